@@ -1,0 +1,46 @@
+# Which side to take and where to go, or why there is no goal.
+# Poses mean something only when status is ok or reached.
+
+string STATUS_OK=ok
+string STATUS_REACHED=reached
+string STATUS_IDLE=idle
+string STATUS_THINKING=thinking
+string STATUS_NOT_FOUND=not_found
+string STATUS_AMBIGUOUS=ambiguous
+string STATUS_BLOCKED=blocked
+string STATUS_NO_DEPTH=no_depth
+string STATUS_NO_INPUT=no_input
+string STATUS_STALE_INPUT=stale_input
+string STATUS_BAD_CALIBRATION=bad_calibration
+string STATUS_NO_TRANSFORM=no_transform
+string STATUS_MODEL_UNAVAILABLE=model_unavailable
+string STATUS_BAD_ANSWER=bad_answer
+string STATUS_BAD_TASK=bad_task
+string STATUS_PREEMPTED=preempted
+string STATUS_CANCELLED=cancelled
+string STATUS_TIMEOUT=timeout
+
+string SIDE_LEFT=left
+string SIDE_RIGHT=right
+string SIDE_FRONT=front
+string SIDE_BEHIND=behind
+string SIDE_ABOVE=above
+string SIDE_NONE=none
+
+std_msgs/Header header  # base frame; the time at which these poses are true
+Task task
+string status           # one of STATUS_*
+string detail           # one sentence on what to do about it
+string side             # one of SIDE_*, of the line from the base to the obstacle, seen from above
+geometry_msgs/Vector3 side_direction  # unit vector from the obstacle towards that side
+string image_side       # what the model said of the picture; empty if not asked
+string model_side       # that answer through the extrinsics
+string geometry_side    # what depth says
+string model
+float32 confidence      # the model's own; NaN without log-probabilities
+builtin_interfaces/Time asked_at  # stamp of the image that the model saw
+geometry_msgs/Pose goal           # where the task ends
+geometry_msgs/Pose[] vias         # still to pass, in order
+float32 clearance       # least room along the route, in metres; NaN if unmeasured
+TrackedObject[] objects # those with a role; the candidates when ambiguous
+nav_msgs/Path route     # vias and goal in map (else the fixed frame); empty means stop

@@ -1,0 +1,4 @@
+# Everything in memory, in the fixed frame.
+
+std_msgs/Header header
+TrackedObject[] objects

@@ -1,0 +1,69 @@
+# Set-up of Node, the npm packages and Ollama. Sourced by ./run.
+
+say() { echo "sidewise: $*" >&2; }
+die() { say "$@"; exit 2; }
+digest() { cat "$@" | cksum; }
+
+# step STAMP KEY WHAT COMMAND...
+# Runs COMMAND unless STAMP holds KEY. The stamp is written last, so an interrupted step runs again.
+step() {
+  local stamp=$1 key=$2 what=$3
+  shift 3
+  [[ -f $stamp && $(<"$stamp") == "$key" ]] && return
+  mkdir -p "$DEPS/logs"
+  local log=$DEPS/logs/$1.log
+  (
+    flock -n 9 || { say "waiting for another set-up to finish"; flock 9; }
+    [[ -f $stamp && $(<"$stamp") == "$key" ]] && exit
+    say "$what"
+    rm -f "$stamp"
+    # Not `|| ...`: that would switch off errexit inside the command.
+    set +e
+    (set -e; "$@") </dev/null >"$log" 2>&1 9>&-
+    status=$?
+    if ((status != 0)); then
+      tail -n 15 "$log" >&2
+      die "set-up failed while $what; the whole log is $log, and running again resumes here"
+    fi
+    echo "$key" >"$stamp"
+  ) 9>"$DEPS/lock"
+}
+
+conda_create() {
+  rm -rf "$2"
+  "$1" create -q -y -p "$2" --override-channels -c conda-forge "$3"
+}
+
+# from_conda NAME SPEC WHAT: a prefix each, because Ollama crashes beside other ggml builds.
+from_conda() {
+  local prefix=$DEPS/$1 client
+  if [[ ! -f $prefix/.done || $(<"$prefix/.done") != "$2" ]]; then
+    client=$(type -P micromamba || type -P mamba || type -P conda) ||
+      die "$3 is missing: install it, or put micromamba, mamba or conda on PATH and run this again"
+    step "$prefix/.done" "$2" "installing $3 from conda-forge" conda_create "$client" "$prefix" "$2"
+  fi
+}
+
+use_node() {
+  # 22.18 is the first release that runs TypeScript files without a flag.
+  if ! node -e 'process.exit(process.features.typescript ? 0 : 1)' 2>/dev/null; then
+    from_conda node nodejs=24.16.0 "Node 22.18 or later"
+    export PATH=$DEPS/node/bin:$PATH
+  fi
+}
+
+# Without scripts: rclnodejs's own would fail where there is no ROS. ros.sh does its work.
+npm_install() { cd "$ROOT" && npm ci --ignore-scripts --include=dev --include=optional; }
+
+use_npm_packages() {
+  step "$ROOT/node_modules/.done" "$(digest "$ROOT/package-lock.json")" "installing the npm packages" npm_install
+}
+
+# use_ollama yes|no: whether to install one if there is none.
+use_ollama() {
+  if type -P ollama >/dev/null; then return; fi
+  if [[ $1 == yes && -z ${OLLAMA_HOST:-} ]]; then from_conda ollama 'ollama=0.24.0=cpu*' Ollama; fi
+  if [[ -f $DEPS/ollama/.done ]]; then
+    export PATH=$PATH:$DEPS/ollama/bin OLLAMA_MODELS=${OLLAMA_MODELS:-$DEPS/models}
+  fi
+}
