@@ -1,0 +1,23 @@
+import type { Status } from './messages.ts';
+
+/** An expected failure: why there is no goal, and one sentence on what to do about it. */
+export interface Fault {
+  kind: 'fault';
+  status: Status;
+  detail: string;
+}
+
+export const fault = (status: Status, detail: string): Fault => ({ kind: 'fault', status, detail });
+
+export const isFault = (value: unknown): value is Fault =>
+  typeof value === 'object' && value !== null && 'kind' in value && value.kind === 'fault';
+
+/** Bad usage or unreadable input. The message is all that the user sees, so it names the cause and the fix. */
+export class InputError extends Error {}
+
+/** One line for any thrown value. Node's fetch keeps the real reason in `cause`. */
+export function reasonOf(error: unknown): string {
+  const cause = error instanceof Error && error.cause instanceof Error ? error.cause : error;
+  const text = cause instanceof Error ? cause.message || String((cause as { code?: string }).code) : String(cause);
+  return text.trim().replace(/\s+/g, ' ').slice(0, 300);
+}

@@ -1,0 +1,48 @@
+import type { Fault } from './fault.ts';
+import type { ImageMessage, PixelBox, Rgb } from './images.ts';
+
+/** How to make the picture that the model sees from a camera image. */
+export interface PictureSpec {
+  image: Rgb;
+  /** Clockwise, to bring it upright. */
+  turnRad: number;
+  mirror: boolean;
+  /** Show only this part, as a square. */
+  crop?: PixelBox;
+  /** Other objects to grey out: cells of a grid that is `stride` pixels fine and `columns` wide. */
+  hide?: { cells: Int32Array; columns: number; stride: number };
+}
+
+export interface ModelQuestion {
+  kind: 'model';
+  /** The memory block. */
+  context: string;
+  text: string;
+  picture: PictureSpec;
+  maxTokens: number;
+}
+
+/** Colour stays encoded until an inquiry needs it, and decoding is not synchronous. */
+export interface DecodeQuestion {
+  kind: 'decode';
+  image: ImageMessage;
+}
+
+export type Question = ModelQuestion | DecodeQuestion;
+
+export interface TokenChoice {
+  token: string;
+  logprob: number;
+}
+
+export interface Answer {
+  kind: 'answer';
+  text: string;
+  /** Each generated token with its likeliest rivals; empty if the server gives no log-probabilities. */
+  tokens: { token: string; top: TokenChoice[] }[];
+}
+
+export type Reply = Answer | { kind: 'pixels'; image: Rgb } | Fault;
+
+/** A search of several questions, without promises. A failed question ends it from outside. */
+export type Inquiry<T> = Generator<Question, T, Reply>;

@@ -1,0 +1,117 @@
+import { createHash } from 'node:crypto';
+import { createReadStream, existsSync } from 'node:fs';
+import { mkdir, readdir, readFile, rm, stat } from 'node:fs/promises';
+import { homedir } from 'node:os';
+import { basename, join, resolve } from 'node:path';
+import { InputError, reasonOf } from '../contracts/fault.ts';
+import type { Progress } from '../contracts/progress.ts';
+import { writeGguf } from './gguf.ts';
+import { downloadCheckpoint } from './hub.ts';
+import { listTensors } from './safetensors.ts';
+import { smolVlmFiles, STOP_TOKEN, TEMPLATE } from './smolvlm.ts';
+
+export interface ImportJob {
+  /** A hub id or a folder of safetensors. */
+  source: string;
+  name: string;
+  serverUrl: string;
+  progress: Progress;
+  signal: AbortSignal;
+}
+
+export const nameOfSource = (source: string): string =>
+  basename(resolve(source))
+    .toLowerCase()
+    .replace(/[^a-z0-9._-]+/g, '-');
+
+export function checkSource(source: string): void {
+  if (!existsSync(source) && !/^\w[\w.-]*\/\w[\w.-]*$/.test(source)) {
+    throw new InputError(`${source} is neither a folder nor a hub id such as HuggingFaceTB/SmolVLM-500M-Instruct.`);
+  }
+}
+
+async function readJson(path: string): Promise<unknown> {
+  try {
+    return JSON.parse(await readFile(path, 'utf8'));
+  } catch (error) {
+    throw new InputError(`Cannot read ${path} (${reasonOf(error)}); give the folder of a Hugging Face checkpoint.`);
+  }
+}
+
+async function convertSmolVlm(
+  folder: string,
+  config: unknown,
+  weights: string[],
+  out: string,
+  job: ImportJob,
+): Promise<string[]> {
+  const stored = (await Promise.all(weights.map(listTensors))).flat();
+  const files = smolVlmFiles(config, await readJson(join(folder, 'tokenizer.json')), stored);
+  let done = 0;
+  await mkdir(out, { recursive: true });
+  for (const [file, { metadata, tensors }] of Object.entries(files)) {
+    await writeGguf(join(out, file), metadata, tensors, () => {
+      job.signal.throwIfAborted();
+      job.progress('converting', ++done, stored.length);
+    });
+  }
+  return Object.keys(files).map((file) => join(out, file));
+}
+
+// The ollama package cannot create a model from local files.
+async function post(job: ImportJob, path: string, body: RequestInit['body']): Promise<void> {
+  let problem: string | undefined;
+  try {
+    // Unless redirects are refused, fetch keeps a copy of the whole upload in memory.
+    const init = { method: 'POST', body, duplex: 'half', redirect: 'error', signal: job.signal } as const;
+    const response = await fetch(job.serverUrl + path, init);
+    problem =
+      /"error":"(.*)"/.exec(await response.text())?.[1] ?? (response.ok ? undefined : `HTTP ${response.status}`);
+  } catch (error) {
+    problem = reasonOf(error);
+  }
+  if (problem) throw new InputError(`Ollama at ${job.serverUrl} did not take ${job.name}: ${problem}.`);
+}
+
+async function upload(path: string, job: ImportJob): Promise<string> {
+  const hash = createHash('sha256');
+  for await (const chunk of createReadStream(path, { signal: job.signal })) hash.update(chunk as Buffer);
+  const digest = `sha256:${hash.digest('hex')}`;
+  const { size } = await stat(path);
+  async function* counted(): AsyncGenerator<Uint8Array> {
+    let done = 0;
+    for await (const chunk of createReadStream(path) as AsyncIterable<Buffer>) {
+      job.progress(`sending ${basename(path)}`, (done += chunk.length), size);
+      yield chunk;
+    }
+  }
+  const known = await fetch(`${job.serverUrl}/api/blobs/${digest}`, { method: 'HEAD', signal: job.signal }).catch(
+    () => undefined,
+  );
+  if (!known?.ok) await post(job, `/api/blobs/${digest}`, counted());
+  return digest;
+}
+
+/** Makes a checkpoint a model of an Ollama server. SmolVLM is converted here; other architectures are left to Ollama. */
+export async function importModel(job: ImportJob): Promise<void> {
+  const cache = process.env.SIDEWISE_CACHE ?? join(process.env.XDG_CACHE_HOME ?? join(homedir(), '.cache'), 'sidewise');
+  const work = join(cache, 'import', createHash('sha256').update(job.source).digest('hex').slice(0, 16));
+  const folder = existsSync(job.source) ? job.source : work;
+  if (folder === work) await downloadCheckpoint(job.source, work, job.progress, job.signal);
+
+  const config = await readJson(join(folder, 'config.json'));
+  const present = (await readdir(folder)).map((file) => join(folder, file));
+  const weights = present.filter((path) => path.endsWith('.safetensors'));
+  if (weights.length === 0)
+    throw new InputError(`${folder} holds no .safetensors file; save the model in that format.`);
+  const isSmolVlm = ['idefics3', 'smolvlm'].includes((config as { model_type?: string } | null)?.model_type ?? '');
+  const paths = isSmolVlm
+    ? await convertSmolVlm(folder, config, weights, work, job)
+    : [...weights, ...present.filter((path) => path.endsWith('.json'))];
+
+  const files: Record<string, string> = {};
+  for (const path of paths) files[basename(path)] = await upload(path, job);
+  const chat = isSmolVlm && { template: TEMPLATE, parameters: { stop: [STOP_TOKEN] } };
+  await post(job, '/api/create', JSON.stringify({ model: job.name, files, ...chat }));
+  await rm(work, { recursive: true, force: true });
+}

@@ -1,0 +1,92 @@
+import { fault, isFault, reasonOf, type Fault } from '../contracts/fault.ts';
+import type { Progress } from '../contracts/progress.ts';
+import type { Answer } from '../contracts/question.ts';
+import { importModel, nameOfSource } from './import.ts';
+import { chat, checkModel, type Prompt } from './ollama.ts';
+import { findServer, type Server } from './server.ts';
+
+export interface ModelOptions {
+  url: string;
+  name: string;
+  /** Seconds for one question. */
+  timeout: number;
+}
+
+export interface Model {
+  /** Finds or starts the server and checks the model. `ask` does this itself when needed. */
+  prepare(): Promise<Fault | undefined>;
+  ask(prompt: Prompt, signal: AbortSignal): Promise<Answer | Fault>;
+  close(): Promise<void>;
+}
+
+/** Imported on first use. */
+const KNOWN_SOURCES = ['HuggingFaceTB/SmolVLM-500M-Instruct', 'HuggingFaceTB/SmolVLM-256M-Instruct'];
+export const DEFAULT_MODEL = nameOfSource(KNOWN_SOURCES[0]);
+export const importsItself = (name: string): string | undefined =>
+  KNOWN_SOURCES.find((id) => nameOfSource(id) === name);
+
+/** The first question also loads the model. */
+const COLD_TIMEOUT_FACTOR = 3;
+
+export function openModel({ url, name, timeout }: ModelOptions, progress: Progress): Model {
+  const lifetime = new AbortController();
+  let server: Server | undefined;
+  let prepared: Promise<Fault | undefined> | undefined;
+  let warm = false;
+
+  async function withDeadline<T>(
+    seconds: number,
+    cancel: AbortSignal,
+    work: (signal: AbortSignal) => Promise<T>,
+  ): Promise<T | Fault> {
+    const deadline = AbortSignal.timeout(Math.ceil(seconds * 1000));
+    const result = await work(AbortSignal.any([deadline, cancel, lifetime.signal]));
+    if (!isFault(result) || !deadline.aborted) return result;
+    return fault(
+      'model_unavailable',
+      `${name} at ${server?.url} gave no answer in ${seconds} s; check the server, or raise model.timeout.`,
+    );
+  }
+
+  async function connect(): Promise<Fault | undefined> {
+    if (!server?.running()) server = await findServer(url, lifetime.signal);
+    const serverUrl = server.url;
+    const found = await withDeadline(timeout, lifetime.signal, (signal) => checkModel(serverUrl, name, signal));
+    if (found !== 'absent') return isFault(found) ? found : undefined;
+    const source = importsItself(name);
+    if (!source) {
+      return fault(
+        'model_unavailable',
+        `${serverUrl} has no model ${name}; run \`ollama pull ${name}\` or \`sidewise model import\`.`,
+      );
+    }
+    await importModel({ source, name, serverUrl, progress, signal: lifetime.signal });
+    return undefined;
+  }
+
+  async function prepare(): Promise<Fault | undefined> {
+    const problem = await (prepared ??= connect().catch((error: unknown) =>
+      fault('model_unavailable', reasonOf(error)),
+    ));
+    if (problem) prepared = undefined;
+    return problem;
+  }
+
+  return {
+    prepare,
+    async ask(prompt, cancel) {
+      const problem = await prepare();
+      if (problem) return problem;
+      const seconds = warm ? timeout : timeout * COLD_TIMEOUT_FACTOR;
+      const reply = await withDeadline(seconds, cancel, (signal) => chat(server!.url, name, prompt, signal));
+      if (!isFault(reply)) warm = true;
+      else if (!cancel.aborted) prepared = undefined;
+      return reply;
+    },
+    async close() {
+      lifetime.abort();
+      await prepared;
+      await server?.stop();
+    },
+  };
+}

@@ -1,0 +1,56 @@
+import { openAsBlob } from 'node:fs';
+import { InputError } from '../contracts/fault.ts';
+
+export interface StoredTensor {
+  name: string;
+  shape: number[];
+  read(): Promise<Float32Array>;
+}
+
+type Entry = { dtype: string; shape: number[]; data_offsets: [number, number] };
+
+const MAX_HEADER_BYTES = 100e6;
+
+function fromHalf(bits: number): number {
+  const exponent = (bits >> 10) & 31;
+  const size = exponent === 0 ? (bits & 1023) * 2 ** -24 : (1024 + (bits & 1023)) * 2 ** (exponent - 25);
+  return bits & 0x8000 ? -size : size;
+}
+
+const DECODERS: Record<string, (bytes: ArrayBuffer) => Float32Array> = {
+  F32: (bytes) => new Float32Array(bytes),
+  F16: (bytes) => new Float32Array(new Uint16Array(bytes)).map(fromHalf),
+  BF16: (bytes) => {
+    const wide = new Uint32Array(new Uint16Array(bytes));
+    for (let i = 0; i < wide.length; i++) wide[i] <<= 16;
+    return new Float32Array(wide.buffer);
+  },
+};
+
+/** Lists a file's tensors without loading them. */
+export async function listTensors(path: string): Promise<StoredTensor[]> {
+  const damaged = new InputError(`${path} is cut short or is no safetensors file; download it again.`);
+  const file = await openAsBlob(path);
+  if (file.size < 8) throw damaged;
+  const start = 8 + Number(new DataView(await file.slice(0, 8).arrayBuffer()).getBigUint64(0, true));
+  if (start > Math.min(file.size, MAX_HEADER_BYTES)) throw damaged;
+  const header = await new Response(file.slice(8, start)).json().catch(() => Promise.reject(damaged));
+
+  return Object.entries(header as Record<string, Entry>)
+    .filter(([name]) => name !== '__metadata__')
+    .map(
+      ([
+        name,
+        {
+          dtype,
+          shape,
+          data_offsets: [from, to],
+        },
+      ]) => {
+        const decode = DECODERS[dtype];
+        if (!decode) throw new InputError(`${path} stores ${name} as ${dtype}; import the unquantised model.`);
+        if (start + to > file.size) throw damaged;
+        return { name, shape, read: async () => decode(await file.slice(start + from, start + to).arrayBuffer()) };
+      },
+    );
+}
