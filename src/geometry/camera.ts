@@ -1,0 +1,80 @@
+// The pinhole model with lens distortion. Pixel centres are at integer coordinates, as in ROS.
+import type { Vec3 } from './rigid.ts';
+
+export interface Camera {
+  width: number;
+  height: number;
+  fx: number;
+  fy: number;
+  cx: number;
+  cy: number;
+  /** `radial`: k1, k2, p1, p2, k3, k4, k5, k6. `fisheye`: k1 to k4. Absent for a rectified image. */
+  lens?: { model: 'radial' | 'fisheye'; d: number[] };
+}
+
+export type Pixel = [number, number];
+
+function distort({ model, d }: NonNullable<Camera['lens']>, x: number, y: number): Pixel {
+  const r2 = x * x + y * y;
+  if (model === 'fisheye') {
+    const angle = Math.atan(Math.sqrt(r2));
+    const a2 = angle * angle;
+    const scale = r2 < 1e-16 ? 1 : (angle * (1 + a2 * (d[0] + a2 * (d[1] + a2 * (d[2] + a2 * d[3]))))) / Math.sqrt(r2);
+    return [x * scale, y * scale];
+  }
+  const scale = (1 + r2 * (d[0] + r2 * (d[1] + r2 * d[4]))) / (1 + r2 * (d[5] + r2 * (d[6] + r2 * d[7])));
+  return [
+    x * scale + 2 * d[2] * x * y + d[3] * (r2 + 2 * x * x),
+    y * scale + d[2] * (r2 + 2 * y * y) + 2 * d[3] * x * y,
+  ];
+}
+
+/** Undefined behind the camera, and where the lens polynomial has folded back. The pixel may be outside the picture. */
+export function project(camera: Camera, [px, py, pz]: Vec3): Pixel | undefined {
+  if (!(pz > 1e-6)) return undefined;
+  let [x, y] = [px / pz, py / pz];
+  if (camera.lens) {
+    const [furtherX, furtherY] = distort(camera.lens, x * 1.01, y * 1.01);
+    const [lensX, lensY] = distort(camera.lens, x, y);
+    if ((furtherX - lensX) * x + (furtherY - lensY) * y < 0 || lensX * x + lensY * y < 0) return undefined;
+    [x, y] = [lensX, lensY];
+  }
+  return [camera.fx * x + camera.cx, camera.fy * y + camera.cy];
+}
+
+/** The point of a pixel at depth 1; NaN where the lens model has no inverse. */
+export function rayOf(camera: Camera, u: number, v: number): Vec3 {
+  const [wantX, wantY] = [(u - camera.cx) / camera.fx, (v - camera.cy) / camera.fy];
+  if (!camera.lens) return [wantX, wantY, 1];
+  // Newton's method: the usual fixed-point iteration does not converge in the corners of wide lenses.
+  const step = 1e-6;
+  let [x, y] = [wantX, wantY];
+  for (let i = 0; i < 30; i++) {
+    const [atX, atY] = distort(camera.lens, x, y);
+    const [errorX, errorY] = [wantX - atX, wantY - atY];
+    if (Math.abs(errorX) + Math.abs(errorY) < 1e-9) return project(camera, [x, y, 1]) ? [x, y, 1] : [NaN, NaN, 1];
+    const [xx, yx] = distort(camera.lens, x + step, y);
+    const [xy, yy] = distort(camera.lens, x, y + step);
+    const [a, b, c, d] = [(xx - atX) / step, (xy - atX) / step, (yx - atY) / step, (yy - atY) / step];
+    x += (d * errorX - b * errorY) / (a * d - b * c);
+    y += (a * errorY - c * errorX) / (a * d - b * c);
+  }
+  return [NaN, NaN, 1];
+}
+
+const RAY_TABLES_KEPT = 4;
+const rayTables = new Map<string, Float32Array>();
+
+/** The x and y of `rayOf` for every `stride`th pixel, row by row. Kept, since inverting a lens is slow. */
+export function rayTable(camera: Camera, stride: number): Float32Array {
+  const key = JSON.stringify([camera, stride]);
+  let table = rayTables.get(key);
+  if (table) return table;
+  table = new Float32Array(Math.ceil(camera.width / stride) * Math.ceil(camera.height / stride) * 2);
+  for (let v = 0, at = 0; v < camera.height; v += stride) {
+    for (let u = 0; u < camera.width; u += stride) [table[at++], table[at++]] = rayOf(camera, u, v);
+  }
+  if (rayTables.size >= RAY_TABLES_KEPT) rayTables.clear();
+  rayTables.set(key, table);
+  return table;
+}

@@ -1,0 +1,167 @@
+// A transform tree with tf2's rules: no extrapolation, ten seconds of history for each edge, time 0 means "latest".
+import { fault, isFault, type Fault } from '../contracts/fault.ts';
+import type { Header, Pose, Xyz } from '../contracts/messages.ts';
+import { compose, fromPose, IDENTITY, interpolate, invert, normalised, type Rigid } from './rigid.ts';
+import { stampToNs, toNs, toSeconds } from './time.ts';
+
+export interface TransformStamped {
+  header: Header;
+  child_frame_id: string;
+  transform: { translation: Xyz; rotation: Pose['orientation'] };
+}
+
+export interface Lookup {
+  targetFromSource: Rigid;
+  /** Zero if every edge on the way is static. */
+  stampNs: bigint;
+}
+
+/** `early`: the data for that time may still come. */
+export type TfFault = Fault & { early: boolean };
+
+interface Sample {
+  stampNs: bigint;
+  parent: string;
+  parentFromChild: Rigid;
+}
+
+interface Edge {
+  isStatic: boolean;
+  /** Oldest first. */
+  samples: Sample[];
+}
+
+const HISTORY_NS = toNs(10);
+const MAX_SAMPLES = 20_000;
+const MAX_FRAMES = 10_000;
+
+export const frameName = (id: string): string => id.replace(/^\//, '');
+const tfFault = (detail: string, early = false): TfFault => ({ ...fault('no_transform', detail), early });
+
+/** The index of the first sample later than the stamp. */
+function after(samples: Sample[], stampNs: bigint): number {
+  let [low, high] = [0, samples.length];
+  while (low < high) {
+    const middle = (low + high) >> 1;
+    if (samples[middle].stampNs > stampNs) high = middle;
+    else low = middle + 1;
+  }
+  return low;
+}
+
+function sampleAt(child: string, { isStatic, samples }: Edge, stampNs: bigint): Sample | TfFault {
+  if (isStatic || stampNs === 0n) return samples.at(-1)!;
+  const next = after(samples, stampNs);
+  const [older, newer] = [samples[next - 1], samples[next]];
+  if (older?.stampNs === stampNs) return older;
+  if (!older || !newer) {
+    const nearest = older ?? newer;
+    const gapS = Math.abs(toSeconds(stampNs - nearest.stampNs));
+    const advice =
+      gapS > 60
+        ? 'they run on different clocks: set use_sim_time alike on every node'
+        : 'check its publisher and the clocks';
+    const when = older ? `ends ${gapS.toFixed(2)} s before` : `starts ${gapS.toFixed(2)} s after`;
+    return tfFault(
+      `TF ${nearest.parent} > ${child} ${when} the stamp ${toSeconds(stampNs).toFixed(2)}; ${advice}.`,
+      !newer,
+    );
+  }
+  if (older.parent !== newer.parent) return older;
+  const share = Number(stampNs - older.stampNs) / Number(newer.stampNs - older.stampNs);
+  return { ...older, parentFromChild: interpolate(older.parentFromChild, newer.parentFromChild, share) };
+}
+
+export class TfBuffer {
+  readonly #edges = new Map<string, Edge>();
+
+  /** Returns the reason if the transform is refused; the tree is then unchanged. */
+  insert({ header, child_frame_id, transform }: TransformStamped, isStatic: boolean): string | undefined {
+    const [parent, child] = [frameName(header.frame_id), frameName(child_frame_id)];
+    const { translation, rotation } = fromPose({ position: transform.translation, orientation: transform.rotation });
+    const refused = (reason: string): string => `TF ${parent} > ${child} was ignored: ${reason}.`;
+    if (!parent || !child || parent === child) return refused('it needs two different frame names');
+    if (![...translation, ...rotation].every(Number.isFinite)) return refused('it holds NaN or infinity');
+    if (Math.hypot(...rotation) < 1e-6) return refused('its quaternion is zero');
+
+    let edge = this.#edges.get(child);
+    if (edge?.samples.at(-1)!.parent !== parent && this.ancestors(parent).includes(child))
+      return refused('it would close a loop');
+    if (!edge && this.#edges.size >= MAX_FRAMES) return refused(`there are over ${MAX_FRAMES} frames`);
+    const stampNs = isStatic ? 0n : stampToNs(header.stamp);
+    if (!edge || isStatic || edge.isStatic) this.#edges.set(child, (edge = { isStatic, samples: [] }));
+    const { samples } = edge;
+    if (samples.length > 0 && stampNs < samples.at(-1)!.stampNs - HISTORY_NS)
+      return refused('it is over 10 s older than the newest');
+
+    const sample = { stampNs, parent, parentFromChild: { translation, rotation: normalised(rotation) } };
+    const at = after(samples, stampNs);
+    if (samples[at - 1]?.stampNs === stampNs) samples[at - 1] = sample;
+    else samples.splice(at, 0, sample);
+    const oldestNs = samples.at(-1)!.stampNs - HISTORY_NS;
+    while (samples[0].stampNs < oldestNs || samples.length > MAX_SAMPLES) samples.shift();
+    return undefined;
+  }
+
+  /** For a clock that has jumped back. Static transforms are not sent again, so they stay. */
+  clearDynamic(): void {
+    for (const [child, edge] of this.#edges) if (!edge.isStatic) this.#edges.delete(child);
+  }
+
+  frames(): string[] {
+    return [...new Set([...this.#edges].flatMap(([child, { samples }]) => [samples.at(-1)!.parent, child]))];
+  }
+
+  /** The frame itself, then its parent and so on, as they were at the stamp. */
+  ancestors(frame: string, stampNs = 0n): string[] {
+    const chain = new Set([frame]);
+    for (let edge = this.#edges.get(frame); edge;) {
+      const index = stampNs === 0n ? -1 : Math.max(0, after(edge.samples, stampNs) - 1);
+      const { parent } = edge.samples.at(index)!;
+      if (chain.has(parent)) break;
+      chain.add(parent);
+      edge = this.#edges.get(parent);
+    }
+    return [...chain];
+  }
+
+  lookup(target: string, source: string, stampNs: bigint): Lookup | TfFault {
+    const [fromTarget, fromSource] = [this.ancestors(target, stampNs), this.ancestors(source, stampNs)];
+    const common = fromSource.find((frame) => fromTarget.includes(frame));
+    if (common === undefined) return this.#unconnected(target, source);
+    // Edges above the common ancestor need no data.
+    const branches = [fromTarget, fromSource].map((chain) => chain.slice(0, chain.indexOf(common)));
+    const newest = branches
+      .flat()
+      .map((child) => this.#edges.get(child)!)
+      .filter((edge) => !edge.isStatic)
+      .map((edge) => edge.samples.at(-1)!.stampNs);
+    if (newest.length === 0) stampNs = 0n;
+    else if (stampNs === 0n) stampNs = newest.reduce((a, b) => (a < b ? a : b));
+
+    const commonFrom = [IDENTITY, IDENTITY];
+    for (const [index, branch] of branches.entries()) {
+      for (const child of branch) {
+        const sample = sampleAt(child, this.#edges.get(child)!, stampNs);
+        if (isFault(sample)) return sample;
+        commonFrom[index] = compose(sample.parentFromChild, commonFrom[index]);
+      }
+    }
+    return { targetFromSource: compose(invert(commonFrom[0]), commonFrom[1]), stampNs };
+  }
+
+  #unconnected(target: string, source: string): TfFault {
+    const known = this.frames();
+    const unknown = [target, source].find((frame) => !known.includes(frame));
+    const cause =
+      known.length === 0
+        ? 'nothing has arrived on /tf or /tf_static'
+        : unknown === undefined
+          ? `they are in separate trees, under ${this.ancestors(target).at(-1)} and ${this.ancestors(source).at(-1)}`
+          : `"${unknown}" is not among ${known.slice(0, 8).join(', ')}${known.length > 8 ? ' …' : ''}`;
+    return tfFault(
+      `TF does not connect ${target} to ${source}: ${cause}; publish the missing link, or set frames.*.`,
+      true,
+    );
+  }
+}

@@ -1,0 +1,63 @@
+// Tells the ground from what stands on it.
+import { planarDistance } from '../geometry/planar.ts';
+import type { View } from '../sensing/frame.ts';
+import { pointAt, type Cloud } from './cloud.ts';
+import type { PlaneFit } from './plane.ts';
+
+const TILE = 12;
+/** A depth camera bends a flat table by up to this much for each metre of range. */
+const MOST_WARP = 0.03;
+
+const median = (values: number[]): number => values.sort((a, b) => a - b)[values.length >> 1] ?? 0;
+
+/** How high the ground itself reads in each tile of the grid: the median over the tile and those around it. */
+function warpByTile(heightsM: Float32Array, { columns, rows, depthM }: View['depth']): number[] {
+  const [across, down] = [Math.ceil(columns / TILE), Math.ceil(rows / TILE)];
+  const own = Array.from({ length: across * down }, (_, tile) => {
+    const [left, top] = [(tile % across) * TILE, Math.floor(tile / across) * TILE];
+    const near: number[] = [];
+    for (let row = top + 1; row < Math.min(rows, top + TILE); row += 3) {
+      for (let cell = row * columns + left + 1; cell < row * columns + Math.min(columns, left + TILE); cell += 3) {
+        if (Math.abs(heightsM[cell]) < MOST_WARP * depthM[cell]) near.push(heightsM[cell]);
+      }
+    }
+    return near.length >= 6 ? median(near) : NaN;
+  });
+  return own.map((_, tile) => {
+    const around: number[] = [];
+    for (let row = -1; row <= 1; row++) {
+      for (let column = -1; column <= 1; column++) {
+        const inside = (tile % across) + column >= 0 && (tile % across) + column < across;
+        if (inside && Number.isFinite(own[tile + row * across + column]))
+          around.push(own[tile + row * across + column]);
+      }
+    }
+    return around.length >= 3 ? Math.max(0, median(around)) : 0;
+  });
+}
+
+/** The cells above the ground by more than its noise, and how near to the base the ground is first seen. */
+export function aboveGround(cloud: Cloud, view: View, support: PlaneFit): { raised: number[]; blindRadiusM: number } {
+  const { columns, rows, depthM } = view.depth;
+  const [nx, ny, nz] = support.normal;
+  const heightsM = new Float32Array(depthM.length);
+  for (let cell = 0; cell < depthM.length; cell++) {
+    heightsM[cell] = nx * cloud[cell * 3] + ny * cloud[cell * 3 + 1] + nz * cloud[cell * 3 + 2] - support.offset;
+  }
+  const warpM = warpByTile(heightsM, view.depth);
+  const perMetre = Math.max(0.006, 2.5 * support.roughness);
+  const raised: number[] = [];
+  let blindRadiusM = Infinity;
+  for (let row = 0, cell = 0; row < rows; row++) {
+    const firstTile = Math.floor(row / TILE) * Math.ceil(columns / TILE);
+    for (let column = 0; column < columns; column++, cell++) {
+      const heightM = heightsM[cell] - warpM[firstTile + Math.floor(column / TILE)];
+      const noiseM = 0.004 + perMetre * depthM[cell];
+      if (heightM > noiseM) raised.push(cell);
+      else if (heightM > -noiseM && cell % 7 === 0) {
+        blindRadiusM = Math.min(blindRadiusM, planarDistance(pointAt(cloud, cell), view.fixedFromBase.translation));
+      }
+    }
+  }
+  return { raised, blindRadiusM: blindRadiusM < Infinity ? blindRadiusM : 0 };
+}

@@ -1,0 +1,117 @@
+// The spatial memory: every thing and cell that has been seen, in the fixed frame.
+import type { Vec3 } from '../geometry/rigid.ts';
+import { toSeconds } from '../geometry/time.ts';
+import type { Frame } from '../sensing/frame.ts';
+import { associate } from './association.ts';
+import { occupiedCellM, type Observation, type SceneOptions } from './perceive.ts';
+import type { Plane } from './plane.ts';
+import type { Segment } from './segment.ts';
+import { Space, type Ground } from './space.ts';
+import { isMoving, missTrack, startTrack, updateTrack, type TimedSight, type Track } from './track.ts';
+
+export interface MemoryOptions extends Pick<SceneOptions, 'robot'> {
+  memory: { duration: number; coast: number };
+}
+
+/** The memory as it stood at one frame. */
+export interface Scene {
+  frame: Frame;
+  support: Plane;
+  blindRadiusM: number;
+  tracks: Track[];
+  /** By track id, for the tracks that this frame shows. */
+  visible: Map<number, Segment>;
+  occupied: Vec3[];
+  groundAt(point: Vec3): Ground;
+}
+
+export interface Interest {
+  /** Never merged into a neighbour, and last to be forgotten. */
+  named: Set<number>;
+  /** Part of the task: leaving the view does not end them. */
+  inUse: Set<number>;
+  /** Assumed to go on moving for as long as anything is remembered. */
+  feared: Set<number>;
+}
+
+const MOST_TRACKS = 200;
+
+const sightOf = ({ stampNs, camera, depth, fixedFromOptical }: Frame): TimedSight => ({
+  stampNs,
+  camera,
+  depth,
+  fixedFromOptical,
+});
+
+export class Memory {
+  options: MemoryOptions;
+  scene?: Scene;
+  #space: Space;
+  #nextId = 1;
+
+  constructor(options: MemoryOptions) {
+    this.options = options;
+    this.#space = new Space(occupiedCellM(options));
+  }
+
+  /** Ids are not used again. */
+  clear(): void {
+    this.scene = undefined;
+    this.#space = new Space(occupiedCellM(this.options));
+  }
+
+  update(frame: Frame, observation: Observation, interest: Interest): void {
+    const { support, segments, blindRadiusM } = observation;
+    const sight = sightOf(frame);
+    const known = this.scene?.tracks ?? [];
+    const kept = interest.named.union(interest.inUse);
+    const { matched, fresh, absorbed } = associate(known, kept, segments, sight, support);
+    const tracks = known
+      .filter(({ id }) => !absorbed.has(id))
+      .map((track) =>
+        matched.has(track.id) ? updateTrack(track, matched.get(track.id)!, sight) : missTrack(track, sight),
+      )
+      .filter((track) => !this.#hasEnded(track, frame.stampNs, interest));
+    for (const segment of fresh) {
+      matched.set(this.#nextId, segment);
+      tracks.push(startTrack(this.#nextId++, segment, sight));
+    }
+    const dispensable = tracks
+      .filter(({ id }) => !kept.has(id) && !matched.has(id))
+      .sort((a, b) => Number(a.lastSeenNs - b.lastSeenNs));
+    const surplus = new Set(dispensable.slice(0, Math.max(0, tracks.length - MOST_TRACKS)));
+
+    const space = this.#space;
+    space.update(sight, observation, this.options.memory.duration);
+    this.scene = {
+      frame,
+      support,
+      blindRadiusM,
+      tracks: tracks.filter((track) => !surplus.has(track)),
+      visible: matched,
+      occupied: space.occupied,
+      groundAt: (point) => space.groundAt(point),
+    };
+  }
+
+  /** Replaces a track by its parts, as `seen` showed them: both there and in the present scene. Returns their ids. */
+  split(seen: Scene, id: number, parts: Segment[]): number[] {
+    const tracks = parts.map((part) => startTrack(this.#nextId++, part, sightOf(seen.frame), true));
+    for (const scene of new Set([seen, this.scene ?? seen])) {
+      scene.tracks = [...scene.tracks.filter((track) => track.id !== id), ...tracks];
+      scene.visible.delete(id);
+    }
+    for (const [index, track] of tracks.entries()) seen.visible.set(track.id, parts[index]);
+    return tracks.map((track) => track.id);
+  }
+
+  #hasEnded(track: Track, nowNs: bigint, { named, inUse, feared }: Interest): boolean {
+    const { duration, coast } = this.options.memory;
+    const unseenS = toSeconds(nowNs - track.lastSeenNs);
+    if (track.misses >= 3 || (track.misses >= 2 && unseenS > 1)) return true;
+    if (isMoving(track)) return unseenS > (feared.has(track.id) ? duration : coast);
+    if (inUse.has(track.id)) return false;
+    const glimpsed = track.hits === 1 && !track.isPart && !named.has(track.id);
+    return unseenS > (glimpsed ? coast : duration);
+  }
+}

@@ -1,0 +1,141 @@
+// Depth proposes: what stands on the support surface, in the fixed frame. Pure, so that it can run in a worker.
+import { fault, isFault, type Fault } from '../contracts/fault.ts';
+import { distanceToPolygon, footprint, planarDistance, spanOf } from '../geometry/planar.ts';
+import { distance, dot, lerp, minus, type Vec3 } from '../geometry/rigid.ts';
+import type { View } from '../sensing/frame.ts';
+import { backProject, pointAt, type Cloud } from './cloud.ts';
+import { aboveGround } from './ground.ts';
+import { groupCells, linkDistanceM, type Group } from './grouping.ts';
+import { heightOver, type PlaneFit } from './plane.ts';
+import { describeSegment, type Segment } from './segment.ts';
+import { findSupport } from './support.ts';
+import { removeWalls } from './walls.ts';
+
+export interface SceneOptions {
+  robot: { kind: 'mobile' | 'arm'; radius: number; height: number };
+  depth: { max_range: number };
+}
+
+export interface Observation {
+  support: PlaneFit;
+  segments: Segment[];
+  /** One point for each occupied cell that belongs to no segment: walls, and scraps too small to name. */
+  occupied: Vec3[];
+  /** Nearer to the base than this, the camera cannot see the ground. */
+  blindRadiusM: number;
+}
+
+const LEAST_CELLS = 12;
+const LEAST_SCRAP_CELLS = 5;
+const MOST_SEGMENTS = 100;
+const LARGEST_THING_M = 3.5;
+/** Around an arm's links; TF gives their axes but not their girth. */
+const LINK_RADIUS_M = 0.12;
+
+export const occupiedCellM = ({ robot }: Pick<SceneOptions, 'robot'>): number => Math.max(0.02, robot.radius / 5);
+export const cellKey = ([x, y]: Vec3, sizeM: number): number => Math.round(x / sizeM) * 2 ** 26 + Math.round(y / sizeM);
+
+export function perceive(view: View, options: SceneOptions): Observation | Fault {
+  const cloud = backProject(view, options.depth.max_range);
+  if (!hasDepth(cloud)) {
+    const range = `${options.depth.max_range} m`;
+    return fault(
+      'no_depth',
+      `The depth image has almost nothing within ${range}; check the sensor, depth.unit and depth.max_range.`,
+    );
+  }
+  const support = findSupport(cloud, view, options.robot.kind === 'mobile' && view.body !== undefined);
+  if (isFault(support)) return support;
+
+  const { raised, blindRadiusM } = aboveGround(cloud, view, support);
+  const { rest, walls } = removeWalls(cloud, view, withoutRobot(raised, cloud, view, options));
+  const groups = groupCells(cloud, view, rest)
+    .filter(({ cells }) => cells.length >= LEAST_SCRAP_CELLS)
+    .sort((a, b) => b.cells.length - a.cells.length);
+  const describe = (group: Group): Segment => describeSegment(group, { cloud, indices: group.cells }, view, support);
+  const count = Math.min(MOST_SEGMENTS, groups.filter(({ cells }) => cells.length >= LEAST_CELLS).length);
+  const things = joinPieces(groups.slice(0, count).map(describe), view, describe).filter(
+    (segment) => !isTheArm(segment, view, options),
+  );
+
+  const huge = things.filter(({ box }) => spanOf(box) > LARGEST_THING_M);
+  const nameless = [walls, ...[...groups.slice(count), ...huge].map(({ cells }) => cells)];
+  return {
+    support,
+    segments: things.filter((segment) => !huge.includes(segment)),
+    occupied: occupiedCells(cloud, nameless, support, options),
+    blindRadiusM,
+  };
+}
+
+function hasDepth(cloud: Cloud): boolean {
+  let count = 0;
+  for (let at = 0; at < cloud.length; at += 3)
+    if (!Number.isNaN(cloud[at]) && ++count > cloud.length / 300) return true;
+  return false;
+}
+
+function distanceToLink(point: Vec3, [a, b]: [Vec3, Vec3]): number {
+  const along = minus(b, a);
+  return distance(point, lerp(a, b, Math.max(0, Math.min(1, dot(minus(point, a), along) / (dot(along, along) || 1)))));
+}
+
+function withoutRobot(cells: number[], cloud: Cloud, { body, fixedFromBase }: View, { robot }: SceneOptions): number[] {
+  if (!body) return cells;
+  const radiusM = robot.kind === 'mobile' ? robot.radius : 0;
+  return cells.filter((cell) => {
+    const point = pointAt(cloud, cell);
+    return (
+      planarDistance(point, fixedFromBase.translation) >= radiusM &&
+      body.every((link) => distanceToLink(point, link) > LINK_RADIUS_M)
+    );
+  });
+}
+
+/**
+ * A thing's own parts can hide the joints between them. A piece belongs to a larger one that it touches in the picture
+ * if it lies within that one's outline, or is a mere scrap beside its box, such as a handle.
+ */
+function joinPieces(largestFirst: Segment[], view: View, describe: (group: Group) => Segment): Segment[] {
+  const { columns, depthM } = view.depth;
+  const owner = new Int8Array(depthM.length).fill(-1);
+  const steps = [1, 2, 3].flatMap((far) => [far, -far, far * columns, -far * columns]);
+  const joined: Segment[] = [];
+  for (const piece of largestFirst) {
+    const belongsTo = ({ outline, box, errorM, cells }: Segment): boolean =>
+      Math.abs(piece.box.centre[2] - box.centre[2]) < (piece.box.size[2] + box.size[2]) / 2 + errorM &&
+      (distanceToPolygon(piece.centroid, outline) < errorM / 2 ||
+        (piece.cells.length < 0.15 * cells.length &&
+          distanceToPolygon(piece.centroid, footprint(box)) < linkDistanceM(view, depthM[piece.cells[0]])));
+    const touches = (index: number): boolean =>
+      piece.cells.some((cell) => steps.some((step) => owner[cell + step] === index));
+    let host = joined.findIndex((other, index) => belongsTo(other) && touches(index));
+    if (host < 0) host = joined.push(piece) - 1;
+    else joined[host] = describe({ cells: [...joined[host].cells, ...piece.cells], cut: joined[host].cut });
+    for (const cell of piece.cells) owner[cell] = host;
+  }
+  return joined;
+}
+
+/** Without its links in TF, an arm is still known by standing on its own base. */
+function isTheArm({ outline, centroid }: Segment, { body, fixedFromBase }: View, { robot }: SceneOptions): boolean {
+  const base = fixedFromBase.translation;
+  const onBase =
+    distanceToPolygon(base, outline) < LINK_RADIUS_M * 0.75 && planarDistance(centroid, base) < 3 * LINK_RADIUS_M;
+  return robot.kind === 'arm' && body !== undefined && onBase;
+}
+
+function occupiedCells(cloud: Cloud, groups: Iterable<number>[], support: PlaneFit, options: SceneOptions): Vec3[] {
+  const sizeM = occupiedCellM(options);
+  const ceilingM = options.robot.kind === 'mobile' ? options.robot.height : Infinity;
+  const highest = new Map<number, Vec3>();
+  for (const cells of groups) {
+    for (const cell of cells) {
+      const point = pointAt(cloud, cell);
+      const key = cellKey(point, sizeM);
+      if (heightOver(support, point) < ceilingM && point[2] > (highest.get(key)?.[2] ?? -Infinity))
+        highest.set(key, point);
+    }
+  }
+  return [...highest.values()];
+}

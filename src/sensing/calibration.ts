@@ -1,0 +1,102 @@
+// sensor_msgs/CameraInfo to a camera model. Intrinsics are never guessed.
+import { fault, type Fault } from '../contracts/fault.ts';
+import type { Header } from '../contracts/messages.ts';
+import { rayOf, type Camera } from '../geometry/camera.ts';
+
+export interface CameraInfo {
+  header: Header;
+  width: number;
+  height: number;
+  distortion_model: string;
+  d: ArrayLike<number>;
+  k: ArrayLike<number>;
+  p: ArrayLike<number>;
+  binning_x: number;
+  binning_y: number;
+  roi: { x_offset: number; y_offset: number; width: number; height: number };
+}
+
+const LENS_MODELS = new Map<string, 'radial' | 'fisheye'>([
+  ['plumb_bob', 'radial'],
+  ['rational_polynomial', 'radial'],
+  ['equidistant', 'fisheye'],
+  ['fisheye', 'fisheye'],
+]);
+const LENS_TERMS = 8;
+
+const bad = (problem: string, fix = 'calibrate the camera'): Fault =>
+  fault('bad_calibration', `The camera info ${problem}; ${fix}.`);
+
+export function cameraFromInfo(
+  info: CameraInfo,
+  image: { width: number; height: number },
+  rectified: boolean,
+): Camera | Fault {
+  const usesP = rectified && info.p[0] !== 0;
+  const [fx, cx, fy, cy] = usesP ? [0, 2, 5, 6].map((i) => info.p[i]) : [0, 2, 4, 5].map((i) => info.k[i]);
+  const matrix = usesP ? 'p' : 'k';
+  if (![fx, fy, cx, cy].every(Number.isFinite) || fx <= 0 || fy <= 0)
+    return bad(`has no focal length in ${matrix} (fx ${fx}, fy ${fy})`);
+  if (cx <= 0 || cy <= 0 || cx >= info.width || cy >= info.height) {
+    return bad(`puts the principal point in ${matrix} (${cx}, ${cy}) outside its ${info.width}x${info.height} image`);
+  }
+  // Fields of view from about 1 to 160 degrees.
+  if (fx < info.width / 12 || fx > info.width * 60 || fx > 2.5 * fy || fy > 2.5 * fx) {
+    return bad(`has an impossible focal length in ${matrix} (fx ${fx}, fy ${fy}); it must be in pixels`);
+  }
+
+  const [binX, binY] = [info.binning_x || 1, info.binning_y || 1];
+  const width = Math.floor((info.roi.width || info.width) / binX);
+  const height = Math.floor((info.roi.height || info.height) / binY);
+  if (width !== image.width || height !== image.height) {
+    return bad(
+      `is for ${width}x${height} but the image is ${image.width}x${image.height}`,
+      'use the info of this stream and resolution',
+    );
+  }
+  const camera = {
+    width,
+    height,
+    fx: fx / binX,
+    fy: fy / binY,
+    cx: (cx - info.roi.x_offset) / binX,
+    cy: (cy - info.roi.y_offset) / binY,
+  };
+
+  const d = Array.from(info.d);
+  if (rectified || d.every((term) => term === 0)) {
+    if (rectified || LENS_MODELS.get(info.distortion_model) !== 'fisheye') return camera;
+  }
+  const model = LENS_MODELS.get(info.distortion_model);
+  if (!model || d.slice(LENS_TERMS).some((term) => term !== 0)) {
+    return bad(
+      `has a distortion_model that is not known ("${info.distortion_model}", ${d.length} terms)`,
+      'subscribe to the rectified image',
+    );
+  }
+  const withLens = { ...camera, lens: { model, d: Array.from({ length: LENS_TERMS }, (_, i) => d[i] ?? 0) } };
+  return Number.isNaN(rayOf(withLens, width * 0.65, height * 0.65)[0])
+    ? bad('has impossible distortion terms in d')
+    : withLens;
+}
+
+/** A calibration that is possible but unlikely: typically one made for another resolution. */
+export function doubtAbout({ k, width, height }: CameraInfo): string | undefined {
+  if (Math.abs(k[2] / width - 0.5) < 0.15 && Math.abs(k[5] / height - 0.5) < 0.15) return undefined;
+  return `The principal point (${k[2]}, ${k[5]}) is far from the middle of the ${width}x${height} image; check the calibration.`;
+}
+
+export function infoOf({ width, height, fx, fy, cx, cy, lens }: Camera, header: Header): CameraInfo {
+  return {
+    header,
+    width,
+    height,
+    distortion_model: !lens ? 'plumb_bob' : lens.model === 'fisheye' ? 'equidistant' : 'rational_polynomial',
+    d: lens?.d ?? [],
+    k: [fx, 0, cx, 0, fy, cy, 0, 0, 1],
+    p: [fx, 0, cx, 0, 0, fy, cy, 0, 0, 0, 1, 0],
+    binning_x: 0,
+    binning_y: 0,
+    roi: { x_offset: 0, y_offset: 0, width: 0, height: 0 },
+  };
+}

@@ -1,0 +1,55 @@
+// Checks shared by the colour and depth decoders. They run before anything is allocated.
+import sharp, { type Metadata } from 'sharp';
+import { fault, reasonOf, type Fault } from '../contracts/fault.ts';
+import type { RawImage } from '../contracts/images.ts';
+
+/** Room for 8K video. */
+export const MAX_PIXELS = 36_000_000;
+
+export interface Size {
+  width: number;
+  height: number;
+}
+
+// Every picture is new, so libvips's cache would only hold memory.
+sharp.cache(false);
+
+export const undecodable = (detail: string): Fault => fault('no_input', detail);
+
+export function checkSize(what: string, { width, height }: Size): Fault | undefined {
+  if (!(width > 0 && height > 0))
+    return undecodable(`The ${what} image is empty (${width}x${height}); check its publisher.`);
+  if (width * height <= MAX_PIXELS) return undefined;
+  return undecodable(
+    `The ${what} image is ${width}x${height}, over the limit of ${MAX_PIXELS / 1e6} megapixels; scale it down.`,
+  );
+}
+
+export function checkRaw(what: string, image: RawImage, bytesPerPixel: number): Fault | undefined {
+  const rowBytes = image.width * bytesPerPixel;
+  const complete = image.step >= rowBytes && image.data.length >= image.step * (image.height - 1) + rowBytes;
+  const shape = `${image.width}x${image.height} ${image.encoding} with step ${image.step}`;
+  return (
+    checkSize(what, image) ??
+    (complete
+      ? undefined
+      : undecodable(`The ${what} image has ${image.data.length} bytes, too few for ${shape}; check its publisher.`))
+  );
+}
+
+/** Reads only the header. Sniffs the format, since `format` strings are often bare or empty. */
+export async function encodedHeader(what: string, bytes: Uint8Array): Promise<Metadata | Fault> {
+  const magic = Buffer.from(bytes.subarray(0, 2)).toString('hex');
+  const [jpeg, png, tiff] = ['ffd8', '8950', ['4949', '4d4d']];
+  if (![jpeg, png, ...tiff].includes(magic))
+    return undecodable(`The ${what} image is not JPEG, PNG or TIFF; check where it comes from.`);
+  try {
+    const header = await sharp(bytes, { limitInputPixels: false }).metadata();
+    return checkSize(what, header) ?? header;
+  } catch (error) {
+    return damaged(what, error);
+  }
+}
+
+export const damaged = (what: string, error: unknown): Fault =>
+  undecodable(`The ${what} image is damaged (${reasonOf(error)}); check where it comes from.`);
