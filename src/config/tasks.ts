@@ -1,0 +1,116 @@
+// Tasks as users write them: as parameters, as flags, or one to a line in a file.
+import { z } from 'zod';
+import { InputError } from '../contracts/fault.ts';
+import type { PoseStamped, Task } from '../contracts/messages.ts';
+import { EMPTY_TASK } from '../decision/task.ts';
+import { IDENTITY, toPose } from '../geometry/rigid.ts';
+import type { Parameters } from './schema.ts';
+import { readText, suggestion } from './text-file.ts';
+
+const MOST_TASKS = 10_000;
+
+export function parseDestination(text: string): PoseStamped {
+  if (!text.trim()) return EMPTY_TASK.destination;
+  const parts = text.split(',').map((part) => part.trim());
+  const [x, y, z = 0] = parts.slice(0, -1).map((part) => (part === '' ? NaN : Number(part)));
+  const frame = parts.at(-1)!;
+  if (parts.length > 4 || ![x, y, z].every(Number.isFinite) || Number.isFinite(Number(frame))) {
+    throw new InputError(`"${text}" is no destination; write X,Y,FRAME, as in 4,0.5,map.`);
+  }
+  return {
+    header: { ...EMPTY_TASK.destination.header, frame_id: frame },
+    pose: toPose({ ...IDENTITY, translation: [x, y, z] }),
+  };
+}
+
+/** EMPTY_TASK itself if the parameters set none. */
+export function taskOf(parameters: Parameters): Task {
+  const task = {
+    id: '',
+    target: parameters['task.target'],
+    obstacle: parameters['task.obstacle'],
+    side: parameters['task.side'],
+    viewpoint: parameters['task.viewpoint'],
+    avoid: parameters['task.avoid'],
+    hint: parameters['task.hint'],
+    standoff: parameters['task.standoff'],
+    destination: parseDestination(parameters['task.destination']),
+  };
+  return task.target || task.obstacle || task.side || task.avoid || task.hint || task.destination.header.frame_id
+    ? task
+    : EMPTY_TASK;
+}
+
+const words = z
+  .union([z.string(), z.number()])
+  .nullish()
+  .transform((value) => String(value ?? ''));
+const zero = z.coerce.number().default(0);
+const xyz = { x: zero, y: zero, z: zero };
+const Destination = z.strictObject({
+  header: z.strictObject({ stamp: z.object({ sec: zero, nanosec: zero }).prefault({}), frame_id: z.string() }),
+  pose: z
+    .strictObject({
+      position: z.strictObject(xyz).prefault({}),
+      orientation: z.strictObject({ ...xyz, w: z.coerce.number().default(1) }).prefault({}),
+    })
+    .prefault({}),
+});
+const TaskLine = z.strictObject({
+  id: words,
+  target: words,
+  obstacle: words,
+  side: words,
+  viewpoint: words,
+  avoid: words,
+  hint: words,
+  standoff: zero,
+  destination: z.preprocess(
+    (value) => (typeof value === 'object' && value ? value : parseDestination(String((value as string) ?? ''))),
+    Destination,
+  ),
+});
+
+function parseTask(value: unknown, place: string): Task {
+  const result = TaskLine.safeParse(value);
+  if (result.success) return result.data;
+  const [issue] = result.error.issues;
+  if (issue.code !== 'unrecognized_keys' || issue.path.length > 0) {
+    throw new InputError(`${place}: ${issue.path.join('.') || 'the task'} is wrong (${issue.message}); correct it.`);
+  }
+  const fields = Object.keys(TaskLine.shape);
+  const meant = suggestion(issue.keys[0], fields);
+  throw new InputError(
+    `${place}: a task has no field "${issue.keys[0]}"; ${meant ? `did you mean "${meant}"?` : `use ${fields.join(', ')}.`}`,
+  );
+}
+
+function parseJson(text: string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch {
+    return undefined;
+  }
+}
+
+/** One JSON task a line. A whole file that is one JSON task, or a list of them, is read too. */
+export function readTasks(path: string): Task[] {
+  const example = '{"target": "red cup", "obstacle": "blue box"}';
+  const text = readText(path, `give a file with one task a line, as in ${example}`);
+  const whole = parseJson(text);
+  const entries = whole
+    ? [whole].flat().map((value, i) => ({ value, place: `${path}, task ${i + 1}` }))
+    : text
+        .split('\n')
+        .flatMap((line, i) =>
+          /^\s*(#|\/\/|$)/.test(line)
+            ? []
+            : { value: parseJson(line.trim().replace(/,$/, '')), place: `${path}, line ${i + 1}` },
+        );
+  if (entries.length === 0 || entries.length > MOST_TASKS)
+    throw new InputError(`${path} has ${entries.length} tasks; give 1 to ${MOST_TASKS}.`);
+  return entries.map(({ value, place }) => {
+    if (value === undefined) throw new InputError(`${place} is not JSON; write one task a line, as in ${example}.`);
+    return parseTask(value, place);
+  });
+}

@@ -1,0 +1,94 @@
+// A route by one side: planned once, then kept for as long as it stays clear, so that vias do not dance.
+import type { PassingSide } from '../contracts/messages.ts';
+import { planarDistance, reachAlong } from '../geometry/planar.ts';
+import { atHeight, distance, dot, level, minus, plus, type Vec3 } from '../geometry/rigid.ts';
+import { bodyOf, goalsOf, type Situation } from './goals.ts';
+import { hazardsOf } from './hazards.ts';
+import { legIsClear, planAround, planOver, PLANNED_SHARE, type Problem, type Route } from './planner.ts';
+import { directionOf, opposite } from './sides.ts';
+
+/** Which way round: the frozen line, the direction of the side, and the side to keep to, if any. */
+export interface Way {
+  line: Vec3;
+  direction: Vec3;
+  keepTo?: PassingSide;
+}
+
+export interface Course extends Route {
+  over: boolean;
+}
+
+/** A kept route may lose more of its margin than a new one, or noise would replan it at every frame. */
+const KEPT_SHARE = 0.3;
+const BARRIER_M = 1000;
+
+/** How far the robot has come past the obstacle's centre, along the line; negative before it. */
+export function progressPast({ obstacle, tool, fixedFromBase }: Situation, line: Vec3): number {
+  return obstacle ? dot(minus(tool ?? fixedFromBase.translation, obstacle.box.centre), line) : -Infinity;
+}
+
+export function isAlongside(situation: Situation, line: Vec3): boolean {
+  return situation.obstacle !== undefined && progressPast(situation, line) > -reachAlong(situation.obstacle.box, line);
+}
+
+export function problemOf(situation: Situation, { line, direction, keepTo }: Way): Problem {
+  const { order, options, scene, stampNs, fixedFromBase, tool, target, obstacle } = situation;
+  const goals = goalsOf(situation, line, direction);
+  const centre = obstacle?.box.centre;
+  const closed = keepTo && centre && progressPast(situation, line) < 0;
+  return {
+    // With no tool frame, an arm's route is drawn from its base, at the height of the work.
+    start: tool ?? atHeight(fixedFromBase.translation, goals[0].position[2]),
+    goals,
+    hazards: hazardsOf(scene, stampNs, options).filter(({ id }) => order.kind !== 'place' || id !== target!.id),
+    body: bodyOf(situation),
+    barrier: closed ? [centre, plus(centre, directionOf(opposite(keepTo), line), BARRIER_M)] : undefined,
+    mostMarginM: order.standoffM,
+  };
+}
+
+/** Tries the goal that was chosen before, then the others. */
+export function planCourse(
+  problem: Problem,
+  { order, options }: Situation,
+  preferredGoal?: number,
+): Course | undefined {
+  const usable = [...problem.goals.keys()].filter((index) => problem.goals[index].penaltyM < Infinity);
+  const planners =
+    order.kind === 'place' ? [planOver] : options.robot.kind === 'arm' ? [planAround, planOver] : [planAround];
+  for (const indices of [usable.filter((index) => index === preferredGoal), usable]) {
+    for (const planner of indices.length > 0 ? planners : []) {
+      const route = planner({ ...problem, goals: indices.map((index) => problem.goals[index]) });
+      if (route) return { ...route, goalIndex: indices[route.goalIndex], over: planner === planOver };
+    }
+  }
+  return undefined;
+}
+
+/** The course without the vias that are passed; undefined if it is no longer clear. */
+export function keepCourse(course: Course, given: Problem, toleranceM: number): Course | undefined {
+  const problem = course.over ? { ...given, barrier: undefined } : given;
+  const { start } = problem;
+  const goal = problem.goals[course.goalIndex];
+  const points = [...course.vias, goal.position];
+  const clear = (a: Vec3, b: Vec3, share: number): boolean => legIsClear(problem, a, b, share * course.marginM);
+  // A via is passed, for good, once the straight leg to the next pose is clear.
+  while (
+    points.length > 1 &&
+    clear(start, points[1], distance(start, points[0]) < toleranceM ? KEPT_SHARE : PLANNED_SHARE)
+  )
+    points.shift();
+  if (points.length > 1 && !course.over && planarDistance(start, points[0]) < toleranceM) {
+    // A planner would call this via reached and stop short of the corner, so it moves on ahead of the robot.
+    const further = plus(atHeight(start, points[0][2]), level(minus(points[0], start)), 1.5 * toleranceM);
+    if (clear(start, further, PLANNED_SHARE) && clear(further, points[1], PLANNED_SHARE)) points[0] = further;
+  }
+  const holds =
+    goal.penaltyM < Infinity && points.every((point, i) => clear(i === 0 ? start : points[i - 1], point, KEPT_SHARE));
+  return holds ? { ...course, vias: points.slice(0, -1) } : undefined;
+}
+
+export function lengthOf({ vias, goalIndex }: Course, { start, goals }: Problem): number {
+  const points = [start, ...vias, goals[goalIndex].position];
+  return points.slice(1).reduce((sum, point, i) => sum + distance(points[i], point), 0);
+}

@@ -1,0 +1,167 @@
+// The engine: a synchronous state machine with no ROS, file, HTTP or clock. Shells feed it events and carry out its questions.
+import { fault, isFault, type Fault } from '../contracts/fault.ts';
+import type { Decision, Task, TrackedObjects } from '../contracts/messages.ts';
+import type { Reply } from '../contracts/question.ts';
+import { angleBetween, distance, IDENTITY } from '../geometry/rigid.ts';
+import { toSeconds } from '../geometry/time.ts';
+import { Names } from '../language/names.ts';
+import { Memory, type Scene } from '../scene/memory.ts';
+import type { Observation } from '../scene/perceive.ts';
+import type { Frame } from '../sensing/frame.ts';
+import { Inquirer, type Asked } from './inquirer.ts';
+import { Mission, type Faculties, type Outcome } from './mission.ts';
+import type { DecisionOptions, Whereabouts } from './options.ts';
+import { decisionMessage, objectsMessage } from './report.ts';
+import { EMPTY_TASK, readTask } from './task.ts';
+
+export type Event = { atNs: bigint; where?: Whereabouts | Fault } & (
+  | { kind: 'seen'; frame: Frame; observation: Observation }
+  /** `upcoming`: later tasks about the same frame, whose names are cheap to ask about now. */
+  | { kind: 'task'; task: Task; upcoming?: Task[] }
+  | { kind: 'replied'; id: number; reply: Reply }
+  | { kind: 'tick' }
+  /** A frame could not be used, or none is coming. */
+  | { kind: 'dropped'; fault: Fault }
+  /** The clock has jumped back: nothing that is remembered still holds. */
+  | { kind: 'reset' }
+  | { kind: 'options'; options: DecisionOptions }
+);
+
+export interface Step {
+  decision: Decision;
+  ask?: Asked;
+  /** The id of a question whose answer is no longer wanted. */
+  cancel?: number;
+}
+
+const NO_INPUT = fault('no_input', 'No frame has arrived yet; check the camera topics.');
+const MOST_UPCOMING_NAMES = 16;
+
+export class Engine {
+  readonly #with: Faculties;
+  #task = { task: EMPTY_TASK, upcoming: [] as Task[] };
+  #tasksMade = 0;
+  #mission!: Mission | Fault;
+  #where?: Whereabouts | Fault;
+  #dropped?: Fault;
+  #outcome: Outcome = { result: NO_INPUT };
+
+  constructor(options: DecisionOptions) {
+    this.#with = { options, memory: new Memory(options), names: new Names(), inquirer: new Inquirer() };
+    this.#startMission();
+  }
+
+  get scene(): Scene | undefined {
+    return this.#with.memory.scene;
+  }
+
+  objects(): TrackedObjects {
+    return objectsMessage(this.#outcome, this.#with);
+  }
+
+  step(event: Event): Step {
+    this.#absorb(event);
+    const { scene } = this;
+    const mission = this.#mission;
+    const where = this.#where ?? (scene ? { ...scene.frame, fixedFrom: new Map() } : NO_INPUT);
+    const obstruction = isFault(mission)
+      ? mission
+      : (this.#inputFault(event.atNs) ?? (isFault(where) ? where : undefined));
+    this.#outcome = obstruction
+      ? { result: obstruction }
+      : (mission as Mission).decide(scene!, where as Whereabouts, event.atNs);
+
+    const at = isFault(where) ? { stampNs: event.atNs, fixedFromBase: IDENTITY, fixedFrom: new Map() } : where;
+    return {
+      decision: decisionMessage(this.#task.task, this.#outcome, at, this.#with),
+      ...this.#with.inquirer.takeOutbox(),
+    };
+  }
+
+  #absorb(event: Event): void {
+    const { memory, inquirer } = this.#with;
+    if (event.where || event.kind === 'seen') this.#where = event.where;
+    switch (event.kind) {
+      case 'seen':
+        return this.#see(event.frame, event.observation);
+      case 'task': {
+        const unnamed = !event.task.id && event.task !== EMPTY_TASK;
+        this.#task = {
+          task: unnamed ? { ...event.task, id: `task-${++this.#tasksMade}` } : event.task,
+          upcoming: event.upcoming ?? [],
+        };
+        return this.#startMission();
+      }
+      case 'replied':
+        return inquirer.reply(event.id, event.reply, event.atNs);
+      case 'dropped':
+        this.#dropped = event.fault;
+        return;
+      case 'reset':
+        return this.#forget();
+      case 'options': {
+        const before = this.#with.options;
+        memory.options = this.#with.options = event.options;
+        if (before.model.name !== event.options.model.name) this.#with.names.retain(new Set());
+        if (before.model.name !== event.options.model.name || before.side.source !== event.options.side.source)
+          this.#startMission();
+        return;
+      }
+      case 'tick':
+    }
+  }
+
+  #see(frame: Frame, observation: Observation): void {
+    const { memory, names, inquirer } = this.#with;
+    if (this.scene && frame.stampNs <= this.scene.frame.stampNs) return;
+    if (this.scene && odometryJumped(this.scene.frame, frame)) this.#forget();
+    const cast = isFault(this.#mission) ? new Map() : this.#mission.cast;
+    memory.update(frame, observation, {
+      named: names.namedIds,
+      inUse: new Set(cast.values()),
+      feared: new Set([cast.get('obstacle'), cast.get('avoid')]),
+    });
+    // An inquiry in progress is about an older frame, whose tracks it still needs.
+    if (!inquirer.busy) names.retain(new Set(this.scene!.tracks.map(({ id }) => id)));
+    this.#dropped = undefined;
+  }
+
+  #forget(): void {
+    this.#with.memory.clear();
+    this.#with.names.retain(new Set());
+    this.#dropped = undefined;
+    this.#startMission();
+  }
+
+  #startMission(): void {
+    const { options, inquirer } = this.#with;
+    inquirer.cancel();
+    const order = readTask(this.#task.task, options.robot.kind);
+    const upcoming = this.#task.upcoming
+      .map((task) => readTask(task, options.robot.kind))
+      .flatMap((later) =>
+        isFault(later) ? [] : [...later.things.values()].filter((name) => typeof name === 'string'),
+      );
+    this.#mission = isFault(order)
+      ? order
+      : new Mission(order, [...new Set(upcoming)].slice(0, MOST_UPCOMING_NAMES), this.#with);
+  }
+
+  /** One lost frame does not stop the robot. A wrong calibration does, at once, and so does the timeout. */
+  #inputFault(nowNs: bigint): Fault | undefined {
+    if (!this.scene || this.#dropped?.status === 'bad_calibration') return this.#dropped ?? NO_INPUT;
+    const { timeout } = this.#with.options.input;
+    if (toSeconds(nowNs - this.scene.frame.stampNs) <= timeout) return undefined;
+    return (
+      this.#dropped ??
+      fault('stale_input', `The last usable frame is over ${timeout} s old; check the camera, or raise input.timeout.`)
+    );
+  }
+}
+
+/** Faster than any robot that this is for: the odometry was reset, and the fixed frame is another one now. */
+function odometryJumped(before: Frame, after: Frame): boolean {
+  const seconds = toSeconds(after.stampNs - before.stampNs);
+  const movedM = distance(before.fixedFromBase.translation, after.fixedFromBase.translation);
+  return movedM > 0.2 + 4 * seconds || angleBetween(before.fixedFromBase, after.fixedFromBase) > 0.3 + 6 * seconds;
+}

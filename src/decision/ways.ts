@@ -1,0 +1,62 @@
+// The task table: which way round the obstacle each kind of task wants.
+import { fault, isFault, type Fault } from '../contracts/fault.ts';
+import { dot, leftOf, type Vec3 } from '../geometry/rigid.ts';
+import type { Opinion } from '../language/side-question.ts';
+import type { Way } from './course.ts';
+import type { Situation } from './goals.ts';
+import type { DecisionOptions, Whereabouts } from './options.ts';
+import { roomierSide, wayBy } from './pursuit.ts';
+import { directionOf, facingOf, judgeSide, measureSide, opposite } from './sides.ts';
+import type { Order } from './task.ts';
+
+export function needsModel({ kind, hint, things }: Order, { side }: DecisionOptions): boolean {
+  return (
+    side.source !== 'geometry' && (kind === 'find-side' || (kind === 'pass' && hint !== '' && !things.has('avoid')))
+  );
+}
+
+function givenWay({ order, scene }: Situation, where: Whereabouts, line: Vec3): Way | Fault {
+  const facing = facingOf(order.viewpoint, line, scene.frame.fixedFromOptical, where.fixedFrom);
+  if (isFault(facing)) return facing;
+  const direction = directionOf(order.side!, facing);
+  if (order.kind !== 'by-side') return { line, direction };
+  const leftward = dot(direction, leftOf(line));
+  if (Math.abs(leftward) > 0.3) return wayBy(leftward > 0 ? 'left' : 'right', line);
+  return fault(
+    'bad_task',
+    `From ${order.viewpoint}, ${order.side} lies along the robot's line to the obstacle; give the side as the robot sees it.`,
+  );
+}
+
+/** `held` is the way already taken. It stays unless there is firm evidence for the other. */
+export function chooseWay(
+  now: Situation,
+  where: Whereabouts,
+  line: Vec3,
+  opinion: Opinion | Fault | 'unasked',
+  held?: Way,
+): Way | Fault {
+  const { order, options, target, obstacle, avoid } = now;
+  if (!obstacle) return { line, direction: line };
+  if (order.side) return held ?? givenWay(now, where, line);
+
+  if (order.kind === 'find-side') {
+    const measured = measureSide(target!, obstacle, line);
+    const side = judgeSide(options.side.source, measured, opinion, line);
+    if (held && (isFault(side) || (options.side.source !== 'model' && !measured.decisive))) return held;
+    return isFault(side) ? side : wayBy(side, line);
+  }
+  if (needsModel(order, options)) {
+    if (held || isFault(opinion)) return held ?? (opinion as Fault);
+    if (opinion !== 'unasked' && opinion.modelSide) return wayBy(opinion.modelSide, line);
+    const cause =
+      opinion === 'unasked'
+        ? 'The obstacle must be in view for the model to read the hint'
+        : 'The model reads no side from the hint';
+    return fault('ambiguous', `${cause}; name what to avoid, or leave the hint out.`);
+  }
+  const other = target ?? avoid;
+  const measured = other && measureSide(other, obstacle, line);
+  if (measured?.decisive) return wayBy(target ? measured.lean : opposite(measured.lean), line);
+  return held ?? wayBy(roomierSide(now, line), line);
+}

@@ -1,0 +1,101 @@
+// The things in a frame that a name might mean, and how likely each is before the model has looked.
+import type { Rgb } from '../contracts/images.ts';
+import { bottomOf, planarDistance } from '../geometry/planar.ts';
+import { length } from '../geometry/rigid.ts';
+import { COLORS, colorsAt, likeness, paletteOf, type Color, type Palette } from '../scene/colors.ts';
+import type { Scene } from '../scene/memory.ts';
+import { surfaceZ } from '../scene/plane.ts';
+import type { Segment } from '../scene/segment.ts';
+import { splitByColor, splitByHeight, standApart } from '../scene/split.ts';
+import type { Track } from '../scene/track.ts';
+import type { Names, Scores } from './names.ts';
+
+export interface Candidate {
+  track: Track;
+  segment: Segment;
+  palette: Palette;
+  scores: Scores;
+  /** For a part of a track's segment: all the parts, itself among them. */
+  siblings?: Candidate[];
+}
+
+/** Lighting moves a colour to its neighbours. */
+const NEIGHBOURS: Record<Color, Color[]> = {
+  red: ['pink', 'orange', 'brown'],
+  orange: ['red', 'yellow', 'brown'],
+  yellow: ['orange'],
+  green: ['cyan'],
+  cyan: ['green', 'blue'],
+  blue: ['cyan', 'purple'],
+  purple: ['pink', 'blue'],
+  pink: ['red', 'purple'],
+  brown: ['orange', 'red'],
+  black: ['grey'],
+  grey: ['white', 'black'],
+  white: ['grey'],
+};
+
+/** Kept with the segment, so that the parts' scores last for as long as the frame is asked about. */
+const splits = new WeakMap<Segment, Candidate[][]>();
+
+export const leadingColor = (name: string): Color | undefined =>
+  COLORS.find((color) => name.replace(/^gray/, 'grey').startsWith(`${color} `));
+
+function candidateOf(track: Track, segment: Segment, scores: Scores, scene: Scene, image: Rgb): Candidate {
+  return { track, segment, scores, palette: paletteOf(colorsAt(segment.cells, scene.frame.depth, image)) };
+}
+
+export function wholesOf(scene: Scene, image: Rgb, names: Names): Candidate[] {
+  return scene.tracks.flatMap((track) => {
+    const segment = scene.visible.get(track.id);
+    return segment ? candidateOf(track, segment, names.scoresOf(track.id, segment), scene, image) : [];
+  });
+}
+
+/** The ways to take a candidate apart: by colour, then by height. Either may be empty. */
+export function splitsOf({ track, segment }: Candidate, scene: Scene, image: Rgb): Candidate[][] {
+  if (track.isPart) return [[], []];
+  if (!splits.has(segment)) {
+    const ways = [
+      splitByColor(segment, image, scene.frame, scene.support),
+      splitByHeight(segment, scene.frame, scene.support),
+    ];
+    const candidates = ways.map((parts) => parts.map((part) => candidateOf(track, part, new Map(), scene, image)));
+    for (const siblings of candidates) for (const part of siblings) part.siblings = siblings;
+    splits.set(segment, candidates);
+  }
+  return splits.get(segment)!;
+}
+
+/** The candidate itself, or its parts if it is plainly several things side by side. */
+export function thingsIn(whole: Candidate, scene: Scene, image: Rgb): Candidate[] {
+  const [parts] = splitsOf(whole, scene, image);
+  const segments = parts.map(({ segment }) => segment);
+  return standApart(segments, whole.segment) ? parts : [whole];
+}
+
+/** Large, whole, near things that stand on the support and have the named colour come first. */
+export function likeliestFirst(candidates: Candidate[], name: string, { frame, support }: Scene): Candidate[] {
+  const color = leadingColor(name);
+  function prior({ segment: { cells, box, cut }, palette }: Candidate): number {
+    const colorShare = color
+      ? palette[color] + 0.3 * NEIGHBOURS[color].reduce((sum, near) => sum + palette[near], 0)
+      : 0;
+    const stands = bottomOf(box) - surfaceZ(support, box.centre) < 0.01;
+    const rangeM = planarDistance(box.centre, frame.fixedFromBase.translation);
+    return (
+      2 * Math.sqrt(colorShare) +
+      Math.min(1, cells.length / 150) +
+      (stands ? 0.5 : 0) -
+      (cut ? 0.2 : 0) -
+      0.3 * Math.log1p(rangeM)
+    );
+  }
+  return candidates.toSorted((a, b) => prior(b) - prior(a));
+}
+
+/** Whether two candidates could be two of a kind. */
+export function lookAlike(a: Candidate, b: Candidate): boolean {
+  const ratio = length(a.segment.box.size) / length(b.segment.box.size);
+  return likeness(a.palette, b.palette) > 0.6 && ratio > 0.5 && ratio < 2;
+}

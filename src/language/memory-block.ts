@@ -1,0 +1,45 @@
+// The memory, in words and in the picture's own terms.
+import { dot, minus, type Vec3 } from '../geometry/rigid.ts';
+import { toNs, toSeconds } from '../geometry/time.ts';
+import { boxAt, isMoving, type Track } from '../scene/track.ts';
+import type { Upright } from './upright.ts';
+
+export interface Remembered {
+  name: string;
+  track: Track;
+}
+
+const HEADING = 'Distances are in metres from me. Ahead and left are as in this picture.';
+const MOST_LINES = 4;
+const LOOK_BACK_NS = toNs(2);
+
+/** `things` come most relevant first. A mirrored picture gets a mirrored block. */
+export function memoryBlock(
+  things: Remembered[],
+  { eye, ahead, left }: Upright,
+  stampNs: bigint,
+  mirror = false,
+): string {
+  const leftward = (vector: Vec3): number => dot(vector, left) * (mirror ? -1 : 1);
+  function place(point: Vec3): string {
+    const [far, across] = [dot(minus(point, eye), ahead), leftward(minus(point, eye))];
+    const digits = Math.hypot(far, across) < 1.5 ? 2 : 1;
+    return `${Math.abs(far).toFixed(digits)} ${far < 0 ? 'behind' : 'ahead'}, ${Math.abs(across).toFixed(digits)} ${across < 0 ? 'right' : 'left'}`;
+  }
+
+  function line({ name, track }: Remembered): string {
+    const now = `${name}: ${place(boxAt(track, stampNs).centre)}`;
+    if (!isMoving(track)) return `${now}; still`;
+    const past = track.trajectory.find((point) => stampNs - point.stampNs <= LOOK_BACK_NS) ?? track.trajectory.at(-1)!;
+    const [away, across] = [dot(track.velocity, ahead), leftward(track.velocity)];
+    const way = Math.abs(across) > Math.abs(away) ? (across > 0 ? 'left' : 'right') : away > 0 ? 'away' : 'closer';
+    return [
+      now,
+      `${Math.round(toSeconds(stampNs - past.stampNs) * 10) / 10} s ago ${place(past.centre)}`,
+      `moving ${way} at ${Math.hypot(away, across).toFixed(1)} m/s`,
+      `in 1 s ${place(boxAt(track, stampNs + toNs(1)).centre)}`,
+    ].join('; ');
+  }
+
+  return [HEADING, ...things.slice(0, MOST_LINES).map(line)].join('\n');
+}

@@ -1,0 +1,83 @@
+// Asks which side, in the picture's own terms, and turns the answer into the robot's. The model never changes frames.
+import type { Rgb } from '../contracts/images.ts';
+import type { PassingSide } from '../contracts/messages.ts';
+import type { Inquiry } from '../contracts/question.ts';
+import { dot, leftOf, level, minus, type Vec3 } from '../geometry/rigid.ts';
+import type { Frame } from '../sensing/frame.ts';
+import { choose, type Choice } from './choice.ts';
+import { memoryBlock, type Remembered } from './memory-block.ts';
+import { uprightOf } from './upright.ts';
+
+export interface SideQuery {
+  frame: Frame;
+  image: Rgb;
+  /** From the base to the obstacle, in the fixed frame. */
+  line: Vec3;
+  obstacle: Remembered;
+  /** Where the target is, or else what a hint says about the way to pass. */
+  about: Remembered | { hint: string };
+  others: Remembered[];
+}
+
+export interface Opinion {
+  /** left, right, closer, farther, or unsure. */
+  imageSide: string;
+  modelSide?: PassingSide;
+  /** The normal of the plane, through the camera and the obstacle, that bounds the answer. */
+  normal: Vec3;
+  confidence: number;
+  askedAtNs: bigint;
+}
+
+/** Mean log-odds. Above the first, the mirror is not worth another picture; below the second, the answers cancel. */
+const DECISIVE = 0.5;
+const UNSURE = 0.15;
+
+const swapSides = (text: string): string =>
+  text.replace(/\b(left|right)/gi, (word) => (word.toLowerCase() === 'left' ? 'right' : 'left'));
+
+export function* askSide({ frame, image, line, obstacle, about, others }: SideQuery): Inquiry<Opinion> {
+  const upright = uprightOf(frame.fixedFromOptical, line);
+  const ray = upright.overhead ? upright.ahead : level(minus(obstacle.track.box.centre, upright.eye));
+  // For a camera that looks across the line, picture-left is along it and says nothing about the side.
+  const across = Math.abs(dot(ray, line)) < Math.SQRT1_2;
+  const words: [string, string] = across ? ['farther', 'closer'] : ['left', 'right'];
+  const normal = across ? ray : leftOf(ray);
+
+  // Each question is asked both ways round, which cancels a liking for one word.
+  const votes: Choice[] = [];
+  const mean = (): number => votes.reduce((sum, { logOdds }) => sum + logOdds, 0) / votes.length;
+  function* vote(text: string, mirror: boolean, reversed: boolean): Inquiry<void> {
+    const things = 'hint' in about ? [obstacle, ...others] : [about, obstacle, ...others];
+    const context = memoryBlock(things, upright, frame.stampNs, mirror);
+    const choice = yield* choose({ context, text, picture: { image, turnRad: upright.turnRad, mirror } }, words);
+    votes.push(reversed === (mirror && !across) ? choice : { ...choice, logOdds: -choice.logOdds });
+  }
+
+  if ('hint' in about) {
+    const ways = across ? 'on its closer or its farther side' : 'on the left or on the right';
+    const text = (hint: string): string =>
+      `I am told: ${hint}\nShould I pass the ${obstacle.name} ${ways}? Answer with one word.`;
+    yield* vote(text(about.hint), false, false);
+    yield* vote(text(swapSides(about.hint)), true, false);
+  } else {
+    const relation = across ? 'closer to me or farther from me than' : 'to the left or to the right of';
+    const text = (a: Remembered, b: Remembered): string =>
+      `Is the ${a.name} ${relation} the ${b.name}? Answer with one word.`;
+    for (const mirror of [false, true]) {
+      yield* vote(text(about, obstacle), mirror, false);
+      yield* vote(text(obstacle, about), mirror, true);
+      if (Math.abs(mean()) >= DECISIVE) break;
+    }
+  }
+
+  const confidence = votes.every(({ measured }) => measured) ? 1 / (1 + Math.exp(-Math.abs(mean()))) : NaN;
+  const asked = { normal, confidence, askedAtNs: frame.stampNs };
+  // A mirror does not swap near and far, so nothing has cancelled a bias in a hint's answer.
+  if (Math.abs(mean()) < UNSURE || (across && 'hint' in about)) return { ...asked, imageSide: 'unsure' };
+  return {
+    ...asked,
+    imageSide: words[mean() > 0 ? 0 : 1],
+    modelSide: mean() * dot(normal, leftOf(line)) > 0 ? 'left' : 'right',
+  };
+}

@@ -1,0 +1,112 @@
+// A frame on disk: color.png, 16-bit millimetre depth.png, and camera.json.
+import { existsSync } from 'node:fs';
+import { mkdir, writeFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import sharp from 'sharp';
+import { z } from 'zod';
+import { readBytes, readText, suggestion } from '../config/text-file.ts';
+import { InputError, isFault, reasonOf } from '../contracts/fault.ts';
+import type { CompressedImage, Rgb } from '../contracts/images.ts';
+import type { Camera } from '../geometry/camera.ts';
+import { IDENTITY, normalised, type Rigid } from '../geometry/rigid.ts';
+import { nsToStamp } from '../geometry/time.ts';
+import { infoOf } from '../sensing/calibration.ts';
+import { decodeCapture, type Capture } from '../sensing/capture.ts';
+import { decodeColor } from '../sensing/color.ts';
+import type { DepthImage } from '../sensing/depth.ts';
+
+const MOST_IMAGE_BYTES = 250e6;
+const CONTENTS = 'a frame folder holds color.png, depth.png and camera.json';
+
+const real = z.union([z.number(), z.string().trim().min(1).transform(Number)]).pipe(z.number());
+const CameraJson = z.object({
+  width: real,
+  height: real,
+  k: z.preprocess((value) => (Array.isArray(value) ? value.flat() : value), z.array(real).length(9)),
+  distortion_model: z.string().default('plumb_bob'),
+  d: z.array(real).default([]),
+  base_from_optical: z
+    .object({ translation: z.tuple([real, real, real]), rotation: z.tuple([real, real, real, real]) })
+    .nullish(),
+});
+
+function readCameraJson(path: string): z.infer<typeof CameraJson> {
+  const text = readText(path, CONTENTS);
+  let json: Record<string, unknown>;
+  try {
+    json = Object.fromEntries(
+      Object.entries(JSON.parse(text) as object).map(([key, value]) => [key.toLowerCase(), value]),
+    );
+  } catch (error) {
+    throw new InputError(`${path} is not JSON (${reasonOf(error)}); correct it.`);
+  }
+  // A misspelt pose would otherwise be taken for no pose, and the goal would be in another frame.
+  const misspelt = Object.keys(json).find(
+    (key) => !(key in CameraJson.shape) && suggestion(key, ['base_from_optical']),
+  );
+  if (misspelt) throw new InputError(`${path} has no field "${misspelt}"; did you mean "base_from_optical"?`);
+  const result = CameraJson.safeParse(json);
+  if (!result.success) {
+    const wanted =
+      'it needs width, height, nine numbers in k, and optionally base_from_optical with translation [x, y, z] and rotation [x, y, z, w]';
+    throw new InputError(`${path} has no usable ${result.error.issues[0].path.join('.')}; ${wanted}.`);
+  }
+  const rotation = result.data.base_from_optical?.rotation ?? IDENTITY.rotation;
+  if (Math.abs(Math.hypot(...rotation) - 1) > 0.05)
+    throw new InputError(`${path} has a rotation that is no unit quaternion; give it as [x, y, z, w].`);
+  return result.data;
+}
+
+/** Everything is decoded once here, so that a bad file is reported as one. */
+export async function readFrameFolder(folder: string, depthUnitM: number): Promise<{ capture: Capture; image: Rgb }> {
+  if (!existsSync(folder)) throw new InputError(`There is no folder ${folder}; ${CONTENTS}.`);
+  const header = { stamp: nsToStamp(0n), frame_id: 'optical' };
+  function imageOf(names: string[]): CompressedImage {
+    const paths = names.map((name) => join(folder, name));
+    return { header, format: '', data: readBytes(paths.find(existsSync) ?? paths[0], CONTENTS, MOST_IMAGE_BYTES) };
+  }
+  const {
+    base_from_optical: pose,
+    width,
+    height,
+    k,
+    d,
+    distortion_model,
+  } = readCameraJson(join(folder, 'camera.json'));
+  const capture: Capture = {
+    stampNs: 0n,
+    color: imageOf(['color.png', 'color.jpg', 'color.jpeg']),
+    depth: imageOf(['depth.png']),
+    colorInfo: { ...infoOf({ width, height, fx: k[0], fy: k[4], cx: k[2], cy: k[5] }, header), d, distortion_model },
+    rectified: { color: false, depth: false },
+    placement: pose
+      ? { fixedFromBase: IDENTITY, fixedFromOptical: { ...pose, rotation: normalised(pose.rotation) }, body: [] }
+      : undefined,
+  };
+  const decoded = await decodeCapture(capture, depthUnitM);
+  const image = isFault(decoded) ? decoded : await decodeColor(capture.color);
+  if (isFault(image)) throw new InputError(`${folder}: ${image.detail}`);
+  return { capture, image };
+}
+
+export async function writeFrameFolder(
+  folder: string,
+  image: Rgb,
+  depth: DepthImage,
+  camera: Camera,
+  baseFromOptical?: Rigid,
+): Promise<void> {
+  const { width, height } = image;
+  const millimetres = Uint16Array.from({ length: width * height }, (_, i) => {
+    const metres = depth.metresAt(i % width, Math.floor(i / width));
+    return metres > 0 && metres < 65.535 ? Math.round(metres * 1000) : 0;
+  });
+  const { k, d, distortion_model } = infoOf(camera, { stamp: nsToStamp(0n), frame_id: '' });
+  const json = { width, height, k, ...(camera.lens && { distortion_model, d }), base_from_optical: baseFromOptical };
+  await mkdir(folder, { recursive: true });
+  await sharp(image.data, { raw: { width, height, channels: 3 } }).toFile(join(folder, 'color.png'));
+  await sharp(millimetres, { raw: { width, height, channels: 1 } })
+    .toColourspace('grey16')
+    .toFile(join(folder, 'depth.png'));
+  await writeFile(join(folder, 'camera.json'), `${JSON.stringify(json, undefined, 2)}\n`);
+}
