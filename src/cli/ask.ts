@@ -1,0 +1,96 @@
+// `sidewise ask`: tasks about one frame folder.
+import { mkdir, writeFile } from 'node:fs/promises';
+import { dirname, extname } from 'node:path';
+import { settingsOf, type Settings } from '../config/settings.ts';
+import { readTasks, taskOf } from '../config/tasks.ts';
+import { InputError, isFault, reasonOf } from '../contracts/fault.ts';
+import type { Rgb } from '../contracts/images.ts';
+import type { Decision } from '../contracts/messages.ts';
+import { Engine } from '../decision/engine.ts';
+import { EMPTY_TASK } from '../decision/task.ts';
+import { drawDecision } from '../drawing/decision-picture.ts';
+import { IDENTITY } from '../geometry/rigid.ts';
+import { openModel } from '../model/model.ts';
+import { answererOf, settle, type Answerer } from '../pipeline/answer.ts';
+import { readFrameFolder } from '../pipeline/frame-folder.ts';
+import { Observer } from '../pipeline/observer.ts';
+import type { Scene } from '../scene/memory.ts';
+import { doubtAbout } from '../sensing/calibration.ts';
+import { parametersOf, type SharedFlags } from './flags.ts';
+import { describeDecision, print, progressBar, warn } from './output.ts';
+
+export interface AskFlags extends SharedFlags {
+  tasks?: string;
+  picture?: string;
+}
+
+/** How many later tasks share the pictures of the present one. */
+const LOOK_AHEAD = 100;
+
+async function savePicture(
+  path: string,
+  decision: Decision,
+  scene: Scene,
+  image: Rgb,
+  { robot }: Settings,
+): Promise<void> {
+  const canvas = drawDecision(
+    { decision, scene, fixedFromBase: IDENTITY, start: IDENTITY.translation, radiusM: robot.radius },
+    image,
+  );
+  try {
+    await mkdir(dirname(path), { recursive: true });
+    await writeFile(path, await (/\.jpe?g$/i.test(path) ? canvas.encode('jpeg', 90) : canvas.encode('png')));
+  } catch (error) {
+    throw new InputError(`Cannot write ${path} (${reasonOf(error)}); give --picture a file in a writable folder.`);
+  }
+}
+
+export async function ask(folder: string, flags: AskFlags): Promise<number> {
+  const parameters = parametersOf(flags);
+  const tasks = [
+    ...[taskOf(parameters)].filter((task) => task !== EMPTY_TASK),
+    ...(flags.tasks ? readTasks(flags.tasks) : []),
+  ];
+  const { capture, image } = await readFrameFolder(folder, parameters['depth.unit']);
+  if (tasks.length === 0) throw new InputError('There is no task; give --target, --obstacle or --tasks.');
+  // One frame has no odometry, so the base is also the fixed frame.
+  const base = capture.placement ? parameters['frames.base'] : 'auto';
+  const settings = settingsOf({ ...parameters, 'frames.base': base, 'frames.fixed': base });
+  const doubt = doubtAbout(capture.colorInfo);
+  if (doubt) warn(doubt);
+
+  const engine = new Engine(settings);
+  const seen = await new Observer().observe(
+    settings.autoBase ? { ...capture, placement: undefined } : capture,
+    settings,
+  );
+  engine.step(isFault(seen) ? { kind: 'dropped', atNs: 0n, fault: seen } : { kind: 'seen', atNs: 0n, ...seen });
+
+  const progress = progressBar();
+  const model = openModel(settings.model, progress);
+  const carryOut = answererOf(model);
+  let [questions, allHaveGoals] = [0, true];
+  const answer: Answerer = (question) =>
+    carryOut(question).finally(() => progress('questions to the model', ++questions, 0));
+  try {
+    for (const [index, task] of tasks.entries()) {
+      const first = engine.step({ kind: 'task', atNs: 0n, task, upcoming: tasks.slice(index + 1, index + LOOK_AHEAD) });
+      const { decision } = await settle(engine, first, answer, 0n);
+      allHaveGoals &&= decision.route.poses.length > 0;
+      const title = tasks.length > 1 ? `[${decision.task.id}] ` : '';
+      await print(flags.json ? JSON.stringify(decision) : title + describeDecision(decision));
+      if (!flags.picture) continue;
+      const extension = extname(flags.picture);
+      const path =
+        tasks.length > 1
+          ? `${flags.picture.slice(0, -extension.length || undefined)}-${index + 1}${extension}`
+          : flags.picture;
+      if (engine.scene) await savePicture(path, decision, engine.scene, image, settings);
+      else warn(`${path} was not written, because the frame could not be used.`);
+    }
+  } finally {
+    await model.close();
+  }
+  return allHaveGoals ? 0 : 1;
+}

@@ -1,0 +1,72 @@
+// The flags that several commands share. Each is a short way to set a parameter.
+import type { Command } from 'commander';
+import { checkParameters, parseAssignment, type Overrides } from '../config/parameters.ts';
+import { readParamsFile } from '../config/params-file.ts';
+import { PARAMETERS, type Parameters } from '../config/schema.ts';
+import { InputError } from '../contracts/fault.ts';
+
+const TASK_FLAGS = {
+  target: 'T',
+  obstacle: 'O',
+  side: 'S',
+  viewpoint: 'V',
+  avoid: 'A',
+  hint: 'H',
+  standoff: 'M',
+  destination: 'X,Y,FRAME',
+};
+
+export interface SharedFlags extends Partial<Record<keyof typeof TASK_FLAGS, string>> {
+  robot?: string;
+  model?: string;
+  params?: string[];
+  set?: string[];
+  json?: boolean;
+}
+
+const collect = (value: string, earlier: string[] = []): string[] => [...earlier, value];
+
+export function withTaskFlags(command: Command): Command {
+  for (const [flag, value] of Object.entries(TASK_FLAGS)) {
+    command.option(`--${flag} <${value}>`, PARAMETERS.find(({ name }) => name === `task.${flag}`)!.description);
+  }
+  return command;
+}
+
+export function withSharedFlags(command: Command): Command {
+  return command
+    .option('--robot <KIND>', 'mobile or arm')
+    .option('--model <NAME>', 'a vision model of the Ollama server')
+    .option('--params <FILE>', 'a ROS parameter file', collect)
+    .option('--set <NAME=VALUE>', 'set any parameter; may be repeated', collect)
+    .option('--json', 'print one message a line, with the ROS field names');
+}
+
+/** Files first, then --set, then the named flags. */
+export function parametersOf(flags: SharedFlags): Parameters {
+  const named = Object.entries({
+    'robot.kind': flags.robot,
+    'model.name': flags.model,
+    ...Object.fromEntries(
+      Object.keys(TASK_FLAGS).map((flag) => [`task.${flag}`, flags[flag as keyof typeof TASK_FLAGS]]),
+    ),
+  }).filter(([, value]) => value !== undefined);
+  const sources = [
+    ...(flags.params ?? []).map((path) => readParamsFile(path)),
+    ...(flags.set ?? []).map(parseAssignment),
+    Object.fromEntries(named),
+  ];
+  return checkParameters(Object.assign({}, ...sources) as Overrides);
+}
+
+export interface CameraFlags extends SharedFlags {
+  image?: string;
+  depth?: string;
+}
+
+export function secondsOf(flag: string, text: string): number {
+  const seconds = Number(text);
+  if (!(seconds >= 0 && seconds <= 86_400))
+    throw new InputError(`${flag} must be a number of seconds from 0 to 86400, not "${text}".`);
+  return seconds;
+}
