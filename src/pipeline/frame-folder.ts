@@ -7,13 +7,14 @@ import { z } from 'zod';
 import { readBytes, readText, suggestion } from '../config/text-file.ts';
 import { InputError, isFault, reasonOf } from '../contracts/fault.ts';
 import type { CompressedImage, Rgb } from '../contracts/images.ts';
-import type { Camera } from '../geometry/camera.ts';
-import { IDENTITY, normalised, type Rigid } from '../geometry/rigid.ts';
+
+import { compose, IDENTITY, invert, normalised } from '../geometry/rigid.ts';
 import { nsToStamp } from '../geometry/time.ts';
 import { infoOf } from '../sensing/calibration.ts';
-import { decodeCapture, type Capture } from '../sensing/capture.ts';
+import { decodeCapture, isRegistered, type Capture } from '../sensing/capture.ts';
 import { decodeColor } from '../sensing/color.ts';
-import type { DepthImage } from '../sensing/depth.ts';
+import { decodeDepth, type DepthImage } from '../sensing/depth.ts';
+import type { Frame } from '../sensing/frame.ts';
 
 const MOST_IMAGE_BYTES = 250e6;
 const CONTENTS = 'a frame folder holds color.png, depth.png and camera.json';
@@ -89,24 +90,44 @@ export async function readFrameFolder(folder: string, depthUnitM: number): Promi
   return { capture, image };
 }
 
+/** Depth at every colour pixel: the image itself if it is registered, else the registered grid, enlarged. */
+async function registeredDepth(
+  { camera, depth: grid }: Frame,
+  capture: Capture,
+  depthUnitM: number,
+): Promise<DepthImage['metresAt']> {
+  const depth = await decodeDepth(capture.depth, depthUnitM);
+  if (!isFault(depth) && isRegistered(capture, depth, camera)) return depth.metresAt;
+  const cell = (pixel: number, cells: number): number => Math.min(cells - 1, Math.round(pixel / grid.stride));
+  return (u, v) => grid.depthM[cell(v, grid.rows) * grid.columns + cell(u, grid.columns)];
+}
+
 export async function writeFrameFolder(
   folder: string,
-  image: Rgb,
-  depth: DepthImage,
-  camera: Camera,
-  baseFromOptical?: Rigid,
+  frame: Frame,
+  capture: Capture,
+  depthUnitM: number,
 ): Promise<void> {
-  const { width, height } = image;
-  const millimetres = Uint16Array.from({ length: width * height }, (_, i) => {
-    const metres = depth.metresAt(i % width, Math.floor(i / width));
+  const { camera, body, fixedFromBase, fixedFromOptical } = frame;
+  const { width, height } = camera;
+  const image = await decodeColor(frame.color);
+  if (isFault(image)) throw new InputError(image.detail);
+  const metresAt = await registeredDepth(frame, capture, depthUnitM);
+  const millimetres = new Uint16Array(width * height).map((_, i) => {
+    const metres = metresAt(i % width, Math.floor(i / width));
     return metres > 0 && metres < 65.535 ? Math.round(metres * 1000) : 0;
   });
-  const { k, d, distortion_model } = infoOf(camera, { stamp: nsToStamp(0n), frame_id: '' });
-  const json = { width, height, k, ...(camera.lens && { distortion_model, d }), base_from_optical: baseFromOptical };
-  await mkdir(folder, { recursive: true });
-  await sharp(image.data, { raw: { width, height, channels: 3 } }).toFile(join(folder, 'color.png'));
-  await sharp(millimetres, { raw: { width, height, channels: 1 } })
-    .toColourspace('grey16')
-    .toFile(join(folder, 'depth.png'));
-  await writeFile(join(folder, 'camera.json'), `${JSON.stringify(json, undefined, 2)}\n`);
+  const { k, d, distortion_model } = infoOf(camera, frame.color.header);
+  const base_from_optical = body && compose(invert(fixedFromBase), fixedFromOptical);
+  const json = { width, height, k, ...(camera.lens && { distortion_model, d }), base_from_optical };
+  try {
+    await mkdir(folder, { recursive: true });
+    await sharp(image.data, { raw: { width, height, channels: 3 } }).toFile(join(folder, 'color.png'));
+    await sharp(millimetres, { raw: { width, height, channels: 1 } })
+      .toColourspace('grey16')
+      .toFile(join(folder, 'depth.png'));
+    await writeFile(join(folder, 'camera.json'), `${JSON.stringify(json, undefined, 2)}\n`);
+  } catch (error) {
+    throw new InputError(`Cannot write to ${folder} (${reasonOf(error)}); give a writable folder.`);
+  }
 }

@@ -68,7 +68,11 @@ function cost(one: Expected, segment: Segment, stampNs: bigint): number {
   const { track, box, errorM, distinct } = one;
   // A thing cannot be followed across a jump of more than its own size; a look-alike would take its name.
   const gateM =
-    errorM + Math.min(FASTEST_M_PER_S * toSeconds(stampNs - track.lastSeenNs), 0.75 * Math.min(spanOf(box), 0.6));
+    errorM +
+    Math.min(
+      FASTEST_M_PER_S * toSeconds(stampNs - track.lastSeenNs),
+      0.75 * Math.min(Math.sqrt(box.size[0] * box.size[1]), 0.6),
+    );
   if (planarDistance(box.centre, segment.centroid) > spanOf(box) + spanOf(segment.box) + gateM) return NO_MATCH;
   const offM = distanceTo(one, segment.centroid);
   const covered = track.pieced !== undefined && distanceToPolygon(track.samples[0], footprint(segment.box)) < errorM;

@@ -1,12 +1,12 @@
 // Depth proposes: what stands on the support surface, in the fixed frame. Pure, so that it can run in a worker.
 import { fault, isFault, type Fault } from '../contracts/fault.ts';
-import { distanceToPolygon, footprint, planarDistance, spanOf } from '../geometry/planar.ts';
+import { bottomOf, distanceToPolygon, footprint, planarDistance, spanOf } from '../geometry/planar.ts';
 import { distance, dot, lerp, minus, type Vec3 } from '../geometry/rigid.ts';
 import type { View } from '../sensing/frame.ts';
-import { backProject, pointAt, type Cloud } from './cloud.ts';
+import { backProject, depthNoiseM, pointAt, type Cloud } from './cloud.ts';
 import { aboveGround } from './ground.ts';
 import { groupCells, linkDistanceM, type Group } from './grouping.ts';
-import { heightOver, type PlaneFit } from './plane.ts';
+import { heightOver, surfaceZ, type PlaneFit } from './plane.ts';
 import { describeSegment, type Segment } from './segment.ts';
 import { findSupport } from './support.ts';
 import { removeWalls } from './walls.ts';
@@ -26,6 +26,7 @@ export interface Observation {
 }
 
 const LEAST_CELLS = 12;
+const LEAST_FLOATING_CELLS = 40;
 const LEAST_SCRAP_CELLS = 5;
 const MOST_SEGMENTS = 100;
 const LARGEST_THING_M = 3.5;
@@ -58,14 +59,22 @@ export function perceive(view: View, options: SceneOptions): Observation | Fault
     (segment) => !isTheArm(segment, view, options),
   );
 
-  const huge = things.filter(({ box }) => spanOf(box) > LARGEST_THING_M);
-  const nameless = [walls, ...[...groups.slice(count), ...huge].map(({ cells }) => cells)];
+  const unnameable = things.filter((segment) => !isThing(segment, view, support, options));
+  const nameless = [walls, ...[...groups.slice(count), ...unnameable].map(({ cells }) => cells)];
   return {
     support,
-    segments: things.filter((segment) => !huge.includes(segment)),
+    segments: things.filter((segment) => !unnameable.includes(segment)),
     occupied: occupiedCells(cloud, nameless, support, options),
     blindRadiusM,
   };
+}
+
+/** Not a piece of the building, a speck in mid-air, or what noise lets in from beyond the range limit. */
+function isThing({ box, cells }: Segment, { depth }: View, support: PlaneFit, options: SceneOptions): boolean {
+  const depthM = depth.depthM[cells[cells.length >> 1]];
+  const floats = bottomOf(box) - surfaceZ(support, box.centre) > 0.01;
+  const atLimit = depthM + 5 * depthNoiseM(depthM) > options.depth.max_range;
+  return spanOf(box) <= LARGEST_THING_M && !atLimit && !(floats && cells.length < LEAST_FLOATING_CELLS);
 }
 
 function hasDepth(cloud: Cloud): boolean {

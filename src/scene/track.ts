@@ -169,14 +169,15 @@ export function updateTrack(track: Track, segment: Segment, sight: TimedSight): 
   if (stampNs - trajectory.at(-1)!.stampNs >= TRAJECTORY.stepNs) {
     trajectory = [...trajectory.slice(1 - TRAJECTORY.points), { stampNs, centre: shape.box.centre }];
   }
-  // A cut view can show that a thing has stopped, but not how fast it goes.
-  const velocity = !shifting
-    ? STILL
-    : segment.cut
-      ? track.velocity
-      : length(overGround) > LEAST_SPEED
-        ? overGround
-        : STILL;
+  // A cut view can show that a thing has stopped, but not how fast it goes. One jump is no speed either.
+  const velocity =
+    !shifting || !track.shifting
+      ? STILL
+      : segment.cut
+        ? track.velocity
+        : length(overGround) > LEAST_SPEED
+          ? overGround
+          : STILL;
   return {
     ...track,
     ...shape,

@@ -7,6 +7,7 @@ import { cameraFromInfo, type CameraInfo } from './calibration.ts';
 import { colorSize } from './color.ts';
 import { decodeDepth } from './depth.ts';
 import type { DepthGrid, View } from './frame.ts';
+import type { Size } from './image-limits.ts';
 import { register, thin } from './registration.ts';
 
 export type Placement = Pick<View, 'fixedFromOptical' | 'fixedFromBase' | 'body'>;
@@ -27,6 +28,12 @@ export interface Capture {
 const sameOptics = (a: CameraInfo, b: CameraInfo): boolean =>
   a.width === b.width && a.height === b.height && [0, 2, 4, 5].every((i) => Math.abs(a.k[i] - b.k[i]) < 0.5);
 
+/** Equal size alone proves nothing. */
+export function isRegistered({ colorInfo, depthInfo, colorFromDepth }: Capture, depth: Size, color: Size): boolean {
+  const sameSize = depth.width === color.width && depth.height === color.height;
+  return !colorFromDepth && sameSize && (!depthInfo || sameOptics(colorInfo, depthInfo));
+}
+
 export async function decodeCapture(
   capture: Capture,
   depthUnitM: number,
@@ -39,9 +46,7 @@ export async function decodeCapture(
   const depth = await decodeDepth(capture.depth, depthUnitM);
   if (isFault(depth)) return depth;
 
-  const sameSize = depth.width === size.width && depth.height === size.height;
-  if (!colorFromDepth && sameSize && (!depthInfo || sameOptics(colorInfo, depthInfo)))
-    return { camera, depth: thin(depth) };
+  if (isRegistered(capture, depth, size)) return { camera, depth: thin(depth) };
   if (!depthInfo) {
     const sizes = `Depth is ${depth.width}x${depth.height} but colour is ${size.width}x${size.height}`;
     return fault('bad_calibration', `${sizes}; use depth that is registered to colour, or give its own camera info.`);

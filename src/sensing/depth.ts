@@ -7,7 +7,7 @@ import { decodeRvl } from './rvl.ts';
 /** Pixels are read on demand, since only one in sixteen is used. */
 export interface DepthImage extends Size {
   /** Not finite or not positive where unknown. */
-  metresAt(column: number, row: number): number;
+  metresAt: (column: number, row: number) => number;
 }
 
 const COMPRESSED_HEADER_BYTES = 12;

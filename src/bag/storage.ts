@@ -1,0 +1,30 @@
+// What the two storage formats have in common.
+
+export interface Topic {
+  name: string;
+  type: string;
+}
+
+export interface BagMessage {
+  topic: string;
+  /** When it was recorded, which may be on another clock than its stamp. */
+  logTimeNs: bigint;
+  data: Uint8Array;
+}
+
+/** One file of a bag. Reading throws where the file is damaged, after giving everything before that. */
+export interface Storage {
+  /** Those that have messages. */
+  topics: Topic[];
+  /** `onProgress` is given the share of the file that has been read. */
+  read(wanted: Set<string>, onProgress: (share: number) => void): AsyncIterable<BagMessage> | Iterable<BagMessage>;
+  close(): Promise<void> | void;
+}
+
+/** For one message, and for one chunk of them. */
+export const MAX_RECORD_BYTES = 512e6;
+
+export function checkRecordSize(bytes: number | bigint): void {
+  if (bytes > MAX_RECORD_BYTES)
+    throw new Error(`a record of ${bytes} bytes is over the limit of ${MAX_RECORD_BYTES / 1e6} MB`);
+}

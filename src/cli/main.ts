@@ -1,0 +1,92 @@
+// Each command is loaded only when it runs: `node` needs ROS, and the others must not.
+import { Command, CommanderError } from 'commander';
+import { InputError, reasonOf } from '../contracts/fault.ts';
+import type { AskFlags } from './ask.ts';
+import { withSharedFlags, withTaskFlags, type CameraFlags, type SharedFlags } from './flags.ts';
+import { warn } from './output.ts';
+import type { ReplayFlags } from './replay.ts';
+
+const BAD_USAGE = 2;
+
+const program = new Command('sidewise')
+  .description('Turns a vision-language model’s "left" or "right" into base-frame goals.')
+  .version('0.1.0')
+  .enablePositionalOptions()
+  .configureOutput({
+    outputError: (text) =>
+      warn(
+        text
+          .replace(/^error: /, '')
+          .trim()
+          .replace(/\n/g, ' '),
+      ),
+  })
+  .exitOverride();
+
+withSharedFlags(withTaskFlags(program.command('ask')))
+  .description('decide tasks about one frame')
+  .argument('<FOLDER>', 'color.png, depth.png and camera.json')
+  .option('--tasks <FILE>', 'one JSON task a line')
+  .option('--picture <OUT.png>', 'draw the decision; numbered if there are several')
+  .action(async (folder: string, flags: AskFlags) => {
+    process.exitCode = await (await import('./ask.ts')).ask(folder, flags);
+  });
+
+withSharedFlags(withTaskFlags(program.command('replay')))
+  .description('decide a task for every frame of a recording')
+  .argument('<BAG>', 'a ROS 2 bag: its folder, or one .mcap or .db3 file')
+  .option('--delay <SECONDS>', 'let each inquiry take this long, in bag time')
+  .option('--objects', 'print the tracked objects instead; needs no task or model')
+  .option('--image <TOPIC>', 'the colour topic, if there are several')
+  .option('--depth <TOPIC>', 'the depth topic, if there are several')
+  .option('--save-frame <DIR>', 'write the first usable frame as a frame folder')
+  .action(async (bag: string, flags: ReplayFlags) => {
+    process.exitCode = await (await import('./replay.ts')).replay(bag, flags);
+  });
+
+program
+  .command('node')
+  .description('run the ROS 2 node')
+  .usage('[--ros-args ...]')
+  .allowUnknownOption()
+  .allowExcessArguments()
+  .action(async () => {
+    // commander would swallow the `--` that ends ROS's arguments.
+    await (await import('../ros/main.ts')).runNode(process.argv.slice(3));
+  });
+
+withSharedFlags(program.command('doctor'))
+  .description('check the camera, TF, the clocks and the model, live or in a recording')
+  .argument('[BAG]', 'a ROS 2 bag; without one, the live topics')
+  .option('--image <TOPIC>', 'the colour topic, if there are several')
+  .option('--depth <TOPIC>', 'the depth topic, if there are several')
+  .option('--seconds <SECONDS>', 'how long to listen to live topics', '5')
+  .action(async (bag: string | undefined, flags: CameraFlags & { seconds: string }) => {
+    process.exitCode = await (await import('./doctor.ts')).doctor(bag, flags);
+  });
+
+withSharedFlags(program.command('model').description('manage models').command('import'))
+  .description('make a Hugging Face checkpoint an Ollama model, named by --model or after its source')
+  .argument('[SOURCE]', 'a hub id or a folder', 'HuggingFaceTB/SmolVLM-500M-Instruct')
+  .action(async (source: string, flags: SharedFlags) => {
+    process.exitCode = await (await import('./model-import.ts')).modelImport(source, flags);
+  });
+
+// A reader such as `head` has seen enough.
+process.stdout.on('error', () => process.exit(0));
+
+try {
+  await program.parseAsync();
+} catch (error) {
+  if (error instanceof CommanderError) {
+    process.exitCode = error.exitCode === 0 ? 0 : BAD_USAGE;
+  } else {
+    if (process.env.SIDEWISE_DEBUG) console.error(error);
+    warn(
+      error instanceof InputError
+        ? error.message
+        : `Unexpected error (${reasonOf(error)}); SIDEWISE_DEBUG=1 shows where.`,
+    );
+    process.exitCode = BAD_USAGE;
+  }
+}

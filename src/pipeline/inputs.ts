@@ -1,0 +1,67 @@
+// The messages that sidewise reads, wherever they come from.
+import type { Bag } from '../bag/bag.ts';
+import { findTf } from '../bag/camera-topics.ts';
+import { decodeImage, decodeInfo, decodeTf } from '../bag/cdr.ts';
+import type { ImageMessage } from '../contracts/images.ts';
+import type { TransformStamped } from '../geometry/tf-buffer.ts';
+import type { CameraInfo } from '../sensing/calibration.ts';
+import type { Intake, Topics } from '../sensing/intake.ts';
+import type { Stream } from '../sensing/pairing.ts';
+
+export type Input =
+  | { kind: 'image'; stream: Stream; image: ImageMessage }
+  | { kind: 'info'; stream: Stream; info: CameraInfo }
+  | { kind: 'tf'; transforms: TransformStamped[]; isStatic: boolean }
+  | { kind: 'damaged'; topic: string };
+
+/** `restarted`: time has gone back, and the intake has been reset. `complaint`: something was ignored. */
+export function feed(intake: Intake, input: Input, nowNs: bigint): { restarted?: boolean; complaint?: string } {
+  switch (input.kind) {
+    case 'image': {
+      const restarted = intake.jumpsBack(input.stream, input.image);
+      if (restarted) intake.reset();
+      intake.addImage(input.stream, input.image, nowNs);
+      return { restarted };
+    }
+    case 'info':
+      intake.info[input.stream] = input.info;
+      return {};
+    case 'tf':
+      return {
+        complaint: input.transforms.map((transform) => intake.tf.insert(transform, input.isStatic)).find(Boolean),
+      };
+    case 'damaged':
+      return { complaint: `A damaged message on ${input.topic} was ignored.` };
+  }
+}
+
+export async function* inputsOf(
+  bag: Bag,
+  topics: Topics,
+  onProgress?: (share: number) => void,
+): AsyncGenerator<{ input: Input; atNs: bigint }> {
+  const types = new Map(bag.topics.map(({ name, type }) => [name, type]));
+  function decode(topic: string, data: Uint8Array): Input[] | undefined {
+    if (topic === topics.color || topic === topics.depth) {
+      const image = decodeImage(types.get(topic)!, data);
+      return image && [{ kind: 'image', stream: topic === topics.color ? 'color' : 'depth', image }];
+    }
+    const streams = (['color', 'depth'] as const).filter((stream) => topics[`${stream}Info`] === topic);
+    if (streams.length > 0) {
+      const info = decodeInfo(data);
+      return info && streams.map((stream) => ({ kind: 'info', stream, info }));
+    }
+    const transforms = decodeTf(data);
+    return transforms && [{ kind: 'tf', transforms, isStatic: topic.endsWith('static') }];
+  }
+  const wanted = new Set([
+    topics.color,
+    topics.depth,
+    topics.colorInfo,
+    topics.depthInfo,
+    ...findTf(bag.topics, topics),
+  ]);
+  for await (const { topic, data, logTimeNs } of bag.read(wanted, onProgress)) {
+    for (const input of decode(topic, data) ?? [{ kind: 'damaged', topic }]) yield { input, atNs: logTimeNs };
+  }
+}

@@ -1,0 +1,199 @@
+// The two loops of a running robot, without ROS: frames as they come, and the model beside them.
+import type { Settings } from '../config/settings.ts';
+import { fault, isFault, reasonOf, type Fault } from '../contracts/fault.ts';
+import type { ImageMessage } from '../contracts/images.ts';
+import type { Decision, Task } from '../contracts/messages.ts';
+import type { Question } from '../contracts/question.ts';
+import { Engine, type Event } from '../decision/engine.ts';
+import type { Asked } from '../decision/inquirer.ts';
+import type { Whereabouts } from '../decision/options.ts';
+import { EMPTY_TASK } from '../decision/task.ts';
+import { stampToNs, toNs, toSeconds } from '../geometry/time.ts';
+import type { Capture } from '../sensing/capture.ts';
+import { Intake, type Topics } from '../sensing/intake.ts';
+import type { Answerer } from './answer.ts';
+import { feed, type Input } from './inputs.ts';
+import { Observer, type Observed, type Perceiver } from './observer.ts';
+import { whereaboutsAt } from './whereabouts.ts';
+
+export interface LiveHost {
+  /** ROS time; 0 while simulated time has not begun. */
+  nowNs(): bigint;
+  answer: Answerer;
+  perceiver?: Perceiver;
+  onDecision(decision: Decision, where: Whereabouts | Fault): void;
+  onFrame(seen: Observed): void;
+  onQuestion(question: Question): void;
+  warn(text: string): void;
+}
+
+type WithoutTime<Each> = Each extends Event ? Omit<Each, 'atNs' | 'where'> : never;
+
+const MOST_AHEAD_S = 1;
+/** A wall clock is stepped back this much by ordinary time synchronisation. */
+const JUMP_NS = toNs(0.1);
+const NO_CLOCK = fault(
+  'no_input',
+  'use_sim_time is on but nothing has come on /clock; start the simulator, play the bag with --clock, or turn it off.',
+);
+
+function stampProblem(topic: string, image: ImageMessage, nowNs: bigint, timeoutS: number): Fault | undefined {
+  if (nowNs === 0n) return NO_CLOCK;
+  const stampNs = stampToNs(image.header.stamp);
+  const ageS = toSeconds(nowNs - stampNs);
+  if (stampNs === 0n || (ageS <= timeoutS && ageS >= -MOST_AHEAD_S)) return undefined;
+  const advice =
+    Math.abs(ageS) > 60 ? 'set use_sim_time alike on every node' : 'synchronise the clocks, or raise input.timeout';
+  return fault(
+    'stale_input',
+    `Images on ${topic} are stamped ${Math.abs(ageS).toFixed(1)} s ${ageS > 0 ? 'before' : 'after'} this node's time; ${advice}.`,
+  );
+}
+
+export class LiveLoop {
+  readonly engine: Engine;
+  readonly intake: Intake;
+  /** Why the last frame was not used, until one is. */
+  trouble?: Fault;
+  framesUsed = 0;
+  readonly #topics: Topics;
+  readonly #host: LiveHost;
+  readonly #observer: Observer;
+  #settings: Settings;
+  #task = EMPTY_TASK;
+  #active = false;
+  #lastNs = 0n;
+  #jumpedAtMs = -Infinity;
+  /** Counts resets, so that work begun before one is dropped. */
+  #epoch = 0;
+  #newest?: Capture;
+  #observing = false;
+  #asking?: AbortController;
+
+  constructor(topics: Topics, settings: Settings, host: LiveHost) {
+    [this.#topics, this.#settings, this.#host] = [topics, settings, host];
+    this.engine = new Engine(settings);
+    this.intake = new Intake(topics, settings);
+    this.#observer = new Observer(host.perceiver);
+  }
+
+  /** While inactive it keeps TF and the calibration, looks at no image and decides nothing. */
+  setActive(active: boolean): void {
+    if (!active) this.#forget();
+    this.#active = active;
+  }
+
+  setTask(task: Task): void {
+    this.#task = task;
+    this.#step({ kind: 'task', task });
+  }
+
+  configure(settings: Settings): void {
+    this.#settings = this.intake.options = settings;
+    this.#step({ kind: 'options', options: settings });
+  }
+
+  receive(input: Input): void {
+    const nowNs = this.#now();
+    if (input.kind === 'image') {
+      if (!this.#active) return;
+      const problem = stampProblem(this.#topics[input.stream], input.image, nowNs, this.#settings.input.timeout);
+      if (problem) return this.drop(problem);
+    }
+    // TF from before a jump may still be queued, and one such stamp would lock out every newer transform.
+    const fromBeforeJump = input.kind === 'tf' && !input.isStatic && performance.now() - this.#jumpedAtMs < 2000;
+    if (
+      fromBeforeJump &&
+      input.transforms.some(({ header }) => toSeconds(stampToNs(header.stamp) - nowNs) > 2 * MOST_AHEAD_S)
+    )
+      return;
+    const { restarted, complaint } = feed(this.intake, input, nowNs);
+    if (complaint) this.#host.warn(complaint);
+    if (restarted) this.#forget();
+    this.#drain(nowNs);
+  }
+
+  tick(): void {
+    const nowNs = this.#now();
+    this.#drain(nowNs);
+    if (nowNs === 0n) this.drop(NO_CLOCK);
+    else this.#step({ kind: 'tick' });
+  }
+
+  drop(cause: Fault): void {
+    this.trouble = cause;
+    this.#step({ kind: 'dropped', fault: cause });
+  }
+
+  #now(): bigint {
+    const nowNs = this.#host.nowNs();
+    const jumped = nowNs < this.#lastNs - JUMP_NS;
+    this.#lastNs = nowNs;
+    if (jumped) {
+      this.#host.warn('The clock has jumped back; TF and the memory are cleared.');
+      this.#jumpedAtMs = performance.now();
+      this.intake.reset();
+      this.#forget();
+    }
+    return nowNs;
+  }
+
+  #forget(): void {
+    this.#epoch++;
+    this.#newest = undefined;
+    this.#step({ kind: 'reset' });
+  }
+
+  #drain(nowNs: bigint): void {
+    for (const capture of this.intake.take(nowNs)) {
+      if (isFault(capture)) this.drop(capture);
+      else if (this.#active) this.#newest = capture;
+    }
+    if (this.#newest && !this.#observing) void this.#observeNewest();
+  }
+
+  async #observeNewest(): Promise<void> {
+    this.#observing = true;
+    for (let capture; (capture = this.#newest);) {
+      const epoch = this.#epoch;
+      this.#newest = undefined;
+      try {
+        const seen = await this.#observer.observe(capture, this.#settings);
+        if (epoch === this.#epoch) this.#see(seen);
+      } catch (error) {
+        this.#host.warn(`A frame was dropped after an unexpected error: ${reasonOf(error)}`);
+      }
+    }
+    this.#observing = false;
+  }
+
+  #see(seen: Observed | Fault): void {
+    if (isFault(seen)) return this.drop(seen);
+    if (seen.rebased) this.#step({ kind: 'reset' });
+    this.trouble = undefined;
+    this.framesUsed++;
+    this.#step({ kind: 'seen', frame: seen.frame, observation: seen.observation });
+    this.#host.onFrame(seen);
+  }
+
+  #step(event: WithoutTime<Event>): void {
+    const atNs = this.#host.nowNs();
+    const where = whereaboutsAt(this.intake.tf, this.#settings, this.#task, atNs);
+    const { decision, ask, cancel } = this.engine.step({ ...event, atNs, where });
+    if (cancel !== undefined) this.#asking?.abort();
+    if (ask)
+      this.#ask(ask).catch((error: unknown) =>
+        this.#host.warn(`A reply was dropped after an unexpected error: ${reasonOf(error)}`),
+      );
+    if (this.#active) this.#host.onDecision(decision, where);
+  }
+
+  async #ask(question: Asked): Promise<void> {
+    const { signal } = (this.#asking = new AbortController());
+    this.#host.onQuestion(question);
+    const reply = await this.#host
+      .answer(question, signal)
+      .catch((error: unknown) => fault('bad_answer', `The question could not be put: ${reasonOf(error)}`));
+    if (!signal.aborted) this.#step({ kind: 'replied', id: question.id, reply });
+  }
+}

@@ -1,0 +1,73 @@
+// Runs the engine over recorded inputs, on the clock of their stamps.
+import type { Settings } from '../config/settings.ts';
+import { isFault } from '../contracts/fault.ts';
+import type { Decision, Task } from '../contracts/messages.ts';
+import { Engine, type Event } from '../decision/engine.ts';
+import type { Asked } from '../decision/inquirer.ts';
+import { doubtAbout } from '../sensing/calibration.ts';
+import type { Capture } from '../sensing/capture.ts';
+import { Intake, type Dropped, type Topics } from '../sensing/intake.ts';
+import type { Answerer } from './answer.ts';
+import { feed, type Input } from './inputs.ts';
+import { Observer } from './observer.ts';
+import { whereaboutsAt } from './whereabouts.ts';
+
+export interface ReplayJob {
+  topics: Topics;
+  settings: Settings;
+  task: Task;
+  answer: Answerer;
+  /** The result of an inquiry arrives this long after its frame. */
+  delayNs: bigint;
+  warn(text: string): void;
+}
+
+export interface Replayed {
+  capture: Capture | Dropped;
+  decision: Decision;
+  engine: Engine;
+}
+
+export async function* replayInputs(
+  inputs: AsyncIterable<{ input: Input; atNs: bigint }> | Iterable<{ input: Input; atNs: bigint }>,
+  job: ReplayJob,
+): AsyncGenerator<Replayed> {
+  const { settings, task } = job;
+  const [intake, observer, engine] = [new Intake(job.topics, settings), new Observer(), new Engine(settings)];
+  let pending: Asked | undefined;
+  function step(event: Event): Decision {
+    const { decision, ask, cancel } = engine.step(event);
+    pending = ask ?? (cancel === undefined ? pending : undefined);
+    return decision;
+  }
+
+  async function play(capture: Capture | Dropped): Promise<Replayed> {
+    const atNs = capture.stampNs;
+    const seen = isFault(capture) ? capture : await observer.observe(capture, settings);
+    const where = whereaboutsAt(intake.tf, settings, task, atNs);
+    if (isFault(seen)) job.warn(`A frame was dropped. ${seen.detail}`);
+    else if (seen.rebased) step({ kind: 'reset', atNs });
+    let decision = step(
+      isFault(seen) ? { kind: 'dropped', atNs, where, fault: seen } : { kind: 'seen', atNs, where, ...seen },
+    );
+    while (pending && atNs >= pending.frameStampNs + job.delayNs) {
+      const question = pending;
+      pending = undefined;
+      decision = step({ kind: 'replied', atNs, id: question.id, reply: await job.answer(question) });
+    }
+    return { capture, decision, engine };
+  }
+
+  step({ kind: 'task', atNs: 0n, task });
+  for await (const { input, atNs } of inputs) {
+    const { restarted, complaint = input.kind === 'info' ? doubtAbout(input.info) : undefined } = feed(
+      intake,
+      input,
+      atNs,
+    );
+    if (complaint) job.warn(complaint);
+    if (restarted) step({ kind: 'reset', atNs });
+    for (const capture of intake.take(atNs)) yield await play(capture);
+  }
+  for (const capture of intake.take(0n, true)) yield await play(capture);
+}
