@@ -55,8 +55,9 @@ export class Engine {
     return this.#with.memory.scene;
   }
 
-  objects(): TrackedObjects {
-    return objectsMessage(this.#outcome, this.#with);
+  /** Everything in memory, as expected at that time. */
+  objects(stampNs: bigint): TrackedObjects {
+    return objectsMessage(this.#outcome, this.#with, stampNs);
   }
 
   step(event: Event): Step {

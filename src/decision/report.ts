@@ -35,9 +35,9 @@ function objectOf(
   };
 }
 
-export function objectsMessage(outcome: Outcome, faculties: Faculties): TrackedObjects {
+export function objectsMessage(outcome: Outcome, faculties: Faculties, stampNs: bigint): TrackedObjects {
   const { scene } = faculties.memory;
-  const stampNs = scene?.frame.stampNs ?? 0n;
+
   return {
     header: { stamp: nsToStamp(stampNs), frame_id: faculties.options.frames.fixed },
     objects: (scene?.tracks ?? []).map((track) => ({
@@ -101,5 +101,18 @@ export function decisionMessage(task: Task, outcome: Outcome, where: Whereabouts
         pose: toPose(compose(routeFromFixed, pose)),
       })),
     },
+  };
+}
+
+/** The same decision with no goal, and why. */
+export function withdrawn(decision: Decision, { status, detail }: Pick<Decision, 'status' | 'detail'>): Decision {
+  return {
+    ...decision,
+    status,
+    detail,
+    goal: toPose(IDENTITY),
+    vias: [],
+    clearance: NaN,
+    route: { ...decision.route, poses: [] },
   };
 }

@@ -1,0 +1,124 @@
+// `./run demo [FOLDER]`: the real node and model steer a simulated robot round a box to a ball.
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { mkdir } from 'node:fs/promises';
+import { join, resolve } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import sharp from 'sharp';
+import { TYPES } from '../src/bag/cdr.ts';
+import { describeDecision, print, progressBar, warn } from '../src/cli/output.ts';
+import { reasonOf } from '../src/contracts/fault.ts';
+import type { RawImage } from '../src/contracts/images.ts';
+import type { Decision, PoseStamped, Task } from '../src/contracts/messages.ts';
+import { EMPTY_TASK } from '../src/decision/task.ts';
+import { distanceToPolygon, footprint } from '../src/geometry/planar.ts';
+import { DEFAULT_MODEL, openModel } from '../src/model/model.ts';
+import { qosOf, startRos, type Node, type Rcl } from '../src/ros/rcl.ts';
+import { OBSTACLE, simulate } from './simulator.ts';
+
+const ROOT = resolve(import.meta.dirname, '..');
+const TASK: Task = { ...EMPTY_TASK, id: 'demo', target: 'the red ball', obstacle: 'the blue box' };
+const ROBOT_RADIUS_M = 0.25;
+const LIMIT_MS = 600_000;
+const FAILED = ['not_found', 'ambiguous', 'bad_task', 'model_unavailable', 'bad_answer'];
+
+async function savePictures(folder: string, frames: RawImage[]): Promise<void> {
+  const [{ width, height }] = frames;
+  const open = ({ data }: RawImage): ReturnType<typeof sharp> => sharp(data, { raw: { width, height, channels: 4 } });
+  await mkdir(folder, { recursive: true });
+  await open(frames[0]).toFile(join(folder, 'demo.png'));
+  const small = await Promise.all(frames.map((frame) => open(frame).resize(840).png().toBuffer()));
+  const delay = small.map((_, i) => (i === 0 || i === small.length - 1 ? 1500 : 150));
+  await sharp(small, { join: { animated: true } })
+    .gif({ delay, colours: 96, dither: 0, interFrameMaxError: 6, effort: 4 })
+    .toFile(join(folder, 'demo.gif'));
+}
+
+/** Returns the debug images from the first goal to the last. */
+async function watch(rcl: Rcl, node: Node, letGo: () => void, stillRunning: () => boolean): Promise<RawImage[]> {
+  const heard: { decision?: Decision; goal?: PoseStamped; prompt?: string } = {};
+  const listen = <Message>(type: string, topic: string, callback: (message: Message) => void): object =>
+    node.createSubscription(type, `sidewise/${topic}`, qosOf(rcl, 'reliable', 10), callback);
+  listen<Decision>('sidewise_msgs/msg/Decision', 'decision', (decision) => (heard.decision = decision));
+  listen<PoseStamped>('geometry_msgs/msg/PoseStamped', 'goal', (goal) => (heard.goal = goal));
+  listen<{ data: string }>('std_msgs/msg/String', 'prompt', ({ data }) => warn(`asking: ${data.split('\n').at(-1)}`));
+  const tasks = node.createPublisher<Task>('sidewise_msgs/msg/Task', 'sidewise/task');
+  const deadlineMs = performance.now() + LIMIT_MS;
+  async function until(done: () => unknown): Promise<void> {
+    for (; !done(); await sleep(50)) {
+      const { status = 'no decision', detail = '' } = heard.decision ?? {};
+      if (FAILED.includes(status) || !stillRunning() || performance.now() > deadlineMs)
+        throw new Error(`it stopped at ${status}. ${detail}`);
+    }
+  }
+
+  await until(() => heard.decision && tasks.subscriptionCount > 0);
+  await print(`Task: go to ${TASK.target}, round ${TASK.obstacle}. The camera faces the robot.`);
+  tasks.publish(TASK);
+  // The goal is out as soon as depth is sure. The demo also waits for the model's own word, to show it.
+  await until(() => heard.goal && heard.decision!.image_side);
+  const { header, pose } = heard.goal!;
+  await print(`~/decision  ${describeDecision(heard.decision!)}`);
+  await print(`~/goal      x ${pose.position.x.toFixed(2)}, y ${pose.position.y.toFixed(2)} in ${header.frame_id}`);
+
+  const frames: RawImage[] = [];
+  listen<RawImage>(TYPES.image, 'debug_image', (image) => frames.length < 300 && frames.push(image));
+  await until(() => frames.length > 0);
+  letGo();
+  await until(() => heard.decision!.status === 'reached');
+  await sleep(1500);
+  await print(`~/decision  ${describeDecision(heard.decision!)}`);
+  return frames;
+}
+
+async function demo(folder: string): Promise<void> {
+  // Here rather than in the node, so that a first download shows its progress bar.
+  const model = openModel({ url: '', name: DEFAULT_MODEL, timeout: 60 }, progressBar());
+  const problem = await model.prepare().finally(() => model.close());
+  if (problem) throw new Error(problem.detail);
+
+  // Its own namespace, TF included, so that it cannot disturb a robot on the same network.
+  const remaps = ['--ros-args', '-r', `__ns:=/demo_${process.pid}`, '-r', '/tf:=tf', '-r', '/tf_static:=tf_static'];
+  Object.assign(process.env, {
+    FASTRTPS_DEFAULT_PROFILES_FILE: join(ROOT, 'config/fastdds.xml'),
+    ROS_AUTOMATIC_DISCOVERY_RANGE: 'LOCALHOST',
+  });
+  const rcl = await startRos(remaps);
+  let running = true;
+  process.on('SIGINT', () => (running = false)).on('SIGTERM', () => (running = false));
+  const children: { stop(): Promise<unknown> }[] = [];
+  function start(command: string, ...words: string[]): void {
+    const child = spawn(command, [...words, ...remaps], { stdio: ['ignore', 2, 2] });
+    const exited = once(child, 'exit').finally(() => (running = false));
+    children.push({ stop: () => (child.kill('SIGINT'), exited) });
+  }
+
+  const node = new rcl.Node('simulator');
+  const world = simulate(rcl, node);
+  try {
+    node.spin();
+    start(join(ROOT, 'bin/sidewise'), 'node', '--ros-args', '--log-level', 'error', '--');
+    const frames = await watch(
+      rcl,
+      node,
+      () => start('python3', join(ROOT, 'demo/follower.py')),
+      () => running,
+    );
+    const outline = footprint({ ...OBSTACLE, yawRad: OBSTACLE.yawRad! });
+    const roomM = Math.min(...world.path.map((point) => distanceToPolygon(point, outline))) - ROBOT_RADIUS_M;
+    if (roomM < 0) throw new Error('the robot touched the box');
+    await savePictures(folder, frames);
+    await print(
+      `The robot passed the box with ${roomM.toFixed(2)} m to spare. Pictures: ${join(folder, 'demo.png')} and demo.gif`,
+    );
+  } finally {
+    world.stop();
+    await Promise.allSettled(children.map((child) => child.stop()));
+    rcl.shutdown();
+  }
+}
+
+await demo(process.argv[2] ?? join(ROOT, 'out')).catch((error: unknown) => {
+  warn(`The demo failed: ${reasonOf(error)}`);
+  process.exitCode = 1;
+});

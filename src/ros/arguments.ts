@@ -1,0 +1,43 @@
+// Takes the parameters out of ROS's arguments, because rclnodejs loses those written for a namespaced node.
+import { parseAssignment, type Overrides } from '../config/parameters.ts';
+import { readParamsFile } from '../config/params-file.ts';
+import { InputError } from '../contracts/fault.ts';
+
+export interface NodeArguments {
+  /** Remappings, log levels and the like. */
+  forRcl: string[];
+  /** Later arguments win, as in any ROS node. */
+  overridesFor(fullName: string): Overrides;
+}
+
+function assignmentFor(assignment: string, fullName: string): Overrides {
+  const [, node, rest] = /^([\w/]+):(?!=)(.*)$/s.exec(assignment) ?? [];
+  if (!node) return parseAssignment(assignment);
+  return `/${fullName}`.endsWith(`/${node}`) ? parseAssignment(rest) : {};
+}
+
+export function splitArguments(argv: string[]): NodeArguments {
+  const forRcl: string[] = [];
+  const sources: ((fullName: string) => Overrides)[] = [];
+  for (let i = 0, inside = false; i < argv.length; i++) {
+    const word = argv[i];
+    if (word === '--ros-args' || word === '--') inside = word === '--ros-args';
+    else if (!inside)
+      throw new InputError(
+        `"${word}" is no argument of the node; set parameters as in --ros-args -p task.target:="red cup".`,
+      );
+    if (!['-p', '--param', '--params-file'].includes(word)) {
+      forRcl.push(word);
+      continue;
+    }
+    const value = argv[++i];
+    if (value === undefined) throw new InputError(`${word} needs a value after it.`);
+    sources.push((fullName) =>
+      word === '--params-file' ? readParamsFile(value, fullName) : assignmentFor(value, fullName),
+    );
+  }
+  return {
+    forRcl,
+    overridesFor: (fullName) => Object.assign({}, ...sources.map((source) => source(fullName))) as Overrides,
+  };
+}

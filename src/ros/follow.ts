@@ -1,0 +1,109 @@
+// The ~/follow action: one task, until it is reached, fails, times out, or gives way.
+import { fault, type Fault } from '../contracts/fault.ts';
+import type { Decision, Status, Task } from '../contracts/messages.ts';
+import { withdrawn } from '../decision/report.ts';
+import { toNs } from '../geometry/time.ts';
+import type { GoalHandle, Node, Rcl } from './rcl.ts';
+
+interface FollowGoal {
+  task: Task;
+  timeout: number;
+  stop_at_decision: boolean;
+}
+
+export interface FollowHost {
+  isActive(): boolean;
+  nowNs(): bigint;
+  /** Starts a task; any goal in progress has ended by then. */
+  begin(task: Task): void;
+  /** A goal has ended. With `replaced`, another task follows at once. */
+  end(last: Decision, replaced: boolean): void;
+}
+
+interface Running {
+  handle: GoalHandle<FollowGoal>;
+  resolve(result: { decision: Decision }): void;
+  startNs: bigint;
+  latest?: Decision;
+  stuckSinceNs?: bigint;
+  feedback: { status: string; atMs: number };
+}
+
+/** Waiting will not mend these unless the scene changes. */
+const STUCK: Status[] = ['not_found', 'ambiguous', 'blocked'];
+const PATIENCE_NS = toNs(10);
+const FEEDBACK_MS = 200;
+
+export class Follow {
+  readonly #host: FollowHost;
+  #running?: Running;
+
+  constructor(rcl: Rcl, node: Node, host: FollowHost) {
+    this.#host = host;
+    const accept = (): number => (host.isActive() ? rcl.GoalResponse.ACCEPT : rcl.GoalResponse.REJECT);
+    new rcl.ActionServer<FollowGoal>(
+      node,
+      'sidewise_msgs/action/Follow',
+      '~/follow',
+      (handle) => this.#execute(handle),
+      accept,
+      undefined,
+      () => rcl.CancelResponse.ACCEPT,
+    );
+  }
+
+  /** The present goal asks only for a decision, which must not move the robot. */
+  get adviceOnly(): boolean {
+    return this.#running?.handle.request.stop_at_decision ?? false;
+  }
+
+  preempt(detail = 'A newer task has taken over.'): void {
+    if (this.#running?.latest) this.#finish('abort', withdrawn(this.#running.latest, fault('preempted', detail)), true);
+  }
+
+  onDecision(decision: Decision): void {
+    const running = this.#running;
+    if (!running) return;
+    const { timeout, stop_at_decision } = running.handle.request;
+    const { status } = decision;
+    const nowNs = this.#host.nowNs();
+    running.latest = decision;
+    // Simulated time may not have begun, or may have started again.
+    if (running.startNs === 0n || nowNs < running.startNs) running.startNs = nowNs;
+    running.stuckSinceNs = STUCK.includes(status) ? (running.stuckSinceNs ?? nowNs) : undefined;
+    const stuckNs = nowNs - (running.stuckSinceNs ?? nowNs);
+    const stop = (how: 'abort' | 'canceled', why: Fault): void => this.#finish(how, withdrawn(decision, why));
+
+    if (running.handle.isCancelRequested) stop('canceled', fault('cancelled', 'The goal was cancelled.'));
+    else if (status === 'reached' || status === 'idle' || (stop_at_decision && status === 'ok'))
+      this.#finish('succeed', decision);
+    else if (
+      status === 'bad_task' ||
+      (stop_at_decision && [...STUCK, 'model_unavailable', 'bad_answer'].includes(status))
+    )
+      this.#finish('abort', decision);
+    else if (!(timeout > 0) && stuckNs > PATIENCE_NS) this.#finish('abort', decision);
+    else if (timeout > 0 && Number(nowNs - running.startNs) > timeout * 1e9)
+      stop('abort', fault('timeout', `The time ran out with status ${status}. ${decision.detail}`));
+    else if (status !== running.feedback.status || performance.now() - running.feedback.atMs > FEEDBACK_MS) {
+      running.feedback = { status, atMs: performance.now() };
+      running.handle.publishFeedback({ decision });
+    }
+  }
+
+  #execute(handle: GoalHandle<FollowGoal>): Promise<{ decision: Decision }> {
+    return new Promise((resolve) => {
+      this.preempt();
+      this.#running = { handle, resolve, startNs: this.#host.nowNs(), feedback: { status: '', atMs: 0 } };
+      this.#host.begin(handle.request.task);
+    });
+  }
+
+  #finish(how: 'succeed' | 'abort' | 'canceled', decision: Decision, replaced = false): void {
+    const running = this.#running!;
+    this.#running = undefined;
+    running.handle[how]();
+    running.resolve({ decision });
+    this.#host.end(decision, replaced);
+  }
+}
