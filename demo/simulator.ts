@@ -11,19 +11,19 @@ import type { Solid } from '../src/synthetic/shapes.ts';
 
 export const OBSTACLE: Solid = {
   shape: 'box',
-  centre: [1.5, 0, 0.25],
-  size: [0.45, 0.8, 0.5],
+  centre: [1.5, -0.05, 0.2],
+  size: [0.45, 0.8, 0.4],
   yawRad: 0.15,
   color: [40, 85, 225],
 };
 const THINGS: Solid[] = [
   OBSTACLE,
-  { shape: 'sphere', centre: [3.1, 0.4, 0.17], size: [0.34, 0.34, 0.34], color: [230, 40, 35] },
+  { shape: 'sphere', centre: [3.0, 0.5, 0.17], size: [0.34, 0.34, 0.34], color: [230, 40, 35] },
   { shape: 'cylinder', centre: [2.4, -1.15, 0.25], size: [0.3, 0.3, 0.5], color: [45, 170, 80] },
   { shape: 'box', centre: [-1.2, 0, 1.25], size: [0.1, 14, 2.5], color: [235, 235, 230] },
 ];
 const CAMERA = pinhole(640, 480, 62);
-const ODOM_FROM_OPTICAL = mountPose({ position: [4.9, 0, 2], yaw: 180, pitch: 33 });
+const ODOM_FROM_OPTICAL = mountPose({ position: [4.7, 0, 2.2], yaw: 180, pitch: 38 });
 const PERIOD_MS = { motion: 25, camera: 200 };
 
 function transform(header: Header, child: string, pose: Rigid): object {

@@ -84,9 +84,12 @@ export async function openBag(path: string, warn: Warn): Promise<Bag> {
     async *read(wanted, onProgress) {
       for (const [index, file] of files.entries()) {
         let count = 0;
+        const skipped = (reason: string): void => warn(`${file.path} is damaged: ${reason}.`);
         try {
-          for await (const message of file.storage.read(wanted, (share) =>
-            onProgress?.((index + share) / files.length),
+          for await (const message of file.storage.read(
+            wanted,
+            (share) => onProgress?.((index + share) / files.length),
+            skipped,
           )) {
             count++;
             yield isZstd(message.data)

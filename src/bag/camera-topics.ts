@@ -79,8 +79,10 @@ export function findCamera(all: Topic[], given: { image?: string; depth?: string
       !colors.some((other) => other.startsWith(name.replace(/\/(left|right)(_\w+)?\/.*/, '/rgb/'))),
   );
   const color = pick('image', main, given.image, images, all);
+  // image_transport offers compressedDepth under every image, colour included.
+  const colorStreams = [color, ...colors].map(withoutTransport);
   const nearest = best(
-    images.filter((name) => isDepth(name) && name !== color),
+    images.filter((name) => isDepth(name) && !isNoCamera(name) && !colorStreams.includes(withoutTransport(name))),
     (name) => sharedSteps(name, color),
   );
   const depth = pick(

@@ -2,6 +2,7 @@ import { open, type FileHandle } from 'node:fs/promises';
 import { zstdDecompressSync } from 'node:zlib';
 import { McapIndexedReader, McapStreamReader, type DecompressHandlers, type TypedMcapRecord } from '@mcap/core';
 import { loadDecompressHandlers } from '@mcap/support';
+import { reasonOf } from '../contracts/fault.ts';
 import { checkRecordSize, type BagMessage, type Storage, type Topic } from './storage.ts';
 
 const BLOCK_BYTES = 1 << 20;
@@ -29,8 +30,8 @@ async function readAt(file: FileHandle, offset: number, length: number): Promise
   return buffer.subarray(0, bytesRead);
 }
 
-/** In order of time, by the index at the file's end. */
-function indexed(reader: McapIndexedReader): Omit<Storage, 'close'> {
+/** In order of time, by the index at the file's end. `lastRead` tells which chunk a failure was in. */
+function indexed(reader: McapIndexedReader, lastRead: { offset: bigint }): Omit<Storage, 'close'> {
   const { channelsById, schemasById, statistics, chunkIndexes } = reader;
   const used = [...channelsById.values()].filter(
     ({ id }) => !statistics?.channelMessageCounts.size || statistics.channelMessageCounts.get(id),
@@ -38,10 +39,23 @@ function indexed(reader: McapIndexedReader): Omit<Storage, 'close'> {
   const [startNs, endNs] = [chunkIndexes[0].messageStartTime, chunkIndexes.at(-1)!.messageEndTime];
   return {
     topics: used.map(({ topic, schemaId }) => ({ name: topic, type: schemasById.get(schemaId)?.name ?? '' })),
-    async *read(wanted, onProgress) {
-      for await (const { channelId, logTime, data } of reader.readMessages({ topics: [...wanted] })) {
-        onProgress(Number(logTime - startNs) / (Number(endNs - startNs) || 1));
-        yield { topic: channelsById.get(channelId)!.topic, logTimeNs: logTime, data };
+    async *read(wanted, onProgress, onSkip) {
+      for (let startTime = 0n; ;) {
+        try {
+          for await (const { channelId, logTime, data } of reader.readMessages({ topics: [...wanted], startTime })) {
+            onProgress(Number(logTime - startNs) / (Number(endNs - startNs) || 1));
+            yield { topic: channelsById.get(channelId)!.topic, logTimeNs: logTime, data };
+          }
+          return;
+        } catch (error) {
+          const chunk = chunkIndexes.findLast(({ chunkStartOffset }) => chunkStartOffset <= lastRead.offset);
+          if (!chunk || chunk.messageEndTime < startTime) throw error;
+          const [from, to] = [chunk.messageStartTime, chunk.messageEndTime].map((ns) =>
+            (Number(ns - startNs) / 1e9).toFixed(2),
+          );
+          onSkip(`the messages from ${from} to ${to} s are lost (${reasonOf(error)})`);
+          startTime = chunk.messageEndTime + 1n;
+        }
       }
     },
   };
@@ -95,9 +109,10 @@ export async function openMcap(path: string): Promise<Storage> {
   const file = await open(path);
   try {
     const { size } = await file.stat();
+    const lastRead = { offset: 0n };
     const readable = {
       size: () => Promise.resolve(BigInt(size)),
-      read: (offset: bigint, length: bigint) => readAt(file, Number(offset), Number(length)),
+      read: (offset: bigint, length: bigint) => readAt(file, Number((lastRead.offset = offset)), Number(length)),
     };
     const reader = await McapIndexedReader.Initialize({ readable, decompressHandlers }).catch(() => undefined);
     const hasIndex =
@@ -105,7 +120,7 @@ export async function openMcap(path: string): Promise<Storage> {
       reader.channelsById.size > 0 &&
       reader.chunkIndexes.some(({ messageIndexLength }) => messageIndexLength > 0n);
     return {
-      ...(hasIndex ? indexed(reader) : await unindexed(file, size, decompressHandlers)),
+      ...(hasIndex ? indexed(reader, lastRead) : await unindexed(file, size, decompressHandlers)),
       close: () => file.close(),
     };
   } catch (error) {

@@ -9,7 +9,8 @@ export function openSqlite(path: string): Storage {
   // As immutable, it needs no lock file beside it; but a recorder that crashed has left its last messages in the log.
   const url = pathToFileURL(path);
   if (!existsSync(`${path}-wal`)) url.search = 'immutable=1';
-  const database = new DatabaseSync(url, { readOnly: true });
+  const options = { readOnly: true, defensive: false };
+  const database = new DatabaseSync(url, options);
   // Lets SQLite open a file that is shorter than its header says.
   database.exec('PRAGMA writable_schema = ON');
 

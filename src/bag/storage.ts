@@ -16,8 +16,12 @@ export interface BagMessage {
 export interface Storage {
   /** Those that have messages. */
   topics: Topic[];
-  /** `onProgress` is given the share of the file that has been read. */
-  read(wanted: Set<string>, onProgress: (share: number) => void): AsyncIterable<BagMessage> | Iterable<BagMessage>;
+  /** `onProgress` is given the share of the file that has been read, and `onSkip` any damage that reading can go on after. */
+  read(
+    wanted: Set<string>,
+    onProgress: (share: number) => void,
+    onSkip: (reason: string) => void,
+  ): AsyncIterable<BagMessage> | Iterable<BagMessage>;
   close(): Promise<void> | void;
 }
 

@@ -2,7 +2,8 @@
 import { Command, CommanderError } from 'commander';
 import { InputError, reasonOf } from '../contracts/fault.ts';
 import type { AskFlags } from './ask.ts';
-import { withSharedFlags, withTaskFlags, type CameraFlags, type SharedFlags } from './flags.ts';
+import type { DoctorFlags } from './doctor.ts';
+import { withSharedFlags, withTaskFlags, type SharedFlags } from './flags.ts';
 import { warn } from './output.ts';
 import type { ReplayFlags } from './replay.ts';
 
@@ -60,8 +61,9 @@ withSharedFlags(program.command('doctor'))
   .argument('[BAG]', 'a ROS 2 bag; without one, the live topics')
   .option('--image <TOPIC>', 'the colour topic, if there are several')
   .option('--depth <TOPIC>', 'the depth topic, if there are several')
+  .option('--tf <TOPIC>', 'the live TF topic, if it is not /tf')
   .option('--seconds <SECONDS>', 'how long to listen to live topics', '5')
-  .action(async (bag: string | undefined, flags: CameraFlags & { seconds: string }) => {
+  .action(async (bag: string | undefined, flags: DoctorFlags) => {
     process.exitCode = await (await import('./doctor.ts')).doctor(bag, flags);
   });
 

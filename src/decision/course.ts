@@ -20,6 +20,8 @@ export interface Course extends Route {
 
 /** A kept route may lose more of its margin than a new one, or noise would replan it at every frame. */
 const KEPT_SHARE = 0.3;
+/** An arm goes over when going round is this much longer. */
+const MOST_DETOUR = 1.6;
 const BARRIER_M = 1000;
 
 /** How far the robot has come past the obstacle's centre, along the line; negative before it. */
@@ -54,13 +56,15 @@ export function planCourse(
   preferredGoal?: number,
 ): Course | undefined {
   const usable = [...problem.goals.keys()].filter((index) => problem.goals[index].penaltyM < Infinity);
-  const planners =
-    order.kind === 'place' ? [planOver] : options.robot.kind === 'arm' ? [planAround, planOver] : [planAround];
-  for (const indices of [usable.filter((index) => index === preferredGoal), usable]) {
-    for (const planner of indices.length > 0 ? planners : []) {
-      const route = planner({ ...problem, goals: indices.map((index) => problem.goals[index]) });
-      if (route) return { ...route, goalIndex: indices[route.goalIndex], over: planner === planOver };
-    }
+  function plan(planner: typeof planAround, indices: number[]): Course | undefined {
+    const route = planner({ ...problem, goals: indices.map((index) => problem.goals[index]) });
+    return route && { ...route, goalIndex: indices[route.goalIndex], over: planner === planOver };
+  }
+  for (const indices of [usable.filter((index) => index === preferredGoal), usable].filter((some) => some.length > 0)) {
+    const around = order.kind === 'place' ? undefined : plan(planAround, indices);
+    const over = options.robot.kind === 'arm' ? plan(planOver, indices) : undefined;
+    if (around && over) return lengthOf(around, problem) > MOST_DETOUR * lengthOf(over, problem) ? over : around;
+    if (around ?? over) return around ?? over;
   }
   return undefined;
 }

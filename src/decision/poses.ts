@@ -26,6 +26,8 @@ export interface Poses {
 }
 
 const STEP_M = 0.1;
+/** A shadow or a patch without depth that is wider than this could hide something. */
+const MOST_UNSEEN_M = 0.5;
 const DOWN: Vec3 = [0, 0, -1];
 
 /** How far towards `next` the robot may be sent: to ground that has been seen, or within the blind patch at its feet. */
@@ -44,6 +46,7 @@ function lastKnownGround(start: Vec3, next: Vec3, { scene, options }: Situation)
         `The ground drops away ${planarDistance(start, point).toFixed(1)} m along the route; find another way.`,
       );
     if (ground === 'seen' || planarDistance(start, point) <= blindM) known = point;
+    else if (planarDistance(known, point) > MOST_UNSEEN_M) break;
   }
   return steps === 0 || planarDistance(known, next) < options.goal.tolerance ? next : known;
 }

@@ -1,10 +1,10 @@
 // The things in a frame that a name might mean, and how likely each is before the model has looked.
 import type { Rgb } from '../contracts/images.ts';
-import { bottomOf, planarDistance } from '../geometry/planar.ts';
+import { planarDistance } from '../geometry/planar.ts';
 import { length } from '../geometry/rigid.ts';
 import { COLORS, colorsAt, likeness, paletteOf, type Color, type Palette } from '../scene/colors.ts';
 import type { Scene } from '../scene/memory.ts';
-import { surfaceZ } from '../scene/plane.ts';
+import { stands } from '../scene/plane.ts';
 import type { Segment } from '../scene/segment.ts';
 import { splitByColor, splitByHeight, standApart } from '../scene/split.ts';
 import type { Track } from '../scene/track.ts';
@@ -67,11 +67,12 @@ export function splitsOf({ track, segment }: Candidate, scene: Scene, image: Rgb
   return splits.get(segment)!;
 }
 
-/** The candidate itself, or its parts if it is plainly several things side by side. */
+/** The candidate itself, or its parts if it is plainly several: side by side, or a gripper with its load. */
 export function thingsIn(whole: Candidate, scene: Scene, image: Rgb): Candidate[] {
   const [parts] = splitsOf(whole, scene, image);
   const segments = parts.map(({ segment }) => segment);
-  return standApart(segments, whole.segment) ? parts : [whole];
+  const hangsIn = parts.length > 0 && whole.segment.cut && !stands(whole.segment.box, scene.support);
+  return hangsIn || standApart(segments, whole.segment) ? parts : [whole];
 }
 
 /** Large, whole, near things that stand on the support and have the named colour come first. */
@@ -81,12 +82,12 @@ export function likeliestFirst(candidates: Candidate[], name: string, { frame, s
     const colorShare = color
       ? palette[color] + 0.3 * NEIGHBOURS[color].reduce((sum, near) => sum + palette[near], 0)
       : 0;
-    const stands = bottomOf(box) - surfaceZ(support, box.centre) < 0.01;
+
     const rangeM = planarDistance(box.centre, frame.fixedFromBase.translation);
     return (
       2 * Math.sqrt(colorShare) +
       Math.min(1, cells.length / 150) +
-      (stands ? 0.5 : 0) -
+      (stands(box, support) ? 0.5 : 0) -
       (cut ? 0.2 : 0) -
       0.3 * Math.log1p(rangeM)
     );

@@ -54,10 +54,13 @@ function* judge(candidate: Candidate, name: string, search: Search): Inquiry<num
     (one, i, all) => all.indexOf(one) === i && !candidate.scores.has(one),
   )) {
     let score = yield* isIt(each);
-    // The colour alone gets a yellow cup a yes for "yellow bottle", so the noun must hold without it.
-    if (score >= MATCH && leadingColor(each)) {
+    // The colour alone gets a yellow cup a yes for "yellow bottle", and a shade gets a red bowl a no. So the noun
+    // must hold without the colour, and counts for half where the pixels themselves have that colour.
+    const color = leadingColor(each);
+    const colorHolds = color !== undefined && candidate.palette[color] > 0.5;
+    if (color && (colorHolds || score >= MATCH)) {
       const noun = yield* isIt(each.slice(each.indexOf(' ') + 1));
-      score = Math.min(score, noun < MATCH ? noun : noun + CLOSE);
+      score = noun < MATCH ? noun : Math.min((score + noun) / 2, colorHolds ? Infinity : score);
     }
     candidate.scores.set(each, score);
   }
@@ -103,8 +106,11 @@ export function* locateByCrops(name: string, taken: Set<number>, search: Search)
   yield* judgeUntilSure(things, name, search);
 
   let matches = bestOf(things, name);
-  // Two parts of one segment that both match are the two colours of one thing.
-  for (const whole of free.filter(({ track }) => matches.filter((match) => match.track.id === track.id).length > 1)) {
+  // Two parts of one segment that both match are the two colours of one thing. So may be parts of which none does.
+  const inTrack = (some: Candidate[], { track }: Candidate): Candidate[] =>
+    some.filter((one) => one.track.id === track.id);
+  const doubted = free.filter((whole) => inTrack(matches.length > 0 ? matches : things, whole).length > 1);
+  for (const whole of doubted.slice(0, 2)) {
     yield* judge(whole, name, search);
     matches = bestOf([whole, ...matches.filter(({ track }) => track.id !== whole.track.id)], name);
   }

@@ -48,8 +48,9 @@ export function* askSide({ frame, image, line, obstacle, about, others }: SideQu
   const votes: Choice[] = [];
   const mean = (): number => votes.reduce((sum, { logOdds }) => sum + logOdds, 0) / votes.length;
   function* vote(text: string, mirror: boolean, reversed: boolean): Inquiry<void> {
-    const things = 'hint' in about ? [obstacle, ...others] : [about, obstacle, ...others];
-    const context = memoryBlock(things, upright, frame.stampNs, mirror);
+    // A small model takes whatever is listed first to be on the left, so the lines swap with the names.
+    const pair = 'hint' in about ? [obstacle] : reversed ? [obstacle, about] : [about, obstacle];
+    const context = memoryBlock([...pair, ...others], upright, frame.stampNs, mirror);
     const choice = yield* choose({ context, text, picture: { image, turnRad: upright.turnRad, mirror } }, words);
     votes.push(reversed === (mirror && !across) ? choice : { ...choice, logOdds: -choice.logOdds });
   }

@@ -1,12 +1,12 @@
 // Depth proposes: what stands on the support surface, in the fixed frame. Pure, so that it can run in a worker.
 import { fault, isFault, type Fault } from '../contracts/fault.ts';
-import { bottomOf, distanceToPolygon, footprint, planarDistance, spanOf } from '../geometry/planar.ts';
+import { distanceToPolygon, footprint, planarDistance, spanOf } from '../geometry/planar.ts';
 import { distance, dot, lerp, minus, type Vec3 } from '../geometry/rigid.ts';
 import type { View } from '../sensing/frame.ts';
 import { backProject, depthNoiseM, pointAt, type Cloud } from './cloud.ts';
 import { aboveGround } from './ground.ts';
 import { groupCells, linkDistanceM, type Group } from './grouping.ts';
-import { heightOver, surfaceZ, type PlaneFit } from './plane.ts';
+import { heightOver, stands, type PlaneFit } from './plane.ts';
 import { describeSegment, type Segment } from './segment.ts';
 import { findSupport } from './support.ts';
 import { removeWalls } from './walls.ts';
@@ -72,9 +72,9 @@ export function perceive(view: View, options: SceneOptions): Observation | Fault
 /** Not a piece of the building, a speck in mid-air, or what noise lets in from beyond the range limit. */
 function isThing({ box, cells }: Segment, { depth }: View, support: PlaneFit, options: SceneOptions): boolean {
   const depthM = depth.depthM[cells[cells.length >> 1]];
-  const floats = bottomOf(box) - surfaceZ(support, box.centre) > 0.01;
+
   const atLimit = depthM + 5 * depthNoiseM(depthM) > options.depth.max_range;
-  return spanOf(box) <= LARGEST_THING_M && !atLimit && !(floats && cells.length < LEAST_FLOATING_CELLS);
+  return spanOf(box) <= LARGEST_THING_M && !atLimit && (stands(box, support) || cells.length >= LEAST_FLOATING_CELLS);
 }
 
 function hasDepth(cloud: Cloud): boolean {

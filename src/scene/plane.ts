@@ -1,4 +1,5 @@
 // Finds the dominant flat surface in a cloud.
+import { bottomOf, type Box } from '../geometry/planar.ts';
 import { seededRandom } from '../geometry/random.ts';
 import { cross, dot, length, minus, plus, scaled, unit, type Vec3 } from '../geometry/rigid.ts';
 import { pointAt, type Cloud, type Sight } from './cloud.ts';
@@ -36,6 +37,8 @@ const SAME_FACING = Math.cos(Math.PI / 5);
 export const heightOver = ({ normal, offset }: Plane, point: Vec3): number => dot(normal, point) - offset;
 export const surfaceZ = ({ normal, offset }: Plane, [x, y]: Vec3): number =>
   (offset - normal[0] * x - normal[1] * y) / normal[2];
+
+export const stands = (box: Box, support: Plane): boolean => bottomOf(box) - surfaceZ(support, box.centre) < 0.01;
 
 export function samplePatches(cloud: Cloud, { depth: { columns, rows, depthM } }: Sight): Patches {
   const step = Math.max(1, Math.round(Math.sqrt((columns * rows) / PATCHES)));

@@ -17,14 +17,26 @@ import {
 } from '../geometry/rigid.ts';
 import type { View } from '../sensing/frame.ts';
 import { backProject, type Cloud, type Sight } from './cloud.ts';
-import { fitPlane, heightOver, samplePatches, type Plane, type PlaneFit } from './plane.ts';
+import { fitPlane, heightOver, samplePatches, type Patch, type Patches, type Plane, type PlaneFit } from './plane.ts';
 
 const LEVEL = Math.cos(radians(10));
 const NEARLY_LEVEL = Math.cos(radians(45));
 /** `base_link` is often at axle height. A level surface further from it than this is a table top. */
 const BASE_HEIGHT_M = { least: -0.15, most: 0.5 };
+const LARGEST_TABLE_M = 3.5;
 const AXES_ADVICE =
   'the image frame must be optical (z forward, x right, y down), so give the camera an optical frame id';
+
+/** A wall or a table may fill the view. Much that is under the floor, a ceiling, or a table the size of a room may not. */
+function contradictsFloor({ patches, sampled }: Patches, baseZ: number): boolean {
+  const isCommon = (test: (patch: Patch) => boolean, share: number): boolean =>
+    patches.filter(test).length > share * sampled;
+  return (
+    isCommon(({ point }) => point[2] < baseZ - BASE_HEIGHT_M.most, 0.1) ||
+    isCommon(({ normal }) => normal[2] < -NEARLY_LEVEL, 0.3) ||
+    isCommon(({ normal, depthM }) => normal[2] > LEVEL && depthM > LARGEST_TABLE_M, 0.03)
+  );
+}
 
 export function findSupport(cloud: Cloud, view: View, onFloor: boolean): PlaneFit | Fault {
   const base = view.fixedFromBase.translation;
@@ -52,6 +64,12 @@ export function findSupport(cloud: Cloud, view: View, onFloor: boolean): PlaneFi
   const asBody = { ...view, fixedFromOptical: compose(view.fixedFromOptical, BODY_FROM_OPTICAL) };
   if (outweighs(fitPlane(samplePatches(backProject(asBody, Infinity), asBody), isSupport))) {
     return fault('bad_calibration', `The ground is level only if the image frame is x-forward; ${AXES_ADVICE}.`);
+  }
+  if (onFloor && contradictsFloor(patches, base[2])) {
+    return fault(
+      'bad_calibration',
+      "What depth shows does not fit a floor under the base; check the camera's height and rotation in TF.",
+    );
   }
   return { normal: UP, offset: base[2], share: 0, roughness: 0.003 };
 }

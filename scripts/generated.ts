@@ -1,0 +1,54 @@
+// The files that follow from the parameter schema. `npm run generate` writes them, and a test checks them.
+import { writeFileSync } from 'node:fs';
+import { resolve } from 'node:path';
+import { format, resolveConfig } from 'prettier';
+import { PARAMETERS, type ParameterInfo } from '../src/config/schema.ts';
+
+/** ROS reads `1` as an integer, so a double keeps its point. */
+const literal = (value: ParameterInfo['initial']): string =>
+  Number.isInteger(value) ? (value as number).toFixed(1) : JSON.stringify(value);
+
+function sampleYaml(): string {
+  const lines = PARAMETERS.flatMap(({ name, initial, description, allowed }) => [
+    `    # ${description}${allowed && ` (${allowed})`}`,
+    `    ${name}: ${literal(initial)}`,
+  ]);
+  return [
+    '# Every parameter, at its default. Copy this file and pass it as params_file.',
+    '/**:',
+    '  ros__parameters:',
+    ...lines,
+  ].join('\n');
+}
+
+function table(): string {
+  const rows = PARAMETERS.map(
+    ({ name, initial, description, allowed, fixed }) =>
+      `| \`${name}\` | \`${literal(initial)}\` | ${allowed} | ${description}${fixed ? ' Start-up only.' : ''} |`,
+  );
+  return `# Parameters
+
+Set them in a parameter file (\`config/sidewise.yaml\` is one to copy), with \`-p NAME:=VALUE\` for the node, or with
+\`--params FILE\` and \`--set NAME=VALUE\` on the command line. A file's key may be \`/**\`, the node's name, or its full name.
+An unknown name or a bad value stops the start-up with a list of all problems. At run time, \`ros2 param set\` is refused
+with the same words, and the old value stays. Each change to a \`task.*\` parameter starts the task that they then describe.
+
+| Name | Default | Allowed | Meaning |
+| --- | --- | --- | --- |
+${rows.join('\n')}
+
+This page is written by \`npm run generate\` from \`src/config/schema.ts\`.
+`;
+}
+
+export function generatedFiles(): Promise<[path: string, text: string][]> {
+  const files = { 'config/sidewise.yaml': sampleYaml(), 'docs/parameters.md': table() };
+  return Promise.all(
+    Object.entries(files).map(async ([name, text]): Promise<[string, string]> => {
+      const filepath = resolve(import.meta.dirname, '..', name);
+      return [filepath, await format(text, { ...(await resolveConfig(filepath)), filepath })];
+    }),
+  );
+}
+
+if (import.meta.main) for (const [path, text] of await generatedFiles()) writeFileSync(path, text);

@@ -1,0 +1,121 @@
+// `sidewise doctor`: what stands between a camera and a goal, and how to mend it.
+import { openBag } from '../bag/bag.ts';
+import { findCamera } from '../bag/camera-topics.ts';
+import type { Parameters } from '../config/schema.ts';
+import { settingsOf, type Settings } from '../config/settings.ts';
+import { InputError, isFault, reasonOf } from '../contracts/fault.ts';
+import { importsItself, type ModelOptions } from '../model/model.ts';
+import { checkModel } from '../model/ollama.ts';
+import { findServer, type Server } from '../model/server.ts';
+import { finding, findingsOf, type Finding } from '../pipeline/findings.ts';
+import { inputsOf } from '../pipeline/inputs.ts';
+import { Survey } from '../pipeline/survey.ts';
+import type { Topics } from '../sensing/intake.ts';
+import { parametersOf, secondsOf, type CameraFlags } from './flags.ts';
+import { print } from './output.ts';
+
+export interface DoctorFlags extends CameraFlags {
+  seconds: string;
+  tf?: string;
+}
+
+const MOST_BAG_FRAMES = 300;
+const MODEL_LIMIT_MS = 30_000;
+
+async function surveyBag(
+  path: string,
+  flags: CameraFlags,
+  settings: Settings,
+): Promise<{ survey: Survey; found: Finding[]; simulated: boolean }> {
+  const found: Finding[] = [];
+  const bag = await openBag(path, (text) => found.push(finding('warning', 'bag', text)));
+  try {
+    const survey = new Survey(findCamera(bag.topics, flags), settings);
+    for await (const { input, atNs } of inputsOf(bag, survey.topics)) {
+      survey.add(input, atNs);
+      if (survey.intake.counts.color >= MOST_BAG_FRAMES) break;
+    }
+    survey.finish();
+    return { survey, found, simulated: true };
+  } finally {
+    await bag.close();
+  }
+}
+
+async function modelFinding({ url, name }: ModelOptions): Promise<Finding> {
+  const signal = AbortSignal.timeout(MODEL_LIMIT_MS);
+  let server: Server | undefined;
+  try {
+    server = await findServer(url, signal);
+    const state = await checkModel(server.url, name, signal);
+    if (isFault(state)) return finding('error', 'model', state.detail);
+    if (state === 'present') return finding('ok', 'model', `Ollama has ${name}, and it can see.`);
+    if (importsItself(name))
+      return finding(
+        'warning',
+        'model',
+        `Ollama has no ${name} yet. It is downloaded on first use, or now with \`sidewise model import ${importsItself(name)}\`.`,
+      );
+    return finding(
+      'error',
+      'model',
+      `Ollama has no model ${name}; run \`ollama pull ${name}\` or \`sidewise model import\`.`,
+    );
+  } catch (error) {
+    return finding('error', 'model', reasonOf(error));
+  } finally {
+    await server?.stop();
+  }
+}
+
+const quoted = (word: string): string => (/^[\w/:=.@+-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`);
+
+function launchLine(
+  { color, depth, colorInfo, depthInfo }: Topics,
+  parameters: Parameters,
+  flags: DoctorFlags,
+  simulated: boolean,
+): string {
+  const given = {
+    image: color,
+    depth,
+    camera_info: colorInfo,
+    depth_camera_info: depthInfo,
+    tf: flags.tf,
+    params_file: flags.params?.at(-1),
+    robot: parameters['robot.kind'] === 'arm' && 'arm',
+    base_frame: parameters['frames.base'] !== 'base_link' && parameters['frames.base'],
+    fixed_frame: parameters['frames.fixed'],
+    model: flags.model,
+    model_url: parameters['model.url'],
+    use_sim_time: simulated && 'true',
+  };
+  const words = Object.entries(given).flatMap(([name, value]) => (value ? quoted(`${name}:=${value}`) : []));
+  return `ros2 launch sidewise sidewise.launch.py ${words.join(' ')}`;
+}
+
+export async function doctor(bag: string | undefined, flags: DoctorFlags): Promise<number> {
+  const parameters = parametersOf(flags);
+  const settings = settingsOf(parameters);
+  const seconds = secondsOf('--seconds', flags.seconds);
+  const remaps = flags.tf ? ['--ros-args', '-r', `/tf:=${flags.tf}`, '-r', `/tf_static:=${flags.tf}_static`] : [];
+  const findings: Finding[] = [];
+  let launch: string | undefined;
+  try {
+    const { survey, found, simulated } = bag
+      ? await surveyBag(bag, flags, settings)
+      : await (await import('../ros/listen.ts')).listen(flags, settings, seconds, remaps);
+    findings.push(...found, ...(await findingsOf(survey, !bag)));
+    launch = launchLine(survey.topics, parameters, flags, simulated);
+  } catch (error) {
+    // A live system with no camera is a finding; a bag that cannot be read is bad input.
+    if (bag || !(error instanceof InputError)) throw error;
+    findings.push(finding('error', 'topics', error.message));
+  }
+  findings.push(await modelFinding(settings.model));
+
+  for (const each of findings)
+    await print(flags.json ? JSON.stringify(each) : `${each.level.padEnd(8)}${each.check.padEnd(14)}${each.text}`);
+  if (launch) await print(flags.json ? JSON.stringify(finding('ok', 'launch', launch)) : `\n${launch}`);
+  return findings.some(({ level }) => level === 'error') ? 1 : 0;
+}

@@ -1,0 +1,64 @@
+// `doctor` on live topics: finds the camera, listens for a while, and looks at the publishers' QoS.
+import { setTimeout as sleep } from 'node:timers/promises';
+import { findCamera } from '../bag/camera-topics.ts';
+import type { Topic } from '../bag/storage.ts';
+import type { Settings } from '../config/settings.ts';
+import { finding, type Finding } from '../pipeline/findings.ts';
+import { Survey } from '../pipeline/survey.ts';
+import type { Topics } from '../sensing/intake.ts';
+import { logOf } from './log.ts';
+import { POLICY, startRos, type Node } from './rcl.ts';
+import { mismatchesOf, simulatedTime, subscribeInputs, wallTimeNs } from './subscriptions.ts';
+
+const DISCOVERY_MS = { first: 1500, step: 500, tries: 6 };
+
+async function discover(node: Node, given: { image?: string; depth?: string }): Promise<Topics> {
+  await sleep(DISCOVERY_MS.first);
+  for (let tries = 1; ; tries++, await sleep(DISCOVERY_MS.step)) {
+    const published = node.getTopicNamesAndTypes().filter(({ name }) => node.getPublishersInfoByTopic(name).length > 0);
+    try {
+      return findCamera(
+        published.map(({ name, types }): Topic => ({ name, type: types[0] })),
+        given,
+      );
+    } catch (error) {
+      if (tries === DISCOVERY_MS.tries) throw error;
+    }
+  }
+}
+
+export async function listen(
+  given: { image?: string; depth?: string },
+  settings: Settings,
+  seconds: number,
+  rosArguments: string[],
+): Promise<{ survey: Survey; found: Finding[]; simulated: boolean }> {
+  const rcl = await startRos(rosArguments);
+  try {
+    const node = new rcl.Node(`sidewise_doctor_${process.pid}`);
+    const simulatedNs = simulatedTime(rcl, node);
+    node.spin();
+    const topics = await discover(node, given);
+    const survey = new Survey(topics, settings);
+    subscribeInputs(
+      rcl,
+      node,
+      topics,
+      logOf(node).guard((input) => survey.add(input, simulatedNs() || wallTimeNs())),
+    );
+    await sleep(seconds * 1000);
+    survey.finish();
+    const mismatches = mismatchesOf(node, topics).map((text) => finding('error', 'qos', text));
+    const bestEffort = node
+      .getPublishersInfoByTopic(topics.color)
+      .some(({ qos_profile }) => qos_profile.reliability === POLICY.bestEffort);
+    const fine = finding(
+      'ok',
+      'qos',
+      `The camera is ${bestEffort ? 'best effort' : 'reliable'}, and every publisher can be heard.`,
+    );
+    return { survey, found: mismatches.length > 0 ? mismatches : [fine], simulated: simulatedNs() > 0n };
+  } finally {
+    rcl.shutdown();
+  }
+}

@@ -1,0 +1,85 @@
+import { readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import sharp from 'sharp';
+import { describe, expect, test } from 'vitest';
+import { freePort } from '../../src/model/server.ts';
+import { fakeOllama } from '../support/fake-ollama.js';
+import { depthPng, frameFolder, ROOT, scratch, scratchFile, sidewise } from '../support/files.js';
+import { ball, box } from '../support/world.js';
+
+const SCENE = [box('blue box', 2, 0), ball('red ball', 3, 0.9)];
+const TASK = ['--target', 'red ball', '--obstacle', 'blue box'];
+
+async function ask(folder, ...words) {
+  return sidewise(['ask', folder, '--set', `model.url=${(await fakeOllama()).url}`, ...words]);
+}
+
+const fieldsOf = (message) =>
+  [...readFileSync(join(ROOT, 'msg', `${message}.msg`), 'utf8').matchAll(/^[\w/[\]]+ ([a-z_]+)/gm)].map(
+    ([, name]) => name,
+  );
+
+test('--json has exactly the fields of the messages, and NaN is null', async () => {
+  const {
+    code,
+    messages: [decision],
+  } = await ask(await frameFolder(SCENE), ...TASK, '--json');
+  expect([code, decision.status, decision.confidence]).toEqual([0, 'ok', null]);
+  expect([decision, decision.task, decision.objects[0]].map(Object.keys)).toEqual(
+    ['Decision', 'Task', 'TrackedObject'].map(fieldsOf),
+  );
+});
+
+test('each task gets a decision and a picture, and one without a goal makes the exit code 1', async () => {
+  const [tasks, out] = [scratchFile('t.jsonl', '{"target": "red ball"}\n{"target": "dog"}'), scratch()];
+  const { code, stdout } = await ask(await frameFolder(SCENE), '--tasks', tasks, '--picture', join(out, 'p.png'));
+  expect([code, stdout]).toEqual([1, expect.stringMatching(/\[task-1\] ok.*goal \(.*\[task-2\] not_found/s)]);
+  expect(await sharp(join(out, 'p-2.png')).metadata()).toMatchObject({ format: 'png', width: 1120 });
+});
+
+test('a frame with no pose gets a base under its camera', async () => {
+  const { messages } = await ask(await frameFolder(SCENE, { base_from_optical: undefined }), ...TASK, '--json');
+  expect(messages[0]).toMatchObject({ side: 'left', header: { frame_id: 'sidewise_base' } });
+});
+
+describe('bad input gets one line, never a stack trace', () => {
+  test.each([
+    ['a missing file', (folder) => rmSync(join(folder, 'depth.png')), /depth.png: there is no such file/],
+    ['a missing folder', (folder) => rmSync(folder, { recursive: true }), /no folder/],
+    [
+      'depth of the wrong size',
+      async (folder) => writeFileSync(join(folder, 'depth.png'), await depthPng(new Uint16Array(12), 4, 3)),
+      /Depth is 4x3 but colour is 320x240/,
+    ],
+    [
+      '8-bit depth',
+      (folder) => writeFileSync(join(folder, 'depth.png'), readFileSync(join(folder, 'color.png'))),
+      /not 16-bit/,
+    ],
+    [
+      'a camera.json that is no JSON',
+      (folder) => writeFileSync(join(folder, 'camera.json'), '{'),
+      /camera.json is not JSON/,
+    ],
+    ['an unknown parameter', () => ['--set', 'robot.radios=1'], /did you mean robot.radius/],
+    ['an unknown flag', () => ['--tagret', 'x'], /unknown option/],
+  ])('%s', async (_, spoil, cause) => {
+    const folder = await frameFolder(SCENE);
+    const { code, stdout, stderr } = await ask(folder, ...TASK, ...((await spoil(folder)) ?? []));
+    expect([code, stdout, stderr.trim().split('\n')]).toEqual([2, '', [expect.stringMatching(cause)]]);
+  });
+
+  test('a dead model server', async () => {
+    const { code, stdout, stderr } = await sidewise([
+      'ask',
+      await frameFolder(SCENE),
+      ...TASK,
+      '--set',
+      `model.url=127.0.0.1:${await freePort()}`,
+    ]);
+    expect([code, (stdout + stderr).trim().split('\n')]).toEqual([
+      1,
+      [expect.stringMatching(/model_unavailable.*ECONNREFUSED.*model.url/)],
+    ]);
+  });
+});

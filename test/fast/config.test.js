@@ -1,0 +1,106 @@
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import * as fc from 'fast-check';
+import { describe, expect, test } from 'vitest';
+import { generatedFiles } from '../../scripts/generated.ts';
+import { checkParameters } from '../../src/config/parameters.ts';
+import { readParamsFile } from '../../src/config/params-file.ts';
+import { readTasks } from '../../src/config/tasks.ts';
+import { InputError } from '../../src/contracts/fault.ts';
+import { splitArguments } from '../../src/ros/arguments.ts';
+import { ROOT, scratchFile } from '../support/files.js';
+
+const SAVED_AS = {
+  plain: (text) => text,
+  'with CRLF and a BOM': (text) => `\uFEFF${text.replaceAll('\n', '\r\n')}`,
+  'as UTF-16': (text) => Buffer.from(`\uFEFF${text}`, 'utf16le'),
+  'as Windows-1252': (text) => Buffer.from(text, 'latin1'),
+};
+
+describe('parameters', () => {
+  const BODY = '{ros__parameters: {robot: {kind: Arm, radius: 1}, task.target: café}}';
+  const read = (text, name = '/left/sidewise') => checkParameters(readParamsFile(scratchFile('p.yaml', text), name));
+  const WANTED = { 'robot.kind': 'arm', 'robot.radius': 1, 'task.target': 'café' };
+
+  test.each(['/**', 'sidewise', '/left/sidewise', 'left/sidewise', '/left/*', '/**/sidewise'])(
+    'the key %s reaches a namespaced node',
+    (key) => {
+      expect(read(`other: {ros__parameters: {list: [1, 2]}}\n${key}: ${BODY}\n`)).toMatchObject(WANTED);
+    },
+  );
+
+  test('a namespace may be a key of its own, and the node’s section beats a wildcard', () => {
+    expect(read(`left:\n  sidewise: ${BODY}\n/**: {ros__parameters: {robot.radius: 2}}`)).toMatchObject(WANTED);
+  });
+
+  test.each(Object.keys(SAVED_AS))('a file saved %s reads the same', (how) =>
+    expect(read(SAVED_AS[how](`/**:\n  ${BODY}\n`))).toMatchObject(WANTED),
+  );
+
+  test('a file for another node is refused, not ignored', () =>
+    expect(() => read(`/right/sidewise: ${BODY}`)).toThrow(/none for \/left\/sidewise/));
+
+  test('fault 27: every problem is listed, and a misspelt name gets a suggestion', () => {
+    expect(() => checkParameters({ 'robot.raduis': 1, 'goal.rate': 'fast', 'side.source': 'both' })).toThrow(
+      /did you mean robot.radius.*goal.rate must be a number from 0.1 to 200.*one of checked, model, geometry/,
+    );
+  });
+
+  test('ROS arguments are split into parameters and the rest', () => {
+    const given = splitArguments([
+      '--ros-args',
+      '-p',
+      'task.target:=id:7',
+      '-r',
+      'a:=b',
+      '-p',
+      'other:goal.rate:=1',
+      '-p',
+      'sidewise:task.hint:="a: b"',
+    ]);
+    expect([given.forRcl, given.overridesFor('/sidewise')]).toEqual([
+      ['--ros-args', '-r', 'a:=b'],
+      { 'task.target': 'id:7', 'task.hint': 'a: b' },
+    ]);
+  });
+
+  test('the sample file and the table in the docs match the schema, and the sample holds the defaults', async () => {
+    for (const [path, text] of await generatedFiles())
+      expect(readFileSync(path, 'utf8'), 'run npm run generate').toBe(text);
+    expect(checkParameters(readParamsFile(join(ROOT, 'config/sidewise.yaml')))).toEqual(checkParameters({}));
+  });
+});
+
+describe('a tasks file', () => {
+  const LINES = '{"target": "café"}\n\n# a comment\n{"id": 7, "obstacle": "box", "destination": "4,1,map"},\n';
+
+  test.each(Object.keys(SAVED_AS))('saved %s', (how) => {
+    expect(readTasks(scratchFile('t.jsonl', SAVED_AS[how](LINES)))).toMatchObject([
+      { target: 'café', standoff: 0 },
+      { id: '7', destination: { header: { frame_id: 'map' }, pose: { position: { x: 4, y: 1 } } } },
+    ]);
+  });
+
+  test('a mistake is named with its line', () => {
+    expect(() => readTasks(scratchFile('t.jsonl', '{}\n{"obstacel": "box"}'))).toThrow(
+      /line 2.*did you mean "obstacle"/,
+    );
+    expect(() => readTasks(scratchFile('t.jsonl', '{}\n{target'))).toThrow(/line 2 is not JSON/);
+  });
+});
+
+test('whatever a file holds, it is read or refused with a message', async () => {
+  const keys = fc.constantFrom('target', 'standoff', 'destination', 'ros__parameters', 'robot', 'goal.rate', '/**', '');
+  const contents = fc.oneof(fc.string(), fc.json(), fc.dictionary(keys, fc.jsonValue()).map(JSON.stringify));
+  const property = fc.property(contents, (text) => {
+    const path = scratchFile('any', text);
+    for (const read of [readTasks, (file) => checkParameters(readParamsFile(file))]) {
+      try {
+        read(path);
+      } catch (error) {
+        expect(error).toBeInstanceOf(InputError);
+      }
+    }
+  });
+  await fc.assert(property, { seed: 1 });
+});

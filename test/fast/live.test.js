@@ -1,0 +1,150 @@
+// The node's loop, on a clock that the test turns.
+import { setTimeout as sleep } from 'node:timers/promises';
+import { expect, test, vi } from 'vitest';
+import { fault } from '../../src/contracts/fault.ts';
+import { IDENTITY, toPose, yawPose } from '../../src/geometry/rigid.ts';
+import { toNs } from '../../src/geometry/time.ts';
+import { FixedGoal } from '../../src/pipeline/fixed-goal.ts';
+import { LiveLoop } from '../../src/pipeline/live.ts';
+import { Displays } from '../../src/ros/displays.ts';
+import { ball, box, headerAt, settingsWith, taskWith, tfInput, TOPICS, World } from '../support/world.js';
+
+const SCENE = [box('blue box', 2, 0), ball('red ball', 3, 0.9)];
+
+function robot() {
+  const world = new World();
+  const live = { world, nowS: 100, answer: world.model, warnings: [] };
+  live.loop = new LiveLoop(TOPICS, settingsWith(), {
+    nowNs: () => toNs(live.nowS),
+    answer: (question, signal) => live.answer(question, signal),
+    onDecision: (decision) => (live.decision = decision),
+    onFrame() {},
+    onQuestion() {},
+    warn: (text) => live.warnings.push(text),
+  });
+  /** Moves the clock and publishes one frame. The static transform is sent only once. */
+  live.frameAt = async (seconds, { stampS = seconds, keep = () => true } = {}) => {
+    live.nowS = seconds;
+    for (const input of world.shoot(stampS, SCENE).inputs.slice(1).filter(keep)) live.loop.receive(input);
+    await sleep(0);
+    live.loop.tick();
+    return live.decision;
+  };
+  live.loop.receive(tfInput('base_link', 'optical', world.baseFromOptical));
+  live.loop.setActive(true);
+  live.loop.setTask(taskWith({ target: 'red ball', obstacle: 'blue box' }));
+  return live;
+}
+
+test('the goal goes out as soon as depth is sure, while the model is still checking the side', async () => {
+  const live = robot();
+  live.answer = (question) => (question.text?.includes('left or') ? new Promise(() => {}) : live.world.model(question));
+  expect(await live.frameAt(100)).toMatchObject({ status: 'ok', side: 'left', image_side: '' });
+});
+
+test('fault 3: when the camera stops, the goal is withdrawn at the timeout and comes back with it', async () => {
+  const live = robot();
+  const onlyTf = { keep: ({ kind }) => kind === 'tf' };
+  await live.frameAt(100);
+  expect((await live.frameAt(101.9, onlyTf)).status).toBe('ok');
+  expect(await live.frameAt(102.1, onlyTf)).toMatchObject({ status: 'stale_input', route: { poses: [] } });
+  expect((await live.frameAt(103)).status).toBe('ok');
+});
+
+test('when TF stops, the goal is withdrawn at the timeout', async () => {
+  const live = robot();
+  await live.frameAt(100);
+  for (const seconds of [101, 102.1]) await live.frameAt(seconds, { keep: ({ kind }) => kind !== 'tf' });
+  expect(live.decision).toMatchObject({ status: 'no_transform', route: { poses: [] } });
+});
+
+test.each([
+  [105, /5.0 s after.*synchronise/],
+  [95, /5.0 s before.*synchronise/],
+])('fault 5: images stamped %i at time 100 are dropped, with the offset', async (stampS, detail) => {
+  expect(await robot().frameAt(100, { stampS })).toMatchObject({
+    status: 'stale_input',
+    detail: expect.stringMatching(detail),
+  });
+});
+
+test('report 15: simulated stamps on a wall clock name the clock mismatch', async () => {
+  expect((await robot().frameAt(1.75e9, { stampS: 100 })).detail).toMatch(/use_sim_time/);
+});
+
+test('report 17, fault 6: after the clock jumps back, static TF is kept, and tracks and pending answers are not', async () => {
+  const live = robot();
+  let signal;
+  live.answer = (question, given) =>
+    question.text?.includes('left or') ? new Promise(() => (signal ??= given)) : live.world.model(question);
+  await live.frameAt(100);
+  live.nowS = 5;
+  live.loop.receive(tfInput('odom', 'base_link', IDENTITY, 100.1));
+  expect([live.decision.route.poses, signal.aborted]).toEqual([[], true]);
+  expect(await live.frameAt(5)).toMatchObject({ status: 'ok', objects: [{ id: 3 }, { id: 4 }] });
+});
+
+test('report 16, fault 7: without /clock there is no goal, and while it is paused nothing ages', async () => {
+  const live = robot();
+  expect(await live.frameAt(0, { stampS: 7 })).toMatchObject({
+    status: 'no_input',
+    detail: expect.stringMatching(/\/clock/),
+  });
+  await live.frameAt(8);
+  vi.spyOn(performance, 'now').mockReturnValue(performance.now() + 3_600_000);
+  live.loop.tick();
+  vi.restoreAllMocks();
+  expect(live.decision).toMatchObject({ status: 'ok', header: { stamp: { sec: 8 } } });
+});
+
+test('a model that fails is tried again ever more rarely, and recovers unaided', async () => {
+  const live = robot();
+  let tries = 0;
+  live.answer = async (question) =>
+    question.kind === 'decode' ? live.world.model(question) : (tries++, fault('model_unavailable', 'down'));
+  for (let t = 100; t < 120; t += 0.5) await live.frameAt(t);
+  expect([live.decision.status, tries]).toEqual(['model_unavailable', 5]);
+  live.answer = live.world.model;
+  for (let t = 120; t < 133; t += 0.5) await live.frameAt(t);
+  expect(live.decision.status).toBe('ok');
+});
+
+test('a late answer about an earlier task is discarded', async () => {
+  const live = robot();
+  const held = [];
+  live.answer = (question) => new Promise((resolve) => held.push(() => resolve(live.world.model(question))));
+  await live.frameAt(100);
+  live.answer = live.world.model;
+  live.loop.setTask(taskWith({ id: 'newer', target: 'blue box' }));
+  held[0]();
+  expect(await live.frameAt(100.1)).toMatchObject({
+    status: 'ok',
+    task: { id: 'newer' },
+    objects: [{ label: 'blue box', role: 'target' }],
+  });
+});
+
+test('fault 30: when drawing fails, it is reported and decisions go on', async () => {
+  const live = robot();
+  const decision = await live.frameAt(100);
+  const full = {
+    subscriptionCount: 1,
+    publish: vi.fn(() => {
+      throw new Error('no space left');
+    }),
+  };
+  const displays = new Displays({ createPublisher: () => full }, (text) => live.warnings.push(text));
+  displays.showFrame(live.loop.engine, decision, undefined, settingsWith());
+  expect((await live.frameAt(100.1)).status).toBe('ok');
+  expect(live.warnings).toEqual([expect.stringMatching(/Drawing failed \(no space left\)/)]);
+});
+
+test('the fixed goal is sent when it changes, and the robot’s own pose once when it is lost', () => {
+  const header = headerAt(1, 'map');
+  const at = (x) => ({ header, pose: toPose(yawPose([x, 0, 0], 0)) });
+  const goal = new FixedGoal();
+  const sent = [[], [3], [3.1], [3.2], [], []].map(
+    (xs) => goal.next({ header, route: { poses: xs.map(at) } }, at(1), 0.15)?.pose.position.x,
+  );
+  expect(sent).toEqual([undefined, 3, undefined, 3.2, 1, undefined]);
+});

@@ -1,0 +1,12 @@
+import { expect, test } from 'vitest';
+import { runScene } from '../support/closed-loop.js';
+
+// Every kind of scene and every mount. bench/closed-loop.js runs the two hundred.
+test.each(Array.from({ length: 18 }, (_, seed) => seed))(
+  'a robot that follows the next pose ends scene %i safely',
+  async (seed) => {
+    const result = await runScene(seed);
+    expect(result).toMatchObject({ wrongSide: false, status: result.kind === 'closed' ? 'blocked' : 'reached' });
+    expect(result.leastGapM).toBeGreaterThan(0);
+  },
+);

@@ -1,0 +1,140 @@
+// Real Ollama and SmolVLM-500M. bench/accuracy.js runs the full sets.
+import { execFile, execFileSync } from 'node:child_process';
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { promisify } from 'node:util';
+import sharp from 'sharp';
+import { afterAll, beforeAll, describe, expect, test } from 'vitest';
+import { DEFAULT_MODEL, openModel } from '../../src/model/model.ts';
+import { freePort, startServer } from '../../src/model/server.ts';
+import { answererOf } from '../../src/pipeline/answer.ts';
+import { decodeColor } from '../../src/sensing/color.ts';
+import { replayBag } from '../support/bags.js';
+import { noShared, readJson, ROOT, scratch, scratchFile, shared, sidewise } from '../support/files.js';
+import { rosGraph } from '../support/ros.js';
+import { picturesIn } from '../support/scripted.js';
+import { bagTruth, frankaPairs, mountTruth, spreadOf } from '../support/truth.js';
+import { ball, box } from '../support/world.js';
+
+let server, model;
+beforeAll(async () => {
+  server = await startServer(new AbortController().signal);
+  model = openModel({ url: server.url, name: DEFAULT_MODEL, timeout: 120 }, () => {});
+  expect(await model.prepare()).toBeUndefined();
+});
+afterAll(() => server.stop());
+
+const ask = (folder, ...words) => sidewise(['ask', folder, '--json', '--set', `model.url=${server.url}`, ...words]);
+
+test('the demo drives round the box on the side that the camera sees mirrored', async () => {
+  const folder = scratch();
+  const { stdout } = await promisify(execFile)(join(ROOT, 'run'), ['demo', folder], {
+    env: { ...process.env, OLLAMA_HOST: server.url },
+  });
+  expect(stdout).toMatch(/ok: left of the blue box.*~\/goal +x [\d.]+, y 0\.\d+ in base_link.*reached.*to spare/s);
+  expect((await sharp(join(folder, 'demo.gif')).metadata()).pages).toBeGreaterThan(5);
+});
+
+test.each(['SIGINT', 'SIGTERM'])(
+  'fault 28: %s in mid-request exits 0 within 2 s and leaves no child process',
+  async (signal) => {
+    const graph = rosGraph();
+    await graph.tell('listen', { topics: ['prompt', 'objects'] });
+    await graph.publishScene([box('blue box', 2, 0), ball('red ball', 3, 0.9)]);
+    // Nothing listens there, so the node starts an Ollama of its own.
+    const node = graph.node([], { OLLAMA_HOST: `127.0.0.1:${await freePort()}` });
+    await graph.next('objects');
+    await graph.tell('task', { target: 'red ball' });
+    await graph.next('prompt', {}, { from: 0 });
+    await sleep(2500);
+    const processes = () =>
+      execFileSync('ps', ['-eo', 'pid=,ppid=,pgid=,stat='])
+        .toString()
+        .trim()
+        .split('\n')
+        .map((line) => line.trim().split(/\s+/));
+    const [, , group] = processes().find(([, parent]) => Number(parent) === node.child.pid);
+    node.child.kill(signal);
+    expect(await Promise.race([node.exited, sleep(2000, 'still running')])).toEqual([0, null]);
+    await sleep(100);
+    expect(processes().filter(([, , pgid, state]) => pgid === group && !state.startsWith('Z'))).toEqual([]);
+  },
+);
+
+describe.skipIf(noShared)('on the evaluation data', () => {
+  test.each(['rolled', 'upside-down'])('the %s mount gives the right side and a clear route', async (mount) => {
+    const { task, side, gapOf } = mountTruth(mount);
+    const {
+      code,
+      messages: [decision],
+    } = await ask(shared('simulated', mount), '--target', task.target, '--obstacle', task.obstacle);
+    expect([code, decision.side]).toEqual([0, side]);
+    expect(gapOf(decision)).toBeGreaterThan(0.25);
+  });
+
+  test('the Franka table: the pairs, a dog, two viewpoints, and a place for the ketchup', async () => {
+    const pairs = frankaPairs('00');
+    const others = [
+      { target: 'A dog' },
+      ...['robot', 'camera'].map((viewpoint) => ({ obstacle: 'the red bowl', side: 'left', viewpoint })),
+      { target: 'ketchup bottle', obstacle: 'Cheez-It box', side: 'right' },
+    ];
+    const tasks = scratchFile('tasks.jsonl', JSON.stringify([...others, ...pairs]));
+    const { messages } = await ask(
+      shared('real/franka-table/00'),
+      '--robot',
+      'arm',
+      '--tasks',
+      tasks,
+      '--set',
+      'side.source=geometry',
+    );
+    const [dog, forRobot, forCamera, place, ...sides] = messages;
+    expect(dog.status).toBe('not_found');
+    expect(sides.filter(({ side }) => side !== 'none').length).toBeGreaterThan(0.7 * pairs.length);
+    expect(sides.filter(({ side, task }) => side !== 'none' && side !== task.id).length).toBeLessThanOrEqual(
+      0.02 * pairs.length,
+    );
+    const fromObstacle = ({ goal, objects }) =>
+      goal.position.y - objects.find(({ role }) => role === 'obstacle').pose.position.y;
+    expect(
+      [forRobot, forCamera, place].map((decision) => [decision.status, Math.sign(fromObstacle(decision))]),
+    ).toEqual([
+      ['ok', 1],
+      ['ok', -1],
+      ['ok', -1],
+    ]);
+    expect(place.clearance).toBeGreaterThan(0);
+  });
+
+  test('drive-past: one side, one goal, and at most eight pictures', async () => {
+    const asked = [];
+    const real = answererOf(model);
+    const answer = (question) => (question.kind === 'model' && asked.push(question), real(question));
+    const { frames } = await replayBag(shared('bags/drive-past'), {
+      task: { target: 'yellow duck', obstacle: 'blue box' },
+      answer,
+    });
+    const decisions = frames.map(({ decision }) => decision);
+    expect(new Set(decisions.map(({ side }) => side))).toEqual(new Set(['right']));
+    expect(spreadOf(bagTruth('drive-past').goalsOf(decisions))).toBeLessThan(0.15);
+    expect(picturesIn(asked)).toBeLessThanOrEqual(8);
+  });
+
+  test('rclpy publishes a Franka frame and gets a base-frame goal', async () => {
+    const [graph, folder] = [rosGraph(), shared('real/franka-table/00')];
+    const camera = readJson(join(folder, 'camera.json'));
+    const color = await decodeColor({ format: 'png', data: readFileSync(join(folder, 'color.png')) });
+    const depth = await sharp(join(folder, 'depth.png')).toColourspace('grey16').raw({ depth: 'ushort' }).toBuffer();
+    await graph.tell('set', { every: 5 });
+    await graph.tell('listen', { topics: ['goal', 'decision'] });
+    await graph.publish(camera, camera.base_from_optical, { image: [color.data, 'rgb8'], depth: [depth, '16UC1'] });
+    graph.node(['-p', 'robot.kind:=arm', '-p', `model.url:=${server.url}`]);
+    await graph.tell('task', { target: 'toy aeroplane', obstacle: 'Cheez-It box' });
+    const decision = await graph.next('decision', { image_side: expect.stringMatching(/./) }, { timeout: 400_000 });
+    expect(decision).toMatchObject({ status: 'ok', side: 'left', image_side: 'right', model_side: 'left' });
+    expect((await graph.next('goal')).header.frame_id).toBe('base_link');
+    expect(Math.hypot(decision.goal.position.x - 0.787, decision.goal.position.y - 0.315)).toBeLessThan(0.35);
+  });
+});

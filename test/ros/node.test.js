@@ -1,0 +1,286 @@
+// Real ROS 2, with a scripted model server: these tests are about topics and faults.
+import { setTimeout as sleep } from 'node:timers/promises';
+import sharp from 'sharp';
+import { expect, test, vi } from 'vitest';
+import { IDENTITY } from '../../src/geometry/rigid.ts';
+import { fakeOllama } from '../support/fake-ollama.js';
+import { depthPng, scratchFile, sidewise } from '../support/files.js';
+import { ROS_ENV, rosGraph } from '../support/ros.js';
+import { ball, box, START_S, World } from '../support/world.js';
+
+const SCENE = [box('blue box', 2, 0), ball('red ball', 3, 0.9)];
+const TASK = { target: 'red ball', obstacle: 'blue box' };
+const AS_PARAMETERS = ['-p', 'task.target:=red ball', '-p', 'task.obstacle:=blue box'];
+const ACTION = { succeeded: 4, cancelled: 5, aborted: 6 };
+const TRANSITION = { configure: 1, activate: 3, deactivate: 4 };
+
+async function running(topics, words = [], scene = SCENE) {
+  const [graph, server] = [rosGraph(), await fakeOllama()];
+  await graph.tell('listen', { topics });
+  if (scene) await graph.publishScene(scene);
+  return { graph, server, node: graph.node(['-p', `model.url:=${server.url}`, ...words]) };
+}
+
+const diagnosed = (graph, part, level, message) =>
+  graph.next('/diagnostics', {
+    status: expect.arrayContaining([
+      expect.objectContaining({ name: expect.stringMatching(part), level, message: expect.stringMatching(message) }),
+    ]),
+  });
+
+async function expectSilence(graph, ...topics) {
+  await sleep(300);
+  const counts = topics.map((topic) => graph.heard(topic).length);
+  await sleep(700);
+  expect(topics.map((topic) => graph.heard(topic).length)).toEqual(counts);
+}
+
+test('reports 10 and 18, fault 16: a best-effort camera and static TF from before the start give every output', async () => {
+  const { graph } = await running([
+    'goal',
+    'fixed_goal',
+    'route',
+    'decision',
+    'objects',
+    'prompt',
+    'markers',
+    'debug_image',
+    '/diagnostics',
+    '/rosout',
+  ]);
+  await diagnosed(graph, 'inputs', 0, /coming/);
+  await graph.tell('task', { id: 'one', ...TASK });
+  const decision = await graph.next('decision', { status: 'ok', image_side: 'unsure' });
+  expect(decision).toMatchObject({
+    side: 'left',
+    task: { id: 'one' },
+    confidence: null,
+    route: { header: { frame_id: 'odom' } },
+  });
+  const goal = await graph.next('goal');
+  expect(goal).toMatchObject({ header: { frame_id: 'base_link' }, pose: decision.vias[0] ?? decision.goal });
+  expect(Math.abs(goal.header.stamp.sec - Date.now() / 1000)).toBeLessThan(3);
+  expect((await graph.next('route')).poses).toHaveLength(decision.vias.length + 1);
+  expect((await graph.next('objects')).objects.map(({ label, role }) => [label, role])).toEqual([
+    ['blue box', 'obstacle'],
+    ['red ball', 'target'],
+  ]);
+  expect(new Set((await graph.next('markers')).markers.map(({ ns }) => ns))).toEqual(
+    new Set(['', 'boxes', 'names', 'sides', 'route']),
+  );
+  expect(await graph.next('debug_image')).toMatchObject({ encoding: 'rgba8', width: 1120, data: 1120 * 556 * 4 });
+  expect(graph.heard('prompt').at(-1).data).toMatch(/red ball: .* left; still|red ball: .* right; still/);
+  expect(graph.heard('/rosout').map(({ msg }) => msg)).toContainEqual(expect.stringMatching(/^ok: .*"side":"left"/));
+  expect(graph.heard('fixed_goal')).toMatchObject([{ header: { frame_id: 'odom' } }]);
+
+  await graph.tell('task', {});
+  await graph.next('decision', { status: 'idle' });
+  await expectSilence(graph, 'goal', 'fixed_goal');
+  expect(graph.heard('fixed_goal').slice(1)).toMatchObject([{ pose: { position: { x: 0, y: 0 } } }]);
+});
+
+test('faults 1 and 2: an input that never arrives, and a publisher that cannot be heard, are named', async () => {
+  const { graph, node } = await running(['decision', '/diagnostics'], AS_PARAMETERS, null);
+  await diagnosed(graph, 'inputs', 2, `${graph.namespace}/image, which has 0 publishers`);
+  expect(await graph.next('decision')).toMatchObject({
+    status: 'no_input',
+    detail: expect.stringMatching(/0 publishers/),
+  });
+  await graph.tell('static', { parent: 'base_link', child: 'optical', pose: IDENTITY, volatile: true });
+  await vi.waitFor(() => expect(node.log).toMatch(/tf_static volatile.*durability/), 20_000);
+});
+
+test('fault 3: the camera, TF and the model server each stop and come back, and no goal goes out meanwhile', async () => {
+  const { graph, server } = await running(['goal', 'decision', '/diagnostics'], ['-p', 'input.timeout:=1.5']);
+  await diagnosed(graph, 'inputs', 0, /coming/);
+  server.stop();
+  await graph.tell('task', TASK);
+  await graph.next('decision', { status: 'model_unavailable' });
+  await diagnosed(graph, 'model', 2, /model server/);
+  expect(graph.heard('goal')).toEqual([]);
+  await server.start();
+  await graph.next('goal');
+
+  await graph.tell('set', { every: 6 });
+  await diagnosed(graph, 'inputs', 1, /slowed/);
+  for (const [input, status, part] of [
+    ['camera', 'stale_input', 'inputs'],
+    ['tf', 'no_transform', 'tf'],
+  ]) {
+    await graph.tell('set', { [input]: false, every: 1 });
+    await graph.next('decision', { status });
+    await diagnosed(graph, part, 2, /./);
+    await expectSilence(graph, 'goal');
+    await graph.tell('set', { [input]: true });
+    await graph.next('goal');
+  }
+});
+
+test('the action: decision only, pre-emption, cancel, timeout, a bad task and arrival', async () => {
+  const { graph } = await running(['goal', 'decision']);
+  async function resultOf(...commands) {
+    const from = graph.heard('result').length;
+    for (const command of commands) await (typeof command === 'function' ? command() : graph.tell(...command));
+    const {
+      status,
+      result: { decision },
+    } = await graph.next('result', {}, { from });
+    return [status, decision.status, decision.route.poses.length > 0];
+  }
+  const follow = (fields) => ['follow', { task: TASK, ...fields }];
+  const underway = () => graph.next('feedback', { status: 'ok' });
+
+  expect(await resultOf(follow({ stop_at_decision: true }))).toEqual([ACTION.succeeded, 'ok', true]);
+  expect(graph.heard('goal')).toEqual([]);
+  expect(await resultOf(follow(), underway, follow())).toEqual([ACTION.aborted, 'preempted', false]);
+  expect(await resultOf(underway, ['cancel'])).toEqual([ACTION.cancelled, 'cancelled', false]);
+  await expectSilence(graph, 'goal');
+  expect(await resultOf(follow(), underway, ['task', TASK])).toEqual([ACTION.aborted, 'preempted', false]);
+  expect(await resultOf(follow({ timeout: 0.5 }))).toEqual([ACTION.aborted, 'timeout', false]);
+  expect(await resultOf(follow({ task: { side: 'left' } }))).toEqual([ACTION.aborted, 'bad_task', false]);
+  expect(await resultOf(follow({ task: { obstacle: 'blue box', side: 'front', standoff: 1.4 } }))).toEqual([
+    ACTION.succeeded,
+    'reached',
+    true,
+  ]);
+});
+
+test('fault 27: parameters reach a named, namespaced node; a bad one is refused with a reason, at start and later', async () => {
+  const [graph, server] = [rosGraph(), await fakeOllama()];
+  const file = scratchFile(
+    'p.yaml',
+    `${graph.namespace}/sidewise: {ros__parameters: {robot.radius: 1, model.url: "${server.url}"}}\nother: {ros__parameters: {ids: [1]}}`,
+  );
+  const bad = graph.node(['-p', 'robot.raduis:=1', '-p', 'goal.rate:=0']);
+  expect([(await bad.exited)[0], bad.log.trim().split('\n')]).toEqual([
+    2,
+    [expect.stringMatching(/robot.radius.*goal.rate/)],
+  ]);
+
+  await graph.tell('listen', { topics: ['decision'] });
+  await graph.publishScene(SCENE);
+  graph.node(['-r', '__node:=sidewise', '--params-file', file]);
+  const set = (name, value) => graph.tell('parameter', { name, value });
+  expect(await set('robot.radius', -1.5)).toEqual({
+    successful: false,
+    reason: expect.stringMatching(/robot.radius must be a number from 0 to 5/),
+  });
+  expect(await set('robot.kind', 'arm')).toEqual({
+    successful: false,
+    reason: expect.stringMatching(/only at start-up/),
+  });
+  expect(await set('robot.radios', 1)).toEqual({ successful: false, reason: expect.stringMatching(/did you mean/) });
+  expect((await set('robot.radius')).double_value).toBe(1);
+  for (const change of [
+    ['robot.radius', 0],
+    ['goal.rate', 5],
+    ['task.target', 'red ball'],
+  ])
+    expect((await set(...change)).successful).toBe(true);
+  await graph.next('decision', { status: 'ok' });
+});
+
+test('fault 28: the lifecycle survives illegal requests, and deactivating in mid-request cancels it and ends all output', async () => {
+  const { graph, server } = await running(
+    ['goal', 'decision', 'objects'],
+    ['-p', 'autostart:=false', ...AS_PARAMETERS],
+  );
+  const go = (name) => graph.tell('transition', { number: TRANSITION[name] ?? 99 });
+  server.chat = () => {};
+  expect([await go('activate'), await go('nonsense')]).toEqual([
+    [false, 'unconfigured'],
+    [false, 'unconfigured'],
+  ]);
+  expect([await graph.tell('follow', { task: TASK }), graph.heard('decision')]).toEqual([false, []]);
+  expect([await go('configure'), await go('activate')]).toEqual([
+    [true, 'inactive'],
+    [true, 'active'],
+  ]);
+  await vi.waitFor(() => expect(server.chats()).toHaveLength(1), 20_000);
+  expect(await go('deactivate')).toEqual([true, 'inactive']);
+  await expectSilence(graph, 'goal', 'decision', 'objects');
+  expect([server.abandoned, graph.heard('decision').at(-1).status]).toEqual([1, 'cancelled']);
+  server.chat = undefined;
+  await go('activate');
+  await graph.next('goal');
+});
+
+test('fault 28: a node that is stopped leaves no goal standing', async () => {
+  const { graph, node } = await running(['fixed_goal', 'route', 'goal'], AS_PARAMETERS);
+  await graph.next('goal');
+  await sleep(1000);
+  node.child.kill('SIGTERM');
+  expect(await node.exited).toEqual([0, null]);
+  await vi.waitFor(
+    () =>
+      expect([graph.heard('route').at(-1).poses, graph.heard('fixed_goal').at(-1).pose.position.x]).toEqual([[], 0]),
+    5000,
+  );
+});
+
+test('report 16, fault 7: simulated time starts with a best-effort /clock, and diagnostics run before it', async () => {
+  const { graph } = await running(['goal', '/diagnostics'], ['-p', 'use_sim_time:=true', ...AS_PARAMETERS]);
+  await diagnosed(graph, 'output', 2, /\/clock/);
+  await graph.tell('set', { simulated: true });
+  const first = await graph.next('goal');
+  await sleep(1200);
+  expect([
+    first.header.stamp.sec >= 100,
+    first.header.stamp.sec < 1000,
+    graph.heard('goal').at(-1).header.stamp.sec > first.header.stamp.sec,
+  ]).toEqual([true, true, true]);
+});
+
+test('compressed topics and a camera with no robot work live, and doctor finds them', async () => {
+  const [graph, { url }, world] = [rosGraph(), await fakeOllama(), new World()];
+  const { info, color, depth } = world.shoot(START_S, SCENE);
+  const png = await depthPng(
+    Uint16Array.from(new Float32Array(depth.data.buffer), (metres) => metres * 1000),
+    160,
+    120,
+  );
+  await graph.tell('listen', { topics: ['decision'] });
+  await graph.publish(info, world.baseFromOptical, {
+    'image/compressed': [
+      await sharp(color.data, { raw: { width: 160, height: 120, channels: 3 } })
+        .jpeg()
+        .toBuffer(),
+      'jpeg',
+    ],
+    'depth/compressedDepth': [Buffer.concat([Buffer.alloc(12), png]), '16UC1; compressedDepth png'],
+  });
+  const { code, stdout } = await sidewise(
+    [
+      'doctor',
+      '--seconds',
+      '3',
+      '--tf',
+      `${graph.namespace}/tf`,
+      '--image',
+      `${graph.namespace}/image`,
+      '--set',
+      `model.url=${url}`,
+    ],
+    ROS_ENV,
+  );
+  expect([code, stdout]).toEqual([
+    0,
+    expect.stringMatching(/best effort.*Level within.*depth:=\S+\/depth\/compressedDepth/s),
+  ]);
+
+  graph.node([
+    '-r',
+    'image:=image/compressed',
+    '-r',
+    'depth:=depth/compressedDepth',
+    '-p',
+    'frames.base:=auto',
+    '-p',
+    `model.url:=${url}`,
+    ...AS_PARAMETERS,
+  ]);
+  expect(await graph.next('decision', { status: 'ok' })).toMatchObject({
+    side: 'left',
+    header: { frame_id: 'sidewise_base' },
+  });
+});

@@ -1,0 +1,73 @@
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { existsSync, mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join, resolve } from 'node:path';
+import sharp from 'sharp';
+import { onTestFinished } from 'vitest';
+import { infoOf } from '../../src/sensing/calibration.ts';
+import { mountPose, pinhole, render } from '../../src/synthetic/render.ts';
+import { FORWARD } from './world.js';
+
+export const ROOT = resolve(import.meta.dirname, '../..');
+export const shared = (...parts) => join(ROOT, '../shared', ...parts);
+/** The evaluation data is not part of the repository; tests that read it are skipped without it. */
+export const noShared = !existsSync(shared('simulated'));
+export const readJson = (path) => JSON.parse(readFileSync(path, 'utf8'));
+
+export function scratch() {
+  const folder = mkdtempSync(join(tmpdir(), 'sidewise-test-'));
+  onTestFinished(() => rmSync(folder, { recursive: true, force: true }));
+  return folder;
+}
+
+export function scratchFile(name, contents) {
+  const path = join(scratch(), name);
+  writeFileSync(path, contents);
+  return path;
+}
+
+export const depthPng = (millimetres, width, height) =>
+  sharp(millimetres, { raw: { width, height, channels: 1 } })
+    .toColourspace('grey16')
+    .png()
+    .toBuffer();
+
+export async function frameFolder(solids, changes = {}) {
+  const [folder, camera, pose] = [join(scratch(), 'frame'), pinhole(320, 240), mountPose(FORWARD)];
+  const { color, depthM } = render(solids, camera, pose);
+  mkdirSync(folder);
+  await sharp(color.data, { raw: { ...color, channels: 3 } }).toFile(join(folder, 'color.png'));
+  writeFileSync(
+    join(folder, 'depth.png'),
+    await depthPng(
+      Uint16Array.from(depthM, (metres) => Math.round(metres * 1000)),
+      320,
+      240,
+    ),
+  );
+  writeFileSync(
+    join(folder, 'camera.json'),
+    JSON.stringify({ width: 320, height: 240, k: infoOf(camera).k, base_from_optical: pose, ...changes }),
+  );
+  return folder;
+}
+
+/** Runs the command line as a user would. */
+export async function sidewise(words, env = {}) {
+  const child = spawn(join(ROOT, 'bin/sidewise'), words, { env: { ...process.env, ...env } });
+  const [stdout, stderr] = [child.stdout, child.stderr].map(async (stream) =>
+    Buffer.concat(await stream.toArray()).toString(),
+  );
+  const [code] = await once(child, 'close');
+  const result = { code, stdout: await stdout, stderr: await stderr };
+  return {
+    ...result,
+    messages: words.includes('--json')
+      ? result.stdout
+          .split('\n')
+          .filter(Boolean)
+          .map((line) => JSON.parse(line))
+      : [],
+  };
+}

@@ -1,0 +1,171 @@
+"""An rclpy node that a test steers: one JSON command a line in, one JSON event a line out."""
+
+import array
+import json
+import queue
+import sys
+import threading
+import time
+from pathlib import Path
+
+import rclpy
+from diagnostic_msgs.msg import DiagnosticArray
+from geometry_msgs.msg import PoseStamped, TransformStamped
+from lifecycle_msgs.srv import ChangeState, GetState
+from nav_msgs.msg import Path as Route
+from rcl_interfaces.msg import Log
+from rcl_interfaces.srv import GetParameters, SetParameters
+from rclpy.action import ActionClient
+from rclpy.parameter import Parameter
+from rclpy.qos import DurabilityPolicy, QoSProfile, qos_profile_sensor_data
+from rclpy.time import Time
+from rosgraph_msgs.msg import Clock
+from sensor_msgs.msg import CameraInfo, CompressedImage, Image
+from sidewise_msgs.action import Follow
+from sidewise_msgs.msg import Decision, Task, TrackedObjects
+from std_msgs.msg import String
+from tf2_msgs.msg import TFMessage
+from visualization_msgs.msg import MarkerArray
+
+LATCHED = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
+OUTPUTS = {
+    'goal': PoseStamped,
+    'fixed_goal': PoseStamped,
+    'route': Route,
+    'decision': Decision,
+    'objects': TrackedObjects,
+    'prompt': String,
+    'markers': MarkerArray,
+    'debug_image': Image,
+}
+
+
+def plain(value):
+    if hasattr(value, 'get_fields_and_field_types'):
+        return {name: plain(getattr(value, name)) for name in value.get_fields_and_field_types()}
+    if isinstance(value, bytes):
+        return value[0]
+    if isinstance(value, (str, bool, int)):
+        return value
+    if isinstance(value, float):
+        return value if value == value else None
+    return len(value) if len(value) > 10_000 else [plain(item) for item in value]
+
+
+def emit(topic, value):
+    print(json.dumps({'topic': topic, 'message': plain(value)}), flush=True)
+
+
+def transform(parent, child, pose):
+    message = TransformStamped(child_frame_id=child)
+    message.header.frame_id = parent
+    move, turn = message.transform.translation, message.transform.rotation
+    move.x, move.y, move.z = map(float, pose['translation'])
+    turn.x, turn.y, turn.z, turn.w = map(float, pose['rotation'])
+    return message
+
+
+class Peer:
+    def __init__(self):
+        self.node = rclpy.create_node('peer')
+        self.state = {'camera': True, 'tf': True, 'every': 1, 'x': 0, 'simulated': False}
+        self.started = time.monotonic()
+        self.ticks = 0
+        self.streams = []
+        self.tf = self.node.create_publisher(TFMessage, '/tf', 100)
+        self.clock = self.node.create_publisher(Clock, '/clock', qos_profile_sensor_data)
+        self.tasks = self.node.create_publisher(Task, 'sidewise/task', 10)
+        self.action = ActionClient(self.node, Follow, 'sidewise/follow')
+        self.node.create_timer(0.025, self.tick)
+
+    def tick(self):
+        self.ticks += 1
+        now = Time(seconds=100 + time.monotonic() - self.started) if self.state['simulated'] else self.node.get_clock().now()
+        if self.state['simulated']:
+            self.clock.publish(Clock(clock=now.to_msg()))
+        if self.state['tf']:
+            odometry = transform('odom', 'base_link', {'translation': [self.state['x'], 0, 0], 'rotation': [0, 0, 0, 1]})
+            odometry.header.stamp = now.to_msg()
+            self.tf.publish(TFMessage(transforms=[odometry]))
+        if self.state['camera'] and self.ticks % (4 * self.state['every']) == 0:
+            for publisher, message in self.streams:
+                message.header.stamp, message.header.frame_id = now.to_msg(), 'optical'
+                publisher.publish(message)
+
+    def set(self, **state):
+        self.state.update(state)
+
+    def listen(self, topics):
+        for topic in topics:
+            kind = {**OUTPUTS, '/diagnostics': DiagnosticArray, '/rosout': Log}[topic]
+            name = topic if topic.startswith('/') else f'sidewise/{topic}'
+            self.node.create_subscription(kind, name, lambda message, topic=topic: emit(topic, message), 50)
+
+    def static(self, parent, child, pose, volatile=False):
+        publisher = self.node.create_publisher(TFMessage, '/tf_static', 1 if volatile else LATCHED)
+        publisher.publish(TFMessage(transforms=[transform(parent, child, pose)]))
+
+    def camera(self, width, height, k, images):
+        messages = {'camera_info': CameraInfo(width=width, height=height, k=[float(value) for value in k])}
+        for topic, (path, form) in images.items():
+            data = array.array('B', Path(path).read_bytes())
+            if 'compressed' in topic:
+                messages[topic] = CompressedImage(format=form, data=data)
+            else:
+                messages[topic] = Image(width=width, height=height, encoding=form, step=len(data) // height, data=data)
+        self.streams = [(self.node.create_publisher(type(m), topic, qos_profile_sensor_data), m) for topic, m in messages.items()]
+
+    def task(self, **fields):
+        while self.tasks.get_subscription_count() == 0:
+            rclpy.spin_once(self.node, timeout_sec=0.05)
+        self.tasks.publish(Task(**fields))
+
+    def follow(self, task, timeout=0, stop_at_decision=False):
+        self.action.wait_for_server()
+        goal = Follow.Goal(task=Task(**task), timeout=float(timeout), stop_at_decision=stop_at_decision)
+        self.handle = self.wait(self.action.send_goal_async(goal, lambda sent: emit('feedback', sent.feedback.decision)))
+        if self.handle.accepted:
+            self.handle.get_result_async().add_done_callback(lambda done: emit('result', done.result()))
+        return self.handle.accepted
+
+    def cancel(self):
+        self.wait(self.handle.cancel_goal_async())
+
+    def parameter(self, name, value=None):
+        if value is None:
+            return self.call(GetParameters, 'get_parameters', GetParameters.Request(names=[name])).values[0]
+        request = SetParameters.Request(parameters=[Parameter(name, value=value).to_parameter_msg()])
+        return self.call(SetParameters, 'set_parameters', request).results[0]
+
+    def transition(self, number):
+        request = ChangeState.Request()
+        request.transition.id = number
+        success = self.call(ChangeState, 'change_state', request).success
+        return [success, self.call(GetState, 'get_state', GetState.Request()).current_state.label]
+
+    def call(self, kind, name, request):
+        client = self.node.create_client(kind, f'sidewise/{name}')
+        client.wait_for_service()
+        # A reply can be lost while the two ends are still being matched.
+        time.sleep(0.3)
+        return self.wait(client.call_async(request))
+
+    def wait(self, future):
+        while not future.done():
+            rclpy.spin_once(self.node, timeout_sec=0.05)
+        return future.result()
+
+
+def main():
+    rclpy.init()
+    peer, commands = Peer(), queue.Queue()
+    reader = threading.Thread(target=lambda: [commands.put(json.loads(line)) for line in sys.stdin], daemon=True)
+    reader.start()
+    while reader.is_alive():
+        rclpy.spin_once(peer.node, timeout_sec=0.02)
+        if not commands.empty():
+            name, arguments = commands.get()
+            emit('reply', getattr(peer, name)(**arguments) or False)
+
+
+main()

@@ -1,0 +1,60 @@
+// Scripted models, for faults and logic. No accuracy figure comes from them.
+import { decodeColor } from '../../src/sensing/color.ts';
+
+export const say = (word, rival) => ({
+  kind: 'answer',
+  text: word,
+  tokens: rival
+    ? [
+        {
+          token: word,
+          top: [
+            { token: word, logprob: -0.01 },
+            { token: rival, logprob: -6 },
+          ],
+        },
+      ]
+    : [],
+});
+
+const area = ([x0, y0, x1, y1]) => Math.max(0, x1 - x0) * Math.max(0, y1 - y0);
+
+function overlap(a, b) {
+  const shared = area([Math.max(a[0], b[0]), Math.max(a[1], b[1]), Math.min(a[2], b[2]), Math.min(a[3], b[3])]);
+  return shared / (area(a) + area(b) - shared);
+}
+
+/** Where a box's centre is across the picture as the model gets it. */
+function shownX([x0, y0, x1, y1], { turnRad, mirror }) {
+  return (((x0 + x1) / 2) * Math.cos(turnRad) - ((y0 + y1) / 2) * Math.sin(turnRad)) * (mirror ? -1 : 1);
+}
+
+/**
+ * A model that is right about the picture. `thingsIn(question)` lists { name, box, rangeM } for the frame asked about.
+ * `sideWord(question)` replaces its answers about sides. The questions that it got are in `.asked`.
+ */
+export function scriptedModel(thingsIn, sideWord) {
+  async function answer(question) {
+    if (question.kind === 'decode') return { kind: 'pixels', image: await decodeColor(question.image) };
+    answer.asked.push(question);
+    const things = thingsIn(question).filter(({ box }) => box);
+    const { text, picture } = question;
+    const [, name] = /^Is this an? (.*)\? /.exec(text) ?? [];
+    if (name) {
+      const [shown] = things.toSorted((a, b) => overlap(b.box, picture.crop) - overlap(a.box, picture.crop));
+      return shown?.name.endsWith(name) && overlap(shown.box, picture.crop) > 0.3 ? say('Yes', 'No') : say('No', 'Yes');
+    }
+    if (sideWord) return say(sideWord(question));
+    const [, first, second] = /^Is the (.*?) (?:to the left .* of|closer .* than) the (.*)\? /.exec(text);
+    const [a, b] = [first, second].map((wanted) => things.find((thing) => thing.name === wanted));
+    if (!a || !b) return say('left', 'right');
+    if (text.includes('closer')) return a.rangeM < b.rangeM ? say('closer', 'farther') : say('farther', 'closer');
+    return shownX(a.box, picture) < shownX(b.box, picture) ? say('left', 'right') : say('right', 'left');
+  }
+  answer.asked = [];
+  return answer;
+}
+
+/** How many different pictures a model was shown. */
+export const picturesIn = (questions) =>
+  new Set(questions.map(({ frameStampNs, picture }) => [frameStampNs, picture.crop, picture.mirror].join())).size;

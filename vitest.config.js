@@ -1,0 +1,25 @@
+import { defineConfig } from 'vitest/config';
+
+// rclnodejs and the model each want the machine to themselves, so the slow projects run one file at a time.
+const project = (name, groupOrder, test) => ({
+  test: {
+    name,
+    include: [`test/${name}/*.test.js`],
+    sequence: { groupOrder },
+    execArgv: ['--disable-warning=ExperimentalWarning'],
+    ...test,
+  },
+});
+
+export default defineConfig({
+  test: {
+    // Node runs the TypeScript itself, as it does for users; going through Vite makes the hot loops several times slower.
+    server: { deps: { external: [/\/src\//] } },
+    projects: [
+      project('fast', 0, { testTimeout: 60_000, isolate: false }),
+      project('loop', 1, { testTimeout: 120_000 }),
+      project('ros', 2, { testTimeout: 120_000, hookTimeout: 60_000, fileParallelism: false }),
+      project('model', 3, { testTimeout: 900_000, hookTimeout: 900_000, fileParallelism: false }),
+    ].map((each) => ({ ...each, extends: true })),
+  },
+});
