@@ -108,6 +108,11 @@ export class TfBuffer {
     for (const [child, edge] of this.#edges) if (!edge.isStatic) this.#edges.delete(child);
   }
 
+  /** Drops the history of an edge if it reaches beyond that time. */
+  forgetAfter(child: string, stampNs: bigint): void {
+    if ((this.#edges.get(child)?.samples.at(-1)!.stampNs ?? 0n) > stampNs) this.#edges.delete(child);
+  }
+
   frames(): string[] {
     return [...new Set([...this.#edges].flatMap(([child, { samples }]) => [samples.at(-1)!.parent, child]))];
   }

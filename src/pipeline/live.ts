@@ -8,6 +8,7 @@ import { Engine, type Event } from '../decision/engine.ts';
 import type { Asked } from '../decision/inquirer.ts';
 import type { Whereabouts } from '../decision/options.ts';
 import { EMPTY_TASK } from '../decision/task.ts';
+import { frameName, type TransformStamped } from '../geometry/tf-buffer.ts';
 import { stampToNs, toNs, toSeconds } from '../geometry/time.ts';
 import type { Capture } from '../sensing/capture.ts';
 import { Intake, type Topics } from '../sensing/intake.ts';
@@ -32,6 +33,8 @@ type WithoutTime<Each> = Each extends Event ? Omit<Each, 'atNs' | 'where'> : nev
 const MOST_AHEAD_S = 1;
 /** A wall clock is stepped back this much by ordinary time synchronisation. */
 const JUMP_NS = toNs(0.1);
+/** Localisation dates its transforms a second or two ahead. */
+const TF_AHEAD_NS = toNs(3);
 const NO_CLOCK = fault(
   'no_input',
   'use_sim_time is on but nothing has come on /clock; start the simulator, play the bag with --clock, or turn it off.',
@@ -63,7 +66,7 @@ export class LiveLoop {
   #task = EMPTY_TASK;
   #active = false;
   #lastNs = 0n;
-  #jumpedAtMs = -Infinity;
+
   /** Counts resets, so that work begun before one is dropped. */
   #epoch = 0;
   #newest?: Capture;
@@ -100,13 +103,7 @@ export class LiveLoop {
       const problem = stampProblem(this.#topics[input.stream], input.image, nowNs, this.#settings.input.timeout);
       if (problem) return this.drop(problem);
     }
-    // TF from before a jump may still be queued, and one such stamp would lock out every newer transform.
-    const fromBeforeJump = input.kind === 'tf' && !input.isStatic && performance.now() - this.#jumpedAtMs < 2000;
-    if (
-      fromBeforeJump &&
-      input.transforms.some(({ header }) => toSeconds(stampToNs(header.stamp) - nowNs) > 2 * MOST_AHEAD_S)
-    )
-      return;
+    if (input.kind === 'tf' && !input.isStatic) this.#unlock(input.transforms, nowNs);
     const { restarted, complaint } = feed(this.intake, input, nowNs);
     if (complaint) this.#host.warn(complaint);
     if (restarted) this.#forget();
@@ -131,11 +128,19 @@ export class LiveLoop {
     this.#lastNs = nowNs;
     if (jumped) {
       this.#host.warn('The clock has jumped back; TF and the memory are cleared.');
-      this.#jumpedAtMs = performance.now();
+
       this.intake.reset();
       this.#forget();
     }
     return nowNs;
+  }
+
+  /** One stamp from another clock, or from before a jump, would lock out every later transform of its edge. */
+  #unlock(transforms: TransformStamped[], nowNs: bigint): void {
+    for (const { header, child_frame_id } of transforms) {
+      if (stampToNs(header.stamp) < nowNs + TF_AHEAD_NS)
+        this.intake.tf.forgetAfter(frameName(child_frame_id), nowNs + TF_AHEAD_NS);
+    }
   }
 
   #forget(): void {

@@ -22,6 +22,7 @@ export interface FollowHost {
 
 interface Running {
   handle: GoalHandle<FollowGoal>;
+  goal: FollowGoal;
   resolve(result: { decision: Decision }): void;
   startNs: bigint;
   latest?: Decision;
@@ -54,7 +55,7 @@ export class Follow {
 
   /** The present goal asks only for a decision, which must not move the robot. */
   get adviceOnly(): boolean {
-    return this.#running?.handle.request.stop_at_decision ?? false;
+    return this.#running?.goal.stop_at_decision ?? false;
   }
 
   preempt(detail = 'A newer task has taken over.'): void {
@@ -64,7 +65,7 @@ export class Follow {
   onDecision(decision: Decision): void {
     const running = this.#running;
     if (!running) return;
-    const { timeout, stop_at_decision } = running.handle.request;
+    const { timeout, stop_at_decision } = running.goal;
     const { status } = decision;
     const nowNs = this.#host.nowNs();
     running.latest = decision;
@@ -94,8 +95,9 @@ export class Follow {
   #execute(handle: GoalHandle<FollowGoal>): Promise<{ decision: Decision }> {
     return new Promise((resolve) => {
       this.preempt();
-      this.#running = { handle, resolve, startNs: this.#host.nowNs(), feedback: { status: '', atMs: 0 } };
-      this.#host.begin(handle.request.task);
+      const goal = handle.request.toPlainObject();
+      this.#running = { handle, goal, resolve, startNs: this.#host.nowNs(), feedback: { status: '', atMs: 0 } };
+      this.#host.begin(goal.task);
     });
   }
 

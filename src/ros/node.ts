@@ -109,17 +109,18 @@ export class SidewiseNode {
   deactivate(): void {
     if (!this.#active) return;
     const stopped = fault('cancelled', 'The node has been stopped.');
-    this.#follow.preempt(stopped.detail);
+    for (const timer of this.#timers.splice(0)) clearInterval(timer);
+    this.log.guard(() => this.#follow.preempt(stopped.detail))();
     if (this.#latest)
       this.#outputs.update(withdrawn(this.#latest.decision, stopped), this.#latest.where, this.#settings, false);
-    for (const timer of this.#timers.splice(0)) clearInterval(timer);
+
     this.#displays.enabled = false;
     this.#loop.setActive(false);
     this.#loop.setTask(EMPTY_TASK);
   }
 
   async close(): Promise<void> {
-    this.deactivate();
+    this.log.guard(() => this.deactivate())();
     await Promise.all([this.#model.close(), this.#worker.close()]);
   }
 

@@ -51,7 +51,7 @@ export type LifecycleNode = Node &
   };
 
 export interface GoalHandle<Goal> {
-  request: Goal;
+  request: { toPlainObject(): Goal };
   isCancelRequested: boolean;
   publishFeedback(feedback: object): void;
   succeed(): void;

@@ -65,7 +65,7 @@ describe('bad input gets one line, never a stack trace', () => {
     ['an unknown flag', () => ['--tagret', 'x'], /unknown option/],
   ])('%s', async (_, spoil, cause) => {
     const folder = await frameFolder(SCENE);
-    const { code, stdout, stderr } = await ask(folder, ...TASK, ...((await spoil(folder)) ?? []));
+    const { code, stdout, stderr } = await ask(folder, ...TASK, ...((await Promise.resolve(spoil(folder))) ?? []));
     expect([code, stdout, stderr.trim().split('\n')]).toEqual([2, '', [expect.stringMatching(cause)]]);
   });
 

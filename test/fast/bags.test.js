@@ -114,7 +114,7 @@ describe('storage', () => {
 
   test.skipIf(noShared)('the TurtleBot 4 bag resolves map to the camera along the whole run', async () => {
     const [bag, tf] = [
-      await openBag(shared('real/bags/turtlebot4-tf/nav2_turtlebot.mcap'), expect.fail),
+      await openBag(shared('real/bags/turtlebot4-tf/nav2_turtlebot.mcap'), (text) => expect.fail(text)),
       new TfBuffer(),
     ];
     const found = [];

@@ -202,7 +202,7 @@ describe('damaged and oversized input', () => {
     ];
     await holds(damage, async (harm) => {
       for (const [decode, message] of samples) {
-        const result = await decode({ ...message, data: damaged(message.data, harm) }, 0.001);
+        const result = await decode(Object.assign({}, message, { data: damaged(message.data, harm) }), 0.001);
         if (isFault(result)) continue;
         expect(result.width * result.height).toBeLessThanOrEqual(36e6);
         expect(typeof (result.data?.at(-1) ?? result.metresAt(result.width - 1, result.height - 1))).toBe('number');

@@ -103,7 +103,10 @@ describe('import', () => {
     }).listen(0, '127.0.0.1');
     await once(hub, 'listening');
     vi.stubEnv('HF_ENDPOINT', `http://127.0.0.1:${hub.address().port}`);
-    onTestFinished(() => void (vi.unstubAllEnvs(), hub.close().closeAllConnections()));
+    onTestFinished(() => {
+      vi.unstubAllEnvs();
+      hub.close().closeAllConnections();
+    });
     const folder = scratch();
     const download = () => downloadCheckpoint('some/model', folder, () => {}, new AbortController().signal);
     await expect(download()).rejects.toThrow(/again to resume/);

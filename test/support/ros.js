@@ -24,7 +24,10 @@ export function rosGraph() {
     });
     const run = { child, log: '', exited: once(child, 'close') };
     child.stderr.on('data', (chunk) => (run.log += chunk));
-    onTestFinished(async () => void (child.kill('SIGINT'), await run.exited));
+    onTestFinished(async () => {
+      child.kill('SIGINT');
+      await run.exited;
+    });
     return run;
   }
 

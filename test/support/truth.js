@@ -17,7 +17,7 @@ export function mountTruth(mount) {
     task: { target: spoken(target.name), obstacle: spoken(obstacle.name) },
     side: target_from_obstacle.side_along_line_of_sight,
     /** The least distance from the route to the obstacle's true bounding box. */
-    gapOf({ vias, goal }) {
+    gapOf: ({ vias, goal }) => {
       const points = [[0, 0, 0], ...[...vias, goal].map(({ position }) => fromXyz(position))];
       return Math.min(...points.slice(1).map((point, i) => legToPolygon(points[i], point, outline)));
     },
