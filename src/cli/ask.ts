@@ -50,7 +50,11 @@ export async function ask(folder: string, flags: AskFlags): Promise<number> {
   const parameters = parametersOf(flags);
   const tasks = [
     ...[taskOf(parameters)].filter((task) => task !== EMPTY_TASK),
-    ...(flags.tasks ? readTasks(flags.tasks) : []),
+    ...(flags.tasks ? readTasks(flags.tasks) : []).map((task) => ({
+      ...task,
+      standoff: task.standoff || parameters['task.standoff'],
+      viewpoint: task.viewpoint || parameters['task.viewpoint'],
+    })),
   ];
   const { capture, image } = await readFrameFolder(folder, parameters['depth.unit']);
   if (tasks.length === 0) throw new InputError('There is no task; give --target, --obstacle or --tasks.');

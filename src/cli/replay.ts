@@ -4,7 +4,7 @@ import { findCamera } from '../bag/camera-topics.ts';
 import { settingsOf } from '../config/settings.ts';
 import { taskOf } from '../config/tasks.ts';
 import { InputError, isFault } from '../contracts/fault.ts';
-import { EMPTY_TASK } from '../decision/task.ts';
+import { EMPTY_TASK, readTask } from '../decision/task.ts';
 import { toNs, toSeconds } from '../geometry/time.ts';
 import { openModel } from '../model/model.ts';
 import { answererOf } from '../pipeline/answer.ts';
@@ -27,6 +27,8 @@ export async function replay(path: string, flags: ReplayFlags): Promise<number> 
     taskOf(parameters),
     toNs(secondsOf('--delay', flags.delay ?? '0')),
   ];
+  const order = readTask(task, settings.robot.kind);
+  if (isFault(order) && order.status === 'bad_task') throw new InputError(order.detail);
   const printing = task !== EMPTY_TASK || flags.objects;
   const progress = progressBar();
   const bag = await openBag(path, warn);

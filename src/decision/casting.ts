@@ -5,6 +5,7 @@ import type { Role } from '../contracts/messages.ts';
 import type { Inquiry } from '../contracts/question.ts';
 import { locateByCrops } from '../language/crops.ts';
 import type { Names } from '../language/names.ts';
+import { colorsAt, paletteOf } from '../scene/colors.ts';
 import type { Memory, Scene } from '../scene/memory.ts';
 import type { Order } from './task.ts';
 
@@ -64,7 +65,8 @@ export function* fillRoles(
     const ids = yield* locateByCrops(name, new Set(cast.values()), { scene, image, names, alsoAsk, split });
     const problem = whyNot(role, name, ids, scene);
     if (isFault(problem)) return { ...problem, candidates: ids };
-    names.bind(name, ids[0]);
+    const segment = scene.visible.get(ids[0]);
+    names.bind(name, ids[0], segment && paletteOf(colorsAt(segment.cells, scene.frame.depth, image)));
   }
   return {
     ...fault('ambiguous', 'The names of the task fit the same object; describe them so that they differ.'),

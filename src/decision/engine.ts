@@ -2,14 +2,16 @@
 import { fault, isFault, type Fault } from '../contracts/fault.ts';
 import type { Decision, Task, TrackedObjects } from '../contracts/messages.ts';
 import type { Reply } from '../contracts/question.ts';
-import { angleBetween, distance, IDENTITY } from '../geometry/rigid.ts';
+import { IDENTITY } from '../geometry/rigid.ts';
 import { toSeconds } from '../geometry/time.ts';
 import { Names } from '../language/names.ts';
+import { recheckLooks } from '../language/recheck.ts';
 import { Memory, type Scene } from '../scene/memory.ts';
 import type { Observation } from '../scene/perceive.ts';
 import type { Frame } from '../sensing/frame.ts';
 import { Inquirer, type Asked } from './inquirer.ts';
 import { Mission, type Faculties, type Outcome } from './mission.ts';
+import { odometryJumped, OdometryWatch } from './odometry.ts';
 import type { DecisionOptions, Whereabouts } from './options.ts';
 import { decisionMessage, objectsMessage } from './report.ts';
 import { EMPTY_TASK, readTask } from './task.ts';
@@ -36,6 +38,8 @@ export interface Step {
 
 const NO_INPUT = fault('no_input', 'No frame has arrived yet; check the camera topics.');
 const MOST_UPCOMING_NAMES = 16;
+/** Long enough for one thing to be swapped for another unseen. */
+const SWAP_S = 1.5;
 
 export class Engine {
   readonly #with: Faculties;
@@ -43,6 +47,7 @@ export class Engine {
   #tasksMade = 0;
   #mission!: Mission | Fault;
   #where?: Whereabouts | Fault;
+  #odometry = new OdometryWatch();
   #dropped?: Fault;
   #outcome: Outcome = { result: NO_INPUT };
 
@@ -64,24 +69,31 @@ export class Engine {
     this.#absorb(event);
     const { scene } = this;
     const mission = this.#mission;
-    const where = this.#where ?? (scene ? { ...scene.frame, fixedFrom: new Map() } : NO_INPUT);
+    const { options, names, inquirer } = this.#with;
+    const where =
+      this.#where ??
+      (scene ? { ...scene.frame, fixedFrom: new Map([[options.frames.base, scene.frame.fixedFromBase]]) } : NO_INPUT);
     const obstruction = isFault(mission)
       ? mission
       : (this.#inputFault(event.atNs) ?? (isFault(where) ? where : undefined));
+    // What was known of the task still is, goal or not.
     this.#outcome = obstruction
-      ? { result: obstruction }
+      ? { ...this.#outcome, result: obstruction }
       : (mission as Mission).decide(scene!, where as Whereabouts, event.atNs);
+    if (scene && !inquirer.failure && inquirer.mayStart(event.atNs) && names.doubted(scene.visible).length > 0)
+      inquirer.start(recheckLooks(scene, names), scene.frame.stampNs, event.atNs);
 
     const at = isFault(where) ? { stampNs: event.atNs, fixedFromBase: IDENTITY, fixedFrom: new Map() } : where;
-    return {
-      decision: decisionMessage(this.#task.task, this.#outcome, at, this.#with),
-      ...this.#with.inquirer.takeOutbox(),
-    };
+    const outcome = isFault(where) ? unplaced(this.#outcome) : this.#outcome;
+    return { decision: decisionMessage(this.#task.task, outcome, at, this.#with), ...inquirer.takeOutbox() };
   }
 
   #absorb(event: Event): void {
-    const { memory, inquirer } = this.#with;
+    const { memory, inquirer, options } = this.#with;
     if (event.where || event.kind === 'seen') this.#where = event.where;
+    if (event.kind === 'reset') this.#odometry = new OdometryWatch();
+    else if (event.where && this.#odometry.jumps(isFault(event.where) ? undefined : event.where, options.robot.speed))
+      this.#forget();
     switch (event.kind) {
       case 'seen':
         return this.#see(event.frame, event.observation);
@@ -101,11 +113,12 @@ export class Engine {
       case 'reset':
         return this.#forget();
       case 'options': {
-        const before = this.#with.options;
         memory.options = this.#with.options = event.options;
-        if (before.model.name !== event.options.model.name) this.#with.names.retain(new Set());
-        if (before.model.name !== event.options.model.name || before.side.source !== event.options.side.source)
-          this.#startMission();
+        const otherModel = options.model.name !== event.options.model.name;
+        if (otherModel) this.#with.names.forgetScores();
+        if (!otherModel && options.side.source === event.options.side.source) return;
+        inquirer.cancel();
+        if (!isFault(this.#mission)) this.#mission.forgetAnswers();
         return;
       }
       case 'tick':
@@ -113,15 +126,19 @@ export class Engine {
   }
 
   #see(frame: Frame, observation: Observation): void {
-    const { memory, names, inquirer } = this.#with;
-    if (this.scene && frame.stampNs <= this.scene.frame.stampNs) return;
-    if (this.scene && odometryJumped(this.scene.frame, frame)) this.#forget();
-    const cast = isFault(this.#mission) ? new Map() : this.#mission.cast;
+    const { memory, names, inquirer, options } = this.#with;
+    if (frame.stampNs < this.#odometry.validFromNs || (this.scene && frame.stampNs <= this.scene.frame.stampNs)) return;
+    if (this.scene && odometryJumped(this.scene.frame, frame, options.robot.speed)) this.#forget();
+    const mission = isFault(this.#mission) ? undefined : this.#mission;
+    const longUnseen = (this.scene?.tracks ?? []).filter(
+      (track) => toSeconds(frame.stampNs - track.lastSeenNs) > SWAP_S,
+    );
     memory.update(frame, observation, {
       named: names.namedIds,
-      inUse: new Set(cast.values()),
-      feared: new Set([cast.get('obstacle'), cast.get('avoid')]),
+      inUse: new Set(mission?.cast.values()),
+      feared: new Set(mission?.feared),
     });
+    for (const { id } of longUnseen) if (this.scene!.visible.has(id)) names.doubt(id);
     // An inquiry in progress is about an older frame, whose tracks it still needs.
     if (!inquirer.busy) names.retain(new Set(this.scene!.tracks.map(({ id }) => id)));
     this.#dropped = undefined;
@@ -130,13 +147,15 @@ export class Engine {
   #forget(): void {
     this.#with.memory.clear();
     this.#with.names.retain(new Set());
-    this.#dropped = undefined;
-    this.#startMission();
+    this.#with.inquirer.cancel();
+    [this.#dropped, this.#outcome] = [undefined, { result: NO_INPUT }];
+    if (!isFault(this.#mission)) this.#mission.forgetPlaces();
   }
 
   #startMission(): void {
     const { options, inquirer } = this.#with;
     inquirer.cancel();
+    this.#outcome = { result: NO_INPUT };
     const order = readTask(this.#task.task, options.robot.kind);
     const upcoming = this.#task.upcoming
       .map((task) => readTask(task, options.robot.kind))
@@ -160,9 +179,7 @@ export class Engine {
   }
 }
 
-/** Faster than any robot that this is for: the odometry was reset, and the fixed frame is another one now. */
-function odometryJumped(before: Frame, after: Frame): boolean {
-  const seconds = toSeconds(after.stampNs - before.stampNs);
-  const movedM = distance(before.fixedFromBase.translation, after.fixedFromBase.translation);
-  return movedM > 0.2 + 4 * seconds || angleBetween(before.fixedFromBase, after.fixedFromBase) > 0.3 + 6 * seconds;
+/** Without the robot's pose, nothing can be given in the base frame. */
+function unplaced({ result, side, opinion }: Outcome): Outcome {
+  return { result, opinion, side: side && { ...side, direction: [0, 0, 0] } };
 }

@@ -84,8 +84,11 @@ export function goalsOf(situation: Situation, line: Vec3, direction: Vec3): Goal
     return order.side === 'above' ? [above(obstacle!, 0)] : fan(direction, [0, 15, -15, 30, -30, 40, -40]);
   }
   if (order.kind === 'pass') {
-    if (destination)
-      return [{ position: isArm ? destination.translation : atHeight(destination.translation, floorZ), penaltyM: 0 }];
+    if (destination) {
+      const { translation } = destination;
+      const z = isArm ? Math.max(translation[2], surfaceZ(scene.support, translation) + body.halfHeightM) : floorZ;
+      return [{ position: atHeight(translation, z), penaltyM: 0 }];
+    }
     const towardsSide = Math.sign(dot(direction, leftOf(line)));
     return fan(
       line,

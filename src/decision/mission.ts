@@ -2,8 +2,8 @@
 import { fault, isFault, type Fault } from '../contracts/fault.ts';
 import type { PassingSide, Role, Side } from '../contracts/messages.ts';
 import type { Inquiry } from '../contracts/question.ts';
-import type { Vec3 } from '../geometry/rigid.ts';
-import { InquiryFailed } from '../language/choice.ts';
+import { distance, type Vec3 } from '../geometry/rigid.ts';
+import { pixelsOf } from '../language/choice.ts';
 import type { Names } from '../language/names.ts';
 import { askSide, type Opinion } from '../language/side-question.ts';
 import type { Memory, Scene } from '../scene/memory.ts';
@@ -38,16 +38,23 @@ export interface Outcome {
 
 const THINKING = fault('thinking', 'The model is looking at the picture; wait for its answer.');
 
+const DESTINATION_LOST = fault(
+  'no_transform',
+  'The odometry or the clock started again, so the destination is lost; send the task again.',
+);
+
 export class Mission {
   readonly #order: Order;
   readonly #upcoming: string[];
   readonly #with: Faculties;
   cast: Cast = new Map();
   #miscast?: Miscast;
-  #destination?: Destination;
+  #destination?: Destination | Fault;
   /** The frame in which the things were found, until a route has been made from it. */
   #foundIn?: Scene;
   #line?: Vec3;
+  /** Where the camera was when the line was drawn. */
+  #lineEye?: Vec3;
   /** With what depth said of the same frame. */
   #opinion?: Opinion & { leanThen?: PassingSide };
   #pursuit?: Pursuit;
@@ -60,6 +67,27 @@ export class Mission {
     this.#with = faculties;
   }
 
+  /** Moving things that are assumed to go on moving out of view. A goal is never hung on such a guess. */
+  get feared(): (number | undefined)[] {
+    const { kind, destination } = this.#order;
+    const anchorsGoal = kind === 'visit' || kind === 'place' || (kind === 'pass' && !destination);
+    return [anchorsGoal ? undefined : this.cast.get('obstacle'), this.cast.get('avoid')];
+  }
+
+  /** The fixed frame is another one now. Only a destination in the map outlives that. */
+  forgetPlaces(): void {
+    this.#startOver();
+    [this.cast, this.#miscast] = [new Map(), undefined];
+    const pinned = this.#destination;
+    if (!pinned || isFault(pinned) || pinned.inMap) return;
+    this.#destination =
+      this.#order.destination!.frame === this.#with.options.frames.base ? DESTINATION_LOST : undefined;
+  }
+
+  forgetAnswers(): void {
+    [this.#opinion, this.#miscast] = [undefined, undefined];
+  }
+
   decide(scene: Scene, where: Whereabouts, nowNs: bigint): Outcome {
     const order = this.#order;
     const { options, inquirer } = this.#with;
@@ -68,18 +96,25 @@ export class Mission {
       if (isFault(destination)) return { result: destination };
       this.#destination = destination;
     }
+    const destination = this.#destination;
+    if (isFault(destination)) return { result: destination };
     const uncast = this.#fillCast(scene, nowNs);
     if (uncast) return { result: uncast, cast: this.cast, candidates: this.#miscast?.candidates };
 
     const situate = (seen: Scene, at: Whereabouts): Situation =>
-      situationOf(order, options, seen, at, this.cast, this.#destination);
+      situationOf(order, options, seen, at, this.cast, destination);
     const now = situate(scene, where);
     if (order.kind === 'approach') this.#watchForBlocker(now);
     if (this.#obstacle?.passed) now.obstacle ??= this.#obstacle;
     const asked = this.#foundIn && situate(this.#foundIn, { ...where, ...this.#foundIn.frame });
     const then = asked && !hasMoved(asked, now) ? asked : now;
+    if (!this.#line) this.#lineEye = then.scene.frame.fixedFromOptical.translation;
     const line = (this.#line ??= lineTo((then.obstacle ?? then.target)!.box, then.fixedFromBase));
-    this.#obstacle = now.obstacle && { ...now.obstacle, passed: this.#obstacle?.passed || progressPast(now, line) > 0 };
+    const passable = order.kind !== 'visit' && order.kind !== 'place';
+    this.#obstacle = now.obstacle && {
+      ...now.obstacle,
+      passed: passable && (this.#obstacle?.passed || progressPast(now, line) > 0),
+    };
 
     const measured =
       now.obstacle && now.target && order.kind !== 'place' ? measureSide(now.target, now.obstacle, line) : undefined;
@@ -91,7 +126,12 @@ export class Mission {
 
     const wanted = chooseWay(now, where, line, opinion, this.#pursuit?.way);
     const known = { cast: this.cast, geometrySide, opinion: this.#opinion };
-    if (isFault(wanted)) return { ...known, result: wanted };
+    if (isFault(wanted)) {
+      // No side has been chosen, so a new point of view gets a new line and a new question.
+      const movedM = distance(this.#lineEye!, scene.frame.fixedFromOptical.translation);
+      if (!this.#pursuit && wanted.status === 'ambiguous' && movedM > options.robot.radius) this.#startOver();
+      return { ...known, result: wanted };
+    }
     this.#pursuit ??= new Pursuit(wanted, then, order.side === undefined);
     this.#foundIn = undefined;
     const result = this.#pursuit.advance(now, wanted.keepTo);
@@ -121,13 +161,7 @@ export class Mission {
   }
 
   #startOver(): void {
-    [this.#line, this.#opinion, this.#pursuit, this.#obstacle, this.#foundIn] = [
-      undefined,
-      undefined,
-      undefined,
-      undefined,
-      undefined,
-    ];
+    this.#line = this.#opinion = this.#pursuit = this.#obstacle = this.#foundIn = undefined;
   }
 
   /** With no obstacle named, the first thing in the straight way becomes one. */
@@ -156,10 +190,7 @@ export class Mission {
     const order = this.#order;
     const { options, names, memory } = this.#with;
     const { frame } = scene;
-    const reply = yield { kind: 'decode', image: frame.color };
-    if (reply.kind !== 'pixels')
-      throw new InquiryFailed(isFault(reply) ? reply : fault('no_input', 'The picture was not decoded.'));
-    const { image } = reply;
+    const image = yield* pixelsOf(frame);
 
     this.#miscast = yield* fillRoles(order, { scene, image, upcoming: this.#upcoming }, names, memory);
     if (this.#miscast) return;

@@ -2,6 +2,8 @@
 import { fault, isFault, type Fault } from '../contracts/fault.ts';
 import { planarDistance } from '../geometry/planar.ts';
 import {
+  angleBetween,
+  IDENTITY,
   lerp,
   level,
   minus,
@@ -40,15 +42,21 @@ function lastKnownGround(start: Vec3, next: Vec3, { scene, options }: Situation)
     const point = step === steps ? next : lerp(start, next, step / steps);
     const ground = scene.groundAt(point);
     missing = ground === 'missing' ? missing + 1 : 0;
-    if (missing >= 3)
+    if (missing >= 3 || (missing > 0 && step === steps))
       return fault(
         'blocked',
         `The ground drops away ${planarDistance(start, point).toFixed(1)} m along the route; find another way.`,
       );
-    if (ground === 'seen' || planarDistance(start, point) <= blindM) known = point;
+    if (ground === 'seen' || (ground !== 'blank' && planarDistance(start, point) <= blindM)) known = point;
     else if (planarDistance(known, point) > MOST_UNSEEN_M) break;
   }
-  return steps === 0 || planarDistance(known, next) < options.goal.tolerance ? next : known;
+  if (steps === 0 || planarDistance(known, next) < options.goal.tolerance) return next;
+  return planarDistance(start, known) > options.goal.tolerance
+    ? known
+    : fault(
+        'no_depth',
+        'The ground just ahead gives no depth, so it is not known to be there; check the sensor, or find another way.',
+      );
 }
 
 export function posesOf(course: Course, problem: Problem, situation: Situation): Poses | Fault {
@@ -61,9 +69,10 @@ export function posesOf(course: Course, problem: Problem, situation: Situation):
   if (options.robot.kind === 'arm') {
     const fromAbove = order.kind === 'place' || !subject || planarDistance(subject, end) < 1e-3;
     const outwards = level(minus(end, situation.fixedFromBase.translation));
+    // A destination with no orientation of its own would point the tool at the ceiling.
+    const turned = order.destination && angleBetween(order.destination.pose, IDENTITY) > 1e-6 ? destination : undefined;
     const { rotation } =
-      destination ??
-      (fromAbove ? poseWithAxes(end, outwards, DOWN) : poseWithAxes(end, DOWN, unit(minus(subject, end))));
+      turned ?? (fromAbove ? poseWithAxes(end, outwards, DOWN) : poseWithAxes(end, DOWN, unit(minus(subject, end))));
     return {
       vias: course.vias.map((translation) => ({ translation, rotation })),
       goal: { translation: end, rotation },

@@ -1,5 +1,6 @@
 // Questions with two possible answers, read from the model's token probabilities.
 import { fault, type Fault } from '../contracts/fault.ts';
+import type { ImageMessage, Rgb } from '../contracts/images.ts';
 import type { Answer, Inquiry, ModelQuestion } from '../contracts/question.ts';
 
 export interface Choice {
@@ -59,4 +60,10 @@ export function* choose(
   }
   const detail = `The model said ${JSON.stringify(said)} instead of "${words[0]}" or "${words[1]}"; try another model.`;
   throw new InquiryFailed(fault('bad_answer', detail));
+}
+
+export function* pixelsOf({ color }: { color: ImageMessage }): Inquiry<Rgb> {
+  const reply = yield { kind: 'decode', image: color };
+  if (reply.kind === 'pixels') return reply.image;
+  throw new InquiryFailed(reply.kind === 'fault' ? reply : fault('no_input', 'The picture was not decoded.'));
 }

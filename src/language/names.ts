@@ -1,10 +1,12 @@
 // What the model has said about each track, so that a known thing costs no second search.
+import { likeness, type Palette } from '../scene/colors.ts';
 import type { Segment } from '../scene/segment.ts';
 
 /** Log-odds that a thing is what each name says. */
 export type Scores = Map<string, number>;
 
 const MOST_NAMES = 64;
+const LEAST_LIKENESS = 0.3;
 
 function keepNewest<Value>(byName: Map<string, Value>): void {
   for (const name of byName.keys()) if (byName.size > MOST_NAMES) byName.delete(name);
@@ -13,6 +15,10 @@ function keepNewest<Value>(byName: Map<string, Value>): void {
 export class Names {
   readonly #bound = new Map<string, number>();
   readonly #looks = new Map<number, { cells: number; scores: Scores }>();
+
+  /** How each named track looked when it was named. */
+  readonly #palettes = new Map<number, Palette>();
+  readonly #doubted = new Set<number>();
 
   get namedIds(): Set<number> {
     return new Set(this.#bound.values());
@@ -26,13 +32,29 @@ export class Names {
     return [...this.#bound].findLast(([, bound]) => bound === id)?.[0] ?? '';
   }
 
-  bind(name: string, id: number): void {
+  bind(name: string, id: number, palette?: Palette): void {
+    if (palette) this.#palettes.set(id, palette);
     this.#bound.set(name, id);
     keepNewest(this.#bound);
   }
 
-  unbind(name: string): void {
-    this.#bound.delete(name);
+  /** The track was out of sight for long enough to be something else now. */
+  doubt(id: number): void {
+    if (this.#palettes.has(id)) this.#doubted.add(id);
+    else this.#looks.delete(id);
+  }
+
+  doubted(visible: Map<number, Segment>): number[] {
+    return [...this.#doubted].filter((id) => visible.has(id));
+  }
+
+  recheck(id: number, palette: Palette): void {
+    this.#doubted.delete(id);
+    if (likeness(this.#palettes.get(id)!, palette) < LEAST_LIKENESS) this.#keepOnly((other) => other !== id);
+  }
+
+  forgetScores(): void {
+    this.#looks.clear();
   }
 
   /** Whether this view is the first, or so much larger than the last one judged that it deserves another look. */
@@ -49,7 +71,12 @@ export class Names {
   }
 
   retain(ids: Set<number>): void {
-    for (const [name, id] of this.#bound) if (!ids.has(id)) this.#bound.delete(name);
-    for (const id of this.#looks.keys()) if (!ids.has(id)) this.#looks.delete(id);
+    this.#keepOnly((id) => ids.has(id));
+  }
+
+  #keepOnly(kept: (id: number) => boolean): void {
+    for (const [name, id] of this.#bound) if (!kept(id)) this.#bound.delete(name);
+    for (const byId of [this.#looks, this.#palettes, this.#doubted])
+      for (const id of byId.keys()) if (!kept(id)) byId.delete(id);
   }
 }

@@ -1,9 +1,15 @@
 // Tells the ground from what stands on it.
 import { planarDistance } from '../geometry/planar.ts';
+import { lerp, type Vec3 } from '../geometry/rigid.ts';
 import type { View } from '../sensing/frame.ts';
 import { pointAt, type Cloud } from './cloud.ts';
-import type { PlaneFit } from './plane.ts';
+import { heightOver, type PlaneFit } from './plane.ts';
 
+/** Ground lower than this is a stair or a table's edge. */
+export const DROP_M = 0.08;
+/** Further off, a small error in the plane's tilt would look like a drop. */
+const DROP_RANGE_M = 4;
+const MOST_BLIND_M = 2;
 const TILE = 12;
 /** A depth camera bends a flat table by up to this much for each metre of range. */
 const MOST_WARP = 0.03;
@@ -59,5 +65,27 @@ export function aboveGround(cloud: Cloud, view: View, support: PlaneFit): { rais
       }
     }
   }
-  return { raised, blindRadiusM: blindRadiusM < Infinity ? blindRadiusM : 0 };
+  return { raised, blindRadiusM: blindRadiusM < Infinity ? Math.min(MOST_BLIND_M, blindRadiusM) : 0 };
+}
+
+/** The points of the ground's plane that the camera sees through: stairs, pits, a loading dock. */
+export function dropsOf(
+  cloud: Cloud,
+  { depth: { columns, depthM }, fixedFromOptical }: View,
+  support: PlaneFit,
+): Vec3[] {
+  const eye = fixedFromOptical.translation;
+  const [nx, ny, nz] = support.normal;
+  const heightAt = (cell: number): number =>
+    nx * cloud[cell * 3] + ny * cloud[cell * 3 + 1] + nz * cloud[cell * 3 + 2] - support.offset;
+  const isLow = (cell: number): boolean => heightAt(cell) < -DROP_M - 0.02 * depthM[cell];
+  const eyeM = heightOver(support, eye);
+  const drops: Vec3[] = [];
+  for (let cell = 0; cell < depthM.length; cell++) {
+    // Its neighbours too: a glossy floor gives single false depths.
+    if (!isLow(cell) || ![-1, 1, -columns, columns].every((step) => isLow(cell + step))) continue;
+    const point = lerp(eye, pointAt(cloud, cell), eyeM / (eyeM - heightAt(cell)));
+    if (planarDistance(point, eye) < DROP_RANGE_M) drops.push(point);
+  }
+  return drops;
 }

@@ -1,4 +1,5 @@
 // The spatial memory: every thing and cell that has been seen, in the fixed frame.
+import { distanceToPolygon, footprint, planarDistance } from '../geometry/planar.ts';
 import type { Vec3 } from '../geometry/rigid.ts';
 import { toSeconds } from '../geometry/time.ts';
 import type { Frame } from '../sensing/frame.ts';
@@ -31,7 +32,7 @@ export interface Interest {
   /** Part of the task: leaving the view does not end them. */
   inUse: Set<number>;
   /** Assumed to go on moving for as long as anything is remembered. */
-  feared: Set<number>;
+  feared: Set<number | undefined>;
 }
 
 const MOST_TRACKS = 200;
@@ -65,13 +66,18 @@ export class Memory {
     const sight = sightOf(frame);
     const known = this.scene?.tracks ?? [];
     const kept = interest.named.union(interest.inUse);
+    // The blind patch is taken to be free unless something is remembered there, so there nothing may be forgotten.
+    const { kind, radius } = this.options.robot;
+    const underfootM = kind === 'mobile' && frame.body ? Math.max(0.6, blindRadiusM) + radius : -1;
+    const base = frame.fixedFromBase.translation;
+    const isUnderfoot = ({ box }: Track): boolean => distanceToPolygon(base, footprint(box)) < underfootM;
     const { matched, fresh, absorbed } = associate(known, kept, segments, sight, support);
     const tracks = known
       .filter(({ id }) => !absorbed.has(id))
       .map((track) =>
         matched.has(track.id) ? updateTrack(track, matched.get(track.id)!, sight) : missTrack(track, sight),
       )
-      .filter((track) => !this.#hasEnded(track, frame.stampNs, interest));
+      .filter((track) => !this.#hasEnded(track, frame.stampNs, interest, isUnderfoot));
     for (const segment of fresh) {
       matched.set(this.#nextId, segment);
       tracks.push(startTrack(this.#nextId++, segment, sight));
@@ -82,7 +88,7 @@ export class Memory {
     const surplus = new Set(dispensable.slice(0, Math.max(0, tracks.length - MOST_TRACKS)));
 
     const space = this.#space;
-    space.update(sight, observation, this.options.memory.duration);
+    space.update(sight, observation, this.options.memory.duration, (point) => planarDistance(point, base) < underfootM);
     this.scene = {
       frame,
       support,
@@ -105,13 +111,18 @@ export class Memory {
     return tracks.map((track) => track.id);
   }
 
-  #hasEnded(track: Track, nowNs: bigint, { named, inUse, feared }: Interest): boolean {
+  #hasEnded(
+    track: Track,
+    nowNs: bigint,
+    { named, inUse, feared }: Interest,
+    isUnderfoot: (track: Track) => boolean,
+  ): boolean {
     const { duration, coast } = this.options.memory;
     const unseenS = toSeconds(nowNs - track.lastSeenNs);
     if (track.misses >= 3 || (track.misses >= 2 && unseenS > 1)) return true;
     if (isMoving(track)) return unseenS > (feared.has(track.id) ? duration : coast);
     if (inUse.has(track.id)) return false;
     const glimpsed = track.hits === 1 && !track.isPart && !named.has(track.id);
-    return unseenS > (glimpsed ? coast : duration);
+    return glimpsed ? unseenS > coast : unseenS > duration && !isUnderfoot(track);
   }
 }

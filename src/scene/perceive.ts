@@ -4,7 +4,7 @@ import { distanceToPolygon, footprint, planarDistance, spanOf } from '../geometr
 import { distance, dot, lerp, minus, type Vec3 } from '../geometry/rigid.ts';
 import type { View } from '../sensing/frame.ts';
 import { backProject, depthNoiseM, pointAt, type Cloud } from './cloud.ts';
-import { aboveGround } from './ground.ts';
+import { aboveGround, dropsOf } from './ground.ts';
 import { groupCells, linkDistanceM, type Group } from './grouping.ts';
 import { heightOver, stands, type PlaneFit } from './plane.ts';
 import { describeSegment, type Segment } from './segment.ts';
@@ -21,6 +21,8 @@ export interface Observation {
   segments: Segment[];
   /** One point for each occupied cell that belongs to no segment: walls, and scraps too small to name. */
   occupied: Vec3[];
+  /** Likewise where the floor is missing. */
+  drops: Vec3[];
   /** Nearer to the base than this, the camera cannot see the ground. */
   blindRadiusM: number;
 }
@@ -45,10 +47,12 @@ export function perceive(view: View, options: SceneOptions): Observation | Fault
       `The depth image has almost nothing within ${range}; check the sensor, depth.unit and depth.max_range.`,
     );
   }
-  const support = findSupport(cloud, view, options.robot.kind === 'mobile' && view.body !== undefined);
+  const onFloor = options.robot.kind === 'mobile' && view.body !== undefined;
+  const support = findSupport(cloud, view, onFloor);
   if (isFault(support)) return support;
 
   const { raised, blindRadiusM } = aboveGround(cloud, view, support);
+  const drops = onFloor && support.share > 0 ? dropsOf(cloud, view, support) : [];
   const { rest, walls } = removeWalls(cloud, view, withoutRobot(raised, cloud, view, options));
   const groups = groupCells(cloud, view, rest)
     .filter(({ cells }) => cells.length >= LEAST_SCRAP_CELLS)
@@ -65,6 +69,7 @@ export function perceive(view: View, options: SceneOptions): Observation | Fault
     support,
     segments: things.filter((segment) => !unnameable.includes(segment)),
     occupied: occupiedCells(cloud, nameless, support, options),
+    drops: [...new Map(drops.map((point) => [cellKey(point, occupiedCellM(options)), point])).values()],
     blindRadiusM,
   };
 }

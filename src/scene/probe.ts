@@ -3,8 +3,10 @@ import { project } from '../geometry/camera.ts';
 import { apply, invert, type Vec3 } from '../geometry/rigid.ts';
 import { cellSpacingM, depthNoiseM, type Sight } from './cloud.ts';
 
-/** `unknown`: outside the picture, without depth, or hidden by something nearer. */
-export type Verdict = 'empty' | 'filled' | 'unknown';
+/** `blank`: without depth. `unknown`: outside the picture, too near for the sensor, or hidden by something nearer. */
+export type Verdict = 'empty' | 'filled' | 'blank' | 'unknown';
+
+const NEAREST_DEPTH_M = 0.6;
 
 /** `extraShare` widens the tolerance by that share of the range. */
 export function probeOf(sight: Sight, extraShare = 0): (point: Vec3) => Verdict {
@@ -24,7 +26,8 @@ export function probeOf(sight: Sight, extraShare = 0): (point: Vec3) => Verdict 
       if (metres > 0) [nearest, farthest, known] = [Math.min(nearest, metres), Math.max(farthest, metres), known + 1];
     }
     const toleranceM = 0.01 + 3 * depthNoiseM(optical[2]) + cellSpacingM(sight, optical[2]) + extraShare * optical[2];
-    if (known === 0 || farthest < optical[2] - toleranceM) return 'unknown';
+    if (known === 0) return optical[2] > NEAREST_DEPTH_M ? 'blank' : 'unknown';
+    if (farthest < optical[2] - toleranceM) return 'unknown';
     if (nearest <= optical[2] + toleranceM) return 'filled';
     return known >= 7 ? 'empty' : 'unknown';
   };

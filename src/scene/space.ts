@@ -1,21 +1,21 @@
 // What is remembered of the space between the things: occupied cells, and where the ground has been seen.
 import { angleBetween, atHeight, distance, radians, type Vec3 } from '../geometry/rigid.ts';
 import { toNs } from '../geometry/time.ts';
+import { DROP_M } from './ground.ts';
 import { cellKey, type Observation } from './perceive.ts';
 import { heightOver, surfaceZ, type Plane } from './plane.ts';
 import { probeOf, type Verdict } from './probe.ts';
 import type { TimedSight } from './track.ts';
 
-export type Ground = 'seen' | 'missing' | 'unseen';
+/** `blank`: looked at, but it gave no depth. */
+export type Ground = 'seen' | 'missing' | 'blank' | 'unseen';
 
 const MOST_CELLS = 20_000;
 const MOST_VIEWS = 40;
-/** Ground lower than this is a stair or a table's edge. */
-const DROP_M = 0.08;
 
 export class Space {
   readonly #cellM: number;
-  readonly #cells = new Map<number, { point: Vec3; stampNs: bigint }>();
+  readonly #cells = new Map<number, { point: Vec3; stampNs: bigint; clearedBy: Verdict }>();
   // Free space is kept as the depth images that showed it, newest last: no grid to fill for every frame.
   #views: { sight: TimedSight; support: Plane; probe: (point: Vec3) => Verdict }[] = [];
 
@@ -27,18 +27,24 @@ export class Space {
     return Array.from(this.#cells.values(), ({ point }) => point);
   }
 
-  update(sight: TimedSight, { occupied, support }: Observation, durationS: number): void {
+  update(
+    sight: TimedSight,
+    { occupied, drops, support }: Observation,
+    durationS: number,
+    isUnderfoot: (point: Vec3) => boolean,
+  ): void {
     const oldestNs = sight.stampNs - toNs(durationS);
-    for (const point of occupied) {
+    for (const [index, point] of [...drops, ...occupied].entries()) {
       const key = cellKey(point, this.#cellM);
       // Deleting first keeps the map in order of age.
       this.#cells.delete(key);
-      this.#cells.set(key, { point, stampNs: sight.stampNs });
+      this.#cells.set(key, { point, stampNs: sight.stampNs, clearedBy: index < drops.length ? 'filled' : 'empty' });
     }
     const probe = probeOf(sight);
-    for (const [key, { point, stampNs }] of this.#cells) {
+    for (const [key, { point, stampNs, clearedBy }] of this.#cells) {
       if (stampNs === sight.stampNs) break;
-      if (this.#cells.size > MOST_CELLS || stampNs < oldestNs || probe(point) === 'empty') this.#cells.delete(key);
+      if (this.#cells.size > MOST_CELLS || (stampNs < oldestNs && !isUnderfoot(point)) || probe(point) === clearedBy)
+        this.#cells.delete(key);
     }
 
     const [earlier, last] = [this.#views.at(-2)?.sight.fixedFromOptical, this.#views.at(-1)?.sight.fixedFromOptical];
@@ -56,10 +62,12 @@ export class Space {
 
   /** The ground under a point, by the newest view that can tell. */
   groundAt(point: Vec3): Ground {
+    let blank = false;
     for (const { probe, support } of this.#views.toReversed()) {
       const verdict = probe(atHeight(point, surfaceZ(support, point)));
-      if (verdict !== 'unknown') return verdict === 'filled' ? 'seen' : 'missing';
+      if (verdict === 'filled' || verdict === 'empty') return verdict === 'filled' ? 'seen' : 'missing';
+      blank ||= verdict === 'blank';
     }
-    return 'unseen';
+    return blank ? 'blank' : 'unseen';
   }
 }

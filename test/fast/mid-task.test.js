@@ -1,0 +1,143 @@
+// Things that change under a task that is already running.
+import { expect, test } from 'vitest';
+import { parseDestination } from '../../src/config/tasks.ts';
+import { fault } from '../../src/contracts/fault.ts';
+import { OdometryWatch } from '../../src/decision/odometry.ts';
+import { fromPose, rotate, UP, yawPose } from '../../src/geometry/rigid.ts';
+import { toNs } from '../../src/geometry/time.ts';
+import { pinhole } from '../../src/synthetic/render.ts';
+import { ball, box, settingsWith, START_S, World } from '../support/world.js';
+
+const BOX = box('blue box', 2, 0, [0.5, 0.7, 0.3]);
+const SCENE = [BOX, ball('red ball', 3.6, 0.35, 0.5)];
+const TASK = { target: 'red ball', obstacle: 'blue box' };
+const at = (x, y = 0, yawRad = 0) => yawPose([x, y, 0], yawRad);
+
+/** Changes the depth of every pixel that shows the floor inside a rectangle. */
+function withFloor(world, shot, [x0, x1, y0, y1], change) {
+  const { camera, baseFromOptical } = world;
+  const depthM = new Float32Array(shot.depth.data.buffer);
+  depthM.forEach((metres, pixel) => {
+    const ray = [
+      ((pixel % camera.width) - camera.cx) / camera.fx,
+      (Math.floor(pixel / camera.width) - camera.cy) / camera.fy,
+      1,
+    ];
+    const [x, y, z] = rotate(baseFromOptical, ray).map(
+      (step, axis) => baseFromOptical.translation[axis] + metres * step,
+    );
+    if (z < 0.005 && x > x0 && x < x1 && y > y0 && y < y1) depthM[pixel] = change(metres);
+  });
+  return shot;
+}
+
+test('fault 18: odometry that comes back elsewhere after a silence counts as restarted', () => {
+  const jumpsAfterSilence = (x) => {
+    const watch = new OdometryWatch();
+    watch.jumps({ stampNs: toNs(1), fixedFromBase: at(1) }, 0.3);
+    watch.jumps(undefined, 0.3);
+    return watch.jumps({ stampNs: toNs(9), fixedFromBase: at(x) }, 0.3);
+  };
+  expect([0, 1.05].map(jumpsAfterSilence)).toEqual([true, false]);
+});
+
+test('fault 18: a destination given in the base frame is not pinned again after the odometry restarts', async () => {
+  const world = new World();
+  const film = world.film(1, (t) => (t < 0.5 ? { solids: [box('blue box', 11, 0)], pose: at(9) } : { solids: [BOX] }));
+  const decisions = await world.decisions(film, {
+    obstacle: 'blue box',
+    destination: parseDestination('4,0,base_link'),
+  });
+  expect([4, 9].map((i) => decisions[i].status)).toEqual(['ok', 'no_transform']);
+});
+
+test('a thing in the blind patch is not forgotten, and one further off is', async () => {
+  const world = new World();
+  const solids = [box('green box', 1.6, 0, [0.2, 0.2, 0.15]), box('blue box', 3.5, 1)];
+  const film = world.film(4, (t) => ({ solids, pose: at(Math.min(1.05, t), 0, Math.min(3, 3 * Math.max(0, t - 1))) }));
+  const frames = await Array.fromAsync(world.replay(film, {}, { parameters: { 'memory.duration': 1 } }));
+  expect(frames.at(-1).engine.scene.tracks.map(({ box: { centre } }) => Math.round(centre[0]))).toEqual([2]);
+});
+
+test('a pit closes its side, and no goal is put in one', async () => {
+  const world = new World();
+  const decide = async (pit, task) =>
+    (await world.decisions([withFloor(world, world.shoot(START_S, SCENE), pit, (metres) => 1.5 * metres)], task))[0];
+  expect(await decide([1.5, 2.5, 0.6, 3], TASK)).toMatchObject({ status: 'ok', side: 'right' });
+  expect(await decide([0.9, 3.2, 0.4, 3], { obstacle: 'blue box', side: 'left' })).toMatchObject({ status: 'blocked' });
+});
+
+test('ground without depth is not taken for the blind patch', async () => {
+  const world = new World();
+  const shot = withFloor(world, world.shoot(START_S, [ball('red ball', 3.6, 0)]), [0, 2, -9, 9], () => 0);
+  const [{ vias }] = await world.decisions([shot], { target: 'red ball' });
+  expect(vias[0].position.x).toBeLessThan(1);
+});
+
+test('an arm’s destination is above the table, with the tool pointing down', async () => {
+  const world = new World({ mount: { position: [1.3, 0, 0.8], yaw: 180, pitch: 45 }, camera: pinhole(320, 240) });
+  const { goal } = await world.decide(
+    [box('blue box', 0.5, 0, [0.1, 0.2, 0.12])],
+    { obstacle: 'blue box', destination: parseDestination('0.8,0,base_link') },
+    { parameters: { 'robot.kind': 'arm' } },
+  );
+  expect(goal.position.z).toBeCloseTo(0.05, 2);
+  expect(rotate(fromPose(goal), UP)[2]).toBeCloseTo(-1);
+});
+
+test('a goal beside a thing goes with that thing, also once the robot is past it', async () => {
+  const world = new World({ mount: { position: [0, 0, 0.7], pitch: 15 } });
+  const pose = (t) => at(Math.min(3.5, 2 * t), Math.min(1, 2 * t), -Math.min(2.6, 1.5 * t));
+  const film = world.film(3, (t) => ({ solids: t < 2.3 ? [BOX] : [], pose: pose(t) }));
+  const decisions = await world.decisions(film, { obstacle: 'blue box', side: 'behind' });
+  expect([22, 29].map((i) => decisions[i].status)).toEqual(['ok', 'not_found']);
+});
+
+test('a goal does not follow a moving thing for long out of view', async () => {
+  const world = new World();
+  const film = world.film(5, (t) => ({
+    solids: [box('blue box', 2.5, 0.4 * t - 0.8)],
+    pose: at(0, 0, t < 2 ? 0 : -Math.min(2, 4 * (t - 2))),
+  }));
+  const decisions = await world.decisions(
+    film,
+    { obstacle: 'blue box', side: 'front' },
+    { parameters: { 'memory.coast': 1 } },
+  );
+  expect([25, 49].map((i) => decisions[i].status)).toEqual(['ok', 'not_found']);
+});
+
+test('a thing that was swapped unseen does not inherit the name', async () => {
+  const world = new World();
+  const statusWith = async (name) => {
+    const shots = [0, 0.1, 5, 5.1].map((t) => world.shoot(START_S + t, [ball(t < 1 ? 'red ball' : name, 3, 0)]));
+    return (await world.decisions(shots, { target: 'red ball' }))[2].status;
+  };
+  expect([await statusWith('red ball'), await statusWith('green ball')]).toEqual(['ok', 'not_found']);
+});
+
+test('an ambiguous side is decided once the robot has moved', async () => {
+  const world = new World({ sideWord: () => 'left' });
+  const film = world.film(2, (t) => ({ solids: [BOX, ball('red ball', 3.6, 0, 0.5)], pose: at(0, t / 2) }));
+  const decisions = await world.decisions(film, TASK);
+  expect([decisions[0].status, decisions.at(-1).side]).toEqual(['ambiguous', 'left']);
+});
+
+test('a change of side.source keeps the destination, and stale input keeps the side', async () => {
+  const world = new World();
+  const film = world.film(1, (t) => ({ solids: [BOX], pose: at(t / 2) }));
+  const task = { obstacle: 'blue box', destination: parseDestination('5,0,base_link') };
+  const { engine, decision } = (await Array.fromAsync(world.replay(film, task))).at(-1);
+  const options = settingsWith({ 'side.source': 'geometry' });
+  expect(engine.step({ kind: 'options', atNs: toNs(START_S + 0.9), options }).decision.goal).toEqual(decision.goal);
+  const later = { kind: 'tick', atNs: toNs(START_S + 9) };
+  expect(engine.step(later).decision).toMatchObject({
+    status: 'stale_input',
+    side: decision.side,
+    objects: [{ role: 'obstacle' }],
+  });
+  expect(engine.step({ ...later, where: fault('no_transform', '') }).decision).toMatchObject({
+    side: decision.side,
+    objects: [],
+  });
+});
