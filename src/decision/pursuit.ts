@@ -26,6 +26,9 @@ export const wayBy = (side: PassingSide, line: Vec3): Way => ({
   keepTo: side,
 });
 
+export const openSides = (situation: Situation, line: Vec3): PassingSide[] =>
+  (['left', 'right'] as const).filter((side) => planCourse(problemOf(situation, wayBy(side, line)), situation));
+
 /** The side with more room, or with the shorter route if both have enough. */
 export function roomierSide(situation: Situation, line: Vec3): PassingSide {
   const [left, right] = (['left', 'right'] as const).map((side) => {

@@ -5,7 +5,7 @@ import type { Opinion } from '../language/side-question.ts';
 import type { Way } from './course.ts';
 import type { Situation } from './goals.ts';
 import type { DecisionOptions, Whereabouts } from './options.ts';
-import { roomierSide, wayBy } from './pursuit.ts';
+import { openSides, roomierSide, wayBy } from './pursuit.ts';
 import { directionOf, facingOf, judgeSide, measureSide, opposite } from './sides.ts';
 import type { Order } from './task.ts';
 
@@ -44,7 +44,11 @@ export function chooseWay(
     const measured = measureSide(target!, obstacle, line);
     const side = judgeSide(options.side.source, measured, opinion, line);
     if (held && (isFault(side) || (options.side.source !== 'model' && !measured.decisive))) return held;
-    return isFault(side) ? side : wayBy(side, line);
+    if (!isFault(side)) return wayBy(side, line);
+    // The veto leaves nothing to be unsure about unless both sides have room.
+    const undecided = side.status === 'ambiguous' && options.side.source === 'checked';
+    const open = undecided ? openSides(now, line) : undefined;
+    return open && open.length < 2 ? wayBy(open[0] ?? measured.lean, line) : side;
   }
   if (needsModel(order, options)) {
     if (held || isFault(opinion)) return held ?? (opinion as Fault);

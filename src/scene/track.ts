@@ -10,7 +10,7 @@ import {
   type Box,
   type Polygon,
 } from '../geometry/planar.ts';
-import { atHeight, dot, heading, leftOf, length, lerp, minus, plus, type Vec3 } from '../geometry/rigid.ts';
+import { atHeight, dot, heading, leftOf, length, lerp, minus, plus, scaled, type Vec3 } from '../geometry/rigid.ts';
 import { toNs, toSeconds } from '../geometry/time.ts';
 import { pointAt, spread, type Sight } from './cloud.ts';
 import { shareOf } from './probe.ts';
@@ -26,6 +26,8 @@ export interface Track {
   errorM: number;
   /** Over the ground. Zero until depth has shown that it moves. */
   velocity: Vec3;
+  /** The same, from whole views alone. */
+  measured: Vec3;
   lastSeenNs: bigint;
   trajectory: { stampNs: bigint; centre: Vec3 }[];
   /** Frames that showed it, and frames since then that showed its place empty. */
@@ -72,6 +74,7 @@ export function startTrack(id: number, segment: Segment, sight: TimedSight, isPa
     box: segment.box,
     errorM: segment.errorM,
     velocity: STILL,
+    measured: STILL,
     lastSeenNs: sight.stampNs,
     trajectory: [{ stampNs: sight.stampNs, centre: segment.box.centre }],
     hits: 1,
@@ -151,6 +154,18 @@ function reshape(
   return { box, errorM: segment.errorM, pieced: { outline, widestM } };
 }
 
+/** How fast the box has been going, if each of its last steps went the same way. */
+function driftOf(trajectory: Track['trajectory'], centre: Vec3, stampNs: bigint): Vec3 {
+  const points = trajectory.slice(-4);
+  const seconds = toSeconds(stampNs - points[0].stampNs);
+  if (points.length < 4 || seconds > 1.5) return STILL;
+  const way = atHeight(minus(centre, points[0].centre), 0);
+  const steady = points
+    .slice(1)
+    .every((point, i) => dot(minus(point.centre, points[i].centre), way) > 0.1 * dot(way, way));
+  return steady ? scaled(way, 1 / seconds) : STILL;
+}
+
 export function updateTrack(track: Track, segment: Segment, sight: TimedSight): Track {
   const { stampNs } = sight;
   const samples = samplesOf(segment);
@@ -169,19 +184,16 @@ export function updateTrack(track: Track, segment: Segment, sight: TimedSight): 
   if (stampNs - trajectory.at(-1)!.stampNs >= TRAJECTORY.stepNs) {
     trajectory = [...trajectory.slice(1 - TRAJECTORY.points), { stampNs, centre: shape.box.centre }];
   }
-  // A cut view can show that a thing has stopped, but not how fast it goes. One jump is no speed either.
-  const velocity =
-    !shifting || !track.shifting
-      ? STILL
-      : segment.cut
-        ? track.velocity
-        : length(overGround) > LEAST_SPEED
-          ? overGround
-          : STILL;
+  // A cut view says little about speed, but that is better than none for a thing that set off while half in view.
+  const measured = segment.cut ? track.measured : overGround;
+  const speedy = [measured, driftOf(trajectory, shape.box.centre, stampNs)].find((one) => length(one) > LEAST_SPEED);
+  // One jump is no speed.
+  const velocity = shifting && track.shifting && (segment.cut || speedy === measured) ? (speedy ?? STILL) : STILL;
   return {
     ...track,
     ...shape,
     velocity,
+    measured: segment.cut ? (shifting ? measured : STILL) : velocity,
     lastSeenNs: stampNs,
     trajectory,
     hits: track.hits + 1,
