@@ -7,12 +7,14 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import sharp from 'sharp';
 import { TYPES } from '../src/bag/cdr.ts';
 import { describeDecision, print, progressBar, warn } from '../src/cli/output.ts';
+import { checkParameters } from '../src/config/parameters.ts';
+import { settingsOf } from '../src/config/settings.ts';
 import { reasonOf } from '../src/contracts/fault.ts';
 import type { RawImage } from '../src/contracts/images.ts';
 import type { Decision, PoseStamped, Task } from '../src/contracts/messages.ts';
 import { EMPTY_TASK } from '../src/decision/task.ts';
 import { distanceToPolygon, footprint } from '../src/geometry/planar.ts';
-import { DEFAULT_MODEL, openModel } from '../src/model/model.ts';
+import { openModel } from '../src/model/model.ts';
 import { qosOf, startRos, type Node, type Rcl } from '../src/ros/rcl.ts';
 import { OBSTACLE, simulate } from './simulator.ts';
 
@@ -73,7 +75,7 @@ async function watch(rcl: Rcl, node: Node, letGo: () => void, stillRunning: () =
 
 async function demo(folder: string): Promise<void> {
   // Here rather than in the node, so that a first download shows its progress bar.
-  const model = openModel({ url: '', name: DEFAULT_MODEL, timeout: 60 }, progressBar());
+  const model = openModel(settingsOf(checkParameters({})).model, progressBar());
   const problem = await model.prepare().finally(() => model.close());
   if (problem) throw new Error(problem.detail);
 

@@ -42,6 +42,8 @@ SHORTCUTS = {
     'fixed_frame': 'frames.fixed',
     'model': 'model.name',
     'model_url': 'model.url',
+    'model_api': 'model.api',
+    'depth_source': 'depth.source',
     'target': 'task.target',
     'obstacle': 'task.obstacle',
 }

@@ -59,7 +59,7 @@ function pick(
       .map(({ name }) => name)
       .join(', ') + (all.length > 30 ? ' …' : '');
   throw new InputError(
-    `There is no ${kind} image among the topics (${present || 'none'}); name it with --${what} if it is there.`,
+    `There is no ${kind} image among the topics (${present || 'none'}); name it with --${what} if it is there${what === 'depth' ? ', or set depth.source for a camera without' : ''}.`,
   );
 }
 
@@ -69,7 +69,7 @@ function infoFor(image: string, all: Topic[]): string {
   return places.find((place) => all.some(({ name, type }) => name === place && type === TYPES.info)) ?? places[1];
 }
 
-export function findCamera(all: Topic[], given: { image?: string; depth?: string }): Topics {
+export function findCamera(all: Topic[], given: { image?: string; depth?: string }, withDepth = true): Topics {
   const images = all.filter(({ type }) => type === TYPES.image || type === TYPES.compressed).map(({ name }) => name);
   const colors = images.filter((name) => !isDepth(name) && !isNoCamera(name));
   // A stereo camera's own left and right views are not further cameras.
@@ -79,6 +79,7 @@ export function findCamera(all: Topic[], given: { image?: string; depth?: string
       !colors.some((other) => other.startsWith(name.replace(/\/(left|right)(_\w+)?\/.*/, '/rgb/'))),
   );
   const color = pick('image', main, given.image, images, all);
+  if (!withDepth) return { color, depth: '', colorInfo: infoFor(color, all), depthInfo: '' };
   // image_transport offers compressedDepth under every image, colour included.
   const colorStreams = [color, ...colors].map(withoutTransport);
   const nearest = best(

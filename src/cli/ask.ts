@@ -10,14 +10,13 @@ import { Engine } from '../decision/engine.ts';
 import { EMPTY_TASK } from '../decision/task.ts';
 import { drawDecision } from '../drawing/decision-picture.ts';
 import { IDENTITY } from '../geometry/rigid.ts';
-import { openModel } from '../model/model.ts';
-import { answererOf, settle, type Answerer } from '../pipeline/answer.ts';
+import { openOracle, settle, type Answerer } from '../pipeline/answer.ts';
 import { readFrameFolder } from '../pipeline/frame-folder.ts';
-import { Observer } from '../pipeline/observer.ts';
+import { eventOf, Observer } from '../pipeline/observer.ts';
 import type { Scene } from '../scene/memory.ts';
 import { doubtAbout } from '../sensing/calibration.ts';
 import { parametersOf, type SharedFlags } from './flags.ts';
-import { describeDecision, print, progressBar, warn } from './output.ts';
+import { describeDecision, print, progressBar, warn, warnOnce } from './output.ts';
 
 export interface AskFlags extends SharedFlags {
   tasks?: string;
@@ -56,27 +55,30 @@ export async function ask(folder: string, flags: AskFlags): Promise<number> {
       viewpoint: task.viewpoint || parameters['task.viewpoint'],
     })),
   ];
-  const { capture, image } = await readFrameFolder(folder, parameters['depth.unit']);
+  const { capture, image } = await readFrameFolder(folder, settingsOf(parameters));
   if (tasks.length === 0) throw new InputError('There is no task; give --target, --obstacle or --tasks.');
   // One frame has no odometry, so the base is also the fixed frame.
   const base = capture.placement ? parameters['frames.base'] : 'auto';
   const settings = settingsOf({ ...parameters, 'frames.base': base, 'frames.fixed': base });
-  const doubt = doubtAbout(capture.colorInfo);
+  const doubt = capture.colorInfo && doubtAbout(capture.colorInfo);
   if (doubt) warn(doubt);
+  if (!capture.depth && settings.depth.source === 'sensor')
+    warn(`${folder} has no depth.png, so there can be a side but no goal; add one, or see depth.source.`);
 
   const engine = new Engine(settings);
   const seen = await new Observer().observe(
     settings.autoBase ? { ...capture, placement: undefined } : capture,
     settings,
   );
-  engine.step(isFault(seen) ? { kind: 'dropped', atNs: 0n, fault: seen } : { kind: 'seen', atNs: 0n, ...seen });
+  engine.step({ ...eventOf(seen), atNs: 0n });
 
   const progress = progressBar();
-  const model = openModel(settings.model, progress);
-  const carryOut = answererOf(model);
+  const model = openOracle(settings.model, progress, warnOnce());
+  const replies = await model.replies;
+  if (isFault(replies)) throw new InputError(replies.detail);
   let [questions, allHaveGoals] = [0, true];
   const answer: Answerer = (question) =>
-    carryOut(question).finally(() => progress('questions to the model', ++questions, 0));
+    model.answer(question).finally(() => progress('questions to the model', ++questions, 0));
   try {
     for (const [index, task] of tasks.entries()) {
       const first = engine.step({ kind: 'task', atNs: 0n, task, upcoming: tasks.slice(index + 1, index + LOOK_AHEAD) });

@@ -4,8 +4,8 @@ import { findCamera } from '../bag/camera-topics.ts';
 import type { Parameters } from '../config/schema.ts';
 import { settingsOf, type Settings } from '../config/settings.ts';
 import { InputError, isFault, reasonOf } from '../contracts/fault.ts';
-import { importsItself, type ModelOptions } from '../model/model.ts';
-import { checkModel } from '../model/ollama.ts';
+import { clientOf, importsItself, type ModelOptions } from '../model/model.ts';
+
 import { findServer, type Server } from '../model/server.ts';
 import { finding, findingsOf, type Finding } from '../pipeline/findings.ts';
 import { inputsOf } from '../pipeline/inputs.ts';
@@ -30,7 +30,7 @@ async function surveyBag(
   const found: Finding[] = [];
   const bag = await openBag(path, (text) => found.push(finding('warning', 'bag', text)));
   try {
-    const survey = new Survey(findCamera(bag.topics, flags), settings);
+    const survey = new Survey(findCamera(bag.topics, flags, settings.depth.source === 'sensor'), settings);
     for await (const { input, atNs } of inputsOf(bag, survey.topics)) {
       survey.add(input, atNs);
       if (survey.intake.counts.color >= MOST_BAG_FRAMES) break;
@@ -42,14 +42,15 @@ async function surveyBag(
   }
 }
 
-async function modelFinding({ url, name }: ModelOptions): Promise<Finding> {
+async function modelFinding(options: ModelOptions): Promise<Finding> {
+  const { url, name } = options;
   const signal = AbortSignal.timeout(MODEL_LIMIT_MS);
   let server: Server | undefined;
   try {
     server = await findServer(url, signal);
-    const state = await checkModel(server.url, name, signal);
+    const state = await clientOf(server.url, options).check(signal);
     if (isFault(state)) return finding('error', 'model', state.detail);
-    if (state === 'present') return finding('ok', 'model', `Ollama has ${name}, and it can see.`);
+    if (state === 'present') return finding('ok', 'model', `The server has ${name}.`);
     if (importsItself(name))
       return finding(
         'warning',
@@ -88,6 +89,8 @@ function launchLine(
     fixed_frame: parameters['frames.fixed'],
     model: flags.model,
     model_url: parameters['model.url'],
+    model_api: parameters['model.api'] !== 'ollama' && parameters['model.api'],
+    depth_source: parameters['depth.source'] !== 'sensor' && parameters['depth.source'],
     use_sim_time: simulated && 'true',
   };
   const words = Object.entries(given).flatMap(([name, value]) => (value ? quoted(`${name}:=${value}`) : []));

@@ -22,6 +22,8 @@ export interface SharedFlags extends Partial<Record<keyof typeof TASK_FLAGS, str
   params?: string[];
   set?: string[];
   json?: boolean;
+  record?: string;
+  replies?: string;
 }
 
 const collect = (value: string, earlier: string[] = []): string[] => [...earlier, value];
@@ -30,13 +32,15 @@ export function withTaskFlags(command: Command): Command {
   for (const [flag, value] of Object.entries(TASK_FLAGS)) {
     command.option(`--${flag} <${value}>`, PARAMETERS.find(({ name }) => name === `task.${flag}`)!.description);
   }
-  return command;
+  return command
+    .option('--record <DIR>', 'save each question, picture and reply')
+    .option('--replies <DIR>', 'use saved replies in place of the model');
 }
 
 export function withSharedFlags(command: Command): Command {
   return command
     .option('--robot <KIND>', 'mobile or arm')
-    .option('--model <NAME>', 'a vision model of the Ollama server')
+    .option('--model <NAME>', 'a vision model of the server')
     .option('--params <FILE>', 'a ROS parameter file', collect)
     .option('--set <NAME=VALUE>', 'set any parameter; may be repeated', collect)
     .option('--json', 'print one message a line, with the ROS field names');
@@ -47,6 +51,8 @@ export function parametersOf(flags: SharedFlags): Parameters {
   const named = Object.entries({
     'robot.kind': flags.robot,
     'model.name': flags.model,
+    'model.record': flags.record,
+    'model.replies': flags.replies,
     ...Object.fromEntries(
       Object.keys(TASK_FLAGS).map((flag) => [`task.${flag}`, flags[flag as keyof typeof TASK_FLAGS]]),
     ),

@@ -6,8 +6,7 @@ import { taskOf } from '../config/tasks.ts';
 import { InputError, isFault } from '../contracts/fault.ts';
 import { EMPTY_TASK, readTask } from '../decision/task.ts';
 import { toNs, toSeconds } from '../geometry/time.ts';
-import { openModel } from '../model/model.ts';
-import { answererOf } from '../pipeline/answer.ts';
+import { openOracle } from '../pipeline/answer.ts';
 import { writeFrameFolder } from '../pipeline/frame-folder.ts';
 import { inputsOf } from '../pipeline/inputs.ts';
 import { replayInputs } from '../pipeline/replay.ts';
@@ -32,9 +31,11 @@ export async function replay(path: string, flags: ReplayFlags): Promise<number> 
   const printing = task !== EMPTY_TASK || flags.objects;
   const progress = progressBar();
   const bag = await openBag(path, warn);
-  const model = openModel(settings.model, progress);
+  const model = openOracle(settings.model, progress, warnOnce());
   try {
-    const topics = findCamera(bag.topics, flags);
+    const topics = findCamera(bag.topics, flags, settings.depth.source === 'sensor');
+    const replies = await model.replies;
+    if (isFault(replies)) throw new InputError(replies.detail);
     if (!printing && !flags.saveFrame)
       throw new InputError('There is no task; give --target or --obstacle, or ask for --objects.');
     const inputs = inputsOf(bag, topics, (share) => progress('replaying', share, 1));
@@ -45,7 +46,8 @@ export async function replay(path: string, flags: ReplayFlags): Promise<number> 
       settings,
       task,
       delayNs,
-      answer: answererOf(model),
+      answer: model.answer,
+      taskFromNs: replies?.firstStampNs,
       warn: warnOnce(),
     })) {
       firstNs ??= capture.stampNs;

@@ -1,6 +1,8 @@
 // Every parameter, declared once. The type, the ROS declarations, config/sidewise.yaml and the docs follow from this.
 import { z } from 'zod';
+import { BOX_FORMATS } from '../contracts/profile.ts';
 import { DEFAULT_MODEL } from '../model/model.ts';
+import { FAMILY_NAMES } from '../model/profiles.ts';
 
 interface About {
   description: string;
@@ -53,12 +55,32 @@ export const ParameterSchema = z.object({
     description: 'Metres a second, to judge whether it gets out of a moving thing’s way.',
   }),
   'model.url': text('', {
-    description: 'An Ollama server. Empty: OLLAMA_HOST or the usual port, else one is started.',
+    description: 'The model server. Empty: an Ollama at OLLAMA_HOST or the usual port, else one is started.',
+  }),
+  'model.api': oneOf(['ollama', 'chat-completions'], {
+    description: 'What the server speaks. A key is read from SIDEWISE_API_KEY.',
   }),
   'model.name': text(DEFAULT_MODEL, { description: 'A vision model of that server.' }),
   'model.timeout': number(60, 0.05, 290, {
     description: 'Seconds for one question; three times that for the first, which loads the model.',
   }),
+  'model.profile': oneOf(['auto', ...FAMILY_NAMES], {
+    description: 'The model’s family, which sets the next four. auto: by its name.',
+  }),
+  'model.locator': oneOf(['auto', 'crops', 'boxes'], {
+    description: 'Show it one thing at a time, or have it draw boxes.',
+  }),
+  'model.box_format': oneOf(['auto', ...BOX_FORMATS], {
+    description: 'The order and the scale of the numbers in its boxes.',
+  }),
+  'model.picture_size': number(0, 0, 4096, {
+    description: 'Pixels: the side of a square with the picture’s area. 0: the profile’s.',
+  }),
+  'model.picture_grid': number(0, 0, 256, {
+    description: 'Pixels: the picture’s sides are multiples of this. 0: the profile’s.',
+  }),
+  'model.record': text('', { description: 'A folder in which to save each question, picture and reply.' }),
+  'model.replies': text('', { description: 'A folder of saved replies, to use in place of the model.' }),
   'side.source': oneOf(['checked', 'model', 'geometry'], {
     description: 'Who decides the side. checked: depth when it is sure, else the model.',
   }),
@@ -69,6 +91,10 @@ export const ParameterSchema = z.object({
   'goal.min_change': number(0, 0, 5, {
     description: 'Metres that the pose must move before ~/fixed_goal is sent again. 0: half the tolerance.',
   }),
+  'depth.source': oneOf(['sensor', 'floor', 'none'], {
+    description: 'floor: no depth image; things are placed by where their boxes meet the floor. none: sides only.',
+    fixed: true,
+  }),
   'depth.max_range': number(8, 0.1, 50, { description: 'Metres. Depth beyond this is ignored.' }),
   'depth.unit': number(0.001, 1e-5, 0.1, { description: 'Metres for each count of a 16-bit depth image.' }),
   'input.timeout': number(2, 0.05, 600, {
@@ -77,6 +103,9 @@ export const ParameterSchema = z.object({
   'input.max_skew': number(0.05, 0, 2, { description: 'Seconds by which the stamps of colour and depth may differ.' }),
   'input.lens': oneOf(['auto', 'raw', 'rectified'], {
     description: 'Whether images still have lens distortion. auto: not if the topic’s name has "rect".',
+  }),
+  'input.field_of_view': number(0, 0, 160, {
+    description: 'Degrees across the image, for a camera with no calibration. 0: such a camera is refused.',
   }),
   'memory.duration': number(30, 1, 3600, { description: 'Seconds for which a still thing out of view is remembered.' }),
   'memory.coast': number(5, 0.1, 60, {

@@ -1,5 +1,7 @@
 // Parameters as the program uses them: grouped, and with the defaults that depend on the kind of robot filled in.
+import type { Profile } from '../contracts/profile.ts';
 import { frameName } from '../geometry/tf-buffer.ts';
+import { profileOf } from '../model/profiles.ts';
 import type { Parameters } from './schema.ts';
 
 type Group<Name extends string> = {
@@ -8,7 +10,10 @@ type Group<Name extends string> = {
 
 const GROUPS = ['frames', 'robot', 'model', 'side', 'goal', 'depth', 'input', 'memory'] as const;
 
-export type Settings = { [Name in (typeof GROUPS)[number]]: Group<Name> } & {
+type Groups = { [Name in (typeof GROUPS)[number]]: Group<Name> };
+
+export type Settings = Omit<Groups, 'model'> & {
+  model: Omit<Groups['model'], 'profile'> & { profile: Profile };
   /** A camera with no robot. */
   autoBase: boolean;
 };
@@ -24,7 +29,7 @@ export function settingsOf(parameters: Parameters): Settings {
     );
   const given = Object.fromEntries(
     GROUPS.map((group) => [group, Object.fromEntries(leavesOf(group))]),
-  ) as unknown as Settings;
+  ) as unknown as Groups;
   const { frames, robot, goal } = given;
   const autoBase = frames.base.toLowerCase() === 'auto';
   const base = autoBase ? AUTO_FRAME : frameName(frames.base);
@@ -33,6 +38,7 @@ export function settingsOf(parameters: Parameters): Settings {
   return {
     ...given,
     autoBase,
+    model: { ...given.model, profile: profileOf(given.model) },
     frames: { base, fixed, map: frameName(frames.map), tool: frameName(frames.tool) },
     robot: { ...robot, radius: robot.radius || BY_KIND[robot.kind].radius },
     goal: { ...goal, tolerance, min_change: goal.min_change || tolerance / 2 },

@@ -1,13 +1,15 @@
 import type { Fault } from './fault.ts';
 import type { ImageMessage, PixelBox, Rgb } from './images.ts';
+import type { PictureFormat } from './profile.ts';
 
 /** How to make the picture that the model sees from a camera image. */
 export interface PictureSpec {
   image: Rgb;
+  format: PictureFormat;
   /** Clockwise, to bring it upright. */
   turnRad: number;
   mirror: boolean;
-  /** Show only this part, as a square. */
+  /** Show only this part. */
   crop?: PixelBox;
   /** Other objects to grey out: cells of a grid that is `stride` pixels fine and `columns` wide. */
   hide?: { cells: Int32Array; columns: number; stride: number };
@@ -20,6 +22,8 @@ export interface ModelQuestion {
   text: string;
   picture: PictureSpec;
   maxTokens: number;
+  /** A JSON schema that the reply must fit. */
+  schema?: object;
 }
 
 /** Colour stays encoded until an inquiry needs it, and decoding is not synchronous. */

@@ -1,22 +1,30 @@
 // Which track plays which role in a task.
-import { fault, isFault, type Fault } from '../contracts/fault.ts';
-import type { Rgb } from '../contracts/images.ts';
+import { fault, type Fault } from '../contracts/fault.ts';
+import type { PixelBox } from '../contracts/images.ts';
 import type { Role } from '../contracts/messages.ts';
 import type { Inquiry } from '../contracts/question.ts';
+import { toNs } from '../geometry/time.ts';
+import { drawBoxes, locateByBoxes } from '../language/boxes.ts';
 import { locateByCrops } from '../language/crops.ts';
 import type { Names } from '../language/names.ts';
+import type { Located, Search } from '../language/search.ts';
 import { colorsAt, paletteOf } from '../scene/colors.ts';
-import type { Memory, Scene } from '../scene/memory.ts';
+import type { Scene } from '../scene/memory.ts';
 import type { Order } from './task.ts';
 
 export type Cast = Map<Role, number>;
 
 export interface Miscast extends Fault {
   candidates: number[];
+  stampNs: bigint;
+  /** Where the target is in the picture, if it alone has no place. */
+  unplaced?: PixelBox;
 }
 
 /** A thing must have lasted this many frames before it is worth a picture. */
 const SETTLED_HITS = 3;
+/** With no depth, nothing else tells that something has come into view. */
+const BLIND_RETRY_NS = toNs(3);
 
 /** The roles that are filled. */
 export function castOf({ things }: Order, names: Names, scene: Scene): Cast {
@@ -38,7 +46,8 @@ export function unknownId({ things }: Order, cast: Cast): Fault | undefined {
 }
 
 /** Whether a search that failed could now end otherwise. */
-export function worthAnotherSearch({ candidates }: Miscast, names: Names, scene: Scene): boolean {
+export function worthAnotherSearch({ candidates, stampNs }: Miscast, names: Names, scene: Scene): boolean {
+  if (scene.assumed && candidates.length === 0) return scene.frame.stampNs - stampNs > BLIND_RETRY_NS;
   if (candidates.length > 0) return candidates.some((id) => !scene.tracks.some((track) => track.id === id));
   return scene.tracks.some(
     ({ id, hits }) => hits >= SETTLED_HITS && scene.visible.has(id) && names.isNewView(id, scene.visible.get(id)!),
@@ -48,33 +57,56 @@ export function worthAnotherSearch({ candidates }: Miscast, names: Names, scene:
 /** Has the model fill the open roles. `upcoming` are the names of later tasks about the same frame. */
 export function* fillRoles(
   order: Order,
-  { scene, image, upcoming }: { scene: Scene; image: Rgb; upcoming: string[] },
-  names: Names,
-  memory: Memory,
+  search: Search,
+  upcoming: string[],
+  again: boolean,
 ): Inquiry<Miscast | undefined> {
-  const split = memory.split.bind(memory, scene);
-  // Splitting a segment for one name takes it from the other, which is then looked for again among the parts.
-  for (let round = 0; round < 2 * order.things.size; round++) {
-    const cast = castOf(order, names, scene);
-    const open = [...order.things].flatMap(([role, name]) =>
-      cast.has(role) || typeof name === 'number' ? [] : { role, name },
+  const { scene, image, names, profile } = search;
+  const { stampNs } = scene.frame;
+  let unplaced: (Miscast & { unplaced: PixelBox }) | undefined;
+  const openIn = (cast: Cast): { role: Role; name: string }[] =>
+    [...order.things].flatMap(([role, name]) =>
+      cast.has(role) || typeof name === 'number' || (role === 'target' && unplaced) ? [] : { role, name },
     );
-    if (open.length === 0) return undefined;
+  const wanted = openIn(castOf(order, names, scene)).map(({ name }) => name);
+  const boxes =
+    profile.locator === 'boxes' && wanted.length > 0
+      ? yield* drawBoxes(
+          [...order.things.values()].filter((name) => typeof name === 'string'),
+          search,
+        )
+      : undefined;
+
+  // Splitting a segment for one name takes it from the other, which is then looked for again among the parts.
+  for (let round = 0; round <= 2 * order.things.size; round++) {
+    const cast = castOf(order, names, scene);
+    const open = openIn(cast);
+    if (open.length === 0) return unplaced;
     const [{ role, name }] = open;
     const alsoAsk = [...open.map((one) => one.name), ...upcoming.filter((other) => names.idOf(other) === undefined)];
-    const ids = yield* locateByCrops(name, new Set(cast.values()), { scene, image, names, alsoAsk, split });
-    const problem = whyNot(role, name, ids, scene);
-    if (isFault(problem)) return { ...problem, candidates: ids };
-    const segment = scene.visible.get(ids[0]);
-    names.bind(name, ids[0], segment && paletteOf(colorsAt(segment.cells, scene.frame.depth, image)));
+    const located = boxes
+      ? locateByBoxes(name, boxes, search)
+      : yield* locateByCrops(name, new Set(cast.values()), { ...search, alsoAsk, again });
+    const problem = whyNot(role, name, located, scene);
+    if (problem && role === 'target' && located.unplaced)
+      unplaced = { ...problem, candidates: [], stampNs, unplaced: located.unplaced };
+    else if (problem) return { ...problem, candidates: located.ids, stampNs };
+    else {
+      const segment = scene.visible.get(located.ids[0]);
+      names.bind(name, located.ids[0], segment && paletteOf(colorsAt(segment.cells, scene.frame.depth, image)));
+    }
   }
   return {
     ...fault('ambiguous', 'The names of the task fit the same object; describe them so that they differ.'),
     candidates: [],
+    stampNs,
   };
 }
 
-function whyNot(role: Role, name: string, ids: number[], { visible }: Scene): Fault | undefined {
+export const notSeen = (name: string, where = 'in the picture'): Fault =>
+  fault('not_found', `The model sees no "${name}" ${where}; try its colour and a plain noun, or bring it into view.`);
+
+function whyNot(role: Role, name: string, { ids, unplaced }: Located, { visible, assumed }: Scene): Fault | undefined {
   if (ids.length > 1) {
     return fault(
       'ambiguous',
@@ -82,13 +114,15 @@ function whyNot(role: Role, name: string, ids: number[], { visible }: Scene): Fa
     );
   }
   if (ids.length === 1) return undefined;
-  if (visible.size === 0)
+  if (unplaced)
     return fault(
-      'not_found',
-      `Depth shows nothing that could be "${name}"; bring it into view and within depth.max_range.`,
+      'no_depth',
+      `"${name}" is in the picture, but ${assumed ? 'its foot is hidden or too far off' : 'has no depth'}; move nearer to it.`,
     );
+  if (assumed) return notSeen(name);
+  if (visible.size > 0) return notSeen(name, `among the ${visible.size} things in view`);
   return fault(
     'not_found',
-    `The model sees no "${name}" among the ${visible.size} things in view; try its colour and a plain noun, or bring it into view.`,
+    `Depth shows nothing that could be "${name}"; bring it into view and within depth.max_range.`,
   );
 }

@@ -5,25 +5,30 @@ import type { Reply } from '../contracts/question.ts';
 import { IDENTITY } from '../geometry/rigid.ts';
 import { toSeconds } from '../geometry/time.ts';
 import { Names } from '../language/names.ts';
-import { recheckLooks } from '../language/recheck.ts';
+import { needsRecheck, recheck } from '../language/recheck.ts';
 import { Memory, type Scene } from '../scene/memory.ts';
 import type { Observation } from '../scene/perceive.ts';
 import type { Frame } from '../sensing/frame.ts';
 import { Inquirer, type Asked } from './inquirer.ts';
-import { Mission, type Faculties, type Outcome } from './mission.ts';
+import { Mission } from './mission.ts';
 import { odometryJumped, OdometryWatch } from './odometry.ts';
 import type { DecisionOptions, Whereabouts } from './options.ts';
+import { searchIn, type Faculties, type Outcome } from './outcome.ts';
 import { decisionMessage, objectsMessage } from './report.ts';
 import { EMPTY_TASK, readTask } from './task.ts';
 
+export type Sighted =
+  /** `observation` is a fault if the picture is all that there is. */
+  | { kind: 'seen'; frame: Frame; observation: Observation | Fault }
+  /** A frame could not be used, or none is coming. */
+  | { kind: 'dropped'; fault: Fault };
+
 export type Event = { atNs: bigint; where?: Whereabouts | Fault } & (
-  | { kind: 'seen'; frame: Frame; observation: Observation }
+  | Sighted
   /** `upcoming`: later tasks about the same frame, whose names are cheap to ask about now. */
   | { kind: 'task'; task: Task; upcoming?: Task[] }
   | { kind: 'replied'; id: number; reply: Reply }
   | { kind: 'tick' }
-  /** A frame could not be used, or none is coming. */
-  | { kind: 'dropped'; fault: Fault }
   /** The clock has jumped back: nothing that is remembered still holds. */
   | { kind: 'reset' }
   | { kind: 'options'; options: DecisionOptions }
@@ -49,6 +54,8 @@ export class Engine {
   #where?: Whereabouts | Fault;
   #odometry = new OdometryWatch();
   #dropped?: Fault;
+  /** The newest frame, if it had no depth. */
+  #picture?: Frame;
   #outcome: Outcome = { result: NO_INPUT };
 
   constructor(options: DecisionOptions) {
@@ -67,25 +74,35 @@ export class Engine {
 
   step(event: Event): Step {
     this.#absorb(event);
-    const { scene } = this;
-    const mission = this.#mission;
-    const { options, names, inquirer } = this.#with;
+    const frame = this.#picture ?? this.scene?.frame;
     const where =
       this.#where ??
-      (scene ? { ...scene.frame, fixedFrom: new Map([[options.frames.base, scene.frame.fixedFromBase]]) } : NO_INPUT);
-    const obstruction = isFault(mission)
-      ? mission
-      : (this.#inputFault(event.atNs) ?? (isFault(where) ? where : undefined));
-    // What was known of the task still is, goal or not.
-    this.#outcome = obstruction
-      ? { ...this.#outcome, result: obstruction }
-      : (mission as Mission).decide(scene!, where as Whereabouts, event.atNs);
-    if (scene && !inquirer.failure && inquirer.mayStart(event.atNs) && names.doubted(scene.visible).length > 0)
-      inquirer.start(recheckLooks(scene, names), scene.frame.stampNs, event.atNs);
+      (frame ? { ...frame, fixedFrom: new Map([[this.#with.options.frames.base, frame.fixedFromBase]]) } : NO_INPUT);
+    this.#outcome = this.#decide(where, event.atNs);
+    this.#recheckIfIdle(event.atNs);
 
     const at = isFault(where) ? { stampNs: event.atNs, fixedFromBase: IDENTITY, fixedFrom: new Map() } : where;
     const outcome = isFault(where) ? unplaced(this.#outcome) : this.#outcome;
-    return { decision: decisionMessage(this.#task.task, outcome, at, this.#with), ...inquirer.takeOutbox() };
+    return { decision: decisionMessage(this.#task.task, outcome, at, this.#with), ...this.#with.inquirer.takeOutbox() };
+  }
+
+  #decide(where: Whereabouts | Fault, nowNs: bigint): Outcome {
+    const mission = this.#mission;
+    if (isFault(mission)) return { result: mission };
+    const trouble = this.#inputFault(nowNs);
+    if (!isFault(where) && !trouble) return mission.decide(this.scene!, where, nowNs);
+    if (!isFault(where) && this.#picture && trouble === this.#dropped)
+      return mission.glance.decide(this.#picture, where, nowNs, trouble!);
+    // What was known of the task still is, goal or not.
+    return { ...this.#outcome, result: trouble ?? (where as Fault) };
+  }
+
+  #recheckIfIdle(nowNs: bigint): void {
+    const { scene } = this;
+    const { names, inquirer } = this.#with;
+    const inUse = new Set(this.#outcome.cast?.values());
+    if (scene && inquirer.mayStart(nowNs) && needsRecheck(scene, names, inUse))
+      inquirer.start(recheck(searchIn(scene, this.#with), inUse), scene.frame.stampNs, nowNs);
   }
 
   #absorb(event: Event): void {
@@ -96,7 +113,9 @@ export class Engine {
       this.#forget();
     switch (event.kind) {
       case 'seen':
-        return this.#see(event.frame, event.observation);
+        if (!isFault(event.observation)) return this.#see(event.frame, event.observation);
+        [this.#picture, this.#dropped] = [event.frame, event.observation];
+        return;
       case 'task': {
         const unnamed = !event.task.id && event.task !== EMPTY_TASK;
         this.#task = {
@@ -108,13 +127,15 @@ export class Engine {
       case 'replied':
         return inquirer.reply(event.id, event.reply, event.atNs);
       case 'dropped':
-        this.#dropped = event.fault;
+        [this.#picture, this.#dropped] = [undefined, event.fault];
         return;
       case 'reset':
         return this.#forget();
       case 'options': {
         memory.options = this.#with.options = event.options;
-        const otherModel = options.model.name !== event.options.model.name;
+        const otherModel =
+          JSON.stringify([options.model.name, options.model.profile]) !==
+          JSON.stringify([event.options.model.name, event.options.model.profile]);
         if (otherModel) this.#with.names.forgetScores();
         if (!otherModel && options.side.source === event.options.side.source) return;
         inquirer.cancel();
@@ -141,14 +162,14 @@ export class Engine {
     for (const { id } of longUnseen) if (this.scene!.visible.has(id)) names.doubt(id);
     // An inquiry in progress is about an older frame, whose tracks it still needs.
     if (!inquirer.busy) names.retain(new Set(this.scene!.tracks.map(({ id }) => id)));
-    this.#dropped = undefined;
+    this.#picture = this.#dropped = undefined;
   }
 
   #forget(): void {
     this.#with.memory.clear();
     this.#with.names.retain(new Set());
     this.#with.inquirer.cancel();
-    [this.#dropped, this.#outcome] = [undefined, { result: NO_INPUT }];
+    [this.#picture, this.#dropped, this.#outcome] = [undefined, undefined, { result: NO_INPUT }];
     if (!isFault(this.#mission)) this.#mission.forgetPlaces();
   }
 
@@ -169,12 +190,14 @@ export class Engine {
 
   /** One lost frame does not stop the robot. A wrong calibration does, at once, and so does the timeout. */
   #inputFault(nowNs: bigint): Fault | undefined {
-    if (!this.scene || this.#dropped?.status === 'bad_calibration') return this.#dropped ?? NO_INPUT;
     const { timeout } = this.#with.options.input;
-    if (toSeconds(nowNs - this.scene.frame.stampNs) <= timeout) return undefined;
-    return (
-      this.#dropped ??
-      fault('stale_input', `The last usable frame is over ${timeout} s old; check the camera, or raise input.timeout.`)
+    const isFresh = (frame?: Frame): boolean => frame !== undefined && toSeconds(nowNs - frame.stampNs) <= timeout;
+    if (isFresh(this.scene?.frame) && this.#dropped?.status !== 'bad_calibration') return undefined;
+    if (this.#dropped && (!this.#picture || isFresh(this.#picture))) return this.#dropped;
+    if (!this.scene && !this.#picture) return NO_INPUT;
+    return fault(
+      'stale_input',
+      `The last usable frame is over ${timeout} s old; check the camera, or raise input.timeout.`,
     );
   }
 }

@@ -1,5 +1,5 @@
 // Runs one inquiry at a time, with one question in flight, and backs off when the model fails.
-import type { Fault } from '../contracts/fault.ts';
+import { fault, type Fault } from '../contracts/fault.ts';
 import type { Inquiry, Question, Reply } from '../contracts/question.ts';
 import { toNs } from '../geometry/time.ts';
 import { InquiryFailed } from '../language/choice.ts';
@@ -9,6 +9,8 @@ export type Asked = Question & {
   /** The frame that the whole inquiry is about. */
   frameStampNs: bigint;
 };
+
+export const THINKING = fault('thinking', 'The model is looking at the picture; wait for its answer.');
 
 const LONGEST_WAIT_S = 10;
 

@@ -1,42 +1,25 @@
 // One task from its arrival to its end: find the things, choose the side, hold the route.
 import { fault, isFault, type Fault } from '../contracts/fault.ts';
-import type { PassingSide, Role, Side } from '../contracts/messages.ts';
+import type { PixelBox } from '../contracts/images.ts';
+import type { PassingSide, Role } from '../contracts/messages.ts';
 import type { Inquiry } from '../contracts/question.ts';
 import { distance, type Vec3 } from '../geometry/rigid.ts';
 import { pixelsOf } from '../language/choice.ts';
-import type { Names } from '../language/names.ts';
-import { askSide, type Opinion } from '../language/side-question.ts';
-import type { Memory, Scene } from '../scene/memory.ts';
+
+import { askSide, sideOfBox, type Opinion, type SideQuery } from '../language/side-question.ts';
+import type { Scene } from '../scene/memory.ts';
 import { castOf, fillRoles, unknownId, worthAnotherSearch, type Cast, type Miscast } from './casting.ts';
 import { progressPast } from './course.ts';
+import { Glance } from './glance.ts';
 import type { Situation } from './goals.ts';
-import type { Inquirer } from './inquirer.ts';
-import type { DecisionOptions, Whereabouts } from './options.ts';
-import { Pursuit, type Progress } from './pursuit.ts';
+import { THINKING } from './inquirer.ts';
+import type { Whereabouts } from './options.ts';
+import { searchIn, type Faculties, type Outcome } from './outcome.ts';
+import { Pursuit } from './pursuit.ts';
 import { lineTo, measureSide, sideTowards, type Placed } from './sides.ts';
 import { blockerOf, hasMoved, pinDestination, rememberedFor, situationOf, type Destination } from './situation.ts';
 import type { Order } from './task.ts';
 import { chooseWay, needsModel } from './ways.ts';
-
-/** What outlives a task. */
-export interface Faculties {
-  options: DecisionOptions;
-  memory: Memory;
-  names: Names;
-  inquirer: Inquirer;
-}
-
-/** A decision, still in the fixed frame. */
-export interface Outcome {
-  result: Progress | Fault;
-  cast?: Cast;
-  candidates?: number[];
-  side?: { name: Side; direction: Vec3 };
-  geometrySide?: PassingSide;
-  opinion?: Opinion;
-}
-
-const THINKING = fault('thinking', 'The model is looking at the picture; wait for its answer.');
 
 const DESTINATION_LOST = fault(
   'no_transform',
@@ -47,7 +30,10 @@ export class Mission {
   readonly #order: Order;
   readonly #upcoming: string[];
   readonly #with: Faculties;
+  glance: Glance;
   cast: Cast = new Map();
+  /** While the target has no depth: the way past the obstacle, on the side where it shows. */
+  #detour?: { mission: Mission; opinion?: Opinion };
   #miscast?: Miscast;
   #destination?: Destination | Fault;
   /** The frame in which the things were found, until a route has been made from it. */
@@ -65,6 +51,7 @@ export class Mission {
     this.#order = order;
     this.#upcoming = upcoming;
     this.#with = faculties;
+    this.glance = new Glance(order, faculties);
   }
 
   /** Moving things that are assumed to go on moving out of view. A goal is never hung on such a guess. */
@@ -77,7 +64,8 @@ export class Mission {
   /** The fixed frame is another one now. Only a destination in the map outlives that. */
   forgetPlaces(): void {
     this.#startOver();
-    [this.cast, this.#miscast] = [new Map(), undefined];
+    this.forgetAnswers();
+    this.cast = new Map();
     const pinned = this.#destination;
     if (!pinned || isFault(pinned) || pinned.inMap) return;
     this.#destination =
@@ -85,7 +73,8 @@ export class Mission {
   }
 
   forgetAnswers(): void {
-    [this.#opinion, this.#miscast] = [undefined, undefined];
+    this.#opinion = this.#miscast = this.#detour = undefined;
+    this.glance = new Glance(this.#order, this.#with);
   }
 
   decide(scene: Scene, where: Whereabouts, nowNs: bigint): Outcome {
@@ -99,6 +88,15 @@ export class Mission {
     const destination = this.#destination;
     if (isFault(destination)) return { result: destination };
     const uncast = this.#fillCast(scene, nowNs);
+    if (!uncast || !this.cast.has('obstacle')) this.#detour = undefined;
+    if (this.#detour)
+      return {
+        ...this.#detour.mission.decide(scene, where, nowNs),
+        opinion: this.#detour.opinion,
+        shortOfTarget: true,
+      };
+    if (uncast?.status === 'no_depth' && !this.#miscast?.unplaced)
+      return this.glance.decide(scene.frame, where, nowNs, uncast);
     if (uncast) return { result: uncast, cast: this.cast, candidates: this.#miscast?.candidates };
 
     const situate = (seen: Scene, at: Whereabouts): Situation =>
@@ -154,8 +152,9 @@ export class Mission {
     const lostId = unknownId(this.#order, cast);
     if (lostId) return lostId;
     if ((!this.#miscast || worthAnotherSearch(this.#miscast, names, scene)) && inquirer.mayStart(nowNs)) {
+      const again = this.#miscast?.status === 'not_found';
       this.#miscast = undefined;
-      inquirer.start(this.#inquire(scene), scene.frame.stampNs, nowNs);
+      inquirer.start(this.#inquire(scene, again), scene.frame.stampNs, nowNs);
     }
     return this.#miscast ?? inquirer.failure ?? THINKING;
   }
@@ -186,28 +185,46 @@ export class Mission {
   }
 
   /** Everything that the model is asked about one frame. */
-  *#inquire(scene: Scene): Inquiry<void> {
+  *#inquire(scene: Scene, again = false): Inquiry<void> {
     const order = this.#order;
-    const { options, names, memory } = this.#with;
+    const { options, names } = this.#with;
     const { frame } = scene;
     const image = yield* pixelsOf(frame);
-
-    this.#miscast = yield* fillRoles(order, { scene, image, upcoming: this.#upcoming }, names, memory);
-    if (this.#miscast) return;
-    if (!this.#pursuit) this.#foundIn = scene;
+    const miscast = yield* fillRoles(order, { ...searchIn(scene, this.#with), image }, this.#upcoming, again);
     const cast = castOf(order, names, scene);
-    if (
-      !needsModel(order, options) ||
-      cast.size < order.things.size ||
-      ![...cast.values()].every((id) => scene.visible.has(id))
-    )
-      return;
-
     const { target, obstacle } = situationOf(order, options, scene, { ...frame, fixedFrom: new Map() }, cast);
-    const line = this.#line ?? lineTo(obstacle!.box, frame.fixedFromBase);
-    const opinion = yield* askSide({ frame, image, line, ...rememberedFor(order, cast, scene, names) });
+    const inView = obstacle && [...cast.values()].every((id) => scene.visible.has(id));
+    const line = obstacle && (this.#line ?? lineTo(obstacle.box, frame.fixedFromBase));
+    const query = (): SideQuery => ({
+      frame,
+      image,
+      format: options.model.profile.picture,
+      line: line!,
+      ...rememberedFor(order, cast, scene, names),
+    });
+
+    if (miscast?.unplaced && inView && order.kind !== 'place')
+      this.#detour ??= yield* this.#planDetour(query(), miscast.unplaced);
+    this.#miscast = miscast;
+    if (miscast) return;
+    if (!this.#pursuit) this.#foundIn = scene;
+    if (!needsModel(order, options) || cast.size < order.things.size || !inView) return;
+    const opinion = yield* askSide(query());
     // The cast may have changed while the model was thinking; the answer is then about other things.
     const stillCast = [...cast].every(([role, id]) => this.cast.get(role) === id);
-    if (stillCast) this.#opinion = { ...opinion, leanThen: target && measureSide(target, obstacle!, line).lean };
+    if (stillCast) this.#opinion = { ...opinion, leanThen: target && measureSide(target, obstacle, line!).lean };
+  }
+
+  /** None if the model's word and the place where it found the target give no side, or differ. */
+  *#planDetour(query: SideQuery, targetBox: PixelBox): Inquiry<{ mission: Mission; opinion?: Opinion } | undefined> {
+    const order = this.#order;
+    const opinions = order.side
+      ? []
+      : [yield* askSide(query), sideOfBox(query, targetBox)].filter((one) => one?.modelSide);
+    if (!order.side && new Set(opinions.map((one) => one!.modelSide)).size !== 1) return undefined;
+    const things = new Map([...order.things].filter(([role]) => role === 'obstacle'));
+    const mission = new Mission({ ...order, kind: 'pass', things, keepTo: opinions[0]?.modelSide }, [], this.#with);
+    mission.#line = query.line;
+    return { mission, opinion: opinions[0] };
   }
 }

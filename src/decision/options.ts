@@ -1,11 +1,13 @@
+import type { Profile } from '../contracts/profile.ts';
 import type { Rigid } from '../geometry/rigid.ts';
 
 export interface DecisionOptions {
   frames: { base: string; fixed: string; map: string; tool: string };
   robot: { kind: 'mobile' | 'arm'; radius: number; height: number; speed: number };
-  model: { name: string };
+  model: { name: string; profile: Profile };
   side: { source: 'checked' | 'model' | 'geometry' };
   goal: { tolerance: number };
+  depth: { max_range: number };
   input: { timeout: number };
   memory: { duration: number; coast: number };
 }

@@ -4,10 +4,13 @@ import type { Decision, Task, TrackedObject, TrackedObjects } from '../contracts
 import { compose, IDENTITY, invert, rotate, toPose, toXyz, yawPose, type Rigid } from '../geometry/rigid.ts';
 import { nsToStamp, toSeconds } from '../geometry/time.ts';
 import { boxAt, errorAt, type Track } from '../scene/track.ts';
-import type { Faculties, Outcome } from './mission.ts';
 import type { Whereabouts } from './options.ts';
+import type { Faculties, Outcome } from './outcome.ts';
 
 const AUTO_BASE = 'There is no robot, so the base is on the surface below the camera.';
+
+const SHORT_OF_TARGET = 'The target has no depth, so the route ends just past the obstacle.';
+const BY_FLOOR = 'There is no depth, so only the named things are avoided.';
 
 function roleOf(id: number, { cast, candidates }: Outcome): TrackedObject['role'] {
   return [...(cast ?? [])].find(([, played]) => played === id)?.[0] ?? (candidates?.includes(id) ? 'candidate' : '');
@@ -79,7 +82,14 @@ export function decisionMessage(task: Task, outcome: Outcome, where: Whereabouts
     header: { stamp, frame_id: options.frames.base },
     task,
     status: isFault(result) ? result.status : result.reached ? 'reached' : 'ok',
-    detail: detailOf(outcome, faculties) + (noRobot ? ` ${AUTO_BASE}` : ''),
+    detail: [
+      detailOf(outcome, faculties),
+      outcome.shortOfTarget && SHORT_OF_TARGET,
+      progress && memory.scene?.assumed && BY_FLOOR,
+      noRobot && AUTO_BASE,
+    ]
+      .filter(Boolean)
+      .join(' '),
     side: side?.name ?? 'none',
     side_direction: toXyz(rotate(baseFromFixed, side?.direction ?? [0, 0, 0])),
     image_side: opinion?.imageSide ?? '',

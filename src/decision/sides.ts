@@ -4,6 +4,7 @@ import type { PassingSide, Side } from '../contracts/messages.ts';
 import { planarDistance, type Box } from '../geometry/planar.ts';
 import {
   dot,
+  heading,
   leftOf,
   length,
   level,
@@ -24,6 +25,8 @@ export interface Placed {
   id: number;
   box: Box;
   errorM: number;
+  /** Its range is a guess, along its box's yaw, but its bearing is measured. */
+  byFloor: boolean;
 }
 
 /** What depth says about the side of a thing. */
@@ -84,7 +87,9 @@ export function facingOf(
 export function measureSide(thing: Placed, obstacle: Placed, line: Vec3): Measured {
   const offset = minus(thing.box.centre, obstacle.box.centre);
   const acrossM = dot(offset, leftOf(line));
-  const errorM = Math.hypot(thing.errorM, obstacle.errorM);
+  const errorAcross = ({ box, errorM, byFloor }: Placed): number =>
+    byFloor ? errorM * Math.abs(dot(heading(box.yawRad), leftOf(line))) + 0.2 * box.size[1] : errorM;
+  const errorM = Math.hypot(errorAcross(thing), errorAcross(obstacle));
   return { lean: acrossM > 0 ? 'left' : 'right', decisive: Math.abs(acrossM) > errorM, offset, errorM };
 }
 

@@ -3,11 +3,11 @@ import { fault, type Fault } from '../contracts/fault.ts';
 import type { Role } from '../contracts/messages.ts';
 import { planarDistance } from '../geometry/planar.ts';
 import { compose, distance, IDENTITY, invert, type Rigid } from '../geometry/rigid.ts';
-import type { Remembered } from '../language/memory-block.ts';
+import { remembered, worthMentioning, type Remembered } from '../language/memory-block.ts';
 import type { Names } from '../language/names.ts';
 import type { SideQuery } from '../language/side-question.ts';
 import type { Scene } from '../scene/memory.ts';
-import { boxAt, errorAt, isMoving, type Track } from '../scene/track.ts';
+import { boxAt, errorAt, type Track } from '../scene/track.ts';
 import type { Cast } from './casting.ts';
 import { problemOf } from './course.ts';
 import type { Situation } from './goals.ts';
@@ -47,6 +47,7 @@ const placed = (track: Track, stampNs: bigint): Placed => ({
   id: track.id,
   box: boxAt(track, stampNs),
   errorM: errorAt(track, stampNs),
+  byFloor: track.placedBy === 'floor',
 });
 
 export function situationOf(
@@ -103,23 +104,21 @@ export function blockerOf(situation: Situation): Placed | undefined {
 export function rememberedFor(
   order: Order,
   cast: Cast,
-  { tracks, frame }: Scene,
+  scene: Scene,
   names: Names,
-): Pick<SideQuery, 'obstacle' | 'about' | 'others'> {
-  const remembered = (track: Track): Remembered => ({ track, name: names.labelOf(track.id) || `object ${track.id}` });
+): Pick<SideQuery, 'obstacle' | 'obstacleAt' | 'about' | 'others'> {
+  const trackIn = (role: Role): Track | undefined => scene.tracks.find(({ id }) => id === cast.get(role));
   // A track may have several names; the task's own is the one to ask with.
   function inRole(role: Role): Remembered {
-    const known = remembered(tracks.find(({ id }) => id === cast.get(role))!);
     const reference = order.things.get(role);
-    return typeof reference === 'string' ? { ...known, name: reference } : known;
+    return typeof reference === 'string'
+      ? { name: reference, track: trackIn(role) }
+      : remembered(trackIn(role)!, names);
   }
-  const rangeM = ({ box }: Track): number => distance(box.centre, frame.fixedFromBase.translation);
-  const others = tracks.filter(
-    (track) => ![...cast.values()].includes(track.id) && (isMoving(track) || names.labelOf(track.id)),
-  );
   return {
     obstacle: inRole('obstacle'),
-    about: cast.has('target') ? inRole('target') : { hint: order.hint },
-    others: others.sort((a, b) => Number(isMoving(b)) - Number(isMoving(a)) || rangeM(a) - rangeM(b)).map(remembered),
+    obstacleAt: trackIn('obstacle')!.box.centre,
+    about: order.things.has('target') ? inRole('target') : { hint: order.hint },
+    others: worthMentioning(scene, names).filter(({ track }) => ![...cast.values()].includes(track!.id)),
   };
 }

@@ -1,6 +1,6 @@
 // Checks a Task message and says which row of the task table it is.
 import { fault, isFault, type Fault } from '../contracts/fault.ts';
-import type { Role, Side, Task } from '../contracts/messages.ts';
+import type { PassingSide, Role, Side, Task } from '../contracts/messages.ts';
 import { fromPose, IDENTITY, normalised, toPose, type Rigid } from '../geometry/rigid.ts';
 import { frameName } from '../geometry/tf-buffer.ts';
 import { asPromptText, nameOf } from '../language/words.ts';
@@ -16,6 +16,8 @@ export interface Order {
   kind: 'find-side' | 'approach' | 'visit' | 'by-side' | 'place' | 'pass';
   things: Map<Role, Reference>;
   side?: Exclude<Side, 'none'>;
+  /** For `pass`: the side that the model has already given. */
+  keepTo?: PassingSide;
   viewpoint: string;
   hint: string;
   standoffM: number;

@@ -2,6 +2,7 @@
 import { fault, isFault, type Fault } from '../contracts/fault.ts';
 import { dot, leftOf, type Vec3 } from '../geometry/rigid.ts';
 import type { Opinion } from '../language/side-question.ts';
+import type { Frame } from '../sensing/frame.ts';
 import type { Way } from './course.ts';
 import type { Situation } from './goals.ts';
 import type { DecisionOptions, Whereabouts } from './options.ts';
@@ -15,11 +16,11 @@ export function needsModel({ kind, hint, things }: Order, { side }: DecisionOpti
   );
 }
 
-function givenWay({ order, scene }: Situation, where: Whereabouts, line: Vec3): Way | Fault {
-  const facing = facingOf(order.viewpoint, line, scene.frame.fixedFromOptical, where.fixedFrom);
+export function givenWay(order: Order, { fixedFromOptical }: Frame, where: Whereabouts, line: Vec3): Way | Fault {
+  const facing = facingOf(order.viewpoint, line, fixedFromOptical, where.fixedFrom);
   if (isFault(facing)) return facing;
   const direction = directionOf(order.side!, facing);
-  if (order.kind !== 'by-side') return { line, direction };
+  if (order.kind === 'visit' || order.kind === 'place') return { line, direction };
   const leftward = dot(direction, leftOf(line));
   if (Math.abs(leftward) > 0.3) return wayBy(leftward > 0 ? 'left' : 'right', line);
   return fault(
@@ -38,7 +39,8 @@ export function chooseWay(
 ): Way | Fault {
   const { order, options, target, obstacle, avoid } = now;
   if (!obstacle) return { line, direction: line };
-  if (order.side) return held ?? givenWay(now, where, line);
+  if (order.side) return held ?? givenWay(order, now.scene.frame, where, line);
+  if (order.keepTo) return wayBy(order.keepTo, line);
 
   if (order.kind === 'find-side') {
     const measured = measureSide(target!, obstacle, line);

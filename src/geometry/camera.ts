@@ -1,5 +1,5 @@
 // The pinhole model with lens distortion. Pixel centres are at integer coordinates, as in ROS.
-import type { Vec3 } from './rigid.ts';
+import { radians, type Vec3 } from './rigid.ts';
 
 export interface Camera {
   width: number;
@@ -13,6 +13,11 @@ export interface Camera {
 }
 
 export type Pixel = [number, number];
+
+export function pinhole(width: number, height: number, fieldOfViewDeg = 70): Camera {
+  const focal = width / 2 / Math.tan(radians(fieldOfViewDeg) / 2);
+  return { width, height, fx: focal, fy: focal, cx: (width - 1) / 2, cy: (height - 1) / 2 };
+}
 
 function distort({ model, d }: NonNullable<Camera['lens']>, x: number, y: number): Pixel {
   const r2 = x * x + y * y;

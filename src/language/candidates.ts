@@ -3,6 +3,7 @@ import type { Rgb } from '../contracts/images.ts';
 import { planarDistance } from '../geometry/planar.ts';
 import { length } from '../geometry/rigid.ts';
 import { COLORS, colorsAt, likeness, paletteOf, type Color, type Palette } from '../scene/colors.ts';
+import { flatThings } from '../scene/flat.ts';
 import type { Scene } from '../scene/memory.ts';
 import { stands } from '../scene/plane.ts';
 import type { Segment } from '../scene/segment.ts';
@@ -11,7 +12,10 @@ import type { Track } from '../scene/track.ts';
 import type { Names, Scores } from './names.ts';
 
 export interface Candidate {
-  track: Track;
+  /** Absent for a patch that depth does not show. */
+  track?: Track;
+  /** The tracks that it stands for: its own, or the pieces that colour has joined. */
+  ids: number[];
   segment: Segment;
   palette: Palette;
   scores: Scores;
@@ -38,23 +42,52 @@ const NEIGHBOURS: Record<Color, Color[]> = {
 /** Kept with the segment, so that the parts' scores last for as long as the frame is asked about. */
 const splits = new WeakMap<Segment, Candidate[][]>();
 
+const flats = new WeakMap<Scene, Candidate[]>();
+
 export const leadingColor = (name: string): Color | undefined =>
   COLORS.find((color) => name.replace(/^gray/, 'grey').startsWith(`${color} `));
 
-function candidateOf(track: Track, segment: Segment, scores: Scores, scene: Scene, image: Rgb): Candidate {
-  return { track, segment, scores, palette: paletteOf(colorsAt(segment.cells, scene.frame.depth, image)) };
+function candidateOf(track: Track | undefined, segment: Segment, scores: Scores, scene: Scene, image: Rgb): Candidate {
+  return {
+    track,
+    ids: track ? [track.id] : [],
+    segment,
+    scores,
+    palette: paletteOf(colorsAt(segment.cells, scene.frame.depth, image)),
+  };
 }
 
+/** Every segment in view, with flat things added, and in place of their pieces. */
 export function wholesOf(scene: Scene, image: Rgb, names: Names): Candidate[] {
-  return scene.tracks.flatMap((track) => {
-    const segment = scene.visible.get(track.id);
+  const { frame, support, visible } = scene;
+  if (!flats.has(scene)) {
+    flats.set(
+      scene,
+      flatThings(frame, image, support, visible).map(({ segment, pieces }) => ({
+        ...candidateOf(undefined, segment, new Map(), scene, image),
+        ids: pieces,
+      })),
+    );
+  }
+  const adopted = new Set(visible.values());
+  const flat = flats
+    .get(scene)!
+    .filter(({ segment, ids }) => !adopted.has(segment) && ids.every((id) => visible.has(id)));
+  const tracked = scene.tracks.flatMap((track) => {
+    const segment = visible.get(track.id);
     return segment ? candidateOf(track, segment, names.scoresOf(track.id, segment), scene, image) : [];
   });
+  return [...tracked.filter(({ ids }) => !flat.some((one) => one.ids.includes(ids[0]))), ...flat];
+}
+
+/** The share of a surface that has a colour, and a little for those that lighting could have made of it. */
+export function shareOfColor(palette: Palette, color: Color, forNeighbours: number): number {
+  return palette[color] + forNeighbours * NEIGHBOURS[color].reduce((sum, near) => sum + palette[near], 0);
 }
 
 /** The ways to take a candidate apart: by colour, then by height. Either may be empty. */
 export function splitsOf({ track, segment }: Candidate, scene: Scene, image: Rgb): Candidate[][] {
-  if (track.isPart) return [[], []];
+  if (!track || track.isPart) return [[], []];
   if (!splits.has(segment)) {
     const ways = [
       splitByColor(segment, image, scene.frame, scene.support),
@@ -78,17 +111,15 @@ export function thingsIn(whole: Candidate, scene: Scene, image: Rgb): Candidate[
 /** Large, whole, near things that stand on the support and have the named colour come first. */
 export function likeliestFirst(candidates: Candidate[], name: string, { frame, support }: Scene): Candidate[] {
   const color = leadingColor(name);
-  function prior({ segment: { cells, box, cut }, palette }: Candidate): number {
-    const colorShare = color
-      ? palette[color] + 0.3 * NEIGHBOURS[color].reduce((sum, near) => sum + palette[near], 0)
-      : 0;
-
+  function prior({ segment: { cells, box, cut }, palette, ids }: Candidate): number {
+    const colorShare = color ? shareOfColor(palette, color, 0.3) : 0;
     const rangeM = planarDistance(box.centre, frame.fixedFromBase.translation);
     return (
       2 * Math.sqrt(colorShare) +
       Math.min(1, cells.length / 150) +
       (stands(box, support) ? 0.5 : 0) -
       (cut ? 0.2 : 0) -
+      (ids.length === 0 ? 0.3 : 0) -
       0.3 * Math.log1p(rangeM)
     );
   }

@@ -1,70 +1,36 @@
 // The `crops` locator: show the model one segment at a time and ask whether it is the named thing.
-import type { Rgb } from '../contracts/images.ts';
-import type { Inquiry, PictureSpec } from '../contracts/question.ts';
-import { level, minus } from '../geometry/rigid.ts';
+import type { PixelBox } from '../contracts/images.ts';
+import type { Inquiry } from '../contracts/question.ts';
+import { plus } from '../geometry/rigid.ts';
+import { colorsAt, paletteOf, type Color } from '../scene/colors.ts';
+import { middleOf, rayThrough } from '../scene/from-box.ts';
+import { areaOf, pixelBoxOf, regionsOf } from '../scene/grid-regions.ts';
 import type { Scene } from '../scene/memory.ts';
-import type { Segment } from '../scene/segment.ts';
 import { leadingColor, likeliestFirst, lookAlike, splitsOf, thingsIn, wholesOf, type Candidate } from './candidates.ts';
-import { choose } from './choice.ts';
-import { memoryBlock } from './memory-block.ts';
-import type { Names } from './names.ts';
-import { uprightOf } from './upright.ts';
-import { withArticle } from './words.ts';
+import { judgeCrop, MATCH, SURE, type Crop, type CropSearch } from './crop-question.ts';
+import type { Scores } from './names.ts';
+import type { Located } from './search.ts';
 
-export interface Search {
-  scene: Scene;
-  image: Rgb;
-  names: Names;
-  /** Asked about every crop that is shown: a second question costs a fortieth of a second picture. */
-  alsoAsk: string[];
-  /** Makes a track's parts tracks of their own, and returns their ids. */
-  split(id: number, parts: Segment[]): number[];
-}
-
-/** Log-odds of "yes": 0.85 and 0.97. */
-const MATCH = 1.7;
-const SURE = 3.5;
 const CLOSE = 1.2;
 const MOST_THINGS = 12;
 const MOST_PARTS = 6;
+const MOST_BLANKS = 3;
+const LEAST_BLANK_CELLS = 25;
 
-function cropOf({ segment, track, siblings }: Candidate, { scene, image }: Search, turnRad: number): PictureSpec {
-  const others = [...scene.visible].filter(([id]) => id !== track.id).map(([, other]) => other);
-  const hidden = [...others, ...(siblings ?? []).map((part) => part.segment).filter((other) => other !== segment)];
-  const { columns, stride } = scene.frame.depth;
-  const cells = Int32Array.from(hidden.flatMap((other) => [...other.cells]));
-  return { image, turnRad, mirror: false, crop: segment.pixelBox, hide: { cells, columns, stride } };
-}
+/** The scores of each blank, by its box. */
+const blankScores = new WeakMap<Scene, Map<string, Scores>>();
 
-function* judge(candidate: Candidate, name: string, search: Search): Inquiry<number> {
-  if (candidate.scores.has(name)) return candidate.scores.get(name)!;
-  const { frame } = search.scene;
-  const upright = uprightOf(
-    frame.fixedFromOptical,
-    level(minus(candidate.segment.centroid, frame.fixedFromBase.translation)),
-  );
-  // Not its label: the model would take our word for it.
-  const context = memoryBlock([{ name: 'this object', track: candidate.track }], upright, frame.stampNs);
-  const picture = cropOf(candidate, search, upright.turnRad);
-  function* isIt(what: string): Inquiry<number> {
-    return (yield* choose({ context, picture, text: `Is this ${withArticle(what)}? Answer yes or no.` }, ['yes', 'no']))
-      .logOdds;
-  }
-  for (const each of [name, ...search.alsoAsk].filter(
-    (one, i, all) => all.indexOf(one) === i && !candidate.scores.has(one),
-  )) {
-    let score = yield* isIt(each);
-    // The colour alone gets a yellow cup a yes for "yellow bottle", and a shade gets a red bowl a no. So the noun
-    // must hold without the colour, and counts for half where the pixels themselves have that colour.
-    const color = leadingColor(each);
-    const colorHolds = color !== undefined && candidate.palette[color] > 0.5;
-    if (color && (colorHolds || score >= MATCH)) {
-      const noun = yield* isIt(each.slice(each.indexOf(' ') + 1));
-      score = noun < MATCH ? noun : Math.min((score + noun) / 2, colorHolds ? Infinity : score);
-    }
-    candidate.scores.set(each, score);
-  }
-  return candidate.scores.get(name)!;
+function* judge(
+  { segment, track, ids, siblings = [], palette, scores }: Candidate,
+  name: string,
+  search: CropSearch,
+): Inquiry<void> {
+  if (scores.has(name)) return;
+  const others = [...search.scene.visible]
+    .filter(([id, other]) => !ids.includes(id) && !other.placedBy)
+    .map(([, other]) => other);
+  const hidden = [...others, ...siblings.map((part) => part.segment).filter((other) => other !== segment)];
+  yield* judgeCrop({ box: segment.pixelBox, at: segment.centroid, palette, track, hidden, scores }, name, search);
 }
 
 const bestOf = (candidates: Candidate[], name: string): Candidate[] =>
@@ -73,31 +39,74 @@ const bestOf = (candidates: Candidate[], name: string): Candidate[] =>
     .sort((a, b) => b.scores.get(name)! - a.scores.get(name)!);
 
 /** Stops when sure, except for what looks like the thing found: that could be a second one. */
-function* judgeUntilSure(candidates: Candidate[], name: string, search: Search): Inquiry<void> {
+function* judgeUntilSure(candidates: Candidate[], name: string, search: CropSearch): Inquiry<void> {
   for (const candidate of candidates) {
     const [best] = bestOf(candidates, name);
     if (!best || best.scores.get(name)! < SURE || lookAlike(best, candidate)) yield* judge(candidate, name, search);
   }
 }
 
-function idOf(found: Candidate, search: Search): number {
-  if (!found.siblings) return found.track.id;
-  const ids = search.split(
-    found.track.id,
-    found.siblings.map(({ segment }) => segment),
+function idOf(found: Candidate, { scene, memory, names }: CropSearch): number {
+  if (found.track && !found.siblings) return found.track.id;
+  const parts = found.siblings ?? [found];
+  const ids = memory.replace(
+    scene,
+    found.ids,
+    parts.map(({ segment }) => segment),
   );
-  for (const [i, part] of found.siblings.entries()) search.names.scoresOf(ids[i], part.segment, part.scores);
-  return ids[found.siblings.indexOf(found)];
+  for (const [i, part] of parts.entries()) names.scoresOf(ids[i], part.segment, part.scores);
+  return ids[parts.indexOf(found)];
 }
 
-/**
- * The tracks that a name may mean: none, one, or several that are too close to call.
- * `taken` are the tracks that already play another role in the task.
- */
-export function* locateByCrops(name: string, taken: Set<number>, search: Search): Inquiry<number[]> {
+/** The parts of the picture that have no depth: glass, something black or shiny, or something far away. */
+function blanksOf(
+  color: Color | undefined,
+  { scene: { frame, visible }, image, maxRangeM }: CropSearch,
+): Omit<Crop, 'scores'>[] {
+  const { depth, camera, fixedFromOptical } = frame;
+  const regions = regionsOf(
+    depth,
+    Uint8Array.from(depth.depthM, (metres) => Number(!(metres > 0 && metres <= maxRangeM))),
+    1,
+  );
+  return (
+    regions
+      .filter((cells) => cells.length >= LEAST_BLANK_CELLS)
+      .map((cells) => ({ cells, box: pixelBoxOf(cells, depth, camera) }))
+      // A thin one is a depth shadow along an edge.
+      .filter(
+        ({ cells, box }) =>
+          cells.length * depth.stride ** 2 > 0.25 * areaOf(box) &&
+          Math.min(box[2] - box[0], box[3] - box[1]) > 5 * depth.stride,
+      )
+      .slice(0, MOST_BLANKS)
+      .map(({ cells, box }) => ({
+        box,
+        at: plus(fixedFromOptical.translation, rayThrough(frame, middleOf(box)), 2),
+        palette: paletteOf(cells.map((cell) => colors[cell])),
+        hidden: [...visible.values()],
+      }))
+  );
+}
+
+function* findUnplaced(name: string, search: CropSearch): Inquiry<PixelBox | undefined> {
+  const known = blankScores.get(search.scene) ?? new Map<string, Scores>();
+  blankScores.set(search.scene, known);
+  for (const blank of blanksOf(leadingColor(name), search)) {
+    const scores = known.get(blank.box.join()) ?? new Map<string, number>();
+    known.set(blank.box.join(), scores);
+    yield* judgeCrop({ ...blank, scores }, name, { ...search, alsoAsk: [] });
+    if (scores.get(name)! >= SURE) return blank.box;
+  }
+  return undefined;
+}
+
+/** `taken` are the tracks that already play another role in the task. */
+export function* locateByCrops(name: string, taken: Set<number>, search: CropSearch): Inquiry<Located> {
   const { scene, image, names } = search;
+  const isTaken = ({ ids }: Candidate): boolean => ids.some((id) => taken.has(id));
   const wholes = likeliestFirst(wholesOf(scene, image, names), name, scene).slice(0, 2 * MOST_THINGS);
-  const free = wholes.filter(({ track }) => !taken.has(track.id));
+  const free = wholes.filter((whole) => !isTaken(whole));
   const things = likeliestFirst(
     free.flatMap((whole) => thingsIn(whole, scene, image)),
     name,
@@ -107,17 +116,16 @@ export function* locateByCrops(name: string, taken: Set<number>, search: Search)
 
   let matches = bestOf(things, name);
   // Two parts of one segment that both match are the two colours of one thing. So may be parts of which none does.
-  const inTrack = (some: Candidate[], { track }: Candidate): Candidate[] =>
-    some.filter((one) => one.track.id === track.id);
-  const doubted = free.filter((whole) => inTrack(matches.length > 0 ? matches : things, whole).length > 1);
+  const doubted = free.filter(
+    ({ track }) => track && (matches.length > 0 ? matches : things).filter((one) => one.track === track).length > 1,
+  );
   for (const whole of doubted.slice(0, 2)) {
     yield* judge(whole, name, search);
-    matches = bestOf([whole, ...matches.filter(({ track }) => track.id !== whole.track.id)], name);
+    matches = bestOf([whole, ...matches.filter(({ track }) => track !== whole.track)], name);
   }
   if (matches.length === 0) {
     // It may be touching something else: first the segments that came nearest, and those that another name took.
-    const nearness = (whole: Candidate): number =>
-      whole.scores.get(name) ?? (taken.has(whole.track.id) ? 0 : -Infinity);
+    const nearness = (whole: Candidate): number => whole.scores.get(name) ?? (isTaken(whole) ? 0 : -Infinity);
     const suspects = wholes.filter((whole) => nearness(whole) > -Infinity).sort((a, b) => nearness(b) - nearness(a));
     const parts = suspects.flatMap((whole) => splitsOf(whole, scene, image).flat()).slice(0, MOST_PARTS);
     yield* judgeUntilSure(parts, name, search);
@@ -132,5 +140,6 @@ export function* locateByCrops(name: string, taken: Set<number>, search: Search)
     ...outOfView.map(({ id }) => ({ score: names.scoresOf(id).get(name) ?? -Infinity, id: (): number => id })),
   ].filter(({ score }) => score >= MATCH);
   const bestScore = Math.max(...ranked.map(({ score }) => score));
-  return ranked.filter(({ score }) => score >= SURE || score > bestScore - CLOSE).map(({ id }) => id());
+  const ids = ranked.filter(({ score }) => score >= SURE || score > bestScore - CLOSE).map(({ id }) => id());
+  return { ids, unplaced: ids.length === 0 && !search.again ? yield* findUnplaced(name, search) : undefined };
 }

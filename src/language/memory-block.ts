@@ -1,17 +1,34 @@
 // The memory, in words and in the picture's own terms.
-import { dot, minus, type Vec3 } from '../geometry/rigid.ts';
+import { distance, dot, minus, type Vec3 } from '../geometry/rigid.ts';
 import { toNs, toSeconds } from '../geometry/time.ts';
+import type { Scene } from '../scene/memory.ts';
 import { boxAt, isMoving, type Track } from '../scene/track.ts';
+import type { Names } from './names.ts';
 import type { Upright } from './upright.ts';
 
 export interface Remembered {
   name: string;
-  track: Track;
+  /** Absent for a thing without depth, which gets no line. */
+  track?: Track;
 }
 
 const HEADING = 'Distances are in metres from me. Ahead and left are as in this picture.';
 const MOST_LINES = 4;
 const LOOK_BACK_NS = toNs(2);
+
+export const remembered = (track: Track, names: Names): Remembered => ({
+  track,
+  name: names.labelOf(track.id) || `object ${track.id}`,
+});
+
+/** Moving things first, then the nearest. Still things with no name are left out, unless `all` are wanted. */
+export function worthMentioning({ tracks, frame }: Scene, names: Names, all = false): Remembered[] {
+  const rangeM = ({ box }: Track): number => distance(box.centre, frame.fixedFromBase.translation);
+  return tracks
+    .filter((track) => all || isMoving(track) || names.labelOf(track.id))
+    .sort((a, b) => Number(isMoving(b)) - Number(isMoving(a)) || rangeM(a) - rangeM(b))
+    .map((track) => remembered(track, names));
+}
 
 /** `things` come most relevant first. A mirrored picture gets a mirrored block. */
 export function memoryBlock(
@@ -27,7 +44,7 @@ export function memoryBlock(
     return `${Math.abs(far).toFixed(digits)} ${far < 0 ? 'behind' : 'ahead'}, ${Math.abs(across).toFixed(digits)} ${across < 0 ? 'right' : 'left'}`;
   }
 
-  function line({ name, track }: Remembered): string {
+  function line(name: string, track: Track): string {
     const now = `${name}: ${place(boxAt(track, stampNs).centre)}`;
     if (!isMoving(track)) return `${now}; still`;
     const past = track.trajectory.find((point) => stampNs - point.stampNs <= LOOK_BACK_NS) ?? track.trajectory.at(-1)!;
@@ -41,5 +58,6 @@ export function memoryBlock(
     ].join('; ');
   }
 
-  return [HEADING, ...things.slice(0, MOST_LINES).map(line)].join('\n');
+  const lines = things.flatMap(({ name, track }) => (track ? line(name, track) : []));
+  return [HEADING, ...lines.slice(0, MOST_LINES)].join('\n');
 }

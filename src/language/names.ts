@@ -48,9 +48,12 @@ export class Names {
     return [...this.#doubted].filter((id) => visible.has(id));
   }
 
-  recheck(id: number, palette: Palette): void {
+  /** Whether it looks as it did. If not, its names are taken off. */
+  recheck(id: number, palette: Palette): boolean {
     this.#doubted.delete(id);
-    if (likeness(this.#palettes.get(id)!, palette) < LEAST_LIKENESS) this.#keepOnly((other) => other !== id);
+    const fits = likeness(this.#palettes.get(id) ?? palette, palette) > LEAST_LIKENESS;
+    if (!fits) this.#keepOnly((other) => other !== id);
+    return fits;
   }
 
   forgetScores(): void {

@@ -1,19 +1,23 @@
 // Asks which side, in the picture's own terms, and turns the answer into the robot's. The model never changes frames.
-import type { Rgb } from '../contracts/images.ts';
+import type { PixelBox, Rgb } from '../contracts/images.ts';
 import type { PassingSide } from '../contracts/messages.ts';
+import type { PictureFormat } from '../contracts/profile.ts';
 import type { Inquiry } from '../contracts/question.ts';
-import { dot, leftOf, level, minus, type Vec3 } from '../geometry/rigid.ts';
+import { dot, leftOf, level, minus, unit, type Vec3 } from '../geometry/rigid.ts';
+import { middleOf, rayThrough } from '../scene/from-box.ts';
 import type { Frame } from '../sensing/frame.ts';
 import { choose, type Choice } from './choice.ts';
 import { memoryBlock, type Remembered } from './memory-block.ts';
-import { uprightOf } from './upright.ts';
+import { uprightOf, type Upright } from './upright.ts';
 
 export interface SideQuery {
   frame: Frame;
   image: Rgb;
+  format: PictureFormat;
   /** From the base to the obstacle, in the fixed frame. */
   line: Vec3;
   obstacle: Remembered;
+  obstacleAt: Vec3;
   /** Where the target is, or else what a hint says about the way to pass. */
   about: Remembered | { hint: string };
   others: Remembered[];
@@ -36,13 +40,42 @@ const UNSURE = 0.15;
 const swapSides = (text: string): string =>
   text.replace(/\b(left|right)/gi, (word) => (word.toLowerCase() === 'left' ? 'right' : 'left'));
 
-export function* askSide({ frame, image, line, obstacle, about, others }: SideQuery): Inquiry<Opinion> {
+type Aim = Pick<SideQuery, 'frame' | 'line' | 'obstacleAt'>;
+
+function aimOf({ frame, line, obstacleAt }: Aim): { upright: Upright; across: boolean; normal: Vec3 } {
   const upright = uprightOf(frame.fixedFromOptical, line);
-  const ray = upright.overhead ? upright.ahead : level(minus(obstacle.track.box.centre, upright.eye));
+  const ray = upright.overhead ? upright.ahead : level(minus(obstacleAt, upright.eye));
   // For a camera that looks across the line, picture-left is along it and says nothing about the side.
   const across = Math.abs(dot(ray, line)) < Math.SQRT1_2;
+  return { upright, across, normal: across ? ray : leftOf(ray) };
+}
+
+const sideOf = (towardsNormal: number, normal: Vec3, line: Vec3): PassingSide =>
+  towardsNormal * dot(normal, leftOf(line)) > 0 ? 'left' : 'right';
+
+/** The side on which the model has put a box; undefined if the box spans the obstacle's middle. */
+export function sideOfBox(aim: Aim, box: PixelBox): Opinion | undefined {
+  const { frame, line, obstacleAt } = aim;
+  const { across, normal, upright } = aimOf(aim);
+  const [u, v] = middleOf(box);
+  const leftward = (ray: Vec3): number => dot(minus(ray, unit(minus(obstacleAt, upright.eye))), normal);
+  const inner = [box[0], box[2]].flatMap((x) =>
+    [box[1], box[3]].map((y) => leftward(rayThrough(frame, [(x + u) / 2, (y + v) / 2]))),
+  );
+  if (across || !inner.every((offset) => offset * inner[0] > 0)) return undefined;
+  return {
+    imageSide: inner[0] > 0 ? 'left' : 'right',
+    modelSide: sideOf(inner[0], normal, line),
+    normal,
+    confidence: NaN,
+    askedAtNs: frame.stampNs,
+  };
+}
+
+export function* askSide(query: SideQuery): Inquiry<Opinion> {
+  const { frame, image, format, line, obstacle, about, others } = query;
+  const { upright, across, normal } = aimOf(query);
   const words: [string, string] = across ? ['farther', 'closer'] : ['left', 'right'];
-  const normal = across ? ray : leftOf(ray);
 
   // Each question is asked both ways round, which cancels a liking for one word.
   const votes: Choice[] = [];
@@ -51,7 +84,10 @@ export function* askSide({ frame, image, line, obstacle, about, others }: SideQu
     // A small model takes whatever is listed first to be on the left, so the lines swap with the names.
     const pair = 'hint' in about ? [obstacle] : reversed ? [obstacle, about] : [about, obstacle];
     const context = memoryBlock([...pair, ...others], upright, frame.stampNs, mirror);
-    const choice = yield* choose({ context, text, picture: { image, turnRad: upright.turnRad, mirror } }, words);
+    const choice = yield* choose(
+      { context, text, picture: { image, format, turnRad: upright.turnRad, mirror } },
+      words,
+    );
     votes.push(reversed === (mirror && !across) ? choice : { ...choice, logOdds: -choice.logOdds });
   }
 
@@ -79,6 +115,6 @@ export function* askSide({ frame, image, line, obstacle, about, others }: SideQu
   return {
     ...asked,
     imageSide: words[mean() > 0 ? 0 : 1],
-    modelSide: mean() * dot(normal, leftOf(line)) > 0 ? 'left' : 'right',
+    modelSide: sideOf(mean(), normal, line),
   };
 }

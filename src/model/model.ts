@@ -1,13 +1,18 @@
 import { fault, isFault, reasonOf, type Fault } from '../contracts/fault.ts';
+import type { Profile } from '../contracts/profile.ts';
 import type { Progress } from '../contracts/progress.ts';
 import type { Answer } from '../contracts/question.ts';
+import { chatCompletionsClient } from './chat-completions.ts';
+import type { Client, Prompt } from './client.ts';
 import { importModel, nameOfSource } from './import.ts';
-import { chat, checkModel, type Prompt } from './ollama.ts';
+import { ollamaClient } from './ollama.ts';
 import { findServer, type Server } from './server.ts';
 
 export interface ModelOptions {
   url: string;
+  api: 'ollama' | 'chat-completions';
   name: string;
+  profile: Pick<Profile, 'thinks'>;
   /** Seconds for one question. */
   timeout: number;
 }
@@ -28,9 +33,14 @@ export const importsItself = (name: string): string | undefined =>
 /** The first question also loads the model. */
 const COLD_TIMEOUT_FACTOR = 3;
 
-export function openModel({ url, name, timeout }: ModelOptions, progress: Progress): Model {
+export const clientOf = (serverUrl: string, { api, name, profile }: ModelOptions): Client =>
+  api === 'chat-completions' ? chatCompletionsClient(serverUrl, name, profile.thinks) : ollamaClient(serverUrl, name);
+
+export function openModel(options: ModelOptions, progress: Progress): Model {
+  const { url, name, timeout } = options;
   const lifetime = new AbortController();
   let server: Server | undefined;
+  let client: Client;
   let prepared: Promise<Fault | undefined> | undefined;
   let warm = false;
 
@@ -51,7 +61,8 @@ export function openModel({ url, name, timeout }: ModelOptions, progress: Progre
   async function connect(): Promise<Fault | undefined> {
     if (!server?.running()) server = await findServer(url, lifetime.signal);
     const serverUrl = server.url;
-    const found = await withDeadline(timeout, lifetime.signal, (signal) => checkModel(serverUrl, name, signal));
+    client = clientOf(serverUrl, options);
+    const found = await withDeadline(timeout, lifetime.signal, (signal) => client.check(signal));
     if (found !== 'absent') return isFault(found) ? found : undefined;
     const source = importsItself(name);
     if (!source) {
@@ -78,7 +89,7 @@ export function openModel({ url, name, timeout }: ModelOptions, progress: Progre
       const problem = await prepare();
       if (problem) return problem;
       const seconds = warm ? timeout : timeout * COLD_TIMEOUT_FACTOR;
-      const reply = await withDeadline(seconds, cancel, (signal) => chat(server!.url, name, prompt, signal));
+      const reply = await withDeadline(seconds, cancel, (signal) => client.ask(prompt, signal));
       if (!isFault(reply)) warm = true;
       else if (!cancel.aborted) prepared = undefined;
       return reply;

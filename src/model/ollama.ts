@@ -1,93 +1,63 @@
 import { Ollama } from 'ollama';
 import { z } from 'zod';
-import { fault, reasonOf, type Fault } from '../contracts/fault.ts';
-import type { Answer } from '../contracts/question.ts';
+import {
+  answerOf,
+  cannotSee,
+  failureOf,
+  fetchText,
+  HttpError,
+  Logprobs,
+  malformed,
+  TOP_LOGPROBS,
+  type Client,
+} from './client.ts';
 
-export interface Prompt {
-  /** Goes before the picture. */
-  context: string;
-  text: string;
-  /** An encoded picture. Bytes, because the ollama package would upload the file that a string names. */
-  picture: Uint8Array;
-  maxTokens: number;
-}
-
-const Token = z.object({ token: z.string(), logprob: z.number() });
 const ChatReply = z.object({
-  done: z.boolean(),
+  done: z.literal(true),
   message: z.object({ content: z.string(), thinking: z.string().optional() }),
-  logprobs: z.array(Token.extend({ top_logprobs: z.array(Token).default([]) })).nullish(),
+  logprobs: Logprobs,
 });
 
-class HttpError extends Error {
-  readonly status: number;
-  constructor(status: number, body: string) {
-    super(`HTTP ${status} ${/"error":\s*"(.*?)"\s*}/.exec(body)?.[1] ?? ''}`.trim());
-    this.status = status;
-  }
-}
+export function ollamaClient(url: string, name: string): Client {
+  // The package has no working abort, and prints error bodies to stdout, so both are handled in its fetch.
+  const ollama = (signal: AbortSignal): Ollama =>
+    new Ollama({
+      host: url,
+      fetch: async (input, init) =>
+        new Response(await fetchText(url + /\/api\/\w+$/.exec(input as string)![0], init?.body, signal)),
+    });
 
-/** The package has no working abort, and prints error bodies to stdout, so both are handled in its fetch. */
-function client(url: string, signal: AbortSignal): Ollama {
-  const { origin, pathname } = new URL(url);
-  return new Ollama({
-    host: url,
-    async fetch(input, init) {
-      const endpoint = /\/api\/\w+$/.exec(input as string)![0];
-      const response = await fetch(origin + pathname.replace(/\/$/, '') + endpoint, { ...init, signal });
-      if (!response.ok) throw new HttpError(response.status, await response.text());
-      return response;
+  return {
+    // The chat endpoint would silently drop the picture for a text-only model.
+    async check(signal) {
+      try {
+        const { capabilities } = await ollama(signal).show({ model: name });
+        return !capabilities || capabilities.includes('vision') ? 'present' : cannotSee(name);
+      } catch (error) {
+        const lacksModel = error instanceof HttpError && error.status === 404 && /model/i.test(error.message);
+        return lacksModel ? 'absent' : failureOf(url, error);
+      }
     },
-  });
-}
 
-function unavailable(url: string, error: unknown): Fault {
-  if (error instanceof SyntaxError)
-    return fault('bad_answer', `${url} did not reply in JSON; check that model.url is an Ollama server.`);
-  const advice = error instanceof HttpError ? 'see its log, and check model.url' : 'start it, or correct model.url';
-  return fault('model_unavailable', `The model server at ${url} failed (${reasonOf(error)}); ${advice}.`);
-}
-
-/** Whether the server has the model. The chat endpoint would silently drop the picture for a text-only one. */
-export async function checkModel(
-  url: string,
-  name: string,
-  signal: AbortSignal,
-): Promise<'present' | 'absent' | Fault> {
-  try {
-    const { capabilities } = await client(url, signal).show({ model: name });
-    if (!capabilities || capabilities.includes('vision')) return 'present';
-    return fault('model_unavailable', `The model ${name} cannot see pictures; set model.name to a vision model.`);
-  } catch (error) {
-    return error instanceof HttpError && error.status === 404 ? 'absent' : unavailable(url, error);
-  }
-}
-
-export async function chat(url: string, name: string, prompt: Prompt, signal: AbortSignal): Promise<Answer | Fault> {
-  let reply: z.ZodSafeParseResult<z.infer<typeof ChatReply>>;
-  try {
-    reply = ChatReply.safeParse(
-      await client(url, signal).chat({
-        model: name,
-        messages: [
-          { role: 'system', content: prompt.context },
-          { role: 'user', content: prompt.text, images: [Buffer.from(prompt.picture)] },
-        ],
-        think: false,
-        logprobs: true,
-        top_logprobs: 20,
-        keep_alive: '30m',
-        options: { temperature: 0, seed: 0, num_predict: prompt.maxTokens, num_ctx: 4096 },
-      }),
-    );
-  } catch (error) {
-    return unavailable(url, error);
-  }
-  if (!reply.success || !reply.data.done)
-    return fault('bad_answer', `The reply of ${name} was cut off or malformed; see the log of ${url}.`);
-  const { message, logprobs } = reply.data;
-  if (!message.content && message.thinking)
-    return fault('bad_answer', `${name} thinks instead of answering; use its instruct variant.`);
-  const tokens = (logprobs ?? []).map(({ token, top_logprobs }) => ({ token, top: top_logprobs }));
-  return { kind: 'answer', text: message.content, tokens };
+    async ask({ context, text, picture, maxTokens, schema }, signal) {
+      try {
+        const { data } = ChatReply.safeParse(
+          await ollama(signal).chat({
+            model: name,
+            messages: [
+              ...(context ? [{ role: 'system', content: context }] : []),
+              { role: 'user', content: text, images: picture && [Buffer.from(picture)] },
+            ],
+            think: false,
+            ...(schema ? { format: schema } : { logprobs: true, top_logprobs: TOP_LOGPROBS }),
+            keep_alive: '30m',
+            options: { temperature: 0, seed: 0, num_predict: maxTokens, num_ctx: 4096 },
+          }),
+        );
+        return data ? answerOf(name, data.message.content, data.message.thinking, data.logprobs) : malformed(url, name);
+      } catch (error) {
+        return failureOf(url, error);
+      }
+    },
+  };
 }

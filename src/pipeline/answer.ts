@@ -1,27 +1,63 @@
 // Carries out the engine's questions.
-import { isFault } from '../contracts/fault.ts';
-import type { PictureSpec, Question, Reply } from '../contracts/question.ts';
+import type { Settings } from '../config/settings.ts';
+import { fault, isFault, reasonOf, type Fault } from '../contracts/fault.ts';
+import type { Progress } from '../contracts/progress.ts';
+import type { Answer, PictureSpec, Reply } from '../contracts/question.ts';
 import type { Engine, Step } from '../decision/engine.ts';
+import type { Asked } from '../decision/inquirer.ts';
 import { renderPicture } from '../drawing/model-picture.ts';
-import type { Model } from '../model/model.ts';
+import type { Prompt } from '../model/client.ts';
+import { openModel, type Model } from '../model/model.ts';
 import { decodeColor } from '../sensing/color.ts';
+import { readReplies, record, replyFrom, type Replies } from './recording.ts';
 
-export type Answerer = (question: Question, signal?: AbortSignal) => Promise<Reply>;
+export type Answerer = (question: Asked, signal?: AbortSignal) => Promise<Reply>;
 
-export function answererOf(model: Pick<Model, 'ask'>): Answerer {
+/** The model, or its recorded replies. */
+export interface Oracle extends Pick<Model, 'prepare' | 'close'> {
+  answer: Answerer;
+  replies?: Promise<Replies | Fault>;
+}
+
+export function answererOf(
+  ask: (prompt: Prompt, signal: AbortSignal, stampNs: bigint) => Promise<Answer | Fault>,
+): Answerer {
   const pictures = new WeakMap<PictureSpec, Uint8Array>();
   return async (question, signal = new AbortController().signal) => {
     if (question.kind === 'decode') {
       const image = await decodeColor(question.image);
       return isFault(image) ? image : { kind: 'pixels', image };
     }
+    const { context, text, maxTokens, schema } = question;
     const picture = pictures.get(question.picture) ?? (await renderPicture(question.picture));
     pictures.set(question.picture, picture);
-    return model.ask(
-      { context: question.context, text: question.text, picture, maxTokens: question.maxTokens },
-      signal,
-    );
+    return ask({ context, text, picture, maxTokens, schema }, signal, question.frameStampNs);
   };
+}
+
+export function openOracle(options: Settings['model'], progress: Progress, warn: (text: string) => void): Oracle {
+  if (options.replies) {
+    const replies = readReplies(options.replies, warn).catch((error: unknown) =>
+      fault('model_unavailable', reasonOf(error)),
+    );
+    return {
+      replies,
+      answer: answererOf(async (prompt, _, stampNs) => replyFrom(await replies, prompt, stampNs)),
+      prepare: () => replies.then((read) => (isFault(read) ? read : undefined)),
+      close: () => Promise.resolve(),
+    };
+  }
+  const model = openModel(options, progress);
+  const answer = answererOf(async (prompt, signal, stampNs) => {
+    const reply = await model.ask(prompt, signal);
+    if (options.record && !isFault(reply)) {
+      await record(options.record, options.name, prompt, stampNs, reply).catch((error: unknown) =>
+        warn(`A reply could not be saved in ${options.record} (${reasonOf(error)}); decisions go on.`),
+      );
+    }
+    return reply;
+  });
+  return { answer, prepare: () => model.prepare(), close: () => model.close() };
 }
 
 /** Answers until the engine has no more questions. Time stands still meanwhile. */

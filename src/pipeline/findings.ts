@@ -156,12 +156,13 @@ async function frameFindings(survey: Survey): Promise<Finding[]> {
   const { capture, settings } = survey;
   const decoded = await decodeCapture(capture!, settings.depth.unit);
   if (isFault(decoded)) return [finding('error', 'calibration', decoded.detail)];
-  const doubt = doubtAbout(capture!.colorInfo);
+  const doubt = capture!.colorInfo && doubtAbout(capture!.colorInfo);
   const fieldDeg = degrees(2 * Math.atan(decoded.camera.width / 2 / decoded.camera.fx));
   const found = [
     finding(doubt ? 'warning' : 'ok', 'calibration', doubt ?? `The field of view is ${fieldDeg.toFixed(0)}° wide.`),
-    unitFinding(decoded.depth, settings.depth.max_range),
   ];
+  if (!capture!.depth) return found;
+  found.push(unitFinding(decoded.depth, settings.depth.max_range));
   if (capture!.placement)
     return [...found, floorFinding({ stampNs: capture!.stampNs, ...decoded, ...capture!.placement }, survey)];
   const base = baseUnderCamera(decoded);
@@ -174,9 +175,12 @@ async function frameFindings(survey: Survey): Promise<Finding[]> {
 }
 
 export async function findingsOf(survey: Survey, live: boolean): Promise<Finding[]> {
-  const found = [streamFinding(survey, 'color'), streamFinding(survey, 'depth')];
+  const found = (['color', 'depth'] as const)
+    .filter((stream) => survey.topics[stream])
+    .map((stream) => streamFinding(survey, stream));
   if (found.some(({ level }) => level === 'error')) return found;
-  found.push(registrationFinding(survey), clockFinding(survey, live), tfFinding(survey));
+  if (survey.topics.depth) found.push(registrationFinding(survey));
+  found.push(clockFinding(survey, live), tfFinding(survey));
   found.push(
     ...[...survey.complaints].map((complaint) => finding('warning', 'messages', `${complaint} Check its publisher.`)),
   );

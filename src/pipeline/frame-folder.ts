@@ -4,6 +4,7 @@ import { mkdir, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import sharp from 'sharp';
 import { z } from 'zod';
+import type { Settings } from '../config/settings.ts';
 import { readBytes, readText, suggestion } from '../config/text-file.ts';
 import { InputError, isFault, reasonOf } from '../contracts/fault.ts';
 import type { CompressedImage, Rgb } from '../contracts/images.ts';
@@ -23,7 +24,7 @@ const real = z.union([z.number(), z.string().trim().min(1).transform(Number)]).p
 const CameraJson = z.object({
   width: real,
   height: real,
-  k: z.preprocess((value) => (Array.isArray(value) ? value.flat() : value), z.array(real).length(9)),
+  k: z.preprocess((value) => (Array.isArray(value) ? value.flat() : value), z.array(real).length(9)).optional(),
   distortion_model: z.string().default('plumb_bob'),
   d: z.array(real).default([]),
   base_from_optical: z
@@ -59,7 +60,10 @@ function readCameraJson(path: string): z.infer<typeof CameraJson> {
 }
 
 /** Everything is decoded once here, so that a bad file is reported as one. */
-export async function readFrameFolder(folder: string, depthUnitM: number): Promise<{ capture: Capture; image: Rgb }> {
+export async function readFrameFolder(
+  folder: string,
+  { depth, input }: Pick<Settings, 'depth' | 'input'>,
+): Promise<{ capture: Capture; image: Rgb }> {
   if (!existsSync(folder)) throw new InputError(`There is no folder ${folder}; ${CONTENTS}.`);
   const header = { stamp: nsToStamp(0n), frame_id: 'optical' };
   function imageOf(names: string[]): CompressedImage {
@@ -74,17 +78,24 @@ export async function readFrameFolder(folder: string, depthUnitM: number): Promi
     d,
     distortion_model,
   } = readCameraJson(join(folder, 'camera.json'));
+  if (!k && input.field_of_view === 0)
+    throw new InputError(`${join(folder, 'camera.json')} has no k; give its nine numbers, or set input.field_of_view.`);
   const capture: Capture = {
     stampNs: 0n,
     color: imageOf(['color.png', 'color.jpg', 'color.jpeg']),
-    depth: imageOf(['depth.png']),
-    colorInfo: { ...infoOf({ width, height, fx: k[0], fy: k[4], cx: k[2], cy: k[5] }, header), d, distortion_model },
+    depth: depth.source === 'sensor' && existsSync(join(folder, 'depth.png')) ? imageOf(['depth.png']) : undefined,
+    fieldOfViewDeg: input.field_of_view,
+    colorInfo: k && {
+      ...infoOf({ width, height, fx: k[0], fy: k[4], cx: k[2], cy: k[5] }, header),
+      d,
+      distortion_model,
+    },
     rectified: { color: false, depth: false },
     placement: pose
       ? { fixedFromBase: IDENTITY, fixedFromOptical: { ...pose, rotation: normalised(pose.rotation) }, body: [] }
       : undefined,
   };
-  const decoded = await decodeCapture(capture, depthUnitM);
+  const decoded = await decodeCapture(capture, depth.unit);
   const image = isFault(decoded) ? decoded : await decodeColor(capture.color);
   if (isFault(image)) throw new InputError(`${folder}: ${image.detail}`);
   return { capture, image };
@@ -96,8 +107,8 @@ async function registeredDepth(
   capture: Capture,
   depthUnitM: number,
 ): Promise<DepthImage['metresAt']> {
-  const depth = await decodeDepth(capture.depth, depthUnitM);
-  if (!isFault(depth) && isRegistered(capture, depth, camera)) return depth.metresAt;
+  const depth = capture.depth && (await decodeDepth(capture.depth, depthUnitM));
+  if (depth && !isFault(depth) && isRegistered(capture, depth, camera)) return depth.metresAt;
   const cell = (pixel: number, cells: number): number => Math.min(cells - 1, Math.round(pixel / grid.stride));
   return (u, v) => grid.depthM[cell(v, grid.rows) * grid.columns + cell(u, grid.columns)];
 }
@@ -123,9 +134,10 @@ export async function writeFrameFolder(
   try {
     await mkdir(folder, { recursive: true });
     await sharp(image.data, { raw: { width, height, channels: 3 } }).toFile(join(folder, 'color.png'));
-    await sharp(millimetres, { raw: { width, height, channels: 1 } })
-      .toColourspace('grey16')
-      .toFile(join(folder, 'depth.png'));
+    if (capture.depth)
+      await sharp(millimetres, { raw: { width, height, channels: 1 } })
+        .toColourspace('grey16')
+        .toFile(join(folder, 'depth.png'));
     await writeFile(join(folder, 'camera.json'), `${JSON.stringify(json, undefined, 2)}\n`);
   } catch (error) {
     throw new InputError(`Cannot write to ${folder} (${reasonOf(error)}); give a writable folder.`);

@@ -14,7 +14,7 @@ import type { Capture } from '../sensing/capture.ts';
 import { Intake, type Topics } from '../sensing/intake.ts';
 import type { Answerer } from './answer.ts';
 import { feed, type Input } from './inputs.ts';
-import { Observer, type Observed, type Perceiver } from './observer.ts';
+import { eventOf, Observer, type Observed, type Perceiver } from './observer.ts';
 import { whereaboutsAt } from './whereabouts.ts';
 
 export interface LiveHost {
@@ -99,7 +99,7 @@ export class LiveLoop {
   receive(input: Input): void {
     const nowNs = this.#now();
     if (input.kind === 'image') {
-      if (!this.#active) return;
+      if (!this.#active || (input.stream === 'depth' && this.#settings.depth.source !== 'sensor')) return;
       const problem = stampProblem(this.#topics[input.stream], input.image, nowNs, this.#settings.input.timeout);
       if (problem) return this.drop(problem);
     }
@@ -177,7 +177,7 @@ export class LiveLoop {
     if (seen.rebased) this.#step({ kind: 'reset' });
     this.trouble = undefined;
     this.framesUsed++;
-    this.#step({ kind: 'seen', frame: seen.frame, observation: seen.observation });
+    this.#step(eventOf(seen));
     this.#host.onFrame(seen);
   }
 

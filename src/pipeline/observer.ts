@@ -1,8 +1,9 @@
 // From a capture to what the engine is shown.
 import type { Settings } from '../config/settings.ts';
-import { isFault, type Fault } from '../contracts/fault.ts';
-import { IDENTITY, radians, type Rigid } from '../geometry/rigid.ts';
-import { perceive, type Observation, type SceneOptions } from '../scene/perceive.ts';
+import { fault, isFault, type Fault } from '../contracts/fault.ts';
+import type { Sighted } from '../decision/engine.ts';
+import { BODY_FROM_OPTICAL, IDENTITY, radians, type Rigid } from '../geometry/rigid.ts';
+import { bareFloor, perceive, type Observation, type SceneOptions } from '../scene/perceive.ts';
 import { baseUnderCamera } from '../scene/support.ts';
 import { decodeCapture, type Capture } from '../sensing/capture.ts';
 import type { Frame, View } from '../sensing/frame.ts';
@@ -11,10 +12,22 @@ export type Perceiver = (view: View, options: SceneOptions) => Promise<Observati
 
 export interface Observed {
   frame: Frame;
-  observation: Observation;
+  /** A fault if the picture is all that there is. */
+  observation: Observation | Fault;
   /** The base has been put under a camera with no robot, so what was remembered is in another frame. */
   rebased: boolean;
 }
+
+const NO_DEPTH = fault(
+  'no_depth',
+  'Without depth there is a side but no goal; add a depth camera, or set depth.source to floor with a model that draws boxes.',
+);
+const NO_POSE = fault('no_transform', 'depth.source floor needs the camera’s height and tilt; give its pose.');
+/** Sides need no more of a camera with no robot than that it is upright. */
+const UPRIGHT: Rigid = { ...BODY_FROM_OPTICAL, translation: [0, 0, 1] };
+
+export const eventOf = (seen: Observed | Fault): Sighted =>
+  isFault(seen) ? { kind: 'dropped', fault: seen } : { kind: 'seen', frame: seen.frame, observation: seen.observation };
 
 function isStillUnderBase(observation: Observation | Fault): boolean {
   if (isFault(observation)) return observation.status !== 'bad_calibration';
@@ -39,6 +52,14 @@ export class Observer {
       ...(capture.placement ?? { fixedFromBase: IDENTITY, fixedFromOptical: this.#baseFromOptical! }),
     });
 
+    if (!capture.depth) {
+      const onFloor = settings.depth.source === 'floor' && settings.model.profile.locator === 'boxes';
+      const rebased = !capture.placement && !this.#baseFromOptical;
+      this.#baseFromOptical = UPRIGHT;
+      const observation = !onFloor ? NO_DEPTH : capture.placement ? bareFloor(viewOf()) : NO_POSE;
+      return { frame: { ...viewOf(), color: capture.color }, observation, rebased };
+    }
+
     let observation = capture.placement || this.#baseFromOptical ? await this.#perceive(viewOf(), settings) : undefined;
     const rebased = !observation || (!capture.placement && !isStillUnderBase(observation));
     if (rebased) {
@@ -47,7 +68,7 @@ export class Observer {
       this.#baseFromOptical = base;
       observation = await this.#perceive(viewOf(), settings);
     }
-    return isFault(observation)
+    return isFault(observation) && observation.status !== 'no_depth'
       ? observation
       : { frame: { ...viewOf(), color: capture.color }, observation: observation!, rebased };
   }

@@ -9,7 +9,7 @@ import type { Capture } from '../sensing/capture.ts';
 import { Intake, type Dropped, type Topics } from '../sensing/intake.ts';
 import type { Answerer } from './answer.ts';
 import { feed, type Input } from './inputs.ts';
-import { Observer } from './observer.ts';
+import { eventOf, Observer } from './observer.ts';
 import { whereaboutsAt } from './whereabouts.ts';
 
 export interface ReplayJob {
@@ -19,8 +19,12 @@ export interface ReplayJob {
   answer: Answerer;
   /** The result of an inquiry arrives this long after its frame. */
   delayNs: bigint;
+  /** The task begins with the first frame from this time on, unless that is an hour or more away. */
+  taskFromNs?: bigint;
   warn(text: string): void;
 }
+
+const HOUR_NS = 3_600_000_000_000n;
 
 export interface Replayed {
   capture: Capture | Dropped;
@@ -35,6 +39,7 @@ export async function* replayInputs(
   const { settings, task } = job;
   const [intake, observer, engine] = [new Intake(job.topics, settings), new Observer(), new Engine(settings)];
   let pending: Asked | undefined;
+  let begun = false;
   function step(event: Event): Decision {
     const { decision, ask, cancel } = engine.step(event);
     pending = ask ?? (cancel === undefined ? pending : undefined);
@@ -43,13 +48,13 @@ export async function* replayInputs(
 
   async function play(capture: Capture | Dropped): Promise<Replayed> {
     const atNs = capture.stampNs;
+    const waitNs = (job.taskFromNs ?? 0n) - atNs;
     const seen = isFault(capture) ? capture : await observer.observe(capture, settings);
     const where = whereaboutsAt(intake.tf, settings, task, atNs);
     if (isFault(seen)) job.warn(`A frame was dropped. ${seen.detail}`);
     else if (seen.rebased) step({ kind: 'reset', atNs });
-    let decision = step(
-      isFault(seen) ? { kind: 'dropped', atNs, where, fault: seen } : { kind: 'seen', atNs, where, ...seen },
-    );
+    let decision = step({ ...eventOf(seen), atNs, where });
+    if (!begun && (waitNs <= 0n || waitNs > HOUR_NS)) [decision, begun] = [step({ kind: 'task', atNs, task }), true];
     while (pending && atNs >= pending.frameStampNs + job.delayNs) {
       const question = pending;
       pending = undefined;
@@ -58,7 +63,6 @@ export async function* replayInputs(
     return { capture, decision, engine };
   }
 
-  step({ kind: 'task', atNs: 0n, task });
   for await (const { input, atNs } of inputs) {
     const { restarted, complaint = input.kind === 'info' ? doubtAbout(input.info) : undefined } = feed(
       intake,

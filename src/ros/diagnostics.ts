@@ -85,13 +85,15 @@ export class Diagnostics {
 
   /** An image topic on which nothing has ever come. */
   #silence(mismatches: string[]): Fault | undefined {
-    const stream = (['color', 'depth'] as const).find((each) => this.#loop.intake.counts[each] === 0);
+    const stream = (['color', 'depth'] as const).find(
+      (each) => this.#topics[each] && this.#loop.intake.counts[each] === 0,
+    );
     if (!stream) return undefined;
     const topic = this.#topics[stream];
     const publishers = this.#node.getPublishersInfoByTopic(topic).length;
     const advice =
       mismatches.find((text) => text.includes(`${topic} `)) ??
-      'start the camera or remap the topic; `sidewise doctor` finds it.';
+      `start the camera or remap the topic; ${stream === 'color' ? '`sidewise doctor` finds it' : 'if it has no depth, set depth.source'}.`;
     return fault(
       'no_input',
       `Nothing has come on ${topic}, which has ${publishers} publisher${publishers === 1 ? '' : 's'}; ${advice}`,

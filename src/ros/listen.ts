@@ -12,7 +12,7 @@ import { mismatchesOf, simulatedTime, subscribeInputs, wallTimeNs } from './subs
 
 const DISCOVERY_MS = { first: 1500, step: 500, tries: 6 };
 
-async function discover(node: Node, given: { image?: string; depth?: string }): Promise<Topics> {
+async function discover(node: Node, given: { image?: string; depth?: string }, withDepth: boolean): Promise<Topics> {
   await sleep(DISCOVERY_MS.first);
   for (let tries = 1; ; tries++, await sleep(DISCOVERY_MS.step)) {
     const published = node.getTopicNamesAndTypes().filter(({ name }) => node.getPublishersInfoByTopic(name).length > 0);
@@ -20,6 +20,7 @@ async function discover(node: Node, given: { image?: string; depth?: string }): 
       return findCamera(
         published.map(({ name, types }): Topic => ({ name, type: types[0] })),
         given,
+        withDepth,
       );
     } catch (error) {
       if (tries === DISCOVERY_MS.tries) throw error;
@@ -38,7 +39,7 @@ export async function listen(
     const node = new rcl.Node(`sidewise_doctor_${process.pid}`);
     const simulatedNs = simulatedTime(rcl, node);
     node.spin();
-    const topics = await discover(node, given);
+    const topics = await discover(node, given, settings.depth.source === 'sensor');
     const survey = new Survey(topics, settings);
     subscribeInputs(
       rcl,

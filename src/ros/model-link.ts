@@ -1,8 +1,8 @@
 // The node's model: it can be replaced while running, and its health is known.
+import type { Settings } from '../config/settings.ts';
 import { isFault, type Fault } from '../contracts/fault.ts';
 import type { Progress } from '../contracts/progress.ts';
-import { openModel, type Model, type ModelOptions } from '../model/model.ts';
-import { answererOf } from '../pipeline/answer.ts';
+import { openOracle, type Answerer, type Oracle } from '../pipeline/answer.ts';
 import type { Log } from './log.ts';
 
 const PROGRESS_MS = 5000;
@@ -12,26 +12,26 @@ export class ModelLink {
   /** Why the last request failed, until one succeeds. */
   fault?: Fault;
   readonly #progress: Progress;
-  #model: Model;
+  readonly #warn: Log['warn'];
+  #model: Oracle;
   #closed = false;
 
-  constructor(options: ModelOptions, { logger }: Log) {
+  constructor(options: Settings['model'], { logger, warn }: Log) {
+    this.#warn = warn;
     let loggedMs = 0;
     this.#progress = (label, done, total) => {
       if (performance.now() - loggedMs < PROGRESS_MS) return;
       loggedMs = performance.now();
       logger.info(`Importing the model: ${label}, ${Math.floor((100 * done) / total)}%`);
     };
-    this.#model = openModel(options, this.#progress);
+    this.#model = openOracle(options, this.#progress, warn);
   }
 
-  readonly answer = answererOf({
-    ask: async (prompt, signal) => {
-      const reply = await this.#model.ask(prompt, signal);
-      if (!signal.aborted) this.fault = isFault(reply) ? reply : undefined;
-      return reply;
-    },
-  });
+  readonly answer: Answerer = async (question, signal) => {
+    const reply = await this.#model.answer(question, signal);
+    if (question.kind === 'model' && !signal?.aborted) this.fault = isFault(reply) ? reply : undefined;
+    return reply;
+  };
 
   /** Checks the model now, so that a missing one is reported before the first task, and again until it is there. */
   prepare(): void {
@@ -43,9 +43,9 @@ export class ModelLink {
     });
   }
 
-  reopen(options: ModelOptions): void {
+  reopen(options: Settings['model']): void {
     void this.#model.close();
-    this.#model = openModel(options, this.#progress);
+    this.#model = openOracle(options, this.#progress, this.#warn);
     this.prepare();
   }
 

@@ -44,7 +44,11 @@ export class SidewiseNode {
     const [color, depth, colorInfo, depthInfo] = ['image', 'depth', 'camera_info', 'depth_camera_info'].map((name) =>
       node.resolveTopicName(name),
     );
-    const topics = { color, depth, colorInfo, depthInfo };
+    const topics = {
+      color,
+      colorInfo,
+      ...(parameters['depth.source'] === 'sensor' ? { depth, depthInfo } : { depth: '', depthInfo: '' }),
+    };
     this.#parameters = parameters;
     this.#settings = settingsOf(parameters);
     this.#model = new ModelLink(this.#settings.model, this.log);

@@ -14,7 +14,7 @@ const imageType = (topic: string): string => (isCompressedTopic(topic) ? TYPES.c
 
 /** Best effort, which hears every publisher. All but the images come raw: rclnodejs would build an object for each field. */
 export function subscribeInputs(rcl: Rcl, node: Node, topics: Topics, receive: (input: Input) => void): void {
-  for (const stream of ['color', 'depth'] as const) {
+  for (const stream of (['color', 'depth'] as const).filter((each) => topics[each])) {
     node.createSubscription<ImageMessage>(imageType(topics[stream]), topics[stream], qosOf(rcl, 'sensor', 5), (image) =>
       receive({ kind: 'image', stream, image }),
     );
@@ -55,7 +55,7 @@ export function simulatedTime(rcl: Rcl, node: Node): () => bigint {
 /** Publishers that can never be heard. DDS itself stays silent about them. */
 export function mismatchesOf(node: Node, topics: Topics, reliableTopics: string[] = []): string[] {
   const [tf, tfStatic] = ['/tf', '/tf_static'].map((topic) => node.resolveTopicName(topic));
-  return [topics.color, topics.depth, tf, tfStatic, ...reliableTopics].flatMap((topic) =>
+  return [topics.color, topics.depth, tf, tfStatic, ...reliableTopics].filter(Boolean).flatMap((topic) =>
     node
       .getPublishersInfoByTopic(topic)
       .flatMap(({ node_name, topic_type, qos_profile: { reliability, durability } }) => {

@@ -19,6 +19,8 @@ export interface Scene {
   frame: Frame;
   support: Plane;
   blindRadiusM: number;
+  /** There is no depth: only named things are known, and the floor is taken to be free. */
+  assumed: boolean;
   tracks: Track[];
   /** By track id, for the tracks that this frame shows. */
   visible: Map<number, Segment>;
@@ -62,7 +64,7 @@ export class Memory {
   }
 
   update(frame: Frame, observation: Observation, interest: Interest): void {
-    const { support, segments, blindRadiusM } = observation;
+    const { support, segments, blindRadiusM, assumed = false } = observation;
     const sight = sightOf(frame);
     const known = this.scene?.tracks ?? [];
     const kept = interest.named.union(interest.inUse);
@@ -71,7 +73,13 @@ export class Memory {
     const underfootM = kind === 'mobile' && frame.body ? Math.max(0.6, blindRadiusM) + radius : -1;
     const base = frame.fixedFromBase.translation;
     const isUnderfoot = ({ box }: Track): boolean => distanceToPolygon(base, footprint(box)) < underfootM;
-    const { matched, fresh, absorbed } = associate(known, kept, segments, sight, support);
+    const { matched, fresh, absorbed } = associate(
+      known.filter(({ placedBy }) => !placedBy),
+      kept,
+      segments,
+      sight,
+      support,
+    );
     const tracks = known
       .filter(({ id }) => !absorbed.has(id))
       .map((track) =>
@@ -93,22 +101,29 @@ export class Memory {
       frame,
       support,
       blindRadiusM,
+      assumed,
       tracks: tracks.filter((track) => !surplus.has(track)),
       visible: matched,
       occupied: space.occupied,
-      groundAt: (point) => space.groundAt(point),
+      groundAt: (point) => (assumed ? 'seen' : space.groundAt(point)),
     };
   }
 
-  /** Replaces a track by its parts, as `seen` showed them: both there and in the present scene. Returns their ids. */
-  split(seen: Scene, id: number, parts: Segment[]): number[] {
-    const tracks = parts.map((part) => startTrack(this.#nextId++, part, sightOf(seen.frame), true));
+  /** Replaces tracks by what `seen` showed in their place: both there and in the present scene. Returns the new ids. */
+  replace(seen: Scene, ids: number[], segments: Segment[], newIds = segments.map(() => this.#nextId++)): number[] {
+    const tracks = segments.map((segment, i) => startTrack(newIds[i], segment, sightOf(seen.frame), true));
     for (const scene of new Set([seen, this.scene ?? seen])) {
-      scene.tracks = [...scene.tracks.filter((track) => track.id !== id), ...tracks];
-      scene.visible.delete(id);
+      scene.tracks = [...scene.tracks.filter(({ id }) => !ids.includes(id)), ...tracks];
+      for (const id of ids) scene.visible.delete(id);
     }
-    for (const [index, track] of tracks.entries()) seen.visible.set(track.id, parts[index]);
-    return tracks.map((track) => track.id);
+    for (const [i, id] of newIds.entries()) seen.visible.set(id, segments[i]);
+    return newIds;
+  }
+
+  /** A thing that depth does not show is still where it was. */
+  confirm(id: number, lastSeenNs: bigint): void {
+    if (this.scene)
+      this.scene.tracks = this.scene.tracks.map((track) => (track.id === id ? { ...track, lastSeenNs } : track));
   }
 
   #hasEnded(
@@ -121,6 +136,8 @@ export class Memory {
     const unseenS = toSeconds(nowNs - track.lastSeenNs);
     if (track.misses >= 3 || (track.misses >= 2 && unseenS > 1)) return true;
     if (isMoving(track)) return unseenS > (feared.has(track.id) ? duration : coast);
+    // Depth cannot show that it has gone, so it needs confirming.
+    if (track.placedBy) return unseenS > duration;
     if (inUse.has(track.id)) return false;
     const glimpsed = track.hits === 1 && !track.isPart && !named.has(track.id);
     return glimpsed ? unseenS > coast : unseenS > duration && !isUnderfoot(track);

@@ -1,7 +1,7 @@
 // Depth proposes: what stands on the support surface, in the fixed frame. Pure, so that it can run in a worker.
 import { fault, isFault, type Fault } from '../contracts/fault.ts';
 import { distanceToPolygon, footprint, planarDistance, spanOf } from '../geometry/planar.ts';
-import { distance, dot, lerp, minus, type Vec3 } from '../geometry/rigid.ts';
+import { distance, dot, lerp, minus, UP, type Vec3 } from '../geometry/rigid.ts';
 import type { View } from '../sensing/frame.ts';
 import { backProject, depthNoiseM, pointAt, type Cloud } from './cloud.ts';
 import { aboveGround, dropsOf } from './ground.ts';
@@ -25,8 +25,12 @@ export interface Observation {
   drops: Vec3[];
   /** Nearer to the base than this, the camera cannot see the ground. */
   blindRadiusM: number;
+  /** There is no depth, and the floor is taken to be level and free. */
+  assumed?: boolean;
 }
 
+/** A wheel takes this much, and an error in the floor's tilt makes as much out of nothing. */
+const DRIVABLE_M = 0.02;
 const LEAST_CELLS = 12;
 const LEAST_FLOATING_CELLS = 40;
 const LEAST_SCRAP_CELLS = 5;
@@ -37,6 +41,11 @@ const LINK_RADIUS_M = 0.12;
 
 export const occupiedCellM = ({ robot }: Pick<SceneOptions, 'robot'>): number => Math.max(0.02, robot.radius / 5);
 export const cellKey = ([x, y]: Vec3, sizeM: number): number => Math.round(x / sizeM) * 2 ** 26 + Math.round(y / sizeM);
+
+export function bareFloor({ fixedFromBase }: View): Observation {
+  const support = { normal: UP, offset: fixedFromBase.translation[2], share: 0, roughness: 0 };
+  return { support, segments: [], occupied: [], drops: [], blindRadiusM: 0, assumed: true };
+}
 
 export function perceive(view: View, options: SceneOptions): Observation | Fault {
   const cloud = backProject(view, options.depth.max_range);
@@ -141,13 +150,14 @@ function isTheArm({ outline, centroid }: Segment, { body, fixedFromBase }: View,
 
 function occupiedCells(cloud: Cloud, groups: Iterable<number>[], support: PlaneFit, options: SceneOptions): Vec3[] {
   const sizeM = occupiedCellM(options);
-  const ceilingM = options.robot.kind === 'mobile' ? options.robot.height : Infinity;
+  const [lowestM, ceilingM] = options.robot.kind === 'mobile' ? [DRIVABLE_M, options.robot.height] : [0, Infinity];
   const highest = new Map<number, Vec3>();
   for (const cells of groups) {
     for (const cell of cells) {
       const point = pointAt(cloud, cell);
       const key = cellKey(point, sizeM);
-      if (heightOver(support, point) < ceilingM && point[2] > (highest.get(key)?.[2] ?? -Infinity))
+      const heightM = heightOver(support, point);
+      if (heightM > lowestM && heightM < ceilingM && point[2] > (highest.get(key)?.[2] ?? -Infinity))
         highest.set(key, point);
     }
   }

@@ -15,6 +15,7 @@ import {
   type Vec3,
 } from '../geometry/rigid.ts';
 import { cellSpacingM, depthNoiseM, pointAt, spread, type Cloud, type Sight } from './cloud.ts';
+import { pixelBoxOf } from './grid-regions.ts';
 import { surfaceZ, type Plane } from './plane.ts';
 
 export interface Segment {
@@ -30,6 +31,8 @@ export interface Segment {
   box: Box;
   errorM: number;
   cut: boolean;
+  /** Depth does not show it: it was found in the picture, and placed by the surface behind it or the floor under it. */
+  placedBy?: 'surface' | 'floor';
 }
 
 const FIT_POINTS = 160;
@@ -102,17 +105,12 @@ export function describeSegment(
   sight: Sight,
   support: Plane,
 ): Segment {
-  const { columns, stride } = sight.depth;
   const points = new Float64Array(cells.length * 3);
   const centroid: Vec3 = [0, 0, 0];
-  let [left, upper, right, lower, bottom, top] = [Infinity, Infinity, 0, 0, Infinity, -Infinity];
+  let [bottom, top] = [Infinity, -Infinity];
   for (let i = 0; i < cells.length; i++) {
     for (let axis = 0; axis < 3; axis++)
       centroid[axis] += (points[i * 3 + axis] = cloud[indices[i] * 3 + axis]) / cells.length;
-    left = Math.min(left, cells[i] % columns);
-    right = Math.max(right, cells[i] % columns);
-    upper = Math.min(upper, Math.floor(cells[i] / columns));
-    lower = Math.max(lower, Math.floor(cells[i] / columns));
     bottom = Math.min(bottom, points[i * 3 + 2]);
     top = Math.max(top, points[i * 3 + 2]);
   }
@@ -124,19 +122,14 @@ export function describeSegment(
   if (bottom - groundZ < Math.max(0.4 * (top - groundZ), 0.02 * rangeM + 0.01)) bottom = groundZ;
   const yawRad = fitYaw(spread(cells.length, FIT_POINTS).map((i) => pointAt(points, i)));
   const outline = trimmedOutline(points, yawRad);
-  const seen = enclose(outline, yawRad, bottom, top);
+  const seen = enclose(outline, yawRad, bottom, Math.max(top, bottom + 0.002));
   // The true edge lies between the last cell on the thing and the first one off it.
   const box = withUnseenSide({ ...seen, size: plus(seen.size, [spacingM, spacingM, 0]) }, camera);
-  const [width, height] = [sight.camera.width, sight.camera.height];
+
   return {
     cells: Int32Array.from(cells),
     points,
-    pixelBox: [
-      Math.max(0, (left - 1) * stride + 1),
-      Math.max(0, (upper - 1) * stride + 1),
-      Math.min(width, (right + 1) * stride),
-      Math.min(height, (lower + 1) * stride),
-    ],
+    pixelBox: pixelBoxOf(cells, sight.depth, sight.camera),
     centroid,
     outline,
     box,

@@ -35,6 +35,7 @@ export interface Track {
   misses: number;
   /** Split off by colour or height: depth alone would merge it with its neighbour again. */
   isPart: boolean;
+  placedBy?: Segment['placedBy'];
   /** Points of its surface when last seen. */
   samples: Vec3[];
   /** Until it has been seen whole: all of it that has shown, and the widest single view of it. */
@@ -80,6 +81,7 @@ export function startTrack(id: number, segment: Segment, sight: TimedSight, isPa
     hits: 1,
     misses: 0,
     isPart,
+    placedBy: segment.placedBy,
     samples,
     pieced: segment.cut ? { outline: segment.outline, widestM: spanOf(segment.box) } : undefined,
     filter: segment.cut ? undefined : startFilter(segment.centroid, sigmaOf(segment), sight.stampNs),

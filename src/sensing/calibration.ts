@@ -36,7 +36,10 @@ export function cameraFromInfo(
   const [fx, cx, fy, cy] = usesP ? [0, 2, 5, 6].map((i) => info.p[i]) : [0, 2, 4, 5].map((i) => info.k[i]);
   const matrix = usesP ? 'p' : 'k';
   if (![fx, fy, cx, cy].every(Number.isFinite) || fx <= 0 || fy <= 0)
-    return bad(`has no focal length in ${matrix} (fx ${fx}, fy ${fy})`);
+    return bad(
+      `has no focal length in ${matrix} (fx ${fx}, fy ${fy})`,
+      'calibrate the camera, or set input.field_of_view',
+    );
   if (cx <= 0 || cy <= 0 || cx >= info.width || cy >= info.height) {
     return bad(`puts the principal point in ${matrix} (${cx}, ${cy}) outside its ${info.width}x${info.height} image`);
   }
@@ -82,6 +85,7 @@ export function cameraFromInfo(
 
 /** A calibration that is possible but unlikely: typically one made for another resolution. */
 export function doubtAbout({ k, width, height }: CameraInfo): string | undefined {
+  if (k[0] === 0) return undefined;
   if (Math.abs(k[2] / width - 0.5) < 0.15 && Math.abs(k[5] / height - 0.5) < 0.15) return undefined;
   return `The principal point (${k[2]}, ${k[5]}) is far from the middle of the ${width}x${height} image; check the calibration.`;
 }

@@ -1,12 +1,12 @@
 // A colour and a depth message that belong together, and their conversion to a depth grid and a camera.
 import { fault, isFault, type Fault } from '../contracts/fault.ts';
 import type { ImageMessage } from '../contracts/images.ts';
-import type { Camera } from '../geometry/camera.ts';
+import { pinhole, type Camera } from '../geometry/camera.ts';
 import { IDENTITY, type Rigid } from '../geometry/rigid.ts';
 import { cameraFromInfo, type CameraInfo } from './calibration.ts';
 import { colorSize } from './color.ts';
 import { decodeDepth } from './depth.ts';
-import type { DepthGrid, View } from './frame.ts';
+import { emptyGrid, type DepthGrid, type View } from './frame.ts';
 import type { Size } from './image-limits.ts';
 import { register, thin } from './registration.ts';
 
@@ -15,8 +15,10 @@ export type Placement = Pick<View, 'fixedFromOptical' | 'fixedFromBase' | 'body'
 export interface Capture {
   stampNs: bigint;
   color: ImageMessage;
-  colorInfo: CameraInfo;
-  depth: ImageMessage;
+  colorInfo?: CameraInfo;
+  /** Stands in for a calibration that is missing or empty; 0 if there is none. */
+  fieldOfViewDeg: number;
+  depth?: ImageMessage;
   depthInfo?: CameraInfo;
   /** Only when the two images name different frames. */
   colorFromDepth?: Rigid;
@@ -31,18 +33,22 @@ const sameOptics = (a: CameraInfo, b: CameraInfo): boolean =>
 /** Equal size alone proves nothing. */
 export function isRegistered({ colorInfo, depthInfo, colorFromDepth }: Capture, depth: Size, color: Size): boolean {
   const sameSize = depth.width === color.width && depth.height === color.height;
-  return !colorFromDepth && sameSize && (!depthInfo || sameOptics(colorInfo, depthInfo));
+  return !colorFromDepth && sameSize && (!depthInfo || !colorInfo || sameOptics(colorInfo, depthInfo));
 }
 
 export async function decodeCapture(
   capture: Capture,
   depthUnitM: number,
 ): Promise<{ camera: Camera; depth: DepthGrid } | Fault> {
-  const { colorInfo, depthInfo, colorFromDepth, rectified } = capture;
+  const { colorInfo, depthInfo, colorFromDepth, rectified, fieldOfViewDeg } = capture;
   const size = await colorSize(capture.color);
   if (isFault(size)) return size;
-  const camera = cameraFromInfo(colorInfo, size, rectified.color);
+  const calibrated = colorInfo && (colorInfo.k[0] !== 0 || fieldOfViewDeg === 0);
+  const camera = calibrated
+    ? cameraFromInfo(colorInfo, size, rectified.color)
+    : pinhole(size.width, size.height, fieldOfViewDeg);
   if (isFault(camera)) return camera;
+  if (!capture.depth) return { camera, depth: emptyGrid(camera) };
   const depth = await decodeDepth(capture.depth, depthUnitM);
   if (isFault(depth)) return depth;
 

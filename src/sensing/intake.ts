@@ -11,11 +11,12 @@ import { placementAt, type FrameNames } from './placement.ts';
 export interface IntakeOptions {
   frames: FrameNames;
   autoBase: boolean;
-  input: { max_skew: number; lens: 'auto' | 'raw' | 'rectified' };
+  input: { max_skew: number; field_of_view: number; lens: 'auto' | 'raw' | 'rectified' };
 }
 
 export interface Topics {
   color: string;
+  /** Empty for a camera without. */
   depth: string;
   colorInfo: string;
   depthInfo: string;
@@ -23,7 +24,11 @@ export interface Topics {
 
 export type Dropped = Fault & { stampNs: bigint };
 
-type Pair = Record<Stream, Stamped<ImageMessage>> & { sinceNs: bigint };
+interface Pair {
+  color: Stamped<ImageMessage>;
+  depth?: Stamped<ImageMessage>;
+  sinceNs: bigint;
+}
 
 /** How long a pair waits for its TF and camera info. */
 const PATIENCE_NS = toNs(0.5);
@@ -70,6 +75,7 @@ export class Intake {
       return;
     }
     this.#newestNs[stream] = stampNs;
+    if (!this.#topics.depth) return void this.#waiting.push({ color: { stampNs, message }, sinceNs: nowNs });
     const { pair, unpaired } = this.#pairing.add(stream, { stampNs, message }, this.options.input.max_skew);
     this.#dropUnpaired(unpaired);
     if (pair) this.#waiting.push({ ...pair, sinceNs: nowNs });
@@ -114,18 +120,21 @@ export class Intake {
     const { frames, autoBase, input } = this.options;
     const { color: colorInfo, depth: depthInfo } = this.info;
     const waitFor = (detail: string): TfFault => ({ ...fault('bad_calibration', detail), early: true });
-    if (!colorInfo)
-      return waitFor(`No camera info has come on ${this.#topics.colorInfo}; publish it, or name the right topic.`);
-    const optical = frameName(color.message.header.frame_id || colorInfo.header.frame_id);
-    const depthOptical = frameName(depth.message.header.frame_id) || optical;
+    if (!colorInfo && input.field_of_view === 0)
+      return waitFor(
+        `No camera info has come on ${this.#topics.colorInfo}; publish it, name the right topic, or set input.field_of_view.`,
+      );
+    const optical = frameName(color.message.header.frame_id || (colorInfo?.header.frame_id ?? ''));
+    const depthStampNs = (depth ?? color).stampNs;
+    const depthOptical = frameName(depth?.message.header.frame_id ?? '') || optical;
     if (depthOptical !== optical && !depthInfo) {
       return waitFor(
         `Depth is in ${depthOptical} and colour in ${optical}; switch on the driver's alignment, or publish ${this.#topics.depthInfo}.`,
       );
     }
-    const between = depthOptical === optical ? undefined : this.tf.lookup(optical, depthOptical, depth.stampNs);
+    const between = depthOptical === optical ? undefined : this.tf.lookup(optical, depthOptical, depthStampNs);
     if (isFault(between)) return between;
-    const placement = autoBase ? undefined : placementAt(this.tf, frames, optical, color.stampNs, depth.stampNs);
+    const placement = autoBase ? undefined : placementAt(this.tf, frames, optical, color.stampNs, depthStampNs);
     if (isFault(placement)) return placement;
 
     const isRectified = (stream: Stream): boolean =>
@@ -136,7 +145,8 @@ export class Intake {
       stampNs: color.stampNs,
       color: color.message,
       colorInfo,
-      depth: depth.message,
+      fieldOfViewDeg: input.field_of_view,
+      depth: depth?.message,
       depthInfo: describesDepth ? depthInfo : undefined,
       colorFromDepth: between?.targetFromSource,
       rectified: { color: isRectified('color'), depth: isRectified('depth') },

@@ -54,11 +54,6 @@ export function mountPose({ position, yaw = 0, pitch = 0, roll = 0 }: Mount): Ri
   ].reduce(compose);
 }
 
-export function pinhole(width: number, height: number, fieldOfViewDeg = 70): Camera {
-  const focal = width / 2 / Math.tan(radians(fieldOfViewDeg) / 2);
-  return { width, height, fx: focal, fy: focal, cx: (width - 1) / 2, cy: (height - 1) / 2 };
-}
-
 /** With `random`, depth gets a stereo camera's noise. */
 export function render(solids: Solid[], camera: Camera, worldFromOptical: Rigid, random?: () => number): Rendering {
   const { width, height } = camera;

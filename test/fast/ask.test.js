@@ -44,7 +44,7 @@ test('a frame with no pose gets a base under its camera', async () => {
 
 describe('bad input gets one line, never a stack trace', () => {
   test.each([
-    ['a missing file', (folder) => rmSync(join(folder, 'depth.png')), /depth.png: there is no such file/],
+    ['a missing file', (folder) => rmSync(join(folder, 'color.png')), /color.png: there is no such file/],
     ['a missing folder', (folder) => rmSync(folder, { recursive: true }), /no folder/],
     [
       'depth of the wrong size',

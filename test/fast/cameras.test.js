@@ -1,8 +1,9 @@
 // "report N" and "fault N" are the rows of docs/faults.md.
 import { describe, expect, test } from 'vitest';
+import { pinhole } from '../../src/geometry/camera.ts';
 import { BODY_FROM_OPTICAL, compose, distance, fromXyz, IDENTITY, invert, yawPose } from '../../src/geometry/rigid.ts';
 import { infoOf } from '../../src/sensing/calibration.ts';
-import { asMessages, mountPose, pinhole, render } from '../../src/synthetic/render.ts';
+import { asMessages, mountPose, render } from '../../src/synthetic/render.ts';
 import { ball, box, FORWARD, headerAt, START_S, tfInput, World } from '../support/world.js';
 
 const SCENE = [box('blue box', 2, 0), ball('red ball', 3, 0.9)];
@@ -75,12 +76,12 @@ describe('depth', () => {
     );
   });
 
-  test('fault 12: no depth at the target, or none at all, is no goal', async () => {
+  test('fault 12: no depth at the target, or none at all, is no goal at the target', async () => {
     function blankTarget({ depth, things }) {
       const [x0, y0, x1, y1] = things[1].box;
       for (let row = y0; row < y1; row++) floatsOf(depth).fill(NaN, row * depth.width + x0, row * depth.width + x1);
     }
-    expectRefused(await decide(blankTarget), 'not_found', /red ball/);
+    expect((await decide(blankTarget)).detail).toMatch(/target has no depth/);
     expectRefused(await decide(({ depth }) => floatsOf(depth).fill(NaN)), 'no_depth', /depth.unit/);
   });
 

@@ -3,7 +3,7 @@ import sharp from 'sharp';
 import { describe, expect, test } from 'vitest';
 import { decodeImage, decodeInfo, decodeTf, TYPES } from '../../src/bag/cdr.ts';
 import { isFault } from '../../src/contracts/fault.ts';
-import { pinhole } from '../../src/synthetic/render.ts';
+import { pinhole } from '../../src/geometry/camera.ts';
 import { infoOf } from '../../src/sensing/calibration.ts';
 import { decodeColor } from '../../src/sensing/color.ts';
 import { decodeDepth } from '../../src/sensing/depth.ts';

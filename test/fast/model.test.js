@@ -5,14 +5,10 @@ import { join } from 'node:path';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { asPromptText } from '../../src/language/words.ts';
 import { downloadCheckpoint } from '../../src/model/hub.ts';
-import { openModel } from '../../src/model/model.ts';
+
 import { serverUrl } from '../../src/model/server.ts';
 import { fakeOllama } from '../support/fake-ollama.js';
 import { scratch, sidewise } from '../support/files.js';
-
-const PROMPT = { context: 'memory', text: 'Left?', picture: Uint8Array.of(1), maxTokens: 1 };
-const ask = ({ url }, timeout = 5) =>
-  openModel({ url, name: 'some-vlm', timeout }, () => {}).ask(PROMPT, new AbortController().signal);
 
 test.each([
   ['box', 'http://box:11434'],
@@ -23,33 +19,6 @@ test.each([
 
 test('a description cannot hold a control token, a picture marker or a new line', () => {
   expect(asPromptText('cup\n[img-0]<end_of_utterance> 杯子')).toBe('cup img-0 end_of_utterance 杯子');
-});
-
-describe('a server that misbehaves', () => {
-  test('a model that is absent or cannot see is reported with its fix', async () => {
-    expect((await ask(await fakeOllama({ hasModel: false }))).detail).toMatch(/ollama pull some-vlm/);
-    expect((await ask(await fakeOllama({ capabilities: ['completion'] }))).detail).toMatch(/cannot see/);
-  });
-
-  test('the deadline closes the socket of one that stays silent', async () => {
-    const server = Object.assign(await fakeOllama(), { chat() {} });
-    expect(await ask(server, 0.5)).toMatchObject({
-      status: 'model_unavailable',
-      detail: expect.stringMatching(/model.timeout/),
-    });
-    await vi.waitFor(() => expect(server.abandoned).toBe(1));
-  });
-
-  test.each([
-    [200, '{"done": false, "message": {"content": "left"}}', 'bad_answer'],
-    [200, '{"done": true, "message": {"content": "", "thinking": "Hmm"}}', 'bad_answer'],
-    [200, '<html>', 'bad_answer'],
-    [500, 'runner crashed', 'model_unavailable'],
-  ])('HTTP %i with %s is %s', async (code, body, status) => {
-    expect(
-      await ask(Object.assign(await fakeOllama(), { chat: (response) => response.writeHead(code).end(body) })),
-    ).toMatchObject({ status });
-  });
 });
 
 describe('import', () => {

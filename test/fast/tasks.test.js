@@ -1,12 +1,12 @@
 import { describe, expect, test } from 'vitest';
 import { parseDestination } from '../../src/config/tasks.ts';
 import { Engine } from '../../src/decision/engine.ts';
+import { pinhole } from '../../src/geometry/camera.ts';
 import { distanceToPolygon, footprint, legToPolygon } from '../../src/geometry/planar.ts';
 import { dot, fromPose, fromXyz, minus, rotate, unit, UP, yawPose } from '../../src/geometry/rigid.ts';
 import { settle } from '../../src/pipeline/answer.ts';
 import { readFrameFolder } from '../../src/pipeline/frame-folder.ts';
 import { Observer } from '../../src/pipeline/observer.ts';
-import { pinhole } from '../../src/synthetic/render.ts';
 import { noShared, shared } from '../support/files.js';
 import { picturesIn, say, scriptedModel } from '../support/scripted.js';
 import { MOUNTS, mountTruth } from '../support/truth.js';
@@ -381,7 +381,10 @@ describe.skipIf(noShared)('the six simulated mounts, with side.source model', ()
     engine.step({
       kind: 'seen',
       atNs: 0n,
-      ...(await new Observer().observe((await readFrameFolder(shared('simulated', mount), 0.001)).capture, settings)),
+      ...(await new Observer().observe(
+        (await readFrameFolder(shared('simulated', mount), settings)).capture,
+        settings,
+      )),
     });
     return (
       await settle(engine, engine.step({ kind: 'task', atNs: 0n, task: taskWith(mountTruth(mount).task) }), answer, 0n)

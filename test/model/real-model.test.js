@@ -6,21 +6,25 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { promisify } from 'node:util';
 import sharp from 'sharp';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
-import { DEFAULT_MODEL, openModel } from '../../src/model/model.ts';
+
 import { freePort, startServer } from '../../src/model/server.ts';
-import { answererOf } from '../../src/pipeline/answer.ts';
+import { openOracle } from '../../src/pipeline/answer.ts';
 import { decodeColor } from '../../src/sensing/color.ts';
 import { replayBag } from '../support/bags.js';
 import { noShared, readJson, ROOT, scratch, scratchFile, shared, sidewise } from '../support/files.js';
 import { rosGraph } from '../support/ros.js';
 import { picturesIn } from '../support/scripted.js';
 import { bagTruth, frankaPairs, mountTruth, spreadOf } from '../support/truth.js';
-import { ball, box } from '../support/world.js';
+import { ball, box, settingsWith } from '../support/world.js';
 
 let server, model;
 beforeAll(async () => {
   server = await startServer(new AbortController().signal);
-  model = openModel({ url: server.url, name: DEFAULT_MODEL, timeout: 120 }, () => {});
+  model = openOracle(
+    settingsWith({ 'model.url': server.url, 'model.timeout': 120 }).model,
+    () => {},
+    () => {},
+  );
   expect(await model.prepare()).toBeUndefined();
 });
 afterAll(() => server.stop());
@@ -110,8 +114,8 @@ describe.skipIf(noShared)('on the evaluation data', () => {
 
   test('drive-past: one side, one goal, and at most eight pictures', async () => {
     const asked = [];
-    const real = answererOf(model);
-    const answer = (question) => (question.kind === 'model' && asked.push(question), real(question));
+
+    const answer = (question) => (question.kind === 'model' && asked.push(question), model.answer(question));
     const { frames } = await replayBag(shared('bags/drive-past'), {
       task: { target: 'yellow duck', obstacle: 'blue box' },
       answer,

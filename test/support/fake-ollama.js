@@ -1,35 +1,56 @@
-// A local server that speaks Ollama's API. It knows things only by their colour, and can be made to misbehave.
+// A local server that speaks Ollama's API and chat completions. It knows things only by their colour, and can be made to misbehave.
 import { once } from 'node:events';
 import { createServer } from 'node:http';
 import sharp from 'sharp';
 import { onTestFinished } from 'vitest';
 
-async function byColor({ messages }) {
+/** The question and the picture of a request in either form. */
+export function questionIn({ messages }) {
   const { content, images } = messages.at(-1);
-  const [, name] = /^Is this an? (.*)\? /.exec(content) ?? [];
-  if (!name) return 'left';
-  const middle = await sharp(Buffer.from(images[0], 'base64'))
-    .extract({ left: 256, top: 256, width: 1, height: 1 })
-    .raw()
-    .toBuffer();
-  const shown = ['red ball', 'green box', 'blue box'][middle.indexOf(Math.max(...middle))];
+  const [text, base64] = Array.isArray(content)
+    ? [content[1].text, content[0].image_url.url.split(',')[1]]
+    : [content, images?.[0]];
+  return { text, picture: base64 && Buffer.from(base64, 'base64') };
+}
+
+async function byColor(body) {
+  const { text, picture } = questionIn(body);
+  const [, name] = /^Is this an? (.*)\? /.exec(text) ?? [];
+  if (!name) return text.includes('yes or no') ? 'Yes' : 'left';
+  const middle = await sharp(picture).extract({ left: 256, top: 256, width: 1, height: 1 }).raw().toBuffer();
+  const shown =
+    Math.max(...middle) - Math.min(...middle) > 60
+      ? ['red ball', 'green box', 'blue box'][middle.indexOf(Math.max(...middle))]
+      : '';
   return shown.endsWith(name) ? 'Yes' : 'No';
 }
 
-/** Set `.chat` to a function of (response, body) to take over /api/chat. */
+/** A reply's body in the form that the request's URL asks for. */
+export const replyWith = (url, content, { finish = 'stop', thinking } = {}) =>
+  JSON.stringify(
+    url.includes('completions')
+      ? { choices: [{ finish_reason: finish, message: { content, reasoning: thinking } }] }
+      : { done: finish !== null, done_reason: finish, message: { content, thinking } },
+  );
+
+/** Set `.chat` to a function of (response, body, url) to take over the questions. */
 export async function fakeOllama({ capabilities = ['completion', 'vision'], hasModel = true } = {}) {
   const fake = { requests: [], abandoned: 0, chat: undefined };
   async function serve(request, response) {
+    const { url, headers } = request;
     const bytes = Buffer.concat(await request.toArray());
-    const body = request.url.startsWith('/api/blobs') ? bytes : JSON.parse(bytes.toString() || '{}');
-    fake.requests.push({ url: request.url, body });
+    const body = url.startsWith('/api/blobs') ? bytes : JSON.parse(bytes.toString() || '{}');
+    fake.requests.push({ url, headers, body });
     response.on('close', () => (fake.abandoned += Number(!response.writableEnded)));
     const send = (status, json) => response.writeHead(status).end(JSON.stringify(json));
     if (request.method === 'HEAD') return send(404, {});
-    if (request.url === '/api/show')
-      return hasModel ? send(200, { capabilities }) : send(404, { error: 'model not found' });
-    if (request.url !== '/api/chat') return send(200, {});
-    return fake.chat ? fake.chat(response, body) : send(200, { done: true, message: { content: await byColor(body) } });
+    if (url === '/api/show') return hasModel ? send(200, { capabilities }) : send(404, { error: 'model not found' });
+    if (url === '/v1/models') {
+      const models = [{ capabilities: capabilities.map((word) => word.replace('vision', 'multimodal')) }];
+      return send(200, { data: [{ id: 'served-vlm', owned_by: hasModel ? 'llamacpp' : 'vllm' }], models });
+    }
+    if (!url.includes('/chat')) return send(200, {});
+    return fake.chat ? fake.chat(response, body, url) : response.end(replyWith(url, await byColor(body)));
   }
   const server = createServer((request, response) => void serve(request, response).catch(() => response.destroy()));
   let port = 0;
@@ -38,7 +59,7 @@ export async function fakeOllama({ capabilities = ['completion', 'vision'], hasM
     port = server.address().port;
   };
   fake.stop = () => server.close().closeAllConnections();
-  fake.chats = () => fake.requests.filter(({ url }) => url === '/api/chat').map(({ body }) => body);
+  fake.chats = () => fake.requests.filter(({ url }) => url.includes('/chat')).map(({ body }) => body);
   await fake.start();
   onTestFinished(fake.stop);
   return Object.assign(fake, { url: `http://127.0.0.1:${port}` });

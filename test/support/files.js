@@ -5,8 +5,9 @@ import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
 import sharp from 'sharp';
 import { onTestFinished } from 'vitest';
+import { pinhole } from '../../src/geometry/camera.ts';
 import { infoOf } from '../../src/sensing/calibration.ts';
-import { mountPose, pinhole, render } from '../../src/synthetic/render.ts';
+import { mountPose, render } from '../../src/synthetic/render.ts';
 import { FORWARD } from './world.js';
 
 export const ROOT = resolve(import.meta.dirname, '../..');

@@ -1,4 +1,6 @@
 // Scripted models, for faults and logic. No accuracy figure comes from them.
+import { layoutOf } from '../../src/geometry/picture-layout.ts';
+import { overlapOf as overlap } from '../../src/scene/grid-regions.ts';
 import { decodeColor } from '../../src/sensing/color.ts';
 
 export const say = (word, rival) => ({
@@ -17,11 +19,26 @@ export const say = (word, rival) => ({
     : [],
 });
 
-const area = ([x0, y0, x1, y1]) => Math.max(0, x1 - x0) * Math.max(0, y1 - y0);
-
-function overlap(a, b) {
-  const shared = area([Math.max(a[0], b[0]), Math.max(a[1], b[1]), Math.min(a[2], b[2]), Math.min(a[3], b[3])]);
-  return shared / (area(a) + area(b) - shared);
+/** True boxes, as Qwen3-VL writes them, for a picture that is turned by quarters. */
+function boxesFor({ schema, picture }, things) {
+  const { width, height, scale } = layoutOf(picture);
+  const [cos, sin] = [Math.cos(picture.turnRad), Math.sin(picture.turnRad)];
+  function shown(u, v) {
+    const [x, y] = [u - picture.image.width / 2, v - picture.image.height / 2];
+    return [
+      500 + (1000 * (x * cos - y * sin) * scale[0]) / width,
+      500 + (1000 * (x * sin + y * cos) * scale[1]) / height,
+    ];
+  }
+  return things
+    .filter(({ name }) => schema.items.properties.label.enum.includes(name))
+    .map(({ name, box }) => {
+      const [a, b] = [shown(box[0], box[1]), shown(box[2], box[3])];
+      return {
+        label: name,
+        bbox_2d: [Math.min, Math.max].flatMap((end) => [0, 1].map((axis) => Math.round(end(a[axis], b[axis])))),
+      };
+    });
 }
 
 /** Where a box's centre is across the picture as the model gets it. */
@@ -39,6 +56,9 @@ export function scriptedModel(thingsIn, sideWord) {
     answer.asked.push(question);
     const things = thingsIn(question).filter(({ box }) => box);
     const { text, picture } = question;
+    if (question.schema) return say(JSON.stringify(boxesFor(question, things)));
+    const [, anywhere] = /^Is there an? (.*) in this picture/.exec(text) ?? [];
+    if (anywhere) return things.some((thing) => thing.name === anywhere) ? say('Yes', 'No') : say('No', 'Yes');
     const [, name] = /^Is this an? (.*)\? /.exec(text) ?? [];
     if (name) {
       const [shown] = things.toSorted((a, b) => overlap(b.box, picture.crop) - overlap(a.box, picture.crop));

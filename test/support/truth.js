@@ -13,7 +13,7 @@ export function mountTruth(mount) {
   const [target, obstacle] = ['target', 'obstacle'].map((role) => objects.find((object) => object.role === role));
   const outline = footprint({ centre: obstacle.centre_m, size: obstacle.size_m, yawRad: 0 });
   return {
-    things: objects.map(({ name, box_xyxy }) => ({ name: spoken(name), box: box_xyxy })),
+    things: objects.map(({ name, box_xyxy, centre_m }) => ({ name: spoken(name), box: box_xyxy, centre: centre_m })),
     task: { target: spoken(target.name), obstacle: spoken(obstacle.name) },
     side: target_from_obstacle.side_along_line_of_sight,
     /** The least distance from the route to the obstacle's true bounding box. */

@@ -2,11 +2,12 @@
 import { checkParameters } from '../../src/config/parameters.ts';
 import { settingsOf } from '../../src/config/settings.ts';
 import { EMPTY_TASK } from '../../src/decision/task.ts';
+import { pinhole } from '../../src/geometry/camera.ts';
 import { compose, distance, IDENTITY, toPose } from '../../src/geometry/rigid.ts';
 import { nsToStamp, toNs } from '../../src/geometry/time.ts';
 import { replayInputs } from '../../src/pipeline/replay.ts';
 import { infoOf } from '../../src/sensing/calibration.ts';
-import { asMessages, mountPose, pinhole, render } from '../../src/synthetic/render.ts';
+import { asMessages, mountPose, render } from '../../src/synthetic/render.ts';
 import { scriptedModel } from './scripted.js';
 
 export const TOPICS = { color: '/image', depth: '/depth', colorInfo: '/camera_info', depthInfo: '/depth_camera_info' };
@@ -97,14 +98,19 @@ export class World {
     function* inputs() {
       for (const shot of shots) for (const input of shot.inputs) yield { input, atNs: toNs(shot.seconds) };
     }
-    return replayInputs(inputs(), {
-      topics: TOPICS,
-      settings: settingsWith(parameters),
-      task: taskWith(task),
-      answer,
-      delayNs: toNs(delayS),
-      warn,
-    });
+    const settings = settingsWith(parameters);
+    const withDepth = settings.depth.source === 'sensor';
+    return replayInputs(
+      inputs().filter(({ input }) => withDepth || input.stream !== 'depth'),
+      {
+        topics: withDepth ? TOPICS : { ...TOPICS, depth: '' },
+        settings,
+        task: taskWith(task),
+        answer,
+        delayNs: toNs(delayS),
+        warn,
+      },
+    );
   }
 
   async decisions(shots, task, options) {

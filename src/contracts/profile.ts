@@ -1,0 +1,21 @@
+/** The size at which a model gets its pictures. */
+export interface PictureFormat {
+  /** The side of a square with the picture's area. */
+  sizePx: number;
+  /** The picture keeps its shape, with sides that are multiples of this. 0: it is padded to a square. */
+  gridPx: number;
+}
+
+/** The order of a box's numbers, and what stands for the picture's whole width or height. */
+export const BOX_FORMATS = ['xyxy_1000', 'yxyx_1000', 'xyxy_1', 'yxyx_1', 'xyxy_pixels'] as const;
+
+/** What differs between families of models. */
+export interface Profile {
+  locator: 'crops' | 'boxes';
+  picture: PictureFormat;
+  boxFormat: (typeof BOX_FORMATS)[number];
+  /** The JSON field in which it was taught to put a box. */
+  boxKey: string;
+  /** It thinks before it answers, unless told not to. */
+  thinks: boolean;
+}

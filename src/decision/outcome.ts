@@ -1,0 +1,36 @@
+// What a task is decided with, and what comes of it.
+import type { Fault } from '../contracts/fault.ts';
+import type { PassingSide, Side } from '../contracts/messages.ts';
+import type { Vec3 } from '../geometry/rigid.ts';
+import type { Names } from '../language/names.ts';
+import type { Search } from '../language/search.ts';
+import type { Opinion } from '../language/side-question.ts';
+import type { Memory, Scene } from '../scene/memory.ts';
+import type { Cast } from './casting.ts';
+import type { Inquirer } from './inquirer.ts';
+import type { DecisionOptions } from './options.ts';
+import type { Progress } from './pursuit.ts';
+
+/** What outlives a task. */
+export interface Faculties {
+  options: DecisionOptions;
+  memory: Memory;
+  names: Names;
+  inquirer: Inquirer;
+}
+
+/** A decision, still in the fixed frame. */
+export interface Outcome {
+  result: Progress | Fault;
+  cast?: Cast;
+  candidates?: number[];
+  side?: { name: Side; direction: Vec3 };
+  geometrySide?: PassingSide;
+  opinion?: Opinion;
+  /** The target has no depth, so the route only leads past the obstacle. */
+  shortOfTarget?: boolean;
+}
+
+export function searchIn(scene: Scene, { options, names, memory }: Faculties): Omit<Search, 'image'> {
+  return { scene, names, memory, profile: options.model.profile, maxRangeM: options.depth.max_range };
+}

@@ -1,0 +1,95 @@
+// What the two kinds of model server have in common.
+import { z } from 'zod';
+import { fault, reasonOf, type Fault } from '../contracts/fault.ts';
+import type { Answer } from '../contracts/question.ts';
+
+export interface Prompt {
+  /** Goes before the picture. */
+  context: string;
+  text: string;
+  /** A JPEG. Bytes, because the ollama package would upload the file that a string names. */
+  picture?: Uint8Array;
+  maxTokens: number;
+  schema?: object;
+}
+
+export interface Client {
+  /** A fault if the model cannot be used, and `absent` if it could be imported. */
+  check(signal: AbortSignal): Promise<'present' | 'absent' | Fault>;
+  ask(prompt: Prompt, signal: AbortSignal): Promise<Answer | Fault>;
+}
+
+export const TOP_LOGPROBS = 20;
+const MOST_REPLY_BYTES = 16e6;
+
+// Minus infinity comes as null.
+const Token = z.object({ token: z.string(), logprob: z.number().catch(-1e3) });
+export const Logprobs = z.array(Token.extend({ top_logprobs: z.array(Token).nullish() })).nullish();
+
+export class HttpError extends Error {
+  readonly status: number;
+  constructor(status: number, body: string) {
+    super(
+      `HTTP ${status} ${/"(?:error|message|detail)":\s*"((?:[^"\\]|\\.)*)"/.exec(body.slice(0, 2000))?.[1] ?? ''}`.trim(),
+    );
+    this.status = status;
+  }
+}
+
+/** The body of a successful reply. The key comes from the environment alone, and is taken out of anything that comes back. */
+export async function fetchText(url: string, body: RequestInit['body'], signal: AbortSignal): Promise<string> {
+  const key = process.env.SIDEWISE_API_KEY?.trim();
+  // fetch would quote a key that is no valid header in its error.
+  if (key && !/^[!-~]+$/.test(key)) throw new Error('SIDEWISE_API_KEY holds a space or a character that is not ASCII');
+  const response = await fetch(url, {
+    method: body ? 'POST' : 'GET',
+    headers: { 'content-type': 'application/json', ...(key && { authorization: `Bearer ${key}` }) },
+    redirect: 'error',
+    body,
+    signal,
+  });
+  const chunks: Uint8Array[] = [];
+  let bytes = 0;
+  for await (const chunk of (response.body ?? []) as AsyncIterable<Uint8Array>) {
+    if ((bytes += chunk.length) > MOST_REPLY_BYTES) throw new SyntaxError('the reply has no end');
+    chunks.push(chunk);
+  }
+  const text = Buffer.concat(chunks).toString();
+  if (response.ok) return text;
+  throw new HttpError(response.status, key ? text.replaceAll(key, '***') : text);
+}
+
+export function failureOf(url: string, error: unknown): Fault {
+  if (error instanceof SyntaxError)
+    return fault('bad_answer', `${url} did not reply in JSON; check model.url and model.api.`);
+  if (error instanceof HttpError && [401, 403].includes(error.status))
+    return fault('model_unavailable', `The model server at ${url} refused access; put its key in SIDEWISE_API_KEY.`);
+  const advice =
+    error instanceof HttpError ? 'see its log, and check model.url and model.api' : 'start it, or correct model.url';
+  return fault('model_unavailable', `The model server at ${url} failed (${reasonOf(error)}); ${advice}.`);
+}
+
+export const cannotSee = (name: string): Fault =>
+  fault('model_unavailable', `The model ${name} cannot see pictures; set model.name to a vision model.`);
+
+export const malformed = (url: string, name: string): Fault =>
+  fault('bad_answer', `The reply of ${name} was cut off or malformed; see the log of ${url}.`);
+
+export function answerOf(
+  name: string,
+  text: string,
+  thinking: unknown,
+  logprobs: z.infer<typeof Logprobs>,
+): Answer | Fault {
+  const thinksAloud = text.includes('<think>') && !text.includes('</think>');
+  const said = text.replace(/^.*<\/think>/s, '');
+  if (thinksAloud || (!said.trim() && thinking))
+    return fault('bad_answer', `${name} thinks instead of answering; use its instruct variant.`);
+  // Thinking tokens are listed too, and may hold either word.
+  const tokens = thinking || said !== text ? [] : (logprobs ?? []);
+  return {
+    kind: 'answer',
+    text: said,
+    tokens: tokens.map(({ token, top_logprobs }) => ({ token, top: top_logprobs ?? [] })),
+  };
+}

@@ -1,0 +1,76 @@
+import type { Profile } from '../contracts/profile.ts';
+
+const UNKNOWN: Profile = {
+  locator: 'crops',
+  picture: { sizePx: 512, gridPx: 0 },
+  boxFormat: 'xyxy_1000',
+  boxKey: 'bbox_2d',
+  thinks: true,
+};
+
+// A Qwen picture is on the model's grid and has at least 1024 tokens, so that no server resizes it:
+// Qwen2.5-VL answers in pixels of the resized picture, and no reply says what size that was.
+const FAMILIES = {
+  smolvlm: { names: /smolvlm/, thinks: false },
+  'qwen2.5-vl': {
+    names: /qwen25vl/,
+    locator: 'boxes',
+    picture: { sizePx: 896, gridPx: 28 },
+    boxFormat: 'xyxy_pixels',
+    thinks: false,
+  },
+  'qwen3-vl': { names: /qwen3vl/, locator: 'boxes', picture: { sizePx: 1024, gridPx: 32 } },
+  'qwen3.5': { names: /qwen35(?!b)/, locator: 'boxes', picture: { sizePx: 1024, gridPx: 32 } },
+  gemma3: {
+    names: /gemma3/,
+    picture: { sizePx: 896, gridPx: 0 },
+    boxFormat: 'yxyx_1000',
+    boxKey: 'box_2d',
+    thinks: false,
+  },
+  gemma4: {
+    names: /gemma4/,
+    locator: 'boxes',
+    picture: { sizePx: 720, gridPx: 48 },
+    boxFormat: 'yxyx_1000',
+    boxKey: 'box_2d',
+  },
+  'lfm2.5-vl': {
+    names: /lfm25vl/,
+    locator: 'boxes',
+    picture: { sizePx: 416, gridPx: 32 },
+    boxFormat: 'xyxy_1',
+    boxKey: 'bbox',
+    thinks: false,
+  },
+} satisfies Record<string, Partial<Profile> & { names: RegExp }>;
+
+type Family = keyof typeof FAMILIES;
+
+export const FAMILY_NAMES = Object.keys(FAMILIES) as Family[];
+
+interface Overrides {
+  name: string;
+  profile: Family | 'auto';
+  locator: Profile['locator'] | 'auto';
+  box_format: Profile['boxFormat'] | 'auto';
+  picture_size: number;
+  picture_grid: number;
+}
+
+/** The family's profile, with what the user has set on top. */
+export function profileOf({ name, profile, locator, box_format, picture_size, picture_grid }: Overrides): Profile {
+  const plain = name.toLowerCase().replace(/[-_. ]/g, '');
+  const family = profile === 'auto' ? FAMILY_NAMES.find((one) => FAMILIES[one].names.test(plain)) : profile;
+  const base: Profile = { ...UNKNOWN, ...(family && FAMILIES[family]) };
+  return {
+    locator: locator === 'auto' ? base.locator : locator,
+    picture: {
+      sizePx: Math.round(picture_size) || base.picture.sizePx,
+      gridPx: Math.round(picture_grid) || base.picture.gridPx,
+    },
+    boxFormat: box_format === 'auto' ? base.boxFormat : box_format,
+    boxKey: base.boxKey,
+    thinks: base.thinks,
+  };
+}

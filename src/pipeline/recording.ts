@@ -1,0 +1,128 @@
+// Saved questions, pictures and replies: a folder with replies.jsonl, one exchange a line, and the pictures beside it.
+import { createHash } from 'node:crypto';
+import { createReadStream } from 'node:fs';
+import { appendFile, mkdir, writeFile } from 'node:fs/promises';
+import { basename, join } from 'node:path';
+import { createInterface } from 'node:readline';
+import sharp from 'sharp';
+import { z } from 'zod';
+import { fault, InputError, isFault, reasonOf, type Fault } from '../contracts/fault.ts';
+import type { Answer } from '../contracts/question.ts';
+import { toSeconds } from '../geometry/time.ts';
+import type { Prompt } from '../model/client.ts';
+
+const Exchange = z.object({
+  format: z.literal(1),
+  model: z.string(),
+  /** Of the frame that was asked about. */
+  stamp_ns: z.string().regex(/^\d+$/),
+  context: z.string(),
+  text: z.string(),
+  picture: z.string(),
+  max_tokens: z.number(),
+  reply: z.string(),
+  tokens: z.array(z.object({ token: z.string(), top: z.array(z.object({ token: z.string(), logprob: z.number() })) })),
+});
+type Exchange = z.infer<typeof Exchange>;
+
+export interface Replies {
+  /** When the first question was asked. */
+  firstStampNs: bigint;
+  /** With `near`, the nearest picture will do if it is of the same moment and looks the same. */
+  find(prompt: Prompt, stampNs: bigint, near: boolean): Promise<Answer | undefined>;
+}
+
+const FILE = 'replies.jsonl';
+const NEAR = { seconds: 1, levels: 8 };
+
+const fileOf = (picture?: Uint8Array): string =>
+  picture ? `${createHash('sha256').update(picture).digest('hex').slice(0, 24)}.jpg` : '';
+const keyOf = (...parts: (string | number)[]): string => JSON.stringify(parts);
+
+export async function record(
+  folder: string,
+  model: string,
+  prompt: Prompt,
+  stampNs: bigint,
+  { text, tokens }: Answer,
+): Promise<void> {
+  const { context, picture, maxTokens } = prompt;
+  const exchange: Exchange = {
+    format: 1,
+    model,
+    stamp_ns: String(stampNs),
+    context,
+    text: prompt.text,
+    picture: fileOf(picture),
+    max_tokens: maxTokens,
+    reply: text,
+    // Only the opening words are ever read for their probabilities.
+    tokens: tokens.slice(0, 24),
+  };
+  await mkdir(folder, { recursive: true });
+  if (picture) await writeFile(join(folder, exchange.picture), picture);
+  // The newline comes first, so that a line that was cut off spoils no later one.
+  await appendFile(join(folder, FILE), `\n${JSON.stringify(exchange)}`);
+}
+
+async function readExchanges(folder: string, warn: (text: string) => void): Promise<Exchange[]> {
+  const path = join(folder, FILE);
+  const exchanges: Exchange[] = [];
+  let damaged = 0;
+  try {
+    for await (const line of createInterface(createReadStream(path))) {
+      try {
+        if (line.trim()) exchanges.push(Exchange.parse(JSON.parse(line.trim())));
+      } catch {
+        damaged++;
+      }
+    }
+  } catch (error) {
+    throw new InputError(`Cannot read ${path} (${reasonOf(error)}); give a folder that --record has written.`);
+  }
+  if (damaged > 0) warn(`${damaged} of the lines in ${path} are damaged, and were left out.`);
+  return exchanges;
+}
+
+async function differenceOf(a: Uint8Array, path: string): Promise<number> {
+  const small = (picture: Uint8Array | string): Promise<Buffer> =>
+    sharp(picture).resize(32, 32, { fit: 'fill' }).raw().toBuffer();
+  const [first, second] = await Promise.all([small(a), small(path).catch(() => undefined)]);
+  return second ? first.reduce((sum, level, i) => sum + Math.abs(level - second[i]), 0) / first.length : Infinity;
+}
+
+export async function readReplies(folder: string, warn: (text: string) => void): Promise<Replies> {
+  const exchanges = await readExchanges(folder, warn);
+  const exact = new Map(exchanges.map((one) => [keyOf(one.context, one.text, one.picture, one.max_tokens), one]));
+  const byText = Map.groupBy(exchanges, (one) => keyOf(one.text, one.max_tokens));
+
+  // A live node skips frames that a replay does not, so the memory block and the crops differ a little.
+  async function nearest({ text, maxTokens, picture }: Prompt, stampNs: bigint): Promise<Exchange | undefined> {
+    let best: { exchange?: Exchange; levels: number } = { levels: NEAR.levels };
+    for (const exchange of byText.get(keyOf(text, maxTokens)) ?? []) {
+      if (!picture || Math.abs(toSeconds(BigInt(exchange.stamp_ns) - stampNs)) > NEAR.seconds) continue;
+      const levels = await differenceOf(picture, join(folder, basename(exchange.picture)));
+      if (levels < best.levels) best = { exchange, levels };
+    }
+    return best.exchange;
+  }
+
+  return {
+    firstStampNs: BigInt(exchanges[0]?.stamp_ns ?? 0),
+    async find(prompt, stampNs, near) {
+      const found =
+        exact.get(keyOf(prompt.context, prompt.text, fileOf(prompt.picture), prompt.maxTokens)) ??
+        (near ? await nearest(prompt, stampNs) : undefined);
+      return found && { kind: 'answer', text: found.reply, tokens: found.tokens };
+    },
+  };
+}
+
+export async function replyFrom(replies: Replies | Fault, prompt: Prompt, stampNs: bigint): Promise<Answer | Fault> {
+  if (isFault(replies)) return replies;
+  const unasked = `No reply to ${JSON.stringify(prompt.text.slice(0, 80))} about this picture was recorded`;
+  return (
+    (await replies.find(prompt, stampNs, true)) ??
+    fault('model_unavailable', `${unasked}; use the task and parameters of the recorded run.`)
+  );
+}
