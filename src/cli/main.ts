@@ -70,6 +70,7 @@ withSharedFlags(program.command('doctor'))
 withSharedFlags(program.command('model').description('manage models').command('import'))
   .description('make a Hugging Face checkpoint an Ollama model, named by --model or after its source')
   .argument('[SOURCE]', 'a hub id or a folder', 'HuggingFaceTB/SmolVLM-500M-Instruct')
+  .option('--gguf <DIR>', 'only write the two GGUF files of a SmolVLM, for llama-server')
   .action(async (source: string, flags: SharedFlags) => {
     process.exitCode = await (await import('./model-import.ts')).modelImport(source, flags);
   });

@@ -19,7 +19,7 @@ export class InquiryFailed extends Error {
   }
 }
 
-const UNMEASURED_LOG_ODDS = 4;
+const UNMEASURED_LOG_ODDS = 6;
 const RETRY_TOKENS = 24;
 
 const lettersOf = (token: string): string => token.toLowerCase().replace(/[^\p{L}]/gu, '');
@@ -27,7 +27,7 @@ const lettersOf = (token: string): string => token.toLowerCase().replace(/[^\p{L
 const begins = (word: string, token: string): boolean =>
   token === word || (token.length >= 3 && word.startsWith(token));
 
-function read({ text, tokens }: Answer, words: [string, string]): Choice | undefined {
+export function read({ text, tokens }: Answer, words: [string, string]): Choice | undefined {
   const said = text.split(/[^\p{L}]+/u).map(lettersOf);
   const found = words.filter((word) => said.some((token) => begins(word, token)));
   const negated = said.includes('not') && !words.includes('no');

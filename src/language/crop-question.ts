@@ -1,25 +1,25 @@
 // Shows the model a part of the picture, and asks whether it is a named thing.
 import type { PixelBox } from '../contracts/images.ts';
-import type { Inquiry, PictureSpec } from '../contracts/question.ts';
+import type { Inquiry, ModelQuestion, PictureSpec } from '../contracts/question.ts';
 import { level, minus, type Vec3 } from '../geometry/rigid.ts';
 import type { Palette } from '../scene/colors.ts';
-import type { Segment } from '../scene/segment.ts';
+
 import type { Track } from '../scene/track.ts';
 import { leadingColor, shareOfColor } from './candidates.ts';
-import { choose } from './choice.ts';
+import { choose, read } from './choice.ts';
 import { memoryBlock } from './memory-block.ts';
 import type { Scores } from './names.ts';
 import type { Search } from './search.ts';
 import { uprightOf } from './upright.ts';
-import { withArticle } from './words.ts';
+import { nameOf, withArticle } from './words.ts';
 
 export interface Crop {
   box: PixelBox;
   at: Vec3;
   palette: Palette;
   track?: Track;
-  /** Other things, which are greyed out. */
-  hidden: Segment[];
+  /** The cells of other things, which are greyed out. */
+  hidden: ArrayLike<number>[];
   scores: Scores;
 }
 
@@ -30,11 +30,74 @@ export interface CropSearch extends Search {
   again: boolean;
 }
 
-/** Log-odds of "yes": 0.85 and 0.97. */
+type Shown = Pick<ModelQuestion, 'context' | 'picture'>;
+
+/** Log-odds of "yes": 0.85 and 0.99. */
 export const MATCH = 1.7;
-export const SURE = 3.5;
+export const SURE = 4.5;
+/** Beyond these, a second question changes nothing. */
+const PLAIN = { no: -1.5, yes: 5 };
+/** A noun alone is a little harder to recognise than a whole name. */
+const NOUN_ALLOWANCE = 1.5;
+const OWN_WORD_TOKENS = 5;
 /** A thing with less of a colour than this is not called by it. */
 const LEAST_COLOR = 0.2;
+
+function* yesOrNo(shown: Shown, question: string): Inquiry<number> {
+  return (yield* choose({ ...shown, text: `${question} Answer yes or no.` }, ['yes', 'no'])).logOdds;
+}
+
+function* ownWordFor(shown: Shown): Inquiry<string> {
+  const reply = yield {
+    kind: 'model',
+    ...shown,
+    text: 'What kind of object is this? Answer briefly.',
+    maxTokens: OWN_WORD_TOKENS,
+  };
+  return reply.kind === 'answer' ? nameOf(reply.text) : '';
+}
+
+/** A small model says yes to "book" for any carton, but given the choice it keeps to its own word. */
+function* prefersOwnWord(shown: Shown, name: string): Inquiry<boolean> {
+  const own = yield* ownWordFor(shown);
+  if (!/^[a-z]+$/.test(own) || own === 'yes' || name.includes(own) || !/^[a-z]+$/.test(name)) return false;
+  let forOwn = 0;
+  for (const pair of [
+    [own, name],
+    [name, own],
+  ]) {
+    const choice = yield {
+      kind: 'model',
+      ...shown,
+      text: `Is this ${pair.map(withArticle).join(' or ')}? Answer with one word.`,
+      maxTokens: 1,
+    };
+    forOwn += (choice.kind === 'answer' && read(choice, [own, name])?.logOdds) || 0;
+  }
+  return forOwn > 2;
+}
+
+function* scoreOf(shown: Shown, name: string, palette: Palette): Inquiry<number> {
+  const color = leadingColor(name);
+  const colorHolds = color !== undefined && palette[color] > 0.5;
+  let score = yield* yesOrNo(shown, `Is this ${withArticle(name)}?`);
+  if (score > PLAIN.no && score < PLAIN.yes)
+    score = (score + (yield* yesOrNo(shown, `Is there ${withArticle(name)} in the image?`))) / 2;
+
+  // The colour alone gets a yellow cup a yes for "yellow bottle", and a shade gets a red bowl a no. So the noun
+  // must hold by itself, and counts for half where the pixels themselves have that colour.
+  const noun = name
+    .replace(/ (of|with|on|in) .*/, '')
+    .split(' ')
+    .at(-1)!;
+  if (noun !== name && !color && Math.abs(score - MATCH) < 1)
+    score += (yield* ownWordFor(shown)).includes(noun) ? 1 : -1;
+  if (noun !== name && (colorHolds || (score >= MATCH && (color || score < PLAIN.yes)))) {
+    const nounScore = yield* yesOrNo(shown, `Is this ${withArticle(noun)}?`);
+    return Math.min(colorHolds ? Math.max(score, (score + nounScore) / 2) : score, nounScore + NOUN_ALLOWANCE);
+  }
+  return score >= MATCH && score < PLAIN.yes + 0.5 && noun === name && (yield* prefersOwnWord(shown, name)) ? 0 : score;
+}
 
 /** Puts the log-odds for `name`, and for the other names of the search, into the crop's scores. */
 export function* judgeCrop(
@@ -47,7 +110,7 @@ export function* judgeCrop(
   // Not its label: the model would take our word for it.
   const context = memoryBlock([{ name: 'this object', track }], upright, frame.stampNs);
   const { columns, stride } = frame.depth;
-  const hide = { cells: Int32Array.from(hidden.flatMap(({ cells }) => [...cells])), columns, stride };
+  const hide = { cells: Int32Array.from(hidden.flatMap((cells) => Array.from(cells))), columns, stride };
   const picture: PictureSpec = {
     image: search.image,
     format: search.profile.picture,
@@ -56,10 +119,6 @@ export function* judgeCrop(
     crop: box,
     hide,
   };
-  function* isIt(what: string): Inquiry<number> {
-    return (yield* choose({ context, picture, text: `Is this ${withArticle(what)}? Answer yes or no.` }, ['yes', 'no']))
-      .logOdds;
-  }
   function lacksColor(what: string): boolean {
     const color = leadingColor(what);
     return color !== undefined && shareOfColor(palette, color, 1) < LEAST_COLOR;
@@ -67,16 +126,6 @@ export function* judgeCrop(
 
   if (lacksColor(name)) return void scores.set(name, -SURE);
   for (const each of new Set([name, ...search.alsoAsk])) {
-    if (scores.has(each) || lacksColor(each)) continue;
-    let score = yield* isIt(each);
-    // The colour alone gets a yellow cup a yes for "yellow bottle", and a shade gets a red bowl a no. So the noun
-    // must hold without the colour, and counts for half where the pixels themselves have that colour.
-    const color = leadingColor(each);
-    const colorHolds = color !== undefined && palette[color] > 0.5;
-    if (color && (colorHolds || score >= MATCH)) {
-      const noun = yield* isIt(each.slice(each.indexOf(' ') + 1));
-      score = noun < MATCH ? noun : Math.min((score + noun) / 2, colorHolds ? Infinity : score);
-    }
-    scores.set(each, score);
+    if (!scores.has(each) && !lacksColor(each)) scores.set(each, yield* scoreOf({ context, picture }, each, palette));
   }
 }

@@ -14,6 +14,7 @@ import type { Located } from './search.ts';
 const CLOSE = 1.2;
 const MOST_THINGS = 12;
 const MOST_PARTS = 6;
+const LARGE_SHARE = 0.3;
 const MOST_BLANKS = 3;
 const LEAST_BLANK_CELLS = 25;
 
@@ -26,10 +27,21 @@ function* judge(
   search: CropSearch,
 ): Inquiry<void> {
   if (scores.has(name)) return;
-  const others = [...search.scene.visible]
-    .filter(([id, other]) => !ids.includes(id) && !other.placedBy)
-    .map(([, other]) => other);
-  const hidden = [...others, ...siblings.map((part) => part.segment).filter((other) => other !== segment)];
+  const { scene, image, names } = search;
+  // A patch that depth shows nothing of may be a part of this very thing, so it stays.
+  const others = wholesOf(scene, image, names).filter(
+    (other) => other.ids.length > 0 && !other.ids.some((id) => ids.includes(id)),
+  );
+  const hidden: ArrayLike<number>[] = [...others, ...siblings]
+    .filter((other) => other.segment !== segment)
+    .map((other) => other.segment.cells);
+  // The crop of a crate shows all that lies in it.
+  if (areaOf(segment.pixelBox) > LARGE_SHARE * image.width * image.height) {
+    const own = new Set(segment.cells);
+    hidden.push(
+      [...scene.frame.depth.depthM.keys()].filter((cell) => scene.frame.depth.depthM[cell] > 0 && !own.has(cell)),
+    );
+  }
   yield* judgeCrop({ box: segment.pixelBox, at: segment.centroid, palette, track, hidden, scores }, name, search);
 }
 
@@ -64,13 +76,16 @@ function blanksOf(
   { scene: { frame, visible }, image, maxRangeM }: CropSearch,
 ): Omit<Crop, 'scores'>[] {
   const { depth, camera, fixedFromOptical } = frame;
-  const regions = regionsOf(
-    depth,
-    Uint8Array.from(depth.depthM, (metres) => Number(!(metres > 0 && metres <= maxRangeM))),
-    1,
-  );
+  // The named colour tells a far thing from the rest of the distance.
+  const colors = colorsAt(Int32Array.from(depth.depthM.keys()), depth, image);
+  const isBlank = (metres: number, cell: number): boolean =>
+    !(metres > 0 && metres <= maxRangeM) && (!color || colors[cell] === color);
   return (
-    regions
+    regionsOf(
+      depth,
+      Uint8Array.from(depth.depthM, (metres, cell) => Number(isBlank(metres, cell))),
+      1,
+    )
       .filter((cells) => cells.length >= LEAST_BLANK_CELLS)
       .map((cells) => ({ cells, box: pixelBoxOf(cells, depth, camera) }))
       // A thin one is a depth shadow along an edge.
@@ -84,7 +99,7 @@ function blanksOf(
         box,
         at: plus(fixedFromOptical.translation, rayThrough(frame, middleOf(box)), 2),
         palette: paletteOf(cells.map((cell) => colors[cell])),
-        hidden: [...visible.values()],
+        hidden: [...visible.values()].map((segment) => segment.cells),
       }))
   );
 }

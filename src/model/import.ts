@@ -43,7 +43,7 @@ async function convertSmolVlm(
   config: unknown,
   weights: string[],
   out: string,
-  job: ImportJob,
+  job: Omit<ImportJob, 'serverUrl'>,
 ): Promise<string[]> {
   const stored = (await Promise.all(weights.map(listTensors))).flat();
   const files = smolVlmFiles(config, await readJson(join(folder, 'tokenizer.json')), stored);
@@ -92,8 +92,11 @@ async function upload(path: string, job: ImportJob): Promise<string> {
   return digest;
 }
 
-/** Makes a checkpoint a model of an Ollama server. SmolVLM is converted here; other architectures are left to Ollama. */
-export async function importModel(job: ImportJob): Promise<void> {
+/** The files of a checkpoint. SmolVLM is converted, into `out` if given; other architectures are left as they are. */
+async function filesOf(
+  job: Omit<ImportJob, 'serverUrl'>,
+  out?: string,
+): Promise<{ paths: string[]; isSmolVlm: boolean; work: string }> {
   const cache = process.env.SIDEWISE_CACHE ?? join(process.env.XDG_CACHE_HOME ?? join(homedir(), '.cache'), 'sidewise');
   const work = join(cache, 'import', createHash('sha256').update(job.source).digest('hex').slice(0, 16));
   const folder = existsSync(job.source) ? job.source : work;
@@ -106,9 +109,23 @@ export async function importModel(job: ImportJob): Promise<void> {
     throw new InputError(`${folder} holds no .safetensors file; save the model in that format.`);
   const isSmolVlm = ['idefics3', 'smolvlm'].includes((config as { model_type?: string } | null)?.model_type ?? '');
   const paths = isSmolVlm
-    ? await convertSmolVlm(folder, config, weights, work, job)
+    ? await convertSmolVlm(folder, config, weights, out ?? work, job)
     : [...weights, ...present.filter((path) => path.endsWith('.json'))];
 
+  return { paths, isSmolVlm, work };
+}
+
+/** For llama-server. */
+export async function exportGguf(job: Omit<ImportJob, 'serverUrl'>, folder: string): Promise<string[]> {
+  const { paths, isSmolVlm, work } = await filesOf(job, folder);
+  if (!isSmolVlm) throw new InputError(`${job.source} is no SmolVLM; use llama.cpp's own converter for it.`);
+  await rm(work, { recursive: true, force: true });
+  return paths;
+}
+
+/** Makes a checkpoint a model of an Ollama server. */
+export async function importModel(job: ImportJob): Promise<void> {
+  const { paths, isSmolVlm, work } = await filesOf(job);
   const files: Record<string, string> = {};
   for (const path of paths) files[basename(path)] = await upload(path, job);
   const chat = isSmolVlm && { template: TEMPLATE, parameters: { stop: [STOP_TOKEN] } };

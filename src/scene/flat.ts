@@ -74,7 +74,7 @@ function oddCells(low: Uint8Array, { depth: { columns, rows, stride } }: Sight, 
 }
 
 export function flatThings(sight: Sight, image: Rgb, support: Plane, visible: Map<number, Segment>): FlatThing[] {
-  const { columns, stride } = sight.depth;
+  const { columns } = sight.depth;
   const cloud = backProject(sight, Infinity);
   const low = lowCells(cloud, sight, support);
   const isLow = ({ box }: Segment): boolean => topOf(box) - surfaceZ(support, box.centre) < FLAT_M;
@@ -100,10 +100,7 @@ export function flatThings(sight: Sight, image: Rgb, support: Plane, visible: Ma
       const isImage =
         inside.length === 0 &&
         [...visible.values()].some(
-          (other) =>
-            !isLow(other) &&
-            other.cells.length > (0.25 * areaOf(other.pixelBox)) / stride ** 2 &&
-            sharedArea(other.pixelBox, segment.pixelBox) > 0,
+          (other) => !isLow(other) && !other.cut && sharedArea(other.pixelBox, segment.pixelBox) > 0,
         );
       const showsInDepth = inside.reduce((sum, [, piece]) => sum + piece.cells.length, 0) > 0.7 * cells.length;
       if (hasNoMore || isPattern || isFar || isImage) return [];

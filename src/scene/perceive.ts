@@ -1,12 +1,13 @@
 // Depth proposes: what stands on the support surface, in the fixed frame. Pure, so that it can run in a worker.
 import { fault, isFault, type Fault } from '../contracts/fault.ts';
 import { distanceToPolygon, footprint, planarDistance, spanOf } from '../geometry/planar.ts';
-import { distance, dot, lerp, minus, UP, type Vec3 } from '../geometry/rigid.ts';
+import { atHeight, distance, dot, lerp, minus, UP, type Vec3 } from '../geometry/rigid.ts';
 import type { View } from '../sensing/frame.ts';
 import { backProject, depthNoiseM, pointAt, type Cloud } from './cloud.ts';
 import { aboveGround, dropsOf } from './ground.ts';
 import { groupCells, linkDistanceM, type Group } from './grouping.ts';
-import { heightOver, stands, type PlaneFit } from './plane.ts';
+import { heightOver, stands, surfaceZ, type PlaneFit } from './plane.ts';
+import { shareOf } from './probe.ts';
 import { describeSegment, type Segment } from './segment.ts';
 import { findSupport } from './support.ts';
 import { removeWalls } from './walls.ts';
@@ -36,6 +37,7 @@ const LEAST_FLOATING_CELLS = 40;
 const LEAST_SCRAP_CELLS = 5;
 const MOST_SEGMENTS = 100;
 const LARGEST_THING_M = 3.5;
+const LEAST_BIN_M = 0.3;
 /** Around an arm's links; TF gives their axes but not their girth. */
 const LINK_RADIUS_M = 0.12;
 
@@ -84,11 +86,24 @@ export function perceive(view: View, options: SceneOptions): Observation | Fault
 }
 
 /** Not a piece of the building, a speck in mid-air, or what noise lets in from beyond the range limit. */
-function isThing({ box, cells }: Segment, { depth }: View, support: PlaneFit, options: SceneOptions): boolean {
-  const depthM = depth.depthM[cells[cells.length >> 1]];
+function isThing(segment: Segment, view: View, support: PlaneFit, options: SceneOptions): boolean {
+  const { box, cells } = segment;
+  if (options.robot.kind === 'arm' && isBin(segment, view, support)) return false;
+  const depthM = view.depth.depthM[cells[cells.length >> 1]];
 
   const atLimit = depthM + 5 * depthNoiseM(depthM) > options.depth.max_range;
   return spanOf(box) <= LARGEST_THING_M && !atLimit && (stands(box, support) || cells.length >= LEAST_FLOATING_CELLS);
+}
+
+/** The walls of a bin: as one box they would fill the space that the arm works in. */
+function isBin({ box, cut }: Segment, view: View, support: PlaneFit): boolean {
+  if (!cut || Math.min(box.size[0], box.size[1]) < LEAST_BIN_M) return false;
+  const [a, b, c, d] = footprint(box);
+  const steps = [0.1, 0.3, 0.5, 0.7, 0.9];
+  const floor = steps
+    .flatMap((u) => steps.map((v) => lerp(lerp(a, b, u), lerp(d, c, u), v)))
+    .map((point) => atHeight(point, surfaceZ(support, point)));
+  return shareOf('filled', floor, view) > 0.2;
 }
 
 function hasDepth(cloud: Cloud): boolean {

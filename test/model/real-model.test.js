@@ -1,4 +1,4 @@
-// Real Ollama and SmolVLM-500M. bench/accuracy.js runs the full sets.
+// Real Ollama and SmolVLM-500M. bench/sides.js and bench/naming.js run the full sets.
 import { execFile, execFileSync } from 'node:child_process';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
