@@ -1,11 +1,11 @@
 // A route by one side: planned once, then kept for as long as it stays clear, so that vias do not dance.
 import type { PassingSide } from '../contracts/messages.ts';
-import { planarDistance, reachAlong } from '../geometry/planar.ts';
+import { planarDistance, pointOffBox, reachAlong } from '../geometry/planar.ts';
 import { atHeight, distance, dot, level, minus, plus, type Vec3 } from '../geometry/rigid.ts';
 import { bodyOf, goalsOf, type Situation } from './goals.ts';
-import { hazardsOf } from './hazards.ts';
-import { legIsClear, planAround, planOver, PLANNED_SHARE, type Problem, type Route } from './planner.ts';
-import { directionOf, opposite } from './sides.ts';
+import { hazardsOf, roomTo, type Hazard } from './hazards.ts';
+import { legIsClear, planAround, planOver, PLANNED_SHARE, type Goal, type Problem, type Route } from './planner.ts';
+import { directionOf, opposite, type Placed } from './sides.ts';
 
 /** Which way round: the frozen line, the direction of the side, and the side to keep to, if any. */
 export interface Way {
@@ -33,16 +33,37 @@ export function isAlongside(situation: Situation, line: Vec3): boolean {
   return situation.obstacle !== undefined && progressPast(situation, line) > -reachAlong(situation.obstacle.box, line);
 }
 
+/** A spot beside the target is no goal if a wall or another thing stands between the two. */
+function facingTarget(goals: Goal[], { id, box }: Placed, hazards: Hazard[], radiusM: number): Goal[] {
+  const farM = Math.max(...goals.map(({ position }) => planarDistance(position, box.centre)));
+  const near = hazards.filter(
+    (hazard) =>
+      hazard.id !== id && !hazard.velocity && planarDistance(hazard.centre, box.centre) - hazard.reachM < farM,
+  );
+  // As wide as the gaps between a wall's cells.
+  const sight = { radiusM: 0.3 * radiusM, halfHeightM: 0, speed: 1 };
+  return goals.map((goal) => {
+    if (near.length === 0 || planarDistance(goal.position, box.centre) < 1e-3) return goal;
+    const [from, to] = [goal.position, pointOffBox(box, level(minus(goal.position, box.centre)), 0.5 * radiusM)].map(
+      (end) => atHeight(end, box.centre[2]),
+    );
+    return near.some((hazard) => roomTo(hazard, from, to, sight, 0) < 0) ? { ...goal, penaltyM: Infinity } : goal;
+  });
+}
+
 export function problemOf(situation: Situation, { line, direction, keepTo }: Way): Problem {
   const { order, options, scene, stampNs, fixedFromBase, tool, target, obstacle } = situation;
-  const goals = goalsOf(situation, line, direction);
+  const hazards = hazardsOf(scene, stampNs, options).filter(({ id }) => order.kind !== 'place' || id !== target!.id);
+  const anyGoals = goalsOf(situation, line, direction);
+  const goals =
+    target && order.kind !== 'place' ? facingTarget(anyGoals, target, hazards, options.robot.radius) : anyGoals;
   const centre = obstacle?.box.centre;
   const closed = keepTo && centre && progressPast(situation, line) < 0;
   return {
     // With no tool frame, an arm's route is drawn from its base, at the height of the work.
     start: tool ?? atHeight(fixedFromBase.translation, goals[0].position[2]),
     goals,
-    hazards: hazardsOf(scene, stampNs, options).filter(({ id }) => order.kind !== 'place' || id !== target!.id),
+    hazards,
     body: bodyOf(situation),
     barrier: closed ? [centre, plus(centre, directionOf(opposite(keepTo), line), BARRIER_M)] : undefined,
     mostMarginM: order.standoffM,

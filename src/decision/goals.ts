@@ -99,5 +99,5 @@ export function goalsOf(situation: Situation, line: Vec3, direction: Vec3): Goal
   const ring = Array.from({ length: RING_POINTS }, (_, i) =>
     beside(target!, heading(facing + (2 * Math.PI * i) / RING_POINTS), 0, 0),
   );
-  return isArm ? [...ring, above(target!, 6 * body.radiusM)] : ring;
+  return isArm ? [...ring, above(target!, target!.box.size[2] < body.radiusM ? 0 : 6 * body.radiusM)] : ring;
 }

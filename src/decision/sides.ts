@@ -34,6 +34,8 @@ export interface Measured {
   lean: PassingSide;
   /** The offset across the line exceeds its own error. */
   decisive: boolean;
+  /** It is so small that the target is as much on one side as on the other. */
+  inLine: boolean;
   offset: Vec3;
   errorM: number;
 }
@@ -90,7 +92,13 @@ export function measureSide(thing: Placed, obstacle: Placed, line: Vec3): Measur
   const errorAcross = ({ box, errorM, byFloor }: Placed): number =>
     byFloor ? errorM * Math.abs(dot(heading(box.yawRad), leftOf(line))) + 0.2 * box.size[1] : errorM;
   const errorM = Math.hypot(errorAcross(thing), errorAcross(obstacle));
-  return { lean: acrossM > 0 ? 'left' : 'right', decisive: Math.abs(acrossM) > errorM, offset, errorM };
+  return {
+    lean: acrossM > 0 ? 'left' : 'right',
+    decisive: Math.abs(acrossM) > errorM,
+    inLine: Math.abs(acrossM) < errorM / 2,
+    offset,
+    errorM,
+  };
 }
 
 /** The side that `side.source` gives. `opinion` is `unasked` when the model has nothing to be asked with. */

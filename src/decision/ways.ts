@@ -10,6 +10,8 @@ import { openSides, roomierSide, wayBy } from './pursuit.ts';
 import { directionOf, facingOf, judgeSide, measureSide, opposite } from './sides.ts';
 import type { Order } from './task.ts';
 
+const FIRM = 0.75;
+
 export function needsModel({ kind, hint, things }: Order, { side }: DecisionOptions): boolean {
   return (
     side.source !== 'geometry' && (kind === 'find-side' || (kind === 'pass' && hint !== '' && !things.has('avoid')))
@@ -46,6 +48,9 @@ export function chooseWay(
     const measured = measureSide(target!, obstacle, line);
     const side = judgeSide(options.side.source, measured, opinion, line);
     if (held && (isFault(side) || (options.side.source !== 'model' && !measured.decisive))) return held;
+    // Either side leads to a target that is dead behind, and room counts for more than a model's faint leaning.
+    const isFaint = opinion !== 'unasked' && !isFault(opinion) && (!opinion.modelSide || opinion.confidence < FIRM);
+    if (options.side.source === 'checked' && measured.inLine && isFaint) return wayBy(roomierSide(now, line), line);
     if (!isFault(side)) return wayBy(side, line);
     // The veto leaves nothing to be unsure about unless both sides have room.
     const undecided = side.status === 'ambiguous' && options.side.source === 'checked';

@@ -80,10 +80,20 @@ export function flatThings(sight: Sight, image: Rgb, support: Plane, visible: Ma
   const isLow = ({ box }: Segment): boolean => topOf(box) - surfaceZ(support, box.centre) < FLAT_M;
   const pieces = [...visible].filter(([, segment]) => isLow(segment));
   // The foot of a tall thing is low too, and colour and depth disagree along its edge.
-  for (const { cells } of [...visible.values()].filter((segment) => !isLow(segment))) {
-    for (const step of [0, 1, -1, 2, -2, 3, -3].flatMap((far) => [far, far * columns]))
-      for (const cell of cells) low[cell + step] = 0;
-  }
+  const heightAt = (cell: number): number => heightOver(support, pointAt(cloud, cell));
+  const tall = regionsOf(
+    sight.depth,
+    low.map((_, cell) => Number(heightAt(cell) > FLAT_M / 3)),
+    1,
+  )
+    .filter((cells) => cells.some((cell) => heightAt(cell) > FLAT_M))
+    .flat();
+  const steps = [0, 1, -1, 2, -2, 3, -3].flatMap((far) => [far, far * columns]);
+  for (const cells of [
+    tall,
+    ...[...visible.values()].filter((segment) => !isLow(segment)).map((segment) => segment.cells),
+  ])
+    for (const cell of cells) for (const step of steps) low[cell + step] = 0;
   const odd = oddCells(low, sight, image);
   for (const [, { cells }] of pieces) for (const cell of cells) odd[cell] = 1;
 
@@ -102,10 +112,10 @@ export function flatThings(sight: Sight, image: Rgb, support: Plane, visible: Ma
         [...visible.values()].some(
           (other) => !isLow(other) && !other.cut && sharedArea(other.pixelBox, segment.pixelBox) > 0,
         );
-      const showsInDepth = inside.reduce((sum, [, piece]) => sum + piece.cells.length, 0) > 0.7 * cells.length;
+      const showsInDepth = inside.reduce((sum, [, piece]) => sum + piece.cells.length, 0) > 0.45 * cells.length;
       if (hasNoMore || isPattern || isFar || isImage) return [];
       return {
-        segment: showsInDepth ? segment : { ...segment, placedBy: 'surface' as const },
+        segment: showsInDepth ? segment : { ...segment, errorM: 2 * segment.errorM, placedBy: 'surface' as const },
         pieces: inside.map(([id]) => id),
       };
     })

@@ -118,7 +118,7 @@ test('a thing that was swapped unseen does not inherit the name', async () => {
 
 test('an ambiguous side is decided once the robot has moved', async () => {
   const world = new World({ sideWord: () => 'left' });
-  const film = world.film(2, (t) => ({ solids: [BOX, ball('red ball', 3.6, 0, 0.5)], pose: at(0, t / 2) }));
+  const film = world.film(2, (t) => ({ solids: [BOX, ball('red ball', 3.6, 0.11, 0.5)], pose: at(0, t / 2) }));
   const decisions = await world.decisions(film, TASK);
   expect([decisions[0].status, decisions.at(-1).side]).toEqual(['ambiguous', 'left']);
 });

@@ -220,8 +220,12 @@ describe('recorded replies', () => {
     expect(warnings).toEqual([expect.stringMatching(/1 of the lines/)]);
     expect((await run({ 'model.replies': folder }, { task: { target: 'cup' } })).detail).toMatch(/No reply to .*cup/);
     expect(
-      (await run({ 'model.replies': folder }, { world: new World({ mount: { position: [0.13, 0, 0.7], pitch: 15 } }) }))
-        .side,
+      (
+        await run(
+          { 'model.replies': folder },
+          { world: new World({ mount: { position: [0.148, 0, 0.7], pitch: 15 } }) },
+        )
+      ).side,
     ).toBe('left');
   });
 

@@ -67,14 +67,13 @@ describe('target and obstacle', () => {
     expect(await by('geometry')).toMatchObject({ side: 'left', image_side: '' });
   });
 
-  test('dead behind the obstacle the model decides, and if it cannot there is no goal', async () => {
+  test('dead behind the obstacle the model decides, and if it cannot, the room does', async () => {
     const scene = [BOX, ball('red ball', 3.6, 0.01, 0.5)];
     const right = new World({ sideWord: ({ text }) => (text.startsWith('Is the red') ? 'right' : 'left') });
     expect(await right.decide(scene, TASK)).toMatchObject({ status: 'ok', side: 'right', geometry_side: '' });
-    expect(await new World({ sideWord: () => 'left' }).decide(scene, TASK)).toMatchObject({
-      status: 'ambiguous',
+    expect(await new World({ sideWord: () => 'left' }).decide([...scene, wall(3, 1.4, 6, 0.1)], TASK)).toMatchObject({
       image_side: 'unsure',
-      side: 'none',
+      side: 'right',
     });
   });
 
@@ -343,6 +342,14 @@ describe('an arm', () => {
     expect(
       (await decideWithTool(TABLE, { obstacle: 'blue box', side: 'above', standoff: 0.1 }, goalOf(above))).status,
     ).toBe('reached');
+  });
+
+  test('it does not stop on the other side of a thin wall from its target', async () => {
+    const { goal } = await decideWithTool([TABLE[1], box('fence', 0.675, 0, [0.005, 4, 0.09])], {
+      target: 'red cup',
+      standoff: 0.1,
+    });
+    expect(goal.position.x).toBeGreaterThan(0.7);
   });
 
   test('above is over the obstacle’s top, pointing down', async () => {
