@@ -1,5 +1,6 @@
 // Each folder of src imports only from those before it.
-const order = 'contracts geometry sensing scene language decision drawing model config bag synthetic pipeline ros cli';
+const order =
+  'contracts geometry sensing scene language decision drawing model config bag synthetic pipeline evaluation ros cli';
 const layers = order.split(' ');
 
 module.exports = {

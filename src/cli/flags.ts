@@ -1,5 +1,5 @@
 // The flags that several commands share. Each is a short way to set a parameter.
-import type { Command } from 'commander';
+import { Option, type Command } from 'commander';
 import { checkParameters, parseAssignment, type Overrides } from '../config/parameters.ts';
 import { readParamsFile } from '../config/params-file.ts';
 import { PARAMETERS, type Parameters } from '../config/schema.ts';
@@ -37,10 +37,11 @@ export function withTaskFlags(command: Command): Command {
     .option('--replies <DIR>', 'use saved replies in place of the model');
 }
 
-export function withSharedFlags(command: Command): Command {
+export function withSharedFlags(command: Command, severalModels = false): Command {
+  const model = new Option('--model <NAME>', `a vision model of the server${severalModels ? '; may be repeated' : ''}`);
   return command
     .option('--robot <KIND>', 'mobile or arm')
-    .option('--model <NAME>', 'a vision model of the server')
+    .addOption(severalModels ? model.argParser(collect) : model)
     .option('--params <FILE>', 'a ROS parameter file', collect)
     .option('--set <NAME=VALUE>', 'set any parameter; may be repeated', collect)
     .option('--json', 'print one message a line, with the ROS field names');
@@ -75,4 +76,10 @@ export function secondsOf(flag: string, text: string): number {
   if (!(seconds >= 0 && seconds <= 86_400))
     throw new InputError(`${flag} must be a number of seconds from 0 to 86400, not "${text}".`);
   return seconds;
+}
+
+export function countOf(flag: string, text: string, least: number, most: number): number {
+  const count = text.trim() === '' ? NaN : Number(text);
+  if (Number.isInteger(count) && count >= least && count <= most) return count;
+  throw new InputError(`${flag} must be a whole number from ${least} to ${most}, not "${text}".`);
 }

@@ -3,9 +3,11 @@ import { Command, CommanderError } from 'commander';
 import { InputError, reasonOf } from '../contracts/fault.ts';
 import type { AskFlags } from './ask.ts';
 import type { DoctorFlags } from './doctor.ts';
+import type { EvalFlags } from './eval.ts';
 import { withSharedFlags, withTaskFlags, type SharedFlags } from './flags.ts';
 import { warn } from './output.ts';
 import type { ReplayFlags } from './replay.ts';
+import type { SynthFlags } from './synth.ts';
 
 const BAD_USAGE = 2;
 
@@ -65,6 +67,28 @@ withSharedFlags(program.command('doctor'))
   .option('--seconds <SECONDS>', 'how long to listen to live topics', '5')
   .action(async (bag: string | undefined, flags: DoctorFlags) => {
     process.exitCode = await (await import('./doctor.ts')).doctor(bag, flags);
+  });
+
+withSharedFlags(program.command('eval'), true)
+  .description('measure how well models answer questions about space, alone and with sidewise')
+  .argument('[FOLDER...]', 'labelled frame folders, or folders that hold them; without any, two rendered scenes')
+  .option('--out <DIR>', 'for the report, and the replies that let a run resume', 'sidewise-eval')
+  .option('--parallel <N>', 'requests at once, for a server that batches', '1')
+  .action(async (folders: string[], flags: EvalFlags) => {
+    process.exitCode = await (await import('./eval.ts')).evalModels(folders, flags);
+  });
+
+withSharedFlags(program.command('synth'))
+  .description('write labelled frame folders: rendered, or from a recording')
+  .argument('[FOLDER]', 'a new folder', 'scenes')
+  .option('--count <N>', 'how many scenes; twelve have every camera mount', '12')
+  .option('--seed <N>', 'the same seed gives the same scenes', '0')
+  .option('--from-bag <BAG>', 'label a recording from its depth and TF')
+  .option('--every <SECONDS>', 'between the frames taken from a recording', '2')
+  .option('--image <TOPIC>', 'the colour topic, if there are several')
+  .option('--depth <TOPIC>', 'the depth topic, if there are several')
+  .action(async (folder: string, flags: SynthFlags) => {
+    process.exitCode = await (await import('./synth.ts')).synth(folder, flags);
   });
 
 withSharedFlags(program.command('model').description('manage models').command('import'))

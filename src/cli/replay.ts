@@ -7,7 +7,7 @@ import { InputError, isFault } from '../contracts/fault.ts';
 import { EMPTY_TASK, readTask } from '../decision/task.ts';
 import { toNs, toSeconds } from '../geometry/time.ts';
 import { openOracle } from '../pipeline/answer.ts';
-import { writeFrameFolder } from '../pipeline/frame-folder.ts';
+import { filesOf, writeFrameFolder } from '../pipeline/frame-folder.ts';
 import { inputsOf } from '../pipeline/inputs.ts';
 import { replayInputs } from '../pipeline/replay.ts';
 import { parametersOf, secondsOf, type CameraFlags } from './flags.ts';
@@ -52,7 +52,7 @@ export async function replay(path: string, flags: ReplayFlags): Promise<number> 
     })) {
       firstNs ??= capture.stampNs;
       if (saveFrame && !isFault(capture) && engine.scene?.frame.stampNs === capture.stampNs) {
-        await writeFrameFolder(saveFrame, engine.scene.frame, capture, settings.depth.unit);
+        await writeFrameFolder(saveFrame, await filesOf(engine.scene.frame, capture, settings.depth.unit));
         saveFrame = undefined;
         if (!printing) break;
       }

@@ -8,7 +8,9 @@ import { middleOf, rayThrough } from '../scene/from-box.ts';
 import type { Frame } from '../sensing/frame.ts';
 import { choose, type Choice } from './choice.ts';
 import { memoryBlock, type Remembered } from './memory-block.ts';
+import { decode, type Claim } from './relations.ts';
 import { uprightOf, type Upright } from './upright.ts';
+import { inOwnWords } from './wording.ts';
 
 export interface SideQuery {
   frame: Frame;
@@ -36,6 +38,9 @@ export interface Opinion {
 /** Mean log-odds. Above the first, the mirror is not worth another picture; below the second, the answers cancel. */
 const DECISIVE = 0.5;
 const UNSURE = 0.15;
+
+/** What the model has said about each frame, by axis, so that answers about several pairs cannot contradict each other. */
+const said = new WeakMap<Frame, Map<string, (Claim & Choice)[]>>();
 
 const swapSides = (text: string): string =>
   text.replace(/\b(left|right)/gi, (word) => (word.toLowerCase() === 'left' ? 'right' : 'left'));
@@ -99,13 +104,31 @@ export function* askSide(query: SideQuery): Inquiry<Opinion> {
     yield* vote(text(swapSides(about.hint)), true, false);
   } else {
     const relation = across ? 'closer to me or farther from me than' : 'to the left or to the right of';
-    const text = (a: Remembered, b: Remembered): string =>
-      `Is the ${a.name} ${relation} the ${b.name}? Answer with one word.`;
-    for (const mirror of [false, true]) {
-      yield* vote(text(about, obstacle), mirror, false);
-      yield* vote(text(obstacle, about), mirror, true);
-      if (Math.abs(mean()) >= DECISIVE) break;
+    const text = (a: Remembered, b: Remembered): string => inOwnWords(`Is the ${a.name} ${relation} the ${b.name}?`);
+    const axes = said.get(frame) ?? new Map<string, (Claim & Choice)[]>();
+    const axis = `${words[0]} ${upright.turnRad.toFixed(1)}`;
+    const claims = axes.get(axis) ?? [];
+    said.set(frame, axes.set(axis, claims));
+    const isAbout = ({ first, second }: Claim): boolean =>
+      [first, second].every((name) => name === about.name || name === obstacle.name);
+    if (!claims.some(isAbout)) {
+      for (const mirror of [false, true]) {
+        yield* vote(text(about, obstacle), mirror, false);
+        yield* vote(text(obstacle, about), mirror, true);
+        if (Math.abs(mean()) >= DECISIVE) break;
+      }
+      claims.push({
+        first: about.name,
+        second: obstacle.name,
+        logOdds: mean(),
+        measured: votes.every(({ measured }) => measured),
+      });
     }
+    const { first, logOdds } = decode(claims).find(isAbout)!;
+    votes.splice(0, Infinity, {
+      logOdds: first === about.name ? logOdds : -logOdds,
+      measured: claims.find(isAbout)!.measured,
+    });
   }
 
   const confidence = votes.every(({ measured }) => measured) ? 1 / (1 + Math.exp(-Math.abs(mean()))) : NaN;

@@ -8,8 +8,8 @@ import type { Settings } from '../config/settings.ts';
 import { readBytes, readText, suggestion } from '../config/text-file.ts';
 import { InputError, isFault, reasonOf } from '../contracts/fault.ts';
 import type { CompressedImage, Rgb } from '../contracts/images.ts';
-
-import { compose, IDENTITY, invert, normalised } from '../geometry/rigid.ts';
+import type { Camera } from '../geometry/camera.ts';
+import { compose, IDENTITY, invert, normalised, type Rigid } from '../geometry/rigid.ts';
 import { nsToStamp } from '../geometry/time.ts';
 import { infoOf } from '../sensing/calibration.ts';
 import { decodeCapture, isRegistered, type Capture } from '../sensing/capture.ts';
@@ -18,6 +18,7 @@ import { decodeDepth, type DepthImage } from '../sensing/depth.ts';
 import type { Frame } from '../sensing/frame.ts';
 
 const MOST_IMAGE_BYTES = 250e6;
+const HEADER = { stamp: nsToStamp(0n), frame_id: 'optical' };
 const CONTENTS = 'a frame folder holds color.png, depth.png and camera.json';
 
 const real = z.union([z.number(), z.string().trim().min(1).transform(Number)]).pipe(z.number());
@@ -65,10 +66,14 @@ export async function readFrameFolder(
   { depth, input }: Pick<Settings, 'depth' | 'input'>,
 ): Promise<{ capture: Capture; image: Rgb }> {
   if (!existsSync(folder)) throw new InputError(`There is no folder ${folder}; ${CONTENTS}.`);
-  const header = { stamp: nsToStamp(0n), frame_id: 'optical' };
+
   function imageOf(names: string[]): CompressedImage {
     const paths = names.map((name) => join(folder, name));
-    return { header, format: '', data: readBytes(paths.find(existsSync) ?? paths[0], CONTENTS, MOST_IMAGE_BYTES) };
+    return {
+      header: HEADER,
+      format: '',
+      data: readBytes(paths.find(existsSync) ?? paths[0], CONTENTS, MOST_IMAGE_BYTES),
+    };
   }
   const {
     base_from_optical: pose,
@@ -86,7 +91,7 @@ export async function readFrameFolder(
     depth: depth.source === 'sensor' && existsSync(join(folder, 'depth.png')) ? imageOf(['depth.png']) : undefined,
     fieldOfViewDeg: input.field_of_view,
     colorInfo: k && {
-      ...infoOf({ width, height, fx: k[0], fy: k[4], cx: k[2], cy: k[5] }, header),
+      ...infoOf({ width, height, fx: k[0], fy: k[4], cx: k[2], cy: k[5] }, HEADER),
       d,
       distortion_model,
     },
@@ -113,32 +118,52 @@ async function registeredDepth(
   return (u, v) => grid.depthM[cell(v, grid.rows) * grid.columns + cell(u, grid.columns)];
 }
 
-export async function writeFrameFolder(
-  folder: string,
-  frame: Frame,
-  capture: Capture,
-  depthUnitM: number,
-): Promise<void> {
+export interface FrameFiles {
+  image: Rgb;
+  metresAt?: DepthImage['metresAt'];
+  camera: Camera;
+  baseFromOptical?: Rigid;
+}
+
+export async function filesOf(frame: Frame, capture: Capture, depthUnitM: number): Promise<FrameFiles> {
   const { camera, body, fixedFromBase, fixedFromOptical } = frame;
-  const { width, height } = camera;
   const image = await decodeColor(frame.color);
   if (isFault(image)) throw new InputError(image.detail);
-  const metresAt = await registeredDepth(frame, capture, depthUnitM);
-  const millimetres = new Uint16Array(width * height).map((_, i) => {
-    const metres = metresAt(i % width, Math.floor(i / width));
-    return metres > 0 && metres < 65.535 ? Math.round(metres * 1000) : 0;
-  });
-  const { k, d, distortion_model } = infoOf(camera, frame.color.header);
-  const base_from_optical = body && compose(invert(fixedFromBase), fixedFromOptical);
-  const json = { width, height, k, ...(camera.lens && { distortion_model, d }), base_from_optical };
+  const metresAt = capture.depth && (await registeredDepth(frame, capture, depthUnitM));
+  return { image, metresAt, camera, baseFromOptical: body && compose(invert(fixedFromBase), fixedFromOptical) };
+}
+
+/** `labels` go into objects.json, last, so that a folder that has them is whole. */
+export async function writeFrameFolder(
+  folder: string,
+  { image, metresAt, camera, baseFromOptical }: FrameFiles,
+  labels?: object,
+): Promise<void> {
+  const { width, height } = camera;
+  const { k, d, distortion_model } = infoOf(camera, HEADER);
+  const writeJson = (name: string, json: object): Promise<void> =>
+    writeFile(join(folder, name), `${JSON.stringify(json, undefined, 2)}\n`);
   try {
     await mkdir(folder, { recursive: true });
     await sharp(image.data, { raw: { width, height, channels: 3 } }).toFile(join(folder, 'color.png'));
-    if (capture.depth)
+    if (metresAt) {
+      const millimetres = new Uint16Array(width * height).map((_, i) => {
+        const metres = metresAt(i % width, Math.floor(i / width));
+        return metres > 0 && metres < 65.535 ? Math.round(metres * 1000) : 0;
+      });
       await sharp(millimetres, { raw: { width, height, channels: 1 } })
         .toColourspace('grey16')
+        .png({ compressionLevel: 2 })
         .toFile(join(folder, 'depth.png'));
-    await writeFile(join(folder, 'camera.json'), `${JSON.stringify(json, undefined, 2)}\n`);
+    }
+    await writeJson('camera.json', {
+      width,
+      height,
+      k,
+      ...(camera.lens && { distortion_model, d }),
+      base_from_optical: baseFromOptical,
+    });
+    if (labels) await writeJson('objects.json', labels);
   } catch (error) {
     throw new InputError(`Cannot write to ${folder} (${reasonOf(error)}); give a writable folder.`);
   }

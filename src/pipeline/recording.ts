@@ -39,6 +39,9 @@ const fileOf = (picture?: Uint8Array): string =>
   picture ? `${createHash('sha256').update(picture).digest('hex').slice(0, 24)}.jpg` : '';
 const keyOf = (...parts: (string | number)[]): string => JSON.stringify(parts);
 
+export const keyOfPrompt = ({ context, text, picture, maxTokens }: Prompt): string =>
+  keyOf(context, text, fileOf(picture), maxTokens);
+
 export async function record(
   folder: string,
   model: string,
@@ -110,9 +113,7 @@ export async function readReplies(folder: string, warn: (text: string) => void):
   return {
     firstStampNs: BigInt(exchanges[0]?.stamp_ns ?? 0),
     async find(prompt, stampNs, near) {
-      const found =
-        exact.get(keyOf(prompt.context, prompt.text, fileOf(prompt.picture), prompt.maxTokens)) ??
-        (near ? await nearest(prompt, stampNs) : undefined);
+      const found = exact.get(keyOfPrompt(prompt)) ?? (near ? await nearest(prompt, stampNs) : undefined);
       return found && { kind: 'answer', text: found.reply, tokens: found.tokens };
     },
   };

@@ -1,4 +1,4 @@
-// A small ray caster: solids on a tiled floor, with exact depth.
+// A small ray caster: solids on a floor, with exact depth.
 import type { RawImage, Rgb } from '../contracts/images.ts';
 import type { Header } from '../contracts/messages.ts';
 import { rayTable, type Camera } from '../geometry/camera.ts';
@@ -13,7 +13,7 @@ import {
   type Vec3,
 } from '../geometry/rigid.ts';
 import { depthNoiseM } from '../scene/cloud.ts';
-import { casterOf, type Solid } from './shapes.ts';
+import { casterOf, shadeAt, type Solid, type Texture } from './shapes.ts';
 
 export interface Rendering {
   color: Rgb;
@@ -31,13 +31,20 @@ export interface Mount {
   roll?: number;
 }
 
-const LIGHT = unit([0.35, 0.5, 0.8]);
+export interface Room {
+  light: Vec3;
+  /** How much of the light comes from that one direction. */
+  contrast: number;
+  floor: { z: number; color: Vec3; texture: Texture };
+}
+
+const PLAIN_ROOM: Room = {
+  light: unit([0.35, 0.5, 0.8]),
+  contrast: 0.28,
+  floor: { z: 0, color: [200, 186, 164], texture: { pattern: 'checks', sizeM: 0.5, contrast: 0.07 } },
+};
 const SKY: Vec3 = [205, 212, 220];
-const TILES: Vec3[] = [
-  [200, 186, 164],
-  [188, 173, 150],
-];
-const TILE_M = 0.5;
+const ORIGIN: Vec3 = [0, 0, 0];
 const FARTHEST_M = 20;
 
 /** The optical frame of a camera, in the frame that it is mounted on. */
@@ -55,7 +62,13 @@ export function mountPose({ position, yaw = 0, pitch = 0, roll = 0 }: Mount): Ri
 }
 
 /** With `random`, depth gets a stereo camera's noise. */
-export function render(solids: Solid[], camera: Camera, worldFromOptical: Rigid, random?: () => number): Rendering {
+export function render(
+  solids: Solid[],
+  camera: Camera,
+  worldFromOptical: Rigid,
+  random?: () => number,
+  { light, contrast, floor }: Room = PLAIN_ROOM,
+): Rendering {
   const { width, height } = camera;
   const rays = rayTable(camera, 1);
   const eye = worldFromOptical.translation;
@@ -72,7 +85,7 @@ export function render(solids: Solid[], camera: Camera, worldFromOptical: Rigid,
     const x = right[0] * rays[pixel * 2] + down[0] * rays[pixel * 2 + 1] + forward[0];
     const y = right[1] * rays[pixel * 2] + down[1] * rays[pixel * 2 + 1] + forward[1];
     const z = right[2] * rays[pixel * 2] + down[2] * rays[pixel * 2 + 1] + forward[2];
-    let nearest = z < 0 ? -eye[2] / z : Infinity;
+    let nearest = z < 0 ? (floor.z - eye[2]) / z : Infinity;
     let hit = -1;
     let shade = 1;
     for (let i = 0; i < casters.length; i++) {
@@ -80,10 +93,19 @@ export function render(solids: Solid[], camera: Camera, worldFromOptical: Rigid,
       if (far >= nearest) continue;
       nearest = far;
       hit = i;
-      shade = 0.72 + 0.28 * (normal[0] * LIGHT[0] + normal[1] * LIGHT[1] + normal[2] * LIGHT[2]);
+      shade = 1 - contrast + contrast * (normal[0] * light[0] + normal[1] * light[1] + normal[2] * light[2]);
     }
-    const tile = (Math.floor((eye[0] + nearest * x) / TILE_M) + Math.floor((eye[1] + nearest * y) / TILE_M)) & 1;
-    const color = nearest > FARTHEST_M ? SKY : hit < 0 ? TILES[tile] : solids[hit].color;
+    const { color, texture } =
+      nearest > FARTHEST_M ? { color: SKY, texture: undefined } : hit < 0 ? floor : solids[hit];
+    if (texture) {
+      const origin = hit < 0 ? ORIGIN : solids[hit].centre;
+      shade *= shadeAt(
+        texture,
+        eye[0] + nearest * x - origin[0],
+        eye[1] + nearest * y - origin[1],
+        eye[2] + nearest * z - origin[2],
+      );
+    }
     for (let channel = 0; channel < 3; channel++) data[pixel * 3 + channel] = color[channel] * shade;
     solidAt[pixel] = hit;
     // The sum of three uniform numbers is near enough to a normal one.

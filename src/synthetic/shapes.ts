@@ -1,13 +1,21 @@
 // The solids that a rendered scene is made of, and where a ray first meets each.
 import type { Vec3 } from '../geometry/rigid.ts';
 
+/** Darker bands, squares or specks, `sizeM` apart. */
+export interface Texture {
+  pattern: 'stripes' | 'checks' | 'specks';
+  sizeM: number;
+  contrast: number;
+}
+
 export interface Solid {
-  /** Upright; a sphere's diameter is `size[0]`, and so is a cylinder's. */
-  shape: 'box' | 'cylinder' | 'sphere';
+  /** Upright; the diameter of a round one is `size[0]`. */
+  shape: 'box' | 'cylinder' | 'sphere' | 'cone';
   centre: Vec3;
   size: Vec3;
   yawRad?: number;
   color: Vec3;
+  texture?: Texture;
 }
 
 /** Returns the multiple of the direction at which the ray hits, or Infinity, and writes the surface's normal. */
@@ -62,8 +70,35 @@ function roundCaster({ shape, size }: Solid, [ox, oy, oz]: Vec3): Caster {
   };
 }
 
+function coneCaster({ size }: Solid, [ox, oy, oz]: Vec3): Caster {
+  const slope2 = (size[0] / 2 / size[2]) ** 2;
+  const overTip = oz - size[2] / 2;
+  const c = ox * ox + oy * oy - slope2 * overTip * overTip;
+  return (x, y, z, normal) => {
+    const a = x * x + y * y - slope2 * z * z;
+    const b = ox * x + oy * y - slope2 * overTip * z;
+    const far = (-b - Math.sqrt(b * b - a * c)) / a;
+    const underTip = -(overTip + far * z);
+    if (!(far > 0 && underTip > 0 && underTip <= size[2])) return Infinity;
+    const length = Math.hypot(ox + far * x, oy + far * y, slope2 * underTip);
+    normal[0] = (ox + far * x) / length;
+    normal[1] = (oy + far * y) / length;
+    normal[2] = (slope2 * underTip) / length;
+    return far;
+  };
+}
+
+/** The share of the light that a point of a surface gives back. */
+export function shadeAt({ pattern, sizeM, contrast }: Texture, x: number, y: number, z: number): number {
+  // Off the round numbers, where a flat face would flicker between two cells.
+  const [i, j, k] = [Math.floor(x / sizeM + 1e-4), Math.floor(y / sizeM + 1e-4), Math.floor(z / sizeM + 0.37)];
+  if (pattern === 'specks')
+    return 1 - (contrast * (Math.imul((i * 73856093) ^ (j * 19349663) ^ (k * 83492791), 0x9e3779b1) >>> 24)) / 255;
+  return 1 - contrast * ((pattern === 'checks' ? i + j + k : j + k) & 1);
+}
+
 /** For rays from `eye`. */
 export function casterOf(solid: Solid, eye: Vec3): Caster {
   const origin = eye.map((value, axis) => value - solid.centre[axis]) as Vec3;
-  return solid.shape === 'box' ? boxCaster(solid, origin) : roundCaster(solid, origin);
+  return { box: boxCaster, cylinder: roundCaster, sphere: roundCaster, cone: coneCaster }[solid.shape](solid, origin);
 }

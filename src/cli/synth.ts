@@ -1,0 +1,93 @@
+// `sidewise synth`: labelled frame folders, rendered or from a recording.
+import { existsSync, readdirSync, statSync } from 'node:fs';
+import { join } from 'node:path';
+import { openBag } from '../bag/bag.ts';
+import { findCamera } from '../bag/camera-topics.ts';
+import { settingsOf } from '../config/settings.ts';
+import { fault, InputError, isFault } from '../contracts/fault.ts';
+import type { Progress } from '../contracts/progress.ts';
+import { EMPTY_TASK } from '../decision/task.ts';
+import { folderName, labelsOf, writeScene } from '../evaluation/synthesis.ts';
+import { toNs } from '../geometry/time.ts';
+import { filesOf, writeFrameFolder } from '../pipeline/frame-folder.ts';
+import { inputsOf } from '../pipeline/inputs.ts';
+import { replayInputs } from '../pipeline/replay.ts';
+import { countOf, parametersOf, secondsOf, type CameraFlags } from './flags.ts';
+import { print, progressBar, warn, warnOnce } from './output.ts';
+
+export interface SynthFlags extends CameraFlags {
+  count: string;
+  seed: string;
+  fromBag?: string;
+  every: string;
+}
+
+async function fromBag(
+  path: string,
+  out: string,
+  count: number,
+  flags: SynthFlags,
+  progress: Progress,
+): Promise<number> {
+  const [settings, everyNs] = [settingsOf(parametersOf(flags)), toNs(secondsOf('--every', flags.every))];
+  const bag = await openBag(path, warn);
+  let [written, lastNs] = [0, -everyNs];
+  try {
+    const topics = findCamera(bag.topics, flags);
+    const inputs = inputsOf(bag, topics, (share) => progress('labelling', share, 1));
+    const answer = (): Promise<ReturnType<typeof fault>> =>
+      Promise.resolve(fault('model_unavailable', 'Labelling needs no model.'));
+    for await (const { capture, engine } of replayInputs(inputs, {
+      topics,
+      settings,
+      task: EMPTY_TASK,
+      answer,
+      delayNs: 0n,
+      warn: warnOnce(),
+    })) {
+      const { scene } = engine;
+      if (
+        isFault(capture) ||
+        scene?.frame.stampNs !== capture.stampNs ||
+        (capture.stampNs > lastNs && capture.stampNs - lastNs < everyNs)
+      )
+        continue;
+      const files = await filesOf(scene.frame, capture, settings.depth.unit);
+      const { objects, json } = labelsOf(scene, files);
+      if (objects < 2) continue;
+      await writeFrameFolder(
+        join(out, folderName(written)),
+        { ...files, baseFromOptical: files.baseFromOptical ?? scene.frame.fixedFromOptical },
+        json,
+      );
+      lastNs = capture.stampNs;
+      if (++written === count) break;
+    }
+  } finally {
+    await bag.close();
+  }
+  if (written === 0)
+    throw new InputError(
+      `No frame of ${path} shows two things of different colours; see \`sidewise replay --objects\`.`,
+    );
+  return written;
+}
+
+export async function synth(out: string, flags: SynthFlags): Promise<number> {
+  const [wanted, seed] = [countOf('--count', flags.count, 1, 100_000), countOf('--seed', flags.seed, 0, 40_000)];
+  // It may hold labels that someone has corrected.
+  if (existsSync(out) && !(statSync(out).isDirectory() && readdirSync(out).length === 0))
+    throw new InputError(`${out} is not an empty folder; give a new one.`);
+  const progress = progressBar();
+  const count = flags.fromBag ? await fromBag(flags.fromBag, out, wanted, flags, progress) : wanted;
+  for (let index = 0; index < count && !flags.fromBag; index++) {
+    await writeScene(join(out, folderName(index)), seed, index);
+    progress('rendering', index + 1, count);
+  }
+  await print(
+    flags.json
+      ? JSON.stringify({ folder: out, scenes: count })
+      : `Wrote ${count} scene${count === 1 ? '' : 's'} to ${out}. Measure a model with: sidewise eval ${out}`,
+  );
+  return 0;
+}

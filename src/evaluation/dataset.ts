@@ -1,0 +1,122 @@
+// Finds labelled frame folders, and reads one.
+import { existsSync, readdirSync, statSync } from 'node:fs';
+import { join } from 'node:path';
+import type { Settings } from '../config/settings.ts';
+import { InputError, isFault } from '../contracts/fault.ts';
+import type { PixelBox, Rgb } from '../contracts/images.ts';
+import { project, type Camera, type Pixel } from '../geometry/camera.ts';
+import { apply, invert, radians, type Rigid, type Vec3 } from '../geometry/rigid.ts';
+import { nameOf } from '../language/words.ts';
+import { readFrameFolder } from '../pipeline/frame-folder.ts';
+import { middleOf } from '../scene/from-box.ts';
+import { decodeCapture } from '../sensing/capture.ts';
+import { readLabels, type Labels } from './labels.ts';
+
+/** A thing in the base frame, or in the optical frame if the camera has no pose. */
+export interface TrueThing {
+  name: string;
+  box: PixelBox;
+  pixel: Pixel;
+  position?: Vec3;
+  size?: Vec3;
+  velocity?: Vec3;
+  occludedShare?: number;
+}
+
+export interface TrueScene {
+  folder: string;
+  set: 'rendered' | 'real';
+  camera: Camera;
+  baseFromOptical?: Rigid;
+  gripperYawRad: number;
+  /** Oldest first. */
+  history: { folder: string; agoS: number }[];
+  things: TrueThing[];
+  swapped?: TrueScene;
+}
+
+const DEEPEST = 4;
+const MOST_THINGS = 8;
+
+function labelledIn(folder: string, depth: number): string[] {
+  if (existsSync(join(folder, 'objects.json'))) return [folder];
+  if (depth === DEEPEST) return [];
+  const inside = readdirSync(folder)
+    .filter((name) => !name.startsWith('.'))
+    .sort()
+    .map((name) => join(folder, name));
+  return inside
+    .filter((path) => statSync(path, { throwIfNoEntry: false })?.isDirectory())
+    .flatMap((path) => labelledIn(path, depth + 1));
+}
+
+export function findScenes(paths: string[]): string[] {
+  const found = paths.flatMap((path) => {
+    if (!statSync(path, { throwIfNoEntry: false })?.isDirectory())
+      throw new InputError(`There is no folder ${path}; give frame folders, or a folder that holds them.`);
+    const folders = labelledIn(path, 0);
+    if (folders.length === 0)
+      throw new InputError(
+        `${path} has no frame folder with an objects.json; label one, or make some with \`sidewise synth\`.`,
+      );
+    return folders;
+  });
+  return [...new Set(found)];
+}
+
+export const pixelOf = ({ camera, baseFromOptical }: TrueScene, position: Vec3): Pixel | undefined =>
+  project(camera, baseFromOptical ? apply(invert(baseFromOptical), position) : position);
+
+function thingsOf({ objects, frame }: Labels, baseFromOptical?: Rigid): TrueThing[] {
+  const named = objects.map((object) => ({ ...object, name: nameOf(object.name) }));
+  return named
+    .filter((a) => !a.note && named.every((b) => a === b || a.name !== b.name))
+    .slice(0, MOST_THINGS)
+    .map(({ name, box_xyxy, centre_m, surface_m, size_m, velocity_mps, occluded_share }) => {
+      const given = centre_m ?? surface_m ?? undefined;
+      const position =
+        !given || (frame === 'base' && !baseFromOptical)
+          ? undefined
+          : frame === 'optical' && baseFromOptical
+            ? apply(baseFromOptical, given)
+            : given;
+      return {
+        name,
+        box: box_xyxy,
+        pixel: middleOf(box_xyxy),
+        position,
+        size: size_m ?? undefined,
+        velocity: velocity_mps ?? undefined,
+        occludedShare: occluded_share ?? undefined,
+      };
+    });
+}
+
+export const imageOf = async (folder: string, settings: Settings): Promise<Rgb> =>
+  (await readFrameFolder(folder, settings)).image;
+
+export async function readScene(folder: string, settings: Settings): Promise<TrueScene> {
+  const labels = readLabels(join(folder, 'objects.json'));
+  const { capture } = await readFrameFolder(folder, settings);
+  const decoded = await decodeCapture(capture, settings.depth.unit);
+  if (isFault(decoded)) throw new InputError(`${folder}: ${decoded.detail}`);
+  const baseFromOptical = capture.placement?.fixedFromOptical;
+  // Only a simulator knows how many pixels of a thing show.
+  const isRendered =
+    labels.source === undefined
+      ? labels.objects.some(({ visible_pixels }) => visible_pixels)
+      : labels.source === 'rendered';
+  const twin = join(folder, 'swapped');
+  return {
+    folder,
+    set: isRendered ? 'rendered' : 'real',
+    camera: decoded.camera,
+    baseFromOptical,
+    gripperYawRad: radians(labels.gripper_yaw_deg ?? 0),
+    history: Object.entries(labels.history_s)
+      .map(([name, agoS]) => ({ folder: join(folder, 'history', name), agoS }))
+      .sort((a, b) => b.agoS - a.agoS),
+    things: thingsOf(labels, baseFromOptical),
+    swapped: existsSync(join(twin, 'objects.json')) ? await readScene(twin, settings) : undefined,
+  };
+}

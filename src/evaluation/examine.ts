@@ -1,0 +1,70 @@
+// One scene, one model: every question, by the model alone and through the engine.
+import type { Parameters } from '../config/schema.ts';
+import { settingsOf } from '../config/settings.ts';
+import type { Answer } from '../contracts/question.ts';
+import { renderPicture } from '../drawing/model-picture.ts';
+import type { Prompt } from '../model/client.ts';
+import type { Answerer } from '../pipeline/answer.ts';
+import { imageOf, type TrueScene } from './dataset.ts';
+import { askAlone, type Response } from './model-alone.ts';
+import type { EvalQuestion } from './question.ts';
+import { lookWithEngine } from './with-engine.ts';
+
+export interface Examinee {
+  parameters: Parameters;
+  /** Undefined for a reply that cannot be used. */
+  alone(prompt: Prompt, question: EvalQuestion): Promise<Answer | undefined>;
+  forEngine: Answerer;
+}
+
+export interface Result extends Response {
+  by: 'model' | 'sidewise';
+  scene: TrueScene;
+  question: EvalQuestion;
+}
+
+/** The picture that goes with a question; none for the control without one. */
+export async function pictureFor(
+  { variant }: EvalQuestion,
+  scene: TrueScene,
+  parameters: Parameters,
+): Promise<Uint8Array | undefined> {
+  if (variant?.control === 'no picture') return undefined;
+  const settings = settingsOf(parameters);
+  const image = await imageOf((variant?.control === 'swapped' ? scene.swapped! : scene).folder, settings);
+  return renderPicture({
+    image,
+    format: settings.model.profile.picture,
+    turnRad: 0,
+    mirror: variant?.control === 'mirrored',
+  });
+}
+
+export async function examine(
+  scene: TrueScene,
+  questions: EvalQuestion[],
+  examinee: Examinee,
+  onAnswer: () => void,
+): Promise<Result[]> {
+  if (questions.length === 0) return [];
+  const names = scene.things.map(({ name }) => name);
+  const engine = await lookWithEngine(scene, names, examinee.parameters, examinee.forEngine);
+  const results: Result[] = [];
+  for (const question of questions.filter(({ variant }) => !variant))
+    results.push({ by: 'sidewise', scene, question, ...(await engine.answer(question.subject)) });
+
+  for (const sharingPicture of Map.groupBy(questions, ({ variant }) => variant?.control).values()) {
+    const picture = await pictureFor(sharingPicture[0], scene, examinee.parameters);
+    for (const question of sharingPicture) {
+      const context = question.measure === 'in 1 s, with memory' ? engine.memory : '';
+      results.push({
+        by: 'model',
+        scene,
+        question,
+        ...(await askAlone(question, { context, picture }, (prompt) => examinee.alone(prompt, question))),
+      });
+      onAnswer();
+    }
+  }
+  return results;
+}

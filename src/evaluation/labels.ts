@@ -1,0 +1,74 @@
+// objects.json: the truth about a frame folder.
+import { z } from 'zod';
+import { readText } from '../config/text-file.ts';
+import { InputError, reasonOf } from '../contracts/fault.ts';
+import { degrees, distance, minus, yawOf } from '../geometry/rigid.ts';
+import { middleOf } from '../scene/from-box.ts';
+
+const vector = z.tuple([z.number(), z.number(), z.number()]);
+
+const LabelledObject = z.object({
+  name: z.string().trim().min(1).max(200),
+  box_xyxy: z.tuple([z.number(), z.number(), z.number(), z.number()]),
+  centre_m: vector.nullish(),
+  /** The middle of what is seen of it, for want of a centre. */
+  surface_m: vector.nullish(),
+  size_m: vector.nullish(),
+  velocity_mps: vector.nullish(),
+  visible_pixels: z.number().nullish(),
+  /** The share of it that other things hide. */
+  occluded_share: z.number().nullish(),
+  /** Marks a doubtful entry, which is not asked about. */
+  note: z.string().nullish(),
+});
+
+const Labels = z.object({
+  format: z.literal(1).default(1),
+  frame: z.enum(['base', 'optical']).default('base'),
+  source: z.string().optional(),
+  mount: z.string().optional(),
+  gripper_yaw_deg: z.number().optional(),
+  /** Seconds before this frame of each folder in history/, by name. */
+  history_s: z.record(z.string().regex(/^\w+$/), z.number().positive()).default({}),
+  objects: z.array(LabelledObject).max(1000),
+});
+
+export type LabelledObject = z.infer<typeof LabelledObject>;
+export type Labels = z.infer<typeof Labels>;
+
+export function readLabels(path: string): Labels {
+  const text = readText(path, 'label the frame, or make one with `sidewise synth`');
+  let json: unknown;
+  try {
+    json = JSON.parse(text);
+  } catch (error) {
+    throw new InputError(`${path} is not JSON (${reasonOf(error)}); correct it.`);
+  }
+  const { data, error } = Labels.safeParse(json);
+  if (data) return data;
+  throw new InputError(
+    `${path} has no usable ${error.issues[0].path.join('.') || 'labels'} (${error.issues[0].message}); correct it.`,
+  );
+}
+
+/** Adds what follows for each pair, for other tools' sake, and rounds to a tenth of a millimetre. */
+export function withPairs(labels: Omit<Labels, 'format'>): object {
+  const pairs = labels.objects.flatMap((from, i) =>
+    labels.objects.slice(i + 1).map((to) => {
+      const [[u0, v0], [u1, v1]] = [middleOf(from.box_xyxy), middleOf(to.box_xyxy)];
+      return {
+        from: from.name,
+        to: to.name,
+        distance_m: distance(from.centre_m!, to.centre_m!),
+        distance_px: Math.hypot(u1 - u0, v1 - v0),
+        base_angle_deg: degrees(yawOf(minus(to.centre_m!, from.centre_m!))),
+        image_angle_deg: degrees(Math.atan2(v0 - v1, u1 - u0)),
+      };
+    }),
+  );
+  return JSON.parse(
+    JSON.stringify({ format: 1, ...labels, pairs }, (_, value: unknown) =>
+      typeof value === 'number' ? Number(value.toFixed(4)) : value,
+    ),
+  ) as object;
+}

@@ -1,0 +1,61 @@
+// A question with a known answer, and the geometry that both the truth and the engine's answer are read from.
+import { dot, heading, leftOf, level, minus, type Vec3 } from '../geometry/rigid.ts';
+import type { Style } from '../language/wording.ts';
+import type { TrueScene } from './dataset.ts';
+
+export type Viewpoint = 'base' | 'gripper' | 'across';
+
+export type Subject =
+  | { kind: 'picture'; axis: 0 | 1; a: string; b: string }
+  | { kind: 'nearer' | 'taller' | 'apart'; a: string; b: string }
+  | { kind: 'range' | 'range level' | 'hidden'; a: string }
+  | { kind: 'side'; from: Viewpoint; a: string; b: string }
+  /** `a` is put on that side of `b`, and then compared with `c`. */
+  | { kind: 'moved'; side: 'left' | 'right'; a: string; b: string; c: string }
+  | { kind: 'later'; a: string; b: string };
+
+export const MEASURES = {
+  direction: 1,
+  'distance level': 1,
+  distance: 1,
+  occlusion: 1,
+  'relative size': 1,
+  'in the picture': 2,
+  'from the base': 2,
+  'from the gripper': 2,
+  'from across': 2,
+  'after a move': 3,
+  'in 1 s': 3,
+  'in 1 s, with memory': 3,
+  /** Asked only to count contradictions. */
+  order: 0,
+} as const;
+
+export interface EvalQuestion {
+  measure: keyof typeof MEASURES;
+  subject: Subject;
+  text: string;
+  /** The allowed answers; absent if the answer is in metres. */
+  words?: string[];
+  truth: string | number;
+  /** Questions about one relation, in different frames, share this. */
+  relation?: string;
+  /** Another way to put an earlier question, which only the model alone is asked. */
+  variant?: { of: EvalQuestion; control?: 'swapped' | 'mirrored' | 'no picture'; style?: Style };
+}
+
+export const LEVELS = { words: ['near', 'medium', 'far'], endsM: [1, 2.5] };
+export const PICTURE_WORDS = [
+  ['left', 'right'],
+  ['above', 'below'],
+];
+
+export const levelOf = (rangeM: number): string => LEVELS.words[LEVELS.endsM.filter((endM) => rangeM > endM).length];
+
+/** The robot looks at the second thing. The gripper points its own way, and the person faces the robot. */
+export function facingOf(from: Viewpoint, b: Vec3, { gripperYawRad }: TrueScene): Vec3 {
+  return { base: level(b), gripper: heading(gripperYawRad), across: level(minus([0, 0, 0], b)) }[from];
+}
+
+export const leftwardM = (from: Viewpoint, a: Vec3, b: Vec3, scene: TrueScene): number =>
+  dot(minus(a, b), leftOf(facingOf(from, b, scene)));

@@ -1,0 +1,97 @@
+// A whole evaluation. Every reply is saved as it comes, so a run that was interrupted resumes.
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import type { Parameters } from '../config/schema.ts';
+import { settingsOf } from '../config/settings.ts';
+import { InputError, isFault, reasonOf, type Fault } from '../contracts/fault.ts';
+import type { Progress } from '../contracts/progress.ts';
+import type { Answer } from '../contracts/question.ts';
+import type { Prompt } from '../model/client.ts';
+import { openModel } from '../model/model.ts';
+import { answererOf } from '../pipeline/answer.ts';
+import { keyOfPrompt, readReplies, record } from '../pipeline/recording.ts';
+import type { TrueScene } from './dataset.ts';
+import { examine, type Examinee, type Result } from './examine.ts';
+import { questionsAbout, type Tally } from './questions.ts';
+import { score, type Row } from './scores.ts';
+
+export interface Evaluation {
+  scenes: TrueScene[];
+  /** One set for each model. */
+  models: Parameters[];
+  out: string;
+  /** How many scenes are asked about at once. */
+  parallel: number;
+  progress: Progress;
+  warn(text: string): void;
+}
+
+/** One model on one set of scenes. */
+export interface Sheet {
+  parameters: Parameters;
+  set: TrueScene['set'];
+  scenes: number;
+  rows: Row[];
+  results: Result[];
+}
+
+async function openExaminee(parameters: Parameters, job: Evaluation): Promise<Examinee & { close(): Promise<void> }> {
+  const options = settingsOf(parameters).model;
+  const folder = join(job.out, 'replies', encodeURIComponent(options.name).replaceAll('.', '%2E'));
+  const saved = existsSync(join(folder, 'replies.jsonl'))
+    ? await readReplies(folder, (text) => job.warn(text))
+    : undefined;
+  const model = openModel(options, job.progress);
+  const { signal } = new AbortController();
+  const fresh = new Map<string, Answer>();
+
+  async function ask(prompt: Prompt): Promise<Answer | Fault> {
+    const key = keyOfPrompt(prompt);
+    const known = fresh.get(key) ?? (await saved?.find(prompt, 0n, false));
+    const reply = known ?? (await model.ask(prompt, signal));
+    // A server that is down says nothing about the model.
+    if (isFault(reply) && reply.status !== 'bad_answer')
+      throw new InputError(`${reply.detail} Run this again to resume.`);
+    if (known || isFault(reply)) return reply;
+    fresh.set(key, reply);
+    await record(folder, options.name, prompt, 0n, reply).catch((error: unknown) => {
+      throw new InputError(`Cannot write to ${folder} (${reasonOf(error)}); give --out a writable folder.`);
+    });
+    return reply;
+  }
+  return {
+    parameters,
+    alone: (prompt) => ask(prompt).then((reply) => (isFault(reply) ? undefined : reply)),
+    forEngine: answererOf(ask),
+    close: () => model.close(),
+  };
+}
+
+export async function evaluate(job: Evaluation): Promise<Sheet[]> {
+  const tally: Tally = new Map();
+  const papers = job.scenes.map((scene) => ({ scene, questions: questionsAbout(scene, tally) }));
+  const total = job.models.length * papers.reduce((sum, { questions }) => sum + questions.length, 0);
+  if (total === 0)
+    throw new InputError('These frames give no question; label at least two things in each, with different names.');
+  let done = 0;
+  const sheets: Sheet[] = [];
+  for (const parameters of job.models) {
+    const examinee = await openExaminee(parameters, job);
+    const answers: Result[][] = [];
+    const waiting = papers.entries();
+    async function work(): Promise<void> {
+      for (const [i, { scene, questions }] of waiting)
+        answers[i] = await examine(scene, questions, examinee, () => job.progress('asking', ++done, total));
+    }
+    await Promise.all(Array.from({ length: job.parallel }, work)).finally(() => examinee.close());
+    for (const [set, results] of Map.groupBy(answers.flat(), ({ scene }) => scene.set))
+      sheets.push({
+        parameters,
+        set,
+        scenes: new Set(results.map(({ scene }) => scene)).size,
+        rows: score(results),
+        results,
+      });
+  }
+  return sheets;
+}

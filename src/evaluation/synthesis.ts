@@ -1,0 +1,98 @@
+// Writes labelled frame folders: rendered ones with exact truth, and ones from a recording.
+import { join } from 'node:path';
+import type { PixelBox } from '../contracts/images.ts';
+import { seededRandom } from '../geometry/random.ts';
+import { apply, degrees, invert, rotate } from '../geometry/rigid.ts';
+import { writeFrameFolder, type FrameFiles } from '../pipeline/frame-folder.ts';
+import { COLORS, colorsAt, paletteOf } from '../scene/colors.ts';
+import type { Scene } from '../scene/memory.ts';
+import { stands } from '../scene/plane.ts';
+import { render, type Rendering } from '../synthetic/render.ts';
+import { stage, swapped, thingsAt, type Staging } from '../synthetic/scenes.ts';
+import { withPairs, type LabelledObject } from './labels.ts';
+
+const HISTORY_FRAMES = 10;
+const LEAST_CELLS = 40;
+
+function extentOf({ solidAt, color: { width } }: Rendering, index: number): { box: PixelBox; pixels: number } {
+  const box: PixelBox = [Infinity, Infinity, 0, 0];
+  let pixels = 0;
+  for (let pixel = solidAt.indexOf(index); pixel >= 0; pixel = solidAt.indexOf(index, pixel + 1), pixels++) {
+    const [u, v] = [pixel % width, Math.floor(pixel / width)];
+    box.splice(0, 4, Math.min(box[0], u), Math.min(box[1], v), Math.max(box[2], u + 1), v + 1);
+  }
+  return { box, pixels };
+}
+
+async function writeStaged(folder: string, staging: Staging, noise: () => number): Promise<void> {
+  const { camera, baseFromOptical, room, furniture, things, historyS } = staging;
+  function shoot(seconds: number): Rendering & FrameFiles {
+    const rendering = render([...thingsAt(things, seconds), ...furniture], camera, baseFromOptical, noise, room);
+    return {
+      ...rendering,
+      image: rendering.color,
+      metresAt: (u, v) => rendering.depthM[v * camera.width + u],
+      camera,
+      baseFromOptical,
+    };
+  }
+  const history = Array.from(
+    { length: historyS > 0 ? HISTORY_FRAMES : 0 },
+    (_, i) => [`0${i}`, historyS * (1 - i / HISTORY_FRAMES)] as const,
+  );
+  for (const [name, seconds] of history) await writeFrameFolder(join(folder, 'history', name), shoot(-seconds));
+
+  const shot = shoot(0);
+  const objects = things.flatMap((thing, i) => {
+    const { box, pixels } = extentOf(shot, i);
+    const whole = extentOf(render([thing], camera, baseFromOptical), 0).pixels;
+    const truth = {
+      centre_m: thing.centre,
+      size_m: thing.size,
+      yaw_deg: degrees(thing.yawRad ?? 0),
+      velocity_mps: thing.velocity,
+    };
+    return pixels > 0
+      ? { name: thing.name, box_xyxy: box, ...truth, visible_pixels: pixels, occluded_share: 1 - pixels / whole }
+      : [];
+  });
+  const about = { source: 'rendered', mount: staging.mount, gripper_yaw_deg: degrees(staging.gripperYawRad) };
+  await writeFrameFolder(
+    folder,
+    shot,
+    withPairs({ frame: 'base', ...about, history_s: Object.fromEntries(history), objects }),
+  );
+}
+
+export const folderName = (index: number): string => String(index).padStart(4, '0');
+
+export async function writeScene(folder: string, seed: number, index: number): Promise<void> {
+  const [staging, noise] = [stage(seed, index), seededRandom(seed + index)];
+  await writeStaged(join(folder, 'swapped'), swapped(staging), noise);
+  await writeStaged(folder, staging, noise);
+}
+
+/** Things are named by their colour, so only those with a colour of their own get a label. */
+export function labelsOf(
+  { frame, tracks, visible, support }: Scene,
+  { image }: FrameFiles,
+): { objects: number; json: object } {
+  const baseFromFixed = invert(frame.fixedFromBase);
+  const objects = tracks.flatMap(({ id, box, velocity }): LabelledObject[] => {
+    const segment = visible.get(id);
+    if (!segment || segment.cells.length < LEAST_CELLS || !stands(box, support)) return [];
+    const palette = paletteOf(colorsAt(segment.cells, frame.depth, image));
+    const color = COLORS.reduce((a, b) => (palette[b] > palette[a] ? b : a));
+    const place = {
+      centre_m: apply(baseFromFixed, box.centre),
+      size_m: box.size,
+      velocity_mps: rotate(baseFromFixed, velocity),
+    };
+    return [{ name: `${color} object`, box_xyxy: segment.pixelBox, ...place }];
+  });
+  const distinct = objects.filter((a) => objects.every((b) => a === b || a.name !== b.name));
+  return {
+    objects: distinct.length,
+    json: withPairs({ frame: 'base', source: 'depth and TF', history_s: {}, objects: distinct }),
+  };
+}

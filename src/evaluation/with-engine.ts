@@ -1,0 +1,115 @@
+// Answers the same questions with the real engine. It gets the frames and the names, and no truth.
+import type { Parameters } from '../config/schema.ts';
+import { settingsOf } from '../config/settings.ts';
+import type { Decision, Task } from '../contracts/messages.ts';
+import { Engine } from '../decision/engine.ts';
+import { EMPTY_TASK } from '../decision/task.ts';
+import { project } from '../geometry/camera.ts';
+import { apply, distance, fromXyz, invert, level, rotate, type Vec3 } from '../geometry/rigid.ts';
+import { toNs } from '../geometry/time.ts';
+import { memoryBlock } from '../language/memory-block.ts';
+import { uprightOf } from '../language/upright.ts';
+import type { Answerer } from '../pipeline/answer.ts';
+import { readFrameFolder } from '../pipeline/frame-folder.ts';
+import { eventOf, Observer } from '../pipeline/observer.ts';
+import { boxAt, isMoving, type Track } from '../scene/track.ts';
+import type { TrueScene } from './dataset.ts';
+import type { Response } from './model-alone.ts';
+import { leftwardM, levelOf, PICTURE_WORDS, type Subject } from './question.ts';
+
+export interface EngineView {
+  memory: string;
+  answer(subject: Subject): Promise<Response>;
+}
+
+const NOW_NS = toNs(1000);
+
+/** `scene` gives the folders, and the way that the gripper points, which a robot has in TF. */
+export async function lookWithEngine(
+  scene: TrueScene,
+  names: string[],
+  parameters: Parameters,
+  ask: Answerer,
+): Promise<EngineView> {
+  // As an arm, which keeps its side where a mobile robot's would be vetoed for lack of room.
+  const base = scene.baseFromOptical ? 'base_link' : 'auto';
+  const settings = settingsOf({ ...parameters, 'robot.kind': 'arm', 'frames.base': base, 'frames.fixed': '' });
+  const [engine, observer] = [new Engine(settings), new Observer()];
+  for (const { folder, agoS } of [...scene.history, { folder: scene.folder, agoS: 0 }]) {
+    const atNs = NOW_NS - toNs(agoS);
+    const { capture } = await readFrameFolder(folder, settings);
+    engine.step({ ...eventOf(await observer.observe({ ...capture, stampNs: atNs }, settings)), atNs });
+  }
+
+  /** The first decision that is no longer `thinking`: what the node would publish. */
+  async function decide(fields: Partial<Task>, upcoming: string[] = []): Promise<Decision> {
+    let step = engine.step({
+      kind: 'task',
+      atNs: NOW_NS,
+      task: { ...EMPTY_TASK, ...fields },
+      upcoming: upcoming.map((target) => ({ ...EMPTY_TASK, target })),
+    });
+    while (step.ask && step.decision.status === 'thinking')
+      step = engine.step({ kind: 'replied', atNs: NOW_NS, id: step.ask.id, reply: await ask(step.ask) });
+    return step.decision;
+  }
+  const searches = new Map<string, Decision>();
+  // Twice, since a later name can split the thing that an earlier one found.
+  for (const [i, target] of [...names, ...names].entries())
+    searches.set(target, await decide({ target }, names.slice(i + 1)));
+  const trackOf = (name: string): Track | undefined => {
+    const id = searches.get(name)!.objects.find(({ role }) => role === 'target')?.id;
+    return engine.scene?.tracks.find((track) => track.id === id);
+  };
+
+  async function answer(subject: Subject): Promise<Response> {
+    const involved = [subject.a, ...('b' in subject ? [subject.b] : []), ...('c' in subject ? [subject.c] : [])];
+    const lost = involved.find((name) => !trackOf(name));
+    if (lost) return { said: `${searches.get(lost)!.status}: ${searches.get(lost)!.detail}` };
+    const { frame, visible } = engine.scene!;
+    const tracks = involved.map((name) => trackOf(name)!);
+    const [a, b, c] = tracks.map((track) => boxAt(track, NOW_NS + (subject.kind === 'later' ? toNs(1) : 0n)).centre);
+    const pixelOf = (point: Vec3): number[] =>
+      project(frame.camera, apply(invert(frame.fixedFromOptical), point)) ?? [NaN, NaN];
+    const rangeM = (point: Vec3): number => distance(point, frame.fixedFromOptical.translation);
+    const either = (offset: number, words: string[]): Response =>
+      offset ? { answer: words[Number(offset > 0)], logOdds: -offset } : {};
+    switch (subject.kind) {
+      case 'picture':
+        return either(pixelOf(a)[subject.axis] - pixelOf(b)[subject.axis], PICTURE_WORDS[subject.axis]);
+      case 'later':
+        return either(pixelOf(a)[0] - pixelOf(b)[0], PICTURE_WORDS[0]);
+      case 'nearer':
+        return either(rangeM(a) - rangeM(b), ['closer', 'farther']);
+      case 'taller':
+        return either(tracks[1].box.size[2] - tracks[0].box.size[2], ['taller', 'shorter']);
+      case 'apart':
+        return { answer: distance(a, b) };
+      case 'range':
+        return { answer: rangeM(a) };
+      case 'range level':
+        return { answer: levelOf(rangeM(a)) };
+      case 'hidden':
+        return { answer: visible.get(tracks[0].id)?.cut ? 'yes' : 'no' };
+      case 'side': {
+        if (subject.from !== 'base') return either(-leftwardM(subject.from, a, b, scene), PICTURE_WORDS[0]);
+        const { side, status, detail } = await decide({ target: subject.a, obstacle: subject.b });
+        return { answer: side === 'none' ? undefined : side, said: `${status}: ${detail}` };
+      }
+      case 'moved': {
+        const { status, detail, goal } = await decide({ target: subject.a, obstacle: subject.b, side: subject.side });
+        return {
+          ...(status === 'ok' && either(-leftwardM('base', fromXyz(goal.position), c, scene), PICTURE_WORDS[0])),
+          said: `${status}: ${detail}`,
+        };
+      }
+    }
+  }
+
+  const frame = engine.scene?.frame;
+  const known = names
+    .map((name) => ({ name, track: trackOf(name) }))
+    .sort((a, b) => Number(b.track ? isMoving(b.track) : 0) - Number(a.track ? isMoving(a.track) : 0));
+  const upright = frame && uprightOf(frame.fixedFromOptical, level(rotate(frame.fixedFromBase, [1, 0, 0])));
+  return { answer, memory: upright ? memoryBlock(known, upright, NOW_NS) : '' };
+}

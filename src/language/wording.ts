@@ -1,0 +1,15 @@
+// The ways to put a question. `sidewise eval` compares them, and the node uses the one that did best.
+
+export const STYLES = {
+  bare: (question: string, answer: string): string => `${question} Answer with ${answer}.`,
+  stated: (question: string, answer: string): string =>
+    `Unless I say otherwise, directions are as seen in this picture. Distances are in metres. ${question} Answer with ${answer}.`,
+  'first person': (question: string, answer: string): string =>
+    `I am a robot, and this is what my camera sees. ${question} Answer with ${answer}.`,
+  steps: (question: string, answer: string): string =>
+    `${question} First say where each object is, then reason step by step. End with "Answer:" and ${answer}.`,
+};
+
+export type Style = keyof typeof STYLES;
+
+export const inOwnWords = (question: string): string => STYLES.bare(question, 'one word');
