@@ -16,8 +16,8 @@ export default defineConfig({
     // Node runs the TypeScript itself, as it does for users; going through Vite makes the hot loops several times slower.
     server: { deps: { external: [/\/src\//] } },
     projects: [
-      project('fast', 0, { testTimeout: 60_000, isolate: false }),
-      project('loop', 1, { testTimeout: 120_000 }),
+      project('fast', 0, { testTimeout: 60_000, isolate: false, maxWorkers: 2 }),
+      project('long', 1, { testTimeout: 120_000, maxWorkers: 2 }),
       project('ros', 2, { testTimeout: 120_000, hookTimeout: 60_000, fileParallelism: false }),
       project('model', 3, { testTimeout: 900_000, hookTimeout: 900_000, fileParallelism: false }),
     ].map((each) => ({ ...each, extends: true })),

@@ -30,7 +30,7 @@ export const openSides = (situation: Situation, line: Vec3): PassingSide[] =>
   (['left', 'right'] as const).filter((side) => planCourse(problemOf(situation, wayBy(side, line)), situation));
 
 /** The side with more room, or with the shorter route if both have enough. */
-export function roomierSide(situation: Situation, line: Vec3): PassingSide {
+export function roomierSide(situation: Situation, line: Vec3, ifEqual: PassingSide = 'left'): PassingSide {
   const [left, right] = (['left', 'right'] as const).map((side) => {
     const problem = problemOf(situation, wayBy(side, line));
     const course = planCourse(problem, situation);
@@ -47,7 +47,7 @@ export function roomierSide(situation: Situation, line: Vec3): PassingSide {
     const enoughM = 4 * problem.body.radiusM;
     return 4 * (roomM < enoughM ? roomM : enoughM) - lengthOf(course, problem);
   });
-  return left >= right ? 'left' : 'right';
+  return Math.abs(left - right) > situation.options.robot.radius / 10 ? (left > right ? 'left' : 'right') : ifEqual;
 }
 
 export class Pursuit {

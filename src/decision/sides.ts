@@ -117,15 +117,14 @@ export function judgeSide(
     );
   }
   if ('kind' in opinion) return opinion;
-  const depthUnsure = source === 'checked' ? 'Depth puts the target in line with the obstacle, and the' : 'The';
   if (!opinion.modelSide)
-    return fault('ambiguous', `${depthUnsure} model's answers cancel out; give the task a side, or move the robot.`);
+    return fault('ambiguous', "The model's answers cancel out; give the task a side, or move the robot.");
   // Seen from off the line, an offset along it also shows as left or right, and would explain the answer by itself.
   const alongShowsM = Math.abs(dot(measured.offset, line) * dot(line, opinion.normal));
   if (source === 'checked' && alongShowsM > measured.errorM) {
     return fault(
       'ambiguous',
-      `${depthUnsure} camera is too far off that line to tell; give the task a side, or move the robot.`,
+      'Depth puts the target in line with the obstacle, and the camera is too far off that line to tell; give the task a side, or move the robot.',
     );
   }
   return opinion.modelSide;

@@ -48,9 +48,10 @@ export function chooseWay(
     const measured = measureSide(target!, obstacle, line);
     const side = judgeSide(options.side.source, measured, opinion, line);
     if (held && (isFault(side) || (options.side.source !== 'model' && !measured.decisive))) return held;
-    // Either side leads to a target that is dead behind, and room counts for more than a model's faint leaning.
+    // Either side leads to a target that is dead behind, so room and depth's leaning count for more than a model's faint one.
     const isFaint = opinion !== 'unasked' && !isFault(opinion) && (!opinion.modelSide || opinion.confidence < FIRM);
-    if (options.side.source === 'checked' && measured.inLine && isFaint) return wayBy(roomierSide(now, line), line);
+    if (options.side.source === 'checked' && !measured.decisive && isFaint)
+      return wayBy(measured.inLine ? roomierSide(now, line, measured.lean) : measured.lean, line);
     if (!isFault(side)) return wayBy(side, line);
     // The veto leaves nothing to be unsure about unless both sides have room.
     const undecided = side.status === 'ambiguous' && options.side.source === 'checked';

@@ -90,8 +90,7 @@ function* scoreOf(shown: Shown, name: string, palette: Palette): Inquiry<number>
     .replace(/ (of|with|on|in) .*/, '')
     .split(' ')
     .at(-1)!;
-  if (noun !== name && !color && Math.abs(score - MATCH) < 1)
-    score += (yield* ownWordFor(shown)).includes(noun) ? 1 : -1;
+  if (!color && score > MATCH - 0.5 && score < MATCH + 1) score += (yield* ownWordFor(shown)).includes(noun) ? 0.5 : -1;
   if (noun !== name && (colorHolds || (score >= MATCH && (color || score < PLAIN.yes)))) {
     const nounScore = yield* yesOrNo(shown, `Is this ${withArticle(noun)}?`);
     return Math.min(colorHolds ? Math.max(score, (score + nounScore) / 2) : score, nounScore + NOUN_ALLOWANCE);

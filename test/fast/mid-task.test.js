@@ -117,9 +117,11 @@ test('a thing that was swapped unseen does not inherit the name', async () => {
 });
 
 test('an ambiguous side is decided once the robot has moved', async () => {
-  const world = new World({ sideWord: () => 'left' });
-  const film = world.film(2, (t) => ({ solids: [BOX, ball('red ball', 3.6, 0.11, 0.5)], pose: at(0, t / 2) }));
-  const decisions = await world.decisions(film, TASK);
+  const knowsLater = ({ frameStampNs, text }) =>
+    frameStampNs === toNs(START_S) || text.startsWith('Is the red') ? 'left' : 'right';
+  const world = new World({ sideWord: knowsLater });
+  const film = world.film(1, (t) => ({ solids: SCENE, pose: at(t / 2) }));
+  const decisions = await world.decisions(film, TASK, { parameters: { 'side.source': 'model' } });
   expect([decisions[0].status, decisions.at(-1).side]).toEqual(['ambiguous', 'left']);
 });
 
