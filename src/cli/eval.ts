@@ -31,7 +31,7 @@ export async function evalModels(paths: string[], flags: EvalFlags): Promise<num
   const folders =
     paths.length > 0
       ? findScenes(paths)
-      : Array.from({ length: FIRST_SCENES }, (_, i) => join(flags.out, 'scenes', folderName(i)));
+      : Array.from({ length: FIRST_SCENES }, (_, i) => join(flags.out, 'first-impression', folderName(i)));
   await mkdir(flags.out, { recursive: true }).catch(unwritable);
 
   const scenes: TrueScene[] = [];

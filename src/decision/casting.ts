@@ -47,6 +47,7 @@ export function unknownId({ things }: Order, cast: Cast): Fault | undefined {
 
 /** Whether a search that failed could now end otherwise. */
 export function worthAnotherSearch({ candidates, stampNs }: Miscast, names: Names, scene: Scene): boolean {
+  if (scene.frame.stampNs <= stampNs) return false;
   if (scene.assumed && candidates.length === 0) return scene.frame.stampNs - stampNs > BLIND_RETRY_NS;
   if (candidates.length > 0) return candidates.some((id) => !scene.tracks.some((track) => track.id === id));
   return scene.tracks.some(

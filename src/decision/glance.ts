@@ -1,7 +1,8 @@
 // A side from the picture and the extrinsics alone, for when nothing can be placed.
 import { isFault, type Fault } from '../contracts/fault.ts';
 import type { Inquiry } from '../contracts/question.ts';
-import { angleBetween, distance, level, minus, plus, radians, rotate, UP, type Vec3 } from '../geometry/rigid.ts';
+import { planarDistance } from '../geometry/planar.ts';
+import { angleBetween, distance, dot, level, minus, plus, radians, rotate, UP, type Vec3 } from '../geometry/rigid.ts';
 import { toNs } from '../geometry/time.ts';
 import { askBoxes } from '../language/box-question.ts';
 import { uprightForBoxes } from '../language/boxes.ts';
@@ -29,13 +30,24 @@ interface Glimpse {
 }
 
 const FARTHEST_M = 4;
+/** A camera this near to the base rides on the robot. */
+const NEAR_BASE_M = 0.6;
 /** Nothing follows the things between two looks. */
 const FRESH = { ns: toNs(10), movedM: 0.5, turnedRad: radians(20) };
 
-/** Where a ray meets the ground, or a few metres along it. */
-function pointAlong(ray: Vec3, { fixedFromOptical: { translation: eye }, fixedFromBase }: Frame): Vec3 {
-  const toGroundM = (eye[2] - fixedFromBase.translation[2]) / -ray[2];
-  return plus(eye, ray, toGroundM > 0 ? Math.min(FARTHEST_M, toGroundM) : FARTHEST_M);
+/** Where a ray meets the ground, or a few metres along it. What a camera shows of the robot's way lies short of the robot. */
+function pointAlong(
+  ray: Vec3,
+  { fixedFromOptical: { translation: eye }, fixedFromBase: { translation: base } }: Frame,
+): Vec3 {
+  const toGroundM = (eye[2] - base[2]) / -ray[2];
+  const toBaseM = dot(minus(base, eye), level(ray)) / Math.hypot(ray[0], ray[1]);
+  const facesRobot = dot(level(ray), level(minus(base, eye))) > Math.SQRT1_2 && planarDistance(base, eye) > NEAR_BASE_M;
+  return plus(
+    eye,
+    ray,
+    Math.min(FARTHEST_M, toGroundM > 0 ? toGroundM : Infinity, facesRobot ? 0.75 * toBaseM : Infinity),
+  );
 }
 
 function* glimpse(order: Order, frame: Frame, options: DecisionOptions): Inquiry<Glimpse> {

@@ -117,7 +117,8 @@ export class Mission {
     const measured =
       now.obstacle && now.target && order.kind !== 'place' ? measureSide(now.target, now.obstacle, line) : undefined;
     const geometrySide = measured?.decisive ? measured.lean : undefined;
-    if (geometrySide && geometrySide !== (this.#opinion?.leanThen ?? geometrySide)) this.#opinion = undefined;
+    const { leanThen = geometrySide, askedAtNs = 0n } = this.#opinion ?? {};
+    if (geometrySide && geometrySide !== leanThen && scene.frame.stampNs > askedAtNs) this.#opinion = undefined;
     if (!this.#opinion && this.#canAsk(scene) && inquirer.mayStart(nowNs))
       inquirer.start(this.#inquire(scene), scene.frame.stampNs, nowNs);
     const opinion = this.#opinion ?? inquirer.failure ?? (inquirer.busy ? THINKING : 'unasked');

@@ -10,7 +10,7 @@ import { nameOf } from '../language/words.ts';
 import { readFrameFolder } from '../pipeline/frame-folder.ts';
 import { middleOf } from '../scene/from-box.ts';
 import { decodeCapture } from '../sensing/capture.ts';
-import { readLabels, type Labels } from './labels.ts';
+import { FROM_DEPTH, readLabels, type Labels } from './labels.ts';
 
 /** A thing in the base frame, or in the optical frame if the camera has no pose. */
 export interface TrueThing {
@@ -25,7 +25,8 @@ export interface TrueThing {
 
 export interface TrueScene {
   folder: string;
-  set: 'rendered' | 'real';
+  /** `self-labelled`: by sidewise's own perception, which therefore agrees with it. */
+  set: 'rendered' | 'real' | 'self-labelled';
   camera: Camera;
   baseFromOptical?: Rigid;
   gripperYawRad: number;
@@ -109,7 +110,7 @@ export async function readScene(folder: string, settings: Settings): Promise<Tru
   const twin = join(folder, 'swapped');
   return {
     folder,
-    set: isRendered ? 'rendered' : 'real',
+    set: isRendered ? 'rendered' : labels.source === FROM_DEPTH ? 'self-labelled' : 'real',
     camera: decoded.camera,
     baseFromOptical,
     gripperYawRad: radians(labels.gripper_yaw_deg ?? 0),

@@ -5,6 +5,8 @@ import { InputError, reasonOf } from '../contracts/fault.ts';
 import { degrees, distance, minus, yawOf } from '../geometry/rigid.ts';
 import { middleOf } from '../scene/from-box.ts';
 
+export const FROM_DEPTH = 'depth and TF';
+
 const vector = z.tuple([z.number(), z.number(), z.number()]);
 
 const LabelledObject = z.object({

@@ -37,10 +37,16 @@ export interface Sheet {
 
 async function openExaminee(parameters: Parameters, job: Evaluation): Promise<Examinee & { close(): Promise<void> }> {
   const options = settingsOf(parameters).model;
-  const folder = join(job.out, 'replies', encodeURIComponent(options.name).replaceAll('.', '%2E'));
+  // A llama-server answers to any name, so its address is a part of who answered.
+  const folder = join(
+    job.out,
+    'replies',
+    encodeURIComponent([options.name, options.url].filter(Boolean).join('@')).replaceAll('.', '%2E'),
+  );
   const saved = existsSync(join(folder, 'replies.jsonl'))
     ? await readReplies(folder, (text) => job.warn(text))
     : undefined;
+  if (saved) job.warn(`Resuming with the replies in ${folder}; delete that folder if the model has changed.`);
   const model = openModel(options, job.progress);
   const { signal } = new AbortController();
   const fresh = new Map<string, Answer>();

@@ -129,6 +129,9 @@ function orderFigures(results: Result[]): (Figure | undefined)[] {
     results.filter(({ question, logOdds }) => question.measure === 'order' && logOdds),
     ({ question }) => question.subject.kind,
   );
+  const unanswered = results
+    .filter(({ question, logOdds }) => question.measure === 'order' && !logOdds)
+    .map(({ scene }) => ({ scene }));
   const claimOf = ({ question: { subject }, logOdds }: Result): Claim => ({
     first: subject.a,
     second: (subject as { b: string }).b,
@@ -145,7 +148,10 @@ function orderFigures(results: Result[]): (Figure | undefined)[] {
         markOf(result, result.question.words![claims[i].logOdds > 0 ? 0 : 1] === result.question.truth),
       ),
     );
-    return [shareOf(contradicting), shareOf(right)];
+    return [
+      shareOf([...contradicting, ...unanswered.map((one) => ({ ...one, chance: NaN }))]),
+      shareOf([...right, ...unanswered.map((one) => ({ ...one, chance: 0.5 }))]),
+    ];
   });
 }
 

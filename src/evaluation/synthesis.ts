@@ -9,7 +9,7 @@ import type { Scene } from '../scene/memory.ts';
 import { stands } from '../scene/plane.ts';
 import { render, type Rendering } from '../synthetic/render.ts';
 import { stage, swapped, thingsAt, type Staging } from '../synthetic/scenes.ts';
-import { withPairs, type LabelledObject } from './labels.ts';
+import { FROM_DEPTH, withPairs, type LabelledObject } from './labels.ts';
 
 const HISTORY_FRAMES = 10;
 const LEAST_CELLS = 40;
@@ -93,6 +93,6 @@ export function labelsOf(
   const distinct = objects.filter((a) => objects.every((b) => a === b || a.name !== b.name));
   return {
     objects: distinct.length,
-    json: withPairs({ frame: 'base', source: 'depth and TF', history_s: {}, objects: distinct }),
+    json: withPairs({ frame: 'base', source: FROM_DEPTH, history_s: {}, objects: distinct }),
   };
 }

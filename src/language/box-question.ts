@@ -72,7 +72,8 @@ export function* askBoxes({ names, image, turnRad, context, profile }: BoxQuery)
 
   const found = new Map(names.map((name): [string, Quad[]] => [name, []]));
   for (const entry of entries) {
-    const quads = found.get(nameOf(entry.label)) ?? reject('names something that was not asked for');
+    const quads =
+      found.get(entry.label) ?? found.get(nameOf(entry.label)) ?? reject('names something that was not asked for');
     const [a, b, c, d] = Numbers.safeParse(entry[boxKey]).data ?? reject(`lacks four numbers in ${boxKey}`);
     const shares = (order === 'xyxy' ? [a, b, c, d] : [b, a, d, c]).map((value, i) => value / whole[i % 2]);
     const [x0, y0, x1, y1] = shares.map((share, i) => share * (i % 2 === 0 ? width : height));

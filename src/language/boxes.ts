@@ -20,6 +20,8 @@ export const uprightForBoxes = ({ fixedFromOptical, fixedFromBase }: Frame): Upr
   uprightOf(fixedFromOptical, level(rotate(fixedFromBase, [1, 0, 0])));
 
 export function drawBoxes(wanted: string[], { scene, image, profile, names }: Search): Inquiry<Boxes> {
+  // The model sees them all, so none is a reason to look again.
+  for (const [id, segment] of scene.visible) names.scoresOf(id, segment);
   const upright = uprightForBoxes(scene.frame);
   const context = memoryBlock(worthMentioning(scene, names, true), upright, scene.frame.stampNs);
   return askBoxes({ names: wanted, image, turnRad: upright.turnRad, context, profile });

@@ -30,7 +30,7 @@ const begins = (word: string, token: string): boolean =>
 export function read({ text, tokens }: Answer, words: [string, string]): Choice | undefined {
   const said = text.split(/[^\p{L}]+/u).map(lettersOf);
   const found = words.filter((word) => said.some((token) => begins(word, token)));
-  const negated = said.includes('not') && !words.includes('no');
+  const negated = /\b(not|cannot|neither|unsure|unclear)\b|n['’]t\b/i.test(text) && found[0] !== 'no';
   if (found.length !== 1 || negated) return undefined;
   const top = tokens.find(({ token }) => begins(found[0], lettersOf(token)))?.top ?? [];
   if (top.length < 2)

@@ -39,6 +39,7 @@ export const SURE = 4.5;
 const PLAIN = { no: -1.5, yes: 5 };
 /** A noun alone is a little harder to recognise than a whole name. */
 const NOUN_ALLOWANCE = 1.5;
+const FIRM_PREFERENCE = 4;
 const OWN_WORD_TOKENS = 5;
 /** A thing with less of a colour than this is not called by it. */
 const LEAST_COLOR = 0.2;
@@ -59,8 +60,10 @@ function* ownWordFor(shown: Shown): Inquiry<string> {
 
 /** A small model says yes to "book" for any carton, but given the choice it keeps to its own word. */
 function* prefersOwnWord(shown: Shown, name: string): Inquiry<boolean> {
-  const own = yield* ownWordFor(shown);
-  if (!/^[a-z]+$/.test(own) || own === 'yes' || name.includes(own) || !/^[a-z]+$/.test(name)) return false;
+  const said = yield* ownWordFor(shown);
+  const own = said.split(' ').at(-1)!;
+  if (!/^[a-z]{3,}/.test(own) || own === 'yes' || said.includes(name) || name.includes(own) || !/^[a-z]+$/.test(name))
+    return false;
   let forOwn = 0;
   for (const pair of [
     [own, name],
@@ -74,13 +77,14 @@ function* prefersOwnWord(shown: Shown, name: string): Inquiry<boolean> {
     };
     forOwn += (choice.kind === 'answer' && read(choice, [own, name])?.logOdds) || 0;
   }
-  return forOwn > 2;
+  return forOwn > FIRM_PREFERENCE;
 }
 
 function* scoreOf(shown: Shown, name: string, palette: Palette): Inquiry<number> {
   const color = leadingColor(name);
   const colorHolds = color !== undefined && palette[color] > 0.5;
-  let score = yield* yesOrNo(shown, `Is this ${withArticle(name)}?`);
+  const first = yield* yesOrNo(shown, `Is this ${withArticle(name)}?`);
+  let score = first;
   if (score > PLAIN.no && score < PLAIN.yes)
     score = (score + (yield* yesOrNo(shown, `Is there ${withArticle(name)} in the image?`))) / 2;
 
@@ -93,9 +97,10 @@ function* scoreOf(shown: Shown, name: string, palette: Palette): Inquiry<number>
   if (!color && score > MATCH - 0.5 && score < MATCH + 1) score += (yield* ownWordFor(shown)).includes(noun) ? 0.5 : -1;
   if (noun !== name && (colorHolds || (score >= MATCH && (color || score < PLAIN.yes)))) {
     const nounScore = yield* yesOrNo(shown, `Is this ${withArticle(noun)}?`);
-    return Math.min(colorHolds ? Math.max(score, (score + nounScore) / 2) : score, nounScore + NOUN_ALLOWANCE);
+    score = Math.min(colorHolds ? Math.max(score, (score + nounScore) / 2) : score, nounScore + NOUN_ALLOWANCE);
   }
-  return score >= MATCH && score < PLAIN.yes + 0.5 && noun === name && (yield* prefersOwnWord(shown, name)) ? 0 : score;
+  const isDoubtful = noun === name ? first < PLAIN.yes : first < 1;
+  return score >= MATCH && isDoubtful && (yield* prefersOwnWord(shown, noun)) ? 0 : score;
 }
 
 /** Puts the log-odds for `name`, and for the other names of the search, into the crop's scores. */

@@ -51,28 +51,32 @@ function requestOf(name: string, { context, text, picture, maxTokens, schema }: 
 export function chatCompletionsClient(url: string, name: string, thinks: boolean): Client {
   const root = url.replace(/\/chat\/completions$/, '');
   const api = new URL(root).pathname === '/' ? `${root}/v1` : root;
-  // Each server has its own switch for thinking. What one refuses is left out from then on, the first listed first.
-  const extras: Record<string, unknown>[] = [
-    ...(thinks ? [{ reasoning_effort: 'none' }, { chat_template_kwargs: { enable_thinking: false } }] : []),
-    { logprobs: true, top_logprobs: TOP_LOGPROBS },
-  ];
-  let refused = 0;
+  // Each server has its own switch for thinking, and may refuse another's. What one refuses is left out from then on.
+  const switches = thinks ? [{ reasoning_effort: 'none' }, { chat_template_kwargs: { enable_thinking: false } }] : [];
+  const logprobs = { logprobs: true, top_logprobs: TOP_LOGPROBS };
+  let accepted: object[] = [...switches, logprobs];
 
   async function complete(prompt: Prompt, signal: AbortSignal): Promise<unknown> {
-    for (let leftOut = refused; ; leftOut++) {
-      const wanted = extras.slice(leftOut).filter((extra) => !(prompt.schema && extra.logprobs));
+    const unused = prompt.schema ? accepted.filter((extra) => extra === logprobs) : [];
+    const subsets = accepted
+      .filter((extra) => !unused.includes(extra))
+      .reduce<object[][]>((sets, extra) => [...sets.map((set) => [...set, extra]), ...sets], [[]]);
+    let refusal: unknown;
+    for (const extras of subsets.sort((a, b) => b.length - a.length)) {
       try {
         const text = await fetchText(
           `${api}/chat/completions`,
-          JSON.stringify(Object.assign(requestOf(name, prompt), ...wanted)),
+          JSON.stringify(Object.assign(requestOf(name, prompt), ...extras)),
           signal,
         );
-        refused = leftOut;
+        accepted = [...extras, ...unused];
         return JSON.parse(text);
       } catch (error) {
-        if (!(error instanceof HttpError && [400, 422].includes(error.status) && wanted.length > 0)) throw error;
+        if (!(error instanceof HttpError && [400, 422].includes(error.status))) throw error;
+        refusal = error;
       }
     }
+    throw refusal;
   }
 
   return {

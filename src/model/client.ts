@@ -36,7 +36,7 @@ export class HttpError extends Error {
   }
 }
 
-/** The body of a successful reply. The key comes from the environment alone, and is taken out of anything that comes back. */
+/** The body of a successful reply. The key comes from the environment alone, and is taken out of an error that repeats it. */
 export async function fetchText(url: string, body: RequestInit['body'], signal: AbortSignal): Promise<string> {
   const key = process.env.SIDEWISE_API_KEY?.trim();
   // fetch would quote a key that is no valid header in its error.

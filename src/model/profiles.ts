@@ -29,7 +29,7 @@ const FAMILIES = {
     thinks: false,
   },
   gemma4: {
-    names: /gemma4/,
+    names: /gemma4(?!b)/,
     locator: 'boxes',
     picture: { sizePx: 720, gridPx: 48 },
     boxFormat: 'yxyx_1000',

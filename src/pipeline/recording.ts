@@ -33,7 +33,7 @@ export interface Replies {
 }
 
 const FILE = 'replies.jsonl';
-const NEAR = { seconds: 1, levels: 8 };
+const NEAR = { seconds: 1, levels: 40 };
 
 const fileOf = (picture?: Uint8Array): string =>
   picture ? `${createHash('sha256').update(picture).digest('hex').slice(0, 24)}.jpg` : '';
@@ -87,11 +87,12 @@ async function readExchanges(folder: string, warn: (text: string) => void): Prom
   return exchanges;
 }
 
+/** In the place where they differ most: two things that have changed places alter the mean very little. */
 async function differenceOf(a: Uint8Array, path: string): Promise<number> {
   const small = (picture: Uint8Array | string): Promise<Buffer> =>
-    sharp(picture).resize(32, 32, { fit: 'fill' }).raw().toBuffer();
+    sharp(picture).resize(16, 16, { fit: 'fill' }).raw().toBuffer();
   const [first, second] = await Promise.all([small(a), small(path).catch(() => undefined)]);
-  return second ? first.reduce((sum, level, i) => sum + Math.abs(level - second[i]), 0) / first.length : Infinity;
+  return second ? Math.max(...first.map((level, i) => Math.abs(level - second[i]))) : Infinity;
 }
 
 export async function readReplies(folder: string, warn: (text: string) => void): Promise<Replies> {
@@ -103,7 +104,8 @@ export async function readReplies(folder: string, warn: (text: string) => void):
   async function nearest({ text, maxTokens, picture }: Prompt, stampNs: bigint): Promise<Exchange | undefined> {
     let best: { exchange?: Exchange; levels: number } = { levels: NEAR.levels };
     for (const exchange of byText.get(keyOf(text, maxTokens)) ?? []) {
-      if (!picture || Math.abs(toSeconds(BigInt(exchange.stamp_ns) - stampNs)) > NEAR.seconds) continue;
+      if (!picture || stampNs === 0n || Math.abs(toSeconds(BigInt(exchange.stamp_ns) - stampNs)) > NEAR.seconds)
+        continue;
       const levels = await differenceOf(picture, join(folder, basename(exchange.picture)));
       if (levels < best.levels) best = { exchange, levels };
     }

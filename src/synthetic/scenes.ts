@@ -99,12 +99,10 @@ function drawThings(random: Random, scaleM: number, moving: boolean): Thing[] {
   if (random() < 0.5) colors[3] = colors[1];
   else shapes[3] = shapes[1];
   return shapes.slice(0, THINGS).map((shape, i) => {
-    const widthM = scaleM * between(random, 0.7, 1.3);
-    const size: Vec3 = [
-      widthM,
-      shape === 'box' ? scaleM * between(random, 0.7, 1.3) : widthM,
-      shape === 'sphere' ? widthM : scaleM * between(random, 0.8, 1.9),
-    ];
+    // Every shape's height is drawn alike, or "the ball is the shorter" would be a safe guess.
+    const heightM = scaleM * between(random, 0.75, 1.6);
+    const widthM = shape === 'sphere' ? heightM : scaleM * between(random, 0.7, 1.3);
+    const size: Vec3 = [widthM, shape === 'box' ? scaleM * between(random, 0.7, 1.3) : widthM, heightM];
     return {
       name: `${colors[i]} ${NOUNS[shape]}`,
       shape,

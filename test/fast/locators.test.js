@@ -32,6 +32,7 @@ test.each([
   ['gemma3:4b', 'crops', 'yxyx_1000'],
   ['gemma4:e4b', 'boxes', 'yxyx_1000'],
   ['LiquidAI/LFM2.5-VL-450M', 'boxes', 'xyxy_1'],
+  ['medgemma-4b-it', 'crops', 'xyxy_1000'],
   ['llava', 'crops', 'xyxy_1000'],
 ])('%s uses %s', (name, locator, boxFormat) =>
   expect(settingsWith({ 'model.name': name }).model.profile).toMatchObject({ locator, boxFormat }),
@@ -101,6 +102,18 @@ describe('boxes with depth', () => {
     expect([world.model.asked.filter(({ schema }) => schema).length, picturesIn(world.model.asked)]).toEqual([1, 1]);
   });
 
+  test('a name that is not found is not looked for again until something new appears', async () => {
+    const world = new World();
+    const decisions = await world.decisions(
+      world.film(1, (t) => ({ solids: t < 0.5 ? [BOX] : SCENE })),
+      TASK,
+      { parameters: BOXES },
+    );
+    expect([decisions[4].status, decisions[9].status, world.model.asked.filter(({ schema }) => schema).length]).toEqual(
+      ['not_found', 'ok', 2],
+    );
+  });
+
   test('things that touch are cut apart', async () => {
     const decision = await decide([box('blue box', 2, 0), box('red ball', 2, -0.45, [0.4, 0.4, 0.4])]);
     expect([decision.side, Math.round(centreOf(decision, 'target')[1] * 10)]).toEqual([
@@ -153,6 +166,7 @@ describe.each([
   test.each([
     ['looks ahead', undefined, 'left'],
     ['faces the robot', FACING, 'right'],
+    ['faces the robot, and looks past it', { position: [5, 0, 1], yaw: 180, pitch: 8 }, 'right'],
   ])('a camera without depth that %s gives the side, and no goal', async (__, mount, image_side) => {
     const decide = (task) =>
       new World({ mount }).decide(SCENE, task, { parameters: { ...parameters, 'depth.source': 'none' } });

@@ -143,3 +143,12 @@ test('a change of side.source keeps the destination, and stale input keeps the s
     objects: [],
   });
 });
+
+test('a target that is predicted across the line is not asked about again in the same frame', async () => {
+  const world = new World();
+  const shots = [...world.film(3, (t) => ({ solids: [BOX, ball('red ball', 3.6, 1.1 - 0.6 * t, 0.5)] }))];
+  for (const { depth } of shots.slice(14)) depth.encoding = 'broken';
+  let questions = 0;
+  const answer = (question) => (++questions > 50 ? Promise.reject(new Error('no end')) : world.model(question));
+  expect((await world.decisions(shots, TASK, { answer })).at(-1).side).toBe('right');
+});

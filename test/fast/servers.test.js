@@ -1,5 +1,5 @@
 // Both clients, against a local server that misbehaves.
-import { appendFileSync, readdirSync } from 'node:fs';
+import { appendFileSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import sharp from 'sharp';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
@@ -201,14 +201,25 @@ test('a chat-completions server that refuses log-probabilities is asked without 
   const server = await fakeOllama();
   server.chat = (response, body, url) =>
     body.logprobs ? response.writeHead(400).end('{}') : says('No')(response, body, url);
-  const { answer } = oracleWith({ 'model.url': `${server.url}/v1`, 'model.api': 'chat-completions' });
+  const { answer } = oracleWith({
+    'model.url': `${server.url}/v1`,
+    'model.api': 'chat-completions',
+    'model.name': 'any',
+  });
   expect((await new World().decide(SCENE, { target: 'cup' }, { answer })).status).toBe('not_found');
-  expect(server.chats().filter(({ logprobs }) => logprobs)).toHaveLength(1);
+  expect(server.chats().at(-1).chat_template_kwargs).toEqual({ enable_thinking: false });
+  const accepted = server.chats().findIndex(({ logprobs }) => !logprobs);
+  expect(
+    server
+      .chats()
+      .slice(accepted)
+      .map(({ logprobs }) => logprobs),
+  ).toEqual([undefined, undefined, undefined]);
 });
 
 describe('recorded replies', () => {
-  const run = (parameters, { world = new World(), task = TASK, warn } = {}) =>
-    world.decide(SCENE, task, { answer: oracleWith(parameters, warn).answer });
+  const run = (parameters, { task = TASK, warn } = {}) =>
+    new World().decide(SCENE, task, { answer: oracleWith(parameters, warn).answer });
 
   test('they stand in for the model, also after a line was cut off, and for nothing else', async () => {
     const [server, folder, warnings] = [await fakeOllama(), join(scratch(), 'run'), []];
@@ -219,14 +230,24 @@ describe('recorded replies', () => {
     expect(await run({ 'model.replies': folder }, { warn: (text) => warnings.push(text) })).toEqual(recorded);
     expect(warnings).toEqual([expect.stringMatching(/1 of the lines/)]);
     expect((await run({ 'model.replies': folder }, { task: { target: 'cup' } })).detail).toMatch(/No reply to .*cup/);
-    expect(
-      (
-        await run(
-          { 'model.replies': folder },
-          { world: new World({ mount: { position: [0.148, 0, 0.7], pitch: 15 } }) },
-        )
-      ).side,
-    ).toBe('left');
+    // A live run's memory block differs a little from a replay's.
+    const path = join(folder, 'replies.jsonl');
+    writeFileSync(path, readFileSync(path, 'utf8').replaceAll(' ahead', '1 ahead'));
+    expect(await run({ 'model.replies': folder })).toEqual(recorded);
+  });
+
+  test('a scene whose things have changed places gets none', async () => {
+    const [server, folder] = [await fakeOllama(), scratch()];
+
+    const parameters = { 'depth.source': 'none' };
+    await new World().decide(SCENE, TASK, {
+      parameters,
+      answer: oracleWith({ 'model.url': server.url, 'model.record': folder }).answer,
+    });
+    const swapped = SCENE.map((solid, i) => ({ ...solid, centre: SCENE[1 - i].centre }));
+    const replay = (solids) =>
+      new World().decide(solids, TASK, { parameters, answer: oracleWith({ 'model.replies': folder }).answer });
+    expect([(await replay(SCENE)).status, (await replay(swapped)).status]).toEqual(['no_depth', 'model_unavailable']);
   });
 
   test('fault 30: when they cannot be saved, it is reported and decisions go on', async () => {

@@ -130,6 +130,12 @@ describe('target and obstacle', () => {
     expect([9, 13].map((i) => decisions[i].status)).toEqual(['ok', 'not_found']);
   });
 
+  test.each(["It isn't on the left.", 'I cannot tell, is that right?'])('"%s" is no side', async (said) =>
+    expect(await new World({ sideWord: () => said }).decide(SCENE, TASK, BY_MODEL)).toMatchObject({
+      status: 'bad_answer',
+    }),
+  );
+
   test('an answer that is neither word gets one longer try, and never a default', async () => {
     const world = new World({ sideWord: () => 'Perhaps' });
     expect(await world.decide(SCENE, TASK, BY_MODEL)).toMatchObject({ status: 'bad_answer', side: 'none' });

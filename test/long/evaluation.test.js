@@ -128,7 +128,7 @@ describe('replies', () => {
 });
 
 test('decoding leaves no contradiction, and never turns the most confident claim', async () => {
-  const name = fc.constantFrom(...'abcde');
+  const name = fc.constantFrom('a', 'b', 'c', 'd', 'e');
   const claim = fc.record({
     first: name,
     second: name,
@@ -204,7 +204,7 @@ describe('the commands', () => {
     expect((await sidewise(['synth', out, '--from-bag', bag])).code).toBe(0);
     const { set, things } = await readScene(join(out, '0000'), settingsWith());
     expect([set, ...things.map(({ name, position }) => [name, position[1]])]).toEqual([
-      'real',
+      'self-labelled',
       ['blue object', expect.closeTo(0, 1)],
       ['red object', expect.closeTo(0.9, 1)],
     ]);
