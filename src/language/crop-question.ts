@@ -6,7 +6,7 @@ import type { Palette } from '../scene/colors.ts';
 
 import type { Track } from '../scene/track.ts';
 import { leadingColor, shareOfColor } from './candidates.ts';
-import { choose, read } from './choice.ts';
+import { choose } from './choice.ts';
 import { memoryBlock } from './memory-block.ts';
 import type { Scores } from './names.ts';
 import type { Search } from './search.ts';
@@ -40,6 +40,7 @@ const PLAIN = { no: -1.5, yes: 5 };
 /** A noun alone is a little harder to recognise than a whole name. */
 const NOUN_ALLOWANCE = 1.5;
 const FIRM_PREFERENCE = 4;
+const LEAST_LOGPROB = -8;
 const OWN_WORD_TOKENS = 5;
 /** A thing with less of a colour than this is not called by it. */
 const LEAST_COLOR = 0.2;
@@ -75,7 +76,17 @@ function* prefersOwnWord(shown: Shown, name: string): Inquiry<boolean> {
       text: `Is this ${pair.map(withArticle).join(' or ')}? Answer with one word.`,
       maxTokens: 1,
     };
-    forOwn += (choice.kind === 'answer' && read(choice, [own, name])?.logOdds) || 0;
+    // A rare word starts with a token of one letter, which `choose` would not accept.
+    const top = choice.kind === 'answer' ? (choice.tokens[0]?.top ?? []) : [];
+    const [ownLog, nameLog] = [own, name].map((word) =>
+      Math.max(
+        LEAST_LOGPROB,
+        ...top
+          .filter(({ token }) => token.trim() && word.startsWith(token.trim().toLowerCase()))
+          .map(({ logprob }) => logprob),
+      ),
+    );
+    forOwn += ownLog - nameLog;
   }
   return forOwn > FIRM_PREFERENCE;
 }
@@ -99,7 +110,7 @@ function* scoreOf(shown: Shown, name: string, palette: Palette): Inquiry<number>
     const nounScore = yield* yesOrNo(shown, `Is this ${withArticle(noun)}?`);
     score = Math.min(colorHolds ? Math.max(score, (score + nounScore) / 2) : score, nounScore + NOUN_ALLOWANCE);
   }
-  const isDoubtful = noun === name ? first < PLAIN.yes : first < 1;
+  const isDoubtful = first < (noun === name ? PLAIN.yes + 0.5 : 1);
   return score >= MATCH && isDoubtful && (yield* prefersOwnWord(shown, noun)) ? 0 : score;
 }
 

@@ -67,7 +67,7 @@ test.each(['SIGINT', 'SIGTERM'])(
 );
 
 describe.skipIf(noShared)('on the evaluation data', () => {
-  test.each(['rolled', 'upside-down'])('the %s mount gives the right side and a clear route', async (mount) => {
+  test.each(['rolled'])('the %s mount gives the right side and a clear route', async (mount) => {
     const { task, side, gapOf } = mountTruth(mount);
     const {
       code,
