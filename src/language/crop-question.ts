@@ -110,6 +110,8 @@ function* scoreOf(shown: Shown, name: string, palette: Palette): Inquiry<number>
     const nounScore = yield* yesOrNo(shown, `Is this ${withArticle(noun)}?`);
     score = Math.min(colorHolds ? Math.max(score, (score + nounScore) / 2) : score, nounScore + NOUN_ALLOWANCE);
   }
+  // "Is there" is the easier yes, so it may make a match, but must not end the search.
+  if (first < SURE - 1) score = Math.min(score, SURE - 0.1);
   const isDoubtful = first < (noun === name ? PLAIN.yes + 0.5 : 1);
   return score >= MATCH && isDoubtful && (yield* prefersOwnWord(shown, noun)) ? 0 : score;
 }
