@@ -37,6 +37,8 @@ export const MATCH = 1.7;
 export const SURE = 4.5;
 /** Beyond these, a second question changes nothing. */
 const PLAIN = { no: -1.5, yes: 5 };
+/** About what the second question adds to a yes, so that a score without it compares with one that had it. */
+const EASIER_YES = 1;
 /** A noun alone is a little harder to recognise than a whole name. */
 const NOUN_ALLOWANCE = 1.5;
 const FIRM_PREFERENCE = 4;
@@ -95,7 +97,7 @@ function* scoreOf(shown: Shown, name: string, palette: Palette): Inquiry<number>
   const color = leadingColor(name);
   const colorHolds = color !== undefined && palette[color] > 0.5;
   const first = yield* yesOrNo(shown, `Is this ${withArticle(name)}?`);
-  let score = first;
+  let score = first >= PLAIN.yes ? first + EASIER_YES : first;
   if (score > PLAIN.no && score < PLAIN.yes)
     score = (score + (yield* yesOrNo(shown, `Is there ${withArticle(name)} in the image?`))) / 2;
 
