@@ -56,7 +56,7 @@ function conclusionOf(steps: string, { subject, words }: EvalQuestion): string |
 }
 
 function readSteps({ text }: Answer, question: EvalQuestion): Response {
-  const at = text.toLowerCase().lastIndexOf('answer');
+  const at = [...text.matchAll(/answer\W*(:|is\b)/gi)].at(-1)?.index ?? -1;
   const concluded = conclusionOf(text.slice(0, at < 0 ? undefined : at), question);
   const all = new Set(wordsIn(text, question.words!));
   const answer =

@@ -113,7 +113,8 @@ async function galleryOf({ results, parameters }: Sheet, by: Result['by'], title
 <p><b>${[question.measure, question.variant?.control ?? question.variant?.style].filter(Boolean).join(', ')}</b> in ${scene.folder}</p><p>${prompt ?? question.text}</p>
 ${said && markup`<p class="${by}">${said}</p>`}<p>Answer: <b>${shown(answer)}</b>. Truth: <b>${shown(question.truth)}</b>.${contradictsSteps && ' The steps contradict the answer.'}</p></figure>`);
   }
-  return markup`<h3>${title}: ${cards.length} of ${failures.length} failures</h3><div class="gallery">${cards}</div>`;
+  const count = failures.length > 0 ? `${cards.length} of ${failures.length}` : 'no';
+  return markup`<h3>${title}: ${count} failures</h3><div class="gallery">${cards}</div>`;
 }
 
 export async function pageOf(sheets: Sheet[]): Promise<string> {

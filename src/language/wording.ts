@@ -1,4 +1,4 @@
-// The ways to put a question. `sidewise eval` compares them, and the node uses the one that did best.
+// The ways to put a question, which `sidewise eval` compares.
 
 export const STYLES = {
   bare: (question: string, answer: string): string => `${question} Answer with ${answer}.`,

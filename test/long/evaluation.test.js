@@ -121,7 +121,7 @@ describe('replies', () => {
   test.each([
     ['The cup is left of the box. Answer: left', 'left', false],
     ['The box is left of the cup. Answer: left', 'left', true],
-    ['The box is to the left of the cup.', 'right', false],
+    ['To answer this, look left. The box is to the left of the cup.', 'right', false],
   ])('the steps "%s" give %s', async (text, answer, contradictsSteps) =>
     expect(await read(SIDE, text)).toMatchObject({ answer, contradictsSteps }),
   );
