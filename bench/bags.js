@@ -81,7 +81,9 @@ async function franka() {
 async function scaling() {
   const folder = mkdtempSync(join(tmpdir(), 'sidewise-bench-'));
   const solids = [box('blue box', 2, 0), ball('red ball', 3, 0.9)];
-  const reportMemory = 'data:text/javascript,process.on("exit", () => console.error(process.resourceUsage().maxRSS))';
+  // Not maxRSS, which a child inherits from this process.
+  const reportMemory = `data:text/javascript,import { readFileSync } from "node:fs";
+    process.on("exit", () => console.error(/VmHWM:\\s*(\\d+)/.exec(readFileSync("/proc/self/status", "utf8"))[1]))`;
   for (const seconds of [30, 300]) {
     const shots = new World().film(seconds, (t) => ({
       solids,
