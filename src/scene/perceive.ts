@@ -97,7 +97,7 @@ function isThing(segment: Segment, view: View, support: PlaneFit, options: Scene
 
 /** The walls of a bin: as one box they would fill the space that the arm works in. */
 function isBin({ box, cut }: Segment, view: View, support: PlaneFit): boolean {
-  if (!cut || Math.min(box.size[0], box.size[1]) < LEAST_BIN_M) return false;
+  if (!cut || !stands(box, support) || Math.min(box.size[0], box.size[1]) < LEAST_BIN_M) return false;
   const [a, b, c, d] = footprint(box);
   const steps = [0.1, 0.3, 0.5, 0.7, 0.9];
   const floor = steps

@@ -11,7 +11,7 @@ import { askBoxes } from '../../src/language/box-question.ts';
 import { settle } from '../../src/pipeline/answer.ts';
 import { readFrameFolder } from '../../src/pipeline/frame-folder.ts';
 import { eventOf, Observer } from '../../src/pipeline/observer.ts';
-import { noShared, shared } from '../support/files.js';
+import { noShared, readJson, shared } from '../support/files.js';
 import { picturesIn, say, scriptedModel } from '../support/scripted.js';
 import { MOUNTS, mountTruth } from '../support/truth.js';
 import { ball, box, settingsWith, START_S, taskWith, World } from '../support/world.js';
@@ -175,6 +175,24 @@ describe.each([
     expect(decision.side_direction.y).toBeGreaterThan(0.95);
     expect(await decide({ ...TASK, target: 'dog' })).toMatchObject({ status: 'not_found', side: 'none' });
   });
+});
+
+test.skipIf(noShared)('a thing in a gripper that reaches into the picture can be named', async () => {
+  const [folder, settings] = [shared('real/franka-table/01'), settingsWith({ 'robot.kind': 'arm' })];
+  const things = readJson(`${folder}/objects.json`).objects.map(({ name, box_xyxy }) => ({ name, box: box_xyxy }));
+  const engine = new Engine(settings);
+  engine.step({
+    ...eventOf(await new Observer().observe((await readFrameFolder(folder, settings)).capture, settings)),
+    atNs: 0n,
+  });
+  const task = taskWith({ target: 'granola box' });
+  const { decision } = await settle(
+    engine,
+    engine.step({ kind: 'task', atNs: 0n, task }),
+    scriptedModel(() => things),
+    0n,
+  );
+  expect(centreOf(decision, 'target')[2]).toBeGreaterThan(0.2);
 });
 
 test('a look-alike without the named colour is not taken, whatever the model says', async () => {
