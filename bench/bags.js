@@ -82,7 +82,7 @@ async function scaling() {
   const folder = mkdtempSync(join(tmpdir(), 'sidewise-bench-'));
   const solids = [box('blue box', 2, 0), ball('red ball', 3, 0.9)];
   // Not maxRSS, which a child inherits from this process.
-  const reportMemory = `data:text/javascript,import { readFileSync } from "node:fs";
+  const reportMemory = `import { readFileSync } from "node:fs";
     process.on("exit", () => console.error(/VmHWM:\\s*(\\d+)/.exec(readFileSync("/proc/self/status", "utf8"))[1]))`;
   for (const seconds of [30, 300]) {
     const shots = new World().film(seconds, (t) => ({
@@ -91,11 +91,11 @@ async function scaling() {
     }));
     const bag = await writeMcap(join(folder, `${seconds}.mcap`), recordsOf(shots), 'zstd');
     const startMs = performance.now();
-    const { stderr } = spawnSync(
-      process.execPath,
-      ['--import', reportMemory, join(ROOT, 'src/cli/main.ts'), 'replay', bag, '--objects'],
-      { stdio: ['ignore', 'ignore', 'pipe'] },
-    );
+    const env = { ...process.env, NODE_OPTIONS: `--import=data:text/javascript,${encodeURIComponent(reportMemory)}` };
+    const { stderr } = spawnSync(join(ROOT, 'bin/sidewise'), ['replay', bag, '--objects'], {
+      env,
+      stdio: ['ignore', 'ignore', 'pipe'],
+    });
     const peakMb = Number(stderr.toString().trim().split('\n').at(-1)) / 1024;
     console.log(
       `a ${seconds} s bag: ${((performance.now() - startMs) / 1000).toFixed(1)} s, ${peakMb.toFixed(0)} MB at most`,
