@@ -40,3 +40,6 @@ export function spread(total: number, count: number): number[] {
   const taken = Math.min(total, count);
   return Array.from({ length: taken }, (_, i) => Math.floor(((i + 0.5) * total) / taken));
 }
+
+/** Sorts `values` in place. 0 if there are none. */
+export const median = (values: number[]): number => values.sort((a, b) => a - b)[values.length >> 1] ?? 0;

@@ -2,7 +2,7 @@
 import type { Rgb } from '../contracts/images.ts';
 import { topOf } from '../geometry/planar.ts';
 import { distance, lerp } from '../geometry/rigid.ts';
-import { backProject, pointAt, type Cloud, type Sight } from './cloud.ts';
+import { backProject, median, pointAt, type Cloud, type Sight } from './cloud.ts';
 import { areaOf, regionsOf, sharedArea } from './grid-regions.ts';
 import { heightOver, surfaceZ, type Plane } from './plane.ts';
 import { describeSegment, type Segment } from './segment.ts';
@@ -19,8 +19,6 @@ const LEAST_CELLS = 30;
 const MOST_THINGS = 8;
 /** In shares of red and blue; a shadow changes neither. */
 const OTHER_HUE = 0.045;
-
-const median = (values: number[]): number => values.sort((a, b) => a - b)[values.length >> 1];
 
 function hueAt({ data }: Rgb, pixel: number): [red: number, blue: number] {
   // The constant keeps the noise of dark pixels down.

@@ -3,9 +3,9 @@ import type { PixelBox } from '../contracts/images.ts';
 import { rayOf, type Pixel } from '../geometry/camera.ts';
 import { footprint, planarDistance, type Box } from '../geometry/planar.ts';
 import { atHeight, dot, leftOf, level, plus, radians, rotate, unit, yawOf, type Vec3 } from '../geometry/rigid.ts';
-import { backProject, type Sight } from './cloud.ts';
+import { backProject, median, type Sight } from './cloud.ts';
 import { heightOver, type Plane } from './plane.ts';
-import { describeSegment, type Segment } from './segment.ts';
+import { describeSegment, MOST_ASSUMED_DEPTH_M, type Segment } from './segment.ts';
 
 /** In the picture's own directions, which need not be the image's. */
 export interface Quad {
@@ -17,7 +17,6 @@ export interface Quad {
 /** A camera's tilt is rarely known better, and a model's box is a few pixels off. */
 const TILT_ERROR_RAD = radians(0.5);
 const BOX_ERROR_PX = 3;
-const MOST_ASSUMED_DEPTH_M = 0.6;
 
 export const rayThrough = ({ camera, fixedFromOptical }: Omit<Sight, 'depth'>, [u, v]: Pixel): Vec3 =>
   unit(rotate(fixedFromOptical, rayOf(camera, u - 0.5, v - 0.5)));
@@ -42,7 +41,7 @@ export function cutFromDepth(
   const inside = [...depthM.keys()].filter((cell) => isInside(box, cell, sight) && !taken.has(cell));
   const known = inside.filter((cell) => depthM[cell] > 0 && depthM[cell] <= maxRangeM);
   if (known.length < Math.max(6, 0.7 * inside.length)) return undefined;
-  const medianM = known.map((cell) => depthM[cell]).sort((a, b) => a - b)[known.length >> 1];
+  const medianM = median(known.map((cell) => depthM[cell]));
   const sizeM = (Math.max(box[2] - box[0], box[3] - box[1]) * medianM) / sight.camera.fx;
   const cells = known.filter((cell) => Math.abs(depthM[cell] - medianM) < sizeM);
   // Depth that runs far back is the floor behind something that the sensor looks through.

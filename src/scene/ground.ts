@@ -2,7 +2,7 @@
 import { planarDistance } from '../geometry/planar.ts';
 import { lerp, type Vec3 } from '../geometry/rigid.ts';
 import type { View } from '../sensing/frame.ts';
-import { pointAt, type Cloud } from './cloud.ts';
+import { median, pointAt, type Cloud } from './cloud.ts';
 import { heightOver, type PlaneFit } from './plane.ts';
 
 /** Ground lower than this is a stair or a table's edge. */
@@ -13,8 +13,6 @@ const MOST_BLIND_M = 2;
 const TILE = 12;
 /** A depth camera bends a flat table by up to this much for each metre of range. */
 const MOST_WARP = 0.03;
-
-const median = (values: number[]): number => values.sort((a, b) => a - b)[values.length >> 1] ?? 0;
 
 /** How high the ground itself reads in each tile of the grid: the median over the tile and those around it. */
 function warpByTile(heightsM: Float32Array, { columns, rows, depthM }: View['depth']): number[] {

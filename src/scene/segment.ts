@@ -38,7 +38,7 @@ export interface Segment {
 const FIT_POINTS = 160;
 const YAW_STEPS = 30;
 /** A sofa seen from the front is not two metres deep. */
-const MOST_ASSUMED_DEPTH_M = 0.6;
+export const MOST_ASSUMED_DEPTH_M = 0.6;
 
 /** The yaw at which the points hug a rectangle's edges. Least area would be ambiguous for two visible faces. */
 function fitYaw(points: Vec3[]): number {
