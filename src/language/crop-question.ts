@@ -3,13 +3,15 @@ import type { PixelBox } from '../contracts/images.ts';
 import type { Inquiry, ModelQuestion, PictureSpec } from '../contracts/question.ts';
 import { level, minus, type Vec3 } from '../geometry/rigid.ts';
 import type { Palette } from '../scene/colors.ts';
-
+import type { Segment } from '../scene/segment.ts';
+import { shapesOf, type Shape } from '../scene/shape.ts';
 import type { Track } from '../scene/track.ts';
 import { leadingColor, shareOfColor } from './candidates.ts';
 import { choose } from './choice.ts';
 import { memoryBlock } from './memory-block.ts';
 import type { Scores } from './names.ts';
 import type { Search } from './search.ts';
+import { shapeEvidence } from './shape-words.ts';
 import { uprightOf } from './upright.ts';
 import { nameOf, withArticle } from './words.ts';
 
@@ -18,6 +20,8 @@ export interface Crop {
   at: Vec3;
   palette: Palette;
   track?: Track;
+  /** Absent for a patch with no depth. */
+  segment?: Segment;
   /** The cells of other things, which are greyed out. */
   hidden: ArrayLike<number>[];
   scores: Scores;
@@ -93,10 +97,12 @@ function* prefersOwnWord(shown: Shown, name: string): Inquiry<boolean> {
   return forOwn > FIRM_PREFERENCE;
 }
 
-function* scoreOf(shown: Shown, name: string, palette: Palette): Inquiry<number> {
+function* scoreOf(shown: Shown, name: string, palette: Palette, byShape: number): Inquiry<number> {
   const color = leadingColor(name);
   const colorHolds = color !== undefined && palette[color] > 0.5;
   const first = yield* yesOrNo(shown, `Is this ${withArticle(name)}?`);
+  // Depth has settled the noun, which is all that the further questions are about.
+  if (byShape < 0 || (byShape > 0 && (colorHolds || !color) && first + byShape >= MATCH)) return first + byShape;
   let score = first >= PLAIN.yes ? first + EASIER_YES : first;
   if (score > PLAIN.no && score < PLAIN.yes)
     score = (score + (yield* yesOrNo(shown, `Is there ${withArticle(name)} in the image?`))) / 2;
@@ -120,7 +126,7 @@ function* scoreOf(shown: Shown, name: string, palette: Palette): Inquiry<number>
 
 /** Puts the log-odds for `name`, and for the other names of the search, into the crop's scores. */
 export function* judgeCrop(
-  { box, at, palette, track, hidden, scores }: Crop,
+  { box, at, palette, track, segment, hidden, scores }: Crop,
   name: string,
   search: CropSearch,
 ): Inquiry<void> {
@@ -143,8 +149,11 @@ export function* judgeCrop(
     return color !== undefined && shareOfColor(palette, color, 1) < LEAST_COLOR;
   }
 
+  let fitted: Shape[] | undefined;
+  const shapes = (): Shape[] => (fitted ??= segment ? shapesOf(segment, frame.fixedFromOptical.translation) : []);
+
   if (lacksColor(name)) return void scores.set(name, -SURE);
   for (const each of new Set([name, ...search.alsoAsk])) {
-    if (!scores.has(each) && !lacksColor(each)) scores.set(each, yield* scoreOf({ context, picture }, each, palette));
+    if (!scores.has(each) && !lacksColor(each)) scores.set(each, yield* scoreOf({ context, picture }, each, palette, shapeEvidence(each, shapes)));
   }
 }

@@ -12,4 +12,5 @@ export const STYLES = {
 
 export type Style = keyof typeof STYLES;
 
-export const inOwnWords = (question: string): string => STYLES.bare(question, 'one word');
+/** The node's own wording: the one that has measured best. */
+export const inOwnWords = (question: string): string => STYLES.stated(question, 'one word');

@@ -65,7 +65,7 @@ export function scriptedModel(thingsIn, sideWord) {
       return shown?.name.endsWith(name) && overlap(shown.box, picture.crop) > 0.3 ? say('Yes', 'No') : say('No', 'Yes');
     }
     if (sideWord) return say(sideWord(question));
-    const [, first, second] = /^Is the (.*?) (?:to the left .* of|closer .* than) the (.*)\? /.exec(text);
+    const [, first, second] = /Is the (.*?) (?:to the left .* of|closer .* than) the (.*)\? /.exec(text);
     const [a, b] = [first, second].map((wanted) => things.find((thing) => thing.name === wanted));
     if (!a || !b) return say('left', 'right');
     if (text.includes('closer')) return a.rangeM < b.rangeM ? say('closer', 'farther') : say('farther', 'closer');
