@@ -21,15 +21,17 @@ export const UP: Vec3 = [0, 0, 1];
 /** An optical frame (z forward, x right, y down) in its camera's body frame (x forward, y left, z up). */
 export const BODY_FROM_OPTICAL: Rigid = { translation: newVec(), rotation: [-0.5, 0.5, -0.5, 0.5] };
 
-export const plus = (a: Vec3, b: Vec3, times = 1): Vec3 => vec3.scaleAndAdd(newVec(), a, b, times) as Vec3;
-export const minus = (a: Vec3, b: Vec3): Vec3 => plus(a, b, -1);
-export const scaled = (a: Vec3, times: number): Vec3 => vec3.scale(newVec(), a, times) as Vec3;
-export const cross = (a: Vec3, b: Vec3): Vec3 => vec3.cross(newVec(), a, b) as Vec3;
-export const unit = (a: Vec3): Vec3 => vec3.normalize(newVec(), a) as Vec3;
-export const lerp = (a: Vec3, b: Vec3, share: number): Vec3 => vec3.lerp(newVec(), a, b, share) as Vec3;
-export const dot: (a: Vec3, b: Vec3) => number = vec3.dot;
-export const length: (a: Vec3) => number = vec3.length;
-export const distance: (a: Vec3, b: Vec3) => number = vec3.distance;
+// Written out: these are the hottest calls of all, and gl-matrix's are several times slower on plain arrays.
+export const plus = (a: Vec3, b: Vec3, times = 1): Vec3 => [a[0] + b[0] * times, a[1] + b[1] * times, a[2] + b[2] * times];
+export const minus = (a: Vec3, b: Vec3): Vec3 => [a[0] - b[0], a[1] - b[1], a[2] - b[2]];
+export const scaled = (a: Vec3, times: number): Vec3 => [a[0] * times, a[1] * times, a[2] * times];
+export const dot = (a: Vec3, b: Vec3): number => a[0] * b[0] + a[1] * b[1] + a[2] * b[2];
+export const cross = (a: Vec3, b: Vec3): Vec3 => [a[1] * b[2] - a[2] * b[1], a[2] * b[0] - a[0] * b[2], a[0] * b[1] - a[1] * b[0]];
+export const length = (a: Vec3): number => Math.sqrt(dot(a, a));
+export const distance = (a: Vec3, b: Vec3): number => length(minus(b, a));
+/** Zero stays zero. */
+export const unit = (a: Vec3): Vec3 => scaled(a, 1 / length(a) < Infinity ? 1 / length(a) : 0);
+export const lerp = (a: Vec3, b: Vec3, share: number): Vec3 => plus(a, minus(b, a), share);
 
 export const atHeight = (a: Vec3, z: number): Vec3 => [a[0], a[1], z];
 /** The unit vector of a direction as seen from above. */

@@ -19,18 +19,23 @@ export const depthNoiseM = (depthM: number): number => 0.001 + 0.002 * depthM * 
 /** The distance between neighbouring cells on a surface that faces the camera. */
 export const cellSpacingM = ({ camera, depth }: Sight, depthM: number): number => (depthM * depth.stride) / camera.fx;
 
-export function backProject({ camera, depth, fixedFromOptical }: Sight, maxRangeM: number): Cloud {
-  const rays = rayTable(camera, depth.stride);
-  const [x, y, z] = axesOf(fixedFromOptical);
-  const origin = fixedFromOptical.translation;
-  const cloud = new Float64Array(depth.depthM.length * 3);
-  for (let cell = 0; cell < depth.depthM.length; cell++) {
-    const metres = depth.depthM[cell] > 0 && depth.depthM[cell] <= maxRangeM ? depth.depthM[cell] : NaN;
+/** An array that is kept from one call to the next, since a new one costs more than filling it. It may hold anything. */
+export function reusable<Values extends { length: number }>(Kind: new (length: number) => Values): (length: number) => Values {
+  let kept = new Kind(0);
+  return (length) => (kept.length === length ? kept : (kept = new Kind(length)));
+}
+
+export function backProject({ camera, depth: { depthM, stride }, fixedFromOptical }: Sight, maxRangeM: number, cloud: Cloud = new Float64Array(depthM.length * 3)): Cloud {
+  const rays = rayTable(camera, stride);
+  const [[xx, xy, xz], [yx, yy, yz], [zx, zy, zz]] = axesOf(fixedFromOptical);
+  const [ox, oy, oz] = fixedFromOptical.translation;
+  for (let cell = 0; cell < depthM.length; cell++) {
+    const metres = depthM[cell] > 0 && depthM[cell] <= maxRangeM ? depthM[cell] : NaN;
     const right = rays[cell * 2];
     const down = rays[cell * 2 + 1];
-    cloud[cell * 3] = (x[0] * right + y[0] * down + z[0]) * metres + origin[0];
-    cloud[cell * 3 + 1] = (x[1] * right + y[1] * down + z[1]) * metres + origin[1];
-    cloud[cell * 3 + 2] = (x[2] * right + y[2] * down + z[2]) * metres + origin[2];
+    cloud[cell * 3] = (xx * right + yx * down + zx) * metres + ox;
+    cloud[cell * 3 + 1] = (xy * right + yy * down + zy) * metres + oy;
+    cloud[cell * 3 + 2] = (xz * right + yz * down + zz) * metres + oz;
   }
   return cloud;
 }
@@ -38,8 +43,28 @@ export function backProject({ camera, depth, fixedFromOptical }: Sight, maxRange
 /** At most `count` items, evenly spread. */
 export function spread(total: number, count: number): number[] {
   const taken = Math.min(total, count);
-  return Array.from({ length: taken }, (_, i) => Math.floor(((i + 0.5) * total) / taken));
+  const indices: number[] = [];
+ for (let i = 0; i < taken; i++) indices.push(Math.floor(((i + 0.5) * total) / taken));
+ return indices;
 }
 
-/** Sorts `values` in place. 0 if there are none. */
-export const median = (values: number[]): number => values.sort((a, b) => a - b)[values.length >> 1] ?? 0;
+/** Reorders `values`, by Hoare's selection: a sort would be most of the cost of finding the ground. 0 if there are none. */
+export function median(values: number[] | Float64Array, count = values.length): number {
+  const middle = count >> 1;
+  for (let low = 0, high = count - 1; low < high; ) {
+    const pivot = values[middle];
+    let i = low;
+    let j = high;
+    while (i <= j) {
+      while (values[i] < pivot) i++;
+      while (pivot < values[j]) j--;
+      if (i > j) break;
+      const value = values[i];
+      values[i++] = values[j];
+      values[j--] = value;
+    }
+    if (j < middle) low = i;
+    if (middle < i) high = j;
+  }
+  return count > 0 ? values[middle] : 0;
+}

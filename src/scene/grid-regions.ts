@@ -24,15 +24,14 @@ export function regionsOf({ columns, rows }: DepthGrid, chosen: Uint8Array, reac
 }
 
 export function pixelBoxOf(
-  cells: Iterable<number>,
-  { columns, stride }: DepthGrid,
+  cells: number[], { columns, rows, stride }: DepthGrid,
   { width, height }: Camera,
 ): PixelBox {
-  let [left, upper, right, lower] = [Infinity, Infinity, 0, 0];
-  for (const cell of cells) {
-    const row = Math.floor(cell / columns);
-    left = Math.min(left, cell - row * columns);
-    right = Math.max(right, cell - row * columns);
+  let left = columns, upper = rows, right = 0, lower = 0;
+  for (let i = 0; i < cells.length; i++) {
+    const row = (cells[i] / columns) | 0;
+    left = Math.min(left, cells[i] - row * columns);
+    right = Math.max(right, cells[i] - row * columns);
     upper = Math.min(upper, row);
     lower = Math.max(lower, row);
   }

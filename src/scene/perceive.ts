@@ -3,8 +3,8 @@ import { fault, isFault, type Fault } from '../contracts/fault.ts';
 import { distanceToPolygon, footprint, planarDistance, spanOf } from '../geometry/planar.ts';
 import { atHeight, distance, dot, lerp, minus, UP, type Vec3 } from '../geometry/rigid.ts';
 import type { View } from '../sensing/frame.ts';
-import { backProject, depthNoiseM, pointAt, type Cloud } from './cloud.ts';
-import { aboveGround, dropsOf } from './ground.ts';
+import { backProject, depthNoiseM, pointAt, reusable, type Cloud } from './cloud.ts';
+import { dropsOf, splitGround } from './ground.ts';
 import { groupCells, linkDistanceM, type Group } from './grouping.ts';
 import { heightOver, stands, surfaceZ, type PlaneFit } from './plane.ts';
 import { shareOf } from './probe.ts';
@@ -41,8 +41,11 @@ const LEAST_BIN_M = 0.3;
 /** Around an arm's links; TF gives their axes but not their girth. */
 const LINK_RADIUS_M = 0.12;
 
+const clouds = reusable(Float64Array);
+const owners = reusable(Int8Array);
+
 export const occupiedCellM = ({ robot }: Pick<SceneOptions, 'robot'>): number => Math.max(0.02, robot.radius / 5);
-export const cellKey = ([x, y]: Vec3, sizeM: number): number => Math.round(x / sizeM) * 2 ** 26 + Math.round(y / sizeM);
+export const cellKey = (point: Vec3, sizeM: number): number => Math.round(point[0] / sizeM) * 2 ** 26 + Math.round(point[1] / sizeM);
 
 export function bareFloor({ fixedFromBase }: View): Observation {
   const support = { normal: UP, offset: fixedFromBase.translation[2], share: 0, roughness: 0 };
@@ -50,7 +53,7 @@ export function bareFloor({ fixedFromBase }: View): Observation {
 }
 
 export function perceive(view: View, options: SceneOptions): Observation | Fault {
-  const cloud = backProject(view, options.depth.max_range);
+  const cloud = backProject(view, options.depth.max_range, clouds(view.depth.depthM.length * 3));
   if (!hasDepth(cloud)) {
     const range = `${options.depth.max_range} m`;
     return fault(
@@ -62,11 +65,10 @@ export function perceive(view: View, options: SceneOptions): Observation | Fault
   const support = findSupport(cloud, view, onFloor);
   if (isFault(support)) return support;
 
-  const { raised, blindRadiusM } = aboveGround(cloud, view, support);
-  const drops = onFloor && support.share > 0 ? dropsOf(cloud, view, support) : [];
+  const { raised, sunken, blindRadiusM } = splitGround(cloud, view, support);
+  const drops = onFloor && support.share > 0 ? dropsOf(sunken, cloud, view, support) : [];
   const { rest, walls } = removeWalls(cloud, view, withoutRobot(raised, cloud, view, options));
-  const groups = groupCells(cloud, view, rest)
-    .filter(({ cells }) => cells.length >= LEAST_SCRAP_CELLS)
+  const groups = groupCells(cloud, view, rest, LEAST_SCRAP_CELLS)
     .sort((a, b) => b.cells.length - a.cells.length);
   const describe = (group: Group): Segment => describeSegment(group, { cloud, indices: group.cells }, view, support);
   const count = Math.min(MOST_SEGMENTS, groups.filter(({ cells }) => cells.length >= LEAST_CELLS).length);
@@ -113,7 +115,7 @@ function hasDepth(cloud: Cloud): boolean {
   return false;
 }
 
-function distanceToLink(point: Vec3, [a, b]: [Vec3, Vec3]): number {
+function distanceToLink(point: Vec3, { 0: a, 1: b }: [Vec3, Vec3]): number {
   const along = minus(b, a);
   return distance(point, lerp(a, b, Math.max(0, Math.min(1, dot(minus(point, a), along) / (dot(along, along) || 1)))));
 }
@@ -121,13 +123,9 @@ function distanceToLink(point: Vec3, [a, b]: [Vec3, Vec3]): number {
 function withoutRobot(cells: number[], cloud: Cloud, { body, fixedFromBase }: View, { robot }: SceneOptions): number[] {
   if (!body) return cells;
   const radiusM = robot.kind === 'mobile' ? robot.radius : 0;
-  return cells.filter((cell) => {
-    const point = pointAt(cloud, cell);
-    return (
-      planarDistance(point, fixedFromBase.translation) >= radiusM &&
-      body.every((link) => distanceToLink(point, link) > LINK_RADIUS_M)
-    );
-  });
+  const [x, y] = fixedFromBase.translation;
+  const outside = radiusM > 0 ? cells.filter((cell) => (cloud[cell * 3] - x) ** 2 + (cloud[cell * 3 + 1] - y) ** 2 >= radiusM ** 2) : cells;
+  return body.reduce((rest, link) => rest.filter((cell) => distanceToLink(pointAt(cloud, cell), link) > LINK_RADIUS_M), outside);
 }
 
 /**
@@ -136,7 +134,7 @@ function withoutRobot(cells: number[], cloud: Cloud, { body, fixedFromBase }: Vi
  */
 function joinPieces(largestFirst: Segment[], view: View, describe: (group: Group) => Segment): Segment[] {
   const { columns, depthM } = view.depth;
-  const owner = new Int8Array(depthM.length).fill(-1);
+  const owner = owners(depthM.length).fill(-1);
   const steps = [1, 2, 3].flatMap((far) => [far, -far, far * columns, -far * columns]);
   const joined: Segment[] = [];
   for (const piece of largestFirst) {
@@ -150,7 +148,7 @@ function joinPieces(largestFirst: Segment[], view: View, describe: (group: Group
     let host = joined.findIndex((other, index) => belongsTo(other) && touches(index));
     if (host < 0) host = joined.push(piece) - 1;
     else joined[host] = describe({ cells: [...joined[host].cells, ...piece.cells], cut: joined[host].cut });
-    for (const cell of piece.cells) owner[cell] = host;
+    for (let i = 0; i < piece.cells.length; i++) owner[piece.cells[i]] = host;
   }
   return joined;
 }
@@ -163,18 +161,21 @@ function isTheArm({ outline, centroid }: Segment, { body, fixedFromBase }: View,
   return robot.kind === 'arm' && body !== undefined && onBase;
 }
 
-function occupiedCells(cloud: Cloud, groups: Iterable<number>[], support: PlaneFit, options: SceneOptions): Vec3[] {
+function occupiedCells(cloud: Cloud, groups: ArrayLike<number>[], support: PlaneFit, options: SceneOptions): Vec3[] {
   const sizeM = occupiedCellM(options);
   const [lowestM, ceilingM] = options.robot.kind === 'mobile' ? [DRIVABLE_M, options.robot.height] : [0, Infinity];
-  const highest = new Map<number, Vec3>();
+  const { normal: [nx, ny, nz], offset } = support;
+  const highest = new Map<number, number>();
   for (const cells of groups) {
-    for (const cell of cells) {
-      const point = pointAt(cloud, cell);
-      const key = cellKey(point, sizeM);
-      const heightM = heightOver(support, point);
-      if (heightM > lowestM && heightM < ceilingM && point[2] > (highest.get(key)?.[2] ?? -Infinity))
-        highest.set(key, point);
+    for (let i = 0; i < cells.length; i++) {
+      const at = cells[i] * 3;
+      const heightM = nx * cloud[at] + ny * cloud[at + 1] + nz * cloud[at + 2] - offset;
+      if (!(heightM > lowestM && heightM < ceilingM)) continue;
+      // Unlike `cellKey` this is a small integer, and fast; within one frame it does not repeat.
+      const key = (Math.round(cloud[at] / sizeM) << 15) + (Math.round(cloud[at + 1] / sizeM) & 0x7fff);
+      const other = highest.get(key);
+      if (other === undefined || cloud[at + 2] > cloud[other * 3 + 2]) highest.set(key, cells[i]);
     }
   }
-  return [...highest.values()];
+  return Array.from(highest.values(), (cell) => pointAt(cloud, cell));
 }

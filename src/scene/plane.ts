@@ -35,8 +35,7 @@ const LEAST_PATCHES = 12;
 const SAME_FACING = Math.cos(Math.PI / 5);
 
 export const heightOver = ({ normal, offset }: Plane, point: Vec3): number => dot(normal, point) - offset;
-export const surfaceZ = ({ normal, offset }: Plane, [x, y]: Vec3): number =>
-  (offset - normal[0] * x - normal[1] * y) / normal[2];
+export const surfaceZ = ({ normal, offset }: Plane, point: Vec3): number => (offset - normal[0] * point[0] - normal[1] * point[1]) / normal[2];
 
 export const stands = (box: Box, support: Plane): boolean => bottomOf(box) - surfaceZ(support, box.centre) < 0.01;
 
@@ -62,18 +61,26 @@ export function samplePatches(cloud: Cloud, { depth: { columns, rows, depthM } }
 function refine(plane: Plane, patches: Patch[]): Plane {
   const u = unit(cross(plane.normal, Math.abs(plane.normal[0]) < 0.9 ? [1, 0, 0] : [0, 1, 0]));
   const v = cross(plane.normal, u);
-  const weights = patches.map(({ depthM }) => 1 / depthM);
-  const total = weights.reduce((a, b) => a + b);
-  const mean = patches.reduce<Vec3>((sum, { point }, i) => plus(sum, point, weights[i] / total), [0, 0, 0]);
-  let [uu, uv, vv, uh, vh] = [1e-6, 0, 1e-6, 0, 0];
-  for (const [i, { point }] of patches.entries()) {
-    const offset = minus(point, mean);
-    const [a, b, h] = [dot(offset, u), dot(offset, v), dot(offset, plane.normal)];
-    uu += weights[i] * a * a;
-    uv += weights[i] * a * b;
-    vv += weights[i] * b * b;
-    uh += weights[i] * a * h;
-    vh += weights[i] * b * h;
+  let total = 0, x = 0, y = 0, z = 0;
+  for (const { point, depthM } of patches) {
+    total += 1 / depthM;
+    x += point[0] / depthM;
+    y += point[1] / depthM;
+    z += point[2] / depthM;
+  }
+  const mean: Vec3 = [x / total, y / total, z / total];
+  const [meanU, meanV, meanH] = [dot(mean, u), dot(mean, v), dot(mean, plane.normal)];
+  let uu = 1e-6, uv = 0, vv = 1e-6, uh = 0, vh = 0;
+  for (const { point, depthM } of patches) {
+    const a = dot(point, u) - meanU;
+    const b = dot(point, v) - meanV;
+    const h = dot(point, plane.normal) - meanH;
+    const weight = 1 / depthM;
+    uu += weight * a * a;
+    uv += weight * a * b;
+    vv += weight * b * b;
+    uh += weight * a * h;
+    vh += weight * b * h;
   }
   const determinant = uu * vv - uv * uv;
   const slope = plus(scaled(u, (uh * vv - vh * uv) / determinant), v, (vh * uu - uh * uv) / determinant);
@@ -81,11 +88,12 @@ function refine(plane: Plane, patches: Patch[]): Plane {
   return { normal, offset: dot(normal, mean) };
 }
 
+const on = (plane: Plane, patch: Patch): boolean =>
+  Math.abs(heightOver(plane, patch.point)) < 0.003 + 0.005 * patch.depthM && dot(plane.normal, patch.normal) > SAME_FACING;
+
 /** The allowed plane with the most patches on it. */
 export function fitPlane({ patches, sampled }: Patches, allowed: (plane: Plane) => boolean): PlaneFit | undefined {
-  const on = (plane: Plane, patch: Patch): boolean =>
-    Math.abs(heightOver(plane, patch.point)) < 0.003 + 0.005 * patch.depthM &&
-    dot(plane.normal, patch.normal) > SAME_FACING;
+  
   const random = seededRandom(1);
   let best: { plane: Plane; inliers: Patch[] } | undefined;
   for (let trial = 0, tested = 0; trial < TRIALS * 8 && tested < TRIALS && patches.length > 0; trial++) {

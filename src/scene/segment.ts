@@ -2,7 +2,6 @@
 import type { PixelBox } from '../contracts/images.ts';
 import { convexHull, enclose, type Box, type Polygon } from '../geometry/planar.ts';
 import {
-  atHeight,
   distance,
   dot,
   heading,
@@ -14,7 +13,7 @@ import {
   unit,
   type Vec3,
 } from '../geometry/rigid.ts';
-import { cellSpacingM, depthNoiseM, pointAt, spread, type Cloud, type Sight } from './cloud.ts';
+import { cellSpacingM, depthNoiseM, spread, type Cloud, type Sight } from './cloud.ts';
 import { pixelBoxOf } from './grid-regions.ts';
 import { surfaceZ, type Plane } from './plane.ts';
 
@@ -40,25 +39,34 @@ const YAW_STEPS = 30;
 /** A sofa seen from the front is not two metres deep. */
 export const MOST_ASSUMED_DEPTH_M = 0.6;
 
+const [xs, ys] = [new Float64Array(FIT_POINTS), new Float64Array(FIT_POINTS)];
+const [reaches, outermost] = [new Float64Array(FIT_POINTS / 20), new Int32Array(FIT_POINTS / 20)];
+
 /** The yaw at which the points hug a rectangle's edges. Least area would be ambiguous for two visible faces. */
-function fitYaw(points: Vec3[]): number {
+function fitYaw(points: Cloud): number {
+  const indices = spread(points.length / 3, FIT_POINTS);
   let best = { yawRad: 0, cost: Infinity };
-  const [xs, ys] = [new Float64Array(points.length), new Float64Array(points.length)];
   for (let step = 0; step < YAW_STEPS; step++) {
     const yawRad = (step * Math.PI) / 2 / YAW_STEPS;
-    const [cos, sin] = heading(yawRad);
-    let [x0, x1, y0, y1] = [Infinity, -Infinity, Infinity, -Infinity];
-    for (let i = 0; i < points.length; i++) {
-      xs[i] = points[i][0] * cos + points[i][1] * sin;
-      ys[i] = points[i][1] * cos - points[i][0] * sin;
-      x0 = Math.min(x0, xs[i]);
-      x1 = Math.max(x1, xs[i]);
-      y0 = Math.min(y0, ys[i]);
-      y1 = Math.max(y1, ys[i]);
+    const cos = Math.cos(yawRad);
+    const sin = Math.sin(yawRad);
+    let x0 = Infinity, x1 = -Infinity, y0 = Infinity, y1 = -Infinity;
+    for (let i = 0; i < indices.length; i++) {
+      const x = (xs[i] = points[indices[i] * 3] * cos + points[indices[i] * 3 + 1] * sin);
+      const y = (ys[i] = points[indices[i] * 3 + 1] * cos - points[indices[i] * 3] * sin);
+      if (x < x0) x0 = x;
+      if (x > x1) x1 = x;
+      if (y < y0) y0 = y;
+      if (y > y1) y1 = y;
     }
-    let cost = 0.05 * Math.sqrt((x1 - x0) * (y1 - y0));
-    for (let i = 0; i < points.length; i++)
-      cost += Math.min(xs[i] - x0, x1 - xs[i], ys[i] - y0, y1 - ys[i]) / points.length;
+    // The distance to the nearest edge, with no branch for the processor to guess wrongly.
+    let twiceOff = 0;
+    for (let i = 0; i < indices.length; i++) {
+      const offX = (x1 - x0) / 2 - Math.abs(xs[i] - (x0 + x1) / 2);
+      const offY = (y1 - y0) / 2 - Math.abs(ys[i] - (y0 + y1) / 2);
+      twiceOff += offX + offY - Math.abs(offX - offY);
+    }
+    const cost = 0.05 * Math.sqrt((x1 - x0) * (y1 - y0)) + twiceOff / 2 / indices.length;
     if (cost < best.cost) best = { yawRad, cost };
   }
   return best.yawRad;
@@ -67,19 +75,31 @@ function fitYaw(points: Vec3[]): number {
 /** The hull of the points without the few outermost in each direction, which are noise or mixed pixels. */
 function trimmedOutline(points: Cloud, yawRad: number): Polygon {
   const indices = spread(points.length / 3, 4 * FIT_POINTS);
-  const kept = 1 + Math.floor(indices.length / 100);
-  const extremes = Array.from({ length: 16 }, (_, i) => {
-    const [cos, sin] = heading(yawRad + (i * Math.PI) / 8);
-    const outermost: { reach: number; index: number }[] = [];
-    for (const index of indices) {
+  const last = Math.floor(indices.length / 100);
+  const stride = [97, 89].find((prime) => indices.length % prime !== 0)!;
+  const extremes: Vec3[] = [];
+  for (let direction = 0; direction < 16; direction++) {
+    const cos = Math.cos(yawRad + (direction * Math.PI) / 8);
+    const sin = Math.sin(yawRad + (direction * Math.PI) / 8);
+    let least = -Infinity;
+    reaches.fill(least);
+    // Out of order, since along a row each point would be a new record.
+    for (let i = 0, next = 0, step = stride % indices.length; i < indices.length; i++) {
+      const index = indices[next];
+      next += next + step < indices.length ? step : step - indices.length;
       const reach = points[index * 3] * cos + points[index * 3 + 1] * sin;
-      if (outermost.length === kept && reach <= outermost[kept - 1].reach) continue;
-      const at = outermost.findIndex((other) => reach > other.reach);
-      outermost.splice(at < 0 ? outermost.length : at, 0, { reach, index });
-      outermost.length = Math.min(outermost.length, kept);
+      if (reach <= least) continue;
+      let at = last;
+      for (; at > 0 && reach > reaches[at - 1]; at--) {
+        reaches[at] = reaches[at - 1];
+        outermost[at] = outermost[at - 1];
+      }
+      reaches[at] = reach;
+      outermost[at] = index;
+      least = reaches[last];
     }
-    return atHeight(pointAt(points, outermost.at(-1)!.index), 0);
-  });
+    extremes.push([points[outermost[last] * 3], points[outermost[last] * 3 + 1], 0]);
+  }
   return convexHull(extremes);
 }
 
@@ -106,28 +126,30 @@ export function describeSegment(
   support: Plane,
 ): Segment {
   const points = new Float64Array(cells.length * 3);
-  const centroid: Vec3 = [0, 0, 0];
-  let [bottom, top] = [Infinity, -Infinity];
+  let x = 0, y = 0, z = 0, bottom = Infinity, top = -Infinity;
   for (let i = 0; i < cells.length; i++) {
-    for (let axis = 0; axis < 3; axis++)
-      centroid[axis] += (points[i * 3 + axis] = cloud[indices[i] * 3 + axis]) / cells.length;
-    bottom = Math.min(bottom, points[i * 3 + 2]);
-    top = Math.max(top, points[i * 3 + 2]);
+    const at = indices[i] * 3;
+    x += points[i * 3] = cloud[at];
+    y += points[i * 3 + 1] = cloud[at + 1];
+    z += points[i * 3 + 2] = cloud[at + 2];
+    if (cloud[at + 2] < bottom) bottom = cloud[at + 2];
+    if (cloud[at + 2] > top) top = cloud[at + 2];
   }
+  const centroid: Vec3 = [x / cells.length, y / cells.length, z / cells.length];
 
   const camera = sight.fixedFromOptical.translation;
   const rangeM = distance(centroid, camera);
   const spacingM = cellSpacingM(sight, rangeM);
   const groundZ = surfaceZ(support, centroid);
   if (bottom - groundZ < Math.max(0.4 * (top - groundZ), 0.02 * rangeM + 0.01)) bottom = groundZ;
-  const yawRad = fitYaw(spread(cells.length, FIT_POINTS).map((i) => pointAt(points, i)));
+  const yawRad = fitYaw(points);
   const outline = trimmedOutline(points, yawRad);
   const seen = enclose(outline, yawRad, bottom, Math.max(top, bottom + 0.002));
   // The true edge lies between the last cell on the thing and the first one off it.
   const box = withUnseenSide({ ...seen, size: plus(seen.size, [spacingM, spacingM, 0]) }, camera);
 
   return {
-    cells: Int32Array.from(cells),
+    cells: new Int32Array(cells),
     points,
     pixelBox: pixelBoxOf(cells, sight.depth, sight.camera),
     centroid,
