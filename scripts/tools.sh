@@ -67,3 +67,16 @@ use_ollama() {
     export PATH=$PATH:$DEPS/ollama/bin OLLAMA_MODELS=${OLLAMA_MODELS:-$DEPS/models}
   fi
 }
+
+install_open3d() {
+  rm -rf "$DEPS/open3d"
+  python3 -m venv "$DEPS/open3d"
+  # Its processor-only build exists for x86-64 alone.
+  "$DEPS/open3d/bin/pip" install -q --no-compile "open3d$([[ $(uname -m) != x86_64 ]] || echo -cpu)==$1"
+  "$DEPS/open3d/bin/python" -c 'import open3d'
+}
+
+use_open3d() {
+  step "$DEPS/open3d/.done" 0.20.0 "installing Open3D, the benchmark's peer" install_open3d 0.20.0
+  export OPEN3D_PYTHON=$DEPS/open3d/bin/python
+}

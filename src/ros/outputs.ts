@@ -52,8 +52,9 @@ export class Outputs {
     if (this.#decision.subscriptionCount > 0) this.#decision.publish(decision);
   }
 
-  /** Silent when there is none. */
-  publishGoal(): void {
+  /** Returns whether there was one. */
+  publishGoal(): boolean {
     if (this.#next) this.#goal.publish(this.#next);
+    return this.#next !== undefined;
   }
 }

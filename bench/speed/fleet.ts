@@ -1,0 +1,33 @@
+// Ten nodes in ten namespaces get a task at the same moment, and share one model server.
+import { setTimeout as sleep } from 'node:timers/promises';
+import { pinhole } from '../../src/geometry/camera.ts';
+import { startRobots, until } from './robots.ts';
+import { TASK } from './scene.ts';
+import { settingsWith, type Line, type Workbench } from './workbench.ts';
+
+const ROBOTS = 10;
+const PATIENCE_S = 900;
+
+export async function* fleet(workbench: Workbench): AsyncGenerator<Line> {
+  const modelUrl = await workbench.modelUrl();
+  // Small, slow cameras: on real robots each node has a computer of its own.
+  const running = await startRobots({ scratch: workbench.scratch, modelUrl, camera: pinhole(320, 240), hz: { images: 2, tf: 10 }, driveM: 0, robots: ROBOTS });
+  try {
+    const [sentMs] = running.robots.map((robot) => robot.send(TASK));
+    const firstMs = (): number[] => running.robots.map((robot) => robot.happened('goal', sentMs).at(0)?.[1] ?? Infinity);
+    await until(() => firstMs().every(Number.isFinite), PATIENCE_S);
+    await sleep(15_000);
+    const endMs = Date.now() - 500;
+    const rates = firstMs().map((fromMs, i) => running.robots[i].happened('goal', fromMs).filter(([, atMs]) => atMs < endMs).length / ((endMs - fromMs) / 1000) || 0);
+    const waits = firstMs().map((atMs) => (atMs - sentMs) / 1000);
+    const { rate } = settingsWith().goal;
+    yield {
+      what: `${ROBOTS} nodes on one model server`,
+      measured: `first goals after ${Math.min(...waits).toFixed(0)} to ${Math.max(...waits).toFixed(0)} s; from then on ${Math.min(...rates).toFixed(1)} to ${Math.max(...rates).toFixed(1)} goals a second`,
+      target: `every node gets a goal, and keeps 95% of its ${rate} Hz`,
+      held: Math.min(...rates) >= 0.95 * rate,
+    };
+  } finally {
+    await running.stop();
+  }
+}

@@ -1,0 +1,34 @@
+// Loaded into a node under test: notes when things happen in it, on descriptor 3. It changes nothing.
+import { writeSync } from 'node:fs';
+import { isMainThread } from 'node:worker_threads';
+import { stampToNs } from '../../src/geometry/time.ts';
+import { LiveLoop } from '../../src/pipeline/live.ts';
+import { Outputs } from '../../src/ros/outputs.ts';
+
+/** `value` is the stamp of an image, a transform or the frame behind a goal; for a tick, the frames used so far. */
+export type Happening = [kind: 'image' | 'tf' | 'tick' | 'goal', atMs: number, value: number];
+
+const happenings: Happening[] = [];
+const note = (kind: Happening[0], value: number): number => happenings.push([kind, Date.now(), value]);
+const toMs = (stampNs: bigint): number => Number(stampNs / 1_000_000n);
+const { receive, tick } = Object.getOwnPropertyDescriptors(LiveLoop.prototype);
+const { publishGoal } = Object.getOwnPropertyDescriptors(Outputs.prototype);
+let frameStampNs = 0n;
+
+LiveLoop.prototype.receive = function (input): void {
+  if (input.kind === 'image' && input.stream === 'color') note('image', toMs(stampToNs(input.image.header.stamp)));
+  if (input.kind === 'tf' && !input.isStatic) note('tf', toMs(stampToNs(input.transforms[0].header.stamp)));
+  receive.value!.call(this, input);
+};
+LiveLoop.prototype.tick = function (): void {
+  tick.value!.call(this);
+  frameStampNs = this.engine.scene?.frame.stampNs ?? 0n;
+  note('tick', this.framesUsed);
+};
+Outputs.prototype.publishGoal = function (): boolean {
+  const published = publishGoal.value!.call(this);
+  if (published) note('goal', toMs(frameStampNs));
+  return published;
+};
+
+if (isMainThread) setInterval(() => writeSync(3, `${JSON.stringify(happenings.splice(0))}\n`), 250).unref();

@@ -1,0 +1,121 @@
+// Real nodes on real topics, fed by an rclpy camera, each robot in a namespace of its own.
+import { spawn, type ChildProcess } from 'node:child_process';
+import { once } from 'node:events';
+import { readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { createInterface } from 'node:readline';
+import type { Readable } from 'node:stream';
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { Rgb } from '../../src/contracts/images.ts';
+import type { Task } from '../../src/contracts/messages.ts';
+import type { Camera } from '../../src/geometry/camera.ts';
+import { seededRandom } from '../../src/geometry/random.ts';
+import { compose, yawPose } from '../../src/geometry/rigid.ts';
+
+import { render } from '../../src/synthetic/render.ts';
+import type { Happening } from './probe.ts';
+import { BASE_FROM_OPTICAL, threeThings } from './scene.ts';
+import { ROOT } from './workbench.ts';
+
+export interface Setup {
+  scratch: string;
+  modelUrl: string;
+  camera: Camera;
+  hz: { images: number; tf: number };
+  /** It drives this far forward and back again, every two seconds. */
+  driveM: number;
+  robots: number;
+}
+
+export interface Robot {
+  pid: number;
+  /** Since a time. */
+  happened(kind: Happening[0], sinceMs: number): Happening[];
+  /** Returns when it was sent. */
+  send(task: Partial<Task>): number;
+}
+
+export interface Robots {
+  robots: Robot[];
+  picture: Rgb;
+  /** Starts the peer that only counts the first robot's messages, and returns its process id. */
+  startCounter(): number;
+  stop(): Promise<void>;
+}
+
+const PERIOD_S = 2;
+const ENV = { ...process.env, ROS_AUTOMATIC_DISCOVERY_RANGE: 'LOCALHOST', FASTRTPS_DEFAULT_PROFILES_FILE: join(ROOT, 'config/fastdds.xml') };
+
+export async function until<Value>(look: () => Value | undefined, seconds: number): Promise<Value | undefined> {
+  for (const endMs = Date.now() + 1000 * seconds; Date.now() < endMs; await sleep(100)) {
+    const value = look();
+    if (value) return value;
+  }
+  return undefined;
+}
+
+/** Linux counts in hundredths of a second. */
+export function cpuSecondsOf(pid: number): number {
+  const fields = readFileSync(`/proc/${pid}/stat`, 'utf8').split(') ')[1].split(' ');
+  return (Number(fields[11]) + Number(fields[12])) / 100;
+}
+
+export const residentMbOf = (pid: number): number => (Number(/VmRSS:\s*(\d+)/.exec(readFileSync(`/proc/${pid}/status`, 'utf8'))![1]) * 1024) / 1e6;
+
+function film({ scratch, camera, hz, driveM }: Setup, variant: number): { frames: string[]; picture: Rgb } {
+  const [count, noise] = [driveM > 0 ? PERIOD_S * hz.images : 1, seededRandom(1)];
+  let picture!: Rgb;
+  const frames = Array.from({ length: count }, (_, i) => {
+    const x = (driveM / 2) * (1 - Math.cos((2 * Math.PI * i) / count));
+    const { color, depthM } = render(threeThings(variant), camera, compose(yawPose([x, 0, 0], 0), BASE_FROM_OPTICAL), noise);
+    const path = join(scratch, `frame-${variant}-${i}`);
+    writeFileSync(`${path}.color`, (picture = color).data);
+    writeFileSync(`${path}.depth`, Uint16Array.from(depthM, (metres) => 1000 * metres));
+    return path;
+  });
+  return { frames, picture };
+}
+
+export async function startRobots(setup: Setup): Promise<Robots> {
+  const children: { child: ChildProcess; closed: Promise<unknown> }[] = [];
+  function start(command: string, words: string[], env = {}): ChildProcess {
+    const child = spawn(command, words, { env: { ...ENV, ...env }, stdio: ['pipe', 'ignore', 'inherit', 'pipe'] });
+    children.push({ child, closed: once(child, 'close') });
+    return child;
+  }
+  const namespaces = Array.from({ length: setup.robots }, (_, i) => `/bench_${process.pid}_${i}`);
+  const films = namespaces.map((_, i) => film(setup, i));
+  const { camera, hz, driveM } = setup;
+  const frames = Object.fromEntries(namespaces.map((namespace, i) => [namespace, films[i].frames]));
+  const driver = start('python3', [
+    join(import.meta.dirname, 'camera.py'),
+    JSON.stringify({ ...camera, k: [camera.fx, 0, camera.cx, 0, camera.fy, camera.cy, 0, 0, 1], hz, driveM, periodS: PERIOD_S, mount: BASE_FROM_OPTICAL, frames }),
+  ]);
+
+  const robots = namespaces.map((namespace): Robot => {
+    const remaps = [`__ns:=${namespace}`, '/tf:=tf', '/tf_static:=tf_static'].flatMap((rule) => ['-r', rule]);
+    const node = start(join(ROOT, 'bin/sidewise'), ['node', '--ros-args', '--log-level', 'error', ...remaps, '-p', `model.url:=${setup.modelUrl}`], {
+      NODE_OPTIONS: `${process.env.NODE_OPTIONS ?? ''} --import=${new URL('probe.ts', import.meta.url).href}`,
+    });
+    const all: Happening[] = [];
+    createInterface(node.stdio[3] as Readable).on('line', (line) => all.push(...(JSON.parse(line) as Happening[])));
+    return {
+      pid: node.pid!,
+      happened: (kind, sinceMs) => all.filter((one) => one[0] === kind && one[1] >= sinceMs),
+      send(task) {
+        driver.stdin!.write(`${JSON.stringify([namespace, task])}\n`);
+        return Date.now();
+      },
+    };
+  });
+  async function stop(): Promise<void> {
+    for (const { child } of children) child.kill('SIGTERM');
+    await Promise.all(children.map(({ closed }) => closed));
+  }
+  const isRunning = (robot: Robot): boolean => robot.happened('tick', 0).some(([, , used]) => used > 3 * hz.images);
+  if (!(await until(() => robots.every(isRunning), 120))) {
+    await stop();
+    throw new Error('A node used no frames.');
+  }
+  return { robots, picture: films[0].picture, startCounter: () => start('python3', [join(import.meta.dirname, 'counter.py'), namespaces[0]]).pid!, stop };
+}
