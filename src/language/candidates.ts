@@ -2,6 +2,7 @@
 import type { Rgb } from '../contracts/images.ts';
 import { planarDistance } from '../geometry/planar.ts';
 import { length } from '../geometry/rigid.ts';
+import { median } from '../scene/cloud.ts';
 import { COLORS, colorsAt, likeness, paletteOf, type Color, type Palette } from '../scene/colors.ts';
 import { flatThings } from '../scene/flat.ts';
 import type { Scene } from '../scene/memory.ts';
@@ -10,6 +11,7 @@ import type { Segment } from '../scene/segment.ts';
 import { splitByColor, splitByHeight, standApart } from '../scene/split.ts';
 import type { Track } from '../scene/track.ts';
 import type { Names, Scores } from './names.ts';
+import { sizeFit } from './size-words.ts';
 
 export interface Candidate {
   /** Absent for a patch that depth does not show. */
@@ -108,14 +110,15 @@ export function thingsIn(whole: Candidate, scene: Scene, image: Rgb): Candidate[
   return hangsIn || standApart(segments, whole.segment) ? parts : [whole];
 }
 
-/** Large, whole, near things that stand on the support and have the named colour come first. */
+/** Large, whole, near things that stand on the support and have the named colour and size come first. */
 export function likeliestFirst(candidates: Candidate[], name: string, { frame, support }: Scene): Candidate[] {
   const color = leadingColor(name);
-  function prior({ segment: { cells, box, cut }, palette, ids }: Candidate): number {
+  const usualM = median(candidates.map(({ segment }) => length(segment.box.size)));
+ function prior({ segment: { cells, box, cut }, palette, ids }: Candidate): number {
     const colorShare = color ? shareOfColor(palette, color, 0.3) : 0;
     const rangeM = planarDistance(box.centre, frame.fixedFromBase.translation);
     return (
-      2 * Math.sqrt(colorShare) +
+      2 * Math.sqrt(colorShare) + 0.5 * sizeFit(name, box, usualM) +
       Math.min(1, cells.length / 150) +
       (stands(box, support) ? 0.5 : 0) -
       (cut ? 0.2 : 0) -
@@ -126,8 +129,15 @@ export function likeliestFirst(candidates: Candidate[], name: string, { frame, s
   return candidates.toSorted((a, b) => prior(b) - prior(a));
 }
 
-/** Whether two candidates could be two of a kind. */
-export function lookAlike(a: Candidate, b: Candidate): boolean {
-  const ratio = length(a.segment.box.size) / length(b.segment.box.size);
-  return likeness(a.palette, b.palette) > 0.6 && ratio > 0.5 && ratio < 2;
+/** Whether two candidates could be two of a kind: alike in colour and size, and both on the support or both off it. */
+export function lookAlike(a: Candidate, b: Candidate, { support }: Scene): boolean {
+  const [first, second] = [a.segment.box, b.segment.box];
+  const isNear = (ratio: number, most: number): boolean => ratio > 1 / most && ratio < most;
+  return (
+    likeness(a.palette, b.palette) > 0.6 &&
+    isNear(length(first.size) / length(second.size), 2) &&
+    // A twin may lie on its side, but it is not a patch on the table.
+    (Math.min(first.size[2], second.size[2]) > 0.4 * Math.min(...first.size) || isNear(first.size[2] / second.size[2], 2)) &&
+    stands(first, support) === stands(second, support)
+  );
 }

@@ -117,6 +117,7 @@ function* scoreOf(shown: Shown, name: string, palette: Palette, byShape: number)
   if (noun !== name && (colorHolds || (score >= MATCH && (color || score < PLAIN.yes)))) {
     const nounScore = yield* yesOrNo(shown, `Is this ${withArticle(noun)}?`);
     score = Math.min(colorHolds ? Math.max(score, (score + nounScore) / 2) : score, nounScore + NOUN_ALLOWANCE);
+ if (colorHolds && first >= MATCH && nounScore >= SURE) return score;
   }
   // "Is there" is the easier yes, so it may make a match, but must not end the search.
   if (first < SURE - 1) score = Math.min(score, SURE - 0.1);
