@@ -11,6 +11,8 @@ type Solid = [x: number, y: number, height: number, radius: number, otherRadius:
 
 const POINTS = 120;
 const LEAST_CELLS = 20;
+/** Anything flat fits a box. */
+const LEAST_HEIGHT_SHARE = 0.45;
 /** A shape is ruled out if the points lie this many times further from it than from the best one. */
 const CLEARLY_WORSE = 1.2;
 
@@ -52,7 +54,7 @@ function misfitOf(shape: Shape, points: Vec3[], start: Solid): number {
 
 /** The shapes that a standing thing may have; none if it is no plain solid, or too small in the picture to tell. */
 export function shapesOf({ cells, points, box, centroid, placedBy }: Segment, eye: Vec3): Shape[] {
-  if (placedBy || cells.length < LEAST_CELLS) return [];
+  if (placedBy || cells.length < LEAST_CELLS || box.size[2] < LEAST_HEIGHT_SHARE * spanOf(box)) return [];
   const sizeM = Math.max(spanOf(box) / Math.SQRT2, box.size[2]);
   const foot = [box.centre[0], box.centre[1], bottomOf(box)];
   const samples = spread(cells.length, POINTS).map(
