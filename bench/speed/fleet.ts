@@ -1,9 +1,10 @@
 // Ten nodes in ten namespaces get a task at the same moment, and share one model server.
 import { setTimeout as sleep } from 'node:timers/promises';
+import { settingsFrom } from '../../src/config/settings.ts';
 import { pinhole } from '../../src/geometry/camera.ts';
 import { startRobots, until } from './robots.ts';
 import { TASK } from './scene.ts';
-import { settingsWith, type Line, type Workbench } from './workbench.ts';
+import { type Line, type Workbench } from './workbench.ts';
 
 const ROBOTS = 10;
 const PATIENCE_S = 900;
@@ -20,9 +21,9 @@ export async function* fleet(workbench: Workbench): AsyncGenerator<Line> {
     const endMs = Date.now() - 500;
     const rates = firstMs().map((fromMs, i) => running.robots[i].happened('goal', fromMs).filter(([, atMs]) => atMs < endMs).length / ((endMs - fromMs) / 1000) || 0);
     const waits = firstMs().map((atMs) => (atMs - sentMs) / 1000);
-    const { rate } = settingsWith().goal;
+    const { rate } = settingsFrom().goal;
     yield {
-      what: `${ROBOTS} nodes on one model server`,
+      what: `${ROBOTS} nodes on one model server, each with a 320x240 camera at 2 Hz`,
       measured: `first goals after ${Math.min(...waits).toFixed(0)} to ${Math.max(...waits).toFixed(0)} s; from then on ${Math.min(...rates).toFixed(1)} to ${Math.max(...rates).toFixed(1)} goals a second`,
       target: `every node gets a goal, and keeps 95% of its ${rate} Hz`,
       held: Math.min(...rates) >= 0.95 * rate,

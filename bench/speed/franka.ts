@@ -1,13 +1,14 @@
 // Task to first goal on a crowded real table, each pair with nothing known.
 import { join } from 'node:path';
+import { median } from '../../src/geometry/arrays.ts';
+import { settingsFrom } from '../../src/config/settings.ts';
 import { Engine } from '../../src/decision/engine.ts';
 import { EMPTY_TASK } from '../../src/decision/task.ts';
 import { openOracle } from '../../src/pipeline/answer.ts';
 import { readFrameFolder } from '../../src/pipeline/frame-folder.ts';
 import { eventOf, Observer } from '../../src/pipeline/observer.ts';
-import { median } from '../../src/scene/cloud.ts';
 import { frankaPairs } from '../../test/support/truth.js';
-import { recordings, settingsWith, times, type Line, type Workbench } from './workbench.ts';
+import { recordings, times, type Line, type Workbench } from './workbench.ts';
 
 /** All of its pairs would take half an hour. */
 const PAIRS = 9;
@@ -15,7 +16,7 @@ const PAIRS = 9;
 export async function* franka(workbench: Workbench): AsyncGenerator<Line> {
   const shared = recordings('franka');
   if (!shared) return;
-  const settings = settingsWith({ 'robot.kind': 'arm', 'model.url': await workbench.modelUrl() });
+  const settings = settingsFrom({ 'robot.kind': 'arm', 'model.url': await workbench.modelUrl() });
   const { capture, image } = await readFrameFolder(join(shared, 'real/franka-table/00'), settings);
   const oracle = openOracle(settings.model, () => {}, console.error);
   const all = frankaPairs('00') as { id: string; target: string; obstacle: string }[];

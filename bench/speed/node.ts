@@ -1,15 +1,16 @@
 // One driving robot with a 640x480 camera at 30 Hz and /tf at 200 Hz, and the real model.
 import { setTimeout as sleep } from 'node:timers/promises';
+import { median } from '../../src/geometry/arrays.ts';
+import { settingsFrom } from '../../src/config/settings.ts';
 import { quantile } from '../../src/evaluation/statistics.ts';
 import { pinhole } from '../../src/geometry/camera.ts';
-import { median } from '../../src/scene/cloud.ts';
 import { cpuSecondsOf, startRobots, until, type Robot, type Robots } from './robots.ts';
 import { TASK } from './scene.ts';
-import { settingsWith, times, type Line, type Workbench } from './workbench.ts';
+import { times, type Line, type Workbench } from './workbench.ts';
 
 const HZ = { images: 30, tf: 200 };
 const WINDOW_S = 30;
-/** A tenth of the time for which the subscription's queue would last is 0.05 s; a busy machine adds as much. */
+/** A fifth of what the subscription's queue holds. */
 const MOST_TF_LAG_MS = 100;
 
 async function secondsToGoal(robot: Robot): Promise<number> {
@@ -45,7 +46,7 @@ function latency(robot: Robot, startMs: number): Line {
     .happened('image', startMs)
     .filter(([, atMs]) => atMs < Date.now() - 1000)
     .map(([, atMs, stampMs]) => (goals.find(([, , frameMs]) => frameMs >= stampMs)?.[1] ?? Infinity) - atMs);
-  const [slowMs, allowedMs] = [quantile(waitsMs, 0.99), 1000 / HZ.images + 1000 / settingsWith().goal.rate];
+  const [slowMs, allowedMs] = [quantile(waitsMs, 0.99), 1000 / HZ.images + 1000 / settingsFrom().goal.rate];
   return {
     what: 'Image received to the goal that reflects it, 99th percentile, model busy',
     measured: `${times(slowMs / allowedMs)} a frame period and a goal period (${slowMs.toFixed(0)} ms against ${allowedMs.toFixed(0)}; ${waitsMs.length} frames)`,
@@ -60,12 +61,11 @@ export async function* liveNode(workbench: Workbench): AsyncGenerator<Line> {
   const [robot] = running.robots;
   try {
     const newSceneS = await secondsToGoal(robot);
-    // The model's check of the side comes first in the server's queue.
+    // The node goes on to ask about the side, and these questions keep the server busy after that.
+    const [busyMs, bare] = [robot.happened('goal', 0).at(0)?.[1] ?? 0, [] as number[]];
     for (let i = 0; i < 3; i++) await workbench.bareQuestion(running.picture);
-
-    const [busyMs, bare] = [Date.now(), [] as number[]];
-    while (Date.now() - busyMs < 1000 * WINDOW_S) bare.push(await workbench.bareQuestion(running.picture));
-    const [bareS, goalHz] = [median(bare), robot.happened('goal', busyMs).length / ((Date.now() - busyMs) / 1000)];
+    for (let i = 0; i < 5; i++) bare.push(await workbench.bareQuestion(running.picture));
+const [bareS, goalHz] = [median(bare), robot.happened('goal', busyMs).length / ((Date.now() - busyMs) / 1000)];
     const against = (seconds: number): string => `${times(seconds / bareS)} a bare question (${seconds.toFixed(2)} s against ${bareS.toFixed(2)})`;
     yield latency(robot, busyMs);
     yield {

@@ -2,15 +2,16 @@
 import { execFileSync } from 'node:child_process';
 import { globSync, existsSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
+import { median } from '../../src/geometry/arrays.ts';
+import { settingsFrom } from '../../src/config/settings.ts';
 import { isFault } from '../../src/contracts/fault.ts';
 import type { PixelBox } from '../../src/contracts/images.ts';
 import { readLabels } from '../../src/evaluation/labels.ts';
 import { readFrameFolder } from '../../src/pipeline/frame-folder.ts';
 import { Observer } from '../../src/pipeline/observer.ts';
-import { median } from '../../src/scene/cloud.ts';
 import { overlapOf } from '../../src/scene/grid-regions.ts';
 import { perceive } from '../../src/scene/perceive.ts';
-import { recordings, settingsWith, times, type Line, type Workbench } from './workbench.ts';
+import { recordings, times, type Line, type Workbench } from './workbench.ts';
 
 interface Result {
   ms: number;
@@ -36,7 +37,7 @@ export async function* perception({ scratch }: Workbench): AsyncGenerator<Line> 
   const folders = globSync(['real/*/*/depth.png', 'simulated/*/depth.png'], { cwd: shared }).sort().map((file) => join(shared, dirname(file)));
   const frames = [];
   for (const [index, folder] of folders.entries()) {
-    const settings = settingsWith({ 'robot.kind': folder.includes('/simulated/') ? 'mobile' : 'arm' });
+    const settings = settingsFrom({ 'robot.kind': folder.includes('/simulated/') ? 'mobile' : 'arm' });
     const seen = await new Observer().observe((await readFrameFolder(folder, settings)).capture, settings);
     if (isFault(seen) || isFault(seen.observation)) throw new Error(`${folder} is not usable.`);
     const { camera, depth: { depthM, ...grid } } = seen.frame;

@@ -1,4 +1,5 @@
 // How the work for one frame grows with the scene: decoding, perceiving, tracking and the route.
+import { settingsFrom } from '../../src/config/settings.ts';
 import { Engine } from '../../src/decision/engine.ts';
 import { EMPTY_TASK } from '../../src/decision/task.ts';
 import { pinhole } from '../../src/geometry/camera.ts';
@@ -11,10 +12,10 @@ import { asMessages, render } from '../../src/synthetic/render.ts';
 import type { Solid } from '../../src/synthetic/shapes.ts';
 import { millisecondsOf } from './perception.ts';
 import { BASE_FROM_OPTICAL, standing, threeThings } from './scene.ts';
-import { settingsWith, times, type Line } from './workbench.ts';
+import { times, type Line } from './workbench.ts';
 
 async function frameCost(solids: Solid[], width: number): Promise<{ ms: number; tracks: number }> {
-  const [camera, settings] = [pinhole(width, 0.75 * width), settingsWith()];
+  const [camera, settings] = [pinhole(width, 0.75 * width), settingsFrom()];
   const header = { stamp: nsToStamp(0n), frame_id: 'optical' };
   const capture = {
     ...asMessages(render(solids, camera, BASE_FROM_OPTICAL, seededRandom(1)), header),

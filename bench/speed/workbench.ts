@@ -2,8 +2,8 @@
 import { existsSync, mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
-import { checkParameters, type Overrides } from '../../src/config/parameters.ts';
-import { settingsOf, type Settings } from '../../src/config/settings.ts';
+
+import { settingsFrom } from '../../src/config/settings.ts';
 import { isFault } from '../../src/contracts/fault.ts';
 import type { Rgb } from '../../src/contracts/images.ts';
 import { renderPicture } from '../../src/drawing/model-picture.ts';
@@ -29,7 +29,7 @@ export interface Workbench {
 export type Part = (workbench: Workbench) => AsyncGenerator<Line>;
 
 export const ROOT = resolve(import.meta.dirname, '../..');
-export const settingsWith = (overrides: Overrides = {}): Settings => settingsOf(checkParameters(overrides));
+
 export const times = (ratio: number): string => `${ratio.toFixed(ratio < 0.1 ? 3 : ratio < 10 ? 2 : 0)} times`;
 
 /** The recordings are not part of the repository. */
@@ -48,7 +48,7 @@ export function openWorkbench(): Workbench {
 
   async function open(): Promise<{ server: Server; model: Model }> {
     const server = await findServer('', signal);
-    const model = openModel(settingsWith({ 'model.url': server.url }).model, () => {});
+    const model = openModel(settingsFrom({ 'model.url': server.url }).model, () => {});
     const reply = await model.ask({ context: '', text: 'Hello', maxTokens: 1 }, signal);
     if (isFault(reply)) throw new Error(reply.detail);
     return { server, model };
@@ -60,7 +60,7 @@ export function openWorkbench(): Workbench {
     async bareQuestion(image) {
       const { model } = await (opened ??= open());
       const startMs = performance.now();
-      const format = settingsWith().model.profile.picture;
+      const format = settingsFrom().model.profile.picture;
       const picture = await renderPicture({ image, format, turnRad: 1e-3 * ++pictures, mirror: false });
       const text = 'Is the ball to the left or to the right of the box? Answer with one word.';
       const reply = await model.ask({ context: '', text, picture, maxTokens: 1 }, signal);

@@ -2,6 +2,7 @@
 import type { Profile } from '../contracts/profile.ts';
 import { frameName } from '../geometry/tf-buffer.ts';
 import { profileOf } from '../model/profiles.ts';
+import { checkParameters, type Overrides } from './parameters.ts';
 import type { Parameters } from './schema.ts';
 
 type Group<Name extends string> = {
@@ -44,3 +45,6 @@ export function settingsOf(parameters: Parameters): Settings {
     goal: { ...goal, tolerance, min_change: goal.min_change || tolerance / 2 },
   };
 }
+
+/** From parameters by their dotted names; the others keep their defaults. */
+export const settingsFrom = (overrides: Overrides = {}): Settings => settingsOf(checkParameters(overrides));

@@ -4,6 +4,7 @@ import { InputError } from '../contracts/fault.ts';
 import type { PoseStamped, Task } from '../contracts/messages.ts';
 import { EMPTY_TASK } from '../decision/task.ts';
 import { IDENTITY, toPose } from '../geometry/rigid.ts';
+import { parseJson } from '../language/words.ts';
 import type { Parameters } from './schema.ts';
 import { readText, suggestion } from './text-file.ts';
 
@@ -83,14 +84,6 @@ function parseTask(value: unknown, place: string): Task {
   throw new InputError(
     `${place}: a task has no field "${issue.keys[0]}"; ${meant ? `did you mean "${meant}"?` : `use ${fields.join(', ')}.`}`,
   );
-}
-
-function parseJson(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
-  }
 }
 
 /** One JSON task a line. A whole file that is one JSON task, or a list of them, is read too. */

@@ -37,3 +37,12 @@ export function suggestion(word: string, known: string[]): string | undefined {
   if (distance(short, nearest) <= Math.max(2, short.length / 4)) return nearest;
   return known.find((one) => one.endsWith(`.${short.split('.').at(-1)}`));
 }
+
+export function readJson(path: string, advice: string): unknown {
+  const text = readText(path, advice);
+  try {
+    return JSON.parse(text);
+  } catch (error) {
+    throw new InputError(`${path} is not JSON (${reasonOf(error)}); correct it.`);
+  }
+}

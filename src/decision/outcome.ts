@@ -9,7 +9,7 @@ import type { Memory, Scene } from '../scene/memory.ts';
 import type { Cast } from './casting.ts';
 import type { Inquirer } from './inquirer.ts';
 import type { DecisionOptions } from './options.ts';
-import type { Progress } from './pursuit.ts';
+import type { Headway } from './pursuit.ts';
 
 /** What outlives a task. */
 export interface Faculties {
@@ -21,7 +21,7 @@ export interface Faculties {
 
 /** A decision, still in the fixed frame. */
 export interface Outcome {
-  result: Progress | Fault;
+  result: Headway | Fault;
   cast?: Cast;
   candidates?: number[];
   side?: { name: Side; direction: Vec3 };

@@ -10,7 +10,7 @@ import { clearanceOf } from './hazards.ts';
 import { posesOf, type Poses } from './poses.ts';
 import { directionOf, opposite } from './sides.ts';
 
-export interface Progress extends Poses {
+export interface Headway extends Poses {
   reached: boolean;
   /** The wanted side has no room, so the other is taken. */
   vetoed: boolean;
@@ -69,7 +69,7 @@ export class Pursuit {
   }
 
   /** `wanted` is the side that the evidence now favours. */
-  advance(situation: Situation, wanted = this.way.keepTo): Progress | Fault {
+  advance(situation: Situation, wanted = this.way.keepTo): Headway | Fault {
     const { tolerance } = situation.options.goal;
     let problem = problemOf(situation, this.way);
     this.#course =

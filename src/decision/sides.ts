@@ -43,7 +43,7 @@ export interface Measured {
 export type NamedSide = Exclude<Side, 'none'>;
 
 export const opposite = (side: PassingSide): PassingSide => (side === 'left' ? 'right' : 'left');
-export const isPassing = (side: Side): side is PassingSide => side === 'left' || side === 'right';
+
 
 export function lineTo(obstacle: Box, fixedFromBase: Rigid): Vec3 {
   const onBase = planarDistance(obstacle.centre, fixedFromBase.translation) < 1e-6;

@@ -47,7 +47,7 @@ export function dot(paint: SKRSContext2D, [x, y]: Pixel, ink: string, radiusPx: 
   paint.fill();
 }
 
-/** A label centred above a point, moved up until it covers none of those in `placed`. */
+/** A label centred above a point, or a few rows off if it would cover one of those in `placed`. */
 export function tag(
   paint: SKRSContext2D,
   text: string,
@@ -59,10 +59,10 @@ export function tag(
   paint.font = font(13);
   const [width, height] = [paint.measureText(text).width + 10, 19];
   const left = Math.max(0, Math.min(panelWidthPx - width, x - width / 2));
-  let top = Math.max(0, y - height - 2);
-  while (placed.some(([l, t, w]) => left < l + w && l < left + width && Math.abs(top - t) < height))
-    top += top < 3 * height ? 4 * height : -height;
-  placed.push([left, top, width]);
+  const wanted = Math.max(0, y - height - 2);
+  const isFree = (top: number): boolean => top >= 0 && !placed.some(([l, t, w]) => left < l + w && l < left + width && Math.abs(top - t) < height);
+  const top = [0, -1, -2, -3, 1, 2, 3, 4].map((rows) => wanted + rows * height).find(isFree) ?? wanted;
+placed.push([left, top, width]);
   paint.fillStyle = ink;
   paint.fillRect(left, top, width, height);
   paint.fillStyle = 'white';

@@ -1,8 +1,8 @@
 // objects.json: the truth about a frame folder.
 import { z } from 'zod';
-import { readText } from '../config/text-file.ts';
-import { InputError, reasonOf } from '../contracts/fault.ts';
-import { degrees, distance, minus, yawOf } from '../geometry/rigid.ts';
+import { readJson } from '../config/text-file.ts';
+import { InputError } from '../contracts/fault.ts';
+import { degrees, length, minus, yawOf } from '../geometry/rigid.ts';
 import { middleOf } from '../scene/from-box.ts';
 
 export const FROM_DEPTH = 'depth and TF';
@@ -39,38 +39,32 @@ export type LabelledObject = z.infer<typeof LabelledObject>;
 export type Labels = z.infer<typeof Labels>;
 
 export function readLabels(path: string): Labels {
-  const text = readText(path, 'label the frame, or make one with `sidewise synth`');
-  let json: unknown;
-  try {
-    json = JSON.parse(text);
-  } catch (error) {
-    throw new InputError(`${path} is not JSON (${reasonOf(error)}); correct it.`);
-  }
-  const { data, error } = Labels.safeParse(json);
+  const json = readJson(path, 'label the frame, or make one with `sidewise synth`');
+const { data, error } = Labels.safeParse(json);
   if (data) return data;
   throw new InputError(
     `${path} has no usable ${error.issues[0].path.join('.') || 'labels'} (${error.issues[0].message}); correct it.`,
   );
 }
 
-/** Adds what follows for each pair, for other tools' sake, and rounds to a tenth of a millimetre. */
+/** For JSON.stringify: to a tenth of a millimetre. */
+export const rounded = (_: string, value: unknown): unknown => (typeof value === 'number' ? Number(value.toFixed(4)) : value);
+
+/** What follows from two things' labels, for other tools' sake. Angles go anticlockwise, from the picture's right and the base's x. */
+export function pairOf(from: LabelledObject, to: LabelledObject, inBase = true): object {
+  const [[u0, v0], [u1, v1]] = [middleOf(from.box_xyxy), middleOf(to.box_xyxy)];
+  const offset = from.centre_m && to.centre_m ? minus(to.centre_m, from.centre_m) : undefined;
+  return {
+    from: from.name,
+    to: to.name,
+    distance_m: offset && length(offset),
+    distance_px: Math.hypot(u1 - u0, v1 - v0),
+    base_angle_deg: offset && inBase ? degrees(yawOf(offset)) : undefined,
+    image_angle_deg: degrees(Math.atan2(v0 - v1, u1 - u0)),
+  };
+}
+
 export function withPairs(labels: Omit<Labels, 'format'>): object {
-  const pairs = labels.objects.flatMap((from, i) =>
-    labels.objects.slice(i + 1).map((to) => {
-      const [[u0, v0], [u1, v1]] = [middleOf(from.box_xyxy), middleOf(to.box_xyxy)];
-      return {
-        from: from.name,
-        to: to.name,
-        distance_m: distance(from.centre_m!, to.centre_m!),
-        distance_px: Math.hypot(u1 - u0, v1 - v0),
-        base_angle_deg: degrees(yawOf(minus(to.centre_m!, from.centre_m!))),
-        image_angle_deg: degrees(Math.atan2(v0 - v1, u1 - u0)),
-      };
-    }),
-  );
-  return JSON.parse(
-    JSON.stringify({ format: 1, ...labels, pairs }, (_, value: unknown) =>
-      typeof value === 'number' ? Number(value.toFixed(4)) : value,
-    ),
-  ) as object;
+  const pairs = labels.objects.flatMap((from, i) => labels.objects.slice(i + 1).map((to) => pairOf(from, to)));
+  return JSON.parse(JSON.stringify({ format: 1, ...labels, pairs }, rounded)) as object;
 }

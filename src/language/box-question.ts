@@ -9,7 +9,7 @@ import { layoutOf, toImage } from '../geometry/picture-layout.ts';
 import type { Quad } from '../scene/from-box.ts';
 import { areaOf, overlapOf } from '../scene/grid-regions.ts';
 import { InquiryFailed } from './choice.ts';
-import { nameOf } from './words.ts';
+import { nameOf, parseJson } from './words.ts';
 
 export interface BoxQuery {
   names: string[];
@@ -25,14 +25,6 @@ const TOKENS_A_BOX = 64;
 const SLACK = 0.03;
 
 const Numbers = z.array(z.number()).length(4);
-
-function parse(text: string): unknown {
-  try {
-    return JSON.parse(text.trim().replace(/^```\w*|```$/g, ''));
-  } catch {
-    return undefined;
-  }
-}
 
 /** The boxes of each name, in image pixels. */
 export function* askBoxes({ names, image, turnRad, context, profile }: BoxQuery): Inquiry<Map<string, Quad[]>> {
@@ -67,7 +59,7 @@ export function* askBoxes({ names, image, turnRad, context, profile }: BoxQuery)
   const { data: entries } = z
     .array(z.looseObject({ label: z.string() }))
     .max(4 * MOST_BOXES)
-    .safeParse(parse(said));
+    .safeParse(parseJson(said.trim().replace(/^```\w*|```$/g, '')));
   if (!entries) reject('is no list of labelled boxes');
 
   const found = new Map(names.map((name): [string, Quad[]] => [name, []]));

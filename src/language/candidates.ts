@@ -1,8 +1,8 @@
 // The things in a frame that a name might mean, and how likely each is before the model has looked.
+import { median } from '../geometry/arrays.ts';
 import type { Rgb } from '../contracts/images.ts';
 import { planarDistance } from '../geometry/planar.ts';
 import { length } from '../geometry/rigid.ts';
-import { median } from '../scene/cloud.ts';
 import { COLORS, colorsAt, likeness, paletteOf, type Color, type Palette } from '../scene/colors.ts';
 import { flatThings } from '../scene/flat.ts';
 import type { Scene } from '../scene/memory.ts';
@@ -129,15 +129,14 @@ export function likeliestFirst(candidates: Candidate[], name: string, { frame, s
   return candidates.toSorted((a, b) => prior(b) - prior(a));
 }
 
-/** Whether two candidates could be two of a kind: alike in colour and size, and both on the support or both off it. */
-export function lookAlike(a: Candidate, b: Candidate, { support }: Scene): boolean {
+/** Whether two candidates could be two of a kind. */
+export function lookAlike(a: Candidate, b: Candidate): boolean {
   const [first, second] = [a.segment.box, b.segment.box];
   const isNear = (ratio: number, most: number): boolean => ratio > 1 / most && ratio < most;
   return (
     likeness(a.palette, b.palette) > 0.6 &&
     isNear(length(first.size) / length(second.size), 2) &&
     // A twin may lie on its side, but it is not a patch on the table.
-    (Math.min(first.size[2], second.size[2]) > 0.4 * Math.min(...first.size) || isNear(first.size[2] / second.size[2], 2)) &&
-    stands(first, support) === stands(second, support)
+    (Math.min(first.size[2], second.size[2]) > 0.4 * Math.min(...first.size) || isNear(first.size[2] / second.size[2], 2)) 
   );
 }

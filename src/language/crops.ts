@@ -54,7 +54,7 @@ const bestOf = (candidates: Candidate[], name: string): Candidate[] =>
 function* judgeUntilSure(candidates: Candidate[], name: string, search: CropSearch): Inquiry<void> {
   for (const candidate of candidates) {
     const [best] = bestOf(candidates, name);
-    if (!best || best.scores.get(name)! < SURE || lookAlike(best, candidate, search.scene)) yield* judge(candidate, name, search);
+    if (!best || best.scores.get(name)! < SURE || lookAlike(best, candidate)) yield* judge(candidate, name, search);
   }
 }
 

@@ -2,8 +2,8 @@
 import type { Rgb } from '../contracts/images.ts';
 import type { Inquiry } from '../contracts/question.ts';
 import { project } from '../geometry/camera.ts';
-import { footprint } from '../geometry/planar.ts';
-import { apply, invert, type Vec3 } from '../geometry/rigid.ts';
+import { bottomOf, footprint } from '../geometry/planar.ts';
+import { apply, atHeight, invert, type Vec3 } from '../geometry/rigid.ts';
 import { toNs } from '../geometry/time.ts';
 import { colorsAt, paletteOf } from '../scene/colors.ts';
 import type { Scene } from '../scene/memory.ts';
@@ -33,7 +33,7 @@ function unconfirmed({ tracks, frame }: Scene, names: Names, inUse: Set<number>)
   const showsWhole = ({ placedBy, box, samples }: Track): boolean =>
     placedBy === 'floor'
       ? cellsAt(
-          footprint({ ...box, centre: [box.centre[0], box.centre[1], box.centre[2] - box.size[2] / 2] }),
+          footprint({ ...box, centre: atHeight(box.centre, bottomOf(box)) }),
           frame,
         ) !== undefined
       : cellsAt(samples, frame) !== undefined && shareOf('unknown', samples, frame) < 0.5;

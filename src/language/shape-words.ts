@@ -3,7 +3,7 @@ import type { Shape } from '../scene/shape.ts';
 import { leadingColor } from './candidates.ts';
 
 /** Log-odds. Depth confuses these solids about once in a hundred times. */
-const MEASURED = 4.5;
+export const MEASURED = 4.5;
 /** An apple is round and a book is square, so for these words a fit says less. */
 const NECESSARY = 2;
 
@@ -19,10 +19,10 @@ const WORDS = new Map<string, { shape: Shape; ifItFits: number }>([
 ]);
 
 /** Log-odds that depth adds to a name; 0 if it has nothing to say. `shapes` is called only if it could. */
-export function shapeEvidence(name: string, shapes: () => Shape[]): number {
+export function shapeEvidence(name: string, shapes: () => Shape[], isCut: boolean): number {
   const word = WORDS.get(leadingColor(name) ? name.slice(name.indexOf(' ') + 1) : name);
   const possible = word ? shapes() : [];
   if (!word || possible.length === 0) return 0;
-  if (!possible.includes(word.shape)) return -MEASURED;
+  if (!possible.includes(word.shape)) return isCut ? 0 : -MEASURED;
   return possible.length === 1 ? word.ifItFits : 0;
 }

@@ -12,5 +12,5 @@ export const STYLES = {
 
 export type Style = keyof typeof STYLES;
 
-/** The node's own wording: the one that has measured best. */
-export const inOwnWords = (question: string): string => STYLES.stated(question, 'one word');
+/** The node's memory block already states the frame and the units, and after it the bare question measures best. */
+export const inOwnWords = (question: string): string => STYLES.bare(question, 'one word');

@@ -1,4 +1,4 @@
-// Users' descriptions, as they go into prompts.
+// Text from users and from models, made safe to use.
 
 /** Brackets could form a server's picture marker or a model's control token, and a newline a line of the memory block. */
 export const asPromptText = (text: string): string =>
@@ -15,3 +15,12 @@ export const nameOf = (description: string): string =>
     .replace(/[.?!]+$/, '');
 
 export const withArticle = (name: string): string => `${/^[aeio]/.test(name) ? 'an' : 'a'} ${name}`;
+
+/** Undefined if it is not JSON. */
+export function parseJson(text: string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch {
+    return undefined;
+  }
+}

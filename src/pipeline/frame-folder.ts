@@ -5,7 +5,7 @@ import { join } from 'node:path';
 import sharp from 'sharp';
 import { z } from 'zod';
 import type { Settings } from '../config/settings.ts';
-import { readBytes, readText, suggestion } from '../config/text-file.ts';
+import { readBytes, readJson, suggestion } from '../config/text-file.ts';
 import { InputError, isFault, reasonOf } from '../contracts/fault.ts';
 import type { CompressedImage, Rgb } from '../contracts/images.ts';
 import type { Camera } from '../geometry/camera.ts';
@@ -34,21 +34,13 @@ const CameraJson = z.object({
 });
 
 function readCameraJson(path: string): z.infer<typeof CameraJson> {
-  const text = readText(path, CONTENTS);
-  let json: Record<string, unknown>;
-  try {
-    json = Object.fromEntries(
-      Object.entries(JSON.parse(text) as object).map(([key, value]) => [key.toLowerCase(), value]),
-    );
-  } catch (error) {
-    throw new InputError(`${path} is not JSON (${reasonOf(error)}); correct it.`);
+  const json = Object.fromEntries(Object.entries(readJson(path, CONTENTS) ?? {}).map(([key, value]) => [key.toLowerCase(), value]));
+// A misspelt pose or lens would otherwise be taken for none, and the goal would be in another place.
+  for (const key of Object.keys(json).filter((one) => !(one in CameraJson.shape))) {
+    const meant = suggestion(key, ['base_from_optical', 'distortion_model', 'width', 'height']);
+    if (meant && !(meant in json)) throw new InputError(`${path} has no field "${key}"; did you mean "${meant}"?`);
   }
-  // A misspelt pose would otherwise be taken for no pose, and the goal would be in another frame.
-  const misspelt = Object.keys(json).find(
-    (key) => !(key in CameraJson.shape) && suggestion(key, ['base_from_optical']),
-  );
-  if (misspelt) throw new InputError(`${path} has no field "${misspelt}"; did you mean "base_from_optical"?`);
-  const result = CameraJson.safeParse(json);
+const result = CameraJson.safeParse(json);
   if (!result.success) {
     const wanted =
       'it needs width, height, nine numbers in k, and optionally base_from_optical with translation [x, y, z] and rotation [x, y, z, w]';

@@ -1,5 +1,6 @@
 // Which segment is which track.
 import { munkres } from 'munkres';
+import { spread } from '../geometry/arrays.ts';
 import {
   bottomOf,
   distanceToPolygon,
@@ -12,7 +13,7 @@ import {
 } from '../geometry/planar.ts';
 import { distance, type Vec3 } from '../geometry/rigid.ts';
 import { toSeconds } from '../geometry/time.ts';
-import { pointAt, spread } from './cloud.ts';
+import { pointAt } from './cloud.ts';
 import type { Plane } from './plane.ts';
 import { partOf, type Segment } from './segment.ts';
 import { boxAt, errorAt, type TimedSight, type Track } from './track.ts';

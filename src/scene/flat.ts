@@ -1,8 +1,9 @@
 // Things too flat or too thin for depth, such as scissors or a whisk, show as patches of another colour on the support.
+import { median } from '../geometry/arrays.ts';
 import type { Rgb } from '../contracts/images.ts';
 import { topOf } from '../geometry/planar.ts';
 import { distance, lerp } from '../geometry/rigid.ts';
-import { backProject, median, pointAt, type Cloud, type Sight } from './cloud.ts';
+import { backProject, pointAt, type Cloud, type Sight } from './cloud.ts';
 import { areaOf, regionsOf, sharedArea } from './grid-regions.ts';
 import { heightOver, surfaceZ, type Plane } from './plane.ts';
 import { describeSegment, type Segment } from './segment.ts';

@@ -1,9 +1,10 @@
 // Places a thing of which only a box in the picture is known.
+import { median } from '../geometry/arrays.ts';
 import type { PixelBox } from '../contracts/images.ts';
 import { rayOf, type Pixel } from '../geometry/camera.ts';
 import { footprint, planarDistance, type Box } from '../geometry/planar.ts';
 import { atHeight, dot, leftOf, level, plus, radians, rotate, unit, yawOf, type Vec3 } from '../geometry/rigid.ts';
-import { backProject, median, type Sight } from './cloud.ts';
+import { backProject, type Sight } from './cloud.ts';
 import { heightOver, type Plane } from './plane.ts';
 import { describeSegment, MOST_ASSUMED_DEPTH_M, type Segment } from './segment.ts';
 

@@ -1,8 +1,9 @@
 // Tells the ground from what stands on it.
+import { median, reusable } from '../geometry/arrays.ts';
 import { planarDistance } from '../geometry/planar.ts';
 import { lerp, type Vec3 } from '../geometry/rigid.ts';
 import type { View } from '../sensing/frame.ts';
-import { median, pointAt, reusable, type Cloud } from './cloud.ts';
+import { pointAt, type Cloud } from './cloud.ts';
 import { heightOver, type PlaneFit } from './plane.ts';
 
 /** Ground lower than this is a stair or a table's edge. */

@@ -1,5 +1,6 @@
 // Groups the raised cells of a depth grid into things.
-import { cellSpacingM, depthNoiseM, reusable, type Cloud, type Sight } from './cloud.ts';
+import { reusable } from '../geometry/arrays.ts';
+import { cellSpacingM, depthNoiseM, type Cloud, type Sight } from './cloud.ts';
 
 export interface Group {
   cells: number[];

@@ -1,12 +1,13 @@
 // Depth proposes: what stands on the support surface, in the fixed frame. Pure, so that it can run in a worker.
+import { reusable } from '../geometry/arrays.ts';
 import { fault, isFault, type Fault } from '../contracts/fault.ts';
 import { distanceToPolygon, footprint, planarDistance, spanOf } from '../geometry/planar.ts';
 import { atHeight, distance, dot, lerp, minus, UP, type Vec3 } from '../geometry/rigid.ts';
 import type { View } from '../sensing/frame.ts';
-import { backProject, depthNoiseM, pointAt, reusable, type Cloud } from './cloud.ts';
+import { backProject, depthNoiseM, pointAt, type Cloud } from './cloud.ts';
 import { dropsOf, splitGround } from './ground.ts';
 import { groupCells, linkDistanceM, type Group } from './grouping.ts';
-import { heightOver, stands, surfaceZ, type PlaneFit } from './plane.ts';
+import { stands, surfaceZ, type PlaneFit } from './plane.ts';
 import { shareOf } from './probe.ts';
 import { describeSegment, type Segment } from './segment.ts';
 import { findSupport } from './support.ts';

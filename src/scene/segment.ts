@@ -1,4 +1,5 @@
 // One thing as one frame shows it.
+import { spread } from '../geometry/arrays.ts';
 import type { PixelBox } from '../contracts/images.ts';
 import { convexHull, enclose, type Box, type Polygon } from '../geometry/planar.ts';
 import {
@@ -13,7 +14,7 @@ import {
   unit,
   type Vec3,
 } from '../geometry/rigid.ts';
-import { cellSpacingM, depthNoiseM, spread, type Cloud, type Sight } from './cloud.ts';
+import { cellSpacingM, depthNoiseM, type Cloud, type Sight } from './cloud.ts';
 import { pixelBoxOf } from './grid-regions.ts';
 import { surfaceZ, type Plane } from './plane.ts';
 

@@ -1,7 +1,8 @@
 // Which plain solid a segment is, if any. Depth knows a cone from above, where the picture shows only a disc.
+import { spread } from '../geometry/arrays.ts';
 import { bottomOf, spanOf } from '../geometry/planar.ts';
 import { distance, type Vec3 } from '../geometry/rigid.ts';
-import { depthNoiseM, pointAt, spread } from './cloud.ts';
+import { depthNoiseM, pointAt } from './cloud.ts';
 import type { Segment } from './segment.ts';
 
 export type Shape = 'ball' | 'box' | 'cone' | 'cylinder';

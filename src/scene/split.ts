@@ -1,7 +1,8 @@
 // Touching things come out of depth as one segment. Colour and height take them apart again.
+import { spread } from '../geometry/arrays.ts';
 import type { Rgb } from '../contracts/images.ts';
-import { distanceToPolygon } from '../geometry/planar.ts';
-import { pointAt, spread, type Sight } from './cloud.ts';
+import { bottomOf, distanceToPolygon } from '../geometry/planar.ts';
+import { pointAt, type Sight } from './cloud.ts';
 import { colorsAt } from './colors.ts';
 import type { Plane } from './plane.ts';
 import { partOf, type Segment } from './segment.ts';
@@ -63,12 +64,12 @@ export function splitByHeight(whole: Segment, sight: Sight, support: Plane): Seg
 
 /** Whether parts stand beside each other, as a cup and a bowl do and a bottle and its label do not. */
 export function standApart(parts: Segment[], whole: Segment): boolean {
-  const groundZ = whole.box.centre[2] - whole.box.size[2] / 2;
+  const groundZ = bottomOf(whole.box);
   const overlap = (a: Segment, b: Segment): number => {
     const samples = spread(a.cells.length, 40);
     return samples.filter((i) => distanceToPolygon(pointAt(a.points, i), b.outline) === 0).length / samples.length;
   };
-  const stands = ({ box }: Segment): boolean => box.centre[2] - box.size[2] / 2 - groundZ < 0.1 * whole.box.size[2];
+  const stands = ({ box }: Segment): boolean => bottomOf(box) - groundZ < 0.1 * whole.box.size[2];
   const beside = (a: Segment, b: Segment): boolean =>
     a === b || (overlap(a, b) < 0.25 && distanceToPolygon(a.centroid, b.outline) > a.errorM / 2);
   return parts.length > 1 && parts.every((a) => stands(a) && parts.every((b) => beside(a, b)));

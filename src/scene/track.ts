@@ -1,4 +1,5 @@
 // One remembered thing, in the fixed frame. Tracks are immutable, so an inquiry keeps the scene that it asked about.
+import { spread } from '../geometry/arrays.ts';
 import {
   bottomOf,
   convexHull,
@@ -12,7 +13,7 @@ import {
 } from '../geometry/planar.ts';
 import { atHeight, dot, heading, leftOf, length, lerp, minus, plus, scaled, type Vec3 } from '../geometry/rigid.ts';
 import { toNs, toSeconds } from '../geometry/time.ts';
-import { pointAt, spread, type Sight } from './cloud.ts';
+import { pointAt, type Sight } from './cloud.ts';
 import { shareOf } from './probe.ts';
 import { withUnseenSide, type Segment } from './segment.ts';
 import { startFilter, updateFilter, type VelocityFilter } from './velocity-filter.ts';

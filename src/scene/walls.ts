@@ -1,6 +1,7 @@
 // Walls are taken out before grouping, so that what stands against one is still a thing of its own.
+import { spread } from '../geometry/arrays.ts';
 import { seededRandom } from '../geometry/random.ts';
-import { depthNoiseM, spread, type Cloud, type Sight } from './cloud.ts';
+import { depthNoiseM, type Cloud, type Sight } from './cloud.ts';
 
 const SAMPLES = 300;
 const TRIALS = 40;
@@ -122,11 +123,15 @@ export function removeWalls(cloud: Cloud, { depth }: Sight, raised: number[]): {
     if (bins.size * BIN_M <= WALL_LENGTH_M && !fillsPicture(cells, depth)) continue;
 
     const wall = cells.filter((cell) => bins.has(binOf(line, cloud, cell)));
+    const left: number[] = [];
     // Both lists are in the order of the grid.
-    let next = 0;
-    rest = rest.filter((cell) => next === wall.length || cell !== wall[next] || !++next);
+    for (let i = 0, next = 0; i < rest.length; i++) {
+      if (next < wall.length && rest[i] === wall[next]) next++;
+      else left.push(rest[i]);
+    }
+    rest = left;
     for (const cell of wall) {
-      const offM = offLine(line, cloud[cell * 3], cloud[cell * 3 + 1]);
+const offM = offLine(line, cloud[cell * 3], cloud[cell * 3 + 1]);
       cloud[cell * 3] += offM * line.sin;
       cloud[cell * 3 + 1] -= offM * line.cos;
       walls.push(cell);

@@ -2,6 +2,8 @@ import { readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import sharp from 'sharp';
 import { describe, expect, test } from 'vitest';
+import { createCanvas } from '@napi-rs/canvas';
+import { tag } from '../../src/drawing/style.ts';
 import { freePort } from '../../src/model/server.ts';
 import { fakeOllama } from '../support/fake-ollama.js';
 import { depthPng, frameFolder, ROOT, scratch, scratchFile, sidewise } from '../support/files.js';
@@ -82,4 +84,15 @@ describe('bad input gets one line, never a stack trace', () => {
       [expect.stringMatching(/model_unavailable.*ECONNREFUSED.*model.url/)],
     ]);
   });
+});
+
+test('any number of labels can crowd the top of a picture', () => {
+  const [paint, placed] = [createCanvas(200, 200).getContext('2d'), []];
+  for (let i = 0; i < 20; i++) tag(paint, `id:${i}`, [100, 63], 'red', 200, placed);
+  expect([placed.length, new Set(placed.slice(0, 7).map(([, top]) => top)).size]).toEqual([20, 7]);
+});
+
+test('a misspelt lens model is not taken for none', async () => {
+  const { code, stderr } = await sidewise(['ask', await frameFolder([], { distorsion_model: 'equidistant' }), '--target', 'id:1']);
+  expect([code, stderr]).toEqual([2, expect.stringMatching(/did you mean "distortion_model"/)]);
 });
