@@ -2,6 +2,7 @@
 
 import math
 import time
+from contextlib import suppress
 
 import rclpy
 from geometry_msgs.msg import PoseStamped, Twist
@@ -39,7 +40,5 @@ class Follower(Node):
 
 if __name__ == '__main__':
     rclpy.init()
-    try:
+    with suppress(KeyboardInterrupt, ExternalShutdownException):
         rclpy.spin(Follower())
-    except (KeyboardInterrupt, ExternalShutdownException):
-        pass

@@ -75,7 +75,7 @@ def remappings(given: dict[str, str]) -> list[tuple[str, str]]:
     camera = given['camera'].lower()
     if camera and camera not in CAMERAS:
         raise ValueError(f'camera:={camera} is not known; use one of {", ".join(CAMERAS)}, or set image and depth.')
-    topics = dict(zip(INPUTS, CAMERAS.get(camera, ())))
+    topics = dict(zip(INPUTS, CAMERAS.get(camera, ()), strict=False))
     for image, info in (('image', 'camera_info'), ('depth', 'depth_camera_info')):
         if given[image]:
             topics.update({image: given[image], info: info_beside(given[image])})
@@ -114,7 +114,12 @@ def nodes(context: LaunchContext) -> list[Node]:
                 package='rviz2',
                 executable='rviz2',
                 namespace=given['namespace'],
-                arguments=['-d', str(CONFIG / 'sidewise.rviz'), '-f', given['base_frame'].replace('auto', 'sidewise_base') or 'base_link'],
+                arguments=[
+                    '-d',
+                    str(CONFIG / 'sidewise.rviz'),
+                    '-f',
+                    given['base_frame'].replace('auto', 'sidewise_base') or 'base_link',
+                ],
                 parameters=[{'use_sim_time': given['use_sim_time'].lower() == 'true'}],
                 remappings=topics[-2:] + outputs,
             )

@@ -1,7 +1,7 @@
 # Set-up of Node, the npm packages and Ollama. Sourced by ./run.
 
 say() { echo "sidewise: $*" >&2; }
-die() { say "$@"; exit 2; }
+die() { say "$@" >&2; exit 2; }
 digest() { cat "$@" | cksum; }
 
 # step STAMP KEY WHAT COMMAND...
@@ -29,16 +29,19 @@ step() {
   ) 9>"$DEPS/lock"
 }
 
+conda_client() { type -P micromamba || type -P mamba || type -P conda; }
+
+# conda_create CLIENT PREFIX SPEC...
 conda_create() {
   rm -rf "$2"
-  "$1" create -q -y -p "$2" --override-channels -c conda-forge "$3"
+  "$1" create -q -y -p "$2" --override-channels -c conda-forge "${@:3}"
 }
 
 # from_conda NAME SPEC WHAT: a prefix each, because Ollama crashes beside other ggml builds.
 from_conda() {
   local prefix=$DEPS/$1 client
   if [[ ! -f $prefix/.done || $(<"$prefix/.done") != "$2" ]]; then
-    client=$(type -P micromamba || type -P mamba || type -P conda) ||
+    client=$(conda_client) ||
       die "$3 is missing: install it, or put micromamba, mamba or conda on PATH and run this again"
     step "$prefix/.done" "$2" "installing $3 from conda-forge" conda_create "$client" "$prefix" "$2"
   fi

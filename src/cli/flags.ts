@@ -3,7 +3,9 @@ import { Option, type Command } from 'commander';
 import { checkParameters, parseAssignment, type Overrides } from '../config/parameters.ts';
 import { readParamsFile } from '../config/params-file.ts';
 import { PARAMETERS, type Parameters } from '../config/schema.ts';
+import { suggestion } from '../config/text-file.ts';
 import { InputError } from '../contracts/fault.ts';
+import { MEASURES, type Measure } from '../evaluation/question.ts';
 
 const TASK_FLAGS = {
   target: 'T',
@@ -26,7 +28,7 @@ export interface SharedFlags extends Partial<Record<keyof typeof TASK_FLAGS, str
   replies?: string;
 }
 
-const collect = (value: string, earlier: string[] = []): string[] => [...earlier, value];
+export const collect = (value: string, earlier: string[] = []): string[] => [...earlier, value];
 
 export function withTaskFlags(command: Command): Command {
   for (const [flag, value] of Object.entries(TASK_FLAGS)) {
@@ -82,4 +84,20 @@ export function countOf(flag: string, text: string, least: number, most: number)
   const count = text.trim() === '' ? NaN : Number(text);
   if (Number.isInteger(count) && count >= least && count <= most) return count;
   throw new InputError(`${flag} must be a whole number from ${least} to ${most}, not "${text}".`);
+}
+
+export function shareOf(flag: string, text: string): number {
+  const share = text.trim().endsWith('%') ? Number(text.trim().slice(0, -1)) / 100 : Number(text);
+  if (text.trim() !== '' && share >= 0 && share <= 1) return share;
+  throw new InputError(`${flag} must be a share from 0 to 1, not "${text}".`);
+}
+
+export function measuresOf(given?: string[]): Measure[] | undefined {
+  const known = Object.keys(MEASURES);
+  return given?.map((text) => {
+    const name = text.trim().toLowerCase();
+    if (known.includes(name)) return name as Measure;
+    const meant = suggestion(name, known);
+    throw new InputError(`There is no measure "${text}"; ${meant ? `did you mean "${meant}"?` : `use "${known.join('", "')}".`}`);
+  });
 }

@@ -1,19 +1,21 @@
 // Each command is loaded only when it runs: `node` needs ROS, and the others must not.
+import { createRequire } from 'node:module';
 import { Command, CommanderError } from 'commander';
 import { InputError, reasonOf } from '../contracts/fault.ts';
 import type { AskFlags } from './ask.ts';
 import type { DoctorFlags } from './doctor.ts';
 import type { EvalFlags } from './eval.ts';
-import { withSharedFlags, withTaskFlags, type SharedFlags } from './flags.ts';
+import { collect, withSharedFlags, withTaskFlags, type SharedFlags } from './flags.ts';
 import { warn } from './output.ts';
 import type { ReplayFlags } from './replay.ts';
 import type { SynthFlags } from './synth.ts';
 
 const BAD_USAGE = 2;
+const manifest = createRequire(import.meta.url)('../../package.json') as { version: string };
 
 const program = new Command('sidewise')
   .description('Turns a vision-language model’s "left" or "right" into base-frame goals.')
-  .version('0.1.0')
+  .version(manifest.version)
   .enablePositionalOptions()
   .configureOutput({
     outputError: (text) =>
@@ -74,21 +76,32 @@ withSharedFlags(program.command('eval'), true)
   .argument('[FOLDER...]', 'labelled frame folders, or folders that hold them; without any, two rendered scenes')
   .option('--out <DIR>', 'for the report, and the replies that let a run resume', 'sidewise-eval')
   .option('--parallel <N>', 'requests at once, for a server that batches', '1')
+  .option('--measure <NAME>', 'ask only this, with no controls or styles; may be repeated', collect)
+  .option('--alone', 'ask only the model alone, not sidewise')
+  .option('--shuffle-poses', 'give a model that takes a camera the pose of another scene')
   .action(async (folders: string[], flags: EvalFlags) => {
     process.exitCode = await (await import('./eval.ts')).evalModels(folders, flags);
   });
 
 withSharedFlags(program.command('synth'))
-  .description('write labelled frame folders: rendered, or from a recording')
+  .description('write labelled frame folders, rendered or from a recording; or turn such folders into training data')
   .argument('[FOLDER]', 'a new folder', 'scenes')
   .option('--count <N>', 'how many scenes; twelve have every camera mount', '12')
-  .option('--seed <N>', 'the same seed gives the same scenes', '0')
-  .option('--from-bag <BAG>', 'label a recording from its depth and TF')
+  .option('--seed <N>', 'the same seed gives the same scenes (default: 0, which eval uses too; with --still, 1)')
+  .option('--still', 'no motion and no swapped twin: ten times faster, for training')
+.option('--from-bag <BAG>', 'label a recording from its depth and TF')
   .option('--every <SECONDS>', 'between the frames taken from a recording', '2')
   .option('--image <TOPIC>', 'the colour topic, if there are several')
   .option('--depth <TOPIC>', 'the depth topic, if there are several')
-  .action(async (folder: string, flags: SynthFlags) => {
-    process.exitCode = await (await import('./synth.ts')).synth(folder, flags);
+  .option('--export <SCENES>', 'write questions and answers about these folders, as chat-format JSON Lines; may be repeated', collect)
+  .option('--measure <NAME>', 'export only this kind of question; may be repeated', collect)
+  .option('--bases <N>', 'ask about each exported scene again from this many imagined robot bases', '1')
+  .option('--real-share <SHARE>', 'of the exported questions, if there are rendered and real scenes', '0.5')
+  .option('--general <FILE>', 'general instruction data to mix in, as chat-format JSON Lines')
+  .option('--spatial-share <SHARE>', 'of the whole, with --general', '0.1')
+  .option('--holdout <SHARE>', 'of the scenes, for validation', '0.1')
+  .action(async (folder: string, flags: SynthFlags, command: Command) => {
+ const isGiven = (flag: string): boolean => command.getOptionValueSource(flag) === 'cli'; process.exitCode = await (await import('./synth.ts')).synth(folder, flags, isGiven);
   });
 
 withSharedFlags(program.command('model').description('manage models').command('import'))

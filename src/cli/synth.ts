@@ -12,12 +12,14 @@ import { toNs } from '../geometry/time.ts';
 import { filesOf, writeFrameFolder } from '../pipeline/frame-folder.ts';
 import { inputsOf } from '../pipeline/inputs.ts';
 import { replayInputs } from '../pipeline/replay.ts';
+import { exportScenes, type ExportFlags } from './export.ts';
 import { countOf, parametersOf, secondsOf, type CameraFlags } from './flags.ts';
 import { print, progressBar, warn, warnOnce } from './output.ts';
 
-export interface SynthFlags extends CameraFlags {
+export interface SynthFlags extends CameraFlags, ExportFlags {
+ still?: boolean;
   count: string;
-  seed: string;
+  seed?: string;
   fromBag?: string;
   every: string;
 }
@@ -73,15 +75,31 @@ async function fromBag(
   return written;
 }
 
-export async function synth(out: string, flags: SynthFlags): Promise<number> {
-  const [wanted, seed] = [countOf('--count', flags.count, 1, 100_000), countOf('--seed', flags.seed, 0, 40_000)];
+const FLAGS_OF = {
+  '--export': ['measure', 'bases', 'realShare', 'general', 'spatialShare', 'holdout', 'seed'],
+  '--from-bag': ['fromBag', 'every', 'image', 'depth', 'count'],
+  'rendered scenes': ['still', 'count', 'seed'],
+};
+
+function checkFlags(flags: SynthFlags, isGiven: (flag: string) => boolean): void {
+  const own = FLAGS_OF[flags.export ? '--export' : flags.fromBag ? '--from-bag' : 'rendered scenes'];
+  for (const [job, names] of Object.entries(FLAGS_OF)) {
+    const stray = names.find((name) => isGiven(name) && !own.includes(name))?.replace(/[A-Z]/, '-$&').toLowerCase();
+    if (stray) throw new InputError(`--${stray} would do nothing here, since it is for ${job}; leave it out.`);
+  }
+}
+
+export async function synth(out: string, flags: SynthFlags, isGiven: (flag: string) => boolean): Promise<number> {
+ checkFlags(flags, isGiven);
+  const [wanted, seed] = [countOf('--count', flags.count, 1, 100_000), countOf('--seed', flags.seed ?? (flags.still ? '1' : '0'), 0, 40_000)];
   // It may hold labels that someone has corrected.
   if (existsSync(out) && !(statSync(out).isDirectory() && readdirSync(out).length === 0))
     throw new InputError(`${out} is not an empty folder; give a new one.`);
-  const progress = progressBar();
-  const count = flags.fromBag ? await fromBag(flags.fromBag, out, wanted, flags, progress) : wanted;
+  if (flags.export) return exportScenes(flags.export, out, seed, flags);
+ const progress = progressBar();
+ const count = flags.fromBag ? await fromBag(flags.fromBag, out, wanted, flags, progress) : wanted;
   for (let index = 0; index < count && !flags.fromBag; index++) {
-    await writeScene(join(out, folderName(index)), seed, index);
+    await writeScene(join(out, folderName(index)), seed, index, flags.still);
     progress('rendering', index + 1, count);
   }
   await print(

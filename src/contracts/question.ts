@@ -39,11 +39,18 @@ export interface TokenChoice {
   logprob: number;
 }
 
+/** Where the first token of an answer looked: shares that add up to 1, for a grid over the picture, row by row. */
+export interface Attention {
+  columns: number;
+  weights: number[];
+}
+
 export interface Answer {
   kind: 'answer';
   text: string;
   /** Each generated token with its likeliest rivals; empty if the server gives no log-probabilities. */
   tokens: { token: string; top: TokenChoice[] }[];
+ attention?: Attention;
 }
 
 export type Reply = Answer | { kind: 'pixels'; image: Rgb } | Fault;

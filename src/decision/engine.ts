@@ -102,7 +102,7 @@ export class Engine {
     const { names, inquirer } = this.#with;
     const inUse = new Set(this.#outcome.cast?.values());
     if (scene && inquirer.mayStart(nowNs) && needsRecheck(scene, names, inUse))
-      inquirer.start(recheck(searchIn(scene, this.#with), inUse), scene.frame.stampNs, nowNs);
+      inquirer.start(recheck(searchIn(scene, this.#with), inUse), scene.frame, nowNs);
   }
 
   #absorb(event: Event): void {

@@ -119,7 +119,7 @@ export class Glance {
     if (!hasSide || [...order.things.values()].some((reference) => typeof reference === 'number'))
       return { result: cause };
     if (this.#isStale(frame) && inquirer.mayStart(nowNs))
-      inquirer.start(this.#look(frame, options), frame.stampNs, nowNs);
+      inquirer.start(this.#look(frame, options), frame, nowNs);
     if (!this.#last || inquirer.failure) return { result: inquirer.failure ?? THINKING };
 
     const { line, missing, opinion } = this.#last;

@@ -1,13 +1,18 @@
 // Runs one inquiry at a time, with one question in flight, and backs off when the model fails.
 import { fault, type Fault } from '../contracts/fault.ts';
 import type { Inquiry, Question, Reply } from '../contracts/question.ts';
+import type { Camera } from '../geometry/camera.ts';
+import { compose, invert, type Rigid } from '../geometry/rigid.ts';
 import { toNs } from '../geometry/time.ts';
 import { InquiryFailed } from '../language/choice.ts';
+import type { Frame } from '../sensing/frame.ts';
 
 export type Asked = Question & {
   id: number;
   /** The frame that the whole inquiry is about. */
   frameStampNs: bigint;
+ camera: Camera;
+ baseFromOptical: Rigid;
 };
 
 export const THINKING = fault('thinking', 'The model is looking at the picture; wait for its answer.');
@@ -17,7 +22,7 @@ const LONGEST_WAIT_S = 10;
 export class Inquirer {
   /** Why the last inquiry failed; cleared by the next answer. */
   failure?: Fault;
-  #running?: { inquiry: Inquiry<void>; frameStampNs: bigint };
+  #running?: { inquiry: Inquiry<void>; about: Pick<Asked, 'frameStampNs' | 'camera' | 'baseFromOptical'> };
   #lastId = 0;
   #failures = 0;
   #retryAtNs = 0n;
@@ -31,8 +36,9 @@ export class Inquirer {
     return !this.busy && nowNs >= this.#retryAtNs;
   }
 
-  start(inquiry: Inquiry<void>, frameStampNs: bigint, nowNs: bigint): void {
-    this.#running = { inquiry, frameStampNs };
+  start(inquiry: Inquiry<void>, { stampNs, camera, fixedFromBase, fixedFromOptical }: Frame, nowNs: bigint): void {
+ const baseFromOptical = compose(invert(fixedFromBase), fixedFromOptical);
+ this.#running = { inquiry, about: { frameStampNs: stampNs, camera, baseFromOptical } };
     this.#resume(nowNs);
   }
 
@@ -56,11 +62,11 @@ export class Inquirer {
   }
 
   #resume(nowNs: bigint, reply?: Reply): void {
-    const { inquiry, frameStampNs } = this.#running!;
+    const { inquiry, about } = this.#running!;
     try {
       const next = reply ? inquiry.next(reply) : inquiry.next();
       if (next.done) [this.#running, this.failure, this.#failures] = [undefined, undefined, 0];
-      else this.#outbox.ask = { ...next.value, id: ++this.#lastId, frameStampNs };
+      else this.#outbox.ask = { ...next.value, ...about, id: ++this.#lastId };
     } catch (error) {
       this.#running = undefined;
       if (!(error instanceof InquiryFailed)) throw error;

@@ -120,7 +120,7 @@ export class Mission {
     const { leanThen = geometrySide, askedAtNs = 0n } = this.#opinion ?? {};
     if (geometrySide && geometrySide !== leanThen && scene.frame.stampNs > askedAtNs) this.#opinion = undefined;
     if (!this.#opinion && this.#canAsk(scene) && inquirer.mayStart(nowNs))
-      inquirer.start(this.#inquire(scene), scene.frame.stampNs, nowNs);
+      inquirer.start(this.#inquire(scene), scene.frame, nowNs);
     const opinion = this.#opinion ?? inquirer.failure ?? (inquirer.busy ? THINKING : 'unasked');
 
     const wanted = chooseWay(now, where, line, opinion, this.#pursuit?.way);
@@ -155,7 +155,7 @@ export class Mission {
     if ((!this.#miscast || worthAnotherSearch(this.#miscast, names, scene)) && inquirer.mayStart(nowNs)) {
       const again = this.#miscast?.status === 'not_found';
       this.#miscast = undefined;
-      inquirer.start(this.#inquire(scene, again), scene.frame.stampNs, nowNs);
+      inquirer.start(this.#inquire(scene, again), scene.frame, nowNs);
     }
     return this.#miscast ?? inquirer.failure ?? THINKING;
   }

@@ -1,10 +1,12 @@
 // One scene, one model: every question, by the model alone and through the engine.
 import type { Parameters } from '../config/schema.ts';
 import { settingsOf } from '../config/settings.ts';
-import type { Answer } from '../contracts/question.ts';
+import type { Answer, PictureSpec } from '../contracts/question.ts';
 import { renderPicture } from '../drawing/model-picture.ts';
+import { cameraOf } from '../geometry/picture-layout.ts';
 import type { Prompt } from '../model/client.ts';
 import type { Answerer } from '../pipeline/answer.ts';
+import { gazeOf, type Gaze } from './attention.ts';
 import { imageOf, type TrueScene } from './dataset.ts';
 import { askAlone, type Response } from './model-alone.ts';
 import type { EvalQuestion } from './question.ts';
@@ -14,55 +16,44 @@ export interface Examinee {
   parameters: Parameters;
   /** Undefined for a reply that cannot be used. */
   alone(prompt: Prompt, question: EvalQuestion): Promise<Answer | undefined>;
-  forEngine: Answerer;
+  /** Absent if only the model alone is wanted. */
+  forEngine?: Answerer;
 }
 
 export interface Result extends Response {
   by: 'model' | 'sidewise';
   scene: TrueScene;
   question: EvalQuestion;
+  gaze?: Gaze;
 }
 
 /** The picture that goes with a question; none for the control without one. */
-export async function pictureFor(
-  { variant }: EvalQuestion,
-  scene: TrueScene,
-  parameters: Parameters,
-): Promise<Uint8Array | undefined> {
+export async function pictureFor({ variant }: Pick<EvalQuestion, 'variant'>, scene: TrueScene, parameters: Parameters): Promise<{ spec: PictureSpec; jpeg: Uint8Array } | undefined> {
   if (variant?.control === 'no picture') return undefined;
   const settings = settingsOf(parameters);
   const image = await imageOf((variant?.control === 'swapped' ? scene.swapped! : scene).folder, settings);
-  return renderPicture({
-    image,
-    format: settings.model.profile.picture,
-    turnRad: 0,
-    mirror: variant?.control === 'mirrored',
-  });
+  const spec = { image, format: settings.model.profile.picture, turnRad: 0, mirror: variant?.control === 'mirrored' };
+  return { spec, jpeg: await renderPicture(spec) };
 }
 
-export async function examine(
-  scene: TrueScene,
-  questions: EvalQuestion[],
-  examinee: Examinee,
-  onAnswer: () => void,
-): Promise<Result[]> {
+/** A model that takes a camera is given that of `posedAs`. */
+export async function examine(scene: TrueScene, questions: EvalQuestion[], examinee: Examinee, onAnswer: () => void, posedAs = scene): Promise<Result[]> {
   if (questions.length === 0) return [];
   const names = scene.things.map(({ name }) => name);
-  const engine = await lookWithEngine(scene, names, examinee.parameters, examinee.forEngine);
+  const engine = examinee.forEngine && (await lookWithEngine(scene, names, examinee.parameters, examinee.forEngine));
   const results: Result[] = [];
-  for (const question of questions.filter(({ variant }) => !variant))
-    results.push({ by: 'sidewise', scene, question, ...(await engine.answer(question.subject)) });
+  for (const question of questions)
+    if (engine && !question.variant) results.push({ by: 'sidewise', scene, question, ...(await engine.answer(question.subject)) });
 
   for (const sharingPicture of Map.groupBy(questions, ({ variant }) => variant?.control).values()) {
     const picture = await pictureFor(sharingPicture[0], scene, examinee.parameters);
+    const camera = picture && posedAs.baseFromOptical && cameraOf(picture.spec, scene.camera, posedAs.baseFromOptical);
     for (const question of sharingPicture) {
-      const context = question.measure === 'in 1 s, with memory' ? engine.memory : '';
-      results.push({
-        by: 'model',
-        scene,
-        question,
-        ...(await askAlone(question, { context, picture }, (prompt) => examinee.alone(prompt, question))),
-      });
+      const context = question.measure === 'in 1 s, with memory' ? (engine?.memory ?? '') : '';
+      const given = { context, picture: picture?.jpeg, camera, attention: !question.variant };
+      const response = await askAlone(question, given, (prompt) => examinee.alone(prompt, question));
+      const gaze = picture && response.attention && gazeOf(response.attention, picture.spec, question, scene);
+      results.push({ by: 'model', scene, question, ...response, gaze });
       onAnswer();
     }
   }

@@ -1,5 +1,5 @@
 // Puts a question to the model, with the camera's picture as it comes, and reads its reply.
-import type { Answer } from '../contracts/question.ts';
+import type { Answer, Attention } from '../contracts/question.ts';
 import { read } from '../language/choice.ts';
 import { STYLES } from '../language/wording.ts';
 import type { Prompt } from '../model/client.ts';
@@ -14,6 +14,7 @@ export interface Response {
   said?: string;
   /** Its reasoning ends at the other answer. */
   contradictsSteps?: boolean;
+ attention?: Attention;
 }
 
 const TOKENS = { word: [1, 16], number: [12], steps: [96] };
@@ -78,17 +79,19 @@ function readReply(reply: Answer, question: EvalQuestion): Response {
   return { answer: found.size === 1 ? [...found][0] : undefined };
 }
 
+export const promptOf = ({ text, words, variant }: EvalQuestion): string => STYLES[variant?.style ?? 'bare'](text, words ? 'one word' : 'a number');
+
 export async function askAlone(
   question: EvalQuestion,
-  given: Pick<Prompt, 'context' | 'picture'>,
+  given: Omit<Prompt, 'text' | 'maxTokens'>,
   ask: (prompt: Prompt) => Promise<Answer | undefined>,
 ): Promise<Response> {
   const style = question.variant?.style ?? 'bare';
-  const text = STYLES[style](question.text, question.words ? 'one word' : 'a number');
+  const text = promptOf(question);
   let response: Response = {};
   for (const maxTokens of TOKENS[style === 'steps' ? 'steps' : question.words ? 'word' : 'number']) {
     const reply = await ask({ ...given, text, maxTokens });
-    if (reply) response = { ...readReply(reply, question), said: reply.text.trim() };
+    if (reply) response = { ...readReply(reply, question), said: reply.text.trim(), attention: reply.attention };
     if (response.answer !== undefined) break;
   }
   return { ...response, prompt: [given.context, text].filter(Boolean).join('\n') };

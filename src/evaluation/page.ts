@@ -1,5 +1,7 @@
 // An evaluation as one HTML file, with no script and nothing to fetch.
 import sharp from 'sharp';
+import type { PixelBox } from '../contracts/images.ts';
+import type { Gaze } from './attention.ts';
 import { pictureFor, type Result } from './examine.ts';
 import type { Sheet } from './run.ts';
 import { errorOf, isRight, type Figure, type Row } from './scores.ts';
@@ -40,7 +42,9 @@ tr.group th{padding-top:1em;border-bottom:1px solid #c9d1db}
 .range{height:2px;margin-top:4px;background:currentColor}
 .chance{height:22px;border-left:2px dotted #1d2430}
 .gallery{display:grid;grid-template-columns:repeat(auto-fill,minmax(240px,1fr));gap:1.2em}
-figure{margin:0;font-size:13px}img{width:100%}figure p{margin:.3em 0;white-space:pre-wrap;overflow-wrap:anywhere}`);
+figure{margin:0;font-size:13px}img{width:100%;display:block}
+.picture{position:relative}.picture svg{position:absolute;inset:0;width:100%;height:100%}
+figure p{margin:.3em 0;white-space:pre-wrap;overflow-wrap:anywhere}`);
 
 function barsOf({ model, sidewise }: Row): Html {
   const percent = (share: number): string => `${(100 * Math.max(0, Math.min(1, share))).toFixed(1)}%`;
@@ -101,27 +105,42 @@ function varied(failures: Result[]): Result[] {
   return [...new Set(picks)].slice(0, MOST_FAILURES);
 }
 
-async function galleryOf({ results, parameters }: Sheet, by: Result['by'], title: string): Promise<Html> {
-  const failures = results.filter((result) => result.by === by && hasFailed(result));
-  const shown = (value?: string | number): string =>
-    typeof value === 'number' ? `${value.toFixed(2)} m` : (value ?? 'none');
-  const cards: Html[] = [];
-  for (const { scene, question, prompt, answer, said, contradictsSteps } of varied(failures)) {
-    const picture = await pictureFor(question, scene, parameters);
-    const jpeg = picture && (await sharp(picture).resize(320).jpeg().toBuffer()).toString('base64');
-    cards.push(markup`<figure>${jpeg ? markup`<img alt="${scene.folder}" src="data:image/jpeg;base64,${jpeg}">` : markup`<p><i>No picture was sent.</i></p>`}
+function overlayOf({ cells, things }: Gaze): Html {
+  const most = Math.max(...cells.map(({ weight }) => weight));
+  const rectangle = ([x0, y0, x1, y1]: PixelBox, style: string): Html =>
+    markup`<rect x="${x0.toFixed(3)}" y="${y0.toFixed(3)}" width="${(x1 - x0).toFixed(3)}" height="${(y1 - y0).toFixed(3)}" style="${style}"/>`;
+  // What it hardly looked at is dimmed.
+  return markup`<svg viewBox="0 0 1 1" preserveAspectRatio="none" shape-rendering="crispEdges">${cells.map(({ box, weight }) => rectangle(box, `opacity:${(0.85 * (1 - Math.sqrt(weight / most))).toFixed(2)}`))}${things.map((box) => rectangle(box, 'fill:none;stroke:#fff;stroke-width:.006'))}</svg>`;
+}
+
+async function cardOf({ by, scene, question, prompt, answer, said, contradictsSteps }: Result, { parameters }: Sheet, gaze?: Gaze): Promise<Html> {
+  const shown = (value?: string | number): string => (typeof value === 'number' ? `${value.toFixed(2)} m` : (value ?? 'none'));
+  const picture = await pictureFor(question, scene, parameters);
+  const jpeg = picture && (await sharp(picture.jpeg).resize(320).jpeg().toBuffer()).toString('base64');
+  return markup`<figure>${jpeg ? markup`<div class="picture"><img alt="${scene.folder}" src="data:image/jpeg;base64,${jpeg}">${gaze && overlayOf(gaze)}</div>` : markup`<p><i>No picture was sent.</i></p>`}
 <p><b>${[question.measure, question.variant?.control ?? question.variant?.style].filter(Boolean).join(', ')}</b> in ${scene.folder}</p><p>${prompt ?? question.text}</p>
-${said && markup`<p class="${by}">${said}</p>`}<p>Answer: <b>${shown(answer)}</b>. Truth: <b>${shown(question.truth)}</b>.${contradictsSteps && ' The steps contradict the answer.'}</p></figure>`);
-  }
+${said && markup`<p class="${by}">${said}</p>`}<p>Answer: <b>${shown(answer)}</b>. Truth: <b>${shown(question.truth)}</b>.${contradictsSteps && ' The steps contradict the answer.'}</p>
+${gaze && markup`<p><b>${numberOf(gaze.share, 'share')}</b> of its attention is on the outlined things, in ${numberOf(gaze.chance, 'share')} of the picture.</p>`}</figure>`;
+}
+
+async function galleryOf(sheet: Sheet, by: Result['by'], title: string): Promise<Part> {
+  const own = sheet.results.filter((result) => result.by === by);
+  const failures = own.filter(hasFailed);
+  const cards = await Promise.all(varied(failures).map((result) => cardOf(result, sheet)));
   const count = failures.length > 0 ? `${cards.length} of ${failures.length}` : 'no';
-  return markup`<h3>${title}: ${count} failures</h3><div class="gallery">${cards}</div>`;
+  return own.length > 0 && markup`<h3>${title}: ${count} failures</h3><div class="gallery">${cards}</div>`;
+}
+
+async function attentionOf(sheet: Sheet): Promise<Part> {
+  const cards = await Promise.all(varied(sheet.results.filter(({ gaze }) => gaze)).map((result) => cardOf(result, sheet, result.gaze)));
+  return cards.length > 0 && markup`<h3>Where the answer looked</h3><div class="gallery">${cards}</div>`;
 }
 
 export async function pageOf(sheets: Sheet[]): Promise<string> {
   const sections: Html[] = [];
   for (const sheet of sheets) {
     sections.push(
-      markup`<h2>${titleOf(sheet)}</h2>${tableOf(sheet)}${distancesOf(sheet)}${await galleryOf(sheet, 'sidewise', 'With sidewise')}${await galleryOf(sheet, 'model', 'Model alone')}`,
+      markup`<h2>${titleOf(sheet)}</h2>${tableOf(sheet)}${distancesOf(sheet)}${await attentionOf(sheet)}${await galleryOf(sheet, 'sidewise', 'With sidewise')}${await galleryOf(sheet, 'model', 'Model alone')}`,
     );
   }
   return markup`<!doctype html><html lang="en"><meta charset="utf-8"><meta name="viewport" content="width=device-width">

@@ -22,7 +22,9 @@ export const MEASURES = {
   'relative size': 1,
   'in the picture': 2,
   'from the base': 2,
-  'from the gripper': 2,
+  /** Asked only on request: without the camera's pose it has no answer. */
+'from the base, pose untold': 2,
+'from the gripper': 2,
   'from across': 2,
   'after a move': 3,
   'in 1 s': 3,
@@ -31,8 +33,10 @@ export const MEASURES = {
   order: 0,
 } as const;
 
+export type Measure = keyof typeof MEASURES;
+
 export interface EvalQuestion {
-  measure: keyof typeof MEASURES;
+ measure: Measure;
   subject: Subject;
   text: string;
   /** The allowed answers; absent if the answer is in metres. */
@@ -49,6 +53,8 @@ export const PICTURE_WORDS = [
   ['left', 'right'],
   ['above', 'below'],
 ];
+
+export const namesIn = (subject: Subject): string[] => [subject.a, ...('b' in subject ? [subject.b] : []), ...('c' in subject ? [subject.c] : [])];
 
 export const levelOf = (rangeM: number): string => LEVELS.words[LEVELS.endsM.filter((endM) => rangeM > endM).length];
 

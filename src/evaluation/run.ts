@@ -6,12 +6,14 @@ import { settingsOf } from '../config/settings.ts';
 import { InputError, isFault, reasonOf, type Fault } from '../contracts/fault.ts';
 import type { Progress } from '../contracts/progress.ts';
 import type { Answer } from '../contracts/question.ts';
+import { seededRandom, shuffled } from '../geometry/random.ts';
 import type { Prompt } from '../model/client.ts';
 import { openModel } from '../model/model.ts';
 import { answererOf } from '../pipeline/answer.ts';
 import { keyOfPrompt, readReplies, record } from '../pipeline/recording.ts';
 import type { TrueScene } from './dataset.ts';
 import { examine, type Examinee, type Result } from './examine.ts';
+import type { Measure } from './question.ts';
 import { questionsAbout, type Tally } from './questions.ts';
 import { score, type Row } from './scores.ts';
 
@@ -22,6 +24,12 @@ export interface Evaluation {
   out: string;
   /** How many scenes are asked about at once. */
   parallel: number;
+  /** Only these, with no controls or styles. */
+  measures?: Measure[];
+  /** Leave the engine out. */
+  alone?: boolean;
+  /** Give a model that takes a camera the pose of another scene. */
+  shufflePoses?: boolean;
   progress: Progress;
   warn(text: string): void;
 }
@@ -31,7 +39,8 @@ export interface Sheet {
   parameters: Parameters;
   set: TrueScene['set'];
   scenes: number;
-  rows: Row[];
+ shuffledPoses?: boolean;
+ rows: Row[];
   results: Result[];
 }
 
@@ -41,7 +50,7 @@ async function openExaminee(parameters: Parameters, job: Evaluation): Promise<Ex
   const folder = join(
     job.out,
     'replies',
-    encodeURIComponent([options.name, options.url].filter(Boolean).join('@')).replaceAll('.', '%2E'),
+    encodeURIComponent([options.name, options.url, job.shufflePoses && 'shuffled'].filter(Boolean).join('@')).replaceAll('.', '%2E'),
   );
   const saved = existsSync(join(folder, 'replies.jsonl'))
     ? await readReplies(folder, (text) => job.warn(text))
@@ -68,14 +77,19 @@ async function openExaminee(parameters: Parameters, job: Evaluation): Promise<Ex
   return {
     parameters,
     alone: (prompt) => ask(prompt).then((reply) => (isFault(reply) ? undefined : reply)),
-    forEngine: answererOf(ask),
+    forEngine: job.alone ? undefined : answererOf(ask),
     close: () => model.close(),
   };
 }
 
 export async function evaluate(job: Evaluation): Promise<Sheet[]> {
   const tally: Tally = new Map();
-  const papers = job.scenes.map((scene) => ({ scene, questions: questionsAbout(scene, tally) }));
+  const others = shuffled(seededRandom(1), job.scenes.filter(({ baseFromOptical }) => baseFromOptical));
+  const papers = job.scenes.map((scene) => ({
+    scene,
+    posedAs: job.shufflePoses && scene.baseFromOptical ? others[(others.indexOf(scene) + 1) % others.length] : scene,
+    questions: questionsAbout(scene, tally, job.measures).filter(({ measure }) => !job.alone || measure !== 'in 1 s, with memory'),
+  }));
   const total = job.models.length * papers.reduce((sum, { questions }) => sum + questions.length, 0);
   if (total === 0)
     throw new InputError('These frames give no question; label at least two things in each, with different names.');
@@ -86,8 +100,8 @@ export async function evaluate(job: Evaluation): Promise<Sheet[]> {
     const answers: Result[][] = [];
     const waiting = papers.entries();
     async function work(): Promise<void> {
-      for (const [i, { scene, questions }] of waiting)
-        answers[i] = await examine(scene, questions, examinee, () => job.progress('asking', ++done, total));
+      for (const [i, { scene, questions, posedAs }] of waiting)
+        answers[i] = await examine(scene, questions, examinee, () => job.progress('asking', ++done, total), posedAs);
     }
     await Promise.all(Array.from({ length: job.parallel }, work)).finally(() => examinee.close());
     for (const [set, results] of Map.groupBy(answers.flat(), ({ scene }) => scene.set))
@@ -95,7 +109,8 @@ export async function evaluate(job: Evaluation): Promise<Sheet[]> {
         parameters,
         set,
         scenes: new Set(results.map(({ scene }) => scene)).size,
-        rows: score(results),
+        shuffledPoses: job.shufflePoses,
+ rows: score(results),
         results,
       });
   }

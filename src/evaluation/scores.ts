@@ -219,9 +219,7 @@ export function score(results: Result[]): Row[] {
     }
     return [
       row(group, measure, 'accuracy', (some) => accuracy(own(some))),
-      ...(measure === 'from the base'
-        ? [
-            row(group, 'from the base, turned cameras', 'accuracy', (some) =>
+      ...(measure.startsWith('from the base') ? [ row(group, `${measure}, turned cameras`, 'accuracy', (some) =>
               accuracy(own(some).filter(({ scene }) => isTurned(scene))),
             ),
           ]
@@ -233,7 +231,9 @@ export function score(results: Result[]): Row[] {
     row('Relation graph', name, i % 2 === 0 ? 'share' : 'accuracy', (some) => orderFigures(some)[i]),
   );
   const alone = results.filter(({ by }) => by === 'model');
-  return [...levels, ...orders, ...controlRows(alone), ...styleRows(alone)].filter(
+  const gazes = row('Attention', 'on the named things', 'share', (some) =>
+ figureOf(some.flatMap(({ scene, gaze }) => (gaze ? { scene, value: gaze.share, chance: gaze.chance } : [])), mean));
+return [...levels, ...orders, gazes, ...controlRows(alone), ...styleRows(alone)].filter(
     (each) => each.model ?? each.sidewise,
   );
 }

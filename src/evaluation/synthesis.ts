@@ -66,9 +66,9 @@ async function writeStaged(folder: string, staging: Staging, noise: () => number
 
 export const folderName = (index: number): string => String(index).padStart(4, '0');
 
-export async function writeScene(folder: string, seed: number, index: number): Promise<void> {
-  const [staging, noise] = [stage(seed, index), seededRandom(seed + index)];
-  await writeStaged(join(folder, 'swapped'), swapped(staging), noise);
+export async function writeScene(folder: string, seed: number, index: number, still = false): Promise<void> {
+ const [staging, noise] = [stage(seed, index, still), seededRandom(seed + index)];
+ if (!still) await writeStaged(join(folder, 'swapped'), swapped(staging), noise);
   await writeStaged(folder, staging, noise);
 }
 

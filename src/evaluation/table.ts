@@ -17,10 +17,10 @@ export function cellOf(figure: Figure | undefined, unit: Row['unit']): string {
   return figure.unanswered > 0 ? `${value}, ${Math.max(1, Math.round(100 * figure.unanswered))}% unanswered` : value;
 }
 
-export function titleOf({ parameters, set, scenes, results }: Sheet): string {
-  const asked = results.filter(({ by }) => by === 'sidewise');
+export function titleOf({ parameters, set, scenes, shuffledPoses, results }: Sheet): string {
+  const asked = results.filter(({ by, question }) => by === 'model' && !question.variant);
   const counts = [1, 2, 3].map((level) => asked.filter(({ question }) => MEASURES[question.measure] === level).length);
-  return `${parameters['model.name']} on ${scenes} ${set} scene${scenes === 1 ? '' : 's'}: ${counts.join(' + ')} questions in the three levels`;
+  return `${parameters['model.name']} on ${scenes} ${set} scene${scenes === 1 ? '' : 's'}${shuffledPoses ? ', with shuffled poses' : ''}: ${counts.join(' + ')} questions in the three levels`;
 }
 
 export function tableOf(sheet: Sheet): string {
@@ -42,17 +42,15 @@ export function tableOf(sheet: Sheet): string {
   ].join('\n');
 }
 
-export const summaryOf = ({ parameters, set, scenes, rows }: Sheet): object => ({
+export const summaryOf = ({ parameters, set, scenes, shuffledPoses = false, rows }: Sheet): object => ({
   model: parameters['model.name'],
   set,
-  scenes,
-  rows,
-});
+  scenes, shuffled_poses: shuffledPoses, rows });
 
 export function jsonOf(sheets: Sheet[]): object {
   const answersOf = ({ results }: Sheet): object[] =>
     results.map(
-      ({ by, scene, question: { measure, text, truth, variant }, answer = null, said, contradictsSteps }) => ({
+      ({ by, scene, question: { measure, text, truth, variant }, answer = null, said, contradictsSteps, attention }) => ({
         by,
         scene: scene.folder,
         measure,
@@ -63,6 +61,7 @@ export function jsonOf(sheets: Sheet[]): object {
         answer,
         said,
         contradicts_steps: contradictsSteps,
+ attention,
       }),
     );
   return { format: 1, sheets: sheets.map((sheet) => ({ ...summaryOf(sheet), answers: answersOf(sheet) })) };

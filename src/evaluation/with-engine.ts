@@ -15,7 +15,7 @@ import { eventOf, Observer } from '../pipeline/observer.ts';
 import { boxAt, isMoving, type Track } from '../scene/track.ts';
 import type { TrueScene } from './dataset.ts';
 import type { Response } from './model-alone.ts';
-import { leftwardM, levelOf, PICTURE_WORDS, type Subject } from './question.ts';
+import { leftwardM, levelOf, namesIn, PICTURE_WORDS, type Subject } from './question.ts';
 
 export interface EngineView {
   memory: string;
@@ -63,7 +63,7 @@ export async function lookWithEngine(
   };
 
   async function answer(subject: Subject): Promise<Response> {
-    const involved = [subject.a, ...('b' in subject ? [subject.b] : []), ...('c' in subject ? [subject.c] : [])];
+    const involved = namesIn(subject);
     const lost = involved.find((name) => !trackOf(name));
     if (lost) return { said: `${searches.get(lost)!.status}: ${searches.get(lost)!.detail}` };
     const { frame, visible } = engine.scene!;

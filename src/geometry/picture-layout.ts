@@ -1,7 +1,8 @@
 // Where the pixels of a camera image go in the picture that a model gets, and back.
 import type { PixelBox } from '../contracts/images.ts';
 import type { PictureSpec } from '../contracts/question.ts';
-import type { Pixel } from './camera.ts';
+import type { Camera, Pixel } from './camera.ts';
+import type { Rigid } from './rigid.ts';
 
 export interface Layout {
   width: number;
@@ -40,3 +41,28 @@ export function toImage(spec: PictureSpec, [u, v]: Pixel): Pixel {
   const [cos, sin] = [Math.cos(spec.turnRad), Math.sin(spec.turnRad)];
   return [(source[0] + source[2]) / 2 + x * cos + y * sin, (source[1] + source[3]) / 2 - x * sin + y * cos];
 }
+
+function toPicture(spec: PictureSpec, [u, v]: Pixel): Pixel {
+  const { width, height, source, scale } = layoutOf(spec);
+  const [x, y] = [u - (source[0] + source[2]) / 2, v - (source[1] + source[3]) / 2];
+  const [cos, sin] = [Math.cos(spec.turnRad), Math.sin(spec.turnRad)];
+  return [width / 2 + (x * cos - y * sin) * scale[0], height / 2 + (x * sin + y * cos) * scale[1]];
+}
+
+/** As in camera.json, but `k` is the picture's own: it takes in the crop, the turn and the mirror. */
+export interface PictureCamera {
+  width: number;
+  height: number;
+  k: number[];
+  base_from_optical: Rigid;
+}
+
+export function cameraOf(spec: PictureSpec, { fx, fy, cx, cy }: Camera, baseFromOptical: Rigid): PictureCamera {
+  const { width, height } = layoutOf(spec);
+  const [centre, right, down] = [[0, 0], [fx, 0], [0, fy]].map(([u, v]) => toPicture(spec, [cx + 0.5 + u, cy + 0.5 + v]));
+  const rows = [0, 1].flatMap((axis) => [right[axis] - centre[axis], down[axis] - centre[axis], centre[axis] - 0.5]);
+  return { width, height, k: [...rows, 0, 0, 1], base_from_optical: baseFromOptical };
+}
+
+/** For a picture that is neither turned nor mirrored. */
+export const boxInPicture = (spec: PictureSpec, [x0, y0, x1, y1]: PixelBox): PixelBox => [...toPicture(spec, [x0, y0]), ...toPicture(spec, [x1, y1])];

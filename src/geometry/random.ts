@@ -8,3 +8,13 @@ export function seededRandom(seed: number): () => number {
     return ((mixed ^ (mixed >>> 16)) >>> 0) / 2 ** 32;
   };
 }
+
+export type Random = () => number;
+
+export const between = (random: Random, low: number, high: number): number => low + (high - low) * random();
+
+export const shuffled = <Item>(random: Random, items: Item[]): Item[] =>
+  items
+    .map((item) => ({ item, at: random() }))
+    .sort((a, b) => a.at - b.at)
+    .map(({ item }) => item);

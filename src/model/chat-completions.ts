@@ -1,9 +1,8 @@
 // The API that vLLM, llama-server and most hosted models speak.
 import { z } from 'zod';
-import { fault } from '../contracts/fault.ts';
+import { fault, isFault } from '../contracts/fault.ts';
 import {
-  answerOf,
-  cannotSee,
+  answerOf, AttentionMap, cannotSee,
   failureOf,
   fetchText,
   HttpError,
@@ -15,7 +14,7 @@ import {
 } from './client.ts';
 
 const ModelList = z.object({
-  data: z.array(z.object({ id: z.string(), owned_by: z.string().nullish() })),
+  data: z.array(z.object({ id: z.string(), owned_by: z.string().nullish(), sidewise: z.array(z.string()).catch([]) })),
   /** Only llama-server has this. */
   models: z.array(z.object({ capabilities: z.array(z.string()).optional() })).optional(),
 });
@@ -27,10 +26,13 @@ const Choice = z.object({
     reasoning_content: z.unknown().optional(),
   }),
   logprobs: z.object({ content: Logprobs }).nullish(),
+ attention: AttentionMap.optional().catch(undefined),
 });
 const Completion = z.object({ choices: z.array(Choice).min(1) });
 
-function requestOf(name: string, { context, text, picture, maxTokens, schema }: Prompt): object {
+/** `takes` are the fields beyond the standard ones that the model's server knows. */
+function requestOf(name: string, prompt: Prompt, takes: string[]): object {
+ const { context, text, picture, maxTokens, schema, camera, attention } = prompt;
   const image = picture && {
     type: 'image_url',
     image_url: { url: `data:image/jpeg;base64,${Buffer.from(picture).toString('base64')}` },
@@ -44,6 +46,8 @@ function requestOf(name: string, { context, text, picture, maxTokens, schema }: 
     temperature: 0,
     seed: 0,
     max_tokens: maxTokens,
+ ...(takes.includes('camera') && { camera }),
+ ...(takes.includes('attention') && { attention }),
     ...(schema && { response_format: { type: 'json_schema', json_schema: { name: 'reply', schema } } }),
   };
 }
@@ -55,6 +59,7 @@ export function chatCompletionsClient(url: string, name: string, thinks: boolean
   const switches = thinks ? [{ reasoning_effort: 'none' }, { chat_template_kwargs: { enable_thinking: false } }] : [];
   const logprobs = { logprobs: true, top_logprobs: TOP_LOGPROBS };
   let accepted: object[] = [...switches, logprobs];
+ let takes: string[] = [];
 
   async function complete(prompt: Prompt, signal: AbortSignal): Promise<unknown> {
     const unused = prompt.schema ? accepted.filter((extra) => extra === logprobs) : [];
@@ -66,7 +71,7 @@ export function chatCompletionsClient(url: string, name: string, thinks: boolean
       try {
         const text = await fetchText(
           `${api}/chat/completions`,
-          JSON.stringify(Object.assign(requestOf(name, prompt), ...extras)),
+          JSON.stringify(Object.assign(requestOf(name, prompt, takes), ...extras)),
           signal,
         );
         accepted = [...extras, ...unused];
@@ -84,7 +89,8 @@ export function chatCompletionsClient(url: string, name: string, thinks: boolean
       try {
         const { data: list } = ModelList.safeParse(JSON.parse(await fetchText(`${api}/models`, undefined, signal)));
         if (!list) return 'present';
-        const capabilities = list.models?.length === 1 ? list.models[0].capabilities : undefined;
+        takes = list.data.find(({ id }) => id === name)?.sidewise ?? [];
+ const capabilities = list.models?.length === 1 ? list.models[0].capabilities : undefined;
         if (capabilities && !capabilities.includes('multimodal')) return cannotSee(name);
         // llama-server answers to any name with the one model that it has.
         const isOnlyOne = list.data.length === 1 && list.data[0].owned_by === 'llamacpp';
@@ -105,7 +111,8 @@ export function chatCompletionsClient(url: string, name: string, thinks: boolean
         const choice = Completion.safeParse(await complete(prompt, signal)).data?.choices[0];
         if (!choice) return malformed(url, name);
         const { content, reasoning, reasoning_content } = choice.message;
-        return answerOf(name, content ?? '', reasoning ?? reasoning_content, choice.logprobs?.content);
+        const answer = answerOf(name, content ?? '', reasoning ?? reasoning_content, choice.logprobs?.content);
+ return isFault(answer) || !choice.attention ? answer : { ...answer, attention: choice.attention };
       } catch (error) {
         return failureOf(url, error);
       }

@@ -103,6 +103,8 @@ async function filesOf(
   if (folder === work) await downloadCheckpoint(job.source, work, job.progress, job.signal);
 
   const config = await readJson(join(folder, 'config.json'));
+  if ((config as { sidewise_pose?: string } | null)?.sidewise_pose)
+    throw new InputError(`${folder} needs the camera's pose with each question, which Ollama cannot give it; use \`./run train serve\`.`);
   const present = (await readdir(folder)).map((file) => join(folder, file));
   const weights = present.filter((path) => path.endsWith('.safetensors'));
   if (weights.length === 0)

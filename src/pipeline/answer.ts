@@ -6,6 +6,7 @@ import type { Answer, PictureSpec, Reply } from '../contracts/question.ts';
 import type { Engine, Step } from '../decision/engine.ts';
 import type { Asked } from '../decision/inquirer.ts';
 import { renderPicture } from '../drawing/model-picture.ts';
+import { cameraOf } from '../geometry/picture-layout.ts';
 import type { Prompt } from '../model/client.ts';
 import { openModel, type Model } from '../model/model.ts';
 import { decodeColor } from '../sensing/color.ts';
@@ -31,7 +32,8 @@ export function answererOf(
     const { context, text, maxTokens, schema } = question;
     const picture = pictures.get(question.picture) ?? (await renderPicture(question.picture));
     pictures.set(question.picture, picture);
-    return ask({ context, text, picture, maxTokens, schema }, signal, question.frameStampNs);
+    const camera = cameraOf(question.picture, question.camera, question.baseFromOptical);
+ return ask({ context, text, picture, camera, maxTokens, schema }, signal, question.frameStampNs);
   };
 }
 

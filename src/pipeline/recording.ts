@@ -9,7 +9,7 @@ import { z } from 'zod';
 import { fault, InputError, isFault, reasonOf, type Fault } from '../contracts/fault.ts';
 import type { Answer } from '../contracts/question.ts';
 import { toSeconds } from '../geometry/time.ts';
-import type { Prompt } from '../model/client.ts';
+import { AttentionMap, type Prompt } from '../model/client.ts';
 
 const Exchange = z.object({
   format: z.literal(1),
@@ -22,6 +22,7 @@ const Exchange = z.object({
   max_tokens: z.number(),
   reply: z.string(),
   tokens: z.array(z.object({ token: z.string(), top: z.array(z.object({ token: z.string(), logprob: z.number() })) })),
+ attention: AttentionMap.optional(),
 });
 type Exchange = z.infer<typeof Exchange>;
 
@@ -47,7 +48,7 @@ export async function record(
   model: string,
   prompt: Prompt,
   stampNs: bigint,
-  { text, tokens }: Answer,
+  { text, tokens, attention }: Answer,
 ): Promise<void> {
   const { context, picture, maxTokens } = prompt;
   const exchange: Exchange = {
@@ -61,6 +62,7 @@ export async function record(
     reply: text,
     // Only the opening words are ever read for their probabilities.
     tokens: tokens.slice(0, 24),
+ attention,
   };
   await mkdir(folder, { recursive: true });
   if (picture) await writeFile(join(folder, exchange.picture), picture);
@@ -116,7 +118,7 @@ export async function readReplies(folder: string, warn: (text: string) => void):
     firstStampNs: BigInt(exchanges[0]?.stamp_ns ?? 0),
     async find(prompt, stampNs, near) {
       const found = exact.get(keyOfPrompt(prompt)) ?? (near ? await nearest(prompt, stampNs) : undefined);
-      return found && { kind: 'answer', text: found.reply, tokens: found.tokens };
+      return found && { kind: 'answer', text: found.reply, tokens: found.tokens, attention: found.attention };
     },
   };
 }

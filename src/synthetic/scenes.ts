@@ -1,7 +1,7 @@
 // Seeded scenes for measuring a model. Names, places and sizes are drawn apart, so the words give no answer away.
 import { pinhole, project, rayOf, type Camera } from '../geometry/camera.ts';
 import { planarDistance } from '../geometry/planar.ts';
-import { seededRandom } from '../geometry/random.ts';
+import { between, seededRandom, shuffled, type Random } from '../geometry/random.ts';
 import {
   apply,
   atHeight,
@@ -37,7 +37,7 @@ export interface Staging {
   historyS: number;
 }
 
-type Random = () => number;
+
 
 const MOUNTS: Record<string, Mount & { table?: boolean; moving?: boolean }> = {
   'table-facing': { position: [1.35, 0, 0.6], yaw: 180, pitch: 38, table: true },
@@ -71,13 +71,6 @@ const SURFACES: Vec3[] = [
 ];
 const THINGS = 4;
 const HISTORY_S = 1.5;
-
-const between = (random: Random, low: number, high: number): number => low + (high - low) * random();
-const shuffled = <Item>(random: Random, items: Item[]): Item[] =>
-  items
-    .map((item) => ({ item, at: random() }))
-    .sort((a, b) => a.at - b.at)
-    .map(({ item }) => item);
 
 function textureOf(random: Random, sizeM: number): Texture {
   const [pattern] = shuffled(random, ['stripes', 'checks', 'specks'] as const);
@@ -157,8 +150,9 @@ function arrange(
   things: Thing[],
   view: Pick<Staging, 'camera' | 'baseFromOptical' | 'historyS'>,
   scaleM: number,
+ triesToHide: number,
 ): Thing[] {
-  const { camera, baseFromOptical, historyS } = view;
+ const { camera, baseFromOptical, historyS } = view;
   const eye = baseFromOptical.translation;
   function spot(): Vec3 {
     for (;;) {
@@ -183,7 +177,7 @@ function arrange(
     const shares = hiddenShares(placed, view);
     // One thing is partly hidden, where the mount allows it.
     const most = Math.max(...(shares ?? [1]));
-    if (most > 0.45 || (most < 0.2 && tries < 1500)) continue;
+    if (most > 0.45 || (most < 0.2 && tries < triesToHide)) continue;
     const isFollowed = (seconds: number): boolean =>
       (hiddenShares(thingsAt(placed, seconds), view)?.[0] ?? 1) < (seconds > 0 ? 1 : 0.02);
     if (historyS === 0 || [1, 0.5, 0, -0.5, -1, -historyS].every(isFollowed)) return placed;
@@ -191,7 +185,7 @@ function arrange(
 }
 
 /** The mounts come in turn, so twelve scenes in a row have them all. */
-export function stage(seed: number, index: number): Staging {
+export function stage(seed: number, index: number, still = false): Staging {
   const random = seededRandom(seed * 100_003 + index * 7919 + 1);
   const [mount, { table, moving = false, position, yaw = 0, pitch = 0, roll }] =
     Object.entries(MOUNTS)[index % Object.keys(MOUNTS).length];
@@ -205,7 +199,7 @@ export function stage(seed: number, index: number): Staging {
       pitch: near(pitch, 3),
       roll,
     }),
-    historyS: moving ? HISTORY_S : 0,
+    historyS: moving && !still ? HISTORY_S : 0,
   };
   const [floorColor, tableColor] = shuffled(random, SURFACES);
   const top: Solid = {
@@ -224,7 +218,7 @@ export function stage(seed: number, index: number): Staging {
       floor: { z: table ? -0.75 : 0, color: floorColor, texture: textureOf(random, 0.5) },
     },
     furniture: table ? [top] : [],
-    things: arrange(random, drawThings(random, scaleM, moving), view, scaleM),
+    things: arrange(random, drawThings(random, scaleM, moving), view, scaleM, still ? 0 : 1500),
     gripperYawRad: near(random() < 0.5 ? 0 : Math.PI, 0.3),
   };
 }

@@ -34,7 +34,7 @@ export const replyWith = (url, content, { finish = 'stop', thinking } = {}) =>
   );
 
 /** Set `.chat` to a function of (response, body, url) to take over the questions. */
-export async function fakeOllama({ capabilities = ['completion', 'vision'], hasModel = true } = {}) {
+export async function fakeOllama({ capabilities = ['completion', 'vision'], hasModel = true, offers } = {}) {
   const fake = { requests: [], abandoned: 0, chat: undefined };
   async function serve(request, response) {
     const { url, headers } = request;
@@ -47,7 +47,7 @@ export async function fakeOllama({ capabilities = ['completion', 'vision'], hasM
     if (url === '/api/show') return hasModel ? send(200, { capabilities }) : send(404, { error: 'model not found' });
     if (url === '/v1/models') {
       const models = [{ capabilities: capabilities.map((word) => word.replace('vision', 'multimodal')) }];
-      return send(200, { data: [{ id: 'served-vlm', owned_by: hasModel ? 'llamacpp' : 'vllm' }], models });
+      return send(200, { data: [{ id: 'served-vlm', owned_by: hasModel ? 'llamacpp' : 'vllm', sidewise: offers }], models });
     }
     if (!url.includes('/chat')) return send(200, {});
     return fake.chat ? fake.chat(response, body, url) : response.end(replyWith(url, await byColor(body)));

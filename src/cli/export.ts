@@ -1,0 +1,41 @@
+// `sidewise synth --export`: labelled frame folders as training data.
+import { settingsOf } from '../config/settings.ts';
+import { findScenes, readScene, type TrueScene } from '../evaluation/dataset.ts';
+import { readGeneral } from '../evaluation/general-data.ts';
+import { writeTrainingData } from '../evaluation/training-data.ts';
+import { countOf, measuresOf, parametersOf, shareOf, type SharedFlags } from './flags.ts';
+import { print, progressBar, warn } from './output.ts';
+
+export interface ExportFlags extends SharedFlags {
+  export?: string[];
+  measure?: string[];
+  bases: string;
+  realShare: string;
+  general?: string;
+  spatialShare: string;
+  holdout: string;
+}
+
+export async function exportScenes(paths: string[], out: string, seed: number, flags: ExportFlags): Promise<number> {
+  const [parameters, progress] = [parametersOf(flags), progressBar()];
+  const options = {
+    measures: measuresOf(flags.measure),
+    bases: countOf('--bases', flags.bases, 0, 100),
+    realShare: shareOf('--real-share', flags.realShare),
+    spatialShare: shareOf('--spatial-share', flags.spatialShare),
+    holdout: shareOf('--holdout', flags.holdout),
+    general: flags.general === undefined ? [] : await readGeneral(flags.general),
+  };
+  const [folders, scenes] = [findScenes(paths), [] as TrueScene[]];
+  for (const folder of folders) progress('reading', scenes.push(await readScene(folder, settingsOf(parameters))), folders.length);
+
+  const counts = await writeTrainingData({ ...options, scenes, parameters, out, seed, progress });
+  if (counts.real === 0) warn('There are no real scenes, and a model that learns from rendered ones alone is known to fail on real ones; add some.');
+  const { rendered, real, general, validation } = counts;
+  await print(
+    flags.json
+      ? JSON.stringify({ folder: out, ...counts })
+      : `Wrote ${rendered} rendered, ${real} real and ${general} general examples to ${out}, and ${validation} for validation. Train with: ./run train fit ${out} RUN`,
+  );
+  return 0;
+}

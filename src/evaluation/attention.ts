@@ -1,0 +1,31 @@
+// How much of a model's attention falls on the things that a question names.
+import type { PixelBox } from '../contracts/images.ts';
+import type { Attention, PictureSpec } from '../contracts/question.ts';
+import { boxInPicture, layoutOf } from '../geometry/picture-layout.ts';
+import { sharedArea } from '../scene/grid-regions.ts';
+import type { TrueScene } from './dataset.ts';
+import { namesIn, type EvalQuestion } from './question.ts';
+
+/** Boxes are in shares of the picture's width and height. */
+export interface Gaze {
+  things: PixelBox[];
+  cells: { box: PixelBox; weight: number }[];
+  /** Of the attention, and of the picture: the part in cells that a named thing reaches into. */
+  share: number;
+  chance: number;
+}
+
+/** For a picture that is neither turned nor mirrored. */
+export function gazeOf({ columns, weights }: Attention, spec: PictureSpec, { subject }: EvalQuestion, scene: TrueScene): Gaze {
+  const { width, height } = layoutOf(spec);
+  const things = scene.things
+    .filter(({ name }) => namesIn(subject).includes(name))
+    .map(({ box }) => boxInPicture(spec, box).map((px, i) => px / (i % 2 ? height : width)) as PixelBox);
+  const rows = Math.ceil(weights.length / columns);
+  const cells = weights.map((weight, i) => {
+    const [column, row] = [i % columns, Math.floor(i / columns)];
+    return { weight, box: [column / columns, row / rows, (column + 1) / columns, (row + 1) / rows] as PixelBox };
+  });
+  const touched = cells.filter(({ box }) => things.some((thing) => sharedArea(box, thing) > 0));
+  return { things, cells, share: touched.reduce((sum, { weight }) => sum + weight, 0), chance: touched.length / cells.length };
+}

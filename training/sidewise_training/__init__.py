@@ -1,0 +1,5 @@
+"""Teaches a small vision-language model space, and serves it."""
+
+
+class InputError(Exception):
+    """Bad usage or unreadable input. The message is all that the user sees, so it names the cause and the fix."""

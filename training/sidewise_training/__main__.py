@@ -1,0 +1,112 @@
+"""`./run train`. PyTorch is loaded only once the arguments are known to be good."""
+
+import argparse
+import os
+import re
+import sys
+from collections.abc import Callable
+from pathlib import Path
+
+from . import InputError
+
+BASE_MODEL = 'HuggingFaceTB/SmolVLM-256M-Instruct'
+
+
+def _within(kind: Callable[[str], float], least: float, most: float) -> Callable[[str], float]:
+    def number(text: str) -> float:
+        if not least <= kind(text) <= most:
+            raise argparse.ArgumentTypeError(f'must be from {least} to {most}')
+        return kind(text)
+
+    return number
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser('./run train', description='Teaches a small vision-language model space.')
+    parser.add_argument('--quick', action='store_true', help='train a few steps, import the result, and ask it')
+    commands = parser.add_subparsers(dest='command')
+
+    fit = commands.add_parser('fit', help='fine-tune with LoRA; the same command again resumes')
+    fit.add_argument('data', type=Path, help='a folder that `sidewise synth --export` has written')
+    fit.add_argument('run', type=Path, help='a new folder, which becomes the model')
+    fit.add_argument('--model', default=BASE_MODEL, help='a SmolVLM to start from: a hub id, or an earlier run')
+    fit.add_argument('--pose', choices=['none', 'text', 'adapter'], help='how it is told where the camera is')
+    fit.add_argument('--steps', type=_within(int, 0, 10**7), default=0, help='0: once through the data')
+    fit.add_argument('--batch', type=_within(int, 1, 4096), default=32, help='least examples a step (%(default)s)')
+    fit.add_argument('--rate', type=_within(float, 1e-8, 1), default=3e-4, help='the learning rate (%(default)s)')
+    fit.add_argument('--rank', type=_within(int, 1, 512), default=16, help='of LoRA (%(default)s)')
+    fit.add_argument('--seed', type=int, default=0)
+    fit.add_argument('--processes', type=_within(int, 1, 64), default=1, help='one for each GPU, through Accelerate')
+
+    serve = commands.add_parser('serve', help='serve models over chat completions, with attention maps')
+    serve.add_argument('models', nargs='+', help='runs or hub ids; each is served under the last part of its name')
+    serve.add_argument('--host', default='127.0.0.1', help='(%(default)s) there is no key, so keep it private')
+    serve.add_argument('--port', type=int, default=8400, help='(%(default)s)')
+    return parser
+
+
+def _fit(given: argparse.Namespace) -> None:
+    if given.processes > 1 and 'LOCAL_RANK' not in os.environ:
+        launcher = ['-m', 'torch.distributed.run', '--standalone', '--local-addr=127.0.0.1']
+        words = [*launcher, f'--nproc-per-node={given.processes}', '-m', 'sidewise_training', *sys.argv[1:]]
+        threads = {'OMP_NUM_THREADS': str(max(1, (os.cpu_count() or 1) // given.processes))}
+        os.execve(sys.executable, [sys.executable, *words], threads | os.environ)
+    import torch
+
+    from .fit import Recipe, fit
+
+    if given.processes > 1 and not torch.cuda.is_available():
+        os.environ['ACCELERATE_USE_CPU'] = 'true'
+    fit(given.data, given.run, Recipe(**{name: getattr(given, name) for name in Recipe.__dataclass_fields__}))
+    if os.environ.get('RANK', '0') == '0':
+        use = 'sidewise model import' if given.pose in (None, 'none') else './run train serve'
+        print(f'The model is {given.run}, with its loss.png. Use it through: {use} {given.run}')
+
+
+def _serve(given: argparse.Namespace) -> None:
+    from accelerate import PartialState
+
+    from .answering import Answerer
+    from .serve import open_server
+    from .vlm import Vlm
+
+    names = [re.sub(r'[^a-z0-9._-]+', '-', Path(source).resolve().name.lower()) for source in given.models]
+    if len(set(names)) < len(names):
+        raise InputError('Two of the models would have the same name; rename one folder.')
+    models = {
+        name: Answerer(Vlm(source, PartialState().device)) for name, source in zip(names, given.models, strict=True)
+    }
+    with open_server(models, given.host, given.port) as server:
+        flags = f'--set model.api=chat-completions --set model.url=http://{given.host}:{server.server_port}'
+        print(f'Serving {", ".join(names)}. Use: --model {names[0]} {flags}', flush=True)
+        server.serve_forever()
+
+
+def main() -> int:
+    parser = _parser()
+    given = parser.parse_args()
+    if given.quick == bool(given.command):
+        parser.error('give fit, serve or --quick')
+    from transformers.utils import logging
+
+    logging.disable_progress_bar()
+    logging.set_verbosity_error()
+    try:
+        if given.quick:
+            from .quick import quick
+
+            quick(BASE_MODEL)
+        else:
+            {'fit': _fit, 'serve': _serve}[given.command](given)
+    except (InputError, OSError) as error:
+        print(f'sidewise: {error}', file=sys.stderr)
+        return 2
+    except KeyboardInterrupt:
+        if given.command == 'fit':
+            print('sidewise: stopped; the same command resumes.', file=sys.stderr)
+        return 130
+    return 0
+
+
+if __name__ == '__main__':
+    sys.exit(main())

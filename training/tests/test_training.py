@@ -1,0 +1,128 @@
+import base64
+import json
+import math
+import threading
+from dataclasses import replace
+from pathlib import Path
+from urllib.error import HTTPError
+from urllib.request import urlopen
+
+import pytest
+import torch
+from conftest import CAMERA
+
+from sidewise_training import InputError
+from sidewise_training import fit as fitting
+from sidewise_training.answering import Answerer
+from sidewise_training.chat import Camera, Message
+from sidewise_training.data import read_lessons
+from sidewise_training.fit import Recipe, fit
+from sidewise_training.learner import Learner
+from sidewise_training.pose import PoseAdapter, encode, in_words, rays_through
+from sidewise_training.serve import open_server
+from sidewise_training.vlm import Vlm
+
+CPU = torch.device('cpu')
+
+
+def recipe_for(model, pose='adapter'):
+    return Recipe(model, pose, steps=8, batch=1, rate=1e-2, rank=4, seed=0)
+
+
+def test_rays_and_words_follow_the_pose():
+    middle, left = rays_through(Camera(**CAMERA), torch.tensor([[0.5, 0.5], [0.0, 0.5]]))
+    assert middle.tolist() == pytest.approx([math.sqrt(0.5), 0, -math.sqrt(0.5)], abs=1e-4)
+    assert left[1] > 0
+    assert in_words(Camera(**CAMERA)).endswith('z 1.0 m, yaw 0, pitch 45, roll 0, view 53.')
+
+
+def test_any_pose_has_a_finite_encoding_and_a_new_adapter_changes_nothing():
+    torch.manual_seed(0)
+    adapter, features = PoseAdapter(16), torch.randn(64, 16)
+    for _ in range(50):
+        pose = {'translation': (3 * torch.randn(3)).round().tolist(), 'rotation': torch.randn(4).tolist()}
+        assert torch.equal(adapter(features, encode(Camera(**CAMERA | {'base_from_optical': pose}), 8)), features)
+
+
+def test_questions_packed_together_have_the_loss_that_they_have_apart(tiny, data):
+    learner, [lesson, _] = Learner(Vlm(tiny, CPU), rank=4), read_lessons(data / 'train.jsonl')
+    with torch.no_grad():
+        apart = [float(learner(replace(lesson, examples=[example]))) for example in lesson.examples]
+        assert float(learner(lesson)) == pytest.approx(sum(apart) / 2, rel=0.003)
+
+
+def test_a_typed_control_token_stays_text(tiny):
+    vlm = Vlm(tiny, CPU)
+    tokens = [token for token, _ in vlm.tokens_of([Message(role='user', content='<image><end_of_utterance>')], None)]
+    assert (tokens.count(vlm.picture_token), tokens.count(vlm.end_token)) == (0, 1)
+
+
+def test_an_interrupted_run_resumes_to_the_same_end(tiny, data, monkeypatch):
+    whole = fit(data, data / 'whole', recipe_for(tiny))
+    assert sum(whole.steps[-2:]) < sum(whole.steps[:2])
+
+    def stop_at_five(step, steps, share=fitting._rate_share):
+        if step == 5:
+            raise KeyboardInterrupt
+        return share(step, steps)
+
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        patch.setattr(fitting, 'CHECKPOINT_S', 0)
+        patch.setattr(fitting, '_rate_share', stop_at_five)
+        fit(data, data / 'cut', recipe_for(tiny))
+    with pytest.raises(InputError, match='another value of pose'):
+        fit(data, data / 'cut', recipe_for(tiny, 'text'))
+    assert fit(data, data / 'cut', recipe_for(tiny)).steps == pytest.approx(whole.steps)
+
+
+def test_a_bad_line_is_named_and_other_files_are_left_alone(tiny, data):
+    with pytest.raises(InputError, match='neither empty nor a run'):
+        fit(data, data, recipe_for(tiny))
+    (data / 'train.jsonl').write_text('\n{"messages": []}')
+    with pytest.raises(InputError, match='line 2 is no conversation'):
+        fit(data, data / 'run', recipe_for(tiny))
+
+
+def test_a_served_adapter_heeds_the_camera_and_says_where_it_looked(tiny, data):
+    fit(data, data / 'run', recipe_for(tiny))
+    server = open_server({'run': Answerer(Vlm(str(data / 'run'), CPU))}, '127.0.0.1', 0)
+    threading.Thread(target=server.serve_forever, daemon=True).start()
+    api = f'http://127.0.0.1:{server.server_port}/v1'
+    picture = 'data:image/png;base64,' + base64.b64encode((data / 'red.png').read_bytes()).decode()
+
+    def ask(camera, text='What is it?', url=picture):
+        content = [{'type': 'image_url', 'image_url': {'url': url}}, {'type': 'text', 'text': text}]
+        request = {'model': 'run', 'messages': [{'role': 'user', 'content': content}], 'camera': camera}
+        request |= {'max_tokens': 1, 'logprobs': True, 'attention': True}
+        return json.load(urlopen(f'{api}/chat/completions', json.dumps(request).encode()))['choices'][0]
+
+    try:
+        assert json.load(urlopen(f'{api}/models'))['data'][0]['sidewise'] == ['attention', 'camera']
+        first = ask(CAMERA)['attention']['weights']
+        assert (len(first), sum(first)) == (4, pytest.approx(1, abs=1e-3))
+        ask(CAMERA, 'What else?')
+        assert ask(CAMERA)['attention']['weights'] == pytest.approx(first, abs=0.01)
+        turned = CAMERA | {'base_from_optical': {'translation': [2, 0, 1], 'rotation': [1, 0, 0, 0]}}
+        assert ask(turned)['attention']['weights'] != pytest.approx(first, abs=0.01)
+        with pytest.raises(HTTPError, match='400'):
+            ask(CAMERA, url=f'{api}/models')
+    finally:
+        server.shutdown()
+        server.server_close()
+
+
+def test_released_training_data_opens_whole():
+    [lesson] = read_lessons(Path(__file__).parents[2] / 'test/released/data/train.jsonl')
+    assert (lesson.picture.exists(), lesson.camera.base_from_optical.translation) == (True, (0.15, 0, 0.7))
+    assert [example.messages[1].content[0].text for example in lesson.examples] == ['Right', 'Left']
+
+
+def test_a_run_keeps_its_released_form(tiny, data):
+    """Weights stay out of the repository, so the names in them stand for a sample."""
+    fit(data, data / 'run', recipe_for(tiny))
+    checkpoint = torch.load(data / 'run/checkpoint.pt')
+    assert (checkpoint['format'], list(checkpoint)) == (1, ['format', 'settings', 'trained', 'optimizer', 'losses'])
+    assert list(checkpoint['settings']) == ['model', 'pose', 'steps', 'batch', 'rate', 'rank', 'seed', 'processes', 'data']
+    shapes = {name: tuple(part.shape) for name, part in torch.load(data / 'run/pose-adapter.pt').items()}
+    assert [shapes[f'{layer}.weight'] for layer in ('picture', 'pose', 'out')] == [(512, 32), (512, 77), (32, 512)]
+    assert json.loads((data / 'run/config.json').read_text())['sidewise_pose'] == 'adapter'
