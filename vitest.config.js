@@ -1,4 +1,5 @@
 import { defineConfig } from 'vitest/config';
+import { noShared } from './test/support/shared.js';
 
 // rclnodejs and the model each want the machine to themselves, so the slow projects run one file at a time.
 const project = (name, groupOrder, test) => ({
@@ -10,6 +11,8 @@ const project = (name, groupOrder, test) => ({
     ...test,
   },
 });
+
+if (noShared) console.log('Skipping the tests that read recordings: there is no folder "shared" beside the checkout.');
 
 export default defineConfig({
   test: {

@@ -2,6 +2,7 @@
 
 WHEELS=$DEPS/ros
 RCLNODEJS=$ROOT/node_modules/rclnodejs
+source "$ROOT/scripts/rclnodejs.sh"
 
 install_wheels() {
   rm -rf "$WHEELS"
@@ -38,35 +39,11 @@ use_wheels() {
   export ROS_AUTOMATIC_DISCOVERY_RANGE=${ROS_AUTOMATIC_DISCOVERY_RANGE:-LOCALHOST}
 }
 
-# build_addon PREFIX
-build_addon() {
-  local node_prefix
-  node_prefix=$(dirname "$(dirname "$(node -p process.execPath)")")
-  # The addon's build finds ROS through `which ros2` alone, and the wheels have no such command.
-  if [[ ! -e $1/bin/ros2 ]]; then
-    install -m 755 /dev/null "$1/bin/ros2"
-    trap "rm -f '$1/bin/ros2'" EXIT
-  fi
-  cd "$RCLNODEJS"
-  if [[ -f $node_prefix/include/node/node.h ]]; then export npm_config_nodedir=$node_prefix; fi
-  # conda-forge's Node keeps uv.h beside include/node, not in it.
-  CXXFLAGS="-idirafter $node_prefix/include" ../.bin/node-gyp rebuild -j "$(nproc)"
-  # Importing rclnodejs would hide the reason for a failed load and delete the addon.
-  node -e 'require(process.argv[1])' "$RCLNODEJS/build/Release/rclnodejs.node"
-}
-
 # build_packages WORKSPACE FOLDER...
 build_packages() {
   mkdir -p "$1" && cd "$1"
   colcon build --merge-install --paths "${@:2}" --executor sequential \
-    --event-handlers console_direct+ --cmake-args -DBUILD_TESTING=OFF
-}
-
-generate_messages() {
-  rm -rf "$RCLNODEJS/generated"
-  node "$RCLNODEJS/scripts/generate_messages.cjs"
-  # The generator exits 0 on errors.
-  test -f "$RCLNODEJS/generated/sidewise_msgs/sidewise_msgs__msg__Decision.js"
+    --event-handlers console_direct+ --cmake-args -DBUILD_TESTING=OFF -DSIDEWISE_CHECKOUT=ON --no-warn-unused-cli
 }
 
 use_ros() {

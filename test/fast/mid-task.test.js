@@ -118,7 +118,7 @@ test('a thing that was swapped unseen does not inherit the name', async () => {
 
 test('an ambiguous side is decided once the robot has moved', async () => {
   const knowsLater = ({ frameStampNs, text }) =>
-    frameStampNs === toNs(START_S) || text.startsWith('Is the red') ? 'left' : 'right';
+    frameStampNs === toNs(START_S) || text.includes('Is the red') ? 'left' : 'right';
   const world = new World({ sideWord: knowsLater });
   const film = world.film(1, (t) => ({ solids: SCENE, pose: at(t / 2) }));
   const decisions = await world.decisions(film, TASK, { parameters: { 'side.source': 'model' } });

@@ -55,7 +55,7 @@ describe('target and obstacle', () => {
   });
 
   test('who decides is set by side.source', async () => {
-    const world = new World({ sideWord: ({ text }) => (text.startsWith('Is the red') ? 'right' : 'left') });
+    const world = new World({ sideWord: ({ text }) => (text.includes('Is the red') ? 'right' : 'left') });
     const by = (source) => world.decide(SCENE, TASK, { parameters: { 'side.source': source } });
     expect(await by('checked')).toMatchObject({
       side: 'left',
@@ -69,7 +69,7 @@ describe('target and obstacle', () => {
 
   test('dead behind the obstacle the model decides, and if it cannot, the room does', async () => {
     const scene = [BOX, ball('red ball', 3.6, 0.01, 0.5)];
-    const right = new World({ sideWord: ({ text }) => (text.startsWith('Is the red') ? 'right' : 'left') });
+    const right = new World({ sideWord: ({ text }) => (text.includes('Is the red') ? 'right' : 'left') });
     expect(await right.decide(scene, TASK)).toMatchObject({ status: 'ok', side: 'right', geometry_side: '' });
     expect(await new World({ sideWord: () => 'left' }).decide([...scene, wall(3, 1.4, 6, 0.1)], TASK)).toMatchObject({
       image_side: 'unsure',

@@ -6,6 +6,7 @@ import { IDENTITY } from '../../src/geometry/rigid.ts';
 import { fakeOllama } from '../support/fake-ollama.js';
 import { depthPng, scratchFile, sidewise } from '../support/files.js';
 import { ROS_ENV, rosGraph } from '../support/ros.js';
+import { promised } from '../support/surface.js';
 import { ball, box, START_S, World } from '../support/world.js';
 
 const SCENE = [box('blue box', 2, 0), ball('red ball', 3, 0.9)];
@@ -283,4 +284,12 @@ test('compressed topics and a camera with no robot work live, and doctor finds t
     side: 'left',
     header: { frame_id: 'sidewise_base' },
   });
+});
+
+test('every released topic and service is still there, and every new one is listed', async () => {
+  const { graph } = await running(['decision']);
+  await graph.next('decision');
+  // Those of ROS itself differ between its releases.
+  const isOurs = (line) => !/rcl_interfaces|type_description/.test(line);
+  await vi.waitFor(async () => expect((await graph.tell('endpoints')).filter(isOurs).sort()).toEqual(promised('topic').sort()), { timeout: 10_000, interval: 500 });
 });

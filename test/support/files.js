@@ -1,19 +1,17 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { existsSync, mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
-import { join, resolve } from 'node:path';
+import { join } from 'node:path';
 import sharp from 'sharp';
 import { onTestFinished } from 'vitest';
 import { pinhole } from '../../src/geometry/camera.ts';
 import { infoOf } from '../../src/sensing/calibration.ts';
 import { mountPose, render } from '../../src/synthetic/render.ts';
+import { ROOT } from './shared.js';
 import { FORWARD } from './world.js';
 
-export const ROOT = resolve(import.meta.dirname, '../..');
-export const shared = (...parts) => join(ROOT, '../shared', ...parts);
-/** The evaluation data is not part of the repository; tests that read it are skipped without it. */
-export const noShared = !existsSync(shared('simulated'));
+export { noShared, ROOT, shared } from './shared.js';
 export const readJson = (path) => JSON.parse(readFileSync(path, 'utf8'));
 
 export function scratch() {

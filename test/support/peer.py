@@ -80,11 +80,17 @@ class Peer:
 
     def tick(self):
         self.ticks += 1
-        now = Time(seconds=100 + time.monotonic() - self.started) if self.state['simulated'] else self.node.get_clock().now()
+        now = (
+            Time(seconds=100 + time.monotonic() - self.started)
+            if self.state['simulated']
+            else self.node.get_clock().now()
+        )
         if self.state['simulated']:
             self.clock.publish(Clock(clock=now.to_msg()))
         if self.state['tf']:
-            odometry = transform('odom', 'base_link', {'translation': [self.state['x'], 0, 0], 'rotation': [0, 0, 0, 1]})
+            odometry = transform(
+                'odom', 'base_link', {'translation': [self.state['x'], 0, 0], 'rotation': [0, 0, 0, 1]}
+            )
             odometry.header.stamp = now.to_msg()
             self.tf.publish(TFMessage(transforms=[odometry]))
         if self.state['camera'] and self.ticks % (4 * self.state['every']) == 0:
@@ -113,7 +119,9 @@ class Peer:
                 messages[topic] = CompressedImage(format=form, data=data)
             else:
                 messages[topic] = Image(width=width, height=height, encoding=form, step=len(data) // height, data=data)
-        self.streams = [(self.node.create_publisher(type(m), topic, qos_profile_sensor_data), m) for topic, m in messages.items()]
+        self.streams = [
+            (self.node.create_publisher(type(m), topic, qos_profile_sensor_data), m) for topic, m in messages.items()
+        ]
 
     def task(self, **fields):
         while self.tasks.get_subscription_count() == 0:
@@ -123,10 +131,25 @@ class Peer:
     def follow(self, task, timeout=0, stop_at_decision=False):
         self.action.wait_for_server()
         goal = Follow.Goal(task=Task(**task), timeout=float(timeout), stop_at_decision=stop_at_decision)
-        self.handle = self.wait(self.action.send_goal_async(goal, lambda sent: emit('feedback', sent.feedback.decision)))
+        self.handle = self.wait(
+            self.action.send_goal_async(goal, lambda sent: emit('feedback', sent.feedback.decision))
+        )
         if self.handle.accepted:
             self.handle.get_result_async().add_done_callback(lambda done: emit('result', done.result()))
         return self.handle.accepted
+
+    def endpoints(self):
+        node, space = self.node, self.node.get_namespace()
+        kinds = {
+            'publishes': node.get_publisher_names_and_types_by_node,
+            'subscribes': node.get_subscriber_names_and_types_by_node,
+            'serves': node.get_service_names_and_types_by_node,
+        }
+        return [
+            f'topic {kind} {name.removeprefix(space)} {types[0]}'
+            for kind, names_of in kinds.items()
+            for name, types in names_of('sidewise', space)
+        ]
 
     def cancel(self):
         self.wait(self.handle.cancel_goal_async())

@@ -1,0 +1,24 @@
+FROM node:24.16.0-bookworm-slim AS node
+
+FROM ros:jazzy AS build
+COPY --from=node /usr/local /usr/local
+WORKDIR /workspace
+COPY . src/sidewise
+SHELL ["/bin/bash", "-o", "pipefail", "-c"]
+# ros:jazzy has every dependency but Node, which `rosdep check` confirms.
+# hadolint ignore=SC1091
+RUN source /opt/ros/jazzy/setup.bash \
+  && rosdep check --from-paths src --ignore-src --skip-keys nodejs \
+  && colcon build --merge-install --install-base /opt/sidewise --cmake-args -DBUILD_TESTING=OFF
+
+FROM ros:jazzy
+COPY --from=node /usr/local/bin/node /usr/local/bin/node
+COPY --from=build /opt/sidewise /opt/sidewise
+COPY scripts/entrypoint.sh /entrypoint.sh
+# The image's own user, `ubuntu`. Shared memory works only between processes of one user.
+USER 1000:1000
+WORKDIR /home/ubuntu
+# `ros2 launch` stops its nodes cleanly only on this one.
+STOPSIGNAL SIGINT
+ENTRYPOINT ["/entrypoint.sh"]
+CMD ["sidewise", "node"]

@@ -1,0 +1,6 @@
+/robot1/sidewise:
+  ros__parameters:
+    robot:
+      kind: arm
+      radius: 1
+    model.name: qwen3-vl
