@@ -1,7 +1,15 @@
 services:
   sidewise:
     build: .
-    command: ['ros2', 'launch', 'sidewise', 'sidewise.launch.py', 'camera:=${CAMERA:-realsense}', 'model_url:=http://127.0.0.1:${OLLAMA_PORT:-11435}']
+    command:
+      [
+        'ros2',
+        'launch',
+        'sidewise',
+        'sidewise.launch.py',
+        'camera:=${CAMERA:-realsense}',
+        'model_url:=http://127.0.0.1:${OLLAMA_PORT:-11435}',
+      ]
     # DDS finds the camera on the host's network, and takes its images from shared memory.
     network_mode: host
     ipc: host

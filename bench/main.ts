@@ -12,8 +12,15 @@ import { openWorkbench, type Part } from './speed/workbench.ts';
 const USUAL: Record<string, Part> = { perception, scaling, node: liveNode, franka };
 const ALL: Record<string, Part> = { ...USUAL, fleet, memory };
 
-const { values, positionals } = parseArgs({ options: { long: { type: 'boolean' } }, allowPositionals: true, strict: false });
-const unknown = [...positionals.filter((name) => !Object.hasOwn(ALL, name)), ...Object.keys(values).filter((flag) => flag !== 'long')];
+const { values, positionals } = parseArgs({
+  options: { long: { type: 'boolean' } },
+  allowPositionals: true,
+  strict: false,
+});
+const unknown = [
+  ...positionals.filter((name) => !Object.hasOwn(ALL, name)),
+  ...Object.keys(values).filter((flag) => flag !== 'long'),
+];
 if (unknown.length > 0) {
   console.error(`There is no part or flag "${unknown[0]}"; give --long, or any of ${Object.keys(ALL).join(', ')}.`);
   process.exit(2);

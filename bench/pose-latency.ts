@@ -13,7 +13,11 @@ const parameters = checkParameters({ 'model.url': url, 'model.api': 'chat-comple
 const settings = settingsOf(parameters);
 const scene = await readScene(folder, settings);
 const { spec, jpeg } = (await pictureFor({}, scene, parameters))!;
-const models = names.map((name) => ({ name, model: openModel({ ...settings.model, name }, () => {}), takenMs: [] as number[] }));
+const models = names.map((name) => ({
+  name,
+  model: openModel({ ...settings.model, name }, () => {}),
+  takenMs: [] as number[],
+}));
 
 // In turn, and with another picture and pose each time, so that the server can keep nothing.
 for (let round = 0; round < 9; round++) {
@@ -28,4 +32,6 @@ for (let round = 0; round < 9; round++) {
   }
 }
 for (const { name, takenMs } of models)
-  console.log(`${name}: ${median(takenMs).toFixed(0)} ms, ${(median(takenMs) / median(models[0].takenMs)).toFixed(2)} times ${names[0]}`);
+  console.log(
+    `${name}: ${median(takenMs).toFixed(0)} ms, ${(median(takenMs) / median(models[0].takenMs)).toFixed(2)} times ${names[0]}`,
+  );

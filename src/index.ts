@@ -13,5 +13,9 @@ export type { Frame } from './sensing/frame.ts';
 
 /** Answers the engine's questions with the model that the settings name. */
 export function connectModel({ model }: Settings): Pick<Oracle, 'answer' | 'close'> {
-  return openOracle(model, () => {}, (text) => process.emitWarning(text));
+  return openOracle(
+    model,
+    () => {},
+    (text) => process.emitWarning(text),
+  );
 }

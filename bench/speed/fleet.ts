@@ -12,14 +12,26 @@ const PATIENCE_S = 900;
 export async function* fleet(workbench: Workbench): AsyncGenerator<Line> {
   const modelUrl = await workbench.modelUrl();
   // Small, slow cameras: on real robots each node has a computer of its own.
-  const running = await startRobots({ scratch: workbench.scratch, modelUrl, camera: pinhole(320, 240), hz: { images: 2, tf: 10 }, driveM: 0, robots: ROBOTS });
+  const running = await startRobots({
+    scratch: workbench.scratch,
+    modelUrl,
+    camera: pinhole(320, 240),
+    hz: { images: 2, tf: 10 },
+    driveM: 0,
+    robots: ROBOTS,
+  });
   try {
     const [sentMs] = running.robots.map((robot) => robot.send(TASK));
-    const firstMs = (): number[] => running.robots.map((robot) => robot.happened('goal', sentMs).at(0)?.[1] ?? Infinity);
+    const firstMs = (): number[] =>
+      running.robots.map((robot) => robot.happened('goal', sentMs).at(0)?.[1] ?? Infinity);
     await until(() => firstMs().every(Number.isFinite), PATIENCE_S);
     await sleep(15_000);
     const endMs = Date.now() - 500;
-    const rates = firstMs().map((fromMs, i) => running.robots[i].happened('goal', fromMs).filter(([, atMs]) => atMs < endMs).length / ((endMs - fromMs) / 1000) || 0);
+    const rates = firstMs().map(
+      (fromMs, i) =>
+        running.robots[i].happened('goal', fromMs).filter(([, atMs]) => atMs < endMs).length /
+          ((endMs - fromMs) / 1000) || 0,
+    );
     const waits = firstMs().map((atMs) => (atMs - sentMs) / 1000);
     const { rate } = settingsFrom().goal;
     yield {

@@ -31,7 +31,10 @@ export async function* franka(workbench: Workbench): AsyncGenerator<Line> {
     let step = engine.step({ kind: 'task', atNs: 0n, task });
     while (step.ask && step.decision.status === 'thinking') {
       // A server that kept a crop from the last pair would seem faster than it is.
-      const ask = step.ask.kind === 'model' ? { ...step.ask, picture: { ...step.ask.picture, turnRad: step.ask.picture.turnRad + 1e-3 * i } } : step.ask;
+      const ask =
+        step.ask.kind === 'model'
+          ? { ...step.ask, picture: { ...step.ask.picture, turnRad: step.ask.picture.turnRad + 1e-3 * i } }
+          : step.ask;
       step = engine.step({ kind: 'replied', atNs: 0n, id: ask.id, reply: await oracle.answer(ask) });
     }
     taken.push(step.decision.status === 'ok' ? (performance.now() - startMs) / 1000 : Infinity);

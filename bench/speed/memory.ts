@@ -12,10 +12,19 @@ import { times, type Line, type Workbench } from './workbench.ts';
 const MINUTES = 20;
 
 export async function* memory({ scratch }: Workbench): AsyncGenerator<Line> {
-  const stalled = createServer((request, response) => void (request.url!.includes('chat') ? request.resume() : response.end('{}')));
+  const stalled = createServer(
+    (request, response) => void (request.url!.includes('chat') ? request.resume() : response.end('{}')),
+  );
   await once(stalled.listen(0, '127.0.0.1'), 'listening');
   const modelUrl = `http://127.0.0.1:${(stalled.address() as AddressInfo).port}`;
-  const running = await startRobots({ scratch, modelUrl, camera: pinhole(1280, 720), hz: { images: 30, tf: 200 }, driveM: 0.2, robots: 1 });
+  const running = await startRobots({
+    scratch,
+    modelUrl,
+    camera: pinhole(1280, 720),
+    hz: { images: 30, tf: 200 },
+    driveM: 0.2,
+    robots: 1,
+  });
   const [robot] = running.robots;
   try {
     const startMs = robot.send(TASK);

@@ -57,7 +57,14 @@ function latency(robot: Robot, startMs: number): Line {
 
 export async function* liveNode(workbench: Workbench): AsyncGenerator<Line> {
   const modelUrl = await workbench.modelUrl();
-  const running = await startRobots({ scratch: workbench.scratch, modelUrl, camera: pinhole(640, 480), hz: HZ, driveM: 0.2, robots: 1 });
+  const running = await startRobots({
+    scratch: workbench.scratch,
+    modelUrl,
+    camera: pinhole(640, 480),
+    hz: HZ,
+    driveM: 0.2,
+    robots: 1,
+  });
   const [robot] = running.robots;
   try {
     const newSceneS = await secondsToGoal(robot);
@@ -65,8 +72,9 @@ export async function* liveNode(workbench: Workbench): AsyncGenerator<Line> {
     const [busyMs, bare] = [robot.happened('goal', 0).at(0)?.[1] ?? 0, [] as number[]];
     for (let i = 0; i < 3; i++) await workbench.bareQuestion(running.picture);
     for (let i = 0; i < 5; i++) bare.push(await workbench.bareQuestion(running.picture));
-const [bareS, goalHz] = [median(bare), robot.happened('goal', busyMs).length / ((Date.now() - busyMs) / 1000)];
-    const against = (seconds: number): string => `${times(seconds / bareS)} a bare question (${seconds.toFixed(2)} s against ${bareS.toFixed(2)})`;
+    const [bareS, goalHz] = [median(bare), robot.happened('goal', busyMs).length / ((Date.now() - busyMs) / 1000)];
+    const against = (seconds: number): string =>
+      `${times(seconds / bareS)} a bare question (${seconds.toFixed(2)} s against ${bareS.toFixed(2)})`;
     yield latency(robot, busyMs);
     yield {
       what: 'Goals a second while driving, against asking the model about every frame',
@@ -74,12 +82,22 @@ const [bareS, goalHz] = [median(bare), robot.happened('goal', busyMs).length / (
       target: 'at least 50 times',
       held: goalHz * bareS >= 50,
     };
-    yield { what: 'Task to first goal, a new scene of three things', measured: against(newSceneS), target: 'at most 4 times', held: newSceneS <= 4 * bareS };
+    yield {
+      what: 'Task to first goal, a new scene of three things',
+      measured: against(newSceneS),
+      target: 'at most 4 times',
+      held: newSceneS <= 4 * bareS,
+    };
     yield await tracking(running);
 
     const known: number[] = [];
     for (let i = 0; i < 5; i++) known.push(await secondsToGoal(robot));
-    yield { what: 'Task to first goal, things already known', measured: against(median(known)), target: 'at most 0.1 times', held: median(known) <= 0.1 * bareS };
+    yield {
+      what: 'Task to first goal, things already known',
+      measured: against(median(known)),
+      target: 'at most 0.1 times',
+      held: median(known) <= 0.1 * bareS,
+    };
   } finally {
     await running.stop();
   }

@@ -34,13 +34,18 @@ export async function millisecondsOf(work: () => unknown, runs: number): Promise
 export async function* perception({ scratch }: Workbench): AsyncGenerator<Line> {
   const shared = recordings('perception');
   if (!shared) return;
-  const folders = globSync(['real/*/*/depth.png', 'simulated/*/depth.png'], { cwd: shared }).sort().map((file) => join(shared, dirname(file)));
+  const folders = globSync(['real/*/*/depth.png', 'simulated/*/depth.png'], { cwd: shared })
+    .sort()
+    .map((file) => join(shared, dirname(file)));
   const frames = [];
   for (const [index, folder] of folders.entries()) {
     const settings = settingsFrom({ 'robot.kind': folder.includes('/simulated/') ? 'mobile' : 'arm' });
     const seen = await new Observer().observe((await readFrameFolder(folder, settings)).capture, settings);
     if (isFault(seen) || isFault(seen.observation)) throw new Error(`${folder} is not usable.`);
-    const { camera, depth: { depthM, ...grid } } = seen.frame;
+    const {
+      camera,
+      depth: { depthM, ...grid },
+    } = seen.frame;
     const path = join(scratch, `depth-${index}`);
     writeFileSync(path, depthM);
     const labels = join(folder, 'objects.json');
@@ -57,15 +62,21 @@ export async function* perception({ scratch }: Workbench): AsyncGenerator<Line> 
   const ours: Result[] = [];
   for (const { run, boxes } of frames) ours.push({ ms: await millisecondsOf(run, 40), boxes });
   const input = JSON.stringify(frames.map(({ job }) => job));
-  const peer = execFileSync(process.env.OPEN3D_PYTHON ?? 'python3', [join(import.meta.dirname, 'open3d_peer.py')], { input });
+  const peer = execFileSync(process.env.OPEN3D_PYTHON ?? 'python3', [join(import.meta.dirname, 'open3d_peer.py')], {
+    input,
+  });
   const theirs = JSON.parse(peer.toString()) as Result[];
 
   const truths = frames.map(({ truth }) => truth);
   const [oursFound, theirsFound] = [ours, theirs].map(
-    (results) => truths.flatMap((truth, i) => truth.filter((box) => results[i].boxes.some((found) => overlapOf(found, box) > SAME_THING))).length,
+    (results) =>
+      truths.flatMap((truth, i) =>
+        truth.filter((box) => results[i].boxes.some((found) => overlapOf(found, box) > SAME_THING)),
+      ).length,
   );
   const ratios = ours.map(({ ms }, i) => theirs[i].ms / ms);
-  const rangeOf = (results: Result[]): string => [Math.min, Math.max].map((end) => end(...results.map(({ ms }) => ms)).toFixed(1)).join(' to ');
+  const rangeOf = (results: Result[]): string =>
+    [Math.min, Math.max].map((end) => end(...results.map(({ ms }) => ms)).toFixed(1)).join(' to ');
   yield {
     what: `perceive against Open3D, ${frames.length} frames`,
     measured:

@@ -44,7 +44,11 @@ export interface Robots {
 }
 
 const PERIOD_S = 2;
-const ENV = { ...process.env, ROS_AUTOMATIC_DISCOVERY_RANGE: 'LOCALHOST', FASTRTPS_DEFAULT_PROFILES_FILE: join(ROOT, 'config/fastdds.xml') };
+const ENV = {
+  ...process.env,
+  ROS_AUTOMATIC_DISCOVERY_RANGE: 'LOCALHOST',
+  FASTRTPS_DEFAULT_PROFILES_FILE: join(ROOT, 'config/fastdds.xml'),
+};
 
 export async function until<Value>(look: () => Value | undefined, seconds: number): Promise<Value | undefined> {
   for (const endMs = Date.now() + 1000 * seconds; Date.now() < endMs; await sleep(100)) {
@@ -60,17 +64,26 @@ export function cpuSecondsOf(pid: number): number {
   return (Number(fields[11]) + Number(fields[12])) / 100;
 }
 
-export const residentMbOf = (pid: number): number => (Number(/VmRSS:\s*(\d+)/.exec(readFileSync(`/proc/${pid}/status`, 'utf8'))![1]) * 1024) / 1e6;
+export const residentMbOf = (pid: number): number =>
+  (Number(/VmRSS:\s*(\d+)/.exec(readFileSync(`/proc/${pid}/status`, 'utf8'))![1]) * 1024) / 1e6;
 
 function film({ scratch, camera, hz, driveM }: Setup, variant: number): { frames: string[]; picture: Rgb } {
   const [count, noise] = [driveM > 0 ? PERIOD_S * hz.images : 1, seededRandom(1)];
   let picture!: Rgb;
   const frames = Array.from({ length: count }, (_, i) => {
     const x = (driveM / 2) * (1 - Math.cos((2 * Math.PI * i) / count));
-    const { color, depthM } = render(threeThings(variant), camera, compose(yawPose([x, 0, 0], 0), BASE_FROM_OPTICAL), noise);
+    const { color, depthM } = render(
+      threeThings(variant),
+      camera,
+      compose(yawPose([x, 0, 0], 0), BASE_FROM_OPTICAL),
+      noise,
+    );
     const path = join(scratch, `frame-${variant}-${i}`);
     writeFileSync(`${path}.color`, (picture = color).data);
-    writeFileSync(`${path}.depth`, Uint16Array.from(depthM, (metres) => 1000 * metres));
+    writeFileSync(
+      `${path}.depth`,
+      Uint16Array.from(depthM, (metres) => 1000 * metres),
+    );
     return path;
   });
   return { frames, picture };
@@ -89,14 +102,26 @@ export async function startRobots(setup: Setup): Promise<Robots> {
   const frames = Object.fromEntries(namespaces.map((namespace, i) => [namespace, films[i].frames]));
   const driver = start('python3', [
     join(import.meta.dirname, 'camera.py'),
-    JSON.stringify({ ...camera, k: [camera.fx, 0, camera.cx, 0, camera.fy, camera.cy, 0, 0, 1], hz, driveM, periodS: PERIOD_S, mount: BASE_FROM_OPTICAL, frames }),
+    JSON.stringify({
+      ...camera,
+      k: [camera.fx, 0, camera.cx, 0, camera.fy, camera.cy, 0, 0, 1],
+      hz,
+      driveM,
+      periodS: PERIOD_S,
+      mount: BASE_FROM_OPTICAL,
+      frames,
+    }),
   ]);
 
   const robots = namespaces.map((namespace): Robot => {
     const remaps = [`__ns:=${namespace}`, '/tf:=tf', '/tf_static:=tf_static'].flatMap((rule) => ['-r', rule]);
-    const node = start(join(ROOT, 'bin/sidewise'), ['node', '--ros-args', '--log-level', 'error', ...remaps, '-p', `model.url:=${setup.modelUrl}`], {
-      NODE_OPTIONS: `${process.env.NODE_OPTIONS ?? ''} --import=${new URL('probe.ts', import.meta.url).href}`,
-    });
+    const node = start(
+      join(ROOT, 'bin/sidewise'),
+      ['node', '--ros-args', '--log-level', 'error', ...remaps, '-p', `model.url:=${setup.modelUrl}`],
+      {
+        NODE_OPTIONS: `${process.env.NODE_OPTIONS ?? ''} --import=${new URL('probe.ts', import.meta.url).href}`,
+      },
+    );
     const all: Happening[] = [];
     createInterface(node.stdio[3] as Readable).on('line', (line) => all.push(...(JSON.parse(line) as Happening[])));
     return {
@@ -117,5 +142,10 @@ export async function startRobots(setup: Setup): Promise<Robots> {
     await stop();
     throw new Error('A node used no frames.');
   }
-  return { robots, picture: films[0].picture, startCounter: () => start('python3', [join(import.meta.dirname, 'counter.py'), namespaces[0]]).pid!, stop };
+  return {
+    robots,
+    picture: films[0].picture,
+    startCounter: () => start('python3', [join(import.meta.dirname, 'counter.py'), namespaces[0]]).pid!,
+    stop,
+  };
 }

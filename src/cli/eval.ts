@@ -15,9 +15,9 @@ export interface EvalFlags extends Omit<SharedFlags, 'model'> {
   model?: string[];
   out: string;
   parallel: string;
- measure?: string[];
- alone?: boolean;
- shufflePoses?: boolean;
+  measure?: string[];
+  alone?: boolean;
+  shufflePoses?: boolean;
 }
 
 /** As many as two cores get through in a few minutes. */
@@ -28,7 +28,7 @@ export async function evalModels(paths: string[], flags: EvalFlags): Promise<num
   const models = names.map((model) => parametersOf({ ...flags, model }));
   const parallel = countOf('--parallel', flags.parallel, 1, 256);
   const measures = measuresOf(flags.measure);
- const progress = progressBar();
+  const progress = progressBar();
   const unwritable = (error: unknown): never => {
     throw new InputError(`Cannot write to ${flags.out} (${reasonOf(error)}); give --out a writable folder.`);
   };
@@ -44,7 +44,17 @@ export async function evalModels(paths: string[], flags: EvalFlags): Promise<num
     scenes.push(await readScene(folder, settingsOf(models[0])));
     progress('reading', scenes.length, folders.length);
   }
-  const sheets = await evaluate({ scenes, models, out: flags.out, parallel, measures, alone: flags.alone, shufflePoses: flags.shufflePoses, progress, warn });
+  const sheets = await evaluate({
+    scenes,
+    models,
+    out: flags.out,
+    parallel,
+    measures,
+    alone: flags.alone,
+    shufflePoses: flags.shufflePoses,
+    progress,
+    warn,
+  });
 
   for (const sheet of sheets) await print(flags.json ? JSON.stringify(summaryOf(sheet)) : `${tableOf(sheet)}\n`);
   await writeFile(join(flags.out, 'report.json'), JSON.stringify(jsonOf(sheets))).catch(unwritable);

@@ -27,10 +27,14 @@ export async function exportScenes(paths: string[], out: string, seed: number, f
     general: flags.general === undefined ? [] : await readGeneral(flags.general),
   };
   const [folders, scenes] = [findScenes(paths), [] as TrueScene[]];
-  for (const folder of folders) progress('reading', scenes.push(await readScene(folder, settingsOf(parameters))), folders.length);
+  for (const folder of folders)
+    progress('reading', scenes.push(await readScene(folder, settingsOf(parameters))), folders.length);
 
   const counts = await writeTrainingData({ ...options, scenes, parameters, out, seed, progress });
-  if (counts.real === 0) warn('There are no real scenes, and a model that learns from rendered ones alone is known to fail on real ones; add some.');
+  if (counts.real === 0)
+    warn(
+      'There are no real scenes, and a model that learns from rendered ones alone is known to fail on real ones; add some.',
+    );
   const { rendered, real, general, validation } = counts;
   await print(
     flags.json

@@ -98,6 +98,8 @@ export function measuresOf(given?: string[]): Measure[] | undefined {
     const name = text.trim().toLowerCase();
     if (known.includes(name)) return name as Measure;
     const meant = suggestion(name, known);
-    throw new InputError(`There is no measure "${text}"; ${meant ? `did you mean "${meant}"?` : `use "${known.join('", "')}".`}`);
+    throw new InputError(
+      `There is no measure "${text}"; ${meant ? `did you mean "${meant}"?` : `use "${known.join('", "')}".`}`,
+    );
   });
 }

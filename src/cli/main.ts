@@ -89,11 +89,15 @@ withSharedFlags(program.command('synth'))
   .option('--count <N>', 'how many scenes; twelve have every camera mount', '12')
   .option('--seed <N>', 'the same seed gives the same scenes (default: 0, which eval uses too; with --still, 1)')
   .option('--still', 'no motion and no swapped twin: ten times faster, for training')
-.option('--from-bag <BAG>', 'label a recording from its depth and TF')
+  .option('--from-bag <BAG>', 'label a recording from its depth and TF')
   .option('--every <SECONDS>', 'between the frames taken from a recording', '2')
   .option('--image <TOPIC>', 'the colour topic, if there are several')
   .option('--depth <TOPIC>', 'the depth topic, if there are several')
-  .option('--export <SCENES>', 'write questions and answers about these folders, as chat-format JSON Lines; may be repeated', collect)
+  .option(
+    '--export <SCENES>',
+    'write questions and answers about these folders, as chat-format JSON Lines; may be repeated',
+    collect,
+  )
   .option('--measure <NAME>', 'export only this kind of question; may be repeated', collect)
   .option('--bases <N>', 'ask about each exported scene again from this many imagined robot bases', '1')
   .option('--real-share <SHARE>', 'of the exported questions, if there are rendered and real scenes', '0.5')
@@ -101,7 +105,8 @@ withSharedFlags(program.command('synth'))
   .option('--spatial-share <SHARE>', 'of the whole, with --general', '0.1')
   .option('--holdout <SHARE>', 'of the scenes, for validation', '0.1')
   .action(async (folder: string, flags: SynthFlags, command: Command) => {
- const isGiven = (flag: string): boolean => command.getOptionValueSource(flag) === 'cli'; process.exitCode = await (await import('./synth.ts')).synth(folder, flags, isGiven);
+    const isGiven = (flag: string): boolean => command.getOptionValueSource(flag) === 'cli';
+    process.exitCode = await (await import('./synth.ts')).synth(folder, flags, isGiven);
   });
 
 withSharedFlags(program.command('model').description('manage models').command('import'))

@@ -17,7 +17,7 @@ import { countOf, parametersOf, secondsOf, type CameraFlags } from './flags.ts';
 import { print, progressBar, warn, warnOnce } from './output.ts';
 
 export interface SynthFlags extends CameraFlags, ExportFlags {
- still?: boolean;
+  still?: boolean;
   count: string;
   seed?: string;
   fromBag?: string;
@@ -84,20 +84,26 @@ const FLAGS_OF = {
 function checkFlags(flags: SynthFlags, isGiven: (flag: string) => boolean): void {
   const own = FLAGS_OF[flags.export ? '--export' : flags.fromBag ? '--from-bag' : 'rendered scenes'];
   for (const [job, names] of Object.entries(FLAGS_OF)) {
-    const stray = names.find((name) => isGiven(name) && !own.includes(name))?.replace(/[A-Z]/, '-$&').toLowerCase();
+    const stray = names
+      .find((name) => isGiven(name) && !own.includes(name))
+      ?.replace(/[A-Z]/, '-$&')
+      .toLowerCase();
     if (stray) throw new InputError(`--${stray} would do nothing here, since it is for ${job}; leave it out.`);
   }
 }
 
 export async function synth(out: string, flags: SynthFlags, isGiven: (flag: string) => boolean): Promise<number> {
- checkFlags(flags, isGiven);
-  const [wanted, seed] = [countOf('--count', flags.count, 1, 100_000), countOf('--seed', flags.seed ?? (flags.still ? '1' : '0'), 0, 40_000)];
+  checkFlags(flags, isGiven);
+  const [wanted, seed] = [
+    countOf('--count', flags.count, 1, 100_000),
+    countOf('--seed', flags.seed ?? (flags.still ? '1' : '0'), 0, 40_000),
+  ];
   // It may hold labels that someone has corrected.
   if (existsSync(out) && !(statSync(out).isDirectory() && readdirSync(out).length === 0))
     throw new InputError(`${out} is not an empty folder; give a new one.`);
   if (flags.export) return exportScenes(flags.export, out, seed, flags);
- const progress = progressBar();
- const count = flags.fromBag ? await fromBag(flags.fromBag, out, wanted, flags, progress) : wanted;
+  const progress = progressBar();
+  const count = flags.fromBag ? await fromBag(flags.fromBag, out, wanted, flags, progress) : wanted;
   for (let index = 0; index < count && !flags.fromBag; index++) {
     await writeScene(join(out, folderName(index)), seed, index, flags.still);
     progress('rendering', index + 1, count);

@@ -50,7 +50,7 @@ export interface Answer {
   text: string;
   /** Each generated token with its likeliest rivals; empty if the server gives no log-probabilities. */
   tokens: { token: string; top: TokenChoice[] }[];
- attention?: Attention;
+  attention?: Attention;
 }
 
 export type Reply = Answer | { kind: 'pixels'; image: Rgb } | Fault;

@@ -118,8 +118,7 @@ export class Glance {
     const hasSide = order.side !== undefined || order.kind === 'find-side' || order.hint !== '';
     if (!hasSide || [...order.things.values()].some((reference) => typeof reference === 'number'))
       return { result: cause };
-    if (this.#isStale(frame) && inquirer.mayStart(nowNs))
-      inquirer.start(this.#look(frame, options), frame, nowNs);
+    if (this.#isStale(frame) && inquirer.mayStart(nowNs)) inquirer.start(this.#look(frame, options), frame, nowNs);
     if (!this.#last || inquirer.failure) return { result: inquirer.failure ?? THINKING };
 
     const { line, missing, opinion } = this.#last;

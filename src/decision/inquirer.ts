@@ -11,8 +11,8 @@ export type Asked = Question & {
   id: number;
   /** The frame that the whole inquiry is about. */
   frameStampNs: bigint;
- camera: Camera;
- baseFromOptical: Rigid;
+  camera: Camera;
+  baseFromOptical: Rigid;
 };
 
 export const THINKING = fault('thinking', 'The model is looking at the picture; wait for its answer.');
@@ -37,8 +37,8 @@ export class Inquirer {
   }
 
   start(inquiry: Inquiry<void>, { stampNs, camera, fixedFromBase, fixedFromOptical }: Frame, nowNs: bigint): void {
- const baseFromOptical = compose(invert(fixedFromBase), fixedFromOptical);
- this.#running = { inquiry, about: { frameStampNs: stampNs, camera, baseFromOptical } };
+    const baseFromOptical = compose(invert(fixedFromBase), fixedFromOptical);
+    this.#running = { inquiry, about: { frameStampNs: stampNs, camera, baseFromOptical } };
     this.#resume(nowNs);
   }
 

@@ -44,7 +44,6 @@ export type NamedSide = Exclude<Side, 'none'>;
 
 export const opposite = (side: PassingSide): PassingSide => (side === 'left' ? 'right' : 'left');
 
-
 export function lineTo(obstacle: Box, fixedFromBase: Rigid): Vec3 {
   const onBase = planarDistance(obstacle.centre, fixedFromBase.translation) < 1e-6;
   return level(onBase ? rotate(fixedFromBase, [1, 0, 0]) : minus(obstacle.centre, fixedFromBase.translation));

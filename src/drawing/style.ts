@@ -60,9 +60,10 @@ export function tag(
   const [width, height] = [paint.measureText(text).width + 10, 19];
   const left = Math.max(0, Math.min(panelWidthPx - width, x - width / 2));
   const wanted = Math.max(0, y - height - 2);
-  const isFree = (top: number): boolean => top >= 0 && !placed.some(([l, t, w]) => left < l + w && l < left + width && Math.abs(top - t) < height);
+  const isFree = (top: number): boolean =>
+    top >= 0 && !placed.some(([l, t, w]) => left < l + w && l < left + width && Math.abs(top - t) < height);
   const top = [0, -1, -2, -3, 1, 2, 3, 4].map((rows) => wanted + rows * height).find(isFree) ?? wanted;
-placed.push([left, top, width]);
+  placed.push([left, top, width]);
   paint.fillStyle = ink;
   paint.fillRect(left, top, width, height);
   paint.fillStyle = 'white';

@@ -16,7 +16,12 @@ export interface Gaze {
 }
 
 /** For a picture that is neither turned nor mirrored. */
-export function gazeOf({ columns, weights }: Attention, spec: PictureSpec, { subject }: EvalQuestion, scene: TrueScene): Gaze {
+export function gazeOf(
+  { columns, weights }: Attention,
+  spec: PictureSpec,
+  { subject }: EvalQuestion,
+  scene: TrueScene,
+): Gaze {
   const { width, height } = layoutOf(spec);
   const things = scene.things
     .filter(({ name }) => namesIn(subject).includes(name))
@@ -27,5 +32,10 @@ export function gazeOf({ columns, weights }: Attention, spec: PictureSpec, { sub
     return { weight, box: [column / columns, row / rows, (column + 1) / columns, (row + 1) / rows] as PixelBox };
   });
   const touched = cells.filter(({ box }) => things.some((thing) => sharedArea(box, thing) > 0));
-  return { things, cells, share: touched.reduce((sum, { weight }) => sum + weight, 0), chance: touched.length / cells.length };
+  return {
+    things,
+    cells,
+    share: touched.reduce((sum, { weight }) => sum + weight, 0),
+    chance: touched.length / cells.length,
+  };
 }

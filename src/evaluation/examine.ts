@@ -28,7 +28,11 @@ export interface Result extends Response {
 }
 
 /** The picture that goes with a question; none for the control without one. */
-export async function pictureFor({ variant }: Pick<EvalQuestion, 'variant'>, scene: TrueScene, parameters: Parameters): Promise<{ spec: PictureSpec; jpeg: Uint8Array } | undefined> {
+export async function pictureFor(
+  { variant }: Pick<EvalQuestion, 'variant'>,
+  scene: TrueScene,
+  parameters: Parameters,
+): Promise<{ spec: PictureSpec; jpeg: Uint8Array } | undefined> {
   if (variant?.control === 'no picture') return undefined;
   const settings = settingsOf(parameters);
   const image = await imageOf((variant?.control === 'swapped' ? scene.swapped! : scene).folder, settings);
@@ -37,13 +41,20 @@ export async function pictureFor({ variant }: Pick<EvalQuestion, 'variant'>, sce
 }
 
 /** A model that takes a camera is given that of `posedAs`. */
-export async function examine(scene: TrueScene, questions: EvalQuestion[], examinee: Examinee, onAnswer: () => void, posedAs = scene): Promise<Result[]> {
+export async function examine(
+  scene: TrueScene,
+  questions: EvalQuestion[],
+  examinee: Examinee,
+  onAnswer: () => void,
+  posedAs = scene,
+): Promise<Result[]> {
   if (questions.length === 0) return [];
   const names = scene.things.map(({ name }) => name);
   const engine = examinee.forEngine && (await lookWithEngine(scene, names, examinee.parameters, examinee.forEngine));
   const results: Result[] = [];
   for (const question of questions)
-    if (engine && !question.variant) results.push({ by: 'sidewise', scene, question, ...(await engine.answer(question.subject)) });
+    if (engine && !question.variant)
+      results.push({ by: 'sidewise', scene, question, ...(await engine.answer(question.subject)) });
 
   for (const sharingPicture of Map.groupBy(questions, ({ variant }) => variant?.control).values()) {
     const picture = await pictureFor(sharingPicture[0], scene, examinee.parameters);

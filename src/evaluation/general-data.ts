@@ -27,10 +27,13 @@ export async function readGeneral(path: string): Promise<Example[]> {
       number++;
       if (!line.trim()) continue;
       const { data } = Example.safeParse(parseJson(line.trim()));
-      if (data?.messages.at(-1)!.role !== 'assistant') throw new InputError(`${path}, line ${number} is no conversation with one picture at most that ends with the assistant; ${form}.`);
+      if (data?.messages.at(-1)!.role !== 'assistant')
+        throw new InputError(
+          `${path}, line ${number} is no conversation with one picture at most that ends with the assistant; ${form}.`,
+        );
       if (data.images.length > 0 && data.messages.every(({ content }) => content.every(({ type }) => type === 'text')))
- data.messages.find(({ role }) => role === 'user')?.content.unshift({ type: 'image' });
- if (examples.push({ ...data, images: data.images.map((image) => resolve(dirname(path), image)) }) > MOST_EXAMPLES)
+        data.messages.find(({ role }) => role === 'user')?.content.unshift({ type: 'image' });
+      if (examples.push({ ...data, images: data.images.map((image) => resolve(dirname(path), image)) }) > MOST_EXAMPLES)
         throw new InputError(`${path} has over ${MOST_EXAMPLES} conversations; give a sample of it.`);
     }
   } catch (error) {

@@ -40,7 +40,7 @@ export type Labels = z.infer<typeof Labels>;
 
 export function readLabels(path: string): Labels {
   const json = readJson(path, 'label the frame, or make one with `sidewise synth`');
-const { data, error } = Labels.safeParse(json);
+  const { data, error } = Labels.safeParse(json);
   if (data) return data;
   throw new InputError(
     `${path} has no usable ${error.issues[0].path.join('.') || 'labels'} (${error.issues[0].message}); correct it.`,
@@ -48,7 +48,8 @@ const { data, error } = Labels.safeParse(json);
 }
 
 /** For JSON.stringify: to a tenth of a millimetre. */
-export const rounded = (_: string, value: unknown): unknown => (typeof value === 'number' ? Number(value.toFixed(4)) : value);
+export const rounded = (_: string, value: unknown): unknown =>
+  typeof value === 'number' ? Number(value.toFixed(4)) : value;
 
 /** What follows from two things' labels, for other tools' sake. Angles go anticlockwise, from the picture's right and the base's x. */
 export function pairOf(from: LabelledObject, to: LabelledObject, inBase = true): object {

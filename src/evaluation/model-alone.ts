@@ -14,7 +14,7 @@ export interface Response {
   said?: string;
   /** Its reasoning ends at the other answer. */
   contradictsSteps?: boolean;
- attention?: Attention;
+  attention?: Attention;
 }
 
 const TOKENS = { word: [1, 16], number: [12], steps: [96] };
@@ -79,7 +79,8 @@ function readReply(reply: Answer, question: EvalQuestion): Response {
   return { answer: found.size === 1 ? [...found][0] : undefined };
 }
 
-export const promptOf = ({ text, words, variant }: EvalQuestion): string => STYLES[variant?.style ?? 'bare'](text, words ? 'one word' : 'a number');
+export const promptOf = ({ text, words, variant }: EvalQuestion): string =>
+  STYLES[variant?.style ?? 'bare'](text, words ? 'one word' : 'a number');
 
 export async function askAlone(
   question: EvalQuestion,

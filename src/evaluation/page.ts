@@ -113,8 +113,13 @@ function overlayOf({ cells, things }: Gaze): Html {
   return markup`<svg viewBox="0 0 1 1" preserveAspectRatio="none" shape-rendering="crispEdges">${cells.map(({ box, weight }) => rectangle(box, `opacity:${(0.85 * (1 - Math.sqrt(weight / most))).toFixed(2)}`))}${things.map((box) => rectangle(box, 'fill:none;stroke:#fff;stroke-width:.006'))}</svg>`;
 }
 
-async function cardOf({ by, scene, question, prompt, answer, said, contradictsSteps }: Result, { parameters }: Sheet, gaze?: Gaze): Promise<Html> {
-  const shown = (value?: string | number): string => (typeof value === 'number' ? `${value.toFixed(2)} m` : (value ?? 'none'));
+async function cardOf(
+  { by, scene, question, prompt, answer, said, contradictsSteps }: Result,
+  { parameters }: Sheet,
+  gaze?: Gaze,
+): Promise<Html> {
+  const shown = (value?: string | number): string =>
+    typeof value === 'number' ? `${value.toFixed(2)} m` : (value ?? 'none');
   const picture = await pictureFor(question, scene, parameters);
   const jpeg = picture && (await sharp(picture.jpeg).resize(320).jpeg().toBuffer()).toString('base64');
   return markup`<figure>${jpeg ? markup`<div class="picture"><img alt="${scene.folder}" src="data:image/jpeg;base64,${jpeg}">${gaze && overlayOf(gaze)}</div>` : markup`<p><i>No picture was sent.</i></p>`}
@@ -132,7 +137,9 @@ async function galleryOf(sheet: Sheet, by: Result['by'], title: string): Promise
 }
 
 async function attentionOf(sheet: Sheet): Promise<Part> {
-  const cards = await Promise.all(varied(sheet.results.filter(({ gaze }) => gaze)).map((result) => cardOf(result, sheet, result.gaze)));
+  const cards = await Promise.all(
+    varied(sheet.results.filter(({ gaze }) => gaze)).map((result) => cardOf(result, sheet, result.gaze)),
+  );
   return cards.length > 0 && markup`<h3>Where the answer looked</h3><div class="gallery">${cards}</div>`;
 }
 

@@ -23,8 +23,8 @@ export const MEASURES = {
   'in the picture': 2,
   'from the base': 2,
   /** Asked only on request: without the camera's pose it has no answer. */
-'from the base, pose untold': 2,
-'from the gripper': 2,
+  'from the base, pose untold': 2,
+  'from the gripper': 2,
   'from across': 2,
   'after a move': 3,
   'in 1 s': 3,
@@ -36,7 +36,7 @@ export const MEASURES = {
 export type Measure = keyof typeof MEASURES;
 
 export interface EvalQuestion {
- measure: Measure;
+  measure: Measure;
   subject: Subject;
   text: string;
   /** The allowed answers; absent if the answer is in metres. */
@@ -54,7 +54,11 @@ export const PICTURE_WORDS = [
   ['above', 'below'],
 ];
 
-export const namesIn = (subject: Subject): string[] => [subject.a, ...('b' in subject ? [subject.b] : []), ...('c' in subject ? [subject.c] : [])];
+export const namesIn = (subject: Subject): string[] => [
+  subject.a,
+  ...('b' in subject ? [subject.b] : []),
+  ...('c' in subject ? [subject.c] : []),
+];
 
 export const levelOf = (rangeM: number): string => LEVELS.words[LEVELS.endsM.filter((endM) => rangeM > endM).length];
 

@@ -3,7 +3,16 @@ import { planarDistance } from '../geometry/planar.ts';
 import { distance, dot, leftOf, length, level, plus, type Vec3 } from '../geometry/rigid.ts';
 import { uprightOf } from '../language/upright.ts';
 import { pixelOf, type TrueScene, type TrueThing } from './dataset.ts';
-import { facingOf, leftwardM, levelOf, LEVELS, PICTURE_WORDS, type EvalQuestion, type Measure, type Viewpoint } from './question.ts';
+import {
+  facingOf,
+  leftwardM,
+  levelOf,
+  LEVELS,
+  PICTURE_WORDS,
+  type EvalQuestion,
+  type Measure,
+  type Viewpoint,
+} from './question.ts';
 
 type Pair = [TrueThing, TrueThing];
 /** How many of each kind have had each answer so far, over all scenes. */
@@ -15,7 +24,11 @@ const SIDES = ['left', 'right'];
 const TO_SIDE = 'to the left or to the right of';
 
 const pairsOf = (things: TrueThing[]): Pair[] => things.flatMap((a, i) => things.slice(i + 1).map((b): Pair => [a, b]));
-const bothWays = (pairs: Pair[]): Pair[] => pairs.flatMap(([a, b]): Pair[] => [[a, b], [b, a]]);
+const bothWays = (pairs: Pair[]): Pair[] =>
+  pairs.flatMap(([a, b]): Pair[] => [
+    [a, b],
+    [b, a],
+  ]);
 /** At most `count`, from all along the list. */
 const some = <Item>(items: Item[], count: number): Item[] => items.filter((_, i) => (i * count) % items.length < count);
 const eyeOf = ({ baseFromOptical }: TrueScene): Vec3 => baseFromOptical?.translation ?? [0, 0, 0];
@@ -197,7 +210,13 @@ function sideFrom(from: Viewpoint, scene: TrueScene, [a, b]: Pair): EvalQuestion
 
 function poseUntold(scene: TrueScene, [a, b]: Pair): EvalQuestion | undefined {
   const told = sideFrom('base', scene, [a, b]);
-  return told && { ...told, measure: 'from the base, pose untold', text: `As the robot sees it, is the ${a.name} ${TO_SIDE} the ${b.name}?` };
+  return (
+    told && {
+      ...told,
+      measure: 'from the base, pose untold',
+      text: `As the robot sees it, is the ${a.name} ${TO_SIDE} the ${b.name}?`,
+    }
+  );
 }
 
 function levelTwo(scene: TrueScene, tally: Tally): EvalQuestion[] {
@@ -314,7 +333,7 @@ function variantsOf(asked: EvalQuestion[], scene: TrueScene): EvalQuestion[] {
 /** In the order that changes the picture least often. With `measures`, only those, and no controls or styles. */
 export function questionsAbout(scene: TrueScene, tally: Tally, measures?: Measure[]): EvalQuestion[] {
   const ordered = bothWays(pairsOf(scene.things.slice(0, MOST.ordered)));
-const asked = [
+  const asked = [
     ...levelOne(scene, tally),
     ...levelTwo(scene, tally),
     ...ordered.flatMap((pair) =>
@@ -332,6 +351,10 @@ export function lessonsAbout(scene: TrueScene, tally: Tally, measures: Measure[]
   const pairs = measures.includes('direction') ? bothWays(some(pairsOf(scene.things), MOST.pairs)) : [];
   return [
     ...pairs.flatMap((pair) => inPicture(scene, pair, 0) ?? inPicture(scene, pair, 1) ?? []),
-    ...questionsAbout(scene, tally, measures.filter((measure) => measure !== 'direction')),
+    ...questionsAbout(
+      scene,
+      tally,
+      measures.filter((measure) => measure !== 'direction'),
+    ),
   ];
 }

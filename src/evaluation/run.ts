@@ -39,8 +39,8 @@ export interface Sheet {
   parameters: Parameters;
   set: TrueScene['set'];
   scenes: number;
- shuffledPoses?: boolean;
- rows: Row[];
+  shuffledPoses?: boolean;
+  rows: Row[];
   results: Result[];
 }
 
@@ -50,7 +50,9 @@ async function openExaminee(parameters: Parameters, job: Evaluation): Promise<Ex
   const folder = join(
     job.out,
     'replies',
-    encodeURIComponent([options.name, options.url, job.shufflePoses && 'shuffled'].filter(Boolean).join('@')).replaceAll('.', '%2E'),
+    encodeURIComponent(
+      [options.name, options.url, job.shufflePoses && 'shuffled'].filter(Boolean).join('@'),
+    ).replaceAll('.', '%2E'),
   );
   const saved = existsSync(join(folder, 'replies.jsonl'))
     ? await readReplies(folder, (text) => job.warn(text))
@@ -84,11 +86,16 @@ async function openExaminee(parameters: Parameters, job: Evaluation): Promise<Ex
 
 export async function evaluate(job: Evaluation): Promise<Sheet[]> {
   const tally: Tally = new Map();
-  const others = shuffled(seededRandom(1), job.scenes.filter(({ baseFromOptical }) => baseFromOptical));
+  const others = shuffled(
+    seededRandom(1),
+    job.scenes.filter(({ baseFromOptical }) => baseFromOptical),
+  );
   const papers = job.scenes.map((scene) => ({
     scene,
     posedAs: job.shufflePoses && scene.baseFromOptical ? others[(others.indexOf(scene) + 1) % others.length] : scene,
-    questions: questionsAbout(scene, tally, job.measures).filter(({ measure }) => !job.alone || measure !== 'in 1 s, with memory'),
+    questions: questionsAbout(scene, tally, job.measures).filter(
+      ({ measure }) => !job.alone || measure !== 'in 1 s, with memory',
+    ),
   }));
   const total = job.models.length * papers.reduce((sum, { questions }) => sum + questions.length, 0);
   if (total === 0)
@@ -110,7 +117,7 @@ export async function evaluate(job: Evaluation): Promise<Sheet[]> {
         set,
         scenes: new Set(results.map(({ scene }) => scene)).size,
         shuffledPoses: job.shufflePoses,
- rows: score(results),
+        rows: score(results),
         results,
       });
   }

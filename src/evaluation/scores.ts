@@ -219,7 +219,9 @@ export function score(results: Result[]): Row[] {
     }
     return [
       row(group, measure, 'accuracy', (some) => accuracy(own(some))),
-      ...(measure.startsWith('from the base') ? [ row(group, `${measure}, turned cameras`, 'accuracy', (some) =>
+      ...(measure.startsWith('from the base')
+        ? [
+            row(group, `${measure}, turned cameras`, 'accuracy', (some) =>
               accuracy(own(some).filter(({ scene }) => isTurned(scene))),
             ),
           ]
@@ -232,8 +234,12 @@ export function score(results: Result[]): Row[] {
   );
   const alone = results.filter(({ by }) => by === 'model');
   const gazes = row('Attention', 'on the named things', 'share', (some) =>
- figureOf(some.flatMap(({ scene, gaze }) => (gaze ? { scene, value: gaze.share, chance: gaze.chance } : [])), mean));
-return [...levels, ...orders, gazes, ...controlRows(alone), ...styleRows(alone)].filter(
+    figureOf(
+      some.flatMap(({ scene, gaze }) => (gaze ? { scene, value: gaze.share, chance: gaze.chance } : [])),
+      mean,
+    ),
+  );
+  return [...levels, ...orders, gazes, ...controlRows(alone), ...styleRows(alone)].filter(
     (each) => each.model ?? each.sidewise,
   );
 }

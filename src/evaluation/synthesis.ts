@@ -67,8 +67,8 @@ async function writeStaged(folder: string, staging: Staging, noise: () => number
 export const folderName = (index: number): string => String(index).padStart(4, '0');
 
 export async function writeScene(folder: string, seed: number, index: number, still = false): Promise<void> {
- const [staging, noise] = [stage(seed, index, still), seededRandom(seed + index)];
- if (!still) await writeStaged(join(folder, 'swapped'), swapped(staging), noise);
+  const [staging, noise] = [stage(seed, index, still), seededRandom(seed + index)];
+  if (!still) await writeStaged(join(folder, 'swapped'), swapped(staging), noise);
   await writeStaged(folder, staging, noise);
 }
 

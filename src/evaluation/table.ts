@@ -45,12 +45,23 @@ export function tableOf(sheet: Sheet): string {
 export const summaryOf = ({ parameters, set, scenes, shuffledPoses = false, rows }: Sheet): object => ({
   model: parameters['model.name'],
   set,
-  scenes, shuffled_poses: shuffledPoses, rows });
+  scenes,
+  shuffled_poses: shuffledPoses,
+  rows,
+});
 
 export function jsonOf(sheets: Sheet[]): object {
   const answersOf = ({ results }: Sheet): object[] =>
     results.map(
-      ({ by, scene, question: { measure, text, truth, variant }, answer = null, said, contradictsSteps, attention }) => ({
+      ({
+        by,
+        scene,
+        question: { measure, text, truth, variant },
+        answer = null,
+        said,
+        contradictsSteps,
+        attention,
+      }) => ({
         by,
         scene: scene.folder,
         measure,
@@ -61,7 +72,7 @@ export function jsonOf(sheets: Sheet[]): object {
         answer,
         said,
         contradicts_steps: contradictsSteps,
- attention,
+        attention,
       }),
     );
   return { format: 1, sheets: sheets.map((sheet) => ({ ...summaryOf(sheet), answers: answersOf(sheet) })) };

@@ -45,19 +45,33 @@ const linesIn = (blocks: Block[]): number => blocks.reduce((sum, block) => sum +
 function rebased(scene: TrueScene, random: Random): TrueScene[] {
   const places = scene.things.flatMap(({ position }) => (position ? [position] : []));
   if (!scene.baseFromOptical || places.length < 2) return [];
-  const middle = atHeight(places.reduce<Vec3>((sum, place) => plus(sum, place, 1 / places.length), [0, 0, 0]), 0);
+  const middle = atHeight(
+    places.reduce<Vec3>((sum, place) => plus(sum, place, 1 / places.length), [0, 0, 0]),
+    0,
+  );
   const awayM = between(random, 0.6, 1.3) * distance(middle, scene.baseFromOptical.translation);
   const towardsRad = between(random, -Math.PI, Math.PI);
   // A robot mostly faces its work, but may have it at its side or behind it.
   const yawRad = towardsRad + Math.PI * between(random, -1, 1) ** 3;
   const newFromOld = invert(yawPose(plus(middle, heading(towardsRad), -awayM), yawRad));
-  const things = scene.things.map((thing) => ({ ...thing, position: thing.position && apply(newFromOld, thing.position) }));
-  return [{ ...scene, things, baseFromOptical: compose(newFromOld, scene.baseFromOptical), gripperYawRad: scene.gripperYawRad - yawRad }];
+  const things = scene.things.map((thing) => ({
+    ...thing,
+    position: thing.position && apply(newFromOld, thing.position),
+  }));
+  return [
+    {
+      ...scene,
+      things,
+      baseFromOptical: compose(newFromOld, scene.baseFromOptical),
+      gripperYawRad: scene.gripperYawRad - yawRad,
+    },
+  ];
 }
 
 function lineOf(question: EvalQuestion, scene: TrueScene, spec: PictureSpec, image: string): string {
   const { truth, measure, subject } = question;
-  const answer = typeof truth === 'number' ? String(Number(truth.toPrecision(2))) : truth[0].toUpperCase() + truth.slice(1);
+  const answer =
+    typeof truth === 'number' ? String(Number(truth.toPrecision(2))) : truth[0].toUpperCase() + truth.slice(1);
   const objects = namesIn(subject).map((wanted) => {
     const { name, box, position } = scene.things.find((thing) => thing.name === wanted)!;
     return { name, box_xyxy: boxInPicture(spec, box), centre_m: position };
@@ -81,9 +95,11 @@ function lineOf(question: EvalQuestion, scene: TrueScene, spec: PictureSpec, ima
 
 /** About `lines` lines, going round the blocks as often as that takes. */
 function take(blocks: Block[], lines: number): Block[] {
-  if (lines > MOST_LINES) throw new InputError(`These shares would give over ${MOST_LINES} examples; give more even ones.`);
+  if (lines > MOST_LINES)
+    throw new InputError(`These shares would give over ${MOST_LINES} examples; give more even ones.`);
   const taken: Block[] = [];
-  for (let count = 0; count < lines && blocks.length > 0; count += taken.at(-1)!.length) taken.push(blocks[taken.length % blocks.length]);
+  for (let count = 0; count < lines && blocks.length > 0; count += taken.at(-1)!.length)
+    taken.push(blocks[taken.length % blocks.length]);
   return taken;
 }
 
@@ -94,7 +110,9 @@ function mix(first: Block[], second: Block[], share: number): [Block[], Block[]]
   return [take(first, Math.round(total * (1 - share))), take(second, Math.round(total * share))];
 }
 
-export async function writeTrainingData(job: ExportJob): Promise<Record<'rendered' | 'real' | 'general' | 'validation', number>> {
+export async function writeTrainingData(
+  job: ExportJob,
+): Promise<Record<'rendered' | 'real' | 'general' | 'validation', number>> {
   const { out, measures = FROM_ONE_PICTURE } = job;
   const [random, tally] = [seededRandom(job.seed + 1), new Map() as Tally];
   async function write(name: string, contents: Uint8Array | Iterable<string>): Promise<void> {
@@ -116,7 +134,11 @@ export async function writeTrainingData(job: ExportJob): Promise<Record<'rendere
       // The last scenes, not scattered ones: neighbours in a recording are nearly the same picture.
       const into = blocks[index < scenes.length - Math.floor(job.holdout * scenes.length) ? kind : 'validation'];
       for (const posed of [scene, ...Array.from({ length: job.bases }, () => rebased(scene, random)).flat()]) {
-        const questions = lessonsAbout(posed, tally, posed === scene ? measures : measures.filter((measure) => measure.startsWith('from the base')));
+        const questions = lessonsAbout(
+          posed,
+          tally,
+          posed === scene ? measures : measures.filter((measure) => measure.startsWith('from the base')),
+        );
         if (questions.length > 0) into.push(questions.map((question) => lineOf(question, posed, spec, image)));
       }
       job.progress('exporting', ++done, job.scenes.length);
@@ -125,11 +147,19 @@ export async function writeTrainingData(job: ExportJob): Promise<Record<'rendere
 
   const [rendered, real] = mix(blocks.rendered, blocks.real, job.realShare);
   const spatial = [...rendered, ...real];
-  if (spatial.length === 0) throw new InputError('These frames leave no question to train on; label at least two things in each, and check --holdout and --measure.');
+  if (spatial.length === 0)
+    throw new InputError(
+      'These frames leave no question to train on; label at least two things in each, and check --holdout and --measure.',
+    );
   const pool = shuffled(random, job.general).map((example) => [JSON.stringify(example)]);
   const general = pool.length > 0 ? take(pool, Math.round(linesIn(spatial) * (1 / job.spatialShare - 1))) : [];
   const textOf = (some: Block[]): Iterable<string> => some.values().map((block) => `${block.join('\n')}\n`);
   await write('validation.jsonl', textOf(blocks.validation));
   await write('train.jsonl', textOf(shuffled(random, [...spatial, ...general])));
-  return { rendered: linesIn(rendered), real: linesIn(real), general: linesIn(general), validation: linesIn(blocks.validation) };
+  return {
+    rendered: linesIn(rendered),
+    real: linesIn(real),
+    general: linesIn(general),
+    validation: linesIn(blocks.validation),
+  };
 }

@@ -1,7 +1,9 @@
 // For loops that run on every frame.
 
 /** An array that is kept from one call to the next, since a new one costs more than filling it. It may hold anything. */
-export function reusable<Values extends { length: number }>(Kind: new (length: number) => Values): (length: number) => Values {
+export function reusable<Values extends { length: number }>(
+  Kind: new (length: number) => Values,
+): (length: number) => Values {
   let kept = new Kind(0);
   return (length) => (kept.length === length ? kept : (kept = new Kind(length)));
 }
@@ -10,14 +12,14 @@ export function reusable<Values extends { length: number }>(Kind: new (length: n
 export function spread(total: number, count: number): number[] {
   const taken = Math.min(total, count);
   const indices: number[] = [];
- for (let i = 0; i < taken; i++) indices.push(Math.floor(((i + 0.5) * total) / taken));
- return indices;
+  for (let i = 0; i < taken; i++) indices.push(Math.floor(((i + 0.5) * total) / taken));
+  return indices;
 }
 
 /** Reorders `values`, by Hoare's selection: a sort would be most of the cost of finding the ground. 0 if there are none. */
 export function median(values: number[] | Float64Array, count = values.length): number {
   const middle = count >> 1;
-  for (let low = 0, high = count - 1; low < high; ) {
+  for (let low = 0, high = count - 1; low < high;) {
     const pivot = values[middle];
     let i = low;
     let j = high;

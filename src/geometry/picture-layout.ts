@@ -59,10 +59,17 @@ export interface PictureCamera {
 
 export function cameraOf(spec: PictureSpec, { fx, fy, cx, cy }: Camera, baseFromOptical: Rigid): PictureCamera {
   const { width, height } = layoutOf(spec);
-  const [centre, right, down] = [[0, 0], [fx, 0], [0, fy]].map(([u, v]) => toPicture(spec, [cx + 0.5 + u, cy + 0.5 + v]));
+  const [centre, right, down] = [
+    [0, 0],
+    [fx, 0],
+    [0, fy],
+  ].map(([u, v]) => toPicture(spec, [cx + 0.5 + u, cy + 0.5 + v]));
   const rows = [0, 1].flatMap((axis) => [right[axis] - centre[axis], down[axis] - centre[axis], centre[axis] - 0.5]);
   return { width, height, k: [...rows, 0, 0, 1], base_from_optical: baseFromOptical };
 }
 
 /** For a picture that is neither turned nor mirrored. */
-export const boxInPicture = (spec: PictureSpec, [x0, y0, x1, y1]: PixelBox): PixelBox => [...toPicture(spec, [x0, y0]), ...toPicture(spec, [x1, y1])];
+export const boxInPicture = (spec: PictureSpec, [x0, y0, x1, y1]: PixelBox): PixelBox => [
+  ...toPicture(spec, [x0, y0]),
+  ...toPicture(spec, [x1, y1]),
+];

@@ -114,11 +114,12 @@ export function thingsIn(whole: Candidate, scene: Scene, image: Rgb): Candidate[
 export function likeliestFirst(candidates: Candidate[], name: string, { frame, support }: Scene): Candidate[] {
   const color = leadingColor(name);
   const usualM = median(candidates.map(({ segment }) => length(segment.box.size)));
- function prior({ segment: { cells, box, cut }, palette, ids }: Candidate): number {
+  function prior({ segment: { cells, box, cut }, palette, ids }: Candidate): number {
     const colorShare = color ? shareOfColor(palette, color, 0.3) : 0;
     const rangeM = planarDistance(box.centre, frame.fixedFromBase.translation);
     return (
-      2 * Math.sqrt(colorShare) + 0.5 * sizeFit(name, box, usualM) +
+      2 * Math.sqrt(colorShare) +
+      0.5 * sizeFit(name, box, usualM) +
       Math.min(1, cells.length / 150) +
       (stands(box, support) ? 0.5 : 0) -
       (cut ? 0.2 : 0) -
@@ -137,6 +138,7 @@ export function lookAlike(a: Candidate, b: Candidate): boolean {
     likeness(a.palette, b.palette) > 0.6 &&
     isNear(length(first.size) / length(second.size), 2) &&
     // A twin may lie on its side, but it is not a patch on the table.
-    (Math.min(first.size[2], second.size[2]) > 0.4 * Math.min(...first.size) || isNear(first.size[2] / second.size[2], 2)) 
+    (Math.min(first.size[2], second.size[2]) > 0.4 * Math.min(...first.size) ||
+      isNear(first.size[2] / second.size[2], 2))
   );
 }

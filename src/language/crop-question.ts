@@ -102,15 +102,16 @@ function* scoreOf(shown: Shown, name: string, palette: Palette, byShape: number)
   const colorHolds = color !== undefined && palette[color] > 0.5;
   const first = yield* yesOrNo(shown, `Is this ${withArticle(name)}?`);
   // Depth has settled the noun, which is all that the further questions are about.
-  if (byShape < 0 || (byShape === MEASURED && (colorHolds || !color) && first + byShape >= MATCH)) return first + byShape;
+  if (byShape < 0 || (byShape === MEASURED && (colorHolds || !color) && first + byShape >= MATCH))
+    return first + byShape;
   let score = first >= PLAIN.yes ? first + EASIER_YES : first;
   if (score > PLAIN.no && score < PLAIN.yes)
     score = (score + (yield* yesOrNo(shown, `Is there ${withArticle(name)} in the image?`))) / 2;
 
   const support = byShape < MEASURED ? byShape : 0;
- score += support;
+  score += support;
 
-// The colour alone gets a yellow cup a yes for "yellow bottle", and a shade gets a red bowl a no. So the noun
+  // The colour alone gets a yellow cup a yes for "yellow bottle", and a shade gets a red bowl a no. So the noun
   // must hold by itself, and counts for half where the pixels themselves have that colour.
   const noun = name
     .replace(/ (of|with|on|in) .*/, '')
@@ -119,8 +120,11 @@ function* scoreOf(shown: Shown, name: string, palette: Palette, byShape: number)
   if (!color && score > MATCH - 0.5 && score < MATCH + 1) score += (yield* ownWordFor(shown)).includes(noun) ? 0.5 : -1;
   if (noun !== name && (colorHolds || (score >= MATCH && (color || score < PLAIN.yes)))) {
     const nounScore = yield* yesOrNo(shown, `Is this ${withArticle(noun)}?`);
-    score = Math.min(colorHolds ? Math.max(score, (score + nounScore) / 2) : score, nounScore + NOUN_ALLOWANCE + support);
- if (colorHolds && first >= MATCH && nounScore >= SURE) return score;
+    score = Math.min(
+      colorHolds ? Math.max(score, (score + nounScore) / 2) : score,
+      nounScore + NOUN_ALLOWANCE + support,
+    );
+    if (colorHolds && first >= MATCH && nounScore >= SURE) return score;
   }
   // "Is there" is the easier yes, so it may make a match, but must not end the search.
   if (first < SURE - 1) score = Math.min(score, SURE - 0.1);
@@ -158,6 +162,10 @@ export function* judgeCrop(
 
   if (lacksColor(name)) return void scores.set(name, -SURE);
   for (const each of new Set([name, ...search.alsoAsk])) {
-    if (!scores.has(each) && !lacksColor(each)) scores.set(each, yield* scoreOf({ context, picture }, each, palette, shapeEvidence(each, shapes, segment?.cut ?? true)));
+    if (!scores.has(each) && !lacksColor(each))
+      scores.set(
+        each,
+        yield* scoreOf({ context, picture }, each, palette, shapeEvidence(each, shapes, segment?.cut ?? true)),
+      );
   }
 }

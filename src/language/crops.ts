@@ -42,7 +42,11 @@ function* judge(
       [...scene.frame.depth.depthM.keys()].filter((cell) => scene.frame.depth.depthM[cell] > 0 && !own.has(cell)),
     );
   }
-  yield* judgeCrop({ box: segment.pixelBox, at: segment.centroid, palette, track, segment, hidden, scores }, name, search);
+  yield* judgeCrop(
+    { box: segment.pixelBox, at: segment.centroid, palette, track, segment, hidden, scores },
+    name,
+    search,
+  );
 }
 
 const bestOf = (candidates: Candidate[], name: string): Candidate[] =>

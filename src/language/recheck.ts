@@ -32,10 +32,7 @@ function cellsAt(points: Vec3[], { camera, depth, fixedFromOptical }: Frame): In
 function unconfirmed({ tracks, frame }: Scene, names: Names, inUse: Set<number>): Track[] {
   const showsWhole = ({ placedBy, box, samples }: Track): boolean =>
     placedBy === 'floor'
-      ? cellsAt(
-          footprint({ ...box, centre: atHeight(box.centre, bottomOf(box)) }),
-          frame,
-        ) !== undefined
+      ? cellsAt(footprint({ ...box, centre: atHeight(box.centre, bottomOf(box)) }), frame) !== undefined
       : cellsAt(samples, frame) !== undefined && shareOf('unknown', samples, frame) < 0.5;
   return tracks.filter(
     (track) =>

@@ -12,5 +12,8 @@ const within = (value: number): number => Math.max(-1, Math.min(1, value));
 /** From -1 to 1 for each word that says something. `usualM` is the diagonal of a middling thing in view. */
 export function sizeFit(name: string, box: Box, usualM: number): number {
   const says = (more: RegExp, less: RegExp): number => Number(more.test(name)) - Number(less.test(name));
-  return says(SLENDER, SQUAT) * within(Math.log2(box.size[2] / spanOf(box))) + says(LARGE, SMALL) * within(Math.log2(length(box.size) / usualM));
+  return (
+    says(SLENDER, SQUAT) * within(Math.log2(box.size[2] / spanOf(box))) +
+    says(LARGE, SMALL) * within(Math.log2(length(box.size) / usualM))
+  );
 }

@@ -2,7 +2,9 @@
 import { z } from 'zod';
 import { fault, isFault } from '../contracts/fault.ts';
 import {
-  answerOf, AttentionMap, cannotSee,
+  answerOf,
+  AttentionMap,
+  cannotSee,
   failureOf,
   fetchText,
   HttpError,
@@ -26,13 +28,13 @@ const Choice = z.object({
     reasoning_content: z.unknown().optional(),
   }),
   logprobs: z.object({ content: Logprobs }).nullish(),
- attention: AttentionMap.optional().catch(undefined),
+  attention: AttentionMap.optional().catch(undefined),
 });
 const Completion = z.object({ choices: z.array(Choice).min(1) });
 
 /** `takes` are the fields beyond the standard ones that the model's server knows. */
 function requestOf(name: string, prompt: Prompt, takes: string[]): object {
- const { context, text, picture, maxTokens, schema, camera, attention } = prompt;
+  const { context, text, picture, maxTokens, schema, camera, attention } = prompt;
   const image = picture && {
     type: 'image_url',
     image_url: { url: `data:image/jpeg;base64,${Buffer.from(picture).toString('base64')}` },
@@ -46,8 +48,8 @@ function requestOf(name: string, prompt: Prompt, takes: string[]): object {
     temperature: 0,
     seed: 0,
     max_tokens: maxTokens,
- ...(takes.includes('camera') && { camera }),
- ...(takes.includes('attention') && { attention }),
+    ...(takes.includes('camera') && { camera }),
+    ...(takes.includes('attention') && { attention }),
     ...(schema && { response_format: { type: 'json_schema', json_schema: { name: 'reply', schema } } }),
   };
 }
@@ -59,7 +61,7 @@ export function chatCompletionsClient(url: string, name: string, thinks: boolean
   const switches = thinks ? [{ reasoning_effort: 'none' }, { chat_template_kwargs: { enable_thinking: false } }] : [];
   const logprobs = { logprobs: true, top_logprobs: TOP_LOGPROBS };
   let accepted: object[] = [...switches, logprobs];
- let takes: string[] = [];
+  let takes: string[] = [];
 
   async function complete(prompt: Prompt, signal: AbortSignal): Promise<unknown> {
     const unused = prompt.schema ? accepted.filter((extra) => extra === logprobs) : [];
@@ -90,7 +92,7 @@ export function chatCompletionsClient(url: string, name: string, thinks: boolean
         const { data: list } = ModelList.safeParse(JSON.parse(await fetchText(`${api}/models`, undefined, signal)));
         if (!list) return 'present';
         takes = list.data.find(({ id }) => id === name)?.sidewise ?? [];
- const capabilities = list.models?.length === 1 ? list.models[0].capabilities : undefined;
+        const capabilities = list.models?.length === 1 ? list.models[0].capabilities : undefined;
         if (capabilities && !capabilities.includes('multimodal')) return cannotSee(name);
         // llama-server answers to any name with the one model that it has.
         const isOnlyOne = list.data.length === 1 && list.data[0].owned_by === 'llamacpp';
@@ -112,7 +114,7 @@ export function chatCompletionsClient(url: string, name: string, thinks: boolean
         if (!choice) return malformed(url, name);
         const { content, reasoning, reasoning_content } = choice.message;
         const answer = answerOf(name, content ?? '', reasoning ?? reasoning_content, choice.logprobs?.content);
- return isFault(answer) || !choice.attention ? answer : { ...answer, attention: choice.attention };
+        return isFault(answer) || !choice.attention ? answer : { ...answer, attention: choice.attention };
       } catch (error) {
         return failureOf(url, error);
       }

@@ -11,10 +11,10 @@ export interface Prompt {
   /** A JPEG. Bytes, because the ollama package would upload the file that a string names. */
   picture?: Uint8Array;
   maxTokens: number;
- schema?: object;
- /** These two go only to a server that lists them for its model. */
- camera?: PictureCamera;
- attention?: boolean;
+  schema?: object;
+  /** These two go only to a server that lists them for its model. */
+  camera?: PictureCamera;
+  attention?: boolean;
 }
 
 export interface Client {
@@ -30,7 +30,10 @@ const MOST_REPLY_BYTES = 16e6;
 const Token = z.object({ token: z.string(), logprob: z.number().catch(-1e3) });
 export const Logprobs = z.array(Token.extend({ top_logprobs: z.array(Token).nullish() })).nullish();
 
-export const AttentionMap = z.object({ columns: z.int().positive(), weights: z.array(z.number().min(0)).min(1).max(4096) });
+export const AttentionMap = z.object({
+  columns: z.int().positive(),
+  weights: z.array(z.number().min(0)).min(1).max(4096),
+});
 
 export class HttpError extends Error {
   readonly status: number;

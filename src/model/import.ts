@@ -104,7 +104,9 @@ async function filesOf(
 
   const config = await readJson(join(folder, 'config.json'));
   if ((config as { sidewise_pose?: string } | null)?.sidewise_pose)
-    throw new InputError(`${folder} needs the camera's pose with each question, which Ollama cannot give it; use \`./run train serve\`.`);
+    throw new InputError(
+      `${folder} needs the camera's pose with each question, which Ollama cannot give it; use \`./run train serve\`.`,
+    );
   const present = (await readdir(folder)).map((file) => join(folder, file));
   const weights = present.filter((path) => path.endsWith('.safetensors'));
   if (weights.length === 0)

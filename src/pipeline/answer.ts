@@ -33,7 +33,7 @@ export function answererOf(
     const picture = pictures.get(question.picture) ?? (await renderPicture(question.picture));
     pictures.set(question.picture, picture);
     const camera = cameraOf(question.picture, question.camera, question.baseFromOptical);
- return ask({ context, text, picture, camera, maxTokens, schema }, signal, question.frameStampNs);
+    return ask({ context, text, picture, camera, maxTokens, schema }, signal, question.frameStampNs);
   };
 }
 

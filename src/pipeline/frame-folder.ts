@@ -34,13 +34,15 @@ const CameraJson = z.object({
 });
 
 function readCameraJson(path: string): z.infer<typeof CameraJson> {
-  const json = Object.fromEntries(Object.entries(readJson(path, CONTENTS) ?? {}).map(([key, value]) => [key.toLowerCase(), value]));
-// A misspelt pose or lens would otherwise be taken for none, and the goal would be in another place.
+  const json = Object.fromEntries(
+    Object.entries(readJson(path, CONTENTS) ?? {}).map(([key, value]) => [key.toLowerCase(), value]),
+  );
+  // A misspelt pose or lens would otherwise be taken for none, and the goal would be in another place.
   for (const key of Object.keys(json).filter((one) => !(one in CameraJson.shape))) {
     const meant = suggestion(key, ['base_from_optical', 'distortion_model', 'width', 'height']);
     if (meant && !(meant in json)) throw new InputError(`${path} has no field "${key}"; did you mean "${meant}"?`);
   }
-const result = CameraJson.safeParse(json);
+  const result = CameraJson.safeParse(json);
   if (!result.success) {
     const wanted =
       'it needs width, height, nine numbers in k, and optionally base_from_optical with translation [x, y, z] and rotation [x, y, z, w]';

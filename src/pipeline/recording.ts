@@ -22,7 +22,7 @@ const Exchange = z.object({
   max_tokens: z.number(),
   reply: z.string(),
   tokens: z.array(z.object({ token: z.string(), top: z.array(z.object({ token: z.string(), logprob: z.number() })) })),
- attention: AttentionMap.optional(),
+  attention: AttentionMap.optional(),
 });
 type Exchange = z.infer<typeof Exchange>;
 
@@ -62,7 +62,7 @@ export async function record(
     reply: text,
     // Only the opening words are ever read for their probabilities.
     tokens: tokens.slice(0, 24),
- attention,
+    attention,
   };
   await mkdir(folder, { recursive: true });
   if (picture) await writeFile(join(folder, exchange.picture), picture);

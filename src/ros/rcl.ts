@@ -105,8 +105,8 @@ export async function startRos(argv: string[]): Promise<Rcl> {
       if ((error as { code?: string }).code !== 'MODULE_NOT_FOUND') throw error;
     }
     // Not a literal, so that the package compiles where npm has left rclnodejs out.
- const name: string = 'rclnodejs';
- rcl = ((await import(name)) as { default: Rcl }).default;
+    const name: string = 'rclnodejs';
+    rcl = ((await import(name)) as { default: Rcl }).default;
   } catch (error) {
     throw new InputError(`ROS 2 did not load (${reasonOf(error)}); ${advice}.`);
   }

@@ -19,7 +19,11 @@ export const depthNoiseM = (depthM: number): number => 0.001 + 0.002 * depthM * 
 /** The distance between neighbouring cells on a surface that faces the camera. */
 export const cellSpacingM = ({ camera, depth }: Sight, depthM: number): number => (depthM * depth.stride) / camera.fx;
 
-export function backProject({ camera, depth: { depthM, stride }, fixedFromOptical }: Sight, maxRangeM: number, cloud: Cloud = new Float64Array(depthM.length * 3)): Cloud {
+export function backProject(
+  { camera, depth: { depthM, stride }, fixedFromOptical }: Sight,
+  maxRangeM: number,
+  cloud: Cloud = new Float64Array(depthM.length * 3),
+): Cloud {
   const rays = rayTable(camera, stride);
   const [[xx, xy, xz], [yx, yy, yz], [zx, zy, zz]] = axesOf(fixedFromOptical);
   const [ox, oy, oz] = fixedFromOptical.translation;
@@ -33,4 +37,3 @@ export function backProject({ camera, depth: { depthM, stride }, fixedFromOptica
   }
   return cloud;
 }
-

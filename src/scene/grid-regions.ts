@@ -23,11 +23,11 @@ export function regionsOf({ columns, rows }: DepthGrid, chosen: Uint8Array, reac
   return regions.sort((a, b) => b.length - a.length);
 }
 
-export function pixelBoxOf(
-  cells: number[], { columns, rows, stride }: DepthGrid,
-  { width, height }: Camera,
-): PixelBox {
-  let left = columns, upper = rows, right = 0, lower = 0;
+export function pixelBoxOf(cells: number[], { columns, rows, stride }: DepthGrid, { width, height }: Camera): PixelBox {
+  let left = columns,
+    upper = rows,
+    right = 0,
+    lower = 0;
   for (let i = 0; i < cells.length; i++) {
     const row = (cells[i] / columns) | 0;
     left = Math.min(left, cells[i] - row * columns);

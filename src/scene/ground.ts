@@ -66,7 +66,8 @@ export function splitGround(cloud: Cloud, view: View, support: PlaneFit): Ground
   const warpM = warpByTile(heightsM, view.depth);
   const perMetre = Math.max(0.006, 2.5 * support.roughness);
   const [raised, sunken]: number[][] = [[], []];
-  const isLow = (cell: number): boolean => cell >= 0 && cell < depthM.length && heightsM[cell] < -DROP_M - 0.02 * depthM[cell];
+  const isLow = (cell: number): boolean =>
+    cell >= 0 && cell < depthM.length && heightsM[cell] < -DROP_M - 0.02 * depthM[cell];
   let nearestM2 = Infinity;
   for (let row = 0, cell = 0; row < rows; row++) {
     for (let tile = Math.floor(row / TILE) * Math.ceil(columns / TILE); cell < (row + 1) * columns; tile++) {
@@ -76,7 +77,8 @@ export function splitGround(cloud: Cloud, view: View, support: PlaneFit): Ground
         const noiseM = 0.004 + perMetre * depthM[cell];
         if (heightM > noiseM) raised.push(cell);
         else if (heightM > -noiseM) {
-          if (cell % 7 === 0) nearestM2 = Math.min(nearestM2, (cloud[cell * 3] - baseX) ** 2 + (cloud[cell * 3 + 1] - baseY) ** 2);
+          if (cell % 7 === 0)
+            nearestM2 = Math.min(nearestM2, (cloud[cell * 3] - baseX) ** 2 + (cloud[cell * 3 + 1] - baseY) ** 2);
         } else if (heightM < -DROP_M && isLow(cell)) {
           // Its neighbours too: a glossy floor gives single false depths.
           if (isLow(cell - 1) && isLow(cell + 1) && isLow(cell - columns) && isLow(cell + columns)) sunken.push(cell);

@@ -29,7 +29,9 @@ export const linkDistanceM = (sight: Sight, depthM: number): number =>
   0.008 + 2.5 * cellSpacingM(sight, depthM) + 3 * depthNoiseM(depthM);
 
 const squaredApart = (cloud: Cloud, a: number, b: number): number =>
-  (cloud[a * 3] - cloud[b * 3]) ** 2 + (cloud[a * 3 + 1] - cloud[b * 3 + 1]) ** 2 + (cloud[a * 3 + 2] - cloud[b * 3 + 2]) ** 2;
+  (cloud[a * 3] - cloud[b * 3]) ** 2 +
+  (cloud[a * 3 + 1] - cloud[b * 3 + 1]) ** 2 +
+  (cloud[a * 3 + 2] - cloud[b * 3 + 2]) ** 2;
 
 /** The next cell with depth, by steps of `step`, with `room` cells left before the picture's edge. */
 function neighbour(depthM: Float32Array, cell: number, step: number, room: number): number {
@@ -90,7 +92,11 @@ function stripsAmong(jumps: Jump[], pieces: Piece[], labels: Int32Array, cloud: 
       const [front, back] = [pieces[labels[near]], pieces[labels[far]]];
       const slackM = 1.5 * cellSpacingM(sight, depthM[far]) + depthNoiseM(depthM[far]);
       const isStrip = back.high - back.low < slackM || pairs.length > 0.6 * back.cells.length;
-      return isStrip && Math.abs(back.high - front.high) < slackM && squaredApart(cloud, near, far) < Math.min(TOP_FACE_M, 0.3 * depthM[near]) ** 2;
+      return (
+        isStrip &&
+        Math.abs(back.high - front.high) < slackM &&
+        squaredApart(cloud, near, far) < Math.min(TOP_FACE_M, 0.3 * depthM[near]) ** 2
+      );
     })
     .map(([first]) => first);
 }
@@ -111,7 +117,11 @@ function isCut({ cells, low }: Piece, labels: Int32Array, cloud: Cloud, sight: S
     const cell = cells[i];
     while (cell >= (row + 1) * columns) row++;
     const column = cell - row * columns;
-    hidden += hides(cell, 1, columns - 1 - column) + hides(cell, -1, column) + hides(cell, columns, rows - 1 - row) + hides(cell, -columns, row);
+    hidden +=
+      hides(cell, 1, columns - 1 - column) +
+      hides(cell, -1, column) +
+      hides(cell, columns, rows - 1 - row) +
+      hides(cell, -columns, row);
   }
   return hidden >= 3;
 }
@@ -125,5 +135,7 @@ export function groupCells(cloud: Cloud, sight: Sight, raised: number[], leastCe
   const strips = stripsAmong(jumps, pieces, labels, cloud, sight);
   for (const [near, far] of strips) parent[rootOf(parent, far)] = rootOf(parent, near);
   if (strips.length > 0) pieces = piecesOf(parent, labels, raised, cloud);
-  return pieces.filter(({ cells }) => cells.length >= leastCells).map((piece) => ({ cells: piece.cells, cut: isCut(piece, labels, cloud, sight) }));
+  return pieces
+    .filter(({ cells }) => cells.length >= leastCells)
+    .map((piece) => ({ cells: piece.cells, cut: isCut(piece, labels, cloud, sight) }));
 }

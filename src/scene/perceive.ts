@@ -46,7 +46,8 @@ const clouds = reusable(Float64Array);
 const owners = reusable(Int8Array);
 
 export const occupiedCellM = ({ robot }: Pick<SceneOptions, 'robot'>): number => Math.max(0.02, robot.radius / 5);
-export const cellKey = (point: Vec3, sizeM: number): number => Math.round(point[0] / sizeM) * 2 ** 26 + Math.round(point[1] / sizeM);
+export const cellKey = (point: Vec3, sizeM: number): number =>
+  Math.round(point[0] / sizeM) * 2 ** 26 + Math.round(point[1] / sizeM);
 
 export function bareFloor({ fixedFromBase }: View): Observation {
   const support = { normal: UP, offset: fixedFromBase.translation[2], share: 0, roughness: 0 };
@@ -69,8 +70,7 @@ export function perceive(view: View, options: SceneOptions): Observation | Fault
   const { raised, sunken, blindRadiusM } = splitGround(cloud, view, support);
   const drops = onFloor && support.share > 0 ? dropsOf(sunken, cloud, view, support) : [];
   const { rest, walls } = removeWalls(cloud, view, withoutRobot(raised, cloud, view, options));
-  const groups = groupCells(cloud, view, rest, LEAST_SCRAP_CELLS)
-    .sort((a, b) => b.cells.length - a.cells.length);
+  const groups = groupCells(cloud, view, rest, LEAST_SCRAP_CELLS).sort((a, b) => b.cells.length - a.cells.length);
   const describe = (group: Group): Segment => describeSegment(group, { cloud, indices: group.cells }, view, support);
   const count = Math.min(MOST_SEGMENTS, groups.filter(({ cells }) => cells.length >= LEAST_CELLS).length);
   const things = joinPieces(groups.slice(0, count).map(describe), view, describe).filter(
@@ -125,8 +125,14 @@ function withoutRobot(cells: number[], cloud: Cloud, { body, fixedFromBase }: Vi
   if (!body) return cells;
   const radiusM = robot.kind === 'mobile' ? robot.radius : 0;
   const [x, y] = fixedFromBase.translation;
-  const outside = radiusM > 0 ? cells.filter((cell) => (cloud[cell * 3] - x) ** 2 + (cloud[cell * 3 + 1] - y) ** 2 >= radiusM ** 2) : cells;
-  return body.reduce((rest, link) => rest.filter((cell) => distanceToLink(pointAt(cloud, cell), link) > LINK_RADIUS_M), outside);
+  const outside =
+    radiusM > 0
+      ? cells.filter((cell) => (cloud[cell * 3] - x) ** 2 + (cloud[cell * 3 + 1] - y) ** 2 >= radiusM ** 2)
+      : cells;
+  return body.reduce(
+    (rest, link) => rest.filter((cell) => distanceToLink(pointAt(cloud, cell), link) > LINK_RADIUS_M),
+    outside,
+  );
 }
 
 /**
@@ -165,7 +171,10 @@ function isTheArm({ outline, centroid }: Segment, { body, fixedFromBase }: View,
 function occupiedCells(cloud: Cloud, groups: ArrayLike<number>[], support: PlaneFit, options: SceneOptions): Vec3[] {
   const sizeM = occupiedCellM(options);
   const [lowestM, ceilingM] = options.robot.kind === 'mobile' ? [DRIVABLE_M, options.robot.height] : [0, Infinity];
-  const { normal: [nx, ny, nz], offset } = support;
+  const {
+    normal: [nx, ny, nz],
+    offset,
+  } = support;
   const highest = new Map<number, number>();
   for (const cells of groups) {
     for (let i = 0; i < cells.length; i++) {

@@ -35,7 +35,8 @@ const LEAST_PATCHES = 12;
 const SAME_FACING = Math.cos(Math.PI / 5);
 
 export const heightOver = ({ normal, offset }: Plane, point: Vec3): number => dot(normal, point) - offset;
-export const surfaceZ = ({ normal, offset }: Plane, point: Vec3): number => (offset - normal[0] * point[0] - normal[1] * point[1]) / normal[2];
+export const surfaceZ = ({ normal, offset }: Plane, point: Vec3): number =>
+  (offset - normal[0] * point[0] - normal[1] * point[1]) / normal[2];
 
 export const stands = (box: Box, support: Plane): boolean => bottomOf(box) - surfaceZ(support, box.centre) < 0.01;
 
@@ -61,7 +62,10 @@ export function samplePatches(cloud: Cloud, { depth: { columns, rows, depthM } }
 function refine(plane: Plane, patches: Patch[]): Plane {
   const u = unit(cross(plane.normal, Math.abs(plane.normal[0]) < 0.9 ? [1, 0, 0] : [0, 1, 0]));
   const v = cross(plane.normal, u);
-  let total = 0, x = 0, y = 0, z = 0;
+  let total = 0,
+    x = 0,
+    y = 0,
+    z = 0;
   for (const { point, depthM } of patches) {
     total += 1 / depthM;
     x += point[0] / depthM;
@@ -70,7 +74,11 @@ function refine(plane: Plane, patches: Patch[]): Plane {
   }
   const mean: Vec3 = [x / total, y / total, z / total];
   const [meanU, meanV, meanH] = [dot(mean, u), dot(mean, v), dot(mean, plane.normal)];
-  let uu = 1e-6, uv = 0, vv = 1e-6, uh = 0, vh = 0;
+  let uu = 1e-6,
+    uv = 0,
+    vv = 1e-6,
+    uh = 0,
+    vh = 0;
   for (const { point, depthM } of patches) {
     const a = dot(point, u) - meanU;
     const b = dot(point, v) - meanV;
@@ -89,11 +97,11 @@ function refine(plane: Plane, patches: Patch[]): Plane {
 }
 
 const on = (plane: Plane, patch: Patch): boolean =>
-  Math.abs(heightOver(plane, patch.point)) < 0.003 + 0.005 * patch.depthM && dot(plane.normal, patch.normal) > SAME_FACING;
+  Math.abs(heightOver(plane, patch.point)) < 0.003 + 0.005 * patch.depthM &&
+  dot(plane.normal, patch.normal) > SAME_FACING;
 
 /** The allowed plane with the most patches on it. */
 export function fitPlane({ patches, sampled }: Patches, allowed: (plane: Plane) => boolean): PlaneFit | undefined {
-  
   const random = seededRandom(1);
   let best: { plane: Plane; inliers: Patch[] } | undefined;
   for (let trial = 0, tested = 0; trial < TRIALS * 8 && tested < TRIALS && patches.length > 0; trial++) {

@@ -2,18 +2,7 @@
 import { spread } from '../geometry/arrays.ts';
 import type { PixelBox } from '../contracts/images.ts';
 import { convexHull, enclose, type Box, type Polygon } from '../geometry/planar.ts';
-import {
-  distance,
-  dot,
-  heading,
-  leftOf,
-  level,
-  minus,
-  plus,
-  radians,
-  unit,
-  type Vec3,
-} from '../geometry/rigid.ts';
+import { distance, dot, heading, leftOf, level, minus, plus, radians, unit, type Vec3 } from '../geometry/rigid.ts';
 import { cellSpacingM, depthNoiseM, type Cloud, type Sight } from './cloud.ts';
 import { pixelBoxOf } from './grid-regions.ts';
 import { surfaceZ, type Plane } from './plane.ts';
@@ -51,7 +40,10 @@ function fitYaw(points: Cloud): number {
     const yawRad = (step * Math.PI) / 2 / YAW_STEPS;
     const cos = Math.cos(yawRad);
     const sin = Math.sin(yawRad);
-    let x0 = Infinity, x1 = -Infinity, y0 = Infinity, y1 = -Infinity;
+    let x0 = Infinity,
+      x1 = -Infinity,
+      y0 = Infinity,
+      y1 = -Infinity;
     for (let i = 0; i < indices.length; i++) {
       const x = (xs[i] = points[indices[i] * 3] * cos + points[indices[i] * 3 + 1] * sin);
       const y = (ys[i] = points[indices[i] * 3 + 1] * cos - points[indices[i] * 3] * sin);
@@ -127,7 +119,11 @@ export function describeSegment(
   support: Plane,
 ): Segment {
   const points = new Float64Array(cells.length * 3);
-  let x = 0, y = 0, z = 0, bottom = Infinity, top = -Infinity;
+  let x = 0,
+    y = 0,
+    z = 0,
+    bottom = Infinity,
+    top = -Infinity;
   for (let i = 0; i < cells.length; i++) {
     const at = indices[i] * 3;
     x += points[i * 3] = cloud[at];

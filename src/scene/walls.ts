@@ -39,7 +39,9 @@ function partition(cells: number[], line: Line, cloud: Cloud, depthM: Float32Arr
 /** By least squares. */
 function lineThrough(cells: number[], cloud: Cloud): Line {
   const [x, y] = [0, 1].map((axis) => cells.reduce((sum, cell) => sum + cloud[cell * 3 + axis], 0) / cells.length);
-  let xx = 0, xy = 0, yy = 0;
+  let xx = 0,
+    xy = 0,
+    yy = 0;
   for (const cell of cells) {
     xx += (cloud[cell * 3] - x) ** 2;
     xy += (cloud[cell * 3] - x) * (cloud[cell * 3 + 1] - y);
@@ -78,7 +80,8 @@ function stretches(cells: number[], line: Line, cloud: Cloud): Set<number> {
     const bin = binOf(line, cloud, cells[i]);
     if (bin !== last) bins.add((last = bin));
   }
-  const inRun = (bin: number): boolean => [-2, -1, 0].some((first) => [0, 1, 2].every((i) => bins.has(bin + first + i)));
+  const inRun = (bin: number): boolean =>
+    [-2, -1, 0].some((first) => [0, 1, 2].every((i) => bins.has(bin + first + i)));
   return new Set([...bins].filter(inRun));
 }
 
@@ -98,7 +101,9 @@ function fillsPicture(cells: number[], { columns, rows }: Sight['depth']): boole
 /** Whether the samples on a line leave it any chance to be a wall. Most lines are the face of a box. */
 function mayBeWall(samples: number[], line: Line, cloud: Cloud, pictureShare: number): boolean {
   const bins = samples.map((cell) => binOf(line, cloud, cell));
-  return pictureShare > LEAST_PICTURE_SHARE / 2 || (Math.max(...bins) - Math.min(...bins) + 1) * BIN_M > WALL_LENGTH_M / 2;
+  return (
+    pictureShare > LEAST_PICTURE_SHARE / 2 || (Math.max(...bins) - Math.min(...bins) + 1) * BIN_M > WALL_LENGTH_M / 2
+  );
 }
 
 /**
@@ -131,7 +136,7 @@ export function removeWalls(cloud: Cloud, { depth }: Sight, raised: number[]): {
     }
     rest = left;
     for (const cell of wall) {
-const offM = offLine(line, cloud[cell * 3], cloud[cell * 3 + 1]);
+      const offM = offLine(line, cloud[cell * 3], cloud[cell * 3 + 1]);
       cloud[cell * 3] += offM * line.sin;
       cloud[cell * 3 + 1] -= offM * line.cos;
       walls.push(cell);

@@ -37,8 +37,6 @@ export interface Staging {
   historyS: number;
 }
 
-
-
 const MOUNTS: Record<string, Mount & { table?: boolean; moving?: boolean }> = {
   'table-facing': { position: [1.35, 0, 0.6], yaw: 180, pitch: 38, table: true },
   forward: { position: [0.15, 0, 0.8], pitch: 18, moving: true },
@@ -150,9 +148,9 @@ function arrange(
   things: Thing[],
   view: Pick<Staging, 'camera' | 'baseFromOptical' | 'historyS'>,
   scaleM: number,
- triesToHide: number,
+  triesToHide: number,
 ): Thing[] {
- const { camera, baseFromOptical, historyS } = view;
+  const { camera, baseFromOptical, historyS } = view;
   const eye = baseFromOptical.translation;
   function spot(): Vec3 {
     for (;;) {

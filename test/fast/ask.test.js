@@ -93,6 +93,11 @@ test('any number of labels can crowd the top of a picture', () => {
 });
 
 test('a misspelt lens model is not taken for none', async () => {
-  const { code, stderr } = await sidewise(['ask', await frameFolder([], { distorsion_model: 'equidistant' }), '--target', 'id:1']);
+  const { code, stderr } = await sidewise([
+    'ask',
+    await frameFolder([], { distorsion_model: 'equidistant' }),
+    '--target',
+    'id:1',
+  ]);
   expect([code, stderr]).toEqual([2, expect.stringMatching(/did you mean "distortion_model"/)]);
 });

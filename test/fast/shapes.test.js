@@ -10,17 +10,30 @@ const solid = (shape, y) => ({ ...box('blue thing', 1.6, y, [0.4, 0.4, 0.45]), s
 /** A model that gives every yes-or-no question the same log-odds. */
 async function decide(solids, target, logOdds, mount) {
   const world = new World({ mount, camera: pinhole(320, 240), random: seededRandom(1) });
-  const top = [{ token: 'Yes', logprob: -7 + logOdds }, { token: 'No', logprob: -7 }].sort((a, b) => b.logprob - a.logprob);
+  const top = [
+    { token: 'Yes', logprob: -7 + logOdds },
+    { token: 'No', logprob: -7 },
+  ].sort((a, b) => b.logprob - a.logprob);
   const reply = { kind: 'answer', text: top[0].token, tokens: [{ token: top[0].token, top }] };
-  return world.decide(solids, { target }, { answer: (question) => (question.kind === 'decode' ? world.model(question) : reply) });
+  return world.decide(
+    solids,
+    { target },
+    { answer: (question) => (question.kind === 'decode' ? world.model(question) : reply) },
+  );
 }
 
-test.each([['ahead'], ['from above', OVERHEAD]])('depth tells a cone from a cylinder, seen %s, for a model that cannot', async (_, mount) => {
-  for (const [name, y] of [['blue cone', 0.45], ['blue cylinder', -0.45]]) {
-    const { objects } = await decide([solid('cone', 0.45), solid('cylinder', -0.45)], name, -1, mount);
-    expect(objects.find(({ role }) => role === 'target').pose.position.y).toBeCloseTo(y, 1);
-  }
-});
+test.each([['ahead'], ['from above', OVERHEAD]])(
+  'depth tells a cone from a cylinder, seen %s, for a model that cannot',
+  async (_, mount) => {
+    for (const [name, y] of [
+      ['blue cone', 0.45],
+      ['blue cylinder', -0.45],
+    ]) {
+      const { objects } = await decide([solid('cone', 0.45), solid('cylinder', -0.45)], name, -1, mount);
+      expect(objects.find(({ role }) => role === 'target').pose.position.y).toBeCloseTo(y, 1);
+    }
+  },
+);
 
 test.each([
   ['a name of another colour', 'cone', 'red cone', -1],
@@ -28,4 +41,6 @@ test.each([
   ['a shape that the model firmly denies', 'cone', 'blue cone', -5],
   ['a box that the model doubts, since a book is square too', 'box', 'blue box', -1],
   ['a box where depth shows a cylinder, whatever the model says', 'cylinder', 'blue box', 5],
-])('%s is not found', async (_, shape, name, logOdds) => expect((await decide([solid(shape, 0)], name, logOdds)).status).toBe('not_found'));
+])('%s is not found', async (_, shape, name, logOdds) =>
+  expect((await decide([solid(shape, 0)], name, logOdds)).status).toBe('not_found'),
+);

@@ -8,7 +8,9 @@ import { ball, box, World } from '../support/world.js';
 
 test("the manual's example decides a task", async () => {
   const [, example] = /```js\n(.*?)```/s.exec(readFileSync(join(ROOT, 'docs/library.md'), 'utf8'));
-  const { decide } = await import(scratchFile('example.mjs', example.replace("'sidewise'", JSON.stringify(join(ROOT, 'src/index.ts')))));
+  const { decide } = await import(
+    scratchFile('example.mjs', example.replace("'sidewise'", JSON.stringify(join(ROOT, 'src/index.ts'))))
+  );
   const world = new World();
   const { color, depth } = world.shoot(1, [box('blue box', 2, 0), ball('red ball', 3, 0.9, 0.5)]);
   const frame = {
@@ -21,5 +23,8 @@ test("the manual's example decides a task", async () => {
     body: [],
   };
   const parameters = { 'model.url': (await fakeOllama()).url };
-  expect(await decide(frame, { target: 'red ball', obstacle: 'blue box' }, parameters)).toMatchObject({ status: 'ok', side: 'left' });
+  expect(await decide(frame, { target: 'red ball', obstacle: 'blue box' }, parameters)).toMatchObject({
+    status: 'ok',
+    side: 'left',
+  });
 });

@@ -30,30 +30,64 @@ test.each([
 
 test('a released scene opens whole, and gives its side', async () => {
   const { set, things, history, swapped, baseFromOptical } = await readScene(released('scene'), settingsWith());
-  expect([set, history.length, swapped.things.length, baseFromOptical.translation]).toEqual(['rendered', 1, 2, [0.15, 0, 0.7]]);
-  expect(things[1]).toMatchObject({ name: 'red ball', position: [3, 0.9, 0.25], size: [0.5, 0.5, 0.5], velocity: [0, 0, 0], occludedShare: 0 });
-  const { messages: [decision] } = await sidewise(['ask', released('scene'), '--target', 'id:2', '--obstacle', 'id:1', '--json']);
+  expect([set, history.length, swapped.things.length, baseFromOptical.translation]).toEqual([
+    'rendered',
+    1,
+    2,
+    [0.15, 0, 0.7],
+  ]);
+  expect(things[1]).toMatchObject({
+    name: 'red ball',
+    position: [3, 0.9, 0.25],
+    size: [0.5, 0.5, 0.5],
+    velocity: [0, 0, 0],
+    occludedShare: 0,
+  });
+  const {
+    messages: [decision],
+  } = await sidewise(['ask', released('scene'), '--target', 'id:2', '--obstacle', 'id:1', '--json']);
   expect(decision).toMatchObject({ status: 'ok', side: 'left' });
 });
 
 test('released replies open whole', async () => {
   const replies = await readReplies(released('replies'), (text) => expect.fail(text));
-  const prompt = { context: 'blue box: 1.5 ahead', text: 'Is this a blue box?', picture: readFileSync(released('scene/color.png')), maxTokens: 1 };
+  const prompt = {
+    context: 'blue box: 1.5 ahead',
+    text: 'Is this a blue box?',
+    picture: readFileSync(released('scene/color.png')),
+    maxTokens: 1,
+  };
   expect([replies.firstStampNs, await replies.find(prompt, 0n, false)]).toEqual([
     1750000000000000001n,
     {
       kind: 'answer',
       text: 'Yes',
-      tokens: [{ token: 'Yes', top: [{ token: 'Yes', logprob: -0.01 }, { token: 'No', logprob: -6 }] }],
+      tokens: [
+        {
+          token: 'Yes',
+          top: [
+            { token: 'Yes', logprob: -0.01 },
+            { token: 'No', logprob: -6 },
+          ],
+        },
+      ],
       attention: { columns: 2, weights: [0.1, 0.2, 0.3, 0.4] },
     },
   ]);
 });
 
 test('a released parameter file and tasks file mean what they meant', () => {
-  expect(checkParameters(readParamsFile(released('parameters.yaml')))).toMatchObject({ 'robot.kind': 'arm', 'robot.radius': 1, 'model.name': 'qwen3-vl' });
+  expect(checkParameters(readParamsFile(released('parameters.yaml')))).toMatchObject({
+    'robot.kind': 'arm',
+    'robot.radius': 1,
+    'model.name': 'qwen3-vl',
+  });
   expect(readTasks(released('tasks.jsonl'))).toMatchObject([
     { id: 'a', target: 'red ball', obstacle: 'blue box', side: 'left', viewpoint: 'camera', standoff: 0.3 },
-    { avoid: 'id:2', hint: 'keep left', destination: { header: { frame_id: 'map' }, pose: { position: { x: 4, y: 0.5 } } } },
+    {
+      avoid: 'id:2',
+      hint: 'keep left',
+      destination: { header: { frame_id: 'map' }, pose: { position: { x: 4, y: 0.5 } } },
+    },
   ]);
 });

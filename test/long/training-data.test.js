@@ -13,7 +13,11 @@ import { readJson, scratch, scratchFile, sidewise } from '../support/files.js';
 
 const UNTOLD = 'from the base, pose untold';
 const scenes = mkdtempSync(join(tmpdir(), 'sidewise-test-'));
-const linesOf = (path) => readFileSync(path, 'utf8').split('\n').filter(Boolean).map((line) => JSON.parse(line));
+const linesOf = (path) =>
+  readFileSync(path, 'utf8')
+    .split('\n')
+    .filter(Boolean)
+    .map((line) => JSON.parse(line));
 const pixelBy = ({ k }, point) => [0, 1].map((row) => dot(k.slice(3 * row, 3 * row + 3), point) / point[2]);
 
 beforeAll(async () => {
@@ -36,10 +40,19 @@ test('no scene is in both splits, and each answer follows from the camera and th
 
   const untold = train.filter(({ measure }) => measure === UNTOLD);
   expect(new Set(untold.map(({ camera }) => JSON.stringify(camera))).size).toBe(12);
-  for (const { messages, images, camera, objects: [a, b] } of untold) {
-    expect(messages[1].content[0].text).toBe(dot(minus(a.centre_m, b.centre_m), leftOf(b.centre_m)) > 0 ? 'Left' : 'Right');
+  for (const {
+    messages,
+    images,
+    camera,
+    objects: [a, b],
+  } of untold) {
+    expect(messages[1].content[0].text).toBe(
+      dot(minus(a.centre_m, b.centre_m), leftOf(b.centre_m)) > 0 ? 'Left' : 'Right',
+    );
     const [u, v] = pixelBy(camera, apply(invert(camera.base_from_optical), a.centre_m));
-    expect(Math.hypot(u - (a.box_xyxy[0] + a.box_xyxy[2]) / 2, v - (a.box_xyxy[1] + a.box_xyxy[3]) / 2)).toBeLessThan(25);
+    expect(Math.hypot(u - (a.box_xyxy[0] + a.box_xyxy[2]) / 2, v - (a.box_xyxy[1] + a.box_xyxy[3]) / 2)).toBeLessThan(
+      25,
+    );
     expect(existsSync(join(out, images[0]))).toBe(true);
   }
 });
@@ -47,11 +60,23 @@ test('no scene is in both splits, and each answer follows from the camera and th
 test('real scenes make half of the spatial data, and that a tenth of the whole', async () => {
   const real = join(scratch(), 'real');
   cpSync(join(scenes, '0'), real, { recursive: true });
-  writeFileSync(join(real, 'objects.json'), JSON.stringify({ ...readJson(join(real, 'objects.json')), source: 'a camera' }));
-  const chat = JSON.stringify({ messages: [{ role: 'user', content: 'Hello' }, { role: 'assistant', content: 'Hello.' }] });
-  const train = (await exported('--export', real, '--general', scratchFile('general.jsonl', `\uFEFF${chat}\r\n\r\n`))).lines('train');
+  writeFileSync(
+    join(real, 'objects.json'),
+    JSON.stringify({ ...readJson(join(real, 'objects.json')), source: 'a camera' }),
+  );
+  const chat = JSON.stringify({
+    messages: [
+      { role: 'user', content: 'Hello' },
+      { role: 'assistant', content: 'Hello.' },
+    ],
+  });
+  const train = (
+    await exported('--export', real, '--general', scratchFile('general.jsonl', `\uFEFF${chat}\r\n\r\n`))
+  ).lines('train');
   const shareOf = (wanted) => train.filter(({ set }) => set === wanted).length / train.length;
-  expect([shareOf('real'), shareOf('rendered'), shareOf(undefined)]).toEqual([0.05, 0.05, 0.9].map((share) => expect.closeTo(share, 2)));
+  expect([shareOf('real'), shareOf('rendered'), shareOf(undefined)]).toEqual(
+    [0.05, 0.05, 0.9].map((share) => expect.closeTo(share, 2)),
+  );
 });
 
 test.each([
@@ -59,18 +84,33 @@ test.each([
   [['--real-share', '2'], /from 0 to 1/],
   [['--general', 'none.jsonl'], /Cannot read none.jsonl/],
   [['--still'], /--still would do nothing/],
-[['--holdout', '1'], /no question to train on/],
-])('%j is refused in one line', async (words, message) => expect(await exported(...words)).toMatchObject({ code: 2, stderr: expect.stringMatching(message) }));
+  [['--holdout', '1'], /no question to train on/],
+])('%j is refused in one line', async (words, message) =>
+  expect(await exported(...words)).toMatchObject({ code: 2, stderr: expect.stringMatching(message) }),
+);
 
 test("a picture's camera puts a point where the picture shows it, however cropped, turned or mirrored", async () => {
   const camera = pinhole(640, 480);
   const real = (min, max) => fc.double({ min, max, noNaN: true });
   await fc.assert(
-    fc.property(real(-3, 3), fc.boolean(), fc.boolean(), real(-0.5, 0.5), real(-0.5, 0.5), (turnRad, mirror, cropped, x, y) => {
-      const spec = { image: camera, format: { sizePx: 512, gridPx: 0 }, turnRad, mirror, crop: cropped ? [50, 200, 300, 330] : undefined };
-      const shown = pixelBy(cameraOf(spec, camera, IDENTITY), [x, y, 1]).map((px) => px + 0.5);
-      expect(toImage(spec, shown)).toEqual(project(camera, [x, y, 1]).map((px) => expect.closeTo(px + 0.5, 6)));
-    }),
+    fc.property(
+      real(-3, 3),
+      fc.boolean(),
+      fc.boolean(),
+      real(-0.5, 0.5),
+      real(-0.5, 0.5),
+      (turnRad, mirror, cropped, x, y) => {
+        const spec = {
+          image: camera,
+          format: { sizePx: 512, gridPx: 0 },
+          turnRad,
+          mirror,
+          crop: cropped ? [50, 200, 300, 330] : undefined,
+        };
+        const shown = pixelBy(cameraOf(spec, camera, IDENTITY), [x, y, 1]).map((px) => px + 0.5);
+        expect(toImage(spec, shown)).toEqual(project(camera, [x, y, 1]).map((px) => expect.closeTo(px + 0.5, 6)));
+      },
+    ),
     { seed: 1 },
   );
 });
@@ -78,9 +118,20 @@ test("a picture's camera puts a point where the picture shows it, however croppe
 async function evaluated(offers, ...words) {
   const [server, out] = [await fakeOllama({ offers }), scratch()];
   const attention = { columns: 8, weights: Array(64).fill(1 / 64) };
-  server.chat = (response, body) => response.end(JSON.stringify({ choices: [{ message: { content: 'Left' }, ...(body.attention && { attention }) }] }));
+  server.chat = (response, body) =>
+    response.end(JSON.stringify({ choices: [{ message: { content: 'Left' }, ...(body.attention && { attention }) }] }));
   const flags = ['--model', 'served-vlm', '--set', 'model.api=chat-completions', '--set', `model.url=${server.url}`];
-  const { messages } = await sidewise(['eval', scenes, '--json', '--out', out, '--measure', UNTOLD, ...flags, ...words]);
+  const { messages } = await sidewise([
+    'eval',
+    scenes,
+    '--json',
+    '--out',
+    out,
+    '--measure',
+    UNTOLD,
+    ...flags,
+    ...words,
+  ]);
   return { rows: messages[0].rows, chats: server.chats(), page: readFileSync(join(out, 'report.html'), 'utf8') };
 }
 
@@ -93,12 +144,19 @@ test('a server that lists them gets the camera with every question, and its atte
 
 test('any other server gets neither', async () => {
   const { chats, page } = await evaluated(undefined, '--alone');
-  expect([chats.length > 0, chats.some((body) => 'camera' in body || 'attention' in body), page.includes('looked')]).toEqual([true, false, false]);
+  expect([
+    chats.length > 0,
+    chats.some((body) => 'camera' in body || 'attention' in body),
+    page.includes('looked'),
+  ]).toEqual([true, false, false]);
 });
 
 test('shuffled poses give every scene that of another', async () => {
   const posesOf = ({ chats }) => [...new Set(chats.map(({ camera }) => JSON.stringify(camera.base_from_optical)))];
-  const [own, other] = [posesOf(await evaluated(['camera'], '--alone')), posesOf(await evaluated(['camera'], '--alone', '--shuffle-poses'))];
+  const [own, other] = [
+    posesOf(await evaluated(['camera'], '--alone')),
+    posesOf(await evaluated(['camera'], '--alone', '--shuffle-poses')),
+  ];
   expect([other.toSorted(), other.some((pose, i) => pose === own[i])]).toEqual([own.toSorted(), false]);
 });
 

@@ -291,5 +291,8 @@ test('every released topic and service is still there, and every new one is list
   await graph.next('decision');
   // Those of ROS itself differ between its releases.
   const isOurs = (line) => !/rcl_interfaces|type_description/.test(line);
-  await vi.waitFor(async () => expect((await graph.tell('endpoints')).filter(isOurs).sort()).toEqual(promised('topic').sort()), { timeout: 10_000, interval: 500 });
+  await vi.waitFor(
+    async () => expect((await graph.tell('endpoints')).filter(isOurs).sort()).toEqual(promised('topic').sort()),
+    { timeout: 10_000, interval: 500 },
+  );
 });

@@ -47,7 +47,10 @@ export async function fakeOllama({ capabilities = ['completion', 'vision'], hasM
     if (url === '/api/show') return hasModel ? send(200, { capabilities }) : send(404, { error: 'model not found' });
     if (url === '/v1/models') {
       const models = [{ capabilities: capabilities.map((word) => word.replace('vision', 'multimodal')) }];
-      return send(200, { data: [{ id: 'served-vlm', owned_by: hasModel ? 'llamacpp' : 'vllm', sidewise: offers }], models });
+      return send(200, {
+        data: [{ id: 'served-vlm', owned_by: hasModel ? 'llamacpp' : 'vllm', sidewise: offers }],
+        models,
+      });
     }
     if (!url.includes('/chat')) return send(200, {});
     return fake.chat ? fake.chat(response, body, url) : response.end(replyWith(url, await byColor(body)));

@@ -25,7 +25,9 @@ export const messages = () =>
     const lines = readFileSync(join(ROOT, file), 'utf8')
       .split('\n')
       .map((line) => line.replace(/#.*/, '').trim().replace(/\s+/g, ' '));
-    const { constants = [], fields } = Object.groupBy(lines.filter(Boolean), (line) => (line.includes('=') ? 'constants' : 'fields'));
+    const { constants = [], fields } = Object.groupBy(lines.filter(Boolean), (line) =>
+      line.includes('=') ? 'constants' : 'fields',
+    );
     return [fields.join('; '), ...constants].map((line) => `message ${file} ${line}`);
   });
 
@@ -39,14 +41,19 @@ export async function flags() {
   const lines = [];
   for (const command of ['ask', 'replay', 'node', 'doctor', 'eval', 'synth', 'model import']) {
     const { stdout } = await sidewise([...command.split(' '), '--help']);
-    for (const [, flag, value] of stdout.matchAll(/^ {2}(?:-\w, )?(--[\w-]+)( <)?/gm)) lines.push(`flag ${command} ${flag}${value ? ' VALUE' : ''}`);
+    for (const [, flag, value] of stdout.matchAll(/^ {2}(?:-\w, )?(--[\w-]+)( <)?/gm))
+      lines.push(`flag ${command} ${flag}${value ? ' VALUE' : ''}`);
   }
-  const launch = readFileSync(join(ROOT, 'launch/sidewise.launch.py'), 'utf8').split('SHORTCUTS = ')[1].split('\ndef ')[0];
+  const launch = readFileSync(join(ROOT, 'launch/sidewise.launch.py'), 'utf8')
+    .split('SHORTCUTS = ')[1]
+    .split('\ndef ')[0];
   const train = readFileSync(join(ROOT, 'training/sidewise_training/__main__.py'), 'utf8');
   return [
     ...lines,
     ...[...launch.matchAll(/^ {4}'(\w+)':/gm)].map(([, name]) => `flag launch ${name}`),
-    ...[...train.matchAll(/(\w+)\.add_argument\(\s*'([\w-]+)'/g)].map(([, command, name]) => `flag train ${command} ${name}`),
+    ...[...train.matchAll(/(\w+)\.add_argument\(\s*'([\w-]+)'/g)].map(
+      ([, command, name]) => `flag train ${command} ${name}`,
+    ),
   ];
 }
 
@@ -65,12 +72,32 @@ export async function jsonFields(url, bag, out) {
   const written = (name, text) => fieldsOf(JSON.parse(text), name);
   const read = (...parts) => readFileSync(join(out, ...parts), 'utf8').trim();
   const lines = [
-    ...(await printed('replay', 'replay', bag, '--target', 'red ball', '--obstacle', 'blue box', '--record', join(out, 'replies'), ...model)),
+    ...(await printed(
+      'replay',
+      'replay',
+      bag,
+      '--target',
+      'red ball',
+      '--obstacle',
+      'blue box',
+      '--record',
+      join(out, 'replies'),
+      ...model,
+    )),
     ...(await printed('objects', 'replay', bag, '--objects', '--json')),
     ...(await printed('doctor', 'doctor', bag, ...model)),
     ...(await printed('synth', 'synth', join(out, 'scenes'), '--count', '1', '--still', '--json')),
     ...(await printed('export', 'synth', join(out, 'data'), '--export', released('scene'), '--json')),
-    ...(await printed('eval', 'eval', released('scene'), '--measure', 'direction', '--out', join(out, 'eval'), ...model)),
+    ...(await printed(
+      'eval',
+      'eval',
+      released('scene'),
+      '--measure',
+      'direction',
+      '--out',
+      join(out, 'eval'),
+      ...model,
+    )),
     ...written('report.json', read('eval/report.json')),
     ...written('replies.jsonl', read('replies/replies.jsonl').split('\n')[0]),
     ...written('train.jsonl', `[${read('data/train.jsonl').replaceAll('\n', ',')}]`),
