@@ -12,9 +12,10 @@ import { times, type Line, type Workbench } from './workbench.ts';
 const MINUTES = 20;
 
 export async function* memory({ scratch }: Workbench): AsyncGenerator<Line> {
-  const stalled = createServer(
-    (request, response) => void (request.url!.includes('chat') ? request.resume() : response.end('{}')),
-  );
+  const stalled = createServer((request, response) => {
+    if (request.url!.includes('chat')) request.resume();
+    else response.end('{}');
+  });
   await once(stalled.listen(0, '127.0.0.1'), 'listening');
   const modelUrl = `http://127.0.0.1:${(stalled.address() as AddressInfo).port}`;
   const running = await startRobots({

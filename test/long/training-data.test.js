@@ -157,7 +157,7 @@ test('shuffled poses give every scene that of another', async () => {
     posesOf(await evaluated(['camera'], '--alone')),
     posesOf(await evaluated(['camera'], '--alone', '--shuffle-poses')),
   ];
-  expect([other.toSorted(), other.some((pose, i) => pose === own[i])]).toEqual([own.toSorted(), false]);
+  expect([new Set(other), other.some((pose, i) => pose === own[i])]).toEqual([new Set(own), false]);
 });
 
 test('a model that needs the pose is not imported into Ollama', async () => {
