@@ -19,7 +19,8 @@ const CLEARLY_WORSE = 1.2;
 
 /** How far a point is from each solid's surface, given where it is from the middle of the foot. */
 const OFF_SURFACE: Record<Shape, (point: Vec3, solid: Solid) => number> = {
-  ball: ([x, y, z], [, , height]) => Math.sqrt(x * x + y * y + (z - height / 2) ** 2) - height / 2,
+  // Hung from its top: from above, the lower half is hidden, and the segment begins at the equator.
+  ball: ([x, y, z], [, , height, radius]) => Math.sqrt(x * x + y * y + (z - height + radius) ** 2) - radius,
   cylinder: ([x, y, z], [, , height, radius]) => Math.max(Math.sqrt(x * x + y * y) - radius, z - height),
   cone: ([x, y, z], [, , height, radius]) =>
     (Math.sqrt(x * x + y * y) * height + (z - height) * radius) / Math.sqrt(height * height + radius * radius),
@@ -40,7 +41,7 @@ function misfitOf(shape: Shape, points: Vec3[], start: Solid): number {
     return Math.sqrt(squares / points.length);
   }
   let [best, least] = [start, misfit(start)];
-  const free = { ball: 3, cylinder: 4, cone: 4, box: 6 }[shape];
+  const free = shape === 'box' ? 6 : 4;
   for (let step = 0.1, round = 0; step > 0.004 && round < 60; round++) {
     const before = least;
     for (let move = 0; move < 2 * free; move++) {

@@ -4,6 +4,8 @@ import { join } from 'node:path';
 import sharp from 'sharp';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
 
+import { pinhole } from '../../src/geometry/camera.ts';
+import { IDENTITY } from '../../src/geometry/rigid.ts';
 import { askBoxes } from '../../src/language/box-question.ts';
 import { openOracle } from '../../src/pipeline/answer.ts';
 import { fakeOllama, questionIn, replyWith } from '../support/fake-ollama.js';
@@ -50,7 +52,9 @@ describe.each(['ollama', 'chat-completions'])('%s', (api) => {
       context: '',
       profile: settingsWith(parameters).model.profile,
     });
-    const { value } = inquiry.next(await answer(inquiry.next().value));
+    const { value } = inquiry.next(
+      await answer({ ...inquiry.next().value, camera: pinhole(640, 480), baseFromOptical: IDENTITY }),
+    );
     const { width, height } = await sharp(questionIn(server.chats()[0]).picture).metadata();
     return { box: value.get('cup')[0].box.map(Math.round), sent: [width, height] };
   }
