@@ -6,7 +6,6 @@ WORKDIR /workspace
 COPY . src/sidewise
 SHELL ["/bin/bash", "-o", "pipefail", "-c"]
 # ros:jazzy has every dependency but Node, which `rosdep check` confirms.
-# hadolint ignore=SC1091
 RUN source /opt/ros/jazzy/setup.bash \
   && rosdep check --from-paths src --ignore-src --skip-keys nodejs \
   && colcon build --merge-install --install-base /opt/sidewise --cmake-args -DBUILD_TESTING=OFF

@@ -17,7 +17,7 @@ import type { Happening } from './probe.ts';
 import { BASE_FROM_OPTICAL, threeThings } from './scene.ts';
 import { ROOT } from './workbench.ts';
 
-export interface Setup {
+interface Setup {
   scratch: string;
   modelUrl: string;
   camera: Camera;

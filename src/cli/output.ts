@@ -7,7 +7,7 @@ import { evidenceOf, headlineOf } from '../drawing/decision-picture.ts';
 const BAR_WIDTH = 24;
 let barShown = false;
 
-export function clearBar(): void {
+function clearBar(): void {
   if (barShown) process.stderr.write('\r\x1b[K');
   barShown = false;
 }

@@ -38,6 +38,8 @@ function addresses(key: string, fullName: string): boolean {
 /** What a file sets for the node `fullName`. Without one, as on the command line, for a node that it takes to be sidewise. */
 export function readParamsFile(path: string, fullName?: string): Overrides {
   const text = readText(path, 'give a ROS parameter file such as config/sidewise.yaml');
+  // A failed export leaves one. With the defaults instead, the robot would have another size.
+  if (!text.trim()) throw new InputError(`${path} is empty; save it again, or leave it out to use the defaults.`);
   let sections: ReturnType<typeof sectionsOf>;
   try {
     // launch_ros writes Python tags, which need no warning.

@@ -30,7 +30,7 @@ export interface Placed {
 }
 
 /** What depth says about the side of a thing. */
-export interface Measured {
+interface Measured {
   lean: PassingSide;
   /** The offset across the line exceeds its own error. */
   decisive: boolean;
@@ -40,7 +40,7 @@ export interface Measured {
   errorM: number;
 }
 
-export type NamedSide = Exclude<Side, 'none'>;
+type NamedSide = Exclude<Side, 'none'>;
 
 export const opposite = (side: PassingSide): PassingSide => (side === 'left' ? 'right' : 'left');
 

@@ -28,7 +28,11 @@ export const ROLE_INK: Record<TrackedObject['role'], string> = {
 export const captionOf = ({ id, label }: TrackedObject): string => (label ? label.slice(0, 28) : `id:${id}`);
 
 /** The start, the vias and the goal, in the fixed frame; empty without a goal. */
-export function routeOf({ decision, fixedFromBase, start }: Subject): Vec3[] {
+export function routeOf({
+  decision,
+  fixedFromBase,
+  start,
+}: Pick<Subject, 'decision' | 'fixedFromBase' | 'start'>): Vec3[] {
   if (decision.route.poses.length === 0) return [];
   return [start, ...[...decision.vias, decision.goal].map(({ position }) => apply(fixedFromBase, fromXyz(position)))];
 }

@@ -14,10 +14,11 @@ import { keyOfPrompt, readReplies, record } from '../pipeline/recording.ts';
 import type { TrueScene } from './dataset.ts';
 import { examine, type Examinee, type Result } from './examine.ts';
 import type { Measure } from './question.ts';
-import { questionsAbout, type Tally } from './questions.ts';
+import type { Tally } from './questions/choosing.ts';
+import { questionsAbout } from './questions/paper.ts';
 import { score, type Row } from './scores.ts';
 
-export interface Evaluation {
+interface Evaluation {
   scenes: TrueScene[];
   /** One set for each model. */
   models: Parameters[];

@@ -4,7 +4,7 @@ import { STYLES } from '../language/wording.ts';
 import type { TrueScene } from './dataset.ts';
 import type { Result } from './examine.ts';
 import { MEASURES } from './question.ts';
-import { isTurned } from './questions.ts';
+import { isTurned } from './questions/level-two.ts';
 import { bootstrap, correlation, mean, quantile, wilson, type Interval } from './statistics.ts';
 
 export interface Figure {

@@ -14,10 +14,11 @@ import type { Example } from './general-data.ts';
 import { pairOf, rounded } from './labels.ts';
 import { promptOf } from './model-alone.ts';
 import { MEASURES, namesIn, type EvalQuestion, type Measure } from './question.ts';
-import { lessonsAbout, type Tally } from './questions.ts';
+import type { Tally } from './questions/choosing.ts';
+import { lessonsAbout } from './questions/paper.ts';
 import { folderName } from './synthesis.ts';
 
-export interface ExportJob {
+interface ExportJob {
   scenes: TrueScene[];
   general: Example[];
   parameters: Parameters;

@@ -17,7 +17,7 @@ import type { TrueScene } from './dataset.ts';
 import type { Response } from './model-alone.ts';
 import { leftwardM, levelOf, namesIn, PICTURE_WORDS, type Subject } from './question.ts';
 
-export interface EngineView {
+interface EngineView {
   memory: string;
   answer(subject: Subject): Promise<Response>;
 }

@@ -4,7 +4,7 @@ import type { PictureSpec } from '../contracts/question.ts';
 import type { Camera, Pixel } from './camera.ts';
 import type { Rigid } from './rigid.ts';
 
-export interface Layout {
+interface Layout {
   width: number;
   height: number;
   /** The part of the image that is shown. Its centre goes to the picture's, and it is turned, then scaled. */

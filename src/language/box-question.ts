@@ -11,7 +11,7 @@ import { areaOf, overlapOf } from '../scene/grid-regions.ts';
 import { InquiryFailed } from './choice.ts';
 import { nameOf, parseJson } from './words.ts';
 
-export interface BoxQuery {
+interface BoxQuery {
   names: string[];
   image: Rgb;
   turnRad: number;

@@ -10,7 +10,7 @@ import { downloadCheckpoint } from './hub.ts';
 import { listTensors } from './safetensors.ts';
 import { smolVlmFiles, STOP_TOKEN, TEMPLATE } from './smolvlm.ts';
 
-export interface ImportJob {
+interface ImportJob {
   /** A hub id or a folder of safetensors. */
   source: string;
   name: string;

@@ -17,7 +17,7 @@ import { feed, type Input } from './inputs.ts';
 import { eventOf, Observer, type Observed, type Perceiver } from './observer.ts';
 import { whereaboutsAt } from './whereabouts.ts';
 
-export interface LiveHost {
+interface LiveHost {
   /** ROS time; 0 while simulated time has not begun. */
   nowNs(): bigint;
   answer: Answerer;

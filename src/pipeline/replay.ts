@@ -12,7 +12,7 @@ import { feed, type Input } from './inputs.ts';
 import { eventOf, Observer } from './observer.ts';
 import { whereaboutsAt } from './whereabouts.ts';
 
-export interface ReplayJob {
+interface ReplayJob {
   topics: Topics;
   settings: Settings;
   task: Task;
@@ -26,7 +26,7 @@ export interface ReplayJob {
 
 const HOUR_NS = 3_600_000_000_000n;
 
-export interface Replayed {
+interface Replayed {
   capture: Capture | Dropped;
   decision: Decision;
   engine: Engine;

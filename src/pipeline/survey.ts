@@ -8,7 +8,7 @@ import { Intake, type Topics } from '../sensing/intake.ts';
 import type { Stream } from '../sensing/pairing.ts';
 import { feed, type Input } from './inputs.ts';
 
-export interface StreamSample {
+interface StreamSample {
   stampsNs: bigint[];
   last?: ImageMessage;
   /** When the last one came. */

@@ -3,7 +3,7 @@ import { parseAssignment, type Overrides } from '../config/parameters.ts';
 import { readParamsFile } from '../config/params-file.ts';
 import { InputError } from '../contracts/fault.ts';
 
-export interface NodeArguments {
+interface NodeArguments {
   /** Remappings, log levels and the like. */
   forRcl: string[];
   /** Later arguments win, as in any ROS node. */

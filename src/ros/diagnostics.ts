@@ -7,7 +7,7 @@ import type { Topics } from '../sensing/intake.ts';
 import type { Node, Publisher } from './rcl.ts';
 import { mismatchesOf } from './subscriptions.ts';
 
-export interface Health {
+interface Health {
   decision: Decision;
   tfFault?: Fault;
   model: { name: string; fault?: Fault };

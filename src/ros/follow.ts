@@ -11,7 +11,7 @@ interface FollowGoal {
   stop_at_decision: boolean;
 }
 
-export interface FollowHost {
+interface FollowHost {
   isActive(): boolean;
   nowNs(): bigint;
   /** Starts a task; any goal in progress has ended by then. */

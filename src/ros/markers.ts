@@ -1,9 +1,7 @@
 // What RViz shows: boxes, names, trajectories, predictions, both sides of the obstacle, and the route.
 import type { Decision, Pose, TrackedObject, TrackedObjects } from '../contracts/messages.ts';
-import { captionOf, INK, ROLE_INK } from '../drawing/style.ts';
+import { captionOf, INK, ROLE_INK, routeOf } from '../drawing/style.ts';
 import {
-  apply,
-  fromPose,
   fromXyz,
   IDENTITY,
   length,
@@ -68,11 +66,11 @@ export function markersOf(
     }
     if (role === 'obstacle' && decision.side !== 'none') addSides(object);
   }
-  if (decision.route.poses.length > 0) {
-    const points = [...decision.vias, decision.goal].map((pose) => apply(fixedFromBase, fromPose(pose).translation));
-    line('route', 0, INK.route, [start, ...points]);
+  const route = routeOf({ decision, fixedFromBase, start });
+  if (route.length > 0) {
+    line('route', 0, INK.route, route);
     add('route', 1, SHAPE.spheres, INK.route, {
-      points: points.map(toXyz),
+      points: route.slice(1).map(toXyz),
       scale: toXyz([4 * widthM, 4 * widthM, 4 * widthM]),
     });
   }

@@ -18,7 +18,7 @@ import type { Plane } from './plane.ts';
 import { partOf, type Segment } from './segment.ts';
 import { boxAt, errorAt, type TimedSight, type Track } from './track.ts';
 
-export interface Association {
+interface Association {
   matched: Map<number, Segment>;
   fresh: Segment[];
   /** Tracks that turn out to be a piece of another. */

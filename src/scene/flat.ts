@@ -8,7 +8,7 @@ import { areaOf, regionsOf, sharedArea } from './grid-regions.ts';
 import { heightOver, surfaceZ, type Plane } from './plane.ts';
 import { describeSegment, type Segment } from './segment.ts';
 
-export interface FlatThing {
+interface FlatThing {
   segment: Segment;
   /** The low tracks that are pieces of it. */
   pieces: number[];

@@ -10,7 +10,7 @@ import type { Segment } from './segment.ts';
 import { Space, type Ground } from './space.ts';
 import { isMoving, missTrack, startTrack, updateTrack, type TimedSight, type Track } from './track.ts';
 
-export interface MemoryOptions extends Pick<SceneOptions, 'robot'> {
+interface MemoryOptions extends Pick<SceneOptions, 'robot'> {
   memory: { duration: number; coast: number };
 }
 
@@ -28,7 +28,7 @@ export interface Scene {
   groundAt(point: Vec3): Ground;
 }
 
-export interface Interest {
+interface Interest {
   /** Never merged into a neighbour, and last to be forgotten. */
   named: Set<number>;
   /** Part of the task: leaving the view does not end them. */

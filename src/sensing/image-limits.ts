@@ -4,7 +4,7 @@ import { fault, reasonOf, type Fault } from '../contracts/fault.ts';
 import type { RawImage } from '../contracts/images.ts';
 
 /** Room for 8K video. */
-export const MAX_PIXELS = 36_000_000;
+const MAX_PIXELS = 36_000_000;
 
 export interface Size {
   width: number;

@@ -8,7 +8,7 @@ import type { Capture } from './capture.ts';
 import { Pairing, type Stamped, type Stream } from './pairing.ts';
 import { placementAt, type FrameNames } from './placement.ts';
 
-export interface IntakeOptions {
+interface IntakeOptions {
   frames: FrameNames;
   autoBase: boolean;
   input: { max_skew: number; field_of_view: number; lens: 'auto' | 'raw' | 'rectified' };

@@ -19,7 +19,7 @@ export interface Solid {
 }
 
 /** Returns the multiple of the direction at which the ray hits, or Infinity, and writes the surface's normal. */
-export type Caster = (x: number, y: number, z: number, normal: Vec3) => number;
+type Caster = (x: number, y: number, z: number, normal: Vec3) => number;
 
 function boxCaster({ size, yawRad = 0 }: Solid, [ox, oy, oz]: Vec3): Caster {
   const [cos, sin] = [Math.cos(yawRad), Math.sin(yawRad)];

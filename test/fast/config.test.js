@@ -37,6 +37,11 @@ describe('parameters', () => {
     expect(read(SAVED_AS[how](`/**:\n  ${BODY}\n`))).toMatchObject(WANTED),
   );
 
+  test('an empty file is refused, and one of comments alone sets nothing', () => {
+    expect(() => read('\n')).toThrow(/is empty/);
+    expect(read('# robot.radius: 1\n')).toEqual(checkParameters({}));
+  });
+
   test('a file for another node is refused, not ignored', () =>
     expect(() => read(`/right/sidewise: ${BODY}`)).toThrow(/none for \/left\/sidewise/));
 

@@ -52,9 +52,8 @@ describe.each(['ollama', 'chat-completions'])('%s', (api) => {
       context: '',
       profile: settingsWith(parameters).model.profile,
     });
-    const { value } = inquiry.next(
-      await answer({ ...inquiry.next().value, camera: pinhole(640, 480), baseFromOptical: IDENTITY }),
-    );
+    const question = Object.assign(inquiry.next().value, { camera: pinhole(640, 480), baseFromOptical: IDENTITY });
+    const { value } = inquiry.next(await answer(question));
     const { width, height } = await sharp(questionIn(server.chats()[0]).picture).metadata();
     return { box: value.get('cup')[0].box.map(Math.round), sent: [width, height] };
   }

@@ -8,7 +8,7 @@ import { checkParameters } from '../../src/config/parameters.ts';
 import { readScene } from '../../src/evaluation/dataset.ts';
 import { examine } from '../../src/evaluation/examine.ts';
 import { askAlone } from '../../src/evaluation/model-alone.ts';
-import { questionsAbout } from '../../src/evaluation/questions.ts';
+import { questionsAbout } from '../../src/evaluation/questions/paper.ts';
 import { score } from '../../src/evaluation/scores.ts';
 import { wilson } from '../../src/evaluation/statistics.ts';
 import { writeScene } from '../../src/evaluation/synthesis.ts';

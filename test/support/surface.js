@@ -12,7 +12,7 @@ export const promised = (kind) =>
     .filter((line) => line.startsWith(`${kind} `));
 
 /** The path and the type of every value. */
-export function fieldsOf(value, path) {
+function fieldsOf(value, path) {
   if (Array.isArray(value)) return [...new Set(value.flatMap((item) => fieldsOf(item, `${path}[]`)))];
   if (value === null) return [];
   if (typeof value !== 'object') return [`${path} ${typeof value}`];

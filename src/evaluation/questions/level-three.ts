@@ -1,0 +1,75 @@
+// Questions about action and time.
+import { planarDistance } from '../../geometry/planar.ts';
+import { distance, leftOf, length, level, plus } from '../../geometry/rigid.ts';
+import { pixelOf, type TrueScene, type TrueThing } from '../dataset.ts';
+import { leftwardM, type EvalQuestion } from '../question.ts';
+import { type Pair, type Tally, MOST, CLEAR, SIDES, TO_SIDE, some, eyeOf, balanced } from './choosing.ts';
+import { facesInWords } from './level-two.ts';
+
+/** Asked only if the spot is free, and the answer is the same however tightly `a` is put there. */
+function afterMove(scene: TrueScene, [a, b]: Pair, c: TrueThing, side: 'left' | 'right'): EvalQuestion | undefined {
+  if (!scene.baseFromOptical || !a.position || !b.position || !c.position) return undefined;
+  const reachM = ({ size, box, position }: TrueThing): number =>
+    (size ? Math.hypot(size[0], size[1]) : ((box[2] - box[0]) * distance(position!, eyeOf(scene))) / scene.camera.fx) /
+    2;
+  const spots = [1, 1.6].map((times) =>
+    plus(
+      b.position!,
+      leftOf(level(b.position!)),
+      (side === 'left' ? 1 : -1) * (times * (reachM(a) + reachM(b)) + 0.05),
+    ),
+  );
+  const offsetsM = spots.map((spot) => leftwardM('base', spot, c.position!, scene));
+  const isFree = scene.things.every(
+    (other) =>
+      other === a ||
+      other === b ||
+      !other.position ||
+      planarDistance(other.position, spots[0]) > reachM(a) + reachM(other),
+  );
+  if (!isFree || offsetsM[0] * offsetsM[1] < 0 || offsetsM.some((offsetM) => Math.abs(offsetM) < reachM(a)))
+    return undefined;
+  return {
+    measure: 'after a move',
+    subject: { kind: 'moved', side, a: a.name, b: b.name, c: c.name },
+    text: `${facesInWords('The robot', level(b.position), scene)} It moves the ${a.name} to just ${side} of the ${b.name}. As the robot sees it, is the ${a.name} then ${TO_SIDE} the ${c.name}?`,
+    words: SIDES,
+    truth: SIDES[Number(offsetsM[0] < 0)],
+  };
+}
+
+export function levelThree(scene: TrueScene, tally: Tally): EvalQuestion[] {
+  const { things, history, camera } = scene;
+  const triples = things.flatMap((a) =>
+    things.flatMap((b) => things.filter((c) => new Set([a, b, c]).size === 3).map((c) => [a, b, c])),
+  );
+  // The side that is named must not hint at the answer either.
+  const keyOf = ({ subject, truth }: EvalQuestion): string => `moved ${'side' in subject ? subject.side : ''} ${truth}`;
+  const open = triples.flatMap(([a, b, c]) =>
+    (['left', 'right'] as const).flatMap((side) => afterMove(scene, [a, b], c, side) ?? []),
+  );
+  const groups = [...Map.groupBy(open, keyOf).values()];
+  const each = Math.min(MOST.moves / 4, ...groups.map((group) => group.length + 2));
+  const moves = groups.flatMap((group) => some(group, each));
+
+  const moving = history.length > 0 ? things.filter(({ velocity }) => velocity && length(velocity) > 0) : [];
+  const later = moving.flatMap((mover) => {
+    const then = pixelOf(scene, plus(mover.position!, mover.velocity!));
+    const ask = (a: TrueThing, b: TrueThing): EvalQuestion | undefined => {
+      const offset = then && (a === mover ? then[0] - b.pixel[0] : a.pixel[0] - then[0]);
+      if (!offset || Math.abs(offset) < CLEAR.pictureShare * camera.width) return undefined;
+      const text = `One second from now, will the ${a.name} be ${TO_SIDE} the ${b.name}?`;
+      return {
+        measure: 'in 1 s',
+        subject: { kind: 'later', a: a.name, b: b.name },
+        text,
+        words: SIDES,
+        truth: SIDES[Number(offset > 0)],
+      };
+    };
+    return things
+      .filter((other) => other !== mover)
+      .flatMap((other) => balanced([ask(mover, other), ask(other, mover)], tally));
+  });
+  return [...moves, ...later, ...later.map((one): EvalQuestion => ({ ...one, measure: 'in 1 s, with memory' }))];
+}

@@ -1,0 +1,61 @@
+// The questions about a scene. Only clear cases are asked, and each kind has as many of one answer as of the other.
+import type { TrueScene } from '../dataset.ts';
+import type { EvalQuestion, Measure } from '../question.ts';
+import { type Tally, MOST, pairsOf, bothWays, some } from './choosing.ts';
+import { inPicture, nearer, levelOne } from './level-one.ts';
+import { poseUntold, levelTwo } from './level-two.ts';
+import { levelThree } from './level-three.ts';
+
+function variantsOf(asked: EvalQuestion[], scene: TrueScene): EvalQuestion[] {
+  const sideways = asked.filter(({ measure, words }) => measure === 'direction' && words![0] === 'left');
+  const fromBase = asked.filter(({ measure }) => measure === 'from the base');
+  const flipped = (one: EvalQuestion): string => one.words!.find((word) => word !== one.truth)!;
+  const swapped = asked.filter((one) => {
+    const { subject } = one;
+    if (subject.kind !== 'picture' || !scene.swapped || one.measure === 'in the picture') return false;
+    const pair = [subject.a, subject.b].map((wanted) => scene.swapped!.things.find(({ name }) => name === wanted));
+    return pair[0] && pair[1] && inPicture(scene.swapped, [pair[0], pair[1]], subject.axis)?.truth === flipped(one);
+  });
+  const styled = [sideways, fromBase].flatMap((group) => group.slice(0, MOST.styled));
+  return [
+    ...(['bare', 'stated', 'first person', 'steps'] as const).flatMap((style) =>
+      styled.map((of) => ({ ...of, variant: { of, style } })),
+    ),
+    ...[...sideways, ...fromBase].map((of) => ({ ...of, variant: { of, control: 'no picture' as const } })),
+    ...sideways.map((of) => ({ ...of, truth: flipped(of), variant: { of, control: 'mirrored' as const } })),
+    ...[...new Map(swapped.map((one) => [one.text, one])).values()].map((of) => ({
+      ...of,
+      truth: flipped(of),
+      variant: { of, control: 'swapped' as const },
+    })),
+  ];
+}
+
+/** In the order that changes the picture least often. With `measures`, only those, and no controls or styles. */
+export function questionsAbout(scene: TrueScene, tally: Tally, measures?: Measure[]): EvalQuestion[] {
+  const ordered = bothWays(pairsOf(scene.things.slice(0, MOST.ordered)));
+  const asked = [
+    ...levelOne(scene, tally),
+    ...levelTwo(scene, tally),
+    ...ordered.flatMap((pair) =>
+      [inPicture(scene, pair, 0, 'order'), nearer(scene, pair)].filter((one) => one !== undefined),
+    ),
+    ...levelThree(scene, tally),
+  ];
+  if (!measures) return [...asked, ...variantsOf(asked, scene)];
+  const untold = bothWays(some(pairsOf(scene.things), MOST.pairs)).flatMap((pair) => poseUntold(scene, pair) ?? []);
+  return [...asked, ...untold].filter(({ measure }) => measures.includes(measure));
+}
+
+/** For training. A direction comes both ways round, so that only the picture can tell the two answers apart. */
+export function lessonsAbout(scene: TrueScene, tally: Tally, measures: Measure[]): EvalQuestion[] {
+  const pairs = measures.includes('direction') ? bothWays(some(pairsOf(scene.things), MOST.pairs)) : [];
+  return [
+    ...pairs.flatMap((pair) => inPicture(scene, pair, 0) ?? inPicture(scene, pair, 1) ?? []),
+    ...questionsAbout(
+      scene,
+      tally,
+      measures.filter((measure) => measure !== 'direction'),
+    ),
+  ];
+}
