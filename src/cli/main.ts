@@ -93,11 +93,7 @@ withSharedFlags(program.command('synth'))
   .option('--every <SECONDS>', 'between the frames taken from a recording', '2')
   .option('--image <TOPIC>', 'the colour topic, if there are several')
   .option('--depth <TOPIC>', 'the depth topic, if there are several')
-  .option(
-    '--export <SCENES>',
-    'write questions and answers about these folders, as chat-format JSON Lines; may be repeated',
-    collect,
-  )
+  .option('--export <SCENES...>', 'write questions and answers about these folders, as chat-format JSON Lines', collect)
   .option('--measure <NAME>', 'export only this kind of question; may be repeated', collect)
   .option('--bases <N>', 'ask about each exported scene again from this many imagined robot bases', '1')
   .option('--real-share <SHARE>', 'of the exported questions, if there are rendered and real scenes', '0.5')

@@ -70,9 +70,9 @@ test('real scenes make half of the spatial data, and that a tenth of the whole',
       { role: 'assistant', content: 'Hello.' },
     ],
   });
-  const train = (
-    await exported('--export', real, '--general', scratchFile('general.jsonl', `\uFEFF${chat}\r\n\r\n`))
-  ).lines('train');
+  const train = (await exported(real, '--general', scratchFile('general.jsonl', `\uFEFF${chat}\r\n\r\n`))).lines(
+    'train',
+  );
   const shareOf = (wanted) => train.filter(({ set }) => set === wanted).length / train.length;
   expect([shareOf('real'), shareOf('rendered'), shareOf(undefined)]).toEqual(
     [0.05, 0.05, 0.9].map((share) => expect.closeTo(share, 2)),
