@@ -67,6 +67,7 @@ def _serve(given: argparse.Namespace) -> None:
     from accelerate import PartialState
 
     from .answering import Answerer
+    from .prepacked import prepack
     from .serve import open_server
     from .vlm import Vlm
 
@@ -76,6 +77,8 @@ def _serve(given: argparse.Namespace) -> None:
     models = {
         name: Answerer(Vlm(source, PartialState().device)) for name, source in zip(names, given.models, strict=True)
     }
+    for answerer in models.values():
+        prepack(answerer.vlm.model.model.text_model)
     with open_server(models, given.host, given.port) as server:
         flags = f'--set model.api=chat-completions --set model.url=http://{given.host}:{server.server_port}'
         print(f'Serving {", ".join(names)}. Use: --model {names[0]} {flags}', flush=True)

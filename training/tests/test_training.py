@@ -19,6 +19,7 @@ from sidewise_training.data import read_lessons
 from sidewise_training.fit import Recipe, fit
 from sidewise_training.learner import Learner
 from sidewise_training.pose import PoseAdapter, encode, in_words, rays_through
+from sidewise_training.prepacked import prepack
 from sidewise_training.serve import open_server
 from sidewise_training.vlm import Vlm
 
@@ -49,6 +50,16 @@ def test_questions_packed_together_have_the_loss_that_they_have_apart(tiny, data
     with torch.no_grad():
         apart = [float(learner(replace(lesson, examples=[example]))) for example in lesson.examples]
         assert float(learner(lesson)) == pytest.approx(sum(apart) / 2, rel=0.003)
+
+
+def test_prepacked_weights_give_the_same_answer(tiny):
+    answerer, asked = Answerer(Vlm(tiny, CPU)), [Message(role='user', content='Is the ball left of the box?')]
+    answerer.vlm.model.float()
+    plain = answerer.answer(asked, None, None, 3)
+    prepack(answerer.vlm.model.model.text_model)
+    packed = Answerer(answerer.vlm).answer(asked, None, None, 3)
+    assert packed.text == plain.text
+    assert [top[0][1] for top in packed.tops] == pytest.approx([top[0][1] for top in plain.tops], abs=1e-4)
 
 
 def test_a_typed_control_token_stays_text(tiny):
