@@ -8,7 +8,7 @@ import { backProject, depthNoiseM, pointAt, type Cloud } from './cloud.ts';
 import { dropsOf, splitGround } from './ground.ts';
 import { groupCells, linkDistanceM, type Group } from './grouping.ts';
 import { stands, surfaceZ, type PlaneFit } from './plane.ts';
-import { shareOf } from './probe.ts';
+import { probeOf } from './probe.ts';
 import { describeSegment, type Segment } from './segment.ts';
 import { findSupport } from './support.ts';
 import { removeWalls } from './walls.ts';
@@ -102,11 +102,16 @@ function isThing(segment: Segment, view: View, support: PlaneFit, options: Scene
 function isBin({ box, cut }: Segment, view: View, support: PlaneFit): boolean {
   if (!cut || !stands(box, support) || Math.min(box.size[0], box.size[1]) < LEAST_BIN_M) return false;
   const [a, b, c, d] = footprint(box);
+  const [eye, rimZ] = [view.fixedFromOptical.translation, box.centre[2] + box.size[2] / 2];
+  // A bin's floor is seen through its opening. At a grazing angle, the foot of any solid is about as far as that floor.
+  const throughOpening = (point: Vec3): boolean =>
+    eye[2] > rimZ && distanceToPolygon(lerp(eye, point, (eye[2] - rimZ) / (eye[2] - point[2])), [a, b, c, d]) <= 0;
   const steps = [0.1, 0.3, 0.5, 0.7, 0.9];
   const floor = steps
     .flatMap((u) => steps.map((v) => lerp(lerp(a, b, u), lerp(d, c, u), v)))
     .map((point) => atHeight(point, surfaceZ(support, point)));
-  return shareOf('filled', floor, view) > 0.2;
+  const probe = probeOf(view);
+  return floor.filter((point) => throughOpening(point) && probe(point) === 'filled').length > 0.2 * floor.length;
 }
 
 function hasDepth(cloud: Cloud): boolean {

@@ -44,3 +44,19 @@ test.each([
 ])('%s is not found', async (_, shape, name, logOdds) =>
   expect((await decide([solid(shape, 0)], name, logOdds)).status).toBe('not_found'),
 );
+
+test.each([0.3, 0.7])('an arm with its camera at %s m does not take a half-hidden thing for a bin', async (height) => {
+  const far = { ...box('blue thing', 3, 0, [0.45, 0.45, 0.55]), shape: 'cylinder' };
+  const near = box('red box', 2.2, 0.25, [0.3, 0.35, 0.45]);
+  const world = new World({
+    mount: { position: [0, 0, height], pitch: 3 },
+    camera: pinhole(640, 480),
+    random: seededRandom(1),
+  });
+  const { objects } = await world.decide(
+    [far, near],
+    { target: 'blue thing' },
+    { parameters: { 'robot.kind': 'arm' } },
+  );
+  expect(objects.find(({ role }) => role === 'target').pose.position.x).toBeCloseTo(3, 0);
+});
