@@ -23,7 +23,7 @@ class _Prepacked(nn.Module):
 
 def prepack(model: nn.Module) -> None:
     """For answering only: the model can then be neither trained nor saved."""
-    if not torch.cpu._is_avx2_supported() or not torch.backends.mkldnn.is_available():  # type: ignore[no-untyped-call]
+    if not torch.cpu._is_avx2_supported() or not torch.backends.mkldnn.is_available():
         return
     for name, layer in list(model.named_modules()):
         if isinstance(layer, nn.Linear) and layer.weight.is_cpu and layer.weight.dtype == torch.float32:
