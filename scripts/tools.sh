@@ -72,14 +72,19 @@ use_ollama() {
 }
 
 install_open3d() {
+  local client
   rm -rf "$DEPS/open3d"
   python3 -m venv "$DEPS/open3d"
   # Its processor-only build exists for x86-64 alone.
   "$DEPS/open3d/bin/pip" install -q --no-compile "open3d$([[ $(uname -m) != x86_64 ]] || echo -cpu)==$1"
-  "$DEPS/open3d/bin/python" -c 'import open3d'
+  # It is linked to a desktop's libraries, which a server lacks.
+  if ! "$DEPS/open3d/bin/python" -c 'import open3d' && client=$(conda_client); then
+    conda_create "$client" "$DEPS/open3d/desktop" libegl libgl libidn2 libudev1 libusb xorg-libx11
+  fi
+  LD_LIBRARY_PATH=$DEPS/open3d/desktop/lib "$DEPS/open3d/bin/python" -c 'import open3d'
 }
 
 use_open3d() {
   step "$DEPS/open3d/.done" 0.20.0 "installing Open3D, the benchmark's peer" install_open3d 0.20.0
-  export OPEN3D_PYTHON=$DEPS/open3d/bin/python
+  export OPEN3D_PYTHON=$DEPS/open3d/bin/python OPEN3D_LIBRARIES=$DEPS/open3d/desktop/lib
 }

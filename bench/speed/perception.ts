@@ -64,6 +64,7 @@ export async function* perception({ scratch }: Workbench): AsyncGenerator<Line> 
   const input = JSON.stringify(frames.map(({ job }) => job));
   const peer = execFileSync(process.env.OPEN3D_PYTHON ?? 'python3', [join(import.meta.dirname, 'open3d_peer.py')], {
     input,
+    env: { ...process.env, LD_LIBRARY_PATH: process.env.OPEN3D_LIBRARIES },
   });
   const theirs = JSON.parse(peer.toString()) as Result[];
 
