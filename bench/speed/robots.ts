@@ -44,11 +44,9 @@ export interface Robots {
 }
 
 const PERIOD_S = 2;
-const ENV = {
-  ...process.env,
-  ROS_AUTOMATIC_DISCOVERY_RANGE: 'LOCALHOST',
-  FASTRTPS_DEFAULT_PROFILES_FILE: join(ROOT, 'config/fastdds.xml'),
-};
+const ENV = { ...process.env, ROS_AUTOMATIC_DISCOVERY_RANGE: 'LOCALHOST' };
+/** For the camera alone, as docs/cameras.md has it: it costs each process that loads it 67 MB. */
+const LARGE_IMAGES = { FASTRTPS_DEFAULT_PROFILES_FILE: join(ROOT, 'config/fastdds.xml') };
 
 export async function until<Value>(look: () => Value | undefined, seconds: number): Promise<Value | undefined> {
   for (const endMs = Date.now() + 1000 * seconds; Date.now() < endMs; await sleep(100)) {
@@ -100,18 +98,22 @@ export async function startRobots(setup: Setup): Promise<Robots> {
   const films = namespaces.map((_, i) => film(setup, i));
   const { camera, hz, driveM } = setup;
   const frames = Object.fromEntries(namespaces.map((namespace, i) => [namespace, films[i].frames]));
-  const driver = start('python3', [
-    join(import.meta.dirname, 'camera.py'),
-    JSON.stringify({
-      ...camera,
-      k: [camera.fx, 0, camera.cx, 0, camera.fy, camera.cy, 0, 0, 1],
-      hz,
-      driveM,
-      periodS: PERIOD_S,
-      mount: BASE_FROM_OPTICAL,
-      frames,
-    }),
-  ]);
+  const driver = start(
+    'python3',
+    [
+      join(import.meta.dirname, 'camera.py'),
+      JSON.stringify({
+        ...camera,
+        k: [camera.fx, 0, camera.cx, 0, camera.fy, camera.cy, 0, 0, 1],
+        hz,
+        driveM,
+        periodS: PERIOD_S,
+        mount: BASE_FROM_OPTICAL,
+        frames,
+      }),
+    ],
+    LARGE_IMAGES,
+  );
 
   const robots = namespaces.map((namespace): Robot => {
     const remaps = [`__ns:=${namespace}`, '/tf:=tf', '/tf_static:=tf_static'].flatMap((rule) => ['-r', rule]);
