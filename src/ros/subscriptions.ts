@@ -1,40 +1,53 @@
 // The inputs, as ROS topics.
 import { isCompressedTopic } from '../bag/camera-topics.ts';
-import { decodeInfo, decodeTf, TYPES } from '../bag/cdr.ts';
-import type { ImageMessage } from '../contracts/images.ts';
+import { decodeImage, decodeInfo, decodeTf, TYPES } from '../bag/cdr.ts';
 import type { Time } from '../contracts/messages.ts';
 import { stampToNs } from '../geometry/time.ts';
 import type { Input } from '../pipeline/inputs.ts';
 import type { Topics } from '../sensing/intake.ts';
+import { collectImagesYoung } from './garbage.ts';
 import { POLICY, qosOf, type Node, type Rcl } from './rcl.ts';
 
 export const wallTimeNs = (): bigint => BigInt(Date.now()) * 1_000_000n;
 
 const imageType = (topic: string): string => (isCompressedTopic(topic) ? TYPES.compressed : TYPES.image);
 
-/** Best effort, which hears every publisher. All but the images come raw: rclnodejs would build an object for each field. */
+/**
+ * Images are best effort, which hears every publisher. Everything comes raw: rclnodejs would build an object for each
+ * field, and hold each image until a full garbage collection.
+ */
 export function subscribeInputs(rcl: Rcl, node: Node, topics: Topics, receive: (input: Input) => void): void {
-  for (const stream of (['color', 'depth'] as const).filter((each) => topics[each])) {
-    node.createSubscription<ImageMessage>(imageType(topics[stream]), topics[stream], qosOf(rcl, 'sensor', 5), (image) =>
-      receive({ kind: 'image', stream, image }),
-    );
-    const topic = topics[`${stream}Info`];
-    node.createSubscription<Uint8Array>(TYPES.info, topic, { ...qosOf(rcl, 'sensor', 1), isRaw: true }, (bytes) => {
-      const info = decodeInfo(bytes);
-      receive(info ? { kind: 'info', stream, info } : { kind: 'damaged', topic });
+  const count = collectImagesYoung();
+  function subscribe(
+    type: string,
+    topic: string,
+    qos: { qos: object },
+    decode: (bytes: Uint8Array) => Input | undefined,
+  ): void {
+    node.createSubscription<Uint8Array>(type, topic, { ...qos, isRaw: true }, (bytes) => {
+      receive(decode(bytes) ?? { kind: 'damaged', topic });
+      count(bytes.length);
     });
   }
-  for (const [topic, isStatic] of [
-    ['/tf', false],
-    ['/tf_static', true],
-  ] as const) {
-    node.createSubscription<Uint8Array>(
+  for (const stream of (['color', 'depth'] as const).filter((each) => topics[each])) {
+    const type = imageType(topics[stream]);
+    subscribe(type, topics[stream], qosOf(rcl, 'sensor', 5), (bytes) => {
+      const image = decodeImage(type, bytes);
+      return image && { kind: 'image', stream, image };
+    });
+    subscribe(TYPES.info, topics[`${stream}Info`], qosOf(rcl, 'sensor', 1), (bytes) => {
+      const info = decodeInfo(bytes);
+      return info && { kind: 'info', stream, info };
+    });
+  }
+  for (const isStatic of [false, true]) {
+    subscribe(
       TYPES.tf,
-      topic,
-      { ...qosOf(rcl, isStatic ? 'latched' : 'reliable', 100), isRaw: true },
+      isStatic ? '/tf_static' : '/tf',
+      qosOf(rcl, isStatic ? 'latched' : 'reliable', 100),
       (bytes) => {
         const transforms = decodeTf(bytes);
-        receive(transforms ? { kind: 'tf', transforms, isStatic } : { kind: 'damaged', topic });
+        return transforms && { kind: 'tf', transforms, isStatic };
       },
     );
   }
