@@ -25,7 +25,7 @@
     model.api: 'ollama'
     # A vision model of that server.
     model.name: 'smolvlm-500m-instruct'
-    # Seconds for one question; three times that for the first, which loads the model. (0.05 to 290)
+    # Seconds for one question; three times that for the first, and after one that took over a third of it. (0.05 to 290)
     model.timeout: 60.0
     # The model’s family, which sets the next four. auto: by its name. (auto, smolvlm, qwen2.5-vl, qwen3-vl, qwen3.5, gemma3, gemma4, lfm2.5-vl)
     model.profile: 'auto'

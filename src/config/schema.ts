@@ -62,7 +62,8 @@ export const ParameterSchema = z.object({
   }),
   'model.name': text(DEFAULT_MODEL, { description: 'A vision model of that server.' }),
   'model.timeout': number(60, 0.05, 290, {
-    description: 'Seconds for one question; three times that for the first, which loads the model.',
+    description:
+      'Seconds for one question; three times that for the first, and after one that took over a third of it.',
   }),
   'model.profile': oneOf(['auto', ...FAMILY_NAMES], {
     description: 'The model’s family, which sets the next four. auto: by its name.',

@@ -30,8 +30,11 @@ export const DEFAULT_MODEL = nameOfSource(KNOWN_SOURCES[0]);
 export const importsItself = (name: string): string | undefined =>
   KNOWN_SOURCES.find((id) => nameOfSource(id) === name);
 
-/** The first question also loads the model. */
-const COLD_TIMEOUT_FACTOR = 3;
+/**
+ * For the first question, which also loads the model, and for any that follows a slow one. A client that gives up
+ * loses its place in the server's queue, so a fleet that all kept to the timeout would get no answer at all.
+ */
+const SLOW_TIMEOUT_FACTOR = 3;
 
 export const clientOf = (serverUrl: string, { api, name, profile }: ModelOptions): Client =>
   api === 'chat-completions' ? chatCompletionsClient(serverUrl, name, profile.thinks) : ollamaClient(serverUrl, name);
@@ -42,7 +45,7 @@ export function openModel(options: ModelOptions, progress: Progress): Model {
   let server: Server | undefined;
   let client: Client;
   let prepared: Promise<Fault | undefined> | undefined;
-  let warm = false;
+  let isSlow = true;
 
   async function withDeadline<T>(
     seconds: number,
@@ -88,10 +91,11 @@ export function openModel(options: ModelOptions, progress: Progress): Model {
     async ask(prompt, cancel) {
       const problem = await prepare();
       if (problem) return problem;
-      const seconds = warm ? timeout : timeout * COLD_TIMEOUT_FACTOR;
+      const [startMs, seconds] = [performance.now(), isSlow ? timeout * SLOW_TIMEOUT_FACTOR : timeout];
       const reply = await withDeadline(seconds, cancel, (signal) => client.ask(prompt, signal));
-      if (!isFault(reply)) warm = true;
-      else if (!cancel.aborted) prepared = undefined;
+      if (performance.now() - startMs > (1000 * timeout) / SLOW_TIMEOUT_FACTOR) isSlow = true;
+      else if (!isFault(reply)) isSlow = false;
+      if (isFault(reply) && !cancel.aborted) prepared = undefined;
       return reply;
     },
     async close() {

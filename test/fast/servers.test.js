@@ -7,6 +7,7 @@ import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { pinhole } from '../../src/geometry/camera.ts';
 import { IDENTITY } from '../../src/geometry/rigid.ts';
 import { askBoxes } from '../../src/language/box-question.ts';
+import { openModel } from '../../src/model/model.ts';
 import { openOracle } from '../../src/pipeline/answer.ts';
 import { fakeOllama, questionIn, replyWith } from '../support/fake-ollama.js';
 import { scratch, scratchFile } from '../support/files.js';
@@ -101,6 +102,16 @@ describe.each(['ollama', 'chat-completions'])('%s', (api) => {
     expect(server.chats()).toHaveLength(1);
     server.chat = undefined;
     await vi.waitFor(async () => expect((await live.frameAt(live.nowS + 1)).status).toBe('ok'), 20_000);
+  });
+
+  test('a server whose queue has grown longer than the timeout is waited for, so a fleet does not starve', async () => {
+    const { server, parameters } = await serve(says('yes'), { 'model.timeout': 0.5 });
+    const model = openModel(settingsWith(parameters).model, () => {});
+    const ask = () => model.ask({ context: '', text: 'Hello', maxTokens: 1 }, new AbortController().signal);
+    await ask();
+    server.chat = (...request) => setTimeout(says('yes'), 600, ...request);
+    await ask();
+    expect([await ask(), await ask()]).toMatchObject([{ text: 'yes' }, { text: 'yes' }]);
   });
 
   test('fault 19: a server that is down, then fails, then works needs no restart', async () => {
