@@ -35,25 +35,28 @@ export function feed(intake: Intake, input: Input, nowNs: bigint): { restarted?:
   }
 }
 
+/** Several, if both streams share an info topic. Any topic that is not among `topics` is taken for TF. */
+export function decodeInputs(topics: Topics, topic: string, type: string, bytes: Uint8Array): Input[] {
+  const damaged: Input[] = [{ kind: 'damaged', topic }];
+  if (topic === topics.color || topic === topics.depth) {
+    const image = decodeImage(type, bytes);
+    return image ? [{ kind: 'image', stream: topic === topics.color ? 'color' : 'depth', image }] : damaged;
+  }
+  const streams = (['color', 'depth'] as const).filter((stream) => topics[`${stream}Info`] === topic);
+  if (streams.length > 0) {
+    const info = decodeInfo(bytes);
+    return info ? streams.map((stream) => ({ kind: 'info', stream, info })) : damaged;
+  }
+  const transforms = decodeTf(bytes);
+  return transforms ? [{ kind: 'tf', transforms, isStatic: topic.endsWith('static') }] : damaged;
+}
+
 export async function* inputsOf(
   bag: Bag,
   topics: Topics,
   onProgress?: (share: number) => void,
 ): AsyncGenerator<{ input: Input; atNs: bigint }> {
   const types = new Map(bag.topics.map(({ name, type }) => [name, type]));
-  function decode(topic: string, data: Uint8Array): Input[] | undefined {
-    if (topic === topics.color || topic === topics.depth) {
-      const image = decodeImage(types.get(topic)!, data);
-      return image && [{ kind: 'image', stream: topic === topics.color ? 'color' : 'depth', image }];
-    }
-    const streams = (['color', 'depth'] as const).filter((stream) => topics[`${stream}Info`] === topic);
-    if (streams.length > 0) {
-      const info = decodeInfo(data);
-      return info && streams.map((stream) => ({ kind: 'info', stream, info }));
-    }
-    const transforms = decodeTf(data);
-    return transforms && [{ kind: 'tf', transforms, isStatic: topic.endsWith('static') }];
-  }
   const wanted = new Set([
     topics.color,
     topics.depth,
@@ -62,6 +65,6 @@ export async function* inputsOf(
     ...findTf(bag.topics, topics),
   ]);
   for await (const { topic, data, logTimeNs } of bag.read(wanted, onProgress)) {
-    for (const input of decode(topic, data) ?? [{ kind: 'damaged', topic }]) yield { input, atNs: logTimeNs };
+    for (const input of decodeInputs(topics, topic, types.get(topic)!, data)) yield { input, atNs: logTimeNs };
   }
 }

@@ -1,9 +1,9 @@
 // The inputs, as ROS topics.
 import { isCompressedTopic } from '../bag/camera-topics.ts';
-import { decodeImage, decodeInfo, decodeTf, TYPES } from '../bag/cdr.ts';
+import { TYPES } from '../bag/cdr.ts';
 import type { Time } from '../contracts/messages.ts';
 import { stampToNs } from '../geometry/time.ts';
-import type { Input } from '../pipeline/inputs.ts';
+import { decodeInputs, type Input } from '../pipeline/inputs.ts';
 import type { Topics } from '../sensing/intake.ts';
 import { collectImagesYoung } from './garbage.ts';
 import { POLICY, qosOf, type Node, type Rcl } from './rcl.ts';
@@ -18,39 +18,18 @@ const imageType = (topic: string): string => (isCompressedTopic(topic) ? TYPES.c
  */
 export function subscribeInputs(rcl: Rcl, node: Node, topics: Topics, receive: (input: Input) => void): void {
   const count = collectImagesYoung();
-  function subscribe(
-    type: string,
-    topic: string,
-    qos: { qos: object },
-    decode: (bytes: Uint8Array) => Input | undefined,
-  ): void {
+  function subscribe(type: string, topic: string, qos: { qos: object }): void {
     node.createSubscription<Uint8Array>(type, topic, { ...qos, isRaw: true }, (bytes) => {
-      receive(decode(bytes) ?? { kind: 'damaged', topic });
+      for (const input of decodeInputs(topics, topic, type, bytes)) receive(input);
       count(bytes.length);
     });
   }
-  for (const stream of (['color', 'depth'] as const).filter((each) => topics[each])) {
-    const type = imageType(topics[stream]);
-    subscribe(type, topics[stream], qosOf(rcl, 'sensor', 5), (bytes) => {
-      const image = decodeImage(type, bytes);
-      return image && { kind: 'image', stream, image };
-    });
-    subscribe(TYPES.info, topics[`${stream}Info`], qosOf(rcl, 'sensor', 1), (bytes) => {
-      const info = decodeInfo(bytes);
-      return info && { kind: 'info', stream, info };
-    });
-  }
-  for (const isStatic of [false, true]) {
-    subscribe(
-      TYPES.tf,
-      isStatic ? '/tf_static' : '/tf',
-      qosOf(rcl, isStatic ? 'latched' : 'reliable', 100),
-      (bytes) => {
-        const transforms = decodeTf(bytes);
-        return transforms && { kind: 'tf', transforms, isStatic };
-      },
-    );
-  }
+  const distinct = (...names: string[]): Set<string> => new Set(names.filter(Boolean));
+  for (const topic of distinct(topics.color, topics.depth)) subscribe(imageType(topic), topic, qosOf(rcl, 'sensor', 5));
+  for (const topic of distinct(topics.colorInfo, topics.depthInfo))
+    subscribe(TYPES.info, topic, qosOf(rcl, 'sensor', 1));
+  subscribe(TYPES.tf, '/tf', qosOf(rcl, 'reliable', 100));
+  subscribe(TYPES.tf, '/tf_static', qosOf(rcl, 'latched', 100));
 }
 
 /** rclnodejs's own subscription is reliable, and does not hear `ros2 bag play --clock`. */
