@@ -10,6 +10,8 @@ const BETWEEN_COLLECTIONS_BYTES = 12e6;
  * them late, in full collections that take a sixth of a core at 1280x720.
  */
 export function collectImagesYoung(): (bytes: number) => void {
+  // Young images count against the old generation's limit too, which V8 would otherwise draw in to a frame or two.
+  setFlagsFromString('--heap-growing-percent=100');
   setFlagsFromString('--expose-gc');
   const collect = runInNewContext('gc') as (options: { type: 'minor' }) => void;
   let pendingBytes = 0;

@@ -15,6 +15,7 @@ import type { Observed } from '../pipeline/observer.ts';
 import { perceiveInWorker } from '../pipeline/perceive-worker.ts';
 import { Diagnostics } from './diagnostics.ts';
 import { Displays } from './displays.ts';
+import { every } from './every.ts';
 import { Follow } from './follow.ts';
 import { logOf, type Log } from './log.ts';
 import { ModelLink } from './model-link.ts';
@@ -36,8 +37,8 @@ export class SidewiseNode {
   #parameters: Parameters;
   #settings: Settings;
   #latest?: { decision: Decision; where: Whereabouts | Fault };
-  /** Empty while inactive. They run on a steady clock, so a paused simulator does not stop the diagnostics. */
-  #timers: NodeJS.Timeout[] = [];
+  /** Empty while inactive. The timers run on a steady clock, so a paused simulator does not stop the diagnostics. */
+  #timerStops: (() => void)[] = [];
 
   constructor(rcl: Rcl, node: Node, parameters: Parameters, nowNs: () => bigint) {
     const { guard, warn } = (this.log = logOf(node));
@@ -98,7 +99,7 @@ export class SidewiseNode {
   }
 
   get #active(): boolean {
-    return this.#timers.length > 0;
+    return this.#timerStops.length > 0;
   }
 
   activate(): void {
@@ -113,7 +114,7 @@ export class SidewiseNode {
   deactivate(): void {
     if (!this.#active) return;
     const stopped = fault('cancelled', 'The node has been stopped.');
-    for (const timer of this.#timers.splice(0)) clearInterval(timer);
+    for (const stop of this.#timerStops.splice(0)) stop();
     this.log.guard(() => this.#follow.preempt(stopped.detail))();
     if (this.#latest)
       this.#outputs.update(withdrawn(this.#latest.decision, stopped), this.#latest.where, this.#settings, false);
@@ -146,8 +147,8 @@ export class SidewiseNode {
         })
         .forEach(warn);
     };
-    for (const timer of this.#timers) clearInterval(timer);
-    this.#timers = [setInterval(guard(tick), 1000 / this.#settings.goal.rate), setInterval(guard(report), 1000)];
+    for (const stop of this.#timerStops) stop();
+    this.#timerStops = [every(1000 / this.#settings.goal.rate, guard(tick)), every(1000, guard(report))];
   }
 
   #setTask(task: Task): void {
