@@ -1,4 +1,4 @@
-// `./run node bench/sides.js SET... [sidewise flags]`: sides with a real model. A set is 00 or 01 (the Franka table), mounts, or tote.
+// `./run node bench/sides.js SET... [sidewise flags]`: sides with a real model. A set is 00 or 01 (the Franka table), mounts, tote or hints.
 import { execFileSync } from 'node:child_process';
 import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
@@ -9,6 +9,22 @@ import { frankaPairs, MOUNTS, mountTruth } from '../test/support/truth.js';
 const words = process.argv.slice(2);
 const firstFlag = [...words, '-'].findIndex((word) => word.startsWith('-'));
 const scratch = mkdtempSync(join(tmpdir(), 'sidewise-bench-'));
+
+/** SIDE is the way to pass, and OTHER the opposite one. */
+const HINTS = [
+  'pass on the SIDE',
+  'go SIDE',
+  'keep SIDE',
+  'stay to the SIDE of it',
+  'take the SIDE side',
+  'SIDE',
+  'go around it on the SIDE',
+  'please use the SIDE-hand side',
+  'there is a person on the OTHER',
+  'the OTHER side is blocked',
+  'do not go OTHER',
+  'avoid the OTHER side',
+];
 
 function ask(folder, tasks, robot) {
   writeFileSync(join(scratch, 'tasks.json'), JSON.stringify(tasks));
@@ -50,6 +66,17 @@ for (const set of words.slice(0, firstFlag)) {
       console.log(
         `${mount}: ${decision.status}, ${decision.side} (true: ${side}; model: ${decision.model_side || 'unsure'}), ${gapOf(decision).toFixed(2)} m from the obstacle`,
       );
+    }
+  } else if (set === 'hints') {
+    for (const mount of ['forward', 'low', 'rolled']) {
+      const { obstacle } = mountTruth(mount).task;
+      const tasks = HINTS.flatMap((hint) =>
+        [
+          ['left', 'right'],
+          ['right', 'left'],
+        ].map(([id, other]) => ({ id, obstacle, hint: hint.replace('SIDE', id).replace('OTHER', other) })),
+      );
+      console.log(`hints, ${mount}: ${tally(ask(`simulated/${mount}`, tasks, 'mobile'), 'model_side')}`);
     }
   } else if (set === 'tote') {
     for (const camera of ['camera-0', 'camera-1']) {

@@ -51,7 +51,7 @@ export function objectsMessage(outcome: Outcome, faculties: Faculties, stampNs: 
   };
 }
 
-function detailOf({ result, side, opinion, geometrySide }: Outcome, { inquirer }: Faculties): string {
+function detailOf({ result, side, opinion, geometrySide, cast }: Outcome, { inquirer, options }: Faculties): string {
   if (isFault(result)) return result.detail;
   if (result.reached) return 'The goal is reached.';
   if (result.vetoed)
@@ -62,9 +62,11 @@ function detailOf({ result, side, opinion, geometrySide }: Outcome, { inquirer }
       ? 'Follow the vias to the goal'
       : 'The straight way is clear';
   if (inquirer.failure) return `${way}; the side is by depth alone. ${inquirer.failure.detail}`;
-  const overruled =
-    geometrySide === side?.name && opinion?.modelSide !== undefined && opinion.modelSide !== geometrySide;
-  return overruled ? `${way}; depth overrules the model's side.` : `${way}.`;
+  if (!opinion?.modelSide || opinion.modelSide === side?.name) return `${way}.`;
+  if (geometrySide === side?.name) return `${way}; depth overrules the model's side.`;
+  return !geometrySide && cast?.has('target') && options.side.source === 'checked'
+    ? `${way}; the target is nearly in line with the obstacle, so the model's side does not decide.`
+    : `${way}.`;
 }
 
 export function decisionMessage(task: Task, outcome: Outcome, where: Whereabouts, faculties: Faculties): Decision {

@@ -64,8 +64,8 @@ export function chooseWay(
     const cause =
       opinion === 'unasked'
         ? 'The obstacle must be in view for the model to read the hint'
-        : 'The model reads no side from the hint';
-    return fault('ambiguous', `${cause}; name what to avoid, or leave the hint out.`);
+        : 'The model reads no clear side from the hint';
+    return fault('ambiguous', `${cause}; give a side, name what to avoid, or leave the hint out.`);
   }
   const other = target ?? avoid;
   const measured = other && measureSide(other, obstacle, line);

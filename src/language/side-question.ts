@@ -133,8 +133,9 @@ export function* askSide(query: SideQuery): Inquiry<Opinion> {
 
   const confidence = votes.every(({ measured }) => measured) ? 1 / (1 + Math.exp(-Math.abs(mean()))) : NaN;
   const asked = { normal, confidence, askedAtNs: frame.stampNs };
-  // A mirror does not swap near and far, so nothing has cancelled a bias in a hint's answer.
-  if (Math.abs(mean()) < UNSURE || (across && 'hint' in about)) return { ...asked, imageSide: 'unsure' };
+  // Depth cannot check a hint, so its answer must be decisive. A mirror does not swap near and far, and cancels no bias there.
+  const least = 'hint' in about ? (across ? Infinity : DECISIVE) : UNSURE;
+  if (Math.abs(mean()) < least) return { ...asked, imageSide: 'unsure' };
   return {
     ...asked,
     imageSide: words[mean() > 0 ? 0 : 1],

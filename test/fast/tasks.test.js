@@ -207,6 +207,38 @@ describe('the other rows of the task table', () => {
     expect(decisions.at(-1).route.poses.at(-1).pose.position).toMatchObject({ x: 5, y: 0 });
   });
 
+  /** Answers the questions about sides with `wordFor(text)`, at that probability. */
+  const leaning = (world, probability, wordFor) => async (question) => {
+    if (!question.text?.includes('right')) return world.model(question);
+    const word = wordFor(question.text);
+    const top = ['left', 'right'].map((token) => ({
+      token,
+      logprob: Math.log(token === word ? probability : 1 - probability),
+    }));
+    return { kind: 'answer', text: word, tokens: [{ token: word, top }] };
+  };
+
+  test('a faint reading of a hint gives no goal, since depth cannot check it', async () => {
+    const read = (probability, world = new World()) =>
+      world.decide(
+        [BOX],
+        { obstacle: 'blue box', hint: 'keep right' },
+        { answer: leaning(world, probability, (text) => /keep (\w+)/.exec(text)[1]) },
+      );
+    expect(await read(0.58)).toMatchObject({ status: 'ambiguous', side: 'none' });
+    expect(await read(0.7)).toMatchObject({ status: 'ok', side: 'right' });
+  });
+
+  test('when room decides against a faint answer, the detail says why', async () => {
+    const [world, scene] = [new World(), [BOX, ball('red ball', 3.6, 0.01, 0.5)]];
+    const answer = leaning(world, 0.65, (text) => (text.includes('Is the red') ? 'right' : 'left'));
+    expect(await world.decide(scene, TASK, { answer })).toMatchObject({
+      model_side: 'right',
+      side: 'left',
+      detail: expect.stringMatching(/nearly in line/),
+    });
+  });
+
   test('a hint is read by the model, and one that it cannot read gives no goal', async () => {
     const task = { obstacle: 'blue box', hint: 'keep right' };
     expect(await new World({ sideWord: ({ text }) => /keep (\w+)/.exec(text)[1] }).decide([BOX], task)).toMatchObject({
