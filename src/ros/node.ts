@@ -73,8 +73,10 @@ export class SidewiseNode {
       isActive: () => this.#active,
       begin: (task) => this.#loop.setTask(task),
       end: (last, replaced) => {
+        // The next task may have a goal at once, and a stop in between would jolt the planner.
+        if (replaced) return this.#outputs.announce(last);
         this.#outputs.update(last, this.#latest!.where, this.#settings, true);
-        if (!replaced) this.#loop.setTask(EMPTY_TASK);
+        this.#loop.setTask(EMPTY_TASK);
       },
     });
 

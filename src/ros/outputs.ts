@@ -49,6 +49,11 @@ export class Outputs {
     if (key === this.#last.key && performance.now() - this.#last.atMs < REPEAT_MS) return;
     this.#last = { key, atMs: performance.now() };
     if (this.#route.subscriptionCount > 0) this.#route.publish(motion.route);
+    this.announce(decision);
+  }
+
+  /** Leaves the goals and the route as they are. */
+  announce(decision: Decision): void {
     if (this.#decision.subscriptionCount > 0) this.#decision.publish(decision);
   }
 

@@ -146,6 +146,16 @@ test('the action: decision only, pre-emption, cancel, timeout, a bad task and ar
   ]);
 });
 
+test('a task that pre-empts an action and has a goal at once sends the planner no stop in between', async () => {
+  const { graph } = await running(['decision', 'fixed_goal']);
+  await graph.tell('follow', { task: TASK });
+  await graph.next('feedback', { status: 'ok' });
+  await graph.tell('task', { obstacle: 'blue box', side: 'right' });
+  await vi.waitFor(() => expect(graph.heard('fixed_goal').at(-1).pose.position.y).toBeLessThan(-0.2), 30_000);
+  const ranges = graph.heard('fixed_goal').map(({ pose: { position } }) => Math.hypot(position.x, position.y));
+  expect(Math.min(...ranges)).toBeGreaterThan(0.5);
+});
+
 test('fault 27: parameters reach a named, namespaced node; a bad one is refused with a reason, at start and later', async () => {
   const [graph, server] = [rosGraph(), await fakeOllama()];
   const file = scratchFile(
