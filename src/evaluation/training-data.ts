@@ -133,7 +133,7 @@ export async function writeTrainingData(
       const image = `images/${folderName(done)}.jpg`;
       await write(image, jpeg);
       // The last scenes, not scattered ones: neighbours in a recording are nearly the same picture.
-      const into = blocks[index < scenes.length - Math.floor(job.holdout * scenes.length) ? kind : 'validation'];
+      const into = blocks[index < scenes.length - Math.round(job.holdout * scenes.length) ? kind : 'validation'];
       for (const posed of [scene, ...Array.from({ length: job.bases }, () => rebased(scene, random)).flat()]) {
         const questions = lessonsAbout(
           posed,

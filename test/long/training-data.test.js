@@ -32,7 +32,7 @@ async function exported(...words) {
 }
 
 test('no scene is in both splits, and each answer follows from the camera and the labels beside it', async () => {
-  const { out, lines, stderr } = await exported('--holdout', '25%', '--bases', '3');
+  const { out, lines, stderr } = await exported('--holdout', '20%', '--bases', '3');
   const [train, validation] = [lines('train'), lines('validation')];
   expect([train, validation].map((split) => new Set(split.map(({ scene }) => scene)).size)).toEqual([3, 1]);
   expect(train.map(({ scene }) => scene)).not.toContain(validation[0].scene);
