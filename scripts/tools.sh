@@ -65,7 +65,7 @@ use_npm_packages() {
 # use_ollama yes|no: whether to install one if there is none.
 use_ollama() {
   if type -P ollama >/dev/null; then return; fi
-  if [[ $1 == yes && -z ${OLLAMA_HOST:-} ]]; then from_conda ollama 'ollama=0.24.0=cpu*' Ollama; fi
+  if [[ $1 == always || ($1 == yes && -z ${OLLAMA_HOST:-}) ]]; then from_conda ollama 'ollama=0.24.0=cpu*' Ollama; fi
   if [[ -f $DEPS/ollama/.done ]]; then
     export PATH=$PATH:$DEPS/ollama/bin OLLAMA_MODELS=${OLLAMA_MODELS:-$DEPS/models}
   fi

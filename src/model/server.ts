@@ -45,7 +45,7 @@ export async function freePort(): Promise<number> {
   return port;
 }
 
-export async function startServer(signal: AbortSignal): Promise<Server> {
+export async function startServer(signal: AbortSignal, triedUrl?: string): Promise<Server> {
   const host = `127.0.0.1:${await freePort()}`;
   const child = spawn('/bin/sh', ['-c', GUARDED_SERVE], {
     detached: true,
@@ -74,7 +74,7 @@ export async function startServer(signal: AbortSignal): Promise<Server> {
   await server.stop();
   throw new InputError(
     child.exitCode === COMMAND_NOT_FOUND
-      ? 'No Ollama answers and there is no `ollama` on PATH; install it, or set model.url.'
+      ? `No Ollama answers${triedUrl ? ` at ${triedUrl}` : ''} and there is no \`ollama\` on PATH; install it, or set model.url.`
       : `Ollama did not start (${lastLine}); try \`ollama serve\` by hand, or set model.url.`,
   );
 }
@@ -82,5 +82,5 @@ export async function startServer(signal: AbortSignal): Promise<Server> {
 export async function findServer(configuredUrl: string, signal: AbortSignal): Promise<Server> {
   const url = serverUrl(configuredUrl || process.env.OLLAMA_HOST || '127.0.0.1');
   if (configuredUrl || (await answers(url))) return { url, running: () => true, stop: () => Promise.resolve() };
-  return startServer(signal);
+  return startServer(signal, url);
 }
