@@ -93,7 +93,10 @@ export async function ask(folder: string, flags: AskFlags): Promise<number> {
           ? `${flags.picture.slice(0, -extension.length || undefined)}-${index + 1}${extension}`
           : flags.picture;
       if (engine.scene) await savePicture(path, decision, engine.scene, image, settings);
-      else warn(`${path} was not written, because the frame could not be used.`);
+      else
+        warn(
+          `${path} was not written, because ${isFault(seen) ? 'the frame could not be used' : 'nothing can be placed without depth'}.`,
+        );
     }
   } finally {
     await model.close();

@@ -53,6 +53,7 @@ export async function replay(path: string, flags: ReplayFlags): Promise<number> 
       firstNs ??= capture.stampNs;
       if (saveFrame && !isFault(capture) && engine.scene?.frame.stampNs === capture.stampNs) {
         await writeFrameFolder(saveFrame, await filesOf(engine.scene.frame, capture, settings.depth.unit));
+        warn(`The frame is in ${saveFrame}.`);
         saveFrame = undefined;
         if (!printing) break;
       }

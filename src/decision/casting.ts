@@ -5,6 +5,7 @@ import type { Role } from '../contracts/messages.ts';
 import type { Inquiry } from '../contracts/question.ts';
 import { toNs } from '../geometry/time.ts';
 import { drawBoxes, locateByBoxes } from '../language/boxes.ts';
+import { leadingColor } from '../language/candidates.ts';
 import { locateByCrops } from '../language/crops.ts';
 import type { Names } from '../language/names.ts';
 import type { Located, Search } from '../language/search.ts';
@@ -41,7 +42,10 @@ export function unknownId({ things }: Order, cast: Cast): Fault | undefined {
   const [role, id] = [...things].find(([one, reference]) => typeof reference === 'number' && !cast.has(one)) ?? [];
   return (
     role &&
-    fault('not_found', `The ${role} id:${id} is not in memory; take an id from the objects topic, or describe it.`)
+    fault(
+      'not_found',
+      `The ${role} id:${id} is not in memory; take an id from the objects or the picture, or describe it.`,
+    )
   );
 }
 
@@ -104,8 +108,10 @@ export function* fillRoles(
   };
 }
 
-export const notSeen = (name: string, where = 'in the picture'): Fault =>
-  fault('not_found', `The model sees no "${name}" ${where}; try its colour and a plain noun, or bring it into view.`);
+export function notSeen(name: string, where = 'in the picture'): Fault {
+  const advice = leadingColor(name) ? 'check its colour and noun' : 'try its colour and a plain noun';
+  return fault('not_found', `No "${name}" is found ${where}; ${advice}, or bring it into view.`);
+}
 
 function whyNot(role: Role, name: string, { ids, unplaced }: Located, { visible, assumed }: Scene): Fault | undefined {
   if (ids.length > 1) {

@@ -23,9 +23,9 @@ export function evidenceOf({ image_side, model_side, geometry_side, confidence }
 
 export function headlineOf({ status, side, objects }: Decision): string {
   const obstacle = objects.find(({ role }) => role === 'obstacle');
-  if (side === 'none' || !obstacle) return status;
+  if (side === 'none') return status;
   const relation = { left: 'left of', right: 'right of', front: 'in front of', behind: 'behind', above: 'above' }[side];
-  return `${status}: ${relation} ${obstacle.label ? `the ${obstacle.label}` : captionOf(obstacle)}`;
+  return `${status}: ${relation} ${obstacle && !obstacle.label ? captionOf(obstacle) : `the ${obstacle?.label ?? 'obstacle'}`}`;
 }
 
 function drawPhoto(paint: SKRSContext2D, subject: Subject, image: Rgb, scale: number): void {
@@ -48,18 +48,15 @@ function drawPhoto(paint: SKRSContext2D, subject: Subject, image: Rgb, scale: nu
     for (const pixel of pixelsOf(point)) dot(paint, pixel, INK.route, point === route.at(-1) ? 8 : 5);
 
   const placed: number[][] = [];
-  for (const object of decision.objects.filter(({ id }) => scene.visible.has(id))) {
-    const [left, top, right, bottom] = scene.visible.get(object.id)!.pixelBox.map((edge) => edge * scale);
-    [paint.strokeStyle, paint.lineWidth] = [ROLE_INK[object.role], 2];
+  for (const [id, { pixelBox }] of scene.visible) {
+    const object = decision.objects.find((named) => named.id === id);
+    // With no goal, the ids of the rest are what another task can go by.
+    if (!object && route.length > 0) continue;
+    const [left, top, right, bottom] = pixelBox.map((edge) => edge * scale);
+    const [text, ink] = [object ? `${object.role}: ${captionOf(object)}` : `id:${id}`, ROLE_INK[object?.role ?? '']];
+    [paint.strokeStyle, paint.lineWidth] = [ink, 2];
     paint.strokeRect(left, top, right - left, bottom - top);
-    tag(
-      paint,
-      `${object.role}: ${captionOf(object)}`,
-      [(left + right) / 2, top],
-      ROLE_INK[object.role],
-      image.width * scale,
-      placed,
-    );
+    tag(paint, text, [(left + right) / 2, top], ink, image.width * scale, placed);
   }
 }
 

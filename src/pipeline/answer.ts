@@ -10,7 +10,7 @@ import { cameraOf } from '../geometry/picture-layout.ts';
 import type { Prompt } from '../model/client.ts';
 import { openModel, type Model } from '../model/model.ts';
 import { decodeColor } from '../sensing/color.ts';
-import { readReplies, record, replyFrom, type Replies } from './recording.ts';
+import { ensureRecording, readReplies, record, replyFrom, type Replies } from './recording.ts';
 
 export type Answerer = (question: Asked, signal?: AbortSignal) => Promise<Reply>;
 
@@ -50,16 +50,18 @@ export function openOracle(options: Settings['model'], progress: Progress, warn:
     };
   }
   const model = openModel(options, progress);
+  const unsaved = (error: unknown): void =>
+    warn(`Replies could not be saved in ${options.record} (${reasonOf(error)}); decisions go on.`);
   const answer = answererOf(async (prompt, signal, stampNs) => {
     const reply = await model.ask(prompt, signal);
-    if (options.record && !isFault(reply)) {
-      await record(options.record, options.name, prompt, stampNs, reply).catch((error: unknown) =>
-        warn(`A reply could not be saved in ${options.record} (${reasonOf(error)}); decisions go on.`),
-      );
-    }
+    if (options.record && !isFault(reply))
+      await record(options.record, options.name, prompt, stampNs, reply).catch(unsaved);
     return reply;
   });
-  return { answer, prepare: () => model.prepare(), close: () => model.close() };
+  async function close(): Promise<void> {
+    await Promise.all([model.close(), options.record && ensureRecording(options.record).catch(unsaved)]);
+  }
+  return { answer, prepare: () => model.prepare(), close };
 }
 
 /** Answers until the engine has no more questions. Time stands still meanwhile. */

@@ -43,6 +43,12 @@ const keyOf = (...parts: (string | number)[]): string => JSON.stringify(parts);
 export const keyOfPrompt = ({ context, text, picture, maxTokens }: Prompt): string =>
   keyOf(context, text, fileOf(picture), maxTokens);
 
+/** A run that asks nothing must still leave a folder that can be replayed. */
+export async function ensureRecording(folder: string): Promise<void> {
+  await mkdir(folder, { recursive: true });
+  await appendFile(join(folder, FILE), '');
+}
+
 export async function record(
   folder: string,
   model: string,

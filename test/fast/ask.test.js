@@ -39,6 +39,29 @@ test('each task gets a decision and a picture, and one without a goal makes the 
   expect(await sharp(join(out, 'p-2.png')).metadata()).toMatchObject({ format: 'png', width: 1120 });
 });
 
+test('without depth, the side is printed although there is no goal', async () => {
+  const { code, stdout } = await ask(
+    await frameFolder(SCENE),
+    '--obstacle',
+    'blue box',
+    '--side',
+    'right',
+    '--set',
+    'depth.source=none',
+  );
+  expect([code, stdout]).toEqual([1, expect.stringMatching(/^no_depth: right of the obstacle/)]);
+});
+
+test('a run that asked the model nothing can be replayed from its record', async () => {
+  const [frame, replies] = [await frameFolder(SCENE), join(scratch(), 'replies')];
+  const recorded = await ask(frame, '--target', 'green cup', '--record', replies);
+  expect(recorded.stdout).toMatch(/No "green cup" is found.*check its colour/);
+  expect(await ask(frame, '--target', 'green cup', '--replies', replies)).toMatchObject({
+    code: 1,
+    stdout: recorded.stdout,
+  });
+});
+
 test('a frame with no pose gets a base under its camera', async () => {
   const { messages } = await ask(await frameFolder(SCENE, { base_from_optical: undefined }), ...TASK, '--json');
   expect(messages[0]).toMatchObject({ side: 'left', header: { frame_id: 'sidewise_base' } });
