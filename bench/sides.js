@@ -22,6 +22,8 @@ const HINTS = [
   'please use the SIDE-hand side',
   'there is a person on the OTHER',
   'the OTHER side is blocked',
+  'the SIDE side is free',
+  'there is more room on the SIDE',
   'do not go OTHER',
   'avoid the OTHER side',
 ];
@@ -68,7 +70,7 @@ for (const set of words.slice(0, firstFlag)) {
       );
     }
   } else if (set === 'hints') {
-    for (const mount of ['forward', 'low', 'rolled']) {
+    for (const mount of ['forward', 'low', 'rolled', 'upside-down']) {
       const { obstacle } = mountTruth(mount).task;
       const tasks = HINTS.flatMap((hint) =>
         [

@@ -64,7 +64,7 @@ export function chooseWay(
     const cause =
       opinion === 'unasked'
         ? 'The obstacle must be in view for the model to read the hint'
-        : 'The model reads no clear side from the hint';
+        : 'The model gives no reliable side for the hint';
     return fault('ambiguous', `${cause}; give a side, name what to avoid, or leave the hint out.`);
   }
   const other = target ?? avoid;

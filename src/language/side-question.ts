@@ -7,6 +7,7 @@ import { dot, leftOf, level, minus, unit, type Vec3 } from '../geometry/rigid.ts
 import { middleOf, rayThrough } from '../scene/from-box.ts';
 import type { Frame } from '../sensing/frame.ts';
 import { choose, type Choice } from './choice.ts';
+import { sideOrderedBy, swapSides, TRIAL_HINT } from './hints.ts';
 import { memoryBlock, type Remembered } from './memory-block.ts';
 import { decode, type Claim } from './relations.ts';
 import { uprightOf, type Upright } from './upright.ts';
@@ -41,9 +42,6 @@ const UNSURE = 0.15;
 
 /** What the model has said about each frame, by axis, so that answers about several pairs cannot contradict each other. */
 const said = new WeakMap<Frame, Map<string, (Claim & Choice)[]>>();
-
-const swapSides = (text: string): string =>
-  text.replace(/\b(left|right)/gi, (word) => (word.toLowerCase() === 'left' ? 'right' : 'left'));
 
 type Aim = Pick<SideQuery, 'frame' | 'line' | 'obstacleAt'>;
 
@@ -96,12 +94,25 @@ export function* askSide(query: SideQuery): Inquiry<Opinion> {
     votes.push(reversed === (mirror && !across) ? choice : { ...choice, logOdds: -choice.logOdds });
   }
 
+  /** Log-odds for left. */
+  function* readHint(hint: string): Inquiry<number> {
+    const text = (told: string): string =>
+      `I am told: ${told}\nShould I pass the ${obstacle.name} on the left or on the right? Answer with one word.`;
+    votes.length = 0;
+    yield* vote(text(hint), false, false);
+    yield* vote(text(swapSides(hint)), true, false);
+    return mean();
+  }
+
+  const unsure = { normal, confidence: NaN, askedAtNs: frame.stampNs, imageSide: 'unsure' };
   if ('hint' in about) {
-    const ways = across ? 'on its closer or its farther side' : 'on the left or on the right';
-    const text = (hint: string): string =>
-      `I am told: ${hint}\nShould I pass the ${obstacle.name} ${ways}? Answer with one word.`;
-    yield* vote(text(about.hint), false, false);
-    yield* vote(text(swapSides(about.hint)), true, false);
+    // A mirror does not swap near and far, so nothing would cancel a bias in the answer.
+    if (across) return unsure;
+    // Depth cannot check a hint. So its own words must agree, or the model must first read one whose answer is known.
+    const ordered = sideOrderedBy(about.hint);
+    if (!ordered && (yield* readHint(TRIAL_HINT)) < DECISIVE) return unsure;
+    const forLeft = yield* readHint(about.hint);
+    if (ordered ? forLeft > 0 !== (ordered === 'left') : Math.abs(forLeft) < DECISIVE) return unsure;
   } else {
     const relation = across ? 'closer to me or farther from me than' : 'to the left or to the right of';
     const text = (a: Remembered, b: Remembered): string => inOwnWords(`Is the ${a.name} ${relation} the ${b.name}?`);
@@ -132,13 +143,6 @@ export function* askSide(query: SideQuery): Inquiry<Opinion> {
   }
 
   const confidence = votes.every(({ measured }) => measured) ? 1 / (1 + Math.exp(-Math.abs(mean()))) : NaN;
-  const asked = { normal, confidence, askedAtNs: frame.stampNs };
-  // Depth cannot check a hint, so its answer must be decisive. A mirror does not swap near and far, and cancels no bias there.
-  const least = 'hint' in about ? (across ? Infinity : DECISIVE) : UNSURE;
-  if (Math.abs(mean()) < least) return { ...asked, imageSide: 'unsure' };
-  return {
-    ...asked,
-    imageSide: words[mean() > 0 ? 0 : 1],
-    modelSide: sideOf(mean(), normal, line),
-  };
+  if (Math.abs(mean()) < UNSURE) return { ...unsure, confidence };
+  return { ...unsure, confidence, imageSide: words[mean() > 0 ? 0 : 1], modelSide: sideOf(mean(), normal, line) };
 }

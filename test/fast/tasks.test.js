@@ -218,15 +218,20 @@ describe('the other rows of the task table', () => {
     return { kind: 'answer', text: word, tokens: [{ token: word, top }] };
   };
 
-  test('a faint reading of a hint gives no goal, since depth cannot check it', async () => {
-    const read = (probability, world = new World()) =>
-      world.decide(
-        [BOX],
-        { obstacle: 'blue box', hint: 'keep right' },
-        { answer: leaning(world, probability, (text) => /keep (\w+)/.exec(text)[1]) },
-      );
-    expect(await read(0.58)).toMatchObject({ status: 'ambiguous', side: 'none' });
-    expect(await read(0.7)).toMatchObject({ status: 'ok', side: 'right' });
+  const told = (text) => /told: .*(left|right)/.exec(text)[1];
+  const contrary = (text) => (told(text) === 'left' ? 'right' : 'left');
+  test.each([
+    ['a plain order that the model faintly agrees with', 'Keep right!', 0.58, told, 'right'],
+    ['a plain order that the model turns round', 'pass on the left', 0.9, contrary, 'none'],
+    ['other words, from a model that reads a known hint', 'the right side is free', 0.9, told, 'right'],
+    ['other words, read faintly', 'the right side is free', 0.58, told, 'none'],
+    ['other words, from a model that turns a known hint round', 'the right side is free', 0.9, contrary, 'none'],
+    ['the side of the obstacle, not of the robot', 'keep it on the left', 0.58, told, 'none'],
+  ])('a hint counts only when something bears the model out: %s', async (_, hint, probability, wordFor, side) => {
+    const world = new World();
+    expect(
+      await world.decide([BOX], { obstacle: 'blue box', hint }, { answer: leaning(world, probability, wordFor) }),
+    ).toMatchObject({ status: side === 'none' ? 'ambiguous' : 'ok', side });
   });
 
   test('when room decides against a faint answer, the detail says why', async () => {
