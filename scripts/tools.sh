@@ -62,7 +62,7 @@ use_npm_packages() {
   step "$ROOT/node_modules/.done" "$(digest "$ROOT/package-lock.json")" "installing the npm packages" npm_install
 }
 
-# use_ollama yes|no: whether to install one if there is none.
+# use_ollama always|yes|no: whether to install one if there is none. With yes, not if OLLAMA_HOST names a server.
 use_ollama() {
   if type -P ollama >/dev/null; then return; fi
   if [[ $1 == always || ($1 == yes && -z ${OLLAMA_HOST:-}) ]]; then from_conda ollama 'ollama=0.24.0=cpu*' Ollama; fi

@@ -22,10 +22,11 @@ export function evidenceOf({ image_side, model_side, geometry_side, confidence }
 }
 
 export function headlineOf({ status, side, objects }: Decision): string {
-  const obstacle = objects.find(({ role }) => role === 'obstacle');
   if (side === 'none') return status;
   const relation = { left: 'left of', right: 'right of', front: 'in front of', behind: 'behind', above: 'above' }[side];
-  return `${status}: ${relation} ${obstacle && !obstacle.label ? captionOf(obstacle) : `the ${obstacle?.label ?? 'obstacle'}`}`;
+  const obstacle = objects.find(({ role }) => role === 'obstacle');
+  if (!obstacle) return `${status}: ${relation} the obstacle`;
+  return `${status}: ${relation} ${obstacle.label ? `the ${obstacle.label}` : captionOf(obstacle)}`;
 }
 
 function drawPhoto(paint: SKRSContext2D, subject: Subject, image: Rgb, scale: number): void {

@@ -104,7 +104,8 @@ export function* askSide(query: SideQuery): Inquiry<Opinion> {
     return mean();
   }
 
-  const unsure = { normal, confidence: NaN, askedAtNs: frame.stampNs, imageSide: 'unsure' };
+  const asked = { normal, askedAtNs: frame.stampNs };
+  const unsure = { ...asked, confidence: NaN, imageSide: 'unsure' };
   if ('hint' in about) {
     // A mirror does not swap near and far, so nothing would cancel a bias in the answer.
     if (across) return unsure;
@@ -144,5 +145,5 @@ export function* askSide(query: SideQuery): Inquiry<Opinion> {
 
   const confidence = votes.every(({ measured }) => measured) ? 1 / (1 + Math.exp(-Math.abs(mean()))) : NaN;
   if (Math.abs(mean()) < UNSURE) return { ...unsure, confidence };
-  return { ...unsure, confidence, imageSide: words[mean() > 0 ? 0 : 1], modelSide: sideOf(mean(), normal, line) };
+  return { ...asked, confidence, imageSide: words[mean() > 0 ? 0 : 1], modelSide: sideOf(mean(), normal, line) };
 }

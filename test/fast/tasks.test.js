@@ -211,11 +211,7 @@ describe('the other rows of the task table', () => {
   const leaning = (world, probability, wordFor) => async (question) => {
     if (!question.text?.includes('right')) return world.model(question);
     const word = wordFor(question.text);
-    const top = ['left', 'right'].map((token) => ({
-      token,
-      logprob: Math.log(token === word ? probability : 1 - probability),
-    }));
-    return { kind: 'answer', text: word, tokens: [{ token: word, top }] };
+    return say(word, word === 'left' ? 'right' : 'left', [probability, 1 - probability].map(Math.log));
   };
 
   const told = (text) => /told: .*(left|right)/.exec(text)[1];

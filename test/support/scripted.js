@@ -3,7 +3,7 @@ import { layoutOf } from '../../src/geometry/picture-layout.ts';
 import { overlapOf as overlap } from '../../src/scene/grid-regions.ts';
 import { decodeColor } from '../../src/sensing/color.ts';
 
-export const say = (word, rival) => ({
+export const say = (word, rival, logprobs = [-0.01, -6]) => ({
   kind: 'answer',
   text: word,
   tokens: rival
@@ -11,8 +11,8 @@ export const say = (word, rival) => ({
         {
           token: word,
           top: [
-            { token: word, logprob: -0.01 },
-            { token: rival, logprob: -6 },
+            { token: word, logprob: logprobs[0] },
+            { token: rival, logprob: logprobs[1] },
           ],
         },
       ]
