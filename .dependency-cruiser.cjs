@@ -1,6 +1,6 @@
 // Each folder of src imports only from those before it.
 const order =
-  'contracts geometry sensing scene language decision drawing model config bag synthetic pipeline evaluation ros cli';
+  'contracts geometry sensing scene language grounding decision drawing model config bag synthetic pipeline evaluation ros cli';
 const layers = order.split(' ');
 
 module.exports = {
@@ -20,7 +20,7 @@ module.exports = {
     {
       name: 'the-core-does-no-io',
       severity: 'error',
-      from: { path: '^src/(contracts|geometry|scene|language|decision)/' },
+      from: { path: '^src/(contracts|geometry|scene|language|grounding|decision)/' },
       to: { dependencyTypes: ['core'] },
     },
     { name: 'no-cycles', severity: 'error', from: {}, to: { circular: true } },

@@ -17,6 +17,8 @@ COPY scripts/entrypoint.sh /entrypoint.sh
 # The image's own user, `ubuntu`. Shared memory works only between processes of one user.
 USER 1000:1000
 WORKDIR /home/ubuntu
+# A volume takes its owner from the folder that it covers.
+RUN mkdir .cache
 # `ros2 launch` stops its nodes cleanly only on this one.
 STOPSIGNAL SIGINT
 ENTRYPOINT ["/entrypoint.sh"]

@@ -17,6 +17,8 @@ services:
     environment:
       ROS_DOMAIN_ID: ${ROS_DOMAIN_ID:-0}
       ROS_AUTOMATIC_DISCOVERY_RANGE: ${ROS_AUTOMATIC_DISCOVERY_RANGE:-LOCALHOST}
+    # The encoder is downloaded into this on first use.
+    volumes: ['cache:/home/ubuntu/.cache']
     depends_on: [ollama]
     restart: unless-stopped
 
@@ -32,4 +34,5 @@ services:
     restart: unless-stopped
 
 volumes:
+  cache:
   models:

@@ -1,3 +1,5 @@
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
 import { defineConfig } from 'vitest/config';
 import { noShared } from './test/support/shared.js';
 
@@ -8,6 +10,11 @@ const project = (name, groupOrder, test) => ({
     include: [`test/${name}/*.test.js`],
     sequence: { groupOrder },
     execArgv: ['--disable-warning=ExperimentalWarning'],
+    // Only the tests of real models may use the real encoder, whatever this machine has in its cache.
+    env:
+      name === 'model'
+        ? {}
+        : { HF_ENDPOINT: 'http://127.0.0.1:1', SIDEWISE_CACHE: join(tmpdir(), 'sidewise-test-cache') },
     ...test,
   },
 });

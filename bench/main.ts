@@ -1,15 +1,15 @@
 // `./run bench [--long] [PART...]`: each speed beside its peer, in one run. docs/performance.md explains the lines.
 import { cpus } from 'node:os';
 import { parseArgs } from 'node:util';
+import { franka, room } from './speed/first-goal.ts';
 import { fleet } from './speed/fleet.ts';
-import { franka } from './speed/franka.ts';
 import { memory } from './speed/memory.ts';
 import { liveNode } from './speed/node.ts';
 import { perception } from './speed/perception.ts';
 import { scaling } from './speed/scaling.ts';
 import { openWorkbench, type Part } from './speed/workbench.ts';
 
-const USUAL: Record<string, Part> = { perception, scaling, node: liveNode, franka };
+const USUAL: Record<string, Part> = { perception, scaling, node: liveNode, franka, room };
 const ALL: Record<string, Part> = { ...USUAL, fleet, memory };
 
 const { values, positionals } = parseArgs({

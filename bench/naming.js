@@ -1,6 +1,6 @@
-// `./run node bench/naming.js FOLDER... [NAME=VALUE...]`: how well a real model names the things in labelled frame folders.
-// Each thing is asked for alone, by its name in objects.json, and so are names of things that are not there.
-import { readFileSync } from 'node:fs';
+// `./run node bench/naming.js [SET...] [NAME=VALUE...]`: how well real models find the named things in real frames.
+// Each thing is asked for alone, by its label, and so are names of things that are not there.
+import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { parseAssignment } from '../src/config/parameters.ts';
 import { Engine } from '../src/decision/engine.ts';
@@ -10,61 +10,75 @@ import { eventOf, Observer } from '../src/pipeline/observer.ts';
 import { areaOf, overlapOf, sharedArea } from '../src/scene/grid-regions.ts';
 import { settingsWith, taskWith } from '../test/support/world.js';
 
-const ABSENT = [
-  'dog',
-  'laptop',
-  'shoe',
-  'apple',
-  'book',
-  'hammer',
-  'teddy bear',
-  'green ball',
-  'blue box',
-  'black mug',
-];
-/** SmolVLM does not know these two by their own names. */
-const spoken = (name) => name.replace('rubber duck', 'yellow duck').replace('mustard', 'yellow');
+const REAL = join(import.meta.dirname, '../../shared/real');
+const rooms = (...names) => names.map((name) => `rooms/${name}`);
+/** No weight or threshold may be chosen on a held-out set. */
+const SETS = {
+  'rooms-tuned': rooms('lounge', 'five-people', 'office-door', 'copy-room'),
+  'rooms-held-out': rooms('corridor', 'floor-bottles', 'floor-laptop', 'lab-empty', 'lab-person'),
+  'tables-tuned': ['franka-table/00', 'tote/camera-0', 'tidy-tables/00', 'tidy-tables/02', 'tidy-tables/04'],
+  'tables-held-out': ['franka-table/01', 'tote/camera-1', 'ycb-video/000629', 'tidy-tables/01', 'tidy-tables/03'],
+};
 
-const { folders, assignments = [] } = Object.groupBy(process.argv.slice(2), (word) =>
-  word.includes('=') ? 'assignments' : 'folders',
+const readJson = (...path) => JSON.parse(readFileSync(join(...path), 'utf8'));
+// Both are model-labelled.
+const ABSENT = readJson(import.meta.dirname, 'absent-names.json');
+const MORE_LABELS = readJson(import.meta.dirname, 'tidy-table-labels.json');
+
+const { sets = Object.keys(SETS), assignments = [] } = Object.groupBy(process.argv.slice(2), (word) =>
+  word.includes('=') ? 'assignments' : 'sets',
 );
-const parameters = Object.assign({ 'robot.kind': 'arm' }, ...assignments.map(parseAssignment));
-const oracle = openOracle(settingsWith(parameters).model, () => {}, console.error);
-const counts = { present: 0, found: 0, mistaken: 0, absent: 0, imagined: 0 };
+const given = Object.assign({}, ...assignments.map(parseAssignment));
+const oracle = openOracle(settingsWith(given).model, () => {}, console.error);
 
-for (const folder of folders) {
-  const { objects } = JSON.parse(readFileSync(join(folder, 'objects.json'), 'utf8'));
-  const { capture } = await readFrameFolder(folder, settingsWith(parameters));
+const labelsOf = (frame) =>
+  existsSync(join(REAL, frame, 'objects.json'))
+    ? readJson(REAL, frame, 'objects.json').objects.map(({ name, box_xyxy }) => [name, box_xyxy])
+    : Object.entries(MORE_LABELS[frame]);
+
+/** Depth may show only a part of a thing, such as a whisk's handle. */
+const isRight = (shown, truth) =>
+  overlapOf(shown, truth) > 0.4 ||
+  (sharedArea(shown, truth) > 0.8 * areaOf(shown) && areaOf(shown) > 0.2 * areaOf(truth));
+
+async function score(frame, counts) {
+  const parameters = { 'robot.kind': frame.startsWith('rooms') ? 'mobile' : 'arm', ...given };
+  const { capture } = await readFrameFolder(join(REAL, frame), settingsWith(parameters));
   const settings = settingsWith({ ...parameters, 'frames.base': capture.placement ? 'base_link' : 'auto' });
-  const engine = new Engine(settings);
+  const engine = new Engine(settings, { encoder: true });
   engine.step({ ...eventOf(await new Observer().observe(capture, settings)), atNs: 0n });
-  const present = objects.map(({ name }) => spoken(name));
-  const tasks = [...present, ...ABSENT.filter((name) => !present.includes(name))].map((target) => taskWith({ target }));
 
-  for (const [index, task] of tasks.entries()) {
+  for (const [target, truth] of [...labelsOf(frame), ...ABSENT[frame].map((name) => [name])]) {
+    let askedVlm = false;
+    function answer(question) {
+      askedVlm ||= question.kind === 'model';
+      return oracle.answer(question);
+    }
     const { decision } = await settle(
       engine,
-      engine.step({ kind: 'task', atNs: 0n, task, upcoming: tasks.slice(index + 1) }),
-      oracle.answer,
+      engine.step({ kind: 'task', atNs: 0n, task: taskWith({ target }) }),
+      answer,
       0n,
     );
-    const id = decision.objects.find(({ role }) => role === 'target')?.id;
-    const [shown, truth] = [engine.scene.visible.get(id)?.pixelBox, objects[index]?.box_xyxy];
-    // Depth may show only a part of a thing, such as a whisk's handle.
-    const right =
-      shown &&
-      truth &&
-      (overlapOf(shown, truth) > 0.4 ||
-        (sharedArea(shown, truth) > 0.8 * areaOf(shown) && areaOf(shown) > 0.2 * areaOf(truth)));
-    counts[truth ? 'present' : 'absent']++;
-    if (right) counts.found++;
-    else if (shown || (!truth && decision.status !== 'not_found')) counts[truth ? 'mistaken' : 'imagined']++;
-    if (truth ? !right : decision.status !== 'not_found')
+    const shown = engine.scene.visible.get(decision.objects.find(({ role }) => role === 'target')?.id)?.pixelBox;
+    const asPresent = () => (shown ? (isRight(shown, truth) ? 'found' : 'mistaken') : 'missed');
+    const outcome = truth ? asPresent() : decision.status === 'not_found' ? 'refused' : 'accepted';
+    counts[outcome]++;
+    counts.askedVlm += askedVlm;
+    if (askedVlm || !['found', 'refused'].includes(outcome))
       console.log(
-        `${folder}: ${truth ? '' : 'absent '}${task.target}: ${shown ? `taken for [${shown.join()}]` : decision.status}`,
+        `  ${frame}: ${target}: ${outcome}${askedVlm ? ' with the VLM' : ''}, ${shown ? `at [${shown.join()}]` : decision.status}`,
       );
   }
 }
+
+for (const set of sets) {
+  const counts = { found: 0, mistaken: 0, missed: 0, refused: 0, accepted: 0, askedVlm: 0 };
+  for (const frame of SETS[set]) await score(frame, counts);
+  const { found, mistaken, missed, refused, accepted, askedVlm } = counts;
+  console.log(
+    `${set}: found ${found} of ${found + mistaken + missed}; taken for another thing: ${mistaken}; ` +
+      `absent names accepted: ${accepted} of ${accepted + refused}; second opinions: ${askedVlm}`,
+  );
+}
 await oracle.close();
-console.log(`found: ${counts.found} of ${counts.present}; taken for another thing: ${counts.mistaken}`);
-console.log(`absent names not refused: ${counts.imagined} of ${counts.absent}`);

@@ -29,7 +29,7 @@
     model.timeout: 60.0
     # The model’s family, which sets the next four. auto: by its name. (auto, smolvlm, qwen2.5-vl, qwen3-vl, qwen3.5, gemma3, gemma4, lfm2.5-vl)
     model.profile: 'auto'
-    # Show it one thing at a time, or have it draw boxes. (auto, crops, boxes)
+    # How a name is found: by the encoder, by showing the model one thing at a time, or by its boxes. (auto, embedding, crops, boxes)
     model.locator: 'auto'
     # The order and the scale of the numbers in its boxes. (auto, xyxy_1000, yxyx_1000, xyxy_1, yxyx_1, xyxy_pixels)
     model.box_format: 'auto'
@@ -37,6 +37,8 @@
     model.picture_size: 0.0
     # Pixels: the picture’s sides are multiples of this. 0: the profile’s. (0 to 256)
     model.picture_grid: 0.0
+    # The SigLIP or SigLIP 2 of the embedding locator: a hub id, or the folder of a checkpoint.
+    model.encoder: 'google/siglip-base-patch16-224'
     # A folder in which to save each question, picture and reply.
     model.record: ''
     # A folder of saved replies, to use in place of the model.

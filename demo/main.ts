@@ -14,6 +14,7 @@ import type { RawImage } from '../src/contracts/images.ts';
 import type { Decision, PoseStamped, Task } from '../src/contracts/messages.ts';
 import { EMPTY_TASK } from '../src/decision/task.ts';
 import { distanceToPolygon, footprint } from '../src/geometry/planar.ts';
+import { openEncoder } from '../src/model/encoder/client.ts';
 import { openModel } from '../src/model/model.ts';
 import { qosOf, startRos, type Node, type Rcl } from '../src/ros/rcl.ts';
 import { OBSTACLE, simulate } from './simulator.ts';
@@ -75,9 +76,13 @@ async function watch(rcl: Rcl, node: Node, letGo: () => void, stillRunning: () =
 
 async function demo(folder: string): Promise<void> {
   // Here rather than in the node, so that a first download shows its progress bar.
-  const model = openModel(settingsOf(checkParameters({})).model, progressBar());
+  const options = settingsOf(checkParameters({})).model;
+  const [model, encoder] = [openModel(options, progressBar()), openEncoder(options.encoder, progressBar(), () => {})];
   const problem = await model.prepare().finally(() => model.close());
   if (problem) throw new Error(problem.detail);
+  // If it fails here, the node says why.
+  await encoder.prepare();
+  encoder.close();
 
   // Its own namespace, TF included, so that it cannot disturb a robot on the same network.
   const remaps = ['--ros-args', '-r', `__ns:=/demo_${process.pid}`, '-r', '/tf:=tf', '-r', '/tf_static:=tf_static'];

@@ -8,6 +8,7 @@ import { type Line, type Workbench } from './workbench.ts';
 
 const ROBOTS = 10;
 const PATIENCE_S = 900;
+const MAX_WAIT_S = 45;
 
 export async function* fleet(workbench: Workbench): AsyncGenerator<Line> {
   const modelUrl = await workbench.modelUrl();
@@ -37,8 +38,8 @@ export async function* fleet(workbench: Workbench): AsyncGenerator<Line> {
     yield {
       what: `${ROBOTS} nodes on one model server, each with a 320x240 camera at 2 Hz`,
       measured: `first goals after ${Math.min(...waits).toFixed(0)} to ${Math.max(...waits).toFixed(0)} s; from then on ${Math.min(...rates).toFixed(1)} to ${Math.max(...rates).toFixed(1)} goals a second`,
-      target: `every node gets a goal, and keeps 95% of its ${rate} Hz`,
-      held: Math.min(...rates) >= 0.95 * rate,
+      target: `every node gets a goal within ${MAX_WAIT_S} s, and keeps 95% of its ${rate} Hz`,
+      held: Math.max(...waits) <= MAX_WAIT_S && Math.min(...rates) >= 0.95 * rate,
     };
   } finally {
     await running.stop();

@@ -1,4 +1,4 @@
-// Twenty minutes of 1280x720 at 30 Hz, with a model server that never answers.
+// Twenty minutes of 1280x720 at 30 Hz, with a model server that never answers, and a new name to look for every ten seconds.
 import { once } from 'node:events';
 import { createServer } from 'node:http';
 import type { AddressInfo } from 'node:net';
@@ -30,15 +30,18 @@ export async function* memory({ scratch }: Workbench): AsyncGenerator<Line> {
   try {
     const startMs = robot.send(TASK);
     const samples: number[] = [];
-    while (samples.length < 60 * MINUTES) samples.push(await sleep(1000).then(() => residentMbOf(robot.pid)));
+    while (samples.length < 60 * MINUTES) {
+      if (samples.length % 10 === 9) robot.send({ ...TASK, target: `${TASK.target} ${samples.length}` });
+      samples.push(await sleep(1000).then(() => residentMbOf(robot.pid)));
+    }
     // Each is the mean of a minute, since images pile up between garbage collections.
     const [early, late, peak] = [mean(samples.slice(90, 150)), mean(samples.slice(-60)), Math.max(...samples)];
     const receivedHz = robot.happened('image', startMs).length / ((Date.now() - startMs) / 1000);
     yield {
-      what: `Resident memory after ${MINUTES} minutes at 1280x720, model stalled`,
+      what: `Resident memory after ${MINUTES} minutes at 1280x720, VLM stalled, encoder at work`,
       measured: `${times(late / early)} that at minute 2 (${late.toFixed(0)} MB against ${early.toFixed(0)}), at most ${peak.toFixed(0)} MB; ${receivedHz.toFixed(1)} frames a second`,
-      target: 'within 10%, and under 400 MB',
-      held: late <= 1.1 * early && peak < 400,
+      target: 'within 10%, and under 900 MB',
+      held: late <= 1.1 * early && peak < 900,
     };
   } finally {
     await running.stop();

@@ -4,6 +4,8 @@ import { median } from '../../src/geometry/arrays.ts';
 import { settingsFrom } from '../../src/config/settings.ts';
 import { quantile } from '../../src/evaluation/statistics.ts';
 import { pinhole } from '../../src/geometry/camera.ts';
+import { openEncoder } from '../../src/model/encoder/client.ts';
+import { emptyGrid } from '../../src/sensing/frame.ts';
 import { cpuSecondsOf, startRobots, until, type Robot, type Robots } from './robots.ts';
 import { TASK } from './scene.ts';
 import { times, type Line, type Workbench } from './workbench.ts';
@@ -21,6 +23,27 @@ async function secondsToGoal(robot: Robot): Promise<number> {
   return ((goal?.[1] ?? Infinity) - sentMs) / 1000;
 }
 
+/** Keeps the encoder at work. The task stays, since a new one would end the goals that are being timed. */
+function keepSearching(running: Robots): () => Promise<void> {
+  const encoder = openEncoder(settingsFrom().model.encoder, () => {}, console.error);
+  const { signal } = new AbortController();
+  const { picture: image } = running;
+  const grid = emptyGrid(image);
+  async function search(): Promise<void> {
+    const frame = { image, turnRad: 0, focalPx: image.width, ground: new Uint8Array(grid.depthM.length), segments: [] };
+    // A new grid stands for a new frame.
+    while (
+      (await encoder.search({ kind: 'search', name: 'dog', frame: { ...frame, depth: { ...grid } } }, signal)).kind ===
+      'regions'
+    );
+  }
+  const searching = search();
+  return () => {
+    encoder.close();
+    return searching;
+  };
+}
+
 async function tracking(running: Robots): Promise<Line> {
   const [robot] = running.robots;
   const pids = [robot.pid, running.startCounter()];
@@ -33,14 +56,14 @@ async function tracking(running: Robots): Promise<Line> {
   const used = Math.min(1, (last[2] - first[2]) / (((last[1] - first[1]) / 1000) * HZ.images));
   const lagMs = Math.max(...robot.happened('tf', startMs).map(([, atMs, stampMs]) => atMs - stampMs));
   return {
-    what: 'Tracking, against an rclpy subscriber that only counts',
+    what: 'Tracking, against an rclpy subscriber that only counts, encoder busy',
     measured: `${(100 * used).toFixed(1)}% of frames used, ${times(own / peer)} its CPU (${(100 * own).toFixed(0)}% of a core against ${(100 * peer).toFixed(0)}%), /tf at most ${lagMs} ms behind`,
     target: `at least 95%, at most 3 times, /tf within ${MOST_TF_LAG_MS} ms`,
     held: used >= 0.95 && own / peer <= 3 && lagMs <= MOST_TF_LAG_MS,
   };
 }
 
-function latency(robot: Robot, startMs: number): Line {
+function latency(robot: Robot, startMs: number, busy: string): Line {
   const goals = robot.happened('goal', startMs);
   const waitsMs = robot
     .happened('image', startMs)
@@ -48,7 +71,7 @@ function latency(robot: Robot, startMs: number): Line {
     .map(([, atMs, stampMs]) => (goals.find(([, , frameMs]) => frameMs >= stampMs)?.[1] ?? Infinity) - atMs);
   const [slowMs, allowedMs] = [quantile(waitsMs, 0.99), 1000 / HZ.images + 1000 / settingsFrom().goal.rate];
   return {
-    what: 'Image received to the goal that reflects it, 99th percentile, model busy',
+    what: `Image received to the goal that reflects it, 99th percentile, ${busy} busy`,
     measured: `${times(slowMs / allowedMs)} a frame period and a goal period (${slowMs.toFixed(0)} ms against ${allowedMs.toFixed(0)}; ${waitsMs.length} frames)`,
     target: 'at most 1 times',
     held: slowMs <= allowedMs,
@@ -75,7 +98,7 @@ export async function* liveNode(workbench: Workbench): AsyncGenerator<Line> {
     const [bareS, goalHz] = [median(bare), robot.happened('goal', busyMs).length / ((Date.now() - busyMs) / 1000)];
     const against = (seconds: number): string =>
       `${times(seconds / bareS)} a bare question (${seconds.toFixed(2)} s against ${bareS.toFixed(2)})`;
-    yield latency(robot, busyMs);
+    yield latency(robot, busyMs, 'VLM');
     yield {
       what: 'Goals a second while driving, against asking the model about every frame',
       measured: `${times(goalHz * bareS)} (${goalHz.toFixed(1)} against ${(1 / bareS).toFixed(2)})`,
@@ -85,10 +108,13 @@ export async function* liveNode(workbench: Workbench): AsyncGenerator<Line> {
     yield {
       what: 'Task to first goal, a new scene of three things',
       measured: against(newSceneS),
-      target: 'at most 4 times',
-      held: newSceneS <= 4 * bareS,
+      target: 'at most 1 times',
+      held: newSceneS <= bareS,
     };
-    yield await tracking(running);
+    const [stopSearching, searchingMs] = [keepSearching(running), Date.now()];
+    const lines = [await tracking(running), latency(robot, searchingMs, 'encoder')];
+    await stopSearching();
+    yield* lines;
 
     const known: number[] = [];
     for (let i = 0; i < 5; i++) known.push(await secondsToGoal(robot));

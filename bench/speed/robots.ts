@@ -1,5 +1,5 @@
 // Real nodes on real topics, fed by an rclpy camera, each robot in a namespace of its own.
-import { spawn, type ChildProcess } from 'node:child_process';
+import { execFileSync, spawn, type ChildProcess } from 'node:child_process';
 import { once } from 'node:events';
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
@@ -62,8 +62,18 @@ export function cpuSecondsOf(pid: number): number {
   return (Number(fields[11]) + Number(fields[12])) / 100;
 }
 
-export const residentMbOf = (pid: number): number =>
-  (Number(/VmRSS:\s*(\d+)/.exec(readFileSync(`/proc/${pid}/status`, 'utf8'))![1]) * 1024) / 1e6;
+/** With its children, since the encoder is one. */
+export function residentMbOf(pid: number): number {
+  const sizesKb = execFileSync('ps', ['-o', 'rss=', '-p', `${pid}`, '--ppid', `${pid}`], { encoding: 'utf8' });
+  return (
+    (sizesKb
+      .trim()
+      .split(/\s+/)
+      .reduce((sum, size) => sum + Number(size), 0) *
+      1024) /
+    1e6
+  );
+}
 
 function film({ scratch, camera, hz, driveM }: Setup, variant: number): { frames: string[]; picture: Rgb } {
   const [count, noise] = [driveM > 0 ? PERIOD_S * hz.images : 1, seededRandom(1)];

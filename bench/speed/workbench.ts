@@ -3,10 +3,12 @@ import { existsSync, mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
 
+import { progressBar } from '../../src/cli/output.ts';
 import { settingsFrom } from '../../src/config/settings.ts';
 import { isFault } from '../../src/contracts/fault.ts';
 import type { Rgb } from '../../src/contracts/images.ts';
 import { renderPicture } from '../../src/drawing/model-picture.ts';
+import { openEncoder } from '../../src/model/encoder/client.ts';
 import { openModel, type Model } from '../../src/model/model.ts';
 import { findServer, type Server } from '../../src/model/server.ts';
 
@@ -51,6 +53,10 @@ export function openWorkbench(): Workbench {
     const model = openModel(settingsFrom({ 'model.url': server.url }).model, () => {});
     const reply = await model.ask({ context: '', text: 'Hello', maxTokens: 1 }, signal);
     if (isFault(reply)) throw new Error(reply.detail);
+    // So that no part times a download.
+    const encoder = openEncoder(settingsFrom().model.encoder, progressBar(), console.error);
+    await encoder.prepare();
+    encoder.close();
     return { server, model };
   }
 

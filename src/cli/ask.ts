@@ -13,7 +13,6 @@ import { IDENTITY } from '../geometry/rigid.ts';
 import { openOracle, settle, type Answerer } from '../pipeline/answer.ts';
 import { readFrameFolder } from '../pipeline/frame-folder.ts';
 import { eventOf, Observer } from '../pipeline/observer.ts';
-import type { Scene } from '../scene/memory.ts';
 import { doubtAbout } from '../sensing/calibration.ts';
 import { parametersOf, type SharedFlags } from './flags.ts';
 import { describeDecision, print, progressBar, warn, warnOnce } from './output.ts';
@@ -29,12 +28,12 @@ const LOOK_AHEAD = 100;
 async function savePicture(
   path: string,
   decision: Decision,
-  scene: Scene,
+  { scene, closest }: Engine<true>,
   image: Rgb,
   { robot }: Settings,
 ): Promise<void> {
   const canvas = drawDecision(
-    { decision, scene, fixedFromBase: IDENTITY, start: IDENTITY.translation, radiusM: robot.radius },
+    { decision, scene: scene!, closest, fixedFromBase: IDENTITY, start: IDENTITY.translation, radiusM: robot.radius },
     image,
   );
   try {
@@ -65,7 +64,7 @@ export async function ask(folder: string, flags: AskFlags): Promise<number> {
   if (!capture.depth && settings.depth.source === 'sensor')
     warn(`${folder} has no depth.png, so there can be a side but no goal; add one, or see depth.source.`);
 
-  const engine = new Engine(settings);
+  const engine = new Engine(settings, { encoder: true });
   const seen = await new Observer().observe(
     settings.autoBase ? { ...capture, placement: undefined } : capture,
     settings,
@@ -92,7 +91,7 @@ export async function ask(folder: string, flags: AskFlags): Promise<number> {
         tasks.length > 1
           ? `${flags.picture.slice(0, -extension.length || undefined)}-${index + 1}${extension}`
           : flags.picture;
-      if (engine.scene) await savePicture(path, decision, engine.scene, image, settings);
+      if (engine.scene) await savePicture(path, decision, engine, image, settings);
       else
         warn(
           `${path} was not written, because ${isFault(seen) ? 'the frame could not be used' : 'nothing can be placed without depth'}.`,

@@ -1,6 +1,7 @@
 // Every parameter, declared once. The type, the ROS declarations, config/sidewise.yaml and the docs follow from this.
 import { z } from 'zod';
 import { BOX_FORMATS } from '../contracts/profile.ts';
+import { DEFAULT_ENCODER } from '../model/encoder/pins.ts';
 import { DEFAULT_MODEL } from '../model/model.ts';
 import { FAMILY_NAMES } from '../model/profiles.ts';
 
@@ -68,8 +69,8 @@ export const ParameterSchema = z.object({
   'model.profile': oneOf(['auto', ...FAMILY_NAMES], {
     description: 'The model’s family, which sets the next four. auto: by its name.',
   }),
-  'model.locator': oneOf(['auto', 'crops', 'boxes'], {
-    description: 'Show it one thing at a time, or have it draw boxes.',
+  'model.locator': oneOf(['auto', 'embedding', 'crops', 'boxes'], {
+    description: 'How a name is found: by the encoder, by showing the model one thing at a time, or by its boxes.',
   }),
   'model.box_format': oneOf(['auto', ...BOX_FORMATS], {
     description: 'The order and the scale of the numbers in its boxes.',
@@ -79,6 +80,9 @@ export const ParameterSchema = z.object({
   }),
   'model.picture_grid': number(0, 0, 256, {
     description: 'Pixels: the picture’s sides are multiples of this. 0: the profile’s.',
+  }),
+  'model.encoder': text(DEFAULT_ENCODER, {
+    description: 'The SigLIP or SigLIP 2 of the embedding locator: a hub id, or the folder of a checkpoint.',
   }),
   'model.record': text('', { description: 'A folder in which to save each question, picture and reply.' }),
   'model.replies': text('', { description: 'A folder of saved replies, to use in place of the model.' }),

@@ -29,3 +29,11 @@ export interface Rgb {
 
 /** Left, top, right, bottom; right and bottom are exclusive. */
 export type PixelBox = [number, number, number, number];
+
+/** Depth at every `stride`th pixel of the colour image: metres along the optical axis, 0 where unknown. */
+export interface DepthGrid {
+  stride: number;
+  columns: number;
+  rows: number;
+  depthM: Float32Array;
+}

@@ -11,7 +11,7 @@ export const BOX_FORMATS = ['xyxy_1000', 'yxyx_1000', 'xyxy_1', 'yxyx_1', 'xyxy_
 
 /** What differs between families of models. */
 export interface Profile {
-  locator: 'crops' | 'boxes';
+  locator: 'embedding' | 'crops' | 'boxes';
   picture: PictureFormat;
   boxFormat: (typeof BOX_FORMATS)[number];
   /** The JSON field in which it was taught to put a box. */

@@ -1,5 +1,5 @@
 import type { Fault } from './fault.ts';
-import type { ImageMessage, PixelBox, Rgb } from './images.ts';
+import type { DepthGrid, ImageMessage, PixelBox, Rgb } from './images.ts';
 import type { PictureFormat } from './profile.ts';
 
 /** How to make the picture that the model sees from a camera image. */
@@ -32,6 +32,40 @@ export interface DecodeQuestion {
   image: ImageMessage;
 }
 
+/** What the encoder needs of a frame. Nothing in it depends on the task or on the memory. */
+export interface SearchFrame {
+  image: Rgb;
+  /** Clockwise, to bring it upright. */
+  turnRad: number;
+  depth: DepthGrid;
+  focalPx: number;
+  /** 1 for each cell of the grid that lies on the floor or the table. */
+  ground: Uint8Array;
+  /** The cells of each depth segment. */
+  segments: Int32Array[];
+}
+
+/** Asks the encoder where a name is. Only an engine that was told of an encoder asks this. */
+export interface SearchQuestion {
+  kind: 'search';
+  name: string;
+  frame: SearchFrame;
+}
+
+export interface RankedRegion {
+  /** Of the depth grid, in its order. */
+  cells: Int32Array;
+  box: PixelBox;
+  /** The log-odds that the region shows the named thing. */
+  score: number;
+  /** The everyday thing that it most resembles. */
+  resembles: string;
+}
+
+/** The regions come best first. With `no_encoder`, the engine uses the `crops` locator. */
+export type SearchReply = { kind: 'regions'; regions: RankedRegion[] } | { kind: 'no_encoder' };
+
+/** What every shell must answer. */
 export type Question = ModelQuestion | DecodeQuestion;
 
 export interface TokenChoice {
@@ -53,7 +87,7 @@ export interface Answer {
   attention?: Attention;
 }
 
-export type Reply = Answer | { kind: 'pixels'; image: Rgb } | Fault;
+export type Reply = Answer | { kind: 'pixels'; image: Rgb } | SearchReply | Fault;
 
 /** A search of several questions, without promises. A failed question ends it from outside. */
-export type Inquiry<T> = Generator<Question, T, Reply>;
+export type Inquiry<T> = Generator<Question | SearchQuestion, T, Reply>;

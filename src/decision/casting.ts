@@ -3,12 +3,13 @@ import { fault, type Fault } from '../contracts/fault.ts';
 import type { PixelBox } from '../contracts/images.ts';
 import type { Role } from '../contracts/messages.ts';
 import type { Inquiry } from '../contracts/question.ts';
+import { angleBetween, distance, radians, type Rigid } from '../geometry/rigid.ts';
 import { toNs } from '../geometry/time.ts';
-import { drawBoxes, locateByBoxes } from '../language/boxes.ts';
+import { Grounder } from '../grounding/grounder.ts';
 import { leadingColor } from '../language/candidates.ts';
-import { locateByCrops } from '../language/crops.ts';
 import type { Names } from '../language/names.ts';
-import type { Located, Search } from '../language/search.ts';
+import type { Closest, Located, Search } from '../language/search.ts';
+import { placeInWords } from '../language/words.ts';
 import { colorsAt, paletteOf } from '../scene/colors.ts';
 import type { Scene } from '../scene/memory.ts';
 import type { Order } from './task.ts';
@@ -20,12 +21,15 @@ export interface Miscast extends Fault {
   stampNs: bigint;
   /** Where the target is in the picture, if it alone has no place. */
   unplaced?: PixelBox;
+  /** What the encoder found nearest to the name, and where the camera was. */
+  closest?: Closest & { fixedFromOptical: Rigid };
 }
 
 /** A thing must have lasted this many frames before it is worth a picture. */
 const SETTLED_HITS = 3;
 /** With no depth, nothing else tells that something has come into view. */
 const BLIND_RETRY_NS = toNs(3);
+const NEW_VIEW = { movedM: 0.5, turnedRad: radians(15) };
 
 /** The roles that are filled. */
 export function castOf({ things }: Order, names: Names, scene: Scene): Cast {
@@ -50,10 +54,17 @@ export function unknownId({ things }: Order, cast: Cast): Fault | undefined {
 }
 
 /** Whether a search that failed could now end otherwise. */
-export function worthAnotherSearch({ candidates, stampNs }: Miscast, names: Names, scene: Scene): boolean {
+export function worthAnotherSearch({ candidates, stampNs, closest }: Miscast, names: Names, scene: Scene): boolean {
   if (scene.frame.stampNs <= stampNs) return false;
   if (scene.assumed && candidates.length === 0) return scene.frame.stampNs - stampNs > BLIND_RETRY_NS;
   if (candidates.length > 0) return candidates.some((id) => !scene.tracks.some((track) => track.id === id));
+  // The encoder also finds what is no track, such as a door.
+  const [then, now] = [closest?.fixedFromOptical, scene.frame.fixedFromOptical];
+  if (
+    then &&
+    (distance(then.translation, now.translation) > NEW_VIEW.movedM || angleBetween(then, now) > NEW_VIEW.turnedRad)
+  )
+    return true;
   return scene.tracks.some(
     ({ id, hits }) => hits >= SETTLED_HITS && scene.visible.has(id) && names.isNewView(id, scene.visible.get(id)!),
   );
@@ -66,21 +77,14 @@ export function* fillRoles(
   upcoming: string[],
   again: boolean,
 ): Inquiry<Miscast | undefined> {
-  const { scene, image, names, profile } = search;
+  const { scene, image, names } = search;
   const { stampNs } = scene.frame;
   let unplaced: (Miscast & { unplaced: PixelBox }) | undefined;
   const openIn = (cast: Cast): { role: Role; name: string }[] =>
     [...order.things].flatMap(([role, name]) =>
       cast.has(role) || typeof name === 'number' || (role === 'target' && unplaced) ? [] : { role, name },
     );
-  const wanted = openIn(castOf(order, names, scene)).map(({ name }) => name);
-  const boxes =
-    profile.locator === 'boxes' && wanted.length > 0
-      ? yield* drawBoxes(
-          [...order.things.values()].filter((name) => typeof name === 'string'),
-          search,
-        )
-      : undefined;
+  const grounder = new Grounder([...order.things.values()].filter((name) => typeof name === 'string'));
 
   // Splitting a segment for one name takes it from the other, which is then looked for again among the parts.
   for (let round = 0; round <= 2 * order.things.size; round++) {
@@ -89,14 +93,14 @@ export function* fillRoles(
     if (open.length === 0) return unplaced;
     const [{ role, name }] = open;
     const alsoAsk = [...open.map((one) => one.name), ...upcoming.filter((other) => names.idOf(other) === undefined)];
-    const located = boxes
-      ? locateByBoxes(name, boxes, search)
-      : yield* locateByCrops(name, new Set(cast.values()), { ...search, alsoAsk, again });
+    const located = yield* grounder.locate(name, new Set(cast.values()), { ...search, alsoAsk, again });
     const problem = whyNot(role, name, located, scene);
     if (problem && role === 'target' && located.unplaced)
       unplaced = { ...problem, candidates: [], stampNs, unplaced: located.unplaced };
-    else if (problem) return { ...problem, candidates: located.ids, stampNs };
-    else {
+    else if (problem) {
+      const closest = located.closest && { ...located.closest, fixedFromOptical: scene.frame.fixedFromOptical };
+      return { ...problem, candidates: located.ids, stampNs, closest };
+    } else {
       const segment = scene.visible.get(located.ids[0]);
       names.bind(name, located.ids[0], segment && paletteOf(colorsAt(segment.cells, scene.frame.depth, image)));
     }
@@ -113,11 +117,15 @@ export function notSeen(name: string, where = 'in the picture'): Fault {
   return fault('not_found', `No "${name}" is found ${where}; ${advice}, or bring it into view.`);
 }
 
-function whyNot(role: Role, name: string, { ids, unplaced }: Located, { visible, assumed }: Scene): Fault | undefined {
+function whyNot(role: Role, name: string, { ids, unplaced, closest }: Located, scene: Scene): Fault | undefined {
+  const { visible, assumed, tracks, frame } = scene;
   if (ids.length > 1) {
+    const places = tracks
+      .filter(({ id }) => ids.includes(id))
+      .map(({ id, box }) => `id:${id} is ${placeInWords(box.centre, frame.fixedFromBase)}`);
     return fault(
       'ambiguous',
-      `"${name}" fits ${ids.map((id) => `id:${id}`).join(' and ')}; give one of these as the ${role}, or describe it more closely.`,
+      `"${name}" fits ${ids.map((id) => `id:${id}`).join(' and ')}; give one of these as the ${role}, or describe it more closely. From the robot, ${places.join('; ')}.`,
     );
   }
   if (ids.length === 1) return undefined;
@@ -126,6 +134,7 @@ function whyNot(role: Role, name: string, { ids, unplaced }: Located, { visible,
       'no_depth',
       `"${name}" is in the picture, but ${assumed ? 'its foot is hidden or too far off' : 'has no depth'}; move nearer to it.`,
     );
+  if (closest) return fault('not_found', `${notSeen(name).detail} The closest match ${closest.description}.`);
   if (assumed) return notSeen(name);
   if (visible.size > 0) return notSeen(name, `among the ${visible.size} things in view`);
   return fault(

@@ -1,6 +1,6 @@
 // A route by one side: planned once, then kept for as long as it stays clear, so that vias do not dance.
 import type { PassingSide } from '../contracts/messages.ts';
-import { planarDistance, pointOffBox, reachAlong } from '../geometry/planar.ts';
+import { distanceToPolygon, planarDistance, pointOffBox, reachAlong } from '../geometry/planar.ts';
 import { atHeight, distance, dot, level, minus, plus, type Vec3 } from '../geometry/rigid.ts';
 import { bodyOf, goalsOf, type Situation } from './goals.ts';
 import { hazardsOf, roomTo, type Hazard } from './hazards.ts';
@@ -38,7 +38,11 @@ function facingTarget(goals: Goal[], { id, box }: Placed, hazards: Hazard[], rad
   const farM = Math.max(...goals.map(({ position }) => planarDistance(position, box.centre)));
   const near = hazards.filter(
     (hazard) =>
-      hazard.id !== id && !hazard.velocity && planarDistance(hazard.centre, box.centre) - hazard.reachM < farM,
+      hazard.id !== id &&
+      !hazard.velocity &&
+      planarDistance(hazard.centre, box.centre) - hazard.reachM < farM &&
+      // What the target stands on, or in, does not hide it.
+      distanceToPolygon(box.centre, hazard.now) > 0,
   );
   // As wide as the gaps between a wall's cells.
   const sight = { radiusM: 0.3 * radiusM, halfHeightM: 0, speed: 1 };

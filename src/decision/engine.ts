@@ -2,14 +2,14 @@
 import { fault, isFault, type Fault } from '../contracts/fault.ts';
 import type { Decision, Task, TrackedObjects } from '../contracts/messages.ts';
 import type { Reply } from '../contracts/question.ts';
-import { IDENTITY } from '../geometry/rigid.ts';
+import { IDENTITY, type Vec3 } from '../geometry/rigid.ts';
 import { toSeconds } from '../geometry/time.ts';
 import { Names } from '../language/names.ts';
 import { needsRecheck, recheck } from '../language/recheck.ts';
 import { Memory, type Scene } from '../scene/memory.ts';
 import type { Observation } from '../scene/perceive.ts';
 import type { Frame } from '../sensing/frame.ts';
-import { Inquirer, type Asked } from './inquirer.ts';
+import { QueryScheduler, type Asked } from './query-scheduler.ts';
 import { Mission } from './mission.ts';
 import { odometryJumped, OdometryWatch } from './odometry.ts';
 import type { DecisionOptions, Whereabouts } from './options.ts';
@@ -34,9 +34,9 @@ export type Event = { atNs: bigint; where?: Whereabouts | Fault } & (
   | { kind: 'options'; options: DecisionOptions }
 );
 
-export interface Step {
+export interface Step<HasEncoder extends boolean = false> {
   decision: Decision;
-  ask?: Asked;
+  ask?: HasEncoder extends true ? Asked : Exclude<Asked, { kind: 'search' }>;
   /** The id of a question whose answer is no longer wanted. */
   cancel?: number;
 }
@@ -46,7 +46,9 @@ const MOST_UPCOMING_NAMES = 16;
 /** Long enough for one thing to be swapped for another unseen. */
 const SWAP_S = 1.5;
 
-export class Engine {
+const identityOf = ({ model }: DecisionOptions): string => JSON.stringify([model.name, model.encoder, model.profile]);
+
+export class Engine<HasEncoder extends boolean = false> {
   readonly #with: Faculties;
   #task = { task: EMPTY_TASK, upcoming: [] as Task[] };
   #tasksMade = 0;
@@ -58,8 +60,10 @@ export class Engine {
   #picture?: Frame;
   #outcome: Outcome = { result: NO_INPUT };
 
-  constructor(options: DecisionOptions) {
-    this.#with = { options, memory: new Memory(options), names: new Names(), inquirer: new Inquirer() };
+  /** With `encoder`, the shell also answers `search` questions. Without, `crops` stands in for the `embedding` locator. */
+  constructor(options: DecisionOptions, { encoder }: { encoder?: HasEncoder } = {}) {
+    const [memory, names, scheduler] = [new Memory(options), new Names(), new QueryScheduler()];
+    this.#with = { options, memory, names, scheduler, hasEncoder: encoder ?? false };
     this.#startMission();
   }
 
@@ -67,12 +71,17 @@ export class Engine {
     return this.#with.memory.scene;
   }
 
+  /** While a name is not found: the corners, in the fixed frame, of the region that came closest. */
+  get closest(): Vec3[] | undefined {
+    return this.#outcome.closest?.corners;
+  }
+
   /** Everything in memory, as expected at that time. */
   objects(stampNs: bigint): TrackedObjects {
     return objectsMessage(this.#outcome, this.#with, stampNs);
   }
 
-  step(event: Event): Step {
+  step(event: Event): Step<HasEncoder> {
     this.#absorb(event);
     const frame = this.#picture ?? this.scene?.frame;
     const where =
@@ -83,7 +92,10 @@ export class Engine {
 
     const at = isFault(where) ? { stampNs: event.atNs, fixedFromBase: IDENTITY, fixedFrom: new Map() } : where;
     const outcome = isFault(where) ? unplaced(this.#outcome) : this.#outcome;
-    return { decision: decisionMessage(this.#task.task, outcome, at, this.#with), ...this.#with.inquirer.takeOutbox() };
+    return {
+      decision: decisionMessage(this.#task.task, outcome, at, this.#with),
+      ...this.#with.scheduler.takeOutbox(),
+    } as Step<HasEncoder>;
   }
 
   #decide(where: Whereabouts | Fault, nowNs: bigint): Outcome {
@@ -99,14 +111,14 @@ export class Engine {
 
   #recheckIfIdle(nowNs: bigint): void {
     const { scene } = this;
-    const { names, inquirer } = this.#with;
+    const { names, scheduler } = this.#with;
     const inUse = new Set(this.#outcome.cast?.values());
-    if (scene && inquirer.mayStart(nowNs) && needsRecheck(scene, names, inUse))
-      inquirer.start(recheck(searchIn(scene, this.#with), inUse), scene.frame, nowNs);
+    if (scene && !scheduler.busy && scheduler.mayStart(nowNs) && needsRecheck(scene, names, inUse))
+      scheduler.start(recheck(searchIn(scene, this.#with), inUse), scene.frame, nowNs);
   }
 
   #absorb(event: Event): void {
-    const { memory, inquirer, options } = this.#with;
+    const { memory, scheduler, options } = this.#with;
     if (event.where || event.kind === 'seen') this.#where = event.where;
     if (event.kind === 'reset') this.#odometry = new OdometryWatch();
     else if (event.where && this.#odometry.jumps(isFault(event.where) ? undefined : event.where, options.robot.speed))
@@ -125,7 +137,7 @@ export class Engine {
         return this.#startMission();
       }
       case 'replied':
-        return inquirer.reply(event.id, event.reply, event.atNs);
+        return scheduler.reply(event.id, event.reply, event.atNs);
       case 'dropped':
         [this.#picture, this.#dropped] = [undefined, event.fault];
         return;
@@ -133,12 +145,10 @@ export class Engine {
         return this.#forget();
       case 'options': {
         memory.options = this.#with.options = event.options;
-        const otherModel =
-          JSON.stringify([options.model.name, options.model.profile]) !==
-          JSON.stringify([event.options.model.name, event.options.model.profile]);
+        const otherModel = identityOf(options) !== identityOf(event.options);
         if (otherModel) this.#with.names.forgetScores();
         if (!otherModel && options.side.source === event.options.side.source) return;
-        inquirer.cancel();
+        scheduler.cancel();
         if (!isFault(this.#mission)) this.#mission.forgetAnswers();
         return;
       }
@@ -147,7 +157,7 @@ export class Engine {
   }
 
   #see(frame: Frame, observation: Observation): void {
-    const { memory, names, inquirer, options } = this.#with;
+    const { memory, names, scheduler, options } = this.#with;
     if (frame.stampNs < this.#odometry.validFromNs || (this.scene && frame.stampNs <= this.scene.frame.stampNs)) return;
     if (this.scene && odometryJumped(this.scene.frame, frame, options.robot.speed)) this.#forget();
     const mission = isFault(this.#mission) ? undefined : this.#mission;
@@ -161,21 +171,21 @@ export class Engine {
     });
     for (const { id } of longUnseen) if (this.scene!.visible.has(id)) names.doubt(id);
     // An inquiry in progress is about an older frame, whose tracks it still needs.
-    if (!inquirer.busy) names.retain(new Set(this.scene!.tracks.map(({ id }) => id)));
+    if (!scheduler.busy) names.retain(new Set(this.scene!.tracks.map(({ id }) => id)));
     this.#picture = this.#dropped = undefined;
   }
 
   #forget(): void {
     this.#with.memory.clear();
     this.#with.names.retain(new Set());
-    this.#with.inquirer.cancel();
+    this.#with.scheduler.cancel();
     [this.#picture, this.#dropped, this.#outcome] = [undefined, undefined, { result: NO_INPUT }];
     if (!isFault(this.#mission)) this.#mission.forgetPlaces();
   }
 
   #startMission(): void {
-    const { options, inquirer } = this.#with;
-    inquirer.cancel();
+    const { options, scheduler } = this.#with;
+    scheduler.cancel();
     this.#outcome = { result: NO_INPUT };
     const order = readTask(this.#task.task, options.robot.kind);
     const upcoming = this.#task.upcoming

@@ -14,7 +14,7 @@ import { withArticle } from '../language/words.ts';
 import { middleOf, rayThrough } from '../scene/from-box.ts';
 import type { Frame } from '../sensing/frame.ts';
 import { notSeen } from './casting.ts';
-import { THINKING } from './inquirer.ts';
+import { THINKING } from './query-scheduler.ts';
 import type { Faculties, Outcome } from './outcome.ts';
 import type { DecisionOptions, Whereabouts } from './options.ts';
 import { wayBy } from './pursuit.ts';
@@ -114,12 +114,12 @@ export class Glance {
   /** `cause` is why there is no goal. */
   decide(frame: Frame, where: Whereabouts, nowNs: bigint, cause: Fault): Outcome {
     const order = this.#order;
-    const { options, inquirer } = this.#with;
+    const { options, scheduler } = this.#with;
     const hasSide = order.side !== undefined || order.kind === 'find-side' || order.hint !== '';
     if (!hasSide || [...order.things.values()].some((reference) => typeof reference === 'number'))
       return { result: cause };
-    if (this.#isStale(frame) && inquirer.mayStart(nowNs)) inquirer.start(this.#look(frame, options), frame, nowNs);
-    if (!this.#last || inquirer.failure) return { result: inquirer.failure ?? THINKING };
+    if (this.#isStale(frame) && scheduler.mayStart(nowNs)) scheduler.start(this.#look(frame, options), frame, nowNs);
+    if (!this.#last || scheduler.failure) return { result: scheduler.failure ?? THINKING };
 
     const { line, missing, opinion } = this.#last;
     if (missing) return { result: missing };

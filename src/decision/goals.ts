@@ -13,7 +13,7 @@ import {
   type Vec3,
 } from '../geometry/rigid.ts';
 import type { Scene } from '../scene/memory.ts';
-import { surfaceZ } from '../scene/plane.ts';
+import { stands, surfaceZ } from '../scene/plane.ts';
 import type { Body } from './hazards.ts';
 import type { DecisionOptions } from './options.ts';
 import type { Goal } from './planner.ts';
@@ -36,6 +36,11 @@ export interface Situation {
 }
 
 const RING_POINTS = 24;
+/** For a thing on furniture or a wall: how much further out a goal may be, and the turns from a wall's normal. */
+const FURTHER_OUT_M = [0, 0.15, 0.3, 0.5, 0.75, 1, 1.5];
+const WALL_TURNS_DEG = [0, 15, -15, 30, -30, 45, -45, 60, -60];
+/** In metres of driving: for each metre further out, each degree of turn, and floor that has not been seen. */
+const PENALTIES = { perM: 6, perDeg: 0.03, unseen: 2 };
 
 export function bodyOf({ order, options: { robot }, target }: Situation): Body {
   if (robot.kind === 'mobile') return { radiusM: robot.radius, halfHeightM: Infinity, speed: robot.speed };
@@ -96,8 +101,20 @@ export function goalsOf(situation: Situation, line: Vec3, direction: Vec3): Goal
     );
   }
   const facing = yawOf(scaled(line, -1));
-  const ring = Array.from({ length: RING_POINTS }, (_, i) =>
-    beside(target!, heading(facing + (2 * Math.PI * i) / RING_POINTS), 0, 0),
-  );
+  const bearings = Array.from({ length: RING_POINTS }, (_, i) => heading(facing + (2 * Math.PI * i) / RING_POINTS));
+  /** The nearest free floor wins, since the planner passes over the goals that are not free. */
+  const outwards = (bearing: Vec3, penaltyM: number): Goal[] =>
+    FURTHER_OUT_M.map((extraM) => {
+      const { position } = beside(target!, bearing, extraM, 0);
+      const unseenM = scene.groundAt(position) === 'seen' ? 0 : PENALTIES.unseen;
+      return { position, penaltyM: penaltyM + PENALTIES.perM * extraM + unseenM };
+    });
+  const { wallNormal, isEnclosed, box } = target!;
+  if (!isArm && wallNormal)
+    return WALL_TURNS_DEG.flatMap((turn) =>
+      outwards(heading(yawOf(wallNormal) + radians(turn)), PENALTIES.perDeg * Math.abs(turn)),
+    );
+  if (!isArm && (isEnclosed || !stands(box, scene.support))) return bearings.flatMap((bearing) => outwards(bearing, 0));
+  const ring = bearings.map((bearing) => beside(target!, bearing, 0, 0));
   return isArm ? [...ring, above(target!, target!.box.size[2] < body.radiusM ? 0 : 6 * body.radiusM)] : ring;
 }

@@ -12,9 +12,9 @@ import { castOf, fillRoles, unknownId, worthAnotherSearch, type Cast, type Misca
 import { progressPast } from './course.ts';
 import { Glance } from './glance.ts';
 import type { Situation } from './goals.ts';
-import { THINKING } from './inquirer.ts';
+import { THINKING } from './query-scheduler.ts';
 import type { Whereabouts } from './options.ts';
-import { searchIn, type Faculties, type Outcome } from './outcome.ts';
+import { searchIn, usesEncoder, type Faculties, type Outcome } from './outcome.ts';
 import { Pursuit } from './pursuit.ts';
 import { lineTo, measureSide, sideTowards, type Placed } from './sides.ts';
 import { blockerOf, hasMoved, pinDestination, rememberedFor, situationOf, type Destination } from './situation.ts';
@@ -35,6 +35,8 @@ export class Mission {
   /** While the target has no depth: the way past the obstacle, on the side where it shows. */
   #detour?: { mission: Mission; opinion?: Opinion };
   #miscast?: Miscast;
+  /** A search for the things is under way, in either lane. */
+  #searching = false;
   #destination?: Destination | Fault;
   /** The frame in which the things were found, until a route has been made from it. */
   #foundIn?: Scene;
@@ -79,7 +81,7 @@ export class Mission {
 
   decide(scene: Scene, where: Whereabouts, nowNs: bigint): Outcome {
     const order = this.#order;
-    const { options, inquirer } = this.#with;
+    const { options, scheduler } = this.#with;
     if (order.destination && !this.#destination) {
       const destination = pinDestination(order.destination, where, options);
       if (isFault(destination)) return { result: destination };
@@ -97,7 +99,8 @@ export class Mission {
       };
     if (uncast?.status === 'no_depth' && !this.#miscast?.unplaced)
       return this.glance.decide(scene.frame, where, nowNs, uncast);
-    if (uncast) return { result: uncast, cast: this.cast, candidates: this.#miscast?.candidates };
+    const { candidates, closest } = this.#miscast ?? {};
+    if (uncast) return { result: uncast, cast: this.cast, candidates, closest };
 
     const situate = (seen: Scene, at: Whereabouts): Situation =>
       situationOf(order, options, seen, at, this.cast, destination);
@@ -119,9 +122,9 @@ export class Mission {
     const geometrySide = measured?.decisive ? measured.lean : undefined;
     const { leanThen = geometrySide, askedAtNs = 0n } = this.#opinion ?? {};
     if (geometrySide && geometrySide !== leanThen && scene.frame.stampNs > askedAtNs) this.#opinion = undefined;
-    if (!this.#opinion && this.#canAsk(scene) && inquirer.mayStart(nowNs))
-      inquirer.start(this.#inquire(scene), scene.frame, nowNs);
-    const opinion = this.#opinion ?? inquirer.failure ?? (inquirer.busy ? THINKING : 'unasked');
+    if (!this.#opinion && !this.#searching && this.#canAsk(scene) && scheduler.mayStart(nowNs))
+      scheduler.start(this.#inquire(scene), scene.frame, nowNs);
+    const opinion = this.#opinion ?? scheduler.failure ?? (scheduler.busy ? THINKING : 'unasked');
 
     const wanted = chooseWay(now, where, line, opinion, this.#pursuit?.way);
     const known = { cast: this.cast, geometrySide, opinion: this.#opinion };
@@ -140,7 +143,7 @@ export class Mission {
 
   /** Brings the cast up to date, and starts a search if a role is open. Returns why the task cannot go on. */
   #fillCast(scene: Scene, nowNs: bigint): Fault | undefined {
-    const { names, inquirer } = this.#with;
+    const { names, scheduler } = this.#with;
     const cast = castOf(this.#order, names, scene);
     const blocker = this.#order.kind === 'approach' ? this.cast.get('obstacle') : undefined;
     if (scene.tracks.some(({ id }) => id === blocker)) cast.set('obstacle', blocker!);
@@ -152,12 +155,14 @@ export class Mission {
 
     const lostId = unknownId(this.#order, cast);
     if (lostId) return lostId;
-    if ((!this.#miscast || worthAnotherSearch(this.#miscast, names, scene)) && inquirer.mayStart(nowNs)) {
+    const lane = usesEncoder(this.#with) ? 'encoder' : 'vlm';
+    const isDue = !this.#searching && (!this.#miscast || worthAnotherSearch(this.#miscast, names, scene));
+    if (isDue && scheduler.mayStart(nowNs, lane)) {
       const again = this.#miscast?.status === 'not_found';
       this.#miscast = undefined;
-      inquirer.start(this.#inquire(scene, again), scene.frame, nowNs);
+      scheduler.start(this.#inquire(scene, again), scene.frame, nowNs, lane);
     }
-    return this.#miscast ?? inquirer.failure ?? THINKING;
+    return this.#miscast ?? scheduler.failure ?? THINKING;
   }
 
   #startOver(): void {
@@ -185,8 +190,20 @@ export class Mission {
     );
   }
 
-  /** Everything that the model is asked about one frame. */
+  /** Everything that is asked about one frame. */
   *#inquire(scene: Scene, again = false): Inquiry<void> {
+    let ask: Inquiry<void> | undefined;
+    this.#searching = true;
+    try {
+      ask = yield* this.#search(scene, again);
+    } finally {
+      this.#searching = false;
+    }
+    if (ask) yield* ask;
+  }
+
+  /** Finds the things. Returns the side question, if one is to follow. */
+  *#search(scene: Scene, again: boolean): Inquiry<Inquiry<void> | undefined> {
     const order = this.#order;
     const { options, names } = this.#with;
     const { frame } = scene;
@@ -207,13 +224,16 @@ export class Mission {
     if (miscast?.unplaced && inView && order.kind !== 'place')
       this.#detour ??= yield* this.#planDetour(query(), miscast.unplaced);
     this.#miscast = miscast;
-    if (miscast) return;
+    if (miscast) return undefined;
     if (!this.#pursuit) this.#foundIn = scene;
-    if (!needsModel(order, options) || cast.size < order.things.size || !inView) return;
-    const opinion = yield* askSide(query());
+    if (!needsModel(order, options) || cast.size < order.things.size || !inView) return undefined;
+    return this.#askSide(query(), cast, target && measureSide(target, obstacle, line!).lean);
+  }
+
+  *#askSide(query: SideQuery, cast: Cast, leanThen?: PassingSide): Inquiry<void> {
+    const opinion = yield* askSide(query);
     // The cast may have changed while the model was thinking; the answer is then about other things.
-    const stillCast = [...cast].every(([role, id]) => this.cast.get(role) === id);
-    if (stillCast) this.#opinion = { ...opinion, leanThen: target && measureSide(target, obstacle, line!).lean };
+    if ([...cast].every(([role, id]) => this.cast.get(role) === id)) this.#opinion = { ...opinion, leanThen };
   }
 
   /** None if the model's word and the place where it found the target give no side, or differ. */

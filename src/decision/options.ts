@@ -4,7 +4,7 @@ import type { Rigid } from '../geometry/rigid.ts';
 export interface DecisionOptions {
   frames: { base: string; fixed: string; map: string; tool: string };
   robot: { kind: 'mobile' | 'arm'; radius: number; height: number; speed: number };
-  model: { name: string; profile: Profile };
+  model: { name: string; encoder?: string; profile: Profile };
   side: { source: 'checked' | 'model' | 'geometry' };
   goal: { tolerance: number };
   depth: { max_range: number };

@@ -3,11 +3,11 @@ import type { Fault } from '../contracts/fault.ts';
 import type { PassingSide, Side } from '../contracts/messages.ts';
 import type { Vec3 } from '../geometry/rigid.ts';
 import type { Names } from '../language/names.ts';
-import type { Search } from '../language/search.ts';
+import type { Closest, Search } from '../language/search.ts';
 import type { Opinion } from '../language/side-question.ts';
 import type { Memory, Scene } from '../scene/memory.ts';
 import type { Cast } from './casting.ts';
-import type { Inquirer } from './inquirer.ts';
+import type { QueryScheduler } from './query-scheduler.ts';
 import type { DecisionOptions } from './options.ts';
 import type { Headway } from './pursuit.ts';
 
@@ -16,7 +16,9 @@ export interface Faculties {
   options: DecisionOptions;
   memory: Memory;
   names: Names;
-  inquirer: Inquirer;
+  scheduler: QueryScheduler;
+  /** The shell answers `search` questions. */
+  hasEncoder: boolean;
 }
 
 /** A decision, still in the fixed frame. */
@@ -24,6 +26,7 @@ export interface Outcome {
   result: Headway | Fault;
   cast?: Cast;
   candidates?: number[];
+  closest?: Closest;
   side?: { name: Side; direction: Vec3 };
   geometrySide?: PassingSide;
   opinion?: Opinion;
@@ -31,6 +34,11 @@ export interface Outcome {
   shortOfTarget?: boolean;
 }
 
-export function searchIn(scene: Scene, { options, names, memory }: Faculties): Omit<Search, 'image'> {
-  return { scene, names, memory, profile: options.model.profile, maxRangeM: options.depth.max_range };
+export const usesEncoder = ({ options, hasEncoder }: Faculties): boolean =>
+  hasEncoder && options.model.profile.locator === 'embedding';
+
+export function searchIn(scene: Scene, { options, names, memory, hasEncoder }: Faculties): Omit<Search, 'image'> {
+  const { profile } = options.model;
+  const locator = profile.locator === 'embedding' && !hasEncoder ? 'crops' : profile.locator;
+  return { scene, names, memory, profile: { ...profile, locator }, maxRangeM: options.depth.max_range };
 }

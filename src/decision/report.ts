@@ -51,7 +51,7 @@ export function objectsMessage(outcome: Outcome, faculties: Faculties, stampNs: 
   };
 }
 
-function detailOf({ result, side, opinion, geometrySide, cast }: Outcome, { inquirer, options }: Faculties): string {
+function detailOf({ result, side, opinion, geometrySide, cast }: Outcome, { scheduler, options }: Faculties): string {
   if (isFault(result)) return result.detail;
   if (result.reached) return 'The goal is reached.';
   if (result.vetoed)
@@ -61,7 +61,7 @@ function detailOf({ result, side, opinion, geometrySide, cast }: Outcome, { inqu
     : result.vias.length > 0
       ? 'Follow the vias to the goal'
       : 'The straight way is clear';
-  if (inquirer.failure) return `${way}; the side is by depth alone. ${inquirer.failure.detail}`;
+  if (scheduler.failure) return `${way}; the side is by depth alone. ${scheduler.failure.detail}`;
   if (!opinion?.modelSide || opinion.modelSide === side?.name) return `${way}.`;
   if (geometrySide === side?.name) return `${way}; depth overrules the model's side.`;
   return !geometrySide && cast?.has('target') && options.side.source === 'checked'

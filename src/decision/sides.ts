@@ -25,6 +25,9 @@ export interface Placed {
   id: number;
   box: Box;
   errorM: number;
+  /** It is on or among other things, so the floor right beside it may not be free. */
+  isEnclosed?: boolean;
+  wallNormal?: Vec3;
   /** Its range is a guess, along its box's yaw, but its bearing is measured. */
   byFloor: boolean;
 }

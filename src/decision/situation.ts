@@ -47,6 +47,8 @@ const placed = (track: Track, stampNs: bigint): Placed => ({
   id: track.id,
   box: boxAt(track, stampNs),
   errorM: errorAt(track, stampNs),
+  isEnclosed: track.isCarved,
+  wallNormal: track.wallNormal,
   byFloor: track.placedBy === 'floor',
 });
 

@@ -49,6 +49,20 @@ function drawPhoto(paint: SKRSContext2D, subject: Subject, image: Rgb, scale: nu
     for (const pixel of pixelsOf(point)) dot(paint, pixel, INK.route, point === route.at(-1) ? 8 : 5);
 
   const placed: number[][] = [];
+  const corners = subject.closest?.flatMap(pixelsOf);
+  if (corners?.length === 4) {
+    paint.setLineDash([8, 5]);
+    stroke(paint, [...corners, corners[0]], ROLE_INK.candidate, 3);
+    paint.setLineDash([]);
+    tag(
+      paint,
+      'closest match',
+      [(corners[0][0] + corners[1][0]) / 2, corners[0][1]],
+      ROLE_INK.candidate,
+      image.width * scale,
+      placed,
+    );
+  }
   for (const [id, { pixelBox }] of scene.visible) {
     const object = decision.objects.find((named) => named.id === id);
     // With no goal, the ids of the rest are what another task can go by.

@@ -1,5 +1,5 @@
 // The picture that the model sees.
-import { createCanvas } from '@napi-rs/canvas';
+import { createCanvas, type Canvas } from '@napi-rs/canvas';
 import type { PictureSpec } from '../contracts/question.ts';
 import { layoutOf } from '../geometry/picture-layout.ts';
 import { canvasOf } from './canvas.ts';
@@ -7,7 +7,9 @@ import { canvasOf } from './canvas.ts';
 const GREY = '#808080';
 
 /** A JPEG. */
-export function renderPicture(spec: PictureSpec): Promise<Buffer> {
+export const renderPicture = (spec: PictureSpec): Promise<Buffer> => paintPicture(spec).encode('jpeg', 95);
+
+export function paintPicture(spec: PictureSpec): Canvas {
   const { image, turnRad, hide } = spec;
   const source = canvasOf(image);
   if (hide) {
@@ -36,5 +38,5 @@ export function renderPicture(spec: PictureSpec): Promise<Buffer> {
   paint.rotate(turnRad);
   paint.imageSmoothingQuality = 'high';
   paint.drawImage(source, left, top, width, height, -width / 2, -height / 2, width, height);
-  return canvas.encode('jpeg', 95);
+  return canvas;
 }

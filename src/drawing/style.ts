@@ -10,6 +10,8 @@ import { font } from './canvas.ts';
 export interface Subject {
   decision: Decision;
   scene: Scene;
+  /** The corners of what came closest to a name that is not found. */
+  closest?: Vec3[];
   fixedFromBase: Rigid;
   /** Where the route starts, in the fixed frame, and the robot's radius there. */
   start: Vec3;

@@ -8,6 +8,7 @@ import type { Progress } from '../contracts/progress.ts';
 import type { Answer } from '../contracts/question.ts';
 import { seededRandom, shuffled } from '../geometry/random.ts';
 import type { Prompt } from '../model/client.ts';
+import { openEncoder } from '../model/encoder/client.ts';
 import { openModel } from '../model/model.ts';
 import { answererOf } from '../pipeline/answer.ts';
 import { keyOfPrompt, readReplies, record } from '../pipeline/recording.ts';
@@ -60,6 +61,7 @@ async function openExaminee(parameters: Parameters, job: Evaluation): Promise<Ex
     : undefined;
   if (saved) job.warn(`Resuming with the replies in ${folder}; delete that folder if the model has changed.`);
   const model = openModel(options, job.progress);
+  const encoder = openEncoder(options.encoder, job.progress, (text) => job.warn(text));
   const { signal } = new AbortController();
   const fresh = new Map<string, Answer>();
 
@@ -80,8 +82,11 @@ async function openExaminee(parameters: Parameters, job: Evaluation): Promise<Ex
   return {
     parameters,
     alone: (prompt) => ask(prompt).then((reply) => (isFault(reply) ? undefined : reply)),
-    forEngine: job.alone ? undefined : answererOf(ask),
-    close: () => model.close(),
+    forEngine: job.alone ? undefined : answererOf(ask, (question, cancel) => encoder.search(question, cancel)),
+    close() {
+      encoder.close();
+      return model.close();
+    },
   };
 }
 

@@ -34,7 +34,7 @@ export async function lookWithEngine(
   // As an arm, which keeps its side where a mobile robot's would be vetoed for lack of room.
   const base = scene.baseFromOptical ? 'base_link' : 'auto';
   const settings = settingsOf({ ...parameters, 'robot.kind': 'arm', 'frames.base': base, 'frames.fixed': '' });
-  const [engine, observer] = [new Engine(settings), new Observer()];
+  const [engine, observer] = [new Engine(settings, { encoder: true }), new Observer()];
   for (const { folder, agoS } of [...scene.history, { folder: scene.folder, agoS: 0 }]) {
     const atNs = NOW_NS - toNs(agoS);
     const { capture } = await readFrameFolder(folder, settings);

@@ -42,11 +42,15 @@ export function toImage(spec: PictureSpec, [u, v]: Pixel): Pixel {
   return [(source[0] + source[2]) / 2 + x * cos + y * sin, (source[1] + source[3]) / 2 - x * sin + y * cos];
 }
 
-function toPicture(spec: PictureSpec, [u, v]: Pixel): Pixel {
+/** From the image to the picture. */
+export function pictureMapping(spec: PictureSpec): (pixel: Pixel) => Pixel {
   const { width, height, source, scale } = layoutOf(spec);
-  const [x, y] = [u - (source[0] + source[2]) / 2, v - (source[1] + source[3]) / 2];
   const [cos, sin] = [Math.cos(spec.turnRad), Math.sin(spec.turnRad)];
-  return [width / 2 + (x * cos - y * sin) * scale[0], height / 2 + (x * sin + y * cos) * scale[1]];
+  return (pixel) => {
+    const x = pixel[0] - (source[0] + source[2]) / 2;
+    const y = pixel[1] - (source[1] + source[3]) / 2;
+    return [width / 2 + (x * cos - y * sin) * scale[0], height / 2 + (x * sin + y * cos) * scale[1]];
+  };
 }
 
 /** As in camera.json, but `k` is the picture's own: it takes in the crop, the turn and the mirror. */
@@ -63,13 +67,13 @@ export function cameraOf(spec: PictureSpec, { fx, fy, cx, cy }: Camera, baseFrom
     [0, 0],
     [fx, 0],
     [0, fy],
-  ].map(([u, v]) => toPicture(spec, [cx + 0.5 + u, cy + 0.5 + v]));
+  ].map(([u, v]) => pictureMapping(spec)([cx + 0.5 + u, cy + 0.5 + v]));
   const rows = [0, 1].flatMap((axis) => [right[axis] - centre[axis], down[axis] - centre[axis], centre[axis] - 0.5]);
   return { width, height, k: [...rows, 0, 0, 1], base_from_optical: baseFromOptical };
 }
 
 /** For a picture that is neither turned nor mirrored. */
 export const boxInPicture = (spec: PictureSpec, [x0, y0, x1, y1]: PixelBox): PixelBox => [
-  ...toPicture(spec, [x0, y0]),
-  ...toPicture(spec, [x1, y1]),
+  ...pictureMapping(spec)([x0, y0]),
+  ...pictureMapping(spec)([x1, y1]),
 ];

@@ -10,7 +10,7 @@ import { memoryBlock, worthMentioning } from './memory-block.ts';
 import type { Located, Search } from './search.ts';
 import { uprightOf, type Upright } from './upright.ts';
 
-type Boxes = Map<string, Quad[]>;
+export type Boxes = Map<string, Quad[]>;
 
 const SAME_THING = 0.5;
 const LEAST_CELLS = 12;

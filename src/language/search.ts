@@ -1,6 +1,7 @@
-// What the two locators have in common.
+// What the locators have in common.
 import type { PixelBox, Rgb } from '../contracts/images.ts';
 import type { Profile } from '../contracts/profile.ts';
+import type { Vec3 } from '../geometry/rigid.ts';
 import type { Memory, Scene } from '../scene/memory.ts';
 import type { Names } from './names.ts';
 
@@ -18,4 +19,13 @@ export interface Located {
   ids: number[];
   /** It is in the picture, but nothing tells how far away. */
   unplaced?: PixelBox;
+  /** With no track: the region that fitted best. */
+  closest?: Closest;
+}
+
+export interface Closest {
+  /** Of its box in the picture, at its range, in the fixed frame. */
+  corners: Vec3[];
+  /** Where it is and what it looks like, for people. */
+  description: string;
 }

@@ -1,4 +1,5 @@
-// Text from users and from models, made safe to use.
+// Text from users and from models, made safe to use, and text for people.
+import { apply, invert, type Rigid, type Vec3 } from '../geometry/rigid.ts';
 
 /** Brackets could form a server's picture marker or a model's control token, and a newline a line of the memory block. */
 export const asPromptText = (text: string): string =>
@@ -15,6 +16,13 @@ export const nameOf = (description: string): string =>
     .replace(/[.?!]+$/, '');
 
 export const withArticle = (name: string): string => `${/^[aeio]/.test(name) ? 'an' : 'a'} ${name}`;
+
+/** Such as "2.1 m ahead and 0.4 m to the left". */
+export function placeInWords(point: Vec3, fixedFromBase: Rigid): string {
+  const [x, y] = apply(invert(fixedFromBase), point);
+  const metres = (value: number): string => `${Math.abs(value).toFixed(Math.hypot(x, y) < 1 ? 2 : 1)} m`;
+  return `${metres(x)} ${x < 0 ? 'behind' : 'ahead'} and ${metres(y)} to the ${y < 0 ? 'right' : 'left'}`;
+}
 
 /** Undefined if it is not JSON. */
 export function parseJson(text: string): unknown {

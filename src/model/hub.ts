@@ -1,21 +1,46 @@
 // Downloads a checkpoint from the Hugging Face hub with plain GETs, which also work through mirrors.
-import { createWriteStream, existsSync, statSync } from 'node:fs';
+import { createHash } from 'node:crypto';
+import { createReadStream, createWriteStream, existsSync, statSync } from 'node:fs';
 import { mkdir, readFile, rename, rm } from 'node:fs/promises';
+import { homedir } from 'node:os';
 import { basename, join } from 'node:path';
 import { pipeline } from 'node:stream/promises';
 import { InputError, reasonOf } from '../contracts/fault.ts';
 import type { Progress } from '../contracts/progress.ts';
 
+/** One commit of a repository, and the digest of each file in it. */
+export interface Pin {
+  revision: string;
+  sha256: Record<string, string>;
+}
+
 const OPTIONAL_FILES = ['tokenizer_config.json', 'preprocessor_config.json', 'generation_config.json'];
 const INDEX = 'model.safetensors.index.json';
 
+export const isHubId = (source: string): boolean => /^\w[\w.-]*\/\w[\w.-]*$/.test(source);
+
+export const cacheFolder = (): string =>
+  process.env.SIDEWISE_CACHE ?? join(process.env.XDG_CACHE_HOME ?? join(homedir(), '.cache'), 'sidewise');
+
+export async function sha256Of(path: string, signal?: AbortSignal): Promise<string> {
+  const hash = createHash('sha256');
+  for await (const chunk of createReadStream(path, { signal })) hash.update(chunk as Buffer);
+  return hash.digest('hex');
+}
+
 /** Resumes a partial download. Returns false if the hub does not serve the file. */
-async function download(id: string, path: string, progress: Progress, signal: AbortSignal): Promise<boolean> {
+async function download(
+  id: string,
+  path: string,
+  progress: Progress,
+  signal?: AbortSignal,
+  revision = 'main',
+): Promise<boolean> {
   if (existsSync(path)) return true;
   const partial = `${path}.part`;
   const had = statSync(partial, { throwIfNoEntry: false })?.size ?? 0;
   const { HF_ENDPOINT = 'https://huggingface.co', HF_TOKEN } = process.env;
-  const response = await fetch(`${HF_ENDPOINT}/${id}/resolve/main/${basename(path)}`, {
+  const response = await fetch(`${HF_ENDPOINT}/${id}/resolve/${revision}/${basename(path)}`, {
     signal,
     headers: {
       'accept-encoding': 'identity',
@@ -28,7 +53,7 @@ async function download(id: string, path: string, progress: Progress, signal: Ab
     if ([401, 403, 404].includes(response.status)) return false;
     if (response.status !== 416 || had === 0) throw new Error(`HTTP ${response.status}`);
     await rm(partial);
-    return download(id, path, progress, signal);
+    return download(id, path, progress, signal, revision);
   }
 
   const resumed = response.status === 206;
@@ -37,7 +62,7 @@ async function download(id: string, path: string, progress: Progress, signal: Ab
   async function* counted(chunks: AsyncIterable<Uint8Array>): AsyncGenerator<Uint8Array> {
     for await (const chunk of chunks) {
       done += chunk.length;
-      if (path.endsWith('.safetensors')) progress(`downloading ${basename(path)}`, done, total);
+      if (path.endsWith('.safetensors')) progress(`downloading ${basename(id)}`, done, total);
       yield chunk;
     }
   }
@@ -69,4 +94,24 @@ export async function downloadCheckpoint(
   await need(INDEX);
   const index = JSON.parse(await readFile(join(folder, INDEX), 'utf8')) as { weight_map: Record<string, string> };
   for (const shard of new Set(Object.values(index.weight_map))) await need(shard);
+}
+
+/** A file that is not the pinned one is deleted, so that the next try starts afresh. */
+export async function downloadFiles(
+  id: string,
+  files: string[],
+  folder: string,
+  progress: Progress,
+  pin?: Pin,
+): Promise<void> {
+  for (const file of files) {
+    const path = join(folder, file);
+    const isServed = await download(id, path, progress, undefined, pin?.revision).catch((error: unknown) => {
+      throw new Error(`the download of ${file} stopped (${reasonOf(error)})`);
+    });
+    if (!isServed) throw new Error(`it is no folder, and the hub serves no ${file} for it`);
+    if (!pin || (await sha256Of(path)) === pin.sha256[file]) continue;
+    await rm(path);
+    throw new Error(`the ${file} that was downloaded does not have the pinned checksum`);
+  }
 }

@@ -1,12 +1,11 @@
 import { createHash } from 'node:crypto';
 import { createReadStream, existsSync } from 'node:fs';
 import { mkdir, readdir, readFile, rm, stat } from 'node:fs/promises';
-import { homedir } from 'node:os';
 import { basename, join, resolve } from 'node:path';
 import { InputError, reasonOf } from '../contracts/fault.ts';
 import type { Progress } from '../contracts/progress.ts';
 import { writeGguf } from './gguf.ts';
-import { downloadCheckpoint } from './hub.ts';
+import { cacheFolder, downloadCheckpoint, isHubId, sha256Of } from './hub.ts';
 import { listTensors } from './safetensors.ts';
 import { smolVlmFiles, STOP_TOKEN, TEMPLATE } from './smolvlm.ts';
 
@@ -25,7 +24,7 @@ export const nameOfSource = (source: string): string =>
     .replace(/[^a-z0-9._-]+/g, '-');
 
 export function checkSource(source: string): void {
-  if (!existsSync(source) && !/^\w[\w.-]*\/\w[\w.-]*$/.test(source)) {
+  if (!existsSync(source) && !isHubId(source)) {
     throw new InputError(`${source} is neither a folder nor a hub id such as HuggingFaceTB/SmolVLM-500M-Instruct.`);
   }
 }
@@ -74,9 +73,7 @@ async function post(job: ImportJob, path: string, body: RequestInit['body']): Pr
 }
 
 async function upload(path: string, job: ImportJob): Promise<string> {
-  const hash = createHash('sha256');
-  for await (const chunk of createReadStream(path, { signal: job.signal })) hash.update(chunk as Buffer);
-  const digest = `sha256:${hash.digest('hex')}`;
+  const digest = `sha256:${await sha256Of(path, job.signal)}`;
   const { size } = await stat(path);
   async function* counted(): AsyncGenerator<Uint8Array> {
     let done = 0;
@@ -97,8 +94,7 @@ async function filesOf(
   job: Omit<ImportJob, 'serverUrl'>,
   out?: string,
 ): Promise<{ paths: string[]; isSmolVlm: boolean; work: string }> {
-  const cache = process.env.SIDEWISE_CACHE ?? join(process.env.XDG_CACHE_HOME ?? join(homedir(), '.cache'), 'sidewise');
-  const work = join(cache, 'import', createHash('sha256').update(job.source).digest('hex').slice(0, 16));
+  const work = join(cacheFolder(), 'import', createHash('sha256').update(job.source).digest('hex').slice(0, 16));
   const folder = existsSync(job.source) ? job.source : work;
   if (folder === work) await downloadCheckpoint(job.source, work, job.progress, job.signal);
 

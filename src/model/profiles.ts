@@ -1,7 +1,7 @@
 import type { Profile } from '../contracts/profile.ts';
 
 const UNKNOWN: Profile = {
-  locator: 'crops',
+  locator: 'embedding',
   picture: { sizePx: 512, gridPx: 0 },
   boxFormat: 'xyxy_1000',
   boxKey: 'bbox_2d',

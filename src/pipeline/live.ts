@@ -5,7 +5,7 @@ import type { ImageMessage } from '../contracts/images.ts';
 import type { Decision, Task } from '../contracts/messages.ts';
 import type { Question } from '../contracts/question.ts';
 import { Engine, type Event } from '../decision/engine.ts';
-import type { Asked } from '../decision/inquirer.ts';
+import type { Asked } from '../decision/query-scheduler.ts';
 import type { Whereabouts } from '../decision/options.ts';
 import { EMPTY_TASK } from '../decision/task.ts';
 import { frameName, type TransformStamped } from '../geometry/tf-buffer.ts';
@@ -54,7 +54,7 @@ function stampProblem(topic: string, image: ImageMessage, nowNs: bigint, timeout
 }
 
 export class LiveLoop {
-  readonly engine: Engine;
+  readonly engine: Engine<true>;
   readonly intake: Intake;
   /** Why the last frame was not used, until one is. */
   trouble?: Fault;
@@ -71,11 +71,12 @@ export class LiveLoop {
   #epoch = 0;
   #newest?: Capture;
   #observing = false;
-  #asking?: AbortController;
+  /** By the question's id. */
+  readonly #asking = new Map<number, AbortController>();
 
   constructor(topics: Topics, settings: Settings, host: LiveHost) {
     [this.#topics, this.#settings, this.#host] = [topics, settings, host];
-    this.engine = new Engine(settings);
+    this.engine = new Engine(settings, { encoder: true });
     this.intake = new Intake(topics, settings);
     this.#observer = new Observer(host.perceiver);
   }
@@ -185,7 +186,7 @@ export class LiveLoop {
     const atNs = this.#host.nowNs();
     const where = whereaboutsAt(this.intake.tf, this.#settings, this.#task, atNs);
     const { decision, ask, cancel } = this.engine.step({ ...event, atNs, where });
-    if (cancel !== undefined) this.#asking?.abort();
+    if (cancel !== undefined) this.#asking.get(cancel)?.abort();
     if (ask)
       this.#ask(ask).catch((error: unknown) =>
         this.#host.warn(`A reply was dropped after an unexpected error: ${reasonOf(error)}`),
@@ -194,11 +195,14 @@ export class LiveLoop {
   }
 
   async #ask(question: Asked): Promise<void> {
-    const { signal } = (this.#asking = new AbortController());
-    this.#host.onQuestion(question);
+    const asking = new AbortController();
+    const { signal } = asking;
+    this.#asking.set(question.id, asking);
+    if (question.kind !== 'search') this.#host.onQuestion(question);
     const reply = await this.#host
       .answer(question, signal)
       .catch((error: unknown) => fault('bad_answer', `The question could not be put: ${reasonOf(error)}`));
+    this.#asking.delete(question.id);
     if (!signal.aborted) this.#step({ kind: 'replied', id: question.id, reply });
   }
 }

@@ -29,6 +29,8 @@ type Exchange = z.infer<typeof Exchange>;
 export interface Replies {
   /** When the first question was asked. */
   firstStampNs: bigint;
+  /** Whether the recorded run used an encoder. Its searches are the exchanges that ask for no tokens. */
+  hasSearches: boolean;
   /** With `near`, the nearest picture will do if it is of the same moment and looks the same. */
   find(prompt: Prompt, stampNs: bigint, near: boolean): Promise<Answer | undefined>;
 }
@@ -122,6 +124,7 @@ export async function readReplies(folder: string, warn: (text: string) => void):
 
   return {
     firstStampNs: BigInt(exchanges[0]?.stamp_ns ?? 0),
+    hasSearches: exchanges.some(({ max_tokens }) => max_tokens === 0),
     async find(prompt, stampNs, near) {
       const found = exact.get(keyOfPrompt(prompt)) ?? (near ? await nearest(prompt, stampNs) : undefined);
       return found && { kind: 'answer', text: found.reply, tokens: found.tokens, attention: found.attention };

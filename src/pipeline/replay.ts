@@ -3,7 +3,7 @@ import type { Settings } from '../config/settings.ts';
 import { isFault } from '../contracts/fault.ts';
 import type { Decision, Task } from '../contracts/messages.ts';
 import { Engine, type Event } from '../decision/engine.ts';
-import type { Asked } from '../decision/inquirer.ts';
+import type { Asked } from '../decision/query-scheduler.ts';
 import { doubtAbout } from '../sensing/calibration.ts';
 import type { Capture } from '../sensing/capture.ts';
 import { Intake, type Dropped, type Topics } from '../sensing/intake.ts';
@@ -29,7 +29,7 @@ const HOUR_NS = 3_600_000_000_000n;
 interface Replayed {
   capture: Capture | Dropped;
   decision: Decision;
-  engine: Engine;
+  engine: Engine<true>;
 }
 
 export async function* replayInputs(
@@ -37,12 +37,17 @@ export async function* replayInputs(
   job: ReplayJob,
 ): AsyncGenerator<Replayed> {
   const { settings, task } = job;
-  const [intake, observer, engine] = [new Intake(job.topics, settings), new Observer(), new Engine(settings)];
-  let pending: Asked | undefined;
+  const [intake, observer, engine] = [
+    new Intake(job.topics, settings),
+    new Observer(),
+    new Engine(settings, { encoder: true }),
+  ];
+  const pending = new Map<number, Asked>();
   let begun = false;
   function step(event: Event): Decision {
     const { decision, ask, cancel } = engine.step(event);
-    pending = ask ?? (cancel === undefined ? pending : undefined);
+    if (cancel !== undefined) pending.delete(cancel);
+    if (ask) pending.set(ask.id, ask);
     return decision;
   }
 
@@ -55,9 +60,10 @@ export async function* replayInputs(
     else if (seen.rebased) step({ kind: 'reset', atNs });
     let decision = step({ ...eventOf(seen), atNs, where });
     if (!begun && (waitNs <= 0n || waitNs > HOUR_NS)) [decision, begun] = [step({ kind: 'task', atNs, task }), true];
-    while (pending && atNs >= pending.frameStampNs + job.delayNs) {
-      const question = pending;
-      pending = undefined;
+    // This loop also meets the questions that are asked while it runs.
+    for (const question of pending.values()) {
+      if (atNs < question.frameStampNs + job.delayNs) continue;
+      pending.delete(question.id);
       decision = step({ kind: 'replied', atNs, id: question.id, reply: await job.answer(question) });
     }
     return { capture, decision, engine };

@@ -36,14 +36,14 @@ export class Displays {
   }
 
   /** A failure here is reported and changes nothing else. */
-  showFrame(engine: Engine, decision: Decision, where: Whereabouts | undefined, settings: Settings): void {
+  showFrame(engine: Engine<true>, decision: Decision, where: Whereabouts | undefined, settings: Settings): void {
     this.#show(engine, decision, where, settings).catch((error: unknown) =>
       this.#warn(`Drawing failed (${reasonOf(error)}); decisions go on.`),
     );
   }
 
   async #show(
-    engine: Engine,
+    engine: Engine<true>,
     decision: Decision,
     where: Whereabouts | undefined,
     { robot, frames }: Settings,
@@ -57,7 +57,8 @@ export class Displays {
       this.#publishers.markers.publish(
         markersOf(engine.objects(scene.frame.stampNs), decision, fixedFromBase, start, robot.radius),
       );
-    if (this.#isDue('image')) await this.#showImage({ decision, scene, fixedFromBase, start, radiusM: robot.radius });
+    if (this.#isDue('image'))
+      await this.#showImage({ decision, scene, closest: engine.closest, fixedFromBase, start, radiusM: robot.radius });
   }
 
   async #showImage(subject: Subject): Promise<void> {

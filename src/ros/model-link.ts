@@ -15,8 +15,11 @@ export class ModelLink {
   readonly #warn: Log['warn'];
   #model: Oracle;
   #closed = false;
+  /** Without depth, nothing is searched for. */
+  readonly #hasDepth: boolean;
 
-  constructor(options: Settings['model'], { logger, warn }: Log) {
+  constructor({ model: options, depth }: Settings, { logger, warn }: Log) {
+    this.#hasDepth = depth.source === 'sensor';
     this.#warn = warn;
     let loggedMs = 0;
     this.#progress = (label, done, total) => {
@@ -36,6 +39,7 @@ export class ModelLink {
   /** Checks the model now, so that a missing one is reported before the first task, and again until it is there. */
   prepare(): void {
     const model = this.#model;
+    if (this.#hasDepth) model.prepareEncoder();
     void model.prepare().then((problem) => {
       if (model !== this.#model || this.#closed) return;
       this.fault = problem;

@@ -52,7 +52,7 @@ export class SidewiseNode {
     };
     this.#parameters = parameters;
     this.#settings = settingsOf(parameters);
-    this.#model = new ModelLink(this.#settings.model, this.log);
+    this.#model = new ModelLink(this.#settings, this.log);
     this.#outputs = new Outputs(node);
     this.#displays = new Displays(node, warn);
     this.#autoBase = this.#settings.autoBase

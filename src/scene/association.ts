@@ -80,6 +80,13 @@ function cost(one: Expected, segment: Segment, stampNs: bigint): number {
   if (offM > gateM && !covered) return NO_MATCH;
   const exceeds = (a: Box, b: Box): boolean => a.size[2] > 1.5 * b.size[2] + errorM;
   if ((!track.pieced && exceeds(segment.box, box)) || (!segment.cut && exceeds(box, segment.box))) return NO_MATCH;
+  // A carved thing that is hidden or gone must not pass its name to what it stood on, or to what hides it.
+  const isWider = (a: Box, b: Box): boolean => spanOf(a) > 1.5 * spanOf(b) + errorM;
+  if (
+    track.isCarved &&
+    (exceeds(segment.box, box) || exceeds(box, segment.box) || isWider(segment.box, box) || isWider(box, segment.box))
+  )
+    return NO_MATCH;
   const misfitM = distance(box.centre, segment.box.centre) + Math.abs(spanOf(box) - spanOf(segment.box));
   return 3 * offM + (segment.cut ? 0.3 : 1) * misfitM + (distinct ? 0 : errorM);
 }

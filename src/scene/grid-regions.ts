@@ -23,7 +23,11 @@ export function regionsOf({ columns, rows }: DepthGrid, chosen: Uint8Array, reac
   return regions.sort((a, b) => b.length - a.length);
 }
 
-export function pixelBoxOf(cells: number[], { columns, rows, stride }: DepthGrid, { width, height }: Camera): PixelBox {
+export function pixelBoxOf(
+  cells: ArrayLike<number>,
+  { columns, rows, stride }: DepthGrid,
+  { width, height }: Pick<Camera, 'width' | 'height'>,
+): PixelBox {
   let left = columns,
     upper = rows,
     right = 0,

@@ -4,11 +4,12 @@ import type { Vec3 } from '../geometry/rigid.ts';
 import { toSeconds } from '../geometry/time.ts';
 import type { Frame } from '../sensing/frame.ts';
 import { associate } from './association.ts';
+import { carveOut } from './carve.ts';
 import { occupiedCellM, type Observation, type SceneOptions } from './perceive.ts';
-import type { Plane } from './plane.ts';
+import type { PlaneFit } from './plane.ts';
 import type { Segment } from './segment.ts';
 import { Space, type Ground } from './space.ts';
-import { isMoving, missTrack, startTrack, updateTrack, type TimedSight, type Track } from './track.ts';
+import { holdTrack, isMoving, missTrack, startTrack, updateTrack, type TimedSight, type Track } from './track.ts';
 
 interface MemoryOptions extends Pick<SceneOptions, 'robot'> {
   memory: { duration: number; coast: number };
@@ -17,10 +18,12 @@ interface MemoryOptions extends Pick<SceneOptions, 'robot'> {
 /** The memory as it stood at one frame. */
 export interface Scene {
   frame: Frame;
-  support: Plane;
+  support: PlaneFit;
   blindRadiusM: number;
   /** There is no depth: only named things are known, and the floor is taken to be free. */
   assumed: boolean;
+  /** As perceived, before any was divided among tracks. */
+  segments: Segment[];
   tracks: Track[];
   /** By track id, for the tracks that this frame shows. */
   visible: Map<number, Segment>;
@@ -73,19 +76,22 @@ export class Memory {
     const underfootM = kind === 'mobile' && frame.body ? Math.max(0.6, blindRadiusM) + radius : -1;
     const base = frame.fixedFromBase.translation;
     const isUnderfoot = ({ box }: Track): boolean => distanceToPolygon(base, footprint(box)) < underfootM;
+    const { held, rest } = carveOut(known, segments, sight, support);
     const { matched, fresh, absorbed } = associate(
-      known.filter(({ placedBy }) => !placedBy),
+      known.filter(({ id, placedBy, wallNormal }) => !placedBy && !wallNormal && !held.has(id)),
       kept,
-      segments,
+      rest,
       sight,
       support,
     );
     const tracks = known
       .filter(({ id }) => !absorbed.has(id))
-      .map((track) =>
-        matched.has(track.id) ? updateTrack(track, matched.get(track.id)!, sight) : missTrack(track, sight),
-      )
+      .map((track) => {
+        if (held.has(track.id)) return holdTrack(track, sight);
+        return matched.has(track.id) ? updateTrack(track, matched.get(track.id)!, sight) : missTrack(track, sight);
+      })
       .filter((track) => !this.#hasEnded(track, frame.stampNs, interest, isUnderfoot));
+    for (const [id, segment] of held) matched.set(id, segment);
     for (const segment of fresh) {
       matched.set(this.#nextId, segment);
       tracks.push(startTrack(this.#nextId++, segment, sight));
@@ -102,6 +108,7 @@ export class Memory {
       support,
       blindRadiusM,
       assumed,
+      segments,
       tracks: tracks.filter((track) => !surplus.has(track)),
       visible: matched,
       occupied: space.occupied,

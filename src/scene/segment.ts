@@ -22,6 +22,10 @@ export interface Segment {
   cut: boolean;
   /** Depth does not show it: it was found in the picture, and placed by the surface behind it or the floor under it. */
   placedBy?: 'surface' | 'floor';
+  /** It was found by its appearance, and the segments of a frame do not outline it. */
+  isCarved?: boolean;
+  /** For a thing in or on a wall: level, and pointing into the room. */
+  wallNormal?: Vec3;
 }
 
 const FIT_POINTS = 160;

@@ -37,6 +37,9 @@ export interface Track {
   /** Split off by colour or height: depth alone would merge it with its neighbour again. */
   isPart: boolean;
   placedBy?: Segment['placedBy'];
+  /** Until it moves, its box is fixed, and what a frame shows inside that is the thing. */
+  isCarved?: boolean;
+  wallNormal?: Vec3;
   /** Points of its surface when last seen. */
   samples: Vec3[];
   /** Until it has been seen whole: all of it that has shown, and the widest single view of it. */
@@ -83,6 +86,8 @@ export function startTrack(id: number, segment: Segment, sight: TimedSight, isPa
     misses: 0,
     isPart,
     placedBy: segment.placedBy,
+    isCarved: segment.isCarved,
+    wallNormal: segment.wallNormal,
     samples,
     pieced: segment.cut ? { outline: segment.outline, widestM: spanOf(segment.box) } : undefined,
     filter: segment.cut ? undefined : startFilter(segment.centroid, sigmaOf(segment), sight.stampNs),
@@ -169,11 +174,16 @@ function driftOf(trajectory: Track['trajectory'], centre: Vec3, stampNs: bigint)
   return steady ? scaled(way, 1 / seconds) : STILL;
 }
 
+function extended(trajectory: Track['trajectory'], centre: Vec3, stampNs: bigint): Track['trajectory'] {
+  if (stampNs - trajectory.at(-1)!.stampNs < TRAJECTORY.stepNs) return trajectory;
+  return [...trajectory.slice(1 - TRAJECTORY.points), { stampNs, centre }];
+}
+
 export function updateTrack(track: Track, segment: Segment, sight: TimedSight): Track {
   const { stampNs } = sight;
   const samples = samplesOf(segment);
   const shifting = hasShifted(track, samples, sight);
-  let { filter, recent, trajectory } = track;
+  let { filter, recent } = track;
   if (!segment.cut) {
     filter = filter
       ? updateFilter(filter, segment.centroid, sigmaOf(segment), stampNs)
@@ -184,9 +194,7 @@ export function updateTrack(track: Track, segment: Segment, sight: TimedSight): 
 
   if (recent.length === 0 || stampNs - recent.at(-1)!.sight.stampNs >= RECENT_STEP_NS)
     recent = [...recent.slice(-5), { sight, samples }];
-  if (stampNs - trajectory.at(-1)!.stampNs >= TRAJECTORY.stepNs) {
-    trajectory = [...trajectory.slice(1 - TRAJECTORY.points), { stampNs, centre: shape.box.centre }];
-  }
+  const trajectory = extended(track.trajectory, shape.box.centre, stampNs);
   // A cut view says little about speed, but that is better than none for a thing that set off while half in view.
   const measured = segment.cut ? track.measured : overGround;
   const speedy = [measured, driftOf(trajectory, shape.box.centre, stampNs)].find((one) => length(one) > LEAST_SPEED);
@@ -200,12 +208,19 @@ export function updateTrack(track: Track, segment: Segment, sight: TimedSight): 
     lastSeenNs: stampNs,
     trajectory,
     hits: track.hits + 1,
+    isCarved: false,
     misses: 0,
     samples,
     filter,
     recent,
     shifting,
   };
+}
+
+/** For a frame that shows a carved track where it was. */
+export function holdTrack(track: Track, { stampNs }: TimedSight): Track {
+  const trajectory = extended(track.trajectory, track.box.centre, stampNs);
+  return { ...track, lastSeenNs: stampNs, trajectory, hits: track.hits + 1, misses: 0 };
 }
 
 /** For a frame with no segment for this track. */

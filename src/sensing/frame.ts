@@ -1,14 +1,8 @@
-import type { ImageMessage } from '../contracts/images.ts';
+import type { DepthGrid, ImageMessage } from '../contracts/images.ts';
 import type { Camera } from '../geometry/camera.ts';
 import type { Rigid, Vec3 } from '../geometry/rigid.ts';
 
-/** Depth at every `stride`th pixel of the colour image: metres along the optical axis, 0 where unknown. */
-export interface DepthGrid {
-  stride: number;
-  columns: number;
-  rows: number;
-  depthM: Float32Array;
-}
+export type { DepthGrid };
 
 /** What geometry needs of a frame. The poses are frozen at capture, since an answer may outlast the TF buffer. */
 export interface View {

@@ -13,7 +13,15 @@ const SCENE = [box('blue box', 2, 0), ball('red ball', 3, 0.9)];
 const TASK = ['--target', 'red ball', '--obstacle', 'blue box'];
 
 async function ask(folder, ...words) {
-  return sidewise(['ask', folder, '--set', `model.url=${(await fakeOllama()).url}`, ...words]);
+  return sidewise([
+    'ask',
+    folder,
+    '--set',
+    `model.url=${(await fakeOllama()).url}`,
+    '--set',
+    'model.locator=crops',
+    ...words,
+  ]);
 }
 
 const fieldsOf = (message) =>
@@ -101,6 +109,8 @@ describe('bad input gets one line, never a stack trace', () => {
       ...TASK,
       '--set',
       `model.url=127.0.0.1:${await freePort()}`,
+      '--set',
+      'model.locator=crops',
     ]);
     expect([code, (stdout + stderr).trim().split('\n')]).toEqual([
       1,

@@ -25,15 +25,15 @@ const FACING = { position: [5.5, 0, 2], yaw: 180, pitch: 30 };
 const centreOf = ({ objects }, role) => fromXyz(objects.find((object) => object.role === role).pose.position);
 
 test.each([
-  ['HuggingFaceTB/SmolVLM-500M-Instruct', 'crops', 'xyxy_1000'],
+  ['HuggingFaceTB/SmolVLM-500M-Instruct', 'embedding', 'xyxy_1000'],
   ['qwen2.5vl:3b', 'boxes', 'xyxy_pixels'],
   ['Qwen/Qwen2.5-VL-7B-Instruct', 'boxes', 'xyxy_pixels'],
   ['qwen3.5:2b', 'boxes', 'xyxy_1000'],
-  ['gemma3:4b', 'crops', 'yxyx_1000'],
+  ['gemma3:4b', 'embedding', 'yxyx_1000'],
   ['gemma4:e4b', 'boxes', 'yxyx_1000'],
   ['LiquidAI/LFM2.5-VL-450M', 'boxes', 'xyxy_1'],
-  ['medgemma-4b-it', 'crops', 'xyxy_1000'],
-  ['llava', 'crops', 'xyxy_1000'],
+  ['medgemma-4b-it', 'embedding', 'xyxy_1000'],
+  ['llava', 'embedding', 'xyxy_1000'],
 ])('%s uses %s', (name, locator, boxFormat) =>
   expect(settingsWith({ 'model.name': name }).model.profile).toMatchObject({ locator, boxFormat }),
 );

@@ -266,7 +266,12 @@ describe('recorded replies', () => {
 
   test('fault 30: when they cannot be saved, it is reported and decisions go on', async () => {
     const [server, warnings] = [await fakeOllama(), []];
-    const parameters = { 'model.url': server.url, 'model.record': scratchFile('a-file', '') };
+    const parameters = {
+      'model.url': server.url,
+      'model.locator': 'crops',
+      'model.record': scratchFile('a-file', ''),
+      'model.locator': 'crops',
+    };
     expect((await run(parameters, { warn: (text) => warnings.push(text) })).status).toBe('ok');
     expect(warnings[0]).toMatch(/could not be saved/);
   });

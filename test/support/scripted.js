@@ -48,11 +48,12 @@ function shownX([x0, y0, x1, y1], { turnRad, mirror }) {
 
 /**
  * A model that is right about the picture. `thingsIn(question)` lists { name, box, rangeM } for the frame asked about.
- * `sideWord(question)` replaces its answers about sides. The questions that it got are in `.asked`.
+ * `sideWord(question)` replaces its answers about sides, and `search(question, things)` is its encoder. The questions that it got are in `.asked`.
  */
-export function scriptedModel(thingsIn, sideWord) {
+export function scriptedModel(thingsIn, sideWord, search = () => ({ kind: 'no_encoder' })) {
   async function answer(question) {
     if (question.kind === 'decode') return { kind: 'pixels', image: await decodeColor(question.image) };
+    if (question.kind === 'search') return search(question, thingsIn(question));
     answer.asked.push(question);
     const things = thingsIn(question).filter(({ box }) => box);
     const { text, picture } = question;
@@ -73,6 +74,25 @@ export function scriptedModel(thingsIn, sideWord) {
   }
   answer.asked = [];
   return answer;
+}
+
+/** An encoder that outlines things exactly. `scoreOf(name, thing)` is how well a name fits one. */
+export function scriptedEncoder(scoreOf = (name, thing) => (thing.name === name ? 6 : -6)) {
+  function search({ name, frame: { depth, image } }, things) {
+    search.names.push(name);
+    const pixelOf = (cell) => (Math.floor(cell / depth.columns) * image.width + (cell % depth.columns)) * depth.stride;
+    const regions = things
+      .filter(({ box }) => box)
+      .map((thing) => ({
+        cells: Int32Array.from(depth.depthM.keys()).filter((cell) => thing.shows(pixelOf(cell))),
+        box: thing.box,
+        score: scoreOf(name, thing),
+        resembles: thing.name,
+      }));
+    return { kind: 'regions', regions: regions.sort((a, b) => b.score - a.score).slice(0, 3) };
+  }
+  search.names = [];
+  return search;
 }
 
 /** How many different pictures a model was shown. */

@@ -54,7 +54,12 @@ export const tfInput = (parent, child, pose, seconds) => ({
 });
 
 function thingsIn(solids, { solidAt, color: { width } }, eye) {
-  const things = solids.map(({ name, centre }) => ({ name, rangeM: distance(centre, eye), pixels: 0 }));
+  const things = solids.map(({ name, centre }, i) => ({
+    name,
+    rangeM: distance(centre, eye),
+    pixels: 0,
+    shows: (pixel) => solidAt[pixel] === i,
+  }));
   for (let pixel = 0; pixel < solidAt.length; pixel++) {
     const thing = things[solidAt[pixel]];
     if (!thing) continue;
@@ -69,9 +74,9 @@ function thingsIn(solids, { solidAt, color: { width } }, eye) {
 export class World {
   #shots = new Map();
 
-  constructor({ mount = FORWARD, camera = pinhole(160, 120), random, sideWord } = {}) {
+  constructor({ mount = FORWARD, camera = pinhole(160, 120), random, sideWord, encoder } = {}) {
     Object.assign(this, { camera, random, baseFromOptical: mountPose(mount) });
-    this.model = scriptedModel(({ frameStampNs }) => this.#shots.get(frameStampNs), sideWord);
+    this.model = scriptedModel(({ frameStampNs }) => this.#shots.get(frameStampNs), sideWord, encoder);
   }
 
   /** Everything that is published for one frame; `things` is the truth about it. */

@@ -1,0 +1,109 @@
+// Task to first goal in real frames, each time with nothing known. The encoder is loaded, as it is in an active node.
+import { join } from 'node:path';
+import { settingsFrom } from '../../src/config/settings.ts';
+import type { Decision, Task } from '../../src/contracts/messages.ts';
+import { Engine } from '../../src/decision/engine.ts';
+import { EMPTY_TASK } from '../../src/decision/task.ts';
+import { median } from '../../src/geometry/arrays.ts';
+import { openOracle } from '../../src/pipeline/answer.ts';
+import { readFrameFolder } from '../../src/pipeline/frame-folder.ts';
+import { eventOf, Observer } from '../../src/pipeline/observer.ts';
+import { frankaPairs } from '../../test/support/truth.js';
+import { recordings, times, type Line, type Workbench } from './workbench.ts';
+
+interface Place {
+  title: string;
+  folder: string;
+  robot: 'arm' | 'mobile';
+  /** Each id is the right side, if one is known. */
+  tasks: Partial<Task>[];
+  present: string[];
+  absent: string[];
+}
+
+const PAIRS = 9;
+const MAX_RATIO = 0.7;
+
+async function* measure(
+  workbench: Workbench,
+  { title, folder, robot, tasks, present, absent }: Place,
+): AsyncGenerator<Line> {
+  const settings = settingsFrom({ 'robot.kind': robot, 'model.url': await workbench.modelUrl() });
+  const { capture, image } = await readFrameFolder(folder, settings);
+  const oracle = openOracle(settings.model, () => {}, console.error);
+  async function onNewFrame(): Promise<Engine<true>> {
+    const engine = new Engine(settings, { encoder: true });
+    engine.step({ ...eventOf(await new Observer().observe(capture, settings)), atNs: 0n });
+    return engine;
+  }
+  async function timed(engine: Engine<true>, task: Partial<Task>): Promise<Decision & { seconds: number }> {
+    const startMs = performance.now();
+    let step = engine.step({ kind: 'task', atNs: 0n, task: { ...EMPTY_TASK, ...task } });
+    while (step.ask && step.decision.status === 'thinking')
+      step = engine.step({ kind: 'replied', atNs: 0n, id: step.ask.id, reply: await oracle.answer(step.ask) });
+    return { ...step.decision, seconds: (performance.now() - startMs) / 1000 };
+  }
+  await timed(await onNewFrame(), { target: present[0] });
+
+  const [bare, first, refusals, seconds]: number[][] = [[], [], [], []];
+  let wrongSides = 0;
+  for (const task of tasks) {
+    bare.push(await workbench.bareQuestion(image));
+    const { status, side, seconds: takenS } = await timed(await onNewFrame(), task);
+    first.push(status === 'ok' ? takenS : Infinity);
+    wrongSides += Number(status === 'ok' && task.id !== undefined && side !== task.id);
+  }
+  for (const target of absent) {
+    const { status, seconds: takenS } = await timed(await onNewFrame(), { target });
+    refusals.push(status === 'not_found' ? takenS : Infinity);
+  }
+  for (const [i, target] of present.entries()) {
+    const engine = await onNewFrame();
+    await timed(engine, { target: present.at(i - 1) });
+    const { status, seconds: takenS } = await timed(engine, { target });
+    seconds.push(status === 'ok' ? takenS : Infinity);
+  }
+  await oracle.close();
+
+  function line(what: string, takenS: number[], maxRatio: number, wrong = 0): Line {
+    const ratio = median(takenS) / median(bare);
+    const failed = takenS.filter((one) => one === Infinity).length;
+    return {
+      what: `${what}, ${title}, the median of ${takenS.length}`,
+      measured: `${times(ratio)} a bare question (${median(takenS).toFixed(2)} s against ${median(bare).toFixed(2)}); ${failed} failed, ${wrong} wrong sides`,
+      target: `at most ${times(maxRatio)}`,
+      held: ratio <= maxRatio && wrong === 0,
+    };
+  }
+  yield line('Task to first goal', first, MAX_RATIO, wrongSides);
+  yield line('An absent name to its refusal', refusals, MAX_RATIO);
+  yield line('A second name on the same frame to its goal', seconds, MAX_RATIO / 3);
+}
+
+export async function* franka(workbench: Workbench): AsyncGenerator<Line> {
+  const shared = recordings('franka');
+  if (!shared) return;
+  const all = frankaPairs('00') as Partial<Task>[];
+  yield* measure(workbench, {
+    title: 'on the Franka table',
+    folder: join(shared, 'real/franka-table/00'),
+    robot: 'arm',
+    tasks: Array.from({ length: PAIRS }, (_, i) => all[Math.floor(((i + 0.5) * all.length) / PAIRS)]),
+    present: ['red bowl', 'yellow cup', 'ketchup bottle', 'Cheez-It box', 'toy aeroplane'],
+    absent: ['dog', 'shoe', 'hammer', 'blue bowl', 'wine bottle'],
+  });
+}
+
+export async function* room(workbench: Workbench): AsyncGenerator<Line> {
+  const shared = recordings('room');
+  if (!shared) return;
+  const present = ['sofa', 'coffee table', 'white cushion', 'calendar', 'television'];
+  yield* measure(workbench, {
+    title: 'in the lounge',
+    folder: join(shared, 'real/rooms/lounge'),
+    robot: 'mobile',
+    tasks: present.map((target) => ({ target, obstacle: target === 'coffee table' ? '' : 'coffee table' })),
+    present,
+    absent: ['person', 'dog', 'refrigerator', 'blue sofa', 'potted plant'],
+  });
+}

@@ -1,0 +1,85 @@
+// Brings an encoder's checkpoint into the cache, in the form that `loadSiglip` reads.
+import { createHash } from 'node:crypto';
+import { existsSync } from 'node:fs';
+import { copyFile, mkdir, readFile, rename, rm, stat, writeFile } from 'node:fs/promises';
+import { join, resolve } from 'node:path';
+import { z } from 'zod';
+import type { Embedding } from '../../contracts/encoder.ts';
+import type { Progress } from '../../contracts/progress.ts';
+import { VOCABULARY } from '../../grounding/vocabulary.ts';
+import { cacheFolder, downloadFiles, isHubId } from '../hub.ts';
+import { listTensors } from '../safetensors.ts';
+import { PINNED_ENCODERS } from './pins.ts';
+import { writeSiglipGraphs } from './siglip-graphs.ts';
+import { loadSiglip } from './siglip.ts';
+
+/** Raise it when the graphs or the prompt change: older conversions are then not used. */
+const CONVERSION = 1;
+const WEIGHTS = 'model.safetensors';
+const TOKENIZER_FILES = ['tokenizer.json', 'tokenizer_config.json'];
+
+const Config = z.object({
+  model_type: z.literal('siglip'),
+  vision_config: z.object({ num_attention_heads: z.number().default(12), num_hidden_layers: z.number().default(12) }),
+});
+
+/** Where the converted encoder is, or will be. */
+export async function folderOf(source: string): Promise<string> {
+  if (!existsSync(source) && !isHubId(source)) throw new Error('it is neither a folder nor a hub id');
+  const weights = existsSync(source) ? await stat(join(source, WEIGHTS)) : undefined;
+  const origin = weights ? [resolve(source), weights.size, weights.mtimeMs] : [source, PINNED_ENCODERS[source]];
+  const digest = createHash('sha256').update(JSON.stringify([origin, CONVERSION, VOCABULARY]));
+  return join(cacheFolder(), 'encoders', digest.digest('hex').slice(0, 16));
+}
+
+async function convert(checkpoint: string, out: string, progress: Progress): Promise<void> {
+  const config = Config.safeParse(JSON.parse(await readFile(join(checkpoint, 'config.json'), 'utf8')));
+  if (!config.success) throw new Error('its config.json is not that of a SigLIP with a fixed picture size');
+  const stored = new Map((await listTensors(join(checkpoint, WEIGHTS))).map((tensor) => [tensor.name, tensor]));
+  const used = new Set<string>();
+  await rm(out, { recursive: true, force: true });
+  await mkdir(out);
+  const shape = await writeSiglipGraphs(
+    (name) => {
+      if (!stored.has(name)) throw new Error(`its ${WEIGHTS} has no tensor ${name}`);
+      progress('converting the encoder', used.add(name).size, stored.size);
+      return stored.get(name)!;
+    },
+    { heads: config.data.vision_config.num_attention_heads, depth: config.data.vision_config.num_hidden_layers },
+    out,
+  );
+  await writeFile(join(out, 'shape.json'), JSON.stringify(shape));
+  for (const file of TOKENIZER_FILES) await copyFile(join(checkpoint, file), join(out, file));
+
+  const encoder = await loadSiglip(out);
+  const embeddings: Embedding[] = [];
+  for (const name of VOCABULARY)
+    progress('embedding everyday names', embeddings.push(await encoder.embedName(name)), VOCABULARY.length);
+  await writeFile(join(out, 'vocabulary.f32'), embeddings);
+}
+
+/** Downloads and converts. The folder appears whole or not at all, and nodes that start together do the work once. */
+export async function installEncoder(source: string, folder: string, progress: Progress): Promise<void> {
+  const { lock } = await import('proper-lockfile');
+  const download = `${folder}.download`;
+  await mkdir(download, { recursive: true });
+  const retries = { retries: 7200, factor: 1, minTimeout: 1000 };
+  const release = await lock(folder, { realpath: false, stale: 60_000, retries });
+  try {
+    if (!existsSync(folder)) {
+      const files = ['config.json', ...TOKENIZER_FILES, WEIGHTS];
+      if (!existsSync(source)) await downloadFiles(source, files, download, progress, PINNED_ENCODERS[source]);
+      await convert(existsSync(source) ? source : download, `${folder}.part`, progress);
+      await rename(`${folder}.part`, folder);
+    }
+    await rm(download, { recursive: true, force: true });
+  } finally {
+    await release();
+  }
+}
+
+export async function readVocabulary(folder: string): Promise<Embedding[]> {
+  const values = new Float32Array(new Uint8Array(await readFile(join(folder, 'vocabulary.f32'))).buffer);
+  const width = values.length / VOCABULARY.length;
+  return VOCABULARY.map((_, i) => values.subarray(i * width, (i + 1) * width));
+}
