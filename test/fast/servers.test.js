@@ -233,7 +233,10 @@ test('a chat-completions server that refuses log-probabilities is asked without 
 
 describe('recorded replies', () => {
   const run = (parameters, { task = TASK, warn } = {}) =>
-    new World().decide(SCENE, task, { answer: oracleWith(parameters, warn).answer });
+    new World().decide(SCENE, task, {
+      parameters: { 'model.locator': 'crops' },
+      answer: oracleWith(parameters, warn).answer,
+    });
 
   test('they stand in for the model, also after a line was cut off, and for nothing else', async () => {
     const [server, folder, warnings] = [await fakeOllama(), join(scratch(), 'run'), []];
@@ -266,12 +269,7 @@ describe('recorded replies', () => {
 
   test('fault 30: when they cannot be saved, it is reported and decisions go on', async () => {
     const [server, warnings] = [await fakeOllama(), []];
-    const parameters = {
-      'model.url': server.url,
-      'model.locator': 'crops',
-      'model.record': scratchFile('a-file', ''),
-      'model.locator': 'crops',
-    };
+    const parameters = { 'model.url': server.url, 'model.record': scratchFile('a-file', '') };
     expect((await run(parameters, { warn: (text) => warnings.push(text) })).status).toBe('ok');
     expect(warnings[0]).toMatch(/could not be saved/);
   });
