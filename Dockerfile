@@ -11,6 +11,11 @@ RUN source /opt/ros/jazzy/setup.bash \
   && colcon build --merge-install --install-base /opt/sidewise --cmake-args -DBUILD_TESTING=OFF
 
 FROM ros:jazzy
+# The base image has Fast DDS alone, and the node must speak the robot's middleware.
+# hadolint ignore=DL3008
+RUN apt-get update \
+  && apt-get install -y --no-install-recommends ros-jazzy-rmw-cyclonedds-cpp ros-jazzy-rmw-zenoh-cpp \
+  && rm -rf /var/lib/apt/lists/*
 COPY --from=node /usr/local/bin/node /usr/local/bin/node
 COPY --from=build /opt/sidewise /opt/sidewise
 COPY scripts/entrypoint.sh /entrypoint.sh

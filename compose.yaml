@@ -16,7 +16,13 @@ services:
     init: true
     environment:
       ROS_DOMAIN_ID: ${ROS_DOMAIN_ID:-0}
+      RMW_IMPLEMENTATION: ${RMW_IMPLEMENTATION:-rmw_fastrtps_cpp}
       ROS_AUTOMATIC_DISCOVERY_RANGE: ${ROS_AUTOMATIC_DISCOVERY_RANGE:-LOCALHOST}
+      # Each is passed on only if the host has set it. A file that one names needs a volume too.
+      ROS_STATIC_PEERS:
+      ROS_DISCOVERY_SERVER:
+      CYCLONEDDS_URI:
+      ZENOH_CONFIG_OVERRIDE:
     # The encoder is downloaded into this on first use.
     volumes: ['cache:/home/ubuntu/.cache']
     depends_on: [ollama]

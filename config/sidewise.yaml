@@ -27,7 +27,7 @@
     model.name: 'smolvlm-500m-instruct'
     # Seconds for one question; three times that for the first, and after one that took over a third of it. (0.05 to 290)
     model.timeout: 60.0
-    # The model’s family, which sets the next four. auto: by its name. (auto, smolvlm, qwen2.5-vl, qwen3-vl, qwen3.5, gemma3, gemma4, lfm2.5-vl)
+    # The model’s family, which sets the next four. auto: by its name. (auto, smolvlm, qwen2.5-vl, qwen3-vl, qwen3.5, gemma3, gemma4, lfm2.5-vl-3b, lfm2.5-vl-1.6b, lfm2.5-vl)
     model.profile: 'auto'
     # How a name is found: by the encoder, by showing the model one thing at a time, or by its boxes. (auto, embedding, crops, boxes)
     model.locator: 'auto'

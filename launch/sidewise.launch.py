@@ -1,36 +1,54 @@
 """Starts the sidewise node. `ros2 launch sidewise sidewise.launch.py --show-args` lists the arguments."""
 
+from collections.abc import Iterator
+from difflib import get_close_matches
 from pathlib import Path
+from typing import NamedTuple
+from uuid import uuid4
 
-from launch import LaunchContext, LaunchDescription
-from launch.actions import DeclareLaunchArgument, OpaqueFunction
+from ament_index_python import get_packages_with_prefixes
+from launch import Action, LaunchContext, LaunchDescription, LaunchDescriptionEntity
+from launch.actions import (
+    DeclareLaunchArgument,
+    GroupAction,
+    IncludeLaunchDescription,
+    OpaqueFunction,
+    SetLaunchConfiguration,
+    UnsetLaunchConfiguration,
+)
+from launch.logging import get_logger, launch_config
+from launch.utilities import normalize_to_list_of_substitutions, perform_substitutions
 from launch_ros.actions import Node
 
 CONFIG = Path(__file__).resolve().parent.parent / 'config'
-INPUTS = ('image', 'depth', 'camera_info', 'depth_camera_info')
 
-# Each driver's default topics, in the order of INPUTS.
+# Each driver's colour and depth topics. The node takes a second pair if that is published and the first is not.
 CAMERAS = {
-    'realsense': (
-        '/camera/camera/color/image_raw',
-        '/camera/camera/aligned_depth_to_color/image_raw',
-        '/camera/camera/color/camera_info',
-        '/camera/camera/aligned_depth_to_color/camera_info',
-    ),
-    'zed': (
-        '/zed/zed_node/rgb/color/rect/image',
-        '/zed/zed_node/depth/depth_registered',
-        '/zed/zed_node/rgb/color/rect/camera_info',
-        '/zed/zed_node/depth/camera_info',
-    ),
-    'oak': ('/oak/rgb/image_raw', '/oak/stereo/image_raw', '/oak/rgb/camera_info', '/oak/stereo/camera_info'),
-    'orbbec': (
-        '/camera/color/image_raw',
-        '/camera/depth/image_raw',
-        '/camera/color/camera_info',
-        '/camera/depth/camera_info',
-    ),
-    'gazebo': ('/camera/image', '/camera/depth_image', '/camera/camera_info', '/camera/camera_info'),
+    'realsense': [
+        ('/camera/camera/color/image_raw', '/camera/camera/aligned_depth_to_color/image_raw'),
+        # The driver aligns depth only with align_depth.enable.
+        ('/camera/camera/color/image_raw', '/camera/camera/depth/image_rect_raw'),
+    ],
+    'zed': [
+        ('/zed/zed_node/rgb/color/rect/image', '/zed/zed_node/depth/depth_registered'),
+        # Before version 5.1 of the wrapper.
+        ('/zed/zed_node/rgb/image_rect_color', '/zed/zed_node/depth/depth_registered'),
+    ],
+    'oak': [('/oak/rgb/image_raw', '/oak/stereo/image_raw')],
+    'orbbec': [('/camera/color/image_raw', '/camera/depth/image_raw')],
+    # Gazebo has no default. The second pair is that of its RGB-D demos and of Nav2's TurtleBot 4.
+    'gazebo': [('/camera/image', '/camera/depth_image'), ('/rgbd_camera/image', '/rgbd_camera/depth_image')],
+}
+
+# These describe the whole robot, so they are shared with other launch files.
+ROBOT_WIDE = {'namespace', 'use_sim_time'}
+READ_BY_LAUNCH = {
+    'launch-prefix',
+    'launch-prefix-filter',
+    'emulate_tty',
+    'sigterm_timeout',
+    'sigkill_timeout',
+    'ros_namespace',
 }
 
 # Argument: parameter. One that is left empty keeps the value of params_file.
@@ -46,6 +64,12 @@ SHORTCUTS = {
     'depth_source': 'depth.source',
     'target': 'task.target',
     'obstacle': 'task.obstacle',
+    'side': 'task.side',
+    'viewpoint': 'task.viewpoint',
+    'avoid': 'task.avoid',
+    'hint': 'task.hint',
+    'standoff': 'task.standoff',
+    'destination': 'task.destination',
 }
 
 ARGUMENTS = {
@@ -65,71 +89,172 @@ ARGUMENTS = {
 }
 
 
+def is_on(given: dict[str, str], name: str) -> bool:
+    word = given[name].strip().lower()
+    if word not in ('true', 'yes', 'on', '1', 'false', 'no', 'off', '0', ''):
+        raise ValueError(f'{name}:={given[name]} is neither true nor false; give one of those.')
+    return word in ('true', 'yes', 'on', '1')
+
+
+def is_gazebo(given: dict[str, str]) -> bool:
+    return given['camera'].lower() == 'gazebo'
+
+
 def info_beside(image: str) -> str:
-    stream = image.removesuffix('/compressedDepth').removesuffix('/compressed')
+    stream = image.removesuffix('/compressedDepth').removesuffix('/compressed').removesuffix('/zstd')
     parent, slash, _ = stream.rpartition('/')
     return f'{parent}{slash}camera_info'
 
 
-def remappings(given: dict[str, str]) -> list[tuple[str, str]]:
+def camera_remappings(given: dict[str, str]) -> list[tuple[str, str]]:
     camera = given['camera'].lower()
     if camera and camera not in CAMERAS:
         raise ValueError(f'camera:={camera} is not known; use one of {", ".join(CAMERAS)}, or set image and depth.')
-    topics = dict(zip(INPUTS, CAMERAS.get(camera, ()), strict=False))
-    for image, info in (('image', 'camera_info'), ('depth', 'depth_camera_info')):
-        if given[image]:
-            topics.update({image: given[image], info: info_beside(given[image])})
-        if given[info]:
-            topics[info] = given[info]
-    return [*topics.items(), ('/tf', given['tf']), ('/tf_static', given['tf'] + '_static')]
+    topics = {}
+    for prefix, pair in zip(('', 'fallback/'), CAMERAS.get(camera, [('', '')]), strict=False):
+        for image, info, preset in zip(('image', 'depth'), ('camera_info', 'depth_camera_info'), pair, strict=True):
+            topic = topics[prefix + image] = given[image] or preset
+            topics[prefix + info] = given[info] or (topic and info_beside(topic))
+    return [(name, topic) for name, topic in topics.items() if topic]
 
 
-def nodes(context: LaunchContext) -> list[Node]:
-    given = {name: context.launch_configurations[name] for name in ARGUMENTS}
-    topics = remappings(given)
-    # As arguments, not a dictionary: launch would read a description such as "box: red" as YAML.
-    arguments = ['--log-level', given['log_level']]
+def tf_remappings(given: dict[str, str]) -> list[tuple[str, str]]:
+    return [('/tf', given['tf']), ('/tf_static', given['tf'] + '_static')]
+
+
+def parameter_arguments(given: dict[str, str], inherited: list[str | tuple[str, object]]) -> list[str]:
+    """Later ones win. `inherited` is what an including file has set with SetParameter or SetParametersFromFile."""
+    sources = [('use_sim_time', 'true')] if is_gazebo(given) else []
+    sources += inherited
     if given['params_file']:
-        arguments += ['--params-file', given['params_file']]
-    for argument, parameter in SHORTCUTS.items():
-        if given[argument]:
-            arguments += ['-p', f'{parameter}:={given[argument]}']
-    started = [
-        Node(
-            package='sidewise',
-            executable='sidewise',
-            name=given['name'],
-            namespace=given['namespace'],
-            ros_arguments=arguments,
-            remappings=topics,
-            respawn=given['use_respawn'].lower() == 'true',
-            respawn_delay=2.0,
-            output='screen',
-        )
-    ]
-    if given['rviz'].lower() == 'true':
-        outputs = [(f'sidewise/{topic}', f'{given["name"]}/{topic}') for topic in ('markers', 'route', 'debug_image')]
-        started.append(
-            Node(
-                package='rviz2',
-                executable='rviz2',
-                namespace=given['namespace'],
-                arguments=[
-                    '-d',
-                    str(CONFIG / 'sidewise.rviz'),
-                    '-f',
-                    given['base_frame'].replace('auto', 'sidewise_base') or 'base_link',
-                ],
-                parameters=[{'use_sim_time': given['use_sim_time'].lower() == 'true'}],
-                remappings=topics[-2:] + outputs,
-            )
-        )
-    return started
+        sources.append(str(Path(given['params_file']).expanduser()))
+    # The node takes off one pair of quotes. In a dictionary, launch would read "box: red" as YAML.
+    sources += [(parameter, f'"{given[argument]}"') for argument, parameter in SHORTCUTS.items() if given[argument]]
+    arguments = []
+    for source in sources:
+        arguments += ['-p', f'{source[0]}:={source[1]}'] if isinstance(source, tuple) else ['--params-file', source]
+    return arguments
+
+
+def sidewise_node(given: dict[str, str], inherited: list[str | tuple[str, object]]) -> Node:
+    respawn = is_on(given, 'use_respawn')
+    # A respawned node gets the same arguments; this file tells it that their task has been stopped since.
+    task_ended = str(Path(launch_config.log_dir) / f'sidewise-task-ended-{uuid4()}') if respawn else ''
+    return Node(
+        package='sidewise',
+        executable='sidewise',
+        name=given['name'],
+        namespace=given['namespace'],
+        ros_arguments=['--log-level', given['log_level'], *parameter_arguments(given, inherited)],
+        remappings=camera_remappings(given) + tf_remappings(given),
+        additional_env={'SIDEWISE_TASK_ENDED_FILE': task_ended},
+        respawn=respawn,
+        respawn_delay=2.0,
+        output='screen',
+    )
+
+
+def rviz_nodes(given: dict[str, str]) -> list[Node]:
+    if not is_on(given, 'rviz'):
+        return []
+    if 'rviz2' not in get_packages_with_prefixes():
+        get_logger('sidewise').warning('RViz is not installed, so the node starts without it; install rviz2.')
+        return []
+    base = given['base_frame'] or 'base_link'
+    outputs = [(f'sidewise/{topic}', f'{given["name"]}/{topic}') for topic in ('markers', 'route', 'debug_image')]
+    rviz = Node(
+        package='rviz2',
+        executable='rviz2',
+        namespace=given['namespace'],
+        arguments=['-d', str(CONFIG / 'sidewise.rviz'), '-f', 'sidewise_base' if base.lower() == 'auto' else base],
+        parameters=[{'use_sim_time': is_on(given, 'use_sim_time') if given['use_sim_time'] else is_gazebo(given)}],
+        remappings=tf_remappings(given) + outputs,
+    )
+    return [rviz]
+
+
+class Origins(NamedTuple):
+    """Which launch file has set which names. All includes share one scope, so the values alone do not tell."""
+
+    passed: set[str]
+    including_files: set[str]
+    other_files: set[str]
+    is_top_level: bool
+
+
+def walk(entity: LaunchDescriptionEntity, includes: tuple = ()) -> Iterator[tuple[LaunchDescriptionEntity, tuple]]:
+    """Each entity in the order of execution, with the includes that lead to it."""
+    if isinstance(entity, IncludeLaunchDescription):
+        includes = (*includes, entity)
+    yield entity, includes
+    conditional = [child for _, children in entity.describe_conditional_sub_entities() for child in children]
+    for child in [*entity.describe_sub_entities(), *conditional]:
+        yield from walk(child, includes)
+
+
+def names_set_by(entity: LaunchDescriptionEntity, context: LaunchContext) -> set[str]:
+    if isinstance(entity, IncludeLaunchDescription):
+        names = [name for name, _ in entity.launch_arguments]
+    else:
+        names = [entity.name] if isinstance(entity, DeclareLaunchArgument | SetLaunchConfiguration) else []
+    return {perform_substitutions(context, normalize_to_list_of_substitutions(name)) for name in names}
+
+
+def origins_of(own: LaunchDescription, context: LaunchContext) -> Origins:
+    """Finds nothing if `own` is included by a function or an event handler, which launch cannot look into."""
+    earlier = []
+    for entity, path in walk(getattr(context.locals.event, 'launch_description', own)):
+        if entity is own and path:
+            origins = Origins(names_set_by(path[-1], context), set(), set(), len(path) == 1)
+            for setter, includes in earlier:
+                if includes != path:
+                    files = origins.including_files if includes == path[: len(includes)] else origins.other_files
+                    files.update(names_set_by(setter, context))
+            return origins
+        earlier.append((entity, path))
+    return Origins(set(), set(), set(), False)
+
+
+def own_arguments(values: dict[str, str], origins: Origins) -> dict[str, str]:
+    for name in sorted(origins.passed - ARGUMENTS.keys() - READ_BY_LAUNCH):
+        meant = [argument for argument, parameter in SHORTCUTS.items() if parameter == name]
+        meant += get_close_matches(name, ARGUMENTS, cutoff=0.75)
+        advice = f'did you mean {meant[0]}?' if meant else '--show-args lists them, and parameters go in a params_file.'
+        problem = f'sidewise has no launch argument "{name}"; {advice}'
+        # An including file may pass one set of arguments to all of its includes.
+        if origins.is_top_level:
+            raise ValueError(problem)
+        get_logger('sidewise').warning(problem)
+    given = {name: values[name] for name in ARGUMENTS}
+    for name in sorted((ARGUMENTS.keys() & origins.other_files) - origins.passed - origins.including_files - ROBOT_WIDE):
+        default, _ = ARGUMENTS[name]
+        if given[name] != default:
+            get_logger('sidewise').info(f'{name}:={given[name]} belongs to another include; pass it here to use it.')
+            given[name] = default
+    return given
+
+
+def start(context: LaunchContext, own: LaunchDescription) -> list[Action]:
+    given = own_arguments(context.launch_configurations, origins_of(own, context))
+    node = sidewise_node(given, context.launch_configurations.get('global_params', []))
+    # launch_ros would put the inherited parameters last, where they override this file's arguments.
+    return [*rviz_nodes(given), UnsetLaunchConfiguration('global_params'), node]
+
+
+def forget_passed(context: LaunchContext, own: LaunchDescription) -> list[Action]:
+    """Otherwise a later include would take our params_file or name in place of its default."""
+    origins = origins_of(own, context)
+    only_ours = (ARGUMENTS.keys() & origins.passed) - origins.including_files - origins.other_files - ROBOT_WIDE
+    return [UnsetLaunchConfiguration(name) for name in only_ours]
 
 
 def generate_launch_description() -> LaunchDescription:
+    own = LaunchDescription()
     declared = [
         DeclareLaunchArgument(name, default_value=default, description=description)
         for name, (default, description) in ARGUMENTS.items()
     ]
-    return LaunchDescription([*declared, OpaqueFunction(function=nodes)])
+    # The group keeps the defaults from reaching later includes.
+    own.add_action(GroupAction([*declared, OpaqueFunction(function=start, args=[own])]))
+    own.add_action(OpaqueFunction(function=forget_passed, args=[own]))
+    return own

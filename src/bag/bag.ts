@@ -1,15 +1,16 @@
 // A ROS 2 bag: a folder or one file, MCAP or sqlite3, whole or damaged.
-import { createReadStream, createWriteStream, statSync } from 'node:fs';
-import { mkdtemp, open, readdir, readFile, rm } from 'node:fs/promises';
+import { createReadStream, createWriteStream } from 'node:fs';
+import { mkdtemp, open, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
-import { basename, dirname, join } from 'node:path';
+import { join } from 'node:path';
 import { pipeline } from 'node:stream/promises';
 import { createZstdDecompress, zstdDecompressSync } from 'node:zlib';
-import { parse } from 'yaml';
 import { InputError, reasonOf } from '../contracts/fault.ts';
+import { isZstdFrame } from '../sensing/zstd-transport.ts';
+import { filesOfBag } from './bag-files.ts';
 import { openMcap } from './mcap.ts';
 import { openSqlite } from './sqlite.ts';
-import { MAX_RECORD_BYTES, type BagMessage, type Storage, type Topic } from './storage.ts';
+import { MAX_RECORD_BYTES, type BagMessage, type Storage, type StoredTopic, type Topic } from './storage.ts';
 
 export interface Bag {
   topics: Topic[];
@@ -19,45 +20,27 @@ export interface Bag {
 
 type Warn = (text: string) => void;
 
-const isZstd = (bytes: Uint8Array): boolean =>
-  bytes[0] === 0x28 && bytes[1] === 0xb5 && bytes[2] === 0x2f && bytes[3] === 0xfd;
+const CONVERT_ROS1 = 'convert it with `rosbags-convert --src FILE.bag --dst FOLDER`';
 
-/** The folder is trusted over metadata.yaml, which a recorder that crashed never wrote. */
-async function filesOf(path: string, warn: Warn): Promise<string[]> {
-  const found = statSync(path, { throwIfNoEntry: false });
-  if (!found) throw new InputError(`There is no ${path}; give a bag's folder, or one .mcap or .db3 file.`);
-  if (basename(path) === 'metadata.yaml') return filesOf(dirname(path), warn);
-  if (!found.isDirectory()) return [path];
-  const present = await readdir(path);
-  const isUnpacked = (name: string): boolean => name.endsWith('.zstd') && present.includes(name.slice(0, -5));
-  const names = present.filter((name) => /^[^.].*\.(mcap|db3)(\.zstd)?$/.test(name) && !isUnpacked(name));
-  if (names.length === 0) throw new InputError(`${path} holds no .mcap or .db3 file; give the folder of a ROS 2 bag.`);
-  const listed = await readFile(join(path, 'metadata.yaml'), 'utf8')
-    .then((text) =>
-      (
-        parse(text) as { rosbag2_bagfile_information: { relative_file_paths: string[] } }
-      ).rosbag2_bagfile_information.relative_file_paths.map((file) => basename(file)),
-    )
-    .catch((): string[] => []);
-  // A bag that was renamed lists none of its files, and has lost nothing.
-  const missing = listed.length > names.length ? listed.filter((name) => !present.includes(name)) : [];
-  if (missing.length > 0) warn(`${missing.join(', ')} of ${path} is missing; its messages are lost.`);
-  return names.sort((a, b) => a.localeCompare(b, 'en', { numeric: true })).map((name) => join(path, name));
-}
+/** Files that are given for a bag, by their first bytes. */
+const OTHER_FILES: [RegExp, string][] = [
+  [/^#ROSBAG/, `it is a ROS 1 bag; ${CONVERT_ROS1}`],
+  [/^PK/, 'it is a zip archive; unpack it first'],
+  [/^.\x8b/, 'it is a gzip archive; unpack it first'],
+  [/^version https:/, 'it is a Git LFS pointer; fetch the bag with `git lfs pull`'],
+  [/^$/, 'it is empty'],
+];
 
-async function openStorage(path: string): Promise<Storage> {
-  const file = await open(path);
-  const { buffer: magic } = await file.read(Buffer.alloc(16), 0, 16, 0).finally(() => file.close());
-  if (magic.includes('MCAP')) return openMcap(path);
-  if (magic.includes('SQLite format')) return openSqlite(path);
-  if (magic.includes('#ROSBAG')) throw new Error('it is a ROS 1 bag, which rosbags-convert can convert');
-  if (!isZstd(magic)) throw new Error('it is neither MCAP nor sqlite3');
-
+async function openZstdFile(path: string, warn: Warn): Promise<Storage> {
   const folder = await mkdtemp(join(tmpdir(), 'sidewise-'));
-  const remove = (): Promise<void> => rm(folder, { recursive: true });
+  const [unpacked, remove] = [join(folder, 'bag'), (): Promise<void> => rm(folder, { recursive: true })];
   try {
-    await pipeline(createReadStream(path), createZstdDecompress(), createWriteStream(join(folder, 'bag')));
-    const storage = await openStorage(join(folder, 'bag'));
+    // What was unpacked before any damage can still be read.
+    await pipeline(createReadStream(path), createZstdDecompress(), createWriteStream(unpacked)).catch(
+      (error: unknown) =>
+        warn(`${path} could not be unpacked to its end (${reasonOf(error)}); the rest of that file is lost.`),
+    );
+    const storage = await openStorage(unpacked, warn);
     return { ...storage, close: () => Promise.resolve(storage.close()).then(remove) };
   } catch (error) {
     await remove();
@@ -65,44 +48,89 @@ async function openStorage(path: string): Promise<Storage> {
   }
 }
 
+async function openStorage(path: string, warn: Warn): Promise<Storage> {
+  const file = await open(path);
+  const { buffer, bytesRead } = await file.read(Buffer.alloc(16), 0, 16, 0).finally(() => file.close());
+  const start = buffer.toString('latin1', 0, bytesRead);
+  if (start.includes('MCAP')) return openMcap(path);
+  if (start.includes('SQLite format')) return openSqlite(path);
+  if (isZstdFrame(buffer)) return openZstdFile(path, warn);
+  throw new Error(OTHER_FILES.find(([magic]) => magic.test(start))?.[1] ?? 'it is neither MCAP nor sqlite3');
+}
+
+/** A message that cannot be unpacked comes out empty, which its reader reports as damaged. */
+function unpackedMessage(data: Uint8Array): Uint8Array {
+  try {
+    return isZstdFrame(data) ? zstdDecompressSync(data, { maxOutputLength: MAX_RECORD_BYTES }) : data;
+  } catch {
+    return new Uint8Array();
+  }
+}
+
+/** Bags that come from ROS 1 keep its names: topics with no leading slash, and types with no `msg`. */
+const topicName = (name: string): string => (name.startsWith('/') ? name : `/${name}`);
+const typeName = (type: string): string =>
+  type.replace(/^(\w+)\/(\w+)$/, '$1/msg/$2').replace('tf/msg/tfMessage', 'tf2_msgs/msg/TFMessage');
+
+function encodingProblem(path: string, topics: StoredTopic[]): string | undefined {
+  const encodings = [...new Set(topics.map(({ encoding }) => encoding))];
+  if (encodings.length === 0 || encodings.includes('cdr')) return undefined;
+  return encodings.includes('ros1')
+    ? `${path} holds ROS 1 messages (the encoding ros1); take the original .bag, and ${CONVERT_ROS1}.`
+    : `${path} holds messages encoded as ${encodings.join(' and ')}; only ROS 2's cdr is read.`;
+}
+
 /** `warn` is told of everything that is lost. */
 export async function openBag(path: string, warn: Warn): Promise<Bag> {
-  const paths = await filesOf(path, warn);
+  const paths = await filesOfBag(path, warn);
   const files: { path: string; storage: Storage }[] = [];
   for (const file of paths) {
     try {
-      files.push({ path: file, storage: await openStorage(file) });
+      files.push({ path: file, storage: await openStorage(file, warn) });
     } catch (error) {
+      const reason = reasonOf(error);
       if (files.length === 0 && file === paths.at(-1))
-        throw new InputError(`Cannot read ${file}: ${reasonOf(error)}; give an intact ROS 2 bag.`);
-      warn(`${file} is left out: ${reasonOf(error)}.`);
+        throw new InputError(
+          `Cannot read ${file}: ${reason}${reason.includes(';') ? '' : '; give an intact ROS 2 bag'}.`,
+        );
+      warn(`${file} is left out: ${reason}.`);
     }
   }
+  async function close(): Promise<void> {
+    for (const { storage } of files) await storage.close();
+  }
+  const stored = files.flatMap(({ storage }) => storage.topics);
+  const problem = encodingProblem(path, stored);
+  if (problem) {
+    await close();
+    throw new InputError(problem);
+  }
+  const topics = stored.map(({ name, type, encoding }) => ({
+    name: topicName(name),
+    type: encoding === 'cdr' ? typeName(type) : `${type} encoded as ${encoding}`,
+  }));
 
   return {
-    topics: [...new Map(files.flatMap(({ storage }) => storage.topics).map((topic) => [topic.name, topic])).values()],
+    topics: [...new Map(topics.map((topic) => [topic.name, topic])).values()],
     async *read(wanted, onProgress) {
+      const storedNames = new Set(stored.map(({ name }) => name).filter((name) => wanted.has(topicName(name))));
       for (const [index, file] of files.entries()) {
         let count = 0;
         const skipped = (reason: string): void => warn(`${file.path} is damaged: ${reason}.`);
         try {
-          for await (const message of file.storage.read(
-            wanted,
+          for await (const { topic, logTimeNs, data } of file.storage.read(
+            storedNames,
             (share) => onProgress?.((index + share) / files.length),
             skipped,
           )) {
             count++;
-            yield isZstd(message.data)
-              ? { ...message, data: zstdDecompressSync(message.data, { maxOutputLength: MAX_RECORD_BYTES }) }
-              : message;
+            yield { topic: topicName(topic), logTimeNs, data: unpackedMessage(data) };
           }
         } catch (error) {
           warn(`${file.path} is damaged after ${count} messages (${reasonOf(error)}); the rest of that file is lost.`);
         }
       }
     },
-    async close() {
-      for (const { storage } of files) await storage.close();
-    },
+    close,
   };
 }

@@ -3,7 +3,7 @@ import { zstdDecompressSync } from 'node:zlib';
 import { McapIndexedReader, McapStreamReader, type DecompressHandlers, type TypedMcapRecord } from '@mcap/core';
 import { loadDecompressHandlers } from '@mcap/support';
 import { reasonOf } from '../contracts/fault.ts';
-import { checkRecordSize, type BagMessage, type Storage, type Topic } from './storage.ts';
+import { checkRecordSize, type BagMessage, type Storage, type StoredTopic } from './storage.ts';
 
 const BLOCK_BYTES = 1 << 20;
 
@@ -38,7 +38,11 @@ function indexed(reader: McapIndexedReader, lastRead: { offset: bigint }): Omit<
   );
   const [startNs, endNs] = [chunkIndexes[0].messageStartTime, chunkIndexes.at(-1)!.messageEndTime];
   return {
-    topics: used.map(({ topic, schemaId }) => ({ name: topic, type: schemasById.get(schemaId)?.name ?? '' })),
+    topics: used.map(({ topic, schemaId, messageEncoding }) => ({
+      name: topic,
+      type: schemasById.get(schemaId)?.name ?? '',
+      encoding: messageEncoding,
+    })),
     async *read(wanted, onProgress, onSkip) {
       for (let startTime = 0n; ;) {
         try {
@@ -80,13 +84,17 @@ async function unindexed(
   }
 
   const types = new Map<number, string>();
-  const channels = new Map<number, Topic>();
-  const used = new Set<Topic>();
+  const channels = new Map<number, StoredTopic>();
+  const used = new Set<StoredTopic>();
   try {
     for await (const record of records()) {
       if (record.type === 'Schema') types.set(record.id, record.name);
       if (record.type === 'Channel' && !channels.has(record.id))
-        channels.set(record.id, { name: record.topic, type: types.get(record.schemaId) ?? '' });
+        channels.set(record.id, {
+          name: record.topic,
+          type: types.get(record.schemaId) ?? '',
+          encoding: record.messageEncoding,
+        });
       if (record.type === 'Message' && channels.has(record.channelId)) used.add(channels.get(record.channelId)!);
     }
   } catch (error) {

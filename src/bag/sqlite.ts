@@ -22,10 +22,11 @@ export function openSqlite(path: string): Storage {
       return undefined;
     }
   }
-  const all = database.prepare('SELECT id, name, type FROM topics').all() as {
+  const all = database.prepare('SELECT * FROM topics').all() as {
     id: number;
     name: string;
     type: string;
+    serialization_format?: string;
   }[];
   const counts = ifIntact<{ topic_id: number; count: number }>(
     'SELECT topic_id, count(*) AS count FROM messages GROUP BY topic_id',
@@ -34,7 +35,11 @@ export function openSqlite(path: string): Storage {
   const ordered = counts && ifIntact('SELECT count(timestamp) FROM messages INDEXED BY timestamp_idx');
 
   return {
-    topics: topics.map(({ name, type }) => ({ name, type })),
+    topics: topics.map(({ name, type, serialization_format }) => ({
+      name,
+      type,
+      encoding: serialization_format || 'cdr',
+    })),
     *read(wanted, onProgress) {
       const names = new Map(topics.filter(({ name }) => wanted.has(name)).map(({ id, name }) => [Number(id), name]));
       const total = (counts ?? []).reduce((sum, { topic_id, count }) => sum + (names.has(topic_id) ? count : 0), 0);

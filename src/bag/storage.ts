@@ -5,6 +5,11 @@ export interface Topic {
   type: string;
 }
 
+export interface StoredTopic extends Topic {
+  /** How its messages are serialised: `cdr` in ROS 2. */
+  encoding: string;
+}
+
 export interface BagMessage {
   topic: string;
   /** When it was recorded, which may be on another clock than its stamp. */
@@ -15,7 +20,7 @@ export interface BagMessage {
 /** One file of a bag. Reading throws where the file is damaged, after giving everything before that. */
 export interface Storage {
   /** Those that have messages. */
-  topics: Topic[];
+  topics: StoredTopic[];
   /** `onProgress` is given the share of the file that has been read, and `onSkip` any damage that reading can go on after. */
   read(
     wanted: Set<string>,

@@ -1,42 +1,48 @@
 // `sidewise doctor`: what stands between a camera and a goal, and how to mend it.
 import { openBag } from '../bag/bag.ts';
-import { findCamera } from '../bag/camera-topics.ts';
 import type { Parameters } from '../config/schema.ts';
 import { settingsOf, type Settings } from '../config/settings.ts';
 import { InputError, isFault, reasonOf } from '../contracts/fault.ts';
-import { clientOf, importsItself, type ModelOptions } from '../model/model.ts';
-
+import { clientOf, importsItself, pullAdvice, type ModelOptions } from '../model/model.ts';
 import { findServer, type Server } from '../model/server.ts';
-import { finding, findingsOf, type Finding } from '../pipeline/findings.ts';
+import { finding, type Finding } from '../pipeline/finding.ts';
+import { findingsOf } from '../pipeline/findings.ts';
 import { inputsOf } from '../pipeline/inputs.ts';
 import { Survey } from '../pipeline/survey.ts';
 import type { Topics } from '../sensing/intake.ts';
-import { parametersOf, secondsOf, type CameraFlags } from './flags.ts';
+import { chooseTopics, ignoredDepthNote, type BagFlags } from './bag-topics.ts';
+import { parametersOf, secondsOf } from './flags.ts';
 import { print } from './output.ts';
 
-export interface DoctorFlags extends CameraFlags {
+export interface DoctorFlags extends BagFlags {
   seconds: string;
-  tf?: string;
 }
 
 const MOST_BAG_FRAMES = 300;
 const MODEL_LIMIT_MS = 30_000;
 
-async function surveyBag(
-  path: string,
-  flags: CameraFlags,
-  settings: Settings,
-): Promise<{ survey: Survey; found: Finding[]; simulated: boolean }> {
+interface Surveyed {
+  survey: Survey;
+  found: Finding[];
+  simulated: boolean;
+  /** The topic of moving transforms, if it is not /tf. */
+  tf?: string;
+}
+
+async function surveyBag(path: string, flags: BagFlags, settings: Settings): Promise<Surveyed> {
   const found: Finding[] = [];
   const bag = await openBag(path, (text) => found.push(finding('warning', 'bag', text)));
   try {
-    const survey = new Survey(findCamera(bag.topics, flags, settings.depth.source === 'sensor'), settings);
-    for await (const { input, atNs } of inputsOf(bag, survey.topics)) {
-      survey.add(input, atNs);
+    const { topics, tfTopics, notes } = chooseTopics(bag.topics, flags, settings);
+    found.push(...notes.map((text) => finding('warning', 'topics', text)));
+    const survey = new Survey(topics, settings);
+    for await (const { input, atNs } of inputsOf(bag, topics, undefined, tfTopics)) {
+      await survey.add(input, atNs);
       if (survey.intake.counts.color >= MOST_BAG_FRAMES) break;
     }
-    survey.finish();
-    return { survey, found, simulated: true };
+    await survey.finish();
+    const tf = tfTopics.map((name) => name.replace(/_static$/, '')).find((name) => name !== '/tf');
+    return { survey, found, simulated: true, tf };
   } finally {
     await bag.close();
   }
@@ -57,11 +63,9 @@ async function modelFinding(options: ModelOptions): Promise<Finding> {
         'model',
         `Ollama has no ${name} yet. It is downloaded on first use, or now with \`sidewise model import ${importsItself(name)}\`.`,
       );
-    return finding(
-      'error',
-      'model',
-      `Ollama has no model ${name}; run \`ollama pull ${name}\` or \`sidewise model import\`.`,
-    );
+    return server.isPrivate
+      ? finding('warning', 'model', `Ollama has no ${name} yet. It is fetched on first use, if its library has it.`)
+      : finding('error', 'model', pullAdvice(server.url, name));
   } catch (error) {
     return finding('error', 'model', reasonOf(error));
   } finally {
@@ -102,14 +106,15 @@ export async function doctor(bag: string | undefined, flags: DoctorFlags): Promi
   const settings = settingsOf(parameters);
   const seconds = secondsOf('--seconds', flags.seconds);
   const remaps = flags.tf ? ['--ros-args', '-r', `/tf:=${flags.tf}`, '-r', `/tf_static:=${flags.tf}_static`] : [];
-  const findings: Finding[] = [];
+  const ignored = ignoredDepthNote(flags, settings);
+  const findings = ignored ? [finding('warning', 'topics', ignored)] : [];
   let launch: string | undefined;
   try {
-    const { survey, found, simulated } = bag
+    const { survey, found, simulated, tf }: Surveyed = bag
       ? await surveyBag(bag, flags, settings)
       : await (await import('../ros/listen.ts')).listen(flags, settings, seconds, remaps);
-    findings.push(...found, ...(await findingsOf(survey, !bag)));
-    launch = launchLine(survey.topics, parameters, flags, simulated);
+    findings.push(...found, ...findingsOf(survey, !bag));
+    launch = launchLine(survey.topics, parameters, { tf, ...flags }, simulated);
   } catch (error) {
     // A live system with no camera is a finding; a bag that cannot be read is bad input.
     if (bag || !(error instanceof InputError)) throw error;

@@ -1,4 +1,5 @@
 // `sidewise eval`: how well models answer questions about space, alone and through the engine.
+import { existsSync } from 'node:fs';
 import { mkdir, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { settingsOf } from '../config/settings.ts';
@@ -40,7 +41,7 @@ export async function evalModels(paths: string[], flags: EvalFlags): Promise<num
 
   const scenes: TrueScene[] = [];
   for (const [index, folder] of folders.entries()) {
-    if (paths.length === 0) await writeScene(folder, 0, index);
+    if (!existsSync(join(folder, 'objects.json'))) await writeScene(folder, 0, index);
     scenes.push(await readScene(folder, settingsOf(models[0])));
     progress('reading', scenes.length, folders.length);
   }

@@ -1,22 +1,30 @@
 // `sidewise replay`: a task, or just the tracks, over a recording.
 import { openBag } from '../bag/bag.ts';
-import { findCamera } from '../bag/camera-topics.ts';
-import { settingsOf } from '../config/settings.ts';
+import { settingsOf, type Settings } from '../config/settings.ts';
 import { taskOf } from '../config/tasks.ts';
 import { InputError, isFault } from '../contracts/fault.ts';
 import { EMPTY_TASK, readTask } from '../decision/task.ts';
 import { toNs, toSeconds } from '../geometry/time.ts';
 import { openOracle } from '../pipeline/answer.ts';
+import { requireEmptyFolder } from '../pipeline/empty-folder.ts';
 import { filesOf, writeFrameFolder } from '../pipeline/frame-folder.ts';
 import { inputsOf } from '../pipeline/inputs.ts';
 import { replayInputs } from '../pipeline/replay.ts';
-import { parametersOf, secondsOf, type CameraFlags } from './flags.ts';
+import { chooseTopics, ignoredDepthNote, type BagFlags } from './bag-topics.ts';
+import { parametersOf, secondsOf } from './flags.ts';
 import { decisionLine, objectsLine, print, progressBar, warn, warnOnce } from './output.ts';
 
-export interface ReplayFlags extends CameraFlags {
+export interface ReplayFlags extends BagFlags {
   delay?: string;
   objects?: boolean;
   saveFrame?: string;
+}
+
+/** Why `--objects` will list nothing, if that is known beforehand. */
+function noObjectsNote({ depth, model }: Settings, hasTask: boolean): string | undefined {
+  if (depth.source === 'none') return 'With depth.source none nothing has a position, so --objects lists nothing.';
+  if (depth.source === 'sensor' || (hasTask && model.profile.locator === 'boxes')) return undefined;
+  return 'With depth.source floor, --objects lists only what a task names; give --target or --obstacle, and a model that draws boxes.';
 }
 
 export async function replay(path: string, flags: ReplayFlags): Promise<number> {
@@ -29,16 +37,19 @@ export async function replay(path: string, flags: ReplayFlags): Promise<number> 
   const order = readTask(task, settings.robot.kind);
   if (isFault(order) && order.status === 'bad_task') throw new InputError(order.detail);
   const printing = task !== EMPTY_TASK || flags.objects;
+  if (flags.saveFrame) requireEmptyFolder(flags.saveFrame);
   const progress = progressBar();
   const bag = await openBag(path, warn);
   const model = openOracle(settings.model, progress, warnOnce());
   try {
-    const topics = findCamera(bag.topics, flags, settings.depth.source === 'sensor');
+    const { topics, tfTopics, notes } = chooseTopics(bag.topics, flags, settings);
     const replies = await model.replies;
     if (isFault(replies)) throw new InputError(replies.detail);
     if (!printing && !flags.saveFrame)
       throw new InputError('There is no task; give --target or --obstacle, or ask for --objects.');
-    const inputs = inputsOf(bag, topics, (share) => progress('replaying', share, 1));
+    const noObjects = flags.objects && noObjectsNote(settings, task !== EMPTY_TASK);
+    for (const note of [...notes, ignoredDepthNote(flags, settings), noObjects]) if (note) warn(note);
+    const inputs = inputsOf(bag, topics, (share) => progress('replaying', share, 1), tfTopics);
     let { saveFrame } = flags;
     let firstNs: bigint | undefined;
     for await (const { capture, decision, engine } of replayInputs(inputs, {
@@ -51,8 +62,9 @@ export async function replay(path: string, flags: ReplayFlags): Promise<number> 
       warn: warnOnce(),
     })) {
       firstNs ??= capture.stampNs;
-      if (saveFrame && !isFault(capture) && engine.scene?.frame.stampNs === capture.stampNs) {
-        await writeFrameFolder(saveFrame, await filesOf(engine.scene.frame, capture, settings.depth.unit));
+      const frame = settings.depth.source === 'sensor' ? engine.scene?.frame : engine.frame;
+      if (saveFrame && !isFault(capture) && frame?.stampNs === capture.stampNs) {
+        await writeFrameFolder(saveFrame, await filesOf(frame, capture, settings.depth.unit));
         warn(`The frame is in ${saveFrame}.`);
         saveFrame = undefined;
         if (!printing) break;

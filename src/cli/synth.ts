@@ -1,5 +1,4 @@
 // `sidewise synth`: labelled frame folders, rendered or from a recording.
-import { existsSync, readdirSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { openBag } from '../bag/bag.ts';
 import { findCamera } from '../bag/camera-topics.ts';
@@ -9,6 +8,7 @@ import type { Progress } from '../contracts/progress.ts';
 import { EMPTY_TASK } from '../decision/task.ts';
 import { folderName, labelsOf, writeScene } from '../evaluation/synthesis.ts';
 import { toNs } from '../geometry/time.ts';
+import { requireEmptyFolder } from '../pipeline/empty-folder.ts';
 import { filesOf, writeFrameFolder } from '../pipeline/frame-folder.ts';
 import { inputsOf } from '../pipeline/inputs.ts';
 import { replayInputs } from '../pipeline/replay.ts';
@@ -99,8 +99,7 @@ export async function synth(out: string, flags: SynthFlags, isGiven: (flag: stri
     countOf('--seed', flags.seed ?? (flags.still ? '1' : '0'), 0, 40_000),
   ];
   // It may hold labels that someone has corrected.
-  if (existsSync(out) && !(statSync(out).isDirectory() && readdirSync(out).length === 0))
-    throw new InputError(`${out} is not an empty folder; give a new one.`);
+  requireEmptyFolder(out);
   if (flags.export) return exportScenes(flags.export, out, seed, flags);
   const progress = progressBar();
   const count = flags.fromBag ? await fromBag(flags.fromBag, out, wanted, flags, progress) : wanted;

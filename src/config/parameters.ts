@@ -1,4 +1,5 @@
 // From what the user wrote to checked parameters.
+import { isDeepStrictEqual } from 'node:util';
 import { InputError } from '../contracts/fault.ts';
 import { serverUrl } from '../model/server.ts';
 import { PARAMETERS, ParameterSchema, type ParameterInfo, type Parameters } from './schema.ts';
@@ -9,26 +10,40 @@ import { suggestion } from './text-file.ts';
 export type Overrides = Record<string, unknown>;
 
 /** Every ROS node has these. */
-const BELONGS_TO_ROS = /^(use_sim_time|start_type_description_service|qos_overrides\..*)$/;
+export const belongsToRos = (name: string): boolean =>
+  /^(use_sim_time|start_type_description_service|qos_overrides\..*)$/.test(name);
 
-export const isTrue = (value: unknown): boolean => /^(true|yes|on|1)$/i.test(String(value).trim());
+export const parameterNamed = (name: string): ParameterInfo | undefined =>
+  PARAMETERS.find((parameter) => parameter.name === name);
+
+/** The parameter of which this name may be a misspelling. */
+export const parameterLike = (name: string): string | undefined =>
+  suggestion(
+    name,
+    PARAMETERS.map((parameter) => parameter.name),
+  );
+
+export const isTrue = (value: unknown): boolean => /^(true|yes|y|on|1)$/i.test(String(value).trim());
 
 function coerce(value: unknown, { initial, allowed }: ParameterInfo): unknown {
   if (value === null) return initial;
   if (typeof value === 'object') return value;
   const written = String(value as string).trim();
   if (typeof initial === 'number') return written === '' ? value : Number(written);
-  if (typeof initial === 'boolean') return isTrue(written) || (/^(false|no|off|0)$/i.test(written) ? false : value);
+  if (typeof initial === 'boolean') return isTrue(written) || (/^(false|no|n|off|0)$/i.test(written) ? false : value);
   return allowed ? written.toLowerCase() : written;
 }
 
+/** Whether two values, as written, mean different things for a parameter. */
+export function differ(name: string, a: unknown, b: unknown): boolean {
+  const info = parameterNamed(name);
+  return info ? !isDeepStrictEqual(coerce(a, info), coerce(b, info)) : !isDeepStrictEqual(a, b);
+}
+
 function problemWith(name: string, value: unknown): string | undefined {
-  const info = PARAMETERS.find((parameter) => parameter.name === name);
+  const info = parameterNamed(name);
   if (!info) {
-    const meant = suggestion(
-      name,
-      PARAMETERS.map((parameter) => parameter.name),
-    );
+    const meant = parameterLike(name);
     return `there is no parameter "${name}"${meant ? ` (did you mean ${meant}?)` : ' (config/sidewise.yaml lists them)'}`;
   }
   const coerced = coerce(value, info);
@@ -48,7 +63,7 @@ function problemWith(name: string, value: unknown): string | undefined {
 
 /** Lists every problem at once. */
 export function checkParameters(overrides: Overrides): Parameters {
-  const ours = Object.entries(overrides).filter(([name]) => !BELONGS_TO_ROS.test(name));
+  const ours = Object.entries(overrides).filter(([name]) => !belongsToRos(name));
   const problems = ours.flatMap(([name, value]) => problemWith(name, value) ?? []);
   if (problems.length > 0) throw new InputError(`Bad parameters: ${problems.join('; ')}.`);
   const given = PARAMETERS.filter(({ name }) => name in overrides);

@@ -1,7 +1,7 @@
 // Every parameter, declared once. The type, the ROS declarations, config/sidewise.yaml and the docs follow from this.
 import { z } from 'zod';
 import { BOX_FORMATS } from '../contracts/profile.ts';
-import { DEFAULT_ENCODER } from '../model/encoder/pins.ts';
+import { DEFAULT_ENCODER } from '../model/pins.ts';
 import { DEFAULT_MODEL } from '../model/model.ts';
 import { FAMILY_NAMES } from '../model/profiles.ts';
 

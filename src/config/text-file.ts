@@ -38,6 +38,13 @@ export function suggestion(word: string, known: string[]): string | undefined {
   return known.find((one) => one.endsWith(`.${short.split('.').at(-1)}`));
 }
 
+/** For a message: the first few, each once. */
+export function listOf(words: string[]): string {
+  const distinct = [...new Set(words)];
+  const shown = distinct.slice(0, 8).map((word) => word.slice(0, 60));
+  return shown.join(', ') + (distinct.length > shown.length ? ` and ${distinct.length - shown.length} more` : '');
+}
+
 export function readJson(path: string, advice: string): unknown {
   const text = readText(path, advice);
   try {

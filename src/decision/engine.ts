@@ -63,12 +63,17 @@ export class Engine<HasEncoder extends boolean = false> {
   /** With `encoder`, the shell also answers `search` questions. Without, `crops` stands in for the `embedding` locator. */
   constructor(options: DecisionOptions, { encoder }: { encoder?: HasEncoder } = {}) {
     const [memory, names, scheduler] = [new Memory(options), new Names(), new QueryScheduler()];
-    this.#with = { options, memory, names, scheduler, hasEncoder: encoder ?? false };
+    this.#with = { options, memory, names, sideClaims: new WeakMap(), scheduler, hasEncoder: encoder ?? false };
     this.#startMission();
   }
 
   get scene(): Scene | undefined {
     return this.#with.memory.scene;
+  }
+
+  /** The newest frame, with or without depth. */
+  get frame(): Frame | undefined {
+    return this.#picture ?? this.scene?.frame;
   }
 
   /** While a name is not found: the corners, in the fixed frame, of the region that came closest. */
@@ -83,7 +88,7 @@ export class Engine<HasEncoder extends boolean = false> {
 
   step(event: Event): Step<HasEncoder> {
     this.#absorb(event);
-    const frame = this.#picture ?? this.scene?.frame;
+    const { frame } = this;
     const where =
       this.#where ??
       (frame ? { ...frame, fixedFrom: new Map([[this.#with.options.frames.base, frame.fixedFromBase]]) } : NO_INPUT);
@@ -146,7 +151,10 @@ export class Engine<HasEncoder extends boolean = false> {
       case 'options': {
         memory.options = this.#with.options = event.options;
         const otherModel = identityOf(options) !== identityOf(event.options);
-        if (otherModel) this.#with.names.forgetScores();
+        if (otherModel) {
+          this.#with.names.forgetScores();
+          this.#with.sideClaims = new WeakMap();
+        }
         if (!otherModel && options.side.source === event.options.side.source) return;
         scheduler.cancel();
         if (!isFault(this.#mission)) this.#mission.forgetAnswers();

@@ -16,7 +16,7 @@ import type { Frame } from '../sensing/frame.ts';
 import { notSeen } from './casting.ts';
 import { THINKING } from './query-scheduler.ts';
 import type { Faculties, Outcome } from './outcome.ts';
-import type { DecisionOptions, Whereabouts } from './options.ts';
+import type { Whereabouts } from './options.ts';
 import { wayBy } from './pursuit.ts';
 import { sideTowards } from './sides.ts';
 import type { Order } from './task.ts';
@@ -50,7 +50,7 @@ function pointAlong(
   );
 }
 
-function* glimpse(order: Order, frame: Frame, options: DecisionOptions): Inquiry<Glimpse> {
+function* glimpse(order: Order, frame: Frame, { options, sideClaims }: Faculties): Inquiry<Glimpse> {
   const { profile } = options.model;
   const image = yield* pixelsOf(frame);
   const [target, obstacle] = (['target', 'obstacle'] as const).map(
@@ -99,7 +99,11 @@ function* glimpse(order: Order, frame: Frame, options: DecisionOptions): Inquiry
     about,
     others: [],
   };
-  return { frame, line, opinion: (targetBox && obstacleBox && sideOfBox(query, targetBox)) ?? (yield* askSide(query)) };
+  return {
+    frame,
+    line,
+    opinion: (targetBox && obstacleBox && sideOfBox(query, targetBox)) ?? (yield* askSide(query, sideClaims)),
+  };
 }
 
 export class Glance {
@@ -114,11 +118,11 @@ export class Glance {
   /** `cause` is why there is no goal. */
   decide(frame: Frame, where: Whereabouts, nowNs: bigint, cause: Fault): Outcome {
     const order = this.#order;
-    const { options, scheduler } = this.#with;
+    const { scheduler } = this.#with;
     const hasSide = order.side !== undefined || order.kind === 'find-side' || order.hint !== '';
     if (!hasSide || [...order.things.values()].some((reference) => typeof reference === 'number'))
       return { result: cause };
-    if (this.#isStale(frame) && scheduler.mayStart(nowNs)) scheduler.start(this.#look(frame, options), frame, nowNs);
+    if (this.#isStale(frame) && scheduler.mayStart(nowNs)) scheduler.start(this.#look(frame), frame, nowNs);
     if (!this.#last || scheduler.failure) return { result: scheduler.failure ?? THINKING };
 
     const { line, missing, opinion } = this.#last;
@@ -142,7 +146,7 @@ export class Glance {
     );
   }
 
-  *#look(frame: Frame, options: DecisionOptions): Inquiry<void> {
-    this.#last = yield* glimpse(this.#order, frame, options);
+  *#look(frame: Frame): Inquiry<void> {
+    this.#last = yield* glimpse(this.#order, frame, this.#with);
   }
 }

@@ -231,7 +231,7 @@ export class Mission {
   }
 
   *#askSide(query: SideQuery, cast: Cast, leanThen?: PassingSide): Inquiry<void> {
-    const opinion = yield* askSide(query);
+    const opinion = yield* askSide(query, this.#with.sideClaims);
     // The cast may have changed while the model was thinking; the answer is then about other things.
     if ([...cast].every(([role, id]) => this.cast.get(role) === id)) this.#opinion = { ...opinion, leanThen };
   }
@@ -241,7 +241,7 @@ export class Mission {
     const order = this.#order;
     const opinions = order.side
       ? []
-      : [yield* askSide(query), sideOfBox(query, targetBox)].filter((one) => one?.modelSide);
+      : [yield* askSide(query, this.#with.sideClaims), sideOfBox(query, targetBox)].filter((one) => one?.modelSide);
     if (!order.side && new Set(opinions.map((one) => one!.modelSide)).size !== 1) return undefined;
     const things = new Map([...order.things].filter(([role]) => role === 'obstacle'));
     const mission = new Mission({ ...order, kind: 'pass', things, keepTo: opinions[0]?.modelSide }, [], this.#with);

@@ -4,7 +4,7 @@ import type { PassingSide, Side } from '../contracts/messages.ts';
 import type { Vec3 } from '../geometry/rigid.ts';
 import type { Names } from '../language/names.ts';
 import type { Closest, Search } from '../language/search.ts';
-import type { Opinion } from '../language/side-question.ts';
+import type { Opinion, SideClaims } from '../language/side-question.ts';
 import type { Memory, Scene } from '../scene/memory.ts';
 import type { Cast } from './casting.ts';
 import type { QueryScheduler } from './query-scheduler.ts';
@@ -16,6 +16,7 @@ export interface Faculties {
   options: DecisionOptions;
   memory: Memory;
   names: Names;
+  sideClaims: SideClaims;
   scheduler: QueryScheduler;
   /** The shell answers `search` questions. */
   hasEncoder: boolean;

@@ -19,32 +19,43 @@ export function pinhole(width: number, height: number, fieldOfViewDeg = 70): Cam
   return { width, height, fx: focal, fy: focal, cx: (width - 1) / 2, cy: (height - 1) / 2 };
 }
 
-function distort({ model, d }: NonNullable<Camera['lens']>, x: number, y: number): Pixel {
+/** Writes into `out`, since registration calls this for every cell of every frame. */
+function distort({ model, d }: NonNullable<Camera['lens']>, x: number, y: number, out: Pixel = [0, 0]): Pixel {
   const r2 = x * x + y * y;
   if (model === 'fisheye') {
     const angle = Math.atan(Math.sqrt(r2));
     const a2 = angle * angle;
     const scale = r2 < 1e-16 ? 1 : (angle * (1 + a2 * (d[0] + a2 * (d[1] + a2 * (d[2] + a2 * d[3]))))) / Math.sqrt(r2);
-    return [x * scale, y * scale];
+    out[0] = x * scale;
+    out[1] = y * scale;
+    return out;
   }
   const scale = (1 + r2 * (d[0] + r2 * (d[1] + r2 * d[4]))) / (1 + r2 * (d[5] + r2 * (d[6] + r2 * d[7])));
-  return [
-    x * scale + 2 * d[2] * x * y + d[3] * (r2 + 2 * x * x),
-    y * scale + d[2] * (r2 + 2 * y * y) + 2 * d[3] * x * y,
-  ];
+  out[0] = x * scale + 2 * d[2] * x * y + d[3] * (r2 + 2 * x * x);
+  out[1] = y * scale + d[2] * (r2 + 2 * y * y) + 2 * d[3] * x * y;
+  return out;
+}
+
+/** Puts the pixel of the ray (x, y, 1) into `out`. False where the lens polynomial has folded back. */
+export function projectRay(camera: Camera, x: number, y: number, out: Pixel): boolean {
+  if (camera.lens) {
+    distort(camera.lens, x * 1.01, y * 1.01, out);
+    const further = out[0] * x + out[1] * y;
+    distort(camera.lens, x, y, out);
+    const here = out[0] * x + out[1] * y;
+    if (further < here || here < 0) return false;
+    x = out[0];
+    y = out[1];
+  }
+  out[0] = camera.fx * x + camera.cx;
+  out[1] = camera.fy * y + camera.cy;
+  return true;
 }
 
 /** Undefined behind the camera, and where the lens polynomial has folded back. The pixel may be outside the picture. */
-export function project(camera: Camera, [px, py, pz]: Vec3): Pixel | undefined {
-  if (!(pz > 1e-6)) return undefined;
-  let [x, y] = [px / pz, py / pz];
-  if (camera.lens) {
-    const [furtherX, furtherY] = distort(camera.lens, x * 1.01, y * 1.01);
-    const [lensX, lensY] = distort(camera.lens, x, y);
-    if ((furtherX - lensX) * x + (furtherY - lensY) * y < 0 || lensX * x + lensY * y < 0) return undefined;
-    [x, y] = [lensX, lensY];
-  }
-  return [camera.fx * x + camera.cx, camera.fy * y + camera.cy];
+export function project(camera: Camera, [x, y, z]: Vec3): Pixel | undefined {
+  const pixel: Pixel = [0, 0];
+  return z > 1e-6 && projectRay(camera, x / z, y / z, pixel) ? pixel : undefined;
 }
 
 /** The point of a pixel at depth 1; NaN where the lens model has no inverse. */

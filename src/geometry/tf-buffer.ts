@@ -2,6 +2,7 @@
 import { fault, isFault, type Fault } from '../contracts/fault.ts';
 import type { Header, Pose, Xyz } from '../contracts/messages.ts';
 import { compose, fromPose, IDENTITY, interpolate, invert, normalised, type Rigid } from './rigid.ts';
+import { conflictIn, describeOverwrite, differ, type Overwrite, type Sample } from './tf-conflicts.ts';
 import { stampToNs, toNs, toSeconds } from './time.ts';
 
 export interface TransformStamped {
@@ -18,12 +19,6 @@ export interface Lookup {
 
 /** `early`: the data for that time may still come. */
 export type TfFault = Fault & { early: boolean };
-
-interface Sample {
-  stampNs: bigint;
-  parent: string;
-  parentFromChild: Rigid;
-}
 
 interface Edge {
   isStatic: boolean;
@@ -74,6 +69,8 @@ function sampleAt(child: string, { isStatic, samples }: Edge, stampNs: bigint): 
 
 export class TfBuffer {
   readonly #edges = new Map<string, Edge>();
+  /** By child frame, until it has been reported. */
+  readonly #overwrites = new Map<string, Overwrite>();
 
   /** Returns the reason if the transform is refused; the tree is then unchanged. */
   insert({ header, child_frame_id, transform }: TransformStamped, isStatic: boolean): string | undefined {
@@ -89,18 +86,28 @@ export class TfBuffer {
       return refused('it would close a loop');
     if (!edge && this.#edges.size >= MAX_FRAMES) return refused(`there are over ${MAX_FRAMES} frames`);
     const stampNs = isStatic ? 0n : stampToNs(header.stamp);
+    const sample = { stampNs, parent, parentFromChild: { translation, rotation: normalised(rotation) } };
+    if (edge) this.#noteOverwrite(child, edge, sample, isStatic);
     if (!edge || isStatic || edge.isStatic) this.#edges.set(child, (edge = { isStatic, samples: [] }));
     const { samples } = edge;
     if (samples.length > 0 && stampNs < samples.at(-1)!.stampNs - HISTORY_NS)
       return refused('it is over 10 s older than the newest');
 
-    const sample = { stampNs, parent, parentFromChild: { translation, rotation: normalised(rotation) } };
     const at = after(samples, stampNs);
     if (samples[at - 1]?.stampNs === stampNs) samples[at - 1] = sample;
     else samples.splice(at, 0, sample);
     const oldestNs = samples.at(-1)!.stampNs - HISTORY_NS;
     while (samples[0].stampNs < oldestNs || samples.length > MAX_SAMPLES) samples.shift();
     return undefined;
+  }
+
+  /** Any sign that two nodes publish this frame's transform. One transform that replaced another is told only once. */
+  takeConflict(child: string): string | undefined {
+    const overwrite = this.#overwrites.get(child);
+    this.#overwrites.delete(child);
+    return (
+      conflictIn(child, this.#edges.get(child)?.samples ?? []) ?? (overwrite && describeOverwrite(child, overwrite))
+    );
   }
 
   /** For a clock that has jumped back. Static transforms are not sent again, so they stay. */
@@ -153,6 +160,13 @@ export class TfBuffer {
       }
     }
     return { targetFromSource: compose(invert(commonFrom[0]), commonFrom[1]), stampNs };
+  }
+
+  #noteOverwrite(child: string, { isStatic: wasStatic, samples }: Edge, sample: Sample, isStatic: boolean): void {
+    const replacesAll = isStatic || wasStatic;
+    const earlier = replacesAll ? samples.at(-1) : samples[after(samples, sample.stampNs) - 1];
+    if (earlier && (replacesAll || earlier.stampNs === sample.stampNs) && differ(earlier, sample))
+      this.#overwrites.set(child, { earlier: { ...earlier, isStatic: wasStatic }, later: { ...sample, isStatic } });
   }
 
   #unconnected(target: string, source: string): TfFault {

@@ -24,6 +24,12 @@ const TOKENS_A_BOX = 64;
 /** Models run a little over the edge of the picture. */
 const SLACK = 0.03;
 
+const Entries = z.array(z.looseObject({ label: z.string() })).max(4 * MOST_BOXES);
+/** From a server that allows only an object at the root. */
+const WrappedEntries = z
+  .record(z.string(), Entries)
+  .refine((lists) => Object.keys(lists).length === 1)
+  .transform((lists) => Object.values(lists)[0]);
 const Numbers = z.array(z.number()).length(4);
 
 /** The boxes of each name, in image pixels. */
@@ -56,10 +62,7 @@ export function* askBoxes({ names, image, turnRad, context, profile }: BoxQuery)
       fault('bad_answer', `The model's reply ${JSON.stringify(said.trim().slice(0, 80))} ${problem}; ${fix}.`),
     );
   }
-  const { data: entries } = z
-    .array(z.looseObject({ label: z.string() }))
-    .max(4 * MOST_BOXES)
-    .safeParse(parseJson(said.trim().replace(/^```\w*|```$/g, '')));
+  const { data: entries } = Entries.or(WrappedEntries).safeParse(parseJson(said.trim().replace(/^```\w*|```$/g, '')));
   if (!entries) reject('is no list of labelled boxes');
 
   const found = new Map(names.map((name): [string, Quad[]] => [name, []]));

@@ -41,7 +41,7 @@ const DECISIVE = 0.5;
 const UNSURE = 0.15;
 
 /** What the model has said about each frame, by axis, so that answers about several pairs cannot contradict each other. */
-const said = new WeakMap<Frame, Map<string, (Claim & Choice)[]>>();
+export type SideClaims = WeakMap<Frame, Map<string, (Claim & Choice)[]>>;
 
 type Aim = Pick<SideQuery, 'frame' | 'line' | 'obstacleAt'>;
 
@@ -75,7 +75,7 @@ export function sideOfBox(aim: Aim, box: PixelBox): Opinion | undefined {
   };
 }
 
-export function* askSide(query: SideQuery): Inquiry<Opinion> {
+export function* askSide(query: SideQuery, said: SideClaims): Inquiry<Opinion> {
   const { frame, image, format, line, obstacle, about, others } = query;
   const { upright, across, normal } = aimOf(query);
   const words: [string, string] = across ? ['farther', 'closer'] : ['left', 'right'];

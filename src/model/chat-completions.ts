@@ -11,6 +11,7 @@ import {
   Logprobs,
   malformed,
   TOP_LOGPROBS,
+  wordsOf,
   type Client,
   type Prompt,
 } from './client.ts';
@@ -32,58 +33,79 @@ const Choice = z.object({
 });
 const Completion = z.object({ choices: z.array(Choice).min(1) });
 
+/** Fields that some server refuses. */
+const OPTIONAL = {
+  // Each server has its own switch for thinking.
+  reasoning_effort: { reasoning_effort: 'none' },
+  chat_template_kwargs: { chat_template_kwargs: { enable_thinking: false } },
+  logprobs: { logprobs: true, top_logprobs: TOP_LOGPROBS },
+  temperature: { temperature: 0, seed: 0 },
+};
+/** Without `max_tokens`, which is all that older servers know, a request has `max_completion_tokens`. */
+type Option = keyof typeof OPTIONAL | 'max_tokens';
+
+/** `max_completion_tokens` also counts what a model thinks before it answers. */
+const THINKING_TOKENS = 2048;
+
+/** OpenAI takes only an object at the root of a schema. */
+const asObject = (schema: object): object =>
+  'items' in schema
+    ? { type: 'object', properties: { items: schema }, required: ['items'], additionalProperties: false }
+    : schema;
+
 /** `takes` are the fields beyond the standard ones that the model's server knows. */
-function requestOf(name: string, prompt: Prompt, takes: string[]): object {
-  const { context, text, picture, maxTokens, schema, camera, attention } = prompt;
+function requestOf(name: string, prompt: Prompt, options: Option[], takes: string[]): object {
+  const { picture, maxTokens, schema, camera, attention } = prompt;
   const image = picture && {
     type: 'image_url',
     image_url: { url: `data:image/jpeg;base64,${Buffer.from(picture).toString('base64')}` },
   };
-  return {
+  const text = wordsOf(prompt);
+  const fields = { ...OPTIONAL, max_tokens: { max_tokens: maxTokens } };
+  const request = {
     model: name,
-    messages: [
-      ...(context ? [{ role: 'system', content: context }] : []),
-      { role: 'user', content: image ? [image, { type: 'text', text }] : text },
-    ],
-    temperature: 0,
-    seed: 0,
-    max_tokens: maxTokens,
+    messages: [{ role: 'user', content: image ? [image, { type: 'text', text }] : text }],
+    ...(!options.includes('max_tokens') && { max_completion_tokens: maxTokens + THINKING_TOKENS }),
     ...(takes.includes('camera') && { camera }),
     ...(takes.includes('attention') && { attention }),
-    ...(schema && { response_format: { type: 'json_schema', json_schema: { name: 'reply', schema } } }),
+    ...(schema && {
+      response_format: { type: 'json_schema', json_schema: { name: 'reply', schema: asObject(schema) } },
+    }),
   };
+  return Object.assign(request, ...options.map((option) => fields[option])) as object;
 }
+
+const largestFirst = (options: Option[]): Option[][] =>
+  options
+    .reduce<Option[][]>((sets, option) => [...sets.map((set) => [...set, option]), ...sets], [[]])
+    .sort((a, b) => b.length - a.length);
 
 export function chatCompletionsClient(url: string, name: string, thinks: boolean): Client {
   const root = url.replace(/\/chat\/completions$/, '');
   const api = new URL(root).pathname === '/' ? `${root}/v1` : root;
-  // Each server has its own switch for thinking, and may refuse another's. What one refuses is left out from then on.
-  const switches = thinks ? [{ reasoning_effort: 'none' }, { chat_template_kwargs: { enable_thinking: false } }] : [];
-  const logprobs = { logprobs: true, top_logprobs: TOP_LOGPROBS };
-  let accepted: object[] = [...switches, logprobs];
+  const switches: Option[] = thinks ? ['reasoning_effort', 'chat_template_kwargs'] : [];
+  /** What the server refuses is left out from then on. */
+  let accepted: Option[] = [...switches, 'logprobs', 'temperature', 'max_tokens'];
   let takes: string[] = [];
 
   async function complete(prompt: Prompt, signal: AbortSignal): Promise<unknown> {
-    const unused = prompt.schema ? accepted.filter((extra) => extra === logprobs) : [];
-    const subsets = accepted
-      .filter((extra) => !unused.includes(extra))
-      .reduce<object[][]>((sets, extra) => [...sets.map((set) => [...set, extra]), ...sets], [[]]);
-    let refusal: unknown;
-    for (const extras of subsets.sort((a, b) => b.length - a.length)) {
+    const unused: Option[] = prompt.schema ? accepted.filter((option) => option === 'logprobs') : [];
+    let untried = largestFirst(accepted.filter((option) => !unused.includes(option)));
+    for (;;) {
+      const options = untried.shift()!;
       try {
-        const text = await fetchText(
-          `${api}/chat/completions`,
-          JSON.stringify(Object.assign(requestOf(name, prompt, takes), ...extras)),
-          signal,
-        );
-        accepted = [...extras, ...unused];
+        const body = JSON.stringify(requestOf(name, prompt, options, takes));
+        const text = await fetchText(`${api}/chat/completions`, body, signal);
+        accepted = [...options, ...unused];
         return JSON.parse(text);
       } catch (error) {
         if (!(error instanceof HttpError && [400, 422].includes(error.status))) throw error;
-        refusal = error;
+        // Most servers name the field, which saves trying every other combination with it.
+        const named = options.filter((option) => error.message.includes(option));
+        if (named.length === 1) untried = untried.filter((set) => !set.includes(named[0]));
+        if (untried.length === 0) throw error;
       }
     }
-    throw refusal;
   }
 
   return {

@@ -5,7 +5,7 @@ import type { Answer } from '../contracts/question.ts';
 import type { PictureCamera } from '../geometry/picture-layout.ts';
 
 export interface Prompt {
-  /** Goes before the picture. */
+  /** Goes before the question. */
   context: string;
   text: string;
   /** A JPEG. Bytes, because the ollama package would upload the file that a string names. */
@@ -23,8 +23,18 @@ export interface Client {
   ask(prompt: Prompt, signal: AbortSignal): Promise<Answer | Fault>;
 }
 
+/** They follow the picture: a server reuses only an unchanged start of a prompt, and the picture is nearly all of its cost. */
+export const wordsOf = ({ context, text }: Prompt): string => (context ? `${context}\n${text}` : text);
+
+/** The server asks for a pause. */
+export interface RateLimited extends Fault {
+  retryAfterS: number;
+}
+
 export const TOP_LOGPROBS = 20;
 const MOST_REPLY_BYTES = 16e6;
+/** For a rate limit that comes with no Retry-After. */
+const DEFAULT_PAUSE_S = 20;
 
 // Minus infinity comes as null.
 const Token = z.object({ token: z.string(), logprob: z.number().catch(-1e3) });
@@ -37,11 +47,17 @@ export const AttentionMap = z.object({
 
 export class HttpError extends Error {
   readonly status: number;
-  constructor(status: number, body: string) {
+  readonly retryAfterS?: number;
+  constructor({ status, headers }: Response, body: string) {
     super(
       `HTTP ${status} ${/"(?:error|message|detail)":\s*"((?:[^"\\]|\\.)*)"/.exec(body.slice(0, 2000))?.[1] ?? ''}`.trim(),
     );
     this.status = status;
+    // Seconds, or a date.
+    const given = headers.get('retry-after') ?? '';
+    const seconds = /^[\d.]+$/.test(given) ? Number(given) : (Date.parse(given) - Date.now()) / 1000;
+    if (!Number.isNaN(seconds)) this.retryAfterS = Math.max(0, seconds);
+    else if (status === 429) this.retryAfterS = DEFAULT_PAUSE_S;
   }
 }
 
@@ -65,14 +81,19 @@ export async function fetchText(url: string, body: RequestInit['body'], signal: 
   }
   const text = Buffer.concat(chunks).toString();
   if (response.ok) return text;
-  throw new HttpError(response.status, key ? text.replaceAll(key, '***') : text);
+  throw new HttpError(response, key ? text.replaceAll(key, '***') : text);
 }
 
-export function failureOf(url: string, error: unknown): Fault {
+export function failureOf(url: string, error: unknown): Fault | RateLimited {
   if (error instanceof SyntaxError)
     return fault('bad_answer', `${url} did not reply in JSON; check model.url and model.api.`);
   if (error instanceof HttpError && [401, 403].includes(error.status))
     return fault('model_unavailable', `The model server at ${url} refused access; put its key in SIDEWISE_API_KEY.`);
+  if (error instanceof HttpError && error.retryAfterS !== undefined) {
+    const cause = error.status === 429 ? 'has hit its rate limit' : 'is busy';
+    const detail = `The model server at ${url} ${cause} (${error.message}); it is asked again after ${Math.ceil(error.retryAfterS)} s.`;
+    return { ...fault('model_unavailable', detail), retryAfterS: error.retryAfterS };
+  }
   const advice =
     error instanceof HttpError ? 'see its log, and check model.url and model.api' : 'start it, or correct model.url';
   return fault('model_unavailable', `The model server at ${url} failed (${reasonOf(error)}); ${advice}.`);

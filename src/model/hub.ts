@@ -1,20 +1,22 @@
 // Downloads a checkpoint from the Hugging Face hub with plain GETs, which also work through mirrors.
 import { createHash } from 'node:crypto';
 import { createReadStream, createWriteStream, existsSync, statSync } from 'node:fs';
-import { mkdir, readFile, rename, rm } from 'node:fs/promises';
+import { mkdir, readFile, rename, rm, writeFile } from 'node:fs/promises';
 import { homedir } from 'node:os';
-import { basename, join } from 'node:path';
+import { basename, dirname, join } from 'node:path';
 import { pipeline } from 'node:stream/promises';
+import type { Response } from 'undici';
 import { InputError, reasonOf } from '../contracts/fault.ts';
 import type { Progress } from '../contracts/progress.ts';
+import { PINS } from './pins.ts';
 
-/** One commit of a repository, and the digest of each file in it. */
-export interface Pin {
-  revision: string;
-  sha256: Record<string, string>;
-}
-
-const OPTIONAL_FILES = ['tokenizer_config.json', 'preprocessor_config.json', 'generation_config.json'];
+const OPTIONAL_FILES = [
+  'tokenizer_config.json',
+  'preprocessor_config.json',
+  'generation_config.json',
+  'chat_template.json',
+  'chat_template.jinja',
+];
 const INDEX = 'model.safetensors.index.json';
 
 export const isHubId = (source: string): boolean => /^\w[\w.-]*\/\w[\w.-]*$/.test(source);
@@ -28,33 +30,40 @@ export async function sha256Of(path: string, signal?: AbortSignal): Promise<stri
   return hash.digest('hex');
 }
 
-/** Resumes a partial download. Returns false if the hub does not serve the file. */
-async function download(
-  id: string,
-  path: string,
-  progress: Progress,
-  signal?: AbortSignal,
-  revision = 'main',
-): Promise<boolean> {
-  if (existsSync(path)) return true;
-  const partial = `${path}.part`;
-  const had = statSync(partial, { throwIfNoEntry: false })?.size ?? 0;
+/** Node's own fetch ignores HTTPS_PROXY. A mirror on this machine is reached directly. */
+async function hubGet(path: string, fromByte: number, signal?: AbortSignal): Promise<Response> {
+  const { EnvHttpProxyAgent, fetch } = await import('undici');
   const { HF_ENDPOINT = 'https://huggingface.co', HF_TOKEN } = process.env;
-  const response = await fetch(`${HF_ENDPOINT}/${id}/resolve/${revision}/${basename(path)}`, {
+  const url = new URL(`${HF_ENDPOINT}/${path}`);
+  const isLoopback = /^(localhost|127\.[\d.]+|\[::1\])$/.test(url.hostname);
+  return fetch(url, {
     signal,
+    dispatcher: new EnvHttpProxyAgent({ proxyTunnel: false, ...(isLoopback && { noProxy: '*' }) }),
     headers: {
       'accept-encoding': 'identity',
-      ...(had > 0 && { range: `bytes=${had}-` }),
+      ...(fromByte > 0 && { range: `bytes=${fromByte}-` }),
       ...(HF_TOKEN && { authorization: `Bearer ${HF_TOKEN}` }),
     },
   });
+}
+
+/** Resumes a partial download. Returns false if the hub does not serve the file. */
+async function download(id: string, path: string, progress: Progress, signal?: AbortSignal): Promise<boolean> {
+  if (existsSync(path)) return true;
+  const partial = `${path}.part`;
+  const had = statSync(partial, { throwIfNoEntry: false })?.size ?? 0;
+  // The main branch moves, so all that goes into a folder comes from the commit that its first file came from.
+  const revisionFile = join(dirname(path), 'revision');
+  const revision = PINS[id]?.revision ?? (existsSync(revisionFile) ? await readFile(revisionFile, 'utf8') : 'main');
+  const response = await hubGet(`${id}/resolve/${revision}/${basename(path)}`, had, signal);
   if (!response.ok || !response.body) {
     await response.body?.cancel();
     if ([401, 403, 404].includes(response.status)) return false;
     if (response.status !== 416 || had === 0) throw new Error(`HTTP ${response.status}`);
     await rm(partial);
-    return download(id, path, progress, signal, revision);
+    return download(id, path, progress, signal);
   }
+  if (revision === 'main') await writeFile(revisionFile, response.headers.get('x-repo-commit') ?? revision);
 
   const resumed = response.status === 206;
   let done = resumed ? had : 0;
@@ -71,6 +80,15 @@ async function download(
   return true;
 }
 
+/** A file that is not the pinned one is deleted, so that the next try starts afresh. */
+async function downloadChecked(id: string, path: string, progress: Progress, signal?: AbortSignal): Promise<boolean> {
+  if (!(await download(id, path, progress, signal))) return false;
+  const pinned = PINS[id]?.sha256[basename(path)];
+  if (!pinned || (await sha256Of(path, signal)) === pinned) return true;
+  await rm(path);
+  throw new Error(`${basename(path)} does not have the pinned checksum`);
+}
+
 export async function downloadCheckpoint(
   id: string,
   folder: string,
@@ -78,8 +96,10 @@ export async function downloadCheckpoint(
   signal: AbortSignal,
 ): Promise<void> {
   const get = (file: string): Promise<boolean> =>
-    download(id, join(folder, basename(file)), progress, signal).catch((error: unknown) => {
-      throw new InputError(`Downloading ${id} stopped (${reasonOf(error)}); run this again to resume.`);
+    downloadChecked(id, join(folder, basename(file)), progress, signal).catch((error: unknown) => {
+      throw new InputError(
+        `Downloading ${id} stopped (${reasonOf(error)}); run this again to resume. Behind a proxy, set HTTPS_PROXY.`,
+      );
     });
   const need = async (file: string): Promise<void> => {
     if (await get(file)) return;
@@ -96,22 +116,11 @@ export async function downloadCheckpoint(
   for (const shard of new Set(Object.values(index.weight_map))) await need(shard);
 }
 
-/** A file that is not the pinned one is deleted, so that the next try starts afresh. */
-export async function downloadFiles(
-  id: string,
-  files: string[],
-  folder: string,
-  progress: Progress,
-  pin?: Pin,
-): Promise<void> {
+export async function downloadFiles(id: string, files: string[], folder: string, progress: Progress): Promise<void> {
   for (const file of files) {
-    const path = join(folder, file);
-    const isServed = await download(id, path, progress, undefined, pin?.revision).catch((error: unknown) => {
+    const isServed = await downloadChecked(id, join(folder, file), progress).catch((error: unknown) => {
       throw new Error(`the download of ${file} stopped (${reasonOf(error)})`);
     });
     if (!isServed) throw new Error(`it is no folder, and the hub serves no ${file} for it`);
-    if (!pin || (await sha256Of(path)) === pin.sha256[file]) continue;
-    await rm(path);
-    throw new Error(`the ${file} that was downloaded does not have the pinned checksum`);
   }
 }

@@ -2,12 +2,14 @@ import { createHash } from 'node:crypto';
 import { createReadStream, existsSync } from 'node:fs';
 import { mkdir, readdir, readFile, rm, stat } from 'node:fs/promises';
 import { basename, join, resolve } from 'node:path';
+import { Ollama } from 'ollama';
 import { InputError, reasonOf } from '../contracts/fault.ts';
 import type { Progress } from '../contracts/progress.ts';
+import { chatFormatOf } from './chat-formats.ts';
 import { writeGguf } from './gguf.ts';
 import { cacheFolder, downloadCheckpoint, isHubId, sha256Of } from './hub.ts';
 import { listTensors } from './safetensors.ts';
-import { smolVlmFiles, STOP_TOKEN, TEMPLATE } from './smolvlm.ts';
+import { smolVlmFiles } from './smolvlm.ts';
 
 interface ImportJob {
   /** A hub id or a folder of safetensors. */
@@ -93,7 +95,7 @@ async function upload(path: string, job: ImportJob): Promise<string> {
 async function filesOf(
   job: Omit<ImportJob, 'serverUrl'>,
   out?: string,
-): Promise<{ paths: string[]; isSmolVlm: boolean; work: string }> {
+): Promise<{ paths: string[]; isSmolVlm: boolean; modelType: string; work: string }> {
   const work = join(cacheFolder(), 'import', createHash('sha256').update(job.source).digest('hex').slice(0, 16));
   const folder = existsSync(job.source) ? job.source : work;
   if (folder === work) await downloadCheckpoint(job.source, work, job.progress, job.signal);
@@ -107,12 +109,13 @@ async function filesOf(
   const weights = present.filter((path) => path.endsWith('.safetensors'));
   if (weights.length === 0)
     throw new InputError(`${folder} holds no .safetensors file; save the model in that format.`);
-  const isSmolVlm = ['idefics3', 'smolvlm'].includes((config as { model_type?: string } | null)?.model_type ?? '');
+  const modelType = String((config as { model_type?: string } | null)?.model_type);
+  const isSmolVlm = ['idefics3', 'smolvlm'].includes(modelType);
   const paths = isSmolVlm
     ? await convertSmolVlm(folder, config, weights, out ?? work, job)
-    : [...weights, ...present.filter((path) => path.endsWith('.json'))];
+    : [...weights, ...present.filter((path) => /\.(json|jinja)$/.test(path))];
 
-  return { paths, isSmolVlm, work };
+  return { paths, isSmolVlm, modelType, work };
 }
 
 /** For llama-server. */
@@ -123,12 +126,24 @@ export async function exportGguf(job: Omit<ImportJob, 'serverUrl'>, folder: stri
   return paths;
 }
 
+/** With no chat markers a model goes on with the question instead of answering it. */
+async function refuseBareText({ serverUrl, name }: ImportJob, modelType: string): Promise<void> {
+  const ollama = new Ollama({ host: serverUrl });
+  const { template, modelfile } = await ollama.show({ model: name });
+  if (template !== '{{ .Prompt }}' || /^RENDERER /m.test(modelfile)) return;
+  await ollama.delete({ model: name });
+  throw new InputError(
+    `Ollama knows no chat template for a ${modelType} model, so ${name} was not kept; use \`ollama create\` with a TEMPLATE, or serve it through chat completions.`,
+  );
+}
+
 /** Makes a checkpoint a model of an Ollama server. */
 export async function importModel(job: ImportJob): Promise<void> {
-  const { paths, isSmolVlm, work } = await filesOf(job);
+  const { paths, modelType, work } = await filesOf(job);
   const files: Record<string, string> = {};
   for (const path of paths) files[basename(path)] = await upload(path, job);
-  const chat = isSmolVlm && { template: TEMPLATE, parameters: { stop: [STOP_TOKEN] } };
+  const chat = chatFormatOf(modelType, job.source);
   await post(job, '/api/create', JSON.stringify({ model: job.name, files, ...chat }));
   await rm(work, { recursive: true, force: true });
+  if (!chat) await refuseBareText(job, modelType);
 }

@@ -5,7 +5,8 @@ import type { Answer } from '../contracts/question.ts';
 import { chatCompletionsClient } from './chat-completions.ts';
 import type { Client, Prompt } from './client.ts';
 import { importModel, nameOfSource } from './import.ts';
-import { ollamaClient } from './ollama.ts';
+import { ollamaClient, pullModel } from './ollama.ts';
+import { rateLimiter } from './rate-limit.ts';
 import { findServer, type Server } from './server.ts';
 
 export interface ModelOptions {
@@ -39,6 +40,10 @@ const SLOW_TIMEOUT_FACTOR = 3;
 export const clientOf = (serverUrl: string, { api, name, profile }: ModelOptions): Client =>
   api === 'chat-completions' ? chatCompletionsClient(serverUrl, name, profile.thinks) : ollamaClient(serverUrl, name);
 
+/** For a server that sidewise did not start. What is downloaded to it is its owner's choice. */
+export const pullAdvice = (serverUrl: string, name: string): string =>
+  `${serverUrl} has no model ${name}; run \`OLLAMA_HOST=${serverUrl} ollama pull ${name}\` or \`sidewise model import\`.`;
+
 export function openModel(options: ModelOptions, progress: Progress): Model {
   const { url, name, timeout } = options;
   const lifetime = new AbortController();
@@ -46,6 +51,16 @@ export function openModel(options: ModelOptions, progress: Progress): Model {
   let client: Client;
   let prepared: Promise<Fault | undefined> | undefined;
   let isSlow = true;
+  const limited = rateLimiter();
+
+  function request<T>(
+    seconds: number,
+    cancel: AbortSignal,
+    work: (signal: AbortSignal) => Promise<T>,
+  ): Promise<T | Fault> {
+    const signal = AbortSignal.any([cancel, lifetime.signal]);
+    return limited(() => withDeadline(seconds, signal, work), signal);
+  }
 
   async function withDeadline<T>(
     seconds: number,
@@ -53,7 +68,7 @@ export function openModel(options: ModelOptions, progress: Progress): Model {
     work: (signal: AbortSignal) => Promise<T>,
   ): Promise<T | Fault> {
     const deadline = AbortSignal.timeout(Math.ceil(seconds * 1000));
-    const result = await work(AbortSignal.any([deadline, cancel, lifetime.signal]));
+    const result = await work(AbortSignal.any([deadline, cancel]));
     if (!isFault(result) || !deadline.aborted) return result;
     return fault(
       'model_unavailable',
@@ -65,16 +80,12 @@ export function openModel(options: ModelOptions, progress: Progress): Model {
     if (!server?.running()) server = await findServer(url, lifetime.signal);
     const serverUrl = server.url;
     client = clientOf(serverUrl, options);
-    const found = await withDeadline(timeout, lifetime.signal, (signal) => client.check(signal));
+    const found = await request(timeout, lifetime.signal, (signal) => client.check(signal));
     if (found !== 'absent') return isFault(found) ? found : undefined;
     const source = importsItself(name);
-    if (!source) {
-      return fault(
-        'model_unavailable',
-        `${serverUrl} has no model ${name}; run \`ollama pull ${name}\` or \`sidewise model import\`.`,
-      );
-    }
-    await importModel({ source, name, serverUrl, progress, signal: lifetime.signal });
+    if (source) await importModel({ source, name, serverUrl, progress, signal: lifetime.signal });
+    else if (server.isPrivate) await pullModel(serverUrl, name, progress, lifetime.signal);
+    else return fault('model_unavailable', pullAdvice(serverUrl, name));
     return undefined;
   }
 
@@ -92,7 +103,7 @@ export function openModel(options: ModelOptions, progress: Progress): Model {
       const problem = await prepare();
       if (problem) return problem;
       const [startMs, seconds] = [performance.now(), isSlow ? timeout * SLOW_TIMEOUT_FACTOR : timeout];
-      const reply = await withDeadline(seconds, cancel, (signal) => client.ask(prompt, signal));
+      const reply = await request(seconds, cancel, (signal) => client.ask(prompt, signal));
       if (performance.now() - startMs > (1000 * timeout) / SLOW_TIMEOUT_FACTOR) isSlow = true;
       else if (!isFault(reply)) isSlow = false;
       if (isFault(reply) && !cancel.aborted) prepared = undefined;

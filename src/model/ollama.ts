@@ -1,5 +1,7 @@
 import { Ollama } from 'ollama';
 import { z } from 'zod';
+import { InputError, reasonOf } from '../contracts/fault.ts';
+import type { Progress } from '../contracts/progress.ts';
 import {
   answerOf,
   cannotSee,
@@ -9,6 +11,7 @@ import {
   Logprobs,
   malformed,
   TOP_LOGPROBS,
+  wordsOf,
   type Client,
 } from './client.ts';
 
@@ -17,6 +20,18 @@ const ChatReply = z.object({
   message: z.object({ content: z.string(), thinking: z.string().optional() }),
   logprobs: Logprobs,
 });
+
+export async function pullModel(url: string, name: string, progress: Progress, signal: AbortSignal): Promise<void> {
+  const ollama = new Ollama({ host: url, fetch: (input, init) => fetch(input, { ...init, signal }) });
+  try {
+    for await (const { completed, total } of await ollama.pull({ model: name, stream: true }))
+      if (completed) progress(`pulling ${name}`, completed, total);
+  } catch (error) {
+    throw new InputError(
+      `Ollama has no model ${name}, and could not pull it (${reasonOf(error)}); check model.name, or use \`sidewise model import\`.`,
+    );
+  }
+}
 
 export function ollamaClient(url: string, name: string): Client {
   // The package has no working abort, and prints error bodies to stdout, so both are handled in its fetch.
@@ -39,15 +54,13 @@ export function ollamaClient(url: string, name: string): Client {
       }
     },
 
-    async ask({ context, text, picture, maxTokens, schema }, signal) {
+    async ask(prompt, signal) {
+      const { picture, maxTokens, schema } = prompt;
       try {
         const { data } = ChatReply.safeParse(
           await ollama(signal).chat({
             model: name,
-            messages: [
-              ...(context ? [{ role: 'system', content: context }] : []),
-              { role: 'user', content: text, images: picture && [Buffer.from(picture)] },
-            ],
+            messages: [{ role: 'user', content: wordsOf(prompt), images: picture && [Buffer.from(picture)] }],
             think: false,
             ...(schema ? { format: schema } : { logprobs: true, top_logprobs: TOP_LOGPROBS }),
             keep_alive: '30m',

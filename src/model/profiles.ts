@@ -8,6 +8,8 @@ const UNKNOWN: Profile = {
   thinks: true,
 };
 
+const LARGER_LFM = { locator: 'boxes', picture: { sizePx: 416, gridPx: 32 }, thinks: false } as const;
+
 // A Qwen picture is on the model's grid and has at least 1024 tokens, so that no server resizes it:
 // Qwen2.5-VL answers in pixels of the resized picture, and no reply says what size that was.
 const FAMILIES = {
@@ -35,6 +37,9 @@ const FAMILIES = {
     boxFormat: 'yxyx_1000',
     boxKey: 'box_2d',
   },
+  'lfm2.5-vl-3b': { ...LARGER_LFM, names: /lfm25vl:?3b/ },
+  'lfm2.5-vl-1.6b': { ...LARGER_LFM, names: /lfm25vl:?16b/ },
+  // The 450M, whose card gives another form of box than its maker's manual.
   'lfm2.5-vl': {
     names: /lfm25vl/,
     locator: 'boxes',

@@ -7,6 +7,8 @@ import { InputError } from '../contracts/fault.ts';
 
 export interface Server {
   url: string;
+  /** We started it, on a port that nobody else knows. */
+  isPrivate: boolean;
   /** False once a server that we started has ended. */
   running(): boolean;
   stop(): Promise<void>;
@@ -58,6 +60,7 @@ export async function startServer(signal: AbortSignal, triedUrl?: string): Promi
   const closed = once(child, 'close');
   const server: Server = {
     url: `http://${host}`,
+    isPrivate: true,
     running: () => child.exitCode === null && child.signalCode === null,
     async stop() {
       child.kill('SIGTERM');
@@ -81,6 +84,7 @@ export async function startServer(signal: AbortSignal, triedUrl?: string): Promi
 
 export async function findServer(configuredUrl: string, signal: AbortSignal): Promise<Server> {
   const url = serverUrl(configuredUrl || process.env.OLLAMA_HOST || '127.0.0.1');
-  if (configuredUrl || (await answers(url))) return { url, running: () => true, stop: () => Promise.resolve() };
+  if (configuredUrl || (await answers(url)))
+    return { url, isPrivate: false, running: () => true, stop: () => Promise.resolve() };
   return startServer(signal, url);
 }

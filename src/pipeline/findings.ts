@@ -1,27 +1,17 @@
-// What `doctor` makes of a survey. Every finding that is not `ok` says how to mend it.
+// What `doctor` makes of a survey.
 import { isFault } from '../contracts/fault.ts';
-import { degrees, radians, rotate, dot, leftOf, level, UP } from '../geometry/rigid.ts';
+import { degrees } from '../geometry/rigid.ts';
 import { frameName } from '../geometry/tf-buffer.ts';
 import { toSeconds } from '../geometry/time.ts';
 import { backProject } from '../scene/cloud.ts';
-import { fitPlane, heightOver, samplePatches } from '../scene/plane.ts';
 import { baseUnderCamera, findSupport } from '../scene/support.ts';
-import { doubtAbout } from '../sensing/calibration.ts';
-import { decodeCapture } from '../sensing/capture.ts';
-import type { DepthGrid, View } from '../sensing/frame.ts';
+import type { Capture, Decoded } from '../sensing/capture.ts';
+import type { DepthSummary } from '../sensing/depth.ts';
 import type { Stream } from '../sensing/pairing.ts';
+import { finding, type Finding } from './finding.ts';
 import type { Survey } from './survey.ts';
 
-export interface Finding {
-  level: 'ok' | 'warning' | 'error';
-  check: string;
-  text: string;
-}
-
-export const finding = (level: Finding['level'], check: string, text: string): Finding => ({ level, check, text });
-
 const LOST_SHARE = 0.1;
-const TILT_DEG = { warning: 2.5, error: 6 };
 const LOST_FRAMES_FIX =
   'with Fast DDS, start the camera driver with FASTRTPS_DEFAULT_PROFILES_FILE set to config/fastdds.xml, or use compressed topics';
 
@@ -61,7 +51,7 @@ function registrationFinding({ streams, intake, topics }: Survey): Finding {
     return finding('error', 'registration', `${cause}, and ${topics.depthInfo} is missing; ${fix}.`);
   if (isFault(intake.tf.lookup(color, depth, 0n)))
     return finding('error', 'registration', `${cause}, and TF does not connect them; ${fix}.`);
-  return finding('warning', 'registration', `${cause}. sidewise registers it; to save that work, ${fix}.`);
+  return finding('ok', 'registration', `Depth is in ${depth}, and sidewise registers it to ${color}.`);
 }
 
 function clockFinding({ streams: { color }, newestTfNs, intake, settings }: Survey, live: boolean): Finding {
@@ -99,99 +89,88 @@ function tfFinding({ intake: { tf }, settings: { frames, autoBase }, streams }: 
   return finding('error', 'tf', `${problem.detail} For a camera with no robot, set frames.base to auto.`);
 }
 
-function unitFinding({ depthM }: DepthGrid, maxRangeM: number): Finding {
-  const known = depthM.filter((metres) => metres > 0).sort();
-  const medianM = known[known.length >> 1];
-  const text = `${Math.round((100 * known.length) / depthM.length)}% of the pixels have depth${medianM ? `, with a median of ${medianM.toPrecision(3)} m` : ''}`;
-  if (medianM > 0.05 && medianM < 2 * maxRangeM)
-    return finding(known.length > 0.2 * depthM.length ? 'ok' : 'warning', 'units', `${text}.`);
-  return finding(
-    'error',
-    'units',
-    `${text}; 32FC1 must be in metres, and for 16-bit depth that is not in millimetres set depth.unit.`,
-  );
+function coverageFinding({ knownShare, medianM }: DepthSummary): Finding {
+  if (knownShare === 0)
+    return finding('error', 'units', 'No pixel has depth; check the sensor, and that nothing covers it.');
+  const text = `${Math.round(100 * knownShare)}% of the pixels have depth, with a median of ${medianM.toPrecision(3)} m`;
+  return knownShare > 0.2
+    ? finding('ok', 'units', `${text}.`)
+    : finding('warning', 'units', `${text}; check the sensor's range, and the light.`);
 }
 
-function floorFinding(view: View, { settings: { robot, depth } }: Survey): Finding {
-  const cloud = backProject(view, depth.max_range);
-  const plane = fitPlane(samplePatches(cloud, view), ({ normal }) => normal[2] > Math.cos(radians(45)));
-  if (!plane || plane.share < 0.05) {
-    const support = findSupport(cloud, view, robot.kind === 'mobile');
-    return isFault(support)
-      ? finding('error', 'floor', support.detail)
-      : finding(
-          'warning',
-          'floor',
-          'No floor or table is in view, so the extrinsics are unchecked; tilt the camera down.',
-        );
-  }
-  const ahead = level(rotate(view.fixedFromOptical, UP));
-  const [pitch, roll] = [ahead, leftOf(ahead)].map((axis) => -degrees(Math.asin(dot(plane.normal, axis))));
-  const tilt = degrees(Math.acos(Math.min(1, plane.normal[2])));
-  const belowM = heightOver(plane, view.fixedFromBase.translation);
-  const height = `${Math.abs(belowM).toFixed(2)} m ${belowM < 0 ? 'above' : 'below'} the base`;
-  if (tilt > TILT_DEG.warning) {
-    const cause =
-      Math.abs(pitch) > Math.abs(roll)
-        ? `pitch is wrong: it looks ${Math.abs(pitch).toFixed(0)}° further ${pitch > 0 ? 'down' : 'up'} than TF says`
-        : `roll is ${Math.abs(roll).toFixed(0)}° wrong`;
-    return finding(
-      tilt > TILT_DEG.error ? 'error' : 'warning',
-      'floor',
-      `The ground is ${tilt.toFixed(1)}° off level. The camera's ${cause}; correct its transform.`,
-    );
-  }
-  // A base frame at axle height is usual; one under the floor is not.
-  if (robot.kind === 'mobile' && (belowM < -0.04 || belowM > 0.15)) {
-    return finding(
-      'warning',
-      'floor',
-      `The ground is level but ${height}; unless that is so, correct the camera's height in TF, or depth.unit.`,
-    );
-  }
-  return finding('ok', 'floor', `Level within ${tilt.toFixed(1)}°, ${height}.`);
-}
-
-async function frameFindings(survey: Survey): Promise<Finding[]> {
-  const { capture, settings } = survey;
-  const decoded = await decodeCapture(capture!, settings.depth.unit);
-  if (isFault(decoded)) return [finding('error', 'calibration', decoded.detail)];
-  const doubt = capture!.colorInfo && doubtAbout(capture!.colorInfo);
-  const fieldDeg = degrees(2 * Math.atan(decoded.camera.width / 2 / decoded.camera.fx));
-  const found = [
-    finding(doubt ? 'warning' : 'ok', 'calibration', doubt ?? `The field of view is ${fieldDeg.toFixed(0)}° wide.`),
-  ];
-  if (!capture!.depth) return found;
-  found.push(unitFinding(decoded.depth, settings.depth.max_range));
-  if (capture!.placement)
-    return [...found, floorFinding({ stampNs: capture!.stampNs, ...decoded, ...capture!.placement }, survey)];
-  const base = baseUnderCamera(decoded);
-  return [
-    ...found,
-    isFault(base)
+/** For a frame in which the checks found no ground to measure. */
+function missingFloorFinding({ stampNs, placement }: Capture, decoded: Decoded, { settings }: Survey): Finding {
+  if (!placement) {
+    const base = baseUnderCamera(decoded);
+    return isFault(base)
       ? finding('error', 'floor', base.detail)
-      : finding('ok', 'floor', `The camera is ${base.translation[2].toFixed(2)} m above it.`),
-  ];
+      : finding('ok', 'floor', `The camera is ${base.translation[2].toFixed(2)} m above it.`);
+  }
+  const view = { stampNs, ...decoded, ...placement };
+  const support = findSupport(backProject(view, settings.depth.max_range), view, settings.robot.kind === 'mobile');
+  return isFault(support)
+    ? finding('error', 'floor', support.detail)
+    : finding(
+        'warning',
+        'floor',
+        'No floor or table is in view, so the extrinsics are unchecked; tilt the camera down.',
+      );
 }
 
-export async function findingsOf(survey: Survey, live: boolean): Promise<Finding[]> {
+function assumedFloorFinding({ placement }: Capture, { model }: Survey['settings']): Finding {
+  if (model.profile.locator !== 'boxes')
+    return finding(
+      'error',
+      'floor',
+      `depth.source floor needs a model that draws boxes; choose one with --model, or set depth.source to none.`,
+    );
+  if (!placement)
+    return finding(
+      'error',
+      'floor',
+      'depth.source floor needs the camera’s height and tilt; give its pose in TF, and set frames.base.',
+    );
+  const heightM = placement.fixedFromOptical.translation[2] - placement.fixedFromBase.translation[2];
+  return finding('ok', 'floor', `Unchecked without depth; by TF, the camera is ${heightM.toFixed(2)} m above it.`);
+}
+
+function frameFindings({ capture, decoded, floor }: NonNullable<Survey['frame']>, survey: Survey): Finding[] {
+  if (isFault(decoded))
+    return [finding('error', decoded.status === 'bad_calibration' ? 'calibration' : 'frames', decoded.detail)];
+  const fieldDeg = degrees(2 * Math.atan(decoded.camera.width / 2 / decoded.camera.fx));
+  const calibration = finding('ok', 'calibration', `The field of view is ${fieldDeg.toFixed(0)}° wide.`);
+  if (survey.settings.depth.source === 'floor') return [calibration, assumedFloorFinding(capture, survey.settings)];
+  if (!decoded.summary) return [calibration];
+  if (floor?.check === 'units') return [calibration, floor];
+  return [calibration, coverageFinding(decoded.summary), floor ?? missingFloorFinding(capture, decoded, survey)];
+}
+
+/** A contradiction takes the place of its check's `ok`, and is told once whatever its numbers. */
+function withContradictions(found: Finding[], contradictions: Finding[]): Finding[] {
+  const merged = found.flatMap((one) => {
+    const same = contradictions.filter(({ check }) => check === one.check);
+    return one.level === 'ok' && same.length > 0 ? same : [one, ...same];
+  });
+  const kinds = Map.groupBy(
+    [...merged, ...contradictions],
+    ({ check, text }) => check + text.replace(/\b\d[\d.]*/g, ''),
+  );
+  return [...kinds.values()].map(([first]) => first);
+}
+
+export function findingsOf(survey: Survey, live: boolean): Finding[] {
   const found = (['color', 'depth'] as const)
     .filter((stream) => survey.topics[stream])
     .map((stream) => streamFinding(survey, stream));
-  if (found.some(({ level }) => level === 'error')) return found;
+  const hasError = (): boolean => found.some(({ level }) => level === 'error');
+  if (hasError()) return found;
   if (survey.topics.depth) found.push(registrationFinding(survey));
   found.push(clockFinding(survey, live), tfFinding(survey));
   found.push(
     ...[...survey.complaints].map((complaint) => finding('warning', 'messages', `${complaint} Check its publisher.`)),
   );
-  if (survey.capture) return [...found, ...(await frameFindings(survey))];
-  if (found.some(({ level }) => level === 'error')) return found;
-  return [
-    ...found,
-    finding(
-      'error',
-      'frames',
-      survey.dropped?.detail ?? 'No colour frame found its depth; listen for longer with --seconds.',
-    ),
-  ];
+  const unpaired = survey.dropped?.detail ?? 'No colour frame found its depth; listen for longer with --seconds.';
+  if (survey.frame) found.push(...frameFindings(survey.frame, survey));
+  else if (!hasError()) found.push(finding('error', 'frames', unpaired));
+  return withContradictions(found, survey.contradictions);
 }

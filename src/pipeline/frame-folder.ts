@@ -16,6 +16,7 @@ import { decodeCapture, isRegistered, type Capture } from '../sensing/capture.ts
 import { decodeColor } from '../sensing/color.ts';
 import { decodeDepth, type DepthImage } from '../sensing/depth.ts';
 import type { Frame } from '../sensing/frame.ts';
+import { requireEmptyFolder } from './empty-folder.ts';
 
 const MOST_IMAGE_BYTES = 250e6;
 const HEADER = { stamp: nsToStamp(0n), frame_id: 'optical' };
@@ -119,6 +120,7 @@ export interface FrameFiles {
   baseFromOptical?: Rigid;
 }
 
+/** `frame` is `Engine.frame`, which there is with every `depth.source`. Without a depth image, no depth.png is written. */
 export async function filesOf(frame: Frame, capture: Capture, depthUnitM: number): Promise<FrameFiles> {
   const { camera, body, fixedFromBase, fixedFromOptical } = frame;
   const image = await decodeColor(frame.color);
@@ -127,12 +129,16 @@ export async function filesOf(frame: Frame, capture: Capture, depthUnitM: number
   return { image, metresAt, camera, baseFromOptical: body && compose(invert(fixedFromBase), fixedFromOptical) };
 }
 
-/** `labels` go into objects.json, last, so that a folder that has them is whole. */
+/**
+ * Refuses a folder that is not empty. `labels` go into objects.json, last, so that a folder that has them is whole;
+ * the frames that they refer to are therefore there already.
+ */
 export async function writeFrameFolder(
   folder: string,
   { image, metresAt, camera, baseFromOptical }: FrameFiles,
   labels?: object,
 ): Promise<void> {
+  requireEmptyFolder(folder, labels ? ['history', 'swapped'] : []);
   const { width, height } = camera;
   const { k, d, distortion_model } = infoOf(camera, HEADER);
   const writeJson = (name: string, json: object): Promise<void> =>

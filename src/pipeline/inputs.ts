@@ -1,7 +1,7 @@
 // The messages that sidewise reads, wherever they come from.
 import type { Bag } from '../bag/bag.ts';
-import { findTf } from '../bag/camera-topics.ts';
 import { decodeImage, decodeInfo, decodeTf } from '../bag/cdr.ts';
+import { findTf } from '../bag/tf-topics.ts';
 import type { ImageMessage } from '../contracts/images.ts';
 import type { TransformStamped } from '../geometry/tf-buffer.ts';
 import type { CameraInfo } from '../sensing/calibration.ts';
@@ -55,15 +55,10 @@ export async function* inputsOf(
   bag: Bag,
   topics: Topics,
   onProgress?: (share: number) => void,
+  tfTopics = findTf(bag.topics, topics.color),
 ): AsyncGenerator<{ input: Input; atNs: bigint }> {
   const types = new Map(bag.topics.map(({ name, type }) => [name, type]));
-  const wanted = new Set([
-    topics.color,
-    topics.depth,
-    topics.colorInfo,
-    topics.depthInfo,
-    ...findTf(bag.topics, topics),
-  ]);
+  const wanted = new Set([topics.color, topics.depth, topics.colorInfo, topics.depthInfo, ...tfTopics]);
   for await (const { topic, data, logTimeNs } of bag.read(wanted, onProgress)) {
     for (const input of decodeInputs(topics, topic, types.get(topic)!, data)) yield { input, atNs: logTimeNs };
   }

@@ -13,6 +13,7 @@ import { stampToNs, toNs, toSeconds } from '../geometry/time.ts';
 import type { Capture } from '../sensing/capture.ts';
 import { Intake, type Topics } from '../sensing/intake.ts';
 import type { Answerer } from './answer.ts';
+import { InputChecks } from './input-checks.ts';
 import { feed, type Input } from './inputs.ts';
 import { eventOf, Observer, type Observed, type Perceiver } from './observer.ts';
 import { whereaboutsAt } from './whereabouts.ts';
@@ -56,6 +57,7 @@ function stampProblem(topic: string, image: ImageMessage, nowNs: bigint, timeout
 export class LiveLoop {
   readonly engine: Engine<true>;
   readonly intake: Intake;
+  readonly checks: InputChecks;
   /** Why the last frame was not used, until one is. */
   trouble?: Fault;
   framesUsed = 0;
@@ -78,7 +80,8 @@ export class LiveLoop {
     [this.#topics, this.#settings, this.#host] = [topics, settings, host];
     this.engine = new Engine(settings, { encoder: true });
     this.intake = new Intake(topics, settings);
-    this.#observer = new Observer(host.perceiver);
+    this.checks = new InputChecks(topics, this.intake.tf, ({ text }) => host.warn(text));
+    this.#observer = new Observer(host.perceiver, this.checks);
   }
 
   /** While inactive it keeps TF and the calibration, looks at no image and decides nothing. */
@@ -107,6 +110,7 @@ export class LiveLoop {
     if (input.kind === 'tf' && !input.isStatic) this.#unlock(input.transforms, nowNs);
     const { restarted, complaint } = feed(this.intake, input, nowNs);
     if (complaint) this.#host.warn(complaint);
+    this.checks.checkMessage(input, this.#settings, nowNs);
     if (restarted) this.#forget();
     this.#drain(nowNs);
   }

@@ -7,6 +7,8 @@ import { bareFloor, perceive, type Observation, type SceneOptions } from '../sce
 import { baseUnderCamera } from '../scene/support.ts';
 import { decodeCapture, type Capture } from '../sensing/capture.ts';
 import type { Frame, View } from '../sensing/frame.ts';
+import { unitProblem } from './depth-checks.ts';
+import type { InputChecks } from './input-checks.ts';
 
 export type Perceiver = (view: View, options: SceneOptions) => Promise<Observation | Fault> | Observation | Fault;
 
@@ -37,18 +39,25 @@ function isStillUnderBase(observation: Observation | Fault): boolean {
 
 export class Observer {
   readonly #perceive: Perceiver;
+  readonly #checks?: InputChecks;
   #baseFromOptical?: Rigid;
 
-  constructor(perceiver: Perceiver = perceive) {
-    this.#perceive = perceiver;
+  constructor(perceiver: Perceiver = perceive, checks?: InputChecks) {
+    [this.#perceive, this.#checks] = [perceiver, checks];
   }
 
   async observe(capture: Capture, settings: Settings): Promise<Observed | Fault> {
     const decoded = await decodeCapture(capture, settings.depth.unit);
     if (isFault(decoded)) return decoded;
+    if (this.#checks?.wantsFrame(capture)) this.#checks.checkFrame(capture, decoded, settings);
+    const { camera, depth, summary } = decoded;
+    // Depth in the wrong unit shows as no depth or no floor, whose usual advice would mislead.
+    const wrongUnit = summary && unitProblem(summary, settings.depth.max_range);
+    const explained = (problem: Fault): Fault => (wrongUnit ? fault('no_depth', wrongUnit) : problem);
     const viewOf = (): View => ({
       stampNs: capture.stampNs,
-      ...decoded,
+      camera,
+      depth,
       ...(capture.placement ?? { fixedFromBase: IDENTITY, fixedFromOptical: this.#baseFromOptical! }),
     });
 
@@ -64,10 +73,11 @@ export class Observer {
     const rebased = !observation || (!capture.placement && !isStillUnderBase(observation));
     if (rebased) {
       const base = baseUnderCamera(decoded);
-      if (isFault(base)) return base;
+      if (isFault(base)) return explained(base);
       this.#baseFromOptical = base;
       observation = await this.#perceive(viewOf(), settings);
     }
+    if (isFault(observation)) observation = explained(observation);
     return isFault(observation) && observation.status !== 'no_depth'
       ? observation
       : { frame: { ...viewOf(), color: capture.color }, observation: observation!, rebased };

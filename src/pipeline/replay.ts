@@ -4,10 +4,10 @@ import { isFault } from '../contracts/fault.ts';
 import type { Decision, Task } from '../contracts/messages.ts';
 import { Engine, type Event } from '../decision/engine.ts';
 import type { Asked } from '../decision/query-scheduler.ts';
-import { doubtAbout } from '../sensing/calibration.ts';
 import type { Capture } from '../sensing/capture.ts';
 import { Intake, type Dropped, type Topics } from '../sensing/intake.ts';
 import type { Answerer } from './answer.ts';
+import { InputChecks } from './input-checks.ts';
 import { feed, type Input } from './inputs.ts';
 import { eventOf, Observer } from './observer.ts';
 import { whereaboutsAt } from './whereabouts.ts';
@@ -37,11 +37,9 @@ export async function* replayInputs(
   job: ReplayJob,
 ): AsyncGenerator<Replayed> {
   const { settings, task } = job;
-  const [intake, observer, engine] = [
-    new Intake(job.topics, settings),
-    new Observer(),
-    new Engine(settings, { encoder: true }),
-  ];
+  const intake = new Intake(job.topics, settings);
+  const checks = new InputChecks(job.topics, intake.tf, ({ text }) => job.warn(text));
+  const [observer, engine] = [new Observer(undefined, checks), new Engine(settings, { encoder: true })];
   const pending = new Map<number, Asked>();
   let begun = false;
   function step(event: Event): Decision {
@@ -70,14 +68,12 @@ export async function* replayInputs(
   }
 
   for await (const { input, atNs } of inputs) {
-    const { restarted, complaint = input.kind === 'info' ? doubtAbout(input.info) : undefined } = feed(
-      intake,
-      input,
-      atNs,
-    );
+    const { restarted, complaint } = feed(intake, input, atNs);
+    checks.checkMessage(input, settings, atNs);
     if (complaint) job.warn(complaint);
     if (restarted) step({ kind: 'reset', atNs });
     for (const capture of intake.take(atNs)) yield await play(capture);
   }
   for (const capture of intake.take(0n, true)) yield await play(capture);
+  checks.finish(settings);
 }

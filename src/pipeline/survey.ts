@@ -3,9 +3,11 @@ import type { Settings } from '../config/settings.ts';
 import { isFault, type Fault } from '../contracts/fault.ts';
 import type { ImageMessage } from '../contracts/images.ts';
 import { stampToNs } from '../geometry/time.ts';
-import type { Capture } from '../sensing/capture.ts';
+import { decodeCapture, type Capture, type Decoded } from '../sensing/capture.ts';
 import { Intake, type Topics } from '../sensing/intake.ts';
 import type { Stream } from '../sensing/pairing.ts';
+import type { Finding } from './finding.ts';
+import { InputChecks } from './input-checks.ts';
 import { feed, type Input } from './inputs.ts';
 
 interface StreamSample {
@@ -24,17 +26,23 @@ export class Survey {
     depth: { stampsNs: [], atNs: 0n },
   };
   readonly complaints = new Set<string>();
-  /** The first complete frame, and why the last incomplete one was. */
-  capture?: Capture;
+  readonly contradictions: Finding[] = [];
+  /** The first complete frame; or the first with a sound floor, if there was one. */
+  frame?: { capture: Capture; decoded: Decoded | Fault; floor?: Finding };
+  /** Why the last incomplete frame was. */
   dropped?: Fault;
   newestTfNs?: bigint;
+  readonly #checks: InputChecks;
+  #checking = Promise.resolve();
 
   constructor(topics: Topics, settings: Settings) {
     [this.topics, this.settings] = [topics, settings];
     this.intake = new Intake(topics, settings);
+    this.#checks = new InputChecks(topics, this.intake.tf, (found) => this.contradictions.push(found));
   }
 
-  add(input: Input, atNs: bigint): void {
+  /** Takes the message at once. The promise is of the checks on the frames so far. */
+  add(input: Input, atNs: bigint): Promise<void> {
     if (input.kind === 'image') {
       const sample = Object.assign(this.streams[input.stream], { last: input.image, atNs });
       sample.stampsNs.push(stampToNs(input.image.header.stamp));
@@ -43,17 +51,30 @@ export class Survey {
       this.newestTfNs = stampToNs(input.transforms[0].header.stamp);
     const { complaint } = feed(this.intake, input, atNs);
     if (complaint && this.complaints.size < 3) this.complaints.add(complaint);
-    this.#take(atNs, false);
+    this.#checks.checkMessage(input, this.settings, atNs);
+    return this.#take(atNs, false);
   }
 
-  finish(): void {
-    this.#take(0n, !this.dropped);
+  async finish(): Promise<void> {
+    await this.#take(0n, !this.dropped);
+    this.#checks.finish(this.settings);
   }
 
-  #take(atNs: bigint, end: boolean): void {
+  #take(atNs: bigint, end: boolean): Promise<void> {
     for (const capture of this.intake.take(atNs, end)) {
       if (isFault(capture)) this.dropped = capture;
-      else this.capture ??= capture;
+      else this.#checking = this.#checking.then(() => this.#check(capture));
     }
+    return this.#checking;
+  }
+
+  async #check(capture: Capture): Promise<void> {
+    if (!this.#checks.wantsFrame(capture)) return;
+    const decoded = await decodeCapture(capture, this.settings.depth.unit);
+    if (isFault(decoded)) return void (this.frame ??= { capture, decoded });
+    this.#checks.checkFrame(capture, decoded, this.settings);
+    const floor = this.#checks.lastDepthFinding;
+    if (!this.frame || (floor?.level === 'ok' && this.frame.floor?.level !== 'ok'))
+      this.frame = { capture, decoded, floor };
   }
 }

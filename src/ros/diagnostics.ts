@@ -1,8 +1,8 @@
 // /diagnostics: one status each for the inputs, TF, the model and the output.
 import { fault, type Fault } from '../contracts/fault.ts';
 import type { Decision, Status } from '../contracts/messages.ts';
+import type { Finding } from '../pipeline/finding.ts';
 import type { LiveLoop } from '../pipeline/live.ts';
-import { doubtAbout } from '../sensing/calibration.ts';
 import type { Topics } from '../sensing/intake.ts';
 import type { Node, Publisher } from './rcl.ts';
 import { mismatchesOf } from './subscriptions.ts';
@@ -19,6 +19,13 @@ type Verdict = [level: number, message: string];
 const [OK, WARN, ERROR] = [0, 1, 2];
 const HEALTHY: Status[] = ['ok', 'reached', 'idle', 'thinking'];
 const UNDECIDED: Status[] = ['not_found', 'ambiguous', 'blocked', 'preempted', 'cancelled', 'timeout'];
+
+/** Adds input that contradicts itself, so that one problem does not hide another. */
+function withFindings([level, message]: Verdict, findings: Finding[] = []): Verdict {
+  if (findings.length === 0) return [level, message];
+  const texts = new Set([...(level === OK ? [] : [message]), ...findings.map(({ text }) => text)]);
+  return [Math.max(level, findings[0].level === 'error' ? ERROR : WARN), [...texts].join(' ')];
+}
 
 export class Diagnostics {
   readonly #node: Node;
@@ -48,7 +55,9 @@ export class Diagnostics {
     const silence = this.#silence(mismatches);
     if (silence && (color > 0 || !loop.trouble || loop.trouble.detail.startsWith('Nothing'))) loop.drop(silence);
 
-    const inputs = this.#inputs(usedHz, (now.atMs - this.#usedAtMs) / 1000 > timeoutS, mismatches);
+    const found = Object.groupBy(loop.checks.findings, ({ check }) => (check === 'tf' ? 'tf' : 'inputs'));
+    const timedOut = (now.atMs - this.#usedAtMs) / 1000 > timeoutS;
+    const inputs = withFindings(this.#inputs(usedHz, timedOut, mismatches), found.inputs);
     const tf = tfFault ?? (loop.trouble?.status === 'no_transform' ? loop.trouble : undefined);
     const level = HEALTHY.includes(decision.status) ? OK : UNDECIDED.includes(decision.status) ? WARN : ERROR;
     const parts: [string, Verdict, Record<string, string | number>][] = [
@@ -62,7 +71,7 @@ export class Diagnostics {
           'frames dropped': dropped,
         },
       ],
-      ['tf', tf ? [ERROR, tf.detail] : [OK, 'The robot is placed.'], {}],
+      ['tf', withFindings(tf ? [ERROR, tf.detail] : [OK, 'The robot is placed.'], found.tf), {}],
       ['model', model.fault ? [ERROR, model.fault.detail] : [OK, 'No request has failed.'], { name: model.name }],
       ['output', [level, decision.detail], { status: decision.status, task: decision.task.id, side: decision.side }],
     ];
@@ -101,7 +110,7 @@ export class Diagnostics {
   }
 
   #inputs(usedHz: number, timedOut: boolean, mismatches: string[]): Verdict {
-    const { trouble, intake, framesUsed } = this.#loop;
+    const { trouble, framesUsed } = this.#loop;
     const usualHz = this.#usualHz;
     this.#usualHz += (usedHz - usualHz) * (usedHz > usualHz ? 0.5 : 0.05);
     if (timedOut || framesUsed === 0)
@@ -110,8 +119,7 @@ export class Diagnostics {
     const slow =
       usedHz < 0.6 * usualHz - 1 &&
       `Frames have slowed from ${usualHz.toFixed(0)} to ${usedHz.toFixed(0)} Hz; check the camera and the load.`;
-    const warning =
-      trouble?.detail ?? mismatches.at(0) ?? (slow || (intake.info.color && doubtAbout(intake.info.color)));
+    const warning = trouble?.detail ?? mismatches.at(0) ?? slow;
     return warning ? [WARN, warning] : [OK, 'Frames are coming.'];
   }
 }

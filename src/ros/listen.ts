@@ -1,9 +1,9 @@
 // `doctor` on live topics: finds the camera, listens for a while, and looks at the publishers' QoS.
 import { setTimeout as sleep } from 'node:timers/promises';
-import { findCamera } from '../bag/camera-topics.ts';
+import { findCamera, otherCamerasNote } from '../bag/camera-topics.ts';
 import type { Topic } from '../bag/storage.ts';
 import type { Settings } from '../config/settings.ts';
-import { finding, type Finding } from '../pipeline/findings.ts';
+import { finding, type Finding } from '../pipeline/finding.ts';
 import { Survey } from '../pipeline/survey.ts';
 import type { Topics } from '../sensing/intake.ts';
 import { logOf } from './log.ts';
@@ -12,20 +12,31 @@ import { mismatchesOf, simulatedTime, subscribeInputs, wallTimeNs } from './subs
 
 const DISCOVERY_MS = { first: 1500, step: 500, tries: 6 };
 
+const publishedTopics = (node: Node): Topic[] =>
+  node
+    .getTopicNamesAndTypes()
+    .filter(({ name }) => node.getPublishersInfoByTopic(name).length > 0)
+    .map(({ name, types }) => ({ name, type: types[0] }));
+
 async function discover(node: Node, given: { image?: string; depth?: string }, withDepth: boolean): Promise<Topics> {
   await sleep(DISCOVERY_MS.first);
   for (let tries = 1; ; tries++, await sleep(DISCOVERY_MS.step)) {
-    const published = node.getTopicNamesAndTypes().filter(({ name }) => node.getPublishersInfoByTopic(name).length > 0);
     try {
-      return findCamera(
-        published.map(({ name, types }): Topic => ({ name, type: types[0] })),
-        given,
-        withDepth,
-      );
+      return findCamera(publishedTopics(node), given, withDepth);
     } catch (error) {
       if (tries === DISCOVERY_MS.tries) throw error;
     }
   }
+}
+
+/** Asked after listening, since discovery may have found one camera seconds before another. */
+function otherCameraFindings(node: Node, topics: Topics, isChosen: boolean): Finding[] {
+  const publishers = node.getPublishersInfoByTopic(topics.color).map(({ node_name }) => node_name);
+  return [
+    !isChosen && otherCamerasNote(publishedTopics(node), topics),
+    publishers.length > 1 &&
+      `${topics.color} has ${publishers.length} publishers (${publishers.join(', ')}); give each camera topics of its own.`,
+  ].flatMap((text) => (text ? finding('warning', 'topics', text) : []));
 }
 
 export async function listen(
@@ -45,10 +56,10 @@ export async function listen(
       rcl,
       node,
       topics,
-      logOf(node).guard((input) => survey.add(input, simulatedNs() || wallTimeNs())),
+      logOf(node).guard((input) => void survey.add(input, simulatedNs() || wallTimeNs())),
     );
     await sleep(seconds * 1000);
-    survey.finish();
+    await survey.finish();
     const mismatches = mismatchesOf(node, topics).map((text) => finding('error', 'qos', text));
     const bestEffort = node
       .getPublishersInfoByTopic(topics.color)
@@ -58,7 +69,11 @@ export async function listen(
       'qos',
       `The camera is ${bestEffort ? 'best effort' : 'reliable'}, and every publisher can be heard.`,
     );
-    return { survey, found: mismatches.length > 0 ? mismatches : [fine], simulated: simulatedNs() > 0n };
+    const found = [
+      ...otherCameraFindings(node, topics, Boolean(given.image)),
+      ...(mismatches.length > 0 ? mismatches : [fine]),
+    ];
+    return { survey, found, simulated: simulatedNs() > 0n };
   } finally {
     rcl.shutdown();
   }

@@ -1,40 +1,34 @@
-// `sidewise node`: start-up, the lifecycle and a clean exit.
+// `sidewise node`: start-up and a clean exit.
 import { setTimeout as sleep } from 'node:timers/promises';
-import { checkParameters, isTrue } from '../config/parameters.ts';
+import { checkParameters, isTrue, type Overrides } from '../config/parameters.ts';
 import { InputError, reasonOf } from '../contracts/fault.ts';
 import { splitArguments } from './arguments.ts';
+import { serveLifecycle } from './lifecycle.ts';
+import { logOf } from './log.ts';
 import { SidewiseNode } from './node.ts';
+import { QosOverrides } from './qos-overrides.ts';
 import { startRos, type LifecycleNode, type Rcl } from './rcl.ts';
 import { simulatedTime, wallTimeNs } from './subscriptions.ts';
 
 /** Lets the last "stop" reach its subscribers. */
 const FLUSH_MS = 100;
 
-interface Internals {
-  _onChangeState(request: unknown, response: { template: object; send(result: object): void }): void;
-  _timeSource: { detachNode(): void };
-}
-
 function createNode(rcl: Rcl): LifecycleNode {
   let node: LifecycleNode;
   try {
-    node = new rcl.lifecycle.LifecycleNode('sidewise');
+    // The parameter and lifecycle services of rclnodejs abort the process on some requests, so we serve our own.
+    node = new rcl.lifecycle.LifecycleNode('sidewise', '', undefined, { startParameterServices: false }, false);
   } catch (error) {
     throw new InputError(`The node could not be made (${reasonOf(error)}); check its name and namespace.`);
   }
-  // rclnodejs throws on an illegal transition inside the service callback, so any client could abort the process.
-  const internals = node as unknown as Internals;
-  const changeState = internals._onChangeState.bind(node);
-  internals._onChangeState = (request, response) => {
-    try {
-      changeState(request, response);
-    } catch {
-      response.send({ ...response.template, success: false });
-    }
-  };
   // Its own /clock subscription would only draw QoS warnings from best-effort publishers.
-  internals._timeSource.detachNode();
+  (node as unknown as { _timeSource: { detachNode(): void } })._timeSource.detachNode();
   return node;
+}
+
+function usesSimulatedTime({ use_sim_time: value = false }: Overrides): boolean {
+  if (isTrue(value) || /^(false|no|n|off|0|null|)$/i.test(String(value).trim())) return isTrue(value);
+  throw new InputError(`use_sim_time must be true or false, not ${JSON.stringify(value)}; correct it.`);
 }
 
 export async function runNode(argv: string[]): Promise<void> {
@@ -45,19 +39,15 @@ export async function runNode(argv: string[]): Promise<void> {
   // Exiting while a node spins ends in a segmentation fault, so shutdown() comes first on every path.
   try {
     const node = createNode(rcl);
+    const log = logOf(node);
     const overrides = given.overridesFor(node.getFullyQualifiedName());
     const parameters = checkParameters(overrides);
-    const simulated = isTrue(overrides.use_sim_time);
-    if (simulated) node.setParameter(new rcl.Parameter('use_sim_time', 1, true));
-    const sidewise = new SidewiseNode(rcl, node, parameters, simulated ? simulatedTime(rcl, node) : wallTimeNs);
-
-    const transition = (work: () => void) => (): number => {
-      sidewise.log.guard(work)();
-      return rcl.lifecycle.CallbackReturnCode.SUCCESS;
-    };
-    node.registerOnActivate(transition(() => sidewise.activate()));
-    node.registerOnDeactivate(transition(() => sidewise.deactivate()));
-    node.registerOnShutdown(transition(() => sidewise.deactivate()));
+    const qosOverrides = new QosOverrides(overrides);
+    const simulated = usesSimulatedTime(overrides);
+    if (simulated) node.setParametersAtomically([new rcl.Parameter('use_sim_time', 1, true)]);
+    const nowNs = simulated ? simulatedTime(rcl, node) : wallTimeNs;
+    const sidewise = new SidewiseNode(rcl, node, { parameters, qosOverrides, log, nowNs });
+    serveLifecycle(rcl, node, sidewise, log);
     if (parameters.autostart) {
       node.configure();
       node.activate();

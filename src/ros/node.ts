@@ -1,8 +1,7 @@
 // The node: wires topics, parameters and the action to the live loop.
 import { TYPES } from '../bag/cdr.ts';
-import type { Parameters } from '../config/schema.ts';
+import type { ParameterName, Parameters } from '../config/schema.ts';
 import { settingsOf, type Settings } from '../config/settings.ts';
-import { taskOf } from '../config/tasks.ts';
 import { fault, isFault, type Fault } from '../contracts/fault.ts';
 import type { Decision, Task } from '../contracts/messages.ts';
 import type { Whereabouts } from '../decision/options.ts';
@@ -10,22 +9,33 @@ import { withdrawn } from '../decision/report.ts';
 import { EMPTY_TASK } from '../decision/task.ts';
 import { invert, toPose } from '../geometry/rigid.ts';
 import { frameName } from '../geometry/tf-buffer.ts';
+import type { Input } from '../pipeline/inputs.ts';
 import { LiveLoop } from '../pipeline/live.ts';
 import type { Observed } from '../pipeline/observer.ts';
 import { perceiveInWorker } from '../pipeline/perceive-worker.ts';
+import { cameraTopics, watchForFallback } from './camera-topics.ts';
 import { Diagnostics } from './diagnostics.ts';
 import { Displays } from './displays.ts';
 import { every } from './every.ts';
 import { Follow } from './follow.ts';
-import { logOf, type Log } from './log.ts';
+import type { Log } from './log.ts';
 import { ModelLink } from './model-link.ts';
 import { Outputs } from './outputs.ts';
+import { ParameterTask } from './parameter-task.ts';
 import { serveParameters } from './parameters.ts';
+import type { QosOverrides } from './qos-overrides.ts';
 import { qosOf, type Node, type Publisher, type Rcl } from './rcl.ts';
 import { subscribeInputs } from './subscriptions.ts';
 
+interface Setup {
+  parameters: Parameters;
+  qosOverrides: QosOverrides;
+  log: Log;
+  nowNs(this: void): bigint;
+}
+
 export class SidewiseNode {
-  readonly log: Log;
+  readonly #log: Log;
   readonly #worker = perceiveInWorker();
   readonly #model: ModelLink;
   readonly #loop: LiveLoop;
@@ -34,25 +44,21 @@ export class SidewiseNode {
   readonly #diagnostics: Diagnostics;
   readonly #follow: Follow;
   readonly #autoBase?: Publisher;
-  #parameters: Parameters;
+  readonly #parameterTask: ParameterTask;
+  readonly #stopWatching: () => void;
   #settings: Settings;
   #latest?: { decision: Decision; where: Whereabouts | Fault };
   /** Empty while inactive. The timers run on a steady clock, so a paused simulator does not stop the diagnostics. */
   #timerStops: (() => void)[] = [];
 
-  constructor(rcl: Rcl, node: Node, parameters: Parameters, nowNs: () => bigint) {
-    const { guard, warn } = (this.log = logOf(node));
-    const [color, depth, colorInfo, depthInfo] = ['image', 'depth', 'camera_info', 'depth_camera_info'].map((name) =>
-      node.resolveTopicName(name),
-    );
-    const topics = {
-      color,
-      colorInfo,
-      ...(parameters['depth.source'] === 'sensor' ? { depth, depthInfo } : { depth: '', depthInfo: '' }),
-    };
-    this.#parameters = parameters;
+  constructor(rcl: Rcl, node: Node, { parameters, qosOverrides, log, nowNs }: Setup) {
+    const { guard, warn } = (this.#log = log);
+    const choices = cameraTopics(node, parameters['depth.source'] === 'sensor');
+    // Shared with the loop and the diagnostics, which so follow a change to the fallback topics.
+    const topics = { ...choices[0] };
+    this.#parameterTask = new ParameterTask(parameters, warn, process.env.SIDEWISE_TASK_ENDED_FILE);
     this.#settings = settingsOf(parameters);
-    this.#model = new ModelLink(this.#settings, this.log);
+    this.#model = new ModelLink(this.#settings, this.#log);
     this.#outputs = new Outputs(node);
     this.#displays = new Displays(node, warn);
     this.#autoBase = this.#settings.autoBase
@@ -71,7 +77,10 @@ export class SidewiseNode {
     this.#follow = new Follow(rcl, node, {
       nowNs,
       isActive: () => this.#active,
-      begin: (task) => this.#loop.setTask(task),
+      begin: (task) => {
+        this.#parameterTask.end();
+        this.#loop.setTask(task);
+      },
       end: (last, replaced) => {
         // The next task may have a goal at once, and a stop in between would jolt the planner.
         if (replaced) return this.#outputs.announce(last);
@@ -80,24 +89,26 @@ export class SidewiseNode {
       },
     });
 
-    subscribeInputs(
-      rcl,
-      node,
-      topics,
-      guard((input) => this.#loop.receive(input)),
-    );
+    const receive = guard((input: Input) => this.#loop.receive(input));
+    let unsubscribe = subscribeInputs(rcl, node, topics, receive, qosOverrides);
+    this.#stopWatching = watchForFallback(node, choices, log, (published) => {
+      unsubscribe();
+      Object.assign(topics, published);
+      // The calibration of the other topics must not be applied to these.
+      this.#loop.intake.info.color = this.#loop.intake.info.depth = undefined;
+      this.#loop.intake.reset();
+      unsubscribe = subscribeInputs(rcl, node, topics, receive, qosOverrides);
+    });
+    const [task, ...tf] = ['~/task', '/tf', '/tf_static'].map((name) => node.resolveTopicName(name));
     node.createSubscription(
       'sidewise_msgs/msg/Task',
       '~/task',
-      qosOf(rcl, 'reliable', 10),
-      guard((task: Task) => this.#setTask(task)),
+      qosOf(rcl, 'reliable', 10, qosOverrides.of(task)),
+      guard((message: Task) => this.#onTask(message)),
     );
-    serveParameters(
-      rcl,
-      node,
-      parameters,
-      guard((changed, names) => this.#configure(changed, names)),
-    );
+    const unused = qosOverrides.check([...choices.flatMap((choice) => Object.values(choice)), task, ...tf]);
+    if (unused) warn(unused);
+    serveParameters(rcl, node, parameters, log, (changed, names) => this.#configure(changed, names));
   }
 
   get #active(): boolean {
@@ -109,7 +120,7 @@ export class SidewiseNode {
     this.#displays.enabled = true;
     this.#model.prepare();
     this.#loop.setActive(true);
-    this.#setTask(taskOf(this.#parameters));
+    this.#setTask(this.#parameterTask.task);
   }
 
   /** Tells the planner to stop, and then publishes nothing more. */
@@ -117,22 +128,25 @@ export class SidewiseNode {
     if (!this.#active) return;
     const stopped = fault('cancelled', 'The node has been stopped.');
     for (const stop of this.#timerStops.splice(0)) stop();
-    this.log.guard(() => this.#follow.preempt(stopped.detail))();
-    if (this.#latest)
-      this.#outputs.update(withdrawn(this.#latest.decision, stopped), this.#latest.where, this.#settings, false);
-
+    this.#log.guard(() => this.#follow.preempt(stopped.detail))();
     this.#displays.enabled = false;
-    this.#loop.setActive(false);
-    this.#loop.setTask(EMPTY_TASK);
+    try {
+      if (this.#latest)
+        this.#outputs.update(withdrawn(this.#latest.decision, stopped), this.#latest.where, this.#settings, false);
+    } finally {
+      this.#loop.setActive(false);
+      this.#loop.setTask(EMPTY_TASK);
+    }
   }
 
   async close(): Promise<void> {
-    this.log.guard(() => this.deactivate())();
+    this.#stopWatching();
+    this.#log.guard(() => this.deactivate())();
     await Promise.all([this.#model.close(), this.#worker.close()]);
   }
 
   #startTimers(): void {
-    const { guard, warn } = this.log;
+    const { guard, warn } = this.#log;
     const tick = (): void => {
       this.#loop.tick();
       this.#outputs.publishGoal();
@@ -153,20 +167,27 @@ export class SidewiseNode {
     this.#timerStops = [every(1000 / this.#settings.goal.rate, guard(tick)), every(1000, guard(report))];
   }
 
+  #onTask(task: Task): void {
+    // Also while inactive, or activating would start a task that has been stopped.
+    this.#parameterTask.end();
+    if (this.#active) this.#setTask(task);
+    else
+      this.#log.warn('A task was not started, because the node is not active; activate it, and send the task again.');
+  }
+
   #setTask(task: Task): void {
-    if (!this.#active)
-      return this.log.warn('A task was ignored, because the node is not active; activate it, or set autostart.');
     this.#follow.preempt();
     this.#loop.setTask(task);
   }
 
-  #configure(parameters: Parameters, changed: string[]): void {
+  #configure(parameters: Parameters, changed: ParameterName[]): void {
     const touches = (prefix: string): boolean => changed.some((name) => name.startsWith(prefix));
-    [this.#parameters, this.#settings] = [parameters, settingsOf(parameters)];
+    const task = this.#parameterTask.update(parameters, changed);
+    this.#settings = settingsOf(parameters);
     if (touches('model.')) this.#model.reopen(this.#settings.model);
     this.#loop.configure(this.#settings);
     if (this.#active && touches('goal.rate')) this.#startTimers();
-    if (this.#active && touches('task.')) this.#setTask(taskOf(parameters));
+    if (this.#active && task) this.#setTask(task);
   }
 
   #onDecision(decision: Decision, where: Whereabouts | Fault): void {
@@ -176,8 +197,8 @@ export class SidewiseNode {
     if (decision.status !== before?.status || decision.side !== before.side || decision.task.id !== before.task.id) {
       const line = `${decision.status}: ${decision.detail}`;
       if (['ok', 'reached', 'idle', 'thinking'].includes(decision.status))
-        this.log.logger.info({ task: decision.task.id, side: decision.side }, line);
-      else this.log.warn(line);
+        this.#log.logger.info({ task: decision.task.id, side: decision.side }, line);
+      else this.#log.warn(line);
     }
     this.#outputs.update(decision, where, this.#settings, this.#follow.adviceOnly);
     this.#follow.onDecision(decision);

@@ -15,18 +15,20 @@ export interface Parameter {
 
 export interface Endpoint {
   node_name: string;
+  node_namespace: string;
   topic_type: string;
   qos_profile: { reliability: number; durability: number };
 }
 
-export type SetResult = { successful: boolean; reason: string };
-
 export interface Node {
   getFullyQualifiedName(): string;
-  resolveTopicName(name: string): string;
+  getRMWImplementationIdentifier(): string;
+  /** With `onlyExpand`, remappings are left out. */
+  resolveTopicName(name: string, onlyExpand?: boolean): string;
   getLogger(): Record<'debug' | 'info' | 'warn' | 'error', (text: string) => void>;
   getTopicNamesAndTypes(): { name: string; types: string[] }[];
   getPublishersInfoByTopic(topic: string): Endpoint[];
+  getSubscriptionsInfoByTopic(topic: string): Endpoint[];
   createPublisher<Message = object>(type: string, topic: string, options?: { qos: object }): Publisher<Message>;
   createSubscription<Message>(
     type: string,
@@ -34,20 +36,41 @@ export interface Node {
     options: { qos: object; isRaw?: boolean },
     callback: (message: Message) => void,
   ): object;
+  destroySubscription(subscription: object): void;
+  createService<Request>(
+    type: string,
+    name: string,
+    callback: (request: Request, response: { send(reply: object): void }) => void,
+  ): object;
   declareParameter(parameter: Parameter, descriptor: object): void;
-  setParameter(parameter: Parameter): SetResult;
-  addPreSetParametersCallback(callback: (parameters: Parameter[]) => Parameter[]): void;
-  addOnSetParametersCallback(callback: (parameters: Parameter[]) => SetResult): void;
-  addPostSetParametersCallback(callback: (parameters: Parameter[]) => void): void;
+  hasParameter(name: string): boolean;
+  getParameterNames(): string[];
+  getParameter(name: string): Parameter & { toParameterValueMessage(): object };
+  getParameterDescriptor(name: string): { toMessage(): object };
+  setParametersAtomically(parameters: Parameter[]): void;
   spin(): void;
 }
 
-type Transition = 'Activate' | 'Deactivate' | 'Shutdown';
+interface Labelled {
+  id: number;
+  label: string;
+}
+
+export interface TransitionDescription {
+  transition: Labelled;
+  startState: Labelled;
+  goalState: Labelled;
+}
+
+export type Transition = 'configure' | 'cleanup' | 'activate' | 'deactivate' | 'shutdown';
 
 export type LifecycleNode = Node &
-  Record<`registerOn${Transition}`, (callback: () => number) => void> & {
-    configure(): void;
-    activate(): void;
+  Record<`registerOn${Capitalize<Transition>}`, (callback: () => number) => void> &
+  Record<Transition, () => void> & {
+    readonly currentState: Labelled;
+    readonly availableStates: Labelled[];
+    readonly availableTransitions: TransitionDescription[];
+    readonly transitions: TransitionDescription[];
   };
 
 export interface GoalHandle<Goal> {
@@ -64,7 +87,16 @@ export interface Rcl {
   shutdown(): void;
   removeSignalHandlers(): void;
   Node: new (name: string) => Node;
-  lifecycle: { LifecycleNode: new (name: string) => LifecycleNode; CallbackReturnCode: { SUCCESS: number } };
+  lifecycle: {
+    LifecycleNode: new (
+      name: string,
+      namespace: string,
+      context: undefined,
+      options: { startParameterServices: boolean },
+      startLifecycleServices: boolean,
+    ) => LifecycleNode;
+    CallbackReturnCode: Record<'SUCCESS' | 'FAILURE' | 'ERROR', number>;
+  };
   QoS: new (history: number, depth: number, reliability: number, durability: number) => object;
   Parameter: new (name: string, type: number, value: unknown) => Parameter;
   ParameterDescriptor: new (name: string, type: number, description: string, readOnly: boolean) => object;
@@ -81,13 +113,22 @@ export interface Rcl {
   CancelResponse: { ACCEPT: number };
 }
 
-export const POLICY = { keepLast: 1, reliable: 1, bestEffort: 2, transientLocal: 1, volatile: 2 };
+export const POLICY = { keepLast: 1, keepAll: 2, reliable: 1, bestEffort: 2, transientLocal: 1, volatile: 2 };
 
-export function qosOf(rcl: Rcl, kind: 'sensor' | 'reliable' | 'latched', depth: number): { qos: object } {
-  const reliability = kind === 'sensor' ? POLICY.bestEffort : POLICY.reliable;
-  return {
-    qos: new rcl.QoS(POLICY.keepLast, depth, reliability, kind === 'latched' ? POLICY.transientLocal : POLICY.volatile),
-  };
+export type Policies = Record<'history' | 'depth' | 'reliability' | 'durability', number>;
+
+export function qosOf(
+  rcl: Rcl,
+  kind: 'sensor' | 'reliable' | 'latched',
+  depth: number,
+  overrides: Partial<Policies> = {},
+): { qos: object } {
+  const {
+    history = POLICY.keepLast,
+    reliability = kind === 'sensor' ? POLICY.bestEffort : POLICY.reliable,
+    durability = kind === 'latched' ? POLICY.transientLocal : POLICY.volatile,
+  } = overrides;
+  return { qos: new rcl.QoS(history, overrides.depth ?? depth, reliability, durability) };
 }
 
 export async function startRos(argv: string[]): Promise<Rcl> {

@@ -1,4 +1,5 @@
 // The inputs, as ROS topics.
+import { posix } from 'node:path';
 import { isCompressedTopic } from '../bag/camera-topics.ts';
 import { TYPES } from '../bag/cdr.ts';
 import type { Time } from '../contracts/messages.ts';
@@ -6,7 +7,8 @@ import { stampToNs } from '../geometry/time.ts';
 import { decodeInputs, type Input } from '../pipeline/inputs.ts';
 import type { Topics } from '../sensing/intake.ts';
 import { collectImagesYoung } from './garbage.ts';
-import { POLICY, qosOf, type Node, type Rcl } from './rcl.ts';
+import { QosOverrides } from './qos-overrides.ts';
+import { POLICY, qosOf, type Endpoint, type Node, type Rcl } from './rcl.ts';
 
 export const wallTimeNs = (): bigint => BigInt(Date.now()) * 1_000_000n;
 
@@ -14,22 +16,31 @@ const imageType = (topic: string): string => (isCompressedTopic(topic) ? TYPES.c
 
 /**
  * Images are best effort, which hears every publisher. Everything comes raw: rclnodejs would build an object for each
- * field, and hold each image until a full garbage collection.
+ * field, and hold each image until a full garbage collection. Returns the function that unsubscribes.
  */
-export function subscribeInputs(rcl: Rcl, node: Node, topics: Topics, receive: (input: Input) => void): void {
+export function subscribeInputs(
+  rcl: Rcl,
+  node: Node,
+  topics: Topics,
+  receive: (input: Input) => void,
+  overrides = new QosOverrides({}),
+): () => void {
   const count = collectImagesYoung();
-  function subscribe(type: string, topic: string, qos: { qos: object }): void {
-    node.createSubscription<Uint8Array>(type, topic, { ...qos, isRaw: true }, (bytes) => {
+  function subscribe(type: string, topic: string, kind: 'sensor' | 'reliable' | 'latched', depth: number): object {
+    const qos = qosOf(rcl, kind, depth, overrides.of(node.resolveTopicName(topic)));
+    return node.createSubscription<Uint8Array>(type, topic, { ...qos, isRaw: true }, (bytes) => {
       for (const input of decodeInputs(topics, topic, type, bytes)) receive(input);
       count(bytes.length);
     });
   }
-  const distinct = (...names: string[]): Set<string> => new Set(names.filter(Boolean));
-  for (const topic of distinct(topics.color, topics.depth)) subscribe(imageType(topic), topic, qosOf(rcl, 'sensor', 5));
-  for (const topic of distinct(topics.colorInfo, topics.depthInfo))
-    subscribe(TYPES.info, topic, qosOf(rcl, 'sensor', 1));
-  subscribe(TYPES.tf, '/tf', qosOf(rcl, 'reliable', 100));
-  subscribe(TYPES.tf, '/tf_static', qosOf(rcl, 'latched', 100));
+  const distinct = (...names: string[]): string[] => [...new Set(names.filter(Boolean))];
+  const subscriptions = [
+    ...distinct(topics.color, topics.depth).map((topic) => subscribe(imageType(topic), topic, 'sensor', 5)),
+    ...distinct(topics.colorInfo, topics.depthInfo).map((topic) => subscribe(TYPES.info, topic, 'sensor', 1)),
+    subscribe(TYPES.tf, '/tf', 'reliable', 100),
+    subscribe(TYPES.tf, '/tf_static', 'latched', 100),
+  ];
+  return () => subscriptions.forEach((subscription) => node.destroySubscription(subscription));
 }
 
 /** rclnodejs's own subscription is reliable, and does not hear `ros2 bag play --clock`. */
@@ -44,24 +55,31 @@ export function simulatedTime(rcl: Rcl, node: Node): () => bigint {
   return () => nowNs;
 }
 
-/** Publishers that can never be heard. DDS itself stays silent about them. */
-export function mismatchesOf(node: Node, topics: Topics, reliableTopics: string[] = []): string[] {
-  const [tf, tfStatic] = ['/tf', '/tf_static'].map((topic) => node.resolveTopicName(topic));
-  return [topics.color, topics.depth, tf, tfStatic, ...reliableTopics].filter(Boolean).flatMap((topic) =>
-    node
-      .getPublishersInfoByTopic(topic)
-      .flatMap(({ node_name, topic_type, qos_profile: { reliability, durability } }) => {
-        const who = `${node_name} publishes ${topic}`;
-        if (topic === topics.color || topic === topics.depth) {
-          return topic_type === imageType(topic)
-            ? []
-            : `${who} as ${topic_type}; only topics that end in /compressed or /compressedDepth are read as compressed.`;
-        }
-        if (reliability === POLICY.bestEffort)
-          return `${who} best effort, so it is not heard; set its QoS reliability to reliable.`;
-        return topic === tfStatic && durability === POLICY.volatile
-          ? `${who} volatile, so it is not heard; set its QoS durability to transient local.`
-          : [];
-      }),
-  );
+function qosMismatch({ qos_profile: offered }: Endpoint, { qos_profile: wanted }: Endpoint): string | undefined {
+  if (offered.reliability === POLICY.bestEffort && wanted.reliability === POLICY.reliable)
+    return 'best effort, so it is not heard; set its QoS reliability to reliable';
+  if (offered.durability === POLICY.volatile && wanted.durability === POLICY.transientLocal)
+    return 'volatile, so it is not heard; set its QoS durability to transient local';
+  return undefined;
+}
+
+/** Publishers that this node's subscriptions can never hear. DDS itself stays silent about them. */
+export function mismatchesOf(node: Node, topics: Topics, otherTopics: string[] = []): string[] {
+  const tf = ['/tf', '/tf_static'].map((topic) => node.resolveTopicName(topic));
+  const images = [topics.color, topics.depth];
+  // Zenoh connects a publisher and a subscription whatever their QoS.
+  const matchesQos = !node.getRMWImplementationIdentifier().includes('zenoh');
+  const isOwn = ({ node_namespace, node_name }: Endpoint): boolean =>
+    posix.join(node_namespace, node_name) === node.getFullyQualifiedName();
+  const all = new Set([...images, topics.colorInfo, topics.depthInfo, ...tf, ...otherTopics].filter(Boolean));
+  return [...all].flatMap((topic) => {
+    const own = matchesQos && node.getSubscriptionsInfoByTopic(topic).find(isOwn);
+    return node.getPublishersInfoByTopic(topic).flatMap((publisher) => {
+      const mismatch =
+        images.includes(topic) && publisher.topic_type !== imageType(topic)
+          ? `as ${publisher.topic_type}; only topics that end in /compressed or /compressedDepth are read as compressed`
+          : own && qosMismatch(publisher, own);
+      return mismatch ? `${publisher.node_name} publishes ${topic} ${mismatch}.` : [];
+    });
+  });
 }

@@ -102,6 +102,7 @@ export class Memory {
     const surplus = new Set(dispensable.slice(0, Math.max(0, tracks.length - MOST_TRACKS)));
 
     const space = this.#space;
+    space.resize(occupiedCellM(this.options));
     space.update(sight, observation, this.options.memory.duration, (point) => planarDistance(point, base) < underfootM);
     this.scene = {
       frame,

@@ -14,7 +14,7 @@ const MOST_CELLS = 20_000;
 const MOST_VIEWS = 40;
 
 export class Space {
-  readonly #cellM: number;
+  #cellM: number;
   readonly #cells = new Map<number, { point: Vec3; stampNs: bigint; clearedBy: Verdict }>();
   // Free space is kept as the depth images that showed it, newest last: no grid to fill for every frame.
   #views: { sight: TimedSight; support: Plane; probe: (point: Vec3) => Verdict }[] = [];
@@ -25,6 +25,20 @@ export class Space {
 
   get occupied(): Vec3[] {
     return Array.from(this.#cells.values(), ({ point }) => point);
+  }
+
+  /** Cells that merge keep their highest point, as those of one frame do. */
+  resize(cellM: number): void {
+    if (cellM === this.#cellM) return;
+    this.#cellM = cellM;
+    const cells = [...this.#cells.values()];
+    this.#cells.clear();
+    for (const cell of cells) {
+      const key = cellKey(cell.point, cellM);
+      if ((this.#cells.get(key)?.point[2] ?? -Infinity) > cell.point[2]) continue;
+      this.#cells.delete(key);
+      this.#cells.set(key, cell);
+    }
   }
 
   update(

@@ -2,6 +2,7 @@
 import { fault, type Fault } from '../contracts/fault.ts';
 import type { Header } from '../contracts/messages.ts';
 import { rayOf, type Camera } from '../geometry/camera.ts';
+import { angleBetween, IDENTITY, poseWithAxes, unit, type Rigid } from '../geometry/rigid.ts';
 
 export interface CameraInfo {
   header: Header;
@@ -10,6 +11,8 @@ export interface CameraInfo {
   distortion_model: string;
   d: ArrayLike<number>;
   k: ArrayLike<number>;
+  /** Turns the raw image's frame into the rectified one's. */
+  r?: ArrayLike<number>;
   p: ArrayLike<number>;
   binning_x: number;
   binning_y: number;
@@ -84,10 +87,30 @@ export function cameraFromInfo(
 }
 
 /** A calibration that is possible but unlikely: typically one made for another resolution. */
-export function doubtAbout({ k, width, height }: CameraInfo): string | undefined {
+export function doubtAbout({ k, p, d, width, height }: CameraInfo): string | undefined {
   if (k[0] === 0) return undefined;
-  if (Math.abs(k[2] / width - 0.5) < 0.15 && Math.abs(k[5] / height - 0.5) < 0.15) return undefined;
-  return `The principal point (${k[2]}, ${k[5]}) is far from the middle of the ${width}x${height} image; check the calibration.`;
+  if (!(Math.abs(k[2] / width - 0.5) < 0.15 && Math.abs(k[5] / height - 0.5) < 0.15))
+    return `The principal point (${k[2]}, ${k[5]}) is far from the middle of the ${width}x${height} image; check the calibration.`;
+  if (p[0] > 0 && Math.abs(Math.log(p[0] / k[0])) > 0.2 && Array.from(d).every((term) => term === 0))
+    return `The camera info has no distortion, yet its focal length is ${k[0].toFixed(0)} in k and ${p[0].toFixed(0)} in p; check the calibration.`;
+  return undefined;
+}
+
+/** Whether rectifying moves any part of the picture by about a pixel or more. */
+export function rectifyingMatters(info: CameraInfo): boolean {
+  const { k, p, d, distortion_model } = info;
+  const pairs = [0, 2, 4, 5].map((inK, i) => [k[inK], p[[0, 2, 5, 6][i]]]);
+  return (
+    LENS_MODELS.get(distortion_model) === 'fisheye' ||
+    Array.from(d).some((term) => Math.abs(term) > 1e-3) ||
+    (p[0] !== 0 && pairs.some(([raw, rectified]) => Math.abs(raw - rectified) > 0.5)) ||
+    angleBetween(rectifiedFromRaw(info), IDENTITY) > 1e-3
+  );
+}
+
+/** Only one half of a stereo pair is turned. Others give the identity in `r`, or zeros. */
+export function rectifiedFromRaw({ r }: CameraInfo): Rigid {
+  return r?.[0] && r[8] ? poseWithAxes([0, 0, 0], [r[0], r[3], r[6]], unit([r[2], r[5], r[8]])) : IDENTITY;
 }
 
 export function infoOf({ width, height, fx, fy, cx, cy, lens }: Camera, header: Header): CameraInfo {

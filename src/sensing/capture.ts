@@ -2,10 +2,10 @@
 import { fault, isFault, type Fault } from '../contracts/fault.ts';
 import type { ImageMessage } from '../contracts/images.ts';
 import { pinhole, type Camera } from '../geometry/camera.ts';
-import { IDENTITY, type Rigid } from '../geometry/rigid.ts';
-import { cameraFromInfo, type CameraInfo } from './calibration.ts';
+import { IDENTITY, invert, type Rigid } from '../geometry/rigid.ts';
+import { cameraFromInfo, rectifiedFromRaw, rectifyingMatters, type CameraInfo } from './calibration.ts';
 import { colorSize } from './color.ts';
-import { decodeDepth } from './depth.ts';
+import { decodeDepth, summaryOf, type DepthSummary } from './depth.ts';
 import { emptyGrid, type DepthGrid, type View } from './frame.ts';
 import type { Size } from './image-limits.ts';
 import { register, thin } from './registration.ts';
@@ -30,17 +30,32 @@ export interface Capture {
 const sameOptics = (a: CameraInfo, b: CameraInfo): boolean =>
   a.width === b.width && a.height === b.height && [0, 2, 4, 5].every((i) => Math.abs(a.k[i] - b.k[i]) < 0.5);
 
+/** One camera's two images, of which only one has been rectified. */
+export const isHalfRectified = ({ colorInfo, colorFromDepth, rectified }: Capture): boolean =>
+  !colorFromDepth && rectified.color !== rectified.depth && colorInfo !== undefined && rectifyingMatters(colorInfo);
+
 /** Equal size alone proves nothing. */
-export function isRegistered({ colorInfo, depthInfo, colorFromDepth }: Capture, depth: Size, color: Size): boolean {
-  const sameSize = depth.width === color.width && depth.height === color.height;
-  return !colorFromDepth && sameSize && (!depthInfo || !colorInfo || sameOptics(colorInfo, depthInfo));
+export function isRegistered(capture: Capture, depth: Size, color: Size): boolean {
+  const { colorInfo, depthInfo, colorFromDepth } = capture;
+  if (colorFromDepth || depth.width !== color.width || depth.height !== color.height) return false;
+  return !isHalfRectified(capture) && (!depthInfo || !colorInfo || sameOptics(colorInfo, depthInfo));
 }
 
-export async function decodeCapture(
-  capture: Capture,
-  depthUnitM: number,
-): Promise<{ camera: Camera; depth: DepthGrid } | Fault> {
-  const { colorInfo, depthInfo, colorFromDepth, rectified, fieldOfViewDeg } = capture;
+function colorFromDepthOf(capture: Capture): Rigid {
+  if (!isHalfRectified(capture)) return capture.colorFromDepth ?? IDENTITY;
+  const turn = rectifiedFromRaw(capture.colorInfo!);
+  return capture.rectified.color ? turn : invert(turn);
+}
+
+export interface Decoded {
+  camera: Camera;
+  depth: DepthGrid;
+  /** Absent for a camera without depth. */
+  summary?: DepthSummary;
+}
+
+export async function decodeCapture(capture: Capture, depthUnitM: number): Promise<Decoded | Fault> {
+  const { colorInfo, colorFromDepth, rectified, fieldOfViewDeg } = capture;
   const size = await colorSize(capture.color);
   if (isFault(size)) return size;
   const calibrated = colorInfo && (colorInfo.k[0] !== 0 || fieldOfViewDeg === 0);
@@ -52,7 +67,10 @@ export async function decodeCapture(
   const depth = await decodeDepth(capture.depth, depthUnitM);
   if (isFault(depth)) return depth;
 
-  if (isRegistered(capture, depth, size)) return { camera, depth: thin(depth) };
+  const summary = summaryOf(depth);
+  if (isRegistered(capture, depth, size)) return { camera, depth: thin(depth), summary };
+  const sharesInfo = !colorFromDepth && depth.width === size.width && depth.height === size.height;
+  const depthInfo = capture.depthInfo ?? (sharesInfo ? colorInfo : undefined);
   if (!depthInfo) {
     const sizes = `Depth is ${depth.width}x${depth.height} but colour is ${size.width}x${size.height}`;
     return fault('bad_calibration', `${sizes}; use depth that is registered to colour, or give its own camera info.`);
@@ -60,5 +78,5 @@ export async function decodeCapture(
   const depthCamera = cameraFromInfo(depthInfo, depth, rectified.depth);
   if (isFault(depthCamera))
     return { ...depthCamera, detail: depthCamera.detail.replace('camera info', 'depth camera info') };
-  return { camera, depth: register(depth, depthCamera, colorFromDepth ?? IDENTITY, camera) };
+  return { camera, depth: register(depth, depthCamera, colorFromDepthOf(capture), camera), summary };
 }

@@ -1,7 +1,8 @@
 import sharp from 'sharp';
 import { isFault, type Fault } from '../contracts/fault.ts';
-import type { ImageMessage, RawImage, Rgb } from '../contracts/images.ts';
+import type { CompressedImage, ImageMessage, RawImage, Rgb } from '../contracts/images.ts';
 import { checkRaw, damaged, encodedHeader, undecodable, type Size } from './image-limits.ts';
+import { isZstdImage, unpackZstd, zstdFields } from './zstd-transport.ts';
 
 interface Format {
   bytesPerPixel: number;
@@ -95,28 +96,58 @@ const FORMATS = new Map<string, Format>([
   ['yuyv', yuv422(0, 1, 3)],
 ]);
 
+function formatOf({ encoding }: RawImage): Format | Fault {
+  return (
+    FORMATS.get(encoding) ??
+    undecodable(`The colour encoding "${encoding}" is not known; publish rgb8, bgr8, mono8, YUV 4:2:2, Bayer or JPEG.`)
+  );
+}
+
 /** Checks what can be checked without decoding. */
 export async function colorSize(image: ImageMessage): Promise<Size | Fault> {
-  if ('format' in image) return encodedHeader('colour', image.data);
-  const format = FORMATS.get(image.encoding);
-  if (!format)
-    return undecodable(
-      `The colour encoding "${image.encoding}" is not known; publish rgb8, bgr8, mono8, YUV 4:2:2, Bayer or JPEG.`,
-    );
-  return checkRaw('colour', image, format.bytesPerPixel) ?? image;
+  if ('format' in image && !isZstdImage(image)) return encodedHeader('colour', image);
+  const raw = 'format' in image ? zstdFields('colour', image) : image;
+  const format = isFault(raw) ? raw : formatOf(raw);
+  if (isFault(format)) return format;
+  return 'format' in image ? raw : (checkRaw('colour', image, format.bytesPerPixel) ?? image);
+}
+
+/**
+ * The pixels that the `compressed` transport gave to OpenCV: the last word of "rgb8; jpeg compressed bgr8", or the
+ * first of "rgb8; tiff compressed ". OpenCV takes any colour for BGR, and a Bayer mosaic for grey.
+ */
+function storedEncoding(format: string): string {
+  const [, original = '', converted = ''] = /^(\w+); \w+ compressed ?(\w*)/.exec(format) ?? [];
+  return converted || original;
+}
+
+async function decodeFile({ header, format, data }: CompressedImage): Promise<Rgb | Fault> {
+  const stored = storedEncoding(format);
+  const mosaic = /^bayer_[rgb]{4}/.exec(stored)?.[0];
+  try {
+    const { data: pixels, info } = await sharp(data)
+      .removeAlpha()
+      .toColourspace(mosaic ? 'b-w' : 'srgb')
+      .raw()
+      .toBuffer({ resolveWithObject: true });
+    const image = { width: info.width, height: info.height, data: pixels };
+    if (!mosaic && !stored.startsWith('rgb')) return image;
+    const encoding = mosaic ? `${mosaic}8` : 'bgr8';
+    return await decodeColor({ ...image, header, encoding, is_bigendian: 0, step: info.width * info.channels });
+  } catch (error) {
+    return damaged('colour', error);
+  }
 }
 
 export async function decodeColor(image: ImageMessage): Promise<Rgb | Fault> {
   const size = await colorSize(image);
   if (isFault(size)) return size;
-  const { width, height } = size;
   if ('format' in image) {
-    try {
-      return { width, height, data: await sharp(image.data).removeAlpha().toColourspace('srgb').raw().toBuffer() };
-    } catch (error) {
-      return damaged('colour', error);
-    }
+    if (!isZstdImage(image)) return decodeFile(image);
+    const raw = await unpackZstd('colour', image);
+    return isFault(raw) ? raw : decodeColor(raw);
   }
+  const { width, height } = size;
   const out = new Uint8ClampedArray(width * height * 3);
   FORMATS.get(image.encoding)!.decode(image, out);
   return { width, height, data: new Uint8Array(out.buffer) };

@@ -1,10 +1,12 @@
 // Checks shared by the colour and depth decoders. They run before anything is allocated.
 import sharp, { type Metadata } from 'sharp';
 import { fault, reasonOf, type Fault } from '../contracts/fault.ts';
-import type { RawImage } from '../contracts/images.ts';
+import type { CompressedImage, RawImage } from '../contracts/images.ts';
 
 /** Room for 8K video. */
 const MAX_PIXELS = 36_000_000;
+/** At four 16-bit channels. */
+export const MAX_IMAGE_BYTES = 8 * MAX_PIXELS;
 
 export interface Size {
   width: number;
@@ -38,11 +40,21 @@ export function checkRaw(what: string, image: RawImage, bytesPerPixel: number): 
 }
 
 /** Reads only the header. Sniffs the format, since `format` strings are often bare or empty. */
-export async function encodedHeader(what: string, bytes: Uint8Array): Promise<Metadata | Fault> {
+export async function encodedHeader(
+  what: string,
+  { format, data: bytes }: Omit<CompressedImage, 'header'>,
+): Promise<Metadata | Fault> {
   const magic = Buffer.from(bytes.subarray(0, 2)).toString('hex');
   const [jpeg, png, tiff] = ['ffd8', '8950', ['4949', '4d4d']];
-  if (![jpeg, png, ...tiff].includes(magic))
-    return undecodable(`The ${what} image is not JPEG, PNG or TIFF; check where it comes from.`);
+  if (![jpeg, png, ...tiff].includes(magic)) {
+    const problem = bytes.length === 0 ? 'has no data' : 'is not JPEG, PNG or TIFF';
+    const usable = what === 'depth' ? 'compressedDepth' : 'compressed';
+    return undecodable(
+      format
+        ? `The ${what} image, of format "${format.slice(0, 80)}", ${problem}; use the raw topic, or its ${usable} or zstd transport.`
+        : `The ${what} image ${problem}; check where it comes from.`,
+    );
+  }
   try {
     const header = await sharp(bytes, { limitInputPixels: false }).metadata();
     return checkSize(what, header) ?? header;

@@ -9,10 +9,17 @@ export interface Stamped<Message> {
 export type Stream = 'color' | 'depth';
 
 const QUEUE_LENGTH = 8;
+/** After this many frames without a pair, the last pair no longer shows that the stamps agree. */
+const UNPAIRED_KEPT = 40;
+
+const gapsS = (stampsNs: bigint[]): number[] => stampsNs.slice(1).map((stampNs, i) => toSeconds(stampNs - stampsNs[i]));
 
 export class Pairing<Message> {
   /** Depth's stamp minus colour's, for the nearest two that did not pair since the last two that did. */
-  skewS?: number;
+  #nearestS?: number;
+  #hasPaired = false;
+  /** The latest frames since the last pair. */
+  #unpaired: { stream: Stream; stampNs: bigint }[] = [];
   readonly #queues: Record<Stream, Stamped<Message>[]> = { color: [], depth: [] };
   readonly #last: Partial<Record<Stream, { stampNs: bigint; periodS: number }>> = {};
 
@@ -42,14 +49,28 @@ export class Pairing<Message> {
         .map(({ stampNs }) => stampNs);
       for (const each of ['color', 'depth'] as const)
         queues[each] = queues[each].filter(({ stampNs }) => stampNs > found[each].stampNs);
-      this.skewS = undefined;
+      [this.#nearestS, this.#hasPaired, this.#unpaired] = [undefined, true, []];
       return { pair: found, unpaired };
     }
-    if (found && gapS(nearest) < Math.abs(this.skewS ?? Infinity))
-      this.skewS = toSeconds(found.depth.stampNs - found.color.stampNs);
+    if (found && gapS(nearest) < Math.abs(this.#nearestS ?? Infinity))
+      this.#nearestS = toSeconds(found.depth.stampNs - found.color.stampNs);
+    this.#unpaired = [...this.#unpaired.slice(1 - UNPAIRED_KEPT), { stream, stampNs: arrival.stampNs }];
     queues[stream].push(arrival);
     const overflow = queues[stream].splice(0, Math.max(0, queues[stream].length - QUEUE_LENGTH));
     return { unpaired: stream === 'color' ? overflow.map(({ stampNs }) => stampNs) : [] };
+  }
+
+  /** How far depth is stamped after colour, if that is why they do not pair: lost frames also leave the nearest far apart. */
+  get skewS(): number | undefined {
+    const skewS = this.#nearestS;
+    if (skewS === undefined || (this.#hasPaired && this.#unpaired.length < UNPAIRED_KEPT)) return undefined;
+    const streams = Map.groupBy(this.#unpaired, ({ stream }) => stream);
+    if (streams.size < 2) return undefined;
+    const fallsInHole = [...streams.values()].some((frames) => {
+      const gaps = gapsS(frames.map(({ stampNs }) => stampNs));
+      return Math.max(...gaps) > Math.max(1.4 * Math.min(...gaps), Math.abs(skewS));
+    });
+    return fallsInHole ? undefined : skewS;
   }
 
   /** Gives up on the colour frames that are waiting. */

@@ -4,7 +4,7 @@ import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { createServer } from 'node:http';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
-import { PINNED_ENCODERS, DEFAULT_ENCODER } from '../../src/model/encoder/pins.ts';
+import { PINS, DEFAULT_ENCODER } from '../../src/model/pins.ts';
 import { openOracle } from '../../src/pipeline/answer.ts';
 import { recordSearch } from '../../src/pipeline/recorded-searches.ts';
 import { fakeOllama } from '../support/fake-ollama.js';
@@ -56,7 +56,7 @@ test('the download asks for the pinned revision, and a file with another checksu
   onTestFinished(() => hub.close().closeAllConnections());
   const cache = scratch();
   const { said } = await askTwice([], { HF_ENDPOINT: `http://127.0.0.1:${hub.address().port}`, SIDEWISE_CACHE: cache });
-  expect(urls).toEqual([`/${DEFAULT_ENCODER}/resolve/${PINNED_ENCODERS[DEFAULT_ENCODER].revision}/config.json`]);
+  expect(urls).toEqual([`/${DEFAULT_ENCODER}/resolve/${PINS[DEFAULT_ENCODER].revision}/config.json`]);
   expect(said).toEqual([expect.stringMatching(/pinned checksum/)]);
   expect(readdirSync(cache, { recursive: true }).filter((path) => path.endsWith('.json'))).toEqual([]);
 });

@@ -1,11 +1,8 @@
-import { once } from 'node:events';
-import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
-import { createServer } from 'node:http';
+import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { describe, expect, onTestFinished, test, vi } from 'vitest';
+import { describe, expect, test } from 'vitest';
 import { asPromptText } from '../../src/language/words.ts';
-import { downloadCheckpoint } from '../../src/model/hub.ts';
-
+import { importModel } from '../../src/model/import.ts';
 import { serverUrl } from '../../src/model/server.ts';
 import { fakeOllama } from '../support/fake-ollama.js';
 import { scratch, sidewise } from '../support/files.js';
@@ -60,29 +57,32 @@ describe('import', () => {
     );
   });
 
-  test('a download that was cut off resumes where it stopped', async () => {
-    const ranges = [];
-    const hub = createServer(({ url, headers: { range } }, response) => {
-      if (!url.endsWith('.safetensors')) return response.end('{}');
-      ranges.push(range);
-      if (range) return response.writeHead(206).end('6789');
-      return response
-        .writeHead(200, { 'content-length': 10 })
-        .write('012345', () => setTimeout(() => response.destroy(), 200));
-    }).listen(0, '127.0.0.1');
-    await once(hub, 'listening');
-    vi.stubEnv('HF_ENDPOINT', `http://127.0.0.1:${hub.address().port}`);
-    onTestFinished(() => {
-      vi.unstubAllEnvs();
-      hub.close().closeAllConnections();
-    });
-    const folder = scratch();
-    const download = () => downloadCheckpoint('some/model', folder, () => {}, new AbortController().signal);
-    await expect(download()).rejects.toThrow(/again to resume/);
-    await download();
-    expect([ranges, readFileSync(join(folder, 'model.safetensors'), 'utf8')]).toEqual([
-      [undefined, 'bytes=6-'],
-      '0123456789',
-    ]);
+  async function importOf(modelType, options) {
+    const [folder, server] = [scratch(), await fakeOllama(options)];
+    writeFileSync(join(folder, 'model.safetensors'), '');
+    writeFileSync(join(folder, 'config.json'), JSON.stringify({ model_type: modelType }));
+    const { signal } = new AbortController();
+    const problem = await importModel({
+      source: folder,
+      name: 'mine',
+      serverUrl: server.url,
+      progress() {},
+      signal,
+    }).catch(({ message }) => message);
+    return { problem, requests: server.requests };
+  }
+
+  test.each([
+    ['qwen3_vl', { renderer: 'qwen3-vl-instruct', parser: 'qwen3-vl-instruct' }],
+    ['qwen3_5_moe', { renderer: 'qwen3.5' }],
+    ['qwen2_5_vl', { template: expect.stringContaining('<|im_start|>assistant') }],
+  ])('a %s model is given its chat markers', async (modelType, format) =>
+    expect((await importOf(modelType)).requests.at(-1).body).toMatchObject(format),
+  );
+
+  test('a model that would get the bare text is refused, and one whose template Ollama knows is kept', async () => {
+    const { problem, requests } = await importOf('other', { template: '{{ .Prompt }}' });
+    expect([problem, requests.at(-1).url]).toEqual([expect.stringMatching(/no chat template/), '/api/delete']);
+    expect((await importOf('other', { template: '[INST]{{ .Prompt }}[/INST]' })).problem).toBeUndefined();
   });
 });

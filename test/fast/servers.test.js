@@ -72,6 +72,19 @@ describe.each(['ollama', 'chat-completions'])('%s', (api) => {
   test('report 20: Qwen3-VL counts to 1000 on each axis', async () =>
     expect((await boxOf('Qwen/Qwen3-VL-4B-Instruct', [500, 500, 1000, 1000])).box).toEqual([320, 240, 640, 480]));
 
+  test.each(['LiquidAI/LFM2.5-VL-3B', 'lfm2.5-vl:1.6b'])('%s counts to 1000, unlike the 450M', async (name) => {
+    expect((await boxOf(name, [500, 500, 1000, 1000])).box).toEqual([320, 240, 640, 480]);
+    expect(settingsWith({ 'model.name': 'LFM2.5-VL-450M' }).model.profile.boxFormat).toBe('xyxy_1');
+  });
+
+  test('nothing comes before the picture, so a server with a prompt cache encodes it once', async () => {
+    const { server, decide } = await serve();
+    await decide();
+    const starts = server.chats().map(({ messages: [{ images, content }] }) => images?.[0] ?? content[0].image_url.url);
+    expect(new Set(starts).size).toBeLessThan(starts.length);
+    expect(questionIn(server.chats().at(-1)).text).toMatch(/ahead.*\nIs the/s);
+  });
+
   test('report 21: a model that only thinks gives no goal, and an instruct model is advised', async () => {
     const { server, decide } = await serve(says('', { finish: 'length', thinking: 'It could be on the left' }), QWEN);
     await expectNoSide(decide(), 'bad_answer', /instruct/);
@@ -85,7 +98,10 @@ describe.each(['ollama', 'chat-completions'])('%s', (api) => {
     const { server, decide } = await serve(says('```json\n[]\n```'), QWEN);
     await expectNoSide(decide(), 'not_found', /red ball/);
     const [{ format, response_format }] = server.chats();
-    expect((format ?? response_format.json_schema.schema).items.required).toEqual(['bbox_2d', 'label']);
+    expect((format ?? response_format.json_schema.schema.properties.items).items.required).toEqual([
+      'bbox_2d',
+      'label',
+    ]);
   });
 
   test('report 23: an unfinished reply is a failure, not "nothing there"', async () =>
@@ -131,7 +147,7 @@ describe.each(['ollama', 'chat-completions'])('%s', (api) => {
     await expectNoSide(
       (await serve(undefined, {}, { hasModel: false })).decide(),
       'model_unavailable',
-      /ollama pull some-vlm|served-vlm/,
+      /OLLAMA_HOST=http:\/\/127.0.0.1:\d+ ollama pull some-vlm|served-vlm/,
     );
     await expectNoSide(
       (await serve(undefined, {}, { capabilities: ['completion'] })).decide(),
@@ -204,7 +220,8 @@ describe.each(['ollama', 'chat-completions'])('%s', (api) => {
         structureOf(plain),
         true,
       ]);
-      expect(questionIn(body).text).not.toMatch(/\n|\[img|</);
+      expect(questionIn(body).text).not.toMatch(/\[img|</);
+      expect(questionIn(body).text.split('\n')).toHaveLength(questionIn(plain).text.split('\n').length);
     }
     expect(questionIn(server.chats()[0]).text).toContain('杯子');
     expect((await decide({ target: 'cup '.repeat(1e5) })).status).toBe('bad_task');

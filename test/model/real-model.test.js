@@ -1,4 +1,4 @@
-// Real Ollama and SmolVLM-500M. bench/sides.js and bench/naming.js run the full sets.
+// Real Ollama, SmolVLM-500M and SigLIP. bench/sides.js and bench/naming.js run the full sets.
 import { execFile, execFileSync } from 'node:child_process';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
@@ -27,7 +27,7 @@ beforeAll(async () => {
   );
   expect(await model.prepare()).toBeUndefined();
 });
-afterAll(() => server.stop());
+afterAll(() => Promise.all([model.close(), server.stop()]));
 
 const ask = (folder, ...words) => sidewise(['ask', folder, '--json', '--set', `model.url=${server.url}`, ...words]);
 
@@ -49,8 +49,8 @@ test.each(['SIGINT', 'SIGTERM'])(
     // Nothing listens there, so the node starts an Ollama of its own.
     const node = graph.node([], { OLLAMA_HOST: `127.0.0.1:${await freePort()}` });
     await graph.next('objects');
-    await graph.tell('task', { target: 'red ball' });
-    await graph.next('prompt', {}, { from: 0 });
+    await graph.tell('task', { target: 'red ball', obstacle: 'blue box' });
+    await graph.next('prompt', {}, { from: 0, timeout: 120_000 });
     await sleep(2500);
     const processes = () =>
       execFileSync('ps', ['-eo', 'pid=,ppid=,pgid=,stat='])
@@ -58,11 +58,14 @@ test.each(['SIGINT', 'SIGTERM'])(
         .trim()
         .split('\n')
         .map((line) => line.trim().split(/\s+/));
-    const [, , group] = processes().find(([, parent]) => Number(parent) === node.child.pid);
+    const children = processes().filter(([, parent]) => Number(parent) === node.child.pid);
+    expect(children, 'Ollama and the encoder').toHaveLength(2);
     node.child.kill(signal);
     expect(await Promise.race([node.exited, sleep(2000, 'still running')])).toEqual([0, null]);
     await sleep(100);
-    expect(processes().filter(([, , pgid, state]) => pgid === group && !state.startsWith('Z'))).toEqual([]);
+    const ids = children.map(([pid]) => pid);
+    const isLeft = ([pid, , group, state]) => (ids.includes(pid) || ids.includes(group)) && !state.startsWith('Z');
+    expect(processes().filter(isLeft)).toEqual([]);
   },
 );
 
@@ -110,6 +113,53 @@ describe.skipIf(noShared)('on the evaluation data', () => {
       ['ok', -1],
     ]);
     expect(place.clearance).toBeGreaterThan(0);
+  });
+
+  /** How far each named thing's box is from its labelled point, on the floor plan. */
+  function missesOf(folder, objects) {
+    const labels = readJson(join(folder, 'objects.json')).objects;
+    return objects.map(({ label, pose: { position }, size }) => {
+      const [x, y] = labels.find(({ name }) => name.toLowerCase() === label).point_m;
+      return Math.max(0, Math.hypot(position.x - x, position.y - y) - Math.hypot(size.x, size.y) / 2);
+    });
+  }
+
+  test('the lounge: a sofa against a wall is found, a dog is not, and a recording gives the same with no model', async () => {
+    const [folder, replies] = [shared('real/rooms/lounge'), scratch()];
+    const tasks = scratchFile(
+      'tasks.json',
+      JSON.stringify([{ target: 'sofa', obstacle: 'coffee table' }, { target: 'dog' }]),
+    );
+    const { messages } = await ask(folder, '--tasks', tasks, '--record', replies);
+    expect(messages).toMatchObject([
+      { status: 'ok', side: 'right' },
+      { status: 'not_found', detail: expect.stringMatching(/closest/i) },
+    ]);
+    expect(
+      missesOf(
+        folder,
+        messages[0].objects.filter(({ role }) => role),
+      ),
+    ).toEqual([0, 0]);
+    const offline = { SIDEWISE_CACHE: scratch(), HF_ENDPOINT: 'http://127.0.0.1:1' };
+    expect(
+      (await sidewise(['ask', folder, '--json', '--tasks', tasks, '--replies', replies], offline)).messages,
+    ).toEqual(messages);
+  });
+
+  test('each of five people who stand together is a thing of their own, in either order of tasks', async () => {
+    const folder = shared('real/rooms/five-people');
+    const tasks = readJson(join(folder, 'objects.json')).objects.map(({ name }) => ({ target: name }));
+    async function targetsOf(order) {
+      const { messages } = await ask(folder, '--tasks', scratchFile('tasks.json', JSON.stringify(order)));
+      return messages.map(({ objects }) => objects.find(({ role }) => role === 'target'));
+    }
+    const people = await targetsOf(tasks);
+    expect(Math.max(...missesOf(folder, people))).toBeLessThan(0.1);
+    expect(Math.max(...people.flatMap(({ size }) => [size.x, size.y]))).toBeLessThan(1.2);
+    expect((await targetsOf(tasks.toReversed())).toReversed().map(({ pose }) => pose)).toEqual(
+      people.map(({ pose }) => pose),
+    );
   });
 
   test('drive-past: one side, one goal, and at most eight pictures', async () => {

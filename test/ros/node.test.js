@@ -5,22 +5,13 @@ import { expect, test, vi } from 'vitest';
 import { IDENTITY } from '../../src/geometry/rigid.ts';
 import { fakeOllama } from '../support/fake-ollama.js';
 import { depthPng, scratchFile, sidewise } from '../support/files.js';
-import { ROS_ENV, rosGraph } from '../support/ros.js';
+import { ROS_ENV, rosGraph, running, SCENE, TRANSITION } from '../support/ros.js';
 import { promised } from '../support/surface.js';
-import { ball, box, START_S, World } from '../support/world.js';
+import { START_S, World } from '../support/world.js';
 
-const SCENE = [box('blue box', 2, 0), ball('red ball', 3, 0.9)];
 const TASK = { target: 'red ball', obstacle: 'blue box' };
 const AS_PARAMETERS = ['-p', 'task.target:=red ball', '-p', 'task.obstacle:=blue box'];
 const ACTION = { succeeded: 4, cancelled: 5, aborted: 6 };
-const TRANSITION = { configure: 1, activate: 3, deactivate: 4 };
-
-async function running(topics, words = [], scene = SCENE) {
-  const [graph, server] = [rosGraph(), await fakeOllama()];
-  await graph.tell('listen', { topics });
-  if (scene) await graph.publishScene(scene);
-  return { graph, server, node: graph.node(['-p', `model.url:=${server.url}`, ...words]) };
-}
 
 const diagnosed = (graph, part, level, message) =>
   graph.next('/diagnostics', {
@@ -28,13 +19,6 @@ const diagnosed = (graph, part, level, message) =>
       expect.objectContaining({ name: expect.stringMatching(part), level, message: expect.stringMatching(message) }),
     ]),
   });
-
-async function expectSilence(graph, ...topics) {
-  await sleep(300);
-  const counts = topics.map((topic) => graph.heard(topic).length);
-  await sleep(700);
-  expect(topics.map((topic) => graph.heard(topic).length)).toEqual(counts);
-}
 
 test('reports 10 and 18, fault 16: a best-effort camera and static TF from before the start give every output', async () => {
   const { graph } = await running([
@@ -76,7 +60,7 @@ test('reports 10 and 18, fault 16: a best-effort camera and static TF from befor
 
   await graph.tell('task', {});
   await graph.next('decision', { status: 'idle' });
-  await expectSilence(graph, 'goal', 'fixed_goal');
+  await graph.expectSilence('goal', 'fixed_goal');
   expect(graph.heard('fixed_goal').slice(1)).toMatchObject([{ pose: { position: { x: 0, y: 0 } } }]);
 });
 
@@ -111,7 +95,7 @@ test('fault 3: the camera, TF and the model server each stop and come back, and 
     await graph.tell('set', { [input]: false, every: 1 });
     await graph.next('decision', { status });
     await diagnosed(graph, part, 2, /./);
-    await expectSilence(graph, 'goal');
+    await graph.expectSilence('goal');
     await graph.tell('set', { [input]: true });
     await graph.next('goal');
   }
@@ -135,7 +119,7 @@ test('the action: decision only, pre-emption, cancel, timeout, a bad task and ar
   expect(graph.heard('goal')).toEqual([]);
   expect(await resultOf(follow(), underway, follow())).toEqual([ACTION.aborted, 'preempted', false]);
   expect(await resultOf(underway, ['cancel'])).toEqual([ACTION.cancelled, 'cancelled', false]);
-  await expectSilence(graph, 'goal');
+  await graph.expectSilence('goal');
   expect(await resultOf(follow(), underway, ['task', TASK])).toEqual([ACTION.aborted, 'preempted', false]);
   expect(await resultOf(follow({ timeout: 0.5 }))).toEqual([ACTION.aborted, 'timeout', false]);
   expect(await resultOf(follow({ task: { side: 'left' } }))).toEqual([ACTION.aborted, 'bad_task', false]);
@@ -209,7 +193,7 @@ test('fault 28: the lifecycle survives illegal requests, and deactivating in mid
   ]);
   await vi.waitFor(() => expect(server.chats()).toHaveLength(1), 20_000);
   expect(await go('deactivate')).toEqual([true, 'inactive']);
-  await expectSilence(graph, 'goal', 'decision', 'objects');
+  await graph.expectSilence('goal', 'decision', 'objects');
   expect([server.abandoned, graph.heard('decision').at(-1).status]).toEqual([1, 'cancelled']);
   server.chat = undefined;
   await go('activate');

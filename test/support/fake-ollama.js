@@ -15,7 +15,7 @@ export function questionIn({ messages }) {
 
 async function byColor(body) {
   const { text, picture } = questionIn(body);
-  const [, name] = /^Is this an? (.*)\? /.exec(text) ?? [];
+  const [, name] = /^Is this an? (.*)\? /m.exec(text) ?? [];
   if (!name) return text.includes('yes or no') ? 'Yes' : 'left';
   const middle = await sharp(picture).extract({ left: 256, top: 256, width: 1, height: 1 }).raw().toBuffer();
   const shown =
@@ -34,7 +34,7 @@ export const replyWith = (url, content, { finish = 'stop', thinking } = {}) =>
   );
 
 /** Set `.chat` to a function of (response, body, url) to take over the questions. */
-export async function fakeOllama({ capabilities = ['completion', 'vision'], hasModel = true, offers } = {}) {
+export async function fakeOllama({ capabilities = ['completion', 'vision'], hasModel = true, offers, template } = {}) {
   const fake = { requests: [], abandoned: 0, chat: undefined };
   async function serve(request, response) {
     const { url, headers } = request;
@@ -44,7 +44,8 @@ export async function fakeOllama({ capabilities = ['completion', 'vision'], hasM
     response.on('close', () => (fake.abandoned += Number(!response.writableEnded)));
     const send = (status, json) => response.writeHead(status).end(JSON.stringify(json));
     if (request.method === 'HEAD') return send(404, {});
-    if (url === '/api/show') return hasModel ? send(200, { capabilities }) : send(404, { error: 'model not found' });
+    if (url === '/api/show')
+      return hasModel ? send(200, { capabilities, template }) : send(404, { error: 'model not found' });
     if (url === '/v1/models') {
       const models = [{ capabilities: capabilities.map((word) => word.replace('vision', 'multimodal')) }];
       return send(200, {

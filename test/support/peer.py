@@ -11,10 +11,18 @@ from pathlib import Path
 import rclpy
 from diagnostic_msgs.msg import DiagnosticArray
 from geometry_msgs.msg import PoseStamped, TransformStamped
-from lifecycle_msgs.srv import ChangeState, GetState
+from lifecycle_msgs.srv import ChangeState, GetAvailableStates, GetAvailableTransitions, GetState
 from nav_msgs.msg import Path as Route
-from rcl_interfaces.msg import Log
-from rcl_interfaces.srv import GetParameters, SetParameters
+from rcl_interfaces.msg import Log, ParameterValue
+from rcl_interfaces.msg import Parameter as ParameterMessage
+from rcl_interfaces.srv import (
+    DescribeParameters,
+    GetParameters,
+    GetParameterTypes,
+    ListParameters,
+    SetParameters,
+    SetParametersAtomically,
+)
 from rclpy.action import ActionClient
 from rclpy.parameter import Parameter
 from rclpy.qos import DurabilityPolicy, QoSProfile, qos_profile_sensor_data
@@ -37,6 +45,17 @@ OUTPUTS = {
     'prompt': String,
     'markers': MarkerArray,
     'debug_image': Image,
+}
+SERVICES = {
+    'describe_parameters': DescribeParameters,
+    'get_parameters': GetParameters,
+    'get_parameter_types': GetParameterTypes,
+    'list_parameters': ListParameters,
+    'set_parameters': SetParameters,
+    'set_parameters_atomically': SetParametersAtomically,
+    'get_available_states': GetAvailableStates,
+    'get_available_transitions': GetAvailableTransitions,
+    'get_transition_graph': GetAvailableTransitions,
 }
 
 
@@ -95,7 +114,7 @@ class Peer:
             self.tf.publish(TFMessage(transforms=[odometry]))
         if self.state['camera'] and self.ticks % (4 * self.state['every']) == 0:
             for publisher, message in self.streams:
-                message.header.stamp, message.header.frame_id = now.to_msg(), 'optical'
+                message.header.stamp = now.to_msg()
                 publisher.publish(message)
 
     def set(self, **state):
@@ -111,17 +130,22 @@ class Peer:
         publisher = self.node.create_publisher(TFMessage, '/tf_static', 1 if volatile else LATCHED)
         publisher.publish(TFMessage(transforms=[transform(parent, child, pose)]))
 
-    def camera(self, width, height, k, images):
-        messages = {'camera_info': CameraInfo(width=width, height=height, k=[float(value) for value in k])}
+    def camera(self, width, height, k, images, info='camera_info', frame='optical', reliable=False):
+        messages = {info: CameraInfo(width=width, height=height, k=[float(value) for value in k])}
         for topic, (path, form) in images.items():
             data = array.array('B', Path(path).read_bytes())
             if 'compressed' in topic:
                 messages[topic] = CompressedImage(format=form, data=data)
             else:
                 messages[topic] = Image(width=width, height=height, encoding=form, step=len(data) // height, data=data)
-        self.streams = [
-            (self.node.create_publisher(type(m), topic, qos_profile_sensor_data), m) for topic, m in messages.items()
-        ]
+        for topic, message in messages.items():
+            message.header.frame_id = frame
+            publisher = self.node.create_publisher(type(message), topic, 5 if reliable else qos_profile_sensor_data)
+            self.streams.append((publisher, message))
+
+    def subscribers(self, topic):
+        found = [each.qos_profile for each in self.node.get_subscriptions_info_by_topic(topic)]
+        return [[qos.reliability.name, qos.durability.name] for qos in found]
 
     def task(self, **fields):
         while self.tasks.get_subscription_count() == 0:
@@ -159,6 +183,17 @@ class Peer:
             return self.call(GetParameters, 'get_parameters', GetParameters.Request(names=[name])).values[0]
         request = SetParameters.Request(parameters=[Parameter(name, value=value).to_parameter_msg()])
         return self.call(SetParameters, 'set_parameters', request).results[0]
+
+    def service(self, name, **fields):
+        """Each of `parameters` is a name and a value, or a name and the fields of a ParameterValue."""
+        if 'parameters' in fields:
+            fields['parameters'] = [
+                ParameterMessage(name=key, value=ParameterValue(**value))
+                if isinstance(value, dict)
+                else Parameter(key, value=value).to_parameter_msg()
+                for key, value in fields['parameters']
+            ]
+        return self.call(SERVICES[name], name, SERVICES[name].Request(**fields))
 
     def transition(self, number):
         request = ChangeState.Request()

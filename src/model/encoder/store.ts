@@ -8,8 +8,8 @@ import type { Embedding } from '../../contracts/encoder.ts';
 import type { Progress } from '../../contracts/progress.ts';
 import { VOCABULARY } from '../../grounding/vocabulary.ts';
 import { cacheFolder, downloadFiles, isHubId } from '../hub.ts';
+import { PINS } from '../pins.ts';
 import { listTensors } from '../safetensors.ts';
-import { PINNED_ENCODERS } from './pins.ts';
 import { writeSiglipGraphs } from './siglip-graphs.ts';
 import { loadSiglip } from './siglip.ts';
 
@@ -27,7 +27,7 @@ const Config = z.object({
 export async function folderOf(source: string): Promise<string> {
   if (!existsSync(source) && !isHubId(source)) throw new Error('it is neither a folder nor a hub id');
   const weights = existsSync(source) ? await stat(join(source, WEIGHTS)) : undefined;
-  const origin = weights ? [resolve(source), weights.size, weights.mtimeMs] : [source, PINNED_ENCODERS[source]];
+  const origin = weights ? [resolve(source), weights.size, weights.mtimeMs] : [source, PINS[source]];
   const digest = createHash('sha256').update(JSON.stringify([origin, CONVERSION, VOCABULARY]));
   return join(cacheFolder(), 'encoders', digest.digest('hex').slice(0, 16));
 }
@@ -68,7 +68,7 @@ export async function installEncoder(source: string, folder: string, progress: P
   try {
     if (!existsSync(folder)) {
       const files = ['config.json', ...TOKENIZER_FILES, WEIGHTS];
-      if (!existsSync(source)) await downloadFiles(source, files, download, progress, PINNED_ENCODERS[source]);
+      if (!existsSync(source)) await downloadFiles(source, files, download, progress);
       await convert(existsSync(source) ? source : download, `${folder}.part`, progress);
       await rename(`${folder}.part`, folder);
     }

@@ -1,0 +1,31 @@
+// The topics that `replay` and `doctor` read from a bag, and what they have to say about that choice.
+import { findCamera, otherCamerasNote } from '../bag/camera-topics.ts';
+import type { Topic } from '../bag/storage.ts';
+import { findTf, tfTopicsIn } from '../bag/tf-topics.ts';
+import type { Settings } from '../config/settings.ts';
+import type { Topics } from '../sensing/intake.ts';
+import type { CameraFlags } from './flags.ts';
+
+export interface BagFlags extends CameraFlags {
+  tf?: string;
+}
+
+export const ignoredDepthNote = (flags: CameraFlags, { depth }: Settings): string | undefined =>
+  flags.depth && depth.source !== 'sensor' ? `--depth is not used, since depth.source is ${depth.source}.` : undefined;
+
+export function chooseTopics(
+  all: Topic[],
+  flags: BagFlags,
+  settings: Settings,
+): { topics: Topics; tfTopics: string[]; notes: string[] } {
+  const topics = findCamera(all, flags, settings.depth.source === 'sensor');
+  const tfTopics = findTf(all, topics.color, flags.tf);
+  const unread = tfTopicsIn(all).filter((name) => !tfTopics.includes(name));
+  const lacksTf = !settings.autoBase && tfTopics.every((name) => name.endsWith('_static')) && unread.length > 0;
+  const notes = [
+    !flags.image && otherCamerasNote(all, topics),
+    lacksTf &&
+      `The transforms on ${unread.join(', ')} are not read; if they are the robot's, name their topic with --tf.`,
+  ];
+  return { topics, tfTopics, notes: notes.filter((note) => typeof note === 'string') };
+}

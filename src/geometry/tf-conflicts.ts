@@ -1,0 +1,70 @@
+// Signs that two nodes publish the transform of one frame. A transform does not say who sent it.
+import { angleBetween, degrees, distance, interpolate, radians, type Rigid } from './rigid.ts';
+import { toSeconds } from './time.ts';
+
+export interface Sample {
+  stampNs: bigint;
+  parent: string;
+  parentFromChild: Rigid;
+}
+
+/** A transform that took the place of a different one, for the same time. */
+export interface Overwrite {
+  earlier: Sample & { isStatic: boolean };
+  later: Sample & { isStatic: boolean };
+}
+
+/** Above the noise of odometry and of joint encoders. */
+const NOISE = { metres: 0.03, rad: radians(2) };
+/** For each second squared; beyond what a robot, an arm or a hand does to and fro. */
+const MAX_ACCELERATION = { metres: 15, rad: 60 };
+const MIN_SPIKES = 3;
+const FIX = 'two nodes seem to publish it, so stop one of them';
+
+const isApart = (a: Rigid, b: Rigid, metres: number, rad: number): boolean =>
+  distance(a.translation, b.translation) > metres || angleBetween(a, b) > rad;
+
+const gapOf = (a: Rigid, b: Rigid): string =>
+  `${distance(a.translation, b.translation).toFixed(2)} m and ${degrees(angleBetween(a, b)).toFixed(0)}°`;
+
+export const differ = (a: Sample, b: Sample): boolean =>
+  a.parent !== b.parent || isApart(a.parentFromChild, b.parentFromChild, NOISE.metres, NOISE.rad);
+
+/** Where its neighbours put a sample that is far from both of them. A single step, as localisation makes, is no spike. */
+function expectedAtSpike(before: Sample, sample: Sample, after: Sample): Rigid | undefined {
+  if (before.parent !== sample.parent || after.parent !== sample.parent) return undefined;
+  const [sinceS, untilS] = [toSeconds(sample.stampNs - before.stampNs), toSeconds(after.stampNs - sample.stampNs)];
+  const metres = NOISE.metres + (MAX_ACCELERATION.metres * sinceS * untilS) / 2;
+  const rad = NOISE.rad + (MAX_ACCELERATION.rad * sinceS * untilS) / 2;
+  const [a, pose, b] = [before.parentFromChild, sample.parentFromChild, after.parentFromChild];
+  if (!isApart(pose, a, metres, rad) || !isApart(pose, b, metres, rad)) return undefined;
+  const expected = interpolate(a, b, sinceS / (sinceS + untilS));
+  // Uneven stamps on a steady motion also miss the expected pose, but by less than the motion itself.
+  const [movedM, turnedRad] = [distance(a.translation, b.translation), angleBetween(a, b)];
+  return isApart(pose, expected, Math.max(metres, movedM), Math.max(rad, turnedRad)) ? expected : undefined;
+}
+
+/** `samples` are oldest first. */
+export function conflictIn(child: string, samples: readonly Sample[]): string | undefined {
+  const parents = samples.map(({ parent }) => parent).filter((parent, i, all) => parent !== all[i - 1]);
+  // A frame may be handed to another parent, and back.
+  if (parents.length > MIN_SPIKES)
+    return `TF gives ${child} two parents by turns, ${parents.slice(0, 2).toSorted().join(' and ')}; ${FIX}.`;
+  for (let i = samples.length - 2, spikes = 0; i > 0; i--) {
+    const expected = expectedAtSpike(samples[i - 1], samples[i], samples[i + 1]);
+    if (expected && ++spikes === MIN_SPIKES)
+      return `TF ${samples[i].parent} > ${child} jumps to and fro by ${gapOf(expected, samples[i].parentFromChild)}; ${FIX}.`;
+  }
+  return undefined;
+}
+
+export function describeOverwrite(child: string, { earlier, later }: Overwrite): string {
+  const edge = `TF ${later.parent} > ${child}`;
+  const gap = gapOf(earlier.parentFromChild, later.parentFromChild);
+  if (earlier.parent !== later.parent)
+    return `TF gives ${child} two parents, ${[earlier.parent, later.parent].toSorted().join(' and ')}; ${FIX}.`;
+  if (earlier.isStatic !== later.isStatic) return `${edge} is both static and moving, ${gap} apart; ${FIX}.`;
+  return later.isStatic
+    ? `The static ${edge} came twice, ${gap} apart, and the later one is used; if two nodes publish it, stop one of them.`
+    : `${edge} jumps to and fro by ${gap} at one stamp; ${FIX}.`;
+}

@@ -1,0 +1,8 @@
+/** The result of one check. Every finding that is not `ok` says how to mend it. */
+export interface Finding {
+  level: 'ok' | 'warning' | 'error';
+  check: string;
+  text: string;
+}
+
+export const finding = (level: Finding['level'], check: string, text: string): Finding => ({ level, check, text });

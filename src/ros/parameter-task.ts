@@ -1,0 +1,64 @@
+// The task that the task.* parameters describe. Once stopped or replaced, it runs again only if it is given anew.
+import { existsSync, writeFileSync } from 'node:fs';
+import type { ParameterName, Parameters } from '../config/schema.ts';
+import { taskOf } from '../config/tasks.ts';
+import { reasonOf } from '../contracts/fault.ts';
+import type { Task } from '../contracts/messages.ts';
+import { EMPTY_TASK } from '../decision/task.ts';
+
+const isOfTask = (name: string): boolean => name.startsWith('task.');
+
+export class ParameterTask {
+  readonly #warn: (text: string) => void;
+  #parameters: Parameters;
+  #ended: boolean;
+  #endedFile?: string;
+
+  /** `endedFile` is made when the start-up task is over, so that a node respawned with the same arguments knows. */
+  constructor(parameters: Parameters, warn: (text: string) => void, endedFile = '') {
+    [this.#parameters, this.#warn, this.#endedFile] = [parameters, warn, endedFile];
+    this.#ended = existsSync(endedFile);
+    if (this.#ended && taskOf(parameters) !== EMPTY_TASK)
+      warn('The start-up task was stopped or replaced before this restart, so the node is idle; send a task.');
+  }
+
+  /** What to run when the node is activated. */
+  get task(): Task {
+    return this.#ended ? EMPTY_TASK : taskOf(this.#parameters);
+  }
+
+  /** A task or a stop has come by the topic or the action. */
+  end(): void {
+    this.#ended = true;
+    this.#leaveStartUpTask();
+  }
+
+  /** Takes one request's changes, and returns the task that replaces the running one, if any does. */
+  update(parameters: Parameters, names: ParameterName[]): Task | undefined {
+    const changed = names.filter((name) => parameters[name] !== this.#parameters[name]);
+    this.#parameters = parameters;
+    // Loading a whole file sets the task's fields as well, with no intent to start it again.
+    const given = names.every(isOfTask) ? names : changed.filter(isOfTask);
+    if (given.length === 0) return undefined;
+    if (changed.some(isOfTask)) this.#leaveStartUpTask();
+
+    const subject = parameters['task.target'] ? 'task.target' : 'task.obstacle';
+    if (given.includes(subject)) this.#ended = false;
+    const clearsName = given.some((name) => (name === 'task.target' || name === 'task.obstacle') && !parameters[name]);
+    if (!this.#ended || clearsName) return this.task;
+    const start = parameters[subject] ? `${subject} again` : 'task.target or task.obstacle';
+    this.#warn(
+      `${given.join(', ')} is set, but the parameters' task was stopped or replaced; set ${start} to start it.`,
+    );
+    return undefined;
+  }
+
+  #leaveStartUpTask(): void {
+    try {
+      if (this.#endedFile) writeFileSync(this.#endedFile, '');
+      this.#endedFile = undefined;
+    } catch (error) {
+      this.#warn(`If the node is respawned, it will run its start-up task again (${reasonOf(error)}).`);
+    }
+  }
+}

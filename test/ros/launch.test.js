@@ -1,0 +1,213 @@
+// The launch file. Its choices are tested everywhere, and its place among other files wherever `ros2 launch` is installed.
+import { execFileSync, spawnSync } from 'node:child_process';
+import { join } from 'node:path';
+import { describe, expect, test, vi } from 'vitest';
+import { EMPTY_TASK } from '../../src/decision/task.ts';
+import { pinhole } from '../../src/geometry/camera.ts';
+import { fakeOllama } from '../support/fake-ollama.js';
+import { ROOT, scratch, scratchFile } from '../support/files.js';
+import { rosGraph, SCENE } from '../support/ros.js';
+import { FORWARD, START_S, World } from '../support/world.js';
+
+const LAUNCH_FILE = join(ROOT, 'launch/sidewise.launch.py');
+const GO_RIGHT = ['obstacle:=id:1', 'side:=right'];
+const REALSENSE = '/camera/camera';
+
+const planOf = (words, installed = '') =>
+  JSON.parse(execFileSync('python3', [join(ROOT, 'test/support/launch_plan.py'), installed, scratch(), ...words]));
+
+/** In a domain of its own, since the drivers' topics are in no namespace. */
+async function emptyGraph() {
+  const [graph, { url }] = [rosGraph({ env: { ROS_DOMAIN_ID: '61' } }), await fakeOllama()];
+  await graph.tell('listen', { topics: ['decision', 'goal'] });
+  return { graph, common: [`model_url:=${url}`, 'tf:=tf', `namespace:=${graph.namespace}`] };
+}
+
+function startPlanned(graph, { node }) {
+  const remappings = node.remappings.flatMap(([from, to]) => ['-r', `${from}:=${to}`]);
+  return graph.node([...node.ros_arguments, ...remappings], node.additional_env);
+}
+
+async function publishAligned(graph, colorTopic, depthTopic) {
+  const world = new World();
+  const { info, color, depth } = world.shoot(START_S, SCENE);
+  const images = { [colorTopic]: [color.data, 'rgb8'], ...(depthTopic && { [depthTopic]: [depth.data, '32FC1'] }) };
+  await graph.publish(info, world.baseFromOptical, images, { info: colorTopic.replace(/\w+$/, 'camera_info') });
+}
+
+/** Millimetres, from a lens of its own beside the colour camera. */
+async function publishRealSense(graph, alignedTopic) {
+  await publishAligned(graph, `${REALSENSE}/color/image_raw`, alignedTopic);
+  const world = new World({ mount: { ...FORWARD, position: [0.15, -0.015, 0.7] }, camera: pinhole(212, 120) });
+  const { info, depth } = world.shoot(START_S, SCENE);
+  const millimetres = Uint16Array.from(new Float32Array(depth.data.buffer), (metres) => metres * 1000);
+  await graph.publish(
+    info,
+    world.baseFromOptical,
+    { [`${REALSENSE}/depth/image_rect_raw`]: [new Uint8Array(millimetres.buffer), '16UC1'] },
+    { info: `${REALSENSE}/depth/camera_info`, frame: 'depth_optical' },
+  );
+}
+
+async function expectRightOfTheBox(graph) {
+  const { side, goal } = await graph.next('decision', { status: 'ok' });
+  expect([side, goal.position.x, goal.position.y]).toEqual(['right', expect.closeTo(2, 0), expect.closeTo(-0.7, 0.5)]);
+}
+
+test('camera:=realsense hears an unconfigured driver that starts after the node', async () => {
+  const { graph, common } = await emptyGraph();
+  startPlanned(graph, planOf([...common, 'camera:=realsense', ...GO_RIGHT]));
+  await graph.next('decision', { status: 'no_input' });
+  await publishRealSense(graph);
+  await expectRightOfTheBox(graph);
+});
+
+test('camera:=realsense takes the aligned depth alone if the driver publishes it', async () => {
+  const { graph, common } = await emptyGraph();
+  await publishRealSense(graph, `${REALSENSE}/aligned_depth_to_color/image_raw`);
+  startPlanned(graph, planOf([...common, 'camera:=realsense', ...GO_RIGHT]));
+  await expectRightOfTheBox(graph);
+  expect(await graph.tell('subscribers', { topic: `${REALSENSE}/depth/image_rect_raw` })).toBe(false);
+});
+
+test.each(['/camera', '/rgbd_camera'])('camera:=gazebo hears %s, on simulated time', async (camera) => {
+  const { graph, common } = await emptyGraph();
+  await graph.tell('set', { simulated: true });
+  await publishAligned(graph, `${camera}/image`, `${camera}/depth_image`);
+  startPlanned(graph, planOf([...common, 'camera:=gazebo', ...GO_RIGHT]));
+  await expectRightOfTheBox(graph);
+});
+
+test('a topic that is given replaces the preset and its fallback, and a parameter file can turn simulated time off', () => {
+  const { node } = planOf(['camera:=gazebo', 'depth:=/mine/depth/compressedDepth', 'params_file:=robot.yaml']);
+  expect(Object.fromEntries(node.remappings)).toMatchObject({
+    depth: '/mine/depth/compressedDepth',
+    'fallback/depth': '/mine/depth/compressedDepth',
+    'fallback/depth_camera_info': '/mine/camera_info',
+    'fallback/image': '/rgbd_camera/image',
+  });
+  expect(node.ros_arguments.slice(2)).toEqual(['-p', 'use_sim_time:=true', '--params-file', 'robot.yaml']);
+});
+
+test('every field of a task is an argument, and its text reaches the node as it was typed', async () => {
+  const { graph, common } = await emptyGraph();
+  const text = { target: 'box: red', obstacle: '007', side: 'no', viewpoint: '[camera]', avoid: '#1, a:=b' };
+  const task = { ...text, hint: '"left" is not "right"', standoff: '0.5', destination: '4,0.5,map' };
+  expect([...Object.keys(task), 'id'].sort()).toEqual(Object.keys(EMPTY_TASK).sort());
+  startPlanned(graph, planOf([...common, ...Object.entries(task).map((field) => field.join(':='))]));
+  expect((await graph.next('decision')).task).toMatchObject({
+    ...task,
+    standoff: 0.5,
+    destination: { header: { frame_id: 'map' }, pose: { position: { x: 4, y: 0.5 } } },
+  });
+});
+
+test.each([
+  ['sid:=right', /no launch argument "sid"; did you mean side\?/],
+  ['task.side:=right', /did you mean side\?/],
+  ['robot.radius:=0.4', /params_file/],
+  ['camera:=kinect', /use one of realsense/],
+  ['rviz:=ture', /neither true nor false/],
+  ['use_respawn:=maybe', /neither true nor false/],
+])('%s is refused', (word, refusal) => expect(planOf([word]).refusal).toMatch(refusal));
+
+test('without RViz the node starts alone, with a warning', () =>
+  expect(planOf(['rviz:=true'])).toMatchObject({
+    node: { package: 'sidewise' },
+    rviz: [],
+    warnings: [expect.stringMatching(/RViz is not installed/)],
+  }));
+
+test.each([
+  ['automower/base_link', 'automower/base_link'],
+  ['Auto', 'sidewise_base'],
+])('RViz’s fixed frame for base_frame:=%s is %s', (base, fixed) =>
+  expect(planOf(['rviz:=1', `base_frame:=${base}`], 'rviz2').rviz[0].arguments.at(-1)).toBe(fixed),
+);
+
+test('a respawned node takes up its start-up task, unless that has been stopped', async () => {
+  const { graph, common } = await emptyGraph();
+  await graph.publishScene(SCENE);
+  const plan = planOf([...common, 'use_respawn:=true', ...GO_RIGHT]);
+  async function respawn({ child, exited }) {
+    child.kill('SIGTERM');
+    await exited;
+    return startPlanned(graph, plan);
+  }
+  const first = startPlanned(graph, plan);
+  await graph.next('goal');
+  const second = await respawn(first);
+  await expectRightOfTheBox(graph);
+  await graph.tell('task', {});
+  await graph.next('decision', { status: 'idle' });
+  const third = await respawn(second);
+  await vi.waitFor(() => expect(third.log).toMatch(/stopped or replaced before this restart/), 30_000);
+  expect((await graph.next('decision')).status).toBe('idle');
+});
+
+describe.skipIf(spawnSync('ros2', ['launch', '--help']).status !== 0)('with ros2 launch', () => {
+  const include = (file, words = []) =>
+    `IncludeLaunchDescription(${JSON.stringify(file)}, launch_arguments=${JSON.stringify(words.map((word) => word.split(':=')))})`;
+  const launchFile = (...actions) =>
+    scratchFile(
+      'file.launch.py',
+      `from launch import LaunchDescription
+from launch.actions import *
+from launch.substitutions import LaunchConfiguration
+from launch_ros.actions import SetParameter
+def generate_launch_description():
+    return LaunchDescription([${actions.join(', ')}])`,
+    );
+
+  /** Declares names that Nav2, camera drivers and robot descriptions share with us, and prints their values. */
+  function otherPackage() {
+    const params_file = scratchFile('other.yaml', 'controller: {ros__parameters: {speed: 1.0}}');
+    const defaults = { name: 'oak', params_file, autostart: 'false', log_level: 'none', model: 'a.urdf', side: 'left' };
+    const actions = Object.entries(defaults).flatMap(([name, value]) => [
+      `DeclareLaunchArgument('${name}', default_value='${value}')`,
+      `LogInfo(msg=['other has ${name}=', LaunchConfiguration('${name}')])`,
+    ]);
+    return { file: launchFile(...actions), lines: Object.entries(defaults).map((pair) => pair.join('=')) };
+  }
+
+  test('the task’s side is obeyed with an unconfigured RealSense, and a missing RViz ends nothing', async () => {
+    const { graph, common } = await emptyGraph();
+    await publishRealSense(graph);
+    const withoutRviz = spawnSync('ros2', ['pkg', 'prefix', 'rviz2']).status !== 0;
+    const run = graph.ros2([
+      'launch',
+      LAUNCH_FILE,
+      ...common,
+      'camera:=realsense',
+      `rviz:=${withoutRviz}`,
+      ...GO_RIGHT,
+    ]);
+    await expectRightOfTheBox(graph);
+    run.child.kill('SIGINT');
+    expect(await run.exited).toEqual([0, null]);
+    await graph.expectSilence('decision');
+  });
+
+  test.each([
+    ['first', true],
+    ['second', false],
+  ])('included %s, it neither takes nor changes the arguments of another include', async (_, isFirst) => {
+    const [{ graph, common }, other] = [await emptyGraph(), otherPackage()];
+    await graph.publishScene(SCENE);
+    const params = scratchFile('ours.yaml', '/**: {ros__parameters: {task.side: right}}');
+    const words = isFirst ? [`params_file:=${params}`] : ['side:=right'];
+    const includes = [include(LAUNCH_FILE, [...common, ...words]), include(other.file)];
+    // The obstacle comes down from the command line, through a file that does not pass it on.
+    const run = graph.ros2(['launch', launchFile(...(isFirst ? includes : includes.toReversed())), 'obstacle:=id:1']);
+    await expectRightOfTheBox(graph);
+    expect([...run.log.matchAll(/other has (\S*)/g)].map(([, line]) => line)).toEqual(other.lines);
+  });
+
+  test('an argument wins over the including file’s SetParameter, whose other values are kept', async () => {
+    const { graph, common } = await emptyGraph();
+    await graph.publishScene(SCENE);
+    const parameters = ["SetParameter('task.side', 'left')", "SetParameter('task.obstacle', 'id:1')"];
+    graph.ros2(['launch', launchFile(...parameters, include(LAUNCH_FILE, [...common, 'side:=right']))]);
+    await expectRightOfTheBox(graph);
+  });
+});

@@ -1,0 +1,73 @@
+// QoS, and the Fast DDS profile for large images.
+import { expect, test, vi } from 'vitest';
+import { POLICY } from '../../src/ros/rcl.ts';
+import { mismatchesOf } from '../../src/ros/subscriptions.ts';
+import { fakeOllama } from '../support/fake-ollama.js';
+import { canIsolate, isolatedNetwork, rosGraph, SCENE } from '../support/ros.js';
+import { TOPICS } from '../support/world.js';
+
+const GO_RIGHT = ['-p', 'task.obstacle:=id:1', '-p', 'task.side:=right'];
+
+test.skipIf(!canIsolate())(
+  'a camera with our profile is heard by a node without it, at the default range',
+  async () => {
+    const graph = rosGraph({ prefix: await isolatedNetwork(), env: { ROS_AUTOMATIC_DISCOVERY_RANGE: 'SUBNET' } });
+    await graph.tell('listen', { topics: ['decision'] });
+    await graph.publishScene(SCENE);
+    graph.node([...GO_RIGHT, '-p', 'model.url:=http://127.0.0.1:1'], { FASTRTPS_DEFAULT_PROFILES_FILE: undefined });
+    expect((await graph.next('decision', { status: 'ok' })).side).toBe('right');
+  },
+);
+
+async function withOverrides(camera, overridesIn) {
+  const [graph, { url }] = [rosGraph(), await fakeOllama()];
+  await graph.tell('listen', { topics: ['decision'] });
+  await graph.publishScene(SCENE, camera);
+  const overrides = overridesIn(graph.namespace).flatMap((override) => ['-p', `qos_overrides.${override}`]);
+  return { graph, node: graph.node([...GO_RIGHT, '-p', `model.url:=${url}`, ...overrides]) };
+}
+
+test('qos_overrides makes an image reliable, and one that fits no input is warned of', async () => {
+  const { graph, node } = await withOverrides({ reliable: true }, (space) => [
+    `${space}/image.subscription.reliability:=reliable`,
+    `${space}/image.subscription.depth:=2`,
+    '/imgae.subscription.reliability:=reliable',
+  ]);
+  await graph.next('decision', { status: 'ok' });
+  const qosOf = (topic) => graph.tell('subscribers', { topic: `${graph.namespace}/${topic}` });
+  expect([await qosOf('image'), await qosOf('depth')]).toEqual([
+    [['RELIABLE', 'VOLATILE']],
+    [['BEST_EFFORT', 'VOLATILE']],
+  ]);
+  expect(node.log).toMatch(/: qos_overrides.\/imgae.subscription.reliability has no effect/);
+});
+
+test('a best-effort camera that an override shuts out is named', async () => {
+  const { node } = await withOverrides({}, (space) => [`${space}/depth.subscription.reliability:=reliable`]);
+  await vi.waitFor(() => expect(node.log).toMatch(/depth best effort, so it is not heard/), 30_000);
+});
+
+test('an override with a bad value stops the start-up', async () => {
+  const { node } = await withOverrides({}, (space) => [`${space}/tf.subscription.reliability:=always`]);
+  expect([(await node.exited)[0], node.log]).toEqual([
+    2,
+    expect.stringMatching(/must be one of reliable, best_effort/),
+  ]);
+});
+
+test.each([
+  ['rmw_fastrtps_cpp', 1],
+  ['rmw_cyclonedds_cpp', 1],
+  ['rmw_zenoh_cpp', 0],
+])('under %s, a best-effort publisher of TF makes %i mismatches', (middleware, count) => {
+  const onTf = (node_name, reliability) => (topic) =>
+    topic === '/tf' ? [{ node_name, node_namespace: '/', qos_profile: { reliability } }] : [];
+  const node = {
+    getRMWImplementationIdentifier: () => middleware,
+    getFullyQualifiedName: () => '/sidewise',
+    resolveTopicName: (name) => name,
+    getPublishersInfoByTopic: onTf('odometry', POLICY.bestEffort),
+    getSubscriptionsInfoByTopic: onTf('sidewise', POLICY.reliable),
+  };
+  expect(mismatchesOf(node, TOPICS)).toHaveLength(count);
+});
