@@ -8,6 +8,9 @@ import { Outputs } from '../../src/ros/outputs.ts';
 /** `value` is the stamp of an image, a transform or the frame behind a goal; for a tick, the frames used so far. */
 export type Happening = [kind: 'image' | 'tf' | 'tick' | 'goal', atMs: number, value: number];
 
+// The encoder's process must not load this too: its descriptor 3 is its channel to the node.
+delete process.env.NODE_OPTIONS;
+
 const happenings: Happening[] = [];
 const note = (kind: Happening[0], value: number): number => happenings.push([kind, Date.now(), value]);
 const toMs = (stampNs: bigint): number => Number(stampNs / 1_000_000n);
