@@ -29,13 +29,29 @@ function table(): string {
   return `# Parameters
 
 Set them in a parameter file (\`config/sidewise.yaml\` is one to copy), with \`-p NAME:=VALUE\` for the node, or with
-\`--params FILE\` and \`--set NAME=VALUE\` on the command line. A file's key may be \`/**\`, the node's name, or its full name.
+\`--params FILE\` and \`--set NAME=VALUE\` on the command line.
 An unknown name or a bad value stops the start-up with a list of all problems. At run time, \`ros2 param set\` is refused
 with the same words, and the old value stays. Each change to a \`task.*\` parameter starts the task that they then describe.
 
 | Name | Default | Allowed | Meaning |
 | --- | --- | --- | --- |
 ${rows.join('\n')}
+
+## Files
+
+A file is read as ROS reads it: with repeated keys, several documents, nested or dotted names, and the keys \`/**\`, \`/ns/*\` or
+\`/ns/sidewise\`. Anchors work too, and a bare \`sidewise\` applies in any namespace.
+
+| In the file | Result |
+| --- | --- |
+| An unknown name under the node's own key | Refused, with the nearest name. |
+| An unknown name under a wildcard | Left to the other nodes, with a warning that also names a near miss. |
+| A value of sidewise's that is not indented under \`ros__parameters\` | Refused, with its line. |
+| One name twice, with different values | The later is used, with a warning. A named section beats a wildcard wherever it stands; in ROS the later would win. |
+| A name with no value, \`null\` or \`~\` | The default, with a warning. |
+| Different values for several robots | The node takes its own. The command line asks for \`--node /robot1/sidewise\`. |
+
+Between files, \`-p\`, \`--set\` and flags, the later wins, and a warning names the value that it displaces.
 
 This page is written by \`npm run generate\` from \`src/config/schema.ts\`.
 `;

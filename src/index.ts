@@ -8,6 +8,7 @@ export type { Decision, Side, Status, Task, TrackedObject, TrackedObjects } from
 export type { Question, Reply } from './contracts/question.ts';
 export { Engine, type Event, type Step } from './decision/engine.ts';
 export { EMPTY_TASK } from './decision/task.ts';
+export type { Oracle } from './pipeline/answer.ts';
 export { perceive, type Observation } from './scene/perceive.ts';
 export type { Frame } from './sensing/frame.ts';
 

@@ -1,6 +1,7 @@
 // `sidewise ask`: tasks about one frame folder.
 import { mkdir, writeFile } from 'node:fs/promises';
 import { dirname, extname } from 'node:path';
+import sharp from 'sharp';
 import { settingsOf, type Settings } from '../config/settings.ts';
 import { readTasks, taskOf } from '../config/tasks.ts';
 import { InputError, isFault, reasonOf } from '../contracts/fault.ts';
@@ -8,11 +9,12 @@ import type { Rgb } from '../contracts/images.ts';
 import type { Decision } from '../contracts/messages.ts';
 import { Engine } from '../decision/engine.ts';
 import { EMPTY_TASK } from '../decision/task.ts';
-import { drawDecision } from '../drawing/decision-picture.ts';
+import { drawDecision, drawUnplaced } from '../drawing/decision-picture.ts';
 import { IDENTITY } from '../geometry/rigid.ts';
 import { openOracle, settle, type Answerer } from '../pipeline/answer.ts';
 import { readFrameFolder } from '../pipeline/frame-folder.ts';
 import { eventOf, Observer } from '../pipeline/observer.ts';
+import { requireOwnFile } from '../pipeline/own-file.ts';
 import { doubtAbout } from '../sensing/calibration.ts';
 import { parametersOf, type SharedFlags } from './flags.ts';
 import { describeDecision, print, progressBar, warn, warnOnce } from './output.ts';
@@ -25,6 +27,19 @@ export interface AskFlags extends SharedFlags {
 /** How many later tasks share the pictures of the present one. */
 const LOOK_AHEAD = 100;
 
+/** Goes into a picture's metadata, so that a later run may replace it. */
+const SOFTWARE = 'sidewise ask';
+
+function picturePaths(path: string, count: number): string[] {
+  const extension = extname(path);
+  const numbered = (index: number): string =>
+    `${path.slice(0, -extension.length || undefined)}-${index + 1}${extension}`;
+  const paths = count === 1 ? [path] : Array.from({ length: count }, (_, index) => numbered(index));
+  for (const one of paths)
+    requireOwnFile(one, new RegExp(SOFTWARE), 'give --picture another name, or delete that file');
+  return paths;
+}
+
 async function savePicture(
   path: string,
   decision: Decision,
@@ -32,20 +47,23 @@ async function savePicture(
   image: Rgb,
   { robot }: Settings,
 ): Promise<void> {
-  const canvas = drawDecision(
-    { decision, scene: scene!, closest, fixedFromBase: IDENTITY, start: IDENTITY.translation, radiusM: robot.radius },
-    image,
-  );
+  const start = IDENTITY.translation;
+  const canvas = scene
+    ? drawDecision({ decision, scene, closest, fixedFromBase: IDENTITY, start, radiusM: robot.radius }, image)
+    : drawUnplaced(decision, image);
+  const picture = sharp(canvas.data(), { raw: { width: canvas.width, height: canvas.height, channels: 4 } }).withExif({
+    IFD0: { Software: SOFTWARE },
+  });
   try {
     await mkdir(dirname(path), { recursive: true });
-    await writeFile(path, await (/\.jpe?g$/i.test(path) ? canvas.encode('jpeg', 90) : canvas.encode('png')));
+    await writeFile(path, await (/\.jpe?g$/i.test(path) ? picture.jpeg({ quality: 90 }) : picture.png()).toBuffer());
   } catch (error) {
     throw new InputError(`Cannot write ${path} (${reasonOf(error)}); give --picture a file in a writable folder.`);
   }
 }
 
 export async function ask(folder: string, flags: AskFlags): Promise<number> {
-  const parameters = parametersOf(flags);
+  const parameters = parametersOf(flags, /^frames\.(fixed|map|tool)$/);
   const tasks = [
     ...[taskOf(parameters)].filter((task) => task !== EMPTY_TASK),
     ...(flags.tasks ? readTasks(flags.tasks) : []).map((task) => ({
@@ -54,11 +72,16 @@ export async function ask(folder: string, flags: AskFlags): Promise<number> {
       viewpoint: task.viewpoint || parameters['task.viewpoint'],
     })),
   ];
-  const { capture, image } = await readFrameFolder(folder, settingsOf(parameters));
+  const { capture, image } = await readFrameFolder(folder, settingsOf(parameters), warn);
   if (tasks.length === 0) throw new InputError('There is no task; give --target, --obstacle or --tasks.');
+  const pictures = flags.picture && picturePaths(flags.picture, tasks.length);
   // One frame has no odometry, so the base is also the fixed frame.
   const base = capture.placement ? parameters['frames.base'] : 'auto';
   const settings = settingsOf({ ...parameters, 'frames.base': base, 'frames.fixed': base });
+  if (!capture.placement && !/^(auto|base_link)$/i.test(parameters['frames.base']))
+    warn(
+      `${folder} has no base_from_optical in its camera.json, so frames.base is auto, not ${parameters['frames.base']}.`,
+    );
   const doubt = capture.colorInfo && doubtAbout(capture.colorInfo);
   if (doubt) warn(doubt);
   if (!capture.depth && settings.depth.source === 'sensor')
@@ -85,17 +108,7 @@ export async function ask(folder: string, flags: AskFlags): Promise<number> {
       allHaveGoals &&= decision.route.poses.length > 0;
       const title = tasks.length > 1 ? `[${decision.task.id}] ` : '';
       await print(flags.json ? JSON.stringify(decision) : title + describeDecision(decision));
-      if (!flags.picture) continue;
-      const extension = extname(flags.picture);
-      const path =
-        tasks.length > 1
-          ? `${flags.picture.slice(0, -extension.length || undefined)}-${index + 1}${extension}`
-          : flags.picture;
-      if (engine.scene) await savePicture(path, decision, engine, image, settings);
-      else
-        warn(
-          `${path} was not written, because ${isFault(seen) ? 'the frame could not be used' : 'nothing can be placed without depth'}.`,
-        );
+      if (pictures) await savePicture(pictures[index], decision, engine, image, settings);
     }
   } finally {
     await model.close();

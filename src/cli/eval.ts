@@ -1,7 +1,7 @@
 // `sidewise eval`: how well models answer questions about space, alone and through the engine.
 import { existsSync } from 'node:fs';
-import { mkdir, writeFile } from 'node:fs/promises';
-import { join } from 'node:path';
+import { mkdir, mkdtemp, rename, rmdir, writeFile } from 'node:fs/promises';
+import { dirname, join } from 'node:path';
 import { settingsOf } from '../config/settings.ts';
 import { InputError, reasonOf } from '../contracts/fault.ts';
 import { findScenes, readScene, type TrueScene } from '../evaluation/dataset.ts';
@@ -9,8 +9,10 @@ import { pageOf } from '../evaluation/page.ts';
 import { evaluate } from '../evaluation/run.ts';
 import { folderName, writeScene } from '../evaluation/synthesis.ts';
 import { jsonOf, summaryOf, tableOf } from '../evaluation/table.ts';
+import { requireEmptyFolder } from '../pipeline/empty-folder.ts';
+import { requireOwnFile } from '../pipeline/own-file.ts';
 import { countOf, measuresOf, parametersOf, type SharedFlags } from './flags.ts';
-import { print, progressBar, warn } from './output.ts';
+import { print, progressBar, warn, warnOnce } from './output.ts';
 
 export interface EvalFlags extends Omit<SharedFlags, 'model'> {
   model?: string[];
@@ -23,10 +25,24 @@ export interface EvalFlags extends Omit<SharedFlags, 'model'> {
 
 /** As many as two cores get through in a few minutes. */
 const FIRST_SCENES = 2;
+/** The engine is asked as an arm, with tasks of its own, and the replies are kept under --out. */
+const UNUSED = /^(robot\.kind|frames\..*|task\..*|model\.(record|replies))$/;
+/** By these, a report of an earlier run is known. */
+const REPORT_MARKS = { 'report.json': /^\{"format":\d+,"sheets":/, 'report.html': /<title>sidewise eval</ };
+
+/** Under another name until it is whole, so that a run that is interrupted meanwhile can resume. */
+async function renderScene(folder: string, index: number): Promise<void> {
+  requireEmptyFolder(folder);
+  await mkdir(dirname(folder), { recursive: true });
+  const unfinished = await mkdtemp(join(dirname(folder), '.unfinished-'));
+  await writeScene(join(unfinished, 'scene'), 0, index);
+  await rename(join(unfinished, 'scene'), folder);
+  await rmdir(unfinished);
+}
 
 export async function evalModels(paths: string[], flags: EvalFlags): Promise<number> {
   const names = [...new Set(flags.model?.flatMap((given) => given.split(',')) ?? [undefined])];
-  const models = names.map((model) => parametersOf({ ...flags, model }));
+  const models = names.map((model) => parametersOf({ ...flags, model }, UNUSED));
   const parallel = countOf('--parallel', flags.parallel, 1, 256);
   const measures = measuresOf(flags.measure);
   const progress = progressBar();
@@ -37,12 +53,14 @@ export async function evalModels(paths: string[], flags: EvalFlags): Promise<num
     paths.length > 0
       ? findScenes(paths)
       : Array.from({ length: FIRST_SCENES }, (_, i) => join(flags.out, 'first-impression', folderName(i)));
+  for (const [name, mark] of Object.entries(REPORT_MARKS))
+    requireOwnFile(join(flags.out, name), mark, 'give --out another folder');
   await mkdir(flags.out, { recursive: true }).catch(unwritable);
 
-  const scenes: TrueScene[] = [];
+  const [scenes, warnOfScene] = [[] as TrueScene[], warnOnce()];
   for (const [index, folder] of folders.entries()) {
-    if (!existsSync(join(folder, 'objects.json'))) await writeScene(folder, 0, index);
-    scenes.push(await readScene(folder, settingsOf(models[0])));
+    if (!existsSync(join(folder, 'objects.json'))) await renderScene(folder, index);
+    scenes.push(await readScene(folder, settingsOf(models[0]), warnOfScene));
     progress('reading', scenes.length, folders.length);
   }
   const sheets = await evaluate({

@@ -4,7 +4,7 @@ import { findScenes, readScene, type TrueScene } from '../evaluation/dataset.ts'
 import { readGeneral } from '../evaluation/general-data.ts';
 import { writeTrainingData } from '../evaluation/training-data.ts';
 import { countOf, measuresOf, parametersOf, shareOf, type SharedFlags } from './flags.ts';
-import { print, progressBar, warn } from './output.ts';
+import { print, progressBar, warn, warnOnce } from './output.ts';
 
 export interface ExportFlags extends SharedFlags {
   export?: string[];
@@ -16,8 +16,11 @@ export interface ExportFlags extends SharedFlags {
   holdout: string;
 }
 
+/** An export reads frames, and sizes the pictures for a model. */
+const UNUSED = /^(?!(depth|input)\.|model\.(name|profile|picture_))/;
+
 export async function exportScenes(paths: string[], out: string, seed: number, flags: ExportFlags): Promise<number> {
-  const [parameters, progress] = [parametersOf(flags), progressBar()];
+  const [parameters, progress] = [parametersOf(flags, UNUSED), progressBar()];
   const options = {
     measures: measuresOf(flags.measure),
     bases: countOf('--bases', flags.bases, 0, 100),
@@ -26,9 +29,9 @@ export async function exportScenes(paths: string[], out: string, seed: number, f
     holdout: shareOf('--holdout', flags.holdout),
     general: flags.general === undefined ? [] : await readGeneral(flags.general),
   };
-  const [folders, scenes] = [findScenes(paths), [] as TrueScene[]];
+  const [folders, scenes, warnOfScene] = [findScenes(paths), [] as TrueScene[], warnOnce()];
   for (const folder of folders)
-    progress('reading', scenes.push(await readScene(folder, settingsOf(parameters))), folders.length);
+    progress('reading', scenes.push(await readScene(folder, settingsOf(parameters), warnOfScene)), folders.length);
 
   const counts = await writeTrainingData({ ...options, scenes, parameters, out, seed, progress });
   if (counts.real === 0)

@@ -1,11 +1,12 @@
 // The flags that several commands share. Each is a short way to set a parameter.
 import { Option, type Command } from 'commander';
-import { checkParameters, parseAssignment, type Overrides } from '../config/parameters.ts';
+import { checkParameters, merged, parseAssignment, type Source } from '../config/parameters.ts';
 import { readParamsFile } from '../config/params-file.ts';
 import { PARAMETERS, type Parameters } from '../config/schema.ts';
-import { suggestion } from '../config/text-file.ts';
+import { listOf, suggestion } from '../config/text-file.ts';
 import { InputError } from '../contracts/fault.ts';
 import { MEASURES, type Measure } from '../evaluation/question.ts';
+import { warn } from './output.ts';
 
 const TASK_FLAGS = {
   target: 'T',
@@ -22,6 +23,7 @@ export interface SharedFlags extends Partial<Record<keyof typeof TASK_FLAGS, str
   robot?: string;
   model?: string;
   params?: string[];
+  node?: string;
   set?: string[];
   json?: boolean;
   record?: string;
@@ -45,27 +47,67 @@ export function withSharedFlags(command: Command, severalModels = false): Comman
     .option('--robot <KIND>', 'mobile or arm')
     .addOption(severalModels ? model.argParser(collect) : model)
     .option('--params <FILE>', 'a ROS parameter file', collect)
+    .option('--node <NAME>', 'whose parameters to take from the file, as in /robot1/sidewise')
     .option('--set <NAME=VALUE>', 'set any parameter; may be repeated', collect)
     .option('--json', 'print one message a line, with the ROS field names');
 }
 
-/** Files first, then --set, then the named flags. */
-export function parametersOf(flags: SharedFlags): Parameters {
-  const named = Object.entries({
-    'robot.kind': flags.robot,
-    'model.name': flags.model,
-    'model.record': flags.record,
-    'model.replies': flags.replies,
-    ...Object.fromEntries(
-      Object.keys(TASK_FLAGS).map((flag) => [`task.${flag}`, flags[flag as keyof typeof TASK_FLAGS]]),
-    ),
-  }).filter(([, value]) => value !== undefined);
-  const sources = [
-    ...(flags.params ?? []).map((path) => readParamsFile(path)),
-    ...(flags.set ?? []).map(parseAssignment),
-    Object.fromEntries(named),
+/** A flag that takes one value keeps the last that it is given. */
+export function warnOfRepeats(command: Command): void {
+  for (const option of command.options.filter(({ required, parseArg }) => required && !parseArg)) {
+    let earlier: string | undefined;
+    command.on(`option:${option.name()}`, (value: string) => {
+      if (earlier !== undefined && earlier !== value)
+        warn(`${option.long} is given twice; "${value}" is used, and "${earlier}" is not.`);
+      earlier = value;
+    });
+  }
+  command.commands.forEach(warnOfRepeats);
+}
+
+const PARAMETER_OF = {
+  robot: 'robot.kind',
+  model: 'model.name',
+  record: 'model.record',
+  replies: 'model.replies',
+  ...Object.fromEntries(Object.keys(TASK_FLAGS).map((flag) => [flag, `task.${flag}`])),
+};
+
+/** What the command line itself sets: --set, then the named flags. */
+export function typedSources(flags: SharedFlags): Source[] {
+  return [
+    ...(flags.set ?? []).map((assignment) => ({ place: '--set', values: parseAssignment(assignment) })),
+    ...Object.entries(PARAMETER_OF).flatMap(([flag, name]) => {
+      const value = flags[flag as keyof SharedFlags];
+      return value === undefined ? [] : { place: `--${flag}`, values: { [name]: value } };
+    }),
   ];
-  return checkParameters(Object.assign({}, ...sources) as Overrides);
+}
+
+/** `eval` reads the parameters once for each model. */
+const said = new Set<string>();
+function warnOfParameter(text: string): void {
+  if (!said.has(text)) warn(text);
+  said.add(text);
+}
+
+/**
+ * Files first, then --set, then the named flags. `unused` matches the parameters that the command has no use for.
+ * A file may hold them, since it also serves the node.
+ */
+export function parametersOf(flags: SharedFlags, unused?: RegExp): Parameters {
+  const node = flags.node?.replace(/^\/*/, '/');
+  if (node && !flags.params) warnOfParameter('--node is not used, since it chooses within a --params file.');
+  const files = (flags.params ?? []).map((place) => ({
+    place,
+    values: readParamsFile(place, node, warnOfParameter),
+    isFile: true,
+  }));
+  const typed = typedSources(flags);
+  const parameters = checkParameters(merged([...files, ...typed], warnOfParameter));
+  const idle = typed.flatMap(({ values }) => Object.keys(values)).filter((name) => unused?.test(name));
+  if (idle.length > 0) warnOfParameter(`This command does not use ${listOf(idle)}.`);
+  return parameters;
 }
 
 export interface CameraFlags extends SharedFlags {

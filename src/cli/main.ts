@@ -5,7 +5,7 @@ import { InputError, reasonOf } from '../contracts/fault.ts';
 import type { AskFlags } from './ask.ts';
 import type { DoctorFlags } from './doctor.ts';
 import type { EvalFlags } from './eval.ts';
-import { collect, withSharedFlags, withTaskFlags, type SharedFlags } from './flags.ts';
+import { collect, warnOfRepeats, withSharedFlags, withTaskFlags, type SharedFlags } from './flags.ts';
 import { warn } from './output.ts';
 import type { ReplayFlags } from './replay.ts';
 import type { SynthFlags } from './synth.ts';
@@ -44,7 +44,8 @@ withSharedFlags(withTaskFlags(program.command('replay')))
   .option('--objects', 'print the tracked objects instead; needs no task or model')
   .option('--image <TOPIC>', 'the colour topic, if there are several')
   .option('--depth <TOPIC>', 'the depth topic, if there are several')
-  .option('--save-frame <DIR>', 'write the first usable frame as a frame folder')
+  .option('--tf <TOPIC>', 'the TF topic, if it is not /tf')
+  .option('--save-frame <DIR>', 'write the first usable frame into a new folder')
   .action(async (bag: string, flags: ReplayFlags) => {
     process.exitCode = await (await import('./replay.ts')).replay(bag, flags);
   });
@@ -65,7 +66,7 @@ withSharedFlags(program.command('doctor'))
   .argument('[BAG]', 'a ROS 2 bag; without one, the live topics')
   .option('--image <TOPIC>', 'the colour topic, if there are several')
   .option('--depth <TOPIC>', 'the depth topic, if there are several')
-  .option('--tf <TOPIC>', 'the live TF topic, if it is not /tf')
+  .option('--tf <TOPIC>', 'the TF topic, if it is not /tf')
   .option('--seconds <SECONDS>', 'how long to listen to live topics', '5')
   .action(async (bag: string | undefined, flags: DoctorFlags) => {
     process.exitCode = await (await import('./doctor.ts')).doctor(bag, flags);
@@ -93,6 +94,7 @@ withSharedFlags(program.command('synth'))
   .option('--every <SECONDS>', 'between the frames taken from a recording', '2')
   .option('--image <TOPIC>', 'the colour topic, if there are several')
   .option('--depth <TOPIC>', 'the depth topic, if there are several')
+  .option('--tf <TOPIC>', 'the TF topic of the recording, if it is not /tf')
   .option('--export <SCENES...>', 'write questions and answers about these folders, as chat-format JSON Lines', collect)
   .option('--measure <NAME>', 'export only this kind of question; may be repeated', collect)
   .option('--bases <N>', 'ask about each exported scene again from this many imagined robot bases', '1')
@@ -112,6 +114,8 @@ withSharedFlags(program.command('model').description('manage models').command('i
   .action(async (source: string, flags: SharedFlags) => {
     process.exitCode = await (await import('./model-import.ts')).modelImport(source, flags);
   });
+
+warnOfRepeats(program);
 
 // A reader such as `head` has seen enough.
 process.stdout.on('error', () => process.exit(0));

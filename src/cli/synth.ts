@@ -1,7 +1,6 @@
 // `sidewise synth`: labelled frame folders, rendered or from a recording.
 import { join } from 'node:path';
 import { openBag } from '../bag/bag.ts';
-import { findCamera } from '../bag/camera-topics.ts';
 import { settingsOf } from '../config/settings.ts';
 import { fault, InputError, isFault } from '../contracts/fault.ts';
 import type { Progress } from '../contracts/progress.ts';
@@ -12,11 +11,12 @@ import { requireEmptyFolder } from '../pipeline/empty-folder.ts';
 import { filesOf, writeFrameFolder } from '../pipeline/frame-folder.ts';
 import { inputsOf } from '../pipeline/inputs.ts';
 import { replayInputs } from '../pipeline/replay.ts';
+import { chooseTopics, type BagFlags } from './bag-topics.ts';
 import { exportScenes, type ExportFlags } from './export.ts';
-import { countOf, parametersOf, secondsOf, type CameraFlags } from './flags.ts';
+import { countOf, parametersOf, secondsOf } from './flags.ts';
 import { print, progressBar, warn, warnOnce } from './output.ts';
 
-export interface SynthFlags extends CameraFlags, ExportFlags {
+export interface SynthFlags extends BagFlags, ExportFlags {
   still?: boolean;
   count: string;
   seed?: string;
@@ -31,12 +31,20 @@ async function fromBag(
   flags: SynthFlags,
   progress: Progress,
 ): Promise<number> {
-  const [settings, everyNs] = [settingsOf(parametersOf(flags)), toNs(secondsOf('--every', flags.every))];
+  const [settings, everyNs] = [
+    settingsOf(parametersOf(flags, /^(model|task|side|goal)\./)),
+    toNs(secondsOf('--every', flags.every)),
+  ];
+  if (settings.depth.source !== 'sensor')
+    throw new InputError(
+      `--from-bag takes its labels from depth, and depth.source is ${settings.depth.source}; add --set depth.source=sensor if the recording has depth.`,
+    );
   const bag = await openBag(path, warn);
   let [written, lastNs] = [0, -everyNs];
   try {
-    const topics = findCamera(bag.topics, flags);
-    const inputs = inputsOf(bag, topics, (share) => progress('labelling', share, 1));
+    const { topics, tfTopics, notes } = chooseTopics(bag.topics, flags, settings);
+    notes.forEach(warn);
+    const inputs = inputsOf(bag, topics, (share) => progress('labelling', share, 1), tfTopics);
     const answer = (): Promise<ReturnType<typeof fault>> =>
       Promise.resolve(fault('model_unavailable', 'Labelling needs no model.'));
     for await (const { capture, engine } of replayInputs(inputs, {
@@ -77,7 +85,7 @@ async function fromBag(
 
 const FLAGS_OF = {
   '--export': ['measure', 'bases', 'realShare', 'general', 'spatialShare', 'holdout', 'seed'],
-  '--from-bag': ['fromBag', 'every', 'image', 'depth', 'count'],
+  '--from-bag': ['fromBag', 'every', 'image', 'depth', 'tf', 'count'],
   'rendered scenes': ['still', 'count', 'seed'],
 };
 
@@ -101,6 +109,8 @@ export async function synth(out: string, flags: SynthFlags, isGiven: (flag: stri
   // It may hold labels that someone has corrected.
   requireEmptyFolder(out);
   if (flags.export) return exportScenes(flags.export, out, seed, flags);
+  // Rendering uses no parameter. They are checked all the same, and those that were typed are named.
+  if (!flags.fromBag) parametersOf(flags, /./);
   const progress = progressBar();
   const count = flags.fromBag ? await fromBag(flags.fromBag, out, wanted, flags, progress) : wanted;
   for (let index = 0; index < count && !flags.fromBag; index++) {

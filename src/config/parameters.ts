@@ -40,6 +40,32 @@ export function differ(name: string, a: unknown, b: unknown): boolean {
   return info ? !isDeepStrictEqual(coerce(a, info), coerce(b, info)) : !isDeepStrictEqual(a, b);
 }
 
+/** Parameters, and where the user wrote them. */
+export interface Source {
+  /** A file's path, or a flag. */
+  place: string;
+  values: Overrides;
+  isFile?: boolean;
+}
+
+/** A later source wins. A value that it displaces is named, unless it is a default that a file spells out. */
+export function merged(sources: Source[], warn: (text: string) => void): Overrides {
+  const chosen = new Map<string, { source: Source; value: unknown }>();
+  const shown = (value: unknown): string =>
+    JSON.stringify(value)
+      .replace(/^"([\w.:-]+)"$/, '$1')
+      .slice(0, 60);
+  for (const source of sources) {
+    for (const [name, value] of Object.entries(source.values)) {
+      const loser = chosen.get(name);
+      if (loser && differ(name, loser.value, value) && (!loser.source.isFile || differ(name, loser.value, null)))
+        warn(`${name} is ${shown(value)} from ${source.place}, not ${shown(loser.value)} from ${loser.source.place}.`);
+      chosen.set(name, { source, value });
+    }
+  }
+  return Object.fromEntries(chosen.entries().map(([name, { value }]) => [name, value]));
+}
+
 function problemWith(name: string, value: unknown): string | undefined {
   const info = parameterNamed(name);
   if (!info) {

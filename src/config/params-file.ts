@@ -3,6 +3,7 @@ import { isDeepStrictEqual } from 'node:util';
 import { InputError } from '../contracts/fault.ts';
 import { belongsToRos, differ, parameterLike, parameterNamed, type Overrides } from './parameters.ts';
 import { parseEntries, type Entry } from './ros-yaml.ts';
+import { PARAMETERS } from './schema.ts';
 import { listOf, readText, suggestion } from './text-file.ts';
 
 type Warn = (text: string) => void;
@@ -28,6 +29,9 @@ const NODE_NAME = 'sidewise';
 const nodeKeyOf = (keys: string[]): string => keys.join('/').replace(/\/+/g, '/');
 const isForAnyNode = (key: string): boolean => key.endsWith('*');
 const isEmptyMap = ({ value }: Entry): boolean => isDeepStrictEqual(value, {});
+/** Such as `robot:` when the lines that belong under it are not indented. */
+const isEmptyGroup = ({ name, value }: Setting): boolean =>
+  value === null && PARAMETERS.some((parameter) => parameter.name.startsWith(`${name}.`));
 
 function addresses(key: string, fullName: string): boolean {
   // A bare name also applies inside a namespace: that is how people write a file for a node, wherever it runs.
@@ -94,8 +98,12 @@ function settingsFor({ path, nodes, settings }: ParamsFile, fullName: string, wa
   const chosen = new Map<string, Setting>();
   for (const setting of order.flatMap((key) => byNode.get(key) ?? [])) {
     const { name, node, line, value } = setting;
-    // Under a wildcard, the other names belong to the other nodes. No node takes a name with no value.
-    if (isForAnyNode(node) && !parameterNamed(name) && !belongsToRos(name) && value !== null) continue;
+    // Under a wildcard, the other names belong to the other nodes.
+    if (isForAnyNode(node) && !parameterNamed(name) && !belongsToRos(name) && !isEmptyGroup(setting)) continue;
+    if (isEmptyGroup(setting))
+      throw new InputError(
+        `${path}, line ${line}: nothing is indented under "${name}"; indent its values, or take it out.`,
+      );
     const loser = chosen.get(name);
     const refinesEarlier =
       loser && rankOf(loser.node) < rankOf(node) && nodes.indexOf(loser.node) < nodes.indexOf(node);

@@ -17,9 +17,9 @@ export interface Entry {
 const MAX_ENTRIES = 100_000;
 const MAX_DEPTH = 50;
 
-/** A key whose value is a list in brackets or a quoted text. */
+/** A key whose value is in brackets, braces or quotes. */
 const BRACKETS_OR_QUOTES =
-  /^( *)[^\s#][^\n:]*:[ \t]+(?:\[(?:"[^"]*"|'[^']*'|#.*\n|[^\]"'#])*\]|"(?:[^"\\]|\\[^])*"|'[^']*')/gm;
+  /^( *)[^\s#][^\n:]*:[ \t]+(?:\[(?:"[^"]*"|'[^']*'|#.*\n|[^\]"'#])*\]|\{[^}]*\}|"(?:[^"\\]|\\[^])*"|'[^']*')/gm;
 
 /** ROS lets such a value go on in any column of the next line, where YAML 1.2 wants it to the right of its key. */
 const withContinuationsIndented = (text: string): string =>
@@ -74,8 +74,11 @@ export function parseEntries(text: string, problem: string): Entry[] {
     const lineCounter = new LineCounter();
     // launch_ros writes Python tags, which need no warning.
     const options = { logLevel: 'error', uniqueKeys: false, lineCounter } as const;
-    return parseAllDocuments(withContinuationsIndented(text), options).flatMap((document) => {
-      const [error] = document.errors;
+    // Text that is copied from a web page has no-break spaces.
+    const spaced = text.replaceAll('\u00A0', ' ');
+    return parseAllDocuments(withContinuationsIndented(spaced), options).flatMap((document) => {
+      // ROS needs no space between a closing quote or bracket and a comment.
+      const error = document.errors.find(({ message }) => !message.startsWith('Comments must be separated'));
       if (error) throw new Error(error.message.split('\n')[0].replace(/:$/, ''));
       return entriesOf(document, lineCounter);
     });

@@ -1,10 +1,11 @@
 // Tasks as users write them: as parameters, as flags, or one to a line in a file.
 import { z } from 'zod';
-import { InputError } from '../contracts/fault.ts';
+import { InputError, reasonOf } from '../contracts/fault.ts';
 import type { PoseStamped, Task } from '../contracts/messages.ts';
 import { EMPTY_TASK } from '../decision/task.ts';
 import { IDENTITY, toPose } from '../geometry/rigid.ts';
 import { parseJson } from '../language/words.ts';
+import { parseTyped, real } from './json.ts';
 import type { Parameters } from './schema.ts';
 import { readText, suggestion } from './text-file.ts';
 
@@ -15,7 +16,7 @@ export function parseDestination(text: string): PoseStamped {
   const parts = text.split(',').map((part) => part.trim());
   const [x, y, z = 0] = parts.slice(0, -1).map((part) => (part === '' ? NaN : Number(part)));
   const frame = parts.at(-1)!;
-  if (parts.length > 4 || ![x, y, z].every(Number.isFinite) || Number.isFinite(Number(frame))) {
+  if (parts.length > 4 || ![x, y, z].every(Number.isFinite) || Number.isFinite(Number(frame)) || /[\s;]/.test(frame)) {
     throw new InputError(`"${text}" is no destination; write X,Y,FRAME, as in 4,0.5,map.`);
   }
   return {
@@ -43,17 +44,18 @@ export function taskOf(parameters: Parameters): Task {
 }
 
 const words = z
-  .union([z.string(), z.number()])
+  .union([z.string(), z.number()], 'it must be one text in quotes')
   .nullish()
   .transform((value) => String(value ?? ''));
-const zero = z.coerce.number().default(0);
+/** A spreadsheet's empty cell comes as null or as empty text. */
+const zero = z.preprocess((value) => (value === '' ? 0 : (value ?? 0)), real).default(0);
 const xyz = { x: zero, y: zero, z: zero };
 const Destination = z.strictObject({
   header: z.strictObject({ stamp: z.object({ sec: zero, nanosec: zero }).prefault({}), frame_id: z.string() }),
   pose: z
     .strictObject({
       position: z.strictObject(xyz).prefault({}),
-      orientation: z.strictObject({ ...xyz, w: z.coerce.number().default(1) }).prefault({}),
+      orientation: z.strictObject({ ...xyz, w: real.default(1) }).prefault({}),
     })
     .prefault({}),
 });
@@ -67,13 +69,21 @@ const TaskLine = z.strictObject({
   hint: words,
   standoff: zero,
   destination: z.preprocess(
-    (value) => (typeof value === 'object' && value ? value : parseDestination(String((value as string) ?? ''))),
+    (value) =>
+      typeof value === 'object' && value && !Array.isArray(value)
+        ? value
+        : parseDestination(String((value as string) ?? '')),
     Destination,
   ),
 });
 
 function parseTask(value: unknown, place: string): Task {
-  const result = TaskLine.safeParse(value);
+  let result: z.ZodSafeParseResult<Task>;
+  try {
+    result = TaskLine.safeParse(value);
+  } catch (error) {
+    throw new InputError(`${place}: ${reasonOf(error)}`);
+  }
   if (result.success) return result.data;
   const [issue] = result.error.issues;
   if (issue.code !== 'unrecognized_keys' || issue.path.length > 0) {
@@ -90,20 +100,17 @@ function parseTask(value: unknown, place: string): Task {
 export function readTasks(path: string): Task[] {
   const example = '{"target": "red cup", "obstacle": "blue box"}';
   const text = readText(path, `give a file with one task a line, as in ${example}`);
-  const whole = parseJson(text);
-  const entries = whole
-    ? [whole].flat().map((value, i) => ({ value, place: `${path}, task ${i + 1}` }))
-    : text
-        .split('\n')
-        .flatMap((line, i) =>
-          /^\s*(#|\/\/|$)/.test(line)
-            ? []
-            : { value: parseJson(line.trim().replace(/,$/, '')), place: `${path}, line ${i + 1}` },
-        );
+  const lines = text.split('\n').map((line) => (/^\s*(#|\/\/)/.test(line) ? '' : line.trim()));
+  const fix = `write one task a line, as in ${example}`;
+  // A mistake in a list must be reported where it is, and not as a first line that is no task.
+  const isWhole = /^\s*(\[|\{\n)/.test(lines.join('\n')) || parseJson(text) !== undefined;
+  const entries = isWhole
+    ? [parseTyped(lines.join('\n'), path, fix)].flat().map((value, i) => ({ value, place: `${path}, task ${i + 1}` }))
+    : lines.flatMap((line, i) => {
+        const place = `${path}, line ${i + 1}`;
+        return line ? { value: parseTyped(line.replace(/,$/, ''), place, fix), place } : [];
+      });
   if (entries.length === 0 || entries.length > MOST_TASKS)
     throw new InputError(`${path} has ${entries.length} tasks; give 1 to ${MOST_TASKS}.`);
-  return entries.map(({ value, place }) => {
-    if (value === undefined) throw new InputError(`${place} is not JSON; write one task a line, as in ${example}.`);
-    return parseTask(value, place);
-  });
+  return entries.map(({ value, place }) => parseTask(value, place));
 }

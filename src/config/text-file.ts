@@ -44,12 +44,3 @@ export function listOf(words: string[]): string {
   const shown = distinct.slice(0, 8).map((word) => word.slice(0, 60));
   return shown.join(', ') + (distinct.length > shown.length ? ` and ${distinct.length - shown.length} more` : '');
 }
-
-export function readJson(path: string, advice: string): unknown {
-  const text = readText(path, advice);
-  try {
-    return JSON.parse(text);
-  } catch (error) {
-    throw new InputError(`${path} is not JSON (${reasonOf(error)}); correct it.`);
-  }
-}

@@ -76,7 +76,6 @@ function drawPhoto(paint: SKRSContext2D, subject: Subject, image: Rgb, scale: nu
 }
 
 export function drawDecision(subject: Subject, image: Rgb): Canvas {
-  const { decision } = subject;
   const scale = PANEL_PX / image.height;
   const photoPx = Math.round(image.width * scale);
   const canvas = createCanvas(photoPx + PANEL_PX, PANEL_PX + CAPTION_PX);
@@ -89,7 +88,24 @@ export function drawDecision(subject: Subject, image: Rgb): Canvas {
   paint.clip();
   drawOverhead(paint, subject, PANEL_PX);
   paint.restore();
+  drawCaption(canvas, subject.decision);
+  return canvas;
+}
 
+/** For a frame in which nothing has a position: the photo and the caption alone. */
+export function drawUnplaced(decision: Decision, image: Rgb): Canvas {
+  const photoPx = Math.round((image.width * PANEL_PX) / image.height);
+  const canvas = createCanvas(photoPx + PANEL_PX, PANEL_PX + CAPTION_PX);
+  const paint = canvas.getContext('2d');
+  paint.fillStyle = INK.text;
+  paint.fillRect(0, 0, canvas.width, PANEL_PX);
+  paint.drawImage(canvasOf(image), PANEL_PX / 2, 0, photoPx, PANEL_PX);
+  drawCaption(canvas, decision);
+  return canvas;
+}
+
+function drawCaption(canvas: Canvas, decision: Decision): void {
+  const paint = canvas.getContext('2d');
   paint.fillStyle = INK.text;
   paint.fillRect(0, PANEL_PX, canvas.width, CAPTION_PX);
   const { x, y, z } = decision.goal.position;
@@ -103,5 +119,4 @@ export function drawDecision(subject: Subject, image: Rgb): Canvas {
     [paint.font, paint.fillStyle] = i === 0 ? [font(18), 'white'] : [font(14), '#c9d1db'];
     paint.fillText(line, 12, PANEL_PX + 24 + i * 21, canvas.width - 24);
   }
-  return canvas;
 }

@@ -96,9 +96,9 @@ function thingsOf({ objects, frame }: Labels, baseFromOptical?: Rigid): TrueThin
 export const imageOf = async (folder: string, settings: Settings): Promise<Rgb> =>
   (await readFrameFolder(folder, settings)).image;
 
-export async function readScene(folder: string, settings: Settings): Promise<TrueScene> {
+export async function readScene(folder: string, settings: Settings, warn?: (text: string) => void): Promise<TrueScene> {
   const labels = readLabels(join(folder, 'objects.json'));
-  const { capture } = await readFrameFolder(folder, settings);
+  const { capture } = await readFrameFolder(folder, settings, warn);
   const decoded = await decodeCapture(capture, settings.depth.unit);
   if (isFault(decoded)) throw new InputError(`${folder}: ${decoded.detail}`);
   const baseFromOptical = capture.placement?.fixedFromOptical;
@@ -118,6 +118,6 @@ export async function readScene(folder: string, settings: Settings): Promise<Tru
       .map(([name, agoS]) => ({ folder: join(folder, 'history', name), agoS }))
       .sort((a, b) => b.agoS - a.agoS),
     things: thingsOf(labels, baseFromOptical),
-    swapped: existsSync(join(twin, 'objects.json')) ? await readScene(twin, settings) : undefined,
+    swapped: existsSync(join(twin, 'objects.json')) ? await readScene(twin, settings, warn) : undefined,
   };
 }

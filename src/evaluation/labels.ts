@@ -1,6 +1,6 @@
 // objects.json: the truth about a frame folder.
 import { z } from 'zod';
-import { readJson } from '../config/text-file.ts';
+import { readJson } from '../config/json.ts';
 import { InputError } from '../contracts/fault.ts';
 import { degrees, length, minus, yawOf } from '../geometry/rigid.ts';
 import { middleOf } from '../scene/from-box.ts';

@@ -11,7 +11,7 @@ import type { Prompt } from '../model/client.ts';
 import { openEncoder } from '../model/encoder/client.ts';
 import { openModel } from '../model/model.ts';
 import { answererOf } from '../pipeline/answer.ts';
-import { keyOfPrompt, readReplies, record } from '../pipeline/recording.ts';
+import { keyOfPrompt, readReplies, record, sentWith } from '../pipeline/recording.ts';
 import type { TrueScene } from './dataset.ts';
 import { examine, type Examinee, type Result } from './examine.ts';
 import type { Measure } from './question.ts';
@@ -56,25 +56,28 @@ async function openExaminee(parameters: Parameters, job: Evaluation): Promise<Ex
       [options.name, options.url, job.shufflePoses && 'shuffled'].filter(Boolean).join('@'),
     ).replaceAll('.', '%2E'),
   );
+  const model = openModel(options, job.progress);
+  const takesCamera = async (): Promise<boolean> =>
+    options.api === 'chat-completions' && !(await model.prepare()) && model.takes().includes('camera');
   const saved = existsSync(join(folder, 'replies.jsonl'))
-    ? await readReplies(folder, (text) => job.warn(text))
+    ? await readReplies(folder, (text) => job.warn(text), takesCamera)
     : undefined;
   if (saved) job.warn(`Resuming with the replies in ${folder}; delete that folder if the model has changed.`);
-  const model = openModel(options, job.progress);
   const encoder = openEncoder(options.encoder, job.progress, (text) => job.warn(text));
   const { signal } = new AbortController();
   const fresh = new Map<string, Answer>();
+  const sentOf = (prompt: Prompt): Record<string, unknown> => sentWith(prompt, options, model.takes());
+  const keyOf = (prompt: Prompt): string => keyOfPrompt(prompt) + JSON.stringify(sentOf(prompt));
 
   async function ask(prompt: Prompt): Promise<Answer | Fault> {
-    const key = keyOfPrompt(prompt);
-    const known = fresh.get(key) ?? (await saved?.find(prompt, 0n, false));
+    const known = fresh.get(keyOf(prompt)) ?? (await saved?.find(prompt, 0n, false, sentWith(prompt, options)));
     const reply = known ?? (await model.ask(prompt, signal));
     // A server that is down says nothing about the model.
     if (isFault(reply) && reply.status !== 'bad_answer')
       throw new InputError(`${reply.detail} Run this again to resume.`);
     if (known || isFault(reply)) return reply;
-    fresh.set(key, reply);
-    await record(folder, options.name, prompt, 0n, reply).catch((error: unknown) => {
+    fresh.set(keyOf(prompt), reply);
+    await record(folder, options.name, prompt, 0n, reply, sentOf(prompt)).catch((error: unknown) => {
       throw new InputError(`Cannot write to ${folder} (${reasonOf(error)}); give --out a writable folder.`);
     });
     return reply;
@@ -96,6 +99,8 @@ export async function evaluate(job: Evaluation): Promise<Sheet[]> {
     seededRandom(1),
     job.scenes.filter(({ baseFromOptical }) => baseFromOptical),
   );
+  if (job.shufflePoses && others.length < 2)
+    job.warn('--shuffle-poses changes nothing, since it needs two scenes with a camera pose.');
   const papers = job.scenes.map((scene) => ({
     scene,
     posedAs: job.shufflePoses && scene.baseFromOptical ? others[(others.indexOf(scene) + 1) % others.length] : scene,

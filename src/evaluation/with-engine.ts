@@ -62,7 +62,14 @@ export async function lookWithEngine(
     return engine.scene?.tracks.find((track) => track.id === id);
   };
 
+  async function sideFromBase({ a, b }: { a: string; b: string }): Promise<Response> {
+    const { side, status, detail } = await decide({ target: a, obstacle: b });
+    return { answer: side === 'none' ? undefined : side, said: `${status}: ${detail}` };
+  }
+
   async function answer(subject: Subject): Promise<Response> {
+    // This one needs no positions, so it is answered without depth too.
+    if (subject.kind === 'side' && subject.from === 'base' && !engine.scene) return sideFromBase(subject);
     const involved = namesIn(subject);
     const lost = involved.find((name) => !trackOf(name));
     if (lost) return { said: `${searches.get(lost)!.status}: ${searches.get(lost)!.detail}` };
@@ -91,11 +98,9 @@ export async function lookWithEngine(
         return { answer: levelOf(rangeM(a)) };
       case 'hidden':
         return { answer: visible.get(tracks[0].id)?.cut ? 'yes' : 'no' };
-      case 'side': {
-        if (subject.from !== 'base') return either(-leftwardM(subject.from, a, b, scene), PICTURE_WORDS[0]);
-        const { side, status, detail } = await decide({ target: subject.a, obstacle: subject.b });
-        return { answer: side === 'none' ? undefined : side, said: `${status}: ${detail}` };
-      }
+      case 'side':
+        if (subject.from === 'base') return sideFromBase(subject);
+        return either(-leftwardM(subject.from, a, b, scene), PICTURE_WORDS[0]);
       case 'moved': {
         const { status, detail, goal } = await decide({ target: subject.a, obstacle: subject.b, side: subject.side });
         return {

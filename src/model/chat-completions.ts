@@ -109,6 +109,8 @@ export function chatCompletionsClient(url: string, name: string, thinks: boolean
   }
 
   return {
+    takes: () => takes,
+
     async check(signal) {
       try {
         const { data: list } = ModelList.safeParse(JSON.parse(await fetchText(`${api}/models`, undefined, signal)));

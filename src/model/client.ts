@@ -21,6 +21,8 @@ export interface Client {
   /** A fault if the model cannot be used, and `absent` if it could be imported. */
   check(signal: AbortSignal): Promise<'present' | 'absent' | Fault>;
   ask(prompt: Prompt, signal: AbortSignal): Promise<Answer | Fault>;
+  /** After `check`: which of a prompt's `camera` and `attention` are sent. */
+  takes?(): string[];
 }
 
 /** They follow the picture: a server reuses only an unchanged start of a prompt, and the picture is nearly all of its cost. */

@@ -51,7 +51,8 @@ async function convertSmolVlm(
   let done = 0;
   await mkdir(out, { recursive: true });
   for (const [file, { metadata, tensors }] of Object.entries(files)) {
-    await writeGguf(join(out, file), metadata, tensors, () => {
+    // By this first entry, `model import --gguf` knows a file that it may replace.
+    await writeGguf(join(out, file), { 'general.quantized_by': 'sidewise', ...metadata }, tensors, () => {
       job.signal.throwIfAborted();
       job.progress('converting', ++done, stored.length);
     });

@@ -22,6 +22,8 @@ export interface Model {
   /** Finds or starts the server and checks the model. `ask` does this itself when needed. */
   prepare(): Promise<Fault | undefined>;
   ask(prompt: Prompt, signal: AbortSignal): Promise<Answer | Fault>;
+  /** Once prepared: which of a prompt's `camera` and `attention` are sent. */
+  takes(): string[];
   close(): Promise<void>;
 }
 
@@ -99,6 +101,7 @@ export function openModel(options: ModelOptions, progress: Progress): Model {
 
   return {
     prepare,
+    takes: () => client?.takes?.() ?? [],
     async ask(prompt, cancel) {
       const problem = await prepare();
       if (problem) return problem;

@@ -12,7 +12,7 @@ import { openEncoder } from '../model/encoder/client.ts';
 import { openModel, type Model } from '../model/model.ts';
 import { decodeColor } from '../sensing/color.ts';
 import { recordSearch, searchFrom } from './recorded-searches.ts';
-import { ensureRecording, readReplies, record, replyFrom, type Replies } from './recording.ts';
+import { ensureRecording, readReplies, record, replyFrom, sentWith, type Replies } from './recording.ts';
 
 export type Answerer = (question: Asked, signal?: AbortSignal) => Promise<Reply>;
 
@@ -48,6 +48,7 @@ export function answererOf(
 
 export function openOracle(options: Settings['model'], progress: Progress, warn: (text: string) => void): Oracle {
   if (options.replies) {
+    if (options.record) warn(`Nothing is recorded in ${options.record}, since saved replies stand in for the model.`);
     const replies = readReplies(options.replies, warn).catch((error: unknown) =>
       fault('model_unavailable', reasonOf(error)),
     );
@@ -70,7 +71,14 @@ export function openOracle(options: Settings['model'], progress: Progress, warn:
     async (prompt, signal, stampNs) => {
       const reply = await model.ask(prompt, signal);
       if (options.record && !isFault(reply))
-        await record(options.record, options.name, prompt, stampNs, reply).catch(unsaved);
+        await record(
+          options.record,
+          options.name,
+          prompt,
+          stampNs,
+          reply,
+          sentWith(prompt, options, model.takes()),
+        ).catch(unsaved);
       return reply;
     },
     async (question, signal) => {

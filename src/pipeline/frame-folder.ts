@@ -3,13 +3,13 @@ import { existsSync } from 'node:fs';
 import { mkdir, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import sharp from 'sharp';
-import { z } from 'zod';
+import { readCameraJson } from '../config/camera-json.ts';
 import type { Settings } from '../config/settings.ts';
-import { readBytes, readJson, suggestion } from '../config/text-file.ts';
+import { readBytes } from '../config/text-file.ts';
 import { InputError, isFault, reasonOf } from '../contracts/fault.ts';
 import type { CompressedImage, Rgb } from '../contracts/images.ts';
 import type { Camera } from '../geometry/camera.ts';
-import { compose, IDENTITY, invert, normalised, type Rigid } from '../geometry/rigid.ts';
+import { compose, IDENTITY, invert, normalised, type Rigid, type Vec3 } from '../geometry/rigid.ts';
 import { nsToStamp } from '../geometry/time.ts';
 import { infoOf } from '../sensing/calibration.ts';
 import { decodeCapture, isRegistered, type Capture } from '../sensing/capture.ts';
@@ -22,43 +22,11 @@ const MOST_IMAGE_BYTES = 250e6;
 const HEADER = { stamp: nsToStamp(0n), frame_id: 'optical' };
 const CONTENTS = 'a frame folder holds color.png, depth.png and camera.json';
 
-const real = z.union([z.number(), z.string().trim().min(1).transform(Number)]).pipe(z.number());
-const CameraJson = z.object({
-  width: real,
-  height: real,
-  k: z.preprocess((value) => (Array.isArray(value) ? value.flat() : value), z.array(real).length(9)).optional(),
-  distortion_model: z.string().default('plumb_bob'),
-  d: z.array(real).default([]),
-  base_from_optical: z
-    .object({ translation: z.tuple([real, real, real]), rotation: z.tuple([real, real, real, real]) })
-    .nullish(),
-});
-
-function readCameraJson(path: string): z.infer<typeof CameraJson> {
-  const json = Object.fromEntries(
-    Object.entries(readJson(path, CONTENTS) ?? {}).map(([key, value]) => [key.toLowerCase(), value]),
-  );
-  // A misspelt pose or lens would otherwise be taken for none, and the goal would be in another place.
-  for (const key of Object.keys(json).filter((one) => !(one in CameraJson.shape))) {
-    const meant = suggestion(key, ['base_from_optical', 'distortion_model', 'width', 'height']);
-    if (meant && !(meant in json)) throw new InputError(`${path} has no field "${key}"; did you mean "${meant}"?`);
-  }
-  const result = CameraJson.safeParse(json);
-  if (!result.success) {
-    const wanted =
-      'it needs width, height, nine numbers in k, and optionally base_from_optical with translation [x, y, z] and rotation [x, y, z, w]';
-    throw new InputError(`${path} has no usable ${result.error.issues[0].path.join('.')}; ${wanted}.`);
-  }
-  const rotation = result.data.base_from_optical?.rotation ?? IDENTITY.rotation;
-  if (Math.abs(Math.hypot(...rotation) - 1) > 0.05)
-    throw new InputError(`${path} has a rotation that is no unit quaternion; give it as [x, y, z, w].`);
-  return result.data;
-}
-
 /** Everything is decoded once here, so that a bad file is reported as one. */
 export async function readFrameFolder(
   folder: string,
   { depth, input }: Pick<Settings, 'depth' | 'input'>,
+  warn: (text: string) => void = () => {},
 ): Promise<{ capture: Capture; image: Rgb }> {
   if (!existsSync(folder)) throw new InputError(`There is no folder ${folder}; ${CONTENTS}.`);
 
@@ -70,14 +38,7 @@ export async function readFrameFolder(
       data: readBytes(paths.find(existsSync) ?? paths[0], CONTENTS, MOST_IMAGE_BYTES),
     };
   }
-  const {
-    base_from_optical: pose,
-    width,
-    height,
-    k,
-    d,
-    distortion_model,
-  } = readCameraJson(join(folder, 'camera.json'));
+  const { base_from_optical: pose, k, p, ...info } = readCameraJson(join(folder, 'camera.json'), CONTENTS, warn);
   if (!k && input.field_of_view === 0)
     throw new InputError(`${join(folder, 'camera.json')} has no k; give its nine numbers, or set input.field_of_view.`);
   const capture: Capture = {
@@ -85,15 +46,16 @@ export async function readFrameFolder(
     color: imageOf(['color.png', 'color.jpg', 'color.jpeg']),
     depth: depth.source === 'sensor' && existsSync(join(folder, 'depth.png')) ? imageOf(['depth.png']) : undefined,
     fieldOfViewDeg: input.field_of_view,
-    colorInfo: k && {
-      ...infoOf({ width, height, fx: k[0], fy: k[4], cx: k[2], cy: k[5] }, HEADER),
-      d,
-      distortion_model,
+    colorInfo: k && { ...info, header: HEADER, k, p: p.length === 12 ? p : Array<number>(12).fill(0) },
+    rectified: { color: input.lens === 'rectified', depth: input.lens === 'rectified' },
+    placement: pose && {
+      fixedFromBase: IDENTITY,
+      fixedFromOptical: {
+        translation: pose.translation as Vec3,
+        rotation: normalised(pose.rotation as Rigid['rotation']),
+      },
+      body: [],
     },
-    rectified: { color: false, depth: false },
-    placement: pose
-      ? { fixedFromBase: IDENTITY, fixedFromOptical: { ...pose, rotation: normalised(pose.rotation) }, body: [] }
-      : undefined,
   };
   const decoded = await decodeCapture(capture, depth.unit);
   const image = isFault(decoded) ? decoded : await decodeColor(capture.color);

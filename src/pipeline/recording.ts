@@ -10,6 +10,8 @@ import { fault, InputError, isFault, reasonOf, type Fault } from '../contracts/f
 import type { Answer } from '../contracts/question.ts';
 import { toSeconds } from '../geometry/time.ts';
 import { AttentionMap, type Prompt } from '../model/client.ts';
+import type { ModelOptions } from '../model/model.ts';
+import { requireOwnFile } from './own-file.ts';
 
 const Exchange = z.object({
   format: z.literal(1),
@@ -23,16 +25,24 @@ const Exchange = z.object({
   reply: z.string(),
   tokens: z.array(z.object({ token: z.string(), top: z.array(z.object({ token: z.string(), logprob: z.number() })) })),
   attention: AttentionMap.optional(),
+  /** The rest of the request. Older recordings lack it. */
+  sent: z.record(z.string(), z.unknown()).optional(),
 });
 type Exchange = z.infer<typeof Exchange>;
+
+/** What goes to a model beside the words and the picture, by name. */
+type Sent = NonNullable<Exchange['sent']>;
 
 export interface Replies {
   /** When the first question was asked. */
   firstStampNs: bigint;
   /** Whether the recorded run used an encoder. Its searches are the exchanges that ask for no tokens. */
   hasSearches: boolean;
-  /** With `near`, the nearest picture will do if it is of the same moment and looks the same. */
-  find(prompt: Prompt, stampNs: bigint, near: boolean): Promise<Answer | undefined>;
+  /**
+   * With `near`, the nearest picture will do if it is of the same moment and looks the same.
+   * A reply is passed over if any of `sent` was recorded with another value. By default that is the camera.
+   */
+  find(prompt: Prompt, stampNs: bigint, near: boolean, sent?: Sent): Promise<Answer | undefined>;
 }
 
 const FILE = 'replies.jsonl';
@@ -45,10 +55,35 @@ const keyOf = (...parts: (string | number)[]): string => JSON.stringify(parts);
 export const keyOfPrompt = ({ context, text, picture, maxTokens }: Prompt): string =>
   keyOf(context, text, fileOf(picture), maxTokens);
 
+/** `takes` are the optional fields that the model's server knows; without it, all of them. */
+export function sentWith(
+  { camera, attention, schema }: Prompt,
+  { api, profile }: ModelOptions,
+  takes = ['camera', 'attention'],
+): Sent {
+  return {
+    api,
+    thinks: profile.thinks,
+    schema: schema ?? null,
+    ...(takes.includes('camera') && { camera: camera ?? null }),
+    ...(takes.includes('attention') && { attention: attention ?? false }),
+  };
+}
+
+const agree = (recorded: Sent, sent: Sent): boolean =>
+  Object.keys(sent).every(
+    (name) => !(name in recorded) || JSON.stringify(recorded[name]) === JSON.stringify(sent[name]),
+  );
+
+async function openRecording(folder: string): Promise<string> {
+  requireOwnFile(join(folder, FILE), /^\s*\{\s*"format": ?1,/, 'use another folder');
+  await mkdir(folder, { recursive: true });
+  return join(folder, FILE);
+}
+
 /** A run that asks nothing must still leave a folder that can be replayed. */
 export async function ensureRecording(folder: string): Promise<void> {
-  await mkdir(folder, { recursive: true });
-  await appendFile(join(folder, FILE), '');
+  await appendFile(await openRecording(folder), '');
 }
 
 export async function record(
@@ -57,6 +92,7 @@ export async function record(
   prompt: Prompt,
   stampNs: bigint,
   { text, tokens, attention }: Answer,
+  sent?: Sent,
 ): Promise<void> {
   const { context, picture, maxTokens } = prompt;
   const exchange: Exchange = {
@@ -71,11 +107,12 @@ export async function record(
     // Only the opening words are ever read for their probabilities.
     tokens: tokens.slice(0, 24),
     attention,
+    sent,
   };
-  await mkdir(folder, { recursive: true });
+  const path = await openRecording(folder);
   if (picture) await writeFile(join(folder, exchange.picture), picture);
   // The newline comes first, so that a line that was cut off spoils no later one.
-  await appendFile(join(folder, FILE), `\n${JSON.stringify(exchange)}`);
+  await appendFile(path, `\n${JSON.stringify(exchange)}`);
 }
 
 async function readExchanges(folder: string, warn: (text: string) => void): Promise<Exchange[]> {
@@ -105,9 +142,18 @@ async function differenceOf(a: Uint8Array, path: string): Promise<number> {
   return second ? Math.max(...first.map((level, i) => Math.abs(level - second[i]))) : Infinity;
 }
 
-export async function readReplies(folder: string, warn: (text: string) => void): Promise<Replies> {
-  const exchanges = await readExchanges(folder, warn);
-  const exact = new Map(exchanges.map((one) => [keyOf(one.context, one.text, one.picture, one.max_tokens), one]));
+/** `takesCamera` is asked if some exchanges do not say what was sent. For such a model, those are left out. */
+export async function readReplies(
+  folder: string,
+  warn: (text: string) => void,
+  takesCamera?: () => Promise<boolean>,
+): Promise<Replies> {
+  let exchanges = await readExchanges(folder, warn);
+  if (exchanges.some(({ sent }) => !sent) && (await takesCamera?.())) {
+    warn(`Some replies in ${folder} do not say which camera pose they are for, so they are not used.`);
+    exchanges = exchanges.filter(({ sent }) => sent);
+  }
+  const byPrompt = Map.groupBy(exchanges, (one) => keyOf(one.context, one.text, one.picture, one.max_tokens));
   const byText = Map.groupBy(exchanges, (one) => keyOf(one.text, one.max_tokens));
 
   // A live node skips frames that a replay does not, so the memory block and the crops differ a little.
@@ -125,8 +171,9 @@ export async function readReplies(folder: string, warn: (text: string) => void):
   return {
     firstStampNs: BigInt(exchanges[0]?.stamp_ns ?? 0),
     hasSearches: exchanges.some(({ max_tokens }) => max_tokens === 0),
-    async find(prompt, stampNs, near) {
-      const found = exact.get(keyOfPrompt(prompt)) ?? (near ? await nearest(prompt, stampNs) : undefined);
+    async find(prompt, stampNs, near, sent = { camera: prompt.camera ?? null }) {
+      const exact = byPrompt.get(keyOfPrompt(prompt))?.findLast((one) => agree(one.sent ?? {}, sent));
+      const found = exact ?? (near ? await nearest(prompt, stampNs) : undefined);
       return found && { kind: 'answer', text: found.reply, tokens: found.tokens, attention: found.attention };
     },
   };

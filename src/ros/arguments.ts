@@ -1,13 +1,15 @@
 // Takes the parameters out of ROS's arguments, because rclnodejs loses those written for a namespaced node.
-import { parseAssignment, type Overrides } from '../config/parameters.ts';
+import { merged, parseAssignment, type Overrides, type Source } from '../config/parameters.ts';
 import { readParamsFile } from '../config/params-file.ts';
 import { InputError } from '../contracts/fault.ts';
+
+type Warn = (text: string) => void;
 
 interface NodeArguments {
   /** Remappings, log levels and the like. */
   forRcl: string[];
   /** Later arguments win, as in any ROS node. */
-  overridesFor(fullName: string): Overrides;
+  overridesFor(fullName: string, warn: Warn): Overrides;
 }
 
 function assignmentFor(assignment: string, fullName: string): Overrides {
@@ -18,7 +20,7 @@ function assignmentFor(assignment: string, fullName: string): Overrides {
 
 export function splitArguments(argv: string[]): NodeArguments {
   const forRcl: string[] = [];
-  const sources: ((fullName: string) => Overrides)[] = [];
+  const sources: ((fullName: string, warn: Warn) => Source)[] = [];
   for (let i = 0, inside = false; i < argv.length; i++) {
     const word = argv[i];
     if (word === '--ros-args' || word === '--') inside = word === '--ros-args';
@@ -32,12 +34,18 @@ export function splitArguments(argv: string[]): NodeArguments {
     }
     const value = argv[++i];
     if (value === undefined) throw new InputError(`${word} needs a value after it.`);
-    sources.push((fullName) =>
-      word === '--params-file' ? readParamsFile(value, fullName) : assignmentFor(value, fullName),
+    sources.push((fullName, warn) =>
+      word === '--params-file'
+        ? { place: value, values: readParamsFile(value, fullName, warn), isFile: true }
+        : { place: word, values: assignmentFor(value, fullName) },
     );
   }
   return {
     forRcl,
-    overridesFor: (fullName) => Object.assign({}, ...sources.map((source) => source(fullName))) as Overrides,
+    overridesFor: (fullName, warn) =>
+      merged(
+        sources.map((source) => source(fullName, warn)),
+        warn,
+      ),
   };
 }

@@ -77,6 +77,27 @@ describe('parameters', () => {
 });
 
 describe('a tasks file', () => {
+  const read = (text) => readTasks(scratchFile('t.jsonl', text));
+
+  test('a list over several lines may have comment lines, numbers in quotes and empty cells', () =>
+    expect(
+      read('[\n// two\n{"target": "a", "standoff": "0.5"},\n{"target": "b", "standoff": "", "side": null}\n]'),
+    ).toMatchObject([
+      { target: 'a', standoff: 0.5 },
+      { target: 'b', standoff: 0, side: '' },
+    ]));
+
+  test.each([
+    ['{"target": "a", "target": "b"}', /"target" twice/],
+    ['{"target": "a", "standoff": true}', /standoff.*true is not a plain number/],
+    ['{"target": "a", "standoff": "0,5"}', /standoff.*"0,5" is not a plain number/],
+    ['{}\n{"obstacle": "a", "destination": "4 1 map"}', /line 2: "4 1 map" is no destination/],
+    ['{}\n{“target”: “a”}', /line 2.*straight quotes/],
+    ["{'target': 'a'}", /double quotes/],
+    ['[\n{"target": "a"},\n{"target": "b"},\n]', /comma after the last value/],
+    ['[\n{"target": "a"}\n{"target": "b"}\n]', /line 3/],
+  ])('%s is refused by its cause', (text, cause) => expect(() => read(text)).toThrow(cause));
+
   const LINES = '{"target": "café"}\n\n# a comment\n{"id": 7, "obstacle": "box", "destination": "4,1,map"},\n';
 
   test.each(Object.keys(SAVED_AS))('saved %s', (how) => {

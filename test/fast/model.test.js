@@ -49,6 +49,10 @@ describe('import', () => {
       SIDEWISE_CACHE: scratch(),
     });
     expect([code, stdout]).toEqual([0, expect.stringMatching(/--model my-model/)]);
+    const toFiles = ['model', 'import', folder, '--gguf', scratch()];
+    expect([(await sidewise(toFiles)).code, (await sidewise(toFiles)).code], 'it replaces its own files').toEqual([
+      0, 0,
+    ]);
     expect(Object.keys(server.requests.at(-1).body.files)).toEqual(['model.gguf', 'projector.gguf']);
     const gguf = server.requests.find(({ body }) => body.includes?.('blk.0.attn_q.weight')).body;
     const blocks = [0, 1, 2, 3].map((row) => gguf.subarray(-160 + 34 * row));

@@ -338,9 +338,8 @@ describe('geometry’s veto', () => {
       { target: 'red ball' },
     );
     expect(decisions[5].vias).toEqual([]);
-    expect(
-      decisions.at(-1).status === 'blocked' || [1.1, 2.5, 4.1].every((t) => gapTo(rolling(t), decisions.at(-1)) > 0.25),
-    ).toBe(true);
+    expect(decisions.at(-1).status).toBe('ok');
+    for (const t of [1.1, 2.5, 4.1]) expect(gapTo(rolling(t), decisions.at(-1))).toBeGreaterThan(0.25);
   });
 
   test('the goal is reached within the tolerance', async () => {

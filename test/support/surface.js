@@ -58,10 +58,12 @@ export async function flags() {
 }
 
 export async function exportsOf() {
-  const types = readFileSync(join(ROOT, 'src/index.ts'), 'utf8').matchAll(/export type \{(.*)\}|, type (\w+)/g);
+  const types = [...readFileSync(join(ROOT, 'src/index.ts'), 'utf8').matchAll(/^export (type )?\{([^}]*)\}/gm)]
+    .flatMap(([, kind = '', list]) => list.split(',').map((name) => kind + name.trim()))
+    .filter((name) => /^type \w/.test(name));
   return [
     ...Object.keys(await import('../../src/index.ts')).map((name) => `export ${name}`),
-    ...[...types].flatMap(([, list, one]) => (list ?? one).split(',').map((name) => `export type ${name.trim()}`)),
+    ...types.map((name) => `export ${name}`),
   ];
 }
 

@@ -42,12 +42,16 @@ class Recipe:
 
 def _checkpoint_in(run: Path, settings: dict[str, Any]) -> dict[str, Any] | None:
     if not (run / CHECKPOINT_FILE).exists():
-        if run.exists() and (run.is_file() or any(file.suffix != '.part' for file in run.iterdir())):
+        if run.exists() and (run.is_file() or any(not file.match(f'{CHECKPOINT_FILE}.*.part') for file in run.iterdir())):
             raise InputError(f'{run} is neither empty nor a run to resume; give a new folder.')
         return None
-    checkpoint: dict[str, Any] = torch.load(run / CHECKPOINT_FILE, map_location='cpu')
+    try:
+        checkpoint: dict[str, Any] = torch.load(run / CHECKPOINT_FILE, map_location='cpu')
+        begun_with = dict(checkpoint['settings'])
+    except Exception as error:  # What PyTorch raises depends on who wrote the file.
+        raise InputError(f'{run / CHECKPOINT_FILE} is no checkpoint of `./run train`; give a new folder.') from error
     for name, value in settings.items():
-        if checkpoint['settings'].get(name) != value:
+        if begun_with.get(name) != value:
             raise InputError(f'{run} was begun with another value of {name}; give a new folder, or the same again.')
     return checkpoint
 

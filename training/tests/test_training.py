@@ -86,6 +86,16 @@ def test_an_interrupted_run_resumes_to_the_same_end(tiny, data, monkeypatch):
     assert fit(data, data / 'cut', recipe_for(tiny)).steps == pytest.approx(whole.steps)
 
 
+@pytest.mark.parametrize('name', ['checkpoint.pt', 'download.part'])
+def test_a_run_of_another_trainer_is_left_alone(tiny, data, name):
+    run = data / 'theirs'
+    run.mkdir()
+    torch.save({'epoch': 3}, run / name)
+    with pytest.raises(InputError, match='give a new folder'):
+        fit(data, run, recipe_for(tiny))
+    assert [torch.load(file) for file in run.iterdir()] == [{'epoch': 3}]
+
+
 def test_a_bad_line_is_named_and_other_files_are_left_alone(tiny, data):
     with pytest.raises(InputError, match='neither empty nor a run'):
         fit(data, data, recipe_for(tiny))
