@@ -43,7 +43,8 @@ export async function filesOfBag(path: string, warn: (text: string) => void): Pr
   const listed = await listedIn(path);
   const missing = listed.filter((name) => !names.map(unpackedName).includes(name));
   // A bag that was renamed lists none of its files, and has lost nothing.
-  if (listed.length > names.length) warn(`${missing.join(', ')} of ${path} is missing; its messages are lost.`);
+  const isRenamed = missing.length === listed.length && names.length >= listed.length;
+  if (missing.length > 0 && !isRenamed) warn(`${missing.join(', ')} of ${path} is missing; its messages are lost.`);
   // A converted or recovered copy beside the original would play every message twice.
   const isComplete = listed.length > 0 && missing.length === 0;
   const own = names.filter((name) =>

@@ -1,6 +1,6 @@
 // Finds a camera among a list of topics, by type and name.
 import { InputError } from '../contracts/fault.ts';
-import type { Topics } from '../sensing/intake.ts';
+import { isRectifiedTopic, type Topics } from '../sensing/intake.ts';
 import { TYPES } from './cdr.ts';
 import type { Topic } from './storage.ts';
 
@@ -48,8 +48,8 @@ function best(names: string[], score: (name: string) => number | boolean): strin
   return names.filter((name) => Number(score(name)) === highest);
 }
 
-/** One topic for each camera: of its stages and transports, the one that loses least. */
-function onePerCamera(flag: Flag, names: string[]): string[] {
+/** One topic for each camera: of its stages and transports, the one that loses least, and is `rectified` if it can be. */
+function onePerCamera(flag: Flag, names: string[], rectified = false): string[] {
   const rank = (name: string): number => (TRANSPORTS[flag].indexOf(transportOf(name)) + 10) % 10;
   return [...Map.groupBy(names, cameraOf).values()].map((forms) => {
     // image_proc's image_rect is grey if it has an image_rect_color beside it.
@@ -57,7 +57,8 @@ function onePerCamera(flag: Flag, names: string[]): string[] {
       forms,
       (name) => !/mono|gray/.test(stageOf(name)) && !forms.some((other) => stageOf(other) === `${stageOf(name)}_color`),
     );
-    return best(inColor, (name) => -rank(name))[0];
+    const alike = best(inColor, (name) => isRectifiedTopic(name) === rectified);
+    return best(alike, (name) => -rank(name))[0];
   });
 }
 
@@ -89,8 +90,8 @@ function named(flag: Flag, given: string, all: Topic[]): string {
   );
 }
 
-function onlyOne(flag: Flag, candidates: string[], all: Topic[]): string {
-  const choices = withoutCopies(onePerCamera(flag, candidates));
+function onlyOne(flag: Flag, candidates: string[], all: Topic[], rectified = false): string {
+  const choices = withoutCopies(onePerCamera(flag, candidates, rectified));
   if (choices.length === 1) return choices[0];
   const kind = flag === 'image' ? 'colour' : 'depth';
   if (choices.length > 1)
@@ -132,16 +133,21 @@ const withoutStereoViews = (colors: string[]): string[] =>
 export function findCamera(all: Topic[], given: { image?: string; depth?: string }, withDepth = true): Topics {
   const images = imagesIn(all);
   const colors = images.filter((name) => !isDepth(name) && withoutTransport(name) !== absolute(given.depth ?? ''));
-  const color = given.image ? named('image', given.image, all) : onlyOne('image', withoutStereoViews(colors), all);
-  if (!withDepth) return { color, depth: '', colorInfo: infoFor(color, all), depthInfo: '' };
+  const colorTopic = (rectified: boolean): string =>
+    given.image ? named('image', given.image, all) : onlyOne('image', withoutStereoViews(colors), all, rectified);
+  const first = colorTopic(false);
+  if (!withDepth) return { color: first, depth: '', colorInfo: infoFor(first, all), depthInfo: '' };
   // image_transport offers compressedDepth under every image, colour included.
-  const colorStreams = [color, ...colors].map(withoutTransport);
+  const colorStreams = [first, ...colors].map(withoutTransport);
   const nearest = best(
     images.filter((name) => isDepth(name) && !colorStreams.includes(withoutTransport(name))),
-    (name) => sharedSteps(name, color),
+    (name) => sharedSteps(name, first),
   );
   const aligned = best(nearest, (name) => /to_color|to_rgb|registered/.test(name));
-  const depth = given.depth ? named('depth', given.depth, all) : onlyOne('depth', aligned, all);
+  const depth = given.depth
+    ? named('depth', given.depth, all)
+    : onlyOne('depth', aligned, all, isRectifiedTopic(first));
+  const color = colorTopic(isRectifiedTopic(depth));
   return { color, depth, colorInfo: infoFor(color, all), depthInfo: infoFor(depth, all) };
 }
 

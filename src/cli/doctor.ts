@@ -1,5 +1,6 @@
 // `sidewise doctor`: what stands between a camera and a goal, and how to mend it.
 import { openBag } from '../bag/bag.ts';
+import { parseAssignment } from '../config/parameters.ts';
 import type { Parameters } from '../config/schema.ts';
 import { settingsOf, type Settings } from '../config/settings.ts';
 import { InputError, isFault, reasonOf } from '../contracts/fault.ts';
@@ -75,6 +76,15 @@ async function modelFinding(options: ModelOptions): Promise<Finding> {
 
 const quoted = (word: string): string => (/^[\w/:=.@+-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`);
 
+const LAUNCHED = /^(robot\.kind|frames\.(base|fixed)|model\.(url|api)|depth\.source)$/;
+
+/** The launch file has an argument for only some parameters, and takes one file. */
+function leftOutOfLaunch({ set = [], params = [] }: DoctorFlags): Finding[] {
+  const names = set.flatMap((text) => Object.keys(parseAssignment(text))).filter((name) => !LAUNCHED.test(name));
+  const left = [...params.slice(0, -1), ...names].join(', ');
+  return left ? [finding('ok', 'parameters', `The launch line leaves out ${left}; add that to its params_file.`)] : [];
+}
+
 function launchLine(
   { color, depth, colorInfo, depthInfo }: Topics,
   parameters: Parameters,
@@ -113,7 +123,7 @@ export async function doctor(bag: string | undefined, flags: DoctorFlags): Promi
     const { survey, found, simulated, tf }: Surveyed = bag
       ? await surveyBag(bag, flags, settings)
       : await (await import('../ros/listen.ts')).listen(flags, settings, seconds, remaps);
-    findings.push(...found, ...findingsOf(survey, !bag));
+    findings.push(...found, ...findingsOf(survey, !bag), ...leftOutOfLaunch(flags));
     launch = launchLine(survey.topics, parameters, { tf, ...flags }, simulated);
   } catch (error) {
     // A live system with no camera is a finding; a bag that cannot be read is bad input.

@@ -16,6 +16,7 @@ const TILT_DEG = { warning: 2.5, error: 6 };
 const BELOW_BASE_M = { least: -0.04, most: 0.15 };
 /** Of the picture. */
 const LEAST_GROUND_SHARE = 0.05;
+const UNDER_TABLE = { metres: 0.1, share: 0.01 };
 
 /** Why depth cannot be in the unit that it is read in, if that is so. */
 export function unitProblem({ isFloat, nearM, medianM }: DepthSummary, maxRangeM: number): string | undefined {
@@ -80,6 +81,9 @@ function groundFinding(
   const height = `${Math.abs(belowM).toFixed(2)} m ${belowM < 0 ? 'above' : 'below'} the base`;
   if (isSound(plane)) return finding('ok', 'floor', `Level within ${tilt.toFixed(1)}°, ${height}.`);
   if (tilt <= TILT_DEG.warning) {
+    // Nothing lies under the ground, so that is a table.
+    const under = patches.patches.filter(({ point }) => heightOver(plane, point) < -UNDER_TABLE.metres);
+    if (belowM < 0 && under.length > UNDER_TABLE.share * patches.sampled) return undefined;
     const unit = decoded.summary?.isFloat ? 'the unit of depth, which must be metres' : 'depth.unit';
     const fix = `unless that is so, correct the camera's height in TF, or ${unit}`;
     return finding('warning', 'floor', `The ground is level but ${height}; ${fix}.`);

@@ -2,7 +2,7 @@
 import type { Settings } from '../config/settings.ts';
 import { frameName, type TfBuffer } from '../geometry/tf-buffer.ts';
 import { toNs } from '../geometry/time.ts';
-import { doubtAbout, type CameraInfo } from '../sensing/calibration.ts';
+import { doubtAbout, rectifyingMatters, type CameraInfo } from '../sensing/calibration.ts';
 import { isHalfRectified, type Capture, type Decoded } from '../sensing/capture.ts';
 import type { Topics } from '../sensing/intake.ts';
 import type { Stream } from '../sensing/pairing.ts';
@@ -32,6 +32,7 @@ export class InputChecks {
   readonly #changes = new Map<string, { value: string; atNs: bigint }[]>();
   readonly #imageFrames: Partial<Record<Stream, string>> = {};
   #depthFindings: (Finding | undefined)[] = [];
+  #sawSoundFloor = false;
   #nowNs = 0n;
   #tfCheckedNs?: bigint;
   #frameCheckedNs?: bigint;
@@ -71,6 +72,7 @@ export class InputChecks {
     this.#frameCheckedNs = capture.stampNs;
     this.#checkCalibration(capture);
     this.lastDepthFinding = depthFinding(capture, decoded, settings);
+    if (this.lastDepthFinding?.level === 'ok') this.#sawSoundFloor = true;
     this.#depthFindings = [...this.#depthFindings, this.lastDepthFinding].slice(-FRAMES_TO_AGREE);
     if (this.#depthFindings.length === FRAMES_TO_AGREE) this.#reportDepth();
   }
@@ -93,7 +95,10 @@ export class InputChecks {
 
   #reportDepth(): void {
     const last = this.lastDepthFinding;
-    if (last && this.#depthFindings.every((one) => one && one.level !== 'ok' && one.check === last.check))
+    // Once the floor has been right, a surface that is a little off is a table, a ramp, or the robot rocking.
+    const counts = (one?: Finding): boolean =>
+      one?.level === 'error' || (one?.level === 'warning' && !this.#sawSoundFloor);
+    if (last && this.#depthFindings.every((one) => counts(one) && one?.check === last.check))
       this.#report(last.check, last);
   }
 
@@ -132,9 +137,10 @@ export class InputChecks {
       this.#report(`info frame ${stream}`, finding('warning', 'calibration', text));
     }
     if (!capture.depth || !isHalfRectified(capture)) return;
+    if (capture.depthInfo && !rectifyingMatters(capture.depthInfo)) return;
     const { color, depth } = this.#topics;
     const [rectified, raw] = capture.rectified.color ? [color, depth] : [depth, color];
-    const text = `By their names, ${rectified} is rectified and ${raw} is not, so each is read with its own lens; if they are alike, set input.lens.`;
+    const text = `By their names, ${rectified} is rectified and ${raw} is not, so each is read with its own lens; use the same form of both, or set input.lens if they are alike.`;
     this.#report('rectified', finding('warning', 'registration', text));
   }
 }

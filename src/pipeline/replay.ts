@@ -56,6 +56,8 @@ export async function* replayInputs(
     const where = whereaboutsAt(intake.tf, settings, task, atNs);
     if (isFault(seen)) job.warn(`A frame was dropped. ${seen.detail}`);
     else if (seen.rebased) step({ kind: 'reset', atNs });
+    // With no task, no decision would say why nothing is seen.
+    if (!isFault(seen) && isFault(seen.observation) && job.topics.depth) job.warn(seen.observation.detail);
     let decision = step({ ...eventOf(seen), atNs, where });
     if (!begun && (waitNs <= 0n || waitNs > HOUR_NS)) [decision, begun] = [step({ kind: 'task', atNs, task }), true];
     // This loop also meets the questions that are asked while it runs.

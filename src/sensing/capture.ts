@@ -27,8 +27,13 @@ export interface Capture {
   placement?: Placement;
 }
 
-const sameOptics = (a: CameraInfo, b: CameraInfo): boolean =>
-  a.width === b.width && a.height === b.height && [0, 2, 4, 5].every((i) => Math.abs(a.k[i] - b.k[i]) < 0.5);
+function sameOptics(a: CameraInfo, b: CameraInfo, rectified: boolean): boolean {
+  const agree = (field: 'k' | 'p' | 'd', terms: number[], within: number): boolean =>
+    terms.every((i) => Math.abs((a[field][i] ?? 0) - (b[field][i] ?? 0)) < within);
+  if (a.width !== b.width || a.height !== b.height) return false;
+  if (rectified && a.p[0] !== 0 && b.p[0] !== 0) return agree('p', [0, 2, 5, 6], 0.5);
+  return agree('k', [0, 2, 4, 5], 0.5) && (rectified || agree('d', [0, 1, 2, 3, 4, 5, 6, 7], 1e-3));
+}
 
 /** One camera's two images, of which only one has been rectified. */
 export const isHalfRectified = ({ colorInfo, colorFromDepth, rectified }: Capture): boolean =>
@@ -36,9 +41,9 @@ export const isHalfRectified = ({ colorInfo, colorFromDepth, rectified }: Captur
 
 /** Equal size alone proves nothing. */
 export function isRegistered(capture: Capture, depth: Size, color: Size): boolean {
-  const { colorInfo, depthInfo, colorFromDepth } = capture;
+  const { colorInfo, depthInfo, colorFromDepth, rectified } = capture;
   if (colorFromDepth || depth.width !== color.width || depth.height !== color.height) return false;
-  return !isHalfRectified(capture) && (!depthInfo || !colorInfo || sameOptics(colorInfo, depthInfo));
+  return !isHalfRectified(capture) && (!depthInfo || !colorInfo || sameOptics(colorInfo, depthInfo, rectified.color));
 }
 
 function colorFromDepthOf(capture: Capture): Rigid {

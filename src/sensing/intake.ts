@@ -35,7 +35,8 @@ const PATIENCE_NS = toNs(0.5);
 const MOST_WAITING = 16;
 /** A stamp this far back is a new run of the clock, not a late frame. */
 const JUMP_NS = toNs(1);
-const RECTIFIED_NAME = /(^|[/_])rect(?!angl)/;
+
+export const isRectifiedTopic = (name: string): boolean => /(^|[/_])rect(?!angl)/.test(name);
 
 export class Intake {
   readonly tf = new TfBuffer();
@@ -139,7 +140,7 @@ export class Intake {
     if (isFault(placement)) return placement;
 
     const isRectified = (stream: Stream): boolean =>
-      input.lens === 'auto' ? RECTIFIED_NAME.test(this.#topics[stream]) : input.lens === 'rectified';
+      input.lens === 'auto' ? isRectifiedTopic(this.#topics[stream]) : input.lens === 'rectified';
     // Some drivers keep publishing the depth sensor's own info beside depth that they have aligned.
     const describesDepth = between || [optical, ''].includes(frameName(depthInfo?.header.frame_id ?? ''));
     return {

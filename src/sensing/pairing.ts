@@ -11,6 +11,8 @@ export type Stream = 'color' | 'depth';
 const QUEUE_LENGTH = 8;
 /** After this many frames without a pair, the last pair no longer shows that the stamps agree. */
 const UNPAIRED_KEPT = 40;
+/** Fewer frames of a stream do not show whether any were lost. */
+const LEAST_FRAMES = 3;
 
 const gapsS = (stampsNs: bigint[]): number[] => stampsNs.slice(1).map((stampNs, i) => toSeconds(stampNs - stampsNs[i]));
 
@@ -64,13 +66,18 @@ export class Pairing<Message> {
   get skewS(): number | undefined {
     const skewS = this.#nearestS;
     if (skewS === undefined || (this.#hasPaired && this.#unpaired.length < UNPAIRED_KEPT)) return undefined;
-    const streams = Map.groupBy(this.#unpaired, ({ stream }) => stream);
-    if (streams.size < 2) return undefined;
-    const fallsInHole = [...streams.values()].some((frames) => {
-      const gaps = gapsS(frames.map(({ stampNs }) => stampNs));
-      return Math.max(...gaps) > Math.max(1.4 * Math.min(...gaps), Math.abs(skewS));
-    });
-    return fallsInHole ? undefined : skewS;
+    const [color, depth] = (['color', 'depth'] as const).map((each) =>
+      this.#unpaired.filter(({ stream }) => stream === each).map(({ stampNs }) => stampNs),
+    );
+    if (Math.min(color.length, depth.length) < LEAST_FRAMES) return undefined;
+    const gaps = [color, depth].map(gapsS);
+    const fallsInHole = gaps.some((all) => Math.max(...all) > Math.max(1.4 * Math.min(...all), Math.abs(skewS)));
+    if (!fallsInHole) return skewS;
+    // Lost frames leave offsets of whole periods, so a shorter one that keeps coming is real.
+    const alike = color.filter((colorNs) =>
+      depth.some((depthNs) => Math.abs(toSeconds(depthNs - colorNs) / skewS - 1) < 0.1),
+    );
+    return alike.length > 2 * LEAST_FRAMES && Math.abs(skewS) < 0.8 * Math.min(...gaps.flat()) ? skewS : undefined;
   }
 
   /** Gives up on the colour frames that are waiting. */

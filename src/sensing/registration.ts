@@ -7,7 +7,7 @@ import { emptyGrid, type DepthGrid } from './frame.ts';
 /** Beyond any depth camera, and short of 65535 mm, which some drivers use for "unknown". */
 const FARTHEST_M = 60;
 /** Neighbouring pixels whose depths differ by a greater factor lie on different surfaces. */
-const SAME_SURFACE = 1.1;
+const SAME_SURFACE = 1.04;
 
 /** For depth that is already registered. */
 export function thin(depth: DepthImage): DepthGrid {

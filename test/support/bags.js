@@ -46,12 +46,12 @@ export async function writeMcap(path, records, compression = '', options = {}) {
   const writer = new McapWriter({ writable, chunkSize: 100_000, compressChunk, ...options });
   await writer.start({ profile: 'ros2', library: 'test' });
   const channels = new Map();
-  for (const { topic, type, logTime, data } of records) {
+  for (const { topic, type, logTime, data, encoding = 'cdr' } of records) {
     if (!channels.has(topic)) {
       const schemaId = await writer.registerSchema({ name: type, encoding: 'ros2msg', data: new Uint8Array() });
       channels.set(
         topic,
-        await writer.registerChannel({ topic, schemaId, messageEncoding: 'cdr', metadata: new Map() }),
+        await writer.registerChannel({ topic, schemaId, messageEncoding: encoding, metadata: new Map() }),
       );
     }
     await writer.addMessage({ channelId: channels.get(topic), sequence: 0, logTime, publishTime: logTime, data });
