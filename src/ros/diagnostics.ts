@@ -10,7 +10,7 @@ import { mismatchesOf } from './subscriptions.ts';
 interface Health {
   decision: Decision;
   tfFault?: Fault;
-  model: { name: string; fault?: Fault };
+  model: { name: string; fault?: Fault; starvation?: string };
   timeoutS: number;
 }
 
@@ -25,6 +25,11 @@ function withFindings([level, message]: Verdict, findings: Finding[] = []): Verd
   if (findings.length === 0) return [level, message];
   const texts = new Set([...(level === OK ? [] : [message]), ...findings.map(({ text }) => text)]);
   return [Math.max(level, findings[0].level === 'error' ? ERROR : WARN), [...texts].join(' ')];
+}
+
+function modelVerdict({ fault: failure, starvation }: Health['model']): Verdict {
+  if (failure) return [ERROR, [failure.detail, starvation].filter(Boolean).join(' ')];
+  return starvation ? [WARN, starvation] : [OK, 'No request has failed.'];
 }
 
 export class Diagnostics {
@@ -72,7 +77,7 @@ export class Diagnostics {
         },
       ],
       ['tf', withFindings(tf ? [ERROR, tf.detail] : [OK, 'The robot is placed.'], found.tf), {}],
-      ['model', model.fault ? [ERROR, model.fault.detail] : [OK, 'No request has failed.'], { name: model.name }],
+      ['model', modelVerdict(model), { name: model.name }],
       ['output', [level, decision.detail], { status: decision.status, task: decision.task.id, side: decision.side }],
     ];
     const hardware_id = this.#node.getFullyQualifiedName();

@@ -2,6 +2,7 @@
 import type { Settings } from '../config/settings.ts';
 import { isFault, type Fault } from '../contracts/fault.ts';
 import type { Progress } from '../contracts/progress.ts';
+import { watchForStarvation } from '../model/starvation.ts';
 import { openOracle, type Answerer, type Oracle } from '../pipeline/answer.ts';
 import type { Log } from './log.ts';
 
@@ -11,6 +12,8 @@ const RECHECK_MS = 10_000;
 export class ModelLink {
   /** Why the last request failed, until one succeeds. */
   fault?: Fault;
+  /** Set while a question is slow because other programs take the CPU. */
+  starvation?: string;
   readonly #progress: Progress;
   readonly #warn: Log['warn'];
   #model: Oracle;
@@ -31,8 +34,14 @@ export class ModelLink {
   }
 
   readonly answer: Answerer = async (question, signal) => {
-    const reply = await this.#model.answer(question, signal);
-    if (question.kind === 'model' && !signal?.aborted) this.fault = isFault(reply) ? reply : undefined;
+    if (question.kind !== 'model') return this.#model.answer(question, signal);
+    const stopWatching = watchForStarvation((problem) => {
+      if (problem && !this.starvation) this.#warn(problem);
+      this.starvation = problem;
+    });
+    const reply = await this.#model.answer(question, signal).finally(stopWatching);
+    this.starvation = undefined;
+    if (!signal?.aborted) this.fault = isFault(reply) ? reply : undefined;
     return reply;
   };
 

@@ -153,7 +153,7 @@ export class SidewiseNode {
     };
     const report = (): void => {
       const { decision, where } = this.#latest!;
-      const model = { name: this.#settings.model.name, fault: this.#model.fault };
+      const model = { name: this.#settings.model.name, fault: this.#model.fault, starvation: this.#model.starvation };
       this.#diagnostics
         .report({
           decision,
