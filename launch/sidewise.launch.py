@@ -1,5 +1,6 @@
 """Starts the sidewise node. `ros2 launch sidewise sidewise.launch.py --show-args` lists the arguments."""
 
+import json
 from collections.abc import Iterator
 from difflib import get_close_matches
 from pathlib import Path
@@ -77,8 +78,8 @@ ARGUMENTS = {
     'namespace': ('', 'Namespace of the node.'),
     'params_file': ('', 'A parameter file; config/sidewise.yaml is one to copy.'),
     'camera': ('', 'Use the default topics of a driver: ' + ', '.join(CAMERAS) + '.'),
-    'image': ('', 'Colour topic; compressed if it ends in /compressed.'),
-    'depth': ('', 'Depth topic; compressed if it ends in /compressedDepth.'),
+    'image': ('', 'Colour topic; compressed if it ends in /compressed or /zstd.'),
+    'depth': ('', 'Depth topic; compressed if it ends in /compressedDepth or /zstd.'),
     'camera_info': ('', 'Calibration of the colour image. Default: beside its topic.'),
     'depth_camera_info': ('', 'Calibration of the depth image. Default: beside its topic.'),
     'tf': ('/tf', 'TF topic, with the static one beside it. `tf` puts both in the namespace.'),
@@ -122,24 +123,35 @@ def tf_remappings(given: dict[str, str]) -> list[tuple[str, str]]:
     return [('/tf', given['tf']), ('/tf_static', given['tf'] + '_static')]
 
 
+def new_log_file(kind: str) -> Path:
+    return Path(launch_config.log_dir) / f'sidewise-{kind}-{uuid4()}'
+
+
+def wildcard_file(name: str, value: object) -> str:
+    """SetParameter speaks to every node. Under /** the node skips a name that is not its own, which -p would refuse."""
+    path = new_log_file('parameter')
+    path.write_text(f'/**:\n  ros__parameters:\n    {json.dumps(name)}: {json.dumps(value, ensure_ascii=False)}\n')
+    return str(path)
+
+
 def parameter_arguments(given: dict[str, str], inherited: list[str | tuple[str, object]]) -> list[str]:
     """Later ones win. `inherited` is what an including file has set with SetParameter or SetParametersFromFile."""
-    sources = [('use_sim_time', 'true')] if is_gazebo(given) else []
-    sources += inherited
+    arguments = ['-p', 'use_sim_time:=true'] if is_gazebo(given) else []
+    for source in inherited:
+        arguments += ['--params-file', wildcard_file(*source) if isinstance(source, tuple) else source]
     if given['params_file']:
-        sources.append(str(Path(given['params_file']).expanduser()))
-    # The node takes off one pair of quotes. In a dictionary, launch would read "box: red" as YAML.
-    sources += [(parameter, f'"{given[argument]}"') for argument, parameter in SHORTCUTS.items() if given[argument]]
-    arguments = []
-    for source in sources:
-        arguments += ['-p', f'{source[0]}:={source[1]}'] if isinstance(source, tuple) else ['--params-file', source]
+        arguments += ['--params-file', str(Path(given['params_file']).expanduser())]
+    for argument, parameter in SHORTCUTS.items():
+        if given[argument]:
+            # The node takes off one pair of quotes. In a dictionary, launch would read "box: red" as YAML.
+            arguments += ['-p', f'{parameter}:="{given[argument]}"']
     return arguments
 
 
 def sidewise_node(given: dict[str, str], inherited: list[str | tuple[str, object]]) -> Node:
     respawn = is_on(given, 'use_respawn')
     # A respawned node gets the same arguments; this file tells it that their task has been stopped since.
-    task_ended = str(Path(launch_config.log_dir) / f'sidewise-task-ended-{uuid4()}') if respawn else ''
+    task_ended = str(new_log_file('task-ended')) if respawn else ''
     return Node(
         package='sidewise',
         executable='sidewise',
@@ -226,7 +238,8 @@ def own_arguments(values: dict[str, str], origins: Origins) -> dict[str, str]:
             raise ValueError(problem)
         get_logger('sidewise').warning(problem)
     given = {name: values[name] for name in ARGUMENTS}
-    for name in sorted((ARGUMENTS.keys() & origins.other_files) - origins.passed - origins.including_files - ROBOT_WIDE):
+    leaked = (ARGUMENTS.keys() & origins.other_files) - origins.passed - origins.including_files - ROBOT_WIDE
+    for name in sorted(leaked):
         default, _ = ARGUMENTS[name]
         if given[name] != default:
             get_logger('sidewise').info(f'{name}:={given[name]} belongs to another include; pass it here to use it.')

@@ -40,7 +40,7 @@ export async function runNode(argv: string[]): Promise<void> {
   try {
     const node = createNode(rcl);
     const log = logOf(node);
-    const overrides = given.overridesFor(node.getFullyQualifiedName());
+    const overrides = given.overridesFor(node.getFullyQualifiedName(), (text) => log.logger.warn(text));
     const parameters = checkParameters(overrides);
     const qosOverrides = new QosOverrides(overrides);
     const simulated = usesSimulatedTime(overrides);

@@ -77,7 +77,7 @@ export function mismatchesOf(node: Node, topics: Topics, otherTopics: string[] =
     return node.getPublishersInfoByTopic(topic).flatMap((publisher) => {
       const mismatch =
         images.includes(topic) && publisher.topic_type !== imageType(topic)
-          ? `as ${publisher.topic_type}; only topics that end in /compressed or /compressedDepth are read as compressed`
+          ? `as ${publisher.topic_type}; only topics that end in /compressed, /compressedDepth or /zstd are read as compressed`
           : own && qosMismatch(publisher, own);
       return mismatch ? `${publisher.node_name} publishes ${topic} ${mismatch}.` : [];
     });

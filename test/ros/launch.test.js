@@ -1,24 +1,26 @@
 // The launch file. Its choices are tested everywhere, and its place among other files wherever `ros2 launch` is installed.
 import { execFileSync, spawnSync } from 'node:child_process';
+import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test, vi } from 'vitest';
 import { EMPTY_TASK } from '../../src/decision/task.ts';
 import { pinhole } from '../../src/geometry/camera.ts';
 import { fakeOllama } from '../support/fake-ollama.js';
-import { ROOT, scratch, scratchFile } from '../support/files.js';
-import { rosGraph, SCENE } from '../support/ros.js';
+import { ROOT, scratch, scratchFile, sidewise } from '../support/files.js';
+import { ROS_ENV, rosGraph, SCENE } from '../support/ros.js';
 import { FORWARD, START_S, World } from '../support/world.js';
 
 const LAUNCH_FILE = join(ROOT, 'launch/sidewise.launch.py');
 const GO_RIGHT = ['obstacle:=id:1', 'side:=right'];
 const REALSENSE = '/camera/camera';
+/** The drivers' topics are in no namespace. */
+const OWN_DOMAIN = { ROS_DOMAIN_ID: '61' };
 
 const planOf = (words, installed = '') =>
   JSON.parse(execFileSync('python3', [join(ROOT, 'test/support/launch_plan.py'), installed, scratch(), ...words]));
 
-/** In a domain of its own, since the drivers' topics are in no namespace. */
 async function emptyGraph() {
-  const [graph, { url }] = [rosGraph({ env: { ROS_DOMAIN_ID: '61' } }), await fakeOllama()];
+  const [graph, { url }] = [rosGraph({ env: OWN_DOMAIN }), await fakeOllama()];
   await graph.tell('listen', { topics: ['decision', 'goal'] });
   return { graph, common: [`model_url:=${url}`, 'tf:=tf', `namespace:=${graph.namespace}`] };
 }
@@ -68,6 +70,18 @@ test('camera:=realsense takes the aligned depth alone if the driver publishes it
   startPlanned(graph, planOf([...common, 'camera:=realsense', ...GO_RIGHT]));
   await expectRightOfTheBox(graph);
   expect(await graph.tell('subscribers', { topic: `${REALSENSE}/depth/image_rect_raw` })).toBe(false);
+});
+
+test('doctor names both of two live cameras, and takes the one that is chosen', async () => {
+  const [graph, { url }] = [rosGraph({ env: OWN_DOMAIN }), await fakeOllama()];
+  await publishRealSense(graph);
+  await publishAligned(graph, '/rear/color/image_raw', '/rear/depth/image_raw');
+  const words = ['doctor', '--json', '--seconds', '3', '--tf', `${graph.namespace}/tf`, '--set', `model.url=${url}`];
+  const doctor = async (...more) => (await sidewise([...words, ...more], { ...ROS_ENV, ...OWN_DOMAIN })).messages;
+  const { level, text } = (await doctor()).find(({ check }) => check === 'topics');
+  expect(level).not.toBe('ok');
+  for (const part of [`${REALSENSE}/color/image_raw`, '/rear/color/image_raw', '--image']) expect(text).toContain(part);
+  expect((await doctor('--image', '/rear/color/image_raw')).at(-1).text).toContain('depth:=/rear/depth/image_raw');
 });
 
 test.each(['/camera', '/rgbd_camera'])('camera:=gazebo hears %s, on simulated time', async (camera) => {
@@ -203,10 +217,23 @@ def generate_launch_description():
     expect([...run.log.matchAll(/other has (\S*)/g)].map(([, line]) => line)).toEqual(other.lines);
   });
 
-  test('an argument wins over the including file’s SetParameter, whose other values are kept', async () => {
+  test('the manual’s scoped include keeps out the arguments of the including file', async () => {
+    const { graph, common } = await emptyGraph();
+    await publishRealSense(graph);
+    const manual = readFileSync(join(ROOT, 'docs/robot.md'), 'utf8');
+    const added = JSON.stringify(Object.fromEntries([...common, ...GO_RIGHT].map((word) => word.split(':='))));
+    const source = /```python\n(.*?)```/s.exec(manual)[1].replace("{'camera'", `{**${added}, 'camera'`);
+    graph.ros2(['launch', scratchFile('robot.launch.py', source), 'params_file:=nav2.yaml', 'name:=oak']);
+    await expectRightOfTheBox(graph);
+  });
+
+  test('an argument wins over the including file’s SetParameter, whose other values are kept or, if foreign, skipped', async () => {
     const { graph, common } = await emptyGraph();
     await graph.publishScene(SCENE);
-    const parameters = ["SetParameter('task.side', 'left')", "SetParameter('task.obstacle', 'id:1')"];
+    const values = { 'task.side': 'left', 'task.obstacle': 'id:1', wheel_radius: 0.1, joints: [1, 2] };
+    const parameters = Object.entries(values).map(
+      ([name, value]) => `SetParameter('${name}', ${JSON.stringify(value)})`,
+    );
     graph.ros2(['launch', launchFile(...parameters, include(LAUNCH_FILE, [...common, 'side:=right']))]);
     await expectRightOfTheBox(graph);
   });

@@ -1,7 +1,7 @@
 // The parameter and lifecycle services, and what they do to a task that has been stopped.
 import { join } from 'node:path';
 import { expect, test, vi } from 'vitest';
-import { ROOT } from '../support/files.js';
+import { ROOT, scratchFile } from '../support/files.js';
 import { rosGraph, running, TRANSITION } from '../support/ros.js';
 
 const GO_RIGHT = ['-p', 'task.obstacle:=id:1', '-p', 'task.side:=right'];
@@ -72,21 +72,21 @@ test('the fields of one request start one task, with none in between', async () 
 });
 
 test('a stopped task stays stopped through other fields, a loaded file and the lifecycle, until it is given anew', async () => {
-  const { graph, node } = await running(['goal', 'decision'], GO_RIGHT);
+  const { graph, node } = await running(['goal', 'decision'], [...GO_RIGHT, '-p', 'task.obstacle:=blue box']);
   await graph.next('goal');
   await graph.tell('task', {});
   await expectIdle(graph);
   const goals = graph.heard('goal').length;
   await set(graph, { 'task.standoff': 0.3 });
   await set(graph, { 'task.side': 'left' });
-  await set(graph, { 'task.obstacle': 'id:1', 'task.side': 'left', 'robot.radius': 0.3 });
+  await set(graph, { 'task.obstacle': 'blue box', 'task.side': 'left', 'robot.radius': 0.3 });
   await expectIdle(graph);
   for (const name of ['deactivate', 'activate', 'deactivate', 'cleanup', 'configure', 'activate'])
     await go(graph, name);
   await expectIdle(graph);
   expect([graph.heard('goal').length, node.log]).toEqual([goals, expect.stringMatching(/set task.obstacle again/)]);
 
-  await set(graph, { 'task.obstacle': 'id:1' });
+  await set(graph, { 'task.obstacle': 'blue box' });
   expect((await graph.next('decision', { status: 'ok' })).side).toBe('left');
 });
 
@@ -176,4 +176,11 @@ test('a transition that fails is undone and reported, and leaves no active state
 test('a use_sim_time that is neither true nor false stops the start-up', async () => {
   const { node } = await running([], ['-p', 'use_sim_time:=ture'], null);
   expect([(await node.exited)[0], node.log]).toEqual([2, expect.stringMatching(/use_sim_time must be true or false/)]);
+});
+
+test('other nodes’ keys under a wildcard are skipped, and a near miss of ours reaches the log', async () => {
+  const file = scratchFile('robot.yaml', '/**:\n  ros__parameters:\n    wheel_radius: 0.1\n    robot.raduis: 0.4\n');
+  const { graph, node } = await running(['goal'], ['--params-file', file, ...GO_RIGHT]);
+  await graph.next('goal');
+  expect(node.log).toMatch(/WARN.*robot\.raduis.*robot\.radius/);
 });

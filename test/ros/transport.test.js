@@ -1,20 +1,28 @@
-// QoS, and the Fast DDS profile for large images.
+// QoS, the middlewares, and the Fast DDS profile for large images.
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { expect, test, vi } from 'vitest';
+import { parse } from 'yaml';
 import { POLICY } from '../../src/ros/rcl.ts';
 import { mismatchesOf } from '../../src/ros/subscriptions.ts';
 import { fakeOllama } from '../support/fake-ollama.js';
+import { ROOT, scratchFile } from '../support/files.js';
 import { canIsolate, isolatedNetwork, rosGraph, SCENE } from '../support/ros.js';
 import { TOPICS } from '../support/world.js';
 
 const GO_RIGHT = ['-p', 'task.obstacle:=id:1', '-p', 'task.side:=right'];
 
-test.skipIf(!canIsolate())(
-  'a camera with our profile is heard by a node without it, at the default range',
-  async () => {
+// SUBNET is ROS's default, and LOCALHOST the container's.
+test.skipIf(!canIsolate()).each(['SUBNET', 'LOCALHOST'])(
+  'a camera with our profile, at the default range, is heard by a node without it at %s',
+  async (range) => {
     const graph = rosGraph({ prefix: await isolatedNetwork(), env: { ROS_AUTOMATIC_DISCOVERY_RANGE: 'SUBNET' } });
     await graph.tell('listen', { topics: ['decision'] });
     await graph.publishScene(SCENE);
-    graph.node([...GO_RIGHT, '-p', 'model.url:=http://127.0.0.1:1'], { FASTRTPS_DEFAULT_PROFILES_FILE: undefined });
+    graph.node([...GO_RIGHT, '-p', 'model.url:=http://127.0.0.1:1'], {
+      FASTRTPS_DEFAULT_PROFILES_FILE: undefined,
+      ROS_AUTOMATIC_DISCOVERY_RANGE: range,
+    });
     expect((await graph.next('decision', { status: 'ok' })).side).toBe('right');
   },
 );
@@ -23,15 +31,16 @@ async function withOverrides(camera, overridesIn) {
   const [graph, { url }] = [rosGraph(), await fakeOllama()];
   await graph.tell('listen', { topics: ['decision'] });
   await graph.publishScene(SCENE, camera);
-  const overrides = overridesIn(graph.namespace).flatMap((override) => ['-p', `qos_overrides.${override}`]);
-  return { graph, node: graph.node([...GO_RIGHT, '-p', `model.url:=${url}`, ...overrides]) };
+  const lines = overridesIn(graph.namespace).map((override) => `    qos_overrides.${override}`);
+  const file = scratchFile('qos.yaml', ['/**:', '  ros__parameters:', ...lines].join('\n'));
+  return { graph, node: graph.node([...GO_RIGHT, '-p', `model.url:=${url}`, '--params-file', file]) };
 }
 
 test('qos_overrides makes an image reliable, and one that fits no input is warned of', async () => {
   const { graph, node } = await withOverrides({ reliable: true }, (space) => [
-    `${space}/image.subscription.reliability:=reliable`,
-    `${space}/image.subscription.depth:=2`,
-    '/imgae.subscription.reliability:=reliable',
+    `${space}/image.subscription.reliability: reliable`,
+    `${space}/image.subscription.depth: 2`,
+    '/imgae.subscription.reliability: reliable',
   ]);
   await graph.next('decision', { status: 'ok' });
   const qosOf = (topic) => graph.tell('subscribers', { topic: `${graph.namespace}/${topic}` });
@@ -43,12 +52,12 @@ test('qos_overrides makes an image reliable, and one that fits no input is warne
 });
 
 test('a best-effort camera that an override shuts out is named', async () => {
-  const { node } = await withOverrides({}, (space) => [`${space}/depth.subscription.reliability:=reliable`]);
+  const { node } = await withOverrides({}, (space) => [`${space}/depth.subscription.reliability: reliable`]);
   await vi.waitFor(() => expect(node.log).toMatch(/depth best effort, so it is not heard/), 30_000);
 });
 
 test('an override with a bad value stops the start-up', async () => {
-  const { node } = await withOverrides({}, (space) => [`${space}/tf.subscription.reliability:=always`]);
+  const { node } = await withOverrides({}, (space) => [`${space}/tf.subscription.reliability: always`]);
   expect([(await node.exited)[0], node.log]).toEqual([
     2,
     expect.stringMatching(/must be one of reliable, best_effort/),
@@ -70,4 +79,15 @@ test.each([
     getSubscriptionsInfoByTopic: onTf('sidewise', POLICY.reliable),
   };
   expect(mismatchesOf(node, TOPICS)).toHaveLength(count);
+});
+
+test('the container speaks the host’s middleware, and its Ollama can be given the GPUs', () => {
+  const read = (name) => readFileSync(join(ROOT, name), 'utf8');
+  const [plain, gpu] = ['compose.yaml', 'compose.gpu.yaml'].map((name) => parse(read(name)).services);
+  expect(plain.sidewise.environment.RMW_IMPLEMENTATION).toMatch(/^\$\{RMW_IMPLEMENTATION:-/);
+  expect(read('Dockerfile').split('\nFROM ').at(-1)).toMatch(/rmw-cyclonedds-cpp.*rmw-zenoh-cpp/);
+  expect([plain.ollama.deploy, gpu.ollama.deploy.resources.reservations.devices[0].capabilities]).toEqual([
+    undefined,
+    ['gpu'],
+  ]);
 });
