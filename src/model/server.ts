@@ -18,8 +18,8 @@ const START_LIMIT_MS = 30_000;
 const STOP_LIMIT_MS = 500;
 const COMMAND_NOT_FOUND = 127;
 // Descriptor 3 closes when we end, however we end; the subshell then takes the server and its runners along.
-// It gets only the processor time that the frames and goals leave.
-const GUARDED_SERVE = '(read _ <&3; kill -KILL 0) 2>/dev/null & exec nice ollama serve 3<&-';
+// At nice 5 it yields to frames and goals. At nice 10 its four spinning threads hardly advance on a busy machine.
+const GUARDED_SERVE = '(read _ <&3; kill -KILL 0) 2>/dev/null & exec nice -n 5 ollama serve 3<&-';
 
 /** Reads an address as Ollama's own client does: the port is 11434 unless a scheme is given. */
 export function serverUrl(address: string): string {

@@ -35,7 +35,9 @@ export interface Node {
     topic: string,
     options: { qos: object; isRaw?: boolean },
     callback: (message: Message) => void,
-  ): object;
+  ): { handle: object };
+  /** Takes one message, if there is one, for each of these subscriptions. */
+  execute(handles: object[]): void;
   destroySubscription(subscription: object): void;
   createService<Request>(
     type: string,

@@ -14,6 +14,29 @@ export const wallTimeNs = (): bigint => BigInt(Date.now()) * 1_000_000n;
 
 const imageType = (topic: string): string => (isCompressedTopic(topic) ? TYPES.compressed : TYPES.image);
 
+/** Bounds the time for which one topic can hold up the timers. */
+const MAX_BURST = 100;
+
+/** rclnodejs takes one message at each wake-up, which falls behind /tf on a busy CPU. This takes all that are waiting. */
+function subscribeRaw(
+  node: Node,
+  type: string,
+  topic: string,
+  qos: { qos: object },
+  receive: (bytes: Uint8Array) => void,
+): object {
+  let [isDraining, taken] = [false, 0];
+  const subscription = node.createSubscription<Uint8Array>(type, topic, { ...qos, isRaw: true }, (bytes) => {
+    taken++;
+    receive(bytes);
+    if (isDraining) return;
+    [isDraining, taken] = [true, 0];
+    for (let tries = 0; tries === taken && tries < MAX_BURST; tries++) node.execute([subscription.handle]);
+    isDraining = false;
+  });
+  return subscription;
+}
+
 /**
  * Images are best effort, which hears every publisher. Everything comes raw: rclnodejs would build an object for each
  * field, and hold each image until a full garbage collection. Returns the function that unsubscribes.
@@ -28,7 +51,7 @@ export function subscribeInputs(
   const count = collectImagesYoung();
   function subscribe(type: string, topic: string, kind: 'sensor' | 'reliable' | 'latched', depth: number): object {
     const qos = qosOf(rcl, kind, depth, overrides.of(node.resolveTopicName(topic)));
-    return node.createSubscription<Uint8Array>(type, topic, { ...qos, isRaw: true }, (bytes) => {
+    return subscribeRaw(node, type, topic, qos, (bytes) => {
       for (const input of decodeInputs(topics, topic, type, bytes)) receive(input);
       count(bytes.length);
     });
