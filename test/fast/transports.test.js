@@ -10,7 +10,7 @@ import { findTf } from '../../src/bag/tf-topics.ts';
 import { yawPose } from '../../src/geometry/rigid.ts';
 import { decodeColor } from '../../src/sensing/color.ts';
 import { decodeDepth } from '../../src/sensing/depth.ts';
-import { encode, recordsOf, replayBag, writeMcap, writeSqlite } from '../support/bags.js';
+import { encode, recordsOf, replayBag, writeMcap, writeSqlite, zstdImage } from '../support/bags.js';
 import { depthPng, scratch, scratchFile } from '../support/files.js';
 import { box, transformOf, World } from '../support/world.js';
 
@@ -24,12 +24,6 @@ async function expectTrueResult(path, warnings = []) {
   expect(replayed.frames.map(({ objects }) => objects.map(({ pose }) => pose.position))).toEqual(
     SHOTS.map(() => [{ x: expect.closeTo(2, 1), y: expect.closeTo(0, 1), z: expect.closeTo(0.25, 1) }]),
   );
-}
-
-function zstdImage({ header, height, width, is_bigendian, step, encoding, data }, pack = gzipSync) {
-  const words = (...values) => Buffer.from(Uint32Array.from(values).buffer);
-  const fields = [words(height, width), Buffer.of(is_bigendian), words(step, encoding.length), Buffer.from(encoding)];
-  return { header, format: 'zstd', data: Buffer.concat([...fields, pack(data)]) };
 }
 
 describe('the zstd transport', () => {

@@ -1,7 +1,7 @@
 // Writes and reads bags for tests.
 import { writeFileSync } from 'node:fs';
 import { DatabaseSync } from 'node:sqlite';
-import { zstdCompressSync } from 'node:zlib';
+import { gzipSync, zstdCompressSync } from 'node:zlib';
 import common from '@foxglove/rosmsg-msgs-common';
 import { MessageWriter } from '@foxglove/rosmsg2-serialization';
 import { McapWriter, TempBuffer } from '@mcap/core';
@@ -30,6 +30,13 @@ export function recordsOf(shots, camera = '/camera') {
       return { topic, type, logTime: toNs(seconds), data: encode(type, message) };
     }),
   );
+}
+
+/** A raw image in image_transport's zstd form. */
+export function zstdImage({ header, height, width, is_bigendian, step, encoding, data }, pack = gzipSync) {
+  const words = (...values) => Buffer.from(Uint32Array.from(values).buffer);
+  const fields = [words(height, width), Buffer.of(is_bigendian), words(step, encoding.length), Buffer.from(encoding)];
+  return { header, format: 'zstd', data: Buffer.concat([...fields, pack(data)]) };
 }
 
 /** A valid LZ4 frame that stores its data as it is. 0x73 is the checksum of the two descriptor bytes. */

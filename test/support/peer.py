@@ -134,7 +134,7 @@ class Peer:
         messages = {info: CameraInfo(width=width, height=height, k=[float(value) for value in k])}
         for topic, (path, form) in images.items():
             data = array.array('B', Path(path).read_bytes())
-            if 'compressed' in topic:
+            if 'compressed' in topic or topic.endswith('zstd'):
                 messages[topic] = CompressedImage(format=form, data=data)
             else:
                 messages[topic] = Image(width=width, height=height, encoding=form, step=len(data) // height, data=data)

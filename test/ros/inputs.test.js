@@ -1,0 +1,36 @@
+// Unusual and contradictory input on live topics.
+import { expect, test } from 'vitest';
+import { fakeOllama } from '../support/fake-ollama.js';
+import { sidewise } from '../support/files.js';
+import { ROS_ENV, rosGraph, running, SCENE } from '../support/ros.js';
+import { zstdImage } from '../support/bags.js';
+import { START_S, World } from '../support/world.js';
+
+/** Doctor looks at every topic of its domain, and so would find the cameras of other tests. */
+const DOMAIN = { ROS_DOMAIN_ID: '87' };
+const world = new World();
+const { info, color, depth } = world.shoot(START_S, SCENE);
+
+test('fault 31: the diagnostics say that depth is not in metres, with no task', async () => {
+  const { graph } = await running(['/diagnostics'], [], null);
+  const millimetres = new Float32Array(depth.data.buffer).map((metres) => metres * 1000);
+  await graph.publish(info, world.baseFromOptical, { image: [color.data, 'rgb8'], depth: [millimetres, '32FC1'] });
+  const named = expect.objectContaining({
+    name: expect.stringMatching(/inputs/),
+    message: expect.stringMatching(/not in metres/),
+  });
+  const { status } = await graph.next('/diagnostics', { status: expect.arrayContaining([named]) });
+  expect(status[0].level).toBe(2);
+});
+
+test('doctor reads the zstd transport, and says which of two cameras it took', async () => {
+  const [graph, { url }] = [rosGraph({ env: DOMAIN }), await fakeOllama()];
+  await graph.publish(info, world.baseFromOptical, {
+    'image/zstd': [zstdImage(color).data, 'zstd'],
+    'depth/zstd': [zstdImage(depth).data, 'zstd'],
+    wide: [color.data, 'rgb8'],
+  });
+  const words = ['doctor', '--seconds', '3', '--tf', `${graph.namespace}/tf`, '--set', `model.url=${url}`];
+  const { code, stdout } = await sidewise(words, { ...ROS_ENV, ...DOMAIN });
+  expect([code, stdout]).toEqual([0, expect.stringMatching(/image\/zstd is used, not \S+\/wide.*Level within/s)]);
+});
