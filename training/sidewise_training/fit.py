@@ -42,7 +42,9 @@ class Recipe:
 
 def _checkpoint_in(run: Path, settings: dict[str, Any]) -> dict[str, Any] | None:
     if not (run / CHECKPOINT_FILE).exists():
-        if run.exists() and (run.is_file() or any(not file.match(f'{CHECKPOINT_FILE}.*.part') for file in run.iterdir())):
+        if run.exists() and (
+            run.is_file() or any(not file.match(f'{CHECKPOINT_FILE}.*.part') for file in run.iterdir())
+        ):
             raise InputError(f'{run} is neither empty nor a run to resume; give a new folder.')
         return None
     try:
