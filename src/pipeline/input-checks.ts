@@ -11,13 +11,15 @@ import { finding, type Finding } from './finding.ts';
 import type { Input } from './inputs.ts';
 
 const PERIOD_NS = toNs(1);
+/** Checking a frame delays it, so it is done less often while the floor is right. */
+const SOUND_PERIOD_NS = toNs(5);
 /** A finding is kept this long after its last sign, so that the diagnostics do not flicker. */
 const HOLD_NS = toNs(10);
 /** A person or a bump can spoil one frame's floor, so this many checked frames in a row must agree. */
 const FRAMES_TO_AGREE = 3;
 
-const isDue = (lastNs: bigint | undefined, nowNs: bigint): boolean =>
-  lastNs === undefined || nowNs < lastNs || nowNs - lastNs >= PERIOD_NS;
+const isDue = (lastNs: bigint | undefined, nowNs: bigint, periodNs = PERIOD_NS): boolean =>
+  lastNs === undefined || nowNs < lastNs || nowNs - lastNs >= periodNs;
 const opticsOf = ({ width, height, k }: CameraInfo): string => `${width}x${height} with fx ${k[0].toFixed(0)}`;
 
 export class InputChecks {
@@ -63,9 +65,10 @@ export class InputChecks {
     if (isDue(this.#tfCheckedNs, nowNs)) this.#checkTf(settings);
   }
 
-  /** The first few frames are checked, and then one a second. */
+  /** The first few frames are checked, and after that one in each period. */
   wantsFrame({ stampNs }: Capture): boolean {
-    return this.#depthFindings.length < FRAMES_TO_AGREE || isDue(this.#frameCheckedNs, stampNs);
+    const periodNs = this.lastDepthFinding?.level === 'ok' ? SOUND_PERIOD_NS : PERIOD_NS;
+    return this.#depthFindings.length < FRAMES_TO_AGREE || isDue(this.#frameCheckedNs, stampNs, periodNs);
   }
 
   checkFrame(capture: Capture, decoded: Decoded, settings: Settings): void {

@@ -50,8 +50,6 @@ export function openEncoder(source: string, progress: Progress, warn: (text: str
       execArgv: ['--disable-warning=ExperimentalWarning', '--max-semi-space-size=8'],
       serialization: 'advanced',
       stdio: ['ignore', 'ignore', 'ignore', 'ipc'],
-      // Ctrl-C is for the parent, which then ends the worker.
-      detached: true,
     })
       .on('message', receive)
       .on('error', (error) => receive({ kind: 'failed', reason: reasonOf(error) }))

@@ -21,7 +21,7 @@ export type WorkerMessage =
   | { kind: 'regions'; regions: RankedRegion[] }
   | { kind: 'failed'; reason: string };
 
-/** Behind the node's own threads, and ahead of the Ollama that it starts. */
+/** Behind the node's own threads. Linux compares this only within a session, so the worker is not detached. */
 const NICENESS = 5;
 
 const send = (message: WorkerMessage): void => void process.send!(message);
@@ -46,5 +46,7 @@ async function serve(source: string): Promise<void> {
 }
 
 setPriority(Math.max(NICENESS, getPriority()));
+// Ctrl-C is for the parent, which then ends the worker.
+process.on('SIGINT', () => {});
 process.on('disconnect', () => process.exit());
 serve(process.argv[2]).catch(fail);
