@@ -2,12 +2,12 @@
 // Each thing is asked for alone, by its label, and so are names of things that are not there.
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { parseAssignment } from '../src/config/parameters.ts';
-import { Engine } from '../src/decision/engine.ts';
-import { openOracle, settle } from '../src/pipeline/answer.ts';
-import { readFrameFolder } from '../src/pipeline/frame-folder.ts';
-import { eventOf, Observer } from '../src/pipeline/observer.ts';
-import { areaOf, overlapOf, sharedArea } from '../src/scene/grid-regions.ts';
+import { parseAssignment } from '../src/io/config/parameters.ts';
+import { Engine } from '../src/core/engine.ts';
+import { openOracle, settle } from '../src/runtime/answer.ts';
+import { readFrameFolder } from '../src/io/frame-folder.ts';
+import { eventOf, Observer } from '../src/runtime/observer.ts';
+import { areaOf, overlapOf, sharedArea } from '../src/core/perception/grid-regions.ts';
 import { settingsWith, taskWith } from '../test/support/world.js';
 
 const REAL = join(import.meta.dirname, '../../shared/real');

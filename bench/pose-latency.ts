@@ -1,11 +1,11 @@
 // `./run node bench/pose-latency.ts URL SCENE MODEL...`: what a pose costs a model of `./run train serve`.
-import { checkParameters } from '../src/config/parameters.ts';
-import { settingsOf } from '../src/config/settings.ts';
-import { isFault } from '../src/contracts/fault.ts';
+import { checkParameters } from '../src/io/config/parameters.ts';
+import { settingsOf } from '../src/io/config/settings.ts';
+import { isFault } from '../src/core/contracts/fault.ts';
 import { readScene } from '../src/evaluation/dataset.ts';
 import { pictureFor } from '../src/evaluation/examine.ts';
-import { median } from '../src/geometry/arrays.ts';
-import { cameraOf } from '../src/geometry/picture-layout.ts';
+import { median } from '../src/core/geometry/arrays.ts';
+import { cameraOf } from '../src/core/geometry/picture-layout.ts';
 import { openModel } from '../src/model/model.ts';
 
 const [url, folder, ...names] = process.argv.slice(2);

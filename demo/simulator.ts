@@ -1,14 +1,14 @@
 // A room, a robot and a camera on real topics. The camera faces the robot, so its left is the robot's right.
-import { TYPES } from '../src/bag/cdr.ts';
-import type { Header, Xyz } from '../src/contracts/messages.ts';
-import { pinhole } from '../src/geometry/camera.ts';
-import { heading, plus, toPose, yawPose, type Rigid, type Vec3 } from '../src/geometry/rigid.ts';
-import { nsToStamp } from '../src/geometry/time.ts';
-import { qosOf, type Node, type Rcl } from '../src/ros/rcl.ts';
-import { wallTimeNs } from '../src/ros/subscriptions.ts';
-import { infoOf } from '../src/sensing/calibration.ts';
-import { asMessages, mountPose, render } from '../src/synthetic/render.ts';
-import type { Solid } from '../src/synthetic/shapes.ts';
+import { TYPES } from '../src/io/bag/cdr.ts';
+import type { Header, Xyz } from '../src/core/contracts/messages.ts';
+import { pinhole } from '../src/core/geometry/camera.ts';
+import { heading, plus, toPose, yawPose, type Rigid, type Vec3 } from '../src/core/geometry/rigid.ts';
+import { nsToStamp } from '../src/core/geometry/time.ts';
+import { qosOf, type Node, type Rcl } from '../src/ros/client/rcl.ts';
+import { wallTimeNs } from '../src/ros/inputs/subscriptions.ts';
+import { infoOf } from '../src/io/sensors/calibration.ts';
+import { asMessages, mountPose, render } from '../src/evaluation/synthetic/render.ts';
+import type { Solid } from '../src/evaluation/synthetic/shapes.ts';
 
 export const OBSTACLE: Solid = {
   shape: 'box',

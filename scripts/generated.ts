@@ -2,7 +2,7 @@
 import { writeFileSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { format, resolveConfig } from 'prettier';
-import { PARAMETERS, type ParameterInfo } from '../src/config/schema.ts';
+import { PARAMETERS, type ParameterInfo } from '../src/io/config/schema.ts';
 
 /** ROS reads `1` as an integer, so a double keeps its point. */
 const literal = (value: ParameterInfo['initial']): string =>
@@ -53,7 +53,7 @@ A file is read as ROS reads it: with repeated keys, several documents, nested or
 
 Between files, \`-p\`, \`--set\` and flags, the later wins, and a warning names the value that it displaces.
 
-This page is written by \`npm run generate\` from \`src/config/schema.ts\`.
+This page is written by \`npm run generate\` from \`src/io/config/schema.ts\`.
 `;
 }
 

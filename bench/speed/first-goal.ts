@@ -1,13 +1,13 @@
 // Task to first goal in real frames, each time with nothing known. The encoder is loaded, as it is in an active node.
 import { join } from 'node:path';
-import { settingsFrom } from '../../src/config/settings.ts';
-import type { Decision, Task } from '../../src/contracts/messages.ts';
-import { Engine } from '../../src/decision/engine.ts';
-import { EMPTY_TASK } from '../../src/decision/task.ts';
-import { median } from '../../src/geometry/arrays.ts';
-import { openOracle } from '../../src/pipeline/answer.ts';
-import { readFrameFolder } from '../../src/pipeline/frame-folder.ts';
-import { eventOf, Observer } from '../../src/pipeline/observer.ts';
+import { settingsFrom } from '../../src/io/config/settings.ts';
+import type { Decision, Task } from '../../src/core/contracts/messages.ts';
+import { Engine } from '../../src/core/engine.ts';
+import { EMPTY_TASK } from '../../src/core/tasks/task-spec.ts';
+import { median } from '../../src/core/geometry/arrays.ts';
+import { openOracle } from '../../src/runtime/answer.ts';
+import { readFrameFolder } from '../../src/io/frame-folder.ts';
+import { eventOf, Observer } from '../../src/runtime/observer.ts';
 import { frankaPairs } from '../../test/support/truth.js';
 import { recordings, times, type Line, type Workbench } from './workbench.ts';
 

@@ -1,7 +1,7 @@
 // Ten nodes in ten namespaces get a task at the same moment, and share one model server.
 import { setTimeout as sleep } from 'node:timers/promises';
-import { settingsFrom } from '../../src/config/settings.ts';
-import { pinhole } from '../../src/geometry/camera.ts';
+import { settingsFrom } from '../../src/io/config/settings.ts';
+import { pinhole } from '../../src/core/geometry/camera.ts';
 import { startRobots, until } from './robots.ts';
 import { TASK } from './scene.ts';
 import { type Line, type Workbench } from './workbench.ts';

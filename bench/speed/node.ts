@@ -1,11 +1,11 @@
 // One driving robot with a 640x480 camera at 30 Hz and /tf at 200 Hz, and the real model.
 import { setTimeout as sleep } from 'node:timers/promises';
-import { median } from '../../src/geometry/arrays.ts';
-import { settingsFrom } from '../../src/config/settings.ts';
-import { quantile } from '../../src/evaluation/statistics.ts';
-import { pinhole } from '../../src/geometry/camera.ts';
+import { median } from '../../src/core/geometry/arrays.ts';
+import { settingsFrom } from '../../src/io/config/settings.ts';
+import { quantile } from '../../src/evaluation/report/statistics.ts';
+import { pinhole } from '../../src/core/geometry/camera.ts';
 import { openEncoder } from '../../src/model/encoder/client.ts';
-import { emptyGrid } from '../../src/sensing/frame.ts';
+import { emptyGrid } from '../../src/core/perception/frame.ts';
 import { cpuSecondsOf, startRobots, until, type Robot, type Robots } from './robots.ts';
 import { TASK } from './scene.ts';
 import { times, type Line, type Workbench } from './workbench.ts';
@@ -13,7 +13,7 @@ import { times, type Line, type Workbench } from './workbench.ts';
 const HZ = { images: 30, tf: 200 };
 const WINDOW_S = 30;
 /** A fifth of what the subscription's queue holds. */
-const MOST_TF_LAG_MS = 100;
+const MAX_TF_LAG_MS = 100;
 
 async function secondsToGoal(robot: Robot): Promise<number> {
   robot.send({});
@@ -58,8 +58,8 @@ async function tracking(running: Robots): Promise<Line> {
   return {
     what: 'Tracking, against an rclpy subscriber that only counts, encoder busy',
     measured: `${(100 * used).toFixed(1)}% of frames used, ${times(own / peer)} its CPU (${(100 * own).toFixed(0)}% of a core against ${(100 * peer).toFixed(0)}%), /tf at most ${lagMs} ms behind`,
-    target: `at least 95%, at most 3 times, /tf within ${MOST_TF_LAG_MS} ms`,
-    held: used >= 0.95 && own / peer <= 3 && lagMs <= MOST_TF_LAG_MS,
+    target: `at least 95%, at most 3 times, /tf within ${MAX_TF_LAG_MS} ms`,
+    held: used >= 0.95 && own / peer <= 3 && lagMs <= MAX_TF_LAG_MS,
   };
 }
 

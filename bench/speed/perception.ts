@@ -2,15 +2,15 @@
 import { execFileSync } from 'node:child_process';
 import { globSync, existsSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { median } from '../../src/geometry/arrays.ts';
-import { settingsFrom } from '../../src/config/settings.ts';
-import { isFault } from '../../src/contracts/fault.ts';
-import type { PixelBox } from '../../src/contracts/images.ts';
+import { median } from '../../src/core/geometry/arrays.ts';
+import { settingsFrom } from '../../src/io/config/settings.ts';
+import { isFault } from '../../src/core/contracts/fault.ts';
+import type { PixelBox } from '../../src/core/contracts/images.ts';
 import { readLabels } from '../../src/evaluation/labels.ts';
-import { readFrameFolder } from '../../src/pipeline/frame-folder.ts';
-import { Observer } from '../../src/pipeline/observer.ts';
-import { overlapOf } from '../../src/scene/grid-regions.ts';
-import { perceive } from '../../src/scene/perceive.ts';
+import { readFrameFolder } from '../../src/io/frame-folder.ts';
+import { Observer } from '../../src/runtime/observer.ts';
+import { overlapOf } from '../../src/core/perception/grid-regions.ts';
+import { perceive } from '../../src/core/perception/perceive.ts';
 import { recordings, times, type Line, type Workbench } from './workbench.ts';
 
 interface Result {

@@ -1,9 +1,9 @@
 // Loaded into a node under test: notes when things happen in it, on descriptor 3. It changes nothing.
 import { writeSync } from 'node:fs';
 import { isMainThread } from 'node:worker_threads';
-import { stampToNs } from '../../src/geometry/time.ts';
-import { LiveLoop } from '../../src/pipeline/live.ts';
-import { Outputs } from '../../src/ros/outputs.ts';
+import { stampToNs } from '../../src/core/geometry/time.ts';
+import { LiveLoop } from '../../src/runtime/live.ts';
+import { Outputs } from '../../src/ros/outputs/outputs.ts';
 
 /** `value` is the stamp of an image, a transform or the frame behind a goal; for a tick, the frames used so far. */
 export type Happening = [kind: 'image' | 'tf' | 'tick' | 'goal', atMs: number, value: number];

@@ -1,15 +1,15 @@
 // How the work for one frame grows with the scene: decoding, perceiving, tracking and the route.
-import { settingsFrom } from '../../src/config/settings.ts';
-import { Engine } from '../../src/decision/engine.ts';
-import { EMPTY_TASK } from '../../src/decision/task.ts';
-import { pinhole } from '../../src/geometry/camera.ts';
-import { seededRandom } from '../../src/geometry/random.ts';
-import { IDENTITY } from '../../src/geometry/rigid.ts';
-import { nsToStamp, toNs } from '../../src/geometry/time.ts';
-import { eventOf, Observer } from '../../src/pipeline/observer.ts';
-import { infoOf } from '../../src/sensing/calibration.ts';
-import { asMessages, render } from '../../src/synthetic/render.ts';
-import type { Solid } from '../../src/synthetic/shapes.ts';
+import { settingsFrom } from '../../src/io/config/settings.ts';
+import { Engine } from '../../src/core/engine.ts';
+import { EMPTY_TASK } from '../../src/core/tasks/task-spec.ts';
+import { pinhole } from '../../src/core/geometry/camera.ts';
+import { seededRandom } from '../../src/core/geometry/random.ts';
+import { IDENTITY } from '../../src/core/geometry/rigid.ts';
+import { nsToStamp, toNs } from '../../src/core/geometry/time.ts';
+import { eventOf, Observer } from '../../src/runtime/observer.ts';
+import { infoOf } from '../../src/io/sensors/calibration.ts';
+import { asMessages, render } from '../../src/evaluation/synthetic/render.ts';
+import type { Solid } from '../../src/evaluation/synthetic/shapes.ts';
 import { millisecondsOf } from './perception.ts';
 import { BASE_FROM_OPTICAL, standing, threeThings } from './scene.ts';
 import { times, type Line } from './workbench.ts';

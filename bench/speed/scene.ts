@@ -1,7 +1,7 @@
 // The rendered scene that the node is timed on.
-import type { Vec3 } from '../../src/geometry/rigid.ts';
-import { mountPose } from '../../src/synthetic/render.ts';
-import type { Solid } from '../../src/synthetic/shapes.ts';
+import type { Vec3 } from '../../src/core/geometry/rigid.ts';
+import { mountPose } from '../../src/evaluation/synthetic/render.ts';
+import type { Solid } from '../../src/evaluation/synthetic/shapes.ts';
 
 export const BASE_FROM_OPTICAL = mountPose({ position: [0.15, 0, 0.8], pitch: 18 });
 export const TASK = { target: 'red ball', obstacle: 'blue box' };

@@ -4,10 +4,10 @@ import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
 
 import { progressBar } from '../../src/cli/output.ts';
-import { settingsFrom } from '../../src/config/settings.ts';
-import { isFault } from '../../src/contracts/fault.ts';
-import type { Rgb } from '../../src/contracts/images.ts';
-import { renderPicture } from '../../src/drawing/model-picture.ts';
+import { settingsFrom } from '../../src/io/config/settings.ts';
+import { isFault } from '../../src/core/contracts/fault.ts';
+import type { Rgb } from '../../src/core/contracts/images.ts';
+import { renderPicture } from '../../src/io/drawing/model-picture.ts';
 import { openEncoder } from '../../src/model/encoder/client.ts';
 import { openModel, type Model } from '../../src/model/model.ts';
 import { findServer, type Server } from '../../src/model/server.ts';

@@ -1,9 +1,9 @@
 // The topics that `replay` and `doctor` read from a bag, and what they have to say about that choice.
-import { findCamera, otherCamerasNote } from '../bag/camera-topics.ts';
-import type { Topic } from '../bag/storage.ts';
-import { findTf, tfTopicsIn } from '../bag/tf-topics.ts';
-import type { Settings } from '../config/settings.ts';
-import type { Topics } from '../sensing/intake.ts';
+import { findCamera, otherCamerasNote } from '../io/bag/camera-topics.ts';
+import type { Topic } from '../io/bag/storage.ts';
+import { findTf, tfTopicsIn } from '../io/bag/tf-topics.ts';
+import type { Settings } from '../io/config/settings.ts';
+import type { Topics } from '../io/sensors/intake.ts';
 import type { CameraFlags } from './flags.ts';
 
 export interface BagFlags extends CameraFlags {

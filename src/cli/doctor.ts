@@ -1,16 +1,16 @@
 // `sidewise doctor`: what stands between a camera and a goal, and how to mend it.
-import { openBag } from '../bag/bag.ts';
-import { parseAssignment } from '../config/parameters.ts';
-import type { Parameters } from '../config/schema.ts';
-import { settingsOf, type Settings } from '../config/settings.ts';
-import { InputError, isFault, reasonOf } from '../contracts/fault.ts';
+import { openBag } from '../io/bag/bag.ts';
+import { parseAssignment } from '../io/config/parameters.ts';
+import type { Parameters } from '../io/config/schema.ts';
+import { settingsOf, type Settings } from '../io/config/settings.ts';
+import { InputError, isFault, reasonOf } from '../core/contracts/fault.ts';
 import { clientOf, importsItself, pullAdvice, type ModelOptions } from '../model/model.ts';
 import { findServer, type Server } from '../model/server.ts';
-import { finding, type Finding } from '../pipeline/finding.ts';
-import { findingsOf } from '../pipeline/findings.ts';
-import { inputsOf } from '../pipeline/inputs.ts';
-import { Survey } from '../pipeline/survey.ts';
-import type { Topics } from '../sensing/intake.ts';
+import { finding, type Finding } from '../runtime/checks/finding.ts';
+import { findingsOf } from '../doctor/findings.ts';
+import { inputsOf } from '../runtime/inputs.ts';
+import { Survey } from '../doctor/survey.ts';
+import type { Topics } from '../io/sensors/intake.ts';
 import { chooseTopics, ignoredDepthNote, type BagFlags } from './bag-topics.ts';
 import { parametersOf, secondsOf } from './flags.ts';
 import { print } from './output.ts';
@@ -19,7 +19,7 @@ export interface DoctorFlags extends BagFlags {
   seconds: string;
 }
 
-const MOST_BAG_FRAMES = 300;
+const MAX_BAG_FRAMES = 300;
 const MODEL_LIMIT_MS = 30_000;
 
 interface Surveyed {
@@ -39,7 +39,7 @@ async function surveyBag(path: string, flags: BagFlags, settings: Settings): Pro
     const survey = new Survey(topics, settings);
     for await (const { input, atNs } of inputsOf(bag, topics, undefined, tfTopics)) {
       await survey.add(input, atNs);
-      if (survey.intake.counts.color >= MOST_BAG_FRAMES) break;
+      if (survey.intake.counts.color >= MAX_BAG_FRAMES) break;
     }
     await survey.finish();
     const tf = tfTopics.map((name) => name.replace(/_static$/, '')).find((name) => name !== '/tf');
@@ -122,7 +122,7 @@ export async function doctor(bag: string | undefined, flags: DoctorFlags): Promi
   try {
     const { survey, found, simulated, tf }: Surveyed = bag
       ? await surveyBag(bag, flags, settings)
-      : await (await import('../ros/listen.ts')).listen(flags, settings, seconds, remaps);
+      : await (await import('../ros/inputs/listen.ts')).listen(flags, settings, seconds, remaps);
     findings.push(...found, ...findingsOf(survey, !bag), ...leftOutOfLaunch(flags));
     launch = launchLine(survey.topics, parameters, { tf, ...flags }, simulated);
   } catch (error) {

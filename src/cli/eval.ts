@@ -2,15 +2,15 @@
 import { existsSync } from 'node:fs';
 import { mkdir, mkdtemp, rename, rmdir, writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
-import { settingsOf } from '../config/settings.ts';
-import { InputError, reasonOf } from '../contracts/fault.ts';
+import { settingsOf } from '../io/config/settings.ts';
+import { InputError, reasonOf } from '../core/contracts/fault.ts';
 import { findScenes, readScene, type TrueScene } from '../evaluation/dataset.ts';
-import { pageOf } from '../evaluation/page.ts';
+import { pageOf } from '../evaluation/report/page.ts';
 import { evaluate } from '../evaluation/run.ts';
 import { folderName, writeScene } from '../evaluation/synthesis.ts';
-import { jsonOf, summaryOf, tableOf } from '../evaluation/table.ts';
-import { requireEmptyFolder } from '../pipeline/empty-folder.ts';
-import { requireOwnFile } from '../pipeline/own-file.ts';
+import { jsonOf, summaryOf, tableOf } from '../evaluation/report/table.ts';
+import { requireEmptyFolder } from '../io/empty-folder.ts';
+import { requireOwnFile } from '../runtime/own-file.ts';
 import { countOf, measuresOf, parametersOf, type SharedFlags } from './flags.ts';
 import { print, progressBar, warn, warnOnce } from './output.ts';
 

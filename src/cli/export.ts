@@ -1,8 +1,8 @@
 // `sidewise synth --export`: labelled frame folders as training data.
-import { settingsOf } from '../config/settings.ts';
+import { settingsOf } from '../io/config/settings.ts';
 import { findScenes, readScene, type TrueScene } from '../evaluation/dataset.ts';
-import { readGeneral } from '../evaluation/general-data.ts';
-import { writeTrainingData } from '../evaluation/training-data.ts';
+import { readGeneral } from '../evaluation/training/general-data.ts';
+import { writeTrainingData } from '../evaluation/training/training-data.ts';
 import { countOf, measuresOf, parametersOf, shareOf, type SharedFlags } from './flags.ts';
 import { print, progressBar, warn, warnOnce } from './output.ts';
 

@@ -1,7 +1,7 @@
 // Each command is loaded only when it runs: `node` needs ROS, and the others must not.
 import { createRequire } from 'node:module';
 import { Command, CommanderError } from 'commander';
-import { InputError, reasonOf } from '../contracts/fault.ts';
+import { InputError, reasonOf } from '../core/contracts/fault.ts';
 import type { AskFlags } from './ask.ts';
 import type { DoctorFlags } from './doctor.ts';
 import type { EvalFlags } from './eval.ts';

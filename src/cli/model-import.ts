@@ -1,8 +1,8 @@
 // `sidewise model import`
 import { join } from 'node:path';
-import { checkSource, exportGguf, importModel, nameOfSource } from '../model/import.ts';
+import { checkSource, exportGguf, importModel, nameOfSource } from '../model/import/import.ts';
 import { findServer } from '../model/server.ts';
-import { requireOwnFile } from '../pipeline/own-file.ts';
+import { requireOwnFile } from '../runtime/own-file.ts';
 import { parametersOf, typedSources, type SharedFlags } from './flags.ts';
 import { print, progressBar } from './output.ts';
 

@@ -1,8 +1,8 @@
 // Results go to stdout; logs and progress go to stderr.
 import { once } from 'node:events';
-import type { Decision, Pose, TrackedObjects, Xyz } from '../contracts/messages.ts';
-import type { Progress } from '../contracts/progress.ts';
-import { evidenceOf, headlineOf } from '../drawing/decision-picture.ts';
+import type { Decision, Pose, TrackedObjects, Xyz } from '../core/contracts/messages.ts';
+import type { Progress } from '../core/contracts/progress.ts';
+import { evidenceOf, headlineOf } from '../io/drawing/decision-picture.ts';
 
 const BAR_WIDTH = 24;
 let barShown = false;

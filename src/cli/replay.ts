@@ -1,15 +1,15 @@
 // `sidewise replay`: a task, or just the tracks, over a recording.
-import { openBag } from '../bag/bag.ts';
-import { settingsOf, type Settings } from '../config/settings.ts';
-import { taskOf } from '../config/tasks.ts';
-import { InputError, isFault } from '../contracts/fault.ts';
-import { EMPTY_TASK, readTask } from '../decision/task.ts';
-import { toNs, toSeconds } from '../geometry/time.ts';
-import { openOracle } from '../pipeline/answer.ts';
-import { requireEmptyFolder } from '../pipeline/empty-folder.ts';
-import { filesOf, writeFrameFolder } from '../pipeline/frame-folder.ts';
-import { inputsOf } from '../pipeline/inputs.ts';
-import { replayInputs } from '../pipeline/replay.ts';
+import { openBag } from '../io/bag/bag.ts';
+import { settingsOf, type Settings } from '../io/config/settings.ts';
+import { taskOf } from '../io/config/tasks.ts';
+import { InputError, isFault } from '../core/contracts/fault.ts';
+import { EMPTY_TASK, taskSpecOf } from '../core/tasks/task-spec.ts';
+import { toNs, toSeconds } from '../core/geometry/time.ts';
+import { openOracle } from '../runtime/answer.ts';
+import { requireEmptyFolder } from '../io/empty-folder.ts';
+import { filesOf, writeFrameFolder } from '../io/frame-folder.ts';
+import { inputsOf } from '../runtime/inputs.ts';
+import { replayInputs } from '../runtime/replay.ts';
 import { chooseTopics, ignoredDepthNote, type BagFlags } from './bag-topics.ts';
 import { parametersOf, secondsOf } from './flags.ts';
 import { decisionLine, objectsLine, print, progressBar, warn, warnOnce } from './output.ts';
@@ -34,7 +34,7 @@ export async function replay(path: string, flags: ReplayFlags): Promise<number> 
     taskOf(parameters),
     toNs(secondsOf('--delay', flags.delay ?? '0')),
   ];
-  const order = readTask(task, settings.robot.kind);
+  const order = taskSpecOf(task, settings.robot.kind);
   if (isFault(order) && order.status === 'bad_task') throw new InputError(order.detail);
   const printing = task !== EMPTY_TASK || flags.objects;
   if (flags.saveFrame) requireEmptyFolder(flags.saveFrame);

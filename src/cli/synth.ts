@@ -1,16 +1,16 @@
 // `sidewise synth`: labelled frame folders, rendered or from a recording.
 import { join } from 'node:path';
-import { openBag } from '../bag/bag.ts';
-import { settingsOf } from '../config/settings.ts';
-import { fault, InputError, isFault } from '../contracts/fault.ts';
-import type { Progress } from '../contracts/progress.ts';
-import { EMPTY_TASK } from '../decision/task.ts';
+import { openBag } from '../io/bag/bag.ts';
+import { settingsOf } from '../io/config/settings.ts';
+import { fault, InputError, isFault } from '../core/contracts/fault.ts';
+import type { Progress } from '../core/contracts/progress.ts';
+import { EMPTY_TASK } from '../core/tasks/task-spec.ts';
 import { folderName, labelsOf, writeScene } from '../evaluation/synthesis.ts';
-import { toNs } from '../geometry/time.ts';
-import { requireEmptyFolder } from '../pipeline/empty-folder.ts';
-import { filesOf, writeFrameFolder } from '../pipeline/frame-folder.ts';
-import { inputsOf } from '../pipeline/inputs.ts';
-import { replayInputs } from '../pipeline/replay.ts';
+import { toNs } from '../core/geometry/time.ts';
+import { requireEmptyFolder } from '../io/empty-folder.ts';
+import { filesOf, writeFrameFolder } from '../io/frame-folder.ts';
+import { inputsOf } from '../runtime/inputs.ts';
+import { replayInputs } from '../runtime/replay.ts';
 import { chooseTopics, type BagFlags } from './bag-topics.ts';
 import { exportScenes, type ExportFlags } from './export.ts';
 import { countOf, parametersOf, secondsOf } from './flags.ts';

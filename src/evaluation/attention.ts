@@ -1,8 +1,8 @@
 // How much of a model's attention falls on the things that a question names.
-import type { PixelBox } from '../contracts/images.ts';
-import type { Attention, PictureSpec } from '../contracts/question.ts';
-import { boxInPicture, layoutOf } from '../geometry/picture-layout.ts';
-import { sharedArea } from '../scene/grid-regions.ts';
+import type { PixelBox } from '../core/contracts/images.ts';
+import type { Attention, PictureSpec } from '../core/contracts/question.ts';
+import { boxInPicture, layoutOf } from '../core/geometry/picture-layout.ts';
+import { sharedArea } from '../core/perception/grid-regions.ts';
 import type { TrueScene } from './dataset.ts';
 import { namesIn, type EvalQuestion } from './question.ts';
 

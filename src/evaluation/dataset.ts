@@ -1,15 +1,15 @@
 // Finds labelled frame folders, and reads one.
 import { existsSync, readdirSync, statSync } from 'node:fs';
 import { join } from 'node:path';
-import type { Settings } from '../config/settings.ts';
-import { InputError, isFault } from '../contracts/fault.ts';
-import type { PixelBox, Rgb } from '../contracts/images.ts';
-import { project, type Camera, type Pixel } from '../geometry/camera.ts';
-import { apply, invert, radians, type Rigid, type Vec3 } from '../geometry/rigid.ts';
-import { nameOf } from '../language/words.ts';
-import { readFrameFolder } from '../pipeline/frame-folder.ts';
-import { middleOf } from '../scene/from-box.ts';
-import { decodeCapture } from '../sensing/capture.ts';
+import type { Settings } from '../io/config/settings.ts';
+import { InputError, isFault } from '../core/contracts/fault.ts';
+import type { PixelBox, Rgb } from '../core/contracts/images.ts';
+import { project, type Camera, type Pixel } from '../core/geometry/camera.ts';
+import { apply, invert, radians, type Rigid, type Vec3 } from '../core/geometry/rigid.ts';
+import { nameOf } from '../core/prompts/words.ts';
+import { readFrameFolder } from '../io/frame-folder.ts';
+import { middleOf } from '../core/perception/from-box.ts';
+import { decodeCapture } from '../io/sensors/capture.ts';
 import { FROM_DEPTH, readLabels, type Labels } from './labels.ts';
 
 /** A thing in the base frame, or in the optical frame if the camera has no pose. */
@@ -37,7 +37,7 @@ export interface TrueScene {
 }
 
 const DEEPEST = 4;
-const MOST_THINGS = 8;
+const MAX_THINGS = 8;
 
 function labelledIn(folder: string, depth: number): string[] {
   if (existsSync(join(folder, 'objects.json'))) return [folder];
@@ -72,7 +72,7 @@ function thingsOf({ objects, frame }: Labels, baseFromOptical?: Rigid): TrueThin
   const named = objects.map((object) => ({ ...object, name: nameOf(object.name) }));
   return named
     .filter((a) => !a.note && named.every((b) => a === b || a.name !== b.name))
-    .slice(0, MOST_THINGS)
+    .slice(0, MAX_THINGS)
     .map(({ name, box_xyxy, centre_m, surface_m, size_m, velocity_mps, occluded_share }) => {
       const given = centre_m ?? surface_m ?? undefined;
       const position =

@@ -1,11 +1,11 @@
 // One scene, one model: every question, by the model alone and through the engine.
-import type { Parameters } from '../config/schema.ts';
-import { settingsOf } from '../config/settings.ts';
-import type { Answer, PictureSpec } from '../contracts/question.ts';
-import { renderPicture } from '../drawing/model-picture.ts';
-import { cameraOf } from '../geometry/picture-layout.ts';
+import type { Parameters } from '../io/config/schema.ts';
+import { settingsOf } from '../io/config/settings.ts';
+import type { Answer, PictureSpec } from '../core/contracts/question.ts';
+import { renderPicture } from '../io/drawing/model-picture.ts';
+import { cameraOf } from '../core/geometry/picture-layout.ts';
 import type { Prompt } from '../model/client.ts';
-import type { Answerer } from '../pipeline/answer.ts';
+import type { Answerer } from '../runtime/answer.ts';
 import { gazeOf, type Gaze } from './attention.ts';
 import { imageOf, type TrueScene } from './dataset.ts';
 import { askAlone, type Response } from './model-alone.ts';

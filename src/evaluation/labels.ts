@@ -1,9 +1,9 @@
 // objects.json: the truth about a frame folder.
 import { z } from 'zod';
-import { readJson } from '../config/json.ts';
-import { InputError } from '../contracts/fault.ts';
-import { degrees, length, minus, yawOf } from '../geometry/rigid.ts';
-import { middleOf } from '../scene/from-box.ts';
+import { readJson } from '../io/config/json.ts';
+import { InputError } from '../core/contracts/fault.ts';
+import { degrees, length, minus, yawOf } from '../core/geometry/rigid.ts';
+import { middleOf } from '../core/perception/from-box.ts';
 
 export const FROM_DEPTH = 'depth and TF';
 

@@ -1,7 +1,7 @@
 // Puts a question to the model, with the camera's picture as it comes, and reads its reply.
-import type { Answer, Attention } from '../contracts/question.ts';
-import { read } from '../language/choice.ts';
-import { STYLES } from '../language/wording.ts';
+import type { Answer, Attention } from '../core/contracts/question.ts';
+import { read } from '../core/prompts/choice.ts';
+import { STYLES } from '../core/prompts/wording.ts';
 import type { Prompt } from '../model/client.ts';
 import type { EvalQuestion } from './question.ts';
 

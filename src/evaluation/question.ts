@@ -1,6 +1,6 @@
 // A question with a known answer, and the geometry that both the truth and the engine's answer are read from.
-import { dot, heading, leftOf, level, minus, type Vec3 } from '../geometry/rigid.ts';
-import type { Style } from '../language/wording.ts';
+import { dot, heading, leftOf, level, minus, type Vec3 } from '../core/geometry/rigid.ts';
+import type { Style } from '../core/prompts/wording.ts';
 import type { TrueScene } from './dataset.ts';
 
 export type Viewpoint = 'base' | 'gripper' | 'across';

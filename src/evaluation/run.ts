@@ -1,23 +1,23 @@
 // A whole evaluation. Every reply is saved as it comes, so a run that was interrupted resumes.
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import type { Parameters } from '../config/schema.ts';
-import { settingsOf } from '../config/settings.ts';
-import { InputError, isFault, reasonOf, type Fault } from '../contracts/fault.ts';
-import type { Progress } from '../contracts/progress.ts';
-import type { Answer } from '../contracts/question.ts';
-import { seededRandom, shuffled } from '../geometry/random.ts';
+import type { Parameters } from '../io/config/schema.ts';
+import { settingsOf } from '../io/config/settings.ts';
+import { InputError, isFault, reasonOf, type Fault } from '../core/contracts/fault.ts';
+import type { Progress } from '../core/contracts/progress.ts';
+import type { Answer } from '../core/contracts/question.ts';
+import { seededRandom, shuffled } from '../core/geometry/random.ts';
 import type { Prompt } from '../model/client.ts';
 import { openEncoder } from '../model/encoder/client.ts';
 import { openModel } from '../model/model.ts';
-import { answererOf } from '../pipeline/answer.ts';
-import { keyOfPrompt, readReplies, record, sentWith } from '../pipeline/recording.ts';
+import { answererOf } from '../runtime/answer.ts';
+import { keyOfPrompt, readReplies, record, sentWith } from '../runtime/recording.ts';
 import type { TrueScene } from './dataset.ts';
 import { examine, type Examinee, type Result } from './examine.ts';
 import type { Measure } from './question.ts';
 import type { Tally } from './questions/choosing.ts';
 import { questionsAbout } from './questions/paper.ts';
-import { score, type Row } from './scores.ts';
+import { score, type Row } from './report/scores.ts';
 
 interface Evaluation {
   scenes: TrueScene[];

@@ -1,18 +1,18 @@
 // Writes labelled frame folders: rendered ones with exact truth, and ones from a recording.
 import { join } from 'node:path';
-import type { PixelBox } from '../contracts/images.ts';
-import { seededRandom } from '../geometry/random.ts';
-import { apply, degrees, invert, rotate } from '../geometry/rigid.ts';
-import { writeFrameFolder, type FrameFiles } from '../pipeline/frame-folder.ts';
-import { COLORS, colorsAt, paletteOf } from '../scene/colors.ts';
-import type { Scene } from '../scene/memory.ts';
-import { stands } from '../scene/plane.ts';
-import { render, type Rendering } from '../synthetic/render.ts';
-import { stage, swapped, thingsAt, type Staging } from '../synthetic/scenes.ts';
+import type { PixelBox } from '../core/contracts/images.ts';
+import { seededRandom } from '../core/geometry/random.ts';
+import { apply, degrees, invert, rotate } from '../core/geometry/rigid.ts';
+import { writeFrameFolder, type FrameFiles } from '../io/frame-folder.ts';
+import { COLORS, colorsAt, paletteOf } from '../core/perception/colors.ts';
+import type { WorldModel } from '../core/tracking/tracker.ts';
+import { stands } from '../core/perception/plane.ts';
+import { render, type Rendering } from './synthetic/render.ts';
+import { stage, swapped, thingsAt, type Staging } from './synthetic/scenes.ts';
 import { FROM_DEPTH, withPairs, type LabelledObject } from './labels.ts';
 
 const HISTORY_FRAMES = 10;
-const LEAST_CELLS = 40;
+const MIN_CELLS = 40;
 
 function extentOf({ solidAt, color: { width } }: Rendering, index: number): { box: PixelBox; pixels: number } {
   const box: PixelBox = [Infinity, Infinity, 0, 0];
@@ -74,13 +74,13 @@ export async function writeScene(folder: string, seed: number, index: number, st
 
 /** Things are named by their colour, so only those with a colour of their own get a label. */
 export function labelsOf(
-  { frame, tracks, visible, support }: Scene,
+  { frame, tracks, visible, support }: WorldModel,
   { image }: FrameFiles,
 ): { objects: number; json: object } {
   const baseFromFixed = invert(frame.fixedFromBase);
   const objects = tracks.flatMap(({ id, box, velocity }): LabelledObject[] => {
     const segment = visible.get(id);
-    if (!segment || segment.cells.length < LEAST_CELLS || !stands(box, support)) return [];
+    if (!segment || segment.cells.length < MIN_CELLS || !stands(box, support)) return [];
     const palette = paletteOf(colorsAt(segment.cells, frame.depth, image));
     const color = COLORS.reduce((a, b) => (palette[b] > palette[a] ? b : a));
     const place = {

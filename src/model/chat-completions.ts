@@ -1,6 +1,6 @@
 // The API that vLLM, llama-server and most hosted models speak.
 import { z } from 'zod';
-import { fault, isFault } from '../contracts/fault.ts';
+import { fault, isFault } from '../core/contracts/fault.ts';
 import {
   answerOf,
   AttentionMap,

@@ -1,8 +1,8 @@
 // What the two kinds of model server have in common.
 import { z } from 'zod';
-import { fault, reasonOf, type Fault } from '../contracts/fault.ts';
-import type { Answer } from '../contracts/question.ts';
-import type { PictureCamera } from '../geometry/picture-layout.ts';
+import { fault, reasonOf, type Fault } from '../core/contracts/fault.ts';
+import type { Answer } from '../core/contracts/question.ts';
+import type { PictureCamera } from '../core/geometry/picture-layout.ts';
 
 export interface Prompt {
   /** Goes before the question. */
@@ -34,7 +34,7 @@ export interface RateLimited extends Fault {
 }
 
 export const TOP_LOGPROBS = 20;
-const MOST_REPLY_BYTES = 16e6;
+const MAX_REPLY_BYTES = 16e6;
 /** For a rate limit that comes with no Retry-After. */
 const DEFAULT_PAUSE_S = 20;
 
@@ -78,7 +78,7 @@ export async function fetchText(url: string, body: RequestInit['body'], signal: 
   const chunks: Uint8Array[] = [];
   let bytes = 0;
   for await (const chunk of (response.body ?? []) as AsyncIterable<Uint8Array>) {
-    if ((bytes += chunk.length) > MOST_REPLY_BYTES) throw new SyntaxError('the reply has no end');
+    if ((bytes += chunk.length) > MAX_REPLY_BYTES) throw new SyntaxError('the reply has no end');
     chunks.push(chunk);
   }
   const text = Buffer.concat(chunks).toString();

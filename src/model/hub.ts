@@ -6,8 +6,8 @@ import { homedir } from 'node:os';
 import { basename, dirname, join } from 'node:path';
 import { pipeline } from 'node:stream/promises';
 import type { Response } from 'undici';
-import { InputError, reasonOf } from '../contracts/fault.ts';
-import type { Progress } from '../contracts/progress.ts';
+import { InputError, reasonOf } from '../core/contracts/fault.ts';
+import type { Progress } from '../core/contracts/progress.ts';
 import { PINS } from './pins.ts';
 
 const OPTIONAL_FILES = [

@@ -1,10 +1,10 @@
-import { fault, isFault, reasonOf, type Fault } from '../contracts/fault.ts';
-import type { Profile } from '../contracts/profile.ts';
-import type { Progress } from '../contracts/progress.ts';
-import type { Answer } from '../contracts/question.ts';
+import { fault, isFault, reasonOf, type Fault } from '../core/contracts/fault.ts';
+import type { Profile } from '../core/contracts/profile.ts';
+import type { Progress } from '../core/contracts/progress.ts';
+import type { Answer } from '../core/contracts/question.ts';
 import { chatCompletionsClient } from './chat-completions.ts';
 import type { Client, Prompt } from './client.ts';
-import { importModel, nameOfSource } from './import.ts';
+import { importModel, nameOfSource } from './import/import.ts';
 import { ollamaClient, pullModel } from './ollama.ts';
 import { rateLimiter } from './rate-limit.ts';
 import { findServer, type Server } from './server.ts';

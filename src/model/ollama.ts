@@ -1,7 +1,7 @@
 import { Ollama } from 'ollama';
 import { z } from 'zod';
-import { InputError, reasonOf } from '../contracts/fault.ts';
-import type { Progress } from '../contracts/progress.ts';
+import { InputError, reasonOf } from '../core/contracts/fault.ts';
+import type { Progress } from '../core/contracts/progress.ts';
 import {
   answerOf,
   cannotSee,

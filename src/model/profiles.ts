@@ -1,4 +1,4 @@
-import type { Profile } from '../contracts/profile.ts';
+import type { Profile } from '../core/contracts/profile.ts';
 
 const UNKNOWN: Profile = {
   locator: 'embedding',

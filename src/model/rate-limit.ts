@@ -1,6 +1,6 @@
 // Keeps to the pause that a server asks for with HTTP 429 or Retry-After.
 import { setTimeout as sleep } from 'node:timers/promises';
-import { fault, isFault, type Fault } from '../contracts/fault.ts';
+import { fault, isFault, type Fault } from '../core/contracts/fault.ts';
 import type { RateLimited } from './client.ts';
 
 /** A longer pause is reported at once, and not spent with the status `thinking`. */

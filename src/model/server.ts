@@ -3,7 +3,7 @@ import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { createServer, type AddressInfo } from 'node:net';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { InputError } from '../contracts/fault.ts';
+import { InputError } from '../core/contracts/fault.ts';
 
 export interface Server {
   url: string;

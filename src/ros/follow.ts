@@ -1,9 +1,9 @@
 // The ~/follow action: one task, until it is reached, fails, times out, or gives way.
-import { fault, type Fault } from '../contracts/fault.ts';
-import type { Decision, Status, Task } from '../contracts/messages.ts';
-import { withdrawn } from '../decision/report.ts';
-import { toNs } from '../geometry/time.ts';
-import type { GoalHandle, Node, Rcl } from './rcl.ts';
+import { fault, type Fault } from '../core/contracts/fault.ts';
+import type { Decision, Status, Task } from '../core/contracts/messages.ts';
+import { withdrawn } from '../core/tasks/report.ts';
+import { toNs } from '../core/geometry/time.ts';
+import type { GoalHandle, Node, Rcl } from './client/rcl.ts';
 
 interface FollowGoal {
   task: Task;

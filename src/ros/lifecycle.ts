@@ -1,8 +1,8 @@
 // The lifecycle's transitions and services.
-import { reasonOf } from '../contracts/fault.ts';
-import type { Log } from './log.ts';
-import type { LifecycleNode, Rcl, Transition, TransitionDescription } from './rcl.ts';
-import { serve } from './service.ts';
+import { reasonOf } from '../core/contracts/fault.ts';
+import type { Log } from './client/log.ts';
+import type { LifecycleNode, Rcl, Transition, TransitionDescription } from './client/rcl.ts';
+import { serve } from './client/service.ts';
 
 interface Managed {
   activate(): void;

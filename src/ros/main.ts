@@ -1,14 +1,14 @@
 // `sidewise node`: start-up and a clean exit.
 import { setTimeout as sleep } from 'node:timers/promises';
-import { checkParameters, isTrue, type Overrides } from '../config/parameters.ts';
-import { InputError, reasonOf } from '../contracts/fault.ts';
-import { splitArguments } from './arguments.ts';
+import { checkParameters, isTrue, type Overrides } from '../io/config/parameters.ts';
+import { InputError, reasonOf } from '../core/contracts/fault.ts';
+import { splitArguments } from './client/arguments.ts';
 import { serveLifecycle } from './lifecycle.ts';
-import { logOf } from './log.ts';
+import { logOf } from './client/log.ts';
 import { SidewiseNode } from './node.ts';
-import { QosOverrides } from './qos-overrides.ts';
-import { startRos, type LifecycleNode, type Rcl } from './rcl.ts';
-import { simulatedTime, wallTimeNs } from './subscriptions.ts';
+import { QosOverrides } from './client/qos-overrides.ts';
+import { startRos, type LifecycleNode, type Rcl } from './client/rcl.ts';
+import { simulatedTime, wallTimeNs } from './inputs/subscriptions.ts';
 
 /** Lets the last "stop" reach its subscribers. */
 const FLUSH_MS = 100;

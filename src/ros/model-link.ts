@@ -1,10 +1,10 @@
 // The node's model: it can be replaced while running, and its health is known.
-import type { Settings } from '../config/settings.ts';
-import { isFault, type Fault } from '../contracts/fault.ts';
-import type { Progress } from '../contracts/progress.ts';
+import type { Settings } from '../io/config/settings.ts';
+import { isFault, type Fault } from '../core/contracts/fault.ts';
+import type { Progress } from '../core/contracts/progress.ts';
 import { watchForStarvation } from '../model/starvation.ts';
-import { openOracle, type Answerer, type Oracle } from '../pipeline/answer.ts';
-import type { Log } from './log.ts';
+import { openOracle, type Answerer, type Oracle } from '../runtime/answer.ts';
+import type { Log } from './client/log.ts';
 
 const PROGRESS_MS = 5000;
 const RECHECK_MS = 10_000;

@@ -1,31 +1,31 @@
 // The node: wires topics, parameters and the action to the live loop.
-import { TYPES } from '../bag/cdr.ts';
-import type { ParameterName, Parameters } from '../config/schema.ts';
-import { settingsOf, type Settings } from '../config/settings.ts';
-import { fault, isFault, type Fault } from '../contracts/fault.ts';
-import type { Decision, Task } from '../contracts/messages.ts';
-import type { Whereabouts } from '../decision/options.ts';
-import { withdrawn } from '../decision/report.ts';
-import { EMPTY_TASK } from '../decision/task.ts';
-import { invert, toPose } from '../geometry/rigid.ts';
-import { frameName } from '../geometry/tf-buffer.ts';
-import type { Input } from '../pipeline/inputs.ts';
-import { LiveLoop } from '../pipeline/live.ts';
-import type { Observed } from '../pipeline/observer.ts';
-import { perceiveInWorker } from '../pipeline/perceive-worker.ts';
-import { cameraTopics, watchForFallback } from './camera-topics.ts';
-import { Diagnostics } from './diagnostics.ts';
-import { Displays } from './displays.ts';
-import { every } from './every.ts';
+import { TYPES } from '../io/bag/cdr.ts';
+import type { ParameterName, Parameters } from '../io/config/schema.ts';
+import { settingsOf, type Settings } from '../io/config/settings.ts';
+import { fault, isFault, type Fault } from '../core/contracts/fault.ts';
+import type { Decision, Task } from '../core/contracts/messages.ts';
+import type { RobotState } from '../core/options.ts';
+import { withdrawn } from '../core/tasks/report.ts';
+import { EMPTY_TASK } from '../core/tasks/task-spec.ts';
+import { invert, toPose } from '../core/geometry/rigid.ts';
+import { frameName } from '../core/geometry/tf-buffer.ts';
+import type { Input } from '../runtime/inputs.ts';
+import { LiveLoop } from '../runtime/live.ts';
+import type { Observed } from '../runtime/observer.ts';
+import { perceiveInWorker } from '../runtime/perceive-worker.ts';
+import { cameraTopics, watchForFallback } from './inputs/camera-topics.ts';
+import { Diagnostics } from './outputs/diagnostics.ts';
+import { Displays } from './outputs/displays.ts';
+import { every } from './client/every.ts';
 import { Follow } from './follow.ts';
-import type { Log } from './log.ts';
+import type { Log } from './client/log.ts';
 import { ModelLink } from './model-link.ts';
-import { Outputs } from './outputs.ts';
+import { Outputs } from './outputs/outputs.ts';
 import { ParameterTask } from './parameter-task.ts';
 import { serveParameters } from './parameters.ts';
-import type { QosOverrides } from './qos-overrides.ts';
-import { qosOf, type Node, type Publisher, type Rcl } from './rcl.ts';
-import { subscribeInputs } from './subscriptions.ts';
+import type { QosOverrides } from './client/qos-overrides.ts';
+import { qosOf, type Node, type Publisher, type Rcl } from './client/rcl.ts';
+import { subscribeInputs } from './inputs/subscriptions.ts';
 
 interface Setup {
   parameters: Parameters;
@@ -47,7 +47,7 @@ export class SidewiseNode {
   readonly #parameterTask: ParameterTask;
   readonly #stopWatching: () => void;
   #settings: Settings;
-  #latest?: { decision: Decision; where: Whereabouts | Fault };
+  #latest?: { decision: Decision; where: RobotState | Fault };
   /** Empty while inactive. The timers run on a steady clock, so a paused simulator does not stop the diagnostics. */
   #timerStops: (() => void)[] = [];
 
@@ -190,7 +190,7 @@ export class SidewiseNode {
     if (this.#active && task) this.#setTask(task);
   }
 
-  #onDecision(decision: Decision, where: Whereabouts | Fault): void {
+  #onDecision(decision: Decision, where: RobotState | Fault): void {
     if (!this.#active) return;
     const before = this.#latest?.decision;
     this.#latest = { decision, where };

@@ -1,10 +1,10 @@
 // The task that the task.* parameters describe. Once stopped or replaced, it runs again only if it is given anew.
 import { existsSync, writeFileSync } from 'node:fs';
-import type { ParameterName, Parameters } from '../config/schema.ts';
-import { taskOf } from '../config/tasks.ts';
-import { reasonOf } from '../contracts/fault.ts';
-import type { Task } from '../contracts/messages.ts';
-import { EMPTY_TASK } from '../decision/task.ts';
+import type { ParameterName, Parameters } from '../io/config/schema.ts';
+import { taskOf } from '../io/config/tasks.ts';
+import { reasonOf } from '../core/contracts/fault.ts';
+import type { Task } from '../core/contracts/messages.ts';
+import { EMPTY_TASK } from '../core/tasks/task-spec.ts';
 
 const isOfTask = (name: string): boolean => name.startsWith('task.');
 

@@ -1,10 +1,10 @@
 // The parameter services. Changes at run time are checked with the same rules and words as at start-up.
-import { checkParameters } from '../config/parameters.ts';
-import { PARAMETERS, type ParameterName, type Parameters } from '../config/schema.ts';
-import { reasonOf } from '../contracts/fault.ts';
-import type { Log } from './log.ts';
-import type { Node, Parameter, Rcl } from './rcl.ts';
-import { serve } from './service.ts';
+import { checkParameters } from '../io/config/parameters.ts';
+import { PARAMETERS, type ParameterName, type Parameters } from '../io/config/schema.ts';
+import { reasonOf } from '../core/contracts/fault.ts';
+import type { Log } from './client/log.ts';
+import type { Node, Parameter, Rcl } from './client/rcl.ts';
+import { serve } from './client/service.ts';
 
 interface Change {
   name: string;

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import sharp from 'sharp';
 import { describe, expect, test } from 'vitest';
 import { createCanvas } from '@napi-rs/canvas';
-import { tag } from '../../src/drawing/style.ts';
+import { tag } from '../../src/io/drawing/style.ts';
 import { freePort } from '../../src/model/server.ts';
 import { fakeOllama } from '../support/fake-ollama.js';
 import { depthPng, frameFolder, ROOT, scratch, scratchFile, sidewise } from '../support/files.js';

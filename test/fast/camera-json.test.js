@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
-import { readCameraJson } from '../../src/config/camera-json.ts';
-import { readFrameFolder } from '../../src/pipeline/frame-folder.ts';
-import { decodeCapture } from '../../src/sensing/capture.ts';
+import { readCameraJson } from '../../src/io/config/camera-json.ts';
+import { readFrameFolder } from '../../src/io/frame-folder.ts';
+import { decodeCapture } from '../../src/io/sensors/capture.ts';
 import { frameFolder, scratchFile, sidewise } from '../support/files.js';
 import { box, settingsWith } from '../support/world.js';
 

@@ -3,11 +3,11 @@ import { join } from 'node:path';
 import * as fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { generatedFiles } from '../../scripts/generated.ts';
-import { checkParameters } from '../../src/config/parameters.ts';
-import { readParamsFile } from '../../src/config/params-file.ts';
-import { readTasks } from '../../src/config/tasks.ts';
-import { InputError } from '../../src/contracts/fault.ts';
-import { splitArguments } from '../../src/ros/arguments.ts';
+import { checkParameters } from '../../src/io/config/parameters.ts';
+import { readParamsFile } from '../../src/io/config/params-file.ts';
+import { readTasks } from '../../src/io/config/tasks.ts';
+import { InputError } from '../../src/core/contracts/fault.ts';
+import { splitArguments } from '../../src/ros/client/arguments.ts';
 import { ROOT, scratchFile } from '../support/files.js';
 
 const SAVED_AS = {

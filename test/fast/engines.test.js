@@ -1,8 +1,8 @@
 // What one engine has learnt stays with it, and follows its options.
 import { expect, test } from 'vitest';
-import { Engine } from '../../src/decision/engine.ts';
-import { settle } from '../../src/pipeline/answer.ts';
-import { perceive } from '../../src/scene/perceive.ts';
+import { Engine } from '../../src/core/engine.ts';
+import { settle } from '../../src/runtime/answer.ts';
+import { perceive } from '../../src/core/perception/perceive.ts';
 import { picturesIn } from '../support/scripted.js';
 import { ball, box, settingsWith, START_S, taskWith, wall, World } from '../support/world.js';
 

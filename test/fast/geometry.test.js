@@ -1,7 +1,7 @@
 import * as fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { project, rayOf } from '../../src/geometry/camera.ts';
-import { convexHull, distanceToPolygon, footprint, legToPolygon, pointOffBox } from '../../src/geometry/planar.ts';
+import { project, rayOf } from '../../src/core/geometry/camera.ts';
+import { convexHull, distanceToPolygon, footprint, legToPolygon, pointOffBox } from '../../src/core/geometry/planar.ts';
 import {
   angleBetween,
   apply,
@@ -13,9 +13,9 @@ import {
   lerp,
   normalised,
   yawPose,
-} from '../../src/geometry/rigid.ts';
-import { TfBuffer } from '../../src/geometry/tf-buffer.ts';
-import { toNs } from '../../src/geometry/time.ts';
+} from '../../src/core/geometry/rigid.ts';
+import { TfBuffer } from '../../src/core/geometry/tf-buffer.ts';
+import { toNs } from '../../src/core/geometry/time.ts';
 import { transformOf } from '../support/world.js';
 
 const holds = (...parts) => fc.assert(fc.property(...parts), { seed: 1 });

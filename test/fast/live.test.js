@@ -1,12 +1,12 @@
 // The node's loop, on a clock that the test turns.
 
 import { expect, test, vi } from 'vitest';
-import { fault } from '../../src/contracts/fault.ts';
-import { IDENTITY, toPose, yawPose } from '../../src/geometry/rigid.ts';
+import { fault } from '../../src/core/contracts/fault.ts';
+import { IDENTITY, toPose, yawPose } from '../../src/core/geometry/rigid.ts';
 
-import { FixedGoal } from '../../src/pipeline/fixed-goal.ts';
+import { FixedGoal } from '../../src/runtime/fixed-goal.ts';
 
-import { Displays } from '../../src/ros/displays.ts';
+import { Displays } from '../../src/ros/outputs/displays.ts';
 import { robot } from '../support/live.js';
 import { headerAt, settingsWith, taskWith, tfInput } from '../support/world.js';
 

@@ -1,16 +1,16 @@
 // Finding things by boxes, by colour, and with no depth.
 import sharp from 'sharp';
 import { describe, expect, test } from 'vitest';
-import { BOX_FORMATS } from '../../src/contracts/profile.ts';
-import { Engine } from '../../src/decision/engine.ts';
-import { renderPicture } from '../../src/drawing/model-picture.ts';
-import { pinhole } from '../../src/geometry/camera.ts';
-import { planarDistance } from '../../src/geometry/planar.ts';
-import { fromXyz, yawPose } from '../../src/geometry/rigid.ts';
-import { askBoxes } from '../../src/language/box-question.ts';
-import { settle } from '../../src/pipeline/answer.ts';
-import { readFrameFolder } from '../../src/pipeline/frame-folder.ts';
-import { eventOf, Observer } from '../../src/pipeline/observer.ts';
+import { BOX_FORMATS } from '../../src/core/contracts/profile.ts';
+import { Engine } from '../../src/core/engine.ts';
+import { renderPicture } from '../../src/io/drawing/model-picture.ts';
+import { pinhole } from '../../src/core/geometry/camera.ts';
+import { planarDistance } from '../../src/core/geometry/planar.ts';
+import { fromXyz, yawPose } from '../../src/core/geometry/rigid.ts';
+import { askBoxes } from '../../src/core/prompts/box-question.ts';
+import { settle } from '../../src/runtime/answer.ts';
+import { readFrameFolder } from '../../src/io/frame-folder.ts';
+import { eventOf, Observer } from '../../src/runtime/observer.ts';
 import { noShared, readJson, shared } from '../support/files.js';
 import { picturesIn, say, scriptedModel } from '../support/scripted.js';
 import { MOUNTS, mountTruth } from '../support/truth.js';

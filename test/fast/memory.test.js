@@ -1,7 +1,7 @@
 import { describe, expect, test } from 'vitest';
-import { planarDistance } from '../../src/geometry/planar.ts';
-import { seededRandom } from '../../src/geometry/random.ts';
-import { apply, distance, fromXyz, length, plus, yawPose } from '../../src/geometry/rigid.ts';
+import { planarDistance } from '../../src/core/geometry/planar.ts';
+import { seededRandom } from '../../src/core/geometry/random.ts';
+import { apply, distance, fromXyz, length, plus, yawPose } from '../../src/core/geometry/rigid.ts';
 import { replayBag } from '../support/bags.js';
 import { noShared, readJson, shared } from '../support/files.js';
 import { picturesIn, scriptedModel } from '../support/scripted.js';

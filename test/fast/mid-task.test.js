@@ -1,11 +1,11 @@
 // Things that change under a task that is already running.
 import { expect, test } from 'vitest';
-import { parseDestination } from '../../src/config/tasks.ts';
-import { fault } from '../../src/contracts/fault.ts';
-import { OdometryWatch } from '../../src/decision/odometry.ts';
-import { pinhole } from '../../src/geometry/camera.ts';
-import { fromPose, rotate, UP, yawPose } from '../../src/geometry/rigid.ts';
-import { toNs } from '../../src/geometry/time.ts';
+import { parseDestination } from '../../src/io/config/tasks.ts';
+import { fault } from '../../src/core/contracts/fault.ts';
+import { OdometryWatch } from '../../src/core/tracking/odometry.ts';
+import { pinhole } from '../../src/core/geometry/camera.ts';
+import { fromPose, rotate, UP, yawPose } from '../../src/core/geometry/rigid.ts';
+import { toNs } from '../../src/core/geometry/time.ts';
 import { ball, box, settingsWith, START_S, World } from '../support/world.js';
 
 const BOX = box('blue box', 2, 0, [0.5, 0.7, 0.3]);

@@ -1,8 +1,8 @@
 // Parameter files as robots have them, and what happens when two places set one parameter.
 import { describe, expect, test } from 'vitest';
-import { checkParameters } from '../../src/config/parameters.ts';
-import { readParamsFile } from '../../src/config/params-file.ts';
-import { splitArguments } from '../../src/ros/arguments.ts';
+import { checkParameters } from '../../src/io/config/parameters.ts';
+import { readParamsFile } from '../../src/io/config/params-file.ts';
+import { splitArguments } from '../../src/ros/client/arguments.ts';
 import { frameFolder, scratchFile, sidewise } from '../support/files.js';
 import { box } from '../support/world.js';
 

@@ -4,11 +4,11 @@ import { join } from 'node:path';
 import sharp from 'sharp';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
 
-import { pinhole } from '../../src/geometry/camera.ts';
-import { IDENTITY } from '../../src/geometry/rigid.ts';
-import { askBoxes } from '../../src/language/box-question.ts';
+import { pinhole } from '../../src/core/geometry/camera.ts';
+import { IDENTITY } from '../../src/core/geometry/rigid.ts';
+import { askBoxes } from '../../src/core/prompts/box-question.ts';
 import { openModel } from '../../src/model/model.ts';
-import { openOracle } from '../../src/pipeline/answer.ts';
+import { openOracle } from '../../src/runtime/answer.ts';
 import { fakeOllama, questionIn, replyWith } from '../support/fake-ollama.js';
 import { scratch, scratchFile } from '../support/files.js';
 import { robot, SCENE } from '../support/live.js';

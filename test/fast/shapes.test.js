@@ -1,7 +1,7 @@
 // Depth's say in names that are only a colour and a shape.
 import { expect, test } from 'vitest';
-import { pinhole } from '../../src/geometry/camera.ts';
-import { seededRandom } from '../../src/geometry/random.ts';
+import { pinhole } from '../../src/core/geometry/camera.ts';
+import { seededRandom } from '../../src/core/geometry/random.ts';
 import { box, World } from '../support/world.js';
 
 const OVERHEAD = { position: [1.2, 0, 2], pitch: 80 };

@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { IDENTITY } from '../../src/geometry/rigid.ts';
+import { IDENTITY } from '../../src/core/geometry/rigid.ts';
 import { fakeOllama } from '../support/fake-ollama.js';
 import { ROOT, scratchFile } from '../support/files.js';
 import { ball, box, World } from '../support/world.js';

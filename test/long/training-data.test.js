@@ -5,9 +5,9 @@ import { join } from 'node:path';
 import * as fc from 'fast-check';
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { writeScene } from '../../src/evaluation/synthesis.ts';
-import { pinhole, project } from '../../src/geometry/camera.ts';
-import { cameraOf, toImage } from '../../src/geometry/picture-layout.ts';
-import { apply, dot, IDENTITY, invert, leftOf, minus } from '../../src/geometry/rigid.ts';
+import { pinhole, project } from '../../src/core/geometry/camera.ts';
+import { cameraOf, toImage } from '../../src/core/geometry/picture-layout.ts';
+import { apply, dot, IDENTITY, invert, leftOf, minus } from '../../src/core/geometry/rigid.ts';
 import { fakeOllama } from '../support/fake-ollama.js';
 import { readJson, scratch, scratchFile, sidewise } from '../support/files.js';
 

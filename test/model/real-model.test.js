@@ -8,8 +8,8 @@ import sharp from 'sharp';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 
 import { freePort, startServer } from '../../src/model/server.ts';
-import { openOracle } from '../../src/pipeline/answer.ts';
-import { decodeColor } from '../../src/sensing/color.ts';
+import { openOracle } from '../../src/runtime/answer.ts';
+import { decodeColor } from '../../src/io/sensors/color.ts';
 import { replayBag } from '../support/bags.js';
 import { noShared, readJson, ROOT, scratch, scratchFile, shared, sidewise } from '../support/files.js';
 import { rosGraph } from '../support/ros.js';

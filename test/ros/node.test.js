@@ -2,7 +2,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import sharp from 'sharp';
 import { expect, test, vi } from 'vitest';
-import { IDENTITY } from '../../src/geometry/rigid.ts';
+import { IDENTITY } from '../../src/core/geometry/rigid.ts';
 import { fakeOllama } from '../support/fake-ollama.js';
 import { depthPng, scratchFile, sidewise } from '../support/files.js';
 import { ROS_ENV, rosGraph, running, SCENE, TRANSITION } from '../support/ros.js';

@@ -5,12 +5,12 @@ import { gzipSync, zstdCompressSync } from 'node:zlib';
 import common from '@foxglove/rosmsg-msgs-common';
 import { MessageWriter } from '@foxglove/rosmsg2-serialization';
 import { McapWriter, TempBuffer } from '@mcap/core';
-import { openBag } from '../../src/bag/bag.ts';
-import { findCamera } from '../../src/bag/camera-topics.ts';
-import { TYPES } from '../../src/bag/cdr.ts';
-import { toNs } from '../../src/geometry/time.ts';
-import { inputsOf } from '../../src/pipeline/inputs.ts';
-import { replayInputs } from '../../src/pipeline/replay.ts';
+import { openBag } from '../../src/io/bag/bag.ts';
+import { findCamera } from '../../src/io/bag/camera-topics.ts';
+import { TYPES } from '../../src/io/bag/cdr.ts';
+import { toNs } from '../../src/core/geometry/time.ts';
+import { inputsOf } from '../../src/runtime/inputs.ts';
+import { replayInputs } from '../../src/runtime/replay.ts';
 import { settingsWith, taskWith } from './world.js';
 
 export const encode = (type, message) =>

@@ -1,7 +1,7 @@
 // Seeded scenes, and a differential-drive robot that only ever follows the next pose.
-import { distanceToPolygon, footprint, planarDistance } from '../../src/geometry/planar.ts';
-import { seededRandom } from '../../src/geometry/random.ts';
-import { dot, heading, leftOf, level, minus, plus, yawPose } from '../../src/geometry/rigid.ts';
+import { distanceToPolygon, footprint, planarDistance } from '../../src/core/geometry/planar.ts';
+import { seededRandom } from '../../src/core/geometry/random.ts';
+import { dot, heading, leftOf, level, minus, plus, yawPose } from '../../src/core/geometry/rigid.ts';
 import { ball, box, START_S, wall, World } from './world.js';
 
 const MOUNTS = {

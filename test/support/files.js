@@ -5,9 +5,9 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import sharp from 'sharp';
 import { onTestFinished } from 'vitest';
-import { pinhole } from '../../src/geometry/camera.ts';
-import { infoOf } from '../../src/sensing/calibration.ts';
-import { mountPose, render } from '../../src/synthetic/render.ts';
+import { pinhole } from '../../src/core/geometry/camera.ts';
+import { infoOf } from '../../src/io/sensors/calibration.ts';
+import { mountPose, render } from '../../src/evaluation/synthetic/render.ts';
 import { ROOT } from './shared.js';
 import { FORWARD } from './world.js';
 

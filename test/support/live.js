@@ -1,7 +1,7 @@
 // The node's loop, on a clock that the test turns.
 import { setTimeout as sleep } from 'node:timers/promises';
-import { toNs } from '../../src/geometry/time.ts';
-import { LiveLoop } from '../../src/pipeline/live.ts';
+import { toNs } from '../../src/core/geometry/time.ts';
+import { LiveLoop } from '../../src/runtime/live.ts';
 import { ball, box, settingsWith, taskWith, tfInput, TOPICS, World } from './world.js';
 
 export const SCENE = [box('blue box', 2, 0), ball('red ball', 3, 0.9)];

@@ -5,7 +5,7 @@ import { join } from 'node:path';
 import { createInterface } from 'node:readline';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, onTestFinished, vi } from 'vitest';
-import { IDENTITY } from '../../src/geometry/rigid.ts';
+import { IDENTITY } from '../../src/core/geometry/rigid.ts';
 import { fakeOllama } from './fake-ollama.js';
 import { ROOT, scratchFile } from './files.js';
 import { ball, box, START_S, World } from './world.js';

@@ -1,7 +1,7 @@
 // Scripted models, for faults and logic. No accuracy figure comes from them.
-import { layoutOf } from '../../src/geometry/picture-layout.ts';
-import { overlapOf as overlap } from '../../src/scene/grid-regions.ts';
-import { decodeColor } from '../../src/sensing/color.ts';
+import { layoutOf } from '../../src/core/geometry/picture-layout.ts';
+import { overlapOf as overlap } from '../../src/core/perception/grid-regions.ts';
+import { decodeColor } from '../../src/io/sensors/color.ts';
 
 export const say = (word, rival, logprobs = [-0.01, -6]) => ({
   kind: 'answer',

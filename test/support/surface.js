@@ -1,7 +1,7 @@
 // The public surface, as lines of text. test/released/surface.txt holds those that are promised.
 import { globSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { PARAMETERS } from '../../src/config/schema.ts';
+import { PARAMETERS } from '../../src/io/config/schema.ts';
 import { ROOT, sidewise } from './files.js';
 
 export const released = (...parts) => join(ROOT, 'test/released', ...parts);

@@ -1,6 +1,6 @@
 // The truth of the evaluation data, in the terms that decisions use.
-import { footprint, legToPolygon, planarDistance } from '../../src/geometry/planar.ts';
-import { apply, dot, fromXyz, leftOf, level, minus } from '../../src/geometry/rigid.ts';
+import { footprint, legToPolygon, planarDistance } from '../../src/core/geometry/planar.ts';
+import { apply, dot, fromXyz, leftOf, level, minus } from '../../src/core/geometry/rigid.ts';
 import { readJson, shared } from './files.js';
 
 export const MOUNTS = ['forward', 'low', 'rolled', 'upside-down', 'rear', 'side'];

@@ -1,13 +1,13 @@
 // A rendered world that speaks in the messages of a real robot.
-import { checkParameters } from '../../src/config/parameters.ts';
-import { settingsOf } from '../../src/config/settings.ts';
-import { EMPTY_TASK } from '../../src/decision/task.ts';
-import { pinhole } from '../../src/geometry/camera.ts';
-import { compose, distance, IDENTITY, toPose } from '../../src/geometry/rigid.ts';
-import { nsToStamp, toNs } from '../../src/geometry/time.ts';
-import { replayInputs } from '../../src/pipeline/replay.ts';
-import { infoOf } from '../../src/sensing/calibration.ts';
-import { asMessages, mountPose, render } from '../../src/synthetic/render.ts';
+import { checkParameters } from '../../src/io/config/parameters.ts';
+import { settingsOf } from '../../src/io/config/settings.ts';
+import { EMPTY_TASK } from '../../src/core/tasks/task-spec.ts';
+import { pinhole } from '../../src/core/geometry/camera.ts';
+import { compose, distance, IDENTITY, toPose } from '../../src/core/geometry/rigid.ts';
+import { nsToStamp, toNs } from '../../src/core/geometry/time.ts';
+import { replayInputs } from '../../src/runtime/replay.ts';
+import { infoOf } from '../../src/io/sensors/calibration.ts';
+import { asMessages, mountPose, render } from '../../src/evaluation/synthetic/render.ts';
 import { scriptedModel } from './scripted.js';
 
 export const TOPICS = { color: '/image', depth: '/depth', colorInfo: '/camera_info', depthInfo: '/depth_camera_info' };

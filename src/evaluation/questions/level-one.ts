@@ -1,5 +1,5 @@
 // Static questions: direction in the picture, distance, occlusion and size.
-import { distance } from '../../geometry/rigid.ts';
+import { distance } from '../../core/geometry/rigid.ts';
 import type { TrueScene } from '../dataset.ts';
 import { levelOf, LEVELS, PICTURE_WORDS, type EvalQuestion } from '../question.ts';
 import { type Pair, type Tally, MOST, CLEAR, TO_SIDE, pairsOf, some, eyeOf, balanced } from './choosing.ts';

@@ -1,6 +1,6 @@
 // Questions about action and time.
-import { planarDistance } from '../../geometry/planar.ts';
-import { distance, leftOf, length, level, plus } from '../../geometry/rigid.ts';
+import { planarDistance } from '../../core/geometry/planar.ts';
+import { distance, leftOf, length, level, plus } from '../../core/geometry/rigid.ts';
 import { pixelOf, type TrueScene, type TrueThing } from '../dataset.ts';
 import { leftwardM, type EvalQuestion } from '../question.ts';
 import { type Pair, type Tally, MOST, CLEAR, SIDES, TO_SIDE, some, eyeOf, balanced } from './choosing.ts';

@@ -1,7 +1,7 @@
 // One relation, asked from several points of view.
-import { planarDistance } from '../../geometry/planar.ts';
-import { dot, level, type Vec3 } from '../../geometry/rigid.ts';
-import { uprightOf } from '../../language/upright.ts';
+import { planarDistance } from '../../core/geometry/planar.ts';
+import { dot, level, type Vec3 } from '../../core/geometry/rigid.ts';
+import { uprightOf } from '../../core/prompts/upright.ts';
 import type { TrueScene } from '../dataset.ts';
 import { facingOf, leftwardM, type EvalQuestion, type Viewpoint } from '../question.ts';
 import { type Pair, type Tally, MOST, CLEAR, SIDES, TO_SIDE, pairsOf, some, balanced } from './choosing.ts';

@@ -1,9 +1,9 @@
 // Starts the encoder's worker when it is first needed, and passes searches to it one at a time.
 import { fork, type ChildProcess } from 'node:child_process';
-import { fault, reasonOf, type Fault } from '../../contracts/fault.ts';
-import type { DepthGrid } from '../../contracts/images.ts';
-import type { Progress } from '../../contracts/progress.ts';
-import type { SearchQuestion, SearchReply } from '../../contracts/question.ts';
+import { fault, reasonOf, type Fault } from '../../core/contracts/fault.ts';
+import type { DepthGrid } from '../../core/contracts/images.ts';
+import type { Progress } from '../../core/contracts/progress.ts';
+import type { SearchQuestion, SearchReply } from '../../core/contracts/question.ts';
 import type { WorkerMessage, WorkerRequest } from './worker.ts';
 
 export interface EncoderClient {

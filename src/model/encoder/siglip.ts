@@ -5,9 +5,9 @@ import { createRequire } from 'node:module';
 import { availableParallelism } from 'node:os';
 import { join } from 'node:path';
 import { Tokenizer } from '@huggingface/tokenizers';
-import type { Embedding, Encoder, Patches } from '../../contracts/encoder.ts';
-import type { PictureSpec } from '../../contracts/question.ts';
-import { paintPicture } from '../../drawing/model-picture.ts';
+import type { Embedding, Encoder, Patches } from '../../core/contracts/encoder.ts';
+import type { PictureSpec } from '../../core/contracts/question.ts';
+import { paintPicture } from '../../io/drawing/model-picture.ts';
 import type { SiglipShape } from './siglip-graphs.ts';
 
 /** The part of onnxruntime-node that is used. It is optional, so its own types may be absent. */

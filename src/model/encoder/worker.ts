@@ -1,9 +1,9 @@
 // The encoder's worker process. ONNX Runtime blocks its thread and cannot be interrupted; a process can be ended at once.
 import { existsSync } from 'node:fs';
 import { getPriority, setPriority } from 'node:os';
-import { reasonOf } from '../../contracts/fault.ts';
-import type { RankedRegion, SearchFrame } from '../../contracts/question.ts';
-import { rankerFor, type Ranker } from '../../grounding/ranker.ts';
+import { reasonOf } from '../../core/contracts/fault.ts';
+import type { RankedRegion, SearchFrame } from '../../core/contracts/question.ts';
+import { rankerFor, type Ranker } from '../../core/grounding/embedding/ranker.ts';
 import { loadRuntime, loadSiglip } from './siglip.ts';
 import { folderOf, installEncoder, readVocabulary } from './store.ts';
 

@@ -1,0 +1,79 @@
+// Where the pixels of a camera image go in the picture that a model gets, and back.
+import type { PixelBox } from '../contracts/images.ts';
+import type { PictureSpec } from '../contracts/question.ts';
+import type { Camera, Pixel } from './camera.ts';
+import type { Rigid } from './rigid.ts';
+
+interface Layout {
+  width: number;
+  height: number;
+  /** The part of the image that is shown. Its centre goes to the picture's, and it is turned, then scaled. */
+  source: PixelBox;
+  scale: [x: number, y: number];
+}
+
+const CROP_MARGIN = 0.15;
+/** Servers stretch anything thinner, or fail on it. */
+const MAX_ASPECT = 4;
+
+export function layoutOf({ image, format: { sizePx, gridPx }, turnRad, mirror, crop }: PictureSpec): Layout {
+  const [x0, y0, x1, y1] = crop ?? [0, 0, image.width, image.height];
+  const margin = crop ? CROP_MARGIN * Math.max(x1 - x0, y1 - y0) : 0;
+  const source: PixelBox = [
+    Math.max(0, x0 - margin),
+    Math.max(0, y0 - margin),
+    Math.min(image.width, x1 + margin),
+    Math.min(image.height, y1 + margin),
+  ];
+  const [cos, sin] = [Math.abs(Math.cos(turnRad)), Math.abs(Math.sin(turnRad))];
+  const [across, down] = [source[2] - source[0], source[3] - source[1]];
+  const turned = [across * cos + down * sin, across * sin + down * cos];
+  const padded = turned.map((side) => Math.max(side, Math.max(...turned) / (gridPx ? MAX_ASPECT : 1)));
+  const zoom = sizePx / Math.sqrt(padded[0] * padded[1]);
+  const [width, height] = padded.map((side) => (gridPx ? Math.ceil((side * zoom) / gridPx - 1e-6) * gridPx : sizePx));
+  return { width, height, source, scale: [((mirror ? -1 : 1) * width) / padded[0], height / padded[1]] };
+}
+
+/** Both with pixel edges at whole numbers. */
+export function toImage(spec: PictureSpec, [u, v]: Pixel): Pixel {
+  const { width, height, source, scale } = layoutOf(spec);
+  const [x, y] = [(u - width / 2) / scale[0], (v - height / 2) / scale[1]];
+  const [cos, sin] = [Math.cos(spec.turnRad), Math.sin(spec.turnRad)];
+  return [(source[0] + source[2]) / 2 + x * cos + y * sin, (source[1] + source[3]) / 2 - x * sin + y * cos];
+}
+
+/** From the image to the picture. */
+export function pictureMapping(spec: PictureSpec): (pixel: Pixel) => Pixel {
+  const { width, height, source, scale } = layoutOf(spec);
+  const [cos, sin] = [Math.cos(spec.turnRad), Math.sin(spec.turnRad)];
+  return (pixel) => {
+    const x = pixel[0] - (source[0] + source[2]) / 2;
+    const y = pixel[1] - (source[1] + source[3]) / 2;
+    return [width / 2 + (x * cos - y * sin) * scale[0], height / 2 + (x * sin + y * cos) * scale[1]];
+  };
+}
+
+/** As in camera.json, but `k` is the picture's own: it takes in the crop, the turn and the mirror. */
+export interface PictureCamera {
+  width: number;
+  height: number;
+  k: number[];
+  base_from_optical: Rigid;
+}
+
+export function cameraOf(spec: PictureSpec, { fx, fy, cx, cy }: Camera, baseFromOptical: Rigid): PictureCamera {
+  const { width, height } = layoutOf(spec);
+  const [centre, right, down] = [
+    [0, 0],
+    [fx, 0],
+    [0, fy],
+  ].map(([u, v]) => pictureMapping(spec)([cx + 0.5 + u, cy + 0.5 + v]));
+  const rows = [0, 1].flatMap((axis) => [right[axis] - centre[axis], down[axis] - centre[axis], centre[axis] - 0.5]);
+  return { width, height, k: [...rows, 0, 0, 1], base_from_optical: baseFromOptical };
+}
+
+/** For a picture that is neither turned nor mirrored. */
+export const boxInPicture = (spec: PictureSpec, [x0, y0, x1, y1]: PixelBox): PixelBox => [
+  ...pictureMapping(spec)([x0, y0]),
+  ...pictureMapping(spec)([x1, y1]),
+];

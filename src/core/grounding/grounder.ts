@@ -1,0 +1,34 @@
+// From a name to the tracks that it may mean, by the locator that the profile chooses.
+import type { Inquiry, SearchFrame } from '../contracts/question.ts';
+import { drawBoxes, locateByBoxes, type Boxes } from './boxes.ts';
+import type { CropSearch } from './crops/crop-question.ts';
+import { locateByCrops } from './crops/locator.ts';
+import type { Located } from './search.ts';
+import { locateByEmbedding } from './embedding/locator.ts';
+import { searchFrameOf } from './embedding/search-frame.ts';
+
+/** For the names of one task, in one frame. */
+export class Grounder {
+  readonly #names: string[];
+  #boxes?: Boxes;
+  #searched?: SearchFrame;
+
+  constructor(names: string[]) {
+    this.#names = names;
+  }
+
+  /** `taken` are the tracks that already play another role in the task. */
+  *locate(name: string, taken: Set<number>, search: CropSearch): Inquiry<Located> {
+    const { locator } = search.profile;
+    if (locator === 'boxes') {
+      this.#boxes ??= yield* drawBoxes(this.#names, search);
+      return locateByBoxes(name, this.#boxes, search);
+    }
+    if (locator === 'embedding') {
+      this.#searched ??= searchFrameOf(search.scene, search.image);
+      const located = yield* locateByEmbedding(name, this.#searched, taken, search);
+      if (located !== 'no_encoder') return located;
+    }
+    return yield* locateByCrops(name, taken, search);
+  }
+}

@@ -1,0 +1,21 @@
+import type { Profile } from './contracts/profile.ts';
+import type { Rigid } from './geometry/rigid.ts';
+
+export interface EngineOptions {
+  frames: { base: string; fixed: string; map: string; tool: string };
+  robot: { kind: 'mobile' | 'arm'; radius: number; height: number; speed: number };
+  model: { name: string; encoder?: string; profile: Profile };
+  side: { source: 'checked' | 'model' | 'geometry' };
+  goal: { tolerance: number };
+  depth: { max_range: number };
+  input: { timeout: number };
+  memory: { duration: number; coast: number };
+}
+
+/** Where things are at one time, from TF. */
+export interface RobotState {
+  stampNs: bigint;
+  fixedFromBase: Rigid;
+  /** The other frames that matter, where TF has them: the map, the tool, a task's viewpoint and destination. */
+  fixedFrom: Map<string, Rigid>;
+}

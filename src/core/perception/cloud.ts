@@ -1,0 +1,39 @@
+import { rayTable } from '../geometry/camera.ts';
+import { axesOf, type Vec3 } from '../geometry/rigid.ts';
+import type { View } from './frame.ts';
+
+/** x, y, z for each cell of a depth grid; NaN where there is no depth. */
+export type Cloud = Float64Array;
+
+export type Sight = Pick<View, 'camera' | 'depth' | 'fixedFromOptical'>;
+
+export const pointAt = (cloud: Cloud, index: number): Vec3 => [
+  cloud[index * 3],
+  cloud[index * 3 + 1],
+  cloud[index * 3 + 2],
+];
+
+/** The standard deviation of a stereo camera's depth, which grows with the square of the range. */
+export const depthNoiseM = (depthM: number): number => 0.001 + 0.002 * depthM * depthM;
+
+/** The distance between neighbouring cells on a surface that faces the camera. */
+export const cellSpacingM = ({ camera, depth }: Sight, depthM: number): number => (depthM * depth.stride) / camera.fx;
+
+export function backProject(
+  { camera, depth: { depthM, stride }, fixedFromOptical }: Sight,
+  maxRangeM: number,
+  cloud: Cloud = new Float64Array(depthM.length * 3),
+): Cloud {
+  const rays = rayTable(camera, stride);
+  const [[xx, xy, xz], [yx, yy, yz], [zx, zy, zz]] = axesOf(fixedFromOptical);
+  const [ox, oy, oz] = fixedFromOptical.translation;
+  for (let cell = 0; cell < depthM.length; cell++) {
+    const metres = depthM[cell] > 0 && depthM[cell] <= maxRangeM ? depthM[cell] : NaN;
+    const right = rays[cell * 2];
+    const down = rays[cell * 2 + 1];
+    cloud[cell * 3] = (xx * right + yx * down + zx) * metres + ox;
+    cloud[cell * 3 + 1] = (xy * right + yy * down + zy) * metres + oy;
+    cloud[cell * 3 + 2] = (xz * right + yz * down + zz) * metres + oz;
+  }
+  return cloud;
+}

@@ -1,0 +1,105 @@
+// Runs inquiries in two lanes, the encoder's and the VLM's, each with one question in flight. Backs off after a failure.
+import { fault, type Fault } from '../contracts/fault.ts';
+import type { Inquiry, Question, Reply, SearchQuestion } from '../contracts/question.ts';
+import type { Camera } from '../geometry/camera.ts';
+import { compose, invert, type Rigid } from '../geometry/rigid.ts';
+import { toNs } from '../geometry/time.ts';
+import { InquiryFailed } from './choice.ts';
+import type { Frame } from '../perception/frame.ts';
+
+export type Asked = (Question | SearchQuestion) & {
+  id: number;
+  /** The frame that the whole inquiry is about. */
+  frameStampNs: bigint;
+  camera: Camera;
+  baseFromOptical: Rigid;
+};
+
+export type Lane = 'encoder' | 'vlm';
+
+interface Running {
+  inquiry: Inquiry<void>;
+  about: Pick<Asked, 'frameStampNs' | 'camera' | 'baseFromOptical'>;
+}
+
+export const THINKING = fault('thinking', 'The model is looking at the picture; wait for its answer.');
+
+const MAX_BACKOFF_S = 10;
+
+export class QueryScheduler {
+  /** Why the last inquiry failed; cleared by the next answer. */
+  failure?: Fault;
+  readonly #lanes = new Map<Lane, Running & { id: number }>();
+  #lastId = 0;
+  #failures = 0;
+  #retryAtNs = 0n;
+  #asks: Asked[] = [];
+  readonly #cancels: number[] = [];
+
+  get busy(): boolean {
+    return this.#lanes.size > 0;
+  }
+
+  mayStart(nowNs: bigint, lane: Lane = 'vlm'): boolean {
+    return !this.#lanes.has(lane) && nowNs >= this.#retryAtNs;
+  }
+
+  start(inquiry: Inquiry<void>, frame: Frame, nowNs: bigint, lane: Lane = 'vlm'): void {
+    const baseFromOptical = compose(invert(frame.fixedFromBase), frame.fixedFromOptical);
+    this.#resume(
+      { inquiry, about: { frameStampNs: frame.stampNs, camera: frame.camera, baseFromOptical } },
+      lane,
+      nowNs,
+    );
+  }
+
+  /** A late or repeated reply is dropped. */
+  reply(id: number, reply: Reply, nowNs: bigint): void {
+    const found = [...this.#lanes].find(([, running]) => running.id === id);
+    if (!found) return;
+    if (reply.kind === 'answer' && this.failure?.status === 'model_unavailable') this.failure = undefined;
+    this.#lanes.delete(found[0]);
+    this.#resume(found[1], found[0], nowNs, reply);
+  }
+
+  cancel(): void {
+    for (const lane of this.#lanes.keys()) this.#vacate(lane);
+    [this.failure, this.#failures, this.#retryAtNs] = [undefined, 0, 0n];
+  }
+
+  /** What the shell must do now. If both lanes have something, the second waits for the next step. */
+  takeOutbox(): { ask?: Asked; cancel?: number } {
+    const [ask, cancel] = [this.#asks.shift(), this.#cancels.shift()];
+    return { ...(ask && { ask }), ...(cancel && { cancel }) };
+  }
+
+  #vacate(lane: Lane): void {
+    const running = this.#lanes.get(lane);
+    if (!running) return;
+    this.#lanes.delete(lane);
+    running.inquiry.return();
+    this.#asks = this.#asks.filter(({ id }) => id !== running.id);
+    this.#cancels.push(running.id);
+  }
+
+  #resume({ inquiry, about }: Running, lane: Lane, nowNs: bigint, reply?: Reply): void {
+    try {
+      const next = reply ? inquiry.next(reply) : inquiry.next();
+      if (next.done) {
+        [this.failure, this.#failures] = [undefined, 0];
+        return;
+      }
+      // A search that goes on to ask the VLM takes its lane: what is asked there is about things that were since lost.
+      const nextLane = ({ search: 'encoder', model: 'vlm', decode: lane } as const)[next.value.kind];
+      this.#vacate(nextLane);
+      this.#lanes.set(nextLane, { inquiry, about, id: ++this.#lastId });
+      this.#asks.push({ ...next.value, ...about, id: this.#lastId });
+    } catch (error) {
+      if (!(error instanceof InquiryFailed)) throw error;
+      this.failure = error.fault;
+      // The clock's low digits are jitter enough to keep a fleet from retrying in step.
+      const jitter = 1 + Number(nowNs % 997n) / 4000;
+      this.#retryAtNs = nowNs + toNs(Math.min(MAX_BACKOFF_S, 2 ** this.#failures++) * jitter);
+    }
+  }
+}

@@ -1,0 +1,93 @@
+// A thing that was found by its appearance need not be a depth segment. Its track is carved out of each frame instead.
+import { project } from '../geometry/camera.ts';
+import { bottomOf, topOf, type Box } from '../geometry/planar.ts';
+import { apply, invert, type Vec3 } from '../geometry/rigid.ts';
+import { backProject, type Cloud, type Sight } from '../perception/cloud.ts';
+import { groupCells } from '../perception/grouping.ts';
+import { surfaceZ, type Plane } from '../perception/plane.ts';
+import { probeOf } from '../perception/probe.ts';
+import { describeSegment, type Segment } from '../perception/segment.ts';
+import type { Track } from './track.ts';
+
+const CARVING = {
+  /** Of a track's samples: how many must show for it to be in view, or fall on a segment for that to hold it. */
+  minSamples: 3,
+  /** It has moved once this many of its samples are seen through, for each one that is still there. */
+  maxEmptyPerFilled: 0.25,
+  /** A share of the range, for the drift of odometry. */
+  driftShare: 0.02,
+  /** What is left of a segment is a thing of its own from this size on. */
+  minRestCells: 12,
+};
+
+/** Tells whether a cell's point is in the box, or within a margin beside or above it. */
+function insideOf(box: Box, marginM: number, floorZ: number, cloud: Cloud): (cell: number) => boolean {
+  const [cos, sin] = [Math.cos(box.yawRad), Math.sin(box.yawRad)];
+  const [low, high] = [Math.max(bottomOf(box), floorZ + Math.min(marginM, box.size[2] / 4)), topOf(box) + marginM];
+  return (cell) => {
+    const x = cloud[cell * 3] - box.centre[0];
+    const y = cloud[cell * 3 + 1] - box.centre[1];
+    return (
+      cloud[cell * 3 + 2] >= low &&
+      cloud[cell * 3 + 2] <= high &&
+      Math.abs(x * cos + y * sin) <= box.size[0] / 2 + marginM &&
+      Math.abs(y * cos - x * sin) <= box.size[1] / 2 + marginM
+    );
+  };
+}
+
+/** The connected pieces of a segment that are left without some cells, largest first. */
+export function remainderOf(
+  host: Segment,
+  isTaken: (cell: number) => boolean,
+  sight: Sight,
+  support: Plane,
+  cloud: Cloud = backProject(sight, Infinity),
+): Segment[] {
+  const left = Array.from(host.cells.filter((cell) => !isTaken(cell)).sort());
+  return groupCells(cloud, sight, left, CARVING.minRestCells)
+    .sort((a, b) => b.cells.length - a.cells.length)
+    .map((group) => describeSegment(group, { cloud, indices: group.cells }, sight, support));
+}
+
+/** The cells that show a track's samples, if the thing is in view and still where it was. */
+function sampleCellsOf({ samples }: Track, sight: Sight): Set<number> | undefined {
+  const probe = probeOf(sight, CARVING.driftShare);
+  const { filled = [], empty = [] } = Object.groupBy(samples, (point) => probe(point));
+  if (filled.length < CARVING.minSamples || empty.length > CARVING.maxEmptyPerFilled * filled.length) return undefined;
+  const opticalFromFixed = invert(sight.fixedFromOptical);
+  function cellOf(point: Vec3): number {
+    const [column, row] = project(sight.camera, apply(opticalFromFixed, point))!.map((px) =>
+      Math.round(px / sight.depth.stride),
+    );
+    return row * sight.depth.columns + column;
+  }
+  return new Set(filled.map(cellOf));
+}
+
+/** What a frame shows of each carved track that has not moved, and the segments without those parts. */
+export function carveOut(
+  tracks: Track[],
+  segments: Segment[],
+  sight: Sight,
+  support: Plane,
+): { held: Map<number, Segment>; rest: Segment[] } {
+  const held = new Map<number, Segment>();
+  let [rest, cloud]: [Segment[], Cloud?] = [segments];
+  for (const track of tracks) {
+    const sampled = track.isCarved ? sampleCellsOf(track, sight) : undefined;
+    if (!sampled) continue;
+    cloud ??= backProject(sight, Infinity);
+    const isInside = insideOf(track.box, track.errorM / 4, surfaceZ(support, track.box.centre), cloud);
+    const cells: number[] = [];
+    for (let cell = 0; cell < cloud.length / 3; cell++) if (isInside(cell)) cells.push(cell);
+    if (cells.length === 0) continue;
+    held.set(track.id, describeSegment({ cells, cut: true }, { cloud, indices: cells }, sight, support));
+    rest = rest.flatMap((segment) =>
+      segment.cells.filter((cell) => sampled.has(cell)).length >= CARVING.minSamples
+        ? remainderOf(segment, isInside, sight, support, cloud)
+        : [segment],
+    );
+  }
+  return { held, rest };
+}

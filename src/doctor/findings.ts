@@ -1,0 +1,176 @@
+// What `doctor` makes of a survey.
+import { isFault } from '../core/contracts/fault.ts';
+import { degrees } from '../core/geometry/rigid.ts';
+import { frameName } from '../core/geometry/tf-buffer.ts';
+import { toSeconds } from '../core/geometry/time.ts';
+import { backProject } from '../core/perception/cloud.ts';
+import { baseUnderCamera, findSupport } from '../core/perception/support.ts';
+import type { Capture, Decoded } from '../io/sensors/capture.ts';
+import type { DepthSummary } from '../io/sensors/depth.ts';
+import type { Stream } from '../io/sensors/pairing.ts';
+import { finding, type Finding } from '../runtime/checks/finding.ts';
+import type { Survey } from './survey.ts';
+
+const LOST_SHARE = 0.1;
+const LOST_FRAMES_FIX =
+  'with Fast DDS, start the camera driver with FASTRTPS_DEFAULT_PROFILES_FILE set to config/fastdds.xml, or use compressed topics';
+
+function streamFinding({ streams, topics }: Survey, stream: Stream): Finding {
+  const { stampsNs, last } = streams[stream];
+  const check = stream === 'color' ? 'colour' : 'depth';
+  if (!last)
+    return finding(
+      'error',
+      check,
+      `Nothing came on ${topics[stream]}; check that the driver is streaming. If it is: ${LOST_FRAMES_FIX}.`,
+    );
+  const form = 'format' in last ? last.format || 'compressed' : `${last.width}x${last.height} ${last.encoding}`;
+  const gapsS = stampsNs
+    .slice(1)
+    .map((stampNs, i) => toSeconds(stampNs - stampsNs[i]))
+    .filter((gap) => gap > 0)
+    .sort((a, b) => a - b);
+  if (gapsS.length === 0)
+    return finding('warning', check, `${topics[stream]}: ${form}, but only one stamp came; check the driver's rate.`);
+  // The shortest common gap is the camera's own period; longer ones hide lost frames.
+  const periodS = gapsS[Math.floor(gapsS.length / 10)];
+  const lostShare = 1 - gapsS.length / gapsS.reduce((sum, gap) => sum + Math.max(1, Math.round(gap / periodS)), 0);
+  const text = `${topics[stream]}: ${form} at ${(gapsS.length / gapsS.reduce((a, b) => a + b)).toFixed(1)} Hz`;
+  return lostShare > LOST_SHARE
+    ? finding('warning', check, `${text}, with ${Math.round(100 * lostShare)}% of the frames lost; ${LOST_FRAMES_FIX}.`)
+    : finding('ok', check, `${text}.`);
+}
+
+function registrationFinding({ streams, intake, topics }: Survey): Finding {
+  const [color, depth] = [streams.color, streams.depth].map(({ last }) => frameName(last!.header.frame_id));
+  if (color === depth) return finding('ok', 'registration', `Depth is in the colour frame, ${color}.`);
+  const cause = `Depth is not aligned: it is in ${depth}, colour in ${color}`;
+  const fix =
+    "switch on the driver's alignment (RealSense: align_depth.enable:=true; Orbbec: depth_registration:=true)";
+  if (!intake.info.depth)
+    return finding('error', 'registration', `${cause}, and ${topics.depthInfo} is missing; ${fix}.`);
+  if (isFault(intake.tf.lookup(color, depth, 0n)))
+    return finding('error', 'registration', `${cause}, and TF does not connect them; ${fix}.`);
+  return finding('ok', 'registration', `Depth is in ${depth}, and sidewise registers it to ${color}.`);
+}
+
+function clockFinding({ streams: { color }, newestTfNs, intake, settings }: Survey, live: boolean): Finding {
+  const stampNs = color.stampsNs.at(-1)!;
+  const clockOf = (ns: bigint): string =>
+    `${toSeconds(ns) > 1e9 ? 'wall' : 'simulated'} time (${toSeconds(ns).toFixed(0)} s)`;
+  if (stampNs === 0n) return finding('error', 'clocks', 'Images are stamped 0; have the driver stamp each at capture.');
+  if (newestTfNs !== undefined && Math.abs(toSeconds(newestTfNs - stampNs)) > 60) {
+    return finding(
+      'error',
+      'clocks',
+      `TF is on ${clockOf(newestTfNs)} and the images on ${clockOf(stampNs)}; set use_sim_time alike on every node.`,
+    );
+  }
+  if (intake.mismatch) return finding('error', 'clocks', intake.mismatch.detail);
+  const ageS = toSeconds(color.atNs - stampNs);
+  if (live && (ageS > settings.input.timeout || ageS < -1)) {
+    return finding(
+      'error',
+      'clocks',
+      `Images are on ${clockOf(stampNs)}, ${Math.abs(ageS).toFixed(1)} s from this machine's; synchronise the clocks, or publish /clock.`,
+    );
+  }
+  return finding('ok', 'clocks', `Images${newestTfNs === undefined ? '' : ' and TF'} are on ${clockOf(stampNs)}.`);
+}
+
+function tfFinding({ intake: { tf }, settings: { frames, autoBase }, streams }: Survey): Finding {
+  if (autoBase) return finding('ok', 'tf', 'Not needed: the base is put under the camera.');
+  const optical = frameName(streams.color.last!.header.frame_id);
+  const problem = [optical, frames.base, frames.tool]
+    .filter(Boolean)
+    .map((frame) => tf.lookup(frames.fixed, frame, 0n))
+    .find((found) => isFault(found));
+  if (!problem) return finding('ok', 'tf', `${tf.ancestors(optical).toReversed().join(' > ')}.`);
+  return finding('error', 'tf', `${problem.detail} For a camera with no robot, set frames.base to auto.`);
+}
+
+function coverageFinding({ knownShare, medianM }: DepthSummary): Finding {
+  if (knownShare === 0)
+    return finding('error', 'units', 'No pixel has depth; check the sensor, and that nothing covers it.');
+  const text = `${Math.round(100 * knownShare)}% of the pixels have depth, with a median of ${medianM.toPrecision(3)} m`;
+  return knownShare > 0.2
+    ? finding('ok', 'units', `${text}.`)
+    : finding('warning', 'units', `${text}; check the sensor's range, and the light.`);
+}
+
+/** For a frame in which the checks found no ground to measure. */
+function missingFloorFinding({ stampNs, placement }: Capture, decoded: Decoded, { settings }: Survey): Finding {
+  if (!placement) {
+    const base = baseUnderCamera(decoded);
+    return isFault(base)
+      ? finding('error', 'floor', base.detail)
+      : finding('ok', 'floor', `The camera is ${base.translation[2].toFixed(2)} m above it.`);
+  }
+  const view = { stampNs, ...decoded, ...placement };
+  const support = findSupport(backProject(view, settings.depth.max_range), view, settings.robot.kind === 'mobile');
+  return isFault(support)
+    ? finding('error', 'floor', support.detail)
+    : finding(
+        'warning',
+        'floor',
+        'No floor or table is in view, so the extrinsics are unchecked; tilt the camera down.',
+      );
+}
+
+function assumedFloorFinding({ placement }: Capture, { model }: Survey['settings']): Finding {
+  if (model.profile.locator !== 'boxes')
+    return finding(
+      'error',
+      'floor',
+      `depth.source floor needs a model that draws boxes; choose one with --model, or set depth.source to none.`,
+    );
+  if (!placement)
+    return finding(
+      'error',
+      'floor',
+      'depth.source floor needs the camera’s height and tilt; give its pose in TF, and set frames.base.',
+    );
+  const heightM = placement.fixedFromOptical.translation[2] - placement.fixedFromBase.translation[2];
+  return finding('ok', 'floor', `Unchecked without depth; by TF, the camera is ${heightM.toFixed(2)} m above it.`);
+}
+
+function frameFindings({ capture, decoded, floor }: NonNullable<Survey['frame']>, survey: Survey): Finding[] {
+  if (isFault(decoded))
+    return [finding('error', decoded.status === 'bad_calibration' ? 'calibration' : 'frames', decoded.detail)];
+  const fieldDeg = degrees(2 * Math.atan(decoded.camera.width / 2 / decoded.camera.fx));
+  const calibration = finding('ok', 'calibration', `The field of view is ${fieldDeg.toFixed(0)}° wide.`);
+  if (survey.settings.depth.source === 'floor') return [calibration, assumedFloorFinding(capture, survey.settings)];
+  if (!decoded.summary) return [calibration];
+  if (floor?.check === 'units') return [calibration, floor];
+  return [calibration, coverageFinding(decoded.summary), floor ?? missingFloorFinding(capture, decoded, survey)];
+}
+
+/** A contradiction takes the place of its check's `ok`, and is told once whatever its numbers. */
+function withContradictions(found: Finding[], contradictions: Finding[]): Finding[] {
+  const merged = found.flatMap((one) => {
+    const same = contradictions.filter(({ check }) => check === one.check);
+    return one.level === 'ok' && same.length > 0 ? same : [one, ...same];
+  });
+  const kinds = Map.groupBy(
+    [...merged, ...contradictions],
+    ({ check, text }) => check + text.replace(/\b\d[\d.]*/g, ''),
+  );
+  return [...kinds.values()].map(([first]) => first);
+}
+
+export function findingsOf(survey: Survey, live: boolean): Finding[] {
+  const found = (['color', 'depth'] as const)
+    .filter((stream) => survey.topics[stream])
+    .map((stream) => streamFinding(survey, stream));
+  const hasError = (): boolean => found.some(({ level }) => level === 'error');
+  if (hasError()) return found;
+  if (survey.topics.depth) found.push(registrationFinding(survey));
+  found.push(clockFinding(survey, live), tfFinding(survey));
+  found.push(
+    ...[...survey.complaints].map((complaint) => finding('warning', 'messages', `${complaint} Check its publisher.`)),
+  );
+  const unpaired = survey.dropped?.detail ?? 'No colour frame found its depth; listen for longer with --seconds.';
+  if (survey.frame) found.push(...frameFindings(survey.frame, survey));
+  else if (!hasError()) found.push(finding('error', 'frames', unpaired));
+  return withContradictions(found, survey.contradictions);
+}

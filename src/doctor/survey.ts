@@ -1,0 +1,80 @@
+// Watches the inputs for a while and keeps what `doctor` needs to judge them.
+import type { Settings } from '../io/config/settings.ts';
+import { isFault, type Fault } from '../core/contracts/fault.ts';
+import type { ImageMessage } from '../core/contracts/images.ts';
+import { stampToNs } from '../core/geometry/time.ts';
+import { decodeCapture, type Capture, type Decoded } from '../io/sensors/capture.ts';
+import { Intake, type Topics } from '../io/sensors/intake.ts';
+import type { Stream } from '../io/sensors/pairing.ts';
+import type { Finding } from '../runtime/checks/finding.ts';
+import { InputChecks } from '../runtime/checks/input-checks.ts';
+import { feed, type Input } from '../runtime/inputs.ts';
+
+interface StreamSample {
+  stampsNs: bigint[];
+  last?: ImageMessage;
+  /** When the last one came. */
+  atNs: bigint;
+}
+
+export class Survey {
+  readonly topics: Topics;
+  readonly settings: Settings;
+  readonly intake: Intake;
+  readonly streams: Record<Stream, StreamSample> = {
+    color: { stampsNs: [], atNs: 0n },
+    depth: { stampsNs: [], atNs: 0n },
+  };
+  readonly complaints = new Set<string>();
+  readonly contradictions: Finding[] = [];
+  /** The first complete frame; or the first with a sound floor, if there was one. */
+  frame?: { capture: Capture; decoded: Decoded | Fault; floor?: Finding };
+  /** Why the last incomplete frame was. */
+  dropped?: Fault;
+  newestTfNs?: bigint;
+  readonly #checks: InputChecks;
+  #checking = Promise.resolve();
+
+  constructor(topics: Topics, settings: Settings) {
+    [this.topics, this.settings] = [topics, settings];
+    this.intake = new Intake(topics, settings);
+    this.#checks = new InputChecks(topics, this.intake.tf, (found) => this.contradictions.push(found));
+  }
+
+  /** Takes the message at once. The promise is of the checks on the frames so far. */
+  add(input: Input, atNs: bigint): Promise<void> {
+    if (input.kind === 'image') {
+      const sample = Object.assign(this.streams[input.stream], { last: input.image, atNs });
+      sample.stampsNs.push(stampToNs(input.image.header.stamp));
+    }
+    if (input.kind === 'tf' && !input.isStatic && input.transforms.length > 0)
+      this.newestTfNs = stampToNs(input.transforms[0].header.stamp);
+    const { complaint } = feed(this.intake, input, atNs);
+    if (complaint && this.complaints.size < 3) this.complaints.add(complaint);
+    this.#checks.checkMessage(input, this.settings, atNs);
+    return this.#take(atNs, false);
+  }
+
+  async finish(): Promise<void> {
+    await this.#take(0n, !this.dropped);
+    this.#checks.finish(this.settings);
+  }
+
+  #take(atNs: bigint, end: boolean): Promise<void> {
+    for (const capture of this.intake.take(atNs, end)) {
+      if (isFault(capture)) this.dropped = capture;
+      else this.#checking = this.#checking.then(() => this.#check(capture));
+    }
+    return this.#checking;
+  }
+
+  async #check(capture: Capture): Promise<void> {
+    if (!this.#checks.wantsFrame(capture)) return;
+    const decoded = await decodeCapture(capture, this.settings.depth.unit);
+    if (isFault(decoded)) return void (this.frame ??= { capture, decoded });
+    this.#checks.checkFrame(capture, decoded, this.settings);
+    const floor = this.#checks.lastDepthFinding;
+    if (!this.frame || (floor?.level === 'ok' && this.frame.floor?.level !== 'ok'))
+      this.frame = { capture, decoded, floor };
+  }
+}

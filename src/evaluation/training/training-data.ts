@@ -1,0 +1,176 @@
+// Questions with their answers, as the chat-format JSON Lines that trainers read.
+import { mkdir, writeFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import type { Parameters } from '../../io/config/schema.ts';
+import { InputError, reasonOf } from '../../core/contracts/fault.ts';
+import type { Progress } from '../../core/contracts/progress.ts';
+import type { PictureSpec } from '../../core/contracts/question.ts';
+import { boxInPicture, cameraOf } from '../../core/geometry/picture-layout.ts';
+import { between, seededRandom, shuffled, type Random } from '../../core/geometry/random.ts';
+import {
+  apply,
+  atHeight,
+  compose,
+  distance,
+  heading,
+  invert,
+  plus,
+  yawPose,
+  type Vec3,
+} from '../../core/geometry/rigid.ts';
+import type { TrueScene } from '../dataset.ts';
+import { pictureFor } from '../examine.ts';
+import type { Example } from './general-data.ts';
+import { pairOf, rounded } from '../labels.ts';
+import { promptOf } from '../model-alone.ts';
+import { MEASURES, namesIn, type EvalQuestion, type Measure } from '../question.ts';
+import type { Tally } from '../questions/choosing.ts';
+import { lessonsAbout } from '../questions/paper.ts';
+import { folderName } from '../synthesis.ts';
+
+interface ExportJob {
+  scenes: TrueScene[];
+  general: Example[];
+  parameters: Parameters;
+  out: string;
+  seed: number;
+  measures?: Measure[];
+  /** How many imagined robot bases each scene is also asked about from. */
+  bases: number;
+  realShare: number;
+  spatialShare: number;
+  holdout: number;
+  progress: Progress;
+}
+
+/** Lines about one picture and one camera pose. They stay together, so that a trainer can share the picture among them. */
+type Block = string[];
+
+/** One picture does not show motion. */
+const FROM_ONE_PICTURE = (Object.keys(MEASURES) as Measure[]).filter((measure) => !measure.startsWith('in 1 s'));
+const MAX_LINES = 2e7;
+
+const linesIn = (blocks: Block[]): number => blocks.reduce((sum, block) => sum + block.length, 0);
+
+/** The same picture with the robot standing elsewhere, so that no picture gives the pose away. */
+function rebased(scene: TrueScene, random: Random): TrueScene[] {
+  const places = scene.things.flatMap(({ position }) => (position ? [position] : []));
+  if (!scene.baseFromOptical || places.length < 2) return [];
+  const middle = atHeight(
+    places.reduce<Vec3>((sum, place) => plus(sum, place, 1 / places.length), [0, 0, 0]),
+    0,
+  );
+  const awayM = between(random, 0.6, 1.3) * distance(middle, scene.baseFromOptical.translation);
+  const towardsRad = between(random, -Math.PI, Math.PI);
+  // A robot mostly faces its work, but may have it at its side or behind it.
+  const yawRad = towardsRad + Math.PI * between(random, -1, 1) ** 3;
+  const newFromOld = invert(yawPose(plus(middle, heading(towardsRad), -awayM), yawRad));
+  const things = scene.things.map((thing) => ({
+    ...thing,
+    position: thing.position && apply(newFromOld, thing.position),
+  }));
+  return [
+    {
+      ...scene,
+      things,
+      baseFromOptical: compose(newFromOld, scene.baseFromOptical),
+      gripperYawRad: scene.gripperYawRad - yawRad,
+    },
+  ];
+}
+
+function lineOf(question: EvalQuestion, scene: TrueScene, spec: PictureSpec, image: string): string {
+  const { truth, measure, subject } = question;
+  const answer =
+    typeof truth === 'number' ? String(Number(truth.toPrecision(2))) : truth[0].toUpperCase() + truth.slice(1);
+  const objects = namesIn(subject).map((wanted) => {
+    const { name, box, position } = scene.things.find((thing) => thing.name === wanted)!;
+    return { name, box_xyxy: boxInPicture(spec, box), centre_m: position };
+  });
+  const example = {
+    messages: [
+      { role: 'user', content: [{ type: 'image' }, { type: 'text', text: promptOf(question) }] },
+      { role: 'assistant', content: [{ type: 'text', text: answer }] },
+    ],
+    images: [image],
+    camera: scene.baseFromOptical && cameraOf(spec, scene.camera, scene.baseFromOptical),
+    scene: scene.folder,
+    set: scene.set,
+    measure,
+    frame: scene.baseFromOptical ? 'base' : 'optical',
+    objects,
+    pair: objects.length > 1 ? pairOf(objects[1], objects[0], scene.baseFromOptical !== undefined) : undefined,
+  };
+  return JSON.stringify(example, rounded);
+}
+
+/** About `lines` lines, going round the blocks as often as that takes. */
+function take(blocks: Block[], lines: number): Block[] {
+  if (lines > MAX_LINES)
+    throw new InputError(`These shares would give over ${MAX_LINES} examples; give more even ones.`);
+  const taken: Block[] = [];
+  for (let count = 0; count < lines && blocks.length > 0; count += taken.at(-1)!.length)
+    taken.push(blocks[taken.length % blocks.length]);
+  return taken;
+}
+
+/** Repeats the scarcer kind until the second has that share. */
+function mix(first: Block[], second: Block[], share: number): [Block[], Block[]] {
+  if (first.length === 0 || second.length === 0) return [first, second];
+  const total = Math.max(share < 1 ? linesIn(first) / (1 - share) : 0, share > 0 ? linesIn(second) / share : 0);
+  return [take(first, Math.round(total * (1 - share))), take(second, Math.round(total * share))];
+}
+
+export async function writeTrainingData(
+  job: ExportJob,
+): Promise<Record<'rendered' | 'real' | 'general' | 'validation', number>> {
+  const { out, measures = FROM_ONE_PICTURE } = job;
+  const [random, tally] = [seededRandom(job.seed + 1), new Map() as Tally];
+  async function write(name: string, contents: Uint8Array | Iterable<string>): Promise<void> {
+    try {
+      await mkdir(join(out, 'images'), { recursive: true });
+      await writeFile(join(out, name), contents);
+    } catch (error) {
+      throw new InputError(`Cannot write to ${out} (${reasonOf(error)}); give a writable folder.`);
+    }
+  }
+
+  const blocks = { rendered: [] as Block[], real: [] as Block[], validation: [] as Block[] };
+  let done = 0;
+  for (const [kind, scenes] of Map.groupBy(job.scenes, ({ set }) => (set === 'rendered' ? set : 'real'))) {
+    for (const [index, scene] of scenes.entries()) {
+      const { spec, jpeg } = (await pictureFor({}, scene, job.parameters))!;
+      const image = `images/${folderName(done)}.jpg`;
+      await write(image, jpeg);
+      // The last scenes, not scattered ones: neighbours in a recording are nearly the same picture.
+      const into = blocks[index < scenes.length - Math.round(job.holdout * scenes.length) ? kind : 'validation'];
+      for (const posed of [scene, ...Array.from({ length: job.bases }, () => rebased(scene, random)).flat()]) {
+        const questions = lessonsAbout(
+          posed,
+          tally,
+          posed === scene ? measures : measures.filter((measure) => measure.startsWith('from the base')),
+        );
+        if (questions.length > 0) into.push(questions.map((question) => lineOf(question, posed, spec, image)));
+      }
+      job.progress('exporting', ++done, job.scenes.length);
+    }
+  }
+
+  const [rendered, real] = mix(blocks.rendered, blocks.real, job.realShare);
+  const spatial = [...rendered, ...real];
+  if (spatial.length === 0)
+    throw new InputError(
+      'These frames leave no question to train on; label at least two things in each, and check --holdout and --measure.',
+    );
+  const pool = shuffled(random, job.general).map((example) => [JSON.stringify(example)]);
+  const general = pool.length > 0 ? take(pool, Math.round(linesIn(spatial) * (1 / job.spatialShare - 1))) : [];
+  const textOf = (some: Block[]): Iterable<string> => some.values().map((block) => `${block.join('\n')}\n`);
+  await write('validation.jsonl', textOf(blocks.validation));
+  await write('train.jsonl', textOf(shuffled(random, [...spatial, ...general])));
+  return {
+    rendered: linesIn(rendered),
+    real: linesIn(real),
+    general: linesIn(general),
+    validation: linesIn(blocks.validation),
+  };
+}

@@ -1,0 +1,159 @@
+// Finds a camera among a list of topics, by type and name.
+import { InputError } from '../../core/contracts/fault.ts';
+import { isRectifiedTopic, type Topics } from '../sensors/intake.ts';
+import { TYPES } from './cdr.ts';
+import type { Topic } from './storage.ts';
+
+type Flag = 'image' | 'depth';
+
+/** The forms that are decoded, best first. Depth's `compressed` form is usually a JPEG, which is of no use. */
+const TRANSPORTS: Record<Flag, string[]> = {
+  image: ['', 'compressed', 'zstd'],
+  depth: ['', 'compressedDepth', 'zstd', 'compressed'],
+};
+const TRANSPORT_STEP =
+  /\/(compressed|compressedDepth|zstd|zlib|theora|ffmpeg|foxglove|h26[45]|svtav1|avif|zdepth|libav)$/;
+/** What drivers and image_proc add to a name for each stage of one camera's picture. */
+const STAGE_WORDS = /(_(raw|rect|rectified|color|mono|gray))+$/;
+
+export const isCompressedTopic = (name: string): boolean => /\/(compressed|compressedDepth|zstd)$/.test(name);
+
+const transportOf = (name: string): string => TRANSPORT_STEP.exec(name)?.[1] ?? '';
+const withoutTransport = (name: string): string => name.replace(TRANSPORT_STEP, '');
+const parentOf = (name: string): string => name.slice(0, Math.max(0, name.lastIndexOf('/')));
+const lastStepOf = (name: string): string => name.slice(name.lastIndexOf('/') + 1);
+const stageOf = (name: string): string => lastStepOf(withoutTransport(name));
+const cameraOf = (name: string): string => withoutTransport(name).replace(STAGE_WORDS, '');
+const absolute = (name: string): string => (name.startsWith('/') ? name : `/${name}`);
+const isDepth = (name: string): boolean => /compressedDepth$|depth(?!_?cam|_?sensor|ai)|\/stereo\/image/i.test(name);
+const isNoCamera = (name: string): boolean =>
+  /\/(infra\d?|(left_|right_)?ir|confidence|disparity|debug_image|preview)(\/|$)/.test(name);
+
+const isReadable = ({ name, type }: Topic): boolean =>
+  type === TYPES.image || (type === TYPES.compressed && (!transportOf(name) || isCompressedTopic(name)));
+const isPicture = (topic: Topic): boolean =>
+  isReadable(topic) ||
+  (!topic.type.includes('PointCloud') && transportOf(topic.name) !== '') ||
+  /(Image|Video)( |$)/.test(topic.type);
+
+function sharedSteps(a: string, b: string): number {
+  const [first, second] = [a.split('/'), b.split('/')];
+  const differs = first.findIndex((step, i) => step !== second[i]);
+  return differs < 0 ? first.length : differs;
+}
+
+/** Those with the highest score. */
+function best(names: string[], score: (name: string) => number | boolean): string[] {
+  const highest = Math.max(...names.map((name) => Number(score(name))));
+  return names.filter((name) => Number(score(name)) === highest);
+}
+
+/** One topic for each camera: of its stages and transports, the one that loses least, and is `rectified` if it can be. */
+function onePerCamera(flag: Flag, names: string[], rectified = false): string[] {
+  const rank = (name: string): number => (TRANSPORTS[flag].indexOf(transportOf(name)) + 10) % 10;
+  return [...Map.groupBy(names, cameraOf).values()].map((forms) => {
+    // image_proc's image_rect is grey if it has an image_rect_color beside it.
+    const inColor = best(
+      forms,
+      (name) => !/mono|gray/.test(stageOf(name)) && !forms.some((other) => stageOf(other) === `${stageOf(name)}_color`),
+    );
+    const alike = best(inColor, (name) => isRectifiedTopic(name) === rectified);
+    return best(alike, (name) => -rank(name))[0];
+  });
+}
+
+/** Beside a picture that has a camera's usual name, others are taken for drawings or copies of it. */
+const withoutCopies = (names: string[]): string[] =>
+  [...Map.groupBy(names, (name) => parentOf(withoutTransport(name)) || name).values()].flatMap((siblings) =>
+    best(siblings, (name) => cameraOf(name).endsWith('/image')),
+  );
+
+function unreadable({ name, type }: Topic): InputError {
+  const transport = transportOf(name);
+  return new InputError(
+    transport
+      ? `${name} is in the ${transport} transport (${type}), which is not decoded; use the raw, compressed or zstd form, which \`ros2 run image_transport republish\` can make of it.`
+      : `${name} is of type ${type}, which is not decoded; use sensor_msgs/msg/Image or CompressedImage.`,
+  );
+}
+
+function named(flag: Flag, given: string, all: Topic[]): string {
+  const name = absolute(given);
+  const images = all.filter(isReadable).map((topic) => topic.name);
+  const forms = images.filter((one) => withoutTransport(one) === name);
+  const found = images.includes(name) ? name : onePerCamera(flag, forms).at(0);
+  if (found) return found;
+  const other = all.find((topic) => isPicture(topic) && [topic.name, withoutTransport(topic.name)].includes(name));
+  if (other) throw unreadable(other);
+  throw new InputError(
+    `There are no images on ${given}; give --${flag} one of ${images.join(', ') || 'the topics, once there are any'}.`,
+  );
+}
+
+function onlyOne(flag: Flag, candidates: string[], all: Topic[], rectified = false): string {
+  const choices = withoutCopies(onePerCamera(flag, candidates, rectified));
+  if (choices.length === 1) return choices[0];
+  const kind = flag === 'image' ? 'colour' : 'depth';
+  if (choices.length > 1)
+    throw new InputError(
+      `There are ${choices.length} ${kind} cameras: ${choices.join(', ')}; choose one with --${flag}.`,
+    );
+  const other = all.find(
+    (topic) =>
+      isPicture(topic) && !isReadable(topic) && !isNoCamera(topic.name) && isDepth(topic.name) === (flag === 'depth'),
+  );
+  if (other) throw unreadable(other);
+  const present =
+    all
+      .slice(0, 30)
+      .map(({ name }) => name)
+      .join(', ') + (all.length > 30 ? ' …' : '');
+  throw new InputError(
+    `There is no ${kind} image among the topics (${present || 'none'}); name it with --${flag} if it is there${flag === 'depth' ? ', or set depth.source for a camera without' : ''}.`,
+  );
+}
+
+function infoFor(image: string, all: Topic[]): string {
+  const stream = withoutTransport(image);
+  const places = [stream, parentOf(stream), parentOf(parentOf(stream))].map((place) => `${place}/camera_info`);
+  return places.find((place) => all.some(({ name, type }) => name === place && type === TYPES.info)) ?? places[1];
+}
+
+const imagesIn = (all: Topic[]): string[] =>
+  all.filter((topic) => isReadable(topic) && !isNoCamera(topic.name)).map(({ name }) => name);
+
+/** A stereo camera's own left and right views are not further cameras. */
+const withoutStereoViews = (colors: string[]): string[] =>
+  colors.filter(
+    (name) =>
+      !/\/(left|right)(_\w+)?\//.test(name) ||
+      !colors.some((other) => other.startsWith(name.replace(/\/(left|right)(_\w+)?\/.*/, '/rgb/'))),
+  );
+
+export function findCamera(all: Topic[], given: { image?: string; depth?: string }, withDepth = true): Topics {
+  const images = imagesIn(all);
+  const colors = images.filter((name) => !isDepth(name) && withoutTransport(name) !== absolute(given.depth ?? ''));
+  const colorTopic = (rectified: boolean): string =>
+    given.image ? named('image', given.image, all) : onlyOne('image', withoutStereoViews(colors), all, rectified);
+  const first = colorTopic(false);
+  if (!withDepth) return { color: first, depth: '', colorInfo: infoFor(first, all), depthInfo: '' };
+  // image_transport offers compressedDepth under every image, colour included.
+  const colorStreams = [first, ...colors].map(withoutTransport);
+  const nearest = best(
+    images.filter((name) => isDepth(name) && !colorStreams.includes(withoutTransport(name))),
+    (name) => sharedSteps(name, first),
+  );
+  const aligned = best(nearest, (name) => /to_color|to_rgb|registered/.test(name));
+  const depth = given.depth
+    ? named('depth', given.depth, all)
+    : onlyOne('depth', aligned, all, isRectifiedTopic(first));
+  const color = colorTopic(isRectifiedTopic(depth));
+  return { color, depth, colorInfo: infoFor(color, all), depthInfo: infoFor(depth, all) };
+}
+
+/** Says which other colour images there are, where one was chosen without being asked for. */
+export function otherCamerasNote(all: Topic[], { color, depth }: Topics): string | undefined {
+  const colors = withoutStereoViews(imagesIn(all).filter((name) => !isDepth(name)));
+  const others = onePerCamera('image', colors).filter((name) => ![color, depth].map(cameraOf).includes(cameraOf(name)));
+  return others.length > 0 ? `${color} is used, not ${others.join(' or ')}; choose a camera with --image.` : undefined;
+}

@@ -1,0 +1,40 @@
+// Decodes the few message types that sidewise reads. Their definitions have not changed since ROS 2 began.
+import common from '@foxglove/rosmsg-msgs-common';
+import { MessageReader } from '@foxglove/rosmsg2-serialization';
+import type { ImageMessage } from '../../core/contracts/images.ts';
+import type { TransformStamped } from '../../core/geometry/tf-buffer.ts';
+import type { CameraInfo } from '../sensors/calibration.ts';
+
+export const TYPES = {
+  image: 'sensor_msgs/msg/Image',
+  compressed: 'sensor_msgs/msg/CompressedImage',
+  info: 'sensor_msgs/msg/CameraInfo',
+  tf: 'tf2_msgs/msg/TFMessage',
+} as const;
+
+type Definition = ConstructorParameters<typeof MessageReader>[0][number];
+
+const readers = new Map<string, MessageReader>();
+
+function readerOf(type: string): MessageReader {
+  if (!readers.has(type)) {
+    const all = common.ros2jazzy as Record<string, Definition>;
+    readers.set(type, new MessageReader([all[type.replace('/msg/', '/')], ...Object.values(all)]));
+  }
+  return readers.get(type)!;
+}
+
+/** Undefined if the bytes are damaged. */
+function decode<Message>(type: string, bytes: Uint8Array): Message | undefined {
+  const reader = readerOf(type);
+  try {
+    return reader.readMessage<Message>(bytes);
+  } catch {
+    return undefined;
+  }
+}
+
+export const decodeImage = (type: string, bytes: Uint8Array): ImageMessage | undefined => decode(type, bytes);
+export const decodeInfo = (bytes: Uint8Array): CameraInfo | undefined => decode(TYPES.info, bytes);
+export const decodeTf = (bytes: Uint8Array): TransformStamped[] | undefined =>
+  decode<{ transforms: TransformStamped[] }>(TYPES.tf, bytes)?.transforms;

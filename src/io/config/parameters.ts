@@ -1,0 +1,106 @@
+// From what the user wrote to checked parameters.
+import { isDeepStrictEqual } from 'node:util';
+import { InputError } from '../../core/contracts/fault.ts';
+import { serverUrl } from '../../model/server.ts';
+import { PARAMETERS, ParameterSchema, type ParameterInfo, type Parameters } from './schema.ts';
+import { parseDestination } from './tasks.ts';
+import { suggestion } from './text-file.ts';
+
+/** Values by dotted name, as written: `1` for `1.0`, `Arm` for `arm` and `"0.3"` for `0.3` are all fine. */
+export type Overrides = Record<string, unknown>;
+
+/** Every ROS node has these. */
+export const belongsToRos = (name: string): boolean =>
+  /^(use_sim_time|start_type_description_service|qos_overrides\..*)$/.test(name);
+
+export const parameterNamed = (name: string): ParameterInfo | undefined =>
+  PARAMETERS.find((parameter) => parameter.name === name);
+
+/** The parameter of which this name may be a misspelling. */
+export const parameterLike = (name: string): string | undefined =>
+  suggestion(
+    name,
+    PARAMETERS.map((parameter) => parameter.name),
+  );
+
+export const isTrue = (value: unknown): boolean => /^(true|yes|y|on|1)$/i.test(String(value).trim());
+
+function coerce(value: unknown, { initial, allowed }: ParameterInfo): unknown {
+  if (value === null) return initial;
+  if (typeof value === 'object') return value;
+  const written = String(value as string).trim();
+  if (typeof initial === 'number') return written === '' ? value : Number(written);
+  if (typeof initial === 'boolean') return isTrue(written) || (/^(false|no|n|off|0)$/i.test(written) ? false : value);
+  return allowed ? written.toLowerCase() : written;
+}
+
+/** Whether two values, as written, mean different things for a parameter. */
+export function differ(name: string, a: unknown, b: unknown): boolean {
+  const info = parameterNamed(name);
+  return info ? !isDeepStrictEqual(coerce(a, info), coerce(b, info)) : !isDeepStrictEqual(a, b);
+}
+
+/** Parameters, and where the user wrote them. */
+export interface Source {
+  /** A file's path, or a flag. */
+  place: string;
+  values: Overrides;
+  isFile?: boolean;
+}
+
+/** A later source wins. A value that it displaces is named, unless it is a default that a file spells out. */
+export function merged(sources: Source[], warn: (text: string) => void): Overrides {
+  const chosen = new Map<string, { source: Source; value: unknown }>();
+  const shown = (value: unknown): string =>
+    JSON.stringify(value)
+      .replace(/^"([\w.:-]+)"$/, '$1')
+      .slice(0, 60);
+  for (const source of sources) {
+    for (const [name, value] of Object.entries(source.values)) {
+      const loser = chosen.get(name);
+      if (loser && differ(name, loser.value, value) && (!loser.source.isFile || differ(name, loser.value, null)))
+        warn(`${name} is ${shown(value)} from ${source.place}, not ${shown(loser.value)} from ${loser.source.place}.`);
+      chosen.set(name, { source, value });
+    }
+  }
+  return Object.fromEntries(chosen.entries().map(([name, { value }]) => [name, value]));
+}
+
+function problemWith(name: string, value: unknown): string | undefined {
+  const info = parameterNamed(name);
+  if (!info) {
+    const meant = parameterLike(name);
+    return `there is no parameter "${name}"${meant ? ` (did you mean ${meant}?)` : ' (config/sidewise.yaml lists them)'}`;
+  }
+  const coerced = coerce(value, info);
+  if (!ParameterSchema.shape[info.name].safeParse(coerced).success) {
+    const kind = { number: `a number from ${info.allowed}`, boolean: 'true or false' }[typeof info.initial as string];
+    return `${name} must be ${kind ?? (info.allowed ? `one of ${info.allowed}` : 'text')}, not ${JSON.stringify(typeof value === 'bigint' ? Number(value) : value)?.slice(0, 60)}`;
+  }
+  if (coerced === '' && (name === 'frames.base' || name === 'model.name')) return `${name} must not be empty`;
+  try {
+    if (name === 'model.url' && coerced) serverUrl(coerced as string);
+    if (name === 'task.destination') parseDestination(coerced as string);
+  } catch (error) {
+    return `${name}: ${(error as Error).message.replace(/\.$/, '')}`;
+  }
+  return undefined;
+}
+
+/** Lists every problem at once. */
+export function checkParameters(overrides: Overrides): Parameters {
+  const ours = Object.entries(overrides).filter(([name]) => !belongsToRos(name));
+  const problems = ours.flatMap(([name, value]) => problemWith(name, value) ?? []);
+  if (problems.length > 0) throw new InputError(`Bad parameters: ${problems.join('; ')}.`);
+  const given = PARAMETERS.filter(({ name }) => name in overrides);
+  return ParameterSchema.parse(
+    Object.fromEntries(given.map((info) => [info.name, coerce(overrides[info.name], info)])),
+  );
+}
+
+/** NAME=VALUE, or NAME:=VALUE as ROS has it. */
+export function parseAssignment(assignment: string): Overrides {
+  const [, name, value] = /^(.+?):?=(.*)$/s.exec(assignment) ?? [];
+  if (!name) throw new InputError(`"${assignment}" sets nothing; write NAME=VALUE, as in robot.radius=0.3.`);
+  return { [name.trim()]: value.replace(/^(['"])(.*)\1$/s, '$2') };
+}

@@ -1,0 +1,116 @@
+// Tasks as users write them: as parameters, as flags, or one to a line in a file.
+import { z } from 'zod';
+import { InputError, reasonOf } from '../../core/contracts/fault.ts';
+import type { PoseStamped, Task } from '../../core/contracts/messages.ts';
+import { EMPTY_TASK } from '../../core/tasks/task-spec.ts';
+import { IDENTITY, toPose } from '../../core/geometry/rigid.ts';
+import { parseJson } from '../../core/prompts/words.ts';
+import { parseTyped, real } from './json.ts';
+import type { Parameters } from './schema.ts';
+import { readText, suggestion } from './text-file.ts';
+
+const MAX_TASKS = 10_000;
+
+export function parseDestination(text: string): PoseStamped {
+  if (!text.trim()) return EMPTY_TASK.destination;
+  const parts = text.split(',').map((part) => part.trim());
+  const [x, y, z = 0] = parts.slice(0, -1).map((part) => (part === '' ? NaN : Number(part)));
+  const frame = parts.at(-1)!;
+  if (parts.length > 4 || ![x, y, z].every(Number.isFinite) || Number.isFinite(Number(frame)) || /[\s;]/.test(frame)) {
+    throw new InputError(`"${text}" is no destination; write X,Y,FRAME, as in 4,0.5,map.`);
+  }
+  return {
+    header: { ...EMPTY_TASK.destination.header, frame_id: frame },
+    pose: toPose({ ...IDENTITY, translation: [x, y, z] }),
+  };
+}
+
+/** EMPTY_TASK itself if the parameters set none. */
+export function taskOf(parameters: Parameters): Task {
+  const task = {
+    id: '',
+    target: parameters['task.target'],
+    obstacle: parameters['task.obstacle'],
+    side: parameters['task.side'],
+    viewpoint: parameters['task.viewpoint'],
+    avoid: parameters['task.avoid'],
+    hint: parameters['task.hint'],
+    standoff: parameters['task.standoff'],
+    destination: parseDestination(parameters['task.destination']),
+  };
+  return task.target || task.obstacle || task.side || task.avoid || task.hint || task.destination.header.frame_id
+    ? task
+    : EMPTY_TASK;
+}
+
+const words = z
+  .union([z.string(), z.number()], 'it must be one text in quotes')
+  .nullish()
+  .transform((value) => String(value ?? ''));
+/** A spreadsheet's empty cell comes as null or as empty text. */
+const zero = z.preprocess((value) => (value === '' ? 0 : (value ?? 0)), real).default(0);
+const xyz = { x: zero, y: zero, z: zero };
+const Destination = z.strictObject({
+  header: z.strictObject({ stamp: z.object({ sec: zero, nanosec: zero }).prefault({}), frame_id: z.string() }),
+  pose: z
+    .strictObject({
+      position: z.strictObject(xyz).prefault({}),
+      orientation: z.strictObject({ ...xyz, w: real.default(1) }).prefault({}),
+    })
+    .prefault({}),
+});
+const TaskLine = z.strictObject({
+  id: words,
+  target: words,
+  obstacle: words,
+  side: words,
+  viewpoint: words,
+  avoid: words,
+  hint: words,
+  standoff: zero,
+  destination: z.preprocess(
+    (value) =>
+      typeof value === 'object' && value && !Array.isArray(value)
+        ? value
+        : parseDestination(String((value as string) ?? '')),
+    Destination,
+  ),
+});
+
+function parseTask(value: unknown, place: string): Task {
+  let result: z.ZodSafeParseResult<Task>;
+  try {
+    result = TaskLine.safeParse(value);
+  } catch (error) {
+    throw new InputError(`${place}: ${reasonOf(error)}`);
+  }
+  if (result.success) return result.data;
+  const [issue] = result.error.issues;
+  if (issue.code !== 'unrecognized_keys' || issue.path.length > 0) {
+    throw new InputError(`${place}: ${issue.path.join('.') || 'the task'} is wrong (${issue.message}); correct it.`);
+  }
+  const fields = Object.keys(TaskLine.shape);
+  const meant = suggestion(issue.keys[0], fields);
+  throw new InputError(
+    `${place}: a task has no field "${issue.keys[0]}"; ${meant ? `did you mean "${meant}"?` : `use ${fields.join(', ')}.`}`,
+  );
+}
+
+/** One JSON task a line. A whole file that is one JSON task, or a list of them, is read too. */
+export function readTasks(path: string): Task[] {
+  const example = '{"target": "red cup", "obstacle": "blue box"}';
+  const text = readText(path, `give a file with one task a line, as in ${example}`);
+  const lines = text.split('\n').map((line) => (/^\s*(#|\/\/)/.test(line) ? '' : line.trim()));
+  const fix = `write one task a line, as in ${example}`;
+  // A mistake in a list must be reported where it is, and not as a first line that is no task.
+  const isWhole = /^\s*(\[|\{\n)/.test(lines.join('\n')) || parseJson(text) !== undefined;
+  const entries = isWhole
+    ? [parseTyped(lines.join('\n'), path, fix)].flat().map((value, i) => ({ value, place: `${path}, task ${i + 1}` }))
+    : lines.flatMap((line, i) => {
+        const place = `${path}, line ${i + 1}`;
+        return line ? { value: parseTyped(line.replace(/,$/, ''), place, fix), place } : [];
+      });
+  if (entries.length === 0 || entries.length > MAX_TASKS)
+    throw new InputError(`${path} has ${entries.length} tasks; give 1 to ${MAX_TASKS}.`);
+  return entries.map(({ value, place }) => parseTask(value, place));
+}

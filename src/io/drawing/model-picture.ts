@@ -1,0 +1,42 @@
+// The picture that the model sees.
+import { createCanvas, type Canvas } from '@napi-rs/canvas';
+import type { PictureSpec } from '../../core/contracts/question.ts';
+import { layoutOf } from '../../core/geometry/picture-layout.ts';
+import { canvasOf } from './canvas.ts';
+
+const GREY = '#808080';
+
+/** A JPEG. */
+export const renderPicture = (spec: PictureSpec): Promise<Buffer> => paintPicture(spec).encode('jpeg', 95);
+
+export function paintPicture(spec: PictureSpec): Canvas {
+  const { image, turnRad, hide } = spec;
+  const source = canvasOf(image);
+  if (hide) {
+    const { cells, columns, stride } = hide;
+    const paint = source.getContext('2d');
+    paint.fillStyle = GREY;
+    for (const cell of cells) {
+      paint.fillRect(
+        (cell % columns) * stride - (stride >> 1),
+        Math.floor(cell / columns) * stride - (stride >> 1),
+        stride,
+        stride,
+      );
+    }
+  }
+
+  const layout = layoutOf(spec);
+  const [left, top, right, bottom] = layout.source;
+  const [width, height] = [right - left, bottom - top];
+  const canvas = createCanvas(layout.width, layout.height);
+  const paint = canvas.getContext('2d');
+  paint.fillStyle = GREY;
+  paint.fillRect(0, 0, layout.width, layout.height);
+  paint.translate(layout.width / 2, layout.height / 2);
+  paint.scale(...layout.scale);
+  paint.rotate(turnRad);
+  paint.imageSmoothingQuality = 'high';
+  paint.drawImage(source, left, top, width, height, -width / 2, -height / 2, width, height);
+  return canvas;
+}

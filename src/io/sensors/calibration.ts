@@ -1,0 +1,129 @@
+// sensor_msgs/CameraInfo to a camera model. Intrinsics are never guessed.
+import { fault, type Fault } from '../../core/contracts/fault.ts';
+import type { Header } from '../../core/contracts/messages.ts';
+import { rayOf, type Camera } from '../../core/geometry/camera.ts';
+import { angleBetween, IDENTITY, poseWithAxes, unit, type Rigid } from '../../core/geometry/rigid.ts';
+
+export interface CameraInfo {
+  header: Header;
+  width: number;
+  height: number;
+  distortion_model: string;
+  d: ArrayLike<number>;
+  k: ArrayLike<number>;
+  /** Turns the raw image's frame into the rectified one's. */
+  r?: ArrayLike<number>;
+  p: ArrayLike<number>;
+  binning_x: number;
+  binning_y: number;
+  roi: { x_offset: number; y_offset: number; width: number; height: number };
+}
+
+const LENS_MODELS = new Map<string, 'radial' | 'fisheye'>([
+  ['plumb_bob', 'radial'],
+  ['rational_polynomial', 'radial'],
+  ['equidistant', 'fisheye'],
+  ['fisheye', 'fisheye'],
+]);
+const LENS_TERMS = 8;
+
+const bad = (problem: string, fix = 'calibrate the camera'): Fault =>
+  fault('bad_calibration', `The camera info ${problem}; ${fix}.`);
+
+export function cameraFromInfo(
+  info: CameraInfo,
+  image: { width: number; height: number },
+  rectified: boolean,
+): Camera | Fault {
+  const usesP = rectified && info.p[0] !== 0;
+  const [fx, cx, fy, cy] = usesP ? [0, 2, 5, 6].map((i) => info.p[i]) : [0, 2, 4, 5].map((i) => info.k[i]);
+  const matrix = usesP ? 'p' : 'k';
+  if (![fx, fy, cx, cy].every(Number.isFinite) || fx <= 0 || fy <= 0)
+    return bad(
+      `has no focal length in ${matrix} (fx ${fx}, fy ${fy})`,
+      'calibrate the camera, or set input.field_of_view',
+    );
+  if (cx <= 0 || cy <= 0 || cx >= info.width || cy >= info.height) {
+    return bad(`puts the principal point in ${matrix} (${cx}, ${cy}) outside its ${info.width}x${info.height} image`);
+  }
+  // Fields of view from about 1 to 160 degrees.
+  if (fx < info.width / 12 || fx > info.width * 60 || fx > 2.5 * fy || fy > 2.5 * fx) {
+    return bad(`has an impossible focal length in ${matrix} (fx ${fx}, fy ${fy}); it must be in pixels`);
+  }
+
+  const [binX, binY] = [info.binning_x || 1, info.binning_y || 1];
+  const width = Math.floor((info.roi.width || info.width) / binX);
+  const height = Math.floor((info.roi.height || info.height) / binY);
+  if (width !== image.width || height !== image.height) {
+    return bad(
+      `is for ${width}x${height} but the image is ${image.width}x${image.height}`,
+      'use the info of this stream and resolution',
+    );
+  }
+  const camera = {
+    width,
+    height,
+    fx: fx / binX,
+    fy: fy / binY,
+    cx: (cx - info.roi.x_offset) / binX,
+    cy: (cy - info.roi.y_offset) / binY,
+  };
+
+  const d = Array.from(info.d);
+  if (rectified || d.every((term) => term === 0)) {
+    if (rectified || LENS_MODELS.get(info.distortion_model) !== 'fisheye') return camera;
+  }
+  const model = LENS_MODELS.get(info.distortion_model);
+  if (!model || d.slice(LENS_TERMS).some((term) => term !== 0)) {
+    return bad(
+      `has a distortion_model that is not known ("${info.distortion_model}", ${d.length} terms)`,
+      'subscribe to the rectified image',
+    );
+  }
+  const withLens = { ...camera, lens: { model, d: Array.from({ length: LENS_TERMS }, (_, i) => d[i] ?? 0) } };
+  return Number.isNaN(rayOf(withLens, width * 0.65, height * 0.65)[0])
+    ? bad('has impossible distortion terms in d')
+    : withLens;
+}
+
+/** A calibration that is possible but unlikely: typically one made for another resolution. */
+export function doubtAbout({ k, p, d, width, height }: CameraInfo): string | undefined {
+  if (k[0] === 0) return undefined;
+  if (!(Math.abs(k[2] / width - 0.5) < 0.15 && Math.abs(k[5] / height - 0.5) < 0.15))
+    return `The principal point (${k[2]}, ${k[5]}) is far from the middle of the ${width}x${height} image; check the calibration.`;
+  if (p[0] > 0 && Math.abs(Math.log(p[0] / k[0])) > 0.2 && Array.from(d).every((term) => term === 0))
+    return `The camera info has no distortion, yet its focal length is ${k[0].toFixed(0)} in k and ${p[0].toFixed(0)} in p; check the calibration.`;
+  return undefined;
+}
+
+/** Whether rectifying moves any part of the picture by about a pixel or more. */
+export function rectifyingMatters(info: CameraInfo): boolean {
+  const { k, p, d, distortion_model } = info;
+  const pairs = [0, 2, 4, 5].map((inK, i) => [k[inK], p[[0, 2, 5, 6][i]]]);
+  return (
+    LENS_MODELS.get(distortion_model) === 'fisheye' ||
+    Array.from(d).some((term) => Math.abs(term) > 1e-3) ||
+    (p[0] !== 0 && pairs.some(([raw, rectified]) => Math.abs(raw - rectified) > 0.5)) ||
+    angleBetween(rectifiedFromRaw(info), IDENTITY) > 1e-3
+  );
+}
+
+/** Only one half of a stereo pair is turned. Others give the identity in `r`, or zeros. */
+export function rectifiedFromRaw({ r }: CameraInfo): Rigid {
+  return r?.[0] && r[8] ? poseWithAxes([0, 0, 0], [r[0], r[3], r[6]], unit([r[2], r[5], r[8]])) : IDENTITY;
+}
+
+export function infoOf({ width, height, fx, fy, cx, cy, lens }: Camera, header: Header): CameraInfo {
+  return {
+    header,
+    width,
+    height,
+    distortion_model: !lens ? 'plumb_bob' : lens.model === 'fisheye' ? 'equidistant' : 'rational_polynomial',
+    d: lens?.d ?? [],
+    k: [fx, 0, cx, 0, fy, cy, 0, 0, 1],
+    p: [fx, 0, cx, 0, 0, fy, cy, 0, 0, 0, 1, 0],
+    binning_x: 0,
+    binning_y: 0,
+    roi: { x_offset: 0, y_offset: 0, width: 0, height: 0 },
+  };
+}

@@ -1,0 +1,87 @@
+// A colour and a depth message that belong together, and their conversion to a depth grid and a camera.
+import { fault, isFault, type Fault } from '../../core/contracts/fault.ts';
+import type { ImageMessage } from '../../core/contracts/images.ts';
+import { pinhole, type Camera } from '../../core/geometry/camera.ts';
+import { IDENTITY, invert, type Rigid } from '../../core/geometry/rigid.ts';
+import { cameraFromInfo, rectifiedFromRaw, rectifyingMatters, type CameraInfo } from './calibration.ts';
+import { colorSize } from './color.ts';
+import { decodeDepth, summaryOf, type DepthSummary } from './depth.ts';
+import { emptyGrid, type DepthGrid, type View } from '../../core/perception/frame.ts';
+import type { Size } from './image-limits.ts';
+import { register, thin } from './registration.ts';
+
+export type Placement = Pick<View, 'fixedFromOptical' | 'fixedFromBase' | 'body'>;
+
+export interface Capture {
+  stampNs: bigint;
+  color: ImageMessage;
+  colorInfo?: CameraInfo;
+  /** Stands in for a calibration that is missing or empty; 0 if there is none. */
+  fieldOfViewDeg: number;
+  depth?: ImageMessage;
+  depthInfo?: CameraInfo;
+  /** Only when the two images name different frames. */
+  colorFromDepth?: Rigid;
+  rectified: { color: boolean; depth: boolean };
+  /** Absent for a camera with no robot. */
+  placement?: Placement;
+}
+
+function sameOptics(a: CameraInfo, b: CameraInfo, rectified: boolean): boolean {
+  const agree = (field: 'k' | 'p' | 'd', terms: number[], within: number): boolean =>
+    terms.every((i) => Math.abs((a[field][i] ?? 0) - (b[field][i] ?? 0)) < within);
+  if (a.width !== b.width || a.height !== b.height) return false;
+  if (rectified && a.p[0] !== 0 && b.p[0] !== 0) return agree('p', [0, 2, 5, 6], 0.5);
+  return agree('k', [0, 2, 4, 5], 0.5) && (rectified || agree('d', [0, 1, 2, 3, 4, 5, 6, 7], 1e-3));
+}
+
+/** One camera's two images, of which only one has been rectified. */
+export const isHalfRectified = ({ colorInfo, colorFromDepth, rectified }: Capture): boolean =>
+  !colorFromDepth && rectified.color !== rectified.depth && colorInfo !== undefined && rectifyingMatters(colorInfo);
+
+/** Equal size alone proves nothing. */
+export function isRegistered(capture: Capture, depth: Size, color: Size): boolean {
+  const { colorInfo, depthInfo, colorFromDepth, rectified } = capture;
+  if (colorFromDepth || depth.width !== color.width || depth.height !== color.height) return false;
+  return !isHalfRectified(capture) && (!depthInfo || !colorInfo || sameOptics(colorInfo, depthInfo, rectified.color));
+}
+
+function colorFromDepthOf(capture: Capture): Rigid {
+  if (!isHalfRectified(capture)) return capture.colorFromDepth ?? IDENTITY;
+  const turn = rectifiedFromRaw(capture.colorInfo!);
+  return capture.rectified.color ? turn : invert(turn);
+}
+
+export interface Decoded {
+  camera: Camera;
+  depth: DepthGrid;
+  /** Absent for a camera without depth. */
+  summary?: DepthSummary;
+}
+
+export async function decodeCapture(capture: Capture, depthUnitM: number): Promise<Decoded | Fault> {
+  const { colorInfo, colorFromDepth, rectified, fieldOfViewDeg } = capture;
+  const size = await colorSize(capture.color);
+  if (isFault(size)) return size;
+  const calibrated = colorInfo && (colorInfo.k[0] !== 0 || fieldOfViewDeg === 0);
+  const camera = calibrated
+    ? cameraFromInfo(colorInfo, size, rectified.color)
+    : pinhole(size.width, size.height, fieldOfViewDeg);
+  if (isFault(camera)) return camera;
+  if (!capture.depth) return { camera, depth: emptyGrid(camera) };
+  const depth = await decodeDepth(capture.depth, depthUnitM);
+  if (isFault(depth)) return depth;
+
+  const summary = summaryOf(depth);
+  if (isRegistered(capture, depth, size)) return { camera, depth: thin(depth), summary };
+  const sharesInfo = !colorFromDepth && depth.width === size.width && depth.height === size.height;
+  const depthInfo = capture.depthInfo ?? (sharesInfo ? colorInfo : undefined);
+  if (!depthInfo) {
+    const sizes = `Depth is ${depth.width}x${depth.height} but colour is ${size.width}x${size.height}`;
+    return fault('bad_calibration', `${sizes}; use depth that is registered to colour, or give its own camera info.`);
+  }
+  const depthCamera = cameraFromInfo(depthInfo, depth, rectified.depth);
+  if (isFault(depthCamera))
+    return { ...depthCamera, detail: depthCamera.detail.replace('camera info', 'depth camera info') };
+  return { camera, depth: register(depth, depthCamera, colorFromDepthOf(capture), camera), summary };
+}

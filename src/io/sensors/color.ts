@@ -1,0 +1,154 @@
+import sharp from 'sharp';
+import { isFault, type Fault } from '../../core/contracts/fault.ts';
+import type { CompressedImage, ImageMessage, RawImage, Rgb } from '../../core/contracts/images.ts';
+import { checkRaw, damaged, encodedHeader, undecodable, type Size } from './image-limits.ts';
+import { isZstdImage, unpackZstd, zstdFields } from './zstd-transport.ts';
+
+interface Format {
+  bytesPerPixel: number;
+  decode(image: RawImage, out: Uint8ClampedArray): void;
+}
+
+/** The offset of a sample's most significant byte. */
+const highByte = (image: RawImage, sampleBytes: number): number => (image.is_bigendian ? 0 : sampleBytes - 1);
+
+function packed(channels: number, [red, green, blue]: number[], sampleBytes = 1): Format {
+  const bytesPerPixel = channels * sampleBytes;
+  return {
+    bytesPerPixel,
+    decode(image, out) {
+      const { width, height, step, data } = image;
+      for (let row = 0, to = 0; row < height; row++) {
+        for (
+          let column = 0, from = row * step + highByte(image, sampleBytes);
+          column < width;
+          column++, from += bytesPerPixel
+        ) {
+          out[to++] = data[from + red * sampleBytes];
+          out[to++] = data[from + green * sampleBytes];
+          out[to++] = data[from + blue * sampleBytes];
+        }
+      }
+    },
+  };
+}
+
+/** Two pixels in four bytes, BT.601 with video range, as cv_bridge reads them. */
+function yuv422(lumaAt: number, uAt: number, vAt: number): Format {
+  return {
+    bytesPerPixel: 2,
+    decode({ width, height, step, data }, out) {
+      for (let row = 0, to = 0; row < height; row++) {
+        for (let column = 0; column < width; column++) {
+          const pair = row * step + Math.min(column >> 1, (width >> 1) - 1) * 4;
+          const luma = 1.164 * (data[row * step + column * 2 + lumaAt] - 16);
+          const u = data[pair + uAt] - 128;
+          const v = data[pair + vAt] - 128;
+          out[to++] = luma + 1.596 * v;
+          out[to++] = luma - 0.392 * u - 0.813 * v;
+          out[to++] = luma + 2.017 * u;
+        }
+      }
+    },
+  };
+}
+
+/** Each pixel takes its colours from the 2x2 block that starts at it. `pattern` names the image's top left block. */
+function bayer(pattern: string, sampleBytes: number): Format {
+  const channelAt = pattern.split('').map((letter) => 'rgb'.indexOf(letter));
+  return {
+    bytesPerPixel: sampleBytes,
+    decode(image, out) {
+      const { width, height, step, data } = image;
+      const sums = new Float32Array(3);
+      for (let row = 0; row < height; row++) {
+        for (let column = 0; column < width; column++) {
+          sums.fill(0);
+          for (let corner = 0; corner < 4; corner++) {
+            const y = Math.min(row, height - 2) + (corner >> 1);
+            const x = Math.min(column, width - 2) + (corner & 1);
+            sums[channelAt[(y & 1) * 2 + (x & 1)]] += data[y * step + x * sampleBytes + highByte(image, sampleBytes)];
+          }
+          sums[1] /= 2;
+          out.set(sums, (row * width + column) * 3);
+        }
+      }
+    },
+  };
+}
+
+const FORMATS = new Map<string, Format>([
+  ...[1, 2].flatMap((bytes): [string, Format][] => [
+    [`rgb${bytes * 8}`, packed(3, [0, 1, 2], bytes)],
+    [`bgr${bytes * 8}`, packed(3, [2, 1, 0], bytes)],
+    [`rgba${bytes * 8}`, packed(4, [0, 1, 2], bytes)],
+    [`bgra${bytes * 8}`, packed(4, [2, 1, 0], bytes)],
+    ...['rggb', 'bggr', 'gbrg', 'grbg'].map((pattern): [string, Format] => [
+      `bayer_${pattern}${bytes * 8}`,
+      bayer(pattern, bytes),
+    ]),
+  ]),
+  ['mono8', packed(1, [0, 0, 0])],
+  ['8UC1', packed(1, [0, 0, 0])],
+  ['yuv422', yuv422(1, 0, 2)],
+  ['uyvy', yuv422(1, 0, 2)],
+  ['yuv422_yuy2', yuv422(0, 1, 3)],
+  ['yuyv', yuv422(0, 1, 3)],
+]);
+
+function formatOf({ encoding }: RawImage): Format | Fault {
+  return (
+    FORMATS.get(encoding) ??
+    undecodable(`The colour encoding "${encoding}" is not known; publish rgb8, bgr8, mono8, YUV 4:2:2, Bayer or JPEG.`)
+  );
+}
+
+/** Checks what can be checked without decoding. */
+export async function colorSize(image: ImageMessage): Promise<Size | Fault> {
+  if ('format' in image && !isZstdImage(image)) return encodedHeader('colour', image);
+  const raw = 'format' in image ? zstdFields('colour', image) : image;
+  const format = isFault(raw) ? raw : formatOf(raw);
+  if (isFault(format)) return format;
+  return 'format' in image ? raw : (checkRaw('colour', image, format.bytesPerPixel) ?? image);
+}
+
+/**
+ * The pixels that the `compressed` transport gave to OpenCV: the last word of "rgb8; jpeg compressed bgr8", or the
+ * first of "rgb8; tiff compressed ". OpenCV takes any colour for BGR, and a Bayer mosaic for grey.
+ */
+function storedEncoding(format: string): string {
+  const [, original = '', converted = ''] = /^(\w+); \w+ compressed ?(\w*)/.exec(format) ?? [];
+  return converted || original;
+}
+
+async function decodeFile({ header, format, data }: CompressedImage): Promise<Rgb | Fault> {
+  const stored = storedEncoding(format);
+  const mosaic = /^bayer_[rgb]{4}/.exec(stored)?.[0];
+  try {
+    const { data: pixels, info } = await sharp(data)
+      .removeAlpha()
+      .toColourspace(mosaic ? 'b-w' : 'srgb')
+      .raw()
+      .toBuffer({ resolveWithObject: true });
+    const image = { width: info.width, height: info.height, data: pixels };
+    if (!mosaic && !stored.startsWith('rgb')) return image;
+    const encoding = mosaic ? `${mosaic}8` : 'bgr8';
+    return await decodeColor({ ...image, header, encoding, is_bigendian: 0, step: info.width * info.channels });
+  } catch (error) {
+    return damaged('colour', error);
+  }
+}
+
+export async function decodeColor(image: ImageMessage): Promise<Rgb | Fault> {
+  const size = await colorSize(image);
+  if (isFault(size)) return size;
+  if ('format' in image) {
+    if (!isZstdImage(image)) return decodeFile(image);
+    const raw = await unpackZstd('colour', image);
+    return isFault(raw) ? raw : decodeColor(raw);
+  }
+  const { width, height } = size;
+  const out = new Uint8ClampedArray(width * height * 3);
+  FORMATS.get(image.encoding)!.decode(image, out);
+  return { width, height, data: new Uint8Array(out.buffer) };
+}

@@ -1,0 +1,158 @@
+// Where bags and live topics meet: messages in, complete captures out, in order. It has no clock of its own.
+import { fault, isFault, type Fault } from '../../core/contracts/fault.ts';
+import type { ImageMessage } from '../../core/contracts/images.ts';
+import { frameName, TfBuffer, type TfFault } from '../../core/geometry/tf-buffer.ts';
+import { stampToNs, toNs } from '../../core/geometry/time.ts';
+import type { CameraInfo } from './calibration.ts';
+import type { Capture } from './capture.ts';
+import { Pairing, type Stamped, type Stream } from './pairing.ts';
+import { placementAt, type FrameNames } from './placement.ts';
+
+interface IntakeOptions {
+  frames: FrameNames;
+  autoBase: boolean;
+  input: { max_skew: number; field_of_view: number; lens: 'auto' | 'raw' | 'rectified' };
+}
+
+export interface Topics {
+  color: string;
+  /** Empty for a camera without. */
+  depth: string;
+  colorInfo: string;
+  depthInfo: string;
+}
+
+export type Dropped = Fault & { stampNs: bigint };
+
+interface Pair {
+  color: Stamped<ImageMessage>;
+  depth?: Stamped<ImageMessage>;
+  sinceNs: bigint;
+}
+
+/** How long a pair waits for its TF and camera info. */
+const PATIENCE_NS = toNs(0.5);
+const MAX_WAITING = 16;
+/** A stamp this far back is a new run of the clock, not a late frame. */
+const JUMP_NS = toNs(1);
+
+export const isRectifiedTopic = (name: string): boolean => /(^|[/_])rect(?!angl)/.test(name);
+
+export class Intake {
+  readonly tf = new TfBuffer();
+  readonly info: Partial<Record<Stream, CameraInfo>> = {};
+  /** Frames that came, and colour frames that could not be used. */
+  readonly counts = { color: 0, depth: 0, dropped: 0 };
+  options: IntakeOptions;
+  readonly #topics: Topics;
+  #pairing = new Pairing<ImageMessage>();
+  #newestNs: Partial<Record<Stream, bigint>> = {};
+  #waiting: Pair[] = [];
+  #dropped: Dropped[] = [];
+
+  constructor(topics: Topics, options: IntakeOptions) {
+    this.#topics = topics;
+    this.options = options;
+  }
+
+  /** Whether a stamp shows that time has started again. The caller then resets everything that remembers. */
+  jumpsBack(stream: Stream, { header }: ImageMessage): boolean {
+    const stampNs = stampToNs(header.stamp);
+    return stampNs > 0n && stampNs < (this.#newestNs[stream] ?? 0n) - JUMP_NS;
+  }
+
+  reset(): void {
+    this.tf.clearDynamic();
+    [this.#pairing, this.#newestNs, this.#waiting] = [new Pairing(), {}, []];
+  }
+
+  addImage(stream: Stream, message: ImageMessage, nowNs: bigint): void {
+    this.counts[stream]++;
+    const stampNs = stampToNs(message.header.stamp);
+    const newestNs = this.#newestNs[stream] ?? 0n;
+    if (stampNs <= newestNs) {
+      const problem = stampNs <= 0n ? 'are stamped 0' : 'repeat or go back in their stamps';
+      const detail = `Images on ${this.#topics[stream]} ${problem}; stamp each at capture, and check use_sim_time in the driver.`;
+      if (stream === 'color') this.#dropped.push({ ...fault('stale_input', detail), stampNs: newestNs });
+      return;
+    }
+    this.#newestNs[stream] = stampNs;
+    if (!this.#topics.depth) return void this.#waiting.push({ color: { stampNs, message }, sinceNs: nowNs });
+    const { pair, unpaired } = this.#pairing.add(stream, { stampNs, message }, this.options.input.max_skew);
+    this.#dropUnpaired(unpaired);
+    if (pair) this.#waiting.push({ ...pair, sinceNs: nowNs });
+  }
+
+  /** What is ready, and what never will be. With `end`, nothing waits any longer. */
+  take(nowNs: bigint, end = false): (Capture | Dropped)[] {
+    if (end) this.#dropUnpaired(this.#pairing.flush());
+    const out: (Capture | Dropped)[] = this.#dropped.splice(0);
+    while (this.#waiting.length > 0) {
+      const [pair] = this.#waiting;
+      const capture = this.#complete(pair);
+      const mayWait = !end && nowNs - pair.sinceNs < PATIENCE_NS && this.#waiting.length <= MAX_WAITING;
+      if (isFault(capture) && capture.early && mayWait) break;
+      this.#waiting.shift();
+      out.push(isFault(capture) ? { ...fault(capture.status, capture.detail), stampNs: pair.color.stampNs } : capture);
+    }
+    this.counts.dropped += out.filter(isFault).length;
+    return out.sort((a, b) => Number(a.stampNs - b.stampNs));
+  }
+
+  /** Why colour frames find no depth, if they do not. */
+  get mismatch(): Fault | undefined {
+    const { skewS } = this.#pairing;
+    if (skewS === undefined || Math.abs(skewS) <= this.options.input.max_skew) return undefined;
+    const skew = `${Math.abs(skewS).toFixed(3)} s ${skewS > 0 ? 'after' : 'before'}`;
+    return fault(
+      'no_input',
+      `The nearest depth is stamped ${skew} colour; switch on the driver's sync, or raise input.max_skew.`,
+    );
+  }
+
+  #dropUnpaired(stamps: bigint[]): void {
+    const lost = fault(
+      'no_depth',
+      `No depth came on ${this.#topics.depth} for this frame; check that topic, and that frames are not being lost.`,
+    );
+    this.#dropped.push(...stamps.map((stampNs) => ({ ...(this.mismatch ?? lost), stampNs })));
+  }
+
+  #complete({ color, depth }: Pair): Capture | TfFault {
+    const { frames, autoBase, input } = this.options;
+    const { color: colorInfo, depth: depthInfo } = this.info;
+    const waitFor = (detail: string): TfFault => ({ ...fault('bad_calibration', detail), early: true });
+    if (!colorInfo && input.field_of_view === 0)
+      return waitFor(
+        `No camera info has come on ${this.#topics.colorInfo}; publish it, name the right topic, or set input.field_of_view.`,
+      );
+    const optical = frameName(color.message.header.frame_id || (colorInfo?.header.frame_id ?? ''));
+    const depthStampNs = (depth ?? color).stampNs;
+    const depthOptical = frameName(depth?.message.header.frame_id ?? '') || optical;
+    if (depthOptical !== optical && !depthInfo) {
+      return waitFor(
+        `Depth is in ${depthOptical} and colour in ${optical}; switch on the driver's alignment, or publish ${this.#topics.depthInfo}.`,
+      );
+    }
+    const between = depthOptical === optical ? undefined : this.tf.lookup(optical, depthOptical, depthStampNs);
+    if (isFault(between)) return between;
+    const placement = autoBase ? undefined : placementAt(this.tf, frames, optical, color.stampNs, depthStampNs);
+    if (isFault(placement)) return placement;
+
+    const isRectified = (stream: Stream): boolean =>
+      input.lens === 'auto' ? isRectifiedTopic(this.#topics[stream]) : input.lens === 'rectified';
+    // Some drivers keep publishing the depth sensor's own info beside depth that they have aligned.
+    const describesDepth = between || [optical, ''].includes(frameName(depthInfo?.header.frame_id ?? ''));
+    return {
+      stampNs: color.stampNs,
+      color: color.message,
+      colorInfo,
+      fieldOfViewDeg: input.field_of_view,
+      depth: depth?.message,
+      depthInfo: describesDepth ? depthInfo : undefined,
+      colorFromDepth: between?.targetFromSource,
+      rectified: { color: isRectified('color'), depth: isRectified('depth') },
+      placement,
+    };
+  }
+}

@@ -1,0 +1,80 @@
+// `doctor` on live topics: finds the camera, listens for a while, and looks at the publishers' QoS.
+import { setTimeout as sleep } from 'node:timers/promises';
+import { findCamera, otherCamerasNote } from '../../io/bag/camera-topics.ts';
+import type { Topic } from '../../io/bag/storage.ts';
+import type { Settings } from '../../io/config/settings.ts';
+import { finding, type Finding } from '../../runtime/checks/finding.ts';
+import { Survey } from '../../doctor/survey.ts';
+import type { Topics } from '../../io/sensors/intake.ts';
+import { logOf } from '../client/log.ts';
+import { POLICY, startRos, type Node } from '../client/rcl.ts';
+import { mismatchesOf, simulatedTime, subscribeInputs, wallTimeNs } from './subscriptions.ts';
+
+const DISCOVERY_MS = { first: 1500, step: 500, tries: 6 };
+
+const publishedTopics = (node: Node): Topic[] =>
+  node
+    .getTopicNamesAndTypes()
+    .filter(({ name }) => node.getPublishersInfoByTopic(name).length > 0)
+    .map(({ name, types }) => ({ name, type: types[0] }));
+
+async function discover(node: Node, given: { image?: string; depth?: string }, withDepth: boolean): Promise<Topics> {
+  await sleep(DISCOVERY_MS.first);
+  for (let tries = 1; ; tries++, await sleep(DISCOVERY_MS.step)) {
+    try {
+      return findCamera(publishedTopics(node), given, withDepth);
+    } catch (error) {
+      if (tries === DISCOVERY_MS.tries) throw error;
+    }
+  }
+}
+
+/** Asked after listening, since discovery may have found one camera seconds before another. */
+function otherCameraFindings(node: Node, topics: Topics, isChosen: boolean): Finding[] {
+  const publishers = node.getPublishersInfoByTopic(topics.color).map(({ node_name }) => node_name);
+  return [
+    !isChosen && otherCamerasNote(publishedTopics(node), topics),
+    publishers.length > 1 &&
+      `${topics.color} has ${publishers.length} publishers (${publishers.join(', ')}); give each camera topics of its own.`,
+  ].flatMap((text) => (text ? finding('warning', 'topics', text) : []));
+}
+
+export async function listen(
+  given: { image?: string; depth?: string },
+  settings: Settings,
+  seconds: number,
+  rosArguments: string[],
+): Promise<{ survey: Survey; found: Finding[]; simulated: boolean }> {
+  const rcl = await startRos(rosArguments);
+  try {
+    const node = new rcl.Node(`sidewise_doctor_${process.pid}`);
+    const simulatedNs = simulatedTime(rcl, node);
+    node.spin();
+    const topics = await discover(node, given, settings.depth.source === 'sensor');
+    const survey = new Survey(topics, settings);
+    subscribeInputs(
+      rcl,
+      node,
+      topics,
+      logOf(node).guard((input) => void survey.add(input, simulatedNs() || wallTimeNs())),
+    );
+    await sleep(seconds * 1000);
+    await survey.finish();
+    const mismatches = mismatchesOf(node, topics).map((text) => finding('error', 'qos', text));
+    const bestEffort = node
+      .getPublishersInfoByTopic(topics.color)
+      .some(({ qos_profile }) => qos_profile.reliability === POLICY.bestEffort);
+    const fine = finding(
+      'ok',
+      'qos',
+      `The camera is ${bestEffort ? 'best effort' : 'reliable'}, and every publisher can be heard.`,
+    );
+    const found = [
+      ...otherCameraFindings(node, topics, Boolean(given.image)),
+      ...(mismatches.length > 0 ? mismatches : [fine]),
+    ];
+    return { survey, found, simulated: simulatedNs() > 0n };
+  } finally {
+    rcl.shutdown();
+  }
+}

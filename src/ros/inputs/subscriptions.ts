@@ -1,0 +1,108 @@
+// The inputs, as ROS topics.
+import { posix } from 'node:path';
+import { isCompressedTopic } from '../../io/bag/camera-topics.ts';
+import { TYPES } from '../../io/bag/cdr.ts';
+import type { Time } from '../../core/contracts/messages.ts';
+import { stampToNs } from '../../core/geometry/time.ts';
+import { decodeInputs, type Input } from '../../runtime/inputs.ts';
+import type { Topics } from '../../io/sensors/intake.ts';
+import { collectImagesYoung } from '../client/garbage.ts';
+import { QosOverrides } from '../client/qos-overrides.ts';
+import { POLICY, qosOf, type Endpoint, type Node, type Rcl } from '../client/rcl.ts';
+
+export const wallTimeNs = (): bigint => BigInt(Date.now()) * 1_000_000n;
+
+const imageType = (topic: string): string => (isCompressedTopic(topic) ? TYPES.compressed : TYPES.image);
+
+/** Bounds the time for which one topic can hold up the timers. */
+const MAX_BURST = 100;
+
+/** rclnodejs takes one message at each wake-up, which falls behind /tf on a busy CPU. This takes all that are waiting. */
+function subscribeRaw(
+  node: Node,
+  type: string,
+  topic: string,
+  qos: { qos: object },
+  receive: (bytes: Uint8Array) => void,
+): object {
+  let [isDraining, taken] = [false, 0];
+  const subscription = node.createSubscription<Uint8Array>(type, topic, { ...qos, isRaw: true }, (bytes) => {
+    taken++;
+    receive(bytes);
+    if (isDraining) return;
+    [isDraining, taken] = [true, 0];
+    for (let tries = 0; tries === taken && tries < MAX_BURST; tries++) node.execute([subscription.handle]);
+    isDraining = false;
+  });
+  return subscription;
+}
+
+/**
+ * Images are best effort, which hears every publisher. Everything comes raw: rclnodejs would build an object for each
+ * field, and hold each image until a full garbage collection. Returns the function that unsubscribes.
+ */
+export function subscribeInputs(
+  rcl: Rcl,
+  node: Node,
+  topics: Topics,
+  receive: (input: Input) => void,
+  overrides = new QosOverrides({}),
+): () => void {
+  const count = collectImagesYoung();
+  function subscribe(type: string, topic: string, kind: 'sensor' | 'reliable' | 'latched', depth: number): object {
+    const qos = qosOf(rcl, kind, depth, overrides.of(node.resolveTopicName(topic)));
+    return subscribeRaw(node, type, topic, qos, (bytes) => {
+      for (const input of decodeInputs(topics, topic, type, bytes)) receive(input);
+      count(bytes.length);
+    });
+  }
+  const distinct = (...names: string[]): string[] => [...new Set(names.filter(Boolean))];
+  const subscriptions = [
+    ...distinct(topics.color, topics.depth).map((topic) => subscribe(imageType(topic), topic, 'sensor', 5)),
+    ...distinct(topics.colorInfo, topics.depthInfo).map((topic) => subscribe(TYPES.info, topic, 'sensor', 1)),
+    subscribe(TYPES.tf, '/tf', 'reliable', 100),
+    subscribe(TYPES.tf, '/tf_static', 'latched', 100),
+  ];
+  return () => subscriptions.forEach((subscription) => node.destroySubscription(subscription));
+}
+
+/** rclnodejs's own subscription is reliable, and does not hear `ros2 bag play --clock`. */
+export function simulatedTime(rcl: Rcl, node: Node): () => bigint {
+  let nowNs = 0n;
+  node.createSubscription<{ clock: Time }>(
+    'rosgraph_msgs/msg/Clock',
+    '/clock',
+    qosOf(rcl, 'sensor', 1),
+    ({ clock }) => (nowNs = stampToNs(clock)),
+  );
+  return () => nowNs;
+}
+
+function qosMismatch({ qos_profile: offered }: Endpoint, { qos_profile: wanted }: Endpoint): string | undefined {
+  if (offered.reliability === POLICY.bestEffort && wanted.reliability === POLICY.reliable)
+    return 'best effort, so it is not heard; set its QoS reliability to reliable';
+  if (offered.durability === POLICY.volatile && wanted.durability === POLICY.transientLocal)
+    return 'volatile, so it is not heard; set its QoS durability to transient local';
+  return undefined;
+}
+
+/** Publishers that this node's subscriptions can never hear. DDS itself stays silent about them. */
+export function mismatchesOf(node: Node, topics: Topics, otherTopics: string[] = []): string[] {
+  const tf = ['/tf', '/tf_static'].map((topic) => node.resolveTopicName(topic));
+  const images = [topics.color, topics.depth];
+  // Zenoh connects a publisher and a subscription whatever their QoS.
+  const matchesQos = !node.getRMWImplementationIdentifier().includes('zenoh');
+  const isOwn = ({ node_namespace, node_name }: Endpoint): boolean =>
+    posix.join(node_namespace, node_name) === node.getFullyQualifiedName();
+  const all = new Set([...images, topics.colorInfo, topics.depthInfo, ...tf, ...otherTopics].filter(Boolean));
+  return [...all].flatMap((topic) => {
+    const own = matchesQos && node.getSubscriptionsInfoByTopic(topic).find(isOwn);
+    return node.getPublishersInfoByTopic(topic).flatMap((publisher) => {
+      const mismatch =
+        images.includes(topic) && publisher.topic_type !== imageType(topic)
+          ? `as ${publisher.topic_type}; only topics that end in /compressed, /compressedDepth or /zstd are read as compressed`
+          : own && qosMismatch(publisher, own);
+      return mismatch ? `${publisher.node_name} publishes ${topic} ${mismatch}.` : [];
+    });
+  });
+}

@@ -1,0 +1,130 @@
+// /diagnostics: one status each for the inputs, TF, the model and the output.
+import { fault, type Fault } from '../../core/contracts/fault.ts';
+import type { Decision, Status } from '../../core/contracts/messages.ts';
+import type { Finding } from '../../runtime/checks/finding.ts';
+import type { LiveLoop } from '../../runtime/live.ts';
+import type { Topics } from '../../io/sensors/intake.ts';
+import type { Node, Publisher } from '../client/rcl.ts';
+import { mismatchesOf } from '../inputs/subscriptions.ts';
+
+interface Health {
+  decision: Decision;
+  tfFault?: Fault;
+  model: { name: string; fault?: Fault; starvation?: string };
+  timeoutS: number;
+}
+
+type Verdict = [level: number, message: string];
+
+const [OK, WARN, ERROR] = [0, 1, 2];
+const HEALTHY: Status[] = ['ok', 'reached', 'idle', 'thinking'];
+const UNDECIDED: Status[] = ['not_found', 'ambiguous', 'blocked', 'preempted', 'cancelled', 'timeout'];
+
+/** Adds input that contradicts itself, so that one problem does not hide another. */
+function withFindings([level, message]: Verdict, findings: Finding[] = []): Verdict {
+  if (findings.length === 0) return [level, message];
+  const texts = new Set([...(level === OK ? [] : [message]), ...findings.map(({ text }) => text)]);
+  return [Math.max(level, findings[0].level === 'error' ? ERROR : WARN), [...texts].join(' ')];
+}
+
+function modelVerdict({ fault: failure, starvation }: Health['model']): Verdict {
+  if (failure) return [ERROR, [failure.detail, starvation].filter(Boolean).join(' ')];
+  return starvation ? [WARN, starvation] : [OK, 'No request has failed.'];
+}
+
+export class Diagnostics {
+  readonly #node: Node;
+  readonly #topics: Topics;
+  readonly #loop: LiveLoop;
+  readonly #publisher: Publisher;
+  #last = { atMs: performance.now(), color: 0, depth: 0, used: 0 };
+  #usedAtMs = performance.now();
+  #usualHz = 0;
+
+  constructor(node: Node, topics: Topics, loop: LiveLoop) {
+    [this.#node, this.#topics, this.#loop] = [node, topics, loop];
+    this.#publisher = node.createPublisher('diagnostic_msgs/msg/DiagnosticArray', '/diagnostics');
+  }
+
+  /** Call once a second, by a steady clock. Returns what deserves a line in the log. */
+  report({ decision, tfFault, model, timeoutS }: Health): string[] {
+    const loop = this.#loop;
+    const { color, depth, dropped } = loop.intake.counts;
+    const now = { atMs: performance.now(), color, depth, used: loop.framesUsed };
+    const [colorHz, depthHz, usedHz] = (['color', 'depth', 'used'] as const).map(
+      (key) => ((now[key] - this.#last[key]) * 1000) / (now.atMs - this.#last.atMs),
+    );
+    this.#last = now;
+    if (usedHz > 0) this.#usedAtMs = now.atMs;
+    const mismatches = mismatchesOf(this.#node, this.#topics, [this.#node.resolveTopicName('~/task')]);
+    const silence = this.#silence(mismatches);
+    if (silence && (color > 0 || !loop.trouble || loop.trouble.detail.startsWith('Nothing'))) loop.drop(silence);
+
+    const found = Object.groupBy(loop.checks.findings, ({ check }) => (check === 'tf' ? 'tf' : 'inputs'));
+    const timedOut = (now.atMs - this.#usedAtMs) / 1000 > timeoutS;
+    const inputs = withFindings(this.#inputs(usedHz, timedOut, mismatches), found.inputs);
+    const tf = tfFault ?? (loop.trouble?.status === 'no_transform' ? loop.trouble : undefined);
+    const level = HEALTHY.includes(decision.status) ? OK : UNDECIDED.includes(decision.status) ? WARN : ERROR;
+    const parts: [string, Verdict, Record<string, string | number>][] = [
+      [
+        'inputs',
+        inputs,
+        {
+          'colour Hz': colorHz.toFixed(1),
+          'depth Hz': depthHz.toFixed(1),
+          'used Hz': usedHz.toFixed(1),
+          'frames dropped': dropped,
+        },
+      ],
+      ['tf', withFindings(tf ? [ERROR, tf.detail] : [OK, 'The robot is placed.'], found.tf), {}],
+      ['model', modelVerdict(model), { name: model.name }],
+      ['output', [level, decision.detail], { status: decision.status, task: decision.task.id, side: decision.side }],
+    ];
+    const hardware_id = this.#node.getFullyQualifiedName();
+    this.#publisher.publish({
+      header: { stamp: decision.header.stamp, frame_id: '' },
+      status: parts.map(([part, [partLevel, message], values]) => ({
+        level: partLevel,
+        name: `${hardware_id.slice(1)}: ${part}`,
+        message,
+        hardware_id,
+        values: Object.entries(values).map(([key, value]) => ({ key, value: String(value) })),
+      })),
+    });
+    return [
+      ...mismatches,
+      ...parts.slice(0, 3).flatMap(([, [partLevel, message]]) => (partLevel === OK ? [] : message)),
+    ];
+  }
+
+  /** An image topic on which nothing has ever come. */
+  #silence(mismatches: string[]): Fault | undefined {
+    const stream = (['color', 'depth'] as const).find(
+      (each) => this.#topics[each] && this.#loop.intake.counts[each] === 0,
+    );
+    if (!stream) return undefined;
+    const topic = this.#topics[stream];
+    const publishers = this.#node.getPublishersInfoByTopic(topic).length;
+    const advice =
+      mismatches.find((text) => text.includes(`${topic} `)) ??
+      `start the camera or remap the topic; ${stream === 'color' ? '`sidewise doctor` finds it' : 'if it has no depth, set depth.source'}.`;
+    return fault(
+      'no_input',
+      `Nothing has come on ${topic}, which has ${publishers} publisher${publishers === 1 ? '' : 's'}; ${advice}`,
+    );
+  }
+
+  #inputs(usedHz: number, timedOut: boolean, mismatches: string[]): Verdict {
+    const { trouble, framesUsed } = this.#loop;
+    const usualHz = this.#usualHz;
+    this.#usualHz += (usedHz - usualHz) * (usedHz > usualHz ? 0.5 : 0.05);
+    if (timedOut || framesUsed === 0)
+      return [ERROR, trouble?.detail ?? `No frame is coming on ${this.#topics.color}; check the camera.`];
+    // Slower than one frame a second, a whole second without one means nothing.
+    const slow =
+      usedHz < 0.6 * usualHz - 1 &&
+      `Frames have slowed from ${usualHz.toFixed(0)} to ${usedHz.toFixed(0)} Hz; check the camera and the load.`;
+    const warning = trouble?.detail ?? mismatches.at(0) ?? slow;
+    return warning ? [WARN, warning] : [OK, 'Frames are coming.'];
+  }
+}

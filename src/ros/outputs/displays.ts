@@ -1,0 +1,91 @@
+// What an operator looks at. Each is built only while someone subscribes.
+import type { Settings } from '../../io/config/settings.ts';
+import { isFault, reasonOf } from '../../core/contracts/fault.ts';
+import type { Decision } from '../../core/contracts/messages.ts';
+import type { Question } from '../../core/contracts/question.ts';
+import type { Engine } from '../../core/engine.ts';
+import type { RobotState } from '../../core/options.ts';
+import { drawDecision } from '../../io/drawing/decision-picture.ts';
+import type { Subject } from '../../io/drawing/style.ts';
+import { decodeColor } from '../../io/sensors/color.ts';
+import { markersOf } from './markers.ts';
+import type { Node, Publisher } from '../client/rcl.ts';
+
+/** Each at most this often: they share a thread with /tf. */
+const PERIOD_MS = { objects: 90, markers: 190, image: 190 };
+
+export class Displays {
+  readonly #publishers: Record<keyof typeof PERIOD_MS | 'prompt', Publisher>;
+  readonly #lastMs = { objects: 0, markers: 0, image: 0 };
+  readonly #warn: (text: string) => void;
+  /** Cleared when the node stops, so that a picture still being drawn is not published afterwards. */
+  enabled = false;
+
+  constructor(node: Node, warn: (text: string) => void) {
+    this.#warn = warn;
+    this.#publishers = {
+      objects: node.createPublisher('sidewise_msgs/msg/TrackedObjects', '~/objects'),
+      markers: node.createPublisher('visualization_msgs/msg/MarkerArray', '~/markers'),
+      image: node.createPublisher('sensor_msgs/msg/Image', '~/debug_image'),
+      prompt: node.createPublisher('std_msgs/msg/String', '~/prompt'),
+    };
+  }
+
+  showQuestion(question: Question): void {
+    if (question.kind === 'model') this.#publishers.prompt.publish({ data: `${question.context}\n${question.text}` });
+  }
+
+  /** A failure here is reported and changes nothing else. */
+  showFrame(engine: Engine<true>, decision: Decision, where: RobotState | undefined, settings: Settings): void {
+    this.#show(engine, decision, where, settings).catch((error: unknown) =>
+      this.#warn(`Drawing failed (${reasonOf(error)}); decisions go on.`),
+    );
+  }
+
+  async #show(
+    engine: Engine<true>,
+    decision: Decision,
+    where: RobotState | undefined,
+    { robot, frames }: Settings,
+  ): Promise<void> {
+    const { scene } = engine;
+    if (!scene) return;
+    const { fixedFromBase } = where ?? scene.frame;
+    const start = (where?.fixedFrom.get(frames.tool) ?? fixedFromBase).translation;
+    if (this.#isDue('objects')) this.#publishers.objects.publish(engine.objects(scene.frame.stampNs));
+    if (this.#isDue('markers'))
+      this.#publishers.markers.publish(
+        markersOf(engine.objects(scene.frame.stampNs), decision, fixedFromBase, start, robot.radius),
+      );
+    if (this.#isDue('image'))
+      await this.#showImage({ decision, scene, closest: engine.closest, fixedFromBase, start, radiusM: robot.radius });
+  }
+
+  async #showImage(subject: Subject): Promise<void> {
+    const { color } = subject.scene.frame;
+    const image = await decodeColor(color);
+    if (isFault(image)) throw new Error(image.detail);
+    const canvas = drawDecision(subject, image);
+    const { width, height } = canvas;
+    // A fresh array: rclnodejs ignores a view's offset.
+    const data = new Uint8Array(canvas.getContext('2d').getImageData(0, 0, width, height).data);
+    if (this.enabled)
+      this.#publishers.image.publish({
+        header: color.header,
+        width,
+        height,
+        encoding: 'rgba8',
+        is_bigendian: 0,
+        step: 4 * width,
+        data,
+      });
+  }
+
+  #isDue(display: keyof typeof PERIOD_MS): boolean {
+    const due =
+      performance.now() - this.#lastMs[display] >= PERIOD_MS[display] &&
+      this.#publishers[display].subscriptionCount > 0;
+    if (due) this.#lastMs[display] = performance.now();
+    return due;
+  }
+}

@@ -1,0 +1,78 @@
+// What RViz shows: boxes, names, trajectories, predictions, both sides of the obstacle, and the route.
+import type { Decision, Pose, TrackedObject, TrackedObjects } from '../../core/contracts/messages.ts';
+import { captionOf, INK, ROLE_INK, routeOf } from '../../io/drawing/style.ts';
+import {
+  fromXyz,
+  IDENTITY,
+  length,
+  plus,
+  rotate,
+  scaled,
+  toPose,
+  toXyz,
+  type Rigid,
+  type Vec3,
+} from '../../core/geometry/rigid.ts';
+
+const SHAPE = { arrow: 0, cube: 1, line: 4, spheres: 7, text: 9 };
+const DELETE_ALL = 3;
+/** A dead node leaves nothing standing. */
+const LIFETIME = { sec: 2, nanosec: 0 };
+
+const colorOf = (ink: string, a = 1): object => {
+  const [r, g, b] = [1, 3, 5].map((at) => parseInt(ink.slice(at, at + 2), 16) / 255);
+  return { r, g, b, a };
+};
+
+export function markersOf(
+  { header, objects }: TrackedObjects,
+  decision: Decision,
+  fixedFromBase: Rigid,
+  start: Vec3,
+  radiusM: number,
+): object {
+  const markers: object[] = [{ header, action: DELETE_ALL }];
+  const widthM = radiusM / 10;
+  const at = (translation: Vec3): Pose => toPose({ ...IDENTITY, translation });
+  function add(ns: string, id: number, type: number, ink: string, fields: object): void {
+    markers.push({ header, ns, id, type, lifetime: LIFETIME, pose: toPose(IDENTITY), color: colorOf(ink), ...fields });
+  }
+  const line = (ns: string, id: number, ink: string, points: Vec3[]): void =>
+    add(ns, id, SHAPE.line, ink, { points: points.map(toXyz), scale: toXyz([widthM, 0, 0]) });
+  const arrow = (ns: string, id: number, ink: string, from: Vec3, by: Vec3): void =>
+    add(ns, id, SHAPE.arrow, ink, { points: [from, plus(from, by)].map(toXyz), scale: toXyz([widthM, 3 * widthM, 0]) });
+
+  function addSides({ pose, size }: TrackedObject): void {
+    const taken = scaled(
+      rotate(fixedFromBase, fromXyz(decision.side_direction)),
+      Math.hypot(size.x, size.y) / 2 + 2 * radiusM,
+    );
+    arrow('sides', 0, INK.route, fromXyz(pose.position), taken);
+    if (decision.side !== 'above') arrow('sides', 1, INK.faint, fromXyz(pose.position), scaled(taken, -1));
+  }
+
+  for (const object of objects) {
+    const { id, role, pose, size, velocity, trajectory } = object;
+    const centre = fromXyz(pose.position);
+    add('boxes', id, SHAPE.cube, ROLE_INK[role], { pose, scale: size, color: colorOf(ROLE_INK[role], 0.5) });
+    add('names', id, SHAPE.text, '#ffffff', {
+      pose: at(plus(centre, [0, 0, size.z / 2 + 4 * widthM])),
+      scale: toXyz([0, 0, 5 * widthM]),
+      text: captionOf(object),
+    });
+    if (length(fromXyz(velocity)) > 0) {
+      line('trajectories', id, ROLE_INK.candidate, [...trajectory.map(fromXyz), centre]);
+      arrow('predictions', id, ROLE_INK.avoid, centre, fromXyz(velocity));
+    }
+    if (role === 'obstacle' && decision.side !== 'none') addSides(object);
+  }
+  const route = routeOf({ decision, fixedFromBase, start });
+  if (route.length > 0) {
+    line('route', 0, INK.route, route);
+    add('route', 1, SHAPE.spheres, INK.route, {
+      points: route.slice(1).map(toXyz),
+      scale: toXyz([4 * widthM, 4 * widthM, 4 * widthM]),
+    });
+  }
+  return { markers };
+}

@@ -1,0 +1,65 @@
+// What a planner subscribes to.
+import type { Settings } from '../../io/config/settings.ts';
+import { isFault, type Fault } from '../../core/contracts/fault.ts';
+import type { Decision, PoseStamped } from '../../core/contracts/messages.ts';
+import type { RobotState } from '../../core/options.ts';
+import { withdrawn } from '../../core/tasks/report.ts';
+import { compose, IDENTITY, invert, toPose } from '../../core/geometry/rigid.ts';
+import { FixedGoal } from '../../runtime/fixed-goal.ts';
+import type { Node, Publisher } from '../client/rcl.ts';
+
+/** Decisions and routes are large, so between changes they go out at this period. */
+const REPEAT_MS = 95;
+
+function ownPose(
+  { route: { header } }: Decision,
+  where: RobotState | Fault,
+  { robot, frames }: Settings,
+): PoseStamped | undefined {
+  if (isFault(where)) return undefined;
+  const own = robot.kind === 'arm' ? where.fixedFrom.get(frames.tool) : where.fixedFromBase;
+  return own && { header, pose: toPose(compose(invert(where.fixedFrom.get(frames.map) ?? IDENTITY), own)) };
+}
+
+export class Outputs {
+  readonly #goal: Publisher<PoseStamped>;
+  readonly #fixedGoal: Publisher<PoseStamped>;
+  readonly #route: Publisher<Decision['route']>;
+  readonly #decision: Publisher<Decision>;
+  readonly #whenToSend = new FixedGoal();
+  #last = { key: '', atMs: 0 };
+  #next?: PoseStamped;
+
+  constructor(node: Node) {
+    this.#goal = node.createPublisher('geometry_msgs/msg/PoseStamped', '~/goal');
+    this.#fixedGoal = node.createPublisher('geometry_msgs/msg/PoseStamped', '~/fixed_goal');
+    this.#route = node.createPublisher('nav_msgs/msg/Path', '~/route');
+    this.#decision = node.createPublisher('sidewise_msgs/msg/Decision', '~/decision');
+  }
+
+  /** With `adviceOnly`, the decision is published but nothing that would move the robot. */
+  update(decision: Decision, where: RobotState | Fault, settings: Settings, adviceOnly: boolean): void {
+    const motion = adviceOnly ? withdrawn(decision, decision) : decision;
+    this.#next =
+      motion.route.poses.length > 0 ? { header: motion.header, pose: motion.vias[0] ?? motion.goal } : undefined;
+    const fixedGoal = this.#whenToSend.next(motion, ownPose(motion, where, settings), settings.goal.min_change);
+    if (fixedGoal) this.#fixedGoal.publish(fixedGoal);
+
+    const key = [decision.task.id, decision.status, decision.side, decision.image_side, decision.vias.length].join();
+    if (key === this.#last.key && performance.now() - this.#last.atMs < REPEAT_MS) return;
+    this.#last = { key, atMs: performance.now() };
+    if (this.#route.subscriptionCount > 0) this.#route.publish(motion.route);
+    this.announce(decision);
+  }
+
+  /** Leaves the goals and the route as they are. */
+  announce(decision: Decision): void {
+    if (this.#decision.subscriptionCount > 0) this.#decision.publish(decision);
+  }
+
+  /** Returns whether there was one. */
+  publishGoal(): boolean {
+    if (this.#next) this.#goal.publish(this.#next);
+    return this.#next !== undefined;
+  }
+}

@@ -1,0 +1,112 @@
+// Carries out the engine's questions.
+import type { Settings } from '../io/config/settings.ts';
+import { fault, isFault, reasonOf, type Fault } from '../core/contracts/fault.ts';
+import type { Progress } from '../core/contracts/progress.ts';
+import type { Answer, PictureSpec, Reply, SearchQuestion, SearchReply } from '../core/contracts/question.ts';
+import type { Engine, Step } from '../core/engine.ts';
+import type { Asked } from '../core/prompts/query-scheduler.ts';
+import { renderPicture } from '../io/drawing/model-picture.ts';
+import { cameraOf } from '../core/geometry/picture-layout.ts';
+import type { Prompt } from '../model/client.ts';
+import { openEncoder } from '../model/encoder/client.ts';
+import { openModel, type Model } from '../model/model.ts';
+import { decodeColor } from '../io/sensors/color.ts';
+import { recordSearch, searchFrom } from './recorded-searches.ts';
+import { ensureRecording, readReplies, record, replyFrom, sentWith, type Replies } from './recording.ts';
+
+export type Answerer = (question: Asked, signal?: AbortSignal) => Promise<Reply>;
+
+/** The model, or its recorded replies. */
+export interface Oracle extends Pick<Model, 'prepare' | 'close'> {
+  answer: Answerer;
+  /** Loads the encoder ahead of the first search, if the locator uses one. */
+  prepareEncoder(): void;
+  replies?: Promise<Replies | Fault>;
+}
+
+const NO_ENCODER = { kind: 'no_encoder' } as const;
+
+export function answererOf(
+  ask: (prompt: Prompt, signal: AbortSignal, stampNs: bigint) => Promise<Answer | Fault>,
+  search: (question: Asked & SearchQuestion, signal: AbortSignal) => Promise<SearchReply | Fault> = () =>
+    Promise.resolve(NO_ENCODER),
+): Answerer {
+  const pictures = new WeakMap<PictureSpec, Uint8Array>();
+  return async (question, signal = new AbortController().signal) => {
+    if (question.kind === 'decode') {
+      const image = await decodeColor(question.image);
+      return isFault(image) ? image : { kind: 'pixels', image };
+    }
+    if (question.kind === 'search') return search(question, signal);
+    const { context, text, maxTokens, schema } = question;
+    const picture = pictures.get(question.picture) ?? (await renderPicture(question.picture));
+    pictures.set(question.picture, picture);
+    const camera = cameraOf(question.picture, question.camera, question.baseFromOptical);
+    return ask({ context, text, picture, camera, maxTokens, schema }, signal, question.frameStampNs);
+  };
+}
+
+export function openOracle(options: Settings['model'], progress: Progress, warn: (text: string) => void): Oracle {
+  if (options.replies) {
+    if (options.record) warn(`Nothing is recorded in ${options.record}, since saved replies stand in for the model.`);
+    const replies = readReplies(options.replies, warn).catch((error: unknown) =>
+      fault('model_unavailable', reasonOf(error)),
+    );
+    return {
+      replies,
+      answer: answererOf(
+        async (prompt, _, stampNs) => replyFrom(await replies, prompt, stampNs),
+        async (question) => searchFrom(await replies, question, question.frameStampNs),
+      ),
+      prepareEncoder: () => {},
+      prepare: () => replies.then((read) => (isFault(read) ? read : undefined)),
+      close: () => Promise.resolve(),
+    };
+  }
+  const model = openModel(options, progress);
+  const encoder = openEncoder(options.encoder, progress, warn);
+  const unsaved = (error: unknown): void =>
+    warn(`Replies could not be saved in ${options.record} (${reasonOf(error)}); decisions go on.`);
+  const answer = answererOf(
+    async (prompt, signal, stampNs) => {
+      const reply = await model.ask(prompt, signal);
+      if (options.record && !isFault(reply))
+        await record(
+          options.record,
+          options.name,
+          prompt,
+          stampNs,
+          reply,
+          sentWith(prompt, options, model.takes()),
+        ).catch(unsaved);
+      return reply;
+    },
+    async (question, signal) => {
+      const reply = await encoder.search(question, signal);
+      if (options.record && reply.kind === 'regions')
+        await recordSearch(options.record, options.encoder, question, question.frameStampNs, reply.regions).catch(
+          unsaved,
+        );
+      return reply;
+    },
+  );
+  function prepareEncoder(): void {
+    if (options.profile.locator === 'embedding') void encoder.prepare();
+  }
+  async function close(): Promise<void> {
+    encoder.close();
+    await Promise.all([model.close(), options.record && ensureRecording(options.record).catch(unsaved)]);
+  }
+  return { answer, prepare: () => model.prepare(), prepareEncoder, close };
+}
+
+/** Answers until the engine has no more questions. Time stands still meanwhile. */
+export async function settle(
+  engine: Engine<true>,
+  step: Step<true>,
+  answer: Answerer,
+  atNs: bigint,
+): Promise<Step<true>> {
+  while (step.ask) step = engine.step({ kind: 'replied', atNs, id: step.ask.id, reply: await answer(step.ask) });
+  return step;
+}

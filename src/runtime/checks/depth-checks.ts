@@ -1,0 +1,112 @@
+// What one frame's depth says about its own unit and form, and about the camera's transform.
+import type { Settings } from '../../io/config/settings.ts';
+import { isFault } from '../../core/contracts/fault.ts';
+import { rayTable } from '../../core/geometry/camera.ts';
+import { degrees, dot, IDENTITY, leftOf, level, radians, rotate, UP } from '../../core/geometry/rigid.ts';
+import { backProject, type Sight } from '../../core/perception/cloud.ts';
+import { fitPlane, heightOver, samplePatches, type Plane, type PlaneFit } from '../../core/perception/plane.ts';
+import { cameraFromInfo, rectifyingMatters } from '../../io/sensors/calibration.ts';
+import { isRegistered, type Capture, type Decoded, type Placement } from '../../io/sensors/capture.ts';
+import type { DepthSummary } from '../../io/sensors/depth.ts';
+import { finding, type Finding } from './finding.ts';
+
+const NEAREST_M = 0.05;
+const TILT_DEG = { warning: 2.5, error: 6 };
+/** A base frame at axle height is usual; one under the floor is not. */
+const BELOW_BASE_M = { least: -0.04, most: 0.15 };
+/** Of the picture. */
+const MIN_GROUND_SHARE = 0.05;
+const UNDER_TABLE = { metres: 0.1, share: 0.01 };
+
+/** Why depth cannot be in the unit that it is read in, if that is so. */
+export function unitProblem({ isFloat, nearM, medianM }: DepthSummary, maxRangeM: number): string | undefined {
+  if (medianM === 0 || (medianM > NEAREST_M && nearM <= maxRangeM)) return undefined;
+  const median = Number(medianM.toPrecision(3));
+  const range = medianM > NEAREST_M ? ', or raise depth.max_range if things are that far' : '';
+  return isFloat
+    ? `The depth is not in metres, it seems: its median is ${median}. 32FC1 must be in metres, so scale it in the driver${range}.`
+    : `The depth has a median of ${median} m, so its unit seems wrong; set depth.unit to the metres of one count${range}.`;
+}
+
+/** The same depth, read as the distance along each ray. */
+function alongRays(sight: Sight): Sight {
+  const rays = rayTable(sight.camera, sight.depth.stride);
+  const depthM = new Float32Array(sight.depth.depthM);
+  for (let cell = 0; cell < depthM.length; cell++)
+    depthM[cell] /= Math.sqrt(1 + rays[cell * 2] ** 2 + rays[cell * 2 + 1] ** 2);
+  return { ...sight, depth: { ...sight.depth, depthM } };
+}
+
+function flatShare(sight: Sight, maxRangeM: number): number {
+  return fitPlane(samplePatches(backProject(sight, maxRangeM), sight), () => true)?.share ?? 0;
+}
+
+/** A surface that is much flatter under another reading of the depth gives that reading away. */
+function curveProblem(capture: Capture, { camera, depth }: Decoded, maxRangeM: number): string | undefined {
+  const sight = { camera, depth, fixedFromOptical: IDENTITY };
+  const shareToBeat = Math.max(0.2, 1.25 * flatShare(sight, maxRangeM));
+  if (shareToBeat >= 1) return undefined;
+  if (flatShare(alongRays(sight), maxRangeM) > shareToBeat)
+    return 'The floor is curved, and is flat if depth is the distance along the ray; publish depth along the optical axis (REP 118).';
+
+  const { colorInfo, rectified } = capture;
+  if (!colorInfo || !rectifyingMatters(colorInfo) || !isRegistered(capture, camera, camera)) return undefined;
+  const other = cameraFromInfo(colorInfo, camera, !rectified.color);
+  if (isFault(other) || flatShare({ ...sight, camera: other }, maxRangeM) <= shareToBeat) return undefined;
+  const lens = rectified.color ? 'raw' : 'rectified';
+  return `The floor is curved, and is flat if the images are ${lens}; set input.lens to ${lens}.`;
+}
+
+/** How the ground lies by TF. Nothing if none is in view. */
+function groundFinding(
+  decoded: Decoded,
+  { fixedFromOptical, fixedFromBase }: Placement,
+  { robot, depth }: Settings,
+): Finding | undefined {
+  const sight = { camera: decoded.camera, depth: decoded.depth, fixedFromOptical };
+  const patches = samplePatches(backProject(sight, depth.max_range), sight);
+  const belowBaseM = (plane: Plane): number => heightOver(plane, fixedFromBase.translation);
+  const tiltOf = ({ normal }: Plane): number => degrees(Math.acos(Math.min(1, normal[2])));
+  const isAtBase = (plane: Plane): boolean =>
+    robot.kind !== 'mobile' || (belowBaseM(plane) > BELOW_BASE_M.least && belowBaseM(plane) < BELOW_BASE_M.most);
+  const find = (allowed: (plane: Plane) => boolean): PlaneFit | undefined =>
+    [fitPlane(patches, allowed)].find((fit) => fit && fit.share >= MIN_GROUND_SHARE);
+  const largest = find(({ normal }) => normal[2] > Math.cos(radians(45)));
+  if (!largest) return undefined;
+  // A table or a ramp may fill more of the picture than the floor does.
+  const isSound = (plane: Plane): boolean => tiltOf(plane) <= TILT_DEG.warning && isAtBase(plane);
+  const plane = isSound(largest) ? largest : (find(isSound) ?? largest);
+
+  const [tilt, belowM] = [tiltOf(plane), belowBaseM(plane)];
+  const height = `${Math.abs(belowM).toFixed(2)} m ${belowM < 0 ? 'above' : 'below'} the base`;
+  if (isSound(plane)) return finding('ok', 'floor', `Level within ${tilt.toFixed(1)}°, ${height}.`);
+  if (tilt <= TILT_DEG.warning) {
+    // Nothing lies under the ground, so that is a table.
+    const under = patches.patches.filter(({ point }) => heightOver(plane, point) < -UNDER_TABLE.metres);
+    if (belowM < 0 && under.length > UNDER_TABLE.share * patches.sampled) return undefined;
+    const unit = decoded.summary?.isFloat ? 'the unit of depth, which must be metres' : 'depth.unit';
+    const fix = `unless that is so, correct the camera's height in TF, or ${unit}`;
+    return finding('warning', 'floor', `The ground is level but ${height}; ${fix}.`);
+  }
+  const ahead = level(rotate(fixedFromOptical, UP));
+  const [pitch, roll] = [ahead, leftOf(ahead)].map((axis) => -degrees(Math.asin(dot(plane.normal, axis))));
+  const cause =
+    Math.abs(pitch) > Math.abs(roll)
+      ? `pitch is wrong: it looks ${Math.abs(pitch).toFixed(0)}° further ${pitch > 0 ? 'down' : 'up'} than TF says`
+      : `roll is ${Math.abs(roll).toFixed(0)}° wrong`;
+  return finding(
+    tilt > TILT_DEG.error ? 'error' : 'warning',
+    'floor',
+    `The ground is ${tilt.toFixed(1)}° off level. The camera's ${cause}; correct its transform.`,
+  );
+}
+
+/** The first thing that is wrong, since each fault makes the later checks fail too; or that the floor is right. */
+export function depthFinding(capture: Capture, decoded: Decoded, settings: Settings): Finding | undefined {
+  if (!decoded.summary) return undefined;
+  const unit = unitProblem(decoded.summary, settings.depth.max_range);
+  if (unit) return finding('error', 'units', unit);
+  const curve = curveProblem(capture, decoded, settings.depth.max_range);
+  if (curve) return finding('warning', 'floor', curve);
+  return capture.placement && groundFinding(decoded, capture.placement, settings);
+}

@@ -1,0 +1,65 @@
+// The messages that sidewise reads, wherever they come from.
+import type { Bag } from '../io/bag/bag.ts';
+import { decodeImage, decodeInfo, decodeTf } from '../io/bag/cdr.ts';
+import { findTf } from '../io/bag/tf-topics.ts';
+import type { ImageMessage } from '../core/contracts/images.ts';
+import type { TransformStamped } from '../core/geometry/tf-buffer.ts';
+import type { CameraInfo } from '../io/sensors/calibration.ts';
+import type { Intake, Topics } from '../io/sensors/intake.ts';
+import type { Stream } from '../io/sensors/pairing.ts';
+
+export type Input =
+  | { kind: 'image'; stream: Stream; image: ImageMessage }
+  | { kind: 'info'; stream: Stream; info: CameraInfo }
+  | { kind: 'tf'; transforms: TransformStamped[]; isStatic: boolean }
+  | { kind: 'damaged'; topic: string };
+
+/** `restarted`: time has gone back, and the intake has been reset. `complaint`: something was ignored. */
+export function feed(intake: Intake, input: Input, nowNs: bigint): { restarted?: boolean; complaint?: string } {
+  switch (input.kind) {
+    case 'image': {
+      const restarted = intake.jumpsBack(input.stream, input.image);
+      if (restarted) intake.reset();
+      intake.addImage(input.stream, input.image, nowNs);
+      return { restarted };
+    }
+    case 'info':
+      intake.info[input.stream] = input.info;
+      return {};
+    case 'tf':
+      return {
+        complaint: input.transforms.map((transform) => intake.tf.insert(transform, input.isStatic)).find(Boolean),
+      };
+    case 'damaged':
+      return { complaint: `A damaged message on ${input.topic} was ignored.` };
+  }
+}
+
+/** Several, if both streams share an info topic. Any topic that is not among `topics` is taken for TF. */
+export function decodeInputs(topics: Topics, topic: string, type: string, bytes: Uint8Array): Input[] {
+  const damaged: Input[] = [{ kind: 'damaged', topic }];
+  if (topic === topics.color || topic === topics.depth) {
+    const image = decodeImage(type, bytes);
+    return image ? [{ kind: 'image', stream: topic === topics.color ? 'color' : 'depth', image }] : damaged;
+  }
+  const streams = (['color', 'depth'] as const).filter((stream) => topics[`${stream}Info`] === topic);
+  if (streams.length > 0) {
+    const info = decodeInfo(bytes);
+    return info ? streams.map((stream) => ({ kind: 'info', stream, info })) : damaged;
+  }
+  const transforms = decodeTf(bytes);
+  return transforms ? [{ kind: 'tf', transforms, isStatic: topic.endsWith('static') }] : damaged;
+}
+
+export async function* inputsOf(
+  bag: Bag,
+  topics: Topics,
+  onProgress?: (share: number) => void,
+  tfTopics = findTf(bag.topics, topics.color),
+): AsyncGenerator<{ input: Input; atNs: bigint }> {
+  const types = new Map(bag.topics.map(({ name, type }) => [name, type]));
+  const wanted = new Set([topics.color, topics.depth, topics.colorInfo, topics.depthInfo, ...tfTopics]);
+  for await (const { topic, data, logTimeNs } of bag.read(wanted, onProgress)) {
+    for (const input of decodeInputs(topics, topic, types.get(topic)!, data)) yield { input, atNs: logTimeNs };
+  }
+}

@@ -1,0 +1,212 @@
+// The two loops of a running robot, without ROS: frames as they come, and the model beside them.
+import type { Settings } from '../io/config/settings.ts';
+import { fault, isFault, reasonOf, type Fault } from '../core/contracts/fault.ts';
+import type { ImageMessage } from '../core/contracts/images.ts';
+import type { Decision, Task } from '../core/contracts/messages.ts';
+import type { Question } from '../core/contracts/question.ts';
+import { Engine, type Event } from '../core/engine.ts';
+import type { Asked } from '../core/prompts/query-scheduler.ts';
+import type { RobotState } from '../core/options.ts';
+import { EMPTY_TASK } from '../core/tasks/task-spec.ts';
+import { frameName, type TransformStamped } from '../core/geometry/tf-buffer.ts';
+import { stampToNs, toNs, toSeconds } from '../core/geometry/time.ts';
+import type { Capture } from '../io/sensors/capture.ts';
+import { Intake, type Topics } from '../io/sensors/intake.ts';
+import type { Answerer } from './answer.ts';
+import { InputChecks } from './checks/input-checks.ts';
+import { feed, type Input } from './inputs.ts';
+import { eventOf, Observer, type Observed, type Perceiver } from './observer.ts';
+import { robotStateAt } from './robot-state.ts';
+
+interface LiveHost {
+  /** ROS time; 0 while simulated time has not begun. */
+  nowNs(): bigint;
+  answer: Answerer;
+  perceiver?: Perceiver;
+  onDecision(decision: Decision, where: RobotState | Fault): void;
+  onFrame(seen: Observed): void;
+  onQuestion(question: Question): void;
+  warn(text: string): void;
+}
+
+type WithoutTime<Each> = Each extends Event ? Omit<Each, 'atNs' | 'where'> : never;
+
+const MAX_AHEAD_S = 1;
+/** A wall clock is stepped back this much by ordinary time synchronisation. */
+const JUMP_NS = toNs(0.1);
+/** Localisation dates its transforms a second or two ahead. */
+const TF_AHEAD_NS = toNs(3);
+const NO_CLOCK = fault(
+  'no_input',
+  'use_sim_time is on but nothing has come on /clock; start the simulator, play the bag with --clock, or turn it off.',
+);
+
+function stampProblem(topic: string, image: ImageMessage, nowNs: bigint, timeoutS: number): Fault | undefined {
+  if (nowNs === 0n) return NO_CLOCK;
+  const stampNs = stampToNs(image.header.stamp);
+  const ageS = toSeconds(nowNs - stampNs);
+  if (stampNs === 0n || (ageS <= timeoutS && ageS >= -MAX_AHEAD_S)) return undefined;
+  const advice =
+    Math.abs(ageS) > 60 ? 'set use_sim_time alike on every node' : 'synchronise the clocks, or raise input.timeout';
+  return fault(
+    'stale_input',
+    `Images on ${topic} are stamped ${Math.abs(ageS).toFixed(1)} s ${ageS > 0 ? 'before' : 'after'} this node's time; ${advice}.`,
+  );
+}
+
+export class LiveLoop {
+  readonly engine: Engine<true>;
+  readonly intake: Intake;
+  readonly checks: InputChecks;
+  /** Why the last frame was not used, until one is. */
+  trouble?: Fault;
+  framesUsed = 0;
+  readonly #topics: Topics;
+  readonly #host: LiveHost;
+  readonly #observer: Observer;
+  #settings: Settings;
+  #task = EMPTY_TASK;
+  #active = false;
+  #lastNs = 0n;
+
+  /** Counts resets, so that work begun before one is dropped. */
+  #epoch = 0;
+  #newest?: Capture;
+  #observing = false;
+  /** By the question's id. */
+  readonly #asking = new Map<number, AbortController>();
+
+  constructor(topics: Topics, settings: Settings, host: LiveHost) {
+    [this.#topics, this.#settings, this.#host] = [topics, settings, host];
+    this.engine = new Engine(settings, { encoder: true });
+    this.intake = new Intake(topics, settings);
+    this.checks = new InputChecks(topics, this.intake.tf, ({ text }) => host.warn(text));
+    this.#observer = new Observer(host.perceiver, this.checks);
+  }
+
+  /** While inactive it keeps TF and the calibration, looks at no image and decides nothing. */
+  setActive(active: boolean): void {
+    if (!active) this.#forget();
+    this.#active = active;
+  }
+
+  setTask(task: Task): void {
+    this.#task = task;
+    this.#step({ kind: 'task', task });
+  }
+
+  configure(settings: Settings): void {
+    this.#settings = this.intake.options = settings;
+    this.#step({ kind: 'options', options: settings });
+  }
+
+  receive(input: Input): void {
+    const nowNs = this.#now();
+    if (input.kind === 'image') {
+      if (!this.#active || (input.stream === 'depth' && this.#settings.depth.source !== 'sensor')) return;
+      const problem = stampProblem(this.#topics[input.stream], input.image, nowNs, this.#settings.input.timeout);
+      if (problem) return this.drop(problem);
+    }
+    if (input.kind === 'tf' && !input.isStatic) this.#unlock(input.transforms, nowNs);
+    const { restarted, complaint } = feed(this.intake, input, nowNs);
+    if (complaint) this.#host.warn(complaint);
+    this.checks.checkMessage(input, this.#settings, nowNs);
+    if (restarted) this.#forget();
+    this.#drain(nowNs);
+  }
+
+  tick(): void {
+    const nowNs = this.#now();
+    this.#drain(nowNs);
+    if (nowNs === 0n) this.drop(NO_CLOCK);
+    else this.#step({ kind: 'tick' });
+  }
+
+  drop(cause: Fault): void {
+    this.trouble = cause;
+    this.#step({ kind: 'dropped', fault: cause });
+  }
+
+  #now(): bigint {
+    const nowNs = this.#host.nowNs();
+    const jumped = nowNs < this.#lastNs - JUMP_NS;
+    this.#lastNs = nowNs;
+    if (jumped) {
+      this.#host.warn('The clock has jumped back; TF and the memory are cleared.');
+
+      this.intake.reset();
+      this.#forget();
+    }
+    return nowNs;
+  }
+
+  /** One stamp from another clock, or from before a jump, would lock out every later transform of its edge. */
+  #unlock(transforms: TransformStamped[], nowNs: bigint): void {
+    for (const { header, child_frame_id } of transforms) {
+      if (stampToNs(header.stamp) < nowNs + TF_AHEAD_NS)
+        this.intake.tf.forgetAfter(frameName(child_frame_id), nowNs + TF_AHEAD_NS);
+    }
+  }
+
+  #forget(): void {
+    this.#epoch++;
+    this.#newest = undefined;
+    this.#step({ kind: 'reset' });
+  }
+
+  #drain(nowNs: bigint): void {
+    for (const capture of this.intake.take(nowNs)) {
+      if (isFault(capture)) this.drop(capture);
+      else if (this.#active) this.#newest = capture;
+    }
+    if (this.#newest && !this.#observing) void this.#observeNewest();
+  }
+
+  async #observeNewest(): Promise<void> {
+    this.#observing = true;
+    for (let capture; (capture = this.#newest);) {
+      const epoch = this.#epoch;
+      this.#newest = undefined;
+      try {
+        const seen = await this.#observer.observe(capture, this.#settings);
+        if (epoch === this.#epoch) this.#see(seen);
+      } catch (error) {
+        this.#host.warn(`A frame was dropped after an unexpected error: ${reasonOf(error)}`);
+      }
+    }
+    this.#observing = false;
+  }
+
+  #see(seen: Observed | Fault): void {
+    if (isFault(seen)) return this.drop(seen);
+    if (seen.rebased) this.#step({ kind: 'reset' });
+    this.trouble = undefined;
+    this.framesUsed++;
+    this.#step(eventOf(seen));
+    this.#host.onFrame(seen);
+  }
+
+  #step(event: WithoutTime<Event>): void {
+    const atNs = this.#host.nowNs();
+    const where = robotStateAt(this.intake.tf, this.#settings, this.#task, atNs);
+    const { decision, ask, cancel } = this.engine.step({ ...event, atNs, where });
+    if (cancel !== undefined) this.#asking.get(cancel)?.abort();
+    if (ask)
+      this.#ask(ask).catch((error: unknown) =>
+        this.#host.warn(`A reply was dropped after an unexpected error: ${reasonOf(error)}`),
+      );
+    if (this.#active) this.#host.onDecision(decision, where);
+  }
+
+  async #ask(question: Asked): Promise<void> {
+    const asking = new AbortController();
+    const { signal } = asking;
+    this.#asking.set(question.id, asking);
+    if (question.kind !== 'search') this.#host.onQuestion(question);
+    const reply = await this.#host
+      .answer(question, signal)
+      .catch((error: unknown) => fault('bad_answer', `The question could not be put: ${reasonOf(error)}`));
+    this.#asking.delete(question.id);
+    if (!signal.aborted) this.#step({ kind: 'replied', id: question.id, reply });
+  }
+}

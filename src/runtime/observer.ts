@@ -1,0 +1,85 @@
+// From a capture to what the engine is shown.
+import type { Settings } from '../io/config/settings.ts';
+import { fault, isFault, type Fault } from '../core/contracts/fault.ts';
+import type { Sighted } from '../core/engine.ts';
+import { BODY_FROM_OPTICAL, IDENTITY, radians, type Rigid } from '../core/geometry/rigid.ts';
+import { bareFloor, perceive, type Observation, type SceneOptions } from '../core/perception/perceive.ts';
+import { baseUnderCamera } from '../core/perception/support.ts';
+import { decodeCapture, type Capture } from '../io/sensors/capture.ts';
+import type { Frame, View } from '../core/perception/frame.ts';
+import { unitProblem } from './checks/depth-checks.ts';
+import type { InputChecks } from './checks/input-checks.ts';
+
+export type Perceiver = (view: View, options: SceneOptions) => Promise<Observation | Fault> | Observation | Fault;
+
+export interface Observed {
+  frame: Frame;
+  /** A fault if the picture is all that there is. */
+  observation: Observation | Fault;
+  /** The base has been put under a camera with no robot, so what was remembered is in another frame. */
+  rebased: boolean;
+}
+
+const NO_DEPTH = fault(
+  'no_depth',
+  'Without depth there is a side but no goal; add a depth camera, or set depth.source to floor with a model that draws boxes.',
+);
+const NO_POSE = fault('no_transform', 'depth.source floor needs the camera’s height and tilt; give its pose.');
+/** Sides need no more of a camera with no robot than that it is upright. */
+const UPRIGHT: Rigid = { ...BODY_FROM_OPTICAL, translation: [0, 0, 1] };
+
+export const eventOf = (seen: Observed | Fault): Sighted =>
+  isFault(seen) ? { kind: 'dropped', fault: seen } : { kind: 'seen', frame: seen.frame, observation: seen.observation };
+
+function isStillUnderBase(observation: Observation | Fault): boolean {
+  if (isFault(observation)) return observation.status !== 'bad_calibration';
+  const { normal, offset } = observation.support;
+  return normal[2] > Math.cos(radians(4)) && Math.abs(offset) < 0.05;
+}
+
+export class Observer {
+  readonly #perceive: Perceiver;
+  readonly #checks?: InputChecks;
+  #baseFromOptical?: Rigid;
+
+  constructor(perceiver: Perceiver = perceive, checks?: InputChecks) {
+    [this.#perceive, this.#checks] = [perceiver, checks];
+  }
+
+  async observe(capture: Capture, settings: Settings): Promise<Observed | Fault> {
+    const decoded = await decodeCapture(capture, settings.depth.unit);
+    if (isFault(decoded)) return decoded;
+    if (this.#checks?.wantsFrame(capture)) this.#checks.checkFrame(capture, decoded, settings);
+    const { camera, depth, summary } = decoded;
+    // Depth in the wrong unit shows as no depth or no floor, whose usual advice would mislead.
+    const wrongUnit = summary && unitProblem(summary, settings.depth.max_range);
+    const explained = (problem: Fault): Fault => (wrongUnit ? fault('no_depth', wrongUnit) : problem);
+    const viewOf = (): View => ({
+      stampNs: capture.stampNs,
+      camera,
+      depth,
+      ...(capture.placement ?? { fixedFromBase: IDENTITY, fixedFromOptical: this.#baseFromOptical! }),
+    });
+
+    if (!capture.depth) {
+      const onFloor = settings.depth.source === 'floor' && settings.model.profile.locator === 'boxes';
+      const rebased = !capture.placement && !this.#baseFromOptical;
+      this.#baseFromOptical = UPRIGHT;
+      const observation = !onFloor ? NO_DEPTH : capture.placement ? bareFloor(viewOf()) : NO_POSE;
+      return { frame: { ...viewOf(), color: capture.color }, observation, rebased };
+    }
+
+    let observation = capture.placement || this.#baseFromOptical ? await this.#perceive(viewOf(), settings) : undefined;
+    const rebased = !observation || (!capture.placement && !isStillUnderBase(observation));
+    if (rebased) {
+      const base = baseUnderCamera(decoded);
+      if (isFault(base)) return explained(base);
+      this.#baseFromOptical = base;
+      observation = await this.#perceive(viewOf(), settings);
+    }
+    if (isFault(observation)) observation = explained(observation);
+    return isFault(observation) && observation.status !== 'no_depth'
+      ? observation
+      : { frame: { ...viewOf(), color: capture.color }, observation: observation!, rebased };
+  }
+}

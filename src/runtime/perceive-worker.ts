@@ -1,0 +1,25 @@
+// Runs `perceive` off the main thread, where slow work would starve /tf. This file is also the worker itself.
+import { once } from 'node:events';
+import { parentPort, Worker, workerData } from 'node:worker_threads';
+import type { Fault } from '../core/contracts/fault.ts';
+import { perceive, type Observation } from '../core/perception/perceive.ts';
+import type { Perceiver } from './observer.ts';
+
+const ROLE = 'sidewise-perceive';
+
+/** Takes one frame at a time. */
+export function perceiveInWorker(): { perceiver: Perceiver; close(): Promise<unknown> } {
+  let worker: Worker | undefined;
+  return {
+    async perceiver(view, options) {
+      worker ??= new Worker(new URL(import.meta.url), { workerData: ROLE }).once('error', () => (worker = undefined));
+      worker.postMessage([view, options]);
+      return (await once(worker, 'message'))[0] as Observation | Fault;
+    },
+    close: async () => worker?.terminate(),
+  };
+}
+
+if (workerData === ROLE) {
+  parentPort!.on('message', (job: Parameters<typeof perceive>) => parentPort!.postMessage(perceive(...job)));
+}

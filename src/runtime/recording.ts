@@ -1,0 +1,189 @@
+// Saved questions, pictures and replies: a folder with replies.jsonl, one exchange a line, and the pictures beside it.
+import { createHash } from 'node:crypto';
+import { createReadStream } from 'node:fs';
+import { appendFile, mkdir, writeFile } from 'node:fs/promises';
+import { basename, join } from 'node:path';
+import { createInterface } from 'node:readline';
+import sharp from 'sharp';
+import { z } from 'zod';
+import { fault, InputError, isFault, reasonOf, type Fault } from '../core/contracts/fault.ts';
+import type { Answer } from '../core/contracts/question.ts';
+import { toSeconds } from '../core/geometry/time.ts';
+import { AttentionMap, type Prompt } from '../model/client.ts';
+import type { ModelOptions } from '../model/model.ts';
+import { requireOwnFile } from './own-file.ts';
+
+const Exchange = z.object({
+  format: z.literal(1),
+  model: z.string(),
+  /** Of the frame that was asked about. */
+  stamp_ns: z.string().regex(/^\d+$/),
+  context: z.string(),
+  text: z.string(),
+  picture: z.string(),
+  max_tokens: z.number(),
+  reply: z.string(),
+  tokens: z.array(z.object({ token: z.string(), top: z.array(z.object({ token: z.string(), logprob: z.number() })) })),
+  attention: AttentionMap.optional(),
+  /** The rest of the request. Older recordings lack it. */
+  sent: z.record(z.string(), z.unknown()).optional(),
+});
+type Exchange = z.infer<typeof Exchange>;
+
+/** What goes to a model beside the words and the picture, by name. */
+type Sent = NonNullable<Exchange['sent']>;
+
+export interface Replies {
+  /** When the first question was asked. */
+  firstStampNs: bigint;
+  /** Whether the recorded run used an encoder. Its searches are the exchanges that ask for no tokens. */
+  hasSearches: boolean;
+  /**
+   * With `near`, the nearest picture will do if it is of the same moment and looks the same.
+   * A reply is passed over if any of `sent` was recorded with another value. By default that is the camera.
+   */
+  find(prompt: Prompt, stampNs: bigint, near: boolean, sent?: Sent): Promise<Answer | undefined>;
+}
+
+const FILE = 'replies.jsonl';
+const NEAR = { seconds: 1, levels: 40 };
+
+const fileOf = (picture?: Uint8Array): string =>
+  picture ? `${createHash('sha256').update(picture).digest('hex').slice(0, 24)}.jpg` : '';
+const keyOf = (...parts: (string | number)[]): string => JSON.stringify(parts);
+
+export const keyOfPrompt = ({ context, text, picture, maxTokens }: Prompt): string =>
+  keyOf(context, text, fileOf(picture), maxTokens);
+
+/** `takes` are the optional fields that the model's server knows; without it, all of them. */
+export function sentWith(
+  { camera, attention, schema }: Prompt,
+  { api, profile }: ModelOptions,
+  takes = ['camera', 'attention'],
+): Sent {
+  return {
+    api,
+    thinks: profile.thinks,
+    schema: schema ?? null,
+    ...(takes.includes('camera') && { camera: camera ?? null }),
+    ...(takes.includes('attention') && { attention: attention ?? false }),
+  };
+}
+
+const agree = (recorded: Sent, sent: Sent): boolean =>
+  Object.keys(sent).every(
+    (name) => !(name in recorded) || JSON.stringify(recorded[name]) === JSON.stringify(sent[name]),
+  );
+
+async function openRecording(folder: string): Promise<string> {
+  requireOwnFile(join(folder, FILE), /^\s*\{\s*"format": ?1,/, 'use another folder');
+  await mkdir(folder, { recursive: true });
+  return join(folder, FILE);
+}
+
+/** A run that asks nothing must still leave a folder that can be replayed. */
+export async function ensureRecording(folder: string): Promise<void> {
+  await appendFile(await openRecording(folder), '');
+}
+
+export async function record(
+  folder: string,
+  model: string,
+  prompt: Prompt,
+  stampNs: bigint,
+  { text, tokens, attention }: Answer,
+  sent?: Sent,
+): Promise<void> {
+  const { context, picture, maxTokens } = prompt;
+  const exchange: Exchange = {
+    format: 1,
+    model,
+    stamp_ns: String(stampNs),
+    context,
+    text: prompt.text,
+    picture: fileOf(picture),
+    max_tokens: maxTokens,
+    reply: text,
+    // Only the opening words are ever read for their probabilities.
+    tokens: tokens.slice(0, 24),
+    attention,
+    sent,
+  };
+  const path = await openRecording(folder);
+  if (picture) await writeFile(join(folder, exchange.picture), picture);
+  // The newline comes first, so that a line that was cut off spoils no later one.
+  await appendFile(path, `\n${JSON.stringify(exchange)}`);
+}
+
+async function readExchanges(folder: string, warn: (text: string) => void): Promise<Exchange[]> {
+  const path = join(folder, FILE);
+  const exchanges: Exchange[] = [];
+  let damaged = 0;
+  try {
+    for await (const line of createInterface(createReadStream(path))) {
+      try {
+        if (line.trim()) exchanges.push(Exchange.parse(JSON.parse(line.trim())));
+      } catch {
+        damaged++;
+      }
+    }
+  } catch (error) {
+    throw new InputError(`Cannot read ${path} (${reasonOf(error)}); give a folder that --record has written.`);
+  }
+  if (damaged > 0) warn(`${damaged} of the lines in ${path} are damaged, and were left out.`);
+  return exchanges;
+}
+
+/** In the place where they differ most: two things that have changed places alter the mean very little. */
+async function differenceOf(a: Uint8Array, path: string): Promise<number> {
+  const small = (picture: Uint8Array | string): Promise<Buffer> =>
+    sharp(picture).resize(16, 16, { fit: 'fill' }).raw().toBuffer();
+  const [first, second] = await Promise.all([small(a), small(path).catch(() => undefined)]);
+  return second ? Math.max(...first.map((level, i) => Math.abs(level - second[i]))) : Infinity;
+}
+
+/** `takesCamera` is asked if some exchanges do not say what was sent. For such a model, those are left out. */
+export async function readReplies(
+  folder: string,
+  warn: (text: string) => void,
+  takesCamera?: () => Promise<boolean>,
+): Promise<Replies> {
+  let exchanges = await readExchanges(folder, warn);
+  if (exchanges.some(({ sent }) => !sent) && (await takesCamera?.())) {
+    warn(`Some replies in ${folder} do not say which camera pose they are for, so they are not used.`);
+    exchanges = exchanges.filter(({ sent }) => sent);
+  }
+  const byPrompt = Map.groupBy(exchanges, (one) => keyOf(one.context, one.text, one.picture, one.max_tokens));
+  const byText = Map.groupBy(exchanges, (one) => keyOf(one.text, one.max_tokens));
+
+  // A live node skips frames that a replay does not, so the memory block and the crops differ a little.
+  async function nearest({ text, maxTokens, picture }: Prompt, stampNs: bigint): Promise<Exchange | undefined> {
+    let best: { exchange?: Exchange; levels: number } = { levels: NEAR.levels };
+    for (const exchange of byText.get(keyOf(text, maxTokens)) ?? []) {
+      if (!picture || stampNs === 0n || Math.abs(toSeconds(BigInt(exchange.stamp_ns) - stampNs)) > NEAR.seconds)
+        continue;
+      const levels = await differenceOf(picture, join(folder, basename(exchange.picture)));
+      if (levels < best.levels) best = { exchange, levels };
+    }
+    return best.exchange;
+  }
+
+  return {
+    firstStampNs: BigInt(exchanges[0]?.stamp_ns ?? 0),
+    hasSearches: exchanges.some(({ max_tokens }) => max_tokens === 0),
+    async find(prompt, stampNs, near, sent = { camera: prompt.camera ?? null }) {
+      const exact = byPrompt.get(keyOfPrompt(prompt))?.findLast((one) => agree(one.sent ?? {}, sent));
+      const found = exact ?? (near ? await nearest(prompt, stampNs) : undefined);
+      return found && { kind: 'answer', text: found.reply, tokens: found.tokens, attention: found.attention };
+    },
+  };
+}
+
+export async function replyFrom(replies: Replies | Fault, prompt: Prompt, stampNs: bigint): Promise<Answer | Fault> {
+  if (isFault(replies)) return replies;
+  const unasked = `No reply to ${JSON.stringify(prompt.text.slice(0, 80))} about this picture was recorded`;
+  return (
+    (await replies.find(prompt, stampNs, true)) ??
+    fault('model_unavailable', `${unasked}; use the task and parameters of the recorded run.`)
+  );
+}

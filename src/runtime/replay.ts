@@ -1,0 +1,81 @@
+// Runs the engine over recorded inputs, on the clock of their stamps.
+import type { Settings } from '../io/config/settings.ts';
+import { isFault } from '../core/contracts/fault.ts';
+import type { Decision, Task } from '../core/contracts/messages.ts';
+import { Engine, type Event } from '../core/engine.ts';
+import type { Asked } from '../core/prompts/query-scheduler.ts';
+import type { Capture } from '../io/sensors/capture.ts';
+import { Intake, type Dropped, type Topics } from '../io/sensors/intake.ts';
+import type { Answerer } from './answer.ts';
+import { InputChecks } from './checks/input-checks.ts';
+import { feed, type Input } from './inputs.ts';
+import { eventOf, Observer } from './observer.ts';
+import { robotStateAt } from './robot-state.ts';
+
+interface ReplayJob {
+  topics: Topics;
+  settings: Settings;
+  task: Task;
+  answer: Answerer;
+  /** The result of an inquiry arrives this long after its frame. */
+  delayNs: bigint;
+  /** The task begins with the first frame from this time on, unless that is an hour or more away. */
+  taskFromNs?: bigint;
+  warn(text: string): void;
+}
+
+const HOUR_NS = 3_600_000_000_000n;
+
+interface Replayed {
+  capture: Capture | Dropped;
+  decision: Decision;
+  engine: Engine<true>;
+}
+
+export async function* replayInputs(
+  inputs: AsyncIterable<{ input: Input; atNs: bigint }> | Iterable<{ input: Input; atNs: bigint }>,
+  job: ReplayJob,
+): AsyncGenerator<Replayed> {
+  const { settings, task } = job;
+  const intake = new Intake(job.topics, settings);
+  const checks = new InputChecks(job.topics, intake.tf, ({ text }) => job.warn(text));
+  const [observer, engine] = [new Observer(undefined, checks), new Engine(settings, { encoder: true })];
+  const pending = new Map<number, Asked>();
+  let begun = false;
+  function step(event: Event): Decision {
+    const { decision, ask, cancel } = engine.step(event);
+    if (cancel !== undefined) pending.delete(cancel);
+    if (ask) pending.set(ask.id, ask);
+    return decision;
+  }
+
+  async function play(capture: Capture | Dropped): Promise<Replayed> {
+    const atNs = capture.stampNs;
+    const waitNs = (job.taskFromNs ?? 0n) - atNs;
+    const seen = isFault(capture) ? capture : await observer.observe(capture, settings);
+    const where = robotStateAt(intake.tf, settings, task, atNs);
+    if (isFault(seen)) job.warn(`A frame was dropped. ${seen.detail}`);
+    else if (seen.rebased) step({ kind: 'reset', atNs });
+    // With no task, no decision would say why nothing is seen.
+    if (!isFault(seen) && isFault(seen.observation) && job.topics.depth) job.warn(seen.observation.detail);
+    let decision = step({ ...eventOf(seen), atNs, where });
+    if (!begun && (waitNs <= 0n || waitNs > HOUR_NS)) [decision, begun] = [step({ kind: 'task', atNs, task }), true];
+    // This loop also meets the questions that are asked while it runs.
+    for (const question of pending.values()) {
+      if (atNs < question.frameStampNs + job.delayNs) continue;
+      pending.delete(question.id);
+      decision = step({ kind: 'replied', atNs, id: question.id, reply: await job.answer(question) });
+    }
+    return { capture, decision, engine };
+  }
+
+  for await (const { input, atNs } of inputs) {
+    const { restarted, complaint } = feed(intake, input, atNs);
+    checks.checkMessage(input, settings, atNs);
+    if (complaint) job.warn(complaint);
+    if (restarted) step({ kind: 'reset', atNs });
+    for (const capture of intake.take(atNs)) yield await play(capture);
+  }
+  for (const capture of intake.take(0n, true)) yield await play(capture);
+  checks.finish(settings);
+}

@@ -1,0 +1,45 @@
+import type { Settings } from '../io/config/settings.ts';
+import { fault, isFault, type Fault } from '../core/contracts/fault.ts';
+import type { Task } from '../core/contracts/messages.ts';
+import type { RobotState } from '../core/options.ts';
+import { IDENTITY, type Rigid } from '../core/geometry/rigid.ts';
+import { frameName, type Lookup, type TfBuffer } from '../core/geometry/tf-buffer.ts';
+import { toSeconds } from '../core/geometry/time.ts';
+
+/** Where the robot is at `nowNs`, or at the newest time that TF has, if that is recent enough. */
+export function robotStateAt(
+  tf: TfBuffer,
+  { frames, autoBase, input, robot }: Settings,
+  task: Task,
+  nowNs: bigint,
+): RobotState | Fault {
+  if (autoBase) return { stampNs: nowNs, fixedFromBase: IDENTITY, fixedFrom: new Map() };
+  function locate(frame: string): Lookup | Fault {
+    const exact = tf.lookup(frames.fixed, frame, nowNs);
+    const found = isFault(exact) ? tf.lookup(frames.fixed, frame, 0n) : exact;
+    if (isFault(found)) return found;
+    if (found.stampNs === 0n) return { ...found, stampNs: nowNs };
+    const ageS = toSeconds(nowNs - found.stampNs);
+    if (Math.abs(ageS) <= input.timeout) return found;
+    if (Math.abs(ageS) > 60 && isFault(exact)) return exact;
+    return fault(
+      'no_transform',
+      `TF ${frames.fixed} > ${frame} is over ${input.timeout} s old; check its publisher and the clocks.`,
+    );
+  }
+
+  const base = locate(frames.base);
+  if (isFault(base)) return base;
+  const tool = robot.kind === 'arm' && frames.tool ? locate(frames.tool) : undefined;
+  if (isFault(tool)) return tool;
+  const fixedFrom = new Map<string, Rigid>(tool ? [[frames.tool, tool.targetFromSource]] : []);
+  for (const frame of [frames.map, task.viewpoint.trim(), task.destination.header.frame_id]
+    .filter(Boolean)
+    .map(frameName)) {
+    // Localisation may speak rarely, and a route must not change its frame in between.
+    const recent = locate(frame);
+    const found = isFault(recent) && frame === frames.map ? tf.lookup(frames.fixed, frame, 0n) : recent;
+    if (!isFault(found)) fixedFrom.set(frame, found.targetFromSource);
+  }
+  return { stampNs: base.stampNs, fixedFromBase: base.targetFromSource, fixedFrom };
+}
