@@ -1,6 +1,8 @@
+// What a shell tells the engine, besides frames and tasks.
 import type { Profile } from './contracts/profile.ts';
 import type { Rigid } from './geometry/rigid.ts';
 
+/** The parameters that the engine reads. docs/parameters.md describes each. */
 export interface EngineOptions {
   frames: { base: string; fixed: string; map: string; tool: string };
   robot: { kind: 'mobile' | 'arm'; radius: number; height: number; speed: number };
@@ -12,10 +14,10 @@ export interface EngineOptions {
   memory: { duration: number; coast: number };
 }
 
-/** Where things are at one time, from TF. */
+/** The robot's pose at one time, from TF. */
 export interface RobotState {
   stampNs: bigint;
   fixedFromBase: Rigid;
-  /** The other frames that matter, where TF has them: the map, the tool, a task's viewpoint and destination. */
+  /** The poses of other frames, by name, if TF has them: the map, the tool, a task's viewpoint and destination. */
   fixedFrom: Map<string, Rigid>;
 }

@@ -5,7 +5,7 @@ import { seededRandom } from '../core/geometry/random.ts';
 import { apply, degrees, invert, rotate } from '../core/geometry/rigid.ts';
 import { writeFrameFolder, type FrameFiles } from '../io/frame-folder.ts';
 import { COLORS, colorsAt, paletteOf } from '../core/perception/colors.ts';
-import type { WorldModel } from '../core/tracking/tracker.ts';
+import type { WorldModel } from '../core/mapping/world-model.ts';
 import { stands } from '../core/perception/plane.ts';
 import { render, type Rendering } from './synthetic/render.ts';
 import { stage, swapped, thingsAt, type Staging } from './synthetic/scenes.ts';

@@ -196,6 +196,10 @@ test('a search for a lost thing does not wait for a side question that is still 
   const engine = new Engine(settingsWith(), { encoder: true });
   const cancelled = [];
   let step;
+  function send(event) {
+    step = engine.step(event);
+    if (step.cancel) cancelled.push(step.cancel);
+  }
   for await (const { engine: source } of world.replay(
     world.film(2, (t) => ({ solids: scenes(t) })),
     {},
@@ -203,13 +207,11 @@ test('a search for a lost thing does not wait for a side question that is still 
     const { frame } = source.scene;
     const atNs = frame.stampNs;
     const isFirst = !step;
-    step = engine.step({ kind: 'seen', atNs, frame, observation: { ...source.scene, drops: [] } });
-    if (isFirst)
-      step = engine.step({ kind: 'task', atNs, task: taskWith({ target: 'red ball', obstacle: 'blue box' }) });
+    send({ kind: 'seen', atNs, frame, observation: { ...source.scene, drops: [] } });
+    if (isFirst) send({ kind: 'task', atNs, task: taskWith({ target: 'red ball', obstacle: 'blue box' }) });
     // The VLM never answers.
     while (step.ask && step.ask.kind !== 'model')
-      step = engine.step({ kind: 'replied', atNs, id: step.ask.id, reply: await world.model(step.ask) });
-    if (step.cancel) cancelled.push(step.cancel);
+      send({ kind: 'replied', atNs, id: step.ask.id, reply: await world.model(step.ask) });
   }
   expect(offBy(inRole(step.decision, 'target').pose, [3, -0.8])).toBeLessThan(0.1);
   expect(cancelled).toHaveLength(1);

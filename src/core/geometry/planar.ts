@@ -1,5 +1,5 @@
 // Geometry as seen from above: z is ignored unless a name says otherwise.
-import { dot, heading, leftOf, plus, type Vec3 } from './rigid.ts';
+import { dot, heading, leftOf, level, minus, plus, rotate, type Rigid, type Vec3 } from './rigid.ts';
 
 /** An upright box. `size` is along its yaw, across it, and up. */
 export interface Box {
@@ -12,6 +12,13 @@ export interface Box {
 export type Polygon = Vec3[];
 
 export const planarDistance = (a: Vec3, b: Vec3): number => Math.sqrt((a[0] - b[0]) ** 2 + (a[1] - b[1]) ** 2);
+
+/** The level direction from the base to a point. The base's own forward direction if the point is right over it. */
+export function directionFromBase(point: Vec3, fixedFromBase: Rigid): Vec3 {
+  const isOverBase = planarDistance(point, fixedFromBase.translation) < 1e-6;
+  return level(isOverBase ? rotate(fixedFromBase, [1, 0, 0]) : minus(point, fixedFromBase.translation));
+}
+
 export const topOf = (box: Box): number => box.centre[2] + box.size[2] / 2;
 export const bottomOf = (box: Box): number => box.centre[2] - box.size[2] / 2;
 export const spanOf = (box: Box): number => Math.max(box.size[0], box.size[1]);

@@ -19,26 +19,26 @@ const MIN_CELLS = 12;
 export const uprightForBoxes = ({ fixedFromOptical, fixedFromBase }: Frame): Upright =>
   uprightOf(fixedFromOptical, level(rotate(fixedFromBase, [1, 0, 0])));
 
-export function drawBoxes(wanted: string[], { scene, image, profile, names }: Search): Inquiry<Boxes> {
+export function drawBoxes(wanted: string[], { world, image, profile, labels }: Search): Inquiry<Boxes> {
   // The model sees them all, so none is a reason to look again.
-  for (const [id, segment] of scene.visible) names.scoresOf(id, segment);
-  const upright = uprightForBoxes(scene.frame);
-  const context = memoryBlock(worthMentioning(scene, names, true), upright, scene.frame.stampNs);
+  for (const [id, segment] of world.visible) labels.scoresOf(id, segment);
+  const upright = uprightForBoxes(world.frame);
+  const context = memoryBlock(worthMentioning(world, labels, true), upright, world.frame.stampNs);
   return askBoxes({ names: wanted, image, turnRad: upright.turnRad, context, profile });
 }
 
 /** `all` are the other boxes of the reply: a foot that one of them covers is not the thing's own. */
-export function onFloor(quad: Quad, all: Boxes, { scene, maxRangeM }: Search): Segment | undefined {
+export function onFloor(quad: Quad, all: Boxes, { world, maxRangeM }: Search): Segment | undefined {
   const [[u0, v0], [u1, v1]] = quad.corners.slice(2);
   const covers = ({ box }: Quad): boolean =>
     [u0, u1].every((u) => u >= box[0] && u <= box[2]) && [v0, v1].every((v) => v >= box[1] && v <= box[3]);
   const isHidden = [...all.values()].flat().some((other) => other !== quad && covers(other));
-  return isHidden ? undefined : standOnFloor(quad, scene.frame, scene.support, maxRangeM);
+  return isHidden ? undefined : standOnFloor(quad, world.frame, world.support, maxRangeM);
 }
 
 function trackIn(quad: Quad, all: Boxes, search: Search): number | undefined {
-  const { scene, memory, maxRangeM } = search;
-  const { frame, support, visible } = scene;
+  const { world, maxRangeM } = search;
+  const { frame, support, visible } = world;
   const [best] = [...visible].sort(([, a], [, b]) => overlapOf(b.pixelBox, quad.box) - overlapOf(a.pixelBox, quad.box));
   const rivals = [...all.values()].flat().filter((other) => other !== quad);
   if (best && overlapOf(best[1].pixelBox, quad.box) > SAME_THING) {
@@ -47,11 +47,11 @@ function trackIn(quad: Quad, all: Boxes, search: Search): number | undefined {
       ({ box }) =>
         sharedArea(box, best[1].pixelBox) > 0.9 * areaOf(box) && sharedArea(box, quad.box) < 0.5 * areaOf(box),
     );
-    if (!isShared || scene.assumed) return best[0];
+    if (!isShared || world.assumed) return best[0];
   }
 
-  const adopt = (segment?: Segment): number | undefined => segment && memory.replace(scene, [], [segment])[0];
-  if (scene.assumed) return adopt(onFloor(quad, all, search));
+  const adopt = (segment?: Segment): number | undefined => segment && world.replaceTracks([], [segment])[0];
+  if (world.assumed) return adopt(onFloor(quad, all, search));
   const boxCells = areaOf(quad.box) / frame.depth.stride ** 2;
   const [holder] = [...visible]
     .map(([id, whole]) => ({
@@ -63,8 +63,7 @@ function trackIn(quad: Quad, all: Boxes, search: Search): number | undefined {
   const { inside = [], outside = [] } = holder ?? {};
   if (outside.length < MIN_CELLS && inside.length > 0.15 * boxCells) return holder.id;
   if (inside.length > Math.max(MIN_CELLS, 0.5 * boxCells))
-    return memory.replace(
-      scene,
+    return world.replaceTracks(
       [holder.id],
       [inside, outside].map((indices) => partOf(holder.whole, indices, frame, support)),
     )[0];
@@ -73,6 +72,8 @@ function trackIn(quad: Quad, all: Boxes, search: Search): number | undefined {
 
 export function locateByBoxes(name: string, all: Boxes, search: Search): Located {
   const quads = all.get(name) ?? [];
+  const onlyBox = quads.length === 1 ? quads[0].box : undefined;
+  if (search.world.noDepth) return { ids: [], noRange: quads.length > 0 ? { box: onlyBox } : undefined };
   const ids = [...new Set(quads.flatMap((quad) => trackIn(quad, all, search) ?? []))];
-  return { ids, unplaced: ids.length === 0 && quads.length === 1 ? quads[0].box : undefined };
+  return { ids, noRange: ids.length === 0 && onlyBox ? { box: onlyBox } : undefined };
 }

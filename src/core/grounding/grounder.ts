@@ -3,6 +3,7 @@ import type { Inquiry, SearchFrame } from '../contracts/question.ts';
 import { drawBoxes, locateByBoxes, type Boxes } from './boxes.ts';
 import type { CropSearch } from './crops/crop-question.ts';
 import { locateByCrops } from './crops/locator.ts';
+import { locateByPresence } from './no-range.ts';
 import type { Located } from './search.ts';
 import { locateByEmbedding } from './embedding/locator.ts';
 import { searchFrameOf } from './embedding/search-frame.ts';
@@ -24,8 +25,9 @@ export class Grounder {
       this.#boxes ??= yield* drawBoxes(this.#names, search);
       return locateByBoxes(name, this.#boxes, search);
     }
+    if (search.world.noDepth) return yield* locateByPresence(name, search);
     if (locator === 'embedding') {
-      this.#searched ??= searchFrameOf(search.scene, search.image);
+      this.#searched ??= searchFrameOf(search.world, search.image);
       const located = yield* locateByEmbedding(name, this.#searched, taken, search);
       if (located !== 'no_encoder') return located;
     }

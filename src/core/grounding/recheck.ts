@@ -1,4 +1,4 @@
-// Keeps names true where depth cannot: for a thing that was out of sight, and for one that depth never showed.
+// Keeps labels true where depth cannot: for a thing that was out of sight, and for one that depth never showed.
 import type { Rgb } from '../contracts/images.ts';
 import type { Inquiry } from '../contracts/question.ts';
 import { project } from '../geometry/camera.ts';
@@ -6,7 +6,7 @@ import { bottomOf, footprint } from '../geometry/planar.ts';
 import { apply, atHeight, invert, type Vec3 } from '../geometry/rigid.ts';
 import { toNs } from '../geometry/time.ts';
 import { colorsAt, paletteOf } from '../perception/colors.ts';
-import type { WorldModel } from '../tracking/tracker.ts';
+import type { WorldModel } from '../mapping/world-model.ts';
 import { shareOf } from '../perception/probe.ts';
 import type { Track } from '../tracking/track.ts';
 import type { Frame } from '../perception/frame.ts';
@@ -29,7 +29,7 @@ function cellsAt(points: Vec3[], { camera, depth, fixedFromOptical }: Frame): In
   return cells.includes(-1) ? undefined : cells;
 }
 
-function unconfirmed({ tracks, frame }: WorldModel, names: LabelStore, inUse: Set<number>): Track[] {
+function unconfirmed({ tracks, frame }: WorldModel, labels: LabelStore, inUse: Set<number>): Track[] {
   const showsWhole = ({ placedBy, box, samples }: Track): boolean =>
     placedBy === 'floor'
       ? cellsAt(footprint({ ...box, centre: atHeight(box.centre, bottomOf(box)) }), frame) !== undefined
@@ -38,38 +38,38 @@ function unconfirmed({ tracks, frame }: WorldModel, names: LabelStore, inUse: Se
     (track) =>
       track.placedBy &&
       inUse.has(track.id) &&
-      names.labelOf(track.id) &&
+      labels.labelOf(track.id) &&
       frame.stampNs - track.lastSeenNs > CONFIRM_EVERY_NS &&
       showsWhole(track),
   );
 }
 
-export const needsRecheck = (scene: WorldModel, names: LabelStore, inUse: Set<number>): boolean =>
-  names.doubted(scene.visible).length > 0 || unconfirmed(scene, names, inUse).length > 0;
+export const needsRecheck = (world: WorldModel, labels: LabelStore, inUse: Set<number>): boolean =>
+  labels.doubted(world.visible).length > 0 || unconfirmed(world, labels, inUse).length > 0;
 
 /** Colour tells a thing from another that was put in its place, and costs no picture. With no depth, the model must look. */
 export function* recheck(given: Omit<Search, 'image'>, inUse: Set<number>): Inquiry<void> {
-  const { scene, names, memory } = given;
-  const { frame, visible } = scene;
+  const { world, labels } = given;
+  const { frame, visible } = world;
   const image: Rgb = yield* pixelsOf(frame);
   const stillFits = (id: number, cells: Int32Array): boolean =>
-    names.recheck(id, paletteOf(colorsAt(cells, frame.depth, image)));
-  for (const id of names.doubted(visible)) stillFits(id, visible.get(id)!.cells);
+    labels.recheck(id, paletteOf(colorsAt(cells, frame.depth, image)));
+  for (const id of labels.doubted(visible)) stillFits(id, visible.get(id)!.cells);
 
-  const due = unconfirmed(scene, names, inUse);
+  const due = unconfirmed(world, labels, inUse);
   const search = { ...given, image };
   const boxes =
-    scene.assumed && due.length > 0
+    world.assumed && due.length > 0
       ? yield* drawBoxes(
-          due.map(({ id }) => names.labelOf(id)),
+          due.map(({ id }) => labels.labelOf(id)),
           search,
         )
       : undefined;
   for (const { id, samples } of due) {
-    const quads = boxes?.get(names.labelOf(id)) ?? [];
+    const quads = boxes?.get(labels.labelOf(id)) ?? [];
     const moved = quads.length === 1 ? onFloor(quads[0], boxes!, search) : undefined;
-    if (moved && !moved.cut) memory.replace(scene, [id], [moved], [id]);
-    else if (boxes ? quads.length === 1 : stillFits(id, cellsAt(samples, frame)!)) memory.confirm(id, frame.stampNs);
-    else memory.replace(scene, [id], []);
+    if (moved && !moved.cut) world.replaceTracks([id], [moved], [id]);
+    else if (boxes ? quads.length === 1 : stillFits(id, cellsAt(samples, frame)!)) world.confirmTrack(id);
+    else world.replaceTracks([id], []);
   }
 }

@@ -1,4 +1,4 @@
-// The shortest route by the corners of the things in the way. This is no global planner: it does not go round walls.
+// The shortest route by the corners of the things in the constraint. This is no global planner: it does not go round walls.
 import { distanceToLeg, legsCross, planarDistance, type Polygon } from '../geometry/planar.ts';
 import { atHeight, distance, leftOf, level, minus, plus, scaled, type Vec3 } from '../geometry/rigid.ts';
 import { escapes, roomTo, type Body, type Obstacle } from './obstacles.ts';
@@ -12,12 +12,12 @@ export interface Goal {
 export interface Problem {
   start: Vec3;
   goals: Goal[];
-  hazards: Obstacle[];
+  obstacles: Obstacle[];
   body: Body;
-  /** A line that may not be crossed: it closes the other side of the obstacle. */
+  /** A axis that may not be crossed: it closes the other side of the obstacle. */
   barrier?: [Vec3, Vec3];
   /** The room beyond which there is no need to keep away: the task's standoff. */
-  mostMarginM: number;
+  maxMarginM: number;
 }
 
 export interface Route {
@@ -33,10 +33,11 @@ const MARGINS = [0.8, 0.4, 0.15];
 export const PLANNED_SHARE = 0.6;
 const MAX_THINGS = 10;
 
-export function legIsClear({ start, hazards, body, barrier }: Problem, a: Vec3, b: Vec3, wantedM: number): boolean {
+export function legIsClear({ start, obstacles, body, barrier }: Problem, a: Vec3, b: Vec3, wantedM: number): boolean {
   if (barrier && legsCross(a, b, ...barrier)) return false;
-  return hazards.every(
-    (hazard) => roomTo(hazard, a, b, body, wantedM) >= wantedM || (a === start && escapes(hazard, a, b, body, wantedM)),
+  return obstacles.every(
+    (obstacle) =>
+      roomTo(obstacle, a, b, body, wantedM) >= wantedM || (a === start && escapes(obstacle, a, b, body, wantedM)),
   );
 }
 
@@ -54,17 +55,18 @@ function cornersOf(rectangle: Polygon, gapM: number): Vec3[] {
   });
 }
 
-/** A* over the visibility graph; a leg is checked only when it would improve on a known way. */
+/** A* over the visibility graph; a leg is checked only when it would improve on a known constraint. */
 function search(problem: Problem, marginM: number): Route | undefined {
-  const { start, goals, hazards, body } = problem;
+  const { start, goals, obstacles, body } = problem;
   const wantedM = PLANNED_SHARE * marginM;
   const isFree = (point: Vec3): boolean =>
-    hazards.every((hazard) => roomTo(hazard, point, point, body, wantedM) >= wantedM);
+    obstacles.every((obstacle) => roomTo(obstacle, point, point, body, wantedM) >= wantedM);
   const ends = goals.map((goal, goalIndex) => ({ ...goal, goalIndex })).filter(({ position }) => isFree(position));
   if (ends.length === 0) return undefined;
 
-  const offPath = (hazard: Obstacle): number => distanceToLeg(hazard.centre, start, ends[0].position) - hazard.reachM;
-  const things = hazards
+  const offPath = (obstacle: Obstacle): number =>
+    distanceToLeg(obstacle.centre, start, ends[0].position) - obstacle.reachM;
+  const things = obstacles
     .filter(({ id }) => id !== undefined)
     .sort((a, b) => offPath(a) - offPath(b))
     .slice(0, MAX_THINGS);
@@ -101,8 +103,8 @@ function search(problem: Problem, marginM: number): Route | undefined {
   }
 }
 
-function marginsOf({ body, mostMarginM }: Problem): number[] {
-  return [...new Set(MARGINS.map((share) => Math.min(share * body.radiusM, mostMarginM)))];
+function marginsOf({ body, maxMarginM }: Problem): number[] {
+  return [...new Set(MARGINS.map((share) => Math.min(share * body.radiusM, maxMarginM)))];
 }
 
 export function planAround(problem: Problem): Route | undefined {
@@ -115,13 +117,13 @@ export function planAround(problem: Problem): Route | undefined {
 
 /** For an arm: up, across and down. Going over an obstacle takes neither side, so the barrier does not apply. */
 export function planOver(problem: Problem): Route | undefined {
-  const { start, goals, hazards, body } = problem;
+  const { start, goals, obstacles, body } = problem;
   const open = { ...problem, barrier: undefined };
   const cost = ({ position, penaltyM }: Goal): number => planarDistance(start, position) + penaltyM;
   const flat = { ...body, halfHeightM: Infinity };
   for (const marginM of marginsOf(problem)) {
     for (const goal of goals.toSorted((a, b) => cost(a) - cost(b))) {
-      const beneath = hazards.filter((hazard) => roomTo(hazard, start, goal.position, flat, marginM) < marginM);
+      const beneath = obstacles.filter((obstacle) => roomTo(obstacle, start, goal.position, flat, marginM) < marginM);
       // Lowest first: something that hangs overhead is passed under.
       const heights = [
         ...new Set(beneath.map(({ top }) => Math.ceil((top + body.halfHeightM + marginM) * 50) / 50)),

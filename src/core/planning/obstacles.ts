@@ -12,7 +12,7 @@ import {
 } from '../geometry/planar.ts';
 import { lerp, plus, type Vec3 } from '../geometry/rigid.ts';
 import { toNs } from '../geometry/time.ts';
-import type { WorldModel } from '../tracking/tracker.ts';
+import type { WorldModel } from '../mapping/world-model.ts';
 import { surfaceZ } from '../perception/plane.ts';
 import { boxAt, isMoving } from '../tracking/track.ts';
 import type { EngineOptions } from '../options.ts';
@@ -40,17 +40,17 @@ export interface Body {
 
 const HORIZON_S = 3;
 
-export function hazardsOf(scene: WorldModel, stampNs: bigint, { robot }: EngineOptions): Obstacle[] {
-  const things = scene.tracks.flatMap((track): Obstacle[] => {
+export function obstaclesOf(world: WorldModel, stampNs: bigint, { robot }: EngineOptions): Obstacle[] {
+  const things = world.tracks.flatMap((track): Obstacle[] => {
     const box = boxAt(track, stampNs);
-    if (robot.kind === 'mobile' && bottomOf(box) > surfaceZ(scene.support, box.centre) + robot.height) return [];
+    if (robot.kind === 'mobile' && bottomOf(box) > surfaceZ(world.support, box.centre) + robot.height) return [];
     const now = footprint(box);
     const swept = isMoving(track) ? convexHull([...now, ...footprint(boxAt(track, stampNs + toNs(HORIZON_S)))]) : now;
     const reachM = Math.max(...swept.map((corner) => planarDistance(corner, box.centre)));
     const velocity = isMoving(track) ? track.velocity : undefined;
     return [{ id: track.id, now, swept, velocity, bottom: bottomOf(box), top: topOf(box), centre: box.centre, reachM }];
   });
-  const cells = scene.occupied.map((centre) => ({
+  const cells = world.occupied.map((centre) => ({
     now: [centre],
     swept: [centre],
     bottom: -Infinity,
@@ -61,38 +61,38 @@ export function hazardsOf(scene: WorldModel, stampNs: bigint, { robot }: EngineO
   return [...things, ...cells];
 }
 
-/** The part of a leg that is level with a hazard. */
-function levelWith(hazard: Obstacle, a: Vec3, b: Vec3, { halfHeightM }: Body): [Vec3, Vec3] | undefined {
-  const [low, high] = [hazard.bottom - halfHeightM, hazard.top + halfHeightM];
+/** The part of a leg that is level with a obstacle. */
+function levelWith(obstacle: Obstacle, a: Vec3, b: Vec3, { halfHeightM }: Body): [Vec3, Vec3] | undefined {
+  const [low, high] = [obstacle.bottom - halfHeightM, obstacle.top + halfHeightM];
   if (Math.max(a[2], b[2]) < low || Math.min(a[2], b[2]) > high) return undefined;
   const clamp = (end: Vec3): Vec3 =>
     end[2] >= low && end[2] <= high ? end : lerp(a, b, (Math.max(low, Math.min(high, end[2])) - a[2]) / (b[2] - a[2]));
   return [clamp(a), clamp(b)];
 }
 
-/** The room between the body and a hazard along a leg. Not exact once it is above `enoughM`. */
-export function roomTo(hazard: Obstacle, a: Vec3, b: Vec3, body: Body, enoughM = Infinity): number {
-  const atLeastM = distanceToLeg(hazard.centre, a, b) - hazard.reachM - body.radiusM;
+/** The room between the body and a obstacle along a leg. Not exact once it is above `enoughM`. */
+export function roomTo(obstacle: Obstacle, a: Vec3, b: Vec3, body: Body, enoughM = Infinity): number {
+  const atLeastM = distanceToLeg(obstacle.centre, a, b) - obstacle.reachM - body.radiusM;
   if (atLeastM >= enoughM) return atLeastM;
-  const part = levelWith(hazard, a, b, body);
-  return part ? legToPolygon(...part, hazard.swept) - body.radiusM : Infinity;
+  const part = levelWith(obstacle, a, b, body);
+  return part ? legToPolygon(...part, obstacle.swept) - body.radiusM : Infinity;
 }
 
 /** A robot that is already too near a thing, or in its path, may take a leg that makes matters no worse. */
-export function escapes(hazard: Obstacle, start: Vec3, end: Vec3, body: Body, wantedM: number): boolean {
-  if (roomTo(hazard, start, start, body) >= wantedM) return false;
-  const startM = distanceToPolygon(start, hazard.now);
+export function escapes(obstacle: Obstacle, start: Vec3, end: Vec3, body: Body, wantedM: number): boolean {
+  if (roomTo(obstacle, start, start, body) >= wantedM) return false;
+  const startM = distanceToPolygon(start, obstacle.now);
   // Seen from a moving thing, the leg is still straight.
-  const relativeEnd = hazard.velocity ? plus(end, hazard.velocity, -planarDistance(start, end) / body.speed) : end;
-  const leastM = Math.min(startM - 0.02 * body.radiusM, body.radiusM + wantedM);
-  return startM > 0 && legToPolygon(start, relativeEnd, hazard.now) >= leastM && roomTo(hazard, end, end, body) >= 0;
+  const relativeEnd = obstacle.velocity ? plus(end, obstacle.velocity, -planarDistance(start, end) / body.speed) : end;
+  const minM = Math.min(startM - 0.02 * body.radiusM, body.radiusM + wantedM);
+  return startM > 0 && legToPolygon(start, relativeEnd, obstacle.now) >= minM && roomTo(obstacle, end, end, body) >= 0;
 }
 
 /** The least room along a route; NaN if there is nothing to measure against. */
-export function clearanceOf(points: Vec3[], hazards: Obstacle[], body: Body): number {
-  let leastM = Infinity;
+export function clearanceOf(points: Vec3[], obstacles: Obstacle[], body: Body): number {
+  let minM = Infinity;
   for (let leg = 1; leg < points.length; leg++) {
-    for (const hazard of hazards) leastM = Math.min(leastM, roomTo(hazard, points[leg - 1], points[leg], body, leastM));
+    for (const obstacle of obstacles) minM = Math.min(minM, roomTo(obstacle, points[leg - 1], points[leg], body, minM));
   }
-  return leastM < Infinity ? leastM : NaN;
+  return minM < Infinity ? minM : NaN;
 }

@@ -1,7 +1,7 @@
 // The memory, in words and in the picture's own terms.
 import { distance, dot, minus, type Vec3 } from '../geometry/rigid.ts';
 import { toNs, toSeconds } from '../geometry/time.ts';
-import type { WorldModel } from '../tracking/tracker.ts';
+import type { WorldModel } from '../mapping/world-model.ts';
 import { boxAt, isMoving, type Track } from '../tracking/track.ts';
 import type { LabelStore } from '../tracking/label-store.ts';
 import type { Upright } from './upright.ts';
@@ -16,18 +16,18 @@ const HEADING = 'Distances are in metres from me. Ahead and left are as in this 
 const MAX_LINES = 4;
 const LOOK_BACK_NS = toNs(2);
 
-export const remembered = (track: Track, names: LabelStore): Remembered => ({
+export const remembered = (track: Track, labels: LabelStore): Remembered => ({
   track,
-  name: names.labelOf(track.id) || `object ${track.id}`,
+  name: labels.labelOf(track.id) || `object ${track.id}`,
 });
 
 /** Moving things first, then the nearest. Still things with no name are left out, unless `all` are wanted. */
-export function worthMentioning({ tracks, frame }: WorldModel, names: LabelStore, all = false): Remembered[] {
+export function worthMentioning({ tracks, frame }: WorldModel, labels: LabelStore, all = false): Remembered[] {
   const rangeM = ({ box }: Track): number => distance(box.centre, frame.fixedFromBase.translation);
   return tracks
-    .filter((track) => all || isMoving(track) || names.labelOf(track.id))
+    .filter((track) => all || isMoving(track) || labels.labelOf(track.id))
     .sort((a, b) => Number(isMoving(b)) - Number(isMoving(a)) || rangeM(a) - rangeM(b))
-    .map((track) => remembered(track, names));
+    .map((track) => remembered(track, labels));
 }
 
 /** `things` come most relevant first. A mirrored picture gets a mirrored block. */

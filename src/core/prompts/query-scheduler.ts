@@ -63,7 +63,7 @@ export class QueryScheduler {
   }
 
   cancel(): void {
-    for (const lane of this.#lanes.keys()) this.#vacate(lane);
+    for (const lane of this.#lanes.keys()) this.cancelLane(lane);
     [this.failure, this.#failures, this.#retryAtNs] = [undefined, 0, 0n];
   }
 
@@ -73,7 +73,7 @@ export class QueryScheduler {
     return { ...(ask && { ask }), ...(cancel && { cancel }) };
   }
 
-  #vacate(lane: Lane): void {
+  cancelLane(lane: Lane): void {
     const running = this.#lanes.get(lane);
     if (!running) return;
     this.#lanes.delete(lane);
@@ -91,7 +91,7 @@ export class QueryScheduler {
       }
       // A search that goes on to ask the VLM takes its lane: what is asked there is about things that were since lost.
       const nextLane = ({ search: 'encoder', model: 'vlm', decode: lane } as const)[next.value.kind];
-      this.#vacate(nextLane);
+      this.cancelLane(nextLane);
       this.#lanes.set(nextLane, { inquiry, about, id: ++this.#lastId });
       this.#asks.push({ ...next.value, ...about, id: this.#lastId });
     } catch (error) {

@@ -1,4 +1,4 @@
-// Answers about one axis of one scene must form an order: antisymmetric and transitive.
+// Answers about one axis of one world must form an order: antisymmetric and transitive.
 
 /** `first` is said to come before `second`: to be left of it, say, or nearer. */
 export interface Claim {

@@ -18,7 +18,7 @@ export interface SideQuery {
   image: Rgb;
   format: PictureFormat;
   /** From the base to the obstacle, in the fixed frame. */
-  line: Vec3;
+  axis: Vec3;
   obstacle: Remembered;
   obstacleAt: Vec3;
   /** Where the target is, or else what a hint says about the way to pass. */
@@ -43,22 +43,22 @@ const UNSURE = 0.15;
 /** What the model has said about each frame, by axis, so that answers about several pairs cannot contradict each other. */
 export type SideClaims = WeakMap<Frame, Map<string, (Claim & Choice)[]>>;
 
-type Aim = Pick<SideQuery, 'frame' | 'line' | 'obstacleAt'>;
+type Aim = Pick<SideQuery, 'frame' | 'axis' | 'obstacleAt'>;
 
-function aimOf({ frame, line, obstacleAt }: Aim): { upright: Upright; across: boolean; normal: Vec3 } {
-  const upright = uprightOf(frame.fixedFromOptical, line);
+function aimOf({ frame, axis, obstacleAt }: Aim): { upright: Upright; across: boolean; normal: Vec3 } {
+  const upright = uprightOf(frame.fixedFromOptical, axis);
   const ray = upright.overhead ? upright.ahead : level(minus(obstacleAt, upright.eye));
-  // For a camera that looks across the line, picture-left is along it and says nothing about the side.
-  const across = Math.abs(dot(ray, line)) < Math.SQRT1_2;
+  // For a camera that looks across the axis, picture-left is along it and says nothing about the side.
+  const across = Math.abs(dot(ray, axis)) < Math.SQRT1_2;
   return { upright, across, normal: across ? ray : leftOf(ray) };
 }
 
-const sideOf = (towardsNormal: number, normal: Vec3, line: Vec3): PassingSide =>
-  towardsNormal * dot(normal, leftOf(line)) > 0 ? 'left' : 'right';
+const sideOf = (towardsNormal: number, normal: Vec3, axis: Vec3): PassingSide =>
+  towardsNormal * dot(normal, leftOf(axis)) > 0 ? 'left' : 'right';
 
 /** The side on which the model has put a box; undefined if the box spans the obstacle's middle. */
 export function sideOfBox(aim: Aim, box: PixelBox): SideAnswer | undefined {
-  const { frame, line, obstacleAt } = aim;
+  const { frame, axis, obstacleAt } = aim;
   const { across, normal, upright } = aimOf(aim);
   const [u, v] = middleOf(box);
   const leftward = (ray: Vec3): number => dot(minus(ray, unit(minus(obstacleAt, upright.eye))), normal);
@@ -68,7 +68,7 @@ export function sideOfBox(aim: Aim, box: PixelBox): SideAnswer | undefined {
   if (across || !inner.every((offset) => offset * inner[0] > 0)) return undefined;
   return {
     imageSide: inner[0] > 0 ? 'left' : 'right',
-    modelSide: sideOf(inner[0], normal, line),
+    modelSide: sideOf(inner[0], normal, axis),
     normal,
     confidence: NaN,
     askedAtNs: frame.stampNs,
@@ -76,7 +76,7 @@ export function sideOfBox(aim: Aim, box: PixelBox): SideAnswer | undefined {
 }
 
 export function* askSide(query: SideQuery, said: SideClaims): Inquiry<SideAnswer> {
-  const { frame, image, format, line, obstacle, about, others } = query;
+  const { frame, image, format, axis, obstacle, about, others } = query;
   const { upright, across, normal } = aimOf(query);
   const words: [string, string] = across ? ['farther', 'closer'] : ['left', 'right'];
 
@@ -145,5 +145,5 @@ export function* askSide(query: SideQuery, said: SideClaims): Inquiry<SideAnswer
 
   const confidence = votes.every(({ measured }) => measured) ? 1 / (1 + Math.exp(-Math.abs(mean()))) : NaN;
   if (Math.abs(mean()) < UNSURE) return { ...unsure, confidence };
-  return { ...asked, confidence, imageSide: words[mean() > 0 ? 0 : 1], modelSide: sideOf(mean(), normal, line) };
+  return { ...asked, confidence, imageSide: words[mean() > 0 ? 0 : 1], modelSide: sideOf(mean(), normal, axis) };
 }

@@ -1,48 +1,26 @@
-// What a task is decided with, and what comes of it.
-import type { Fault } from '../contracts/fault.ts';
-import type { PassingSide, Side } from '../contracts/messages.ts';
-import type { Vec3 } from '../geometry/rigid.ts';
-import type { LabelStore } from '../tracking/label-store.ts';
-import type { Closest, Search } from '../grounding/search.ts';
-import type { SideAnswer, SideClaims } from '../prompts/side-question.ts';
-import type { Memory, WorldModel } from '../tracking/tracker.ts';
-import type { Cast } from './role-binder.ts';
-import type { QueryScheduler } from '../prompts/query-scheduler.ts';
+import type { Search } from '../grounding/search.ts';
+import type { CropCache } from '../grounding/crops/candidates.ts';
+import type { WorldMemory, WorldModel } from '../mapping/world-model.ts';
 import type { EngineOptions } from '../options.ts';
-import type { Headway } from '../planning/replanner.ts';
+import type { QueryScheduler } from '../prompts/query-scheduler.ts';
+import type { SideClaims } from '../prompts/side-question.ts';
+import type { LabelStore } from '../tracking/label-store.ts';
 
-/** What outlives a task. */
+/** The parts of an engine that outlast a task. */
 export interface EngineContext {
   options: EngineOptions;
-  memory: Memory;
-  names: LabelStore;
-  sideClaims: SideClaims;
-  scheduler: QueryScheduler;
+  readonly memory: WorldMemory;
+  readonly labels: LabelStore;
+  readonly scheduler: QueryScheduler;
+  /** What the model has said about each frame, so that a second task does not ask again. */
+  answers: { crops: CropCache; sides: SideClaims };
   /** The shell answers `search` questions. */
-  hasEncoder: boolean;
+  readonly hasEncoder: boolean;
 }
 
-/** A decision, still in the fixed frame. */
-export interface Outcome {
-  result: Headway | Fault;
-  cast?: Cast;
-  candidates?: number[];
-  closest?: Closest;
-  side?: { name: Side; direction: Vec3 };
-  geometrySide?: PassingSide;
-  opinion?: SideAnswer;
-  /** The target has no depth, so the route only leads past the obstacle. */
-  shortOfTarget?: boolean;
-}
-
-export const usesEncoder = ({ options, hasEncoder }: EngineContext): boolean =>
-  hasEncoder && options.model.profile.locator === 'embedding';
-
-export function searchIn(
-  scene: WorldModel,
-  { options, names, memory, hasEncoder }: EngineContext,
-): Omit<Search, 'image'> {
+export function searchIn(world: WorldModel, context: EngineContext): Omit<Search, 'image'> {
+  const { options, labels, memory, hasEncoder } = context;
   const { profile } = options.model;
   const locator = profile.locator === 'embedding' && !hasEncoder ? 'crops' : profile.locator;
-  return { scene, names, memory, profile: { ...profile, locator }, maxRangeM: options.depth.max_range };
+  return { world: memory.draftOf(world), labels, profile: { ...profile, locator }, maxRangeM: options.depth.max_range };
 }

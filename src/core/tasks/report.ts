@@ -1,32 +1,45 @@
 // Writes the engine's state as messages.
-import { isFault } from '../contracts/fault.ts';
-import type { Decision, Task, TrackedObject, TrackedObjects } from '../contracts/messages.ts';
+import { isFault, type Fault } from '../contracts/fault.ts';
+import type { Decision, PassingSide, Task, TrackedObject, TrackedObjects } from '../contracts/messages.ts';
 import { compose, IDENTITY, invert, rotate, toPose, toXyz, yawPose, type Rigid } from '../geometry/rigid.ts';
 import { nsToStamp, toSeconds } from '../geometry/time.ts';
-import { boxAt, errorAt, type Track } from '../tracking/track.ts';
 import type { RobotState } from '../options.ts';
-import type { EngineContext, Outcome } from './context.ts';
+import type { Progress } from '../planning/replanner.ts';
+import { nameOfSide, opposite, type SideConstraint } from '../planning/sides.ts';
+import type { SideAnswer } from '../prompts/side-question.ts';
+import { boxAt, errorAt, type Track } from '../tracking/track.ts';
+import type { EngineContext } from './context.ts';
+import type { Bindings } from './role-binder.ts';
+
+/** A decision, still in the fixed frame. */
+export interface Outcome {
+  result: Progress | Fault;
+  bindings?: Bindings;
+  constraint?: SideConstraint;
+  depthSide?: PassingSide;
+  answer?: SideAnswer;
+}
 
 const AUTO_BASE = 'There is no robot, so the base is on the surface below the camera.';
-
 const SHORT_OF_TARGET = 'The target has no depth, so the route ends just past the obstacle.';
 const BY_FLOOR = 'There is no depth, so only the named things are avoided.';
 
-function roleOf(id: number, { cast, candidates }: Outcome): TrackedObject['role'] {
-  return [...(cast ?? [])].find(([, played]) => played === id)?.[0] ?? (candidates?.includes(id) ? 'candidate' : '');
+function roleOf(id: number, { bindings }: Outcome): TrackedObject['role'] {
+  const [role] = [...(bindings?.tracks ?? [])].find(([, bound]) => bound === id) ?? [];
+  return role ?? (bindings?.failure?.candidates?.includes(id) ? 'candidate' : '');
 }
 
 function objectOf(
   track: Track,
   outcome: Outcome,
-  { names }: EngineContext,
+  { labels }: EngineContext,
   stampNs: bigint,
   frameFromFixed: Rigid,
 ): TrackedObject {
   const { centre, size, yawRad } = boxAt(track, stampNs);
   return {
     id: track.id,
-    label: names.labelOf(track.id),
+    label: labels.labelOf(track.id),
     role: roleOf(track.id, outcome),
     pose: toPose(compose(frameFromFixed, yawPose(centre, yawRad))),
     size: toXyz(size),
@@ -38,82 +51,90 @@ function objectOf(
   };
 }
 
-export function objectsMessage(outcome: Outcome, faculties: EngineContext, stampNs: bigint): TrackedObjects {
-  const { scene } = faculties.memory;
+export function objectsMessage(outcome: Outcome, context: EngineContext, stampNs: bigint): TrackedObjects {
+  const { world } = context.memory;
 
   return {
-    header: { stamp: nsToStamp(stampNs), frame_id: faculties.options.frames.fixed },
-    objects: (scene?.tracks ?? []).map((track) => ({
-      ...objectOf(track, outcome, faculties, stampNs, IDENTITY),
+    header: { stamp: nsToStamp(stampNs), frame_id: context.options.frames.fixed },
+    objects: (world?.tracks ?? []).map((track) => ({
+      ...objectOf(track, outcome, context, stampNs, IDENTITY),
       trajectory: track.trajectory.map(({ centre }) => toXyz(centre)),
       trajectory_age: track.trajectory.map((point) => toSeconds(stampNs - point.stampNs)),
     })),
   };
 }
 
-function detailOf(
-  { result, side, opinion, geometrySide, cast }: Outcome,
-  { scheduler, options }: EngineContext,
-): string {
+function explain({ result, constraint, answer, depthSide, bindings }: Outcome, context: EngineContext): string {
   if (isFault(result)) return result.detail;
-  if (result.reached) return 'The goal is reached.';
-  if (result.vetoed)
-    return `The ${side?.name === 'left' ? 'right' : 'left'} side has no room, so the route takes the ${side?.name}.`;
-  const way = result.over
-    ? 'Go over what is in the way'
-    : result.vias.length > 0
-      ? 'Follow the vias to the goal'
-      : 'The straight way is clear';
-  if (scheduler.failure) return `${way}; the side is by depth alone. ${scheduler.failure.detail}`;
-  if (!opinion?.modelSide || opinion.modelSide === side?.name) return `${way}.`;
-  if (geometrySide === side?.name) return `${way}; depth overrules the model's side.`;
-  return !geometrySide && cast?.has('target') && options.side.source === 'checked'
+  if (result.isReached) return 'The goal is reached.';
+  const side = constraint?.side;
+  if (result.isVetoed) return `The ${opposite(side!)} side has no room, so the route takes the ${side}.`;
+  const onLevel = result.vias.length > 0 ? 'Follow the vias to the goal' : 'The straight way is clear';
+  const way = result.goesOver ? 'Go over what is in the way' : onLevel;
+  const { failure } = context.scheduler;
+  if (failure) return `${way}; the side is by depth alone. ${failure.detail}`;
+  if (!answer?.modelSide || answer.modelSide === side) return `${way}.`;
+  if (depthSide === side) return `${way}; depth overrules the model's side.`;
+  const isInLine = !depthSide && bindings?.tracks.has('target') && context.options.side.source === 'checked';
+  return isInLine
     ? `${way}; the target is nearly in line with the obstacle, so the model's side does not decide.`
     : `${way}.`;
 }
 
-export function decisionMessage(task: Task, outcome: Outcome, where: RobotState, faculties: EngineContext): Decision {
-  const { options, memory } = faculties;
-  const { result, side, opinion } = outcome;
+function detailOf(outcome: Outcome, context: EngineContext): string {
+  const { world } = context.memory;
+  const hasGoal = !isFault(outcome.result);
+  const notes = [
+    hasGoal && outcome.bindings?.bearings.has('target') && SHORT_OF_TARGET,
+    hasGoal && world?.assumed && BY_FLOOR,
+    world && !world.frame.body && AUTO_BASE,
+  ];
+  return [explain(outcome, context), ...notes].filter(Boolean).join(' ');
+}
+
+export function decisionMessage(
+  task: Task,
+  outcome: Outcome,
+  robot: RobotState | Fault,
+  nowNs: bigint,
+  context: EngineContext,
+): Decision {
+  const { options, memory } = context;
+  const { result, constraint, answer } = outcome;
   const progress = isFault(result) ? undefined : result;
-  const stamp = nsToStamp(where.stampNs);
-  const baseFromFixed = invert(where.fixedFromBase);
-  const fixedFromMap = where.fixedFrom.get(options.frames.map);
+  // Without the robot's pose, nothing can be given in the base frame.
+  const pose = isFault(robot) ? undefined : robot;
+  const stampNs = pose?.stampNs ?? nowNs;
+  const stamp = nsToStamp(stampNs);
+  const baseFromFixed = invert(pose?.fixedFromBase ?? IDENTITY);
+  const fixedFromMap = pose?.fixedFrom.get(options.frames.map);
   const routeHeader = { stamp, frame_id: fixedFromMap ? options.frames.map : options.frames.fixed };
   const routeFromFixed = invert(fixedFromMap ?? IDENTITY);
-  const noRobot = memory.scene !== undefined && memory.scene.frame.body === undefined;
 
   return {
     header: { stamp, frame_id: options.frames.base },
     task,
-    status: isFault(result) ? result.status : result.reached ? 'reached' : 'ok',
-    detail: [
-      detailOf(outcome, faculties),
-      outcome.shortOfTarget && SHORT_OF_TARGET,
-      progress && memory.scene?.assumed && BY_FLOOR,
-      noRobot && AUTO_BASE,
-    ]
-      .filter(Boolean)
-      .join(' '),
-    side: side?.name ?? 'none',
-    side_direction: toXyz(rotate(baseFromFixed, side?.direction ?? [0, 0, 0])),
-    image_side: opinion?.imageSide ?? '',
-    model_side: opinion?.modelSide ?? '',
-    geometry_side: outcome.geometrySide ?? '',
+    status: isFault(result) ? result.status : result.isReached ? 'reached' : 'ok',
+    detail: detailOf(outcome, context),
+    side: constraint ? nameOfSide(constraint) : 'none',
+    side_direction: toXyz(rotate(baseFromFixed, (pose && constraint?.direction) ?? [0, 0, 0])),
+    image_side: answer?.imageSide ?? '',
+    model_side: answer?.modelSide ?? '',
+    geometry_side: (pose && outcome.depthSide) ?? '',
     model: options.model.name,
-    confidence: opinion?.confidence ?? NaN,
-    asked_at: nsToStamp(opinion?.askedAtNs ?? 0n),
+    confidence: answer?.confidence ?? NaN,
+    asked_at: nsToStamp(answer?.askedAtNs ?? 0n),
     goal: toPose(progress ? compose(baseFromFixed, progress.goal) : IDENTITY),
     vias: (progress?.vias ?? []).map((via) => toPose(compose(baseFromFixed, via))),
     clearance: progress?.clearanceM ?? NaN,
-    objects: (memory.scene?.tracks ?? [])
-      .filter(({ id }) => roleOf(id, outcome) !== '')
-      .map((track) => objectOf(track, outcome, faculties, where.stampNs, baseFromFixed)),
+    objects: (memory.world?.tracks ?? [])
+      .filter(({ id }) => pose && roleOf(id, outcome) !== '')
+      .map((track) => objectOf(track, outcome, context, stampNs, baseFromFixed)),
     route: {
       header: routeHeader,
-      poses: (progress ? [...progress.vias, progress.goal] : []).map((pose) => ({
+      poses: (progress ? [...progress.vias, progress.goal] : []).map((one) => ({
         header: routeHeader,
-        pose: toPose(compose(routeFromFixed, pose)),
+        pose: toPose(compose(routeFromFixed, one)),
       })),
     },
   };

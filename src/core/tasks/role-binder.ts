@@ -1,148 +1,124 @@
-// Which track plays which role in a task.
-import { fault, type Fault } from '../contracts/fault.ts';
-import type { PixelBox } from '../contracts/images.ts';
+// Keeps each role of a task (target, obstacle, avoid) bound to a thing, and decides when to search.
+import { fault } from '../contracts/fault.ts';
 import type { Role } from '../contracts/messages.ts';
 import type { Inquiry } from '../contracts/question.ts';
-import { angleBetween, distance, radians, type Rigid } from '../geometry/rigid.ts';
-import { toNs } from '../geometry/time.ts';
-import { Grounder } from '../grounding/grounder.ts';
-import { leadingColor } from '../grounding/crops/candidates.ts';
+import { angleBetween, distance } from '../geometry/rigid.ts';
+import type { WorldModel } from '../mapping/world-model.ts';
+import { pixelsOf } from '../prompts/choice.ts';
+import { THINKING } from '../prompts/query-scheduler.ts';
 import type { LabelStore } from '../tracking/label-store.ts';
-import type { Closest, Located, Search } from '../grounding/search.ts';
-import { placeInWords } from '../prompts/words.ts';
-import { colorsAt, paletteOf } from '../perception/colors.ts';
-import type { WorldModel } from '../tracking/tracker.ts';
+import { searchIn, type EngineContext } from './context.ts';
+import { searchForRoles, tracksOf, type Bearing, type GroundingFailure, type SearchResult } from './role-search.ts';
 import type { TaskSpec } from './task-spec.ts';
+import { TASKS } from './thresholds.ts';
 
-export type Cast = Map<Role, number>;
-
-export interface Miscast extends Fault {
-  candidates: number[];
-  stampNs: bigint;
-  /** Where the target is in the picture, if it alone has no place. */
-  unplaced?: PixelBox;
-  /** What the encoder found nearest to the name, and where the camera was. */
-  closest?: Closest & { fixedFromOptical: Rigid };
+/** A role is bound to a track, or to a bearing if its thing has no range. */
+export interface Bindings {
+  tracks: Map<Role, number>;
+  bearings: Map<Role, Bearing>;
+  /** A role has lost its track, or has another one. */
+  hasChanged: boolean;
+  /** Set in the step after a search has ended: the frame that it was about. */
+  searched?: WorldModel;
+  /** Why a role is not bound. */
+  failure?: GroundingFailure;
 }
 
-/** A thing must have lasted this many frames before it is worth a picture. */
-const SETTLED_HITS = 3;
-/** With no depth, nothing else tells that something has come into view. */
-const BLIND_RETRY_NS = toNs(3);
-const NEW_VIEW = { movedM: 0.5, turnedRad: radians(15) };
-
-/** The roles that are filled. */
-export function castOf({ things }: TaskSpec, names: LabelStore, scene: WorldModel): Cast {
-  const cast: Cast = new Map();
-  for (const [role, reference] of things) {
-    const id = typeof reference === 'number' ? reference : names.idOf(reference);
-    if (id !== undefined && scene.tracks.some((track) => track.id === id) && ![...cast.values()].includes(id))
-      cast.set(role, id);
-  }
-  return cast;
-}
-
-export function unknownId({ things }: TaskSpec, cast: Cast): Fault | undefined {
-  const [role, id] = [...things].find(([one, reference]) => typeof reference === 'number' && !cast.has(one)) ?? [];
-  return (
-    role &&
-    fault(
-      'not_found',
-      `The ${role} id:${id} is not in memory; take an id from the objects or the picture, or describe it.`,
-    )
-  );
-}
-
-/** Whether a search that failed could now end otherwise. */
-export function worthAnotherSearch(
-  { candidates, stampNs, closest }: Miscast,
-  names: LabelStore,
-  scene: WorldModel,
+/** Whether a search of the present frame could give another result than the last one. */
+function isWorthRetrying(
+  { world: then, bearings, failure }: SearchResult,
+  now: WorldModel,
+  labels: LabelStore,
 ): boolean {
-  if (scene.frame.stampNs <= stampNs) return false;
-  if (scene.assumed && candidates.length === 0) return scene.frame.stampNs - stampNs > BLIND_RETRY_NS;
-  if (candidates.length > 0) return candidates.some((id) => !scene.tracks.some((track) => track.id === id));
-  // The encoder also finds what is no track, such as a door.
-  const [then, now] = [closest?.fixedFromOptical, scene.frame.fixedFromOptical];
-  if (
-    then &&
-    (distance(then.translation, now.translation) > NEW_VIEW.movedM || angleBetween(then, now) > NEW_VIEW.turnedRad)
-  )
-    return true;
-  return scene.tracks.some(
-    ({ id, hits }) => hits >= SETTLED_HITS && scene.visible.has(id) && names.isNewView(id, scene.visible.get(id)!),
+  const { retry } = TASKS;
+  const ageNs = now.frame.stampNs - then.frame.stampNs;
+  if (ageNs <= 0n) return false;
+  if (failure?.candidates) return failure.candidates.some((id) => !now.tracks.some((track) => track.id === id));
+  if (now.assumed && ageNs > (now.noDepth ? retry.pictureOnlyNs : retry.floorOnlyNs)) return true;
+  // What the encoder finds, and what has no range, can come into view without a new track.
+  const dependsOnView = failure?.closest || failure?.status === 'no_depth' || bearings.size > 0 || now.noDepth;
+  const [was, is] = [then.frame.fixedFromOptical, now.frame.fixedFromOptical];
+  const hasMoved = distance(was.translation, is.translation) > retry.movedM || angleBetween(was, is) > retry.turnedRad;
+  if (dependsOnView && hasMoved) return true;
+  return now.tracks.some(
+    ({ id, hits }) => hits >= retry.minHits && now.visible.has(id) && labels.isNewView(id, now.visible.get(id)!),
   );
 }
 
-/** Has the model fill the open roles. `upcoming` are the names of later tasks about the same frame. */
-export function* fillRoles(
-  order: TaskSpec,
-  search: Search,
-  upcoming: string[],
-  again: boolean,
-): Inquiry<Miscast | undefined> {
-  const { scene, image, names } = search;
-  const { stampNs } = scene.frame;
-  let unplaced: (Miscast & { unplaced: PixelBox }) | undefined;
-  const openIn = (cast: Cast): { role: Role; name: string }[] =>
-    [...order.things].flatMap(([role, name]) =>
-      cast.has(role) || typeof name === 'number' || (role === 'target' && unplaced) ? [] : { role, name },
-    );
-  const grounder = new Grounder([...order.things.values()].filter((name) => typeof name === 'string'));
+export class RoleBinder {
+  /** The executor adds the obstacle here for a task that names none. */
+  tracks = new Map<Role, number>();
+  isSearching = false;
+  readonly #spec: TaskSpec;
+  readonly #upcomingNames: string[];
+  readonly #context: EngineContext;
+  #last?: SearchResult;
+  #justSearched?: WorldModel;
 
-  // Splitting a segment for one name takes it from the other, which is then looked for again among the parts.
-  for (let round = 0; round <= 2 * order.things.size; round++) {
-    const cast = castOf(order, names, scene);
-    const open = openIn(cast);
-    if (open.length === 0) return unplaced;
-    const [{ role, name }] = open;
-    const alsoAsk = [...open.map((one) => one.name), ...upcoming.filter((other) => names.idOf(other) === undefined)];
-    const located = yield* grounder.locate(name, new Set(cast.values()), { ...search, alsoAsk, again });
-    const problem = whyNot(role, name, located, scene);
-    if (problem && role === 'target' && located.unplaced)
-      unplaced = { ...problem, candidates: [], stampNs, unplaced: located.unplaced };
-    else if (problem) {
-      const closest = located.closest && { ...located.closest, fixedFromOptical: scene.frame.fixedFromOptical };
-      return { ...problem, candidates: located.ids, stampNs, closest };
-    } else {
-      const segment = scene.visible.get(located.ids[0]);
-      names.bind(name, located.ids[0], segment && paletteOf(colorsAt(segment.cells, scene.frame.depth, image)));
+  constructor(spec: TaskSpec, upcomingNames: string[], context: EngineContext) {
+    [this.#spec, this.#upcomingNames, this.#context] = [spec, upcomingNames, context];
+  }
+
+  /** Starts a search if a role is not bound. Once the obstacle is passed, only the target is still needed. */
+  bind(world: WorldModel, isObstaclePassed: boolean, nowNs: bigint): Bindings {
+    const { things } = this.#spec;
+    const { labels, scheduler } = this.#context;
+    const isNeeded = (role: Role): boolean => role === 'target' || !isObstaclePassed;
+    const tracks = tracksOf(this.#spec, labels, world);
+    for (const [role, id] of this.tracks)
+      if (!things.has(role) && world.tracks.some((track) => track.id === id)) tracks.set(role, id);
+    const hasChanged = [...this.tracks].some(([role, id]) => tracks.get(role) !== id && isNeeded(role));
+    this.tracks = tracks;
+
+    if (Boolean(this.#last?.world.noDepth) !== Boolean(world.noDepth)) this.#last = undefined;
+    const bearings = this.#last?.bearings ?? new Map<Role, Bearing>();
+    for (const role of bearings.keys()) if (tracks.has(role) || !isNeeded(role)) bearings.delete(role);
+    const bindings = { tracks, bearings, hasChanged, searched: this.#justSearched };
+    this.#justSearched = undefined;
+
+    const missing = [...things].filter(([role]) => isNeeded(role) && !tracks.has(role) && !bearings.has(role));
+    if (missing.length === 0) {
+      if (this.#last) this.#last.failure = undefined;
+      return bindings;
+    }
+    const [role, id] = missing.find(([, reference]) => typeof reference === 'number') ?? [];
+    const unknownId = `The ${role} id:${id} is not in memory; take an id from the objects or the picture, or describe it.`;
+    if (role) return { ...bindings, failure: fault('not_found', unknownId) };
+    if (!this.#last?.failure || isWorthRetrying(this.#last, world, labels)) this.#startSearch(world, nowNs, false);
+    return { ...bindings, failure: this.#last?.failure ?? scheduler.failure ?? THINKING };
+  }
+
+  /** Looks again for things that have no range. With `keepBearings`, one that is now hidden keeps its bearing. */
+  refresh(world: WorldModel, keepBearings: boolean, nowNs: bigint): void {
+    const { labels, scheduler } = this.#context;
+    if (this.#last?.bearings.size && !scheduler.busy && isWorthRetrying(this.#last, world, labels))
+      this.#startSearch(world, nowNs, keepBearings);
+  }
+
+  forgetSearch(): void {
+    this.#last = this.#justSearched = undefined;
+  }
+
+  #startSearch(world: WorldModel, nowNs: bigint, keepBearings: boolean): void {
+    const { options, scheduler, hasEncoder } = this.#context;
+    const lane = hasEncoder && options.model.profile.locator === 'embedding' && !world.noDepth ? 'encoder' : 'vlm';
+    if (!this.isSearching && scheduler.mayStart(nowNs, lane))
+      scheduler.start(this.#search(world, keepBearings), world.frame, nowNs, lane);
+  }
+
+  *#search(world: WorldModel, keepBearings: boolean): Inquiry<void> {
+    const before = this.#last;
+    const isRetry = before?.failure?.status === 'not_found';
+    if (before?.failure && !world.noDepth) this.#last = undefined;
+    this.isSearching = true;
+    try {
+      const search = { ...searchIn(world, this.#context), image: yield* pixelsOf(world.frame) };
+      const cache = this.#context.answers.crops;
+      const result = yield* searchForRoles(this.#spec, { ...search, cache, alsoAsk: this.#upcomingNames, isRetry });
+      this.#last = result.failure && keepBearings ? { ...before!, world: result.world } : result;
+      this.#justSearched = result.world;
+    } finally {
+      this.isSearching = false;
     }
   }
-  return {
-    ...fault('ambiguous', 'The names of the task fit the same object; describe them so that they differ.'),
-    candidates: [],
-    stampNs,
-  };
-}
-
-export function notSeen(name: string, where = 'in the picture'): Fault {
-  const advice = leadingColor(name) ? 'check its colour and noun' : 'try its colour and a plain noun';
-  return fault('not_found', `No "${name}" is found ${where}; ${advice}, or bring it into view.`);
-}
-
-function whyNot(role: Role, name: string, { ids, unplaced, closest }: Located, scene: WorldModel): Fault | undefined {
-  const { visible, assumed, tracks, frame } = scene;
-  if (ids.length > 1) {
-    const places = tracks
-      .filter(({ id }) => ids.includes(id))
-      .map(({ id, box }) => `id:${id} is ${placeInWords(box.centre, frame.fixedFromBase)}`);
-    return fault(
-      'ambiguous',
-      `"${name}" fits ${ids.map((id) => `id:${id}`).join(' and ')}; give one of these as the ${role}, or describe it more closely. From the robot, ${places.join('; ')}.`,
-    );
-  }
-  if (ids.length === 1) return undefined;
-  if (unplaced)
-    return fault(
-      'no_depth',
-      `"${name}" is in the picture, but ${assumed ? 'its foot is hidden or too far off' : 'has no depth'}; move nearer to it.`,
-    );
-  if (closest) return fault('not_found', `${notSeen(name).detail} The closest match ${closest.description}.`);
-  if (assumed) return notSeen(name);
-  if (visible.size > 0) return notSeen(name, `among the ${visible.size} things in view`);
-  return fault(
-    'not_found',
-    `Depth shows nothing that could be "${name}"; bring it into view and within depth.max_range.`,
-  );
 }

@@ -1,79 +1,116 @@
-// The task table: which way round the obstacle each kind of task wants.
+// Chooses the side, by the task's rule, from what depth and the model say.
 import { fault, isFault, type Fault } from '../contracts/fault.ts';
-import { dot, leftOf, type Vec3 } from '../geometry/rigid.ts';
-import type { SideAnswer } from '../prompts/side-question.ts';
-import type { Frame } from '../perception/frame.ts';
-import type { SideConstraint } from '../planning/path.ts';
-import type { Situation } from '../planning/goals.ts';
-import type { EngineOptions, RobotState } from '../options.ts';
-import { openSides, roomierSide, wayBy } from '../planning/replanner.ts';
-import { directionOf, facingOf, judgeSide, measureSide, opposite } from '../planning/sides.ts';
+import type { PassingSide } from '../contracts/messages.ts';
+import { atHeight, dot, leftOf, length, level, rotate, scaled, type Vec3 } from '../geometry/rigid.ts';
+import { endsBesideObstacle, type Situation } from '../planning/goals.ts';
+import { openSides, roomierSide } from '../planning/path.ts';
+import { directionOf, keepTo, measureSide, opposite } from '../planning/sides.ts';
+import type { MeasuredSide, PassingAxis, SideConstraint } from '../planning/sides.ts';
+import { uprightOf } from '../prompts/upright.ts';
+import type { ModelSide } from './side-asker.ts';
 import type { TaskSpec } from './task-spec.ts';
+import { TASKS } from './thresholds.ts';
 
-const FIRM = 0.75;
-
-export function needsModel({ kind, hint, things }: TaskSpec, { side }: EngineOptions): boolean {
-  return (
-    side.source !== 'geometry' && (kind === 'find-side' || (kind === 'pass' && hint !== '' && !things.has('avoid')))
-  );
+interface Evidence {
+  now: Situation;
+  axis: PassingAxis;
+  model: ModelSide;
+  /** Why a thing of the task has no range, if one has none. */
+  noRange?: Fault;
+  /** The side that the robot is already taking. It stays unless there is firm evidence for the other. */
+  held?: SideConstraint;
 }
 
-export function givenWay(
-  order: TaskSpec,
-  { fixedFromOptical }: Frame,
-  where: RobotState,
-  line: Vec3,
-): SideConstraint | Fault {
-  const facing = facingOf(order.viewpoint, line, fixedFromOptical, where.fixedFrom);
-  if (isFault(facing)) return facing;
-  const direction = directionOf(order.side!, facing);
-  if (order.kind === 'visit' || order.kind === 'place') return { line, direction };
-  const leftward = dot(direction, leftOf(line));
-  if (Math.abs(leftward) > 0.3) return wayBy(leftward > 0 ? 'left' : 'right', line);
-  return fault(
-    'bad_task',
-    `From ${order.viewpoint}, ${order.side} lies along the robot's line to the obstacle; give the side as the robot sees it.`,
-  );
+const unclear = (cause: string, fix = 'give the task a side, or move the robot'): Fault =>
+  fault('ambiguous', `${cause}; ${fix}.`);
+
+/** The direction in which the task's viewpoint faces. Its left follows from that. */
+function forwardOf(viewpoint: string, { now, axis }: Evidence): Vec3 | Fault {
+  if (viewpoint === 'robot') return axis;
+  if (viewpoint === 'camera') return uprightOf(now.world.frame.fixedFromOptical, axis).ahead;
+  const pose = now.fixedFrom.get(viewpoint);
+  const unknown = `The viewpoint "${viewpoint}" is not robot, camera or a frame in TF; correct it, or publish that frame.`;
+  if (!pose) return fault('no_transform', unknown);
+  const left = atHeight(rotate(pose, [0, 1, 0]), 0);
+  const noLeft = `The y axis of "${viewpoint}" is nearly vertical, so it has no left; choose another viewpoint.`;
+  return length(left) < TASKS.minAcross ? fault('bad_task', noLeft) : scaled(leftOf(level(left)), -1);
 }
 
-/** `held` is the way already taken. It stays unless there is firm evidence for the other. */
-export function chooseWay(
-  now: Situation,
-  where: RobotState,
-  line: Vec3,
-  opinion: SideAnswer | Fault | 'unasked',
-  held?: SideConstraint,
-): SideConstraint | Fault {
-  const { order, options, target, obstacle, avoid } = now;
-  if (!obstacle) return { line, direction: line };
-  if (order.side) return held ?? givenWay(order, now.scene.frame, where, line);
-  if (order.keepTo) return wayBy(order.keepTo, line);
+function sideFromTask(spec: TaskSpec, evidence: Evidence): SideConstraint | Fault {
+  const { axis } = evidence;
+  const forward = forwardOf(spec.viewpoint, evidence);
+  if (isFault(forward)) return forward;
+  const direction = directionOf(spec.side!, forward);
+  if (endsBesideObstacle(spec)) return { axis, direction };
+  const leftward = dot(direction, leftOf(axis));
+  if (Math.abs(leftward) > TASKS.minAcross) return keepTo(leftward > 0 ? 'left' : 'right', axis);
+  const problem = `From ${spec.viewpoint}, ${spec.side} lies along the robot's line to the obstacle`;
+  return fault('bad_task', `${problem}; give the side as the robot sees it.`);
+}
 
-  if (order.kind === 'find-side') {
-    const measured = measureSide(target!, obstacle, line);
-    const side = judgeSide(options.side.source, measured, opinion, line);
-    if (held && (isFault(side) || (options.side.source !== 'model' && !measured.decisive))) return held;
-    // Either side leads to a target that is dead behind, so room and depth's leaning count for more than a model's faint one.
-    const isFaint = opinion !== 'unasked' && !isFault(opinion) && (!opinion.modelSide || opinion.confidence < FIRM);
-    if (options.side.source === 'checked' && !measured.decisive && isFaint)
-      return wayBy(measured.inLine ? roomierSide(now, line, measured.lean) : measured.lean, line);
-    if (!isFault(side)) return wayBy(side, line);
-    // The veto leaves nothing to be unsure about unless both sides have room.
-    const undecided = side.status === 'ambiguous' && options.side.source === 'checked';
-    const open = undecided ? openSides(now, line) : undefined;
-    return open && open.length < 2 ? wayBy(open[0] ?? measured.lean, line) : side;
+/** The model's answer, unless it is missing or cannot be trusted. */
+function modelsSideOfTarget({ now, axis, model }: Evidence, depth: MeasuredSide): PassingSide | Fault {
+  const unasked = 'The model needs both objects named and in view to say which side';
+  if (!model) return unclear(unasked, 'turn to them, or set side.source to checked');
+  if (isFault(model)) return model;
+  if (!model.modelSide) return unclear("The model's answers cancel out");
+  // To a camera that is off the axis, an offset along the axis also looks like left or right.
+  const apparentOffsetM = Math.abs(dot(depth.offset, axis) * dot(axis, model.normal));
+  if (now.options.side.source === 'checked' && apparentOffsetM > depth.errorM)
+    return unclear('Depth puts the target in line with the obstacle, and the camera is too far off that line to tell');
+  return model.modelSide;
+}
+
+/** With `side.source: checked`, for a target that is nearly in line with the obstacle. Both sides then lead to it. */
+function sideOfTargetInLine(evidence: Evidence, depth: MeasuredSide): PassingSide | Fault {
+  const { now, axis, model } = evidence;
+  if (!model) return depth.side;
+  if (!isFault(model) && (!model.modelSide || model.confidence < TASKS.firmConfidence))
+    return depth.isInLine ? roomierSide(now, axis, depth.side) : depth.side;
+  const side = modelsSideOfTarget(evidence, depth);
+  if (!isFault(side) || side.status !== 'ambiguous') return side;
+  // The choice is ambiguous only if both sides have room.
+  const open = openSides(now, axis);
+  return open.length < 2 ? (open[0] ?? depth.side) : side;
+}
+
+function sideOfTarget(evidence: Evidence): PassingSide | Fault {
+  const { now, axis, held } = evidence;
+  const { source } = now.options.side;
+  const depth = measureSide(now.target!, now.obstacle!, axis);
+  if (source === 'model') {
+    const side = modelsSideOfTarget(evidence, depth);
+    return isFault(side) ? (held?.side ?? side) : side;
   }
-  if (needsModel(order, options)) {
-    if (held || isFault(opinion)) return held ?? (opinion as Fault);
-    if (opinion !== 'unasked' && opinion.modelSide) return wayBy(opinion.modelSide, line);
-    const cause =
-      opinion === 'unasked'
-        ? 'The obstacle must be in view for the model to read the hint'
-        : 'The model gives no reliable side for the hint';
-    return fault('ambiguous', `${cause}; give a side, name what to avoid, or leave the hint out.`);
-  }
-  const other = target ?? avoid;
-  const measured = other && measureSide(other, obstacle, line);
-  if (measured?.decisive) return wayBy(target ? measured.lean : opposite(measured.lean), line);
-  return held ?? wayBy(roomierSide(now, line), line);
+  if (depth.isDecisive) return depth.side;
+  return held?.side ?? (source === 'geometry' ? depth.side : sideOfTargetInLine(evidence, depth));
+}
+
+function sideFromHint({ model }: Evidence): PassingSide | Fault {
+  const fix = 'give a side, name what to avoid, or leave the hint out';
+  if (!model) return unclear('The obstacle must be in view for the model to read the hint', fix);
+  return isFault(model) ? model : (model.modelSide ?? unclear('The model gives no reliable side for the hint', fix));
+}
+
+function sideFromDepth({ now, axis, held }: Evidence): PassingSide {
+  const other = now.target ?? now.avoid;
+  const depth = other && measureSide(other, now.obstacle!, axis);
+  if (depth?.isDecisive) return now.target ? depth.side : opposite(depth.side);
+  return held?.side ?? roomierSide(now, axis);
+}
+
+function passingSideOf({ sideFrom }: TaskSpec, evidence: Evidence): PassingSide | Fault {
+  const { now, model, noRange, held } = evidence;
+  if (noRange) return held?.side ?? (isFault(model) ? model : (model?.modelSide ?? noRange));
+  if (sideFrom === 'target') return sideOfTarget(evidence);
+  if (sideFrom === 'hint' && now.options.side.source !== 'geometry') return held?.side ?? sideFromHint(evidence);
+  return sideFromDepth(evidence);
+}
+
+export function chooseSide(spec: TaskSpec, evidence: Evidence): SideConstraint | Fault {
+  const { now, axis, noRange, held } = evidence;
+  if (!now.obstacle && !noRange) return { axis, direction: axis };
+  if (spec.sideFrom === 'task') return held ?? sideFromTask(spec, evidence);
+  const side = passingSideOf(spec, evidence);
+  return isFault(side) ? side : keepTo(side, axis);
 }

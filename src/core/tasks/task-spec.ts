@@ -1,32 +1,48 @@
-// Checks a Task message and says which row of the task table it is.
+// Checks a Task message, and reads it once into what the rest of the core needs: things, a side rule and an end.
 import { fault, isFault, type Fault } from '../contracts/fault.ts';
-import type { PassingSide, Role, Side, Task } from '../contracts/messages.ts';
-import { fromPose, IDENTITY, normalised, toPose, type Rigid } from '../geometry/rigid.ts';
+import type { Role, Task } from '../contracts/messages.ts';
+import { fromPose, IDENTITY, normalised, toPose } from '../geometry/rigid.ts';
 import { frameName } from '../geometry/tf-buffer.ts';
+import { endsBesideObstacle, type GoalSpec } from '../planning/goals.ts';
+import { SIDES, type NamedSide } from '../planning/sides.ts';
 import { asPromptText, nameOf } from '../prompts/words.ts';
+import { TASKS } from './thresholds.ts';
 
-/** A name for the model to find, or a track id. */
-export type Reference = string | number;
+/** A name to find, or a track id. */
+type Reference = string | number;
 
-export interface TaskSpec {
-  /**
-   * `find-side`: target and obstacle. `approach`: target alone. `visit`: a side of the obstacle.
-   * `by-side`: reach the target by a given side. `place`: where to put the target. `pass`: obstacle alone.
-   */
-  kind: 'find-side' | 'approach' | 'visit' | 'by-side' | 'place' | 'pass';
+export interface TaskSpec extends GoalSpec {
   things: Map<Role, Reference>;
-  side?: Exclude<Side, 'none'>;
-  /** For `pass`: the side that the model has already given. */
-  keepTo?: PassingSide;
+  /**
+   * Where the side comes from. `task`: its `side` field. `target`: the side that the target is on. `hint`: the model
+   * reads the hint. `depth`: towards the target, away from `avoid`, or else where there is more room.
+   */
+  sideFrom: 'task' | 'target' | 'hint' | 'depth';
+  side?: NamedSide;
   viewpoint: string;
   hint: string;
-  standoffM: number;
-  destination?: { frame: string; pose: Rigid };
 }
 
-const LONGEST = { description: 200, hint: 1000, standoffM: 100 };
-const SIDES = ['left', 'right', 'front', 'behind', 'above'] as const;
-const ROLES = ['target', 'obstacle', 'avoid'] as const;
+type Field = Role | 'side' | 'hint' | 'destination';
+
+interface Kind extends Pick<TaskSpec, 'sideFrom' | 'end'> {
+  needs: Field[];
+  allows?: Field[];
+  armOnly?: boolean;
+}
+
+/** Every kind of task. The first row that fits the task's fields is used. */
+const KINDS: Kind[] = [
+  { needs: ['target'], sideFrom: 'depth', end: 'target' },
+  { needs: ['target', 'obstacle'], sideFrom: 'target', end: 'target' },
+  { needs: ['target', 'obstacle', 'side'], armOnly: true, sideFrom: 'task', end: 'placement' },
+  { needs: ['target', 'obstacle', 'side'], sideFrom: 'task', end: 'target' },
+  { needs: ['obstacle', 'side'], sideFrom: 'task', end: 'side' },
+  { needs: ['obstacle', 'hint'], sideFrom: 'hint', end: 'past-obstacle' },
+  { needs: ['obstacle', 'hint', 'destination'], sideFrom: 'hint', end: 'destination' },
+  { needs: ['obstacle'], allows: ['avoid', 'hint'], sideFrom: 'depth', end: 'past-obstacle' },
+  { needs: ['obstacle', 'destination'], allows: ['avoid', 'hint'], sideFrom: 'depth', end: 'destination' },
+];
 
 export const EMPTY_TASK: Task = {
   id: '',
@@ -43,14 +59,27 @@ export const EMPTY_TASK: Task = {
 const bad = (detail: string): Fault => fault('bad_task', detail);
 
 function referenceOf(role: Role, description: string): Reference | Fault {
-  if (description.length > LONGEST.description)
-    return bad(`The ${role} is over ${LONGEST.description} characters; name it in a few words.`);
+  const { nameChars } = TASKS.limits;
+  if (description.length > nameChars)
+    return bad(`The ${role} is over ${nameChars} characters; name it in a few words.`);
   const name = nameOf(description);
   if (!/[\p{L}\p{N}\p{S}]/u.test(name)) return bad(`The ${role} has no words in it; describe it, as in "the red cup".`);
   if (!/^id ?:/.test(name)) return name;
   return /^id ?: ?\d+$/.test(name)
     ? Number(name.split(':')[1])
     : bad(`The ${role} "${name}" is no track id; write it as id:7.`);
+}
+
+function thingsOf(task: Task): TaskSpec['things'] | Fault {
+  const things: TaskSpec['things'] = new Map();
+  for (const role of (['target', 'obstacle', 'avoid'] as const).filter((field) => task[field].trim())) {
+    const reference = referenceOf(role, task[role]);
+    if (isFault(reference)) return reference;
+    if ([...things.values()].includes(reference))
+      return bad(`The ${role} has the same name as another object of the task; tell them apart.`);
+    things.set(role, reference);
+  }
+  return things;
 }
 
 function destinationOf({ destination: { header, pose } }: Task): TaskSpec['destination'] | Fault {
@@ -64,49 +93,44 @@ function destinationOf({ destination: { header, pose } }: Task): TaskSpec['desti
   };
 }
 
-function kindOf(things: TaskSpec['things'], side: TaskSpec['side'], isArm: boolean): TaskSpec['kind'] {
-  if (!things.has('obstacle')) return 'approach';
-  if (!things.has('target')) return side ? 'visit' : 'pass';
-  return !side ? 'find-side' : isArm ? 'place' : 'by-side';
+function kindOf(given: Field[], isArm: boolean): Kind | Fault {
+  if (given.length === 0) return fault('idle', 'There is no task; send one that names a target or an obstacle.');
+  const fits = ({ needs, allows = [], armOnly }: Kind): boolean =>
+    (isArm || !armOnly) &&
+    needs.every((field) => given.includes(field)) &&
+    given.every((field) => needs.includes(field) || allows.includes(field));
+  const advice = given.includes('obstacle')
+    ? 'avoid, hint and destination go with an obstacle alone; leave them out, or leave out target and side.'
+    : 'side, avoid, hint and destination are about an obstacle; name one.';
+  return KINDS.find(fits) ?? bad(advice);
 }
 
 export function taskSpecOf(task: Task, robotKind: 'mobile' | 'arm'): TaskSpec | Fault {
-  const things: TaskSpec['things'] = new Map();
-  for (const role of ROLES.filter((field) => task[field].trim())) {
-    const reference = referenceOf(role, task[role]);
-    if (isFault(reference)) return reference;
-    if ([...things.values()].includes(reference))
-      return bad(`The ${role} has the same name as another object of the task; tell them apart.`);
-    things.set(role, reference);
-  }
-  if (task.hint.length > LONGEST.hint) return bad(`The hint is over ${LONGEST.hint} characters; shorten it.`);
-  const hint = asPromptText(task.hint);
-  const sideWord = task.side
-    .trim()
-    .toLowerCase()
-    .replace(/^none$/, '');
-  const side = SIDES.find((known) => known === sideWord);
-  const destination = destinationOf(task);
-  const isArm = robotKind === 'arm';
-
+  const { limits } = TASKS;
+  const [things, destination] = [thingsOf(task), destinationOf(task)];
+  if (isFault(things)) return things;
   if (isFault(destination)) return destination;
-  if (sideWord && !side) return bad(`"${sideWord.slice(0, 20)}" is no side; use ${SIDES.join(', ')}.`);
-  if (!(task.standoff >= 0 && task.standoff <= LONGEST.standoffM))
-    return bad(`The standoff must be from 0 to ${LONGEST.standoffM} metres.`);
-  if (!things.has('obstacle') && (side || hint || destination || things.has('avoid'))) {
-    return bad('side, avoid, hint and destination are about an obstacle; name one.');
-  }
-  if (things.size === 0) return fault('idle', 'There is no task; send one that names a target or an obstacle.');
-  const kind = kindOf(things, side, isArm);
-  if (kind !== 'pass' && (hint || destination || things.has('avoid'))) {
-    return bad('avoid, hint and destination go with an obstacle alone; leave them out, or leave out target and side.');
-  }
-  if (side === 'above' && !isArm)
-    return bad('Only an arm can go above an obstacle; choose another side, or set robot.kind.');
-  if (kind === 'by-side' && side !== 'left' && side !== 'right')
-    return bad('A mobile robot passes an obstacle on the left or the right; choose one.');
+  if (task.hint.length > limits.hintChars) return bad(`The hint is over ${limits.hintChars} characters; shorten it.`);
+  if (!(task.standoff >= 0 && task.standoff <= limits.standoffM))
+    return bad(`The standoff must be from 0 to ${limits.standoffM} metres.`);
+  const sideWord = task.side.trim().toLowerCase();
+  const side = SIDES.find((known) => known === sideWord);
+  if (!side && sideWord !== '' && sideWord !== 'none')
+    return bad(`"${sideWord.slice(0, 20)}" is no side; use ${SIDES.join(', ')}.`);
 
-  const viewpoint =
-    frameName(task.viewpoint.trim()).replace(/^(robot|camera)$/i, (word) => word.toLowerCase()) || 'robot';
-  return { kind, things, side, viewpoint, hint, standoffM: task.standoff || (isArm ? 0.05 : 0.2), destination };
+  const others = { side, hint: asPromptText(task.hint), destination };
+  const given = (['side', 'hint', 'destination'] as const).filter((field) => others[field]);
+  const kind = kindOf([...things.keys(), ...given], robotKind === 'arm');
+  if (isFault(kind)) return kind;
+  if (side === 'above' && robotKind !== 'arm')
+    return bad('Only an arm can go above an obstacle; choose another side, or set robot.kind.');
+  if (side && side !== 'left' && side !== 'right' && !endsBesideObstacle(kind))
+    return bad('A robot passes an obstacle on the left or the right; choose one.');
+
+  const viewpoint = frameName(task.viewpoint.trim()).replace(/^(robot|camera)$/i, (word) => word.toLowerCase());
+  const standoffM = task.standoff || TASKS.defaultStandoffM[robotKind];
+  return { ...others, things, sideFrom: kind.sideFrom, end: kind.end, viewpoint: viewpoint || 'robot', standoffM };
 }
+
+export const namesIn = ({ things }: TaskSpec): string[] =>
+  [...things.values()].filter((one) => typeof one === 'string');

@@ -67,7 +67,7 @@ function sampleCellsOf({ samples }: Track, sight: Sight): Set<number> | undefine
 
 /** What a frame shows of each carved track that has not moved, and the segments without those parts. */
 export function carveOut(
-  tracks: Track[],
+  tracks: readonly Track[],
   segments: Segment[],
   sight: Sight,
   support: Plane,

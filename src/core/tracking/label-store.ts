@@ -44,7 +44,7 @@ export class LabelStore {
     else this.#looks.delete(id);
   }
 
-  doubted(visible: Map<number, Segment>): number[] {
+  doubted(visible: ReadonlyMap<number, Segment>): number[] {
     return [...this.#doubted].filter((id) => visible.has(id));
   }
 

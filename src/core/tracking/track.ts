@@ -1,4 +1,4 @@
-// One remembered thing, in the fixed frame. Tracks are immutable, so an inquiry keeps the scene that it asked about.
+// One remembered thing, in the fixed frame. Tracks are immutable, so an inquiry keeps the world that it asked about.
 import { spread } from '../geometry/arrays.ts';
 import {
   bottomOf,
@@ -19,6 +19,14 @@ import { withUnseenSide, type Segment } from '../perception/segment.ts';
 import { startFilter, updateFilter, type VelocityFilter } from './velocity-filter.ts';
 
 export type TimedSight = Sight & { stampNs: bigint };
+
+/** Leaves out the colour image, so that a track does not keep it in memory. */
+export const sightOf = ({ stampNs, camera, depth, fixedFromOptical }: TimedSight): TimedSight => ({
+  stampNs,
+  camera,
+  depth,
+  fixedFromOptical,
+});
 
 export interface Track {
   id: number;

@@ -5,12 +5,14 @@ import { planarDistance } from '../../geometry/planar.ts';
 import { length } from '../../geometry/rigid.ts';
 import { COLORS, colorsAt, likeness, paletteOf, type Color, type Palette } from '../../perception/colors.ts';
 import { flatThings } from './flat.ts';
-import type { WorldModel } from '../../tracking/tracker.ts';
+import type { WorldModel } from '../../mapping/world-model.ts';
 import { stands } from '../../perception/plane.ts';
 import type { Segment } from '../../perception/segment.ts';
 import { splitByColor, splitByHeight, standApart } from './split.ts';
 import type { Track } from '../../tracking/track.ts';
-import type { LabelStore, Scores } from '../../tracking/label-store.ts';
+import type { Frame } from '../../perception/frame.ts';
+import type { Search } from '../search.ts';
+import type { Scores } from '../../tracking/label-store.ts';
 import { sizeFit } from './size-words.ts';
 
 export interface Candidate {
@@ -41,10 +43,15 @@ const NEIGHBOURS: Record<Color, Color[]> = {
   white: ['grey'],
 };
 
-/** Kept with the segment, so that the parts' scores last for as long as the frame is asked about. */
-const splits = new WeakMap<Segment, Candidate[][]>();
+/** Candidates that are not tracks, with their scores. Each is kept for as long as its frame is in use. */
+export class CropCache {
+  readonly splits = new WeakMap<Segment, Candidate[][]>();
+  readonly flats = new WeakMap<Frame, Candidate[]>();
+  /** The scores of the patches without depth, by box. */
+  readonly blanks = new WeakMap<Frame, Map<string, Scores>>();
+}
 
-const flats = new WeakMap<WorldModel, Candidate[]>();
+type CachedSearch = Search & { cache: CropCache };
 
 export const leadingColor = (name: string): Color | undefined =>
   COLORS.find((color) => name.replace(/^gray/, 'grey').startsWith(`${color} `));
@@ -53,7 +60,7 @@ function candidateOf(
   track: Track | undefined,
   segment: Segment,
   scores: Scores,
-  scene: WorldModel,
+  world: WorldModel,
   image: Rgb,
 ): Candidate {
   return {
@@ -61,29 +68,29 @@ function candidateOf(
     ids: track ? [track.id] : [],
     segment,
     scores,
-    palette: paletteOf(colorsAt(segment.cells, scene.frame.depth, image)),
+    palette: paletteOf(colorsAt(segment.cells, world.frame.depth, image)),
   };
 }
 
 /** Every segment in view, with flat things added, and in place of their pieces. */
-export function wholesOf(scene: WorldModel, image: Rgb, names: LabelStore): Candidate[] {
-  const { frame, support, visible } = scene;
-  if (!flats.has(scene)) {
+export function wholesOf({ world, image, labels, cache: { flats } }: CachedSearch): Candidate[] {
+  const { frame, support, visible } = world;
+  if (!flats.has(frame)) {
     flats.set(
-      scene,
+      frame,
       flatThings(frame, image, support, visible).map(({ segment, pieces }) => ({
-        ...candidateOf(undefined, segment, new Map(), scene, image),
+        ...candidateOf(undefined, segment, new Map(), world, image),
         ids: pieces,
       })),
     );
   }
   const adopted = new Set(visible.values());
   const flat = flats
-    .get(scene)!
+    .get(frame)!
     .filter(({ segment, ids }) => !adopted.has(segment) && ids.every((id) => visible.has(id)));
-  const tracked = scene.tracks.flatMap((track) => {
+  const tracked = world.tracks.flatMap((track) => {
     const segment = visible.get(track.id);
-    return segment ? candidateOf(track, segment, names.scoresOf(track.id, segment), scene, image) : [];
+    return segment ? candidateOf(track, segment, labels.scoresOf(track.id, segment), world, image) : [];
   });
   return [...tracked.filter(({ ids }) => !flat.some((one) => one.ids.includes(ids[0]))), ...flat];
 }
@@ -94,14 +101,17 @@ export function shareOfColor(palette: Palette, color: Color, forNeighbours: numb
 }
 
 /** The ways to take a candidate apart: by colour, then by height. Either may be empty. */
-export function splitsOf({ track, segment }: Candidate, scene: WorldModel, image: Rgb): Candidate[][] {
+export function splitsOf(
+  { track, segment }: Candidate,
+  { world, image, cache: { splits } }: CachedSearch,
+): Candidate[][] {
   if (!track || track.isPart) return [[], []];
   if (!splits.has(segment)) {
     const ways = [
-      splitByColor(segment, image, scene.frame, scene.support),
-      splitByHeight(segment, scene.frame, scene.support),
+      splitByColor(segment, image, world.frame, world.support),
+      splitByHeight(segment, world.frame, world.support),
     ];
-    const candidates = ways.map((parts) => parts.map((part) => candidateOf(track, part, new Map(), scene, image)));
+    const candidates = ways.map((parts) => parts.map((part) => candidateOf(track, part, new Map(), world, image)));
     for (const siblings of candidates) for (const part of siblings) part.siblings = siblings;
     splits.set(segment, candidates);
   }
@@ -109,10 +119,10 @@ export function splitsOf({ track, segment }: Candidate, scene: WorldModel, image
 }
 
 /** The candidate itself, or its parts if it is plainly several: side by side, or a gripper with its load. */
-export function thingsIn(whole: Candidate, scene: WorldModel, image: Rgb): Candidate[] {
-  const [parts] = splitsOf(whole, scene, image);
+export function thingsIn(whole: Candidate, search: CachedSearch): Candidate[] {
+  const [parts] = splitsOf(whole, search);
   const segments = parts.map(({ segment }) => segment);
-  const hangsIn = parts.length > 0 && whole.segment.cut && !stands(whole.segment.box, scene.support);
+  const hangsIn = parts.length > 0 && whole.segment.cut && !stands(whole.segment.box, search.world.support);
   return hangsIn || standApart(segments, whole.segment) ? parts : [whole];
 }
 

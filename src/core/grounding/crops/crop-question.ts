@@ -6,7 +6,7 @@ import type { Palette } from '../../perception/colors.ts';
 import type { Segment } from '../../perception/segment.ts';
 import { shapesOf, type Shape } from './shape.ts';
 import type { Track } from '../../tracking/track.ts';
-import { leadingColor, shareOfColor } from './candidates.ts';
+import { leadingColor, shareOfColor, type CropCache } from './candidates.ts';
 import { choose } from '../../prompts/choice.ts';
 import { memoryBlock } from '../../prompts/memory-block.ts';
 import type { Scores } from '../../tracking/label-store.ts';
@@ -31,7 +31,8 @@ export interface CropSearch extends Search {
   /** Asked about every crop that is shown: a second question costs a fortieth of a second picture. */
   alsoAsk: string[];
   /** The name has been looked for in vain before, and something new has come into view. */
-  again: boolean;
+  isRetry: boolean;
+  cache: CropCache;
 }
 
 type Shown = Pick<ModelQuestion, 'context' | 'picture'>;
@@ -138,7 +139,7 @@ export function* judgeCrop(
   name: string,
   search: CropSearch,
 ): Inquiry<void> {
-  const { frame } = search.scene;
+  const { frame } = search.world;
   const upright = uprightOf(frame.fixedFromOptical, level(minus(at, frame.fixedFromBase.translation)));
   // Not its label: the model would take our word for it.
   const context = memoryBlock([{ name: 'this object', track }], upright, frame.stampNs);

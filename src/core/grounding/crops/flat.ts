@@ -72,7 +72,12 @@ function oddCells(low: Uint8Array, { depth: { columns, rows, stride } }: Sight, 
   return odd;
 }
 
-export function flatThings(sight: Sight, image: Rgb, support: Plane, visible: Map<number, Segment>): FlatThing[] {
+export function flatThings(
+  sight: Sight,
+  image: Rgb,
+  support: Plane,
+  visible: ReadonlyMap<number, Segment>,
+): FlatThing[] {
   const { columns } = sight.depth;
   const cloud = backProject(sight, Infinity);
   const low = lowCells(cloud, sight, support);

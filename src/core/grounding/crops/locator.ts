@@ -1,11 +1,9 @@
 // The `crops` locator: show the model one segment at a time and ask whether it is the named thing.
-import type { PixelBox } from '../../contracts/images.ts';
 import type { Inquiry } from '../../contracts/question.ts';
 import { plus } from '../../geometry/rigid.ts';
 import { colorsAt, paletteOf, type Color } from '../../perception/colors.ts';
 import { middleOf, rayThrough } from '../../perception/from-box.ts';
 import { areaOf, pixelBoxOf, regionsOf } from '../../perception/grid-regions.ts';
-import type { WorldModel } from '../../tracking/tracker.ts';
 import { leadingColor, likeliestFirst, lookAlike, splitsOf, thingsIn, wholesOf, type Candidate } from './candidates.ts';
 import { judgeCrop, MATCH, SURE, type Crop, type CropSearch } from './crop-question.ts';
 import type { Scores } from '../../tracking/label-store.ts';
@@ -18,20 +16,15 @@ const LARGE_SHARE = 0.3;
 const MAX_BLANKS = 3;
 const MIN_BLANK_CELLS = 25;
 
-/** The scores of each blank, by its box. */
-const blankScores = new WeakMap<WorldModel, Map<string, Scores>>();
-
 function* judge(
   { segment, track, ids, siblings = [], palette, scores }: Candidate,
   name: string,
   search: CropSearch,
 ): Inquiry<void> {
   if (scores.has(name)) return;
-  const { scene, image, names } = search;
+  const { world, image } = search;
   // A patch that depth shows nothing of may be a part of this very thing, so it stays.
-  const others = wholesOf(scene, image, names).filter(
-    (other) => other.ids.length > 0 && !other.ids.some((id) => ids.includes(id)),
-  );
+  const others = wholesOf(search).filter((other) => other.ids.length > 0 && !other.ids.some((id) => ids.includes(id)));
   const hidden: ArrayLike<number>[] = [...others, ...siblings]
     .filter((other) => other.segment !== segment)
     .map((other) => other.segment.cells);
@@ -39,7 +32,7 @@ function* judge(
   if (areaOf(segment.pixelBox) > LARGE_SHARE * image.width * image.height) {
     const own = new Set(segment.cells);
     hidden.push(
-      [...scene.frame.depth.depthM.keys()].filter((cell) => scene.frame.depth.depthM[cell] > 0 && !own.has(cell)),
+      [...world.frame.depth.depthM.keys()].filter((cell) => world.frame.depth.depthM[cell] > 0 && !own.has(cell)),
     );
   }
   yield* judgeCrop(
@@ -62,22 +55,21 @@ function* judgeUntilSure(candidates: Candidate[], name: string, search: CropSear
   }
 }
 
-function idOf(found: Candidate, { scene, memory, names }: CropSearch): number {
+function idOf(found: Candidate, { world, labels }: CropSearch): number {
   if (found.track && !found.siblings) return found.track.id;
   const parts = found.siblings ?? [found];
-  const ids = memory.replace(
-    scene,
+  const ids = world.replaceTracks(
     found.ids,
     parts.map(({ segment }) => segment),
   );
-  for (const [i, part] of parts.entries()) names.scoresOf(ids[i], part.segment, part.scores);
+  for (const [i, part] of parts.entries()) labels.scoresOf(ids[i], part.segment, part.scores);
   return ids[parts.indexOf(found)];
 }
 
 /** The parts of the picture that have no depth: glass, something black or shiny, or something far away. */
 function blanksOf(
   color: Color | undefined,
-  { scene: { frame, visible }, image, maxRangeM }: CropSearch,
+  { world: { frame, visible }, image, maxRangeM }: CropSearch,
 ): Omit<Crop, 'scores'>[] {
   const { depth, camera, fixedFromOptical } = frame;
   // The named colour tells a far thing from the rest of the distance.
@@ -108,28 +100,28 @@ function blanksOf(
   );
 }
 
-function* findUnplaced(name: string, search: CropSearch): Inquiry<PixelBox | undefined> {
-  const known = blankScores.get(search.scene) ?? new Map<string, Scores>();
-  blankScores.set(search.scene, known);
+function* findWithoutRange(name: string, search: CropSearch): Inquiry<Located['noRange']> {
+  const known = search.cache.blanks.get(search.world.frame) ?? new Map<string, Scores>();
+  search.cache.blanks.set(search.world.frame, known);
   for (const blank of blanksOf(leadingColor(name), search)) {
     const scores = known.get(blank.box.join()) ?? new Map<string, number>();
     known.set(blank.box.join(), scores);
     yield* judgeCrop({ ...blank, scores }, name, { ...search, alsoAsk: [] });
-    if (scores.get(name)! >= SURE) return blank.box;
+    if (scores.get(name)! >= SURE) return { box: blank.box };
   }
   return undefined;
 }
 
 /** `taken` are the tracks that already play another role in the task. */
 export function* locateByCrops(name: string, taken: Set<number>, search: CropSearch): Inquiry<Located> {
-  const { scene, image, names } = search;
+  const { world, labels } = search;
   const isTaken = ({ ids }: Candidate): boolean => ids.some((id) => taken.has(id));
-  const wholes = likeliestFirst(wholesOf(scene, image, names), name, scene).slice(0, 2 * MAX_THINGS);
+  const wholes = likeliestFirst(wholesOf(search), name, world).slice(0, 2 * MAX_THINGS);
   const free = wholes.filter((whole) => !isTaken(whole));
   const things = likeliestFirst(
-    free.flatMap((whole) => thingsIn(whole, scene, image)),
+    free.flatMap((whole) => thingsIn(whole, search)),
     name,
-    scene,
+    world,
   ).slice(0, MAX_THINGS);
   yield* judgeUntilSure(things, name, search);
 
@@ -146,19 +138,19 @@ export function* locateByCrops(name: string, taken: Set<number>, search: CropSea
     // It may be touching something else: first the segments that came nearest, and those that another name took.
     const nearness = (whole: Candidate): number => whole.scores.get(name) ?? (isTaken(whole) ? 0 : -Infinity);
     const suspects = wholes.filter((whole) => nearness(whole) > -Infinity).sort((a, b) => nearness(b) - nearness(a));
-    const parts = suspects.flatMap((whole) => splitsOf(whole, scene, image).flat()).slice(0, MAX_PARTS);
+    const parts = suspects.flatMap((whole) => splitsOf(whole, search).flat()).slice(0, MAX_PARTS);
     yield* judgeUntilSure(parts, name, search);
     matches = bestOf(parts, name)
       .filter((part) => part.scores.get(name)! >= SURE && bestOf(part.siblings!, name).length === 1)
       .slice(0, 1);
   }
 
-  const outOfView = scene.tracks.filter(({ id }) => !scene.visible.has(id) && !taken.has(id));
+  const outOfView = world.tracks.filter(({ id }) => !world.visible.has(id) && !taken.has(id));
   const ranked = [
     ...matches.map((match) => ({ score: match.scores.get(name)!, id: (): number => idOf(match, search) })),
-    ...outOfView.map(({ id }) => ({ score: names.scoresOf(id).get(name) ?? -Infinity, id: (): number => id })),
+    ...outOfView.map(({ id }) => ({ score: labels.scoresOf(id).get(name) ?? -Infinity, id: (): number => id })),
   ].filter(({ score }) => score >= MATCH);
   const bestScore = Math.max(...ranked.map(({ score }) => score));
   const ids = ranked.filter(({ score }) => score >= SURE || score > bestScore - CLOSE).map(({ id }) => id());
-  return { ids, unplaced: ids.length === 0 && !search.again ? yield* findUnplaced(name, search) : undefined };
+  return { ids, noRange: ids.length === 0 && !search.isRetry ? yield* findWithoutRange(name, search) : undefined };
 }

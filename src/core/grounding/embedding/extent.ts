@@ -8,7 +8,7 @@ import { remainderOf } from '../../tracking/carve.ts';
 import { backProject, depthNoiseM, pointAt, type Cloud } from '../../perception/cloud.ts';
 import { pixelBoxOf } from '../../perception/grid-regions.ts';
 import { groupCells } from '../../perception/grouping.ts';
-import type { WorldModel } from '../../tracking/tracker.ts';
+import type { WorldModel } from '../../mapping/world-model.ts';
 import { describeSegment, type Segment } from '../../perception/segment.ts';
 import { isMoving } from '../../tracking/track.ts';
 
@@ -63,8 +63,8 @@ function wallNormalAt(thing: Segment, cloud: Cloud, { frame, segments }: WorldMo
 }
 
 /** Undefined if too little of the region has depth. */
-function measure(region: RankedRegion, { ground }: SearchFrame, { scene, maxRangeM }: Search): Segment | undefined {
-  const { frame, support } = scene;
+function measure(region: RankedRegion, { ground }: SearchFrame, { world, maxRangeM }: Search): Segment | undefined {
+  const { frame, support } = world;
   const cloud = backProject(frame, maxRangeM);
   const describe = (cells: number[], cut: boolean): Segment =>
     describeSegment({ cells, cut }, { cloud, indices: cells }, frame, support);
@@ -99,7 +99,7 @@ function measure(region: RankedRegion, { ground }: SearchFrame, { scene, maxRang
     ),
     pixelBox,
   };
-  const wallNormal = wallNormalAt(thing, cloud, scene);
+  const wallNormal = wallNormalAt(thing, cloud, world);
   if (!wallNormal) return thing;
   // It has no unseen side.
   const box = enclose(thing.outline, Math.atan2(wallNormal[1], wallNormal[0]), bottomOf(thing.box), topOf(thing.box));
@@ -110,17 +110,17 @@ function measure(region: RankedRegion, { ground }: SearchFrame, { scene, maxRang
 export function segmentOf(region: RankedRegion, searched: SearchFrame, search: Search): Segment | undefined {
   const measured = measure(region, searched, search);
   const own = new Set(measured?.cells);
-  return search.scene.segments.find(({ cells }) => overlapOfCells(cells, own) >= EXTENT.sameSegment) ?? measured;
+  return search.world.segments.find(({ cells }) => overlapOfCells(cells, own) >= EXTENT.sameSegment) ?? measured;
 }
 
 /**
  * The track of a thing: one that is known, or a new one carved out of those that hold it. Tracks in `kept` are never
  * changed, so that finding one name does not undo another.
  */
-export function trackOf(thing: Segment, kept: Set<number>, { scene, memory }: Search): number {
+export function trackOf(thing: Segment, kept: Set<number>, { world }: Search): number {
   const own = new Set(thing.cells);
-  const inView = scene.tracks.flatMap((track) => {
-    const segment = scene.visible.get(track.id);
+  const inView = world.tracks.flatMap((track) => {
+    const segment = world.visible.get(track.id);
     return segment ? [{ track, segment, overlap: overlapOfCells(segment.cells, own) }] : [];
   });
   const known = inView.find(({ track, overlap }) =>
@@ -132,9 +132,9 @@ export function trackOf(thing: Segment, kept: Set<number>, { scene, memory }: Se
 
   for (const { track, segment, overlap } of inView) {
     if (overlap === 0 || track.isCarved || kept.has(track.id)) continue;
-    const [largest, ...others] = remainderOf(segment, (cell) => own.has(cell), scene.frame, scene.support);
-    memory.replace(scene, [track.id], largest ? [largest] : [], largest ? [track.id] : []);
-    memory.replace(scene, [], others);
+    const [largest, ...others] = remainderOf(segment, (cell) => own.has(cell), world.frame, world.support);
+    world.replaceTracks([track.id], largest ? [largest] : [], largest ? [track.id] : []);
+    world.replaceTracks([], others);
   }
-  return memory.replace(scene, [], [{ ...thing, isCarved: !thing.placedBy }])[0];
+  return world.replaceTracks([], [{ ...thing, isCarved: !thing.placedBy }])[0];
 }

@@ -54,7 +54,7 @@ function closestOf(region: RankedRegion, frame: Frame): Closest {
 
 /** The second opinion. The VLM sees the region alone, so its answer does not depend on the rest of the task. */
 function* vlmAgrees(region: RankedRegion, name: string, searched: SearchFrame, search: CropSearch): Inquiry<boolean> {
-  const { frame } = search.scene;
+  const { frame } = search.world;
   const scores: Scores = new Map();
   const crop = {
     box: region.box,
@@ -75,12 +75,12 @@ export function* locateByEmbedding(
   taken: Set<number>,
   search: CropSearch,
 ): Inquiry<Located | 'no_encoder'> {
-  const { scene, names } = search;
+  const { world, labels } = search;
   const reply = yield { kind: 'search', name, frame: searched };
   if (reply.kind === 'fault') throw new InquiryFailed(reply);
   if (reply.kind !== 'regions') return 'no_encoder';
   // The encoder has seen them all, so none is a reason to look again.
-  for (const [id, segment] of scene.visible) names.scoresOf(id, segment);
+  for (const [id, segment] of world.visible) labels.scoresOf(id, segment);
 
   const best = reply.regions.find(({ score }) => score >= VERDICT.refuse);
   const tied = reply.regions.filter(({ score }) => best && score >= Math.max(VERDICT.refuse, best.score - VERDICT.tie));
@@ -92,9 +92,9 @@ export function* locateByEmbedding(
   }
 
   const closest = best ?? reply.regions.at(0);
-  if (matches.length === 0) return { ids: [], closest: closest && closestOf(closest, scene.frame) };
+  if (matches.length === 0) return { ids: [], closest: closest && closestOf(closest, world.frame) };
   const ids = new Set<number>();
   for (const thing of matches.flatMap((region) => segmentOf(region, searched, search) ?? []))
-    ids.add(trackOf(thing, names.namedIds.union(taken).union(ids), search));
-  return { ids: [...ids], unplaced: ids.size === 0 ? matches[0].box : undefined };
+    ids.add(trackOf(thing, labels.namedIds.union(taken).union(ids), search));
+  return { ids: [...ids], noRange: ids.size === 0 ? { box: matches[0].box } : undefined };
 }

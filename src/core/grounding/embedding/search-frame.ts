@@ -3,7 +3,7 @@ import type { SearchFrame } from '../../contracts/question.ts';
 import { uprightForBoxes } from '../boxes.ts';
 import { backProject } from '../../perception/cloud.ts';
 import { splitGround } from '../../perception/ground.ts';
-import type { WorldModel } from '../../tracking/tracker.ts';
+import type { WorldModel } from '../../mapping/world-model.ts';
 
 /** It takes the frame's own segments, not the tracks, which earlier names may have changed. */
 export function searchFrameOf({ frame, support, segments }: WorldModel, image: Rgb): SearchFrame {

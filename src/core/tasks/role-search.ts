@@ -1,0 +1,103 @@
+// One search of one frame for the things of a task.
+import { fault, type Fault } from '../contracts/fault.ts';
+import type { PixelBox } from '../contracts/images.ts';
+import type { Role } from '../contracts/messages.ts';
+import type { Inquiry } from '../contracts/question.ts';
+import { leadingColor } from '../grounding/crops/candidates.ts';
+import type { CropSearch } from '../grounding/crops/crop-question.ts';
+import { Grounder } from '../grounding/grounder.ts';
+import type { Closest, Located } from '../grounding/search.ts';
+import type { WorldModel } from '../mapping/world-model.ts';
+import { colorsAt, paletteOf } from '../perception/colors.ts';
+import { placeInWords } from '../prompts/words.ts';
+import type { LabelStore } from '../tracking/label-store.ts';
+import { namesIn, type TaskSpec } from './task-spec.ts';
+
+/** A thing that is in the picture but has no range, and so no track. */
+export interface Bearing {
+  seenIn: WorldModel;
+  box?: PixelBox;
+  /** Why there is no range. */
+  cause: Fault;
+}
+
+export interface GroundingFailure extends Fault {
+  /** The tracks that an ambiguous name fits. */
+  candidates?: number[];
+  closest?: Closest;
+}
+
+/** Things that have a range are not listed here: their tracks are given labels. */
+export interface SearchResult {
+  world: WorldModel;
+  bearings: Map<Role, Bearing>;
+  failure?: GroundingFailure;
+}
+
+/** The track id of each role whose thing is known. */
+export function tracksOf({ things }: TaskSpec, labels: LabelStore, world: WorldModel): Map<Role, number> {
+  const tracks = new Map<Role, number>();
+  for (const [role, reference] of things) {
+    const id = typeof reference === 'number' ? reference : labels.idOf(reference);
+    if (id !== undefined && world.tracks.some((track) => track.id === id) && ![...tracks.values()].includes(id))
+      tracks.set(role, id);
+  }
+  return tracks;
+}
+
+function failureOf(role: Role, name: string, { ids, noRange, closest }: Located, world: WorldModel): GroundingFailure {
+  if (ids.length > 1) {
+    const places = world.tracks
+      .filter(({ id }) => ids.includes(id))
+      .map(({ id, box }) => `id:${id} is ${placeInWords(box.centre, world.frame.fixedFromBase)}`);
+    const detail = `"${name}" fits ${ids.map((id) => `id:${id}`).join(' and ')}; give one of these as the ${role}, or describe it more closely.`;
+    return { ...fault('ambiguous', `${detail} From the robot, ${places.join('; ')}.`), candidates: ids };
+  }
+  const why = world.assumed ? 'its foot is hidden or too far off' : 'has no depth';
+  if (noRange) return world.noDepth ?? fault('no_depth', `"${name}" is in the picture, but ${why}; move nearer to it.`);
+
+  const advice = leadingColor(name) ? 'check its colour and noun' : 'try its colour and a plain noun';
+  const notFound = (where: string): string => `No "${name}" is found ${where}; ${advice}, or bring it into view.`;
+  if (closest)
+    return {
+      ...fault('not_found', `${notFound('in the picture')} The closest match ${closest.description}.`),
+      closest,
+    };
+  if (world.assumed) return fault('not_found', notFound('in the picture'));
+  if (world.visible.size > 0) return fault('not_found', notFound(`among the ${world.visible.size} things in view`));
+  return fault(
+    'not_found',
+    `Depth shows nothing that could be "${name}"; bring it into view and within depth.max_range.`,
+  );
+}
+
+/** Finds each thing that has no track yet. `search.alsoAsk` holds the names of later tasks about the same frame. */
+export function* searchForRoles(spec: TaskSpec, search: CropSearch): Inquiry<SearchResult> {
+  const { world, image, labels } = search;
+  const grounder = new Grounder(namesIn(spec));
+  const result: SearchResult = { world, bearings: new Map() };
+
+  // Finding one name can split the track of another, which must then be found again among the parts.
+  for (let round = 0; round <= 2 * spec.things.size; round++) {
+    const tracks = tracksOf(spec, labels, world);
+    const missing = [...spec.things].flatMap(([role, name]) =>
+      tracks.has(role) || result.bearings.has(role) || typeof name === 'number' ? [] : { role, name },
+    );
+    if (missing.length === 0) return result;
+    const [{ role, name }] = missing;
+    const upcoming = search.alsoAsk.filter((other) => labels.idOf(other) === undefined);
+    const alsoAsk = [...missing.map((one) => one.name), ...upcoming];
+    const located = yield* grounder.locate(name, new Set(tracks.values()), { ...search, alsoAsk });
+    if (located.ids.length === 1) {
+      const segment = world.visible.get(located.ids[0]);
+      labels.bind(name, located.ids[0], segment && paletteOf(colorsAt(segment.cells, world.frame.depth, image)));
+      continue;
+    }
+    const failure = failureOf(role, name, located, world);
+    // A side that comes from depth needs the range of every thing.
+    if (!located.noRange || spec.sideFrom === 'depth') return { ...result, failure };
+    result.bearings.set(role, { seenIn: world, box: located.noRange.box, cause: failure });
+  }
+  const sameThing = 'The names of the task fit the same object; describe them so that they differ.';
+  return { ...result, failure: fault('ambiguous', sameThing) };
+}

@@ -1,0 +1,108 @@
+// Decides when to ask the model which side, and holds its answer.
+import type { Fault } from '../contracts/fault.ts';
+import type { PassingSide, Role } from '../contracts/messages.ts';
+import type { Inquiry } from '../contracts/question.ts';
+import { guessPosition } from '../grounding/no-range.ts';
+import type { WorldModel } from '../mapping/world-model.ts';
+import { measureSide, type PassingAxis } from '../planning/sides.ts';
+import { pixelsOf } from '../prompts/choice.ts';
+import { remembered, worthMentioning, type Remembered } from '../prompts/memory-block.ts';
+import { THINKING } from '../prompts/query-scheduler.ts';
+import { askSide, sideOfBox, type SideAnswer, type SideQuery } from '../prompts/side-question.ts';
+import type { Track } from '../tracking/track.ts';
+import type { EngineContext } from './context.ts';
+import type { Bindings } from './role-binder.ts';
+import { placed } from './situation.ts';
+import type { TaskSpec } from './task-spec.ts';
+
+/** A fault while the model is thinking or has failed; undefined if it cannot be asked. */
+export type ModelSide = SideAnswer | Fault | undefined;
+
+export class SideAsker {
+  /** `depthSide` is the side that depth gave in the frame that was asked about. */
+  answer?: SideAnswer & { depthSide?: PassingSide };
+  readonly #spec: TaskSpec;
+  readonly #context: EngineContext;
+  #isAsking = false;
+
+  constructor(spec: TaskSpec, context: EngineContext) {
+    [this.#spec, this.#context] = [spec, context];
+  }
+
+  forget(): void {
+    this.answer = undefined;
+    if (this.#isAsking) this.#context.scheduler.cancelLane('vlm');
+  }
+
+  /** The model is asked once, and again only if depth's side changes or an obstacle without range is seen anew. */
+  update(
+    world: WorldModel,
+    bindings: Bindings,
+    axis: PassingAxis,
+    depthSide: PassingSide | undefined,
+    nowNs: bigint,
+  ): ModelSide {
+    const { scheduler } = this.#context;
+    const { depthSide: depthSideThen = depthSide, askedAtNs = 0n } = this.answer ?? {};
+    if (depthSide && depthSide !== depthSideThen && world.frame.stampNs > askedAtNs) this.answer = undefined;
+    const [bearing] = bindings.bearings.values();
+    const asked = bearing?.seenIn ?? bindings.searched ?? world;
+    const isDue = !this.answer || (bindings.bearings.has('obstacle') && asked.frame.stampNs > askedAtNs);
+    if (isDue && this.#canAsk(asked, bindings) && scheduler.mayStart(nowNs))
+      scheduler.start(this.#ask(asked, bindings, axis), asked.frame, nowNs);
+    return this.answer ?? scheduler.failure ?? (scheduler.busy ? THINKING : undefined);
+  }
+
+  #canAsk({ visible }: WorldModel, { tracks, bearings }: Bindings): boolean {
+    const { things, sideFrom } = this.#spec;
+    const { options, labels } = this.#context;
+    if (sideFrom !== 'target' && sideFrom !== 'hint') return false;
+    if (![...things.keys()].every((role) => bearings.has(role) || visible.has(tracks.get(role)!))) return false;
+    // Without ranges, the picture is the only source of a side.
+    if (bearings.size > 0) return true;
+    const hasWords = sideFrom === 'hint' || [...tracks.values()].some((id) => labels.labelOf(id) !== '');
+    return hasWords && options.side.source !== 'geometry';
+  }
+
+  *#ask(world: WorldModel, bindings: Bindings, axis: PassingAxis): Inquiry<void> {
+    const { things, hint } = this.#spec;
+    const { options, labels } = this.#context;
+    const { frame } = world;
+    const trackOf = (role: Role): Track | undefined => world.tracks.find(({ id }) => id === bindings.tracks.get(role));
+    // A track can have several labels, so the task's own name is used.
+    function describe(role: Role): Remembered {
+      const name = things.get(role);
+      return typeof name === 'string' ? { name, track: trackOf(role) } : remembered(trackOf(role)!, labels);
+    }
+    const [target, obstacle] = [trackOf('target'), trackOf('obstacle')];
+    this.#isAsking = true;
+    try {
+      const query = {
+        frame,
+        image: yield* pixelsOf(frame),
+        format: options.model.profile.picture,
+        axis,
+        obstacle: describe('obstacle'),
+        obstacleAt: obstacle?.box.centre ?? guessPosition(frame, bindings.bearings.get('obstacle')?.box),
+        about: things.has('target') ? describe('target') : { hint },
+        others: worthMentioning(world, labels).filter(({ track }) => track !== target && track !== obstacle),
+      };
+      const measured = target && obstacle && measureSide(placed(target, frame), placed(obstacle, frame), axis);
+      this.answer = { ...(yield* this.#answerTo(query, bindings)), depthSide: measured?.side };
+    } finally {
+      this.#isAsking = false;
+    }
+  }
+
+  /** If the target has no range, the position of its box in the picture also gives a side. */
+  *#answerTo(query: SideQuery, { tracks, bearings }: Bindings): Inquiry<SideAnswer> {
+    const targetBox = bearings.get('target')?.box;
+    const isObstacleLocated = tracks.has('obstacle') || bearings.get('obstacle')?.box;
+    const byBox = targetBox && isObstacleLocated && sideOfBox(query, targetBox);
+    if (byBox && !tracks.has('obstacle')) return byBox;
+    // The robot will drive on this side and depth cannot check it, so the box and the model must not disagree.
+    const byModel = yield* askSide(query, this.#context.answers.sides);
+    if (!byBox || byBox.modelSide === byModel.modelSide) return byModel;
+    return byModel.modelSide ? { ...byModel, imageSide: 'unsure', modelSide: undefined } : byBox;
+  }
+}

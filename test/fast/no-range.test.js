@@ -1,0 +1,67 @@
+// A thing that is in the picture but has no range.
+import { describe, expect, test } from 'vitest';
+import { planarDistance } from '../../src/core/geometry/planar.ts';
+import { heading, plus, yawPose } from '../../src/core/geometry/rigid.ts';
+import { ball, box, START_S, World } from '../support/world.js';
+
+const BOX = box('blue box', 2, 0, [0.5, 0.7, 0.3]);
+const TASK = { target: 'red ball', obstacle: 'blue box' };
+
+function withoutDepthAtTarget(shot) {
+  const { depth, things } = shot;
+  const [x0, y0, x1, y1] = things[1].box ?? [];
+  for (let row = y0; row < y1; row++)
+    new Float32Array(depth.data.buffer).fill(0, row * depth.width + x0, row * depth.width + x1);
+  return shot;
+}
+
+/** Drives to each next pose and turns to the goal's heading there, until the robot has rested for two seconds. */
+async function drive(solids, task, { parameters, spoil = (shot) => shot }) {
+  const world = new World();
+  const robot = { position: [0, 0, 0], yawRad: 0, restingFrames: 0 };
+  function* shots() {
+    for (let frame = 0; frame < 400 && robot.restingFrames < 20; frame++)
+      yield spoil(world.shoot(START_S + frame / 10, solids, yawPose(robot.position, robot.yawRad)));
+  }
+  const decisions = [];
+  for await (const { decision } of world.replay(shots(), task, { parameters })) {
+    decisions.push(decision);
+    robot.restingFrames = decision.status === 'ok' ? 0 : robot.restingFrames + 1;
+    if (decision.status !== 'ok') continue;
+    const { x, y } = (decision.vias[0] ?? decision.goal).position;
+    const bearing = Math.atan2(y, x);
+    robot.yawRad += Math.max(-0.15, Math.min(0.15, bearing));
+    if (Math.abs(bearing) < 0.5) robot.position = plus(robot.position, heading(robot.yawRad), 0.06);
+  }
+  return { decisions, position: robot.position };
+}
+
+describe.each(['crops', 'boxes'])('with the %s locator', (locator) => {
+  const parameters = { 'model.locator': locator };
+
+  test.each([
+    ['is 12 m off', ball('red ball', 12, -2.5, 1.6), undefined],
+    ['gives no depth', ball('red ball', 5, -1.2, 0.7), withoutDepthAtTarget],
+  ])('a target that %s is never reported as reached just past the obstacle', async (_, target, spoil) => {
+    const { decisions, position } = await drive([BOX, target], TASK, { parameters, spoil });
+    expect(decisions[0]).toMatchObject({ status: 'ok', side: 'right' });
+    expect(position[0]).toBeGreaterThan(2);
+    expect(decisions.map(({ status }) => status)).not.toContain('reached');
+    expect(decisions.at(-1)).toMatchObject({ status: 'no_depth', detail: expect.stringMatching(/not reached/) });
+  });
+
+  test('a target that comes into range on the way is reached, on the same side', async () => {
+    const target = ball('red ball', 9.5, -1.8, 1.4);
+    const { decisions, position } = await drive([BOX, target], TASK, { parameters });
+    expect(decisions[0].detail).toMatch(/target has no depth/);
+    expect(decisions.at(-1).status).toBe('reached');
+    expect(planarDistance(position, target.centre)).toBeLessThan(1.8);
+    expect(new Set(decisions.map(({ side }) => side))).toEqual(new Set(['right']));
+  });
+
+  test('a viewpoint that is not in TF is reported, though the target has no range', async () => {
+    const task = { ...TASK, side: 'left', viewpoint: 'operator' };
+    const decision = await new World().decide([BOX, ball('red ball', 12, -2.5, 1.6)], task, { parameters });
+    expect(decision).toMatchObject({ status: 'no_transform', detail: expect.stringMatching(/"operator"/) });
+  });
+});
