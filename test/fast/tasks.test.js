@@ -196,6 +196,18 @@ describe('the other rows of the task table', () => {
     expect(goalOf(decision)[0]).toBeGreaterThan(2.5);
   });
 
+  test.each([
+    ['left', 1],
+    ['right', -1],
+  ])('an obstacle is passed on the %s as told, and on to the destination', async (side, sign) => {
+    const destination = parseDestination('4.5,0.3,odom');
+    const decision = await decide([BOX], { obstacle: 'blue box', side, destination });
+    expect(decision).toMatchObject({ status: 'ok', side, goal: { position: { x: 4.5, y: 0.3 } } });
+    expect(sign * decision.vias[0].position.y).toBeGreaterThan(0.5);
+    expect(gapTo(BOX, decision)).toBeGreaterThan(0.25);
+    expect((await decide([BOX], { obstacle: 'blue box', side: 'front', destination })).status).toBe('bad_task');
+  });
+
   test('an obstacle is passed away from what to avoid, and on to the destination', async () => {
     const task = { obstacle: 'blue box', avoid: 'red ball', destination: parseDestination('5,0,base_link') };
     const world = new World();

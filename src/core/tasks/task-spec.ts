@@ -38,6 +38,7 @@ const KINDS: Kind[] = [
   { needs: ['target', 'obstacle', 'side'], armOnly: true, sideFrom: 'task', end: 'placement' },
   { needs: ['target', 'obstacle', 'side'], sideFrom: 'task', end: 'target' },
   { needs: ['obstacle', 'side'], sideFrom: 'task', end: 'side' },
+  { needs: ['obstacle', 'side', 'destination'], sideFrom: 'task', end: 'destination' },
   { needs: ['obstacle', 'hint'], sideFrom: 'hint', end: 'past-obstacle' },
   { needs: ['obstacle', 'hint', 'destination'], sideFrom: 'hint', end: 'destination' },
   { needs: ['obstacle'], allows: ['avoid', 'hint'], sideFrom: 'depth', end: 'past-obstacle' },
@@ -100,7 +101,7 @@ function kindOf(given: Field[], isArm: boolean): Kind | Fault {
     needs.every((field) => given.includes(field)) &&
     given.every((field) => needs.includes(field) || allows.includes(field));
   const advice = given.includes('obstacle')
-    ? 'avoid, hint and destination go with an obstacle alone; leave them out, or leave out target and side.'
+    ? 'avoid and hint go with an obstacle alone, and destination with no target; leave out the field that does not fit.'
     : 'side, avoid, hint and destination are about an obstacle; name one.';
   return KINDS.find(fits) ?? bad(advice);
 }
