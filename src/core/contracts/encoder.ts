@@ -12,7 +12,7 @@ export interface Patches {
 
 /** An image-text encoder such as SigLIP. */
 export interface Encoder {
-  /** Their logits are on different scales. */
+  /** The families have different logit scales. */
   family: 'siglip' | 'siglip2';
   patchPx: number;
   /** The log-odds that a picture shows what a text says. */

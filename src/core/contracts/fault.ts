@@ -12,7 +12,7 @@ export const fault = (status: Status, detail: string): Fault => ({ kind: 'fault'
 export const isFault = (value: unknown): value is Fault =>
   typeof value === 'object' && value !== null && 'kind' in value && value.kind === 'fault';
 
-/** Bad usage or unreadable input. The message is all that the user sees, so it names the cause and the fix. */
+/** Bad usage or unreadable input. The user sees only the message, so it must give the cause and the fix. */
 export class InputError extends Error {}
 
 /** One line for any thrown value. Node's fetch keeps the real reason in `cause`. */

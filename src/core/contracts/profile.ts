@@ -6,7 +6,7 @@ export interface PictureFormat {
   gridPx: number;
 }
 
-/** The order of a box's numbers, and what stands for the picture's whole width or height. */
+/** The order of a box's numbers, and the value that means the picture's full width or height. */
 export const BOX_FORMATS = ['xyxy_1000', 'yxyx_1000', 'xyxy_1', 'yxyx_1', 'xyxy_pixels'] as const;
 
 /** What differs between families of models. */
@@ -14,8 +14,8 @@ export interface Profile {
   locator: 'embedding' | 'crops' | 'boxes';
   picture: PictureFormat;
   boxFormat: (typeof BOX_FORMATS)[number];
-  /** The JSON field in which it was taught to put a box. */
+  /** The JSON field in which the model was trained to put a box. */
   boxKey: string;
-  /** It thinks before it answers, unless told not to. */
+  /** The model writes its reasoning first, unless that is turned off. */
   thinks: boolean;
 }

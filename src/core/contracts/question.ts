@@ -6,12 +6,12 @@ import type { PictureFormat } from './profile.ts';
 export interface PictureSpec {
   image: Rgb;
   format: PictureFormat;
-  /** Clockwise, to bring it upright. */
+  /** Clockwise, to turn the image upright. */
   turnRad: number;
   mirror: boolean;
   /** Show only this part. */
   crop?: PixelBox;
-  /** Other objects to grey out: cells of a grid that is `stride` pixels fine and `columns` wide. */
+  /** The cells of the depth grid to grey out, which hides other objects. */
   hide?: { cells: Int32Array; columns: number; stride: number };
 }
 
@@ -26,7 +26,7 @@ export interface ModelQuestion {
   schema?: object;
 }
 
-/** Colour stays encoded until an inquiry needs it, and decoding is not synchronous. */
+/** Decoding is asynchronous, so the shell does it, and only when an inquiry needs the pixels. */
 export interface DecodeQuestion {
   kind: 'decode';
   image: ImageMessage;
@@ -35,7 +35,7 @@ export interface DecodeQuestion {
 /** What the encoder needs of a frame. Nothing in it depends on the task or on the memory. */
 export interface SearchFrame {
   image: Rgb;
-  /** Clockwise, to bring it upright. */
+  /** Clockwise, to turn the image upright. */
   turnRad: number;
   depth: DepthGrid;
   focalPx: number;
@@ -45,7 +45,7 @@ export interface SearchFrame {
   segments: Int32Array[];
 }
 
-/** Asks the encoder where a name is. Only an engine that was told of an encoder asks this. */
+/** Asks the encoder where a name is. Only an engine with the `encoder` option asks this. */
 export interface SearchQuestion {
   kind: 'search';
   name: string;
@@ -53,7 +53,7 @@ export interface SearchQuestion {
 }
 
 export interface RankedRegion {
-  /** Of the depth grid, in its order. */
+  /** Cells of the depth grid, in ascending order. */
   cells: Int32Array;
   box: PixelBox;
   /** The log-odds that the region shows the named thing. */
@@ -73,7 +73,7 @@ export interface TokenChoice {
   logprob: number;
 }
 
-/** Where the first token of an answer looked: shares that add up to 1, for a grid over the picture, row by row. */
+/** The attention of an answer's first token: a grid over the picture, row by row, that adds up to 1. */
 export interface Attention {
   columns: number;
   weights: number[];
@@ -82,12 +82,12 @@ export interface Attention {
 export interface Answer {
   kind: 'answer';
   text: string;
-  /** Each generated token with its likeliest rivals; empty if the server gives no log-probabilities. */
+  /** Each generated token with its most likely alternatives; empty if the server gives no log-probabilities. */
   tokens: { token: string; top: TokenChoice[] }[];
   attention?: Attention;
 }
 
 export type Reply = Answer | { kind: 'pixels'; image: Rgb } | SearchReply | Fault;
 
-/** A search of several questions, without promises. A failed question ends it from outside. */
+/** A sequence of questions: it yields each one and is resumed with the reply. */
 export type Inquiry<T> = Generator<Question | SearchQuestion, T, Reply>;
