@@ -1,12 +1,12 @@
-// From a name to the tracks that it may mean, by the locator that the profile chooses.
+// Finds the tracks that a name may mean, with the locator of the model's profile.
 import type { Inquiry, SearchFrame } from '../contracts/question.ts';
-import { drawBoxes, locateByBoxes, type Boxes } from './boxes.ts';
-import type { CropSearch } from './crops/crop-question.ts';
+import type { Boxes } from '../prompts/box-question.ts';
+import { drawBoxes, locateByBoxes } from './boxes.ts';
+import type { CropSearch } from './crops/candidates.ts';
 import { locateByCrops } from './crops/locator.ts';
+import { locateByEmbedding, searchFrameOf } from './embedding/locator.ts';
 import { locateByPresence } from './no-range.ts';
 import type { Located } from './search.ts';
-import { locateByEmbedding } from './embedding/locator.ts';
-import { searchFrameOf } from './embedding/search-frame.ts';
 
 /** For the names of one task, in one frame. */
 export class Grounder {
@@ -18,7 +18,7 @@ export class Grounder {
     this.#names = names;
   }
 
-  /** `taken` are the tracks that already play another role in the task. */
+  /** `taken` are the tracks that already have another role in the task. */
   *locate(name: string, taken: Set<number>, search: CropSearch): Inquiry<Located> {
     const { locator } = search.profile;
     if (locator === 'boxes') {
@@ -27,7 +27,7 @@ export class Grounder {
     }
     if (search.world.noDepth) return yield* locateByPresence(name, search);
     if (locator === 'embedding') {
-      this.#searched ??= searchFrameOf(search.world, search.image);
+      this.#searched ??= searchFrameOf(search);
       const located = yield* locateByEmbedding(name, this.#searched, taken, search);
       if (located !== 'no_encoder') return located;
     }

@@ -1,8 +1,14 @@
-// What every locator is given, and what it returns.
+// What every locator is given, what it returns, and the steps that locators share.
 import type { PixelBox, Rgb } from '../contracts/images.ts';
 import type { Profile } from '../contracts/profile.ts';
-import type { Vec3 } from '../geometry/rigid.ts';
+import type { PictureSpec } from '../contracts/question.ts';
+import type { Pixel } from '../geometry/camera.ts';
+import { level, plus, rotate, type Vec3 } from '../geometry/rigid.ts';
 import type { WorldDraft } from '../mapping/world-model.ts';
+import { colorsAt, paletteOf, type Palette } from '../perception/colors.ts';
+import type { Frame } from '../perception/frame.ts';
+import { rayThrough } from '../perception/from-box.ts';
+import { uprightOf, type Upright } from '../prompts/upright.ts';
 import type { LabelStore } from '../tracking/label-store.ts';
 
 export interface Search {
@@ -27,4 +33,23 @@ export interface Closest {
   corners: Vec3[];
   /** Where it is and what it looks like, for a message. */
   description: string;
+}
+
+export const paletteAt = (cells: Int32Array, { world, image }: Search): Palette =>
+  paletteOf(colorsAt(cells, world.frame.depth, image));
+
+export const pointAlong = (frame: Frame, pixel: Pixel, rangeM: number): Vec3 =>
+  plus(frame.fixedFromOptical.translation, rayThrough(frame, pixel), rangeM);
+
+/** For a camera that looks straight down, the robot's front goes to the top of the picture. */
+export const uprightOfFrame = ({ fixedFromOptical, fixedFromBase }: Frame): Upright =>
+  uprightOf(fixedFromOptical, level(rotate(fixedFromBase, [1, 0, 0])));
+
+export function pictureOf({ image, profile }: Search, { turnRad }: Upright): PictureSpec {
+  return { image, format: profile.picture, turnRad, mirror: false };
+}
+
+/** After a search of the whole picture, no track in view should start another search. */
+export function markAllSearched({ world, labels }: Search): void {
+  for (const [id, segment] of world.visible) labels.scoresOf(id, segment);
 }

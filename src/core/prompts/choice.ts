@@ -2,15 +2,18 @@
 import { fault, type Fault } from '../contracts/fault.ts';
 import type { ImageMessage, Rgb } from '../contracts/images.ts';
 import type { Answer, Inquiry, ModelQuestion } from '../contracts/question.ts';
+import { PROMPTS } from './thresholds.ts';
 
 export interface Choice {
   /** For the first word against the second. */
   logOdds: number;
-  /** False if the server gave no probabilities, and `logOdds` only stands for the word. */
-  measured: boolean;
+  /** False if the server gave no probabilities, and `logOdds` is a default. */
+  isMeasured: boolean;
 }
 
-/** Thrown out of an inquiry, whose every level would otherwise have to pass it on. */
+export type Shown = Pick<ModelQuestion, 'context' | 'picture'>;
+
+/** Ends an inquiry from any depth. The scheduler catches it. */
 export class InquiryFailed extends Error {
   readonly fault: Fault;
   constructor(cause: Fault) {
@@ -18,9 +21,6 @@ export class InquiryFailed extends Error {
     this.fault = cause;
   }
 }
-
-const UNMEASURED_LOG_ODDS = 6;
-const RETRY_TOKENS = 24;
 
 const lettersOf = (token: string): string => token.toLowerCase().replace(/[^\p{L}]/gu, '');
 /** A long word may come in pieces: "far", "ther". */
@@ -30,28 +30,23 @@ const begins = (word: string, token: string): boolean =>
 export function read({ text, tokens }: Answer, words: [string, string]): Choice | undefined {
   const said = text.split(/[^\p{L}]+/u).map(lettersOf);
   const found = words.filter((word) => said.some((token) => begins(word, token)));
-  const negated = /\b(not|cannot|neither|unsure|unclear)\b|n['’]t\b/i.test(text) && found[0] !== 'no';
-  if (found.length !== 1 || negated) return undefined;
+  const isNegated = /\b(not|cannot|neither|unsure|unclear)\b|n['’]t\b/i.test(text) && found[0] !== 'no';
+  if (found.length !== 1 || isNegated) return undefined;
   const top = tokens.find(({ token }) => begins(found[0], lettersOf(token)))?.top ?? [];
-  if (top.length < 2)
-    return { logOdds: found[0] === words[0] ? UNMEASURED_LOG_ODDS : -UNMEASURED_LOG_ODDS, measured: false };
+  if (top.length < 2) return { logOdds: (found[0] === words[0] ? 1 : -1) * PROMPTS.defaultLogOdds, isMeasured: false };
   // A word that is not listed is at most as likely as the last one that is.
   const floor = Math.exp(Math.min(...top.map(({ logprob }) => logprob))) || Number.EPSILON;
-  const [first, second] = words.map(
-    (word) =>
-      top.reduce((sum, { token, logprob }) => sum + (begins(word, lettersOf(token)) ? Math.exp(logprob) : 0), 0) ||
-      floor,
-  );
-  return { logOdds: Math.log(first / second), measured: true };
+  function probabilityOf(word: string): number {
+    const starts = top.filter(({ token }) => begins(word, lettersOf(token)));
+    return starts.reduce((sum, { logprob }) => sum + Math.exp(logprob), 0) || floor;
+  }
+  return { logOdds: Math.log(probabilityOf(words[0]) / probabilityOf(words[1])), isMeasured: true };
 }
 
-/** One token is enough for most models; one that opens with other words gets a second, longer try. */
-export function* choose(
-  question: Pick<ModelQuestion, 'context' | 'text' | 'picture'>,
-  words: [string, string],
-): Inquiry<Choice> {
+/** Asks for one token, and for a longer reply if that is not an answer. */
+export function* choose(question: Shown & { text: string }, words: [string, string]): Inquiry<Choice> {
   let said = '';
-  for (const maxTokens of [1, RETRY_TOKENS]) {
+  for (const maxTokens of [1, PROMPTS.retryTokens]) {
     const reply = yield { kind: 'model', ...question, maxTokens };
     if (reply.kind === 'fault') throw new InquiryFailed(reply);
     const choice = reply.kind === 'answer' && read(reply, words);
@@ -60,6 +55,11 @@ export function* choose(
   }
   const detail = `The model said ${JSON.stringify(said)} instead of "${words[0]}" or "${words[1]}"; try another model.`;
   throw new InquiryFailed(fault('bad_answer', detail));
+}
+
+/** Log-odds for yes. */
+export function* askYesNo(shown: Shown, question: string): Inquiry<number> {
+  return (yield* choose({ ...shown, text: `${question} Answer yes or no.` }, ['yes', 'no'])).logOdds;
 }
 
 export function* pixelsOf({ color }: { color: ImageMessage }): Inquiry<Rgb> {

@@ -1,19 +1,17 @@
-// What can be known of a hint without the model, to check its reading against.
+// Reads a hint without the model, to check the model's answer.
 import type { PassingSide } from '../contracts/messages.ts';
 
-/** Its answer is known. A small model tends to say whichever side a hint does not, and so fails this one. */
-export const TRIAL_HINT = 'pass on the left';
+/** Has a known answer. It catches small models, which often say the opposite side. */
+export const CONTROL_HINT = 'pass on the left';
 
-const PLAIN_ORDER =
+const EXPLICIT_SIDE =
   /^(please )?((pass|go|keep|stay|take|use|bear|veer|drive) )?((a?round|past) )?(it )?((on|to|by) )?(the )?(?<side>left|right)([- ]hand)?( side)?( of it)?( please)?$/;
 
-/** The side that a hint orders in so many words. In "keep it on the left", the side is the obstacle's. */
-export function sideOrderedBy(hint: string): PassingSide | undefined {
-  const words = hint
-    .toLowerCase()
-    .replace(/[\s.,!]+/g, ' ')
-    .trim();
-  return words.includes('keep it') ? undefined : (PLAIN_ORDER.exec(words)?.groups?.side as PassingSide | undefined);
+/** Undefined for "keep it on the left", which gives the side of the obstacle and not of the robot. */
+export function explicitSideIn(hint: string): PassingSide | undefined {
+  const words = hint.toLowerCase().replace(/[\s.,!]+/g, ' ');
+  if (words.includes('keep it')) return undefined;
+  return EXPLICIT_SIDE.exec(words.trim())?.groups?.side as PassingSide | undefined;
 }
 
 export const swapSides = (text: string): string =>

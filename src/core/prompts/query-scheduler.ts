@@ -1,30 +1,25 @@
-// Runs inquiries in two lanes, the encoder's and the VLM's, each with one question in flight. Backs off after a failure.
+// Runs inquiries in two lanes, encoder and VLM, with one open question in each. Backs off after a failure.
 import { fault, type Fault } from '../contracts/fault.ts';
 import type { Inquiry, Question, Reply, SearchQuestion } from '../contracts/question.ts';
 import type { Camera } from '../geometry/camera.ts';
 import { compose, invert, type Rigid } from '../geometry/rigid.ts';
 import { toNs } from '../geometry/time.ts';
-import { InquiryFailed } from './choice.ts';
 import type { Frame } from '../perception/frame.ts';
+import { InquiryFailed } from './choice.ts';
+import { PROMPTS } from './thresholds.ts';
 
-export type Asked = (Question | SearchQuestion) & {
-  id: number;
-  /** The frame that the whole inquiry is about. */
+/** The frame that a whole inquiry is about. */
+interface About {
   frameStampNs: bigint;
   camera: Camera;
   baseFromOptical: Rigid;
-};
-
-export type Lane = 'encoder' | 'vlm';
-
-interface Running {
-  inquiry: Inquiry<void>;
-  about: Pick<Asked, 'frameStampNs' | 'camera' | 'baseFromOptical'>;
 }
 
-export const THINKING = fault('thinking', 'The model is looking at the picture; wait for its answer.');
+export type Asked = (Question | SearchQuestion) & About & { id: number };
+type Lane = 'encoder' | 'vlm';
+type Running = { inquiry: Inquiry<void>; about: About };
 
-const MAX_BACKOFF_S = 10;
+export const THINKING = fault('thinking', 'The model is looking at the picture; wait for its answer.');
 
 export class QueryScheduler {
   /** Why the last inquiry failed; cleared by the next answer. */
@@ -46,11 +41,8 @@ export class QueryScheduler {
 
   start(inquiry: Inquiry<void>, frame: Frame, nowNs: bigint, lane: Lane = 'vlm'): void {
     const baseFromOptical = compose(invert(frame.fixedFromBase), frame.fixedFromOptical);
-    this.#resume(
-      { inquiry, about: { frameStampNs: frame.stampNs, camera: frame.camera, baseFromOptical } },
-      lane,
-      nowNs,
-    );
+    const about = { frameStampNs: frame.stampNs, camera: frame.camera, baseFromOptical };
+    this.#resume({ inquiry, about }, lane, nowNs);
   }
 
   /** A late or repeated reply is dropped. */
@@ -89,7 +81,7 @@ export class QueryScheduler {
         [this.failure, this.#failures] = [undefined, 0];
         return;
       }
-      // A search that goes on to ask the VLM takes its lane: what is asked there is about things that were since lost.
+      // A search may take over the VLM lane, since the question there is about things that are now lost.
       const nextLane = ({ search: 'encoder', model: 'vlm', decode: lane } as const)[next.value.kind];
       this.cancelLane(nextLane);
       this.#lanes.set(nextLane, { inquiry, about, id: ++this.#lastId });
@@ -97,9 +89,9 @@ export class QueryScheduler {
     } catch (error) {
       if (!(error instanceof InquiryFailed)) throw error;
       this.failure = error.fault;
-      // The clock's low digits are jitter enough to keep a fleet from retrying in step.
+      // Jitter from the clock's low digits keeps the robots of a fleet from retrying at the same time.
       const jitter = 1 + Number(nowNs % 997n) / 4000;
-      this.#retryAtNs = nowNs + toNs(Math.min(MAX_BACKOFF_S, 2 ** this.#failures++) * jitter);
+      this.#retryAtNs = nowNs + toNs(Math.min(PROMPTS.maxBackoffS, 2 ** this.#failures++) * jitter);
     }
   }
 }

@@ -1,17 +1,20 @@
-// Asks which side, in the picture's own terms, and turns the answer into the robot's. The model never changes frames.
+// Asks for a side as seen in the picture, and converts the answer to the robot's left or right.
 import type { PixelBox, Rgb } from '../contracts/images.ts';
 import type { PassingSide } from '../contracts/messages.ts';
 import type { PictureFormat } from '../contracts/profile.ts';
 import type { Inquiry } from '../contracts/question.ts';
 import { dot, leftOf, level, minus, unit, type Vec3 } from '../geometry/rigid.ts';
-import { middleOf, rayThrough } from '../perception/from-box.ts';
 import type { Frame } from '../perception/frame.ts';
+import { middleOf, rayThrough } from '../perception/from-box.ts';
+import { cornersOf } from './box-question.ts';
+import { cached } from './cached.ts';
 import { choose, type Choice } from './choice.ts';
-import { sideOrderedBy, swapSides, TRIAL_HINT } from './hints.ts';
+import { CONTROL_HINT, explicitSideIn, swapSides } from './hints.ts';
 import { memoryBlock, type Remembered } from './memory-block.ts';
 import { decode, type Claim } from './relations.ts';
+import { PROMPTS } from './thresholds.ts';
 import { uprightOf, type Upright } from './upright.ts';
-import { inOwnWords } from './wording.ts';
+import { STYLES } from './wording.ts';
 
 export interface SideQuery {
   frame: Frame;
@@ -21,7 +24,7 @@ export interface SideQuery {
   axis: Vec3;
   obstacle: Remembered;
   obstacleAt: Vec3;
-  /** Where the target is, or else what a hint says about the way to pass. */
+  /** The target, or a hint about how to pass. */
   about: Remembered | { hint: string };
   others: Remembered[];
 }
@@ -30,120 +33,119 @@ export interface SideAnswer {
   /** left, right, closer, farther, or unsure. */
   imageSide: string;
   modelSide?: PassingSide;
-  /** The normal of the plane, through the camera and the obstacle, that bounds the answer. */
+  /** The normal of the plane that separates the two possible answers. */
   normal: Vec3;
   confidence: number;
   askedAtNs: bigint;
 }
 
-/** Mean log-odds. Above the first, the mirror is not worth another picture; below the second, the answers cancel. */
-const DECISIVE = 0.5;
-const UNSURE = 0.15;
-
-/** What the model has said about each frame, by axis, so that answers about several pairs cannot contradict each other. */
+/** Earlier answers, by frame and direction, which a new answer must not contradict. */
 export type SideClaims = WeakMap<Frame, Map<string, (Claim & Choice)[]>>;
 
-type Aim = Pick<SideQuery, 'frame' | 'axis' | 'obstacleAt'>;
-
-function aimOf({ frame, axis, obstacleAt }: Aim): { upright: Upright; across: boolean; normal: Vec3 } {
-  const upright = uprightOf(frame.fixedFromOptical, axis);
-  const ray = upright.overhead ? upright.ahead : level(minus(obstacleAt, upright.eye));
-  // For a camera that looks across the axis, picture-left is along it and says nothing about the side.
-  const across = Math.abs(dot(ray, axis)) < Math.SQRT1_2;
-  return { upright, across, normal: across ? ray : leftOf(ray) };
+interface SideView extends SideQuery {
+  upright: Upright;
+  /** The camera looks across the axis, so the sides appear as farther and closer. */
+  isAcross: boolean;
+  normal: Vec3;
+  words: [string, string];
 }
 
-const sideOf = (towardsNormal: number, normal: Vec3, axis: Vec3): PassingSide =>
-  towardsNormal * dot(normal, leftOf(axis)) > 0 ? 'left' : 'right';
+const NO_CHOICE: Choice = { logOdds: 0, isMeasured: false };
 
-/** The side on which the model has put a box; undefined if the box spans the obstacle's middle. */
-export function sideOfBox(aim: Aim, box: PixelBox): SideAnswer | undefined {
-  const { frame, axis, obstacleAt } = aim;
-  const { across, normal, upright } = aimOf(aim);
-  const [u, v] = middleOf(box);
-  const leftward = (ray: Vec3): number => dot(minus(ray, unit(minus(obstacleAt, upright.eye))), normal);
-  const inner = [box[0], box[2]].flatMap((x) =>
-    [box[1], box[3]].map((y) => leftward(rayThrough(frame, [(x + u) / 2, (y + v) / 2]))),
-  );
-  if (across || !inner.every((offset) => offset * inner[0] > 0)) return undefined;
-  return {
-    imageSide: inner[0] > 0 ? 'left' : 'right',
-    modelSide: sideOf(inner[0], normal, axis),
-    normal,
-    confidence: NaN,
-    askedAtNs: frame.stampNs,
-  };
+function viewOf(query: SideQuery): SideView {
+  const upright = uprightOf(query.frame.fixedFromOptical, query.axis);
+  const ray = upright.overhead ? upright.ahead : level(minus(query.obstacleAt, upright.eye));
+  return Math.abs(dot(ray, query.axis)) < Math.SQRT1_2
+    ? { ...query, upright, isAcross: true, normal: ray, words: ['farther', 'closer'] }
+    : { ...query, upright, isAcross: false, normal: leftOf(ray), words: ['left', 'right'] };
 }
 
-export function* askSide(query: SideQuery, said: SideClaims): Inquiry<SideAnswer> {
-  const { frame, image, format, axis, obstacle, about, others } = query;
-  const { upright, across, normal } = aimOf(query);
-  const words: [string, string] = across ? ['farther', 'closer'] : ['left', 'right'];
+/** A positive `sign` means the first word; 0 means unsure. */
+function answerOf({ frame, axis, normal, words }: SideView, sign: number, confidence: number): SideAnswer {
+  const answer = { normal, confidence, askedAtNs: frame.stampNs };
+  if (sign === 0) return { ...answer, imageSide: 'unsure' };
+  const modelSide = sign * dot(normal, leftOf(axis)) > 0 ? 'left' : 'right';
+  return { ...answer, imageSide: words[sign > 0 ? 0 : 1], modelSide };
+}
 
-  // Each question is asked both ways round, which cancels a liking for one word.
+const opposite = (choice: Choice): Choice => ({ ...choice, logOdds: -choice.logOdds });
+
+const meanOf = (votes: Choice[]): Choice => ({
+  logOdds: votes.reduce((sum, { logOdds }) => sum + logOdds, 0) / votes.length,
+  isMeasured: votes.every(({ isMeasured }) => isMeasured),
+});
+
+/** The result always refers to the picture without the mirror. */
+function* vote(view: SideView, text: string, things: Remembered[], mirror: boolean): Inquiry<Choice> {
+  const { frame, image, format, upright } = view;
+  const context = memoryBlock([...things, ...view.others], upright, frame.stampNs, mirror);
+  const picture = { image, format, turnRad: upright.turnRad, mirror };
+  const choice = yield* choose({ context, text, picture }, view.words);
+  return mirror && !view.isAcross ? opposite(choice) : choice;
+}
+
+/** Also asks the mirrored question, which cancels a bias for one word. */
+function* readHint(view: SideView, hint: string): Inquiry<Choice> {
+  const text = (told: string): string =>
+    `I am told: ${told}\nShould I pass the ${view.obstacle.name} on the left or on the right? Answer with one word.`;
+  const plain = yield* vote(view, text(hint), [view.obstacle], false);
+  const mirrored = yield* vote(view, text(swapSides(hint)), [view.obstacle], true);
+  return meanOf([plain, mirrored]);
+}
+
+/** Depth cannot check a hint. So the model must agree with its words, or first pass a control question. */
+function* askHintSide(view: SideView, hint: string): Inquiry<Choice> {
+  const { decisiveLogOdds } = PROMPTS.side;
+  // A mirror does not swap near and far, so it cannot cancel a bias here.
+  if (view.isAcross) return NO_CHOICE;
+  const explicit = explicitSideIn(hint);
+  if (!explicit && (yield* readHint(view, CONTROL_HINT)).logOdds < decisiveLogOdds) return NO_CHOICE;
+  const choice = yield* readHint(view, hint);
+  if (explicit) return explicit === (choice.logOdds > 0 ? 'left' : 'right') ? choice : NO_CHOICE;
+  return Math.abs(choice.logOdds) < decisiveLogOdds ? NO_CHOICE : choice;
+}
+
+/** Asks with the names in both orders: a small model tends to put the first one on the left. */
+function* compareWithObstacle(view: SideView, target: Remembered): Inquiry<Choice> {
+  const relation = view.isAcross ? 'closer to me or farther from me than' : 'to the left or to the right of';
+  const ask = (a: Remembered, b: Remembered, mirror: boolean): Inquiry<Choice> =>
+    vote(view, STYLES.bare(`Is the ${a.name} ${relation} the ${b.name}?`, 'one word'), [a, b], mirror);
   const votes: Choice[] = [];
-  const mean = (): number => votes.reduce((sum, { logOdds }) => sum + logOdds, 0) / votes.length;
-  function* vote(text: string, mirror: boolean, reversed: boolean): Inquiry<void> {
-    // A small model takes whatever is listed first to be on the left, so the lines swap with the names.
-    const pair = 'hint' in about ? [obstacle] : reversed ? [obstacle, about] : [about, obstacle];
-    const context = memoryBlock([...pair, ...others], upright, frame.stampNs, mirror);
-    const choice = yield* choose(
-      { context, text, picture: { image, format, turnRad: upright.turnRad, mirror } },
-      words,
-    );
-    votes.push(reversed === (mirror && !across) ? choice : { ...choice, logOdds: -choice.logOdds });
+  for (const mirror of [false, true]) {
+    votes.push(yield* ask(target, view.obstacle, mirror));
+    votes.push(opposite(yield* ask(view.obstacle, target, mirror)));
+    if (Math.abs(meanOf(votes).logOdds) >= PROMPTS.side.decisiveLogOdds) break;
   }
+  return meanOf(votes);
+}
 
-  /** Log-odds for left. */
-  function* readHint(hint: string): Inquiry<number> {
-    const text = (told: string): string =>
-      `I am told: ${told}\nShould I pass the ${obstacle.name} on the left or on the right? Answer with one word.`;
-    votes.length = 0;
-    yield* vote(text(hint), false, false);
-    yield* vote(text(swapSides(hint)), true, false);
-    return mean();
-  }
+function* askTargetSide(view: SideView, target: Remembered, known: SideClaims): Inquiry<Choice> {
+  const byDirection = cached(known, view.frame, () => new Map());
+  const claims = cached(byDirection, `${view.words[0]} ${view.upright.turnRad.toFixed(1)}`, () => []);
+  const names = [target.name, view.obstacle.name];
+  const isThisPair = ({ first, second }: Claim): boolean => names.includes(first) && names.includes(second);
+  if (!claims.some(isThisPair))
+    claims.push({ first: names[0], second: names[1], ...(yield* compareWithObstacle(view, target)) });
+  const claim = decode(claims).find(isThisPair)!;
+  return claim.first === target.name ? claim : opposite(claim);
+}
 
-  const asked = { normal, askedAtNs: frame.stampNs };
-  const unsure = { ...asked, confidence: NaN, imageSide: 'unsure' };
-  if ('hint' in about) {
-    // A mirror does not swap near and far, so nothing would cancel a bias in the answer.
-    if (across) return unsure;
-    // Depth cannot check a hint. So its own words must agree, or the model must first read one whose answer is known.
-    const ordered = sideOrderedBy(about.hint);
-    if (!ordered && (yield* readHint(TRIAL_HINT)) < DECISIVE) return unsure;
-    const forLeft = yield* readHint(about.hint);
-    if (ordered ? forLeft > 0 !== (ordered === 'left') : Math.abs(forLeft) < DECISIVE) return unsure;
-  } else {
-    const relation = across ? 'closer to me or farther from me than' : 'to the left or to the right of';
-    const text = (a: Remembered, b: Remembered): string => inOwnWords(`Is the ${a.name} ${relation} the ${b.name}?`);
-    const axes = said.get(frame) ?? new Map<string, (Claim & Choice)[]>();
-    const axis = `${words[0]} ${upright.turnRad.toFixed(1)}`;
-    const claims = axes.get(axis) ?? [];
-    said.set(frame, axes.set(axis, claims));
-    const isAbout = ({ first, second }: Claim): boolean =>
-      [first, second].every((name) => name === about.name || name === obstacle.name);
-    if (!claims.some(isAbout)) {
-      for (const mirror of [false, true]) {
-        yield* vote(text(about, obstacle), mirror, false);
-        yield* vote(text(obstacle, about), mirror, true);
-        if (Math.abs(mean()) >= DECISIVE) break;
-      }
-      claims.push({
-        first: about.name,
-        second: obstacle.name,
-        logOdds: mean(),
-        measured: votes.every(({ measured }) => measured),
-      });
-    }
-    const { first, logOdds } = decode(claims).find(isAbout)!;
-    votes.splice(0, Infinity, {
-      logOdds: first === about.name ? logOdds : -logOdds,
-      measured: claims.find(isAbout)!.measured,
-    });
-  }
+export function* askSide(query: SideQuery, known: SideClaims): Inquiry<SideAnswer> {
+  const { about } = query;
+  const view = viewOf(query);
+  const inquiry = 'hint' in about ? askHintSide(view, about.hint) : askTargetSide(view, about, known);
+  const { logOdds, isMeasured } = yield* inquiry;
+  const confidence = isMeasured ? 1 / (1 + Math.exp(-Math.abs(logOdds))) : NaN;
+  return answerOf(view, Math.abs(logOdds) < PROMPTS.side.unsureLogOdds ? 0 : logOdds, confidence);
+}
 
-  const confidence = votes.every(({ measured }) => measured) ? 1 / (1 + Math.exp(-Math.abs(mean()))) : NaN;
-  if (Math.abs(mean()) < UNSURE) return { ...unsure, confidence };
-  return { ...asked, confidence, imageSide: words[mean() > 0 ? 0 : 1], modelSide: sideOf(mean(), normal, axis) };
+/** The side of the obstacle that a box is on; undefined if its central half spans the obstacle's middle. */
+export function sideOfBox(query: SideQuery, box: PixelBox): SideAnswer | undefined {
+  const view = viewOf(query);
+  const [u, v] = middleOf(box);
+  const toObstacle = unit(minus(query.obstacleAt, view.upright.eye));
+  const rays = cornersOf(box).map(([x, y]) => rayThrough(query.frame, [(x + u) / 2, (y + v) / 2]));
+  const offsets = rays.map((ray) => dot(minus(ray, toObstacle), view.normal));
+  const isOnOneSide = offsets.every((offset) => offset * offsets[0] > 0);
+  return isOnOneSide && !view.isAcross ? answerOf(view, offsets[0], NaN) : undefined;
 }

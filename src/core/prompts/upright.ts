@@ -1,32 +1,26 @@
-// Cameras are mounted sideways and upside down. The model is shown the picture as a person would hold it.
-import { invert, leftOf, level, radians, rotate, UP, type Rigid, type Vec3 } from '../geometry/rigid.ts';
+// A camera may be mounted sideways or upside down, so its picture is turned upright for the model.
+import { invert, leftOf, level, rotate, UP, type Rigid, type Vec3 } from '../geometry/rigid.ts';
+import { PROMPTS } from './thresholds.ts';
 
 export interface Upright {
   /** Clockwise. */
   turnRad: number;
-  /** The camera's position, and the picture's own directions over the ground, in the fixed frame. */
+  /** The camera's position, and the picture's horizontal directions, in the fixed frame. */
   eye: Vec3;
   ahead: Vec3;
   left: Vec3;
   overhead: boolean;
 }
 
-const OVERHEAD = Math.cos(radians(20));
-const SNAP_RAD = radians(15);
-
-/** A camera that looks straight down has no upright, so `forward` is put at the top. */
+/** A camera that looks straight down has no "up", so `forward` goes to the top of the picture. */
 export function uprightOf(fixedFromOptical: Rigid, forward: Vec3): Upright {
   const axis = rotate(fixedFromOptical, UP);
-  const overhead = -axis[2] > OVERHEAD;
-  const [right, down] = rotate(invert(fixedFromOptical), overhead ? forward : UP);
+  const isOverhead = -axis[2] > Math.cos(PROMPTS.upright.overheadRad);
+  const [right, down] = rotate(invert(fixedFromOptical), isOverhead ? forward : UP);
   const exactRad = -Math.atan2(right, -down);
   const quarterRad = Math.round(exactRad / (Math.PI / 2)) * (Math.PI / 2);
-  const ahead = level(overhead ? forward : axis);
-  return {
-    turnRad: Math.abs(exactRad - quarterRad) < SNAP_RAD ? quarterRad + 0 : exactRad,
-    eye: fixedFromOptical.translation,
-    ahead,
-    left: leftOf(ahead),
-    overhead,
-  };
+  const ahead = level(isOverhead ? forward : axis);
+  // Adding 0 turns -0 into 0.
+  const turnRad = Math.abs(exactRad - quarterRad) < PROMPTS.upright.snapRad ? quarterRad + 0 : exactRad;
+  return { turnRad, eye: fixedFromOptical.translation, ahead, left: leftOf(ahead), overhead: isOverhead };
 }

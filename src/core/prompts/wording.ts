@@ -1,4 +1,4 @@
-// The ways to put a question, which `sidewise eval` compares.
+// The wordings that `sidewise eval` compares. The engine uses `bare`, which scores best after a memory block.
 
 export const STYLES = {
   bare: (question: string, answer: string): string => `${question} Answer with ${answer}.`,
@@ -11,6 +11,3 @@ export const STYLES = {
 };
 
 export type Style = keyof typeof STYLES;
-
-/** The node's memory block already states the frame and the units, and after it the bare question measures best. */
-export const inOwnWords = (question: string): string => STYLES.bare(question, 'one word');

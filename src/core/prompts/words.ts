@@ -1,7 +1,7 @@
-// Text from users and from models, made safe to use, and text for people.
+// Cleans text from users and models, and writes text for users.
 import { apply, invert, type Rigid, type Vec3 } from '../geometry/rigid.ts';
 
-/** Brackets could form a server's picture marker or a model's control token, and a newline a line of the memory block. */
+/** Brackets could form a control token, and a newline could add a line to the memory block. */
 export const asPromptText = (text: string): string =>
   text
     .normalize('NFC')

@@ -1,172 +1,110 @@
 // Shows the model a part of the picture, and asks whether it is a named thing.
 import type { PixelBox } from '../../contracts/images.ts';
-import type { Inquiry, ModelQuestion, PictureSpec } from '../../contracts/question.ts';
+import type { Inquiry } from '../../contracts/question.ts';
 import { level, minus, type Vec3 } from '../../geometry/rigid.ts';
-import type { Palette } from '../../perception/colors.ts';
-import type { Segment } from '../../perception/segment.ts';
-import { shapesOf, type Shape } from './shape.ts';
-import type { Track } from '../../tracking/track.ts';
-import { leadingColor, shareOfColor, type CropCache } from './candidates.ts';
-import { choose } from '../../prompts/choice.ts';
+import { askYesNo, type Shown } from '../../prompts/choice.ts';
 import { memoryBlock } from '../../prompts/memory-block.ts';
-import type { Scores } from '../../tracking/label-store.ts';
-import type { Search } from '../search.ts';
-import { MEASURED, shapeEvidence } from './shape-words.ts';
 import { uprightOf } from '../../prompts/upright.ts';
 import { nameOf, withArticle } from '../../prompts/words.ts';
+import { pictureOf, type Search } from '../search.ts';
+import type { Candidate } from './candidates.ts';
+import { leadingColor, shapeIn, shareOfColor } from './name-words.ts';
+import { shapesOf, type Shape } from './shape.ts';
+import { CROPS } from './thresholds.ts';
 
-export interface Crop {
+export interface Crop extends Pick<Candidate, 'track' | 'palette' | 'scores'> {
   box: PixelBox;
   at: Vec3;
-  palette: Palette;
-  track?: Track;
-  /** Absent for a patch with no depth. */
-  segment?: Segment;
+  /** Absent for a region without depth. */
+  segment?: Candidate['segment'];
   /** The cells of other things, which are greyed out. */
-  hidden: ArrayLike<number>[];
-  scores: Scores;
+  hidden: number[];
 }
 
-export interface CropSearch extends Search {
-  /** Asked about every crop that is shown: a second question costs a fortieth of a second picture. */
-  alsoAsk: string[];
-  /** The name has been looked for in vain before, and something new has come into view. */
-  isRetry: boolean;
-  cache: CropCache;
-}
+const { match, sure, clearNo, clearYes, skipBonus, nounBonus, weakFirst, shape } = CROPS.logOdds;
+const { maxTokens, nearMatch, doubtBelow, minPreference, minLogprob } = CROPS.ownWord;
 
-type Shown = Pick<ModelQuestion, 'context' | 'picture'>;
-
-/** Log-odds of "yes": 0.85 and 0.99. */
-export const MATCH = 1.7;
-export const SURE = 4.5;
-/** Beyond these, a second question changes nothing. */
-const PLAIN = { no: -1.5, yes: 5 };
-/** About what the second question adds to a yes, so that a score without it compares with one that had it. */
-const EASIER_YES = 1;
-/** A noun alone is a little harder to recognise than a whole name. */
-const NOUN_ALLOWANCE = 1.5;
-const FIRM_PREFERENCE = 4;
-const MIN_LOGPROB = -8;
-const OWN_WORD_TOKENS = 5;
-/** A thing with less of a colour than this is not called by it. */
-const MIN_COLOR = 0.2;
-
-function* yesOrNo(shown: Shown, question: string): Inquiry<number> {
-  return (yield* choose({ ...shown, text: `${question} Answer yes or no.` }, ['yes', 'no'])).logOdds;
-}
-
-function* ownWordFor(shown: Shown): Inquiry<string> {
-  const reply = yield {
-    kind: 'model',
-    ...shown,
-    text: 'What kind of object is this? Answer briefly.',
-    maxTokens: OWN_WORD_TOKENS,
-  };
+function* askOwnWord(shown: Shown): Inquiry<string> {
+  const reply = yield { kind: 'model', ...shown, text: 'What kind of object is this? Answer briefly.', maxTokens };
   return reply.kind === 'answer' ? nameOf(reply.text) : '';
 }
 
-/** A small model says yes to "book" for any carton, but given the choice it keeps to its own word. */
-function* prefersOwnWord(shown: Shown, name: string): Inquiry<boolean> {
-  const said = yield* ownWordFor(shown);
+/** Log-odds for `first`. A rare word can start with a one-letter token, which `choose` would refuse. */
+function* askEitherOr(shown: Shown, first: string, second: string): Inquiry<number> {
+  const text = `Is this ${withArticle(first)} or ${withArticle(second)}? Answer with one word.`;
+  const reply = yield { kind: 'model', ...shown, text, maxTokens: 1 };
+  const top = reply.kind === 'answer' ? (reply.tokens[0]?.top ?? []) : [];
+  function logprobOf(word: string): number {
+    const starts = top.filter(({ token }) => token.trim() && word.startsWith(token.trim().toLowerCase()));
+    return Math.max(minLogprob, ...starts.map(({ logprob }) => logprob));
+  }
+  return logprobOf(first) - logprobOf(second);
+}
+
+/** A small model says yes to "book" for any carton, but picks its own word when it is offered both. */
+function* prefersOwnWord(shown: Shown, noun: string): Inquiry<boolean> {
+  const said = yield* askOwnWord(shown);
   const own = said.split(' ').at(-1)!;
-  if (!/^[a-z]{3,}/.test(own) || own === 'yes' || said.includes(name) || name.includes(own) || !/^[a-z]+$/.test(name))
-    return false;
-  let forOwn = 0;
-  for (const pair of [
-    [own, name],
-    [name, own],
-  ]) {
-    const choice = yield {
-      kind: 'model',
-      ...shown,
-      text: `Is this ${pair.map(withArticle).join(' or ')}? Answer with one word.`,
-      maxTokens: 1,
-    };
-    // A rare word starts with a token of one letter, which `choose` would not accept.
-    const top = choice.kind === 'answer' ? (choice.tokens[0]?.top ?? []) : [];
-    const [ownLog, nameLog] = [own, name].map((word) =>
-      Math.max(
-        MIN_LOGPROB,
-        ...top
-          .filter(({ token }) => token.trim() && word.startsWith(token.trim().toLowerCase()))
-          .map(({ logprob }) => logprob),
-      ),
-    );
-    forOwn += ownLog - nameLog;
-  }
-  return forOwn > FIRM_PREFERENCE;
+  const areWords = /^[a-z]{3,}/.test(own) && own !== 'yes' && /^[a-z]+$/.test(noun);
+  if (!areWords || said.includes(noun) || noun.includes(own)) return false;
+  return (yield* askEitherOr(shown, own, noun)) - (yield* askEitherOr(shown, noun, own)) > minPreference;
 }
 
-function* scoreOf(shown: Shown, name: string, palette: Palette, byShape: number): Inquiry<number> {
+/** The log-odds that depth adds to a name that is a shape. */
+function shapeEvidence(name: string, possible: Shape[], { segment }: Crop): number {
+  const named = shapeIn(name);
+  if (!named || possible.length === 0) return 0;
+  if (!possible.includes(named.shape)) return segment?.cut ? 0 : -shape.exact;
+  return possible.length === 1 ? shape[named.kind] : 0;
+}
+
+function* askScore(shown: Shown, name: string, { palette }: Crop, byShape: number): Inquiry<number> {
   const color = leadingColor(name);
-  const colorHolds = color !== undefined && palette[color] > 0.5;
-  const first = yield* yesOrNo(shown, `Is this ${withArticle(name)}?`);
-  // Depth has settled the noun, which is all that the further questions are about.
-  if (byShape < 0 || (byShape === MEASURED && (colorHolds || !color) && first + byShape >= MATCH))
-    return first + byShape;
-  let score = first >= PLAIN.yes ? first + EASIER_YES : first;
-  if (score > PLAIN.no && score < PLAIN.yes)
-    score = (score + (yield* yesOrNo(shown, `Is there ${withArticle(name)} in the image?`))) / 2;
+  const hasColor = color !== undefined && palette[color] > CROPS.color.clearShare;
+  const first = yield* askYesNo(shown, `Is this ${withArticle(name)}?`);
+  // The other questions are only about the noun, which depth may have decided.
+  const isExactShape = byShape === shape.exact;
+  if (byShape < 0 || (isExactShape && (hasColor || !color) && first + byShape >= match)) return first + byShape;
 
-  const support = byShape < MEASURED ? byShape : 0;
-  score += support;
+  let score = first >= clearYes ? first + skipBonus : first;
+  if (first > clearNo && first < clearYes)
+    score = (first + (yield* askYesNo(shown, `Is there ${withArticle(name)} in the image?`))) / 2;
+  const shapeBonus = isExactShape ? 0 : byShape;
+  score += shapeBonus;
 
-  // The colour alone gets a yellow cup a yes for "yellow bottle", and a shade gets a red bowl a no. So the noun
-  // must hold by itself, and counts for half where the pixels themselves have that colour.
-  const noun = name
-    .replace(/ (of|with|on|in) .*/, '')
-    .split(' ')
-    .at(-1)!;
-  if (!color && score > MATCH - 0.5 && score < MATCH + 1) score += (yield* ownWordFor(shown)).includes(noun) ? 0.5 : -1;
-  if (noun !== name && (colorHolds || (score >= MATCH && (color || score < PLAIN.yes)))) {
-    const nounScore = yield* yesOrNo(shown, `Is this ${withArticle(noun)}?`);
-    score = Math.min(
-      colorHolds ? Math.max(score, (score + nounScore) / 2) : score,
-      nounScore + NOUN_ALLOWANCE + support,
-    );
-    if (colorHolds && first >= MATCH && nounScore >= SURE) return score;
+  const noun = name.replace(/ (of|with|on|in) .*/, '').replace(/.* /, '');
+  if (!color && score > match - nearMatch.below && score < match + nearMatch.above)
+    score += (yield* askOwnWord(shown)).includes(noun) ? nearMatch.ifSame : nearMatch.ifOther;
+  // A model says yes to "yellow bottle" for a yellow cup, and no to "red bowl" for another shade of red.
+  // So the noun is also asked alone. It can raise the score only if the pixels have the colour.
+  if (noun !== name && (hasColor || (score >= match && (color || score < clearYes)))) {
+    const nounScore = yield* askYesNo(shown, `Is this ${withArticle(noun)}?`);
+    if (hasColor) score = Math.max(score, (score + nounScore) / 2);
+    score = Math.min(score, nounScore + nounBonus + shapeBonus);
+    if (hasColor && first >= match && nounScore >= sure) return score;
   }
-  // "Is there" is the easier yes, so it may make a match, but must not end the search.
-  if (first < SURE - 1) score = Math.min(score, SURE - 0.1);
-  const isDoubtful = first < (noun === name ? PLAIN.yes + 0.5 : 1);
-  return score >= MATCH && isDoubtful && (yield* prefersOwnWord(shown, noun)) ? 0 : score;
+  if (first < weakFirst.below) score = Math.min(score, weakFirst.maxScore);
+  const isDoubtful = first < (noun === name ? doubtBelow.oneWord : doubtBelow.phrase);
+  return score >= match && isDoubtful && (yield* prefersOwnWord(shown, noun)) ? 0 : score;
 }
 
-/** Puts the log-odds for `name`, and for the other names of the search, into the crop's scores. */
-export function* judgeCrop(
-  { box, at, palette, track, segment, hidden, scores }: Crop,
-  name: string,
-  search: CropSearch,
-): Inquiry<void> {
-  const { frame } = search.world;
-  const upright = uprightOf(frame.fixedFromOptical, level(minus(at, frame.fixedFromBase.translation)));
-  // Not its label: the model would take our word for it.
-  const context = memoryBlock([{ name: 'this object', track }], upright, frame.stampNs);
-  const { columns, stride } = frame.depth;
-  const hide = { cells: Int32Array.from(hidden.flatMap((cells) => Array.from(cells))), columns, stride };
-  const picture: PictureSpec = {
-    image: search.image,
-    format: search.profile.picture,
-    turnRad: upright.turnRad,
-    mirror: false,
-    crop: box,
-    hide,
-  };
-  function lacksColor(what: string): boolean {
-    const color = leadingColor(what);
-    return color !== undefined && shareOfColor(palette, color, 1) < MIN_COLOR;
+/** Returns the log-odds for `name`. Stores them in the crop's scores, with those for `alsoAsk`. */
+export function* judgeCrop(crop: Crop, name: string, search: Search, alsoAsk: string[] = []): Inquiry<number> {
+  const { box, at, palette, track, segment, hidden, scores } = crop;
+  const { fixedFromOptical, fixedFromBase, stampNs, depth } = search.world.frame;
+  const upright = uprightOf(fixedFromOptical, level(minus(at, fixedFromBase.translation)));
+  // The track's label is left out, since the model would simply believe it.
+  const context = memoryBlock([{ name: 'this object', track }], upright, stampNs);
+  const hide = { cells: Int32Array.from(hidden), columns: depth.columns, stride: depth.stride };
+  const shown = { context, picture: { ...pictureOf(search, upright), crop: box, hide } };
+  function lacksColor(description: string): boolean {
+    const color = leadingColor(description);
+    return color !== undefined && shareOfColor(palette, color, 1) < CROPS.color.minShare;
   }
 
-  let fitted: Shape[] | undefined;
-  const shapes = (): Shape[] => (fitted ??= segment ? shapesOf(segment, frame.fixedFromOptical.translation) : []);
-
-  if (lacksColor(name)) return void scores.set(name, -SURE);
-  for (const each of new Set([name, ...search.alsoAsk])) {
-    if (!scores.has(each) && !lacksColor(each))
-      scores.set(
-        each,
-        yield* scoreOf({ context, picture }, each, palette, shapeEvidence(each, shapes, segment?.cut ?? true)),
-      );
-  }
+  if (lacksColor(name)) return scores.set(name, -sure).get(name)!;
+  const names = new Set([name, ...alsoAsk].filter((each) => !scores.has(each) && !lacksColor(each)));
+  const shapes = segment && [...names].some(shapeIn) ? shapesOf(segment, upright.eye) : [];
+  for (const each of names) scores.set(each, yield* askScore(shown, each, crop, shapeEvidence(each, shapes, crop)));
+  return scores.get(name)!;
 }

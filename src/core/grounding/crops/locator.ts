@@ -1,156 +1,127 @@
-// The `crops` locator: show the model one segment at a time and ask whether it is the named thing.
+// The `crops` locator: shows the model one segment at a time, and asks whether it is the named thing.
 import type { Inquiry } from '../../contracts/question.ts';
-import { plus } from '../../geometry/rigid.ts';
-import { colorsAt, paletteOf, type Color } from '../../perception/colors.ts';
-import { middleOf, rayThrough } from '../../perception/from-box.ts';
+import { colorsAt } from '../../perception/colors.ts';
+import { middleOf } from '../../perception/from-box.ts';
 import { areaOf, pixelBoxOf, regionsOf } from '../../perception/grid-regions.ts';
-import { leadingColor, likeliestFirst, lookAlike, splitsOf, thingsIn, wholesOf, type Candidate } from './candidates.ts';
-import { judgeCrop, MATCH, SURE, type Crop, type CropSearch } from './crop-question.ts';
-import type { Scores } from '../../tracking/label-store.ts';
-import type { Located } from '../search.ts';
+import { cached } from '../../prompts/cached.ts';
+import { paletteAt, pointAlong, type Located } from '../search.ts';
+import type { Candidate, CropSearch } from './candidates.ts';
+import { likeliestFirst, lookAlike, splitsOf, thingsIn, wholesOf } from './candidates.ts';
+import { judgeCrop } from './crop-question.ts';
+import { leadingColor } from './name-words.ts';
+import { CROPS } from './thresholds.ts';
 
-const CLOSE = 1.2;
-const MAX_THINGS = 12;
-const MAX_PARTS = 6;
-const LARGE_SHARE = 0.3;
-const MAX_BLANKS = 3;
-const MIN_BLANK_CELLS = 25;
+const { maxCrops } = CROPS;
+const { match, sure, tie } = CROPS.logOdds;
 
-function* judge(
-  { segment, track, ids, siblings = [], palette, scores }: Candidate,
-  name: string,
-  search: CropSearch,
-): Inquiry<void> {
-  if (scores.has(name)) return;
+const scoreOf = ({ scores }: Candidate, name: string): number => scores.get(name) ?? -Infinity;
+
+/** Best first. */
+const matchesIn = (candidates: Candidate[], name: string): Candidate[] =>
+  candidates.filter((one) => scoreOf(one, name) >= match).sort((a, b) => scoreOf(b, name) - scoreOf(a, name));
+
+function cellsToHide({ segment, ids, siblings = [] }: Candidate, search: CropSearch): number[] {
   const { world, image } = search;
-  // A patch that depth shows nothing of may be a part of this very thing, so it stays.
+  // A flat patch without a track may belong to this thing, so it stays visible.
   const others = wholesOf(search).filter((other) => other.ids.length > 0 && !other.ids.some((id) => ids.includes(id)));
-  const hidden: ArrayLike<number>[] = [...others, ...siblings]
-    .filter((other) => other.segment !== segment)
-    .map((other) => other.segment.cells);
-  // The crop of a crate shows all that lies in it.
-  if (areaOf(segment.pixelBox) > LARGE_SHARE * image.width * image.height) {
-    const own = new Set(segment.cells);
-    hidden.push(
-      [...world.frame.depth.depthM.keys()].filter((cell) => world.frame.depth.depthM[cell] > 0 && !own.has(cell)),
-    );
-  }
-  yield* judgeCrop(
-    { box: segment.pixelBox, at: segment.centroid, palette, track, segment, hidden, scores },
-    name,
-    search,
+  const hidden = [...others, ...siblings].flatMap((other) =>
+    other.segment === segment ? [] : [...other.segment.cells],
   );
+  if (areaOf(segment.pixelBox) <= CROPS.largeShare * image.width * image.height) return hidden;
+  const { depthM } = world.frame.depth;
+  const own = new Set(segment.cells);
+  return [...hidden, ...depthM.keys().filter((cell) => depthM[cell] > 0 && !own.has(cell))];
 }
 
-const bestOf = (candidates: Candidate[], name: string): Candidate[] =>
-  candidates
-    .filter(({ scores }) => (scores.get(name) ?? -Infinity) >= MATCH)
-    .sort((a, b) => b.scores.get(name)! - a.scores.get(name)!);
+function* judge(candidate: Candidate, name: string, search: CropSearch): Inquiry<void> {
+  if (candidate.scores.has(name)) return;
+  const { pixelBox: box, centroid: at } = candidate.segment;
+  yield* judgeCrop({ ...candidate, box, at, hidden: cellsToHide(candidate, search) }, name, search, search.alsoAsk);
+}
 
-/** Stops when sure, except for what looks like the thing found: that could be a second one. */
-function* judgeUntilSure(candidates: Candidate[], name: string, search: CropSearch): Inquiry<void> {
+/** After a sure match, only candidates that look like it are shown: they could make the name ambiguous. */
+function* findMatches(candidates: Candidate[], name: string, search: CropSearch): Inquiry<Candidate[]> {
   for (const candidate of candidates) {
-    const [best] = bestOf(candidates, name);
-    if (!best || best.scores.get(name)! < SURE || lookAlike(best, candidate)) yield* judge(candidate, name, search);
+    const [best] = matchesIn(candidates, name);
+    if (!best || scoreOf(best, name) < sure || lookAlike(best, candidate)) yield* judge(candidate, name, search);
   }
+  return matchesIn(candidates, name);
 }
 
-function idOf(found: Candidate, { world, labels }: CropSearch): number {
+function* matchThings(wholes: Candidate[], name: string, search: CropSearch): Inquiry<Candidate[]> {
+  const all = wholes.flatMap((whole) => thingsIn(whole, search));
+  const things = likeliestFirst(all, name, search).slice(0, maxCrops.things);
+  let matches = yield* findMatches(things, name, search);
+  // If two parts of a segment match, or nothing does, the parts may be one thing with two colours.
+  const parts = matches.length > 0 ? matches : things;
+  const rejoined = wholes.filter(({ track }) => track && parts.filter((part) => part.track === track).length > 1);
+  for (const whole of rejoined.slice(0, maxCrops.rejoined)) {
+    yield* judge(whole, name, search);
+    matches = matchesIn([whole, ...matches.filter(({ track }) => track !== whole.track)], name);
+  }
+  return matches;
+}
+
+/** The thing may touch another. Splits the segments with the best scores, and those that another name has taken. */
+function* matchParts(wholes: Candidate[], free: Candidate[], name: string, search: CropSearch): Inquiry<Candidate[]> {
+  const priority = (whole: Candidate): number => whole.scores.get(name) ?? (free.includes(whole) ? -Infinity : 0);
+  const toSplit = wholes.filter((whole) => priority(whole) > -Infinity).sort((a, b) => priority(b) - priority(a));
+  const parts = toSplit.flatMap((whole) => splitsOf(whole, search).flat()).slice(0, maxCrops.parts);
+  const matches = yield* findMatches(parts, name, search);
+  return matches.filter((part) => scoreOf(part, name) >= sure && matchesIn(part.siblings!, name).length === 1);
+}
+
+/** A part or a flat thing becomes a track here. */
+function trackIdOf(found: Candidate, { world, labels }: CropSearch): number {
   if (found.track && !found.siblings) return found.track.id;
   const parts = found.siblings ?? [found];
-  const ids = world.replaceTracks(
-    found.ids,
-    parts.map(({ segment }) => segment),
-  );
+  const segments = parts.map(({ segment }) => segment);
+  const ids = world.replaceTracks(found.ids, segments);
   for (const [i, part] of parts.entries()) labels.scoresOf(ids[i], part.segment, part.scores);
   return ids[parts.indexOf(found)];
 }
 
-/** The parts of the picture that have no depth: glass, something black or shiny, or something far away. */
-function blanksOf(
-  color: Color | undefined,
-  { world: { frame, visible }, image, maxRangeM }: CropSearch,
-): Omit<Crop, 'scores'>[] {
-  const { depth, camera, fixedFromOptical } = frame;
-  // The named colour tells a far thing from the rest of the distance.
-  const colors = colorsAt(Int32Array.from(depth.depthM.keys()), depth, image);
-  const isBlank = (metres: number, cell: number): boolean =>
-    !(metres > 0 && metres <= maxRangeM) && (!color || colors[cell] === color);
-  return (
-    regionsOf(
-      depth,
-      Uint8Array.from(depth.depthM, (metres, cell) => Number(isBlank(metres, cell))),
-      1,
-    )
-      .filter((cells) => cells.length >= MIN_BLANK_CELLS)
-      .map((cells) => ({ cells, box: pixelBoxOf(cells, depth, camera) }))
-      // A thin one is a depth shadow along an edge.
-      .filter(
-        ({ cells, box }) =>
-          cells.length * depth.stride ** 2 > 0.25 * areaOf(box) &&
-          Math.min(box[2] - box[0], box[3] - box[1]) > 5 * depth.stride,
-      )
-      .slice(0, MAX_BLANKS)
-      .map(({ cells, box }) => ({
-        box,
-        at: plus(fixedFromOptical.translation, rayThrough(frame, middleOf(box)), 2),
-        palette: paletteOf(cells.map((cell) => colors[cell])),
-        hidden: [...visible.values()].map((segment) => segment.cells),
-      }))
-  );
-}
-
+/** Looks in the regions without depth: glass, something black or shiny, or something far away. */
 function* findWithoutRange(name: string, search: CropSearch): Inquiry<Located['noRange']> {
-  const known = search.cache.blanks.get(search.world.frame) ?? new Map<string, Scores>();
-  search.cache.blanks.set(search.world.frame, known);
-  for (const blank of blanksOf(leadingColor(name), search)) {
-    const scores = known.get(blank.box.join()) ?? new Map<string, number>();
-    known.set(blank.box.join(), scores);
-    yield* judgeCrop({ ...blank, scores }, name, { ...search, alsoAsk: [] });
-    if (scores.get(name)! >= SURE) return { box: blank.box };
+  const { minCells, minFillShare, minWidthCells, assumedRangeM } = CROPS.blank;
+  const { frame, visible } = search.world;
+  const { depth } = frame;
+  // The named colour separates a far thing from the far background.
+  const color = leadingColor(name);
+  const colors = colorsAt(Int32Array.from(depth.depthM.keys()), depth, search.image);
+  const mask = Uint8Array.from(depth.depthM, (metres, cell) =>
+    Number(!(metres > 0 && metres <= search.maxRangeM) && (!color || colors[cell] === color)),
+  );
+  const blanks = regionsOf(depth, mask, 1)
+    .filter((cells) => cells.length >= minCells)
+    .map((cells) => ({ cells: Int32Array.from(cells), box: pixelBoxOf(cells, depth, frame.camera) }))
+    .filter(({ cells, box }) => cells.length * depth.stride ** 2 > minFillShare * areaOf(box))
+    .filter(({ box }) => Math.min(box[2] - box[0], box[3] - box[1]) > minWidthCells * depth.stride);
+
+  const hidden = [...visible.values()].flatMap(({ cells }) => [...cells]);
+  const scoresByBox = cached(search.cache.blanks, frame, () => new Map());
+  for (const { cells, box } of blanks.slice(0, maxCrops.blanks)) {
+    const at = pointAlong(frame, middleOf(box), assumedRangeM);
+    const scores = cached(scoresByBox, box.join(), () => new Map());
+    const crop = { box, at, palette: paletteAt(cells, search), hidden, scores };
+    if ((yield* judgeCrop(crop, name, search)) >= sure) return { box };
   }
   return undefined;
 }
 
-/** `taken` are the tracks that already play another role in the task. */
 export function* locateByCrops(name: string, taken: Set<number>, search: CropSearch): Inquiry<Located> {
   const { world, labels } = search;
-  const isTaken = ({ ids }: Candidate): boolean => ids.some((id) => taken.has(id));
-  const wholes = likeliestFirst(wholesOf(search), name, world).slice(0, 2 * MAX_THINGS);
-  const free = wholes.filter((whole) => !isTaken(whole));
-  const things = likeliestFirst(
-    free.flatMap((whole) => thingsIn(whole, search)),
-    name,
-    world,
-  ).slice(0, MAX_THINGS);
-  yield* judgeUntilSure(things, name, search);
-
-  let matches = bestOf(things, name);
-  // Two parts of one segment that both match are the two colours of one thing. So may be parts of which none does.
-  const doubted = free.filter(
-    ({ track }) => track && (matches.length > 0 ? matches : things).filter((one) => one.track === track).length > 1,
-  );
-  for (const whole of doubted.slice(0, 2)) {
-    yield* judge(whole, name, search);
-    matches = bestOf([whole, ...matches.filter(({ track }) => track !== whole.track)], name);
-  }
-  if (matches.length === 0) {
-    // It may be touching something else: first the segments that came nearest, and those that another name took.
-    const nearness = (whole: Candidate): number => whole.scores.get(name) ?? (isTaken(whole) ? 0 : -Infinity);
-    const suspects = wholes.filter((whole) => nearness(whole) > -Infinity).sort((a, b) => nearness(b) - nearness(a));
-    const parts = suspects.flatMap((whole) => splitsOf(whole, search).flat()).slice(0, MAX_PARTS);
-    yield* judgeUntilSure(parts, name, search);
-    matches = bestOf(parts, name)
-      .filter((part) => part.scores.get(name)! >= SURE && bestOf(part.siblings!, name).length === 1)
-      .slice(0, 1);
-  }
+  const wholes = likeliestFirst(wholesOf(search), name, search).slice(0, 2 * maxCrops.things);
+  const free = wholes.filter(({ ids }) => !ids.some((id) => taken.has(id)));
+  let matches = yield* matchThings(free, name, search);
+  if (matches.length === 0) matches = (yield* matchParts(wholes, free, name, search)).slice(0, 1);
 
   const outOfView = world.tracks.filter(({ id }) => !world.visible.has(id) && !taken.has(id));
   const ranked = [
-    ...matches.map((match) => ({ score: match.scores.get(name)!, id: (): number => idOf(match, search) })),
+    ...matches.map((found) => ({ score: scoreOf(found, name), id: (): number => trackIdOf(found, search) })),
     ...outOfView.map(({ id }) => ({ score: labels.scoresOf(id).get(name) ?? -Infinity, id: (): number => id })),
-  ].filter(({ score }) => score >= MATCH);
+  ].filter(({ score }) => score >= match);
   const bestScore = Math.max(...ranked.map(({ score }) => score));
-  const ids = ranked.filter(({ score }) => score >= SURE || score > bestScore - CLOSE).map(({ id }) => id());
+  const ids = ranked.filter(({ score }) => score >= sure || score > bestScore - tie).map(({ id }) => id());
   return { ids, noRange: ids.length === 0 && !search.isRetry ? yield* findWithoutRange(name, search) : undefined };
 }

@@ -3,6 +3,7 @@ import type { PixelBox } from '../../contracts/images.ts';
 import type { SearchFrame } from '../../contracts/question.ts';
 import { areaOf, pixelBoxOf } from '../../perception/grid-regions.ts';
 import { superpixelsOf, type Border, type Superpixel } from './superpixels.ts';
+import { EMBEDDING } from './thresholds.ts';
 
 export interface Proposal {
   cells: Int32Array;
@@ -12,44 +13,26 @@ export interface Proposal {
   isSegment: boolean;
 }
 
-/** What keeps two regions apart. `sizePower` makes small regions merge first. */
-interface MergeRule {
-  shapeEdge: number;
-  colorEdge: number;
-  meanColor: number;
-  sizePower: number;
-}
+/** The weights of what separates two regions. `sizePower` makes small regions merge first. */
+type MergeRule = (typeof EMBEDDING.merge.rules)[number];
 
 interface Region extends Superpixel {
   /** By the index of the region on the other side. */
   borders: Map<number, Border & { cost: number }>;
 }
 
-/** No one rule suits all things: shape parts a person from a group, and only colour parts a calendar from its wall. */
-const MERGE_RULES: MergeRule[] = [
-  { shapeEdge: 1, colorEdge: 0.15, meanColor: 0.15, sizePower: 0.1 },
-  { shapeEdge: 1, colorEdge: 0.3, meanColor: 0.3, sizePower: 0.2 },
-  { shapeEdge: 0.3, colorEdge: 0.3, meanColor: 1, sizePower: 0.2 },
-];
+const { rules, fullColorStep, baseCost, borderPower } = EMBEDDING.merge;
 
-const PROPOSALS = {
-  /** Shares of the picture. */
-  minShare: 0.001,
-  maxShare: 0.6,
-  maxBareGroundShare: 0.05,
-};
-
-/** In logits: for edges of shape and of colour all round a region, and for a box that it fills. */
-const OBJECTNESS = { shape: 8, color: 10, fill: 3.5 };
+export const countShared = (cells: Int32Array, set: Set<number>): number =>
+  cells.filter((cell) => set.has(cell)).length;
 
 function costOf({ length, shape, color }: Border, a: Region, b: Region, rule: MergeRule): number {
   const smaller = Math.min(a.cells.length, b.cells.length);
-  const colorsApart = Math.min(1, Math.hypot(...a.color.map((level, i) => level - b.color[i])) / 60);
+  const colorsApart = Math.min(1, Math.hypot(...a.color.map((level, i) => level - b.color[i])) / fullColorStep);
   const groundApart = Math.abs(a.groundCells / a.cells.length - b.groundCells / b.cells.length);
   const apart =
     (rule.shapeEdge * shape + rule.colorEdge * color) / length + rule.meanColor * colorsApart + groundApart / 2;
-  // Regions that touch along a short border are less likely to be one thing.
-  return (0.03 + apart) * smaller ** rule.sizePower * (Math.sqrt(smaller) / length) ** 0.2;
+  return (baseCost + apart) * smaller ** rule.sizePower * (Math.sqrt(smaller) / length) ** borderPower;
 }
 
 function unionOf(a: Region, b: Region): Region {
@@ -60,7 +43,7 @@ function unionOf(a: Region, b: Region): Region {
   return { cells, color, groundCells: a.groundCells + b.groundCells, borders: new Map() };
 }
 
-/** Merges the cheapest pair until one region is left. Returns every region on the way, with the borders that it last had. */
+/** Merges the cheapest pair until one region is left. Returns all the regions, each with its last borders. */
 function mergeAll({ pieces, borders }: ReturnType<typeof superpixelsOf>, rule: MergeRule): Region[] {
   const regions: Region[] = pieces.map((piece) => ({ ...piece, borders: new Map() }));
   const open = new Set<Border & { cost: number }>();
@@ -93,42 +76,28 @@ function mergeAll({ pieces, borders }: ReturnType<typeof superpixelsOf>, rule: M
 export function proposalsOf(frame: SearchFrame): Proposal[] {
   const { depth, image } = frame;
   const superpixels = superpixelsOf(frame);
-  const { pieces } = superpixels;
+  const { minShare, maxShare, maxBareShare, groundShare } = EMBEDDING.proposals;
+  const weights = EMBEDDING.objectness;
   // Regions with the same size and box are one region, reached by different rules.
   const proposals = new Map<string, Proposal>();
   function propose(cells: Int32Array, borders: Border[], isSegment: boolean): void {
     const box = pixelBoxOf(cells, depth, image);
-    const edges = borders.reduce(
-      (sum, { shape, color }) => sum + OBJECTNESS.shape * shape + OBJECTNESS.color * color,
-      0,
-    );
-    const outline =
-      edges /
-      Math.max(
-        1,
-        borders.reduce((sum, { length }) => sum + length, 0),
-      );
+    const edges = borders.reduce((sum, { shape, color }) => sum + weights.shape * shape + weights.color * color, 0);
+    const outlineCells = borders.reduce((sum, { length }) => sum + length, 0);
     const fill = (cells.length * depth.stride ** 2) / areaOf(box);
-    proposals.set(`${cells.length} ${box.join()}`, {
-      cells,
-      box,
-      isSegment,
-      objectness: outline + OBJECTNESS.fill * fill,
-    });
+    const objectness = edges / Math.max(1, outlineCells) + weights.fill * fill;
+    proposals.set(`${cells.length} ${box.join()}`, { cells, box, isSegment, objectness });
   }
-  for (const { cells, groundCells, borders } of MERGE_RULES.flatMap((rule) => mergeAll(superpixels, rule))) {
+  for (const { cells, groundCells, borders } of rules.flatMap((rule) => mergeAll(superpixels, rule))) {
     const share = cells.length / depth.depthM.length;
-    const maxShare = groundCells > 0.97 * cells.length ? PROPOSALS.maxBareGroundShare : PROPOSALS.maxShare;
-    if (share >= PROPOSALS.minShare && share <= maxShare) propose(cells, [...borders.values()], false);
+    const isBare = groundCells > groundShare * cells.length;
+    if (share >= minShare && share <= (isBare ? maxBareShare : maxShare)) propose(cells, [...borders.values()], false);
   }
   for (const cells of frame.segments) {
     const own = new Set(cells);
-    const isIn = pieces.map((piece) => piece.cells.filter((cell) => own.has(cell)).length > piece.cells.length / 2);
-    propose(
-      cells,
-      superpixels.borders.filter(({ a, b }) => isIn[a] !== isIn[b]),
-      true,
-    );
+    const isIn = superpixels.pieces.map((piece) => countShared(piece.cells, own) > piece.cells.length / 2);
+    const outline = superpixels.borders.filter(({ a, b }) => isIn[a] !== isIn[b]);
+    propose(cells, outline, true);
   }
   return [...proposals.values()];
 }

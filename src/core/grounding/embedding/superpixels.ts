@@ -1,6 +1,7 @@
 // Cuts the depth grid into small pieces that cross no edge of colour or of shape (Felzenszwalb and Huttenlocher).
 import type { SearchFrame } from '../../contracts/question.ts';
 import { depthNoiseM } from '../../perception/cloud.ts';
+import { EMBEDDING } from './thresholds.ts';
 
 /** Where two superpixels touch. `color` and `shape` are sums of edge strengths, each from 0 to 1, over `length` cells. */
 export interface Border {
@@ -19,20 +20,9 @@ export interface Superpixel {
   groundCells: number;
 }
 
-const SUPERPIXELS = {
-  /** Of the picture; about 8 cells at 640 by 480. */
-  minShare: 1 / 2400,
-  /** Felzenszwalb and Huttenlocher's k: larger gives larger pieces. */
-  scale: 1.5,
-  /** Lightness counts for less than hue, since shading changes it within one thing. */
-  lightnessWeight: 0.6,
-  /** What counts as a full edge: a step in colour levels, a step in depth in cell widths, and a fold's depth over its width. */
-  fullColorStep: 30,
-  fullJumpCells: 4,
-  fullFold: 1 / 3,
-  /** Cells on each side over which a fold is measured. */
-  foldArm: 3,
-};
+const { minShare, scale, lightnessWeight, fullColorStep, fullJumpCells, fullFold, fold, holeEdge } =
+  EMBEDDING.superpixels;
+const { armCells, maxSlope } = fold;
 
 /** More than the edges of any grid, so that a weight and an edge fit in one sortable number. */
 const EDGE_IDS = 2 ** 24;
@@ -53,40 +43,39 @@ function cellColors({ image: { width, height, data }, depth: { columns, rows, st
         blue += data[(y * width + x) * 3 + 2];
       }
     }
-    colors[cell * 3] = (SUPERPIXELS.lightnessWeight * (red + green + blue)) / 3 / count;
+    colors[cell * 3] = (lightnessWeight * (red + green + blue)) / 3 / count;
     colors[cell * 3 + 1] = (red - green) / count;
     colors[cell * 3 + 2] = ((red + green) / 2 - blue) / count;
   }
   return colors;
 }
 
-/** How far a cell lies behind the line between its neighbours: things meet in hollow folds, and are rounded outwards. */
+/** How far a cell lies behind the line between its neighbours. Things are convex, so a concave fold separates two. */
 function foldAt(cell: number, step: number, { depth: { depthM, stride }, focalPx }: SearchFrame): number {
-  const beforeM = depthM[cell - SUPERPIXELS.foldArm * step];
-  const afterM = depthM[cell + SUPERPIXELS.foldArm * step];
+  const beforeM = depthM[cell - armCells * step];
+  const afterM = depthM[cell + armCells * step];
   if (!(beforeM > 0 && afterM > 0)) return 0;
   const behindM = depthM[cell] - 2 / (1 / beforeM + 1 / afterM) - depthNoiseM(depthM[cell]);
-  const acrossM = (2 * SUPERPIXELS.foldArm * stride * depthM[cell]) / focalPx;
+  const acrossM = (2 * armCells * stride * depthM[cell]) / focalPx;
   const chordM = Math.sqrt(acrossM ** 2 + (afterM - beforeM) ** 2);
-  return chordM < 4 * acrossM ? Math.max(0, behindM / chordM / SUPERPIXELS.fullFold) : 0;
+  return chordM < maxSlope * acrossM ? Math.max(0, behindM / chordM / fullFold) : 0;
 }
 
-/** A step in depth that the slope on neither side accounts for. */
+/** A step in depth that the slopes on both sides do not explain. */
 function jumpAt(cell: number, step: number, { depth: { depthM, stride }, focalPx }: SearchFrame): number {
   const stepM = depthM[cell + step] - depthM[cell];
   const beforeM = depthM[cell - step] > 0 ? depthM[cell] - depthM[cell - step] : 0;
   const afterM = depthM[cell + 2 * step] > 0 ? depthM[cell + 2 * step] - depthM[cell + step] : 0;
-  const surpriseM = Math.min(Math.abs(stepM), Math.abs(stepM - beforeM), Math.abs(stepM - afterM));
+  const unexplainedM = Math.min(Math.abs(stepM), Math.abs(stepM - beforeM), Math.abs(stepM - afterM));
   const nearM = Math.min(depthM[cell], depthM[cell + step]);
-  // Flying pixels turn a jump into a steep, even slope.
-  const jumpM = Math.max(surpriseM, Math.abs(stepM) / 4) - 2 * depthNoiseM(nearM);
-  return (Math.max(0, jumpM) * focalPx) / (SUPERPIXELS.fullJumpCells * stride * nearM);
+  // A depth camera blurs a jump into a steep, even slope ("flying pixels").
+  const jumpM = Math.max(unexplainedM, Math.abs(stepM) / 4) - 2 * depthNoiseM(nearM);
+  return (Math.max(0, jumpM) * focalPx) / (fullJumpCells * stride * nearM);
 }
 
 function shapeEdgeAt(a: number, b: number, colorEdge: number, frame: SearchFrame): number {
   const { ground, depth } = frame;
-  // Depth is missing along outlines, but also in patches on a black shirt. Colour tells the two apart.
-  if (depth.depthM[a] > 0 !== depth.depthM[b] > 0) return Math.min(0.7, 0.15 + colorEdge);
+  if (depth.depthM[a] > 0 !== depth.depthM[b] > 0) return Math.min(holeEdge.max, holeEdge.min + colorEdge);
   if (ground[a] !== ground[b]) return 1;
   if (ground[a] || !(depth.depthM[a] > 0)) return 0;
   return Math.min(1, Math.max(jumpAt(a, b - a, frame), foldAt(a, b - a, frame)));
@@ -108,7 +97,7 @@ export function superpixelsOf(frame: SearchFrame): { pieces: Superpixel[]; borde
     if (edge & 1 ? b >= count : b % columns === 0) continue;
     let squared = 0;
     for (let axis = 0; axis < 3; axis++) squared += (colors[a * 3 + axis] - colors[b * 3 + axis]) ** 2;
-    colorEdge[edge] = Math.sqrt(squared) / SUPERPIXELS.fullColorStep;
+    colorEdge[edge] = Math.sqrt(squared) / fullColorStep;
     shapeEdge[edge] = shapeEdgeAt(a, b, colorEdge[edge], frame);
     keys.push(Math.round(weightOf(edge) * 1e4) * EDGE_IDS + edge);
   }
@@ -130,9 +119,9 @@ export function superpixelsOf(frame: SearchFrame): { pieces: Superpixel[]; borde
       inner[a] = weightOf(edges[i]);
     }
   }
-  const limitOf = (root: number): number => inner[root] + SUPERPIXELS.scale / size[root];
+  const limitOf = (root: number): number => inner[root] + scale / size[root];
   joinWhere((a, b, edge) => weightOf(edge) <= Math.min(limitOf(a), limitOf(b)));
-  joinWhere((a, b) => Math.min(size[a], size[b]) < SUPERPIXELS.minShare * count);
+  joinWhere((a, b) => Math.min(size[a], size[b]) < minShare * count);
 
   const groups = [...Map.groupBy(depthM.keys(), rootOf).values()];
   const labels = new Int32Array(count);

@@ -1,7 +1,4 @@
-/**
- * Everyday things and surfaces. A name must fit a region about as well as the best of these does, and their mean is
- * the baseline of a region's score. A name need not be among them.
- */
+// Everyday things that a name is compared with. Their mean is the baseline of a score. A name need not be listed.
 export const VOCABULARY = `
   wall, floor, ceiling, carpet, table top, shadow, window, door, door handle, curtain, radiator, pillar,
   staircase, ceiling light, light switch, power socket, sign, poster, picture frame, whiteboard, mirror,

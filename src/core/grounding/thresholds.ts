@@ -1,0 +1,22 @@
+export const GROUNDING = {
+  /** How a model's box is matched to a depth segment. */
+  boxes: {
+    sameThingIou: 0.5,
+    /** Another box is a second thing in the segment if this much is in the segment, and this little in our box. */
+    secondThing: { minShareInSegment: 0.9, maxShareInBox: 0.5 },
+    /** A smaller part is not split off. */
+    minPartCells: 12,
+    /** The share of the box that a whole segment, or a part of one, must fill. */
+    minFillShare: { whole: 0.15, part: 0.5 },
+  },
+  /** The assumed position of a thing that has no range. */
+  guess: {
+    maxRangeM: 4,
+    /** A camera this near to the base is on the robot. */
+    onRobotM: 0.6,
+    /** A camera that faces the robot sees the obstacle at about this share of the distance. */
+    shareToRobot: 0.75,
+  },
+  /** A thing that depth does not show is checked this often, unless too much of it is hidden. */
+  recheck: { everyS: 2, maxUnknownShare: 0.5 },
+} as const;

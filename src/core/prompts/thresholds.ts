@@ -1,0 +1,27 @@
+import { radians } from '../geometry/rigid.ts';
+
+export const PROMPTS = {
+  /** Given to a word if the server sends no probabilities. */
+  defaultLogOdds: 6,
+  /** For a model that starts its answer with other words. */
+  retryTokens: 24,
+  maxBackoffS: 10,
+  side: {
+    /** Above this mean, the mirrored picture is not needed. */
+    decisiveLogOdds: 0.5,
+    /** Below this mean, the answers cancel each other. */
+    unsureLogOdds: 0.15,
+  },
+  boxes: {
+    maxCount: 8,
+    tokensPerBox: 64,
+    minAreaPx: 4,
+    /** Models draw a little past the edge of the picture. */
+    maxOutsideShare: 0.03,
+    duplicateIou: 0.7,
+  },
+  /** Nearer than `fineRangeM`, positions get two decimals. */
+  memory: { maxLines: 4, lookBackS: 2, fineRangeM: 1.5 },
+  /** How near a camera must be to straight down, or to a quarter turn, to count as that. */
+  upright: { overheadRad: radians(20), snapRad: radians(15) },
+} as const;
