@@ -53,7 +53,7 @@ const noAnswers = (): EngineContext['answers'] => ({ crops: new CropCache(), sid
 export class Engine<HasEncoder extends boolean = false> {
   readonly #context: EngineContext;
   #task = EMPTY_TASK;
-  #tasksNamed = 0;
+  #lastTaskNumber = 0;
   /** A fault if there is no task, or a bad one. */
   #executor!: TaskExecutor | Fault;
   #robot?: RobotState | Fault;
@@ -86,7 +86,7 @@ export class Engine<HasEncoder extends boolean = false> {
 
   /** Every track, as predicted for that time. */
   objects(stampNs: bigint): TrackedObjects {
-    return objectsMessage(this.#outcome, this.#context, stampNs);
+    return objectsMessage({ ...this.#outcome, context: this.#context, stampNs });
   }
 
   step(event: Event): Step<HasEncoder> {
@@ -95,7 +95,9 @@ export class Engine<HasEncoder extends boolean = false> {
     const robot = this.#robot ?? this.#robotAtFrame();
     this.#outcome = this.#decide(robot, event.atNs);
     this.#recheckIfIdle(event.atNs);
-    const decision = decisionMessage(this.#task, this.#outcome, robot, event.atNs, this.#context);
+    const pose = isFault(robot) ? undefined : robot;
+    const report = { ...this.#outcome, context: this.#context, stampNs: pose?.stampNs ?? event.atNs };
+    const decision = decisionMessage(this.#task, report, pose);
     return { decision, ...this.#context.scheduler.takeOutbox() } as Step<HasEncoder>;
   }
 
@@ -164,7 +166,7 @@ export class Engine<HasEncoder extends boolean = false> {
 
     const { tracks, visible } = this.scene!;
     for (const { id, lastSeenNs } of before?.tracks ?? [])
-      if (visible.has(id) && toSeconds(frame.stampNs - lastSeenNs) > TASKS.swapS) labels.doubt(id);
+      if (visible.has(id) && toSeconds(frame.stampNs - lastSeenNs) > TASKS.maxUnseenS) labels.doubt(id);
     // A question in progress is about an older frame, and still needs the labels of its tracks.
     if (!scheduler.busy) labels.retain(new Set(tracks.map(({ id }) => id)));
   }
@@ -193,12 +195,11 @@ export class Engine<HasEncoder extends boolean = false> {
   #startTask(task: Task, upcoming: Task[] = []): void {
     const { options, scheduler } = this.#context;
     scheduler.cancel();
-    this.#task = task.id || task === EMPTY_TASK ? task : { ...task, id: `task-${++this.#tasksNamed}` };
+    this.#task = task.id || task === EMPTY_TASK ? task : { ...task, id: `task-${++this.#lastTaskNumber}` };
     this.#outcome = { result: NO_INPUT };
     const [spec, ...later] = [task, ...upcoming].map((one) => taskSpecOf(one, options.robot.kind));
-    const names = [...new Set(later.flatMap((one) => (isFault(one) ? [] : namesIn(one))))];
-    this.#executor = isFault(spec)
-      ? spec
-      : new TaskExecutor(spec, names.slice(0, TASKS.maxUpcomingNames), this.#context);
+    const names = new Set(later.flatMap((one) => (isFault(one) ? [] : namesIn(one))));
+    const upcomingNames = [...names].slice(0, TASKS.maxUpcomingNames);
+    this.#executor = isFault(spec) ? spec : new TaskExecutor(spec, upcomingNames, this.#context);
   }
 }

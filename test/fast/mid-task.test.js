@@ -6,7 +6,8 @@ import { OdometryWatch } from '../../src/core/tracking/odometry.ts';
 import { pinhole } from '../../src/core/geometry/camera.ts';
 import { fromPose, rotate, UP, yawPose } from '../../src/core/geometry/rigid.ts';
 import { toNs } from '../../src/core/geometry/time.ts';
-import { ball, box, settingsWith, START_S, World } from '../support/world.js';
+import { keepPath } from '../../src/core/planning/path.ts';
+import { ball, box, settingsWith, START_S, tfInput, World } from '../support/world.js';
 
 const BOX = box('blue box', 2, 0, [0.5, 0.7, 0.3]);
 const SCENE = [BOX, ball('red ball', 3.6, 0.35, 0.5)];
@@ -49,6 +50,23 @@ test('fault 18: a destination given in the base frame is not pinned again after 
     destination: parseDestination('4,0,base_link'),
   });
   expect([4, 9].map((i) => decisions[i].status)).toEqual(['ok', 'no_transform']);
+});
+
+test('fault 18: after the clock and the odometry restart, a destination in the map waits for the map', async () => {
+  const world = new World();
+  const shots = [0, -30, -29.9, -29.8].map((t) =>
+    t >= 0 ? world.shoot(START_S + t, [box('blue box', 101, 0)], at(99)) : world.shoot(START_S + t, [BOX]),
+  );
+  for (const [i, x] of [0, undefined, undefined, 99].entries())
+    if (x !== undefined) shots[i].inputs.unshift(tfInput('map', 'odom', at(x), shots[i].seconds));
+  const decisions = await world.decisions(shots, { obstacle: 'blue box', destination: parseDestination('103,0,map') });
+  expect([0, 2, 3].map((i) => decisions[i].status)).toEqual(['ok', 'no_transform', 'ok']);
+  expect(decisions[3].goal.position.x).toBeCloseTo(4);
+});
+
+test('a path is not kept if its goal is gone, as when the target is taken off a table', () => {
+  const problem = { start: [0, 0, 0], goals: [{ position: [1, 0, 0], penaltyM: 0 }], obstacles: [] };
+  expect(keepPath({ vias: [], goalIndex: 30, marginM: 0.1 }, problem, 0.1)).toBeUndefined();
 });
 
 test('a thing in the blind patch is not forgotten, and one further off is', async () => {

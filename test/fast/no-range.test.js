@@ -1,7 +1,10 @@
 // A thing that is in the picture but has no range.
 import { describe, expect, test } from 'vitest';
+import { fault } from '../../src/core/contracts/fault.ts';
 import { planarDistance } from '../../src/core/geometry/planar.ts';
 import { heading, plus, yawPose } from '../../src/core/geometry/rigid.ts';
+import { toNs } from '../../src/core/geometry/time.ts';
+import { say } from '../support/scripted.js';
 import { ball, box, START_S, World } from '../support/world.js';
 
 const BOX = box('blue box', 2, 0, [0.5, 0.7, 0.3]);
@@ -63,5 +66,63 @@ describe.each(['crops', 'boxes'])('with the %s locator', (locator) => {
     const task = { ...TASK, side: 'left', viewpoint: 'operator' };
     const decision = await new World().decide([BOX, ball('red ball', 12, -2.5, 1.6)], task, { parameters });
     expect(decision).toMatchObject({ status: 'no_transform', detail: expect.stringMatching(/"operator"/) });
+  });
+});
+
+describe('as the view changes', () => {
+  const FAR = [BOX, ball('red ball', 12, -2.5, 1.6)];
+  const NEAR = [BOX, ball('red ball', 3.6, -0.6, 0.5)];
+  const isFirstFrame = ({ frameStampNs }) => frameStampNs === toNs(START_S);
+  const isSideQuestion = ({ text }) => /left/.test(text ?? '');
+  const reversed = async (question, world) =>
+    (await world.model(question)).text === 'left' ? say('right', 'left') : say('left', 'right');
+  const parameters = { 'model.locator': 'crops' };
+
+  function withoutDepth(shot) {
+    shot.depth.data.fill(0);
+    return shot;
+  }
+
+  test('a side that the model first got wrong is asked for again from a new place', async () => {
+    const world = new World();
+    const wrongAtFirst = (question) =>
+      isSideQuestion(question) && isFirstFrame(question) ? reversed(question, world) : world.model(question);
+    const film = world.film(2, (t) => ({ solids: FAR, pose: yawPose([0, -0.4 * t, 0], 0) }));
+    const decisions = await world.decisions(film, TASK, { parameters, answer: wrongAtFirst });
+    expect(decisions[0]).toMatchObject({ status: 'no_depth', side: 'none' });
+    expect(decisions.at(-1)).toMatchObject({ status: 'ok', side: 'right' });
+  });
+
+  test('an answer about a picture without depth is not kept once there is depth', async () => {
+    const world = new World();
+    const shots = [withoutDepth(world.shoot(START_S, NEAR)), world.shoot(START_S + 0.1, NEAR)];
+    const answer = (question) =>
+      isSideQuestion(question) && isFirstFrame(question) ? say('left', 'right') : world.model(question);
+    const decisions = await world.decisions(shots, TASK, { parameters: { 'side.source': 'model' }, answer });
+    expect(decisions).toMatchObject([{ status: 'no_depth' }, { status: 'ok', side: 'right' }]);
+  });
+
+  test.each([
+    ['search', () => true],
+    ['side question', isSideQuestion],
+  ])('without depth, an old side is not reported after a failed %s', async (_, fails) => {
+    const world = new World();
+    const answer = (question) =>
+      question.kind === 'model' && !isFirstFrame(question) && fails(question)
+        ? fault('model_unavailable', 'No server.')
+        : world.model(question);
+    const shots = [0, 11].map((t) => world.shoot(START_S + t, NEAR));
+    expect(await world.decisions(shots, TASK, { parameters: { 'depth.source': 'none' }, answer })).toMatchObject([
+      { status: 'no_depth', side: 'right' },
+      { status: 'model_unavailable', side: 'none' },
+    ]);
+  });
+
+  test('depth that stops after the robot was driven past the obstacle is reported', async () => {
+    const world = new World();
+    const answer = (question) => (isSideQuestion(question) ? reversed(question, world) : world.model(question));
+    const film = world.film(6, (t) => ({ solids: FAR, pose: yawPose([Math.min(2.4, t), -Math.min(1, t), 0], 0) }));
+    const shots = [...film].map((shot, i) => (i < 30 ? shot : withoutDepth(shot)));
+    expect((await world.decisions(shots, TASK, { parameters, answer })).at(-1).status).toBe('no_depth');
   });
 });

@@ -1,11 +1,12 @@
-// The shortest route by the corners of the things in the constraint. This is no global planner: it does not go round walls.
+// Finds the shortest path around the corners of nearby things. It does not go around walls.
 import { distanceToLeg, legsCross, planarDistance, type Polygon } from '../geometry/planar.ts';
 import { atHeight, distance, leftOf, level, minus, plus, scaled, type Vec3 } from '../geometry/rigid.ts';
-import { escapes, roomTo, type Body, type Obstacle } from './obstacles.ts';
+import { canEscape, roomTo, type Body, type Obstacle } from './obstacles.ts';
+import { PLANNING } from './thresholds.ts';
 
 export interface Goal {
   position: Vec3;
-  /** Added to a route's length when goals are compared. */
+  /** Added to a path's length when goals are compared. */
   penaltyM: number;
 }
 
@@ -14,32 +15,32 @@ export interface Problem {
   goals: Goal[];
   obstacles: Obstacle[];
   body: Body;
-  /** A axis that may not be crossed: it closes the other side of the obstacle. */
+  /** A line that may not be crossed: it closes the other side of the obstacle. */
   barrier?: [Vec3, Vec3];
-  /** The room beyond which there is no need to keep away: the task's standoff. */
+  /** The task's standoff. No wider margin is needed. */
   maxMarginM: number;
 }
 
-export interface Route {
+export interface Path {
   vias: Vec3[];
   goalIndex: number;
-  /** The room that it was planned with. */
   marginM: number;
+  /** An arm goes over the obstacles, not around them. */
+  goesOver?: boolean;
 }
 
-/** As shares of the radius: the widest that leaves a way is taken. */
-const MARGINS = [0.8, 0.4, 0.15];
-/** Legs may use up some of the margin, so that a corner can be passed without touching it exactly. */
-export const PLANNED_SHARE = 0.6;
-const MAX_THINGS = 10;
+const { margin, search, over } = PLANNING;
 
-export function legIsClear({ start, obstacles, body, barrier }: Problem, a: Vec3, b: Vec3, wantedM: number): boolean {
+function isLegClear({ start, obstacles, body, barrier }: Problem, a: Vec3, b: Vec3, wantedM: number): boolean {
   if (barrier && legsCross(a, b, ...barrier)) return false;
   return obstacles.every(
     (obstacle) =>
-      roomTo(obstacle, a, b, body, wantedM) >= wantedM || (a === start && escapes(obstacle, a, b, body, wantedM)),
+      roomTo(obstacle, a, b, body, wantedM) >= wantedM || (a === start && canEscape(obstacle, a, b, body, wantedM)),
   );
 }
+
+export const isPathClear = (problem: Problem, points: Vec3[], wantedM: number): boolean =>
+  points.slice(1).every((point, i) => isLegClear(problem, points[i], point, wantedM));
 
 /** Each corner of a rectangle grown by `gapM`, and the two ends of that corner cut off, for tight places. */
 function cornersOf(rectangle: Polygon, gapM: number): Vec3[] {
@@ -47,18 +48,15 @@ function cornersOf(rectangle: Polygon, gapM: number): Vec3[] {
     const first = scaled(leftOf(level(minus(rectangle[(i + 1) % 4], corner))), -gapM);
     const second = scaled(leftOf(first), -1);
     const cut = Math.SQRT2 - 1;
-    return [
-      plus(plus(corner, first), second),
-      plus(plus(corner, first), second, cut),
-      plus(plus(corner, second), first, cut),
-    ];
+    const [firstOut, secondOut] = [plus(corner, first), plus(corner, second)];
+    return [plus(firstOut, second), plus(firstOut, second, cut), plus(secondOut, first, cut)];
   });
 }
 
-/** A* over the visibility graph; a leg is checked only when it would improve on a known constraint. */
-function search(problem: Problem, marginM: number): Route | undefined {
+/** A* over the visibility graph; a leg is checked only if it would shorten a known path. */
+function aStar(problem: Problem, marginM: number): Path | undefined {
   const { start, goals, obstacles, body } = problem;
-  const wantedM = PLANNED_SHARE * marginM;
+  const wantedM = margin.newShare * marginM;
   const isFree = (point: Vec3): boolean =>
     obstacles.every((obstacle) => roomTo(obstacle, point, point, body, wantedM) >= wantedM);
   const ends = goals.map((goal, goalIndex) => ({ ...goal, goalIndex })).filter(({ position }) => isFree(position));
@@ -69,14 +67,15 @@ function search(problem: Problem, marginM: number): Route | undefined {
   const things = obstacles
     .filter(({ id }) => id !== undefined)
     .sort((a, b) => offPath(a) - offPath(b))
-    .slice(0, MAX_THINGS);
-  // Corners come from where a thing is now: going round the far end of its path would be racing it.
+    .slice(0, search.maxThings);
+  // Corners come from a thing's present position, so that the robot does not try to cross in front of it.
   const corners = things
     .flatMap(({ now }) => cornersOf(now, body.radiusM + marginM))
     .map((corner) => atHeight(corner, ends[0].position[2]));
+  const viaPenaltyM = search.viaPenaltyRadii * body.radiusM;
   const nodes = [
     { position: start, penaltyM: 0, goalIndex: -1 },
-    ...corners.filter(isFree).map((position) => ({ position, penaltyM: body.radiusM / 2, goalIndex: -1 })),
+    ...corners.filter(isFree).map((position) => ({ position, penaltyM: viaPenaltyM, goalIndex: -1 })),
     ...ends,
   ];
   const remainingM = nodes.map(({ position, goalIndex }) =>
@@ -97,26 +96,28 @@ function search(problem: Problem, marginM: number): Route | undefined {
     open.delete(at);
     for (const next of open) {
       const throughM = costM[at] + distance(nodes[at].position, nodes[next].position) + nodes[next].penaltyM;
-      if (throughM < costM[next] && legIsClear(problem, nodes[at].position, nodes[next].position, wantedM))
+      if (throughM < costM[next] && isLegClear(problem, nodes[at].position, nodes[next].position, wantedM))
         [costM[next], cameFrom[next]] = [throughM, at];
     }
   }
 }
 
 function marginsOf({ body, maxMarginM }: Problem): number[] {
-  return [...new Set(MARGINS.map((share) => Math.min(share * body.radiusM, maxMarginM)))];
+  return [...new Set(margin.radii.map((share) => Math.min(share * body.radiusM, maxMarginM)))];
 }
 
-export function planAround(problem: Problem): Route | undefined {
+export function planAround(problem: Problem): Path | undefined {
   for (const marginM of marginsOf(problem)) {
-    const route = search(problem, marginM);
-    if (route) return route;
+    const path = aStar(problem, marginM);
+    if (path) return path;
   }
   return undefined;
 }
 
+const roundUp = (z: number): number => Math.ceil(z * over.stepsPerM) / over.stepsPerM;
+
 /** For an arm: up, across and down. Going over an obstacle takes neither side, so the barrier does not apply. */
-export function planOver(problem: Problem): Route | undefined {
+export function planOver(problem: Problem): Path | undefined {
   const { start, goals, obstacles, body } = problem;
   const open = { ...problem, barrier: undefined };
   const cost = ({ position, penaltyM }: Goal): number => planarDistance(start, position) + penaltyM;
@@ -124,15 +125,14 @@ export function planOver(problem: Problem): Route | undefined {
   for (const marginM of marginsOf(problem)) {
     for (const goal of goals.toSorted((a, b) => cost(a) - cost(b))) {
       const beneath = obstacles.filter((obstacle) => roomTo(obstacle, start, goal.position, flat, marginM) < marginM);
-      // Lowest first: something that hangs overhead is passed under.
-      const heights = [
-        ...new Set(beneath.map(({ top }) => Math.ceil((top + body.halfHeightM + marginM) * 50) / 50)),
-      ].sort((a, b) => a - b);
+      // Lowest first, so that the arm passes under what hangs overhead.
+      const tops = beneath.map(({ top }) => roundUp(top + body.halfHeightM + marginM));
+      const heights = [...new Set(tops)].sort((a, b) => a - b);
       for (const z of [-Infinity, ...heights].map((height) => Math.max(height, start[2], goal.position[2]))) {
         const vias = [start, goal.position].filter((end) => z - end[2] > 1e-3).map((end) => atHeight(end, z));
         const points = [start, ...vias, goal.position];
-        const clear = points.slice(1).every((point, i) => legIsClear(open, points[i], point, PLANNED_SHARE * marginM));
-        if (clear) return { vias, goalIndex: goals.indexOf(goal), marginM };
+        if (isPathClear(open, points, margin.newShare * marginM))
+          return { vias, goalIndex: goals.indexOf(goal), marginM, goesOver: true };
       }
     }
   }

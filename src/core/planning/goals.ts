@@ -1,27 +1,18 @@
 // Where a task may end. The list keeps its order from frame to frame, so a chosen goal follows its object.
 import { pointOffBox, topOf } from '../geometry/planar.ts';
-import {
-  atHeight,
-  dot,
-  heading,
-  leftOf,
-  plus,
-  radians,
-  scaled,
-  yawOf,
-  type Rigid,
-  type Vec3,
-} from '../geometry/rigid.ts';
+import { atHeight, dot, heading, leftOf, plus, radians, scaled, yawOf } from '../geometry/rigid.ts';
+import type { Rigid, Vec3 } from '../geometry/rigid.ts';
 import type { WorldModel } from '../mapping/world-model.ts';
 import { stands, surfaceZ } from '../perception/plane.ts';
 import type { Body } from './obstacles.ts';
 import type { EngineOptions, RobotState } from '../options.ts';
 import type { Goal } from './corner-search.ts';
-import type { Placed } from './sides.ts';
+import type { Placed, SideConstraint } from './sides.ts';
+import { PLANNING } from './thresholds.ts';
 
 /** What a task says about where it ends. */
 export interface GoalSpec {
-  /** `side`: on a side of the obstacle. `placement`: likewise, with room for the target, which an arm carries there. */
+  /** `side`: on a side of the obstacle. `placement`: the same, with room for the target that an arm carries. */
   end: 'target' | 'side' | 'placement' | 'past-obstacle' | 'destination';
   destination?: { frame: string; pose: Rigid };
   standoffM: number;
@@ -42,15 +33,8 @@ export interface Situation extends RobotState {
   lookAt?: Vec3;
 }
 
-/** The side of such a task says where it ends. That of any other says how to pass the obstacle. */
+/** If true, the task's side says where to stop. If false, it says how to pass the obstacle. */
 export const endsBesideObstacle = ({ end }: Pick<GoalSpec, 'end'>): boolean => end === 'side' || end === 'placement';
-
-const RING_POINTS = 24;
-/** For a thing on furniture or a wall: how much further out a goal may be, and the turns from a wall's normal. */
-const FURTHER_OUT_M = [0, 0.15, 0.3, 0.5, 0.75, 1, 1.5];
-const WALL_TURNS_DEG = [0, 15, -15, 30, -30, 45, -45, 60, -60];
-/** In metres of driving: for each metre further out, each degree of turn, and floor that has not been seen. */
-const PENALTIES = { perM: 6, perDeg: 0.03, unseen: 2 };
 
 export function bodyOf({ spec, options: { robot }, target }: Situation): Body {
   if (robot.kind === 'mobile') return { radiusM: robot.radius, halfHeightM: Infinity, speed: robot.speed };
@@ -59,72 +43,58 @@ export function bodyOf({ spec, options: { robot }, target }: Situation): Body {
   return { radiusM: Math.hypot(length, width) / 2, halfHeightM: height / 2, speed: robot.speed };
 }
 
-/** `axis` is frozen, and `direction` points from the obstacle to the side in question. */
-export function goalsOf(situation: Situation, axis: Vec3, direction: Vec3): Goal[] {
+/** `direction` points from the obstacle to the chosen side. */
+export function goalsOf(situation: Situation, { axis, direction }: SideConstraint): Goal[] {
   const { spec, options, world, target, obstacle, destination } = situation;
-  const body = bodyOf(situation);
-  const gapM = body.radiusM + spec.standoffM;
+  const { ringPoints, outwards, wall, fan, fanPenaltyRadii, abovePenaltyRadii } = PLANNING.goals;
+  const { radiusM, halfHeightM } = bodyOf(situation);
   const isArm = options.robot.kind === 'arm';
   const floorZ = situation.fixedFromBase.translation[2];
+  const lowestZ = (point: Vec3): number => surfaceZ(world.support, point) + halfHeightM;
+  const isSeen = (point: Vec3): boolean => world.groundAt(point) === 'seen';
 
-  function beside({ box }: Placed, bearing: Vec3, extraM: number, penaltyM: number): Goal {
-    const point = pointOffBox(box, bearing, gapM + extraM);
+  function beside({ box }: Placed, yawRad: number, extraM = 0, penaltyM = 0): Goal {
+    const point = pointOffBox(box, heading(yawRad), radiusM + spec.standoffM + extraM);
     if (!isArm) return { position: atHeight(point, floorZ), penaltyM };
-    const lowestZ = surfaceZ(world.support, point) + body.halfHeightM;
-    if (spec.end !== 'placement') return { position: atHeight(point, Math.max(lowestZ, box.centre[2])), penaltyM };
-    // A thing is put down only where there is seen to be something to put it on.
-    const supported = [0, 1, 2, 3].every(
-      (i) => world.groundAt(plus(point, heading((i * Math.PI) / 2), body.radiusM / 2)) === 'seen',
-    );
-    return { position: atHeight(point, lowestZ), penaltyM: supported ? penaltyM : Infinity };
+    if (spec.end !== 'placement')
+      return { position: atHeight(point, Math.max(lowestZ(point), box.centre[2])), penaltyM };
+    // A thing is put down only on a surface that has been seen.
+    const isSupported = [0, 1, 2, 3].every((i) => isSeen(plus(point, heading((i * Math.PI) / 2), radiusM / 2)));
+    return { position: atHeight(point, lowestZ(point)), penaltyM: isSupported ? penaltyM : Infinity };
   }
   const above = ({ box }: Placed, penaltyM: number): Goal => ({
-    position: atHeight(box.centre, topOf(box) + body.halfHeightM + spec.standoffM),
+    position: atHeight(box.centre, topOf(box) + halfHeightM + spec.standoffM),
     penaltyM,
   });
-  /** Straight out from the obstacle if there is room, else turned or further out. */
-  const fan = (middle: Vec3, turnsDeg: number[]): Goal[] =>
-    [0, 1, 2].flatMap((out) =>
-      turnsDeg.map((turn) =>
-        beside(
-          obstacle!,
-          heading(yawOf(middle) + radians(turn)),
-          out * body.radiusM,
-          (Math.abs(turn) / 4 + 6 * out) * body.radiusM,
-        ),
-      ),
+  const fanAround = (middle: Vec3, turnsDeg: readonly number[], sign = 1): Goal[] =>
+    fan.stepsRadii.flatMap((step) =>
+      turnsDeg.map((turn) => {
+        const penaltyRadii = fanPenaltyRadii.perDeg * Math.abs(turn * sign) + fanPenaltyRadii.perStep * step;
+        return beside(obstacle!, yawOf(middle) + radians(turn * sign), step * radiusM, penaltyRadii * radiusM);
+      }),
     );
-
-  if (endsBesideObstacle(spec)) {
-    return direction[2] > 0.5 ? [above(obstacle!, 0)] : fan(direction, [0, 15, -15, 30, -30, 40, -40]);
-  }
-  if (spec.end !== 'target') {
-    if (destination) {
-      const { translation } = destination;
-      const z = isArm ? Math.max(translation[2], surfaceZ(world.support, translation) + body.halfHeightM) : floorZ;
-      return [{ position: atHeight(translation, z), penaltyM: 0 }];
-    }
-    const towardsSide = Math.sign(dot(direction, leftOf(axis)));
-    return fan(
-      axis,
-      [0, 15, 30].map((turn) => turn * towardsSide),
-    );
-  }
-  const facing = yawOf(scaled(axis, -1));
-  const bearings = Array.from({ length: RING_POINTS }, (_, i) => heading(facing + (2 * Math.PI * i) / RING_POINTS));
-  /** The nearest free floor wins, since the planner passes over the goals that are not free. */
-  const outwards = (bearing: Vec3, penaltyM: number): Goal[] =>
-    FURTHER_OUT_M.map((extraM) => {
-      const { position } = beside(target!, bearing, extraM, 0);
-      const unseenM = world.groundAt(position) === 'seen' ? 0 : PENALTIES.unseen;
-      return { position, penaltyM: penaltyM + PENALTIES.perM * extraM + unseenM };
+  /** The planner skips goals that are not free, so the nearest free floor wins. */
+  const outFromTarget = (yawRad: number, penaltyM = 0): Goal[] =>
+    outwards.stepsM.map((extraM) => {
+      const { position } = beside(target!, yawRad, extraM);
+      const unseenM = isSeen(position) ? 0 : outwards.unseenPenaltyM;
+      return { position, penaltyM: penaltyM + outwards.penaltyPerM * extraM + unseenM };
     });
+
+  if (endsBesideObstacle(spec)) return direction[2] === 1 ? [above(obstacle!, 0)] : fanAround(direction, fan.besideDeg);
+  if (destination) {
+    const point = destination.translation;
+    return [{ position: atHeight(point, isArm ? Math.max(point[2], lowestZ(point)) : floorZ), penaltyM: 0 }];
+  }
+  if (spec.end !== 'target') return fanAround(axis, fan.pastDeg, Math.sign(dot(direction, leftOf(axis))));
+
   const { wallNormal, isEnclosed, box } = target!;
   if (!isArm && wallNormal)
-    return WALL_TURNS_DEG.flatMap((turn) =>
-      outwards(heading(yawOf(wallNormal) + radians(turn)), PENALTIES.perDeg * Math.abs(turn)),
+    return wall.turnsDeg.flatMap((turn) =>
+      outFromTarget(yawOf(wallNormal) + radians(turn), wall.penaltyMPerDeg * Math.abs(turn)),
     );
-  if (!isArm && (isEnclosed || !stands(box, world.support))) return bearings.flatMap((bearing) => outwards(bearing, 0));
-  const ring = bearings.map((bearing) => beside(target!, bearing, 0, 0));
-  return isArm ? [...ring, above(target!, target!.box.size[2] < body.radiusM ? 0 : 6 * body.radiusM)] : ring;
+  const yaws = Array.from({ length: ringPoints }, (_, i) => yawOf(scaled(axis, -1)) + (2 * Math.PI * i) / ringPoints);
+  if (!isArm && (isEnclosed || !stands(box, world.support))) return yaws.flatMap((yawRad) => outFromTarget(yawRad));
+  const ring = yaws.map((yawRad) => beside(target!, yawRad));
+  return isArm ? [...ring, above(target!, box.size[2] < radiusM ? 0 : abovePenaltyRadii * radiusM)] : ring;
 }

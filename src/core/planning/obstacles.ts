@@ -1,21 +1,13 @@
-// What a route must stay clear of, and by how much it does.
-import {
-  bottomOf,
-  convexHull,
-  distanceToLeg,
-  distanceToPolygon,
-  footprint,
-  legToPolygon,
-  planarDistance,
-  topOf,
-  type Polygon,
-} from '../geometry/planar.ts';
+// What a path must avoid, and the room that it leaves.
+import { bottomOf, convexHull, footprint, topOf, type Polygon } from '../geometry/planar.ts';
+import { distanceToLeg, distanceToPolygon, legToPolygon, planarDistance } from '../geometry/planar.ts';
 import { lerp, plus, type Vec3 } from '../geometry/rigid.ts';
 import { toNs } from '../geometry/time.ts';
 import type { WorldModel } from '../mapping/world-model.ts';
 import { surfaceZ } from '../perception/plane.ts';
 import { boxAt, isMoving } from '../tracking/track.ts';
 import type { EngineOptions } from '../options.ts';
+import { PLANNING } from './thresholds.ts';
 
 export interface Obstacle {
   /** Absent for an occupied cell. */
@@ -31,23 +23,22 @@ export interface Obstacle {
   reachM: number;
 }
 
-/** The robot as an upright cylinder around the route. */
+/** The robot as an upright cylinder that moves along the path. */
 export interface Body {
   radiusM: number;
   halfHeightM: number;
   speed: number;
 }
 
-const HORIZON_S = 3;
-
 export function obstaclesOf(world: WorldModel, stampNs: bigint, { robot }: EngineOptions): Obstacle[] {
+  const laterNs = stampNs + toNs(PLANNING.horizonS);
   const things = world.tracks.flatMap((track): Obstacle[] => {
     const box = boxAt(track, stampNs);
     if (robot.kind === 'mobile' && bottomOf(box) > surfaceZ(world.support, box.centre) + robot.height) return [];
     const now = footprint(box);
-    const swept = isMoving(track) ? convexHull([...now, ...footprint(boxAt(track, stampNs + toNs(HORIZON_S)))]) : now;
-    const reachM = Math.max(...swept.map((corner) => planarDistance(corner, box.centre)));
     const velocity = isMoving(track) ? track.velocity : undefined;
+    const swept = velocity ? convexHull([...now, ...footprint(boxAt(track, laterNs))]) : now;
+    const reachM = Math.max(...swept.map((corner) => planarDistance(corner, box.centre)));
     return [{ id: track.id, now, swept, velocity, bottom: bottomOf(box), top: topOf(box), centre: box.centre, reachM }];
   });
   const cells = world.occupied.map((centre) => ({
@@ -61,8 +52,8 @@ export function obstaclesOf(world: WorldModel, stampNs: bigint, { robot }: Engin
   return [...things, ...cells];
 }
 
-/** The part of a leg that is level with a obstacle. */
-function levelWith(obstacle: Obstacle, a: Vec3, b: Vec3, { halfHeightM }: Body): [Vec3, Vec3] | undefined {
+/** The part of a leg that is at the height of an obstacle. */
+function partAtHeightOf(obstacle: Obstacle, a: Vec3, b: Vec3, { halfHeightM }: Body): [Vec3, Vec3] | undefined {
   const [low, high] = [obstacle.bottom - halfHeightM, obstacle.top + halfHeightM];
   if (Math.max(a[2], b[2]) < low || Math.min(a[2], b[2]) > high) return undefined;
   const clamp = (end: Vec3): Vec3 =>
@@ -70,29 +61,28 @@ function levelWith(obstacle: Obstacle, a: Vec3, b: Vec3, { halfHeightM }: Body):
   return [clamp(a), clamp(b)];
 }
 
-/** The room between the body and a obstacle along a leg. Not exact once it is above `enoughM`. */
+/** The room between the body and an obstacle along a leg. Not exact once it is above `enoughM`. */
 export function roomTo(obstacle: Obstacle, a: Vec3, b: Vec3, body: Body, enoughM = Infinity): number {
   const atLeastM = distanceToLeg(obstacle.centre, a, b) - obstacle.reachM - body.radiusM;
   if (atLeastM >= enoughM) return atLeastM;
-  const part = levelWith(obstacle, a, b, body);
+  const part = partAtHeightOf(obstacle, a, b, body);
   return part ? legToPolygon(...part, obstacle.swept) - body.radiusM : Infinity;
 }
 
-/** A robot that is already too near a thing, or in its path, may take a leg that makes matters no worse. */
-export function escapes(obstacle: Obstacle, start: Vec3, end: Vec3, body: Body, wantedM: number): boolean {
+/** A robot that is already too near a thing, or in its path, may take a leg that brings it no nearer. */
+export function canEscape(obstacle: Obstacle, start: Vec3, end: Vec3, body: Body, wantedM: number): boolean {
   if (roomTo(obstacle, start, start, body) >= wantedM) return false;
   const startM = distanceToPolygon(start, obstacle.now);
-  // Seen from a moving thing, the leg is still straight.
+  // The leg is checked relative to the moving thing.
   const relativeEnd = obstacle.velocity ? plus(end, obstacle.velocity, -planarDistance(start, end) / body.speed) : end;
-  const minM = Math.min(startM - 0.02 * body.radiusM, body.radiusM + wantedM);
+  const minM = Math.min(startM - PLANNING.escapeSlackRadii * body.radiusM, body.radiusM + wantedM);
   return startM > 0 && legToPolygon(start, relativeEnd, obstacle.now) >= minM && roomTo(obstacle, end, end, body) >= 0;
 }
 
-/** The least room along a route; NaN if there is nothing to measure against. */
+/** The minimum room along a path. NaN if there are no obstacles. */
 export function clearanceOf(points: Vec3[], obstacles: Obstacle[], body: Body): number {
   let minM = Infinity;
-  for (let leg = 1; leg < points.length; leg++) {
+  for (let leg = 1; leg < points.length; leg++)
     for (const obstacle of obstacles) minM = Math.min(minM, roomTo(obstacle, points[leg - 1], points[leg], body, minM));
-  }
   return minM < Infinity ? minM : NaN;
 }

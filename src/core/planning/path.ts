@@ -1,30 +1,14 @@
-// A route by one side: planned once, then kept for as long as it stays clear, so that vias do not dance.
+// Plans a path on one side, and keeps it while it is clear, so that its vias do not jump between frames.
 import type { PassingSide } from '../contracts/messages.ts';
 import { directionFromBase, distanceToPolygon, planarDistance, pointOffBox, reachAlong } from '../geometry/planar.ts';
 import { atHeight, distance, dot, level, minus, plus, type Vec3 } from '../geometry/rigid.ts';
-import type { Track } from '../tracking/track.ts';
 import { bodyOf, goalsOf, type Situation } from './goals.ts';
 import { clearanceOf, obstaclesOf, roomTo, type Obstacle } from './obstacles.ts';
-import {
-  legIsClear,
-  planAround,
-  planOver,
-  PLANNED_SHARE,
-  type Goal,
-  type Problem,
-  type Route,
-} from './corner-search.ts';
+import { isPathClear, planAround, planOver, type Goal, type Path, type Problem } from './corner-search.ts';
 import { directionOf, keepTo, opposite, type PassingAxis, type Placed, type SideConstraint } from './sides.ts';
+import { PLANNING } from './thresholds.ts';
 
-export interface Path extends Route {
-  over: boolean;
-}
-
-/** A kept route may lose more of its margin than a new one, or noise would replan it at every frame. */
-const KEPT_SHARE = 0.3;
-/** An arm goes over when going round is this much longer. */
-const MAX_DETOUR = 1.6;
-const BARRIER_M = 1000;
+const PASSING_SIDES = ['left', 'right'] as const;
 
 /** How far the robot has come past the obstacle's centre, along the axis; negative before it. */
 export function progressPast({ obstacle, tool, fixedFromBase }: Situation, axis: PassingAxis): number {
@@ -35,8 +19,8 @@ export function isAlongside(situation: Situation, axis: PassingAxis): boolean {
   return situation.obstacle !== undefined && progressPast(situation, axis) > -reachAlong(situation.obstacle.box, axis);
 }
 
-/** A spot beside the target is no goal if a wall or another thing stands between the two. */
-function facingTarget(goals: Goal[], { id, box }: Placed, obstacles: Obstacle[], radiusM: number): Goal[] {
+/** Rules out each goal from which a wall or another thing hides the target. */
+function inSightOfTarget(goals: Goal[], { id, box }: Placed, obstacles: Obstacle[], radiusM: number): Goal[] {
   const farM = Math.max(...goals.map(({ position }) => planarDistance(position, box.centre)));
   const near = obstacles.filter(
     (obstacle) =>
@@ -46,34 +30,32 @@ function facingTarget(goals: Goal[], { id, box }: Placed, obstacles: Obstacle[],
       // What the target stands on, or in, does not hide it.
       distanceToPolygon(box.centre, obstacle.now) > 0,
   );
-  // As wide as the gaps between a wall's cells.
-  const sight = { radiusM: 0.3 * radiusM, halfHeightM: 0, speed: 1 };
+  const { width, endGap } = PLANNING.goals.sightRadii;
+  const sight = { radiusM: width * radiusM, halfHeightM: 0, speed: 1 };
   return goals.map((goal) => {
     if (near.length === 0 || planarDistance(goal.position, box.centre) < 1e-3) return goal;
-    const [from, to] = [goal.position, pointOffBox(box, level(minus(goal.position, box.centre)), 0.5 * radiusM)].map(
-      (end) => atHeight(end, box.centre[2]),
-    );
+    const nearTarget = pointOffBox(box, level(minus(goal.position, box.centre)), endGap * radiusM);
+    const [from, to] = [goal.position, nearTarget].map((end) => atHeight(end, box.centre[2]));
     return near.some((obstacle) => roomTo(obstacle, from, to, sight, 0) < 0) ? { ...goal, penaltyM: Infinity } : goal;
   });
 }
 
-export function problemOf(situation: Situation, { axis, direction, side }: SideConstraint): Problem {
+export function problemOf(situation: Situation, constraint: SideConstraint): Problem {
   const { spec, options, world, stampNs, fixedFromBase, tool, target, obstacle } = situation;
-  const obstacles = obstaclesOf(world, stampNs, options).filter(
-    ({ id }) => spec.end !== 'placement' || id !== target!.id,
-  );
-  const anyGoals = goalsOf(situation, axis, direction);
-  const goals =
-    target && spec.end !== 'placement' ? facingTarget(anyGoals, target, obstacles, options.robot.radius) : anyGoals;
+  const { axis, side } = constraint;
+  const carried = spec.end === 'placement' ? target : undefined;
+  const obstacles = obstaclesOf(world, stampNs, options).filter(({ id }) => !carried || id !== carried.id);
+  const allGoals = goalsOf(situation, constraint);
+  const goals = target && !carried ? inSightOfTarget(allGoals, target, obstacles, options.robot.radius) : allGoals;
   const centre = obstacle?.box.centre;
-  const closed = side && centre && progressPast(situation, axis) < 0;
+  const isClosed = side && centre && progressPast(situation, axis) < 0;
   return {
-    // With no tool frame, an arm's route is drawn from its base, at the height of the work.
+    // With no tool frame, an arm's path starts over its base, at the height of the goal.
     start: tool ?? atHeight(fixedFromBase.translation, goals[0].position[2]),
     goals,
     obstacles,
     body: bodyOf(situation),
-    barrier: closed ? [centre, plus(centre, directionOf(opposite(side), axis), BARRIER_M)] : undefined,
+    barrier: isClosed ? [centre, plus(centre, directionOf(opposite(side), axis), PLANNING.search.barrierM)] : undefined,
     maxMarginM: spec.standoffM,
   };
 }
@@ -83,13 +65,13 @@ export function planPath(situation: Situation, constraint: SideConstraint, prefe
   const problem = problemOf(situation, constraint);
   const usable = [...problem.goals.keys()].filter((index) => problem.goals[index].penaltyM < Infinity);
   function plan(planner: typeof planAround, indices: number[]): Path | undefined {
-    const route = planner({ ...problem, goals: indices.map((index) => problem.goals[index]) });
-    return route && { ...route, goalIndex: indices[route.goalIndex], over: planner === planOver };
+    const path = planner({ ...problem, goals: indices.map((index) => problem.goals[index]) });
+    return path && { ...path, goalIndex: indices[path.goalIndex] };
   }
   for (const indices of [usable.filter((index) => index === preferredGoal), usable].filter((some) => some.length > 0)) {
     const around = situation.spec.end === 'placement' ? undefined : plan(planAround, indices);
     const over = situation.options.robot.kind === 'arm' ? plan(planOver, indices) : undefined;
-    if (around && over) return lengthOf(around, problem) > MAX_DETOUR * lengthOf(over, problem) ? over : around;
+    if (around && over && lengthOf(around, problem) > PLANNING.over.maxDetour * lengthOf(over, problem)) return over;
     if (around ?? over) return around ?? over;
   }
   return undefined;
@@ -97,25 +79,25 @@ export function planPath(situation: Situation, constraint: SideConstraint, prefe
 
 /** The path without the vias that are passed; undefined if it is no longer clear. */
 export function keepPath(path: Path, given: Problem, toleranceM: number): Path | undefined {
-  const problem = path.over ? { ...given, barrier: undefined } : given;
+  const problem = path.goesOver ? { ...given, barrier: undefined } : given;
   const { start } = problem;
-  const goal = problem.goals[path.goalIndex];
+  const { newShare, keptShare } = PLANNING.margin;
+  // The list of goals gets shorter if the target leaves a table or a wall.
+  const goal = problem.goals.at(path.goalIndex);
+  if (!goal || goal.penaltyM === Infinity) return undefined;
   const points = [...path.vias, goal.position];
-  const clear = (a: Vec3, b: Vec3, share: number): boolean => legIsClear(problem, a, b, share * path.marginM);
-  // A via is passed, for good, once the straight leg to the next pose is clear.
-  while (
-    points.length > 1 &&
-    clear(start, points[1], distance(start, points[0]) < toleranceM ? KEPT_SHARE : PLANNED_SHARE)
-  )
+  const isClear = (ahead: Vec3[], share: number): boolean =>
+    isPathClear(problem, [start, ...ahead], share * path.marginM);
+  // A via is dropped as soon as the straight leg to the next pose is clear.
+  while (points.length > 1 && isClear([points[1]], distance(start, points[0]) < toleranceM ? keptShare : newShare))
     points.shift();
-  if (points.length > 1 && !path.over && planarDistance(start, points[0]) < toleranceM) {
-    // A planner would call this via reached and stop short of the corner, so it moves on ahead of the robot.
-    const further = plus(atHeight(start, points[0][2]), level(minus(points[0], start)), 1.5 * toleranceM);
-    if (clear(start, further, PLANNED_SHARE) && clear(further, points[1], PLANNED_SHARE)) points[0] = further;
+  if (points.length > 1 && !path.goesOver && planarDistance(start, points[0]) < toleranceM) {
+    // The robot's planner would stop at this via, before the corner, so the via is moved ahead.
+    const leadM = PLANNING.viaLeadTolerances * toleranceM;
+    const further = plus(atHeight(start, points[0][2]), level(minus(points[0], start)), leadM);
+    if (isClear([further, points[1]], newShare)) points[0] = further;
   }
-  const holds =
-    goal.penaltyM < Infinity && points.every((point, i) => clear(i === 0 ? start : points[i - 1], point, KEPT_SHARE));
-  return holds ? { ...path, vias: points.slice(0, -1) } : undefined;
+  return isClear(points, keptShare) ? { ...path, vias: points.slice(0, -1) } : undefined;
 }
 
 function lengthOf({ vias, goalIndex }: Path, { start, goals }: Problem): number {
@@ -124,30 +106,32 @@ function lengthOf({ vias, goalIndex }: Path, { start, goals }: Problem): number 
 }
 
 export const openSides = (situation: Situation, axis: PassingAxis): PassingSide[] =>
-  (['left', 'right'] as const).filter((side) => planPath(situation, keepTo(side, axis)));
+  PASSING_SIDES.filter((side) => planPath(situation, keepTo(side, axis)));
 
 /** The side with more room, or with the shorter path if both have enough. */
 export function roomierSide(situation: Situation, axis: PassingAxis, ifEqual: PassingSide = 'left'): PassingSide {
-  const [left, right] = (['left', 'right'] as const).map((side) => {
+  const { weight, enoughRadii, tieRadii } = PLANNING.room;
+  const [left, right] = PASSING_SIDES.map((side) => {
     const [problem, path] = [problemOf(situation, keepTo(side, axis)), planPath(situation, keepTo(side, axis))];
     if (!path) return -Infinity;
     const { start, goals, obstacles, body } = problem;
     // Room is measured beside the obstacle, since the two ends are the same for both sides.
     const points = path.vias.length > 0 ? [path.vias[0], ...path.vias] : [start, goals[path.goalIndex].position];
     const others = obstacles.filter(({ id }) => id !== situation.obstacle?.id);
-    const [roomM, enoughM] = [clearanceOf(points, others, body), 4 * body.radiusM];
-    return 4 * (roomM < enoughM ? roomM : enoughM) - lengthOf(path, problem);
+    const [roomM, enoughM] = [clearanceOf(points, others, body), enoughRadii * body.radiusM];
+    return weight * (roomM < enoughM ? roomM : enoughM) - lengthOf(path, problem);
   });
-  return Math.abs(left - right) > situation.options.robot.radius / 10 ? (left > right ? 'left' : 'right') : ifEqual;
+  const tieM = tieRadii * situation.options.robot.radius;
+  return Math.abs(left - right) > tieM ? (left > right ? 'left' : 'right') : ifEqual;
 }
 
-/** The nearest track on the straight way to the target. */
-export function firstInTheWay(situation: Situation): Track | undefined {
-  const { target, fixedFromBase, world } = situation;
+/** The id of the nearest track on the straight way to the target. */
+export function firstInTheWay(situation: Situation): number | undefined {
+  const { target, fixedFromBase } = situation;
   const axis = directionFromBase(target!.box.centre, fixedFromBase);
   const { start, goals, obstacles, body } = problemOf(situation, { axis, direction: axis });
   const [nearest] = obstacles
     .filter((one) => one.id !== undefined && one.id !== target!.id && roomTo(one, start, goals[0].position, body) < 0)
     .sort((a, b) => distance(a.centre, start) - distance(b.centre, start));
-  return nearest && world.tracks.find(({ id }) => id === nearest.id);
+  return nearest?.id;
 }

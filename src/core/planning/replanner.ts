@@ -1,30 +1,27 @@
-// Keeps a side and a path from frame to frame. If the wanted side has no room, geometry vetoes it here.
+// Keeps a side and a path from frame to frame. If the wanted side has no room, the other side is taken.
 import { fault, isFault, type Fault } from '../contracts/fault.ts';
 import type { PassingSide } from '../contracts/messages.ts';
 import { distance } from '../geometry/rigid.ts';
-import { toNs } from '../geometry/time.ts';
 import type { WorldModel } from '../mapping/world-model.ts';
+import type { Path } from './corner-search.ts';
 import type { GoalSpec, Situation } from './goals.ts';
-import { isAlongside, keepPath, planPath, problemOf, type Path } from './path.ts';
+import { isAlongside, keepPath, planPath, problemOf } from './path.ts';
 import { posesOf, type Poses } from './poses.ts';
 import { keepTo, opposite, type SideConstraint } from './sides.ts';
+import { PLANNING } from './thresholds.ts';
 
 export interface Progress extends Poses {
   isReached: boolean;
   /** The wanted side has no room, so the other is taken. */
   isVetoed: boolean;
-  /** An arm goes over what is in the way. */
-  goesOver: boolean;
+  goesOver?: boolean;
 }
-
-/** A side changes only after this long with the evidence against it. */
-const HOLD_NS = toNs(0.5);
 
 export class Replanner {
   constraint: SideConstraint;
   readonly #mayChangeSide: boolean;
   #path?: Path;
-  /** The goal that was last chosen, among those for that end. */
+  /** The last chosen goal. Each kind of end has its own list of goals. */
   #goal: { end: GoalSpec['end']; index?: number };
   #hasStarted = false;
   #isReached = false;
@@ -32,7 +29,7 @@ export class Replanner {
   /** The world model in which each side had no path. It is not searched again until there is a new one. */
   readonly #failedIn = new Map<PassingSide | undefined, WorldModel>();
 
-  /** `chosenIn` decides which goal is preferred. */
+  /** The best goal in `chosenIn` is preferred from then on. */
   constructor(constraint: SideConstraint, chosenIn: Situation, mayChangeSide: boolean) {
     this.constraint = constraint;
     this.#mayChangeSide = mayChangeSide;
@@ -55,10 +52,11 @@ export class Replanner {
     if (isFault(poses)) return poses;
     this.#hasStarted = true;
     const isMeasurable = options.robot.kind === 'mobile' || tool !== undefined;
-    const isNear = distance(problem.start, poses.goal.translation) <= (this.#isReached ? 1.5 : 1) * tolerance;
+    const nearM = (this.#isReached ? PLANNING.reachedTolerances : 1) * tolerance;
+    const isNear = distance(problem.start, poses.goal.translation) <= nearM;
     this.#isReached = isMeasurable && isNear && poses.vias.length === 0;
     const isVetoed = wanted !== this.constraint.side && this.#failedIn.get(wanted) === world;
-    return { ...poses, isReached: this.#isReached, isVetoed, goesOver: this.#path.over && poses.vias.length > 0 };
+    return { ...poses, isReached: this.#isReached, isVetoed, goesOver: this.#path.goesOver && poses.vias.length > 0 };
   }
 
   #plan(situation: Situation, constraint: SideConstraint, goalIndex?: number): Path | undefined {
@@ -78,7 +76,7 @@ export class Replanner {
     const other = side && hasReason && !this.#isTooLateToChange(situation) ? keepTo(opposite(side), axis) : undefined;
     const path = other && this.#plan(situation, other);
     this.#otherSideSinceNs = path && (this.#otherSideSinceNs ?? situation.stampNs);
-    if (!path || (this.#hasStarted && situation.stampNs - this.#otherSideSinceNs! < HOLD_NS)) return false;
+    if (!path || (this.#hasStarted && situation.stampNs - this.#otherSideSinceNs! < PLANNING.sideHoldNs)) return false;
     [this.constraint, this.#path, this.#otherSideSinceNs] = [other, path, undefined];
     return true;
   }
@@ -86,10 +84,11 @@ export class Replanner {
   #whyBlocked(situation: Situation): string {
     const { side } = this.constraint;
     const advice = 'clear the way, or lower robot.radius or the standoff';
-    if (this.#otherSideSinceNs !== undefined) return `The ${side} side has no room; the other is taken if that lasts.`;
+    if (this.#otherSideSinceNs !== undefined)
+      return `The ${side} side has no room; if this continues, the robot takes the other side.`;
     if (!side) return `There is no room at the goal, or no way to it; ${advice}.`;
     if (this.#isTooLateToChange(situation))
-      return `The way on has closed, and it is too late to change sides; ${advice}.`;
+      return `The way ahead is blocked, and it is too late to change sides; ${advice}.`;
     return `There is no room ${this.#mayChangeSide ? 'on either side' : `on the ${side}`} of the obstacle, or none at the goal; ${advice}.`;
   }
 }

@@ -52,7 +52,7 @@ export function keepTo(side: PassingSide, axis: PassingAxis): SideConstraint {
   return { axis, direction: directionOf(side, axis), side };
 }
 
-/** The robot's word for a side, whatever viewpoint the task gave it from. */
+/** The side as the robot sees it, even if the task gave it from another viewpoint. */
 export function nameOfSide({ axis, direction }: SideConstraint): NamedSide {
   return SIDES.reduce((a, b) => (dot(directionOf(b, axis), direction) > dot(directionOf(a, axis), direction) ? b : a));
 }

@@ -20,27 +20,21 @@ export interface Outcome {
   answer?: SideAnswer;
 }
 
-const AUTO_BASE = 'There is no robot, so the base is on the surface below the camera.';
-const SHORT_OF_TARGET = 'The target has no depth, so the route ends just past the obstacle.';
-const BY_FLOOR = 'There is no depth, so only the named things are avoided.';
+/** All that a message is made from. */
+type Report = Outcome & { context: EngineContext; stampNs: bigint };
 
 function roleOf(id: number, { bindings }: Outcome): TrackedObject['role'] {
   const [role] = [...(bindings?.tracks ?? [])].find(([, bound]) => bound === id) ?? [];
   return role ?? (bindings?.failure?.candidates?.includes(id) ? 'candidate' : '');
 }
 
-function objectOf(
-  track: Track,
-  outcome: Outcome,
-  { labels }: EngineContext,
-  stampNs: bigint,
-  frameFromFixed: Rigid,
-): TrackedObject {
+function objectOf(track: Track, report: Report, frameFromFixed: Rigid): TrackedObject {
+  const { context, stampNs } = report;
   const { centre, size, yawRad } = boxAt(track, stampNs);
   return {
     id: track.id,
-    label: labels.labelOf(track.id),
-    role: roleOf(track.id, outcome),
+    label: context.labels.labelOf(track.id),
+    role: roleOf(track.id, report),
     pose: toPose(compose(frameFromFixed, yawPose(centre, yawRad))),
     size: toXyz(size),
     velocity: toXyz(rotate(frameFromFixed, track.velocity)),
@@ -51,20 +45,19 @@ function objectOf(
   };
 }
 
-export function objectsMessage(outcome: Outcome, context: EngineContext, stampNs: bigint): TrackedObjects {
-  const { world } = context.memory;
-
+export function objectsMessage(report: Report): TrackedObjects {
+  const { context, stampNs } = report;
   return {
     header: { stamp: nsToStamp(stampNs), frame_id: context.options.frames.fixed },
-    objects: (world?.tracks ?? []).map((track) => ({
-      ...objectOf(track, outcome, context, stampNs, IDENTITY),
+    objects: (context.memory.world?.tracks ?? []).map((track) => ({
+      ...objectOf(track, report, IDENTITY),
       trajectory: track.trajectory.map(({ centre }) => toXyz(centre)),
       trajectory_age: track.trajectory.map((point) => toSeconds(stampNs - point.stampNs)),
     })),
   };
 }
 
-function explain({ result, constraint, answer, depthSide, bindings }: Outcome, context: EngineContext): string {
+function explain({ result, constraint, answer, depthSide, bindings, context }: Report): string {
   if (isFault(result)) return result.detail;
   if (result.isReached) return 'The goal is reached.';
   const side = constraint?.side;
@@ -72,55 +65,48 @@ function explain({ result, constraint, answer, depthSide, bindings }: Outcome, c
   const onLevel = result.vias.length > 0 ? 'Follow the vias to the goal' : 'The straight way is clear';
   const way = result.goesOver ? 'Go over what is in the way' : onLevel;
   const { failure } = context.scheduler;
-  if (failure) return `${way}; the side is by depth alone. ${failure.detail}`;
+  if (failure) return `${way}; the side comes from depth alone. ${failure.detail}`;
   if (!answer?.modelSide || answer.modelSide === side) return `${way}.`;
   if (depthSide === side) return `${way}; depth overrules the model's side.`;
   const isInLine = !depthSide && bindings?.tracks.has('target') && context.options.side.source === 'checked';
-  return isInLine
-    ? `${way}; the target is nearly in line with the obstacle, so the model's side does not decide.`
-    : `${way}.`;
+  if (isInLine) return `${way}; the target is nearly in line with the obstacle, so the model's side is not used.`;
+  return `${way}.`;
 }
 
-function detailOf(outcome: Outcome, context: EngineContext): string {
-  const { world } = context.memory;
-  const hasGoal = !isFault(outcome.result);
-  const notes = [
-    hasGoal && outcome.bindings?.bearings.has('target') && SHORT_OF_TARGET,
-    hasGoal && world?.assumed && BY_FLOOR,
-    world && !world.frame.body && AUTO_BASE,
-  ];
-  return [explain(outcome, context), ...notes].filter(Boolean).join(' ');
+function detailOf(report: Report): string {
+  const { world } = report.context.memory;
+  const hasGoal = !isFault(report.result);
+  let detail = explain(report);
+  if (hasGoal && report.bindings?.bearings.has('target'))
+    detail += ' The target has no depth, so the route ends just past the obstacle.';
+  if (hasGoal && world?.assumed) detail += ' There is no depth, so only the named things are avoided.';
+  if (world && !world.frame.body) detail += ' There is no robot, so the base is on the surface below the camera.';
+  return detail.trim();
 }
 
-export function decisionMessage(
-  task: Task,
-  outcome: Outcome,
-  robot: RobotState | Fault,
-  nowNs: bigint,
-  context: EngineContext,
-): Decision {
+/** Without the robot's pose, nothing can be given in the base frame. */
+export function decisionMessage(task: Task, report: Report, robot?: RobotState): Decision {
+  const { result, constraint, answer, context, stampNs } = report;
   const { options, memory } = context;
-  const { result, constraint, answer } = outcome;
   const progress = isFault(result) ? undefined : result;
-  // Without the robot's pose, nothing can be given in the base frame.
-  const pose = isFault(robot) ? undefined : robot;
-  const stampNs = pose?.stampNs ?? nowNs;
   const stamp = nsToStamp(stampNs);
-  const baseFromFixed = invert(pose?.fixedFromBase ?? IDENTITY);
-  const fixedFromMap = pose?.fixedFrom.get(options.frames.map);
+  const baseFromFixed = invert(robot?.fixedFromBase ?? IDENTITY);
+  const fixedFromMap = robot?.fixedFrom.get(options.frames.map);
   const routeHeader = { stamp, frame_id: fixedFromMap ? options.frames.map : options.frames.fixed };
   const routeFromFixed = invert(fixedFromMap ?? IDENTITY);
+  const route = progress ? [...progress.vias, progress.goal] : [];
+  const poses = route.map((pose) => ({ header: routeHeader, pose: toPose(compose(routeFromFixed, pose)) }));
 
   return {
     header: { stamp, frame_id: options.frames.base },
     task,
     status: isFault(result) ? result.status : result.isReached ? 'reached' : 'ok',
-    detail: detailOf(outcome, context),
+    detail: detailOf(report),
     side: constraint ? nameOfSide(constraint) : 'none',
-    side_direction: toXyz(rotate(baseFromFixed, (pose && constraint?.direction) ?? [0, 0, 0])),
+    side_direction: toXyz(rotate(baseFromFixed, (robot && constraint?.direction) ?? [0, 0, 0])),
     image_side: answer?.imageSide ?? '',
     model_side: answer?.modelSide ?? '',
-    geometry_side: (pose && outcome.depthSide) ?? '',
+    geometry_side: (robot && report.depthSide) ?? '',
     model: options.model.name,
     confidence: answer?.confidence ?? NaN,
     asked_at: nsToStamp(answer?.askedAtNs ?? 0n),
@@ -128,27 +114,14 @@ export function decisionMessage(
     vias: (progress?.vias ?? []).map((via) => toPose(compose(baseFromFixed, via))),
     clearance: progress?.clearanceM ?? NaN,
     objects: (memory.world?.tracks ?? [])
-      .filter(({ id }) => pose && roleOf(id, outcome) !== '')
-      .map((track) => objectOf(track, outcome, context, stampNs, baseFromFixed)),
-    route: {
-      header: routeHeader,
-      poses: (progress ? [...progress.vias, progress.goal] : []).map((one) => ({
-        header: routeHeader,
-        pose: toPose(compose(routeFromFixed, one)),
-      })),
-    },
+      .filter(({ id }) => robot && roleOf(id, report) !== '')
+      .map((track) => objectOf(track, report, baseFromFixed)),
+    route: { header: routeHeader, poses },
   };
 }
 
 /** The same decision with no goal, and why. */
 export function withdrawn(decision: Decision, { status, detail }: Pick<Decision, 'status' | 'detail'>): Decision {
-  return {
-    ...decision,
-    status,
-    detail,
-    goal: toPose(IDENTITY),
-    vias: [],
-    clearance: NaN,
-    route: { ...decision.route, poses: [] },
-  };
+  const route = { ...decision.route, poses: [] };
+  return { ...decision, status, detail, goal: toPose(IDENTITY), vias: [], clearance: NaN, route };
 }

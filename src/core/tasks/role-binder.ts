@@ -25,11 +25,8 @@ export interface Bindings {
 }
 
 /** Whether a search of the present frame could give another result than the last one. */
-function isWorthRetrying(
-  { world: then, bearings, failure }: SearchResult,
-  now: WorldModel,
-  labels: LabelStore,
-): boolean {
+function isWorthRetrying(last: SearchResult, now: WorldModel, labels: LabelStore): boolean {
+  const { world: then, bearings, failure } = last;
   const { retry } = TASKS;
   const ageNs = now.frame.stampNs - then.frame.stampNs;
   if (ageNs <= 0n) return false;
@@ -117,6 +114,10 @@ export class RoleBinder {
       const result = yield* searchForRoles(this.#spec, { ...search, cache, alsoAsk: this.#upcomingNames, isRetry });
       this.#last = result.failure && keepBearings ? { ...before!, world: result.world } : result;
       this.#justSearched = result.world;
+    } catch (error) {
+      // The old bearings are out of date, so the model's failure is reported in their place.
+      if (!keepBearings) this.#last = undefined;
+      throw error;
     } finally {
       this.isSearching = false;
     }

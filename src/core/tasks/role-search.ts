@@ -3,8 +3,8 @@ import { fault, type Fault } from '../contracts/fault.ts';
 import type { PixelBox } from '../contracts/images.ts';
 import type { Role } from '../contracts/messages.ts';
 import type { Inquiry } from '../contracts/question.ts';
-import { leadingColor } from '../grounding/crops/candidates.ts';
-import type { CropSearch } from '../grounding/crops/crop-question.ts';
+import type { CropSearch } from '../grounding/crops/candidates.ts';
+import { leadingColor } from '../grounding/crops/name-words.ts';
 import { Grounder } from '../grounding/grounder.ts';
 import type { Closest, Located } from '../grounding/search.ts';
 import type { WorldModel } from '../mapping/world-model.ts';
@@ -53,22 +53,17 @@ function failureOf(role: Role, name: string, { ids, noRange, closest }: Located,
     const detail = `"${name}" fits ${ids.map((id) => `id:${id}`).join(' and ')}; give one of these as the ${role}, or describe it more closely.`;
     return { ...fault('ambiguous', `${detail} From the robot, ${places.join('; ')}.`), candidates: ids };
   }
-  const why = world.assumed ? 'its foot is hidden or too far off' : 'has no depth';
+  const why = world.assumed ? 'its bottom edge is hidden or too far away' : 'has no depth';
   if (noRange) return world.noDepth ?? fault('no_depth', `"${name}" is in the picture, but ${why}; move nearer to it.`);
 
   const advice = leadingColor(name) ? 'check its colour and noun' : 'try its colour and a plain noun';
-  const notFound = (where: string): string => `No "${name}" is found ${where}; ${advice}, or bring it into view.`;
-  if (closest)
-    return {
-      ...fault('not_found', `${notFound('in the picture')} The closest match ${closest.description}.`),
-      closest,
-    };
-  if (world.assumed) return fault('not_found', notFound('in the picture'));
-  if (world.visible.size > 0) return fault('not_found', notFound(`among the ${world.visible.size} things in view`));
-  return fault(
-    'not_found',
-    `Depth shows nothing that could be "${name}"; bring it into view and within depth.max_range.`,
-  );
+  const notFound = (where: string, more = ''): Fault =>
+    fault('not_found', `No "${name}" is found ${where}; ${advice}, or bring it into view.${more}`);
+  if (closest) return { ...notFound('in the picture', ` The closest match ${closest.description}.`), closest };
+  if (world.assumed) return notFound('in the picture');
+  if (world.visible.size > 0) return notFound(`among the ${world.visible.size} things in view`);
+  const nothing = `Depth shows nothing that could be "${name}"; bring it into view and within depth.max_range.`;
+  return fault('not_found', nothing);
 }
 
 /** Finds each thing that has no track yet. `search.alsoAsk` holds the names of later tasks about the same frame. */

@@ -18,9 +18,11 @@ import type { TaskSpec } from './task-spec.ts';
 /** A fault while the model is thinking or has failed; undefined if it cannot be asked. */
 export type ModelSide = SideAnswer | Fault | undefined;
 
+type Subject = { world: WorldModel; bindings: Bindings; axis: PassingAxis };
+
 export class SideAsker {
-  /** `depthSide` is the side that depth gave in the frame that was asked about. */
-  answer?: SideAnswer & { depthSide?: PassingSide };
+  /** With what depth gave in the frame that was asked about. */
+  answer?: SideAnswer & { depthSide?: PassingSide; hadRanges: boolean };
   readonly #spec: TaskSpec;
   readonly #context: EngineContext;
   #isAsking = false;
@@ -34,22 +36,19 @@ export class SideAsker {
     if (this.#isAsking) this.#context.scheduler.cancelLane('vlm');
   }
 
-  /** The model is asked once, and again only if depth's side changes or an obstacle without range is seen anew. */
-  update(
-    world: WorldModel,
-    bindings: Bindings,
-    axis: PassingAxis,
-    depthSide: PassingSide | undefined,
-    nowNs: bigint,
-  ): ModelSide {
+  /** The model is asked once, and again only if there is new evidence. */
+  update({ world, bindings, axis }: Subject, depthSide: PassingSide | undefined, nowNs: bigint): ModelSide {
     const { scheduler } = this.#context;
-    const { depthSide: depthSideThen = depthSide, askedAtNs = 0n } = this.answer ?? {};
-    if (depthSide && depthSide !== depthSideThen && world.frame.stampNs > askedAtNs) this.answer = undefined;
     const [bearing] = bindings.bearings.values();
+    const { depthSide: depthSideThen = depthSide, hadRanges, modelSide, askedAtNs = 0n } = this.answer ?? {};
+    const hasDepthChanged = depthSide && depthSide !== depthSideThen && world.frame.stampNs > askedAtNs;
+    // No track follows a thing without range. So each new view is asked about, unless the robot has a side to drive on.
+    const isOld = bearing?.seenIn.frame.stampNs > askedAtNs && (bindings.bearings.has('obstacle') || !modelSide);
+    if (hasDepthChanged || (!hadRanges && !bearing) || (isOld && scheduler.failure)) this.answer = undefined;
+
     const asked = bearing?.seenIn ?? bindings.searched ?? world;
-    const isDue = !this.answer || (bindings.bearings.has('obstacle') && asked.frame.stampNs > askedAtNs);
-    if (isDue && this.#canAsk(asked, bindings) && scheduler.mayStart(nowNs))
-      scheduler.start(this.#ask(asked, bindings, axis), asked.frame, nowNs);
+    if ((!this.answer || isOld) && this.#canAsk(asked, bindings) && scheduler.mayStart(nowNs))
+      scheduler.start(this.#ask({ world: asked, bindings, axis }), asked.frame, nowNs);
     return this.answer ?? scheduler.failure ?? (scheduler.busy ? THINKING : undefined);
   }
 
@@ -64,7 +63,7 @@ export class SideAsker {
     return hasWords && options.side.source !== 'geometry';
   }
 
-  *#ask(world: WorldModel, bindings: Bindings, axis: PassingAxis): Inquiry<void> {
+  *#ask({ world, bindings, axis }: Subject): Inquiry<void> {
     const { things, hint } = this.#spec;
     const { options, labels } = this.#context;
     const { frame } = world;
@@ -74,6 +73,7 @@ export class SideAsker {
       const name = things.get(role);
       return typeof name === 'string' ? { name, track: trackOf(role) } : remembered(trackOf(role)!, labels);
     }
+    const hadRanges = bindings.bearings.size === 0;
     const [target, obstacle] = [trackOf('target'), trackOf('obstacle')];
     this.#isAsking = true;
     try {
@@ -88,7 +88,7 @@ export class SideAsker {
         others: worthMentioning(world, labels).filter(({ track }) => track !== target && track !== obstacle),
       };
       const measured = target && obstacle && measureSide(placed(target, frame), placed(obstacle, frame), axis);
-      this.answer = { ...(yield* this.#answerTo(query, bindings)), depthSide: measured?.side };
+      this.answer = { ...(yield* this.#answerTo(query, bindings)), depthSide: measured?.side, hadRanges };
     } finally {
       this.#isAsking = false;
     }

@@ -17,11 +17,11 @@ interface Evidence {
   model: ModelSide;
   /** Why a thing of the task has no range, if one has none. */
   noRange?: Fault;
-  /** The side that the robot is already taking. It stays unless there is firm evidence for the other. */
+  /** The side that the robot is already taking. It stays unless there is strong evidence for the other. */
   held?: SideConstraint;
 }
 
-const unclear = (cause: string, fix = 'give the task a side, or move the robot'): Fault =>
+const ambiguous = (cause: string, fix = 'give the task a side, or move the robot'): Fault =>
   fault('ambiguous', `${cause}; ${fix}.`);
 
 /** The direction in which the task's viewpoint faces. Its left follows from that. */
@@ -33,7 +33,7 @@ function forwardOf(viewpoint: string, { now, axis }: Evidence): Vec3 | Fault {
   if (!pose) return fault('no_transform', unknown);
   const left = atHeight(rotate(pose, [0, 1, 0]), 0);
   const noLeft = `The y axis of "${viewpoint}" is nearly vertical, so it has no left; choose another viewpoint.`;
-  return length(left) < TASKS.minAcross ? fault('bad_task', noLeft) : scaled(leftOf(level(left)), -1);
+  return length(left) < TASKS.minAcrossCosine ? fault('bad_task', noLeft) : scaled(leftOf(level(left)), -1);
 }
 
 function sideFromTask(spec: TaskSpec, evidence: Evidence): SideConstraint | Fault {
@@ -43,21 +43,21 @@ function sideFromTask(spec: TaskSpec, evidence: Evidence): SideConstraint | Faul
   const direction = directionOf(spec.side!, forward);
   if (endsBesideObstacle(spec)) return { axis, direction };
   const leftward = dot(direction, leftOf(axis));
-  if (Math.abs(leftward) > TASKS.minAcross) return keepTo(leftward > 0 ? 'left' : 'right', axis);
-  const problem = `From ${spec.viewpoint}, ${spec.side} lies along the robot's line to the obstacle`;
+  if (Math.abs(leftward) > TASKS.minAcrossCosine) return keepTo(leftward > 0 ? 'left' : 'right', axis);
+  const problem = `From ${spec.viewpoint}, ${spec.side} is along the line from the robot to the obstacle`;
   return fault('bad_task', `${problem}; give the side as the robot sees it.`);
 }
 
 /** The model's answer, unless it is missing or cannot be trusted. */
 function modelsSideOfTarget({ now, axis, model }: Evidence, depth: MeasuredSide): PassingSide | Fault {
-  const unasked = 'The model needs both objects named and in view to say which side';
-  if (!model) return unclear(unasked, 'turn to them, or set side.source to checked');
+  const cannotAsk = 'The model needs both objects named and in view to say which side';
+  if (!model) return ambiguous(cannotAsk, 'turn to them, or set side.source to checked');
   if (isFault(model)) return model;
-  if (!model.modelSide) return unclear("The model's answers cancel out");
+  if (!model.modelSide) return ambiguous("The model's answers contradict each other");
   // To a camera that is off the axis, an offset along the axis also looks like left or right.
   const apparentOffsetM = Math.abs(dot(depth.offset, axis) * dot(axis, model.normal));
   if (now.options.side.source === 'checked' && apparentOffsetM > depth.errorM)
-    return unclear('Depth puts the target in line with the obstacle, and the camera is too far off that line to tell');
+    return ambiguous('The target is in line with the obstacle, and the camera is too far from that line to tell');
   return model.modelSide;
 }
 
@@ -65,7 +65,7 @@ function modelsSideOfTarget({ now, axis, model }: Evidence, depth: MeasuredSide)
 function sideOfTargetInLine(evidence: Evidence, depth: MeasuredSide): PassingSide | Fault {
   const { now, axis, model } = evidence;
   if (!model) return depth.side;
-  if (!isFault(model) && (!model.modelSide || model.confidence < TASKS.firmConfidence))
+  if (!isFault(model) && (!model.modelSide || model.confidence < TASKS.minConfidence))
     return depth.isInLine ? roomierSide(now, axis, depth.side) : depth.side;
   const side = modelsSideOfTarget(evidence, depth);
   if (!isFault(side) || side.status !== 'ambiguous') return side;
@@ -88,8 +88,8 @@ function sideOfTarget(evidence: Evidence): PassingSide | Fault {
 
 function sideFromHint({ model }: Evidence): PassingSide | Fault {
   const fix = 'give a side, name what to avoid, or leave the hint out';
-  if (!model) return unclear('The obstacle must be in view for the model to read the hint', fix);
-  return isFault(model) ? model : (model.modelSide ?? unclear('The model gives no reliable side for the hint', fix));
+  if (!model) return ambiguous('The obstacle must be in view for the model to read the hint', fix);
+  return isFault(model) ? model : (model.modelSide ?? ambiguous('The model gives no reliable side for the hint', fix));
 }
 
 function sideFromDepth({ now, axis, held }: Evidence): PassingSide {

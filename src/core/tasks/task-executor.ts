@@ -11,22 +11,19 @@ import { Replanner, type Progress } from '../planning/replanner.ts';
 import { measureSide, type PassingAxis, type Placed, type SideConstraint } from '../planning/sides.ts';
 import { THINKING } from '../prompts/query-scheduler.ts';
 import type { EngineContext } from './context.ts';
+import { Destination } from './destination.ts';
 import type { Outcome } from './report.ts';
 import { RoleBinder, type Bindings } from './role-binder.ts';
 import { SideAsker } from './side-asker.ts';
 import { chooseSide } from './side-rules.ts';
-import { hasMoved, pinDestination, placed, situationOf, type PinnedDestination } from './situation.ts';
+import { hasMoved, situationOf } from './situation.ts';
 import type { TaskSpec } from './task-spec.ts';
 
 /** `passed` is the obstacle as last known, once the robot is past it. Its track may then expire. */
 type Choosing = { phase: 'choosing'; axis: PassingAxis; passed?: Placed; foundIn: Situation };
 type Following = { phase: 'following'; axis: PassingAxis; passed?: Placed; replanner: Replanner };
-type TaskState = { phase: 'grounding' } | Choosing | Following | { phase: 'failed'; fault: Fault };
+type TaskState = { phase: 'grounding' } | Choosing | Following;
 
-const DESTINATION_LOST = fault(
-  'no_transform',
-  'The odometry or the clock started again, so the destination is lost; send the task again.',
-);
 const TARGET_NOT_REACHED = fault(
   'no_depth',
   'The robot is past the obstacle, but the target is not reached, since it still has no depth; move nearer to it.',
@@ -37,58 +34,61 @@ export class TaskExecutor {
   readonly #context: EngineContext;
   readonly #binder: RoleBinder;
   readonly #asker: SideAsker;
+  readonly #destination?: Destination;
   #state: TaskState = { phase: 'grounding' };
-  #destination?: PinnedDestination;
 
   /** `upcomingNames` belong to later tasks about the same frame. */
   constructor(spec: TaskSpec, upcomingNames: string[], context: EngineContext) {
     [this.#spec, this.#context] = [spec, context];
     this.#binder = new RoleBinder(spec, upcomingNames, context);
     this.#asker = new SideAsker(spec, context);
+    this.#destination = spec.destination && new Destination(spec.destination);
   }
 
   step(world: WorldModel, robot: RobotState, nowNs: bigint): Outcome {
-    const failure = this.#state.phase === 'failed' ? this.#state.fault : this.#pinDestination(robot);
-    if (failure) return { result: failure };
+    const [spec, { options }] = [this.#spec, this.#context];
+    const destination = this.#destination?.poseFor(robot, options);
+    if (isFault(destination)) return { result: destination };
 
     // Find the things.
     const bindings = this.#binder.bind(world, this.#passed !== undefined, nowNs);
     if (bindings.hasChanged) this.#restart();
+    else if (bindings.failure) this.#asker.forget();
     if (bindings.failure) return { result: bindings.failure, bindings };
-    const now = this.#withObstacle(this.#situationIn(world, robot, bindings));
+    const now = this.#withObstacle(situationOf({ ...robot, spec, options, world, destination }, bindings), bindings);
     const state = this.#activeState(now, bindings);
 
     // Choose the side.
     const { axis } = state;
     const depth = now.spec.end === 'target' && now.obstacle ? measureSide(now.target!, now.obstacle, axis) : undefined;
     const depthSide = depth?.isDecisive ? depth.side : undefined;
-    const model = this.#asker.update(world, bindings, axis, depthSide, nowNs);
+    const model = this.#asker.update({ world, bindings, axis }, depthSide, nowNs);
     const noRange = [...bindings.bearings.values()].at(-1)?.cause;
     const held = state.phase === 'following' ? state.replanner.constraint : undefined;
-    const constraint = chooseSide(this.#spec, { now, axis, model, noRange, held });
+    const constraint = chooseSide(spec, { now, axis, model, noRange, held });
     const known = { bindings, depthSide, answer: this.#asker.answer };
     if (noRange) this.#binder.refresh(world, held !== undefined, nowNs);
     if (isFault(constraint)) return { ...known, result: this.#waitForSide(state, constraint, now) };
-    if (noRange && (!now.obstacle || this.#spec.end !== 'target')) return { ...known, result: noRange, constraint };
+    if (noRange && (!now.obstacle || spec.end !== 'target')) return { ...known, result: noRange, constraint };
 
     // Follow a path on that side.
     const { replanner } = state.phase === 'following' ? state : this.#startFollowing(state, constraint, now);
-    const result = this.#unlessShort(replanner.advance(now, constraint.side), now);
+    const result = this.#unlessShortOfTarget(replanner.advance(now, constraint.side), now);
     return { ...known, result, constraint: now.obstacle && replanner.constraint };
   }
 
-  /** Whether a picture without depth can give this task a side. A side that is already being followed is kept. */
+  /** Whether a picture without depth can give this task a side. Once the robot is on its way, the side is kept. */
   get canUsePicture(): boolean {
     const { things, sideFrom } = this.#spec;
     const hasOnlyNames = [...things.values()].every((reference) => typeof reference === 'string');
-    return hasOnlyNames && sideFrom !== 'depth' && this.#state.phase !== 'following';
+    return hasOnlyNames && sideFrom !== 'depth' && this.#state.phase !== 'following' && !this.#passed;
   }
 
   /** The tracks that the task needs. Predicted positions are used to avoid a thing, never to place a goal. */
   get retention(): { inUse: Set<number>; predicted: Set<number> } {
     const { tracks } = this.#binder;
-    const goalIsAtObstacle = endsBesideObstacle(this.#spec) || this.#spec.end === 'past-obstacle';
-    const avoided = [...tracks].filter(([role]) => role === 'avoid' || (role === 'obstacle' && !goalIsAtObstacle));
+    const isGoalAtObstacle = endsBesideObstacle(this.#spec) || this.#spec.end === 'past-obstacle';
+    const avoided = [...tracks].filter(([role]) => role === 'avoid' || (role === 'obstacle' && !isGoalAtObstacle));
     return { inUse: new Set(tracks.values()), predicted: new Set(avoided.map(([, id]) => id)) };
   }
 
@@ -98,16 +98,12 @@ export class TaskExecutor {
     this.#binder.forgetSearch();
   }
 
-  /** For a fixed frame that has jumped. Only a destination in the map is still valid after that. */
+  /** For a fixed frame that has jumped. */
   forgetPositions(): void {
-    if (this.#state.phase === 'failed') return;
     this.#restart();
     this.#binder.forgetSearch();
     this.#binder.tracks.clear();
-    if (!this.#destination || this.#destination.inMap) return;
-    this.#destination = undefined;
-    if (this.#spec.destination!.frame === this.#context.options.frames.base)
-      this.#state = { phase: 'failed', fault: DESTINATION_LOST };
+    this.#destination?.forgetPosition();
   }
 
   get #passed(): Placed | undefined {
@@ -119,36 +115,23 @@ export class TaskExecutor {
     this.#asker.forget();
   }
 
-  #pinDestination(robot: RobotState): Fault | undefined {
-    if (!this.#spec.destination || this.#destination) return undefined;
-    const pinned = pinDestination(this.#spec.destination, robot, this.#context.options);
-    if (isFault(pinned)) return pinned;
-    this.#destination = pinned;
-    return undefined;
-  }
-
-  #situationIn(world: WorldModel, robot: RobotState, bindings: Bindings): Situation {
-    return situationOf(this.#spec, bindings, this.#destination, { world, robot, options: this.#context.options });
-  }
-
   /** If the task names no obstacle, the first thing on the straight way to the target becomes the obstacle. */
-  #withObstacle(now: Situation): Situation {
+  #withObstacle(now: Situation, bindings: Bindings): Situation {
     const passed = this.#passed;
     const needsOne = !this.#spec.things.has('obstacle') && (!now.obstacle || passed);
-    const blocker = needsOne ? firstInTheWay(now) : undefined;
-    if (!blocker || blocker.id === passed?.id) return { ...now, obstacle: now.obstacle ?? passed };
+    const id = needsOne ? firstInTheWay(now) : undefined;
+    if (id === undefined || id === passed?.id) return { ...now, obstacle: now.obstacle ?? passed };
     this.#restart();
-    this.#binder.tracks.set('obstacle', blocker.id);
-    return { ...now, obstacle: placed(blocker, now) };
+    bindings.tracks.set('obstacle', id);
+    return situationOf(now, bindings);
   }
 
   /** Freezes the passing axis once the things are found, and notes when the robot is past the obstacle. */
   #activeState(now: Situation, bindings: Bindings): Choosing | Following {
-    const bearing = bindings.bearings.get('obstacle');
-    if (bearing) {
+    const { seenIn, box } = bindings.bearings.get('obstacle') ?? {};
+    if (seenIn) {
       // An axis to a guessed position is not frozen, since a range may still come.
-      const { frame } = bearing.seenIn;
-      const axis = directionFromBase(guessPosition(frame, bearing.box), frame.fixedFromBase);
+      const axis = directionFromBase(guessPosition(seenIn.frame, box), seenIn.frame.fixedFromBase);
       return { phase: 'choosing', axis, foundIn: now };
     }
     const state = 'axis' in this.#state ? this.#state : this.#startChoosing(now, bindings);
@@ -159,14 +142,14 @@ export class TaskExecutor {
   /** The axis and the goal come from the frame that was searched, so they do not depend on how long the model took. */
   #startChoosing(now: Situation, bindings: Bindings): Choosing {
     const { searched } = bindings;
-    const then = searched && this.#situationIn(searched, { ...now, ...searched.frame }, bindings);
+    const then = searched && situationOf({ ...now, ...searched.frame, world: searched }, bindings);
     const foundIn = then && !hasMoved(then, now) ? then : now;
     const axis = directionFromBase((foundIn.obstacle ?? foundIn.target)!.box.centre, foundIn.fixedFromBase);
     return { phase: 'choosing', axis, foundIn };
   }
 
   /** While the side is ambiguous, a new point of view gets a new axis and a new question. */
-  #waitForSide(state: Choosing | Following, reason: Fault, { world, options }: Situation): Fault {
+  #waitForSide(state: TaskState, reason: Fault, { world, options }: Situation): Fault {
     if (state.phase !== 'choosing' || reason.status !== 'ambiguous') return reason;
     const [was, is] = [state.foundIn.world, world].map(({ frame }) => frame.fixedFromOptical.translation);
     if (distance(was, is) > options.robot.radius) this.#restart();
@@ -179,8 +162,8 @@ export class TaskExecutor {
     return (this.#state = { phase: 'following', axis, passed, replanner });
   }
 
-  /** A path that ends short of a target without range never counts as reached. */
-  #unlessShort(progress: Progress | Fault, now: Situation): Progress | Fault {
+  /** While the target has no range the path ends before it, so that end does not count as reached. */
+  #unlessShortOfTarget(progress: Progress | Fault, now: Situation): Progress | Fault {
     if (isFault(progress) || !progress.isReached || now.spec.end === this.#spec.end) return progress;
     return this.#binder.isSearching ? THINKING : TARGET_NOT_REACHED;
   }

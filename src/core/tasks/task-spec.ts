@@ -23,19 +23,20 @@ export interface TaskSpec extends GoalSpec {
   hint: string;
 }
 
+export const ROLES = ['target', 'obstacle', 'avoid'] as const;
 type Field = Role | 'side' | 'hint' | 'destination';
 
 interface Kind extends Pick<TaskSpec, 'sideFrom' | 'end'> {
   needs: Field[];
   allows?: Field[];
-  armOnly?: boolean;
+  isArmOnly?: boolean;
 }
 
 /** Every kind of task. The first row that fits the task's fields is used. */
 const KINDS: Kind[] = [
   { needs: ['target'], sideFrom: 'depth', end: 'target' },
   { needs: ['target', 'obstacle'], sideFrom: 'target', end: 'target' },
-  { needs: ['target', 'obstacle', 'side'], armOnly: true, sideFrom: 'task', end: 'placement' },
+  { needs: ['target', 'obstacle', 'side'], isArmOnly: true, sideFrom: 'task', end: 'placement' },
   { needs: ['target', 'obstacle', 'side'], sideFrom: 'task', end: 'target' },
   { needs: ['obstacle', 'side'], sideFrom: 'task', end: 'side' },
   { needs: ['obstacle', 'side', 'destination'], sideFrom: 'task', end: 'destination' },
@@ -60,7 +61,7 @@ export const EMPTY_TASK: Task = {
 const bad = (detail: string): Fault => fault('bad_task', detail);
 
 function referenceOf(role: Role, description: string): Reference | Fault {
-  const { nameChars } = TASKS.limits;
+  const { nameChars } = TASKS.max;
   if (description.length > nameChars)
     return bad(`The ${role} is over ${nameChars} characters; name it in a few words.`);
   const name = nameOf(description);
@@ -68,16 +69,16 @@ function referenceOf(role: Role, description: string): Reference | Fault {
   if (!/^id ?:/.test(name)) return name;
   return /^id ?: ?\d+$/.test(name)
     ? Number(name.split(':')[1])
-    : bad(`The ${role} "${name}" is no track id; write it as id:7.`);
+    : bad(`The ${role} "${name}" is not a track id; write it as id:7.`);
 }
 
 function thingsOf(task: Task): TaskSpec['things'] | Fault {
   const things: TaskSpec['things'] = new Map();
-  for (const role of (['target', 'obstacle', 'avoid'] as const).filter((field) => task[field].trim())) {
+  for (const role of ROLES.filter((field) => task[field].trim())) {
     const reference = referenceOf(role, task[role]);
     if (isFault(reference)) return reference;
     if ([...things.values()].includes(reference))
-      return bad(`The ${role} has the same name as another object of the task; tell them apart.`);
+      return bad(`The ${role} has the same name as another object of the task; describe them so that they differ.`);
     things.set(role, reference);
   }
   return things;
@@ -87,17 +88,15 @@ function destinationOf({ destination: { header, pose } }: Task): TaskSpec['desti
   if (!header.frame_id) return undefined;
   const { translation, rotation } = fromPose(pose);
   if (![...translation, ...rotation].every(Number.isFinite))
-    return bad('The destination holds NaN or infinity; give a finite pose.');
-  return {
-    frame: frameName(header.frame_id),
-    pose: { translation, rotation: Math.hypot(...rotation) > 1e-6 ? normalised(rotation) : IDENTITY.rotation },
-  };
+    return bad('The destination contains NaN or infinity; give a finite pose.');
+  const unitRotation = Math.hypot(...rotation) > 1e-6 ? normalised(rotation) : IDENTITY.rotation;
+  return { frame: frameName(header.frame_id), pose: { translation, rotation: unitRotation } };
 }
 
 function kindOf(given: Field[], isArm: boolean): Kind | Fault {
   if (given.length === 0) return fault('idle', 'There is no task; send one that names a target or an obstacle.');
-  const fits = ({ needs, allows = [], armOnly }: Kind): boolean =>
-    (isArm || !armOnly) &&
+  const fits = ({ needs, allows = [], isArmOnly }: Kind): boolean =>
+    (isArm || !isArmOnly) &&
     needs.every((field) => given.includes(field)) &&
     given.every((field) => needs.includes(field) || allows.includes(field));
   const advice = given.includes('obstacle')
@@ -107,17 +106,17 @@ function kindOf(given: Field[], isArm: boolean): Kind | Fault {
 }
 
 export function taskSpecOf(task: Task, robotKind: 'mobile' | 'arm'): TaskSpec | Fault {
-  const { limits } = TASKS;
+  const { max } = TASKS;
   const [things, destination] = [thingsOf(task), destinationOf(task)];
   if (isFault(things)) return things;
   if (isFault(destination)) return destination;
-  if (task.hint.length > limits.hintChars) return bad(`The hint is over ${limits.hintChars} characters; shorten it.`);
-  if (!(task.standoff >= 0 && task.standoff <= limits.standoffM))
-    return bad(`The standoff must be from 0 to ${limits.standoffM} metres.`);
+  if (task.hint.length > max.hintChars) return bad(`The hint is over ${max.hintChars} characters; shorten it.`);
+  if (!(task.standoff >= 0 && task.standoff <= max.standoffM))
+    return bad(`The standoff must be from 0 to ${max.standoffM} metres.`);
   const sideWord = task.side.trim().toLowerCase();
   const side = SIDES.find((known) => known === sideWord);
   if (!side && sideWord !== '' && sideWord !== 'none')
-    return bad(`"${sideWord.slice(0, 20)}" is no side; use ${SIDES.join(', ')}.`);
+    return bad(`"${sideWord.slice(0, 20)}" is not a side; use ${SIDES.join(', ')}.`);
 
   const others = { side, hint: asPromptText(task.hint), destination };
   const given = (['side', 'hint', 'destination'] as const).filter((field) => others[field]);

@@ -3,16 +3,16 @@ import { toNs } from '../geometry/time.ts';
 
 export const TASKS = {
   /** Limits on a Task message, which keep a prompt short. */
-  limits: { nameChars: 200, hintChars: 1000, standoffM: 100 },
+  max: { nameChars: 200, hintChars: 1000, standoffM: 100 },
   /** Used if the task's standoff is 0. */
   defaultStandoffM: { mobile: 0.2, arm: 0.05 },
-  /** Names of later tasks that a search also asks about, which saves showing the same crop again. */
+  /** A search also asks about the names of later tasks, so that a crop is shown only once. */
   maxUpcomingNames: 16,
   /** When a search that failed, or found no range, is run again. */
   retry: {
     /** A new track must last this many frames, so that depth noise starts no search. */
     minHits: 3,
-    /** From here on the camera has another view. */
+    /** After this much motion, the camera has a new view. */
     movedM: 0.5,
     turnedRad: radians(15),
     /** Without depth, nothing shows that a thing has come into view, so searches repeat. */
@@ -20,11 +20,11 @@ export const TASKS = {
     pictureOnlyNs: toNs(10),
   },
   /** A thing that was out of view for longer may have been swapped for another, so its label is checked. */
-  swapS: 1.5,
+  maxUnseenS: 1.5,
   /** A thing has moved if its two positions differ by this many times the sum of their errors. */
   movedErrors: 2,
   /** Below this confidence, the model's side counts for less than the room on each side. */
-  firmConfidence: 0.75,
+  minConfidence: 0.75,
   /** A side given from another viewpoint must point across the passing axis by at least this cosine. */
-  minAcross: 0.3,
+  minAcrossCosine: 0.3,
 } as const;

@@ -1,0 +1,45 @@
+// A task's destination is fixed in the world once, since one in the base frame must not move with the robot.
+import { fault, type Fault } from '../contracts/fault.ts';
+import { compose, IDENTITY, invert, type Rigid } from '../geometry/rigid.ts';
+import type { EngineOptions, RobotState } from '../options.ts';
+
+const LOST = 'The odometry or the clock started again, so the destination is lost; send the task again.';
+const notInTf = (frame: string, fixed: string): Fault =>
+  fault(
+    'no_transform',
+    `The destination's frame "${frame}" is not connected to ${fixed} in TF; correct or publish it.`,
+  );
+
+export class Destination {
+  readonly #given: { frame: string; pose: Rigid };
+  #inFixed?: Rigid;
+  /** Used if TF has a map, so that the destination follows corrections to the robot's localisation. */
+  #inMap?: Rigid;
+  #wasPlaced = false;
+
+  constructor(given: { frame: string; pose: Rigid }) {
+    this.#given = given;
+  }
+
+  /** In the fixed frame. */
+  poseFor({ fixedFromBase, fixedFrom }: RobotState, { frames }: EngineOptions): Rigid | Fault {
+    const { frame, pose } = this.#given;
+    const fixedFromMap = frame === frames.fixed ? undefined : fixedFrom.get(frames.map);
+    if (this.#inMap && fixedFromMap) this.#inFixed = compose(fixedFromMap, this.#inMap);
+    if (this.#inFixed) return this.#inFixed;
+    if (this.#inMap) return notInTf(frames.map, frames.fixed);
+    if (this.#wasPlaced && frame === frames.base) return fault('no_transform', LOST);
+
+    const fixedFromFrame =
+      frame === frames.base ? fixedFromBase : frame === frames.fixed ? IDENTITY : fixedFrom.get(frame);
+    if (!fixedFromFrame) return notInTf(frame, frames.fixed);
+    [this.#inFixed, this.#wasPlaced] = [compose(fixedFromFrame, pose), true];
+    this.#inMap = fixedFromMap && compose(invert(fixedFromMap), this.#inFixed);
+    return this.#inFixed;
+  }
+
+  /** For a fixed frame that has jumped. */
+  forgetPosition(): void {
+    this.#inFixed = undefined;
+  }
+}
