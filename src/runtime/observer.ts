@@ -2,6 +2,7 @@
 import type { Settings } from '../io/config/settings.ts';
 import { fault, isFault, type Fault } from '../core/contracts/fault.ts';
 import type { Sighted } from '../core/engine.ts';
+import type { Workspace } from '../core/geometry/arrays.ts';
 import { BODY_FROM_OPTICAL, IDENTITY, radians, type Rigid } from '../core/geometry/rigid.ts';
 import { bareFloor, perceive, type Observation, type SceneOptions } from '../core/perception/perceive.ts';
 import { baseUnderCamera } from '../core/perception/support.ts';
@@ -40,6 +41,7 @@ function isStillUnderBase(observation: Observation | Fault): boolean {
 export class Observer {
   readonly #perceive: Perceiver;
   readonly #checks?: InputChecks;
+  readonly #workspace: Workspace = new Map();
   #baseFromOptical?: Rigid;
 
   constructor(perceiver: Perceiver = perceive, checks?: InputChecks) {
@@ -47,7 +49,7 @@ export class Observer {
   }
 
   async observe(capture: Capture, settings: Settings): Promise<Observed | Fault> {
-    const decoded = await decodeCapture(capture, settings.depth.unit);
+    const decoded = await decodeCapture(capture, settings.depth.unit, this.#workspace);
     if (isFault(decoded)) return decoded;
     if (this.#checks?.wantsFrame(capture)) this.#checks.checkFrame(capture, decoded, settings);
     const { camera, depth, summary } = decoded;
@@ -58,6 +60,7 @@ export class Observer {
       stampNs: capture.stampNs,
       camera,
       depth,
+      workspace: this.#workspace,
       ...(capture.placement ?? { fixedFromBase: IDENTITY, fixedFromOptical: this.#baseFromOptical! }),
     });
 

@@ -13,7 +13,8 @@ export function perceiveInWorker(): { perceiver: Perceiver; close(): Promise<unk
   return {
     async perceiver(view, options) {
       worker ??= new Worker(new URL(import.meta.url), { workerData: ROLE }).once('error', () => (worker = undefined));
-      worker.postMessage([view, options]);
+      // The worker has its own workspace, since copying one for every frame would be slow.
+      worker.postMessage([{ ...view, workspace: undefined }, options]);
       return (await once(worker, 'message'))[0] as Observation | Fault;
     },
     close: async () => worker?.terminate(),
@@ -21,5 +22,8 @@ export function perceiveInWorker(): { perceiver: Perceiver; close(): Promise<unk
 }
 
 if (workerData === ROLE) {
-  parentPort!.on('message', (job: Parameters<typeof perceive>) => parentPort!.postMessage(perceive(...job)));
+  const workspace = new Map();
+  parentPort!.on('message', ([view, options]: Parameters<typeof perceive>) =>
+    parentPort!.postMessage(perceive({ ...view, workspace }, options)),
+  );
 }

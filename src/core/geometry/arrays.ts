@@ -1,14 +1,21 @@
-// For loops that run on every frame.
+// Array helpers for loops that run on every frame.
 
-/** An array that is kept from one call to the next, since a new one costs more than filling it. It may hold anything. */
-export function reusable<Values extends { length: number }>(
-  Kind: new (length: number) => Values,
-): (length: number) => Values {
-  let kept = new Kind(0);
-  return (length) => (kept.length === length ? kept : (kept = new Kind(length)));
+/** Keeps arrays that are slow to make from one frame to the next. Whoever processes the frames owns it. */
+export type Workspace = Map<string, unknown>;
+
+/** Enough for a colour and a depth camera. It only fills up if their calibration keeps changing. */
+const MAX_WORKSPACE_ENTRIES = 16;
+
+/** Calls `make` once for each key, or every time if there is no workspace. */
+export function cached<Value>(workspace: Workspace | undefined, key: string, make: () => Value): Value {
+  if (workspace?.has(key)) return workspace.get(key) as Value;
+  if (workspace?.size === MAX_WORKSPACE_ENTRIES) workspace.clear();
+  const value = make();
+  workspace?.set(key, value);
+  return value;
 }
 
-/** At most `count` items, evenly spread. */
+/** At most `count` indices below `total`, evenly spaced. */
 export function spread(total: number, count: number): number[] {
   const taken = Math.min(total, count);
   const indices: number[] = [];
@@ -16,7 +23,7 @@ export function spread(total: number, count: number): number[] {
   return indices;
 }
 
-/** Reorders `values`, by Hoare's selection: a sort would be most of the cost of finding the ground. 0 if there are none. */
+/** Reorders `values`, and gives 0 if there are none. It uses quickselect, since a sort is too slow for every frame. */
 export function median(values: number[] | Float64Array, count = values.length): number {
   const middle = count >> 1;
   for (let low = 0, high = count - 1; low < high;) {

@@ -1,4 +1,5 @@
 // The pinhole model with lens distortion. Pixel centres are at integer coordinates, as in ROS.
+import { cached, type Workspace } from './arrays.ts';
 import { radians, type Vec3 } from './rigid.ts';
 
 export interface Camera {
@@ -12,6 +13,7 @@ export interface Camera {
   lens?: { model: 'radial' | 'fisheye'; d: number[] };
 }
 
+type Lens = NonNullable<Camera['lens']>;
 export type Pixel = [number, number];
 
 export function pinhole(width: number, height: number, fieldOfViewDeg = 70): Camera {
@@ -20,7 +22,7 @@ export function pinhole(width: number, height: number, fieldOfViewDeg = 70): Cam
 }
 
 /** Writes into `out`, since registration calls this for every cell of every frame. */
-function distort({ model, d }: NonNullable<Camera['lens']>, x: number, y: number, out: Pixel = [0, 0]): Pixel {
+function distort({ model, d }: Lens, x: number, y: number, out: Pixel = [0, 0]): Pixel {
   const r2 = x * x + y * y;
   if (model === 'fisheye') {
     const angle = Math.atan(Math.sqrt(r2));
@@ -36,9 +38,10 @@ function distort({ model, d }: NonNullable<Camera['lens']>, x: number, y: number
   return out;
 }
 
-/** Puts the pixel of the ray (x, y, 1) into `out`. False where the lens polynomial has folded back. */
+/** Puts the pixel of the ray (x, y, 1) into `out`. False beyond the angle up to which the lens model is valid. */
 export function projectRay(camera: Camera, x: number, y: number, out: Pixel): boolean {
   if (camera.lens) {
+    // The model is valid while a ray further from the axis also lands further from the centre.
     distort(camera.lens, x * 1.01, y * 1.01, out);
     const further = out[0] * x + out[1] * y;
     distort(camera.lens, x, y, out);
@@ -52,7 +55,7 @@ export function projectRay(camera: Camera, x: number, y: number, out: Pixel): bo
   return true;
 }
 
-/** Undefined behind the camera, and where the lens polynomial has folded back. The pixel may be outside the picture. */
+/** Undefined behind the camera, and where the lens model is not valid. The pixel may be outside the image. */
 export function project(camera: Camera, [x, y, z]: Vec3): Pixel | undefined {
   const pixel: Pixel = [0, 0];
   return z > 1e-6 && projectRay(camera, x / z, y / z, pixel) ? pixel : undefined;
@@ -60,17 +63,21 @@ export function project(camera: Camera, [x, y, z]: Vec3): Pixel | undefined {
 
 /** The point of a pixel at depth 1; NaN where the lens model has no inverse. */
 export function rayOf(camera: Camera, u: number, v: number): Vec3 {
-  const [wantX, wantY] = [(u - camera.cx) / camera.fx, (v - camera.cy) / camera.fy];
-  if (!camera.lens) return [wantX, wantY, 1];
+  const x = (u - camera.cx) / camera.fx;
+  const y = (v - camera.cy) / camera.fy;
+  return camera.lens ? undistort(camera, camera.lens, x, y) : [x, y, 1];
+}
+
+function undistort(camera: Camera, lens: Lens, wantX: number, wantY: number): Vec3 {
   // Newton's method: the usual fixed-point iteration does not converge in the corners of wide lenses.
   const step = 1e-6;
   let [x, y] = [wantX, wantY];
   for (let i = 0; i < 30; i++) {
-    const [atX, atY] = distort(camera.lens, x, y);
+    const [atX, atY] = distort(lens, x, y);
     const [errorX, errorY] = [wantX - atX, wantY - atY];
     if (Math.abs(errorX) + Math.abs(errorY) < 1e-9) return project(camera, [x, y, 1]) ? [x, y, 1] : [NaN, NaN, 1];
-    const [xx, yx] = distort(camera.lens, x + step, y);
-    const [xy, yy] = distort(camera.lens, x, y + step);
+    const [xx, yx] = distort(lens, x + step, y);
+    const [xy, yy] = distort(lens, x, y + step);
     const [a, b, c, d] = [(xx - atX) / step, (xy - atX) / step, (yx - atY) / step, (yy - atY) / step];
     x += (d * errorX - b * errorY) / (a * d - b * c);
     y += (a * errorY - c * errorX) / (a * d - b * c);
@@ -78,19 +85,17 @@ export function rayOf(camera: Camera, u: number, v: number): Vec3 {
   return [NaN, NaN, 1];
 }
 
-const RAY_TABLES_KEPT = 4;
-const rayTables = new Map<string, Float32Array>();
-
-/** The x and y of `rayOf` for every `stride`th pixel, row by row. Kept, since inverting a lens is slow. */
-export function rayTable(camera: Camera, stride: number): Float32Array {
-  const key = JSON.stringify([camera, stride]);
-  let table = rayTables.get(key);
-  if (table) return table;
-  table = new Float32Array(Math.ceil(camera.width / stride) * Math.ceil(camera.height / stride) * 2);
-  for (let v = 0, at = 0; v < camera.height; v += stride) {
-    for (let u = 0; u < camera.width; u += stride) [table[at++], table[at++]] = rayOf(camera, u, v);
-  }
-  if (rayTables.size >= RAY_TABLES_KEPT) rayTables.clear();
-  rayTables.set(key, table);
-  return table;
+/** The x and y of `rayOf` for every `stride`th pixel, row by row. Give a workspace: inverting a lens is slow. */
+export function rayTable(camera: Camera, stride: number, workspace?: Workspace): Float32Array {
+  return cached(workspace, JSON.stringify([camera, stride]), () => {
+    const table = new Float32Array(Math.ceil(camera.width / stride) * Math.ceil(camera.height / stride) * 2);
+    for (let v = 0, at = 0; v < camera.height; v += stride) {
+      for (let u = 0; u < camera.width; u += stride) {
+        const ray = rayOf(camera, u, v);
+        table[at++] = ray[0];
+        table[at++] = ray[1];
+      }
+    }
+    return table;
+  });
 }

@@ -1,33 +1,29 @@
-// What is remembered of the space between the things: occupied cells, and where the ground has been seen.
-import { angleBetween, atHeight, distance, radians, type Vec3 } from '../geometry/rigid.ts';
+// Remembers the occupied cells that belong to no track, and where the ground has been seen.
+import { angleBetween, atHeight, distance, type Vec3 } from '../geometry/rigid.ts';
 import { toNs } from '../geometry/time.ts';
-import { DROP_M } from '../perception/ground.ts';
 import { cellKey, type Observation } from '../perception/perceive.ts';
 import { heightOver, surfaceZ, type Plane } from '../perception/plane.ts';
-import { probeOf, type Verdict } from '../perception/probe.ts';
+import { probeOf, type ProbeResult } from '../perception/probe.ts';
+import { PERCEPTION } from '../perception/thresholds.ts';
 import type { TimedSight } from '../tracking/track.ts';
+import { MAPPING } from './thresholds.ts';
 
-/** `blank`: looked at, but it gave no depth. */
+/** `blank`: in view, but without depth. */
 export type Ground = 'seen' | 'missing' | 'blank' | 'unseen';
 
-const MAX_CELLS = 20_000;
-const MAX_VIEWS = 40;
+const { maxCells, maxViews, sameView, groundProbe } = MAPPING;
 
 export class OccupancyGrid {
-  #cellM: number;
-  readonly #cells = new Map<number, { point: Vec3; stampNs: bigint; clearedBy: Verdict }>();
-  // Free space is kept as the depth images that showed it, newest last: no grid to fill for every frame.
-  #views: { sight: TimedSight; support: Plane; probe: (point: Vec3) => Verdict }[] = [];
-
-  constructor(cellM: number) {
-    this.#cellM = cellM;
-  }
+  #cellM = 0;
+  readonly #cells = new Map<number, { point: Vec3; stampNs: bigint; clearedBy: ProbeResult }>();
+  // Free space is stored as depth images, newest last, which is cheaper than filling a grid for every frame.
+  #views: { sight: TimedSight; support: Plane; probe: (point: Vec3) => ProbeResult }[] = [];
 
   get occupied(): Vec3[] {
     return Array.from(this.#cells.values(), ({ point }) => point);
   }
 
-  /** Cells that merge keep their highest point, as those of one frame do. */
+  /** Sets the cell size, which `update` needs. Cells that merge keep their highest point. */
   resize(cellM: number): void {
     if (cellM === this.#cellM) return;
     this.#cellM = cellM;
@@ -41,12 +37,9 @@ export class OccupancyGrid {
     }
   }
 
-  update(
-    sight: TimedSight,
-    { occupied, drops, support }: Observation,
-    durationS: number,
-    isUnderfoot: (point: Vec3) => boolean,
-  ): void {
+  /** Cells expire after `durationS`, except where `isHidden` says that the camera cannot check them. */
+  update(sight: TimedSight, seen: Observation, durationS: number, isHidden: (point: Vec3) => boolean): void {
+    const { occupied, drops, support } = seen;
     const oldestNs = sight.stampNs - toNs(durationS);
     for (const [index, point] of [...drops, ...occupied].entries()) {
       const key = cellKey(point, this.#cellM);
@@ -57,31 +50,27 @@ export class OccupancyGrid {
     const probe = probeOf(sight);
     for (const [key, { point, stampNs, clearedBy }] of this.#cells) {
       if (stampNs === sight.stampNs) break;
-      if (this.#cells.size > MAX_CELLS || (stampNs < oldestNs && !isUnderfoot(point)) || probe(point) === clearedBy)
+      if (this.#cells.size > maxCells || (stampNs < oldestNs && !isHidden(point)) || probe(point) === clearedBy)
         this.#cells.delete(key);
     }
 
-    const [earlier, last] = [this.#views.at(-2)?.sight.fixedFromOptical, this.#views.at(-1)?.sight.fixedFromOptical];
-    if (
-      earlier &&
-      last &&
-      distance(earlier.translation, last.translation) < 0.2 &&
-      angleBetween(earlier, last) < radians(10)
-    )
+    const [a, b] = this.#views.slice(-2).map((view) => view.sight.fixedFromOptical);
+    if (b && distance(a.translation, b.translation) < sameView.movedM && angleBetween(a, b) < sameView.turnedRad)
       this.#views.pop();
-    const cameraHeightM = Math.max(0.1, heightOver(support, sight.fixedFromOptical.translation));
-    this.#views.push({ sight, support, probe: probeOf(sight, Math.min(0.15, DROP_M / cameraHeightM)) });
-    this.#views = this.#views.filter((view) => view.sight.stampNs >= oldestNs).slice(-MAX_VIEWS);
+    const heightM = Math.max(groundProbe.minCameraHeightM, heightOver(support, sight.fixedFromOptical.translation));
+    const tolerancePerM = Math.min(groundProbe.maxTolerancePerM, PERCEPTION.ground.drop.minM / heightM);
+    this.#views.push({ sight, support, probe: probeOf(sight, tolerancePerM) });
+    this.#views = this.#views.filter((view) => view.sight.stampNs >= oldestNs).slice(-maxViews);
   }
 
-  /** The ground under a point, by the newest view that can tell. */
+  /** The ground under a point, according to the newest view that shows it. */
   groundAt(point: Vec3): Ground {
-    let blank = false;
+    let isBlank = false;
     for (const { probe, support } of this.#views.toReversed()) {
-      const verdict = probe(atHeight(point, surfaceZ(support, point)));
-      if (verdict === 'filled' || verdict === 'empty') return verdict === 'filled' ? 'seen' : 'missing';
-      blank ||= verdict === 'blank';
+      const result = probe(atHeight(point, surfaceZ(support, point)));
+      if (result === 'filled' || result === 'empty') return result === 'filled' ? 'seen' : 'missing';
+      isBlank ||= result === 'blank';
     }
-    return blank ? 'blank' : 'unseen';
+    return isBlank ? 'blank' : 'unseen';
   }
 }

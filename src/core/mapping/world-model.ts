@@ -9,11 +9,12 @@ import type { Segment } from '../perception/segment.ts';
 import { sightOf, startTrack } from '../tracking/track.ts';
 import { Tracker, type Retention, type Tracks } from '../tracking/tracker.ts';
 import { OccupancyGrid, type Ground } from './occupancy-grid.ts';
+import { MAPPING } from './thresholds.ts';
 
 /** Never changed, so a slow question can keep the model of the frame that it is about. */
 export interface WorldModel extends Tracks, Readonly<Omit<Observation, 'drops'>> {
   readonly frame: Frame;
-  /** Set if the frame is a picture alone. Nothing then has a position. */
+  /** Set if the frame has no usable depth. Nothing then has a position. */
   readonly noDepth?: Fault;
   groundAt(point: Vec3): Ground;
 }
@@ -25,9 +26,6 @@ export interface WorldDraft extends WorldModel {
   /** For a thing that depth does not show: this frame shows that it is still there. */
   confirmTrack(id: number): void;
 }
-
-/** Wherever the camera points, the floor this near to the base counts as hidden. */
-const MIN_BLIND_RADIUS_M = 0.6;
 
 export function worldOfPicture(frame: Frame, noDepth: Fault): WorldModel {
   return { ...bareFloor(frame), frame, noDepth, tracks: [], visible: new Map(), groundAt: () => 'unseen' };
@@ -49,20 +47,15 @@ export class WorldMemory {
 
   update(frame: Frame, observation: Observation, keep: Omit<Retention, 'blindRadiusM'>, options: EngineOptions): void {
     const { robot, memory } = options;
-    const drives = robot.kind === 'mobile' && frame.body !== undefined;
-    const blindRadiusM = drives ? Math.max(MIN_BLIND_RADIUS_M, observation.blindRadiusM) + robot.radius : 0;
-    const tracks = this.#tracker.update(
-      this.#world?.tracks ?? [],
-      frame,
-      observation,
-      { ...keep, blindRadiusM },
-      memory,
-    );
+    const isMobile = robot.kind === 'mobile' && frame.body !== undefined;
+    const blindRadiusM = isMobile ? Math.max(MAPPING.minBlindRadiusM, observation.blindRadiusM) + robot.radius : 0;
+    const known = this.#world?.tracks ?? [];
+    const tracks = this.#tracker.update(known, frame, observation, { ...keep, blindRadiusM }, memory);
 
-    const grid = (this.#grid ??= new OccupancyGrid(occupiedCellM(options)));
-    const isBlind = (point: Vec3): boolean => planarDistance(point, frame.fixedFromBase.translation) < blindRadiusM;
+    const grid = (this.#grid ??= new OccupancyGrid());
+    const isHidden = (point: Vec3): boolean => planarDistance(point, frame.fixedFromBase.translation) < blindRadiusM;
     grid.resize(occupiedCellM(options));
-    grid.update(sightOf(frame), observation, memory.duration, isBlind);
+    grid.update(sightOf(frame), observation, memory.duration, isHidden);
 
     const { assumed = false } = observation;
     const groundAt = (point: Vec3): Ground => (assumed ? 'seen' : grid.groundAt(point));

@@ -1,11 +1,13 @@
 import { rayTable } from '../geometry/camera.ts';
 import { axesOf, type Vec3 } from '../geometry/rigid.ts';
 import type { View } from './frame.ts';
+import { PERCEPTION } from './thresholds.ts';
 
 /** x, y, z for each cell of a depth grid; NaN where there is no depth. */
 export type Cloud = Float64Array;
 
-export type Sight = Pick<View, 'camera' | 'depth' | 'fixedFromOptical'>;
+/** A depth image with its camera and pose. */
+export type Sight = Pick<View, 'camera' | 'depth' | 'fixedFromOptical' | 'workspace'>;
 
 export const pointAt = (cloud: Cloud, index: number): Vec3 => [
   cloud[index * 3],
@@ -13,18 +15,18 @@ export const pointAt = (cloud: Cloud, index: number): Vec3 => [
   cloud[index * 3 + 2],
 ];
 
-/** The standard deviation of a stereo camera's depth, which grows with the square of the range. */
-export const depthNoiseM = (depthM: number): number => 0.001 + 0.002 * depthM * depthM;
+const { baseM, perM2 } = PERCEPTION.noise;
+export const depthNoiseM = (depthM: number): number => baseM + perM2 * depthM * depthM;
 
 /** The distance between neighbouring cells on a surface that faces the camera. */
 export const cellSpacingM = ({ camera, depth }: Sight, depthM: number): number => (depthM * depth.stride) / camera.fx;
 
 export function backProject(
-  { camera, depth: { depthM, stride }, fixedFromOptical }: Sight,
+  { camera, depth: { depthM, stride }, fixedFromOptical, workspace }: Sight,
   maxRangeM: number,
   cloud: Cloud = new Float64Array(depthM.length * 3),
 ): Cloud {
-  const rays = rayTable(camera, stride);
+  const rays = rayTable(camera, stride, workspace);
   const [[xx, xy, xz], [yx, yy, yz], [zx, zy, zz]] = axesOf(fixedFromOptical);
   const [ox, oy, oz] = fixedFromOptical.translation;
   for (let cell = 0; cell < depthM.length; cell++) {

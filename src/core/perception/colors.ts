@@ -1,49 +1,29 @@
 // The colours of a segment, in the words that people use for them.
 import type { Rgb } from '../contracts/images.ts';
 import type { DepthGrid } from './frame.ts';
+import { PERCEPTION } from './thresholds.ts';
 
-export const COLORS = [
-  'red',
-  'orange',
-  'yellow',
-  'green',
-  'cyan',
-  'blue',
-  'purple',
-  'pink',
-  'brown',
-  'black',
-  'grey',
-  'white',
-] as const;
+const { maxHueDeg, maxValue, minSaturation, minChroma } = PERCEPTION.colors;
+const HUES = ['red', 'orange', 'yellow', 'green', 'cyan', 'blue', 'purple', 'pink'] as const;
+export const COLORS = [...HUES, 'brown', 'black', 'grey', 'white'] as const;
 export type Color = (typeof COLORS)[number];
 /** The share of a surface that has each colour. */
 export type Palette = Record<Color, number>;
 
-const HUE_ENDS: [number, Color][] = [
-  [16, 'red'],
-  [38, 'orange'],
-  [70, 'yellow'],
-  [160, 'green'],
-  [195, 'cyan'],
-  [255, 'blue'],
-  [295, 'purple'],
-  [340, 'pink'],
-];
+function hueDegOf(red: number, green: number, blue: number, chroma: number): number {
+  if (red >= green && red >= blue) return (((green - blue) / chroma + 6) * 60) % 360;
+  return (green >= blue ? (blue - red) / chroma + 2 : (red - green) / chroma + 4) * 60;
+}
 
 function colorOf(red: number, green: number, blue: number): Color {
   const value = Math.max(red, green, blue);
   const chroma = value - Math.min(red, green, blue);
-  if (value < 40) return 'black';
-  if (chroma < 0.3 * value || chroma < 22) return value < 70 ? 'black' : value < 140 ? 'grey' : 'white';
-  const sixths =
-    value === red
-      ? (green - blue) / chroma + 6
-      : value === green
-        ? (blue - red) / chroma + 2
-        : (red - green) / chroma + 4;
-  const color = HUE_ENDS.find(([end]) => (sixths * 60) % 360 < end)?.[1] ?? 'red';
-  return color === 'orange' && value < 150 ? 'brown' : color;
+  if (value < maxValue.anyHueBlack) return 'black';
+  if (chroma < minSaturation * value || chroma < minChroma)
+    return value < maxValue.black ? 'black' : value < maxValue.grey ? 'grey' : 'white';
+  const hueDeg = hueDegOf(red, green, blue, chroma);
+  const color = HUES.find((hue) => hueDeg < maxHueDeg[hue]) ?? 'red';
+  return color === 'orange' && value < maxValue.brown ? 'brown' : color;
 }
 
 export function colorsAt(cells: Int32Array, { columns, stride }: DepthGrid, { width, data }: Rgb): Color[] {

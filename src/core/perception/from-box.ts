@@ -1,23 +1,20 @@
-// Places a thing of which only a box in the picture is known.
+// Finds the position of a thing from its box in the image.
 import { median } from '../geometry/arrays.ts';
 import type { PixelBox } from '../contracts/images.ts';
 import { rayOf, type Pixel } from '../geometry/camera.ts';
 import { footprint, planarDistance, type Box } from '../geometry/planar.ts';
-import { atHeight, dot, leftOf, level, plus, radians, rotate, unit, yawOf, type Vec3 } from '../geometry/rigid.ts';
+import { atHeight, dot, leftOf, level, plus, rotate, unit, yawOf, type Vec3 } from '../geometry/rigid.ts';
 import { backProject, type Sight } from './cloud.ts';
 import { heightOver, type Plane } from './plane.ts';
-import { describeSegment, MAX_ASSUMED_DEPTH_M, type Segment } from './segment.ts';
+import { describeSegment, type Segment } from './segment.ts';
+import { PERCEPTION } from './thresholds.ts';
 
-/** In the picture's own directions, which need not be the image's. */
+/** A box that the model drew, in image pixels. The model's picture may be a rotated copy of the image. */
 export interface Quad {
-  /** Top left, top right, bottom right, bottom left. */
+  /** Top left, top right, bottom right and bottom left, as the model saw them. */
   corners: Pixel[];
   box: PixelBox;
 }
-
-/** A camera's tilt is rarely known better, and a model's box is a few pixels off. */
-const TILT_ERROR_RAD = radians(0.5);
-const BOX_ERROR_PX = 3;
 
 export const rayThrough = ({ camera, fixedFromOptical }: Omit<Sight, 'depth'>, [u, v]: Pixel): Vec3 =>
   unit(rotate(fixedFromOptical, rayOf(camera, u - 0.5, v - 0.5)));
@@ -29,7 +26,7 @@ export function isInside([x0, y0, x1, y1]: PixelBox, cell: number, { depth: { co
   return u >= x0 && u < x1 && v >= y0 && v < y1;
 }
 
-/** By the depth inside the box that belongs to no other thing; undefined if most of it has none. */
+/** Uses the depth in the box that belongs to no other segment. Undefined if too little of the box has depth. */
 export function cutFromDepth(
   box: PixelBox,
   sight: Sight,
@@ -37,50 +34,44 @@ export function cutFromDepth(
   others: Segment[],
   maxRangeM: number,
 ): Segment | undefined {
+  const { minCells, minKnownShare, minSurfaceShare } = PERCEPTION.fromBox.depth;
   const { depthM } = sight.depth;
   const taken = new Set(others.flatMap(({ cells }) => [...cells]));
   const inside = [...depthM.keys()].filter((cell) => isInside(box, cell, sight) && !taken.has(cell));
   const known = inside.filter((cell) => depthM[cell] > 0 && depthM[cell] <= maxRangeM);
-  if (known.length < Math.max(6, 0.7 * inside.length)) return undefined;
+  if (known.length < Math.max(minCells, minKnownShare * inside.length)) return undefined;
   const medianM = median(known.map((cell) => depthM[cell]));
   const sizeM = (Math.max(box[2] - box[0], box[3] - box[1]) * medianM) / sight.camera.fx;
   const cells = known.filter((cell) => Math.abs(depthM[cell] - medianM) < sizeM);
-  // Depth that runs far back is the floor behind something that the sensor looks through.
-  if (cells.length < 0.9 * known.length) return undefined;
+  // Widely spread depth is the floor behind a transparent thing.
+  if (cells.length < minSurfaceShare * known.length) return undefined;
   const cloud = backProject(sight, maxRangeM);
-  return { ...describeSegment({ cells, cut: true }, { cloud, indices: cells }, sight, support), placedBy: 'surface' };
+  return { ...describeSegment({ cells, cut: true }, cloud, sight, support), placedBy: 'surface' };
 }
 
-/** By where the foot of its box meets the floor; undefined if the foot is out of the picture or near the horizon. */
-export function standOnFloor(
-  { corners, box: pixelBox }: Quad,
-  sight: Sight,
-  floor: Plane,
-  maxRangeM: number,
-): Segment | undefined {
+/** Uses the point where the box's bottom edge meets the floor. Undefined at the image border or near the horizon. */
+export function standOnFloor(quad: Quad, sight: Sight, floor: Plane, maxRangeM: number): Segment | undefined {
+  const { tiltErrorRad, boxErrorPx, maxErrorPerM, minHeightM } = PERCEPTION.fromBox.floor;
+  const { corners, box: pixelBox } = quad;
   const { camera } = sight;
   const eye = sight.fixedFromOptical.translation;
   const eyeM = heightOver(floor, eye);
-  const edges = corners.map((corner, i): Pixel => [
-    (corner[0] + corners[(i + 1) % 4][0]) / 2,
-    (corner[1] + corners[(i + 1) % 4][1]) / 2,
-  ]);
+  const edges = corners.map((corner, i) => middleOf([...corner, ...corners[(i + 1) % 4]]));
   const [top, right, bottom, left] = edges.map((pixel) => rayThrough(sight, pixel));
-  const isAtBorder = ([u, v]: Pixel): boolean => Math.min(u, v, camera.width - u, camera.height - v) < BOX_ERROR_PX;
+  const isAtBorder = ([u, v]: Pixel): boolean => Math.min(u, v, camera.width - u, camera.height - v) < boxErrorPx;
   const foot = atHeight(plus(eye, bottom, eyeM / -bottom[2]), eye[2] - eyeM);
   const footM = planarDistance(foot, eye);
   if (!(eyeM > 0 && bottom[2] < 0 && footM < maxRangeM) || isAtBorder(edges[2])) return undefined;
 
   const away = level(rayThrough(sight, middleOf(pixelBox)));
-  const overGround = (ray: Vec3): number => Math.hypot(ray[0], ray[1]);
-  const heightM = Math.max(0.02, eyeM + (footM * top[2]) / overGround(top));
+  const heightM = Math.max(minHeightM, eyeM + (footM * top[2]) / Math.hypot(top[0], top[1]));
   const slantM = Math.hypot(footM, eyeM - heightM / 2);
   const widthM = slantM * Math.abs(dot(left, leftOf(away)) - dot(right, leftOf(away)));
-  const depthM = Math.min(widthM, MAX_ASSUMED_DEPTH_M);
-  const rangeErrorM = ((footM ** 2 + eyeM ** 2) / eyeM) * Math.hypot(TILT_ERROR_RAD, BOX_ERROR_PX / camera.fy);
-  if (!(rangeErrorM < 0.4 * slantM)) return undefined;
+  const depthM = Math.min(widthM, PERCEPTION.segment.unseenSide.maxDepthM);
+  const rangeErrorM = ((footM ** 2 + eyeM ** 2) / eyeM) * Math.hypot(tiltErrorRad, boxErrorPx / camera.fy);
+  if (!(rangeErrorM < maxErrorPerM * slantM)) return undefined;
 
-  // The box takes in the doubt about its range, so that a route keeps clear of all of it.
+  // The box is made deeper by the range error, so that a path avoids every possible position.
   const centre = plus(atHeight(eye, foot[2] + heightM / 2), away, footM + depthM / 2);
   const box: Box = { centre, size: [depthM + rangeErrorM, widthM, heightM], yawRad: yawOf(away) };
   return {

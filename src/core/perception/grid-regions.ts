@@ -1,6 +1,5 @@
 import type { PixelBox } from '../contracts/images.ts';
-import type { Camera } from '../geometry/camera.ts';
-import type { DepthGrid } from './frame.ts';
+import type { DepthGrid, ImageSize } from './frame.ts';
 
 /** The connected sets of the chosen cells, largest first. Cells up to `reach` apart are connected. */
 export function regionsOf({ columns, rows }: DepthGrid, chosen: Uint8Array, reach: number): number[][] {
@@ -23,15 +22,9 @@ export function regionsOf({ columns, rows }: DepthGrid, chosen: Uint8Array, reac
   return regions.sort((a, b) => b.length - a.length);
 }
 
-export function pixelBoxOf(
-  cells: ArrayLike<number>,
-  { columns, rows, stride }: DepthGrid,
-  { width, height }: Pick<Camera, 'width' | 'height'>,
-): PixelBox {
-  let left = columns,
-    upper = rows,
-    right = 0,
-    lower = 0;
+export function pixelBoxOf(cells: ArrayLike<number>, grid: DepthGrid, image: ImageSize): PixelBox {
+  const { columns, rows, stride } = grid;
+  let [left, upper, right, lower] = [columns, rows, 0, 0];
   for (let i = 0; i < cells.length; i++) {
     const row = (cells[i] / columns) | 0;
     left = Math.min(left, cells[i] - row * columns);
@@ -42,8 +35,8 @@ export function pixelBoxOf(
   return [
     Math.max(0, (left - 1) * stride + 1),
     Math.max(0, (upper - 1) * stride + 1),
-    Math.min(width, (right + 1) * stride),
-    Math.min(height, (lower + 1) * stride),
+    Math.min(image.width, (right + 1) * stride),
+    Math.min(image.height, (lower + 1) * stride),
   ];
 }
 

@@ -1,10 +1,11 @@
 // Groups the raised cells of a depth grid into things.
-import { reusable } from '../geometry/arrays.ts';
+import { cached } from '../geometry/arrays.ts';
 import { cellSpacingM, depthNoiseM, type Cloud, type Sight } from './cloud.ts';
+import { PERCEPTION } from './thresholds.ts';
 
 export interface Group {
   cells: number[];
-  /** The picture's edge or a nearer thing hides part of it. */
+  /** The image border or a nearer thing hides part of it. */
   cut: boolean;
 }
 
@@ -15,40 +16,37 @@ interface Piece {
   high: number;
 }
 
+/** Cells that are neighbours in the image but far apart in space. */
 type Jump = [near: number, far: number];
 
-/** Depth is often missing along edges, so a neighbour may be this many cells away. */
-const REACH = 3;
-const TOP_FACE_M = 1;
-const [EDGE, NOTHING] = [-1, -2];
-
-const forests = reusable(Int32Array);
-const labelings = reusable(Int32Array);
+const { reachCells, link, strip, minHiddenEdges } = PERCEPTION.grouping;
+const [BORDER, NO_DEPTH] = [-1, -2];
 
 export const linkDistanceM = (sight: Sight, depthM: number): number =>
-  0.008 + 2.5 * cellSpacingM(sight, depthM) + 3 * depthNoiseM(depthM);
+  link.baseM + link.cells * cellSpacingM(sight, depthM) + link.sigmas * depthNoiseM(depthM);
 
-const squaredApart = (cloud: Cloud, a: number, b: number): number =>
+const squaredDistance = (cloud: Cloud, a: number, b: number): number =>
   (cloud[a * 3] - cloud[b * 3]) ** 2 +
   (cloud[a * 3 + 1] - cloud[b * 3 + 1]) ** 2 +
   (cloud[a * 3 + 2] - cloud[b * 3 + 2]) ** 2;
 
-/** The next cell with depth, by steps of `step`, with `room` cells left before the picture's edge. */
+/** The next cell with depth in the direction `step`. `room` is the number of cells up to the image border. */
 function neighbour(depthM: Float32Array, cell: number, step: number, room: number): number {
-  for (let i = 1; i <= REACH; i++) {
-    if (i > room) return EDGE;
+  for (let i = 1; i <= reachCells; i++) {
+    if (i > room) return BORDER;
     if (depthM[cell + i * step] > 0) return cell + i * step;
   }
-  return NOTHING;
+  return NO_DEPTH;
 }
 
+/** `parent` is a union-find forest. */
 function rootOf(parent: Int32Array, cell: number): number {
   while (parent[cell] !== cell) cell = parent[cell] = parent[parent[cell]];
   return cell;
 }
 
 /** Joins neighbours that are near in space, and returns those that are not. */
-function link(parent: Int32Array, raised: number[], cloud: Cloud, sight: Sight): Jump[] {
+function linkNeighbours(parent: Int32Array, raised: number[], cloud: Cloud, sight: Sight): Jump[] {
   const { columns, rows, depthM } = sight.depth;
   const jumps: Jump[] = [];
   for (let i = 0, row = 0; i < raised.length; i++) {
@@ -57,7 +55,7 @@ function link(parent: Int32Array, raised: number[], cloud: Cloud, sight: Sight):
     for (let down = 0; down <= 1; down++) {
       const other = neighbour(depthM, cell, down ? columns : 1, down ? rows - 1 - row : (row + 1) * columns - 1 - cell);
       if (other < 0 || parent[other] < 0) continue;
-      if (squaredApart(cloud, cell, other) < linkDistanceM(sight, Math.min(depthM[cell], depthM[other])) ** 2)
+      if (squaredDistance(cloud, cell, other) < linkDistanceM(sight, Math.min(depthM[cell], depthM[other])) ** 2)
         parent[rootOf(parent, other)] = rootOf(parent, cell);
       else jumps.push(depthM[cell] < depthM[other] ? [cell, other] : [other, cell]);
     }
@@ -81,22 +79,19 @@ function piecesOf(parent: Int32Array, labels: Int32Array, raised: number[], clou
   return pieces;
 }
 
-/** A face seen at a grazing angle falls into strips one cell wide, too far apart to link. They belong to the thing in front. */
+/** A top face seen at a low angle breaks into strips too far apart to link. They belong to the thing in front. */
 function stripsAmong(jumps: Jump[], pieces: Piece[], labels: Int32Array, cloud: Cloud, sight: Sight): Jump[] {
   const { depthM } = sight.depth;
   const contacts = Map.groupBy(jumps, (jump) => labels[jump[0]] * pieces.length + labels[jump[1]]);
   return [...contacts.values()]
     .filter((pairs) => {
-      if (pairs.length < 3) return false;
+      if (pairs.length < strip.minContacts) return false;
       const [near, far] = pairs[pairs.length >> 1];
       const [front, back] = [pieces[labels[near]], pieces[labels[far]]];
-      const slackM = 1.5 * cellSpacingM(sight, depthM[far]) + depthNoiseM(depthM[far]);
-      const isStrip = back.high - back.low < slackM || pairs.length > 0.6 * back.cells.length;
-      return (
-        isStrip &&
-        Math.abs(back.high - front.high) < slackM &&
-        squaredApart(cloud, near, far) < Math.min(TOP_FACE_M, 0.3 * depthM[near]) ** 2
-      );
+      const toleranceM = strip.toleranceCells * cellSpacingM(sight, depthM[far]) + depthNoiseM(depthM[far]);
+      const isStrip = back.high - back.low < toleranceM || pairs.length > strip.minContactShare * back.cells.length;
+      const isClose = squaredDistance(cloud, near, far) < Math.min(strip.maxGapM, strip.maxGapPerM * depthM[near]) ** 2;
+      return isStrip && isClose && Math.abs(back.high - front.high) < toleranceM;
     })
     .map(([first]) => first);
 }
@@ -107,13 +102,13 @@ function isCut({ cells, low }: Piece, labels: Int32Array, cloud: Cloud, sight: S
   function hides(cell: number, step: number, room: number): number {
     if (room > 0 && labels[cell + step] === own) return 0;
     const other = neighbour(depthM, cell, step, room);
-    if (other < 0 || labels[other] === own) return Number(other === EDGE);
-    // The ground just in front of a thing's foot is nearer too, but hides nothing.
+    if (other < 0 || labels[other] === own) return Number(other === BORDER);
+    // The ground just in front of a thing is also nearer, but does not hide it.
     const isRaised = labels[other] >= 0 || cloud[other * 3 + 2] > low;
     return Number(isRaised && depthM[cell] - depthM[other] > linkDistanceM(sight, depthM[other]));
   }
   let hidden = 0;
-  for (let i = 0, row = (cells[0] / columns) | 0; i < cells.length && hidden < 3; i++) {
+  for (let i = 0, row = (cells[0] / columns) | 0; i < cells.length && hidden < minHiddenEdges; i++) {
     const cell = cells[i];
     while (cell >= (row + 1) * columns) row++;
     const column = cell - row * columns;
@@ -123,19 +118,22 @@ function isCut({ cells, low }: Piece, labels: Int32Array, cloud: Cloud, sight: S
       hides(cell, columns, rows - 1 - row) +
       hides(cell, -columns, row);
   }
-  return hidden >= 3;
+  return hidden >= minHiddenEdges;
 }
 
-/** `raised` must be in the order of the grid. Groups of fewer than `leastCells` are left out. */
-export function groupCells(cloud: Cloud, sight: Sight, raised: number[], leastCells: number): Group[] {
-  const [parent, labels] = [forests(cloud.length / 3).fill(-1), labelings(cloud.length / 3)];
+/** The groups of at least `minCells`, largest first. `raised` must be in ascending order. */
+export function groupCells(cloud: Cloud, sight: Sight, raised: number[], minCells: number): Group[] {
+  const newArray = (): Int32Array => new Int32Array(cloud.length / 3);
+  const parent = cached(sight.workspace, `parents ${cloud.length}`, newArray).fill(-1);
+  const labels = cached(sight.workspace, `labels ${cloud.length}`, newArray);
   for (const cell of raised) parent[cell] = cell;
-  const jumps = link(parent, raised, cloud, sight);
+  const jumps = linkNeighbours(parent, raised, cloud, sight);
   let pieces = piecesOf(parent, labels, raised, cloud);
   const strips = stripsAmong(jumps, pieces, labels, cloud, sight);
   for (const [near, far] of strips) parent[rootOf(parent, far)] = rootOf(parent, near);
   if (strips.length > 0) pieces = piecesOf(parent, labels, raised, cloud);
   return pieces
-    .filter(({ cells }) => cells.length >= leastCells)
+    .filter(({ cells }) => cells.length >= minCells)
+    .sort((a, b) => b.cells.length - a.cells.length)
     .map((piece) => ({ cells: piece.cells, cut: isCut(piece, labels, cloud, sight) }));
 }

@@ -1,7 +1,7 @@
-// Depth proposes: what stands on the support surface, in the fixed frame. Pure, so that it can run in a worker.
-import { reusable } from '../geometry/arrays.ts';
+// Finds the things on the floor or table in one depth image, in the fixed frame. It can run in a worker.
+import { cached } from '../geometry/arrays.ts';
 import { fault, isFault, type Fault } from '../contracts/fault.ts';
-import { distanceToPolygon, footprint, planarDistance, spanOf } from '../geometry/planar.ts';
+import { distanceToPolygon, footprint, planarDistance, spanOf, topOf } from '../geometry/planar.ts';
 import { atHeight, distance, dot, lerp, minus, UP, type Vec3 } from '../geometry/rigid.ts';
 import type { View } from './frame.ts';
 import { backProject, depthNoiseM, pointAt, type Cloud } from './cloud.ts';
@@ -11,6 +11,7 @@ import { stands, surfaceZ, type PlaneFit } from './plane.ts';
 import { probeOf } from './probe.ts';
 import { describeSegment, type Segment } from './segment.ts';
 import { findSupport } from './support.ts';
+import { PERCEPTION } from './thresholds.ts';
 import { removeWalls } from './walls.ts';
 
 export interface SceneOptions {
@@ -21,31 +22,18 @@ export interface SceneOptions {
 export interface Observation {
   support: PlaneFit;
   segments: Segment[];
-  /** One point for each occupied cell that belongs to no segment: walls, and scraps too small to name. */
+  /** One point for each occupied cell that belongs to no segment: walls, and pieces too small to name. */
   occupied: Vec3[];
-  /** Likewise where the floor is missing. */
+  /** One point for each cell where the floor is missing. */
   drops: Vec3[];
   /** Nearer to the base than this, the camera cannot see the ground. */
   blindRadiusM: number;
-  /** There is no depth, and the floor is taken to be level and free. */
+  /** There is no depth, and the floor is assumed to be level and free. */
   assumed?: boolean;
 }
 
-/** A wheel takes this much, and an error in the floor's tilt makes as much out of nothing. */
-const DRIVABLE_M = 0.02;
-const MIN_CELLS = 12;
-const MIN_FLOATING_CELLS = 40;
-const MIN_SCRAP_CELLS = 5;
-const MAX_SEGMENTS = 100;
-const LARGEST_THING_M = 3.5;
-const MIN_BIN_M = 0.3;
-/** Around an arm's links; TF gives their axes but not their girth. */
-const LINK_RADIUS_M = 0.12;
-
-const clouds = reusable(Float64Array);
-const owners = reusable(Int8Array);
-
-export const occupiedCellM = ({ robot }: Pick<SceneOptions, 'robot'>): number => Math.max(0.02, robot.radius / 5);
+export const occupiedCellM = ({ robot }: Pick<SceneOptions, 'robot'>): number =>
+  Math.max(PERCEPTION.occupied.minCellM, robot.radius / PERCEPTION.occupied.cellsPerRobotRadius);
 export const cellKey = (point: Vec3, sizeM: number): number =>
   Math.round(point[0] / sizeM) * 2 ** 26 + Math.round(point[1] / sizeM);
 
@@ -55,69 +43,70 @@ export function bareFloor({ fixedFromBase }: View): Observation {
 }
 
 export function perceive(view: View, options: SceneOptions): Observation | Fault {
-  const cloud = backProject(view, options.depth.max_range, clouds(view.depth.depthM.length * 3));
+  const size = view.depth.depthM.length;
+  const { max_range: maxRangeM } = options.depth;
+  const reused = cached(view.workspace, `cloud ${size}`, () => new Float64Array(size * 3));
+  const cloud = backProject(view, maxRangeM, reused);
   if (!hasDepth(cloud)) {
-    const range = `${options.depth.max_range} m`;
-    return fault(
-      'no_depth',
-      `The depth image has almost nothing within ${range}; check the sensor, depth.unit and depth.max_range.`,
-    );
+    const advice = 'check the sensor, depth.unit and depth.max_range';
+    return fault('no_depth', `The depth image has almost nothing within ${maxRangeM} m; ${advice}.`);
   }
-  const onFloor = options.robot.kind === 'mobile' && view.body !== undefined;
-  const support = findSupport(cloud, view, onFloor);
+  const isOnFloor = options.robot.kind === 'mobile' && view.body !== undefined;
+  const support = findSupport(cloud, view, isOnFloor);
   if (isFault(support)) return support;
 
   const { raised, sunken, blindRadiusM } = splitGround(cloud, view, support);
-  const drops = onFloor && support.share > 0 ? dropsOf(sunken, cloud, view, support) : [];
+  const drops = isOnFloor && support.share > 0 ? dropsOf(sunken, cloud, view, support) : [];
   const { rest, walls } = removeWalls(cloud, view, withoutRobot(raised, cloud, view, options));
-  const groups = groupCells(cloud, view, rest, MIN_SCRAP_CELLS).sort((a, b) => b.cells.length - a.cells.length);
-  const describe = (group: Group): Segment => describeSegment(group, { cloud, indices: group.cells }, view, support);
-  const count = Math.min(MAX_SEGMENTS, groups.filter(({ cells }) => cells.length >= MIN_CELLS).length);
-  const things = joinPieces(groups.slice(0, count).map(describe), view, describe).filter(
-    (segment) => !isTheArm(segment, view, options),
-  );
+  const { minCells, maxCount } = PERCEPTION.things;
+  const groups = groupCells(cloud, view, rest, minCells.occupied);
+  const describe = (group: Group): Segment => describeSegment(group, cloud, view, support);
+  const count = Math.min(maxCount, groups.filter(({ cells }) => cells.length >= minCells.standing).length);
+  const joined = joinPieces(groups.slice(0, count).map(describe), view, describe);
+  const segments = joined.filter((segment) => !isTheArm(segment, view, options));
 
-  const unnameable = things.filter((segment) => !isThing(segment, view, support, options));
-  const nameless = [walls, ...[...groups.slice(count), ...unnameable].map(({ cells }) => cells)];
+  const others = segments.filter((segment) => !isThing(segment, view, support, options));
+  const unnamed = [walls, ...[...groups.slice(count), ...others].map(({ cells }) => cells)];
   return {
     support,
-    segments: things.filter((segment) => !unnameable.includes(segment)),
-    occupied: occupiedCells(cloud, nameless, support, options),
+    segments: segments.filter((segment) => !others.includes(segment)),
+    occupied: occupiedCells(cloud, unnamed, support, options),
     drops: [...new Map(drops.map((point) => [cellKey(point, occupiedCellM(options)), point])).values()],
     blindRadiusM,
   };
 }
 
-/** Not a piece of the building, a speck in mid-air, or what noise lets in from beyond the range limit. */
+/** False for a part of the building, a few cells in mid-air, and noise from beyond the range limit. */
 function isThing(segment: Segment, view: View, support: PlaneFit, options: SceneOptions): boolean {
+  const { maxSpanM, minCells, rangeLimitSigmas } = PERCEPTION.things;
   const { box, cells } = segment;
-  if (options.robot.kind === 'arm' && isBin(segment, view, support)) return false;
+  if (options.robot.kind === 'arm' && isContainer(segment, view, support)) return false;
   const depthM = view.depth.depthM[cells[cells.length >> 1]];
-
-  const atLimit = depthM + 5 * depthNoiseM(depthM) > options.depth.max_range;
-  return spanOf(box) <= LARGEST_THING_M && !atLimit && (stands(box, support) || cells.length >= MIN_FLOATING_CELLS);
+  const isAtLimit = depthM + rangeLimitSigmas * depthNoiseM(depthM) > options.depth.max_range;
+  return spanOf(box) <= maxSpanM && !isAtLimit && (stands(box, support) || cells.length >= minCells.floating);
 }
 
-/** The walls of a bin: as one box they would fill the space that the arm works in. */
-function isBin({ box, cut }: Segment, view: View, support: PlaneFit): boolean {
-  if (!cut || !stands(box, support) || Math.min(box.size[0], box.size[1]) < MIN_BIN_M) return false;
+/** One box around the walls of a container would fill the space that the arm works in. */
+function isContainer({ box, cut }: Segment, view: View, support: PlaneFit): boolean {
+  const { minWidthM, minFloorShare } = PERCEPTION.things.container;
+  if (!cut || !stands(box, support) || Math.min(box.size[0], box.size[1]) < minWidthM) return false;
   const [a, b, c, d] = footprint(box);
-  const [eye, rimZ] = [view.fixedFromOptical.translation, box.centre[2] + box.size[2] / 2];
-  // A bin's floor is seen through its opening. At a grazing angle, the foot of any solid is about as far as that floor.
-  const throughOpening = (point: Vec3): boolean =>
+  const [eye, rimZ] = [view.fixedFromOptical.translation, topOf(box)];
+  // Only floor seen through the opening counts. At a low angle, the front of a solid box has about the same depth.
+  const isInOpening = (point: Vec3): boolean =>
     eye[2] > rimZ && distanceToPolygon(lerp(eye, point, (eye[2] - rimZ) / (eye[2] - point[2])), [a, b, c, d]) <= 0;
   const steps = [0.1, 0.3, 0.5, 0.7, 0.9];
   const floor = steps
     .flatMap((u) => steps.map((v) => lerp(lerp(a, b, u), lerp(d, c, u), v)))
     .map((point) => atHeight(point, surfaceZ(support, point)));
   const probe = probeOf(view);
-  return floor.filter((point) => throughOpening(point) && probe(point) === 'filled').length > 0.2 * floor.length;
+  return floor.filter((point) => isInOpening(point) && probe(point) === 'filled').length > minFloorShare * floor.length;
 }
 
 function hasDepth(cloud: Cloud): boolean {
-  let count = 0;
-  for (let at = 0; at < cloud.length; at += 3)
-    if (!Number.isNaN(cloud[at]) && ++count > cloud.length / 300) return true;
+  const minCount = (cloud.length / 3) * PERCEPTION.minDepthShare;
+  for (let at = 0, count = 0; at < cloud.length; at += 3)
+    if (!Number.isNaN(cloud[at]) && ++count > minCount) return true;
   return false;
 }
 
@@ -128,32 +117,28 @@ function distanceToLink(point: Vec3, { 0: a, 1: b }: [Vec3, Vec3]): number {
 
 function withoutRobot(cells: number[], cloud: Cloud, { body, fixedFromBase }: View, { robot }: SceneOptions): number[] {
   if (!body) return cells;
-  const radiusM = robot.kind === 'mobile' ? robot.radius : 0;
+  const { linkRadiusM } = PERCEPTION.arm;
   const [x, y] = fixedFromBase.translation;
-  const outside =
-    radiusM > 0
-      ? cells.filter((cell) => (cloud[cell * 3] - x) ** 2 + (cloud[cell * 3 + 1] - y) ** 2 >= radiusM ** 2)
-      : cells;
-  return body.reduce(
-    (rest, link) => rest.filter((cell) => distanceToLink(pointAt(cloud, cell), link) > LINK_RADIUS_M),
-    outside,
-  );
+  if (robot.kind === 'mobile')
+    cells = cells.filter((cell) => (cloud[cell * 3] - x) ** 2 + (cloud[cell * 3 + 1] - y) ** 2 >= robot.radius ** 2);
+  for (const link of body) cells = cells.filter((cell) => distanceToLink(pointAt(cloud, cell), link) > linkRadiusM);
+  return cells;
 }
 
 /**
- * A thing's own parts can hide the joints between them. A piece belongs to a larger one that it touches in the picture
- * if it lies within that one's outline, or is a mere scrap beside its box, such as a handle.
+ * One part of a thing can hide its connection to another. So a piece joins a larger one that it touches in the image,
+ * if it is inside that one's outline, or is small and close to its box.
  */
 function joinPieces(largestFirst: Segment[], view: View, describe: (group: Group) => Segment): Segment[] {
   const { columns, depthM } = view.depth;
-  const owner = owners(depthM.length).fill(-1);
+  const owner = new Int8Array(depthM.length).fill(-1);
   const steps = [1, 2, 3].flatMap((far) => [far, -far, far * columns, -far * columns]);
   const joined: Segment[] = [];
   for (const piece of largestFirst) {
     const belongsTo = ({ outline, box, errorM, cells }: Segment): boolean =>
       Math.abs(piece.box.centre[2] - box.centre[2]) < (piece.box.size[2] + box.size[2]) / 2 + errorM &&
       (distanceToPolygon(piece.centroid, outline) < errorM / 2 ||
-        (piece.cells.length < 0.15 * cells.length &&
+        (piece.cells.length < PERCEPTION.grouping.maxPartShare * cells.length &&
           distanceToPolygon(piece.centroid, footprint(box)) < linkDistanceM(view, depthM[piece.cells[0]])));
     const touches = (index: number): boolean =>
       piece.cells.some((cell) => steps.some((step) => owner[cell + step] === index));
@@ -165,28 +150,25 @@ function joinPieces(largestFirst: Segment[], view: View, describe: (group: Group
   return joined;
 }
 
-/** Without its links in TF, an arm is still known by standing on its own base. */
+/** Recognises an arm whose links are not in TF: it stands on the robot's base. */
 function isTheArm({ outline, centroid }: Segment, { body, fixedFromBase }: View, { robot }: SceneOptions): boolean {
+  if (robot.kind !== 'arm' || !body) return false;
+  const { maxOutlineToBaseM, maxCentroidToBaseM } = PERCEPTION.arm;
   const base = fixedFromBase.translation;
-  const onBase =
-    distanceToPolygon(base, outline) < LINK_RADIUS_M * 0.75 && planarDistance(centroid, base) < 3 * LINK_RADIUS_M;
-  return robot.kind === 'arm' && body !== undefined && onBase;
+  return distanceToPolygon(base, outline) < maxOutlineToBaseM && planarDistance(centroid, base) < maxCentroidToBaseM;
 }
 
-function occupiedCells(cloud: Cloud, groups: ArrayLike<number>[], support: PlaneFit, options: SceneOptions): Vec3[] {
-  const sizeM = occupiedCellM(options);
-  const [lowestM, ceilingM] = options.robot.kind === 'mobile' ? [DRIVABLE_M, options.robot.height] : [0, Infinity];
-  const {
-    normal: [nx, ny, nz],
-    offset,
-  } = support;
+function occupiedCells(cloud: Cloud, groups: ArrayLike<number>[], support: PlaneFit, { robot }: SceneOptions): Vec3[] {
+  const sizeM = occupiedCellM({ robot });
+  const [minM, maxM] = robot.kind === 'mobile' ? [PERCEPTION.occupied.minHeightM, robot.height] : [0, Infinity];
+  const [nx, ny, nz] = support.normal;
   const highest = new Map<number, number>();
   for (const cells of groups) {
     for (let i = 0; i < cells.length; i++) {
       const at = cells[i] * 3;
-      const heightM = nx * cloud[at] + ny * cloud[at + 1] + nz * cloud[at + 2] - offset;
-      if (!(heightM > lowestM && heightM < ceilingM)) continue;
-      // Unlike `cellKey` this is a small integer, and fast; within one frame it does not repeat.
+      const heightM = nx * cloud[at] + ny * cloud[at + 1] + nz * cloud[at + 2] - support.offset;
+      if (!(heightM > minM && heightM < maxM)) continue;
+      // A small integer is a faster key than `cellKey`, and is unique within one frame.
       const key = (Math.round(cloud[at] / sizeM) << 15) + (Math.round(cloud[at + 1] / sizeM) & 0x7fff);
       const other = highest.get(key);
       if (other === undefined || cloud[at + 2] > cloud[other * 3 + 2]) highest.set(key, cells[i]);

@@ -3,6 +3,7 @@ import { bottomOf, type Box } from '../geometry/planar.ts';
 import { seededRandom } from '../geometry/random.ts';
 import { cross, dot, length, minus, plus, scaled, unit, type Vec3 } from '../geometry/rigid.ts';
 import { pointAt, type Cloud, type Sight } from './cloud.ts';
+import { PERCEPTION } from './thresholds.ts';
 
 /** The points p with normal · p = offset. The normal faces the camera. */
 export interface Plane {
@@ -11,7 +12,7 @@ export interface Plane {
 }
 
 export interface PlaneFit extends Plane {
-  /** How much of the picture lies on it. */
+  /** The fraction of the image that lies on it. */
   share: number;
   /** The surface's measured roughness, for each metre of range. */
   roughness: number;
@@ -29,27 +30,23 @@ export interface Patches {
   sampled: number;
 }
 
-const PATCHES = 700;
-const TRIALS = 50;
-const MIN_PATCHES = 12;
-const SAME_FACING = Math.cos(Math.PI / 5);
-
 export const heightOver = ({ normal, offset }: Plane, point: Vec3): number => dot(normal, point) - offset;
 export const surfaceZ = ({ normal, offset }: Plane, point: Vec3): number =>
   (offset - normal[0] * point[0] - normal[1] * point[1]) / normal[2];
 
-export const stands = (box: Box, support: Plane): boolean => bottomOf(box) - surfaceZ(support, box.centre) < 0.01;
+export const stands = (box: Box, support: Plane): boolean =>
+  bottomOf(box) - surfaceZ(support, box.centre) < PERCEPTION.ground.maxGapM;
 
 export function samplePatches(cloud: Cloud, { depth: { columns, rows, depthM } }: Sight): Patches {
-  const step = Math.max(1, Math.round(Math.sqrt((columns * rows) / PATCHES)));
-  const arm = Math.max(2, step >> 1);
+  const step = Math.max(1, Math.round(Math.sqrt((columns * rows) / PERCEPTION.plane.patches)));
+  const radius = Math.max(2, step >> 1);
   const patches: Patch[] = [];
   let sampled = 0;
-  for (let row = arm; row < rows - arm; row += step) {
-    for (let column = arm; column < columns - arm; column += step, sampled++) {
+  for (let row = radius; row < rows - radius; row += step) {
+    for (let column = radius; column < columns - radius; column += step, sampled++) {
       const cell = row * columns + column;
-      const down = minus(pointAt(cloud, cell + arm * columns), pointAt(cloud, cell - arm * columns));
-      const normal = cross(down, minus(pointAt(cloud, cell + arm), pointAt(cloud, cell - arm)));
+      const down = minus(pointAt(cloud, cell + radius * columns), pointAt(cloud, cell - radius * columns));
+      const normal = cross(down, minus(pointAt(cloud, cell + radius), pointAt(cloud, cell - radius)));
       const point = pointAt(cloud, cell);
       if (length(normal) > 0 && !Number.isNaN(point[0]))
         patches.push({ point, normal: unit(normal), depthM: depthM[cell] });
@@ -58,14 +55,11 @@ export function samplePatches(cloud: Cloud, { depth: { columns, rows, depthM } }
   return { patches, sampled };
 }
 
-/** Weighted least squares of the heights over a plane that is already near. */
+/** Improves a plane that is nearly right, by least squares. Nearer patches have more weight. */
 function refine(plane: Plane, patches: Patch[]): Plane {
   const u = unit(cross(plane.normal, Math.abs(plane.normal[0]) < 0.9 ? [1, 0, 0] : [0, 1, 0]));
   const v = cross(plane.normal, u);
-  let total = 0,
-    x = 0,
-    y = 0,
-    z = 0;
+  let [total, x, y, z] = [0, 0, 0, 0];
   for (const { point, depthM } of patches) {
     total += 1 / depthM;
     x += point[0] / depthM;
@@ -74,11 +68,7 @@ function refine(plane: Plane, patches: Patch[]): Plane {
   }
   const mean: Vec3 = [x / total, y / total, z / total];
   const [meanU, meanV, meanH] = [dot(mean, u), dot(mean, v), dot(mean, plane.normal)];
-  let uu = 1e-6,
-    uv = 0,
-    vv = 1e-6,
-    uh = 0,
-    vh = 0;
+  let [uu, uv, vv, uh, vh] = [1e-6, 0, 1e-6, 0, 0];
   for (const { point, depthM } of patches) {
     const a = dot(point, u) - meanU;
     const b = dot(point, v) - meanV;
@@ -96,27 +86,31 @@ function refine(plane: Plane, patches: Patch[]): Plane {
   return { normal, offset: dot(normal, mean) };
 }
 
-const on = (plane: Plane, patch: Patch): boolean =>
-  Math.abs(heightOver(plane, patch.point)) < 0.003 + 0.005 * patch.depthM &&
-  dot(plane.normal, patch.normal) > SAME_FACING;
+const { baseM, perM, minNormalCos } = PERCEPTION.inlier;
+const isInlier = (plane: Plane, patch: Patch): boolean =>
+  Math.abs(heightOver(plane, patch.point)) < baseM + perM * patch.depthM &&
+  dot(plane.normal, patch.normal) > minNormalCos;
 
 /** The allowed plane with the most patches on it. */
-export function fitPlane({ patches, sampled }: Patches, allowed: (plane: Plane) => boolean): PlaneFit | undefined {
+export function fitPlane({ patches, sampled }: Patches, isAllowed: (plane: Plane) => boolean): PlaneFit | undefined {
+  const { trials, minInliers, refinements } = PERCEPTION.plane;
   const random = seededRandom(1);
   let best: { plane: Plane; inliers: Patch[] } | undefined;
-  for (let trial = 0, tested = 0; trial < TRIALS * 8 && tested < TRIALS && patches.length > 0; trial++) {
+  for (let draw = 0, used = 0; draw < trials * 8 && used < trials && patches.length > 0; draw++) {
     const seed = patches[Math.floor(random() * patches.length)];
     let plane = { normal: seed.normal, offset: dot(seed.normal, seed.point) };
-    if (best && on(best.plane, seed)) tested += 5;
-    if ((best && on(best.plane, seed)) || !allowed(plane)) continue;
-    tested += 2;
-    let inliers = patches.filter((patch) => on(plane, patch));
-    // One patch's normal is rough, so the plane grows outwards from it.
-    for (let round = 0; round < 4 && inliers.length >= MIN_PATCHES / 2; round++) {
+    // A seed on the best plane suggests that there is no better one, so it uses up more trials.
+    const isOnBest = best && isInlier(best.plane, seed);
+    if (isOnBest) used += 5;
+    if (isOnBest || !isAllowed(plane)) continue;
+    used += 2;
+    let inliers = patches.filter((patch) => isInlier(plane, patch));
+    // The normal of one patch is noisy, so each refinement finds more inliers.
+    for (let round = 0; round < refinements && inliers.length >= minInliers / 2; round++) {
       plane = refine(plane, inliers);
-      inliers = patches.filter((patch) => on(plane, patch));
+      inliers = patches.filter((patch) => isInlier(plane, patch));
     }
-    if (inliers.length >= (best ? best.inliers.length + 1 : MIN_PATCHES) && allowed(plane)) best = { plane, inliers };
+    if (inliers.length >= (best ? best.inliers.length + 1 : minInliers) && isAllowed(plane)) best = { plane, inliers };
   }
   if (!best) return undefined;
   const plane = refine(best.plane, best.inliers);

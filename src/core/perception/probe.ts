@@ -1,15 +1,15 @@
-// Asks a depth image about a place. What was seen through was empty, whatever the viewpoint.
+// Tests a point against a depth image. If the camera sees a surface behind the point, the point is empty.
 import { project } from '../geometry/camera.ts';
 import { apply, invert, type Vec3 } from '../geometry/rigid.ts';
 import { cellSpacingM, depthNoiseM, type Sight } from './cloud.ts';
+import { PERCEPTION } from './thresholds.ts';
 
-/** `blank`: without depth. `unknown`: outside the picture, too near for the sensor, or hidden by something nearer. */
-export type Verdict = 'empty' | 'filled' | 'blank' | 'unknown';
-
-const NEAREST_DEPTH_M = 0.6;
+/** `blank`: no depth there. `unknown`: outside the image, too near for the sensor, or hidden by something nearer. */
+export type ProbeResult = 'empty' | 'filled' | 'blank' | 'unknown';
 
 /** `extraShare` widens the tolerance by that share of the range. */
-export function probeOf(sight: Sight, extraShare = 0): (point: Vec3) => Verdict {
+export function probeOf(sight: Sight, extraShare = 0): (point: Vec3) => ProbeResult {
+  const { toleranceM, sigmas, minRangeM, minCellsForEmpty } = PERCEPTION.probe;
   const { columns, rows, stride, depthM } = sight.depth;
   const opticalFromFixed = invert(sight.fixedFromOptical);
   return (point) => {
@@ -25,15 +25,16 @@ export function probeOf(sight: Sight, extraShare = 0): (point: Vec3) => Verdict 
       const metres = depthM[(row - 1 + Math.floor(i / 3)) * columns + column - 1 + (i % 3)];
       if (metres > 0) [nearest, farthest, known] = [Math.min(nearest, metres), Math.max(farthest, metres), known + 1];
     }
-    const toleranceM = 0.01 + 3 * depthNoiseM(optical[2]) + cellSpacingM(sight, optical[2]) + extraShare * optical[2];
-    if (known === 0) return optical[2] > NEAREST_DEPTH_M ? 'blank' : 'unknown';
-    if (farthest < optical[2] - toleranceM) return 'unknown';
-    if (nearest <= optical[2] + toleranceM) return 'filled';
-    return known >= 7 ? 'empty' : 'unknown';
+    const rangeM = optical[2];
+    const marginM = toleranceM + sigmas * depthNoiseM(rangeM) + cellSpacingM(sight, rangeM) + extraShare * rangeM;
+    if (known === 0) return rangeM > minRangeM ? 'blank' : 'unknown';
+    if (farthest < rangeM - marginM) return 'unknown';
+    if (nearest <= rangeM + marginM) return 'filled';
+    return known >= minCellsForEmpty ? 'empty' : 'unknown';
   };
 }
 
-export function shareOf(verdict: Verdict, points: Vec3[], sight: Sight): number {
+export function shareOf(result: ProbeResult, points: Vec3[], sight: Sight): number {
   const probe = probeOf(sight);
-  return points.filter((point) => probe(point) === verdict).length / points.length;
+  return points.filter((point) => probe(point) === result).length / points.length;
 }

@@ -1,11 +1,13 @@
-// One thing as one frame shows it.
-import { spread } from '../geometry/arrays.ts';
+// A segment is the part of one thing that one frame shows.
+import { cached, spread } from '../geometry/arrays.ts';
 import type { PixelBox } from '../contracts/images.ts';
 import { convexHull, enclose, type Box, type Polygon } from '../geometry/planar.ts';
-import { distance, dot, heading, leftOf, level, minus, plus, radians, unit, type Vec3 } from '../geometry/rigid.ts';
+import { distance, dot, heading, leftOf, level, minus, plus, unit, type Vec3 } from '../geometry/rigid.ts';
 import { cellSpacingM, depthNoiseM, type Cloud, type Sight } from './cloud.ts';
 import { pixelBoxOf } from './grid-regions.ts';
+import type { Group } from './grouping.ts';
 import { surfaceZ, type Plane } from './plane.ts';
+import { PERCEPTION } from './thresholds.ts';
 
 export interface Segment {
   /** Cells of the depth grid, and their points in the fixed frame. */
@@ -16,54 +18,52 @@ export interface Segment {
   centroid: Vec3;
   /** The visible surface from above. */
   outline: Polygon;
-  /** With an allowance for the side that is not seen. */
+  /** Includes an estimate of the side that is not seen. */
   box: Box;
   errorM: number;
   cut: boolean;
-  /** Depth does not show it: it was found in the picture, and placed by the surface behind it or the floor under it. */
+  /** Set if depth does not show it. Its position then comes from the surface behind it or the floor under it. */
   placedBy?: 'surface' | 'floor';
-  /** It was found by its appearance, and the segments of a frame do not outline it. */
+  /** It was found by its appearance, and matches no depth segment. */
   isCarved?: boolean;
-  /** For a thing in or on a wall: level, and pointing into the room. */
+  /** For a thing in or on a wall. It is horizontal, and points into the room. */
   wallNormal?: Vec3;
 }
 
-const FIT_POINTS = 160;
-const YAW_STEPS = 30;
-/** A sofa seen from the front is not two metres deep. */
-export const MAX_ASSUMED_DEPTH_M = 0.6;
+const { yaw, outline: trimming, unseenSide, groundGap, minHeightM, error } = PERCEPTION.segment;
 
-const [xs, ys] = [new Float64Array(FIT_POINTS), new Float64Array(FIT_POINTS)];
-const [reaches, outermost] = [new Float64Array(FIT_POINTS / 20), new Int32Array(FIT_POINTS / 20)];
-
-/** The yaw at which the points hug a rectangle's edges. Least area would be ambiguous for two visible faces. */
-function fitYaw(points: Cloud): number {
-  const indices = spread(points.length / 3, FIT_POINTS);
+/** The yaw that puts the points closest to a rectangle's edges. Minimum area is ambiguous with two visible faces. */
+function fitYaw(points: Cloud, { workspace }: Sight): number {
+  const { steps, areaWeight } = yaw;
+  const indices = spread(points.length / 3, yaw.points);
+  const count = indices.length;
+  const [xs, ys] = cached(workspace, 'yaw fit', () => [new Float64Array(yaw.points), new Float64Array(yaw.points)]);
   let best = { yawRad: 0, cost: Infinity };
-  for (let step = 0; step < YAW_STEPS; step++) {
-    const yawRad = (step * Math.PI) / 2 / YAW_STEPS;
+  for (let step = 0; step < steps; step++) {
+    const yawRad = (step * Math.PI) / 2 / steps;
     const cos = Math.cos(yawRad);
     const sin = Math.sin(yawRad);
     let x0 = Infinity,
       x1 = -Infinity,
       y0 = Infinity,
       y1 = -Infinity;
-    for (let i = 0; i < indices.length; i++) {
-      const x = (xs[i] = points[indices[i] * 3] * cos + points[indices[i] * 3 + 1] * sin);
-      const y = (ys[i] = points[indices[i] * 3 + 1] * cos - points[indices[i] * 3] * sin);
+    for (let i = 0; i < count; i++) {
+      const at = indices[i] * 3;
+      const x = (xs[i] = points[at] * cos + points[at + 1] * sin);
+      const y = (ys[i] = points[at + 1] * cos - points[at] * sin);
       if (x < x0) x0 = x;
       if (x > x1) x1 = x;
       if (y < y0) y0 = y;
       if (y > y1) y1 = y;
     }
-    // The distance to the nearest edge, with no branch for the processor to guess wrongly.
+    // The distance to the nearest edge, without Math.min, whose branch is slow here.
     let twiceOff = 0;
-    for (let i = 0; i < indices.length; i++) {
+    for (let i = 0; i < count; i++) {
       const offX = (x1 - x0) / 2 - Math.abs(xs[i] - (x0 + x1) / 2);
       const offY = (y1 - y0) / 2 - Math.abs(ys[i] - (y0 + y1) / 2);
       twiceOff += offX + offY - Math.abs(offX - offY);
     }
-    const cost = 0.05 * Math.sqrt((x1 - x0) * (y1 - y0)) + twiceOff / 2 / indices.length;
+    const cost = areaWeight * Math.sqrt((x1 - x0) * (y1 - y0)) + twiceOff / 2 / count;
     if (cost < best.cost) best = { yawRad, cost };
   }
   return best.yawRad;
@@ -71,21 +71,22 @@ function fitYaw(points: Cloud): number {
 
 /** The hull of the points without the few outermost in each direction, which are noise or mixed pixels. */
 function trimmedOutline(points: Cloud, yawRad: number): Polygon {
-  const indices = spread(points.length / 3, 4 * FIT_POINTS);
-  const last = Math.floor(indices.length / 100);
+  const indices = spread(points.length / 3, trimming.points);
+  const last = Math.floor(indices.length / trimming.pointsPerOutlier);
+  const [reaches, outermost] = [new Float64Array(last + 1), new Int32Array(last + 1)];
   const stride = [97, 89].find((prime) => indices.length % prime !== 0)!;
+  // Shuffled order is faster: along a row, every point would be further out than the one before.
+  const shuffled = indices.map((_, i) => indices[(i * stride) % indices.length]);
   const extremes: Vec3[] = [];
   for (let direction = 0; direction < 16; direction++) {
     const cos = Math.cos(yawRad + (direction * Math.PI) / 8);
     const sin = Math.sin(yawRad + (direction * Math.PI) / 8);
-    let least = -Infinity;
-    reaches.fill(least);
-    // Out of order, since along a row each point would be a new record.
-    for (let i = 0, next = 0, step = stride % indices.length; i < indices.length; i++) {
-      const index = indices[next];
-      next += next + step < indices.length ? step : step - indices.length;
+    let minReach = -Infinity;
+    reaches.fill(minReach);
+    for (let i = 0; i < shuffled.length; i++) {
+      const index = shuffled[i];
       const reach = points[index * 3] * cos + points[index * 3 + 1] * sin;
-      if (reach <= least) continue;
+      if (reach <= minReach) continue;
       let at = last;
       for (; at > 0 && reach > reaches[at - 1]; at--) {
         reaches[at] = reaches[at - 1];
@@ -93,21 +94,21 @@ function trimmedOutline(points: Cloud, yawRad: number): Polygon {
       }
       reaches[at] = reach;
       outermost[at] = index;
-      least = reaches[last];
+      minReach = reaches[last];
     }
     extremes.push([points[outermost[last] * 3], points[outermost[last] * 3 + 1], 0]);
   }
   return convexHull(extremes);
 }
 
-/** Depth shows only the near surface. Unless the camera looks down on a thing, take it to be as deep as it is wide. */
+/** Depth shows only the near surface. Unless the top is in view, a thing is assumed to be as deep as it is wide. */
 export function withUnseenSide(box: Box, camera: Vec3): Box {
   const toTop = minus(plus(box.centre, [0, 0, box.size[2] / 2]), camera);
   const away = level(toTop);
   const axes = [heading(box.yawRad), leftOf(heading(box.yawRad))];
   const deep = Math.abs(dot(axes[0], away)) > Math.abs(dot(axes[1], away)) ? 0 : 1;
-  const missingM = Math.min(box.size[1 - deep], MAX_ASSUMED_DEPTH_M) - box.size[deep];
-  if (missingM <= 0 || -unit(toTop)[2] > Math.sin(radians(25))) return box;
+  const missingM = Math.min(box.size[1 - deep], unseenSide.maxDepthM) - box.size[deep];
+  if (missingM <= 0 || -unit(toTop)[2] > Math.sin(unseenSide.maxViewRad)) return box;
   return {
     ...box,
     centre: plus(box.centre, axes[deep], (Math.sign(dot(axes[deep], away)) * missingM) / 2),
@@ -115,21 +116,13 @@ export function withUnseenSide(box: Box, camera: Vec3): Box {
   };
 }
 
-/** `cloud` is indexed by `indices`, which run parallel to `cells`. */
-export function describeSegment(
-  { cells, cut }: { cells: number[]; cut: boolean },
-  { cloud, indices }: { cloud: Cloud; indices: number[] },
-  sight: Sight,
-  support: Plane,
-): Segment {
+/** `indices` are the positions of the group's cells in `cloud`, if that is not the whole grid. */
+export function describeSegment(group: Group, cloud: Cloud, sight: Sight, support: Plane, indices?: number[]): Segment {
+  const { cells, cut } = group;
   const points = new Float64Array(cells.length * 3);
-  let x = 0,
-    y = 0,
-    z = 0,
-    bottom = Infinity,
-    top = -Infinity;
+  let [x, y, z, bottom, top] = [0, 0, 0, Infinity, -Infinity];
   for (let i = 0; i < cells.length; i++) {
-    const at = indices[i] * 3;
+    const at = (indices ?? cells)[i] * 3;
     x += points[i * 3] = cloud[at];
     y += points[i * 3 + 1] = cloud[at + 1];
     z += points[i * 3 + 2] = cloud[at + 2];
@@ -142,13 +135,14 @@ export function describeSegment(
   const rangeM = distance(centroid, camera);
   const spacingM = cellSpacingM(sight, rangeM);
   const groundZ = surfaceZ(support, centroid);
-  if (bottom - groundZ < Math.max(0.4 * (top - groundZ), 0.02 * rangeM + 0.01)) bottom = groundZ;
-  const yawRad = fitYaw(points);
+  const maxGapM = Math.max(groundGap.heightShare * (top - groundZ), groundGap.perM * rangeM + groundGap.baseM);
+  if (bottom - groundZ < maxGapM) bottom = groundZ;
+  const yawRad = fitYaw(points, sight);
   const outline = trimmedOutline(points, yawRad);
-  const seen = enclose(outline, yawRad, bottom, Math.max(top, bottom + 0.002));
+  const seen = enclose(outline, yawRad, bottom, Math.max(top, bottom + minHeightM));
   // The true edge lies between the last cell on the thing and the first one off it.
   const box = withUnseenSide({ ...seen, size: plus(seen.size, [spacingM, spacingM, 0]) }, camera);
-
+  const sizeM = Math.min(Math.hypot(box.size[0], box.size[1]), error.maxSizeM);
   return {
     cells: new Int32Array(cells),
     points,
@@ -156,17 +150,13 @@ export function describeSegment(
     centroid,
     outline,
     box,
-    errorM: spacingM + depthNoiseM(rangeM) + (cut ? 0.15 : 0.05) * Math.min(Math.hypot(box.size[0], box.size[1]), 1),
+    errorM: spacingM + depthNoiseM(rangeM) + (cut ? error.cutShare : error.wholeShare) * sizeM,
     cut,
   };
 }
 
 /** Some of a segment's points, as a segment of their own. */
 export function partOf(whole: Segment, indices: number[], sight: Sight, support: Plane): Segment {
-  return describeSegment(
-    { cells: indices.map((i) => whole.cells[i]), cut: true },
-    { cloud: whole.points, indices },
-    sight,
-    support,
-  );
+  const cells = indices.map((i) => whole.cells[i]);
+  return describeSegment({ cells, cut: true }, whole.points, sight, support, indices);
 }

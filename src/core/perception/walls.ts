@@ -1,18 +1,12 @@
-// Walls are taken out before grouping, so that what stands against one is still a thing of its own.
-import { spread } from '../geometry/arrays.ts';
+// Walls are removed before grouping, so that a thing that touches a wall is still a separate segment.
+import { cached, spread } from '../geometry/arrays.ts';
 import { seededRandom } from '../geometry/random.ts';
 import { depthNoiseM, type Cloud, type Sight } from './cloud.ts';
+import { PERCEPTION } from './thresholds.ts';
 
-const SAMPLES = 300;
-const TRIALS = 40;
-const MIN_SAMPLES = 15;
-const MAX_WALLS = 4;
-const BIN_M = 0.25;
-/** Longer than a sofa. */
-const WALL_LENGTH_M = 3;
-const MIN_PICTURE_SHARE = 0.08;
+const { ransac, thickness, minLengthM, binM, minImageShare, border } = PERCEPTION.walls;
 
-/** Seen from above: a point, and the unit vector along it. */
+/** Seen from above: a point on the line, and its unit direction. */
 interface Line {
   x: number;
   y: number;
@@ -21,11 +15,11 @@ interface Line {
 }
 
 const offLine = ({ x, y, cos, sin }: Line, atX: number, atY: number): number => (atY - y) * cos - (atX - x) * sin;
-const thicknessM = (depthM: number): number => 0.012 + 0.004 * depthM + 3 * depthNoiseM(depthM);
+const thicknessM = (depthM: number): number =>
+  thickness.baseM + thickness.perM * depthM + thickness.sigmas * depthNoiseM(depthM);
 
-function binOf({ x, y, cos, sin }: Line, cloud: Cloud, cell: number): number {
-  return Math.floor(((cloud[cell * 3] - x) * cos + (cloud[cell * 3 + 1] - y) * sin) / BIN_M);
-}
+const binOf = ({ x, y, cos, sin }: Line, cloud: Cloud, cell: number): number =>
+  Math.floor(((cloud[cell * 3] - x) * cos + (cloud[cell * 3 + 1] - y) * sin) / binM);
 
 function partition(cells: number[], line: Line, cloud: Cloud, depthM: Float32Array): { on: number[]; off: number[] } {
   const [on, off]: number[][] = [[], []];
@@ -39,9 +33,7 @@ function partition(cells: number[], line: Line, cloud: Cloud, depthM: Float32Arr
 /** By least squares. */
 function lineThrough(cells: number[], cloud: Cloud): Line {
   const [x, y] = [0, 1].map((axis) => cells.reduce((sum, cell) => sum + cloud[cell * 3 + axis], 0) / cells.length);
-  let xx = 0,
-    xy = 0,
-    yy = 0;
+  let [xx, xy, yy] = [0, 0, 0];
   for (const cell of cells) {
     xx += (cloud[cell * 3] - x) ** 2;
     xy += (cloud[cell * 3] - x) * (cloud[cell * 3 + 1] - y);
@@ -51,96 +43,93 @@ function lineThrough(cells: number[], cloud: Cloud): Line {
   return { x, y, cos: Math.cos(angleRad), sin: Math.sin(angleRad) };
 }
 
-const [xs, ys, limitsM] = [0, 1, 2].map(() => new Float64Array(SAMPLES));
-
 /** The line with the most samples on it. */
-function bestLine(samples: number[], cloud: Cloud, depthM: Float32Array, random: () => number): Line | undefined {
+function bestLine(
+  samples: number[],
+  cloud: Cloud,
+  { depth, workspace }: Sight,
+  random: () => number,
+): Line | undefined {
+  const [xs, ys, limitsM] = cached(workspace, 'line fit', () => [0, 1, 2].map(() => new Float64Array(ransac.samples)));
   for (let i = 0; i < samples.length; i++) {
     xs[i] = cloud[samples[i] * 3];
     ys[i] = cloud[samples[i] * 3 + 1];
-    limitsM[i] = thicknessM(depthM[samples[i]]);
+    limitsM[i] = thicknessM(depth.depthM[samples[i]]);
   }
   let best: Line | undefined;
-  for (let trial = 0, most = MIN_SAMPLES - 1; trial < TRIALS; trial++) {
+  for (let trial = 0, maxCount = ransac.minInliers - 1; trial < ransac.trials; trial++) {
     const a = Math.floor(random() * samples.length);
     const b = Math.floor(random() * samples.length);
     const apartM = Math.sqrt((xs[b] - xs[a]) ** 2 + (ys[b] - ys[a]) ** 2);
     const line = { x: xs[a], y: ys[a], cos: (xs[b] - xs[a]) / apartM, sin: (ys[b] - ys[a]) / apartM };
     let count = 0;
     for (let i = 0; i < samples.length; i++) count += Number(Math.abs(offLine(line, xs[i], ys[i])) < limitsM[i]);
-    if (count > most) [best, most] = [line, count];
+    if (count > maxCount) [best, maxCount] = [line, count];
   }
-  return best && lineThrough(partition(samples, best, cloud, depthM).on, cloud);
+  return best && lineThrough(partition(samples, best, cloud, depth.depthM).on, cloud);
 }
 
-/** The stretches of a line that are at least three bins long, as bin numbers. */
-function stretches(cells: number[], line: Line, cloud: Cloud): Set<number> {
+/** The occupied bins along a line that are in a run of at least three. */
+function binsInRuns(cells: number[], line: Line, cloud: Cloud): Set<number> {
   const bins = new Set<number>();
   for (let i = 0, last = NaN; i < cells.length; i++) {
     const bin = binOf(line, cloud, cells[i]);
     if (bin !== last) bins.add((last = bin));
   }
-  const inRun = (bin: number): boolean =>
+  const isInRun = (bin: number): boolean =>
     [-2, -1, 0].some((first) => [0, 1, 2].every((i) => bins.has(bin + first + i)));
-  return new Set([...bins].filter(inRun));
+  return new Set([...bins].filter(isInRun));
 }
 
-function fillsPicture(cells: number[], { columns, rows }: Sight['depth']): boolean {
-  if (cells.length <= MIN_PICTURE_SHARE * columns * rows) return false;
-  // A few cells in from each edge, since depth is often missing at the very border.
+function fillsImage(cells: number[], { columns, rows }: Sight['depth']): boolean {
+  if (cells.length <= minImageShare * columns * rows) return false;
   const edges = [0, 0, 0, 0];
   for (const cell of cells) {
-    if (cell % columns < columns * 0.08) edges[0]++;
-    if (cell % columns > columns * 0.92) edges[1]++;
-    if (cell < 4 * columns) edges[2]++;
-    if (cell >= (rows - 4) * columns) edges[3]++;
+    if (cell % columns < columns * border.widthShare) edges[0]++;
+    if (cell % columns > columns * (1 - border.widthShare)) edges[1]++;
+    if (cell < border.rows * columns) edges[2]++;
+    if (cell >= (rows - border.rows) * columns) edges[3]++;
   }
-  return edges.filter((count) => count > 10).length >= 3;
+  return edges.filter((count) => count > border.minCells).length >= 3;
 }
 
-/** Whether the samples on a line leave it any chance to be a wall. Most lines are the face of a box. */
-function mayBeWall(samples: number[], line: Line, cloud: Cloud, pictureShare: number): boolean {
+/** A quick test on the samples alone, since most lines are only the face of a box. */
+function mayBeWall(samples: number[], line: Line, cloud: Cloud, imageShare: number): boolean {
   const bins = samples.map((cell) => binOf(line, cloud, cell));
-  return (
-    pictureShare > MIN_PICTURE_SHARE / 2 || (Math.max(...bins) - Math.min(...bins) + 1) * BIN_M > WALL_LENGTH_M / 2
-  );
+  return imageShare > minImageShare / 2 || (Math.max(...bins) - Math.min(...bins) + 1) * binM > minLengthM / 2;
 }
 
 /**
  * Splits raised cells into walls, whose points are moved onto their plane, and the rest. A wall is an upright plane
- * that is longer than furniture, or that covers much of the picture and runs out of it on three sides.
+ * that is longer than furniture, or that covers much of the image and touches three of its borders.
  */
-export function removeWalls(cloud: Cloud, { depth }: Sight, raised: number[]): { rest: number[]; walls: number[] } {
-  const { depthM } = depth;
+export function removeWalls(cloud: Cloud, sight: Sight, raised: number[]): { rest: number[]; walls: number[] } {
+  const { depthM } = sight.depth;
   const random = seededRandom(1);
   const walls: number[] = [];
   let rest = raised;
-  let samples = spread(raised.length, SAMPLES).map((i) => raised[i]);
+  let samples = spread(raised.length, ransac.samples).map((i) => raised[i]);
   const sharePerSample = raised.length / samples.length / depthM.length;
-  for (let round = 0; round < MAX_WALLS && samples.length > 0; round++) {
-    const line = bestLine(samples, cloud, depthM, random);
+  for (let round = 0; round < ransac.maxWalls && samples.length > 0; round++) {
+    const line = bestLine(samples, cloud, sight, random);
     if (!line) break;
     const { on, off } = partition(samples, line, cloud, depthM);
     samples = off;
     if (!mayBeWall(on, line, cloud, on.length * sharePerSample)) continue;
     const cells = partition(rest, line, cloud, depthM).on;
-    const bins = stretches(cells, line, cloud);
-    if (bins.size * BIN_M <= WALL_LENGTH_M && !fillsPicture(cells, depth)) continue;
+    const bins = binsInRuns(cells, line, cloud);
+    if (bins.size * binM <= minLengthM && !fillsImage(cells, sight.depth)) continue;
 
-    const wall = cells.filter((cell) => bins.has(binOf(line, cloud, cell)));
-    const left: number[] = [];
-    // Both lists are in the order of the grid.
-    for (let i = 0, next = 0; i < rest.length; i++) {
-      if (next < wall.length && rest[i] === wall[next]) next++;
-      else left.push(rest[i]);
-    }
-    rest = left;
-    for (const cell of wall) {
+    const isWall = new Uint8Array(depthM.length);
+    for (const cell of cells) {
+      if (!bins.has(binOf(line, cloud, cell))) continue;
       const offM = offLine(line, cloud[cell * 3], cloud[cell * 3 + 1]);
       cloud[cell * 3] += offM * line.sin;
       cloud[cell * 3 + 1] -= offM * line.cos;
       walls.push(cell);
+      isWall[cell] = 1;
     }
+    rest = rest.filter((cell) => !isWall[cell]);
   }
   return { rest, walls };
 }

@@ -1,24 +1,17 @@
-// A thing that was found by its appearance need not be a depth segment. Its track is carved out of each frame instead.
+// A thing that was found by its appearance may be only a part of a depth segment.
+// To track it, the points inside its box are taken ("carved") out of each frame.
 import { project } from '../geometry/camera.ts';
 import { bottomOf, topOf, type Box } from '../geometry/planar.ts';
-import { apply, invert, type Vec3 } from '../geometry/rigid.ts';
+import { apply, invert } from '../geometry/rigid.ts';
 import { backProject, type Cloud, type Sight } from '../perception/cloud.ts';
 import { groupCells } from '../perception/grouping.ts';
 import { surfaceZ, type Plane } from '../perception/plane.ts';
 import { probeOf } from '../perception/probe.ts';
 import { describeSegment, type Segment } from '../perception/segment.ts';
+import { TRACKING } from './thresholds.ts';
 import type { Track } from './track.ts';
 
-const CARVING = {
-  /** Of a track's samples: how many must show for it to be in view, or fall on a segment for that to hold it. */
-  minSamples: 3,
-  /** It has moved once this many of its samples are seen through, for each one that is still there. */
-  maxEmptyPerFilled: 0.25,
-  /** A share of the range, for the drift of odometry. */
-  driftShare: 0.02,
-  /** What is left of a segment is a thing of its own from this size on. */
-  minRestCells: 12,
-};
+const { minSamples, maxEmptyPerFilled, driftShare, minRestCells } = TRACKING.carving;
 
 /** Tells whether a cell's point is in the box, or within a margin beside or above it. */
 function insideOf(box: Box, marginM: number, floorZ: number, cloud: Cloud): (cell: number) => boolean {
@@ -36,7 +29,7 @@ function insideOf(box: Box, marginM: number, floorZ: number, cloud: Cloud): (cel
   };
 }
 
-/** The connected pieces of a segment that are left without some cells, largest first. */
+/** The connected pieces that remain of a segment when some cells are taken out, largest first. */
 export function remainderOf(
   host: Segment,
   isTaken: (cell: number) => boolean,
@@ -45,27 +38,21 @@ export function remainderOf(
   cloud: Cloud = backProject(sight, Infinity),
 ): Segment[] {
   const left = Array.from(host.cells.filter((cell) => !isTaken(cell)).sort());
-  return groupCells(cloud, sight, left, CARVING.minRestCells)
-    .sort((a, b) => b.cells.length - a.cells.length)
-    .map((group) => describeSegment(group, { cloud, indices: group.cells }, sight, support));
+  return groupCells(cloud, sight, left, minRestCells).map((group) => describeSegment(group, cloud, sight, support));
 }
 
 /** The cells that show a track's samples, if the thing is in view and still where it was. */
 function sampleCellsOf({ samples }: Track, sight: Sight): Set<number> | undefined {
-  const probe = probeOf(sight, CARVING.driftShare);
+  const probe = probeOf(sight, driftShare);
   const { filled = [], empty = [] } = Object.groupBy(samples, (point) => probe(point));
-  if (filled.length < CARVING.minSamples || empty.length > CARVING.maxEmptyPerFilled * filled.length) return undefined;
+  if (filled.length < minSamples || empty.length > maxEmptyPerFilled * filled.length) return undefined;
   const opticalFromFixed = invert(sight.fixedFromOptical);
-  function cellOf(point: Vec3): number {
-    const [column, row] = project(sight.camera, apply(opticalFromFixed, point))!.map((px) =>
-      Math.round(px / sight.depth.stride),
-    );
-    return row * sight.depth.columns + column;
-  }
-  return new Set(filled.map(cellOf));
+  const { columns, stride } = sight.depth;
+  const pixels = filled.map((point) => project(sight.camera, apply(opticalFromFixed, point))!);
+  return new Set(pixels.map(([u, v]) => Math.round(v / stride) * columns + Math.round(u / stride)));
 }
 
-/** What a frame shows of each carved track that has not moved, and the segments without those parts. */
+/** `held` has a segment for each carved track that has not moved. `rest` is the segments without those points. */
 export function carveOut(
   tracks: readonly Track[],
   segments: Segment[],
@@ -82,9 +69,9 @@ export function carveOut(
     const cells: number[] = [];
     for (let cell = 0; cell < cloud.length / 3; cell++) if (isInside(cell)) cells.push(cell);
     if (cells.length === 0) continue;
-    held.set(track.id, describeSegment({ cells, cut: true }, { cloud, indices: cells }, sight, support));
+    held.set(track.id, describeSegment({ cells, cut: true }, cloud, sight, support));
     rest = rest.flatMap((segment) =>
-      segment.cells.filter((cell) => sampled.has(cell)).length >= CARVING.minSamples
+      segment.cells.filter((cell) => sampled.has(cell)).length >= minSamples
         ? remainderOf(segment, isInside, sight, support, cloud)
         : [segment],
     );

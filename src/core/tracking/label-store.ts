@@ -1,74 +1,74 @@
-// What the model has said about each track, so that a known thing costs no second search.
+// What the model has said about each track, so that a known thing needs no second search.
 import { likeness, type Palette } from '../perception/colors.ts';
 import type { Segment } from '../perception/segment.ts';
+import { TRACKING } from './thresholds.ts';
 
-/** Log-odds that a thing is what each name says. */
+/** For each name, the log-odds that it describes the thing. */
 export type Scores = Map<string, number>;
 
-const MAX_NAMES = 64;
-const MIN_LIKENESS = 0.3;
+const { maxNames, minColorLikeness, newViewCellRatio } = TRACKING.labels;
 
 function keepNewest<Value>(byName: Map<string, Value>): void {
-  for (const name of byName.keys()) if (byName.size > MAX_NAMES) byName.delete(name);
+  for (const name of byName.keys()) if (byName.size > maxNames) byName.delete(name);
 }
 
 export class LabelStore {
-  readonly #bound = new Map<string, number>();
-  readonly #looks = new Map<number, { cells: number; scores: Scores }>();
-
+  readonly #idsByName = new Map<string, number>();
+  readonly #scoredViews = new Map<number, { cells: number; scores: Scores }>();
   /** How each named track looked when it was named. */
   readonly #palettes = new Map<number, Palette>();
   readonly #doubted = new Set<number>();
 
   get namedIds(): Set<number> {
-    return new Set(this.#bound.values());
+    return new Set(this.#idsByName.values());
   }
 
   idOf(name: string): number | undefined {
-    return this.#bound.get(name);
+    return this.#idsByName.get(name);
   }
 
   labelOf(id: number): string {
-    return [...this.#bound].findLast(([, bound]) => bound === id)?.[0] ?? '';
+    return [...this.#idsByName].findLast(([, bound]) => bound === id)?.[0] ?? '';
   }
 
   bind(name: string, id: number, palette?: Palette): void {
     if (palette) this.#palettes.set(id, palette);
-    this.#bound.set(name, id);
-    keepNewest(this.#bound);
+    this.#idsByName.set(name, id);
+    keepNewest(this.#idsByName);
   }
 
-  /** The track was out of sight for long enough to be something else now. */
+  /** Marks a track for a recheck: it was out of view for so long that it may be another thing now. */
   doubt(id: number): void {
     if (this.#palettes.has(id)) this.#doubted.add(id);
-    else this.#looks.delete(id);
+    else this.#scoredViews.delete(id);
   }
 
   doubted(visible: ReadonlyMap<number, Segment>): number[] {
     return [...this.#doubted].filter((id) => visible.has(id));
   }
 
-  /** Whether it looks as it did. If not, its names are taken off. */
+  /** Whether the track still has its colours. If not, its labels are removed. */
   recheck(id: number, palette: Palette): boolean {
     this.#doubted.delete(id);
-    const fits = likeness(this.#palettes.get(id) ?? palette, palette) > MIN_LIKENESS;
-    if (!fits) this.#keepOnly((other) => other !== id);
-    return fits;
+    const isSame = likeness(this.#palettes.get(id) ?? palette, palette) > minColorLikeness;
+    if (!isSame) this.#keepOnly((other) => other !== id);
+    return isSame;
   }
 
   forgetScores(): void {
-    this.#looks.clear();
+    this.#scoredViews.clear();
   }
 
-  /** Whether this view is the first, or so much larger than the last one judged that it deserves another look. */
+  /** Whether the track has no scores yet, or now looks so much larger that it should be scored again. */
   isNewView(id: number, segment: Segment): boolean {
-    return segment.cells.length > 2.5 * (this.#looks.get(id)?.cells ?? 0);
+    return segment.cells.length > newViewCellRatio * (this.#scoredViews.get(id)?.cells ?? 0);
   }
 
-  /** The scores of a track, to read and to add to. They start afresh with a new view. */
+  /** The scores of a track, which the caller may add to. A new view resets them. */
   scoresOf(id: number, segment?: Segment, initial: Scores = new Map()): Scores {
-    if (segment && this.isNewView(id, segment)) this.#looks.set(id, { cells: segment.cells.length, scores: initial });
-    const scores = this.#looks.get(id)?.scores ?? initial;
+    if (segment && this.isNewView(id, segment))
+      this.#scoredViews.set(id, { cells: segment.cells.length, scores: initial });
+    const scores = this.#scoredViews.get(id)?.scores ?? initial;
     keepNewest(scores);
     return scores;
   }
@@ -77,9 +77,9 @@ export class LabelStore {
     this.#keepOnly((id) => ids.has(id));
   }
 
-  #keepOnly(kept: (id: number) => boolean): void {
-    for (const [name, id] of this.#bound) if (!kept(id)) this.#bound.delete(name);
-    for (const byId of [this.#looks, this.#palettes, this.#doubted])
-      for (const id of byId.keys()) if (!kept(id)) byId.delete(id);
+  #keepOnly(isKept: (id: number) => boolean): void {
+    for (const [name, id] of this.#idsByName) if (!isKept(id)) this.#idsByName.delete(name);
+    for (const byId of [this.#scoredViews, this.#palettes, this.#doubted])
+      for (const id of byId.keys()) if (!isKept(id)) byId.delete(id);
   }
 }

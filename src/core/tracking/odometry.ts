@@ -1,39 +1,35 @@
-// Notices when the fixed frame is no longer the one that the memory was built in.
-import { angleBetween, distance, type Rigid } from '../geometry/rigid.ts';
+// Detects a jump in odometry, after which all remembered positions are wrong.
+import { angleBetween, distance } from '../geometry/rigid.ts';
 import { toSeconds } from '../geometry/time.ts';
+import type { View } from '../perception/frame.ts';
+import { TRACKING } from './thresholds.ts';
 
-interface Fix {
-  stampNs: bigint;
-  fixedFromBase: Rigid;
-}
+type StampedPose = Pick<View, 'stampNs' | 'fixedFromBase'>;
 
-/** Faster than any robot that this is for. Over a longer gap, only a few times its own speed is believed. */
-const BURST = { seconds: 0.25, speed: 4 };
-
-export function odometryJumped(before: Fix, after: Fix, speed: number, unwatched = false): boolean {
-  // While TF was silent the odometry may have started again, and no step can be told from that.
-  const seconds = unwatched ? 0 : toSeconds(after.stampNs - before.stampNs);
-  const burstS = Math.min(seconds, BURST.seconds);
-  const mostM = 0.2 + BURST.speed * burstS + 3 * speed * (seconds - burstS);
-  return (
-    distance(before.fixedFromBase.translation, after.fixedFromBase.translation) > mostM ||
-    angleBetween(before.fixedFromBase, after.fixedFromBase) > 0.3 + 6 * seconds
-  );
+export function odometryJumped(before: StampedPose, after: StampedPose, speed: number, wasTfLost = false): boolean {
+  const { toleranceM, burstS, burstMps, timesSpeed, toleranceRad, maxTurnRadPerS } = TRACKING.odometry;
+  // Odometry may have restarted while TF was missing, so any motion during that time counts as a jump.
+  const seconds = wasTfLost ? 0 : toSeconds(after.stampNs - before.stampNs);
+  const fastS = Math.min(seconds, burstS);
+  const maxM = toleranceM + burstMps * fastS + timesSpeed * speed * (seconds - fastS);
+  const [from, to] = [before.fixedFromBase, after.fixedFromBase];
+  const maxRad = toleranceRad + maxTurnRadPerS * seconds;
+  return distance(from.translation, to.translation) > maxM || angleBetween(from, to) > maxRad;
 }
 
 export class OdometryWatch {
   /** Frames from before this are in the old fixed frame. */
   validFromNs = 0n;
-  #last?: Fix;
-  #unwatched = false;
+  #last?: StampedPose;
+  #wasTfLost = false;
 
-  /** `fix` is absent while TF cannot place the robot. */
-  jumps(fix: Fix | undefined, speed: number): boolean {
-    if (!fix) this.#unwatched = true;
-    if (!fix || (this.#last && fix.stampNs <= this.#last.stampNs)) return false;
-    const jumped = this.#last !== undefined && odometryJumped(this.#last, fix, speed, this.#unwatched);
-    [this.#last, this.#unwatched] = [fix, false];
-    if (jumped) this.validFromNs = fix.stampNs;
+  /** `pose` is undefined while TF has no pose for the robot. */
+  jumps(pose: StampedPose | undefined, speed: number): boolean {
+    if (!pose) this.#wasTfLost = true;
+    if (!pose || (this.#last && pose.stampNs <= this.#last.stampNs)) return false;
+    const jumped = this.#last !== undefined && odometryJumped(this.#last, pose, speed, this.#wasTfLost);
+    [this.#last, this.#wasTfLost] = [pose, false];
+    if (jumped) this.validFromNs = pose.stampNs;
     return jumped;
   }
 }

@@ -1,41 +1,30 @@
-// One remembered thing, in the fixed frame. Tracks are immutable, so an inquiry keeps the world that it asked about.
+// One remembered thing, in the fixed frame. Tracks are immutable, so a slow question can keep an old one.
 import { spread } from '../geometry/arrays.ts';
-import {
-  bottomOf,
-  convexHull,
-  enclose,
-  footprint,
-  planarDistance,
-  spanOf,
-  topOf,
-  type Box,
-  type Polygon,
-} from '../geometry/planar.ts';
+import { bottomOf, convexHull, enclose, footprint, planarDistance, spanOf, topOf } from '../geometry/planar.ts';
+import type { Box, Polygon } from '../geometry/planar.ts';
 import { atHeight, dot, heading, leftOf, length, lerp, minus, plus, scaled, type Vec3 } from '../geometry/rigid.ts';
-import { toNs, toSeconds } from '../geometry/time.ts';
+import { toSeconds } from '../geometry/time.ts';
 import { pointAt, type Sight } from '../perception/cloud.ts';
 import { shareOf } from '../perception/probe.ts';
 import { withUnseenSide, type Segment } from '../perception/segment.ts';
-import { startFilter, updateFilter, type VelocityFilter } from './velocity-filter.ts';
+import { TRACKING } from './thresholds.ts';
+import { updateFilter, type VelocityFilter } from './velocity-filter.ts';
 
 export type TimedSight = Sight & { stampNs: bigint };
 
 /** Leaves out the colour image, so that a track does not keep it in memory. */
-export const sightOf = ({ stampNs, camera, depth, fixedFromOptical }: TimedSight): TimedSight => ({
-  stampNs,
-  camera,
-  depth,
-  fixedFromOptical,
-});
+export function sightOf({ stampNs, camera, depth, fixedFromOptical }: TimedSight): TimedSight {
+  return { stampNs, camera, depth, fixedFromOptical };
+}
 
 export interface Track {
   id: number;
-  /** As at `lastSeenNs`. */
+  /** At the time `lastSeenNs`. */
   box: Box;
   errorM: number;
-  /** Over the ground. Zero until depth has shown that it moves. */
+  /** Horizontal. Zero until depth has shown that it moves. */
   velocity: Vec3;
-  /** The same, from whole views alone. */
+  /** The velocity from only those frames that showed the whole thing. */
   measured: Vec3;
   lastSeenNs: bigint;
   trajectory: { stampNs: bigint; centre: Vec3 }[];
@@ -45,25 +34,21 @@ export interface Track {
   /** Split off by colour or height: depth alone would merge it with its neighbour again. */
   isPart: boolean;
   placedBy?: Segment['placedBy'];
-  /** Until it moves, its box is fixed, and what a frame shows inside that is the thing. */
+  /** Until it moves, its box is fixed, and its segment is the points inside that box. */
   isCarved?: boolean;
   wallNormal?: Vec3;
   /** Points of its surface when last seen. */
   samples: Vec3[];
-  /** Until it has been seen whole: all of it that has shown, and the widest single view of it. */
+  /** Set until it has been seen whole: the outline of all parts seen so far, and the width of the widest one. */
   pieced?: { outline: Polygon; widestM: number };
   filter?: VelocityFilter;
-  /** The last second or so, to compare the next frame with. */
+  /** Frames of about the last second, which are compared with a new one to detect motion. */
   recent: { sight: TimedSight; samples: Vec3[] }[];
+  /** The newest comparison showed motion. */
   shifting: boolean;
 }
 
-const SAMPLES = 48;
-const TRAJECTORY = { stepNs: toNs(0.2), points: 50 };
-const RECENT_STEP_NS = toNs(0.19);
-const EVIDENCE_NS = toNs(0.75);
-/** Slower than this cannot be told from a changing point of view. */
-const MIN_SPEED = 0.08;
+const { shift, minSpeedMps, steady, errorShare } = TRACKING.motion;
 const STILL: Vec3 = [0, 0, 0];
 
 export const isMoving = (track: Track): boolean => length(track.velocity) > 0;
@@ -74,11 +59,11 @@ export function boxAt(track: Track, stampNs: bigint): Box {
 }
 
 export function errorAt(track: Track, stampNs: bigint): number {
-  return track.errorM + 0.2 * length(track.velocity) * Math.abs(toSeconds(stampNs - track.lastSeenNs));
+  return track.errorM + errorShare * length(track.velocity) * Math.abs(toSeconds(stampNs - track.lastSeenNs));
 }
 
-const samplesOf = ({ cells, points }: Segment): Vec3[] => spread(cells.length, SAMPLES).map((i) => pointAt(points, i));
-const sigmaOf = (segment: Segment): number => segment.errorM / 5;
+const samplesOf = ({ cells, points }: Segment): Vec3[] =>
+  spread(cells.length, TRACKING.samples).map((i) => pointAt(points, i));
 
 export function startTrack(id: number, segment: Segment, sight: TimedSight, isPart = false): Track {
   const samples = samplesOf(segment);
@@ -98,30 +83,30 @@ export function startTrack(id: number, segment: Segment, sight: TimedSight, isPa
     wallNormal: segment.wallNormal,
     samples,
     pieced: segment.cut ? { outline: segment.outline, widestM: spanOf(segment.box) } : undefined,
-    filter: segment.cut ? undefined : startFilter(segment.centroid, sigmaOf(segment), sight.stampNs),
+    filter: updateFilter(undefined, segment, sight.stampNs),
     recent: [{ sight, samples }],
     shifting: false,
   };
 }
 
 /**
- * Whether it has left a place that it filled, or fills one that was empty. Its visible surface moves whenever
- * the robot does, but a still thing can do neither of these.
+ * Whether the thing has left a place that it filled, or fills one that was empty. The centroid is no test of motion,
+ * since the visible surface of a still thing changes when the robot moves.
  */
 function hasShifted(track: Track, samples: Vec3[], sight: TimedSight): boolean {
-  const then = track.recent.findLast((past) => sight.stampNs - past.sight.stampNs >= EVIDENCE_NS);
+  const then = track.recent.findLast((past) => sight.stampNs - past.sight.stampNs >= shift.intervalNs);
   if (!then) return track.shifting;
   const share = Math.max(shareOf('empty', then.samples, sight), shareOf('empty', samples, then.sight));
-  return share > (track.shifting ? 0.02 : 0.08);
+  return share > (track.shifting ? shift.keepShare : shift.startShare);
 }
 
-/** Moves a box as little as will bring it around an outline. */
+/** Moves a box by the smallest distance that makes it cover an outline. */
 function slideOver(box: Box, outline: Polygon): Box {
   const seen = enclose(outline, box.yawRad, 0, 0);
   const centre = [heading(box.yawRad), leftOf(heading(box.yawRad))].reduce((moved, axis, i) => {
     const offset = dot(minus(seen.centre, box.centre), axis);
-    const play = Math.abs(box.size[i] - seen.size[i]) / 2;
-    return plus(moved, axis, Math.sign(offset) * Math.max(0, Math.abs(offset) - play));
+    const slackM = Math.abs(box.size[i] - seen.size[i]) / 2;
+    return plus(moved, axis, Math.sign(offset) * Math.max(0, Math.abs(offset) - slackM));
   }, box.centre);
   return { ...box, centre };
 }
@@ -136,78 +121,67 @@ function blend(old: Box, seen: Box, share: number): Box {
   };
 }
 
+type Shape = Pick<Track, 'box' | 'errorM' | 'pieced'>;
+
 /** A cut segment may move or grow a box, but never shrinks it. */
-function reshape(
-  track: Track,
-  segment: Segment,
-  sight: TimedSight,
-  shifting: boolean,
-): Pick<Track, 'box' | 'errorM' | 'pieced'> {
+function reshape(track: Track, segment: Segment, sight: TimedSight, isShifting: boolean): Shape {
+  const { blendShare, minWidthShareForPosition, minWidthShareForYaw } = TRACKING.box;
+  const { box: seen, errorM } = segment;
   const expected = boxAt(track, sight.stampNs);
   if (!segment.cut) {
-    const same =
-      !track.pieced && !shifting && planarDistance(expected.centre, segment.box.centre) < track.errorM + segment.errorM;
-    return { box: same ? blend(expected, segment.box, 0.3) : segment.box, errorM: segment.errorM, pieced: undefined };
+    const isSame = !track.pieced && !isShifting && planarDistance(expected.centre, seen.centre) < track.errorM + errorM;
+    return { box: isSame ? blend(expected, seen, blendShare) : seen, errorM, pieced: undefined };
   }
-  const [bottom, top] = [
-    Math.min(bottomOf(expected), bottomOf(segment.box)),
-    Math.max(topOf(expected), topOf(segment.box)),
-  ];
+  const bottom = Math.min(bottomOf(expected), bottomOf(seen));
+  const top = Math.max(topOf(expected), topOf(seen));
   if (!track.pieced) {
-    const box = shifting
+    const box = isShifting
       ? slideOver(expected, segment.outline)
       : enclose([...footprint(expected), ...segment.outline], expected.yawRad, bottom, top);
     return { box, errorM: track.errorM, pieced: undefined };
   }
-  const widestM = Math.max(track.pieced.widestM, spanOf(segment.box));
-  if (shifting) {
-    const box = spanOf(segment.box) < 0.8 * widestM ? slideOver(expected, segment.outline) : segment.box;
-    return { box, errorM: segment.errorM, pieced: { outline: segment.outline, widestM } };
+  const widestM = Math.max(track.pieced.widestM, spanOf(seen));
+  if (isShifting) {
+    const box = spanOf(seen) < minWidthShareForPosition * widestM ? slideOver(expected, segment.outline) : seen;
+    return { box, errorM, pieced: { outline: segment.outline, widestM } };
   }
   const outline = convexHull([...track.pieced.outline, ...segment.outline]);
-  const yawRad = spanOf(segment.box) > 0.95 * widestM ? segment.box.yawRad : expected.yawRad;
+  const yawRad = spanOf(seen) > minWidthShareForYaw * widestM ? seen.yawRad : expected.yawRad;
   const box = withUnseenSide(enclose(outline, yawRad, bottom, top), sight.fixedFromOptical.translation);
-  return { box, errorM: segment.errorM, pieced: { outline, widestM } };
+  return { box, errorM, pieced: { outline, widestM } };
 }
 
-/** How fast the box has been going, if each of its last steps went the same way. */
-function driftOf(trajectory: Track['trajectory'], centre: Vec3, stampNs: bigint): Vec3 {
-  const points = trajectory.slice(-4);
+/** The velocity of the box if its last steps all went in the same direction, and otherwise zero. */
+function steadyVelocity(trajectory: Track['trajectory'], centre: Vec3, stampNs: bigint): Vec3 {
+  const points = trajectory.slice(-steady.points);
   const seconds = toSeconds(stampNs - points[0].stampNs);
-  if (points.length < 4 || seconds > 1.5) return STILL;
-  const way = atHeight(minus(centre, points[0].centre), 0);
-  const steady = points
-    .slice(1)
-    .every((point, i) => dot(minus(point.centre, points[i].centre), way) > 0.1 * dot(way, way));
-  return steady ? scaled(way, 1 / seconds) : STILL;
+  if (points.length < steady.points || seconds > steady.maxS) return STILL;
+  const moved = atHeight(minus(centre, points[0].centre), 0);
+  const steps = points.slice(1).map((point, i) => minus(point.centre, points[i].centre));
+  const isSteady = steps.every((step) => dot(step, moved) > steady.minStepShare * dot(moved, moved));
+  return isSteady ? scaled(moved, 1 / seconds) : STILL;
 }
 
 function extended(trajectory: Track['trajectory'], centre: Vec3, stampNs: bigint): Track['trajectory'] {
-  if (stampNs - trajectory.at(-1)!.stampNs < TRAJECTORY.stepNs) return trajectory;
-  return [...trajectory.slice(1 - TRAJECTORY.points), { stampNs, centre }];
+  if (stampNs - trajectory.at(-1)!.stampNs < TRACKING.trajectory.stepNs) return trajectory;
+  return [...trajectory.slice(1 - TRACKING.trajectory.points), { stampNs, centre }];
 }
 
 export function updateTrack(track: Track, segment: Segment, sight: TimedSight): Track {
   const { stampNs } = sight;
   const samples = samplesOf(segment);
   const shifting = hasShifted(track, samples, sight);
-  let { filter, recent } = track;
-  if (!segment.cut) {
-    filter = filter
-      ? updateFilter(filter, segment.centroid, sigmaOf(segment), stampNs)
-      : startFilter(segment.centroid, sigmaOf(segment), stampNs);
-  }
-  const overGround = atHeight(filter?.velocity ?? STILL, 0);
+  const filter = updateFilter(track.filter, segment, stampNs);
   const shape = reshape(track, segment, sight, shifting);
-
-  if (recent.length === 0 || stampNs - recent.at(-1)!.sight.stampNs >= RECENT_STEP_NS)
-    recent = [...recent.slice(-5), { sight, samples }];
+  let { recent } = track;
+  if (recent.length === 0 || stampNs - recent.at(-1)!.sight.stampNs >= TRACKING.recent.stepNs)
+    recent = [...recent, { sight, samples }].slice(-TRACKING.recent.count);
   const trajectory = extended(track.trajectory, shape.box.centre, stampNs);
-  // A cut view says little about speed, but that is better than none for a thing that set off while half in view.
-  const measured = segment.cut ? track.measured : overGround;
-  const speedy = [measured, driftOf(trajectory, shape.box.centre, stampNs)].find((one) => length(one) > MIN_SPEED);
-  // One jump is no speed.
-  const velocity = shifting && track.shifting && (segment.cut || speedy === measured) ? (speedy ?? STILL) : STILL;
+  const measured = segment.cut ? track.measured : atHeight(filter!.velocity, 0);
+  // The motion of a cut box is a poor estimate, but the only one for a thing that starts to move while partly hidden.
+  const estimates = segment.cut ? [measured, steadyVelocity(trajectory, shape.box.centre, stampNs)] : [measured];
+  // Motion must show in two frames in a row, so that a single jump gives no velocity.
+  const velocity = shifting && track.shifting ? (estimates.find((one) => length(one) > minSpeedMps) ?? STILL) : STILL;
   return {
     ...track,
     ...shape,
@@ -236,7 +210,7 @@ export function missTrack(track: Track, sight: TimedSight): Track {
   const unseenS = toSeconds(sight.stampNs - track.lastSeenNs);
   const expected = track.samples.map((point) => plus(point, track.velocity, unseenS));
   const empty = shareOf('empty', expected, sight);
-  const gone = empty > 0.3 && empty > shareOf('filled', expected, sight);
-  // Old depth images are let go: they are large, and too old to show motion.
-  return { ...track, misses: gone ? track.misses + 1 : track.misses, recent: unseenS > 2.5 ? [] : track.recent };
+  const isGone = empty > TRACKING.minEmptyShare && empty > shareOf('filled', expected, sight);
+  const recent = unseenS > TRACKING.recent.maxUnseenS ? [] : track.recent;
+  return { ...track, misses: isGone ? track.misses + 1 : track.misses, recent };
 }

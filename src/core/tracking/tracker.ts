@@ -7,6 +7,7 @@ import type { Observation } from '../perception/perceive.ts';
 import type { Segment } from '../perception/segment.ts';
 import { associate } from './association.ts';
 import { carveOut } from './carve.ts';
+import { TRACKING } from './thresholds.ts';
 import { holdTrack, isMoving, missTrack, sightOf, startTrack, updateTrack, type Track } from './track.ts';
 
 export interface Tracks {
@@ -27,16 +28,12 @@ export interface Retention {
   blindRadiusM: number;
 }
 
-const MAX_TRACKS = 200;
+type MemoryOptions = EngineOptions['memory'];
 
-function hasExpired(
-  track: Track,
-  frame: Frame,
-  keep: Retention,
-  { duration, coast }: EngineOptions['memory'],
-): boolean {
+function hasExpired(track: Track, frame: Frame, keep: Retention, { duration, coast }: MemoryOptions): boolean {
+  const { misses, lateMisses, lateS } = TRACKING.expiry;
   const unseenS = toSeconds(frame.stampNs - track.lastSeenNs);
-  if (track.misses >= 3 || (track.misses >= 2 && unseenS > 1)) return true;
+  if (track.misses >= misses || (track.misses >= lateMisses && unseenS > lateS)) return true;
   if (isMoving(track)) return unseenS > (keep.predicted.has(track.id) ? duration : coast);
   // Depth cannot show that such a thing has gone, so it expires unless it is confirmed.
   if (track.placedBy) return unseenS > duration;
@@ -55,18 +52,12 @@ export class Tracker {
   }
 
   /** The tracks after one more frame. */
-  update(
-    known: readonly Track[],
-    frame: Frame,
-    { support, segments }: Observation,
-    keep: Retention,
-    options: EngineOptions['memory'],
-  ): Tracks {
+  update(known: readonly Track[], frame: Frame, seen: Observation, keep: Retention, options: MemoryOptions): Tracks {
     const sight = sightOf(frame);
     const protectedIds = keep.labelled.union(keep.inUse);
-    const { held, rest } = carveOut(known, segments, sight, support);
+    const { held, rest } = carveOut(known, seen.segments, frame, seen.support);
     const matchable = known.filter(({ id, placedBy, wallNormal }) => !placedBy && !wallNormal && !held.has(id));
-    const { matched, fresh, absorbed } = associate(matchable, protectedIds, rest, sight, support);
+    const { matched, unmatched, absorbed } = associate(matchable, protectedIds, rest, sight, seen.support);
     const tracks = known
       .filter(({ id }) => !absorbed.has(id))
       .map((track) => {
@@ -75,7 +66,7 @@ export class Tracker {
       })
       .filter((track) => !hasExpired(track, frame, keep, options));
     const visible = new Map([...matched, ...held]);
-    for (const segment of fresh) {
+    for (const segment of unmatched) {
       const id = this.newId();
       visible.set(id, segment);
       tracks.push(startTrack(id, segment, sight));
@@ -83,7 +74,7 @@ export class Tracker {
     const oldestFirst = tracks
       .filter(({ id }) => !protectedIds.has(id) && !visible.has(id))
       .sort((a, b) => Number(a.lastSeenNs - b.lastSeenNs));
-    const surplus = new Set(oldestFirst.slice(0, Math.max(0, tracks.length - MAX_TRACKS)));
+    const surplus = new Set(oldestFirst.slice(0, Math.max(0, tracks.length - TRACKING.maxTracks)));
     return { tracks: tracks.filter((track) => !surplus.has(track)), visible };
   }
 }

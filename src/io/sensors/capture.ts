@@ -1,6 +1,7 @@
 // A colour and a depth message that belong together, and their conversion to a depth grid and a camera.
 import { fault, isFault, type Fault } from '../../core/contracts/fault.ts';
 import type { ImageMessage } from '../../core/contracts/images.ts';
+import type { Workspace } from '../../core/geometry/arrays.ts';
 import { pinhole, type Camera } from '../../core/geometry/camera.ts';
 import { IDENTITY, invert, type Rigid } from '../../core/geometry/rigid.ts';
 import { cameraFromInfo, rectifiedFromRaw, rectifyingMatters, type CameraInfo } from './calibration.ts';
@@ -57,9 +58,14 @@ export interface Decoded {
   depth: DepthGrid;
   /** Absent for a camera without depth. */
   summary?: DepthSummary;
+  workspace?: Workspace;
 }
 
-export async function decodeCapture(capture: Capture, depthUnitM: number): Promise<Decoded | Fault> {
+export async function decodeCapture(
+  capture: Capture,
+  depthUnitM: number,
+  workspace: Workspace = new Map(),
+): Promise<Decoded | Fault> {
   const { colorInfo, colorFromDepth, rectified, fieldOfViewDeg } = capture;
   const size = await colorSize(capture.color);
   if (isFault(size)) return size;
@@ -73,7 +79,7 @@ export async function decodeCapture(capture: Capture, depthUnitM: number): Promi
   if (isFault(depth)) return depth;
 
   const summary = summaryOf(depth);
-  if (isRegistered(capture, depth, size)) return { camera, depth: thin(depth), summary };
+  if (isRegistered(capture, depth, size)) return { camera, depth: thin(depth), summary, workspace };
   const sharesInfo = !colorFromDepth && depth.width === size.width && depth.height === size.height;
   const depthInfo = capture.depthInfo ?? (sharesInfo ? colorInfo : undefined);
   if (!depthInfo) {
@@ -83,5 +89,6 @@ export async function decodeCapture(capture: Capture, depthUnitM: number): Promi
   const depthCamera = cameraFromInfo(depthInfo, depth, rectified.depth);
   if (isFault(depthCamera))
     return { ...depthCamera, detail: depthCamera.detail.replace('camera info', 'depth camera info') };
-  return { camera, depth: register(depth, depthCamera, colorFromDepthOf(capture), camera), summary };
+  const registered = register(depth, depthCamera, colorFromDepthOf(capture), camera, workspace);
+  return { camera, depth: registered, summary, workspace };
 }

@@ -1,4 +1,5 @@
 // Brings depth onto the colour image's grid.
+import type { Workspace } from '../../core/geometry/arrays.ts';
 import { projectRay, rayTable, type Camera, type Pixel } from '../../core/geometry/camera.ts';
 import { axesOf, invert, type Rigid } from '../../core/geometry/rigid.ts';
 import type { DepthImage } from './depth.ts';
@@ -22,14 +23,20 @@ export function thin(depth: DepthImage): DepthGrid {
 }
 
 /** The nearest surface that lands on or beside each cell. It leaves no holes, but things come out too wide and near. */
-function nearestSurfaces(depth: DepthImage, depthCamera: Camera, colorFromDepth: Rigid, camera: Camera): DepthGrid {
+function nearestSurfaces(
+  depth: DepthImage,
+  depthCamera: Camera,
+  colorFromDepth: Rigid,
+  camera: Camera,
+  workspace?: Workspace,
+): DepthGrid {
   const grid = emptyGrid(camera);
   const { stride, columns, rows, depthM } = grid;
   const cellsPerDepthPixel = camera.fx / depthCamera.fx / stride;
   const step = Math.max(1, Math.round(1 / cellsPerDepthPixel));
   // With room for a surface that the colour camera sees more squarely than the depth camera does.
   const reach = 0.75 * step * cellsPerDepthPixel;
-  const rays = rayTable(depthCamera, step);
+  const rays = rayTable(depthCamera, step, workspace);
   const [[xx, xy, xz], [yx, yy, yz], [zx, zy, zz]] = axesOf(colorFromDepth);
   const [ox, oy, oz] = colorFromDepth.translation;
   const pixel: Pixel = [0.5, 0.5];
@@ -76,10 +83,16 @@ function sample({ width, height, metresAt }: DepthImage, u: number, v: number): 
  * Reprojects depth into the colour camera. A first guess at each cell's depth tells where its own ray is in the depth
  * image, and the depth is read there. A cell that the depth camera cannot see stays unknown.
  */
-export function register(depth: DepthImage, depthCamera: Camera, colorFromDepth: Rigid, camera: Camera): DepthGrid {
-  const grid = nearestSurfaces(depth, depthCamera, colorFromDepth, camera);
+export function register(
+  depth: DepthImage,
+  depthCamera: Camera,
+  colorFromDepth: Rigid,
+  camera: Camera,
+  workspace?: Workspace,
+): DepthGrid {
+  const grid = nearestSurfaces(depth, depthCamera, colorFromDepth, camera, workspace);
   const { depthM } = grid;
-  const rays = rayTable(camera, grid.stride);
+  const rays = rayTable(camera, grid.stride, workspace);
   const depthFromColor = invert(colorFromDepth);
   const [[xx, xy, xz], [yx, yy, yz], [zx, zy, zz]] = axesOf(depthFromColor);
   const [ox, oy, oz] = depthFromColor.translation;

@@ -30,7 +30,7 @@ export function unitProblem({ isFloat, nearM, medianM }: DepthSummary, maxRangeM
 
 /** The same depth, read as the distance along each ray. */
 function alongRays(sight: Sight): Sight {
-  const rays = rayTable(sight.camera, sight.depth.stride);
+  const rays = rayTable(sight.camera, sight.depth.stride, sight.workspace);
   const depthM = new Float32Array(sight.depth.depthM);
   for (let cell = 0; cell < depthM.length; cell++)
     depthM[cell] /= Math.sqrt(1 + rays[cell * 2] ** 2 + rays[cell * 2 + 1] ** 2);
@@ -42,8 +42,8 @@ function flatShare(sight: Sight, maxRangeM: number): number {
 }
 
 /** A surface that is much flatter under another reading of the depth gives that reading away. */
-function curveProblem(capture: Capture, { camera, depth }: Decoded, maxRangeM: number): string | undefined {
-  const sight = { camera, depth, fixedFromOptical: IDENTITY };
+function curveProblem(capture: Capture, { camera, depth, workspace }: Decoded, maxRangeM: number): string | undefined {
+  const sight = { camera, depth, workspace, fixedFromOptical: IDENTITY };
   const shareToBeat = Math.max(0.2, 1.25 * flatShare(sight, maxRangeM));
   if (shareToBeat >= 1) return undefined;
   if (flatShare(alongRays(sight), maxRangeM) > shareToBeat)
@@ -63,7 +63,7 @@ function groundFinding(
   { fixedFromOptical, fixedFromBase }: Placement,
   { robot, depth }: Settings,
 ): Finding | undefined {
-  const sight = { camera: decoded.camera, depth: decoded.depth, fixedFromOptical };
+  const sight = { ...decoded, fixedFromOptical };
   const patches = samplePatches(backProject(sight, depth.max_range), sight);
   const belowBaseM = (plane: Plane): number => heightOver(plane, fixedFromBase.translation);
   const tiltOf = ({ normal }: Plane): number => degrees(Math.acos(Math.min(1, normal[2])));

@@ -1,0 +1,106 @@
+import { radians } from '../geometry/rigid.ts';
+
+/** A "share" is a fraction of 1. A "cell" is one entry of the depth grid. `…PerM` is for each metre of range. */
+export const PERCEPTION = {
+  /** Fine enough for a cup at arm's length, and cheap enough for every frame. */
+  grid: { minColumns: 160, maxColumns: 320, usualStridePx: 4 },
+  /** The standard deviation of a stereo camera's depth grows with the square of the range. */
+  noise: { baseM: 0.001, perM2: 0.002 },
+  /** A frame with depth in fewer cells has no usable depth. */
+  minDepthShare: 0.01,
+  /** RANSAC on small surface patches. */
+  plane: { patches: 700, trials: 50, minInliers: 12, refinements: 4 },
+  inlier: { baseM: 0.003, perM: 0.005, minNormalCos: Math.cos(Math.PI / 5) },
+  support: {
+    levelCos: Math.cos(radians(10)),
+    nearlyLevelCos: Math.cos(radians(45)),
+    maxUpwardViewRad: radians(50),
+    /** `base_link` is often at axle height. A level surface outside this range is a table top. */
+    baseHeightM: { min: -0.15, max: 0.5 },
+    /** A plane with this share of the image is trusted. To report bad TF, it must also be far larger than the floor. */
+    trusted: { share: 0.15, timesFloor: 4 },
+    /** With no floor in view, more than these shares of the image mean that TF is wrong. */
+    maxShare: { belowFloor: 0.1, ceiling: 0.3, beyondTable: 0.03 },
+    maxTableRangeM: 3.5,
+    assumedRoughnessPerM: 0.003,
+    /** For a camera with no robot: when a plane counts as below it, and when it looks straight down. */
+    noRobot: { minBelowCos: 0.3, minBelowShare: 0.08, straightDownCos: 0.95 },
+  },
+  ground: {
+    /** A depth camera bends a flat surface, so the height of the ground is measured for each tile. */
+    warp: { tileCells: 12, maxPerM: 0.03, minSamples: 6, minTiles: 3 },
+    noise: { baseM: 0.004, minPerM: 0.006, timesRoughness: 2.5 },
+    /** Lower ground is a stair or a table's edge. Beyond the range, a small tilt error would look the same. */
+    drop: { minM: 0.08, perM: 0.02, maxRangeM: 4 },
+    maxBlindRadiusM: 2,
+    /** A box stands on the ground if the gap under it is smaller. */
+    maxGapM: 0.01,
+  },
+  walls: {
+    ransac: { samples: 300, trials: 40, minInliers: 15, maxWalls: 4 },
+    thickness: { baseM: 0.012, perM: 0.004, sigmas: 3 },
+    /** Longer than a sofa, measured in bins along the wall. */
+    minLengthM: 3,
+    binM: 0.25,
+    /** A shorter wall must cover this share of the image, and touch three of its borders. */
+    minImageShare: 0.08,
+    /** A border is some cells wide, since depth is often missing at the very edge. */
+    border: { widthShare: 0.08, rows: 4, minCells: 10 },
+  },
+  grouping: {
+    /** Depth is often missing along edges, so a neighbour may be this far away. */
+    reachCells: 3,
+    /** Neighbours that are closer in space than the sum of these belong together. */
+    link: { baseM: 0.008, cells: 2.5, sigmas: 3 },
+    /** A strip of a top face is level with the piece in front, close to it, and mostly in contact with it. */
+    strip: { minContacts: 3, toleranceCells: 1.5, minContactShare: 0.6, maxGapM: 1, maxGapPerM: 0.3 },
+    /** A group is cut if this many of its edges are hidden. */
+    minHiddenEdges: 3,
+    /** A piece with less than this share of a neighbour's cells may be a part of it, such as a handle. */
+    maxPartShare: 0.15,
+  },
+  segment: {
+    /** The area in the cost only decides between yaws that fit equally well. */
+    yaw: { points: 160, steps: 30, areaWeight: 0.05 },
+    /** The outermost point in every so many is noise. */
+    outline: { points: 640, pointsPerOutlier: 100 },
+    /** A sofa seen from the front is not two metres deep. From a steeper angle, the top shows the real depth. */
+    unseenSide: { maxDepthM: 0.6, maxViewRad: radians(25) },
+    /** A box reaches down to the ground over a gap this small, since its lowest cells were taken for ground. */
+    groundGap: { heightShare: 0.4, baseM: 0.01, perM: 0.02 },
+    minHeightM: 0.002,
+    /** The position error is this share of the size. */
+    error: { wholeShare: 0.05, cutShare: 0.15, maxSizeM: 1 },
+  },
+  things: {
+    /** Smaller groups are noise, or only occupy cells. Noise often floats, so a floating thing needs more. */
+    minCells: { occupied: 5, standing: 12, floating: 40 },
+    maxCount: 100,
+    /** Anything larger is a part of the building. */
+    maxSpanM: 3.5,
+    /** This close to `depth.max_range`, only the noisy cells of a surface are in range. */
+    rangeLimitSigmas: 5,
+    /** A container is at least this wide, and shows this share of its floor. */
+    container: { minWidthM: 0.3, minFloorShare: 0.2 },
+  },
+  /** TF gives the axes of an arm's links but not their thickness. The others recognise an arm by its base. */
+  arm: { linkRadiusM: 0.12, maxOutlineToBaseM: 0.09, maxCentroidToBaseM: 0.36 },
+  /** A wheel can drive over a lower bump, and an error in the floor's tilt can look like one. */
+  occupied: { minHeightM: 0.02, minCellM: 0.02, cellsPerRobotRadius: 5 },
+  /** A sensor gives no depth below its minimum range. "Empty" needs depth in most of the 3 x 3 cells. */
+  probe: { toleranceM: 0.01, sigmas: 3, minRangeM: 0.6, minCellsForEmpty: 7 },
+  fromBox: {
+    /** Most of the box must have depth, and nearly all of that must be one surface. */
+    depth: { minCells: 6, minKnownShare: 0.7, minSurfaceShare: 0.9 },
+    /** A camera's tilt is rarely known better, and a model's box is a few pixels off. */
+    floor: { tiltErrorRad: radians(0.5), boxErrorPx: 3, maxErrorPerM: 0.4, minHeightM: 0.02 },
+  },
+  /** Channel values go from 0 to 255. */
+  colors: {
+    maxHueDeg: { red: 16, orange: 38, yellow: 70, green: 160, cyan: 195, blue: 255, purple: 295, pink: 340 },
+    maxValue: { anyHueBlack: 40, black: 70, grey: 140, brown: 150 },
+    /** With less colour than this, a pixel is black, grey or white. */
+    minSaturation: 0.3,
+    minChroma: 22,
+  },
+} as const;
