@@ -7,7 +7,7 @@ import { noShared } from './test/support/shared.js';
 const project = (name, groupOrder, test) => ({
   test: {
     name,
-    include: [`test/${name}/*.test.js`],
+    include: [`test/${name}/**/*.test.js`],
     sequence: { groupOrder },
     execArgv: ['--disable-warning=ExperimentalWarning'],
     // Only the tests of real models may use the real encoder, whatever this machine has in its cache.

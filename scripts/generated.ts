@@ -1,7 +1,6 @@
 // The files that follow from the parameter schema. `npm run generate` writes them, and a test checks them.
 import { writeFileSync } from 'node:fs';
 import { resolve } from 'node:path';
-import { format, resolveConfig } from 'prettier';
 import { PARAMETERS, type ParameterInfo } from '../src/io/config/schema.ts';
 
 /** ROS reads `1` as an integer, so a double keeps its point. */
@@ -57,14 +56,9 @@ This page is written by \`npm run generate\` from \`src/io/config/schema.ts\`.
 `;
 }
 
-export function generatedFiles(): Promise<[path: string, text: string][]> {
-  const files = { 'config/sidewise.yaml': sampleYaml(), 'docs/parameters.md': table() };
-  return Promise.all(
-    Object.entries(files).map(async ([name, text]): Promise<[string, string]> => {
-      const filepath = resolve(import.meta.dirname, '..', name);
-      return [filepath, await format(text, { ...(await resolveConfig(filepath)), filepath })];
-    }),
-  );
+export function generatedFiles(): [path: string, text: string][] {
+  const files = { 'config/sidewise.yaml': `${sampleYaml()}\n`, 'docs/parameters.md': table() };
+  return Object.entries(files).map(([name, text]) => [resolve(import.meta.dirname, '..', name), text]);
 }
 
-if (import.meta.main) for (const [path, text] of await generatedFiles()) writeFileSync(path, text);
+if (import.meta.main) for (const [path, text] of generatedFiles()) writeFileSync(path, text);

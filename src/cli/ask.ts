@@ -14,7 +14,7 @@ import { IDENTITY } from '../core/geometry/rigid.ts';
 import { openOracle, settle, type Answerer } from '../runtime/answer.ts';
 import { readFrameFolder } from '../io/frame-folder.ts';
 import { eventOf, Observer } from '../runtime/observer.ts';
-import { requireOwnFile } from '../runtime/own-file.ts';
+import { requireOwnFile } from '../io/own-file.ts';
 import { doubtAbout } from '../io/sensors/calibration.ts';
 import { parametersOf, type SharedFlags } from './flags.ts';
 import { describeDecision, print, progressBar, warn, warnOnce } from './output.ts';

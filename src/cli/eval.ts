@@ -10,7 +10,7 @@ import { evaluate } from '../evaluation/run.ts';
 import { folderName, writeScene } from '../evaluation/synthesis.ts';
 import { jsonOf, summaryOf, tableOf } from '../evaluation/report/table.ts';
 import { requireEmptyFolder } from '../io/empty-folder.ts';
-import { requireOwnFile } from '../runtime/own-file.ts';
+import { requireOwnFile } from '../io/own-file.ts';
 import { countOf, measuresOf, parametersOf, type SharedFlags } from './flags.ts';
 import { print, progressBar, warn, warnOnce } from './output.ts';
 

@@ -2,7 +2,7 @@
 import { join } from 'node:path';
 import { checkSource, exportGguf, importModel, nameOfSource } from '../model/import/import.ts';
 import { findServer } from '../model/server.ts';
-import { requireOwnFile } from '../runtime/own-file.ts';
+import { requireOwnFile } from '../io/own-file.ts';
 import { parametersOf, typedSources, type SharedFlags } from './flags.ts';
 import { print, progressBar } from './output.ts';
 

@@ -11,7 +11,7 @@ import type { Answer } from '../core/contracts/question.ts';
 import { toSeconds } from '../core/geometry/time.ts';
 import { AttentionMap, type Prompt } from '../model/client.ts';
 import type { ModelOptions } from '../model/model.ts';
-import { requireOwnFile } from './own-file.ts';
+import { requireOwnFile } from '../io/own-file.ts';
 
 const Exchange = z.object({
   format: z.literal(1),

@@ -154,8 +154,8 @@ test('a transition that fails is undone and reported, and leaves no active state
   const source = (file) => JSON.stringify(join(ROOT, 'src/ros', file));
   const run = graph.script(`
     import { serveLifecycle } from ${source('lifecycle.ts')};
-    import { logOf } from ${source('log.ts')};
-    import { startRos } from ${source('rcl.ts')};
+    import { logOf } from ${source('client/log.ts')};
+    import { startRos } from ${source('client/rcl.ts')};
     const rcl = await startRos(process.argv.slice(2));
     const node = new rcl.lifecycle.LifecycleNode('sidewise', '', undefined, {}, false);
     let calls = 0;

@@ -1,7 +1,7 @@
 // Finds the shortest path around the corners of nearby things. It does not go around walls.
 import { distanceToLeg, legsCross, planarDistance, type Polygon } from '../geometry/planar.ts';
 import { atHeight, distance, leftOf, level, minus, plus, scaled, type Vec3 } from '../geometry/rigid.ts';
-import { canEscape, roomTo, type Body, type Obstacle } from './obstacles.ts';
+import { canEscape, hasRoomAt, roomTo, type Body, type Obstacle } from './obstacles.ts';
 import { PLANNING } from './thresholds.ts';
 
 export interface Goal {
@@ -57,8 +57,7 @@ function cornersOf(rectangle: Polygon, gapM: number): Vec3[] {
 function aStar(problem: Problem, marginM: number): Path | undefined {
   const { start, goals, obstacles, body } = problem;
   const wantedM = margin.newShare * marginM;
-  const isFree = (point: Vec3): boolean =>
-    obstacles.every((obstacle) => roomTo(obstacle, point, point, body, wantedM) >= wantedM);
+  const isFree = (point: Vec3): boolean => hasRoomAt(point, obstacles, body, wantedM);
   const ends = goals.map((goal, goalIndex) => ({ ...goal, goalIndex })).filter(({ position }) => isFree(position));
   if (ends.length === 0) return undefined;
 

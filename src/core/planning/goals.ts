@@ -4,7 +4,7 @@ import { atHeight, dot, heading, leftOf, plus, radians, scaled, yawOf } from '..
 import type { Rigid, Vec3 } from '../geometry/rigid.ts';
 import type { WorldModel } from '../mapping/world-model.ts';
 import { stands, surfaceZ } from '../perception/plane.ts';
-import type { Body } from './obstacles.ts';
+import { hasRoomAt, type Body, type Obstacle } from './obstacles.ts';
 import type { EngineOptions, RobotState } from '../options.ts';
 import type { Goal } from './corner-search.ts';
 import type { Placed, SideConstraint } from './sides.ts';
@@ -44,14 +44,17 @@ export function bodyOf({ spec, options: { robot }, target }: Situation): Body {
 }
 
 /** `direction` points from the obstacle to the chosen side. */
-export function goalsOf(situation: Situation, { axis, direction }: SideConstraint): Goal[] {
+export function goalsOf(situation: Situation, { axis, direction }: SideConstraint, obstacles: Obstacle[]): Goal[] {
   const { spec, options, world, target, obstacle, destination } = situation;
   const { ringPoints, outwards, wall, fan, fanPenaltyRadii, abovePenaltyRadii } = PLANNING.goals;
-  const { radiusM, halfHeightM } = bodyOf(situation);
+  const body = bodyOf(situation);
+  const { radiusM, halfHeightM } = body;
   const isArm = options.robot.kind === 'arm';
   const floorZ = situation.fixedFromBase.translation[2];
   const lowestZ = (point: Vec3): number => surfaceZ(world.support, point) + halfHeightM;
   const isSeen = (point: Vec3): boolean => world.groundAt(point) === 'seen';
+  const isFree = (point: Vec3): boolean =>
+    hasRoomAt(point, obstacles, body, PLANNING.margin.newShare * Math.min(spec.standoffM, radiusM));
 
   function beside({ box }: Placed, yawRad: number, extraM = 0, penaltyM = 0): Goal {
     const point = pointOffBox(box, heading(yawRad), radiusM + spec.standoffM + extraM);
@@ -73,13 +76,15 @@ export function goalsOf(situation: Situation, { axis, direction }: SideConstrain
         return beside(obstacle!, yawOf(middle) + radians(turn * sign), step * radiusM, penaltyRadii * radiusM);
       }),
     );
-  /** The planner skips goals that are not free, so the nearest free floor wins. */
-  const outFromTarget = (yawRad: number, penaltyM = 0): Goal[] =>
-    outwards.stepsM.map((extraM) => {
-      const { position } = beside(target!, yawRad, extraM);
-      const unseenM = isSeen(position) ? 0 : outwards.unseenPenaltyM;
-      return { position, penaltyM: penaltyM + outwards.penaltyPerM * extraM + unseenM };
+  /** Goals beyond the nearest free floor are ruled out: if that floor has no path, they would be a false `reached`. */
+  function outFromTarget(yawRad: number, penaltyM = 0): Goal[] {
+    const points = outwards.stepsM.map((extraM) => beside(target!, yawRad, extraM).position);
+    const nearestFree = points.findIndex(isFree);
+    return points.map((position, i) => {
+      const extraM = outwards.penaltyPerM * outwards.stepsM[i] + (isSeen(position) ? 0 : outwards.unseenPenaltyM);
+      return { position, penaltyM: nearestFree >= 0 && i > nearestFree ? Infinity : penaltyM + extraM };
     });
+  }
 
   if (endsBesideObstacle(spec)) return direction[2] === 1 ? [above(obstacle!, 0)] : fanAround(direction, fan.besideDeg);
   if (destination) {

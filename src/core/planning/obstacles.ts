@@ -69,6 +69,9 @@ export function roomTo(obstacle: Obstacle, a: Vec3, b: Vec3, body: Body, enoughM
   return part ? legToPolygon(...part, obstacle.swept) - body.radiusM : Infinity;
 }
 
+export const hasRoomAt = (point: Vec3, obstacles: Obstacle[], body: Body, wantedM: number): boolean =>
+  obstacles.every((obstacle) => roomTo(obstacle, point, point, body, wantedM) >= wantedM);
+
 /** A robot that is already too near a thing, or in its path, may take a leg that brings it no nearer. */
 export function canEscape(obstacle: Obstacle, start: Vec3, end: Vec3, body: Body, wantedM: number): boolean {
   if (roomTo(obstacle, start, start, body) >= wantedM) return false;

@@ -3,9 +3,9 @@ import type { PassingSide } from '../contracts/messages.ts';
 import { directionFromBase, distanceToPolygon, planarDistance, pointOffBox, reachAlong } from '../geometry/planar.ts';
 import { atHeight, distance, dot, level, minus, plus, type Vec3 } from '../geometry/rigid.ts';
 import { bodyOf, goalsOf, type Situation } from './goals.ts';
-import { clearanceOf, obstaclesOf, roomTo, type Obstacle } from './obstacles.ts';
+import { clearanceOf, obstaclesOf, roomTo, type Body, type Obstacle } from './obstacles.ts';
 import { isPathClear, planAround, planOver, type Goal, type Path, type Problem } from './corner-search.ts';
-import { directionOf, keepTo, opposite, type PassingAxis, type Placed, type SideConstraint } from './sides.ts';
+import { directionOf, keepTo, opposite, type PassingAxis, type SideConstraint } from './sides.ts';
 import { PLANNING } from './thresholds.ts';
 
 const PASSING_SIDES = ['left', 'right'] as const;
@@ -19,8 +19,9 @@ export function isAlongside(situation: Situation, axis: PassingAxis): boolean {
   return situation.obstacle !== undefined && progressPast(situation, axis) > -reachAlong(situation.obstacle.box, axis);
 }
 
-/** Rules out each goal from which a wall or another thing hides the target. */
-function inSightOfTarget(goals: Goal[], { id, box }: Placed, obstacles: Obstacle[], radiusM: number): Goal[] {
+/** Rules out each goal from which a wall or another thing hides the target, or that is short of the task's obstacle. */
+function inSightOfTarget(goals: Goal[], obstacles: Obstacle[], situation: Situation): Goal[] {
+  const [{ id, box }, { kind, radius: radiusM }] = [situation.target!, situation.options.robot];
   const farM = Math.max(...goals.map(({ position }) => planarDistance(position, box.centre)));
   const near = obstacles.filter(
     (obstacle) =>
@@ -31,12 +32,15 @@ function inSightOfTarget(goals: Goal[], { id, box }: Placed, obstacles: Obstacle
       distanceToPolygon(box.centre, obstacle.now) > 0,
   );
   const { width, endGap } = PLANNING.goals.sightRadii;
-  const sight = { radiusM: width * radiusM, halfHeightM: 0, speed: 1 };
+  const sightPast = (one: Obstacle): Body => {
+    const mustBePassed = kind === 'mobile' && one.id !== undefined && one.id === situation.obstacle?.id;
+    return { radiusM: width * radiusM, halfHeightM: mustBePassed ? Infinity : 0, speed: 1 };
+  };
   return goals.map((goal) => {
     if (near.length === 0 || planarDistance(goal.position, box.centre) < 1e-3) return goal;
     const nearTarget = pointOffBox(box, level(minus(goal.position, box.centre)), endGap * radiusM);
     const [from, to] = [goal.position, nearTarget].map((end) => atHeight(end, box.centre[2]));
-    return near.some((obstacle) => roomTo(obstacle, from, to, sight, 0) < 0) ? { ...goal, penaltyM: Infinity } : goal;
+    return near.some((one) => roomTo(one, from, to, sightPast(one), 0) < 0) ? { ...goal, penaltyM: Infinity } : goal;
   });
 }
 
@@ -45,8 +49,8 @@ export function problemOf(situation: Situation, constraint: SideConstraint): Pro
   const { axis, side } = constraint;
   const carried = spec.end === 'placement' ? target : undefined;
   const obstacles = obstaclesOf(world, stampNs, options).filter(({ id }) => !carried || id !== carried.id);
-  const allGoals = goalsOf(situation, constraint);
-  const goals = target && !carried ? inSightOfTarget(allGoals, target, obstacles, options.robot.radius) : allGoals;
+  const allGoals = goalsOf(situation, constraint, obstacles);
+  const goals = target && !carried ? inSightOfTarget(allGoals, obstacles, situation) : allGoals;
   const centre = obstacle?.box.centre;
   const isClosed = side && centre && progressPast(situation, axis) < 0;
   return {

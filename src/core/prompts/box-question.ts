@@ -8,7 +8,7 @@ import type { Pixel } from '../geometry/camera.ts';
 import { layoutOf, toImage } from '../geometry/picture-layout.ts';
 import type { Quad } from '../perception/from-box.ts';
 import { areaOf, overlapOf } from '../perception/grid-regions.ts';
-import { InquiryFailed } from './choice.ts';
+import { answerTo, InquiryFailed } from './choice.ts';
 import { PROMPTS } from './thresholds.ts';
 import { nameOf, parseJson } from './words.ts';
 
@@ -76,9 +76,7 @@ export function* askBoxes({ names, image, turnRad, context, profile }: BoxQuery)
   const item = { type: 'object', properties, required: [boxKey, 'label'], additionalProperties: false };
   const schema = { type: 'array', items: item, maxItems: maxCount };
 
-  const reply = yield { kind: 'model', context, text, picture, schema, maxTokens: maxCount * tokensPerBox };
-  if (reply.kind === 'fault') throw new InquiryFailed(reply);
-  const said = reply.kind === 'answer' ? reply.text.trim() : '';
+  const said = (yield* answerTo({ context, text, picture, schema, maxTokens: maxCount * tokensPerBox })).text.trim();
   function reject(problem: string, fix = 'try another model, or set model.locator to crops'): never {
     const detail = `The model's reply ${JSON.stringify(said.slice(0, 80))} ${problem}; ${fix}.`;
     throw new InquiryFailed(fault('bad_answer', detail));

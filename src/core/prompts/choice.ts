@@ -43,15 +43,20 @@ export function read({ text, tokens }: Answer, words: [string, string]): Choice 
   return { logOdds: Math.log(probabilityOf(words[0]) / probabilityOf(words[1])), isMeasured: true };
 }
 
+export function* answerTo(question: Omit<ModelQuestion, 'kind'>): Inquiry<Answer> {
+  const reply = yield { kind: 'model', ...question };
+  if (reply.kind === 'fault') throw new InquiryFailed(reply);
+  return reply.kind === 'answer' ? reply : { kind: 'answer', text: '', tokens: [] };
+}
+
 /** Asks for one token, and for a longer reply if that is not an answer. */
 export function* choose(question: Shown & { text: string }, words: [string, string]): Inquiry<Choice> {
   let said = '';
   for (const maxTokens of [1, PROMPTS.retryTokens]) {
-    const reply = yield { kind: 'model', ...question, maxTokens };
-    if (reply.kind === 'fault') throw new InquiryFailed(reply);
-    const choice = reply.kind === 'answer' && read(reply, words);
+    const answer = yield* answerTo({ ...question, maxTokens });
+    const choice = read(answer, words);
     if (choice) return choice;
-    said = reply.kind === 'answer' ? reply.text.slice(0, 60) : '';
+    said = answer.text.slice(0, 60);
   }
   const detail = `The model said ${JSON.stringify(said)} instead of "${words[0]}" or "${words[1]}"; try another model.`;
   throw new InquiryFailed(fault('bad_answer', detail));

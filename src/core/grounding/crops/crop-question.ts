@@ -2,7 +2,7 @@
 import type { PixelBox } from '../../contracts/images.ts';
 import type { Inquiry } from '../../contracts/question.ts';
 import { level, minus, type Vec3 } from '../../geometry/rigid.ts';
-import { askYesNo, type Shown } from '../../prompts/choice.ts';
+import { answerTo, askYesNo, type Shown } from '../../prompts/choice.ts';
 import { memoryBlock } from '../../prompts/memory-block.ts';
 import { uprightOf } from '../../prompts/upright.ts';
 import { nameOf, withArticle } from '../../prompts/words.ts';
@@ -25,15 +25,13 @@ const { match, sure, clearNo, clearYes, skipBonus, nounBonus, weakFirst, shape }
 const { maxTokens, nearMatch, doubtBelow, minPreference, minLogprob } = CROPS.ownWord;
 
 function* askOwnWord(shown: Shown): Inquiry<string> {
-  const reply = yield { kind: 'model', ...shown, text: 'What kind of object is this? Answer briefly.', maxTokens };
-  return reply.kind === 'answer' ? nameOf(reply.text) : '';
+  return nameOf((yield* answerTo({ ...shown, text: 'What kind of object is this? Answer briefly.', maxTokens })).text);
 }
 
 /** Log-odds for `first`. A rare word can start with a one-letter token, which `choose` would refuse. */
 function* askEitherOr(shown: Shown, first: string, second: string): Inquiry<number> {
   const text = `Is this ${withArticle(first)} or ${withArticle(second)}? Answer with one word.`;
-  const reply = yield { kind: 'model', ...shown, text, maxTokens: 1 };
-  const top = reply.kind === 'answer' ? (reply.tokens[0]?.top ?? []) : [];
+  const top = (yield* answerTo({ ...shown, text, maxTokens: 1 })).tokens[0]?.top ?? [];
   function logprobOf(word: string): number {
     const starts = top.filter(({ token }) => token.trim() && word.startsWith(token.trim().toLowerCase()));
     return Math.max(minLogprob, ...starts.map(({ logprob }) => logprob));

@@ -3,11 +3,11 @@ import { join } from 'node:path';
 import sharp from 'sharp';
 import { describe, expect, test } from 'vitest';
 import { createCanvas } from '@napi-rs/canvas';
-import { tag } from '../../src/io/drawing/style.ts';
-import { freePort } from '../../src/model/server.ts';
-import { fakeOllama } from '../support/fake-ollama.js';
-import { depthPng, frameFolder, ROOT, scratch, scratchFile, sidewise } from '../support/files.js';
-import { ball, box } from '../support/world.js';
+import { tag } from '../../../src/io/drawing/style.ts';
+import { freePort } from '../../../src/model/server.ts';
+import { fakeOllama } from '../../support/fake-ollama.js';
+import { depthPng, frameFolder, ROOT, scratch, scratchFile, sidewise } from '../../support/files.js';
+import { ball, box } from '../../support/world.js';
 
 const SCENE = [box('blue box', 2, 0), ball('red ball', 3, 0.9)];
 const TASK = ['--target', 'red ball', '--obstacle', 'blue box'];

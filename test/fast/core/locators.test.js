@@ -1,20 +1,20 @@
 // Finding things by boxes, by colour, and with no depth.
 import sharp from 'sharp';
 import { describe, expect, test } from 'vitest';
-import { BOX_FORMATS } from '../../src/core/contracts/profile.ts';
-import { Engine } from '../../src/core/engine.ts';
-import { renderPicture } from '../../src/io/drawing/model-picture.ts';
-import { pinhole } from '../../src/core/geometry/camera.ts';
-import { planarDistance } from '../../src/core/geometry/planar.ts';
-import { fromXyz, yawPose } from '../../src/core/geometry/rigid.ts';
-import { askBoxes } from '../../src/core/prompts/box-question.ts';
-import { settle } from '../../src/runtime/answer.ts';
-import { readFrameFolder } from '../../src/io/frame-folder.ts';
-import { eventOf, Observer } from '../../src/runtime/observer.ts';
-import { noShared, readJson, shared } from '../support/files.js';
-import { picturesIn, say, scriptedModel } from '../support/scripted.js';
-import { MOUNTS, mountTruth } from '../support/truth.js';
-import { ball, box, settingsWith, START_S, taskWith, World } from '../support/world.js';
+import { BOX_FORMATS } from '../../../src/core/contracts/profile.ts';
+import { Engine } from '../../../src/core/engine.ts';
+import { renderPicture } from '../../../src/io/drawing/model-picture.ts';
+import { pinhole } from '../../../src/core/geometry/camera.ts';
+import { planarDistance } from '../../../src/core/geometry/planar.ts';
+import { fromXyz, yawPose } from '../../../src/core/geometry/rigid.ts';
+import { askBoxes } from '../../../src/core/prompts/box-question.ts';
+import { settle } from '../../../src/runtime/answer.ts';
+import { readFrameFolder } from '../../../src/io/frame-folder.ts';
+import { eventOf, Observer } from '../../../src/runtime/observer.ts';
+import { noShared, readJson, shared } from '../../support/files.js';
+import { picturesIn, say, scriptedModel } from '../../support/scripted.js';
+import { MOUNTS, mountTruth } from '../../support/truth.js';
+import { ball, box, settingsWith, START_S, taskWith, World } from '../../support/world.js';
 
 const BOX = box('blue box', 2, 0, [0.5, 0.7, 0.3]);
 const SCENE = [BOX, ball('red ball', 3.2, 0.9, 0.5)];
@@ -225,7 +225,7 @@ test('things placed by the floor are looked at again: one that moves is followed
 });
 
 test.skipIf(noShared).each(MOUNTS)(
-  '%s: true boxes and no depth give the side, and places within 15%% of their range',
+  '%s: true boxes and no depth give the side, and places within 15 percent of their range',
   async (mount) => {
     const { task, side, things, gapOf } = mountTruth(mount);
     const settings = settingsWith(FLOOR);

@@ -1,16 +1,16 @@
 import * as fc from 'fast-check';
 import sharp from 'sharp';
 import { describe, expect, test } from 'vitest';
-import { decodeImage, decodeInfo, decodeTf, TYPES } from '../../src/io/bag/cdr.ts';
-import { isFault } from '../../src/core/contracts/fault.ts';
-import { pinhole } from '../../src/core/geometry/camera.ts';
-import { infoOf } from '../../src/io/sensors/calibration.ts';
-import { decodeColor } from '../../src/io/sensors/color.ts';
-import { decodeDepth } from '../../src/io/sensors/depth.ts';
-import { encode } from '../support/bags.js';
-import { depthPng } from '../support/files.js';
-import { IDENTITY } from '../../src/core/geometry/rigid.ts';
-import { headerAt, transformOf } from '../support/world.js';
+import { decodeImage, decodeInfo, decodeTf, TYPES } from '../../../src/io/bag/cdr.ts';
+import { isFault } from '../../../src/core/contracts/fault.ts';
+import { pinhole } from '../../../src/core/geometry/camera.ts';
+import { infoOf } from '../../../src/io/sensors/calibration.ts';
+import { decodeColor } from '../../../src/io/sensors/color.ts';
+import { decodeDepth } from '../../../src/io/sensors/depth.ts';
+import { encode } from '../../support/bags.js';
+import { depthPng } from '../../support/files.js';
+import { IDENTITY } from '../../../src/core/geometry/rigid.ts';
+import { headerAt, transformOf } from '../../support/world.js';
 
 const holds = (...parts) => fc.assert(fc.asyncProperty(...parts), { seed: 1, numRuns: 60 });
 const [WIDTH, HEIGHT] = [6, 4];

@@ -1,6 +1,6 @@
 // "report N" and "fault N" are the rows of docs/faults.md.
 import { describe, expect, test } from 'vitest';
-import { pinhole } from '../../src/core/geometry/camera.ts';
+import { pinhole } from '../../../src/core/geometry/camera.ts';
 import {
   BODY_FROM_OPTICAL,
   compose,
@@ -9,10 +9,10 @@ import {
   IDENTITY,
   invert,
   yawPose,
-} from '../../src/core/geometry/rigid.ts';
-import { infoOf } from '../../src/io/sensors/calibration.ts';
-import { asMessages, mountPose, render } from '../../src/evaluation/synthetic/render.ts';
-import { ball, box, FORWARD, headerAt, START_S, tfInput, World } from '../support/world.js';
+} from '../../../src/core/geometry/rigid.ts';
+import { infoOf } from '../../../src/io/sensors/calibration.ts';
+import { asMessages, mountPose, render } from '../../../src/evaluation/synthetic/render.ts';
+import { ball, box, FORWARD, headerAt, START_S, tfInput, World } from '../../support/world.js';
 
 const SCENE = [box('blue box', 2, 0), ball('red ball', 3, 0.9)];
 const TASK = { target: 'red ball', obstacle: 'blue box' };

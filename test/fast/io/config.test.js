@@ -2,13 +2,13 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import * as fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { generatedFiles } from '../../scripts/generated.ts';
-import { checkParameters } from '../../src/io/config/parameters.ts';
-import { readParamsFile } from '../../src/io/config/params-file.ts';
-import { readTasks } from '../../src/io/config/tasks.ts';
-import { InputError } from '../../src/core/contracts/fault.ts';
-import { splitArguments } from '../../src/ros/client/arguments.ts';
-import { ROOT, scratchFile } from '../support/files.js';
+import { generatedFiles } from '../../../scripts/generated.ts';
+import { checkParameters } from '../../../src/io/config/parameters.ts';
+import { readParamsFile } from '../../../src/io/config/params-file.ts';
+import { readTasks } from '../../../src/io/config/tasks.ts';
+import { InputError } from '../../../src/core/contracts/fault.ts';
+import { splitArguments } from '../../../src/ros/client/arguments.ts';
+import { ROOT, scratchFile } from '../../support/files.js';
 
 const SAVED_AS = {
   plain: (text) => text,
@@ -70,8 +70,7 @@ describe('parameters', () => {
   });
 
   test('the sample file and the table in the docs match the schema, and the sample holds the defaults', async () => {
-    for (const [path, text] of await generatedFiles())
-      expect(readFileSync(path, 'utf8'), 'run npm run generate').toBe(text);
+    for (const [path, text] of generatedFiles()) expect(readFileSync(path, 'utf8'), 'run npm run generate').toBe(text);
     expect(checkParameters(readParamsFile(join(ROOT, 'config/sidewise.yaml')))).toEqual(checkParameters({}));
   });
 });

@@ -1,20 +1,30 @@
 // Input that contradicts itself is named by a replay, by the node's checks and by doctor. Sound input is not.
 import { setTimeout as sleep } from 'node:timers/promises';
 import { describe, expect, test } from 'vitest';
-import { pinhole, rayOf } from '../../src/core/geometry/camera.ts';
-import { seededRandom } from '../../src/core/geometry/random.ts';
-import { compose, distance, fromXyz, IDENTITY, yawPose } from '../../src/core/geometry/rigid.ts';
-import { toNs } from '../../src/core/geometry/time.ts';
-import { findingsOf } from '../../src/doctor/findings.ts';
-import { LiveLoop } from '../../src/runtime/live.ts';
-import { replayInputs } from '../../src/runtime/replay.ts';
-import { Survey } from '../../src/doctor/survey.ts';
-import { infoOf } from '../../src/io/sensors/calibration.ts';
-import { decodeCapture } from '../../src/io/sensors/capture.ts';
-import { asMessages, mountPose, render } from '../../src/evaluation/synthetic/render.ts';
-import { replayBag } from '../support/bags.js';
-import { noShared, shared } from '../support/files.js';
-import { box, FORWARD, headerAt, settingsWith, START_S, taskWith, tfInput, TOPICS, World } from '../support/world.js';
+import { pinhole, rayOf } from '../../../src/core/geometry/camera.ts';
+import { seededRandom } from '../../../src/core/geometry/random.ts';
+import { compose, distance, fromXyz, IDENTITY, yawPose } from '../../../src/core/geometry/rigid.ts';
+import { toNs } from '../../../src/core/geometry/time.ts';
+import { findingsOf } from '../../../src/doctor/findings.ts';
+import { LiveLoop } from '../../../src/runtime/live.ts';
+import { replayInputs } from '../../../src/runtime/replay.ts';
+import { Survey } from '../../../src/doctor/survey.ts';
+import { infoOf } from '../../../src/io/sensors/calibration.ts';
+import { decodeCapture } from '../../../src/io/sensors/capture.ts';
+import { asMessages, mountPose, render } from '../../../src/evaluation/synthetic/render.ts';
+import { replayBag } from '../../support/bags.js';
+import { noShared, shared } from '../../support/files.js';
+import {
+  box,
+  FORWARD,
+  headerAt,
+  settingsWith,
+  START_S,
+  taskWith,
+  tfInput,
+  TOPICS,
+  World,
+} from '../../support/world.js';
 
 const SCENE = [box('blue box', 2, 0), box('red box', 2.2, 1.1, [0.3, 0.3, 0.4])];
 const LENS = { model: 'radial', d: [-0.25, 0, 0, 0, 0, 0, 0, 0] };

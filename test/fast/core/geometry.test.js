@@ -1,7 +1,13 @@
 import * as fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { project, rayOf } from '../../src/core/geometry/camera.ts';
-import { convexHull, distanceToPolygon, footprint, legToPolygon, pointOffBox } from '../../src/core/geometry/planar.ts';
+import { project, rayOf } from '../../../src/core/geometry/camera.ts';
+import {
+  convexHull,
+  distanceToPolygon,
+  footprint,
+  legToPolygon,
+  pointOffBox,
+} from '../../../src/core/geometry/planar.ts';
 import {
   angleBetween,
   apply,
@@ -13,10 +19,10 @@ import {
   lerp,
   normalised,
   yawPose,
-} from '../../src/core/geometry/rigid.ts';
-import { TfBuffer } from '../../src/core/geometry/tf-buffer.ts';
-import { toNs } from '../../src/core/geometry/time.ts';
-import { transformOf } from '../support/world.js';
+} from '../../../src/core/geometry/rigid.ts';
+import { TfBuffer } from '../../../src/core/geometry/tf-buffer.ts';
+import { toNs } from '../../../src/core/geometry/time.ts';
+import { transformOf } from '../../support/world.js';
 
 const holds = (...parts) => fc.assert(fc.property(...parts), { seed: 1 });
 const real = (low, high) => fc.integer({ min: low * 1000, max: high * 1000 }).map((n) => n / 1000);

@@ -1,5 +1,5 @@
 import { afterEach, beforeEach, expect, test, vi } from 'vitest';
-import { every } from '../../src/ros/client/every.ts';
+import { every } from '../../../src/ros/client/every.ts';
 
 let lateMs;
 beforeEach(() => {

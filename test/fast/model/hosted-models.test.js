@@ -1,10 +1,10 @@
 // A local server that is as strict as hosted models are.
 import { expect, onTestFinished, test, vi } from 'vitest';
-import { openModel } from '../../src/model/model.ts';
-import { openOracle } from '../../src/runtime/answer.ts';
-import { fakeOllama, replyWith } from '../support/fake-ollama.js';
-import { SCENE } from '../support/live.js';
-import { settingsWith, World } from '../support/world.js';
+import { openModel } from '../../../src/model/model.ts';
+import { openOracle } from '../../../src/runtime/answer.ts';
+import { fakeOllama, replyWith } from '../../support/fake-ollama.js';
+import { SCENE } from '../../support/live.js';
+import { settingsWith, World } from '../../support/world.js';
 
 async function hosted(chat, given) {
   const server = Object.assign(await fakeOllama(), { chat });

@@ -1,16 +1,16 @@
 import { describe, expect, test } from 'vitest';
-import { parseDestination } from '../../src/io/config/tasks.ts';
-import { Engine } from '../../src/core/engine.ts';
-import { pinhole } from '../../src/core/geometry/camera.ts';
-import { distanceToPolygon, footprint, legToPolygon } from '../../src/core/geometry/planar.ts';
-import { dot, fromPose, fromXyz, minus, rotate, unit, UP, yawPose } from '../../src/core/geometry/rigid.ts';
-import { settle } from '../../src/runtime/answer.ts';
-import { readFrameFolder } from '../../src/io/frame-folder.ts';
-import { Observer } from '../../src/runtime/observer.ts';
-import { noShared, shared } from '../support/files.js';
-import { picturesIn, say, scriptedModel } from '../support/scripted.js';
-import { MOUNTS, mountTruth } from '../support/truth.js';
-import { ball, box, settingsWith, START_S, taskWith, tfInput, wall, World } from '../support/world.js';
+import { parseDestination } from '../../../src/io/config/tasks.ts';
+import { Engine } from '../../../src/core/engine.ts';
+import { pinhole } from '../../../src/core/geometry/camera.ts';
+import { distanceToPolygon, footprint, legToPolygon } from '../../../src/core/geometry/planar.ts';
+import { dot, fromPose, fromXyz, minus, rotate, unit, UP, yawPose } from '../../../src/core/geometry/rigid.ts';
+import { settle } from '../../../src/runtime/answer.ts';
+import { readFrameFolder } from '../../../src/io/frame-folder.ts';
+import { Observer } from '../../../src/runtime/observer.ts';
+import { noShared, shared } from '../../support/files.js';
+import { picturesIn, say, scriptedModel } from '../../support/scripted.js';
+import { MOUNTS, mountTruth } from '../../support/truth.js';
+import { ball, box, settingsWith, START_S, taskWith, tfInput, wall, World } from '../../support/world.js';
 
 const BOX = box('blue box', 2, 0, [0.5, 0.7, 0.3]);
 const SCENE = [BOX, ball('red ball', 3.6, 0.35, 0.5)];

@@ -1,17 +1,17 @@
 // The embedding locator with a scripted encoder: verdicts, extents, tracks, goals and lanes.
 import * as fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { Engine } from '../../src/core/engine.ts';
-import { pinhole } from '../../src/core/geometry/camera.ts';
-import { seededRandom, shuffled } from '../../src/core/geometry/random.ts';
-import { yawPose } from '../../src/core/geometry/rigid.ts';
-import { toNs } from '../../src/core/geometry/time.ts';
-import { proposalsOf } from '../../src/core/grounding/embedding/proposals.ts';
-import { superpixelsOf } from '../../src/core/grounding/embedding/superpixels.ts';
-import { settle } from '../../src/runtime/answer.ts';
-import { overlapOf } from '../../src/core/perception/grid-regions.ts';
-import { say, scriptedEncoder } from '../support/scripted.js';
-import { ball, box, settingsWith, START_S, taskWith, wall, World } from '../support/world.js';
+import { Engine } from '../../../src/core/engine.ts';
+import { pinhole } from '../../../src/core/geometry/camera.ts';
+import { seededRandom, shuffled } from '../../../src/core/geometry/random.ts';
+import { yawPose } from '../../../src/core/geometry/rigid.ts';
+import { toNs } from '../../../src/core/geometry/time.ts';
+import { proposalsOf } from '../../../src/core/grounding/embedding/proposals.ts';
+import { superpixelsOf } from '../../../src/core/grounding/embedding/superpixels.ts';
+import { settle } from '../../../src/runtime/answer.ts';
+import { overlapOf } from '../../../src/core/perception/grid-regions.ts';
+import { say, scriptedEncoder } from '../../support/scripted.js';
+import { ball, box, settingsWith, START_S, taskWith, wall, World } from '../../support/world.js';
 
 const worldWith = (scoreOf) => new World({ camera: pinhole(320, 240), encoder: scriptedEncoder(scoreOf) });
 const raised = (solid, bottom) => ({ ...solid, centre: solid.centre.with(2, bottom + solid.size[2] / 2) });

@@ -1,14 +1,14 @@
 // The node's loop, on a clock that the test turns.
 
 import { expect, test, vi } from 'vitest';
-import { fault } from '../../src/core/contracts/fault.ts';
-import { IDENTITY, toPose, yawPose } from '../../src/core/geometry/rigid.ts';
+import { fault } from '../../../src/core/contracts/fault.ts';
+import { IDENTITY, toPose, yawPose } from '../../../src/core/geometry/rigid.ts';
 
-import { FixedGoal } from '../../src/runtime/fixed-goal.ts';
+import { FixedGoal } from '../../../src/runtime/fixed-goal.ts';
 
-import { Displays } from '../../src/ros/outputs/displays.ts';
-import { robot } from '../support/live.js';
-import { headerAt, settingsWith, taskWith, tfInput } from '../support/world.js';
+import { Displays } from '../../../src/ros/outputs/displays.ts';
+import { robot } from '../../support/live.js';
+import { headerAt, settingsWith, taskWith, tfInput } from '../../support/world.js';
 
 test('the goal goes out as soon as depth is sure, while the model is still checking the side', async () => {
   const live = robot();

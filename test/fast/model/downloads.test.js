@@ -4,10 +4,10 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { createServer } from 'node:http';
 import { join } from 'node:path';
 import { afterEach, expect, onTestFinished, test, vi } from 'vitest';
-import { downloadCheckpoint } from '../../src/model/hub.ts';
-import { pullModel } from '../../src/model/ollama.ts';
-import { PINS } from '../../src/model/pins.ts';
-import { scratch } from '../support/files.js';
+import { downloadCheckpoint } from '../../../src/model/hub.ts';
+import { pullModel } from '../../../src/model/ollama.ts';
+import { PINS } from '../../../src/model/pins.ts';
+import { scratch } from '../../support/files.js';
 
 const { signal } = new AbortController();
 const download = (folder, id = 'some/model') => downloadCheckpoint(id, folder, () => {}, signal);

@@ -4,13 +4,13 @@ import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { createServer } from 'node:http';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
-import { PINS, DEFAULT_ENCODER } from '../../src/model/pins.ts';
-import { openOracle } from '../../src/runtime/answer.ts';
-import { recordSearch } from '../../src/runtime/recorded-searches.ts';
-import { fakeOllama } from '../support/fake-ollama.js';
-import { frameFolder, scratch, scratchFile, sidewise } from '../support/files.js';
-import { scriptedEncoder } from '../support/scripted.js';
-import { ball, box, settingsWith, World } from '../support/world.js';
+import { PINS, DEFAULT_ENCODER } from '../../../src/model/pins.ts';
+import { openOracle } from '../../../src/runtime/answer.ts';
+import { recordSearch } from '../../../src/runtime/recorded-searches.ts';
+import { fakeOllama } from '../../support/fake-ollama.js';
+import { frameFolder, scratch, scratchFile, sidewise } from '../../support/files.js';
+import { scriptedEncoder } from '../../support/scripted.js';
+import { ball, box, settingsWith, World } from '../../support/world.js';
 
 const SCENE = [box('blue box', 2, 0), ball('red ball', 3, 0.9)];
 

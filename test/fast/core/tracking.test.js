@@ -1,12 +1,12 @@
 import { describe, expect, test } from 'vitest';
-import { planarDistance } from '../../src/core/geometry/planar.ts';
-import { seededRandom } from '../../src/core/geometry/random.ts';
-import { apply, distance, fromXyz, length, plus, yawPose } from '../../src/core/geometry/rigid.ts';
-import { replayBag } from '../support/bags.js';
-import { noShared, readJson, shared } from '../support/files.js';
-import { picturesIn, scriptedModel } from '../support/scripted.js';
-import { bagTruth, spoken, spreadOf } from '../support/truth.js';
-import { ball, box, START_S, tfInput, wall, World } from '../support/world.js';
+import { planarDistance } from '../../../src/core/geometry/planar.ts';
+import { seededRandom } from '../../../src/core/geometry/random.ts';
+import { apply, distance, fromXyz, length, plus, yawPose } from '../../../src/core/geometry/rigid.ts';
+import { replayBag } from '../../support/bags.js';
+import { noShared, readJson, shared } from '../../support/files.js';
+import { picturesIn, scriptedModel } from '../../support/scripted.js';
+import { bagTruth, spoken, spreadOf } from '../../support/truth.js';
+import { ball, box, START_S, tfInput, wall, World } from '../../support/world.js';
 
 const SCENE = [box('blue box', 2.5, 0), ball('red ball', 4, 1)];
 const TASK = { target: 'red ball', obstacle: 'blue box' };

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { starvationBetween } from '../../src/model/starvation.ts';
+import { starvationBetween } from '../../../src/model/starvation.ts';
 
 const BEFORE = { totalMs: 500_000, idleMs: 300_000, modelMs: 40_000 };
 const after = (idleMs, modelMs) => ({

@@ -4,15 +4,15 @@ import { join } from 'node:path';
 import sharp from 'sharp';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
 
-import { pinhole } from '../../src/core/geometry/camera.ts';
-import { IDENTITY } from '../../src/core/geometry/rigid.ts';
-import { askBoxes } from '../../src/core/prompts/box-question.ts';
-import { openModel } from '../../src/model/model.ts';
-import { openOracle } from '../../src/runtime/answer.ts';
-import { fakeOllama, questionIn, replyWith } from '../support/fake-ollama.js';
-import { scratch, scratchFile } from '../support/files.js';
-import { robot, SCENE } from '../support/live.js';
-import { settingsWith, taskWith, World } from '../support/world.js';
+import { pinhole } from '../../../src/core/geometry/camera.ts';
+import { IDENTITY } from '../../../src/core/geometry/rigid.ts';
+import { askBoxes } from '../../../src/core/prompts/box-question.ts';
+import { openModel } from '../../../src/model/model.ts';
+import { openOracle } from '../../../src/runtime/answer.ts';
+import { fakeOllama, questionIn, replyWith } from '../../support/fake-ollama.js';
+import { scratch, scratchFile } from '../../support/files.js';
+import { robot, SCENE } from '../../support/live.js';
+import { settingsWith, taskWith, World } from '../../support/world.js';
 
 const TASK = { target: 'red ball', obstacle: 'blue box' };
 const QWEN = { 'model.name': 'qwen3-vl:4b-instruct' };

@@ -1,8 +1,8 @@
 // Depth's say in names that are only a colour and a shape.
 import { expect, test } from 'vitest';
-import { pinhole } from '../../src/core/geometry/camera.ts';
-import { seededRandom } from '../../src/core/geometry/random.ts';
-import { box, World } from '../support/world.js';
+import { pinhole } from '../../../src/core/geometry/camera.ts';
+import { seededRandom } from '../../../src/core/geometry/random.ts';
+import { box, World } from '../../support/world.js';
 
 const OVERHEAD = { position: [1.2, 0, 2], pitch: 80 };
 const solid = (shape, y) => ({ ...box('blue thing', 1.6, y, [0.4, 0.4, 0.45]), shape });
