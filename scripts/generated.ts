@@ -30,7 +30,7 @@ function table(): string {
 Set them in a parameter file (\`config/sidewise.yaml\` is one to copy), with \`-p NAME:=VALUE\` for the node, or with
 \`--params FILE\` and \`--set NAME=VALUE\` on the command line.
 An unknown name or a bad value stops the start-up with a list of all problems. At run time, \`ros2 param set\` is refused
-with the same words, and the old value stays. Each change to a \`task.*\` parameter starts the task that they then describe.
+with the same message, and the old value is kept. A change to a \`task.*\` parameter starts the task that these parameters then describe; see [how to restart it after a stop](robot.md#3-send-a-task).
 
 | Name | Default | Allowed | Meaning |
 | --- | --- | --- | --- |
@@ -43,14 +43,14 @@ A file is read as ROS reads it: with repeated keys, several documents, nested or
 
 | In the file | Result |
 | --- | --- |
-| An unknown name under the node's own key | Refused, with the nearest name. |
-| An unknown name under a wildcard | Left to the other nodes, with a warning that also names a near miss. |
-| A value of sidewise's that is not indented under \`ros__parameters\` | Refused, with its line. |
-| One name twice, with different values | The later is used, with a warning. A named section beats a wildcard wherever it stands; in ROS the later would win. |
+| An unknown name under the node's own key | Refused, with the most similar known name. |
+| An unknown name under a wildcard | Ignored, since it may be for another node. A warning names it, and any similar known name. |
+| A sidewise parameter that is not indented under \`ros__parameters\` | Refused, with its line number. |
+| One name twice, with different values | The later value is used, with a warning. A named section always overrides a wildcard, whereas ROS would use the later one. |
 | A name with no value, \`null\` or \`~\` | The default, with a warning. |
-| Different values for several robots | The node takes its own. The command line asks for \`--node /robot1/sidewise\`. |
+| Different values for several robots | The node uses its own values. The command line needs \`--node /robot1/sidewise\`. |
 
-Between files, \`-p\`, \`--set\` and flags, the later wins, and a warning names the value that it displaces.
+Between files, \`-p\`, \`--set\` and flags, the later value is used, and a warning names the value that it overrides.
 
 This page is written by \`npm run generate\` from \`src/io/config/schema.ts\`.
 `;
