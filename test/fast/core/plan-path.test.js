@@ -1,0 +1,83 @@
+import * as fc from 'fast-check';
+import { expect, test } from 'vitest';
+import { footprint, legToPolygon, planarDistance } from '../../../src/core/geometry/planar.ts';
+import { IDENTITY, lerp, yawPose } from '../../../src/core/geometry/rigid.ts';
+import { WorldMemory } from '../../../src/core/mapping/world-model.ts';
+import { planPath } from '../../../src/core/planning/path.ts';
+import { keepTo } from '../../../src/core/planning/sides.ts';
+import { placed } from '../../../src/core/tasks/situation.ts';
+import { box, wall } from '../../support/world.js';
+import { observe, OPTIONS, remember } from './frames.js';
+
+const AHEAD = [1, 0, 0];
+const BOX = box('blue box', 2, 0, [0.5, 0.7, 0.3]);
+// From above, nothing hides a part of the floor plan.
+const OVERHEAD = { position: [2.2, 0, 4], yaw: 90, pitch: 90 };
+const { radius } = OPTIONS.robot;
+
+/** The points of the path from the origin to `end`. The first solid is the obstacle. */
+function plan(solids, side, end = [4.2, 0, 0]) {
+  const world = remember(new WorldMemory(), observe(0, solids, { mount: OVERHEAD }));
+  const obstacle = world.tracks.find((track) => planarDistance(track.box.centre, solids[0].centre) < 0.2);
+  const situation = {
+    stampNs: world.frame.stampNs,
+    fixedFromBase: IDENTITY,
+    spec: { end: 'destination', standoffM: 0.2 },
+    options: OPTIONS,
+    world,
+    obstacle: obstacle && placed(obstacle, world.frame),
+    destination: yawPose(end, 0),
+  };
+  const path = planPath(situation, side ? keepTo(side, AHEAD) : { axis: AHEAD, direction: AHEAD });
+  return path && [[0, 0, 0], ...path.vias, end];
+}
+
+const gapTo = (solid, points) =>
+  Math.min(...points.slice(1).map((point, i) => legToPolygon(points[i], point, footprint(solid))));
+
+/** The side on which a path first comes level with the solid's centre. */
+function sidePassed({ centre }, points) {
+  const after = points.findIndex(([x]) => x >= centre[0]);
+  const [a, b] = [points[after - 1], points[after]];
+  return lerp(a, b, (centre[0] - a[0]) / (b[0] - a[0]))[1] > centre[1] ? 'left' : 'right';
+}
+
+test('a clear straight line needs no via', () => expect(plan([box('blue box', 2, 1.2)])).toHaveLength(2));
+
+test.each(['left', 'right'])(
+  'a path passes on the %s, even if the straight line is clear on the other side',
+  (side) => {
+    const points = plan([BOX], side, [4.2, side === 'left' ? -1.8 : 1.8, 0]);
+    expect(sidePassed(BOX, points)).toBe(side);
+    expect(gapTo(BOX, points)).toBeGreaterThan(radius);
+  },
+);
+
+test('a side that is narrower than the robot has no path, and the other side has one', () => {
+  const solids = [BOX, wall(2.2, 0.75, 20, 0.1), wall(2.2, -1.7, 20, 0.1)];
+  expect(plan(solids, 'left')).toBeUndefined();
+  expect(sidePassed(BOX, plan(solids, 'right'))).toBe('right');
+});
+
+test('a goal inside a thing has no path', () => expect(plan([BOX], 'left', [2, 0, 0])).toBeUndefined());
+
+test('among random boxes, a path keeps its side and leaves room for the robot', () => {
+  const between = (low, high) => fc.integer({ min: low * 100, max: high * 100 }).map((cm) => cm / 100);
+  const boxIn = (x, y) =>
+    fc
+      .tuple(x, y, between(0.25, 0.5), between(0.25, 0.5), between(0, 1.5))
+      .map(([atX, atY, length, width, yawRad]) => box('box', atX, atY, [length, width, 0.3], yawRad));
+  // Each box has a band of its own, so that none touches another and each side stays open.
+  const solids = fc.tuple(
+    boxIn(between(1.5, 2.5), fc.constant(0)),
+    boxIn(between(1, 3), between(1, 1.5)),
+    boxIn(between(1, 3), between(-1.5, -1)),
+  );
+  const property = fc.property(solids, fc.constantFrom('left', 'right'), between(-1, 1), (boxes, side, endY) => {
+    const points = plan(boxes, side, [4.2, endY, 0]);
+    expect(sidePassed(boxes[0], points)).toBe(side);
+    // Depth places an edge to about one pixel.
+    for (const solid of boxes) expect(gapTo(solid, points)).toBeGreaterThan(radius - 0.03);
+  });
+  return fc.assert(property, { seed: 1, numRuns: 40 });
+});

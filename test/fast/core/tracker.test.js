@@ -1,0 +1,75 @@
+import { expect, test } from 'vitest';
+import { planarDistance } from '../../../src/core/geometry/planar.ts';
+import { distance, yawPose } from '../../../src/core/geometry/rigid.ts';
+import { toNs } from '../../../src/core/geometry/time.ts';
+import { boxAt, isMoving } from '../../../src/core/tracking/track.ts';
+import { Tracker } from '../../../src/core/tracking/tracker.ts';
+import { ball, box, START_S } from '../../support/world.js';
+import { KEEP_NOTHING, observe, OPTIONS } from './frames.js';
+
+const SCENE = [box('blue box', 2, 0), ball('red ball', 3, 1)];
+const TURNED_AWAY = { pose: yawPose([0, 0, 0], Math.PI) };
+const { duration, coast } = OPTIONS.memory;
+const idsOf = ({ tracks }) => tracks.map(({ id }) => id);
+const steps = (count, at) => Array.from({ length: count }, (_, i) => at(i / 5));
+
+/** The tracks after the frames, starting from those of `before`. */
+function follow(tracker, frames, before = { tracks: [] }, keep = {}) {
+  const retention = { ...KEEP_NOTHING, blindRadiusM: 0, ...keep };
+  return frames.reduce(
+    ({ tracks }, { frame, observation }) => tracker.update(tracks, frame, observation, retention, OPTIONS.memory),
+    before,
+  );
+}
+
+test('each thing gets one track, which keeps its id and place while the robot moves', () => {
+  const tracker = new Tracker();
+  const first = follow(tracker, [observe(0, SCENE)]);
+  const drive = steps(6, (t) => observe(t + 0.2, SCENE, { pose: yawPose([0.4 * t, 0, 0], 0.1 * t) }));
+  const last = follow(tracker, drive, first);
+  expect(new Set(idsOf(first)).size).toBe(2);
+  expect(idsOf(last)).toEqual(idsOf(first));
+  for (const { centre } of SCENE) {
+    const track = last.tracks.find((one) => planarDistance(one.box.centre, centre) < 0.1);
+    expect(isMoving(track)).toBe(false);
+    expect(planarDistance(last.visible.get(track.id).box.centre, centre)).toBeLessThan(0.1);
+  }
+});
+
+test('a moving thing gets a velocity, and is predicted out of view for memory.coast', () => {
+  const tracker = new Tracker();
+  const rolling = (t) => ball('red ball', 2.5, 0.6 - 0.5 * t);
+  const seen = follow(
+    tracker,
+    steps(11, (t) => observe(t, [rolling(t)])),
+  );
+  expect(distance(seen.tracks[0].velocity, [0, -0.5, 0])).toBeLessThan(0.08);
+
+  const unseen = follow(tracker, [observe(3, [], TURNED_AWAY)], seen);
+  expect([idsOf(unseen), unseen.visible.size]).toEqual([idsOf(seen), 0]);
+  expect(planarDistance(boxAt(unseen.tracks[0], toNs(START_S + 3)).centre, rolling(3).centre)).toBeLessThan(0.15);
+  expect(follow(tracker, [observe(2.5 + coast, [], TURNED_AWAY)], unseen).tracks).toEqual([]);
+});
+
+test('a still thing out of view is kept for memory.duration, and longer if the task uses it', () => {
+  const tracker = new Tracker();
+  const seen = follow(
+    tracker,
+    steps(4, (t) => observe(t, SCENE)),
+  );
+  const idsAt = (t, keep) => idsOf(follow(tracker, [observe(t, [], TURNED_AWAY)], seen, keep));
+  const [used] = idsOf(seen);
+  expect(idsAt(duration - 1)).toEqual(idsOf(seen));
+  expect(idsAt(duration + 1)).toEqual([]);
+  expect(idsAt(duration + 1, { inUse: new Set([used]) })).toEqual([used]);
+});
+
+test('a track ends when its place is seen empty, even if the task uses it, and its id is not used again', () => {
+  const tracker = new Tracker();
+  const seen = follow(tracker, [observe(0, SCENE)]);
+  const empty = steps(5, (t) => observe(t + 0.2, []));
+  const gone = follow(tracker, empty, seen, { inUse: new Set(idsOf(seen)) });
+  expect(gone.tracks).toEqual([]);
+  const again = follow(tracker, [observe(2, SCENE)], gone);
+  expect(new Set([...idsOf(seen), ...idsOf(again), tracker.newId()]).size).toBe(5);
+});

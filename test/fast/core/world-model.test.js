@@ -1,0 +1,48 @@
+import { isDeepStrictEqual } from 'node:util';
+import { expect, test } from 'vitest';
+import { yawPose } from '../../../src/core/geometry/rigid.ts';
+import { WorldMemory } from '../../../src/core/mapping/world-model.ts';
+import { ball, box, wall } from '../../support/world.js';
+import { observe, remember } from './frames.js';
+
+const sceneAt = (t) => [box('blue box', 2, -0.6), ball('red ball', 2.5, 1 - 0.5 * t), wall(4, 0, 0.1, 9)];
+const idsOf = ({ tracks }) => tracks.map(({ id }) => id);
+const copyOf = (world) => structuredClone({ ...world, groundAt: undefined });
+/** Much faster than `toEqual` on depth images. */
+const isUnchanged = (world, copy) => isDeepStrictEqual(copyOf(world), copy);
+
+test('a world model is not changed by later frames, or by clearing the memory', () => {
+  const memory = new WorldMemory();
+  const world = remember(memory, observe(0, sceneAt(0)));
+  const before = copyOf(world);
+  for (const t of [0.3, 0.6, 0.9, 1.2]) remember(memory, observe(t, sceneAt(t), { pose: yawPose([t / 4, 0, 0], 0) }));
+  for (const t of [1.5, 1.8, 2.1]) remember(memory, observe(t, []));
+  expect([world.tracks.length, memory.world.tracks.length]).toEqual([2, 0]);
+  memory.clear();
+  expect(isUnchanged(world, before)).toBe(true);
+});
+
+// Known fault: `groundAt` reads the live OccupancyGrid.
+test.fails('the ground of a world model is not changed by later frames', () => {
+  const memory = new WorldMemory();
+  const world = remember(memory, observe(0, []));
+  const later = remember(memory, observe(1, [], { pose: yawPose([0, 0, 0], Math.PI) }));
+  expect([world, later].map((model) => model.groundAt([-2, 0, 0]))).toEqual(['unseen', 'seen']);
+});
+
+test('the edits of a draft reach the draft and the newest model, and change no existing model', () => {
+  const memory = new WorldMemory();
+  const models = [0, 0.1].map((t) => remember(memory, observe(t, sceneAt(t))));
+  const before = models.map(copyOf);
+  const [replaced, kept] = idsOf(models[0]);
+  const draft = memory.draftOf(models[0]);
+  const [added] = draft.replaceTracks([replaced], [draft.visible.get(replaced)]);
+  draft.confirmTrack(kept);
+  expect([idsOf(draft), idsOf(memory.world)]).toEqual([
+    [kept, added],
+    [kept, added],
+  ]);
+  // The new segment is from the draft's frame, so the newer frame does not show it.
+  expect([draft.visible.has(added), memory.world.visible.has(added)]).toEqual([true, false]);
+  expect(models.map((model, i) => isUnchanged(model, before[i]))).toEqual([true, true]);
+});
