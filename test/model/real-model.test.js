@@ -7,15 +7,16 @@ import { promisify } from 'node:util';
 import sharp from 'sharp';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 
+import { pinhole } from '../../src/core/geometry/camera.ts';
 import { freePort, startServer } from '../../src/model/server.ts';
 import { openOracle } from '../../src/runtime/answer.ts';
 import { decodeColor } from '../../src/io/sensors/color.ts';
 import { replayBag } from '../support/bags.js';
-import { noShared, readJson, ROOT, scratch, scratchFile, shared, sidewise } from '../support/files.js';
+import { frameFolder, noShared, readJson, ROOT, scratch, scratchFile, shared, sidewise } from '../support/files.js';
 import { rosGraph } from '../support/ros.js';
 import { picturesIn } from '../support/scripted.js';
 import { bagTruth, frankaPairs, mountTruth, spreadOf } from '../support/truth.js';
-import { ball, box, settingsWith } from '../support/world.js';
+import { ball, box, FORWARD, settingsWith, World } from '../support/world.js';
 
 let server, model;
 beforeAll(async () => {
@@ -68,6 +69,27 @@ test.each(['SIGINT', 'SIGTERM'])(
     expect(processes().filter(isLeft)).toEqual([]);
   },
 );
+
+describe('on a rendered scene', () => {
+  const SCENE = [box('blue box', 2, 0), ball('red ball', 3, 0.9)];
+  const TASK = { target: 'red ball', obstacle: 'blue box' };
+
+  test('things are found, a dog is not, and a recording gives the same with no model', async () => {
+    const [folder, replies] = [await frameFolder(SCENE), scratch()];
+    const tasks = scratchFile('tasks.json', JSON.stringify([TASK, { target: 'dog' }]));
+    const { messages } = await ask(folder, '--tasks', tasks, '--record', replies);
+    expect(messages).toMatchObject([{ status: 'ok', side: 'left' }, { status: 'not_found' }]);
+    const offline = { SIDEWISE_CACHE: scratch(), HF_ENDPOINT: 'http://127.0.0.1:1' };
+    expect(
+      (await sidewise(['ask', folder, '--json', '--tasks', tasks, '--replies', replies], offline)).messages,
+    ).toEqual(messages);
+  });
+
+  test('a camera on its side finds the things and gives the right side', async () => {
+    const world = new World({ mount: { ...FORWARD, roll: 90 }, camera: pinhole(640, 480) });
+    expect(await world.decide(SCENE, TASK, { answer: model.answer })).toMatchObject({ status: 'ok', side: 'left' });
+  });
+});
 
 describe.skipIf(noShared)('on the evaluation data', () => {
   test.each(['rolled'])('the %s mount gives the right side and a clear route', async (mount) => {
