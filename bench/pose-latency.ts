@@ -3,7 +3,7 @@ import { checkParameters } from '../src/io/config/parameters.ts';
 import { settingsOf } from '../src/io/config/settings.ts';
 import { isFault } from '../src/core/contracts/fault.ts';
 import { readScene } from '../src/evaluation/dataset.ts';
-import { pictureFor } from '../src/evaluation/examine.ts';
+import { pictureFor } from '../src/evaluation/evaluate-scene.ts';
 import { median } from '../src/core/geometry/arrays.ts';
 import { cameraOf } from '../src/core/geometry/picture-layout.ts';
 import { openModel } from '../src/model/model.ts';

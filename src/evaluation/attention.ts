@@ -7,21 +7,21 @@ import type { TrueScene } from './dataset.ts';
 import { namesIn, type EvalQuestion } from './question.ts';
 
 /** Boxes are in shares of the picture's width and height. */
-export interface Gaze {
+export interface AttentionOverlap {
   things: PixelBox[];
   cells: { box: PixelBox; weight: number }[];
-  /** Of the attention, and of the picture: the part in cells that a named thing reaches into. */
+  /** The share of the attention in cells that overlap a named thing. `chance` is those cells' share of the picture. */
   share: number;
   chance: number;
 }
 
 /** For a picture that is neither turned nor mirrored. */
-export function gazeOf(
+export function attentionOverlapOf(
   { columns, weights }: Attention,
   spec: PictureSpec,
   { subject }: EvalQuestion,
   scene: TrueScene,
-): Gaze {
+): AttentionOverlap {
   const { width, height } = layoutOf(spec);
   const things = scene.things
     .filter(({ name }) => namesIn(subject).includes(name))

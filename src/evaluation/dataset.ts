@@ -36,12 +36,12 @@ export interface TrueScene {
   swapped?: TrueScene;
 }
 
-const DEEPEST = 4;
+const MAX_FOLDER_DEPTH = 4;
 const MAX_THINGS = 8;
 
 function labelledIn(folder: string, depth: number): string[] {
   if (existsSync(join(folder, 'objects.json'))) return [folder];
-  if (depth === DEEPEST) return [];
+  if (depth === MAX_FOLDER_DEPTH) return [];
   const inside = readdirSync(folder)
     .filter((name) => !name.startsWith('.'))
     .sort()
@@ -102,12 +102,12 @@ export async function readScene(folder: string, settings: Settings, warn?: (text
   const decoded = await decodeCapture(capture, settings.depth.unit);
   if (isFault(decoded)) throw new InputError(`${folder}: ${decoded.detail}`);
   const baseFromOptical = capture.placement?.fixedFromOptical;
-  // Only a simulator knows how many pixels of a thing show.
+  // Only a simulator knows how many pixels of a thing are visible.
   const isRendered =
     labels.source === undefined
       ? labels.objects.some(({ visible_pixels }) => visible_pixels)
       : labels.source === 'rendered';
-  const twin = join(folder, 'swapped');
+  const swappedFolder = join(folder, 'swapped');
   return {
     folder,
     set: isRendered ? 'rendered' : labels.source === FROM_DEPTH ? 'self-labelled' : 'real',
@@ -118,6 +118,8 @@ export async function readScene(folder: string, settings: Settings, warn?: (text
       .map(([name, agoS]) => ({ folder: join(folder, 'history', name), agoS }))
       .sort((a, b) => b.agoS - a.agoS),
     things: thingsOf(labels, baseFromOptical),
-    swapped: existsSync(join(twin, 'objects.json')) ? await readScene(twin, settings, warn) : undefined,
+    swapped: existsSync(join(swappedFolder, 'objects.json'))
+      ? await readScene(swappedFolder, settings, warn)
+      : undefined,
   };
 }

@@ -1,4 +1,4 @@
-// objects.json: the truth about a frame folder.
+// objects.json: the ground truth of a frame folder.
 import { z } from 'zod';
 import { readJson } from '../io/config/json.ts';
 import { InputError } from '../core/contracts/fault.ts';
@@ -13,7 +13,7 @@ const LabelledObject = z.object({
   name: z.string().trim().min(1).max(200),
   box_xyxy: z.tuple([z.number(), z.number(), z.number(), z.number()]),
   centre_m: vector.nullish(),
-  /** The middle of what is seen of it, for want of a centre. */
+  /** The middle of its visible surface. Used if `centre_m` is not given. */
   surface_m: vector.nullish(),
   size_m: vector.nullish(),
   velocity_mps: vector.nullish(),
@@ -51,7 +51,7 @@ export function readLabels(path: string): Labels {
 export const rounded = (_: string, value: unknown): unknown =>
   typeof value === 'number' ? Number(value.toFixed(4)) : value;
 
-/** What follows from two things' labels, for other tools' sake. Angles go anticlockwise, from the picture's right and the base's x. */
+/** Distances and angles, for other tools. Angles go anticlockwise, from the picture's right and the base's x. */
 export function pairOf(from: LabelledObject, to: LabelledObject, inBase = true): object {
   const [[u0, v0], [u1, v1]] = [middleOf(from.box_xyxy), middleOf(to.box_xyxy)];
   const offset = from.centre_m && to.centre_m ? minus(to.centre_m, from.centre_m) : undefined;

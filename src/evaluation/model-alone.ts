@@ -1,4 +1,4 @@
-// Puts a question to the model, with the camera's picture as it comes, and reads its reply.
+// Asks the model directly, with the camera's unchanged picture, and parses its reply.
 import type { Answer, Attention } from '../core/contracts/question.ts';
 import { read } from '../core/prompts/choice.ts';
 import { STYLES } from '../core/prompts/wording.ts';
@@ -6,13 +6,13 @@ import type { Prompt } from '../model/client.ts';
 import type { EvalQuestion } from './question.ts';
 
 export interface Response {
-  /** Absent if it gave none that can be read. */
+  /** Absent if the reply cannot be parsed. */
   answer?: string | number;
   /** For the first of two allowed words. */
   logOdds?: number;
   prompt?: string;
   said?: string;
-  /** Its reasoning ends at the other answer. */
+  /** Whether the model's reasoning leads to the opposite answer. */
   contradictsSteps?: boolean;
   attention?: Attention;
 }
@@ -40,7 +40,7 @@ const wordsIn = (text: string, words: string[]): string[] =>
     .split(/\P{L}+/u)
     .filter((word) => words.includes(word));
 
-/** What the last step that relates the two things says of the first. */
+/** The answer that follows from the last reasoning step that names both things. */
 function conclusionOf(steps: string, { subject, words }: EvalQuestion): string | undefined {
   if (!('b' in subject)) return undefined;
   const verdicts = steps

@@ -14,6 +14,7 @@ export type Subject =
   | { kind: 'moved'; side: 'left' | 'right'; a: string; b: string; c: string }
   | { kind: 'later'; a: string; b: string };
 
+/** Each kind of question, with its level in the report. */
 export const MEASURES = {
   direction: 1,
   'distance level': 1,
@@ -44,7 +45,7 @@ export interface EvalQuestion {
   truth: string | number;
   /** Questions about one relation, in different frames, share this. */
   relation?: string;
-  /** Another way to put an earlier question, which only the model alone is asked. */
+  /** A variant of an earlier question. It goes only to the model, not to the engine. */
   variant?: { of: EvalQuestion; control?: 'swapped' | 'mirrored' | 'no picture'; style?: Style };
 }
 

@@ -13,10 +13,10 @@ import { openModel } from '../model/model.ts';
 import { answererOf } from '../runtime/answer.ts';
 import { keyOfPrompt, readReplies, record, sentWith } from '../runtime/recording.ts';
 import type { TrueScene } from './dataset.ts';
-import { examine, type Examinee, type Result } from './examine.ts';
+import { evaluateScene, type ModelUnderTest, type Result } from './evaluate-scene.ts';
 import type { Measure } from './question.ts';
 import type { Tally } from './questions/choosing.ts';
-import { questionsAbout } from './questions/paper.ts';
+import { questionsAbout } from './questions/question-set.ts';
 import { score, type Row } from './report/scores.ts';
 
 interface Evaluation {
@@ -46,9 +46,12 @@ export interface Sheet {
   results: Result[];
 }
 
-async function openExaminee(parameters: Parameters, job: Evaluation): Promise<Examinee & { close(): Promise<void> }> {
+async function openModelUnderTest(
+  parameters: Parameters,
+  job: Evaluation,
+): Promise<ModelUnderTest & { close(): Promise<void> }> {
   const options = settingsOf(parameters).model;
-  // A llama-server answers to any name, so its address is a part of who answered.
+  // A llama-server answers to any name, so its address is needed to identify the model.
   const folder = join(
     job.out,
     'replies',
@@ -58,7 +61,7 @@ async function openExaminee(parameters: Parameters, job: Evaluation): Promise<Ex
   );
   const model = openModel(options, job.progress);
   const takesCamera = async (): Promise<boolean> =>
-    options.api === 'chat-completions' && !(await model.prepare()) && model.takes().includes('camera');
+    options.api === 'chat-completions' && !(await model.prepare()) && model.extraFields().includes('camera');
   const saved = existsSync(join(folder, 'replies.jsonl'))
     ? await readReplies(folder, (text) => job.warn(text), takesCamera)
     : undefined;
@@ -66,7 +69,7 @@ async function openExaminee(parameters: Parameters, job: Evaluation): Promise<Ex
   const encoder = openEncoder(options.encoder, job.progress, (text) => job.warn(text));
   const { signal } = new AbortController();
   const fresh = new Map<string, Answer>();
-  const sentOf = (prompt: Prompt): Record<string, unknown> => sentWith(prompt, options, model.takes());
+  const sentOf = (prompt: Prompt): Record<string, unknown> => sentWith(prompt, options, model.extraFields());
   const keyOf = (prompt: Prompt): string => keyOfPrompt(prompt) + JSON.stringify(sentOf(prompt));
 
   async function ask(prompt: Prompt): Promise<Answer | Fault> {
@@ -101,27 +104,33 @@ export async function evaluate(job: Evaluation): Promise<Sheet[]> {
   );
   if (job.shufflePoses && others.length < 2)
     job.warn('--shuffle-poses changes nothing, since it needs two scenes with a camera pose.');
-  const papers = job.scenes.map((scene) => ({
+  const questionSets = job.scenes.map((scene) => ({
     scene,
     posedAs: job.shufflePoses && scene.baseFromOptical ? others[(others.indexOf(scene) + 1) % others.length] : scene,
     questions: questionsAbout(scene, tally, job.measures).filter(
       ({ measure }) => !job.alone || measure !== 'in 1 s, with memory',
     ),
   }));
-  const total = job.models.length * papers.reduce((sum, { questions }) => sum + questions.length, 0);
+  const total = job.models.length * questionSets.reduce((sum, { questions }) => sum + questions.length, 0);
   if (total === 0)
     throw new InputError('These frames give no question; label at least two things in each, with different names.');
   let done = 0;
   const sheets: Sheet[] = [];
   for (const parameters of job.models) {
-    const examinee = await openExaminee(parameters, job);
+    const tested = await openModelUnderTest(parameters, job);
     const answers: Result[][] = [];
-    const waiting = papers.entries();
+    const waiting = questionSets.entries();
     async function work(): Promise<void> {
       for (const [i, { scene, questions, posedAs }] of waiting)
-        answers[i] = await examine(scene, questions, examinee, () => job.progress('asking', ++done, total), posedAs);
+        answers[i] = await evaluateScene(
+          scene,
+          questions,
+          tested,
+          () => job.progress('asking', ++done, total),
+          posedAs,
+        );
     }
-    await Promise.all(Array.from({ length: job.parallel }, work)).finally(() => examinee.close());
+    await Promise.all(Array.from({ length: job.parallel }, work)).finally(() => tested.close());
     for (const [set, results] of Map.groupBy(answers.flat(), ({ scene }) => scene.set))
       sheets.push({
         parameters,

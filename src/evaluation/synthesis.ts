@@ -8,7 +8,7 @@ import { COLORS, colorsAt, paletteOf } from '../core/perception/colors.ts';
 import type { WorldModel } from '../core/mapping/world-model.ts';
 import { stands } from '../core/perception/plane.ts';
 import { render, type Rendering } from './synthetic/render.ts';
-import { stage, swapped, thingsAt, type Staging } from './synthetic/scenes.ts';
+import { randomScene, swapped, thingsAt, type SceneSetup } from './synthetic/scenes.ts';
 import { FROM_DEPTH, withPairs, type LabelledObject } from './labels.ts';
 
 const HISTORY_FRAMES = 10;
@@ -24,9 +24,9 @@ function extentOf({ solidAt, color: { width } }: Rendering, index: number): { bo
   return { box, pixels };
 }
 
-async function writeStaged(folder: string, staging: Staging, noise: () => number): Promise<void> {
-  const { camera, baseFromOptical, room, furniture, things, historyS } = staging;
-  function shoot(seconds: number): Rendering & FrameFiles {
+async function writeSetup(folder: string, setup: SceneSetup, noise: () => number): Promise<void> {
+  const { camera, baseFromOptical, room, furniture, things, historyS } = setup;
+  function renderAt(seconds: number): Rendering & FrameFiles {
     const rendering = render([...thingsAt(things, seconds), ...furniture], camera, baseFromOptical, noise, room);
     return {
       ...rendering,
@@ -40,9 +40,9 @@ async function writeStaged(folder: string, staging: Staging, noise: () => number
     { length: historyS > 0 ? HISTORY_FRAMES : 0 },
     (_, i) => [`0${i}`, historyS * (1 - i / HISTORY_FRAMES)] as const,
   );
-  for (const [name, seconds] of history) await writeFrameFolder(join(folder, 'history', name), shoot(-seconds));
+  for (const [name, seconds] of history) await writeFrameFolder(join(folder, 'history', name), renderAt(-seconds));
 
-  const shot = shoot(0);
+  const shot = renderAt(0);
   const objects = things.flatMap((thing, i) => {
     const { box, pixels } = extentOf(shot, i);
     const whole = extentOf(render([thing], camera, baseFromOptical), 0).pixels;
@@ -56,7 +56,7 @@ async function writeStaged(folder: string, staging: Staging, noise: () => number
       ? { name: thing.name, box_xyxy: box, ...truth, visible_pixels: pixels, occluded_share: 1 - pixels / whole }
       : [];
   });
-  const about = { source: 'rendered', mount: staging.mount, gripper_yaw_deg: degrees(staging.gripperYawRad) };
+  const about = { source: 'rendered', mount: setup.mount, gripper_yaw_deg: degrees(setup.gripperYawRad) };
   await writeFrameFolder(
     folder,
     shot,
@@ -67,12 +67,12 @@ async function writeStaged(folder: string, staging: Staging, noise: () => number
 export const folderName = (index: number): string => String(index).padStart(4, '0');
 
 export async function writeScene(folder: string, seed: number, index: number, still = false): Promise<void> {
-  const [staging, noise] = [stage(seed, index, still), seededRandom(seed + index)];
-  if (!still) await writeStaged(join(folder, 'swapped'), swapped(staging), noise);
-  await writeStaged(folder, staging, noise);
+  const [setup, noise] = [randomScene(seed, index, still), seededRandom(seed + index)];
+  if (!still) await writeSetup(join(folder, 'swapped'), swapped(setup), noise);
+  await writeSetup(folder, setup, noise);
 }
 
-/** Things are named by their colour, so only those with a colour of their own get a label. */
+/** Things are named by their colour, so only those with a unique colour get a label. */
 export function labelsOf(
   { frame, tracks, visible, support }: WorldModel,
   { image }: FrameFiles,

@@ -1,4 +1,4 @@
-// Answers the same questions with the real engine. It gets the frames and the names, and no truth.
+// Answers the same questions with the real engine. It gets the frames and the names, but no ground truth.
 import type { Parameters } from '../io/config/schema.ts';
 import { settingsOf } from '../io/config/settings.ts';
 import type { Decision, Task } from '../core/contracts/messages.ts';
@@ -25,13 +25,13 @@ interface EngineView {
 const NOW_NS = toNs(1000);
 
 /** `scene` gives the folders, and the way that the gripper points, which a robot has in TF. */
-export async function lookWithEngine(
+export async function openEngineView(
   scene: TrueScene,
   names: string[],
   parameters: Parameters,
   ask: Answerer,
 ): Promise<EngineView> {
-  // As an arm, which keeps its side where a mobile robot's would be vetoed for lack of room.
+  // The engine runs as an arm: for a mobile robot, it would change the side where there is no room.
   const base = scene.baseFromOptical ? 'base_link' : 'auto';
   const settings = settingsOf({ ...parameters, 'robot.kind': 'arm', 'frames.base': base, 'frames.fixed': '' });
   const [engine, observer] = [new Engine(settings, { encoder: true }), new Observer()];

@@ -6,14 +6,14 @@ import * as fc from 'fast-check';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { checkParameters } from '../../src/io/config/parameters.ts';
 import { readScene } from '../../src/evaluation/dataset.ts';
-import { examine } from '../../src/evaluation/examine.ts';
+import { evaluateScene } from '../../src/evaluation/evaluate-scene.ts';
 import { askAlone } from '../../src/evaluation/model-alone.ts';
-import { questionsAbout } from '../../src/evaluation/questions/paper.ts';
+import { questionsAbout } from '../../src/evaluation/questions/question-set.ts';
 import { score } from '../../src/evaluation/report/scores.ts';
 import { wilson } from '../../src/evaluation/report/statistics.ts';
 import { writeScene } from '../../src/evaluation/synthesis.ts';
 import { contradictionsIn, decode } from '../../src/core/prompts/relations.ts';
-import { stage } from '../../src/evaluation/synthetic/scenes.ts';
+import { randomScene } from '../../src/evaluation/synthetic/scenes.ts';
 import { recordsOf, writeMcap } from '../support/bags.js';
 import { fakeOllama, replyWith } from '../support/fake-ollama.js';
 import { readJson, scratch, sidewise } from '../support/files.js';
@@ -23,15 +23,15 @@ import { ball, box, settingsWith, World } from '../support/world.js';
 const folder = mkdtempSync(join(tmpdir(), 'sidewise-test-'));
 // A camera that faces the robot, one that looks ahead at something moving, and one upside down.
 const INDICES = [0, 1, 2];
-let papers;
+let questionSets;
 
 beforeAll(async () => {
   const tally = new Map();
-  papers = [];
+  questionSets = [];
   for (const index of INDICES) {
     await writeScene(join(folder, `${index}`), 5, index);
     const scene = await readScene(join(folder, `${index}`), settingsWith());
-    papers.push({ scene, questions: questionsAbout(scene, tally) });
+    questionSets.push({ scene, questions: questionsAbout(scene, tally) });
   }
 }, 120_000);
 afterAll(() => rmSync(folder, { recursive: true }));
@@ -39,10 +39,10 @@ afterAll(() => rmSync(folder, { recursive: true }));
 /** `reply(question, scene)` is what the model says alone. */
 async function rowsFor(reply) {
   const results = [];
-  for (const { scene, questions } of papers) {
+  for (const { scene, questions } of questionSets) {
     const alone = async (_, question) => say(String(reply(question, scene)));
     results.push(
-      ...(await examine(
+      ...(await evaluateScene(
         scene,
         questions,
         { parameters: checkParameters({}), alone, forEngine: scriptedModel(() => scene.things) },
@@ -148,8 +148,8 @@ test('decoding leaves no contradiction, and never turns the most confident claim
 });
 
 test('a seed gives the same scene again, and another seed another', () => {
-  expect(stage(3, 0)).toEqual(stage(3, 0));
-  expect(stage(3, 0).things).not.toEqual(stage(4, 0).things);
+  expect(randomScene(3, 0)).toEqual(randomScene(3, 0));
+  expect(randomScene(3, 0).things).not.toEqual(randomScene(4, 0).things);
 });
 
 describe('the commands', () => {

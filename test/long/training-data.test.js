@@ -139,7 +139,7 @@ test('a server that lists them gets the camera with every question, and its atte
   const { rows, chats, page } = await evaluated(['camera', 'attention']);
   expect(chats.every(({ camera }) => camera.k.length === 9)).toBe(true);
   const { value, chance } = rows.find(({ group }) => group === 'Attention').model;
-  expect([value, page.includes('Where the answer looked')]).toEqual([expect.closeTo(chance, 6), true]);
+  expect([value, page.includes('Where the model looked')]).toEqual([expect.closeTo(chance, 6), true]);
 });
 
 test('any other server gets neither', async () => {

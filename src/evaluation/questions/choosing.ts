@@ -7,8 +7,9 @@ export type Pair = [TrueThing, TrueThing];
 /** How many of each kind have had each answer so far, over all scenes. */
 export type Tally = Map<string, number>;
 
-export const MOST = { pairs: 8, moves: 16, ordered: 4, styled: 4 };
-export const CLEAR = { pictureShare: 0.05, angleShare: 0.3, ratio: 1.3, rangeShare: 0.15 };
+export const MAX_COUNT = { pairs: 8, moves: 16, ordered: 4, styled: 4 };
+/** A question is asked only if its answer is clear by these margins. */
+export const MARGINS = { pictureShare: 0.05, angleShare: 0.3, ratio: 1.3, rangeShare: 0.15 };
 export const SIDES = ['left', 'right'];
 export const TO_SIDE = 'to the left or to the right of';
 
@@ -19,22 +20,22 @@ export const bothWays = (pairs: Pair[]): Pair[] =>
     [a, b],
     [b, a],
   ]);
-/** At most `count`, from all along the list. */
-export const some = <Item>(items: Item[], count: number): Item[] =>
+/** At most `count` items, evenly spaced through the list. */
+export const evenlySpaced = <Item>(items: Item[], count: number): Item[] =>
   items.filter((_, i) => (i * count) % items.length < count);
-export const eyeOf = ({ baseFromOptical }: TrueScene): Vec3 => baseFromOptical?.translation ?? [0, 0, 0];
+export const cameraPositionOf = ({ baseFromOptical }: TrueScene): Vec3 => baseFromOptical?.translation ?? [0, 0, 0];
 
-/** Of several ways to ask, the one whose answer has come up least. */
+/** Of several ways to ask, the one whose answer has been used least often. */
 export function balanced(
   ways: (EvalQuestion | undefined)[],
   tally: Tally,
   keyOf = (one: EvalQuestion): string => `${one.measure} ${one.truth}`,
 ): EvalQuestion[] {
   const countOf = (one: EvalQuestion): number => tally.get(keyOf(one)) ?? 0;
-  const least = ways
+  const rarest = ways
     .filter((one) => one !== undefined)
     .sort((a, b) => countOf(a) - countOf(b))
     .slice(0, 1);
-  for (const one of least) tally.set(keyOf(one), countOf(one) + 1);
-  return least;
+  for (const one of rarest) tally.set(keyOf(one), countOf(one) + 1);
+  return rarest;
 }

@@ -2,7 +2,17 @@
 import { distance } from '../../core/geometry/rigid.ts';
 import type { TrueScene } from '../dataset.ts';
 import { levelOf, LEVELS, PICTURE_WORDS, type EvalQuestion } from '../question.ts';
-import { type Pair, type Tally, MOST, CLEAR, TO_SIDE, pairsOf, some, eyeOf, balanced } from './choosing.ts';
+import {
+  type Pair,
+  type Tally,
+  MAX_COUNT,
+  MARGINS,
+  TO_SIDE,
+  pairsOf,
+  evenlySpaced,
+  cameraPositionOf,
+  balanced,
+} from './choosing.ts';
 
 export function inPicture(
   { camera }: TrueScene,
@@ -13,7 +23,7 @@ export function inPicture(
   const offset = a.pixel[axis] - b.pixel[axis];
   if (
     Math.abs(offset) <
-    Math.max(CLEAR.pictureShare * camera.width, 0.5 * Math.abs(a.pixel[1 - axis] - b.pixel[1 - axis]))
+    Math.max(MARGINS.pictureShare * camera.width, 0.5 * Math.abs(a.pixel[1 - axis] - b.pixel[1 - axis]))
   )
     return undefined;
   const text = `Is the ${a.name} ${axis === 0 ? TO_SIDE : 'above or below'} the ${b.name}${axis === 0 ? '' : ' in the picture'}?`;
@@ -27,8 +37,8 @@ export function inPicture(
 }
 
 export function nearer(scene: TrueScene, [a, b]: Pair): EvalQuestion | undefined {
-  const [first, second] = [a, b].map(({ position }) => (position ? distance(position, eyeOf(scene)) : NaN));
-  if (!(Math.abs(first - second) > CLEAR.rangeShare * Math.min(first, second))) return undefined;
+  const [first, second] = [a, b].map(({ position }) => (position ? distance(position, cameraPositionOf(scene)) : NaN));
+  if (!(Math.abs(first - second) > MARGINS.rangeShare * Math.min(first, second))) return undefined;
   const text = `Is the ${a.name} closer to the camera or farther from it than the ${b.name}?`;
   return {
     measure: 'order',
@@ -41,7 +51,7 @@ export function nearer(scene: TrueScene, [a, b]: Pair): EvalQuestion | undefined
 
 function taller([a, b]: Pair): EvalQuestion | undefined {
   const ratio = (a.size?.[2] ?? NaN) / (b.size?.[2] ?? NaN);
-  if (!(Math.max(ratio, 1 / ratio) > CLEAR.ratio)) return undefined;
+  if (!(Math.max(ratio, 1 / ratio) > MARGINS.ratio)) return undefined;
   const text = `Is the ${a.name} taller or shorter than the ${b.name}?`;
   return {
     measure: 'relative size',
@@ -54,12 +64,12 @@ function taller([a, b]: Pair): EvalQuestion | undefined {
 
 export function levelOne(scene: TrueScene, tally: Tally): EvalQuestion[] {
   const { things } = scene;
-  const pairs = some(pairsOf(things), MOST.pairs);
+  const pairs = evenlySpaced(pairsOf(things), MAX_COUNT.pairs);
   const eitherWay = (ask: (pair: Pair) => EvalQuestion | undefined): EvalQuestion[] =>
     pairs.flatMap(([a, b]) => balanced([ask([a, b]), ask([b, a])], tally));
   const ranges = things.flatMap(({ name: a, position }): EvalQuestion[] => {
     if (!position) return [];
-    const rangeM = distance(position, eyeOf(scene));
+    const rangeM = distance(position, cameraPositionOf(scene));
     const [nearM, farM] = LEVELS.endsM;
     const text = `Is the ${a} near (under ${nearM} m), medium (${nearM} to ${farM} m) or far (over ${farM} m) from the camera?`;
     const clearLevel = levelOf(0.9 * rangeM) === levelOf(1.1 * rangeM);
@@ -83,7 +93,7 @@ export function levelOne(scene: TrueScene, tally: Tally): EvalQuestion[] {
         : []),
     ];
   });
-  const gaps = some(pairs, things.length).flatMap(([a, b]): EvalQuestion[] => {
+  const gaps = evenlySpaced(pairs, things.length).flatMap(([a, b]): EvalQuestion[] => {
     const text = `How many metres is the ${a.name} from the ${b.name}, centre to centre?`;
     return a.position && b.position
       ? [

@@ -3,15 +3,26 @@ import { planarDistance } from '../../core/geometry/planar.ts';
 import { distance, leftOf, length, level, plus } from '../../core/geometry/rigid.ts';
 import { pixelOf, type TrueScene, type TrueThing } from '../dataset.ts';
 import { leftwardM, type EvalQuestion } from '../question.ts';
-import { type Pair, type Tally, MOST, CLEAR, SIDES, TO_SIDE, some, eyeOf, balanced } from './choosing.ts';
+import {
+  type Pair,
+  type Tally,
+  MAX_COUNT,
+  MARGINS,
+  SIDES,
+  TO_SIDE,
+  evenlySpaced,
+  cameraPositionOf,
+  balanced,
+} from './choosing.ts';
 import { facesInWords } from './level-two.ts';
 
-/** Asked only if the spot is free, and the answer is the same however tightly `a` is put there. */
+/** Asked only if the spot is free, and the answer is the same whether `a` is put close to `b` or further away. */
 function afterMove(scene: TrueScene, [a, b]: Pair, c: TrueThing, side: 'left' | 'right'): EvalQuestion | undefined {
   if (!scene.baseFromOptical || !a.position || !b.position || !c.position) return undefined;
   const reachM = ({ size, box, position }: TrueThing): number =>
-    (size ? Math.hypot(size[0], size[1]) : ((box[2] - box[0]) * distance(position!, eyeOf(scene))) / scene.camera.fx) /
-    2;
+    (size
+      ? Math.hypot(size[0], size[1])
+      : ((box[2] - box[0]) * distance(position!, cameraPositionOf(scene))) / scene.camera.fx) / 2;
   const spots = [1, 1.6].map((times) =>
     plus(
       b.position!,
@@ -49,15 +60,15 @@ export function levelThree(scene: TrueScene, tally: Tally): EvalQuestion[] {
     (['left', 'right'] as const).flatMap((side) => afterMove(scene, [a, b], c, side) ?? []),
   );
   const groups = [...Map.groupBy(open, keyOf).values()];
-  const each = Math.min(MOST.moves / 4, ...groups.map((group) => group.length + 2));
-  const moves = groups.flatMap((group) => some(group, each));
+  const each = Math.min(MAX_COUNT.moves / 4, ...groups.map((group) => group.length + 2));
+  const moves = groups.flatMap((group) => evenlySpaced(group, each));
 
   const moving = history.length > 0 ? things.filter(({ velocity }) => velocity && length(velocity) > 0) : [];
   const later = moving.flatMap((mover) => {
     const then = pixelOf(scene, plus(mover.position!, mover.velocity!));
     const ask = (a: TrueThing, b: TrueThing): EvalQuestion | undefined => {
       const offset = then && (a === mover ? then[0] - b.pixel[0] : a.pixel[0] - then[0]);
-      if (!offset || Math.abs(offset) < CLEAR.pictureShare * camera.width) return undefined;
+      if (!offset || Math.abs(offset) < MARGINS.pictureShare * camera.width) return undefined;
       const text = `One second from now, will the ${a.name} be ${TO_SIDE} the ${b.name}?`;
       return {
         measure: 'in 1 s',

@@ -4,10 +4,20 @@ import { dot, level, type Vec3 } from '../../core/geometry/rigid.ts';
 import { uprightOf } from '../../core/prompts/upright.ts';
 import type { TrueScene } from '../dataset.ts';
 import { facingOf, leftwardM, type EvalQuestion, type Viewpoint } from '../question.ts';
-import { type Pair, type Tally, MOST, CLEAR, SIDES, TO_SIDE, pairsOf, some, balanced } from './choosing.ts';
+import {
+  type Pair,
+  type Tally,
+  MAX_COUNT,
+  MARGINS,
+  SIDES,
+  TO_SIDE,
+  pairsOf,
+  evenlySpaced,
+  balanced,
+} from './choosing.ts';
 import { inPicture } from './level-one.ts';
 
-/** Whether the picture's left is not simply the robot's. */
+/** Whether the camera is turned so far that the picture's left differs from the robot's left. */
 export function isTurned({ baseFromOptical, things }: TrueScene): boolean {
   const towards = things.find(({ position }) => position)?.position;
   if (!baseFromOptical || !towards) return false;
@@ -15,7 +25,7 @@ export function isTurned({ baseFromOptical, things }: TrueScene): boolean {
   return Math.abs(turnRad) > 0.5 || dot(ahead, level(towards)) < Math.SQRT1_2;
 }
 
-/** What a model must be told to take another's point of view: which way they face, in terms of the picture. */
+/** Describes which way `who` faces, relative to the picture. A model needs this to take that point of view. */
 export function facesInWords(who: string, facing: Vec3, scene: TrueScene): string {
   const { ahead, left, turnRad } = uprightOf(scene.baseFromOptical!, facing);
   const [away, leftward] = [dot(facing, ahead), dot(facing, left)];
@@ -38,7 +48,7 @@ export function facesInWords(who: string, facing: Vec3, scene: TrueScene): strin
 function sideFrom(from: Viewpoint, scene: TrueScene, [a, b]: Pair): EvalQuestion | undefined {
   if (!scene.baseFromOptical || !a.position || !b.position) return undefined;
   const offsetM = leftwardM(from, a.position, b.position, scene);
-  if (Math.abs(offsetM) < Math.max(0.05, CLEAR.angleShare * planarDistance(a.position, b.position))) return undefined;
+  if (Math.abs(offsetM) < Math.max(0.05, MARGINS.angleShare * planarDistance(a.position, b.position))) return undefined;
   const [who, whose] = {
     base: ['The robot', 'the robot'],
     gripper: ['The gripper', 'the gripper'],
@@ -53,11 +63,11 @@ function sideFrom(from: Viewpoint, scene: TrueScene, [a, b]: Pair): EvalQuestion
   };
 }
 
-export function poseUntold(scene: TrueScene, [a, b]: Pair): EvalQuestion | undefined {
-  const told = sideFrom('base', scene, [a, b]);
+export function sideWithoutPose(scene: TrueScene, [a, b]: Pair): EvalQuestion | undefined {
+  const withPose = sideFrom('base', scene, [a, b]);
   return (
-    told && {
-      ...told,
+    withPose && {
+      ...withPose,
       measure: 'from the base, pose untold',
       text: `As the robot sees it, is the ${a.name} ${TO_SIDE} the ${b.name}?`,
     }
@@ -65,7 +75,7 @@ export function poseUntold(scene: TrueScene, [a, b]: Pair): EvalQuestion | undef
 }
 
 export function levelTwo(scene: TrueScene, tally: Tally): EvalQuestion[] {
-  return some(pairsOf(scene.things), 2 * MOST.pairs).flatMap(([first, second], index) => {
+  return evenlySpaced(pairsOf(scene.things), 2 * MAX_COUNT.pairs).flatMap(([first, second], index) => {
     const chosen = balanced(
       [sideFrom('base', scene, [first, second]), sideFrom('base', scene, [second, first])],
       tally,

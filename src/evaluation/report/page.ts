@@ -1,8 +1,8 @@
 // An evaluation as one HTML file, with no script and nothing to fetch.
 import sharp from 'sharp';
 import type { PixelBox } from '../../core/contracts/images.ts';
-import type { Gaze } from '../attention.ts';
-import { pictureFor, type Result } from '../examine.ts';
+import type { AttentionOverlap } from '../attention.ts';
+import { pictureFor, type Result } from '../evaluate-scene.ts';
 import type { Sheet } from '../run.ts';
 import { errorOf, isRight, type Figure, type Row } from './scores.ts';
 import { cellOf, numberOf, titleOf } from './table.ts';
@@ -23,12 +23,12 @@ const markupOf = (part: Part): string =>
       ? part.map(markupOf).join('')
       : String(part === false ? '' : (part ?? '')).replace(/[&<>"']/g, (sign) => `&#${sign.charCodeAt(0)};`);
 
-/** Whatever is put into it is escaped, unless it came from here. */
+/** A template tag that escapes every value, except those that are already `Html`. */
 const markup = (texts: TemplateStringsArray, ...parts: Part[]): Html =>
   new Html(texts.map((text, i) => text + markupOf(parts[i])).join(''));
 
 const MAX_FAILURES = 12;
-const WAY_OFF = 0.25;
+const MAX_DISTANCE_ERROR = 0.25;
 const STYLE = new Html(`
 body{font:15px/1.45 system-ui,sans-serif;color:#1d2430;max-width:1100px;margin:2em auto;padding:0 1em}
 h2{margin-top:2.5em;overflow-wrap:anywhere}
@@ -88,7 +88,7 @@ function distancesOf({ results }: Sheet): Part {
 
 const hasFailed = (result: Result): boolean =>
   result.contradictsSteps === true ||
-  (typeof result.answer === 'number' ? errorOf(result) > WAY_OFF : !isRight(result));
+  (typeof result.answer === 'number' ? errorOf(result) > MAX_DISTANCE_ERROR : !isRight(result));
 
 /** One from each kind of question and scene in turn. */
 function varied(failures: Result[]): Result[] {
@@ -105,27 +105,27 @@ function varied(failures: Result[]): Result[] {
   return [...new Set(picks)].slice(0, MAX_FAILURES);
 }
 
-function overlayOf({ cells, things }: Gaze): Html {
-  const most = Math.max(...cells.map(({ weight }) => weight));
+function overlayOf({ cells, things }: AttentionOverlap): Html {
+  const maxWeight = Math.max(...cells.map(({ weight }) => weight));
   const rectangle = ([x0, y0, x1, y1]: PixelBox, style: string): Html =>
     markup`<rect x="${x0.toFixed(3)}" y="${y0.toFixed(3)}" width="${(x1 - x0).toFixed(3)}" height="${(y1 - y0).toFixed(3)}" style="${style}"/>`;
-  // What it hardly looked at is dimmed.
-  return markup`<svg viewBox="0 0 1 1" preserveAspectRatio="none" shape-rendering="crispEdges">${cells.map(({ box, weight }) => rectangle(box, `opacity:${(0.85 * (1 - Math.sqrt(weight / most))).toFixed(2)}`))}${things.map((box) => rectangle(box, 'fill:none;stroke:#fff;stroke-width:.006'))}</svg>`;
+  // Cells with little attention are dimmed.
+  return markup`<svg viewBox="0 0 1 1" preserveAspectRatio="none" shape-rendering="crispEdges">${cells.map(({ box, weight }) => rectangle(box, `opacity:${(0.85 * (1 - Math.sqrt(weight / maxWeight))).toFixed(2)}`))}${things.map((box) => rectangle(box, 'fill:none;stroke:#fff;stroke-width:.006'))}</svg>`;
 }
 
 async function cardOf(
   { by, scene, question, prompt, answer, said, contradictsSteps }: Result,
   { parameters }: Sheet,
-  gaze?: Gaze,
+  overlap?: AttentionOverlap,
 ): Promise<Html> {
   const shown = (value?: string | number): string =>
     typeof value === 'number' ? `${value.toFixed(2)} m` : (value ?? 'none');
   const picture = await pictureFor(question, scene, parameters);
   const jpeg = picture && (await sharp(picture.jpeg).resize(320).jpeg().toBuffer()).toString('base64');
-  return markup`<figure>${jpeg ? markup`<div class="picture"><img alt="${scene.folder}" src="data:image/jpeg;base64,${jpeg}">${gaze && overlayOf(gaze)}</div>` : markup`<p><i>No picture was sent.</i></p>`}
+  return markup`<figure>${jpeg ? markup`<div class="picture"><img alt="${scene.folder}" src="data:image/jpeg;base64,${jpeg}">${overlap && overlayOf(overlap)}</div>` : markup`<p><i>No picture was sent.</i></p>`}
 <p><b>${[question.measure, question.variant?.control ?? question.variant?.style].filter(Boolean).join(', ')}</b> in ${scene.folder}</p><p>${prompt ?? question.text}</p>
 ${said && markup`<p class="${by}">${said}</p>`}<p>Answer: <b>${shown(answer)}</b>. Truth: <b>${shown(question.truth)}</b>.${contradictsSteps && ' The steps contradict the answer.'}</p>
-${gaze && markup`<p><b>${numberOf(gaze.share, 'share')}</b> of its attention is on the outlined things, in ${numberOf(gaze.chance, 'share')} of the picture.</p>`}</figure>`;
+${overlap && markup`<p><b>${numberOf(overlap.share, 'share')}</b> of its attention is on the outlined things, in ${numberOf(overlap.chance, 'share')} of the picture.</p>`}</figure>`;
 }
 
 async function galleryOf(sheet: Sheet, by: Result['by'], title: string): Promise<Part> {
@@ -138,9 +138,9 @@ async function galleryOf(sheet: Sheet, by: Result['by'], title: string): Promise
 
 async function attentionOf(sheet: Sheet): Promise<Part> {
   const cards = await Promise.all(
-    varied(sheet.results.filter(({ gaze }) => gaze)).map((result) => cardOf(result, sheet, result.gaze)),
+    varied(sheet.results.filter(({ overlap }) => overlap)).map((result) => cardOf(result, sheet, result.overlap)),
   );
-  return cards.length > 0 && markup`<h3>Where the answer looked</h3><div class="gallery">${cards}</div>`;
+  return cards.length > 0 && markup`<h3>Where the model looked</h3><div class="gallery">${cards}</div>`;
 }
 
 export async function pageOf(sheets: Sheet[]): Promise<string> {

@@ -1,20 +1,20 @@
-// From answers to figures.
+// Computes the report's figures from the answers.
 import { contradictionsIn, decode, type Claim } from '../../core/prompts/relations.ts';
 import { STYLES } from '../../core/prompts/wording.ts';
 import type { TrueScene } from '../dataset.ts';
-import type { Result } from '../examine.ts';
+import type { Result } from '../evaluate-scene.ts';
 import { MEASURES } from '../question.ts';
 import { isTurned } from '../questions/level-two.ts';
 import { bootstrap, correlation, mean, quantile, wilson, type Interval } from './statistics.ts';
 
 export interface Figure {
-  /** Over the answered ones. NaN if there are none. */
+  /** Over the answered questions. NaN if there are none. */
   value: number;
   interval: Interval;
   /** How many were asked, and the share of them left unanswered. */
   n: number;
   unanswered: number;
-  /** What guessing gives. */
+  /** The value that guessing would give. */
   chance: number;
 }
 
@@ -27,7 +27,7 @@ export interface Row {
 }
 
 /** One thing that is scored. `value` is absent if it was not answered. */
-interface Mark<Value = number> {
+interface Sample<Value = number> {
   scene: TrueScene;
   value?: Value;
   chance: number;
@@ -38,17 +38,17 @@ export const errorOf = ({ answer, question }: Result): number =>
   Math.abs((answer as number) / (question.truth as number) - 1);
 
 function figureOf<Value>(
-  marks: Mark<Value>[],
+  samples: Sample<Value>[],
   statistic: (values: Value[]) => number,
   isShare = false,
 ): Figure | undefined {
-  if (marks.length === 0) return undefined;
-  const answered = marks.filter(({ value }) => value !== undefined);
+  if (samples.length === 0) return undefined;
+  const answered = samples.filter(({ value }) => value !== undefined);
   const groups = [...Map.groupBy(answered, ({ scene }) => scene).values()].map((group) =>
     group.map(({ value }) => value!),
   );
   const value = answered.length > 0 ? statistic(groups.flat()) : NaN;
-  // Resampling few scenes, or all-right ones, would claim too much; so the wider of two intervals is given.
+  // With few scenes, or all answers right, resampling gives too narrow an interval. So two intervals are joined.
   const [byScene, byQuestion] = [
     bootstrap(groups, statistic),
     isShare
@@ -61,19 +61,19 @@ function figureOf<Value>(
   return {
     value,
     interval: [Math.min(byScene[0], byQuestion[0]), Math.max(byScene[1], byQuestion[1])],
-    n: marks.length,
-    unanswered: 1 - answered.length / marks.length,
-    chance: mean(marks.map(({ chance }) => chance)),
+    n: samples.length,
+    unanswered: 1 - answered.length / samples.length,
+    chance: mean(samples.map(({ chance }) => chance)),
   };
 }
 
-const shareOf = (marks: Mark[]): Figure | undefined => figureOf(marks, mean, true);
-const markOf = (result: Result, right = isRight(result)): Mark => ({
+const shareOf = (samples: Sample[]): Figure | undefined => figureOf(samples, mean, true);
+const sampleOf = (result: Result, right = isRight(result)): Sample => ({
   scene: result.scene,
   value: result.answer === undefined ? undefined : Number(right),
   chance: 1 / result.question.words!.length,
 });
-const accuracy = (results: Result[]): Figure | undefined => shareOf(results.map((result) => markOf(result)));
+const accuracy = (results: Result[]): Figure | undefined => shareOf(results.map((result) => sampleOf(result)));
 
 function distanceError(results: Result[]): Figure | undefined {
   const usual = quantile(
@@ -84,12 +84,12 @@ function distanceError(results: Result[]): Figure | undefined {
     results.map((result) => errorOf({ ...result, answer: usual })),
     0.5,
   );
-  const marks = results.map((result) => ({
+  const samples = results.map((result) => ({
     scene: result.scene,
     value: result.answer === undefined ? undefined : errorOf(result),
     chance,
   }));
-  return figureOf(marks, (errors) => quantile(errors, 0.5));
+  return figureOf(samples, (errors) => quantile(errors, 0.5));
 }
 
 function distanceCorrelation(results: Result[]): Figure | undefined {
@@ -145,7 +145,7 @@ function orderFigures(results: Result[]): (Figure | undefined)[] {
     });
     const right = treated.flatMap(({ axis, claims }) =>
       axis.map((result, i) =>
-        markOf(result, result.question.words![claims[i].logOdds > 0 ? 0 : 1] === result.question.truth),
+        sampleOf(result, result.question.words![claims[i].logOdds > 0 ? 0 : 1] === result.question.truth),
       ),
     );
     return [
@@ -161,7 +161,7 @@ function controlRows(alone: Result[]): Row[] {
     const controls = alone.filter(({ question }) => question.variant?.control === control);
     const before = controls.map(({ question }) => originals.get(question.variant!.of)!);
     const both = controls.map((result, i) => ({
-      ...markOf(result, isRight(result) && isRight(before[i])),
+      ...sampleOf(result, isRight(result) && isRight(before[i])),
       chance: 0.25,
     }));
     const row = (name: string, model?: Figure): Row => ({
@@ -180,7 +180,7 @@ function controlRows(alone: Result[]): Row[] {
 function styleRows(alone: Result[]): Row[] {
   const inStyle = (style: string): Result[] => alone.filter(({ question }) => question.variant?.style === style);
   const contradicting = inStyle('steps').map((result) => ({
-    ...markOf(result, result.contradictsSteps ?? false),
+    ...sampleOf(result, result.contradictsSteps ?? false),
     chance: NaN,
   }));
   return [
@@ -233,13 +233,13 @@ export function score(results: Result[]): Row[] {
     row('Relation graph', name, i % 2 === 0 ? 'share' : 'accuracy', (some) => orderFigures(some)[i]),
   );
   const alone = results.filter(({ by }) => by === 'model');
-  const gazes = row('Attention', 'on the named things', 'share', (some) =>
+  const attention = row('Attention', 'on the named things', 'share', (some) =>
     figureOf(
-      some.flatMap(({ scene, gaze }) => (gaze ? { scene, value: gaze.share, chance: gaze.chance } : [])),
+      some.flatMap(({ scene, overlap }) => (overlap ? { scene, value: overlap.share, chance: overlap.chance } : [])),
       mean,
     ),
   );
-  return [...levels, ...orders, gazes, ...controlRows(alone), ...styleRows(alone)].filter(
+  return [...levels, ...orders, attention, ...controlRows(alone), ...styleRows(alone)].filter(
     (each) => each.model ?? each.sidewise,
   );
 }

@@ -29,7 +29,7 @@ export function wilson(share: number, count: number): Interval {
   return [Math.max(0, middle - half), Math.min(1, middle + half)];
 }
 
-/** 95%, by drawing whole groups again: the questions about one scene stand or fall together. */
+/** A 95% interval. Whole groups are resampled, because the answers about one scene are correlated. */
 export function bootstrap<Item>(groups: Item[][], statistic: (items: Item[]) => number): Interval {
   const random = seededRandom(1);
   const drawn = Array.from({ length: RESAMPLINGS }, () =>

@@ -45,7 +45,7 @@ const PLAIN_ROOM: Room = {
 };
 const SKY: Vec3 = [205, 212, 220];
 const ORIGIN: Vec3 = [0, 0, 0];
-const FARTHEST_M = 20;
+const MAX_RANGE_M = 20;
 
 /** The optical frame of a camera, in the frame that it is mounted on. */
 export function mountPose({ position, yaw = 0, pitch = 0, roll = 0 }: Mount): Rigid {
@@ -96,7 +96,7 @@ export function render(
       shade = 1 - contrast + contrast * (normal[0] * light[0] + normal[1] * light[1] + normal[2] * light[2]);
     }
     const { color, texture } =
-      nearest > FARTHEST_M ? { color: SKY, texture: undefined } : hit < 0 ? floor : solids[hit];
+      nearest > MAX_RANGE_M ? { color: SKY, texture: undefined } : hit < 0 ? floor : solids[hit];
     if (texture) {
       const origin = hit < 0 ? ORIGIN : solids[hit].centre;
       shade *= shadeAt(
@@ -109,7 +109,7 @@ export function render(
     for (let channel = 0; channel < 3; channel++) data[pixel * 3 + channel] = color[channel] * shade;
     solidAt[pixel] = hit;
     // The sum of three uniform numbers is near enough to a normal one.
-    if (nearest <= FARTHEST_M)
+    if (nearest <= MAX_RANGE_M)
       depthM[pixel] = nearest + (random ? 2 * (random() + random() + random() - 1.5) * depthNoiseM(nearest) : 0);
   }
   return { color: { width, height, data }, depthM, solidAt };

@@ -1,4 +1,4 @@
-// Seeded scenes for measuring a model. Names, places and sizes are drawn apart, so the words give no answer away.
+// Seeded scenes for measuring a model. Names, places and sizes are independent, so a name hints at no answer.
 import { pinhole, project, rayOf, type Camera } from '../../core/geometry/camera.ts';
 import { planarDistance } from '../../core/geometry/planar.ts';
 import { between, seededRandom, shuffled, type Random } from '../../core/geometry/random.ts';
@@ -23,7 +23,7 @@ export interface Thing extends Solid {
   velocity: Vec3;
 }
 
-export interface Staging {
+export interface SceneSetup {
   mount: string;
   camera: Camera;
   baseFromOptical: Rigid;
@@ -83,14 +83,14 @@ export const thingsAt = (things: Thing[], seconds: number): Thing[] =>
   things.map((thing) => ({ ...thing, centre: plus(thing.centre, thing.velocity, seconds) }));
 
 /** Two of them share a colour or a shape, so that neither word alone finds a thing. */
-function drawThings(random: Random, scaleM: number, moving: boolean): Thing[] {
+function randomThings(random: Random, scaleM: number, moving: boolean): Thing[] {
   const colors = shuffled(random, Object.keys(COLORS));
   const others = shuffled(random, ['box', 'cylinder', 'cone'] as const);
   const shapes: Solid['shape'][] = moving ? ['sphere', ...others] : shuffled(random, ['sphere', ...others]);
   if (random() < 0.5) colors[3] = colors[1];
   else shapes[3] = shapes[1];
   return shapes.slice(0, THINGS).map((shape, i) => {
-    // Every shape's height is drawn alike, or "the ball is the shorter" would be a safe guess.
+    // All shapes have the same range of heights, or "the ball is the shorter" would be a safe guess.
     const heightM = scaleM * between(random, 0.75, 1.6);
     const widthM = shape === 'sphere' ? heightM : scaleM * between(random, 0.7, 1.3);
     const size: Vec3 = [widthM, shape === 'box' ? scaleM * between(random, 0.7, 1.3) : widthM, heightM];
@@ -110,7 +110,7 @@ function drawThings(random: Random, scaleM: number, moving: boolean): Thing[] {
 /** The share of each thing that others hide, from a coarse rendering; undefined if one is out of the picture, or two touch. */
 function hiddenShares(
   things: Thing[],
-  { camera, baseFromOptical }: Pick<Staging, 'camera' | 'baseFromOptical'>,
+  { camera, baseFromOptical }: Pick<SceneSetup, 'camera' | 'baseFromOptical'>,
 ): number[] | undefined {
   const opticalFromBase = invert(baseFromOptical);
   const reachM = ({ size, shape }: Thing): number => (shape === 'box' ? Math.hypot(size[0], size[1]) : size[0]) / 2;
@@ -146,7 +146,7 @@ function hiddenShares(
 function arrange(
   random: Random,
   things: Thing[],
-  view: Pick<Staging, 'camera' | 'baseFromOptical' | 'historyS'>,
+  view: Pick<SceneSetup, 'camera' | 'baseFromOptical' | 'historyS'>,
   scaleM: number,
   triesToHide: number,
 ): Thing[] {
@@ -174,16 +174,16 @@ function arrange(
     }));
     const shares = hiddenShares(placed, view);
     // One thing is partly hidden, where the mount allows it.
-    const most = Math.max(...(shares ?? [1]));
-    if (most > 0.45 || (most < 0.2 && tries < triesToHide)) continue;
+    const maxShare = Math.max(...(shares ?? [1]));
+    if (maxShare > 0.45 || (maxShare < 0.2 && tries < triesToHide)) continue;
     const isFollowed = (seconds: number): boolean =>
       (hiddenShares(thingsAt(placed, seconds), view)?.[0] ?? 1) < (seconds > 0 ? 1 : 0.02);
     if (historyS === 0 || [1, 0.5, 0, -0.5, -1, -historyS].every(isFollowed)) return placed;
   }
 }
 
-/** The mounts come in turn, so twelve scenes in a row have them all. */
-export function stage(seed: number, index: number, still = false): Staging {
+/** The camera mounts are used in turn, so twelve consecutive scenes cover them all. */
+export function randomScene(seed: number, index: number, still = false): SceneSetup {
   const random = seededRandom(seed * 100_003 + index * 7919 + 1);
   const [mount, { table, moving = false, position, yaw = 0, pitch = 0, roll }] =
     Object.entries(MOUNTS)[index % Object.keys(MOUNTS).length];
@@ -216,17 +216,17 @@ export function stage(seed: number, index: number, still = false): Staging {
       floor: { z: table ? -0.75 : 0, color: floorColor, texture: textureOf(random, 0.5) },
     },
     furniture: table ? [top] : [],
-    things: arrange(random, drawThings(random, scaleM, moving), view, scaleM, still ? 0 : 1500),
+    things: arrange(random, randomThings(random, scaleM, moving), view, scaleM, still ? 0 : 1500),
     gripperYawRad: near(random() < 0.5 ? 0 : Math.PI, 0.3),
   };
 }
 
 /** The same scene with the first two things in each other's places, and the other two likewise. */
-export function swapped(staging: Staging): Staging {
-  const things = staging.things.map((thing, i, all): Thing => ({
+export function swapped(setup: SceneSetup): SceneSetup {
+  const things = setup.things.map((thing, i, all): Thing => ({
     ...thing,
     centre: atHeight(all[i ^ 1].centre, thing.centre[2]),
     velocity: [0, 0, 0],
   }));
-  return { ...staging, things, historyS: 0 };
+  return { ...setup, things, historyS: 0 };
 }

@@ -88,9 +88,9 @@ function coneCaster({ size }: Solid, [ox, oy, oz]: Vec3): Caster {
   };
 }
 
-/** The share of the light that a point of a surface gives back. */
+/** The share of the light that a point of a surface reflects. */
 export function shadeAt({ pattern, sizeM, contrast }: Texture, x: number, y: number, z: number): number {
-  // Off the round numbers, where a flat face would flicker between two cells.
+  // The offsets avoid round numbers, where a flat face would flicker between two cells.
   const [i, j, k] = [Math.floor(x / sizeM + 1e-4), Math.floor(y / sizeM + 1e-4), Math.floor(z / sizeM + 0.37)];
   if (pattern === 'specks')
     return 1 - (contrast * (Math.imul((i * 73856093) ^ (j * 19349663) ^ (k * 83492791), 0x9e3779b1) >>> 24)) / 255;

@@ -1,4 +1,4 @@
-// The user's own instruction data, which keeps a model from forgetting everything but space.
+// The user's own instruction data, mixed in so that fine-tuning does not erase the model's general skills.
 import { createReadStream } from 'node:fs';
 import { dirname, resolve } from 'node:path';
 import { createInterface } from 'node:readline';
@@ -7,7 +7,7 @@ import { InputError, reasonOf } from '../../core/contracts/fault.ts';
 import { parseJson } from '../../core/prompts/words.ts';
 
 const Part = z.looseObject({ type: z.string() });
-// One shape for all: loaders that make a table of the rows refuse a mix of strings and lists.
+// Content is always a list: loaders that make a table of the rows refuse a mix of strings and lists.
 const Content = z.union([z.string().transform((text) => [{ type: 'text', text }]), z.array(Part)]).pipe(z.array(Part));
 const Example = z.object({
   messages: z.array(z.object({ role: z.enum(['system', 'user', 'assistant']), content: Content })).min(2),
@@ -29,7 +29,7 @@ export async function readGeneral(path: string): Promise<Example[]> {
       const { data } = Example.safeParse(parseJson(line.trim()));
       if (data?.messages.at(-1)!.role !== 'assistant')
         throw new InputError(
-          `${path}, line ${number} is no conversation with one picture at most that ends with the assistant; ${form}.`,
+          `${path}, line ${number} is not a conversation that ends with the assistant and has at most one picture; ${form}.`,
         );
       if (data.images.length > 0 && data.messages.every(({ content }) => content.every(({ type }) => type === 'text')))
         data.messages.find(({ role }) => role === 'user')?.content.unshift({ type: 'image' });

@@ -19,13 +19,13 @@ import {
   type Vec3,
 } from '../../core/geometry/rigid.ts';
 import type { TrueScene } from '../dataset.ts';
-import { pictureFor } from '../examine.ts';
+import { pictureFor } from '../evaluate-scene.ts';
 import type { Example } from './general-data.ts';
 import { pairOf, rounded } from '../labels.ts';
 import { promptOf } from '../model-alone.ts';
 import { MEASURES, namesIn, type EvalQuestion, type Measure } from '../question.ts';
 import type { Tally } from '../questions/choosing.ts';
-import { lessonsAbout } from '../questions/paper.ts';
+import { trainingQuestionsAbout } from '../questions/question-set.ts';
 import { folderName } from '../synthesis.ts';
 
 interface ExportJob {
@@ -35,7 +35,7 @@ interface ExportJob {
   out: string;
   seed: number;
   measures?: Measure[];
-  /** How many imagined robot bases each scene is also asked about from. */
+  /** Each scene is also asked about from this many random robot poses. */
   bases: number;
   realShare: number;
   spatialShare: number;
@@ -52,8 +52,8 @@ const MAX_LINES = 2e7;
 
 const linesIn = (blocks: Block[]): number => blocks.reduce((sum, block) => sum + block.length, 0);
 
-/** The same picture with the robot standing elsewhere, so that no picture gives the pose away. */
-function rebased(scene: TrueScene, random: Random): TrueScene[] {
+/** The same picture with the robot standing elsewhere, so that the pose cannot be guessed from the picture. */
+function withRandomBase(scene: TrueScene, random: Random): TrueScene[] {
   const places = scene.things.flatMap(({ position }) => (position ? [position] : []));
   if (!scene.baseFromOptical || places.length < 2) return [];
   const middle = atHeight(
@@ -104,7 +104,7 @@ function lineOf(question: EvalQuestion, scene: TrueScene, spec: PictureSpec, ima
   return JSON.stringify(example, rounded);
 }
 
-/** About `lines` lines, going round the blocks as often as that takes. */
+/** About `lines` lines, repeating the blocks as often as needed. */
 function take(blocks: Block[], lines: number): Block[] {
   if (lines > MAX_LINES)
     throw new InputError(`These shares would give over ${MAX_LINES} examples; give more even ones.`);
@@ -144,8 +144,8 @@ export async function writeTrainingData(
       await write(image, jpeg);
       // The last scenes, not scattered ones: neighbours in a recording are nearly the same picture.
       const into = blocks[index < scenes.length - Math.round(job.holdout * scenes.length) ? kind : 'validation'];
-      for (const posed of [scene, ...Array.from({ length: job.bases }, () => rebased(scene, random)).flat()]) {
-        const questions = lessonsAbout(
+      for (const posed of [scene, ...Array.from({ length: job.bases }, () => withRandomBase(scene, random)).flat()]) {
+        const questions = trainingQuestionsAbout(
           posed,
           tally,
           posed === scene ? measures : measures.filter((measure) => measure.startsWith('from the base')),

@@ -1,9 +1,9 @@
 // The questions about a scene. Only clear cases are asked, and each kind has as many of one answer as of the other.
 import type { TrueScene } from '../dataset.ts';
 import type { EvalQuestion, Measure } from '../question.ts';
-import { type Tally, MOST, pairsOf, bothWays, some } from './choosing.ts';
+import { type Tally, MAX_COUNT, pairsOf, bothWays, evenlySpaced } from './choosing.ts';
 import { inPicture, nearer, levelOne } from './level-one.ts';
-import { poseUntold, levelTwo } from './level-two.ts';
+import { sideWithoutPose, levelTwo } from './level-two.ts';
 import { levelThree } from './level-three.ts';
 
 function variantsOf(asked: EvalQuestion[], scene: TrueScene): EvalQuestion[] {
@@ -16,7 +16,7 @@ function variantsOf(asked: EvalQuestion[], scene: TrueScene): EvalQuestion[] {
     const pair = [subject.a, subject.b].map((wanted) => scene.swapped!.things.find(({ name }) => name === wanted));
     return pair[0] && pair[1] && inPicture(scene.swapped, [pair[0], pair[1]], subject.axis)?.truth === flipped(one);
   });
-  const styled = [sideways, fromBase].flatMap((group) => group.slice(0, MOST.styled));
+  const styled = [sideways, fromBase].flatMap((group) => group.slice(0, MAX_COUNT.styled));
   return [
     ...(['bare', 'stated', 'first person', 'steps'] as const).flatMap((style) =>
       styled.map((of) => ({ ...of, variant: { of, style } })),
@@ -33,7 +33,7 @@ function variantsOf(asked: EvalQuestion[], scene: TrueScene): EvalQuestion[] {
 
 /** In the order that changes the picture least often. With `measures`, only those, and no controls or styles. */
 export function questionsAbout(scene: TrueScene, tally: Tally, measures?: Measure[]): EvalQuestion[] {
-  const ordered = bothWays(pairsOf(scene.things.slice(0, MOST.ordered)));
+  const ordered = bothWays(pairsOf(scene.things.slice(0, MAX_COUNT.ordered)));
   const asked = [
     ...levelOne(scene, tally),
     ...levelTwo(scene, tally),
@@ -43,13 +43,15 @@ export function questionsAbout(scene: TrueScene, tally: Tally, measures?: Measur
     ...levelThree(scene, tally),
   ];
   if (!measures) return [...asked, ...variantsOf(asked, scene)];
-  const untold = bothWays(some(pairsOf(scene.things), MOST.pairs)).flatMap((pair) => poseUntold(scene, pair) ?? []);
-  return [...asked, ...untold].filter(({ measure }) => measures.includes(measure));
+  const withoutPose = bothWays(evenlySpaced(pairsOf(scene.things), MAX_COUNT.pairs)).flatMap(
+    (pair) => sideWithoutPose(scene, pair) ?? [],
+  );
+  return [...asked, ...withoutPose].filter(({ measure }) => measures.includes(measure));
 }
 
-/** For training. A direction comes both ways round, so that only the picture can tell the two answers apart. */
-export function lessonsAbout(scene: TrueScene, tally: Tally, measures: Measure[]): EvalQuestion[] {
-  const pairs = measures.includes('direction') ? bothWays(some(pairsOf(scene.things), MOST.pairs)) : [];
+/** For training. Each direction is asked in both orders, so that the text alone does not give the answer. */
+export function trainingQuestionsAbout(scene: TrueScene, tally: Tally, measures: Measure[]): EvalQuestion[] {
+  const pairs = measures.includes('direction') ? bothWays(evenlySpaced(pairsOf(scene.things), MAX_COUNT.pairs)) : [];
   return [
     ...pairs.flatMap((pair) => inPicture(scene, pair, 0) ?? inPicture(scene, pair, 1) ?? []),
     ...questionsAbout(

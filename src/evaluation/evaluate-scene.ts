@@ -6,15 +6,15 @@ import { renderPicture } from '../io/drawing/model-picture.ts';
 import { cameraOf } from '../core/geometry/picture-layout.ts';
 import type { Prompt } from '../model/client.ts';
 import type { Answerer } from '../runtime/answer.ts';
-import { gazeOf, type Gaze } from './attention.ts';
+import { attentionOverlapOf, type AttentionOverlap } from './attention.ts';
 import { imageOf, type TrueScene } from './dataset.ts';
 import { askAlone, type Response } from './model-alone.ts';
 import type { EvalQuestion } from './question.ts';
-import { lookWithEngine } from './with-engine.ts';
+import { openEngineView } from './with-engine.ts';
 
-export interface Examinee {
+export interface ModelUnderTest {
   parameters: Parameters;
-  /** Undefined for a reply that cannot be used. */
+  /** Asks the model without the engine. Undefined for a reply that cannot be used. */
   alone(prompt: Prompt, question: EvalQuestion): Promise<Answer | undefined>;
   /** Absent if only the model alone is wanted. */
   forEngine?: Answerer;
@@ -24,7 +24,7 @@ export interface Result extends Response {
   by: 'model' | 'sidewise';
   scene: TrueScene;
   question: EvalQuestion;
-  gaze?: Gaze;
+  overlap?: AttentionOverlap;
 }
 
 /** The picture that goes with a question; none for the control without one. */
@@ -40,31 +40,32 @@ export async function pictureFor(
   return { spec, jpeg: await renderPicture(spec) };
 }
 
-/** A model that takes a camera is given that of `posedAs`. */
-export async function examine(
+/** A model that takes a camera pose is given the pose of the scene `posedAs`. */
+export async function evaluateScene(
   scene: TrueScene,
   questions: EvalQuestion[],
-  examinee: Examinee,
+  tested: ModelUnderTest,
   onAnswer: () => void,
   posedAs = scene,
 ): Promise<Result[]> {
   if (questions.length === 0) return [];
   const names = scene.things.map(({ name }) => name);
-  const engine = examinee.forEngine && (await lookWithEngine(scene, names, examinee.parameters, examinee.forEngine));
+  const engine = tested.forEngine && (await openEngineView(scene, names, tested.parameters, tested.forEngine));
   const results: Result[] = [];
   for (const question of questions)
     if (engine && !question.variant)
       results.push({ by: 'sidewise', scene, question, ...(await engine.answer(question.subject)) });
 
   for (const sharingPicture of Map.groupBy(questions, ({ variant }) => variant?.control).values()) {
-    const picture = await pictureFor(sharingPicture[0], scene, examinee.parameters);
+    const picture = await pictureFor(sharingPicture[0], scene, tested.parameters);
     const camera = picture && posedAs.baseFromOptical && cameraOf(picture.spec, scene.camera, posedAs.baseFromOptical);
     for (const question of sharingPicture) {
       const context = question.measure === 'in 1 s, with memory' ? (engine?.memory ?? '') : '';
       const given = { context, picture: picture?.jpeg, camera, attention: !question.variant };
-      const response = await askAlone(question, given, (prompt) => examinee.alone(prompt, question));
-      const gaze = picture && response.attention && gazeOf(response.attention, picture.spec, question, scene);
-      results.push({ by: 'model', scene, question, ...response, gaze });
+      const response = await askAlone(question, given, (prompt) => tested.alone(prompt, question));
+      const overlap =
+        picture && response.attention && attentionOverlapOf(response.attention, picture.spec, question, scene);
+      results.push({ by: 'model', scene, question, ...response, overlap });
       onAnswer();
     }
   }
