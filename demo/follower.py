@@ -1,4 +1,4 @@
-"""A whole planner in a few lines: turn towards the next pose, and drive to it. It hears nothing but ~/goal."""
+"""A minimal planner: turn towards the next pose, and drive to it. It subscribes only to ~/goal."""
 
 import math
 import time
@@ -17,13 +17,13 @@ GOAL_LIFETIME_S = 0.5
 class Follower(Node):
     def __init__(self) -> None:
         super().__init__('follower')
-        self.heard_at = -math.inf
+        self.received_at = -math.inf
         self.commands = self.create_publisher(Twist, 'cmd_vel', 1)
         self.create_subscription(PoseStamped, 'sidewise/goal', self.steer, 1)
         self.create_timer(0.1, self.stop_if_silent)
 
     def steer(self, goal: PoseStamped) -> None:
-        self.heard_at = time.monotonic()
+        self.received_at = time.monotonic()
         x, y = goal.pose.position.x, goal.pose.position.y
         bearing, distance = math.atan2(y, x), math.hypot(x, y)
         command = Twist()
@@ -34,7 +34,7 @@ class Follower(Node):
 
     def stop_if_silent(self) -> None:
         """Silence on ~/goal means that there is no goal."""
-        if time.monotonic() - self.heard_at > GOAL_LIFETIME_S:
+        if time.monotonic() - self.received_at > GOAL_LIFETIME_S:
             self.commands.publish(Twist())
 
 

@@ -38,39 +38,44 @@ async function savePictures(folder: string, frames: RawImage[]): Promise<void> {
 }
 
 /** Returns the debug images from the first goal to the last. */
-async function watch(rcl: Rcl, node: Node, letGo: () => void, stillRunning: () => boolean): Promise<RawImage[]> {
-  const heard: { decision?: Decision; goal?: PoseStamped; prompt?: string } = {};
+async function watch(
+  rcl: Rcl,
+  node: Node,
+  startFollower: () => void,
+  stillRunning: () => boolean,
+): Promise<RawImage[]> {
+  const latest: { decision?: Decision; goal?: PoseStamped; prompt?: string } = {};
   const listen = <Message>(type: string, topic: string, callback: (message: Message) => void): object =>
     node.createSubscription(type, `sidewise/${topic}`, qosOf(rcl, 'reliable', 10), callback);
-  listen<Decision>('sidewise_msgs/msg/Decision', 'decision', (decision) => (heard.decision = decision));
-  listen<PoseStamped>('geometry_msgs/msg/PoseStamped', 'goal', (goal) => (heard.goal = goal));
+  listen<Decision>('sidewise_msgs/msg/Decision', 'decision', (decision) => (latest.decision = decision));
+  listen<PoseStamped>('geometry_msgs/msg/PoseStamped', 'goal', (goal) => (latest.goal = goal));
   listen<{ data: string }>('std_msgs/msg/String', 'prompt', ({ data }) => warn(`asking: ${data.split('\n').at(-1)}`));
   const tasks = node.createPublisher<Task>('sidewise_msgs/msg/Task', 'sidewise/task');
   const deadlineMs = performance.now() + LIMIT_MS;
   async function until(done: () => unknown): Promise<void> {
     for (; !done(); await sleep(50)) {
-      const { status = 'no decision', detail = '' } = heard.decision ?? {};
+      const { status = 'no decision', detail = '' } = latest.decision ?? {};
       if (FAILED.includes(status) || !stillRunning() || performance.now() > deadlineMs)
         throw new Error(`it stopped at ${status}. ${detail}`);
     }
   }
 
-  await until(() => heard.decision && tasks.subscriptionCount > 0);
+  await until(() => latest.decision && tasks.subscriptionCount > 0);
   await print(`Task: go to ${TASK.target}, round ${TASK.obstacle}. The camera faces the robot.`);
   tasks.publish(TASK);
-  // The goal is out as soon as depth is sure. The demo also waits for the model's own word, to show it.
-  await until(() => heard.goal && heard.decision!.image_side);
-  const { header, pose } = heard.goal!;
-  await print(`~/decision  ${describeDecision(heard.decision!)}`);
+  // The goal is published as soon as depth gives a clear side. The demo also waits for the model's answer, to show it.
+  await until(() => latest.goal && latest.decision!.image_side);
+  const { header, pose } = latest.goal!;
+  await print(`~/decision  ${describeDecision(latest.decision!)}`);
   await print(`~/goal      x ${pose.position.x.toFixed(2)}, y ${pose.position.y.toFixed(2)} in ${header.frame_id}`);
 
   const frames: RawImage[] = [];
   listen<RawImage>(TYPES.image, 'debug_image', (image) => frames.length < 300 && frames.push(image));
   await until(() => frames.length > 0);
-  letGo();
-  await until(() => heard.decision!.status === 'reached');
+  startFollower();
+  await until(() => latest.decision!.status === 'reached');
   await sleep(1500);
-  await print(`~/decision  ${describeDecision(heard.decision!)}`);
+  await print(`~/decision  ${describeDecision(latest.decision!)}`);
   return frames;
 }
 
@@ -112,11 +117,11 @@ async function demo(folder: string): Promise<void> {
       () => running,
     );
     const outline = footprint({ ...OBSTACLE, yawRad: OBSTACLE.yawRad! });
-    const roomM = Math.min(...world.path.map((point) => distanceToPolygon(point, outline))) - ROBOT_RADIUS_M;
-    if (roomM < 0) throw new Error('the robot touched the box');
+    const clearanceM = Math.min(...world.path.map((point) => distanceToPolygon(point, outline))) - ROBOT_RADIUS_M;
+    if (clearanceM < 0) throw new Error('the robot touched the box');
     await savePictures(folder, frames);
     await print(
-      `The robot passed the box with ${roomM.toFixed(2)} m to spare. Pictures: ${join(folder, 'demo.png')} and demo.gif`,
+      `The robot passed the box with ${clearanceM.toFixed(2)} m to spare. Pictures: ${join(folder, 'demo.png')} and demo.gif`,
     );
   } finally {
     world.stop();

@@ -66,7 +66,7 @@ export function simulate(rcl: Rcl, node: Node): { path: Vec3[]; stop(): void } {
   }
 
   let drawn: { pose: string; rendering: ReturnType<typeof render> } | undefined;
-  function shoot(): void {
+  function publishFrame(): void {
     move();
     const [header, at] = [headerIn('camera_optical'), path.at(-1)!];
     const robot: Solid[] = [
@@ -78,7 +78,7 @@ export function simulate(rcl: Rcl, node: Node): { path: Vec3[]; stop(): void } {
         color: [250, 250, 250],
       },
     ];
-    // While the robot waits for the model, the cores are better spent on that.
+    // The picture is reused while the robot stands still, which leaves the CPU to the model.
     const pose = [...at, yawRad].join();
     if (drawn?.pose !== pose) drawn = { pose, rendering: render([...THINGS, ...robot], CAMERA, ODOM_FROM_OPTICAL) };
     const messages = asMessages(drawn.rendering, header);
@@ -87,6 +87,6 @@ export function simulate(rcl: Rcl, node: Node): { path: Vec3[]; stop(): void } {
     depth.publish(messages.depth);
   }
 
-  const timers = [setInterval(move, PERIOD_MS.motion), setInterval(shoot, PERIOD_MS.camera)];
+  const timers = [setInterval(move, PERIOD_MS.motion), setInterval(publishFrame, PERIOD_MS.camera)];
   return { path, stop: () => timers.forEach(clearInterval) };
 }

@@ -128,7 +128,7 @@ def new_log_file(kind: str) -> Path:
 
 
 def wildcard_file(name: str, value: object) -> str:
-    """SetParameter speaks to every node. Under /** the node skips a name that is not its own, which -p would refuse."""
+    """SetParameter applies to every node. The node ignores an unknown name under /**, but refuses one from -p."""
     path = new_log_file('parameter')
     path.write_text(f'/**:\n  ros__parameters:\n    {json.dumps(name)}: {json.dumps(value, ensure_ascii=False)}\n')
     return str(path)
@@ -143,7 +143,7 @@ def parameter_arguments(given: dict[str, str], inherited: list[str | tuple[str, 
         arguments += ['--params-file', str(Path(given['params_file']).expanduser())]
     for argument, parameter in SHORTCUTS.items():
         if given[argument]:
-            # The node takes off one pair of quotes. In a dictionary, launch would read "box: red" as YAML.
+            # The node removes one pair of quotes. In a dictionary, launch would read "box: red" as YAML.
             arguments += ['-p', f'{parameter}:="{given[argument]}"']
     return arguments
 
@@ -186,7 +186,7 @@ def rviz_nodes(given: dict[str, str]) -> list[Node]:
 
 
 class Origins(NamedTuple):
-    """Which launch file has set which names. All includes share one scope, so the values alone do not tell."""
+    """Which launch file has set which names. All includes share one scope, so the values do not show this."""
 
     passed: set[str]
     including_files: set[str]

@@ -31,16 +31,16 @@ std_msgs/Header header  # base frame; the time at which these poses are true
 Task task
 string status           # one of STATUS_*
 string detail           # one sentence on what to do about it
-string side             # one of SIDE_*, of the line from the base to the obstacle, seen from above
+string side             # one of SIDE_*, relative to the line from the base to the obstacle, seen from above
 geometry_msgs/Vector3 side_direction  # unit vector from the obstacle towards that side
-string image_side       # what the model said of the picture; empty if not asked
-string model_side       # that answer through the extrinsics
-string geometry_side    # what depth says
+string image_side       # the model's answer, as a side in the picture; empty if not asked
+string model_side       # that answer as the robot's side, converted with the extrinsics
+string geometry_side    # the side computed from depth
 string model
 float32 confidence      # the model's own; NaN without log-probabilities
 builtin_interfaces/Time asked_at  # stamp of the image that the model saw
 geometry_msgs/Pose goal           # where the task ends
 geometry_msgs/Pose[] vias         # still to pass, in order
-float32 clearance       # least room along the route, in metres; NaN if unmeasured
+float32 clearance       # smallest clearance along the route, in metres; NaN if unmeasured
 TrackedObject[] objects # those with a role; the candidates when ambiguous
 nav_msgs/Path route     # vias and goal in map (else the fixed frame); empty means stop

@@ -9,9 +9,9 @@ string SIDE_ABOVE=above
 string VIEWPOINT_ROBOT=robot
 string VIEWPOINT_CAMERA=camera
 
-string id         # echoed in every Decision; made up when empty
+string id         # echoed in every Decision; generated when empty
 string target     # a description ("the red cup") or a track id ("id:7")
-string obstacle   # the same
+string obstacle   # a description or a track id
 string side       # one of SIDE_*
 string viewpoint  # whose left `side` is: robot (default), camera, or a TF frame (+y is left)
 string avoid      # pass on the side away from this; a description or a track id

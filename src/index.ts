@@ -1,4 +1,4 @@
-// The library: the engine, and the least that it takes to feed it. docs/library.md has an example.
+// The library: the engine, and what a program needs to run it. docs/library.md has an example.
 import type { Settings } from './io/config/settings.ts';
 import { openOracle, type Oracle } from './runtime/answer.ts';
 

@@ -1,4 +1,4 @@
-// What `doctor` makes of a survey.
+// Turns a survey of the inputs into the findings that `doctor` prints.
 import { isFault } from '../core/contracts/fault.ts';
 import { degrees } from '../core/geometry/rigid.ts';
 import { frameName } from '../core/geometry/tf-buffer.ts';
@@ -11,7 +11,7 @@ import type { Stream } from '../io/sensors/pairing.ts';
 import { finding, type Finding } from '../runtime/checks/finding.ts';
 import type { Survey } from './survey.ts';
 
-const LOST_SHARE = 0.1;
+const MAX_LOST_SHARE = 0.1;
 const LOST_FRAMES_FIX =
   'with Fast DDS, start the camera driver with FASTRTPS_DEFAULT_PROFILES_FILE set to config/fastdds.xml, or use compressed topics';
 
@@ -32,11 +32,11 @@ function streamFinding({ streams, topics }: Survey, stream: Stream): Finding {
     .sort((a, b) => a - b);
   if (gapsS.length === 0)
     return finding('warning', check, `${topics[stream]}: ${form}, but only one stamp came; check the driver's rate.`);
-  // The shortest common gap is the camera's own period; longer ones hide lost frames.
+  // The shortest common gap is the camera's own period; a longer gap means lost frames.
   const periodS = gapsS[Math.floor(gapsS.length / 10)];
   const lostShare = 1 - gapsS.length / gapsS.reduce((sum, gap) => sum + Math.max(1, Math.round(gap / periodS)), 0);
   const text = `${topics[stream]}: ${form} at ${(gapsS.length / gapsS.reduce((a, b) => a + b)).toFixed(1)} Hz`;
-  return lostShare > LOST_SHARE
+  return lostShare > MAX_LOST_SHARE
     ? finding('warning', check, `${text}, with ${Math.round(100 * lostShare)}% of the frames lost; ${LOST_FRAMES_FIX}.`)
     : finding('ok', check, `${text}.`);
 }
@@ -63,7 +63,7 @@ function clockFinding({ streams: { color }, newestTfNs, intake, settings }: Surv
     return finding(
       'error',
       'clocks',
-      `TF is on ${clockOf(newestTfNs)} and the images on ${clockOf(stampNs)}; set use_sim_time alike on every node.`,
+      `TF is on ${clockOf(newestTfNs)} and the images on ${clockOf(stampNs)}; set use_sim_time to the same value on every node.`,
     );
   }
   if (intake.mismatch) return finding('error', 'clocks', intake.mismatch.detail);
@@ -145,7 +145,7 @@ function frameFindings({ capture, decoded, floor }: NonNullable<Survey['frame']>
   return [calibration, coverageFinding(decoded.summary), floor ?? missingFloorFinding(capture, decoded, survey)];
 }
 
-/** A contradiction takes the place of its check's `ok`, and is told once whatever its numbers. */
+/** A contradiction replaces its check's `ok`. Findings that differ only in their numbers are reported once. */
 function withContradictions(found: Finding[], contradictions: Finding[]): Finding[] {
   const merged = found.flatMap((one) => {
     const same = contradictions.filter(({ check }) => check === one.check);
@@ -167,9 +167,10 @@ export function findingsOf(survey: Survey, live: boolean): Finding[] {
   if (survey.topics.depth) found.push(registrationFinding(survey));
   found.push(clockFinding(survey, live), tfFinding(survey));
   found.push(
-    ...[...survey.complaints].map((complaint) => finding('warning', 'messages', `${complaint} Check its publisher.`)),
+    ...[...survey.warnings].map((warning) => finding('warning', 'messages', `${warning} Check its publisher.`)),
   );
-  const unpaired = survey.dropped?.detail ?? 'No colour frame found its depth; listen for longer with --seconds.';
+  const unpaired =
+    survey.dropped?.detail ?? 'No colour image had a matching depth image; listen for longer with --seconds.';
   if (survey.frame) found.push(...frameFindings(survey.frame, survey));
   else if (!hasError()) found.push(finding('error', 'frames', unpaired));
   return withContradictions(found, survey.contradictions);

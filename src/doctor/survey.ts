@@ -13,7 +13,7 @@ import { feed, type Input } from '../runtime/inputs.ts';
 interface StreamSample {
   stampsNs: bigint[];
   last?: ImageMessage;
-  /** When the last one came. */
+  /** When the last image arrived. */
   atNs: bigint;
 }
 
@@ -25,11 +25,11 @@ export class Survey {
     color: { stampsNs: [], atNs: 0n },
     depth: { stampsNs: [], atNs: 0n },
   };
-  readonly complaints = new Set<string>();
+  readonly warnings = new Set<string>();
   readonly contradictions: Finding[] = [];
-  /** The first complete frame; or the first with a sound floor, if there was one. */
+  /** The first complete frame; or the first with a correct floor, if there was one. */
   frame?: { capture: Capture; decoded: Decoded | Fault; floor?: Finding };
-  /** Why the last incomplete frame was. */
+  /** Why the last dropped frame was dropped. */
   dropped?: Fault;
   newestTfNs?: bigint;
   readonly #checks: InputChecks;
@@ -41,7 +41,7 @@ export class Survey {
     this.#checks = new InputChecks(topics, this.intake.tf, (found) => this.contradictions.push(found));
   }
 
-  /** Takes the message at once. The promise is of the checks on the frames so far. */
+  /** Stores the message at once. The promise resolves when all frames so far have been checked. */
   add(input: Input, atNs: bigint): Promise<void> {
     if (input.kind === 'image') {
       const sample = Object.assign(this.streams[input.stream], { last: input.image, atNs });
@@ -49,8 +49,8 @@ export class Survey {
     }
     if (input.kind === 'tf' && !input.isStatic && input.transforms.length > 0)
       this.newestTfNs = stampToNs(input.transforms[0].header.stamp);
-    const { complaint } = feed(this.intake, input, atNs);
-    if (complaint && this.complaints.size < 3) this.complaints.add(complaint);
+    const { warning } = feed(this.intake, input, atNs);
+    if (warning && this.warnings.size < 3) this.warnings.add(warning);
     this.#checks.checkMessage(input, this.settings, atNs);
     return this.#take(atNs, false);
   }

@@ -1,4 +1,4 @@
-// The ~/follow action: one task, until it is reached, fails, times out, or gives way.
+// The ~/follow action: one task, until it is reached, fails, times out, or is pre-empted.
 import { fault, type Fault } from '../core/contracts/fault.ts';
 import type { Decision, Status, Task } from '../core/contracts/messages.ts';
 import { withdrawn } from '../core/tasks/report.ts';
@@ -30,9 +30,9 @@ interface Running {
   feedback: { status: string; atMs: number };
 }
 
-/** Waiting will not mend these unless the scene changes. */
+/** These statuses last until the scene changes. */
 const STUCK: Status[] = ['not_found', 'ambiguous', 'blocked'];
-const PATIENCE_NS = toNs(10);
+const MAX_STUCK_NS = toNs(10);
 const FEEDBACK_MS = 200;
 
 export class Follow {
@@ -83,7 +83,7 @@ export class Follow {
       (stop_at_decision && [...STUCK, 'model_unavailable', 'bad_answer'].includes(status))
     )
       this.#finish('abort', decision);
-    else if (!(timeout > 0) && stuckNs > PATIENCE_NS) this.#finish('abort', decision);
+    else if (!(timeout > 0) && stuckNs > MAX_STUCK_NS) this.#finish('abort', decision);
     else if (timeout > 0 && Number(nowNs - running.startNs) > timeout * 1e9)
       stop('abort', fault('timeout', `The time ran out with status ${status}. ${decision.detail}`));
     else if (status !== running.feedback.status || performance.now() - running.feedback.atMs > FEEDBACK_MS) {

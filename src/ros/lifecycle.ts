@@ -6,7 +6,7 @@ import { serve } from './client/service.ts';
 
 interface Managed {
   activate(): void;
-  /** Also undoes an activation that got only part of the way. */
+  /** Also undoes an activation that failed halfway. */
   deactivate(): void;
 }
 

@@ -19,9 +19,9 @@ function createNode(rcl: Rcl): LifecycleNode {
     // The parameter and lifecycle services of rclnodejs abort the process on some requests, so we serve our own.
     node = new rcl.lifecycle.LifecycleNode('sidewise', '', undefined, { startParameterServices: false }, false);
   } catch (error) {
-    throw new InputError(`The node could not be made (${reasonOf(error)}); check its name and namespace.`);
+    throw new InputError(`The node could not be created (${reasonOf(error)}); check its name and namespace.`);
   }
-  // Its own /clock subscription would only draw QoS warnings from best-effort publishers.
+  // Its own /clock subscription would only cause QoS warnings from best-effort publishers.
   (node as unknown as { _timeSource: { detachNode(): void } })._timeSource.detachNode();
   return node;
 }
@@ -32,7 +32,7 @@ function usesSimulatedTime({ use_sim_time: value = false }: Overrides): boolean 
 }
 
 export async function runNode(argv: string[]): Promise<void> {
-  // Listeners stay for good: `ros2 launch` and a terminal may each send a signal, and the second must not kill us.
+  // The listeners stay: `ros2 launch` and a terminal may each send a signal, and the second must not kill the node.
   const stopped = new Promise((resolve) => process.on('SIGINT', resolve).on('SIGTERM', resolve));
   const given = splitArguments(argv);
   const rcl = await startRos(given.forRcl);

@@ -1,4 +1,4 @@
-// The node's model: it can be replaced while running, and its health is known.
+// The node's connection to the model. It can be replaced at run time, and keeps its state for the diagnostics.
 import type { Settings } from '../io/config/settings.ts';
 import { isFault, type Fault } from '../core/contracts/fault.ts';
 import type { Progress } from '../core/contracts/progress.ts';
@@ -45,7 +45,7 @@ export class ModelLink {
     return reply;
   };
 
-  /** Checks the model now, so that a missing one is reported before the first task, and again until it is there. */
+  /** Checks the model now, so that a missing one is reported before the first task, and retries until it is found. */
   prepare(): void {
     const model = this.#model;
     if (this.#hasDepth) model.prepareEncoder();

@@ -47,14 +47,14 @@ export class SidewiseNode {
   readonly #parameterTask: ParameterTask;
   readonly #stopWatching: () => void;
   #settings: Settings;
-  #latest?: { decision: Decision; where: RobotState | Fault };
+  #latest?: { decision: Decision; robot: RobotState | Fault };
   /** Empty while inactive. The timers run on a steady clock, so a paused simulator does not stop the diagnostics. */
   #timerStops: (() => void)[] = [];
 
   constructor(rcl: Rcl, node: Node, { parameters, qosOverrides, log, nowNs }: Setup) {
     const { guard, warn } = (this.#log = log);
     const choices = cameraTopics(node, parameters['depth.source'] === 'sensor');
-    // Shared with the loop and the diagnostics, which so follow a change to the fallback topics.
+    // Shared with the loop and the diagnostics, so that they see a switch to the fallback topics.
     const topics = { ...choices[0] };
     this.#parameterTask = new ParameterTask(parameters, warn, process.env.SIDEWISE_TASK_ENDED_FILE);
     this.#settings = settingsOf(parameters);
@@ -69,7 +69,7 @@ export class SidewiseNode {
       warn,
       answer: this.#model.answer,
       perceiver: this.#worker.perceiver,
-      onDecision: (decision, where) => this.#onDecision(decision, where),
+      onDecision: (decision, robot) => this.#onDecision(decision, robot),
       onFrame: (seen) => this.#onFrame(seen),
       onQuestion: (question) => this.#displays.showQuestion(question),
     });
@@ -82,9 +82,9 @@ export class SidewiseNode {
         this.#loop.setTask(task);
       },
       end: (last, replaced) => {
-        // The next task may have a goal at once, and a stop in between would jolt the planner.
-        if (replaced) return this.#outputs.announce(last);
-        this.#outputs.update(last, this.#latest!.where, this.#settings, true);
+        // The next task may have a goal at once, and a stop in between would interrupt the planner.
+        if (replaced) return this.#outputs.publishDecision(last);
+        this.#outputs.update(last, this.#latest!.robot, this.#settings, true);
         this.#loop.setTask(EMPTY_TASK);
       },
     });
@@ -132,7 +132,7 @@ export class SidewiseNode {
     this.#displays.enabled = false;
     try {
       if (this.#latest)
-        this.#outputs.update(withdrawn(this.#latest.decision, stopped), this.#latest.where, this.#settings, false);
+        this.#outputs.update(withdrawn(this.#latest.decision, stopped), this.#latest.robot, this.#settings, false);
     } finally {
       this.#loop.setActive(false);
       this.#loop.setTask(EMPTY_TASK);
@@ -152,13 +152,13 @@ export class SidewiseNode {
       this.#outputs.publishGoal();
     };
     const report = (): void => {
-      const { decision, where } = this.#latest!;
+      const { decision, robot } = this.#latest!;
       const model = { name: this.#settings.model.name, fault: this.#model.fault, starvation: this.#model.starvation };
       this.#diagnostics
         .report({
           decision,
           model,
-          tfFault: isFault(where) ? where : undefined,
+          tfFault: isFault(robot) ? robot : undefined,
           timeoutS: this.#settings.input.timeout,
         })
         .forEach(warn);
@@ -190,22 +190,22 @@ export class SidewiseNode {
     if (this.#active && task) this.#setTask(task);
   }
 
-  #onDecision(decision: Decision, where: RobotState | Fault): void {
+  #onDecision(decision: Decision, robot: RobotState | Fault): void {
     if (!this.#active) return;
     const before = this.#latest?.decision;
-    this.#latest = { decision, where };
+    this.#latest = { decision, robot };
     if (decision.status !== before?.status || decision.side !== before.side || decision.task.id !== before.task.id) {
       const line = `${decision.status}: ${decision.detail}`;
       if (['ok', 'reached', 'idle', 'thinking'].includes(decision.status))
         this.#log.logger.info({ task: decision.task.id, side: decision.side }, line);
       else this.#log.warn(line);
     }
-    this.#outputs.update(decision, where, this.#settings, this.#follow.adviceOnly);
+    this.#outputs.update(decision, robot, this.#settings, this.#follow.adviceOnly);
     this.#follow.onDecision(decision);
   }
 
-  #onFrame({ frame, rebased }: Observed): void {
-    if (rebased) {
+  #onFrame({ frame, baseChanged }: Observed): void {
+    if (baseChanged) {
       const { position, orientation } = toPose(invert(frame.fixedFromOptical));
       const header = { ...frame.color.header, frame_id: frameName(frame.color.header.frame_id) };
       this.#autoBase?.publish({
@@ -218,7 +218,7 @@ export class SidewiseNode {
         ],
       });
     }
-    const { decision, where } = this.#latest!;
-    this.#displays.showFrame(this.#loop.engine, decision, isFault(where) ? undefined : where, this.#settings);
+    const { decision, robot } = this.#latest!;
+    this.#displays.showFrame(this.#loop.engine, decision, isFault(robot) ? undefined : robot, this.#settings);
   }
 }

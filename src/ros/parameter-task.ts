@@ -1,4 +1,4 @@
-// The task that the task.* parameters describe. Once stopped or replaced, it runs again only if it is given anew.
+// The task that the task.* parameters describe. Once stopped or replaced, it runs again only if it is set again.
 import { existsSync, writeFileSync } from 'node:fs';
 import type { ParameterName, Parameters } from '../io/config/schema.ts';
 import { taskOf } from '../io/config/tasks.ts';
@@ -14,7 +14,7 @@ export class ParameterTask {
   #ended: boolean;
   #endedFile?: string;
 
-  /** `endedFile` is made when the start-up task is over, so that a node respawned with the same arguments knows. */
+  /** `endedFile` is created when the start-up task ends, so that a respawned node does not run that task again. */
   constructor(parameters: Parameters, warn: (text: string) => void, endedFile = '') {
     [this.#parameters, this.#warn, this.#endedFile] = [parameters, warn, endedFile];
     this.#ended = existsSync(endedFile);
@@ -27,10 +27,10 @@ export class ParameterTask {
     return this.#ended ? EMPTY_TASK : taskOf(this.#parameters);
   }
 
-  /** A task or a stop has come by the topic or the action. */
+  /** Call when a task or a stop arrives through the topic or the action. */
   end(): void {
     this.#ended = true;
-    this.#leaveStartUpTask();
+    this.#markStartUpTaskEnded();
   }
 
   /** Takes one request's changes, and returns the task that replaces the running one, if any does. */
@@ -40,7 +40,7 @@ export class ParameterTask {
     // Loading a whole file sets the task's fields as well, with no intent to start it again.
     const given = names.every(isOfTask) ? names : changed.filter(isOfTask);
     if (given.length === 0) return undefined;
-    if (changed.some(isOfTask)) this.#leaveStartUpTask();
+    if (changed.some(isOfTask)) this.#markStartUpTaskEnded();
 
     const subject = parameters['task.target'] ? 'task.target' : 'task.obstacle';
     if (given.includes(subject)) this.#ended = false;
@@ -53,7 +53,7 @@ export class ParameterTask {
     return undefined;
   }
 
-  #leaveStartUpTask(): void {
+  #markStartUpTaskEnded(): void {
     try {
       if (this.#endedFile) writeFileSync(this.#endedFile, '');
       this.#endedFile = undefined;

@@ -1,4 +1,4 @@
-// The parameter services. Changes at run time are checked with the same rules and words as at start-up.
+// The parameter services. Changes at run time are checked with the same rules and messages as at start-up.
 import { checkParameters } from '../io/config/parameters.ts';
 import { PARAMETERS, type ParameterName, type Parameters } from '../io/config/schema.ts';
 import { reasonOf } from '../core/contracts/fault.ts';

@@ -1,4 +1,4 @@
-// Carries out the engine's questions.
+// Answers the engine's questions: with the model and the encoder, or from recorded replies.
 import type { Settings } from '../io/config/settings.ts';
 import { fault, isFault, reasonOf, type Fault } from '../core/contracts/fault.ts';
 import type { Progress } from '../core/contracts/progress.ts';
@@ -48,7 +48,8 @@ export function answererOf(
 
 export function openOracle(options: Settings['model'], progress: Progress, warn: (text: string) => void): Oracle {
   if (options.replies) {
-    if (options.record) warn(`Nothing is recorded in ${options.record}, since saved replies stand in for the model.`);
+    if (options.record)
+      warn(`Nothing is recorded in ${options.record}, because saved replies are used instead of the model.`);
     const replies = readReplies(options.replies, warn).catch((error: unknown) =>
       fault('model_unavailable', reasonOf(error)),
     );
@@ -65,8 +66,10 @@ export function openOracle(options: Settings['model'], progress: Progress, warn:
   }
   const model = openModel(options, progress);
   const encoder = openEncoder(options.encoder, progress, warn);
-  const unsaved = (error: unknown): void =>
-    warn(`Replies could not be saved in ${options.record} (${reasonOf(error)}); decisions go on.`);
+  const warnNotSaved = (error: unknown): void =>
+    warn(
+      `Replies could not be saved in ${options.record} (${reasonOf(error)}); the task continues without saving them.`,
+    );
   const answer = answererOf(
     async (prompt, signal, stampNs) => {
       const reply = await model.ask(prompt, signal);
@@ -77,15 +80,15 @@ export function openOracle(options: Settings['model'], progress: Progress, warn:
           prompt,
           stampNs,
           reply,
-          sentWith(prompt, options, model.takes()),
-        ).catch(unsaved);
+          sentWith(prompt, options, model.extraFields()),
+        ).catch(warnNotSaved);
       return reply;
     },
     async (question, signal) => {
       const reply = await encoder.search(question, signal);
       if (options.record && reply.kind === 'regions')
         await recordSearch(options.record, options.encoder, question, question.frameStampNs, reply.regions).catch(
-          unsaved,
+          warnNotSaved,
         );
       return reply;
     },
@@ -95,12 +98,12 @@ export function openOracle(options: Settings['model'], progress: Progress, warn:
   }
   async function close(): Promise<void> {
     encoder.close();
-    await Promise.all([model.close(), options.record && ensureRecording(options.record).catch(unsaved)]);
+    await Promise.all([model.close(), options.record && ensureRecording(options.record).catch(warnNotSaved)]);
   }
   return { answer, prepare: () => model.prepare(), prepareEncoder, close };
 }
 
-/** Answers until the engine has no more questions. Time stands still meanwhile. */
+/** Answers until the engine has no more questions. The engine's time stays at `atNs`. */
 export async function settle(
   engine: Engine<true>,
   step: Step<true>,

@@ -13,7 +13,7 @@ export class FixedGoal {
     this.#own = own ?? this.#own;
     const [wanted, sent] = [route.poses.at(0), this.#sent];
     if (!wanted) {
-      // A pose cannot be taken back, so the robot is sent to where it already is.
+      // A published pose cannot be cancelled, so the robot is stopped by sending it to its current pose.
       this.#sent = undefined;
       return sent && this.#own && { ...this.#own, header: { ...this.#own.header, stamp: header.stamp } };
     }

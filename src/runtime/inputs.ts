@@ -14,8 +14,8 @@ export type Input =
   | { kind: 'tf'; transforms: TransformStamped[]; isStatic: boolean }
   | { kind: 'damaged'; topic: string };
 
-/** `restarted`: time has gone back, and the intake has been reset. `complaint`: something was ignored. */
-export function feed(intake: Intake, input: Input, nowNs: bigint): { restarted?: boolean; complaint?: string } {
+/** `restarted`: time has jumped back, and the intake has been reset. `warning`: why a message was ignored. */
+export function feed(intake: Intake, input: Input, nowNs: bigint): { restarted?: boolean; warning?: string } {
   switch (input.kind) {
     case 'image': {
       const restarted = intake.jumpsBack(input.stream, input.image);
@@ -28,14 +28,14 @@ export function feed(intake: Intake, input: Input, nowNs: bigint): { restarted?:
       return {};
     case 'tf':
       return {
-        complaint: input.transforms.map((transform) => intake.tf.insert(transform, input.isStatic)).find(Boolean),
+        warning: input.transforms.map((transform) => intake.tf.insert(transform, input.isStatic)).find(Boolean),
       };
     case 'damaged':
-      return { complaint: `A damaged message on ${input.topic} was ignored.` };
+      return { warning: `A damaged message on ${input.topic} was ignored.` };
   }
 }
 
-/** Several, if both streams share an info topic. Any topic that is not among `topics` is taken for TF. */
+/** Returns two inputs if both streams share an info topic. A topic that is not in `topics` is decoded as TF. */
 export function decodeInputs(topics: Topics, topic: string, type: string, bytes: Uint8Array): Input[] {
   const damaged: Input[] = [{ kind: 'damaged', topic }];
   if (topic === topics.color || topic === topics.depth) {

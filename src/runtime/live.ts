@@ -1,4 +1,4 @@
-// The two loops of a running robot, without ROS: frames as they come, and the model beside them.
+// Runs the engine in real time, without ROS. Frames are processed while the model answers.
 import type { Settings } from '../io/config/settings.ts';
 import { fault, isFault, reasonOf, type Fault } from '../core/contracts/fault.ts';
 import type { ImageMessage } from '../core/contracts/images.ts';
@@ -23,7 +23,7 @@ interface LiveHost {
   nowNs(): bigint;
   answer: Answerer;
   perceiver?: Perceiver;
-  onDecision(decision: Decision, where: RobotState | Fault): void;
+  onDecision(decision: Decision, robot: RobotState | Fault): void;
   onFrame(seen: Observed): void;
   onQuestion(question: Question): void;
   warn(text: string): void;
@@ -32,9 +32,9 @@ interface LiveHost {
 type WithoutTime<Each> = Each extends Event ? Omit<Each, 'atNs' | 'where'> : never;
 
 const MAX_AHEAD_S = 1;
-/** A wall clock is stepped back this much by ordinary time synchronisation. */
-const JUMP_NS = toNs(0.1);
-/** Localisation dates its transforms a second or two ahead. */
+/** Ordinary time synchronisation can set a wall clock back by this much. */
+const MAX_CLOCK_STEP_NS = toNs(0.1);
+/** Localisation stamps its transforms one or two seconds in the future. */
 const TF_AHEAD_NS = toNs(3);
 const NO_CLOCK = fault(
   'no_input',
@@ -47,7 +47,9 @@ function stampProblem(topic: string, image: ImageMessage, nowNs: bigint, timeout
   const ageS = toSeconds(nowNs - stampNs);
   if (stampNs === 0n || (ageS <= timeoutS && ageS >= -MAX_AHEAD_S)) return undefined;
   const advice =
-    Math.abs(ageS) > 60 ? 'set use_sim_time alike on every node' : 'synchronise the clocks, or raise input.timeout';
+    Math.abs(ageS) > 60
+      ? 'set use_sim_time to the same value on every node'
+      : 'synchronise the clocks, or raise input.timeout';
   return fault(
     'stale_input',
     `Images on ${topic} are stamped ${Math.abs(ageS).toFixed(1)} s ${ageS > 0 ? 'before' : 'after'} this node's time; ${advice}.`,
@@ -58,8 +60,8 @@ export class LiveLoop {
   readonly engine: Engine<true>;
   readonly intake: Intake;
   readonly checks: InputChecks;
-  /** Why the last frame was not used, until one is. */
-  trouble?: Fault;
+  /** Why the last frame was dropped. Cleared when a frame is used. */
+  dropCause?: Fault;
   framesUsed = 0;
   readonly #topics: Topics;
   readonly #host: LiveHost;
@@ -69,7 +71,7 @@ export class LiveLoop {
   #active = false;
   #lastNs = 0n;
 
-  /** Counts resets, so that work begun before one is dropped. */
+  /** Counts resets, so that a frame from before a reset can be discarded. */
   #epoch = 0;
   #newest?: Capture;
   #observing = false;
@@ -84,9 +86,9 @@ export class LiveLoop {
     this.#observer = new Observer(host.perceiver, this.checks);
   }
 
-  /** While inactive it keeps TF and the calibration, looks at no image and decides nothing. */
+  /** While inactive it keeps TF and the calibration, ignores images and reports no decision. */
   setActive(active: boolean): void {
-    if (!active) this.#forget();
+    if (!active) this.#reset();
     this.#active = active;
   }
 
@@ -107,11 +109,11 @@ export class LiveLoop {
       const problem = stampProblem(this.#topics[input.stream], input.image, nowNs, this.#settings.input.timeout);
       if (problem) return this.drop(problem);
     }
-    if (input.kind === 'tf' && !input.isStatic) this.#unlock(input.transforms, nowNs);
-    const { restarted, complaint } = feed(this.intake, input, nowNs);
-    if (complaint) this.#host.warn(complaint);
+    if (input.kind === 'tf' && !input.isStatic) this.#dropFutureTransforms(input.transforms, nowNs);
+    const { restarted, warning } = feed(this.intake, input, nowNs);
+    if (warning) this.#host.warn(warning);
     this.checks.checkMessage(input, this.#settings, nowNs);
-    if (restarted) this.#forget();
+    if (restarted) this.#reset();
     this.#drain(nowNs);
   }
 
@@ -123,32 +125,32 @@ export class LiveLoop {
   }
 
   drop(cause: Fault): void {
-    this.trouble = cause;
+    this.dropCause = cause;
     this.#step({ kind: 'dropped', fault: cause });
   }
 
   #now(): bigint {
     const nowNs = this.#host.nowNs();
-    const jumped = nowNs < this.#lastNs - JUMP_NS;
+    const jumped = nowNs < this.#lastNs - MAX_CLOCK_STEP_NS;
     this.#lastNs = nowNs;
     if (jumped) {
       this.#host.warn('The clock has jumped back; TF and the memory are cleared.');
 
       this.intake.reset();
-      this.#forget();
+      this.#reset();
     }
     return nowNs;
   }
 
-  /** One stamp from another clock, or from before a jump, would lock out every later transform of its edge. */
-  #unlock(transforms: TransformStamped[], nowNs: bigint): void {
+  /** A transform stamped far in the future (another clock, or a time jump) would block all new ones for its frame. */
+  #dropFutureTransforms(transforms: TransformStamped[], nowNs: bigint): void {
     for (const { header, child_frame_id } of transforms) {
       if (stampToNs(header.stamp) < nowNs + TF_AHEAD_NS)
         this.intake.tf.forgetAfter(frameName(child_frame_id), nowNs + TF_AHEAD_NS);
     }
   }
 
-  #forget(): void {
+  #reset(): void {
     this.#epoch++;
     this.#newest = undefined;
     this.#step({ kind: 'reset' });
@@ -179,8 +181,8 @@ export class LiveLoop {
 
   #see(seen: Observed | Fault): void {
     if (isFault(seen)) return this.drop(seen);
-    if (seen.rebased) this.#step({ kind: 'reset' });
-    this.trouble = undefined;
+    if (seen.baseChanged) this.#step({ kind: 'reset' });
+    this.dropCause = undefined;
     this.framesUsed++;
     this.#step(eventOf(seen));
     this.#host.onFrame(seen);
@@ -188,14 +190,14 @@ export class LiveLoop {
 
   #step(event: WithoutTime<Event>): void {
     const atNs = this.#host.nowNs();
-    const where = robotStateAt(this.intake.tf, this.#settings, this.#task, atNs);
-    const { decision, ask, cancel } = this.engine.step({ ...event, atNs, where });
+    const robot = robotStateAt(this.intake.tf, this.#settings, this.#task, atNs);
+    const { decision, ask, cancel } = this.engine.step({ ...event, atNs, where: robot });
     if (cancel !== undefined) this.#asking.get(cancel)?.abort();
     if (ask)
       this.#ask(ask).catch((error: unknown) =>
         this.#host.warn(`A reply was dropped after an unexpected error: ${reasonOf(error)}`),
       );
-    if (this.#active) this.#host.onDecision(decision, where);
+    if (this.#active) this.#host.onDecision(decision, robot);
   }
 
   async #ask(question: Asked): Promise<void> {
@@ -205,7 +207,7 @@ export class LiveLoop {
     if (question.kind !== 'search') this.#host.onQuestion(question);
     const reply = await this.#host
       .answer(question, signal)
-      .catch((error: unknown) => fault('bad_answer', `The question could not be put: ${reasonOf(error)}`));
+      .catch((error: unknown) => fault('bad_answer', `The model could not be asked: ${reasonOf(error)}`));
     this.#asking.delete(question.id);
     if (!signal.aborted) this.#step({ kind: 'replied', id: question.id, reply });
   }

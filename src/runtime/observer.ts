@@ -1,4 +1,4 @@
-// From a capture to what the engine is shown.
+// Decodes a capture and runs perception on it, which gives the engine's `seen` event.
 import type { Settings } from '../io/config/settings.ts';
 import { fault, isFault, type Fault } from '../core/contracts/fault.ts';
 import type { Sighted } from '../core/engine.ts';
@@ -15,10 +15,10 @@ export type Perceiver = (view: View, options: SceneOptions) => Promise<Observati
 
 export interface Observed {
   frame: Frame;
-  /** A fault if the picture is all that there is. */
+  /** A fault if the frame has a picture but no usable depth. */
   observation: Observation | Fault;
-  /** The base has been put under a camera with no robot, so what was remembered is in another frame. */
-  rebased: boolean;
+  /** With no robot, the base frame is estimated from the floor. A new estimate makes remembered positions invalid. */
+  baseChanged: boolean;
 }
 
 const NO_DEPTH = fault(
@@ -26,7 +26,7 @@ const NO_DEPTH = fault(
   'Without depth there is a side but no goal; add a depth camera, or set depth.source to floor with a model that draws boxes.',
 );
 const NO_POSE = fault('no_transform', 'depth.source floor needs the camera’s height and tilt; give its pose.');
-/** Sides need no more of a camera with no robot than that it is upright. */
+/** Assumed for a camera with no robot and no depth. To choose a side, it is enough that the camera is upright. */
 const UPRIGHT: Rigid = { ...BODY_FROM_OPTICAL, translation: [0, 0, 1] };
 
 export const eventOf = (seen: Observed | Fault): Sighted =>
@@ -53,7 +53,7 @@ export class Observer {
     if (isFault(decoded)) return decoded;
     if (this.#checks?.wantsFrame(capture)) this.#checks.checkFrame(capture, decoded, settings);
     const { camera, depth, summary } = decoded;
-    // Depth in the wrong unit shows as no depth or no floor, whose usual advice would mislead.
+    // Depth in the wrong unit looks like missing depth or a missing floor, and the advice for those would be wrong.
     const wrongUnit = summary && unitProblem(summary, settings.depth.max_range);
     const explained = (problem: Fault): Fault => (wrongUnit ? fault('no_depth', wrongUnit) : problem);
     const viewOf = (): View => ({
@@ -66,15 +66,15 @@ export class Observer {
 
     if (!capture.depth) {
       const onFloor = settings.depth.source === 'floor' && settings.model.profile.locator === 'boxes';
-      const rebased = !capture.placement && !this.#baseFromOptical;
+      const baseChanged = !capture.placement && !this.#baseFromOptical;
       this.#baseFromOptical = UPRIGHT;
       const observation = !onFloor ? NO_DEPTH : capture.placement ? bareFloor(viewOf()) : NO_POSE;
-      return { frame: { ...viewOf(), color: capture.color }, observation, rebased };
+      return { frame: { ...viewOf(), color: capture.color }, observation, baseChanged };
     }
 
     let observation = capture.placement || this.#baseFromOptical ? await this.#perceive(viewOf(), settings) : undefined;
-    const rebased = !observation || (!capture.placement && !isStillUnderBase(observation));
-    if (rebased) {
+    const baseChanged = !observation || (!capture.placement && !isStillUnderBase(observation));
+    if (baseChanged) {
       const base = baseUnderCamera(decoded);
       if (isFault(base)) return explained(base);
       this.#baseFromOptical = base;
@@ -83,6 +83,6 @@ export class Observer {
     if (isFault(observation)) observation = explained(observation);
     return isFault(observation) && observation.status !== 'no_depth'
       ? observation
-      : { frame: { ...viewOf(), color: capture.color }, observation: observation!, rebased };
+      : { frame: { ...viewOf(), color: capture.color }, observation: observation!, baseChanged };
   }
 }

@@ -1,4 +1,4 @@
-// Runs `perceive` off the main thread, where slow work would starve /tf. This file is also the worker itself.
+// Runs `perceive` off the main thread, where slow work would delay /tf. This file is also the worker itself.
 import { once } from 'node:events';
 import { parentPort, Worker, workerData } from 'node:worker_threads';
 import type { Fault } from '../core/contracts/fault.ts';

@@ -1,4 +1,4 @@
-// The encoder's searches as exchanges of a recording: the name is the question, and the regions are its reply, in JSON.
+// Records and replays the encoder's searches. The name is saved as the prompt, and the regions as a JSON reply.
 import { z } from 'zod';
 import { fault, isFault, type Fault } from '../core/contracts/fault.ts';
 import type { RankedRegion, SearchQuestion, SearchReply } from '../core/contracts/question.ts';
@@ -9,7 +9,7 @@ import { record, replyFrom, type Replies } from './recording.ts';
 
 const Regions = z.array(
   z.object({
-    /** Each the first of some consecutive cells, and how many. */
+    /** Run-length encoding: the first cell of each run, and the run's length. */
     runs: z.array(
       z.tuple([
         z.int().min(0),

@@ -16,7 +16,7 @@ import { requireOwnFile } from '../io/own-file.ts';
 const Exchange = z.object({
   format: z.literal(1),
   model: z.string(),
-  /** Of the frame that was asked about. */
+  /** The stamp of the frame that was asked about. */
   stamp_ns: z.string().regex(/^\d+$/),
   context: z.string(),
   text: z.string(),
@@ -30,7 +30,7 @@ const Exchange = z.object({
 });
 type Exchange = z.infer<typeof Exchange>;
 
-/** What goes to a model beside the words and the picture, by name. */
+/** The fields of a request other than the text and the picture. */
 type Sent = NonNullable<Exchange['sent']>;
 
 export interface Replies {
@@ -39,8 +39,8 @@ export interface Replies {
   /** Whether the recorded run used an encoder. Its searches are the exchanges that ask for no tokens. */
   hasSearches: boolean;
   /**
-   * With `near`, the nearest picture will do if it is of the same moment and looks the same.
-   * A reply is passed over if any of `sent` was recorded with another value. By default that is the camera.
+   * With `near`, a recorded picture also matches if it has about the same stamp and looks the same.
+   * A reply is skipped if a field of `sent` was recorded with another value. By default, only the camera is compared.
    */
   find(prompt: Prompt, stampNs: bigint, near: boolean, sent?: Sent): Promise<Answer | undefined>;
 }
@@ -104,14 +104,14 @@ export async function record(
     picture: fileOf(picture),
     max_tokens: maxTokens,
     reply: text,
-    // Only the opening words are ever read for their probabilities.
+    // Only the probabilities of the first tokens are used.
     tokens: tokens.slice(0, 24),
     attention,
     sent,
   };
   const path = await openRecording(folder);
   if (picture) await writeFile(join(folder, exchange.picture), picture);
-  // The newline comes first, so that a line that was cut off spoils no later one.
+  // The newline comes first, so that a truncated line does not damage the next one.
   await appendFile(path, `\n${JSON.stringify(exchange)}`);
 }
 
@@ -134,7 +134,7 @@ async function readExchanges(folder: string, warn: (text: string) => void): Prom
   return exchanges;
 }
 
-/** In the place where they differ most: two things that have changed places alter the mean very little. */
+/** The largest difference of any pixel. The mean would hardly change when two things swap places. */
 async function differenceOf(a: Uint8Array, path: string): Promise<number> {
   const small = (picture: Uint8Array | string): Promise<Buffer> =>
     sharp(picture).resize(16, 16, { fit: 'fill' }).raw().toBuffer();
@@ -142,7 +142,7 @@ async function differenceOf(a: Uint8Array, path: string): Promise<number> {
   return second ? Math.max(...first.map((level, i) => Math.abs(level - second[i]))) : Infinity;
 }
 
-/** `takesCamera` is asked if some exchanges do not say what was sent. For such a model, those are left out. */
+/** If `takesCamera` says that the model uses the camera pose, exchanges that do not record the pose are left out. */
 export async function readReplies(
   folder: string,
   warn: (text: string) => void,
@@ -181,9 +181,9 @@ export async function readReplies(
 
 export async function replyFrom(replies: Replies | Fault, prompt: Prompt, stampNs: bigint): Promise<Answer | Fault> {
   if (isFault(replies)) return replies;
-  const unasked = `No reply to ${JSON.stringify(prompt.text.slice(0, 80))} about this picture was recorded`;
+  const cause = `No reply to ${JSON.stringify(prompt.text.slice(0, 80))} about this picture was recorded`;
   return (
     (await replies.find(prompt, stampNs, true)) ??
-    fault('model_unavailable', `${unasked}; use the task and parameters of the recorded run.`)
+    fault('model_unavailable', `${cause}; use the task and parameters of the recorded run.`)
   );
 }

@@ -1,4 +1,4 @@
-// Runs the engine over recorded inputs, on the clock of their stamps.
+// Runs the engine over recorded inputs, using their stamps as the clock.
 import type { Settings } from '../io/config/settings.ts';
 import { isFault } from '../core/contracts/fault.ts';
 import type { Decision, Task } from '../core/contracts/messages.ts';
@@ -17,7 +17,7 @@ interface ReplayJob {
   settings: Settings;
   task: Task;
   answer: Answerer;
-  /** The result of an inquiry arrives this long after its frame. */
+  /** The model's replies arrive this long after the frame that they are about. */
   delayNs: bigint;
   /** The task begins with the first frame from this time on, unless that is an hour or more away. */
   taskFromNs?: bigint;
@@ -53,14 +53,14 @@ export async function* replayInputs(
     const atNs = capture.stampNs;
     const waitNs = (job.taskFromNs ?? 0n) - atNs;
     const seen = isFault(capture) ? capture : await observer.observe(capture, settings);
-    const where = robotStateAt(intake.tf, settings, task, atNs);
+    const robot = robotStateAt(intake.tf, settings, task, atNs);
     if (isFault(seen)) job.warn(`A frame was dropped. ${seen.detail}`);
-    else if (seen.rebased) step({ kind: 'reset', atNs });
-    // With no task, no decision would say why nothing is seen.
+    else if (seen.baseChanged) step({ kind: 'reset', atNs });
+    // Without a task, the decision does not report why depth is unusable.
     if (!isFault(seen) && isFault(seen.observation) && job.topics.depth) job.warn(seen.observation.detail);
-    let decision = step({ ...eventOf(seen), atNs, where });
+    let decision = step({ ...eventOf(seen), atNs, where: robot });
     if (!begun && (waitNs <= 0n || waitNs > HOUR_NS)) [decision, begun] = [step({ kind: 'task', atNs, task }), true];
-    // This loop also meets the questions that are asked while it runs.
+    // This loop also visits the questions that are added while it runs.
     for (const question of pending.values()) {
       if (atNs < question.frameStampNs + job.delayNs) continue;
       pending.delete(question.id);
@@ -70,9 +70,9 @@ export async function* replayInputs(
   }
 
   for await (const { input, atNs } of inputs) {
-    const { restarted, complaint } = feed(intake, input, atNs);
+    const { restarted, warning } = feed(intake, input, atNs);
     checks.checkMessage(input, settings, atNs);
-    if (complaint) job.warn(complaint);
+    if (warning) job.warn(warning);
     if (restarted) step({ kind: 'reset', atNs });
     for (const capture of intake.take(atNs)) yield await play(capture);
   }

@@ -36,7 +36,7 @@ export function robotStateAt(
   for (const frame of [frames.map, task.viewpoint.trim(), task.destination.header.frame_id]
     .filter(Boolean)
     .map(frameName)) {
-    // Localisation may speak rarely, and a route must not change its frame in between.
+    // Localisation may publish rarely, and the route must stay in the map frame between its messages.
     const recent = locate(frame);
     const found = isFault(recent) && frame === frames.map ? tf.lookup(frames.fixed, frame, 0n) : recent;
     if (!isFault(found)) fixedFrom.set(frame, found.targetFromSource);

@@ -53,7 +53,7 @@ test('qos_overrides makes an image reliable, and one that fits no input is warne
 
 test('a best-effort camera that an override shuts out is named', async () => {
   const { node } = await withOverrides({}, (space) => [`${space}/depth.subscription.reliability: reliable`]);
-  await vi.waitFor(() => expect(node.log).toMatch(/depth best effort, so it is not heard/), 30_000);
+  await vi.waitFor(() => expect(node.log).toMatch(/depth best effort, so its messages are not received/), 30_000);
 });
 
 test('an override with a bad value stops the start-up', async () => {

@@ -26,7 +26,7 @@ export function splitArguments(argv: string[]): NodeArguments {
     if (word === '--ros-args' || word === '--') inside = word === '--ros-args';
     else if (!inside)
       throw new InputError(
-        `"${word}" is no argument of the node; set parameters as in --ros-args -p task.target:="red cup".`,
+        `"${word}" is not an argument of the node; set parameters as in --ros-args -p task.target:="red cup".`,
       );
     if (!['-p', '--param', '--params-file'].includes(word)) {
       forRcl.push(word);

@@ -5,7 +5,7 @@ import type { Node } from './rcl.ts';
 
 export interface Log {
   logger: Logger;
-  /** Logs a kind of warning at most once in ten seconds, whatever numbers are in it. */
+  /** Logs a warning at most once in ten seconds. Warnings that differ only in their numbers count as the same. */
   warn(this: void, text: string): void;
   /** A throw inside a ROS callback would abort the process. */
   guard<Arguments extends unknown[]>(
@@ -27,12 +27,12 @@ export function logOf(node: Node): Log {
       },
     },
   );
-  const saidAtMs = new Map<string, number>();
+  const loggedAtMs = new Map<string, number>();
   function warn(text: string): void {
-    for (const [kind, atMs] of saidAtMs) if (performance.now() - atMs > QUIET_MS) saidAtMs.delete(kind);
+    for (const [kind, atMs] of loggedAtMs) if (performance.now() - atMs > QUIET_MS) loggedAtMs.delete(kind);
     const kind = text.replace(/[\d.]+/g, '');
-    if (saidAtMs.has(kind) || saidAtMs.size > 100) return;
-    saidAtMs.set(kind, performance.now());
+    if (loggedAtMs.has(kind) || loggedAtMs.size > 100) return;
+    loggedAtMs.set(kind, performance.now());
     logger.warn(text);
   }
   return {
@@ -45,7 +45,7 @@ export function logOf(node: Node): Log {
           callback(...values);
         } catch (error) {
           warn(
-            `Carrying on after an unexpected error: ${process.env.SIDEWISE_DEBUG ? (error as Error).stack : reasonOf(error)}`,
+            `Continuing after an unexpected error: ${process.env.SIDEWISE_DEBUG ? (error as Error).stack : reasonOf(error)}`,
           );
         }
       },

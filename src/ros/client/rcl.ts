@@ -1,4 +1,4 @@
-// Loads rclnodejs on demand, and states the part of it that is used. Its own types exist only once ROS has generated them.
+// Loads rclnodejs on demand, and declares the part that is used. Its own types exist only once ROS has generated them.
 import { createRequire } from 'node:module';
 import { InputError, reasonOf } from '../../core/contracts/fault.ts';
 

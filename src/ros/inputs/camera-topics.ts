@@ -3,7 +3,7 @@ import type { Topics } from '../../io/sensors/intake.ts';
 import type { Log } from '../client/log.ts';
 import type { Node } from '../client/rcl.ts';
 
-const LOOK_MS = 500;
+const POLL_MS = 500;
 
 /** The inputs as remapped, and then their fallbacks if those differ. */
 export function cameraTopics(node: Node, withDepth: boolean): Topics[] {
@@ -28,15 +28,15 @@ export function watchForFallback(node: Node, choices: Topics[], log: Log, use: (
     imagesOf(topics).every((topic) => node.getPublishersInfoByTopic(topic).length > 0);
   let [inUse] = choices;
   let seenBefore: Topics | undefined;
-  function look(): void {
+  function poll(): void {
     const other = isPublished(inUse) ? undefined : choices.find(isPublished);
-    // A driver's publishers are discovered one by one, so a single look could pass over the first choice.
+    // A driver's publishers are discovered one by one, so a single check could miss the first choice.
     if (other && other === seenBefore) {
       log.logger.info(`Using ${imagesOf(other).join(' and ')}.`);
       use((inUse = other));
     }
     seenBefore = other;
   }
-  const timer = choices.length > 1 ? setInterval(log.guard(look), LOOK_MS).unref() : undefined;
+  const timer = choices.length > 1 ? setInterval(log.guard(poll), POLL_MS).unref() : undefined;
   return () => clearInterval(timer);
 }

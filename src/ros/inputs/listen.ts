@@ -29,7 +29,7 @@ async function discover(node: Node, given: { image?: string; depth?: string }, w
   }
 }
 
-/** Asked after listening, since discovery may have found one camera seconds before another. */
+/** Call after listening, since discovery may have found one camera seconds before another. */
 function otherCameraFindings(node: Node, topics: Topics, isChosen: boolean): Finding[] {
   const publishers = node.getPublishersInfoByTopic(topics.color).map(({ node_name }) => node_name);
   return [
@@ -67,7 +67,7 @@ export async function listen(
     const fine = finding(
       'ok',
       'qos',
-      `The camera is ${bestEffort ? 'best effort' : 'reliable'}, and every publisher can be heard.`,
+      `The camera is ${bestEffort ? 'best effort' : 'reliable'}, and every publisher has a compatible QoS.`,
     );
     const found = [
       ...otherCameraFindings(node, topics, Boolean(given.image)),

@@ -14,7 +14,7 @@ export const wallTimeNs = (): bigint => BigInt(Date.now()) * 1_000_000n;
 
 const imageType = (topic: string): string => (isCompressedTopic(topic) ? TYPES.compressed : TYPES.image);
 
-/** Bounds the time for which one topic can hold up the timers. */
+/** Limits how long one topic can delay the timers. */
 const MAX_BURST = 100;
 
 /** rclnodejs takes one message at each wake-up, which falls behind /tf on a busy CPU. This takes all that are waiting. */
@@ -38,7 +38,7 @@ function subscribeRaw(
 }
 
 /**
- * Images are best effort, which hears every publisher. Everything comes raw: rclnodejs would build an object for each
+ * Images are best effort, which matches every publisher. Messages are raw: rclnodejs would build an object for each
  * field, and hold each image until a full garbage collection. Returns the function that unsubscribes.
  */
 export function subscribeInputs(
@@ -66,7 +66,7 @@ export function subscribeInputs(
   return () => subscriptions.forEach((subscription) => node.destroySubscription(subscription));
 }
 
-/** rclnodejs's own subscription is reliable, and does not hear `ros2 bag play --clock`. */
+/** rclnodejs's own subscription is reliable, and receives nothing from `ros2 bag play --clock`. */
 export function simulatedTime(rcl: Rcl, node: Node): () => bigint {
   let nowNs = 0n;
   node.createSubscription<{ clock: Time }>(
@@ -80,13 +80,13 @@ export function simulatedTime(rcl: Rcl, node: Node): () => bigint {
 
 function qosMismatch({ qos_profile: offered }: Endpoint, { qos_profile: wanted }: Endpoint): string | undefined {
   if (offered.reliability === POLICY.bestEffort && wanted.reliability === POLICY.reliable)
-    return 'best effort, so it is not heard; set its QoS reliability to reliable';
+    return 'best effort, so its messages are not received; set its QoS reliability to reliable';
   if (offered.durability === POLICY.volatile && wanted.durability === POLICY.transientLocal)
-    return 'volatile, so it is not heard; set its QoS durability to transient local';
+    return 'volatile, so its messages are not received; set its QoS durability to transient local';
   return undefined;
 }
 
-/** Publishers that this node's subscriptions can never hear. DDS itself stays silent about them. */
+/** Publishers whose QoS or type does not match this node's subscriptions. DDS itself does not report them. */
 export function mismatchesOf(node: Node, topics: Topics, otherTopics: string[] = []): string[] {
   const tf = ['/tf', '/tf_static'].map((topic) => node.resolveTopicName(topic));
   const images = [topics.color, topics.depth];

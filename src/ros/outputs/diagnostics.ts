@@ -46,7 +46,7 @@ export class Diagnostics {
     this.#publisher = node.createPublisher('diagnostic_msgs/msg/DiagnosticArray', '/diagnostics');
   }
 
-  /** Call once a second, by a steady clock. Returns what deserves a line in the log. */
+  /** Call once a second, by a steady clock. Returns the warnings to log. */
   report({ decision, tfFault, model, timeoutS }: Health): string[] {
     const loop = this.#loop;
     const { color, depth, dropped } = loop.intake.counts;
@@ -58,12 +58,12 @@ export class Diagnostics {
     if (usedHz > 0) this.#usedAtMs = now.atMs;
     const mismatches = mismatchesOf(this.#node, this.#topics, [this.#node.resolveTopicName('~/task')]);
     const silence = this.#silence(mismatches);
-    if (silence && (color > 0 || !loop.trouble || loop.trouble.detail.startsWith('Nothing'))) loop.drop(silence);
+    if (silence && (color > 0 || !loop.dropCause || loop.dropCause.detail.startsWith('Nothing'))) loop.drop(silence);
 
     const found = Object.groupBy(loop.checks.findings, ({ check }) => (check === 'tf' ? 'tf' : 'inputs'));
     const timedOut = (now.atMs - this.#usedAtMs) / 1000 > timeoutS;
     const inputs = withFindings(this.#inputs(usedHz, timedOut, mismatches), found.inputs);
-    const tf = tfFault ?? (loop.trouble?.status === 'no_transform' ? loop.trouble : undefined);
+    const tf = tfFault ?? (loop.dropCause?.status === 'no_transform' ? loop.dropCause : undefined);
     const level = HEALTHY.includes(decision.status) ? OK : UNDECIDED.includes(decision.status) ? WARN : ERROR;
     const parts: [string, Verdict, Record<string, string | number>][] = [
       [
@@ -76,7 +76,7 @@ export class Diagnostics {
           'frames dropped': dropped,
         },
       ],
-      ['tf', withFindings(tf ? [ERROR, tf.detail] : [OK, 'The robot is placed.'], found.tf), {}],
+      ['tf', withFindings(tf ? [ERROR, tf.detail] : [OK, 'The robot’s pose is known.'], found.tf), {}],
       ['model', modelVerdict(model), { name: model.name }],
       ['output', [level, decision.detail], { status: decision.status, task: decision.task.id, side: decision.side }],
     ];
@@ -97,7 +97,7 @@ export class Diagnostics {
     ];
   }
 
-  /** An image topic on which nothing has ever come. */
+  /** A fault if an image topic has never had a message. */
   #silence(mismatches: string[]): Fault | undefined {
     const stream = (['color', 'depth'] as const).find(
       (each) => this.#topics[each] && this.#loop.intake.counts[each] === 0,
@@ -115,16 +115,16 @@ export class Diagnostics {
   }
 
   #inputs(usedHz: number, timedOut: boolean, mismatches: string[]): Verdict {
-    const { trouble, framesUsed } = this.#loop;
+    const { dropCause, framesUsed } = this.#loop;
     const usualHz = this.#usualHz;
     this.#usualHz += (usedHz - usualHz) * (usedHz > usualHz ? 0.5 : 0.05);
     if (timedOut || framesUsed === 0)
-      return [ERROR, trouble?.detail ?? `No frame is coming on ${this.#topics.color}; check the camera.`];
-    // Slower than one frame a second, a whole second without one means nothing.
+      return [ERROR, dropCause?.detail ?? `No frame is coming on ${this.#topics.color}; check the camera.`];
+    // The margin of 1 Hz is for slow cameras, where a second without a frame is normal.
     const slow =
       usedHz < 0.6 * usualHz - 1 &&
       `Frames have slowed from ${usualHz.toFixed(0)} to ${usedHz.toFixed(0)} Hz; check the camera and the load.`;
-    const warning = trouble?.detail ?? mismatches.at(0) ?? slow;
+    const warning = dropCause?.detail ?? mismatches.at(0) ?? slow;
     return warning ? [WARN, warning] : [OK, 'Frames are coming.'];
   }
 }

@@ -1,4 +1,4 @@
-// What an operator looks at. Each is built only while someone subscribes.
+// The topics for visualisation and debugging. Each is built only while someone subscribes.
 import type { Settings } from '../../io/config/settings.ts';
 import { isFault, reasonOf } from '../../core/contracts/fault.ts';
 import type { Decision } from '../../core/contracts/messages.ts';
@@ -6,12 +6,12 @@ import type { Question } from '../../core/contracts/question.ts';
 import type { Engine } from '../../core/engine.ts';
 import type { RobotState } from '../../core/options.ts';
 import { drawDecision } from '../../io/drawing/decision-picture.ts';
-import type { Subject } from '../../io/drawing/style.ts';
+import type { DecisionView } from '../../io/drawing/style.ts';
 import { decodeColor } from '../../io/sensors/color.ts';
 import { markersOf } from './markers.ts';
 import type { Node, Publisher } from '../client/rcl.ts';
 
-/** Each at most this often: they share a thread with /tf. */
+/** The shortest time between two messages. Drawing shares a thread with /tf. */
 const PERIOD_MS = { objects: 90, markers: 190, image: 190 };
 
 export class Displays {
@@ -36,32 +36,32 @@ export class Displays {
   }
 
   /** A failure here is reported and changes nothing else. */
-  showFrame(engine: Engine<true>, decision: Decision, where: RobotState | undefined, settings: Settings): void {
-    this.#show(engine, decision, where, settings).catch((error: unknown) =>
-      this.#warn(`Drawing failed (${reasonOf(error)}); decisions go on.`),
+  showFrame(engine: Engine<true>, decision: Decision, robot: RobotState | undefined, settings: Settings): void {
+    this.#show(engine, decision, robot, settings).catch((error: unknown) =>
+      this.#warn(`Drawing failed (${reasonOf(error)}); the task continues.`),
     );
   }
 
   async #show(
     engine: Engine<true>,
     decision: Decision,
-    where: RobotState | undefined,
-    { robot, frames }: Settings,
+    robot: RobotState | undefined,
+    { robot: { radius }, frames }: Settings,
   ): Promise<void> {
     const { scene } = engine;
     if (!scene) return;
-    const { fixedFromBase } = where ?? scene.frame;
-    const start = (where?.fixedFrom.get(frames.tool) ?? fixedFromBase).translation;
+    const { fixedFromBase } = robot ?? scene.frame;
+    const start = (robot?.fixedFrom.get(frames.tool) ?? fixedFromBase).translation;
     if (this.#isDue('objects')) this.#publishers.objects.publish(engine.objects(scene.frame.stampNs));
     if (this.#isDue('markers'))
       this.#publishers.markers.publish(
-        markersOf(engine.objects(scene.frame.stampNs), decision, fixedFromBase, start, robot.radius),
+        markersOf(engine.objects(scene.frame.stampNs), decision, fixedFromBase, start, radius),
       );
     if (this.#isDue('image'))
-      await this.#showImage({ decision, scene, closest: engine.closest, fixedFromBase, start, radiusM: robot.radius });
+      await this.#showImage({ decision, scene, closest: engine.closest, fixedFromBase, start, radiusM: radius });
   }
 
-  async #showImage(subject: Subject): Promise<void> {
+  async #showImage(subject: DecisionView): Promise<void> {
     const { color } = subject.scene.frame;
     const image = await decodeColor(color);
     if (isFault(image)) throw new Error(image.detail);

@@ -1,6 +1,6 @@
 // What RViz shows: boxes, names, trajectories, predictions, both sides of the obstacle, and the route.
 import type { Decision, Pose, TrackedObject, TrackedObjects } from '../../core/contracts/messages.ts';
-import { captionOf, INK, ROLE_INK, routeOf } from '../../io/drawing/style.ts';
+import { captionOf, COLORS, ROLE_COLORS, routeOf } from '../../io/drawing/style.ts';
 import {
   fromXyz,
   IDENTITY,
@@ -16,7 +16,7 @@ import {
 
 const SHAPE = { arrow: 0, cube: 1, line: 4, spheres: 7, text: 9 };
 const DELETE_ALL = 3;
-/** A dead node leaves nothing standing. */
+/** The markers disappear if the node dies. */
 const LIFETIME = { sec: 2, nanosec: 0 };
 
 const colorOf = (ink: string, a = 1): object => {
@@ -47,29 +47,29 @@ export function markersOf(
       rotate(fixedFromBase, fromXyz(decision.side_direction)),
       Math.hypot(size.x, size.y) / 2 + 2 * radiusM,
     );
-    arrow('sides', 0, INK.route, fromXyz(pose.position), taken);
-    if (decision.side !== 'above') arrow('sides', 1, INK.faint, fromXyz(pose.position), scaled(taken, -1));
+    arrow('sides', 0, COLORS.route, fromXyz(pose.position), taken);
+    if (decision.side !== 'above') arrow('sides', 1, COLORS.faint, fromXyz(pose.position), scaled(taken, -1));
   }
 
   for (const object of objects) {
     const { id, role, pose, size, velocity, trajectory } = object;
     const centre = fromXyz(pose.position);
-    add('boxes', id, SHAPE.cube, ROLE_INK[role], { pose, scale: size, color: colorOf(ROLE_INK[role], 0.5) });
+    add('boxes', id, SHAPE.cube, ROLE_COLORS[role], { pose, scale: size, color: colorOf(ROLE_COLORS[role], 0.5) });
     add('names', id, SHAPE.text, '#ffffff', {
       pose: at(plus(centre, [0, 0, size.z / 2 + 4 * widthM])),
       scale: toXyz([0, 0, 5 * widthM]),
       text: captionOf(object),
     });
     if (length(fromXyz(velocity)) > 0) {
-      line('trajectories', id, ROLE_INK.candidate, [...trajectory.map(fromXyz), centre]);
-      arrow('predictions', id, ROLE_INK.avoid, centre, fromXyz(velocity));
+      line('trajectories', id, ROLE_COLORS.candidate, [...trajectory.map(fromXyz), centre]);
+      arrow('predictions', id, ROLE_COLORS.avoid, centre, fromXyz(velocity));
     }
     if (role === 'obstacle' && decision.side !== 'none') addSides(object);
   }
   const route = routeOf({ decision, fixedFromBase, start });
   if (route.length > 0) {
-    line('route', 0, INK.route, route);
-    add('route', 1, SHAPE.spheres, INK.route, {
+    line('route', 0, COLORS.route, route);
+    add('route', 1, SHAPE.spheres, COLORS.route, {
       points: route.slice(1).map(toXyz),
       scale: toXyz([4 * widthM, 4 * widthM, 4 * widthM]),
     });

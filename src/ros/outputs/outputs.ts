@@ -13,12 +13,13 @@ const REPEAT_MS = 95;
 
 function ownPose(
   { route: { header } }: Decision,
-  where: RobotState | Fault,
-  { robot, frames }: Settings,
+  robot: RobotState | Fault,
+  settings: Settings,
 ): PoseStamped | undefined {
-  if (isFault(where)) return undefined;
-  const own = robot.kind === 'arm' ? where.fixedFrom.get(frames.tool) : where.fixedFromBase;
-  return own && { header, pose: toPose(compose(invert(where.fixedFrom.get(frames.map) ?? IDENTITY), own)) };
+  if (isFault(robot)) return undefined;
+  const { frames } = settings;
+  const own = settings.robot.kind === 'arm' ? robot.fixedFrom.get(frames.tool) : robot.fixedFromBase;
+  return own && { header, pose: toPose(compose(invert(robot.fixedFrom.get(frames.map) ?? IDENTITY), own)) };
 }
 
 export class Outputs {
@@ -38,26 +39,26 @@ export class Outputs {
   }
 
   /** With `adviceOnly`, the decision is published but nothing that would move the robot. */
-  update(decision: Decision, where: RobotState | Fault, settings: Settings, adviceOnly: boolean): void {
+  update(decision: Decision, robot: RobotState | Fault, settings: Settings, adviceOnly: boolean): void {
     const motion = adviceOnly ? withdrawn(decision, decision) : decision;
     this.#next =
       motion.route.poses.length > 0 ? { header: motion.header, pose: motion.vias[0] ?? motion.goal } : undefined;
-    const fixedGoal = this.#whenToSend.next(motion, ownPose(motion, where, settings), settings.goal.min_change);
+    const fixedGoal = this.#whenToSend.next(motion, ownPose(motion, robot, settings), settings.goal.min_change);
     if (fixedGoal) this.#fixedGoal.publish(fixedGoal);
 
     const key = [decision.task.id, decision.status, decision.side, decision.image_side, decision.vias.length].join();
     if (key === this.#last.key && performance.now() - this.#last.atMs < REPEAT_MS) return;
     this.#last = { key, atMs: performance.now() };
     if (this.#route.subscriptionCount > 0) this.#route.publish(motion.route);
-    this.announce(decision);
+    this.publishDecision(decision);
   }
 
   /** Leaves the goals and the route as they are. */
-  announce(decision: Decision): void {
+  publishDecision(decision: Decision): void {
     if (this.#decision.subscriptionCount > 0) this.#decision.publish(decision);
   }
 
-  /** Returns whether there was one. */
+  /** Returns whether there was a goal to publish. */
   publishGoal(): boolean {
     if (this.#next) this.#goal.publish(this.#next);
     return this.#next !== undefined;

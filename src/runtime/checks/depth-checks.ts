@@ -1,4 +1,4 @@
-// What one frame's depth says about its own unit and form, and about the camera's transform.
+// Uses one frame's depth to check the depth unit, the lens model and the camera's transform.
 import type { Settings } from '../../io/config/settings.ts';
 import { isFault } from '../../core/contracts/fault.ts';
 import { rayTable } from '../../core/geometry/camera.ts';
@@ -10,21 +10,21 @@ import { isRegistered, type Capture, type Decoded, type Placement } from '../../
 import type { DepthSummary } from '../../io/sensors/depth.ts';
 import { finding, type Finding } from './finding.ts';
 
-const NEAREST_M = 0.05;
+const MIN_MEDIAN_M = 0.05;
 const TILT_DEG = { warning: 2.5, error: 6 };
 /** A base frame at axle height is usual; one under the floor is not. */
-const BELOW_BASE_M = { least: -0.04, most: 0.15 };
-/** Of the picture. */
+const BELOW_BASE_M = { min: -0.04, max: 0.15 };
+/** The share of the picture that the ground must fill. */
 const MIN_GROUND_SHARE = 0.05;
 const UNDER_TABLE = { metres: 0.1, share: 0.01 };
 
-/** Why depth cannot be in the unit that it is read in, if that is so. */
+/** Returns a message if the depth values are not plausible in the configured unit. */
 export function unitProblem({ isFloat, nearM, medianM }: DepthSummary, maxRangeM: number): string | undefined {
-  if (medianM === 0 || (medianM > NEAREST_M && nearM <= maxRangeM)) return undefined;
+  if (medianM === 0 || (medianM > MIN_MEDIAN_M && nearM <= maxRangeM)) return undefined;
   const median = Number(medianM.toPrecision(3));
-  const range = medianM > NEAREST_M ? ', or raise depth.max_range if things are that far' : '';
+  const range = medianM > MIN_MEDIAN_M ? ', or raise depth.max_range if things are that far' : '';
   return isFloat
-    ? `The depth is not in metres, it seems: its median is ${median}. 32FC1 must be in metres, so scale it in the driver${range}.`
+    ? `The depth is probably not in metres: its median is ${median}. 32FC1 must be in metres, so scale it in the driver${range}.`
     : `The depth has a median of ${median} m, so its unit seems wrong; set depth.unit to the metres of one count${range}.`;
 }
 
@@ -41,7 +41,7 @@ function flatShare(sight: Sight, maxRangeM: number): number {
   return fitPlane(samplePatches(backProject(sight, maxRangeM), sight), () => true)?.share ?? 0;
 }
 
-/** A surface that is much flatter under another reading of the depth gives that reading away. */
+/** If the floor is much flatter when depth is interpreted in another way, that interpretation is the right one. */
 function curveProblem(capture: Capture, { camera, depth, workspace }: Decoded, maxRangeM: number): string | undefined {
   const sight = { camera, depth, workspace, fixedFromOptical: IDENTITY };
   const shareToBeat = Math.max(0.2, 1.25 * flatShare(sight, maxRangeM));
@@ -57,7 +57,7 @@ function curveProblem(capture: Capture, { camera, depth, workspace }: Decoded, m
   return `The floor is curved, and is flat if the images are ${lens}; set input.lens to ${lens}.`;
 }
 
-/** How the ground lies by TF. Nothing if none is in view. */
+/** Checks the ground's tilt and height against TF. Undefined if no ground is in view. */
 function groundFinding(
   decoded: Decoded,
   { fixedFromOptical, fixedFromBase }: Placement,
@@ -68,24 +68,24 @@ function groundFinding(
   const belowBaseM = (plane: Plane): number => heightOver(plane, fixedFromBase.translation);
   const tiltOf = ({ normal }: Plane): number => degrees(Math.acos(Math.min(1, normal[2])));
   const isAtBase = (plane: Plane): boolean =>
-    robot.kind !== 'mobile' || (belowBaseM(plane) > BELOW_BASE_M.least && belowBaseM(plane) < BELOW_BASE_M.most);
+    robot.kind !== 'mobile' || (belowBaseM(plane) > BELOW_BASE_M.min && belowBaseM(plane) < BELOW_BASE_M.max);
   const find = (allowed: (plane: Plane) => boolean): PlaneFit | undefined =>
     [fitPlane(patches, allowed)].find((fit) => fit && fit.share >= MIN_GROUND_SHARE);
   const largest = find(({ normal }) => normal[2] > Math.cos(radians(45)));
   if (!largest) return undefined;
   // A table or a ramp may fill more of the picture than the floor does.
-  const isSound = (plane: Plane): boolean => tiltOf(plane) <= TILT_DEG.warning && isAtBase(plane);
-  const plane = isSound(largest) ? largest : (find(isSound) ?? largest);
+  const isCorrect = (plane: Plane): boolean => tiltOf(plane) <= TILT_DEG.warning && isAtBase(plane);
+  const plane = isCorrect(largest) ? largest : (find(isCorrect) ?? largest);
 
   const [tilt, belowM] = [tiltOf(plane), belowBaseM(plane)];
   const height = `${Math.abs(belowM).toFixed(2)} m ${belowM < 0 ? 'above' : 'below'} the base`;
-  if (isSound(plane)) return finding('ok', 'floor', `Level within ${tilt.toFixed(1)}°, ${height}.`);
+  if (isCorrect(plane)) return finding('ok', 'floor', `Level within ${tilt.toFixed(1)}°, ${height}.`);
   if (tilt <= TILT_DEG.warning) {
-    // Nothing lies under the ground, so that is a table.
+    // A surface with points below it is a table, not the ground.
     const under = patches.patches.filter(({ point }) => heightOver(plane, point) < -UNDER_TABLE.metres);
     if (belowM < 0 && under.length > UNDER_TABLE.share * patches.sampled) return undefined;
     const unit = decoded.summary?.isFloat ? 'the unit of depth, which must be metres' : 'depth.unit';
-    const fix = `unless that is so, correct the camera's height in TF, or ${unit}`;
+    const fix = `if that is wrong, correct the camera's height in TF, or ${unit}`;
     return finding('warning', 'floor', `The ground is level but ${height}; ${fix}.`);
   }
   const ahead = level(rotate(fixedFromOptical, UP));
@@ -101,7 +101,7 @@ function groundFinding(
   );
 }
 
-/** The first thing that is wrong, since each fault makes the later checks fail too; or that the floor is right. */
+/** Returns only the first problem, because it makes the later checks fail too. `ok` if the floor is right. */
 export function depthFinding(capture: Capture, decoded: Decoded, settings: Settings): Finding | undefined {
   if (!decoded.summary) return undefined;
   const unit = unitProblem(decoded.summary, settings.depth.max_range);

@@ -1,4 +1,4 @@
-/** The result of one check. Every finding that is not `ok` says how to mend it. */
+/** The result of one check. Every finding that is not `ok` says how to fix the problem. */
 export interface Finding {
   level: 'ok' | 'warning' | 'error';
   check: string;

@@ -2,7 +2,7 @@
 import type { Settings } from '../../io/config/settings.ts';
 import { frameName, type TfBuffer } from '../../core/geometry/tf-buffer.ts';
 import { toNs } from '../../core/geometry/time.ts';
-import { doubtAbout, rectifyingMatters, type CameraInfo } from '../../io/sensors/calibration.ts';
+import { calibrationWarning, rectifyingMatters, type CameraInfo } from '../../io/sensors/calibration.ts';
 import { isHalfRectified, type Capture, type Decoded } from '../../io/sensors/capture.ts';
 import type { Topics } from '../../io/sensors/intake.ts';
 import type { Stream } from '../../io/sensors/pairing.ts';
@@ -12,8 +12,8 @@ import type { Input } from '../inputs.ts';
 
 const PERIOD_NS = toNs(1);
 /** Checking a frame delays it, so it is done less often while the floor is right. */
-const SOUND_PERIOD_NS = toNs(5);
-/** A finding is kept this long after its last sign, so that the diagnostics do not flicker. */
+const FLOOR_OK_PERIOD_NS = toNs(5);
+/** A finding is kept this long after it was last detected, so that the diagnostics do not flicker. */
 const HOLD_NS = toNs(10);
 /** A person or a bump can spoil one frame's floor, so this many checked frames in a row must agree. */
 const FRAMES_TO_AGREE = 3;
@@ -23,7 +23,7 @@ const isDue = (lastNs: bigint | undefined, nowNs: bigint, periodNs = PERIOD_NS):
 const opticsOf = ({ width, height, k }: CameraInfo): string => `${width}x${height} with fx ${k[0].toFixed(0)}`;
 
 export class InputChecks {
-  /** Of the last frame that was checked; `ok` if its floor was right. */
+  /** The result for the last frame that was checked; `ok` if its floor was right. */
   lastDepthFinding?: Finding;
   readonly #topics: Topics;
   readonly #tf: TfBuffer;
@@ -34,17 +34,17 @@ export class InputChecks {
   readonly #changes = new Map<string, { value: string; atNs: bigint }[]>();
   readonly #imageFrames: Partial<Record<Stream, string>> = {};
   #depthFindings: (Finding | undefined)[] = [];
-  #sawSoundFloor = false;
+  #sawCorrectFloor = false;
   #nowNs = 0n;
   #tfCheckedNs?: bigint;
   #frameCheckedNs?: bigint;
 
-  /** `onFinding` is told when a problem begins. */
+  /** `onFinding` is called when a problem begins. */
   constructor(topics: Topics, tf: TfBuffer, onFinding: (found: Finding) => void) {
     [this.#topics, this.#tf, this.#onFinding] = [topics, tf, onFinding];
   }
 
-  /** The problems that there are at present, errors first. */
+  /** The current problems, errors first. */
   get findings(): Finding[] {
     const held = [...this.#found.values()].filter(({ atNs }) => this.#isRecent(atNs)).map(({ found }) => found);
     return held.sort((a, b) => Number(b.level === 'error') - Number(a.level === 'error'));
@@ -55,7 +55,7 @@ export class InputChecks {
     this.#nowNs = nowNs;
     if (input.kind === 'info') {
       const topic = this.#topics[`${input.stream}Info`];
-      const doubt = doubtAbout(input.info);
+      const doubt = calibrationWarning(input.info);
       if (doubt) this.#report(`doubt ${topic}`, finding('warning', 'calibration', `${topic}: ${doubt}`));
       this.#checkSteady(topic, opticsOf(input.info));
     }
@@ -67,7 +67,7 @@ export class InputChecks {
 
   /** The first few frames are checked, and after that one in each period. */
   wantsFrame({ stampNs }: Capture): boolean {
-    const periodNs = this.lastDepthFinding?.level === 'ok' ? SOUND_PERIOD_NS : PERIOD_NS;
+    const periodNs = this.lastDepthFinding?.level === 'ok' ? FLOOR_OK_PERIOD_NS : PERIOD_NS;
     return this.#depthFindings.length < FRAMES_TO_AGREE || isDue(this.#frameCheckedNs, stampNs, periodNs);
   }
 
@@ -75,12 +75,12 @@ export class InputChecks {
     this.#frameCheckedNs = capture.stampNs;
     this.#checkCalibration(capture);
     this.lastDepthFinding = depthFinding(capture, decoded, settings);
-    if (this.lastDepthFinding?.level === 'ok') this.#sawSoundFloor = true;
+    if (this.lastDepthFinding?.level === 'ok') this.#sawCorrectFloor = true;
     this.#depthFindings = [...this.#depthFindings, this.lastDepthFinding].slice(-FRAMES_TO_AGREE);
     if (this.#depthFindings.length === FRAMES_TO_AGREE) this.#reportDepth();
   }
 
-  /** At the end of the input, judges what there is. */
+  /** Call at the end of the input. Reports problems even if only a few frames were checked. */
   finish(settings: Settings): void {
     this.#checkTf(settings);
     this.#reportDepth();
@@ -100,12 +100,12 @@ export class InputChecks {
     const last = this.lastDepthFinding;
     // Once the floor has been right, a surface that is a little off is a table, a ramp, or the robot rocking.
     const counts = (one?: Finding): boolean =>
-      one?.level === 'error' || (one?.level === 'warning' && !this.#sawSoundFloor);
+      one?.level === 'error' || (one?.level === 'warning' && !this.#sawCorrectFloor);
     if (last && this.#depthFindings.every((one) => counts(one) && one?.check === last.check))
       this.#report(last.check, last);
   }
 
-  /** Only the edges that place the camera and the robot. */
+  /** Checks only the transforms that lead to the camera and the robot. */
   #checkTf({ frames, autoBase }: Settings): void {
     this.#tfCheckedNs = this.#nowNs;
     if (autoBase) return;
@@ -143,7 +143,7 @@ export class InputChecks {
     if (capture.depthInfo && !rectifyingMatters(capture.depthInfo)) return;
     const { color, depth } = this.#topics;
     const [rectified, raw] = capture.rectified.color ? [color, depth] : [depth, color];
-    const text = `By their names, ${rectified} is rectified and ${raw} is not, so each is read with its own lens; use the same form of both, or set input.lens if they are alike.`;
+    const text = `By their names, ${rectified} is rectified and ${raw} is not, so each is read with its own lens; use the same form of both, or set input.lens if both are raw or both are rectified.`;
     this.#report('rectified', finding('warning', 'registration', text));
   }
 }
