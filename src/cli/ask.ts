@@ -9,13 +9,13 @@ import type { Rgb } from '../core/contracts/images.ts';
 import type { Decision } from '../core/contracts/messages.ts';
 import { Engine } from '../core/engine.ts';
 import { EMPTY_TASK } from '../core/tasks/task-spec.ts';
-import { drawDecision, drawUnplaced } from '../io/drawing/decision-picture.ts';
+import { drawDecision, drawPhotoOnly } from '../io/drawing/decision-picture.ts';
 import { IDENTITY } from '../core/geometry/rigid.ts';
 import { openOracle, settle, type Answerer } from '../runtime/answer.ts';
 import { readFrameFolder } from '../io/frame-folder.ts';
 import { eventOf, Observer } from '../runtime/observer.ts';
 import { requireOwnFile } from '../io/own-file.ts';
-import { doubtAbout } from '../io/sensors/calibration.ts';
+import { calibrationWarning } from '../io/sensors/calibration.ts';
 import { parametersOf, type SharedFlags } from './flags.ts';
 import { describeDecision, print, progressBar, warn, warnOnce } from './output.ts';
 
@@ -24,7 +24,7 @@ export interface AskFlags extends SharedFlags {
   picture?: string;
 }
 
-/** How many later tasks share the pictures of the present one. */
+/** How many later tasks share the pictures of the current one. */
 const LOOK_AHEAD = 100;
 
 /** Goes into a picture's metadata, so that a later run may replace it. */
@@ -50,7 +50,7 @@ async function savePicture(
   const start = IDENTITY.translation;
   const canvas = scene
     ? drawDecision({ decision, scene, closest, fixedFromBase: IDENTITY, start, radiusM: robot.radius }, image)
-    : drawUnplaced(decision, image);
+    : drawPhotoOnly(decision, image);
   const picture = sharp(canvas.data(), { raw: { width: canvas.width, height: canvas.height, channels: 4 } }).withExif({
     IFD0: { Software: SOFTWARE },
   });
@@ -82,7 +82,7 @@ export async function ask(folder: string, flags: AskFlags): Promise<number> {
     warn(
       `${folder} has no base_from_optical in its camera.json, so frames.base is auto, not ${parameters['frames.base']}.`,
     );
-  const doubt = capture.colorInfo && doubtAbout(capture.colorInfo);
+  const doubt = capture.colorInfo && calibrationWarning(capture.colorInfo);
   if (doubt) warn(doubt);
   if (!capture.depth && settings.depth.source === 'sensor')
     warn(`${folder} has no depth.png, so there can be a side but no goal; add one, or see depth.source.`);

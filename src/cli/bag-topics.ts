@@ -1,4 +1,4 @@
-// The topics that `replay` and `doctor` read from a bag, and what they have to say about that choice.
+// The topics that `replay` and `doctor` read from a bag, with warnings about that choice.
 import { findCamera, otherCamerasNote } from '../io/bag/camera-topics.ts';
 import type { Topic } from '../io/bag/storage.ts';
 import { findTf, tfTopicsIn } from '../io/bag/tf-topics.ts';

@@ -1,10 +1,10 @@
-// `sidewise doctor`: what stands between a camera and a goal, and how to mend it.
+// `sidewise doctor`: finds problems with the camera, TF, the clocks and the model, and says how to fix them.
 import { openBag } from '../io/bag/bag.ts';
 import { parseAssignment } from '../io/config/parameters.ts';
 import type { Parameters } from '../io/config/schema.ts';
 import { settingsOf, type Settings } from '../io/config/settings.ts';
 import { InputError, isFault, reasonOf } from '../core/contracts/fault.ts';
-import { clientOf, importsItself, pullAdvice, type ModelOptions } from '../model/model.ts';
+import { clientOf, autoImportSource, pullAdvice, type ModelOptions } from '../model/model.ts';
 import { findServer, type Server } from '../model/server.ts';
 import { finding, type Finding } from '../runtime/checks/finding.ts';
 import { findingsOf } from '../doctor/findings.ts';
@@ -58,11 +58,11 @@ async function modelFinding(options: ModelOptions): Promise<Finding> {
     const state = await clientOf(server.url, options).check(signal);
     if (isFault(state)) return finding('error', 'model', state.detail);
     if (state === 'present') return finding('ok', 'model', `The server has ${name}.`);
-    if (importsItself(name))
+    if (autoImportSource(name))
       return finding(
         'warning',
         'model',
-        `Ollama has no ${name} yet. It is downloaded on first use, or now with \`sidewise model import ${importsItself(name)}\`.`,
+        `Ollama has no ${name} yet. It is downloaded on first use, or now with \`sidewise model import ${autoImportSource(name)}\`.`,
       );
     return server.isPrivate
       ? finding('warning', 'model', `Ollama has no ${name} yet. It is fetched on first use, if its library has it.`)
@@ -76,11 +76,13 @@ async function modelFinding(options: ModelOptions): Promise<Finding> {
 
 const quoted = (word: string): string => (/^[\w/:=.@+-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`);
 
-const LAUNCHED = /^(robot\.kind|frames\.(base|fixed)|model\.(url|api)|depth\.source)$/;
+const HAS_LAUNCH_ARGUMENT = /^(robot\.kind|frames\.(base|fixed)|model\.(url|api)|depth\.source)$/;
 
 /** The launch file has an argument for only some parameters, and takes one file. */
 function leftOutOfLaunch({ set = [], params = [] }: DoctorFlags): Finding[] {
-  const names = set.flatMap((text) => Object.keys(parseAssignment(text))).filter((name) => !LAUNCHED.test(name));
+  const names = set
+    .flatMap((text) => Object.keys(parseAssignment(text)))
+    .filter((name) => !HAS_LAUNCH_ARGUMENT.test(name));
   const left = [...params.slice(0, -1), ...names].join(', ');
   return left ? [finding('ok', 'parameters', `The launch line leaves out ${left}; add that to its params_file.`)] : [];
 }
@@ -111,13 +113,25 @@ function launchLine(
   return `ros2 launch sidewise sidewise.launch.py ${words.join(' ')}`;
 }
 
-export async function doctor(bag: string | undefined, flags: DoctorFlags): Promise<number> {
+export async function doctor(
+  bag: string | undefined,
+  flags: DoctorFlags,
+  isGiven: (flag: string) => boolean,
+): Promise<number> {
   const parameters = parametersOf(flags);
   const settings = settingsOf(parameters);
   const seconds = secondsOf('--seconds', flags.seconds);
   const remaps = flags.tf ? ['--ros-args', '-r', `/tf:=${flags.tf}`, '-r', `/tf_static:=${flags.tf}_static`] : [];
   const ignored = ignoredDepthNote(flags, settings);
   const findings = ignored ? [finding('warning', 'topics', ignored)] : [];
+  if (bag && isGiven('seconds'))
+    findings.push(
+      finding(
+        'warning',
+        'bag',
+        `--seconds is not used for a bag; doctor reads up to ${MAX_BAG_FRAMES} frames from its start.`,
+      ),
+    );
   let launch: string | undefined;
   try {
     const { survey, found, simulated, tf }: Surveyed = bag

@@ -12,7 +12,7 @@ import { jsonOf, summaryOf, tableOf } from '../evaluation/report/table.ts';
 import { requireEmptyFolder } from '../io/empty-folder.ts';
 import { requireOwnFile } from '../io/own-file.ts';
 import { countOf, measuresOf, parametersOf, type SharedFlags } from './flags.ts';
-import { print, progressBar, warn, warnOnce } from './output.ts';
+import { print, progressBar, warn, warnOnce, warnWithoutRepeats } from './output.ts';
 
 export interface EvalFlags extends Omit<SharedFlags, 'model'> {
   model?: string[];
@@ -23,14 +23,14 @@ export interface EvalFlags extends Omit<SharedFlags, 'model'> {
   shufflePoses?: boolean;
 }
 
-/** As many as two cores get through in a few minutes. */
+/** Two cores evaluate this many scenes in a few minutes. */
 const FIRST_SCENES = 2;
-/** The engine is asked as an arm, with tasks of its own, and the replies are kept under --out. */
+/** `eval` sets these itself: it runs the engine as an arm, makes its own tasks, and saves replies under --out. */
 const UNUSED = /^(robot\.kind|frames\..*|task\..*|model\.(record|replies))$/;
-/** By these, a report of an earlier run is known. */
+/** These identify the report of an earlier run, which may be overwritten. */
 const REPORT_MARKS = { 'report.json': /^\{"format":\d+,"sheets":/, 'report.html': /<title>sidewise eval</ };
 
-/** Under another name until it is whole, so that a run that is interrupted meanwhile can resume. */
+/** Renders into a temporary folder, so that an interrupted run leaves no incomplete scene and can resume. */
 async function renderScene(folder: string, index: number): Promise<void> {
   requireEmptyFolder(folder);
   await mkdir(dirname(folder), { recursive: true });
@@ -42,7 +42,8 @@ async function renderScene(folder: string, index: number): Promise<void> {
 
 export async function evalModels(paths: string[], flags: EvalFlags): Promise<number> {
   const names = [...new Set(flags.model?.flatMap((given) => given.split(',')) ?? [undefined])];
-  const models = names.map((model) => parametersOf({ ...flags, model }, UNUSED));
+  const warnOfParameter = warnWithoutRepeats();
+  const models = names.map((model) => parametersOf({ ...flags, model }, UNUSED, warnOfParameter));
   const parallel = countOf('--parallel', flags.parallel, 1, 256);
   const measures = measuresOf(flags.measure);
   const progress = progressBar();

@@ -6,7 +6,7 @@ import { PARAMETERS, type Parameters } from '../io/config/schema.ts';
 import { listOf, suggestion } from '../io/config/text-file.ts';
 import { InputError } from '../core/contracts/fault.ts';
 import { MEASURES, type Measure } from '../evaluation/question.ts';
-import { warn } from './output.ts';
+import { warn, warnWithoutRepeats } from './output.ts';
 
 const TASK_FLAGS = {
   target: 'T',
@@ -47,7 +47,7 @@ export function withSharedFlags(command: Command, severalModels = false): Comman
     .option('--robot <KIND>', 'mobile or arm')
     .addOption(severalModels ? model.argParser(collect) : model)
     .option('--params <FILE>', 'a ROS parameter file', collect)
-    .option('--node <NAME>', 'whose parameters to take from the file, as in /robot1/sidewise')
+    .option('--node <NAME>', 'the node whose parameters are read from --params, such as /robot1/sidewise')
     .option('--set <NAME=VALUE>', 'set any parameter; may be repeated', collect)
     .option('--json', 'print one message a line, with the ROS field names');
 }
@@ -84,20 +84,14 @@ export function typedSources(flags: SharedFlags): Source[] {
   ];
 }
 
-/** `eval` reads the parameters once for each model. */
-const said = new Set<string>();
-function warnOfParameter(text: string): void {
-  if (!said.has(text)) warn(text);
-  said.add(text);
-}
-
 /**
  * Files first, then --set, then the named flags. `unused` matches the parameters that the command has no use for.
  * A file may hold them, since it also serves the node.
  */
-export function parametersOf(flags: SharedFlags, unused?: RegExp): Parameters {
+export function parametersOf(flags: SharedFlags, unused?: RegExp, warnOfParameter = warnWithoutRepeats()): Parameters {
   const node = flags.node?.replace(/^\/*/, '/');
-  if (node && !flags.params) warnOfParameter('--node is not used, since it chooses within a --params file.');
+  if (node && !flags.params)
+    warnOfParameter('--node is not used, since it selects a node in a --params file and none is given.');
   const files = (flags.params ?? []).map((place) => ({
     place,
     values: readParamsFile(place, node, warnOfParameter),
@@ -105,8 +99,8 @@ export function parametersOf(flags: SharedFlags, unused?: RegExp): Parameters {
   }));
   const typed = typedSources(flags);
   const parameters = checkParameters(merged([...files, ...typed], warnOfParameter));
-  const idle = typed.flatMap(({ values }) => Object.keys(values)).filter((name) => unused?.test(name));
-  if (idle.length > 0) warnOfParameter(`This command does not use ${listOf(idle)}.`);
+  const ignored = typed.flatMap(({ values }) => Object.keys(values)).filter((name) => unused?.test(name));
+  if (ignored.length > 0) warnOfParameter(`This command does not use ${listOf(ignored)}.`);
   return parameters;
 }
 
@@ -122,10 +116,10 @@ export function secondsOf(flag: string, text: string): number {
   return seconds;
 }
 
-export function countOf(flag: string, text: string, least: number, most: number): number {
+export function countOf(flag: string, text: string, min: number, max: number): number {
   const count = text.trim() === '' ? NaN : Number(text);
-  if (Number.isInteger(count) && count >= least && count <= most) return count;
-  throw new InputError(`${flag} must be a whole number from ${least} to ${most}, not "${text}".`);
+  if (Number.isInteger(count) && count >= min && count <= max) return count;
+  throw new InputError(`${flag} must be a whole number from ${min} to ${max}, not "${text}".`);
 }
 
 export function shareOf(flag: string, text: string): number {

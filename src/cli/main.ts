@@ -13,6 +13,12 @@ import type { SynthFlags } from './synth.ts';
 const BAD_USAGE = 2;
 const manifest = createRequire(import.meta.url)('../../package.json') as { version: string };
 
+/** Whether a flag was typed, and does not just have its default value. */
+const isGivenTo =
+  (command: Command) =>
+  (flag: string): boolean =>
+    command.getOptionValueSource(flag) === 'cli';
+
 const program = new Command('sidewise')
   .description('Turns a vision-language model’s "left" or "right" into base-frame goals.')
   .version(manifest.version)
@@ -40,7 +46,7 @@ withSharedFlags(withTaskFlags(program.command('ask')))
 withSharedFlags(withTaskFlags(program.command('replay')))
   .description('decide a task for every frame of a recording')
   .argument('<BAG>', 'a ROS 2 bag: its folder, or one .mcap or .db3 file')
-  .option('--delay <SECONDS>', 'let each inquiry take this long, in bag time')
+  .option('--delay <SECONDS>', 'delay the model’s answers by this long, in bag time')
   .option('--objects', 'print the tracked objects instead; needs no task or model')
   .option('--image <TOPIC>', 'the colour topic, if there are several')
   .option('--depth <TOPIC>', 'the depth topic, if there are several')
@@ -68,17 +74,21 @@ withSharedFlags(program.command('doctor'))
   .option('--depth <TOPIC>', 'the depth topic, if there are several')
   .option('--tf <TOPIC>', 'the TF topic, if it is not /tf')
   .option('--seconds <SECONDS>', 'how long to listen to live topics', '5')
-  .action(async (bag: string | undefined, flags: DoctorFlags) => {
-    process.exitCode = await (await import('./doctor.ts')).doctor(bag, flags);
+  .action(async (bag: string | undefined, flags: DoctorFlags, command: Command) => {
+    process.exitCode = await (await import('./doctor.ts')).doctor(bag, flags, isGivenTo(command));
   });
 
 withSharedFlags(program.command('eval'), true)
   .description('measure how well models answer questions about space, alone and with sidewise')
   .argument('[FOLDER...]', 'labelled frame folders, or folders that hold them; without any, two rendered scenes')
-  .option('--out <DIR>', 'for the report, and the replies that let a run resume', 'sidewise-eval')
-  .option('--parallel <N>', 'requests at once, for a server that batches', '1')
-  .option('--measure <NAME>', 'ask only this, with no controls or styles; may be repeated', collect)
-  .option('--alone', 'ask only the model alone, not sidewise')
+  .option('--out <DIR>', 'the folder for the report, and for the replies that let a run resume', 'sidewise-eval')
+  .option('--parallel <N>', 'how many requests to send at once, for a server that batches', '1')
+  .option(
+    '--measure <NAME>',
+    'ask only this kind of question, with no controls or prompt styles; may be repeated',
+    collect,
+  )
+  .option('--alone', 'measure only the model, without sidewise')
   .option('--shuffle-poses', 'give a model that takes a camera the pose of another scene')
   .action(async (folders: string[], flags: EvalFlags) => {
     process.exitCode = await (await import('./eval.ts')).evalModels(folders, flags);
@@ -87,28 +97,27 @@ withSharedFlags(program.command('eval'), true)
 withSharedFlags(program.command('synth'))
   .description('write labelled frame folders, rendered or from a recording; or turn such folders into training data')
   .argument('[FOLDER]', 'a new folder', 'scenes')
-  .option('--count <N>', 'how many scenes; twelve have every camera mount', '12')
+  .option('--count <N>', 'how many scenes; twelve cover all camera mounts', '12')
   .option('--seed <N>', 'the same seed gives the same scenes (default: 0, which eval uses too; with --still, 1)')
-  .option('--still', 'no motion and no swapped twin: ten times faster, for training')
+  .option('--still', 'no motion, and no copy with the objects swapped: ten times faster, for training')
   .option('--from-bag <BAG>', 'label a recording from its depth and TF')
-  .option('--every <SECONDS>', 'between the frames taken from a recording', '2')
+  .option('--every <SECONDS>', 'the time between the frames taken from a recording', '2')
   .option('--image <TOPIC>', 'the colour topic, if there are several')
   .option('--depth <TOPIC>', 'the depth topic, if there are several')
   .option('--tf <TOPIC>', 'the TF topic of the recording, if it is not /tf')
   .option('--export <SCENES...>', 'write questions and answers about these folders, as chat-format JSON Lines', collect)
   .option('--measure <NAME>', 'export only this kind of question; may be repeated', collect)
-  .option('--bases <N>', 'ask about each exported scene again from this many imagined robot bases', '1')
-  .option('--real-share <SHARE>', 'of the exported questions, if there are rendered and real scenes', '0.5')
+  .option('--bases <N>', 'ask about each exported scene again from this many random robot poses', '1')
+  .option('--real-share <SHARE>', 'the share of questions about real scenes, if there are also rendered ones', '0.5')
   .option('--general <FILE>', 'general instruction data to mix in, as chat-format JSON Lines')
-  .option('--spatial-share <SHARE>', 'of the whole, with --general', '0.1')
-  .option('--holdout <SHARE>', 'of the scenes, for validation', '0.1')
+  .option('--spatial-share <SHARE>', 'the share of spatial questions in the data, with --general', '0.1')
+  .option('--holdout <SHARE>', 'the share of scenes kept for validation', '0.1')
   .action(async (folder: string, flags: SynthFlags, command: Command) => {
-    const isGiven = (flag: string): boolean => command.getOptionValueSource(flag) === 'cli';
-    process.exitCode = await (await import('./synth.ts')).synth(folder, flags, isGiven);
+    process.exitCode = await (await import('./synth.ts')).synth(folder, flags, isGivenTo(command));
   });
 
 withSharedFlags(program.command('model').description('manage models').command('import'))
-  .description('make a Hugging Face checkpoint an Ollama model, named by --model or after its source')
+  .description('convert a Hugging Face checkpoint to an Ollama model, named by --model or after its source')
   .argument('[SOURCE]', 'a hub id or a folder', 'HuggingFaceTB/SmolVLM-500M-Instruct')
   .option('--gguf <DIR>', 'only write the two GGUF files of a SmolVLM, for llama-server')
   .action(async (source: string, flags: SharedFlags) => {
@@ -117,7 +126,7 @@ withSharedFlags(program.command('model').description('manage models').command('i
 
 warnOfRepeats(program);
 
-// A reader such as `head` has seen enough.
+// A reader such as `head` has closed the pipe.
 process.stdout.on('error', () => process.exit(0));
 
 try {

@@ -9,7 +9,7 @@ import { print, progressBar } from './output.ts';
 export async function modelImport(source: string, flags: SharedFlags & { gguf?: string }): Promise<number> {
   checkSource(source);
   const parameters = parametersOf(flags, flags.gguf ? /./ : /^(?!model\.(name|url)$)/);
-  // A parameter file names the robot's model, which an import must not replace unasked.
+  // A parameter file names the robot's model, which an import must not overwrite by accident.
   const isNamed = typedSources(flags).some(({ values }) => 'model.name' in values);
   const name = isNamed ? parameters['model.name'] : nameOfSource(source);
   const { signal } = new AbortController();

@@ -5,11 +5,18 @@ import type { Progress } from '../core/contracts/progress.ts';
 import { evidenceOf, headlineOf } from '../io/drawing/decision-picture.ts';
 
 const BAR_WIDTH = 24;
-let barShown = false;
+const ERASE_LINE = '\r\x1b[K';
+/** An event on stderr. While a bar is shown, one listener waits to erase it. */
+const CLEAR_BAR = 'sidewise:clear-bar';
 
 function clearBar(): void {
-  if (barShown) process.stderr.write('\r\x1b[K');
-  barShown = false;
+  process.stderr.emit(CLEAR_BAR);
+}
+
+function showBar(line: string): void {
+  const { stderr } = process;
+  stderr.write(ERASE_LINE + line.slice(0, stderr.columns - 1 || undefined).slice(0, 200));
+  if (stderr.listenerCount(CLEAR_BAR) === 0) stderr.once(CLEAR_BAR, () => stderr.write(ERASE_LINE));
 }
 
 export function warn(text: string): void {
@@ -29,7 +36,7 @@ export function progressBar(): Progress {
   return (label, done, total) => {
     const nowMs = performance.now();
     if (label !== job.label) job = { label, startMs: nowMs, shownMs: nowMs };
-    const { isTTY, columns } = process.stderr;
+    const { isTTY } = process.stderr;
     if (isTTY && done === total) return clearBar();
     if (nowMs - job.shownMs < (isTTY ? 100 : 5000)) return;
     job.shownMs = nowMs;
@@ -37,8 +44,8 @@ export function progressBar(): Progress {
     const leftS = Math.round((((nowMs - job.startMs) / 1000) * (1 - share)) / share);
     const bar = '#'.repeat(Math.round(share * BAR_WIDTH)).padEnd(BAR_WIDTH, '.');
     const line = share > 0 ? `${label} [${bar}] ${Math.floor(share * 100)}%, ${leftS} s left` : `${label}: ${done}`;
-    process.stderr.write(isTTY ? `\r\x1b[K${line.slice(0, columns - 1 || undefined).slice(0, 200)}` : `${line}\n`);
-    barShown = isTTY;
+    if (isTTY) showBar(line);
+    else process.stderr.write(`${line}\n`);
   };
 }
 
@@ -70,13 +77,22 @@ export function objectsLine({ objects }: TrackedObjects): string {
   return described.join('; ') || 'nothing';
 }
 
-/** Says each thing once, however often it recurs and whatever numbers are in it. */
+/** Prints each distinct text once. */
+export function warnWithoutRepeats(): (text: string) => void {
+  const printed = new Set<string>();
+  return (text) => {
+    if (!printed.has(text)) warn(text);
+    printed.add(text);
+  };
+}
+
+/** For warnings that come with every frame. Those that differ only in their numbers are printed once. */
 export function warnOnce(): (text: string) => void {
-  const said = new Set<string>();
+  const printed = new Set<string>();
   return (text) => {
     const kind = text.replace(/[\d.]+/g, '');
-    if (said.has(kind) || said.size >= 50) return;
-    said.add(kind);
+    if (printed.has(kind) || printed.size >= 50) return;
+    printed.add(kind);
     warn(text);
   };
 }

@@ -34,8 +34,8 @@ export async function replay(path: string, flags: ReplayFlags): Promise<number> 
     taskOf(parameters),
     toNs(secondsOf('--delay', flags.delay ?? '0')),
   ];
-  const order = taskSpecOf(task, settings.robot.kind);
-  if (isFault(order) && order.status === 'bad_task') throw new InputError(order.detail);
+  const spec = taskSpecOf(task, settings.robot.kind);
+  if (isFault(spec) && spec.status === 'bad_task') throw new InputError(spec.detail);
   const printing = task !== EMPTY_TASK || flags.objects;
   if (flags.saveFrame) requireEmptyFolder(flags.saveFrame);
   const progress = progressBar();

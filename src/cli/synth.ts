@@ -109,7 +109,7 @@ export async function synth(out: string, flags: SynthFlags, isGiven: (flag: stri
   // It may hold labels that someone has corrected.
   requireEmptyFolder(out);
   if (flags.export) return exportScenes(flags.export, out, seed, flags);
-  // Rendering uses no parameter. They are checked all the same, and those that were typed are named.
+  // Rendering uses no parameter. They are still checked, and a warning lists those on the command line.
   if (!flags.fromBag) parametersOf(flags, /./);
   const progress = progressBar();
   const count = flags.fromBag ? await fromBag(flags.fromBag, out, wanted, flags, progress) : wanted;

@@ -56,3 +56,13 @@ test('doctor says which camera it took, and what its launch line leaves out', as
   expect(stdout).toMatch('/camera/color/image_raw is used, not /camera/color/wide');
   expect(stdout).toMatch('leaves out depth.unit;');
 });
+
+test.each([
+  [['--seconds', '5'], 1],
+  [[], 0],
+])('doctor on a bag with the flags %j warns %i times that --seconds is not used', async (flags, count) => {
+  const words = ['doctor', await mcapOf(RECORDS), '--json', ...flags, ...(await serverFlags())];
+  const { code, messages } = await sidewise(words);
+  const warnings = messages.filter(({ level, text }) => level === 'warning' && text.includes('--seconds is not used'));
+  expect([code, warnings.length]).toEqual([0, count]);
+});
