@@ -1,4 +1,4 @@
-"""Teaches a small vision-language model space, and serves it."""
+"""Fine-tunes a small vision-language model on spatial questions, and serves it."""
 
 
 class InputError(Exception):

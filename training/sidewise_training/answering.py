@@ -39,7 +39,7 @@ class Answerer:
         self._about: object = None
         self._tokens: list[int] = []
         self._cache: Any = None
-        # The fast kernels do not give their weights away.
+        # The fast kernels do not return attention weights.
         vlm.model.model.text_model.set_attn_implementation('eager')
 
     @torch.no_grad()
@@ -90,6 +90,6 @@ class Answerer:
 
 
 def _attention_on(is_picture: Tensor, layers: tuple[Tensor, ...]) -> list[float]:
-    """Of the last token, over every head. The first third of the layers look alike whatever is asked."""
+    """The last token's attention, over all heads. The first third of the layers is skipped: it ignores the question."""
     weights = torch.stack([layer[0, :, -1].float().cpu() for layer in layers[len(layers) // 3 :]]).sum((0, 1))
     return [round(share, 5) for share in (weights[is_picture] / weights[is_picture].sum()).tolist()]

@@ -37,7 +37,7 @@ def _example_of(line: bytes, place: str) -> Example:
     try:
         example = Example.model_validate_json(line)
     except ValidationError as error:
-        raise InputError(f'{place} is no conversation ({problem_of(error)}); correct it.') from error
+        raise InputError(f'{place} is not a conversation ({problem_of(error)}); correct it.') from error
     if example.messages[-1].role != 'assistant':
         raise InputError(f'{place} does not end with the assistant, so there is nothing to learn; correct it.')
     if len(pictures_in(example.messages)) != len(example.images):

@@ -51,15 +51,15 @@ def _checkpoint_in(run: Path, settings: dict[str, Any]) -> dict[str, Any] | None
         checkpoint: dict[str, Any] = torch.load(run / CHECKPOINT_FILE, map_location='cpu')
         begun_with = dict(checkpoint['settings'])
     except Exception as error:  # What PyTorch raises depends on who wrote the file.
-        raise InputError(f'{run / CHECKPOINT_FILE} is no checkpoint of `./run train`; give a new folder.') from error
+        raise InputError(f'{run / CHECKPOINT_FILE} is not a checkpoint of `./run train`; give a new folder.') from error
     for name, value in settings.items():
         if begun_with.get(name) != value:
-            raise InputError(f'{run} was begun with another value of {name}; give a new folder, or the same again.')
+            raise InputError(f'{run} was begun with another value of {name}; use that value, or a new folder.')
     return checkpoint
 
 
 def _rate_share(step: int, steps: int) -> float:
-    """Up over the first thirtieth, and down over the last third."""
+    """The learning rate rises over the first thirtieth of the steps, and falls over the last third."""
     return min(1.0, (step + 1) / math.ceil(steps / 30), 3 * (steps - step) / steps)
 
 

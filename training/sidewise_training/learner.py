@@ -32,7 +32,7 @@ class Learner(nn.Module):
 
     @torch.no_grad()
     def validate(self, lessons: list[Lesson]) -> tuple[float, dict[str, float]]:
-        """The loss, and for each measure the share of answers that are right to the letter."""
+        """The loss, and for each measure the share of answers that are exactly right."""
         total, marks = 0.0, defaultdict(list)
         for lesson in lessons:
             logits, packed = self._predict(lesson)

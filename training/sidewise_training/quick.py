@@ -1,4 +1,4 @@
-"""The whole way in a minute or two: scenes, data, a few steps, the import into Ollama, and an answer."""
+"""The whole pipeline in a minute or two: scenes, data, a few steps, the import into Ollama, and an answer."""
 
 import json
 import os
@@ -35,4 +35,4 @@ def quick(model: str) -> None:
         first = json.loads(Path(folder, 'report/report.json').read_text())['sheets'][0]['answers'][0]
         print(f'Imported into Ollama and asked "{first["question"]}", it says "{first["said"]}".')
         if first['answer'] is None:
-            raise InputError('That is no answer; see the log of Ollama.')
+            raise InputError('That is not a valid answer; see the log of Ollama.')

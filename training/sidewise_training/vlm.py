@@ -29,10 +29,10 @@ def best_dtype(device: torch.device) -> torch.dtype:
 
 class Vlm:
     def __init__(self, source: str, device: torch.device, pose: PoseInput | None = None) -> None:
-        """`pose` changes how it is told of the camera; by default, as it was trained."""
+        """`pose` changes how it gets the camera pose; by default, as it was trained."""
         try:
             if AutoConfig.from_pretrained(source).model_type not in ('idefics3', 'smolvlm'):
-                raise InputError(f'{source} is no SmolVLM; give the exported data to a trainer for its family.')
+                raise InputError(f'{source} is not a SmolVLM; give the exported data to a trainer for its family.')
             self.model: Any = AutoModelForImageTextToText.from_pretrained(source, dtype=best_dtype(device)).to(device)
             self.tokenizer: Any = AutoTokenizer.from_pretrained(source)
         except (OSError, ValueError) as error:
@@ -67,7 +67,7 @@ class Vlm:
         return features
 
     def tokens_of(self, messages: list[Message], camera: Camera | None) -> list[tuple[int, bool]]:
-        """Each with whether the model says it. The form is the one that Ollama builds for an imported model."""
+        """Each token, with whether the model generates it. The format is Ollama's for an imported model."""
         if self.pose == 'text' and camera:
             messages = [Message.model_validate({'role': 'system', 'content': in_words(camera)}), *messages]
         around = self._control('<fake_token_around_image>')

@@ -100,7 +100,7 @@ def test_a_bad_line_is_named_and_other_files_are_left_alone(tiny, data):
     with pytest.raises(InputError, match='neither empty nor a run'):
         fit(data, data, recipe_for(tiny))
     (data / 'train.jsonl').write_text('\n{"messages": []}')
-    with pytest.raises(InputError, match='line 2 is no conversation'):
+    with pytest.raises(InputError, match='line 2 is not a conversation'):
         fit(data, data / 'run', recipe_for(tiny))
 
 
