@@ -3,71 +3,71 @@
   ros__parameters:
     # Configure and activate the node at start-up.
     autostart: true
-    # Goals are given in this frame. auto: a camera with no robot.
+    # Goals are given in this frame. Use auto for a camera with no robot.
     frames.base: "base_link"
-    # Memory is kept in this frame, which must not jump. Empty: odom; for an arm, the base.
+    # Objects are tracked in this frame, which must not jump. Empty means odom, or the base frame for an arm.
     frames.fixed: ""
-    # Routes are given in this frame when TF has it, else in the fixed frame.
+    # Routes are given in this frame if TF has it, otherwise in the fixed frame.
     frames.map: "map"
-    # Where an arm’s route starts and its progress is measured. Empty: the base, and never reached.
+    # The frame where an arm’s route starts and its progress is measured. If empty, the base is used and the status is never reached.
     frames.tool: ""
-    # Poses on the floor, or poses for a tool. (mobile, arm)
+    # Goals are poses on the floor (mobile), or poses for a tool (arm). (mobile, arm)
     robot.kind: "mobile"
-    # Metres. 0: 0.25; for an arm, 0.05. (0 to 5)
+    # The robot’s radius in metres. 0 means 0.25, or 0.05 for an arm. (0 to 5)
     robot.radius: 0.0
-    # Metres. A mobile robot passes under anything higher. (0.01 to 10)
+    # The robot’s height in metres. A mobile robot passes under anything higher. (0.01 to 10)
     robot.height: 1.5
-    # Metres a second, to judge whether it gets out of a moving thing’s way. (0.01 to 5)
+    # The robot’s speed in metres per second, used to predict whether it can avoid a moving object. (0.01 to 5)
     robot.speed: 0.3
-    # The model server. Empty: an Ollama at OLLAMA_HOST or the usual port, else one is started.
+    # The model server’s address. If empty, Ollama is used at OLLAMA_HOST or its default port, or is started if none answers.
     model.url: ""
-    # What the server speaks. A key is read from SIDEWISE_API_KEY. (ollama, chat-completions)
+    # The model server’s API. An API key is read from SIDEWISE_API_KEY. (ollama, chat-completions)
     model.api: "ollama"
-    # A vision model of that server.
+    # The name of a vision model on that server.
     model.name: "smolvlm-500m-instruct"
-    # Seconds for one question; three times that for the first, and after one that took over a third of it. (0.05 to 290)
+    # Seconds to wait for one answer. It is tripled for the first question, and after an answer that took over a third of this time. (0.05 to 290)
     model.timeout: 60.0
-    # The model’s family, which sets the next four. auto: by its name. (auto, smolvlm, qwen2.5-vl, qwen3-vl, qwen3.5, gemma3, gemma4, lfm2.5-vl-3b, lfm2.5-vl-1.6b, lfm2.5-vl)
+    # The model’s family, which sets the defaults of the next four parameters. auto chooses it from model.name. (auto, smolvlm, qwen2.5-vl, qwen3-vl, qwen3.5, gemma3, gemma4, lfm2.5-vl-3b, lfm2.5-vl-1.6b, lfm2.5-vl)
     model.profile: "auto"
-    # How a name is found: by the encoder, by showing the model one thing at a time, or by its boxes. (auto, embedding, crops, boxes)
+    # How a named object is found: with the encoder (embedding), by showing the model one object at a time (crops), or from the model’s bounding boxes (boxes). (auto, embedding, crops, boxes)
     model.locator: "auto"
-    # The order and the scale of the numbers in its boxes. (auto, xyxy_1000, yxyx_1000, xyxy_1, yxyx_1, xyxy_pixels)
+    # The order and the scale of the coordinates in the model’s bounding boxes. (auto, xyxy_1000, yxyx_1000, xyxy_1, yxyx_1, xyxy_pixels)
     model.box_format: "auto"
-    # Pixels: the side of a square with the picture’s area. 0: the profile’s. (0 to 4096)
+    # The size of the picture sent to the model, in pixels: the side of a square with the same area. 0 uses the profile’s value. (0 to 4096)
     model.picture_size: 0.0
-    # Pixels: the picture’s sides are multiples of this. 0: the profile’s. (0 to 256)
+    # The picture’s width and height are multiples of this number of pixels. 0 uses the profile’s value. (0 to 256)
     model.picture_grid: 0.0
-    # The SigLIP or SigLIP 2 of the embedding locator: a hub id, or the folder of a checkpoint.
+    # The SigLIP or SigLIP 2 model for the embedding locator: a Hugging Face id, or the folder of a checkpoint.
     model.encoder: "google/siglip-base-patch16-224"
     # A folder in which to save each question, picture and reply.
     model.record: ""
     # A folder of saved replies, to use in place of the model.
     model.replies: ""
-    # Who decides the side. checked: depth when it is sure, else the model. (checked, model, geometry)
+    # What decides the side. checked uses depth when it gives a clear answer, otherwise the model. (checked, model, geometry)
     side.source: "checked"
-    # Hertz, of ~/goal. (0.1 to 200)
+    # How often ~/goal is published, in hertz. (0.1 to 200)
     goal.rate: 20.0
-    # Metres within which the goal is reached. 0: 0.3; for an arm, 0.02. (0 to 5)
+    # The goal is reached within this distance, in metres. 0 means 0.3, or 0.02 for an arm. (0 to 5)
     goal.tolerance: 0.0
-    # Metres that the pose must move before ~/fixed_goal is sent again. 0: half the tolerance. (0 to 5)
+    # Metres that the pose must move before ~/fixed_goal is sent again. 0 means half of goal.tolerance. (0 to 5)
     goal.min_change: 0.0
-    # floor: no depth image; things are placed by where their boxes meet the floor. none: sides only. (sensor, floor, none)
+    # sensor uses a depth image. floor needs none, and places objects where their bounding boxes meet the floor. none gives only sides. (sensor, floor, none)
     depth.source: "sensor"
-    # Metres. Depth beyond this is ignored. (0.1 to 50)
+    # Depth beyond this distance, in metres, is ignored. (0.1 to 50)
     depth.max_range: 8.0
-    # Metres for each count of a 16-bit depth image. (0.00001 to 0.1)
+    # Metres per unit of a 16-bit depth image. (0.00001 to 0.1)
     depth.unit: 0.001
     # Seconds after which a frame or TF is stale, and the goal is withdrawn. (0.05 to 600)
     input.timeout: 2.0
     # Seconds by which the stamps of colour and depth may differ. (0 to 2)
     input.max_skew: 0.05
-    # Whether images still have lens distortion. auto: not if the topic’s name has "rect". (auto, raw, rectified)
+    # Whether images still have lens distortion. auto treats a topic as rectified if its name contains "rect". (auto, raw, rectified)
     input.lens: "auto"
-    # Degrees across the image, for a camera with no calibration. 0: such a camera is refused. (0 to 160)
+    # The horizontal field of view in degrees, for a camera with no calibration. With 0, such a camera is refused. (0 to 160)
     input.field_of_view: 0.0
-    # Seconds for which a still thing out of view is remembered. (1 to 3600)
+    # Seconds for which a stationary object is remembered after it leaves the view. (1 to 3600)
     memory.duration: 30.0
-    # Seconds for which a moving thing out of view is assumed to carry on. (0.1 to 60)
+    # Seconds for which a moving object is assumed to keep moving after it leaves the view. (0.1 to 60)
     memory.coast: 5.0
     # What to go to: a description, or a track id such as id:7.
     task.target: ""
@@ -75,13 +75,13 @@
     task.obstacle: ""
     # left, right, front, behind or above.
     task.side: ""
-    # Whose left the side is: robot (the default), camera, or a TF frame.
+    # The viewpoint that defines the side: robot (the default), camera, or a TF frame.
     task.viewpoint: ""
-    # Pass on the side away from this.
+    # Pass on the side away from this object.
     task.avoid: ""
     # Free text from which the model chooses a side.
     task.hint: ""
-    # Metres from the robot’s edge to the surface. 0: 0.2; for an arm, 0.05. (0 to 100)
+    # Metres from the robot’s edge to the object’s surface. 0 means 0.2, or 0.05 for an arm. (0 to 100)
     task.standoff: 0.0
     # Where to go after the obstacle: X,Y,FRAME or X,Y,Z,FRAME.
     task.destination: ""

@@ -1,7 +1,7 @@
 import { existsSync, readdirSync, statSync } from 'node:fs';
 import { InputError } from '../core/contracts/fault.ts';
 
-/** Refuses to write among files that are already there, other than `own`. A folder that does not exist yet is fine. */
+/** Throws if the folder contains anything except the names in `own`. A folder that does not exist yet is fine. */
 export function requireEmptyFolder(folder: string, own: string[] = []): void {
   if (!existsSync(folder)) return;
   if (!statSync(folder).isDirectory() || readdirSync(folder).some((name) => !own.includes(name)))

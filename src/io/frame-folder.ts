@@ -22,7 +22,7 @@ const MAX_IMAGE_BYTES = 250e6;
 const HEADER = { stamp: nsToStamp(0n), frame_id: 'optical' };
 const CONTENTS = 'a frame folder holds color.png, depth.png and camera.json';
 
-/** Everything is decoded once here, so that a bad file is reported as one. */
+/** Everything is decoded once here, so that the error for a bad file names its folder. */
 export async function readFrameFolder(
   folder: string,
   { depth, input }: Pick<Settings, 'depth' | 'input'>,
@@ -82,7 +82,7 @@ export interface FrameFiles {
   baseFromOptical?: Rigid;
 }
 
-/** `frame` is `Engine.frame`, which there is with every `depth.source`. Without a depth image, no depth.png is written. */
+/** `frame` is `Engine.frame`, which exists with every `depth.source`. Without depth, no depth.png is written. */
 export async function filesOf(frame: Frame, capture: Capture, depthUnitM: number): Promise<FrameFiles> {
   const { camera, body, fixedFromBase, fixedFromOptical } = frame;
   const image = await decodeColor(frame.color);
@@ -92,8 +92,8 @@ export async function filesOf(frame: Frame, capture: Capture, depthUnitM: number
 }
 
 /**
- * Refuses a folder that is not empty. `labels` go into objects.json, last, so that a folder that has them is whole;
- * the frames that they refer to are therefore there already.
+ * Refuses a folder that is not empty. `labels` go last into objects.json, so a folder with that file is complete.
+ * The subfolders that the labels refer to may therefore exist already.
  */
 export async function writeFrameFolder(
   folder: string,

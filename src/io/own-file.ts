@@ -13,7 +13,7 @@ function startOf(path: string): string {
   }
 }
 
-/** Refuses to write over a file unless it is empty, or has near its start the `mark` that sidewise leaves in such a file. */
+/** Refuses to overwrite a file unless it is empty, or sidewise wrote it: then `mark` matches near its start. */
 export function requireOwnFile(path: string, mark: RegExp, fix: string): void {
   let start: string;
   try {
@@ -24,5 +24,5 @@ export function requireOwnFile(path: string, mark: RegExp, fix: string): void {
     throw new InputError(`${path} cannot be read, so it is not replaced; ${fix}.`);
   }
   if (start && !mark.test(start))
-    throw new InputError(`${path} is already there, and sidewise cannot tell that it wrote it; ${fix}.`);
+    throw new InputError(`${path} already exists, and does not look like a file that sidewise wrote; ${fix}.`);
 }

@@ -1,4 +1,4 @@
-// The API that vLLM, llama-server and most hosted models speak.
+// The API that vLLM, llama-server and most hosted models provide.
 import { z } from 'zod';
 import { fault, isFault } from '../core/contracts/fault.ts';
 import {
@@ -11,7 +11,7 @@ import {
   Logprobs,
   malformed,
   TOP_LOGPROBS,
-  wordsOf,
+  promptText,
   type Client,
   type Prompt,
 } from './client.ts';
@@ -33,7 +33,7 @@ const Choice = z.object({
 });
 const Completion = z.object({ choices: z.array(Choice).min(1) });
 
-/** Fields that some server refuses. */
+/** Fields that some servers reject. */
 const OPTIONAL = {
   // Each server has its own switch for thinking.
   reasoning_effort: { reasoning_effort: 'none' },
@@ -41,33 +41,33 @@ const OPTIONAL = {
   logprobs: { logprobs: true, top_logprobs: TOP_LOGPROBS },
   temperature: { temperature: 0, seed: 0 },
 };
-/** Without `max_tokens`, which is all that older servers know, a request has `max_completion_tokens`. */
+/** Older servers accept only `max_tokens`. If a server rejects it, `max_completion_tokens` is sent instead. */
 type Option = keyof typeof OPTIONAL | 'max_tokens';
 
-/** `max_completion_tokens` also counts what a model thinks before it answers. */
+/** `max_completion_tokens` also counts a model's reasoning tokens. */
 const THINKING_TOKENS = 2048;
 
-/** OpenAI takes only an object at the root of a schema. */
+/** OpenAI accepts only an object at the root of a schema. */
 const asObject = (schema: object): object =>
   'items' in schema
     ? { type: 'object', properties: { items: schema }, required: ['items'], additionalProperties: false }
     : schema;
 
-/** `takes` are the fields beyond the standard ones that the model's server knows. */
-function requestOf(name: string, prompt: Prompt, options: Option[], takes: string[]): object {
+/** `extraFields` are the non-standard fields that the server accepts for this model. */
+function requestOf(name: string, prompt: Prompt, options: Option[], extraFields: string[]): object {
   const { picture, maxTokens, schema, camera, attention } = prompt;
   const image = picture && {
     type: 'image_url',
     image_url: { url: `data:image/jpeg;base64,${Buffer.from(picture).toString('base64')}` },
   };
-  const text = wordsOf(prompt);
+  const text = promptText(prompt);
   const fields = { ...OPTIONAL, max_tokens: { max_tokens: maxTokens } };
   const request = {
     model: name,
     messages: [{ role: 'user', content: image ? [image, { type: 'text', text }] : text }],
     ...(!options.includes('max_tokens') && { max_completion_tokens: maxTokens + THINKING_TOKENS }),
-    ...(takes.includes('camera') && { camera }),
-    ...(takes.includes('attention') && { attention }),
+    ...(extraFields.includes('camera') && { camera }),
+    ...(extraFields.includes('attention') && { attention }),
     ...(schema && {
       response_format: { type: 'json_schema', json_schema: { name: 'reply', schema: asObject(schema) } },
     }),
@@ -75,7 +75,7 @@ function requestOf(name: string, prompt: Prompt, options: Option[], takes: strin
   return Object.assign(request, ...options.map((option) => fields[option])) as object;
 }
 
-const largestFirst = (options: Option[]): Option[][] =>
+const subsetsLargestFirst = (options: Option[]): Option[][] =>
   options
     .reduce<Option[][]>((sets, option) => [...sets.map((set) => [...set, option]), ...sets], [[]])
     .sort((a, b) => b.length - a.length);
@@ -84,23 +84,23 @@ export function chatCompletionsClient(url: string, name: string, thinks: boolean
   const root = url.replace(/\/chat\/completions$/, '');
   const api = new URL(root).pathname === '/' ? `${root}/v1` : root;
   const switches: Option[] = thinks ? ['reasoning_effort', 'chat_template_kwargs'] : [];
-  /** What the server refuses is left out from then on. */
+  /** An option that the server rejects is left out of later requests. */
   let accepted: Option[] = [...switches, 'logprobs', 'temperature', 'max_tokens'];
-  let takes: string[] = [];
+  let extraFields: string[] = [];
 
   async function complete(prompt: Prompt, signal: AbortSignal): Promise<unknown> {
     const unused: Option[] = prompt.schema ? accepted.filter((option) => option === 'logprobs') : [];
-    let untried = largestFirst(accepted.filter((option) => !unused.includes(option)));
+    let untried = subsetsLargestFirst(accepted.filter((option) => !unused.includes(option)));
     for (;;) {
       const options = untried.shift()!;
       try {
-        const body = JSON.stringify(requestOf(name, prompt, options, takes));
+        const body = JSON.stringify(requestOf(name, prompt, options, extraFields));
         const text = await fetchText(`${api}/chat/completions`, body, signal);
         accepted = [...options, ...unused];
         return JSON.parse(text);
       } catch (error) {
         if (!(error instanceof HttpError && [400, 422].includes(error.status))) throw error;
-        // Most servers name the field, which saves trying every other combination with it.
+        // Most servers name the rejected field, so the other combinations with it can be skipped.
         const named = options.filter((option) => error.message.includes(option));
         if (named.length === 1) untried = untried.filter((set) => !set.includes(named[0]));
         if (untried.length === 0) throw error;
@@ -109,16 +109,16 @@ export function chatCompletionsClient(url: string, name: string, thinks: boolean
   }
 
   return {
-    takes: () => takes,
+    extraFields: () => extraFields,
 
     async check(signal) {
       try {
         const { data: list } = ModelList.safeParse(JSON.parse(await fetchText(`${api}/models`, undefined, signal)));
         if (!list) return 'present';
-        takes = list.data.find(({ id }) => id === name)?.sidewise ?? [];
+        extraFields = list.data.find(({ id }) => id === name)?.sidewise ?? [];
         const capabilities = list.models?.length === 1 ? list.models[0].capabilities : undefined;
         if (capabilities && !capabilities.includes('multimodal')) return cannotSee(name);
-        // llama-server answers to any name with the one model that it has.
+        // llama-server serves its single model under any name.
         const isOnlyOne = list.data.length === 1 && list.data[0].owned_by === 'llamacpp';
         if (isOnlyOne || list.data.some(({ id }) => id === name || id === `${name}:latest`)) return 'present';
         const served = list.data.slice(0, 5).map(({ id }) => id.slice(0, 80));
@@ -127,7 +127,7 @@ export function chatCompletionsClient(url: string, name: string, thinks: boolean
           `${url} has no model ${name}; set model.name to one that it serves (${served.join(', ') || 'none'}).`,
         );
       } catch (error) {
-        // The list is optional.
+        // Not every server has a list of models.
         return error instanceof HttpError && [404, 405].includes(error.status) ? 'present' : failureOf(url, error);
       }
     },

@@ -22,11 +22,11 @@ export interface Client {
   check(signal: AbortSignal): Promise<'present' | 'absent' | Fault>;
   ask(prompt: Prompt, signal: AbortSignal): Promise<Answer | Fault>;
   /** After `check`: which of a prompt's `camera` and `attention` are sent. */
-  takes?(): string[];
+  extraFields?(): string[];
 }
 
-/** They follow the picture: a server reuses only an unchanged start of a prompt, and the picture is nearly all of its cost. */
-export const wordsOf = ({ context, text }: Prompt): string => (context ? `${context}\n${text}` : text);
+/** Send this after the picture: a server caches only an unchanged prefix, and the picture is nearly all of the cost. */
+export const promptText = ({ context, text }: Prompt): string => (context ? `${context}\n${text}` : text);
 
 /** The server asks for a pause. */
 export interface RateLimited extends Fault {
@@ -63,10 +63,10 @@ export class HttpError extends Error {
   }
 }
 
-/** The body of a successful reply. The key comes from the environment alone, and is taken out of an error that repeats it. */
+/** The body of a successful reply. The API key is read only from the environment, and is hidden in error messages. */
 export async function fetchText(url: string, body: RequestInit['body'], signal: AbortSignal): Promise<string> {
   const key = process.env.SIDEWISE_API_KEY?.trim();
-  // fetch would quote a key that is no valid header in its error.
+  // If the key is not a valid header value, fetch would show it in its error.
   if (key && !/^[!-~]+$/.test(key)) throw new Error('SIDEWISE_API_KEY holds a space or a character that is not ASCII');
   const response = await fetch(url, {
     method: body ? 'POST' : 'GET',
@@ -78,7 +78,7 @@ export async function fetchText(url: string, body: RequestInit['body'], signal: 
   const chunks: Uint8Array[] = [];
   let bytes = 0;
   for await (const chunk of (response.body ?? []) as AsyncIterable<Uint8Array>) {
-    if ((bytes += chunk.length) > MAX_REPLY_BYTES) throw new SyntaxError('the reply has no end');
+    if ((bytes += chunk.length) > MAX_REPLY_BYTES) throw new SyntaxError('the reply is too long');
     chunks.push(chunk);
   }
   const text = Buffer.concat(chunks).toString();
@@ -113,15 +113,15 @@ export function answerOf(
   thinking: unknown,
   logprobs: z.infer<typeof Logprobs>,
 ): Answer | Fault {
-  const thinksAloud = text.includes('<think>') && !text.includes('</think>');
-  const said = text.replace(/^.*<\/think>/s, '');
-  if (thinksAloud || (!said.trim() && thinking))
-    return fault('bad_answer', `${name} thinks instead of answering; use its instruct variant.`);
-  // Thinking tokens are listed too, and may hold either word.
-  const tokens = thinking || said !== text ? [] : (logprobs ?? []);
+  const hasUnfinishedReasoning = text.includes('<think>') && !text.includes('</think>');
+  const answerText = text.replace(/^.*<\/think>/s, '');
+  if (hasUnfinishedReasoning || (!answerText.trim() && thinking))
+    return fault('bad_answer', `${name} returns reasoning instead of an answer; use its instruct variant.`);
+  // The log probabilities include reasoning tokens, which may contain either answer word.
+  const tokens = thinking || answerText !== text ? [] : (logprobs ?? []);
   return {
     kind: 'answer',
-    text: said,
+    text: answerText,
     tokens: tokens.map(({ token, top_logprobs }) => ({ token, top: top_logprobs ?? [] })),
   };
 }

@@ -51,22 +51,22 @@ async function hubGet(path: string, fromByte: number, signal?: AbortSignal): Pro
 async function download(id: string, path: string, progress: Progress, signal?: AbortSignal): Promise<boolean> {
   if (existsSync(path)) return true;
   const partial = `${path}.part`;
-  const had = statSync(partial, { throwIfNoEntry: false })?.size ?? 0;
-  // The main branch moves, so all that goes into a folder comes from the commit that its first file came from.
+  const existingBytes = statSync(partial, { throwIfNoEntry: false })?.size ?? 0;
+  // The main branch moves, so all files in a folder are downloaded from the same commit as its first file.
   const revisionFile = join(dirname(path), 'revision');
   const revision = PINS[id]?.revision ?? (existsSync(revisionFile) ? await readFile(revisionFile, 'utf8') : 'main');
-  const response = await hubGet(`${id}/resolve/${revision}/${basename(path)}`, had, signal);
+  const response = await hubGet(`${id}/resolve/${revision}/${basename(path)}`, existingBytes, signal);
   if (!response.ok || !response.body) {
     await response.body?.cancel();
     if ([401, 403, 404].includes(response.status)) return false;
-    if (response.status !== 416 || had === 0) throw new Error(`HTTP ${response.status}`);
+    if (response.status !== 416 || existingBytes === 0) throw new Error(`HTTP ${response.status}`);
     await rm(partial);
     return download(id, path, progress, signal);
   }
   if (revision === 'main') await writeFile(revisionFile, response.headers.get('x-repo-commit') ?? revision);
 
   const resumed = response.status === 206;
-  let done = resumed ? had : 0;
+  let done = resumed ? existingBytes : 0;
   const total = done + Number(response.headers.get('content-length'));
   async function* counted(chunks: AsyncIterable<Uint8Array>): AsyncGenerator<Uint8Array> {
     for await (const chunk of chunks) {
@@ -80,7 +80,7 @@ async function download(id: string, path: string, progress: Progress, signal?: A
   return true;
 }
 
-/** A file that is not the pinned one is deleted, so that the next try starts afresh. */
+/** A file with the wrong checksum is deleted, so that the next try downloads it again. */
 async function downloadChecked(id: string, path: string, progress: Progress, signal?: AbortSignal): Promise<boolean> {
   if (!(await download(id, path, progress, signal))) return false;
   const pinned = PINS[id]?.sha256[basename(path)];
@@ -103,7 +103,7 @@ export async function downloadCheckpoint(
     });
   const need = async (file: string): Promise<void> => {
     if (await get(file)) return;
-    throw new InputError(`${id} is no folder, and the hub serves no ${file} for it; check the id, or set HF_TOKEN.`);
+    throw new InputError(`${id} is not a folder, and the hub serves no ${file} for it; check the id, or set HF_TOKEN.`);
   };
 
   await mkdir(folder, { recursive: true });
@@ -121,6 +121,6 @@ export async function downloadFiles(id: string, files: string[], folder: string,
     const isServed = await downloadChecked(id, join(folder, file), progress).catch((error: unknown) => {
       throw new Error(`the download of ${file} stopped (${reasonOf(error)})`);
     });
-    if (!isServed) throw new Error(`it is no folder, and the hub serves no ${file} for it`);
+    if (!isServed) throw new Error(`it is not a folder, and the hub serves no ${file} for it`);
   }
 }

@@ -23,26 +23,26 @@ export interface Model {
   prepare(): Promise<Fault | undefined>;
   ask(prompt: Prompt, signal: AbortSignal): Promise<Answer | Fault>;
   /** Once prepared: which of a prompt's `camera` and `attention` are sent. */
-  takes(): string[];
+  extraFields(): string[];
   close(): Promise<void>;
 }
 
-/** Imported on first use. */
+/** These models are imported automatically on first use. */
 const KNOWN_SOURCES = ['HuggingFaceTB/SmolVLM-500M-Instruct', 'HuggingFaceTB/SmolVLM-256M-Instruct'];
 export const DEFAULT_MODEL = nameOfSource(KNOWN_SOURCES[0]);
-export const importsItself = (name: string): string | undefined =>
+export const autoImportSource = (name: string): string | undefined =>
   KNOWN_SOURCES.find((id) => nameOfSource(id) === name);
 
 /**
- * For the first question, which also loads the model, and for any that follows a slow one. A client that gives up
- * loses its place in the server's queue, so a fleet that all kept to the timeout would get no answer at all.
+ * For the first question, which also loads the model, and for any that follows a slow one. A client that times out
+ * loses its place in the server's queue, so with the normal timeout, many robots on one server might all get no answer.
  */
 const SLOW_TIMEOUT_FACTOR = 3;
 
 export const clientOf = (serverUrl: string, { api, name, profile }: ModelOptions): Client =>
   api === 'chat-completions' ? chatCompletionsClient(serverUrl, name, profile.thinks) : ollamaClient(serverUrl, name);
 
-/** For a server that sidewise did not start. What is downloaded to it is its owner's choice. */
+/** For a server that sidewise did not start. Its owner decides which models it downloads. */
 export const pullAdvice = (serverUrl: string, name: string): string =>
   `${serverUrl} has no model ${name}; run \`OLLAMA_HOST=${serverUrl} ollama pull ${name}\` or \`sidewise model import\`.`;
 
@@ -84,7 +84,7 @@ export function openModel(options: ModelOptions, progress: Progress): Model {
     client = clientOf(serverUrl, options);
     const found = await request(timeout, lifetime.signal, (signal) => client.check(signal));
     if (found !== 'absent') return isFault(found) ? found : undefined;
-    const source = importsItself(name);
+    const source = autoImportSource(name);
     if (source) await importModel({ source, name, serverUrl, progress, signal: lifetime.signal });
     else if (server.isPrivate) await pullModel(serverUrl, name, progress, lifetime.signal);
     else return fault('model_unavailable', pullAdvice(serverUrl, name));
@@ -101,7 +101,7 @@ export function openModel(options: ModelOptions, progress: Progress): Model {
 
   return {
     prepare,
-    takes: () => client?.takes?.() ?? [],
+    extraFields: () => client?.extraFields?.() ?? [],
     async ask(prompt, cancel) {
       const problem = await prepare();
       if (problem) return problem;

@@ -11,7 +11,7 @@ import {
   Logprobs,
   malformed,
   TOP_LOGPROBS,
-  wordsOf,
+  promptText,
   type Client,
 } from './client.ts';
 
@@ -60,7 +60,7 @@ export function ollamaClient(url: string, name: string): Client {
         const { data } = ChatReply.safeParse(
           await ollama(signal).chat({
             model: name,
-            messages: [{ role: 'user', content: wordsOf(prompt), images: picture && [Buffer.from(picture)] }],
+            messages: [{ role: 'user', content: promptText(prompt), images: picture && [Buffer.from(picture)] }],
             think: false,
             ...(schema ? { format: schema } : { logprobs: true, top_logprobs: TOP_LOGPROBS }),
             keep_alive: '30m',

@@ -1,4 +1,4 @@
-// The checkpoints that the figures were measured with. Any other hub id is taken from its main branch.
+// The checkpoints that the documented results were measured with. Any other hub id is taken from its main branch.
 
 /** One commit of a repository, and the digest of each file that is needed from it. */
 export interface Pin {

@@ -1,6 +1,6 @@
 import type { Profile } from '../core/contracts/profile.ts';
 
-const UNKNOWN: Profile = {
+const DEFAULT_PROFILE: Profile = {
   locator: 'embedding',
   picture: { sizePx: 512, gridPx: 0 },
   boxFormat: 'xyxy_1000',
@@ -39,7 +39,7 @@ const FAMILIES = {
   },
   'lfm2.5-vl-3b': { ...LARGER_LFM, names: /lfm25vl:?3b/ },
   'lfm2.5-vl-1.6b': { ...LARGER_LFM, names: /lfm25vl:?16b/ },
-  // The 450M, whose card gives another form of box than its maker's manual.
+  // The 450M, whose model card gives a different box format than the vendor's manual.
   'lfm2.5-vl': {
     names: /lfm25vl/,
     locator: 'boxes',
@@ -63,11 +63,11 @@ interface Overrides {
   picture_grid: number;
 }
 
-/** The family's profile, with what the user has set on top. */
+/** The family's profile, overridden by the user's settings. */
 export function profileOf({ name, profile, locator, box_format, picture_size, picture_grid }: Overrides): Profile {
   const plain = name.toLowerCase().replace(/[-_. ]/g, '');
   const family = profile === 'auto' ? FAMILY_NAMES.find((one) => FAMILIES[one].names.test(plain)) : profile;
-  const base: Profile = { ...UNKNOWN, ...(family && FAMILIES[family]) };
+  const base: Profile = { ...DEFAULT_PROFILE, ...(family && FAMILIES[family]) };
   return {
     locator: locator === 'auto' ? base.locator : locator,
     picture: {

@@ -1,9 +1,9 @@
-// Keeps to the pause that a server asks for with HTTP 429 or Retry-After.
+// Waits for the pause that a server asks for with HTTP 429 or Retry-After.
 import { setTimeout as sleep } from 'node:timers/promises';
 import { fault, isFault, type Fault } from '../core/contracts/fault.ts';
 import type { RateLimited } from './client.ts';
 
-/** A longer pause is reported at once, and not spent with the status `thinking`. */
+/** A longer pause is reported at once, instead of waiting with the status `thinking`. */
 const MAX_SILENT_WAIT_MS = 10_000;
 const MAX_TRIES = 3;
 

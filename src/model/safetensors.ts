@@ -29,7 +29,7 @@ const DECODERS: Record<string, (bytes: ArrayBuffer) => Float32Array> = {
 
 /** Lists a file's tensors without loading them. */
 export async function listTensors(path: string): Promise<StoredTensor[]> {
-  const damaged = new InputError(`${path} is cut short or is no safetensors file; download it again.`);
+  const damaged = new InputError(`${path} is cut short or is not a safetensors file; download it again.`);
   const file = await openAsBlob(path);
   if (file.size < 8) throw damaged;
   const start = 8 + Number(new DataView(await file.slice(0, 8).arrayBuffer()).getBigUint64(0, true));

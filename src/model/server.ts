@@ -7,9 +7,9 @@ import { InputError } from '../core/contracts/fault.ts';
 
 export interface Server {
   url: string;
-  /** We started it, on a port that nobody else knows. */
+  /** This process started it, on a port that no other client knows. */
   isPrivate: boolean;
-  /** False once a server that we started has ended. */
+  /** False once a server that this process started has ended. */
   running(): boolean;
   stop(): Promise<void>;
 }
@@ -17,8 +17,8 @@ export interface Server {
 const START_LIMIT_MS = 30_000;
 const STOP_LIMIT_MS = 500;
 const COMMAND_NOT_FOUND = 127;
-// Descriptor 3 closes when we end, however we end; the subshell then takes the server and its runners along.
-// At nice 5 it yields to frames and goals. At nice 10 its four spinning threads hardly advance on a busy machine.
+// Descriptor 3 closes when this process ends, even by a crash. The subshell then kills the server and its runners.
+// Nice 5 gives priority to frames and goals. At nice 10, its four spinning threads almost stop on a busy machine.
 const GUARDED_SERVE = '(read _ <&3; kill -KILL 0) 2>/dev/null & exec nice -n 5 ollama serve 3<&-';
 
 /** Reads an address as Ollama's own client does: the port is 11434 unless a scheme is given. */

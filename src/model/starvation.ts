@@ -12,9 +12,9 @@ export interface CpuTimes {
 const SERVER_PROCESS = /^\d+ \((?:ollama|llama-server)[^)]*\) (.*)/;
 /** Linux reports the CPU time of a process in ticks of this length. */
 const TICK_MS = 10;
-/** A question that is answered sooner is not looked into. */
+/** CPU use is not checked for a question that is answered sooner. */
 const SAMPLE_MS = 5000;
-/** As shares of the machine. A server under `minUsed` is not the one that is being asked. */
+/** Fractions of all CPU time. A server below `minUsed` is idle, so the question went to another server. */
 const STARVED = { maxIdle: 0.1, minUsed: 0.005, maxUsed: 0.5 };
 
 async function cpuMsOfServer(pid: string): Promise<number> {
@@ -41,7 +41,7 @@ export function starvationBetween(before: CpuTimes, after: CpuTimes): string | u
   return `The model is starved: the CPU is full, and the model server gets ${Math.round(100 * used)}% of it; stop other programs, or set model.url to another machine.`;
 }
 
-/** For the time of one question. `report` is told after each sample. Returns the function that stops it. */
+/** Watches during one question, and calls `report` after each sample. Returns a function that stops watching. */
 export function watchForStarvation(report: (problem: string | undefined) => void): () => void {
   let before: CpuTimes | undefined;
   let isWatching = true;

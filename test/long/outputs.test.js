@@ -39,7 +39,7 @@ describe('a file that sidewise did not write is left as it is', () => {
     const { code, stderr } = await sidewise([...wordsFor(out), ...using(await fakeOllama())]);
     expect([code, stderr, readFileSync(join(out, name), 'utf8')]).toEqual([
       exitCode,
-      expect.stringMatching(/is already there|not an empty folder/),
+      expect.stringMatching(/already exists|not an empty folder/),
       'mine',
     ]);
   });

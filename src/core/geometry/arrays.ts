@@ -1,6 +1,6 @@
 // Array helpers for loops that run on every frame.
 
-/** Keeps arrays that are slow to make from one frame to the next. Whoever processes the frames owns it. */
+/** A cache of arrays that are slow to compute. The code that processes the frames owns it. */
 export type Workspace = Map<string, unknown>;
 
 /** Enough for a colour and a depth camera. It only fills up if their calibration keeps changing. */
@@ -23,7 +23,7 @@ export function spread(total: number, count: number): number[] {
   return indices;
 }
 
-/** Reorders `values`, and gives 0 if there are none. It uses quickselect, since a sort is too slow for every frame. */
+/** Reorders `values`, and returns 0 if it is empty. Uses quickselect, because sorting on every frame is too slow. */
 export function median(values: number[] | Float64Array, count = values.length): number {
   const middle = count >> 1;
   for (let low = 0, high = count - 1; low < high;) {

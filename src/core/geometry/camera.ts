@@ -85,7 +85,7 @@ function undistort(camera: Camera, lens: Lens, wantX: number, wantY: number): Ve
   return [NaN, NaN, 1];
 }
 
-/** The x and y of `rayOf` for every `stride`th pixel, row by row. Give a workspace: inverting a lens is slow. */
+/** The x and y of `rayOf` for every `stride`th pixel, row by row. Pass a workspace: undistortion is slow. */
 export function rayTable(camera: Camera, stride: number, workspace?: Workspace): Float32Array {
   return cached(workspace, JSON.stringify([camera, stride]), () => {
     const table = new Float32Array(Math.ceil(camera.width / stride) * Math.ceil(camera.height / stride) * 2);

@@ -1,4 +1,4 @@
-// Where the pixels of a camera image go in the picture that a model gets, and back.
+// Converts pixels between a camera image and the picture that is sent to a model.
 import type { PixelBox } from '../contracts/images.ts';
 import type { PictureSpec } from '../contracts/question.ts';
 import type { Camera, Pixel } from './camera.ts';
@@ -7,13 +7,13 @@ import type { Rigid } from './rigid.ts';
 interface Layout {
   width: number;
   height: number;
-  /** The part of the image that is shown. Its centre goes to the picture's, and it is turned, then scaled. */
+  /** The part of the image that is shown. It is centred in the picture, rotated, then scaled. */
   source: PixelBox;
   scale: [x: number, y: number];
 }
 
 const CROP_MARGIN = 0.15;
-/** Servers stretch anything thinner, or fail on it. */
+/** Model servers stretch or reject a narrower picture. */
 const MAX_ASPECT = 4;
 
 export function layoutOf({ image, format: { sizePx, gridPx }, turnRad, mirror, crop }: PictureSpec): Layout {
@@ -34,7 +34,7 @@ export function layoutOf({ image, format: { sizePx, gridPx }, turnRad, mirror, c
   return { width, height, source, scale: [((mirror ? -1 : 1) * width) / padded[0], height / padded[1]] };
 }
 
-/** Both with pixel edges at whole numbers. */
+/** From the picture to the image. In both, pixel edges are at integer coordinates. */
 export function toImage(spec: PictureSpec, [u, v]: Pixel): Pixel {
   const { width, height, source, scale } = layoutOf(spec);
   const [x, y] = [(u - width / 2) / scale[0], (v - height / 2) / scale[1]];
@@ -53,7 +53,7 @@ export function pictureMapping(spec: PictureSpec): (pixel: Pixel) => Pixel {
   };
 }
 
-/** As in camera.json, but `k` is the picture's own: it takes in the crop, the turn and the mirror. */
+/** As in camera.json, but `k` is for the picture: it includes the crop, the rotation and the mirroring. */
 export interface PictureCamera {
   width: number;
   height: number;
@@ -72,7 +72,7 @@ export function cameraOf(spec: PictureSpec, { fx, fy, cx, cy }: Camera, baseFrom
   return { width, height, k: [...rows, 0, 0, 1], base_from_optical: baseFromOptical };
 }
 
-/** For a picture that is neither turned nor mirrored. */
+/** For a picture that is neither rotated nor mirrored. */
 export const boxInPicture = (spec: PictureSpec, [x0, y0, x1, y1]: PixelBox): PixelBox => [
   ...pictureMapping(spec)([x0, y0]),
   ...pictureMapping(spec)([x1, y1]),

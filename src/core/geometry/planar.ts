@@ -13,7 +13,7 @@ export type Polygon = Vec3[];
 
 export const planarDistance = (a: Vec3, b: Vec3): number => Math.sqrt((a[0] - b[0]) ** 2 + (a[1] - b[1]) ** 2);
 
-/** The level direction from the base to a point. The base's own forward direction if the point is right over it. */
+/** The horizontal direction from the base to a point, or the base's forward direction for a point directly above. */
 export function directionFromBase(point: Vec3, fixedFromBase: Rigid): Vec3 {
   const isOverBase = planarDistance(point, fixedFromBase.translation) < 1e-6;
   return level(isOverBase ? rotate(fixedFromBase, [1, 0, 0]) : minus(point, fixedFromBase.translation));
@@ -56,6 +56,7 @@ export function convexHull(points: Vec3[]): Polygon {
   return sorted.length < 2 ? sorted : [...half(sorted), ...half(sorted.toReversed())];
 }
 
+/** A leg is the line segment from a to b. */
 export function distanceToLeg(point: Vec3, a: Vec3, b: Vec3): number {
   const dx = b[0] - a[0];
   const dy = b[1] - a[1];
@@ -79,6 +80,7 @@ export function distanceToPolygon(point: Vec3, polygon: Polygon): number {
   return inside ? 0 : nearest;
 }
 
+/** The shortest distance between the leg from a to b and the polygon. */
 export function legToPolygon(a: Vec3, b: Vec3, polygon: Polygon): number {
   if (polygon.length === 1) return distanceToLeg(polygon[0], a, b);
   let nearest = Math.min(distanceToPolygon(a, polygon), distanceToPolygon(b, polygon));
@@ -89,7 +91,7 @@ export function legToPolygon(a: Vec3, b: Vec3, polygon: Polygon): number {
   return nearest;
 }
 
-/** How far a box reaches from its centre along a level unit vector. */
+/** How far a box extends from its centre along a horizontal unit vector. */
 export function reachAlong({ size, yawRad }: Box, direction: Vec3): number {
   const along = heading(yawRad);
   return (Math.abs(dot(direction, along)) * size[0] + Math.abs(dot(direction, leftOf(along))) * size[1]) / 2;

@@ -1,5 +1,5 @@
 // Immutable vectors and rigid transforms. gl-matrix always gets a plain array to write into,
-// because its own would be 32-bit and lose centimetres far from the origin.
+// because its own arrays are 32-bit, which causes errors of centimetres far from the origin.
 import { quat, vec3 } from 'gl-matrix';
 import type { Pose, Xyz } from '../contracts/messages.ts';
 
@@ -21,7 +21,7 @@ export const UP: Vec3 = [0, 0, 1];
 /** An optical frame (z forward, x right, y down) in its camera's body frame (x forward, y left, z up). */
 export const BODY_FROM_OPTICAL: Rigid = { translation: newVec(), rotation: [-0.5, 0.5, -0.5, 0.5] };
 
-// Written out: these are the hottest calls of all, and gl-matrix's are several times slower on plain arrays.
+// These are called most often, and the gl-matrix versions are several times slower on plain arrays.
 export const plus = (a: Vec3, b: Vec3, times = 1): Vec3 => [
   a[0] + b[0] * times,
   a[1] + b[1] * times,
@@ -62,8 +62,8 @@ export function compose(aFromB: Rigid, bFromC: Rigid): Rigid {
 }
 
 export function invert(aFromB: Rigid): Rigid {
-  const turnedBack = { translation: newVec(), rotation: quat.conjugate(newQuat(), aFromB.rotation) as Quat };
-  return { ...turnedBack, translation: rotate(turnedBack, scaled(aFromB.translation, -1)) };
+  const inverseRotation = { translation: newVec(), rotation: quat.conjugate(newQuat(), aFromB.rotation) as Quat };
+  return { ...inverseRotation, translation: rotate(inverseRotation, scaled(aFromB.translation, -1)) };
 }
 
 export const normalised = (rotation: Quat): Quat => quat.normalize(newQuat(), rotation) as Quat;
@@ -88,7 +88,7 @@ export function poseWithAxes(translation: Vec3, x: Vec3, z: Vec3): Rigid {
   return { translation, rotation: normalised(quat.fromMat3(newQuat(), [...cross(y, z), ...y, ...z]) as Quat) };
 }
 
-/** The x, y and z axes of b, in a: for loops that cannot afford a call for each point. */
+/** The x, y and z axes of b, in a: for loops in which a call for each point is too slow. */
 export function axesOf(aFromB: Rigid): [Vec3, Vec3, Vec3] {
   return [rotate(aFromB, [1, 0, 0]), rotate(aFromB, [0, 1, 0]), rotate(aFromB, UP)];
 }

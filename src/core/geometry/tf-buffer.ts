@@ -13,11 +13,11 @@ export interface TransformStamped {
 
 export interface Lookup {
   targetFromSource: Rigid;
-  /** Zero if every edge on the way is static. */
+  /** Zero if every edge between the two frames is static. */
   stampNs: bigint;
 }
 
-/** `early`: the data for that time may still come. */
+/** `early`: the data for that time may still arrive. */
 export type TfFault = Fault & { early: boolean };
 
 interface Edge {
@@ -34,7 +34,7 @@ export const frameName = (id: string): string => id.replace(/^\//, '');
 const tfFault = (detail: string, early = false): TfFault => ({ ...fault('no_transform', detail), early });
 
 /** The index of the first sample later than the stamp. */
-function after(samples: Sample[], stampNs: bigint): number {
+function indexAfter(samples: Sample[], stampNs: bigint): number {
   let [low, high] = [0, samples.length];
   while (low < high) {
     const middle = (low + high) >> 1;
@@ -46,7 +46,7 @@ function after(samples: Sample[], stampNs: bigint): number {
 
 function sampleAt(child: string, { isStatic, samples }: Edge, stampNs: bigint): Sample | TfFault {
   if (isStatic || stampNs === 0n) return samples.at(-1)!;
-  const next = after(samples, stampNs);
+  const next = indexAfter(samples, stampNs);
   const [older, newer] = [samples[next - 1], samples[next]];
   if (older?.stampNs === stampNs) return older;
   if (!older || !newer) {
@@ -54,7 +54,7 @@ function sampleAt(child: string, { isStatic, samples }: Edge, stampNs: bigint): 
     const gapS = Math.abs(toSeconds(stampNs - nearest.stampNs));
     const advice =
       gapS > 60
-        ? 'they run on different clocks: set use_sim_time alike on every node'
+        ? 'they run on different clocks: set use_sim_time to the same value on every node'
         : 'check its publisher and the clocks';
     const when = older ? `ends ${gapS.toFixed(2)} s before` : `starts ${gapS.toFixed(2)} s after`;
     return tfFault(
@@ -78,7 +78,7 @@ export class TfBuffer {
     const { translation, rotation } = fromPose({ position: transform.translation, orientation: transform.rotation });
     const refused = (reason: string): string => `TF ${parent} > ${child} was ignored: ${reason}.`;
     if (!parent || !child || parent === child) return refused('it needs two different frame names');
-    if (![...translation, ...rotation].every(Number.isFinite)) return refused('it holds NaN or infinity');
+    if (![...translation, ...rotation].every(Number.isFinite)) return refused('it contains NaN or infinity');
     if (Math.hypot(...rotation) < 1e-6) return refused('its quaternion is zero');
 
     let edge = this.#edges.get(child);
@@ -93,7 +93,7 @@ export class TfBuffer {
     if (samples.length > 0 && stampNs < samples.at(-1)!.stampNs - HISTORY_NS)
       return refused('it is over 10 s older than the newest');
 
-    const at = after(samples, stampNs);
+    const at = indexAfter(samples, stampNs);
     if (samples[at - 1]?.stampNs === stampNs) samples[at - 1] = sample;
     else samples.splice(at, 0, sample);
     const oldestNs = samples.at(-1)!.stampNs - HISTORY_NS;
@@ -101,7 +101,7 @@ export class TfBuffer {
     return undefined;
   }
 
-  /** Any sign that two nodes publish this frame's transform. One transform that replaced another is told only once. */
+  /** A warning if two nodes seem to publish this frame's transform. An overwritten transform is reported only once. */
   takeConflict(child: string): string | undefined {
     const overwrite = this.#overwrites.get(child);
     this.#overwrites.delete(child);
@@ -115,7 +115,7 @@ export class TfBuffer {
     for (const [child, edge] of this.#edges) if (!edge.isStatic) this.#edges.delete(child);
   }
 
-  /** Drops the history of an edge if it reaches beyond that time. */
+  /** Drops the history of an edge if it has a sample later than the stamp. */
   forgetAfter(child: string, stampNs: bigint): void {
     if ((this.#edges.get(child)?.samples.at(-1)!.stampNs ?? 0n) > stampNs) this.#edges.delete(child);
   }
@@ -128,7 +128,7 @@ export class TfBuffer {
   ancestors(frame: string, stampNs = 0n): string[] {
     const chain = new Set([frame]);
     for (let edge = this.#edges.get(frame); edge;) {
-      const index = stampNs === 0n ? -1 : Math.max(0, after(edge.samples, stampNs) - 1);
+      const index = stampNs === 0n ? -1 : Math.max(0, indexAfter(edge.samples, stampNs) - 1);
       const { parent } = edge.samples.at(index)!;
       if (chain.has(parent)) break;
       chain.add(parent);
@@ -164,7 +164,7 @@ export class TfBuffer {
 
   #noteOverwrite(child: string, { isStatic: wasStatic, samples }: Edge, sample: Sample, isStatic: boolean): void {
     const replacesAll = isStatic || wasStatic;
-    const earlier = replacesAll ? samples.at(-1) : samples[after(samples, sample.stampNs) - 1];
+    const earlier = replacesAll ? samples.at(-1) : samples[indexAfter(samples, sample.stampNs) - 1];
     if (earlier && (replacesAll || earlier.stampNs === sample.stampNs) && differ(earlier, sample))
       this.#overwrites.set(child, { earlier: { ...earlier, isStatic: wasStatic }, later: { ...sample, isStatic } });
   }

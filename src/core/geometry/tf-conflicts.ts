@@ -1,4 +1,4 @@
-// Signs that two nodes publish the transform of one frame. A transform does not say who sent it.
+// Detects that two nodes publish the transform of one frame. It uses the values, because TF does not name the sender.
 import { angleBetween, degrees, distance, interpolate, radians, type Rigid } from './rigid.ts';
 import { toSeconds } from './time.ts';
 
@@ -8,7 +8,7 @@ export interface Sample {
   parentFromChild: Rigid;
 }
 
-/** A transform that took the place of a different one, for the same time. */
+/** A transform that replaced a different one with the same stamp. */
 export interface Overwrite {
   earlier: Sample & { isStatic: boolean };
   later: Sample & { isStatic: boolean };
@@ -16,7 +16,7 @@ export interface Overwrite {
 
 /** Above the noise of odometry and of joint encoders. */
 const NOISE = { metres: 0.03, rad: radians(2) };
-/** For each second squared; beyond what a robot, an arm or a hand does to and fro. */
+/** Per second squared. More than a robot, an arm or a hand reaches when it moves back and forth. */
 const MAX_ACCELERATION = { metres: 15, rad: 60 };
 const MIN_SPIKES = 3;
 const FIX = 'two nodes seem to publish it, so stop one of them';
@@ -30,7 +30,7 @@ const gapOf = (a: Rigid, b: Rigid): string =>
 export const differ = (a: Sample, b: Sample): boolean =>
   a.parent !== b.parent || isApart(a.parentFromChild, b.parentFromChild, NOISE.metres, NOISE.rad);
 
-/** Where its neighbours put a sample that is far from both of them. A single step, as localisation makes, is no spike. */
+/** The interpolated pose, if a sample is far from both neighbours. One jump, as in localisation, is not a spike. */
 function expectedAtSpike(before: Sample, sample: Sample, after: Sample): Rigid | undefined {
   if (before.parent !== sample.parent || after.parent !== sample.parent) return undefined;
   const [sinceS, untilS] = [toSeconds(sample.stampNs - before.stampNs), toSeconds(after.stampNs - sample.stampNs)];
@@ -39,7 +39,7 @@ function expectedAtSpike(before: Sample, sample: Sample, after: Sample): Rigid |
   const [a, pose, b] = [before.parentFromChild, sample.parentFromChild, after.parentFromChild];
   if (!isApart(pose, a, metres, rad) || !isApart(pose, b, metres, rad)) return undefined;
   const expected = interpolate(a, b, sinceS / (sinceS + untilS));
-  // Uneven stamps on a steady motion also miss the expected pose, but by less than the motion itself.
+  // Steady motion with uneven stamps also differs from the expected pose, but by less than the motion itself.
   const [movedM, turnedRad] = [distance(a.translation, b.translation), angleBetween(a, b)];
   return isApart(pose, expected, Math.max(metres, movedM), Math.max(rad, turnedRad)) ? expected : undefined;
 }
@@ -47,13 +47,13 @@ function expectedAtSpike(before: Sample, sample: Sample, after: Sample): Rigid |
 /** `samples` are oldest first. */
 export function conflictIn(child: string, samples: readonly Sample[]): string | undefined {
   const parents = samples.map(({ parent }) => parent).filter((parent, i, all) => parent !== all[i - 1]);
-  // A frame may be handed to another parent, and back.
+  // It is normal for a frame to change to another parent and back once.
   if (parents.length > MIN_SPIKES)
-    return `TF gives ${child} two parents by turns, ${parents.slice(0, 2).toSorted().join(' and ')}; ${FIX}.`;
+    return `TF gives ${child} two parents that alternate, ${parents.slice(0, 2).toSorted().join(' and ')}; ${FIX}.`;
   for (let i = samples.length - 2, spikes = 0; i > 0; i--) {
     const expected = expectedAtSpike(samples[i - 1], samples[i], samples[i + 1]);
     if (expected && ++spikes === MIN_SPIKES)
-      return `TF ${samples[i].parent} > ${child} jumps to and fro by ${gapOf(expected, samples[i].parentFromChild)}; ${FIX}.`;
+      return `TF ${samples[i].parent} > ${child} jumps back and forth by ${gapOf(expected, samples[i].parentFromChild)}; ${FIX}.`;
   }
   return undefined;
 }
@@ -65,6 +65,6 @@ export function describeOverwrite(child: string, { earlier, later }: Overwrite):
     return `TF gives ${child} two parents, ${[earlier.parent, later.parent].toSorted().join(' and ')}; ${FIX}.`;
   if (earlier.isStatic !== later.isStatic) return `${edge} is both static and moving, ${gap} apart; ${FIX}.`;
   return later.isStatic
-    ? `The static ${edge} came twice, ${gap} apart, and the later one is used; if two nodes publish it, stop one of them.`
-    : `${edge} jumps to and fro by ${gap} at one stamp; ${FIX}.`;
+    ? `The static ${edge} was published twice, ${gap} apart, and the later one is used; if two nodes publish it, stop one of them.`
+    : `${edge} jumps back and forth by ${gap} at one stamp; ${FIX}.`;
 }

@@ -8,7 +8,7 @@ import { InputError } from '../../core/contracts/fault.ts';
 /** `ros2 bag play` leaves the unpacked file beside the compressed one. */
 const unpackedName = (name: string): string => name.replace(/\.zstd$/, '');
 
-/** None if a recorder that crashed never wrote metadata.yaml. */
+/** Empty if there is no metadata.yaml, as happens when the recorder crashes. */
 async function listedIn(folder: string): Promise<string[]> {
   try {
     const metadata = parse(await readFile(join(folder, 'metadata.yaml'), 'utf8')) as {
@@ -20,7 +20,7 @@ async function listedIn(folder: string): Promise<string[]> {
   }
 }
 
-/** In the order of their messages. `warn` is told of files that are missing or left out. */
+/** In the order of their messages. Calls `warn` for files that are missing or skipped. */
 export async function filesOfBag(path: string, warn: (text: string) => void): Promise<string[]> {
   const found = statSync(path, { throwIfNoEntry: false });
   if (!found) throw new InputError(`There is no ${path}; give a bag's folder, or one .mcap or .db3 file.`);
@@ -34,7 +34,7 @@ export async function filesOfBag(path: string, warn: (text: string) => void): Pr
     .filter((name) => /\.(mcap|db3)(\.zstd)?$/.test(name))
     .filter((name) => name === unpackedName(name) || !present.includes(unpackedName(name)));
   if (names.length === 0) {
-    // Opening a ROS 1 bag says how to convert it.
+    // The error from opening a ROS 1 bag explains how to convert it.
     const ros1 = present.find((name) => /\.bag(\.active)?$/.test(name));
     if (ros1) return [join(path, ros1)];
     throw new InputError(`${path} holds no .mcap or .db3 file; give the folder of a ROS 2 bag.`);
@@ -42,7 +42,7 @@ export async function filesOfBag(path: string, warn: (text: string) => void): Pr
 
   const listed = await listedIn(path);
   const missing = listed.filter((name) => !names.map(unpackedName).includes(name));
-  // A bag that was renamed lists none of its files, and has lost nothing.
+  // In a renamed bag, no listed name matches a file, but nothing is missing.
   const isRenamed = missing.length === listed.length && names.length >= listed.length;
   if (missing.length > 0 && !isRenamed) warn(`${missing.join(', ')} of ${path} is missing; its messages are lost.`);
   // A converted or recovered copy beside the original would play every message twice.

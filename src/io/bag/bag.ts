@@ -1,4 +1,4 @@
-// A ROS 2 bag: a folder or one file, MCAP or sqlite3, whole or damaged.
+// A ROS 2 bag: a folder or one file, MCAP or sqlite3, intact or damaged.
 import { createReadStream, createWriteStream } from 'node:fs';
 import { mkdtemp, open, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
@@ -10,7 +10,14 @@ import { isZstdFrame } from '../sensors/zstd-transport.ts';
 import { filesOfBag } from './bag-files.ts';
 import { openMcap } from './mcap.ts';
 import { openSqlite } from './sqlite.ts';
-import { MAX_RECORD_BYTES, type BagMessage, type Storage, type StoredTopic, type Topic } from './storage.ts';
+import {
+  absoluteTopic,
+  MAX_RECORD_BYTES,
+  type BagMessage,
+  type Storage,
+  type StoredTopic,
+  type Topic,
+} from './storage.ts';
 
 export interface Bag {
   topics: Topic[];
@@ -22,7 +29,7 @@ type Warn = (text: string) => void;
 
 const CONVERT_ROS1 = 'convert it with `rosbags-convert --src FILE.bag --dst FOLDER`';
 
-/** Files that are given for a bag, by their first bytes. */
+/** Files that users mistake for a ROS 2 bag, recognised by their first bytes. */
 const OTHER_FILES: [RegExp, string][] = [
   [/^#ROSBAG/, `it is a ROS 1 bag; ${CONVERT_ROS1}`],
   [/^PK/, 'it is a zip archive; unpack it first'],
@@ -58,7 +65,7 @@ async function openStorage(path: string, warn: Warn): Promise<Storage> {
   throw new Error(OTHER_FILES.find(([magic]) => magic.test(start))?.[1] ?? 'it is neither MCAP nor sqlite3');
 }
 
-/** A message that cannot be unpacked comes out empty, which its reader reports as damaged. */
+/** Returns no bytes if unpacking fails, so that the decoder reports the message as damaged. */
 function unpackedMessage(data: Uint8Array): Uint8Array {
   try {
     return isZstdFrame(data) ? zstdDecompressSync(data, { maxOutputLength: MAX_RECORD_BYTES }) : data;
@@ -67,8 +74,7 @@ function unpackedMessage(data: Uint8Array): Uint8Array {
   }
 }
 
-/** Bags that come from ROS 1 keep its names: topics with no leading slash, and types with no `msg`. */
-const topicName = (name: string): string => (name.startsWith('/') ? name : `/${name}`);
+/** Bags converted from ROS 1 keep its names: types have no `msg`, and topics may have no leading slash. */
 const typeName = (type: string): string =>
   type.replace(/^(\w+)\/(\w+)$/, '$1/msg/$2').replace('tf/msg/tfMessage', 'tf2_msgs/msg/TFMessage');
 
@@ -80,7 +86,7 @@ function encodingProblem(path: string, topics: StoredTopic[]): string | undefine
     : `${path} holds messages encoded as ${encodings.join(' and ')}; only ROS 2's cdr is read.`;
 }
 
-/** `warn` is told of everything that is lost. */
+/** Calls `warn` for all data that cannot be read. */
 export async function openBag(path: string, warn: Warn): Promise<Bag> {
   const paths = await filesOfBag(path, warn);
   const files: { path: string; storage: Storage }[] = [];
@@ -106,14 +112,14 @@ export async function openBag(path: string, warn: Warn): Promise<Bag> {
     throw new InputError(problem);
   }
   const topics = stored.map(({ name, type, encoding }) => ({
-    name: topicName(name),
+    name: absoluteTopic(name),
     type: encoding === 'cdr' ? typeName(type) : `${type} encoded as ${encoding}`,
   }));
 
   return {
     topics: [...new Map(topics.map((topic) => [topic.name, topic])).values()],
     async *read(wanted, onProgress) {
-      const storedNames = new Set(stored.map(({ name }) => name).filter((name) => wanted.has(topicName(name))));
+      const storedNames = new Set(stored.map(({ name }) => name).filter((name) => wanted.has(absoluteTopic(name))));
       for (const [index, file] of files.entries()) {
         let count = 0;
         const skipped = (reason: string): void => warn(`${file.path} is damaged: ${reason}.`);
@@ -124,7 +130,7 @@ export async function openBag(path: string, warn: Warn): Promise<Bag> {
             skipped,
           )) {
             count++;
-            yield { topic: topicName(topic), logTimeNs, data: unpackedMessage(data) };
+            yield { topic: absoluteTopic(topic), logTimeNs, data: unpackedMessage(data) };
           }
         } catch (error) {
           warn(`${file.path} is damaged after ${count} messages (${reasonOf(error)}); the rest of that file is lost.`);

@@ -2,31 +2,30 @@
 import { InputError } from '../../core/contracts/fault.ts';
 import { isRectifiedTopic, type Topics } from '../sensors/intake.ts';
 import { TYPES } from './cdr.ts';
-import type { Topic } from './storage.ts';
+import { absoluteTopic, type Topic } from './storage.ts';
 
 type Flag = 'image' | 'depth';
 
-/** The forms that are decoded, best first. Depth's `compressed` form is usually a JPEG, which is of no use. */
+/** The supported transports, best first. `compressed` depth is usually a JPEG, which cannot be used. */
 const TRANSPORTS: Record<Flag, string[]> = {
   image: ['', 'compressed', 'zstd'],
   depth: ['', 'compressedDepth', 'zstd', 'compressed'],
 };
-const TRANSPORT_STEP =
+const TRANSPORT_SUFFIX =
   /\/(compressed|compressedDepth|zstd|zlib|theora|ffmpeg|foxglove|h26[45]|svtav1|avif|zdepth|libav)$/;
-/** What drivers and image_proc add to a name for each stage of one camera's picture. */
-const STAGE_WORDS = /(_(raw|rect|rectified|color|mono|gray))+$/;
+/** The suffixes that drivers and image_proc add to a topic name for each processing stage. */
+const STAGE_SUFFIXES = /(_(raw|rect|rectified|color|mono|gray))+$/;
 
 export const isCompressedTopic = (name: string): boolean => /\/(compressed|compressedDepth|zstd)$/.test(name);
 
-const transportOf = (name: string): string => TRANSPORT_STEP.exec(name)?.[1] ?? '';
-const withoutTransport = (name: string): string => name.replace(TRANSPORT_STEP, '');
+const transportOf = (name: string): string => TRANSPORT_SUFFIX.exec(name)?.[1] ?? '';
+const withoutTransport = (name: string): string => name.replace(TRANSPORT_SUFFIX, '');
 const parentOf = (name: string): string => name.slice(0, Math.max(0, name.lastIndexOf('/')));
-const lastStepOf = (name: string): string => name.slice(name.lastIndexOf('/') + 1);
-const stageOf = (name: string): string => lastStepOf(withoutTransport(name));
-const cameraOf = (name: string): string => withoutTransport(name).replace(STAGE_WORDS, '');
-const absolute = (name: string): string => (name.startsWith('/') ? name : `/${name}`);
+const baseNameOf = (name: string): string => name.slice(name.lastIndexOf('/') + 1);
+const stageOf = (name: string): string => baseNameOf(withoutTransport(name));
+const cameraOf = (name: string): string => withoutTransport(name).replace(STAGE_SUFFIXES, '');
 const isDepth = (name: string): boolean => /compressedDepth$|depth(?!_?cam|_?sensor|ai)|\/stereo\/image/i.test(name);
-const isNoCamera = (name: string): boolean =>
+const isAuxiliaryImage = (name: string): boolean =>
   /\/(infra\d?|(left_|right_)?ir|confidence|disparity|debug_image|preview)(\/|$)/.test(name);
 
 const isReadable = ({ name, type }: Topic): boolean =>
@@ -36,19 +35,19 @@ const isPicture = (topic: Topic): boolean =>
   (!topic.type.includes('PointCloud') && transportOf(topic.name) !== '') ||
   /(Image|Video)( |$)/.test(topic.type);
 
-function sharedSteps(a: string, b: string): number {
+function sharedNameParts(a: string, b: string): number {
   const [first, second] = [a.split('/'), b.split('/')];
-  const differs = first.findIndex((step, i) => step !== second[i]);
+  const differs = first.findIndex((part, i) => part !== second[i]);
   return differs < 0 ? first.length : differs;
 }
 
-/** Those with the highest score. */
+/** The names with the highest score. */
 function best(names: string[], score: (name: string) => number | boolean): string[] {
   const highest = Math.max(...names.map((name) => Number(score(name))));
   return names.filter((name) => Number(score(name)) === highest);
 }
 
-/** One topic for each camera: of its stages and transports, the one that loses least, and is `rectified` if it can be. */
+/** One topic for each camera. Prefers colour, then a stage that matches `rectified`, then the best transport. */
 function onePerCamera(flag: Flag, names: string[], rectified = false): string[] {
   const rank = (name: string): number => (TRANSPORTS[flag].indexOf(transportOf(name)) + 10) % 10;
   return [...Map.groupBy(names, cameraOf).values()].map((forms) => {
@@ -62,7 +61,7 @@ function onePerCamera(flag: Flag, names: string[], rectified = false): string[] 
   });
 }
 
-/** Beside a picture that has a camera's usual name, others are taken for drawings or copies of it. */
+/** If a namespace has an image with a camera's usual name, its other images are treated as overlays or copies. */
 const withoutCopies = (names: string[]): string[] =>
   [...Map.groupBy(names, (name) => parentOf(withoutTransport(name)) || name).values()].flatMap((siblings) =>
     best(siblings, (name) => cameraOf(name).endsWith('/image')),
@@ -72,13 +71,13 @@ function unreadable({ name, type }: Topic): InputError {
   const transport = transportOf(name);
   return new InputError(
     transport
-      ? `${name} is in the ${transport} transport (${type}), which is not decoded; use the raw, compressed or zstd form, which \`ros2 run image_transport republish\` can make of it.`
+      ? `${name} is in the ${transport} transport (${type}), which is not decoded; use the raw, compressed or zstd form, or convert it with \`ros2 run image_transport republish\`.`
       : `${name} is of type ${type}, which is not decoded; use sensor_msgs/msg/Image or CompressedImage.`,
   );
 }
 
-function named(flag: Flag, given: string, all: Topic[]): string {
-  const name = absolute(given);
+function topicNamed(flag: Flag, given: string, all: Topic[]): string {
+  const name = absoluteTopic(given);
   const images = all.filter(isReadable).map((topic) => topic.name);
   const forms = images.filter((one) => withoutTransport(one) === name);
   const found = images.includes(name) ? name : onePerCamera(flag, forms).at(0);
@@ -86,7 +85,7 @@ function named(flag: Flag, given: string, all: Topic[]): string {
   const other = all.find((topic) => isPicture(topic) && [topic.name, withoutTransport(topic.name)].includes(name));
   if (other) throw unreadable(other);
   throw new InputError(
-    `There are no images on ${given}; give --${flag} one of ${images.join(', ') || 'the topics, once there are any'}.`,
+    `There are no images on ${given}; give --${flag} one of ${images.join(', ') || 'the image topics (there are none yet)'}.`,
   );
 }
 
@@ -100,7 +99,10 @@ function onlyOne(flag: Flag, candidates: string[], all: Topic[], rectified = fal
     );
   const other = all.find(
     (topic) =>
-      isPicture(topic) && !isReadable(topic) && !isNoCamera(topic.name) && isDepth(topic.name) === (flag === 'depth'),
+      isPicture(topic) &&
+      !isReadable(topic) &&
+      !isAuxiliaryImage(topic.name) &&
+      isDepth(topic.name) === (flag === 'depth'),
   );
   if (other) throw unreadable(other);
   const present =
@@ -109,7 +111,7 @@ function onlyOne(flag: Flag, candidates: string[], all: Topic[], rectified = fal
       .map(({ name }) => name)
       .join(', ') + (all.length > 30 ? ' …' : '');
   throw new InputError(
-    `There is no ${kind} image among the topics (${present || 'none'}); name it with --${flag} if it is there${flag === 'depth' ? ', or set depth.source for a camera without' : ''}.`,
+    `There is no ${kind} image among the topics (${present || 'none'}); name it with --${flag} if it is there${flag === 'depth' ? ', or set depth.source for a camera without depth' : ''}.`,
   );
 }
 
@@ -120,9 +122,9 @@ function infoFor(image: string, all: Topic[]): string {
 }
 
 const imagesIn = (all: Topic[]): string[] =>
-  all.filter((topic) => isReadable(topic) && !isNoCamera(topic.name)).map(({ name }) => name);
+  all.filter((topic) => isReadable(topic) && !isAuxiliaryImage(topic.name)).map(({ name }) => name);
 
-/** A stereo camera's own left and right views are not further cameras. */
+/** A stereo camera's own left and right views do not count as separate cameras. */
 const withoutStereoViews = (colors: string[]): string[] =>
   colors.filter(
     (name) =>
@@ -132,26 +134,26 @@ const withoutStereoViews = (colors: string[]): string[] =>
 
 export function findCamera(all: Topic[], given: { image?: string; depth?: string }, withDepth = true): Topics {
   const images = imagesIn(all);
-  const colors = images.filter((name) => !isDepth(name) && withoutTransport(name) !== absolute(given.depth ?? ''));
+  const colors = images.filter((name) => !isDepth(name) && withoutTransport(name) !== absoluteTopic(given.depth ?? ''));
   const colorTopic = (rectified: boolean): string =>
-    given.image ? named('image', given.image, all) : onlyOne('image', withoutStereoViews(colors), all, rectified);
+    given.image ? topicNamed('image', given.image, all) : onlyOne('image', withoutStereoViews(colors), all, rectified);
   const first = colorTopic(false);
   if (!withDepth) return { color: first, depth: '', colorInfo: infoFor(first, all), depthInfo: '' };
   // image_transport offers compressedDepth under every image, colour included.
   const colorStreams = [first, ...colors].map(withoutTransport);
   const nearest = best(
     images.filter((name) => isDepth(name) && !colorStreams.includes(withoutTransport(name))),
-    (name) => sharedSteps(name, first),
+    (name) => sharedNameParts(name, first),
   );
   const aligned = best(nearest, (name) => /to_color|to_rgb|registered/.test(name));
   const depth = given.depth
-    ? named('depth', given.depth, all)
+    ? topicNamed('depth', given.depth, all)
     : onlyOne('depth', aligned, all, isRectifiedTopic(first));
   const color = colorTopic(isRectifiedTopic(depth));
   return { color, depth, colorInfo: infoFor(color, all), depthInfo: infoFor(depth, all) };
 }
 
-/** Says which other colour images there are, where one was chosen without being asked for. */
+/** Lists the other colour images, for when the camera was chosen automatically. */
 export function otherCamerasNote(all: Topic[], { color, depth }: Topics): string | undefined {
   const colors = withoutStereoViews(imagesIn(all).filter((name) => !isDepth(name)));
   const others = onePerCamera('image', colors).filter((name) => ![color, depth].map(cameraOf).includes(cameraOf(name)));

@@ -14,21 +14,17 @@ export const TYPES = {
 
 type Definition = ConstructorParameters<typeof MessageReader>[0][number];
 
-const readers = new Map<string, MessageReader>();
-
 function readerOf(type: string): MessageReader {
-  if (!readers.has(type)) {
-    const all = common.ros2jazzy as Record<string, Definition>;
-    readers.set(type, new MessageReader([all[type.replace('/msg/', '/')], ...Object.values(all)]));
-  }
-  return readers.get(type)!;
+  const all = common.ros2jazzy as Record<string, Definition>;
+  return new MessageReader([all[type.replace('/msg/', '/')], ...Object.values(all)]);
 }
 
-/** Undefined if the bytes are damaged. */
+const READERS: ReadonlyMap<string, MessageReader> = new Map(Object.values(TYPES).map((type) => [type, readerOf(type)]));
+
+/** Undefined if the bytes are damaged, or the type is not in `TYPES`. */
 function decode<Message>(type: string, bytes: Uint8Array): Message | undefined {
-  const reader = readerOf(type);
   try {
-    return reader.readMessage<Message>(bytes);
+    return READERS.get(type)?.readMessage<Message>(bytes);
   } catch {
     return undefined;
   }

@@ -30,7 +30,7 @@ async function readAt(file: FileHandle, offset: number, length: number): Promise
   return buffer.subarray(0, bytesRead);
 }
 
-/** In order of time, by the index at the file's end. `lastRead` tells which chunk a failure was in. */
+/** Reads in time order, using the index at the end of the file. `lastRead` shows which chunk a failure was in. */
 function indexed(reader: McapIndexedReader, lastRead: { offset: bigint }): Omit<Storage, 'close'> {
   const { channelsById, schemasById, statistics, chunkIndexes } = reader;
   const used = [...channelsById.values()].filter(
@@ -65,7 +65,7 @@ function indexed(reader: McapIndexedReader, lastRead: { offset: bigint }): Omit<
   };
 }
 
-/** From the start, for a file whose recorder did not get to write the index. */
+/** Reads from the start, for a file whose recorder stopped before it wrote the index. */
 async function unindexed(
   file: FileHandle,
   size: number,
@@ -80,7 +80,7 @@ async function unindexed(
       for (let record; (record = reader.nextRecord());) yield record;
     }
     if (!reader.done())
-      throw new Error(`it is cut short, and its last ${reader.bytesRemaining()} bytes are no whole record`);
+      throw new Error(`it is cut short, and its last ${reader.bytesRemaining()} bytes are not a complete record`);
   }
 
   const types = new Map<number, string>();
@@ -98,7 +98,7 @@ async function unindexed(
       if (record.type === 'Message' && channels.has(record.channelId)) used.add(channels.get(record.channelId)!);
     }
   } catch (error) {
-    // Otherwise it is reported when reading comes to the same place.
+    // If some messages are readable, `read` reports the error when it reaches the same place.
     if (used.size === 0) throw error;
   }
   return {

@@ -6,7 +6,7 @@ import { checkRecordSize, MAX_RECORD_BYTES, type Storage } from './storage.ts';
 type Row = { topic_id: bigint; timestamp: bigint; size: bigint; data: Uint8Array };
 
 export function openSqlite(path: string): Storage {
-  // As immutable, it needs no lock file beside it; but a recorder that crashed has left its last messages in the log.
+  // Immutable mode needs no lock file, but ignores the -wal file, where a crashed recorder leaves its last messages.
   const url = pathToFileURL(path);
   if (!existsSync(`${path}-wal`)) url.search = 'immutable=1';
   const options = { readOnly: true, defensive: false };
@@ -14,7 +14,7 @@ export function openSqlite(path: string): Storage {
   // Lets SQLite open a file that is shorter than its header says.
   database.exec('PRAGMA writable_schema = ON');
 
-  /** A file cut short has lost parts of its index and tree, which these queries need and a plain scan does not. */
+  /** A truncated file has lost parts of its index and tree, which these queries need and a plain scan does not. */
   function ifIntact<T>(query: string): T[] | undefined {
     try {
       return database.prepare(query).all() as T[];

@@ -5,6 +5,8 @@ export interface Topic {
   type: string;
 }
 
+export const absoluteTopic = (name: string): string => (name.startsWith('/') ? name : `/${name}`);
+
 export interface StoredTopic extends Topic {
   /** How its messages are serialised: `cdr` in ROS 2. */
   encoding: string;
@@ -17,11 +19,11 @@ export interface BagMessage {
   data: Uint8Array;
 }
 
-/** One file of a bag. Reading throws where the file is damaged, after giving everything before that. */
+/** One file of a bag. Reading throws where the file is damaged, after yielding all earlier messages. */
 export interface Storage {
-  /** Those that have messages. */
+  /** Only topics that have messages. */
   topics: StoredTopic[];
-  /** `onProgress` is given the share of the file that has been read, and `onSkip` any damage that reading can go on after. */
+  /** `onProgress` gets the fraction of the file that has been read. `onSkip` gets each damaged part that is skipped. */
   read(
     wanted: Set<string>,
     onProgress: (share: number) => void,

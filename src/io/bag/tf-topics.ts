@@ -1,7 +1,7 @@
 // Which topics of a bag hold the robot's transform tree.
 import { InputError } from '../../core/contracts/fault.ts';
 import { TYPES } from './cdr.ts';
-import type { Topic } from './storage.ts';
+import { absoluteTopic, type Topic } from './storage.ts';
 
 const TF_NAME = /\/tf(_static)?$/;
 
@@ -11,8 +11,8 @@ export const tfTopicsIn = (all: Topic[]): string[] =>
   all.filter(({ type }) => type === TYPES.tf).map(({ name }) => name);
 
 /**
- * `tf` and `tf_static`, global or in the camera's namespace; failing that, in the only namespace that has them.
- * TF messages on any other topic are ground truth, or were moved aside on purpose. `given` stands in for `/tf`.
+ * `tf` and `tf_static`, global or in the camera's namespace; otherwise, in the only namespace that has them.
+ * TF messages on any other topic are ground truth, or were remapped on purpose. `given` replaces `/tf`.
  */
 export function findTf(all: Topic[], colorTopic: string, given?: string): string[] {
   const names = tfTopicsIn(all);
@@ -20,9 +20,9 @@ export function findTf(all: Topic[], colorTopic: string, given?: string): string
   const own = standard.filter((name) => colorTopic.startsWith(`${namespaceOf(name)}/`));
   if (!given) return own.length > 0 || new Set(standard.map(namespaceOf)).size > 1 ? own : standard;
 
-  const moving = given.startsWith('/') ? given : `/${given}`;
-  const pair = names.filter((name) => name === moving || name === `${moving}_static`);
+  const dynamic = absoluteTopic(given);
+  const pair = names.filter((name) => name === dynamic || name === `${dynamic}_static`);
   if (pair.length === 0)
     throw new InputError(`There are no transforms on ${given}; TF topics here are: ${names.join(', ') || 'none'}.`);
-  return pair.includes(`${moving}_static`) ? pair : [...pair, ...own.filter((name) => name.endsWith('_static'))];
+  return pair.includes(`${dynamic}_static`) ? pair : [...pair, ...own.filter((name) => name.endsWith('_static'))];
 }

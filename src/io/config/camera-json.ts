@@ -2,7 +2,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import { z } from 'zod';
 import { InputError } from '../../core/contracts/fault.ts';
-import { readJson, real } from './json.ts';
+import { readJson, jsonNumber } from './json.ts';
 import { listOf, suggestion } from './text-file.ts';
 
 /** A list, a list of rows, or the `{rows, cols, data}` of a ROS calibration file. */
@@ -11,8 +11,8 @@ function flattened(value: unknown): unknown {
   return Array.isArray(list) ? list.flat() : list;
 }
 
-const numbers = (count: number): z.ZodArray<typeof real> =>
-  z.array(real, `it must be a list of ${count} numbers`).length(count, `it must have ${count} numbers`);
+const numbers = (count: number): z.ZodArray<typeof jsonNumber> =>
+  z.array(jsonNumber, `it must be a list of ${count} numbers`).length(count, `it must have ${count} numbers`);
 
 /** A list, or the object that ROS prints. */
 const vector = (axes: string[]): z.ZodType<number[]> =>
@@ -24,23 +24,25 @@ const vector = (axes: string[]): z.ZodType<number[]> =>
     numbers(axes.length),
   );
 
-const zero = real.default(0);
+const numberOrZero = jsonNumber.default(0);
 const Pose = z.object({ translation: vector(['x', 'y', 'z']), rotation: vector(['x', 'y', 'z', 'w']) });
 const CameraJson = z.object({
-  width: real,
-  height: real,
+  width: jsonNumber,
+  height: jsonNumber,
   k: z.preprocess(flattened, numbers(9)).optional(),
   distortion_model: z.string().trim().toLowerCase().default('plumb_bob'),
-  d: z.preprocess(flattened, z.array(real)).default([]),
-  p: z.preprocess(flattened, z.array(real)).default([]),
-  binning_x: zero,
-  binning_y: zero,
-  roi: z.object({ x_offset: zero, y_offset: zero, width: zero, height: zero }).prefault({}),
+  d: z.preprocess(flattened, z.array(jsonNumber)).default([]),
+  p: z.preprocess(flattened, z.array(jsonNumber)).default([]),
+  binning_x: numberOrZero,
+  binning_y: numberOrZero,
+  roi: z
+    .object({ x_offset: numberOrZero, y_offset: numberOrZero, width: numberOrZero, height: numberOrZero })
+    .prefault({}),
   base_from_optical: Pose.optional(),
 });
 export type CameraJson = z.infer<typeof CameraJson>;
 
-/** As a ROS calibration file names them. */
+/** The names of the same fields in a ROS calibration file. */
 const ALIASES = new Map([
   ['image_width', 'width'],
   ['image_height', 'height'],
@@ -48,19 +50,19 @@ const ALIASES = new Map([
   ['distortion_coefficients', 'd'],
   ['projection_matrix', 'p'],
 ]);
-/** They come with a calibration, and change nothing for one image with registered depth. */
-const HARMLESS = ['header', 'camera_name', 'r', 'rectification_matrix'];
-const NEEDS =
+/** These calibration fields have no effect on one image with registered depth. */
+const IGNORED_FIELDS = ['header', 'camera_name', 'r', 'rectification_matrix'];
+const FIELDS_ADVICE =
   'it needs width, height, nine numbers in k, and optionally base_from_optical with translation [x, y, z] and rotation [x, y, z, w]';
 
-/** Sorts a file's keys into the fields, by their usual names, and the rest. */
+/** Splits a file's keys into known fields, under their standard names, and all others. */
 function fieldsOf(path: string, json: object): { fields: Record<string, unknown>; others: Map<string, unknown> } {
   const [fields, others] = [{} as Record<string, unknown>, new Map<string, unknown>()];
   for (const [key, value] of Object.entries(json).filter(([, given]) => given !== null)) {
     const word = key.trim().toLowerCase();
     const name = ALIASES.get(word) ?? word;
     if (!Object.hasOwn(CameraJson.shape, name)) {
-      if (!HARMLESS.includes(name)) others.set(key, value);
+      if (!IGNORED_FIELDS.includes(name)) others.set(key, value);
     } else if (name in fields && !isDeepStrictEqual(flattened(fields[name]), flattened(value)))
       throw new InputError(`${path} gives ${name} a second, different value as "${key}"; keep one.`);
     else fields[name] = value;
@@ -68,7 +70,7 @@ function fieldsOf(path: string, json: object): { fields: Record<string, unknown>
   return { fields, others };
 }
 
-/** A pose or a lens under another name would otherwise be taken for none, and the goal would be in another place. */
+/** Ignoring a misnamed pose or lens distortion would put the goal in the wrong place. */
 function refuseMisnamed(path: string, key: string, value: unknown, fields: Record<string, unknown>): void {
   const meant = suggestion(key, ['base_from_optical', 'distortion_model', 'width', 'height']);
   const hasTerms = (terms: unknown): boolean => /[1-9]/.test(JSON.stringify(terms ?? '').replace(/"[a-z].*?"/gi, ''));
@@ -81,7 +83,7 @@ function refuseMisnamed(path: string, key: string, value: unknown, fields: Recor
 export function readCameraJson(path: string, advice: string, warn: (text: string) => void): CameraJson {
   const json = readJson(path, advice);
   if (typeof json !== 'object' || !json || Array.isArray(json))
-    throw new InputError(`${path} holds no object in braces; ${NEEDS}.`);
+    throw new InputError(`${path} holds no object in braces; ${FIELDS_ADVICE}.`);
   const { fields, others } = fieldsOf(path, json);
   for (const [key, value] of others) refuseMisnamed(path, key, value, fields);
   const inPose = Object.keys(fields.base_from_optical ?? {}).filter((key) => !Object.hasOwn(Pose.shape, key));
@@ -91,13 +93,13 @@ export function readCameraJson(path: string, advice: string, warn: (text: string
   if (error) {
     const [{ path: keys, message }] = error.issues;
     const unknown = unused.length > 0 ? `, and sidewise does not read ${listOf(unused)}` : '';
-    throw new InputError(`${path} has no usable ${keys.join('.')} (${message})${unknown}; ${NEEDS}.`);
+    throw new InputError(`${path} has no usable ${keys.join('.')} (${message})${unknown}; ${FIELDS_ADVICE}.`);
   }
   const { k, base_from_optical: pose } = data;
   if (k && (k[6] !== 0 || k[7] !== 0))
     throw new InputError(`${path} has k column by column; give it row by row, as [fx, 0, cx, 0, fy, cy, 0, 0, 1].`);
   if (pose && Math.abs(Math.hypot(...pose.rotation) - 1) > 0.05)
-    throw new InputError(`${path} has a rotation that is no unit quaternion; give it as [x, y, z, w].`);
+    throw new InputError(`${path} has a rotation that is not a unit quaternion; give it as [x, y, z, w].`);
   if (unused.length > 0) warn(`${path}: sidewise does not read ${listOf(unused)}; docs/cameras.md lists the fields.`);
   return data;
 }

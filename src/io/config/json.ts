@@ -1,10 +1,10 @@
-// JSON that a person has typed.
+// Reads JSON that was written by hand.
 import { z } from 'zod';
 import { InputError, reasonOf } from '../../core/contracts/fault.ts';
 import { readText } from './text-file.ts';
 
 /** A number, in quotes or not. */
-export const real = z.preprocess(
+export const jsonNumber = z.preprocess(
   (value) => (typeof value === 'string' && value.trim() && Number.isFinite(Number(value)) ? Number(value) : value),
   z.number({
     error: ({ input }) =>
@@ -26,24 +26,24 @@ function repeatedKey(json: string): string | undefined {
   return undefined;
 }
 
-/** The usual slips, for which JSON.parse gives only a position. */
-const SLIPS: [RegExp, string][] = [
-  [/```/, 'take out the ``` lines'],
+/** Common mistakes, for which JSON.parse gives only a position. */
+const COMMON_MISTAKES: [RegExp, string][] = [
+  [/```/, 'remove the ``` lines'],
   [/[“”„]/, 'use straight quotes (") in place of curly ones'],
   [/[{,]\s*'/, 'use double quotes in place of single ones'],
-  [/\/\/|\/\*|#/, 'take out the comment'],
-  [/,\s*[}\]]/, 'take out the comma after the last value'],
-  [/[\u00A0\u200B\u202F\uFEFF]/, 'take out the invisible character, or type a plain space in its place'],
+  [/\/\/|\/\*|#/, 'remove the comment'],
+  [/,\s*[}\]]/, 'remove the comma after the last value'],
+  [/[\u00A0\u200B\u202F\uFEFF]/, 'remove the invisible character, or type a plain space in its place'],
 ];
 
-/** `place` names the text in a message, and `fix` is the advice when no usual slip is found. */
-export function parseTyped(text: string, place: string, fix = 'correct it'): unknown {
+/** `place` names the text in a message, and `fix` is the advice when no common mistake is found. */
+export function parseHandwrittenJson(text: string, place: string, fix = 'correct it'): unknown {
   let value: unknown;
   try {
     value = JSON.parse(text);
   } catch (error) {
     const outsideStrings = text.replace(/"[^"\n]*"/g, '""');
-    const advice = SLIPS.find(([slip]) => slip.test(outsideStrings))?.[1] ?? fix;
+    const advice = COMMON_MISTAKES.find(([mistake]) => mistake.test(outsideStrings))?.[1] ?? fix;
     throw new InputError(`${place} is not JSON (${text.trim() ? reasonOf(error) : 'it is empty'}); ${advice}.`);
   }
   const key = repeatedKey(text);
@@ -51,4 +51,4 @@ export function parseTyped(text: string, place: string, fix = 'correct it'): unk
   return value;
 }
 
-export const readJson = (path: string, advice: string): unknown => parseTyped(readText(path, advice), path);
+export const readJson = (path: string, advice: string): unknown => parseHandwrittenJson(readText(path, advice), path);

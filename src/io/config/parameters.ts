@@ -1,4 +1,4 @@
-// From what the user wrote to checked parameters.
+// Converts and validates the parameter values that the user wrote.
 import { isDeepStrictEqual } from 'node:util';
 import { InputError } from '../../core/contracts/fault.ts';
 import { serverUrl } from '../../model/server.ts';
@@ -48,7 +48,7 @@ export interface Source {
   isFile?: boolean;
 }
 
-/** A later source wins. A value that it displaces is named, unless it is a default that a file spells out. */
+/** A later source overrides an earlier one, with a warning unless the earlier value is a default written in a file. */
 export function merged(sources: Source[], warn: (text: string) => void): Overrides {
   const chosen = new Map<string, { source: Source; value: unknown }>();
   const shown = (value: unknown): string =>
@@ -57,9 +57,15 @@ export function merged(sources: Source[], warn: (text: string) => void): Overrid
       .slice(0, 60);
   for (const source of sources) {
     for (const [name, value] of Object.entries(source.values)) {
-      const loser = chosen.get(name);
-      if (loser && differ(name, loser.value, value) && (!loser.source.isFile || differ(name, loser.value, null)))
-        warn(`${name} is ${shown(value)} from ${source.place}, not ${shown(loser.value)} from ${loser.source.place}.`);
+      const earlier = chosen.get(name);
+      if (
+        earlier &&
+        differ(name, earlier.value, value) &&
+        (!earlier.source.isFile || differ(name, earlier.value, null))
+      )
+        warn(
+          `${name} is ${shown(value)} from ${source.place}, not ${shown(earlier.value)} from ${earlier.source.place}.`,
+        );
       chosen.set(name, { source, value });
     }
   }
@@ -98,7 +104,7 @@ export function checkParameters(overrides: Overrides): Parameters {
   );
 }
 
-/** NAME=VALUE, or NAME:=VALUE as ROS has it. */
+/** NAME=VALUE, or NAME:=VALUE as in ROS. */
 export function parseAssignment(assignment: string): Overrides {
   const [, name, value] = /^(.+?):?=(.*)$/s.exec(assignment) ?? [];
   if (!name) throw new InputError(`"${assignment}" sets nothing; write NAME=VALUE, as in robot.radius=0.3.`);

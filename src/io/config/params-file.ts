@@ -23,17 +23,17 @@ interface ParamsFile {
   strays: Entry[];
 }
 
-const MARK = 'ros__parameters';
+const PARAMETERS_KEY = 'ros__parameters';
 const NODE_NAME = 'sidewise';
 
 const nodeKeyOf = (keys: string[]): string => keys.join('/').replace(/\/+/g, '/');
 const isForAnyNode = (key: string): boolean => key.endsWith('*');
 const isEmptyMap = ({ value }: Entry): boolean => isDeepStrictEqual(value, {});
-/** Such as `robot:` when the lines that belong under it are not indented. */
+/** For example `robot:`, when the lines that belong under it are not indented. */
 const isEmptyGroup = ({ name, value }: Setting): boolean =>
   value === null && PARAMETERS.some((parameter) => parameter.name.startsWith(`${name}.`));
 
-function addresses(key: string, fullName: string): boolean {
+function appliesTo(key: string, fullName: string): boolean {
   // A bare name also applies inside a namespace: that is how people write a file for a node, wherever it runs.
   const parts = (/[/*]/.test(key) ? key : `**/${key}`).split('/').filter(Boolean);
   const pattern = parts.map((part) =>
@@ -42,30 +42,33 @@ function addresses(key: string, fullName: string): boolean {
   return new RegExp(`^${pattern.join('')}$`).test(fullName);
 }
 
-function checkMarks(path: string, { path: keys, value, line }: Entry): void {
-  const misspelt = keys.find((key) => key !== MARK && suggestion(key, [MARK]));
-  const problem = keys.includes(MARK)
-    ? keys.indexOf(MARK) < keys.lastIndexOf(MARK) && `this ${MARK} is inside another; indent its node less`
-    : misspelt && `"${misspelt}" must be ${MARK}, with two underscores`;
+function checkParametersKey(path: string, { path: keys, value, line }: Entry): void {
+  const misspelt = keys.find((key) => key !== PARAMETERS_KEY && suggestion(key, [PARAMETERS_KEY]));
+  const problem = keys.includes(PARAMETERS_KEY)
+    ? keys.indexOf(PARAMETERS_KEY) < keys.lastIndexOf(PARAMETERS_KEY) &&
+      `this ${PARAMETERS_KEY} is inside another; indent its node less`
+    : misspelt && `"${misspelt}" must be ${PARAMETERS_KEY}, with two underscores`;
   if (problem) throw new InputError(`${path}, line ${line}: ${problem}.`);
-  if (keys.at(-1) === MARK && value !== null && !isDeepStrictEqual(value, {}))
-    throw new InputError(`${path}, line ${line}: write "name: value" under ${MARK}, with a space and no dash.`);
+  if (keys.at(-1) === PARAMETERS_KEY && value !== null && !isDeepStrictEqual(value, {}))
+    throw new InputError(
+      `${path}, line ${line}: write "name: value" under ${PARAMETERS_KEY}, with a space and no dash.`,
+    );
 }
 
 function parseFile(path: string): ParamsFile {
   const text = readText(path, 'give a ROS parameter file such as config/sidewise.yaml');
-  // A failed export leaves one. With the defaults instead, the robot would have another size.
+  // A failed export leaves an empty file. Using the defaults silently would give the robot the wrong size.
   if (!text.trim()) throw new InputError(`${path} is empty; save it again, or leave it out to use the defaults.`);
   const entries = parseEntries(text, `${path} is not a YAML parameter file`);
-  for (const entry of entries) checkMarks(path, entry);
+  for (const entry of entries) checkParametersKey(path, entry);
   // A file with no sections is a plain list of sidewise's parameters.
-  const isPlain = entries.every(({ path: keys }) => !keys.includes(MARK) && !/^\/|sidewise$/.test(keys[0]));
+  const isPlain = entries.every(({ path: keys }) => !keys.includes(PARAMETERS_KEY) && !/^\/|sidewise$/.test(keys[0]));
   const { marked = [], strays = [] } = Object.groupBy(
-    isPlain ? entries.map((entry) => ({ ...entry, path: [MARK, ...entry.path] })) : entries,
-    ({ path: keys }) => (keys.includes(MARK) ? 'marked' : 'strays'),
+    isPlain ? entries.map((entry) => ({ ...entry, path: [PARAMETERS_KEY, ...entry.path] })) : entries,
+    ({ path: keys }) => (keys.includes(PARAMETERS_KEY) ? 'marked' : 'strays'),
   );
   const settings = marked.map((entry) => {
-    const at = entry.path.indexOf(MARK);
+    const at = entry.path.indexOf(PARAMETERS_KEY);
     return { ...entry, node: nodeKeyOf(entry.path.slice(0, at)), name: entry.path.slice(at + 1).join('.') };
   });
   return {
@@ -76,24 +79,24 @@ function parseFile(path: string): ParamsFile {
   };
 }
 
-/** ROS refuses a file with any stray value. One that is plainly another node's only gets a warning here. */
+/** ROS refuses a file with any stray value. Here, one that clearly belongs to another node only gets a warning. */
 function checkStrays({ path, strays }: ParamsFile, fullName: string, warn: Warn): void {
   const describe = ({ path: keys, line }: Entry): string =>
-    `${path}, line ${line}: "${keys.at(-1)!.slice(0, 60)}" is not indented under a node’s ${MARK}`;
+    `${path}, line ${line}: "${keys.at(-1)!.slice(0, 60)}" is not indented under a node’s ${PARAMETERS_KEY}`;
   const ours = strays.find(({ path: keys }) =>
     keys.some(
-      (_, i) => parameterNamed(keys.slice(i).join('.')) || (i > 0 && addresses(nodeKeyOf(keys.slice(0, i)), fullName)),
+      (_, i) => parameterNamed(keys.slice(i).join('.')) || (i > 0 && appliesTo(nodeKeyOf(keys.slice(0, i)), fullName)),
     ),
   );
   if (ours) throw new InputError(`${describe(ours)}; move it there.`);
   if (strays.length > 0) warn(`${describe(strays[0])}, so it is not used; ROS’s own nodes refuse such a file.`);
 }
 
-/** The value of each name for one node. A wildcard's value gives way to a named section's, and an earlier one to a later. */
+/** The value of each name for one node. A named section overrides a wildcard, and a later value an earlier one. */
 function settingsFor({ path, nodes, settings }: ParamsFile, fullName: string, warn: Warn): Map<string, Setting> {
   const rankOf = (key: string): number =>
     !key || key.includes('*') ? 0 : key.replace(/^\/?/, '/') === fullName ? 2 : 1;
-  const order = nodes.filter((key) => addresses(key, fullName)).sort((a, b) => rankOf(a) - rankOf(b));
+  const order = nodes.filter((key) => appliesTo(key, fullName)).sort((a, b) => rankOf(a) - rankOf(b));
   const byNode = Map.groupBy(settings, ({ node }) => node);
   const chosen = new Map<string, Setting>();
   for (const setting of order.flatMap((key) => byNode.get(key) ?? [])) {
@@ -102,20 +105,20 @@ function settingsFor({ path, nodes, settings }: ParamsFile, fullName: string, wa
     if (isForAnyNode(node) && !parameterNamed(name) && !belongsToRos(name) && !isEmptyGroup(setting)) continue;
     if (isEmptyGroup(setting))
       throw new InputError(
-        `${path}, line ${line}: nothing is indented under "${name}"; indent its values, or take it out.`,
+        `${path}, line ${line}: nothing is indented under "${name}"; indent its values, or remove it.`,
       );
-    const loser = chosen.get(name);
+    const earlier = chosen.get(name);
     const refinesEarlier =
-      loser && rankOf(loser.node) < rankOf(node) && nodes.indexOf(loser.node) < nodes.indexOf(node);
-    if (loser && !refinesEarlier && differ(name, loser.value, value))
-      warn(`${path} sets ${name} twice; line ${line} is used, and line ${loser.line} is not.`);
+      earlier && rankOf(earlier.node) < rankOf(node) && nodes.indexOf(earlier.node) < nodes.indexOf(node);
+    if (earlier && !refinesEarlier && differ(name, earlier.value, value))
+      warn(`${path} sets ${name} twice; line ${line} is used, and line ${earlier.line} is not.`);
     chosen.set(name, setting);
   }
   return chosen;
 }
 
-/** For the command line, which has no name of its own: the one sidewise node that the file is about. */
-function nodeMeant(file: ParamsFile): string {
+/** The one sidewise node that the file configures. The command line uses this, because it has no node name. */
+function inferNodeName(file: ParamsFile): string {
   const { path, nodes, settings } = file;
   const withOurs = new Set(settings.filter(({ name }) => parameterNamed(name)).map(({ node }) => node));
   const keys = nodes.filter(
@@ -124,7 +127,7 @@ function nodeMeant(file: ParamsFile): string {
   const nameOf = (key: string): string =>
     `/${key || '*'}`.replace(/\*+$/, NODE_NAME).replaceAll('/**', '').replace(/^\/+/, '/');
   const coversAnother = (key: string): boolean =>
-    key.includes('*') && keys.some((other) => nameOf(other) !== nameOf(key) && addresses(key, nameOf(other)));
+    key.includes('*') && keys.some((other) => nameOf(other) !== nameOf(key) && appliesTo(key, nameOf(other)));
   const names = [...new Set(keys.filter((key) => !coversAnother(key)).map(nameOf))];
   const valuesFor = (name: string): Overrides => valuesOf(settingsFor(file, name, () => {}));
   if (names.some((name) => !isDeepStrictEqual(valuesFor(name), valuesFor(names[0]))))
@@ -141,9 +144,9 @@ function valuesOf(chosen: Map<string, Setting>): Overrides {
   );
 }
 
-function warnOfUnused(file: ParamsFile, fullName: string, chosen: Map<string, Setting>, warn: Warn): void {
+function warnAboutUnused(file: ParamsFile, fullName: string, chosen: Map<string, Setting>, warn: Warn): void {
   const { path, nodes, settings } = file;
-  const applying = new Set(nodes.filter((key) => addresses(key, fullName)));
+  const applying = new Set(nodes.filter((key) => appliesTo(key, fullName)));
   const { near = [], foreign = [] } = Object.groupBy(
     settings.filter(({ node, name }) => applying.has(node) && !chosen.has(name)),
     ({ name }) => (parameterLike(name) ? 'near' : 'foreign'),
@@ -156,7 +159,7 @@ function warnOfUnused(file: ParamsFile, fullName: string, chosen: Map<string, Se
     if (value === null && parameterNamed(name))
       warn(`${path}, line ${line}: ${name} has no value, so its default is used.`);
 
-  // A misspelt name or a missing namespace would otherwise leave the node with the wildcard's values alone.
+  // A misspelt name or a missing namespace would otherwise leave the node with only the wildcard's values.
   if ([...applying].some((key) => !isForAnyNode(key))) return;
   const missed = settings.filter(
     ({ node, name }) => !applying.has(node) && name.includes('.') && parameterNamed(name) && !isForAnyNode(node),
@@ -167,18 +170,18 @@ function warnOfUnused(file: ParamsFile, fullName: string, chosen: Map<string, Se
     );
 }
 
-/** What a file sets for the node `fullName`. Without one, as on the command line, for the sidewise node that it is about. */
+/** The values that a file sets for the node `fullName`, or by default for the one sidewise node in the file. */
 export function readParamsFile(path: string, fullName?: string, warn: Warn = () => {}): Overrides {
   const file = parseFile(path);
-  const node = fullName ?? nodeMeant(file);
+  const node = fullName ?? inferNodeName(file);
   checkStrays(file, node, warn);
-  if (file.nodes.length > 0 && !file.nodes.some((key) => addresses(key, node))) {
+  if (file.nodes.length > 0 && !file.nodes.some((key) => appliesTo(key, node))) {
     const fix = `use that name or /** as the key${fullName ? '' : ', or name the node with --node'}`;
     throw new InputError(
       `${path} has parameters for ${listOf(file.nodes)}, but none for ${fullName ?? NODE_NAME}; ${fix}.`,
     );
   }
   const chosen = settingsFor(file, node, warn);
-  warnOfUnused(file, node, chosen, warn);
+  warnAboutUnused(file, node, chosen, warn);
   return valuesOf(chosen);
 }

@@ -1,4 +1,4 @@
-// YAML as ROS's parser takes it: a stream of keys and values, in which keys may repeat and documents follow each other.
+// YAML as ROS parses it: a stream of keys and values, in which keys may repeat and documents follow each other.
 import { isAlias, isMap, isScalar, isSeq, LineCounter, parseAllDocuments, type Document, type Pair } from 'yaml';
 import { InputError, reasonOf } from '../../core/contracts/fault.ts';
 
@@ -7,7 +7,7 @@ export interface Entry {
   path: string[];
   /** Null if nothing follows the key, and `{}` for an empty map. */
   value: unknown;
-  /** Of a scalar: its text before it was given a type, so `1.10` and not `1.1`. */
+  /** The original text of a scalar: `1.10` and not `1.1`. */
   written?: string;
   line: number;
   /** It is, or is inside, an anchor for use elsewhere. */
@@ -21,7 +21,7 @@ const MAX_DEPTH = 50;
 const BRACKETS_OR_QUOTES =
   /^( *)[^\s#][^\n:]*:[ \t]+(?:\[(?:"[^"]*"|'[^']*'|#.*\n|[^\]"'#])*\]|\{[^}]*\}|"(?:[^"\\]|\\[^])*"|'[^']*')/gm;
 
-/** ROS lets such a value go on in any column of the next line, where YAML 1.2 wants it to the right of its key. */
+/** ROS lets such a value continue in any column of the next line. YAML 1.2 requires more indentation than its key. */
 const withContinuationsIndented = (text: string): string =>
   text.replace(BRACKETS_OR_QUOTES, (entry, indent: string) => entry.replaceAll('\n', `\n ${indent}`));
 
@@ -39,7 +39,7 @@ function entriesOf(document: Document, lines: LineCounter): Entry[] {
     return target;
   }
 
-  /** With those that `<<` merges in, unless the map has them itself. */
+  /** Includes the pairs that `<<` merges in, unless the map has the same key. */
   function pairsOf(map: unknown, depth: number): Pair[] {
     if (isSeq(map)) return map.items.toReversed().flatMap((item) => pairsOf(resolved(item, depth), depth + 1));
     if (!isMap(map)) throw new Error('<< must be followed by an alias');
@@ -68,7 +68,7 @@ function entriesOf(document: Document, lines: LineCounter): Entry[] {
   return entries.filter(({ path }) => path.length > 0);
 }
 
-/** Every value of a text, in the order written. `problem` opens the message if it cannot be read. */
+/** Every value of a text, in the order written. `problem` is the start of the error message. */
 export function parseEntries(text: string, problem: string): Entry[] {
   try {
     const lineCounter = new LineCounter();

@@ -1,36 +1,36 @@
-// Every parameter, declared once. The type, the ROS declarations, config/sidewise.yaml and the docs follow from this.
+// Every parameter, declared once. The type, the ROS declarations, config/sidewise.yaml and the docs are built from it.
 import { z } from 'zod';
 import { BOX_FORMATS } from '../../core/contracts/profile.ts';
 import { DEFAULT_ENCODER } from '../../model/pins.ts';
 import { DEFAULT_MODEL } from '../../model/model.ts';
 import { FAMILY_NAMES } from '../../model/profiles.ts';
 
-interface About {
+interface Metadata {
   description: string;
   /** Can be set only at start-up. */
   fixed?: boolean;
 }
 
-const text = (initial: string, about: About): z.ZodDefault<z.ZodString> =>
+const text = (initial: string, metadata: Metadata): z.ZodDefault<z.ZodString> =>
   z
     .string()
     .default(initial)
-    .meta({ ...about });
-const number = (initial: number, least: number, most: number, about: About): z.ZodDefault<z.ZodNumber> =>
+    .meta({ ...metadata });
+const number = (initial: number, min: number, max: number, metadata: Metadata): z.ZodDefault<z.ZodNumber> =>
   z
     .number()
-    .min(least)
-    .max(most)
+    .min(min)
+    .max(max)
     .default(initial)
-    .meta({ ...about });
+    .meta({ ...metadata });
 const oneOf = <const Words extends readonly [string, ...string[]]>(
   words: Words,
-  about: About,
+  metadata: Metadata,
 ): z.ZodType<Words[number]> =>
   z
     .enum(words)
     .default(words[0] as never)
-    .meta({ ...about });
+    .meta({ ...metadata });
 
 export const ParameterSchema = z.object({
   autostart: z
@@ -38,92 +38,113 @@ export const ParameterSchema = z.object({
     .default(true)
     .meta({ description: 'Configure and activate the node at start-up.', fixed: true }),
   'frames.base': text('base_link', {
-    description: 'Goals are given in this frame. auto: a camera with no robot.',
+    description: 'Goals are given in this frame. Use auto for a camera with no robot.',
     fixed: true,
   }),
   'frames.fixed': text('', {
-    description: 'Memory is kept in this frame, which must not jump. Empty: odom; for an arm, the base.',
+    description:
+      'Objects are tracked in this frame, which must not jump. Empty means odom, or the base frame for an arm.',
     fixed: true,
   }),
-  'frames.map': text('map', { description: 'Routes are given in this frame when TF has it, else in the fixed frame.' }),
-  'frames.tool': text('', {
-    description: 'Where an arm’s route starts and its progress is measured. Empty: the base, and never reached.',
+  'frames.map': text('map', {
+    description: 'Routes are given in this frame if TF has it, otherwise in the fixed frame.',
   }),
-  'robot.kind': oneOf(['mobile', 'arm'], { description: 'Poses on the floor, or poses for a tool.', fixed: true }),
-  'robot.radius': number(0, 0, 5, { description: 'Metres. 0: 0.25; for an arm, 0.05.' }),
-  'robot.height': number(1.5, 0.01, 10, { description: 'Metres. A mobile robot passes under anything higher.' }),
+  'frames.tool': text('', {
+    description:
+      'The frame where an arm’s route starts and its progress is measured. If empty, the base is used and the status is never reached.',
+  }),
+  'robot.kind': oneOf(['mobile', 'arm'], {
+    description: 'Goals are poses on the floor (mobile), or poses for a tool (arm).',
+    fixed: true,
+  }),
+  'robot.radius': number(0, 0, 5, { description: 'The robot’s radius in metres. 0 means 0.25, or 0.05 for an arm.' }),
+  'robot.height': number(1.5, 0.01, 10, {
+    description: 'The robot’s height in metres. A mobile robot passes under anything higher.',
+  }),
   'robot.speed': number(0.3, 0.01, 5, {
-    description: 'Metres a second, to judge whether it gets out of a moving thing’s way.',
+    description: 'The robot’s speed in metres per second, used to predict whether it can avoid a moving object.',
   }),
   'model.url': text('', {
-    description: 'The model server. Empty: an Ollama at OLLAMA_HOST or the usual port, else one is started.',
+    description:
+      'The model server’s address. If empty, Ollama is used at OLLAMA_HOST or its default port, or is started if none answers.',
   }),
   'model.api': oneOf(['ollama', 'chat-completions'], {
-    description: 'What the server speaks. A key is read from SIDEWISE_API_KEY.',
+    description: 'The model server’s API. An API key is read from SIDEWISE_API_KEY.',
   }),
-  'model.name': text(DEFAULT_MODEL, { description: 'A vision model of that server.' }),
+  'model.name': text(DEFAULT_MODEL, { description: 'The name of a vision model on that server.' }),
   'model.timeout': number(60, 0.05, 290, {
     description:
-      'Seconds for one question; three times that for the first, and after one that took over a third of it.',
+      'Seconds to wait for one answer. It is tripled for the first question, and after an answer that took over a third of this time.',
   }),
   'model.profile': oneOf(['auto', ...FAMILY_NAMES], {
-    description: 'The model’s family, which sets the next four. auto: by its name.',
+    description:
+      'The model’s family, which sets the defaults of the next four parameters. auto chooses it from model.name.',
   }),
   'model.locator': oneOf(['auto', 'embedding', 'crops', 'boxes'], {
-    description: 'How a name is found: by the encoder, by showing the model one thing at a time, or by its boxes.',
+    description:
+      'How a named object is found: with the encoder (embedding), by showing the model one object at a time (crops), or from the model’s bounding boxes (boxes).',
   }),
   'model.box_format': oneOf(['auto', ...BOX_FORMATS], {
-    description: 'The order and the scale of the numbers in its boxes.',
+    description: 'The order and the scale of the coordinates in the model’s bounding boxes.',
   }),
   'model.picture_size': number(0, 0, 4096, {
-    description: 'Pixels: the side of a square with the picture’s area. 0: the profile’s.',
+    description:
+      'The size of the picture sent to the model, in pixels: the side of a square with the same area. 0 uses the profile’s value.',
   }),
   'model.picture_grid': number(0, 0, 256, {
-    description: 'Pixels: the picture’s sides are multiples of this. 0: the profile’s.',
+    description: 'The picture’s width and height are multiples of this number of pixels. 0 uses the profile’s value.',
   }),
   'model.encoder': text(DEFAULT_ENCODER, {
-    description: 'The SigLIP or SigLIP 2 of the embedding locator: a hub id, or the folder of a checkpoint.',
+    description:
+      'The SigLIP or SigLIP 2 model for the embedding locator: a Hugging Face id, or the folder of a checkpoint.',
   }),
   'model.record': text('', { description: 'A folder in which to save each question, picture and reply.' }),
   'model.replies': text('', { description: 'A folder of saved replies, to use in place of the model.' }),
   'side.source': oneOf(['checked', 'model', 'geometry'], {
-    description: 'Who decides the side. checked: depth when it is sure, else the model.',
+    description: 'What decides the side. checked uses depth when it gives a clear answer, otherwise the model.',
   }),
-  'goal.rate': number(20, 0.1, 200, { description: 'Hertz, of ~/goal.' }),
+  'goal.rate': number(20, 0.1, 200, { description: 'How often ~/goal is published, in hertz.' }),
   'goal.tolerance': number(0, 0, 5, {
-    description: 'Metres within which the goal is reached. 0: 0.3; for an arm, 0.02.',
+    description: 'The goal is reached within this distance, in metres. 0 means 0.3, or 0.02 for an arm.',
   }),
   'goal.min_change': number(0, 0, 5, {
-    description: 'Metres that the pose must move before ~/fixed_goal is sent again. 0: half the tolerance.',
+    description: 'Metres that the pose must move before ~/fixed_goal is sent again. 0 means half of goal.tolerance.',
   }),
   'depth.source': oneOf(['sensor', 'floor', 'none'], {
-    description: 'floor: no depth image; things are placed by where their boxes meet the floor. none: sides only.',
+    description:
+      'sensor uses a depth image. floor needs none, and places objects where their bounding boxes meet the floor. none gives only sides.',
     fixed: true,
   }),
-  'depth.max_range': number(8, 0.1, 50, { description: 'Metres. Depth beyond this is ignored.' }),
-  'depth.unit': number(0.001, 1e-5, 0.1, { description: 'Metres for each count of a 16-bit depth image.' }),
+  'depth.max_range': number(8, 0.1, 50, { description: 'Depth beyond this distance, in metres, is ignored.' }),
+  'depth.unit': number(0.001, 1e-5, 0.1, { description: 'Metres per unit of a 16-bit depth image.' }),
   'input.timeout': number(2, 0.05, 600, {
     description: 'Seconds after which a frame or TF is stale, and the goal is withdrawn.',
   }),
   'input.max_skew': number(0.05, 0, 2, { description: 'Seconds by which the stamps of colour and depth may differ.' }),
   'input.lens': oneOf(['auto', 'raw', 'rectified'], {
-    description: 'Whether images still have lens distortion. auto: not if the topic’s name has "rect".',
+    description:
+      'Whether images still have lens distortion. auto treats a topic as rectified if its name contains "rect".',
   }),
   'input.field_of_view': number(0, 0, 160, {
-    description: 'Degrees across the image, for a camera with no calibration. 0: such a camera is refused.',
+    description:
+      'The horizontal field of view in degrees, for a camera with no calibration. With 0, such a camera is refused.',
   }),
-  'memory.duration': number(30, 1, 3600, { description: 'Seconds for which a still thing out of view is remembered.' }),
+  'memory.duration': number(30, 1, 3600, {
+    description: 'Seconds for which a stationary object is remembered after it leaves the view.',
+  }),
   'memory.coast': number(5, 0.1, 60, {
-    description: 'Seconds for which a moving thing out of view is assumed to carry on.',
+    description: 'Seconds for which a moving object is assumed to keep moving after it leaves the view.',
   }),
   'task.target': text('', { description: 'What to go to: a description, or a track id such as id:7.' }),
   'task.obstacle': text('', { description: 'What to pass, or to go to a side of.' }),
   'task.side': text('', { description: 'left, right, front, behind or above.' }),
-  'task.viewpoint': text('', { description: 'Whose left the side is: robot (the default), camera, or a TF frame.' }),
-  'task.avoid': text('', { description: 'Pass on the side away from this.' }),
+  'task.viewpoint': text('', {
+    description: 'The viewpoint that defines the side: robot (the default), camera, or a TF frame.',
+  }),
+  'task.avoid': text('', { description: 'Pass on the side away from this object.' }),
   'task.hint': text('', { description: 'Free text from which the model chooses a side.' }),
   'task.standoff': number(0, 0, 100, {
-    description: 'Metres from the robot’s edge to the surface. 0: 0.2; for an arm, 0.05.',
+    description: 'Metres from the robot’s edge to the object’s surface. 0 means 0.2, or 0.05 for an arm.',
   }),
   'task.destination': text('', { description: 'Where to go after the obstacle: X,Y,FRAME or X,Y,Z,FRAME.' }),
 });
@@ -131,14 +152,14 @@ export const ParameterSchema = z.object({
 export type Parameters = z.infer<typeof ParameterSchema>;
 export type ParameterName = keyof Parameters;
 
-export interface ParameterInfo extends About {
+export interface ParameterInfo extends Metadata {
   name: ParameterName;
   initial: string | number | boolean;
-  /** The allowed values, in words; empty if any will do. */
+  /** The allowed values, in words; empty if any value is allowed. */
   allowed: string;
 }
 
-type Property = About & { default: ParameterInfo['initial']; enum?: string[]; minimum?: number; maximum?: number };
+type Property = Metadata & { default: ParameterInfo['initial']; enum?: string[]; minimum?: number; maximum?: number };
 
 export const PARAMETERS: ParameterInfo[] = Object.entries(
   z.toJSONSchema(ParameterSchema).properties as Record<string, unknown>,

@@ -21,7 +21,7 @@ export type Settings = Omit<Groups, 'model'> & {
 
 /** The frame that `frames.base: auto` puts under the camera. */
 const AUTO_FRAME = 'sidewise_base';
-const BY_KIND = { mobile: { radius: 0.25, tolerance: 0.3 }, arm: { radius: 0.05, tolerance: 0.02 } };
+const DEFAULTS_BY_KIND = { mobile: { radius: 0.25, tolerance: 0.3 }, arm: { radius: 0.05, tolerance: 0.02 } };
 
 export function settingsOf(parameters: Parameters): Settings {
   const leavesOf = (group: string): [string, unknown][] =>
@@ -35,13 +35,13 @@ export function settingsOf(parameters: Parameters): Settings {
   const autoBase = frames.base.toLowerCase() === 'auto';
   const base = autoBase ? AUTO_FRAME : frameName(frames.base);
   const fixed = autoBase ? base : frameName(frames.fixed) || (robot.kind === 'arm' ? base : 'odom');
-  const tolerance = goal.tolerance || BY_KIND[robot.kind].tolerance;
+  const tolerance = goal.tolerance || DEFAULTS_BY_KIND[robot.kind].tolerance;
   return {
     ...given,
     autoBase,
     model: { ...given.model, profile: profileOf(given.model) },
     frames: { base, fixed, map: frameName(frames.map), tool: frameName(frames.tool) },
-    robot: { ...robot, radius: robot.radius || BY_KIND[robot.kind].radius },
+    robot: { ...robot, radius: robot.radius || DEFAULTS_BY_KIND[robot.kind].radius },
     goal: { ...goal, tolerance, min_change: goal.min_change || tolerance / 2 },
   };
 }

@@ -1,11 +1,11 @@
-// Tasks as users write them: as parameters, as flags, or one to a line in a file.
+// Tasks as users write them: as parameters, as flags, or one per line in a file.
 import { z } from 'zod';
 import { InputError, reasonOf } from '../../core/contracts/fault.ts';
 import type { PoseStamped, Task } from '../../core/contracts/messages.ts';
 import { EMPTY_TASK } from '../../core/tasks/task-spec.ts';
 import { IDENTITY, toPose } from '../../core/geometry/rigid.ts';
 import { parseJson } from '../../core/prompts/words.ts';
-import { parseTyped, real } from './json.ts';
+import { parseHandwrittenJson, jsonNumber } from './json.ts';
 import type { Parameters } from './schema.ts';
 import { readText, suggestion } from './text-file.ts';
 
@@ -17,7 +17,7 @@ export function parseDestination(text: string): PoseStamped {
   const [x, y, z = 0] = parts.slice(0, -1).map((part) => (part === '' ? NaN : Number(part)));
   const frame = parts.at(-1)!;
   if (parts.length > 4 || ![x, y, z].every(Number.isFinite) || Number.isFinite(Number(frame)) || /[\s;]/.test(frame)) {
-    throw new InputError(`"${text}" is no destination; write X,Y,FRAME, as in 4,0.5,map.`);
+    throw new InputError(`"${text}" is not a valid destination; write X,Y,FRAME, as in 4,0.5,map.`);
   }
   return {
     header: { ...EMPTY_TASK.destination.header, frame_id: frame },
@@ -25,7 +25,7 @@ export function parseDestination(text: string): PoseStamped {
   };
 }
 
-/** EMPTY_TASK itself if the parameters set none. */
+/** Returns the EMPTY_TASK object if the parameters set no task. */
 export function taskOf(parameters: Parameters): Task {
   const task = {
     id: '',
@@ -43,31 +43,34 @@ export function taskOf(parameters: Parameters): Task {
     : EMPTY_TASK;
 }
 
-const words = z
+const textField = z
   .union([z.string(), z.number()], 'it must be one text in quotes')
   .nullish()
   .transform((value) => String(value ?? ''));
 /** A spreadsheet's empty cell comes as null or as empty text. */
-const zero = z.preprocess((value) => (value === '' ? 0 : (value ?? 0)), real).default(0);
-const xyz = { x: zero, y: zero, z: zero };
+const numberOrZero = z.preprocess((value) => (value === '' ? 0 : (value ?? 0)), jsonNumber).default(0);
+const xyz = { x: numberOrZero, y: numberOrZero, z: numberOrZero };
 const Destination = z.strictObject({
-  header: z.strictObject({ stamp: z.object({ sec: zero, nanosec: zero }).prefault({}), frame_id: z.string() }),
+  header: z.strictObject({
+    stamp: z.object({ sec: numberOrZero, nanosec: numberOrZero }).prefault({}),
+    frame_id: z.string(),
+  }),
   pose: z
     .strictObject({
       position: z.strictObject(xyz).prefault({}),
-      orientation: z.strictObject({ ...xyz, w: real.default(1) }).prefault({}),
+      orientation: z.strictObject({ ...xyz, w: jsonNumber.default(1) }).prefault({}),
     })
     .prefault({}),
 });
 const TaskLine = z.strictObject({
-  id: words,
-  target: words,
-  obstacle: words,
-  side: words,
-  viewpoint: words,
-  avoid: words,
-  hint: words,
-  standoff: zero,
+  id: textField,
+  target: textField,
+  obstacle: textField,
+  side: textField,
+  viewpoint: textField,
+  avoid: textField,
+  hint: textField,
+  standoff: numberOrZero,
   destination: z.preprocess(
     (value) =>
       typeof value === 'object' && value && !Array.isArray(value)
@@ -96,19 +99,21 @@ function parseTask(value: unknown, place: string): Task {
   );
 }
 
-/** One JSON task a line. A whole file that is one JSON task, or a list of them, is read too. */
+/** One JSON task per line. A whole file that is one JSON task, or a list of them, is read too. */
 export function readTasks(path: string): Task[] {
   const example = '{"target": "red cup", "obstacle": "blue box"}';
-  const text = readText(path, `give a file with one task a line, as in ${example}`);
+  const text = readText(path, `give a file with one task per line, as in ${example}`);
   const lines = text.split('\n').map((line) => (/^\s*(#|\/\/)/.test(line) ? '' : line.trim()));
-  const fix = `write one task a line, as in ${example}`;
-  // A mistake in a list must be reported where it is, and not as a first line that is no task.
+  const fix = `write one task per line, as in ${example}`;
+  // A mistake in a list must be reported where it is, not as an invalid task on the first line.
   const isWhole = /^\s*(\[|\{\n)/.test(lines.join('\n')) || parseJson(text) !== undefined;
   const entries = isWhole
-    ? [parseTyped(lines.join('\n'), path, fix)].flat().map((value, i) => ({ value, place: `${path}, task ${i + 1}` }))
+    ? [parseHandwrittenJson(lines.join('\n'), path, fix)]
+        .flat()
+        .map((value, i) => ({ value, place: `${path}, task ${i + 1}` }))
     : lines.flatMap((line, i) => {
         const place = `${path}, line ${i + 1}`;
-        return line ? { value: parseTyped(line.replace(/,$/, ''), place, fix), place } : [];
+        return line ? { value: parseHandwrittenJson(line.replace(/,$/, ''), place, fix), place } : [];
       });
   if (entries.length === 0 || entries.length > MAX_TASKS)
     throw new InputError(`${path} has ${entries.length} tasks; give 1 to ${MAX_TASKS}.`);

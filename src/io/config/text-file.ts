@@ -5,9 +5,9 @@ import { InputError, reasonOf } from '../../core/contracts/fault.ts';
 
 const MAX_TEXT_BYTES = 16e6;
 
-export function readBytes(path: string, advice: string, mostBytes: number): Buffer {
+export function readBytes(path: string, advice: string, maxBytes: number): Buffer {
   try {
-    if (statSync(path).size > mostBytes) throw new Error(`it is over the limit of ${mostBytes / 1e6} MB`);
+    if (statSync(path).size > maxBytes) throw new Error(`it is over the limit of ${maxBytes / 1e6} MB`);
     return readFileSync(path);
   } catch (error) {
     const reason = { ENOENT: 'there is no such file', ENOTDIR: 'there is no such file', EISDIR: 'it is a folder' }[
@@ -30,7 +30,7 @@ export function readText(path: string, advice: string): string {
   return text.replace(/\r\n?/g, '\n');
 }
 
-/** The known word that a misspelt one is near to. */
+/** The known word that is closest to a misspelt one, if any is close. */
 export function suggestion(word: string, known: string[]): string | undefined {
   const short = word.slice(0, 100).toLowerCase();
   const nearest = closest(short, known);
@@ -38,7 +38,7 @@ export function suggestion(word: string, known: string[]): string | undefined {
   return known.find((one) => one.endsWith(`.${short.split('.').at(-1)}`));
 }
 
-/** For a message: the first few, each once. */
+/** The first few distinct words, for a message. */
 export function listOf(words: string[]): string {
   const distinct = [...new Set(words)];
   const shown = distinct.slice(0, 8).map((word) => word.slice(0, 60));

@@ -1,4 +1,4 @@
-// A decision for people: the photo with the named things and the route, beside a view from above.
+// Draws a decision for the user: the photo with the named things and the route, beside a view from above.
 import { createCanvas, type Canvas, type SKRSContext2D } from '@napi-rs/canvas';
 import type { Rgb } from '../../core/contracts/images.ts';
 import type { Decision } from '../../core/contracts/messages.ts';
@@ -6,17 +6,17 @@ import { project, type Pixel } from '../../core/geometry/camera.ts';
 import { apply, invert, lerp, type Vec3 } from '../../core/geometry/rigid.ts';
 import { canvasOf, font } from './canvas.ts';
 import { drawOverhead } from './overhead.ts';
-import { captionOf, dot, INK, ROLE_INK, routeOf, stroke, tag, type Subject } from './style.ts';
+import { captionOf, dot, COLORS, ROLE_COLORS, routeOf, stroke, drawLabel, type DecisionView } from './style.ts';
 
 const PANEL_PX = 480;
 const CAPTION_PX = 76;
 const LEG_STEPS = 24;
 
-/** How the side came about, in a line; empty if neither the model nor depth had a say. */
+/** One line that explains the choice of side. Empty if neither the model nor depth was used. */
 export function evidenceOf({ image_side, model_side, geometry_side, confidence }: Decision): string {
-  const sure = Number.isNaN(confidence) ? '' : ` (${confidence.toFixed(2)})`;
+  const confidenceText = Number.isNaN(confidence) ? '' : ` (${confidence.toFixed(2)})`;
   const model = model_side
-    ? `model: "${image_side}" in the picture${sure}, which is the robot's ${model_side}`
+    ? `model: "${image_side}" in the picture${confidenceText}, which is the robot's ${model_side}`
     : image_side && 'model: unsure';
   return [model, geometry_side && `depth: ${geometry_side}`].filter(Boolean).join('; ');
 }
@@ -29,85 +29,88 @@ export function headlineOf({ status, side, objects }: Decision): string {
   return `${status}: ${relation} ${obstacle.label ? `the ${obstacle.label}` : captionOf(obstacle)}`;
 }
 
-function drawPhoto(paint: SKRSContext2D, subject: Subject, image: Rgb, scale: number): void {
-  const { decision, scene } = subject;
-  paint.drawImage(canvasOf(image), 0, 0, image.width * scale, image.height * scale);
+function drawPhoto(context: SKRSContext2D, view: DecisionView, image: Rgb, scale: number): void {
+  const { decision, scene } = view;
+  context.drawImage(canvasOf(image), 0, 0, image.width * scale, image.height * scale);
   const opticalFromFixed = invert(scene.frame.fixedFromOptical);
   function pixelsOf(point: Vec3): Pixel[] {
     const pixel = project(scene.frame.camera, apply(opticalFromFixed, point));
     return pixel && Math.hypot(...pixel) < 4 * image.width ? [[pixel[0] * scale, pixel[1] * scale]] : [];
   }
-  const route = routeOf(subject);
+  const route = routeOf(view);
   for (const [i, end] of route.slice(1).entries()) {
     const leg = Array.from({ length: LEG_STEPS + 1 }, (_, step) => lerp(route[i], end, step / LEG_STEPS)).flatMap(
       pixelsOf,
     );
-    stroke(paint, leg, 'white', 6);
-    stroke(paint, leg, INK.route, 3);
+    stroke(context, leg, 'white', 6);
+    stroke(context, leg, COLORS.route, 3);
   }
   for (const point of route.slice(1))
-    for (const pixel of pixelsOf(point)) dot(paint, pixel, INK.route, point === route.at(-1) ? 8 : 5);
+    for (const pixel of pixelsOf(point)) dot(context, pixel, COLORS.route, point === route.at(-1) ? 8 : 5);
 
   const placed: number[][] = [];
-  const corners = subject.closest?.flatMap(pixelsOf);
+  const corners = view.closest?.flatMap(pixelsOf);
   if (corners?.length === 4) {
-    paint.setLineDash([8, 5]);
-    stroke(paint, [...corners, corners[0]], ROLE_INK.candidate, 3);
-    paint.setLineDash([]);
-    tag(
-      paint,
+    context.setLineDash([8, 5]);
+    stroke(context, [...corners, corners[0]], ROLE_COLORS.candidate, 3);
+    context.setLineDash([]);
+    drawLabel(
+      context,
       'closest match',
       [(corners[0][0] + corners[1][0]) / 2, corners[0][1]],
-      ROLE_INK.candidate,
+      ROLE_COLORS.candidate,
       image.width * scale,
       placed,
     );
   }
   for (const [id, { pixelBox }] of scene.visible) {
     const object = decision.objects.find((named) => named.id === id);
-    // With no goal, the ids of the rest are what another task can go by.
+    // With no goal, the other objects are shown too, so that the user can give their ids in a new task.
     if (!object && route.length > 0) continue;
     const [left, top, right, bottom] = pixelBox.map((edge) => edge * scale);
-    const [text, ink] = [object ? `${object.role}: ${captionOf(object)}` : `id:${id}`, ROLE_INK[object?.role ?? '']];
-    [paint.strokeStyle, paint.lineWidth] = [ink, 2];
-    paint.strokeRect(left, top, right - left, bottom - top);
-    tag(paint, text, [(left + right) / 2, top], ink, image.width * scale, placed);
+    const [text, color] = [
+      object ? `${object.role}: ${captionOf(object)}` : `id:${id}`,
+      ROLE_COLORS[object?.role ?? ''],
+    ];
+    [context.strokeStyle, context.lineWidth] = [color, 2];
+    context.strokeRect(left, top, right - left, bottom - top);
+    drawLabel(context, text, [(left + right) / 2, top], color, image.width * scale, placed);
   }
 }
 
-export function drawDecision(subject: Subject, image: Rgb): Canvas {
+export function drawDecision(view: DecisionView, image: Rgb): Canvas {
   const scale = PANEL_PX / image.height;
   const photoPx = Math.round(image.width * scale);
   const canvas = createCanvas(photoPx + PANEL_PX, PANEL_PX + CAPTION_PX);
-  const paint = canvas.getContext('2d');
-  drawPhoto(paint, subject, image, scale);
-  paint.save();
-  paint.translate(photoPx, 0);
-  paint.beginPath();
-  paint.rect(0, 0, PANEL_PX, PANEL_PX);
-  paint.clip();
-  drawOverhead(paint, subject, PANEL_PX);
-  paint.restore();
-  drawCaption(canvas, subject.decision);
+  const context = canvas.getContext('2d');
+  drawPhoto(context, view, image, scale);
+  context.save();
+  context.translate(photoPx, 0);
+  context.beginPath();
+  context.rect(0, 0, PANEL_PX, PANEL_PX);
+  context.clip();
+  drawOverhead(context, view, PANEL_PX);
+  context.restore();
+  drawCaption(canvas, view.decision);
   return canvas;
 }
 
 /** For a frame in which nothing has a position: the photo and the caption alone. */
-export function drawUnplaced(decision: Decision, image: Rgb): Canvas {
+export function drawPhotoOnly(decision: Decision, image: Rgb): Canvas {
   const photoPx = Math.round((image.width * PANEL_PX) / image.height);
   const canvas = createCanvas(photoPx + PANEL_PX, PANEL_PX + CAPTION_PX);
-  const paint = canvas.getContext('2d');
-  paint.fillStyle = INK.text;
-  paint.fillRect(0, 0, canvas.width, PANEL_PX);
-  paint.drawImage(canvasOf(image), PANEL_PX / 2, 0, photoPx, PANEL_PX);
+  const context = canvas.getContext('2d');
+  context.fillStyle = COLORS.text;
+  context.fillRect(0, 0, canvas.width, PANEL_PX);
+  context.drawImage(canvasOf(image), PANEL_PX / 2, 0, photoPx, PANEL_PX);
   drawCaption(canvas, decision);
   return canvas;
 }
 
 function drawCaption(canvas: Canvas, decision: Decision): void {
-  const paint = canvas.getContext('2d');
-  paint.fillStyle = INK.text;
-  paint.fillRect(0, PANEL_PX, canvas.width, CAPTION_PX);
+  const context = canvas.getContext('2d');
+  context.fillStyle = COLORS.text;
+  context.fillRect(0, PANEL_PX, canvas.width, CAPTION_PX);
   const { x, y, z } = decision.goal.position;
   const goal =
     decision.route.poses.length > 0
@@ -116,7 +119,7 @@ function drawCaption(canvas: Canvas, decision: Decision): void {
   for (const [i, line] of [headlineOf(decision) + goal, evidenceOf(decision), decision.detail]
     .filter(Boolean)
     .entries()) {
-    [paint.font, paint.fillStyle] = i === 0 ? [font(18), 'white'] : [font(14), '#c9d1db'];
-    paint.fillText(line, 12, PANEL_PX + 24 + i * 21, canvas.width - 24);
+    [context.font, context.fillStyle] = i === 0 ? [font(18), 'white'] : [font(14), '#c9d1db'];
+    context.fillText(line, 12, PANEL_PX + 24 + i * 21, canvas.width - 24);
   }
 }

@@ -14,10 +14,10 @@ export function paintPicture(spec: PictureSpec): Canvas {
   const source = canvasOf(image);
   if (hide) {
     const { cells, columns, stride } = hide;
-    const paint = source.getContext('2d');
-    paint.fillStyle = GREY;
+    const context = source.getContext('2d');
+    context.fillStyle = GREY;
     for (const cell of cells) {
-      paint.fillRect(
+      context.fillRect(
         (cell % columns) * stride - (stride >> 1),
         Math.floor(cell / columns) * stride - (stride >> 1),
         stride,
@@ -30,13 +30,13 @@ export function paintPicture(spec: PictureSpec): Canvas {
   const [left, top, right, bottom] = layout.source;
   const [width, height] = [right - left, bottom - top];
   const canvas = createCanvas(layout.width, layout.height);
-  const paint = canvas.getContext('2d');
-  paint.fillStyle = GREY;
-  paint.fillRect(0, 0, layout.width, layout.height);
-  paint.translate(layout.width / 2, layout.height / 2);
-  paint.scale(...layout.scale);
-  paint.rotate(turnRad);
-  paint.imageSmoothingQuality = 'high';
-  paint.drawImage(source, left, top, width, height, -width / 2, -height / 2, width, height);
+  const context = canvas.getContext('2d');
+  context.fillStyle = GREY;
+  context.fillRect(0, 0, layout.width, layout.height);
+  context.translate(layout.width / 2, layout.height / 2);
+  context.scale(...layout.scale);
+  context.rotate(turnRad);
+  context.imageSmoothingQuality = 'high';
+  context.drawImage(source, left, top, width, height, -width / 2, -height / 2, width, height);
   return canvas;
 }

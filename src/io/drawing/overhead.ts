@@ -5,12 +5,12 @@ import { footprint } from '../../core/geometry/planar.ts';
 import { apply, invert, plus, rotate, UP, level, type Vec3 } from '../../core/geometry/rigid.ts';
 import { boxAt, isMoving } from '../../core/tracking/track.ts';
 import { font } from './canvas.ts';
-import { captionOf, dot, INK, ROLE_INK, routeOf, stroke, tag, type Subject } from './style.ts';
+import { captionOf, dot, COLORS, ROLE_COLORS, routeOf, stroke, drawLabel, type DecisionView } from './style.ts';
 
-export function drawOverhead(paint: SKRSContext2D, subject: Subject, sidePx: number): void {
-  const { decision, scene, fixedFromBase, radiusM } = subject;
+export function drawOverhead(context: SKRSContext2D, view: DecisionView, sidePx: number): void {
+  const { decision, scene, fixedFromBase, radiusM } = view;
   const baseFromFixed = invert(fixedFromBase);
-  const route = routeOf(subject);
+  const route = routeOf(view);
   const things = scene.tracks.map((track) => ({
     track,
     box: boxAt(track, scene.frame.stampNs),
@@ -34,13 +34,13 @@ export function drawOverhead(paint: SKRSContext2D, subject: Subject, sidePx: num
   ];
   const at = (point: Vec3): Pixel => fromBase(...(apply(baseFromFixed, point).slice(0, 2) as Pixel));
 
-  paint.fillStyle = INK.paper;
-  paint.fillRect(0, 0, sidePx, sidePx);
+  context.fillStyle = COLORS.background;
+  context.fillRect(0, 0, sidePx, sidePx);
   const gridM = spanM > 2.5 ? 1 : 0.25;
   for (let line = -Math.ceil(spanM / gridM); line <= spanM / gridM; line++) {
     const [u, v] = fromBase((Math.round(middleX / gridM) + line) * gridM, (Math.round(middleY / gridM) + line) * gridM);
     stroke(
-      paint,
+      context,
       [
         [u, 0],
         [u, sidePx],
@@ -49,7 +49,7 @@ export function drawOverhead(paint: SKRSContext2D, subject: Subject, sidePx: num
       1,
     );
     stroke(
-      paint,
+      context,
       [
         [0, v],
         [sidePx, v],
@@ -58,42 +58,47 @@ export function drawOverhead(paint: SKRSContext2D, subject: Subject, sidePx: num
       1,
     );
   }
-  for (const cell of scene.occupied) dot(paint, at(cell), INK.faint, 1.5);
+  for (const cell of scene.occupied) dot(context, at(cell), COLORS.faint, 1.5);
   for (const { track, box, object } of things) {
     const corners = footprint(box).map(at);
-    stroke(paint, [...corners, corners[0]], ROLE_INK[object?.role ?? ''], 2);
-    paint.fillStyle = `${ROLE_INK[object?.role ?? '']}44`;
-    paint.fill();
+    stroke(context, [...corners, corners[0]], ROLE_COLORS[object?.role ?? ''], 2);
+    context.fillStyle = `${ROLE_COLORS[object?.role ?? '']}44`;
+    context.fill();
     if (isMoving(track))
       stroke(
-        paint,
+        context,
         [...track.trajectory.map(({ centre }) => centre), plus(box.centre, track.velocity)].map(at),
-        ROLE_INK.candidate,
+        ROLE_COLORS.candidate,
         2,
       );
   }
 
-  stroke(paint, route.map(at), `${INK.route}22`, 2 * radiusM * scale);
-  stroke(paint, route.map(at), INK.route, 3);
-  for (const point of route.slice(1)) dot(paint, at(point), INK.route, point === route.at(-1) ? 7 : 4);
-  dot(paint, fromBase(0, 0), INK.text, Math.max(5, radiusM * scale));
-  stroke(paint, [fromBase(0, 0), fromBase(radiusM, 0)], 'white', 2);
-  dot(paint, at(camera.translation), ROLE_INK.avoid, 4);
+  stroke(context, route.map(at), `${COLORS.route}22`, 2 * radiusM * scale);
+  stroke(context, route.map(at), COLORS.route, 3);
+  for (const point of route.slice(1)) dot(context, at(point), COLORS.route, point === route.at(-1) ? 7 : 4);
+  dot(context, fromBase(0, 0), COLORS.text, Math.max(5, radiusM * scale));
+  stroke(context, [fromBase(0, 0), fromBase(radiusM, 0)], 'white', 2);
+  dot(context, at(camera.translation), ROLE_COLORS.avoid, 4);
   stroke(
-    paint,
+    context,
     [camera.translation, plus(camera.translation, level(rotate(camera, UP)), 16 / scale)].map(at),
-    ROLE_INK.avoid,
+    ROLE_COLORS.avoid,
     2,
   );
 
   const placed: number[][] = [];
   for (const { box, object } of things) {
     const upperPx = Math.min(...footprint(box).map((corner) => at(corner)[1]));
-    if (object) tag(paint, captionOf(object), [at(box.centre)[0], upperPx], ROLE_INK[object.role], sidePx, placed);
+    if (object)
+      drawLabel(context, captionOf(object), [at(box.centre)[0], upperPx], ROLE_COLORS[object.role], sidePx, placed);
   }
-  paint.font = font(12);
-  paint.fillStyle = ROLE_INK.avoid;
-  paint.fillText('camera', at(camera.translation)[0] + Math.max(9, radiusM * scale + 4), at(camera.translation)[1] + 4);
-  paint.fillStyle = INK.text;
-  paint.fillText(`${decision.header.frame_id} from above:  ↑ +x   ← +y   grid ${gridM} m`, 8, sidePx - 8);
+  context.font = font(12);
+  context.fillStyle = ROLE_COLORS.avoid;
+  context.fillText(
+    'camera',
+    at(camera.translation)[0] + Math.max(9, radiusM * scale + 4),
+    at(camera.translation)[1] + 4,
+  );
+  context.fillStyle = COLORS.text;
+  context.fillText(`${decision.header.frame_id} from above:  ↑ +x   ← +y   grid ${gridM} m`, 8, sidePx - 8);
 }

@@ -11,7 +11,7 @@ export interface CameraInfo {
   distortion_model: string;
   d: ArrayLike<number>;
   k: ArrayLike<number>;
-  /** Turns the raw image's frame into the rectified one's. */
+  /** The rotation from the raw image's frame to the rectified image's frame. */
   r?: ArrayLike<number>;
   p: ArrayLike<number>;
   binning_x: number;
@@ -27,7 +27,7 @@ const LENS_MODELS = new Map<string, 'radial' | 'fisheye'>([
 ]);
 const LENS_TERMS = 8;
 
-const bad = (problem: string, fix = 'calibrate the camera'): Fault =>
+const badCalibration = (problem: string, fix = 'calibrate the camera'): Fault =>
   fault('bad_calibration', `The camera info ${problem}; ${fix}.`);
 
 export function cameraFromInfo(
@@ -39,23 +39,25 @@ export function cameraFromInfo(
   const [fx, cx, fy, cy] = usesP ? [0, 2, 5, 6].map((i) => info.p[i]) : [0, 2, 4, 5].map((i) => info.k[i]);
   const matrix = usesP ? 'p' : 'k';
   if (![fx, fy, cx, cy].every(Number.isFinite) || fx <= 0 || fy <= 0)
-    return bad(
+    return badCalibration(
       `has no focal length in ${matrix} (fx ${fx}, fy ${fy})`,
       'calibrate the camera, or set input.field_of_view',
     );
   if (cx <= 0 || cy <= 0 || cx >= info.width || cy >= info.height) {
-    return bad(`puts the principal point in ${matrix} (${cx}, ${cy}) outside its ${info.width}x${info.height} image`);
+    return badCalibration(
+      `puts the principal point in ${matrix} (${cx}, ${cy}) outside its ${info.width}x${info.height} image`,
+    );
   }
   // Fields of view from about 1 to 160 degrees.
   if (fx < info.width / 12 || fx > info.width * 60 || fx > 2.5 * fy || fy > 2.5 * fx) {
-    return bad(`has an impossible focal length in ${matrix} (fx ${fx}, fy ${fy}); it must be in pixels`);
+    return badCalibration(`has an impossible focal length in ${matrix} (fx ${fx}, fy ${fy}); it must be in pixels`);
   }
 
   const [binX, binY] = [info.binning_x || 1, info.binning_y || 1];
   const width = Math.floor((info.roi.width || info.width) / binX);
   const height = Math.floor((info.roi.height || info.height) / binY);
   if (width !== image.width || height !== image.height) {
-    return bad(
+    return badCalibration(
       `is for ${width}x${height} but the image is ${image.width}x${image.height}`,
       'use the info of this stream and resolution',
     );
@@ -75,19 +77,19 @@ export function cameraFromInfo(
   }
   const model = LENS_MODELS.get(info.distortion_model);
   if (!model || d.slice(LENS_TERMS).some((term) => term !== 0)) {
-    return bad(
+    return badCalibration(
       `has a distortion_model that is not known ("${info.distortion_model}", ${d.length} terms)`,
       'subscribe to the rectified image',
     );
   }
   const withLens = { ...camera, lens: { model, d: Array.from({ length: LENS_TERMS }, (_, i) => d[i] ?? 0) } };
   return Number.isNaN(rayOf(withLens, width * 0.65, height * 0.65)[0])
-    ? bad('has impossible distortion terms in d')
+    ? badCalibration('has impossible distortion terms in d')
     : withLens;
 }
 
-/** A calibration that is possible but unlikely: typically one made for another resolution. */
-export function doubtAbout({ k, p, d, width, height }: CameraInfo): string | undefined {
+/** A warning for a calibration that is valid but unlikely: typically one made for another resolution. */
+export function calibrationWarning({ k, p, d, width, height }: CameraInfo): string | undefined {
   if (k[0] === 0) return undefined;
   if (!(Math.abs(k[2] / width - 0.5) < 0.15 && Math.abs(k[5] / height - 0.5) < 0.15))
     return `The principal point (${k[2]}, ${k[5]}) is far from the middle of the ${width}x${height} image; check the calibration.`;
@@ -108,7 +110,7 @@ export function rectifyingMatters(info: CameraInfo): boolean {
   );
 }
 
-/** Only one half of a stereo pair is turned. Others give the identity in `r`, or zeros. */
+/** Only a camera of a stereo pair is rotated. Other cameras give the identity in `r`, or zeros. */
 export function rectifiedFromRaw({ r }: CameraInfo): Rigid {
   return r?.[0] && r[8] ? poseWithAxes([0, 0, 0], [r[0], r[3], r[6]], unit([r[2], r[5], r[8]])) : IDENTITY;
 }

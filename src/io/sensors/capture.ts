@@ -9,7 +9,7 @@ import { colorSize } from './color.ts';
 import { decodeDepth, summaryOf, type DepthSummary } from './depth.ts';
 import { emptyGrid, type DepthGrid, type View } from '../../core/perception/frame.ts';
 import type { Size } from './image-limits.ts';
-import { register, thin } from './registration.ts';
+import { register, downsample } from './registration.ts';
 
 export type Placement = Pick<View, 'fixedFromOptical' | 'fixedFromBase' | 'body'>;
 
@@ -17,7 +17,7 @@ export interface Capture {
   stampNs: bigint;
   color: ImageMessage;
   colorInfo?: CameraInfo;
-  /** Stands in for a calibration that is missing or empty; 0 if there is none. */
+  /** Used if the calibration is missing or empty. 0 if it is not set. */
   fieldOfViewDeg: number;
   depth?: ImageMessage;
   depthInfo?: CameraInfo;
@@ -40,7 +40,7 @@ function sameOptics(a: CameraInfo, b: CameraInfo, rectified: boolean): boolean {
 export const isHalfRectified = ({ colorInfo, colorFromDepth, rectified }: Capture): boolean =>
   !colorFromDepth && rectified.color !== rectified.depth && colorInfo !== undefined && rectifyingMatters(colorInfo);
 
-/** Equal size alone proves nothing. */
+/** Images of equal size may still have different frames or intrinsics. */
 export function isRegistered(capture: Capture, depth: Size, color: Size): boolean {
   const { colorInfo, depthInfo, colorFromDepth, rectified } = capture;
   if (colorFromDepth || depth.width !== color.width || depth.height !== color.height) return false;
@@ -49,8 +49,8 @@ export function isRegistered(capture: Capture, depth: Size, color: Size): boolea
 
 function colorFromDepthOf(capture: Capture): Rigid {
   if (!isHalfRectified(capture)) return capture.colorFromDepth ?? IDENTITY;
-  const turn = rectifiedFromRaw(capture.colorInfo!);
-  return capture.rectified.color ? turn : invert(turn);
+  const rotation = rectifiedFromRaw(capture.colorInfo!);
+  return capture.rectified.color ? rotation : invert(rotation);
 }
 
 export interface Decoded {
@@ -79,7 +79,7 @@ export async function decodeCapture(
   if (isFault(depth)) return depth;
 
   const summary = summaryOf(depth);
-  if (isRegistered(capture, depth, size)) return { camera, depth: thin(depth), summary, workspace };
+  if (isRegistered(capture, depth, size)) return { camera, depth: downsample(depth), summary, workspace };
   const sharesInfo = !colorFromDepth && depth.width === size.width && depth.height === size.height;
   const depthInfo = capture.depthInfo ?? (sharesInfo ? colorInfo : undefined);
   if (!depthInfo) {

@@ -113,8 +113,8 @@ export async function colorSize(image: ImageMessage): Promise<Size | Fault> {
 }
 
 /**
- * The pixels that the `compressed` transport gave to OpenCV: the last word of "rgb8; jpeg compressed bgr8", or the
- * first of "rgb8; tiff compressed ". OpenCV takes any colour for BGR, and a Bayer mosaic for grey.
+ * The encoding that the `compressed` transport gave to OpenCV: the last word of "rgb8; jpeg compressed bgr8", or the
+ * first of "rgb8; tiff compressed ". OpenCV treats all colour as BGR, and a Bayer mosaic as grey.
  */
 function storedEncoding(format: string): string {
   const [, original = '', converted = ''] = /^(\w+); \w+ compressed ?(\w*)/.exec(format) ?? [];

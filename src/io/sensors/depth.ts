@@ -22,28 +22,14 @@ const viewOf = (bytes: Uint8Array): DataView => new DataView(bytes.buffer, bytes
 
 function decodeRaw(image: RawImage, unitM: number): DepthImage | Fault {
   const { width, height, step, encoding } = image;
+  const isFloat = encoding === '32FC1';
+  if (!isFloat && encoding !== '16UC1' && encoding !== 'mono16')
+    return undecodable(`The depth encoding "${encoding}" is not known; publish 16UC1 millimetres or 32FC1 metres.`);
   const [bytes, littleEndian] = [viewOf(image.data), !image.is_bigendian];
-  if (encoding === '32FC1') {
-    return (
-      checkRaw('depth', image, 4) ?? {
-        width,
-        height,
-        isFloat: true,
-        metresAt: (u, v) => bytes.getFloat32(v * step + u * 4, littleEndian),
-      }
-    );
-  }
-  if (encoding === '16UC1' || encoding === 'mono16') {
-    return (
-      checkRaw('depth', image, 2) ?? {
-        width,
-        height,
-        isFloat: false,
-        metresAt: (u, v) => bytes.getUint16(v * step + u * 2, littleEndian) * unitM,
-      }
-    );
-  }
-  return undecodable(`The depth encoding "${encoding}" is not known; publish 16UC1 millimetres or 32FC1 metres.`);
+  const metresAt: DepthImage['metresAt'] = isFloat
+    ? (u, v) => bytes.getFloat32(v * step + u * 4, littleEndian)
+    : (u, v) => bytes.getUint16(v * step + u * 2, littleEndian) * unitM;
+  return checkRaw('depth', image, isFloat ? 4 : 2) ?? { width, height, isFloat, metresAt };
 }
 
 /** A 16-bit PNG or TIFF, or a TIFF of floats. */
@@ -96,7 +82,7 @@ async function decodeCompressed({ format, data }: CompressedImage, unitM: number
   return { width, height, isFloat: true, metresAt };
 }
 
-/** `unitM` is the length of one count of an integer image. */
+/** `unitM` is the length of one unit of an integer image. */
 export async function decodeDepth(image: ImageMessage, unitM: number): Promise<DepthImage | Fault> {
   if (!('format' in image)) return decodeRaw(image, unitM);
   if (!isZstdImage(image)) return decodeCompressed(image, unitM);
@@ -104,12 +90,12 @@ export async function decodeDepth(image: ImageMessage, unitM: number): Promise<D
   return isFault(raw) ? raw : decodeRaw(raw, unitM);
 }
 
-/** What the sensor reports, before any limit of range. */
+/** What the sensor reports, before the range limit is applied. */
 export interface DepthSummary {
   isFloat: boolean;
-  /** Of the pixels. */
+  /** The fraction of pixels that have a depth. */
   knownShare: number;
-  /** One known pixel in twenty is nearer than this. 0 if none is known. */
+  /** The 5th percentile of the known depths, or 0 if there are none. */
   nearM: number;
   medianM: number;
 }

@@ -3,7 +3,7 @@ import sharp, { type Metadata } from 'sharp';
 import { fault, reasonOf, type Fault } from '../../core/contracts/fault.ts';
 import type { CompressedImage, RawImage } from '../../core/contracts/images.ts';
 
-/** Room for 8K video. */
+/** Enough for 8K video. */
 const MAX_PIXELS = 36_000_000;
 /** At four 16-bit channels. */
 export const MAX_IMAGE_BYTES = 8 * MAX_PIXELS;
@@ -13,7 +13,7 @@ export interface Size {
   height: number;
 }
 
-// Every picture is new, so libvips's cache would only hold memory.
+// Every picture is new, so libvips's cache would only waste memory.
 sharp.cache(false);
 
 export const undecodable = (detail: string): Fault => fault('no_input', detail);
@@ -39,7 +39,7 @@ export function checkRaw(what: string, image: RawImage, bytesPerPixel: number): 
   );
 }
 
-/** Reads only the header. Sniffs the format, since `format` strings are often bare or empty. */
+/** Reads only the header. Detects the format from the bytes, because `format` is often incomplete or empty. */
 export async function encodedHeader(
   what: string,
   { format, data: bytes }: Omit<CompressedImage, 'header'>,

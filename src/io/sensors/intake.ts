@@ -1,4 +1,4 @@
-// Where bags and live topics meet: messages in, complete captures out, in order. It has no clock of its own.
+// Turns messages from a bag or from live topics into complete captures, in order. The caller supplies the time.
 import { fault, isFault, type Fault } from '../../core/contracts/fault.ts';
 import type { ImageMessage } from '../../core/contracts/images.ts';
 import { frameName, TfBuffer, type TfFault } from '../../core/geometry/tf-buffer.ts';
@@ -16,7 +16,7 @@ interface IntakeOptions {
 
 export interface Topics {
   color: string;
-  /** Empty for a camera without. */
+  /** Empty for a camera without depth. */
   depth: string;
   colorInfo: string;
   depthInfo: string;
@@ -31,17 +31,17 @@ interface Pair {
 }
 
 /** How long a pair waits for its TF and camera info. */
-const PATIENCE_NS = toNs(0.5);
+const MAX_WAIT_NS = toNs(0.5);
 const MAX_WAITING = 16;
-/** A stamp this far back is a new run of the clock, not a late frame. */
-const JUMP_NS = toNs(1);
+/** A stamp this far in the past means that the clock has restarted, not that a frame is late. */
+const CLOCK_JUMP_NS = toNs(1);
 
 export const isRectifiedTopic = (name: string): boolean => /(^|[/_])rect(?!angl)/.test(name);
 
 export class Intake {
   readonly tf = new TfBuffer();
   readonly info: Partial<Record<Stream, CameraInfo>> = {};
-  /** Frames that came, and colour frames that could not be used. */
+  /** Frames received, and colour frames that could not be used. */
   readonly counts = { color: 0, depth: 0, dropped: 0 };
   options: IntakeOptions;
   readonly #topics: Topics;
@@ -55,10 +55,10 @@ export class Intake {
     this.options = options;
   }
 
-  /** Whether a stamp shows that time has started again. The caller then resets everything that remembers. */
+  /** Whether a stamp shows that the clock has restarted. The caller must then reset all state. */
   jumpsBack(stream: Stream, { header }: ImageMessage): boolean {
     const stampNs = stampToNs(header.stamp);
-    return stampNs > 0n && stampNs < (this.#newestNs[stream] ?? 0n) - JUMP_NS;
+    return stampNs > 0n && stampNs < (this.#newestNs[stream] ?? 0n) - CLOCK_JUMP_NS;
   }
 
   reset(): void {
@@ -71,7 +71,7 @@ export class Intake {
     const stampNs = stampToNs(message.header.stamp);
     const newestNs = this.#newestNs[stream] ?? 0n;
     if (stampNs <= newestNs) {
-      const problem = stampNs <= 0n ? 'are stamped 0' : 'repeat or go back in their stamps';
+      const problem = stampNs <= 0n ? 'are stamped 0' : 'have stamps that repeat or go back';
       const detail = `Images on ${this.#topics[stream]} ${problem}; stamp each at capture, and check use_sim_time in the driver.`;
       if (stream === 'color') this.#dropped.push({ ...fault('stale_input', detail), stampNs: newestNs });
       return;
@@ -83,14 +83,14 @@ export class Intake {
     if (pair) this.#waiting.push({ ...pair, sinceNs: nowNs });
   }
 
-  /** What is ready, and what never will be. With `end`, nothing waits any longer. */
+  /** The complete captures and the dropped frames. With `end`, frames that are still incomplete are dropped too. */
   take(nowNs: bigint, end = false): (Capture | Dropped)[] {
     if (end) this.#dropUnpaired(this.#pairing.flush());
     const out: (Capture | Dropped)[] = this.#dropped.splice(0);
     while (this.#waiting.length > 0) {
       const [pair] = this.#waiting;
       const capture = this.#complete(pair);
-      const mayWait = !end && nowNs - pair.sinceNs < PATIENCE_NS && this.#waiting.length <= MAX_WAITING;
+      const mayWait = !end && nowNs - pair.sinceNs < MAX_WAIT_NS && this.#waiting.length <= MAX_WAITING;
       if (isFault(capture) && capture.early && mayWait) break;
       this.#waiting.shift();
       out.push(isFault(capture) ? { ...fault(capture.status, capture.detail), stampNs: pair.color.stampNs } : capture);
@@ -99,7 +99,7 @@ export class Intake {
     return out.sort((a, b) => Number(a.stampNs - b.stampNs));
   }
 
-  /** Why colour frames find no depth, if they do not. */
+  /** A fault if colour and depth do not pair because their stamps are too far apart. */
   get mismatch(): Fault | undefined {
     const { skewS } = this.#pairing;
     if (skewS === undefined || Math.abs(skewS) <= this.options.input.max_skew) return undefined;

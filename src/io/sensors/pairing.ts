@@ -10,14 +10,14 @@ export type Stream = 'color' | 'depth';
 
 const QUEUE_LENGTH = 8;
 /** After this many frames without a pair, the last pair no longer shows that the stamps agree. */
-const UNPAIRED_KEPT = 40;
-/** Fewer frames of a stream do not show whether any were lost. */
+const MAX_UNPAIRED = 40;
+/** The number of frames that a stream needs to show whether any were lost. */
 const MIN_FRAMES = 3;
 
 const gapsS = (stampsNs: bigint[]): number[] => stampsNs.slice(1).map((stampNs, i) => toSeconds(stampNs - stampsNs[i]));
 
 export class Pairing<Message> {
-  /** Depth's stamp minus colour's, for the nearest two that did not pair since the last two that did. */
+  /** Depth stamp minus colour stamp, for the closest two unpaired frames since the last pair. */
   #nearestS?: number;
   #hasPaired = false;
   /** The latest frames since the last pair. */
@@ -25,7 +25,7 @@ export class Pairing<Message> {
   readonly #queues: Record<Stream, Stamped<Message>[]> = { color: [], depth: [] };
   readonly #last: Partial<Record<Stream, { stampNs: bigint; periodS: number }>> = {};
 
-  /** Returns the pair that a message completes, and the colour stamps that have lost their chance. */
+  /** Returns the pair that a message completes, and the stamps of colour frames that can no longer be paired. */
   add(
     stream: Stream,
     arrival: Stamped<Message>,
@@ -40,7 +40,7 @@ export class Pairing<Message> {
     const otherStream = stream === 'color' ? 'depth' : 'color';
     const gapS = (other: Stamped<Message>): number => Math.abs(toSeconds(other.stampNs - arrival.stampNs));
     const nearest = queues[otherStream].toSorted((a, b) => gapS(a) - gapS(b)).at(0);
-    // Beyond half a period there is a nearer partner, and one lost frame would put every later pair off by one.
+    // A gap over half a period is refused: otherwise one lost frame would shift every later pair by one frame.
     const periodS = Math.min(this.#last.color?.periodS ?? Infinity, this.#last.depth?.periodS ?? Infinity);
     const found =
       nearest && (stream === 'color' ? { color: arrival, depth: nearest } : { color: nearest, depth: arrival });
@@ -56,31 +56,31 @@ export class Pairing<Message> {
     }
     if (found && gapS(nearest) < Math.abs(this.#nearestS ?? Infinity))
       this.#nearestS = toSeconds(found.depth.stampNs - found.color.stampNs);
-    this.#unpaired = [...this.#unpaired.slice(1 - UNPAIRED_KEPT), { stream, stampNs: arrival.stampNs }];
+    this.#unpaired = [...this.#unpaired.slice(1 - MAX_UNPAIRED), { stream, stampNs: arrival.stampNs }];
     queues[stream].push(arrival);
     const overflow = queues[stream].splice(0, Math.max(0, queues[stream].length - QUEUE_LENGTH));
     return { unpaired: stream === 'color' ? overflow.map(({ stampNs }) => stampNs) : [] };
   }
 
-  /** How far depth is stamped after colour, if that is why they do not pair: lost frames also leave the nearest far apart. */
+  /** Depth stamp minus colour stamp, if this offset is why they do not pair. Undefined if lost frames explain it. */
   get skewS(): number | undefined {
     const skewS = this.#nearestS;
-    if (skewS === undefined || (this.#hasPaired && this.#unpaired.length < UNPAIRED_KEPT)) return undefined;
+    if (skewS === undefined || (this.#hasPaired && this.#unpaired.length < MAX_UNPAIRED)) return undefined;
     const [color, depth] = (['color', 'depth'] as const).map((each) =>
       this.#unpaired.filter(({ stream }) => stream === each).map(({ stampNs }) => stampNs),
     );
     if (Math.min(color.length, depth.length) < MIN_FRAMES) return undefined;
     const gaps = [color, depth].map(gapsS);
-    const fallsInHole = gaps.some((all) => Math.max(...all) > Math.max(1.4 * Math.min(...all), Math.abs(skewS)));
-    if (!fallsInHole) return skewS;
-    // Lost frames leave offsets of whole periods, so a shorter one that keeps coming is real.
-    const alike = color.filter((colorNs) =>
+    const mayBeLostFrames = gaps.some((all) => Math.max(...all) > Math.max(1.4 * Math.min(...all), Math.abs(skewS)));
+    if (!mayBeLostFrames) return skewS;
+    // Lost frames cause offsets of whole periods, so a shorter offset that repeats is a real skew.
+    const withSameSkew = color.filter((colorNs) =>
       depth.some((depthNs) => Math.abs(toSeconds(depthNs - colorNs) / skewS - 1) < 0.1),
     );
-    return alike.length > 2 * MIN_FRAMES && Math.abs(skewS) < 0.8 * Math.min(...gaps.flat()) ? skewS : undefined;
+    return withSameSkew.length > 2 * MIN_FRAMES && Math.abs(skewS) < 0.8 * Math.min(...gaps.flat()) ? skewS : undefined;
   }
 
-  /** Gives up on the colour frames that are waiting. */
+  /** Drops the colour frames that are waiting, and returns their stamps. */
   flush(): bigint[] {
     return this.#queues.color.splice(0).map(({ stampNs }) => stampNs);
   }

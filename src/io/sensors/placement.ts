@@ -10,7 +10,7 @@ export interface FrameNames {
   tool: string;
 }
 
-/** An arm's links: the steps from its base to its tool. None if TF does not have that chain. */
+/** An arm's links: the segments from its base to its tool. Empty if TF does not have that chain. */
 function linksAt(tf: TfBuffer, { base, fixed, tool }: FrameNames, stampNs: bigint): [Vec3, Vec3][] | TfFault {
   const chain = tool ? tf.ancestors(tool) : [];
   const joints: Vec3[] = [];

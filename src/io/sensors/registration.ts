@@ -5,24 +5,24 @@ import { axesOf, invert, type Rigid } from '../../core/geometry/rigid.ts';
 import type { DepthImage } from './depth.ts';
 import { emptyGrid, type DepthGrid } from '../../core/perception/frame.ts';
 
-/** Beyond any depth camera, and short of 65535 mm, which some drivers use for "unknown". */
-const FARTHEST_M = 60;
+/** Beyond any depth camera, and below 65535 mm, which some drivers use for "unknown". */
+const MAX_DEPTH_M = 60;
 /** Neighbouring pixels whose depths differ by a greater factor lie on different surfaces. */
-const SAME_SURFACE = 1.04;
+const SAME_SURFACE_RATIO = 1.04;
 
 /** For depth that is already registered. */
-export function thin(depth: DepthImage): DepthGrid {
+export function downsample(depth: DepthImage): DepthGrid {
   const grid = emptyGrid(depth);
   for (let v = 0, cell = 0; v < depth.height; v += grid.stride) {
     for (let u = 0; u < depth.width; u += grid.stride, cell++) {
       const metres = depth.metresAt(u, v);
-      if (metres > 0 && metres < FARTHEST_M) grid.depthM[cell] = metres;
+      if (metres > 0 && metres < MAX_DEPTH_M) grid.depthM[cell] = metres;
     }
   }
   return grid;
 }
 
-/** The nearest surface that lands on or beside each cell. It leaves no holes, but things come out too wide and near. */
+/** The nearest surface that lands on or beside each cell. It leaves no holes, but objects appear too wide and near. */
 function nearestSurfaces(
   depth: DepthImage,
   depthCamera: Camera,
@@ -34,7 +34,7 @@ function nearestSurfaces(
   const { stride, columns, rows, depthM } = grid;
   const cellsPerDepthPixel = camera.fx / depthCamera.fx / stride;
   const step = Math.max(1, Math.round(1 / cellsPerDepthPixel));
-  // With room for a surface that the colour camera sees more squarely than the depth camera does.
+  // Includes a margin for a surface that faces the colour camera more directly than the depth camera.
   const reach = 0.75 * step * cellsPerDepthPixel;
   const rays = rayTable(depthCamera, step, workspace);
   const [[xx, xy, xz], [yx, yy, yz], [zx, zy, zz]] = axesOf(colorFromDepth);
@@ -43,7 +43,7 @@ function nearestSurfaces(
   for (let v = 0, ray = 0; v < depth.height; v += step) {
     for (let u = 0; u < depth.width; u += step, ray += 2) {
       const metres = depth.metresAt(u, v);
-      if (!(metres > 0 && metres < FARTHEST_M)) continue;
+      if (!(metres > 0 && metres < MAX_DEPTH_M)) continue;
       const x = (xx * rays[ray] + yx * rays[ray + 1] + zx) * metres + ox;
       const y = (xy * rays[ray] + yy * rays[ray + 1] + zy) * metres + oy;
       const z = (xz * rays[ray] + yz * rays[ray + 1] + zz) * metres + oz;
@@ -60,7 +60,7 @@ function nearestSurfaces(
   return grid;
 }
 
-/** Between pixels of one surface, interpolates inverse depth, which is exact on a plane. Else the nearest pixel. */
+/** On one surface, interpolates inverse depth, which is exact on a plane. Otherwise uses the nearest pixel. */
 function sample({ width, height, metresAt }: DepthImage, u: number, v: number): number {
   if (!(u > -0.5 && v > -0.5 && u < width - 0.5 && v < height - 0.5)) return 0;
   const left = Math.floor(u);
@@ -70,7 +70,7 @@ function sample({ width, height, metresAt }: DepthImage, u: number, v: number): 
     const b = metresAt(left + 1, top);
     const c = metresAt(left, top + 1);
     const d = metresAt(left + 1, top + 1);
-    if (Math.max(a, b, c, d) < SAME_SURFACE * Math.min(a, b, c, d)) {
+    if (Math.max(a, b, c, d) < SAME_SURFACE_RATIO * Math.min(a, b, c, d)) {
       const across = u - left;
       const down = v - top;
       return 1 / ((1 - down) * ((1 - across) / a + across / b) + down * ((1 - across) / c + across / d));
@@ -105,14 +105,14 @@ export function register(
     const z = xz * rays[cell * 2] + yz * rays[cell * 2 + 1] + zz;
     let guessM = depthM[cell];
     depthM[cell] = 0;
-    // Beside a thing's edge the guess is that thing, and the next readings find what lies behind it.
+    // Next to an object's edge, the first guess is the object's depth. The next tries find the surface behind it.
     for (let tries = 0; tries < 3 && guessM > 0; tries++) {
       const aheadM = z * guessM + oz;
       if (!(aheadM > 0 && projectRay(depthCamera, (x * guessM + ox) / aheadM, (y * guessM + oy) / aheadM, pixel)))
         break;
       const metres = sample(depth, pixel[0], pixel[1]);
       const foundM = (metres - oz) / z;
-      if (!(metres > 0 && metres < FARTHEST_M && foundM > 0)) break;
+      if (!(metres > 0 && metres < MAX_DEPTH_M && foundM > 0)) break;
       if (parallax * Math.abs(1 / foundM - 1 / guessM) < 0.5) {
         depthM[cell] = foundM;
         break;

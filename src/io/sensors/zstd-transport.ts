@@ -39,7 +39,7 @@ export async function unpackZstd(what: string, packed: CompressedImage): Promise
   const unpack = promisify<Uint8Array, object, Buffer>(isZstdFrame(image.data) ? zstdDecompress : unzip);
   const maxOutputLength = Math.min(image.step * image.height, MAX_IMAGE_BYTES);
   try {
-    // In one piece, since each piece waits for a turn of the event loop.
+    // One large chunk, because each chunk waits for a turn of the event loop.
     return { ...image, data: await unpack(image.data, { maxOutputLength, chunkSize: maxOutputLength + 64 }) };
   } catch (error) {
     return damaged(what, error);

@@ -7,7 +7,7 @@ import type { SearchQuestion, SearchReply } from '../../core/contracts/question.
 import type { WorkerMessage, WorkerRequest } from './worker.ts';
 
 export interface EncoderClient {
-  /** Loads it now, and downloads it if need be. `search` does this itself when needed. */
+  /** Loads it now, and downloads it if necessary. `search` does this itself when needed. */
   prepare(): Promise<void>;
   search(question: SearchQuestion, signal: AbortSignal): Promise<SearchReply | Fault>;
   close(): void;
@@ -17,14 +17,14 @@ export interface EncoderClient {
 const WORKER = new URL(import.meta.url.replace(/client(\.\w+)$/, 'worker$1'));
 const CANCELLED = fault('model_unavailable', 'The search was cancelled, or the encoder was changed.');
 
-/** If the encoder cannot be had, or fails, it warns once and answers `no_encoder` from then on. */
+/** If the encoder cannot be loaded, or fails, it warns once and answers `no_encoder` from then on. */
 export function openEncoder(source: string, progress: Progress, warn: (text: string) => void): EncoderClient {
   let worker: ChildProcess | undefined;
   let state: 'usable' | 'failed' | 'closed' = 'usable';
   let waiting: ((message: WorkerMessage) => void) | undefined;
   let started: Promise<void> | undefined;
   let queue: Promise<SearchReply | Fault> = Promise.resolve(CANCELLED);
-  /** Stands for the frame that the worker has encoded. */
+  /** Identifies the frame that the worker has encoded. */
   let encoded: DepthGrid | undefined;
 
   function stop(): void {

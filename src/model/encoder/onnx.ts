@@ -1,4 +1,4 @@
-// Writes an ONNX graph. Weights go into a file beside it, which ONNX Runtime maps instead of parsing.
+// Writes an ONNX graph. Weights go into a file beside it, which ONNX Runtime memory-maps instead of parsing.
 import { appendFileSync, writeFileSync } from 'node:fs';
 import { basename } from 'node:path';
 import protobuf from 'protobufjs';

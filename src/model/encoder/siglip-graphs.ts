@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import type { StoredTensor } from '../safetensors.ts';
 import { OnnxGraph } from './onnx.ts';
 
-/** What running the graphs needs to know. */
+/** The values that are needed to run the graphs. */
 export interface SiglipShape {
   width: number;
   heads: number;
@@ -54,7 +54,7 @@ const inInt8: Multiply = (graph, x, { values, outputs, inputs }, bias) => {
   ]);
 };
 
-/** As slow as float32, but small, and exact where a few large activations would set a single scale. */
+/** As slow as float32, but small, and accurate where a few large activations would dominate a single scale. */
 const inInt8Blocks: Multiply = (graph, x, { values, outputs, inputs }, bias) => {
   const [levels, scales] = [new Uint8Array(values.length), new Float32Array(values.length / BLOCK)];
   for (let block = 0; block < scales.length; block++) {
@@ -109,7 +109,7 @@ class Layers {
   }
 }
 
-/** Patches of any grid in; each patch's token out. */
+/** Input: the patches of a grid of any size. Output: one token for each patch. */
 async function writeVision(layers: Layers, depth: number, { width, patchPx }: SiglipShape): Promise<void> {
   const { graph } = layers;
   const positions = 'vision_model.embeddings.position_embedding.weight';
@@ -161,7 +161,7 @@ async function writePooling(layers: Layers, { width, heads }: SiglipShape): Prom
   graph.save({ embeddings: graph.op('LpNormalization', [embeddings]) });
 }
 
-/** The rows of the token table in; the text's embedding out. */
+/** Input: rows of the token table. Output: the text's embedding. */
 async function writeText(layers: Layers, depth: number, { width, textTokens }: SiglipShape): Promise<void> {
   const { graph } = layers;
   const positions = await layers.constant('text_model.embeddings.position_embedding.weight');

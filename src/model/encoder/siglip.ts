@@ -75,7 +75,7 @@ export async function loadSiglip(folder: string): Promise<Encoder> {
     new Float32Array(await table.slice(id * width * 4, (id + 1) * width * 4).arrayBuffer());
 
   return {
-    // The two have the same layers and configuration, but for SigLIP 2's multilingual tokens.
+    // The two have the same layers and configuration. Only their tokens differ: SigLIP 2 is multilingual.
     family: tokenizerConfig.pad_token === '<pad>' ? 'siglip2' : 'siglip',
     patchPx,
     logit(picture, name) {

@@ -13,8 +13,8 @@ import { listTensors } from '../safetensors.ts';
 import { writeSiglipGraphs } from './siglip-graphs.ts';
 import { loadSiglip } from './siglip.ts';
 
-/** Raise it when the graphs or the prompt change: older conversions are then not used. */
-const CONVERSION = 1;
+/** Increase it when the graphs or the prompt change: older conversions are then not used. */
+const CONVERSION_VERSION = 1;
 const WEIGHTS = 'model.safetensors';
 const TOKENIZER_FILES = ['tokenizer.json', 'tokenizer_config.json'];
 
@@ -28,7 +28,7 @@ export async function folderOf(source: string): Promise<string> {
   if (!existsSync(source) && !isHubId(source)) throw new Error('it is neither a folder nor a hub id');
   const weights = existsSync(source) ? await stat(join(source, WEIGHTS)) : undefined;
   const origin = weights ? [resolve(source), weights.size, weights.mtimeMs] : [source, PINS[source]];
-  const digest = createHash('sha256').update(JSON.stringify([origin, CONVERSION, VOCABULARY]));
+  const digest = createHash('sha256').update(JSON.stringify([origin, CONVERSION_VERSION, VOCABULARY]));
   return join(cacheFolder(), 'encoders', digest.digest('hex').slice(0, 16));
 }
 
@@ -58,7 +58,7 @@ async function convert(checkpoint: string, out: string, progress: Progress): Pro
   await writeFile(join(out, 'vocabulary.f32'), embeddings);
 }
 
-/** Downloads and converts. The folder appears whole or not at all, and nodes that start together do the work once. */
+/** Downloads and converts. The folder is created atomically, and nodes that start together do the work only once. */
 export async function installEncoder(source: string, folder: string, progress: Progress): Promise<void> {
   const { lock } = await import('proper-lockfile');
   const download = `${folder}.download`;

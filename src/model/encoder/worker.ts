@@ -1,4 +1,4 @@
-// The encoder's worker process. ONNX Runtime blocks its thread and cannot be interrupted; a process can be ended at once.
+// The encoder's worker. It is a process, because ONNX Runtime blocks its thread and cannot be interrupted.
 import { existsSync } from 'node:fs';
 import { getPriority, setPriority } from 'node:os';
 import { reasonOf } from '../../core/contracts/fault.ts';
@@ -7,7 +7,7 @@ import { rankerFor, type Ranker } from '../../core/grounding/embedding/ranker.ts
 import { loadRuntime, loadSiglip } from './siglip.ts';
 import { folderOf, installEncoder, readVocabulary } from './store.ts';
 
-/** One at a time. Without a frame, it is about the last one. */
+/** Send one request at a time. Without `frame`, the previous frame is searched. */
 export interface WorkerRequest {
   name: string;
   frame?: SearchFrame;
@@ -15,20 +15,20 @@ export interface WorkerRequest {
 
 export type WorkerMessage =
   | { kind: 'progress'; label: string; done: number; total: number }
-  /** It should be started again, since converting leaves a process with a gigabyte that it no longer needs. */
+  /** The worker should be restarted, because it holds a gigabyte of unused memory after converting. */
   | { kind: 'installed' }
   | { kind: 'ready' }
   | { kind: 'regions'; regions: RankedRegion[] }
   | { kind: 'failed'; reason: string };
 
-/** Behind the node's own threads. Linux compares this only within a session, so the worker is not detached. */
+/** A lower priority than the node. Linux compares priorities only within a session, so the worker is not detached. */
 const NICENESS = 5;
 
 const send = (message: WorkerMessage): void => void process.send!(message);
 const fail = (error: unknown): void => send({ kind: 'failed', reason: reasonOf(error) });
 
 async function serve(source: string): Promise<void> {
-  // Before the download, which is of no use without it.
+  // Fails before the download, which is useless without the runtime.
   loadRuntime();
   const folder = await folderOf(source);
   if (!existsSync(folder)) {

@@ -1,4 +1,4 @@
-// How Ollama must lay out a chat for an imported model. Left alone, it sends most of them the bare text.
+// The chat formats of imported models. Without one, Ollama sends most models the text with no chat markers.
 import { STOP_TOKEN, TEMPLATE } from './smolvlm.ts';
 
 /** Fields of Ollama's create request. */

@@ -45,7 +45,7 @@ function halfBits(value: number): number {
   return Math.min(0x7bff, (exponent + 14) * 1024 + Math.round((value / 2 ** exponent) * 1024));
 }
 
-/** Q8_0: blocks of 32 signed bytes, each behind its half-float scale. */
+/** Q8_0: blocks of 32 signed bytes, each preceded by its half-float scale. */
 function quantise(values: Float32Array): Buffer {
   const out = Buffer.alloc((values.length / Q8_BLOCK) * (Q8_BLOCK + 2));
   for (let start = 0, at = 0; start < values.length; start += Q8_BLOCK) {

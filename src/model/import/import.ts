@@ -51,7 +51,7 @@ async function convertSmolVlm(
   let done = 0;
   await mkdir(out, { recursive: true });
   for (const [file, { metadata, tensors }] of Object.entries(files)) {
-    // By this first entry, `model import --gguf` knows a file that it may replace.
+    // `model import --gguf` overwrites only files that start with this entry.
     await writeGguf(join(out, file), { 'general.quantized_by': 'sidewise', ...metadata }, tensors, () => {
       job.signal.throwIfAborted();
       job.progress('converting', ++done, stored.length);
@@ -72,7 +72,7 @@ async function post(job: ImportJob, path: string, body: RequestInit['body']): Pr
   } catch (error) {
     problem = reasonOf(error);
   }
-  if (problem) throw new InputError(`Ollama at ${job.serverUrl} did not take ${job.name}: ${problem}.`);
+  if (problem) throw new InputError(`Ollama at ${job.serverUrl} did not accept ${job.name}: ${problem}.`);
 }
 
 async function upload(path: string, job: ImportJob): Promise<string> {
@@ -122,13 +122,13 @@ async function filesOf(
 /** For llama-server. */
 export async function exportGguf(job: Omit<ImportJob, 'serverUrl'>, folder: string): Promise<string[]> {
   const { paths, isSmolVlm, work } = await filesOf(job, folder);
-  if (!isSmolVlm) throw new InputError(`${job.source} is no SmolVLM; use llama.cpp's own converter for it.`);
+  if (!isSmolVlm) throw new InputError(`${job.source} is not a SmolVLM; use llama.cpp's own converter for it.`);
   await rm(work, { recursive: true, force: true });
   return paths;
 }
 
-/** With no chat markers a model goes on with the question instead of answering it. */
-async function refuseBareText({ serverUrl, name }: ImportJob, modelType: string): Promise<void> {
+/** With no chat markers a model continues the question's text instead of answering it. */
+async function requireChatTemplate({ serverUrl, name }: ImportJob, modelType: string): Promise<void> {
   const ollama = new Ollama({ host: serverUrl });
   const { template, modelfile } = await ollama.show({ model: name });
   if (template !== '{{ .Prompt }}' || /^RENDERER /m.test(modelfile)) return;
@@ -138,7 +138,7 @@ async function refuseBareText({ serverUrl, name }: ImportJob, modelType: string)
   );
 }
 
-/** Makes a checkpoint a model of an Ollama server. */
+/** Imports a checkpoint into an Ollama server. */
 export async function importModel(job: ImportJob): Promise<void> {
   const { paths, modelType, work } = await filesOf(job);
   const files: Record<string, string> = {};
@@ -146,5 +146,5 @@ export async function importModel(job: ImportJob): Promise<void> {
   const chat = chatFormatOf(modelType, job.source);
   await post(job, '/api/create', JSON.stringify({ model: job.name, files, ...chat }));
   await rm(work, { recursive: true, force: true });
-  if (!chat) await refuseBareText(job, modelType);
+  if (!chat) await requireChatTemplate(job, modelType);
 }

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import sharp from 'sharp';
 import { describe, expect, test } from 'vitest';
 import { createCanvas } from '@napi-rs/canvas';
-import { tag } from '../../../src/io/drawing/style.ts';
+import { drawLabel } from '../../../src/io/drawing/style.ts';
 import { freePort } from '../../../src/model/server.ts';
 import { fakeOllama } from '../../support/fake-ollama.js';
 import { depthPng, frameFolder, ROOT, scratch, scratchFile, sidewise } from '../../support/files.js';
@@ -121,7 +121,7 @@ describe('bad input gets one line, never a stack trace', () => {
 
 test('any number of labels can crowd the top of a picture', () => {
   const [paint, placed] = [createCanvas(200, 200).getContext('2d'), []];
-  for (let i = 0; i < 20; i++) tag(paint, `id:${i}`, [100, 63], 'red', 200, placed);
+  for (let i = 0; i < 20; i++) drawLabel(paint, `id:${i}`, [100, 63], 'red', 200, placed);
   expect([placed.length, new Set(placed.slice(0, 7).map(([, top]) => top)).size]).toEqual([20, 7]);
 });
 

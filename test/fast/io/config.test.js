@@ -90,7 +90,7 @@ describe('a tasks file', () => {
     ['{"target": "a", "target": "b"}', /"target" twice/],
     ['{"target": "a", "standoff": true}', /standoff.*true is not a plain number/],
     ['{"target": "a", "standoff": "0,5"}', /standoff.*"0,5" is not a plain number/],
-    ['{}\n{"obstacle": "a", "destination": "4 1 map"}', /line 2: "4 1 map" is no destination/],
+    ['{}\n{"obstacle": "a", "destination": "4 1 map"}', /line 2: "4 1 map" is not a valid destination/],
     ['{}\n{“target”: “a”}', /line 2.*straight quotes/],
     ["{'target': 'a'}", /double quotes/],
     ['[\n{"target": "a"},\n{"target": "b"},\n]', /comma after the last value/],

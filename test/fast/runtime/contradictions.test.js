@@ -94,12 +94,12 @@ describe('fault 31', () => {
     [
       'two odometries',
       alsoPublish(({ seconds }) => tfInput('odom', 'base_link', ASIDE, seconds - 0.03)),
-      /odom > base_link jumps to and fro/,
+      /odom > base_link jumps back and forth/,
     ],
     [
       'two odometries with equal stamps',
       alsoPublish(({ seconds }) => tfInput('odom', 'base_link', ASIDE, seconds)),
-      /odom > base_link jumps to and fro/,
+      /odom > base_link jumps back and forth/,
     ],
     [
       'two parents',
@@ -111,7 +111,11 @@ describe('fault 31', () => {
       alsoPublish(() => tfInput('odom', 'base_link', ASIDE)),
       /both static and moving/,
     ],
-    ['two static transforms', alsoPublish(() => mountedAt({ yaw: 20 })), /static TF base_link > optical came twice/],
+    [
+      'two static transforms',
+      alsoPublish(() => mountedAt({ yaw: 20 })),
+      /static TF base_link > optical was published twice/,
+    ],
     [
       'float depth in millimetres',
       ({ depth }) => floatsOf(depth).forEach((m, i, all) => (all[i] = m * 1000)),
