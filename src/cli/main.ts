@@ -37,7 +37,7 @@ const program = new Command('sidewise')
 withSharedFlags(withTaskFlags(program.command('ask')))
   .description('decide tasks about one frame')
   .argument('<FOLDER>', 'color.png, depth.png and camera.json')
-  .option('--tasks <FILE>', 'one JSON task a line')
+  .option('--tasks <FILE>', 'one JSON task per line')
   .option('--picture <OUT.png>', 'draw the decision; numbered if there are several')
   .action(async (folder: string, flags: AskFlags) => {
     process.exitCode = await (await import('./ask.ts')).ask(folder, flags);

@@ -2,6 +2,7 @@
 import { fault, type Fault } from '../core/contracts/fault.ts';
 import type { Decision, Status, Task } from '../core/contracts/messages.ts';
 import { withdrawn } from '../core/tasks/report.ts';
+import { TARGET_NOT_REACHED } from '../core/tasks/task-executor.ts';
 import { toNs } from '../core/geometry/time.ts';
 import type { GoalHandle, Node, Rcl } from './client/rcl.ts';
 
@@ -71,7 +72,8 @@ export class Follow {
     running.latest = decision;
     // Simulated time may not have begun, or may have started again.
     if (running.startNs === 0n || nowNs < running.startNs) running.startNs = nowNs;
-    running.stuckSinceNs = STUCK.includes(status) ? (running.stuckSinceNs ?? nowNs) : undefined;
+    const isStuck = STUCK.includes(status) || decision.detail.startsWith(TARGET_NOT_REACHED.detail);
+    running.stuckSinceNs = isStuck ? (running.stuckSinceNs ?? nowNs) : undefined;
     const stuckNs = nowNs - (running.stuckSinceNs ?? nowNs);
     const stop = (how: 'abort' | 'canceled', why: Fault): void => this.#finish(how, withdrawn(decision, why));
 

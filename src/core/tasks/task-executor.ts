@@ -24,7 +24,7 @@ type Choosing = { phase: 'choosing'; axis: PassingAxis; passed?: Placed; foundIn
 type Following = { phase: 'following'; axis: PassingAxis; passed?: Placed; replanner: Replanner };
 type TaskState = { phase: 'grounding' } | Choosing | Following;
 
-const TARGET_NOT_REACHED = fault(
+export const TARGET_NOT_REACHED = fault(
   'no_depth',
   'The robot is past the obstacle, but the target is not reached, since it still has no depth; move nearer to it.',
 );
