@@ -1,5 +1,5 @@
 // The engine: a synchronous state machine with no ROS, file, HTTP or clock.
-// A shell (the node, or a command) feeds it events and answers its questions.
+// Its caller, the "shell" (the node, or a command), feeds it events and answers its questions.
 import { fault, isFault, type Fault } from './contracts/fault.ts';
 import type { Decision, Task, TrackedObjects } from './contracts/messages.ts';
 import type { Reply } from './contracts/question.ts';
@@ -33,7 +33,7 @@ export type Event = { atNs: bigint; where?: RobotState | Fault } & (
   | { kind: 'task'; task: Task; upcoming?: Task[] }
   | { kind: 'replied'; id: number; reply: Reply }
   | { kind: 'tick' }
-  /** The clock has jumped back, so everything is forgotten. */
+  /** Forgets all that was seen, and keeps the task: for example, after the clock has jumped back. */
   | { kind: 'reset' }
   | { kind: 'options'; options: EngineOptions }
 );
@@ -47,7 +47,7 @@ export interface Step<HasEncoder extends boolean = false> {
 
 const NO_INPUT = fault('no_input', 'No frame has arrived yet; check the camera topics.');
 
-const modelOf = ({ model }: EngineOptions): string => JSON.stringify([model.name, model.encoder, model.profile]);
+const modelKeyOf = ({ model }: EngineOptions): string => JSON.stringify([model.name, model.encoder, model.profile]);
 const noAnswers = (): EngineContext['answers'] => ({ crops: new CropCache(), sides: new WeakMap() });
 
 export class Engine<HasEncoder extends boolean = false> {
@@ -90,7 +90,7 @@ export class Engine<HasEncoder extends boolean = false> {
   }
 
   step(event: Event): Step<HasEncoder> {
-    this.#watchOdometry(event);
+    this.#updatePoseAndReset(event);
     this.#apply(event);
     const robot = this.#robot ?? this.#robotAtFrame();
     this.#outcome = this.#decide(robot, event.atNs);
@@ -101,7 +101,7 @@ export class Engine<HasEncoder extends boolean = false> {
     return { decision, ...this.#context.scheduler.takeOutbox() } as Step<HasEncoder>;
   }
 
-  #watchOdometry({ kind, where }: Event): void {
+  #updatePoseAndReset({ kind, where }: Event): void {
     if (where || kind === 'seen') this.#robot = where;
     const { speed } = this.#context.options.robot;
     if (kind === 'reset') this.#odometry = new OdometryWatch();
@@ -131,7 +131,7 @@ export class Engine<HasEncoder extends boolean = false> {
     return isFault(robot) ? { ...this.#outcome, result: robot } : executor.step(world, robot, nowNs);
   }
 
-  /** One lost frame does not stop the robot. A wrong calibration does, at once, and so does the timeout. */
+  /** A lost frame does not stop the robot: the last world model is used until the timeout, or a wrong calibration. */
   #usableWorld({ canUsePicture }: TaskExecutor, nowNs: bigint): WorldModel | Fault {
     const { timeout } = this.#context.options.input;
     const { cause, picture } = this.#unusable ?? {};
@@ -160,8 +160,8 @@ export class Engine<HasEncoder extends boolean = false> {
     if (frame.stampNs < this.#odometry.validFromNs || (before && frame.stampNs <= before.frame.stampNs)) return;
     if (before && odometryJumped(before.frame, frame, options.robot.speed)) this.#forget();
     const none = { inUse: new Set<number>(), predicted: new Set<number>() };
-    const needed = isFault(this.#executor) ? none : this.#executor.retention;
-    memory.update(frame, observation, { labelled: labels.namedIds, ...needed }, options);
+    const neededByTask = isFault(this.#executor) ? none : this.#executor.retention;
+    memory.update(frame, observation, { labelled: labels.namedIds, ...neededByTask }, options);
     this.#unusable = undefined;
 
     const { tracks, visible } = this.scene!;
@@ -184,7 +184,7 @@ export class Engine<HasEncoder extends boolean = false> {
   #setOptions(options: EngineOptions): void {
     const before = this.#context.options;
     this.#context.options = options;
-    if (modelOf(before) !== modelOf(options)) {
+    if (modelKeyOf(before) !== modelKeyOf(options)) {
       this.#context.labels.forgetScores();
       this.#context.answers = noAnswers();
     } else if (before.side.source === options.side.source) return;
@@ -197,8 +197,8 @@ export class Engine<HasEncoder extends boolean = false> {
     scheduler.cancel();
     this.#task = task.id || task === EMPTY_TASK ? task : { ...task, id: `task-${++this.#lastTaskNumber}` };
     this.#outcome = { result: NO_INPUT };
-    const [spec, ...later] = [task, ...upcoming].map((one) => taskSpecOf(one, options.robot.kind));
-    const names = new Set(later.flatMap((one) => (isFault(one) ? [] : namesIn(one))));
+    const [spec, ...laterSpecs] = [task, ...upcoming].map((one) => taskSpecOf(one, options.robot.kind));
+    const names = new Set(laterSpecs.flatMap((one) => (isFault(one) ? [] : namesIn(one))));
     const upcomingNames = [...names].slice(0, TASKS.maxUpcomingNames);
     this.#executor = isFault(spec) ? spec : new TaskExecutor(spec, upcomingNames, this.#context);
   }

@@ -31,11 +31,11 @@ interface LiveHost {
 
 type WithoutTime<Each> = Each extends Event ? Omit<Each, 'atNs' | 'where'> : never;
 
-const MAX_AHEAD_S = 1;
+const MAX_IMAGE_AHEAD_S = 1;
 /** Ordinary time synchronisation can set a wall clock back by this much. */
 const MAX_CLOCK_STEP_NS = toNs(0.1);
 /** Localisation stamps its transforms one or two seconds in the future. */
-const TF_AHEAD_NS = toNs(3);
+const MAX_TF_AHEAD_NS = toNs(3);
 const NO_CLOCK = fault(
   'no_input',
   'use_sim_time is on but nothing has come on /clock; start the simulator, play the bag with --clock, or turn it off.',
@@ -45,7 +45,7 @@ function stampProblem(topic: string, image: ImageMessage, nowNs: bigint, timeout
   if (nowNs === 0n) return NO_CLOCK;
   const stampNs = stampToNs(image.header.stamp);
   const ageS = toSeconds(nowNs - stampNs);
-  if (stampNs === 0n || (ageS <= timeoutS && ageS >= -MAX_AHEAD_S)) return undefined;
+  if (stampNs === 0n || (ageS <= timeoutS && ageS >= -MAX_IMAGE_AHEAD_S)) return undefined;
   const advice =
     Math.abs(ageS) > 60
       ? 'set use_sim_time to the same value on every node'
@@ -73,9 +73,9 @@ export class LiveLoop {
 
   /** Counts resets, so that a frame from before a reset can be discarded. */
   #epoch = 0;
-  #newest?: Capture;
+  #nextCapture?: Capture;
   #observing = false;
-  /** By the question's id. */
+  /** The open questions, by id. */
   readonly #asking = new Map<number, AbortController>();
 
   constructor(topics: Topics, settings: Settings, host: LiveHost) {
@@ -109,17 +109,17 @@ export class LiveLoop {
       const problem = stampProblem(this.#topics[input.stream], input.image, nowNs, this.#settings.input.timeout);
       if (problem) return this.drop(problem);
     }
-    if (input.kind === 'tf' && !input.isStatic) this.#dropFutureTransforms(input.transforms, nowNs);
+    if (input.kind === 'tf' && !input.isStatic) this.#forgetFutureTransforms(input.transforms, nowNs);
     const { restarted, warning } = feed(this.intake, input, nowNs);
     if (warning) this.#host.warn(warning);
     this.checks.checkMessage(input, this.#settings, nowNs);
     if (restarted) this.#reset();
-    this.#drain(nowNs);
+    this.#takeCaptures(nowNs);
   }
 
   tick(): void {
     const nowNs = this.#now();
-    this.#drain(nowNs);
+    this.#takeCaptures(nowNs);
     if (nowNs === 0n) this.drop(NO_CLOCK);
     else this.#step({ kind: 'tick' });
   }
@@ -135,40 +135,39 @@ export class LiveLoop {
     this.#lastNs = nowNs;
     if (jumped) {
       this.#host.warn('The clock has jumped back; TF and the memory are cleared.');
-
       this.intake.reset();
       this.#reset();
     }
     return nowNs;
   }
 
-  /** A transform stamped far in the future (another clock, or a time jump) would block all new ones for its frame. */
-  #dropFutureTransforms(transforms: TransformStamped[], nowNs: bigint): void {
+  /** A stored transform far in the future would block all new ones for its frame, so a timely one removes it. */
+  #forgetFutureTransforms(transforms: TransformStamped[], nowNs: bigint): void {
     for (const { header, child_frame_id } of transforms) {
-      if (stampToNs(header.stamp) < nowNs + TF_AHEAD_NS)
-        this.intake.tf.forgetAfter(frameName(child_frame_id), nowNs + TF_AHEAD_NS);
+      if (stampToNs(header.stamp) < nowNs + MAX_TF_AHEAD_NS)
+        this.intake.tf.forgetAfter(frameName(child_frame_id), nowNs + MAX_TF_AHEAD_NS);
     }
   }
 
   #reset(): void {
     this.#epoch++;
-    this.#newest = undefined;
+    this.#nextCapture = undefined;
     this.#step({ kind: 'reset' });
   }
 
-  #drain(nowNs: bigint): void {
+  #takeCaptures(nowNs: bigint): void {
     for (const capture of this.intake.take(nowNs)) {
       if (isFault(capture)) this.drop(capture);
-      else if (this.#active) this.#newest = capture;
+      else if (this.#active) this.#nextCapture = capture;
     }
-    if (this.#newest && !this.#observing) void this.#observeNewest();
+    if (this.#nextCapture && !this.#observing) void this.#observeNewest();
   }
 
   async #observeNewest(): Promise<void> {
     this.#observing = true;
-    for (let capture; (capture = this.#newest);) {
+    for (let capture; (capture = this.#nextCapture);) {
       const epoch = this.#epoch;
-      this.#newest = undefined;
+      this.#nextCapture = undefined;
       try {
         const seen = await this.#observer.observe(capture, this.#settings);
         if (epoch === this.#epoch) this.#see(seen);

@@ -12,7 +12,7 @@ import type { Located } from './search.ts';
 export class Grounder {
   readonly #names: string[];
   #boxes?: Boxes;
-  #searched?: SearchFrame;
+  #searchFrame?: SearchFrame;
 
   constructor(names: string[]) {
     this.#names = names;
@@ -27,8 +27,8 @@ export class Grounder {
     }
     if (search.world.noDepth) return yield* locateByPresence(name, search);
     if (locator === 'embedding') {
-      this.#searched ??= searchFrameOf(search);
-      const located = yield* locateByEmbedding(name, this.#searched, taken, search);
+      this.#searchFrame ??= searchFrameOf(search);
+      const located = yield* locateByEmbedding(name, this.#searchFrame, taken, search);
       if (located !== 'no_encoder') return located;
     }
     return yield* locateByCrops(name, taken, search);

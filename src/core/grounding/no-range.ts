@@ -2,7 +2,7 @@
 import type { PixelBox } from '../contracts/images.ts';
 import type { Inquiry } from '../contracts/question.ts';
 import { directionFromBase, planarDistance } from '../geometry/planar.ts';
-import { dot, level, minus, plus, rotate, UP, type Vec3 } from '../geometry/rigid.ts';
+import { dot, level, minus, plus, rotate, type Vec3 } from '../geometry/rigid.ts';
 import type { Frame } from '../perception/frame.ts';
 import { middleOf, rayThrough } from '../perception/from-box.ts';
 import { askYesNo } from '../prompts/choice.ts';
@@ -16,7 +16,7 @@ import { GROUNDING } from './thresholds.ts';
 export function guessPosition(frame: Frame, box?: PixelBox): Vec3 {
   const { maxRangeM, onRobotM, shareToRobot } = GROUNDING.guess;
   const [eye, base] = [frame.fixedFromOptical.translation, frame.fixedFromBase.translation];
-  const ray = box ? rayThrough(frame, middleOf(box)) : rotate(frame.fixedFromOptical, UP);
+  const ray = box ? rayThrough(frame, middleOf(box)) : rotate(frame.fixedFromOptical, [0, 0, 1]);
   const toFloorM = (eye[2] - base[2]) / -ray[2];
   const toBaseM = dot(minus(base, eye), level(ray)) / Math.hypot(ray[0], ray[1]);
   const facesRobot = dot(level(ray), level(minus(base, eye))) > Math.SQRT1_2 && planarDistance(base, eye) > onRobotM;

@@ -25,7 +25,7 @@ function cellsAt(points: Vec3[], { camera, depth, fixedFromOptical }: Frame): In
   return cells.includes(-1) ? undefined : cells;
 }
 
-function unconfirmed({ tracks, frame }: WorldModel, labels: LabelStore, inUse: Set<number>): Track[] {
+function dueForConfirmation({ tracks, frame }: WorldModel, labels: LabelStore, inUse: Set<number>): Track[] {
   const { everyS, maxUnknownShare } = GROUNDING.recheck;
   const isInView = ({ placedBy, box, samples }: Track): boolean =>
     placedBy === 'floor'
@@ -37,24 +37,24 @@ function unconfirmed({ tracks, frame }: WorldModel, labels: LabelStore, inUse: S
 }
 
 export const needsRecheck = (world: WorldModel, labels: LabelStore, inUse: Set<number>): boolean =>
-  labels.doubted(world.visible).length > 0 || unconfirmed(world, labels, inUse).length > 0;
+  labels.doubted(world.visible).length > 0 || dueForConfirmation(world, labels, inUse).length > 0;
 
 /** Compares colours, which needs no model. Without depth, the model must draw the boxes again. */
 export function* recheck(given: Omit<Search, 'image'>, inUse: Set<number>): Inquiry<void> {
   const { world, labels } = given;
   const { frame, visible } = world;
   const search = { ...given, image: yield* pixelsOf(frame) };
-  const stillFits = (id: number, cells: Int32Array): boolean => labels.recheck(id, paletteAt(cells, search));
-  for (const id of labels.doubted(visible)) stillFits(id, visible.get(id)!.cells);
+  const recheckColors = (id: number, cells: Int32Array): boolean => labels.recheck(id, paletteAt(cells, search));
+  for (const id of labels.doubted(visible)) recheckColors(id, visible.get(id)!.cells);
 
-  const due = unconfirmed(world, labels, inUse);
+  const due = dueForConfirmation(world, labels, inUse);
   const names = due.map(({ id }) => labels.labelOf(id));
   const boxes = world.assumed && due.length > 0 ? yield* drawBoxes(names, search) : undefined;
   for (const { id, samples } of due) {
     const quads = boxes?.get(labels.labelOf(id)) ?? [];
     const moved = quads.length === 1 ? placeOnFloor(quads[0], boxes!, search) : undefined;
     if (moved && !moved.cut) world.replaceTracks([id], [moved], [id]);
-    else if (boxes ? quads.length === 1 : stillFits(id, cellsAt(samples, frame)!)) world.confirmTrack(id);
+    else if (boxes ? quads.length === 1 : recheckColors(id, cellsAt(samples, frame)!)) world.confirmTrack(id);
     else world.replaceTracks([id], []);
   }
 }

@@ -49,7 +49,7 @@ export function pictureOf({ image, profile }: Search, { turnRad }: Upright): Pic
   return { image, format: profile.picture, turnRad, mirror: false };
 }
 
-/** After a search of the whole picture, no track in view should start another search. */
+/** Records each visible track as scored (a side effect of `scoresOf`), so that none starts another search. */
 export function markAllSearched({ world, labels }: Search): void {
   for (const [id, segment] of world.visible) labels.scoresOf(id, segment);
 }

@@ -2,7 +2,7 @@ export const GROUNDING = {
   /** How a model's box is matched to a depth segment. */
   boxes: {
     sameThingIou: 0.5,
-    /** Another box is a second thing in the segment if this much is in the segment, and this little in our box. */
+    /** A segment holds two things if another box lies mostly inside it, and mostly outside the box being matched. */
     secondThing: { minShareInSegment: 0.9, maxShareInBox: 0.5 },
     /** A smaller part is not split off. */
     minPartCells: 12,

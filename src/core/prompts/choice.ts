@@ -13,7 +13,7 @@ export interface Choice {
 
 export type Shown = Pick<ModelQuestion, 'context' | 'picture'>;
 
-/** Ends an inquiry from any depth. The scheduler catches it. */
+/** Thrown to end an inquiry, however deeply it is nested. The scheduler catches it. */
 export class InquiryFailed extends Error {
   readonly fault: Fault;
   constructor(cause: Fault) {
@@ -24,21 +24,21 @@ export class InquiryFailed extends Error {
 
 const lettersOf = (token: string): string => token.toLowerCase().replace(/[^\p{L}]/gu, '');
 /** A long word may come in pieces: "far", "ther". */
-const begins = (word: string, token: string): boolean =>
+const startsWithToken = (word: string, token: string): boolean =>
   token === word || (token.length >= 3 && word.startsWith(token));
 
 export function read({ text, tokens }: Answer, words: [string, string]): Choice | undefined {
   const said = text.split(/[^\p{L}]+/u).map(lettersOf);
-  const found = words.filter((word) => said.some((token) => begins(word, token)));
+  const found = words.filter((word) => said.some((token) => startsWithToken(word, token)));
   const isNegated = /\b(not|cannot|neither|unsure|unclear)\b|n['’]t\b/i.test(text) && found[0] !== 'no';
   if (found.length !== 1 || isNegated) return undefined;
-  const top = tokens.find(({ token }) => begins(found[0], lettersOf(token)))?.top ?? [];
+  const top = tokens.find(({ token }) => startsWithToken(found[0], lettersOf(token)))?.top ?? [];
   if (top.length < 2) return { logOdds: (found[0] === words[0] ? 1 : -1) * PROMPTS.defaultLogOdds, isMeasured: false };
   // A word that is not listed is at most as likely as the last one that is.
-  const floor = Math.exp(Math.min(...top.map(({ logprob }) => logprob))) || Number.EPSILON;
+  const unlisted = Math.exp(Math.min(...top.map(({ logprob }) => logprob))) || Number.EPSILON;
   function probabilityOf(word: string): number {
-    const starts = top.filter(({ token }) => begins(word, lettersOf(token)));
-    return starts.reduce((sum, { logprob }) => sum + Math.exp(logprob), 0) || floor;
+    const starts = top.filter(({ token }) => startsWithToken(word, lettersOf(token)));
+    return starts.reduce((sum, { logprob }) => sum + Math.exp(logprob), 0) || unlisted;
   }
   return { logOdds: Math.log(probabilityOf(words[0]) / probabilityOf(words[1])), isMeasured: true };
 }

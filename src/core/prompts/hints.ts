@@ -1,7 +1,7 @@
 // Reads a hint without the model, to check the model's answer.
 import type { PassingSide } from '../contracts/messages.ts';
 
-/** Has a known answer. It catches small models, which often say the opposite side. */
+/** A hint whose answer is known. It tests the model first, since small ones often say the opposite side. */
 export const CONTROL_HINT = 'pass on the left';
 
 const EXPLICIT_SIDE =

@@ -22,11 +22,11 @@ type Running = { inquiry: Inquiry<void>; about: About };
 export const THINKING = fault('thinking', 'The model is looking at the picture; wait for its answer.');
 
 export class QueryScheduler {
-  /** Why the last inquiry failed; cleared by the next answer. */
+  /** Why the last inquiry failed. Cleared when one completes; `model_unavailable` is cleared by any answer. */
   failure?: Fault;
   readonly #lanes = new Map<Lane, Running & { id: number }>();
   #lastId = 0;
-  #failures = 0;
+  #failuresInARow = 0;
   #retryAtNs = 0n;
   #asks: Asked[] = [];
   readonly #cancels: number[] = [];
@@ -47,16 +47,16 @@ export class QueryScheduler {
 
   /** A late or repeated reply is dropped. */
   reply(id: number, reply: Reply, nowNs: bigint): void {
-    const found = [...this.#lanes].find(([, running]) => running.id === id);
-    if (!found) return;
+    const [lane, running] = [...this.#lanes].find(([, open]) => open.id === id) ?? [];
+    if (!lane || !running) return;
     if (reply.kind === 'answer' && this.failure?.status === 'model_unavailable') this.failure = undefined;
-    this.#lanes.delete(found[0]);
-    this.#resume(found[1], found[0], nowNs, reply);
+    this.#lanes.delete(lane);
+    this.#resume(running, lane, nowNs, reply);
   }
 
   cancel(): void {
     for (const lane of this.#lanes.keys()) this.cancelLane(lane);
-    [this.failure, this.#failures, this.#retryAtNs] = [undefined, 0, 0n];
+    [this.failure, this.#failuresInARow, this.#retryAtNs] = [undefined, 0, 0n];
   }
 
   /** What the shell must do now. If both lanes have something, the second waits for the next step. */
@@ -78,10 +78,10 @@ export class QueryScheduler {
     try {
       const next = reply ? inquiry.next(reply) : inquiry.next();
       if (next.done) {
-        [this.failure, this.#failures] = [undefined, 0];
+        [this.failure, this.#failuresInARow] = [undefined, 0];
         return;
       }
-      // A search may take over the VLM lane, since the question there is about things that are now lost.
+      // A search that needs the VLM cancels the side question there, which is about things that are now lost.
       const nextLane = ({ search: 'encoder', model: 'vlm', decode: lane } as const)[next.value.kind];
       this.cancelLane(nextLane);
       this.#lanes.set(nextLane, { inquiry, about, id: ++this.#lastId });
@@ -91,7 +91,7 @@ export class QueryScheduler {
       this.failure = error.fault;
       // Jitter from the clock's low digits keeps the robots of a fleet from retrying at the same time.
       const jitter = 1 + Number(nowNs % 997n) / 4000;
-      this.#retryAtNs = nowNs + toNs(Math.min(PROMPTS.maxBackoffS, 2 ** this.#failures++) * jitter);
+      this.#retryAtNs = nowNs + toNs(Math.min(PROMPTS.maxBackoffS, 2 ** this.#failuresInARow++) * jitter);
     }
   }
 }

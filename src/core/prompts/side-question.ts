@@ -75,7 +75,7 @@ const meanOf = (votes: Choice[]): Choice => ({
   isMeasured: votes.every(({ isMeasured }) => isMeasured),
 });
 
-/** The result always refers to the picture without the mirror. */
+/** Asks once. An answer about a mirrored picture is converted back, so that all votes can be averaged. */
 function* vote(view: SideView, text: string, things: Remembered[], mirror: boolean): Inquiry<Choice> {
   const { frame, image, format, upright } = view;
   const context = memoryBlock([...things, ...view.others], upright, frame.stampNs, mirror);
@@ -93,7 +93,7 @@ function* readHint(view: SideView, hint: string): Inquiry<Choice> {
   return meanOf([plain, mirrored]);
 }
 
-/** Depth cannot check a hint. So the model must agree with its words, or first pass a control question. */
+/** Depth cannot check a hint. If it names a side, the model must agree; if not, it must get `CONTROL_HINT` right. */
 function* askHintSide(view: SideView, hint: string): Inquiry<Choice> {
   const { decisiveLogOdds } = PROMPTS.side;
   // A mirror does not swap near and far, so it cannot cancel a bias here.

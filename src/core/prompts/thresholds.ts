@@ -1,15 +1,15 @@
 import { radians } from '../geometry/rigid.ts';
 
 export const PROMPTS = {
-  /** Given to a word if the server sends no probabilities. */
+  /** The log-odds of the word that the model said, if the server sends no probabilities. */
   defaultLogOdds: 6,
-  /** For a model that starts its answer with other words. */
+  /** The length of a second try, for a model that starts its answer with other words. */
   retryTokens: 24,
   maxBackoffS: 10,
   side: {
-    /** Above this mean, the mirrored picture is not needed. */
+    /** If the votes' mean is above this, the mirrored picture is not needed. */
     decisiveLogOdds: 0.5,
-    /** Below this mean, the answers cancel each other. */
+    /** If it is below this, the votes cancel each other and the answer is `unsure`. */
     unsureLogOdds: 0.15,
   },
   boxes: {

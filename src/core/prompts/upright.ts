@@ -14,12 +14,12 @@ export interface Upright {
 
 /** A camera that looks straight down has no "up", so `forward` goes to the top of the picture. */
 export function uprightOf(fixedFromOptical: Rigid, forward: Vec3): Upright {
-  const axis = rotate(fixedFromOptical, UP);
-  const isOverhead = -axis[2] > Math.cos(PROMPTS.upright.overheadRad);
+  const opticalAxis = rotate(fixedFromOptical, [0, 0, 1]);
+  const isOverhead = -opticalAxis[2] > Math.cos(PROMPTS.upright.overheadRad);
   const [right, down] = rotate(invert(fixedFromOptical), isOverhead ? forward : UP);
   const exactRad = -Math.atan2(right, -down);
   const quarterRad = Math.round(exactRad / (Math.PI / 2)) * (Math.PI / 2);
-  const ahead = level(isOverhead ? forward : axis);
+  const ahead = level(isOverhead ? forward : opticalAxis);
   // Adding 0 turns -0 into 0.
   const turnRad = Math.abs(exactRad - quarterRad) < PROMPTS.upright.snapRad ? quarterRad + 0 : exactRad;
   return { turnRad, eye: fixedFromOptical.translation, ahead, left: leftOf(ahead), overhead: isOverhead };

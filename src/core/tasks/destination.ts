@@ -1,9 +1,9 @@
-// A task's destination is fixed in the world once, since one in the base frame must not move with the robot.
+// Converts a task's destination to the fixed frame once, so that one given in the base frame does not move with it.
 import { fault, type Fault } from '../contracts/fault.ts';
 import { compose, IDENTITY, invert, type Rigid } from '../geometry/rigid.ts';
 import type { EngineOptions, RobotState } from '../options.ts';
 
-const LOST = 'The odometry or the clock started again, so the destination is lost; send the task again.';
+const LOST = 'The odometry or the clock has restarted, so the destination is lost; send the task again.';
 const notInTf = (frame: string, fixed: string): Fault =>
   fault(
     'no_transform',
@@ -38,7 +38,7 @@ export class Destination {
     return this.#inFixed;
   }
 
-  /** For a fixed frame that has jumped. */
+  /** Called when the odometry or the clock has jumped, which makes positions in the fixed frame wrong. */
   forgetPosition(): void {
     this.#inFixed = undefined;
   }

@@ -11,7 +11,7 @@ import { boxAt, errorAt, type Track } from '../tracking/track.ts';
 import type { EngineContext } from './context.ts';
 import type { Bindings } from './role-binder.ts';
 
-/** A decision, still in the fixed frame. */
+/** The result of one step, in the fixed frame. `decisionMessage` converts it to the base frame. */
 export interface Outcome {
   result: Progress | Fault;
   bindings?: Bindings;
@@ -62,8 +62,8 @@ function explain({ result, constraint, answer, depthSide, bindings, context }: R
   if (result.isReached) return 'The goal is reached.';
   const side = constraint?.side;
   if (result.isVetoed) return `The ${opposite(side!)} side has no room, so the route takes the ${side}.`;
-  const onLevel = result.vias.length > 0 ? 'Follow the vias to the goal' : 'The straight way is clear';
-  const way = result.goesOver ? 'Go over what is in the way' : onLevel;
+  const wayAround = result.vias.length > 0 ? 'Follow the vias to the goal' : 'The straight way is clear';
+  const way = result.goesOver ? 'Go over what is in the way' : wayAround;
   const { failure } = context.scheduler;
   if (failure) return `${way}; the side comes from depth alone. ${failure.detail}`;
   if (!answer?.modelSide || answer.modelSide === side) return `${way}.`;
@@ -120,7 +120,7 @@ export function decisionMessage(task: Task, report: Report, robot?: RobotState):
   };
 }
 
-/** The same decision with no goal, and why. */
+/** A copy of the decision with no goal or route, and with the given status and detail. */
 export function withdrawn(decision: Decision, { status, detail }: Pick<Decision, 'status' | 'detail'>): Decision {
   const route = { ...decision.route, poses: [] };
   return { ...decision, status, detail, goal: toPose(IDENTITY), vias: [], clearance: NaN, route };

@@ -27,7 +27,7 @@ export interface GroundingFailure extends Fault {
   closest?: Closest;
 }
 
-/** Things that have a range are not listed here: their tracks are given labels. */
+/** Lists only things with no range. A thing with a range is recorded in the `LabelStore`, as a name on its track. */
 export interface SearchResult {
   world: WorldModel;
   bearings: Map<Role, Bearing>;

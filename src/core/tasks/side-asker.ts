@@ -21,7 +21,7 @@ export type ModelSide = SideAnswer | Fault | undefined;
 type Subject = { world: WorldModel; bindings: Bindings; axis: PassingAxis };
 
 export class SideAsker {
-  /** With what depth gave in the frame that was asked about. */
+  /** `depthSide` and `hadRanges` describe the frame that was asked about, so that new evidence can be recognised. */
   answer?: SideAnswer & { depthSide?: PassingSide; hadRanges: boolean };
   readonly #spec: TaskSpec;
   readonly #context: EngineContext;
@@ -42,13 +42,13 @@ export class SideAsker {
     const [bearing] = bindings.bearings.values();
     const { depthSide: depthSideThen = depthSide, hadRanges, modelSide, askedAtNs = 0n } = this.answer ?? {};
     const hasDepthChanged = depthSide && depthSide !== depthSideThen && world.frame.stampNs > askedAtNs;
-    // No track follows a thing without range. So each new view is asked about, unless the robot has a side to drive on.
-    const isOld = bearing?.seenIn.frame.stampNs > askedAtNs && (bindings.bearings.has('obstacle') || !modelSide);
-    if (hasDepthChanged || (!hadRanges && !bearing) || (isOld && scheduler.failure)) this.answer = undefined;
+    // A thing with no range has no track, so each new view is asked about, until there is a side and an obstacle track.
+    const hasNewerView = bearing?.seenIn.frame.stampNs > askedAtNs && (bindings.bearings.has('obstacle') || !modelSide);
+    if (hasDepthChanged || (!hadRanges && !bearing) || (hasNewerView && scheduler.failure)) this.answer = undefined;
 
-    const asked = bearing?.seenIn ?? bindings.searched ?? world;
-    if ((!this.answer || isOld) && this.#canAsk(asked, bindings) && scheduler.mayStart(nowNs))
-      scheduler.start(this.#ask({ world: asked, bindings, axis }), asked.frame, nowNs);
+    const askIn = bearing?.seenIn ?? bindings.searched ?? world;
+    if ((!this.answer || hasNewerView) && this.#canAsk(askIn, bindings) && scheduler.mayStart(nowNs))
+      scheduler.start(this.#ask({ world: askIn, bindings, axis }), askIn.frame, nowNs);
     return this.answer ?? scheduler.failure ?? (scheduler.busy ? THINKING : undefined);
   }
 
@@ -59,8 +59,8 @@ export class SideAsker {
     if (![...things.keys()].every((role) => bearings.has(role) || visible.has(tracks.get(role)!))) return false;
     // Without ranges, the picture is the only source of a side.
     if (bearings.size > 0) return true;
-    const hasWords = sideFrom === 'hint' || [...tracks.values()].some((id) => labels.labelOf(id) !== '');
-    return hasWords && options.side.source !== 'geometry';
+    const hasNamesOrHint = sideFrom === 'hint' || [...tracks.values()].some((id) => labels.labelOf(id) !== '');
+    return hasNamesOrHint && options.side.source !== 'geometry';
   }
 
   *#ask({ world, bindings, axis }: Subject): Inquiry<void> {

@@ -48,8 +48,8 @@ function sideFromTask(spec: TaskSpec, evidence: Evidence): SideConstraint | Faul
   return fault('bad_task', `${problem}; give the side as the robot sees it.`);
 }
 
-/** The model's answer, unless it is missing or cannot be trusted. */
-function modelsSideOfTarget({ now, axis, model }: Evidence, depth: MeasuredSide): PassingSide | Fault {
+/** The side of the target according to the model; a fault if its answer is missing or cannot be trusted. */
+function trustedModelSide({ now, axis, model }: Evidence, depth: MeasuredSide): PassingSide | Fault {
   const cannotAsk = 'The model needs both objects named and in view to say which side';
   if (!model) return ambiguous(cannotAsk, 'turn to them, or set side.source to checked');
   if (isFault(model)) return model;
@@ -67,7 +67,7 @@ function sideOfTargetInLine(evidence: Evidence, depth: MeasuredSide): PassingSid
   if (!model) return depth.side;
   if (!isFault(model) && (!model.modelSide || model.confidence < TASKS.minConfidence))
     return depth.isInLine ? roomierSide(now, axis, depth.side) : depth.side;
-  const side = modelsSideOfTarget(evidence, depth);
+  const side = trustedModelSide(evidence, depth);
   if (!isFault(side) || side.status !== 'ambiguous') return side;
   // The choice is ambiguous only if both sides have room.
   const open = openSides(now, axis);
@@ -79,7 +79,7 @@ function sideOfTarget(evidence: Evidence): PassingSide | Fault {
   const { source } = now.options.side;
   const depth = measureSide(now.target!, now.obstacle!, axis);
   if (source === 'model') {
-    const side = modelsSideOfTarget(evidence, depth);
+    const side = trustedModelSide(evidence, depth);
     return isFault(side) ? (held?.side ?? side) : side;
   }
   if (depth.isDecisive) return depth.side;

@@ -15,7 +15,7 @@ export const TASKS = {
     /** After this much motion, the camera has a new view. */
     movedM: 0.5,
     turnedRad: radians(15),
-    /** Without depth, nothing shows that a thing has come into view, so searches repeat. */
+    /** Without depth no track shows a new thing, so searches repeat: with `depth.source: floor`, and with no ranges. */
     floorOnlyNs: toNs(3),
     pictureOnlyNs: toNs(10),
   },

@@ -1,4 +1,4 @@
-// What the model has said about each track, so that a known thing needs no second search.
+// The names ("labels") and the model's scores of each track, so that a known thing needs no second search.
 import { likeness, type Palette } from '../perception/colors.ts';
 import type { Segment } from '../perception/segment.ts';
 import { TRACKING } from './thresholds.ts';

@@ -20,7 +20,7 @@ export interface Tracks {
 export interface Retention {
   /** These have a label. They are never merged into a neighbour, and are the last to be dropped. */
   labelled: Set<number>;
-  /** The task uses these, so they stay while out of view. */
+  /** The task uses these, so those that stand still stay while out of view. */
   inUse: Set<number>;
   /** These are predicted out of view for `memory.duration`, not only for `memory.coast`. */
   predicted: Set<number>;
@@ -35,7 +35,7 @@ function hasExpired(track: Track, frame: Frame, keep: Retention, { duration, coa
   const unseenS = toSeconds(frame.stampNs - track.lastSeenNs);
   if (track.misses >= misses || (track.misses >= lateMisses && unseenS > lateS)) return true;
   if (isMoving(track)) return unseenS > (keep.predicted.has(track.id) ? duration : coast);
-  // Depth cannot show that such a thing has gone, so it expires unless it is confirmed.
+  // Depth does not show a thing with `placedBy`, so it expires unless a recheck confirms it.
   if (track.placedBy) return unseenS > duration;
   if (keep.inUse.has(track.id)) return false;
   if (track.hits === 1 && !track.isPart && !keep.labelled.has(track.id)) return unseenS > coast;
