@@ -11,7 +11,7 @@ import {
   Logprobs,
   malformed,
   TOP_LOGPROBS,
-  promptText,
+  promptParts,
   type Client,
   type Prompt,
 } from './client.ts';
@@ -60,11 +60,11 @@ function requestOf(name: string, prompt: Prompt, options: Option[], extraFields:
     type: 'image_url',
     image_url: { url: `data:image/jpeg;base64,${Buffer.from(picture).toString('base64')}` },
   };
-  const text = promptText(prompt);
+  const { system, text } = promptParts(prompt);
   const fields = { ...OPTIONAL, max_tokens: { max_tokens: maxTokens } };
   const request = {
     model: name,
-    messages: [{ role: 'user', content: image ? [image, { type: 'text', text }] : text }],
+    messages: [...system, { role: 'user', content: image ? [image, { type: 'text', text }] : text }],
     ...(!options.includes('max_tokens') && { max_completion_tokens: maxTokens + THINKING_TOKENS }),
     ...(extraFields.includes('camera') && { camera }),
     ...(extraFields.includes('attention') && { attention }),

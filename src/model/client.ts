@@ -5,8 +5,9 @@ import type { Answer } from '../core/contracts/question.ts';
 import type { PictureCamera } from '../core/geometry/picture-layout.ts';
 
 export interface Prompt {
-  /** Goes before the question. */
+  /** The memory block. */
   context: string;
+  contextVaries?: boolean;
   text: string;
   /** A JPEG. Bytes, because the ollama package would upload the file that a string names. */
   picture?: Uint8Array;
@@ -25,8 +26,16 @@ export interface Client {
   extraFields?(): string[];
 }
 
-/** Send this after the picture: a server caches only an unchanged prefix, and the picture is nearly all of the cost. */
-export const promptText = ({ context, text }: Prompt): string => (context ? `${context}\n${text}` : text);
+/** A server may cache only an unchanged prefix, so a context that varies for one picture goes after it. */
+export function promptParts({ context, contextVaries, text }: Prompt): {
+  system: { role: string; content: string }[];
+  text: string;
+} {
+  if (!context) return { system: [], text };
+  return contextVaries
+    ? { system: [], text: `${context}\n${text}` }
+    : { system: [{ role: 'system', content: context }], text };
+}
 
 /** The server asks for a pause. */
 export interface RateLimited extends Fault {

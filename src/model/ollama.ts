@@ -11,7 +11,7 @@ import {
   Logprobs,
   malformed,
   TOP_LOGPROBS,
-  promptText,
+  promptParts,
   type Client,
 } from './client.ts';
 
@@ -56,11 +56,12 @@ export function ollamaClient(url: string, name: string): Client {
 
     async ask(prompt, signal) {
       const { picture, maxTokens, schema } = prompt;
+      const { system, text } = promptParts(prompt);
       try {
         const { data } = ChatReply.safeParse(
           await ollama(signal).chat({
             model: name,
-            messages: [{ role: 'user', content: promptText(prompt), images: picture && [Buffer.from(picture)] }],
+            messages: [...system, { role: 'user', content: text, images: picture && [Buffer.from(picture)] }],
             think: false,
             ...(schema ? { format: schema } : { logprobs: true, top_logprobs: TOP_LOGPROBS }),
             keep_alive: '30m',

@@ -15,7 +15,7 @@ export function questionIn({ messages }) {
 
 async function byColor(body) {
   const { text, picture } = questionIn(body);
-  const [, name] = /^Is this an? (.*)\? /m.exec(text) ?? [];
+  const [, name] = /^Is this an? (.*)\? /.exec(text) ?? [];
   if (!name) return text.includes('yes or no') ? 'Yes' : 'left';
   const middle = await sharp(picture).extract({ left: 256, top: 256, width: 1, height: 1 }).raw().toBuffer();
   const shown =

@@ -19,6 +19,8 @@ export interface ModelQuestion {
   kind: 'model';
   /** The memory block. */
   context: string;
+  /** Other questions about this picture have another context. */
+  contextVaries?: boolean;
   text: string;
   picture: PictureSpec;
   maxTokens: number;

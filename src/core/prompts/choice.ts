@@ -11,7 +11,7 @@ export interface Choice {
   isMeasured: boolean;
 }
 
-export type Shown = Pick<ModelQuestion, 'context' | 'picture'>;
+export type Shown = Pick<ModelQuestion, 'context' | 'contextVaries' | 'picture'>;
 
 /** Thrown to end an inquiry, however deeply it is nested. The scheduler catches it. */
 export class InquiryFailed extends Error {

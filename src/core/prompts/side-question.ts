@@ -80,7 +80,7 @@ function* vote(view: SideView, text: string, things: Remembered[], mirror: boole
   const { frame, image, format, upright } = view;
   const context = memoryBlock([...things, ...view.others], upright, frame.stampNs, mirror);
   const picture = { image, format, turnRad: upright.turnRad, mirror };
-  const choice = yield* choose({ context, text, picture }, view.words);
+  const choice = yield* choose({ context, contextVaries: true, text, picture }, view.words);
   return mirror && !view.isAcross ? opposite(choice) : choice;
 }
 

@@ -77,10 +77,11 @@ describe.each(['ollama', 'chat-completions'])('%s', (api) => {
     expect(settingsWith({ 'model.name': 'LFM2.5-VL-450M' }).model.profile.boxFormat).toBe('xyxy_1');
   });
 
-  test('nothing comes before the picture, so a server with a prompt cache encodes it once', async () => {
+  test('nothing comes before the picture of a side question, so a server with a prompt cache encodes it once', async () => {
     const { server, decide } = await serve();
     await decide();
-    const starts = server.chats().map(({ messages: [{ images, content }] }) => images?.[0] ?? content[0].image_url.url);
+    const sides = server.chats().filter((chat) => /left or to the right/.test(questionIn(chat).text));
+    const starts = sides.map(({ messages: [{ images, content }] }) => images?.[0] ?? content[0].image_url.url);
     expect(new Set(starts).size).toBeLessThan(starts.length);
     expect(questionIn(server.chats().at(-1)).text).toMatch(/ahead.*\nIs the/s);
   });
