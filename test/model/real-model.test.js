@@ -210,7 +210,9 @@ describe.skipIf(noShared)('on the evaluation data', () => {
     await graph.tell('task', { target: 'toy aeroplane', obstacle: 'Cheez-It box' });
     const decision = await graph.next('decision', { image_side: expect.stringMatching(/./) }, { timeout: 400_000 });
     // The camera faces the robot, so whatever the model says of the picture is turned round.
-    const model_side = { left: 'right', right: 'left', unsure: '' }[decision.image_side];
+    const model_side = { left: 'right', right: 'left', closer: 'left', farther: 'right', unsure: '' }[
+      decision.image_side
+    ];
     expect(decision).toMatchObject({ status: 'ok', side: 'left', model_side });
     expect((await graph.next('goal')).header.frame_id).toBe('base_link');
     expect(Math.hypot(decision.goal.position.x - 0.787, decision.goal.position.y - 0.315)).toBeLessThan(0.35);

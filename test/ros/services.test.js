@@ -52,7 +52,7 @@ test('a value of any type is taken or refused with a reason by both services, an
   expect((await call(graph, 'get_parameter_types', { names })).types).toEqual([0, 3, 0]);
   expect((await call(graph, 'describe_parameters', { names })).descriptors).toMatchObject([
     { type: 0 },
-    { name: 'robot.height', type: 3, description: expect.stringMatching(/Metres/) },
+    { name: 'robot.height', type: 3, description: expect.stringMatching(/metres/) },
     { type: 0 },
   ]);
   expect((await call(graph, 'list_parameters', { prefixes: ['memory'] })).result).toEqual({
