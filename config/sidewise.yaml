@@ -45,6 +45,8 @@
     model.replies: ""
     # What decides the side. checked uses depth when it gives a clear answer, otherwise the model. (checked, model, geometry)
     side.source: "checked"
+    # Look for a thing that is not in view, by turning on the spot and by passing the named obstacle.
+    search.enabled: false
     # How often ~/goal is published, in hertz. (0.1 to 200)
     goal.rate: 20.0
     # The goal is reached within this distance, in metres. 0 means 0.3, or 0.02 for an arm. (0 to 5)

@@ -84,6 +84,12 @@ export class Engine<HasEncoder extends boolean = false> {
     return this.#outcome.bindings?.failure?.closest?.corners;
   }
 
+  /** While the status is `blocked`: where the things in the way are, in the fixed frame. */
+  get blockers(): Vec3[] {
+    const { result } = this.#outcome;
+    return (isFault(result) && result.blockers?.map(({ at }) => at)) || [];
+  }
+
   /** Every track, as predicted for that time. */
   objects(stampNs: bigint): TrackedObjects {
     return objectsMessage({ ...this.#outcome, context: this.#context, stampNs });

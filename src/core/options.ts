@@ -8,6 +8,7 @@ export interface EngineOptions {
   robot: { kind: 'mobile' | 'arm'; radius: number; height: number; speed: number };
   model: { name: string; encoder?: string; profile: Profile };
   side: { source: 'checked' | 'model' | 'geometry' };
+  search?: { enabled: boolean };
   goal: { tolerance: number };
   depth: { max_range: number };
   input: { timeout: number };

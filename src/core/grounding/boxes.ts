@@ -1,14 +1,19 @@
 // The `boxes` locator: the model draws a box around each named thing, and depth or the floor says where that is.
 import type { Inquiry } from '../contracts/question.ts';
+import { median } from '../geometry/arrays.ts';
+import { backProject } from '../perception/cloud.ts';
 import { cutFromDepth, isInside, standOnFloor, type Quad } from '../perception/from-box.ts';
-import { areaOf, overlapOf, sharedArea } from '../perception/grid-regions.ts';
-import { partOf, type Segment } from '../perception/segment.ts';
+import { areaOf, overlapOf, pixelBoxOf, sharedArea } from '../perception/grid-regions.ts';
+import { groupCells, type Group } from '../perception/grouping.ts';
+import { SURFACE } from '../perception/scan.ts';
+import { describeSegment, partOf, type Segment } from '../perception/segment.ts';
 import { askBoxes, type Boxes } from '../prompts/box-question.ts';
 import { memoryBlock, worthMentioning } from '../prompts/memory-block.ts';
+import { trackOf } from './embedding/extent.ts';
 import { markAllSearched, uprightOfFrame, type Located, type Search } from './search.ts';
 import { GROUNDING } from './thresholds.ts';
 
-const { sameThingIou, secondThing, minPartCells, minFillShare } = GROUNDING.boxes;
+const { minPieceIou, otherThingIou, sameThingIou, secondThing, minPartCells, minFillShare } = GROUNDING.boxes;
 
 const otherBoxes = (quad: Quad, all: Boxes): Quad['box'][] =>
   [...all.values()].flat().flatMap((other) => (other === quad ? [] : [other.box]));
@@ -28,6 +33,26 @@ export function placeOnFloor(quad: Quad, all: Boxes, { world, maxRangeM }: Searc
     bottom.every(([u, v]) => u >= x0 && u <= x1 && v >= y0 && v <= y1),
   );
   return isHidden ? undefined : standOnFloor(quad, world.frame, world.support, maxRangeM);
+}
+
+/** A box also holds what shows around and through the thing. Of the pieces that fill it, the nearest is the thing. */
+function nearestThingIn(quad: Quad, all: Boxes, { world, maxRangeM }: Search): Segment | undefined {
+  const { frame, support, visible, scan } = world;
+  const { depthM } = frame.depth;
+  const isOther = ({ pixelBox }: Segment): boolean =>
+    otherBoxes(quad, all).some((box) => overlapOf(pixelBox, box) > otherThingIou);
+  const taken = new Set([...visible.values()].filter(isOther).flatMap(({ cells }) => [...cells]));
+  const isRaised = (cell: number): boolean =>
+    scan?.surfaces[cell] === SURFACE.thing || scan?.surfaces[cell] === SURFACE.wall;
+  const raised = [...depthM.keys()].filter(
+    (cell) => isRaised(cell) && !taken.has(cell) && isInside(quad.box, cell, frame),
+  );
+  const cloud = backProject(frame, maxRangeM);
+  const rangeOf = ({ cells }: Group): number => median(cells.map((cell) => depthM[cell]));
+  const [nearest] = groupCells(cloud, frame, raised, minPartCells)
+    .filter(({ cells }) => overlapOf(pixelBoxOf(cells, frame.depth, frame.camera), quad.box) > minPieceIou)
+    .sort((a, b) => rangeOf(a) - rangeOf(b));
+  return nearest && describeSegment(nearest, cloud, frame, support);
 }
 
 function trackIn(quad: Quad, all: Boxes, search: Search): number | undefined {
@@ -55,6 +80,8 @@ function trackIn(quad: Quad, all: Boxes, search: Search): number | undefined {
   const [fullest] = splits.sort((a, b) => (b.inside?.length ?? 0) - (a.inside?.length ?? 0));
   const { id, whole, inside = [], outside = [] } = fullest ?? {};
   if (outside.length < minPartCells && inside.length > minFillShare.whole * boxCells) return id;
+  const thing = nearestThingIn(quad, all, search);
+  if (thing) return trackOf(thing, search.labels.namedIds, search);
   if (inside.length > Math.max(minPartCells, minFillShare.part * boxCells)) {
     const parts = [inside, outside].map((indices) => partOf(whole, indices, frame, support));
     return world.replaceTracks([id], parts)[0];

@@ -36,8 +36,16 @@ function dueForConfirmation({ tracks, frame }: WorldModel, labels: LabelStore, i
     .filter((track) => frame.stampNs - track.lastSeenNs > toNs(everyS) && isInView(track));
 }
 
+/** A low piece at the edge of the view says too little about a thing's colours, so its check waits. */
+function doubtedIn({ tracks, visible }: WorldModel, labels: LabelStore): number[] {
+  return labels.doubted(visible).filter((id) => {
+    const [{ cut, box }, track] = [visible.get(id)!, tracks.find((one) => one.id === id)!];
+    return !cut || box.size[2] > GROUNDING.recheck.minHeightShare * track.box.size[2];
+  });
+}
+
 export const needsRecheck = (world: WorldModel, labels: LabelStore, inUse: Set<number>): boolean =>
-  labels.doubted(world.visible).length > 0 || dueForConfirmation(world, labels, inUse).length > 0;
+  doubtedIn(world, labels).length > 0 || dueForConfirmation(world, labels, inUse).length > 0;
 
 /** Compares colours, which needs no model. Without depth, the model must draw the boxes again. */
 export function* recheck(given: Omit<Search, 'image'>, inUse: Set<number>): Inquiry<void> {
@@ -45,7 +53,7 @@ export function* recheck(given: Omit<Search, 'image'>, inUse: Set<number>): Inqu
   const { frame, visible } = world;
   const search = { ...given, image: yield* pixelsOf(frame) };
   const recheckColors = (id: number, cells: Int32Array): boolean => labels.recheck(id, paletteAt(cells, search));
-  for (const id of labels.doubted(visible)) recheckColors(id, visible.get(id)!.cells);
+  for (const id of doubtedIn(world, labels)) recheckColors(id, visible.get(id)!.cells);
 
   const due = dueForConfirmation(world, labels, inUse);
   const names = due.map(({ id }) => labels.labelOf(id));

@@ -1,6 +1,8 @@
 export const GROUNDING = {
   /** How a model's box is matched to a depth segment. */
   boxes: {
+    minPieceIou: 0.35,
+    otherThingIou: 0.8,
     sameThingIou: 0.5,
     /** A segment holds two things if another box lies mostly inside it, and mostly outside the box being matched. */
     secondThing: { minShareInSegment: 0.9, maxShareInBox: 0.5 },
@@ -18,5 +20,5 @@ export const GROUNDING = {
     shareToRobot: 0.75,
   },
   /** A thing that depth does not show is checked this often, unless too much of it is hidden. */
-  recheck: { everyS: 2, maxUnknownShare: 0.5 },
+  recheck: { minHeightShare: 0.5, everyS: 2, maxUnknownShare: 0.5 },
 } as const;

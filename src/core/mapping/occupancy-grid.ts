@@ -1,76 +1,130 @@
-// Remembers the occupied cells that belong to no track, and where the ground has been seen.
-import { angleBetween, atHeight, distance, type Vec3 } from '../geometry/rigid.ts';
-import { toNs } from '../geometry/time.ts';
-import { cellKey, type Observation } from '../perception/perceive.ts';
-import { heightOver, surfaceZ, type Plane } from '../perception/plane.ts';
-import { probeOf, type ProbeResult } from '../perception/probe.ts';
-import { PERCEPTION } from '../perception/thresholds.ts';
-import type { TimedSight } from '../tracking/track.ts';
+// The occupancy grid around the robot: where the ground is free, and where something is in the robot's way.
+import { project } from '../geometry/camera.ts';
+import { planarDistance } from '../geometry/planar.ts';
+import { apply, atHeight, invert, type Vec3 } from '../geometry/rigid.ts';
+import { toSeconds } from '../geometry/time.ts';
+import type { EngineOptions } from '../options.ts';
+import type { View } from '../perception/frame.ts';
+import { cellKey, occupiedCellM, type Observation } from '../perception/perceive.ts';
+import { surfaceZ } from '../perception/plane.ts';
+import { probeOf } from '../perception/probe.ts';
+import { SURFACE } from '../perception/scan.ts';
+import { groundIndexAt, GroundMap, GROUNDS, type GroundCells } from './ground-map.ts';
 import { MAPPING } from './thresholds.ts';
 
-/** `blank`: in view, but without depth. */
-export type Ground = 'seen' | 'missing' | 'blank' | 'unseen';
+/** The grid at one time. */
+export interface GridSnapshot {
+  /** A point in each occupied cell, at the height of the highest thing in it. */
+  readonly occupied: readonly Vec3[];
+  /** The middle of each cell that has no ground. */
+  readonly drops: readonly Vec3[];
+  readonly ground: GroundCells;
+  /** Nearer to the base than this, the camera cannot see the ground. */
+  readonly blindRadiusM: number;
+}
 
-const { maxCells, maxViews, sameView, groundProbe } = MAPPING;
+/**
+ * A cell keeps one measured point, and is cleared only by a ray through that point. So a ray that passes under a table
+ * top or over a book clears neither.
+ */
+interface OccupiedCell {
+  point: Vec3;
+  heightM: number;
+  rangeM: number;
+  seenAt: number;
+}
+
+/** Whether the frame shows that a cell's point is no longer there. */
+function clearingTest(view: View, { support, scan }: Observation): (cell: OccupiedCell) => boolean {
+  const [probe, opticalFromFixed] = [probeOf(view), invert(view.fixedFromOptical)];
+  const { columns, rows, stride } = view.depth;
+  return ({ point, heightM, rangeM }) => {
+    const measured = atHeight(point, surfaceZ(support, point) + heightM);
+    const optical = apply(opticalFromFixed, measured);
+    const pixel = project(view.camera, optical);
+    if (!pixel) return false;
+    const [u, v] = [Math.round(pixel[0] / stride), Math.round(pixel[1] / stride)];
+    if (u < 1 || v < 1 || u >= columns - 1 || v >= rows - 1) return false;
+    // Behind a low point the ground is too near to tell by depth.
+    const isGround = (offset: number): boolean => scan?.surfaces[v * columns + u + offset] === SURFACE.ground;
+    const showsGround =
+      optical[2] < MAPPING.clearingRangeShare * rangeM && [0, -1, 1, -columns, columns].every(isGround);
+    return showsGround || probe(measured) === 'empty';
+  };
+}
 
 export class OccupancyGrid {
-  #cellM = 0;
-  readonly #cells = new Map<number, { point: Vec3; stampNs: bigint; clearedBy: ProbeResult }>();
-  // Free space is stored as depth images, newest last, which is cheaper than filling a grid for every frame.
-  #views: { sight: TimedSight; support: Plane; probe: (point: Vec3) => ProbeResult }[] = [];
+  #ground?: GroundMap;
+  /** Both are by `cellKey`, oldest first. */
+  readonly #occupied = new Map<number, OccupiedCell>();
+  readonly #drops = new Map<number, Vec3>();
+  /** Counts time and driving together, so that a cell lives for one unit. */
+  #clock = 0;
+  #last?: { stampNs: bigint; base: Vec3 };
 
-  get occupied(): Vec3[] {
-    return Array.from(this.#cells.values(), ({ point }) => point);
+  /** Nothing is forgotten within `keptRadiusM` of the base, where the camera cannot check it. */
+  update(view: View, observation: Observation, keptRadiusM: number, options: EngineOptions): GridSnapshot {
+    const base = view.fixedFromBase.translation;
+    const last = this.#last ?? { stampNs: view.stampNs, base };
+    this.#clock += toSeconds(view.stampNs - last.stampNs) / options.memory.duration;
+    this.#clock += planarDistance(base, last.base) / MAPPING.maxDrivenM;
+    this.#last = { stampNs: view.stampNs, base };
+    const isBlind = (x: number, y: number): boolean => (x - base[0]) ** 2 + (y - base[1]) ** 2 < keptRadiusM ** 2;
+
+    const ground = this.#groundWith(occupiedCellM(options));
+    ground.centreOn(base);
+    ground.forget(this.#clock, isBlind);
+    const { scan, support } = observation;
+    const { drops = [], nearestM = 0 } = scan ? ground.observe(view, support, scan.surfaces, this.#clock) : {};
+    for (const point of drops) this.#drops.set(cellKey(point, ground.cellM), point);
+    for (const [key, [x, y]] of this.#drops)
+      if (GROUNDS[groundIndexAt(ground, x, y)] !== 'missing') this.#drops.delete(key);
+    this.#updateOccupied(view, observation, ground.cellM, isBlind);
+
+    const occupied = Array.from(this.#occupied.values(), ({ point }) => point);
+    return {
+      occupied,
+      drops: [...this.#drops.values()],
+      ground: ground.snapshot(),
+      blindRadiusM: Math.min(nearestM, observation.blindRadiusM),
+    };
   }
 
-  /** Sets the cell size, which `update` needs. Cells that merge keep their highest point. */
-  resize(cellM: number): void {
-    if (cellM === this.#cellM) return;
-    this.#cellM = cellM;
-    const cells = [...this.#cells.values()];
-    this.#cells.clear();
-    for (const cell of cells) {
-      const key = cellKey(cell.point, cellM);
-      if ((this.#cells.get(key)?.point[2] ?? -Infinity) > cell.point[2]) continue;
-      this.#cells.delete(key);
-      this.#cells.set(key, cell);
-    }
+  /** A new cell size, from a new robot.radius, keeps the occupied cells and starts the ground again. */
+  #groundWith(cellM: number): GroundMap {
+    if (this.#ground?.cellM === cellM) return this.#ground;
+    const cells = [...this.#occupied.values()];
+    this.#occupied.clear();
+    for (const cell of cells) this.#occupied.set(cellKey(cell.point, cellM), cell);
+    return (this.#ground = new GroundMap(cellM));
   }
 
-  /** Cells expire after `durationS`, except where `isHidden` says that the camera cannot check them. */
-  update(sight: TimedSight, seen: Observation, durationS: number, isHidden: (point: Vec3) => boolean): void {
-    const { occupied, drops, support } = seen;
-    const oldestNs = sight.stampNs - toNs(durationS);
-    for (const [index, point] of [...drops, ...occupied].entries()) {
-      const key = cellKey(point, this.#cellM);
-      // Deleting first keeps the map in order of age.
-      this.#cells.delete(key);
-      this.#cells.set(key, { point, stampNs: sight.stampNs, clearedBy: index < drops.length ? 'filled' : 'empty' });
+  #updateOccupied(
+    view: View,
+    observation: Observation,
+    cellM: number,
+    isBlind: (x: number, y: number) => boolean,
+  ): void {
+    const { occupied, scan, support } = observation;
+    const [cells, seenAt] = [this.#occupied, this.#clock];
+    for (const [i, point] of occupied.entries()) {
+      const key = cellKey(point, cellM);
+      const heightM = scan?.heightsM[i] ?? point[2] - surfaceZ(support, point);
+      // The top of a tall thing leaves the view as the robot comes near.
+      const topZ = cells.get(key)?.point[2] ?? -Infinity;
+      cells.delete(key);
+      cells.set(key, {
+        point: topZ > point[2] ? atHeight(point, topZ) : point,
+        heightM,
+        rangeM: scan?.rangesM[i] ?? 0,
+        seenAt,
+      });
     }
-    const probe = probeOf(sight);
-    for (const [key, { point, stampNs, clearedBy }] of this.#cells) {
-      if (stampNs === sight.stampNs) break;
-      if (this.#cells.size > maxCells || (stampNs < oldestNs && !isHidden(point)) || probe(point) === clearedBy)
-        this.#cells.delete(key);
+    const isCleared = clearingTest(view, observation);
+    for (const [key, cell] of cells) {
+      if (cell.seenAt === seenAt) break;
+      const isOld = seenAt - cell.seenAt > 1 && !isBlind(cell.point[0], cell.point[1]);
+      if (isOld || cells.size > MAPPING.maxOccupiedCells || isCleared(cell)) cells.delete(key);
     }
-
-    const [a, b] = this.#views.slice(-2).map((view) => view.sight.fixedFromOptical);
-    if (b && distance(a.translation, b.translation) < sameView.movedM && angleBetween(a, b) < sameView.turnedRad)
-      this.#views.pop();
-    const heightM = Math.max(groundProbe.minCameraHeightM, heightOver(support, sight.fixedFromOptical.translation));
-    const tolerancePerM = Math.min(groundProbe.maxTolerancePerM, PERCEPTION.ground.drop.minM / heightM);
-    this.#views.push({ sight, support, probe: probeOf(sight, tolerancePerM) });
-    this.#views = this.#views.filter((view) => view.sight.stampNs >= oldestNs).slice(-maxViews);
-  }
-
-  /** The ground under a point, according to the newest view that shows it. */
-  groundAt(point: Vec3): Ground {
-    let isBlank = false;
-    for (const { probe, support } of this.#views.toReversed()) {
-      const result = probe(atHeight(point, surfaceZ(support, point)));
-      if (result === 'filled' || result === 'empty') return result === 'filled' ? 'seen' : 'missing';
-      isBlank ||= result === 'blank';
-    }
-    return isBlank ? 'blank' : 'unseen';
   }
 }

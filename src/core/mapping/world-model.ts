@@ -1,18 +1,18 @@
 // The world model: the tracks and the occupancy grid as they were at one frame.
 import type { Fault } from '../contracts/fault.ts';
-import { planarDistance } from '../geometry/planar.ts';
 import type { Vec3 } from '../geometry/rigid.ts';
 import type { EngineOptions } from '../options.ts';
 import type { Frame } from '../perception/frame.ts';
-import { bareFloor, occupiedCellM, type Observation } from '../perception/perceive.ts';
+import { bareFloor, type Observation } from '../perception/perceive.ts';
 import type { Segment } from '../perception/segment.ts';
 import { sightOf, startTrack } from '../tracking/track.ts';
 import { Tracker, type Retention, type Tracks } from '../tracking/tracker.ts';
-import { OccupancyGrid, type Ground } from './occupancy-grid.ts';
+import { groundIndexAt, GROUNDS, type Ground } from './ground-map.ts';
+import { OccupancyGrid, type GridSnapshot } from './occupancy-grid.ts';
 import { MAPPING } from './thresholds.ts';
 
 /** Never changed, so a slow question can keep the model of the frame that it is about. */
-export interface WorldModel extends Tracks, Readonly<Omit<Observation, 'drops'>> {
+export interface WorldModel extends Tracks, GridSnapshot, Readonly<Omit<Observation, keyof GridSnapshot>> {
   readonly frame: Frame;
   /** Set if the frame has no usable depth. Nothing then has a position. */
   readonly noDepth?: Fault;
@@ -28,7 +28,8 @@ export interface WorldDraft extends WorldModel {
 }
 
 export function worldOfPicture(frame: Frame, noDepth: Fault): WorldModel {
-  return { ...bareFloor(frame), frame, noDepth, tracks: [], visible: new Map(), groundAt: () => 'unseen' };
+  const ground = { cellM: 1, side: 0, firstColumn: 0, firstRow: 0, cells: new Uint8Array() };
+  return { ...bareFloor(frame), frame, noDepth, ground, tracks: [], visible: new Map(), groundAt: () => 'unseen' };
 }
 
 /** Feeds each frame to the tracker and the grid, and holds the newest world model. */
@@ -52,14 +53,11 @@ export class WorldMemory {
     const known = this.#world?.tracks ?? [];
     const tracks = this.#tracker.update(known, frame, observation, { ...keep, blindRadiusM }, memory);
 
-    const grid = (this.#grid ??= new OccupancyGrid());
-    const isHidden = (point: Vec3): boolean => planarDistance(point, frame.fixedFromBase.translation) < blindRadiusM;
-    grid.resize(occupiedCellM(options));
-    grid.update(sightOf(frame), observation, memory.duration, isHidden);
+    const grid = (this.#grid ??= new OccupancyGrid()).update(frame, observation, blindRadiusM, options);
 
     const { assumed = false } = observation;
-    const groundAt = (point: Vec3): Ground => (assumed ? 'seen' : grid.groundAt(point));
-    this.#world = { ...observation, ...tracks, frame, assumed, occupied: grid.occupied, groundAt };
+    const groundAt = ([x, y]: Vec3): Ground => (assumed ? 'seen' : GROUNDS[groundIndexAt(grid.ground, x, y)]);
+    this.#world = { ...observation, ...tracks, ...grid, frame, assumed, groundAt };
   }
 
   draftOf(world: WorldModel): WorldDraft {

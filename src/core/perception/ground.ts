@@ -5,6 +5,7 @@ import { lerp, type Vec3 } from '../geometry/rigid.ts';
 import type { View } from './frame.ts';
 import { pointAt, type Cloud } from './cloud.ts';
 import { heightOver, type PlaneFit } from './plane.ts';
+import { SURFACE } from './scan.ts';
 import { PERCEPTION } from './thresholds.ts';
 
 const { warp, noise, drop, maxBlindRadiusM } = PERCEPTION.ground;
@@ -44,7 +45,7 @@ function heightsOver({ normal: [nx, ny, nz], offset }: PlaneFit, cloud: Cloud, {
 }
 
 /** The cells clearly above the ground, those far below it, and the distance from the base to the nearest ground. */
-type GroundSplit = { raised: number[]; sunken: number[]; blindRadiusM: number };
+type GroundSplit = { raised: number[]; sunken: number[]; surfaces: Uint8Array; blindRadiusM: number };
 
 export function splitGround(cloud: Cloud, view: View, support: PlaneFit): GroundSplit {
   const { tileCells } = warp;
@@ -54,6 +55,7 @@ export function splitGround(cloud: Cloud, view: View, support: PlaneFit): Ground
   const warpM = warpByTile(heightsM, view.depth);
   const noisePerM = Math.max(noise.minPerM, noise.timesRoughness * support.roughness);
   const [raised, sunken]: number[][] = [[], []];
+  const surfaces = new Uint8Array(depthM.length);
   const isLow = (cell: number): boolean =>
     cell >= 0 && cell < depthM.length && heightsM[cell] < -drop.minM - drop.perM * depthM[cell];
   let nearestM2 = Infinity;
@@ -63,6 +65,9 @@ export function splitGround(cloud: Cloud, view: View, support: PlaneFit): Ground
       for (const end = Math.min(cell + tileCells, (row + 1) * columns); cell < end; cell++) {
         const heightM = heightsM[cell] - groundM;
         const noiseM = noise.baseM + noisePerM * depthM[cell];
+        if (heightM > noiseM) surfaces[cell] = SURFACE.thing;
+        else if (heightM <= noiseM)
+          surfaces[cell] = heightM > -Math.max(noiseM, drop.minLowM) ? SURFACE.ground : SURFACE.low;
         if (heightM > noiseM) raised.push(cell);
         else if (heightM > -noiseM) {
           if (cell % 7 === 0)
@@ -74,7 +79,12 @@ export function splitGround(cloud: Cloud, view: View, support: PlaneFit): Ground
       }
     }
   }
-  return { raised, sunken, blindRadiusM: nearestM2 < Infinity ? Math.min(maxBlindRadiusM, Math.sqrt(nearestM2)) : 0 };
+  return {
+    raised,
+    sunken,
+    surfaces,
+    blindRadiusM: nearestM2 < Infinity ? Math.min(maxBlindRadiusM, Math.sqrt(nearestM2)) : 0,
+  };
 }
 
 /** The points of the ground plane where there is no ground: stairs, pits, a loading dock. */

@@ -1,7 +1,7 @@
 // Finds the things on the floor or table in one depth image, in the fixed frame. It can run in a worker.
 import { cached } from '../geometry/arrays.ts';
 import { fault, isFault, type Fault } from '../contracts/fault.ts';
-import { distanceToPolygon, footprint, planarDistance, spanOf, topOf } from '../geometry/planar.ts';
+import { distanceToPolygon, footprint, planarDistance, spanOf, topOf, type Box } from '../geometry/planar.ts';
 import { atHeight, distance, dot, lerp, minus, UP, type Vec3 } from '../geometry/rigid.ts';
 import type { View } from './frame.ts';
 import { backProject, depthNoiseM, pointAt, type Cloud } from './cloud.ts';
@@ -9,6 +9,7 @@ import { dropsOf, splitGround } from './ground.ts';
 import { groupCells, linkDistanceM, type Group } from './grouping.ts';
 import { stands, surfaceZ, type PlaneFit } from './plane.ts';
 import { probeOf } from './probe.ts';
+import { markDrops, occupiedCells, SURFACE, type Scan } from './scan.ts';
 import { describeSegment, type Segment } from './segment.ts';
 import { findSupport } from './support.ts';
 import { PERCEPTION } from './thresholds.ts';
@@ -22,10 +23,11 @@ export interface SceneOptions {
 export interface Observation {
   support: PlaneFit;
   segments: Segment[];
-  /** One point for each occupied cell that belongs to no segment: walls, and pieces too small to name. */
+  /** One point for each occupied cell. An arm avoids segments by their boxes, so for it only the other cells count. */
   occupied: Vec3[];
   /** One point for each cell where the floor is missing. */
   drops: Vec3[];
+  scan?: Scan;
   /** Nearer to the base than this, the camera cannot see the ground. */
   blindRadiusM: number;
   /** There is no depth, and the floor is assumed to be level and free. */
@@ -55,7 +57,7 @@ export function perceive(view: View, options: SceneOptions): Observation | Fault
   const support = findSupport(cloud, view, isOnFloor);
   if (isFault(support)) return support;
 
-  const { raised, sunken, blindRadiusM } = splitGround(cloud, view, support);
+  const { raised, sunken, surfaces, blindRadiusM } = splitGround(cloud, view, support);
   const drops = isOnFloor && support.share > 0 ? dropsOf(sunken, cloud, view, support) : [];
   const { rest, walls } = removeWalls(cloud, view, withoutRobot(raised, cloud, view, options));
   const { minCells, maxCount } = PERCEPTION.things;
@@ -67,23 +69,36 @@ export function perceive(view: View, options: SceneOptions): Observation | Fault
 
   const others = segments.filter((segment) => !isThing(segment, view, support, options));
   const unnamed = [walls, ...[...groups.slice(count), ...others].map(({ cells }) => cells)];
+  const isArm = options.robot.kind === 'arm';
+  const band: [number, number] = isArm ? [0, Infinity] : [PERCEPTION.occupied.minHeightM, options.robot.height];
+  const solid = isArm ? unnamed : [walls, ...groups.map(({ cells }) => cells)];
+  const { occupied, ...points } = occupiedCells(solid, { cloud, view, support }, occupiedCellM(options), band);
+  const building = others.filter(({ box }) => isPartOfBuilding(box)).map(({ cells }) => cells);
+  for (const cells of [walls, ...building]) for (const cell of cells) surfaces[cell] = SURFACE.wall;
+  if (drops.length > 0) markDrops(surfaces, sunken, view.depth.columns);
   return {
     support,
     segments: segments.filter((segment) => !others.includes(segment)),
-    occupied: occupiedCells(cloud, unnamed, support, options),
+    occupied,
+    scan: { surfaces, ...points },
     drops: [...new Map(drops.map((point) => [cellKey(point, occupiedCellM(options)), point])).values()],
     blindRadiusM,
   };
 }
 
+function isPartOfBuilding(box: Box): boolean {
+  const { maxSpanM, tall } = PERCEPTION.things;
+  return spanOf(box) > maxSpanM || (box.size[2] > tall.minHeightM && spanOf(box) > tall.maxSpanM);
+}
+
 /** False for a part of the building, a few cells in mid-air, and noise from beyond the range limit. */
 function isThing(segment: Segment, view: View, support: PlaneFit, options: SceneOptions): boolean {
-  const { maxSpanM, minCells, rangeLimitSigmas } = PERCEPTION.things;
+  const { minCells, rangeLimitSigmas } = PERCEPTION.things;
   const { box, cells } = segment;
   if (options.robot.kind === 'arm' && isContainer(segment, view, support)) return false;
   const depthM = view.depth.depthM[cells[cells.length >> 1]];
   const isAtLimit = depthM + rangeLimitSigmas * depthNoiseM(depthM) > options.depth.max_range;
-  return spanOf(box) <= maxSpanM && !isAtLimit && (stands(box, support) || cells.length >= minCells.floating);
+  return !isPartOfBuilding(box) && !isAtLimit && (stands(box, support) || cells.length >= minCells.floating);
 }
 
 /** One box around the walls of a container would fill the space that the arm works in. */
@@ -140,8 +155,14 @@ function joinPieces(largestFirst: Segment[], view: View, describe: (group: Group
       (distanceToPolygon(piece.centroid, outline) < errorM / 2 ||
         (piece.cells.length < PERCEPTION.grouping.maxPartShare * cells.length &&
           distanceToPolygon(piece.centroid, footprint(box)) < linkDistanceM(view, depthM[piece.cells[0]])));
-    const touches = (index: number): boolean =>
-      piece.cells.some((cell) => steps.some((step) => owner[cell + step] === index));
+    // The outline of two walls that meet holds much of the room, so a large host must be near in depth too.
+    const { minSpanM, maxGapM } = PERCEPTION.grouping.largeHost;
+    const touches = (index: number): boolean => {
+      const gapM = spanOf(joined[index].box) > minSpanM ? maxGapM : Infinity;
+      return piece.cells.some((cell) =>
+        steps.some((step) => owner[cell + step] === index && Math.abs(depthM[cell + step] - depthM[cell]) < gapM),
+      );
+    };
     let host = joined.findIndex((other, index) => belongsTo(other) && touches(index));
     if (host < 0) host = joined.push(piece) - 1;
     else joined[host] = describe({ cells: [...joined[host].cells, ...piece.cells], cut: joined[host].cut });
@@ -156,23 +177,4 @@ function isTheArm({ outline, centroid }: Segment, { body, fixedFromBase }: View,
   const { maxOutlineToBaseM, maxCentroidToBaseM } = PERCEPTION.arm;
   const base = fixedFromBase.translation;
   return distanceToPolygon(base, outline) < maxOutlineToBaseM && planarDistance(centroid, base) < maxCentroidToBaseM;
-}
-
-function occupiedCells(cloud: Cloud, groups: ArrayLike<number>[], support: PlaneFit, { robot }: SceneOptions): Vec3[] {
-  const sizeM = occupiedCellM({ robot });
-  const [minM, maxM] = robot.kind === 'mobile' ? [PERCEPTION.occupied.minHeightM, robot.height] : [0, Infinity];
-  const [nx, ny, nz] = support.normal;
-  const highest = new Map<number, number>();
-  for (const cells of groups) {
-    for (let i = 0; i < cells.length; i++) {
-      const at = cells[i] * 3;
-      const heightM = nx * cloud[at] + ny * cloud[at + 1] + nz * cloud[at + 2] - support.offset;
-      if (!(heightM > minM && heightM < maxM)) continue;
-      // A small integer is a faster key than `cellKey`, and is unique within one frame.
-      const key = (Math.round(cloud[at] / sizeM) << 15) + (Math.round(cloud[at + 1] / sizeM) & 0x7fff);
-      const other = highest.get(key);
-      if (other === undefined || cloud[at + 2] > cloud[other * 3 + 2]) highest.set(key, cells[i]);
-    }
-  }
-  return Array.from(highest.values(), (cell) => pointAt(cloud, cell));
 }

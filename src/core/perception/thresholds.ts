@@ -31,7 +31,7 @@ export const PERCEPTION = {
     warp: { tileCells: 12, maxPerM: 0.03, minSamples: 6, minTiles: 3 },
     noise: { baseM: 0.004, minPerM: 0.006, timesRoughness: 2.5 },
     /** Lower ground is a stair or a table's edge. Beyond the range, a small tilt error would look the same. */
-    drop: { minM: 0.08, perM: 0.02, maxRangeM: 4 },
+    drop: { minLowM: 0.03, minM: 0.08, perM: 0.02, maxRangeM: 4 },
     maxBlindRadiusM: 2,
     /** A box stands on the ground if the gap under it is smaller. */
     maxGapM: 0.01,
@@ -58,6 +58,7 @@ export const PERCEPTION = {
     minHiddenEdges: 3,
     /** A piece with less than this share of a neighbour's cells may be a part of it, such as a handle. */
     maxPartShare: 0.15,
+    largeHost: { minSpanM: 1.2, maxGapM: 0.35 },
   },
   segment: {
     /** The area in the cost only decides between yaws that fit equally well. */
@@ -78,6 +79,8 @@ export const PERCEPTION = {
     maxCount: 100,
     /** Anything larger is a part of the building. */
     maxSpanM: 3.5,
+    /** So is anything wide that is taller than a person. */
+    tall: { minHeightM: 2.15, maxSpanM: 1.2 },
     /** This close to `depth.max_range`, only the noisy cells of a surface are in range. */
     rangeLimitSigmas: 5,
     /** A container is at least this wide, and shows this share of its floor. */
@@ -86,7 +89,15 @@ export const PERCEPTION = {
   /** TF gives the axes of an arm's links but not their thickness. The others recognise an arm by its base. */
   arm: { linkRadiusM: 0.12, maxOutlineToBaseM: 0.09, maxCentroidToBaseM: 0.36 },
   /** A wheel can drive over a lower bump, and an error in the floor's tilt can look like one. */
-  occupied: { minHeightM: 0.02, minCellM: 0.02, cellsPerRobotRadius: 5 },
+  occupied: {
+    minHeightM: 0.02,
+    minCellM: 0.02,
+    cellsPerRobotRadius: 5,
+    /** A camera that is mounted high looks down, and sees a low point for longer. */
+    maxProbeHeightM: 0.5,
+    /** A cell that differs by this much from both of its neighbours is a flying pixel. */
+    flyingStepPerM: 0.05,
+  },
   /** A sensor gives no depth below its minimum range. "Empty" needs depth in most of the 3 x 3 cells. */
   probe: { toleranceM: 0.01, sigmas: 3, minRangeM: 0.6, minCellsForEmpty: 7 },
   fromBox: {

@@ -1,14 +1,31 @@
 // Where a task may end. The list keeps its order from frame to frame, so a chosen goal follows its object.
-import { pointOffBox, topOf } from '../geometry/planar.ts';
+import { distanceToPolygon, footprint, planarDistance, pointOffBox, spanOf, topOf } from '../geometry/planar.ts';
 import { atHeight, dot, heading, leftOf, plus, radians, scaled, yawOf } from '../geometry/rigid.ts';
 import type { Rigid, Vec3 } from '../geometry/rigid.ts';
 import type { WorldModel } from '../mapping/world-model.ts';
 import { stands, surfaceZ } from '../perception/plane.ts';
-import { hasRoomAt, type Body, type Obstacle } from './obstacles.ts';
 import type { EngineOptions, RobotState } from '../options.ts';
-import type { Goal } from './corner-search.ts';
 import type { Placed, SideConstraint } from './sides.ts';
 import { PLANNING } from './thresholds.ts';
+
+/** The robot as an upright cylinder that moves along the path. */
+export interface Body {
+  radiusM: number;
+  halfHeightM: number;
+  speed: number;
+}
+
+export interface Goal {
+  /** Its place in the list. */
+  index: number;
+  position: Vec3;
+  /** Added to a path's length when goals are compared. */
+  penaltyM: number;
+  /** The goals that are nearer to the target on the same bearing. */
+  nearer?: Vec3[];
+}
+
+type Spot = Omit<Goal, 'index'>;
 
 /** What a task says about where it ends. */
 export interface GoalSpec {
@@ -44,45 +61,59 @@ export function bodyOf({ spec, options: { robot }, target }: Situation): Body {
 }
 
 /** `direction` points from the obstacle to the chosen side. */
-export function goalsOf(situation: Situation, { axis, direction }: SideConstraint, obstacles: Obstacle[]): Goal[] {
+export const goalsOf = (situation: Situation, constraint: SideConstraint): Goal[] =>
+  spotsOf(situation, constraint).map((spot, index) => ({ ...spot, index }));
+
+function spotsOf(situation: Situation, { axis, direction }: SideConstraint): Spot[] {
   const { spec, options, world, target, obstacle, destination } = situation;
   const { ringPoints, outwards, wall, fan, fanPenaltyRadii, abovePenaltyRadii } = PLANNING.goals;
-  const body = bodyOf(situation);
-  const { radiusM, halfHeightM } = body;
+  const { radiusM, halfHeightM } = bodyOf(situation);
   const isArm = options.robot.kind === 'arm';
   const floorZ = situation.fixedFromBase.translation[2];
   const lowestZ = (point: Vec3): number => surfaceZ(world.support, point) + halfHeightM;
   const isSeen = (point: Vec3): boolean => world.groundAt(point) === 'seen';
-  const isFree = (point: Vec3): boolean =>
-    hasRoomAt(point, obstacles, body, PLANNING.margin.newShare * Math.min(spec.standoffM, radiusM));
 
-  function beside({ box }: Placed, yawRad: number, extraM = 0, penaltyM = 0): Goal {
-    const point = pointOffBox(box, heading(yawRad), radiusM + spec.standoffM + extraM);
-    if (!isArm) return { position: atHeight(point, floorZ), penaltyM };
+  const outline = target && footprint(target.box);
+  const isOfTarget = (point: Vec3): boolean =>
+    point[2] > target!.box.centre[2] &&
+    planarDistance(point, target!.box.centre) < spanOf(target!.box) &&
+    distanceToPolygon(point, outline!) < target!.errorM;
+  const ofTarget = target && !isArm ? world.occupied.filter(isOfTarget) : [];
+  /** The corners of a box stand out from a round thing, so the gap is measured to the thing's own cells. */
+  function nearerTo(point: Vec3, yawRad: number, gapM: number): Vec3 {
+    const tooFarM = ofTarget.reduce((minM, cell) => Math.min(minM, planarDistance(cell, point) - gapM), Infinity);
+    return tooFarM < Infinity
+      ? plus(point, heading(yawRad), -Math.max(0, Math.min(tooFarM, spec.standoffM / 2)))
+      : point;
+  }
+
+  function beside({ box }: Placed, yawRad: number, extraM = 0, penaltyM = 0): Spot {
+    const gapM = radiusM + spec.standoffM + extraM;
+    const point = pointOffBox(box, heading(yawRad), gapM);
+    if (!isArm)
+      return { position: atHeight(box === target?.box ? nearerTo(point, yawRad, gapM) : point, floorZ), penaltyM };
     if (spec.end !== 'placement')
       return { position: atHeight(point, Math.max(lowestZ(point), box.centre[2])), penaltyM };
     // A thing is put down only on a surface that has been seen.
     const isSupported = [0, 1, 2, 3].every((i) => isSeen(plus(point, heading((i * Math.PI) / 2), radiusM / 2)));
     return { position: atHeight(point, lowestZ(point)), penaltyM: isSupported ? penaltyM : Infinity };
   }
-  const above = ({ box }: Placed, penaltyM: number): Goal => ({
+  const above = ({ box }: Placed, penaltyM: number): Spot => ({
     position: atHeight(box.centre, topOf(box) + halfHeightM + spec.standoffM),
     penaltyM,
   });
-  const fanAround = (middle: Vec3, turnsDeg: readonly number[], sign = 1): Goal[] =>
+  const fanAround = (middle: Vec3, turnsDeg: readonly number[], sign = 1): Spot[] =>
     fan.stepsRadii.flatMap((step) =>
       turnsDeg.map((turn) => {
         const penaltyRadii = fanPenaltyRadii.perDeg * Math.abs(turn * sign) + fanPenaltyRadii.perStep * step;
         return beside(obstacle!, yawOf(middle) + radians(turn * sign), step * radiusM, penaltyRadii * radiusM);
       }),
     );
-  /** Goals beyond the nearest free floor are ruled out: if that floor has no path, they would be a false `reached`. */
-  function outFromTarget(yawRad: number, penaltyM = 0): Goal[] {
+  function outFromTarget(yawRad: number, penaltyM = 0): Spot[] {
     const points = outwards.stepsM.map((extraM) => beside(target!, yawRad, extraM).position);
-    const nearestFree = points.findIndex(isFree);
     return points.map((position, i) => {
       const extraM = outwards.penaltyPerM * outwards.stepsM[i] + (isSeen(position) ? 0 : outwards.unseenPenaltyM);
-      return { position, penaltyM: nearestFree >= 0 && i > nearestFree ? Infinity : penaltyM + extraM };
+      return { position, penaltyM: penaltyM + extraM, nearer: points.slice(0, i) };
     });
   }
 

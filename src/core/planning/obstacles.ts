@@ -1,91 +1,128 @@
 // What a path must avoid, and the room that it leaves.
-import { bottomOf, convexHull, footprint, topOf, type Polygon } from '../geometry/planar.ts';
+import { bottomOf, convexHull, footprint, spanOf, topOf, type Polygon } from '../geometry/planar.ts';
 import { distanceToLeg, distanceToPolygon, legToPolygon, planarDistance } from '../geometry/planar.ts';
-import { lerp, plus, type Vec3 } from '../geometry/rigid.ts';
+import { length, lerp, plus, type Vec3 } from '../geometry/rigid.ts';
 import { toNs } from '../geometry/time.ts';
-import type { WorldModel } from '../mapping/world-model.ts';
 import { surfaceZ } from '../perception/plane.ts';
-import { boxAt, isMoving } from '../tracking/track.ts';
-import type { EngineOptions } from '../options.ts';
+import { boxAt, isMoving, type Track } from '../tracking/track.ts';
+import type { Body, Situation } from './goals.ts';
 import { PLANNING } from './thresholds.ts';
 
-export interface Obstacle {
-  /** Absent for an occupied cell. */
-  id?: number;
-  now: Polygon;
-  /** Everywhere it will be over the horizon; the same as `now` for a still thing. */
-  swept: Polygon;
-  velocity?: Vec3;
+/** A thing that is avoided by its box: all that an arm must avoid, and what the grid cannot hold. */
+export interface Solid {
+  id: number;
+  /** For a moving thing, everywhere that it will be within the horizon. */
+  outline: Polygon;
   bottom: number;
   top: number;
-  /** A circle around `swept`, to skip it quickly. */
+}
+
+/** A moving thing that is avoided by timing, as a circle. */
+export interface Mover {
+  id: number;
   centre: Vec3;
-  reachM: number;
-}
-
-/** The robot as an upright cylinder that moves along the path. */
-export interface Body {
+  velocity: Vec3;
   radiusM: number;
-  halfHeightM: number;
-  speed: number;
 }
 
-export function obstaclesOf(world: WorldModel, stampNs: bigint, { robot }: EngineOptions): Obstacle[] {
-  const laterNs = stampNs + toNs(PLANNING.horizonS);
-  const things = world.tracks.flatMap((track): Obstacle[] => {
-    const box = boxAt(track, stampNs);
-    if (robot.kind === 'mobile' && bottomOf(box) > surfaceZ(world.support, box.centre) + robot.height) return [];
-    const now = footprint(box);
-    const velocity = isMoving(track) ? track.velocity : undefined;
-    const swept = velocity ? convexHull([...now, ...footprint(boxAt(track, laterNs))]) : now;
-    const reachM = Math.max(...swept.map((corner) => planarDistance(corner, box.centre)));
-    return [{ id: track.id, now, swept, velocity, bottom: bottomOf(box), top: topOf(box), centre: box.centre, reachM }];
+export interface Obstacles {
+  /** Points from the grid. Each stands for a column from the ground up to its z. */
+  points: readonly Vec3[];
+  solids: Solid[];
+  movers: Mover[];
+  /** Points where the unseen back of a thing of the task is likely to be. They are avoided if there is a way. */
+  guesses: Vec3[];
+}
+
+export const pointsAround = (outline: Polygon, spacingM: number): Vec3[] =>
+  outline.flatMap((from, i) => {
+    const to = outline[(i + 1) % outline.length];
+    const count = Math.ceil(planarDistance(from, to) / spacingM);
+    return Array.from({ length: count }, (_, step) => lerp(from, to, step / count));
   });
-  const cells = world.occupied.map((centre) => ({
-    now: [centre],
-    swept: [centre],
-    bottom: -Infinity,
-    top: centre[2],
-    centre,
-    reachM: 0,
-  }));
-  return [...things, ...cells];
+
+export function obstaclesOf(situation: Situation): Obstacles {
+  const { world, stampNs, spec, fixedFromBase, target, obstacle, avoid } = situation;
+  const { robot } = situation.options;
+  const { horizonS, minTimedSpeed, maxSpanM, cellsAroundM } = PLANNING.movers;
+  const base = fixedFromBase.translation;
+  const roles = [target, obstacle, avoid].map((thing) => thing?.id);
+  const found: Obstacles = { points: [...world.occupied, ...world.drops], solids: [], movers: [], guesses: [] };
+
+  function add(track: Track): void {
+    const { id, velocity } = track;
+    const box = boxAt(track, stampNs);
+    const now = footprint(box);
+    const swept = isMoving(track) ? convexHull([...now, ...footprint(boxAt(track, stampNs + toNs(horizonS)))]) : now;
+    const solid = { id, outline: swept, bottom: bottomOf(box), top: topOf(box) };
+    if (robot.kind === 'arm') return void found.solids.push(solid);
+    if (solid.bottom > surfaceZ(world.support, box.centre) + robot.height) return;
+    // A large thing that seems to move, and is no part of the task, is a wall that is coming into view.
+    if (!isMoving(track) || (spanOf(box) > maxSpanM && !roles.includes(id))) {
+      const isUnseen = (point: Vec3): boolean =>
+        world.groundAt(point) !== 'seen' && planarDistance(point, base) > robot.radius;
+      if (track.placedBy) found.solids.push(solid);
+      else if (roles.includes(id)) found.guesses.push(...pointsAround(now, robot.radius / 3).filter(isUnseen));
+      if (id !== obstacle?.id) return;
+      // The obstacle is passed closely, and its box is only an estimate where its shadow hides the floor.
+      const grown = footprint({ ...box, size: plus(box.size, [2, 2, 0], PLANNING.shadowRadii * robot.radius) });
+      found.guesses.push(
+        ...pointsAround(grown, robot.radius / 3).filter((point) => world.groundAt(point) === 'hidden'),
+      );
+      return;
+    }
+    const isFast = length(velocity) > minTimedSpeed && !roles.includes(id);
+    const isInItsWay = distanceToPolygon(base, swept) < robot.radius;
+    if (isFast || isInItsWay) found.movers.push({ id, centre: box.centre, velocity, radiusM: spanOf(box) / 2 });
+    if (!isFast) return void found.solids.push(isInItsWay ? { ...solid, outline: now } : solid);
+    const ownM = spanOf(box) / 2 + cellsAroundM;
+    found.points = found.points.filter((point) => planarDistance(point, track.box.centre) > ownM);
+  }
+  for (const track of world.tracks) if (spec.end !== 'placement' || track.id !== target?.id) add(track);
+  return found;
 }
 
 /** The part of a leg that is at the height of an obstacle. */
-function partAtHeightOf(obstacle: Obstacle, a: Vec3, b: Vec3, { halfHeightM }: Body): [Vec3, Vec3] | undefined {
-  const [low, high] = [obstacle.bottom - halfHeightM, obstacle.top + halfHeightM];
+function partAtHeight(bottom: number, top: number, a: Vec3, b: Vec3, { halfHeightM }: Body): [Vec3, Vec3] | undefined {
+  const [low, high] = [bottom - halfHeightM, top + halfHeightM];
   if (Math.max(a[2], b[2]) < low || Math.min(a[2], b[2]) > high) return undefined;
   const clamp = (end: Vec3): Vec3 =>
     end[2] >= low && end[2] <= high ? end : lerp(a, b, (Math.max(low, Math.min(high, end[2])) - a[2]) / (b[2] - a[2]));
   return [clamp(a), clamp(b)];
 }
 
-/** The room between the body and an obstacle along a leg. Not exact once it is above `enoughM`. */
-export function roomTo(obstacle: Obstacle, a: Vec3, b: Vec3, body: Body, enoughM = Infinity): number {
-  const atLeastM = distanceToLeg(obstacle.centre, a, b) - obstacle.reachM - body.radiusM;
-  if (atLeastM >= enoughM) return atLeastM;
-  const part = partAtHeightOf(obstacle, a, b, body);
-  return part ? legToPolygon(...part, obstacle.swept) - body.radiusM : Infinity;
-}
-
-export const hasRoomAt = (point: Vec3, obstacles: Obstacle[], body: Body, wantedM: number): boolean =>
-  obstacles.every((obstacle) => roomTo(obstacle, point, point, body, wantedM) >= wantedM);
-
-/** A robot that is already too near a thing, or in its path, may take a leg that brings it no nearer. */
-export function canEscape(obstacle: Obstacle, start: Vec3, end: Vec3, body: Body, wantedM: number): boolean {
-  if (roomTo(obstacle, start, start, body) >= wantedM) return false;
-  const startM = distanceToPolygon(start, obstacle.now);
-  // The leg is checked relative to the moving thing.
-  const relativeEnd = obstacle.velocity ? plus(end, obstacle.velocity, -planarDistance(start, end) / body.speed) : end;
-  const minM = Math.min(startM - PLANNING.escapeSlackRadii * body.radiusM, body.radiusM + wantedM);
-  return startM > 0 && legToPolygon(start, relativeEnd, obstacle.now) >= minM && roomTo(obstacle, end, end, body) >= 0;
-}
-
-/** The minimum room along a path. NaN if there are no obstacles. */
-export function clearanceOf(points: Vec3[], obstacles: Obstacle[], body: Body): number {
+/**
+ * The least room between the body and the obstacles along a leg. With `isLeaving`, what the leg only moves away from
+ * does not count, so that a robot that is already too near a thing can leave it.
+ */
+export function roomAlong(
+  { points, solids }: Pick<Obstacles, 'points' | 'solids'>,
+  [a, b]: [Vec3, Vec3],
+  body: Body,
+  isLeaving = false,
+): number {
+  const slackM = PLANNING.escapeSlackRadii * body.radiusM;
   let minM = Infinity;
-  for (let leg = 1; leg < points.length; leg++)
-    for (const obstacle of obstacles) minM = Math.min(minM, roomTo(obstacle, points[leg - 1], points[leg], body, minM));
+  for (const point of points) {
+    let awayM = distanceToLeg(point, a, b);
+    if (awayM >= minM) continue;
+    if (body.halfHeightM < Infinity) {
+      const part = partAtHeight(-Infinity, point[2], a, b, body);
+      awayM = part ? distanceToLeg(point, ...part) : Infinity;
+    }
+    if (awayM < minM && !(isLeaving && awayM > planarDistance(point, a) - slackM)) minM = awayM;
+  }
+  for (const { outline, bottom, top } of solids) {
+    const part = partAtHeight(bottom, top, a, b, body);
+    const awayM = part ? legToPolygon(...part, outline) : Infinity;
+    const isLeft = isLeaving && part?.[0] === a && awayM > Math.max(0, distanceToPolygon(a, outline) - slackM);
+    if (!isLeft) minM = Math.min(minM, awayM);
+  }
+  return minM - body.radiusM;
+}
+
+/** The least room along a path. NaN if there are no obstacles. */
+export function clearanceOf(path: Vec3[], obstacles: Pick<Obstacles, 'points' | 'solids'>, body: Body): number {
+  const minM = Math.min(...path.slice(1).map((point, i) => roomAlong(obstacles, [path[i], point], body)));
   return minM < Infinity ? minM : NaN;
 }

@@ -1,141 +1,172 @@
 // Plans a path on one side, and keeps it while it is clear, so that its vias do not jump between frames.
-import type { PassingSide } from '../contracts/messages.ts';
-import { directionFromBase, distanceToPolygon, planarDistance, pointOffBox, reachAlong } from '../geometry/planar.ts';
-import { atHeight, distance, dot, level, minus, plus, type Vec3 } from '../geometry/rigid.ts';
-import { bodyOf, goalsOf, type Situation } from './goals.ts';
-import { clearanceOf, obstaclesOf, roomTo, type Body, type Obstacle } from './obstacles.ts';
-import { isPathClear, planAround, planOver, type Goal, type Path, type Problem } from './corner-search.ts';
-import { directionOf, keepTo, opposite, type PassingAxis, type SideConstraint } from './sides.ts';
+import { legsCross, planarDistance } from '../geometry/planar.ts';
+import { atHeight, distance, lerp, level, minus, plus, type Vec3 } from '../geometry/rigid.ts';
+import { groundIndexAt, GROUNDS } from '../mapping/ground-map.ts';
+import { Costmap } from './costmap.ts';
+import type { Goal, Situation } from './goals.ts';
+import { searchGrid, smooth } from './grid-search.ts';
+import { roomAlong } from './obstacles.ts';
+import { cutLine, problemOf, type Problem } from './problem.ts';
+import type { SideConstraint } from './sides.ts';
 import { PLANNING } from './thresholds.ts';
 
-const PASSING_SIDES = ['left', 'right'] as const;
-
-/** How far the robot has come past the obstacle's centre, along the axis; negative before it. */
-export function progressPast({ obstacle, tool, fixedFromBase }: Situation, axis: PassingAxis): number {
-  return obstacle ? dot(minus(tool ?? fixedFromBase.translation, obstacle.box.centre), axis) : -Infinity;
+export interface Path {
+  vias: Vec3[];
+  goalIndex: number;
+  /** The room that each leg had when it was planned, up to the margin. */
+  roomsM: number[];
+  /** It avoids the guessed backs of things too. */
+  avoidsGuesses: boolean;
+  /** An arm goes over the obstacles, not around them. */
+  goesOver?: boolean;
 }
 
-export function isAlongside(situation: Situation, axis: PassingAxis): boolean {
-  return situation.obstacle !== undefined && progressPast(situation, axis) > -reachAlong(situation.obstacle.box, axis);
+const withGuesses = ({ obstacles, ...problem }: Problem): Problem => ({
+  ...problem,
+  obstacles: { ...obstacles, points: [...obstacles.points, ...obstacles.guesses] },
+});
+
+/** -Infinity if the leg crosses to the closed side. */
+function roomOn(problem: Problem, a: Vec3, b: Vec3): number {
+  const barrier = cutLine(problem);
+  if (barrier && legsCross(a, b, ...barrier)) return -Infinity;
+  // Beyond the horizon a path is not planned, so it is not checked.
+  const { start, obstacles, body, marginM } = problem;
+  const [fromM, toM] = [planarDistance(start, a), planarDistance(start, b)];
+  const { horizonM } = PLANNING.search;
+  if (fromM > horizonM) return marginM;
+  const end = toM > horizonM ? lerp(a, b, (horizonM - fromM) / (toM - fromM)) : b;
+  return Math.min(marginM, roomAlong(obstacles, [a, end], body, a === start));
 }
 
-/** Rules out each goal from which a wall or another thing hides the target, or that is short of the task's obstacle. */
-function inSightOfTarget(goals: Goal[], obstacles: Obstacle[], situation: Situation): Goal[] {
-  const [{ id, box }, { kind, radius: radiusM }] = [situation.target!, situation.options.robot];
-  const farM = Math.max(...goals.map(({ position }) => planarDistance(position, box.centre)));
-  const near = obstacles.filter(
-    (obstacle) =>
-      obstacle.id !== id &&
-      !obstacle.velocity &&
-      planarDistance(obstacle.centre, box.centre) - obstacle.reachM < farM &&
-      // What the target stands on, or in, does not hide it.
-      distanceToPolygon(box.centre, obstacle.now) > 0,
-  );
-  const { width, endGap } = PLANNING.goals.sightRadii;
-  const sightPast = (one: Obstacle): Body => {
-    const mustBePassed = kind === 'mobile' && one.id !== undefined && one.id === situation.obstacle?.id;
-    return { radiusM: width * radiusM, halfHeightM: mustBePassed ? Infinity : 0, speed: 1 };
-  };
-  return goals.map((goal) => {
-    if (near.length === 0 || planarDistance(goal.position, box.centre) < 1e-3) return goal;
-    const nearTarget = pointOffBox(box, level(minus(goal.position, box.centre)), endGap * radiusM);
-    const [from, to] = [goal.position, nearTarget].map((end) => atHeight(end, box.centre[2]));
-    return near.some((one) => roomTo(one, from, to, sightPast(one), 0) < 0) ? { ...goal, penaltyM: Infinity } : goal;
-  });
+function pathBy(problem: Problem, vias: Vec3[], goal: Goal): Omit<Path, 'avoidsGuesses'> {
+  const points = [problem.start, ...vias, goal.position];
+  return { vias, goalIndex: goal.index, roomsM: points.slice(1).map((point, i) => roomOn(problem, points[i], point)) };
 }
 
-export function problemOf(situation: Situation, constraint: SideConstraint): Problem {
-  const { spec, options, world, stampNs, fixedFromBase, tool, target, obstacle } = situation;
-  const { axis, side } = constraint;
-  const carried = spec.end === 'placement' ? target : undefined;
-  const obstacles = obstaclesOf(world, stampNs, options).filter(({ id }) => !carried || id !== carried.id);
-  const allGoals = goalsOf(situation, constraint, obstacles);
-  const goals = target && !carried ? inSightOfTarget(allGoals, obstacles, situation) : allGoals;
-  const centre = obstacle?.box.centre;
-  const isClosed = side && centre && progressPast(situation, axis) < 0;
-  return {
-    // With no tool frame, an arm's path starts over its base, at the height of the goal.
-    start: tool ?? atHeight(fixedFromBase.translation, goals[0].position[2]),
-    goals,
-    obstacles,
-    body: bodyOf(situation),
-    barrier: isClosed ? [centre, plus(centre, directionOf(opposite(side), axis), PLANNING.search.barrierM)] : undefined,
-    maxMarginM: spec.standoffM,
-  };
+/** Goals beyond the horizon count only if there is no other, and then only the best one. */
+export function searchAreaOf(problem: Problem, usable: Goal[]): { map: Costmap; goals: Goal[] } {
+  const { start, cut } = problem;
+  const { horizonM } = PLANNING.search;
+  const awayM = ({ position }: Goal): number => planarDistance(position, start);
+  const near = usable.filter((goal) => awayM(goal) <= horizonM);
+  const goals =
+    near.length > 0 ? near : [usable.reduce((a, b) => (awayM(b) + b.penaltyM < awayM(a) + a.penaltyM ? b : a))];
+  const clipped = (point: Vec3): Vec3 => lerp(start, point, Math.min(1, horizonM / planarDistance(point, start)));
+  const inside = [start, ...goals.map(({ position }) => position), ...(cut ? [cut.from] : [])].map(clipped);
+  return { map: new Costmap(problem, inside, goals[0].position[2]), goals };
 }
 
-/** Tries the goal that was chosen before, then the others. */
-export function planPath(situation: Situation, constraint: SideConstraint, preferredGoal?: number): Path | undefined {
-  const problem = problemOf(situation, constraint);
-  const usable = [...problem.goals.keys()].filter((index) => problem.goals[index].penaltyM < Infinity);
-  function plan(planner: typeof planAround, indices: number[]): Path | undefined {
-    const path = planner({ ...problem, goals: indices.map((index) => problem.goals[index]) });
-    return path && { ...path, goalIndex: indices[path.goalIndex] };
+function planAround(problem: Problem, usable: Goal[]): Path | undefined {
+  const z = usable[0].position[2];
+  const level = usable.filter(({ position }) => Math.abs(position[2] - z) < problem.body.radiusM);
+  function search(posed: Problem, avoidsGuesses: boolean): Path | undefined {
+    const { map, goals } = searchAreaOf(posed, level);
+    const found = searchGrid(map, posed, goals);
+    const path = found && pathBy(posed, smooth(map, posed, found), found.goal);
+    // The search is in one plane and on cells, so its result is checked against the obstacles themselves.
+    return path && Math.min(...path.roomsM) >= 0 ? { ...path, avoidsGuesses } : undefined;
   }
-  for (const indices of [usable.filter((index) => index === preferredGoal), usable].filter((some) => some.length > 0)) {
-    const around = situation.spec.end === 'placement' ? undefined : plan(planAround, indices);
-    const over = situation.options.robot.kind === 'arm' ? plan(planOver, indices) : undefined;
-    if (around && over && lengthOf(around, problem) > PLANNING.over.maxDetour * lengthOf(over, problem)) return over;
-    if (around ?? over) return around ?? over;
+  const path = search(problem, false);
+  if (!path) return undefined;
+  const { roomsM } = pathBy(withGuesses(problem), path.vias, problem.goals[path.goalIndex]);
+  if (roomsM.every((roomM, i) => roomM >= PLANNING.margin.shortcutShare * path.roomsM[i]))
+    return { ...path, avoidsGuesses: true };
+  return search(withGuesses(problem), true) ?? path;
+}
+
+/** For an arm: straight, or else up, across and down. Going over an obstacle takes neither side. */
+function planOver(given: Problem, usable: Goal[]): Path | undefined {
+  const problem = { ...given, cut: undefined };
+  const { start, obstacles, body } = problem;
+  const { stepsPerM, marginShares } = PLANNING.over;
+  const costOf = ({ position, penaltyM }: Goal): number => planarDistance(start, position) + penaltyM;
+  const tops = [...obstacles.solids.map(({ top }) => top), ...obstacles.points.map((point) => point[2])];
+  for (const marginM of marginShares.map((share) => share * problem.marginM)) {
+    // Lowest first, so that the arm passes under what hangs overhead.
+    const heights = [
+      ...new Set(tops.map((top) => Math.ceil((top + body.halfHeightM + marginM) * stepsPerM) / stepsPerM)),
+    ];
+    for (const goal of usable.toSorted((a, b) => costOf(a) - costOf(b))) {
+      const lowestZ = Math.max(start[2], goal.position[2]);
+      for (const z of [lowestZ, ...heights.filter((height) => height > lowestZ).sort((a, b) => a - b)]) {
+        const vias = [start, goal.position].filter((end) => z - end[2] > 1e-3).map((end) => atHeight(end, z));
+        const path = pathBy(problem, vias, goal);
+        if (Math.min(...path.roomsM) >= PLANNING.margin.keptShare * marginM)
+          return { ...path, avoidsGuesses: false, goesOver: true };
+      }
+    }
   }
   return undefined;
 }
 
-/** The path without the vias that are passed; undefined if it is no longer clear. */
-export function keepPath(path: Path, given: Problem, toleranceM: number): Path | undefined {
-  const problem = path.goesOver ? { ...given, barrier: undefined } : given;
-  const { start } = problem;
-  const { newShare, keptShare } = PLANNING.margin;
-  // The list of goals gets shorter if the target leaves a table or a wall.
-  const goal = problem.goals.at(path.goalIndex);
-  if (!goal || goal.penaltyM === Infinity) return undefined;
-  const points = [...path.vias, goal.position];
-  const isClear = (ahead: Vec3[], share: number): boolean =>
-    isPathClear(problem, [start, ...ahead], share * path.marginM);
-  // A via is dropped as soon as the straight leg to the next pose is clear.
-  while (points.length > 1 && isClear([points[1]], distance(start, points[0]) < toleranceM ? keptShare : newShare))
-    points.shift();
-  if (points.length > 1 && !path.goesOver && planarDistance(start, points[0]) < toleranceM) {
-    // The robot's planner would stop at this via, before the corner, so the via is moved ahead.
-    const leadM = PLANNING.viaLeadTolerances * toleranceM;
-    const further = plus(atHeight(start, points[0][2]), level(minus(points[0], start)), leadM);
-    if (isClear([further, points[1]], newShare)) points[0] = further;
-  }
-  return isClear(points, keptShare) ? { ...path, vias: points.slice(0, -1) } : undefined;
-}
-
-function lengthOf({ vias, goalIndex }: Path, { start, goals }: Problem): number {
+export function lengthOf({ vias, goalIndex }: Path, { start, goals }: Problem): number {
   const points = [start, ...vias, goals[goalIndex].position];
   return points.slice(1).reduce((sum, point, i) => sum + distance(points[i], point), 0);
 }
 
-export const openSides = (situation: Situation, axis: PassingAxis): PassingSide[] =>
-  PASSING_SIDES.filter((side) => planPath(situation, keepTo(side, axis)));
-
-/** The side with more room, or with the shorter path if both have enough. */
-export function roomierSide(situation: Situation, axis: PassingAxis, ifEqual: PassingSide = 'left'): PassingSide {
-  const { weight, enoughRadii, tieRadii } = PLANNING.room;
-  const [left, right] = PASSING_SIDES.map((side) => {
-    const [problem, path] = [problemOf(situation, keepTo(side, axis)), planPath(situation, keepTo(side, axis))];
-    if (!path) return -Infinity;
-    const { start, goals, obstacles, body } = problem;
-    // Room is measured beside the obstacle, since the two ends are the same for both sides.
-    const points = path.vias.length > 0 ? [path.vias[0], ...path.vias] : [start, goals[path.goalIndex].position];
-    const others = obstacles.filter(({ id }) => id !== situation.obstacle?.id);
-    const [roomM, enoughM] = [clearanceOf(points, others, body), enoughRadii * body.radiusM];
-    return weight * (roomM < enoughM ? roomM : enoughM) - lengthOf(path, problem);
-  });
-  const tieM = tieRadii * situation.options.robot.radius;
-  return Math.abs(left - right) > tieM ? (left > right ? 'left' : 'right') : ifEqual;
+/** The goal that was chosen before is kept, unless another is much better. */
+export function planPath(situation: Situation, constraint: SideConstraint, preferredGoal?: number): Path | undefined {
+  const problem = problemOf(situation, constraint);
+  const changeM = preferredGoal === undefined ? 0 : PLANNING.goals.changePenaltyRadii * problem.body.radiusM;
+  const usable = problem.goals
+    .filter((goal) => problem.isUsable(goal))
+    .map((goal) => ({ ...goal, penaltyM: goal.penaltyM + (goal.index === preferredGoal ? 0 : changeM) }));
+  if (usable.length === 0) return undefined;
+  const around = situation.spec.end === 'placement' ? undefined : planAround(problem, usable);
+  const over = situation.options.robot.kind === 'arm' ? planOver(problem, usable) : undefined;
+  const isDetour = around && over && lengthOf(around, problem) > PLANNING.over.maxDetour * lengthOf(over, problem);
+  return isDetour ? over : (around ?? over);
 }
 
-/** The id of the nearest track on the straight way to the target. */
-export function firstInTheWay(situation: Situation): number | undefined {
-  const { target, fixedFromBase } = situation;
-  const axis = directionFromBase(target!.box.centre, fixedFromBase);
-  const { start, goals, obstacles, body } = problemOf(situation, { axis, direction: axis });
-  const [nearest] = obstacles
-    .filter((one) => one.id !== undefined && one.id !== target!.id && roomTo(one, start, goals[0].position, body) < 0)
-    .sort((a, b) => distance(a.centre, start) - distance(b.centre, start));
-  return nearest?.id;
+/** How much of the legs lies on ground that has not been seen, weighted as in the costmap. */
+function unseenCostOf({ ground, start, blindRadiusM }: Problem, points: Vec3[]): number {
+  if (!ground) return 0;
+  const { stepM } = PLANNING.ground;
+  let costM = 0;
+  for (let leg = 1; leg < points.length; leg++) {
+    const lengthM = planarDistance(points[leg - 1], points[leg]);
+    for (let alongM = stepM / 2; alongM < Math.min(lengthM, PLANNING.search.horizonM); alongM += stepM) {
+      const point = lerp(points[leg - 1], points[leg], alongM / lengthM);
+      const kind = GROUNDS[groundIndexAt(ground, point[0], point[1])];
+      if (kind !== 'unseen' || planarDistance(point, start) > blindRadiusM)
+        costM += stepM * PLANNING.costmap.groundCosts[kind];
+    }
+  }
+  return costM;
+}
+
+/** The path without the vias that are passed; undefined if it is no longer clear. */
+export function keepPath(path: Path, given: Problem, toleranceM: number): Path | undefined {
+  const problem = { ...(path.avoidsGuesses ? withGuesses(given) : given), cut: path.goesOver ? undefined : given.cut };
+  const { start } = problem;
+  const { keptShare, shortcutShare } = PLANNING.margin;
+  // The list of goals gets shorter if the target leaves a table or a wall.
+  const goal = problem.goals.at(path.goalIndex);
+  if (!goal || !problem.isUsable(goal)) return undefined;
+  const [points, roomsM] = [[...path.vias, goal.position], [...path.roomsM]];
+
+  // A via is dropped as soon as the straight leg to the next pose is about as good.
+  while (points.length > 1) {
+    const [wantedM, isAtVia] = [Math.min(roomsM[0], roomsM[1]), distance(start, points[0]) < toleranceM];
+    if (roomOn(problem, start, points[1]) < (isAtVia ? keptShare : shortcutShare) * wantedM) break;
+    const addedM = unseenCostOf(problem, [start, points[1]]) - unseenCostOf(problem, [start, points[0], points[1]]);
+    if (!isAtVia && addedM > problem.body.radiusM) break;
+    points.shift();
+    roomsM.splice(0, 2, wantedM);
+  }
+  if (points.length > 1 && !path.goesOver && planarDistance(start, points[0]) < toleranceM) {
+    // The robot's planner would stop at this via, before the corner, so the via is moved ahead.
+    const further = plus(
+      atHeight(start, points[0][2]),
+      level(minus(points[0], start)),
+      PLANNING.viaLeadTolerances * toleranceM,
+    );
+    const roomM = Math.min(roomOn(problem, start, further), roomOn(problem, further, points[1]));
+    if (roomM >= shortcutShare * Math.min(roomsM[0], roomsM[1])) points[0] = further;
+  }
+  const isClear = points.every(
+    (point, i) => roomOn(problem, i === 0 ? start : points[i - 1], point) >= keptShare * roomsM[i],
+  );
+  return isClear ? { ...path, vias: points.slice(0, -1), roomsM } : undefined;
 }

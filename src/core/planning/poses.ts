@@ -5,7 +5,8 @@ import { angleBetween, IDENTITY, lerp, level, minus, rotate, unit } from '../geo
 import { poseWithAxes, yawOf, yawPose, type Rigid, type Vec3 } from '../geometry/rigid.ts';
 import { endsBesideObstacle, type Situation } from './goals.ts';
 import { clearanceOf } from './obstacles.ts';
-import type { Path, Problem } from './corner-search.ts';
+import type { Path } from './path.ts';
+import type { Problem } from './problem.ts';
 import { PLANNING } from './thresholds.ts';
 
 /** In the fixed frame. */
@@ -63,7 +64,7 @@ export function posesOf(path: Path, problem: Problem, situation: Situation): Pos
   if (isFault(next)) return next;
   if (next !== points[0]) points.unshift(next);
   const faced = subject ?? lookAt;
-  const onwards = faced ? minus(faced, end) : minus(end, obstacle!.box.centre);
+  const onwards = faced ? minus(faced, end) : minus(end, obstacle?.box.centre ?? problem.start);
   const facing = destination ? rotate(destination, [1, 0, 0]) : onwards;
   const vias = points.slice(0, -1).map((via, i) => yawPose(via, yawOf(minus(points[i + 1], via))));
   return { vias, goal: yawPose(end, yawOf(facing)), clearanceM };

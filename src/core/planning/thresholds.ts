@@ -4,8 +4,25 @@ import { toNs } from '../geometry/time.ts';
 export const PLANNING = {
   /** The error across the bearing of a thing placed by the floor, as a share of its width. */
   bearingErrorShare: 0.2,
-  /** A moving thing blocks all that it will cross in this time. */
-  horizonS: 3,
+  movers: {
+    /** A moving thing is predicted this far ahead, in steps. */
+    horizonS: 3,
+    stepS: 0.2,
+    /** A slower thing blocks all that it will cross. A faster one is soon gone, so the robot waits for it. */
+    minTimedSpeed: 0.35,
+    /** A person with a trolley is no larger. */
+    maxSpanM: 1.3,
+    /** The grid's cells this near to a mover are the mover itself. */
+    cellsAroundM: 0.2,
+    gapRadii: 0.8,
+    speedShares: [0.5, 1],
+  },
+  /** A search that has failed is repeated after this time. */
+  retryNs: toNs(0.19),
+  /** The unseen back of the obstacle may reach this far beyond its box. */
+  shadowRadii: 0.5,
+  /** What blocks a way is looked for this near to its tightest place. That is slow, so the result is kept. */
+  blockers: { insideCost: 30, nearRadii: 3, keptNs: toNs(2) },
   /** A robot that is too near a thing may come this much nearer as it leaves. */
   escapeSlackRadii: 0.02,
   /** A side changes only after this long, so that noise cannot flip it. */
@@ -14,6 +31,8 @@ export const PLANNING = {
   reachedTolerances: 1.5,
   goals: {
     ringPoints: 24,
+    /** Another goal must be this much better to replace the chosen one. */
+    changePenaltyRadii: 6,
     /** Around a thing on furniture or a wall, where the nearest floor may not be free. */
     outwards: { stepsM: [0, 0.15, 0.3, 0.5, 0.75, 1, 1.5], penaltyPerM: 6, unseenPenaltyM: 2 },
     wall: { turnsDeg: [0, 15, -15, 30, -30, 45, -45, 60, -60], penaltyMPerDeg: 0.03 },
@@ -25,16 +44,45 @@ export const PLANNING = {
     /** The line of sight to the target is too wide to pass between the cells of a wall. */
     sightRadii: { width: 0.3, endGap: 0.5 },
   },
-  /** The widest margin that leaves a path is used. A kept path may lose more of it, or noise would cause replanning. */
-  margin: { radii: [0.8, 0.4, 0.15], newShare: 0.6, keptShare: 0.3 },
-  /** Few things keep the search fast, and few vias keep the path simple. */
-  search: { maxThings: 10, viaPenaltyRadii: 0.5, barrierM: 1000 },
+  /** A kept path may lose some of its room, or noise would cause replanning. A shortcut may lose less. */
+  margin: { radii: 0.8, minRadii: 0.12, keptShare: 0.55, shortcutShare: 0.85 },
+  costmap: {
+    /** The area around the start and the goals. If it is large, its cells are too. */
+    paddingRadii: 12,
+    cellsPerRadius: 5,
+    maxCells: 40_000,
+    /** Extra cost for each metre, as a multiple of free floor: next to an obstacle, and on ground that is not seen. */
+    nearCost: 6,
+    groundCosts: { seen: 0, unseen: 0.4, hidden: 0.8, blank: 3, walled: 5, missing: 0 },
+    /** A way around the outside of a wall is not a way past the obstacle. */
+    walledBeforeCutCost: 30,
+    /** Nor is a way that passes this far from it, over floor that has never been in view. */
+    maxUnseenPassRadii: 10,
+  },
+  search: {
+    /** Weighted A*: a little less exact, and much faster. */
+    greed: 1.15,
+    /** Farther than this, depth is too noisy to plan on, and the path goes straight. */
+    horizonM: 6,
+    cutM: 1000,
+    /** A costlier way is a guess through unseen space, and counts as none. */
+    maxCost: { timesStraight: 3, radii: 24 },
+    squeezeCost: 12,
+  },
+  /** A straight leg may cost this much more than the cells that it replaces, and keep this share of their room. */
+  smoothing: { viaCostRadii: 0.8, roomShare: 0.8 },
   /** An arm goes over if going around is `maxDetour` times as long. Heights are rounded, against noise. */
-  over: { maxDetour: 1.6, stepsPerM: 50 },
+  over: { maxDetour: 1.6, stepsPerM: 50, marginShares: [1, 0.5, 0.2] },
   /** A via that the robot has reached moves this many times goal.tolerance ahead. */
   viaLeadTolerances: 1.5,
   /** Room on a side counts `weight` times as much as length. Smaller differences are a tie. */
-  room: { weight: 4, enoughRadii: 4, tieRadii: 0.1 },
+  room: {
+    weight: 4,
+    enoughRadii: 4,
+    tieRadii: 1,
+    /** A point this near to a thing's box belongs to that thing. */
+    ownRadii: 0.4,
+  },
   /** Unseen ground longer than `maxUnseenM` could hide a thing. A short run of missing ground is noise. */
   ground: { stepM: 0.1, maxUnseenM: 0.5, maxBlindM: 2, minDropSteps: 3 },
 } as const;

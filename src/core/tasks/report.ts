@@ -1,10 +1,10 @@
 // Writes the engine's state as messages.
-import { isFault, type Fault } from '../contracts/fault.ts';
+import { isFault } from '../contracts/fault.ts';
 import type { Decision, PassingSide, Task, TrackedObject, TrackedObjects } from '../contracts/messages.ts';
 import { compose, IDENTITY, invert, rotate, toPose, toXyz, yawPose, type Rigid } from '../geometry/rigid.ts';
 import { nsToStamp, toSeconds } from '../geometry/time.ts';
 import type { RobotState } from '../options.ts';
-import type { Progress } from '../planning/replanner.ts';
+import type { Blocked, Progress } from '../planning/replanner.ts';
 import { nameOfSide, opposite, type SideConstraint } from '../planning/sides.ts';
 import type { SideAnswer } from '../prompts/side-question.ts';
 import { boxAt, errorAt, type Track } from '../tracking/track.ts';
@@ -13,7 +13,9 @@ import type { Bindings } from './role-binder.ts';
 
 /** The result of one step, in the fixed frame. `decisionMessage` converts it to the base frame. */
 export interface Outcome {
-  result: Progress | Fault;
+  result: Progress | Blocked;
+  /** The robot moves only to look for a thing that is not found. */
+  isLooking?: boolean;
   bindings?: Bindings;
   constraint?: SideConstraint;
   depthSide?: PassingSide;
@@ -57,8 +59,9 @@ export function objectsMessage(report: Report): TrackedObjects {
   };
 }
 
-function explain({ result, constraint, answer, depthSide, bindings, context }: Report): string {
+function explain({ result, isLooking, constraint, answer, depthSide, bindings, context }: Report): string {
   if (isFault(result)) return result.detail;
+  if (isLooking) return 'A thing of the task is not found yet, so the robot moves to look for it.';
   if (result.isReached) return 'The goal is reached.';
   const side = constraint?.side;
   if (result.isVetoed) return `The ${opposite(side!)} side has no room, so the route takes the ${side}.`;

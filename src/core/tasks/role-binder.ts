@@ -46,10 +46,12 @@ export class RoleBinder {
   /** The executor adds the obstacle here for a task that names none. */
   tracks = new Map<Role, number>();
   isSearching = false;
+  /** False while the executor decides when a name is searched for again. */
+  retriesByItself = true;
   readonly #spec: TaskSpec;
   readonly #upcomingNames: string[];
   readonly #context: EngineContext;
-  #last?: SearchResult;
+  #lastSearch?: SearchResult;
   #justSearched?: WorldModel;
 
   constructor(spec: TaskSpec, upcomingNames: string[], context: EngineContext) {
@@ -67,33 +69,43 @@ export class RoleBinder {
     const hasChanged = [...this.tracks].some(([role, id]) => tracks.get(role) !== id && isNeeded(role));
     this.tracks = tracks;
 
-    if (Boolean(this.#last?.world.noDepth) !== Boolean(world.noDepth)) this.#last = undefined;
-    const bearings = this.#last?.bearings ?? new Map<Role, Bearing>();
+    if (Boolean(this.#lastSearch?.world.noDepth) !== Boolean(world.noDepth)) this.#lastSearch = undefined;
+    const bearings = this.#lastSearch?.bearings ?? new Map<Role, Bearing>();
     for (const role of bearings.keys()) if (tracks.has(role) || !isNeeded(role)) bearings.delete(role);
     const bindings = { tracks, bearings, hasChanged, searched: this.#justSearched };
     this.#justSearched = undefined;
 
     const missing = [...things].filter(([role]) => isNeeded(role) && !tracks.has(role) && !bearings.has(role));
     if (missing.length === 0) {
-      if (this.#last) this.#last.failure = undefined;
+      if (this.#lastSearch) this.#lastSearch.failure = undefined;
       return bindings;
     }
-    const [role, id] = missing.find(([, reference]) => typeof reference === 'number') ?? [];
-    const unknownId = `The ${role} id:${id} is not in memory; take an id from the objects or the picture, or describe it.`;
-    if (role) return { ...bindings, failure: fault('not_found', unknownId) };
-    if (!this.#last?.failure || isWorthRetrying(this.#last, world, labels)) this.#startSearch(world, nowNs, false);
-    return { ...bindings, failure: this.#last?.failure ?? scheduler.failure ?? THINKING };
+    const [unknownRole, id] = missing.find(([, reference]) => typeof reference === 'number') ?? [];
+    const unknownId = `The ${unknownRole} id:${id} is not in memory; take an id from the objects or the picture, or describe it.`;
+    if (unknownRole) return { ...bindings, failure: fault('not_found', unknownId) };
+    if (!this.#lastSearch?.failure || (this.retriesByItself && isWorthRetrying(this.#lastSearch, world, labels)))
+      this.#startSearch(world, nowNs, false);
+    return { ...bindings, failure: this.#lastSearch?.failure ?? scheduler.failure ?? THINKING };
   }
 
   /** Looks again for things that have no range. With `keepBearings`, one that is now hidden keeps its bearing. */
-  refresh(world: WorldModel, keepBearings: boolean, nowNs: bigint): void {
+  retryForRange(world: WorldModel, keepBearings: boolean, nowNs: bigint): void {
     const { labels, scheduler } = this.#context;
-    if (this.#last?.bearings.size && !scheduler.busy && isWorthRetrying(this.#last, world, labels))
+    if (this.#lastSearch?.bearings.size && !scheduler.busy && isWorthRetrying(this.#lastSearch, world, labels))
       this.#startSearch(world, nowNs, keepBearings);
   }
 
+  /** The frame of the last search, if that did not find a name. */
+  get notFoundIn(): WorldModel | undefined {
+    return this.#lastSearch?.failure?.status === 'not_found' ? this.#lastSearch.world : undefined;
+  }
+
+  searchAgain(world: WorldModel, nowNs: bigint): void {
+    this.#startSearch(world, nowNs, false);
+  }
+
   forgetSearch(): void {
-    this.#last = this.#justSearched = undefined;
+    this.#lastSearch = this.#justSearched = undefined;
   }
 
   #startSearch(world: WorldModel, nowNs: bigint, keepBearings: boolean): void {
@@ -104,19 +116,24 @@ export class RoleBinder {
   }
 
   *#search(world: WorldModel, keepBearings: boolean): Inquiry<void> {
-    const before = this.#last;
+    const before = this.#lastSearch;
     const isRetry = before?.failure?.status === 'not_found';
-    if (before?.failure && !world.noDepth) this.#last = undefined;
+    if (before?.failure && !world.noDepth) this.#lastSearch = undefined;
     this.isSearching = true;
     try {
       const search = { ...searchIn(world, this.#context), image: yield* pixelsOf(world.frame) };
       const cache = this.#context.answers.crops;
-      const result = yield* searchForRoles(this.#spec, { ...search, cache, alsoAsk: this.#upcomingNames, isRetry });
-      this.#last = result.failure && keepBearings ? { ...before!, world: result.world } : result;
+      const triesAll = this.#context.options.search?.enabled ?? false;
+      const result = yield* searchForRoles(
+        this.#spec,
+        { ...search, cache, alsoAsk: this.#upcomingNames, isRetry },
+        triesAll,
+      );
+      this.#lastSearch = result.failure && keepBearings ? { ...before!, world: result.world } : result;
       this.#justSearched = result.world;
     } catch (error) {
       // The old bearings are out of date, so the model's failure is reported in their place.
-      if (!keepBearings) this.#last = undefined;
+      if (!keepBearings) this.#lastSearch = undefined;
       throw error;
     } finally {
       this.isSearching = false;

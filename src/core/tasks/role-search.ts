@@ -66,17 +66,23 @@ function failureOf(role: Role, name: string, { ids, noRange, closest }: Located,
   return fault('not_found', nothing);
 }
 
-/** Finds each thing that has no track yet. `search.alsoAsk` holds the names of later tasks about the same frame. */
-export function* searchForRoles(spec: TaskSpec, search: CropSearch): Inquiry<SearchResult> {
+/**
+ * Finds each thing that has no track yet. `search.alsoAsk` holds the names of later tasks about the same frame.
+ * With `triesAll`, a name that is not found does not end the search.
+ */
+export function* searchForRoles(spec: TaskSpec, search: CropSearch, triesAll: boolean): Inquiry<SearchResult> {
   const { world, image, labels } = search;
   const grounder = new Grounder(namesIn(spec));
   const result: SearchResult = { world, bearings: new Map() };
+  const notFound = new Set<Role>();
 
   // Finding one name can split the track of another, which must then be found again among the parts.
   for (let round = 0; round <= 2 * spec.things.size; round++) {
     const tracks = tracksOf(spec, labels, world);
     const missing = [...spec.things].flatMap(([role, name]) =>
-      tracks.has(role) || result.bearings.has(role) || typeof name === 'number' ? [] : { role, name },
+      tracks.has(role) || result.bearings.has(role) || notFound.has(role) || typeof name === 'number'
+        ? []
+        : { role, name },
     );
     if (missing.length === 0) return result;
     const [{ role, name }] = missing;
@@ -89,6 +95,11 @@ export function* searchForRoles(spec: TaskSpec, search: CropSearch): Inquiry<Sea
       continue;
     }
     const failure = failureOf(role, name, located, world);
+    if (triesAll && failure.status === 'not_found') {
+      notFound.add(role);
+      result.failure ??= failure;
+      continue;
+    }
     // A side that comes from depth needs the range of every thing.
     if (!located.noRange || spec.sideFrom === 'depth') return { ...result, failure };
     result.bearings.set(role, { seenIn: world, box: located.noRange.box, cause: failure });

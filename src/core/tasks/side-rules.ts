@@ -3,7 +3,7 @@ import { fault, isFault, type Fault } from '../contracts/fault.ts';
 import type { PassingSide } from '../contracts/messages.ts';
 import { atHeight, dot, leftOf, length, level, rotate, scaled, type Vec3 } from '../geometry/rigid.ts';
 import { endsBesideObstacle, type Situation } from '../planning/goals.ts';
-import { openSides, roomierSide } from '../planning/path.ts';
+import { openSides, roomierSide } from '../planning/side-room.ts';
 import { directionOf, keepTo, measureSide, opposite } from '../planning/sides.ts';
 import type { MeasuredSide, PassingAxis, SideConstraint } from '../planning/sides.ts';
 import { uprightOf } from '../prompts/upright.ts';
@@ -102,7 +102,7 @@ function sideFromDepth({ now, axis, held }: Evidence): PassingSide {
 function passingSideOf({ sideFrom }: TaskSpec, evidence: Evidence): PassingSide | Fault {
   const { now, model, noRange, held } = evidence;
   if (noRange) return held?.side ?? (isFault(model) ? model : (model?.modelSide ?? noRange));
-  if (sideFrom === 'target') return sideOfTarget(evidence);
+  if (sideFrom === 'target' && now.target) return sideOfTarget(evidence);
   if (sideFrom === 'hint' && now.options.side.source !== 'geometry') return held?.side ?? sideFromHint(evidence);
   return sideFromDepth(evidence);
 }

@@ -18,7 +18,7 @@ export const placed = (track: Track, { stampNs }: { stampNs: bigint }): Placed =
   isPlacedByFloor: track.placedBy === 'floor',
 });
 
-/** Fills in where the task's things are in `given.world`. */
+/** Fills in where the task's things are in `given.world`. While the target has no position, `end` is `past-obstacle`. */
 export function situationOf(given: Situation, { tracks, bearings }: Bindings): Situation {
   const { spec, options, world, fixedFrom } = given;
   const [target, obstacle, avoid] = ROLES.map((role) => {
@@ -28,7 +28,8 @@ export function situationOf(given: Situation, { tracks, bearings }: Bindings): S
   const tool = options.robot.kind === 'arm' ? fixedFrom.get(options.frames.tool)?.translation : undefined;
   const situation = { ...given, target, obstacle, avoid, tool };
   const bearing = bearings.get('target');
-  if (!bearing?.box) return situation;
+  if (!bearing?.box)
+    return spec.end === 'target' && !target ? { ...situation, spec: { ...spec, end: 'past-obstacle' } } : situation;
   // A goal beside the target needs its range. Until it has one, the robot passes the obstacle and faces the target.
   const { frame } = bearing.seenIn;
   const ray = rayThrough(frame, middleOf(bearing.box));

@@ -6,12 +6,14 @@ import { guessPosition } from '../grounding/no-range.ts';
 import type { WorldModel } from '../mapping/world-model.ts';
 import type { RobotState } from '../options.ts';
 import { endsBesideObstacle, type Situation } from '../planning/goals.ts';
-import { firstInTheWay, progressPast } from '../planning/path.ts';
+import { isAlongside, progressPast } from '../planning/problem.ts';
+import { firstInTheWay } from '../planning/side-room.ts';
 import { Replanner, type Progress } from '../planning/replanner.ts';
 import { measureSide, type PassingAxis, type Placed, type SideConstraint } from '../planning/sides.ts';
 import { THINKING } from '../prompts/query-scheduler.ts';
 import type { EngineContext } from './context.ts';
 import { Destination } from './destination.ts';
+import { Lookout } from './lookout.ts';
 import type { Outcome } from './report.ts';
 import { RoleBinder, type Bindings } from './role-binder.ts';
 import { SideAsker } from './side-asker.ts';
@@ -19,7 +21,10 @@ import { chooseSide } from './side-rules.ts';
 import { hasMoved, situationOf } from './situation.ts';
 import type { TaskSpec } from './task-spec.ts';
 
-/** `passed` is the obstacle as last known, once the robot is past it. Its track may then expire. */
+/**
+ * `passed` is the obstacle as last known, once the robot is alongside or past it. Its track may then expire.
+ * `foundIn` is the situation in which the things were found.
+ */
 type Choosing = { phase: 'choosing'; axis: PassingAxis; passed?: Placed; foundIn: Situation };
 type Following = { phase: 'following'; axis: PassingAxis; passed?: Placed; replanner: Replanner };
 type TaskState = { phase: 'grounding' } | Choosing | Following;
@@ -35,6 +40,7 @@ export class TaskExecutor {
   readonly #binder: RoleBinder;
   readonly #asker: SideAsker;
   readonly #destination?: Destination;
+  #lookout?: Lookout;
   #state: TaskState = { phase: 'grounding' };
 
   /** `upcomingNames` belong to later tasks about the same frame. */
@@ -54,9 +60,13 @@ export class TaskExecutor {
     const bindings = this.#binder.bind(world, this.#passed !== undefined, nowNs);
     if (bindings.hasChanged) this.#restart();
     else if (bindings.failure) this.#asker.forget();
-    if (bindings.failure) return { result: bindings.failure, bindings };
-    const now = this.#withObstacle(situationOf({ ...robot, spec, options, world, destination }, bindings), bindings);
-    const state = this.#activeState(now, bindings);
+    const withoutThings = this.#whileNotFound(bindings, world, nowNs);
+    if (withoutThings) return { ...withoutThings, bindings };
+    const now = this.#adoptObstacleInTheWay(
+      situationOf({ ...robot, spec, options, world, destination }, bindings),
+      bindings,
+    );
+    const state = this.#advanceState(now, bindings);
 
     // Choose the side.
     const { axis } = state;
@@ -66,15 +76,16 @@ export class TaskExecutor {
     const noRange = [...bindings.bearings.values()].at(-1)?.cause;
     const held = state.phase === 'following' ? state.replanner.constraint : undefined;
     const constraint = chooseSide(spec, { now, axis, model, noRange, held });
-    const known = { bindings, depthSide, answer: this.#asker.answer };
-    if (noRange) this.#binder.refresh(world, held !== undefined, nowNs);
-    if (isFault(constraint)) return { ...known, result: this.#waitForSide(state, constraint, now) };
-    if (noRange && (!now.obstacle || spec.end !== 'target')) return { ...known, result: noRange, constraint };
+    const evidence = { bindings, depthSide, answer: this.#asker.answer };
+    if (noRange) this.#binder.retryForRange(world, held !== undefined, nowNs);
+    if (isFault(constraint)) return { ...evidence, result: this.#waitForSide(state, constraint, now) };
+    if (noRange && (!now.obstacle || spec.end !== 'target')) return { ...evidence, result: noRange, constraint };
 
     // Follow a path on that side.
     const { replanner } = state.phase === 'following' ? state : this.#startFollowing(state, constraint, now);
     const result = this.#unlessShortOfTarget(replanner.advance(now, constraint.side), now);
-    return { ...known, result, constraint: now.obstacle && replanner.constraint };
+    const isLooking = bindings.failure !== undefined;
+    return { ...evidence, result, isLooking, constraint: now.obstacle && replanner.constraint };
   }
 
   /** Whether a picture without depth can give this task a side. Once the robot is on its way, the side is kept. */
@@ -98,7 +109,7 @@ export class TaskExecutor {
     this.#binder.forgetSearch();
   }
 
-  /** For a fixed frame that has jumped. */
+  /** Called when the odometry or the clock has jumped. */
   forgetPositions(): void {
     this.#restart();
     this.#binder.forgetSearch();
@@ -110,15 +121,38 @@ export class TaskExecutor {
     return 'passed' in this.#state ? this.#state.passed : undefined;
   }
 
+  #isPast(now: Situation): boolean {
+    return 'axis' in this.#state && progressPast(now, this.#state.axis) > 0;
+  }
+
   #restart(): void {
     this.#state = { phase: 'grounding' };
     this.#asker.forget();
   }
 
+  /** Undefined if the step goes on: the things are found, or the robot is passing the obstacle to look for the target. */
+  #whileNotFound({ failure, tracks }: Bindings, world: WorldModel, nowNs: bigint): Outcome | undefined {
+    const { search, robot } = this.#context.options;
+    const { notFoundIn } = this.#binder;
+    const canLook = search?.enabled && robot.kind === 'mobile' && world.frame.body && !world.noDepth;
+    if (!failure || !canLook) this.#lookout = undefined;
+    else if (notFoundIn) this.#lookout ??= new Lookout();
+    const mayPass = this.#spec.end === 'target' && this.#spec.things.has('obstacle') && tracks.has('obstacle');
+    const turn =
+      notFoundIn && this.#lookout?.phase === 'turning' ? this.#lookout.turn(world, notFoundIn, mayPass) : undefined;
+    this.#binder.retriesByItself = turn === undefined;
+    if (turn === 'search') this.#binder.searchAgain(world, nowNs);
+    if (turn === 'search') return { result: this.#context.scheduler.failure ?? THINKING };
+    if (turn)
+      return { result: { goal: turn, vias: [], clearanceM: NaN, isReached: false, isVetoed: false }, isLooking: true };
+    const isPassing = this.#lookout?.phase === 'passing' && mayPass && (notFoundIn || failure === THINKING);
+    return failure && !isPassing ? { result: failure } : undefined;
+  }
+
   /** If the task names no obstacle, the first thing on the straight way to the target becomes the obstacle. */
-  #withObstacle(now: Situation, bindings: Bindings): Situation {
+  #adoptObstacleInTheWay(now: Situation, bindings: Bindings): Situation {
     const passed = this.#passed;
-    const needsOne = !this.#spec.things.has('obstacle') && (!now.obstacle || passed);
+    const needsOne = !this.#spec.things.has('obstacle') && (!now.obstacle || this.#isPast(now));
     const id = needsOne ? firstInTheWay(now) : undefined;
     if (id === undefined || id === passed?.id) return { ...now, obstacle: now.obstacle ?? passed };
     this.#restart();
@@ -127,7 +161,7 @@ export class TaskExecutor {
   }
 
   /** Freezes the passing axis once the things are found, and notes when the robot is past the obstacle. */
-  #activeState(now: Situation, bindings: Bindings): Choosing | Following {
+  #advanceState(now: Situation, bindings: Bindings): Choosing | Following {
     const { seenIn, box } = bindings.bearings.get('obstacle') ?? {};
     if (seenIn) {
       // An axis to a guessed position is not frozen, since a range may still come.
@@ -135,8 +169,9 @@ export class TaskExecutor {
       return { phase: 'choosing', axis, foundIn: now };
     }
     const state = 'axis' in this.#state ? this.#state : this.#startChoosing(now, bindings);
-    const isPast = state.passed || (!endsBesideObstacle(this.#spec) && progressPast(now, state.axis) > 0);
-    return (this.#state = { ...state, passed: isPast ? now.obstacle : undefined });
+    const isThere = state.phase === 'following' ? isAlongside(now, state.axis) : progressPast(now, state.axis) > 0;
+    const isPassing = state.passed || (isThere && !endsBesideObstacle(this.#spec));
+    return (this.#state = { ...state, passed: isPassing ? now.obstacle : undefined });
   }
 
   /** The axis and the goal come from the frame that was searched, so they do not depend on how long the model took. */
@@ -144,7 +179,10 @@ export class TaskExecutor {
     const { searched } = bindings;
     const then = searched && situationOf({ ...now, ...searched.frame, world: searched }, bindings);
     const foundIn = then && !hasMoved(then, now) ? then : now;
-    const axis = directionFromBase((foundIn.obstacle ?? foundIn.target)!.box.centre, foundIn.fixedFromBase);
+    const axis = directionFromBase(
+      (foundIn.obstacle ?? foundIn.target)?.box.centre ?? foundIn.destination!.translation,
+      foundIn.fixedFromBase,
+    );
     return { phase: 'choosing', axis, foundIn };
   }
 
@@ -157,13 +195,18 @@ export class TaskExecutor {
   }
 
   #startFollowing({ axis, passed, foundIn }: Choosing, constraint: SideConstraint, now: Situation): Following {
-    const mayChangeSide = this.#spec.sideFrom !== 'task';
-    const replanner = new Replanner(constraint, hasMoved(foundIn, now) ? now : foundIn, mayChangeSide);
+    const { sideFrom, things } = this.#spec;
+    const freedom = sideFrom === 'task' ? 'fixed' : things.has('obstacle') ? 'chosen' : 'optional';
+    const replanner = new Replanner(constraint, hasMoved(foundIn, now) ? now : foundIn, freedom, this.#context.labels);
     return (this.#state = { phase: 'following', axis, passed, replanner });
   }
 
   /** While the target has no range the path ends before it, so that end does not count as reached. */
   #unlessShortOfTarget(progress: Progress | Fault, now: Situation): Progress | Fault {
+    if (this.#lookout && !isFault(progress) && progress.isReached) {
+      this.#lookout.endPassing();
+      return THINKING;
+    }
     if (isFault(progress) || !progress.isReached || now.spec.end === this.#spec.end) return progress;
     return this.#binder.isSearching ? THINKING : TARGET_NOT_REACHED;
   }

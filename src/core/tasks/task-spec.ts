@@ -35,6 +35,7 @@ interface Kind extends Pick<TaskSpec, 'sideFrom' | 'end'> {
 /** Every kind of task. The first row that fits the task's fields is used. */
 const KINDS: Kind[] = [
   { needs: ['target'], sideFrom: 'depth', end: 'target' },
+  { needs: ['destination'], sideFrom: 'depth', end: 'destination' },
   { needs: ['target', 'obstacle'], sideFrom: 'target', end: 'target' },
   { needs: ['target', 'obstacle', 'side'], isArmOnly: true, sideFrom: 'task', end: 'placement' },
   { needs: ['target', 'obstacle', 'side'], sideFrom: 'task', end: 'target' },
@@ -94,14 +95,15 @@ function destinationOf({ destination: { header, pose } }: Task): TaskSpec['desti
 }
 
 function kindOf(given: Field[], isArm: boolean): Kind | Fault {
-  if (given.length === 0) return fault('idle', 'There is no task; send one that names a target or an obstacle.');
+  if (given.length === 0)
+    return fault('idle', 'There is no task; send one that names a target, an obstacle or a destination.');
   const fits = ({ needs, allows = [], isArmOnly }: Kind): boolean =>
     (isArm || !isArmOnly) &&
     needs.every((field) => given.includes(field)) &&
     given.every((field) => needs.includes(field) || allows.includes(field));
   const advice = given.includes('obstacle')
     ? 'avoid and hint go with an obstacle alone, and destination with no target; leave out the field that does not fit.'
-    : 'side, avoid, hint and destination are about an obstacle; name one.';
+    : 'side, avoid and hint are about an obstacle, so name one; a destination goes with no target.';
   return KINDS.find(fits) ?? bad(advice);
 }
 

@@ -21,6 +21,8 @@ export const TASKS = {
   },
   /** A thing that was out of view for longer may have been swapped for another, so its label is checked. */
   maxUnseenS: 1.5,
+  /** With search.enabled. The robot has turned to a view when it is within the tolerance, which is above Nav2's. */
+  lookAround: { overlapShare: 0.15, toleranceRad: 0.3 },
   /** A thing has moved if its two positions differ by this many times the sum of their errors. */
   movedErrors: 2,
   /** Below this confidence, the model's side counts for less than the room on each side. */

@@ -63,8 +63,9 @@ function costOf(one: Expected, segment: Segment, stampNs: bigint): number {
   const gateM = errorM + Math.min(gate.maxSpeedMps * toSeconds(stampNs - track.lastSeenNs), gate.sizeShare * sizeM);
   if (planarDistance(box.centre, segment.centroid) > spanOf(box) + spanOf(segment.box) + gateM) return NO_MATCH;
   const offM = distanceTo(one, segment.centroid);
-  const isCovered = track.pieced && distanceToPolygon(track.samples[0], footprint(segment.box)) < errorM;
-  if (offM > gateM && !isCovered) return NO_MATCH;
+  // The box of two walls that meet covers the room, so it is the segment's points that must be on the track.
+  const isOn = (i: number): boolean => distanceTo(one, pointAt(segment.points, i)) < errorM;
+  if (offM > gateM && !(track.pieced && spread(segment.cells.length, split.samples).some(isOn))) return NO_MATCH;
   const exceeds = (aM: number, bM: number): boolean => aM > gate.maxSizeRatio * bM + errorM;
   const [isTaller, isLower] = [exceeds(segment.box.size[2], box.size[2]), exceeds(box.size[2], segment.box.size[2])];
   if ((isTaller && !track.pieced) || (isLower && !segment.cut)) return NO_MATCH;

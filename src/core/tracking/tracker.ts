@@ -1,5 +1,5 @@
 // Follows things from frame to frame, in the fixed frame, and gives each an id.
-import { distanceToPolygon, footprint } from '../geometry/planar.ts';
+import { distanceToPolygon, footprint, spanOf } from '../geometry/planar.ts';
 import { toSeconds } from '../geometry/time.ts';
 import type { EngineOptions } from '../options.ts';
 import type { Frame } from '../perception/frame.ts';
@@ -43,6 +43,11 @@ function hasExpired(track: Track, frame: Frame, keep: Retention, { duration, coa
   return unseenS > duration && fromBaseM() >= keep.blindRadiusM;
 }
 
+function isMuchWider(segment: Segment | undefined, track: Track): boolean {
+  const { times, plusM } = TRACKING.association.maxGrowth;
+  return segment !== undefined && !isMoving(track) && spanOf(segment.box) > times * spanOf(track.box) + plusM;
+}
+
 export class Tracker {
   #lastId = 0;
 
@@ -58,9 +63,13 @@ export class Tracker {
     const { held, rest } = carveOut(known, seen.segments, frame, seen.support);
     const matchable = known.filter(({ id, placedBy, wallNormal }) => !placedBy && !wallNormal && !held.has(id));
     const { matched, unmatched, absorbed } = associate(matchable, protectedIds, rest, sight, seen.support);
+    // A named thing that depth now joins to something much larger, such as its table, is carved out from here on.
+    const joined = known.filter((track) => keep.labelled.has(track.id) && isMuchWider(matched.get(track.id), track));
+    for (const { id } of joined) matched.delete(id);
     const tracks = known
       .filter(({ id }) => !absorbed.has(id))
       .map((track) => {
+        if (joined.includes(track)) return { ...track, isCarved: true };
         if (held.has(track.id)) return holdTrack(track, sight);
         return matched.has(track.id) ? updateTrack(track, matched.get(track.id)!, sight) : missTrack(track, sight);
       })

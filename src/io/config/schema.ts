@@ -103,6 +103,9 @@ export const ParameterSchema = z.object({
   'side.source': oneOf(['checked', 'model', 'geometry'], {
     description: 'What decides the side. checked uses depth when it gives a clear answer, otherwise the model.',
   }),
+  'search.enabled': z.boolean().default(false).meta({
+    description: 'Look for a thing that is not in view, by turning on the spot and by passing the named obstacle.',
+  }),
   'goal.rate': number(20, 0.1, 200, { description: 'How often ~/goal is published, in hertz.' }),
   'goal.tolerance': number(0, 0, 5, {
     description: 'The goal is reached within this distance, in metres. 0 means 0.3, or 0.02 for an arm.',

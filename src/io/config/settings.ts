@@ -9,7 +9,7 @@ type Group<Name extends string> = {
   [Key in keyof Parameters as Key extends `${Name}.${infer Leaf}` ? Leaf : never]: Parameters[Key];
 };
 
-const GROUPS = ['frames', 'robot', 'model', 'side', 'goal', 'depth', 'input', 'memory'] as const;
+const GROUPS = ['frames', 'robot', 'model', 'side', 'search', 'goal', 'depth', 'input', 'memory'] as const;
 
 type Groups = { [Name in (typeof GROUPS)[number]]: Group<Name> };
 

@@ -43,7 +43,7 @@ describe.each(['crops', 'boxes'])('with the %s locator', (locator) => {
   const parameters = { 'model.locator': locator };
 
   test.each([
-    ['is 12 m off', ball('red ball', 12, -2.5, 1.6), undefined],
+    ['is 14 m off', ball('red ball', 14, -2.9, 1.8), undefined],
     ['gives no depth', ball('red ball', 5, -1.2, 0.7), withoutDepthAtTarget],
   ])('a target that %s is never reported as reached just past the obstacle', async (_, target, spoil) => {
     const { decisions, position } = await drive([BOX, target], TASK, { parameters, spoil });
@@ -53,8 +53,8 @@ describe.each(['crops', 'boxes'])('with the %s locator', (locator) => {
     expect(decisions.at(-1)).toMatchObject({ status: 'no_depth', detail: expect.stringMatching(/not reached/) });
   });
 
-  test('a target that comes into range on the way is reached, on the same side', async () => {
-    const target = ball('red ball', 9.5, -1.8, 1.4);
+  test.each([9.5, 12])('a target %s m off comes into range on the way, and is reached on the same side', async (x) => {
+    const target = ball('red ball', x, -0.2 * x, 1.6);
     const { decisions, position } = await drive([BOX, target], TASK, { parameters });
     expect(decisions[0].detail).toMatch(/target has no depth/);
     expect(decisions.at(-1).status).toBe('reached');

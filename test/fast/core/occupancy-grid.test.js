@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { yawPose } from '../../../src/core/geometry/rigid.ts';
 import { OccupancyGrid } from '../../../src/core/mapping/occupancy-grid.ts';
-import { occupiedCellM } from '../../../src/core/perception/perceive.ts';
+import { groundIndexAt, GROUNDS } from '../../../src/core/mapping/ground-map.ts';
 import { box, FORWARD, wall } from '../../support/world.js';
 import { observe, OPTIONS } from './frames.js';
 
@@ -9,11 +9,10 @@ const WALL = [wall(2.05, 0, 0.1, 9)];
 const TURNED_AWAY = { pose: yawPose([0, 0, 0], Math.PI) };
 const DURATION_S = 10;
 
-function gridAfter(frames, isHidden = () => false) {
-  const grid = new OccupancyGrid();
-  grid.resize(occupiedCellM(OPTIONS));
-  for (const { frame, observation } of frames) grid.update(frame, observation, DURATION_S, isHidden);
-  return grid;
+function gridAfter(frames, keptRadiusM = 0) {
+  const [grid, options] = [new OccupancyGrid(), { ...OPTIONS, memory: { duration: DURATION_S } }];
+  const last = frames.map(({ frame, observation }) => grid.update(frame, observation, keptRadiusM, options)).at(-1);
+  return { ...last, groundAt: ([x, y]) => GROUNDS[groundIndexAt(last.ground, x, y)] };
 }
 
 const isOccupiedAt = (grid, x, y) => grid.occupied.some((cell) => Math.hypot(cell[0] - x, cell[1] - y) < 0.1);
@@ -24,9 +23,9 @@ test('a wall is occupied along its visible length, and the floor is not', () => 
   expect(grid.occupied.filter(([x]) => Math.abs(x - 2) > 0.1)).toEqual([]);
 });
 
-test('ground is seen in front of a wall, and unseen behind it and out of view', () => {
+test('ground is seen in front of a wall, walled behind it, and unseen out of view', () => {
   const grid = gridAfter([observe(0, WALL)]);
-  expect([1.5, 3.5, -1.5].map((x) => grid.groundAt([x, 0, 0]))).toEqual(['seen', 'unseen', 'unseen']);
+  expect([1.5, 3.5, -1.5].map((x) => grid.groundAt([x, 0, 0]))).toEqual(['seen', 'walled', 'unseen']);
 });
 
 /** Whether a wall is occupied while it is there, and after it is taken away. */
@@ -38,10 +37,8 @@ function beforeAndAfterRemoval(mount) {
 test('cells are cleared when the camera sees through them', () =>
   expect(beforeAndAfterRemoval({ ...FORWARD, pitch: 0 })).toEqual([true, false]));
 
-// Known fault: a cell is checked only at its highest point, and the top row of the image cannot be probed.
-test.fails('cells that reach the top of the image are cleared when the camera sees through them', () =>
-  expect(beforeAndAfterRemoval(FORWARD)).toEqual([true, false]),
-);
+test('cells that reach the top of the image are cleared when the camera sees through them', () =>
+  expect(beforeAndAfterRemoval(FORWARD)).toEqual([true, false]));
 
 test('cells and ground out of view are kept for the duration, and then forgotten', () => {
   const [kept, expired] = [DURATION_S - 1, DURATION_S + 1].map((t) =>
@@ -52,8 +49,8 @@ test('cells and ground out of view are kept for the duration, and then forgotten
 });
 
 test('a cell that the camera cannot check does not expire', () => {
-  const grid = gridAfter([observe(0, WALL), observe(DURATION_S + 1, [], TURNED_AWAY)], ([, y]) => y > 0);
-  expect([isOccupiedAt(grid, 2, 0.5), isOccupiedAt(grid, 2, -0.5)]).toEqual([true, false]);
+  const grid = gridAfter([observe(0, WALL), observe(DURATION_S + 1, [], TURNED_AWAY)], 2.1);
+  expect([isOccupiedAt(grid, 2, 0), isOccupiedAt(grid, 2, 1)]).toEqual([true, false]);
 });
 
 test.each([
@@ -65,4 +62,24 @@ test.each([
   const edited = observe(0, [], { editDepth });
   expect(gridAfter([edited]).groundAt([2, 0, 0])).toBe(ground);
   expect(gridAfter([edited, observe(0.1, [])]).groundAt([2, 0, 0])).toBe('seen');
+});
+
+test.each([
+  ['a table top that has left the view', { ...box('table top', 2.2, 0, [0.6, 1, 0.05]), centre: [2.2, 0, 0.9] }],
+  ['a book that is too near to see', box('book', 2, 0, [0.2, 0.3, 0.05])],
+])('%s stays occupied', (_, solid) => {
+  const mount = { position: [0.15, 0, 0.4], pitch: 5 };
+  const frames = [0, 0.5, 1, 1.3, 1.5].map((x) =>
+    observe(x, [solid, wall(5, 0, 0.1, 9)], { mount, pose: yawPose([x, 0, 0], 0) }),
+  );
+  expect(isOccupiedAt(gridAfter(frames), 1.9, 0)).toBe(true);
+});
+
+test('the grid follows the robot, and forgets what was seen many metres of driving ago', () => {
+  const frames = [
+    observe(0, WALL),
+    ...[4, 8, 13].map((y) => observe(y / 10, [], { pose: yawPose([0, y, 0], Math.PI / 2) })),
+  ];
+  const grid = gridAfter(frames);
+  expect([grid.occupied, grid.groundAt([0, 15, 0])]).toEqual([[], 'seen']);
 });

@@ -54,7 +54,7 @@ test.each(['left', 'right'])(
 );
 
 test('a side that is narrower than the robot has no path, and the other side has one', () => {
-  const solids = [BOX, wall(2.2, 0.75, 20, 0.1), wall(2.2, -1.7, 20, 0.1)];
+  const solids = [BOX, wall(2.2, 0.75, 20, 0.1), wall(2.2, -1.7, 20, 0.1), box('screen', 2.2, 2.8, [0.1, 4, 0.5])];
   expect(plan(solids, 'left')).toBeUndefined();
   expect(sidePassed(BOX, plan(solids, 'right'))).toBe('right');
 });

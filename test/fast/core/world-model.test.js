@@ -22,8 +22,7 @@ test('a world model is not changed by later frames, or by clearing the memory', 
   expect(isUnchanged(world, before)).toBe(true);
 });
 
-// Known fault: `groundAt` reads the live OccupancyGrid.
-test.fails('the ground of a world model is not changed by later frames', () => {
+test('the ground of a world model is not changed by later frames', () => {
   const memory = new WorldMemory();
   const world = remember(memory, observe(0, []));
   const later = remember(memory, observe(1, [], { pose: yawPose([0, 0, 0], Math.PI) }));

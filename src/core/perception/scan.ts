@@ -1,0 +1,77 @@
+// What one depth image adds to the occupancy grid.
+import type { Vec3 } from '../geometry/rigid.ts';
+import type { Cloud } from './cloud.ts';
+import type { View } from './frame.ts';
+import { heightOver, type Plane } from './plane.ts';
+import { PERCEPTION } from './thresholds.ts';
+
+/** What a cell of the depth image shows. `low` is under the ground, but not clearly a drop. */
+export const SURFACE = { none: 0, ground: 1, thing: 2, wall: 3, low: 4, drop: 5 } as const;
+
+export interface Scan {
+  /** One SURFACE for each cell of the depth image. */
+  surfaces: Uint8Array;
+  /** For each occupied cell: the height of a point in it that is easy to see again, and that point's range. */
+  heightsM: Float32Array;
+  rangesM: Float32Array;
+}
+
+/** A flying pixel lies on an edge, at a depth between the surfaces on its two sides. */
+function isFlying(depthM: Float32Array, cell: number, step: number): boolean {
+  const before = depthM[cell - step] - depthM[cell];
+  const after = depthM[cell + step] - depthM[cell];
+  const minStepM = PERCEPTION.occupied.flyingStepPerM * depthM[cell];
+  const isStep = Math.abs(before) > minStepM && Math.abs(after) > minStepM;
+  // A hole counts as a nearer surface, since a stereo camera has its shadows at edges.
+  return isStep && before * after < 0;
+}
+
+/** One point for each occupied cell of the grid, at the height of the highest thing in it. */
+export function occupiedCells(
+  groups: ArrayLike<number>[],
+  { cloud, view, support }: { cloud: Cloud; view: View; support: Plane },
+  cellM: number,
+  [minM, maxM]: [number, number],
+): { occupied: Vec3[] } & Omit<Scan, 'surfaces'> {
+  const { depthM, columns } = view.depth;
+  const [nx, ny, nz] = support.normal;
+  // A point at the camera's height stays in view longest as the robot comes near.
+  const bestHeightM = Math.min(
+    PERCEPTION.occupied.maxProbeHeightM,
+    heightOver(support, view.fixedFromOptical.translation),
+  );
+  const indices = new Map<number, number>();
+  const [occupied, heightsM, rangesM]: [Vec3[], number[], number[]] = [[], [], []];
+  for (const cells of groups) {
+    for (let i = 0; i < cells.length; i++) {
+      const cell = cells[i];
+      const x = cloud[cell * 3];
+      const y = cloud[cell * 3 + 1];
+      const z = cloud[cell * 3 + 2];
+      const heightM = nx * x + ny * y + nz * z - support.offset;
+      if (!(heightM > minM && heightM < maxM) || isFlying(depthM, cell, 1) || isFlying(depthM, cell, columns)) continue;
+      // A small integer is a faster key than `cellKey`, and is unique within one frame.
+      const key = (Math.round(x / cellM) << 15) + (Math.round(y / cellM) & 0x7fff);
+      let index = indices.get(key);
+      if (index === undefined) indices.set(key, (index = occupied.push([x, y, z]) - 1));
+      const point = occupied[index];
+      point[2] = Math.max(point[2], z);
+      if (Math.abs(heightM - bestHeightM) >= Math.abs(heightsM[index] - bestHeightM)) continue;
+      point[0] = x;
+      point[1] = y;
+      heightsM[index] = heightM;
+      rangesM[index] = depthM[cell];
+    }
+  }
+  return { occupied, heightsM: Float32Array.from(heightsM), rangesM: Float32Array.from(rangesM) };
+}
+
+/** Marks the drops, with the low cells that they touch: the far wall of a stairwell rises to the level of the floor. */
+export function markDrops(surfaces: Uint8Array, sunken: number[], columns: number): void {
+  const pending = [...sunken];
+  for (let cell; (cell = pending.pop()) !== undefined;) {
+    if (surfaces[cell] !== SURFACE.low) continue;
+    surfaces[cell] = SURFACE.drop;
+    pending.push(cell - 1, cell + 1, cell - columns, cell + columns);
+  }
+}

@@ -1,0 +1,63 @@
+// Finds what closes a way, and where.
+import { distanceToPolygon, footprint, planarDistance, spanOf } from '../geometry/planar.ts';
+import { dot, minus, atHeight, type Vec3 } from '../geometry/rigid.ts';
+import { boxAt } from '../tracking/track.ts';
+import type { Situation } from './goals.ts';
+import { searchGrid } from './grid-search.ts';
+import { pointsAround } from './obstacles.ts';
+import { searchAreaOf } from './path.ts';
+import { problemOf } from './problem.ts';
+import type { SideConstraint } from './sides.ts';
+import { PLANNING } from './thresholds.ts';
+
+export interface Blocker {
+  at: Vec3;
+  /** The track's id. A wall has none, and neither has a thing that is too small or too large to track. */
+  what: number | 'drop' | 'fixed';
+}
+
+export interface Blockage {
+  /** One thing that is in the way, or the two between which the gap is too narrow. */
+  blockers: Blocker[];
+  isAtGoal: boolean;
+}
+
+function blockerAt(at: Vec3, { world, stampNs, options, obstacle }: Situation): Blocker {
+  if (world.drops.includes(at)) return { at, what: 'drop' };
+  const rankOf = ({ id, box }: (typeof world.tracks)[number]): number => (id === obstacle?.id ? 0 : spanOf(box));
+  const [track] = world.tracks
+    .filter(
+      (one) => distanceToPolygon(at, footprint(boxAt(one, stampNs))) < PLANNING.room.ownRadii * options.robot.radius,
+    )
+    .sort((a, b) => rankOf(a) - rankOf(b));
+  return { at, what: track?.id ?? 'fixed' };
+}
+
+/** The tightest place on the way that is least blocked. */
+export function blockageOf(situation: Situation, constraint: SideConstraint): Blockage {
+  const problem = problemOf(situation, constraint);
+  const usable = problem.goals.filter((goal) => problem.isUsable(goal));
+  const { map, goals } = searchAreaOf(problem, usable.length > 0 ? usable : problem.goals.slice(0, 1));
+  // The grid holds only the obstacle's surface, which would be the cheapest thing to squeeze through.
+  const outline = situation.obstacle && footprint(situation.obstacle.box);
+  if (outline && constraint.side) {
+    const { centre } = situation.obstacle!.box;
+    for (const edge of pointsAround(outline, map.cellM / 2))
+      for (const point of pointsAround([centre, edge], map.cellM / 2)) {
+        const cell = map.cellAt(point[0], point[1]);
+        map.cost[cell] = Math.max(map.cost[cell], PLANNING.blockers.insideCost);
+      }
+  }
+  const cells = usable.length > 0 ? searchGrid(map, problem, goals, true)?.cells.slice(1) : undefined;
+  const tightest = cells?.toSorted((a, b) => map.roomM[a] - map.roomM[b]).at(0);
+  const place = tightest === undefined ? goals[0].position : map.pointOf(tightest);
+
+  const near = map.points
+    .filter((point) => planarDistance(point, place) < PLANNING.blockers.nearRadii * problem.body.radiusM)
+    .sort((a, b) => planarDistance(a, place) - planarDistance(b, place));
+  const isOwn = (point: Vec3): boolean => blockerAt(point, situation).what === situation.obstacle?.id;
+  const first = near.find((point) => !isOwn(point)) ?? near.at(0);
+  const across = near.find((point) => dot(atHeight(minus(point, place), 0), minus(first!, place)) < 0);
+  const points = [first, tightest === undefined ? undefined : across].filter((point) => point !== undefined);
+  return { blockers: points.map((point) => blockerAt(point, situation)), isAtGoal: usable.length === 0 };
+}

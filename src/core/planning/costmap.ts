@@ -1,0 +1,128 @@
+// The cost of driving through each cell of the area that a path is searched in.
+import { dot, minus, plus, type Vec3 } from '../geometry/rigid.ts';
+import { groundIndexAt, GROUNDS } from '../mapping/ground-map.ts';
+import { pointsAround } from './obstacles.ts';
+import type { Problem } from './problem.ts';
+import { PLANNING } from './thresholds.ts';
+
+export class Costmap {
+  readonly cellM: number;
+  readonly columns: number;
+  readonly rows: number;
+  /** The room between the robot, standing in the cell, and the nearest obstacle. */
+  readonly roomM: Float32Array;
+  /** For each metre of driving; at least 1. Infinite on the line that closes the other side. */
+  readonly cost: Float32Array;
+  readonly points: Vec3[];
+  readonly #origin: Vec3;
+
+  /** It covers `inside` with a margin, at the height `z`. */
+  constructor(problem: Problem, inside: Vec3[], z: number) {
+    const { body, obstacles } = problem;
+    const { paddingRadii, cellsPerRadius, maxCells } = PLANNING.costmap;
+    const [xs, ys] = [0, 1].map((axis) => inside.map((point) => point[axis]));
+    const paddingM = paddingRadii * body.radiusM;
+    const [widthM, heightM] = [xs, ys].map((values) => Math.max(...values) - Math.min(...values) + 2 * paddingM);
+    const cellM = (this.cellM = Math.max(body.radiusM / cellsPerRadius, Math.sqrt((widthM * heightM) / maxCells)));
+    [this.columns, this.rows] = [Math.ceil(widthM / cellM), Math.ceil(heightM / cellM)];
+    // The start is in the middle of a cell.
+    const [x0, y0] = [xs, ys].map(
+      (values) => values[0] - Math.round((values[0] - Math.min(...values) + paddingM) / cellM) * cellM,
+    );
+    this.#origin = [x0, y0, z];
+
+    const isAtHeight = (bottom: number, top: number): boolean =>
+      top + body.halfHeightM >= z && bottom - body.halfHeightM <= z;
+    this.points = [
+      ...obstacles.points.filter((point) => isAtHeight(-Infinity, point[2])),
+      ...obstacles.solids.flatMap(({ outline, bottom, top }) =>
+        isAtHeight(bottom, top) ? pointsAround(outline, cellM) : [],
+      ),
+    ];
+    this.roomM = this.#distancesSquared().map((squared) => Math.sqrt(squared) - body.radiusM);
+    this.cost = this.#costs(problem);
+    this.#closeBeyondEdges(problem);
+  }
+
+  /** -1 outside the map, or on its border. */
+  cellAt(x: number, y: number): number {
+    const column = Math.round((x - this.#origin[0]) / this.cellM);
+    const row = Math.round((y - this.#origin[1]) / this.cellM);
+    return column > 0 && row > 0 && column < this.columns - 1 && row < this.rows - 1 ? row * this.columns + column : -1;
+  }
+
+  pointOf(cell: number): Vec3 {
+    return plus(this.#origin, [cell % this.columns, Math.floor(cell / this.columns), 0], this.cellM);
+  }
+
+  /** Two sweeps hand each cell's nearest point on to its neighbours, so distances are to the points, not to cells. */
+  #distancesSquared(): Float32Array {
+    const { columns, rows, cellM } = this;
+    const [x0, y0] = this.#origin;
+    const squared = new Float32Array(columns * rows).fill(Infinity);
+    const [nearestX, nearestY] = [0, 1].map(() => new Float32Array(columns * rows).fill(Infinity));
+    function offer(cell: number, cellX: number, cellY: number, x: number, y: number): void {
+      const distanceSquared = (x - cellX) * (x - cellX) + (y - cellY) * (y - cellY);
+      if (!(distanceSquared < squared[cell])) return;
+      squared[cell] = distanceSquared;
+      nearestX[cell] = x;
+      nearestY[cell] = y;
+    }
+    for (const [x, y] of this.points) {
+      const cell = this.cellAt(x, y);
+      if (cell >= 0) offer(cell, (cell % columns) * cellM, Math.floor(cell / columns) * cellM, x - x0, y - y0);
+    }
+    for (const step of [1, -1]) {
+      for (let row = step > 0 ? 1 : rows - 2; row > 0 && row < rows - 1; row += step) {
+        for (let column = step > 0 ? 1 : columns - 2; column > 0 && column < columns - 1; column += step) {
+          const cell = row * columns + column;
+          const before = cell - step * columns;
+          offer(cell, column * cellM, row * cellM, nearestX[cell - step], nearestY[cell - step]);
+          for (let other = before - 1; other <= before + 1; other++)
+            offer(cell, column * cellM, row * cellM, nearestX[other], nearestY[other]);
+        }
+      }
+    }
+    return squared;
+  }
+
+  /** A drop or a wall beside the obstacle is taken to go on out of view, so the robot may pass beyond it only on seen floor. */
+  #closeBeyondEdges({ cut, ground, body }: Problem): void {
+    if (!cut || !ground) return;
+    for (let outM = 0, isBeyond = false; ; outM += this.cellM / 2) {
+      const [x, y] = plus(cut.from, cut.direction, -outM);
+      const cell = this.cellAt(x, y);
+      if (cell < 0) return;
+      const kind = GROUNDS[groundIndexAt(ground, x, y)];
+      isBeyond = kind === 'missing' || kind === 'walled' || (isBeyond && kind !== 'seen');
+      const isFarGuess = kind === 'unseen' && outM > PLANNING.costmap.maxUnseenPassRadii * body.radiusM;
+      if (isBeyond || isFarGuess) for (const offset of [0, 1, this.columns]) this.cost[cell + offset] = Infinity;
+    }
+  }
+
+  #costs({ start, marginM, ground, blindRadiusM, cut }: Problem): Float32Array {
+    const { nearCost, groundCosts, walledBeforeCutCost } = PLANNING.costmap;
+    const { columns, rows, cellM, roomM } = this;
+    const extra = GROUNDS.map((kind) => groundCosts[kind]);
+    const [unseen, walled] = [GROUNDS.indexOf('unseen'), GROUNDS.indexOf('walled')];
+    const cost = new Float32Array(columns * rows).fill(Infinity);
+    const fromCut = cut && minus(this.#origin, cut.from);
+    for (let row = 1; row < rows - 1; row++) {
+      const y = this.#origin[1] + row * cellM;
+      const pastAtFirstM = cut ? dot(fromCut!, cut.axis) + row * cellM * cut.axis[1] : Infinity;
+      const outAtFirstM = cut ? dot(fromCut!, cut.direction) + row * cellM * cut.direction[1] : 0;
+      for (let column = 1, cell = row * columns + 1; column < columns - 1; column++, cell++) {
+        const x = this.#origin[0] + column * cellM;
+        const pastM = cut ? pastAtFirstM + column * cellM * cut.axis[0] : Infinity;
+        if (Math.abs(pastM) < 0.75 * cellM && outAtFirstM + column * cellM * cut!.direction[0] > 0) continue;
+        const nearness = Math.max(0, 1 - roomM[cell] / marginM);
+        cost[cell] = 1 + nearCost * nearness * nearness;
+        if (!ground) continue;
+        const kind = groundIndexAt(ground, x, y);
+        if (kind === unseen && (x - start[0]) ** 2 + (y - start[1]) ** 2 < blindRadiusM ** 2) continue;
+        cost[cell] += kind === walled && pastM < 0 ? walledBeforeCutCost : extra[kind];
+      }
+    }
+    return cost;
+  }
+}

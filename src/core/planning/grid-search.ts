@@ -1,0 +1,112 @@
+// A* on the costmap, and the smoothing of its cells into a few vias.
+import FlatQueue from 'flatqueue';
+import { legsCross, planarDistance } from '../geometry/planar.ts';
+import type { Vec3 } from '../geometry/rigid.ts';
+import type { Costmap } from './costmap.ts';
+import type { Goal } from './goals.ts';
+import { cutLine, type Problem } from './problem.ts';
+import { PLANNING } from './thresholds.ts';
+
+export interface Found {
+  /** From the start to the goal, or to the horizon if the goal is beyond it. */
+  cells: number[];
+  /** The cost of reaching each cell of the map. */
+  costsM: Float32Array;
+  goal: Goal;
+}
+
+/** With `maySqueeze` the robot may overlap obstacles, at a high cost, which shows where a closed way is closed. */
+export function searchGrid(map: Costmap, problem: Problem, goals: Goal[], maySqueeze = false): Found | undefined {
+  const { start, minRoomM, body } = problem;
+  const { columns, cellM, cost, roomM } = map;
+  const { greed, horizonM, squeezeCost, maxCost } = PLANNING.search;
+  const far = goals.find(({ position }) => planarDistance(position, start) > horizonM);
+  const cheapestLast = goals.toSorted((a, b) => b.penaltyM - a.penaltyM);
+  const goalIn = new Map(cheapestLast.map((goal) => [map.cellAt(goal.position[0], goal.position[1]), goal]));
+  const isGoal = new Uint8Array(cost.length);
+  for (const cell of goalIn.keys()) isGoal[cell] = 1;
+
+  // The estimate of the remaining cost is the distance to a circle that holds every goal.
+  const [middleX, middleY] = [0, 1].map(
+    (axis) => goals.reduce((sum, { position }) => sum + position[axis], 0) / goals.length,
+  );
+  const middle: Vec3 = [middleX, middleY, 0];
+  const spreadM = Math.max(...goals.map(({ position, penaltyM }) => planarDistance(position, middle) - penaltyM));
+  const [x0, y0] = map.pointOf(0);
+  const distanceFrom = (cell: number, x: number, y: number): number =>
+    Math.sqrt((x0 + (cell % columns) * cellM - x) ** 2 + (y0 + Math.floor(cell / columns) * cellM - y) ** 2);
+  const limitM = maxCost.timesStraight * planarDistance(start, middle) + maxCost.radii * body.radiusM;
+  const maxCostM = problem.mayExplore || maySqueeze ? Infinity : limitM;
+
+  const steps = [1, -1, columns, -columns, columns + 1, columns - 1, 1 - columns, -1 - columns];
+  const [costsM, cameFrom] = [new Float32Array(cost.length).fill(Infinity), new Int32Array(cost.length)];
+  const [isDone, open, first] = [new Uint8Array(cost.length), new FlatQueue<number>(), map.cellAt(start[0], start[1])];
+  let best: { cell: number; goal: Goal; totalM: number } | undefined;
+  costsM[first] = 0;
+  open.push(first, 0);
+  while (open.length > 0 && !(best && best.totalM <= open.peekValue()!)) {
+    const cell = open.pop()!;
+    if (isDone[cell]) continue;
+    isDone[cell] = 1;
+    const isAtHorizon = distanceFrom(cell, start[0], start[1]) > horizonM;
+    const goal = far && isAtHorizon ? far : isGoal[cell] && goalIn.get(cell);
+    if (goal) {
+      const totalM = costsM[cell] + goal.penaltyM + greed * distanceFrom(cell, goal.position[0], goal.position[1]);
+      if (!best || totalM < best.totalM) best = { cell, goal, totalM };
+    }
+    for (let i = 0; i < steps.length && !isAtHorizon; i++) {
+      const next = cell + steps[i];
+      if (isDone[next]) continue;
+      let perM = cost[next];
+      // A robot that is too near a thing may move away from it.
+      if (roomM[next] < minRoomM && !(isGoal[next] && roomM[next] > -cellM / 2)) {
+        if (maySqueeze) perM += squeezeCost * ((minRoomM - roomM[next]) / body.radiusM) ** 2;
+        else if (roomM[next] <= roomM[cell] || isGoal[cell]) continue;
+      }
+      const throughM = costsM[cell] + perM * (i < 4 ? cellM : Math.SQRT2 * cellM);
+      if (!(throughM < costsM[next])) continue;
+      const remainingM = Math.max(0, distanceFrom(next, middleX, middleY) - spreadM);
+      if (throughM + remainingM > maxCostM) continue;
+      costsM[next] = throughM;
+      cameFrom[next] = cell;
+      open.push(next, throughM + greed * remainingM);
+    }
+  }
+  if (!best) return undefined;
+  const cells = [best.cell];
+  while (cells.at(-1) !== first) cells.push(cameFrom[cells.at(-1)!]);
+  return { cells: cells.toReversed(), costsM, goal: best.goal };
+}
+
+/** Replaces each run of cells by one straight leg, if that costs about the same and leaves about as much room. */
+export function smooth(map: Costmap, problem: Problem, { cells, costsM, goal }: Found): Vec3[] {
+  const { roomShare, viaCostRadii } = PLANNING.smoothing;
+  const points = cells.map((cell) => map.pointOf(cell));
+  const barrier = cutLine(problem);
+
+  function mayJoin(from: number, to: number, wantedM: number): boolean {
+    const [a, b] = [points[from], points[to]];
+    if (barrier && legsCross(a, b, ...barrier)) return false;
+    const lengthM = planarDistance(a, b);
+    const count = Math.ceil(lengthM / map.cellM);
+    let budgetM = costsM[cells[to]] - costsM[cells[from]] + viaCostRadii * problem.body.radiusM;
+    for (let step = 1; step <= count; step++) {
+      const cell = map.cellAt(a[0] + ((b[0] - a[0]) * step) / count, a[1] + ((b[1] - a[1]) * step) / count);
+      budgetM -= (map.cost[cell] * lengthM) / count;
+      if (map.roomM[cell] < wantedM || budgetM < 0) return false;
+    }
+    return true;
+  }
+
+  const vias: Vec3[] = [];
+  for (let from = 0, last = cells.length - 1; from < last;) {
+    let farthest = from + 1;
+    for (let to = from + 1, roomM = Math.min(problem.marginM, map.roomM[cells[from]]); to <= last; to++) {
+      roomM = Math.min(roomM, map.roomM[cells[to]]);
+      if (mayJoin(from, to, Math.max(roomShare * roomM, Math.min(roomM, problem.minRoomM)))) farthest = to;
+    }
+    from = farthest;
+    vias.push(points[from]);
+  }
+  return planarDistance(points.at(-1)!, goal.position) < map.cellM ? vias.slice(0, -1) : vias;
+}

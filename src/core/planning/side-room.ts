@@ -1,0 +1,63 @@
+// Which side has room, for tasks that leave the side to geometry.
+import type { PassingSide } from '../contracts/messages.ts';
+import { distanceToPolygon, footprint, planarDistance, distanceToLeg } from '../geometry/planar.ts';
+import { dot, lerp, level, minus, plus } from '../geometry/rigid.ts';
+import { boxAt } from '../tracking/track.ts';
+import type { Situation } from './goals.ts';
+import { clearanceOf, obstaclesOf, pointsAround } from './obstacles.ts';
+import { lengthOf, planPath } from './path.ts';
+import { problemOf } from './problem.ts';
+import { keepTo, type PassingAxis } from './sides.ts';
+import { PLANNING } from './thresholds.ts';
+
+const PASSING_SIDES = ['left', 'right'] as const;
+
+export const openSides = (situation: Situation, axis: PassingAxis): PassingSide[] =>
+  PASSING_SIDES.filter((side) => planPath(situation, keepTo(side, axis)));
+
+/** The side with more room, or with the shorter path if both have enough. */
+export function roomierSide(situation: Situation, axis: PassingAxis, ifEqual: PassingSide = 'left'): PassingSide {
+  const { weight, enoughRadii, tieRadii, ownRadii } = PLANNING.room;
+  const { radius } = situation.options.robot;
+  const { id, box } = situation.obstacle!;
+  const outline = footprint(box);
+  const [left, right] = PASSING_SIDES.map((side) => {
+    const [problem, path] = [problemOf(situation, keepTo(side, axis)), planPath(situation, keepTo(side, axis))];
+    if (!path) return -Infinity;
+    const { start, goals, obstacles, body } = problem;
+    // Room is measured beside the obstacle, since the two ends are the same for both sides.
+    const route = [start, ...path.vias, goals[path.goalIndex].position];
+    const pastM = route.map((point) => dot(minus(point, box.centre), axis));
+    const leg = pastM.findIndex((metres, i) => i > 0 && metres > 0 && pastM[i - 1] <= 0);
+    const abreast =
+      leg > 0 ? lerp(route[leg - 1], route[leg], pastM[leg - 1] / (pastM[leg - 1] - pastM[leg])) : route[1];
+    const beside = [abreast, abreast];
+    const points = obstacles.points.filter((point) => distanceToPolygon(point, outline) > ownRadii * radius);
+    const roomM = clearanceOf(beside, { points, solids: obstacles.solids.filter((solid) => solid.id !== id) }, body);
+    const enoughM = enoughRadii * body.radiusM;
+    return weight * (roomM < enoughM ? roomM : enoughM) - lengthOf(path, problem);
+  });
+  return Math.abs(left - right) > tieRadii * radius ? (left > right ? 'left' : 'right') : ifEqual;
+}
+
+/** The id of the nearest track on the straight way to the target or the destination. */
+export function firstInTheWay(situation: Situation): number | undefined {
+  const { target, destination, tool, fixedFromBase, world, stampNs, options } = situation;
+  const { radius } = options.robot;
+  const [start, aim] = [tool ?? fixedFromBase.translation, destination?.translation ?? target!.box.centre];
+  const shortM = target ? planarDistance(start, aim) - distanceToPolygon(start, footprint(target.box)) + radius : 0;
+  if (planarDistance(start, aim) <= shortM) return undefined;
+  const end = plus(aim, level(minus(start, aim)), shortM);
+  const { points, solids } = obstaclesOf(situation);
+  const atHeight = solids.filter(
+    ({ top }) => options.robot.kind === 'mobile' || top + radius > Math.min(start[2], aim[2]),
+  );
+  const [nearest] = [...points, ...atHeight.flatMap(({ outline }) => pointsAround(outline, radius / 2))]
+    .filter((point) => distanceToLeg(point, start, end) < radius)
+    .filter((point) => !target || distanceToPolygon(point, footprint(target.box)) > PLANNING.room.ownRadii * radius)
+    .sort((a, b) => planarDistance(a, start) - planarDistance(b, start));
+  const holds = (track: (typeof world.tracks)[number]): boolean =>
+    track.id !== target?.id &&
+    distanceToPolygon(nearest, footprint(boxAt(track, stampNs))) < PLANNING.room.ownRadii * radius;
+  return nearest && world.tracks.find(holds)?.id;
+}

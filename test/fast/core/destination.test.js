@@ -1,0 +1,70 @@
+import { expect, test } from 'vitest';
+import { footprint, legToPolygon } from '../../../src/core/geometry/planar.ts';
+import { fromXyz, yawOf, rotate, fromPose, yawPose } from '../../../src/core/geometry/rigid.ts';
+import { parseDestination } from '../../../src/io/config/tasks.ts';
+import { box, START_S, wall, World } from '../../support/world.js';
+
+const BOX = box('blue box', 2, 0.1, [0.5, 0.7, 0.4]);
+const to = (x, y) => ({ destination: parseDestination(`${x},${y},odom`) });
+
+test('a destination alone is a task, and what is in the way is passed', async () => {
+  expect(await new World().decide([], to(3, 0))).toMatchObject({ status: 'ok', side: 'none', vias: [] });
+  const { status, side, vias, goal } = await new World().decide([BOX], to(4, 0));
+  expect([status, side, goal.position.x]).toEqual(['ok', 'right', 4]);
+  const points = [[0, 0, 0], ...[...vias, goal].map(({ position }) => fromXyz(position))];
+  for (const [i, point] of points.slice(1).entries())
+    expect(legToPolygon(points[i], point, footprint(BOX))).toBeGreaterThan(0.3);
+});
+
+test.each([
+  ['far beyond the camera’s range', 40, 3],
+  ['behind the robot', -5, 0],
+])('a destination %s is approached, no farther than the floor is known', async (_, x, y) => {
+  const { status, vias, goal } = await new World().decide([BOX], to(x, y));
+  expect([status, goal.position.x]).toEqual(['ok', x]);
+  expect(Math.sign(vias[0].position.x)).toBe(Math.sign(x));
+  expect(Math.abs(vias[0].position.x)).toBeLessThan(6.5);
+});
+
+test('a destination inside a thing is blocked, and the thing and its place are named', async () => {
+  const decision = await new World().decide([BOX], to(1.9, 0));
+  expect(decision).toMatchObject({
+    status: 'blocked',
+    detail: expect.stringMatching(/at the goal: id:1 .* 1\.\d m ahead/),
+  });
+});
+
+test('a gap that is too narrow is named by its two sides and its width', async () => {
+  const solids = [BOX, wall(4, 0.85, 12, 0.1), box('red box', 4, -1, [0.4, 0.4, 0.8])];
+  const { status, detail } = await new World().decide(solids, {
+    target: 'red box',
+    obstacle: 'blue box',
+    side: 'left',
+  });
+  expect([status, detail]).toEqual([
+    'blocked',
+    expect.stringMatching(/between a wall.* and the blue box.* is 0\.3\d m wide/),
+  ]);
+});
+
+test('with search.enabled the robot turns once round on the spot, and only then says not_found', async () => {
+  const world = new World();
+  let [yawRad, turnedRad] = [0, 0];
+  function* shots() {
+    for (let frame = 0; frame < 16; frame++) yield world.shoot(START_S + frame / 2, [BOX], yawPose([0, 0, 0], yawRad));
+  }
+  const statuses = [];
+  for await (const { decision } of world.replay(
+    shots(),
+    { target: 'dog' },
+    { parameters: { 'search.enabled': true } },
+  )) {
+    statuses.push(decision.status);
+    if (decision.status !== 'ok') continue;
+    expect(Math.hypot(...fromXyz(decision.goal.position))).toBeLessThan(1e-6);
+    const stepRad = yawOf(rotate(fromPose(decision.goal), [1, 0, 0]));
+    [yawRad, turnedRad] = [yawRad + stepRad, turnedRad + stepRad];
+  }
+  expect(turnedRad).toBeGreaterThan(5);
+  expect(statuses.filter((status, i) => status !== statuses[i - 1])).toEqual(['ok', 'not_found']);
+});

@@ -1,0 +1,34 @@
+// A seeded sample of the closed loop in rooms. `./run bench --long` runs a thousand.
+import { expect, test } from 'vitest';
+import { FAMILIES } from '../support/rooms/families.js';
+import { runRoom } from '../support/rooms/run.js';
+
+const names = Object.keys(FAMILIES);
+const seeds = Array.from({ length: 3 * names.length }, (_, seed) => [names[seed % names.length], seed]);
+
+test.each(seeds)('the robot reaches its target by the asked side: %s, seed %i', async (_, seed) => {
+  const { verdict, detour = 1 } = await runRoom(seed);
+  expect(verdict).toBe('reached');
+  expect(detour).toBeLessThan(1.5);
+});
+
+test.each([132, 134, 145, 158])('a model that draws boxes finds the things in room %i', async (seed) =>
+  expect((await runRoom(seed, { parameters: { 'model.locator': 'boxes' } })).verdict).toBe('reached'),
+);
+
+test.each([0, 1, 2, 3, 4, 5, 6, 7])('a closed side ends blocked, at the thing that closes it: seed %i', async (seed) =>
+  expect(await runRoom(seed, { isClosed: true })).toMatchObject({
+    verdict: 'gave up: blocked',
+    wentWell: true,
+    detail: expect.stringMatching(/\d m ahead/),
+  }),
+);
+
+test.each([25, 38])(
+  'without search.enabled, a target that is not in view does not move the robot: seed %i',
+  async (seed) => {
+    const onStep = ({ decision }) => expect(decision).toMatchObject({ status: 'not_found', route: { poses: [] } });
+    const { verdict } = await runRoom(seed, { parameters: { 'search.enabled': false }, onStep });
+    expect(verdict).toBe('gave up: not_found');
+  },
+);
