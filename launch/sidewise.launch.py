@@ -173,7 +173,8 @@ def rviz_nodes(given: dict[str, str]) -> list[Node]:
         get_logger('sidewise').warning('RViz is not installed, so the node starts without it; install rviz2.')
         return []
     base = given['base_frame'] or 'base_link'
-    outputs = [(f'sidewise/{topic}', f'{given["name"]}/{topic}') for topic in ('markers', 'route', 'debug_image')]
+    topics = ('grid', 'markers', 'route', 'debug_image')
+    outputs = [(f'sidewise/{topic}', f'{given["name"]}/{topic}') for topic in topics]
     rviz = Node(
         package='rviz2',
         executable='rviz2',

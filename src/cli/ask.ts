@@ -43,13 +43,25 @@ function picturePaths(path: string, count: number): string[] {
 async function savePicture(
   path: string,
   decision: Decision,
-  { scene, closest }: Engine<true>,
+  { scene, closest, blockers }: Engine<true>,
   image: Rgb,
   { robot }: Settings,
 ): Promise<void> {
   const start = IDENTITY.translation;
   const canvas = scene
-    ? drawDecision({ decision, scene, closest, fixedFromBase: IDENTITY, start, radiusM: robot.radius }, image)
+    ? drawDecision(
+        {
+          decision,
+          scene,
+          closest,
+          blockers,
+          fixedFromBase: IDENTITY,
+          start,
+          radiusM: robot.radius,
+          robotKind: robot.kind,
+        },
+        image,
+      )
     : drawPhotoOnly(decision, image);
   const picture = sharp(canvas.data(), { raw: { width: canvas.width, height: canvas.height, channels: 4 } }).withExif({
     IFD0: { Software: SOFTWARE },

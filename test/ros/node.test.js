@@ -7,7 +7,7 @@ import { fakeOllama } from '../support/fake-ollama.js';
 import { depthPng, scratchFile, sidewise } from '../support/files.js';
 import { ROS_ENV, rosGraph, running, SCENE, TRANSITION } from '../support/ros.js';
 import { promised } from '../support/surface.js';
-import { START_S, World } from '../support/world.js';
+import { box, START_S, World } from '../support/world.js';
 
 const TASK = { target: 'red ball', obstacle: 'blue box' };
 const AS_PARAMETERS = ['-p', 'task.target:=red ball', '-p', 'task.obstacle:=blue box'];
@@ -62,6 +62,24 @@ test('reports 10 and 18, fault 16: a best-effort camera and static TF from befor
   await graph.next('decision', { status: 'idle' });
   await graph.expectSilence('goal', 'fixed_goal');
   expect(graph.heard('fixed_goal').slice(1)).toMatchObject([{ pose: { position: { x: 0, y: 0 } } }]);
+});
+
+test('the grid shows free, occupied and unseen floor, and the markers show what blocks the way', async () => {
+  const { graph } = await running(['grid', 'markers', 'decision'], [], [box('blue box', 2, 0.5, [0.5, 1, 1])]);
+  const { header, info, data } = await graph.next('grid');
+  const { resolution, origin, width, height } = info;
+  const valueAt = (x, y) =>
+    data[Math.floor((y - origin.position.y) / resolution) * width + Math.floor((x - origin.position.x) / resolution)];
+  expect([header.frame_id, data.length]).toEqual(['odom', width * height]);
+  expect([valueAt(2, -0.5), valueAt(1.75, 0.5), valueAt(2.6, 0.7), valueAt(-1, 0)]).toEqual([0, 100, -1, -1]);
+
+  await graph.tell('parameter', { name: 'task.destination', value: '1.8,0.5,odom' });
+  await graph.next('decision', { status: 'blocked' });
+  const { markers } = await graph.next('markers', {
+    markers: expect.arrayContaining([expect.objectContaining({ ns: 'blockers' })]),
+  });
+  const { x, y } = markers.find(({ ns }) => ns === 'blockers').pose.position;
+  expect(Math.hypot(x - 1.8, y - 0.5)).toBeLessThan(0.6);
 });
 
 test('faults 1 and 2: an input that never arrives, and a publisher that cannot be heard, are named', async () => {

@@ -12,6 +12,7 @@ import rclpy
 from diagnostic_msgs.msg import DiagnosticArray
 from geometry_msgs.msg import PoseStamped, TransformStamped
 from lifecycle_msgs.srv import ChangeState, GetAvailableStates, GetAvailableTransitions, GetState
+from nav_msgs.msg import OccupancyGrid
 from nav_msgs.msg import Path as Route
 from rcl_interfaces.msg import Log, ParameterValue
 from rcl_interfaces.msg import Parameter as ParameterMessage
@@ -45,6 +46,7 @@ OUTPUTS = {
     'prompt': String,
     'markers': MarkerArray,
     'debug_image': Image,
+    'grid': OccupancyGrid,
 }
 SERVICES = {
     'describe_parameters': DescribeParameters,
@@ -60,6 +62,8 @@ SERVICES = {
 
 
 def plain(value):
+    if isinstance(value, OccupancyGrid):
+        return {'header': plain(value.header), 'info': plain(value.info), 'data': value.data.tolist()}
     if hasattr(value, 'get_fields_and_field_types'):
         return {name: plain(getattr(value, name)) for name in value.get_fields_and_field_types()}
     if isinstance(value, bytes):

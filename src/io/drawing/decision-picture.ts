@@ -6,7 +6,17 @@ import { project, type Pixel } from '../../core/geometry/camera.ts';
 import { apply, invert, lerp, type Vec3 } from '../../core/geometry/rigid.ts';
 import { canvasOf, font } from './canvas.ts';
 import { drawOverhead } from './overhead.ts';
-import { captionOf, dot, COLORS, ROLE_COLORS, routeOf, stroke, drawLabel, type DecisionView } from './style.ts';
+import {
+  captionOf,
+  dot,
+  COLORS,
+  ROLE_COLORS,
+  routeOf,
+  stroke,
+  drawBlockers,
+  drawLabel,
+  type DecisionView,
+} from './style.ts';
 
 const PANEL_PX = 480;
 const CAPTION_PX = 76;
@@ -49,20 +59,6 @@ function drawPhoto(context: SKRSContext2D, view: DecisionView, image: Rgb, scale
     for (const pixel of pixelsOf(point)) dot(context, pixel, COLORS.route, point === route.at(-1) ? 8 : 5);
 
   const placed: number[][] = [];
-  const corners = view.closest?.flatMap(pixelsOf);
-  if (corners?.length === 4) {
-    context.setLineDash([8, 5]);
-    stroke(context, [...corners, corners[0]], ROLE_COLORS.candidate, 3);
-    context.setLineDash([]);
-    drawLabel(
-      context,
-      'closest match',
-      [(corners[0][0] + corners[1][0]) / 2, corners[0][1]],
-      ROLE_COLORS.candidate,
-      image.width * scale,
-      placed,
-    );
-  }
   for (const [id, { pixelBox }] of scene.visible) {
     const object = decision.objects.find((named) => named.id === id);
     // With no goal, the other objects are shown too, so that the user can give their ids in a new task.
@@ -76,6 +72,23 @@ function drawPhoto(context: SKRSContext2D, view: DecisionView, image: Rgb, scale
     context.strokeRect(left, top, right - left, bottom - top);
     drawLabel(context, text, [(left + right) / 2, top], color, image.width * scale, placed);
   }
+  const corners = view.closest?.flatMap(pixelsOf);
+  if (corners?.length === 4) {
+    stroke(context, [...corners, corners[0]], 'white', 6);
+    context.setLineDash([8, 8]);
+    stroke(context, [...corners, corners[0]], ROLE_COLORS.candidate, 3);
+    context.setLineDash([]);
+    drawLabel(
+      context,
+      'closest match',
+      [(corners[0][0] + corners[1][0]) / 2, corners[0][1]],
+      ROLE_COLORS.candidate,
+      image.width * scale,
+      placed,
+    );
+  }
+  const isInPhoto = ([x, y]: Pixel): boolean => x >= 0 && y >= 0 && x < image.width * scale && y < PANEL_PX;
+  drawBlockers(context, view.blockers.flatMap(pixelsOf).filter(isInPhoto), image.width * scale, placed);
 }
 
 export function drawDecision(view: DecisionView, image: Rgb): Canvas {

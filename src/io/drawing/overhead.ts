@@ -1,14 +1,76 @@
 // The scene from above, in the base frame: x up the page, y to the left.
-import type { SKRSContext2D } from '@napi-rs/canvas';
+import { createCanvas, ImageData, type SKRSContext2D } from '@napi-rs/canvas';
 import type { Pixel } from '../../core/geometry/camera.ts';
 import { footprint } from '../../core/geometry/planar.ts';
 import { apply, invert, plus, rotate, UP, level, type Vec3 } from '../../core/geometry/rigid.ts';
+import type { WorldModel } from '../../core/mapping/world-model.ts';
 import { boxAt, isMoving } from '../../core/tracking/track.ts';
 import { font } from './canvas.ts';
-import { captionOf, dot, COLORS, ROLE_COLORS, routeOf, stroke, drawLabel, type DecisionView } from './style.ts';
+import { fillCells, gridCornerOf, type CellKind } from './grid-cells.ts';
+import {
+  captionOf,
+  dot,
+  COLORS,
+  ROLE_COLORS,
+  routeOf,
+  stroke,
+  drawBlockers,
+  drawLabel,
+  type DecisionView,
+} from './style.ts';
+
+const CELL_COLORS: Record<CellKind, string> = {
+  free: '#ffffff',
+  unknown: '#c5ccd6',
+  occupied: '#3d4756',
+  drop: '#f2c200',
+};
+const LEGEND: Record<CellKind, string> = { free: 'free', unknown: 'unseen', occupied: 'occupied', drop: 'drop' };
+const LINE_COLOR = `${COLORS.text}1c`;
+const FOOTER_PX = 40;
+
+/** The four bytes of an ImageData pixel, as one number. */
+const rgbaOf = (color: string): number =>
+  new Uint32Array(Uint8Array.from([...[1, 3, 5].map((at) => parseInt(color.slice(at, at + 2), 16)), 255]).buffer)[0];
+
+/** One image with a pixel for each cell, which is much faster than a square for each. */
+function drawGrid(context: SKRSContext2D, scene: WorldModel, at: (point: Vec3) => Pixel): void {
+  const { cellM, side } = scene.ground;
+  const { free, unknown, occupied, drop } = CELL_COLORS;
+  const pixels = fillCells(new Uint32Array(side * side), scene, {
+    free: rgbaOf(free),
+    unknown: rgbaOf(unknown),
+    occupied: rgbaOf(occupied),
+    drop: rgbaOf(drop),
+  });
+  const image = createCanvas(side, side);
+  image.getContext('2d').putImageData(new ImageData(new Uint8ClampedArray(pixels.buffer), side, side), 0, 0);
+  const corner: Vec3 = [...gridCornerOf(scene), scene.frame.fixedFromBase.translation[2]];
+  const [[u, v], alongX, alongY] = [corner, plus(corner, [cellM, 0, 0]), plus(corner, [0, cellM, 0])].map(at);
+  context.save();
+  context.transform(alongX[0] - u, alongX[1] - v, alongY[0] - u, alongY[1] - v, u, v);
+  context.imageSmoothingEnabled = false;
+  context.drawImage(image, 0, 0);
+  context.restore();
+}
+
+function drawFooter(context: SKRSContext2D, text: string, sidePx: number): void {
+  context.fillStyle = '#f6f7f9';
+  context.fillRect(0, sidePx - FOOTER_PX, sidePx, FOOTER_PX);
+  let left = 8;
+  for (const [kind, name] of Object.entries(LEGEND)) {
+    [context.fillStyle, context.strokeStyle, context.lineWidth] = [CELL_COLORS[kind as CellKind], COLORS.faint, 1];
+    context.fillRect(left, sidePx - 35, 11, 11);
+    context.strokeRect(left, sidePx - 35, 11, 11);
+    context.fillStyle = COLORS.text;
+    context.fillText(name, left + 16, sidePx - 25);
+    left += context.measureText(name).width + 30;
+  }
+  context.fillText(text, 8, sidePx - 8);
+}
 
 export function drawOverhead(context: SKRSContext2D, view: DecisionView, sidePx: number): void {
-  const { decision, scene, fixedFromBase, radiusM } = view;
+  const { decision, scene, blockers, fixedFromBase, radiusM } = view;
   const baseFromFixed = invert(fixedFromBase);
   const route = routeOf(view);
   const things = scene.tracks.map((track) => ({
@@ -22,20 +84,22 @@ export function drawOverhead(context: SKRSContext2D, view: DecisionView, sidePx:
     fixedFromBase.translation,
     camera.translation,
     ...route,
+    ...blockers,
     ...featured.flatMap(({ box }) => footprint(box)),
   ].map((point) => apply(baseFromFixed, point));
   const [xs, ys] = [0, 1].map((axis) => shown.map((point) => point[axis]));
   const spanM = 1.15 * Math.max(Math.max(...xs) - Math.min(...xs), Math.max(...ys) - Math.min(...ys)) + 3 * radiusM;
   const [middleX, middleY] = [xs, ys].map((values) => (Math.max(...values) + Math.min(...values)) / 2);
-  const scale = sidePx / spanM;
+  const scale = (sidePx - FOOTER_PX) / spanM;
   const fromBase = (x: number, y: number): Pixel => [
     sidePx / 2 - (y - middleY) * scale,
-    sidePx / 2 - (x - middleX) * scale,
+    (sidePx - FOOTER_PX) / 2 - (x - middleX) * scale,
   ];
   const at = (point: Vec3): Pixel => fromBase(...(apply(baseFromFixed, point).slice(0, 2) as Pixel));
 
-  context.fillStyle = COLORS.background;
+  context.fillStyle = CELL_COLORS.unknown;
   context.fillRect(0, 0, sidePx, sidePx);
+  drawGrid(context, scene, at);
   const gridM = spanM > 2.5 ? 1 : 0.25;
   for (let line = -Math.ceil(spanM / gridM); line <= spanM / gridM; line++) {
     const [u, v] = fromBase((Math.round(middleX / gridM) + line) * gridM, (Math.round(middleY / gridM) + line) * gridM);
@@ -45,7 +109,7 @@ export function drawOverhead(context: SKRSContext2D, view: DecisionView, sidePx:
         [u, 0],
         [u, sidePx],
       ],
-      '#e1e5ea',
+      LINE_COLOR,
       1,
     );
     stroke(
@@ -54,15 +118,18 @@ export function drawOverhead(context: SKRSContext2D, view: DecisionView, sidePx:
         [0, v],
         [sidePx, v],
       ],
-      '#e1e5ea',
+      LINE_COLOR,
       1,
     );
   }
-  for (const cell of scene.occupied) dot(context, at(cell), COLORS.faint, 1.5);
+  // An arm avoids things by their boxes, and so does a robot with no depth.
+  const gridHoldsThings = view.robotKind === 'mobile' && !scene.assumed;
   for (const { track, box, object } of things) {
+    if (gridHoldsThings && !object && !isMoving(track)) continue;
     const corners = footprint(box).map(at);
-    stroke(context, [...corners, corners[0]], ROLE_COLORS[object?.role ?? ''], 2);
-    context.fillStyle = `${ROLE_COLORS[object?.role ?? '']}44`;
+    const color = object ? ROLE_COLORS[object.role] : CELL_COLORS.occupied;
+    stroke(context, [...corners, corners[0]], color, 2);
+    context.fillStyle = color + (gridHoldsThings ? '22' : '44');
     context.fill();
     if (isMoving(track))
       stroke(
@@ -92,6 +159,7 @@ export function drawOverhead(context: SKRSContext2D, view: DecisionView, sidePx:
     if (object)
       drawLabel(context, captionOf(object), [at(box.centre)[0], upperPx], ROLE_COLORS[object.role], sidePx, placed);
   }
+  drawBlockers(context, blockers.map(at), sidePx, placed);
   context.font = font(12);
   context.fillStyle = ROLE_COLORS.avoid;
   context.fillText(
@@ -99,6 +167,5 @@ export function drawOverhead(context: SKRSContext2D, view: DecisionView, sidePx:
     at(camera.translation)[0] + Math.max(9, radiusM * scale + 4),
     at(camera.translation)[1] + 4,
   );
-  context.fillStyle = COLORS.text;
-  context.fillText(`${decision.header.frame_id} from above:  ↑ +x   ← +y   grid ${gridM} m`, 8, sidePx - 8);
+  drawFooter(context, `${decision.header.frame_id} from above:  ↑ +x   ← +y   grid ${gridM} m`, sidePx);
 }

@@ -12,13 +12,16 @@ export interface DecisionView {
   scene: WorldModel;
   /** The corners of the closest match, if a name was not found. */
   closest?: Vec3[];
+  /** The places of what is in the way, if the status is `blocked`. */
+  blockers: Vec3[];
   fixedFromBase: Rigid;
   /** Where the route starts, in the fixed frame, and the robot's radius there. */
   start: Vec3;
   radiusM: number;
+  robotKind: 'mobile' | 'arm';
 }
 
-export const COLORS = { route: '#00a35c', text: '#1b2430', faint: '#8b95a1', background: '#f6f7f9' };
+export const COLORS = { route: '#00a35c', text: '#1b2430', faint: '#8b95a1', blocker: '#e60000' };
 export const ROLE_COLORS: Record<TrackedObject['role'], string> = {
   target: '#0a7cff',
   obstacle: '#f26a00',
@@ -26,6 +29,8 @@ export const ROLE_COLORS: Record<TrackedObject['role'], string> = {
   candidate: '#9447d6',
   '': COLORS.faint,
 };
+
+export const BLOCKER_CAPTION = 'in the way';
 
 export const captionOf = ({ id, label }: TrackedObject): string => (label ? label.slice(0, 28) : `id:${id}`);
 
@@ -51,6 +56,29 @@ export function dot(context: SKRSContext2D, [x, y]: Pixel, color: string, radius
   context.arc(x, y, radiusPx, 0, 2 * Math.PI);
   context.fillStyle = color;
   context.fill();
+}
+
+/** A cross on each place, with one label for all of them. */
+export function drawBlockers(context: SKRSContext2D, places: Pixel[], panelWidthPx: number, placed: number[][]): void {
+  if (places.length === 0) return;
+  const armPx = 7;
+  for (const [color, widthPx] of [
+    ['white', 8],
+    [COLORS.blocker, 4],
+  ] as const)
+    for (const [x, y] of places)
+      for (const rise of [armPx, -armPx])
+        stroke(
+          context,
+          [
+            [x - armPx, y - rise],
+            [x + armPx, y + rise],
+          ],
+          color,
+          widthPx,
+        );
+  const [[x, y]] = places.toSorted((a, b) => a[1] - b[1]);
+  drawLabel(context, BLOCKER_CAPTION, [x, y - 2 * armPx], COLORS.blocker, panelWidthPx, placed);
 }
 
 /** A label centred above a point, or moved by a few rows if it would cover a label in `placed`. */

@@ -1,22 +1,23 @@
 // The topics for visualisation and debugging. Each is built only while someone subscribes.
 import type { Settings } from '../../io/config/settings.ts';
 import { isFault, reasonOf } from '../../core/contracts/fault.ts';
-import type { Decision } from '../../core/contracts/messages.ts';
+import type { Decision, TrackedObjects } from '../../core/contracts/messages.ts';
 import type { Question } from '../../core/contracts/question.ts';
 import type { Engine } from '../../core/engine.ts';
 import type { RobotState } from '../../core/options.ts';
 import { drawDecision } from '../../io/drawing/decision-picture.ts';
 import type { DecisionView } from '../../io/drawing/style.ts';
 import { decodeColor } from '../../io/sensors/color.ts';
+import { gridMessageOf } from './grid.ts';
 import { markersOf } from './markers.ts';
 import type { Node, Publisher } from '../client/rcl.ts';
 
 /** The shortest time between two messages. Drawing shares a thread with /tf. */
-const PERIOD_MS = { objects: 90, markers: 190, image: 190 };
+const PERIOD_MS = { objects: 90, markers: 190, image: 190, grid: 490 };
 
 export class Displays {
   readonly #publishers: Record<keyof typeof PERIOD_MS | 'prompt', Publisher>;
-  readonly #lastMs = { objects: 0, markers: 0, image: 0 };
+  readonly #lastMs = { objects: 0, markers: 0, image: 0, grid: 0 };
   readonly #warn: (text: string) => void;
   /** Cleared when the node stops, so that a picture still being drawn is not published afterwards. */
   enabled = false;
@@ -27,6 +28,7 @@ export class Displays {
       objects: node.createPublisher('sidewise_msgs/msg/TrackedObjects', '~/objects'),
       markers: node.createPublisher('visualization_msgs/msg/MarkerArray', '~/markers'),
       image: node.createPublisher('sensor_msgs/msg/Image', '~/debug_image'),
+      grid: node.createPublisher('nav_msgs/msg/OccupancyGrid', '~/grid'),
       prompt: node.createPublisher('std_msgs/msg/String', '~/prompt'),
     };
   }
@@ -46,19 +48,18 @@ export class Displays {
     engine: Engine<true>,
     decision: Decision,
     robot: RobotState | undefined,
-    { robot: { radius }, frames }: Settings,
+    { robot: { radius, kind }, frames }: Settings,
   ): Promise<void> {
-    const { scene } = engine;
+    const { scene, closest, blockers } = engine;
     if (!scene) return;
     const { fixedFromBase } = robot ?? scene.frame;
     const start = (robot?.fixedFrom.get(frames.tool) ?? fixedFromBase).translation;
-    if (this.#isDue('objects')) this.#publishers.objects.publish(engine.objects(scene.frame.stampNs));
-    if (this.#isDue('markers'))
-      this.#publishers.markers.publish(
-        markersOf(engine.objects(scene.frame.stampNs), decision, fixedFromBase, start, radius),
-      );
-    if (this.#isDue('image'))
-      await this.#showImage({ decision, scene, closest: engine.closest, fixedFromBase, start, radiusM: radius });
+    const view = { decision, scene, closest, blockers, fixedFromBase, start, radiusM: radius, robotKind: kind };
+    const objects = (): TrackedObjects => engine.objects(scene.frame.stampNs);
+    if (this.#isDue('objects')) this.#publishers.objects.publish(objects());
+    if (this.#isDue('markers')) this.#publishers.markers.publish(markersOf(objects(), view));
+    if (this.#isDue('grid')) this.#publishers.grid.publish(gridMessageOf(scene, objects().header));
+    if (this.#isDue('image')) await this.#showImage(view);
   }
 
   async #showImage(subject: DecisionView): Promise<void> {

@@ -1,6 +1,6 @@
-// What RViz shows: boxes, names, trajectories, predictions, both sides of the obstacle, and the route.
-import type { Decision, Pose, TrackedObject, TrackedObjects } from '../../core/contracts/messages.ts';
-import { captionOf, COLORS, ROLE_COLORS, routeOf } from '../../io/drawing/style.ts';
+// What RViz shows: boxes, names, trajectories, predictions, both sides of the obstacle, the route, and what blocks it.
+import type { Pose, TrackedObject, TrackedObjects } from '../../core/contracts/messages.ts';
+import { BLOCKER_CAPTION, captionOf, COLORS, ROLE_COLORS, routeOf, type DecisionView } from '../../io/drawing/style.ts';
 import {
   fromXyz,
   IDENTITY,
@@ -10,11 +10,10 @@ import {
   scaled,
   toPose,
   toXyz,
-  type Rigid,
   type Vec3,
 } from '../../core/geometry/rigid.ts';
 
-const SHAPE = { arrow: 0, cube: 1, line: 4, spheres: 7, text: 9 };
+const SHAPE = { arrow: 0, cube: 1, sphere: 2, line: 4, spheres: 7, text: 9 };
 const DELETE_ALL = 3;
 /** The markers disappear if the node dies. */
 const LIFETIME = { sec: 2, nanosec: 0 };
@@ -26,10 +25,7 @@ const colorOf = (ink: string, a = 1): object => {
 
 export function markersOf(
   { header, objects }: TrackedObjects,
-  decision: Decision,
-  fixedFromBase: Rigid,
-  start: Vec3,
-  radiusM: number,
+  { decision, blockers, fixedFromBase, start, radiusM }: DecisionView,
 ): object {
   const markers: object[] = [{ header, action: DELETE_ALL }];
   const widthM = radiusM / 10;
@@ -74,5 +70,16 @@ export function markersOf(
       scale: toXyz([4 * widthM, 4 * widthM, 4 * widthM]),
     });
   }
+  for (const [id, place] of blockers.entries())
+    add('blockers', id, SHAPE.sphere, COLORS.blocker, {
+      pose: at(place),
+      scale: toXyz([6 * widthM, 6 * widthM, 6 * widthM]),
+    });
+  if (blockers.length > 0)
+    add('blockers', blockers.length, SHAPE.text, COLORS.blocker, {
+      pose: at(plus(blockers[0], [0, 0, 8 * widthM])),
+      scale: toXyz([0, 0, 5 * widthM]),
+      text: BLOCKER_CAPTION,
+    });
   return { markers };
 }

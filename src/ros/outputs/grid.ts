@@ -1,0 +1,24 @@
+// The occupancy grid as a nav_msgs/OccupancyGrid.
+import type { TrackedObjects } from '../../core/contracts/messages.ts';
+import { IDENTITY, toPose } from '../../core/geometry/rigid.ts';
+import type { WorldModel } from '../../core/mapping/world-model.ts';
+import { surfaceZ } from '../../core/perception/plane.ts';
+import { fillCells, gridCornerOf } from '../../io/drawing/grid-cells.ts';
+
+const OCCUPANCY = { unknown: -1, free: 0, occupied: 100, drop: 100 };
+
+export function gridMessageOf(scene: WorldModel, header: TrackedObjects['header']): object {
+  const { cellM, side } = scene.ground;
+  const floorZ = surfaceZ(scene.support, scene.frame.fixedFromBase.translation);
+  return {
+    header,
+    info: {
+      map_load_time: header.stamp,
+      resolution: cellM,
+      width: side,
+      height: side,
+      origin: toPose({ ...IDENTITY, translation: [...gridCornerOf(scene), floorZ] }),
+    },
+    data: fillCells(new Int8Array(side * side), scene, OCCUPANCY),
+  };
+}
