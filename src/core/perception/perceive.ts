@@ -1,12 +1,13 @@
 // Finds the things on the floor or table in one depth image, in the fixed frame. It can run in a worker.
 import { cached } from '../geometry/arrays.ts';
 import { fault, isFault, type Fault } from '../contracts/fault.ts';
-import { distanceToPolygon, footprint, planarDistance, spanOf, topOf, type Box } from '../geometry/planar.ts';
-import { atHeight, distance, dot, lerp, minus, UP, type Vec3 } from '../geometry/rigid.ts';
+import { distanceToPolygon, footprint, spanOf, topOf, type Box } from '../geometry/planar.ts';
+import { atHeight, lerp, UP, type Vec3 } from '../geometry/rigid.ts';
 import type { View } from './frame.ts';
-import { backProject, depthNoiseM, pointAt, type Cloud } from './cloud.ts';
+import { backProject, depthNoiseM, type Cloud } from './cloud.ts';
 import { dropsOf, splitGround } from './ground.ts';
 import { groupCells, linkDistanceM, type Group } from './grouping.ts';
+import { splitArm, withoutLinks } from './own-body.ts';
 import { stands, surfaceZ, type PlaneFit } from './plane.ts';
 import { probeOf } from './probe.ts';
 import { markDrops, occupiedCells, SURFACE, type Scan } from './scan.ts';
@@ -28,6 +29,8 @@ export interface Observation {
   /** One point for each cell where the floor is missing. */
   drops: Vec3[];
   scan?: Scan;
+  /** The space that an arm and what it holds fill; see `isOfArm`. */
+  armVoxels?: ReadonlySet<number>;
   /** Nearer to the base than this, the camera cannot see the ground. */
   blindRadiusM: number;
   /** There is no depth, and the floor is assumed to be level and free. */
@@ -61,15 +64,15 @@ export function perceive(view: View, options: SceneOptions): Observation | Fault
   const drops = isOnFloor && support.share > 0 ? dropsOf(sunken, cloud, view, support) : [];
   const { rest, walls } = removeWalls(cloud, view, withoutRobot(raised, cloud, view, options));
   const { minCells, maxCount } = PERCEPTION.things;
-  const groups = groupCells(cloud, view, rest, minCells.occupied);
+  const isArm = options.robot.kind === 'arm';
+  const arm = isArm && view.body ? splitArm(rest, cloud, view, support) : undefined;
+  const groups = groupCells(cloud, view, arm?.rest ?? rest, minCells.occupied);
   const describe = (group: Group): Segment => describeSegment(group, cloud, view, support);
   const count = Math.min(maxCount, groups.filter(({ cells }) => cells.length >= minCells.standing).length);
-  const joined = joinPieces(groups.slice(0, count).map(describe), view, describe);
-  const segments = joined.filter((segment) => !isTheArm(segment, view, options));
+  const segments = joinPieces(groups.slice(0, count).map(describe), view, describe);
 
   const others = segments.filter((segment) => !isThing(segment, view, support, options));
   const unnamed = [walls, ...[...groups.slice(count), ...others].map(({ cells }) => cells)];
-  const isArm = options.robot.kind === 'arm';
   const band: [number, number] = isArm ? [0, Infinity] : [PERCEPTION.occupied.minHeightM, options.robot.height];
   const solid = isArm ? unnamed : [walls, ...groups.map(({ cells }) => cells)];
   const { occupied, ...points } = occupiedCells(solid, { cloud, view, support }, occupiedCellM(options), band);
@@ -78,7 +81,8 @@ export function perceive(view: View, options: SceneOptions): Observation | Fault
   if (drops.length > 0) markDrops(surfaces, sunken, view.depth.columns);
   return {
     support,
-    segments: segments.filter((segment) => !others.includes(segment)),
+    segments: [...segments.filter((segment) => !others.includes(segment)), ...(arm?.held.map(describe) ?? [])],
+    armVoxels: arm?.voxels,
     occupied,
     scan: { surfaces, ...points },
     drops: [...new Map(drops.map((point) => [cellKey(point, occupiedCellM(options)), point])).values()],
@@ -125,19 +129,11 @@ function hasDepth(cloud: Cloud): boolean {
   return false;
 }
 
-function distanceToLink(point: Vec3, { 0: a, 1: b }: [Vec3, Vec3]): number {
-  const along = minus(b, a);
-  return distance(point, lerp(a, b, Math.max(0, Math.min(1, dot(minus(point, a), along) / (dot(along, along) || 1)))));
-}
-
-function withoutRobot(cells: number[], cloud: Cloud, { body, fixedFromBase }: View, { robot }: SceneOptions): number[] {
-  if (!body) return cells;
-  const { linkRadiusM } = PERCEPTION.arm;
-  const [x, y] = fixedFromBase.translation;
-  if (robot.kind === 'mobile')
-    cells = cells.filter((cell) => (cloud[cell * 3] - x) ** 2 + (cloud[cell * 3 + 1] - y) ** 2 >= robot.radius ** 2);
-  for (const link of body) cells = cells.filter((cell) => distanceToLink(pointAt(cloud, cell), link) > linkRadiusM);
-  return cells;
+function withoutRobot(cells: number[], cloud: Cloud, view: View, { robot }: SceneOptions): number[] {
+  if (!view.body || robot.kind === 'arm') return cells;
+  const [x, y] = view.fixedFromBase.translation;
+  cells = cells.filter((cell) => (cloud[cell * 3] - x) ** 2 + (cloud[cell * 3 + 1] - y) ** 2 >= robot.radius ** 2);
+  return withoutLinks(cells, cloud, view);
 }
 
 /**
@@ -169,12 +165,4 @@ function joinPieces(largestFirst: Segment[], view: View, describe: (group: Group
     for (let i = 0; i < piece.cells.length; i++) owner[piece.cells[i]] = host;
   }
   return joined;
-}
-
-/** Recognises an arm whose links are not in TF: it stands on the robot's base. */
-function isTheArm({ outline, centroid }: Segment, { body, fixedFromBase }: View, { robot }: SceneOptions): boolean {
-  if (robot.kind !== 'arm' || !body) return false;
-  const { maxOutlineToBaseM, maxCentroidToBaseM } = PERCEPTION.arm;
-  const base = fixedFromBase.translation;
-  return distanceToPolygon(base, outline) < maxOutlineToBaseM && planarDistance(centroid, base) < maxCentroidToBaseM;
 }

@@ -86,8 +86,21 @@ export const PERCEPTION = {
     /** A container is at least this wide, and shows this share of its floor. */
     container: { minWidthM: 0.3, minFloorShare: 0.2 },
   },
-  /** TF gives the axes of an arm's links but not their thickness. The others recognise an arm by its base. */
-  arm: { linkRadiusM: 0.12, maxOutlineToBaseM: 0.09, maxCentroidToBaseM: 0.36 },
+  arm: {
+    /** TF gives the axes of an arm's links but not their thickness. */
+    linkRadiusM: 0.12,
+    /** What reaches into this cylinder on the base, or this near to the tool, is the arm. */
+    base: { radiusM: 0.11, heightM: 0.7 },
+    graspM: 0.06,
+    /** How far a folded arm reaches from its base, and a held thing from the tool. */
+    foldedM: 0.3,
+    heldM: 0.3,
+    /** A thing that the arm touches is recognised by its foot on the table. */
+    touched: { maxFootHeightM: 0.03, minFootToBaseM: 0.25, minToBaseM: 0.16, maxToFootM: 0.15 },
+    /** A small piece belongs to the arm if all of it is beside the base, or in the air and near the arm. */
+    pieces: { maxShare: 0.15, besideBaseM: 0.2, maxGapM: 0.1, samples: 200 },
+    voxelM: 0.02,
+  },
   /** A wheel can drive over a lower bump, and an error in the floor's tilt can look like one. */
   occupied: {
     minHeightM: 0.02,

@@ -3,9 +3,11 @@ import { bottomOf, convexHull, footprint, spanOf, topOf, type Polygon } from '..
 import { distanceToLeg, distanceToPolygon, legToPolygon, planarDistance } from '../geometry/planar.ts';
 import { length, lerp, plus, type Vec3 } from '../geometry/rigid.ts';
 import { toNs } from '../geometry/time.ts';
+import { isOfArm } from '../perception/own-body.ts';
 import { surfaceZ } from '../perception/plane.ts';
 import { boxAt, isMoving, type Track } from '../tracking/track.ts';
 import type { Body, Situation } from './goals.ts';
+import { slicesOf } from './slices.ts';
 import { PLANNING } from './thresholds.ts';
 
 /** A thing that is avoided by its box: all that an arm must avoid, and what the grid cannot hold. */
@@ -55,7 +57,10 @@ export function obstaclesOf(situation: Situation): Obstacles {
     const now = footprint(box);
     const swept = isMoving(track) ? convexHull([...now, ...footprint(boxAt(track, stampNs + toNs(horizonS)))]) : now;
     const solid = { id, outline: swept, bottom: bottomOf(box), top: topOf(box) };
-    if (robot.kind === 'arm') return void found.solids.push(solid);
+    if (robot.kind === 'arm') {
+      if (isOfArm(track.samples, world.armVoxels)) return;
+      return void found.solids.push(...((!isMoving(track) && slicesOf(id, world)) || [solid]));
+    }
     if (solid.bottom > surfaceZ(world.support, box.centre) + robot.height) return;
     // A large thing that seems to move, and is no part of the task, is a wall that is coming into view.
     if (!isMoving(track) || (spanOf(box) > maxSpanM && !roles.includes(id))) {

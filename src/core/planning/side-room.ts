@@ -2,6 +2,7 @@
 import type { PassingSide } from '../contracts/messages.ts';
 import { distanceToPolygon, footprint, planarDistance, distanceToLeg } from '../geometry/planar.ts';
 import { dot, lerp, level, minus, plus } from '../geometry/rigid.ts';
+import { isOfArm } from '../perception/own-body.ts';
 import { boxAt } from '../tracking/track.ts';
 import type { Situation } from './goals.ts';
 import { clearanceOf, obstaclesOf, pointsAround } from './obstacles.ts';
@@ -58,6 +59,7 @@ export function firstInTheWay(situation: Situation): number | undefined {
     .sort((a, b) => planarDistance(a, start) - planarDistance(b, start));
   const holds = (track: (typeof world.tracks)[number]): boolean =>
     track.id !== target?.id &&
+    !isOfArm(track.samples, world.armVoxels) &&
     distanceToPolygon(nearest, footprint(boxAt(track, stampNs))) < PLANNING.room.ownRadii * radius;
   return nearest && world.tracks.find(holds)?.id;
 }
