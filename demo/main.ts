@@ -1,4 +1,4 @@
-// `./run demo [FOLDER]`: the real node and model steer a simulated robot round a box to a ball.
+// `./run demo [FOLDER]`: the real node and model steer a simulated robot through a furnished room, round a box to a ball.
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { mkdir } from 'node:fs/promises';
@@ -13,11 +13,11 @@ import { reasonOf } from '../src/core/contracts/fault.ts';
 import type { RawImage } from '../src/core/contracts/images.ts';
 import type { Decision, PoseStamped, Task } from '../src/core/contracts/messages.ts';
 import { EMPTY_TASK } from '../src/core/tasks/task-spec.ts';
-import { distanceToPolygon, footprint } from '../src/core/geometry/planar.ts';
 import { openEncoder } from '../src/model/encoder/client.ts';
 import { openModel } from '../src/model/model.ts';
 import { qosOf, startRos, type Node, type Rcl } from '../src/ros/client/rcl.ts';
-import { OBSTACLE, simulate } from './simulator.ts';
+import { gapToRoomM } from './room.ts';
+import { simulate } from './simulator.ts';
 
 const ROOT = resolve(import.meta.dirname, '..');
 const TASK: Task = { ...EMPTY_TASK, id: 'demo', target: 'the red ball', obstacle: 'the blue box' };
@@ -116,12 +116,11 @@ async function demo(folder: string): Promise<void> {
       () => start('python3', join(ROOT, 'demo/follower.py')),
       () => running,
     );
-    const outline = footprint({ ...OBSTACLE, yawRad: OBSTACLE.yawRad! });
-    const clearanceM = Math.min(...world.path.map((point) => distanceToPolygon(point, outline))) - ROBOT_RADIUS_M;
-    if (clearanceM < 0) throw new Error('the robot touched the box');
+    const clearanceM = Math.min(...world.path.map(gapToRoomM)) - ROBOT_RADIUS_M;
+    if (clearanceM < 0) throw new Error('the robot touched something');
     await savePictures(folder, frames);
     await print(
-      `The robot passed the box with ${clearanceM.toFixed(2)} m to spare. Pictures: ${join(folder, 'demo.png')} and demo.gif`,
+      `The robot crossed the room with ${clearanceM.toFixed(2)} m to spare. Pictures: ${join(folder, 'demo.png')} and demo.gif`,
     );
   } finally {
     world.stop();

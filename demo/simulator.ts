@@ -1,30 +1,14 @@
 // A room, a robot and a camera on real topics. The camera faces the robot, so its left is the robot's right.
 import { TYPES } from '../src/io/bag/cdr.ts';
 import type { Header, Xyz } from '../src/core/contracts/messages.ts';
-import { pinhole } from '../src/core/geometry/camera.ts';
 import { heading, plus, toPose, yawPose, type Rigid, type Vec3 } from '../src/core/geometry/rigid.ts';
 import { nsToStamp } from '../src/core/geometry/time.ts';
 import { qosOf, type Node, type Rcl } from '../src/ros/client/rcl.ts';
 import { wallTimeNs } from '../src/ros/inputs/subscriptions.ts';
 import { infoOf } from '../src/io/sensors/calibration.ts';
-import { asMessages, mountPose, render } from '../src/evaluation/synthetic/render.ts';
-import type { Solid } from '../src/evaluation/synthetic/shapes.ts';
+import { asMessages, type Rendering } from '../src/evaluation/synthetic/render.ts';
+import { CAMERA, ODOM_FROM_OPTICAL, renderRoom } from './room.ts';
 
-export const OBSTACLE: Solid = {
-  shape: 'box',
-  centre: [1.5, -0.05, 0.2],
-  size: [0.45, 0.8, 0.4],
-  yawRad: 0.15,
-  color: [40, 85, 225],
-};
-const THINGS: Solid[] = [
-  OBSTACLE,
-  { shape: 'sphere', centre: [3.0, 0.5, 0.17], size: [0.34, 0.34, 0.34], color: [230, 40, 35] },
-  { shape: 'cylinder', centre: [2.4, -1.15, 0.25], size: [0.3, 0.3, 0.5], color: [45, 170, 80] },
-  { shape: 'box', centre: [-1.2, 0, 1.25], size: [0.1, 14, 2.5], color: [235, 235, 230] },
-];
-const CAMERA = pinhole(640, 480, 62);
-const ODOM_FROM_OPTICAL = mountPose({ position: [4.7, 0, 2.2], yaw: 180, pitch: 38 });
 const PERIOD_MS = { motion: 25, camera: 200 };
 
 function transform(header: Header, child: string, pose: Rigid): object {
@@ -65,22 +49,13 @@ export function simulate(rcl: Rcl, node: Node): { path: Vec3[]; stop(): void } {
     tf.publish(transform(headerIn('odom'), 'base_link', yawPose(path.at(-1)!, yawRad)));
   }
 
-  let drawn: { pose: string; rendering: ReturnType<typeof render> } | undefined;
+  let drawn: { pose: string; rendering: Rendering } | undefined;
   function publishFrame(): void {
     move();
     const [header, at] = [headerIn('camera_optical'), path.at(-1)!];
-    const robot: Solid[] = [
-      { shape: 'cylinder', centre: plus(at, [0, 0, 0.1]), size: [0.4, 0.4, 0.2], color: [70, 75, 85] },
-      {
-        shape: 'sphere',
-        centre: plus(plus(at, [0, 0, 0.21]), heading(yawRad), 0.11),
-        size: [0.12, 0.12, 0.12],
-        color: [250, 250, 250],
-      },
-    ];
     // The picture is reused while the robot stands still, which leaves the CPU to the model.
     const pose = [...at, yawRad].join();
-    if (drawn?.pose !== pose) drawn = { pose, rendering: render([...THINGS, ...robot], CAMERA, ODOM_FROM_OPTICAL) };
+    if (drawn?.pose !== pose) drawn = { pose, rendering: renderRoom(at, yawRad) };
     const messages = asMessages(drawn.rendering, header);
     info.publish(infoOf(CAMERA, header));
     image.publish(messages.color);
