@@ -1,6 +1,5 @@
 // The `boxes` locator: the model draws a box around each named thing, and depth or the floor says where that is.
 import type { Inquiry } from '../contracts/question.ts';
-import { median } from '../geometry/arrays.ts';
 import { backProject } from '../perception/cloud.ts';
 import { cutFromDepth, isInside, standOnFloor, type Quad } from '../perception/from-box.ts';
 import { areaOf, overlapOf, pixelBoxOf, sharedArea } from '../perception/grid-regions.ts';
@@ -13,7 +12,8 @@ import { trackOf } from './embedding/extent.ts';
 import { markAllSearched, uprightOfFrame, type Located, type Search } from './search.ts';
 import { GROUNDING } from './thresholds.ts';
 
-const { minPieceIou, otherThingIou, sameThingIou, secondThing, minPartCells, minFillShare } = GROUNDING.boxes;
+const { minPieceIou, surroundShare, otherThingIou, sameThingIou, secondThing, minPartCells, minFillShare } =
+  GROUNDING.boxes;
 
 const otherBoxes = (quad: Quad, all: Boxes): Quad['box'][] =>
   [...all.values()].flat().flatMap((other) => (other === quad ? [] : [other.box]));
@@ -35,24 +35,24 @@ export function placeOnFloor(quad: Quad, all: Boxes, { world, maxRangeM }: Searc
   return isHidden ? undefined : standOnFloor(quad, world.frame, world.support, maxRangeM);
 }
 
-/** A box also holds what shows around and through the thing. Of the pieces that fill it, the nearest is the thing. */
-function nearestThingIn(quad: Quad, all: Boxes, { world, maxRangeM }: Search): Segment | undefined {
-  const { frame, support, visible, scan } = world;
-  const { depthM } = frame.depth;
-  const isOther = ({ pixelBox }: Segment): boolean =>
-    otherBoxes(quad, all).some((box) => overlapOf(pixelBox, box) > otherThingIou);
-  const taken = new Set([...visible.values()].filter(isOther).flatMap(({ cells }) => [...cells]));
+/**
+ * A box also holds what is in front of the thing and behind it. Those go on outside the box, so the thing is the
+ * connected piece whose own extent fits the box best.
+ */
+function thingIn({ box }: Quad, taken: Set<number>, { world, maxRangeM }: Search): Segment | undefined {
+  const { frame, support, scan } = world;
+  const [acrossPx, downPx] = [box[2] - box[0], box[3] - box[1]].map((px) => surroundShare * px);
+  const around: Quad['box'] = [box[0] - acrossPx, box[1] - downPx, box[2] + acrossPx, box[3] + downPx];
   const isRaised = (cell: number): boolean =>
     scan?.surfaces[cell] === SURFACE.thing || scan?.surfaces[cell] === SURFACE.wall;
-  const raised = [...depthM.keys()].filter(
-    (cell) => isRaised(cell) && !taken.has(cell) && isInside(quad.box, cell, frame),
+  const raised = [...frame.depth.depthM.keys()].filter(
+    (cell) => isRaised(cell) && !taken.has(cell) && isInside(around, cell, frame),
   );
   const cloud = backProject(frame, maxRangeM);
-  const rangeOf = ({ cells }: Group): number => median(cells.map((cell) => depthM[cell]));
-  const [nearest] = groupCells(cloud, frame, raised, minPartCells)
-    .filter(({ cells }) => overlapOf(pixelBoxOf(cells, frame.depth, frame.camera), quad.box) > minPieceIou)
-    .sort((a, b) => rangeOf(a) - rangeOf(b));
-  return nearest && describeSegment(nearest, cloud, frame, support);
+  const fitOf = ({ cells }: Group): number => overlapOf(pixelBoxOf(cells, frame.depth, frame.camera), box);
+  const [best] = groupCells(cloud, frame, raised, minPartCells).sort((a, b) => fitOf(b) - fitOf(a));
+  const cells = best && fitOf(best) > minPieceIou ? best.cells.filter((cell) => isInside(box, cell, frame)) : [];
+  return cells.length < minPartCells ? undefined : describeSegment({ ...best, cells }, cloud, frame, support);
 }
 
 function trackIn(quad: Quad, all: Boxes, search: Search): number | undefined {
@@ -72,15 +72,20 @@ function trackIn(quad: Quad, all: Boxes, search: Search): number | undefined {
   const addTrack = (segment?: Segment): number | undefined => segment && world.replaceTracks([], [segment])[0];
   if (world.assumed) return addTrack(placeOnFloor(quad, all, search));
   const boxCells = areaOf(quad.box) / frame.depth.stride ** 2;
-  const splits = [...visible].map(([id, whole]) => {
-    const where = (i: number): 'inside' | 'outside' =>
-      isInside(quad.box, whole.cells[i], frame) ? 'inside' : 'outside';
-    return { id, whole, ...Object.groupBy(whole.cells.keys(), where) };
-  });
+  const isOther = ({ pixelBox }: Segment): boolean =>
+    otherBoxes(quad, all).some((box) => overlapOf(pixelBox, box) > otherThingIou);
+  const taken = new Set([...visible.values()].filter(isOther).flatMap(({ cells }) => [...cells]));
+  const splits = [...visible]
+    .filter(([, segment]) => !isOther(segment))
+    .map(([id, whole]) => {
+      const where = (i: number): 'inside' | 'outside' =>
+        isInside(quad.box, whole.cells[i], frame) ? 'inside' : 'outside';
+      return { id, whole, ...Object.groupBy(whole.cells.keys(), where) };
+    });
   const [fullest] = splits.sort((a, b) => (b.inside?.length ?? 0) - (a.inside?.length ?? 0));
   const { id, whole, inside = [], outside = [] } = fullest ?? {};
   if (outside.length < minPartCells && inside.length > minFillShare.whole * boxCells) return id;
-  const thing = nearestThingIn(quad, all, search);
+  const thing = thingIn(quad, taken, search);
   if (thing) return trackOf(thing, search.labels.namedIds, search);
   if (inside.length > Math.max(minPartCells, minFillShare.part * boxCells)) {
     const parts = [inside, outside].map((indices) => partOf(whole, indices, frame, support));

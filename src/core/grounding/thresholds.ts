@@ -1,9 +1,12 @@
 export const GROUNDING = {
   /** How a model's box is matched to a depth segment. */
   boxes: {
-    minPieceIou: 0.35,
-    otherThingIou: 0.8,
     sameThingIou: 0.5,
+    /** A segment that fits another name's box this well is that thing. */
+    otherThingIou: 0.7,
+    /** Without such a segment, pieces of depth are followed this far around the box, and the best must fit this well. */
+    surroundShare: 0.35,
+    minPieceIou: 0.2,
     /** A segment holds two things if another box lies mostly inside it, and mostly outside the box being matched. */
     secondThing: { minShareInSegment: 0.9, maxShareInBox: 0.5 },
     /** A smaller part is not split off. */
@@ -20,5 +23,10 @@ export const GROUNDING = {
     shareToRobot: 0.75,
   },
   /** A thing that depth does not show is checked this often, unless too much of it is hidden. */
-  recheck: { minHeightShare: 0.5, everyS: 2, maxUnknownShare: 0.5 },
+  recheck: {
+    everyS: 2,
+    maxUnknownShare: 0.5,
+    /** A cut segment with less of its track's height is too small to compare colours. */
+    minHeightShare: 0.5,
+  },
 } as const;

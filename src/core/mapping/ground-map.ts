@@ -1,5 +1,5 @@
 // What is known of the ground in each cell of a square around the robot.
-import { projectRay, type Pixel } from '../geometry/camera.ts';
+import { projectRay, rayOf, type Camera, type Pixel } from '../geometry/camera.ts';
 import { apply, atHeight, invert, minus, type Vec3 } from '../geometry/rigid.ts';
 import type { View } from '../perception/frame.ts';
 import { surfaceZ, type Plane } from '../perception/plane.ts';
@@ -35,6 +35,20 @@ export function groundIndexAt(
   const column = Math.round(x / cellM) - firstColumn;
   const row = Math.round(y / cellM) - firstRow;
   return column >= 0 && row >= 0 && column < side && row < side ? cells[row * side + column] : UNSEEN;
+}
+
+/** The four planes that bound the view, a little outside it. None for a lens that is too wide to be bounded so. */
+function edgesOf(camera: Camera): [number, number][] {
+  const rays = [0, 0.5, 1].flatMap((u) => [0, 0.5, 1].map((v) => rayOf(camera, u * camera.width, v * camera.height)));
+  const [x, y] = [0, 1].map((axis) => 0.98 / Math.max(...rays.map((ray) => Math.abs(ray[axis]))));
+  return Number.isFinite(x + y)
+    ? [
+        [x, 0],
+        [-x, 0],
+        [0, y],
+        [0, -y],
+      ]
+    : [];
 }
 
 export class GroundMap implements GroundCells {
@@ -86,7 +100,8 @@ export class GroundMap implements GroundCells {
   observe(view: View, support: Plane, surfaces: Uint8Array, clock: number): { drops: Vec3[]; nearestM: number } {
     const { cells, cellM, firstColumn, firstRow } = this;
     const { camera } = view;
-    const { columns, rows, stride } = view.depth;
+    const { columns, rows, stride, depthM } = view.depth;
+    const neighbours = [-columns, -1, 1, columns];
     const opticalFromFixed = invert(view.fixedFromOptical);
     const pointOf = (column: number, row: number): Vec3 => {
       const point: Vec3 = [(firstColumn + column) * cellM, (firstRow + row) * cellM, 0];
@@ -102,19 +117,33 @@ export class GroundMap implements GroundCells {
     const [baseX, baseY] = view.fixedFromBase.translation;
     const [baseColumn, baseRow] = [baseX / cellM - firstColumn, baseY / cellM - firstRow];
     let nearestSquared = Infinity;
+    const edges = edgesOf(camera);
     const border = MAPPING.borderShare * columns;
     const [pixel, drops]: [Pixel, Vec3[]] = [[0.5, 0.5], []];
 
     for (let row = Math.max(0, Math.ceil(eyeRow - reach)); row < Math.min(SIDE, eyeRow + reach); row++) {
       const half = Math.sqrt(reach ** 2 - (row - eyeRow) ** 2);
       const [x0, y0, z0] = apply(opticalFromFixed, pointOf(0, row));
-      for (let column = Math.max(0, Math.ceil(eyeColumn - half)); column < Math.min(SIDE, eyeColumn + half); column++) {
+      let [first, last] = [Math.max(0, eyeColumn - half), Math.min(SIDE - 1, eyeColumn + half)];
+      for (const [a, b] of edges) {
+        // In view where a x + b y < z, which is linear along the row.
+        const [atFirst, perColumn] = [a * x0 + b * y0 - z0, a * stepX + b * stepY - stepZ];
+        if (perColumn > 0) last = Math.min(last, -atFirst / perColumn);
+        else if (perColumn < 0) first = Math.max(first, -atFirst / perColumn);
+      }
+      for (let column = Math.ceil(first); column <= last; column++) {
         const z = z0 + column * stepZ;
         if (z <= 0 || !projectRay(camera, (x0 + column * stepX) / z, (y0 + column * stepY) / z, pixel)) continue;
         const u = Math.round(pixel[0] / stride);
         const v = Math.round(pixel[1] / stride);
         if (!(u >= 0 && v >= 0 && u < columns && v < rows)) continue;
-        const surface = surfaces[v * columns + u];
+        let at = v * columns + u;
+        // The foot of a thing looks like ground, so ground behind a neighbouring pixel's thing is not seen.
+        for (let i = 0; i < 4 && surfaces[at] === SURFACE.ground; i++) {
+          const other = at + neighbours[i];
+          if (surfaces[other] > SURFACE.ground && surfaces[other] <= SURFACE.wall && depthM[other] < z) at = other;
+        }
+        const surface = surfaces[at];
         let ground = surface === SURFACE.ground ? SEEN : surface === SURFACE.wall ? WALLED : HIDDEN;
         if (surface === SURFACE.drop && z < PERCEPTION.ground.drop.maxRangeM) ground = MISSING;
         if (surface === SURFACE.none && z > PERCEPTION.probe.minRangeM && u > border && u < columns - border)

@@ -58,7 +58,7 @@ export class OccupancyGrid {
   /** Both are by `cellKey`, oldest first. */
   readonly #occupied = new Map<number, OccupiedCell>();
   readonly #drops = new Map<number, Vec3>();
-  /** Counts time and driving together, so that a cell lives for one unit. */
+  /** Advances with time or with driving, whichever is faster, so that a cell lives for one unit. */
   #clock = 0;
   #last?: { stampNs: bigint; base: Vec3 };
 
@@ -66,8 +66,11 @@ export class OccupancyGrid {
   update(view: View, observation: Observation, keptRadiusM: number, options: EngineOptions): GridSnapshot {
     const base = view.fixedFromBase.translation;
     const last = this.#last ?? { stampNs: view.stampNs, base };
-    this.#clock += toSeconds(view.stampNs - last.stampNs) / options.memory.duration;
-    this.#clock += planarDistance(base, last.base) / MAPPING.maxDrivenM;
+    const [byTime, byDriving] = [
+      toSeconds(view.stampNs - last.stampNs) / options.memory.duration,
+      planarDistance(base, last.base) / MAPPING.maxDrivenM,
+    ];
+    this.#clock += Math.max(byTime, byDriving);
     this.#last = { stampNs: view.stampNs, base };
     const isBlind = (x: number, y: number): boolean => (x - base[0]) ** 2 + (y - base[1]) ** 2 < keptRadiusM ** 2;
 

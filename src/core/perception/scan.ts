@@ -1,4 +1,5 @@
 // What one depth image adds to the occupancy grid.
+import { cached } from '../geometry/arrays.ts';
 import type { Vec3 } from '../geometry/rigid.ts';
 import type { Cloud } from './cloud.ts';
 import type { View } from './frame.ts';
@@ -16,11 +17,14 @@ export interface Scan {
   rangesM: Float32Array;
 }
 
+const TABLE_SIDE = 512;
+const { flyingStepPerM } = PERCEPTION.occupied;
+
 /** A flying pixel lies on an edge, at a depth between the surfaces on its two sides. */
 function isFlying(depthM: Float32Array, cell: number, step: number): boolean {
   const before = depthM[cell - step] - depthM[cell];
   const after = depthM[cell + step] - depthM[cell];
-  const minStepM = PERCEPTION.occupied.flyingStepPerM * depthM[cell];
+  const minStepM = flyingStepPerM * depthM[cell];
   const isStep = Math.abs(before) > minStepM && Math.abs(after) > minStepM;
   // A hole counts as a nearer surface, since a stereo camera has its shadows at edges.
   return isStep && before * after < 0;
@@ -40,7 +44,10 @@ export function occupiedCells(
     PERCEPTION.occupied.maxProbeHeightM,
     heightOver(support, view.fixedFromOptical.translation),
   );
-  const indices = new Map<number, number>();
+  // A table that wraps around is faster than a Map. One frame does not span it.
+  const numbers = cached(view.workspace, 'cell numbers', () => new Int32Array(TABLE_SIDE ** 2));
+  const keys: number[] = [];
+  const perM = 1 / cellM;
   const [occupied, heightsM, rangesM]: [Vec3[], number[], number[]] = [[], [], []];
   for (const cells of groups) {
     for (let i = 0; i < cells.length; i++) {
@@ -50,10 +57,14 @@ export function occupiedCells(
       const z = cloud[cell * 3 + 2];
       const heightM = nx * x + ny * y + nz * z - support.offset;
       if (!(heightM > minM && heightM < maxM) || isFlying(depthM, cell, 1) || isFlying(depthM, cell, columns)) continue;
-      // A small integer is a faster key than `cellKey`, and is unique within one frame.
-      const key = (Math.round(x / cellM) << 15) + (Math.round(y / cellM) & 0x7fff);
-      let index = indices.get(key);
-      if (index === undefined) indices.set(key, (index = occupied.push([x, y, z]) - 1));
+      const key = (Math.round(x * perM) & (TABLE_SIDE - 1)) * TABLE_SIDE + (Math.round(y * perM) & (TABLE_SIDE - 1));
+      if (numbers[key] === 0) {
+        numbers[key] = occupied.push([x, y, z]);
+        heightsM.push(Infinity);
+        rangesM.push(0);
+        keys.push(key);
+      }
+      const index = numbers[key] - 1;
       const point = occupied[index];
       point[2] = Math.max(point[2], z);
       if (Math.abs(heightM - bestHeightM) >= Math.abs(heightsM[index] - bestHeightM)) continue;
@@ -63,6 +74,7 @@ export function occupiedCells(
       rangesM[index] = depthM[cell];
     }
   }
+  for (const key of keys) numbers[key] = 0;
   return { occupied, heightsM: Float32Array.from(heightsM), rangesM: Float32Array.from(rangesM) };
 }
 

@@ -56,7 +56,7 @@ export function blockageOf(situation: Situation, constraint: SideConstraint): Bl
     .filter((point) => planarDistance(point, place) < PLANNING.blockers.nearRadii * problem.body.radiusM)
     .sort((a, b) => planarDistance(a, place) - planarDistance(b, place));
   const isOwn = (point: Vec3): boolean => blockerAt(point, situation).what === situation.obstacle?.id;
-  const first = near.find((point) => !isOwn(point)) ?? near.at(0);
+  const first = near.find((point) => usable.length === 0 || !isOwn(point)) ?? near.at(0);
   const across = near.find((point) => dot(atHeight(minus(point, place), 0), minus(first!, place)) < 0);
   const points = [first, tightest === undefined ? undefined : across].filter((point) => point !== undefined);
   return { blockers: points.map((point) => blockerAt(point, situation)), isAtGoal: usable.length === 0 };

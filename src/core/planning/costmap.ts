@@ -5,6 +5,8 @@ import { pointsAround } from './obstacles.ts';
 import type { Problem } from './problem.ts';
 import { PLANNING } from './thresholds.ts';
 
+const FAR = 1e7;
+
 export class Costmap {
   readonly cellM: number;
   readonly columns: number;
@@ -39,7 +41,7 @@ export class Costmap {
         isAtHeight(bottom, top) ? pointsAround(outline, cellM) : [],
       ),
     ];
-    this.roomM = this.#distancesSquared().map((squared) => Math.sqrt(squared) - body.radiusM);
+    this.roomM = this.#rooms(body.radiusM);
     this.cost = this.#costs(problem);
     this.#closeBeyondEdges(problem);
   }
@@ -56,34 +58,34 @@ export class Costmap {
   }
 
   /** Two sweeps hand each cell's nearest point on to its neighbours, so distances are to the points, not to cells. */
-  #distancesSquared(): Float32Array {
+  #rooms(radiusM: number): Float32Array {
     const { columns, rows, cellM } = this;
     const [x0, y0] = this.#origin;
-    const squared = new Float32Array(columns * rows).fill(Infinity);
-    const [nearestX, nearestY] = [0, 1].map(() => new Float32Array(columns * rows).fill(Infinity));
-    function offer(cell: number, cellX: number, cellY: number, x: number, y: number): void {
-      const distanceSquared = (x - cellX) * (x - cellX) + (y - cellY) * (y - cellY);
-      if (!(distanceSquared < squared[cell])) return;
-      squared[cell] = distanceSquared;
-      nearestX[cell] = x;
-      nearestY[cell] = y;
-    }
-    for (const [x, y] of this.points) {
-      const cell = this.cellAt(x, y);
-      if (cell >= 0) offer(cell, (cell % columns) * cellM, Math.floor(cell / columns) * cellM, x - x0, y - y0);
-    }
+    // In cells. Number 0 stands for no point.
+    const xs = Float64Array.from([[FAR], ...this.points], (point) => (point[0] - x0) / cellM);
+    const ys = Float64Array.from([[FAR, FAR], ...this.points], (point) => (point[1] - y0) / cellM);
+    const [nearest, roomM] = [new Int32Array(columns * rows), new Float32Array(columns * rows)];
+    for (const [i, [x, y]] of this.points.entries()) nearest[this.cellAt(x, y)] = i + 1;
     for (const step of [1, -1]) {
       for (let row = step > 0 ? 1 : rows - 2; row > 0 && row < rows - 1; row += step) {
         for (let column = step > 0 ? 1 : columns - 2; column > 0 && column < columns - 1; column += step) {
           const cell = row * columns + column;
-          const before = cell - step * columns;
-          offer(cell, column * cellM, row * cellM, nearestX[cell - step], nearestY[cell - step]);
-          for (let other = before - 1; other <= before + 1; other++)
-            offer(cell, column * cellM, row * cellM, nearestX[other], nearestY[other]);
+          let best = nearest[cell];
+          let bestSquared = (xs[best] - column) ** 2 + (ys[best] - row) ** 2;
+          for (let i = -1; i < 3; i++) {
+            const other = nearest[i < 2 ? cell - step * columns + i : cell - step];
+            if (other === best) continue;
+            const squared = (xs[other] - column) ** 2 + (ys[other] - row) ** 2;
+            if (squared >= bestSquared) continue;
+            best = other;
+            bestSquared = squared;
+          }
+          nearest[cell] = best;
+          if (step < 0) roomM[cell] = Math.sqrt(bestSquared) * cellM - radiusM;
         }
       }
     }
-    return squared;
+    return roomM;
   }
 
   /** A drop or a wall beside the obstacle is taken to go on out of view, so the robot may pass beyond it only on seen floor. */

@@ -110,7 +110,8 @@ function spotsOf(situation: Situation, { axis, direction }: SideConstraint): Spo
       }),
     );
   function outFromTarget(yawRad: number, penaltyM = 0): Spot[] {
-    const points = outwards.stepsM.map((extraM) => beside(target!, yawRad, extraM).position);
+    const { position: nearest } = beside(target!, yawRad);
+    const points = outwards.stepsM.map((extraM) => plus(nearest, heading(yawRad), extraM));
     return points.map((position, i) => {
       const extraM = outwards.penaltyPerM * outwards.stepsM[i] + (isSeen(position) ? 0 : outwards.unseenPenaltyM);
       return { position, penaltyM: penaltyM + extraM, nearer: points.slice(0, i) };

@@ -32,7 +32,7 @@ export interface Obstacles {
   points: readonly Vec3[];
   solids: Solid[];
   movers: Mover[];
-  /** Points where the unseen back of a thing of the task is likely to be. They are avoided if there is a way. */
+  /** Points where the unseen back of a thing is likely to be. They are avoided if there is a way. */
   guesses: Vec3[];
 }
 
@@ -67,7 +67,8 @@ export function obstaclesOf(situation: Situation): Obstacles {
       const isUnseen = (point: Vec3): boolean =>
         world.groundAt(point) !== 'seen' && planarDistance(point, base) > robot.radius;
       if (track.placedBy) found.solids.push(solid);
-      else if (roles.includes(id)) found.guesses.push(...pointsAround(now, robot.radius / 3).filter(isUnseen));
+      else if (roles.includes(id) || spanOf(box) <= maxSpanM)
+        found.guesses.push(...pointsAround(now, robot.radius / 3).filter(isUnseen));
       if (id !== obstacle?.id) return;
       // The obstacle is passed closely, and its box is only an estimate where its shadow hides the floor.
       const grown = footprint({ ...box, size: plus(box.size, [2, 2, 0], PLANNING.shadowRadii * robot.radius) });

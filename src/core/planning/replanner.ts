@@ -42,10 +42,11 @@ export class Replanner {
   readonly #failures = new Map<PassingSide | undefined, bigint>();
   #blockage?: Blockage & { side?: PassingSide; stampNs: bigint };
 
-  /** The best goal in `chosenIn` is preferred from then on. */
+  /** The first path is planned in `chosenIn`, and kept if it is still clear. */
   constructor(constraint: SideConstraint, chosenIn: Situation, freedom: SideFreedom, labels: LabelStore) {
     [this.constraint, this.#freedom, this.#labels] = [constraint, freedom, labels];
-    this.#goal = { end: chosenIn.spec.end, index: planPath(chosenIn, constraint)?.goalIndex };
+    this.#path = this.#plan(chosenIn, constraint);
+    this.#goal = { end: chosenIn.spec.end, index: this.#path?.goalIndex };
   }
 
   /** `wanted` is the side that the evidence now favours. */

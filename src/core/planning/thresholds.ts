@@ -34,7 +34,7 @@ export const PLANNING = {
     /** Another goal must be this much better to replace the chosen one. */
     changePenaltyRadii: 6,
     /** Around a thing on furniture or a wall, where the nearest floor may not be free. */
-    outwards: { stepsM: [0, 0.15, 0.3, 0.5, 0.75, 1, 1.5], penaltyPerM: 6, unseenPenaltyM: 2 },
+    outwards: { stepsM: [0, 0.1, 0.2, 0.35, 0.5, 0.75, 1, 1.5], penaltyPerM: 15, unseenPenaltyM: 1 },
     wall: { turnsDeg: [0, 15, -15, 30, -30, 45, -45, 60, -60], penaltyMPerDeg: 0.03 },
     /** Beside or past the obstacle: straight out is best, then turned, then further out. */
     fan: { besideDeg: [0, 15, -15, 30, -30, 40, -40], pastDeg: [0, 15, 30], stepsRadii: [0, 1, 2] },
@@ -48,7 +48,7 @@ export const PLANNING = {
   margin: { radii: 0.8, minRadii: 0.12, keptShare: 0.55, shortcutShare: 0.85 },
   costmap: {
     /** The area around the start and the goals. If it is large, its cells are too. */
-    paddingRadii: 12,
+    paddingRadii: 10,
     cellsPerRadius: 5,
     maxCells: 40_000,
     /** Extra cost for each metre, as a multiple of free floor: next to an obstacle, and on ground that is not seen. */
@@ -57,7 +57,7 @@ export const PLANNING = {
     /** A way around the outside of a wall is not a way past the obstacle. */
     walledBeforeCutCost: 30,
     /** Nor is a way that passes this far from it, over floor that has never been in view. */
-    maxUnseenPassRadii: 10,
+    maxUnseenPassRadii: 8,
   },
   search: {
     /** Weighted A*: a little less exact, and much faster. */

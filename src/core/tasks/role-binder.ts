@@ -58,11 +58,11 @@ export class RoleBinder {
     [this.#spec, this.#upcomingNames, this.#context] = [spec, upcomingNames, context];
   }
 
-  /** Starts a search if a role is not bound. Once the obstacle is passed, only the target is still needed. */
-  bind(world: WorldModel, isObstaclePassed: boolean, nowNs: bigint): Bindings {
+  /** Starts a search if a role is not bound. With `onlyTarget`, the other roles are no longer needed. */
+  bind(world: WorldModel, onlyTarget: boolean, nowNs: bigint): Bindings {
     const { things } = this.#spec;
     const { labels, scheduler } = this.#context;
-    const isNeeded = (role: Role): boolean => role === 'target' || !isObstaclePassed;
+    const isNeeded = (role: Role): boolean => role === 'target' || !onlyTarget;
     const tracks = tracksOf(this.#spec, labels, world);
     for (const [role, id] of this.tracks)
       if (!things.has(role) && world.tracks.some((track) => track.id === id)) tracks.set(role, id);

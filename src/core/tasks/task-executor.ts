@@ -1,7 +1,7 @@
 // Runs one task: finds its things, chooses the side, and follows a path. `step` is the whole algorithm.
 import { fault, isFault, type Fault } from '../contracts/fault.ts';
-import { directionFromBase } from '../geometry/planar.ts';
-import { distance } from '../geometry/rigid.ts';
+import { directionFromBase, distanceToPolygon, footprint, planarDistance, spanOf } from '../geometry/planar.ts';
+import { distance, type Vec3 } from '../geometry/rigid.ts';
 import { guessPosition } from '../grounding/no-range.ts';
 import type { WorldModel } from '../mapping/world-model.ts';
 import type { RobotState } from '../options.ts';
@@ -21,12 +21,17 @@ import { chooseSide } from './side-rules.ts';
 import { hasMoved, situationOf } from './situation.ts';
 import type { TaskSpec } from './task-spec.ts';
 
-/**
- * `passed` is the obstacle as last known, once the robot is alongside or past it. Its track may then expire.
- * `foundIn` is the situation in which the things were found.
- */
-type Choosing = { phase: 'choosing'; axis: PassingAxis; passed?: Placed; foundIn: Situation };
-type Following = { phase: 'following'; axis: PassingAxis; passed?: Placed; replanner: Replanner };
+interface Passing {
+  axis: PassingAxis;
+  /** As last known. */
+  obstacle?: Placed;
+  /** The robot is alongside the obstacle or past it. */
+  isThere?: boolean;
+}
+
+/** `foundIn` is the situation in which the things were found. */
+type Choosing = Passing & { phase: 'choosing'; foundIn: Situation };
+type Following = Passing & { phase: 'following'; replanner: Replanner };
 type TaskState = { phase: 'grounding' } | Choosing | Following;
 
 export const TARGET_NOT_REACHED = fault(
@@ -57,7 +62,7 @@ export class TaskExecutor {
     if (isFault(destination)) return { result: destination };
 
     // Find the things.
-    const bindings = this.#binder.bind(world, this.#passed !== undefined, nowNs);
+    const bindings = this.#binder.bind(world, this.#keptObstacle(world) !== undefined, nowNs);
     if (bindings.hasChanged) this.#restart();
     else if (bindings.failure) this.#asker.forget();
     const withoutThings = this.#whileNotFound(bindings, world, nowNs);
@@ -92,7 +97,12 @@ export class TaskExecutor {
   get canUsePicture(): boolean {
     const { things, sideFrom } = this.#spec;
     const hasOnlyNames = [...things.values()].every((reference) => typeof reference === 'string');
-    return hasOnlyNames && sideFrom !== 'depth' && this.#state.phase !== 'following' && !this.#passed;
+    return (
+      hasOnlyNames &&
+      sideFrom !== 'depth' &&
+      this.#state.phase !== 'following' &&
+      !('isThere' in this.#state && this.#state.isThere)
+    );
   }
 
   /** The tracks that the task needs. Predicted positions are used to avoid a thing, never to place a goal. */
@@ -117,8 +127,15 @@ export class TaskExecutor {
     this.#destination?.forgetPosition();
   }
 
-  get #passed(): Placed | undefined {
-    return 'passed' in this.#state ? this.#state.passed : undefined;
+  /** The obstacle as last known, if the task can go on without its track: the robot has got there, or the grid holds it. */
+  #keptObstacle({ occupied }: WorldModel): Placed | undefined {
+    if (this.#state.phase === 'grounding' || !this.#state.obstacle || endsBesideObstacle(this.#spec)) return undefined;
+    const { phase, obstacle, isThere } = this.#state;
+    const outline = footprint(obstacle.box);
+    const isInside = (point: Vec3): boolean =>
+      planarDistance(point, obstacle.box.centre) < spanOf(obstacle.box) &&
+      distanceToPolygon(point, outline) < obstacle.errorM;
+    return isThere || (phase === 'following' && occupied.some(isInside)) ? obstacle : undefined;
   }
 
   #isPast(now: Situation): boolean {
@@ -151,10 +168,12 @@ export class TaskExecutor {
 
   /** If the task names no obstacle, the first thing on the straight way to the target becomes the obstacle. */
   #adoptObstacleInTheWay(now: Situation, bindings: Bindings): Situation {
-    const passed = this.#passed;
-    const needsOne = !this.#spec.things.has('obstacle') && (!now.obstacle || this.#isPast(now));
+    const kept = this.#keptObstacle(now.world);
+    const needsOne =
+      !this.#spec.things.has('obstacle') &&
+      (!(now.obstacle ?? kept) || this.#isPast({ ...now, obstacle: now.obstacle ?? kept }));
     const id = needsOne ? firstInTheWay(now) : undefined;
-    if (id === undefined || id === passed?.id) return { ...now, obstacle: now.obstacle ?? passed };
+    if (id === undefined || id === kept?.id) return { ...now, obstacle: now.obstacle ?? kept };
     this.#restart();
     bindings.tracks.set('obstacle', id);
     return situationOf(now, bindings);
@@ -170,8 +189,7 @@ export class TaskExecutor {
     }
     const state = 'axis' in this.#state ? this.#state : this.#startChoosing(now, bindings);
     const isThere = state.phase === 'following' ? isAlongside(now, state.axis) : progressPast(now, state.axis) > 0;
-    const isPassing = state.passed || (isThere && !endsBesideObstacle(this.#spec));
-    return (this.#state = { ...state, passed: isPassing ? now.obstacle : undefined });
+    return (this.#state = { ...state, obstacle: now.obstacle, isThere: state.isThere || isThere });
   }
 
   /** The axis and the goal come from the frame that was searched, so they do not depend on how long the model took. */
@@ -194,11 +212,11 @@ export class TaskExecutor {
     return reason;
   }
 
-  #startFollowing({ axis, passed, foundIn }: Choosing, constraint: SideConstraint, now: Situation): Following {
+  #startFollowing({ foundIn, ...passing }: Choosing, constraint: SideConstraint, now: Situation): Following {
     const { sideFrom, things } = this.#spec;
     const freedom = sideFrom === 'task' ? 'fixed' : things.has('obstacle') ? 'chosen' : 'optional';
     const replanner = new Replanner(constraint, hasMoved(foundIn, now) ? now : foundIn, freedom, this.#context.labels);
-    return (this.#state = { phase: 'following', axis, passed, replanner });
+    return (this.#state = { ...passing, phase: 'following', replanner });
   }
 
   /** While the target has no range the path ends before it, so that end does not count as reached. */

@@ -16,8 +16,8 @@ export const TRACKING = {
     gate: { maxSpeedMps: 2, sizeShare: 0.75, maxSizeM: 0.6, maxSizeRatio: 1.5 },
     /** The box of a cut segment is unreliable, so its misfit counts for less. */
     cost: { offsetWeight: 3, cutMisfitWeight: 0.3 },
-    /** More than this in one frame is a neighbour, not more of the thing itself. */
-    maxGrowth: { times: 1.6, plusM: 0.15 },
+    /** More than this in one frame is a neighbour, not more of the thing. For its longer and its shorter side. */
+    maxGrowth: { times: 1.6, plusM: [0.15, 0.4] },
     /** After this many frames, a track is known to be separate from its neighbours. */
     minDistinctHits: 3,
     /** Dividing a segment between tracks. The distance to a track's centre only breaks ties. */

@@ -1,5 +1,5 @@
 // Follows things from frame to frame, in the fixed frame, and gives each an id.
-import { distanceToPolygon, footprint, spanOf } from '../geometry/planar.ts';
+import { distanceToPolygon, footprint } from '../geometry/planar.ts';
 import { toSeconds } from '../geometry/time.ts';
 import type { EngineOptions } from '../options.ts';
 import type { Frame } from '../perception/frame.ts';
@@ -45,7 +45,11 @@ function hasExpired(track: Track, frame: Frame, keep: Retention, { duration, coa
 
 function isMuchWider(segment: Segment | undefined, track: Track): boolean {
   const { times, plusM } = TRACKING.association.maxGrowth;
-  return segment !== undefined && !isMoving(track) && spanOf(segment.box) > times * spanOf(track.box) + plusM;
+  if (!segment || isMoving(track)) return false;
+  const [seen, known] = [segment.box, track.box].map(({ size: [length, width] }) =>
+    [length, width].sort((a, b) => b - a),
+  );
+  return seen.some((sizeM, i) => sizeM > times * known[i] + plusM[i]);
 }
 
 export class Tracker {

@@ -47,7 +47,7 @@ export function openEncoder(source: string, progress: Progress, warn: (text: str
   async function start(): Promise<void> {
     if (state !== 'usable') return;
     worker = fork(WORKER, [source], {
-      execArgv: ['--disable-warning=ExperimentalWarning', '--max-semi-space-size=8'],
+      execArgv: ['--disable-warning=ExperimentalWarning', '--max-semi-space-size=2', '--expose-gc'],
       serialization: 'advanced',
       stdio: ['ignore', 'ignore', 'ignore', 'ipc'],
     })

@@ -61,6 +61,9 @@ export async function loadSiglip(folder: string): Promise<Encoder> {
   const open = (file: string): Promise<Graph> =>
     InferenceSession.create(join(folder, file), {
       intraOpNumThreads: Math.min(MAX_THREADS, availableParallelism()),
+      // Pictures and crops differ in size, and memory that is kept for each size adds up to 100 MB.
+      enableCpuMemArena: false,
+      enableMemPattern: false,
       // Idle threads would otherwise spin, on cores that tracking and the VLM need.
       extra: { session: { intra_op: { allow_spinning: '0' } } },
     });

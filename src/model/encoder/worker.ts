@@ -40,6 +40,8 @@ async function serve(source: string): Promise<void> {
   async function search({ name, frame }: WorkerRequest): Promise<void> {
     if (frame) ranker = await rankerFor(frame, encoder, vocabulary);
     send({ kind: 'regions', regions: await ranker(name) });
+    // Pictures and tensors lie outside V8's heap, so it would collect them late.
+    if (frame) globalThis.gc?.();
   }
   process.on('message', (request: WorkerRequest) => void search(request).catch(fail));
   send({ kind: 'ready' });

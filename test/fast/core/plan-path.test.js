@@ -6,7 +6,7 @@ import { WorldMemory } from '../../../src/core/mapping/world-model.ts';
 import { planPath } from '../../../src/core/planning/path.ts';
 import { keepTo } from '../../../src/core/planning/sides.ts';
 import { placed } from '../../../src/core/tasks/situation.ts';
-import { box, wall } from '../../support/world.js';
+import { box } from '../../support/world.js';
 import { observe, OPTIONS, remember } from './frames.js';
 
 const AHEAD = [1, 0, 0];
@@ -54,7 +54,7 @@ test.each(['left', 'right'])(
 );
 
 test('a side that is narrower than the robot has no path, and the other side has one', () => {
-  const solids = [BOX, wall(2.2, 0.75, 20, 0.1), wall(2.2, -1.7, 20, 0.1), box('screen', 2.2, 2.8, [0.1, 4, 0.5])];
+  const solids = [BOX, box('bench', 2, 2.7, [0.4, 4, 0.4])];
   expect(plan(solids, 'left')).toBeUndefined();
   expect(sidePassed(BOX, plan(solids, 'right'))).toBe('right');
 });
