@@ -6,11 +6,12 @@ import { fleet } from './speed/fleet.ts';
 import { memory } from './speed/memory.ts';
 import { liveNode } from './speed/node.ts';
 import { perception } from './speed/perception.ts';
+import { replan, rooms } from './speed/rooms.ts';
 import { scaling } from './speed/scaling.ts';
 import { openWorkbench, type Part } from './speed/workbench.ts';
 
-const USUAL: Record<string, Part> = { perception, scaling, node: liveNode, franka, room };
-const ALL: Record<string, Part> = { ...USUAL, fleet, memory };
+const USUAL: Record<string, Part> = { perception, scaling, replan, node: liveNode, franka, room };
+const ALL: Record<string, Part> = { ...USUAL, fleet, memory, rooms };
 
 const { values, positionals } = parseArgs({
   options: { long: { type: 'boolean' } },

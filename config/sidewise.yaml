@@ -85,5 +85,5 @@
     task.hint: ""
     # Metres from the robot’s edge to the object’s surface. 0 means 0.2, or 0.05 for an arm. (0 to 100)
     task.standoff: 0.0
-    # Where to go after the obstacle: X,Y,FRAME or X,Y,Z,FRAME.
+    # Where to go, after the obstacle if there is one: X,Y,FRAME or X,Y,Z,FRAME.
     task.destination: ""

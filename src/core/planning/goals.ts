@@ -71,20 +71,26 @@ function spotsOf(situation: Situation, { axis, direction }: SideConstraint): Spo
   const isArm = options.robot.kind === 'arm';
   const floorZ = situation.fixedFromBase.translation[2];
   const lowestZ = (point: Vec3): number => surfaceZ(world.support, point) + halfHeightM;
+  const isHidden = (point: Vec3): boolean => ['hidden', 'walled'].includes(world.groundAt(point));
   const isSeen = (point: Vec3): boolean => world.groundAt(point) === 'seen';
 
   const outline = target && footprint(target.box);
   const isOfTarget = (point: Vec3): boolean =>
-    point[2] > target!.box.centre[2] &&
     planarDistance(point, target!.box.centre) < spanOf(target!.box) &&
     distanceToPolygon(point, outline!) < target!.errorM;
   const ofTarget = target && !isArm ? world.occupied.filter(isOfTarget) : [];
-  /** The corners of a box stand out from a round thing, so the gap is measured to the thing's own cells. */
+  const upperPart = ofTarget.filter((point) => point[2] > target!.box.centre[2]);
+  /** A box stands out from a round or L-shaped thing, so the gap is measured to the thing's own cells. */
   function nearerTo(point: Vec3, yawRad: number, gapM: number): Vec3 {
-    const tooFarM = ofTarget.reduce((minM, cell) => Math.min(minM, planarDistance(cell, point) - gapM), Infinity);
-    return tooFarM < Infinity
-      ? plus(point, heading(yawRad), -Math.max(0, Math.min(tooFarM, spec.standoffM / 2)))
-      : point;
+    const tooFarFrom = (cells: Vec3[]): number =>
+      cells.length > 0
+        ? Math.max(0, cells.reduce((minM, cell) => Math.min(minM, planarDistance(cell, point)), Infinity) - gapM)
+        : 0;
+    // The cells do not show the thing's hidden back, and its low cells may belong to something that touches it.
+    const slightM = Math.min(tooFarFrom(upperPart), spec.standoffM / 2);
+    const fullM = tooFarFrom(ofTarget);
+    const isInView = [fullM, fullM + gapM - radiusM / 2].every((inM) => !isHidden(plus(point, heading(yawRad), -inM)));
+    return plus(point, heading(yawRad), -Math.max(slightM, isInView && spanOf(target!.box) > 2 * gapM ? fullM : 0));
   }
 
   function beside({ box }: Placed, yawRad: number, extraM = 0, penaltyM = 0): Spot {

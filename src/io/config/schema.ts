@@ -149,7 +149,9 @@ export const ParameterSchema = z.object({
   'task.standoff': number(0, 0, 100, {
     description: 'Metres from the robot’s edge to the object’s surface. 0 means 0.2, or 0.05 for an arm.',
   }),
-  'task.destination': text('', { description: 'Where to go after the obstacle: X,Y,FRAME or X,Y,Z,FRAME.' }),
+  'task.destination': text('', {
+    description: 'Where to go, after the obstacle if there is one: X,Y,FRAME or X,Y,Z,FRAME.',
+  }),
 });
 
 export type Parameters = z.infer<typeof ParameterSchema>;

@@ -68,3 +68,12 @@ test('with search.enabled the robot turns once round on the spot, and only then 
   expect(turnedRad).toBeGreaterThan(5);
   expect(statuses.filter((status, i) => status !== statuses[i - 1])).toEqual(['ok', 'not_found']);
 });
+
+test('the goal for an L-shaped sofa is beside the sofa, not beside the box around it', async () => {
+  const sofa = [box('red sofa', 3.6, 0, [0.8, 2.4, 0.45]), box('red sofa', 2.6, 0.85, [1.3, 0.7, 0.45])];
+  const world = new World({ mount: { position: [0.15, 0, 1.2], pitch: 20 } });
+  const { status, goal } = await world.decide(sofa, { target: 'id:1' });
+  const at = fromXyz(goal.position);
+  expect(status).toBe('ok');
+  expect(Math.min(...sofa.map((part) => legToPolygon(at, at, footprint(part))))).toBeLessThan(0.6);
+});

@@ -13,7 +13,7 @@ function namesBlocker({ room, engine }) {
   return engine.blockers.some(([x, y]) => gapToAny(blockers, x, y) < 0.2);
 }
 
-export async function runRoom(seed, { isClosed = false, parameters, onStep } = {}) {
+export async function runRoom(seed, { isClosed = false, parameters = {}, onStep = (_run) => {} } = {}) {
   const room = roomOf(seed, isClosed);
   const run = await driveThrough(room, { parameters, onStep, restS: isClosed ? 4 : undefined });
   const { verdict, timeS, stepsMs, decision } = run;
