@@ -25,6 +25,7 @@ export interface Placed {
   errorM: number;
   /** It is on or among other things, so the floor right beside it may not be free. */
   isEnclosed?: boolean;
+  isMoving?: boolean;
   wallNormal?: Vec3;
   /** Its bearing is measured, but its range, which is along its box's yaw, is an estimate. */
   isPlacedByFloor: boolean;

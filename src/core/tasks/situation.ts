@@ -4,7 +4,7 @@ import { plus } from '../geometry/rigid.ts';
 import { middleOf, rayThrough } from '../perception/from-box.ts';
 import type { Situation } from '../planning/goals.ts';
 import type { Placed } from '../planning/sides.ts';
-import { boxAt, errorAt, type Track } from '../tracking/track.ts';
+import { boxAt, errorAt, isMoving, type Track } from '../tracking/track.ts';
 import type { Bindings } from './role-binder.ts';
 import { ROLES } from './task-spec.ts';
 import { TASKS } from './thresholds.ts';
@@ -14,6 +14,7 @@ export const placed = (track: Track, { stampNs }: { stampNs: bigint }): Placed =
   box: boxAt(track, stampNs),
   errorM: errorAt(track, stampNs),
   isEnclosed: track.isCarved,
+  isMoving: isMoving(track),
   wallNormal: track.wallNormal,
   isPlacedByFloor: track.placedBy === 'floor',
 });

@@ -135,7 +135,9 @@ export class TaskExecutor {
     const isInside = (point: Vec3): boolean =>
       planarDistance(point, obstacle.box.centre) < spanOf(obstacle.box) &&
       distanceToPolygon(point, outline) < obstacle.errorM;
-    return isThere || (phase === 'following' && occupied.some(isInside)) ? obstacle : undefined;
+    // A moving obstacle is lost when it stops out of view. The goal does not depend on it, unless it is just past it.
+    const mayHaveStopped = obstacle.isMoving && this.#spec.end !== 'past-obstacle';
+    return isThere || (phase === 'following' && (mayHaveStopped || occupied.some(isInside))) ? obstacle : undefined;
   }
 
   #isPast(now: Situation): boolean {
