@@ -43,8 +43,14 @@ export const pointsAround = (outline: Polygon, spacingM: number): Vec3[] =>
     return Array.from({ length: count }, (_, step) => lerp(from, to, step / count));
   });
 
+/** A thing that is out of view for long may have stopped, and a path around its prediction would run away with it. */
+export function predictionTime({ lastSeenNs }: Track, stampNs: bigint): bigint {
+  const latestNs = lastSeenNs + toNs(PLANNING.movers.horizonS);
+  return stampNs < latestNs ? stampNs : latestNs;
+}
+
 export function obstaclesOf(situation: Situation): Obstacles {
-  const { world, stampNs, spec, fixedFromBase, target, obstacle, avoid } = situation;
+  const { world, spec, fixedFromBase, target, obstacle, avoid } = situation;
   const { robot } = situation.options;
   const { horizonS, minTimedSpeed, maxSpanM, cellsAroundM } = PLANNING.movers;
   const base = fixedFromBase.translation;
@@ -53,6 +59,7 @@ export function obstaclesOf(situation: Situation): Obstacles {
 
   function add(track: Track): void {
     const { id, velocity } = track;
+    const stampNs = predictionTime(track, situation.stampNs);
     const box = boxAt(track, stampNs);
     const now = footprint(box);
     const swept = isMoving(track) ? convexHull([...now, ...footprint(boxAt(track, stampNs + toNs(horizonS)))]) : now;

@@ -3,6 +3,7 @@ import { planarDistance } from '../geometry/planar.ts';
 import { plus } from '../geometry/rigid.ts';
 import { middleOf, rayThrough } from '../perception/from-box.ts';
 import type { Situation } from '../planning/goals.ts';
+import { predictionTime } from '../planning/obstacles.ts';
 import type { Placed } from '../planning/sides.ts';
 import { boxAt, errorAt, isMoving, type Track } from '../tracking/track.ts';
 import type { Bindings } from './role-binder.ts';
@@ -11,7 +12,7 @@ import { TASKS } from './thresholds.ts';
 
 export const placed = (track: Track, { stampNs }: { stampNs: bigint }): Placed => ({
   id: track.id,
-  box: boxAt(track, stampNs),
+  box: boxAt(track, predictionTime(track, stampNs)),
   errorM: errorAt(track, stampNs),
   isEnclosed: track.isCarved,
   isMoving: isMoving(track),
