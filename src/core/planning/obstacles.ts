@@ -7,17 +7,8 @@ import { isOfArm } from '../perception/own-body.ts';
 import { surfaceZ } from '../perception/plane.ts';
 import { boxAt, isMoving, type Track } from '../tracking/track.ts';
 import type { Body, Situation } from './goals.ts';
-import { slicesOf } from './slices.ts';
+import { slicesOf, type Solid } from './slices.ts';
 import { PLANNING } from './thresholds.ts';
-
-/** A thing that is avoided by its box: all that an arm must avoid, and what the grid cannot hold. */
-export interface Solid {
-  id: number;
-  /** For a moving thing, everywhere that it will be within the horizon. */
-  outline: Polygon;
-  bottom: number;
-  top: number;
-}
 
 /** A moving thing that is avoided by timing, as a circle. */
 export interface Mover {

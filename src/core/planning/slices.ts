@@ -1,11 +1,19 @@
 // The shape of a thing that reaches into the picture from above, such as a lamp, or a forearm whose elbow is out of view.
 import { spread } from '../geometry/arrays.ts';
-import { convexHull, enclose } from '../geometry/planar.ts';
+import { convexHull, enclose, type Polygon } from '../geometry/planar.ts';
 import { level, minus, plus, yawOf } from '../geometry/rigid.ts';
 import type { WorldModel } from '../mapping/world-model.ts';
 import { pointAt } from '../perception/cloud.ts';
 import { surfaceZ } from '../perception/plane.ts';
-import type { Solid } from './obstacles.ts';
+
+/** A thing that is avoided by its box: all that an arm must avoid, and what the grid cannot hold. */
+export interface Solid {
+  id: number;
+  /** For a moving thing, everywhere that it will be within the horizon. */
+  outline: Polygon;
+  bottom: number;
+  top: number;
+}
 
 const SLICES = { points: 600, heightM: 0.06, minGapM: 0.05, maxUnseenM: 0.3 };
 
