@@ -33,6 +33,17 @@ export async function pullModel(url: string, name: string, progress: Progress, s
   }
 }
 
+/**
+ * Before 0.30, Ollama keeps a picture's encoding whatever text comes first. The context can then stay before the
+ * picture, where a small model answers better.
+ */
+function hasPictureCache(url: string, signal: AbortSignal): Promise<boolean> {
+  return fetchText(`${url}/api/version`, undefined, signal).then(
+    (reply) => /"0\.[12]?\d\./.test(reply),
+    () => false,
+  );
+}
+
 export function ollamaClient(url: string, name: string): Client {
   // The package has no working abort, and prints error bodies to stdout, so both are handled in its fetch.
   const ollama = (signal: AbortSignal): Ollama =>
@@ -41,11 +52,13 @@ export function ollamaClient(url: string, name: string): Client {
       fetch: async (input, init) =>
         new Response(await fetchText(url + /\/api\/\w+$/.exec(input as string)![0], init?.body, signal)),
     });
+  let cachesPictures = false;
 
   return {
     // The chat endpoint would silently drop the picture for a text-only model.
     async check(signal) {
       try {
+        cachesPictures = await hasPictureCache(url, signal);
         const { capabilities } = await ollama(signal).show({ model: name });
         return !capabilities || capabilities.includes('vision') ? 'present' : cannotSee(name);
       } catch (error) {
@@ -56,7 +69,7 @@ export function ollamaClient(url: string, name: string): Client {
 
     async ask(prompt, signal) {
       const { picture, maxTokens, schema } = prompt;
-      const { system, text } = promptParts(prompt);
+      const { system, text } = promptParts({ ...prompt, contextVaries: prompt.contextVaries && !cachesPictures });
       try {
         const { data } = ChatReply.safeParse(
           await ollama(signal).chat({

@@ -55,7 +55,8 @@ function clearingTest(view: View, { support, scan }: Observation): (cell: Occupi
 
 export class OccupancyGrid {
   #ground?: GroundMap;
-  /** Both are by `cellKey`, oldest first. */
+  #floor?: { stampNs: bigint; snapshot: Omit<GridSnapshot, 'occupied'> };
+  /** Both are by `cellKey`. */
   readonly #occupied = new Map<number, OccupiedCell>();
   readonly #drops = new Map<number, Vec3>();
   /** Advances with time or with driving, whichever is faster, so that a cell lives for one unit. */
@@ -75,21 +76,28 @@ export class OccupancyGrid {
     const isBlind = (x: number, y: number): boolean => (x - base[0]) ** 2 + (y - base[1]) ** 2 < keptRadiusM ** 2;
 
     const ground = this.#groundWith(occupiedCellM(options));
-    ground.centreOn(base);
-    ground.forget(this.#clock, isBlind);
-    const { scan, support } = observation;
+    this.#updateOccupied(view, observation, ground.cellM, isBlind);
+    if (!this.#floor || view.stampNs - this.#floor.stampNs >= MAPPING.groundPeriodNs) {
+      ground.centreOn(base);
+      ground.forget(this.#clock, isBlind);
+      this.#floor = { stampNs: view.stampNs, snapshot: this.#observeGround(ground, view, observation) };
+    }
+    return { ...this.#floor.snapshot, occupied: Array.from(this.#occupied.values(), ({ point }) => point) };
+  }
+
+  #observeGround(
+    ground: GroundMap,
+    view: View,
+    { scan, support, blindRadiusM }: Observation,
+  ): Omit<GridSnapshot, 'occupied'> {
     const { drops = [], nearestM = 0 } = scan ? ground.observe(view, support, scan.surfaces, this.#clock) : {};
     for (const point of drops) this.#drops.set(cellKey(point, ground.cellM), point);
     for (const [key, [x, y]] of this.#drops)
       if (GROUNDS[groundIndexAt(ground, x, y)] !== 'missing') this.#drops.delete(key);
-    this.#updateOccupied(view, observation, ground.cellM, isBlind);
-
-    const occupied = Array.from(this.#occupied.values(), ({ point }) => point);
     return {
-      occupied,
       drops: [...this.#drops.values()],
       ground: ground.snapshot(),
-      blindRadiusM: Math.min(nearestM, observation.blindRadiusM),
+      blindRadiusM: Math.min(nearestM, blindRadiusM),
     };
   }
 
@@ -98,6 +106,7 @@ export class OccupancyGrid {
     if (this.#ground?.cellM === cellM) return this.#ground;
     const cells = [...this.#occupied.values()];
     this.#occupied.clear();
+    this.#floor = undefined;
     for (const cell of cells) this.#occupied.set(cellKey(cell.point, cellM), cell);
     return (this.#ground = new GroundMap(cellM));
   }
@@ -115,7 +124,6 @@ export class OccupancyGrid {
       const heightM = scan?.heightsM[i] ?? point[2] - surfaceZ(support, point);
       // The top of a tall thing leaves the view as the robot comes near.
       const topZ = cells.get(key)?.point[2] ?? -Infinity;
-      cells.delete(key);
       cells.set(key, {
         point: topZ > point[2] ? atHeight(point, topZ) : point,
         heightM,
@@ -125,7 +133,7 @@ export class OccupancyGrid {
     }
     const isCleared = clearingTest(view, observation);
     for (const [key, cell] of cells) {
-      if (cell.seenAt === seenAt) break;
+      if (cell.seenAt === seenAt) continue;
       const isOld = seenAt - cell.seenAt > 1 && !isBlind(cell.point[0], cell.point[1]);
       if (isOld || cells.size > MAPPING.maxOccupiedCells || isCleared(cell)) cells.delete(key);
     }

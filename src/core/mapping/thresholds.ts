@@ -1,8 +1,12 @@
+import { toNs } from '../geometry/time.ts';
+
 export const MAPPING = {
+  /** The ground changes slowly, and looking it up is most of the cost of a frame. Occupied cells follow every frame. */
+  groundPeriodNs: toNs(0.09),
   /** The grid is a square of this many cells a side. It moves when the robot is this far from its middle. */
   sideCells: 320,
   maxOffCentreCells: 20,
-  /** This limits memory. The oldest are dropped first. */
+  /** This limits memory. Only cells that are out of view are dropped. */
   maxOccupiedCells: 20_000,
   /** Farther from the camera, one pixel covers too much ground to tell that it is free. */
   maxGroundRangeM: 6,

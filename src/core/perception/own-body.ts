@@ -67,13 +67,15 @@ export function splitArm(raised: number[], cloud: Cloud, view: View, support: Pl
   const [base, tool] = [view.fixedFromBase.translation, body.at(0)?.[0]];
   // A single link is only the straight line from the base to the tool.
   const hasLinks = body.length > 1;
-  const reachOf = (cell: number): number => planarDistance(pointAt(cloud, cell), base);
+  const reachOf = (cell: number): number =>
+    Math.sqrt((cloud[cell * 3] - base[0]) ** 2 + (cloud[cell * 3 + 1] - base[1]) ** 2);
   const toToolM = (cell: number): number => (tool ? distance(pointAt(cloud, cell), tool) : Infinity);
   const isAtBaseOrTool = (cell: number): boolean =>
     (reachOf(cell) < ARM.base.radiusM && cloud[cell * 3 + 2] < base[2] + ARM.base.heightM) ||
     toToolM(cell) < ARM.graspM;
   const ascending = (cells: number[]): number[] => cells.sort((a, b) => a - b);
 
+  if (!raised.some(isAtBaseOrTool)) return { rest: withoutLinks(raised, cloud, view), held: [], voxels: new Set() };
   const groups = groupCells(cloud, view, raised, MIN_CELLS);
   const main = groups.filter(({ cells }) => cells.some(isAtBaseOrTool)).flatMap(({ cells }) => cells);
   const samples = spread(main.length, ARM.pieces.samples).map((i) => pointAt(cloud, main[i]));
