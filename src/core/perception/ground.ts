@@ -55,6 +55,7 @@ export function splitGround(cloud: Cloud, view: View, support: PlaneFit): Ground
   const warpM = warpByTile(heightsM, view.depth);
   const noisePerM = Math.max(noise.minPerM, noise.timesRoughness * support.roughness);
   const [raised, sunken]: number[][] = [[], []];
+  const { thing, ground, low } = SURFACE;
   const surfaces = new Uint8Array(depthM.length);
   const isLow = (cell: number): boolean =>
     cell >= 0 && cell < depthM.length && heightsM[cell] < -drop.minM - drop.perM * depthM[cell];
@@ -65,14 +66,16 @@ export function splitGround(cloud: Cloud, view: View, support: PlaneFit): Ground
       for (const end = Math.min(cell + tileCells, (row + 1) * columns); cell < end; cell++) {
         const heightM = heightsM[cell] - groundM;
         const noiseM = noise.baseM + noisePerM * depthM[cell];
-        if (heightM > noiseM) surfaces[cell] = SURFACE.thing;
-        else if (heightM <= noiseM)
-          surfaces[cell] = heightM > -Math.max(noiseM, drop.minLowM) ? SURFACE.ground : SURFACE.low;
-        if (heightM > noiseM) raised.push(cell);
-        else if (heightM > -noiseM) {
+        if (heightM > noiseM) {
+          raised.push(cell);
+          surfaces[cell] = thing;
+        } else if (heightM > -noiseM) {
+          surfaces[cell] = ground;
           if (cell % 7 === 0)
             nearestM2 = Math.min(nearestM2, (cloud[cell * 3] - baseX) ** 2 + (cloud[cell * 3 + 1] - baseY) ** 2);
-        } else if (heightM < -drop.minM && isLow(cell)) {
+        } else if (heightM < 0) {
+          surfaces[cell] = heightM > -drop.minLowM ? ground : low;
+          if (!(heightM < -drop.minM && isLow(cell))) continue;
           // Its neighbours must be low too, since a glossy floor gives single false depths.
           if (isLow(cell - 1) && isLow(cell + 1) && isLow(cell - columns) && isLow(cell + columns)) sunken.push(cell);
         }

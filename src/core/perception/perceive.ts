@@ -10,7 +10,7 @@ import { groupCells, linkDistanceM, type Group } from './grouping.ts';
 import { splitArm, withoutLinks } from './own-body.ts';
 import { stands, surfaceZ, type PlaneFit } from './plane.ts';
 import { probeOf } from './probe.ts';
-import { markDrops, occupiedCells, SURFACE, type Scan } from './scan.ts';
+import { markDrops, markWalls, occupiedCells, type Scan } from './scan.ts';
 import { describeSegment, type Segment } from './segment.ts';
 import { findSupport } from './support.ts';
 import { PERCEPTION } from './thresholds.ts';
@@ -77,7 +77,7 @@ export function perceive(view: View, options: SceneOptions): Observation | Fault
   const solid = isArm ? unnamed : [walls, ...groups.map(({ cells }) => cells)];
   const { occupied, ...points } = occupiedCells(solid, { cloud, view, support }, occupiedCellM(options), band);
   const building = others.filter(({ box }) => isPartOfBuilding(box)).map(({ cells }) => cells);
-  for (const cells of [walls, ...building]) for (const cell of cells) surfaces[cell] = SURFACE.wall;
+  for (const cells of [walls, ...building]) markWalls(surfaces, cells);
   if (drops.length > 0) markDrops(surfaces, sunken, view.depth.columns);
   return {
     support,

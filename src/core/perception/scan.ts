@@ -56,9 +56,14 @@ export function occupiedCells(
       const y = cloud[cell * 3 + 1];
       const z = cloud[cell * 3 + 2];
       const heightM = nx * x + ny * y + nz * z - support.offset;
-      if (!(heightM > minM && heightM < maxM) || isFlying(depthM, cell, 1) || isFlying(depthM, cell, columns)) continue;
-      const key = (Math.round(x * perM) & (TABLE_SIDE - 1)) * TABLE_SIDE + (Math.round(y * perM) & (TABLE_SIDE - 1));
-      if (numbers[key] === 0) {
+      if (!(heightM > minM && heightM < maxM)) continue;
+      const key =
+        (Math.floor(x * perM + 0.5) & (TABLE_SIDE - 1)) * TABLE_SIDE + (Math.floor(y * perM + 0.5) & (TABLE_SIDE - 1));
+      const known = numbers[key] - 1;
+      const isBetter = known < 0 || Math.abs(heightM - bestHeightM) < Math.abs(heightsM[known] - bestHeightM);
+      if (!isBetter && z <= occupied[known][2]) continue;
+      if (isFlying(depthM, cell, 1) || isFlying(depthM, cell, columns)) continue;
+      if (known < 0) {
         numbers[key] = occupied.push([x, y, z]);
         heightsM.push(Infinity);
         rangesM.push(0);
@@ -67,7 +72,7 @@ export function occupiedCells(
       const index = numbers[key] - 1;
       const point = occupied[index];
       point[2] = Math.max(point[2], z);
-      if (Math.abs(heightM - bestHeightM) >= Math.abs(heightsM[index] - bestHeightM)) continue;
+      if (!isBetter) continue;
       point[0] = x;
       point[1] = y;
       heightsM[index] = heightM;
@@ -76,6 +81,10 @@ export function occupiedCells(
   }
   for (const key of keys) numbers[key] = 0;
   return { occupied, heightsM: Float32Array.from(heightsM), rangesM: Float32Array.from(rangesM) };
+}
+
+export function markWalls(surfaces: Uint8Array, cells: ArrayLike<number>): void {
+  for (let i = 0; i < cells.length; i++) surfaces[cells[i]] = SURFACE.wall;
 }
 
 /** Marks the drops, with the low cells that they touch: the far wall of a stairwell rises to the level of the floor. */
