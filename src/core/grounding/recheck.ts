@@ -1,7 +1,7 @@
 // Checks the labels of things that were out of view, and of things that depth does not show.
 import type { Inquiry } from '../contracts/question.ts';
 import { project } from '../geometry/camera.ts';
-import { bottomOf, footprint } from '../geometry/planar.ts';
+import { bottomOf, footprint, spanOf } from '../geometry/planar.ts';
 import { apply, atHeight, invert, type Vec3 } from '../geometry/rigid.ts';
 import { toNs } from '../geometry/time.ts';
 import type { WorldModel } from '../mapping/world-model.ts';
@@ -36,11 +36,12 @@ function dueForConfirmation({ tracks, frame }: WorldModel, labels: LabelStore, i
     .filter((track) => frame.stampNs - track.lastSeenNs > toNs(everyS) && isInView(track));
 }
 
-/** A low piece at the edge of the view says too little about a thing's colours, so its check waits. */
+/** A small piece at the edge of the view says too little about a thing's colours, so its check waits. */
 function doubtedIn({ tracks, visible }: WorldModel, labels: LabelStore): number[] {
   return labels.doubted(visible).filter((id) => {
     const [{ cut, box }, track] = [visible.get(id)!, tracks.find((one) => one.id === id)!];
-    return !cut || box.size[2] > GROUNDING.recheck.minHeightShare * track.box.size[2];
+    const { minSizeShare } = GROUNDING.recheck;
+    return !cut || (box.size[2] > minSizeShare * track.box.size[2] && spanOf(box) > minSizeShare * spanOf(track.box));
   });
 }
 

@@ -26,7 +26,7 @@ export const GROUNDING = {
   recheck: {
     everyS: 2,
     maxUnknownShare: 0.5,
-    /** A cut segment with less of its track's height is too small to compare colours. */
-    minHeightShare: 0.5,
+    /** A cut segment with less of its track's height or width is too small to compare colours. */
+    minSizeShare: 0.7,
   },
 } as const;
