@@ -21,7 +21,7 @@ export type WorkerMessage =
   | { kind: 'regions'; regions: RankedRegion[] }
   | { kind: 'failed'; reason: string };
 
-/** A lower priority than the node. Linux compares priorities only within a session, so the worker is not detached. */
+/** A lower priority than the node. Linux would ignore that for a detached process, so this one is not. */
 const NICENESS = 5;
 
 const send = (message: WorkerMessage): void => void process.send!(message);
