@@ -105,9 +105,13 @@ export function lengthOf({ vias, goalIndex }: Path, { start, goals }: Problem): 
   return points.slice(1).reduce((sum, point, i) => sum + distance(points[i], point), 0);
 }
 
-/** The goal that was chosen before is kept, unless another is much better. */
-export function planPath(situation: Situation, constraint: SideConstraint, preferredGoal?: number): Path | undefined {
-  const problem = problemOf(situation, constraint);
+/** The goal that was chosen before is kept, unless another is much better. Pass `problem` if it is already built. */
+export function planPath(
+  situation: Situation,
+  constraint: SideConstraint,
+  preferredGoal?: number,
+  problem: Problem = problemOf(situation, constraint),
+): Path | undefined {
   const changeM = preferredGoal === undefined ? 0 : PLANNING.goals.changePenaltyRadii * problem.body.radiusM;
   const usable = problem.goals
     .filter((goal) => problem.isUsable(goal))

@@ -10,7 +10,7 @@ import type { GoalSpec, Situation } from './goals.ts';
 import { moverInTheWay, spotAside } from './movers.ts';
 import { keepPath, planPath, type Path } from './path.ts';
 import { posesOf, type Poses } from './poses.ts';
-import { isAlongside, problemOf } from './problem.ts';
+import { isAlongside, problemOf, type Problem } from './problem.ts';
 import { keepTo, opposite, type SideConstraint } from './sides.ts';
 import { PLANNING } from './thresholds.ts';
 
@@ -56,7 +56,7 @@ export class Replanner {
     if (spec.end !== this.#goal.end) [this.#goal, this.#path] = [{ end: spec.end }, undefined];
     let problem = problemOf(situation, this.constraint);
     const kept = this.#path && keepPath(this.#path, problem, tolerance);
-    this.#path = kept ?? this.#plan(situation, this.constraint, this.#goal.index);
+    this.#path = kept ?? this.#plan(situation, this.constraint, this.#goal.index, problem);
     if (this.#changeSide(situation, wanted) || this.#dropSide(situation))
       problem = problemOf(situation, this.constraint);
     if (!this.#path) return this.#whyBlocked(situation);
@@ -92,9 +92,9 @@ export class Replanner {
     return stampNs !== undefined && world.frame.stampNs - stampNs < PLANNING.retryNs;
   }
 
-  #plan(situation: Situation, constraint: SideConstraint, goalIndex?: number): Path | undefined {
+  #plan(situation: Situation, constraint: SideConstraint, goalIndex?: number, problem?: Problem): Path | undefined {
     if (this.#hasJustFailed(constraint.side, situation)) return undefined;
-    const path = planPath(situation, constraint, goalIndex);
+    const path = planPath(situation, constraint, goalIndex, problem);
     if (!path) this.#failures.set(constraint.side, situation.world.frame.stampNs);
     return path;
   }

@@ -23,7 +23,9 @@ export function roomierSide(situation: Situation, axis: PassingAxis, ifEqual: Pa
   const { id, box } = situation.obstacle!;
   const outline = footprint(box);
   const [left, right] = PASSING_SIDES.map((side) => {
-    const [problem, path] = [problemOf(situation, keepTo(side, axis)), planPath(situation, keepTo(side, axis))];
+    const constraint = keepTo(side, axis);
+    const problem = problemOf(situation, constraint);
+    const path = planPath(situation, constraint, undefined, problem);
     if (!path) return -Infinity;
     const { start, goals, obstacles, body } = problem;
     // Room is measured beside the obstacle, since the two ends are the same for both sides.
