@@ -174,13 +174,13 @@ export class Engine<HasEncoder extends boolean = false> {
     for (const { id, lastSeenNs } of before?.tracks ?? [])
       if (visible.has(id) && toSeconds(frame.stampNs - lastSeenNs) > TASKS.maxUnseenS) labels.doubt(id);
     // A question in progress is about an older frame, and still needs the labels of its tracks.
-    if (!scheduler.busy) labels.retain(new Set(tracks.map(({ id }) => id)));
+    if (!scheduler.busy) labels.retain(tracks);
   }
 
   #forget(): void {
     const { memory, labels, scheduler } = this.#context;
     memory.clear();
-    labels.retain(new Set());
+    labels.clear();
     scheduler.cancel();
     this.#context.answers = noAnswers();
     [this.#unusable, this.#outcome] = [undefined, { result: NO_INPUT }];

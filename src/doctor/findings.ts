@@ -4,6 +4,7 @@ import { degrees } from '../core/geometry/rigid.ts';
 import { frameName } from '../core/geometry/tf-buffer.ts';
 import { toSeconds } from '../core/geometry/time.ts';
 import { backProject } from '../core/perception/cloud.ts';
+import { samplePatches } from '../core/perception/plane.ts';
 import { baseUnderCamera, findSupport } from '../core/perception/support.ts';
 import type { Capture, Decoded } from '../io/sensors/capture.ts';
 import type { DepthSummary } from '../io/sensors/depth.ts';
@@ -107,7 +108,8 @@ function missingFloorFinding({ stampNs, placement }: Capture, decoded: Decoded, 
       : finding('ok', 'floor', `The camera is ${base.translation[2].toFixed(2)} m above it.`);
   }
   const view = { stampNs, ...decoded, ...placement };
-  const support = findSupport(backProject(view, settings.depth.max_range), view, settings.robot.kind === 'mobile');
+  const patches = samplePatches(backProject(view, settings.depth.max_range), view);
+  const support = findSupport(patches, view, settings.robot.kind === 'mobile');
   return isFault(support)
     ? finding('error', 'floor', support.detail)
     : finding(

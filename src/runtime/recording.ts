@@ -168,12 +168,18 @@ export async function readReplies(
     return best.exchange;
   }
 
+  // The memory block of a run that an earlier release recorded has other lines.
+  function samePicture({ text, maxTokens, picture }: Prompt): Exchange | undefined {
+    const file = fileOf(picture);
+    return byText.get(keyOf(text, maxTokens))?.findLast((one) => one.picture === file);
+  }
+
   return {
     firstStampNs: BigInt(exchanges[0]?.stamp_ns ?? 0),
     hasSearches: exchanges.some(({ max_tokens }) => max_tokens === 0),
     async find(prompt, stampNs, near, sent = { camera: prompt.camera ?? null }) {
       const exact = byPrompt.get(keyOfPrompt(prompt))?.findLast((one) => agree(one.sent ?? {}, sent));
-      const found = exact ?? (near ? await nearest(prompt, stampNs) : undefined);
+      const found = exact ?? (near ? ((await nearest(prompt, stampNs)) ?? samePicture(prompt)) : undefined);
       return found && { kind: 'answer', text: found.reply, tokens: found.tokens, attention: found.attention };
     },
   };

@@ -54,7 +54,7 @@ test('reports 10 and 18, fault 16: a best-effort camera and static TF from befor
     new Set(['', 'boxes', 'names', 'sides', 'route']),
   );
   expect(await graph.next('debug_image')).toMatchObject({ encoding: 'rgba8', width: 1120, data: 1120 * 556 * 4 });
-  expect(graph.heard('prompt').at(-1).data).toMatch(/red ball: .* left; still|red ball: .* right; still/);
+  expect(graph.heard('prompt').at(-1).data).toMatch(/red ball: .* (left|right); (still|speed not known yet)/);
   expect(graph.heard('/rosout').map(({ msg }) => msg)).toContainEqual(expect.stringMatching(/^ok: .*"side":"left"/));
   expect(graph.heard('fixed_goal')).toMatchObject([{ header: { frame_id: 'odom' } }]);
 

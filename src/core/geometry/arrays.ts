@@ -4,7 +4,7 @@
 export type Workspace = Map<string, unknown>;
 
 /** Enough for a colour and a depth camera. It only fills up if their calibration keeps changing. */
-const MAX_WORKSPACE_ENTRIES = 16;
+const MAX_WORKSPACE_ENTRIES = 32;
 
 /** Calls `make` once for each key, or every time if there is no workspace. */
 export function cached<Value>(workspace: Workspace | undefined, key: string, make: () => Value): Value {

@@ -7,7 +7,7 @@ import { groupCells, type Group } from '../perception/grouping.ts';
 import { SURFACE } from '../perception/scan.ts';
 import { describeSegment, partOf, type Segment } from '../perception/segment.ts';
 import { askBoxes, type Boxes } from '../prompts/box-question.ts';
-import { memoryBlock, worthMentioning } from '../prompts/memory-block.ts';
+import { memoryBlock, mostRelevant } from '../prompts/memory-block.ts';
 import { trackOf } from './embedding/extent.ts';
 import { markAllSearched, uprightOfFrame, type Located, type Search } from './search.ts';
 import { GROUNDING } from './thresholds.ts';
@@ -22,7 +22,15 @@ export function drawBoxes(names: string[], search: Search): Inquiry<Boxes> {
   const { world, image, profile, labels } = search;
   markAllSearched(search);
   const upright = uprightOfFrame(world.frame);
-  const context = memoryBlock(worthMentioning(world, labels, true), upright, world.frame.stampNs);
+  const context = memoryBlock(
+    mostRelevant(
+      names.map((name) => ({ name, track: world.tracks.find(({ id }) => id === labels.idOf(name)) })),
+      world,
+      labels,
+    ),
+    upright,
+    world.frame.stampNs,
+  );
   return askBoxes({ names, image, turnRad: upright.turnRad, context, profile });
 }
 

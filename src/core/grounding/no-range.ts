@@ -6,7 +6,7 @@ import { dot, level, minus, plus, rotate, type Vec3 } from '../geometry/rigid.ts
 import type { Frame } from '../perception/frame.ts';
 import { middleOf, rayThrough } from '../perception/from-box.ts';
 import { askYesNo } from '../prompts/choice.ts';
-import { memoryBlock } from '../prompts/memory-block.ts';
+import { memoryBlock, mostRelevant } from '../prompts/memory-block.ts';
 import { uprightOf } from '../prompts/upright.ts';
 import { withArticle } from '../prompts/words.ts';
 import { pictureOf, type Located, type Search } from './search.ts';
@@ -28,7 +28,13 @@ export function guessPosition(frame: Frame, box?: PixelBox): Vec3 {
 export function* locateByPresence(name: string, search: Search): Inquiry<Located> {
   const { frame } = search.world;
   const upright = uprightOf(frame.fixedFromOptical, directionFromBase(guessPosition(frame), frame.fixedFromBase));
-  const shown = { context: memoryBlock([], upright, frame.stampNs), picture: pictureOf(search, upright) };
+  // The name that is asked about is left out, since the model would simply believe it.
+  const others = mostRelevant([], search.world, search.labels).filter((thing) => thing.name !== name);
+  const shown = {
+    context: memoryBlock(others, upright, frame.stampNs),
+    contextVaries: true,
+    picture: pictureOf(search, upright),
+  };
   const logOdds = yield* askYesNo(shown, `Is there ${withArticle(name)} in this picture?`);
   return { ids: [], noRange: logOdds > 0 ? {} : undefined };
 }

@@ -6,11 +6,12 @@ import { apply, atHeight, invert, type Vec3 } from '../geometry/rigid.ts';
 import { toNs } from '../geometry/time.ts';
 import type { WorldModel } from '../mapping/world-model.ts';
 import type { Frame } from '../perception/frame.ts';
-import { shareOf } from '../perception/probe.ts';
+import { DepthProbe } from '../perception/probe.ts';
 import { pixelsOf } from '../prompts/choice.ts';
 import type { LabelStore } from '../tracking/label-store.ts';
 import type { Track } from '../tracking/track.ts';
 import { drawBoxes, placeOnFloor } from './boxes.ts';
+import { hasNewcomers, recogniseLost } from './recognise.ts';
 import { paletteAt, type Search } from './search.ts';
 import { GROUNDING } from './thresholds.ts';
 
@@ -30,7 +31,7 @@ function dueForConfirmation({ tracks, frame }: WorldModel, labels: LabelStore, i
   const isInView = ({ placedBy, box, samples }: Track): boolean =>
     placedBy === 'floor'
       ? cellsAt(footprint({ ...box, centre: atHeight(box.centre, bottomOf(box)) }), frame) !== undefined
-      : cellsAt(samples, frame) !== undefined && shareOf('unknown', samples, frame) < maxUnknownShare;
+      : cellsAt(samples, frame) !== undefined && new DepthProbe(frame).shareOf('unknown', samples) < maxUnknownShare;
   return tracks
     .filter(({ id, placedBy }) => placedBy && inUse.has(id) && labels.labelOf(id))
     .filter((track) => frame.stampNs - track.lastSeenNs > toNs(everyS) && isInView(track));
@@ -46,7 +47,9 @@ function doubtedIn({ tracks, visible }: WorldModel, labels: LabelStore): number[
 }
 
 export const needsRecheck = (world: WorldModel, labels: LabelStore, inUse: Set<number>): boolean =>
-  doubtedIn(world, labels).length > 0 || dueForConfirmation(world, labels, inUse).length > 0;
+  doubtedIn(world, labels).length > 0 ||
+  hasNewcomers(world, labels) ||
+  dueForConfirmation(world, labels, inUse).length > 0;
 
 /** Compares colours, which needs no model. Without depth, the model must draw the boxes again. */
 export function* recheck(given: Omit<Search, 'image'>, inUse: Set<number>): Inquiry<void> {
@@ -55,6 +58,7 @@ export function* recheck(given: Omit<Search, 'image'>, inUse: Set<number>): Inqu
   const search = { ...given, image: yield* pixelsOf(frame) };
   const recheckColors = (id: number, cells: Int32Array): boolean => labels.recheck(id, paletteAt(cells, search));
   for (const id of doubtedIn(world, labels)) recheckColors(id, visible.get(id)!.cells);
+  recogniseLost(search);
 
   const due = dueForConfirmation(world, labels, inUse);
   const names = due.map(({ id }) => labels.labelOf(id));

@@ -1,13 +1,12 @@
 // The occupancy grid around the robot: where the ground is free, and where something is in the robot's way.
-import { project } from '../geometry/camera.ts';
 import { planarDistance } from '../geometry/planar.ts';
-import { apply, atHeight, invert, type Vec3 } from '../geometry/rigid.ts';
+import type { Vec3 } from '../geometry/rigid.ts';
 import { toSeconds } from '../geometry/time.ts';
 import type { EngineOptions } from '../options.ts';
 import type { View } from '../perception/frame.ts';
 import { cellKey, occupiedCellM, type Observation } from '../perception/perceive.ts';
 import { surfaceZ } from '../perception/plane.ts';
-import { probeOf } from '../perception/probe.ts';
+import { DepthProbe } from '../perception/probe.ts';
 import { SURFACE } from '../perception/scan.ts';
 import { groundIndexAt, GroundMap, GROUNDS, type GroundCells } from './ground-map.ts';
 import { MAPPING } from './thresholds.ts';
@@ -36,20 +35,13 @@ interface OccupiedCell {
 
 /** Whether the frame shows that a cell's point is no longer there. */
 function clearingTest(view: View, { support, scan }: Observation): (cell: OccupiedCell) => boolean {
-  const [probe, opticalFromFixed] = [probeOf(view), invert(view.fixedFromOptical)];
-  const { columns, rows, stride } = view.depth;
+  const probe = new DepthProbe(view);
+  const around = [0, -1, 1, -view.depth.columns, view.depth.columns];
+  const isGround = (offset: number): boolean => scan?.surfaces[probe.cell + offset] === SURFACE.ground;
   return ({ point, heightM, rangeM }) => {
-    const measured = atHeight(point, surfaceZ(support, point) + heightM);
-    const optical = apply(opticalFromFixed, measured);
-    const pixel = project(view.camera, optical);
-    if (!pixel) return false;
-    const [u, v] = [Math.round(pixel[0] / stride), Math.round(pixel[1] / stride)];
-    if (u < 1 || v < 1 || u >= columns - 1 || v >= rows - 1) return false;
+    if (probe.test([point[0], point[1], surfaceZ(support, point) + heightM]) === 'empty') return true;
     // Behind a low point the ground is too near to tell by depth.
-    const isGround = (offset: number): boolean => scan?.surfaces[v * columns + u + offset] === SURFACE.ground;
-    const showsGround =
-      optical[2] < MAPPING.clearingRangeShare * rangeM && [0, -1, 1, -columns, columns].every(isGround);
-    return showsGround || probe(measured) === 'empty';
+    return probe.cell >= 0 && probe.rangeM < MAPPING.clearingRangeShare * rangeM && around.every(isGround);
   };
 }
 
@@ -119,23 +111,27 @@ export class OccupancyGrid {
   ): void {
     const { occupied, scan, support } = observation;
     const [cells, seenAt] = [this.#occupied, this.#clock];
-    for (const [i, point] of occupied.entries()) {
+    for (let i = 0; i < occupied.length; i++) {
+      const point = occupied[i];
       const key = cellKey(point, cellM);
-      const heightM = scan?.heightsM[i] ?? point[2] - surfaceZ(support, point);
+      const heightM = scan ? scan.heightsM[i] : point[2] - surfaceZ(support, point);
+      const rangeM = scan ? scan.rangesM[i] : 0;
+      const cell = cells.get(key);
+      if (!cell) {
+        cells.set(key, { point, heightM, rangeM, seenAt });
+        continue;
+      }
       // The top of a tall thing leaves the view as the robot comes near.
-      const topZ = cells.get(key)?.point[2] ?? -Infinity;
-      cells.set(key, {
-        point: topZ > point[2] ? atHeight(point, topZ) : point,
-        heightM,
-        rangeM: scan?.rangesM[i] ?? 0,
-        seenAt,
-      });
+      cell.point = cell.point[2] > point[2] ? [point[0], point[1], cell.point[2]] : point;
+      cell.heightM = heightM;
+      cell.rangeM = rangeM;
+      cell.seenAt = seenAt;
     }
     const isCleared = clearingTest(view, observation);
-    for (const [key, cell] of cells) {
-      if (cell.seenAt === seenAt) continue;
+    cells.forEach((cell, key) => {
+      if (cell.seenAt === seenAt) return;
       const isOld = seenAt - cell.seenAt > 1 && !isBlind(cell.point[0], cell.point[1]);
       if (isOld || cells.size > MAPPING.maxOccupiedCells || isCleared(cell)) cells.delete(key);
-    }
+    });
   }
 }

@@ -5,7 +5,7 @@ import type { EngineOptions } from '../options.ts';
 import type { Frame } from '../perception/frame.ts';
 import { bareFloor, type Observation } from '../perception/perceive.ts';
 import type { Segment } from '../perception/segment.ts';
-import { sightOf, startTrack } from '../tracking/track.ts';
+import { startTrack } from '../tracking/track.ts';
 import { Tracker, type Retention, type Tracks } from '../tracking/tracker.ts';
 import { groundIndexAt, GROUNDS, type Ground } from './ground-map.ts';
 import { OccupancyGrid, type GridSnapshot } from './occupancy-grid.ts';
@@ -44,6 +44,7 @@ export class WorldMemory {
 
   clear(): void {
     this.#world = this.#grid = undefined;
+    this.#tracker.forgetFrames();
   }
 
   update(frame: Frame, observation: Observation, keep: Omit<Retention, 'blindRadiusM'>, options: EngineOptions): void {
@@ -69,7 +70,11 @@ export class WorldMemory {
     const draft: WorldDraft = {
       ...world,
       replaceTracks: (ids, segments, newIds = segments.map(() => this.#tracker.newId())) => {
-        const added = segments.map((segment, i) => startTrack(newIds[i], segment, sightOf(frame), true));
+        const added = segments.map((segment, i) => ({
+          ...startTrack(newIds[i], segment, frame.stampNs),
+          isPart: true,
+          isConfirmed: true,
+        }));
         change((model) => {
           const visible = new Map([...model.visible].filter(([id]) => !ids.includes(id)));
           if (model.frame === frame) for (const [i, id] of newIds.entries()) visible.set(id, segments[i]);

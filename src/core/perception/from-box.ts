@@ -83,6 +83,8 @@ export function standOnFloor(quad: Quad, sight: Sight, floor: Plane, maxRangeM: 
     box,
     errorM: rangeErrorM + depthM / 2,
     cut: edges.some(isAtBorder),
+    isCutAtSide: [edges[1], edges[3]].some(isAtBorder),
+    exposure: 1,
     placedBy: 'floor',
   };
 }

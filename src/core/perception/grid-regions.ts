@@ -24,13 +24,20 @@ export function regionsOf({ columns, rows }: DepthGrid, chosen: Uint8Array, reac
 
 export function pixelBoxOf(cells: ArrayLike<number>, grid: DepthGrid, image: ImageSize): PixelBox {
   const { columns, rows, stride } = grid;
-  let [left, upper, right, lower] = [columns, rows, 0, 0];
-  for (let i = 0; i < cells.length; i++) {
-    const row = (cells[i] / columns) | 0;
-    left = Math.min(left, cells[i] - row * columns);
-    right = Math.max(right, cells[i] - row * columns);
-    upper = Math.min(upper, row);
-    lower = Math.max(lower, row);
+  let left = columns,
+    upper = rows,
+    right = 0,
+    lower = 0;
+  for (let i = 0, first = -columns; i < cells.length; i++) {
+    // Cells come in runs, so the row is seldom worked out again.
+    if (cells[i] < first || cells[i] >= first + columns) {
+      const row = (cells[i] / columns) | 0;
+      first = row * columns;
+      if (row < upper) upper = row;
+      if (row > lower) lower = row;
+    }
+    if (cells[i] - first < left) left = cells[i] - first;
+    if (cells[i] - first > right) right = cells[i] - first;
   }
   return [
     Math.max(0, (left - 1) * stride + 1),

@@ -1,12 +1,15 @@
 // Groups the raised cells of a depth grid into things.
 import { cached } from '../geometry/arrays.ts';
 import { cellSpacingM, depthNoiseM, type Cloud, type Sight } from './cloud.ts';
+import { edgesOf, linkDistanceM, neighbour, type Edges } from './edges.ts';
+import type { Plane } from './plane.ts';
 import { PERCEPTION } from './thresholds.ts';
 
-export interface Group {
+export interface Group extends Partial<Edges> {
   cells: number[];
-  /** The image border or a nearer thing hides part of it. */
   cut: boolean;
+  /** The level surface that it stands on, if that is not the ground. */
+  level?: Plane;
 }
 
 /** Cells that are linked, and the heights that they span. */
@@ -19,25 +22,12 @@ interface Piece {
 /** Cells that are neighbours in the image but far apart in space. */
 type Jump = [near: number, far: number];
 
-const { reachCells, link, strip, minHiddenEdges } = PERCEPTION.grouping;
-const [BORDER, NO_DEPTH] = [-1, -2];
-
-export const linkDistanceM = (sight: Sight, depthM: number): number =>
-  link.baseM + link.cells * cellSpacingM(sight, depthM) + link.sigmas * depthNoiseM(depthM);
+const { strip } = PERCEPTION.grouping;
 
 const squaredDistance = (cloud: Cloud, a: number, b: number): number =>
   (cloud[a * 3] - cloud[b * 3]) ** 2 +
   (cloud[a * 3 + 1] - cloud[b * 3 + 1]) ** 2 +
   (cloud[a * 3 + 2] - cloud[b * 3 + 2]) ** 2;
-
-/** The next cell with depth in the direction `step`. `room` is the number of cells up to the image border. */
-function neighbour(depthM: Float32Array, cell: number, step: number, room: number): number {
-  for (let i = 1; i <= reachCells; i++) {
-    if (i > room) return BORDER;
-    if (depthM[cell + i * step] > 0) return cell + i * step;
-  }
-  return NO_DEPTH;
-}
 
 /** `parent` is a union-find forest. */
 function rootOf(parent: Int32Array, cell: number): number {
@@ -49,15 +39,29 @@ function rootOf(parent: Int32Array, cell: number): number {
 function linkNeighbours(parent: Int32Array, raised: number[], cloud: Cloud, sight: Sight): Jump[] {
   const { columns, rows, depthM } = sight.depth;
   const jumps: Jump[] = [];
+  // The link distance is a polynomial in the depth.
+  const atZeroM = linkDistanceM(sight, 0);
+  const perM2 = (linkDistanceM(sight, 1) + linkDistanceM(sight, -1)) / 2 - atZeroM;
+  const perM = linkDistanceM(sight, 1) - perM2 - atZeroM;
   for (let i = 0, row = 0; i < raised.length; i++) {
     const cell = raised[i];
     while (cell >= (row + 1) * columns) row++;
+    let root = -1;
     for (let down = 0; down <= 1; down++) {
-      const other = neighbour(depthM, cell, down ? columns : 1, down ? rows - 1 - row : (row + 1) * columns - 1 - cell);
+      const step = down ? columns : 1;
+      const room = down ? rows - 1 - row : (row + 1) * columns - 1 - cell;
+      const other = room > 0 && parent[cell + step] >= 0 ? cell + step : neighbour(depthM, cell, step, room);
       if (other < 0 || parent[other] < 0) continue;
-      if (squaredDistance(cloud, cell, other) < linkDistanceM(sight, Math.min(depthM[cell], depthM[other])) ** 2)
-        parent[rootOf(parent, other)] = rootOf(parent, cell);
-      else jumps.push(depthM[cell] < depthM[other] ? [cell, other] : [other, cell]);
+      if (root < 0) root = rootOf(parent, cell);
+      if (parent[other] === root) continue;
+      const nearM = depthM[cell] < depthM[other] ? depthM[cell] : depthM[other];
+      const linkM = atZeroM + (perM + perM2 * nearM) * nearM;
+      if (squaredDistance(cloud, cell, other) < linkM * linkM) {
+        const otherRoot = rootOf(parent, other);
+        // The earlier root stays, which keeps the trees flat.
+        if (otherRoot < root) root = parent[root] = otherRoot;
+        else parent[otherRoot] = root;
+      } else jumps.push(depthM[cell] < depthM[other] ? [cell, other] : [other, cell]);
     }
   }
   return jumps;
@@ -67,7 +71,8 @@ function linkNeighbours(parent: Int32Array, raised: number[], cloud: Cloud, sigh
 function piecesOf(parent: Int32Array, labels: Int32Array, raised: number[], cloud: Cloud): Piece[] {
   const pieces: Piece[] = [];
   labels.fill(-1);
-  for (const cell of raised) {
+  for (let i = 0; i < raised.length; i++) {
+    const cell = raised[i];
     const root = rootOf(parent, cell);
     const z = cloud[cell * 3 + 2];
     if (labels[root] < 0) labels[root] = pieces.push({ cells: [], low: z, high: z }) - 1;
@@ -85,7 +90,7 @@ function stripsAmong(jumps: Jump[], pieces: Piece[], labels: Int32Array, cloud: 
   const contacts = Map.groupBy(jumps, (jump) => labels[jump[0]] * pieces.length + labels[jump[1]]);
   return [...contacts.values()]
     .filter((pairs) => {
-      if (pairs.length < strip.minContacts) return false;
+      if (pairs.length < strip.minContacts || labels[pairs[0][0]] === labels[pairs[0][1]]) return false;
       const [near, far] = pairs[pairs.length >> 1];
       const [front, back] = [pieces[labels[near]], pieces[labels[far]]];
       const toleranceM = strip.toleranceCells * cellSpacingM(sight, depthM[far]) + depthNoiseM(depthM[far]);
@@ -96,37 +101,12 @@ function stripsAmong(jumps: Jump[], pieces: Piece[], labels: Int32Array, cloud: 
     .map(([first]) => first);
 }
 
-function isCut({ cells, low }: Piece, labels: Int32Array, cloud: Cloud, sight: Sight): boolean {
-  const { columns, rows, depthM } = sight.depth;
-  const own = labels[cells[0]];
-  function hides(cell: number, step: number, room: number): number {
-    if (room > 0 && labels[cell + step] === own) return 0;
-    const other = neighbour(depthM, cell, step, room);
-    if (other < 0 || labels[other] === own) return Number(other === BORDER);
-    // The ground just in front of a thing is also nearer, but does not hide it.
-    const isRaised = labels[other] >= 0 || cloud[other * 3 + 2] > low;
-    return Number(isRaised && depthM[cell] - depthM[other] > linkDistanceM(sight, depthM[other]));
-  }
-  let hidden = 0;
-  for (let i = 0, row = (cells[0] / columns) | 0; i < cells.length && hidden < minHiddenEdges; i++) {
-    const cell = cells[i];
-    while (cell >= (row + 1) * columns) row++;
-    const column = cell - row * columns;
-    hidden +=
-      hides(cell, 1, columns - 1 - column) +
-      hides(cell, -1, column) +
-      hides(cell, columns, rows - 1 - row) +
-      hides(cell, -columns, row);
-  }
-  return hidden >= minHiddenEdges;
-}
-
 /** The groups of at least `minCells`, largest first. `raised` must be in ascending order. */
 export function groupCells(cloud: Cloud, sight: Sight, raised: number[], minCells: number): Group[] {
   const newArray = (): Int32Array => new Int32Array(cloud.length / 3);
   const parent = cached(sight.workspace, `parents ${cloud.length}`, newArray).fill(-1);
   const labels = cached(sight.workspace, `labels ${cloud.length}`, newArray);
-  for (const cell of raised) parent[cell] = cell;
+  for (let i = 0; i < raised.length; i++) parent[raised[i]] = raised[i];
   const jumps = linkNeighbours(parent, raised, cloud, sight);
   let pieces = piecesOf(parent, labels, raised, cloud);
   const strips = stripsAmong(jumps, pieces, labels, cloud, sight);
@@ -135,5 +115,5 @@ export function groupCells(cloud: Cloud, sight: Sight, raised: number[], minCell
   return pieces
     .filter(({ cells }) => cells.length >= minCells)
     .sort((a, b) => b.cells.length - a.cells.length)
-    .map((piece) => ({ cells: piece.cells, cut: isCut(piece, labels, cloud, sight) }));
+    .map((piece) => ({ cells: piece.cells, ...edgesOf(piece, labels, cloud, sight) }));
 }

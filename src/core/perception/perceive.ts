@@ -6,10 +6,12 @@ import { atHeight, lerp, UP, type Vec3 } from '../geometry/rigid.ts';
 import type { View } from './frame.ts';
 import { backProject, depthNoiseM, type Cloud } from './cloud.ts';
 import { dropsOf, splitGround } from './ground.ts';
-import { groupCells, linkDistanceM, type Group } from './grouping.ts';
+import { groupCells, type Group } from './grouping.ts';
+import { splitAtLevels } from './levels.ts';
 import { splitArm, withoutLinks } from './own-body.ts';
-import { stands, surfaceZ, type PlaneFit } from './plane.ts';
-import { probeOf } from './probe.ts';
+import { joinPieces } from './pieces.ts';
+import { samplePatches, stands, surfaceZ, type PlaneFit } from './plane.ts';
+import { DepthProbe } from './probe.ts';
 import { markDrops, markWalls, occupiedCells, type Scan } from './scan.ts';
 import { describeSegment, type Segment } from './segment.ts';
 import { findSupport } from './support.ts';
@@ -39,8 +41,9 @@ export interface Observation {
 
 export const occupiedCellM = ({ robot }: Pick<SceneOptions, 'robot'>): number =>
   Math.max(PERCEPTION.occupied.minCellM, robot.radius / PERCEPTION.occupied.cellsPerRobotRadius);
+/** It wraps around, far beyond what is remembered, because a small integer is a much faster key. */
 export const cellKey = (point: Vec3, sizeM: number): number =>
-  Math.round(point[0] / sizeM) * 2 ** 26 + Math.round(point[1] / sizeM);
+  ((Math.round(point[0] / sizeM) & 0x7fff) << 15) | (Math.round(point[1] / sizeM) & 0x7fff);
 
 export function bareFloor({ fixedFromBase }: View): Observation {
   const support = { normal: UP, offset: fixedFromBase.translation[2], share: 0, roughness: 0 };
@@ -57,19 +60,21 @@ export function perceive(view: View, options: SceneOptions): Observation | Fault
     return fault('no_depth', `The depth image has almost nothing within ${maxRangeM} m; ${advice}.`);
   }
   const isOnFloor = options.robot.kind === 'mobile' && view.body !== undefined;
-  const support = findSupport(cloud, view, isOnFloor);
+  const patches = samplePatches(cloud, view);
+  const support = findSupport(patches, view, isOnFloor);
   if (isFault(support)) return support;
 
   const { raised, sunken, surfaces, blindRadiusM } = splitGround(cloud, view, support);
   const drops = isOnFloor && support.share > 0 ? dropsOf(sunken, cloud, view, support) : [];
-  const { rest, walls } = removeWalls(cloud, view, withoutRobot(raised, cloud, view, options));
+  const { rest, walls } = removeWalls(cloud, view, withoutRobot(raised, cloud, view, options), support);
   const { minCells, maxCount } = PERCEPTION.things;
   const isArm = options.robot.kind === 'arm';
   const arm = isArm && view.body ? splitArm(rest, cloud, view, support) : undefined;
-  const groups = groupCells(cloud, view, arm?.rest ?? rest, minCells.occupied);
+  const linked = groupCells(cloud, view, arm?.rest ?? rest, minCells.occupied);
+  const groups = splitAtLevels(linked, patches.patches, cloud, view, support);
   const describe = (group: Group): Segment => describeSegment(group, cloud, view, support);
   const count = Math.min(maxCount, groups.filter(({ cells }) => cells.length >= minCells.standing).length);
-  const segments = joinPieces(groups.slice(0, count).map(describe), view, describe);
+  const segments = joinPieces(groups.slice(0, count), view, describe);
 
   const others = segments.filter((segment) => !isThing(segment, view, support, options));
   const unnamed = [walls, ...[...groups.slice(count), ...others].map(({ cells }) => cells)];
@@ -102,7 +107,11 @@ function isThing(segment: Segment, view: View, support: PlaneFit, options: Scene
   if (options.robot.kind === 'arm' && isContainer(segment, view, support)) return false;
   const depthM = view.depth.depthM[cells[cells.length >> 1]];
   const isAtLimit = depthM + rangeLimitSigmas * depthNoiseM(depthM) > options.depth.max_range;
-  return !isPartOfBuilding(box) && !isAtLimit && (stands(box, support) || cells.length >= minCells.floating);
+  return (
+    !isPartOfBuilding(box) &&
+    !isAtLimit &&
+    (stands(box, support) || segment.isOnLevel || cells.length >= minCells.floating)
+  );
 }
 
 /** One box around the walls of a container would fill the space that the arm works in. */
@@ -118,8 +127,10 @@ function isContainer({ box, cut }: Segment, view: View, support: PlaneFit): bool
   const floor = steps
     .flatMap((u) => steps.map((v) => lerp(lerp(a, b, u), lerp(d, c, u), v)))
     .map((point) => atHeight(point, surfaceZ(support, point)));
-  const probe = probeOf(view);
-  return floor.filter((point) => isInOpening(point) && probe(point) === 'filled').length > minFloorShare * floor.length;
+  const probe = new DepthProbe(view);
+  return (
+    floor.filter((point) => isInOpening(point) && probe.test(point) === 'filled').length > minFloorShare * floor.length
+  );
 }
 
 function hasDepth(cloud: Cloud): boolean {
@@ -131,38 +142,14 @@ function hasDepth(cloud: Cloud): boolean {
 
 function withoutRobot(cells: number[], cloud: Cloud, view: View, { robot }: SceneOptions): number[] {
   if (!view.body || robot.kind === 'arm') return cells;
-  const [x, y] = view.fixedFromBase.translation;
-  cells = cells.filter((cell) => (cloud[cell * 3] - x) ** 2 + (cloud[cell * 3 + 1] - y) ** 2 >= robot.radius ** 2);
-  return withoutLinks(cells, cloud, view);
-}
-
-/**
- * One part of a thing can hide its connection to another. So a piece joins a larger one that it touches in the image,
- * if it is inside that one's outline, or is small and close to its box.
- */
-function joinPieces(largestFirst: Segment[], view: View, describe: (group: Group) => Segment): Segment[] {
-  const { columns, depthM } = view.depth;
-  const owner = new Int8Array(depthM.length).fill(-1);
-  const steps = [1, 2, 3].flatMap((far) => [far, -far, far * columns, -far * columns]);
-  const joined: Segment[] = [];
-  for (const piece of largestFirst) {
-    const belongsTo = ({ outline, box, errorM, cells }: Segment): boolean =>
-      Math.abs(piece.box.centre[2] - box.centre[2]) < (piece.box.size[2] + box.size[2]) / 2 + errorM &&
-      (distanceToPolygon(piece.centroid, outline) < errorM / 2 ||
-        (piece.cells.length < PERCEPTION.grouping.maxPartShare * cells.length &&
-          distanceToPolygon(piece.centroid, footprint(box)) < linkDistanceM(view, depthM[piece.cells[0]])));
-    // The outline of two walls that meet holds much of the room, so a large host must be near in depth too.
-    const { minSpanM, maxGapM } = PERCEPTION.grouping.largeHost;
-    const touches = (index: number): boolean => {
-      const gapM = spanOf(joined[index].box) > minSpanM ? maxGapM : Infinity;
-      return piece.cells.some((cell) =>
-        steps.some((step) => owner[cell + step] === index && Math.abs(depthM[cell + step] - depthM[cell]) < gapM),
-      );
-    };
-    let host = joined.findIndex((other, index) => belongsTo(other) && touches(index));
-    if (host < 0) host = joined.push(piece) - 1;
-    else joined[host] = describe({ cells: [...joined[host].cells, ...piece.cells], cut: joined[host].cut });
-    for (let i = 0; i < piece.cells.length; i++) owner[piece.cells[i]] = host;
+  const { radius } = robot;
+  const { 0: x, 1: y } = view.fixedFromBase.translation;
+  let kept = 0;
+  for (let i = 0; i < cells.length; i++) {
+    const dx = cloud[cells[i] * 3] - x;
+    const dy = cloud[cells[i] * 3 + 1] - y;
+    if (dx * dx + dy * dy >= radius * radius) cells[kept++] = cells[i];
   }
-  return joined;
+  cells.length = kept;
+  return withoutLinks(cells, cloud, view);
 }

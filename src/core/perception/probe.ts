@@ -1,40 +1,90 @@
 // Tests a point against a depth image. If the camera sees a surface behind the point, the point is empty.
-import { project } from '../geometry/camera.ts';
-import { apply, invert, type Vec3 } from '../geometry/rigid.ts';
+import { projectRay, type Pixel } from '../geometry/camera.ts';
+import { axesOf, type Vec3 } from '../geometry/rigid.ts';
 import { cellSpacingM, depthNoiseM, type Sight } from './cloud.ts';
 import { PERCEPTION } from './thresholds.ts';
 
 /** `blank`: no depth there. `unknown`: outside the image, too near for the sensor, or hidden by something nearer. */
 export type ProbeResult = 'empty' | 'filled' | 'blank' | 'unknown';
 
-/** `extraShare` widens the tolerance by that share of the range. */
-export function probeOf(sight: Sight, extraShare = 0): (point: Vec3) => ProbeResult {
-  const { toleranceM, sigmas, minRangeM, minCellsForEmpty } = PERCEPTION.probe;
-  const { columns, rows, stride, depthM } = sight.depth;
-  const opticalFromFixed = invert(sight.fixedFromOptical);
-  return (point) => {
-    const optical = apply(opticalFromFixed, point);
-    const pixel = project(sight.camera, optical);
-    if (!pixel) return 'unknown';
-    const column = Math.round(pixel[0] / stride);
-    const row = Math.round(pixel[1] / stride);
-    if (column < 1 || row < 1 || column >= columns - 1 || row >= rows - 1) return 'unknown';
-    // The neighbours count too, or every edge would look empty.
-    let [nearest, farthest, known] = [Infinity, 0, 0];
-    for (let i = 0; i < 9; i++) {
-      const metres = depthM[(row - 1 + Math.floor(i / 3)) * columns + column - 1 + (i % 3)];
-      if (metres > 0) [nearest, farthest, known] = [Math.min(nearest, metres), Math.max(farthest, metres), known + 1];
-    }
-    const rangeM = optical[2];
-    const marginM = toleranceM + sigmas * depthNoiseM(rangeM) + cellSpacingM(sight, rangeM) + extraShare * rangeM;
-    if (known === 0) return rangeM > minRangeM ? 'blank' : 'unknown';
-    if (farthest < rangeM - marginM) return 'unknown';
-    if (nearest <= rangeM + marginM) return 'filled';
-    return known >= minCellsForEmpty ? 'empty' : 'unknown';
-  };
+/** Allows for an error in the camera's pose: cells to each side of a point, and a share of its range. */
+export interface Slack {
+  cells: number;
+  rangeShare: number;
 }
 
-export function shareOf(result: ProbeResult, points: Vec3[], sight: Sight): number {
-  const probe = probeOf(sight);
-  return points.filter((point) => probe(point) === result).length / points.length;
+const { toleranceM, sigmas, minRangeM, minKnownShare } = PERCEPTION.probe;
+
+export class DepthProbe {
+  /** Of the last point that was located or tested. The cell is -1 outside the image, and on its border. */
+  cell = -1;
+  rangeM = 0;
+  readonly #sight: Sight;
+  readonly #slack: Slack;
+  readonly #axes: Float64Array;
+  readonly #pixel: Pixel = [0.5, 0.5];
+
+  constructor(sight: Sight, slack: Slack = { cells: 1, rangeShare: 0 }) {
+    [this.#sight, this.#slack] = [sight, slack];
+    this.#axes = Float64Array.from([...axesOf(sight.fixedFromOptical).flat(), ...sight.fixedFromOptical.translation]);
+  }
+
+  /** The cell of the depth image that looks at the point. */
+  locate(point: Vec3): number {
+    const axes = this.#axes;
+    const x = point[0] - axes[9];
+    const y = point[1] - axes[10];
+    const z = point[2] - axes[11];
+    const rangeM = (this.rangeM = axes[6] * x + axes[7] * y + axes[8] * z);
+    const right = (axes[0] * x + axes[1] * y + axes[2] * z) / rangeM;
+    const down = (axes[3] * x + axes[4] * y + axes[5] * z) / rangeM;
+    if (!(rangeM > 1e-6 && projectRay(this.#sight.camera, right, down, this.#pixel))) return (this.cell = -1);
+    const { columns, rows, stride } = this.#sight.depth;
+    const column = Math.round(this.#pixel[0] / stride);
+    const row = Math.round(this.#pixel[1] / stride);
+    const { cells } = this.#slack;
+    const isInside = column >= cells && row >= cells && column < columns - cells && row < rows - cells;
+    return (this.cell = isInside ? row * columns + column : -1);
+  }
+
+  /** Whether the point's own cell shows a surface at the point. */
+  shows(point: Vec3): boolean {
+    return this.locate(point) >= 0 && Math.abs(this.#sight.depth.depthM[this.cell] - this.rangeM) <= this.#marginM();
+  }
+
+  test(point: Vec3): ProbeResult {
+    if (this.shows(point)) return 'filled';
+    if (this.cell < 0) return 'unknown';
+    const { columns, depthM } = this.#sight.depth;
+    const { cells } = this.#slack;
+    // The neighbours count too, or every edge would look empty.
+    let nearestM = Infinity;
+    let farthestM = 0;
+    let known = 0;
+    for (let row = this.cell - cells * columns; row <= this.cell + cells * columns; row += columns) {
+      for (let cell = row - cells; cell <= row + cells; cell++) {
+        const metres = depthM[cell];
+        if (!(metres > 0)) continue;
+        if (metres < nearestM) nearestM = metres;
+        if (metres > farthestM) farthestM = metres;
+        known++;
+      }
+    }
+    if (known === 0) return this.rangeM > minRangeM ? 'blank' : 'unknown';
+    const marginM = this.#marginM();
+    if (farthestM < this.rangeM - marginM) return 'unknown';
+    if (nearestM <= this.rangeM + marginM) return 'filled';
+    return known >= minKnownShare * (2 * cells + 1) ** 2 ? 'empty' : 'unknown';
+  }
+
+  shareOf(result: ProbeResult, points: readonly Vec3[]): number {
+    return points.filter((point) => this.test(point) === result).length / points.length;
+  }
+
+  #marginM(): number {
+    const { rangeM } = this;
+    return (
+      toleranceM + sigmas * depthNoiseM(rangeM) + cellSpacingM(this.#sight, rangeM) + this.#slack.rangeShare * rangeM
+    );
+  }
 }

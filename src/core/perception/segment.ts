@@ -1,15 +1,16 @@
 // A segment is the part of one thing that one frame shows.
-import { cached, spread } from '../geometry/arrays.ts';
+import { cached } from '../geometry/arrays.ts';
 import type { PixelBox } from '../contracts/images.ts';
 import { convexHull, enclose, type Box, type Polygon } from '../geometry/planar.ts';
 import { distance, dot, heading, leftOf, level, minus, plus, unit, type Vec3 } from '../geometry/rigid.ts';
 import { cellSpacingM, depthNoiseM, type Cloud, type Sight } from './cloud.ts';
+import type { Edges } from './edges.ts';
 import { pixelBoxOf } from './grid-regions.ts';
 import type { Group } from './grouping.ts';
 import { surfaceZ, type Plane } from './plane.ts';
 import { PERCEPTION } from './thresholds.ts';
 
-export interface Segment {
+export interface Segment extends Edges {
   /** Cells of the depth grid, and their points in the fixed frame. */
   cells: Int32Array;
   points: Cloud;
@@ -21,7 +22,10 @@ export interface Segment {
   /** Includes an estimate of the side that is not seen. */
   box: Box;
   errorM: number;
-  cut: boolean;
+  /** It stands on a table, a shelf or a seat. */
+  isOnLevel?: boolean;
+  /** It is a share of a larger segment, and may hold a little of its neighbour. */
+  isShared?: boolean;
   /** Set if depth does not show it. Its position then comes from the surface behind it or the floor under it. */
   placedBy?: 'surface' | 'floor';
   /** It was found by its appearance, and matches no depth segment. */
@@ -34,12 +38,18 @@ const { yaw, outline: trimming, unseenSide, groundGap, minHeightM, error } = PER
 
 /** The yaw that puts the points closest to a rectangle's edges. Minimum area is ambiguous with two visible faces. */
 function fitYaw(points: Cloud, { workspace }: Sight): number {
-  const { steps, areaWeight } = yaw;
-  const indices = spread(points.length / 3, yaw.points);
-  const count = indices.length;
-  const [xs, ys] = cached(workspace, 'yaw fit', () => [new Float64Array(yaw.points), new Float64Array(yaw.points)]);
-  let best = { yawRad: 0, cost: Infinity };
-  for (let step = 0; step < steps; step++) {
+  const { steps, coarseSteps, areaWeight } = yaw;
+  const count = Math.min(points.length / 3, yaw.points);
+  const [xs, ys, givenXs, givenYs] = cached(workspace, 'yaw fit', () =>
+    [0, 1, 2, 3].map(() => new Float64Array(yaw.points)),
+  );
+  for (let i = 0; i < count; i++) {
+    const at = 3 * Math.floor(((i + 0.5) * points.length) / 3 / count);
+    givenXs[i] = points[at];
+    givenYs[i] = points[at + 1];
+  }
+  const best = { step: 0, cost: Infinity };
+  function consider(step: number): void {
     const yawRad = (step * Math.PI) / 2 / steps;
     const cos = Math.cos(yawRad);
     const sin = Math.sin(yawRad);
@@ -48,9 +58,8 @@ function fitYaw(points: Cloud, { workspace }: Sight): number {
       y0 = Infinity,
       y1 = -Infinity;
     for (let i = 0; i < count; i++) {
-      const at = indices[i] * 3;
-      const x = (xs[i] = points[at] * cos + points[at + 1] * sin);
-      const y = (ys[i] = points[at + 1] * cos - points[at] * sin);
+      const x = (xs[i] = givenXs[i] * cos + givenYs[i] * sin);
+      const y = (ys[i] = givenYs[i] * cos - givenXs[i] * sin);
       if (x < x0) x0 = x;
       if (x > x1) x1 = x;
       if (y < y0) y0 = y;
@@ -64,28 +73,37 @@ function fitYaw(points: Cloud, { workspace }: Sight): number {
       twiceOff += offX + offY - Math.abs(offX - offY);
     }
     const cost = areaWeight * Math.sqrt((x1 - x0) * (y1 - y0)) + twiceOff / 2 / count;
-    if (cost < best.cost) best = { yawRad, cost };
+    if (cost < best.cost) [best.step, best.cost] = [step, cost];
   }
-  return best.yawRad;
+  for (let step = 0; step < steps; step += coarseSteps) consider(step);
+  const coarse = best.step;
+  for (let off = 1 - coarseSteps; off < coarseSteps; off++) if (off !== 0) consider((coarse + off + steps) % steps);
+  return (best.step * Math.PI) / 2 / steps;
 }
 
 /** The hull of the points without the few outermost in each direction, which are noise or mixed pixels. */
-function trimmedOutline(points: Cloud, yawRad: number): Polygon {
-  const indices = spread(points.length / 3, trimming.points);
-  const last = Math.floor(indices.length / trimming.pointsPerOutlier);
-  const [reaches, outermost] = [new Float64Array(last + 1), new Int32Array(last + 1)];
-  const stride = [97, 89].find((prime) => indices.length % prime !== 0)!;
+function trimmedOutline(points: Cloud, yawRad: number, { workspace }: Sight): Polygon {
+  const total = points.length / 3;
+  const count = Math.min(total, trimming.points);
+  const last = Math.floor(count / trimming.pointsPerOutlier);
+  const [xs, ys, reaches, outermost] = cached(workspace, 'outline', () =>
+    [0, 1, 2, 3].map(() => new Float64Array(trimming.points)),
+  );
   // Shuffled order is faster: along a row, every point would be further out than the one before.
-  const shuffled = indices.map((_, i) => indices[(i * stride) % indices.length]);
+  const stride = count % 97 === 0 ? 89 : 97;
+  for (let i = 0; i < count; i++) {
+    const at = 3 * Math.floor(((((i * stride) % count) + 0.5) * total) / count);
+    xs[i] = points[at];
+    ys[i] = points[at + 1];
+  }
   const extremes: Vec3[] = [];
   for (let direction = 0; direction < 16; direction++) {
     const cos = Math.cos(yawRad + (direction * Math.PI) / 8);
     const sin = Math.sin(yawRad + (direction * Math.PI) / 8);
     let minReach = -Infinity;
-    reaches.fill(minReach);
-    for (let i = 0; i < shuffled.length; i++) {
-      const index = shuffled[i];
-      const reach = points[index * 3] * cos + points[index * 3 + 1] * sin;
+    for (let at = 0; at <= last; at++) reaches[at] = minReach;
+    for (let i = 0; i < count; i++) {
+      const reach = xs[i] * cos + ys[i] * sin;
       if (reach <= minReach) continue;
       let at = last;
       for (; at > 0 && reach > reaches[at - 1]; at--) {
@@ -93,10 +111,10 @@ function trimmedOutline(points: Cloud, yawRad: number): Polygon {
         outermost[at] = outermost[at - 1];
       }
       reaches[at] = reach;
-      outermost[at] = index;
+      outermost[at] = i;
       minReach = reaches[last];
     }
-    extremes.push([points[outermost[last] * 3], points[outermost[last] * 3 + 1], 0]);
+    extremes.push([xs[outermost[last]], ys[outermost[last]], 0]);
   }
   return convexHull(extremes);
 }
@@ -116,35 +134,45 @@ export function withUnseenSide(box: Box, camera: Vec3): Box {
   };
 }
 
-/** `indices` are the positions of the group's cells in `cloud`, if that is not the whole grid. */
-export function describeSegment(group: Group, cloud: Cloud, sight: Sight, support: Plane, indices?: number[]): Segment {
-  const { cells, cut } = group;
-  const points = new Float64Array(cells.length * 3);
-  let [x, y, z, bottom, top] = [0, 0, 0, Infinity, -Infinity];
-  for (let i = 0; i < cells.length; i++) {
-    const at = (indices ?? cells)[i] * 3;
+/** Copies the points at `indices` into `points`. */
+function gather(cloud: Cloud, indices: Int32Array, points: Cloud): { centroid: Vec3; low: number; top: number } {
+  let x = 0,
+    y = 0,
+    z = 0,
+    low = Infinity,
+    top = -Infinity;
+  for (let i = 0; i < indices.length; i++) {
+    const at = indices[i] * 3;
     x += points[i * 3] = cloud[at];
     y += points[i * 3 + 1] = cloud[at + 1];
     z += points[i * 3 + 2] = cloud[at + 2];
-    if (cloud[at + 2] < bottom) bottom = cloud[at + 2];
+    if (cloud[at + 2] < low) low = cloud[at + 2];
     if (cloud[at + 2] > top) top = cloud[at + 2];
   }
-  const centroid: Vec3 = [x / cells.length, y / cells.length, z / cells.length];
+  return { centroid: [x / indices.length, y / indices.length, z / indices.length], low, top };
+}
+
+/** `indices` are the positions of the group's cells in `cloud`, if that is not the whole grid. */
+export function describeSegment(group: Group, cloud: Cloud, sight: Sight, support: Plane, indices?: number[]): Segment {
+  const { cut, isCutAtSide = cut, exposure = cut ? 0 : 1 } = group;
+  const cells = new Int32Array(group.cells);
+  const points = new Float64Array(cells.length * 3);
+  const { centroid, low, top } = gather(cloud, indices ? new Int32Array(indices) : cells, points);
 
   const camera = sight.fixedFromOptical.translation;
   const rangeM = distance(centroid, camera);
   const spacingM = cellSpacingM(sight, rangeM);
-  const groundZ = surfaceZ(support, centroid);
+  const groundZ = surfaceZ(group.level ?? support, centroid);
   const maxGapM = Math.max(groundGap.heightShare * (top - groundZ), groundGap.perM * rangeM + groundGap.baseM);
-  if (bottom - groundZ < maxGapM) bottom = groundZ;
+  const bottom = low - groundZ < maxGapM ? groundZ : low;
   const yawRad = fitYaw(points, sight);
-  const outline = trimmedOutline(points, yawRad);
+  const outline = trimmedOutline(points, yawRad, sight);
   const seen = enclose(outline, yawRad, bottom, Math.max(top, bottom + minHeightM));
   // The true edge lies between the last cell on the thing and the first one off it.
   const box = withUnseenSide({ ...seen, size: plus(seen.size, [spacingM, spacingM, 0]) }, camera);
   const sizeM = Math.min(Math.hypot(box.size[0], box.size[1]), error.maxSizeM);
   return {
-    cells: new Int32Array(cells),
+    cells,
     points,
     pixelBox: pixelBoxOf(cells, sight.depth, sight.camera),
     centroid,
@@ -152,11 +180,15 @@ export function describeSegment(group: Group, cloud: Cloud, sight: Sight, suppor
     box,
     errorM: spacingM + depthNoiseM(rangeM) + (cut ? error.cutShare : error.wholeShare) * sizeM,
     cut,
+    isCutAtSide,
+    exposure,
+    isOnLevel: group.level !== undefined,
   };
 }
 
 /** Some of a segment's points, as a segment of their own. */
 export function partOf(whole: Segment, indices: number[], sight: Sight, support: Plane): Segment {
   const cells = indices.map((i) => whole.cells[i]);
-  return describeSegment({ cells, cut: true }, whole.points, sight, support, indices);
+  const { isCutAtSide, exposure } = whole;
+  return describeSegment({ cells, cut: true, isCutAtSide, exposure }, whole.points, sight, support, indices);
 }

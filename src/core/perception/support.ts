@@ -13,7 +13,7 @@ import {
   type Rigid,
 } from '../geometry/rigid.ts';
 import type { View } from './frame.ts';
-import { backProject, type Cloud, type Sight } from './cloud.ts';
+import { backProject, type Sight } from './cloud.ts';
 import { fitPlane, heightOver, samplePatches, type Patch, type Patches, type Plane, type PlaneFit } from './plane.ts';
 import { PERCEPTION } from './thresholds.ts';
 
@@ -34,14 +34,13 @@ function contradictsFloor({ patches, sampled }: Patches, baseZ: number): boolean
   );
 }
 
-export function findSupport(cloud: Cloud, view: View, isOnFloor: boolean): PlaneFit | Fault {
+export function findSupport(patches: Patches, view: View, isOnFloor: boolean): PlaneFit | Fault {
   const base = view.fixedFromBase.translation;
   const isUnderBase = (plane: Plane): boolean =>
     heightOver(plane, base) > baseHeightM.min && heightOver(plane, base) < baseHeightM.max;
   const isSupport = (plane: Plane): boolean => plane.normal[2] > levelCos && (!isOnFloor || isUnderBase(plane));
   if (rotate(view.fixedFromOptical, UP)[2] > Math.sin(PERCEPTION.support.maxUpwardViewRad))
     return badCalibration(`TF says that the camera looks at the ceiling; ${AXES_ADVICE}.`);
-  const patches = samplePatches(cloud, view);
   const support = fitPlane(patches, isSupport);
   if (support && support.share > trusted.share) return support;
 

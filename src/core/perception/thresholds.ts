@@ -37,12 +37,18 @@ export const PERCEPTION = {
     maxGapM: 0.01,
   },
   walls: {
-    ransac: { samples: 300, trials: 40, minInliers: 15, maxWalls: 4 },
+    ransac: { samples: 300, checkedCells: 1500, trials: 40, minInliers: 15, maxWalls: 4 },
     thickness: { baseM: 0.012, perM: 0.004, sigmas: 3 },
+    /** A bent part is within this many thicknesses, and changes by a share of one over some cells. */
+    bend: { maxThicknesses: 2.2, cells: 4, stepShare: 0.4 },
     /** Longer than a sofa, measured in bins along the wall. */
     minLengthM: 3,
     binM: 0.25,
-    /** A shorter wall must cover this share of the image, and touch three of its borders. */
+    /** A shorter one must be higher than furniture, or else fill the image. */
+    tall: { minHeightM: 1.85, minLengthM: 1 },
+    /** A line through two people has much behind it, between its ends, for each sample that is on it. */
+    maxBehindShare: 0.3,
+    /** To fill it, a wall must cover this share of the image, and touch three of its borders. */
     minImageShare: 0.08,
     /** A border is some cells wide, since depth is often missing at the very edge. */
     border: { widthShare: 0.08, rows: 4, minCells: 10 },
@@ -54,17 +60,38 @@ export const PERCEPTION = {
     link: { baseM: 0.008, cells: 2.5, sigmas: 3 },
     /** A strip of a top face is level with the piece in front, close to it, and mostly in contact with it. */
     strip: { minContacts: 3, toleranceCells: 1.5, minContactShare: 0.6, maxGapM: 1, maxGapPerM: 0.3 },
-    /** A group is cut if this many of its edges are hidden. */
-    minHiddenEdges: 3,
     /** A piece with less than this share of a neighbour's cells may be a part of it, such as a handle. */
     maxPartShare: 0.15,
     largeHost: { minSpanM: 1.2, maxGapM: 0.35 },
   },
+  edges: {
+    /** A group is cut if this many of its edges are hidden. */
+    minHidden: 3,
+    /** It is cut at a side if this share of the edges at its sides are. */
+    minHiddenSideShare: 0.1,
+    /** Missing depth this near to the border of the image is the border. */
+    borderShare: 0.06,
+  },
+  levels: {
+    /** The top of a smaller or lower thing is not searched for things. */
+    minSizeM: [0.35, 0.2],
+    minHeightM: 0.1,
+    minPatches: 6,
+    /** Patches belong to one surface within this height, and this much more for each metre of range. */
+    band: { baseM: 0.015, perM: 0.01 },
+    /** A thing rises this much above the surface, and the same for each metre of range. */
+    rise: { baseM: 0.008, perM: 0.008 },
+    /** It stands on the surface if it is this near to the part of it that is seen. */
+    maxOffM: 0.2,
+    maxGapM: 0.08,
+    /** A wider part belongs to the furniture itself, such as the back of a chair. */
+    maxSpanShare: 0.6,
+  },
   segment: {
     /** The area in the cost only decides between yaws that fit equally well. */
-    yaw: { points: 160, steps: 30, areaWeight: 0.05 },
+    yaw: { points: 120, steps: 30, coarseSteps: 3, areaWeight: 0.05 },
     /** The outermost point in every so many is noise. */
-    outline: { points: 640, pointsPerOutlier: 100 },
+    outline: { points: 400, pointsPerOutlier: 100 },
     /** A sofa seen from the front is not two metres deep. From a steeper angle, the top shows the real depth. */
     unseenSide: { maxDepthM: 0.6, maxViewRad: radians(25) },
     /** A box reaches down to the ground over a gap this small, since its lowest cells were taken for ground. */
@@ -111,8 +138,8 @@ export const PERCEPTION = {
     /** A cell that differs by this much from both of its neighbours is a flying pixel. */
     flyingStepPerM: 0.05,
   },
-  /** A sensor gives no depth below its minimum range. "Empty" needs depth in most of the 3 x 3 cells. */
-  probe: { toleranceM: 0.01, sigmas: 3, minRangeM: 0.6, minCellsForEmpty: 7 },
+  /** A sensor gives no depth below its minimum range. "Empty" needs depth in most of the cells around a point. */
+  probe: { toleranceM: 0.01, sigmas: 3, minRangeM: 0.6, minKnownShare: 0.75 },
   fromBox: {
     /** Most of the box must have depth, and nearly all of that must be one surface. */
     depth: { minCells: 6, minKnownShare: 0.7, minSurfaceShare: 0.9 },

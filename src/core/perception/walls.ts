@@ -1,10 +1,11 @@
 // Walls are removed before grouping, so that a thing that touches a wall is still a separate segment.
 import { cached, spread } from '../geometry/arrays.ts';
 import { seededRandom } from '../geometry/random.ts';
-import { depthNoiseM, type Cloud, type Sight } from './cloud.ts';
+import { depthNoiseM, pointAt, type Cloud, type Sight } from './cloud.ts';
+import { heightOver, type Plane } from './plane.ts';
 import { PERCEPTION } from './thresholds.ts';
 
-const { ransac, thickness, minLengthM, binM, minImageShare, border } = PERCEPTION.walls;
+const { ransac, thickness, minLengthM, binM, minImageShare, border, tall, maxBehindShare, bend } = PERCEPTION.walls;
 
 /** Seen from above: a point on the line, and its unit direction. */
 interface Line {
@@ -81,8 +82,9 @@ function binsInRuns(cells: number[], line: Line, cloud: Cloud): Set<number> {
   return new Set([...bins].filter(isInRun));
 }
 
-function fillsImage(cells: number[], { columns, rows }: Sight['depth']): boolean {
-  if (cells.length <= minImageShare * columns * rows) return false;
+/** Each of `cells` stands for `times` cells. */
+function fillsImage(cells: number[], times: number, { columns, rows }: Sight['depth']): boolean {
+  if (cells.length * times <= minImageShare * columns * rows) return false;
   const edges = [0, 0, 0, 0];
   for (const cell of cells) {
     if (cell % columns < columns * border.widthShare) edges[0]++;
@@ -90,7 +92,71 @@ function fillsImage(cells: number[], { columns, rows }: Sight['depth']): boolean
     if (cell < border.rows * columns) edges[2]++;
     if (cell >= (rows - border.rows) * columns) edges[3]++;
   }
-  return edges.filter((count) => count > border.minCells).length >= 3;
+  return edges.filter((count) => count * times > border.minCells).length >= 3;
+}
+
+/** Whether the camera sees through the line between the ends of the samples that are `on` it. */
+function isSeenThrough(
+  line: Line,
+  on: number[],
+  all: number[],
+  cloud: Cloud,
+  { depth, fixedFromOptical }: Sight,
+): boolean {
+  const [eyeX, eyeY] = fixedFromOptical.translation;
+  const eyeM = offLine(line, eyeX, eyeY);
+  // Where the ray through a cell crosses the line, along the line.
+  function crossingM(cell: number): number {
+    const [x, y] = [cloud[cell * 3] - eyeX, cloud[cell * 3 + 1] - eyeY];
+    return ((x * line.cos + y * line.sin) * eyeM) / (eyeM - offLine(line, x + eyeX, y + eyeY));
+  }
+  const ends = on.map(crossingM);
+  const [fromM, toM] = [Math.min(...ends), Math.max(...ends)];
+  const behind = all.filter((cell) => {
+    const behindM = -Math.sign(eyeM) * offLine(line, cloud[cell * 3], cloud[cell * 3 + 1]);
+    return behindM > 3 * thicknessM(depth.depthM[cell]) && crossingM(cell) > fromM && crossingM(cell) < toM;
+  });
+  return behind.length > maxBehindShare * on.length;
+}
+
+/** A depth camera bends a wall, so a surface that is near to it and parallel with it is the wall too. */
+function isParallel(cell: number, line: Line, cloud: Cloud, { depth: { columns, depthM } }: Sight): boolean {
+  const offM = offLine(line, cloud[cell * 3], cloud[cell * 3 + 1]);
+  const limitM = thicknessM(depthM[cell]);
+  const isLevelWith = (step: number): boolean =>
+    Math.abs(offLine(line, cloud[(cell + step) * 3], cloud[(cell + step) * 3 + 1]) - offM) < bend.stepShare * limitM;
+  const { cells } = bend;
+  return (isLevelWith(cells) || isLevelWith(-cells)) && (isLevelWith(cells * columns) || isLevelWith(-cells * columns));
+}
+
+/** Adds the wall's cells to `walls`, moves their points onto its plane, and returns the others. */
+function takeWall(
+  cells: number[],
+  walls: number[],
+  line: Line,
+  bins: Set<number>,
+  cloud: Cloud,
+  sight: Sight,
+): number[] {
+  const { depthM } = sight.depth;
+  const rest: number[] = [];
+  const flat: number[] = [];
+  for (let i = 0; i < cells.length; i++) {
+    const cell = cells[i];
+    const offM = Math.abs(offLine(line, cloud[cell * 3], cloud[cell * 3 + 1]));
+    const limitM = thicknessM(depthM[cell]);
+    if (offM > bend.maxThicknesses * limitM || !bins.has(binOf(line, cloud, cell))) rest.push(cell);
+    else if (offM < limitM) flat.push(cell);
+    else (isParallel(cell, line, cloud, sight) ? walls : rest).push(cell);
+  }
+  for (let i = 0; i < flat.length; i++) {
+    const at = flat[i] * 3;
+    const offM = offLine(line, cloud[at], cloud[at + 1]);
+    cloud[at] += offM * line.sin;
+    cloud[at + 1] -= offM * line.cos;
+    walls.push(flat[i]);
+  }
+  return rest;
 }
 
 /** A quick test on the samples alone, since most lines are only the face of a box. */
@@ -101,14 +167,21 @@ function mayBeWall(samples: number[], line: Line, cloud: Cloud, imageShare: numb
 
 /**
  * Splits raised cells into walls, whose points are moved onto their plane, and the rest. A wall is an upright plane
- * that is longer than furniture, or that covers much of the image and touches three of its borders.
+ * that is longer or higher than furniture, or that covers much of the image and touches three of its borders.
  */
-export function removeWalls(cloud: Cloud, sight: Sight, raised: number[]): { rest: number[]; walls: number[] } {
+export function removeWalls(
+  cloud: Cloud,
+  sight: Sight,
+  raised: number[],
+  ground: Plane,
+): { rest: number[]; walls: number[] } {
   const { depthM } = sight.depth;
   const random = seededRandom(1);
   const walls: number[] = [];
   let rest = raised;
-  let samples = spread(raised.length, ransac.samples).map((i) => raised[i]);
+  const allSamples = spread(raised.length, ransac.samples).map((i) => raised[i]);
+  let samples = allSamples;
+  const checked = spread(raised.length, ransac.checkedCells).map((i) => raised[i]);
   const sharePerSample = raised.length / samples.length / depthM.length;
   for (let round = 0; round < ransac.maxWalls && samples.length > 0; round++) {
     const line = bestLine(samples, cloud, sight, random);
@@ -116,20 +189,15 @@ export function removeWalls(cloud: Cloud, sight: Sight, raised: number[]): { res
     const { on, off } = partition(samples, line, cloud, depthM);
     samples = off;
     if (!mayBeWall(on, line, cloud, on.length * sharePerSample)) continue;
-    const cells = partition(rest, line, cloud, depthM).on;
+    const cells = partition(checked, line, cloud, depthM).on;
     const bins = binsInRuns(cells, line, cloud);
-    if (bins.size * binM <= minLengthM && !fillsImage(cells, sight.depth)) continue;
+    const isHigh = (cell: number): boolean => heightOver(ground, pointAt(cloud, cell)) > tall.minHeightM;
+    const isLarge = (): boolean =>
+      (bins.size * binM > tall.minLengthM && on.some(isHigh)) ||
+      fillsImage(cells, raised.length / checked.length, sight.depth);
+    if ((bins.size * binM <= minLengthM && !isLarge()) || isSeenThrough(line, on, allSamples, cloud, sight)) continue;
 
-    const isWall = new Uint8Array(depthM.length);
-    for (const cell of cells) {
-      if (!bins.has(binOf(line, cloud, cell))) continue;
-      const offM = offLine(line, cloud[cell * 3], cloud[cell * 3 + 1]);
-      cloud[cell * 3] += offM * line.sin;
-      cloud[cell * 3 + 1] -= offM * line.cos;
-      walls.push(cell);
-      isWall[cell] = 1;
-    }
-    rest = rest.filter((cell) => !isWall[cell]);
+    rest = takeWall(rest, walls, line, bins, cloud, sight);
   }
   return { rest, walls };
 }

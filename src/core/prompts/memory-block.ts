@@ -1,60 +1,115 @@
-// Describes the tracks to the model, with directions as seen in the picture.
-import { distance, dot, minus, type Vec3 } from '../geometry/rigid.ts';
+// Describes the remembered things to the model, with directions as seen in the picture.
+import { planarDistance } from '../geometry/planar.ts';
+import { degrees, distance, dot, minus, type Vec3 } from '../geometry/rigid.ts';
 import { toNs, toSeconds } from '../geometry/time.ts';
 import type { WorldModel } from '../mapping/world-model.ts';
-import { boxAt, isMoving, type Track } from '../tracking/track.ts';
-import type { LabelStore } from '../tracking/label-store.ts';
+import type { BearingSighting, LabelStore } from '../tracking/label-store.ts';
+import { boxAt, isMoving, isSpeedKnown, type Track } from '../tracking/track.ts';
 import { PROMPTS } from './thresholds.ts';
 import type { Upright } from './upright.ts';
 
+/** A thing with neither a track nor bearings is left out of the block. */
 export interface Remembered {
   name: string;
-  /** Absent for a thing without depth, which is left out. */
   track?: Track;
+  /** Its track has ended, and is as it was last seen. */
+  isLost?: boolean;
+  /** For a thing with no range, oldest first. */
+  bearings?: BearingSighting[];
 }
 
 const HEADING = 'Distances are in metres from me. Ahead and left are as in this picture.';
+const UNKNOWN_SPEED = 'speed not known yet';
+const { maxTokens, maxUnnamedStill, pastS, minPathM, fineRangeM } = PROMPTS.memory;
 
 export const remembered = (track: Track, labels: LabelStore): Remembered => ({
   track,
   name: labels.labelOf(track.id) || `object ${track.id}`,
 });
 
-/** Moving things first, then the nearest. Still things without a label are included only with `all`. */
-export function worthMentioning({ tracks, frame }: WorldModel, labels: LabelStore, all = false): Remembered[] {
+/** `first`, and then the rest of the memory: what moves, what has a name, what had one, and what is nearest. */
+export function mostRelevant(
+  first: Remembered[],
+  { tracks, visible, frame }: WorldModel,
+  labels: LabelStore,
+): Remembered[] {
   const rangeM = ({ box }: Track): number => distance(box.centre, frame.fixedFromBase.translation);
-  return tracks
-    .filter((track) => all || isMoving(track) || labels.labelOf(track.id))
-    .sort((a, b) => Number(isMoving(b)) - Number(isMoving(a)) || rangeM(a) - rangeM(b))
-    .map((track) => remembered(track, labels));
+  const kindOf = (track: Track): 'moving' | 'named' | 'other' =>
+    isMoving(track) ? 'moving' : labels.labelOf(track.id) ? 'named' : 'other';
+  const others = tracks
+    .filter(({ id }) => !first.some(({ track }) => track?.id === id))
+    .sort((a, b) => rangeM(a) - rangeM(b));
+  const { moving = [], named = [], other = [] } = Object.groupBy(others, kindOf);
+  const nearest = other.filter(({ id, isConfirmed }) => isConfirmed && visible.has(id)).slice(0, maxUnnamedStill);
+  const untracked = [
+    ...[...labels.bearings].map(([name, bearings]) => ({ name, bearings })),
+    ...[...labels.lost].flatMap(([name, { track }]) =>
+      labels.bearings.has(name) ? [] : { name, track, isLost: true },
+    ),
+  ];
+  return [
+    ...first.map((thing) => (thing.track ? thing : (untracked.find(({ name }) => name === thing.name) ?? thing))),
+    ...[...moving, ...named].map((track) => remembered(track, labels)),
+    ...untracked.filter(({ name }) => !first.some((thing) => thing.name === name)),
+    ...nearest.map((track) => remembered(track, labels)),
+  ];
 }
 
-/** `things` come most relevant first. A mirrored picture gets a mirrored block. */
+/** Most tokenizers give each digit and each mark a token, and a common word one. */
+export const tokensIn = (text: string): number => text.match(/\p{L}{1,6}|\S|\n/gu)?.length ?? 0;
+
+/** `things` come most relevant first, and those past the token budget are left out. A mirrored picture gets a mirrored block. */
 export function memoryBlock(things: Remembered[], upright: Upright, stampNs: bigint, mirror = false): string {
-  const { maxLines, lookBackS, fineRangeM } = PROMPTS.memory;
   const { eye, ahead, left } = upright;
   const leftward = (vector: Vec3): number => dot(vector, left) * (mirror ? -1 : 1);
+  const ago = (pastNs: bigint): string => `${Math.round(toSeconds(stampNs - pastNs) * 10) / 10} s ago`;
   function place(point: Vec3): string {
     const [far, across] = [dot(minus(point, eye), ahead), leftward(minus(point, eye))];
     const digits = Math.hypot(far, across) < fineRangeM ? 2 : 1;
     return `${Math.abs(far).toFixed(digits)} ${far < 0 ? 'behind' : 'ahead'}, ${Math.abs(across).toFixed(digits)} ${across < 0 ? 'right' : 'left'}`;
   }
 
-  function line(name: string, track: Track): string {
-    const now = `${name}: ${place(boxAt(track, stampNs).centre)}`;
-    if (!isMoving(track)) return `${now}; still`;
-    const { trajectory, velocity } = track;
-    const past = trajectory.find((point) => stampNs - point.stampNs <= toNs(lookBackS)) ?? trajectory.at(-1)!;
-    const [away, across] = [dot(velocity, ahead), leftward(velocity)];
-    const way = Math.abs(across) > Math.abs(away) ? (across > 0 ? 'left' : 'right') : away > 0 ? 'away' : 'closer';
-    return [
-      now,
-      `${Math.round(toSeconds(stampNs - past.stampNs) * 10) / 10} s ago ${place(past.centre)}`,
-      `moving ${way} at ${Math.hypot(away, across).toFixed(1)} m/s`,
-      `in 1 s ${place(boxAt(track, stampNs + toNs(1)).centre)}`,
-    ].join('; ');
+  function bearing({ ray, stampNs: seenNs }: BearingSighting): string {
+    const angleDeg = ray && degrees(Math.atan2(leftward(ray), dot(ray, ahead)));
+    const where =
+      angleDeg === undefined
+        ? 'in view'
+        : `${Math.abs(angleDeg).toFixed(0)} degrees ${angleDeg < 0 ? 'right' : 'left'}`;
+    return seenNs < stampNs ? `${ago(seenNs)} ${where}` : where;
   }
 
-  const lines = things.flatMap(({ name, track }) => (track ? line(name, track) : []));
-  return [HEADING, ...lines.slice(0, maxLines)].join('\n');
+  function path({ trajectory }: Track): Track['trajectory'] {
+    const points = pastS.flatMap(
+      (seconds) => trajectory.find((point) => stampNs - point.stampNs <= toNs(seconds)) ?? [],
+    );
+    return [...new Set(points)].filter((point) => point.stampNs < stampNs);
+  }
+
+  function motion(track: Track): string[] {
+    const past = path(track);
+    const hasPath =
+      isMoving(track) ||
+      (track.lastMovedNs && past.some(({ centre }) => planarDistance(centre, track.box.centre) > minPathM));
+    const places = hasPath ? past.map((point) => `${ago(point.stampNs)} ${place(point.centre)}`) : [];
+    if (!isMoving(track)) return [...places, isSpeedKnown(track) ? 'still' : UNKNOWN_SPEED];
+    const [away, across] = [dot(track.velocity, ahead), leftward(track.velocity)];
+    const way = Math.abs(across) > Math.abs(away) ? (across > 0 ? 'left' : 'right') : away > 0 ? 'away' : 'closer';
+    const speed = `moving ${way} at ${Math.hypot(away, across).toFixed(1)} m/s`;
+    return [...places, speed, `in 1 s ${place(boxAt(track, stampNs + toNs(1)).centre)}`];
+  }
+
+  function factsOf({ track, isLost, bearings }: Remembered): string[] {
+    if (bearings) return [...bearings.toReversed().map(bearing), 'distance not known', UNKNOWN_SPEED];
+    if (!track) return [];
+    if (isLost) return ['not in view', `${ago(track.lastSeenNs)} ${place(track.box.centre)}`];
+    return [place(boxAt(track, stampNs).centre), ...motion(track)];
+  }
+
+  let block = HEADING;
+  for (const thing of things) {
+    const facts = factsOf(thing);
+    const longer = `${block}\n${thing.name}: ${facts.join('; ')}`;
+    if (facts.length > 0 && tokensIn(longer) <= maxTokens) block = longer;
+  }
+  return block;
 }

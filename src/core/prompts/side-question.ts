@@ -26,7 +26,8 @@ export interface SideQuery {
   obstacleAt: Vec3;
   /** The target, or a hint about how to pass. */
   about: Remembered | { hint: string };
-  others: Remembered[];
+  /** The task's things first. */
+  memory: Remembered[];
 }
 
 export interface SideAnswer {
@@ -78,7 +79,15 @@ const meanOf = (votes: Choice[]): Choice => ({
 /** Asks once. An answer about a mirrored picture is converted back, so that all votes can be averaged. */
 function* vote(view: SideView, text: string, things: Remembered[], mirror: boolean): Inquiry<Choice> {
   const { frame, image, format, upright } = view;
-  const context = memoryBlock([...things, ...view.others], upright, frame.stampNs, mirror);
+  // The things come in the order of the question, so that its two orders cancel.
+  const rankOf = ({ name }: Remembered): number =>
+    things.findIndex((thing) => thing.name === name) + 1 || things.length + 1;
+  const context = memoryBlock(
+    view.memory.toSorted((a, b) => rankOf(a) - rankOf(b)),
+    upright,
+    frame.stampNs,
+    mirror,
+  );
   const picture = { image, format, turnRad: upright.turnRad, mirror };
   const choice = yield* choose({ context, contextVaries: true, text, picture }, view.words);
   return mirror && !view.isAcross ? opposite(choice) : choice;

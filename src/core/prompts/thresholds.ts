@@ -20,8 +20,17 @@ export const PROMPTS = {
     maxOutsideShare: 0.03,
     duplicateIou: 0.7,
   },
-  /** Nearer than `fineRangeM`, positions get two decimals. */
-  memory: { maxLines: 4, lookBackS: 2, fineRangeM: 1.5 },
+  memory: {
+    /** A mover's line takes about 80 tokens, and a still thing's about 20. */
+    maxTokens: 320,
+    /** These tell the model little. */
+    maxUnnamedStill: 3,
+    /** The ages of the points of a path. A thing that has stopped keeps its path if that is this long. */
+    pastS: [2.1, 1.1],
+    minPathM: 0.3,
+    /** Nearer than this, positions get two decimals. */
+    fineRangeM: 1.5,
+  },
   /** How near a camera must be to straight down, or to a quarter turn, to count as that. */
   upright: { overheadRad: radians(20), snapRad: radians(15) },
 } as const;

@@ -49,9 +49,11 @@ function objectOf(track: Track, report: Report, frameFromFixed: Rigid): TrackedO
 
 export function objectsMessage(report: Report): TrackedObjects {
   const { context, stampNs } = report;
+  const isPublished = ({ id, isConfirmed }: Track): boolean =>
+    isConfirmed || context.labels.labelOf(id) !== '' || roleOf(id, report) !== '';
   return {
     header: { stamp: nsToStamp(stampNs), frame_id: context.options.frames.fixed },
-    objects: (context.memory.world?.tracks ?? []).map((track) => ({
+    objects: (context.memory.world?.tracks ?? []).filter(isPublished).map((track) => ({
       ...objectOf(track, report, IDENTITY),
       trajectory: track.trajectory.map(({ centre }) => toXyz(centre)),
       trajectory_age: track.trajectory.map((point) => toSeconds(stampNs - point.stampNs)),

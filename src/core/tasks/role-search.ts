@@ -6,10 +6,12 @@ import type { Inquiry } from '../contracts/question.ts';
 import type { CropSearch } from '../grounding/crops/candidates.ts';
 import { leadingColor } from '../grounding/crops/name-words.ts';
 import { Grounder } from '../grounding/grounder.ts';
+import { recogniseLost } from '../grounding/recognise.ts';
 import type { Closest, Located } from '../grounding/search.ts';
 import type { WorldModel } from '../mapping/world-model.ts';
-import { colorsAt, paletteOf } from '../perception/colors.ts';
+import { middleOf, rayThrough } from '../perception/from-box.ts';
 import { placeInWords } from '../prompts/words.ts';
+import { appearanceOf } from '../tracking/appearance.ts';
 import type { LabelStore } from '../tracking/label-store.ts';
 import { namesIn, type TaskSpec } from './task-spec.ts';
 
@@ -75,6 +77,7 @@ export function* searchForRoles(spec: TaskSpec, search: CropSearch, triesAll: bo
   const grounder = new Grounder(namesIn(spec));
   const result: SearchResult = { world, bearings: new Map() };
   const notFound = new Set<Role>();
+  recogniseLost(search);
 
   // Finding one name can split the track of another, which must then be found again among the parts.
   for (let round = 0; round <= 2 * spec.things.size; round++) {
@@ -91,8 +94,12 @@ export function* searchForRoles(spec: TaskSpec, search: CropSearch, triesAll: bo
     const located = yield* grounder.locate(name, new Set(tracks.values()), { ...search, alsoAsk });
     if (located.ids.length === 1) {
       const segment = world.visible.get(located.ids[0]);
-      labels.bind(name, located.ids[0], segment && paletteOf(colorsAt(segment.cells, world.frame.depth, image)));
+      labels.bind(name, located.ids[0], segment && appearanceOf(segment, world.frame.depth, image));
       continue;
+    }
+    if (located.noRange) {
+      const { box } = located.noRange;
+      labels.addBearing(name, { stampNs: world.frame.stampNs, ray: box && rayThrough(world.frame, middleOf(box)) });
     }
     const failure = failureOf(role, name, located, world);
     if (triesAll && failure.status === 'not_found') {

@@ -6,7 +6,7 @@ import { guessPosition } from '../grounding/no-range.ts';
 import type { WorldModel } from '../mapping/world-model.ts';
 import { measureSide, type PassingAxis } from '../planning/sides.ts';
 import { pixelsOf } from '../prompts/choice.ts';
-import { remembered, worthMentioning, type Remembered } from '../prompts/memory-block.ts';
+import { mostRelevant, remembered, type Remembered } from '../prompts/memory-block.ts';
 import { THINKING } from '../prompts/query-scheduler.ts';
 import { askSide, sideOfBox, type SideAnswer, type SideQuery } from '../prompts/side-question.ts';
 import type { Track } from '../tracking/track.ts';
@@ -85,7 +85,7 @@ export class SideAsker {
         obstacle: describe('obstacle'),
         obstacleAt: obstacle?.box.centre ?? guessPosition(frame, bindings.bearings.get('obstacle')?.box),
         about: things.has('target') ? describe('target') : { hint },
-        others: worthMentioning(world, labels).filter(({ track }) => track !== target && track !== obstacle),
+        memory: mostRelevant([...things.keys()].map(describe), world, labels),
       };
       const measured = target && obstacle && measureSide(placed(target, frame), placed(obstacle, frame), axis);
       this.answer = { ...(yield* this.#answerTo(query, bindings)), depthSide: measured?.side, hadRanges };

@@ -1,71 +1,68 @@
 // Matches the segments of a frame to the known tracks.
 import { munkres } from 'munkres';
-import { spread } from '../geometry/arrays.ts';
-import { bottomOf, distanceToPolygon, footprint, planarDistance, spanOf, topOf } from '../geometry/planar.ts';
-import type { Box, Polygon } from '../geometry/planar.ts';
-import { distance, type Vec3 } from '../geometry/rigid.ts';
+import { bottomOf, planarDistance, spanOf, topOf } from '../geometry/planar.ts';
+import { atHeight, distance } from '../geometry/rigid.ts';
 import { toSeconds } from '../geometry/time.ts';
-import { pointAt } from '../perception/cloud.ts';
 import type { Plane } from '../perception/plane.ts';
-import { partOf, type Segment } from '../perception/segment.ts';
+import type { Segment } from '../perception/segment.ts';
+import { divide } from './division.ts';
+import { distanceTo, expect, votesOf, type Expected } from './expected.ts';
 import { TRACKING } from './thresholds.ts';
-import { boxAt, errorAt, type TimedSight, type Track } from './track.ts';
+import { isMoving, isSpeedKnown, samplesOf, type Track, type TrackingFrame } from './track.ts';
 
 interface Association {
   matched: Map<number, Segment>;
   unmatched: Segment[];
   /** Tracks that turn out to be a piece of another. */
-  absorbed: Set<number>;
+  joined: Set<number>;
 }
 
-/** A track as predicted for this frame. */
-interface Expected {
-  track: Track;
-  box: Box;
-  outline: Polygon;
-  errorM: number;
-  /** Known to be a separate thing, even when depth merges it with a neighbour. */
-  isDistinct: boolean;
-}
-
-const { gate, cost, minDistinctHits, split, minPieceHeightShare } = TRACKING.association;
+const { gate, cost, mover, minPieceHeightShare } = TRACKING.association;
+const { maxMoverSpanM, maxMoverGrowthM } = TRACKING.division;
 const NO_MATCH = 1e6;
 
-function distanceTo({ box, outline }: Expected, point: Vec3): number {
-  return Math.hypot(distanceToPolygon(point, outline), Math.max(0, point[2] - topOf(box), bottomOf(box) - point[2]));
+/** The index of the segment that shows most of a track; -1 if none does. */
+const mainSegmentOf = (votes: Uint16Array): number => votes.indexOf(Math.max(1, ...votes));
+
+function mayBeStill(one: Expected, segment: Segment, share: number): boolean {
+  if (one.track.pieced && share > 0) return true;
+  // A thing that is known only in part is where its surface is. A near segment is more likely its neighbour.
+  return !(one.track.pieced && isSpeedKnown(one.track)) && distanceTo(one, segment.centroid) <= one.reachM;
 }
 
-/** Divides a segment that covers several tracks between them. */
-function splitBetween(segment: Segment, expected: Expected[], sight: TimedSight, support: Plane): Segment[] {
-  const isNear = ({ box }: Expected): boolean =>
-    planarDistance(box.centre, segment.box.centre) < spanOf(box) + spanOf(segment.box);
-  const near = expected.filter((one) => one.isDistinct && isNear(one));
-  if (near.length < 2) return [segment];
-  const soleOwners = spread(segment.cells.length, split.samples).flatMap((i) => {
-    const around = near.filter((one) => distanceTo(one, pointAt(segment.points, i)) < one.errorM / 2);
-    return around.length === 1 ? around : [];
-  });
-  const owners = near.filter((one) => soleOwners.filter((owner) => owner === one).length >= split.minSamples);
-  if (owners.length < 2) return [segment];
-  const byOwner = Map.groupBy(segment.cells.keys(), (i) => {
-    const point = pointAt(segment.points, i);
-    const costs = owners.map((one) => distanceTo(one, point) + split.centreWeight * distance(point, one.box.centre));
-    return costs.indexOf(Math.min(...costs));
-  });
-  return [...byOwner.values()]
-    .filter((indices) => indices.length >= split.minCells)
-    .map((indices) => partOf(segment, indices, sight, support));
+function mayBeMover(one: Expected, segment: Segment, { stampNs, evidence, probe }: TrackingFrame): boolean {
+  const { track, reachM } = one;
+  const hiddenM = Math.min(mover.maxHiddenM, mover.maxHiddenMps * toSeconds(stampNs - track.lastSeenNs));
+  const isExpected = distanceTo(one, segment.centroid) <= reachM;
+  if (!isExpected && planarDistance(track.box.centre, segment.centroid) > hiddenM + spanOf(track.box) / 2) return false;
+  if (spanOf(segment.box) > Math.max(maxMoverSpanM, spanOf(one.box)) + maxMoverGrowthM) return false;
+  const samples = samplesOf(segment);
+  const hasArrived = [evidence.short, evidence.long].some(
+    (old) => old && old.then.shareOf('empty', samples) > mover.minArrivedShare,
+  );
+  if (hasArrived || !isExpected) return hasArrived;
+  // With no such evidence, it could be a still thing that has just come into view where the mover was expected.
+  const shoulderZ = bottomOf(one.box) + mover.shoulderShare * one.box.size[2];
+  if (topOf(segment.box) < shoulderZ && probe.test(atHeight(segment.centroid, shoulderZ)) === 'empty') return false;
+  if (samples.filter((point) => distanceTo(one, point) <= reachM).length < mover.minInsideShare * samples.length)
+    return false;
+  const wasHere = track.trajectory.some(
+    (past) =>
+      stampNs - past.stampNs >= TRACKING.evidence.intervalNs.background &&
+      planarDistance(past.centre, segment.box.centre) < spanOf(track.box),
+  );
+  return (
+    wasHere ||
+    !isMoving(track) ||
+    samples.filter((point) => evidence.wasThere(point)).length < mover.maxOldShare * samples.length
+  );
 }
 
-function costOf(one: Expected, segment: Segment, stampNs: bigint): number {
-  const { track, box, errorM, isDistinct } = one;
-  const sizeM = Math.min(Math.sqrt(box.size[0] * box.size[1]), gate.maxSizeM);
-  const gateM = errorM + Math.min(gate.maxSpeedMps * toSeconds(stampNs - track.lastSeenNs), gate.sizeShare * sizeM);
-  if (planarDistance(box.centre, segment.centroid) > spanOf(box) + spanOf(segment.box) + gateM) return NO_MATCH;
+/** `share` is the share of the track's votes that the segment has. */
+function costOf(one: Expected, segment: Segment, share: number, frame: TrackingFrame): number {
+  const { track, box, errorM, isMover } = one;
   const offM = distanceTo(one, segment.centroid);
-  // The box of two walls that meet covers the room, so it is the segment's points that must be on the track.
-  const isOn = (i: number): boolean => distanceTo(one, pointAt(segment.points, i)) < errorM;
-  if (offM > gateM && !(track.pieced && spread(segment.cells.length, split.samples).some(isOn))) return NO_MATCH;
+  if (!(isMover ? mayBeMover(one, segment, frame) : mayBeStill(one, segment, share))) return NO_MATCH;
   const exceeds = (aM: number, bM: number): boolean => aM > gate.maxSizeRatio * bM + errorM;
   const [isTaller, isLower] = [exceeds(segment.box.size[2], box.size[2]), exceeds(box.size[2], segment.box.size[2])];
   if ((isTaller && !track.pieced) || (isLower && !segment.cut)) return NO_MATCH;
@@ -73,41 +70,85 @@ function costOf(one: Expected, segment: Segment, stampNs: bigint): number {
   const hasOtherWidth = exceeds(spanOf(segment.box), spanOf(box)) || exceeds(spanOf(box), spanOf(segment.box));
   if (track.isCarved && (isTaller || isLower || hasOtherWidth)) return NO_MATCH;
   const misfitM = distance(box.centre, segment.box.centre) + Math.abs(spanOf(box) - spanOf(segment.box));
-  return cost.offsetWeight * offM + (segment.cut ? cost.cutMisfitWeight : 1) * misfitM + (isDistinct ? 0 : errorM);
+  const fitM = cost.offsetWeight * offM + (segment.cut ? cost.cutMisfitWeight : 1) * misfitM;
+  return fitM + cost.unsharedM * (1 - share);
+}
+
+/** Of the still tracks that show in one segment, those that are not known to be separate are one thing. */
+function joinedAmong(claimants: Expected[]): Expected[] {
+  const rankOf = ({ track }: Expected): number => (track.isConfirmed ? track.id : Infinity);
+  const still = claimants.filter(({ isMover }) => !isMover);
+  const pieces = still.filter(({ isDistinct }) => !isDistinct).sort((a, b) => rankOf(a) - rankOf(b));
+  const isHeldByLarger = still.some(
+    (one) => one.isDistinct && pieces.every(({ box }) => spanOf(box) < spanOf(one.box) + one.errorM),
+  );
+  return isHeldByLarger ? pieces : pieces.slice(1);
+}
+
+/** Pairs of a row and a column of `costs`. Movers choose first, and unconfirmed tracks last. */
+function assign(expected: Expected[], costs: number[][]): [row: number, column: number][] {
+  const turnOf = ({ track, isMover, isDistinct }: Expected): number =>
+    track.isConfirmed || isDistinct ? (isMover ? 0 : 1) : 2;
+  const pairs: [number, number][] = [];
+  for (const turn of [0, 1, 2]) {
+    const taken = new Set(pairs.map(([, column]) => column));
+    const isOpen = (one: number, column: number): boolean => one < NO_MATCH && !taken.has(column);
+    const rows = [...expected.keys()].filter((row) => turnOf(expected[row]) === turn && costs[row].some(isOpen));
+    // A poor match gains little, so that two of them do not beat one good match.
+    const gains = rows.map((row) =>
+      costs[row].map((one, column) => (isOpen(one, column) ? -1 / (cost.halfM + one) : 0)),
+    );
+    for (const [i, column] of rows.length > 0 ? munkres(gains) : [])
+      if (gains[i][column] < 0) pairs.push([rows[i], column]);
+  }
+  return pairs;
 }
 
 export function associate(
   tracks: Track[],
   protectedIds: Set<number>,
   segments: Segment[],
-  sight: TimedSight,
+  frame: TrackingFrame,
   support: Plane,
 ): Association {
-  const expected = tracks.map((track): Expected => {
-    const box = boxAt(track, sight.stampNs);
-    const isDistinct = track.isPart || protectedIds.has(track.id) || (track.hits >= minDistinctHits && !track.pieced);
-    return { track, box, outline: footprint(box), errorM: errorAt(track, sight.stampNs), isDistinct };
+  const all = tracks.map((track) => expect(track, protectedIds.has(track.id), frame.stampNs));
+  const allVotes = votesOf(all, segments, frame);
+  const claimantsOf = Map.groupBy(all, (_, row) => mainSegmentOf(allVotes[row]));
+  const joined = new Set(segments.flatMap((_, index) => joinedAmong(claimantsOf.get(index) ?? [])));
+  const pieces = segments.flatMap((segment, index) => {
+    const owners = (claimantsOf.get(index) ?? []).filter((one) => !joined.has(one) && (one.isDistinct || !one.isMover));
+    return divide(segment, owners, frame, support);
   });
-  const pieces = segments.flatMap((segment) => splitBetween(segment, expected, sight, support));
-  const costs = expected.map((one) => pieces.map((piece) => costOf(one, piece, sight.stampNs)));
-  // munkres also returns pairs that failed the gate.
-  const pairs = (pieces.length > 0 ? munkres(costs) : []).filter(([row, column]) => costs[row][column] < NO_MATCH);
-  const matched = new Map(pairs.map(([row, column]) => [tracks[row].id, pieces[column]]));
+
+  const expected = all.filter((one) => !joined.has(one));
+  const votes =
+    pieces.length === segments.length
+      ? allVotes.filter((_, row) => !joined.has(all[row]))
+      : votesOf(expected, pieces, frame);
+  const costs = expected.map((one, row) => {
+    const total = Math.max(
+      1,
+      votes[row].reduce((sum, count) => sum + count, 0),
+    );
+    return pieces.map((piece, column) => costOf(one, piece, votes[row][column] / total, frame));
+  });
+  const pairs = assign(expected, costs);
+  const matched = new Map(pairs.map(([row, column]) => [expected[row].track.id, pieces[column]]));
   const taken = new Set(matched.values());
 
-  // Something in front can cut a thing into two segments. The second one must not start a track.
-  const whole = expected.filter(({ track }) => matched.has(track.id) && !track.pieced);
-  const isPieceOfKnown = ({ cut, centroid, box }: Segment): boolean =>
-    cut && whole.some((one) => distanceTo(one, centroid) === 0 && box.size[2] > minPieceHeightShare * one.box.size[2]);
-  const isAbsorbed = ({ track, isDistinct, errorM }: Expected): boolean => {
-    const [point] = track.samples;
-    const covers = ({ outline, box }: Segment): boolean =>
-      distanceToPolygon(point, outline) < errorM && point[2] < topOf(box) + errorM;
-    return !isDistinct && !matched.has(track.id) && [...taken].some(covers);
-  };
+  // Something in front can cut a thing into several segments. The others must not start tracks.
+  function isPieceOfKnown({ cut, exposure, centroid, box }: Segment, column: number): boolean {
+    return pairs.some(([row]) => {
+      const one = expected[row];
+      if (one.isMover) return distanceTo(one, centroid) < one.reachM && (cut || box.size[2] < one.box.size[2] / 2);
+      if (!cut) return false;
+      if (one.track.pieced) return votes[row][column] > 0 && exposure < TRACKING.confirmation.minDistinctExposure;
+      return distanceTo(one, centroid) === 0 && box.size[2] > minPieceHeightShare * one.box.size[2];
+    });
+  }
   return {
     matched,
-    unmatched: pieces.filter((piece) => !taken.has(piece) && !isPieceOfKnown(piece)),
-    absorbed: new Set(expected.filter(isAbsorbed).map(({ track }) => track.id)),
+    unmatched: pieces.filter((piece, column) => !taken.has(piece) && !isPieceOfKnown(piece, column)),
+    joined: new Set([...joined].map(({ track }) => track.id)),
   };
 }

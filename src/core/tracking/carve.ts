@@ -1,12 +1,10 @@
 // A thing that was found by its appearance may be only a part of a depth segment.
 // To track it, the points inside its box are taken ("carved") out of each frame.
-import { project } from '../geometry/camera.ts';
 import { bottomOf, topOf, type Box } from '../geometry/planar.ts';
-import { apply, invert } from '../geometry/rigid.ts';
 import { backProject, type Cloud, type Sight } from '../perception/cloud.ts';
 import { groupCells } from '../perception/grouping.ts';
 import { surfaceZ, type Plane } from '../perception/plane.ts';
-import { probeOf } from '../perception/probe.ts';
+import { DepthProbe } from '../perception/probe.ts';
 import { describeSegment, type Segment } from '../perception/segment.ts';
 import { TRACKING } from './thresholds.ts';
 import type { Track } from './track.ts';
@@ -43,13 +41,10 @@ export function remainderOf(
 
 /** The cells that show a track's samples, if the thing is in view and still where it was. */
 function sampleCellsOf({ samples }: Track, sight: Sight): Set<number> | undefined {
-  const probe = probeOf(sight, driftShare);
-  const { filled = [], empty = [] } = Object.groupBy(samples, (point) => probe(point));
+  const probe = new DepthProbe(sight, { cells: 1, rangeShare: driftShare });
+  const { filled = [], empty = [] } = Object.groupBy(samples, (point) => probe.test(point));
   if (filled.length < minSamples || empty.length > maxEmptyPerFilled * filled.length) return undefined;
-  const opticalFromFixed = invert(sight.fixedFromOptical);
-  const { columns, stride } = sight.depth;
-  const pixels = filled.map((point) => project(sight.camera, apply(opticalFromFixed, point))!);
-  return new Set(pixels.map(([u, v]) => Math.round(v / stride) * columns + Math.round(u / stride)));
+  return new Set(filled.map((point) => probe.locate(point)));
 }
 
 /** `held` has a segment for each carved track that has not moved. `rest` is the segments without those points. */

@@ -1,22 +1,42 @@
 // The names ("labels") and the model's scores of each track, so that a known thing needs no second search.
 import { likeness, type Palette } from '../perception/colors.ts';
+import type { Vec3 } from '../geometry/rigid.ts';
 import type { Segment } from '../perception/segment.ts';
+import type { Appearance } from './appearance.ts';
 import { TRACKING } from './thresholds.ts';
+import type { Track } from './track.ts';
 
 /** For each name, the log-odds that it describes the thing. */
 export type Scores = Map<string, number>;
 
-const { maxNames, minColorLikeness, newViewCellRatio } = TRACKING.labels;
+/** A named thing whose track has ended, as it was last seen. `compared` are the tracks that do not look like it. */
+export interface LostThing {
+  track: Track;
+  appearance?: Appearance;
+  compared: Set<number>;
+}
+
+/** A sighting of a thing that has no range. The ray is in the fixed frame, and absent if the model draws no boxes. */
+export interface BearingSighting {
+  stampNs: bigint;
+  ray?: Vec3;
+}
+
+const { maxNames, minColorLikeness, newViewCellRatio, maxBearings } = TRACKING.labels;
 
 function keepNewest<Value>(byName: Map<string, Value>): void {
   for (const name of byName.keys()) if (byName.size > maxNames) byName.delete(name);
 }
 
 export class LabelStore {
+  /** By name: things that were found once, and have no track now. */
+  readonly lost = new Map<string, LostThing>();
+  readonly bearings = new Map<string, BearingSighting[]>();
+  readonly #lastTracks = new Map<number, Track>();
   readonly #idsByName = new Map<string, number>();
   readonly #scoredViews = new Map<number, { cells: number; scores: Scores }>();
   /** How each named track looked when it was named. */
-  readonly #palettes = new Map<number, Palette>();
+  readonly #appearances = new Map<number, Appearance>();
   readonly #doubted = new Set<number>();
 
   get namedIds(): Set<number> {
@@ -31,15 +51,23 @@ export class LabelStore {
     return [...this.#idsByName].findLast(([, bound]) => bound === id)?.[0] ?? '';
   }
 
-  bind(name: string, id: number, palette?: Palette): void {
-    if (palette) this.#palettes.set(id, palette);
+  bind(name: string, id: number, appearance?: Appearance): void {
+    if (appearance) this.#appearances.set(id, appearance);
     this.#idsByName.set(name, id);
     keepNewest(this.#idsByName);
+    this.lost.delete(name);
+    this.bearings.delete(name);
+  }
+
+  addBearing(name: string, sighting: BearingSighting): void {
+    const earlier = (this.bearings.get(name) ?? []).filter(({ stampNs }) => stampNs < sighting.stampNs);
+    this.bearings.set(name, [...earlier, sighting].slice(-maxBearings));
+    keepNewest(this.bearings);
   }
 
   /** Marks a track for a recheck: it was out of view for so long that it may be another thing now. */
   doubt(id: number): void {
-    if (this.#palettes.has(id)) this.#doubted.add(id);
+    if (this.#appearances.has(id)) this.#doubted.add(id);
     else this.#scoredViews.delete(id);
   }
 
@@ -50,7 +78,7 @@ export class LabelStore {
   /** Whether the track still has its colours. If not, its labels are removed. */
   recheck(id: number, palette: Palette): boolean {
     this.#doubted.delete(id);
-    const isSame = likeness(this.#palettes.get(id) ?? palette, palette) > minColorLikeness;
+    const isSame = likeness(this.#appearances.get(id)?.palette ?? palette, palette) > minColorLikeness;
     if (!isSame) this.#keepOnly((other) => other !== id);
     return isSame;
   }
@@ -73,13 +101,28 @@ export class LabelStore {
     return scores;
   }
 
-  retain(ids: Set<number>): void {
-    this.#keepOnly((id) => ids.has(id));
+  /** The names of tracks that have ended are kept as lost. */
+  retain(tracks: readonly Track[]): void {
+    const byId = new Map(tracks.map((track) => [track.id, track]));
+    for (const [name, id] of this.#idsByName) {
+      const track = byId.get(id) ?? this.#lastTracks.get(id);
+      if (track) this.#lastTracks.set(id, track);
+      if (track && !byId.has(id))
+        this.lost.set(name, { track, appearance: this.#appearances.get(id), compared: new Set() });
+    }
+    keepNewest(this.lost);
+    this.#keepOnly((id) => byId.has(id));
+  }
+
+  clear(): void {
+    this.#keepOnly(() => false);
+    this.lost.clear();
+    this.bearings.clear();
   }
 
   #keepOnly(isKept: (id: number) => boolean): void {
     for (const [name, id] of this.#idsByName) if (!isKept(id)) this.#idsByName.delete(name);
-    for (const byId of [this.#scoredViews, this.#palettes, this.#doubted])
+    for (const byId of [this.#scoredViews, this.#appearances, this.#doubted, this.#lastTracks])
       for (const id of byId.keys()) if (!isKept(id)) byId.delete(id);
   }
 }

@@ -1,44 +1,84 @@
+import { radians } from '../geometry/rigid.ts';
 import { toNs } from '../geometry/time.ts';
 
 /** A "share" is a fraction of 1. */
 export const TRACKING = {
   maxTracks: 200,
   /** A track ends after this many frames show its place empty, or after fewer if it has also been unseen for long. */
-  expiry: { misses: 3, lateMisses: 2, lateS: 1 },
+  expiry: { misses: 3, lateMisses: 2, lateS: 1, unconfirmedS: 1 },
   /** A frame is a miss if it sees through this share of the samples. */
   minEmptyShare: 0.3,
   samples: 48,
   trajectory: { stepNs: toNs(0.2), points: 50 },
-  /** Depth images are large, so only the few that can show motion are kept. */
-  recent: { stepNs: toNs(0.19), count: 6, maxUnseenS: 2.5 },
+  /** Points of a still thing that are remembered while they are hidden or out of view. */
+  hiddenSamples: 96,
+  /** Between one frame and the next. */
+  surfaceSlack: { cells: 1, rangeShare: 0.005 },
+  confirmation: {
+    /** A view is clear if this share of the edges are the thing's own, or if it covers this share of the image. */
+    minExposure: 0.4,
+    largeShare: 0.04,
+    /** The view must be clear for this long. Pieces of larger things come and go, so a cut one needs longer. */
+    afterNs: { whole: toNs(0.19), cut: toNs(0.59) },
+    minDistinctExposure: 0.75,
+  },
   association: {
     /** A thing may not jump further than about its own size, or a similar one would take its label. */
     gate: { maxSpeedMps: 2, sizeShare: 0.75, maxSizeM: 0.6, maxSizeRatio: 1.5 },
     /** The box of a cut segment is unreliable, so its misfit counts for less. */
-    cost: { offsetWeight: 3, cutMisfitWeight: 0.3 },
+    cost: { offsetWeight: 3, cutMisfitWeight: 0.3, unsharedM: 1, halfM: 0.5 },
     /** More than this in one frame is a neighbour, not more of the thing. For its longer and its shorter side. */
     maxGrowth: { times: 1.6, plusM: [0.15, 0.4] },
-    /** After this many frames, a track is known to be separate from its neighbours. */
-    minDistinctHits: 3,
-    /** Dividing a segment between tracks. The distance to a track's centre only breaks ties. */
-    split: { samples: 100, minSamples: 4, minCells: 8, centreWeight: 0.01 },
+    /** A mover may have stopped or turned while it was hidden, but has not become a surface that was there before. */
+    mover: {
+      maxHiddenMps: 1.2,
+      maxHiddenM: 1.2,
+      maxOldShare: 0.6,
+      minArrivedShare: 0.25,
+      minInsideShare: 0.7,
+      shoulderShare: 0.75,
+    },
+    /** A segment shows a track if they share this many samples. */
+    minVotes: 3,
     /** A cut piece inside a track belongs to it if it has this share of the track's height. */
     minPieceHeightShare: 0.7,
+  },
+  division: {
+    minCells: 8,
+    /** A segment holds more than its mover if it is wider than a person's stride, and much wider than the mover was. */
+    maxMoverSpanM: 1,
+    maxMoverGrowthM: 0.4,
+    /** Two movers are in one segment only if it is this much wider than either. */
+    minSecondMoverM: 0.2,
+    /** The share of a segment that must have come into free space, within this radius. With more, all of it moves. */
+    newMover: { samples: 100, minShare: 0.06, maxShare: 0.85, radiusM: 0.4 },
+  },
+  evidence: {
+    keyframes: { stepNs: toNs(0.19), count: 20, background: 4 },
+    /** The present frame is compared with ones that are this old. */
+    intervalNs: { short: toNs(0.59), long: toNs(1.9), background: toNs(1.2) },
+    /** Of the camera's pose: from frame to frame, for each turn and each metre of odometry, and in range. */
+    poseError: { jitterRad: radians(0.7), turnShare: 0.05, radPerM: radians(1.5), maxCells: 6, rangeShare: 0.01 },
   },
   /** How much of a new box is blended in, and what share of the widest view is needed to trust a position or a yaw. */
   box: { blendShare: 0.3, minWidthShareForPosition: 0.8, minWidthShareForYaw: 0.95 },
   motion: {
-    /** Frames this far apart are compared. A smaller share of changed samples keeps a motion than starts one. */
-    shift: { intervalNs: toNs(0.75), startShare: 0.08, keepShare: 0.02 },
+    /** This share of the samples must have changed. Less keeps a motion than starts one. */
+    changedShare: { moving: 0.02, whole: 0.08, pieced: 0.25, large: 0.6 },
     /** A slower motion looks the same as a change of viewpoint. */
     minSpeedMps: 0.08,
-    /** A box moves steadily if each recent step covers this share of the whole displacement. */
-    steady: { points: 4, maxS: 1.5, minStepShare: 0.1 },
+    slowMps: 0.25,
+    /** A velocity needs a track of this age. One that is older and has none stands still. */
+    minAgeNs: toNs(0.29),
+    knownAfterNs: toNs(0.95),
+    heldNs: toNs(0.5),
+    /** A thing that has stopped is expected to move again for this long. */
+    movableNs: toNs(5),
     /** A predicted position is off by this share of the distance travelled. */
     errorShare: 0.2,
   },
   /** The Kalman filter follows a change of speed in about half a second. */
-  filter: { accelerationNoiseM2PerS3: 0.01, sigmasPerError: 5 },
+  filter: { accelerationNoiseM2PerS3: 0.01, sigmasPerError: 5, hiddenSideErrors: 4, resumedSigmaMps: 0.6 },
   carving: {
     /** This many samples must show for a track to be in view, or lie on a segment to be carved out of it. */
     minSamples: 3,
@@ -50,7 +90,9 @@ export const TRACKING = {
     minRestCells: 12,
   },
   /** A thing keeps its label while its colours are similar, and is scored again when it looks much larger. */
-  labels: { maxNames: 64, minColorLikeness: 0.3, newViewCellRatio: 2.5 },
+  labels: { maxNames: 64, minColorLikeness: 0.3, newViewCellRatio: 2.5, maxBearings: 3 },
+  /** A thing that comes back is known again if it has these colours at each height, and about the same size. */
+  appearance: { bands: 3, minLikeness: 0.7, maxSizeRatio: 1.3 },
   /** A robot may be very fast for a moment. Over a longer gap, only a few times `robot.speed` is possible. */
   odometry: { toleranceM: 0.2, burstS: 0.25, burstMps: 4, timesSpeed: 3, toleranceRad: 0.3, maxTurnRadPerS: 6 },
 } as const;

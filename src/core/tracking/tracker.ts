@@ -4,11 +4,22 @@ import { toSeconds } from '../geometry/time.ts';
 import type { EngineOptions } from '../options.ts';
 import type { Frame } from '../perception/frame.ts';
 import type { Observation } from '../perception/perceive.ts';
+import { DepthProbe } from '../perception/probe.ts';
 import type { Segment } from '../perception/segment.ts';
 import { associate } from './association.ts';
 import { carveOut } from './carve.ts';
+import { Keyframes } from './motion-evidence.ts';
 import { TRACKING } from './thresholds.ts';
-import { holdTrack, isMoving, missTrack, sightOf, startTrack, updateTrack, type Track } from './track.ts';
+import {
+  hasShifted,
+  holdTrack,
+  isClearView,
+  isMoving,
+  missTrack,
+  startTrack,
+  updateTrack,
+  type Track,
+} from './track.ts';
 
 export interface Tracks {
   readonly tracks: readonly Track[];
@@ -31,14 +42,14 @@ export interface Retention {
 type MemoryOptions = EngineOptions['memory'];
 
 function hasExpired(track: Track, frame: Frame, keep: Retention, { duration, coast }: MemoryOptions): boolean {
-  const { misses, lateMisses, lateS } = TRACKING.expiry;
+  const { misses, lateMisses, lateS, unconfirmedS } = TRACKING.expiry;
   const unseenS = toSeconds(frame.stampNs - track.lastSeenNs);
   if (track.misses >= misses || (track.misses >= lateMisses && unseenS > lateS)) return true;
   if (isMoving(track)) return unseenS > (keep.predicted.has(track.id) ? duration : coast);
   // Depth does not show a thing with `placedBy`, so it expires unless a recheck confirms it.
   if (track.placedBy) return unseenS > duration;
   if (keep.inUse.has(track.id)) return false;
-  if (track.hits === 1 && !track.isPart && !keep.labelled.has(track.id)) return unseenS > coast;
+  if (!track.isConfirmed && !keep.labelled.has(track.id)) return unseenS > Math.min(coast, unconfirmedS);
   const fromBaseM = (): number => distanceToPolygon(frame.fixedFromBase.translation, footprint(track.box));
   return unseenS > duration && fromBaseM() >= keep.blindRadiusM;
 }
@@ -54,6 +65,12 @@ function isMuchWider(segment: Segment | undefined, track: Track): boolean {
 
 export class Tracker {
   #lastId = 0;
+  #keyframes = new Keyframes();
+
+  /** For when earlier poses no longer hold. */
+  forgetFrames(): void {
+    this.#keyframes = new Keyframes();
+  }
 
   /** No id is used twice. */
   newId(): number {
@@ -62,19 +79,22 @@ export class Tracker {
 
   /** The tracks after one more frame. */
   update(known: readonly Track[], frame: Frame, seen: Observation, keep: Retention, options: MemoryOptions): Tracks {
-    const sight = sightOf(frame);
+    const isFirst = this.#keyframes.isEmpty;
+    const { stampNs } = frame;
+    const evidence = this.#keyframes.add(frame);
+    const sight = { ...frame, evidence, probe: new DepthProbe(frame, TRACKING.surfaceSlack) };
     const protectedIds = keep.labelled.union(keep.inUse);
     const { held, rest } = carveOut(known, seen.segments, frame, seen.support);
     const matchable = known.filter(({ id, placedBy, wallNormal }) => !placedBy && !wallNormal && !held.has(id));
-    const { matched, unmatched, absorbed } = associate(matchable, protectedIds, rest, sight, seen.support);
+    const { matched, unmatched, joined } = associate(matchable, protectedIds, rest, sight, seen.support);
     // A named thing that depth now joins to something much larger, such as its table, is carved out from here on.
-    const joined = known.filter((track) => keep.labelled.has(track.id) && isMuchWider(matched.get(track.id), track));
-    for (const { id } of joined) matched.delete(id);
+    const swallowed = known.filter((track) => keep.labelled.has(track.id) && isMuchWider(matched.get(track.id), track));
+    for (const { id } of swallowed) matched.delete(id);
     const tracks = known
-      .filter(({ id }) => !absorbed.has(id))
+      .filter(({ id }) => !joined.has(id))
       .map((track) => {
-        if (joined.includes(track)) return { ...track, isCarved: true };
-        if (held.has(track.id)) return holdTrack(track, sight);
+        if (swallowed.includes(track)) return { ...track, isCarved: true };
+        if (held.has(track.id)) return holdTrack(track, stampNs);
         return matched.has(track.id) ? updateTrack(track, matched.get(track.id)!, sight) : missTrack(track, sight);
       })
       .filter((track) => !hasExpired(track, frame, keep, options));
@@ -82,7 +102,11 @@ export class Tracker {
     for (const segment of unmatched) {
       const id = this.newId();
       visible.set(id, segment);
-      tracks.push(startTrack(id, segment, sight));
+      const track = startTrack(id, segment, stampNs);
+      const isClear = isClearView(segment, frame);
+      const shifts = Number(hasShifted(track, track.samples, evidence));
+      // A first frame may be the only one, so what it shows clearly is not left waiting.
+      tracks.push({ ...track, shifts, isConfirmed: isFirst && isClear, clearSinceNs: isClear ? stampNs : undefined });
     }
     const oldestFirst = tracks
       .filter(({ id }) => !protectedIds.has(id) && !visible.has(id))

@@ -10,7 +10,7 @@ import { ball, box, FORWARD, START_S, World } from '../../support/world.js';
 const TASK = { target: 'red ball', obstacle: 'blue box' };
 const PLACE = String.raw`([\d.]+) ahead, ([\d.]+) (left|right)`;
 const MOVING_BALL = new RegExp(
-  String.raw`^red ball: ${PLACE}; ([\d.]+) s ago ${PLACE}; moving (\w+) at ([\d.]+) m/s; in 1 s ${PLACE}$`,
+  String.raw`^red ball: ${PLACE}; ([\d.]+) s ago ${PLACE}(?:; [\d.]+ s ago [^;]*)?; moving (\w+) at ([\d.]+) m/s; in 1 s ${PLACE}$`,
   'm',
 );
 
@@ -58,7 +58,7 @@ describe('the memory block of a side question', () => {
         expect(errorOf(said.now, t)).toBeLessThan(0.15);
         expect(errorOf(said.past, t - said.agoS)).toBeLessThan(0.15);
         expect(errorOf(said.predicted, t + 1)).toBeLessThan(0.2);
-        expect(context).toMatch(/^blue box: [^;]*; still$/m);
+        expect(context).toMatch(/^blue box: [^;]*; speed not known yet$/m);
       }
     },
   );

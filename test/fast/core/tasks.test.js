@@ -85,7 +85,7 @@ describe('target and obstacle', () => {
     expect(
       [asked.at(-3), asked.at(-1)].map(({ picture, context }) => [
         picture.mirror,
-        /red ball: .* (left|right); still/.exec(context)[1],
+        /red ball: .* (left|right); speed not known yet/.exec(context)[1],
       ]),
     ).toEqual([
       [false, 'left'],

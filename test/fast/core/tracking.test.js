@@ -76,7 +76,7 @@ describe('tracks', () => {
     for await (const { engine } of world.replay(drive, { target: 'dog' }, { parameters: { 'memory.duration': 3 } }))
       sizes.push(engine.scene.tracks.length);
     expect(Math.max(...sizes)).toBeLessThan(10);
-    expect(Math.max(...world.model.asked.map(({ context }) => context.length))).toBeLessThan(200);
+    expect(Math.max(...world.model.asked.map(({ context }) => context.length))).toBeLessThan(500);
     expect(picturesIn(world.model.asked)).toBeLessThan(sizes.length / 2);
   });
 });
@@ -159,7 +159,7 @@ describe.skipIf(noShared)('recorded bags', () => {
     ).frames.map(({ decision }) => decision.side);
     expect(sides.filter((side, i) => side !== sides[i - 1])).toEqual(['left', 'right']);
     expect(answer.asked.at(-1).context).toMatch(
-      /soccer ball: [\d.]+ ahead, [\d.]+ right; [\d.]+ s ago [\d.]+ ahead, [\d.]+ (left|right); moving right at 0.[34] m\/s; in 1 s/,
+      /soccer ball: [\d.]+ ahead, [\d.]+ right(; [\d.]+ s ago [\d.]+ ahead, [\d.]+ (left|right))+; moving right at 0.[34] m\/s; in 1 s/,
     );
   });
 

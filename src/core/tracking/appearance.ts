@@ -1,0 +1,29 @@
+// What a thing looks like: its size, and its colours from bottom to top.
+import type { DepthGrid, Rgb } from '../contracts/images.ts';
+import { spanOf } from '../geometry/planar.ts';
+import { colorsAt, likeness, paletteOf, type Palette } from '../perception/colors.ts';
+import type { Segment } from '../perception/segment.ts';
+import { TRACKING } from './thresholds.ts';
+
+export interface Appearance extends Pick<Segment, 'box' | 'errorM' | 'cut'> {
+  palette: Palette;
+  bands: Palette[];
+}
+
+const { bands: BANDS, minLikeness, maxSizeRatio } = TRACKING.appearance;
+
+export function appearanceOf({ cells, points, box, errorM, cut }: Segment, depth: DepthGrid, image: Rgb): Appearance {
+  const colors = colorsAt(cells, depth, image);
+  const lowestFirst = [...colors.keys()].sort((a, b) => points[a * 3 + 2] - points[b * 3 + 2]).map((i) => colors[i]);
+  const size = colors.length / BANDS;
+  const bands = Array.from({ length: BANDS }, (_, i) => paletteOf(lowestFirst.slice(i * size, (i + 1) * size)));
+  return { box, errorM, cut, palette: paletteOf(colors), bands };
+}
+
+/** A cut view may be narrower than the thing, but it must show its height. */
+export function looksTheSame(a: Appearance, b: Appearance): boolean {
+  const exceeds = (aM: number, bM: number): boolean => aM > maxSizeRatio * bM + Math.min(a.errorM, b.errorM) / 2;
+  const isLarger = (one: Appearance, other: Appearance): boolean =>
+    exceeds(one.box.size[2], other.box.size[2]) || (!other.cut && exceeds(spanOf(one.box), spanOf(other.box)));
+  return !isLarger(a, b) && !isLarger(b, a) && a.bands.every((band, i) => likeness(band, b.bands[i]) > minLikeness);
+}

@@ -1,0 +1,75 @@
+// Where each track should be in a new frame, and which segments show it there.
+import { bottomOf, planarDistance, spanOf, topOf, type Box } from '../geometry/planar.ts';
+import type { Vec3 } from '../geometry/rigid.ts';
+import { toSeconds } from '../geometry/time.ts';
+import type { Segment } from '../perception/segment.ts';
+import { TRACKING } from './thresholds.ts';
+import { boxAt, errorAt, isMover, samplesOf, type Track, type TrackingFrame } from './track.ts';
+
+/** A track as predicted for this frame. */
+export interface Expected {
+  track: Track;
+  box: Box;
+  errorM: number;
+  /** How far outside its box the thing may be. */
+  reachM: number;
+  isMover: boolean;
+  /** It is known to be a separate thing, even when depth merges it with a neighbour. */
+  isDistinct: boolean;
+  /** From a point to the box; 0 inside. */
+  distanceTo(x: number, y: number, z: number): number;
+}
+
+const { gate, minVotes } = TRACKING.association;
+
+export function expect(track: Track, isProtected: boolean, stampNs: bigint): Expected {
+  const [box, errorM] = [boxAt(track, stampNs), errorAt(track, stampNs)];
+  const [cos, sin, bottom, top] = [Math.cos(box.yawRad), Math.sin(box.yawRad), bottomOf(box), topOf(box)];
+  const [{ 0: centreX, 1: centreY }, { 0: lengthM, 1: widthM }] = [box.centre, box.size];
+  const sizeM = Math.min(Math.sqrt(Math.max(lengthM * widthM, spanOf(box) * box.size[2])), gate.maxSizeM);
+  return {
+    track,
+    box,
+    errorM,
+    reachM: errorM + Math.min(gate.maxSpeedMps * toSeconds(stampNs - track.lastSeenNs), gate.sizeShare * sizeM),
+    isMover: isMover(track),
+    isDistinct: isProtected || track.isPart || track.isDistinct || (isMover(track) && track.isConfirmed),
+    distanceTo(x, y, z) {
+      const along = Math.max(0, Math.abs((x - centreX) * cos + (y - centreY) * sin) - lengthM / 2);
+      const across = Math.max(0, Math.abs((y - centreY) * cos - (x - centreX) * sin) - widthM / 2);
+      const up = Math.max(0, z - top, bottom - z);
+      return Math.sqrt(along * along + across * across + up * up);
+    },
+  };
+}
+
+export const distanceTo = (one: Expected, point: Vec3): number => one.distanceTo(point[0], point[1], point[2]);
+
+const isNear = (one: Expected, { box }: Segment): boolean =>
+  planarDistance(one.box.centre, box.centre) < spanOf(one.box) + spanOf(box) + one.reachM;
+
+/**
+ * For each track, the number of samples that each segment shares with it. A still thing is known by its surface, since
+ * the box of a corner or of a table holds other things too. A mover is known by its box.
+ */
+export function votesOf(expected: Expected[], segments: Segment[], { depth, probe }: TrackingFrame): Uint16Array[] {
+  const segmentAt = new Uint8Array(depth.depthM.length);
+  for (const [index, { cells }] of segments.entries())
+    for (let i = 0; i < cells.length; i++) segmentAt[cells[i]] = index + 1;
+  return expected.map((one) => {
+    const votes = new Uint16Array(segments.length);
+    const isInside = (point: Vec3): boolean => distanceTo(one, point) < one.errorM;
+    if (one.isMover) votes.set(segments.map((segment) => (isNear(one, segment) ? countInside(segment, isInside) : 0)));
+    else
+      for (const points of [one.track.samples, one.track.hiddenSamples])
+        for (const point of points)
+          if (probe.shows(point) && segmentAt[probe.cell] > 0) votes[segmentAt[probe.cell] - 1]++;
+    return votes.map((count) => (count < minVotes ? 0 : count));
+  });
+}
+
+/** An estimate of the number of its cells. */
+function countInside(segment: Segment, isInside: (point: Vec3) => boolean): number {
+  const samples = samplesOf(segment, 2 * TRACKING.samples);
+  return (samples.filter(isInside).length * segment.cells.length) / samples.length;
+}
