@@ -1,10 +1,21 @@
-// Array helpers for loops that run on every frame.
+// Helpers for arrays and caches, in loops that run on every frame.
 
 /** A cache of arrays that are slow to compute. The code that processes the frames owns it. */
 export type Workspace = Map<string, unknown>;
 
 /** Enough for a colour and a depth camera. It only fills up if their calibration keeps changing. */
 const MAX_WORKSPACE_ENTRIES = 32;
+
+/** The value of a key, which is created and stored on first use. */
+export function getOrCreate<Key, Value>(
+  store: { get(key: Key): Value | undefined; set(key: Key, value: Value): unknown },
+  key: Key,
+  create: () => NoInfer<Value>,
+): Value {
+  const value = store.get(key) ?? create();
+  store.set(key, value);
+  return value;
+}
 
 /** Calls `make` once for each key, or every time if there is no workspace. */
 export function cached<Value>(workspace: Workspace | undefined, key: string, make: () => Value): Value {

@@ -43,10 +43,8 @@ export function blockageOf(situation: Situation, constraint: SideConstraint): Bl
   if (outline && constraint.side) {
     const { centre } = situation.obstacle!.box;
     for (const edge of pointsAround(outline, map.cellM / 2))
-      for (const point of pointsAround([centre, edge], map.cellM / 2)) {
-        const cell = map.cellAt(point[0], point[1]);
-        map.cost[cell] = Math.max(map.cost[cell], PLANNING.blockers.insideCost);
-      }
+      for (const point of pointsAround([centre, edge], map.cellM / 2))
+        map.raiseCost(map.cellAt(point[0], point[1]), PLANNING.blockers.insideCost);
   }
   const cells = usable.length > 0 ? searchGrid(map, problem, goals, true)?.cells.slice(1) : undefined;
   const tightest = cells?.toSorted((a, b) => map.roomM[a] - map.roomM[b]).at(0);

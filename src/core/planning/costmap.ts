@@ -1,11 +1,12 @@
 // The cost of driving through each cell of the area that a path is searched in.
-import { dot, minus, plus, type Vec3 } from '../geometry/rigid.ts';
+import { plus, type Vec3 } from '../geometry/rigid.ts';
 import { groundIndexAt, GROUNDS } from '../mapping/ground-map.ts';
 import { pointsAround } from './obstacles.ts';
 import type { Problem } from './problem.ts';
 import { PLANNING } from './thresholds.ts';
 
 const FAR = 1e7;
+const { nearCost, groundCosts, walledBeforeCutCost } = PLANNING.costmap;
 
 export class Costmap {
   readonly cellM: number;
@@ -13,10 +14,11 @@ export class Costmap {
   readonly rows: number;
   /** The room between the robot, standing in the cell, and the nearest obstacle. */
   readonly roomM: Float32Array;
-  /** For each metre of driving; at least 1. Infinite on the line that closes the other side. */
-  readonly cost: Float32Array;
   readonly points: Vec3[];
   readonly #origin: Vec3;
+  readonly #problem: Problem;
+  /** 0 until it is needed, since a search visits few of the cells. */
+  readonly #costs: Float32Array;
 
   /** It covers `inside` with a margin, at the height `z`. */
   constructor(problem: Problem, inside: Vec3[], z: number) {
@@ -42,8 +44,37 @@ export class Costmap {
       ),
     ];
     this.roomM = this.#rooms(body.radiusM);
-    this.cost = this.#costs(problem);
+    this.#problem = problem;
+    this.#costs = new Float32Array(this.roomM.length);
     this.#closeBeyondEdges(problem);
+  }
+
+  /** For each metre of driving; at least 1. Infinite on the line that closes the other side. */
+  costAt(cell: number): number {
+    return this.#costs[cell] || (this.#costs[cell] = this.#costOf(cell));
+  }
+
+  raiseCost(cell: number, cost: number): void {
+    if (cell >= 0) this.#costs[cell] = Math.max(this.costAt(cell), cost);
+  }
+
+  /** Adds obstacles. Room beyond the margin costs nothing, so it is left as it was. */
+  addPoints(points: Vec3[]): void {
+    const { columns, rows, cellM, roomM } = this;
+    const { body, marginM } = this.#problem;
+    const reach = (body.radiusM + marginM) / cellM;
+    for (const point of points) {
+      const [x, y] = [(point[0] - this.#origin[0]) / cellM, (point[1] - this.#origin[1]) / cellM];
+      for (let row = Math.max(0, Math.ceil(y - reach)); row < Math.min(rows, y + reach); row++) {
+        for (let column = Math.max(0, Math.ceil(x - reach)); column < Math.min(columns, x + reach); column++) {
+          const cell = row * columns + column;
+          const leftM = Math.sqrt((column - x) * (column - x) + (row - y) * (row - y)) * cellM - body.radiusM;
+          if (leftM >= roomM[cell]) continue;
+          roomM[cell] = leftM;
+          if (this.#costs[cell] < Infinity) this.#costs[cell] = 0;
+        }
+      }
+    }
   }
 
   /** -1 outside the map, or on its border. */
@@ -62,10 +93,14 @@ export class Costmap {
     const { columns, rows, cellM } = this;
     const [x0, y0] = this.#origin;
     // In cells. Number 0 stands for no point.
-    const xs = Float64Array.from([[FAR], ...this.points], (point) => (point[0] - x0) / cellM);
-    const ys = Float64Array.from([[FAR, FAR], ...this.points], (point) => (point[1] - y0) / cellM);
+    const [xs, ys] = [0, 1].map(() => new Float64Array(this.points.length + 1).fill(FAR));
     const [nearest, roomM] = [new Int32Array(columns * rows), new Float32Array(columns * rows)];
-    for (const [i, [x, y]] of this.points.entries()) nearest[this.cellAt(x, y)] = i + 1;
+    this.points.forEach((point, i) => {
+      xs[i + 1] = (point[0] - x0) / cellM;
+      ys[i + 1] = (point[1] - y0) / cellM;
+      const cell = this.cellAt(point[0], point[1]);
+      if (cell >= 0) nearest[cell] = i + 1;
+    });
     for (const step of [1, -1]) {
       for (let row = step > 0 ? 1 : rows - 2; row > 0 && row < rows - 1; row += step) {
         for (let column = step > 0 ? 1 : columns - 2; column > 0 && column < columns - 1; column += step) {
@@ -98,33 +133,27 @@ export class Costmap {
       const kind = GROUNDS[groundIndexAt(ground, x, y)];
       isBeyond = kind === 'missing' || kind === 'walled' || (isBeyond && kind !== 'seen');
       const isFarGuess = kind === 'unseen' && outM > PLANNING.costmap.maxUnseenPassRadii * body.radiusM;
-      if (isBeyond || isFarGuess) for (const offset of [0, 1, this.columns]) this.cost[cell + offset] = Infinity;
+      if (isBeyond || isFarGuess) for (const offset of [0, 1, this.columns]) this.#costs[cell + offset] = Infinity;
     }
   }
 
-  #costs({ start, marginM, ground, blindRadiusM, cut }: Problem): Float32Array {
-    const { nearCost, groundCosts, walledBeforeCutCost } = PLANNING.costmap;
-    const { columns, rows, cellM, roomM } = this;
-    const extra = GROUNDS.map((kind) => groundCosts[kind]);
-    const [unseen, walled] = [GROUNDS.indexOf('unseen'), GROUNDS.indexOf('walled')];
-    const cost = new Float32Array(columns * rows).fill(Infinity);
-    const fromCut = cut && minus(this.#origin, cut.from);
-    for (let row = 1; row < rows - 1; row++) {
-      const y = this.#origin[1] + row * cellM;
-      const pastAtFirstM = cut ? dot(fromCut!, cut.axis) + row * cellM * cut.axis[1] : Infinity;
-      const outAtFirstM = cut ? dot(fromCut!, cut.direction) + row * cellM * cut.direction[1] : 0;
-      for (let column = 1, cell = row * columns + 1; column < columns - 1; column++, cell++) {
-        const x = this.#origin[0] + column * cellM;
-        const pastM = cut ? pastAtFirstM + column * cellM * cut.axis[0] : Infinity;
-        if (Math.abs(pastM) < 0.75 * cellM && outAtFirstM + column * cellM * cut!.direction[0] > 0) continue;
-        const nearness = Math.max(0, 1 - roomM[cell] / marginM);
-        cost[cell] = 1 + nearCost * nearness * nearness;
-        if (!ground) continue;
-        const kind = groundIndexAt(ground, x, y);
-        if (kind === unseen && (x - start[0]) ** 2 + (y - start[1]) ** 2 < blindRadiusM ** 2) continue;
-        cost[cell] += kind === walled && pastM < 0 ? walledBeforeCutCost : extra[kind];
-      }
-    }
-    return cost;
+  #costOf(cell: number): number {
+    const { start, marginM, ground, blindRadiusM, cut } = this.#problem;
+    const { columns, cellM } = this;
+    const row = (cell / columns) | 0;
+    const column = cell - row * columns;
+    if (column === 0 || row === 0 || column === columns - 1 || row === this.rows - 1) return Infinity;
+    const [x, y] = [this.#origin[0] + column * cellM, this.#origin[1] + row * cellM];
+    const pastM = cut ? (x - cut.from[0]) * cut.axis[0] + (y - cut.from[1]) * cut.axis[1] : Infinity;
+    if (
+      Math.abs(pastM) < 0.75 * cellM &&
+      (x - cut!.from[0]) * cut!.direction[0] + (y - cut!.from[1]) * cut!.direction[1] > 0
+    )
+      return Infinity;
+    const nearness = Math.max(0, 1 - this.roomM[cell] / marginM);
+    const cost = 1 + nearCost * nearness * nearness;
+    const kind = ground ? GROUNDS[groundIndexAt(ground, x, y)] : 'seen';
+    if (kind === 'unseen' && (x - start[0]) ** 2 + (y - start[1]) ** 2 < blindRadiusM ** 2) return cost;
+    return cost + (kind === 'walled' && pastM < 0 ? walledBeforeCutCost : groundCosts[kind]);
   }
 }

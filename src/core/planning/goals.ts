@@ -64,9 +64,12 @@ export function bodyOf({ spec, options: { robot }, target }: Situation): Body {
 export const goalsOf = (situation: Situation, constraint: SideConstraint): Goal[] =>
   spotsOf(situation, constraint).map((spot, index) => ({ ...spot, index }));
 
+const nearestM = (cells: Vec3[], point: Vec3): number =>
+  cells.reduce((minM, cell) => Math.min(minM, planarDistance(cell, point)), Infinity);
+
 function spotsOf(situation: Situation, { axis, direction }: SideConstraint): Spot[] {
   const { spec, options, world, target, obstacle, destination } = situation;
-  const { ringPoints, outwards, wall, fan, fanPenaltyRadii, abovePenaltyRadii } = PLANNING.goals;
+  const { ringPoints, outwards, wall, fan, fanPenaltyRadii, abovePenaltyRadii, offTarget } = PLANNING.goals;
   const { radiusM, halfHeightM } = bodyOf(situation);
   const isArm = options.robot.kind === 'arm';
   const floorZ = situation.fixedFromBase.translation[2];
@@ -82,10 +85,7 @@ function spotsOf(situation: Situation, { axis, direction }: SideConstraint): Spo
   const upperPart = ofTarget.filter((point) => point[2] > target!.box.centre[2]);
   /** A box stands out from a round or L-shaped thing, so the gap is measured to the thing's own cells. */
   function nearerTo(point: Vec3, yawRad: number, gapM: number): Vec3 {
-    const tooFarFrom = (cells: Vec3[]): number =>
-      cells.length > 0
-        ? Math.max(0, cells.reduce((minM, cell) => Math.min(minM, planarDistance(cell, point)), Infinity) - gapM)
-        : 0;
+    const tooFarFrom = (cells: Vec3[]): number => (cells.length > 0 ? Math.max(0, nearestM(cells, point) - gapM) : 0);
     // The cells do not show the thing's hidden back, and its low cells may belong to something that touches it.
     const slightM = Math.min(tooFarFrom(upperPart), spec.standoffM / 2);
     const fullM = tooFarFrom(ofTarget);
@@ -139,5 +139,11 @@ function spotsOf(situation: Situation, { axis, direction }: SideConstraint): Spo
   const yaws = Array.from({ length: ringPoints }, (_, i) => yawOf(scaled(axis, -1)) + (2 * Math.PI * i) / ringPoints);
   if (!isArm && (isEnclosed || !stands(box, world.support))) return yaws.flatMap((yawRad) => outFromTarget(yawRad));
   const ring = yaws.map((yawRad) => beside(target!, yawRad));
+  const topPart = ofTarget.filter((point) => point[2] > topOf(box) - offTarget.topShare * box.size[2]);
+  if (topPart.length > 0 && spanOf(box) < offTarget.maxSpanM) {
+    const gapM = radiusM + spec.standoffM + offTarget.slackM;
+    for (const spot of ring)
+      spot.penaltyM += offTarget.penaltyPerM * Math.max(0, nearestM(topPart, spot.position) - gapM);
+  }
   return isArm ? [...ring, above(target!, box.size[2] < radiusM ? 0 : abovePenaltyRadii * radiusM)] : ring;
 }

@@ -18,12 +18,12 @@ export interface Found {
 /** With `maySqueeze` the robot may overlap obstacles, at a high cost, which shows where a closed way is closed. */
 export function searchGrid(map: Costmap, problem: Problem, goals: Goal[], maySqueeze = false): Found | undefined {
   const { start, minRoomM, body } = problem;
-  const { columns, cellM, cost, roomM } = map;
+  const { columns, cellM, roomM } = map;
   const { greed, horizonM, squeezeCost, maxCost } = PLANNING.search;
   const far = goals.find(({ position }) => planarDistance(position, start) > horizonM);
   const cheapestLast = goals.toSorted((a, b) => b.penaltyM - a.penaltyM);
   const goalIn = new Map(cheapestLast.map((goal) => [map.cellAt(goal.position[0], goal.position[1]), goal]));
-  const isGoal = new Uint8Array(cost.length);
+  const isGoal = new Uint8Array(roomM.length);
   for (const cell of goalIn.keys()) isGoal[cell] = 1;
 
   // The estimate of the remaining cost is the distance to a circle that holds every goal.
@@ -33,14 +33,18 @@ export function searchGrid(map: Costmap, problem: Problem, goals: Goal[], maySqu
   const middle: Vec3 = [middleX, middleY, 0];
   const spreadM = Math.max(...goals.map(({ position, penaltyM }) => planarDistance(position, middle) - penaltyM));
   const [x0, y0] = map.pointOf(0);
-  const distanceFrom = (cell: number, x: number, y: number): number =>
-    Math.sqrt((x0 + (cell % columns) * cellM - x) ** 2 + (y0 + Math.floor(cell / columns) * cellM - y) ** 2);
+  const distanceFrom = (cell: number, x: number, y: number): number => {
+    const row = (cell / columns) | 0;
+    const dx = x0 + (cell - row * columns) * cellM - x;
+    const dy = y0 + row * cellM - y;
+    return Math.sqrt(dx * dx + dy * dy);
+  };
   const limitM = maxCost.timesStraight * planarDistance(start, middle) + maxCost.radii * body.radiusM;
   const maxCostM = problem.mayExplore || maySqueeze ? Infinity : limitM;
 
   const steps = [1, -1, columns, -columns, columns + 1, columns - 1, 1 - columns, -1 - columns];
-  const [costsM, cameFrom] = [new Float32Array(cost.length).fill(Infinity), new Int32Array(cost.length)];
-  const [isDone, open, first] = [new Uint8Array(cost.length), new FlatQueue<number>(), map.cellAt(start[0], start[1])];
+  const [costsM, cameFrom] = [new Float32Array(roomM.length).fill(Infinity), new Int32Array(roomM.length)];
+  const [isDone, open, first] = [new Uint8Array(roomM.length), new FlatQueue<number>(), map.cellAt(start[0], start[1])];
   let best: { cell: number; goal: Goal; totalM: number } | undefined;
   costsM[first] = 0;
   open.push(first, 0);
@@ -57,7 +61,7 @@ export function searchGrid(map: Costmap, problem: Problem, goals: Goal[], maySqu
     for (let i = 0; i < steps.length && !isAtHorizon; i++) {
       const next = cell + steps[i];
       if (isDone[next]) continue;
-      let perM = cost[next];
+      let perM = map.costAt(next);
       // A robot that is too near a thing may move away from it.
       if (roomM[next] < minRoomM && !(isGoal[next] && roomM[next] > -cellM / 2)) {
         if (maySqueeze) perM += squeezeCost * ((minRoomM - roomM[next]) / body.radiusM) ** 2;
@@ -80,7 +84,7 @@ export function searchGrid(map: Costmap, problem: Problem, goals: Goal[], maySqu
 
 /** Replaces each run of cells by one straight leg, if that costs about the same and leaves about as much room. */
 export function smooth(map: Costmap, problem: Problem, { cells, costsM, goal }: Found): Vec3[] {
-  const { roomShare, viaCostRadii } = PLANNING.smoothing;
+  const { roomShare, viaCostRadii, maxTries } = PLANNING.smoothing;
   const points = cells.map((cell) => map.pointOf(cell));
   const barrier = cutLine(problem);
 
@@ -92,7 +96,7 @@ export function smooth(map: Costmap, problem: Problem, { cells, costsM, goal }: 
     let budgetM = costsM[cells[to]] - costsM[cells[from]] + viaCostRadii * problem.body.radiusM;
     for (let step = 1; step <= count; step++) {
       const cell = map.cellAt(a[0] + ((b[0] - a[0]) * step) / count, a[1] + ((b[1] - a[1]) * step) / count);
-      budgetM -= (map.cost[cell] * lengthM) / count;
+      budgetM -= (map.costAt(cell) * lengthM) / count;
       if (map.roomM[cell] < wantedM || budgetM < 0) return false;
     }
     return true;
@@ -103,6 +107,7 @@ export function smooth(map: Costmap, problem: Problem, { cells, costsM, goal }: 
     let farthest = from + 1;
     for (let to = from + 1, roomM = Math.min(problem.marginM, map.roomM[cells[from]]); to <= last; to++) {
       roomM = Math.min(roomM, map.roomM[cells[to]]);
+      if (to < last && (to - from) % Math.ceil((to - from) / maxTries) !== 0) continue;
       if (mayJoin(from, to, Math.max(roomShare * roomM, Math.min(roomM, problem.minRoomM)))) farthest = to;
     }
     from = farthest;

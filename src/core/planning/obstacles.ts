@@ -107,9 +107,18 @@ export function roomAlong(
 ): number {
   const slackM = PLANNING.escapeSlackRadii * body.radiusM;
   let minM = Infinity;
-  for (const point of points) {
-    let awayM = distanceToLeg(point, a, b);
-    if (awayM >= minM) continue;
+  const { 0: x, 1: y } = a;
+  const [dx, dy] = [b[0] - x, b[1] - y];
+  const perLength2 = 1 / (dx * dx + dy * dy || 1);
+  for (let i = 0; i < points.length; i++) {
+    // As `distanceToLeg`, which is too slow for every cell of the grid.
+    const point = points[i];
+    const along = ((point[0] - x) * dx + (point[1] - y) * dy) * perLength2;
+    const share = along < 0 ? 0 : along > 1 ? 1 : along;
+    const offX = x + share * dx - point[0];
+    const offY = y + share * dy - point[1];
+    if (offX * offX + offY * offY >= minM * minM) continue;
+    let awayM = Math.sqrt(offX * offX + offY * offY);
     if (body.halfHeightM < Infinity) {
       const part = partAtHeight(-Infinity, point[2], a, b, body);
       awayM = part ? distanceToLeg(point, ...part) : Infinity;

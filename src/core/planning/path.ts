@@ -13,6 +13,8 @@ import { PLANNING } from './thresholds.ts';
 export interface Path {
   vias: Vec3[];
   goalIndex: number;
+  /** The goal's penalty when it was chosen. */
+  penaltyM: number;
   /** The room that each leg had when it was planned, up to the margin. */
   roomsM: number[];
   /** It avoids the guessed backs of things too. */
@@ -41,7 +43,13 @@ function roomOn(problem: Problem, a: Vec3, b: Vec3): number {
 
 function pathBy(problem: Problem, vias: Vec3[], goal: Goal): Omit<Path, 'avoidsGuesses'> {
   const points = [problem.start, ...vias, goal.position];
-  return { vias, goalIndex: goal.index, roomsM: points.slice(1).map((point, i) => roomOn(problem, points[i], point)) };
+  const { penaltyM } = problem.goals[goal.index];
+  return {
+    vias,
+    goalIndex: goal.index,
+    penaltyM,
+    roomsM: points.slice(1).map((point, i) => roomOn(problem, points[i], point)),
+  };
 }
 
 /** Goals beyond the horizon count only if there is no other, and then only the best one. */
@@ -60,8 +68,8 @@ export function searchAreaOf(problem: Problem, usable: Goal[]): { map: Costmap; 
 function planAround(problem: Problem, usable: Goal[]): Path | undefined {
   const z = usable[0].position[2];
   const level = usable.filter(({ position }) => Math.abs(position[2] - z) < problem.body.radiusM);
+  const { map, goals } = searchAreaOf(problem, level);
   function search(posed: Problem, avoidsGuesses: boolean): Path | undefined {
-    const { map, goals } = searchAreaOf(posed, level);
     const found = searchGrid(map, posed, goals);
     const path = found && pathBy(posed, smooth(map, posed, found), found.goal);
     // The search is in one plane and on cells, so its result is checked against the obstacles themselves.
@@ -72,6 +80,7 @@ function planAround(problem: Problem, usable: Goal[]): Path | undefined {
   const { roomsM } = pathBy(withGuesses(problem), path.vias, problem.goals[path.goalIndex]);
   if (roomsM.every((roomM, i) => roomM >= PLANNING.margin.shortcutShare * path.roomsM[i]))
     return { ...path, avoidsGuesses: true };
+  map.addPoints(problem.obstacles.guesses);
   return search(withGuesses(problem), true) ?? path;
 }
 
@@ -148,6 +157,7 @@ export function keepPath(path: Path, given: Problem, toleranceM: number): Path |
   // The list of goals gets shorter if the target leaves a table or a wall.
   const goal = problem.goals.at(path.goalIndex);
   if (!goal || !problem.isUsable(goal)) return undefined;
+  if (goal.penaltyM > path.penaltyM + PLANNING.goals.changePenaltyRadii * problem.body.radiusM) return undefined;
   const [points, roomsM] = [[...path.vias, goal.position], [...path.roomsM]];
 
   // A via is dropped as soon as the straight leg to the next pose is about as good.

@@ -1,4 +1,5 @@
 // Everything that the path search needs, taken from a Situation.
+import { getOrCreate } from '../geometry/arrays.ts';
 import { distanceToPolygon, footprint, planarDistance, pointOffBox, reachAlong } from '../geometry/planar.ts';
 import { atHeight, dot, level, minus, plus, type Vec3 } from '../geometry/rigid.ts';
 import type { GroundCells } from '../mapping/ground-map.ts';
@@ -82,7 +83,8 @@ export function problemOf(situation: Situation, constraint: SideConstraint): Pro
     ...obstacles,
     points: obstacles.points.filter((point) => planarDistance(point, goals[0].position) < reachM),
   };
-  const roomAt = (point: Vec3): number => roomAlong(nearGoals, [point, point], body);
+  const rooms = new Map<Vec3, number>();
+  const roomAt = (point: Vec3): number => getOrCreate(rooms, point, () => roomAlong(nearGoals, [point, point], body));
   const isInSight = sightTest(situation, nearGoals, body);
   // If the nearest free floor cannot be reached, a goal further out would give a false `reached`.
   const isUsable = (goal: Goal): boolean =>

@@ -7,7 +7,7 @@ import { dot, leftOf, level, minus, unit, type Vec3 } from '../geometry/rigid.ts
 import type { Frame } from '../perception/frame.ts';
 import { middleOf, rayThrough } from '../perception/from-box.ts';
 import { cornersOf } from './box-question.ts';
-import { cached } from './cached.ts';
+import { getOrCreate } from '../geometry/arrays.ts';
 import { choose, type Choice } from './choice.ts';
 import { CONTROL_HINT, explicitSideIn, swapSides } from './hints.ts';
 import { memoryBlock, type Remembered } from './memory-block.ts';
@@ -129,8 +129,8 @@ function* compareWithObstacle(view: SideView, target: Remembered): Inquiry<Choic
 }
 
 function* askTargetSide(view: SideView, target: Remembered, known: SideClaims): Inquiry<Choice> {
-  const byDirection = cached(known, view.frame, () => new Map());
-  const claims = cached(byDirection, `${view.words[0]} ${view.upright.turnRad.toFixed(1)}`, () => []);
+  const byDirection = getOrCreate(known, view.frame, () => new Map());
+  const claims = getOrCreate(byDirection, `${view.words[0]} ${view.upright.turnRad.toFixed(1)}`, () => []);
   const names = [target.name, view.obstacle.name];
   const isThisPair = ({ first, second }: Claim): boolean => names.includes(first) && names.includes(second);
   if (!claims.some(isThisPair))

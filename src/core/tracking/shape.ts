@@ -12,7 +12,7 @@ export interface Shape {
   pieced?: { outline: Polygon; widestM: number };
 }
 
-const { blendShare, minWidthShareForPosition, minWidthShareForYaw } = TRACKING.box;
+const { blendShare, minWidthShareForPosition, minWidthShareForYaw, minWidthShareForDrift } = TRACKING.box;
 
 /** Moves a box by the smallest distance that makes it cover an outline. */
 function slideOver(box: Box, outline: Polygon): Box {
@@ -61,6 +61,16 @@ export function growShape(known: Shape, segment: Segment, eye: Vec3): Shape {
   }
   const bottom = Math.min(bottomOf(box), bottomOf(seen));
   const top = Math.max(topOf(box), topOf(seen));
+  const [seenM, knownM] = [seen, box].map(({ size }) => size.slice(0, 2).sort((a, b) => a - b));
+  // A view of its whole width corrects the drift of odometry, which would otherwise only ever widen the box.
+  if (!segment.isCutAtSide && seenM.every((sizeM, i) => sizeM > minWidthShareForDrift * knownM[i])) {
+    const blended = blend(box, enclose(footprint(seen), seen.yawRad, bottom, top), pieced ? 1 : blendShare);
+    return {
+      box: blended,
+      errorM: known.errorM,
+      pieced: pieced && { outline: segment.outline, widestM: spanOf(seen) },
+    };
+  }
   if (!pieced) return { ...known, box: enclose([...footprint(box), ...segment.outline], box.yawRad, bottom, top) };
   const widestM = Math.max(pieced.widestM, spanOf(seen));
   const outline = convexHull([...pieced.outline, ...segment.outline]);

@@ -61,7 +61,7 @@ export const TRACKING = {
     poseError: { jitterRad: radians(0.7), turnShare: 0.05, radPerM: radians(1.5), maxCells: 6, rangeShare: 0.01 },
   },
   /** How much of a new box is blended in, and what share of the widest view is needed to trust a position or a yaw. */
-  box: { blendShare: 0.3, minWidthShareForPosition: 0.8, minWidthShareForYaw: 0.95 },
+  box: { blendShare: 0.3, minWidthShareForPosition: 0.8, minWidthShareForYaw: 0.95, minWidthShareForDrift: 0.7 },
   motion: {
     /** This share of the samples must have changed. Less keeps a motion than starts one. */
     changedShare: { moving: 0.02, whole: 0.08, pieced: 0.25, large: 0.6 },

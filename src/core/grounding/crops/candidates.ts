@@ -1,12 +1,11 @@
 // The things in a frame that a name might mean, and the order in which to show them to the model.
-import { median } from '../../geometry/arrays.ts';
 import { planarDistance } from '../../geometry/planar.ts';
 import { length } from '../../geometry/rigid.ts';
 import { likeness, type Palette } from '../../perception/colors.ts';
 import type { Frame } from '../../perception/frame.ts';
 import { stands } from '../../perception/plane.ts';
 import type { Segment } from '../../perception/segment.ts';
-import { cached } from '../../prompts/cached.ts';
+import { getOrCreate, median } from '../../geometry/arrays.ts';
 import type { Scores } from '../../tracking/label-store.ts';
 import type { Track } from '../../tracking/track.ts';
 import { paletteAt, type Search } from '../search.ts';
@@ -51,7 +50,7 @@ function candidateOf(segment: Segment, search: Search, track?: Track, scores: Sc
 export function wholesOf(search: CropSearch): Candidate[] {
   const { frame, tracks, visible } = search.world;
   const segments = new Set(visible.values());
-  const flats = cached(search.cache.flats, frame, () =>
+  const flats = getOrCreate(search.cache.flats, frame, () =>
     flatThings(search).map(({ segment, ids }) => ({ ...candidateOf(segment, search), ids })),
   ).filter(({ segment, ids }) => !segments.has(segment) && ids.every((id) => visible.has(id)));
   const tracked = tracks.flatMap((track) => {
@@ -64,7 +63,7 @@ export function wholesOf(search: CropSearch): Candidate[] {
 /** A candidate's parts by colour, and its parts by height. Either list may be empty. */
 export function splitsOf({ track, segment }: Candidate, search: CropSearch): Candidate[][] {
   if (!track || track.isPart) return [[], []];
-  return cached(search.cache.splits, segment, () =>
+  return getOrCreate(search.cache.splits, segment, () =>
     [splitByColor, splitByHeight].map((split) => {
       const siblings = split(segment, search).map((part) => candidateOf(part, search, track));
       for (const part of siblings) part.siblings = siblings;

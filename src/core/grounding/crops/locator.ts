@@ -3,7 +3,7 @@ import type { Inquiry } from '../../contracts/question.ts';
 import { colorsAt } from '../../perception/colors.ts';
 import { middleOf } from '../../perception/from-box.ts';
 import { areaOf, pixelBoxOf, regionsOf } from '../../perception/grid-regions.ts';
-import { cached } from '../../prompts/cached.ts';
+import { getOrCreate } from '../../geometry/arrays.ts';
 import { paletteAt, pointAlong, type Located } from '../search.ts';
 import type { Candidate, CropSearch } from './candidates.ts';
 import { likeliestFirst, lookAlike, splitsOf, thingsIn, wholesOf } from './candidates.ts';
@@ -99,10 +99,10 @@ function* findWithoutRange(name: string, search: CropSearch): Inquiry<Located['n
     .filter(({ box }) => Math.min(box[2] - box[0], box[3] - box[1]) > minWidthCells * depth.stride);
 
   const hidden = [...visible.values()].flatMap(({ cells }) => [...cells]);
-  const scoresByBox = cached(search.cache.blanks, frame, () => new Map());
+  const scoresByBox = getOrCreate(search.cache.blanks, frame, () => new Map());
   for (const { cells, box } of blanks.slice(0, maxCrops.blanks)) {
     const at = pointAlong(frame, middleOf(box), assumedRangeM);
-    const scores = cached(scoresByBox, box.join(), () => new Map());
+    const scores = getOrCreate(scoresByBox, box.join(), () => new Map());
     const crop = { box, at, palette: paletteAt(cells, search), hidden, scores };
     if ((yield* judgeCrop(crop, name, search)) >= sure) return { box };
   }
