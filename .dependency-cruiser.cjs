@@ -15,6 +15,7 @@ const SRC = [
 const CORE = [
   'contracts',
   'geometry',
+  'language',
   'perception',
   'tracking',
   'mapping',

@@ -63,6 +63,8 @@ SHORTCUTS = {
     'model_url': 'model.url',
     'model_api': 'model.api',
     'depth_source': 'depth.source',
+    'rules': 'side.rules',
+    'instruction': 'task.instruction',
     'target': 'task.target',
     'obstacle': 'task.obstacle',
     'side': 'task.side',

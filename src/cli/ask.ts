@@ -17,7 +17,7 @@ import { eventOf, Observer } from '../runtime/observer.ts';
 import { requireOwnFile } from '../io/own-file.ts';
 import { calibrationWarning } from '../io/sensors/calibration.ts';
 import { parametersOf, type SharedFlags } from './flags.ts';
-import { describeDecision, print, progressBar, warn, warnOnce } from './output.ts';
+import { describeDecision, print, progressBar, readingOf, warn, warnOnce } from './output.ts';
 
 export interface AskFlags extends SharedFlags {
   tasks?: string;
@@ -85,7 +85,8 @@ export async function ask(folder: string, flags: AskFlags): Promise<number> {
     })),
   ];
   const { capture, image } = await readFrameFolder(folder, settingsOf(parameters), warn);
-  if (tasks.length === 0) throw new InputError('There is no task; give --target, --obstacle or --tasks.');
+  if (tasks.length === 0)
+    throw new InputError('There is no task; give --instruction, --target, --obstacle or --tasks.');
   const pictures = flags.picture && picturePaths(flags.picture, tasks.length);
   // One frame has no odometry, so the base is also the fixed frame.
   const base = capture.placement ? parameters['frames.base'] : 'auto';
@@ -119,6 +120,8 @@ export async function ask(folder: string, flags: AskFlags): Promise<number> {
       const { decision } = await settle(engine, first, answer, 0n);
       allHaveGoals &&= decision.route.poses.length > 0;
       const title = tasks.length > 1 ? `[${decision.task.id}] ` : '';
+      if (task.instruction && !flags.json && decision.status !== 'bad_task')
+        await print(title + readingOf(decision.task));
       await print(flags.json ? JSON.stringify(decision) : title + describeDecision(decision));
       if (pictures) await savePicture(pictures[index], decision, engine, image, settings);
     }

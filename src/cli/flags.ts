@@ -9,6 +9,7 @@ import { MEASURES, type Measure } from '../evaluation/question.ts';
 import { warn, warnWithoutRepeats } from './output.ts';
 
 const TASK_FLAGS = {
+  instruction: 'SENTENCE',
   target: 'T',
   obstacle: 'O',
   side: 'S',

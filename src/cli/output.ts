@@ -1,6 +1,6 @@
 // Results go to stdout; logs and progress go to stderr.
 import { once } from 'node:events';
-import type { Decision, Pose, TrackedObjects, Xyz } from '../core/contracts/messages.ts';
+import type { Decision, Task, Pose, TrackedObjects, Xyz } from '../core/contracts/messages.ts';
 import type { Progress } from '../core/contracts/progress.ts';
 import { evidenceOf, headlineOf } from '../io/drawing/decision-picture.ts';
 
@@ -52,6 +52,12 @@ export function progressBar(): Progress {
 const xyz = ({ x, y, z }: Xyz): string =>
   `(${[x, y, z].map((value) => (Math.abs(value) < 0.005 ? 0 : value).toFixed(2)).join(', ')})`;
 const place = ({ position }: Pose): string => xyz(position);
+
+/** How a sentence was read. */
+export function readingOf({ id: _, destination: { header, pose }, ...fields }: Task): string {
+  const given = Object.entries({ ...fields, destination: header.frame_id && `${place(pose)} in ${header.frame_id}` });
+  return `read as: ${given.flatMap(([field, value]) => (value ? `${field} "${value}"` : [])).join(', ') || 'stop'}`;
+}
 
 export function describeDecision(decision: Decision): string {
   const { header, objects, vias, goal, clearance, route, detail } = decision;

@@ -3,7 +3,7 @@ import { openBag } from '../io/bag/bag.ts';
 import { settingsOf, type Settings } from '../io/config/settings.ts';
 import { taskOf } from '../io/config/tasks.ts';
 import { InputError, isFault } from '../core/contracts/fault.ts';
-import { EMPTY_TASK, taskSpecOf } from '../core/tasks/task-spec.ts';
+import { EMPTY_TASK, readRequest, taskSpecOf } from '../core/tasks/task-spec.ts';
 import { toNs, toSeconds } from '../core/geometry/time.ts';
 import { openOracle } from '../runtime/answer.ts';
 import { requireEmptyFolder } from '../io/empty-folder.ts';
@@ -34,7 +34,8 @@ export async function replay(path: string, flags: ReplayFlags): Promise<number> 
     taskOf(parameters),
     toNs(secondsOf('--delay', flags.delay ?? '0')),
   ];
-  const spec = taskSpecOf(task, settings.robot.kind);
+  const read = readRequest(task, settings);
+  const spec = read.refusal ?? taskSpecOf(read.task, settings.robot.kind);
   if (isFault(spec) && spec.status === 'bad_task') throw new InputError(spec.detail);
   const printing = task !== EMPTY_TASK || flags.objects;
   if (flags.saveFrame) requireEmptyFolder(flags.saveFrame);
@@ -46,7 +47,7 @@ export async function replay(path: string, flags: ReplayFlags): Promise<number> 
     const replies = await model.replies;
     if (isFault(replies)) throw new InputError(replies.detail);
     if (!printing && !flags.saveFrame)
-      throw new InputError('There is no task; give --target or --obstacle, or ask for --objects.');
+      throw new InputError('There is no task; give --instruction, --target or --obstacle, or ask for --objects.');
     const noObjects = flags.objects && noObjectsNote(settings, task !== EMPTY_TASK);
     for (const note of [...notes, ignoredDepthNote(flags, settings), noObjects]) if (note) warn(note);
     const inputs = inputsOf(bag, topics, (share) => progress('replaying', share, 1), tfTopics);

@@ -1,12 +1,13 @@
 // The engine: a synchronous state machine with no ROS, file, HTTP or clock.
 // Its caller, the "shell" (the node, or a command), feeds it events and answers its questions.
 import { fault, isFault, type Fault } from './contracts/fault.ts';
-import type { Decision, Task, TrackedObjects } from './contracts/messages.ts';
+import type { Decision, TrackedObjects } from './contracts/messages.ts';
 import type { Reply } from './contracts/question.ts';
 import type { Vec3 } from './geometry/rigid.ts';
 import { toSeconds } from './geometry/time.ts';
 import { CropCache } from './grounding/crops/candidates.ts';
 import { needsRecheck, recheck } from './grounding/recheck.ts';
+import { placeIn } from './language/place.ts';
 import { WorldMemory, worldOfPicture, type WorldModel } from './mapping/world-model.ts';
 import type { EngineOptions, RobotState } from './options.ts';
 import type { Frame } from './perception/frame.ts';
@@ -15,7 +16,7 @@ import { QueryScheduler, type Asked } from './prompts/query-scheduler.ts';
 import { searchIn, type EngineContext } from './tasks/context.ts';
 import { decisionMessage, objectsMessage, type Outcome } from './tasks/report.ts';
 import { TaskExecutor } from './tasks/task-executor.ts';
-import { EMPTY_TASK, namesIn, taskSpecOf } from './tasks/task-spec.ts';
+import { EMPTY_TASK, namesIn, readRequest, taskSpecOf, type TaskRequest } from './tasks/task-spec.ts';
 import { TASKS } from './tasks/thresholds.ts';
 import { LabelStore } from './tracking/label-store.ts';
 import { odometryJumped, OdometryWatch } from './tracking/odometry.ts';
@@ -30,7 +31,7 @@ export type Sighted =
 export type Event = { atNs: bigint; where?: RobotState | Fault } & (
   | Sighted
   /** `upcoming`: later tasks about the same frame, whose names are cheap to ask about now. */
-  | { kind: 'task'; task: Task; upcoming?: Task[] }
+  | { kind: 'task'; task: TaskRequest; upcoming?: TaskRequest[] }
   | { kind: 'replied'; id: number; reply: Reply }
   | { kind: 'tick' }
   /** Forgets all that was seen, and keeps the task: for example, after the clock has jumped back. */
@@ -198,14 +199,18 @@ export class Engine<HasEncoder extends boolean = false> {
     if (!isFault(this.#executor)) this.#executor.forgetAnswers();
   }
 
-  #startTask(task: Task, upcoming: Task[] = []): void {
-    const { options, scheduler } = this.#context;
+  #startTask(request: TaskRequest, upcoming: TaskRequest[] = []): void {
+    const { options, scheduler, labels } = this.#context;
     scheduler.cancel();
-    this.#task = task.id || task === EMPTY_TASK ? task : { ...task, id: `task-${++this.#lastTaskNumber}` };
+    const { task, refusal } = readRequest(request, options);
+    this.#task = task.id || request === EMPTY_TASK ? task : { ...task, id: `task-${++this.#lastTaskNumber}` };
     this.#outcome = { result: NO_INPUT };
-    const [spec, ...laterSpecs] = [task, ...upcoming].map((one) => taskSpecOf(one, options.robot.kind));
+    // "The nearest chair" was another chair for an earlier task.
+    labels.unbind((name) => placeIn(name) !== undefined);
+    const spec = refusal ?? taskSpecOf(task, options.robot.kind);
+    const laterSpecs = upcoming.map((later) => taskSpecOf(readRequest(later, options).task, options.robot.kind));
     const names = new Set(laterSpecs.flatMap((one) => (isFault(one) ? [] : namesIn(one))));
-    const upcomingNames = [...names].slice(0, TASKS.maxUpcomingNames);
+    const upcomingNames = [...names].filter((name) => !placeIn(name)).slice(0, TASKS.maxUpcomingNames);
     this.#executor = isFault(spec) ? spec : new TaskExecutor(spec, upcomingNames, this.#context);
   }
 }

@@ -7,7 +7,7 @@ export interface EngineOptions {
   frames: { base: string; fixed: string; map: string; tool: string };
   robot: { kind: 'mobile' | 'arm'; radius: number; height: number; speed: number };
   model: { name: string; encoder?: string; profile: Profile };
-  side: { source: 'checked' | 'model' | 'geometry' };
+  side: { source: 'checked' | 'model' | 'geometry'; rules?: string };
   search?: { enabled: boolean };
   goal: { tolerance: number };
   depth: { max_range: number };

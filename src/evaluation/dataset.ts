@@ -6,7 +6,7 @@ import { InputError, isFault } from '../core/contracts/fault.ts';
 import type { PixelBox, Rgb } from '../core/contracts/images.ts';
 import { project, type Camera, type Pixel } from '../core/geometry/camera.ts';
 import { apply, invert, radians, type Rigid, type Vec3 } from '../core/geometry/rigid.ts';
-import { nameOf } from '../core/prompts/words.ts';
+import { nameOf } from '../core/language/words.ts';
 import { readFrameFolder } from '../io/frame-folder.ts';
 import { middleOf } from '../core/perception/from-box.ts';
 import { decodeCapture } from '../io/sensors/capture.ts';

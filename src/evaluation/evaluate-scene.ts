@@ -9,7 +9,7 @@ import type { Answerer } from '../runtime/answer.ts';
 import { attentionOverlapOf, type AttentionOverlap } from './attention.ts';
 import { imageOf, type TrueScene } from './dataset.ts';
 import { askAlone, type Response } from './model-alone.ts';
-import type { EvalQuestion } from './question.ts';
+import { isForEngineOnly, type EvalQuestion } from './question.ts';
 import { openEngineView } from './with-engine.ts';
 
 export interface ModelUnderTest {
@@ -53,10 +53,15 @@ export async function evaluateScene(
   const engine = tested.forEngine && (await openEngineView(scene, names, tested.parameters, tested.forEngine));
   const results: Result[] = [];
   for (const question of questions)
-    if (engine && !question.variant)
+    if (engine && !question.variant) {
       results.push({ by: 'sidewise', scene, question, ...(await engine.answer(question.subject)) });
+      if (isForEngineOnly(question)) onAnswer();
+    }
 
-  for (const sharingPicture of Map.groupBy(questions, ({ variant }) => variant?.control).values()) {
+  for (const sharingPicture of Map.groupBy(
+    questions.filter((one) => !isForEngineOnly(one)),
+    ({ variant }) => variant?.control,
+  ).values()) {
     const picture = await pictureFor(sharingPicture[0], scene, tested.parameters);
     const camera = picture && posedAs.baseFromOptical && cameraOf(picture.spec, scene.camera, posedAs.baseFromOptical);
     for (const question of sharingPicture) {

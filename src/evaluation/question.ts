@@ -9,7 +9,8 @@ export type Subject =
   | { kind: 'picture'; axis: 0 | 1; a: string; b: string }
   | { kind: 'nearer' | 'taller' | 'apart'; a: string; b: string }
   | { kind: 'range' | 'range level' | 'hidden'; a: string }
-  | { kind: 'side'; from: Viewpoint; a: string; b: string }
+  /** With `asked`, the engine's answer is the model's own side, from that kind of question. */
+  | { kind: 'side'; from: Viewpoint; a: string; b: string; asked?: 'parts' | 'left-right' }
   /** `a` is put on that side of `b`, and then compared with `c`. */
   | { kind: 'moved'; side: 'left' | 'right'; a: string; b: string; c: string }
   | { kind: 'later'; a: string; b: string };
@@ -25,6 +26,9 @@ export const MEASURES = {
   'from the base': 2,
   /** Asked only on request: without the camera's pose it has no answer. */
   'from the base, pose untold': 2,
+  /** These two are asked only on request, and only through the engine. */
+  'own side, parts': 2,
+  'own side, left-right': 2,
   'from the gripper': 2,
   'from across': 2,
   'after a move': 3,
@@ -70,3 +74,5 @@ export function facingOf(from: Viewpoint, b: Vec3, { gripperYawRad }: TrueScene)
 
 export const leftwardM = (from: Viewpoint, a: Vec3, b: Vec3, scene: TrueScene): number =>
   dot(minus(a, b), leftOf(facingOf(from, b, scene)));
+
+export const isForEngineOnly = ({ subject }: EvalQuestion): boolean => 'asked' in subject;

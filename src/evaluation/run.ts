@@ -14,7 +14,7 @@ import { answererOf } from '../runtime/answer.ts';
 import { keyOfPrompt, readReplies, record, sentWith } from '../runtime/recording.ts';
 import type { TrueScene } from './dataset.ts';
 import { evaluateScene, type ModelUnderTest, type Result } from './evaluate-scene.ts';
-import type { Measure } from './question.ts';
+import { isForEngineOnly, type Measure } from './question.ts';
 import type { Tally } from './questions/choosing.ts';
 import { questionsAbout } from './questions/question-set.ts';
 import { score, type Row } from './report/scores.ts';
@@ -108,7 +108,7 @@ export async function evaluate(job: Evaluation): Promise<Sheet[]> {
     scene,
     posedAs: job.shufflePoses && scene.baseFromOptical ? others[(others.indexOf(scene) + 1) % others.length] : scene,
     questions: questionsAbout(scene, tally, job.measures).filter(
-      ({ measure }) => !job.alone || measure !== 'in 1 s, with memory',
+      (one) => !job.alone || (one.measure !== 'in 1 s, with memory' && !isForEngineOnly(one)),
     ),
   }));
   const total = job.models.length * questionSets.reduce((sum, { questions }) => sum + questions.length, 0);

@@ -67,7 +67,15 @@ export async function openEngineView(
     return { answer: side === 'none' ? undefined : side, said: `${status}: ${detail}` };
   }
 
+  async function ownSide({ a, b, asked }: Subject & { kind: 'side' }): Promise<Response> {
+    const model = { ...settings.model, profile: { ...settings.model.profile, sideQuestion: asked } };
+    engine.step({ kind: 'options', atNs: NOW_NS, options: { ...settings, model, side: { source: 'model' } } });
+    const { model_side, status, detail } = await decide({ target: a, obstacle: b });
+    return { answer: model_side || undefined, said: `${status}: ${detail}` };
+  }
+
   async function answer(subject: Subject): Promise<Response> {
+    if (subject.kind === 'side' && subject.asked) return ownSide(subject);
     // This one needs no positions, so it is answered without depth too.
     if (subject.kind === 'side' && subject.from === 'base' && !engine.scene) return sideFromBase(subject);
     const involved = namesIn(subject);

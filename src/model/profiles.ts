@@ -2,6 +2,7 @@ import type { Profile } from '../core/contracts/profile.ts';
 
 const DEFAULT_PROFILE: Profile = {
   locator: 'embedding',
+  sideQuestion: 'left-right',
   picture: { sizePx: 512, gridPx: 0 },
   boxFormat: 'xyxy_1000',
   boxKey: 'bbox_2d',
@@ -13,7 +14,7 @@ const LARGER_LFM = { locator: 'boxes', picture: { sizePx: 416, gridPx: 32 }, thi
 // A Qwen picture is on the model's grid and has at least 1024 tokens, so that no server resizes it:
 // Qwen2.5-VL answers in pixels of the resized picture, and no reply says what size that was.
 const FAMILIES = {
-  smolvlm: { names: /smolvlm/, thinks: false },
+  smolvlm: { names: /smolvlm/, sideQuestion: 'parts', thinks: false },
   'qwen2.5-vl': {
     names: /qwen25vl/,
     locator: 'boxes',
@@ -58,18 +59,28 @@ interface Overrides {
   name: string;
   profile: Family | 'auto';
   locator: Profile['locator'] | 'auto';
+  side_question: NonNullable<Profile['sideQuestion']> | 'auto';
   box_format: Profile['boxFormat'] | 'auto';
   picture_size: number;
   picture_grid: number;
 }
 
 /** The family's profile, overridden by the user's settings. */
-export function profileOf({ name, profile, locator, box_format, picture_size, picture_grid }: Overrides): Profile {
+export function profileOf({
+  name,
+  profile,
+  locator,
+  side_question,
+  box_format,
+  picture_size,
+  picture_grid,
+}: Overrides): Profile {
   const plain = name.toLowerCase().replace(/[-_. ]/g, '');
   const family = profile === 'auto' ? FAMILY_NAMES.find((one) => FAMILIES[one].names.test(plain)) : profile;
   const base: Profile = { ...DEFAULT_PROFILE, ...(family && FAMILIES[family]) };
   return {
     locator: locator === 'auto' ? base.locator : locator,
+    sideQuestion: side_question === 'auto' ? base.sideQuestion : side_question,
     picture: {
       sizePx: Math.round(picture_size) || base.picture.sizePx,
       gridPx: Math.round(picture_grid) || base.picture.gridPx,

@@ -6,7 +6,7 @@ import { fault, isFault, type Fault } from '../core/contracts/fault.ts';
 import type { Decision, Task } from '../core/contracts/messages.ts';
 import type { RobotState } from '../core/options.ts';
 import { withdrawn } from '../core/tasks/report.ts';
-import { EMPTY_TASK } from '../core/tasks/task-spec.ts';
+import { EMPTY_TASK, type TaskRequest } from '../core/tasks/task-spec.ts';
 import { invert, toPose } from '../core/geometry/rigid.ts';
 import { frameName } from '../core/geometry/tf-buffer.ts';
 import type { Input } from '../runtime/inputs.ts';
@@ -99,14 +99,27 @@ export class SidewiseNode {
       this.#loop.intake.reset();
       unsubscribe = subscribeInputs(rcl, node, topics, receive, qosOverrides);
     });
-    const [task, ...tf] = ['~/task', '/tf', '/tf_static'].map((name) => node.resolveTopicName(name));
+    const [task, instruction, ...tf] = ['~/task', '~/instruction', '/tf', '/tf_static'].map((name) =>
+      node.resolveTopicName(name),
+    );
     node.createSubscription(
       'sidewise_msgs/msg/Task',
       '~/task',
       qosOf(rcl, 'reliable', 10, qosOverrides.of(task)),
       guard((message: Task) => this.#onTask(message)),
     );
-    const unused = qosOverrides.check([...choices.flatMap((choice) => Object.values(choice)), task, ...tf]);
+    node.createSubscription(
+      'std_msgs/msg/String',
+      '~/instruction',
+      qosOf(rcl, 'reliable', 10, qosOverrides.of(instruction)),
+      guard(({ data }: { data: string }) => this.#onTask({ ...EMPTY_TASK, instruction: data })),
+    );
+    const unused = qosOverrides.check([
+      ...choices.flatMap((choice) => Object.values(choice)),
+      task,
+      instruction,
+      ...tf,
+    ]);
     if (unused) warn(unused);
     serveParameters(rcl, node, parameters, log, (changed, names) => this.#configure(changed, names));
   }
@@ -167,7 +180,7 @@ export class SidewiseNode {
     this.#timerStops = [every(1000 / this.#settings.goal.rate, guard(tick)), every(1000, guard(report))];
   }
 
-  #onTask(task: Task): void {
+  #onTask(task: TaskRequest): void {
     // Also while inactive, or activating would start a task that has been stopped.
     this.#parameterTask.end();
     if (this.#active) this.#setTask(task);

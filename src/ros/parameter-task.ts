@@ -6,6 +6,8 @@ import { reasonOf } from '../core/contracts/fault.ts';
 import type { Task } from '../core/contracts/messages.ts';
 import { EMPTY_TASK } from '../core/tasks/task-spec.ts';
 
+/** Setting the first of these that has a value starts the task again. */
+const SUBJECTS: ParameterName[] = ['task.instruction', 'task.target', 'task.obstacle'];
 const isOfTask = (name: string): boolean => name.startsWith('task.');
 
 export class ParameterTask {
@@ -42,9 +44,9 @@ export class ParameterTask {
     if (given.length === 0) return undefined;
     if (changed.some(isOfTask)) this.#markStartUpTaskEnded();
 
-    const subject = parameters['task.target'] ? 'task.target' : 'task.obstacle';
+    const subject = SUBJECTS.find((name) => parameters[name]) ?? 'task.obstacle';
     if (given.includes(subject)) this.#ended = false;
-    const clearsName = given.some((name) => (name === 'task.target' || name === 'task.obstacle') && !parameters[name]);
+    const clearsName = given.some((name) => SUBJECTS.includes(name) && !parameters[name]);
     if (!this.#ended || clearsName) return this.task;
     const start = parameters[subject] ? `${subject} again` : 'task.target or task.obstacle';
     this.#warn(

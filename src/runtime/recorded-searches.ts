@@ -3,7 +3,7 @@ import { z } from 'zod';
 import { fault, isFault, type Fault } from '../core/contracts/fault.ts';
 import type { RankedRegion, SearchQuestion, SearchReply } from '../core/contracts/question.ts';
 import { renderPicture } from '../io/drawing/model-picture.ts';
-import { parseJson } from '../core/prompts/words.ts';
+import { parseJson } from '../core/language/words.ts';
 import type { Prompt } from '../model/client.ts';
 import { record, replyFrom, type Replies } from './recording.ts';
 
@@ -27,9 +27,9 @@ const Regions = z.array(
 
 const PICTURE_FORMAT = { sizePx: 384, gridPx: 16 };
 
-async function promptOf({ name, frame: { image, turnRad } }: SearchQuestion): Promise<Prompt> {
+async function promptOf({ name, wantsAll, frame: { image, turnRad } }: SearchQuestion): Promise<Prompt> {
   const picture = await renderPicture({ image, turnRad, mirror: false, format: PICTURE_FORMAT });
-  return { context: '', text: `Find: ${name}`, picture, maxTokens: 0 };
+  return { context: '', text: `Find${wantsAll ? ' all' : ''}: ${name}`, picture, maxTokens: 0 };
 }
 
 function runsOf(cells: Int32Array): [number, number][] {

@@ -189,7 +189,9 @@ export async function replyFrom(replies: Replies | Fault, prompt: Prompt, stampN
   if (isFault(replies)) return replies;
   const cause = `No reply to ${JSON.stringify(prompt.text.slice(0, 80))} about this picture was recorded`;
   return (
-    (await replies.find(prompt, stampNs, true)) ??
-    fault('model_unavailable', `${cause}; use the task and parameters of the recorded run.`)
+    (await replies.find(prompt, stampNs, true)) ?? {
+      ...fault('model_unavailable', `${cause}; use the task and parameters of the recorded run.`),
+      isNotRecorded: true,
+    }
   );
 }

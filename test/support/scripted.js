@@ -1,5 +1,6 @@
 // Scripted models, for faults and logic. No accuracy figure comes from them.
 import { layoutOf } from '../../src/core/geometry/picture-layout.ts';
+import { singularOf } from '../../src/core/language/phrases.ts';
 import { overlapOf as overlap } from '../../src/core/perception/grid-regions.ts';
 import { decodeColor } from '../../src/io/sensors/color.ts';
 
@@ -46,6 +47,10 @@ function shownX([x0, y0, x1, y1], { turnRad, mirror }) {
   return (((x0 + x1) / 2) * Math.cos(turnRad) - ((y0 + y1) / 2) * Math.sin(turnRad)) * (mirror ? -1 : 1);
 }
 
+function isShown([x0, y0, x1, y1], { hide: { cells, columns, stride } }) {
+  return !cells.includes(Math.round((y0 + y1) / 2 / stride) * columns + Math.round((x0 + x1) / 2 / stride));
+}
+
 /**
  * A model that is right about the picture. `thingsIn(question)` lists { name, box, rangeM } for the frame asked about.
  * `sideWord(question)` replaces its answers about sides, and `search(question, things)` is its encoder. The questions that it got are in `.asked`.
@@ -59,6 +64,12 @@ export function scriptedModel(thingsIn, sideWord, search = () => ({ kind: 'no_en
     const { text, picture } = question;
     if (question.schema) return say(JSON.stringify(boxesFor(question, things)));
     const [, anywhere] = /^Is there an? (.*) in this picture/.exec(text) ?? [];
+    if (picture.isTight) {
+      // A scripted side word is for the left-or-right question, which is asked when the parts tell nothing.
+      const [, wanted] = /^(?:Is there an?|Are there any) (.*) in this picture/.exec(text);
+      const isThere = things.some(({ name, box }) => name.endsWith(singularOf(wanted)) && isShown(box, picture));
+      return isThere && !sideWord ? say('Yes', 'No') : say('No', 'Yes');
+    }
     if (anywhere) return things.some((thing) => thing.name === anywhere) ? say('Yes', 'No') : say('No', 'Yes');
     const [, name] = /^Is this an? (.*)\? /.exec(text) ?? [];
     if (name) {

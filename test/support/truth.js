@@ -24,20 +24,34 @@ export function mountTruth(mount) {
   };
 }
 
-/** Every ordered pair whose offset across the line exceeds 5 cm, as a task whose id is the true side. */
-export function frankaPairs(frame) {
-  const objects = readJson(shared('real/franka-table', frame, 'objects.json')).objects.filter(
-    ({ name }) => !name.includes('cable'),
-  );
+/** Every ordered pair whose offset across the line exceeds `minM`, as a task whose id is the true side. */
+function pairsAmong(objects, minM) {
   return objects.flatMap((target) =>
     objects.flatMap((obstacle) => {
-      const acrossM = dot(minus(target.surface_m, obstacle.surface_m), leftOf(level(obstacle.surface_m)));
-      return Math.abs(acrossM) > 0.05
+      const [there, here] = [target, obstacle].map((one) => one.surface_m ?? one.point_m);
+      const acrossM = dot(minus(there, here), leftOf(level(here)));
+      return Math.abs(acrossM) > minM
         ? { id: acrossM > 0 ? 'left' : 'right', target: spoken(target.name), obstacle: spoken(obstacle.name) }
         : [];
     }),
   );
 }
+
+export function frankaPairs(frame) {
+  const { objects } = readJson(shared('real/franka-table', frame, 'objects.json'));
+  return pairsAmong(
+    objects.filter(({ name }) => !name.includes('cable')),
+    0.05,
+  );
+}
+
+/** No weight or threshold may be chosen on the held-out rooms. */
+export const ROOMS = {
+  'rooms-tuned': ['copy-room', 'five-people', 'lounge', 'office-door'],
+  'rooms-held-out': ['corridor', 'floor-bottles', 'floor-laptop', 'lab-empty', 'lab-person'],
+};
+
+export const roomPairs = (room) => pairsAmong(readJson(shared('real/rooms', room, 'objects.json')).objects, 0.15);
 
 /** A rendered bag's frames, and what a scripted model should see in each. */
 export function bagTruth(name) {

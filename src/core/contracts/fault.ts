@@ -5,6 +5,8 @@ export interface Fault {
   kind: 'fault';
   status: Status;
   detail: string;
+  /** Saved replies stand in for the model, and have none to this question. */
+  isNotRecorded?: boolean;
 }
 
 export const fault = (status: Status, detail: string): Fault => ({ kind: 'fault', status, detail });

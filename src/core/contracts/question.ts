@@ -11,6 +11,8 @@ export interface PictureSpec {
   mirror: boolean;
   /** Show only this part. */
   crop?: PixelBox;
+  /** The crop gets no margin. */
+  isTight?: boolean;
   /** The cells of the depth grid to grey out, which hides other objects. */
   hide?: { cells: Int32Array; columns: number; stride: number };
 }
@@ -52,6 +54,8 @@ export interface SearchQuestion {
   kind: 'search';
   name: string;
   frame: SearchFrame;
+  /** Every thing that may fit the name is wanted, not only the best few. */
+  wantsAll?: boolean;
 }
 
 export interface RankedRegion {

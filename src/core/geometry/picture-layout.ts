@@ -16,9 +16,9 @@ const CROP_MARGIN = 0.15;
 /** Model servers stretch or reject a narrower picture. */
 const MAX_ASPECT = 4;
 
-export function layoutOf({ image, format: { sizePx, gridPx }, turnRad, mirror, crop }: PictureSpec): Layout {
+export function layoutOf({ image, format: { sizePx, gridPx }, turnRad, mirror, crop, isTight }: PictureSpec): Layout {
   const [x0, y0, x1, y1] = crop ?? [0, 0, image.width, image.height];
-  const margin = crop ? CROP_MARGIN * Math.max(x1 - x0, y1 - y0) : 0;
+  const margin = crop && !isTight ? CROP_MARGIN * Math.max(x1 - x0, y1 - y0) : 0;
   const source: PixelBox = [
     Math.max(0, x0 - margin),
     Math.max(0, y0 - margin),

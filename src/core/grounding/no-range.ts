@@ -6,9 +6,9 @@ import { dot, level, minus, plus, rotate, type Vec3 } from '../geometry/rigid.ts
 import type { Frame } from '../perception/frame.ts';
 import { middleOf, rayThrough } from '../perception/from-box.ts';
 import { askYesNo } from '../prompts/choice.ts';
-import { memoryBlock, mostRelevant } from '../prompts/memory-block.ts';
+import { forYesOrNo, memoryBlock, mostRelevant } from '../prompts/memory-block.ts';
 import { uprightOf } from '../prompts/upright.ts';
-import { withArticle } from '../prompts/words.ts';
+import { withArticle } from '../language/words.ts';
 import { pictureOf, type Located, type Search } from './search.ts';
 import { GROUNDING } from './thresholds.ts';
 
@@ -28,8 +28,7 @@ export function guessPosition(frame: Frame, box?: PixelBox): Vec3 {
 export function* locateByPresence(name: string, search: Search): Inquiry<Located> {
   const { frame } = search.world;
   const upright = uprightOf(frame.fixedFromOptical, directionFromBase(guessPosition(frame), frame.fixedFromBase));
-  // The name that is asked about is left out, since the model would simply believe it.
-  const others = mostRelevant([], search.world, search.labels).filter((thing) => thing.name !== name);
+  const others = forYesOrNo(mostRelevant([], search.world, search.labels), [name], 0);
   const shown = {
     context: memoryBlock(others, upright, frame.stampNs),
     contextVaries: true,

@@ -17,6 +17,8 @@ export interface Search {
   profile: Profile;
   maxRangeM: number;
   labels: LabelStore;
+  /** Every thing that fits the name is wanted, not only the best. */
+  wantsAll?: boolean;
 }
 
 export interface Located {
@@ -26,6 +28,8 @@ export interface Located {
   noRange?: { box?: PixelBox };
   /** If nothing is found: the region that fitted best. */
   closest?: Closest;
+  /** For a name with a place in it: the things that fit the rest of the name. */
+  elsewhere?: { name: string; ids: number[] };
 }
 
 export interface Closest {

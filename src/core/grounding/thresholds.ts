@@ -14,6 +14,18 @@ export const GROUNDING = {
     /** The share of the box that a whole segment, or a part of one, must fill. */
     minFillShare: { whole: 0.15, part: 0.5 },
   },
+  places: {
+    /** "Next to" is within this distance, and within this many times the size of the larger thing. */
+    maxGapM: 1,
+    maxGapSpans: 2,
+    minOffCentreRad: 0.1,
+    /** Two things fit equally well if they differ by less than this share of their position error. */
+    tieShare: 0.5,
+    /** A thing that was named by its place, and then lost, is only looked for this near to where it was. */
+    maxMovedM: 0.5,
+  },
+  /** A region is a track if each covers this share of the other. */
+  minSameShare: 0.3,
   /** The assumed position of a thing that has no range. */
   guess: {
     maxRangeM: 4,

@@ -53,7 +53,7 @@ function thingsOn(level: Level, cells: number[], cloud: Cloud, sight: Sight): Gr
     return (
       spanOf(outline) < maxSpanShare * spanOf(level.outline) &&
       outline.some((point) => distanceToPolygon(point, level.outline) < maxOffM) &&
-      part.cells.some((cell) => heightOf(cell) < maxGapM)
+      part.cells.some((cell) => heightOf(cell) < Math.max(maxGapM, spanOf(outline) / 2))
     );
   });
 }

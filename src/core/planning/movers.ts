@@ -32,7 +32,7 @@ export function moverInTheWay({ start, body, obstacles }: Problem, points: Vec3[
 
 /** A free spot beside the mover's path, if the robot stands in that path. */
 export function spotAside(
-  { start, body, obstacles, minRoomM }: Problem,
+  { start, body, obstacles, minRoomM, cut }: Problem,
   mover: Mover,
   minStepM: number,
 ): Vec3 | undefined {
@@ -40,7 +40,8 @@ export function spotAside(
   if (distanceToLeg(start, centre, plus(centre, velocity, horizonS)) > body.radiusM + radiusM) return undefined;
   const left = leftOf(level(velocity));
   const leftM = dot(minus(start, centre), left);
-  const stepM = Math.max(minStepM, (1 + gapRadii) * body.radiusM + radiusM - Math.abs(leftM));
-  const spot = plus(start, left, leftM < 0 ? -stepM : stepM);
+  // If the mover is the task's obstacle, the robot steps to the side on which it will pass.
+  const sign = (cut && planarDistance(cut.from, centre) < radiusM ? -dot(cut.direction, left) : leftM) < 0 ? -1 : 1;
+  const spot = plus(start, left, sign * Math.max(minStepM, (1 + gapRadii) * body.radiusM + radiusM - sign * leftM));
   return roomAlong(obstacles, [start, spot], body, true) >= minRoomM ? spot : undefined;
 }

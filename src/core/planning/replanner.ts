@@ -3,7 +3,7 @@ import { fault, isFault, type Fault } from '../contracts/fault.ts';
 import type { PassingSide } from '../contracts/messages.ts';
 import { planarDistance } from '../geometry/planar.ts';
 import { distance } from '../geometry/rigid.ts';
-import { placeInWords } from '../prompts/words.ts';
+import { placeInWords } from '../language/words.ts';
 import type { LabelStore } from '../tracking/label-store.ts';
 import { blockageOf, type Blockage, type Blocker } from './blockers.ts';
 import type { GoalSpec, Situation } from './goals.ts';

@@ -1,7 +1,7 @@
 // Which side has room, for tasks that leave the side to geometry.
 import type { PassingSide } from '../contracts/messages.ts';
-import { distanceToPolygon, footprint, planarDistance, distanceToLeg } from '../geometry/planar.ts';
-import { dot, lerp, level, minus, plus } from '../geometry/rigid.ts';
+import { distanceToPolygon, footprint, planarDistance, distanceToLeg, spanOf } from '../geometry/planar.ts';
+import { dot, lerp, level, minus, plus, type Vec3 } from '../geometry/rigid.ts';
 import { isOfArm } from '../perception/own-body.ts';
 import { boxAt } from '../tracking/track.ts';
 import type { Situation } from './goals.ts';
@@ -43,25 +43,38 @@ export function roomierSide(situation: Situation, axis: PassingAxis, ifEqual: Pa
   return Math.abs(left - right) > tieRadii * radius ? (left > right ? 'left' : 'right') : ifEqual;
 }
 
-/** The id of the nearest track on the straight way to the target or the destination. */
-export function firstInTheWay(situation: Situation): number | undefined {
+/**
+ * The id of the nearest track on the straight way to the target or the destination. With `hasRules`, that includes a
+ * thing that the robot would only brush past, and one that walks along the way and not across it.
+ */
+export function firstInTheWay(situation: Situation, hasRules: boolean): number | undefined {
   const { target, destination, tool, fixedFromBase, world, stampNs, options } = situation;
   const { radius } = options.robot;
   const [start, aim] = [tool ?? fixedFromBase.translation, destination?.translation ?? target!.box.centre];
   const shortM = target ? planarDistance(start, aim) - distanceToPolygon(start, footprint(target.box)) + radius : 0;
   if (planarDistance(start, aim) <= shortM) return undefined;
   const end = plus(aim, level(minus(start, aim)), shortM);
-  const { points, solids } = obstaclesOf(situation);
+  const [along, halfWidthM] = [level(minus(end, start)), radius * (hasRules ? 1 + PLANNING.margin.radii : 1)];
+  const { points, solids, movers } = obstaclesOf(situation);
   const atHeight = solids.filter(
     ({ top }) => options.robot.kind === 'mobile' || top + radius > Math.min(start[2], aim[2]),
   );
-  const [nearest] = [...points, ...atHeight.flatMap(({ outline }) => pointsAround(outline, radius / 2))]
-    .filter((point) => distanceToLeg(point, start, end) < radius)
-    .filter((point) => !target || distanceToPolygon(point, footprint(target.box)) > PLANNING.room.ownRadii * radius)
+  const walkers = movers
+    .filter(({ velocity }) => hasRules && Math.abs(dot(level(velocity), along)) > Math.SQRT1_2)
+    .filter(({ centre, radiusM }) => distanceToLeg(centre, start, end) < halfWidthM + radiusM);
+  const onTheWay = [...points, ...atHeight.flatMap(({ outline }) => pointsAround(outline, radius / 2))]
+    .filter((point) => distanceToLeg(point, start, end) < halfWidthM)
+    .filter((point) => !target || distanceToPolygon(point, footprint(target.box)) > PLANNING.room.ownRadii * radius);
+  const ahead = [...onTheWay, ...walkers.map(({ centre }) => centre)]
+    .filter((point) => dot(minus(point, start), along) > 0)
     .sort((a, b) => planarDistance(a, start) - planarDistance(b, start));
-  const holds = (track: (typeof world.tracks)[number]): boolean =>
-    track.id !== target?.id &&
-    !isOfArm(track.samples, world.armVoxels) &&
-    distanceToPolygon(nearest, footprint(boxAt(track, stampNs))) < PLANNING.room.ownRadii * radius;
-  return nearest && world.tracks.find(holds)?.id;
+  const candidates = world.tracks
+    .filter((track) => track.id !== target?.id && !isOfArm(track.samples, world.armVoxels))
+    .sort((a, b) => spanOf(a.box) - spanOf(b.box))
+    .map((track) => ({ id: track.id, outline: footprint(boxAt(track, stampNs)) }));
+  const idAt = (point: Vec3): number | undefined =>
+    candidates.find(({ outline }) => distanceToPolygon(point, outline) < PLANNING.room.ownRadii * radius)?.id;
+  // A wall beside the way has no track, and must not hide the things beyond it.
+  const nearest = ahead.find((point) => distanceToLeg(point, start, end) < radius || idAt(point) !== undefined);
+  return nearest && idAt(nearest);
 }

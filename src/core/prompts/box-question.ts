@@ -10,7 +10,7 @@ import type { Quad } from '../perception/from-box.ts';
 import { areaOf, overlapOf } from '../perception/grid-regions.ts';
 import { answerTo, InquiryFailed } from './choice.ts';
 import { PROMPTS } from './thresholds.ts';
-import { nameOf, parseJson } from './words.ts';
+import { nameOf, parseJson } from '../language/words.ts';
 
 interface BoxQuery {
   names: string[];

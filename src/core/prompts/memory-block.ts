@@ -55,6 +55,22 @@ export function mostRelevant(
   ];
 }
 
+/**
+ * For a yes-or-no question about `asked`. A small model says yes to any name that it has just read, and more often
+ * after a long block. So the `kept` first things and those that move keep their names, unless they share a word with
+ * the question. Other named things get their numbers, and still things with no name are left out.
+ */
+export function forYesOrNo(things: Remembered[], asked: string[], kept: number): Remembered[] {
+  const words = new Set(asked.flatMap((name) => name.split(' ')));
+  return things.flatMap((thing, i) => {
+    const { name, track, isLost } = thing;
+    const numbered = track ? `object ${track.id}` : 'another object';
+    const isMinor = i >= kept && track && !isLost && !isMoving(track);
+    if (isMinor && name === numbered) return [];
+    return isMinor || name.split(' ').some((word) => words.has(word)) ? { ...thing, name: numbered } : thing;
+  });
+}
+
 /** Most tokenizers give each digit and each mark a token, and a common word one. */
 export const tokensIn = (text: string): number => text.match(/\p{L}{1,6}|\S|\n/gu)?.length ?? 0;
 

@@ -1,16 +1,18 @@
 // Asks for a side as seen in the picture, and converts the answer to the robot's left or right.
 import type { PixelBox, Rgb } from '../contracts/images.ts';
 import type { PassingSide } from '../contracts/messages.ts';
-import type { PictureFormat } from '../contracts/profile.ts';
+import type { Profile } from '../contracts/profile.ts';
 import type { Inquiry } from '../contracts/question.ts';
-import { dot, leftOf, level, minus, unit, type Vec3 } from '../geometry/rigid.ts';
+import { spanOf } from '../geometry/planar.ts';
+import { cross, distance, dot, leftOf, level, minus, scaled, unit, type Vec3 } from '../geometry/rigid.ts';
+import { placeIn } from '../language/place.ts';
 import type { Frame } from '../perception/frame.ts';
 import { middleOf, rayThrough } from '../perception/from-box.ts';
 import { cornersOf } from './box-question.ts';
 import { getOrCreate } from '../geometry/arrays.ts';
-import { choose, type Choice } from './choice.ts';
-import { CONTROL_HINT, explicitSideIn, swapSides } from './hints.ts';
-import { memoryBlock, type Remembered } from './memory-block.ts';
+import { choose, InquiryFailed, type Choice } from './choice.ts';
+import { forYesOrNo, memoryBlock, type Remembered } from './memory-block.ts';
+import { askParts, type PartsChoice } from './parts-question.ts';
 import { decode, type Claim } from './relations.ts';
 import { PROMPTS } from './thresholds.ts';
 import { uprightOf, type Upright } from './upright.ts';
@@ -19,13 +21,14 @@ import { STYLES } from './wording.ts';
 export interface SideQuery {
   frame: Frame;
   image: Rgb;
-  format: PictureFormat;
+  profile: Profile;
   /** From the base to the obstacle, in the fixed frame. */
   axis: Vec3;
   obstacle: Remembered;
   obstacleAt: Vec3;
+  obstacleCells?: Int32Array;
   /** The target, or a hint about how to pass. */
-  about: Remembered | { hint: string };
+  about: Remembered | { hint: string; thing?: { name: string; isWanted: boolean } };
   /** The task's things first. */
   memory: Remembered[];
 }
@@ -41,7 +44,7 @@ export interface SideAnswer {
 }
 
 /** Earlier answers, by frame and direction, which a new answer must not contradict. */
-export type SideClaims = WeakMap<Frame, Map<string, (Claim & Choice)[]>>;
+export type SideClaims = WeakMap<Frame, Map<string, (Claim & PartsChoice)[]>>;
 
 interface SideView extends SideQuery {
   upright: Upright;
@@ -52,6 +55,11 @@ interface SideView extends SideQuery {
 }
 
 const NO_CHOICE: Choice = { logOdds: 0, isMeasured: false };
+/** A hint whose answer is known. It tests the model first, since small ones often say the opposite side. */
+const CONTROL_HINT = 'pass on the left';
+
+const swapSides = (text: string): string =>
+  text.replace(/\b(left|right)/gi, (word) => (word.toLowerCase() === 'left' ? 'right' : 'left'));
 
 function viewOf(query: SideQuery): SideView {
   const upright = uprightOf(query.frame.fixedFromOptical, query.axis);
@@ -78,7 +86,7 @@ const meanOf = (votes: Choice[]): Choice => ({
 
 /** Asks once. An answer about a mirrored picture is converted back, so that all votes can be averaged. */
 function* vote(view: SideView, text: string, things: Remembered[], mirror: boolean): Inquiry<Choice> {
-  const { frame, image, format, upright } = view;
+  const { frame, image, profile, upright } = view;
   // The things come in the order of the question, so that its two orders cancel.
   const rankOf = ({ name }: Remembered): number =>
     things.findIndex((thing) => thing.name === name) + 1 || things.length + 1;
@@ -88,7 +96,7 @@ function* vote(view: SideView, text: string, things: Remembered[], mirror: boole
     frame.stampNs,
     mirror,
   );
-  const picture = { image, format, turnRad: upright.turnRad, mirror };
+  const picture = { image, format: profile.picture, turnRad: upright.turnRad, mirror };
   const choice = yield* choose({ context, contextVaries: true, text, picture }, view.words);
   return mirror && !view.isAcross ? opposite(choice) : choice;
 }
@@ -102,15 +110,13 @@ function* readHint(view: SideView, hint: string): Inquiry<Choice> {
   return meanOf([plain, mirrored]);
 }
 
-/** Depth cannot check a hint. If it names a side, the model must agree; if not, it must get `CONTROL_HINT` right. */
+/** Depth cannot check a hint, so the model must first get `CONTROL_HINT` right. */
 function* askHintSide(view: SideView, hint: string): Inquiry<Choice> {
   const { decisiveLogOdds } = PROMPTS.side;
   // A mirror does not swap near and far, so it cannot cancel a bias here.
   if (view.isAcross) return NO_CHOICE;
-  const explicit = explicitSideIn(hint);
-  if (!explicit && (yield* readHint(view, CONTROL_HINT)).logOdds < decisiveLogOdds) return NO_CHOICE;
+  if ((yield* readHint(view, CONTROL_HINT)).logOdds < decisiveLogOdds) return NO_CHOICE;
   const choice = yield* readHint(view, hint);
-  if (explicit) return explicit === (choice.logOdds > 0 ? 'left' : 'right') ? choice : NO_CHOICE;
   return Math.abs(choice.logOdds) < decisiveLogOdds ? NO_CHOICE : choice;
 }
 
@@ -128,9 +134,13 @@ function* compareWithObstacle(view: SideView, target: Remembered): Inquiry<Choic
   return meanOf(votes);
 }
 
+function claimsAbout(frame: Frame, direction: string, known: SideClaims): (Claim & PartsChoice)[] {
+  const byDirection = getOrCreate(known, frame, () => new Map());
+  return getOrCreate(byDirection, direction, () => []);
+}
+
 function* askTargetSide(view: SideView, target: Remembered, known: SideClaims): Inquiry<Choice> {
-  const byDirection = getOrCreate(known, view.frame, () => new Map());
-  const claims = getOrCreate(byDirection, `${view.words[0]} ${view.upright.turnRad.toFixed(1)}`, () => []);
+  const claims = claimsAbout(view.frame, `${view.words[0]} ${view.upright.turnRad.toFixed(1)}`, known);
   const names = [target.name, view.obstacle.name];
   const isThisPair = ({ first, second }: Claim): boolean => names.includes(first) && names.includes(second);
   if (!claims.some(isThisPair))
@@ -139,13 +149,68 @@ function* askTargetSide(view: SideView, target: Remembered, known: SideClaims): 
   return claim.first === target.name ? claim : opposite(claim);
 }
 
-export function* askSide(query: SideQuery, known: SideClaims): Inquiry<SideAnswer> {
-  const { about } = query;
-  const view = viewOf(query);
-  const inquiry = 'hint' in about ? askHintSide(view, about.hint) : askTargetSide(view, about, known);
-  const { logOdds, isMeasured } = yield* inquiry;
+/**
+ * The view for the parts question. It is cut along the line from the robot to the obstacle, so that a camera off that
+ * line has no parallax. Undefined if the camera looks across the line.
+ */
+function partsViewOf(view: SideView): SideView | undefined {
+  const { axis, obstacleAt, upright } = view;
+  const normal = unit(cross(minus(obstacleAt, upright.eye), axis));
+  const leftward = dot(normal, upright.left);
+  const isSideways =
+    Math.min(Math.abs(dot(normal, leftOf(axis))), 2 * Math.abs(leftward)) > PROMPTS.parts.minAcrossCosine;
+  if (!isSideways) return view.isAcross ? undefined : view;
+  return { ...view, isAcross: false, normal: scaled(normal, Math.sign(leftward)), words: ['left', 'right'] };
+}
+
+/** Undefined for a run that was recorded without this question. */
+function* askWhatIsThere(view: SideView, name: string, known: SideClaims): Inquiry<PartsChoice | undefined> {
+  const { upright, frame, profile, obstacle, normal, about } = view;
+  const claims = claimsAbout(frame, `parts ${normal.map((value) => value.toFixed(2)).join()}`, known);
+  const earlier = claims.find(({ first }) => first === name);
+  if (earlier) return earlier;
+  const context = memoryBlock(forYesOrNo(view.memory, [name], 'hint' in about ? 1 : 2), upright, frame.stampNs);
+  const tracks = 'hint' in about ? [] : [about.track, obstacle.track];
+  const reachesM = tracks.map((track) =>
+    track ? distance(track.box.centre, upright.eye) + spanOf(track.box) : Infinity,
+  );
+  const maxRangeM = reachesM.length > 0 ? PROMPTS.parts.rangeShare * Math.max(...reachesM) : Infinity;
+  try {
+    const query = { ...view, format: profile.picture, turnRad: upright.turnRad, context, maxRangeM };
+    const choice = yield* askParts(query, placeIn(name)?.head ?? name);
+    claims.push({ first: name, second: obstacle.name, ...choice });
+    return choice;
+  } catch (error) {
+    if (error instanceof InquiryFailed && error.fault.isNotRecorded) return undefined;
+    throw error;
+  }
+}
+
+function answerFrom(
+  view: SideView,
+  { logOdds, isMeasured }: Choice,
+  minLogOdds: number = PROMPTS.side.unsureLogOdds,
+): SideAnswer {
   const confidence = isMeasured ? 1 / (1 + Math.exp(-Math.abs(logOdds))) : NaN;
-  return answerOf(view, Math.abs(logOdds) < PROMPTS.side.unsureLogOdds ? 0 : logOdds, confidence);
+  return answerOf(view, Math.abs(logOdds) < minLogOdds ? 0 : logOdds, confidence);
+}
+
+export function* askSide(query: SideQuery, known: SideClaims): Inquiry<SideAnswer> {
+  const { about, profile } = query;
+  const view = viewOf(query);
+  const parts = partsViewOf(view);
+  if ('hint' in about) {
+    const { hint, thing } = about;
+    const choice = parts && thing && (yield* askWhatIsThere(parts, thing.name, known));
+    if (!choice) return answerFrom(view, yield* askHintSide(view, hint));
+    return answerFrom(parts, thing.isWanted ? choice : opposite(choice), PROMPTS.parts.minHintLogOdds);
+  }
+  const choice =
+    parts && profile.sideQuestion === 'parts' ? yield* askWhatIsThere(parts, about.name, known) : undefined;
+  if (choice && !choice.areAlike) return answerFrom(parts!, choice);
+  // A model that needs the parts question is poor at this one, so it must be sure.
+  const minLogOdds = profile.sideQuestion === 'parts' ? PROMPTS.side.decisiveLogOdds : undefined;
+  return answerFrom(view, yield* askTargetSide(view, about, known), minLogOdds);
 }
 
 /** The side of the obstacle that a box is on; undefined if its central half spans the obstacle's middle. */

@@ -12,6 +12,21 @@ export const PROMPTS = {
     /** If it is below this, the votes cancel each other and the answer is `unsure`. */
     unsureLogOdds: 0.15,
   },
+  parts: {
+    /** A smaller part of the picture is not shown, and counts as a no with these log-odds. */
+    minPartShare: 0.01,
+    absentLogOdds: -2,
+    /** The two answers must differ by this much, and the higher one must not be a clear no. */
+    minLogOddsApart: 0.5,
+    minPresentLogOdds: -3,
+    /** Depth cannot check a hint, so its answers must differ by more. */
+    minHintLogOdds: 1,
+    /** The parts show what is within this share of the farther thing's range, rounded up to a power of `rangeStep`. */
+    rangeShare: 1.1,
+    rangeStep: 1.5,
+    /** The picture is cut along the line to the obstacle if the camera sees that line's two sides as left and right. */
+    minAcrossCosine: 0.55,
+  },
   boxes: {
     maxCount: 8,
     tokensPerBox: 64,

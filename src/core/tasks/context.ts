@@ -24,3 +24,7 @@ export function searchIn(world: WorldModel, context: EngineContext): Omit<Search
   const locator = profile.locator === 'embedding' && !hasEncoder ? 'crops' : profile.locator;
   return { world: memory.draftOf(world), labels, profile: { ...profile, locator }, maxRangeM: options.depth.max_range };
 }
+
+/** The lane in which a search for a name starts. */
+export const laneOf = ({ hasEncoder, options }: EngineContext): 'encoder' | 'vlm' =>
+  hasEncoder && options.model.profile.locator === 'embedding' ? 'encoder' : 'vlm';

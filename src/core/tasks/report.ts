@@ -3,6 +3,7 @@ import { isFault } from '../contracts/fault.ts';
 import type { Decision, PassingSide, Task, TrackedObject, TrackedObjects } from '../contracts/messages.ts';
 import { compose, IDENTITY, invert, rotate, toPose, toXyz, yawPose, type Rigid } from '../geometry/rigid.ts';
 import { nsToStamp, toSeconds } from '../geometry/time.ts';
+import type { StandingRule } from '../language/rules.ts';
 import type { RobotState } from '../options.ts';
 import type { Blocked, Progress } from '../planning/replanner.ts';
 import { nameOfSide, opposite, type SideConstraint } from '../planning/sides.ts';
@@ -20,6 +21,7 @@ export interface Outcome {
   constraint?: SideConstraint;
   depthSide?: PassingSide;
   answer?: SideAnswer;
+  rule?: StandingRule;
 }
 
 /** All that a message is made from. */
@@ -82,6 +84,9 @@ function detailOf(report: Report): string {
   const { world } = report.context.memory;
   const hasGoal = !isFault(report.result);
   let detail = explain(report);
+  const { rule, constraint } = report;
+  if (hasGoal && rule && constraint?.side)
+    detail += ` The side ${rule.side === constraint.side ? 'follows' : 'goes against'} the rule "${rule.text}".`;
   if (hasGoal && report.bindings?.bearings.has('target'))
     detail += ' The target has no depth, so the route ends just past the obstacle.';
   if (hasGoal && world?.assumed) detail += ' There is no depth, so only the named things are avoided.';

@@ -7,7 +7,7 @@ import type { WorldModel } from '../mapping/world-model.ts';
 import { pixelsOf } from '../prompts/choice.ts';
 import { THINKING } from '../prompts/query-scheduler.ts';
 import type { LabelStore } from '../tracking/label-store.ts';
-import { searchIn, type EngineContext } from './context.ts';
+import { laneOf, searchIn, type EngineContext } from './context.ts';
 import { searchForRoles, tracksOf, type Bearing, type GroundingFailure, type SearchResult } from './role-search.ts';
 import type { TaskSpec } from './task-spec.ts';
 import { TASKS } from './thresholds.ts';
@@ -109,8 +109,8 @@ export class RoleBinder {
   }
 
   #startSearch(world: WorldModel, nowNs: bigint, keepBearings: boolean): void {
-    const { options, scheduler, hasEncoder } = this.#context;
-    const lane = hasEncoder && options.model.profile.locator === 'embedding' && !world.noDepth ? 'encoder' : 'vlm';
+    const { scheduler } = this.#context;
+    const lane = world.noDepth ? 'vlm' : laneOf(this.#context);
     if (!this.isSearching && scheduler.mayStart(nowNs, lane))
       scheduler.start(this.#search(world, keepBearings), world.frame, nowNs, lane);
   }

@@ -10,7 +10,7 @@ import { recogniseLost } from '../grounding/recognise.ts';
 import type { Closest, Located } from '../grounding/search.ts';
 import type { WorldModel } from '../mapping/world-model.ts';
 import { middleOf, rayThrough } from '../perception/from-box.ts';
-import { placeInWords } from '../prompts/words.ts';
+import { placeInWords } from '../language/words.ts';
 import { appearanceOf } from '../tracking/appearance.ts';
 import type { LabelStore } from '../tracking/label-store.ts';
 import { namesIn, type TaskSpec } from './task-spec.ts';
@@ -47,14 +47,24 @@ export function tracksOf({ things }: TaskSpec, labels: LabelStore, world: WorldM
   return tracks;
 }
 
-function failureOf(role: Role, name: string, { ids, noRange, closest }: Located, world: WorldModel): GroundingFailure {
+function failureOf(
+  role: Role,
+  name: string,
+  { ids, noRange, closest, elsewhere }: Located,
+  world: WorldModel,
+): GroundingFailure {
+  const places = world.tracks
+    .filter(({ id }) => (ids.length > 1 ? ids : elsewhere?.ids)?.includes(id))
+    .map(({ id, box }) => `id:${id} is ${placeInWords(box.centre, world.frame.fixedFromBase)}`);
   if (ids.length > 1) {
-    const places = world.tracks
-      .filter(({ id }) => ids.includes(id))
-      .map(({ id, box }) => `id:${id} is ${placeInWords(box.centre, world.frame.fixedFromBase)}`);
     const detail = `"${name}" fits ${ids.map((id) => `id:${id}`).join(' and ')}; give one of these as the ${role}, or describe it more closely.`;
     return { ...fault('ambiguous', `${detail} From the robot, ${places.join('; ')}.`), candidates: ids };
   }
+  if (elsewhere)
+    return fault(
+      'not_found',
+      `No "${name}" is found, though a "${elsewhere.name}" is: ${places.join('; ')}. Give its id, or another place.`,
+    );
   const why = world.assumed ? 'its bottom edge is hidden or too far away' : 'has no depth';
   if (noRange) return world.noDepth ?? fault('no_depth', `"${name}" is in the picture, but ${why}; move nearer to it.`);
 
@@ -74,7 +84,7 @@ function failureOf(role: Role, name: string, { ids, noRange, closest }: Located,
  */
 export function* searchForRoles(spec: TaskSpec, search: CropSearch, triesAll: boolean): Inquiry<SearchResult> {
   const { world, image, labels } = search;
-  const grounder = new Grounder(namesIn(spec));
+  const grounder = new Grounder(namesIn(spec), spec.viewpoint === 'camera');
   const result: SearchResult = { world, bearings: new Map() };
   const notFound = new Set<Role>();
   recogniseLost(search);

@@ -53,9 +53,10 @@ export class SideAsker {
   }
 
   #canAsk({ visible }: WorldModel, { tracks, bearings }: Bindings): boolean {
-    const { things, sideFrom } = this.#spec;
+    const { things, sideFrom, hintReading } = this.#spec;
     const { options, labels } = this.#context;
     if (sideFrom !== 'target' && sideFrom !== 'hint') return false;
+    if (hintReading && hintReading.kind !== 'thing') return false;
     if (![...things.keys()].every((role) => bearings.has(role) || visible.has(tracks.get(role)!))) return false;
     // Without ranges, the picture is the only source of a side.
     if (bearings.size > 0) return true;
@@ -64,7 +65,7 @@ export class SideAsker {
   }
 
   *#ask({ world, bindings, axis }: Subject): Inquiry<void> {
-    const { things, hint } = this.#spec;
+    const { things, hint, hintReading } = this.#spec;
     const { options, labels } = this.#context;
     const { frame } = world;
     const trackOf = (role: Role): Track | undefined => world.tracks.find(({ id }) => id === bindings.tracks.get(role));
@@ -80,11 +81,14 @@ export class SideAsker {
       const query = {
         frame,
         image: yield* pixelsOf(frame),
-        format: options.model.profile.picture,
+        profile: options.model.profile,
+        obstacleCells: obstacle && world.visible.get(obstacle.id)?.cells,
         axis,
         obstacle: describe('obstacle'),
         obstacleAt: obstacle?.box.centre ?? guessPosition(frame, bindings.bearings.get('obstacle')?.box),
-        about: things.has('target') ? describe('target') : { hint },
+        about: things.has('target')
+          ? describe('target')
+          : { hint, thing: hintReading?.kind === 'thing' ? hintReading : undefined },
         memory: mostRelevant([...things.keys()].map(describe), world, labels),
       };
       const measured = target && obstacle && measureSide(placed(target, frame), placed(obstacle, frame), axis);

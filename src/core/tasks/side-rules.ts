@@ -2,10 +2,13 @@
 import { fault, isFault, type Fault } from '../contracts/fault.ts';
 import type { PassingSide } from '../contracts/messages.ts';
 import { atHeight, dot, leftOf, length, level, rotate, scaled, type Vec3 } from '../geometry/rigid.ts';
+import type { HintReading } from '../language/hint.ts';
+import type { StandingRule } from '../language/rules.ts';
 import { endsBesideObstacle, type Situation } from '../planning/goals.ts';
 import { openSides, roomierSide } from '../planning/side-room.ts';
 import { directionOf, keepTo, measureSide, opposite } from '../planning/sides.ts';
 import type { MeasuredSide, PassingAxis, SideConstraint } from '../planning/sides.ts';
+import { isMoving } from '../tracking/track.ts';
 import { uprightOf } from '../prompts/upright.ts';
 import type { ModelSide } from './side-asker.ts';
 import type { TaskSpec } from './task-spec.ts';
@@ -19,6 +22,8 @@ interface Evidence {
   noRange?: Fault;
   /** The side that the robot is already taking. It stays unless there is strong evidence for the other. */
   held?: SideConstraint;
+  /** The standing rule for the obstacle; a fault while that is being found. */
+  rule?: StandingRule | Fault;
 }
 
 const ambiguous = (cause: string, fix = 'give the task a side, or move the robot'): Fault =>
@@ -86,24 +91,52 @@ function sideOfTarget(evidence: Evidence): PassingSide | Fault {
   return held?.side ?? (source === 'geometry' ? depth.side : sideOfTargetInLine(evidence, depth));
 }
 
-function sideFromHint({ model }: Evidence): PassingSide | Fault {
+/** The memory says which way a thing moves. That is the obstacle, if it moves, or else the only thing that does. */
+function sideOfMover(
+  { name, isBehind }: HintReading & { kind: 'mover' },
+  { now, axis }: Evidence,
+): PassingSide | Fault {
+  const movers = now.world.tracks.filter(isMoving);
+  const own = movers.filter(({ id }) => id === now.obstacle!.id);
+  const [mover, second] = own.length > 0 ? own : movers;
+  if (!mover) return ambiguous(`Nothing is known to move, so "${name}" has no behind yet`, 'wait, or give a side');
+  if (second)
+    return ambiguous(`Several things move, and any could be "${name}"`, 'make it the obstacle, or give a side');
+  const leftward = dot(level(mover.velocity), leftOf(axis));
+  if (Math.abs(leftward) < TASKS.minAcrossCosine)
+    return ambiguous(`"${name}" does not cross the robot's way`, 'give a side');
+  return leftward > 0 === isBehind ? 'right' : 'left';
+}
+
+function sideFromHint({ hintReading }: TaskSpec, evidence: Evidence): PassingSide | Fault {
+  const { now, axis, model } = evidence;
   const fix = 'give a side, name what to avoid, or leave the hint out';
+  if (hintReading?.kind === 'mover') return sideOfMover(hintReading, evidence);
+  if (hintReading?.kind === 'side') {
+    const facing = dot(uprightOf(now.world.frame.fixedFromOptical, axis).ahead, axis);
+    if (Math.abs(facing) < TASKS.minAcrossCosine)
+      return ambiguous("The picture's left and right lie along the way to the obstacle", fix);
+    return facing > 0 ? hintReading.side : opposite(hintReading.side);
+  }
   if (!model) return ambiguous('The obstacle must be in view for the model to read the hint', fix);
   return isFault(model) ? model : (model.modelSide ?? ambiguous('The model gives no reliable side for the hint', fix));
 }
 
-function sideFromDepth({ now, axis, held }: Evidence): PassingSide {
+function sideFromDepth({ now, axis, held, rule }: Evidence): PassingSide | Fault {
+  if (rule) return isFault(rule) ? (held?.side ?? rule) : rule.side;
   const other = now.target ?? now.avoid;
   const depth = other && measureSide(other, now.obstacle!, axis);
   if (depth?.isDecisive) return now.target ? depth.side : opposite(depth.side);
   return held?.side ?? roomierSide(now, axis);
 }
 
-function passingSideOf({ sideFrom }: TaskSpec, evidence: Evidence): PassingSide | Fault {
+function passingSideOf(spec: TaskSpec, evidence: Evidence): PassingSide | Fault {
+  const { sideFrom } = spec;
   const { now, model, noRange, held } = evidence;
+  if (sideFrom === 'hint' && spec.hintReading?.kind === 'side') return held?.side ?? sideFromHint(spec, evidence);
   if (noRange) return held?.side ?? (isFault(model) ? model : (model?.modelSide ?? noRange));
   if (sideFrom === 'target' && now.target) return sideOfTarget(evidence);
-  if (sideFrom === 'hint' && now.options.side.source !== 'geometry') return held?.side ?? sideFromHint(evidence);
+  if (sideFrom === 'hint' && now.options.side.source !== 'geometry') return held?.side ?? sideFromHint(spec, evidence);
   return sideFromDepth(evidence);
 }
 

@@ -16,6 +16,7 @@ import { Destination } from './destination.ts';
 import { Lookout } from './lookout.ts';
 import type { Outcome } from './report.ts';
 import { RoleBinder, type Bindings } from './role-binder.ts';
+import { RuleMatcher } from './rule-matcher.ts';
 import { SideAsker } from './side-asker.ts';
 import { chooseSide } from './side-rules.ts';
 import { hasMoved, situationOf } from './situation.ts';
@@ -44,6 +45,7 @@ export class TaskExecutor {
   readonly #context: EngineContext;
   readonly #binder: RoleBinder;
   readonly #asker: SideAsker;
+  readonly #rules: RuleMatcher;
   readonly #destination?: Destination;
   #lookout?: Lookout;
   #state: TaskState = { phase: 'grounding' };
@@ -53,6 +55,7 @@ export class TaskExecutor {
     [this.#spec, this.#context] = [spec, context];
     this.#binder = new RoleBinder(spec, upcomingNames, context);
     this.#asker = new SideAsker(spec, context);
+    this.#rules = new RuleMatcher(context);
     this.#destination = spec.destination && new Destination(spec.destination);
   }
 
@@ -80,8 +83,10 @@ export class TaskExecutor {
     const model = this.#asker.update({ world, bindings, axis }, depthSide, nowNs);
     const noRange = [...bindings.bearings.values()].at(-1)?.cause;
     const held = state.phase === 'following' ? state.replanner.constraint : undefined;
-    const constraint = chooseSide(spec, { now, axis, model, noRange, held });
-    const evidence = { bindings, depthSide, answer: this.#asker.answer };
+    const isOpen = spec.sideFrom === 'depth' && !spec.things.has('avoid');
+    const rule = isOpen && now.obstacle ? this.#rules.ruleFor(now.obstacle.id, world, nowNs) : undefined;
+    const constraint = chooseSide(spec, { now, axis, model, noRange, held, rule });
+    const evidence = { bindings, depthSide, answer: this.#asker.answer, rule: isFault(rule) ? undefined : rule };
     if (noRange) this.#binder.retryForRange(world, held !== undefined, nowNs);
     if (isFault(constraint)) return { ...evidence, result: this.#waitForSide(state, constraint, now) };
     if (noRange && (!now.obstacle || spec.end !== 'target')) return { ...evidence, result: noRange, constraint };
@@ -174,7 +179,7 @@ export class TaskExecutor {
     const needsOne =
       !this.#spec.things.has('obstacle') &&
       (!(now.obstacle ?? kept) || this.#isPast({ ...now, obstacle: now.obstacle ?? kept }));
-    const id = needsOne ? firstInTheWay(now) : undefined;
+    const id = needsOne ? firstInTheWay(now, this.#rules.rules.length > 0) : undefined;
     if (id === undefined || id === kept?.id) return { ...now, obstacle: now.obstacle ?? kept };
     this.#restart();
     bindings.tracks.set('obstacle', id);

@@ -3,9 +3,12 @@ import { fault, isFault, type Fault } from '../contracts/fault.ts';
 import type { Role, Task } from '../contracts/messages.ts';
 import { fromPose, IDENTITY, normalised, toPose } from '../geometry/rigid.ts';
 import { frameName } from '../geometry/tf-buffer.ts';
+import { readHint, type HintReading } from '../language/hint.ts';
+import { isCommand, readSentence } from '../language/sentence.ts';
+import type { EngineOptions } from '../options.ts';
 import { endsBesideObstacle, type GoalSpec } from '../planning/goals.ts';
 import { SIDES, type NamedSide } from '../planning/sides.ts';
-import { asPromptText, nameOf } from '../prompts/words.ts';
+import { asPromptText, nameOf } from '../language/words.ts';
 import { TASKS } from './thresholds.ts';
 
 /** A name to find, or a track id. */
@@ -21,6 +24,7 @@ export interface TaskSpec extends GoalSpec {
   side?: NamedSide;
   viewpoint: string;
   hint: string;
+  hintReading?: HintReading;
 }
 
 export const ROLES = ['target', 'obstacle', 'avoid'] as const;
@@ -107,6 +111,23 @@ function kindOf(given: Field[], isArm: boolean): Kind | Fault {
   return KINDS.find(fits) ?? bad(advice);
 }
 
+/** A task, or a sentence in place of its fields. */
+export type TaskRequest = Task & { instruction?: string };
+
+/** Reads a request's sentence, if it has one. A target that is a whole command counts as one. */
+export function readRequest(
+  { instruction = '', ...task }: TaskRequest,
+  options: EngineOptions,
+): { task: Task; refusal?: Fault } {
+  const others = task.obstacle || task.side || task.avoid || task.hint || task.destination.header.frame_id;
+  const isInTarget = !instruction && !others && isCommand(task.target);
+  if (!instruction && !isInTarget) return { task };
+  if (!isInTarget && (task.target || others))
+    return { task, refusal: bad('The task has both an instruction and fields; give one or the other.') };
+  const fields = readSentence(instruction || task.target, options);
+  return isFault(fields) ? { task, refusal: fields } : { task: { ...task, target: '', ...fields } };
+}
+
 export function taskSpecOf(task: Task, robotKind: 'mobile' | 'arm'): TaskSpec | Fault {
   const { max } = TASKS;
   const [things, destination] = [thingsOf(task), destinationOf(task)];
@@ -131,7 +152,16 @@ export function taskSpecOf(task: Task, robotKind: 'mobile' | 'arm'): TaskSpec | 
 
   const viewpoint = frameName(task.viewpoint.trim()).replace(/^(robot|camera)$/i, (word) => word.toLowerCase());
   const standoffM = task.standoff || TASKS.defaultStandoffM[robotKind];
-  return { ...others, things, sideFrom: kind.sideFrom, end: kind.end, viewpoint: viewpoint || 'robot', standoffM };
+  const hintReading = kind.sideFrom === 'hint' ? readHint(others.hint) : undefined;
+  return {
+    ...others,
+    hintReading,
+    things,
+    sideFrom: kind.sideFrom,
+    end: kind.end,
+    viewpoint: viewpoint || 'robot',
+    standoffM,
+  };
 }
 
 export const namesIn = ({ things }: TaskSpec): string[] =>

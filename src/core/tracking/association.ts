@@ -74,6 +74,11 @@ function costOf(one: Expected, segment: Segment, share: number, frame: TrackingF
   return fitM + cost.unsharedM * (1 - share);
 }
 
+const isLimbOf = (body: Expected, { centroid, box }: Segment): boolean =>
+  body.isMover &&
+  box.size[2] < mover.limbShare * body.box.size[2] &&
+  distanceTo(body, centroid) < mover.limbReachShare * body.box.size[2];
+
 /** Of the still tracks that show in one segment, those that are not known to be separate are one thing. */
 function joinedAmong(claimants: Expected[]): Expected[] {
   const rankOf = ({ track }: Expected): number => (track.isConfirmed ? track.id : Infinity);
@@ -132,15 +137,28 @@ export function associate(
     );
     return pieces.map((piece, column) => costOf(one, piece, votes[row][column] / total, frame));
   });
-  const pairs = assign(expected, costs);
+  const assigned = assign(expected, costs);
+  // Depth can lose the link between an arm and its body for some frames.
+  const isLimb = ([row, column]: [number, number]): boolean =>
+    expected[row].isMover &&
+    !protectedIds.has(expected[row].track.id) &&
+    assigned.some(
+      ([other]) =>
+        other !== row &&
+        isLimbOf(expected[other], pieces[column]) &&
+        expected[row].box.size[2] < mover.limbShare * expected[other].box.size[2],
+    );
+  for (const [row] of assigned.filter(isLimb)) joined.add(expected[row]);
+  const pairs = assigned.filter(([row]) => !joined.has(expected[row]));
   const matched = new Map(pairs.map(([row, column]) => [expected[row].track.id, pieces[column]]));
   const taken = new Set(matched.values());
 
   // Something in front can cut a thing into several segments. The others must not start tracks.
-  function isPieceOfKnown({ cut, exposure, centroid, box }: Segment, column: number): boolean {
+  function isPieceOfKnown(piece: Segment, column: number): boolean {
+    const { cut, exposure, centroid, box } = piece;
     return pairs.some(([row]) => {
       const one = expected[row];
-      if (one.isMover) return distanceTo(one, centroid) < one.reachM && (cut || box.size[2] < one.box.size[2] / 2);
+      if (one.isMover) return isLimbOf(one, piece) || (cut && distanceTo(one, centroid) < one.errorM);
       if (!cut) return false;
       if (one.track.pieced) return votes[row][column] > 0 && exposure < TRACKING.confirmation.minDistinctExposure;
       return distanceTo(one, centroid) === 0 && box.size[2] > minPieceHeightShare * one.box.size[2];

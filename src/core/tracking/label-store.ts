@@ -59,6 +59,11 @@ export class LabelStore {
     this.bearings.delete(name);
   }
 
+  unbind(isUnbound: (name: string) => boolean): void {
+    for (const byName of [this.#idsByName, this.lost, this.bearings])
+      for (const name of byName.keys()) if (isUnbound(name)) byName.delete(name);
+  }
+
   addBearing(name: string, sighting: BearingSighting): void {
     const earlier = (this.bearings.get(name) ?? []).filter(({ stampNs }) => stampNs < sighting.stampNs);
     this.bearings.set(name, [...earlier, sighting].slice(-maxBearings));

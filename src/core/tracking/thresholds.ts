@@ -18,6 +18,7 @@ export const TRACKING = {
     /** A view is clear if this share of the edges are the thing's own, or if it covers this share of the image. */
     minExposure: 0.4,
     largeShare: 0.04,
+    minHeightSigmas: 3.5,
     /** The view must be clear for this long. Pieces of larger things come and go, so a cut one needs longer. */
     afterNs: { whole: toNs(0.19), cut: toNs(0.59) },
     minDistinctExposure: 0.75,
@@ -37,6 +38,9 @@ export const TRACKING = {
       minArrivedShare: 0.25,
       minInsideShare: 0.7,
       shoulderShare: 0.75,
+      /** As shares of a body's height: the height of a limb, and how far from the body it is. */
+      limbShare: 0.6,
+      limbReachShare: 0.22,
     },
     /** A segment shows a track if they share this many samples. */
     minVotes: 3,

@@ -3,7 +3,7 @@ import { spread } from '../geometry/arrays.ts';
 import { spanOf, type Box } from '../geometry/planar.ts';
 import { atHeight, length, minus, plus, type Vec3 } from '../geometry/rigid.ts';
 import { toSeconds } from '../geometry/time.ts';
-import { pointAt } from '../perception/cloud.ts';
+import { depthNoiseM, pointAt } from '../perception/cloud.ts';
 import type { DepthProbe } from '../perception/probe.ts';
 import type { Segment } from '../perception/segment.ts';
 import type { MotionEvidence, Sampled, TimedSight } from './motion-evidence.ts';
@@ -79,8 +79,10 @@ export function errorAt(track: Track, stampNs: bigint): number {
 export const samplesOf = ({ cells, points }: Segment, count: number = TRACKING.samples): Vec3[] =>
   spread(cells.length, count).map((i) => pointAt(points, i));
 
-export function isClearView({ exposure, cells }: Segment, { depth }: Pick<TimedSight, 'depth'>): boolean {
-  const { minExposure, largeShare } = TRACKING.confirmation;
+export function isClearView({ exposure, cells, box }: Segment, { depth }: Pick<TimedSight, 'depth'>): boolean {
+  const { minExposure, largeShare, minHeightSigmas } = TRACKING.confirmation;
+  // Noise lifts patches of a far floor.
+  if (box.size[2] < minHeightSigmas * depthNoiseM(depth.depthM[cells[cells.length >> 1]])) return false;
   return exposure > minExposure || cells.length > largeShare * depth.depthM.length;
 }
 

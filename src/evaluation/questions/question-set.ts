@@ -1,4 +1,5 @@
 // The questions about a scene. Only clear cases are asked, and each kind has as many of one answer as of the other.
+import { SIDE_QUESTIONS } from '../../core/contracts/profile.ts';
 import type { TrueScene } from '../dataset.ts';
 import type { EvalQuestion, Measure } from '../question.ts';
 import { type Tally, MAX_COUNT, pairsOf, bothWays, evenlySpaced } from './choosing.ts';
@@ -46,7 +47,12 @@ export function questionsAbout(scene: TrueScene, tally: Tally, measures?: Measur
   const withoutPose = bothWays(evenlySpaced(pairsOf(scene.things), MAX_COUNT.pairs)).flatMap(
     (pair) => sideWithoutPose(scene, pair) ?? [],
   );
-  return [...asked, ...withoutPose].filter(({ measure }) => measures.includes(measure));
+  const ownSides = SIDE_QUESTIONS.flatMap((kind) =>
+    withoutPose.map(
+      (one) => ({ ...one, measure: `own side, ${kind}`, subject: { ...one.subject, asked: kind } }) as EvalQuestion,
+    ),
+  );
+  return [...asked, ...withoutPose, ...ownSides].filter(({ measure }) => measures.includes(measure));
 }
 
 /** For training. Each direction is asked in both orders, so that the text alone does not give the answer. */

@@ -47,7 +47,7 @@ interface ExportJob {
 type Block = string[];
 
 /** One picture does not show motion. */
-const FROM_ONE_PICTURE = (Object.keys(MEASURES) as Measure[]).filter((measure) => !measure.startsWith('in 1 s'));
+const FROM_ONE_PICTURE = (Object.keys(MEASURES) as Measure[]).filter((measure) => !/^(in 1 s|own side)/.test(measure));
 const MAX_LINES = 2e7;
 
 const linesIn = (blocks: Block[]): number => blocks.reduce((sum, block) => sum + block.length, 0);

@@ -1,6 +1,7 @@
 // Converts and validates the parameter values that the user wrote.
 import { isDeepStrictEqual } from 'node:util';
-import { InputError } from '../../core/contracts/fault.ts';
+import { InputError, isFault } from '../../core/contracts/fault.ts';
+import { readRules } from '../../core/language/rules.ts';
 import { serverUrl } from '../../model/server.ts';
 import { PARAMETERS, ParameterSchema, type ParameterInfo, type Parameters } from './schema.ts';
 import { parseDestination } from './tasks.ts';
@@ -84,6 +85,8 @@ function problemWith(name: string, value: unknown): string | undefined {
     return `${name} must be ${kind ?? (info.allowed ? `one of ${info.allowed}` : 'text')}, not ${JSON.stringify(typeof value === 'bigint' ? Number(value) : value)?.slice(0, 60)}`;
   }
   if (coerced === '' && (name === 'frames.base' || name === 'model.name')) return `${name} must not be empty`;
+  const rules = name === 'side.rules' && readRules(coerced as string);
+  if (isFault(rules)) return `${name}: ${rules.detail}`;
   try {
     if (name === 'model.url' && coerced) serverUrl(coerced as string);
     if (name === 'task.destination') parseDestination(coerced as string);

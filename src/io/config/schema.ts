@@ -1,6 +1,6 @@
 // Every parameter, declared once. The type, the ROS declarations, config/sidewise.yaml and the docs are built from it.
 import { z } from 'zod';
-import { BOX_FORMATS } from '../../core/contracts/profile.ts';
+import { BOX_FORMATS, SIDE_QUESTIONS } from '../../core/contracts/profile.ts';
 import { DEFAULT_ENCODER } from '../../model/pins.ts';
 import { DEFAULT_MODEL } from '../../model/model.ts';
 import { FAMILY_NAMES } from '../../model/profiles.ts';
@@ -78,11 +78,15 @@ export const ParameterSchema = z.object({
   }),
   'model.profile': oneOf(['auto', ...FAMILY_NAMES], {
     description:
-      'The model’s family, which sets the defaults of the next four parameters. auto chooses it from model.name.',
+      'The model’s family, which sets the defaults of the next five parameters. auto chooses it from model.name.',
   }),
   'model.locator': oneOf(['auto', 'embedding', 'crops', 'boxes'], {
     description:
       'How a named object is found: with the encoder (embedding), by showing the model one object at a time (crops), or from the model’s bounding boxes (boxes).',
+  }),
+  'model.side_question': oneOf(['auto', ...SIDE_QUESTIONS], {
+    description:
+      'How the model is asked for a side: what is in each part of the picture (parts), or left or right (left-right).',
   }),
   'model.box_format': oneOf(['auto', ...BOX_FORMATS], {
     description: 'The order and the scale of the coordinates in the model’s bounding boxes.',
@@ -102,6 +106,9 @@ export const ParameterSchema = z.object({
   'model.replies': text('', { description: 'A folder of saved replies, to use in place of the model.' }),
   'side.source': oneOf(['checked', 'model', 'geometry'], {
     description: 'What decides the side. checked uses depth when it gives a clear answer, otherwise the model.',
+  }),
+  'side.rules': text('', {
+    description: 'Standing rules for a side that the task leaves open, such as "pass people on the right; keep left".',
   }),
   'search.enabled': z.boolean().default(false).meta({
     description: 'Look for a thing that is not in view, by turning on the spot and by passing the named obstacle.',
@@ -137,6 +144,10 @@ export const ParameterSchema = z.object({
   }),
   'memory.coast': number(5, 0.1, 60, {
     description: 'Seconds for which a moving object is assumed to keep moving after it leaves the view.',
+  }),
+  'task.instruction': text('', {
+    description:
+      'A task as an English sentence, in place of its fields, such as "go to the sofa, passing left of the chair".',
   }),
   'task.target': text('', { description: 'What to go to: a description, or a track id such as id:7.' }),
   'task.obstacle': text('', { description: 'What to pass, or to go to a side of.' }),

@@ -1,10 +1,10 @@
 // Tasks as users write them: as parameters, as flags, or one per line in a file.
 import { z } from 'zod';
 import { InputError, reasonOf } from '../../core/contracts/fault.ts';
-import type { PoseStamped, Task } from '../../core/contracts/messages.ts';
-import { EMPTY_TASK } from '../../core/tasks/task-spec.ts';
+import type { PoseStamped } from '../../core/contracts/messages.ts';
+import { EMPTY_TASK, type TaskRequest } from '../../core/tasks/task-spec.ts';
 import { IDENTITY, toPose } from '../../core/geometry/rigid.ts';
-import { parseJson } from '../../core/prompts/words.ts';
+import { parseJson } from '../../core/language/words.ts';
 import { parseHandwrittenJson, jsonNumber } from './json.ts';
 import type { Parameters } from './schema.ts';
 import { readText, suggestion } from './text-file.ts';
@@ -26,7 +26,7 @@ export function parseDestination(text: string): PoseStamped {
 }
 
 /** Returns the EMPTY_TASK object if the parameters set no task. */
-export function taskOf(parameters: Parameters): Task {
+export function taskOf(parameters: Parameters): TaskRequest {
   const task = {
     id: '',
     target: parameters['task.target'],
@@ -38,6 +38,8 @@ export function taskOf(parameters: Parameters): Task {
     standoff: parameters['task.standoff'],
     destination: parseDestination(parameters['task.destination']),
   };
+  const instruction = parameters['task.instruction'].trim();
+  if (instruction) return { ...task, instruction };
   return task.target || task.obstacle || task.side || task.avoid || task.hint || task.destination.header.frame_id
     ? task
     : EMPTY_TASK;
@@ -64,6 +66,7 @@ const Destination = z.strictObject({
 });
 const TaskLine = z.strictObject({
   id: textField,
+  instruction: textField,
   target: textField,
   obstacle: textField,
   side: textField,
@@ -80,14 +83,17 @@ const TaskLine = z.strictObject({
   ),
 });
 
-function parseTask(value: unknown, place: string): Task {
-  let result: z.ZodSafeParseResult<Task>;
+function parseTask(value: unknown, place: string): TaskRequest {
+  let result: z.ZodSafeParseResult<TaskRequest>;
   try {
     result = TaskLine.safeParse(value);
   } catch (error) {
     throw new InputError(`${place}: ${reasonOf(error)}`);
   }
-  if (result.success) return result.data;
+  if (result.success) {
+    const { instruction, ...task } = result.data;
+    return instruction?.trim() ? result.data : task;
+  }
   const [issue] = result.error.issues;
   if (issue.code !== 'unrecognized_keys' || issue.path.length > 0) {
     throw new InputError(`${place}: ${issue.path.join('.') || 'the task'} is wrong (${issue.message}); correct it.`);
@@ -100,7 +106,7 @@ function parseTask(value: unknown, place: string): Task {
 }
 
 /** One JSON task per line. A whole file that is one JSON task, or a list of them, is read too. */
-export function readTasks(path: string): Task[] {
+export function readTasks(path: string): TaskRequest[] {
   const example = '{"target": "red cup", "obstacle": "blue box"}';
   const text = readText(path, `give a file with one task per line, as in ${example}`);
   const lines = text.split('\n').map((line) => (/^\s*(#|\/\/)/.test(line) ? '' : line.trim()));

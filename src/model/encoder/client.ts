@@ -60,11 +60,14 @@ export function openEncoder(source: string, progress: Progress, warn: (text: str
   }
   const prepare = (): Promise<void> => (started ??= start());
 
-  async function searchNow({ name, frame }: SearchQuestion, signal: AbortSignal): Promise<SearchReply | Fault> {
+  async function searchNow(
+    { name, frame, wantsAll }: SearchQuestion,
+    signal: AbortSignal,
+  ): Promise<SearchReply | Fault> {
     await prepare();
     if (signal.aborted) return CANCELLED;
     if (state === 'usable') {
-      worker!.send({ name, frame: frame.depth === encoded ? undefined : frame } satisfies WorkerRequest);
+      worker!.send({ name, wantsAll, frame: frame.depth === encoded ? undefined : frame } satisfies WorkerRequest);
       encoded = frame.depth;
       const reply = await nextMessage();
       if (reply.kind === 'regions') return reply;

@@ -11,6 +11,7 @@ import { folderOf, installEncoder, readVocabulary } from './store.ts';
 export interface WorkerRequest {
   name: string;
   frame?: SearchFrame;
+  wantsAll?: boolean;
 }
 
 export type WorkerMessage =
@@ -37,9 +38,9 @@ async function serve(source: string): Promise<void> {
   }
   const [encoder, vocabulary] = [await loadSiglip(folder), await readVocabulary(folder)];
   let ranker: Ranker;
-  async function search({ name, frame }: WorkerRequest): Promise<void> {
+  async function search({ name, frame, wantsAll }: WorkerRequest): Promise<void> {
     if (frame) ranker = await rankerFor(frame, encoder, vocabulary);
-    send({ kind: 'regions', regions: await ranker(name) });
+    send({ kind: 'regions', regions: await ranker(name, wantsAll) });
     // Pictures and tensors lie outside V8's heap, so it would collect them late.
     if (frame) globalThis.gc?.();
   }

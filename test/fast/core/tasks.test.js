@@ -118,7 +118,7 @@ describe('target and obstacle', () => {
       TASK,
     );
     expect([19, 29].map((i) => decisions[i].status)).toEqual(['not_found', 'ok']);
-    expect(picturesIn(world.model.asked)).toBe(3);
+    expect(picturesIn(world.model.asked.filter(({ picture }) => !picture.isTight))).toBe(2);
   });
 
   test('a target that is taken away takes the goal with it', async () => {
@@ -229,18 +229,18 @@ describe('the other rows of the task table', () => {
   const told = (text) => /told: .*(left|right)/.exec(text)[1];
   const contrary = (text) => (told(text) === 'left' ? 'right' : 'left');
   test.each([
-    ['a plain order that the model faintly agrees with', 'Keep right!', 0.58, told, 'right'],
-    ['a plain order that the model turns round', 'pass on the left', 0.9, contrary, 'none'],
-    ['other words, from a model that reads a known hint', 'the right side is free', 0.9, told, 'right'],
-    ['other words, read faintly', 'the right side is free', 0.58, told, 'none'],
-    ['other words, from a model that turns a known hint round', 'the right side is free', 0.9, contrary, 'none'],
-    ['the side of the obstacle, not of the robot', 'keep it on the left', 0.58, told, 'none'],
-  ])('a hint counts only when something bears the model out: %s', async (_, hint, probability, wordFor, side) => {
-    const world = new World();
-    expect(
-      await world.decide([BOX], { obstacle: 'blue box', hint }, { answer: leaning(world, probability, wordFor) }),
-    ).toMatchObject({ status: side === 'none' ? 'ambiguous' : 'ok', side });
-  });
+    ['other words, from a model that reads a known hint', 'I would rather have it right', 0.9, told, 'right'],
+    ['other words, read faintly', 'I would rather have it right', 0.58, told, 'none'],
+    ['other words, from a model that turns a known hint round', 'I would rather have it right', 0.9, contrary, 'none'],
+  ])(
+    'a hint in unknown words counts only when something bears the model out: %s',
+    async (_, hint, probability, wordFor, side) => {
+      const world = new World();
+      expect(
+        await world.decide([BOX], { obstacle: 'blue box', hint }, { answer: leaning(world, probability, wordFor) }),
+      ).toMatchObject({ status: side === 'none' ? 'ambiguous' : 'ok', side });
+    },
+  );
 
   test('when room decides against a faint answer, the detail says why', async () => {
     const [world, scene] = [new World(), [BOX, ball('red ball', 3.6, 0.01, 0.5)]];
@@ -253,8 +253,8 @@ describe('the other rows of the task table', () => {
   });
 
   test('a hint is read by the model, and one that it cannot read gives no goal', async () => {
-    const task = { obstacle: 'blue box', hint: 'keep right' };
-    expect(await new World({ sideWord: ({ text }) => /keep (\w+)/.exec(text)[1] }).decide([BOX], task)).toMatchObject({
+    const task = { obstacle: 'blue box', hint: 'best to keep right' };
+    expect(await new World({ sideWord: ({ text }) => told(text) }).decide([BOX], task)).toMatchObject({
       status: 'ok',
       side: 'right',
     });
@@ -463,7 +463,8 @@ describe.skipIf(noShared)('the six simulated mounts, with side.source model', ()
 
   test.each(MOUNTS)('%s: no decision follows a model that always says left', async (mount) => {
     const naming = scriptedModel(() => mountTruth(mount).things);
-    const answer = (question) => (question.text?.includes('left or') ? say('Left', 'Right') : naming(question));
+    const toParts = (question) => (question.picture?.isTight ? say('Yes', 'No') : naming(question));
+    const answer = (question) => (question.text?.includes('left or') ? say('Left', 'Right') : toParts(question));
     expect(await decideMount(mount, answer)).toMatchObject({ status: 'ambiguous', side: 'none', route: { poses: [] } });
   });
 });

@@ -1,7 +1,7 @@
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { asPromptText } from '../../../src/core/prompts/words.ts';
+import { asPromptText } from '../../../src/core/language/words.ts';
 import { importModel } from '../../../src/model/import/import.ts';
 import { serverUrl } from '../../../src/model/server.ts';
 import { fakeOllama } from '../../support/fake-ollama.js';

@@ -3,9 +3,9 @@ import type { PixelBox } from '../../contracts/images.ts';
 import type { Inquiry } from '../../contracts/question.ts';
 import { level, minus, type Vec3 } from '../../geometry/rigid.ts';
 import { answerTo, askYesNo, type Shown } from '../../prompts/choice.ts';
-import { memoryBlock, mostRelevant } from '../../prompts/memory-block.ts';
+import { forYesOrNo, memoryBlock, mostRelevant } from '../../prompts/memory-block.ts';
 import { uprightOf } from '../../prompts/upright.ts';
-import { nameOf, withArticle } from '../../prompts/words.ts';
+import { nameOf, withArticle } from '../../language/words.ts';
 import { pictureOf, type Search } from '../search.ts';
 import type { Candidate } from './candidates.ts';
 import { leadingColor, shapeIn, shareOfColor } from './name-words.ts';
@@ -91,13 +91,8 @@ export function* judgeCrop(crop: Crop, name: string, search: Search, alsoAsk: st
   const { box, at, palette, track, segment, hidden, scores } = crop;
   const { fixedFromOptical, fixedFromBase, stampNs, depth } = search.world.frame;
   const upright = uprightOf(fixedFromOptical, level(minus(at, fixedFromBase.translation)));
-  // The track's label and the names that are asked about are left out, since the model would simply believe them.
   const things = mostRelevant([{ name: 'this object', track }], search.world, search.labels);
-  const context = memoryBlock(
-    things.filter((thing) => ![name, ...alsoAsk].includes(thing.name)),
-    upright,
-    stampNs,
-  );
+  const context = memoryBlock(forYesOrNo(things, [name, ...alsoAsk], 1), upright, stampNs);
   const hide = { cells: Int32Array.from(hidden), columns: depth.columns, stride: depth.stride };
   const shown = { context, picture: { ...pictureOf(search, upright), crop: box, hide } };
   function lacksColor(description: string): boolean {

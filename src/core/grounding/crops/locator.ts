@@ -43,7 +43,8 @@ function* judge(candidate: Candidate, name: string, search: CropSearch): Inquiry
 function* findMatches(candidates: Candidate[], name: string, search: CropSearch): Inquiry<Candidate[]> {
   for (const candidate of candidates) {
     const [best] = matchesIn(candidates, name);
-    if (!best || scoreOf(best, name) < sure || lookAlike(best, candidate)) yield* judge(candidate, name, search);
+    if (!best || search.wantsAll || scoreOf(best, name) < sure || lookAlike(best, candidate))
+      yield* judge(candidate, name, search);
   }
   return matchesIn(candidates, name);
 }
@@ -122,6 +123,8 @@ export function* locateByCrops(name: string, taken: Set<number>, search: CropSea
     ...outOfView.map(({ id }) => ({ score: labels.scoresOf(id).get(name) ?? -Infinity, id: (): number => id })),
   ].filter(({ score }) => score >= match);
   const bestScore = Math.max(...ranked.map(({ score }) => score));
-  const ids = ranked.filter(({ score }) => score >= sure || score > bestScore - tie).map(({ id }) => id());
+  const ids = ranked
+    .filter(({ score }) => search.wantsAll || score >= sure || score > bestScore - tie)
+    .map(({ id }) => id());
   return { ids, noRange: ids.length === 0 && !search.isRetry ? yield* findWithoutRange(name, search) : undefined };
 }

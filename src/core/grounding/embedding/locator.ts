@@ -7,7 +7,7 @@ import { middleOf } from '../../perception/from-box.ts';
 import { splitGround } from '../../perception/ground.ts';
 import { cornersOf } from '../../prompts/box-question.ts';
 import { InquiryFailed } from '../../prompts/choice.ts';
-import { placeInWords, withArticle } from '../../prompts/words.ts';
+import { placeInWords, withArticle } from '../../language/words.ts';
 import { judgeCrop } from '../crops/crop-question.ts';
 import { CROPS } from '../crops/thresholds.ts';
 import { markAllSearched, paletteAt, pointAlong, uprightOfFrame } from '../search.ts';
@@ -66,16 +66,21 @@ export function* locateByEmbedding(
   search: Search,
 ): Inquiry<Located | 'no_encoder'> {
   const { world, labels } = search;
-  const reply = yield { kind: 'search', name, frame: searched };
+  const reply = yield { kind: 'search', name, frame: searched, ...(search.wantsAll && { wantsAll: true }) };
   if (reply.kind === 'fault') throw new InquiryFailed(reply);
   if (reply.kind !== 'regions') return 'no_encoder';
   markAllSearched(search);
 
   const { refuse, accept, tie } = EMBEDDING.verdict;
   const best = reply.regions.find(({ score }) => score >= refuse);
-  const tied = reply.regions.filter(({ score }) => best && score >= Math.max(refuse, best.score - tie));
+  const tied = reply.regions.filter(
+    ({ score }) => best && score >= Math.max(refuse, search.wantsAll ? -Infinity : best.score - tie),
+  );
   let matches = tied.filter(({ score }) => score >= accept);
-  if (matches.length === 0 || tied.length > 1) {
+  if (search.wantsAll) {
+    for (const region of tied)
+      if (region.score < accept && (yield* vlmAgrees(region, name, searched, search))) matches.push(region);
+  } else if (matches.length === 0 || tied.length > 1) {
     const confirmed: RankedRegion[] = [];
     for (const region of tied) if (yield* vlmAgrees(region, name, searched, search)) confirmed.push(region);
     if (confirmed.length > 0) matches = confirmed;

@@ -11,7 +11,7 @@ import { EMBEDDING } from './thresholds.ts';
 import { VOCABULARY } from './vocabulary.ts';
 
 /** Returns a few regions that do not overlap, best first. */
-export type Ranker = (name: string) => Promise<RankedRegion[]>;
+export type Ranker = (name: string, wantsAll?: boolean) => Promise<RankedRegion[]>;
 
 interface Candidate {
   region: IndexedRegion;
@@ -105,8 +105,8 @@ export async function rankerFor(frame: SearchFrame, encoder: Encoder, vocabulary
     return candidates.filter(({ region }) => isAround(region)).reduce((a, b) => (fitOf(b) > fitOf(a) ? b : a)).region;
   }
 
-  return async (name) => {
-    const { maxCrops, sameCropIou, maxLogitsBehind } = shortlist;
+  return async (name, wantsAll = false) => {
+    const { maxCrops, sameCropIou, maxLogitsBehind } = { ...shortlist, ...(wantsAll && shortlist.forAll) };
     const text = await encoder.embedName(name);
     const candidates = regions.map((region) => candidateOf(region, name, text)).sort((a, b) => b.rank - a.rank);
     const near = candidates.filter(({ rank }) => rank > candidates[0].rank - maxLogitsBehind.before);
@@ -116,8 +116,8 @@ export async function rankerFor(frame: SearchFrame, encoder: Encoder, vocabulary
         seen.every((one) => overlapOf(one.region.box, region.box) < sameCropIou),
       );
       // The last crop is kept for a different thing, which could make the name ambiguous.
-      const isLast = seen.length === maxCrops - 1;
-      const next = unseen.find(({ region }) => !isLast || !areOneThing(region, seen[0].whole));
+      const others = wantsAll ? seen : seen.length === maxCrops - 1 ? [seen[0]] : [];
+      const next = unseen.find(({ region }) => others.every(({ whole }) => !areOneThing(region, whole)));
       if (!next) break;
       seen.push(await inspect(next, candidates, text));
       seen.sort((a, b) => b.rank - a.rank);

@@ -58,6 +58,8 @@ export const EMBEDDING = {
     maxCrops: 4,
     /** A region this far behind the best is dropped, before and after its crop is encoded. */
     maxLogitsBehind: { before: 11, after: 6 },
+    /** To find every thing of a kind. Each crop is then of another thing. */
+    forAll: { maxCrops: 8, maxLogitsBehind: { before: 12, after: 12 } },
     sameCropIou: 0.5,
     /** Two regions are one thing if they share more of the smaller one's cells, or of its box. */
     sameThingShare: { cells: 0.2, box: 0.45 },

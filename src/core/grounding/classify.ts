@@ -1,0 +1,42 @@
+// Tells whether a given track is a thing of a named kind.
+import type { Inquiry } from '../contracts/question.ts';
+import type { Segment } from '../perception/segment.ts';
+import { InquiryFailed } from '../prompts/choice.ts';
+import type { Track } from '../tracking/track.ts';
+import { judgeCrop } from './crops/crop-question.ts';
+import { CROPS } from './crops/thresholds.ts';
+import { searchFrameOf } from './embedding/locator.ts';
+import { countShared } from './embedding/proposals.ts';
+import { EMBEDDING } from './embedding/thresholds.ts';
+import { paletteAt, type Search } from './search.ts';
+import { GROUNDING } from './thresholds.ts';
+
+/** Undefined if the encoder is absent or unsure. */
+function* encoderVerdict(segment: Segment, name: string, search: Search): Inquiry<boolean | undefined> {
+  const reply = yield { kind: 'search', name, frame: searchFrameOf(search), wantsAll: true };
+  if (reply.kind === 'fault') throw new InquiryFailed(reply);
+  if (reply.kind !== 'regions') return undefined;
+  const own = new Set(segment.cells);
+  const scores = reply.regions
+    .filter(({ cells }) => countShared(cells, own) > GROUNDING.minSameShare * Math.max(cells.length, own.size))
+    .map(({ score }) => score);
+  const score = Math.max(...scores);
+  return score >= EMBEDDING.verdict.accept ? true : score < EMBEDDING.verdict.refuse ? false : undefined;
+}
+
+/** The track must be in view. */
+export function* isOfKind(track: Track, name: string, search: Search): Inquiry<boolean> {
+  const { world, labels, profile } = search;
+  if (` ${labels.labelOf(track.id)} `.includes(` ${name} `)) return true;
+  const segment = world.visible.get(track.id)!;
+  const verdict = profile.locator === 'embedding' ? yield* encoderVerdict(segment, name, search) : undefined;
+  if (verdict !== undefined) return verdict;
+  const crop = {
+    track,
+    segment,
+    box: segment.pixelBox,
+    at: segment.centroid,
+    palette: paletteAt(segment.cells, search),
+  };
+  return (yield* judgeCrop({ ...crop, hidden: [], scores: new Map() }, name, search)) >= CROPS.logOdds.match;
+}

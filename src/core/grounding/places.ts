@@ -1,0 +1,101 @@
+// Chooses among the things that fit a name, by the place that the name gives.
+import { bottomOf, distanceToPolygon, footprint, planarDistance, spanOf, topOf } from '../geometry/planar.ts';
+import { dot, leftOf, level, minus, plus, rotate, type Vec3 } from '../geometry/rigid.ts';
+import type { PlacedName, Relation } from '../language/place.ts';
+import type { WorldModel } from '../mapping/world-model.ts';
+import { stands } from '../perception/plane.ts';
+import type { Track } from '../tracking/track.ts';
+import { uprightOfFrame } from './search.ts';
+import { GROUNDING } from './thresholds.ts';
+
+const { maxGapM, maxGapSpans, minOffCentreRad, tieShare } = GROUNDING.places;
+
+/** From where left and right are meant. */
+export interface Viewpoint {
+  at: Vec3;
+  ahead: Vec3;
+}
+
+/** The robot looks towards the things, which its camera may see beside or behind it. */
+export function viewpointOf(things: Track[], { frame }: WorldModel, isCamera: boolean): Viewpoint {
+  const { eye, ahead } = uprightOfFrame(frame);
+  if (isCamera) return { at: eye, ahead };
+  const at = frame.fixedFromBase.translation;
+  const forward = level(rotate(frame.fixedFromBase, [1, 0, 0]));
+  const towards = level(things.reduce<Vec3>((sum, { box }) => plus(sum, minus(box.centre, at)), [0, 0, 0]));
+  return { at, ahead: dot(towards, forward) > 0.5 ? forward : dot(towards, ahead) > 0.5 ? ahead : towards };
+}
+
+/** The things whose score is least, within their errors. */
+function least(things: Track[], scoreM: (thing: Track) => number): Track[] {
+  const best = things.reduce((a, b) => (scoreM(b) < scoreM(a) ? b : a), things[0]);
+  return things.filter((thing) => scoreM(thing) - scoreM(best) <= tieShare * Math.min(thing.errorM, best.errorM));
+}
+
+function gapM(a: Track, b: Track): number {
+  const [first, second] = [footprint(a.box), footprint(b.box)];
+  return Math.min(
+    ...[a.box.centre, ...first].map((point) => distanceToPolygon(point, second)),
+    ...second.map((point) => distanceToPolygon(point, first)),
+  );
+}
+
+function holds(relation: Relation, thing: Track, anchor: Track, { at }: Viewpoint): boolean {
+  const errorM = Math.min(thing.errorM + anchor.errorM, spanOf(anchor.box) / 2);
+  const isOver = distanceToPolygon(thing.box.centre, footprint(anchor.box)) < errorM;
+  const isNear =
+    gapM(thing, anchor) <
+    Math.min(maxGapM, maxGapSpans * Math.max(spanOf(thing.box), thing.box.size[2], spanOf(anchor.box)));
+  const ahead = level(minus(anchor.box.centre, at));
+  const offset = minus(thing.box.centre, anchor.box.centre);
+  const [beyondM, leftM] = [dot(offset, ahead), dot(offset, leftOf(ahead))];
+  return {
+    // A sofa's box reaches above its seat, and a table's may hold what is on it.
+    on: isOver && bottomOf(thing.box) > bottomOf(anchor.box) + anchor.box.size[2] / 4,
+    under:
+      isOver &&
+      topOf(thing.box) < topOf(anchor.box) &&
+      bottomOf(thing.box) < bottomOf(anchor.box) + anchor.box.size[2] / 4,
+    'next to': isNear,
+    'nearest to': true,
+    'farthest from': true,
+    behind: beyondM > Math.abs(leftM) / 2,
+    'in front of': -beyondM > Math.abs(leftM) / 2,
+    'left of': leftM > Math.max(errorM, Math.abs(beyondM) / 2),
+    'right of': -leftM > Math.max(errorM, Math.abs(beyondM) / 2),
+  }[relation];
+}
+
+/** None, one, or several that fit equally well. */
+export function thingsAt(
+  place: PlacedName,
+  things: Track[],
+  anchors: Track[],
+  viewpoint: Viewpoint,
+  world: WorldModel,
+): Track[] {
+  if ('relation' in place) {
+    const { relation } = place;
+    const fitting = things.filter((thing) => anchors.some((anchor) => holds(relation, thing, anchor, viewpoint)));
+    if (relation === 'on' || relation === 'under') return fitting;
+    const sign = relation === 'farthest from' ? -1 : 1;
+    return least(fitting, (thing) => sign * Math.min(...anchors.map((anchor) => gapM(thing, anchor))));
+  }
+  const { at, ahead } = viewpoint;
+  const rangeM = ({ box }: Track): number => planarDistance(box.centre, at);
+  const bearingRad = ({ box }: Track): number =>
+    Math.atan2(dot(minus(box.centre, at), leftOf(ahead)), dot(minus(box.centre, at), ahead));
+  const leftM = (thing: Track): number => bearingRad(thing) * Math.min(...things.map(rangeM));
+  const { extreme } = place;
+  if (extreme === 'on the floor') return things.filter(({ box }) => stands(box, world.support));
+  if (extreme === 'nearest' || extreme === 'farthest')
+    return least(things, (thing) => (extreme === 'nearest' ? 1 : -1) * rangeM(thing));
+  if (extreme === 'middle') {
+    const sorted = things.toSorted((a, b) => leftM(a) - leftM(b));
+    return things.length === 1 ? sorted : sorted.slice((things.length - 1) >> 1, (things.length >> 1) + 1);
+  }
+  const sign = extreme.startsWith('left') ? 1 : -1;
+  // If the only bottle that is found is on the right, the one on the left has been missed.
+  if (things.length === 1 && !extreme.endsWith('most') && sign * bearingRad(things[0]) < -minOffCentreRad) return [];
+  return least(things, (thing) => -sign * leftM(thing));
+}

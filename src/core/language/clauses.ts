@@ -1,0 +1,160 @@
+// The clauses that a sentence may have. A sentence with any other words is refused, so nothing in it is ignored.
+import { NAME, PASSED, SIDE } from './phrases.ts';
+
+/**
+ * What one clause says. Each field is the text of a named group.
+ * `side` is the robot's side of the obstacle, and `keptSide` the side of the robot on which the obstacle stays.
+ */
+export type Clause = Partial<
+  Record<
+    | ('target' | 'carried' | 'obstacle' | 'shunned' | 'topic' | 'excluded' | 'bare' | 'crossed')
+    | (
+        | 'side'
+        | 'keptSide'
+        | 'notSide'
+        | 'ownSide'
+        | 'excludedSide'
+        | 'bareSide'
+        | 'hint'
+        | 'camera'
+        | 'standoff'
+        | 'from'
+      )
+    | ('x' | 'y' | 'z' | 'frame' | 'frameAfter' | 'metres' | 'way' | 'barePoint' | 'bareMetres')
+    | ('stop' | 'correction' | 'prohibited' | 'go' | 'avoiding' | 'placed' | 'afterCarried'),
+    string
+  >
+>;
+
+const MOVE =
+  '(?:go|going|get|getting|move|moving|drive|driving|head|heading|come|coming|roll|rolling|walk|walking|navigate|navigating|proceed|travel|continue|continuing|carry on|return|steer|swing|scoot|slip|squeeze|sneak|run|cut|mano?eu?v(?:re|er|ring|ering)|swerve|weave|circle|loop|curve|edge|nip|sidestep|step|hurry|scoot|zip|cruise|wander|advance|route|driving|steering|(?:plan|find|plot|take) a (?:path|route|way)|(?:make|making|work|working|find) your way|take (?:me|us|yourself)|(?:get|bring|move) yourself)';
+const TOOL =
+  '(?:(?:move|moving|bring|put|position|hold|take|get|extend|lower) (?:your|the) (?:gripper|hand|arm|tool|end effector)|(?:reach|reaching|stretch|extend)(?: out)?)';
+const GO = `(?:${TOOL}|${MOVE})(?: (?:on|over|up|back|straight|across|down|right up|all the way|along|close))*`;
+const STAND =
+  '(?:stand|standing|wait|waiting|park|parking|stop|stopping|hover|hovering|end up|ending|finish|position|place|station|sit|stay|end|halt|pull up|line up|hide|tuck in|be)';
+const KEEP = '(?:keep|keeping|stay|staying|bear|bearing|veer|stick)';
+const AROUND = '(?:a?round|past|by)';
+const PASS = `(?:(?:${GO} )?a?round|${GO} (?:past|by)|past|(?:pass|passing)(?: by)?|overtake|overtaking|bypass|bypassing|skirt(?:ing)?(?: a?round)?|circumvent|dodge(?: a?round)?|sidestep|detour a?round|reach(?:ing)? (?:a?round|past))`;
+const TOUCH =
+  '(?:hit|hitting|touch|touching|(?:bump|bumping|run|running|crash|crashing|drive|driving)(?: into| over)|bump|bumping|(?:knock|knocking)(?: over| down| into)?|(?:collide|colliding) with|disturb|disturbing|clip|clipping)';
+const SHUN = `(?:avoid(?:ing)?(?: ${TOUCH})?|dodging|mind(?:ing)?|(?:watch|watching|look) out for|watch|beware of|(?:be )?careful (?:of|with)|(?:(?:${KEEP}|steer|steering) (?:well |far )?)?(?:away from|clear of|far from)|${KEEP} (?:(?:your|a safe) distance from|off|out of the way of)|(?:without(?: your \\w+)?|do not|(?:be |being )?careful not to|take care not to|not to|not|never) (?:${TOUCH}|${MOVE} (?:anywhere )?(?:near|(?:too )?close to))|(?:on|take|taking|using|via) the (?:far )?side (?:that is )?(?:(?:facing |farthest |furthest )?away from|opposite(?: to| from)?|(?:farthest|furthest) from))`;
+const ON = '(?:on|to|by|via|from|along|toward|using)';
+const LENGTH = '[\\d.]+(?=m)';
+const NUMBER = '-?[\\d.]+(?![^ m])';
+const FRAME = '(?:map|odom|base(?:_link)?)';
+const POINT = `(?:(?:the )?(?<frame>${FRAME}) )?(?:(?:the )?(?:coordinates?|point|position|location|spot|waypoint|pose) )?(?:x (?:equals |is )?)?(?<x>${NUMBER})m?(?: ,)?(?: and)? (?:y (?:equals |is )?)?(?<y>${NUMBER})m?(?:(?: ,)? (?:z )?(?<z>${NUMBER})m?)?(?:(?: ,)? (?:in|on) (?:the )?(?<frameAfter>${FRAME})(?: frame| coordinates)?)?`;
+const WAY = `(?:straight ahead|straight on|straight forward|straight|forwards?|ahead|backwards?|back|(?:to (?:the|your) )?${SIDE}(?! of))`;
+/** Where to be, relative to a thing. */
+const BESIDE = `(?:(?:(?:a?round |over )?(?:on|to|at|by) |a?round )?(?:the )?(?:${SIDE}|front|back|far|rear|other)(?: side)? of|in front of|in behind|(?:a?round )?behind|(?:right )?above|over(?= the| it))`;
+const CARRIED = `(?!(?:your|the) (?:gripper|hand|arm|tool|end effector)\\b)${NAME}`;
+const HINT_END = '(?= , | (?:and|then|when|as|to get|to reach)\\b|$)';
+
+/** Earlier patterns are tried first. */
+const PATTERNS = [
+  // Corrections and prohibitions.
+  '(?<correction>(?:no(?: ,)? wait|no|wait(?! (?:on|at|by|near|next|behind|in|to the)\\b)|sorry|actually|oops|rather|i mean|i meant|make (?:that|it)|scratch that|correction|on second thoughts?|change of plans?|or rather))',
+  `(?:do not|not|never) (?:${GO} |${KEEP} |pass (?:it )?|take |use )?(?:${ON} )?(?:the |its )?(?<notSide>${SIDE})(?: side)?(?: of (?<obstacle>${PASSED}))?`,
+  `(?:do not|not|never) ${PASS} (?<obstacle>${PASSED}) ${ON} (?:the|its) (?<notSide>${SIDE})(?: side)?`,
+  `avoid(?:ing)? (?:the|its) (?<notSide>${SIDE})(?: side)?(?: of (?<obstacle>${PASSED}))?`,
+  `(?:the )?(?<notSide>${SIDE})(?: side)? is (?:blocked|closed|too narrow)`,
+  '(?<excludedSide>not (?:behind|in front of|above) it|not (?:behind|in front))',
+  `(?<avoiding>avoid) (?<shunned>${NAME})`,
+  `${SHUN} (?<shunned>${NAME})(?: over)?`,
+  `(?:do not|never) ${GO} (?:to|toward) (?<prohibited>${NAME})`,
+  `(?<hint>(?:not|without|do not|never)(?: ${MOVE})? (?:over|across|through|near|next to|by|under|past|in front of) ${NAME})`,
+  `(?:not(?: to)?|instead of|rather than|forget(?: about)?|ignore) (?<excluded>${NAME})`,
+
+  // Passing on a side.
+  `(?:${PASS}|${GO}) (?:the )?(?<obstacle>${PASSED}) with it (?:on|to) your (?<keptSide>${SIDE})(?: side)?`,
+  `give (?<shunned>${NAME}) (?:a wide berth|(?:some |plenty of )?(?:room|space))`,
+  `(?:when|once) you (?:get to|reach|come to|see) (?<topic>${NAME})`,
+  `(?:keep|keeping|leave|leaving|with|have|having) (?<obstacle>${PASSED}) (?:on|to|at) (?:your|the) (?<keptSide>${SIDE})(?: side)?`,
+  `(?:so (?:that )?)?(?<obstacle>${PASSED}) (?:is|stays|remains|(?:should|must|needs to) (?:be|stay)|ends up) (?:on|to) your (?<keptSide>${SIDE})(?: side)?`,
+  `(?:(?:${PASS}|${GO}|${KEEP}|take|taking|use|using) )?(?:${ON} )?(?:the )?(?<side>${SIDE})(?: side| way| route| path)? (?:of|${AROUND}) (?<obstacle>${PASSED})`,
+  `(?:${PASS}|${GO}|${KEEP}|take|${STAND}) (?:${ON} )?(?<obstacle>${PASSED})'s (?<side>${SIDE})(?: side)?`,
+  `(?:(?:${PASS}|${GO}|${KEEP}|take|taking|use|using|do (?:it|so))(?: ${ON})?|${ON})(?: the| its| their)? (?<side>${SIDE})(?: side)?`,
+  `(?:the )?(?<bareSide>${SIDE})(?: side)?`,
+  '(?:(?:on|take|pick|choose) )?(?:(?:whichever|whatever|either|any) (?:side|way)(?: you (?:like|want|prefer|choose)| is (?:fine|easier|best|wider|okay)| has more (?:room|space))?|the side with (?:more|the most) (?:room|space)|(?:i do not (?:care|mind)|it does not matter|you (?:choose|pick|decide))(?: which| the)?(?: side| way)?|your choice)',
+  `(?:take|use|pass on|go a?round) the (?:roomier|wider|clearer|easier) side of (?<obstacle>${PASSED})`,
+  `(?:on|to) your (?<ownSide>${SIDE})(?: side)?`,
+  `do not (?:put|place|set) (?<carried>${CARRIED}) ${BESIDE} ${NAME}`,
+  `(?:(?:${GO}|${KEEP}|pass|passing|take|taking|use|using|choose|pick) )?(?<hint>(?:${ON} )?(?:the|whichever|whatever) (?:same )?side (?:with|without|where|that|which|has|is|of|as|near|nearest|nearer|closest|closer|next to|by|facing|toward) .+?)${HINT_END}`,
+  `(?<hint>${ON} the (?!${SIDE}|other|far|same|opposite|wrong|near)[^ ,]+(?: [^ ,]+)? side)(?! of)`,
+  `(?:as (?:seen|shown|viewed|it appears|it looks|you see it) )?(?:from|in|by|according to|relative to|going by) (?:the |your )?(?<camera>camera|picture|image|photo)(?:'s)?(?: (?:point of view|view|viewpoint|perspective|image|frame|picture))?`,
+  'as (?:the|your) (?<camera>camera|picture|image) (?:sees|shows) it',
+
+  // Places in coordinates.
+  `(?:in|on|using) (?:the )?(?<frame>${FRAME})(?: frame| coordinates)?`,
+  `(?:(?:to )?${GO} |on |(?:on|along) (?:the|your) way )?(?:to |toward )${POINT}`,
+  `(?:to )?(?:${STAND} at|reach|(?:your |the )?(?:new )?(?:goal|destination|target)(?: is)?(?: ,)?) ${POINT}`,
+  `(?:${GO} |${KEEP} going )?(?:(?:by|for) )?(?<metres>${LENGTH})m (?<way>${WAY})`,
+  `(?:(?:${MOVE}|step|shift|slide) )?(?<way>${WAY}|back up|reverse|advance) (?:(?:by|for) )?(?<metres>${LENGTH})m`,
+  `(?:back up|reverse) (?<metres>${LENGTH})m(?<way>)`,
+
+  // How near to stop.
+  `(?:(?:${GO}|${KEEP}) )?(?:no|not(?: any)?|do not ${GO}(?: any)?) (?:closer|nearer) than (?<standoff>${LENGTH})m(?: (?:to|from) (?<from>${NAME}))?`,
+  `(?:until you are|${STAND}|${KEEP}|halt|leave|leaving|${GO}(?: to)?|to|with)(?: within| at| back)?(?: a)?(?: (?:distance|gap|standoff) of)? (?<standoff>${LENGTH})m(?: (?:gap|distance|clearance|standoff|of (?:space|clearance|distance|room)))?(?: away| back| short| clear)?(?: (?:from|of|before|to) (?<from>${NAME}))?`,
+  `(?<standoff>${LENGTH})m (?:away|short|standoff)(?: (?:from|of) (?<from>${NAME}))?`,
+
+  // An arm that puts a thing down.
+  `(?:put|putting|place|placing|set|setting|lay|drop|move|moving|hold|position|bring|shift|slide|stand|leave)(?: down)? (?<carried>${CARRIED})(?: down| over)?(?: so (?:that )?it (?:is|sits|ends up))? (?<side>${BESIDE}) (?<obstacle>${NAME})(?<placed>)`,
+  `(?:i (?:want|need|would like) )(?<carried>${CARRIED})(?: placed| put| moved| to be)? (?<side>${BESIDE}) (?<obstacle>${NAME})(?<placed>)`,
+  `(?<bare>${PASSED}) (?<side>${BESIDE}) (?<obstacle>${NAME})(?<afterCarried>)`,
+  `(?<carried>${CARRIED}) (?:goes|should go|belongs|needs to go) (?<side>${BESIDE}) (?<obstacle>${NAME})(?<placed>)`,
+  `(?:put|place|set|move|lay|drop|hold)(?: down)? (?<carried>${CARRIED})(?: down)?(?<placed>)`,
+  `(?:pick up|take|grab|lift) (?<carried>${CARRIED})`,
+  `pick (?<carried>${CARRIED}) up`,
+
+  `(?:pass|passing|cross|crossing) (?<side>behind|in front of) (?<crossed>${NAME})`,
+
+  // Going to a thing, or to a side of it.
+  `(?:(?:${GO}|${STAND}|${KEEP}|pass|passing)(?: and ${STAND}| so (?:that )?(?:it|you) (?:is|are)| until you are)? )?(?<side>${BESIDE}) (?<obstacle>${NAME})`,
+  `(?:to )?(?:${GO} (?:to|toward|for|near|next to|beside|(?:closer|nearer) to)|approach(?:ing)?|reach(?:ing)?|find|locate|visit|aim for|make for|(?:${STAND}|meet me|i (?:need|want) you(?: over)?) (?:at|by|near|next to|beside)|(?:your |the )?(?:new )?(?:goal|target|destination)(?: is| ,)|(?:${STAND}|arrive|dock) at|for|(?:on |over )?(?:to|toward)|(?:on|along) (?:the|your) way to|until you (?:reach|get to)) (?<target>${NAME})`,
+  `${GO} (?<target>there)`,
+  `${GO} (?:to )?where (?<target>${NAME}) (?:is|are|stands)`,
+  `(?<topic>${NAME}) (?:is|are) (?:very )?(?:fragile|delicate|hot|wet|sharp|asleep|sleeping|close|ahead)`,
+  `(?<target>${NAME}) is (?:where (?:you )?(?:go|be|are going)|(?:your|the) (?:goal|target|destination))`,
+  `(?:to )?${PASS} (?<obstacle>${PASSED})`,
+  `there (?:is|are) (?<shunned>${NAME}) (?:(?:that is )?in (?:the|your) (?:way|path)|blocking (?:the|your) (?:way|path))`,
+  `(?<shunned>${NAME}) (?:is|are) (?:in (?:the|your) (?:way|path)|blocking (?:you|(?:the|your) (?:way|path)))`,
+  `(?:there (?:is|are)|(?:do you |you )?see|look at|notice) (?<topic>${NAME})(?: ahead| over there| there)?`,
+
+  `(?<stop>(?:stop|halt|freeze|cancel|abort|pause|hold|stay|stand|wait|remain)(?: (?:it|that|this|moving|driving|everything|the task|the robot|on|still|put|here|there|position|down|right there|right here|where you are|in place|what you are doing|a (?:moment|second|minute)))*|never ?mind(?: that)?|forget (?:it|that|about it)|do not move|emergency stop)`,
+  `(?<go>${GO}(?: through| ahead| past| by| a?round)?|pass)`,
+  `(?<barePoint>)${POINT}`,
+  `(?<bareMetres>${LENGTH})m`,
+  `(?<bare>${NAME})`,
+];
+
+const LINK =
+  /^(?:(?:when|as|while|whilst) you(?: are)?|,|and|then|but|so|while|whilst|by|also|instead|first|next(?= ,)|finally|afterwards|after that|from there|after(?= \w+ing\b)|in order)(?: |$)/;
+
+// Each ends at the end of a word.
+const CLAUSES = PATTERNS.map((pattern) => new RegExp(`^(?:${pattern})(?: |$)`, 'u'));
+
+/** `rest` is what could not be read, after the most clauses that could. */
+export function clausesOf(text: string): { clauses: Clause[]; rest: string } {
+  const read = new Map<number, { clauses: Clause[]; rest: string }>();
+  function from(rest: string): { clauses: Clause[]; rest: string } {
+    if (rest === '' || read.has(rest.length)) return read.get(rest.length) ?? { clauses: [], rest };
+    let best = { clauses: [] as Clause[], rest };
+    for (const pattern of [...CLAUSES, LINK]) {
+      const match = pattern.exec(rest);
+      if (!match) continue;
+      const after = from(rest.slice(match[0].length));
+      // A name alone must stand between pauses, or it could be any unknown words.
+      const isAdrift =
+        match.groups?.bare &&
+        !/(?:^|[,] |(?:mean|meant|sorry|wait|no|rather|that|actually|but) )$/.test(text.slice(0, -rest.length));
+      const isUncarried =
+        match.groups?.afterCarried !== undefined && !/^(?:put|place|set|move|lay|drop|hold) /.test(text);
+      if (isAdrift || isUncarried || after.rest.length >= best.rest.length) continue;
+      best = { clauses: match.groups ? [{ ...match.groups }, ...after.clauses] : after.clauses, rest: after.rest };
+      if (best.rest === '') break;
+    }
+    read.set(rest.length, best);
+    return best;
+  }
+  return from(text);
+}

@@ -1,0 +1,290 @@
+// Reads an English sentence into the fields of a task. It refuses what it cannot read in full.
+import { fault, type Fault } from '../contracts/fault.ts';
+import type { Task } from '../contracts/messages.ts';
+import { IDENTITY, toPose, type Vec3 } from '../geometry/rigid.ts';
+import type { EngineOptions } from '../options.ts';
+import { clausesOf, type Clause } from './clauses.ts';
+import { normalise } from './normalise.ts';
+import { isPlural, isPronoun, withoutDeterminer } from './phrases.ts';
+
+type Fields = Partial<Omit<Task, 'id'>>;
+type Robot = Pick<EngineOptions, 'frames' | 'robot'>;
+type NameField = 'target' | 'obstacle' | 'topic';
+
+const MAX_CHARS = 500;
+const EXAMPLES = { mobile: 'go to the sofa, passing left of the chair', arm: 'put the cup to the left of the bowl' };
+
+/** Thrown with the reason why a sentence is refused. */
+class Unreadable extends Error {}
+
+const flipped = (side: string): string => (side === 'left' ? 'right' : 'left');
+
+function sideIn(words: string): string {
+  return /left|right|front|above/.exec(words)?.[0] ?? (words === 'over' ? 'above' : 'behind');
+}
+
+function offsetOf(way: string, metres: number): Vec3 {
+  if (/left|right/.test(way)) return [0, way.endsWith('left') ? metres : -metres, 0];
+  return [/^$|back|reverse/.test(way) ? -metres : metres, 0, 0];
+}
+
+/** The task as the clauses so far give it. */
+class Reading {
+  target?: string;
+  obstacle?: string;
+  topic?: string;
+  side?: string;
+  hint?: string;
+  standoff?: number;
+  viewpoint?: string;
+  /** A relative move is in the base frame. Coordinates are in the frame that the sentence names. */
+  point?: { frame?: 'base'; position: Vec3 };
+  shunned: string[] = [];
+  /** The sentence asks for some motion, or for a stop. */
+  moves = false;
+  stops = false;
+  /** An arm is told to take a thing, and to put it down. */
+  carries = false;
+  places = false;
+  #notSide?: string;
+  #frame = 'map';
+  #prohibited: string[] = [];
+  /** The next clause replaces what it contradicts. */
+  #corrects = false;
+  /** "Avoid the box" alone asks to pass it, but "do not hit the box" asks for nothing. */
+  #avoids = false;
+  #isTakenBack = false;
+  #last?: { field: NameField | 'shunned'; name: string };
+  /** The last side was given as "keep it on your left". */
+  #isSideKept = false;
+
+  add(clause: Clause): void {
+    const { correction, excluded, prohibited, stop } = clause;
+    if (correction !== undefined || excluded || prohibited) {
+      if (excluded ?? prohibited) this.#prohibited.push(withoutDeterminer((excluded ?? prohibited)!));
+      this.#corrects ||= !prohibited || this.#prohibited.includes(this.target!);
+      this.#isTakenBack ||= correction !== undefined && !/^(?:wait|sorry|actually)$/.test(correction);
+      this.stops ||= correction === 'wait';
+      return;
+    }
+    if (stop && this.moves && (this.#corrects || /^(?:cancel|abort|never|forget)/.test(stop))) this.#takeBack();
+    this.stops ||= stop !== undefined;
+    if (clause.ownSide) {
+      // "Pass it on your left" can mean either side, so this only corrects a "keep it on your right".
+      if (!this.#corrects || !this.#isSideKept)
+        throw new Unreadable(`"on your ${clause.ownSide}" could mean either side`);
+      return this.add({ keptSide: clause.ownSide });
+    }
+    if (clause.crossed) {
+      // "Pass behind the walker" is about the way that something moves.
+      const name = this.#resolve(clause.crossed, this.obstacle);
+      return this.add({ obstacle: this.obstacle ?? name, hint: `${clause.side} the ${name}` });
+    }
+    this.#addNames(clause);
+    this.#addSide(clause);
+    this.#addPoint(clause);
+    if (clause.hint) this.hint = this.#agreed('hint', this.hint, clause.hint);
+    if (clause.bareMetres) this.#correctLength(Number(clause.bareMetres));
+    if (clause.standoff) this.standoff = this.#agreed('distance', this.standoff, Number(clause.standoff));
+    if (clause.excludedSide && sideIn(clause.excludedSide) === (this.side ?? sideIn(clause.excludedSide)))
+      throw new Unreadable(`"${clause.excludedSide}" does not say which side to take`);
+    if (clause.camera) this.viewpoint = 'camera';
+    this.#corrects = this.#isTakenBack = false;
+  }
+
+  fields({ frames, robot }: Robot): Fields {
+    if (!this.moves && this.stops && this.understood === 'nothing' && !this.topic) return {};
+    if (this.#isTakenBack) throw new Unreadable('it ends with a correction that says nothing');
+    if (!this.moves && !this.#avoids) throw new Unreadable('it does not say where to go');
+    if (this.carries && robot.kind !== 'arm') throw new Unreadable('only an arm can move a thing');
+    if (this.carries && !(this.places && this.side))
+      throw new Unreadable('it does not say on which side of what to put the thing');
+    const side = this.#side();
+    const { obstacle, avoid, hint } = this.#obstacles(side);
+    const { target, point, viewpoint, standoff } = this;
+    if (this.topic && ![target, obstacle, avoid].includes(this.topic))
+      throw new Unreadable(`it does not say what to do about the ${this.topic}`);
+    if (this.#prohibited.some((name) => name === target))
+      throw new Unreadable(`it both asks for the ${target} and rules it out`);
+    if (!target && !obstacle && !point) throw new Unreadable('it names no thing and no place');
+    if (target && point) throw new Unreadable('it has two goals');
+    if (!obstacle && (side || hint)) throw new Unreadable('it does not say which thing the side is of');
+    if (robot.kind === 'arm' && target && side && !this.carries)
+      throw new Unreadable('an arm cannot be told a side on the way to a thing');
+    const frameId =
+      point &&
+      { map: frames.map, odom: frames.fixed, base: frames.base }[point.frame ?? this.#frame.replace('_link', '')];
+    const destination = point && {
+      header: { stamp: { sec: 0, nanosec: 0 }, frame_id: frameId! },
+      pose: toPose({ ...IDENTITY, translation: point.position }),
+    };
+    const fields = { target, obstacle, side, avoid, hint, viewpoint, standoff, destination };
+    return Object.fromEntries(Object.entries(fields).filter(([, value]) => value !== undefined));
+  }
+
+  /** For a message. */
+  get understood(): string {
+    const { target, obstacle, side, hint, standoff } = this;
+    const fields = Object.entries({
+      target,
+      obstacle,
+      side,
+      avoid: this.shunned[0],
+      hint,
+      standoff,
+      destination: this.point?.position.join(', '),
+    });
+    return (
+      fields.flatMap(([field, value]) => (value === undefined ? [] : `${field} "${value}"`)).join(', ') || 'nothing'
+    );
+  }
+
+  #takeBack(): void {
+    this.target = this.obstacle = this.topic = this.side = this.hint = this.standoff = this.point = undefined;
+    [this.shunned, this.moves, this.carries] = [[], false, false];
+  }
+
+  #agreed<Value>(what: string, before: Value | undefined, now: Value): Value {
+    if (before !== undefined && before !== now && !this.#corrects)
+      throw new Unreadable(`it gives more than one ${what}; send one task at a time`);
+    return now;
+  }
+
+  /** "It" is the last thing that was named, and "the blue one" takes its noun. `likely` comes first for a pronoun. */
+  #resolve(words: string, likely?: string): string {
+    const earlier = likely ?? this.#last?.name;
+    const name = withoutDeterminer(words);
+    if (!isPronoun(words) && !/\bones?\b/.test(name)) return name;
+    const noun = (this.#last?.name ?? this.#prohibited.at(-1))
+      ?.split(/ (?:on|next|near|under|by|in|with) /)[0]
+      .split(' ')
+      .at(-1);
+    if (isPronoun(words) ? !earlier : !noun || noun === 'one' || name === 'one')
+      throw new Unreadable(`it does not say what "${words}" is`);
+    return isPronoun(words) ? earlier! : name.replace(/\bones?\b/, noun!);
+  }
+
+  #name(field: NameField, name: string): void {
+    this[field] = this.#agreed(field === 'obstacle' ? 'obstacle' : 'goal', this[field], name);
+    this.#last = { field, name };
+  }
+
+  #addNames({ target, carried, obstacle, shunned, topic, bare, from, placed, go, notSide, avoiding }: Clause): void {
+    if (bare) this.#addBare(this.#resolve(bare));
+    if (carried) this.#name('target', this.#resolve(carried, this.target));
+    if (target) this.#name('target', this.#resolve(target, this.target ?? this.topic));
+    if (obstacle) this.#name('obstacle', this.#resolve(obstacle, this.obstacle ?? this.shunned.at(-1) ?? this.topic));
+    if (topic) this.#name('topic', this.#resolve(topic));
+    if (shunned) {
+      const name = this.#resolve(shunned, this.obstacle);
+      if (this.#corrects && this.#last?.field === 'shunned') this.shunned.pop();
+      this.shunned.push(name);
+      this.#avoids ||= avoiding !== undefined;
+      this.#last = { field: 'shunned', name };
+    }
+    if (from && !isPronoun(from) && ![this.target, this.obstacle].includes(this.#resolve(from)))
+      this.#name('target', this.#resolve(from));
+    this.carries ||= carried !== undefined;
+    this.places ||= placed !== undefined;
+    this.moves ||= Boolean(target ?? carried ?? from ?? go ?? (!notSide && obstacle));
+  }
+
+  /** A name alone corrects the last one, or introduces a thing that a later clause refers to. */
+  #addBare(name: string): void {
+    if (!this.#last) return this.#name('topic', name);
+    if (name === this.#last.name) return;
+    if (!this.#corrects) throw new Unreadable(`it does not say what to do about "${name}"`);
+    if (this.#last.field !== 'shunned') return this.#name(this.#last.field, name);
+    this.shunned.splice(-1, 1, (this.#last.name = name));
+  }
+
+  #addSide({ side, keptSide, bareSide, notSide, obstacle }: Clause): void {
+    if (notSide) this.#notSide = this.#agreed('side', this.#notSide, notSide);
+    // In "keep it on your left, no, on the right", the correction is about the same relation.
+    const isKept = keptSide !== undefined || (this.#isSideKept && this.#corrects && !obstacle);
+    const words = keptSide ?? side ?? bareSide;
+    if (!words) return;
+    if (this.#isSideKept && isKept && side) throw new Unreadable('it is unclear whose side the correction means');
+    this.side = this.#agreed('side', this.side, isKept ? flipped(words) : sideIn(words));
+    [this.#isSideKept, this.moves] = [isKept, true];
+  }
+
+  #addPoint({ x, y, z = '0', frame, frameAfter, barePoint, metres, way }: Clause): void {
+    this.#frame = frame ?? frameAfter ?? this.#frame;
+    if (x === undefined && metres === undefined) return;
+    const before = this.point;
+    if (barePoint !== undefined && !(before && this.#corrects))
+      throw new Unreadable('it does not say what to do with the numbers');
+    const position = metres ? offsetOf(way!, Number(metres)) : ([x, y, z].map(Number) as Vec3);
+    if (!position.every(Number.isFinite)) throw new Unreadable('it has a number that cannot be read');
+    // "2 m ahead and 1 m to the left" is one place.
+    const adds =
+      metres &&
+      before?.frame === 'base' &&
+      !this.#corrects &&
+      position.every((value, i) => !value || !before.position[i]);
+    if (before && !adds && !this.#corrects)
+      throw new Unreadable('it gives more than one goal; send one task at a time');
+    this.point = {
+      frame: metres ? 'base' : undefined,
+      position: adds ? (position.map((value, i) => value + before.position[i]) as Vec3) : position,
+    };
+    this.moves = true;
+  }
+
+  #correctLength(metres: number): void {
+    const axes = this.point?.frame === 'base' ? this.point.position.filter(Boolean) : [];
+    if (!this.#corrects || axes.length + Number(this.standoff !== undefined) !== 1)
+      throw new Unreadable('it does not say what the distance is for');
+    if (this.standoff !== undefined) this.standoff = metres;
+    else this.point!.position = this.point!.position.map((value) => Math.sign(value) * metres) as Vec3;
+  }
+
+  #side(): string | undefined {
+    if (this.#notSide && this.#notSide === this.side)
+      throw new Unreadable(`it both asks for the ${this.side} and rules it out`);
+    return this.side ?? (this.#notSide && flipped(this.#notSide));
+  }
+
+  /** The first thing to stay away from is the obstacle, unless one is named. */
+  #obstacles(side?: string): Fields {
+    const [obstacle, avoid, ...more] = new Set([...(this.obstacle ? [this.obstacle] : []), ...this.shunned]);
+    if (obstacle !== undefined && obstacle === this.target)
+      throw new Unreadable(`the ${obstacle} is both the goal and in the way`);
+    if (more.length > 0 || (avoid && (side ?? this.target ?? this.hint)) || (this.hint && (side ?? this.target)))
+      throw new Unreadable(
+        'it asks for more than one task can hold: one thing to pass, and one way to choose its side',
+      );
+    // Several things cannot be bound to one role, but the model can say where they are.
+    return avoid && isPlural(avoid)
+      ? { obstacle, hint: `away from the ${avoid}` }
+      : { obstacle, avoid, hint: this.hint };
+  }
+}
+
+/** No fields at all mean a stop. */
+export function readSentence(sentence: string, options: Robot): Fields | Fault {
+  const reading = new Reading();
+  try {
+    if (sentence.length > MAX_CHARS) throw new Unreadable(`it is over ${MAX_CHARS} characters`);
+    if (sentence.trim() === '') return {};
+    const { clauses, rest } = clausesOf(normalise(sentence));
+    for (const clause of clauses) reading.add(clause);
+    if (rest) throw new Unreadable(`the words "${rest.slice(0, 60).replaceAll(' ,', ',')}" are not understood`);
+    return reading.fields(options);
+  } catch (error) {
+    if (!(error instanceof Unreadable)) throw error;
+    const example = `Say it in English, as in "${EXAMPLES[options.robot.kind]}".`;
+    return fault(
+      'bad_task',
+      `The instruction is refused, since ${error.message}. Understood: ${reading.understood}. ${example}`,
+    );
+  }
+}
+
+/** Whether a description that was given as a name is a whole command. */
+export const isCommand = (text: string): boolean =>
+  text.length <= MAX_CHARS &&
+  /^(?:(?:go|get|move|drive|head|come|navigate|walk) (?:to|toward|a?round|past|behind|left of|right of|over to)|(?:pass|approach|put|keep|reach|find) the) /.test(
+    normalise(text),
+  );

@@ -1,0 +1,155 @@
+// Sentences, hints, places and rules, through the engine.
+import { describe, expect, test } from 'vitest';
+import { fault } from '../../../src/core/contracts/fault.ts';
+import { parseDestination } from '../../../src/io/config/tasks.ts';
+import { scriptedEncoder } from '../../support/scripted.js';
+import { ball, box, World } from '../../support/world.js';
+
+const BOX = box('blue box', 2, 0);
+const BALL = ball('red ball', 3.2, 1);
+const decide = (...given) => new World({ encoder: scriptedEncoder() }).decide(...given);
+const targetOf = ({ objects }) => objects.find(({ role }) => role === 'target')?.pose.position;
+
+describe('a sentence', () => {
+  test.each(['instruction', 'target'])('given as the %s is shown as fields, and followed', async (field) => {
+    const decision = await decide([BOX, BALL], {
+      [field]: 'Please go to the red ball, keeping the blue box on your left.',
+    });
+    expect(decision).toMatchObject({
+      status: 'ok',
+      side: 'right',
+      task: { target: 'red ball', obstacle: 'blue box', side: 'right' },
+    });
+    expect(decision.task).not.toHaveProperty('instruction');
+  });
+
+  test.each([
+    [{ instruction: 'make me a coffee' }, 'bad_task'],
+    [{ instruction: 'go to the red ball', obstacle: 'blue box' }, 'bad_task'],
+    [{ instruction: 'stop' }, 'idle'],
+  ])('%j gives no goal', async (task, status) =>
+    expect(await decide([BOX, BALL], task)).toMatchObject({ status, route: { poses: [] } }),
+  );
+});
+
+describe('the parts question', () => {
+  const task = { target: 'red ball', obstacle: 'blue box' };
+  const byModel = { 'side.source': 'model' };
+
+  test('shows each side of the obstacle once, and does not tell the model where the name is', async () => {
+    const world = new World({ encoder: scriptedEncoder() });
+    expect(await world.decide([BOX, BALL], task, { parameters: byModel })).toMatchObject({
+      model_side: 'left',
+      image_side: 'left',
+    });
+    expect(world.model.asked.map(({ text }) => text)).toEqual(
+      Array(2).fill('Is there a red ball in this picture? Answer yes or no.'),
+    );
+    expect(world.model.asked[0].context).not.toContain('red ball');
+  });
+
+  test('gives way to left-or-right if the profile says so, or if a recording lacks it', async () => {
+    const world = new World({ encoder: scriptedEncoder() });
+    const notRecorded = { ...fault('model_unavailable', 'none'), isNotRecorded: true };
+    const answer = async (question) => (question.picture?.isTight ? notRecorded : world.model(question));
+    for (const options of [
+      { answer, parameters: byModel },
+      { parameters: { ...byModel, 'model.side_question': 'left-right' } },
+    ])
+      expect(await world.decide([BOX, BALL], task, options)).toMatchObject({ status: 'ok', model_side: 'left' });
+    expect(world.model.asked.filter(({ text }) => !text.includes('to the left or to the right'))).toEqual([]);
+  });
+});
+
+describe('a hint', () => {
+  test.each([
+    ['the side with the ball', 'left'],
+    ['not over the balls', 'right'],
+    ['the left side is blocked', 'right'],
+    ['the side with the door', 'none'],
+    ['away from the dog', 'none'],
+    ['behind the walker', 'none'],
+  ])('"%s" gives the side %s', async (hint, side) =>
+    expect(await decide([BOX, BALL], { obstacle: 'blue box', hint })).toMatchObject({
+      side,
+      status: side === 'none' ? 'ambiguous' : 'ok',
+    }),
+  );
+
+  test.each([
+    ['behind the walker', 'left'],
+    ['in front of the walker', 'right'],
+  ])('"%s" takes the way that it moves from the memory', async (hint, side) => {
+    const world = new World({ encoder: scriptedEncoder() });
+    const film = world.film(1.5, (t) => ({ solids: [BOX, box('green person', 5, 2 - 0.7 * t, [0.4, 0.4, 1.2])] }));
+    const decisions = await world.decisions(film, { obstacle: 'blue box', hint });
+    expect([decisions[0].status, decisions.at(-1).side]).toEqual(['ambiguous', side]);
+  });
+});
+
+describe.each(['embedding', 'crops', 'boxes'])('a name with a place, by the %s locator', (locator) => {
+  const table = [box('green table', 3.4, -1.2, [0.7, 1, 0.4])];
+  const balls = [
+    ball('red ball', 2, 0.1, 0.3),
+    ball('red ball', 4.2, 1.6, 0.3),
+    { ...ball('red ball', 0, 0, 0.3), centre: [3.3, -1.2, 0.55] },
+  ];
+  const scene = [...table, box('blue box', 4.2, 1, [0.4, 0.4, 0.4]), ...balls];
+  const find = (target, solids = scene) =>
+    new World({ encoder: scriptedEncoder(), mount: { position: [0.15, 0, 1.2], pitch: 20 } }).decide(
+      solids,
+      { target },
+      { parameters: { 'model.locator': locator } },
+    );
+
+  test.each([
+    ['the nearest red ball', 0],
+    ['the farthest red ball', 1],
+    ['the leftmost red ball', 1],
+    ['the red ball on the right', 2],
+    ['the red ball in the middle', 0],
+    ['the red ball next to the blue box', 1],
+    ['the red ball on the green table', 2],
+  ])('finds %s', async (target, index) =>
+    expect(targetOf(await find(target)).y).toBeCloseTo(balls[index].centre[1], 0),
+  );
+
+  test('is not found if the thing is somewhere else, and says where', async () => {
+    for (const target of ['the red ball under the green table', 'the red ball on the left'])
+      expect(await find(target, [...table, balls[2]])).toMatchObject({
+        status: 'not_found',
+        detail: expect.stringMatching(/id:\d+ is .* to the right/),
+      });
+  });
+});
+
+describe('standing rules', () => {
+  const destination = parseDestination('5,0,base_link');
+  const person = box('green person', 2, -0.1, [0.4, 0.4, 1.2]);
+  const by = (rules, solids, task = { destination }, more = {}) =>
+    decide(solids, task, { parameters: { 'side.rules': rules, ...more } });
+
+  test.each(['embedding', 'crops'])(
+    'give the side of a thing that they name, and detail says so (%s)',
+    async (locator) => {
+      const world = new World({ encoder: scriptedEncoder((name, thing) => (thing.name.endsWith(name) ? 6 : -6)) });
+      const parameters = { 'side.rules': 'keep left of trolleys; pass people on the right', 'model.locator': locator };
+      expect(await world.decide([person], { destination }, { parameters })).toMatchObject({
+        side: 'right',
+        detail: expect.stringContaining('follows the rule "pass people on the right"'),
+      });
+      expect((await world.decide([{ ...person, name: 'blue box' }], { destination }, { parameters })).side).toBe(
+        'left',
+      );
+    },
+  );
+
+  test('do not change a side that the task gives', async () =>
+    expect((await by('keep right', [BOX, BALL], { target: 'red ball', obstacle: 'blue box' })).side).toBe('left'));
+
+  test('give way if their side has no room', async () =>
+    expect(await by('keep right', [person, box('wall', 3, -0.55, [7, 0.1, 2])])).toMatchObject({
+      side: 'left',
+      detail: expect.stringMatching(/no room.*against the rule "keep right"/),
+    }));
+});

@@ -1,0 +1,89 @@
+// Sentences, hints, rules and places, as text.
+import { describe, expect, test } from 'vitest';
+import { isFault } from '../../../src/core/contracts/fault.ts';
+import { seededRandom } from '../../../src/core/geometry/random.ts';
+import { readHint } from '../../../src/core/language/hint.ts';
+import { placeIn } from '../../../src/core/language/place.ts';
+import { readRules } from '../../../src/core/language/rules.ts';
+import { readSentence } from '../../../src/core/language/sentence.ts';
+import { readSet } from '../../support/sentences.js';
+import { settingsWith } from '../../support/world.js';
+
+const OPTIONS = settingsWith();
+const read = (sentence) => readSentence(sentence, OPTIONS);
+
+describe('a sentence', () => {
+  test('of the tuned set is read rightly', () =>
+    expect(readSet('tuned').filter(({ verdict }) => verdict !== 'right')).toEqual([]));
+
+  test('that keeps a thing on one side passes it on the other', () =>
+    expect(['left', 'right'].map((side) => read(`keep the box on your ${side}`).side)).toEqual(['right', 'left']));
+
+  test.each([
+    'go to the sofa and do a dance',
+    'go to the sofa. No!',
+    'pass the chair on your left',
+    'geh zum Sofa',
+    'go to the sofa unless the dog is on it',
+    'go to the door, then the window',
+  ])('is refused if any of it is not understood: %s', (sentence) => expect(read(sentence).status).toBe('bad_task'));
+
+  test('that is refused says what was understood, and gives an example', () =>
+    expect(read('go to the sofa and do a dance').detail).toMatch(/"do a dance".*target "sofa".*as in "go to/));
+
+  test('of any words is read quickly, and its names come from it', () => {
+    const random = seededRandom(1);
+    const words = 'go to the a red box of on left right not , and pass keep it your no 2 m behind side with next'.split(
+      ' ',
+    );
+    for (let i = 0; i < 1000; i++) {
+      const sentence = Array.from(
+        { length: 1 + random() ** 3 * 110 },
+        () => words[Math.floor(random() * words.length)],
+      ).join(' ');
+      const fields = read(sentence);
+      const names = isFault(fields) ? [] : [fields.target, fields.obstacle, fields.avoid].filter(Boolean);
+      expect(names.flatMap((name) => name.split(' ')).filter((word) => !sentence.includes(word))).toEqual([]);
+    }
+    expect(read('go to the box '.repeat(1e5)).detail).toMatch(/over 500 characters/);
+  });
+});
+
+test.each([
+  ['Keep right!', { kind: 'side', side: 'right' }],
+  ['do not go left', { kind: 'side', side: 'right' }],
+  ['keep it on the left', { kind: 'side', side: 'right' }],
+  ['the left side is not blocked', { kind: 'side', side: 'left' }],
+  ['the side with the door', { kind: 'thing', name: 'door', isWanted: true }],
+  ['on the window side', { kind: 'thing', name: 'window', isWanted: true }],
+  ['not over the cables', { kind: 'thing', name: 'cables', isWanted: false }],
+  ['away from the people', { kind: 'thing', name: 'people', isWanted: false }],
+  ['not on the side without the rug', { kind: 'thing', name: 'rug', isWanted: true }],
+  ['behind the walker', { kind: 'mover', name: 'walker', isBehind: true }],
+  ['not in front of the trolley', { kind: 'mover', name: 'trolley', isBehind: true }],
+  ['on the other side', undefined],
+  ['whatever looks safest', undefined],
+])('the hint "%s" is read', (hint, reading) => expect(readHint(hint)).toEqual(reading));
+
+test('rules about named things come before the rule for everything', () =>
+  expect(readRules('Keep right. Pass people and dogs on the right; keep trolleys on your right')).toMatchObject(
+    [
+      { name: 'person', side: 'right' },
+      { name: 'dog', side: 'right' },
+      { name: 'trolley', side: 'left', text: 'keep trolleys on your right' },
+      { name: undefined, side: 'right' },
+    ].map(({ name, ...rule }) => (name ? { name, ...rule } : rule)),
+  ));
+
+test.each(['be nice to people', 'keep left; keep right'])('the rules "%s" are refused at start-up', (rules) =>
+  expect(() => settingsWith({ 'side.rules': rules })).toThrow(/side.rules: .*(not a rule|contradicts)/),
+);
+
+test.each([
+  ['nearest red chair', { head: 'red chair', extreme: 'nearest' }],
+  ['bottle on the left', { head: 'bottle', extreme: 'left' }],
+  ['mug next to the laptop', { head: 'mug', relation: 'next to', anchor: 'laptop' }],
+  ['box on the left of the sofa', { head: 'box', relation: 'left of', anchor: 'sofa' }],
+  ['person in a green shirt', undefined],
+  ['picture on the wall', undefined],
+])('the place in "%s" is read', (name, place) => expect(placeIn(name)).toEqual(place));
