@@ -3,6 +3,7 @@
 import { parseArgs } from 'node:util';
 import { parseAssignment } from '../src/io/config/parameters.ts';
 import { quantile } from '../src/evaluation/report/statistics.ts';
+import { isSeenByScan, roomOf } from '../test/support/rooms/drive.js';
 import { FAMILIES } from '../test/support/rooms/families.js';
 import { runRoom } from '../test/support/rooms/run.js';
 
@@ -20,6 +21,7 @@ const names = Object.keys(FAMILIES);
 const results = [];
 for (let seed = Number(values.first); results.length < Number(values.count); seed++) {
   if (values.family && !values.family.some((name) => names[seed % names.length].startsWith(name))) continue;
+  if (parameters['depth.source'] === 'scan' && !isSeenByScan(roomOf(seed, values.closed))) continue;
   const result = await runRoom(seed, { isClosed: values.closed, parameters });
   results.push(result);
   if (!result.wentWell)

@@ -39,6 +39,18 @@ CAMERAS = {
     'orbbec': [('/camera/color/image_raw', '/camera/depth/image_raw')],
     # Gazebo has no default. The second pair is that of its RGB-D demos and of Nav2's TurtleBot 4.
     'gazebo': [('/camera/image', '/camera/depth_image'), ('/rgbd_camera/image', '/rgbd_camera/depth_image')],
+    'turtlebot3': [('/camera/image_raw', '')],
+    'turtlebot4': [('/oakd/rgb/preview/image_raw', '')],
+    # The node alone, and then as its launch file names it.
+    'usb_cam': [('/image_raw', ''), ('/camera1/image_raw', '')],
+}
+
+# What a preset says about its robot. A params_file and the arguments override it.
+PRESET_PARAMETERS = {
+    'gazebo': ['use_sim_time:=true'],
+    'turtlebot3': ['depth.source:=scan', 'frames.base:=base_footprint', 'robot.radius:=0.22', 'robot.height:=0.2'],
+    'turtlebot4': ['depth.source:=scan', 'robot.radius:=0.18', 'robot.height:=0.36'],
+    'usb_cam': ['depth.source:=floor'],
 }
 
 # These describe the whole robot, so they are shared with other launch files.
@@ -79,11 +91,13 @@ ARGUMENTS = {
     'name': ('sidewise', 'Name of the node.'),
     'namespace': ('', 'Namespace of the node.'),
     'params_file': ('', 'A parameter file; config/sidewise.yaml is one to copy.'),
-    'camera': ('', 'Use the default topics of a driver: ' + ', '.join(CAMERAS) + '.'),
+    'camera': ('', 'Use the default topics of a driver or a robot: ' + ', '.join(CAMERAS) + '.'),
     'image': ('', 'Colour topic; compressed if it ends in /compressed or /zstd.'),
     'depth': ('', 'Depth topic; compressed if it ends in /compressedDepth or /zstd.'),
     'camera_info': ('', 'Calibration of the colour image. Default: beside its topic.'),
     'depth_camera_info': ('', 'Calibration of the depth image. Default: beside its topic.'),
+    'scan': ('', 'LaserScan topic, in place of depth. Default: scan.'),
+    'points': ('', 'PointCloud2 topic, in place of depth.'),
     'tf': ('/tf', 'TF topic, with the static one beside it. `tf` puts both in the namespace.'),
     **{argument: ('', f'Sets the parameter {parameter}.') for argument, parameter in SHORTCUTS.items()},
     'log_level': ('info', 'debug, info, warn or error.'),
@@ -113,7 +127,7 @@ def camera_remappings(given: dict[str, str]) -> list[tuple[str, str]]:
     camera = given['camera'].lower()
     if camera and camera not in CAMERAS:
         raise ValueError(f'camera:={camera} is not known; use one of {", ".join(CAMERAS)}, or set image and depth.')
-    topics = {}
+    topics = {name: given[name] for name in ('scan', 'points')}
     for prefix, pair in zip(('', 'fallback/'), CAMERAS.get(camera, [('', '')]), strict=False):
         for image, info, preset in zip(('image', 'depth'), ('camera_info', 'depth_camera_info'), pair, strict=True):
             topic = topics[prefix + image] = given[image] or preset
@@ -138,7 +152,9 @@ def wildcard_file(name: str, value: object) -> str:
 
 def parameter_arguments(given: dict[str, str], inherited: list[str | tuple[str, object]]) -> list[str]:
     """Later ones win. `inherited` is what an including file has set with SetParameter or SetParametersFromFile."""
-    arguments = ['-p', 'use_sim_time:=true'] if is_gazebo(given) else []
+    defaults = PRESET_PARAMETERS.get(given['camera'].lower(), [])
+    implied = [f'depth.source:={name}' for name in ('scan', 'points') if given[name]]
+    arguments = [word for assignment in defaults + implied for word in ('-p', assignment)]
     for source in inherited:
         arguments += ['--params-file', wildcard_file(*source) if isinstance(source, tuple) else source]
     if given['params_file']:

@@ -1,4 +1,5 @@
 // `sidewise ask`: tasks about one frame folder.
+import { statSync } from 'node:fs';
 import { mkdir, writeFile } from 'node:fs/promises';
 import { dirname, extname } from 'node:path';
 import sharp from 'sharp';
@@ -17,9 +18,10 @@ import { eventOf, Observer } from '../runtime/observer.ts';
 import { requireOwnFile } from '../io/own-file.ts';
 import { calibrationWarning } from '../io/sensors/calibration.ts';
 import { parametersOf, type SharedFlags } from './flags.ts';
+import { readPhoto, type PhotoFlags } from './photo.ts';
 import { describeDecision, print, progressBar, readingOf, warn, warnOnce } from './output.ts';
 
-export interface AskFlags extends SharedFlags {
+export interface AskFlags extends SharedFlags, PhotoFlags {
   tasks?: string;
   picture?: string;
 }
@@ -75,7 +77,13 @@ async function savePicture(
 }
 
 export async function ask(folder: string, flags: AskFlags): Promise<number> {
+  const isPhoto = statSync(folder, { throwIfNoEntry: false })?.isFile();
   const parameters = parametersOf(flags, /^frames\.(fixed|map|tool)$/);
+  if (isPhoto && parameters['depth.source'] === 'sensor') parameters['depth.source'] = 'floor';
+  if (['scan', 'points'].includes(parameters['depth.source']))
+    throw new InputError('One frame has no scan or cloud; replay a bag, or set depth.source to floor.');
+  if (!isPhoto && (flags.fieldOfView ?? flags.height ?? flags.tilt))
+    warn('--field-of-view, --height and --tilt are for a photo; a folder has them in its camera.json.');
   const tasks = [
     ...[taskOf(parameters)].filter((task) => task !== EMPTY_TASK),
     ...(flags.tasks ? readTasks(flags.tasks) : []).map((task) => ({
@@ -84,7 +92,9 @@ export async function ask(folder: string, flags: AskFlags): Promise<number> {
       viewpoint: task.viewpoint || parameters['task.viewpoint'],
     })),
   ];
-  const { capture, image } = await readFrameFolder(folder, settingsOf(parameters), warn);
+  const { capture, image } = isPhoto
+    ? await readPhoto(folder, flags, parameters['input.field_of_view'])
+    : await readFrameFolder(folder, settingsOf(parameters), warn);
   if (tasks.length === 0)
     throw new InputError('There is no task; give --instruction, --target, --obstacle or --tasks.');
   const pictures = flags.picture && picturePaths(flags.picture, tasks.length);
@@ -98,7 +108,7 @@ export async function ask(folder: string, flags: AskFlags): Promise<number> {
   const doubt = capture.colorInfo && calibrationWarning(capture.colorInfo);
   if (doubt) warn(doubt);
   if (!capture.depth && settings.depth.source === 'sensor')
-    warn(`${folder} has no depth.png, so there can be a side but no goal; add one, or see depth.source.`);
+    warn(`${folder} has no depth.png, so there can be a side but no goal; add one, or set depth.source to floor.`);
 
   const engine = new Engine(settings, { encoder: true });
   const seen = await new Observer().observe(

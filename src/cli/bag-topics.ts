@@ -1,5 +1,6 @@
 // The topics that `replay` and `doctor` read from a bag, with warnings about that choice.
-import { findCamera, otherCamerasNote } from '../io/bag/camera-topics.ts';
+import { otherCamerasNote } from '../io/bag/camera-topics.ts';
+import { findTopics } from '../io/bag/range-topics.ts';
 import type { Topic } from '../io/bag/storage.ts';
 import { findTf, tfTopicsIn } from '../io/bag/tf-topics.ts';
 import type { Settings } from '../io/config/settings.ts';
@@ -10,15 +11,19 @@ export interface BagFlags extends CameraFlags {
   tf?: string;
 }
 
-export const ignoredDepthNote = (flags: CameraFlags, { depth }: Settings): string | undefined =>
-  flags.depth && depth.source !== 'sensor' ? `--depth is not used, since depth.source is ${depth.source}.` : undefined;
+export function ignoredDepthNote(flags: CameraFlags, { depth: { source } }: Settings): string | undefined {
+  const ignored = (['depth', 'scan', 'points'] as const).find(
+    (flag) => flags[flag] && flag !== source.replace('sensor', 'depth'),
+  );
+  return ignored && `--${ignored} is not used, since depth.source is ${source}.`;
+}
 
 export function chooseTopics(
   all: Topic[],
   flags: BagFlags,
   settings: Settings,
 ): { topics: Topics; tfTopics: string[]; notes: string[] } {
-  const topics = findCamera(all, flags, settings.depth.source === 'sensor');
+  const topics = findTopics(all, flags, settings.depth.source);
   const tfTopics = findTf(all, topics.color, flags.tf);
   const unread = tfTopicsIn(all).filter((name) => !tfTopics.includes(name));
   const lacksTf = !settings.autoBase && tfTopics.every((name) => name.endsWith('_static')) && unread.length > 0;

@@ -1,5 +1,8 @@
 // `sidewise doctor`: finds problems with the camera, TF, the clocks and the model, and says how to fix them.
 import { openBag } from '../io/bag/bag.ts';
+import { sourceFor } from '../io/bag/range-topics.ts';
+import type { Topic } from '../io/bag/storage.ts';
+import { conflictsIn } from '../io/config/conflicts.ts';
 import { parseAssignment } from '../io/config/parameters.ts';
 import type { Parameters } from '../io/config/schema.ts';
 import { settingsOf, type Settings } from '../io/config/settings.ts';
@@ -30,10 +33,11 @@ interface Surveyed {
   tf?: string;
 }
 
-async function surveyBag(path: string, flags: BagFlags, settings: Settings): Promise<Surveyed> {
+async function surveyBag(path: string, flags: BagFlags, settingsFor: (all: Topic[]) => Settings): Promise<Surveyed> {
   const found: Finding[] = [];
   const bag = await openBag(path, (text) => found.push(finding('warning', 'bag', text)));
   try {
+    const settings = settingsFor(bag.topics);
     const { topics, tfTopics, notes } = chooseTopics(bag.topics, flags, settings);
     found.push(...notes.map((text) => finding('warning', 'topics', text)));
     const survey = new Survey(topics, settings);
@@ -88,7 +92,7 @@ function leftOutOfLaunch({ set = [], params = [] }: DoctorFlags): Finding[] {
 }
 
 function launchLine(
-  { color, depth, colorInfo, depthInfo }: Topics,
+  { color, depth, colorInfo, depthInfo, scan, points }: Topics,
   parameters: Parameters,
   flags: DoctorFlags,
   simulated: boolean,
@@ -98,6 +102,8 @@ function launchLine(
     depth,
     camera_info: colorInfo,
     depth_camera_info: depthInfo,
+    scan,
+    points,
     tf: flags.tf,
     params_file: flags.params?.at(-1),
     robot: parameters['robot.kind'] === 'arm' && 'arm',
@@ -132,13 +138,29 @@ export async function doctor(
         `--seconds is not used for a bag; doctor reads up to ${MAX_BAG_FRAMES} frames from its start.`,
       ),
     );
+  function settingsFor(all: Topic[]): Settings {
+    const fitting = sourceFor(all, flags);
+    const isOpen =
+      settings.depth.source === 'sensor' && !flags.set?.some((text) => 'depth.source' in parseAssignment(text));
+    const proposed = { ...parameters, 'depth.source': fitting };
+    return isOpen && conflictsIn(proposed).length === 0 ? settingsOf(proposed) : settings;
+  }
   let launch: string | undefined;
   try {
     const { survey, found, simulated, tf }: Surveyed = bag
-      ? await surveyBag(bag, flags, settings)
-      : await (await import('../ros/inputs/listen.ts')).listen(flags, settings, seconds, remaps);
+      ? await surveyBag(bag, flags, settingsFor)
+      : await (await import('../ros/inputs/listen.ts')).listen(flags, settingsFor, seconds, remaps);
+    const { source } = survey.settings.depth;
+    if (source !== settings.depth.source)
+      findings.push(
+        finding(
+          'warning',
+          'source',
+          `There is no depth image, so set depth.source to ${source}, as the launch line does.`,
+        ),
+      );
     findings.push(...found, ...findingsOf(survey, !bag), ...leftOutOfLaunch(flags));
-    launch = launchLine(survey.topics, parameters, { tf, ...flags }, simulated);
+    launch = launchLine(survey.topics, { ...parameters, 'depth.source': source }, { tf, ...flags }, simulated);
   } catch (error) {
     // A live system with no camera is a finding; a bag that cannot be read is bad input.
     if (bag || !(error instanceof InputError)) throw error;

@@ -85,11 +85,15 @@ export function typedSources(flags: SharedFlags): Source[] {
   ];
 }
 
+/** --scan and --points choose their source, unless another is set. */
+const impliedBy = ({ scan, points }: CameraFlags): object =>
+  (scan ?? points) ? { 'depth.source': scan ? 'scan' : 'points' } : {};
+
 /**
  * Files first, then --set, then the named flags. `unused` matches the parameters that the command has no use for.
  * A file may hold them, since it also serves the node.
  */
-export function parametersOf(flags: SharedFlags, unused?: RegExp, warnOfParameter = warnWithoutRepeats()): Parameters {
+export function parametersOf(flags: CameraFlags, unused?: RegExp, warnOfParameter = warnWithoutRepeats()): Parameters {
   const node = flags.node?.replace(/^\/*/, '/');
   if (node && !flags.params)
     warnOfParameter('--node is not used, since it selects a node in a --params file and none is given.');
@@ -99,7 +103,7 @@ export function parametersOf(flags: SharedFlags, unused?: RegExp, warnOfParamete
     isFile: true,
   }));
   const typed = typedSources(flags);
-  const parameters = checkParameters(merged([...files, ...typed], warnOfParameter));
+  const parameters = checkParameters({ ...impliedBy(flags), ...merged([...files, ...typed], warnOfParameter) });
   const ignored = typed.flatMap(({ values }) => Object.keys(values)).filter((name) => unused?.test(name));
   if (ignored.length > 0) warnOfParameter(`This command does not use ${listOf(ignored)}.`);
   return parameters;
@@ -108,6 +112,8 @@ export function parametersOf(flags: SharedFlags, unused?: RegExp, warnOfParamete
 export interface CameraFlags extends SharedFlags {
   image?: string;
   depth?: string;
+  scan?: string;
+  points?: string;
 }
 
 export function secondsOf(flag: string, text: string): number {

@@ -21,10 +21,10 @@ export interface ReplayFlags extends BagFlags {
 }
 
 /** Why `--objects` will list nothing, if that is known beforehand. */
-function noObjectsNote({ depth, model }: Settings, hasTask: boolean): string | undefined {
+function noObjectsNote({ depth }: Settings, hasTask: boolean): string | undefined {
   if (depth.source === 'none') return 'With depth.source none nothing has a position, so --objects lists nothing.';
-  if (depth.source === 'sensor' || (hasTask && model.profile.locator === 'boxes')) return undefined;
-  return 'With depth.source floor, --objects lists only what a task names; give --target or --obstacle, and a model that draws boxes.';
+  if (depth.source !== 'floor' || hasTask) return undefined;
+  return 'With depth.source floor, --objects lists only what a task names; give --target or --obstacle.';
 }
 
 export async function replay(path: string, flags: ReplayFlags): Promise<number> {

@@ -12,8 +12,9 @@ import { WorldMemory, worldOfPicture, type WorldModel } from './mapping/world-mo
 import type { EngineOptions, RobotState } from './options.ts';
 import type { Frame } from './perception/frame.ts';
 import type { Observation } from './perception/perceive.ts';
+import type { Sweep } from './perception/sweep.ts';
 import { QueryScheduler, type Asked } from './prompts/query-scheduler.ts';
-import { searchIn, type EngineContext } from './tasks/context.ts';
+import { laneOf, searchIn, type EngineContext } from './tasks/context.ts';
 import { decisionMessage, objectsMessage, type Outcome } from './tasks/report.ts';
 import { TaskExecutor } from './tasks/task-executor.ts';
 import { EMPTY_TASK, namesIn, readRequest, taskSpecOf, type TaskRequest } from './tasks/task-spec.ts';
@@ -23,7 +24,9 @@ import { odometryJumped, OdometryWatch } from './tracking/odometry.ts';
 
 export type Sighted =
   /** `observation` is a fault if the frame has a picture but no usable depth. */
-  | { kind: 'seen'; frame: Frame; observation: Observation | Fault }
+  | { kind: 'seen'; frame: Frame; observation: Observation | Fault; sweep?: Sweep }
+  /** A lidar's sweep, which need not come with a frame. */
+  | { kind: 'swept'; sweep: Sweep }
   /** A frame could not be used, or none is coming. */
   | { kind: 'dropped'; fault: Fault };
 
@@ -116,6 +119,7 @@ export class Engine<HasEncoder extends boolean = false> {
   }
 
   #apply(event: Event): void {
+    if (event.kind === 'seen' || event.kind === 'swept') this.#addSweep(event.sweep);
     if (event.kind === 'seen') this.#see(event.frame, event.observation);
     if (event.kind === 'dropped') this.#unusable = { cause: event.fault };
     if (event.kind === 'task') this.#startTask(event.task, event.upcoming);
@@ -154,7 +158,12 @@ export class Engine<HasEncoder extends boolean = false> {
     const { labels, scheduler } = this.#context;
     const inUse = new Set(this.#outcome.bindings?.tracks.values());
     if (world && !scheduler.busy && scheduler.mayStart(nowNs) && needsRecheck(world, labels, inUse))
-      scheduler.start(recheck(searchIn(world, this.#context), inUse), world.frame, nowNs);
+      scheduler.start(recheck(searchIn(world, this.#context), inUse), world.frame, nowNs, laneOf(this.#context));
+  }
+
+  #addSweep(sweep?: Sweep): void {
+    if (sweep && sweep.stampNs >= this.#odometry.validFromNs)
+      this.#context.memory.addSweep(sweep, this.#context.options);
   }
 
   #see(frame: Frame, observation: Observation | Fault): void {

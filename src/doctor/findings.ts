@@ -1,6 +1,6 @@
 // Turns a survey of the inputs into the findings that `doctor` prints.
 import { isFault } from '../core/contracts/fault.ts';
-import { degrees } from '../core/geometry/rigid.ts';
+import { degrees, rotate, UP } from '../core/geometry/rigid.ts';
 import { frameName } from '../core/geometry/tf-buffer.ts';
 import { toSeconds } from '../core/geometry/time.ts';
 import { backProject } from '../core/perception/cloud.ts';
@@ -10,6 +10,7 @@ import type { Capture, Decoded } from '../io/sensors/capture.ts';
 import type { DepthSummary } from '../io/sensors/depth.ts';
 import type { Stream } from '../io/sensors/pairing.ts';
 import { finding, type Finding } from '../runtime/checks/finding.ts';
+import { lidarFinding } from './lidar-finding.ts';
 import type { Survey } from './survey.ts';
 
 const MAX_LOST_SHARE = 0.1;
@@ -119,13 +120,7 @@ function missingFloorFinding({ stampNs, placement }: Capture, decoded: Decoded, 
       );
 }
 
-function assumedFloorFinding({ placement }: Capture, { model }: Survey['settings']): Finding {
-  if (model.profile.locator !== 'boxes')
-    return finding(
-      'error',
-      'floor',
-      `depth.source floor needs a model that draws boxes; choose one with --model, or set depth.source to none.`,
-    );
+function assumedFloorFinding({ placement }: Capture): Finding {
   if (!placement)
     return finding(
       'error',
@@ -133,6 +128,12 @@ function assumedFloorFinding({ placement }: Capture, { model }: Survey['settings
       'depth.source floor needs the camera’s height and tilt; give its pose in TF, and set frames.base.',
     );
   const heightM = placement.fixedFromOptical.translation[2] - placement.fixedFromBase.translation[2];
+  if (rotate(placement.fixedFromOptical, UP)[2] > Math.SQRT1_2)
+    return finding(
+      'error',
+      'floor',
+      'By TF the camera looks at the ceiling; give its images an optical frame id (z forward, x right, y down).',
+    );
   return finding('ok', 'floor', `Unchecked without depth; by TF, the camera is ${heightM.toFixed(2)} m above it.`);
 }
 
@@ -141,7 +142,8 @@ function frameFindings({ capture, decoded, floor }: NonNullable<Survey['frame']>
     return [finding('error', decoded.status === 'bad_calibration' ? 'calibration' : 'frames', decoded.detail)];
   const fieldDeg = degrees(2 * Math.atan(decoded.camera.width / 2 / decoded.camera.fx));
   const calibration = finding('ok', 'calibration', `The field of view is ${fieldDeg.toFixed(0)}° wide.`);
-  if (survey.settings.depth.source === 'floor') return [calibration, assumedFloorFinding(capture, survey.settings)];
+  if (capture.lidar) return [calibration, lidarFinding(capture, decoded, survey), assumedFloorFinding(capture)];
+  if (survey.settings.depth.source === 'floor') return [calibration, assumedFloorFinding(capture)];
   if (!decoded.summary) return [calibration];
   if (floor?.check === 'units') return [calibration, floor];
   return [calibration, coverageFinding(decoded.summary), floor ?? missingFloorFinding(capture, decoded, survey)];

@@ -25,6 +25,7 @@ export class Survey {
     color: { stampsNs: [], atNs: 0n },
     depth: { stampsNs: [], atNs: 0n },
   };
+  readonly lidarStampsNs: bigint[] = [];
   readonly warnings = new Set<string>();
   readonly contradictions: Finding[] = [];
   /** The first complete frame; or the first with a correct floor, if there was one. */
@@ -61,6 +62,7 @@ export class Survey {
   }
 
   #take(atNs: bigint, end: boolean): Promise<void> {
+    this.lidarStampsNs.push(...this.intake.takeLidar(atNs, end).map(({ stampNs }) => stampNs));
     for (const capture of this.intake.take(atNs, end)) {
       if (isFault(capture)) this.dropped = capture;
       else this.#checking = this.#checking.then(() => this.#check(capture));

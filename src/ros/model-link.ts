@@ -18,11 +18,11 @@ export class ModelLink {
   readonly #warn: Log['warn'];
   #model: Oracle;
   #closed = false;
-  /** Without depth, nothing is searched for. */
+  /** With depth.source none, nothing is searched for. */
   readonly #hasDepth: boolean;
 
   constructor({ model: options, depth }: Settings, { logger, warn }: Log) {
-    this.#hasDepth = depth.source === 'sensor';
+    this.#hasDepth = depth.source !== 'none';
     this.#warn = warn;
     let loggedMs = 0;
     this.#progress = (label, done, total) => {

@@ -9,6 +9,7 @@ import { withdrawn } from '../core/tasks/report.ts';
 import { EMPTY_TASK, type TaskRequest } from '../core/tasks/task-spec.ts';
 import { invert, toPose } from '../core/geometry/rigid.ts';
 import { frameName } from '../core/geometry/tf-buffer.ts';
+import { namesOf } from '../io/sensors/intake.ts';
 import type { Input } from '../runtime/inputs.ts';
 import { LiveLoop } from '../runtime/live.ts';
 import type { Observed } from '../runtime/observer.ts';
@@ -53,7 +54,7 @@ export class SidewiseNode {
 
   constructor(rcl: Rcl, node: Node, { parameters, qosOverrides, log, nowNs }: Setup) {
     const { guard, warn } = (this.#log = log);
-    const choices = cameraTopics(node, parameters['depth.source'] === 'sensor');
+    const choices = cameraTopics(node, parameters['depth.source']);
     // Shared with the loop and the diagnostics, so that they see a switch to the fallback topics.
     const topics = { ...choices[0] };
     this.#parameterTask = new ParameterTask(parameters, warn, process.env.SIDEWISE_TASK_ENDED_FILE);
@@ -114,12 +115,7 @@ export class SidewiseNode {
       qosOf(rcl, 'reliable', 10, qosOverrides.of(instruction)),
       guard(({ data }: { data: string }) => this.#onTask({ ...EMPTY_TASK, instruction: data })),
     );
-    const unused = qosOverrides.check([
-      ...choices.flatMap((choice) => Object.values(choice)),
-      task,
-      instruction,
-      ...tf,
-    ]);
+    const unused = qosOverrides.check([...choices.flatMap(namesOf), task, instruction, ...tf]);
     if (unused) warn(unused);
     serveParameters(rcl, node, parameters, log, (changed, names) => this.#configure(changed, names));
   }

@@ -1,16 +1,18 @@
 // The messages that sidewise reads, wherever they come from.
 import type { Bag } from '../io/bag/bag.ts';
-import { decodeImage, decodeInfo, decodeTf } from '../io/bag/cdr.ts';
+import { decodeImage, decodeInfo, decodeLidar, decodeTf } from '../io/bag/cdr.ts';
 import { findTf } from '../io/bag/tf-topics.ts';
 import type { ImageMessage } from '../core/contracts/images.ts';
 import type { TransformStamped } from '../core/geometry/tf-buffer.ts';
 import type { CameraInfo } from '../io/sensors/calibration.ts';
-import type { Intake, Topics } from '../io/sensors/intake.ts';
+import { namesOf, type Intake, type Topics } from '../io/sensors/intake.ts';
+import type { LidarMessage } from '../io/sensors/lidar.ts';
 import type { Stream } from '../io/sensors/pairing.ts';
 
 export type Input =
   | { kind: 'image'; stream: Stream; image: ImageMessage }
   | { kind: 'info'; stream: Stream; info: CameraInfo }
+  | { kind: 'lidar'; message: LidarMessage }
   | { kind: 'tf'; transforms: TransformStamped[]; isStatic: boolean }
   | { kind: 'damaged'; topic: string };
 
@@ -23,6 +25,9 @@ export function feed(intake: Intake, input: Input, nowNs: bigint): { restarted?:
       intake.addImage(input.stream, input.image, nowNs);
       return { restarted };
     }
+    case 'lidar':
+      intake.addLidar(input.message, nowNs);
+      return {};
     case 'info':
       intake.info[input.stream] = input.info;
       return {};
@@ -42,6 +47,10 @@ export function decodeInputs(topics: Topics, topic: string, type: string, bytes:
     const image = decodeImage(type, bytes);
     return image ? [{ kind: 'image', stream: topic === topics.color ? 'color' : 'depth', image }] : damaged;
   }
+  if (topic === topics.scan || topic === topics.points) {
+    const message = decodeLidar(type, bytes);
+    return message ? [{ kind: 'lidar', message }] : damaged;
+  }
   const streams = (['color', 'depth'] as const).filter((stream) => topics[`${stream}Info`] === topic);
   if (streams.length > 0) {
     const info = decodeInfo(bytes);
@@ -58,7 +67,7 @@ export async function* inputsOf(
   tfTopics = findTf(bag.topics, topics.color),
 ): AsyncGenerator<{ input: Input; atNs: bigint }> {
   const types = new Map(bag.topics.map(({ name, type }) => [name, type]));
-  const wanted = new Set([topics.color, topics.depth, topics.colorInfo, topics.depthInfo, ...tfTopics]);
+  const wanted = new Set([...namesOf(topics), ...tfTopics]);
   for await (const { topic, data, logTimeNs } of bag.read(wanted, onProgress)) {
     for (const input of decodeInputs(topics, topic, types.get(topic)!, data)) yield { input, atNs: logTimeNs };
   }

@@ -1,8 +1,7 @@
 // Runs the engine in real time, without ROS. Frames are processed while the model answers.
 import type { Settings } from '../io/config/settings.ts';
 import { fault, isFault, reasonOf, type Fault } from '../core/contracts/fault.ts';
-import type { ImageMessage } from '../core/contracts/images.ts';
-import type { Decision, Task } from '../core/contracts/messages.ts';
+import type { Decision, Header, Task } from '../core/contracts/messages.ts';
 import type { Question } from '../core/contracts/question.ts';
 import { Engine, type Event } from '../core/engine.ts';
 import type { Asked } from '../core/prompts/query-scheduler.ts';
@@ -41,9 +40,9 @@ const NO_CLOCK = fault(
   'use_sim_time is on but nothing has come on /clock; start the simulator, play the bag with --clock, or turn it off.',
 );
 
-function stampProblem(topic: string, image: ImageMessage, nowNs: bigint, timeoutS: number): Fault | undefined {
+function stampProblem(topic: string, message: { header: Header }, nowNs: bigint, timeoutS: number): Fault | undefined {
   if (nowNs === 0n) return NO_CLOCK;
-  const stampNs = stampToNs(image.header.stamp);
+  const stampNs = stampToNs(message.header.stamp);
   const ageS = toSeconds(nowNs - stampNs);
   if (stampNs === 0n || (ageS <= timeoutS && ageS >= -MAX_IMAGE_AHEAD_S)) return undefined;
   const advice =
@@ -52,7 +51,7 @@ function stampProblem(topic: string, image: ImageMessage, nowNs: bigint, timeout
       : 'synchronise the clocks, or raise input.timeout';
   return fault(
     'stale_input',
-    `Images on ${topic} are stamped ${Math.abs(ageS).toFixed(1)} s ${ageS > 0 ? 'before' : 'after'} this node's time; ${advice}.`,
+    `${'data' in message && !('fields' in message) ? 'Images' : 'Messages'} on ${topic} are stamped ${Math.abs(ageS).toFixed(1)} s ${ageS > 0 ? 'before' : 'after'} this node's time; ${advice}.`,
   );
 }
 
@@ -63,6 +62,7 @@ export class LiveLoop {
   /** Why the last frame was dropped. Cleared when a frame is used. */
   dropCause?: Fault;
   framesUsed = 0;
+  sweepsUsed = 0;
   readonly #topics: Topics;
   readonly #host: LiveHost;
   readonly #observer: Observer;
@@ -108,6 +108,13 @@ export class LiveLoop {
       if (!this.#active || (input.stream === 'depth' && this.#settings.depth.source !== 'sensor')) return;
       const problem = stampProblem(this.#topics[input.stream], input.image, nowNs, this.#settings.input.timeout);
       if (problem) return this.drop(problem);
+    }
+    if (input.kind === 'lidar') {
+      const problem =
+        this.#active &&
+        stampProblem(this.#topics.scan ?? this.#topics.points!, input.message, nowNs, this.#settings.input.timeout);
+      if (problem) this.drop(problem);
+      if (problem || !this.#active) return;
     }
     if (input.kind === 'tf' && !input.isStatic) this.#forgetFutureTransforms(input.transforms, nowNs);
     const { restarted, warning } = feed(this.intake, input, nowNs);
@@ -156,9 +163,15 @@ export class LiveLoop {
   }
 
   #takeCaptures(nowNs: bigint): void {
+    for (const lidar of this.intake.takeLidar(nowNs)) {
+      const sweep = this.#observer.sweep(lidar, this.#settings);
+      if (!sweep) continue;
+      this.sweepsUsed++;
+      this.#step({ kind: 'swept', sweep });
+    }
     for (const capture of this.intake.take(nowNs)) {
       if (isFault(capture)) this.drop(capture);
-      else if (this.#active) this.#nextCapture = capture;
+      else if (this.#active && !this.#observer.isRepeat(capture)) this.#nextCapture = capture;
     }
     if (this.#nextCapture && !this.#observing) void this.#observeNewest();
   }

@@ -69,13 +69,22 @@ export async function* replayInputs(
     return { capture, decision, engine };
   }
 
+  async function* playAll(nowNs: bigint, end: boolean): AsyncGenerator<Replayed> {
+    for (const lidar of intake.takeLidar(nowNs, end)) {
+      const sweep = observer.sweep(lidar, settings);
+      if (sweep) step({ kind: 'swept', atNs: sweep.stampNs, sweep });
+    }
+    for (const capture of intake.take(nowNs, end))
+      if (isFault(capture) || !observer.isRepeat(capture)) yield await play(capture);
+  }
+
   for await (const { input, atNs } of inputs) {
     const { restarted, warning } = feed(intake, input, atNs);
     checks.checkMessage(input, settings, atNs);
     if (warning) job.warn(warning);
     if (restarted) step({ kind: 'reset', atNs });
-    for (const capture of intake.take(atNs)) yield await play(capture);
+    yield* playAll(atNs, false);
   }
-  for (const capture of intake.take(0n, true)) yield await play(capture);
+  yield* playAll(0n, true);
   checks.finish(settings);
 }

@@ -25,6 +25,10 @@ export function recordsOf(shots, camera = '/camera') {
       const [topic, type, message] = {
         tf: [input.isStatic ? '/tf_static' : '/tf', TYPES.tf, input],
         info: [`${camera}/${input.stream}/camera_info`, TYPES.info, { r: new Float64Array(9), ...input.info }],
+        lidar:
+          'ranges' in (input.message ?? {})
+            ? ['/scan', TYPES.scan, input.message]
+            : ['/points', TYPES.points, input.message],
         image: [`${camera}/${input.stream}/image_raw`, TYPES.image, input.image],
       }[input.kind];
       return { topic, type, logTime: toNs(seconds), data: encode(type, message) };

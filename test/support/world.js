@@ -104,11 +104,14 @@ export class World {
       for (const shot of shots) for (const input of shot.inputs) yield { input, atNs: toNs(shot.seconds) };
     }
     const settings = settingsWith(parameters);
-    const withDepth = settings.depth.source === 'sensor';
+    const { source } = settings.depth;
+    const withDepth = source === 'sensor';
     return replayInputs(
       inputs().filter(({ input }) => withDepth || input.stream !== 'depth'),
       {
-        topics: withDepth ? TOPICS : { ...TOPICS, depth: '' },
+        topics: withDepth
+          ? TOPICS
+          : { ...TOPICS, depth: '', ...(['scan', 'points'].includes(source) && { [source]: `/${source}` }) },
         settings,
         task: taskWith(task),
         answer,

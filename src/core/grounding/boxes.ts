@@ -1,7 +1,7 @@
 // The `boxes` locator: the model draws a box around each named thing, and depth or the floor says where that is.
 import type { Inquiry } from '../contracts/question.ts';
 import { backProject } from '../perception/cloud.ts';
-import { cutFromDepth, isInside, standOnFloor, type Quad } from '../perception/from-box.ts';
+import { cutFromDepth, isInside, type Quad } from '../perception/from-box.ts';
 import { areaOf, overlapOf, pixelBoxOf, sharedArea } from '../perception/grid-regions.ts';
 import { groupCells, type Group } from '../perception/grouping.ts';
 import { SURFACE } from '../perception/scan.ts';
@@ -11,12 +11,12 @@ import { memoryBlock, mostRelevant } from '../prompts/memory-block.ts';
 import { trackOf } from './embedding/extent.ts';
 import { markAllSearched, uprightOfFrame, type Located, type Search } from './search.ts';
 import { GROUNDING } from './thresholds.ts';
+import { placeWithoutDepth, trackWithoutDepth } from './without-depth.ts';
 
 const { minPieceIou, surroundShare, otherThingIou, sameThingIou, secondThing, minPartCells, minFillShare } =
   GROUNDING.boxes;
 
-const otherBoxes = (quad: Quad, all: Boxes): Quad['box'][] =>
-  [...all.values()].flat().flatMap((other) => (other === quad ? [] : [other.box]));
+const otherBoxes = (quad: Quad, all: Boxes): Quad['box'][] => otherQuads(quad, all).map(({ box }) => box);
 
 export function drawBoxes(names: string[], search: Search): Inquiry<Boxes> {
   const { world, image, profile, labels } = search;
@@ -34,14 +34,8 @@ export function drawBoxes(names: string[], search: Search): Inquiry<Boxes> {
   return askBoxes({ names, image, turnRad: upright.turnRad, context, profile });
 }
 
-/** Undefined if another box covers the bottom edge, since the place where the thing stands is then hidden. */
-export function placeOnFloor(quad: Quad, all: Boxes, { world, maxRangeM }: Search): Segment | undefined {
-  const bottom = quad.corners.slice(2);
-  const isHidden = otherBoxes(quad, all).some(([x0, y0, x1, y1]) =>
-    bottom.every(([u, v]) => u >= x0 && u <= x1 && v >= y0 && v <= y1),
-  );
-  return isHidden ? undefined : standOnFloor(quad, world.frame, world.support, maxRangeM);
-}
+export const otherQuads = (quad: Quad, all: Boxes): Quad[] =>
+  [...all.values()].flat().filter((other) => other !== quad);
 
 /**
  * A box also holds what is in front of the thing and behind it. Those go on outside the box, so the thing is the
@@ -78,7 +72,10 @@ function trackIn(quad: Quad, all: Boxes, search: Search): number | undefined {
   }
 
   const addTrack = (segment?: Segment): number | undefined => segment && world.replaceTracks([], [segment])[0];
-  if (world.assumed) return addTrack(placeOnFloor(quad, all, search));
+  if (world.assumed) {
+    const thing = placeWithoutDepth(quad, otherQuads(quad, all), search);
+    return thing && trackWithoutDepth(thing, search.labels.namedIds, search);
+  }
   const boxCells = areaOf(quad.box) / frame.depth.stride ** 2;
   const isOther = ({ pixelBox }: Segment): boolean =>
     otherBoxes(quad, all).some((box) => overlapOf(pixelBox, box) > otherThingIou);

@@ -73,6 +73,6 @@ export class Grounder {
       const located = yield* locateByEmbedding(name, this.#searchFrame, taken, search);
       if (located !== 'no_encoder') return located;
     }
-    return yield* locateByCrops(name, taken, search);
+    return yield* search.world.assumed ? locateByPresence(name, search) : locateByCrops(name, taken, search);
   }
 }

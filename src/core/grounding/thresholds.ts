@@ -24,6 +24,8 @@ export const GROUNDING = {
     /** A thing that was named by its place, and then lost, is only looked for this near to where it was. */
     maxMovedM: 0.5,
   },
+  /** The bottom of an encoder's region may be off by this share of its height. */
+  regionErrorShare: 0.1,
   /** A region is a track if each covers this share of the other. */
   minSameShare: 0.3,
   /** The assumed position of a thing that has no range. */

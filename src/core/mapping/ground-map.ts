@@ -4,6 +4,7 @@ import { apply, atHeight, invert, minus, type Vec3 } from '../geometry/rigid.ts'
 import type { View } from '../perception/frame.ts';
 import { surfaceZ, type Plane } from '../perception/plane.ts';
 import { SURFACE } from '../perception/scan.ts';
+import type { Sweep } from '../perception/sweep.ts';
 import { PERCEPTION } from '../perception/thresholds.ts';
 import { MAPPING } from './thresholds.ts';
 
@@ -93,6 +94,26 @@ export class GroundMap implements GroundCells {
       if (cells[cell] === UNSEEN || clock - this.#seenAt[cell] <= 1) continue;
       if (!isKept((firstColumn + (cell % SIDE)) * cellM, (firstRow + Math.floor(cell / SIDE)) * cellM))
         cells[cell] = UNSEEN;
+    }
+  }
+
+  /** The ground under a lidar's beams counts as seen, and what is beyond their ends as hidden. */
+  observeRays({ origin, freeM }: Sweep, clock: number): void {
+    const { cells, cellM } = this;
+    const [x0, y0] = [origin[0] / cellM - this.firstColumn + 0.5, origin[1] / cellM - this.firstRow + 0.5];
+    const reach = MAPPING.maxGroundRangeM / cellM;
+    // Enough rays to leave no cell out at the far end.
+    const rays = Math.ceil(2.4 * Math.PI * reach);
+    for (let ray = 0; ray < rays; ray++) {
+      const free = freeM[Math.floor((ray / rays) * freeM.length)] / cellM;
+      const [cos, sin] = [Math.cos((2 * Math.PI * ray) / rays), Math.sin((2 * Math.PI * ray) / rays)];
+      for (let step = 0; free > 0 && step < reach; step++) {
+        const column = (x0 + step * cos) | 0;
+        const cell = ((y0 + step * sin) | 0) * SIDE + column;
+        if (column < 0 || column >= SIDE || (step >= free && cells[cell] > HIDDEN)) continue;
+        cells[cell] = step < free ? SEEN : HIDDEN;
+        this.#seenAt[cell] = clock;
+      }
     }
   }
 

@@ -8,6 +8,7 @@ import { cellKey, occupiedCellM, type Observation } from '../perception/perceive
 import { surfaceZ } from '../perception/plane.ts';
 import { DepthProbe } from '../perception/probe.ts';
 import { SURFACE } from '../perception/scan.ts';
+import { seesThrough, type Sweep } from '../perception/sweep.ts';
 import { groundIndexAt, GroundMap, GROUNDS, type GroundCells } from './ground-map.ts';
 import { MAPPING } from './thresholds.ts';
 
@@ -28,10 +29,13 @@ export interface GridSnapshot {
  */
 interface OccupiedCell {
   point: Vec3;
+  /** Of the measured point: above the floor for a camera, and in the fixed frame for a lidar. */
   heightM: number;
   rangeM: number;
   seenAt: number;
 }
+
+type Measured = [heightM: number, rangeM: number];
 
 /** Whether the frame shows that a cell's point is no longer there. */
 function clearingTest(view: View, { support, scan }: Observation): (cell: OccupiedCell) => boolean {
@@ -58,23 +62,53 @@ export class OccupancyGrid {
   /** Nothing is forgotten within `keptRadiusM` of the base, where the camera cannot check it. */
   update(view: View, observation: Observation, keptRadiusM: number, options: EngineOptions): GridSnapshot {
     const base = view.fixedFromBase.translation;
-    const last = this.#last ?? { stampNs: view.stampNs, base };
-    const [byTime, byDriving] = [
-      toSeconds(view.stampNs - last.stampNs) / options.memory.duration,
-      planarDistance(base, last.base) / MAPPING.maxDrivenM,
-    ];
-    this.#clock += Math.max(byTime, byDriving);
-    this.#last = { stampNs: view.stampNs, base };
+    this.#advanceClock(view.stampNs, base, options);
     const isBlind = (x: number, y: number): boolean => (x - base[0]) ** 2 + (y - base[1]) ** 2 < keptRadiusM ** 2;
 
     const ground = this.#groundWith(occupiedCellM(options));
-    this.#updateOccupied(view, observation, ground.cellM, isBlind);
-    if (!this.#floor || view.stampNs - this.#floor.stampNs >= MAPPING.groundPeriodNs) {
+    const { occupied, scan, support } = observation;
+    const measured = (i: number): Measured =>
+      scan ? [scan.heightsM[i], scan.rangesM[i]] : [occupied[i][2] - surfaceZ(support, occupied[i]), 0];
+    if (!observation.assumed)
+      this.#updateOccupied(occupied, measured, ground.cellM, clearingTest(view, observation), isBlind);
+    if (!this.#floor || (!observation.assumed && view.stampNs - this.#floor.stampNs >= MAPPING.groundPeriodNs)) {
       ground.centreOn(base);
       ground.forget(this.#clock, isBlind);
       this.#floor = { stampNs: view.stampNs, snapshot: this.#observeGround(ground, view, observation) };
     }
-    return { ...this.#floor.snapshot, occupied: Array.from(this.#occupied.values(), ({ point }) => point) };
+    return this.#snapshot();
+  }
+
+  /** A lidar looks all round, so it keeps nothing that it cannot check. */
+  addSweep(sweep: Sweep, options: EngineOptions): GridSnapshot {
+    const base = sweep.fixedFromBase.translation;
+    this.#advanceClock(sweep.stampNs, base, options);
+    const ground = this.#groundWith(occupiedCellM(options));
+    const isCleared = ({ point, heightM }: OccupiedCell): boolean => seesThrough(sweep, [point[0], point[1], heightM]);
+    this.#updateOccupied(
+      sweep.occupied,
+      (i) => [sweep.occupied[i][2], 0],
+      ground.cellM,
+      isCleared,
+      () => false,
+    );
+    ground.centreOn(base);
+    ground.forget(this.#clock, () => false);
+    ground.observeRays(sweep, this.#clock);
+    this.#floor = { stampNs: sweep.stampNs, snapshot: { drops: [], ground: ground.snapshot(), blindRadiusM: 0 } };
+    return this.#snapshot();
+  }
+
+  #snapshot(): GridSnapshot {
+    return { ...this.#floor!.snapshot, occupied: Array.from(this.#occupied.values(), ({ point }) => point) };
+  }
+
+  #advanceClock(stampNs: bigint, base: Vec3, { memory }: EngineOptions): void {
+    const last = this.#last ?? { stampNs, base };
+    if (stampNs < last.stampNs) return;
+    const byTime = toSeconds(stampNs - last.stampNs) / memory.duration;
+    this.#clock += Math.max(byTime, planarDistance(base, last.base) / MAPPING.maxDrivenM, Number.EPSILON * 1e3);
+    this.#last = { stampNs, base };
   }
 
   #observeGround(
@@ -104,18 +138,17 @@ export class OccupancyGrid {
   }
 
   #updateOccupied(
-    view: View,
-    observation: Observation,
+    occupied: Vec3[],
+    measured: (index: number) => Measured,
     cellM: number,
+    isCleared: (cell: OccupiedCell) => boolean,
     isBlind: (x: number, y: number) => boolean,
   ): void {
-    const { occupied, scan, support } = observation;
     const [cells, seenAt] = [this.#occupied, this.#clock];
     for (let i = 0; i < occupied.length; i++) {
       const point = occupied[i];
       const key = cellKey(point, cellM);
-      const heightM = scan ? scan.heightsM[i] : point[2] - surfaceZ(support, point);
-      const rangeM = scan ? scan.rangesM[i] : 0;
+      const { 0: heightM, 1: rangeM } = measured(i);
       const cell = cells.get(key);
       if (!cell) {
         cells.set(key, { point, heightM, rangeM, seenAt });
@@ -127,7 +160,6 @@ export class OccupancyGrid {
       cell.rangeM = rangeM;
       cell.seenAt = seenAt;
     }
-    const isCleared = clearingTest(view, observation);
     cells.forEach((cell, key) => {
       if (cell.seenAt === seenAt) return;
       const isOld = seenAt - cell.seenAt > 1 && !isBlind(cell.point[0], cell.point[1]);

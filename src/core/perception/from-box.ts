@@ -14,6 +14,10 @@ export interface Quad {
   /** Top left, top right, bottom right and bottom left, as the model saw them. */
   corners: Pixel[];
   box: PixelBox;
+  /** How far its edges may be off, if that is more than for a model's box. */
+  errorPx?: number;
+  /** The cells of the depth grid that show the thing, if they are known. */
+  cells?: Int32Array;
 }
 
 export const rayThrough = ({ camera, fixedFromOptical }: Omit<Sight, 'depth'>, [u, v]: Pixel): Vec3 =>
@@ -49,14 +53,34 @@ export function cutFromDepth(
   return { ...describeSegment({ cells, cut: true }, cloud, sight, support), placedBy: 'surface' };
 }
 
+/** For a thing that has no cells of depth. */
+export function segmentOfBox(box: Box, errorM: number, pixelBox: PixelBox = [0, 0, 0, 0]): Segment {
+  const [centroid, outline] = [box.centre, footprint(box)];
+  const edges = { cut: false, isCutAtSide: false, exposure: 1 };
+  return {
+    cells: Int32Array.of(0),
+    points: Float64Array.from(centroid),
+    pixelBox,
+    centroid,
+    outline,
+    box,
+    errorM,
+    ...edges,
+  };
+}
+
+/** The pixels in the middle of its top, right, bottom and left edges. */
+export const edgeMiddlesOf = ({ corners }: Quad): Pixel[] =>
+  corners.map((corner, i) => middleOf([...corner, ...corners[(i + 1) % 4]]));
+
 /** Uses the point where the box's bottom edge meets the floor. Undefined at the image border or near the horizon. */
 export function standOnFloor(quad: Quad, sight: Sight, floor: Plane, maxRangeM: number): Segment | undefined {
   const { tiltErrorRad, boxErrorPx, maxErrorPerM, minHeightM } = PERCEPTION.fromBox.floor;
-  const { corners, box: pixelBox } = quad;
+  const { box: pixelBox } = quad;
   const { camera } = sight;
   const eye = sight.fixedFromOptical.translation;
   const eyeM = heightOver(floor, eye);
-  const edges = corners.map((corner, i) => middleOf([...corner, ...corners[(i + 1) % 4]]));
+  const edges = edgeMiddlesOf(quad);
   const [top, right, bottom, left] = edges.map((pixel) => rayThrough(sight, pixel));
   const isAtBorder = ([u, v]: Pixel): boolean => Math.min(u, v, camera.width - u, camera.height - v) < boxErrorPx;
   const foot = atHeight(plus(eye, bottom, eyeM / -bottom[2]), eye[2] - eyeM);
@@ -68,23 +92,17 @@ export function standOnFloor(quad: Quad, sight: Sight, floor: Plane, maxRangeM: 
   const slantM = Math.hypot(footM, eyeM - heightM / 2);
   const widthM = slantM * Math.abs(dot(left, leftOf(away)) - dot(right, leftOf(away)));
   const depthM = Math.min(widthM, PERCEPTION.segment.unseenSide.maxDepthM);
-  const rangeErrorM = ((footM ** 2 + eyeM ** 2) / eyeM) * Math.hypot(tiltErrorRad, boxErrorPx / camera.fy);
+  const rangeErrorM =
+    ((footM ** 2 + eyeM ** 2) / eyeM) * Math.hypot(tiltErrorRad, (quad.errorPx ?? boxErrorPx) / camera.fy);
   if (!(rangeErrorM < maxErrorPerM * slantM)) return undefined;
 
   // The box is made deeper by the range error, so that a path avoids every possible position.
   const centre = plus(atHeight(eye, foot[2] + heightM / 2), away, footM + depthM / 2);
   const box: Box = { centre, size: [depthM + rangeErrorM, widthM, heightM], yawRad: yawOf(away) };
   return {
-    cells: Int32Array.of(0),
-    points: Float64Array.from(centre),
-    pixelBox,
-    centroid: centre,
-    outline: footprint(box),
-    box,
-    errorM: rangeErrorM + depthM / 2,
+    ...segmentOfBox(box, rangeErrorM + depthM / 2, pixelBox),
     cut: edges.some(isAtBorder),
     isCutAtSide: [edges[1], edges[3]].some(isAtBorder),
-    exposure: 1,
     placedBy: 'floor',
   };
 }

@@ -7,7 +7,7 @@ import { groupCells, type Group } from './grouping.ts';
 import { heightOver, refine, type Patch, type Plane } from './plane.ts';
 import { PERCEPTION } from './thresholds.ts';
 
-const { minSizeM, minHeightM, minPatches, band, rise, maxOffM, maxGapM, maxSpanShare } = PERCEPTION.levels;
+const { minSizeM, minHeightM, minPatches, band, rise, maxOffM, maxGapM, maxSpanShare, grazing } = PERCEPTION.levels;
 const OUTLINE_POINTS = 60;
 
 interface Level extends Plane {
@@ -58,9 +58,23 @@ function thingsOn(level: Level, cells: number[], cloud: Cloud, sight: Sight): Gr
   });
 }
 
+/** A top that is seen at a low angle is too thin for the patches, but its rows are far apart, so two of them will do. */
+function grazingPatches(cells: number[], cloud: Cloud, { depth: { columns, depthM } }: Sight): Patch[] {
+  return spread(cells.length, cells.length < grazing.minCells ? 0 : grazing.samples).flatMap((i) => {
+    const [cell, above] = [cells[i] * 3, (cells[i] - columns) * 3];
+    const apartM = Math.sqrt((cloud[cell] - cloud[above]) ** 2 + (cloud[cell + 1] - cloud[above + 1]) ** 2);
+    const isLevel =
+      apartM > grazing.apartM[0] &&
+      apartM < grazing.apartM[1] &&
+      Math.abs(cloud[cell + 2] - cloud[above + 2]) < grazing.maxSlope * apartM;
+    return isLevel ? { point: pointAt(cloud, cells[i]), normal: UP, depthM: depthM[cells[i]], cell: cells[i] } : [];
+  });
+}
+
 /** The groups, with each thing that stands on a level surface as a group of its own. Largest first. */
 export function splitAtLevels(groups: Group[], patches: Patch[], cloud: Cloud, sight: Sight, ground: Plane): Group[] {
-  const raised = patches.filter(
+  const thin = groups.slice(0, grazing.maxGroups).flatMap(({ cells }) => grazingPatches(cells, cloud, sight));
+  const raised = [...patches, ...thin].filter(
     ({ point, normal }) => normal[2] > PERCEPTION.inlier.minNormalCos && heightOver(ground, point) > minHeightM,
   );
   if (raised.length < minPatches) return groups;

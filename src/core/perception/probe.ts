@@ -29,6 +29,12 @@ export class DepthProbe {
     this.#axes = Float64Array.from([...axesOf(sight.fixedFromOptical).flat(), ...sight.fixedFromOptical.translation]);
   }
 
+  /** How far the last point was from the middle of its cell, in cells. */
+  get offCentre(): number {
+    const [u, v] = [this.#pixel[0] / this.#sight.depth.stride, this.#pixel[1] / this.#sight.depth.stride];
+    return Math.abs(u - Math.round(u)) + Math.abs(v - Math.round(v));
+  }
+
   /** The cell of the depth image that looks at the point. */
   locate(point: Vec3): number {
     const axes = this.#axes;

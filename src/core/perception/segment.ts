@@ -26,8 +26,8 @@ export interface Segment extends Edges {
   isOnLevel?: boolean;
   /** It is a share of a larger segment, and may hold a little of its neighbour. */
   isShared?: boolean;
-  /** Set if depth does not show it. Its position then comes from the surface behind it or the floor under it. */
-  placedBy?: 'surface' | 'floor';
+  /** Set if depth does not show it. Its position then comes from the surface behind it, the floor under it, or a lidar. */
+  placedBy?: 'surface' | 'floor' | 'lidar';
   /** It was found by its appearance, and matches no depth segment. */
   isCarved?: boolean;
   /** For a thing in or on a wall. It is horizontal, and points into the room. */

@@ -77,6 +77,7 @@ export const PERCEPTION = {
     minSizeM: [0.35, 0.2],
     minHeightM: 0.1,
     minPatches: 6,
+    grazing: { maxGroups: 4, minCells: 150, samples: 100, apartM: [0.04, 0.3], maxSlope: 0.08 },
     /** Patches belong to one surface within this height, and this much more for each metre of range. */
     band: { baseM: 0.015, perM: 0.01 },
     /** A thing rises this much above the surface, and the same for each metre of range. */
@@ -145,6 +146,28 @@ export const PERCEPTION = {
     depth: { minCells: 6, minKnownShare: 0.7, minSurfaceShare: 0.9 },
     /** A camera's tilt is rarely known better, and a model's box is a few pixels off. */
     floor: { tiltErrorRad: radians(0.5), boxErrorPx: 3, maxErrorPerM: 0.4, minHeightM: 0.02 },
+    lidar: {
+      /** Points are on different things if their ranges differ by more. */
+      gapM: 0.3,
+      /** They must span this share of the box's width, unless the floor agrees with them. */
+      minWidthShare: 0.3,
+      /** A wall hides this share of the bearings beside the box too. */
+      minWallShare: 0.8,
+      errorM: 0.05,
+    },
+  },
+  sweep: {
+    /** The range image of a lidar: its columns, and the height of a row. */
+    bearings: 720,
+    rowRad: radians(2),
+    /** A point is a thing if it is this much above the floor, and more for each metre of range. */
+    minHeight: { baseM: 0.04, perM: 0.02 },
+    /** A 3D lidar finds the floor, since `base_link` is often above it. */
+    floor: { binM: 0.02, maxRangeM: 6, minShare: 0.03 },
+    /** A beam shows that a point is gone if it passes this near to it, and ends this far beyond it. */
+    pass: { baseM: 0.05, perM: 0.02, beyondM: 0.12 },
+    /** Points that are this near are one cluster. */
+    link: { baseM: 0.1, perM: 0.025 },
   },
   /** Channel values go from 0 to 255. */
   colors: {

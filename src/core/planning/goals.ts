@@ -82,7 +82,8 @@ function spotsOf(situation: Situation, { axis, direction }: SideConstraint): Spo
     planarDistance(point, target!.box.centre) < spanOf(target!.box) &&
     distanceToPolygon(point, outline!) < target!.errorM;
   const ofTarget = target && !isArm ? world.occupied.filter(isOfTarget) : [];
-  const upperPart = ofTarget.filter((point) => point[2] > target!.box.centre[2]);
+  // A lidar's cells do not tell how high a thing is.
+  const upperPart = ofTarget.filter((point) => world.sweep || point[2] > target!.box.centre[2]);
   /** A box stands out from a round or L-shaped thing, so the gap is measured to the thing's own cells. */
   function nearerTo(point: Vec3, yawRad: number, gapM: number): Vec3 {
     const tooFarFrom = (cells: Vec3[]): number => (cells.length > 0 ? Math.max(0, nearestM(cells, point) - gapM) : 0);

@@ -40,13 +40,38 @@ export function predictionTime({ lastSeenNs }: Track, stampNs: bigint): bigint {
   return stampNs < latestNs ? stampNs : latestNs;
 }
 
+/** A scan shows a table or a chair as a few thin legs, so its top is guessed to lie between them. */
+function betweenLegs({ world: { sweep }, options, fixedFromBase }: Situation): Vec3[] {
+  const { maxWidthM, maxApartM, maxRangeM, maxCount } = PLANNING.legs;
+  const legs = (sweep?.stepRad ? sweep.clusters : [])
+    .filter(
+      ([first, ...rest]) =>
+        planarDistance(first, sweep!.origin) < maxRangeM &&
+        rest.every((point) => planarDistance(point, first) < maxWidthM),
+    )
+    .map(([first]) => first)
+    .slice(0, maxCount);
+  return legs
+    .flatMap((a, i) =>
+      legs
+        .slice(i + 1)
+        .flatMap((b) => (planarDistance(a, b) < maxApartM ? pointsAround([a, b], options.robot.radius) : [])),
+    )
+    .filter((point) => planarDistance(point, fixedFromBase.translation) > options.robot.radius);
+}
+
 export function obstaclesOf(situation: Situation): Obstacles {
   const { world, spec, fixedFromBase, target, obstacle, avoid } = situation;
   const { robot } = situation.options;
   const { horizonS, minTimedSpeed, maxSpanM, cellsAroundM } = PLANNING.movers;
   const base = fixedFromBase.translation;
   const roles = [target, obstacle, avoid].map((thing) => thing?.id);
-  const found: Obstacles = { points: [...world.occupied, ...world.drops], solids: [], movers: [], guesses: [] };
+  const found: Obstacles = {
+    points: [...world.occupied, ...world.drops],
+    solids: [],
+    movers: [],
+    guesses: betweenLegs(situation),
+  };
 
   function add(track: Track): void {
     const { id, velocity } = track;
@@ -64,7 +89,8 @@ export function obstaclesOf(situation: Situation): Obstacles {
     if (!isMoving(track) || (spanOf(box) > maxSpanM && !roles.includes(id))) {
       const isUnseen = (point: Vec3): boolean =>
         world.groundAt(point) !== 'seen' && planarDistance(point, base) > robot.radius;
-      if (track.placedBy) found.solids.push(solid);
+      // A lidar's own clusters are in the grid. A named table is not, apart from its legs.
+      if (track.placedBy && track.isPart) found.solids.push(solid);
       else if (roles.includes(id) || spanOf(box) <= maxSpanM)
         found.guesses.push(...pointsAround(now, robot.radius / 3).filter(isUnseen));
       if (id !== obstacle?.id) return;

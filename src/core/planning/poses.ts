@@ -60,7 +60,8 @@ export function posesOf(path: Path, problem: Problem, situation: Situation): Pos
     return { vias: path.vias.map(poseAt), goal: poseAt(end), clearanceM };
   }
 
-  const next = lastKnownGround(problem.start, points[0], situation);
+  // A lidar's beams that return nothing leave floor unseen that the robot can never look at.
+  const next = situation.world.assumed ? points[0] : lastKnownGround(problem.start, points[0], situation);
   if (isFault(next)) return next;
   if (next !== points[0]) points.unshift(next);
   const faced = subject ?? lookAt;

@@ -102,7 +102,7 @@ export function problemOf(situation: Situation, constraint: SideConstraint): Pro
     body,
     marginM,
     minRoomM,
-    ground: options.robot.kind === 'mobile' && !world.assumed ? world.ground : undefined,
+    ground: options.robot.kind === 'mobile' && (!world.assumed || world.sweep) ? world.ground : undefined,
     blindRadiusM: world.blindRadiusM,
     cut: isClosed ? { from: obstacle.box.centre, direction: directionOf(opposite(side), axis), axis } : undefined,
     mayExplore: spec.end === 'destination' && !isClosed,

@@ -151,16 +151,13 @@ function* askTargetSide(view: SideView, target: Remembered, known: SideClaims): 
 
 /**
  * The view for the parts question. It is cut along the line from the robot to the obstacle, so that a camera off that
- * line has no parallax. Undefined if the camera looks across the line.
+ * line has no parallax. Undefined if the camera looks across the line from too low.
  */
 function partsViewOf(view: SideView): SideView | undefined {
   const { axis, obstacleAt, upright } = view;
   const normal = unit(cross(minus(obstacleAt, upright.eye), axis));
-  const leftward = dot(normal, upright.left);
-  const isSideways =
-    Math.min(Math.abs(dot(normal, leftOf(axis))), 2 * Math.abs(leftward)) > PROMPTS.parts.minAcrossCosine;
-  if (!isSideways) return view.isAcross ? undefined : view;
-  return { ...view, isAcross: false, normal: scaled(normal, Math.sign(leftward)), words: ['left', 'right'] };
+  if (Math.abs(dot(normal, leftOf(axis))) < PROMPTS.parts.minAcrossCosine) return view.isAcross ? undefined : view;
+  return { ...view, normal: scaled(normal, Math.sign(dot(normal, view.normal))) };
 }
 
 /** Undefined for a run that was recorded without this question. */

@@ -24,8 +24,8 @@ export const PROMPTS = {
     /** The parts show what is within this share of the farther thing's range, rounded up to a power of `rangeStep`. */
     rangeShare: 1.1,
     rangeStep: 1.5,
-    /** The picture is cut along the line to the obstacle if the camera sees that line's two sides as left and right. */
-    minAcrossCosine: 0.55,
+    /** The picture is cut along the line to the obstacle if the camera looks down on that line, or along it. */
+    minAcrossCosine: 0.45,
   },
   boxes: {
     maxCount: 8,

@@ -89,7 +89,8 @@ function detailOf(report: Report): string {
     detail += ` The side ${rule.side === constraint.side ? 'follows' : 'goes against'} the rule "${rule.text}".`;
   if (hasGoal && report.bindings?.bearings.has('target'))
     detail += ' The target has no depth, so the route ends just past the obstacle.';
-  if (hasGoal && world?.assumed) detail += ' There is no depth, so only the named things are avoided.';
+  if (hasGoal && world?.sweep?.stepRad) detail += ' What is above or below the scan is avoided only if it is named.';
+  if (hasGoal && world?.assumed && !world.sweep) detail += ' There is no depth, so only the named things are avoided.';
   if (world && !world.frame.body) detail += ' There is no robot, so the base is on the surface below the camera.';
   return detail.trim();
 }

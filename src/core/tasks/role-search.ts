@@ -65,7 +65,13 @@ function failureOf(
       'not_found',
       `No "${name}" is found, though a "${elsewhere.name}" is: ${places.join('; ')}. Give its id, or another place.`,
     );
-  const why = world.assumed ? 'its bottom edge is hidden or too far away' : 'has no depth';
+  const onFloor = `${world.sweep ? 'the lidar does not reach it, and ' : ''}its bottom edge is hidden or too far away`;
+  const why = world.assumed ? onFloor : 'has no depth';
+  if (noRange && !noRange.box && world.assumed && !world.noDepth)
+    return fault(
+      'no_depth',
+      `"${name}" is in the picture, but only the encoder or a model that draws boxes can say where; check model.encoder.`,
+    );
   if (noRange) return world.noDepth ?? fault('no_depth', `"${name}" is in the picture, but ${why}; move nearer to it.`);
 
   const advice = leadingColor(name) ? 'check its colour and noun' : 'try its colour and a plain noun';

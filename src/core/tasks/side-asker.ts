@@ -82,7 +82,7 @@ export class SideAsker {
         frame,
         image: yield* pixelsOf(frame),
         profile: options.model.profile,
-        obstacleCells: obstacle && world.visible.get(obstacle.id)?.cells,
+        obstacleCells: obstacle?.placedBy ? undefined : obstacle && world.visible.get(obstacle.id)?.cells,
         axis,
         obstacle: describe('obstacle'),
         obstacleAt: obstacle?.box.centre ?? guessPosition(frame, bindings.bearings.get('obstacle')?.box),

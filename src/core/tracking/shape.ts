@@ -15,7 +15,7 @@ export interface Shape {
 const { blendShare, minWidthShareForPosition, minWidthShareForYaw, minWidthShareForDrift } = TRACKING.box;
 
 /** Moves a box by the smallest distance that makes it cover an outline. */
-function slideOver(box: Box, outline: Polygon): Box {
+export function slideOver(box: Box, outline: Polygon): Box {
   const seen = enclose(outline, box.yawRad, 0, 0);
   const centre = [heading(box.yawRad), leftOf(heading(box.yawRad))].reduce((moved, axis, i) => {
     const offset = dot(minus(seen.centre, box.centre), axis);

@@ -83,6 +83,29 @@ export const TRACKING = {
   },
   /** The Kalman filter follows a change of speed in about half a second. */
   filter: { accelerationNoiseM2PerS3: 0.01, sigmasPerError: 5, hiddenSideErrors: 4, resumedSigmaMps: 0.6 },
+  lidar: {
+    /** A cluster of points starts a track if it has this many, and is no wider than a person with a trolley. */
+    minPoints: 3,
+    maxSpanM: 1.3,
+    errorM: 0.1,
+    /** A thing is looked for this far outside its box. */
+    gateM: 0.3,
+    confirmHits: 3,
+    minChangedShare: 0.4,
+    /** The visible side of a thing changes as the robot passes, which looks like a slow motion. */
+    minSpeedMps: 0.2,
+    pastCount: 6,
+  },
+  floorFix: {
+    sigmasPerError: 2,
+    /** The error across the bearing is this, and a share of the thing's width. */
+    minAcrossM: 0.06,
+    acrossShare: 0.2,
+    minBaselineM: 0.15,
+    keptShare: 0.9,
+    /** The middle of a thing is never known better than this share of its width. */
+    minErrorShare: 0.35,
+  },
   carving: {
     /** This many samples must show for a track to be in view, or lie on a segment to be carved out of it. */
     minSamples: 3,

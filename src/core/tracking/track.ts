@@ -7,6 +7,7 @@ import { depthNoiseM, pointAt } from '../perception/cloud.ts';
 import type { DepthProbe } from '../perception/probe.ts';
 import type { Segment } from '../perception/segment.ts';
 import type { MotionEvidence, Sampled, TimedSight } from './motion-evidence.ts';
+import type { FloorFix } from './floor-fix.ts';
 import { followShape, growShape, shapeOf, type Shape } from './shape.ts';
 import { TRACKING } from './thresholds.ts';
 import { resumeFilter, updateFilter, type VelocityFilter } from './velocity-filter.ts';
@@ -34,6 +35,8 @@ export interface Track extends Shape {
   placedBy?: Segment['placedBy'];
   /** Until it moves, its box is fixed, and its segment is the points inside that box. */
   isCarved?: boolean;
+  /** For a thing placed by the floor: what its sightings add up to. */
+  fix?: FloorFix;
   wallNormal?: Vec3;
   /** Points of its surface when last seen, and points from earlier views that were hidden then. */
   samples: Vec3[];
@@ -120,7 +123,7 @@ export function hasShifted(track: Track, samples: Vec3[], { short, long }: Motio
   return [short, isSlow ? long : undefined].some((one) => one && one.changedShare(samples, track.past) > minShare);
 }
 
-function extended(trajectory: Track['trajectory'], centre: Vec3, stampNs: bigint): Track['trajectory'] {
+export function extended(trajectory: Track['trajectory'], centre: Vec3, stampNs: bigint): Track['trajectory'] {
   if (stampNs - trajectory.at(-1)!.stampNs < TRACKING.trajectory.stepNs) return trajectory;
   return [...trajectory.slice(1 - TRACKING.trajectory.points), { stampNs, centre }];
 }

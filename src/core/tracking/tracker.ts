@@ -6,8 +6,10 @@ import type { Frame } from '../perception/frame.ts';
 import type { Observation } from '../perception/perceive.ts';
 import { DepthProbe } from '../perception/probe.ts';
 import type { Segment } from '../perception/segment.ts';
+import type { Sweep } from '../perception/sweep.ts';
 import { associate } from './association.ts';
 import { carveOut } from './carve.ts';
+import { followSweep } from './lidar-tracks.ts';
 import { Keyframes } from './motion-evidence.ts';
 import { TRACKING } from './thresholds.ts';
 import {
@@ -47,7 +49,7 @@ function hasExpired(track: Track, frame: Frame, keep: Retention, { duration, coa
   if (track.misses >= misses || (track.misses >= lateMisses && unseenS > lateS)) return true;
   if (isMoving(track)) return unseenS > (keep.predicted.has(track.id) ? duration : coast);
   // Depth does not show a thing with `placedBy`, so it expires unless a recheck confirms it.
-  if (track.placedBy) return unseenS > duration;
+  if (track.placedBy && track.placedBy !== 'lidar') return unseenS > duration;
   if (keep.inUse.has(track.id)) return false;
   if (!track.isConfirmed && !keep.labelled.has(track.id)) return unseenS > Math.min(coast, unconfirmedS);
   const fromBaseM = (): number => distanceToPolygon(frame.fixedFromBase.translation, footprint(track.box));
@@ -66,10 +68,21 @@ function isMuchWider(segment: Segment | undefined, track: Track): boolean {
 export class Tracker {
   #lastId = 0;
   #keyframes = new Keyframes();
+  #sweeps: Sweep[] = [];
 
   /** For when earlier poses no longer hold. */
   forgetFrames(): void {
-    this.#keyframes = new Keyframes();
+    [this.#keyframes, this.#sweeps] = [new Keyframes(), []];
+  }
+
+  /** The tracks after one more sweep of a lidar. They expire with the next frame. */
+  follow(known: readonly Track[], sweep: Sweep): Track[] {
+    const oldest = this.#sweeps.findLastIndex(
+      ({ stampNs }) => sweep.stampNs - stampNs >= TRACKING.evidence.intervalNs.short,
+    );
+    const earlier = oldest < 0 ? undefined : this.#sweeps[oldest];
+    this.#sweeps = [...this.#sweeps.slice(Math.max(0, oldest)), sweep];
+    return followSweep(known, sweep, earlier, () => this.newId());
   }
 
   /** No id is used twice. */

@@ -89,7 +89,7 @@ function topicNamed(flag: Flag, given: string, all: Topic[]): string {
   );
 }
 
-function onlyOne(flag: Flag, candidates: string[], all: Topic[], rectified = false): string {
+function onlyOne(flag: Flag, candidates: string[], all: Topic[], rectified = false, otherSource = ''): string {
   const choices = withoutCopies(onePerCamera(flag, candidates, rectified));
   if (choices.length === 1) return choices[0];
   const kind = flag === 'image' ? 'colour' : 'depth';
@@ -111,7 +111,7 @@ function onlyOne(flag: Flag, candidates: string[], all: Topic[], rectified = fal
       .map(({ name }) => name)
       .join(', ') + (all.length > 30 ? ' …' : '');
   throw new InputError(
-    `There is no ${kind} image among the topics (${present || 'none'}); name it with --${flag} if it is there${flag === 'depth' ? ', or set depth.source for a camera without depth' : ''}.`,
+    `There is no ${kind} image among the topics (${present || 'none'}); name it with --${flag} if it is there${flag === 'depth' ? `, or set depth.source${otherSource && ` to ${otherSource}`} for a camera without depth` : ''}.`,
   );
 }
 
@@ -121,8 +121,14 @@ function infoFor(image: string, all: Topic[]): string {
   return places.find((place) => all.some(({ name, type }) => name === place && type === TYPES.info)) ?? places[1];
 }
 
-const imagesIn = (all: Topic[]): string[] =>
-  all.filter((topic) => isReadable(topic) && !isAuxiliaryImage(topic.name)).map(({ name }) => name);
+/** A TurtleBot 4 publishes only its camera's preview. */
+function imagesIn(all: Topic[]): string[] {
+  const names = all.filter(isReadable).map(({ name }) => name);
+  const main = names.filter((name) => !isAuxiliaryImage(name));
+  return main.some((name) => !isDepth(name))
+    ? main
+    : [...main, ...names.filter((name) => name.includes('/rgb/preview/'))];
+}
 
 /** A stereo camera's own left and right views do not count as separate cameras. */
 const withoutStereoViews = (colors: string[]): string[] =>
@@ -132,7 +138,16 @@ const withoutStereoViews = (colors: string[]): string[] =>
       !colors.some((other) => other.startsWith(name.replace(/\/(left|right)(_\w+)?\/.*/, '/rgb/'))),
   );
 
-export function findCamera(all: Topic[], given: { image?: string; depth?: string }, withDepth = true): Topics {
+export const hasDepthImage = (all: Topic[]): boolean =>
+  all.some((topic) => isPicture(topic) && !isAuxiliaryImage(topic.name) && isDepth(withoutTransport(topic.name)));
+
+/** `otherSource` is the depth.source to propose if there is no depth image. */
+export function findCamera(
+  all: Topic[],
+  given: { image?: string; depth?: string },
+  withDepth = true,
+  otherSource?: string,
+): Topics {
   const images = imagesIn(all);
   const colors = images.filter((name) => !isDepth(name) && withoutTransport(name) !== absoluteTopic(given.depth ?? ''));
   const colorTopic = (rectified: boolean): string =>
@@ -148,7 +163,7 @@ export function findCamera(all: Topic[], given: { image?: string; depth?: string
   const aligned = best(nearest, (name) => /to_color|to_rgb|registered/.test(name));
   const depth = given.depth
     ? topicNamed('depth', given.depth, all)
-    : onlyOne('depth', aligned, all, isRectifiedTopic(first));
+    : onlyOne('depth', aligned, all, isRectifiedTopic(first), otherSource);
   const color = colorTopic(isRectifiedTopic(depth));
   return { color, depth, colorInfo: infoFor(color, all), depthInfo: infoFor(depth, all) };
 }

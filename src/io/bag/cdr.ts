@@ -4,11 +4,14 @@ import { MessageReader } from '@foxglove/rosmsg2-serialization';
 import type { ImageMessage } from '../../core/contracts/images.ts';
 import type { TransformStamped } from '../../core/geometry/tf-buffer.ts';
 import type { CameraInfo } from '../sensors/calibration.ts';
+import type { LidarMessage } from '../sensors/lidar.ts';
 
 export const TYPES = {
   image: 'sensor_msgs/msg/Image',
   compressed: 'sensor_msgs/msg/CompressedImage',
   info: 'sensor_msgs/msg/CameraInfo',
+  scan: 'sensor_msgs/msg/LaserScan',
+  points: 'sensor_msgs/msg/PointCloud2',
   tf: 'tf2_msgs/msg/TFMessage',
 } as const;
 
@@ -31,6 +34,7 @@ function decode<Message>(type: string, bytes: Uint8Array): Message | undefined {
 }
 
 export const decodeImage = (type: string, bytes: Uint8Array): ImageMessage | undefined => decode(type, bytes);
+export const decodeLidar = (type: string, bytes: Uint8Array): LidarMessage | undefined => decode(type, bytes);
 export const decodeInfo = (bytes: Uint8Array): CameraInfo | undefined => decode(TYPES.info, bytes);
 export const decodeTf = (bytes: Uint8Array): TransformStamped[] | undefined =>
   decode<{ transforms: TransformStamped[] }>(TYPES.tf, bytes)?.transforms;

@@ -1,6 +1,7 @@
 // Converts and validates the parameter values that the user wrote.
 import { isDeepStrictEqual } from 'node:util';
 import { InputError, isFault } from '../../core/contracts/fault.ts';
+import { conflictsIn } from './conflicts.ts';
 import { readRules } from '../../core/language/rules.ts';
 import { serverUrl } from '../../model/server.ts';
 import { PARAMETERS, ParameterSchema, type ParameterInfo, type Parameters } from './schema.ts';
@@ -102,9 +103,12 @@ export function checkParameters(overrides: Overrides): Parameters {
   const problems = ours.flatMap(([name, value]) => problemWith(name, value) ?? []);
   if (problems.length > 0) throw new InputError(`Bad parameters: ${problems.join('; ')}.`);
   const given = PARAMETERS.filter(({ name }) => name in overrides);
-  return ParameterSchema.parse(
+  const parameters = ParameterSchema.parse(
     Object.fromEntries(given.map((info) => [info.name, coerce(overrides[info.name], info)])),
   );
+  const conflicts = conflictsIn(parameters);
+  if (conflicts.length > 0) throw new InputError(`Bad parameters: ${conflicts.join('; ')}.`);
+  return parameters;
 }
 
 /** NAME=VALUE, or NAME:=VALUE as in ROS. */

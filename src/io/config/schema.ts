@@ -120,9 +120,9 @@ export const ParameterSchema = z.object({
   'goal.min_change': number(0, 0, 5, {
     description: 'Metres that the pose must move before ~/fixed_goal is sent again. 0 means half of goal.tolerance.',
   }),
-  'depth.source': oneOf(['sensor', 'floor', 'none'], {
+  'depth.source': oneOf(['sensor', 'scan', 'points', 'floor', 'none'], {
     description:
-      'sensor uses a depth image. floor needs none, and places objects where their bounding boxes meet the floor. none gives only sides.',
+      'Where ranges come from: a depth image (sensor), a LaserScan (scan), a PointCloud2 (points), or where things meet the floor (floor). none gives only sides.',
     fixed: true,
   }),
   'depth.max_range': number(8, 0.1, 50, { description: 'Depth beyond this distance, in metres, is ignored.' }),

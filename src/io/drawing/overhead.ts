@@ -123,7 +123,7 @@ export function drawOverhead(context: SKRSContext2D, view: DecisionView, sidePx:
     );
   }
   // An arm avoids things by their boxes, and so does a robot with no depth.
-  const gridHoldsThings = view.robotKind === 'mobile' && !scene.assumed;
+  const gridHoldsThings = view.robotKind === 'mobile' && (!scene.assumed || scene.sweep !== undefined);
   for (const { track, box, object } of things) {
     if (gridHoldsThings && !object && !isMoving(track)) continue;
     const corners = footprint(box).map(at);

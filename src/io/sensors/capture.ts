@@ -9,6 +9,7 @@ import { colorSize } from './color.ts';
 import { decodeDepth, summaryOf, type DepthSummary } from './depth.ts';
 import { emptyGrid, type DepthGrid, type View } from '../../core/perception/frame.ts';
 import type { Size } from './image-limits.ts';
+import type { LidarCapture } from './lidar.ts';
 import { register, downsample } from './registration.ts';
 
 export type Placement = Pick<View, 'fixedFromOptical' | 'fixedFromBase' | 'body'>;
@@ -26,6 +27,8 @@ export interface Capture {
   rectified: { color: boolean; depth: boolean };
   /** Absent for a camera with no robot. */
   placement?: Placement;
+  /** The scan or the cloud that is nearest in time. */
+  lidar?: LidarCapture;
 }
 
 function sameOptics(a: CameraInfo, b: CameraInfo, rectified: boolean): boolean {

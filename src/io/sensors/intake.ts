@@ -5,13 +5,15 @@ import { frameName, TfBuffer, type TfFault } from '../../core/geometry/tf-buffer
 import { stampToNs, toNs } from '../../core/geometry/time.ts';
 import type { CameraInfo } from './calibration.ts';
 import type { Capture } from './capture.ts';
+import { LidarQueue } from './lidar-queue.ts';
+import type { LidarCapture, LidarMessage } from './lidar.ts';
 import { Pairing, type Stamped, type Stream } from './pairing.ts';
 import { placementAt, type FrameNames } from './placement.ts';
 
 interface IntakeOptions {
   frames: FrameNames;
   autoBase: boolean;
-  input: { max_skew: number; field_of_view: number; lens: 'auto' | 'raw' | 'rectified' };
+  input: { timeout: number; max_skew: number; field_of_view: number; lens: 'auto' | 'raw' | 'rectified' };
 }
 
 export interface Topics {
@@ -20,7 +22,12 @@ export interface Topics {
   depth: string;
   colorInfo: string;
   depthInfo: string;
+  /** One of these is set if a lidar or a cloud stands in for the depth image. */
+  scan?: string;
+  points?: string;
 }
+
+export const namesOf = (topics: Topics): string[] => (Object.values(topics) as string[]).filter(Boolean);
 
 export type Dropped = Fault & { stampNs: bigint };
 
@@ -33,6 +40,8 @@ interface Pair {
 /** How long a pair waits for its TF and camera info. */
 const MAX_WAIT_NS = toNs(0.5);
 const MAX_WAITING = 16;
+/** A frame does not wait for a newer scan than this, since scans are also used on their own. */
+const RECENT_SCAN_S = 0.25;
 /** A stamp this far in the past means that the clock has restarted, not that a frame is late. */
 const CLOCK_JUMP_NS = toNs(1);
 
@@ -42,10 +51,11 @@ export class Intake {
   readonly tf = new TfBuffer();
   readonly info: Partial<Record<Stream, CameraInfo>> = {};
   /** Frames received, and colour frames that could not be used. */
-  readonly counts = { color: 0, depth: 0, dropped: 0 };
+  readonly counts = { color: 0, depth: 0, lidar: 0, dropped: 0 };
   options: IntakeOptions;
   readonly #topics: Topics;
   #pairing = new Pairing<ImageMessage>();
+  #lidar?: LidarQueue;
   #newestNs: Partial<Record<Stream, bigint>> = {};
   #waiting: Pair[] = [];
   #dropped: Dropped[] = [];
@@ -53,6 +63,7 @@ export class Intake {
   constructor(topics: Topics, options: IntakeOptions) {
     this.#topics = topics;
     this.options = options;
+    this.#lidar = this.#newLidarQueue();
   }
 
   /** Whether a stamp shows that the clock has restarted. The caller must then reset all state. */
@@ -64,6 +75,17 @@ export class Intake {
   reset(): void {
     this.tf.clearDynamic();
     [this.#pairing, this.#newestNs, this.#waiting] = [new Pairing(), {}, []];
+    this.#lidar = this.#newLidarQueue();
+  }
+
+  addLidar(message: LidarMessage, nowNs: bigint): void {
+    this.counts.lidar++;
+    this.#lidar?.add(message, nowNs);
+  }
+
+  /** The lidar's messages that TF can place. Call it before `take`, which gives each frame one of them. */
+  takeLidar(nowNs: bigint, end = false): LidarCapture[] {
+    return this.#lidar?.take(this.tf, this.options.frames, (sinceNs) => !end && nowNs - sinceNs < MAX_WAIT_NS) ?? [];
   }
 
   addImage(stream: Stream, message: ImageMessage, nowNs: bigint): void {
@@ -89,8 +111,8 @@ export class Intake {
     const out: (Capture | Dropped)[] = this.#dropped.splice(0);
     while (this.#waiting.length > 0) {
       const [pair] = this.#waiting;
-      const capture = this.#complete(pair);
       const mayWait = !end && nowNs - pair.sinceNs < MAX_WAIT_NS && this.#waiting.length <= MAX_WAITING;
+      const capture = this.#complete(pair, mayWait);
       if (isFault(capture) && capture.early && mayWait) break;
       this.#waiting.shift();
       out.push(isFault(capture) ? { ...fault(capture.status, capture.detail), stampNs: pair.color.stampNs } : capture);
@@ -118,7 +140,12 @@ export class Intake {
     this.#dropped.push(...stamps.map((stampNs) => ({ ...(this.mismatch ?? lost), stampNs })));
   }
 
-  #complete({ color, depth }: Pair): Capture | TfFault {
+  #newLidarQueue(): LidarQueue | undefined {
+    const topic = this.#topics.scan ?? this.#topics.points;
+    return topic ? new LidarQueue(topic) : undefined;
+  }
+
+  #complete({ color, depth }: Pair, mayWait: boolean): Capture | TfFault {
     const { frames, autoBase, input } = this.options;
     const { color: colorInfo, depth: depthInfo } = this.info;
     const waitFor = (detail: string): TfFault => ({ ...fault('bad_calibration', detail), early: true });
@@ -138,6 +165,9 @@ export class Intake {
     if (isFault(between)) return between;
     const placement = autoBase ? undefined : placementAt(this.tf, frames, optical, color.stampNs, depthStampNs);
     if (isFault(placement)) return placement;
+    const wantedS = this.#topics.scan ? RECENT_SCAN_S : input.max_skew;
+    const lidar = this.#lidar?.nearest(color.stampNs, wantedS, input.timeout / 2, mayWait);
+    if (isFault(lidar)) return lidar;
 
     const isRectified = (stream: Stream): boolean =>
       input.lens === 'auto' ? isRectifiedTopic(this.#topics[stream]) : input.lens === 'rectified';
@@ -153,6 +183,7 @@ export class Intake {
       colorFromDepth: between?.targetFromSource,
       rectified: { color: isRectified('color'), depth: isRectified('depth') },
       placement,
+      lidar,
     };
   }
 }

@@ -1,4 +1,5 @@
 // The camera's topics. A driver's names depend on its settings, so a second set can be given under fallback/.
+import type { DepthSource } from '../../io/bag/range-topics.ts';
 import type { Topics } from '../../io/sensors/intake.ts';
 import type { Log } from '../client/log.ts';
 import type { Node } from '../client/rcl.ts';
@@ -6,7 +7,8 @@ import type { Node } from '../client/rcl.ts';
 const POLL_MS = 500;
 
 /** The inputs as remapped, and then their fallbacks if those differ. */
-export function cameraTopics(node: Node, withDepth: boolean): Topics[] {
+export function cameraTopics(node: Node, source: DepthSource): Topics[] {
+  const withDepth = source === 'sensor';
   const input = (name: string): string => node.resolveTopicName(name);
   function fallback(name: string): string {
     const topic = node.resolveTopicName(`fallback/${name}`);
@@ -17,6 +19,7 @@ export function cameraTopics(node: Node, withDepth: boolean): Topics[] {
     colorInfo: resolve('camera_info'),
     depth: withDepth ? resolve('depth') : '',
     depthInfo: withDepth ? resolve('depth_camera_info') : '',
+    ...((source === 'scan' || source === 'points') && { [source]: input(source) }),
   }));
   return first.color === second.color && first.depth === second.depth ? [first] : [first, second];
 }

@@ -1,6 +1,7 @@
 // `doctor` on live topics: finds the camera, listens for a while, and looks at the publishers' QoS.
 import { setTimeout as sleep } from 'node:timers/promises';
-import { findCamera, otherCamerasNote } from '../../io/bag/camera-topics.ts';
+import { otherCamerasNote } from '../../io/bag/camera-topics.ts';
+import { findTopics, type GivenTopics } from '../../io/bag/range-topics.ts';
 import type { Topic } from '../../io/bag/storage.ts';
 import type { Settings } from '../../io/config/settings.ts';
 import { finding, type Finding } from '../../runtime/checks/finding.ts';
@@ -10,7 +11,7 @@ import { logOf } from '../client/log.ts';
 import { POLICY, startRos, type Node } from '../client/rcl.ts';
 import { mismatchesOf, simulatedTime, subscribeInputs, wallTimeNs } from './subscriptions.ts';
 
-const DISCOVERY_MS = { first: 1500, step: 500, tries: 6 };
+const DISCOVERY_MS = { first: 1500, step: 500, tries: 6, triesForDepth: 3 };
 
 const publishedTopics = (node: Node): Topic[] =>
   node
@@ -18,11 +19,17 @@ const publishedTopics = (node: Node): Topic[] =>
     .filter(({ name }) => node.getPublishersInfoByTopic(name).length > 0)
     .map(({ name, types }) => ({ name, type: types[0] }));
 
-async function discover(node: Node, given: { image?: string; depth?: string }, withDepth: boolean): Promise<Topics> {
+type SettingsFor = (all: Topic[]) => Settings;
+
+async function discover(node: Node, given: GivenTopics, settingsFor: SettingsFor): Promise<[Topics, Settings]> {
   await sleep(DISCOVERY_MS.first);
   for (let tries = 1; ; tries++, await sleep(DISCOVERY_MS.step)) {
     try {
-      return findCamera(publishedTopics(node), given, withDepth);
+      const all = publishedTopics(node);
+      const settings = settingsFor(all);
+      // A depth image may still be on its way.
+      if (settings.depth.source !== 'sensor' && tries < DISCOVERY_MS.triesForDepth) continue;
+      return [findTopics(all, given, settings.depth.source), settings];
     } catch (error) {
       if (tries === DISCOVERY_MS.tries) throw error;
     }
@@ -40,8 +47,8 @@ function otherCameraFindings(node: Node, topics: Topics, isChosen: boolean): Fin
 }
 
 export async function listen(
-  given: { image?: string; depth?: string },
-  settings: Settings,
+  given: GivenTopics,
+  settingsFor: SettingsFor,
   seconds: number,
   rosArguments: string[],
 ): Promise<{ survey: Survey; found: Finding[]; simulated: boolean }> {
@@ -50,7 +57,7 @@ export async function listen(
     const node = new rcl.Node(`sidewise_doctor_${process.pid}`);
     const simulatedNs = simulatedTime(rcl, node);
     node.spin();
-    const topics = await discover(node, given, settings.depth.source === 'sensor');
+    const [topics, settings] = await discover(node, given, settingsFor);
     const survey = new Survey(topics, settings);
     subscribeInputs(
       rcl,

@@ -5,7 +5,7 @@ import { TYPES } from '../../io/bag/cdr.ts';
 import type { Time } from '../../core/contracts/messages.ts';
 import { stampToNs } from '../../core/geometry/time.ts';
 import { decodeInputs, type Input } from '../../runtime/inputs.ts';
-import type { Topics } from '../../io/sensors/intake.ts';
+import { namesOf, type Topics } from '../../io/sensors/intake.ts';
 import { collectImagesYoung } from '../client/garbage.ts';
 import { QosOverrides } from '../client/qos-overrides.ts';
 import { POLICY, qosOf, type Endpoint, type Node, type Rcl } from '../client/rcl.ts';
@@ -60,6 +60,9 @@ export function subscribeInputs(
   const subscriptions = [
     ...distinct(topics.color, topics.depth).map((topic) => subscribe(imageType(topic), topic, 'sensor', 5)),
     ...distinct(topics.colorInfo, topics.depthInfo).map((topic) => subscribe(TYPES.info, topic, 'sensor', 1)),
+    ...(['scan', 'points'] as const).flatMap((kind) =>
+      topics[kind] ? subscribe(TYPES[kind], topics[kind], 'sensor', 5) : [],
+    ),
     subscribe(TYPES.tf, '/tf', 'reliable', 100),
     subscribe(TYPES.tf, '/tf_static', 'latched', 100),
   ];
@@ -94,7 +97,7 @@ export function mismatchesOf(node: Node, topics: Topics, otherTopics: string[] =
   const matchesQos = !node.getRMWImplementationIdentifier().includes('zenoh');
   const isOwn = ({ node_namespace, node_name }: Endpoint): boolean =>
     posix.join(node_namespace, node_name) === node.getFullyQualifiedName();
-  const all = new Set([...images, topics.colorInfo, topics.depthInfo, ...tf, ...otherTopics].filter(Boolean));
+  const all = new Set([...namesOf(topics), ...tf, ...otherTopics]);
   return [...all].flatMap((topic) => {
     const own = matchesQos && node.getSubscriptionsInfoByTopic(topic).find(isOwn);
     return node.getPublishersInfoByTopic(topic).flatMap((publisher) => {

@@ -37,7 +37,7 @@ export class Diagnostics {
   readonly #topics: Topics;
   readonly #loop: LiveLoop;
   readonly #publisher: Publisher;
-  #last = { atMs: performance.now(), color: 0, depth: 0, used: 0 };
+  #last = { atMs: performance.now(), color: 0, depth: 0, lidar: 0, used: 0 };
   #usedAtMs = performance.now();
   #usualHz = 0;
 
@@ -49,9 +49,9 @@ export class Diagnostics {
   /** Call once a second, by a steady clock. Returns the warnings to log. */
   report({ decision, tfFault, model, timeoutS }: Health): string[] {
     const loop = this.#loop;
-    const { color, depth, dropped } = loop.intake.counts;
-    const now = { atMs: performance.now(), color, depth, used: loop.framesUsed };
-    const [colorHz, depthHz, usedHz] = (['color', 'depth', 'used'] as const).map(
+    const { color, depth, lidar, dropped } = loop.intake.counts;
+    const now = { atMs: performance.now(), color, depth, lidar, used: loop.framesUsed };
+    const [colorHz, depthHz, lidarHz, usedHz] = (['color', 'depth', 'lidar', 'used'] as const).map(
       (key) => ((now[key] - this.#last[key]) * 1000) / (now.atMs - this.#last.atMs),
     );
     this.#last = now;
@@ -72,6 +72,7 @@ export class Diagnostics {
         {
           'colour Hz': colorHz.toFixed(1),
           'depth Hz': depthHz.toFixed(1),
+          ...(lidar > 0 && { 'lidar Hz': lidarHz.toFixed(1) }),
           'used Hz': usedHz.toFixed(1),
           'frames dropped': dropped,
         },

@@ -169,7 +169,7 @@ describe('the memory block', () => {
       { parameters },
     );
     expect(world.model.asked.at(-1).context).toMatch(
-      /^another object: \d+ degrees left.*; distance not known; speed not known yet$/m,
+      /^(red ball|another object): [^\n]*\d+ degrees left; distance not known; speed not known yet$/m,
     );
   });
 

@@ -89,6 +89,29 @@ export function shoot({ pits, ceilingM = Infinity }, solids, camera, eye, yawRad
   return { depthM, solidAt };
 }
 
+/** The ranges of a level lidar with a beam for each degree, from its heading anticlockwise. */
+export function scanOf(solids, [x, y, z], headingRad) {
+  const crossing = solids.filter(({ centre, size }) => Math.abs(centre[2] - z) < size[2] / 2);
+  return Float32Array.from({ length: 360 }, (_, beam) =>
+    crossing.reduce((nearestM, { shape, centre, size, yawRad = 0 }) => {
+      const angleRad = headingRad + (beam * Math.PI) / 180 - yawRad;
+      const [dx, dy, cos, sin] = [Math.cos(angleRad), Math.sin(angleRad), Math.cos(yawRad), Math.sin(yawRad)];
+      const [ox, oy] = [(x - centre[0]) * cos + (y - centre[1]) * sin, (y - centre[1]) * cos - (x - centre[0]) * sin];
+      const ends = (offset, step, length) =>
+        [-1, 1].map((end) => ((end * Math.sign(step) * length) / 2 - offset) / step);
+      const [[enterX, leaveX], [enterY, leaveY]] = [ends(ox, dx, size[0]), ends(oy, dy, size[1])];
+      const along = ox * dx + oy * dy;
+      const rangeM =
+        shape === 'cylinder'
+          ? -along - Math.sqrt(along ** 2 - ox ** 2 - oy ** 2 + size[0] ** 2 / 4)
+          : Math.max(enterX, enterY);
+      return rangeM > 0 && (shape === 'cylinder' || rangeM < Math.min(leaveX, leaveY))
+        ? Math.min(nearestM, rangeM)
+        : nearestM;
+    }, Infinity),
+  );
+}
+
 const normalOf = (random) => 2 * (random() + random() + random() - 1.5);
 
 /** A little noise in each pixel, as from a time-of-flight camera. */

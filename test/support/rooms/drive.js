@@ -5,11 +5,13 @@ import { seededRandom } from '../../../src/core/geometry/random.ts';
 import { compose, yawPose } from '../../../src/core/geometry/rigid.ts';
 import { toNs } from '../../../src/core/geometry/time.ts';
 import { emptyGrid } from '../../../src/core/perception/frame.ts';
-import { perceive } from '../../../src/core/perception/perceive.ts';
+import { bareFloor, perceive } from '../../../src/core/perception/perceive.ts';
+import { sweepOf } from '../../../src/core/perception/sweep.ts';
+import { beamsOf } from '../../../src/io/sensors/lidar.ts';
 import { mountPose } from '../../../src/evaluation/synthetic/render.ts';
 import { scriptedEncoder, scriptedModel } from '../scripted.js';
 import { settingsWith, taskWith } from '../world.js';
-import { addFineNoise, addStereoFaults, shoot } from './camera.js';
+import { addFineNoise, addStereoFaults, scanOf, shoot } from './camera.js';
 import { closedSide, FAMILIES } from './families.js';
 import {
   gapTo,
@@ -24,6 +26,7 @@ import {
 
 const LIMITS = { restS: 15, totalS: 90, reachedM: 0.8 };
 const MIN_PIXELS = 50;
+const LIDAR_HEIGHT_M = 0.18;
 const COLORS = { red: [225, 40, 35], blue: [40, 85, 225], wall: [230, 230, 225] };
 const FLOOR_COLOR = [200, 186, 164];
 
@@ -32,6 +35,21 @@ function photograph(room, solids, { x, y, yawRad }) {
   const eye = [x + position[0] * Math.cos(yawRad), y + position[0] * Math.sin(yawRad), position[2]];
   const pitchRad = ((pitch + (room.tiltErrorDeg ?? 0)) * Math.PI) / 180;
   return { ...shoot(room, solids, room.camera, eye, yawRad, pitchRad), solids, eye };
+}
+
+function sweepIn(solids, { x, y, yawRad }, { stampNs, fixedFromBase }, { random }, settings) {
+  const ranges = scanOf(solids, [x, y, LIDAR_HEIGHT_M], yawRad).map((metres) => metres + 0.02 * (random() - 0.5));
+  const message = { ranges, angle_min: 0, angle_increment: Math.PI / 180, range_min: 0.12, range_max: 12 };
+  const fixedFromSensor = compose(fixedFromBase, yawPose([0, 0, LIDAR_HEIGHT_M], 0));
+  return sweepOf(beamsOf({ stampNs, message, fixedFromSensor, fixedFromBase }), settings);
+}
+
+/** Whether some part of each thing that the robot could touch crosses the scan's plane. */
+export function isSeenByScan({ solids, pits }) {
+  const crosses = ({ centre, size }) => Math.abs(centre[2] - LIDAR_HEIGHT_M) < size[2] / 2;
+  const isSeen = (solid) =>
+    crosses(solid) || (solid.name !== 'carton' && solids.some((part) => part.name === solid.name && crosses(part)));
+  return pits.length === 0 && solids.filter(inBodyBand).every(isSeen);
 }
 
 /** The task's things as a model would see them. */
@@ -169,9 +187,11 @@ export async function driveThrough(room, { parameters, onStep, restS = LIMITS.re
       workspace,
     };
     shots.set(frame.color, shot);
-    const observation = perceive(frame, settings);
+    const sweep = settings.depth.source === 'scan' ? sweepIn(shot.solids, pose, frame, room, settings) : undefined;
+    if (sweep) frame.depth = emptyGrid(room.camera);
+    const observation = sweep ? bareFloor(frame) : perceive(frame, settings);
     const startMs = performance.now();
-    let step = engine.step({ kind: 'seen', atNs, frame, observation });
+    let step = engine.step({ kind: 'seen', atNs, frame, observation, sweep });
     run.stepsMs.push(performance.now() - startMs);
     while (step.ask) step = engine.step({ kind: 'replied', atNs, id: step.ask.id, reply: await answer(step.ask) });
     run.decision = step.decision;

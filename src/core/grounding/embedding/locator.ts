@@ -4,6 +4,7 @@ import { median } from '../../geometry/arrays.ts';
 import { backProject } from '../../perception/cloud.ts';
 import type { Frame } from '../../perception/frame.ts';
 import { middleOf } from '../../perception/from-box.ts';
+import type { Segment } from '../../perception/segment.ts';
 import { splitGround } from '../../perception/ground.ts';
 import { cornersOf } from '../../prompts/box-question.ts';
 import { InquiryFailed } from '../../prompts/choice.ts';
@@ -12,6 +13,7 @@ import { judgeCrop } from '../crops/crop-question.ts';
 import { CROPS } from '../crops/thresholds.ts';
 import { markAllSearched, paletteAt, pointAlong, uprightOfFrame } from '../search.ts';
 import type { Closest, Located, Search } from '../search.ts';
+import { placeWithoutDepth, quadOfRegion, trackWithoutDepth } from '../without-depth.ts';
 import { segmentOf, trackOf } from './extent.ts';
 import { EMBEDDING } from './thresholds.ts';
 
@@ -89,7 +91,9 @@ export function* locateByEmbedding(
   const closest = best ?? reply.regions.at(0);
   if (matches.length === 0) return { ids: [], closest: closest && closestOf(closest, world.frame) };
   const ids = new Set<number>();
-  for (const thing of matches.flatMap((region) => segmentOf(region, searched, search) ?? []))
-    ids.add(trackOf(thing, labels.namedIds.union(taken).union(ids), search));
+  const place = (region: RankedRegion): Segment | undefined =>
+    world.assumed ? placeWithoutDepth(quadOfRegion(region, search), [], search) : segmentOf(region, searched, search);
+  for (const thing of matches.flatMap((region) => place(region) ?? []))
+    ids.add((world.assumed ? trackWithoutDepth : trackOf)(thing, labels.namedIds.union(taken).union(ids), search));
   return { ids: [...ids], noRange: ids.size === 0 ? { box: matches[0].box } : undefined };
 }

@@ -1,0 +1,60 @@
+// Places a thing from its outline in the picture: by a lidar if there is one, or else where it meets the floor.
+import type { RankedRegion } from '../contracts/question.ts';
+import { planarDistance, spanOf } from '../geometry/planar.ts';
+import { standOnFloor, type Quad } from '../perception/from-box.ts';
+import { placeByLidar } from '../perception/from-lidar.ts';
+import { overlapOf } from '../perception/grid-regions.ts';
+import type { Segment } from '../perception/segment.ts';
+import { cornersOf } from '../prompts/box-question.ts';
+import { uprightOfFrame, type Search } from './search.ts';
+import { GROUNDING } from './thresholds.ts';
+
+/** A region of the encoder may lack a thing's feet, or take in its shadow. */
+export function quadOfRegion({ box, cells }: RankedRegion, { world }: Search): Quad {
+  const quarters = (Math.round(uprightOfFrame(world.frame).turnRad / (Math.PI / 2)) + 4) % 4;
+  const corners = cornersOf(box).map((_, i, all) => all[(i + 4 - quarters) % 4]);
+  const heightPx = quarters % 2 === 0 ? box[3] - box[1] : box[2] - box[0];
+  return { corners, box, cells, errorPx: world.frame.depth.stride + GROUNDING.regionErrorShare * heightPx };
+}
+
+/** `others` are the boxes of the other named things. One that covers the bottom edge hides where the thing stands. */
+export function placeWithoutDepth(quad: Quad, others: Quad[], { world, maxRangeM }: Search): Segment | undefined {
+  const { frame, support, sweep } = world;
+  const bottom = quad.corners.slice(2);
+  const isFootHidden = others.some(({ box: [x0, y0, x1, y1] }) =>
+    bottom.every(([u, v]) => u >= x0 && u <= x1 && v >= y0 && v <= y1),
+  );
+  const onFloor = isFootHidden ? undefined : standOnFloor(quad, frame, support, maxRangeM);
+  if (!sweep) return onFloor;
+  const rangeOf = (one: Quad): number => {
+    const placed = standOnFloor(one, frame, support, maxRangeM);
+    return placed ? planarDistance(placed.centroid, frame.fixedFromOptical.translation) : Infinity;
+  };
+  return placeByLidar(
+    quad,
+    others.filter((other) => rangeOf(other) < rangeOf(quad)),
+    onFloor,
+    frame,
+    sweep,
+  );
+}
+
+/** Reuses the track that this search has made for the same thing, and replaces the lidar's own clusters of it. */
+export function trackWithoutDepth(thing: Segment, kept: Set<number>, { world }: Search): number {
+  const [known] =
+    [...world.visible].find(
+      ([, { pixelBox }]) => overlapOf(pixelBox, thing.pixelBox) > GROUNDING.boxes.otherThingIou,
+    ) ?? [];
+  if (known !== undefined) return known;
+  const pieces = world.tracks.filter(
+    ({ id, box, isPart }) =>
+      thing.placedBy === 'lidar' &&
+      !isPart &&
+      !kept.has(id) &&
+      planarDistance(box.centre, thing.centroid) < spanOf(thing.box) / 2,
+  );
+  return world.replaceTracks(
+    pieces.map(({ id }) => id),
+    [thing],
+  )[0];
+}

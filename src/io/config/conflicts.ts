@@ -1,0 +1,19 @@
+// Settings that are each valid, but cannot work together.
+import type { Parameters } from './schema.ts';
+
+export function conflictsIn(parameters: Parameters): string[] {
+  const source = parameters['depth.source'];
+  const isAuto = parameters['frames.base'].toLowerCase() === 'auto';
+  const isArm = parameters['robot.kind'] === 'arm';
+  return [
+    isAuto &&
+      ['scan', 'points', 'floor'].includes(source) &&
+      `depth.source ${source} needs the camera's pose in TF, so frames.base cannot be auto (name the robot's base frame)`,
+    parameters['model.locator'] === 'crops' &&
+      ['scan', 'floor'].includes(source) &&
+      `model.locator crops needs a depth image, which depth.source ${source} lacks (use embedding or boxes)`,
+    isArm &&
+      source === 'scan' &&
+      'an arm needs the heights of things, which depth.source scan lacks (use sensor or points)',
+  ].filter((conflict) => typeof conflict === 'string');
+}

@@ -1,0 +1,70 @@
+// Holds a lidar's messages until TF has their poses.
+import { fault, isFault, type Fault } from '../../core/contracts/fault.ts';
+import { frameName, type TfBuffer, type TfFault } from '../../core/geometry/tf-buffer.ts';
+import { stampToNs, toSeconds } from '../../core/geometry/time.ts';
+import { lidarProblem, type LidarCapture, type LidarMessage } from './lidar.ts';
+import type { FrameNames } from './placement.ts';
+
+const MAX_WAITING = 16;
+/** The last few are kept, for a colour frame that comes late. */
+const KEPT = 4;
+
+export class LidarQueue {
+  readonly #topic: string;
+  #waiting: { message: LidarMessage; stampNs: bigint; sinceNs: bigint }[] = [];
+  #placed: LidarCapture[] = [];
+  /** Why the last message was not used. */
+  #problem?: Fault;
+
+  constructor(topic: string) {
+    this.#topic = topic;
+  }
+
+  add(message: LidarMessage, nowNs: bigint): void {
+    const stampNs = stampToNs(message.header.stamp);
+    const unstamped =
+      stampNs <= 0n && fault('stale_input', `Messages on ${this.#topic} are stamped 0; stamp each at capture.`);
+    const problem = unstamped || lidarProblem(message, this.#topic);
+    if (problem) this.#problem = problem;
+    else this.#waiting.push({ message, stampNs, sinceNs: nowNs });
+  }
+
+  /** `mayWait` tells whether a message that came at that time may still wait for TF. */
+  take(tf: TfBuffer, { fixed, base }: FrameNames, mayWait: (sinceNs: bigint) => boolean): LidarCapture[] {
+    const taken: LidarCapture[] = [];
+    while (this.#waiting.length > 0) {
+      const [{ message, stampNs, sinceNs }] = this.#waiting;
+      const [sensor, robot] = [frameName(message.header.frame_id), base].map((frame) =>
+        tf.lookup(fixed, frame, stampNs),
+      );
+      const problem: TfFault | undefined = [sensor, robot].find((pose) => isFault(pose));
+      if (problem?.early && mayWait(sinceNs) && this.#waiting.length <= MAX_WAITING) break;
+      this.#waiting.shift();
+      this.#problem = problem && fault(problem.status, `${this.#topic} is not used. ${problem.detail}`);
+      if (!isFault(sensor) && !isFault(robot))
+        taken.push({
+          stampNs,
+          message,
+          fixedFromSensor: sensor.targetFromSource,
+          fixedFromBase: robot.targetFromSource,
+        });
+    }
+    this.#placed = [...this.#placed, ...taken].slice(-KEPT);
+    return taken;
+  }
+
+  /** The one that is nearest in time to a frame. The fault is `early` if none is within `wantedS`, since one may still come. */
+  nearest(stampNs: bigint, wantedS: number, maxS: number, mayWait: boolean): LidarCapture | TfFault {
+    const apartS = (one: LidarCapture): number => Math.abs(toSeconds(one.stampNs - stampNs));
+    const [best] = this.#placed.toSorted((a, b) => apartS(a) - apartS(b));
+    const isOvertaken = this.#placed.some((one) => one.stampNs > stampNs);
+    if (best && apartS(best) <= (mayWait && !isOvertaken ? Math.min(wantedS, maxS) : maxS)) return best;
+    const problem = best
+      ? fault(
+          'stale_input',
+          `The last message on ${this.#topic} is ${apartS(best).toFixed(1)} s from the image; check the lidar and its clock.`,
+        )
+      : fault('no_input', `Nothing has come on ${this.#topic}; start the lidar, or remap the topic.`);
+    return { ...(this.#problem ?? problem), early: true };
+  }
+}

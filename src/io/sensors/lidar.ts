@@ -1,0 +1,146 @@
+// Reads LaserScan and PointCloud2 messages.
+import { fault, type Fault } from '../../core/contracts/fault.ts';
+import type { Header } from '../../core/contracts/messages.ts';
+import { axesOf, type Rigid } from '../../core/geometry/rigid.ts';
+import type { Beams } from '../../core/perception/sweep.ts';
+
+export interface LaserScan {
+  header: Header;
+  angle_min: number;
+  angle_increment: number;
+  range_min: number;
+  range_max: number;
+  ranges: ArrayLike<number>;
+}
+
+export interface PointCloud2 {
+  header: Header;
+  height: number;
+  width: number;
+  fields: { name: string; offset: number; datatype: number }[];
+  is_bigendian: boolean;
+  point_step: number;
+  row_step: number;
+  data: Uint8Array;
+}
+
+export type LidarMessage = LaserScan | PointCloud2;
+
+/** A message with the poses at its stamp. */
+export interface LidarCapture {
+  stampNs: bigint;
+  message: LidarMessage;
+  fixedFromSensor: Rigid;
+  fixedFromBase: Rigid;
+}
+
+const MAX = { beams: 100_000, points: 4_200_000 };
+/** A larger cloud is thinned to about this many points, which is several for each cell of the depth grid. */
+const USED_POINTS = 320_000;
+/** How far a beam that met nothing is taken to have gone, if the scan does not say. */
+const MAX_MISS_M = 30;
+
+/** By PointField's datatype: the size in bytes, and how to read it. */
+const FLOATS: Record<number, [number, (view: DataView, at: number, isLittle: boolean) => number]> = {
+  7: [4, (view, at, isLittle) => view.getFloat32(at, isLittle)],
+  8: [8, (view, at, isLittle) => view.getFloat64(at, isLittle)],
+};
+
+const bad = (detail: string): Fault => fault('no_depth', detail);
+const fieldsOf = ({ fields }: PointCloud2): (PointCloud2['fields'][number] | undefined)[] =>
+  ['x', 'y', 'z'].map((axis) => fields.find(({ name }) => name.toLowerCase() === axis));
+/** Some drivers leave `row_step` at 0. */
+const rowStepOf = ({ row_step, width, point_step }: PointCloud2): number => Math.max(row_step, width * point_step);
+
+/** Looks only at the sizes and the layout, so it is quick. */
+export function lidarProblem(message: LidarMessage, topic: string): Fault | undefined {
+  if ('ranges' in message) {
+    if (message.ranges.length > MAX.beams)
+      return bad(`A scan on ${topic} has ${message.ranges.length} beams; the limit is ${MAX.beams}, so thin it.`);
+    const hasAngles =
+      Number.isFinite(message.angle_min) &&
+      Math.abs(message.angle_increment) > 0 &&
+      Number.isFinite(message.angle_increment);
+    return hasAngles && message.ranges.length > 0
+      ? undefined
+      : bad(`A scan on ${topic} has no beams or no angles; check its driver.`);
+  }
+  const { width, height, point_step, data } = message;
+  if (width * height > MAX.points)
+    return bad(
+      `A cloud on ${topic} has ${width * height} points; the limit is ${MAX.points}, so thin it with a voxel filter.`,
+    );
+  if (
+    !fieldsOf(message).every((field) => field && field.offset + (FLOATS[field.datatype]?.[0] ?? Infinity) <= point_step)
+  )
+    return bad(
+      `A cloud on ${topic} lacks the fields x, y and z as FLOAT32 or FLOAT64; convert it, or choose another topic.`,
+    );
+  if (width * height > 0 && data.length < (height - 1) * rowStepOf(message) + width * point_step)
+    return bad(`A cloud on ${topic} has fewer bytes than its ${width}x${height} points need; check its driver.`);
+  return undefined;
+}
+
+/** Collects points of the sensor's frame, turned to the axes of the fixed frame. */
+function collector(
+  fixedFromSensor: Rigid,
+  most: number,
+): { add(x: number, y: number, z: number): void; points(): Float32Array } {
+  const [[xx, xy, xz], [yx, yy, yz], [zx, zy, zz]] = axesOf(fixedFromSensor);
+  const points = new Float32Array(3 * most);
+  let at = 0;
+  return {
+    add(x, y, z) {
+      points[at++] = xx * x + yx * y + zx * z;
+      points[at++] = xy * x + yy * y + zy * z;
+      points[at++] = xz * x + yz * y + zz * z;
+    },
+    points: () => points.subarray(0, at),
+  };
+}
+
+/** As REP 117 has it: +Infinity met nothing. NaN, -Infinity and what is under `range_min`, such as 0, tell nothing. */
+function scanBeams(scan: LaserScan, fixedFromSensor: Rigid): Pick<Beams, 'hits' | 'misses' | 'stepRad'> {
+  const { ranges, angle_min, angle_increment, range_min } = scan;
+  const maxM = scan.range_max > range_min ? scan.range_max : Infinity;
+  const [hits, misses] = [collector(fixedFromSensor, ranges.length), collector(fixedFromSensor, ranges.length)];
+  for (let i = 0; i < ranges.length; i++) {
+    if (!(ranges[i] > 0 && ranges[i] >= range_min)) continue;
+    const [into, rangeM] = ranges[i] < maxM ? [hits, ranges[i]] : [misses, Math.min(maxM, MAX_MISS_M)];
+    into.add(rangeM * Math.cos(angle_min + i * angle_increment), rangeM * Math.sin(angle_min + i * angle_increment), 0);
+  }
+  return { hits: hits.points(), misses: misses.points(), stepRad: Math.abs(angle_increment) };
+}
+
+function cloudBeams(cloud: PointCloud2, fixedFromSensor: Rigid): Pick<Beams, 'hits'> {
+  const { width, height, point_step, data } = cloud;
+  const [[xAt, readX], [yAt, readY], [zAt, readZ]] = fieldsOf(cloud).map(
+    (field) => [field!.offset, FLOATS[field!.datatype][1]] as const,
+  );
+  const [view, isLittle, rowStep] = [
+    new DataView(data.buffer, data.byteOffset, data.length),
+    !cloud.is_bigendian,
+    rowStepOf(cloud),
+  ];
+  const excess = (width * height) / USED_POINTS;
+  const step = Math.max(1, Math.ceil(height > 1 ? Math.sqrt(excess) : excess));
+  const hits = collector(fixedFromSensor, Math.ceil(width / step) * Math.ceil(height / step));
+  for (let row = 0; row < height; row += step) {
+    for (let column = 0; column < width; column += step) {
+      const at = row * rowStep + column * point_step;
+      const x = readX(view, at + xAt, isLittle);
+      const y = readY(view, at + yAt, isLittle);
+      const z = readZ(view, at + zAt, isLittle);
+      // Drivers write NaN or zeros for a point that is missing.
+      const squared = x * x + y * y + z * z;
+      if (squared > 1e-6 && squared < 1e12) hits.add(x, y, z);
+    }
+  }
+  return { hits: hits.points() };
+}
+
+/** The message must have passed `lidarProblem`. */
+export function beamsOf({ stampNs, message, fixedFromSensor, fixedFromBase }: LidarCapture): Beams {
+  const ends = 'ranges' in message ? scanBeams(message, fixedFromSensor) : cloudBeams(message, fixedFromSensor);
+  return { stampNs, origin: fixedFromSensor.translation, fixedFromBase, ...ends };
+}

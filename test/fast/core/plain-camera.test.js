@@ -1,0 +1,195 @@
+// A colour camera alone, or beside a scan or a cloud.
+import { join } from 'node:path';
+import { describe, expect, test } from 'vitest';
+import { pinhole } from '../../../src/core/geometry/camera.ts';
+import { planarDistance } from '../../../src/core/geometry/planar.ts';
+import { compose, fromXyz, IDENTITY, length, turnAbout, yawPose } from '../../../src/core/geometry/rigid.ts';
+import { parseDestination } from '../../../src/io/config/tasks.ts';
+import { recordsOf, writeMcap } from '../../support/bags.js';
+import { fakeOllama } from '../../support/fake-ollama.js';
+import { scratch, sidewise } from '../../support/files.js';
+import { cloudMessage, pointsOf, ringsOf, scanIn, scanMessage, withLidar } from '../../support/lidars.js';
+import { scriptedEncoder } from '../../support/scripted.js';
+import { ball, box, settingsWith, START_S, wall, World } from '../../support/world.js';
+
+const [BOX, BALL] = [box('blue box', 2, 0), ball('red ball', 3.2, 1, 0.5)];
+const TASK = { target: 'red ball', obstacle: 'blue box' };
+const LASER = yawPose([0, 0, 0.2], 0);
+const newWorld = (more) => new World({ camera: pinhole(320, 240), encoder: scriptedEncoder(), ...more });
+const thingOf = ({ objects }, role) => objects.find((object) => object.role === role);
+const offM = (decision, role, { centre }) => planarDistance(fromXyz(thingOf(decision, role).pose.position), centre);
+const from = (source, more) => ({ parameters: { 'depth.source': source, ...more } });
+
+function scanned(world, seconds, solids, { pose = IDENTITY, laser = LASER, edit = (metres) => metres } = {}) {
+  const message = scanMessage(seconds, scanIn(solids, compose(pose, laser)).map(edit));
+  return withLidar(world.shoot(seconds, solids, pose), laser, message);
+}
+
+describe('depth.source floor, with the encoder', () => {
+  test('places each thing within its error, and says what the robot cannot see', async () => {
+    const decision = await newWorld().decide([BOX, BALL], TASK, from('floor'));
+    expect(decision).toMatchObject({
+      status: 'ok',
+      side: 'left',
+      detail: expect.stringMatching(/only the named things are avoided/),
+    });
+    expect(offM(decision, 'obstacle', BOX)).toBeLessThan(Math.min(0.2, thingOf(decision, 'obstacle').position_error));
+    expect(offM(decision, 'target', BALL)).toBeLessThan(thingOf(decision, 'target').position_error);
+  });
+
+  test('refines a place as the robot moves, but not while it stands', async () => {
+    async function errorsM(speed) {
+      const world = newWorld();
+      const shots = [0, 2.1, 4.2, 6.3].map((t) => world.shoot(START_S + t, [BALL], yawPose([0, speed * t, 0], 0)));
+      const decisions = await world.decisions(shots, { target: 'red ball' }, from('floor'));
+      expect(offM(decisions.at(-1), 'target', { centre: [3.2, 1 - speed * 6.3] })).toBeLessThan(
+        thingOf(decisions.at(-1), 'target').position_error,
+      );
+      return decisions.map((decision) => thingOf(decision, 'target').position_error);
+    }
+    const [moving, standing] = [await errorsM(0.3), await errorsM(0)];
+    expect(moving[3]).toBeLessThan(0.6 * moving[0]);
+    expect(standing[3]).toBe(standing[0]);
+  });
+});
+
+describe('depth.source scan', () => {
+  const decide = async (solids, task, how, world = newWorld(), parameters = {}) =>
+    (await world.decisions([scanned(world, START_S, solids, how)], task, from('scan', parameters))).at(-1);
+
+  test.each([
+    ['a level lidar', {}],
+    ['a lidar that faces backwards', { laser: yawPose([-0.1, 0.05, 0.2], 3) }],
+    [
+      'a lidar upside down',
+      { laser: compose(yawPose([0.1, 0, 0.2], 1), { ...IDENTITY, rotation: turnAbout([1, 0, 0], Math.PI) }) },
+    ],
+    ['beams that are zero, NaN or infinite', { edit: (metres, i) => [0, NaN, -Infinity][i % 7] ?? metres }],
+  ])('gives the side and the places with %s', async (_, how) => {
+    const decision = await decide([BOX, BALL], TASK, how);
+    expect(decision).toMatchObject({ status: 'ok', side: 'left' });
+    expect(Math.max(offM(decision, 'obstacle', BOX), offM(decision, 'target', BALL))).toBeLessThan(0.12);
+  });
+
+  test('works with a model that draws boxes', async () =>
+    expect(
+      offM(await decide([BOX, BALL], TASK, {}, newWorld(), { 'model.locator': 'boxes' }), 'obstacle', BOX),
+    ).toBeLessThan(0.12));
+
+  test.each([0.1, 0.7])(
+    'a thing under the scan does not get the range of the wall, for a camera %f m up',
+    async (heightM) => {
+      const low = box('red box', 1.6, 0, [0.3, 0.3, 0.16]);
+      const world = newWorld({ mount: { position: [0.1, 0, heightM], pitch: 10 * heightM } });
+      expect(
+        offM(await decide([low, wall(3, 0, 0.1, 8)], { target: 'red box' }, {}, world), 'target', low),
+      ).toBeLessThan(0.25);
+    },
+  );
+
+  test('a thing on a wall, above the scan, is not put on the floor beyond the wall', async () => {
+    const sign = { ...box('red sign', 2.9, 0, [0.05, 0.4, 0.2]), centre: [2.9, 0, 0.45] };
+    expect((await decide([sign, wall(3, 0, 0.1, 8)], { target: 'red sign' })).status).toBe('no_depth');
+  });
+
+  test('avoids what is behind the robot, where the camera has never looked', async () => {
+    const decision = await decide([box('green box', -1.5, 0.1)], { destination: parseDestination('-3,0,base_link') });
+    expect(Math.abs(decision.vias[0].position.y)).toBeGreaterThan(0.4);
+  });
+
+  test('takes each scan at its own stamp, gives a walker a speed, and clears the cells that it leaves', async () => {
+    const world = newWorld();
+    const solidsAt = (t) => [box('person', -2, 1 - 0.8 * t, [0.4, 0.4, 1.7]), wall(-4, 0, 0.1, 9)];
+    const shots = Array.from({ length: 21 }, (_, i) => {
+      const shot = scanned(world, START_S + i / 10, solidsAt(i / 10), { pose: yawPose([0.02 * i, 0, 0], 0.05 * i) });
+      return i % 10 === 0 ? shot : { ...shot, inputs: shot.inputs.filter(({ kind }) => kind !== 'image') };
+    });
+    const { engine, capture } = (await Array.fromAsync(world.replay(shots, {}, from('scan')))).at(-1);
+    expect(engine.scene.occupied.filter(([x, y]) => x > -3 && y > 0)).toEqual([]);
+    expect(engine.objects(capture.stampNs).objects.map(({ velocity }) => length(fromXyz(velocity)))).toEqual([
+      expect.closeTo(0.8, 0.5),
+    ]);
+  });
+
+  test('withdraws the goal when the lidar stops', async () => {
+    const world = newWorld();
+    const shots = [0, 1, 2, 3, 4, 5].map((t) =>
+      t < 1 ? scanned(world, START_S, [BOX, BALL]) : withLidar(world.shoot(START_S + t, [BOX, BALL]), LASER),
+    );
+    expect((await world.decisions(shots, TASK, from('scan'))).at(-1)).toMatchObject({
+      status: 'stale_input',
+      detail: expect.stringMatching(/\/scan/),
+    });
+  });
+});
+
+describe('depth.source points', () => {
+  const LIDAR = yawPose([0.1, 0, 0.6], 0.7);
+  async function decide(messageOf, world = newWorld()) {
+    const shot = world.shoot(START_S, [BOX, BALL]);
+    const metres = new Float32Array(shot.depth.data.buffer);
+    const points = pointsOf({ ...world, metresAt: (u, v) => metres[v * 320 + u] }, LIDAR);
+    return (await world.decisions([withLidar(shot, LIDAR, messageOf(points))], TASK, from('points'))).at(-1);
+  }
+
+  test.each([
+    ['an organised cloud', (points) => cloudMessage(START_S, points, { height: 240 })],
+    ['the rings of a lidar', (points) => cloudMessage(START_S, ringsOf(points))],
+    [
+      'big-endian doubles after other fields',
+      (points) =>
+        cloudMessage(START_S, ringsOf(points), {
+          is_bigendian: true,
+          point_step: 31,
+          fields: [
+            ['ring', 0, 4],
+            ['z', 3, 8],
+            ['x', 11, 8],
+            ['y', 19, 8],
+          ],
+        }),
+    ],
+  ])('gives the side and the places with %s', async (_, messageOf) => {
+    const decision = await decide(messageOf);
+    expect(decision).toMatchObject({ status: 'ok', side: 'left' });
+    expect(Math.max(offM(decision, 'obstacle', BOX), offM(decision, 'target', BALL))).toBeLessThan(0.12);
+  });
+
+  test.each([
+    [{ width: 1e5, height: 1e3 }, /the limit is 4200000/],
+    [{ fields: [] }, /lacks the fields/],
+    [{ data: new Uint8Array(3) }, /fewer bytes/],
+  ])('refuses a cloud with %j', async (damage, detail) =>
+    expect((await decide(() => ({ ...cloudMessage(START_S, [[1, 0, 0]]), ...damage }))).detail).toMatch(detail),
+  );
+});
+
+test.each([
+  { 'depth.source': 'floor', 'model.locator': 'crops' },
+  { 'depth.source': 'scan', 'frames.base': 'auto' },
+  { 'depth.source': 'scan', 'robot.kind': 'arm' },
+])('the settings %j are refused at start-up', (parameters) =>
+  expect(() => settingsWith(parameters)).toThrow(/depth.source/),
+);
+
+test('doctor proposes the scan of a bag with no depth, and replay lists what it shows', async () => {
+  const world = newWorld();
+  const bag = await writeMcap(
+    join(scratch(), 'a.mcap'),
+    recordsOf([0, 0.1, 0.2].map((t) => scanned(world, START_S + t, [BOX]))),
+  );
+  const { code, messages } = await sidewise([
+    'doctor',
+    bag,
+    '--json',
+    '--model',
+    'some-vlm',
+    '--set',
+    `model.url=${(await fakeOllama()).url}`,
+  ]);
+  expect([code, messages.at(-1).text]).toEqual([0, expect.stringMatching(/scan:=\/scan .*depth_source:=scan/)]);
+  expect((await sidewise(['replay', bag, '--objects'])).stderr).toMatch(/set depth.source to scan/);
+  expect(
+    (await sidewise(['replay', bag, '--objects', '--json', '--scan', '/scan'])).messages.at(-1).objects,
+  ).toHaveLength(1);
+});
