@@ -14,10 +14,12 @@ type Fixed = Shape & { fix?: FloorFix };
 
 const { sigmasPerError, acrossShare, minAcrossM, minBaselineM, minErrorShare, keptShare } = TRACKING.floorFix;
 
+const acrossErrorOf = ({ box }: Shape): number => minAcrossM + acrossShare * box.size[1];
+
 /** The box of a thing placed by the floor points along its bearing. */
-function informationOf({ box, errorM }: Shape): Vec3 {
-  const [x, y] = heading(box.yawRad);
-  const [along, across] = [errorM, minAcrossM + acrossShare * box.size[1]].map(
+function informationOf(shape: Shape): Vec3 {
+  const [x, y] = heading(shape.box.yawRad);
+  const [along, across] = [shape.errorM, acrossErrorOf(shape)].map(
     (metres) => (sigmasPerError / metres) ** 2,
   );
   return [along * x * x + across * y * y, (along - across) * x * y, along * y * y + across * x * x];
@@ -25,17 +27,21 @@ function informationOf({ box, errorM }: Shape): Vec3 {
 
 const times = ([xx, xy, yy]: Vec3, [x, y]: number[]): number[] => [xx * x + xy * y, xy * x + yy * y];
 
+const errorAlong = ([x, y]: number[], [xx, xy, yy]: Vec3): number =>
+  sigmasPerError * Math.sqrt((yy * x * x - 2 * xy * x * y + xx * y * y) / (xx * yy - xy * xy));
+
 /** Undefined if the sighting is too far from the known place, since the thing has then moved. */
 export function refined(known: Fixed, seen: Shape, eye: Vec3): Fixed | undefined {
   const [x, y] = heading(seen.box.yawRad);
   const [dx, dy] = [0, 1].map((axis) => seen.box.centre[axis] - known.box.centre[axis]);
-  const isAside = Math.abs(dy * x - dx * y) > (seen.box.size[1] + known.errorM) / 2;
+  const knownInformation = known.fix?.information ?? informationOf(known);
+  const isAside = Math.abs(dy * x - dx * y) > errorAlong([-y, x], knownInformation) + acrossErrorOf(seen);
   if (isAside || Math.abs(dx * x + dy * y) > known.errorM + seen.errorM) return undefined;
   // From the same place, a second look repeats the same errors.
   if (known.fix && planarDistance(eye, known.fix.seenFrom) < minBaselineM) return known;
 
   // Odometry drifts, so older sightings count for less.
-  const before = (known.fix?.information ?? informationOf(known)).map((value) => keptShare * value) as Vec3;
+  const before = knownInformation.map((value) => keptShare * value) as Vec3;
   const added = informationOf(seen);
   const [xx, xy, yy] = before.map((value, i) => value + added[i]);
   const determinant = xx * yy - xy * xy;
