@@ -3,6 +3,8 @@ import { cpus } from 'node:os';
 import { parseArgs } from 'node:util';
 import { franka, room } from './speed/first-goal.ts';
 import { fleet } from './speed/fleet.ts';
+import { kitchen } from './speed/kitchen.ts';
+import { lidar } from './speed/lidar.ts';
 import { memory } from './speed/memory.ts';
 import { liveNode } from './speed/node.ts';
 import { perception } from './speed/perception.ts';
@@ -10,7 +12,7 @@ import { replan, rooms } from './speed/rooms.ts';
 import { scaling } from './speed/scaling.ts';
 import { openWorkbench, type Part } from './speed/workbench.ts';
 
-const USUAL: Record<string, Part> = { perception, scaling, replan, node: liveNode, franka, room };
+const USUAL: Record<string, Part> = { perception, scaling, kitchen, replan, node: liveNode, lidar, franka, room };
 const ALL: Record<string, Part> = { ...USUAL, fleet, memory, rooms };
 
 const { values, positionals } = parseArgs({

@@ -15,13 +15,14 @@ from geometry_msgs.msg import TransformStamped
 from rclpy.qos import DurabilityPolicy, QoSProfile, qos_profile_sensor_data
 from rclpy.serialization import serialize_message
 from rclpy.signals import SignalHandlerOptions
-from sensor_msgs.msg import CameraInfo, Image
+from sensor_msgs.msg import CameraInfo, Image, LaserScan, PointCloud2, PointField
 from sidewise_msgs.msg import Task
 from std_msgs.msg import Header
 from tf2_msgs.msg import TFMessage
 
 SETUP = json.loads(sys.argv[1])
 SIZE = {'width': SETUP['width'], 'height': SETUP['height']}
+LIDAR = SETUP.get('lidar')
 SECOND_NS = 10**9
 
 
@@ -44,6 +45,30 @@ def messages_of(path: str) -> list[bytearray]:
     return [bytearray(serialize_message(message)) for message in messages]
 
 
+def lidar_message() -> Any:
+    header, data = Header(frame_id='laser'), Path(LIDAR['path']).read_bytes()
+    if LIDAR['source'] == 'scan':
+        ranges = array.array('f', data)
+        return LaserScan(
+            header=header, angle_max=math.tau, angle_increment=math.tau / len(ranges), range_max=12.0, ranges=ranges
+        )
+    names = ('x', 'y', 'z', 'intensity')
+    return PointCloud2(
+        header=header,
+        height=1,
+        width=len(data) // 16,
+        fields=[PointField(name=name, offset=4 * i, datatype=7, count=1) for i, name in enumerate(names)],
+        point_step=16,
+        row_step=len(data),
+        data=array.array('B', data),
+    )
+
+
+def publish(publisher: Any, message: bytearray, stamp_ns: int) -> None:
+    struct.pack_into('<iI', message, 4, *divmod(stamp_ns, SECOND_NS))
+    publisher.publish(bytes(message))
+
+
 class Robot:
     def __init__(self, node: Any, namespace: str, paths: list[str]) -> None:
         self.frames = [messages_of(path) for path in paths]
@@ -55,16 +80,21 @@ class Robot:
         self.tasks = node.create_publisher(Task, f'{namespace}/sidewise/task', 10)
         latched = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
         mount = transform('base_link', 'optical', stamp_ns=0, **SETUP['mount'])
+        if LIDAR:
+            mount.transforms += transform('base_link', 'laser', [0, 0, LIDAR['heightM']], [0, 0, 0, 1], 0).transforms
+            message = lidar_message()
+            self.lidar = node.create_publisher(type(message), f'{namespace}/{LIDAR["source"]}', qos_profile_sensor_data)
+            self.sweep = bytearray(serialize_message(message))
+            self.streams.pop()
         node.create_publisher(TFMessage, f'{namespace}/tf_static', latched).publish(mount)
 
     def shoot(self, index: int, stamp_ns: int) -> None:
-        for publisher, message in zip(self.streams, self.frames[index % len(self.frames)], strict=True):
-            struct.pack_into('<iI', message, 4, *divmod(stamp_ns, SECOND_NS))
-            publisher.publish(bytes(message))
+        for publisher, message in zip(self.streams, self.frames[index % len(self.frames)], strict=False):
+            publish(publisher, message, stamp_ns)
 
 
 def play(robots: list[Robot]) -> None:
-    start_ns, sent = time.time_ns(), {'images': 0, 'tf': 0}
+    start_ns, sent = time.time_ns(), dict.fromkeys(SETUP['hz'], 0)
     while True:
         seconds, kind = min((count / SETUP['hz'][kind], kind) for kind, count in sent.items())
         stamp_ns = start_ns + round(seconds * SECOND_NS)
@@ -73,6 +103,8 @@ def play(robots: list[Robot]) -> None:
         for robot in robots:
             if kind == 'images':
                 robot.shoot(sent[kind], stamp_ns)
+            elif kind == 'lidar':
+                publish(robot.lidar, robot.sweep, stamp_ns)
             else:
                 robot.tf.publish(transform('odom', 'base_link', [x, 0, 0], [0, 0, 0, 1], stamp_ns))
         sent[kind] += 1

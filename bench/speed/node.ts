@@ -1,4 +1,4 @@
-// One driving robot with a 640x480 camera at 30 Hz and /tf at 200 Hz, and the real model.
+// One driving robot in a furnished room, with a 640x480 camera at 30 Hz and /tf at 200 Hz, and the real model.
 import { setTimeout as sleep } from 'node:timers/promises';
 import { median } from '../../src/core/geometry/arrays.ts';
 import { settingsFrom } from '../../src/io/config/settings.ts';
@@ -7,7 +7,7 @@ import { pinhole } from '../../src/core/geometry/camera.ts';
 import { openEncoder } from '../../src/model/encoder/client.ts';
 import { emptyGrid } from '../../src/core/perception/frame.ts';
 import { cpuSecondsOf, startRobots, until, type Robot, type Robots } from './robots.ts';
-import { TASK } from './scene.ts';
+import { FURNISHED_ROOM, TASK } from './scene.ts';
 import { times, type Line, type Workbench } from './workbench.ts';
 
 const HZ = { images: 30, tf: 200 };
@@ -86,6 +86,7 @@ export async function* liveNode(workbench: Workbench): AsyncGenerator<Line> {
     camera: pinhole(640, 480),
     hz: HZ,
     driveM: 0.2,
+    furniture: FURNISHED_ROOM,
     robots: 1,
   });
   const [robot] = running.robots;

@@ -5,8 +5,8 @@ import { stampToNs } from '../../src/core/geometry/time.ts';
 import { LiveLoop } from '../../src/runtime/live.ts';
 import { Outputs } from '../../src/ros/outputs/outputs.ts';
 
-/** `value` is the stamp of an image, a transform or the frame behind a goal; for a tick, the frames used so far. */
-export type Happening = [kind: 'image' | 'tf' | 'tick' | 'goal', atMs: number, value: number];
+/** `value` is the stamp of an image, a transform or the frame behind a goal; for a tick or sweeps, how many were used so far. */
+export type Happening = [kind: 'image' | 'tf' | 'tick' | 'sweeps' | 'goal', atMs: number, value: number];
 
 // The encoder's process must not load this too: its descriptor 3 is its channel to the node.
 delete process.env.NODE_OPTIONS;
@@ -27,6 +27,7 @@ LiveLoop.prototype.tick = function (): void {
   tick.value!.call(this);
   frameStampNs = this.engine.scene?.frame.stampNs ?? 0n;
   note('tick', this.framesUsed);
+  note('sweeps', this.sweepsUsed);
 };
 Outputs.prototype.publishGoal = function (): boolean {
   const published = publishGoal.value!.call(this);

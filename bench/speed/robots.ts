@@ -13,6 +13,7 @@ import { seededRandom } from '../../src/core/geometry/random.ts';
 import { compose, yawPose } from '../../src/core/geometry/rigid.ts';
 
 import { render } from '../../src/evaluation/synthetic/render.ts';
+import type { Solid } from '../../src/evaluation/synthetic/shapes.ts';
 import type { Happening } from './probe.ts';
 import { BASE_FROM_OPTICAL, threeThings } from './scene.ts';
 import { ROOT } from './workbench.ts';
@@ -21,10 +22,13 @@ interface Setup {
   scratch: string;
   modelUrl: string;
   camera: Camera;
-  hz: { images: number; tf: number };
+  hz: { images: number; tf: number; lidar?: number };
   /** It drives this far forward and back again, every two seconds. */
   driveM: number;
   robots: number;
+  furniture?: Solid[];
+  /** Sent in place of depth. The file holds float32s: a range for each beam, or x, y, z and intensity for each point. */
+  lidar?: { source: 'scan' | 'points'; path: string; heightM: number };
 }
 
 export interface Robot {
@@ -75,13 +79,16 @@ export function residentMbOf(pid: number): number {
   );
 }
 
-function film({ scratch, camera, hz, driveM }: Setup, variant: number): { frames: string[]; picture: Rgb } {
+function film(
+  { scratch, camera, hz, driveM, furniture = [] }: Setup,
+  variant: number,
+): { frames: string[]; picture: Rgb } {
   const [count, noise] = [driveM > 0 ? PERIOD_S * hz.images : 1, seededRandom(1)];
   let picture!: Rgb;
   const frames = Array.from({ length: count }, (_, i) => {
     const x = (driveM / 2) * (1 - Math.cos((2 * Math.PI * i) / count));
     const { color, depthM } = render(
-      threeThings(variant),
+      [...threeThings(variant), ...furniture],
       camera,
       compose(yawPose([x, 0, 0], 0), BASE_FROM_OPTICAL),
       noise,
@@ -106,7 +113,7 @@ export async function startRobots(setup: Setup): Promise<Robots> {
   }
   const namespaces = Array.from({ length: setup.robots }, (_, i) => `/bench_${process.pid}_${i}`);
   const films = namespaces.map((_, i) => film(setup, i));
-  const { camera, hz, driveM } = setup;
+  const { camera, hz, driveM, lidar } = setup;
   const frames = Object.fromEntries(namespaces.map((namespace, i) => [namespace, films[i].frames]));
   const driver = start(
     'python3',
@@ -120,6 +127,7 @@ export async function startRobots(setup: Setup): Promise<Robots> {
         periodS: PERIOD_S,
         mount: BASE_FROM_OPTICAL,
         frames,
+        lidar,
       }),
     ],
     LARGE_IMAGES,
@@ -129,7 +137,16 @@ export async function startRobots(setup: Setup): Promise<Robots> {
     const remaps = [`__ns:=${namespace}`, '/tf:=tf', '/tf_static:=tf_static'].flatMap((rule) => ['-r', rule]);
     const node = start(
       join(ROOT, 'bin/sidewise'),
-      ['node', '--ros-args', '--log-level', 'error', ...remaps, '-p', `model.url:=${setup.modelUrl}`],
+      [
+        'node',
+        '--ros-args',
+        '--log-level',
+        'error',
+        ...remaps,
+        '-p',
+        `model.url:=${setup.modelUrl}`,
+        ...(lidar ? ['-p', `depth.source:=${lidar.source}`] : []),
+      ],
       {
         NODE_OPTIONS: `${process.env.NODE_OPTIONS ?? ''} --import=${new URL('probe.ts', import.meta.url).href}`,
       },

@@ -20,7 +20,7 @@ interface Result {
 /** Furniture and clutter. */
 const FURNISHED_SEEDS = [2, 15, 28, 6, 19, 32];
 /** No threshold may be chosen on seeds from here on. */
-const FIRST_HELD_OUT_SEED = 10_000;
+const FIRST_HELD_OUT_SEED = 20_000;
 
 export async function* replan(): AsyncGenerator<Line> {
   const options = settingsFrom();

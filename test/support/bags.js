@@ -108,7 +108,7 @@ export async function replayBag(path, { task = {}, parameters, answer, delayS = 
       warn,
     };
     for await (const { capture, decision, engine } of replayInputs(inputsOf(bag, topics), job)) {
-      frames.push({ decision, objects: engine.objects(capture.stampNs).objects });
+      frames.push({ capture, decision, objects: engine.objects(capture.stampNs).objects });
     }
   } finally {
     await bag.close();

@@ -24,13 +24,17 @@ const AXES_ADVICE =
 const badCalibration = (detail: string): Fault => fault('bad_calibration', detail);
 
 /** A wall or a table may hide the floor. Points under the floor, a ceiling or a room-sized table mean bad TF. */
-function contradictsFloor({ patches, sampled }: Patches, baseZ: number): boolean {
+function contradictsFloor({ patches, sampled }: Patches, baseZ: number, eyeZ: number): boolean {
   const isCommon = (test: (patch: Patch) => boolean, share: number): boolean =>
     patches.filter(test).length > share * sampled;
   return (
     isCommon(({ point }) => point[2] < baseZ - baseHeightM.max, maxShare.belowFloor) ||
     isCommon(({ normal }) => normal[2] < -nearlyLevelCos, maxShare.ceiling) ||
-    isCommon(({ normal, depthM }) => normal[2] > levelCos && depthM > maxTableRangeM, maxShare.beyondTable)
+    // A patch above the camera that faces up cannot be seen: it lies across the edge of something nearer.
+    isCommon(
+      ({ point, normal, depthM }) => normal[2] > levelCos && depthM > maxTableRangeM && point[2] < eyeZ,
+      maxShare.beyondTable,
+    )
   );
 }
 
@@ -56,7 +60,7 @@ export function findSupport(patches: Patches, view: View, isOnFloor: boolean): P
   const asBody = { ...view, fixedFromOptical: compose(view.fixedFromOptical, BODY_FROM_OPTICAL) };
   if (outweighs(fitPlane(samplePatches(backProject(asBody, Infinity), asBody), isSupport)))
     return badCalibration(`The ground is level only if the image frame is x-forward; ${AXES_ADVICE}.`);
-  if (isOnFloor && contradictsFloor(patches, base[2]))
+  if (isOnFloor && contradictsFloor(patches, base[2], view.fixedFromOptical.translation[2]))
     return badCalibration(
       "The depth does not fit a floor under the base; check the camera's height and rotation in TF.",
     );

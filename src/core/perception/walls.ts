@@ -5,7 +5,8 @@ import { depthNoiseM, pointAt, type Cloud, type Sight } from './cloud.ts';
 import { heightOver, type Plane } from './plane.ts';
 import { PERCEPTION } from './thresholds.ts';
 
-const { ransac, thickness, minLengthM, binM, minImageShare, border, tall, maxBehindShare, bend } = PERCEPTION.walls;
+const { ransac, thickness, minLengthM, binM, minImageShare, border, tall, maxBehindShare, bend, minViewSin } =
+  PERCEPTION.walls;
 
 /** Seen from above: a point on the line, and its unit direction. */
 interface Line {
@@ -159,6 +160,18 @@ function takeWall(
   return rest;
 }
 
+/** Such a line joins things that only stand behind one another. */
+function isEdgeOn(
+  line: Line,
+  {
+    fixedFromOptical: {
+      translation: [x, y],
+    },
+  }: Sight,
+): boolean {
+  return Math.abs(offLine(line, x, y)) < minViewSin * Math.hypot(line.x - x, line.y - y);
+}
+
 /** A quick test on the samples alone, since most lines are only the face of a box. */
 function mayBeWall(samples: number[], line: Line, cloud: Cloud, imageShare: number): boolean {
   const bins = samples.map((cell) => binOf(line, cloud, cell));
@@ -188,7 +201,7 @@ export function removeWalls(
     if (!line) break;
     const { on, off } = partition(samples, line, cloud, depthM);
     samples = off;
-    if (!mayBeWall(on, line, cloud, on.length * sharePerSample)) continue;
+    if (isEdgeOn(line, sight) || !mayBeWall(on, line, cloud, on.length * sharePerSample)) continue;
     const cells = partition(checked, line, cloud, depthM).on;
     const bins = binsInRuns(cells, line, cloud);
     const isHigh = (cell: number): boolean => heightOver(ground, pointAt(cloud, cell)) > tall.minHeightM;

@@ -8,6 +8,7 @@ import { surfaceZ } from '../perception/plane.ts';
 import { boxAt, isMoving, type Track } from '../tracking/track.ts';
 import type { Body, Situation } from './goals.ts';
 import { slicesOf, type Solid } from './slices.ts';
+import { tableTops } from './table-tops.ts';
 import { PLANNING } from './thresholds.ts';
 
 /** A moving thing that is avoided by timing, as a circle. */
@@ -40,26 +41,6 @@ export function predictionTime({ lastSeenNs }: Track, stampNs: bigint): bigint {
   return stampNs < latestNs ? stampNs : latestNs;
 }
 
-/** A scan shows a table or a chair as a few thin legs, so its top is guessed to lie between them. */
-function betweenLegs({ world: { sweep }, options, fixedFromBase }: Situation): Vec3[] {
-  const { maxWidthM, maxApartM, maxRangeM, maxCount } = PLANNING.legs;
-  const legs = (sweep?.stepRad ? sweep.clusters : [])
-    .filter(
-      ([first, ...rest]) =>
-        planarDistance(first, sweep!.origin) < maxRangeM &&
-        rest.every((point) => planarDistance(point, first) < maxWidthM),
-    )
-    .map(([first]) => first)
-    .slice(0, maxCount);
-  return legs
-    .flatMap((a, i) =>
-      legs
-        .slice(i + 1)
-        .flatMap((b) => (planarDistance(a, b) < maxApartM ? pointsAround([a, b], options.robot.radius) : [])),
-    )
-    .filter((point) => planarDistance(point, fixedFromBase.translation) > options.robot.radius);
-}
-
 export function obstaclesOf(situation: Situation): Obstacles {
   const { world, spec, fixedFromBase, target, obstacle, avoid } = situation;
   const { robot } = situation.options;
@@ -67,10 +48,14 @@ export function obstaclesOf(situation: Situation): Obstacles {
   const base = fixedFromBase.translation;
   const roles = [target, obstacle, avoid].map((thing) => thing?.id);
   const found: Obstacles = {
-    points: [...world.occupied, ...world.drops],
+    points: [
+      ...world.occupied,
+      ...world.drops,
+      ...tableTops(situation).flatMap((top) => pointsAround(top, robot.radius / 2)),
+    ],
     solids: [],
     movers: [],
-    guesses: betweenLegs(situation),
+    guesses: [],
   };
 
   function add(track: Track): void {

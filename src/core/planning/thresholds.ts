@@ -17,7 +17,7 @@ export const PLANNING = {
     gapRadii: 0.8,
     speedShares: [0.5, 1],
   },
-  legs: { maxWidthM: 0.13, maxApartM: 1.6, maxRangeM: 4, maxCount: 32 },
+  legs: { maxWidthM: 0.13, maxApartM: 1.6, maxRangeM: 4, maxCount: 32, maxCosine: 0.15, minTopM: 0.4 },
   /** A search that has failed is repeated after this time. */
   retryNs: toNs(0.19),
   /** The unseen back of the obstacle may reach this far beyond its box. */

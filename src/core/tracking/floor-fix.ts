@@ -19,9 +19,7 @@ const acrossErrorOf = ({ box }: Shape): number => minAcrossM + acrossShare * box
 /** The box of a thing placed by the floor points along its bearing. */
 function informationOf(shape: Shape): Vec3 {
   const [x, y] = heading(shape.box.yawRad);
-  const [along, across] = [shape.errorM, acrossErrorOf(shape)].map(
-    (metres) => (sigmasPerError / metres) ** 2,
-  );
+  const [along, across] = [shape.errorM, acrossErrorOf(shape)].map((metres) => (sigmasPerError / metres) ** 2);
   return [along * x * x + across * y * y, (along - across) * x * y, along * y * y + across * x * x];
 }
 

@@ -1,0 +1,38 @@
+// The work for one frame of a real recording: decoding, perceiving and tracking.
+import { join } from 'node:path';
+import { Engine } from '../../src/core/engine.ts';
+import { median } from '../../src/core/geometry/arrays.ts';
+import { settingsFrom } from '../../src/io/config/settings.ts';
+import { perceive } from '../../src/core/perception/perceive.ts';
+import type { Capture } from '../../src/io/sensors/capture.ts';
+import { eventOf, Observer } from '../../src/runtime/observer.ts';
+import { replayBag } from '../../test/support/bags.js';
+import { recordings, times, type Line } from './workbench.ts';
+
+const PERIOD_MS = 1000 / 30;
+
+export async function* kitchen(): AsyncGenerator<Line> {
+  const shared = recordings('kitchen');
+  if (!shared) return;
+  const { frames } = (await replayBag(join(shared, 'bags/kitchen'))) as { frames: { capture: Capture }[] };
+  const [settings, ownMs, wholeMs] = [settingsFrom(), [] as number[], [] as number[]];
+  let decodedMs = 0;
+  const observer = new Observer((frame, options) => {
+    decodedMs = performance.now();
+    return perceive(frame, options);
+  });
+  const engine = new Engine(settings);
+  for (const { capture } of frames) {
+    const startMs = performance.now();
+    engine.step({ ...eventOf(await observer.observe(capture, settings)), atNs: capture.stampNs });
+    ownMs.push(performance.now() - decodedMs);
+    wholeMs.push(performance.now() - startMs);
+  }
+  const ms = median(ownMs);
+  yield {
+    what: 'Perceiving and tracking one frame of the kitchen recording',
+    measured: `${times(ms / PERIOD_MS)} a period at 30 Hz (${ms.toFixed(1)} ms with ${engine.scene!.tracks.length} tracks; ${median(wholeMs).toFixed(1)} ms with the decoding of its compressed images)`,
+    target: 'at most a third',
+    held: ms <= PERIOD_MS / 3,
+  };
+}
