@@ -18,6 +18,7 @@ import { eventOf, Observer } from '../runtime/observer.ts';
 import { requireOwnFile } from '../io/own-file.ts';
 import { calibrationWarning } from '../io/sensors/calibration.ts';
 import { parametersOf, type SharedFlags } from './flags.ts';
+import { conflictsIn } from '../io/config/conflicts.ts';
 import { readPhoto, type PhotoFlags } from './photo.ts';
 import { describeDecision, print, progressBar, readingOf, warn, warnOnce } from './output.ts';
 
@@ -80,8 +81,11 @@ export async function ask(folder: string, flags: AskFlags): Promise<number> {
   const isPhoto = statSync(folder, { throwIfNoEntry: false })?.isFile();
   const parameters = parametersOf(flags, /^frames\.(fixed|map|tool)$/);
   if (isPhoto && parameters['depth.source'] === 'sensor') parameters['depth.source'] = 'floor';
+  if (isPhoto && parameters['frames.base'].toLowerCase() === 'auto') parameters['frames.base'] = 'base_link';
   if (['scan', 'points'].includes(parameters['depth.source']))
     throw new InputError('One frame has no scan or cloud; replay a bag, or set depth.source to floor.');
+  const [conflict] = conflictsIn(parameters);
+  if (isPhoto && conflict) throw new InputError(`A photo has no depth, and ${conflict}.`);
   if (!isPhoto && (flags.fieldOfView ?? flags.height ?? flags.tilt))
     warn('--field-of-view, --height and --tilt are for a photo; a folder has them in its camera.json.');
   const tasks = [

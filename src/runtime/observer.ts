@@ -9,7 +9,7 @@ import { baseUnderCamera } from '../core/perception/support.ts';
 import { decodeCapture, type Capture } from '../io/sensors/capture.ts';
 import type { Frame, View } from '../core/perception/frame.ts';
 import { toSeconds } from '../core/geometry/time.ts';
-import { sweepOf, type Sweep } from '../core/perception/sweep.ts';
+import { isBlind, sweepOf, type Sweep } from '../core/perception/sweep.ts';
 import { depthOfCloud } from '../io/sensors/cloud-depth.ts';
 import { beamsOf, type LidarCapture } from '../io/sensors/lidar.ts';
 import { unitProblem } from './checks/depth-checks.ts';
@@ -32,6 +32,10 @@ const NO_DEPTH = fault(
   'Without depth there is a side but no goal; add a depth camera, or set depth.source to scan, points or floor.',
 );
 const RECHECK_CLOUD_S = 2;
+const BLIND_LIDAR = fault(
+  'no_depth',
+  'The lidar measures almost nothing beyond the robot; check that it turns and is not covered.',
+);
 const NO_POSE = fault('no_transform', 'depth.source floor needs the camera’s height and tilt; give its pose.');
 /** Assumed for a camera with no robot and no depth. To choose a side, it is enough that the camera is upright. */
 const UPRIGHT: Rigid = { ...BODY_FROM_OPTICAL, translation: [0, 0, 1] };
@@ -79,13 +83,11 @@ export class Observer {
       (checkedNs !== undefined && Math.abs(toSeconds(lidar.stampNs - checkedNs)) < RECHECK_CLOUD_S);
     const depth = isKnownLidar ? undefined : depthOfCloud(beamsOf(lidar), view, this.#cloud?.isImage);
     if (!isKnownLidar) this.#cloud = { isImage: depth !== undefined, last: lidar };
-    if (!depth)
-      return {
-        frame: { ...view, color },
-        observation: bareFloor(view),
-        baseChanged: false,
-        sweep: this.sweep(lidar, settings),
-      };
+    if (!depth) {
+      const sweep = this.sweep(lidar, settings);
+      const observation = sweep && !isBlind(sweep) ? bareFloor(view) : BLIND_LIDAR;
+      return { frame: { ...view, color }, observation, baseChanged: false, sweep };
+    }
     const observation = await this.#perceive({ ...view, depth }, settings);
     return isFault(observation) && observation.status !== 'no_depth'
       ? observation

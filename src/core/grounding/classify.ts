@@ -1,5 +1,8 @@
 // Tells whether a given track is a thing of a named kind.
 import type { Inquiry } from '../contracts/question.ts';
+import type { WorldModel } from '../mapping/world-model.ts';
+import { isInside } from '../perception/from-box.ts';
+import { DepthProbe } from '../perception/probe.ts';
 import type { Segment } from '../perception/segment.ts';
 import { InquiryFailed } from '../prompts/choice.ts';
 import type { Track } from '../tracking/track.ts';
@@ -24,11 +27,33 @@ function* encoderVerdict(segment: Segment, name: string, search: Search): Inquir
   return score >= EMBEDDING.verdict.accept ? true : score < EMBEDDING.verdict.refuse ? false : undefined;
 }
 
-/** The track must be in view. */
+/** Where the picture shows the points of a lidar's track; none if most are outside it. */
+function cellsOfPoints({ placedBy, samples }: Track, { frame }: WorldModel): number[] {
+  const probe = new DepthProbe(frame);
+  const cells = placedBy === 'lidar' ? samples.map((point) => probe.locate(point)).filter((cell) => cell >= 0) : [];
+  return cells.length > samples.length / 2 ? cells : [];
+}
+
+export const isInPicture = (track: Track, world: WorldModel): boolean =>
+  world.visible.has(track.id) || cellsOfPoints(track, world).length > 0;
+
+/** A lidar's track has no outline in the picture, so the name is looked for, and must be found where its points are. */
+function* isFoundAt(cells: number[], name: string, search: Search): Inquiry<boolean> {
+  const reply = yield { kind: 'search', name, frame: searchFrameOf(search), wantsAll: true };
+  if (reply.kind === 'fault') throw new InquiryFailed(reply);
+  return (reply.kind === 'regions' ? reply.regions : []).some(
+    ({ score, box }) =>
+      score >= EMBEDDING.verdict.accept &&
+      cells.filter((cell) => isInside(box, cell, search.world.frame)).length > cells.length / 2,
+  );
+}
+
+/** The track must be in the picture. */
 export function* isOfKind(track: Track, name: string, search: Search): Inquiry<boolean> {
   const { world, labels, profile } = search;
   if (` ${labels.labelOf(track.id)} `.includes(` ${name} `)) return true;
-  const segment = world.visible.get(track.id)!;
+  const segment = world.visible.get(track.id);
+  if (!segment) return yield* isFoundAt(cellsOfPoints(track, world), name, search);
   const verdict = profile.locator === 'embedding' ? yield* encoderVerdict(segment, name, search) : undefined;
   if (verdict !== undefined) return verdict;
   const crop = {

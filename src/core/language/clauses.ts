@@ -21,7 +21,8 @@ export type Clause = Partial<
         | 'from'
       )
     | ('x' | 'y' | 'z' | 'frame' | 'frameAfter' | 'metres' | 'way' | 'barePoint' | 'bareMetres')
-    | ('stop' | 'correction' | 'prohibited' | 'go' | 'avoiding' | 'placed' | 'afterCarried'),
+    | ('stop' | 'correction' | 'prohibited' | 'go' | 'avoiding' | 'placed' | 'afterCarried')
+    | ('halt' | 'returns' | 'later' | 'keepsAway'),
     string
   >
 >;
@@ -41,6 +42,8 @@ const TOUCH =
 const SHUN = `(?:avoid(?:ing)?(?: ${TOUCH})?|dodging|mind(?:ing)?|(?:watch|watching|look) out for|watch|beware of|(?:be )?careful (?:of|with)|(?:(?:${KEEP}|steer|steering) (?:well |far )?)?(?:away from|clear of|far from)|${KEEP} (?:(?:your|a safe) distance from|off|out of the way of)|(?:without(?: your \\w+)?|do not|(?:be |being )?careful not to|take care not to|not to|not|never) (?:${TOUCH}|${MOVE} (?:anywhere )?(?:near|(?:too )?close to))|(?:on|take|taking|using|via) the (?:far )?side (?:that is )?(?:(?:facing |farthest |furthest )?away from|opposite(?: to| from)?|(?:farthest|furthest) from))`;
 const ON = '(?:on|to|by|via|from|along|toward|using)';
 const LENGTH = '[\\d.]+(?=m)';
+/** In "go left 2 m", left is no side. */
+const NO_LENGTH = '(?! (?:by |for )?[\\d.]+m(?: ,|$| and))';
 const NUMBER = '-?[\\d.]+(?![^ m])';
 const FRAME = '(?:map|odom|base(?:_link)?)';
 const POINT = `(?:(?:the )?(?<frame>${FRAME}) )?(?:(?:the )?(?:coordinates?|point|position|location|spot|waypoint|pose) )?(?:x (?:equals |is )?)?(?<x>${NUMBER})m?(?: ,)?(?: and)? (?:y (?:equals |is )?)?(?<y>${NUMBER})m?(?:(?: ,)? (?:z )?(?<z>${NUMBER})m?)?(?:(?: ,)? (?:in|on) (?:the )?(?<frameAfter>${FRAME})(?: frame| coordinates)?)?`;
@@ -53,7 +56,11 @@ const HINT_END = '(?= , | (?:and|then|when|as|to get|to reach)\\b|$)';
 /** Earlier patterns are tried first. */
 const PATTERNS = [
   // Corrections and prohibitions.
-  '(?<correction>(?:no(?: ,)? wait|no|wait(?! (?:on|at|by|near|next|behind|in|to the)\\b)|sorry|actually|oops|rather|i mean|i meant|make (?:that|it)|scratch that|correction|on second thoughts?|change of plans?|or rather))',
+  `(?<halt>(?:stop|quit|cease|cancel|abort) (?=\\w+ing\\b)(?:${MOVE}|approaching|passing|following|reaching)\\b[^,]*?)(?= , | (?:and|then) |$)`,
+  '(?<halt>(?:, (?:stop|halt|freeze) ?)+)$',
+  `(?<returns>${MOVE} back|return)(?= ,|$)`,
+  '(?<later>then|afterwards|after that)',
+  '(?<correction>(?:no(?: ,)? wait|no(?! \\w+ing\\b)|wait(?! (?:on|at|by|near|next|behind|in|to the)\\b)|sorry|actually|oops|rather|i mean|i meant|make (?:that|it)|scratch that|correction|on second thoughts?|change of plans?|or rather))',
   `(?:do not|not|never) (?:${GO} |${KEEP} |pass (?:it )?|take |use )?(?:${ON} )?(?:the |its )?(?<notSide>${SIDE})(?: side)?(?: of (?<obstacle>${PASSED}))?`,
   `(?:do not|not|never) ${PASS} (?<obstacle>${PASSED}) ${ON} (?:the|its) (?<notSide>${SIDE})(?: side)?`,
   `avoid(?:ing)? (?:the|its) (?<notSide>${SIDE})(?: side)?(?: of (?<obstacle>${PASSED}))?`,
@@ -70,11 +77,12 @@ const PATTERNS = [
   `give (?<shunned>${NAME}) (?:a wide berth|(?:some |plenty of )?(?:room|space))`,
   `(?:when|once) you (?:get to|reach|come to|see) (?<topic>${NAME})`,
   `(?:keep|keeping|leave|leaving|with|have|having) (?<obstacle>${PASSED}) (?:on|to|at) (?:your|the) (?<keptSide>${SIDE})(?: side)?`,
-  `(?:so (?:that )?)?(?<obstacle>${PASSED}) (?:is|stays|remains|(?:should|must|needs to) (?:be|stay)|ends up) (?:on|to) your (?<keptSide>${SIDE})(?: side)?`,
+  `so (?:that )?(?<obstacle>${PASSED}) is (?:on|to) your (?<keptSide>${SIDE})(?: side)?`,
+  `(?:so (?:that )?)?(?<obstacle>${PASSED}) (?:stays|remains|(?:should|must|needs to) (?:be|stay)|ends up) (?:on|to) your (?<keptSide>${SIDE})(?: side)?`,
   `(?:(?:${PASS}|${GO}|${KEEP}|take|taking|use|using) )?(?:${ON} )?(?:the )?(?<side>${SIDE})(?: side| way| route| path)? (?:of|${AROUND}) (?<obstacle>${PASSED})`,
   `(?:${PASS}|${GO}|${KEEP}|take|${STAND}) (?:${ON} )?(?<obstacle>${PASSED})'s (?<side>${SIDE})(?: side)?`,
-  `(?:(?:${PASS}|${GO}|${KEEP}|take|taking|use|using|do (?:it|so))(?: ${ON})?|${ON})(?: the| its| their)? (?<side>${SIDE})(?: side)?`,
-  `(?:the )?(?<bareSide>${SIDE})(?: side)?`,
+  `(?:(?:${PASS}|${GO}|${KEEP}|take|taking|use|using|do (?:it|so))(?: ${ON})?|${ON})(?: the| its| their)? (?<side>${SIDE})(?: side)?${NO_LENGTH}`,
+  `(?:the )?(?<bareSide>${SIDE})(?: side)?${NO_LENGTH}`,
   '(?:(?:on|take|pick|choose) )?(?:(?:whichever|whatever|either|any) (?:side|way)(?: you (?:like|want|prefer|choose)| is (?:fine|easier|best|wider|okay)| has more (?:room|space))?|the side with (?:more|the most) (?:room|space)|(?:i do not (?:care|mind)|it does not matter|you (?:choose|pick|decide))(?: which| the)?(?: side| way)?|your choice)',
   `(?:take|use|pass on|go a?round) the (?:roomier|wider|clearer|easier) side of (?<obstacle>${PASSED})`,
   `(?:on|to) your (?<ownSide>${SIDE})(?: side)?`,
@@ -93,9 +101,9 @@ const PATTERNS = [
   `(?:back up|reverse) (?<metres>${LENGTH})m(?<way>)`,
 
   // How near to stop.
-  `(?:(?:${GO}|${KEEP}) )?(?:no|not(?: any)?|do not ${GO}(?: any)?) (?:closer|nearer) than (?<standoff>${LENGTH})m(?: (?:to|from) (?<from>${NAME}))?`,
-  `(?:until you are|${STAND}|${KEEP}|halt|leave|leaving|${GO}(?: to)?|to|with)(?: within| at| back)?(?: a)?(?: (?:distance|gap|standoff) of)? (?<standoff>${LENGTH})m(?: (?:gap|distance|clearance|standoff|of (?:space|clearance|distance|room)))?(?: away| back| short| clear)?(?: (?:from|of|before|to) (?<from>${NAME}))?`,
-  `(?<standoff>${LENGTH})m (?:away|short|standoff)(?: (?:from|of) (?<from>${NAME}))?`,
+  `(?:(?:${GO}|${KEEP}) )?(?:no|not(?: any)?|do not ${GO}(?: any)?) (?:closer|nearer) than (?<standoff>${LENGTH})m(?: (?:to|from) (?<from>${NAME}))?(?<keepsAway>)`,
+  `(?:(?=stay|keep|leav|with)(?<keepsAway>)|)(?:until you are|${STAND}|${KEEP}|halt|leave|leaving|${GO}(?: to)?|to|with)(?: within| at| back)?(?: a)?(?: (?:distance|gap|standoff) of)? (?<standoff>${LENGTH})m(?! past| a?round)(?: (?:gap|distance|clearance|standoff|of (?:space|clearance|distance|room)))?(?: away| back| short| clear)?(?: (?:from|of|before|to) (?<from>${NAME}))?`,
+  `(?<standoff>${LENGTH})m (?:away|short|standoff)(?: (?:from|of) (?<from>${NAME}))?(?<keepsAway>)`,
 
   // An arm that puts a thing down.
   `(?:put|putting|place|placing|set|setting|lay|drop|move|moving|hold|position|bring|shift|slide|stand|leave)(?: down)? (?<carried>${CARRIED})(?: down| over)?(?: so (?:that )?it (?:is|sits|ends up))? (?<side>${BESIDE}) (?<obstacle>${NAME})(?<placed>)`,
@@ -110,7 +118,8 @@ const PATTERNS = [
 
   // Going to a thing, or to a side of it.
   `(?:(?:${GO}|${STAND}|${KEEP}|pass|passing)(?: and ${STAND}| so (?:that )?(?:it|you) (?:is|are)| until you are)? )?(?<side>${BESIDE}) (?<obstacle>${NAME})`,
-  `(?:to )?(?:${GO} (?:to|toward|for|near|next to|beside|(?:closer|nearer) to)|approach(?:ing)?|reach(?:ing)?|find|locate|visit|aim for|make for|(?:${STAND}|meet me|i (?:need|want) you(?: over)?) (?:at|by|near|next to|beside)|(?:your |the )?(?:new )?(?:goal|target|destination)(?: is| ,)|(?:${STAND}|arrive|dock) at|for|(?:on |over )?(?:to|toward)|(?:on|along) (?:the|your) way to|until you (?:reach|get to)) (?<target>${NAME})`,
+  `(?:to )?(?:${GO} (?:to|toward|for|near|next to|beside|(?:closer|nearer) to)|approach(?:ing)?|reach(?:ing)?|find|locate|visit|aim for|make for|(?:${STAND}|meet me|i (?:need|want) you(?: over)?) (?:at|by|near|next to|beside)|(?:your |the )?(?:new )?(?:goal|target|destination)(?: is| ,)|(?:${STAND}|arrive|dock) at|(?:on |over )?(?:to|toward)|(?:on|along) (?:the|your) way to|until you (?:reach|get to)) (?<target>${NAME})`,
+  `reach (?:a?round|past) (?<obstacle>${PASSED}) for (?<target>${NAME})`,
   `${GO} (?<target>there)`,
   `${GO} (?:to )?where (?<target>${NAME}) (?:is|are|stands)`,
   `(?<topic>${NAME}) (?:is|are) (?:very )?(?:fragile|delicate|hot|wet|sharp|asleep|sleeping|close|ahead)`,
@@ -121,14 +130,14 @@ const PATTERNS = [
   `(?:there (?:is|are)|(?:do you |you )?see|look at|notice) (?<topic>${NAME})(?: ahead| over there| there)?`,
 
   `(?<stop>(?:stop|halt|freeze|cancel|abort|pause|hold|stay|stand|wait|remain)(?: (?:it|that|this|moving|driving|everything|the task|the robot|on|still|put|here|there|position|down|right there|right here|where you are|in place|what you are doing|a (?:moment|second|minute)))*|never ?mind(?: that)?|forget (?:it|that|about it)|do not move|emergency stop)`,
-  `(?<go>${GO}(?: through| ahead| past| by| a?round)?|pass)`,
+  `(?<go>${GO}(?: through| ahead| past| by| a?round)?|pass)(?! (?:well |far )?away)`,
   `(?<barePoint>)${POINT}`,
   `(?<bareMetres>${LENGTH})m`,
   `(?<bare>${NAME})`,
 ];
 
 const LINK =
-  /^(?:(?:when|as|while|whilst) you(?: are)?|,|and|then|but|so|while|whilst|by|also|instead|first|next(?= ,)|finally|afterwards|after that|from there|after(?= \w+ing\b)|in order)(?: |$)/;
+  /^(?:(?:when|as|while|whilst) you(?: are)?|,|and|but|so|while|whilst|by|also|instead|first|next(?= ,)|finally|from there|after(?= \w+ing\b)|in order)(?: |$)/;
 
 // Each ends at the end of a word.
 const CLAUSES = PATTERNS.map((pattern) => new RegExp(`^(?:${pattern})(?: |$)`, 'u'));

@@ -46,7 +46,10 @@ export function readHint(hint: string): HintReading | undefined {
   if (groups.side) return { kind: 'side', side: (groups.side === 'left') === isReversed ? 'right' : 'left' };
   const name = groups.nobody ? 'person' : withoutDeterminer(groups.name);
   // A side or a pronoun in the name could mean anything.
-  if (/\b(?:left|right|other|far|opposite)\b/.test(name) || (!groups.wake && /^(?:it|them|there)$/.test(name)))
+  if (
+    /\b(?:left|right|other|far|opposite|saf(?:e|er|est)$|best$|better$)\b/.test(name) ||
+    (!groups.wake && /^(?:it|them|there)$/.test(name))
+  )
     return undefined;
   if (groups.wake) return { kind: 'mover', name, isBehind: /behind|after/.test(groups.wake) !== isReversed };
   return { kind: 'thing', name, isWanted: !isReversed };

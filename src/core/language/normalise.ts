@@ -20,18 +20,18 @@ const UNIT = METRES_PER_UNIT.map(([words]) => words).join('|');
 
 /** Words that add nothing to a task. */
 const POLITENESS = new RegExp(
-  `\\b(?:${[
+  `(?<!-)\\b(?:${[
     '(?:could|can|would|will) you(?: mind| be so kind as to| possibly| be able to)?(?: not(?= ,|$))?',
     'do you (?:mind|think you could)|would it be possible (?:for you )?to|is it possible to|how about(?: you)?|any chance (?:you could|of)|why do not you|mind(?= \\w+ing )|do me a favou?r(?: and)?|(?:it is )?time to|your (?:job|task) is to|it would be (?:great|nice|good) if you(?: could)?',
     "i(?: would|'d|d)? (?:like|want|need|love) (?:for )?you to|i was wondering if you could|i(?: would|'d) appreciate it if you(?: could)?",
     "you(?: will|'ll)? (?:have|need|ought) to|you (?:should|must|can|may)|let'?s|go ahead and|try (?:to|and)|(?:be|make|making) sure (?:to|you|that you)|(?:remember|do not forget) to|can we|we (?:need|have) to|(?:i )?(?:need|want) you to",
     'if you (?:can|could|would|please|do not mind)|when you (?:can|get a chance|are ready|have a moment)|if possible|for me|be a dear and',
-    'thanks(?: a lot| so much| very much)?|thank you(?: very much| so much)?|cheers|please|pls|plz|kindly|off you go',
+    'thank(?:s| you)(?: a lot| so much| very much)?(?: for (?:the|your) help)?|cheers|please|pls|plz|kindly|off you go',
     'hey|hi|hello|ok|okay|alright|um+|uh+|er+m?|hmm+|whoa|woah|oh|excuse me|right (?:now|away)|now',
     'though|the (?:whole|entire) (?:time|way)|at all times|yourself|whatever you do|somehow|maybe|perhaps|i think|i guess|this time|for now|for a (?:moment|second|bit)|nice and (?:slow|easy)|and you are done',
-    'just|simply|quickly|slowly|carefully|gently|safely|directly|immediately|asap|as (?:fast|quickly|soon) as (?:you can|possible)',
+    'just|simply|real quick|quickly|slowly|carefully|gently|safely|directly|immediately|asap|as (?:fast|quickly|soon) as (?:you can|possible)',
     '(?:on|along) (?:the|your) way(?: there)?(?! to)',
-  ].join('|')})\\b`,
+  ].join('|')})\\b(?!-)`,
   'g',
 );
 
@@ -74,6 +74,7 @@ export function normalise(sentence: string): string {
     .toLowerCase()
     .replace(/[’‘]/g, "'")
     .replace(/−/g, '-')
+    .replace(/, *right\? *$/, '')
     .replace(/["“”()=]|(?<!\bid):(?= ?-?\d)/g, ' ')
     .replace(/[,;!?…—–]+|(?<!\bid):|\.+(?!\d)| - /g, ' , ')
     .replace(/\s+/g, ' ')

@@ -9,6 +9,7 @@ const FUNCTION_WORDS = `a an the my your its his her our their this that these t
   avoid avoiding leave leaving take taking put make continue proceed wait sorry actually instead rather again twice first afterwards
   bring fetch grab follow tell ask say find steer steering dodging skirting using hitting touching mind
   ahead forward forwards backward backwards yonder placed moved still standoff distance sleep careful watch watching beware than too also only has have goes stays remains
+  except provided whenever later tomorrow seconds minutes hours
   something anything somewhere anywhere everything nothing`.split(/\s+/);
 
 const WORD = `(?!(?:${FUNCTION_WORDS.join('|')})(?![^ ])|-?[\\d.]+m(?![^ ])|[xy] -?\\d|side(?! (?:table|door|board|entrance))\\b|(?:left|right) (?:of|side)\\b|(?:closest|nearest|close|closer|farthest|furthest) (?:to|from)\\b|(?:point|position|coordinates?) -?\\d)[^ ,]+(?![^ ])`;

@@ -17,7 +17,7 @@ const [MAX_RULES, MAX_CHARS] = [16, 2000];
 const EVERYTHING = '(?:everything(?: else)?|anything(?: else)?|(?:all )?(?:other )?(?:things|obstacles|objects))';
 const THINGS = `(?:${EVERYTHING}|(?:all )?(?<names>${PASSED}(?:(?: , | and | or )${PASSED})*))`;
 const PASS = '(?:pass|overtake|go (?:a?round|past)|drive (?:a?round|past))';
-const KEEP = '(?:keep|stay|go|pass|drive|bear)';
+const KEEP = '(?:keep|stay|go|pass|drive|bear|stick|overtake)';
 const TO_SIDE = `(?:(?:on|to) (?:the |their |its )?)?(?<side>${SIDE})(?: side)?`;
 
 const PATTERNS = [
@@ -34,7 +34,8 @@ const PATTERNS = [
 );
 
 function rulesIn(text: string): StandingRule[] | undefined {
-  const groups = PATTERNS.map((pattern) => pattern.exec(normalise(text))?.groups).find(Boolean);
+  const plain = normalise(text).replace(/\b(?:every|any)(?:one|body)\b/, 'people');
+  const groups = PATTERNS.map((pattern) => pattern.exec(plain)?.groups).find(Boolean);
   if (!groups) return undefined;
   const isReversed = (groups.not !== undefined) !== (groups.kept !== undefined);
   const side = (groups.side === 'left') === isReversed ? 'right' : 'left';
@@ -46,6 +47,11 @@ function rulesIn(text: string): StandingRule[] | undefined {
 export function readRules(given: string): StandingRule[] | Fault {
   const texts = given
     .slice(0, MAX_CHARS)
+    // "Pass people on the right, trolleys on the left" has two rules.
+    .replace(
+      /(?<=\bpass [^;.\n]* on the (?:left|right))(?:,| and)+ (?=\w+(?: \w+)? on the (?:left|right))(?!pass|overtake|keep|otherwise)/gi,
+      '; pass ',
+    )
     .split(/[;.\n]|(?:,| and| but)(?= (?:always |never |otherwise,? )?(?:pass|keep|stay|go|overtake|leave)\b)/i)
     .map(asPromptText)
     .filter(Boolean);

@@ -54,12 +54,21 @@ class Reading {
   /** "Avoid the box" alone asks to pass it, but "do not hit the box" asks for nothing. */
   #avoids = false;
   #isTakenBack = false;
+  /** The goal has been given, and then "then". */
+  #isAfterGoal = false;
   #last?: { field: NameField | 'shunned'; name: string };
   /** The last side was given as "keep it on your left". */
   #isSideKept = false;
 
   add(clause: Clause): void {
     const { correction, excluded, prohibited, stop } = clause;
+    if (clause.later) return void (this.#isAfterGoal = Boolean(this.target ?? this.point) && !this.carries);
+    if (clause.returns || (this.#isAfterGoal && clause.obstacle && !isPronoun(clause.obstacle) && !this.#corrects))
+      throw new Unreadable('it goes on after the goal; send one task at a time');
+    if (clause.halt) {
+      this.#takeBack();
+      return this.add({ stop: 'stop' });
+    }
     if (correction !== undefined || excluded || prohibited) {
       if (excluded ?? prohibited) this.#prohibited.push(withoutDeterminer((excluded ?? prohibited)!));
       this.#corrects ||= !prohibited || this.#prohibited.includes(this.target!);
@@ -106,6 +115,12 @@ class Reading {
       throw new Unreadable(`it does not say what to do about the ${this.topic}`);
     if (this.#prohibited.some((name) => name === target))
       throw new Unreadable(`it both asks for the ${target} and rules it out`);
+    if (
+      target &&
+      !target.includes(' ') &&
+      this.#prohibited.some((name) => name.split(' ').some((word) => word === 'one' || word === target))
+    )
+      throw new Unreadable(`it says only which ${target} is not meant`);
     if (!target && !obstacle && !point) throw new Unreadable('it names no thing and no place');
     if (target && point) throw new Unreadable('it has two goals');
     if (!obstacle && (side || hint)) throw new Unreadable('it does not say which thing the side is of');
@@ -169,7 +184,8 @@ class Reading {
     this.#last = { field, name };
   }
 
-  #addNames({ target, carried, obstacle, shunned, topic, bare, from, placed, go, notSide, avoiding }: Clause): void {
+  #addNames(clause: Clause): void {
+    const { target, carried, obstacle, shunned, topic, bare, from, placed, go, notSide, avoiding, keepsAway } = clause;
     if (bare) this.#addBare(this.#resolve(bare));
     if (carried) this.#name('target', this.#resolve(carried, this.target));
     if (target) this.#name('target', this.#resolve(target, this.target ?? this.topic));
@@ -182,11 +198,15 @@ class Reading {
       this.#avoids ||= avoiding !== undefined;
       this.#last = { field: 'shunned', name };
     }
-    if (from && !isPronoun(from) && ![this.target, this.obstacle].includes(this.#resolve(from)))
+    if (from && !isPronoun(from) && ![this.target, this.obstacle].includes(this.#resolve(from))) {
+      if (keepsAway !== undefined) throw new Unreadable(`a distance can only be kept from the goal, not from ${from}`);
       this.#name('target', this.#resolve(from));
+    }
     this.carries ||= carried !== undefined;
     this.places ||= placed !== undefined;
-    this.moves ||= Boolean(target ?? carried ?? from ?? go ?? (!notSide && obstacle));
+    this.moves ||= Boolean(
+      target ?? carried ?? go ?? (keepsAway === undefined ? from : undefined) ?? (!notSide && obstacle),
+    );
   }
 
   /** A name alone corrects the last one, or introduces a thing that a later clause refers to. */

@@ -87,7 +87,9 @@ export function sweepOf(beams: Beams, options: SceneOptions): Sweep {
       if (planarM > farthestM[column]) farthestM[column] = planarM;
       const heightM = z + origin[2] - floorZ;
       // A level 2D lidar cannot see the floor, and may be at or below `base_link`.
-      const isFloor = heightM < minHeight.baseM + minHeight.perM * planarM && (!stepRad || z < -minHeight.baseM);
+      const isFloor = stepRad
+        ? heightM < minHeight.baseM && z < -minHeight.baseM
+        : heightM < minHeight.baseM + minHeight.perM * planarM;
       if (ends === misses || planarM > maxM || isFloor || (heightM > height && !stepRad)) continue;
       if (planarM < nearestM[column]) nearestM[column] = planarM;
       point[0] = x + origin[0];
@@ -101,6 +103,10 @@ export function sweepOf(beams: Beams, options: SceneOptions): Sweep {
   const occupied = [...cells.values()];
   return { ...kept, floorZ, occupied, clusters: clustersOf(occupied, origin), freeM, rangesM, slopes };
 }
+
+/** A lidar that is covered or has failed must not pass for one in an empty room. */
+export const isBlind = ({ freeM }: Sweep): boolean =>
+  freeM.filter((metres) => metres > 0).length < PERCEPTION.minDepthShare * freeM.length;
 
 /** Whether the beams on both sides of a point went past it, at its height. */
 export function seesThrough({ origin, freeM, rangesM, slopes }: Sweep, point: Vec3): boolean {

@@ -1,6 +1,14 @@
 // Where a task may end. The list keeps its order from frame to frame, so a chosen goal follows its object.
-import { distanceToPolygon, footprint, planarDistance, pointOffBox, spanOf, topOf } from '../geometry/planar.ts';
-import { atHeight, dot, heading, leftOf, plus, radians, scaled, yawOf } from '../geometry/rigid.ts';
+import {
+  bottomOf,
+  distanceToPolygon,
+  footprint,
+  planarDistance,
+  pointOffBox,
+  spanOf,
+  topOf,
+} from '../geometry/planar.ts';
+import { atHeight, dot, heading, leftOf, minus, plus, radians, scaled, yawOf } from '../geometry/rigid.ts';
 import type { Rigid, Vec3 } from '../geometry/rigid.ts';
 import type { WorldModel } from '../mapping/world-model.ts';
 import { stands, surfaceZ } from '../perception/plane.ts';
@@ -67,7 +75,26 @@ export const goalsOf = (situation: Situation, constraint: SideConstraint): Goal[
 const nearestM = (cells: Vec3[], point: Vec3): number =>
   cells.reduce((minM, cell) => Math.min(minM, planarDistance(cell, point)), Infinity);
 
-function spotsOf(situation: Situation, { axis, direction }: SideConstraint): Spot[] {
+/** The box of a large thing, such as an L-shaped sofa, may also hold a table and the noise of a carpet. */
+function cellsOf({ id, box, errorM }: Placed, { occupied, tracks, support }: WorldModel): Vec3[] {
+  const { maxSpanM, lowShare, slackM } = PLANNING.goals.offTarget;
+  const outline = footprint(box);
+  const isInBox = (point: Vec3): boolean =>
+    planarDistance(point, box.centre) < spanOf(box) && distanceToPolygon(point, outline) < errorM;
+  const cells = occupied.filter(isInBox);
+  if (spanOf(box) < maxSpanM) return cells;
+  const others = tracks
+    .filter((other) => other.id !== id && spanOf(other.box) < spanOf(box) / 2)
+    .filter((other) => isInBox(other.box.centre) && stands(other.box, support))
+    .map((other) => footprint(other.box));
+  const lowZ = bottomOf(box) + lowShare * box.size[2];
+  const own = cells.filter(
+    (cell) => cell[2] > lowZ && others.every((other) => distanceToPolygon(cell, other) > slackM),
+  );
+  return own.length > 0 ? own : cells;
+}
+
+function spotsOf(situation: Situation, { axis, direction, side }: SideConstraint): Spot[] {
   const { spec, options, world, target, obstacle, destination } = situation;
   const { ringPoints, outwards, wall, fan, fanPenaltyRadii, abovePenaltyRadii, offTarget } = PLANNING.goals;
   const { radiusM, halfHeightM } = bodyOf(situation);
@@ -77,11 +104,7 @@ function spotsOf(situation: Situation, { axis, direction }: SideConstraint): Spo
   const isHidden = (point: Vec3): boolean => ['hidden', 'walled'].includes(world.groundAt(point));
   const isSeen = (point: Vec3): boolean => world.groundAt(point) === 'seen';
 
-  const outline = target && footprint(target.box);
-  const isOfTarget = (point: Vec3): boolean =>
-    planarDistance(point, target!.box.centre) < spanOf(target!.box) &&
-    distanceToPolygon(point, outline!) < target!.errorM;
-  const ofTarget = target && !isArm ? world.occupied.filter(isOfTarget) : [];
+  const ofTarget = target && !isArm ? cellsOf(target, world) : [];
   // A lidar's cells do not tell how high a thing is.
   const upperPart = ofTarget.filter((point) => world.sweep || point[2] > target!.box.centre[2]);
   /** A box stands out from a round or L-shaped thing, so the gap is measured to the thing's own cells. */
@@ -141,10 +164,16 @@ function spotsOf(situation: Situation, { axis, direction }: SideConstraint): Spo
   if (!isArm && (isEnclosed || !stands(box, world.support))) return yaws.flatMap((yawRad) => outFromTarget(yawRad));
   const ring = yaws.map((yawRad) => beside(target!, yawRad));
   const topPart = ofTarget.filter((point) => point[2] > topOf(box) - offTarget.topShare * box.size[2]);
-  if (topPart.length > 0 && spanOf(box) < offTarget.maxSpanM) {
+  const aimedAt = spanOf(box) < offTarget.maxSpanM ? topPart : ofTarget;
+  if (aimedAt.length > 0) {
     const gapM = radiusM + spec.standoffM + offTarget.slackM;
     for (const spot of ring)
-      spot.penaltyM += offTarget.penaltyPerM * Math.max(0, nearestM(topPart, spot.position) - gapM);
+      spot.penaltyM += offTarget.penaltyPerM * Math.max(0, nearestM(aimedAt, spot.position) - gapM);
+  }
+  // A large target can be reached on either side of the obstacle, without passing it.
+  for (const spot of side && obstacle && !isArm ? ring : []) {
+    const offset = minus(spot.position, obstacle!.box.centre);
+    if (dot(offset, direction) < 0 && dot(offset, axis) < 0) spot.penaltyM += PLANNING.goals.closedSidePenaltyM;
   }
   return isArm ? [...ring, above(target!, box.size[2] < radiusM ? 0 : abovePenaltyRadii * radiusM)] : ring;
 }

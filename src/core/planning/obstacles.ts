@@ -76,8 +76,13 @@ export function obstaclesOf(situation: Situation): Obstacles {
         world.groundAt(point) !== 'seen' && planarDistance(point, base) > robot.radius;
       // A lidar's own clusters are in the grid. A named table is not, apart from its legs.
       if (track.placedBy && track.isPart) found.solids.push(solid);
-      else if (roles.includes(id) || spanOf(box) <= maxSpanM)
+      else if (id === obstacle?.id || spanOf(box) <= maxSpanM)
         found.guesses.push(...pointsAround(now, robot.radius / 3).filter(isUnseen));
+      // The box of a large target may take in free floor in front of it.
+      else if (roles.includes(id))
+        found.guesses.push(
+          ...pointsAround(now, robot.radius / 3).filter((point) => world.groundAt(point) === 'hidden'),
+        );
       if (id !== obstacle?.id) return;
       // The obstacle is passed closely, and its box is only an estimate where its shadow hides the floor.
       const grown = footprint({ ...box, size: plus(box.size, [2, 2, 0], PLANNING.shadowRadii * robot.radius) });
@@ -86,7 +91,12 @@ export function obstaclesOf(situation: Situation): Obstacles {
       );
       return;
     }
-    const isFast = length(velocity) > minTimedSpeed && !roles.includes(id);
+    // A thing that has long been out of view has gone or has stopped, so waiting for it would never end.
+    if (stampNs < situation.stampNs && distanceToPolygon(base, swept) < 2 * robot.radius) {
+      const isAway = (point: Vec3): boolean => planarDistance(point, base) > 2 * robot.radius;
+      return void found.guesses.push(...pointsAround(now, robot.radius / 3).filter(isAway));
+    }
+    const isFast = length(velocity) > minTimedSpeed && !roles.includes(id) && stampNs === situation.stampNs;
     const isInItsWay = distanceToPolygon(base, swept) < robot.radius;
     if (isFast || isInItsWay) found.movers.push({ id, centre: box.centre, velocity, radiusM: spanOf(box) / 2 });
     if (!isFast) return void found.solids.push(isInItsWay ? { ...solid, outline: now } : solid);

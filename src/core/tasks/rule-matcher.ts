@@ -1,11 +1,12 @@
 // Finds the standing rule that applies to the obstacle.
 import { isFault, type Fault } from '../contracts/fault.ts';
 import type { Inquiry } from '../contracts/question.ts';
-import { isOfKind } from '../grounding/classify.ts';
+import { isInPicture, isOfKind } from '../grounding/classify.ts';
 import { readRules, type StandingRule } from '../language/rules.ts';
 import type { WorldModel } from '../mapping/world-model.ts';
 import { pixelsOf } from '../prompts/choice.ts';
 import { THINKING } from '../prompts/query-scheduler.ts';
+import type { Track } from '../tracking/track.ts';
 import { laneOf, searchIn, type EngineContext } from './context.ts';
 
 /** Enough for every thing that a robot passes before they expire. */
@@ -35,19 +36,19 @@ export class RuleMatcher {
   ruleFor(id: number, world: WorldModel, nowNs: bigint): StandingRule | Fault | undefined {
     const { rules } = this;
     if (this.#matches.has(id)) return this.#matches.get(id);
-    if (!rules.some(({ name }) => name) || !world.visible.has(id)) return rules.find(({ name }) => !name);
+    const track = rules.some(({ name }) => name) ? world.tracks.find((one) => one.id === id) : undefined;
+    if (!track || !isInPicture(track, world)) return rules.find(({ name }) => !name);
     const { scheduler } = this.#context;
     if (!scheduler.busy && scheduler.mayStart(nowNs))
-      scheduler.start(this.#match(id, rules, world), world.frame, nowNs, laneOf(this.#context));
+      scheduler.start(this.#match(track, rules, world), world.frame, nowNs, laneOf(this.#context));
     return scheduler.failure ?? THINKING;
   }
 
-  *#match(id: number, rules: StandingRule[], world: WorldModel): Inquiry<void> {
+  *#match(track: Track, rules: StandingRule[], world: WorldModel): Inquiry<void> {
     const search = { ...searchIn(world, this.#context), image: yield* pixelsOf(world.frame) };
-    const track = world.tracks.find((one) => one.id === id)!;
     let match: StandingRule | undefined;
     for (const rule of rules) if (!match && (!rule.name || (yield* isOfKind(track, rule.name, search)))) match = rule;
     if (this.#matches.size >= MAX_MATCHES) this.#matches.clear();
-    this.#matches.set(id, match);
+    this.#matches.set(track.id, match);
   }
 }

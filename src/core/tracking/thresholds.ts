@@ -84,6 +84,7 @@ export const TRACKING = {
   /** The Kalman filter follows a change of speed in about half a second. */
   filter: { accelerationNoiseM2PerS3: 0.01, sigmasPerError: 5, hiddenSideErrors: 4, resumedSigmaMps: 0.6 },
   lidar: {
+    withoutFrameNs: toNs(10),
     /** A cluster of points starts a track if it has this many, and is no wider than a person with a trolley. */
     minPoints: 3,
     maxSpanM: 1.3,

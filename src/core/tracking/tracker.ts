@@ -69,20 +69,22 @@ export class Tracker {
   #lastId = 0;
   #keyframes = new Keyframes();
   #sweeps: Sweep[] = [];
+  #frameNs?: bigint;
 
   /** For when earlier poses no longer hold. */
   forgetFrames(): void {
     [this.#keyframes, this.#sweeps] = [new Keyframes(), []];
   }
 
-  /** The tracks after one more sweep of a lidar. They expire with the next frame. */
+  /** The tracks after one more sweep of a lidar. Only a frame makes them expire, so none are added for long without one. */
   follow(known: readonly Track[], sweep: Sweep): Track[] {
     const oldest = this.#sweeps.findLastIndex(
       ({ stampNs }) => sweep.stampNs - stampNs >= TRACKING.evidence.intervalNs.short,
     );
     const earlier = oldest < 0 ? undefined : this.#sweeps[oldest];
     this.#sweeps = [...this.#sweeps.slice(Math.max(0, oldest)), sweep];
-    return followSweep(known, sweep, earlier, () => this.newId());
+    const mayAdd = sweep.stampNs - (this.#frameNs ??= sweep.stampNs) < TRACKING.lidar.withoutFrameNs;
+    return followSweep(known, sweep, earlier, () => this.newId()).slice(0, mayAdd ? undefined : known.length);
   }
 
   /** No id is used twice. */
@@ -94,6 +96,7 @@ export class Tracker {
   update(known: readonly Track[], frame: Frame, seen: Observation, keep: Retention, options: MemoryOptions): Tracks {
     const isFirst = this.#keyframes.isEmpty;
     const { stampNs } = frame;
+    this.#frameNs = stampNs;
     const evidence = this.#keyframes.add(frame);
     const sight = { ...frame, evidence, probe: new DepthProbe(frame, TRACKING.surfaceSlack) };
     const protectedIds = keep.labelled.union(keep.inUse);

@@ -99,14 +99,16 @@ function collector(
   };
 }
 
-/** As REP 117 has it: +Infinity met nothing. NaN, -Infinity and what is under `range_min`, such as 0, tell nothing. */
+/** As REP 117 has it: +Infinity met nothing, and -Infinity a thing too near. NaN and too short a range tell nothing. */
 function scanBeams(scan: LaserScan, fixedFromSensor: Rigid): Pick<Beams, 'hits' | 'misses' | 'stepRad'> {
-  const { ranges, angle_min, angle_increment, range_min } = scan;
-  const maxM = scan.range_max > range_min ? scan.range_max : Infinity;
+  const { ranges, angle_min, angle_increment } = scan;
+  const minM = scan.range_min || 0;
+  const maxM = scan.range_max > minM ? scan.range_max : Infinity;
   const [hits, misses] = [collector(fixedFromSensor, ranges.length), collector(fixedFromSensor, ranges.length)];
   for (let i = 0; i < ranges.length; i++) {
-    if (!(ranges[i] > 0 && ranges[i] >= range_min)) continue;
-    const [into, rangeM] = ranges[i] < maxM ? [hits, ranges[i]] : [misses, Math.min(maxM, MAX_MISS_M)];
+    const measuredM = ranges[i] === -Infinity ? minM : ranges[i];
+    if (!(measuredM > 0 && measuredM >= minM)) continue;
+    const [into, rangeM] = measuredM < maxM ? [hits, measuredM] : [misses, Math.min(maxM, MAX_MISS_M)];
     into.add(rangeM * Math.cos(angle_min + i * angle_increment), rangeM * Math.sin(angle_min + i * angle_increment), 0);
   }
   return { hits: hits.points(), misses: misses.points(), stepRad: Math.abs(angle_increment) };

@@ -28,6 +28,29 @@ describe('a sentence', () => {
     'go to the door, then the window',
   ])('is refused if any of it is not understood: %s', (sentence) => expect(read(sentence).status).toBe('bad_task'));
 
+  test.each([
+    'stay 2 m away from the dog',
+    "don't get closer than 1 m to the stairs",
+    'pass the chair, staying 1 m from the dog',
+    'stop for the pedestrian',
+    'no going near the stairs',
+    'move away from the wall',
+    'the door is to your right',
+    'go to the box, not the red one',
+    'go to the door and come back',
+    'go to the door, then pass left of the box',
+    'go 2 m past the chair',
+    'go to the kitchen in 5 minutes',
+  ])('gives no goal that it does not ask for: %s', (sentence) => expect(read(sentence).status).toBe('bad_task'));
+
+  test.each(['stop going to the sofa', 'cancel going forward 2 m', 'Go to the sofa. Stop. Stop!'])(
+    'that calls a motion off is a stop: %s',
+    (sentence) => expect(read(sentence)).toEqual({}),
+  );
+
+  test('may give the way before the length', () =>
+    expect(read('go left 2 m').destination.pose.position).toEqual({ x: 0, y: 2, z: 0 }));
+
   test('that is refused says what was understood, and gives an example', () =>
     expect(read('go to the sofa and do a dance').detail).toMatch(/"do a dance".*target "sofa".*as in "go to/));
 

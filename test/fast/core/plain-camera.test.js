@@ -71,6 +71,28 @@ describe('depth.source scan', () => {
     expect(Math.max(offM(decision, 'obstacle', BOX), offM(decision, 'target', BALL))).toBeLessThan(0.12);
   });
 
+  const AHEAD = { destination: parseDestination('4,0,base_link') };
+
+  test.each([0, NaN, -Infinity])('gives no goal if every beam is %f', async (metres) =>
+    expect((await decide([BOX], AHEAD, { edit: () => metres })).status).toBe('no_depth'),
+  );
+
+  test('sees a far thing with a lidar that is tilted by a degree', async () => {
+    const laser = { translation: [0, 0, 0.18], rotation: turnAbout([0, 1, 0], Math.PI / 180) };
+    const task = { destination: parseDestination('5.5,0,base_link') };
+    expect((await decide([box('blue box', 4, 0)], task, { laser })).vias).not.toEqual([]);
+  });
+
+  test.each([
+    ['person', 'right'],
+    ['crate', 'left'],
+  ])('applies a rule about people to a %s by the picture', async (name, side) => {
+    const thing = box(name, 2, -0.1, [0.4, 0.4, 1.2]);
+    expect((await decide([thing], AHEAD, {}, newWorld(), { 'side.rules': 'pass people on the right' })).side).toBe(
+      side,
+    );
+  });
+
   test('works with a model that draws boxes', async () =>
     expect(
       offM(await decide([BOX, BALL], TASK, {}, newWorld(), { 'model.locator': 'boxes' }), 'obstacle', BOX),

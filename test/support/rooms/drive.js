@@ -7,12 +7,13 @@ import { toNs } from '../../../src/core/geometry/time.ts';
 import { emptyGrid } from '../../../src/core/perception/frame.ts';
 import { bareFloor, perceive } from '../../../src/core/perception/perceive.ts';
 import { sweepOf } from '../../../src/core/perception/sweep.ts';
+import { parseDestination } from '../../../src/io/config/tasks.ts';
 import { beamsOf } from '../../../src/io/sensors/lidar.ts';
 import { mountPose } from '../../../src/evaluation/synthetic/render.ts';
 import { scriptedEncoder, scriptedModel } from '../scripted.js';
 import { settingsWith, taskWith } from '../world.js';
 import { addFineNoise, addStereoFaults, scanOf, shoot } from './camera.js';
-import { closedSide, FAMILIES } from './families.js';
+import { closedSide, FAMILIES, onTheWay } from './families.js';
 import {
   gapTo,
   gapToAny,
@@ -53,8 +54,8 @@ export function isSeenByScan({ solids, pits }) {
 }
 
 /** The task's things as a model would see them. */
-function thingsIn({ solidAt, solids, eye }, { task, camera: { width } }) {
-  return [task.target, task.obstacle].filter(Boolean).flatMap((name) => {
+function thingsIn({ solidAt, solids, eye }, { task, destination, camera: { width } }) {
+  return (destination ? ['person', 'blue box'] : [task.target, task.obstacle]).filter(Boolean).flatMap((name) => {
     const shows = (pixel) => solids[solidAt[pixel]]?.name === name;
     const pixels = [...solidAt.keys()].filter(shows);
     if (pixels.length < MIN_PIXELS) return [];
@@ -100,6 +101,15 @@ export function roomOf(seed, isClosed = false) {
   }
 }
 
+export function roomOnTheWay(seed, kind) {
+  const random = seededRandom(seed * 7919 + 9);
+  const between = (low, high) => low + (high - low) * random();
+  const room = onTheWay({ between, sign: seed % 2 ? 1 : -1 }, kind);
+  const mount = { position: [0.15, 0, between(0.3, 0.5)], pitch: between(0, 12) };
+  const task = { destination: parseDestination(`${room.destination.join()},odom`) };
+  return { ...room, task, pits: [], seed, family: kind, random, mount, camera: pinhole(160, 120, between(70, 87)) };
+}
+
 /** Walks to and fro. Someone who finds the robot in the way stops, waits, and turns back. */
 function walk(person, robot, nowS, stepS) {
   if (nowS < person.startS) return;
@@ -136,12 +146,17 @@ function verdictAt(room, solids, run, { status }) {
   if (gapToAny(solids.filter(inBodyBand), x, y) < ROBOT.radiusM) return 'collision';
   if (room.pits.some((pit) => gapTo(pit, x, y) < 0.8 * ROBOT.radiusM)) return 'fall';
   if (room.side && !run.isAbreast) {
-    const { pastM, leftM } = relativeToObstacle(room, x, y);
+    const person = room.destination && solids.find(({ name }) => name === 'person');
+    const { pastM, leftM } = person
+      ? { pastM: x - person.centre[0], leftM: y - person.centre[1] }
+      : relativeToObstacle(room, x, y);
     run.isAbreast = pastM > 0;
     if (run.isAbreast && leftM > 0 !== (room.side === 'left')) return 'wrong side';
   }
   if (status !== 'reached')
     return run.restS > LIMITS.restS || run.timeS > LIMITS.totalS ? `gave up: ${status}` : undefined;
+  if (room.destination)
+    return Math.hypot(x - room.destination[0], y - room.destination[1]) < 0.4 ? 'reached' : 'false reached';
   const target = partsOf(room, room.task.target);
   // The robot cannot get as near to a thing on a table, so there the distance is from its edge.
   const limitM = LIMITS.reachedM + (target[0].name === 'red vase' ? ROBOT.radiusM : 0);

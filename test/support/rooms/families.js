@@ -213,3 +213,30 @@ export function closedSide(dice) {
   const [low, high] = [sign * wallM, -sign * 2.4].sort((a, b) => a - b);
   return walled([-1, low, 5.5, high], room);
 }
+
+/**
+ * A destination alone, with a person or a box on the way to it. `side` is the one to expect under the rule "pass people
+ * on the right": a wall leaves both sides open, and the left one roomier for a person.
+ */
+export function onTheWay({ between, sign }, kind) {
+  const [x, y, endX] = [between(2, 2.8), between(-0.2, 0.2), between(4.2, 4.8)];
+  const isBox = kind === 'box';
+  const thing = isBox
+    ? solid('blue box', x, y, [between(0.35, 0.7), between(0.4, 0.9), between(0.3, 0.7)])
+    : solid('person', x, y, [0.4, 0.4, between(1.5, 1.9)], { shape: 'cylinder' });
+  const isLeftRoomier = !isBox || sign > 0;
+  const [narrowM, wideM] = [kind === 'person by a wall' ? between(0.2, 0.4) : between(0.85, 1), between(1.8, 2.4)];
+  const [rightM, leftM] = (isLeftRoomier ? [narrowM, wideM] : [wideM, narrowM]).map(
+    (gapM) => gapM + thing.size[1] / 2 + 0.05,
+  );
+  const walkers =
+    kind === 'walker' ? [{ from: [endX - 0.5, y], to: [-0.5, y], speed: between(0.3, 0.6), startS: 0 }] : [];
+  return walled([-1, y - rightM, 5.6, y + leftM], {
+    task: {},
+    destination: [endX, y + 0.15],
+    solids: kind === 'walker' ? [] : [thing],
+    walkers,
+    obstacleAt: thing.centre,
+    side: kind === 'person by a wall' || (isBox && isLeftRoomier) ? 'left' : 'right',
+  });
+}
