@@ -11,8 +11,7 @@ import { checkParameters } from '../src/io/config/parameters.ts';
 import { settingsOf } from '../src/io/config/settings.ts';
 import { reasonOf } from '../src/core/contracts/fault.ts';
 import type { RawImage } from '../src/core/contracts/images.ts';
-import type { Decision, PoseStamped, Task } from '../src/core/contracts/messages.ts';
-import { EMPTY_TASK } from '../src/core/tasks/task-spec.ts';
+import type { Decision, PoseStamped } from '../src/core/contracts/messages.ts';
 import { openEncoder } from '../src/model/encoder/client.ts';
 import { openModel } from '../src/model/model.ts';
 import { qosOf, startRos, type Node, type Rcl } from '../src/ros/client/rcl.ts';
@@ -20,7 +19,7 @@ import { gapToRoomM } from './room.ts';
 import { simulate } from './simulator.ts';
 
 const ROOT = resolve(import.meta.dirname, '..');
-const TASK: Task = { ...EMPTY_TASK, id: 'demo', target: 'the red ball', obstacle: 'the blue box' };
+const INSTRUCTION = 'Go round the blue box to the red ball.';
 const ROBOT_RADIUS_M = 0.25;
 const LIMIT_MS = 600_000;
 const FAILED = ['not_found', 'ambiguous', 'bad_task', 'model_unavailable', 'bad_answer'];
@@ -50,7 +49,7 @@ async function watch(
   listen<Decision>('sidewise_msgs/msg/Decision', 'decision', (decision) => (latest.decision = decision));
   listen<PoseStamped>('geometry_msgs/msg/PoseStamped', 'goal', (goal) => (latest.goal = goal));
   listen<{ data: string }>('std_msgs/msg/String', 'prompt', ({ data }) => warn(`asking: ${data.split('\n').at(-1)}`));
-  const tasks = node.createPublisher<Task>('sidewise_msgs/msg/Task', 'sidewise/task');
+  const tasks = node.createPublisher<{ data: string }>('std_msgs/msg/String', 'sidewise/instruction');
   const deadlineMs = performance.now() + LIMIT_MS;
   async function until(done: () => unknown): Promise<void> {
     for (; !done(); await sleep(50)) {
@@ -61,9 +60,8 @@ async function watch(
   }
 
   await until(() => latest.decision && tasks.subscriptionCount > 0);
-  await print(`Task: go to ${TASK.target}, round ${TASK.obstacle}. The camera faces the robot.`);
-  tasks.publish(TASK);
-  // The goal is published as soon as depth gives a clear side. The demo also waits for the model's answer, to show it.
+  await print(`"${INSTRUCTION}" The camera faces the robot, and the model chooses the side.`);
+  tasks.publish({ data: INSTRUCTION });
   await until(() => latest.goal && latest.decision!.image_side);
   const { header, pose } = latest.goal!;
   await print(`~/decision  ${describeDecision(latest.decision!)}`);
@@ -109,7 +107,7 @@ async function demo(folder: string): Promise<void> {
   const world = simulate(rcl, node);
   try {
     node.spin();
-    start(join(ROOT, 'bin/sidewise'), 'node', '--ros-args', '--log-level', 'error', '--');
+    start(join(ROOT, 'bin/sidewise'), 'node', '--ros-args', '--log-level', 'error', '-p', 'side.source:=model', '--');
     const frames = await watch(
       rcl,
       node,

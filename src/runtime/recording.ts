@@ -169,9 +169,9 @@ export async function readReplies(
   }
 
   // The memory block of a run that an earlier release recorded has other lines.
-  function samePicture({ text, maxTokens, picture }: Prompt): Exchange | undefined {
+  function samePicture({ text, maxTokens, picture }: Prompt, sent: Sent): Exchange | undefined {
     const file = fileOf(picture);
-    return byText.get(keyOf(text, maxTokens))?.findLast((one) => one.picture === file);
+    return byText.get(keyOf(text, maxTokens))?.findLast((one) => one.picture === file && agree(one.sent ?? {}, sent));
   }
 
   return {
@@ -179,7 +179,7 @@ export async function readReplies(
     hasSearches: exchanges.some(({ max_tokens }) => max_tokens === 0),
     async find(prompt, stampNs, near, sent = { camera: prompt.camera ?? null }) {
       const exact = byPrompt.get(keyOfPrompt(prompt))?.findLast((one) => agree(one.sent ?? {}, sent));
-      const found = exact ?? (near ? ((await nearest(prompt, stampNs)) ?? samePicture(prompt)) : undefined);
+      const found = exact ?? (near ? ((await nearest(prompt, stampNs)) ?? samePicture(prompt, sent)) : undefined);
       return found && { kind: 'answer', text: found.reply, tokens: found.tokens, attention: found.attention };
     },
   };

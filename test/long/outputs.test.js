@@ -138,8 +138,16 @@ describe('saved replies', () => {
   });
 });
 
-describe.each(['floor', 'none'])('with depth.source %s', (source) => {
-  const depth = ['--set', `depth.source=${source}`];
+test('crops with no depth image is refused at the start', async () =>
+  expect(
+    await sidewise(['ask', SCENE, ...TASK, '--set', 'depth.source=floor', ...using(await fakeOllama())]),
+  ).toMatchObject({
+    code: 2,
+    stderr: expect.stringMatching(/crops needs a depth image.*use embedding or boxes/),
+  }));
+
+describe('with depth.source none', () => {
+  const depth = ['--set', 'depth.source=none'];
 
   test('ask draws, records and replays its tasks', async () => {
     const [out, tasks] = [scratch(), scratchFile('t.jsonl', '{"target": "red ball", "obstacle": "blue box"}')];
@@ -164,6 +172,10 @@ describe.each(['floor', 'none'])('with depth.source %s', (source) => {
     const { answer, truth } = answers.find(({ by, measure }) => by === 'sidewise' && measure === 'from the base');
     expect(answer).toBe(truth);
   });
+});
+
+describe.each(['floor', 'none'])('with depth.source %s', (source) => {
+  const depth = ['--set', `depth.source=${source}`];
 
   test('synth exports, and says that it cannot label a recording', async () => {
     const exported = await sidewise(['synth', scratch(), '--export', SCENE, '--json', ...depth]);

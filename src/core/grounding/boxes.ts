@@ -52,9 +52,17 @@ function thingIn({ box }: Quad, taken: Set<number>, { world, maxRangeM }: Search
   );
   const cloud = backProject(frame, maxRangeM);
   const fitOf = ({ cells }: Group): number => overlapOf(pixelBoxOf(cells, frame.depth, frame.camera), box);
-  const [best] = groupCells(cloud, frame, raised, minPartCells).sort((a, b) => fitOf(b) - fitOf(a));
-  const cells = best && fitOf(best) > minPieceIou ? best.cells.filter((cell) => isInside(box, cell, frame)) : [];
-  return cells.length < minPartCells ? undefined : describeSegment({ ...best, cells }, cloud, frame, support);
+  const [best, ...others] = groupCells(cloud, frame, raised, minPartCells).sort((a, b) => fitOf(b) - fitOf(a));
+  if (!best || fitOf(best) <= minPieceIou) return undefined;
+  // No one piece fills the box of a table that stands behind its chairs, so the pieces near the best are taken too.
+  const rangeOf = ({ cells }: Group): number => frame.depth.depthM[cells[cells.length >> 1]];
+  const widthM = ((box[2] - box[0]) * rangeOf(best)) / frame.camera.fx;
+  const isNear = (other: Group): boolean => Math.abs(rangeOf(other) - rangeOf(best)) < widthM;
+  const pieces = fitOf(best) > sameThingIou ? [best] : [best, ...others.filter(isNear)];
+  const cells = pieces.flatMap((piece) => piece.cells).filter((cell) => isInside(box, cell, frame));
+  return cells.length < minPartCells
+    ? undefined
+    : describeSegment({ ...best, cells: cells.sort((a, b) => a - b) }, cloud, frame, support);
 }
 
 function trackIn(quad: Quad, all: Boxes, search: Search): number | undefined {

@@ -45,7 +45,7 @@ describe('verdicts', () => {
       status: 'ok',
       side: 'left',
     });
-    expect(world.model.asked.filter(({ picture }) => picture.crop)).toEqual([]);
+    expect(world.model.asked.filter(({ text }) => text.startsWith('Is this'))).toEqual([]);
   });
 
   test('an absent name is refused without the VLM, and the closest match is described and outlined', async () => {
@@ -147,7 +147,6 @@ describe('extents and goals', () => {
 describe('carved tracks', () => {
   test.each([
     ['green door', ROOM, [3.98, 1]],
-    ['red mug', DESK, [2.5, 0.3]],
     ['green person', GROUP, [3, 0]],
   ])('the %s keeps its id, place and size while the robot drives, with one search', async (target, solids, place) => {
     const encoder = scriptedEncoder();
@@ -160,6 +159,16 @@ describe('carved tracks', () => {
     expect([last.id, last.size, encoder.names]).toEqual([first.id, first.size, [target]]);
     expect(offBy(last.pose, place)).toBeLessThan(0.1);
     expect(last.last_seen.sec).toBe(START_S + 2);
+  });
+
+  test('a mug on a desk keeps its id and place while the robot drives', async () => {
+    const world = new World({ camera: pinhole(320, 240), encoder: scriptedEncoder() });
+    const film = world.film(3, (t) => ({ solids: DESK, pose: yawPose([0.3 * t, 0, 0], 0.03 * t) }));
+    const seen = [];
+    for await (const { engine, capture } of world.replay(film, { target: 'red mug' }, { delayS: 0.3 }))
+      seen.push(...engine.objects(capture.stampNs).objects.filter(({ label }) => label === 'red mug'));
+    expect([seen.length > 20, new Set(seen.map(({ id }) => id)).size]).toEqual([true, 1]);
+    expect(Math.max(...seen.map(({ pose }) => offBy(pose, [2.5, 0.3])))).toBeLessThan(0.05);
   });
 
   test.each([

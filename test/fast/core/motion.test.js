@@ -10,7 +10,7 @@ import { ball, box, FORWARD, START_S, World } from '../../support/world.js';
 const TASK = { target: 'red ball', obstacle: 'blue box' };
 const PLACE = String.raw`([\d.]+) ahead, ([\d.]+) (left|right)`;
 const MOVING_BALL = new RegExp(
-  String.raw`^red ball: ${PLACE}; ([\d.]+) s ago ${PLACE}(?:; [\d.]+ s ago [^;]*)?; moving (\w+) at ([\d.]+) m/s; in 1 s ${PLACE}$`,
+  String.raw`^(?:red ball|object \d+): ${PLACE}; ([\d.]+) s ago ${PLACE}(?:; [\d.]+ s ago [^;]*)?; moving (\w+) at ([\d.]+) m/s; in 1 s ${PLACE}$`,
   'm',
 );
 

@@ -76,7 +76,8 @@ describe('as the view changes', () => {
   const isSideQuestion = ({ text }) => /left/.test(text ?? '');
   const reversed = async (question, world) =>
     (await world.model(question)).text === 'left' ? say('right', 'left') : say('left', 'right');
-  const parameters = { 'model.locator': 'crops' };
+  const leftOrRight = { 'model.side_question': 'left-right' };
+  const parameters = { 'model.locator': 'crops', ...leftOrRight };
 
   function withoutDepth(shot) {
     shot.depth.data.fill(0);
@@ -98,7 +99,10 @@ describe('as the view changes', () => {
     const shots = [withoutDepth(world.shoot(START_S, NEAR)), world.shoot(START_S + 0.1, NEAR)];
     const answer = (question) =>
       isSideQuestion(question) && isFirstFrame(question) ? say('left', 'right') : world.model(question);
-    const decisions = await world.decisions(shots, TASK, { parameters: { 'side.source': 'model' }, answer });
+    const decisions = await world.decisions(shots, TASK, {
+      parameters: { 'side.source': 'model', ...leftOrRight },
+      answer,
+    });
     expect(decisions).toMatchObject([{ status: 'no_depth' }, { status: 'ok', side: 'right' }]);
   });
 
@@ -112,7 +116,9 @@ describe('as the view changes', () => {
         ? fault('model_unavailable', 'No server.')
         : world.model(question);
     const shots = [0, 11].map((t) => world.shoot(START_S + t, NEAR));
-    expect(await world.decisions(shots, TASK, { parameters: { 'depth.source': 'none' }, answer })).toMatchObject([
+    expect(
+      await world.decisions(shots, TASK, { parameters: { 'depth.source': 'none', ...leftOrRight }, answer }),
+    ).toMatchObject([
       { status: 'no_depth', side: 'right' },
       { status: 'model_unavailable', side: 'none' },
     ]);

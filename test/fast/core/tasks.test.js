@@ -245,7 +245,9 @@ describe('the other rows of the task table', () => {
   test('when room decides against a faint answer, the detail says why', async () => {
     const [world, scene] = [new World(), [BOX, ball('red ball', 3.6, 0.01, 0.5)]];
     const answer = leaning(world, 0.65, (text) => (text.includes('Is the red') ? 'right' : 'left'));
-    expect(await world.decide(scene, TASK, { answer })).toMatchObject({
+    expect(
+      await world.decide(scene, TASK, { answer, parameters: { 'model.side_question': 'left-right' } }),
+    ).toMatchObject({
       model_side: 'right',
       side: 'left',
       detail: expect.stringMatching(/nearly in line/),

@@ -99,8 +99,9 @@ describe('a robot that moves while the model thinks', () => {
       const prompt = await drive(0);
       expect(late.map(({ status }) => status).lastIndexOf('thinking')).toBe(delayS * 10 - 1);
       expect(spreadOf(prompt.map(inOdom))).toBeLessThan(0.15);
+      // The goals around a target are 0.17 m apart, and a later start may choose the next one.
       for (let i = delayS * 10; i < late.length; i++)
-        expect(distance(inOdom(late[i], i), inOdom(prompt[i], i))).toBeLessThan(0.1);
+        expect(distance(inOdom(late[i], i), inOdom(prompt[i], i))).toBeLessThan(0.2);
       expect(late.at(-1)).toMatchObject({
         side: 'left',
         asked_at: { sec: START_S },
@@ -159,7 +160,7 @@ describe.skipIf(noShared)('recorded bags', () => {
     ).frames.map(({ decision }) => decision.side);
     expect(sides.filter((side, i) => side !== sides[i - 1])).toEqual(['left', 'right']);
     expect(answer.asked.at(-1).context).toMatch(
-      /soccer ball: [\d.]+ ahead, [\d.]+ right(; [\d.]+ s ago [\d.]+ ahead, [\d.]+ (left|right))+; moving right at 0.[34] m\/s; in 1 s/,
+      /object \d+: [\d.]+ ahead, [\d.]+ right(; [\d.]+ s ago [\d.]+ ahead, [\d.]+ (left|right))+; moving right at 0.[34] m\/s; in 1 s/,
     );
   });
 

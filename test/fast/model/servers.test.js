@@ -260,7 +260,7 @@ describe('recorded replies', () => {
     const [server, folder, warnings] = [await fakeOllama(), join(scratch(), 'run'), []];
     const recorded = await run({ 'model.url': server.url, 'model.record': folder });
     server.stop();
-    expect(readdirSync(folder).filter((file) => file.endsWith('.jpg'))).toHaveLength(4);
+    expect(readdirSync(folder).filter((file) => file.endsWith('.jpg'))).toHaveLength(6);
     appendFileSync(join(folder, 'replies.jsonl'), '\n{"format":1,"mod');
     expect(await run({ 'model.replies': folder }, { warn: (text) => warnings.push(text) })).toEqual(recorded);
     expect(warnings).toEqual([expect.stringMatching(/1 of the lines/)]);

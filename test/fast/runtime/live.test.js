@@ -12,7 +12,8 @@ import { headerAt, settingsWith, taskWith, tfInput } from '../../support/world.j
 
 test('the goal goes out as soon as depth is sure, while the model is still checking the side', async () => {
   const live = robot();
-  live.answer = (question) => (question.text?.includes('left or') ? new Promise(() => {}) : live.world.model(question));
+  live.answer = (question) =>
+    question.text?.includes('in this picture') ? new Promise(() => {}) : live.world.model(question);
   expect(await live.frameAt(100)).toMatchObject({ status: 'ok', side: 'left', image_side: '' });
 });
 
@@ -50,7 +51,7 @@ test('report 17, fault 6: after the clock jumps back, static TF is kept, and tra
   const live = robot();
   let signal;
   live.answer = (question, given) =>
-    question.text?.includes('left or') ? new Promise(() => (signal ??= given)) : live.world.model(question);
+    question.text?.includes('in this picture') ? new Promise(() => (signal ??= given)) : live.world.model(question);
   await live.frameAt(100);
   live.nowS = 5;
   live.loop.receive(tfInput('odom', 'base_link', IDENTITY, 100.1));
