@@ -64,6 +64,17 @@ test('reports 10 and 18, fault 16: a best-effort camera and static TF from befor
   expect(graph.heard('fixed_goal').slice(1)).toMatchObject([{ pose: { position: { x: 0, y: 0 } } }]);
 });
 
+test('a sentence on ~/instruction is followed, every prompt has the memory block, and "stop" ends it', async () => {
+  const { graph } = await running(['decision', 'prompt']);
+  await graph.tell('instruction', { data: 'Please go round the blue box to the red ball.' });
+  await graph.next('decision', { status: 'ok', image_side: 'unsure', task: expect.objectContaining(TASK) });
+  const prompts = graph.heard('prompt').map(({ data }) => data);
+  expect(prompts.join()).toMatch(/Is this a.*in this picture.*to the left or/s);
+  expect(prompts.filter((text) => !/: [\d.]+ ahead, .*; (still|speed not known yet)/.test(text))).toEqual([]);
+  await graph.tell('instruction', { data: 'Stop!' });
+  await graph.next('decision', { status: 'idle' });
+});
+
 test('the grid shows free, occupied and unseen floor, and the markers show what blocks the way', async () => {
   const { graph } = await running(['grid', 'markers', 'decision'], [], [box('blue box', 2, 0.5, [0.5, 1, 1])]);
   const { header, info, data } = await graph.next('grid');

@@ -98,6 +98,7 @@ class Peer:
         self.tf = self.node.create_publisher(TFMessage, '/tf', 100)
         self.clock = self.node.create_publisher(Clock, '/clock', qos_profile_sensor_data)
         self.tasks = self.node.create_publisher(Task, 'sidewise/task', 10)
+        self.instructions = self.node.create_publisher(String, 'sidewise/instruction', 10)
         self.action = ActionClient(self.node, Follow, 'sidewise/follow')
         self.node.create_timer(0.025, self.tick)
 
@@ -155,6 +156,11 @@ class Peer:
         while self.tasks.get_subscription_count() == 0:
             rclpy.spin_once(self.node, timeout_sec=0.05)
         self.tasks.publish(Task(**fields))
+
+    def instruction(self, data):
+        while self.instructions.get_subscription_count() == 0:
+            time.sleep(0.05)
+        self.instructions.publish(String(data=data))
 
     def follow(self, task, timeout=0, stop_at_decision=False):
         self.action.wait_for_server()
