@@ -54,8 +54,12 @@ const xyz = ({ x, y, z }: Xyz): string =>
 const place = ({ position }: Pose): string => xyz(position);
 
 /** How a sentence was read. */
-export function readingOf({ id: _, destination: { header, pose }, ...fields }: Task): string {
-  const given = Object.entries({ ...fields, destination: header.frame_id && `${place(pose)} in ${header.frame_id}` });
+export function readingOf({ destination: { header, pose }, ...fields }: Task): string {
+  const given = Object.entries({
+    ...fields,
+    id: '',
+    destination: header.frame_id && `${place(pose)} in ${header.frame_id}`,
+  });
   return `read as: ${given.flatMap(([field, value]) => (value ? `${field} "${value}"` : [])).join(', ') || 'stop'}`;
 }
 

@@ -1,5 +1,5 @@
 // The clauses that a sentence may have. A sentence with any other words is refused, so nothing in it is ignored.
-import { NAME, PASSED, SIDE } from './phrases.ts';
+import { lazyPatterns, NAME, PASSED, SIDE } from './phrases.ts';
 
 /**
  * What one clause says. Each field is the text of a named group.
@@ -148,7 +148,7 @@ export function clausesOf(text: string): { clauses: Clause[]; rest: string } {
   function from(rest: string): { clauses: Clause[]; rest: string } {
     if (rest === '' || read.has(rest.length)) return read.get(rest.length) ?? { clauses: [], rest };
     let best = { clauses: [] as Clause[], rest };
-    for (const pattern of [...CLAUSES, LINK]) {
+    for (const pattern of [...clausePatterns(), LINK]) {
       const match = pattern.exec(rest);
       if (!match) continue;
       const after = from(rest.slice(match[0].length));

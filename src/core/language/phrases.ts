@@ -31,6 +31,20 @@ export const NAME = `(?:${PRONOUN}|${DETERMINER}${NOUN}${OF_THING}{0,2}${OF_ROBO
 /** For a thing that is passed: "on the left" after it is the side to pass on. */
 export const PASSED = `(?:${PRONOUN}|${DETERMINER}${NOUN}${OF_THING}{0,2}(?: in front of you| ahead of you| (?:up )?ahead| over there)?)`;
 
+/**
+ * Compiles the patterns at their first use. V8 takes seconds to make bytecode of such large ones, but makes machine
+ * code ten times faster, and does that at once for a text of over 1,000 characters.
+ */
+export function lazyPatterns(sources: string[]): () => RegExp[] {
+  let patterns: RegExp[] | undefined;
+  function compile(source: string): RegExp {
+    const pattern = new RegExp(source);
+    pattern.test('\n'.repeat(1001));
+    return pattern;
+  }
+  return () => (patterns ??= sources.map(compile));
+}
+
 export const isPronoun = (name: string): boolean => new RegExp(`^${PRONOUN}$`).test(name);
 export const withoutDeterminer = (name: string): string =>
   name

@@ -3,7 +3,7 @@ import { fault, type Fault } from '../contracts/fault.ts';
 import type { PassingSide } from '../contracts/messages.ts';
 import { asPromptText } from './words.ts';
 import { normalise } from './normalise.ts';
-import { PASSED, SIDE, singularOf, withoutDeterminer } from './phrases.ts';
+import { lazyPatterns, PASSED, SIDE, singularOf, withoutDeterminer } from './phrases.ts';
 
 export interface StandingRule {
   /** As the user wrote it. */
@@ -20,22 +20,23 @@ const PASS = '(?:pass|overtake|go (?:a?round|past)|drive (?:a?round|past))';
 const KEEP = '(?:keep|stay|go|pass|drive|bear|stick|overtake)';
 const TO_SIDE = `(?:(?:on|to) (?:the |their |its )?)?(?<side>${SIDE})(?: side)?`;
 
-const PATTERNS = [
-  `(?:keep|leave) ${THINGS} (?:on|to) (?:your|the) (?<side>${SIDE})(?: side)?(?<kept>)`,
-  `${PASS} ${THINGS} (?:on|to) (?:the|their|its) (?<side>${SIDE})(?: side)?`,
-  `${KEEP} ${TO_SIDE} (?:of|a?round|past|when passing) ${THINGS}`,
-  `${KEEP} ${TO_SIDE}`,
-].map(
-  (pattern) =>
-    new RegExp(
+const patterns = lazyPatterns(
+  [
+    `(?:keep|leave) ${THINGS} (?:on|to) (?:your|the) (?<side>${SIDE})(?: side)?(?<kept>)`,
+    `${PASS} ${THINGS} (?:on|to) (?:the|their|its) (?<side>${SIDE})(?: side)?`,
+    `${KEEP} ${TO_SIDE} (?:of|a?round|past|when passing) ${THINGS}`,
+    `${KEEP} ${TO_SIDE}`,
+  ].map(
+    (pattern) =>
       `^(?:(?:always|otherwise|else|and|but|,) )*(?<not>(?:never|do not) )?(?:${pattern})(?: otherwise| by default)?$`,
-      'u',
-    ),
+  ),
 );
 
 function rulesIn(text: string): StandingRule[] | undefined {
   const plain = normalise(text).replace(/\b(?:every|any)(?:one|body)\b/, 'people');
-  const groups = PATTERNS.map((pattern) => pattern.exec(plain)?.groups).find(Boolean);
+  const groups = patterns()
+    .map((pattern) => pattern.exec(plain)?.groups)
+    .find(Boolean);
   if (!groups) return undefined;
   const isReversed = (groups.not !== undefined) !== (groups.kept !== undefined);
   const side = (groups.side === 'left') === isReversed ? 'right' : 'left';

@@ -38,7 +38,7 @@ function mayBeMover(one: Expected, segment: Segment, { stampNs, evidence, probe 
   if (spanOf(segment.box) > Math.max(maxMoverSpanM, spanOf(one.box)) + maxMoverGrowthM) return false;
   const samples = samplesOf(segment);
   const hasArrived = [evidence.short, evidence.long].some(
-    (old) => old && old.then.shareOf('empty', samples) > mover.minArrivedShare,
+    (old) => old && old.earlier.shareOf('empty', samples) > mover.minArrivedShare,
   );
   if (hasArrived || !isExpected) return hasArrived;
   // With no such evidence, it could be a still thing that has just come into view where the mover was expected.

@@ -20,7 +20,7 @@ function newMoverIn(segment: Segment, { evidence }: TrackingFrame): Claim | unde
   const { short } = evidence;
   if (!short) return undefined;
   const samples = samplesOf(segment, newMover.samples);
-  const arrived = samples.filter((point) => short.then.test(point) === 'empty');
+  const arrived = samples.filter((point) => short.earlier.test(point) === 'empty');
   const share = arrived.length / samples.length;
   if (share < newMover.minShare || share > newMover.maxShare) return undefined;
   const middle = [0, 1, 2].map((axis) => median(arrived.map((point) => point[axis]))) as Vec3;

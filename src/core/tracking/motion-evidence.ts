@@ -19,7 +19,7 @@ const { keyframes, poseError, intervalNs } = TRACKING.evidence;
 /** Compares an earlier frame with the present one, and allows for the error of the pose between them. */
 class Comparison {
   readonly stampNs: bigint;
-  readonly then: DepthProbe;
+  readonly earlier: DepthProbe;
   readonly now: DepthProbe;
 
   constructor(then: TimedSight, now: TimedSight) {
@@ -30,13 +30,13 @@ class Comparison {
       poseError.radPerM * distance(from.translation, to.translation);
     const cells = Math.min(poseError.maxCells, Math.ceil((errorRad * now.camera.fx) / now.depth.stride));
     const slack = { cells, rangeShare: poseError.rangeShare };
-    [this.stampNs, this.then, this.now] = [then.stampNs, new DepthProbe(then, slack), new DepthProbe(now, slack)];
+    [this.stampNs, this.earlier, this.now] = [then.stampNs, new DepthProbe(then, slack), new DepthProbe(now, slack)];
   }
 
   /** The larger of two shares: of the present samples that were free, and of the earlier ones that are free now. */
   changedShare(samples: Vec3[], past: readonly Sampled[]): number {
     const before = past.findLast(({ stampNs }) => stampNs <= this.stampNs);
-    return Math.max(this.then.shareOf('empty', samples), before ? this.now.shareOf('empty', before.samples) : 0);
+    return Math.max(this.earlier.shareOf('empty', samples), before ? this.now.shareOf('empty', before.samples) : 0);
   }
 }
 

@@ -150,7 +150,10 @@ describe('depth.source points', () => {
   async function decide(messageOf, world = newWorld()) {
     const shot = world.shoot(START_S, [BOX, BALL]);
     const metres = new Float32Array(shot.depth.data.buffer);
-    const points = pointsOf({ ...world, metresAt: (u, v) => metres[v * 320 + u] }, LIDAR);
+    const points = pointsOf(
+      { camera: world.camera, baseFromOptical: world.baseFromOptical, metresAt: (u, v) => metres[v * 320 + u] },
+      LIDAR,
+    );
     return (await world.decisions([withLidar(shot, LIDAR, messageOf(points))], TASK, from('points'))).at(-1);
   }
 
