@@ -11,6 +11,8 @@
     frames.map: "map"
     # The frame where an arm’s route starts and its progress is measured. If empty, the base is used and the status is never reached.
     frames.tool: ""
+    # The link that MoveIt Servo moves, if it is not frames.tool. ~/goal is then the pose of this link that puts the tool at the goal.
+    frames.servo: ""
     # Goals are poses on the floor (mobile), or poses for a tool (arm). (mobile, arm)
     robot.kind: "mobile"
     # The robot’s radius in metres. 0 means 0.25, or 0.05 for an arm. (0 to 5)
@@ -27,10 +29,12 @@
     model.name: "smolvlm-500m-instruct"
     # Seconds to wait for one answer. It is tripled for the first question, and after an answer that took over a third of this time. (0.05 to 290)
     model.timeout: 60.0
-    # The model’s family, which sets the defaults of the next four parameters. auto chooses it from model.name. (auto, smolvlm, qwen2.5-vl, qwen3-vl, qwen3.5, gemma3, gemma4, lfm2.5-vl-3b, lfm2.5-vl-1.6b, lfm2.5-vl)
+    # The model’s family, which sets the defaults of the next five parameters. auto chooses it from model.name. (auto, smolvlm, qwen2.5-vl, qwen3-vl, qwen3.5, gemma3, gemma4, lfm2.5-vl-3b, lfm2.5-vl-1.6b, lfm2.5-vl)
     model.profile: "auto"
     # How a named object is found: with the encoder (embedding), by showing the model one object at a time (crops), or from the model’s bounding boxes (boxes). (auto, embedding, crops, boxes)
     model.locator: "auto"
+    # How the model is asked for a side: what is in each part of the picture (parts), or left or right (left-right). (auto, parts, left-right)
+    model.side_question: "auto"
     # The order and the scale of the coordinates in the model’s bounding boxes. (auto, xyxy_1000, yxyx_1000, xyxy_1, yxyx_1, xyxy_pixels)
     model.box_format: "auto"
     # The size of the picture sent to the model, in pixels: the side of a square with the same area. 0 uses the profile’s value. (0 to 4096)
@@ -45,6 +49,8 @@
     model.replies: ""
     # What decides the side. checked uses depth when it gives a clear answer, otherwise the model. (checked, model, geometry)
     side.source: "checked"
+    # Standing rules for a side that the task leaves open, such as "pass people on the right; keep left".
+    side.rules: ""
     # Look for a thing that is not in view, by turning on the spot and by passing the named obstacle.
     search.enabled: false
     # How often ~/goal is published, in hertz. (0.1 to 200)
@@ -53,7 +59,11 @@
     goal.tolerance: 0.0
     # Metres that the pose must move before ~/fixed_goal is sent again. 0 means half of goal.tolerance. (0 to 5)
     goal.min_change: 0.0
-    # sensor uses a depth image. floor needs none, and places objects where their bounding boxes meet the floor. none gives only sides. (sensor, floor, none)
+    # advise reads Nav2’s own plan and only closes the other side, with ~/keepout. drive also sends Nav2 the task’s goal. (off, advise, drive)
+    nav2.mode: "off"
+    # Keep the tracked objects, and a wall on the other side, in MoveIt’s planning scene.
+    moveit.scene: false
+    # Where ranges come from: a depth image (sensor), a LaserScan (scan), a PointCloud2 (points), or where things meet the floor (floor). none gives only sides. (sensor, scan, points, floor, none)
     depth.source: "sensor"
     # Depth beyond this distance, in metres, is ignored. (0.1 to 50)
     depth.max_range: 8.0
@@ -71,6 +81,8 @@
     memory.duration: 30.0
     # Seconds for which a moving object is assumed to keep moving after it leaves the view. (0.1 to 60)
     memory.coast: 5.0
+    # A task as an English sentence, in place of its fields, such as "go to the sofa, passing left of the chair".
+    task.instruction: ""
     # What to go to: a description, or a track id such as id:7.
     task.target: ""
     # What to pass, or to go to a side of.

@@ -76,6 +76,7 @@ SHORTCUTS = {
     'model_api': 'model.api',
     'depth_source': 'depth.source',
     'rules': 'side.rules',
+    'nav2': 'nav2.mode',
     'instruction': 'task.instruction',
     'target': 'task.target',
     'obstacle': 'task.obstacle',

@@ -13,6 +13,7 @@ import type { EngineOptions, RobotState } from './options.ts';
 import type { Frame } from './perception/frame.ts';
 import type { Observation } from './perception/perceive.ts';
 import type { Sweep } from './perception/sweep.ts';
+import type { SideWall } from './planning/side-wall.ts';
 import { QueryScheduler, type Asked } from './prompts/query-scheduler.ts';
 import { laneOf, searchIn, type EngineContext } from './tasks/context.ts';
 import { decisionMessage, objectsMessage, type Outcome } from './tasks/report.ts';
@@ -92,6 +93,12 @@ export class Engine<HasEncoder extends boolean = false> {
   get blockers(): Vec3[] {
     const { result } = this.#outcome;
     return (isFault(result) && result.blockers?.map(({ at }) => at)) || [];
+  }
+
+  /** The wall that makes another planner keep to the side. There is none without fresh input, or once the goal is reached. */
+  get wall(): SideWall | undefined {
+    const { result, wall } = this.#outcome;
+    return (isFault(result) ? result.status === 'blocked' : !result.isReached) ? wall : undefined;
   }
 
   /** Every track, as predicted for that time. */

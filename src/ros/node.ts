@@ -21,6 +21,8 @@ import { every } from './client/every.ts';
 import { Follow } from './follow.ts';
 import type { Log } from './client/log.ts';
 import { ModelLink } from './model-link.ts';
+import { PlanningScene } from './moveit/planning-scene.ts';
+import { Nav2Link } from './nav2/nav2-link.ts';
 import { Outputs } from './outputs/outputs.ts';
 import { ParameterTask } from './parameter-task.ts';
 import { serveParameters } from './parameters.ts';
@@ -37,7 +39,9 @@ interface Setup {
 
 export class SidewiseNode {
   readonly #log: Log;
-  readonly #worker = perceiveInWorker();
+  readonly #nav2: Nav2Link;
+  readonly #planningScene?: PlanningScene;
+  readonly #worker: ReturnType<typeof perceiveInWorker>;
   readonly #model: ModelLink;
   readonly #loop: LiveLoop;
   readonly #outputs: Outputs;
@@ -49,6 +53,8 @@ export class SidewiseNode {
   readonly #stopWatching: () => void;
   #settings: Settings;
   #latest?: { decision: Decision; robot: RobotState | Fault };
+  /** Resolves when the planners have taken the last stop. */
+  #released?: Promise<unknown>;
   /** Empty while inactive. The timers run on a steady clock, so a paused simulator does not stop the diagnostics. */
   #timerStops: (() => void)[] = [];
 
@@ -59,6 +65,10 @@ export class SidewiseNode {
     const topics = { ...choices[0] };
     this.#parameterTask = new ParameterTask(parameters, warn, process.env.SIDEWISE_TASK_ENDED_FILE);
     this.#settings = settingsOf(parameters);
+    // These refuse to start without their packages, so they come before anything that must be closed.
+    this.#nav2 = new Nav2Link(rcl, node, this.#settings, log);
+    if (this.#settings.moveit.scene) this.#planningScene = new PlanningScene(rcl, node, this.#settings, log);
+    this.#worker = perceiveInWorker();
     this.#model = new ModelLink(this.#settings, this.#log);
     this.#outputs = new Outputs(node);
     this.#displays = new Displays(node, warn);
@@ -80,13 +90,14 @@ export class SidewiseNode {
       isActive: () => this.#active,
       begin: (task) => {
         this.#parameterTask.end();
-        this.#loop.setTask(task);
+        this.#run(task);
       },
       end: (last, replaced) => {
         // The next task may have a goal at once, and a stop in between would interrupt the planner.
         if (replaced) return this.#outputs.publishDecision(last);
+        if (last.status === 'reached') for (const planner of [this.#outputs, this.#nav2]) planner.leaveToFinish();
         this.#outputs.update(last, this.#latest!.robot, this.#settings, true);
-        this.#loop.setTask(EMPTY_TASK);
+        this.#run(EMPTY_TASK);
       },
     });
 
@@ -139,19 +150,20 @@ export class SidewiseNode {
     for (const stop of this.#timerStops.splice(0)) stop();
     this.#log.guard(() => this.#follow.preempt(stopped.detail))();
     this.#displays.enabled = false;
+    this.#released = Promise.allSettled([this.#nav2.stop(), this.#planningScene?.clear()]);
     try {
       if (this.#latest)
         this.#outputs.update(withdrawn(this.#latest.decision, stopped), this.#latest.robot, this.#settings, false);
     } finally {
       this.#loop.setActive(false);
-      this.#loop.setTask(EMPTY_TASK);
+      this.#run(EMPTY_TASK);
     }
   }
 
   async close(): Promise<void> {
     this.#stopWatching();
     this.#log.guard(() => this.deactivate())();
-    await Promise.all([this.#model.close(), this.#worker.close()]);
+    await Promise.all([this.#model.close(), this.#worker.close(), this.#released]);
   }
 
   #startTimers(): void {
@@ -159,6 +171,10 @@ export class SidewiseNode {
     const tick = (): void => {
       this.#loop.tick();
       this.#outputs.publishGoal();
+      const { scene, wall } = this.#loop.engine;
+      this.#planningScene?.update(scene, wall);
+      const advice = this.#nav2.taskFromPlan({ ...this.#latest!, wall }, this.#settings);
+      if (advice) this.#loop.setTask(advice);
     };
     const report = (): void => {
       const { decision, robot } = this.#latest!;
@@ -186,6 +202,11 @@ export class SidewiseNode {
 
   #setTask(task: Task): void {
     this.#follow.preempt();
+    this.#run(task);
+  }
+
+  #run(task: Task): void {
+    this.#nav2.onTask(task);
     this.#loop.setTask(task);
   }
 
@@ -199,8 +220,14 @@ export class SidewiseNode {
     if (this.#active && task) this.#setTask(task);
   }
 
-  #onDecision(decision: Decision, robot: RobotState | Fault): void {
+  #onDecision(own: Decision, robot: RobotState | Fault): void {
     if (!this.#active) return;
+    const { adviceOnly } = this.#follow;
+    const decision = this.#nav2.update(
+      { decision: own, robot, wall: this.#loop.engine.wall },
+      this.#settings,
+      adviceOnly,
+    );
     const before = this.#latest?.decision;
     this.#latest = { decision, robot };
     if (decision.status !== before?.status || decision.side !== before.side || decision.task.id !== before.task.id) {
@@ -209,7 +236,7 @@ export class SidewiseNode {
         this.#log.logger.info({ task: decision.task.id, side: decision.side }, line);
       else this.#log.warn(line);
     }
-    this.#outputs.update(decision, robot, this.#settings, this.#follow.adviceOnly);
+    this.#outputs.update(decision, robot, this.#settings, adviceOnly || this.#nav2.isAdvising);
     this.#follow.onDecision(decision);
   }
 

@@ -2,7 +2,7 @@ import type { Settings } from '../io/config/settings.ts';
 import { fault, isFault, type Fault } from '../core/contracts/fault.ts';
 import type { Task } from '../core/contracts/messages.ts';
 import type { RobotState } from '../core/options.ts';
-import { IDENTITY, type Rigid } from '../core/geometry/rigid.ts';
+import { compose, IDENTITY, type Rigid } from '../core/geometry/rigid.ts';
 import { frameName, type Lookup, type TfBuffer } from '../core/geometry/tf-buffer.ts';
 import { toSeconds } from '../core/geometry/time.ts';
 
@@ -33,6 +33,12 @@ export function robotStateAt(
   const tool = robot.kind === 'arm' && frames.tool ? locate(frames.tool) : undefined;
   if (isFault(tool)) return tool;
   const fixedFrom = new Map<string, Rigid>(tool ? [[frames.tool, tool.targetFromSource]] : []);
+  if (tool && frames.servo) {
+    // Through the tool, since two lookups from the fixed frame could be of different times.
+    const servo = tf.lookup(frames.tool, frames.servo, 0n);
+    if (isFault(servo)) return servo;
+    fixedFrom.set(frames.servo, compose(tool.targetFromSource, servo.targetFromSource));
+  }
   for (const frame of [frames.map, task.viewpoint.trim(), task.destination.header.frame_id]
     .filter(Boolean)
     .map(frameName)) {

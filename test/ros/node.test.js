@@ -301,8 +301,8 @@ test('compressed topics and a camera with no robot work live, and doctor finds t
 test('every released topic and service is still there, and every new one is listed', async () => {
   const { graph } = await running(['decision']);
   await graph.next('decision');
-  // Those of ROS itself differ between its releases.
-  const isOurs = (line) => !/rcl_interfaces|type_description/.test(line);
+  // Those of ROS itself differ between its releases, and nav2_msgs is optional.
+  const isOurs = (line) => !/rcl_interfaces|type_description|nav2_msgs/.test(line);
   await vi.waitFor(
     async () => expect((await graph.tell('endpoints')).filter(isOurs).sort()).toEqual(promised('topic').sort()),
     { timeout: 10_000, interval: 500 },

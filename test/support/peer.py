@@ -218,9 +218,9 @@ class Peer:
         return future.result()
 
 
-def main():
+def main(kind):
     rclpy.init()
-    peer, commands = Peer(), queue.Queue()
+    peer, commands = kind(), queue.Queue()
     reader = threading.Thread(target=lambda: [commands.put(json.loads(line)) for line in sys.stdin], daemon=True)
     reader.start()
     while reader.is_alive():
@@ -230,4 +230,5 @@ def main():
             emit('reply', getattr(peer, name)(**arguments) or False)
 
 
-main()
+if __name__ == '__main__':
+    main(Peer)

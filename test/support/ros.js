@@ -33,7 +33,7 @@ export async function isolatedNetwork() {
 }
 
 /** Every process of the graph is started after `prefix`, and with `env`. */
-export function rosGraph({ prefix = [], env: sharedEnv = {} } = {}) {
+export function rosGraph({ prefix = [], env: sharedEnv = {}, peer: peerFile = 'peer.py' } = {}) {
   const namespace = `/test_${process.pid}_${started++}`;
   const private_ = ['tf', 'tf_static', 'clock', 'diagnostics'].flatMap((topic) => ['-r', `/${topic}:=${topic}`]);
   function launch(words, env) {
@@ -50,7 +50,7 @@ export function rosGraph({ prefix = [], env: sharedEnv = {} } = {}) {
   const start = (command, words, env) =>
     launch([command, ...words, '--ros-args', '-r', `__ns:=${namespace}`, ...private_], env);
 
-  const peer = start('python3', [join(ROOT, 'test/support/peer.py')]);
+  const peer = start('python3', [join(ROOT, 'test/support', peerFile)]);
   const heard = {};
   createInterface(peer.child.stdout).on('line', (line) => {
     const { topic, message } = JSON.parse(line);

@@ -1,5 +1,5 @@
 // Geometry as seen from above: z is ignored unless a name says otherwise.
-import { dot, heading, leftOf, level, minus, plus, rotate, type Rigid, type Vec3 } from './rigid.ts';
+import { apply, dot, heading, leftOf, level, minus, plus, rotate, yawOf, type Rigid, type Vec3 } from './rigid.ts';
 
 /** An upright box. `size` is along its yaw, across it, and up. */
 export interface Box {
@@ -32,6 +32,18 @@ export function footprint({ centre, size, yawRad }: Box): Polygon {
   const corner = (x: number, y: number): Vec3 =>
     plus(plus(centre, along, (x * size[0]) / 2), leftOf(along), (y * size[1]) / 2);
   return [corner(1, 1), corner(-1, 1), corner(-1, -1), corner(1, -1)];
+}
+
+/** A box of frame b, in frame a. The two frames have the same up. */
+export function boxIn(aFromB: Rigid, { centre, size, yawRad }: Box): Box {
+  return { centre: apply(aFromB, centre), size, yawRad: yawOf(rotate(aFromB, heading(yawRad))) };
+}
+
+/** How far either box reaches out of the other, in height too. */
+export function boxShiftM(a: Box, b: Box): number {
+  const beyond = (one: Box, other: Box): number[] =>
+    footprint(one).map((corner) => distanceToPolygon(corner, footprint(other)));
+  return Math.max(...beyond(a, b), ...beyond(b, a), Math.abs(topOf(a) - topOf(b)), Math.abs(bottomOf(a) - bottomOf(b)));
 }
 
 /** The smallest box of the given yaw and heights around the points. */

@@ -11,6 +11,7 @@ import { moverInTheWay, spotAside } from './movers.ts';
 import { keepPath, planPath, type Path } from './path.ts';
 import { posesOf, type Poses } from './poses.ts';
 import { isAlongside, problemOf, type Problem } from './problem.ts';
+import { sideWallOf, type SideWall } from './side-wall.ts';
 import { keepTo, opposite, type SideConstraint } from './sides.ts';
 import { PLANNING } from './thresholds.ts';
 
@@ -30,6 +31,8 @@ export type SideFreedom = 'fixed' | 'chosen' | 'optional';
 
 export class Replanner {
   constraint: SideConstraint;
+  /** Closes the other side, while this side has a path and the robot is not yet past the obstacle. */
+  wall?: SideWall;
   readonly #freedom: SideFreedom;
   readonly #labels: LabelStore;
   #path?: Path;
@@ -59,10 +62,12 @@ export class Replanner {
     this.#path = kept ?? this.#plan(situation, this.constraint, this.#goal.index, problem);
     if (this.#changeSide(situation, wanted) || this.#dropSide(situation))
       problem = problemOf(situation, this.constraint);
+    this.wall = undefined;
     if (!this.#path) return this.#whyBlocked(situation);
     [this.#goal.index, this.#blockage] = [this.#path.goalIndex, undefined];
 
     const end = problem.goals[this.#path.goalIndex].position;
+    if (situation.obstacle && !this.#path.goesOver) this.wall = sideWallOf(problem, situation.obstacle, end);
     const isMeasurable = options.robot.kind === 'mobile' || tool !== undefined;
     const nearM = (this.#isReached ? PLANNING.reachedTolerances : 1) * tolerance;
     this.#isReached = isMeasurable && distance(problem.start, end) <= nearM && this.#path.vias.length === 0;

@@ -76,6 +76,8 @@ export const PLANNING = {
   smoothing: { viaCostRadii: 0.8, roomShare: 0.8 /** Far ends of a leg are tried more sparsely. */, maxTries: 16 },
   /** An arm goes over if going around is `maxDetour` times as long. Heights are rounded, against noise. */
   over: { maxDetour: 1.6, stepsPerM: 50, marginShares: [1, 0.5, 0.2] },
+  /** For another planner. It is long, so that going around its far end is the longer way. The first turn with room is used. */
+  wall: { lengthRadii: 24, clearRadii: 2, aboveRadii: 4, turnsDeg: [0, -15, 15, -30, 30, -45, 45, -60, 60] },
   /** A via that the robot has reached moves this many times goal.tolerance ahead. */
   viaLeadTolerances: 1.5,
   /** Room on a side counts `weight` times as much as length. Smaller differences are a tie. */

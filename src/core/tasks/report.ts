@@ -6,6 +6,7 @@ import { nsToStamp, toSeconds } from '../geometry/time.ts';
 import type { StandingRule } from '../language/rules.ts';
 import type { RobotState } from '../options.ts';
 import type { Blocked, Progress } from '../planning/replanner.ts';
+import type { SideWall } from '../planning/side-wall.ts';
 import { nameOfSide, opposite, type SideConstraint } from '../planning/sides.ts';
 import type { SideAnswer } from '../prompts/side-question.ts';
 import { boxAt, errorAt, type Track } from '../tracking/track.ts';
@@ -19,6 +20,7 @@ export interface Outcome {
   isLooking?: boolean;
   bindings?: Bindings;
   constraint?: SideConstraint;
+  wall?: SideWall;
   depthSide?: PassingSide;
   answer?: SideAnswer;
   rule?: StandingRule;

@@ -95,7 +95,7 @@ export class TaskExecutor {
     const { replanner } = state.phase === 'following' ? state : this.#startFollowing(state, constraint, now);
     const result = this.#unlessShortOfTarget(replanner.advance(now, constraint.side), now);
     const isLooking = bindings.failure !== undefined;
-    return { ...evidence, result, isLooking, constraint: now.obstacle && replanner.constraint };
+    return { ...evidence, result, isLooking, constraint: now.obstacle && replanner.constraint, wall: replanner.wall };
   }
 
   /** Whether a picture without depth can give this task a side. Once the robot is on its way, the side is kept. */

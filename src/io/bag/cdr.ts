@@ -2,6 +2,7 @@
 import common from '@foxglove/rosmsg-msgs-common';
 import { MessageReader } from '@foxglove/rosmsg2-serialization';
 import type { ImageMessage } from '../../core/contracts/images.ts';
+import type { Header, Pose, PoseStamped } from '../../core/contracts/messages.ts';
 import type { TransformStamped } from '../../core/geometry/tf-buffer.ts';
 import type { CameraInfo } from '../sensors/calibration.ts';
 import type { LidarMessage } from '../sensors/lidar.ts';
@@ -13,7 +14,15 @@ export const TYPES = {
   scan: 'sensor_msgs/msg/LaserScan',
   points: 'sensor_msgs/msg/PointCloud2',
   tf: 'tf2_msgs/msg/TFMessage',
+  grid: 'nav_msgs/msg/OccupancyGrid',
+  path: 'nav_msgs/msg/Path',
 } as const;
+
+interface Grid {
+  header: Header;
+  info: { resolution: number; width: number; height: number; origin: Pose };
+  data: Int8Array;
+}
 
 type Definition = ConstructorParameters<typeof MessageReader>[0][number];
 
@@ -36,5 +45,8 @@ function decode<Message>(type: string, bytes: Uint8Array): Message | undefined {
 export const decodeImage = (type: string, bytes: Uint8Array): ImageMessage | undefined => decode(type, bytes);
 export const decodeLidar = (type: string, bytes: Uint8Array): LidarMessage | undefined => decode(type, bytes);
 export const decodeInfo = (bytes: Uint8Array): CameraInfo | undefined => decode(TYPES.info, bytes);
+export const decodeGrid = (bytes: Uint8Array): Grid | undefined => decode(TYPES.grid, bytes);
+export const decodePath = (bytes: Uint8Array): { header: Header; poses: PoseStamped[] } | undefined =>
+  decode(TYPES.path, bytes);
 export const decodeTf = (bytes: Uint8Array): TransformStamped[] | undefined =>
   decode<{ transforms: TransformStamped[] }>(TYPES.tf, bytes)?.transforms;

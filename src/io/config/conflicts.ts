@@ -15,5 +15,11 @@ export function conflictsIn(parameters: Parameters): string[] {
     isArm &&
       source === 'scan' &&
       'an arm needs the heights of things, which depth.source scan lacks (use sensor or points)',
+    parameters['nav2.mode'] !== 'off' &&
+      (isArm || isAuto) &&
+      `nav2.mode ${parameters['nav2.mode']} needs a mobile robot in TF (set robot.kind and frames.base, or turn it off)`,
+    parameters['frames.servo'] !== '' &&
+      !(isArm && parameters['frames.tool']) &&
+      "frames.servo converts the goals of an arm's tool (set robot.kind to arm, and name frames.tool)",
   ].filter((conflict) => typeof conflict === 'string');
 }

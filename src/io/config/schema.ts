@@ -53,6 +53,10 @@ export const ParameterSchema = z.object({
     description:
       'The frame where an arm’s route starts and its progress is measured. If empty, the base is used and the status is never reached.',
   }),
+  'frames.servo': text('', {
+    description:
+      'The link that MoveIt Servo moves, if it is not frames.tool. ~/goal is then the pose of this link that puts the tool at the goal.',
+  }),
   'robot.kind': oneOf(['mobile', 'arm'], {
     description: 'Goals are poses on the floor (mobile), or poses for a tool (arm).',
     fixed: true,
@@ -119,6 +123,15 @@ export const ParameterSchema = z.object({
   }),
   'goal.min_change': number(0, 0, 5, {
     description: 'Metres that the pose must move before ~/fixed_goal is sent again. 0 means half of goal.tolerance.',
+  }),
+  'nav2.mode': oneOf(['off', 'advise', 'drive'], {
+    description:
+      'advise reads Nav2’s own plan and only closes the other side, with ~/keepout. drive also sends Nav2 the task’s goal.',
+    fixed: true,
+  }),
+  'moveit.scene': z.boolean().default(false).meta({
+    description: 'Keep the tracked objects, and a wall on the other side, in MoveIt’s planning scene.',
+    fixed: true,
   }),
   'depth.source': oneOf(['sensor', 'scan', 'points', 'floor', 'none'], {
     description:

@@ -9,7 +9,19 @@ type Group<Name extends string> = {
   [Key in keyof Parameters as Key extends `${Name}.${infer Leaf}` ? Leaf : never]: Parameters[Key];
 };
 
-const GROUPS = ['frames', 'robot', 'model', 'side', 'search', 'goal', 'depth', 'input', 'memory'] as const;
+const GROUPS = [
+  'frames',
+  'robot',
+  'model',
+  'side',
+  'search',
+  'goal',
+  'nav2',
+  'moveit',
+  'depth',
+  'input',
+  'memory',
+] as const;
 
 type Groups = { [Name in (typeof GROUPS)[number]]: Group<Name> };
 
@@ -40,7 +52,7 @@ export function settingsOf(parameters: Parameters): Settings {
     ...given,
     autoBase,
     model: { ...given.model, profile: profileOf(given.model) },
-    frames: { base, fixed, map: frameName(frames.map), tool: frameName(frames.tool) },
+    frames: { base, fixed, map: frameName(frames.map), tool: frameName(frames.tool), servo: frameName(frames.servo) },
     robot: { ...robot, radius: robot.radius || DEFAULTS_BY_KIND[robot.kind].radius },
     goal: { ...goal, tolerance, min_change: goal.min_change || tolerance / 2 },
   };

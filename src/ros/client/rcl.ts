@@ -20,6 +20,21 @@ export interface Endpoint {
   qos_profile: { reliability: number; durability: number };
 }
 
+export interface Client<Response = object> {
+  isServiceServerAvailable(): boolean;
+  sendRequest(request: object, callback: (response: Response) => void): void;
+  sendRequestAsync(request: object, options: { timeout: number }): Promise<Response>;
+}
+
+export interface ActionClient<Result> {
+  isActionServerAvailable(): boolean;
+  sendGoal(
+    goal: object,
+    onFeedback: undefined,
+    id: { uuid: Uint8Array },
+  ): Promise<{ status: number; isAccepted(): boolean; getResult(): Promise<Result>; cancelGoal(): Promise<object> }>;
+}
+
 export interface Node {
   getFullyQualifiedName(): string;
   getRMWImplementationIdentifier(): string;
@@ -29,6 +44,8 @@ export interface Node {
   getTopicNamesAndTypes(): { name: string; types: string[] }[];
   getPublishersInfoByTopic(topic: string): Endpoint[];
   getSubscriptionsInfoByTopic(topic: string): Endpoint[];
+  countPublishers(topic: string): number;
+  createClient<Response>(type: string, name: string): Client<Response>;
   createPublisher<Message = object>(type: string, topic: string, options?: { qos: object }): Publisher<Message>;
   createSubscription<Message>(
     type: string,
@@ -87,6 +104,8 @@ export interface GoalHandle<Goal> {
 export interface Rcl {
   init(context: undefined, argv: string[]): Promise<void>;
   shutdown(): void;
+  /** Throws if the type has no generated class. */
+  require(type: string): unknown;
   removeSignalHandlers(): void;
   Node: new (name: string) => Node;
   lifecycle: {
@@ -111,9 +130,13 @@ export interface Rcl {
     onAccepted: undefined,
     onCancel: () => number,
   ) => object;
+  ActionClient: new <Result>(node: Node, type: string, name: string) => ActionClient<Result>;
   GoalResponse: { ACCEPT: number; REJECT: number };
   CancelResponse: { ACCEPT: number };
 }
+
+/** Those of a goal that has not ended are lower. */
+export const GOAL_STATUS = { succeeded: 4, cancelled: 5 };
 
 export const POLICY = { keepLast: 1, keepAll: 2, reliable: 1, bestEffort: 2, transientLocal: 1, volatile: 2 };
 

@@ -1,10 +1,10 @@
 // What a planner subscribes to.
 import type { Settings } from '../../io/config/settings.ts';
 import { isFault, type Fault } from '../../core/contracts/fault.ts';
-import type { Decision, PoseStamped } from '../../core/contracts/messages.ts';
+import type { Decision, Pose, PoseStamped } from '../../core/contracts/messages.ts';
 import type { RobotState } from '../../core/options.ts';
 import { withdrawn } from '../../core/tasks/report.ts';
-import { compose, IDENTITY, invert, toPose } from '../../core/geometry/rigid.ts';
+import { compose, fromPose, IDENTITY, invert, toPose } from '../../core/geometry/rigid.ts';
 import { FixedGoal } from '../../runtime/fixed-goal.ts';
 import type { Node, Publisher } from '../client/rcl.ts';
 
@@ -20,6 +20,14 @@ function ownPose(
   const { frames } = settings;
   const own = settings.robot.kind === 'arm' ? robot.fixedFrom.get(frames.tool) : robot.fixedFromBase;
   return own && { header, pose: toPose(compose(invert(robot.fixedFrom.get(frames.map) ?? IDENTITY), own)) };
+}
+
+/** Servo moves the tip of its IK solver, which need not be the tool. */
+function forServo(toolPose: Pose, robot: RobotState | Fault, { frames }: Settings): Pose {
+  const [tool, servo] = [frames.tool, frames.servo].map((frame) =>
+    isFault(robot) ? undefined : robot.fixedFrom.get(frame),
+  );
+  return tool && servo ? toPose(compose(fromPose(toolPose), compose(invert(tool), servo))) : toolPose;
 }
 
 export class Outputs {
@@ -42,7 +50,9 @@ export class Outputs {
   update(decision: Decision, robot: RobotState | Fault, settings: Settings, adviceOnly: boolean): void {
     const motion = adviceOnly ? withdrawn(decision, decision) : decision;
     this.#next =
-      motion.route.poses.length > 0 ? { header: motion.header, pose: motion.vias[0] ?? motion.goal } : undefined;
+      motion.route.poses.length > 0
+        ? { header: motion.header, pose: forServo(motion.vias[0] ?? motion.goal, robot, settings) }
+        : undefined;
     const fixedGoal = this.#whenToSend.next(motion, ownPose(motion, robot, settings), settings.goal.min_change);
     if (fixedGoal) this.#fixedGoal.publish(fixedGoal);
 
@@ -51,6 +61,11 @@ export class Outputs {
     this.#last = { key, atMs: performance.now() };
     if (this.#route.subscriptionCount > 0) this.#route.publish(motion.route);
     this.publishDecision(decision);
+  }
+
+  /** The planner keeps its last goal when the route ends, so that it can make its last turn. */
+  leaveToFinish(): void {
+    this.#whenToSend.forget();
   }
 
   /** Leaves the goals and the route as they are. */

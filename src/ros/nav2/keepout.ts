@@ -1,0 +1,124 @@
+// ~/keepout and ~/filter_info, for the KeepoutFilter of Nav2's costmaps.
+import type { Decision, Time } from '../../core/contracts/messages.ts';
+import { boxIn, boxShiftM, type Box } from '../../core/geometry/planar.ts';
+import { dot, fromXyz, heading, IDENTITY, invert, toPose } from '../../core/geometry/rigid.ts';
+import { frameName } from '../../core/geometry/tf-buffer.ts';
+import type { RobotState } from '../../core/options.ts';
+import type { SideWall } from '../../core/planning/side-wall.ts';
+import { decodeGrid, TYPES } from '../../io/bag/cdr.ts';
+import { areaFor, cellsOf, maskOf, type MaskArea } from '../../runtime/nav2/mask.ts';
+import type { Log } from '../client/log.ts';
+import { hasInterface } from '../client/optional.ts';
+import { qosOf, type Node, type Publisher, type Rcl } from '../client/rcl.ts';
+
+export const FILTER_INFO = 'nav2_msgs/msg/CostmapFilterInfo';
+const KEEPOUT_FILTER = 0;
+/** Nav2 logs a warning for each mask, and by default reads it only once a second. */
+const RESEND = { shiftM: 0.15, periodMs: 500 };
+/** A costmap may publish only its changes. It is then assumed to hold the wall after two of its usual updates. */
+const SETTLE_MS = 2500;
+/** In a published costmap, 99 and 100 cannot be entered. */
+const MIN_LETHAL = 99;
+
+interface Shown {
+  obstacleId: number;
+  /** In the mask's frame. */
+  box: Box;
+  cells: number[];
+  sinceMs: number;
+  isInCostmap: boolean;
+}
+
+export class Keepout {
+  readonly #mask: Publisher;
+  readonly #info?: Publisher;
+  #costmap?: MaskArea;
+  #area: MaskArea;
+  #shown?: Shown;
+  #stamp: Time = { sec: 0, nanosec: 0 };
+  #sentAtMs = -Infinity;
+  #hasNewCostmap = false;
+
+  /** Starts with an empty mask in `frame`, which removes the wall of a node that was killed. */
+  constructor(rcl: Rcl, node: Node, frame: string, { guard }: Log) {
+    const latched = qosOf(rcl, 'latched', 1);
+    this.#mask = node.createPublisher(TYPES.grid, '~/keepout', latched);
+    this.#area = { frame, cellM: 1, width: 1, height: 1, corner: [0, 0, 0] };
+    this.#publish();
+    if (hasInterface(rcl, FILTER_INFO)) {
+      this.#info = node.createPublisher(FILTER_INFO, '~/filter_info', latched);
+      // Absolute, or Nav2 would look for it in the costmap's namespace.
+      const filter_mask_topic = node.resolveTopicName('~/keepout');
+      const header = { stamp: this.#stamp, frame_id: frame };
+      this.#info.publish({ header, type: KEEPOUT_FILTER, filter_mask_topic, base: 0, multiplier: 1 });
+    }
+    node.createSubscription(
+      TYPES.grid,
+      'global_costmap/costmap',
+      { ...latched, isRaw: true },
+      guard((bytes: Uint8Array) => this.#onCostmap(bytes)),
+    );
+  }
+
+  /** Whether a costmap filter listens. */
+  get isRead(): boolean {
+    return this.#mask.subscriptionCount > 0 && (this.#info?.subscriptionCount ?? 0) > 0;
+  }
+
+  /** Whether a plan made now would avoid the wall. */
+  get isSettled(): boolean {
+    const shown = this.#shown;
+    return !shown || shown.isInCostmap || performance.now() - shown.sinceMs > SETTLE_MS;
+  }
+
+  show({ obstacleId, box: inFixed }: SideWall, { route }: Decision, robot: RobotState): void {
+    const { frame_id: frame, stamp } = route.header;
+    const box = boxIn(invert(robot.fixedFrom.get(frame) ?? IDENTITY), inFixed);
+    const was = this.#shown;
+    const isSameSide =
+      was?.obstacleId === obstacleId &&
+      frame === this.#area.frame &&
+      dot(heading(was.box.yawRad), heading(box.yawRad)) > 0;
+    const isDue = performance.now() - this.#sentAtMs > RESEND.periodMs;
+    if (isSameSide && !(isDue && (this.#hasNewCostmap || boxShiftM(was.box, box) > RESEND.shiftM))) return;
+    const points = route.poses.map(({ pose }) => fromXyz(pose.position));
+    [this.#area, this.#stamp] = [areaFor(frame, box, points, this.#costmap), stamp];
+    const { sinceMs, isInCostmap } = isSameSide ? was : { sinceMs: performance.now(), isInCostmap: false };
+    this.#shown = { obstacleId, box, cells: cellsOf(box, this.#area), sinceMs, isInCostmap };
+    this.#publish();
+  }
+
+  clear(): void {
+    if (!this.#shown) return;
+    [this.#shown, this.#area] = [undefined, this.#costmap ?? this.#area];
+    this.#publish();
+  }
+
+  #onCostmap(bytes: Uint8Array): void {
+    const grid = decodeGrid(bytes);
+    if (!grid || !(grid.info.resolution > 0) || grid.data.length === 0) return;
+    const { resolution: cellM, width, height, origin } = grid.info;
+    if (grid.data.length !== width * height) return;
+    const [was, shown] = [this.#costmap, this.#shown];
+    const area = { frame: frameName(grid.header.frame_id), cellM, width, height, corner: fromXyz(origin.position) };
+    if (JSON.stringify(area) !== JSON.stringify(was)) [this.#costmap, this.#hasNewCostmap] = [area, true];
+    if (shown && area.frame === this.#area.frame)
+      shown.isInCostmap ||= cellsOf(shown.box, area).every((cell) => grid.data[cell] >= MIN_LETHAL);
+    // Only a mask of the costmap's size makes Nav2 refresh the cells of an earlier wall.
+    if (!shown && (width !== was?.width || height !== was.height)) {
+      this.#area = area;
+      this.#publish();
+    }
+  }
+
+  #publish(): void {
+    const { frame, cellM, width, height, corner } = this.#area;
+    const origin = toPose({ ...IDENTITY, translation: corner });
+    this.#mask.publish({
+      header: { stamp: this.#stamp, frame_id: frame },
+      info: { map_load_time: this.#stamp, resolution: cellM, width, height, origin },
+      data: maskOf(this.#area, this.#shown?.cells ?? []),
+    });
+    [this.#sentAtMs, this.#hasNewCostmap] = [performance.now(), false];
+  }
+}

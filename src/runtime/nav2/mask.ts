@@ -1,0 +1,57 @@
+// The keepout mask: which cells it has, and which of them the wall covers.
+import { footprint, type Box } from '../../core/geometry/planar.ts';
+import { dot, heading, leftOf, minus, type Vec3 } from '../../core/geometry/rigid.ts';
+
+/** A grid that is aligned with its frame's axes. Nav2 ignores the rotation of an origin. */
+export interface MaskArea {
+  frame: string;
+  cellM: number;
+  width: number;
+  height: number;
+  corner: Vec3;
+}
+
+const OWN = { cellM: 0.05, paddingM: 2, maxSide: 1000 };
+/** A background of 0 would turn the costmap's unknown space into free space. */
+const [CLOSED, UNTOUCHED] = [100, -1];
+
+/**
+ * When a mask changes, Nav2 refreshes as many cells as the mask has, counted from the costmap's own corner. So the mask
+ * has the size of the costmap if that is known, and otherwise covers the wall and the route.
+ */
+export function areaFor(frame: string, wall: Box, route: Vec3[], costmap?: MaskArea): MaskArea {
+  if (costmap?.frame === frame) return costmap;
+  const points = [...footprint(wall), ...route];
+  const cellM = costmap?.cellM ?? OWN.cellM;
+  const [[x, width], [y, height]] = [costmap?.width, costmap?.height].map((given, axis) => {
+    const reachM = Math.max(...points.map((point) => Math.abs(point[axis] - wall.centre[axis]))) + OWN.paddingM;
+    const cells = Math.max(given ?? 0, Math.min(OWN.maxSide, Math.ceil((2 * reachM) / cellM)));
+    return [wall.centre[axis] - (cells * cellM) / 2, cells];
+  });
+  return { frame, cellM, width, height, corner: [x, y, 0] };
+}
+
+/** The indices of the cells whose centres are in the wall, which is given in the area's frame. */
+export function cellsOf(wall: Box, { cellM, width, height, corner }: MaskArea): number[] {
+  const along = heading(wall.yawRad);
+  // A path could slip diagonally through a thinner wall.
+  const halfThicknessM = Math.max(wall.size[1] / 2, cellM);
+  const [[x0, x1], [y0, y1]] = [width, height].map((count, axis) => {
+    const ends = footprint(wall).map((point) => Math.floor((point[axis] - corner[axis]) / cellM));
+    return [Math.max(0, Math.min(...ends) - 1), Math.min(count - 1, Math.max(...ends) + 1)];
+  });
+  const cells: number[] = [];
+  for (let y = y0; y <= y1; y++)
+    for (let x = x0; x <= x1; x++) {
+      const offset = minus([corner[0] + (x + 0.5) * cellM, corner[1] + (y + 0.5) * cellM, 0], wall.centre);
+      if (Math.abs(dot(offset, along)) <= wall.size[0] / 2 && Math.abs(dot(offset, leftOf(along))) <= halfThicknessM)
+        cells.push(y * width + x);
+    }
+  return cells;
+}
+
+export function maskOf({ width, height }: MaskArea, closed: number[]): Int8Array {
+  const data = new Int8Array(width * height).fill(UNTOUCHED);
+  for (const cell of closed) data[cell] = CLOSED;
+  return data;
+}
