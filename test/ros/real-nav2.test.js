@@ -4,7 +4,7 @@ import { appendFileSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { afterAll, beforeAll, describe, expect, onTestFinished, test, vi } from 'vitest';
 import { distanceToPolygon, footprint, planarDistance } from '../../src/core/geometry/planar.ts';
-import { seededRandom } from '../../src/core/geometry/random.ts';
+import { between, seededRandom } from '../../src/core/geometry/random.ts';
 import { toPose, yawPose } from '../../src/core/geometry/rigid.ts';
 import { TYPES } from '../../src/io/bag/cdr.ts';
 import { GOAL_STATUS, qosOf, startRos } from '../../src/ros/client/rcl.ts';
@@ -14,21 +14,24 @@ import { hasNav2, NAV2_ENV, startNav2, startSidewise } from '../support/nav2/sta
 import { box, headerAt, taskWith } from '../support/world.js';
 
 const RADIUS_M = 0.22;
+const RULES = 'pass blue boxes on the left; pass green boxes on the right';
+
+const random = seededRandom(22);
+const within = (low, high) => between(random, low, high);
 
 /** The box stands towards the asked side of the straight way, which makes that side the longer one. */
 const SCENES = Array.from({ length: Number(process.env.SIDEWISE_NAV2_SCENES ?? 2) }, (_, number) => {
-  const random = seededRandom(number + 1);
-  const between = (low, high) => low + (high - low) * random();
-  const [side, other, leftward] = number % 2 ? ['right', 'left', -1] : ['left', 'right', 1];
-  const [x, goal] = [between(2.3, 3.2), [between(5, 5.8), between(-0.4, 0.4), 0]];
-  const size = [between(0.3, 0.7), between(0.4, 1.1), between(0.4, 1)];
-  const obstacle = box('blue box', x, (goal[1] * x) / goal[0] + leftward * between(0.2, 0.4), size, between(-0.5, 0.5));
-  const bystanders = number % 3 === 2 ? [box('green box', between(3, 4.5), -leftward * between(1.7, 2.2))] : [];
+  const [name, side, other, leftward] =
+    number % 2 ? ['green box', 'right', 'left', -1] : ['blue box', 'left', 'right', 1];
+  const [x, goal] = [within(2.3, 3.2), [within(5, 5.8), within(-0.4, 0.4), 0]];
+  const size = [within(0.3, 0.7), within(0.4, 1.1), within(0.4, 1)];
+  const obstacle = box(name, x, (goal[1] * x) / goal[0] + leftward * within(0.2, 0.4), size, within(-0.5, 0.5));
+  const bystanders = number % 3 === 2 ? [box('red box', within(3, 4.5), -leftward * within(1.7, 2.2))] : [];
   return { number, side, other, goal, obstacle, solids: [obstacle, ...bystanders] };
 });
 
 describe.skipIf(!hasNav2)('with the real Nav2', () => {
-  let rcl, node, robot, nav2, navigator, tasks, decision, mask;
+  let rcl, node, robot, nav2, navigator, tasks, decision, objects, mask, wall;
   const until = (check, timeout = 60_000) => vi.waitFor(check, { timeout, interval: 50 });
   const inMap = (point) => ({ header: headerAt(0, 'map'), pose: toPose(yawPose(point, 0)) });
   const isClosed = () => mask.data.includes(100);
@@ -50,10 +53,16 @@ describe.skipIf(!hasNav2)('with the real Nav2', () => {
     navigator = new rcl.ActionClient(node, 'nav2_msgs/action/NavigateToPose', 'navigate_to_pose');
     tasks = node.createPublisher('sidewise_msgs/msg/Task', 'sidewise/task');
     node.createSubscription('sidewise_msgs/msg/Decision', 'sidewise/decision', (message) => (decision = message));
-    node.createSubscription(TYPES.grid, 'sidewise/keepout', qosOf(rcl, 'latched', 1), (message) => (mask = message));
+    node.createSubscription(TYPES.grid, 'sidewise/keepout', qosOf(rcl, 'latched', 1), (message) => {
+      mask = message;
+      if (isClosed()) wall = { ...mask, data: [...mask.data.keys()].filter((cell) => mask.data[cell] === 100) };
+    });
+    node.createSubscription('sidewise_msgs/msg/TrackedObjects', 'sidewise/objects', (message) => (objects = message));
     node.spin();
     nav2 = startNav2();
-    await until(async () => expect((await call('std_srvs/srv/Trigger', 'lifecycle_manager/is_active')).success, nav2.log()).toBe(true));
+    await until(async () =>
+      expect((await call('std_srvs/srv/Trigger', 'lifecycle_manager/is_active')).success, nav2.log()).toBe(true),
+    );
   }, 120_000);
 
   afterAll(async () => {
@@ -62,13 +71,24 @@ describe.skipIf(!hasNav2)('with the real Nav2', () => {
     rcl?.shutdown();
   });
 
-  async function enter({ solids }) {
-    await until(() => expect(Date.now() / 1000 - robot.drivenS).toBeGreaterThan(0.5));
+  const untilStill = () => until(() => expect(Date.now() / 1000 - robot.drivenS).toBeGreaterThan(0.5));
+
+  /** Discovery can take seconds on a busy machine. The costmap subscribes once it has the filter's info. */
+  async function untilConnected() {
+    await until(() => expect(node.countSubscribers('/sidewise/keepout')).toBe(2));
+    objects = undefined;
+    await until(() => expect(Date.now() / 1000 - objects.header.stamp.sec).toBeLessThan(1.5));
+  }
+
+  async function enter({ solids }, hasSidewise = false) {
+    await untilStill();
     robot.restart(solids);
+    wall = undefined;
     await sleep(500);
     for (const name of ['global', 'local'])
       await call('nav2_msgs/srv/ClearEntireCostmap', `${name}_costmap/clear_entirely_${name}_costmap`);
     await sleep(1500);
+    if (hasSidewise) await untilConnected();
   }
 
   async function sidewise(mode, parameters = {}) {
@@ -80,12 +100,12 @@ describe.skipIf(!hasNav2)('with the real Nav2', () => {
       return run.stop();
     });
     await until(() => expect([decision?.status, tasks.subscriptionCount], run.log).toEqual(['idle', 1]));
-    // Time for the camera and the costmap to be matched.
-    await sleep(1500);
+    await untilConnected();
     return run;
   }
 
-  const sendTask = ({ side, goal }) => tasks.publish(taskWith({ obstacle: 'blue box', side, destination: inMap(goal) }));
+  const sendTask = ({ obstacle, side, goal }) =>
+    tasks.publish(taskWith({ obstacle: obstacle.name, side, destination: inMap(goal) }));
 
   /** Sends a goal as the robot's own mission would. */
   async function mission({ goal }) {
@@ -107,10 +127,13 @@ describe.skipIf(!hasNav2)('with the real Nav2', () => {
     const handle = await planner.sendGoal({ start: inMap([0, 0, 0]), use_start: true, goal: inMap(scene.goal) });
     const { path } = await handle.getResult();
     planner.destroy();
-    return sideOf(path.poses.map(({ pose: { position } }) => [position.x, position.y]), scene);
+    return sideOf(
+      path.poses.map(({ pose: { position } }) => [position.x, position.y]),
+      scene,
+    );
   }
 
-  function expectArrival(mode, scene, side, wall) {
+  function expectArrival(mode, scene, side) {
     const { path, at } = robot;
     const gaps = scene.solids.flatMap((solid) => path.map((point) => distanceToPolygon(point, footprint(solid))));
     const run = {
@@ -121,35 +144,43 @@ describe.skipIf(!hasNav2)('with the real Nav2', () => {
     };
     const out = process.env.SIDEWISE_NAV2_OUT;
     if (out) appendFileSync(out, `${JSON.stringify({ mode, scene, ...run, path, wall })}\n`);
-    expect(run.side).toBe(side);
-    expect(run.offM).toBeLessThan(0.35);
-    expect(run.clearanceM).toBeGreaterThan(0);
+    const where = `scene ${scene.number}`;
+    expect.soft(run.side, where).toBe(side);
+    expect.soft(run.offM, where).toBeLessThan(0.35);
+    expect.soft(run.clearanceM, where).toBeGreaterThan(0);
   }
 
-  describe.each(SCENES)('scene $number, in which the $side is the longer way', (scene) => {
-    test('Nav2 alone takes the other side', async () => {
+  const slow = { timeout: (SCENES.length + 1) * 90_000 };
+
+  test('Nav2 alone takes the shorter side', slow, async () => {
+    for (const scene of SCENES) {
       await enter(scene);
       expect(await mission(scene)).toBe(GOAL_STATUS.succeeded);
       expectArrival('alone', scene, scene.other);
-    });
+    }
+  });
 
-    test('advise: the mission succeeds, on the side of the rule', async () => {
-      await enter(scene);
-      await sidewise('advise', { 'side.rules': `pass blue boxes on the ${scene.side}` });
-      expect(await mission(scene)).toBe(GOAL_STATUS.succeeded);
+  test('with advise, the mission succeeds on the side of the rule', slow, async () => {
+    await sidewise('advise', { 'side.rules': RULES });
+    for (const scene of SCENES) {
+      await enter(scene, true);
+      expect.soft(await mission(scene), `scene ${scene.number}`).toBe(GOAL_STATUS.succeeded);
       expectArrival('advise', scene, scene.side);
       await until(() => expect([decision.status, isClosed()]).toEqual(['idle', false]), 5000);
-    });
+    }
+  });
 
-    test('drive: the robot arrives, on the side of the task', async () => {
-      await enter(scene);
-      await sidewise('drive');
+  test('with drive, the robot arrives on the side of the task', slow, async () => {
+    await sidewise('drive');
+    for (const scene of SCENES) {
+      await enter(scene, true);
       sendTask(scene);
-      await until(() => expect(isClosed()).toBe(true));
-      const wall = { ...mask, data: [...mask.data.keys()].filter((cell) => mask.data[cell] === 100) };
       await until(() => expect(decision).toMatchObject({ status: 'reached' }));
-      expectArrival('drive', scene, scene.side, wall);
-    });
+      await untilStill();
+      expectArrival('drive', scene, scene.side);
+      tasks.publish(taskWith({}));
+      await until(() => expect(decision.status).toBe('idle'));
+    }
   });
 
   const [scene] = SCENES;

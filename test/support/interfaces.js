@@ -13,7 +13,8 @@ export const prefixOf = (name) =>
 
 // Field for field as in Jazzy, since rclnodejs keeps the classes that it generates from them.
 const DEFINITIONS = {
-  'msg/CostmapFilterInfo.msg': 'std_msgs/Header header;uint8 type;string filter_mask_topic;float32 base;float32 multiplier',
+  'msg/CostmapFilterInfo.msg':
+    'std_msgs/Header header;uint8 type;string filter_mask_topic;float32 base;float32 multiplier',
   'action/NavigateToPose.action': [
     'geometry_msgs/PoseStamped pose;string behavior_tree',
     'uint16 NONE=0;uint16 error_code;string error_msg',
@@ -33,7 +34,10 @@ export function withNav2Messages() {
     'CMakeLists.txt': like('CMakeLists.txt'),
     'package.xml': like('package.xml'),
   };
-  const key = createHash('sha256').update(JSON.stringify([files, prefixOf('rcl')])).digest('hex').slice(0, 12);
+  const key = createHash('sha256')
+    .update(JSON.stringify([files, prefixOf('rcl')]))
+    .digest('hex')
+    .slice(0, 12);
   const folder = join(tmpdir(), `sidewise-nav2-msgs-${key}`);
   const [install, done] = [join(folder, 'install'), join(folder, 'done')];
   if (!existsSync(done)) {
@@ -41,7 +45,10 @@ export function withNav2Messages() {
       mkdirSync(dirname(join(folder, 'src', file)), { recursive: true });
       writeFileSync(join(folder, 'src', file), text);
     }
-    execFileSync('colcon', ['build', '--merge-install', '--cmake-args', '-DBUILD_TESTING=OFF'], { cwd: folder, stdio: 'pipe' });
+    execFileSync('colcon', ['build', '--merge-install', '--cmake-args', '-DBUILD_TESTING=OFF'], {
+      cwd: folder,
+      stdio: 'pipe',
+    });
     writeFileSync(done, '');
   }
   const before = (name, path) => [name, [path, process.env[name]].filter(Boolean).join(':')];

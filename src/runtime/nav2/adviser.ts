@@ -1,5 +1,4 @@
 // For nav2.mode advise: turns Nav2's own plan into the task that decides which side to close.
-import { isFault } from '../../core/contracts/fault.ts';
 import type { Decision, Header, Pose } from '../../core/contracts/messages.ts';
 import { distanceToLeg, planarDistance } from '../../core/geometry/planar.ts';
 import { apply, fromXyz, IDENTITY, invert, toPose, type Vec3 } from '../../core/geometry/rigid.ts';
@@ -35,12 +34,13 @@ function pointAhead(points: Vec3[], robot: Vec3): Vec3 {
 
 export class Adviser {
   #request: TaskRequest = EMPTY_TASK;
+  #read?: ReturnType<typeof readRequest>;
   /** What the running task was made from, in the plan's frame. */
   #given?: { frame: string; goal: Vec3; destination: Vec3 };
 
   /** Call with each task from the user, which runs as it is until `next` adds a destination to it. */
   setRequest(request: TaskRequest): void {
-    [this.#request, this.#given] = [request, undefined];
+    [this.#request, this.#read, this.#given] = [request, undefined, undefined];
   }
 
   /** The task that replaces the running one, if any does. `plan` is absent while Nav2 has no mission. */
@@ -60,8 +60,8 @@ export class Adviser {
     const at = fixedFromPlan ? apply(invert(fixedFromPlan), robot.fixedFromBase.translation) : points[0];
     const goal = points.at(-1)!;
     const isSameMission = given?.frame === frame && planarDistance(given.goal, goal) <= ADVICE.sameGoalM;
-    const { task, refusal } = readRequest(this.#request, options);
-    if (isFault(refusal) || task.target || task.destination.header.frame_id) return undefined;
+    const { task, refusal } = (this.#read ??= readRequest(this.#request, options));
+    if (refusal || task.target || task.destination.header.frame_id) return undefined;
 
     const destination = task.obstacle ? goal : pointAhead(points, at);
     if (isSameMission) {

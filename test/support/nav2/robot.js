@@ -49,7 +49,10 @@ export function simulateRobot(rcl, node) {
   const publisher = (type, topic, kind, depth = 5) => node.createPublisher(type, topic, qosOf(rcl, kind, depth));
   const [image, depth] = ['image', 'depth'].map((topic) => publisher(TYPES.image, topic, 'sensor'));
   const [info, scan] = [publisher(TYPES.info, 'camera_info', 'sensor'), publisher(TYPES.scan, 'scan', 'sensor')];
-  const [tf, odometry] = [publisher(TYPES.tf, 'tf', 'reliable', 100), publisher('nav_msgs/msg/Odometry', 'odom', 'reliable')];
+  const [tf, odometry] = [
+    publisher(TYPES.tf, 'tf', 'reliable', 100),
+    publisher('nav_msgs/msg/Odometry', 'odom', 'reliable'),
+  ];
   publisher(TYPES.grid, 'map', 'latched', 1).publish(roomMap());
   publisher(TYPES.tf, 'tf_static', 'latched', 1).publish({
     transforms: [transformOf('base_link', 'optical', BASE_FROM_OPTICAL), transformOf('map', 'odom', MAP_FROM_ODOM)],
@@ -91,7 +94,10 @@ export function simulateRobot(rcl, node) {
     const [solids, header] = [[...robot.solids, ...WALLS], headerAt(movedS, 'optical')];
     scan.publish({ header: headerAt(movedS, 'base_link'), ...scanOf(solids, robot.at, robot.yawRad) });
     if (!robot.hasCamera || image.subscriptionCount === 0) return;
-    const messages = asMessages(render(solids, CAMERA, compose(yawPose(robot.at, robot.yawRad), BASE_FROM_OPTICAL)), header);
+    const messages = asMessages(
+      render(solids, CAMERA, compose(yawPose(robot.at, robot.yawRad), BASE_FROM_OPTICAL)),
+      header,
+    );
     info.publish(infoOf(CAMERA, header));
     image.publish(messages.color);
     depth.publish(messages.depth);

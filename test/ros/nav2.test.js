@@ -1,0 +1,184 @@
+// What the node sends to Nav2 and how it takes the replies, with an rclpy peer in Nav2's place.
+import { setTimeout as sleep } from 'node:timers/promises';
+import { beforeAll, expect, test, vi } from 'vitest';
+import { fakeOllama } from '../support/fake-ollama.js';
+import { prefixOf, withNav2Messages } from '../support/interfaces.js';
+import { rosGraph, SCENE, TRANSITION } from '../support/ros.js';
+
+const TASK = { target: 'red ball', obstacle: 'blue box' };
+const STATUS = { executing: 2, succeeded: 4 };
+const CLOSED = { data: expect.arrayContaining([100]) };
+const OPEN = { data: expect.not.arrayContaining([100]) };
+const blocked = (detail) => ({ status: 'blocked', detail: expect.stringMatching(detail) });
+
+let env;
+beforeAll(() => void (env = withNav2Messages()), 600_000);
+
+async function beside(mode, parts, words = []) {
+  const [graph, server] = [rosGraph({ env, peer: 'nav2_peer.py' }), await fakeOllama()];
+  await graph.tell('listen', { topics: ['decision', 'goal', 'fixed_goal'] });
+  for (const part of parts) await graph.tell(part);
+  await graph.publishScene(SCENE);
+  const node = graph.node(['-p', `model.url:=${server.url}`, '-p', `nav2.mode:=${mode}`, ...words]);
+  await graph.next('decision', { status: 'idle' }, { timeout: 90_000 });
+  if (parts.includes('filter')) await graph.next('keepout', OPEN, { from: 0 });
+  return { graph, node };
+}
+
+const valueAt = ({ info: { origin, resolution, width }, data }, x, y) =>
+  data[Math.floor((y - origin.position.y) / resolution) * width + Math.floor((x - origin.position.x) / resolution)];
+
+/** Waits until the newest message has this shape. */
+const settles = (graph, topic, shape) =>
+  vi.waitFor(() => expect(graph.heard(topic).at(-1)).toEqual(expect.objectContaining(shape)), 30_000);
+
+async function driving(words) {
+  const { graph, node } = await beside('drive', ['filter', 'navigator'], words);
+  await graph.tell('task', TASK);
+  return { graph, node, goal: await graph.next('navigate', {}, { from: 0 }) };
+}
+
+test('the mask closes only the other side, has the costmap’s size, and is cleared on each ending', async () => {
+  const { graph, node } = await beside('off', ['filter']);
+  expect(graph.heard('filter_info')).toMatchObject([
+    { type: 0, base: 0, multiplier: 1, filter_mask_topic: `${graph.namespace}/sidewise/keepout` },
+  ]);
+  async function close() {
+    await graph.tell('task', TASK);
+    await settles(graph, 'keepout', CLOSED);
+    return graph.heard('keepout').at(-1);
+  }
+  const own = await close();
+  expect(own.header.frame_id).toBe('odom');
+  expect(new Set(own.data)).toEqual(new Set([-1, 100]));
+  const places = [
+    [2, -0.5],
+    [2, -5],
+    [2, 0.6],
+    [0, 0],
+    [3, 0.9],
+  ];
+  expect(places.map(([x, y]) => valueAt(own, x, y))).toEqual([100, 100, -1, -1, -1]);
+  await graph.expectSilence('keepout');
+
+  await graph.tell('costmap', { frame: 'odom', width: 80, height: 64, x: -2, y: -4 });
+  const info = { width: 80, height: 64, resolution: 0.125 };
+  await settles(graph, 'keepout', { ...CLOSED, info: expect.objectContaining(info) });
+  expect([0.6, -0.6].map((y) => valueAt(graph.heard('keepout').at(-1), 2, y))).toEqual([-1, 100]);
+
+  const endings = [
+    () => graph.tell('task', {}),
+    () => graph.tell('set', { camera: false }),
+    () => graph.tell('transition', { number: TRANSITION.deactivate }),
+    () => node.child.kill('SIGINT'),
+  ];
+  for (const [index, end] of endings.entries()) {
+    await graph.tell('set', { camera: true });
+    if (index === 3) await graph.tell('transition', { number: TRANSITION.activate });
+    await close();
+    await end();
+    await settles(graph, 'keepout', { ...OPEN, info: expect.objectContaining(info) });
+  }
+});
+
+test('advise closes the side that the rule forbids, sends no goal, and opens it when the mission ends', async () => {
+  const { graph } = await beside('advise', ['filter'], ['-p', 'side.rules:=pass blue boxes on the right']);
+  const points = Array.from({ length: 51 }, (_, i) => [i / 10, 0.7 * Math.sin((i / 50) * Math.PI)]);
+  await graph.tell('mission', { status: STATUS.executing });
+  await graph.tell('plan', { points });
+  await settles(graph, 'keepout', CLOSED);
+  expect([0.7, -0.7].map((y) => valueAt(graph.heard('keepout').at(-1), 2, y))).toEqual([100, -1]);
+  // A tree may plan only once, and its mission still holds.
+  await sleep(5000);
+  expect(graph.heard('decision').at(-1)).toMatchObject({
+    status: 'ok',
+    side: 'right',
+    detail: expect.stringMatching(/follows the rule/),
+  });
+  expect(graph.heard('keepout').at(-1)).toEqual(expect.objectContaining(CLOSED));
+
+  await graph.tell('mission', { status: STATUS.succeeded });
+  await settles(graph, 'keepout', OPEN);
+  await settles(graph, 'decision', { status: 'idle' });
+
+  await graph.tell('task', { obstacle: 'blue box', side: 'left' });
+  await graph.tell('plan', { points });
+  await settles(graph, 'keepout', CLOSED);
+  expect([0.7, -0.7].map((y) => valueAt(graph.heard('keepout').at(-1), 2, y))).toEqual([-1, 100]);
+  expect([graph.heard('goal'), graph.heard('fixed_goal')]).toEqual([[], []]);
+});
+
+test('drive sends the last pose after the wall, and cancels when the camera dies or the node stops', async () => {
+  const { graph, node, goal } = await driving();
+  expect(graph.heard('keepout').at(-1)).toEqual(expect.objectContaining(CLOSED));
+  const { route } = graph.heard('decision').at(-1);
+  expect(goal).toMatchObject({ behavior_tree: '', pose: { header: { frame_id: 'odom' } } });
+  expect(goal.pose.pose.position.x).toBeCloseTo(route.poses.at(-1).pose.position.x, 1);
+  expect(graph.heard('fixed_goal')).not.toEqual([]);
+  await graph.expectSilence('navigate', 'ended');
+
+  await graph.tell('set', { camera: false });
+  await vi.waitFor(() => expect(graph.heard('ended')).toEqual(['canceled']), 10_000);
+  await graph.tell('set', { camera: true });
+  await graph.next('navigate', {}, { from: 1 });
+  node.child.kill('SIGINT');
+  await vi.waitFor(() => expect(graph.heard('ended')).toEqual(['canceled', 'canceled']), 10_000);
+});
+
+test('drive reports an abort, opens the side, and sends nothing more until the next task', async () => {
+  const { graph } = await driving();
+  await graph.tell('end', { how: 'abort', error_code: 208, error_msg: 'no path' });
+  await graph.next('decision', blocked(/Nav2 has aborted the goal \(error 208: no path\)/));
+  await settles(graph, 'keepout', OPEN);
+  await graph.expectSilence('navigate', 'goal');
+  await graph.tell('task', TASK);
+  await graph.next('navigate', {}, { from: 1 });
+  await settles(graph, 'decision', { status: 'ok' });
+});
+
+test('drive tries once more when Nav2 stops short, and then says so', async () => {
+  const { graph } = await driving();
+  await graph.tell('end', { how: 'succeed' });
+  await graph.next('navigate', {}, { from: 1 });
+  await graph.tell('end', { how: 'succeed' });
+  await graph.next('decision', blocked(/stops short.*goal\.tolerance/));
+});
+
+test('drive leaves Nav2 its last turn when the action succeeds, and a stop still ends that', async () => {
+  const { graph } = await beside('drive', ['filter', 'navigator']);
+  await graph.tell('follow', { task: TASK });
+  await graph.next('navigate', {}, { from: 0 });
+  await graph.tell('parameter', { name: 'goal.tolerance', value: 4.5 });
+  await graph.next('result', { status: STATUS.succeeded }, { from: 0 });
+  await sleep(1000);
+  expect(graph.heard('ended')).not.toContain('canceled');
+  expect(graph.heard('fixed_goal').at(-1).pose.position.x).toBeGreaterThan(1);
+  await graph.tell('task', {});
+  await vi.waitFor(() => expect(graph.heard('ended').at(-1)).toBe('canceled'), 10_000);
+});
+
+test('drive says what Nav2 lacks: the filter, the navigator, or consent', async () => {
+  const { graph } = await beside('drive', []);
+  await graph.tell('set', { accepts: false });
+  await graph.tell('task', TASK);
+  await graph.next('decision', blocked(/No costmap reads .*filter_info.*nav2-keepout\.yaml/));
+  await graph.tell('filter');
+  await graph.next('decision', blocked(/Nothing serves .*navigate_to_pose/));
+  await graph.tell('navigator');
+  await graph.next('decision', blocked(/Nav2 refuses the goal/));
+  await graph.tell('set', { accepts: true });
+  await graph.next('navigate', {}, { from: 0 });
+  await settles(graph, 'decision', { status: 'ok' });
+});
+
+for (const [setting, name] of [
+  ['nav2.mode:=advise', 'nav2_msgs'],
+  ['nav2.mode:=drive', 'nav2_msgs'],
+  ['moveit.scene:=true', 'moveit_msgs'],
+])
+  test.skipIf(prefixOf(name))(`${setting} without ${name} says what to install`, async () => {
+    const node = rosGraph().node(['-p', setting]);
+    const [code] = await node.exited;
+    expect(code).toBe(2);
+    expect(node.log).toMatch(new RegExp(`needs the package ${name}; install ros-\\w+-${name.replace('_', '-')}`));
+  });

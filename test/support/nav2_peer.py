@@ -1,0 +1,83 @@
+"""The peer, standing in for Nav2: a keepout filter, a costmap, a planner's topic and a navigator."""
+
+import time
+
+from action_msgs.msg import GoalStatus, GoalStatusArray
+from geometry_msgs.msg import PoseStamped
+from nav2_msgs.action import NavigateToPose
+from nav2_msgs.msg import CostmapFilterInfo
+from nav_msgs.msg import OccupancyGrid, Path
+from peer import LATCHED, Peer, emit, main
+from rclpy.action import ActionServer, CancelResponse, GoalResponse
+from rclpy.task import Future
+
+
+class Nav2Peer(Peer):
+    def __init__(self):
+        super().__init__()
+        self.state['accepts'] = True
+        self.goals = []
+        self.plans = self.node.create_publisher(Path, 'plan', 1)
+        self.costmaps = self.node.create_publisher(OccupancyGrid, 'global_costmap/costmap', LATCHED)
+        self.missions = self.node.create_publisher(GoalStatusArray, 'navigate_through_poses/_action/status', LATCHED)
+        self.node.create_timer(0.02, self.end_cancelled)
+
+    def filter(self):
+        def on_info(info):
+            emit('filter_info', info)
+            self.node.create_subscription(
+                OccupancyGrid, info.filter_mask_topic, lambda mask: emit('keepout', mask), LATCHED
+            )
+
+        self.node.create_subscription(CostmapFilterInfo, 'sidewise/filter_info', on_info, LATCHED)
+
+    def costmap(self, frame, width, height, x, y):
+        grid = OccupancyGrid(data=[0] * (width * height))
+        grid.header.frame_id = frame
+        grid.info.resolution, grid.info.width, grid.info.height = 0.125, width, height
+        grid.info.origin.position.x, grid.info.origin.position.y = float(x), float(y)
+        self.costmaps.publish(grid)
+
+    def plan(self, points):
+        path = Path(poses=[PoseStamped() for _ in points])
+        path.header.frame_id = 'odom'
+        for each, point in zip(path.poses, points, strict=True):
+            each.pose.position.x, each.pose.position.y = map(float, point)
+        while self.plans.get_subscription_count() == 0:
+            time.sleep(0.05)
+        self.plans.publish(path)
+
+    def mission(self, status):
+        self.missions.publish(GoalStatusArray(status_list=[GoalStatus(status=status)]))
+
+    def navigator(self):
+        ActionServer(
+            self.node,
+            NavigateToPose,
+            'navigate_to_pose',
+            self.navigate,
+            goal_callback=lambda _: GoalResponse.ACCEPT if self.state['accepts'] else GoalResponse.REJECT,
+            cancel_callback=lambda _: CancelResponse.ACCEPT,
+        )
+
+    async def navigate(self, handle):
+        # Nav2 aborts the goal that a new one replaces.
+        self.end('abort')
+        ended = Future(executor=self.node.executor)
+        self.goals.append((handle, ended))
+        emit('navigate', handle.request)
+        return await ended
+
+    def end(self, how, **result):
+        while self.goals:
+            handle, ended = self.goals.pop()
+            getattr(handle, how)()
+            ended.set_result(NavigateToPose.Result(**result))
+            emit('ended', how)
+
+    def end_cancelled(self):
+        if any(handle.is_cancel_requested for handle, _ in self.goals):
+            self.end('canceled')
+
+
+main(Nav2Peer)
