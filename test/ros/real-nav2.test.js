@@ -183,6 +183,23 @@ describe.skipIf(!hasNav2)('with the real Nav2', () => {
     }
   });
 
+  test('with advise, a thing that walks towards the robot is passed on the side of the rule', async () => {
+    const walker = box('blue box', 4.5, 0.2, [0.35, 0.45, 1.6]);
+    const meeting = { obstacle: walker, solids: [walker], goal: [6.3, 0, 0] };
+    await enter(meeting);
+    await sidewise('advise', { 'side.rules': RULES });
+    const [startMs, offsets] = [performance.now(), []];
+    const timer = setInterval(() => {
+      walker.centre[0] = 4.5 - 0.2 * Math.min(20, (performance.now() - startMs) / 1000);
+      const gapM = distanceToPolygon(robot.at, footprint(walker));
+      offsets.push({ aheadM: robot.at[0] - walker.centre[0], leftM: robot.at[1] - walker.centre[1], gapM });
+    }, 50);
+    onTestFinished(() => clearInterval(timer));
+    expect(await mission(meeting)).toBe(GOAL_STATUS.succeeded);
+    expect(offsets.find(({ aheadM }) => aheadM > 0).leftM).toBeGreaterThan(0);
+    expect(Math.min(...offsets.map(({ gapM }) => gapM))).toBeGreaterThan(RADIUS_M);
+  });
+
   const [scene] = SCENES;
 
   test('drive: the robot stops when the camera dies, and goes on when it is back', async () => {

@@ -44,9 +44,9 @@ export class Driver {
       this.stop();
     }
     const wanted = route.poses.at(-1);
-    if (!wanted) return void this.stop();
-    // Nav2 still has its last turn to make.
-    if (status === 'reached') return undefined;
+    if (!wanted) this.stop();
+    // Once the goal is reached, Nav2 still has its last turn to make.
+    if (!wanted || status === 'reached') return undefined;
     this.#failure ??= this.#failureOfGoal();
     const problem = this.#failure ?? (this.#navigator.isAvailable ? undefined : this.#noServer());
     if (problem) this.stop();
