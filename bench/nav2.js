@@ -48,7 +48,7 @@ function draw({ scene, path, wall }) {
     text([scene.goal[0] + 0.15, scene.goal[1] - 0.05], 'goal', '#222'),
     text([-0.4, 1.7], `with sidewise: ${scene.side} of the box`, '#1d8a47'),
     text([0.7, -0.85], 'Nav2 alone', '#666'),
-    text([x + 0.35, y - 1.7], '~/keepout', '#b5382a'),
+    text([x + 0.7, y - 1.7], '~/keepout', '#b5382a'),
     '</svg>\n',
   ].join('\n');
 }

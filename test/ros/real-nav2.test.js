@@ -200,6 +200,15 @@ describe.skipIf(!hasNav2)('with the real Nav2', () => {
     expect(Math.min(...offsets.map(({ gapM }) => gapM))).toBeGreaterThan(RADIUS_M);
   });
 
+  test('with advise, a mission beyond the look-ahead passes two things, each on the side of its own rule', async () => {
+    const solids = [box('blue box', 1.4, 0.2), box('green box', 5, 0.3)];
+    await enter({ solids });
+    robot.at = [-0.9, 0, 0];
+    await sidewise('advise', { 'side.rules': RULES });
+    expect(await mission({ goal: [6.3, 0.3, 0] })).toBe(GOAL_STATUS.succeeded);
+    expect(solids.map((obstacle) => sideOf(robot.path, { obstacle }))).toEqual(['left', 'right']);
+  });
+
   const [scene] = SCENES;
 
   test('drive: the robot stops when the camera dies, and goes on when it is back', async () => {
