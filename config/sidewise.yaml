@@ -11,6 +11,8 @@
     frames.map: "map"
     # The frame where an arm’s route starts and its progress is measured. If empty, the base is used and the status is never reached.
     frames.tool: ""
+    # The link that MoveIt Servo moves, if it is not frames.tool. ~/goal is then the pose of this link that puts the tool at the goal.
+    frames.servo: ""
     # Goals are poses on the floor (mobile), or poses for a tool (arm). (mobile, arm)
     robot.kind: "mobile"
     # The robot’s radius in metres. 0 means 0.25, or 0.05 for an arm. (0 to 5)
@@ -57,6 +59,10 @@
     goal.tolerance: 0.0
     # Metres that the pose must move before ~/fixed_goal is sent again. 0 means half of goal.tolerance. (0 to 5)
     goal.min_change: 0.0
+    # advise reads Nav2’s own plan and only closes the other side, with ~/keepout. drive also sends Nav2 the task’s goal. (off, advise, drive)
+    nav2.mode: "off"
+    # Keep the tracked objects, and a wall on the other side, in MoveIt’s planning scene.
+    moveit.scene: false
     # Where ranges come from: a depth image (sensor), a LaserScan (scan), a PointCloud2 (points), or where things meet the floor (floor). none gives only sides. (sensor, scan, points, floor, none)
     depth.source: "sensor"
     # Depth beyond this distance, in metres, is ignored. (0.1 to 50)
