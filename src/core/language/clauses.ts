@@ -140,7 +140,7 @@ const LINK =
   /^(?:(?:when|as|while|whilst) you(?: are)?|,|and|but|so|while|whilst|by|also|instead|first|next(?= ,)|finally|from there|after(?= \w+ing\b)|in order)(?: |$)/;
 
 // Each ends at the end of a word.
-const CLAUSES = PATTERNS.map((pattern) => new RegExp(`^(?:${pattern})(?: |$)`, 'u'));
+const clausePatterns = lazyPatterns(PATTERNS.map((pattern) => `^(?:${pattern})(?: |$)`));
 
 /** `rest` is what could not be read, after the most clauses that could. */
 export function clausesOf(text: string): { clauses: Clause[]; rest: string } {
