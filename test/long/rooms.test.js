@@ -16,6 +16,9 @@ test.each([132, 134, 145, 158])('a model that draws boxes finds the things in ro
   expect((await runRoom(seed, { parameters: { 'model.locator': 'boxes' } })).verdict).toBe('reached'),
 );
 
+test('a robot that stands on a via beside a wall moves on', async () =>
+  expect((await runRoom(20466)).verdict).toBe('reached'));
+
 test.each([0, 1, 2, 105, 128, 21011])('a camera with a scan reaches the target in room %i', async (seed) =>
   expect((await runRoom(seed, { parameters: { 'depth.source': 'scan' } })).verdict).toBe('reached'),
 );

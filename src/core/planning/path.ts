@@ -178,6 +178,14 @@ export function keepPath(path: Path, given: Problem, toleranceM: number): Path |
     );
     const roomM = Math.min(roomOn(problem, start, further), roomOn(problem, further, points[1]));
     if (roomM >= shortcutShare * Math.min(roomsM[0], roomsM[1])) points[0] = further;
+    else if (planarDistance(start, points[0]) < PLANNING.onViaRadii * problem.body.radiusM) {
+      // A robot that stands on the via gains no room by keeping it, and would never move on.
+      const onwardsM = roomOn(problem, start, points[1]);
+      if (onwardsM >= problem.minRoomM) {
+        points.shift();
+        roomsM.splice(0, 2, onwardsM);
+      }
+    }
   }
   const isClear = points.every(
     (point, i) => roomOn(problem, i === 0 ? start : points[i - 1], point) >= keptShare * roomsM[i],

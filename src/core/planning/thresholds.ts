@@ -18,6 +18,7 @@ export const PLANNING = {
     speedShares: [0.5, 1],
   },
   legs: { maxWidthM: 0.13, maxApartM: 1.6, maxRangeM: 4, maxCount: 32, maxCosine: 0.15, minTopM: 0.4 },
+  onViaRadii: 0.25,
   /** A search that has failed is repeated after this time. */
   retryNs: toNs(0.19),
   /** The unseen back of the obstacle may reach this far beyond its box. */
