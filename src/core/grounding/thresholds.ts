@@ -26,6 +26,17 @@ export const GROUNDING = {
   },
   /** The bottom of an encoder's region may be off by this share of its height. */
   regionErrorShare: 0.1,
+  foot: {
+    /** The floor's colours come from this share of a grid of pixels. A colour is the floor's if enough of them are alike. */
+    gridSteps: 32,
+    floorShare: 0.2,
+    minAlikeShare: 0.25,
+    alike: { levels: 12, share: 0.15 },
+    /** A thing goes on below its region if this share of a row is not floor, and ends where less than the second is. */
+    startShare: 0.6,
+    goOnShare: 0.15,
+    samples: 24,
+  },
   /** A region is a track if each covers this share of the other. */
   minSameShare: 0.3,
   /** The assumed position of a thing that has no range. */

@@ -1,20 +1,26 @@
 // Places a thing from its outline in the picture: by a lidar if there is one, or else where it meets the floor.
 import type { RankedRegion } from '../contracts/question.ts';
+import type { Pixel } from '../geometry/camera.ts';
 import { planarDistance, spanOf } from '../geometry/planar.ts';
 import { standOnFloor, type Quad } from '../perception/from-box.ts';
 import { placeByLidar } from '../perception/from-lidar.ts';
 import { overlapOf } from '../perception/grid-regions.ts';
 import type { Segment } from '../perception/segment.ts';
 import { cornersOf } from '../prompts/box-question.ts';
+import { pixelsToFloor } from './foot.ts';
 import { uprightOfFrame, type Search } from './search.ts';
 import { GROUNDING } from './thresholds.ts';
 
 /** A region of the encoder may lack a thing's feet, or take in its shadow. */
-export function quadOfRegion({ box, cells }: RankedRegion, { world }: Search): Quad {
-  const quarters = (Math.round(uprightOfFrame(world.frame).turnRad / (Math.PI / 2)) + 4) % 4;
-  const corners = cornersOf(box).map((_, i, all) => all[(i + 4 - quarters) % 4]);
+export function quadOfRegion({ box, cells }: RankedRegion, { world: { frame }, image }: Search): Quad {
+  const quarters = (Math.round(uprightOfFrame(frame).turnRad / (Math.PI / 2)) + 4) % 4;
+  const seen = cornersOf(box).map((_, i, all) => all[(i + 4 - quarters) % 4]);
   const heightPx = quarters % 2 === 0 ? box[3] - box[1] : box[2] - box[0];
-  return { corners, box, cells, errorPx: world.frame.depth.stride + GROUNDING.regionErrorShare * heightPx };
+  const errorPxOf = (px: number): number => frame.depth.stride + GROUNDING.regionErrorShare * px;
+  const down = [0, 1].map((axis) => (seen[3][axis] - seen[0][axis]) / heightPx) as Pixel;
+  const morePx = pixelsToFloor(seen.slice(2), down, errorPxOf(heightPx), image, frame);
+  const corners = seen.map(([u, v], i): Pixel => (i < 2 ? [u, v] : [u + down[0] * morePx, v + down[1] * morePx]));
+  return { corners, box, cells, errorPx: errorPxOf(heightPx + morePx) };
 }
 
 /** `others` are the boxes of the other named things. One that covers the bottom edge hides where the thing stands. */

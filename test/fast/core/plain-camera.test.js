@@ -37,6 +37,16 @@ describe('depth.source floor, with the encoder', () => {
     expect(offM(decision, 'target', BALL)).toBeLessThan(thingOf(decision, 'target').position_error);
   });
 
+  test('follows a region that is only the top of a thing down to the floor', async () => {
+    const shirt = { ...box('red shirt', 2.5, 0, [0.3, 0.4, 0.4]), centre: [2.5, 0, 0.6] };
+    const decision = await newWorld().decide(
+      [shirt, box('blue legs', 2.5, 0, [0.3, 0.4, 0.4])],
+      { target: 'red shirt' },
+      from('floor'),
+    );
+    expect(offM(decision, 'target', shirt)).toBeLessThan(0.25);
+  });
+
   test('refines a place as the robot moves, but not while it stands', async () => {
     async function errorsM(speed) {
       const world = newWorld();
