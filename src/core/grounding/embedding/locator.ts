@@ -43,8 +43,14 @@ function closestOf(region: RankedRegion, frame: Frame): Closest {
   };
 }
 
-/** The VLM sees the region alone, so its answer does not depend on the rest of the task. */
-function* vlmAgrees(region: RankedRegion, name: string, searched: SearchFrame, search: Search): Inquiry<boolean> {
+/** Its rivals are greyed out, or the VLM would say yes for one that shows at the edge of the crop. */
+function* vlmAgrees(
+  region: RankedRegion,
+  tied: RankedRegion[],
+  name: string,
+  searched: SearchFrame,
+  search: Search,
+): Inquiry<boolean> {
   const { frame } = search.world;
   const at = pointAlong(frame, middleOf(region.box), rangeOf(region, frame) ?? EMBEDDING.unknownRangeM);
   const segment = segmentOf(region, searched, search);
@@ -53,7 +59,7 @@ function* vlmAgrees(region: RankedRegion, name: string, searched: SearchFrame, s
     at,
     palette: paletteAt(region.cells, search),
     segment,
-    hidden: [],
+    hidden: [...new Set(tied.flatMap(({ cells }) => [...cells])).difference(new Set(region.cells))],
     scores: new Map(),
   };
   const margin = EMBEDDING.vlmMarginPerLogit * Math.max(0, -region.score);
@@ -81,10 +87,10 @@ export function* locateByEmbedding(
   let matches = tied.filter(({ score }) => score >= accept);
   if (search.wantsAll) {
     for (const region of tied)
-      if (region.score < accept && (yield* vlmAgrees(region, name, searched, search))) matches.push(region);
+      if (region.score < accept && (yield* vlmAgrees(region, tied, name, searched, search))) matches.push(region);
   } else if (matches.length === 0 || tied.length > 1) {
     const confirmed: RankedRegion[] = [];
-    for (const region of tied) if (yield* vlmAgrees(region, name, searched, search)) confirmed.push(region);
+    for (const region of tied) if (yield* vlmAgrees(region, tied, name, searched, search)) confirmed.push(region);
     if (confirmed.length > 0) matches = confirmed;
   }
 

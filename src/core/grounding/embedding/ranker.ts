@@ -89,6 +89,19 @@ export async function rankerFor(frame: SearchFrame, encoder: Encoder, vocabulary
     };
   }
 
+  const segmentAt = new Uint16Array(frame.depth.depthM.length);
+  for (const [index, cells] of frame.segments.entries()) for (const cell of cells) segmentAt[cell] = index + 1;
+
+  /** Whether much of the region is a depth segment that the part has nothing of, such as the next person. */
+  function takesInNeighbour({ cells }: IndexedRegion, part: IndexedRegion): boolean {
+    const bySegment = Map.groupBy(cells, (cell) => segmentAt[cell]);
+    const isIn = (segment: number): boolean =>
+      part.cells.filter((cell) => segmentAt[cell] === segment).length > growth.neighbour.ofPart * part.cells.length;
+    return [...bySegment].some(
+      ([segment, some]) => segment > 0 && some.length > growth.neighbour.ofWhole * cells.length && !isIn(segment),
+    );
+  }
+
   function wholeOf(part: IndexedRegion, candidates: Candidate[]): IndexedRegion {
     const isOnSide = Math.abs(Math.sin(frame.turnRad)) > Math.SQRT1_2;
     const [perWidth, perHeight] = isOnSide ? [growth.taller, growth.wider] : [growth.wider, growth.taller];
@@ -102,7 +115,9 @@ export async function rankerFor(frame: SearchFrame, encoder: Encoder, vocabulary
       cells.length < growth.maxTimes * part.cells.length &&
       sharedArea(box, part.box) > growth.minBoxInside * areaOf(part.box) &&
       sharedShare(part.cells, cells) > growth.minCellsInside;
-    return candidates.filter(({ region }) => isAround(region)).reduce((a, b) => (fitOf(b) > fitOf(a) ? b : a)).region;
+    return candidates
+      .filter(({ region }) => isAround(region) && !takesInNeighbour(region, part))
+      .reduce((a, b) => (fitOf(b) > fitOf(a) ? b : a)).region;
   }
 
   return async (name, wantsAll = false) => {

@@ -38,7 +38,15 @@ export const EMBEDDING = {
   /** Which region is the thing. In logits, fitted as docs/measurements.md says. */
   rank: { segment: 3.5, size: 2.4, sizeSquared: -0.28, color: 5, own: 1, whole: 0.6 },
   /** From a part, such as a shirt, to the whole, which is more often taller than wider. */
-  growth: { pooled: 0.35, wider: -2.4, taller: 1.6, maxTimes: 6, minBoxInside: 0.9, minCellsInside: 0.7 },
+  growth: {
+    neighbour: { ofWhole: 0.15, ofPart: 0.05 },
+    pooled: 0.35,
+    wider: -2.4,
+    taller: 1.6,
+    maxTimes: 6,
+    minBoxInside: 0.9,
+    minCellsInside: 0.7,
+  },
   /** Whether the thing is there at all, in logits. */
   presence: {
     siglip: { whole: 0.62, own: 0, rival: -0.48, pooled: 0.38, color: 3, size: 0.26, specificity: -7.1, bias: 1.95 },
