@@ -12,13 +12,14 @@ import { uprightOfFrame, type Search } from './search.ts';
 import { GROUNDING } from './thresholds.ts';
 
 /** A region of the encoder may lack a thing's feet, or take in its shadow. */
-export function quadOfRegion({ box, cells }: RankedRegion, { world: { frame }, image }: Search): Quad {
+export function quadOfRegion({ box, cells }: RankedRegion, { world: { frame, sweep }, image }: Search): Quad {
   const quarters = (Math.round(uprightOfFrame(frame).turnRad / (Math.PI / 2)) + 4) % 4;
   const seen = cornersOf(box).map((_, i, all) => all[(i + 4 - quarters) % 4]);
   const heightPx = quarters % 2 === 0 ? box[3] - box[1] : box[2] - box[0];
   const errorPxOf = (px: number): number => frame.depth.stride + GROUNDING.regionErrorShare * px;
   const down = [0, 1].map((axis) => (seen[3][axis] - seen[0][axis]) / heightPx) as Pixel;
-  const morePx = pixelsToFloor(seen.slice(2), down, errorPxOf(heightPx), image, frame);
+  // What lies below a region may also be a nearer thing, whose range must not overrule the lidar's.
+  const morePx = sweep ? 0 : pixelsToFloor(seen.slice(2), down, errorPxOf(heightPx), image, frame);
   const corners = seen.map(([u, v], i): Pixel => (i < 2 ? [u, v] : [u + down[0] * morePx, v + down[1] * morePx]));
   return { corners, box, cells, errorPx: errorPxOf(heightPx + morePx) };
 }
@@ -26,7 +27,11 @@ export function quadOfRegion({ box, cells }: RankedRegion, { world: { frame }, i
 /** `others` are the boxes of the other named things. One that covers the bottom edge hides where the thing stands. */
 export function placeWithoutDepth(quad: Quad, others: Quad[], { world, maxRangeM }: Search): Segment | undefined {
   const { frame, support, sweep } = world;
-  const bottom = quad.corners.slice(2);
+  const [left, top, right, low] = quad.box;
+  // The corners may have been moved down, over the very thing that hides the foot.
+  const bottom = quad.corners
+    .slice(2)
+    .map(([u, v]) => [Math.min(right, Math.max(left, u)), Math.min(low, Math.max(top, v))]);
   const isFootHidden = others.some(({ box: [x0, y0, x1, y1] }) =>
     bottom.every(([u, v]) => u >= x0 && u <= x1 && v >= y0 && v <= y1),
   );
