@@ -44,13 +44,13 @@ function closestOf(region: RankedRegion, frame: Frame): Closest {
 }
 
 /** Its rivals are greyed out, or the VLM would say yes for one that shows at the edge of the crop. */
-function* vlmAgrees(
+function* vlmLogOdds(
   region: RankedRegion,
   tied: RankedRegion[],
   name: string,
   searched: SearchFrame,
   search: Search,
-): Inquiry<boolean> {
+): Inquiry<number> {
   const { frame } = search.world;
   const at = pointAlong(frame, middleOf(region.box), rangeOf(region, frame) ?? EMBEDDING.unknownRangeM);
   const segment = segmentOf(region, searched, search);
@@ -63,7 +63,7 @@ function* vlmAgrees(
     scores: new Map(),
   };
   const margin = EMBEDDING.vlmMarginPerLogit * Math.max(0, -region.score);
-  return (yield* judgeCrop(crop, name, search)) >= CROPS.logOdds.match + margin;
+  return (yield* judgeCrop(crop, name, search)) - margin;
 }
 
 /** `taken` tracks may be found again, but are never changed. */
@@ -87,11 +87,17 @@ export function* locateByEmbedding(
   let matches = tied.filter(({ score }) => score >= accept);
   if (search.wantsAll) {
     for (const region of tied)
-      if (region.score < accept && (yield* vlmAgrees(region, tied, name, searched, search))) matches.push(region);
+      if (region.score < accept && (yield* vlmLogOdds(region, tied, name, searched, search)) >= CROPS.logOdds.match)
+        matches.push(region);
   } else if (matches.length === 0 || tied.length > 1) {
-    const confirmed: RankedRegion[] = [];
-    for (const region of tied) if (yield* vlmAgrees(region, tied, name, searched, search)) confirmed.push(region);
-    if (confirmed.length > 0) matches = confirmed;
+    const logOdds: number[] = [];
+    for (const region of tied) logOdds.push(yield* vlmLogOdds(region, tied, name, searched, search));
+    const confirmed = tied.filter((_, i) => logOdds[i] >= CROPS.logOdds.match);
+    // A weak yes does not rule out a rival that the encoder likes as much.
+    const isEqual = ({ score }: RankedRegion): boolean =>
+      confirmed.every((one) => score > one.score - EMBEDDING.equalLogits);
+    if (confirmed.length > 0)
+      matches = tied.filter((region, i) => confirmed.includes(region) || (logOdds[i] >= 0 && isEqual(region)));
   }
 
   const closest = best ?? reply.regions.at(0);

@@ -1,7 +1,7 @@
 // Ranks the regions of a frame for a name. The result depends on that frame and that name alone.
 import type { Embedding, Encoder } from '../../contracts/encoder.ts';
 import type { RankedRegion, SearchFrame } from '../../contracts/question.ts';
-import { spread } from '../../geometry/arrays.ts';
+import { median, spread } from '../../geometry/arrays.ts';
 import { COLORS, colorsAt, paletteOf } from '../../perception/colors.ts';
 import { areaOf, overlapOf, sharedArea } from '../../perception/grid-regions.ts';
 import { shareOfColor } from '../crops/name-words.ts';
@@ -94,11 +94,18 @@ export async function rankerFor(frame: SearchFrame, encoder: Encoder, vocabulary
 
   /** Whether much of the region is a depth segment that the part has nothing of, such as the next person. */
   function takesInNeighbour({ cells }: IndexedRegion, part: IndexedRegion): boolean {
+    const { depthM } = frame.depth;
+    const rangeOf = (some: Iterable<number>): number =>
+      median([...some].map((cell) => depthM[cell]).filter((metres) => metres > 0));
+    // Depth may also cut one thing into an upper and a lower piece.
+    const isApart = (some: number[]): boolean =>
+      Math.abs(rangeOf(some) - rangeOf(part.cells)) > growth.neighbour.apartM;
     const bySegment = Map.groupBy(cells, (cell) => segmentAt[cell]);
     const isIn = (segment: number): boolean =>
       part.cells.filter((cell) => segmentAt[cell] === segment).length > growth.neighbour.ofPart * part.cells.length;
     return [...bySegment].some(
-      ([segment, some]) => segment > 0 && some.length > growth.neighbour.ofWhole * cells.length && !isIn(segment),
+      ([segment, some]) =>
+        segment > 0 && some.length > growth.neighbour.ofWhole * cells.length && !isIn(segment) && isApart(some),
     );
   }
 

@@ -39,7 +39,7 @@ export const EMBEDDING = {
   rank: { segment: 3.5, size: 2.4, sizeSquared: -0.28, color: 5, own: 1, whole: 0.6 },
   /** From a part, such as a shirt, to the whole, which is more often taller than wider. */
   growth: {
-    neighbour: { ofWhole: 0.15, ofPart: 0.05 },
+    neighbour: { ofWhole: 0.15, ofPart: 0.05, apartM: 0.3 },
     pooled: 0.35,
     wider: -2.4,
     taller: 1.6,
@@ -47,6 +47,7 @@ export const EMBEDDING = {
     minBoxInside: 0.9,
     minCellsInside: 0.7,
   },
+  equalLogits: 0.3,
   /** Whether the thing is there at all, in logits. */
   presence: {
     siglip: { whole: 0.62, own: 0, rival: -0.48, pooled: 0.38, color: 3, size: 0.26, specificity: -7.1, bias: 1.95 },
