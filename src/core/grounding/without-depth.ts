@@ -41,9 +41,10 @@ export function placeWithoutDepth(quad: Quad, others: Quad[], { world, maxRangeM
     const placed = standOnFloor(one, frame, support, maxRangeM);
     return placed ? planarDistance(placed.centroid, frame.fixedFromOptical.translation) : Infinity;
   };
+  const ownRangeM = rangeOf(quad);
   return placeByLidar(
     quad,
-    others.filter((other) => rangeOf(other) < rangeOf(quad)),
+    others.filter((other) => rangeOf(other) < ownRangeM),
     onFloor,
     frame,
     sweep,

@@ -1,6 +1,5 @@
 // The `embedding` locator: the encoder ranks the regions of the picture, and the VLM decides unclear cases.
 import type { Inquiry, RankedRegion, SearchFrame } from '../../contracts/question.ts';
-import { median } from '../../geometry/arrays.ts';
 import { backProject } from '../../perception/cloud.ts';
 import type { Frame } from '../../perception/frame.ts';
 import { middleOf } from '../../perception/from-box.ts';
@@ -15,6 +14,7 @@ import { markAllSearched, paletteAt, pointAlong, uprightOfFrame } from '../searc
 import type { Closest, Located, Search } from '../search.ts';
 import { placeWithoutDepth, quadOfRegion, trackWithoutDepth } from '../without-depth.ts';
 import { segmentOf, trackOf } from './extent.ts';
+import { medianDepthM } from './proposals.ts';
 import { EMBEDDING } from './thresholds.ts';
 
 /** Uses the frame's segments and not the tracks, which earlier names may have changed. */
@@ -27,13 +27,8 @@ export function searchFrameOf({ world: { frame, support, segments }, image }: Se
   return { image, turnRad, depth, focalPx: camera.fx, ground, segments: segments.map(({ cells }) => cells) };
 }
 
-function rangeOf({ cells }: RankedRegion, { depth }: Frame): number | undefined {
-  const known = Array.from(cells, (cell) => depth.depthM[cell]).filter((metres) => metres > 0);
-  return known.length > 0 ? median(known) : undefined;
-}
-
 function closestOf(region: RankedRegion, frame: Frame): Closest {
-  const rangeM = rangeOf(region, frame);
+  const rangeM = medianDepthM(region.cells, frame.depth);
   const place = rangeM
     ? `is ${placeInWords(pointAlong(frame, middleOf(region.box), rangeM), frame.fixedFromBase)}`
     : 'has no depth';
@@ -52,7 +47,11 @@ function* vlmLogOdds(
   search: Search,
 ): Inquiry<number> {
   const { frame } = search.world;
-  const at = pointAlong(frame, middleOf(region.box), rangeOf(region, frame) ?? EMBEDDING.unknownRangeM);
+  const at = pointAlong(
+    frame,
+    middleOf(region.box),
+    medianDepthM(region.cells, frame.depth) ?? EMBEDDING.unknownRangeM,
+  );
   const segment = segmentOf(region, searched, search);
   const crop = {
     box: region.box,

@@ -1,12 +1,12 @@
 // Ranks the regions of a frame for a name. The result depends on that frame and that name alone.
 import type { Embedding, Encoder } from '../../contracts/encoder.ts';
 import type { RankedRegion, SearchFrame } from '../../contracts/question.ts';
-import { median, spread } from '../../geometry/arrays.ts';
+import { spread } from '../../geometry/arrays.ts';
 import { COLORS, colorsAt, paletteOf } from '../../perception/colors.ts';
 import { areaOf, overlapOf, sharedArea } from '../../perception/grid-regions.ts';
 import { shareOfColor } from '../crops/name-words.ts';
 import { indexFrame, type IndexedRegion } from './frame-index.ts';
-import { countShared } from './proposals.ts';
+import { countShared, medianDepthM } from './proposals.ts';
 import { EMBEDDING } from './thresholds.ts';
 import { VOCABULARY } from './vocabulary.ts';
 
@@ -94,9 +94,7 @@ export async function rankerFor(frame: SearchFrame, encoder: Encoder, vocabulary
 
   /** Whether much of the region is a depth segment that the part has nothing of, such as the next person. */
   function takesInNeighbour({ cells }: IndexedRegion, part: IndexedRegion): boolean {
-    const { depthM } = frame.depth;
-    const rangeOf = (some: Iterable<number>): number =>
-      median([...some].map((cell) => depthM[cell]).filter((metres) => metres > 0));
+    const rangeOf = (some: Iterable<number>): number => medianDepthM(some, frame.depth) ?? NaN;
     // Depth may also cut one thing into an upper and a lower piece.
     const isApart = (some: number[]): boolean =>
       Math.abs(rangeOf(some) - rangeOf(part.cells)) > growth.neighbour.apartM;
