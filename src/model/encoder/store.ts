@@ -3,6 +3,7 @@ import { createHash } from 'node:crypto';
 import { existsSync } from 'node:fs';
 import { copyFile, mkdir, readFile, rename, rm, stat, writeFile } from 'node:fs/promises';
 import { join, resolve } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { z } from 'zod';
 import type { Embedding } from '../../core/contracts/encoder.ts';
 import type { Progress } from '../../core/contracts/progress.ts';
@@ -15,6 +16,8 @@ import { loadSiglip } from './siglip.ts';
 
 /** Increase it when the graphs or the prompt change: older conversions are then not used. */
 const CONVERSION_VERSION = 1;
+const SQLITE_BUSY = 5;
+const LOCK_RETRY_MS = 250;
 const WEIGHTS = 'model.safetensors';
 const TOKENIZER_FILES = ['tokenizer.json', 'tokenizer_config.json'];
 
@@ -58,13 +61,29 @@ async function convert(checkpoint: string, out: string, progress: Progress): Pro
   await writeFile(join(out, 'vocabulary.f32'), embeddings);
 }
 
+/**
+ * Waits for an exclusive lock, and returns its release. Node has no flock, so this uses SQLite's, which the kernel
+ * also releases when its holder is killed. A plain lock file would stay, and hold up every node that shares the cache.
+ */
+async function lock(file: string): Promise<() => void> {
+  const { DatabaseSync } = await import('node:sqlite');
+  const database = new DatabaseSync(file);
+  for (;;) {
+    try {
+      database.exec('BEGIN EXCLUSIVE');
+      return () => database.close();
+    } catch (error) {
+      if ((error as { errcode?: number }).errcode !== SQLITE_BUSY) throw error;
+      await sleep(LOCK_RETRY_MS);
+    }
+  }
+}
+
 /** Downloads and converts. The folder is created atomically, and nodes that start together do the work only once. */
 export async function installEncoder(source: string, folder: string, progress: Progress): Promise<void> {
-  const { lock } = await import('proper-lockfile');
   const download = `${folder}.download`;
   await mkdir(download, { recursive: true });
-  const retries = { retries: 7200, factor: 1, minTimeout: 1000 };
-  const release = await lock(folder, { realpath: false, stale: 60_000, retries });
+  const release = await lock(`${folder}.mutex`);
   try {
     if (!existsSync(folder)) {
       const files = ['config.json', ...TOKENIZER_FILES, WEIGHTS];
@@ -74,7 +93,7 @@ export async function installEncoder(source: string, folder: string, progress: P
     }
     await rm(download, { recursive: true, force: true });
   } finally {
-    await release();
+    release();
   }
 }
 

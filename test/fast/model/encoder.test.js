@@ -1,14 +1,16 @@
 // Getting the encoder, doing without it, and recording it. test/model has the real one.
+import { fork } from 'node:child_process';
 import { once } from 'node:events';
 import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { createServer } from 'node:http';
 import { join } from 'node:path';
-import { expect, onTestFinished, test } from 'vitest';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { expect, onTestFinished, test, vi } from 'vitest';
 import { PINS, DEFAULT_ENCODER } from '../../../src/model/pins.ts';
 import { openOracle } from '../../../src/runtime/answer.ts';
 import { recordSearch } from '../../../src/runtime/recorded-searches.ts';
 import { fakeOllama } from '../../support/fake-ollama.js';
-import { frameFolder, scratch, scratchFile, sidewise } from '../../support/files.js';
+import { frameFolder, ROOT, scratch, scratchFile, sidewise } from '../../support/files.js';
 import { scriptedEncoder } from '../../support/scripted.js';
 import { ball, box, settingsWith, World } from '../../support/world.js';
 
@@ -59,6 +61,26 @@ test('the download asks for the pinned revision, and a file with another checksu
   expect(urls).toEqual([`/${DEFAULT_ENCODER}/resolve/${PINS[DEFAULT_ENCODER].revision}/config.json`]);
   expect(said).toEqual([expect.stringMatching(/pinned checksum/)]);
   expect(readdirSync(cache, { recursive: true }).filter((path) => path.endsWith('.json'))).toEqual([]);
+});
+
+test('one node downloads at a time, and the next takes over when it is killed', async () => {
+  let requests = 0;
+  const hub = createServer(() => requests++).listen(0, '127.0.0.1');
+  await once(hub, 'listening');
+  onTestFinished(() => hub.close().closeAllConnections());
+  const env = { ...process.env, HF_ENDPOINT: `http://127.0.0.1:${hub.address().port}`, SIDEWISE_CACHE: scratch() };
+  function startWorker() {
+    const worker = fork(join(ROOT, 'src/model/encoder/worker.ts'), [DEFAULT_ENCODER], { env });
+    onTestFinished(() => void worker.kill());
+    return worker;
+  }
+  const first = startWorker();
+  await vi.waitFor(() => expect(requests).toBe(1), 20_000);
+  startWorker();
+  await sleep(2000);
+  expect(requests).toBe(1);
+  first.kill('SIGKILL');
+  await vi.waitFor(() => expect(requests).toBe(2), 20_000);
 });
 
 test('recorded searches give the same decision; a name that was not recorded, or a damaged reply, is said to be so', async () => {
