@@ -1,10 +1,10 @@
 // Finds what closes a way, and where.
 import { distanceToPolygon, footprint, planarDistance, spanOf } from '../geometry/planar.ts';
 import { dot, minus, atHeight, type Vec3 } from '../geometry/rigid.ts';
-import { boxAt } from '../tracking/track.ts';
+import { boxAt, isMoving } from '../tracking/track.ts';
 import type { Situation } from './goals.ts';
 import { searchGrid } from './grid-search.ts';
-import { pointsAround } from './obstacles.ts';
+import { pointsAround, type Obstacles } from './obstacles.ts';
 import { searchAreaOf } from './path.ts';
 import { problemOf } from './problem.ts';
 import type { SideConstraint } from './sides.ts';
@@ -14,15 +14,19 @@ export interface Blocker {
   at: Vec3;
   /** The track's id. A wall has none, and neither has a thing that is too small or too large to track. */
   what: number | 'drop' | 'fixed';
+  /** The thing is not there yet, but is moving there. */
+  isPredicted?: boolean;
 }
 
 export interface Blockage {
   /** One thing that is in the way, or the two between which the gap is too narrow. */
   blockers: Blocker[];
   isAtGoal: boolean;
+  /** There is room for what an arm carries, but no surface has been seen under it. */
+  isUnsupported?: boolean;
 }
 
-function blockerAt(at: Vec3, { world, stampNs, options, obstacle }: Situation): Blocker {
+function blockerAt(at: Vec3, { world, stampNs, options, obstacle }: Situation, obstacles: Obstacles): Blocker {
   if (world.drops.includes(at)) return { at, what: 'drop' };
   const rankOf = ({ id, box }: (typeof world.tracks)[number]): number => (id === obstacle?.id ? 0 : spanOf(box));
   const [track] = world.tracks
@@ -30,13 +34,24 @@ function blockerAt(at: Vec3, { world, stampNs, options, obstacle }: Situation): 
       (one) => distanceToPolygon(at, footprint(boxAt(one, stampNs))) < PLANNING.room.ownRadii * options.robot.radius,
     )
     .sort((a, b) => rankOf(a) - rankOf(b));
-  return { at, what: track?.id ?? 'fixed' };
+  if (track || obstacles.points.includes(at)) return { at, what: track?.id ?? 'fixed' };
+  // What is not from the grid is on a solid's outline, which for a moving thing takes in its path.
+  const [{ id }] = obstacles.solids.toSorted(
+    (a, b) => distanceToPolygon(at, a.outline) - distanceToPolygon(at, b.outline),
+  );
+  return { at, what: id, isPredicted: world.tracks.some((one) => one.id === id && isMoving(one)) };
 }
 
 /** The tightest place on the way that is least blocked. */
 export function blockageOf(situation: Situation, constraint: SideConstraint): Blockage {
   const problem = problemOf(situation, constraint);
   const usable = problem.goals.filter((goal) => problem.isUsable(goal));
+  if (
+    situation.spec.end === 'placement' &&
+    usable.length === 0 &&
+    problem.isUsable({ ...problem.goals[0], penaltyM: 0 })
+  )
+    return { blockers: [], isAtGoal: true, isUnsupported: true };
   const { map, goals } = searchAreaOf(problem, usable.length > 0 ? usable : problem.goals.slice(0, 1));
   // The grid holds only the obstacle's surface, which would be the cheapest thing to squeeze through.
   const outline = situation.obstacle && footprint(situation.obstacle.box);
@@ -53,9 +68,10 @@ export function blockageOf(situation: Situation, constraint: SideConstraint): Bl
   const near = map.points
     .filter((point) => planarDistance(point, place) < PLANNING.blockers.nearRadii * problem.body.radiusM)
     .sort((a, b) => planarDistance(a, place) - planarDistance(b, place));
-  const isOwn = (point: Vec3): boolean => blockerAt(point, situation).what === situation.obstacle?.id;
+  const blockerOf = (point: Vec3): Blocker => blockerAt(point, situation, problem.obstacles);
+  const isOwn = (point: Vec3): boolean => blockerOf(point).what === situation.obstacle?.id;
   const first = near.find((point) => usable.length === 0 || !isOwn(point)) ?? near.at(0);
   const across = near.find((point) => dot(atHeight(minus(point, place), 0), minus(first!, place)) < 0);
   const points = [first, tightest === undefined ? undefined : across].filter((point) => point !== undefined);
-  return { blockers: points.map((point) => blockerAt(point, situation)), isAtGoal: usable.length === 0 };
+  return { blockers: points.map(blockerOf), isAtGoal: usable.length === 0 };
 }

@@ -139,12 +139,22 @@ function spotsOf(situation: Situation, { axis, direction, side }: SideConstraint
         return beside(obstacle!, yawOf(middle) + radians(turn * sign), step * radiusM, penaltyRadii * radiusM);
       }),
     );
+  /** A large target, or one on furniture, can be reached on either side of the obstacle, without passing it. */
+  function isOnClosedSide(position: Vec3): boolean {
+    if (!side || !obstacle || isArm) return false;
+    const offset = minus(position, obstacle.box.centre);
+    return dot(offset, direction) < 0 && dot(offset, axis) < 0;
+  }
   function outFromTarget(yawRad: number, penaltyM = 0): Spot[] {
     const { position: nearest } = beside(target!, yawRad);
     const points = outwards.stepsM.map((extraM) => plus(nearest, heading(yawRad), extraM));
     return points.map((position, i) => {
       const extraM = outwards.penaltyPerM * outwards.stepsM[i] + (isSeen(position) ? 0 : outwards.unseenPenaltyM);
-      return { position, penaltyM: penaltyM + extraM, nearer: points.slice(0, i) };
+      return {
+        position,
+        penaltyM: isOnClosedSide(position) ? Infinity : penaltyM + extraM,
+        nearer: points.slice(0, i),
+      };
     });
   }
 
@@ -170,10 +180,6 @@ function spotsOf(situation: Situation, { axis, direction, side }: SideConstraint
     for (const spot of ring)
       spot.penaltyM += offTarget.penaltyPerM * Math.max(0, nearestM(aimedAt, spot.position) - gapM);
   }
-  // A large target can be reached on either side of the obstacle, without passing it.
-  for (const spot of side && obstacle && !isArm ? ring : []) {
-    const offset = minus(spot.position, obstacle!.box.centre);
-    if (dot(offset, direction) < 0 && dot(offset, axis) < 0) spot.penaltyM += PLANNING.goals.closedSidePenaltyM;
-  }
+  for (const spot of ring) if (isOnClosedSide(spot.position)) spot.penaltyM += PLANNING.goals.closedSidePenaltyM;
   return isArm ? [...ring, above(target!, box.size[2] < radiusM ? 0 : abovePenaltyRadii * radiusM)] : ring;
 }

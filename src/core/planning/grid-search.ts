@@ -40,7 +40,9 @@ export function searchGrid(map: Costmap, problem: Problem, goals: Goal[], maySqu
     return Math.sqrt(dx * dx + dy * dy);
   };
   const limitM = maxCost.timesStraight * planarDistance(start, middle) + maxCost.radii * body.radiusM;
-  const maxCostM = problem.mayExplore || maySqueeze ? Infinity : limitM;
+  // The estimate includes a goal's penalty, but furniture that keeps a goal from its target makes the way no less sure.
+  const outwardsM = Math.min(...goals.map(({ nearer, penaltyM }) => (nearer ? penaltyM : 0)));
+  const maxCostM = problem.mayExplore || maySqueeze ? Infinity : limitM + outwardsM;
 
   const steps = [1, -1, columns, -columns, columns + 1, columns - 1, 1 - columns, -1 - columns];
   const [costsM, cameFrom] = [new Float32Array(roomM.length).fill(Infinity), new Int32Array(roomM.length)];

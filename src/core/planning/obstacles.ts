@@ -58,6 +58,13 @@ export function obstaclesOf(situation: Situation): Obstacles {
     guesses: [],
   };
 
+  const isHidden = (point: Vec3): boolean => world.groundAt(point) === 'hidden';
+  const isUnseen = (point: Vec3): boolean =>
+    world.groundAt(point) !== 'seen' && planarDistance(point, base) > robot.radius;
+  function guess(outline: Polygon, isLikely: (point: Vec3) => boolean): void {
+    found.guesses.push(...pointsAround(outline, robot.radius / 3).filter(isLikely));
+  }
+
   function add(track: Track): void {
     const { id, velocity } = track;
     const stampNs = predictionTime(track, situation.stampNs);
@@ -72,30 +79,19 @@ export function obstaclesOf(situation: Situation): Obstacles {
     if (solid.bottom > surfaceZ(world.support, box.centre) + robot.height) return;
     // A large thing that seems to move, and is no part of the task, is a wall that is coming into view.
     if (!isMoving(track) || (spanOf(box) > maxSpanM && !roles.includes(id))) {
-      const isUnseen = (point: Vec3): boolean =>
-        world.groundAt(point) !== 'seen' && planarDistance(point, base) > robot.radius;
       // A lidar's own clusters are in the grid. A named table is not, apart from its legs.
       if (track.placedBy && track.isPart) found.solids.push(solid);
-      else if (id === obstacle?.id || spanOf(box) <= maxSpanM)
-        found.guesses.push(...pointsAround(now, robot.radius / 3).filter(isUnseen));
+      else if (id === obstacle?.id || spanOf(box) <= maxSpanM) guess(now, isUnseen);
       // The box of a large target may take in free floor in front of it.
-      else if (roles.includes(id))
-        found.guesses.push(
-          ...pointsAround(now, robot.radius / 3).filter((point) => world.groundAt(point) === 'hidden'),
-        );
-      if (id !== obstacle?.id) return;
+      else if (roles.includes(id)) guess(now, isHidden);
       // The obstacle is passed closely, and its box is only an estimate where its shadow hides the floor.
-      const grown = footprint({ ...box, size: plus(box.size, [2, 2, 0], PLANNING.shadowRadii * robot.radius) });
-      found.guesses.push(
-        ...pointsAround(grown, robot.radius / 3).filter((point) => world.groundAt(point) === 'hidden'),
-      );
+      if (id === obstacle?.id)
+        guess(footprint({ ...box, size: plus(box.size, [2, 2, 0], PLANNING.shadowRadii * robot.radius) }), isHidden);
       return;
     }
     // A thing that has long been out of view has gone or has stopped, so waiting for it would never end.
-    if (stampNs < situation.stampNs && distanceToPolygon(base, swept) < 2 * robot.radius) {
-      const isAway = (point: Vec3): boolean => planarDistance(point, base) > 2 * robot.radius;
-      return void found.guesses.push(...pointsAround(now, robot.radius / 3).filter(isAway));
-    }
+    if (stampNs < situation.stampNs && distanceToPolygon(base, swept) < 2 * robot.radius)
+      return guess(now, (point) => planarDistance(point, base) > 2 * robot.radius);
     const isFast = length(velocity) > minTimedSpeed && !roles.includes(id) && stampNs === situation.stampNs;
     const isInItsWay = distanceToPolygon(base, swept) < robot.radius;
     if (isFast || isInItsWay) found.movers.push({ id, centre: box.centre, velocity, radiusM: spanOf(box) / 2 });

@@ -40,15 +40,15 @@ export function isAlongside(situation: Situation, axis: PassingAxis): boolean {
 export const cutLine = ({ cut }: Problem): [Vec3, Vec3] | undefined =>
   cut && [cut.from, plus(cut.from, cut.direction, PLANNING.search.cutM)];
 
-/** A goal is no good if a wall or a tall thing hides the target from it, or if it is short of the task's obstacle. */
-function sightTest(situation: Situation, obstacles: Obstacles, body: Body): (goal: Goal) => boolean {
+/** A goal is no good if a wall or a tall thing hides the target from it, or if it is short of an obstacle that must be passed. */
+function sightTest(situation: Situation, obstacles: Obstacles, body: Body, mustPass: boolean): (goal: Goal) => boolean {
   const { target, obstacle, spec, options } = situation;
   if (!target || spec.end !== 'target') return () => true;
   const { box } = target;
   const { width, endGap } = PLANNING.goals.sightRadii;
   const sight = { ...body, radiusM: width * body.radiusM, halfHeightM: 0 };
   const solids = obstacles.solids.filter(({ id }) => id !== target.id);
-  if (obstacle && options.robot.kind === 'mobile')
+  if (obstacle && mustPass && options.robot.kind === 'mobile')
     solids.push({ id: obstacle.id, outline: footprint(obstacle.box), bottom: -Infinity, top: Infinity });
   // What the target stands on, or in, does not hide it.
   const between = {
@@ -85,7 +85,7 @@ export function problemOf(situation: Situation, constraint: SideConstraint): Pro
   };
   const rooms = new Map<Vec3, number>();
   const roomAt = (point: Vec3): number => getOrCreate(rooms, point, () => roomAlong(nearGoals, [point, point], body));
-  const isInSight = sightTest(situation, nearGoals, body);
+  const isInSight = sightTest(situation, nearGoals, body, side !== undefined);
   // If the nearest free floor cannot be reached, a goal further out would give a false `reached`.
   const isUsable = (goal: Goal): boolean =>
     goal.penaltyM < Infinity &&

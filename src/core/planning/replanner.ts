@@ -128,10 +128,11 @@ export class Replanner {
     return this.#path !== undefined;
   }
 
-  #nameOf({ what }: Blocker): string {
+  #nameOf({ what, isPredicted }: Blocker): string {
     if (typeof what !== 'number') return what === 'drop' ? 'a drop' : 'a wall or another fixed thing';
     const label = this.#labels.labelOf(what);
-    return label ? `the ${label} (id:${what})` : `id:${what}`;
+    const name = label ? `the ${label} (id:${what})` : `id:${what}`;
+    return isPredicted ? `the predicted path of ${name}` : name;
   }
 
   #whyBlocked(situation: Situation): Blocked {
@@ -139,7 +140,12 @@ export class Replanner {
     const { stampNs } = situation;
     if (!this.#blockage || this.#blockage.side !== side || stampNs - this.#blockage.stampNs > PLANNING.blockers.keptNs)
       this.#blockage = { ...blockageOf(situation, this.constraint), side, stampNs };
-    const { blockers, isAtGoal } = this.#blockage;
+    const { blockers, isAtGoal, isUnsupported } = this.#blockage;
+    if (isUnsupported)
+      return fault(
+        'blocked',
+        'No surface has been seen where the target would be put down; bring that place into view and near the robot, or choose another side.',
+      );
     let problem = `There is no room ${this.#freedom === 'fixed' ? `on the ${side}` : 'on either side'} of the obstacle`;
     if (this.#isTooLateToChange(situation)) problem = 'The way ahead is blocked, and it is too late to change sides';
     if (this.#otherSideSinceNs !== undefined)

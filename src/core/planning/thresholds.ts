@@ -18,6 +18,7 @@ export const PLANNING = {
     speedShares: [0.5, 1],
   },
   legs: { maxWidthM: 0.13, maxApartM: 1.6, maxRangeM: 4, maxCount: 32, maxCosine: 0.15, minTopM: 0.4 },
+  /** A robot this near a via stands on it. */
   onViaRadii: 0.25,
   /** A search that has failed is repeated after this time. */
   retryNs: toNs(0.19),
@@ -37,6 +38,7 @@ export const PLANNING = {
     changePenaltyRadii: 6,
     /** Around a thing on furniture or a wall, where the nearest floor may not be free. */
     outwards: { stepsM: [0, 0.1, 0.2, 0.35, 0.5, 0.75, 1, 1.5], penaltyPerM: 15, unseenPenaltyM: 1 },
+    /** More than any detour within the horizon, so a goal on the closed side is the last choice. */
     closedSidePenaltyM: 20,
     /** Depth joins a small target to lower things that touch it, so a goal should be near to its top part. */
     offTarget: { maxSpanM: 1.3, topShare: 0.25, lowShare: 0.2, slackM: 0.02, penaltyPerM: 40 },

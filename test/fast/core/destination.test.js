@@ -34,6 +34,15 @@ test('a destination inside a thing is blocked, and the thing and its place are n
   });
 });
 
+test('a destination that a moving thing is about to cross is blocked by that thing’s path, not by a wall', async () => {
+  const world = new World();
+  const film = world.film(1.5, (t) => ({ solids: [box('green box', 2.5, 1.2 - 0.25 * t, [0.3, 0.3, 0.3])] }));
+  expect((await world.decisions(film, to(2.5, -0.1))).at(-1)).toMatchObject({
+    status: 'blocked',
+    detail: expect.stringContaining('the predicted path of id:1 is in the way'),
+  });
+});
+
 test('a gap that is too narrow is named by its two sides and its width', async () => {
   const solids = [BOX, wall(4, 0.85, 12, 0.1), box('red box', 4, -1, [0.4, 0.4, 0.8])];
   const { status, detail } = await new World().decide(solids, {

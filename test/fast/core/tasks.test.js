@@ -431,6 +431,11 @@ describe('an arm', () => {
     expect(distanceToPolygon(goalOf(decision), footprint(BLOCK))).toBeGreaterThan(0.05 + 0.04);
     expect([goalOf(decision)[1] > 0.1, Math.abs(goalOf(decision)[2] - 0.05) < 0.01]).toEqual([true, true]);
   });
+
+  test('where the surface has not been seen, it says so, and blames no thing', async () => {
+    const decision = await decideWithTool(TABLE, { ...ARM_TASK, side: 'left', standoff: 2 });
+    expect(decision).toMatchObject({ status: 'blocked', detail: expect.stringContaining('No surface has been seen') });
+  });
 });
 
 describe.skipIf(noShared)('the six simulated mounts, with side.source model', () => {
