@@ -51,6 +51,17 @@ export function placeWithoutDepth(quad: Quad, others: Quad[], { world, maxRangeM
   );
 }
 
+/** Two regions that stand in one place are parts of one thing, such as a head and a body. The wider one is kept. */
+export function oneForEachPlace(things: Segment[]): Segment[] {
+  const widthOf = ({ box }: Segment): number => Math.min(box.size[0], box.size[1]);
+  return things.filter((thing) =>
+    things.every(
+      (other) =>
+        widthOf(other) <= widthOf(thing) || planarDistance(other.centroid, thing.centroid) > widthOf(other) / 2,
+    ),
+  );
+}
+
 /** Reuses the track that this search has made for the same thing, and replaces the lidar's own clusters of it. */
 export function trackWithoutDepth(thing: Segment, kept: Set<number>, { world }: Search): number {
   const [known] =

@@ -48,6 +48,7 @@ export const PERCEPTION = {
     tall: { minHeightM: 1.85, minLengthM: 1 },
     /** A line through two people has much behind it, between its ends, for each sample that is on it. */
     maxBehindShare: 0.3,
+    /** A line that is seen more nearly edge-on than this may only join things that stand behind one another. */
     minViewSin: 0.08,
     /** To fill it, a wall must cover this share of the image, and touch three of its borders. */
     minImageShare: 0.08,

@@ -24,6 +24,9 @@ export interface Bindings {
   failure?: GroundingFailure;
 }
 
+/** What the encoder finds, and what has no range, can come into view without a new track. */
+const isOfView = (failure?: GroundingFailure): boolean => Boolean(failure?.closest) || failure?.status === 'no_depth';
+
 /** Whether a search of the present frame could give another result than the last one. */
 function isWorthRetrying(last: SearchResult, now: WorldModel, labels: LabelStore): boolean {
   const { world: then, bearings, failure } = last;
@@ -32,8 +35,7 @@ function isWorthRetrying(last: SearchResult, now: WorldModel, labels: LabelStore
   if (ageNs <= 0n) return false;
   if (failure?.candidates) return failure.candidates.some((id) => !now.tracks.some((track) => track.id === id));
   if (now.assumed && ageNs > (now.noDepth ? retry.pictureOnlyNs : retry.floorOnlyNs)) return true;
-  // What the encoder finds, and what has no range, can come into view without a new track.
-  const dependsOnView = failure?.closest || failure?.status === 'no_depth' || bearings.size > 0 || now.noDepth;
+  const dependsOnView = isOfView(failure) || bearings.size > 0 || now.noDepth;
   const [was, is] = [then.frame.fixedFromOptical, now.frame.fixedFromOptical];
   const hasMoved = distance(was.translation, is.translation) > retry.movedM || angleBetween(was, is) > retry.turnedRad;
   if (dependsOnView && hasMoved) return true;
@@ -53,6 +55,8 @@ export class RoleBinder {
   readonly #context: EngineContext;
   #lastSearch?: SearchResult;
   #justSearched?: WorldModel;
+  /** Reported during a retry. A moving camera starts one after another, and would otherwise only be `thinking`. */
+  #heldFailure?: GroundingFailure;
 
   constructor(spec: TaskSpec, upcomingNames: string[], context: EngineContext) {
     [this.#spec, this.#upcomingNames, this.#context] = [spec, upcomingNames, context];
@@ -85,7 +89,7 @@ export class RoleBinder {
     if (unknownRole) return { ...bindings, failure: fault('not_found', unknownId) };
     if (!this.#lastSearch?.failure || (this.retriesByItself && isWorthRetrying(this.#lastSearch, world, labels)))
       this.#startSearch(world, nowNs, false);
-    return { ...bindings, failure: this.#lastSearch?.failure ?? scheduler.failure ?? THINKING };
+    return { ...bindings, failure: this.#lastSearch?.failure ?? scheduler.failure ?? this.#heldFailure ?? THINKING };
   }
 
   /** Looks again for things that have no range. With `keepBearings`, one that is now hidden keeps its bearing. */
@@ -105,7 +109,7 @@ export class RoleBinder {
   }
 
   forgetSearch(): void {
-    this.#lastSearch = this.#justSearched = undefined;
+    this.#lastSearch = this.#justSearched = this.#heldFailure = undefined;
   }
 
   #startSearch(world: WorldModel, nowNs: bigint, keepBearings: boolean): void {
@@ -119,11 +123,13 @@ export class RoleBinder {
     const before = this.#lastSearch;
     const isRetry = before?.failure?.status === 'not_found';
     if (before?.failure && !world.noDepth) this.#lastSearch = undefined;
+    const triesAll = this.#context.options.search?.enabled ?? false;
+    // A robot that looks around has not given up yet.
+    if (!triesAll && isOfView(before?.failure)) this.#heldFailure = before!.failure;
     this.isSearching = true;
     try {
       const search = { ...searchIn(world, this.#context), image: yield* pixelsOf(world.frame) };
       const cache = this.#context.answers.crops;
-      const triesAll = this.#context.options.search?.enabled ?? false;
       const result = yield* searchForRoles(
         this.#spec,
         { ...search, cache, alsoAsk: this.#upcomingNames, isRetry },
@@ -136,7 +142,7 @@ export class RoleBinder {
       if (!keepBearings) this.#lastSearch = undefined;
       throw error;
     } finally {
-      this.isSearching = false;
+      [this.isSearching, this.#heldFailure] = [false, undefined];
     }
   }
 }

@@ -57,7 +57,7 @@ function failureOf(
     .filter(({ id }) => (ids.length > 1 ? ids : elsewhere?.ids)?.includes(id))
     .map(({ id, box }) => `id:${id} is ${placeInWords(box.centre, world.frame.fixedFromBase)}`);
   if (ids.length > 1) {
-    const detail = `"${name}" fits ${ids.map((id) => `id:${id}`).join(' and ')}; give one of these as the ${role}, or describe it more closely.`;
+    const detail = `"${name}" fits ${ids.map((id) => `id:${id}`).join(' and ')}; give one of these as the ${role}, or describe it more closely, as with "nearest".`;
     return { ...fault('ambiguous', `${detail} From the robot, ${places.join('; ')}.`), candidates: ids };
   }
   if (elsewhere)

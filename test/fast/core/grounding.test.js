@@ -122,6 +122,31 @@ describe('extents and goals', () => {
     expect(offBy(decision.goal, [2.5, 0.3])).toBeLessThan(1.1);
   });
 
+  test.each([0.6, 1, 1.4])(
+    'a sign over a bench that is %s m deep has its goal in front of the bench',
+    async (deepM) => {
+      const bench = box('blue bench', 3 - deepM / 2, 0, [deepM, 6, 0.25]);
+      const solids = [wall(3.05, 0, 0.1, 8), bench, raised(box('red sign', 2.99, 0, [0.02, 0.4, 0.4]), 0.5)];
+      const { status, goal } = await worldWith().decide(solids, { target: 'red sign' });
+      expect(status).toBe('ok');
+      expect(3 - deepM - goal.position.x).toBeGreaterThan(0.25);
+      expect(3 - deepM - goal.position.x).toBeLessThan(0.75);
+    },
+  );
+
+  test('a goal that a bench pushes outwards is not on the closed side of the obstacle', async () => {
+    const solids = [
+      wall(3.05, 0, 0.1, 8),
+      box('blue bench', 2.3, 0, [1.4, 6, 0.25]),
+      raised(box('red sign', 2.99, 0, [0.02, 0.4, 0.4]), 0.5),
+      box('green box', 1.35, 0.5, [0.25, 0.25, 0.3]),
+    ];
+    const decide = (side) => worldWith().decide(solids, { target: 'red sign', obstacle: 'green box', side });
+    expect(await decide('right')).toMatchObject({ status: 'ok', side: 'right' });
+    const { status, goal } = await decide('left');
+    expect(status === 'blocked' || goal.position.y > 0.5).toBe(true);
+  });
+
   test('a name gets the same thing whatever was asked before it', async () => {
     const solids = [
       ...GROUP,
@@ -267,4 +292,11 @@ describe('proposals', () => {
       { seed: 1, numRuns: 50 },
     );
   });
+});
+
+test('an absent name stays not_found while a moving camera searches again, until it comes into view', async () => {
+  const world = worldWith();
+  const shots = world.film(5, (t) => ({ solids: t < 3 ? [PLAIN[0]] : PLAIN, pose: yawPose([0, 0.6 * t - 1.5, 0], 0) }));
+  const statuses = (await world.decisions(shots, { target: 'red ball' }, { delayS: 1 })).map(({ status }) => status);
+  expect(statuses.filter((status, i) => status !== statuses[i - 1])).toEqual(['thinking', 'not_found', 'ok']);
 });

@@ -47,6 +47,15 @@ describe('depth.source floor, with the encoder', () => {
     expect(offM(decision, 'target', shirt)).toBeLessThan(0.25);
   });
 
+  test('a head and a body that both fit a name are one thing, and two that stand apart are two', async () => {
+    const encoder = scriptedEncoder(() => 6);
+    const body = box('yellow body', 2.5, 0, [0.3, 0.5, 0.3]);
+    const decide = (other) => newWorld({ encoder }).decide([body, other], { target: 'duck' }, from('floor'));
+    const head = { ...box('yellow head', 2.5, 0, [0.2, 0.2, 0.3]), centre: [2.5, 0, 0.45] };
+    expect((await decide(head)).status).toBe('ok');
+    expect((await decide(box('yellow head', 2.5, 0.6, [0.2, 0.2, 0.3]))).status).toBe('ambiguous');
+  });
+
   test('refines a place as the robot moves, but not while it stands', async () => {
     async function errorsM(speed) {
       const world = newWorld();

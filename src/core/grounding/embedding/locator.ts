@@ -3,7 +3,6 @@ import type { Inquiry, RankedRegion, SearchFrame } from '../../contracts/questio
 import { backProject } from '../../perception/cloud.ts';
 import type { Frame } from '../../perception/frame.ts';
 import { middleOf } from '../../perception/from-box.ts';
-import type { Segment } from '../../perception/segment.ts';
 import { splitGround } from '../../perception/ground.ts';
 import { cornersOf } from '../../prompts/box-question.ts';
 import { InquiryFailed } from '../../prompts/choice.ts';
@@ -12,7 +11,7 @@ import { judgeCrop } from '../crops/crop-question.ts';
 import { CROPS } from '../crops/thresholds.ts';
 import { markAllSearched, paletteAt, pointAlong, uprightOfFrame } from '../search.ts';
 import type { Closest, Located, Search } from '../search.ts';
-import { placeWithoutDepth, quadOfRegion, trackWithoutDepth } from '../without-depth.ts';
+import { oneForEachPlace, placeWithoutDepth, quadOfRegion, trackWithoutDepth } from '../without-depth.ts';
 import { segmentOf, trackOf } from './extent.ts';
 import { medianDepthM } from './proposals.ts';
 import { EMBEDDING } from './thresholds.ts';
@@ -102,9 +101,10 @@ export function* locateByEmbedding(
   const closest = best ?? reply.regions.at(0);
   if (matches.length === 0) return { ids: [], closest: closest && closestOf(closest, world.frame) };
   const ids = new Set<number>();
-  const place = (region: RankedRegion): Segment | undefined =>
-    world.assumed ? placeWithoutDepth(quadOfRegion(region, search), [], search) : segmentOf(region, searched, search);
-  for (const thing of matches.flatMap((region) => place(region) ?? []))
-    ids.add((world.assumed ? trackWithoutDepth : trackOf)(thing, labels.namedIds.union(taken).union(ids), search));
+  const things = world.assumed
+    ? oneForEachPlace(matches.flatMap((region) => placeWithoutDepth(quadOfRegion(region, search), [], search) ?? []))
+    : matches.flatMap((region) => segmentOf(region, searched, search) ?? []);
+  const track = world.assumed ? trackWithoutDepth : trackOf;
+  for (const thing of things) ids.add(track(thing, labels.namedIds.union(taken).union(ids), search));
   return { ids: [...ids], noRange: ids.size === 0 ? { box: matches[0].box } : undefined };
 }

@@ -47,6 +47,7 @@ export const EMBEDDING = {
     minBoxInside: 0.9,
     minCellsInside: 0.7,
   },
+  /** The encoder likes two regions equally if their scores are this close. */
   equalLogits: 0.3,
   /** Whether the thing is there at all, in logits. */
   presence: {
