@@ -1,6 +1,7 @@
 """`./run train`. PyTorch is loaded only once the arguments are known to be good."""
 
 import argparse
+import json
 import os
 import re
 import sys
@@ -30,7 +31,7 @@ def _parser() -> argparse.ArgumentParser:
     fit.add_argument('data', type=Path, help='a folder that `sidewise synth --export` has written')
     fit.add_argument('run', type=Path, help='a new folder, which becomes the model')
     fit.add_argument('--model', default=BASE_MODEL, help='a SmolVLM to start from: a hub id, or an earlier run')
-    fit.add_argument('--pose', choices=['none', 'text', 'adapter'], help='how the model gets the camera pose')
+    fit.add_argument('--pose', choices=['none', 'text', 'adapter', 'rays'], help='how the model gets the camera pose')
     fit.add_argument('--steps', type=_within(int, 0, 10**7), default=0, help='0: once through the data')
     fit.add_argument('--batch', type=_within(int, 1, 4096), default=32, help='minimum examples per step (%(default)s)')
     fit.add_argument('--rate', type=_within(float, 1e-8, 1), default=3e-4, help='the learning rate (%(default)s)')
@@ -59,7 +60,9 @@ def _fit(given: argparse.Namespace) -> None:
         os.environ['ACCELERATE_USE_CPU'] = 'true'
     fit(given.data, given.run, Recipe(**{name: getattr(given, name) for name in Recipe.__dataclass_fields__}))
     if os.environ.get('RANK', '0') == '0':
-        use = 'sidewise model import' if given.pose in (None, 'none') else './run train serve'
+        # The pose may come from the run that this one began with.
+        takes_pose = json.loads((given.run / 'config.json').read_text()).get('sidewise_pose')
+        use = './run train serve' if takes_pose else 'sidewise model import'
         print(f'The model is {given.run}, with its loss.png. Use it through: {use} {given.run}')
 
 

@@ -103,6 +103,8 @@ def fit(data: Path, run: Path, recipe: Recipe) -> Losses:
     losses = Losses(**checkpoint['losses']) if checkpoint else Losses([], {})
     if checkpoint:
         learner.load_state_dict(checkpoint['trained'], strict=False)
+        # A run that an earlier release began has no ruler, whose weights come last.
+        checkpoint['optimizer']['param_groups'][0]['params'] = list(range(len(learner.trained)))
         optimizer.load_state_dict(checkpoint['optimizer'])
     shared = accelerator.prepare(learner)
 
@@ -149,7 +151,7 @@ def fit(data: Path, run: Path, recipe: Recipe) -> Losses:
             save()
             saved_at = time.monotonic()
     if leads:
-        learner.merge().save(run)
+        learner.merge().save(run, {example.measure for lesson in lessons for example in lesson.examples})
     accelerator.end_training()
     return losses
 

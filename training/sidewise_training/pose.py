@@ -1,18 +1,16 @@
-"""Two ways to tell a model where its camera is: in words, and through an adapter on the picture's features."""
+"""Ways to tell a model where its camera is: in words, or added to the picture's features."""
 
 import math
-from typing import Literal
+from typing import Literal, NamedTuple
 
 import torch
 from torch import Tensor, nn
 
 from .chat import Camera
 
-PoseInput = Literal['none', 'text', 'adapter']
+PoseInput = Literal['none', 'text', 'adapter', 'rays']
 
 FARTHEST_M = 8.0
-FREQUENCIES = (1.0, 2.0, 4.0)
-ENCODING_SIZE = 11 * (1 + 2 * len(FREQUENCIES))
 
 
 def rotation_of(camera: Camera) -> Tensor:
@@ -43,8 +41,20 @@ def in_words(camera: Camera) -> str:
     return f'Camera from the robot: x {x:.1f}, y {y:.1f}, z {z:.1f} m, {degrees}.'
 
 
-def encode(camera: Camera, side: int) -> Tensor:
+class Cells(NamedTuple):
     """For each cell of a square grid over the picture: its ray, and where that meets the base's ground plane."""
+
+    rays: Tensor
+    range_m: Tensor
+    # x + iy, in the base frame.
+    ground: Tensor
+    # As the robot sees it, in radians; and the same, scaled to a standard deviation of 1.
+    bearing: Tensor
+    order: Tensor
+    height_m: Tensor
+
+
+def cells_of(camera: Camera, side: int) -> Cells:
     centres = (torch.arange(side) + 0.5) / side
     rays = rays_through(camera, torch.cartesian_prod(centres, centres).flip(-1))
     eye = torch.tensor(camera.base_from_optical.translation)
@@ -52,27 +62,66 @@ def encode(camera: Camera, side: int) -> Tensor:
     ground = torch.view_as_complex((eye + range_m[:, None] * rays)[:, :2].contiguous())
     # From the middle of the view, so that a camera that looks backwards has no seam at 180 degrees.
     bearing = (ground * ground.sgn().sum().conj()).angle()
-    order = bearing / (bearing.std() + 1e-3)
-    columns = [*rays.T, range_m.log(), (ground.abs() + 0.05).log(), 2 * bearing, order]
-    columns += [ground.sgn().real, ground.sgn().imag, (range_m < FARTHEST_M).float(), eye[2].asinh().expand(len(rays))]
-    plain = torch.stack(columns, dim=-1)
-    waves = [0.3 * wave(frequency * plain) for frequency in FREQUENCIES for wave in (torch.sin, torch.cos)]
-    return torch.cat([plain, *waves], dim=-1)
+    return Cells(rays, range_m, ground, bearing, bearing / (bearing.std() + 1e-3), eye[2].expand(len(rays)))
+
+
+def _size_of(features: Tensor) -> Tensor:
+    return features.float().square().mean(-1, keepdim=True).sqrt()
 
 
 class PoseAdapter(nn.Module):
     """Goes between the vision encoder and the language model. With its last layer at zero, it is the identity."""
 
+    FILE = 'pose-adapter.pt'
+    FREQUENCIES = (1.0, 2.0, 4.0)
+
     def __init__(self, width: int, hidden: int = 512) -> None:
         super().__init__()
         self.picture = nn.Linear(width, hidden)
-        self.pose = nn.Linear(ENCODING_SIZE, hidden)
+        self.pose = nn.Linear(11 * (1 + 2 * len(self.FREQUENCIES)), hidden)
         self.out = nn.Linear(hidden, width)
         nn.init.zeros_(self.out.weight)
         nn.init.zeros_(self.out.bias)
 
-    def forward(self, features: Tensor, encoding: Tensor) -> Tensor:
-        size = features.float().square().mean(-1, keepdim=True).sqrt()
-        hidden = nn.functional.gelu(self.picture(features / size) + self.pose(encoding.to(features.device)))
-        change: Tensor = size * self.out(hidden)
+    def forward(self, features: Tensor, cells: Cells) -> Tensor:
+        rays, range_m, ground, bearing, order, height_m = cells
+        columns = [*rays.T, range_m.log(), (ground.abs() + 0.05).log(), 2 * bearing, order]
+        columns += [ground.sgn().real, ground.sgn().imag, (range_m < FARTHEST_M).float(), height_m.asinh()]
+        plain = torch.stack(columns, dim=-1)
+        waves = [0.3 * wave(frequency * plain) for frequency in self.FREQUENCIES for wave in (torch.sin, torch.cos)]
+        encoding, size = torch.cat([plain, *waves], dim=-1).to(features.device), _size_of(features)
+        change: Tensor = size * self.out(nn.functional.gelu(self.picture(features / size) + self.pose(encoding)))
         return features + change.to(features.dtype)
+
+
+class RayEmbedding(nn.Module):
+    """A position embedding for range and bearing.
+
+    It is strong from the first step, so LoRA has only to learn to read it. An adapter that starts at zero
+    spends hundreds of steps before a range shows in it at all.
+    """
+
+    FILE = 'pose-rays.pt'
+    # Against the size of the picture's own features.
+    FIRST_STRENGTH = 0.5
+    # The weights are kept small and multiplied by this, so that they learn faster than LoRA.
+    GAIN = 4.0
+
+    def __init__(self, width: int) -> None:
+        super().__init__()
+        self.out = nn.Linear(18, width, bias=False)
+        nn.init.normal_(self.out.weight, std=self.FIRST_STRENGTH / math.sqrt(18 / 2) / self.GAIN)
+
+    def forward(self, features: Tensor, cells: Cells) -> Tensor:
+        # Each column has a mean near 0 and a spread near 1 in a room.
+        far, across = (cells.range_m / 1.5).log(), 2 * cells.bearing
+        columns = [1.5 * far, 1.5 * (cells.height_m.asinh() - 0.7), across, 0.7 * cells.order]
+        columns += [wave(frequency * far) for frequency in (1.5, 3, 6) for wave in (torch.sin, torch.cos)]
+        columns += [0.7 * wave(frequency * across) for frequency in (1.5, 3) for wave in (torch.sin, torch.cos)]
+        columns += [2 * cells.rays[:, 2] + 1, (cells.range_m < FARTHEST_M).float() - 0.8]
+        columns += [0.5 * ((cells.ground.abs() + 0.05) / 1.5).log(), 0.5 * (2 * cells.order).sin()]
+        change: Tensor = self.GAIN * _size_of(features) * self.out(torch.stack(columns, dim=-1).to(features.device))
+        return features + change.to(features.dtype)
+
+
+ADAPTERS: dict[str, type[PoseAdapter | RayEmbedding]] = {'adapter': PoseAdapter, 'rays': RayEmbedding}

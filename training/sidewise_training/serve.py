@@ -1,4 +1,4 @@
-"""Serves models over chat completions, with two more fields in a request: `camera` and `attention`."""
+"""Serves models over chat completions, with more fields in a request, such as `camera` and `attention`."""
 
 import base64
 import binascii
@@ -14,6 +14,7 @@ from pydantic import BaseModel, Field, ValidationError
 from . import InputError
 from .answering import Answerer
 from .chat import Camera, Message, pictures_in, problem_of
+from .vlm import NEEDS_POSE, Vlm
 
 MOST_REQUEST_BYTES = 32_000_000
 
@@ -26,6 +27,7 @@ class Request(BaseModel):
     top_logprobs: int = Field(default=0, ge=0, le=20)
     camera: Camera | None = None
     attention: bool = False
+    sidewise_revision: str | None = None
     # What it cannot do is refused, not ignored.
     stream: Literal[False] = False
     response_format: None = None
@@ -61,12 +63,22 @@ def complete(answerers: dict[str, Answerer], request: Request) -> dict[str, Any]
     return {'object': 'chat.completion', 'model': request.model, 'choices': [choice]}
 
 
+def _entry_for(name: str, vlm: Vlm) -> dict[str, Any]:
+    """Tells sidewise which extra fields to send, and which side question the model was taught."""
+    takes_camera = vlm.pose != 'none'
+    entry = {'id': name, 'object': 'model', 'sidewise': ['attention', *(['camera'] if takes_camera else [])]}
+    entry['sidewise_revision'] = vlm.revision
+    if takes_camera and NEEDS_POSE in vlm.taught:
+        entry['sidewise_side_question'] = 'from-base'
+    elif 'direction' in vlm.taught:
+        entry['sidewise_side_question'] = 'left-right'
+    return entry
+
+
 def open_server(answerers: dict[str, Answerer], host: str, port: int) -> ThreadingHTTPServer:
     one_at_a_time = threading.Lock()
-    listing = [
-        {'id': name, 'object': 'model', 'sidewise': ['attention', *(['camera'] if one.vlm.pose != 'none' else [])]}
-        for name, one in answerers.items()
-    ]
+    listing = [_entry_for(name, answerer.vlm) for name, answerer in answerers.items()]
+    revisions = {entry['id']: entry['sidewise_revision'] for entry in listing}
 
     class Handler(BaseHTTPRequestHandler):
         def do_GET(self) -> None:
@@ -82,8 +94,11 @@ def open_server(answerers: dict[str, Answerer], host: str, port: int) -> Threadi
             if self.path != '/v1/chat/completions':
                 return self.refuse(405, 'This server speaks chat completions; set model.api to chat-completions.')
             try:
+                request = Request.model_validate_json(body)
+                if request.sidewise_revision not in (None, revisions.get(request.model)):
+                    return self.refuse(409, 'The model has changed; read /v1/models again.')
                 with one_at_a_time:
-                    completion = complete(answerers, Request.model_validate_json(body))
+                    completion = complete(answerers, request)
             except ValidationError as error:
                 self.refuse(400, problem_of(error))
             except InputError as error:

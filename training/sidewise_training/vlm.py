@@ -14,9 +14,9 @@ from transformers import AutoConfig, AutoModelForImageTextToText, AutoTokenizer
 
 from . import InputError
 from .chat import Camera, Message
-from .pose import PoseAdapter, PoseInput, encode, in_words
+from .pose import ADAPTERS, PoseInput, cells_of, in_words
 
-ADAPTER_FILE = 'pose-adapter.pt'
+NEEDS_POSE = 'from the base, pose untold'
 GREY = (128, 128, 128)
 
 
@@ -25,6 +25,11 @@ def best_dtype(device: torch.device) -> torch.dtype:
     if device.type == 'cuda':
         return torch.bfloat16 if torch.cuda.is_bf16_supported(including_emulation=False) else torch.float32
     return torch.bfloat16 if device.type == 'cpu' and torch.cpu._is_avx512_bf16_supported() else torch.float32
+
+
+def _digest_of(weights: list[Tensor]) -> str:
+    samples = torch.cat([part.detach().flatten()[:64].float().cpu() for part in weights])
+    return hashlib.sha256(samples.numpy().tobytes()).hexdigest()[:16]
 
 
 class Vlm:
@@ -41,20 +46,31 @@ class Vlm:
         self.model.eval().requires_grad_(False)
         config = self.model.config
         self.device = device
-        self.pose: PoseInput = pose or getattr(config, 'sidewise_pose', None) or 'none'
+        trained_with: PoseInput = getattr(config, 'sidewise_pose', None) or 'none'
+        self.pose: PoseInput = pose or trained_with
+        if self.pose != trained_with:
+            config.sidewise_taught = [measure for measure in self.taught if measure != NEEDS_POSE]
         config.sidewise_pose = None if self.pose == 'none' else self.pose
         self.side: int = config.vision_config.image_size // config.vision_config.patch_size // config.scale_factor
         self.picture_token, self.end_token = self._control('<image>'), self._control('<end_of_utterance>')
-        self.adapter = PoseAdapter(config.text_config.hidden_size).to(device) if self.pose == 'adapter' else None
-        if self.adapter and (saved := Path(source, ADAPTER_FILE)).exists():
+        self.adapter = ADAPTERS[self.pose](config.text_config.hidden_size).to(device) if self.pose in ADAPTERS else None
+        if self.adapter and (saved := Path(source, self.adapter.FILE)).exists():
             self.adapter.load_state_dict(torch.load(saved, map_location='cpu'))
+
+    @property
+    def taught(self) -> list[str]:
+        """The measures of the questions that it was fine-tuned on."""
+        return getattr(self.model.config, 'sidewise_taught', [])
+
+    @property
+    def revision(self) -> str:
+        """Changes with any training, so that a client can tell a new model from an old one of the same name."""
+        return _digest_of([*self.model.parameters(), *(self.adapter.parameters() if self.adapter else [])])
 
     @property
     def eyes(self) -> str:
         """The same for two models that compute the same features, as a model and its fine-tuned copy do."""
-        parts = [*self.model.model.vision_model.parameters(), *self.model.model.connector.parameters()]
-        samples = torch.cat([part.flatten()[:64].float().cpu() for part in parts])
-        return hashlib.sha256(samples.numpy().tobytes()).hexdigest()[:16]
+        return _digest_of([*self.model.model.vision_model.parameters(), *self.model.model.connector.parameters()])
 
     @torch.no_grad()
     def see(self, picture: bytes) -> Tensor:
@@ -79,10 +95,14 @@ class Vlm:
             opening += picture * sum(part.type != 'text' for part in message.content)
             text = ''.join(part.text or '' for part in message.content)
             tokens += [(token, False) for token in opening]
-            tokens += [(token, answers) for token in [*self._text(f' {text}' if answers else text), self.end_token]]
+            said = self.answer_tokens(text) if answers else [*self._text(text), self.end_token]
+            tokens += [(token, answers) for token in said]
         if messages[-1].role != 'assistant':
             tokens += [(token, False) for token in self._text('\nAssistant:')]
         return tokens
+
+    def answer_tokens(self, text: str) -> list[int]:
+        return [*self._text(f' {text}'), self.end_token]
 
     def embed(self, tokens: Tensor, features: Tensor | None, camera: Camera | None) -> Tensor:
         embedded: Tensor = self.model.model.text_model.embed_tokens(tokens)
@@ -91,15 +111,16 @@ class Vlm:
             return embedded
         if self.adapter and camera:
             with torch.autocast(self.device.type, enabled=False):
-                features = self.adapter(features, encode(camera, math.isqrt(len(features))))
+                features = self.adapter(features, cells_of(camera, math.isqrt(len(features))))
         assert features is not None
         # A conversation may begin differently from the others about its picture, and then has its own copy.
         return embedded.index_copy(0, places, features.repeat(len(places) // len(features), 1))
 
-    def save(self, folder: Path) -> None:
+    def save(self, folder: Path, measures: set[str]) -> None:
+        self.model.config.sidewise_taught = sorted({*self.taught, *measures})
         self.tokenizer.save_pretrained(folder)
         if self.adapter:
-            torch.save(self.adapter.state_dict(), folder / ADAPTER_FILE)
+            torch.save(self.adapter.state_dict(), folder / self.adapter.FILE)
         self.model.save_pretrained(folder)
 
     def _control(self, token: str) -> int:

@@ -13,12 +13,14 @@ from conftest import CAMERA
 
 from sidewise_training import InputError
 from sidewise_training import fit as fitting
+from sidewise_training import serve as serving
 from sidewise_training.answering import Answerer
 from sidewise_training.chat import Camera, Message
 from sidewise_training.data import read_lessons
 from sidewise_training.fit import Recipe, fit
 from sidewise_training.learner import Learner
-from sidewise_training.pose import PoseAdapter, encode, in_words, rays_through
+from sidewise_training.numbers import numbers_near
+from sidewise_training.pose import PoseAdapter, RayEmbedding, cells_of, in_words, rays_through
 from sidewise_training.prepacked import prepack
 from sidewise_training.serve import open_server
 from sidewise_training.vlm import Vlm
@@ -42,7 +44,9 @@ def test_any_pose_has_a_finite_encoding_and_a_new_adapter_changes_nothing():
     adapter, features = PoseAdapter(16), torch.randn(64, 16)
     for _ in range(50):
         pose = {'translation': (3 * torch.randn(3)).round().tolist(), 'rotation': torch.randn(4).tolist()}
-        assert torch.equal(adapter(features, encode(Camera(**CAMERA | {'base_from_optical': pose}), 8)), features)
+        cells = cells_of(Camera(**CAMERA | {'base_from_optical': pose}), 8)
+        assert torch.equal(adapter(features, cells), features)
+        assert RayEmbedding(16)(features, cells).isfinite().all()
 
 
 def test_questions_packed_together_have_the_loss_that_they_have_apart(tiny, data):
@@ -104,8 +108,9 @@ def test_a_bad_line_is_named_and_other_files_are_left_alone(tiny, data):
         fit(data, data / 'run', recipe_for(tiny))
 
 
-def test_a_served_adapter_heeds_the_camera_and_says_where_it_looked(tiny, data):
-    fit(data, data / 'run', recipe_for(tiny))
+@pytest.mark.parametrize('pose', ['adapter', 'rays'])
+def test_a_served_adapter_heeds_the_camera_and_says_where_it_looked(tiny, data, pose):
+    fit(data, data / 'run', recipe_for(tiny, pose))
     server = open_server({'run': Answerer(Vlm(str(data / 'run'), CPU))}, '127.0.0.1', 0)
     threading.Thread(target=server.serve_forever, daemon=True).start()
     api = f'http://127.0.0.1:{server.server_port}/v1'
@@ -127,15 +132,69 @@ def test_a_served_adapter_heeds_the_camera_and_says_where_it_looked(tiny, data):
         assert ask(turned)['attention']['weights'] != pytest.approx(first, abs=0.01)
         with pytest.raises(HTTPError, match='400'):
             ask(CAMERA, url=f'{api}/models')
+        stale = {'model': 'run', 'messages': [{'role': 'user', 'content': 'Well?'}], 'sidewise_revision': 'old'}
+        with pytest.raises(HTTPError, match='409'):
+            urlopen(f'{api}/chat/completions', json.dumps(stale).encode())
     finally:
         server.shutdown()
         server.server_close()
+
+
+def teach(data, measure, answer):
+    asked = {'role': 'user', 'content': [{'type': 'image'}, {'type': 'text', 'text': 'Well?'}]}
+    messages = [asked, {'role': 'assistant', 'content': answer}]
+    example = {'messages': messages, 'images': ['red.png'], 'camera': CAMERA, 'measure': measure}
+    (data / 'train.jsonl').write_text(json.dumps(example))
+
+
+def test_a_server_lists_what_each_model_was_taught_and_tells_their_weights_apart(tiny, data):
+    teach(data, 'from the base, pose untold', 'Left')
+    fit(data, data / 'posed', recipe_for(tiny))
+    teach(data, 'direction', 'Left')
+    fit(data, data / 'plain', recipe_for(tiny, 'none'))
+    fit(data, data / 'both', recipe_for(str(data / 'posed')))
+    fit(data, data / 'other', recipe_for(str(data / 'posed'), 'rays'))
+    sources = [tiny, *(str(data / name) for name in ('posed', 'plain', 'both', 'other'))]
+    entries = [serving._entry_for('a name', Vlm(source, CPU)) for source in sources]
+    assert [one.get('sidewise_side_question') for one in entries] == [
+        None,
+        'from-base',
+        'left-right',
+        'from-base',
+        'left-right',
+    ]
+    assert len({one['sidewise_revision'] for one in entries}) == 5
+
+
+@pytest.mark.parametrize('answer', ['0.095', '0.5', '1', '1.9', '12'])
+def test_a_distance_is_taught_as_the_numbers_near_it(tiny, data, answer):
+    near = sorted(map(float, numbers_near(float(answer))))
+    assert (near[0], near[20], near[-1]) == pytest.approx([float(answer) * share for share in (0.84, 1, 1.2)], rel=0.05)
+    teach(data, 'distance', answer)
+    learner, [lesson] = Learner(Vlm(tiny, CPU), rank=4), read_lessons(data / 'train.jsonl')
+    _, logits, packed = learner._predict(lesson)
+    wanted = torch.zeros(logits.shape)
+    learner._spread(wanted, torch.arange(len(wanted)), packed, float(answer))
+    assert wanted.sum(1).tolist() == pytest.approx([1] * len(wanted))
+    assert 0 < wanted.gather(1, packed.wanted[:, None]).min() < 1
 
 
 def test_released_training_data_opens_whole():
     [lesson] = read_lessons(Path(__file__).parents[2] / 'test/released/data/train.jsonl')
     assert (lesson.picture.exists(), lesson.camera.base_from_optical.translation) == (True, (0.15, 0, 0.7))
     assert [example.messages[1].content[0].text for example in lesson.examples] == ['Right', 'Left']
+
+
+def test_a_checkpoint_with_no_ruler_resumes(tiny, data):
+    teach(data, 'distance', '1.5')
+    fit(data, data / 'run', recipe_for(tiny))
+    saved = torch.load(data / 'run/checkpoint.pt')
+    for name in ('ruler.bias', 'ruler.weight'):
+        assert saved['trained'].popitem()[0] == name
+        del saved['optimizer']['state'][saved['optimizer']['param_groups'][0]['params'].pop()]
+    del saved['losses']['steps'][4:]
+    torch.save(saved, data / 'run/checkpoint.pt')
+    assert len(fit(data, data / 'run', recipe_for(tiny)).steps) == 8
 
 
 def test_a_run_keeps_its_released_form(tiny, data):
