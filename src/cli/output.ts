@@ -1,6 +1,7 @@
 // Results go to stdout; logs and progress go to stderr.
+import { xyzText } from '../core/language/words.ts';
 import { once } from 'node:events';
-import type { Decision, Task, Pose, TrackedObjects, Xyz } from '../core/contracts/messages.ts';
+import type { Decision, Task, Pose, TrackedObjects } from '../core/contracts/messages.ts';
 import type { Progress } from '../core/contracts/progress.ts';
 import { evidenceOf, headlineOf } from '../io/drawing/decision-picture.ts';
 
@@ -49,9 +50,7 @@ export function progressBar(): Progress {
   };
 }
 
-const xyz = ({ x, y, z }: Xyz): string =>
-  `(${[x, y, z].map((value) => (Math.abs(value) < 0.005 ? 0 : value).toFixed(2)).join(', ')})`;
-const place = ({ position }: Pose): string => xyz(position);
+const place = ({ position }: Pose): string => xyzText(position);
 
 /** How a sentence was read. */
 export function readingOf({ destination: { header, pose }, ...fields }: Task): string {
@@ -80,11 +79,12 @@ export function decisionLine(decision: Decision): string {
   return `${headlineOf(decision)}: ${route.poses.length > 0 ? `goal ${place(goal)}${vias.length > 0 ? `, next ${place(vias[0])}` : ''}` : detail}`;
 }
 
-export function objectsLine({ objects }: TrackedObjects): string {
+export function objectsLine({ header, objects }: TrackedObjects): string {
   const described = objects.map(
-    ({ id, pose, velocity }) => `id:${id} ${place(pose)}${velocity.x || velocity.y ? ` moving ${xyz(velocity)}` : ''}`,
+    ({ id, pose, velocity }) =>
+      `id:${id} ${place(pose)}${velocity.x || velocity.y ? ` moving ${xyzText(velocity)}` : ''}`,
   );
-  return described.join('; ') || 'nothing';
+  return described.length > 0 ? `${described.join('; ')} (in ${header.frame_id})` : 'nothing';
 }
 
 /** Prints each distinct text once. */

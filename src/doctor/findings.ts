@@ -15,7 +15,7 @@ import type { Survey } from './survey.ts';
 
 const MAX_LOST_SHARE = 0.1;
 const LOST_FRAMES_FIX =
-  'with Fast DDS, start the camera driver with FASTRTPS_DEFAULT_PROFILES_FILE set to config/fastdds.xml, or use compressed topics';
+  'with Fast DDS, start the camera driver with FASTRTPS_DEFAULT_PROFILES_FILE set to sidewise’s config/fastdds.xml, or use compressed topics';
 
 function streamFinding({ streams, topics }: Survey, stream: Stream): Finding {
   const { stampsNs, last } = streams[stream];
@@ -87,7 +87,9 @@ function tfFinding({ intake: { tf }, settings: { frames, autoBase }, streams }: 
     .filter(Boolean)
     .map((frame) => tf.lookup(frames.fixed, frame, 0n))
     .find((found) => isFault(found));
-  if (!problem) return finding('ok', 'tf', `${tf.ancestors(optical).toReversed().join(' > ')}.`);
+  const chainTo = (frame: string): string => tf.ancestors(frame).toReversed().join(' > ');
+  const shown = tf.ancestors(optical).includes(frames.base) ? [optical] : [optical, frames.base];
+  if (!problem) return finding('ok', 'tf', `${shown.map(chainTo).join('; ')}.`);
   return finding('error', 'tf', `${problem.detail} For a camera with no robot, set frames.base to auto.`);
 }
 

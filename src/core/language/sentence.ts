@@ -105,7 +105,8 @@ class Reading {
     if (!this.moves && this.stops && this.understood === 'nothing' && !this.topic) return {};
     if (this.#isTakenBack) throw new Unreadable('it ends with a correction that says nothing');
     if (!this.moves && !this.#avoids) throw new Unreadable('it does not say where to go');
-    if (this.carries && robot.kind !== 'arm') throw new Unreadable('only an arm can move a thing');
+    if (this.carries && robot.kind !== 'arm')
+      throw new Unreadable('only an arm can move a thing, and robot.kind is mobile');
     if (this.carries && !(this.places && this.side))
       throw new Unreadable('it does not say on which side of what to put the thing');
     const side = this.#side();
@@ -294,7 +295,7 @@ export function readSentence(sentence: string, options: Robot): Fields | Fault {
     return reading.fields(options);
   } catch (error) {
     if (!(error instanceof Unreadable)) throw error;
-    const example = `Say it in English, as in "${EXAMPLES[options.robot.kind]}".`;
+    const example = `Use plain English, as in "${EXAMPLES[options.robot.kind]}".`;
     return fault(
       'bad_task',
       `The instruction is refused, since ${error.message}. Understood: ${reading.understood}. ${example}`,

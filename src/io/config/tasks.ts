@@ -96,7 +96,8 @@ function parseTask(value: unknown, place: string): TaskRequest {
   }
   const [issue] = result.error.issues;
   if (issue.code !== 'unrecognized_keys' || issue.path.length > 0) {
-    throw new InputError(`${place}: ${issue.path.join('.') || 'the task'} is wrong (${issue.message}); correct it.`);
+    const fix = issue.path[0] === 'destination' ? 'correct it, or write the destination as "X,Y,FRAME"' : 'correct it';
+    throw new InputError(`${place}: ${issue.path.join('.') || 'the task'} is wrong (${issue.message}); ${fix}.`);
   }
   const fields = Object.keys(TaskLine.shape);
   const meant = suggestion(issue.keys[0], fields);

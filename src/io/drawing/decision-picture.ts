@@ -1,5 +1,6 @@
 // Draws a decision for the user: the photo with the named things and the route, beside a view from above.
 import { createCanvas, type Canvas, type SKRSContext2D } from '@napi-rs/canvas';
+import { xyzText } from '../../core/language/words.ts';
 import type { Rgb } from '../../core/contracts/images.ts';
 import type { Decision } from '../../core/contracts/messages.ts';
 import { project, type Pixel } from '../../core/geometry/camera.ts';
@@ -59,6 +60,7 @@ function drawPhoto(context: SKRSContext2D, view: DecisionView, image: Rgb, scale
     for (const pixel of pixelsOf(point)) dot(context, pixel, COLORS.route, point === route.at(-1) ? 8 : 5);
 
   const placed: number[][] = [];
+  const labels: [text: string, at: Pixel, color: string][] = [];
   for (const [id, { pixelBox }] of scene.visible) {
     const object = decision.objects.find((named) => named.id === id);
     // With no goal, the other objects are shown too, so that the user can give their ids in a new task.
@@ -70,8 +72,10 @@ function drawPhoto(context: SKRSContext2D, view: DecisionView, image: Rgb, scale
     ];
     [context.strokeStyle, context.lineWidth] = [color, 2];
     context.strokeRect(left, top, right - left, bottom - top);
-    drawLabel(context, text, [(left + right) / 2, top], color, image.width * scale, placed);
+    labels.push([text, [(left + right) / 2, top], color]);
   }
+  // After the boxes, so that none of those crosses a label.
+  for (const label of labels) drawLabel(context, ...label, image.width * scale, placed);
   const corners = view.closest?.flatMap(pixelsOf);
   if (corners?.length === 4) {
     stroke(context, [...corners, corners[0]], 'white', 6);
@@ -124,10 +128,9 @@ function drawCaption(canvas: Canvas, decision: Decision): void {
   const context = canvas.getContext('2d');
   context.fillStyle = COLORS.text;
   context.fillRect(0, PANEL_PX, canvas.width, CAPTION_PX);
-  const { x, y, z } = decision.goal.position;
   const goal =
     decision.route.poses.length > 0
-      ? `    goal (${[x, y, z].map((m) => m.toFixed(2)).join(', ')}) m in ${decision.header.frame_id}`
+      ? `    goal ${xyzText(decision.goal.position)} m in ${decision.header.frame_id}`
       : '';
   for (const [i, line] of [headlineOf(decision) + goal, evidenceOf(decision), decision.detail]
     .filter(Boolean)
