@@ -10,6 +10,20 @@ import { EMPTY_TASK } from '../core/tasks/task-spec.ts';
 const SUBJECTS: ParameterName[] = ['task.instruction', 'task.target', 'task.obstacle'];
 const isOfTask = (name: string): boolean => name.startsWith('task.');
 
+const FIELDS: ParameterName[] = ['task.target', 'task.obstacle', 'task.destination'];
+const DETAILS: ParameterName[] = ['task.side', 'task.avoid', 'task.hint'];
+
+/** A task is a sentence or fields, and the newer of the two wins. Returns the parameters that a request empties. */
+export function replacedBy(given: ParameterName[], parameters: Parameters): ParameterName[] {
+  const sets = (name: ParameterName): boolean => given.includes(name) && Boolean(parameters[name]);
+  const others: ParameterName[] = sets('task.instruction')
+    ? [...FIELDS, ...DETAILS]
+    : FIELDS.some(sets)
+      ? ['task.instruction']
+      : [];
+  return others.filter((name) => parameters[name] && !given.includes(name));
+}
+
 export class ParameterTask {
   readonly #warn: (text: string) => void;
   #parameters: Parameters;

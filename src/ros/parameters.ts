@@ -5,6 +5,7 @@ import { reasonOf } from '../core/contracts/fault.ts';
 import type { Log } from './client/log.ts';
 import type { Node, Parameter, Rcl } from './client/rcl.ts';
 import { serve } from './client/service.ts';
+import { replacedBy } from './parameter-task.ts';
 
 interface Change {
   name: string;
@@ -74,6 +75,10 @@ export function serveParameters(
         return { successful: false, reason: reasonOf(error) };
       }
     });
+    for (const name of replacedBy(accepted, current)) {
+      current = { ...current, [name]: '' };
+      accepted.push(name);
+    }
     if (accepted.length > 0) {
       node.setParametersAtomically(accepted.map(typed));
       log.guard(onChange)(current, accepted);

@@ -62,6 +62,20 @@ test('a value of any type is taken or refused with a reason by both services, an
   await graph.next('goal');
 });
 
+test('a sentence and fields replace each other, and the older parameters are emptied', async () => {
+  const { graph } = await running(['decision'], ['-p', 'task.instruction:=go to the red ball']);
+  const runs = (task) => graph.next('decision', { status: 'ok', task: expect.objectContaining(task) });
+  const texts = async (...names) =>
+    (await call(graph, 'get_parameters', { names })).values.map(({ string_value }) => string_value);
+  await runs({ target: 'red ball' });
+  await set(graph, { 'task.obstacle': 'blue box', 'task.side': 'right' });
+  await runs({ target: '', side: 'right' });
+  expect(await texts('task.instruction')).toEqual(['']);
+  await set(graph, { 'task.instruction': 'go to the blue box' });
+  await runs({ target: 'blue box' });
+  expect(await texts('task.obstacle', 'task.side')).toEqual(['', '']);
+});
+
 test('the fields of one request start one task, with none in between', async () => {
   const { graph } = await running(['decision', 'objects']);
   await graph.next('objects');
