@@ -33,7 +33,7 @@
     model.profile: "auto"
     # How a named object is found: with the encoder (embedding), by showing the model one object at a time (crops), or from the model’s bounding boxes (boxes). (auto, embedding, crops, boxes)
     model.locator: "auto"
-    # How the model is asked for a side: what is in each part of the picture (parts), or left or right (left-right). (auto, parts, left-right)
+    # How the model is asked for a side: what is in each part of the picture (parts), left or right in the picture (left-right), or as the robot sees it (from-base), for a model taught with the camera’s pose. auto also follows what a served model was taught. (auto, parts, left-right, from-base)
     model.side_question: "auto"
     # The order and the scale of the coordinates in the model’s bounding boxes. (auto, xyxy_1000, yxyx_1000, xyxy_1, yxyx_1, xyxy_pixels)
     model.box_format: "auto"

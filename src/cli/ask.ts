@@ -12,7 +12,7 @@ import { Engine } from '../core/engine.ts';
 import { EMPTY_TASK } from '../core/tasks/task-spec.ts';
 import { drawDecision, drawPhotoOnly } from '../io/drawing/decision-picture.ts';
 import { IDENTITY } from '../core/geometry/rigid.ts';
-import { openOracle, settle, type Answerer } from '../runtime/answer.ts';
+import { openOracle, prepareAsTaught, settle, type Answerer } from '../runtime/answer.ts';
 import { readFrameFolder } from '../io/frame-folder.ts';
 import { eventOf, Observer } from '../runtime/observer.ts';
 import { requireOwnFile } from '../io/own-file.ts';
@@ -125,6 +125,7 @@ export async function ask(folder: string, flags: AskFlags): Promise<number> {
   const model = openOracle(settings.model, progress, warnOnce());
   const replies = await model.replies;
   if (isFault(replies)) throw new InputError(replies.detail);
+  engine.step({ kind: 'options', atNs: 0n, options: await prepareAsTaught(settings, model) });
   let [questions, allHaveGoals] = [0, true];
   const answer: Answerer = (question) =>
     model.answer(question).finally(() => progress('questions to the model', ++questions, 0));

@@ -10,6 +10,8 @@ export interface ExportFlags extends SharedFlags {
   export?: string[];
   measure?: string[];
   bases: string;
+  movers: string;
+  scales: string;
   realShare: string;
   general?: string;
   spatialShare: string;
@@ -24,6 +26,8 @@ export async function exportScenes(paths: string[], out: string, seed: number, f
   const options = {
     measures: measuresOf(flags.measure),
     bases: countOf('--bases', flags.bases, 0, 100),
+    scales: countOf('--scales', flags.scales, 0, 100),
+    movers: countOf('--movers', flags.movers, 0, 100),
     realShare: shareOf('--real-share', flags.realShare),
     spatialShare: shareOf('--spatial-share', flags.spatialShare),
     holdout: shareOf('--holdout', flags.holdout),
@@ -38,6 +42,8 @@ export async function exportScenes(paths: string[], out: string, seed: number, f
     warn(
       'There are no real scenes, and a model that learns from rendered ones alone is known to fail on real ones; add some.',
     );
+  if (counts.validation === 0 && options.holdout > 0)
+    warn('Nothing is kept for validation, since there are few scenes; add some, or raise --holdout.');
   const { rendered, real, general, validation } = counts;
   await print(
     flags.json

@@ -1,6 +1,6 @@
 // Each command is loaded only when it runs: `node` needs ROS, and the others must not.
 import { createRequire } from 'node:module';
-import { Command, CommanderError } from 'commander';
+import { Command, CommanderError, Option } from 'commander';
 import { InputError, reasonOf } from '../core/contracts/fault.ts';
 import type { AskFlags } from './ask.ts';
 import type { DoctorFlags } from './doctor.ts';
@@ -11,7 +11,7 @@ import type { ReplayFlags } from './replay.ts';
 import type { SynthFlags } from './synth.ts';
 
 const BAD_USAGE = 2;
-const manifest = createRequire(import.meta.url)('../../package.json') as { version: string };
+const manifest = createRequire(import.meta.url)('../../package.json') as { version: string; engines: { node: string } };
 
 /** Whether a flag was typed, and does not just have its default value. */
 const isGivenTo =
@@ -107,6 +107,9 @@ withSharedFlags(program.command('synth'))
   .option('--count <N>', 'how many scenes; twelve cover all camera mounts', '12')
   .option('--seed <N>', 'the same seed gives the same scenes (default: 0, which eval uses too; with --still, 1)')
   .option('--still', 'no motion, and no copy with the objects swapped: ten times faster, for training')
+  .addOption(
+    new Option('--motion', 'pairs of scenes with the same last frame and opposite histories').conflicts('still'),
+  )
   .option('--from-bag <BAG>', 'label a recording from its depth and TF')
   .option('--every <SECONDS>', 'the time between the frames taken from a recording', '2')
   .option('--image <TOPIC>', 'the colour topic, if there are several')
@@ -115,6 +118,8 @@ withSharedFlags(program.command('synth'))
   .option('--export <SCENES...>', 'write questions and answers about these folders, as chat-format JSON Lines', collect)
   .option('--measure <NAME>', 'export only this kind of question; may be repeated', collect)
   .option('--bases <N>', 'ask about each exported scene again from this many random robot poses', '1')
+  .option('--scales <N>', 'ask for distances again in this many larger or smaller copies, for a model with a pose', '0')
+  .option('--movers <N>', 'imagine this many motions in each exported scene, to teach the memory block', '1')
   .option('--real-share <SHARE>', 'the share of questions about real scenes, if there are also rendered ones', '0.5')
   .option('--general <FILE>', 'general instruction data to mix in, as chat-format JSON Lines')
   .option('--spatial-share <SHARE>', 'the share of spatial questions in the data, with --general', '0.1')
@@ -137,6 +142,10 @@ warnOfRepeats(program);
 process.stdout.on('error', () => process.exit(0));
 
 try {
+  // npm only warns of an old Node.
+  const oldest = manifest.engines.node.replace('>=', '');
+  if (process.versions.node.localeCompare(oldest, 'en', { numeric: true }) < 0)
+    throw new InputError(`This is Node ${process.versions.node}; install Node ${oldest} or later.`);
   await program.parseAsync();
 } catch (error) {
   if (error instanceof CommanderError) {

@@ -18,6 +18,7 @@ import { print, progressBar, warn, warnOnce } from './output.ts';
 
 export interface SynthFlags extends BagFlags, ExportFlags {
   still?: boolean;
+  motion?: boolean;
   count: string;
   seed?: string;
   fromBag?: string;
@@ -84,9 +85,9 @@ async function fromBag(
 }
 
 const FLAGS_OF = {
-  '--export': ['measure', 'bases', 'realShare', 'general', 'spatialShare', 'holdout', 'seed'],
+  '--export': ['measure', 'bases', 'scales', 'movers', 'realShare', 'general', 'spatialShare', 'holdout', 'seed'],
   '--from-bag': ['fromBag', 'every', 'image', 'depth', 'tf', 'count'],
-  'rendered scenes': ['still', 'count', 'seed'],
+  'rendered scenes': ['still', 'motion', 'count', 'seed'],
 };
 
 function checkFlags(flags: SynthFlags, isGiven: (flag: string) => boolean): void {
@@ -111,10 +112,10 @@ export async function synth(out: string, flags: SynthFlags, isGiven: (flag: stri
   if (flags.export) return exportScenes(flags.export, out, seed, flags);
   // Rendering uses no parameter. They are still checked, and a warning lists those on the command line.
   if (!flags.fromBag) parametersOf(flags, /./);
-  const progress = progressBar();
+  const [progress, kind] = [progressBar(), flags.motion ? 'motion' : flags.still ? 'still' : 'full'] as const;
   const count = flags.fromBag ? await fromBag(flags.fromBag, out, wanted, flags, progress) : wanted;
   for (let index = 0; index < count && !flags.fromBag; index++) {
-    await writeScene(join(out, folderName(index)), seed, index, flags.still);
+    await writeScene(join(out, folderName(index)), seed, index, kind);
     progress('rendering', index + 1, count);
   }
   await print(

@@ -73,8 +73,8 @@ function thingsOf({ objects, frame }: Labels, baseFromOptical?: Rigid): TrueThin
   return named
     .filter((a) => !a.note && named.every((b) => a === b || a.name !== b.name))
     .slice(0, MAX_THINGS)
-    .map(({ name, box_xyxy, centre_m, surface_m, size_m, velocity_mps, occluded_share }) => {
-      const given = centre_m ?? surface_m ?? undefined;
+    .map(({ name, box_xyxy, centre_m, surface_m, point_m, size_m, velocity_mps, occluded_share }) => {
+      const given = centre_m ?? surface_m ?? point_m ?? undefined;
       const position =
         !given || (frame === 'base' && !baseFromOptical)
           ? undefined

@@ -8,9 +8,10 @@ import type { Prompt } from '../model/client.ts';
 import type { Answerer } from '../runtime/answer.ts';
 import { attentionOverlapOf, type AttentionOverlap } from './attention.ts';
 import { imageOf, type TrueScene } from './dataset.ts';
+import { trackedMemory } from './memory.ts';
 import { askAlone, type Response } from './model-alone.ts';
-import { isForEngineOnly, type EvalQuestion } from './question.ts';
-import { openEngineView } from './with-engine.ts';
+import { isForEngineOnly, MEMORY_GIVEN, type EvalQuestion } from './question.ts';
+import { answererWithEngine } from './with-engine.ts';
 
 export interface ModelUnderTest {
   parameters: Parameters;
@@ -40,23 +41,34 @@ export async function pictureFor(
   return { spec, jpeg: await renderPicture(spec) };
 }
 
-/** A model that takes a camera pose is given the pose of the scene `posedAs`. */
+/** The scenes whose camera pose and whose memory the model gets, in the controls that give it a wrong one. */
+interface Lenders {
+  pose?: TrueScene;
+  memory?: TrueScene;
+}
+
 export async function evaluateScene(
   scene: TrueScene,
   questions: EvalQuestion[],
   tested: ModelUnderTest,
   onAnswer: () => void,
-  posedAs = scene,
+  { pose: posedAs = scene, memory: lender }: Lenders = {},
 ): Promise<Result[]> {
   if (questions.length === 0) return [];
   const names = scene.things.map(({ name }) => name);
-  const engine = tested.forEngine && (await openEngineView(scene, names, tested.parameters, tested.forEngine));
+  const engine = tested.forEngine && (await answererWithEngine(scene, names, tested.parameters, tested.forEngine));
   const results: Result[] = [];
   for (const question of questions)
     if (engine && !question.variant) {
-      results.push({ by: 'sidewise', scene, question, ...(await engine.answer(question.subject)) });
+      results.push({ by: 'sidewise', scene, question, ...(await engine(question.subject)) });
       if (isForEngineOnly(question)) onAnswer();
     }
+
+  const rememberedIn = ({ measure }: EvalQuestion): TrueScene | undefined =>
+    MEMORY_GIVEN[measure] && { own: scene, other: lender }[MEMORY_GIVEN[measure]];
+  const memories = new Map<TrueScene | undefined, string>();
+  for (const source of new Set(questions.map(rememberedIn)))
+    if (source) memories.set(source, await trackedMemory(source, tested.parameters, names));
 
   for (const sharingPicture of Map.groupBy(
     questions.filter((one) => !isForEngineOnly(one)),
@@ -65,8 +77,8 @@ export async function evaluateScene(
     const picture = await pictureFor(sharingPicture[0], scene, tested.parameters);
     const camera = picture && posedAs.baseFromOptical && cameraOf(picture.spec, scene.camera, posedAs.baseFromOptical);
     for (const question of sharingPicture) {
-      const context = question.measure === 'in 1 s, with memory' ? (engine?.memory ?? '') : '';
-      const given = { context, picture: picture?.jpeg, camera, attention: !question.variant };
+      const context = memories.get(rememberedIn(question)) ?? '';
+      const given = { context, contextVaries: true, picture: picture?.jpeg, camera, attention: !question.variant };
       const response = await askAlone(question, given, (prompt) => tested.alone(prompt, question));
       const overlap =
         picture && response.attention && attentionOverlapOf(response.attention, picture.spec, question, scene);

@@ -15,6 +15,8 @@ const LabelledObject = z.object({
   centre_m: vector.nullish(),
   /** The middle of its visible surface. Used if `centre_m` is not given. */
   surface_m: vector.nullish(),
+  /** Any point of its surface. Used if neither of those is given. */
+  point_m: vector.nullish(),
   size_m: vector.nullish(),
   velocity_mps: vector.nullish(),
   visible_pixels: z.number().nullish(),

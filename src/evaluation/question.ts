@@ -1,4 +1,5 @@
 // A question with a known answer, and the geometry that both the truth and the engine's answer are read from.
+import type { Profile } from '../core/contracts/profile.ts';
 import { dot, heading, leftOf, level, minus, type Vec3 } from '../core/geometry/rigid.ts';
 import type { Style } from '../core/prompts/wording.ts';
 import type { TrueScene } from './dataset.ts';
@@ -10,7 +11,7 @@ export type Subject =
   | { kind: 'nearer' | 'taller' | 'apart'; a: string; b: string }
   | { kind: 'range' | 'range level' | 'hidden'; a: string }
   /** With `asked`, the engine's answer is the model's own side, from that kind of question. */
-  | { kind: 'side'; from: Viewpoint; a: string; b: string; asked?: 'parts' | 'left-right' }
+  | { kind: 'side'; from: Viewpoint; a: string; b: string; asked?: Profile['sideQuestion'] }
   /** `a` is put on that side of `b`, and then compared with `c`. */
   | { kind: 'moved'; side: 'left' | 'right'; a: string; b: string; c: string }
   | { kind: 'later'; a: string; b: string };
@@ -26,19 +27,31 @@ export const MEASURES = {
   'from the base': 2,
   /** Asked only on request: without the camera's pose it has no answer. */
   'from the base, pose untold': 2,
-  /** These two are asked only on request, and only through the engine. */
+  /** These three are asked only on request, and only through the engine. */
   'own side, parts': 2,
   'own side, left-right': 2,
+  'own side, from-base': 2,
   'from the gripper': 2,
   'from across': 2,
   'after a move': 3,
   'in 1 s': 3,
   'in 1 s, with memory': 3,
+  /** These three are asked only on request. The wrong memory is that of another scene. */
+  'motion, no memory': 3,
+  'motion, with memory': 3,
+  'motion, wrong memory': 3,
   /** Asked only to count contradictions. */
   order: 0,
 } as const;
 
 export type Measure = keyof typeof MEASURES;
+
+/** Whose memory block goes with a question: that of its own scene, or of another. The other kinds get none. */
+export const MEMORY_GIVEN: Partial<Record<Measure, 'own' | 'other'>> = {
+  'in 1 s, with memory': 'own',
+  'motion, with memory': 'own',
+  'motion, wrong memory': 'other',
+};
 
 export interface EvalQuestion {
   measure: Measure;

@@ -7,14 +7,14 @@ import { InputError, isFault, reasonOf, type Fault } from '../core/contracts/fau
 import type { Progress } from '../core/contracts/progress.ts';
 import type { Answer } from '../core/contracts/question.ts';
 import { seededRandom, shuffled } from '../core/geometry/random.ts';
-import type { Prompt } from '../model/client.ts';
+import type { Listing, Prompt } from '../model/client.ts';
 import { openEncoder } from '../model/encoder/client.ts';
 import { openModel } from '../model/model.ts';
 import { answererOf } from '../runtime/answer.ts';
 import { keyOfPrompt, readReplies, record, sentWith } from '../runtime/recording.ts';
 import type { TrueScene } from './dataset.ts';
 import { evaluateScene, type ModelUnderTest, type Result } from './evaluate-scene.ts';
-import { isForEngineOnly, type Measure } from './question.ts';
+import { isForEngineOnly, MEMORY_GIVEN, type Measure } from './question.ts';
 import type { Tally } from './questions/choosing.ts';
 import { questionsAbout } from './questions/question-set.ts';
 import { score, type Row } from './report/scores.ts';
@@ -60,20 +60,33 @@ async function openModelUnderTest(
     ).replaceAll('.', '%2E'),
   );
   const model = openModel(options, job.progress);
-  const takesCamera = async (): Promise<boolean> =>
-    options.api === 'chat-completions' && !(await model.prepare()) && model.extraFields().includes('camera');
+  // The server says which revision of the model it has, and whether that takes a camera.
+  const unreachable = await model.prepare();
+  const takesCamera = model.listing().extraFields.includes('camera');
+  if (!unreachable && !takesCamera && job.measures?.includes('own side, from-base')) {
+    await model.close();
+    throw new InputError(`${options.name} takes no camera pose; leave out --measure "own side, from-base".`);
+  }
   const saved = existsSync(join(folder, 'replies.jsonl'))
-    ? await readReplies(folder, (text) => job.warn(text), takesCamera)
+    ? await readReplies(folder, (text) => job.warn(text), takesCamera).catch(async (error: unknown) => {
+        await model.close();
+        throw error;
+      })
     : undefined;
-  if (saved) job.warn(`Resuming with the replies in ${folder}; delete that folder if the model has changed.`);
+  const listing: Listing = unreachable
+    ? { extraFields: ['camera', 'attention'], revision: saved?.revision }
+    : model.listing();
+  const doubt = saved?.hasRevisions && !unreachable ? '.' : '; delete that folder if the model has changed.';
+  if (saved) job.warn(`Resuming with the replies in ${folder}${doubt}`);
   const encoder = openEncoder(options.encoder, job.progress, (text) => job.warn(text));
   const { signal } = new AbortController();
   const fresh = new Map<string, Answer>();
-  const sentOf = (prompt: Prompt): Record<string, unknown> => sentWith(prompt, options, model.extraFields());
+  const sentOf = (prompt: Prompt): Record<string, unknown> => sentWith(prompt, options, model.listing());
   const keyOf = (prompt: Prompt): string => keyOfPrompt(prompt) + JSON.stringify(sentOf(prompt));
 
   async function ask(prompt: Prompt): Promise<Answer | Fault> {
-    const known = fresh.get(keyOf(prompt)) ?? (await saved?.find(prompt, 0n, false, sentWith(prompt, options)));
+    const known =
+      fresh.get(keyOf(prompt)) ?? (await saved?.find(prompt, 0n, false, sentWith(prompt, options, listing)));
     const reply = known ?? (await model.ask(prompt, signal));
     // A server that is down says nothing about the model.
     if (isFault(reply) && reply.status !== 'bad_answer')
@@ -96,20 +109,24 @@ async function openModelUnderTest(
   };
 }
 
+/** For each scene another one, at random; empty for fewer than two. */
+function lendersAmong(scenes: TrueScene[]): Map<TrueScene, TrueScene> {
+  const ring = scenes.length > 1 ? shuffled(seededRandom(1), scenes) : [];
+  return new Map(ring.map((scene, i) => [scene, ring[(i + 1) % ring.length]]));
+}
+
 export async function evaluate(job: Evaluation): Promise<Sheet[]> {
   const tally: Tally = new Map();
-  const others = shuffled(
-    seededRandom(1),
-    job.scenes.filter(({ baseFromOptical }) => baseFromOptical),
-  );
-  if (job.shufflePoses && others.length < 2)
+  const poseLenders = lendersAmong(job.scenes.filter(({ baseFromOptical }) => job.shufflePoses && baseFromOptical));
+  const memoryLenders = lendersAmong(job.scenes.filter(({ history }) => history.length > 0));
+  if (job.shufflePoses && poseLenders.size === 0)
     job.warn('--shuffle-poses changes nothing, since it needs two scenes with a camera pose.');
   const questionSets = job.scenes.map((scene) => ({
     scene,
-    posedAs: job.shufflePoses && scene.baseFromOptical ? others[(others.indexOf(scene) + 1) % others.length] : scene,
-    questions: questionsAbout(scene, tally, job.measures).filter(
-      (one) => !job.alone || (one.measure !== 'in 1 s, with memory' && !isForEngineOnly(one)),
-    ),
+    lenders: { pose: poseLenders.get(scene), memory: memoryLenders.get(scene) },
+    questions: questionsAbout(scene, tally, job.measures)
+      .filter((one) => !job.alone || !isForEngineOnly(one))
+      .filter(({ measure }) => MEMORY_GIVEN[measure] !== 'other' || memoryLenders.has(scene)),
   }));
   const total = job.models.length * questionSets.reduce((sum, { questions }) => sum + questions.length, 0);
   if (total === 0)
@@ -121,13 +138,13 @@ export async function evaluate(job: Evaluation): Promise<Sheet[]> {
     const answers: Result[][] = [];
     const waiting = questionSets.entries();
     async function work(): Promise<void> {
-      for (const [i, { scene, questions, posedAs }] of waiting)
+      for (const [i, { scene, questions, lenders }] of waiting)
         answers[i] = await evaluateScene(
           scene,
           questions,
           tested,
           () => job.progress('asking', ++done, total),
-          posedAs,
+          lenders,
         );
     }
     await Promise.all(Array.from({ length: job.parallel }, work)).finally(() => tested.close());

@@ -8,7 +8,7 @@ import { COLORS, colorsAt, paletteOf } from '../core/perception/colors.ts';
 import type { WorldModel } from '../core/mapping/world-model.ts';
 import { stands } from '../core/perception/plane.ts';
 import { render, type Rendering } from './synthetic/render.ts';
-import { randomScene, swapped, thingsAt, type SceneSetup } from './synthetic/scenes.ts';
+import { randomScene, swapped, thingsAt, type SceneKind, type SceneSetup } from './synthetic/scenes.ts';
 import { FROM_DEPTH, withPairs, type LabelledObject } from './labels.ts';
 
 const HISTORY_FRAMES = 10;
@@ -66,9 +66,9 @@ async function writeSetup(folder: string, setup: SceneSetup, noise: () => number
 
 export const folderName = (index: number): string => String(index).padStart(4, '0');
 
-export async function writeScene(folder: string, seed: number, index: number, still = false): Promise<void> {
-  const [setup, noise] = [randomScene(seed, index, still), seededRandom(seed + index)];
-  if (!still) await writeSetup(join(folder, 'swapped'), swapped(setup), noise);
+export async function writeScene(folder: string, seed: number, index: number, kind: SceneKind = 'full'): Promise<void> {
+  const [setup, noise] = [randomScene(seed, index, kind), seededRandom(seed + index)];
+  if (kind === 'full') await writeSetup(join(folder, 'swapped'), swapped(setup), noise);
   await writeSetup(folder, setup, noise);
 }
 

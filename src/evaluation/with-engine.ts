@@ -1,45 +1,25 @@
 // Answers the same questions with the real engine. It gets the frames and the names, but no ground truth.
 import type { Parameters } from '../io/config/schema.ts';
-import { settingsOf } from '../io/config/settings.ts';
 import type { Decision, Task } from '../core/contracts/messages.ts';
-import { Engine } from '../core/engine.ts';
 import { EMPTY_TASK } from '../core/tasks/task-spec.ts';
 import { project } from '../core/geometry/camera.ts';
-import { apply, distance, fromXyz, invert, level, rotate, type Vec3 } from '../core/geometry/rigid.ts';
+import { apply, distance, fromXyz, invert, type Vec3 } from '../core/geometry/rigid.ts';
 import { toNs } from '../core/geometry/time.ts';
-import { memoryBlock } from '../core/prompts/memory-block.ts';
-import { uprightOf } from '../core/prompts/upright.ts';
 import type { Answerer } from '../runtime/answer.ts';
-import { readFrameFolder } from '../io/frame-folder.ts';
-import { eventOf, Observer } from '../runtime/observer.ts';
-import { boxAt, isMoving, type Track } from '../core/tracking/track.ts';
+import { boxAt, type Track } from '../core/tracking/track.ts';
 import type { TrueScene } from './dataset.ts';
+import { NOW_NS, watch } from './memory.ts';
 import type { Response } from './model-alone.ts';
 import { leftwardM, levelOf, namesIn, PICTURE_WORDS, type Subject } from './question.ts';
 
-interface EngineView {
-  memory: string;
-  answer(subject: Subject): Promise<Response>;
-}
-
-const NOW_NS = toNs(1000);
-
 /** `scene` gives the folders, and the way that the gripper points, which a robot has in TF. */
-export async function openEngineView(
+export async function answererWithEngine(
   scene: TrueScene,
   names: string[],
   parameters: Parameters,
   ask: Answerer,
-): Promise<EngineView> {
-  // The engine runs as an arm: for a mobile robot, it would change the side where there is no room.
-  const base = scene.baseFromOptical ? 'base_link' : 'auto';
-  const settings = settingsOf({ ...parameters, 'robot.kind': 'arm', 'frames.base': base, 'frames.fixed': '' });
-  const [engine, observer] = [new Engine(settings, { encoder: true }), new Observer()];
-  for (const { folder, agoS } of [...scene.history, { folder: scene.folder, agoS: 0 }]) {
-    const atNs = NOW_NS - toNs(agoS);
-    const { capture } = await readFrameFolder(folder, settings);
-    engine.step({ ...eventOf(await observer.observe({ ...capture, stampNs: atNs }, settings)), atNs });
-  }
+): Promise<(subject: Subject) => Promise<Response>> {
+  const { engine, settings } = await watch(scene, parameters);
 
   /** The first decision that is no longer `thinking`: what the node would publish. */
   async function decide(fields: Partial<Task>, upcoming: string[] = []): Promise<Decision> {
@@ -119,10 +99,5 @@ export async function openEngineView(
     }
   }
 
-  const frame = engine.scene?.frame;
-  const known = names
-    .map((name) => ({ name, track: trackOf(name) }))
-    .sort((a, b) => Number(b.track ? isMoving(b.track) : 0) - Number(a.track ? isMoving(a.track) : 0));
-  const upright = frame && uprightOf(frame.fixedFromOptical, level(rotate(frame.fixedFromBase, [1, 0, 0])));
-  return { answer, memory: upright ? memoryBlock(known, upright, NOW_NS) : '' };
+  return answer;
 }

@@ -1,6 +1,7 @@
 // The API that vLLM, llama-server and most hosted models provide.
 import { z } from 'zod';
 import { fault, isFault } from '../core/contracts/fault.ts';
+import { SIDE_QUESTIONS } from '../core/contracts/profile.ts';
 import {
   answerOf,
   AttentionMap,
@@ -13,11 +14,20 @@ import {
   TOP_LOGPROBS,
   promptParts,
   type Client,
+  type Listing,
   type Prompt,
 } from './client.ts';
 
+const ListedModel = z.object({
+  id: z.string(),
+  owned_by: z.string().nullish(),
+  /** Only `./run train serve` has these three. */
+  sidewise: z.array(z.string()).catch([]),
+  sidewise_revision: z.string().optional().catch(undefined),
+  sidewise_side_question: z.enum(SIDE_QUESTIONS).optional().catch(undefined),
+});
 const ModelList = z.object({
-  data: z.array(z.object({ id: z.string(), owned_by: z.string().nullish(), sidewise: z.array(z.string()).catch([]) })),
+  data: z.array(ListedModel),
   /** Only llama-server has this. */
   models: z.array(z.object({ capabilities: z.array(z.string()).optional() })).optional(),
 });
@@ -53,8 +63,8 @@ const asObject = (schema: object): object =>
     ? { type: 'object', properties: { items: schema }, required: ['items'], additionalProperties: false }
     : schema;
 
-/** `extraFields` are the non-standard fields that the server accepts for this model. */
-function requestOf(name: string, prompt: Prompt, options: Option[], extraFields: string[]): object {
+/** With the `revision`, a server that was restarted with another model refuses, and is then checked again. */
+function requestOf(name: string, prompt: Prompt, options: Option[], { extraFields, revision }: Listing): object {
   const { picture, maxTokens, schema, camera, attention } = prompt;
   const image = picture && {
     type: 'image_url',
@@ -66,6 +76,7 @@ function requestOf(name: string, prompt: Prompt, options: Option[], extraFields:
     model: name,
     messages: [...system, { role: 'user', content: image ? [image, { type: 'text', text }] : text }],
     ...(!options.includes('max_tokens') && { max_completion_tokens: maxTokens + THINKING_TOKENS }),
+    ...(revision && { sidewise_revision: revision }),
     ...(extraFields.includes('camera') && { camera }),
     ...(extraFields.includes('attention') && { attention }),
     ...(schema && {
@@ -86,7 +97,7 @@ export function chatCompletionsClient(url: string, name: string, thinks: boolean
   const switches: Option[] = thinks ? ['reasoning_effort', 'chat_template_kwargs'] : [];
   /** An option that the server rejects is left out of later requests. */
   let accepted: Option[] = [...switches, 'logprobs', 'temperature', 'max_tokens'];
-  let extraFields: string[] = [];
+  let listing: Listing = { extraFields: [] };
 
   async function complete(prompt: Prompt, signal: AbortSignal): Promise<unknown> {
     const unused: Option[] = prompt.schema ? accepted.filter((option) => option === 'logprobs') : [];
@@ -94,7 +105,7 @@ export function chatCompletionsClient(url: string, name: string, thinks: boolean
     for (;;) {
       const options = untried.shift()!;
       try {
-        const body = JSON.stringify(requestOf(name, prompt, options, extraFields));
+        const body = JSON.stringify(requestOf(name, prompt, options, listing));
         const text = await fetchText(`${api}/chat/completions`, body, signal);
         accepted = [...options, ...unused];
         return JSON.parse(text);
@@ -109,13 +120,18 @@ export function chatCompletionsClient(url: string, name: string, thinks: boolean
   }
 
   return {
-    extraFields: () => extraFields,
+    listing: () => listing,
 
     async check(signal) {
       try {
         const { data: list } = ModelList.safeParse(JSON.parse(await fetchText(`${api}/models`, undefined, signal)));
         if (!list) return 'present';
-        extraFields = list.data.find(({ id }) => id === name)?.sidewise ?? [];
+        const own = list.data.find(({ id }) => id === name);
+        listing = {
+          extraFields: own?.sidewise ?? [],
+          revision: own?.sidewise_revision,
+          sideQuestion: own?.sidewise_side_question,
+        };
         const capabilities = list.models?.length === 1 ? list.models[0].capabilities : undefined;
         if (capabilities && !capabilities.includes('multimodal')) return cannotSee(name);
         // llama-server serves its single model under any name.

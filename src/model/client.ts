@@ -1,6 +1,7 @@
 // What the two kinds of model server have in common.
 import { z } from 'zod';
 import { fault, reasonOf, type Fault } from '../core/contracts/fault.ts';
+import type { Profile } from '../core/contracts/profile.ts';
 import type { Answer } from '../core/contracts/question.ts';
 import type { PictureCamera } from '../core/geometry/picture-layout.ts';
 
@@ -18,16 +19,26 @@ export interface Prompt {
   attention?: boolean;
 }
 
+/** What a server says of its model. */
+export interface Listing {
+  /** Which of a prompt's `camera` and `attention` it takes. */
+  extraFields: string[];
+  /** Changes when the model does. */
+  revision?: string;
+  /** The side question that the model was taught. */
+  sideQuestion?: Profile['sideQuestion'];
+}
+
 export interface Client {
   /** A fault if the model cannot be used, and `absent` if it could be imported. */
   check(signal: AbortSignal): Promise<'present' | 'absent' | Fault>;
   ask(prompt: Prompt, signal: AbortSignal): Promise<Answer | Fault>;
-  /** After `check`: which of a prompt's `camera` and `attention` are sent. */
-  extraFields?(): string[];
+  /** After `check`. */
+  listing(): Listing;
 }
 
 /** A server may cache only an unchanged prefix, so a context that varies for one picture goes after it. */
-export function promptParts({ context, contextVaries, text }: Prompt): {
+export function promptParts({ context, contextVaries, text }: Pick<Prompt, 'context' | 'contextVaries' | 'text'>): {
   system: { role: string; content: string }[];
   text: string;
 } {

@@ -3,7 +3,7 @@ import type { Profile } from '../core/contracts/profile.ts';
 import type { Progress } from '../core/contracts/progress.ts';
 import type { Answer } from '../core/contracts/question.ts';
 import { chatCompletionsClient } from './chat-completions.ts';
-import type { Client, Prompt } from './client.ts';
+import type { Client, Listing, Prompt } from './client.ts';
 import { importModel, nameOfSource } from './import/import.ts';
 import { ollamaClient, pullModel } from './ollama.ts';
 import { rateLimiter } from './rate-limit.ts';
@@ -13,7 +13,7 @@ export interface ModelOptions {
   url: string;
   api: 'ollama' | 'chat-completions';
   name: string;
-  profile: Pick<Profile, 'thinks'>;
+  profile: Pick<Profile, 'thinks' | 'sideQuestion'>;
   /** Seconds for one question. */
   timeout: number;
 }
@@ -22,8 +22,8 @@ export interface Model {
   /** Finds or starts the server and checks the model. `ask` does this itself when needed. */
   prepare(): Promise<Fault | undefined>;
   ask(prompt: Prompt, signal: AbortSignal): Promise<Answer | Fault>;
-  /** Once prepared: which of a prompt's `camera` and `attention` are sent. */
-  extraFields(): string[];
+  /** Once prepared. */
+  listing(): Listing;
   close(): Promise<void>;
 }
 
@@ -51,6 +51,8 @@ export function openModel(options: ModelOptions, progress: Progress): Model {
   const lifetime = new AbortController();
   let server: Server | undefined;
   let client: Client;
+  /** From the last check that succeeded, so that an outage does not change how the model is asked. */
+  let listing: Listing = { extraFields: [] };
   let prepared: Promise<Fault | undefined> | undefined;
   let isSlow = true;
   const limited = rateLimiter();
@@ -78,17 +80,31 @@ export function openModel(options: ModelOptions, progress: Progress): Model {
     );
   }
 
+  async function check(): ReturnType<Client['check']> {
+    const found = await request(timeout, lifetime.signal, (signal) => client.check(signal));
+    if (!isFault(found)) listing = client.listing();
+    return found;
+  }
+
   async function connect(): Promise<Fault | undefined> {
     if (!server?.running()) server = await findServer(url, lifetime.signal);
     const serverUrl = server.url;
     client = clientOf(serverUrl, options);
-    const found = await request(timeout, lifetime.signal, (signal) => client.check(signal));
-    if (found !== 'absent') return isFault(found) ? found : undefined;
-    const source = autoImportSource(name);
-    if (source) await importModel({ source, name, serverUrl, progress, signal: lifetime.signal });
-    else if (server.isPrivate) await pullModel(serverUrl, name, progress, lifetime.signal);
-    else return fault('model_unavailable', pullAdvice(serverUrl, name));
-    return undefined;
+    let found = await check();
+    if (found === 'absent') {
+      const source = autoImportSource(name);
+      if (source) await importModel({ source, name, serverUrl, progress, signal: lifetime.signal });
+      else if (server.isPrivate) await pullModel(serverUrl, name, progress, lifetime.signal);
+      else return fault('model_unavailable', pullAdvice(serverUrl, name));
+      found = await check();
+    }
+    if (isFault(found)) return found;
+    // Without the pose it would answer for the picture, which is the wrong side if the camera faces the robot.
+    if (options.profile.sideQuestion !== 'from-base' || listing.extraFields.includes('camera')) return undefined;
+    return fault(
+      'model_unavailable',
+      `${name} takes no camera pose, so it cannot be asked from-base; set model.side_question to auto.`,
+    );
   }
 
   async function prepare(): Promise<Fault | undefined> {
@@ -101,7 +117,7 @@ export function openModel(options: ModelOptions, progress: Progress): Model {
 
   return {
     prepare,
-    extraFields: () => client?.extraFields?.() ?? [],
+    listing: () => listing,
     async ask(prompt, cancel) {
       const problem = await prepare();
       if (problem) return problem;

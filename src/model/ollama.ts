@@ -53,13 +53,18 @@ export function ollamaClient(url: string, name: string): Client {
         new Response(await fetchText(url + /\/api\/\w+$/.exec(input as string)![0], init?.body, signal)),
     });
   let cachesPictures = false;
+  let revision: string | undefined;
 
   return {
+    listing: () => ({ extraFields: [], revision }),
+
     // The chat endpoint would silently drop the picture for a text-only model.
     async check(signal) {
       try {
         cachesPictures = await hasPictureCache(url, signal);
-        const { capabilities } = await ollama(signal).show({ model: name });
+        const { capabilities, modelfile } = await ollama(signal).show({ model: name });
+        // The weights are files named by their hash.
+        revision = /sha256-(\w{16})/.exec(modelfile ?? '')?.[1];
         return !capabilities || capabilities.includes('vision') ? 'present' : cannotSee(name);
       } catch (error) {
         const lacksModel = error instanceof HttpError && error.status === 404 && /model/i.test(error.message);

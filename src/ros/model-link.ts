@@ -16,12 +16,16 @@ export class ModelLink {
   starvation?: string;
   readonly #progress: Progress;
   readonly #warn: Log['warn'];
+  readonly #onTaught: () => void;
   #model: Oracle;
+  #taught: ReturnType<Oracle['taught']>;
   #closed = false;
   /** With depth.source none, nothing is searched for. */
   readonly #hasDepth: boolean;
 
-  constructor({ model: options, depth }: Settings, { logger, warn }: Log) {
+  /** `onTaught` is called when `taught` changes. */
+  constructor({ model: options, depth }: Settings, { logger, warn }: Log, onTaught: () => void) {
+    this.#onTaught = onTaught;
     this.#hasDepth = depth.source !== 'none';
     this.#warn = warn;
     let loggedMs = 0;
@@ -42,8 +46,20 @@ export class ModelLink {
     const reply = await this.#model.answer(question, signal).finally(stopWatching);
     this.starvation = undefined;
     if (!signal?.aborted) this.fault = isFault(reply) ? reply : undefined;
+    // A server that was restarted may have another model under the same name.
+    this.#checkTaught();
     return reply;
   };
+
+  taught(): ReturnType<Oracle['taught']> {
+    return this.#model.taught();
+  }
+
+  #checkTaught(): void {
+    if (this.#closed || this.taught() === this.#taught) return;
+    this.#taught = this.taught();
+    this.#onTaught();
+  }
 
   /** Checks the model now, so that a missing one is reported before the first task, and retries until it is found. */
   prepare(): void {
@@ -52,6 +68,7 @@ export class ModelLink {
     void model.prepare().then((problem) => {
       if (model !== this.#model || this.#closed) return;
       this.fault = problem;
+      this.#checkTaught();
       if (problem) setTimeout(() => model === this.#model && !this.#closed && this.prepare(), RECHECK_MS).unref();
     });
   }
@@ -59,6 +76,7 @@ export class ModelLink {
   reopen(options: Settings['model']): void {
     void this.#model.close();
     this.#model = openOracle(options, this.#progress, this.#warn);
+    this.#taught = undefined;
     this.prepare();
   }
 

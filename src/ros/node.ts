@@ -11,6 +11,7 @@ import { invert, toPose } from '../core/geometry/rigid.ts';
 import { frameName } from '../core/geometry/tf-buffer.ts';
 import { namesOf } from '../io/sensors/intake.ts';
 import type { Input } from '../runtime/inputs.ts';
+import { asTaught } from '../runtime/answer.ts';
 import { LiveLoop } from '../runtime/live.ts';
 import type { Observed } from '../runtime/observer.ts';
 import { perceiveInWorker } from '../runtime/perceive-worker.ts';
@@ -69,7 +70,9 @@ export class SidewiseNode {
     this.#nav2 = new Nav2Link(rcl, node, this.#settings, log);
     if (this.#settings.moveit.scene) this.#planningScene = new PlanningScene(rcl, node, this.#settings, log);
     this.#worker = perceiveInWorker();
-    this.#model = new ModelLink(this.#settings, this.#log);
+    this.#model = new ModelLink(this.#settings, this.#log, () =>
+      this.#loop.configure(asTaught(this.#settings, this.#model)),
+    );
     this.#outputs = new Outputs(node);
     this.#displays = new Displays(node, warn);
     this.#autoBase = this.#settings.autoBase
@@ -84,7 +87,7 @@ export class SidewiseNode {
       onFrame: (seen) => this.#onFrame(seen),
       onQuestion: (question) => this.#displays.showQuestion(question),
     });
-    this.#diagnostics = new Diagnostics(node, topics, this.#loop);
+    this.#diagnostics = new Diagnostics(node, topics, this.#loop, log);
     this.#follow = new Follow(rcl, node, {
       nowNs,
       isActive: () => this.#active,
@@ -136,6 +139,7 @@ export class SidewiseNode {
   }
 
   activate(): void {
+    this.#diagnostics.start();
     this.#startTimers();
     this.#displays.enabled = true;
     this.#model.prepare();
@@ -167,7 +171,7 @@ export class SidewiseNode {
   }
 
   #startTimers(): void {
-    const { guard, warn } = this.#log;
+    const { guard } = this.#log;
     const tick = (): void => {
       this.#loop.tick();
       this.#outputs.publishGoal();
@@ -179,14 +183,12 @@ export class SidewiseNode {
     const report = (): void => {
       const { decision, robot } = this.#latest!;
       const model = { name: this.#settings.model.name, fault: this.#model.fault, starvation: this.#model.starvation };
-      this.#diagnostics
-        .report({
-          decision,
-          model,
-          tfFault: isFault(robot) ? robot : undefined,
-          timeoutS: this.#settings.input.timeout,
-        })
-        .forEach(warn);
+      this.#diagnostics.report({
+        decision,
+        model,
+        tfFault: isFault(robot) ? robot : undefined,
+        timeoutS: this.#settings.input.timeout,
+      });
     };
     for (const stop of this.#timerStops) stop();
     this.#timerStops = [every(1000 / this.#settings.goal.rate, guard(tick)), every(1000, guard(report))];
@@ -215,7 +217,7 @@ export class SidewiseNode {
     const task = this.#parameterTask.update(parameters, changed);
     this.#settings = settingsOf(parameters);
     if (touches('model.')) this.#model.reopen(this.#settings.model);
-    this.#loop.configure(this.#settings);
+    this.#loop.configure(asTaught(this.#settings, this.#model));
     if (this.#active && touches('goal.rate')) this.#startTimers();
     if (this.#active && task) this.#setTask(task);
   }

@@ -7,7 +7,7 @@ import type { Engine, Step } from '../core/engine.ts';
 import type { Asked } from '../core/prompts/query-scheduler.ts';
 import { renderPicture } from '../io/drawing/model-picture.ts';
 import { cameraOf } from '../core/geometry/picture-layout.ts';
-import type { Prompt } from '../model/client.ts';
+import type { Listing, Prompt } from '../model/client.ts';
 import { openEncoder } from '../model/encoder/client.ts';
 import { openModel, type Model } from '../model/model.ts';
 import { decodeColor } from '../io/sensors/color.ts';
@@ -22,6 +22,8 @@ export interface Oracle extends Pick<Model, 'prepare' | 'close'> {
   /** Loads the encoder ahead of the first search, if the locator uses one. */
   prepareEncoder(): void;
   replies?: Promise<Replies | Fault>;
+  /** Once prepared: the side question that the model was taught, if its server or its recording says so. */
+  taught(): Listing['sideQuestion'];
 }
 
 const NO_ENCODER = { kind: 'no_encoder' } as const;
@@ -53,8 +55,11 @@ export function openOracle(options: Settings['model'], progress: Progress, warn:
     const replies = readReplies(options.replies, warn).catch((error: unknown) =>
       fault('model_unavailable', reasonOf(error)),
     );
+    let taught: Listing['sideQuestion'];
+    void replies.then((read) => (taught = isFault(read) ? undefined : read.sideQuestion));
     return {
       replies,
+      taught: () => taught,
       answer: answererOf(
         async (prompt, _, stampNs) => replyFrom(await replies, prompt, stampNs),
         async (question) => searchFrom(await replies, question, question.frameStampNs),
@@ -80,7 +85,7 @@ export function openOracle(options: Settings['model'], progress: Progress, warn:
           prompt,
           stampNs,
           reply,
-          sentWith(prompt, options, model.extraFields()),
+          sentWith(prompt, options, model.listing()),
         ).catch(warnNotSaved);
       return reply;
     },
@@ -100,7 +105,21 @@ export function openOracle(options: Settings['model'], progress: Progress, warn:
     encoder.close();
     await Promise.all([model.close(), options.record && ensureRecording(options.record).catch(warnNotSaved)]);
   }
-  return { answer, prepare: () => model.prepare(), prepareEncoder, close };
+  return { answer, prepare: () => model.prepare(), prepareEncoder, close, taught: () => model.listing().sideQuestion };
+}
+
+/** A taught model is asked the question that it was taught, unless the user has chosen one. */
+export function asTaught(settings: Settings, oracle: Pick<Oracle, 'taught'>): Settings {
+  const { model } = settings;
+  const sideQuestion = oracle.taught();
+  if (!sideQuestion || model.side_question !== 'auto') return settings;
+  return { ...settings, model: { ...model, profile: { ...model.profile, sideQuestion } } };
+}
+
+/** For a command. Ollama lists no teaching, and is not started for a task that may need no model. */
+export async function prepareAsTaught(settings: Settings, oracle: Oracle): Promise<Settings> {
+  if (oracle.replies || settings.model.api === 'chat-completions') await oracle.prepare();
+  return asTaught(settings, oracle);
 }
 
 /** Answers until the engine has no more questions. The engine's time stays at `atNs`. */

@@ -7,9 +7,10 @@ import { createInterface } from 'node:readline';
 import sharp from 'sharp';
 import { z } from 'zod';
 import { fault, InputError, isFault, reasonOf, type Fault } from '../core/contracts/fault.ts';
+import { SIDE_QUESTIONS } from '../core/contracts/profile.ts';
 import type { Answer } from '../core/contracts/question.ts';
 import { toSeconds } from '../core/geometry/time.ts';
-import { AttentionMap, type Prompt } from '../model/client.ts';
+import { AttentionMap, type Listing, type Prompt } from '../model/client.ts';
 import type { ModelOptions } from '../model/model.ts';
 import { requireOwnFile } from '../io/own-file.ts';
 
@@ -38,6 +39,11 @@ export interface Replies {
   firstStampNs: bigint;
   /** Whether the recorded run used an encoder. Its searches are the exchanges that ask for no tokens. */
   hasSearches: boolean;
+  /** The model's revision in the last exchange, and whether all exchanges give one. */
+  revision?: string;
+  hasRevisions: boolean;
+  /** The side question that the recorded model was taught. */
+  sideQuestion: Listing['sideQuestion'];
   /**
    * With `near`, a recorded picture also matches if it has about the same stamp and looks the same.
    * A reply is skipped if a field of `sent` was recorded with another value. By default, only the camera is compared.
@@ -55,25 +61,30 @@ const keyOf = (...parts: (string | number)[]): string => JSON.stringify(parts);
 export const keyOfPrompt = ({ context, text, picture, maxTokens }: Prompt): string =>
   keyOf(context, text, fileOf(picture), maxTokens);
 
-/** `takes` are the optional fields that the model's server knows; without it, all of them. */
 export function sentWith(
-  { camera, attention, schema }: Prompt,
+  { camera, attention, schema, context, contextVaries }: Prompt,
   { api, profile }: ModelOptions,
-  takes = ['camera', 'attention'],
+  { extraFields, revision, sideQuestion }: Listing,
 ): Sent {
   return {
     api,
     thinks: profile.thinks,
     schema: schema ?? null,
-    ...(takes.includes('camera') && { camera: camera ?? null }),
-    ...(takes.includes('attention') && { attention: attention ?? false }),
+    context_varies: Boolean(context && contextVaries),
+    ...(extraFields.includes('camera') && { camera: camera ?? null }),
+    ...(extraFields.includes('attention') && { attention: attention ?? false }),
+    ...(revision && { revision }),
+    ...(sideQuestion && { taught_side_question: sideQuestion }),
   };
 }
 
-const agree = (recorded: Sent, sent: Sent): boolean =>
-  Object.keys(sent).every(
-    (name) => !(name in recorded) || JSON.stringify(recorded[name]) === JSON.stringify(sent[name]),
+/** A field that was not recorded agrees with any value, except where the memory block stood. */
+function agree(recorded: Sent, sent: Sent): boolean {
+  const known: Sent = { context_varies: false, ...recorded };
+  return Object.keys(sent).every(
+    (name) => !(name in known) || JSON.stringify(known[name]) === JSON.stringify(sent[name]),
   );
+}
 
 async function openRecording(folder: string): Promise<string> {
   requireOwnFile(join(folder, FILE), /^\s*\{\s*"format": ?1,/, 'use another folder');
@@ -142,14 +153,10 @@ async function differenceOf(a: Uint8Array, path: string): Promise<number> {
   return second ? Math.max(...first.map((level, i) => Math.abs(level - second[i]))) : Infinity;
 }
 
-/** If `takesCamera` says that the model uses the camera pose, exchanges that do not record the pose are left out. */
-export async function readReplies(
-  folder: string,
-  warn: (text: string) => void,
-  takesCamera?: () => Promise<boolean>,
-): Promise<Replies> {
+/** If the model `takesCamera`, exchanges that do not record the pose are left out. */
+export async function readReplies(folder: string, warn: (text: string) => void, takesCamera = false): Promise<Replies> {
   let exchanges = await readExchanges(folder, warn);
-  if (exchanges.some(({ sent }) => !sent) && (await takesCamera?.())) {
+  if (exchanges.some(({ sent }) => !sent) && takesCamera) {
     warn(`Some replies in ${folder} do not say which camera pose they are for, so they are not used.`);
     exchanges = exchanges.filter(({ sent }) => sent);
   }
@@ -177,6 +184,9 @@ export async function readReplies(
   return {
     firstStampNs: BigInt(exchanges[0]?.stamp_ns ?? 0),
     hasSearches: exchanges.some(({ max_tokens }) => max_tokens === 0),
+    revision: exchanges.at(-1)?.sent?.revision as string | undefined,
+    hasRevisions: exchanges.every(({ sent }) => sent?.revision),
+    sideQuestion: SIDE_QUESTIONS.find((one) => exchanges.some(({ sent }) => sent?.taught_side_question === one)),
     async find(prompt, stampNs, near, sent = { camera: prompt.camera ?? null }) {
       const exact = byPrompt.get(keyOfPrompt(prompt))?.findLast((one) => agree(one.sent ?? {}, sent));
       const found = exact ?? (near ? ((await nearest(prompt, stampNs)) ?? samePicture(prompt, sent)) : undefined);

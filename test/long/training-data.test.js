@@ -21,7 +21,7 @@ const linesOf = (path) =>
 const pixelBy = ({ k }, point) => [0, 1].map((row) => dot(k.slice(3 * row, 3 * row + 3), point) / point[2]);
 
 beforeAll(async () => {
-  for (const index of [0, 1, 2, 3]) await writeScene(join(scenes, `${index}`), 9, index, true);
+  for (const index of [0, 1, 2, 3]) await writeScene(join(scenes, `${index}`), 9, index, 'still');
 });
 afterAll(() => rmSync(scenes, { recursive: true }));
 
@@ -54,6 +54,24 @@ test('no scene is in both splits, and each answer follows from the camera and th
       25,
     );
     expect(existsSync(join(out, images[0]))).toBe(true);
+  }
+});
+
+test('a larger or smaller copy of a scene has its camera and its distances at the same scale', async () => {
+  const { lines } = await exported('--measure', 'distance', '--scales', '4', '--holdout', '0');
+  const ranges = lines('train').filter(({ objects }) => objects.length === 1);
+  expect(new Set(ranges.map(({ camera }) => camera.base_from_optical.translation[2])).size).toBe(20);
+  for (const {
+    messages,
+    camera,
+    objects: [{ centre_m, box_xyxy }],
+  } of ranges) {
+    const seen = apply(invert(camera.base_from_optical), centre_m);
+    expect(Number(messages[1].content[0].text) / Math.hypot(...seen)).toBeCloseTo(1, 1);
+    const [u, v] = pixelBy(camera, seen);
+    expect([u > box_xyxy[0] - 25, u < box_xyxy[2] + 25, v > box_xyxy[1] - 25, v < box_xyxy[3] + 25]).not.toContain(
+      false,
+    );
   }
 });
 

@@ -172,8 +172,9 @@ describe.skipIf(noShared)('on the evaluation data', () => {
   test('each of five people who stand together is a thing of their own, in either order of tasks', async () => {
     const folder = shared('real/rooms/five-people');
     const tasks = readJson(join(folder, 'objects.json')).objects.map(({ name }) => ({ target: name }));
-    async function targetsOf(order) {
-      const { messages } = await ask(folder, '--tasks', scratchFile('tasks.json', JSON.stringify(order)));
+    const replies = scratch();
+    async function targetsOf(order, ...flags) {
+      const { messages } = await ask(folder, '--tasks', scratchFile('tasks.json', JSON.stringify(order)), ...flags);
       // The person in black wears grey jeans, so the grey shirt may fit two. The right one must then be offered.
       const offered = ({ task, objects }) =>
         objects
@@ -182,12 +183,12 @@ describe.skipIf(noShared)('on the evaluation data', () => {
           .find((one) => missesOf(folder, [one])[0] < 0.1);
       return messages.map((decision) => decision.objects.find(({ role }) => role === 'target') ?? offered(decision));
     }
-    const people = await targetsOf(tasks);
+    const people = await targetsOf(tasks, '--record', replies);
     expect(Math.max(...missesOf(folder, people))).toBeLessThan(0.1);
     expect(Math.max(...people.flatMap(({ size }) => [size.x, size.y]))).toBeLessThan(1.2);
-    expect((await targetsOf(tasks.toReversed())).toReversed().map(({ pose }) => pose)).toEqual(
-      people.map(({ pose }) => pose),
-    );
+    // From the recording, which has no reply if the other order asks anything else.
+    const reversed = await targetsOf(tasks.toReversed(), '--replies', replies);
+    expect(reversed.toReversed().map(({ pose }) => pose)).toEqual(people.map(({ pose }) => pose));
   });
 
   test('drive-past: one side, one goal, and at most eight pictures', async () => {

@@ -3,7 +3,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import sharp from 'sharp';
 import { expect, test, vi } from 'vitest';
 import { IDENTITY } from '../../src/core/geometry/rigid.ts';
-import { fakeOllama } from '../support/fake-ollama.js';
+import { fakeOllama, questionIn } from '../support/fake-ollama.js';
 import { depthPng, scratchFile, sidewise } from '../support/files.js';
 import { ROS_ENV, rosGraph, running, SCENE, TRANSITION } from '../support/ros.js';
 import { promised } from '../support/surface.js';
@@ -64,6 +64,23 @@ test('reports 10 and 18, fault 16: a best-effort camera and static TF from befor
   expect(graph.heard('fixed_goal').slice(1)).toMatchObject([{ pose: { position: { x: 0, y: 0 } } }]);
 });
 
+test('a served model that was taught with the pose is asked as it was taught', async () => {
+  const [graph, server] = [
+    rosGraph(),
+    await fakeOllama({ offers: ['camera'], listed: { sidewise_side_question: 'from-base' } }),
+  ];
+  await graph.tell('listen', { topics: ['decision'] });
+  await graph.publishScene(SCENE);
+  const served = [`model.url:=${server.url}`, 'model.api:=chat-completions', 'model.name:=served-vlm'];
+  graph.node([...served.flatMap((word) => ['-p', word]), ...AS_PARAMETERS]);
+  await graph.next('decision', { status: 'ok', image_side: 'unsure' });
+  const sides = server.chats().filter((body) => questionIn(body).text.includes('to the left or'));
+  expect(sides.map((body) => [questionIn(body).text.includes('\nAs the robot sees it'), 'camera' in body])).toEqual([
+    [true, true],
+    [true, true],
+  ]);
+});
+
 test('a sentence on ~/instruction is followed, every prompt has the memory block, and "stop" ends it', async () => {
   const { graph } = await running(['decision', 'prompt']);
   await graph.tell('instruction', { data: 'Please go round the blue box to the red ball.' });
@@ -105,7 +122,7 @@ test('faults 1 and 2: an input that never arrives, and a publisher that cannot b
 });
 
 test('fault 3: the camera, TF and the model server each stop and come back, and no goal goes out meanwhile', async () => {
-  const { graph, server } = await running(['goal', 'decision', '/diagnostics'], ['-p', 'input.timeout:=1.5']);
+  const { graph, server, node } = await running(['goal', 'decision', '/diagnostics'], ['-p', 'input.timeout:=1.5']);
   await diagnosed(graph, 'inputs', 0, /coming/);
   server.stop();
   await graph.tell('task', TASK);
@@ -127,6 +144,7 @@ test('fault 3: the camera, TF and the model server each stop and come back, and 
     await graph.expectSilence('goal');
     await graph.tell('set', { [input]: true });
     await graph.next('goal');
+    await vi.waitFor(() => expect(node.log).toContain(`The problem with the ${part} has cleared.`), 20_000);
   }
 });
 

@@ -34,7 +34,13 @@ export const replyWith = (url, content, { finish = 'stop', thinking } = {}) =>
   );
 
 /** Set `.chat` to a function of (response, body, url) to take over the questions. */
-export async function fakeOllama({ capabilities = ['completion', 'vision'], hasModel = true, offers, template } = {}) {
+export async function fakeOllama({
+  capabilities = ['completion', 'vision'],
+  hasModel = true,
+  offers,
+  listed,
+  template,
+} = {}) {
   const fake = { requests: [], abandoned: 0, chat: undefined };
   async function serve(request, response) {
     const { url, headers } = request;
@@ -49,7 +55,7 @@ export async function fakeOllama({ capabilities = ['completion', 'vision'], hasM
     if (url === '/v1/models') {
       const models = [{ capabilities: capabilities.map((word) => word.replace('vision', 'multimodal')) }];
       return send(200, {
-        data: [{ id: 'served-vlm', owned_by: hasModel ? 'llamacpp' : 'vllm', sidewise: offers }],
+        data: [{ id: 'served-vlm', owned_by: hasModel ? 'llamacpp' : 'vllm', sidewise: offers, ...listed }],
         models,
       });
     }

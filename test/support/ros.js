@@ -16,6 +16,8 @@ export const TRANSITION = { configure: 1, cleanup: 2, activate: 3, deactivate: 4
 let started = 0;
 
 export const ROS_ENV = {
+  // Test files run side by side, and some look at every topic in their domain.
+  ...(process.env.VITEST_POOL_ID && { ROS_DOMAIN_ID: String(20 + Number(process.env.VITEST_POOL_ID)) }),
   ROS_AUTOMATIC_DISCOVERY_RANGE: 'LOCALHOST',
   FASTRTPS_DEFAULT_PROFILES_FILE: join(ROOT, 'config/fastdds.xml'),
 };

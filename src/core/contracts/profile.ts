@@ -9,12 +9,15 @@ export interface PictureFormat {
 /** The order of a box's numbers, and the value that means the picture's full width or height. */
 export const BOX_FORMATS = ['xyxy_1000', 'yxyx_1000', 'xyxy_1', 'yxyx_1', 'xyxy_pixels'] as const;
 
-export const SIDE_QUESTIONS = ['parts', 'left-right'] as const;
+export const SIDE_QUESTIONS = ['parts', 'left-right', 'from-base'] as const;
 
 /** What differs between families of models. */
 export interface Profile {
   locator: 'embedding' | 'crops' | 'boxes';
-  /** `parts` asks what is on each side of the obstacle. Absent means `left-right`. */
+  /**
+   * `parts` asks what is on each side of the obstacle. `from-base` asks for the robot's own left or right, which only a
+   * model that gets the camera's pose can know. Absent means `left-right`.
+   */
   sideQuestion?: (typeof SIDE_QUESTIONS)[number];
   picture: PictureFormat;
   boxFormat: (typeof BOX_FORMATS)[number];

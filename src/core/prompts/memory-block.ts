@@ -4,14 +4,14 @@ import { degrees, distance, dot, minus, type Vec3 } from '../geometry/rigid.ts';
 import { toNs, toSeconds } from '../geometry/time.ts';
 import type { WorldModel } from '../mapping/world-model.ts';
 import type { BearingSighting, LabelStore } from '../tracking/label-store.ts';
-import { boxAt, isMoving, isSpeedKnown, type Track } from '../tracking/track.ts';
+import { boxAt, isMoving, isSpeedKnown, type Motion, type Track } from '../tracking/track.ts';
 import { PROMPTS } from './thresholds.ts';
 import type { Upright } from './upright.ts';
 
 /** A thing with neither a track nor bearings is left out of the block. */
-export interface Remembered {
+export interface Remembered<Tracked extends Motion = Track> {
   name: string;
-  track?: Track;
+  track?: Tracked;
   /** Its track has ended, and is as it was last seen. */
   isLost?: boolean;
   /** For a thing with no range, oldest first. */
@@ -75,7 +75,7 @@ export function forYesOrNo(things: Remembered[], asked: string[], kept: number):
 export const tokensIn = (text: string): number => text.match(/\p{L}{1,6}|\S|\n/gu)?.length ?? 0;
 
 /** `things` come most relevant first, and those past the token budget are left out. A mirrored picture gets a mirrored block. */
-export function memoryBlock(things: Remembered[], upright: Upright, stampNs: bigint, mirror = false): string {
+export function memoryBlock(things: Remembered<Motion>[], upright: Upright, stampNs: bigint, mirror = false): string {
   const { eye, ahead, left } = upright;
   const leftward = (vector: Vec3): number => dot(vector, left) * (mirror ? -1 : 1);
   const ago = (pastNs: bigint): string => `${Math.round(toSeconds(stampNs - pastNs) * 10) / 10} s ago`;
@@ -94,14 +94,14 @@ export function memoryBlock(things: Remembered[], upright: Upright, stampNs: big
     return seenNs < stampNs ? `${ago(seenNs)} ${where}` : where;
   }
 
-  function path({ trajectory }: Track): Track['trajectory'] {
+  function path({ trajectory }: Motion): Motion['trajectory'] {
     const points = pastS.flatMap(
       (seconds) => trajectory.find((point) => stampNs - point.stampNs <= toNs(seconds)) ?? [],
     );
     return [...new Set(points)].filter((point) => point.stampNs < stampNs);
   }
 
-  function motion(track: Track): string[] {
+  function motion(track: Motion): string[] {
     const past = path(track);
     const hasPath =
       isMoving(track) ||
@@ -114,7 +114,7 @@ export function memoryBlock(things: Remembered[], upright: Upright, stampNs: big
     return [...places, speed, `in 1 s ${place(boxAt(track, stampNs + toNs(1)).centre)}`];
   }
 
-  function factsOf({ track, isLost, bearings }: Remembered): string[] {
+  function factsOf({ track, isLost, bearings }: Remembered<Motion>): string[] {
     if (bearings) return [...bearings.toReversed().map(bearing), 'distance not known', UNKNOWN_SPEED];
     if (!track) return [];
     if (isLost) return ['not in view', `${ago(track.lastSeenNs)} ${place(track.box.centre)}`];

@@ -16,7 +16,7 @@ import { askParts, type PartsChoice } from './parts-question.ts';
 import { decode, type Claim } from './relations.ts';
 import { PROMPTS } from './thresholds.ts';
 import { uprightOf, type Upright } from './upright.ts';
-import { STYLES } from './wording.ts';
+import { sideInPicture, sideSeenBy, STYLES } from './wording.ts';
 
 export interface SideQuery {
   frame: Frame;
@@ -122,9 +122,10 @@ function* askHintSide(view: SideView, hint: string): Inquiry<Choice> {
 
 /** Asks with the names in both orders: a small model tends to put the first one on the left. */
 function* compareWithObstacle(view: SideView, target: Remembered): Inquiry<Choice> {
-  const relation = view.isAcross ? 'closer to me or farther from me than' : 'to the left or to the right of';
+  const textOf = (a: string, b: string): string =>
+    view.isAcross ? `Is the ${a} closer to me or farther from me than the ${b}?` : sideInPicture(a, b);
   const ask = (a: Remembered, b: Remembered, mirror: boolean): Inquiry<Choice> =>
-    vote(view, STYLES.bare(`Is the ${a.name} ${relation} the ${b.name}?`, 'one word'), [a, b], mirror);
+    vote(view, STYLES.bare(textOf(a.name, b.name), 'one word'), [a, b], mirror);
   const votes: Choice[] = [];
   for (const mirror of [false, true]) {
     votes.push(yield* ask(target, view.obstacle, mirror));
@@ -132,6 +133,21 @@ function* compareWithObstacle(view: SideView, target: Remembered): Inquiry<Choic
     if (Math.abs(meanOf(votes).logOdds) >= PROMPTS.side.decisiveLogOdds) break;
   }
   return meanOf(votes);
+}
+
+/**
+ * For a model that was taught with the camera's pose. It answers for the robot, so its choice is turned into one
+ * between `view.words`. Both orders of the names are asked, but no mirrored picture, since it was taught none.
+ */
+function* askFromBase(view: SideView, target: Remembered): Inquiry<Choice> {
+  // The axis may be from an earlier pose, and the model answers for this one.
+  const agreement = dot(level(minus(view.obstacleAt, view.frame.fixedFromBase.translation)), view.axis);
+  if (agreement < Math.SQRT1_2) return NO_CHOICE;
+  const asked: SideView = { ...view, words: ['left', 'right'] };
+  const ask = (a: Remembered, b: Remembered): Inquiry<Choice> =>
+    vote(asked, STYLES.bare(sideSeenBy('the robot', a.name, b.name), 'one word'), [a, b], false);
+  const choice = meanOf([yield* ask(target, view.obstacle), opposite(yield* ask(view.obstacle, target))]);
+  return dot(view.normal, leftOf(view.axis)) > 0 ? choice : opposite(choice);
 }
 
 function claimsAbout(frame: Frame, direction: string, known: SideClaims): (Claim & PartsChoice)[] {
@@ -202,6 +218,8 @@ export function* askSide(query: SideQuery, known: SideClaims): Inquiry<SideAnswe
     if (!choice) return answerFrom(view, yield* askHintSide(view, hint));
     return answerFrom(parts, thing.isWanted ? choice : opposite(choice), PROMPTS.parts.minHintLogOdds);
   }
+  if (profile.sideQuestion === 'from-base')
+    return answerFrom(view, yield* askFromBase(view, about), PROMPTS.side.decisiveLogOdds);
   const choice =
     parts && profile.sideQuestion === 'parts' ? yield* askWhatIsThere(parts, about.name, known) : undefined;
   if (choice && !choice.areAlike) return answerFrom(parts!, choice);

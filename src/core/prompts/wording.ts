@@ -1,5 +1,13 @@
-// The wordings that `sidewise eval` compares. The engine uses `bare`, which scores best after a memory block.
+// Wordings that the engine shares with `sidewise eval` and the training data, so that a model is asked as it was taught.
 
+export const TO_SIDE = 'to the left or to the right of';
+
+export const sideInPicture = (a: string, b: string): string => `Is the ${a} ${TO_SIDE} the ${b}?`;
+
+export const sideSeenBy = (viewer: string, a: string, b: string): string =>
+  `As ${viewer} sees it, is the ${a} ${TO_SIDE} the ${b}?`;
+
+/** `sidewise eval` compares these. The engine uses `bare`. */
 export const STYLES = {
   bare: (question: string, answer: string): string => `${question} Answer with ${answer}.`,
   stated: (question: string, answer: string): string =>

@@ -52,6 +52,9 @@ export interface Track extends Shape {
   shiftedAtNs?: bigint;
 }
 
+/** The part of a track that says where a thing was, is and will be. */
+export type Motion = Pick<Track, 'box' | 'velocity' | 'trajectory' | 'firstSeenNs' | 'lastSeenNs' | 'lastMovedNs'>;
+
 /** The present frame, as all tracks use it. */
 export interface TrackingFrame extends TimedSight {
   evidence: MotionEvidence;
@@ -61,16 +64,16 @@ export interface TrackingFrame extends TimedSight {
 const { changedShare, minSpeedMps, slowMps, minAgeNs, errorShare, movableNs, heldNs } = TRACKING.motion;
 const STILL: Vec3 = [0, 0, 0];
 
-export const isMoving = (track: Track): boolean => length(track.velocity) > 0;
+export const isMoving = (track: Motion): boolean => length(track.velocity) > 0;
 
 /** It moves, or did a moment ago, so it is followed by its box and not by its surface. */
 export const isMover = ({ shifts, lastMovedNs, lastSeenNs }: Track): boolean =>
   shifts > 0 || (lastMovedNs !== undefined && lastSeenNs - lastMovedNs < movableNs);
 
-export const isSpeedKnown = (track: Track): boolean =>
+export const isSpeedKnown = (track: Motion): boolean =>
   isMoving(track) || track.lastSeenNs - track.firstSeenNs > TRACKING.motion.knownAfterNs;
 
-export function boxAt(track: Track, stampNs: bigint): Box {
+export function boxAt(track: Motion, stampNs: bigint): Box {
   if (!isMoving(track)) return track.box;
   return { ...track.box, centre: plus(track.box.centre, track.velocity, toSeconds(stampNs - track.lastSeenNs)) };
 }

@@ -11,7 +11,6 @@ export const MAX_COUNT = { pairs: 8, moves: 16, ordered: 4, styled: 4 };
 /** A question is asked only if its answer is clear by these margins. */
 export const MARGINS = { pictureShare: 0.05, angleShare: 0.3, ratio: 1.3, rangeShare: 0.15 };
 export const SIDES = ['left', 'right'];
-export const TO_SIDE = 'to the left or to the right of';
 
 export const pairsOf = (things: TrueThing[]): Pair[] =>
   things.flatMap((a, i) => things.slice(i + 1).map((b): Pair => [a, b]));

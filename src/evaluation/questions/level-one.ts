@@ -1,5 +1,6 @@
 // Static questions: direction in the picture, distance, occlusion and size.
 import { distance } from '../../core/geometry/rigid.ts';
+import { sideInPicture } from '../../core/prompts/wording.ts';
 import type { TrueScene } from '../dataset.ts';
 import { levelOf, LEVELS, PICTURE_WORDS, type EvalQuestion } from '../question.ts';
 import {
@@ -7,7 +8,6 @@ import {
   type Tally,
   MAX_COUNT,
   MARGINS,
-  TO_SIDE,
   pairsOf,
   evenlySpaced,
   cameraPositionOf,
@@ -26,7 +26,8 @@ export function inPicture(
     Math.max(MARGINS.pictureShare * camera.width, 0.5 * Math.abs(a.pixel[1 - axis] - b.pixel[1 - axis]))
   )
     return undefined;
-  const text = `Is the ${a.name} ${axis === 0 ? TO_SIDE : 'above or below'} the ${b.name}${axis === 0 ? '' : ' in the picture'}?`;
+  const text =
+    axis === 0 ? sideInPicture(a.name, b.name) : `Is the ${a.name} above or below the ${b.name} in the picture?`;
   return {
     measure,
     subject: { kind: 'picture', axis, a: a.name, b: b.name },

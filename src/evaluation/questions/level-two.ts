@@ -2,19 +2,10 @@
 import { planarDistance } from '../../core/geometry/planar.ts';
 import { dot, level, type Vec3 } from '../../core/geometry/rigid.ts';
 import { uprightOf } from '../../core/prompts/upright.ts';
+import { sideSeenBy } from '../../core/prompts/wording.ts';
 import type { TrueScene } from '../dataset.ts';
 import { facingOf, leftwardM, type EvalQuestion, type Viewpoint } from '../question.ts';
-import {
-  type Pair,
-  type Tally,
-  MAX_COUNT,
-  MARGINS,
-  SIDES,
-  TO_SIDE,
-  pairsOf,
-  evenlySpaced,
-  balanced,
-} from './choosing.ts';
+import { type Pair, type Tally, MAX_COUNT, MARGINS, SIDES, pairsOf, evenlySpaced, balanced } from './choosing.ts';
 import { inPicture } from './level-one.ts';
 
 /** Whether the camera is turned so far that the picture's left differs from the robot's left. */
@@ -57,7 +48,7 @@ function sideFrom(from: Viewpoint, scene: TrueScene, [a, b]: Pair): EvalQuestion
   return {
     measure: ({ base: 'from the base', gripper: 'from the gripper', across: 'from across' } as const)[from],
     subject: { kind: 'side', from, a: a.name, b: b.name },
-    text: `${facesInWords(who, facingOf(from, b.position, scene), scene)} As ${whose} sees it, is the ${a.name} ${TO_SIDE} the ${b.name}?`,
+    text: `${facesInWords(who, facingOf(from, b.position, scene), scene)} ${sideSeenBy(whose, a.name, b.name)}`,
     words: SIDES,
     truth: SIDES[Number(offsetM < 0)],
   };
@@ -69,7 +60,7 @@ export function sideWithoutPose(scene: TrueScene, [a, b]: Pair): EvalQuestion | 
     withPose && {
       ...withPose,
       measure: 'from the base, pose untold',
-      text: `As the robot sees it, is the ${a.name} ${TO_SIDE} the ${b.name}?`,
+      text: sideSeenBy('the robot', a.name, b.name),
     }
   );
 }

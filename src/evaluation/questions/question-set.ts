@@ -5,7 +5,8 @@ import type { EvalQuestion, Measure } from '../question.ts';
 import { type Tally, MAX_COUNT, pairsOf, bothWays, evenlySpaced } from './choosing.ts';
 import { inPicture, nearer, levelOne } from './level-one.ts';
 import { sideWithoutPose, levelTwo } from './level-two.ts';
-import { levelThree } from './level-three.ts';
+import { afterMoves } from './action.ts';
+import { laterSides, sidesDecidedByMotion } from './motion.ts';
 
 function variantsOf(asked: EvalQuestion[], scene: TrueScene): EvalQuestion[] {
   const sideways = asked.filter(({ measure, words }) => measure === 'direction' && words![0] === 'left');
@@ -35,13 +36,15 @@ function variantsOf(asked: EvalQuestion[], scene: TrueScene): EvalQuestion[] {
 /** In the order that changes the picture least often. With `measures`, only those, and no controls or styles. */
 export function questionsAbout(scene: TrueScene, tally: Tally, measures?: Measure[]): EvalQuestion[] {
   const ordered = bothWays(pairsOf(scene.things.slice(0, MAX_COUNT.ordered)));
+  const hasHistory = scene.history.length > 0;
   const asked = [
     ...levelOne(scene, tally),
     ...levelTwo(scene, tally),
     ...ordered.flatMap((pair) =>
       [inPicture(scene, pair, 0, 'order'), nearer(scene, pair)].filter((one) => one !== undefined),
     ),
-    ...levelThree(scene, tally),
+    ...afterMoves(scene),
+    ...(hasHistory ? laterSides(scene, tally) : []),
   ];
   if (!measures) return [...asked, ...variantsOf(asked, scene)];
   const withoutPose = bothWays(evenlySpaced(pairsOf(scene.things), MAX_COUNT.pairs)).flatMap(
@@ -52,7 +55,8 @@ export function questionsAbout(scene: TrueScene, tally: Tally, measures?: Measur
       (one) => ({ ...one, measure: `own side, ${kind}`, subject: { ...one.subject, asked: kind } }) as EvalQuestion,
     ),
   );
-  return [...asked, ...withoutPose, ...ownSides].filter(({ measure }) => measures.includes(measure));
+  const motion = hasHistory ? sidesDecidedByMotion(scene) : [];
+  return [...asked, ...withoutPose, ...ownSides, ...motion].filter(({ measure }) => measures.includes(measure));
 }
 
 /** For training. Each direction is asked in both orders, so that the text alone does not give the answer. */

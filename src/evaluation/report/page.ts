@@ -44,7 +44,12 @@ tr.group th{padding-top:1em;border-bottom:1px solid #c9d1db}
 .gallery{display:grid;grid-template-columns:repeat(auto-fill,minmax(240px,1fr));gap:1.2em}
 figure{margin:0;font-size:13px}img{width:100%;display:block}
 .picture{position:relative}.picture svg{position:absolute;inset:0;width:100%;height:100%}
-figure p{margin:.3em 0;white-space:pre-wrap;overflow-wrap:anywhere}`);
+figure p{margin:.3em 0;white-space:pre-wrap;overflow-wrap:anywhere}
+@media(max-width:700px){
+h1{font-size:1.6em}h2{font-size:1.2em}table,tbody{display:block;font-size:13px}
+tr{display:grid;grid-template-columns:2.6em 4.6em 1fr 1fr}th,td{padding:2px 3px}
+tr>:first-child,tr>:last-child{grid-column:1/-1}td:first-child{padding-top:.7em;font-weight:600}.bars{width:100%}
+}`);
 
 function barsOf({ model, sidewise }: Row): Html {
   const percent = (share: number): string => `${(100 * Math.max(0, Math.min(1, share))).toFixed(1)}%`;
@@ -132,8 +137,8 @@ async function galleryOf(sheet: Sheet, by: Result['by'], title: string): Promise
   const own = sheet.results.filter((result) => result.by === by);
   const failures = own.filter(hasFailed);
   const cards = await Promise.all(varied(failures).map((result) => cardOf(result, sheet)));
-  const count = failures.length > 0 ? `${cards.length} of ${failures.length}` : 'no';
-  return own.length > 0 && markup`<h3>${title}: ${count} failures</h3><div class="gallery">${cards}</div>`;
+  const count = failures.length > 0 ? `failures (${cards.length} of ${failures.length} shown)` : 'no failures';
+  return own.length > 0 && markup`<h3>${title}: ${count}</h3><div class="gallery">${cards}</div>`;
 }
 
 async function attentionOf(sheet: Sheet): Promise<Part> {

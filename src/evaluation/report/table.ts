@@ -18,8 +18,8 @@ export function cellOf(figure: Figure | undefined, unit: Row['unit']): string {
 }
 
 export function titleOf({ parameters, set, scenes, shuffledPoses, results }: Sheet): string {
-  const asked = results.filter(({ by, question }) => by === 'model' && !question.variant);
-  const counts = [1, 2, 3].map((level) => asked.filter(({ question }) => MEASURES[question.measure] === level).length);
+  const asked = [...new Set(results.map(({ question }) => question))].filter(({ variant }) => !variant);
+  const counts = [1, 2, 3].map((level) => asked.filter(({ measure }) => MEASURES[measure] === level).length);
   return `${parameters['model.name']} on ${scenes} ${set} scene${scenes === 1 ? '' : 's'}${shuffledPoses ? ', with shuffled poses' : ''}: ${counts.join(' + ')} questions in the three levels`;
 }
 

@@ -37,6 +37,9 @@ export interface SceneSetup {
   historyS: number;
 }
 
+/** `full` has a hidden thing, and a mover for half of the mounts. `motion` comes in pairs that differ only in history. */
+export type SceneKind = 'full' | 'still' | 'motion';
+
 const MOUNTS: Record<string, Mount & { table?: boolean; moving?: boolean }> = {
   'table-facing': { position: [1.35, 0, 0.6], yaw: 180, pitch: 38, table: true },
   forward: { position: [0.15, 0, 0.8], pitch: 18, moving: true },
@@ -69,6 +72,10 @@ const SURFACES: Vec3[] = [
 ];
 const THINGS = 4;
 const HISTORY_S = 1.5;
+/** In a full scene, this many layouts are tried for one in which a thing is partly hidden. */
+const TRIES_TO_HIDE = 1500;
+/** In a `motion` scene, the mover gets this share of the picture's width past another thing, either way. */
+const MIN_PASSING_SHARE = 0.06;
 
 function textureOf(random: Random, sizeM: number): Texture {
   const [pattern] = shuffled(random, ['stripes', 'checks', 'specks'] as const);
@@ -143,12 +150,26 @@ function hiddenShares(
   );
 }
 
+/** Whether the first thing is on one side of another in a second, and was on its other side a second ago. */
+function passesAnother(
+  [mover, ...others]: Thing[],
+  { camera, baseFromOptical }: Pick<SceneSetup, 'camera' | 'baseFromOptical'>,
+): boolean {
+  const shareOf = (point: Vec3): number =>
+    (project(camera, apply(invert(baseFromOptical), point))?.[0] ?? NaN) / camera.width;
+  const ends = [-1, 1].map((seconds) => shareOf(plus(mover.centre, mover.velocity, seconds)));
+  return others.some(
+    ({ centre }) =>
+      Math.min(shareOf(centre) - Math.min(...ends), Math.max(...ends) - shareOf(centre)) > MIN_PASSING_SHARE,
+  );
+}
+
 function arrange(
   random: Random,
   things: Thing[],
   view: Pick<SceneSetup, 'camera' | 'baseFromOptical' | 'historyS'>,
   scaleM: number,
-  triesToHide: number,
+  kind: SceneKind,
 ): Thing[] {
   const { camera, baseFromOptical, historyS } = view;
   const eye = baseFromOptical.translation;
@@ -172,21 +193,22 @@ function arrange(
       centre: atHeight(spot(), thing.centre[2]),
       velocity: i === 0 ? velocity : thing.velocity,
     }));
+    if (kind === 'motion' && !passesAnother(placed, view)) continue;
     const shares = hiddenShares(placed, view);
     // One thing is partly hidden, where the mount allows it.
     const maxShare = Math.max(...(shares ?? [1]));
-    if (maxShare > 0.45 || (maxShare < 0.2 && tries < triesToHide)) continue;
+    if (maxShare > 0.45 || (kind === 'full' && maxShare < 0.2 && tries < TRIES_TO_HIDE)) continue;
     const isFollowed = (seconds: number): boolean =>
-      (hiddenShares(thingsAt(placed, seconds), view)?.[0] ?? 1) < (seconds > 0 ? 1 : 0.02);
-    if (historyS === 0 || [1, 0.5, 0, -0.5, -1, -historyS].every(isFollowed)) return placed;
+      (hiddenShares(thingsAt(placed, seconds), view)?.[0] ?? 1) < (kind === 'full' && seconds > 0 ? 1 : 0.02);
+    const times = [...(kind === 'motion' ? [historyS] : []), 1, 0.5, 0, -0.5, -1, -historyS];
+    if (historyS === 0 || times.every(isFollowed)) return placed;
   }
 }
 
-/** The camera mounts are used in turn, so twelve consecutive scenes cover them all. */
-export function randomScene(seed: number, index: number, still = false): SceneSetup {
+function layoutOf(seed: number, index: number, kind: SceneKind): SceneSetup {
   const random = seededRandom(seed * 100_003 + index * 7919 + 1);
-  const [mount, { table, moving = false, position, yaw = 0, pitch = 0, roll }] =
-    Object.entries(MOUNTS)[index % Object.keys(MOUNTS).length];
+  const mounts = Object.entries(MOUNTS).filter(([, { moving }]) => moving || kind !== 'motion');
+  const [mount, { table, moving = false, position, yaw = 0, pitch = 0, roll }] = mounts[index % mounts.length];
   const scaleM = table ? 0.085 : 0.32;
   const near = (value: number, by: number): number => value + between(random, -by, by);
   const view = {
@@ -197,7 +219,7 @@ export function randomScene(seed: number, index: number, still = false): SceneSe
       pitch: near(pitch, 3),
       roll,
     }),
-    historyS: moving && !still ? HISTORY_S : 0,
+    historyS: moving && kind !== 'still' ? HISTORY_S : 0,
   };
   const [floorColor, tableColor] = shuffled(random, SURFACES);
   const top: Solid = {
@@ -216,9 +238,17 @@ export function randomScene(seed: number, index: number, still = false): SceneSe
       floor: { z: table ? -0.75 : 0, color: floorColor, texture: textureOf(random, 0.5) },
     },
     furniture: table ? [top] : [],
-    things: arrange(random, randomThings(random, scaleM, moving), view, scaleM, still ? 0 : 1500),
+    things: arrange(random, randomThings(random, scaleM, moving), view, scaleM, kind),
     gripperYawRad: near(random() < 0.5 ? 0 : Math.PI, 0.3),
   };
+}
+
+/** The camera mounts are used in turn, so twelve consecutive scenes cover all that suit the kind. */
+export function randomScene(seed: number, index: number, kind: SceneKind = 'full'): SceneSetup {
+  if (kind !== 'motion') return layoutOf(seed, index, kind);
+  const setup = layoutOf(seed, Math.floor(index / 2), kind);
+  const way = index % 2 === 0 ? 1 : -1;
+  return { ...setup, things: setup.things.map((thing) => ({ ...thing, velocity: scaled(thing.velocity, way) })) };
 }
 
 /** The same scene with the first two things in each other's places, and the other two likewise. */

@@ -6,80 +6,46 @@ import { InputError, reasonOf } from '../../core/contracts/fault.ts';
 import type { Progress } from '../../core/contracts/progress.ts';
 import type { PictureSpec } from '../../core/contracts/question.ts';
 import { boxInPicture, cameraOf } from '../../core/geometry/picture-layout.ts';
-import { between, seededRandom, shuffled, type Random } from '../../core/geometry/random.ts';
-import {
-  apply,
-  atHeight,
-  compose,
-  distance,
-  heading,
-  invert,
-  plus,
-  yawPose,
-  type Vec3,
-} from '../../core/geometry/rigid.ts';
+import { seededRandom, shuffled } from '../../core/geometry/random.ts';
+import { promptParts } from '../../model/client.ts';
 import type { TrueScene } from '../dataset.ts';
 import { pictureFor } from '../evaluate-scene.ts';
 import type { Example } from './general-data.ts';
 import { pairOf, rounded } from '../labels.ts';
 import { promptOf } from '../model-alone.ts';
-import { MEASURES, namesIn, type EvalQuestion, type Measure } from '../question.ts';
+import { MEASURES, namesIn, type Measure } from '../question.ts';
 import type { Tally } from '../questions/choosing.ts';
-import { trainingQuestionsAbout } from '../questions/question-set.ts';
+import { lessonsAbout, type Lesson, type Syllabus } from './lessons.ts';
 import { folderName } from '../synthesis.ts';
 
-interface ExportJob {
+interface ExportJob extends Omit<Syllabus, 'measures'> {
   scenes: TrueScene[];
   general: Example[];
   parameters: Parameters;
   out: string;
   seed: number;
   measures?: Measure[];
-  /** Each scene is also asked about from this many random robot poses. */
-  bases: number;
   realShare: number;
   spatialShare: number;
   holdout: number;
   progress: Progress;
 }
 
-/** Lines about one picture and one camera pose. They stay together, so that a trainer can share the picture among them. */
+/** The lines of one lesson, which stay together. */
 type Block = string[];
 
-/** One picture does not show motion. */
-const FROM_ONE_PICTURE = (Object.keys(MEASURES) as Measure[]).filter((measure) => !/^(in 1 s|own side)/.test(measure));
+/** These have no answer that a model could learn, or are for the engine. */
+const NOT_TAUGHT = /^(in 1 s$|motion, (no|wrong)|own side)/;
 const MAX_LINES = 2e7;
 
 const linesIn = (blocks: Block[]): number => blocks.reduce((sum, block) => sum + block.length, 0);
 
-/** The same picture with the robot standing elsewhere, so that the pose cannot be guessed from the picture. */
-function withRandomBase(scene: TrueScene, random: Random): TrueScene[] {
-  const places = scene.things.flatMap(({ position }) => (position ? [position] : []));
-  if (!scene.baseFromOptical || places.length < 2) return [];
-  const middle = atHeight(
-    places.reduce<Vec3>((sum, place) => plus(sum, place, 1 / places.length), [0, 0, 0]),
-    0,
-  );
-  const awayM = between(random, 0.6, 1.3) * distance(middle, scene.baseFromOptical.translation);
-  const towardsRad = between(random, -Math.PI, Math.PI);
-  // A robot mostly faces its work, but may have it at its side or behind it.
-  const yawRad = towardsRad + Math.PI * between(random, -1, 1) ** 3;
-  const newFromOld = invert(yawPose(plus(middle, heading(towardsRad), -awayM), yawRad));
-  const things = scene.things.map((thing) => ({
-    ...thing,
-    position: thing.position && apply(newFromOld, thing.position),
-  }));
-  return [
-    {
-      ...scene,
-      things,
-      baseFromOptical: compose(newFromOld, scene.baseFromOptical),
-      gripperYawRad: scene.gripperYawRad - yawRad,
-    },
-  ];
-}
-
-function lineOf(question: EvalQuestion, scene: TrueScene, spec: PictureSpec, image: string): string {
+function lineOf(
+  { question, memory = '' }: Lesson['asked'][number],
+  scene: TrueScene,
+  spec: PictureSpec,
+  image: string,
+): string {
   const { truth, measure, subject } = question;
   const answer =
     typeof truth === 'number' ? String(Number(truth.toPrecision(2))) : truth[0].toUpperCase() + truth.slice(1);
@@ -87,9 +53,10 @@ function lineOf(question: EvalQuestion, scene: TrueScene, spec: PictureSpec, ima
     const { name, box, position } = scene.things.find((thing) => thing.name === wanted)!;
     return { name, box_xyxy: boxInPicture(spec, box), centre_m: position };
   });
+  const { text } = promptParts({ context: memory, contextVaries: true, text: promptOf(question) });
   const example = {
     messages: [
-      { role: 'user', content: [{ type: 'image' }, { type: 'text', text: promptOf(question) }] },
+      { role: 'user', content: [{ type: 'image' }, { type: 'text', text }] },
       { role: 'assistant', content: [{ type: 'text', text: answer }] },
     ],
     images: [image],
@@ -124,7 +91,7 @@ function mix(first: Block[], second: Block[], share: number): [Block[], Block[]]
 export async function writeTrainingData(
   job: ExportJob,
 ): Promise<Record<'rendered' | 'real' | 'general' | 'validation', number>> {
-  const { out, measures = FROM_ONE_PICTURE } = job;
+  const { out, measures = (Object.keys(MEASURES) as Measure[]).filter((measure) => !NOT_TAUGHT.test(measure)) } = job;
   const [random, tally] = [seededRandom(job.seed + 1), new Map() as Tally];
   async function write(name: string, contents: Uint8Array | Iterable<string>): Promise<void> {
     try {
@@ -144,14 +111,8 @@ export async function writeTrainingData(
       await write(image, jpeg);
       // The last scenes, not scattered ones: neighbours in a recording are nearly the same picture.
       const into = blocks[index < scenes.length - Math.round(job.holdout * scenes.length) ? kind : 'validation'];
-      for (const posed of [scene, ...Array.from({ length: job.bases }, () => withRandomBase(scene, random)).flat()]) {
-        const questions = trainingQuestionsAbout(
-          posed,
-          tally,
-          posed === scene ? measures : measures.filter((measure) => measure.startsWith('from the base')),
-        );
-        if (questions.length > 0) into.push(questions.map((question) => lineOf(question, posed, spec, image)));
-      }
+      for (const lesson of lessonsAbout(scene, { ...job, measures }, tally, random))
+        into.push(lesson.asked.map((asked) => lineOf(asked, lesson.scene, spec, image)));
       job.progress('exporting', ++done, job.scenes.length);
     }
   }

@@ -90,7 +90,7 @@ export const ParameterSchema = z.object({
   }),
   'model.side_question': oneOf(['auto', ...SIDE_QUESTIONS], {
     description:
-      'How the model is asked for a side: what is in each part of the picture (parts), or left or right (left-right).',
+      'How the model is asked for a side: what is in each part of the picture (parts), left or right in the picture (left-right), or as the robot sees it (from-base), for a model taught with the camera’s pose. auto also follows what a served model was taught.',
   }),
   'model.box_format': oneOf(['auto', ...BOX_FORMATS], {
     description: 'The order and the scale of the coordinates in the model’s bounding boxes.',

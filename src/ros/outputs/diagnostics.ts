@@ -4,6 +4,7 @@ import type { Decision, Status } from '../../core/contracts/messages.ts';
 import type { Finding } from '../../runtime/checks/finding.ts';
 import type { LiveLoop } from '../../runtime/live.ts';
 import type { Topics } from '../../io/sensors/intake.ts';
+import type { Log } from '../client/log.ts';
 import type { Node, Publisher } from '../client/rcl.ts';
 import { mismatchesOf } from '../inputs/subscriptions.ts';
 
@@ -17,6 +18,8 @@ interface Health {
 type Verdict = [level: number, message: string];
 
 const [OK, WARN, ERROR] = [0, 1, 2];
+/** Discovery takes a moment, so an input that is missing at first is not logged yet. */
+const DISCOVERY_MS = 5000;
 const HEALTHY: Status[] = ['ok', 'reached', 'idle', 'thinking'];
 const UNDECIDED: Status[] = ['not_found', 'ambiguous', 'blocked', 'preempted', 'cancelled', 'timeout'];
 
@@ -36,18 +39,27 @@ export class Diagnostics {
   readonly #node: Node;
   readonly #topics: Topics;
   readonly #loop: LiveLoop;
+  readonly #log: Log;
   readonly #publisher: Publisher;
   #last = { atMs: performance.now(), color: 0, depth: 0, lidar: 0, used: 0 };
   #usedAtMs = performance.now();
   #usualHz = 0;
+  #startedAtMs = 0;
+  /** The parts whose last line in the log is a warning. */
+  readonly #warnedOf = new Set<string>();
 
-  constructor(node: Node, topics: Topics, loop: LiveLoop) {
-    [this.#node, this.#topics, this.#loop] = [node, topics, loop];
+  constructor(node: Node, topics: Topics, loop: LiveLoop, log: Log) {
+    [this.#node, this.#topics, this.#loop, this.#log] = [node, topics, loop, log];
     this.#publisher = node.createPublisher('diagnostic_msgs/msg/DiagnosticArray', '/diagnostics');
   }
 
-  /** Call once a second, by a steady clock. Returns the warnings to log. */
-  report({ decision, tfFault, model, timeoutS }: Health): string[] {
+  /** Call on activation, so that the time while inactive does not count as a slow camera. */
+  start(): void {
+    [this.#startedAtMs, this.#usualHz] = [performance.now(), 0];
+  }
+
+  /** Call once a second, by a steady clock. */
+  report({ decision, tfFault, model, timeoutS }: Health): void {
     const loop = this.#loop;
     const { color, depth, lidar, dropped } = loop.intake.counts;
     const now = { atMs: performance.now(), color, depth, lidar, used: loop.framesUsed };
@@ -92,10 +104,17 @@ export class Diagnostics {
         values: Object.entries(values).map(([key, value]) => ({ key, value: String(value) })),
       })),
     });
-    return [
-      ...mismatches,
-      ...parts.slice(0, 3).flatMap(([, [partLevel, message]]) => (partLevel === OK ? [] : message)),
-    ];
+    for (const mismatch of mismatches) this.#log.warn(mismatch);
+    for (const [part, verdict] of parts.slice(0, 3)) this.#logVerdict(part, verdict);
+  }
+
+  #logVerdict(part: string, [level, message]: Verdict): void {
+    if (level === OK) {
+      if (this.#warnedOf.delete(part)) this.#log.logger.info(`The problem with the ${part} has cleared.`);
+    } else if (part === 'model' || performance.now() - this.#startedAtMs > DISCOVERY_MS) {
+      this.#log.warn(message);
+      this.#warnedOf.add(part);
+    }
   }
 
   /** A fault if an image topic has never had a message. */

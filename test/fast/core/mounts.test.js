@@ -31,6 +31,17 @@ describe.each([
     expect(gapTo(solids[0], decision)).toBeGreaterThan(0.25);
   });
 
+  test('takes the side from a model that was taught to answer from the base', async () => {
+    const sideWord = ({ text }) =>
+      text.startsWith('As the robot sees it, is the red ball') === (side === 'left') ? 'left' : 'right';
+    const parameters = { ...BY_MODEL.parameters, 'model.side_question': 'from-base' };
+    expect(await new World({ mount, sideWord }).decide(solids, TASK, { parameters })).toMatchObject({
+      status: 'ok',
+      side,
+      model_side: side,
+    });
+  });
+
   test('gives no route if the model always says left', async () =>
     expect(await new World({ mount, sideWord: () => 'left' }).decide(solids, TASK, BY_MODEL)).toMatchObject({
       status: 'ambiguous',

@@ -1,4 +1,4 @@
-// `./run node bench/pose-latency.ts URL SCENE MODEL...`: what a pose costs a model of `./run train serve`.
+// `./run node bench/model-latency.ts URL SCENE MODEL...`: what a new picture, and a pose if it takes one, costs each model.
 import { checkParameters } from '../src/io/config/parameters.ts';
 import { settingsOf } from '../src/io/config/settings.ts';
 import { isFault } from '../src/core/contracts/fault.ts';
@@ -6,13 +6,14 @@ import { readScene } from '../src/evaluation/dataset.ts';
 import { pictureFor } from '../src/evaluation/evaluate-scene.ts';
 import { median } from '../src/core/geometry/arrays.ts';
 import { cameraOf } from '../src/core/geometry/picture-layout.ts';
+import { renderPicture } from '../src/io/drawing/model-picture.ts';
 import { openModel } from '../src/model/model.ts';
 
 const [url, folder, ...names] = process.argv.slice(2);
 const parameters = checkParameters({ 'model.url': url, 'model.api': 'chat-completions' });
 const settings = settingsOf(parameters);
 const scene = await readScene(folder, settings);
-const { spec, jpeg } = (await pictureFor({}, scene, parameters))!;
+const { spec } = (await pictureFor({}, scene, parameters))!;
 const models = names.map((name) => ({
   name,
   model: openModel({ ...settings.model, name }, () => {}),
@@ -21,8 +22,8 @@ const models = names.map((name) => ({
 
 // In turn, and with another picture and pose each time, so that the server can keep nothing.
 for (let round = 0; round < 9; round++) {
-  for (const [index, { model, takenMs }] of models.entries()) {
-    const picture = Buffer.concat([jpeg, Buffer.from(`${process.pid} ${round} ${index}`)]);
+  for (const { model, takenMs } of models) {
+    const picture = await renderPicture({ ...spec, turnRad: Math.random() / 10 });
     const camera = cameraOf(spec, scene.camera, { ...scene.baseFromOptical!, translation: [round, 0, 1] });
     const text = 'As the robot sees it, is the ball to the left or to the right of the box? Answer with one word.';
     const startMs = performance.now();

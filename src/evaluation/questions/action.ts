@@ -1,19 +1,10 @@
-// Questions about action and time.
+// Questions about what an action would do.
 import { planarDistance } from '../../core/geometry/planar.ts';
-import { distance, leftOf, length, level, plus } from '../../core/geometry/rigid.ts';
-import { pixelOf, type TrueScene, type TrueThing } from '../dataset.ts';
+import { distance, leftOf, level, plus } from '../../core/geometry/rigid.ts';
+import { TO_SIDE } from '../../core/prompts/wording.ts';
+import type { TrueScene, TrueThing } from '../dataset.ts';
 import { leftwardM, type EvalQuestion } from '../question.ts';
-import {
-  type Pair,
-  type Tally,
-  MAX_COUNT,
-  MARGINS,
-  SIDES,
-  TO_SIDE,
-  evenlySpaced,
-  cameraPositionOf,
-  balanced,
-} from './choosing.ts';
+import { type Pair, MAX_COUNT, SIDES, evenlySpaced, cameraPositionOf } from './choosing.ts';
 import { facesInWords } from './level-two.ts';
 
 /** Asked only if the spot is free, and the answer is the same whether `a` is put close to `b` or further away. */
@@ -49,8 +40,8 @@ function afterMove(scene: TrueScene, [a, b]: Pair, c: TrueThing, side: 'left' | 
   };
 }
 
-export function levelThree(scene: TrueScene, tally: Tally): EvalQuestion[] {
-  const { things, history, camera } = scene;
+export function afterMoves(scene: TrueScene): EvalQuestion[] {
+  const { things } = scene;
   const triples = things.flatMap((a) =>
     things.flatMap((b) => things.filter((c) => new Set([a, b, c]).size === 3).map((c) => [a, b, c])),
   );
@@ -61,26 +52,5 @@ export function levelThree(scene: TrueScene, tally: Tally): EvalQuestion[] {
   );
   const groups = [...Map.groupBy(open, keyOf).values()];
   const each = Math.min(MAX_COUNT.moves / 4, ...groups.map((group) => group.length + 2));
-  const moves = groups.flatMap((group) => evenlySpaced(group, each));
-
-  const moving = history.length > 0 ? things.filter(({ velocity }) => velocity && length(velocity) > 0) : [];
-  const later = moving.flatMap((mover) => {
-    const then = pixelOf(scene, plus(mover.position!, mover.velocity!));
-    const ask = (a: TrueThing, b: TrueThing): EvalQuestion | undefined => {
-      const offset = then && (a === mover ? then[0] - b.pixel[0] : a.pixel[0] - then[0]);
-      if (!offset || Math.abs(offset) < MARGINS.pictureShare * camera.width) return undefined;
-      const text = `One second from now, will the ${a.name} be ${TO_SIDE} the ${b.name}?`;
-      return {
-        measure: 'in 1 s',
-        subject: { kind: 'later', a: a.name, b: b.name },
-        text,
-        words: SIDES,
-        truth: SIDES[Number(offset > 0)],
-      };
-    };
-    return things
-      .filter((other) => other !== mover)
-      .flatMap((other) => balanced([ask(mover, other), ask(other, mover)], tally));
-  });
-  return [...moves, ...later, ...later.map((one): EvalQuestion => ({ ...one, measure: 'in 1 s, with memory' }))];
+  return groups.flatMap((group) => evenlySpaced(group, each));
 }
