@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { defineConfig } from 'vitest/config';
 import { noShared } from './test/support/shared.js';
 
-// rclnodejs and the model each want the machine to themselves, so the slow projects run one file at a time.
+// The projects run one after another. The model wants the machine to itself.
 const project = (name, groupOrder, test) => ({
   test: {
     name,
@@ -28,7 +28,7 @@ export default defineConfig({
     projects: [
       project('fast', 0, { testTimeout: 60_000, isolate: false, maxWorkers: 2 }),
       project('long', 1, { testTimeout: 120_000, maxWorkers: 2 }),
-      project('ros', 2, { testTimeout: 120_000, hookTimeout: 60_000, fileParallelism: false }),
+      project('ros', 2, { testTimeout: 120_000, hookTimeout: 60_000, maxWorkers: 2 }),
       project('model', 3, { testTimeout: 900_000, hookTimeout: 900_000, fileParallelism: false }),
     ].map((each) => ({ ...each, extends: true })),
   },
