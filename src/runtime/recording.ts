@@ -198,9 +198,10 @@ export async function readReplies(folder: string, warn: (text: string) => void, 
 export async function replyFrom(replies: Replies | Fault, prompt: Prompt, stampNs: bigint): Promise<Answer | Fault> {
   if (isFault(replies)) return replies;
   const cause = `No reply to ${JSON.stringify(prompt.text.slice(0, 80))} about this picture was recorded`;
+  const fix = 'use the task and parameters of the recorded run, or record it again if another release made it';
   return (
     (await replies.find(prompt, stampNs, true)) ?? {
-      ...fault('model_unavailable', `${cause}; use the task and parameters of the recorded run.`),
+      ...fault('model_unavailable', `${cause}; ${fix}.`),
       isNotRecorded: true,
     }
   );
