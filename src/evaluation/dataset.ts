@@ -65,8 +65,10 @@ export function findScenes(paths: string[]): string[] {
   return [...new Set(found)];
 }
 
-export const pixelOf = ({ camera, baseFromOptical }: TrueScene, position: Vec3): Pixel | undefined =>
-  project(camera, baseFromOptical ? apply(invert(baseFromOptical), position) : position);
+export const pixelOf = (
+  { camera, baseFromOptical }: Pick<TrueScene, 'camera' | 'baseFromOptical'>,
+  position: Vec3,
+): Pixel | undefined => project(camera, baseFromOptical ? apply(invert(baseFromOptical), position) : position);
 
 function thingsOf({ objects, frame }: Labels, baseFromOptical?: Rigid): TrueThing[] {
   const named = objects.map((object) => ({ ...object, name: nameOf(object.name) }));

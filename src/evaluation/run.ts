@@ -9,9 +9,9 @@ import type { Answer } from '../core/contracts/question.ts';
 import { seededRandom, shuffled } from '../core/geometry/random.ts';
 import type { Listing, Prompt } from '../model/client.ts';
 import { openEncoder } from '../model/encoder/client.ts';
-import { openModel } from '../model/model.ts';
+import { openModel, type Model } from '../model/model.ts';
 import { answererOf } from '../runtime/answer.ts';
-import { keyOfPrompt, readReplies, record, sentWith } from '../runtime/recording.ts';
+import { keyOfPrompt, readReplies, record, sentWith, type Replies } from '../runtime/recording.ts';
 import type { TrueScene } from './dataset.ts';
 import { evaluateScene, type ModelUnderTest, type Result } from './evaluate-scene.ts';
 import { isForEngineOnly, MEMORY_GIVEN, type Measure } from './question.ts';
@@ -46,6 +46,27 @@ export interface Sheet {
   results: Result[];
 }
 
+/** The replies of an earlier run, and the listing that they must agree with. */
+async function prepareToResume(
+  model: Model,
+  name: string,
+  folder: string,
+  job: Evaluation,
+): Promise<{ saved?: Replies; listing: Listing }> {
+  // The server says which revision of the model it has, and whether that takes a camera.
+  const unreachable = await model.prepare();
+  const takesCamera = model.listing().extraFields.includes('camera');
+  if (!unreachable && !takesCamera && job.measures?.includes('own side, from-base'))
+    throw new InputError(`${name} takes no camera pose; leave out --measure "own side, from-base".`);
+  const saved = existsSync(join(folder, 'replies.jsonl'))
+    ? await readReplies(folder, (text) => job.warn(text), takesCamera)
+    : undefined;
+  const listing = unreachable ? { extraFields: ['camera', 'attention'], revision: saved?.revision } : model.listing();
+  const doubt = saved?.hasRevisions && !unreachable ? '.' : '; delete that folder if the model has changed.';
+  if (saved) job.warn(`Resuming with the replies in ${folder}${doubt}`);
+  return { saved, listing };
+}
+
 async function openModelUnderTest(
   parameters: Parameters,
   job: Evaluation,
@@ -60,24 +81,10 @@ async function openModelUnderTest(
     ).replaceAll('.', '%2E'),
   );
   const model = openModel(options, job.progress);
-  // The server says which revision of the model it has, and whether that takes a camera.
-  const unreachable = await model.prepare();
-  const takesCamera = model.listing().extraFields.includes('camera');
-  if (!unreachable && !takesCamera && job.measures?.includes('own side, from-base')) {
+  const { saved, listing } = await prepareToResume(model, options.name, folder, job).catch(async (error: unknown) => {
     await model.close();
-    throw new InputError(`${options.name} takes no camera pose; leave out --measure "own side, from-base".`);
-  }
-  const saved = existsSync(join(folder, 'replies.jsonl'))
-    ? await readReplies(folder, (text) => job.warn(text), takesCamera).catch(async (error: unknown) => {
-        await model.close();
-        throw error;
-      })
-    : undefined;
-  const listing: Listing = unreachable
-    ? { extraFields: ['camera', 'attention'], revision: saved?.revision }
-    : model.listing();
-  const doubt = saved?.hasRevisions && !unreachable ? '.' : '; delete that folder if the model has changed.';
-  if (saved) job.warn(`Resuming with the replies in ${folder}${doubt}`);
+    throw error;
+  });
   const encoder = openEncoder(options.encoder, job.progress, (text) => job.warn(text));
   const { signal } = new AbortController();
   const fresh = new Map<string, Answer>();

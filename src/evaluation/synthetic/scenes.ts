@@ -15,6 +15,7 @@ import {
   type Rigid,
   type Vec3,
 } from '../../core/geometry/rigid.ts';
+import { pixelOf } from '../dataset.ts';
 import { mountPose, render, type Mount, type Room } from './render.ts';
 import type { Solid, Texture } from './shapes.ts';
 
@@ -151,12 +152,8 @@ function hiddenShares(
 }
 
 /** Whether the first thing is on one side of another in a second, and was on its other side a second ago. */
-function passesAnother(
-  [mover, ...others]: Thing[],
-  { camera, baseFromOptical }: Pick<SceneSetup, 'camera' | 'baseFromOptical'>,
-): boolean {
-  const shareOf = (point: Vec3): number =>
-    (project(camera, apply(invert(baseFromOptical), point))?.[0] ?? NaN) / camera.width;
+function passesAnother([mover, ...others]: Thing[], view: Pick<SceneSetup, 'camera' | 'baseFromOptical'>): boolean {
+  const shareOf = (point: Vec3): number => (pixelOf(view, point)?.[0] ?? NaN) / view.camera.width;
   const ends = [-1, 1].map((seconds) => shareOf(plus(mover.centre, mover.velocity, seconds)));
   return others.some(
     ({ centre }) =>
