@@ -26,6 +26,8 @@ const MAX_THREADS = 4;
 const MASKS_PER_CALL = 256;
 
 export function loadRuntime(): Runtime {
+  // Official builds report to Microsoft and store a device id, unless this is set before the library loads.
+  process.env.ORT_DISABLE_TELEMETRY = '1';
   try {
     return createRequire(import.meta.url)('onnxruntime-node') as Runtime;
   } catch {
