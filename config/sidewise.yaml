@@ -9,6 +9,8 @@
     frames.fixed: ""
     # Routes are given in this frame if TF has it, otherwise in the fixed frame.
     frames.map: "map"
+    # The colour camera’s optical frame (z forward, x right, y down), if its images name another. Empty means the images’ own frame id.
+    frames.camera: ""
     # The frame where an arm’s route starts and its progress is measured. If empty, the base is used and the status is never reached.
     frames.tool: ""
     # The link that MoveIt Servo moves, if it is not frames.tool. ~/goal is then the pose of this link that puts the tool at the goal.

@@ -79,7 +79,7 @@ async function savePicture(
 
 export async function ask(folder: string, flags: AskFlags): Promise<number> {
   const isPhoto = statSync(folder, { throwIfNoEntry: false })?.isFile();
-  const parameters = parametersOf(flags, /^frames\.(fixed|map|tool)$/);
+  const parameters = parametersOf(flags, /^frames\.(fixed|map|camera|tool)$/);
   if (isPhoto && parameters['depth.source'] === 'sensor') parameters['depth.source'] = 'floor';
   if (isPhoto && parameters['frames.base'].toLowerCase() === 'auto') parameters['frames.base'] = 'base_link';
   if (['scan', 'points'].includes(parameters['depth.source']))

@@ -1,6 +1,6 @@
 // Turns a survey of the inputs into the findings that `doctor` prints.
 import { isFault } from '../core/contracts/fault.ts';
-import { degrees, rotate, UP } from '../core/geometry/rigid.ts';
+import { degrees } from '../core/geometry/rigid.ts';
 import { frameName } from '../core/geometry/tf-buffer.ts';
 import { toSeconds } from '../core/geometry/time.ts';
 import { backProject } from '../core/perception/cloud.ts';
@@ -8,6 +8,7 @@ import { samplePatches } from '../core/perception/plane.ts';
 import { baseUnderCamera, findSupport } from '../core/perception/support.ts';
 import type { Capture, Decoded } from '../io/sensors/capture.ts';
 import type { DepthSummary } from '../io/sensors/depth.ts';
+import { opticalPoseProblem } from '../io/sensors/optical-frame.ts';
 import type { Stream } from '../io/sensors/pairing.ts';
 import { finding, type Finding } from '../runtime/checks/finding.ts';
 import { lidarFinding } from './lidar-finding.ts';
@@ -43,9 +44,11 @@ function streamFinding({ streams, topics }: Survey, stream: Stream): Finding {
     : finding('ok', check, `${text}.`);
 }
 
-function registrationFinding({ streams, intake, topics }: Survey): Finding {
-  const [color, depth] = [streams.color, streams.depth].map(({ last }) => frameName(last!.header.frame_id));
-  if (color === depth) return finding('ok', 'registration', `Depth is in the colour frame, ${color}.`);
+function registrationFinding({ streams, intake, topics, settings }: Survey): Finding {
+  const [named, depth] = [streams.color, streams.depth].map(({ last }) => frameName(last!.header.frame_id));
+  const color = settings.frames.camera || named;
+  if (depth === named || depth === color)
+    return finding('ok', 'registration', `Depth is in the colour frame, ${color}.`);
   const cause = `Depth is not aligned: it is in ${depth}, colour in ${color}`;
   const fix =
     "switch on the driver's alignment (RealSense: align_depth.enable:=true; Orbbec: depth_registration:=true)";
@@ -82,7 +85,7 @@ function clockFinding({ streams: { color }, newestTfNs, intake, settings }: Surv
 
 function tfFinding({ intake: { tf }, settings: { frames, autoBase }, streams }: Survey): Finding {
   if (autoBase) return finding('ok', 'tf', 'Not needed: the base is put under the camera.');
-  const optical = frameName(streams.color.last!.header.frame_id);
+  const optical = frames.camera || frameName(streams.color.last!.header.frame_id);
   const problem = [optical, frames.base, frames.tool]
     .filter(Boolean)
     .map((frame) => tf.lookup(frames.fixed, frame, 0n))
@@ -130,12 +133,8 @@ function assumedFloorFinding({ placement }: Capture): Finding {
       'depth.source floor needs the camera’s height and tilt; give its pose in TF, and set frames.base.',
     );
   const heightM = placement.fixedFromOptical.translation[2] - placement.fixedFromBase.translation[2];
-  if (rotate(placement.fixedFromOptical, UP)[2] > Math.SQRT1_2)
-    return finding(
-      'error',
-      'floor',
-      'By TF the camera looks at the ceiling; give its images an optical frame id (z forward, x right, y down).',
-    );
+  const notOptical = opticalPoseProblem(placement.fixedFromOptical);
+  if (notOptical) return finding('error', 'floor', notOptical.detail);
   return finding('ok', 'floor', `Unchecked without depth; by TF, the camera is ${heightM.toFixed(2)} m above it.`);
 }
 
@@ -145,7 +144,8 @@ function frameFindings({ capture, decoded, floor }: NonNullable<Survey['frame']>
   const fieldDeg = degrees(2 * Math.atan(decoded.camera.width / 2 / decoded.camera.fx));
   const calibration = finding('ok', 'calibration', `The field of view is ${fieldDeg.toFixed(0)}° wide.`);
   if (capture.lidar) return [calibration, lidarFinding(capture, decoded, survey), assumedFloorFinding(capture)];
-  if (survey.settings.depth.source === 'floor') return [calibration, assumedFloorFinding(capture)];
+  if (survey.settings.depth.source === 'floor' || (!capture.depth && capture.placement))
+    return [calibration, assumedFloorFinding(capture)];
   if (!decoded.summary) return [calibration];
   if (floor?.check === 'units') return [calibration, floor];
   return [calibration, coverageFinding(decoded.summary), floor ?? missingFloorFinding(capture, decoded, survey)];

@@ -12,6 +12,7 @@ import { toSeconds } from '../core/geometry/time.ts';
 import { isBlind, sweepOf, type Sweep } from '../core/perception/sweep.ts';
 import { depthOfCloud } from '../io/sensors/cloud-depth.ts';
 import { beamsOf, type LidarCapture } from '../io/sensors/lidar.ts';
+import { opticalPoseProblem } from '../io/sensors/optical-frame.ts';
 import { unitProblem } from './checks/depth-checks.ts';
 import type { InputChecks } from './checks/input-checks.ts';
 
@@ -95,6 +96,13 @@ export class Observer {
   }
 
   async observe(capture: Capture, settings: Settings): Promise<Observed | Fault> {
+    const seen = await this.#observe(capture, settings);
+    if (isFault(seen) || !capture.placement) return seen;
+    const hasDepthImage = capture.depth && !isFault(seen.observation);
+    return hasDepthImage ? seen : (opticalPoseProblem(capture.placement.fixedFromOptical) ?? seen);
+  }
+
+  async #observe(capture: Capture, settings: Settings): Promise<Observed | Fault> {
     const decoded = await decodeCapture(capture, settings.depth.unit, this.#workspace);
     if (isFault(decoded)) return decoded;
     if (this.#checks?.wantsFrame(capture)) this.#checks.checkFrame(capture, decoded, settings);

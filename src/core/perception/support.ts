@@ -18,10 +18,14 @@ import { fitPlane, heightOver, samplePatches, type Patch, type Patches, type Pla
 import { PERCEPTION } from './thresholds.ts';
 
 const { levelCos, nearlyLevelCos, baseHeightM, trusted, maxShare, maxTableRangeM } = PERCEPTION.support;
-const AXES_ADVICE =
-  'the image frame must be optical (z forward, x right, y down), so give the camera an optical frame id';
+export const AXES_ADVICE =
+  'the image frame must be optical (z forward, x right, y down), so give the camera an optical frame id, or name one in frames.camera';
 
 const badCalibration = (detail: string): Fault => fault('bad_calibration', detail);
+
+export const CEILING_VIEW = badCalibration(`TF says that the camera looks at the ceiling; ${AXES_ADVICE}.`);
+export const looksAtCeiling = (fixedFromOptical: Rigid): boolean =>
+  rotate(fixedFromOptical, UP)[2] > Math.sin(PERCEPTION.support.maxUpwardViewRad);
 
 /** A wall or a table may hide the floor. Points under the floor, a ceiling or a room-sized table mean bad TF. */
 function contradictsFloor({ patches, sampled }: Patches, baseZ: number, eyeZ: number): boolean {
@@ -43,8 +47,7 @@ export function findSupport(patches: Patches, view: View, isOnFloor: boolean): P
   const isUnderBase = (plane: Plane): boolean =>
     heightOver(plane, base) > baseHeightM.min && heightOver(plane, base) < baseHeightM.max;
   const isSupport = (plane: Plane): boolean => plane.normal[2] > levelCos && (!isOnFloor || isUnderBase(plane));
-  if (rotate(view.fixedFromOptical, UP)[2] > Math.sin(PERCEPTION.support.maxUpwardViewRad))
-    return badCalibration(`TF says that the camera looks at the ceiling; ${AXES_ADVICE}.`);
+  if (looksAtCeiling(view.fixedFromOptical)) return CEILING_VIEW;
   const support = fitPlane(patches, isSupport);
   if (support && support.share > trusted.share) return support;
 

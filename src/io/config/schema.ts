@@ -49,6 +49,11 @@ export const ParameterSchema = z.object({
   'frames.map': text('map', {
     description: 'Routes are given in this frame if TF has it, otherwise in the fixed frame.',
   }),
+  'frames.camera': text('', {
+    description:
+      'The colour camera’s optical frame (z forward, x right, y down), if its images name another. Empty means the images’ own frame id.',
+    fixed: true,
+  }),
   'frames.tool': text('', {
     description:
       'The frame where an arm’s route starts and its progress is measured. If empty, the base is used and the status is never reached.',

@@ -52,7 +52,14 @@ export function settingsOf(parameters: Parameters): Settings {
     ...given,
     autoBase,
     model: { ...given.model, profile: profileOf(given.model) },
-    frames: { base, fixed, map: frameName(frames.map), tool: frameName(frames.tool), servo: frameName(frames.servo) },
+    frames: {
+      base,
+      fixed,
+      camera: frameName(frames.camera),
+      map: frameName(frames.map),
+      tool: frameName(frames.tool),
+      servo: frameName(frames.servo),
+    },
     robot: { ...robot, radius: robot.radius || DEFAULTS_BY_KIND[robot.kind].radius },
     goal: { ...goal, tolerance, min_change: goal.min_change || tolerance / 2 },
   };

@@ -7,11 +7,12 @@ import type { CameraInfo } from './calibration.ts';
 import type { Capture } from './capture.ts';
 import { LidarQueue } from './lidar-queue.ts';
 import type { LidarCapture, LidarMessage } from './lidar.ts';
+import { opticalChildProblem } from './optical-frame.ts';
 import { Pairing, type Stamped, type Stream } from './pairing.ts';
 import { placementAt, type FrameNames } from './placement.ts';
 
 interface IntakeOptions {
-  frames: FrameNames;
+  frames: FrameNames & { camera: string };
   autoBase: boolean;
   input: { timeout: number; max_skew: number; field_of_view: number; lens: 'auto' | 'raw' | 'rectified' };
 }
@@ -153,9 +154,11 @@ export class Intake {
       return waitFor(
         `No camera info has come on ${this.#topics.colorInfo}; publish it, name the right topic, or set input.field_of_view.`,
       );
-    const optical = frameName(color.message.header.frame_id || (colorInfo?.header.frame_id ?? ''));
+    const colorFrame = frameName(color.message.header.frame_id || (colorInfo?.header.frame_id ?? ''));
+    const depthFrame = frameName(depth?.message.header.frame_id ?? '') || colorFrame;
+    const optical = frames.camera || colorFrame;
     const depthStampNs = (depth ?? color).stampNs;
-    const depthOptical = frameName(depth?.message.header.frame_id ?? '') || optical;
+    const depthOptical = depthFrame === colorFrame ? optical : depthFrame;
     if (depthOptical !== optical && !depthInfo) {
       return waitFor(
         `Depth is in ${depthOptical} and colour in ${optical}; switch on the driver's alignment, or publish ${this.#topics.depthInfo}.`,
@@ -165,6 +168,8 @@ export class Intake {
     if (isFault(between)) return between;
     const placement = autoBase ? undefined : placementAt(this.tf, frames, optical, color.stampNs, depthStampNs);
     if (isFault(placement)) return placement;
+    const notOptical = placement && opticalChildProblem(this.tf, optical);
+    if (notOptical) return { ...notOptical, early: false };
     const wantedS = this.#topics.scan ? RECENT_SCAN_S : input.max_skew;
     const lidar = this.#lidar?.nearest(color.stampNs, wantedS, input.timeout / 2, mayWait);
     if (isFault(lidar)) return lidar;
@@ -172,7 +177,7 @@ export class Intake {
     const isRectified = (stream: Stream): boolean =>
       input.lens === 'auto' ? isRectifiedTopic(this.#topics[stream]) : input.lens === 'rectified';
     // Some drivers keep publishing the depth sensor's own info beside depth that they have aligned.
-    const describesDepth = between || [optical, ''].includes(frameName(depthInfo?.header.frame_id ?? ''));
+    const describesDepth = between || [optical, colorFrame, ''].includes(frameName(depthInfo?.header.frame_id ?? ''));
     return {
       stampNs: color.stampNs,
       color: color.message,

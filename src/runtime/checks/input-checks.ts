@@ -109,7 +109,7 @@ export class InputChecks {
   #checkTf({ frames, autoBase }: Settings): void {
     this.#tfCheckedNs = this.#nowNs;
     if (autoBase) return;
-    const used = [frames.base, frames.tool, frames.fixed, ...Object.values(this.#imageFrames)];
+    const used = [frames.base, frames.tool, frames.fixed, frames.camera, ...Object.values(this.#imageFrames)];
     for (const child of new Set(used.flatMap((frame) => this.#tf.ancestors(frame)))) {
       const conflict = this.#tf.takeConflict(child);
       if (conflict) this.#report(`tf ${child}`, finding('warning', 'tf', conflict));
