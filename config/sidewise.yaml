@@ -77,7 +77,7 @@
     input.max_skew: 0.05
     # Whether images still have lens distortion. auto treats a topic as rectified if its name contains "rect". (auto, raw, rectified)
     input.lens: "auto"
-    # The horizontal field of view in degrees, for a camera with no calibration. With 0, such a camera is refused. (0 to 160)
+    # The colour camera’s horizontal field of view in degrees, used in place of its calibration. With 0, the camera must have a calibration of its own. (0 to 160)
     input.field_of_view: 0.0
     # Seconds for which a stationary object is remembered after it leaves the view. (1 to 3600)
     memory.duration: 30.0

@@ -16,7 +16,6 @@ import { openOracle, prepareAsTaught, settle, type Answerer } from '../runtime/a
 import { readFrameFolder } from '../io/frame-folder.ts';
 import { eventOf, Observer } from '../runtime/observer.ts';
 import { requireOwnFile } from '../io/own-file.ts';
-import { calibrationWarning } from '../io/sensors/calibration.ts';
 import { parametersOf, type SharedFlags } from './flags.ts';
 import { conflictsIn } from '../io/config/conflicts.ts';
 import { readPhoto, type PhotoFlags } from './photo.ts';
@@ -109,8 +108,6 @@ export async function ask(folder: string, flags: AskFlags): Promise<number> {
     warn(
       `${folder} has no base_from_optical in its camera.json, so frames.base is auto, not ${parameters['frames.base']}.`,
     );
-  const doubt = capture.colorInfo && calibrationWarning(capture.colorInfo);
-  if (doubt) warn(doubt);
   if (!capture.depth && settings.depth.source === 'sensor')
     warn(`${folder} has no depth.png, so there can be a side but no goal; add one, or set depth.source to floor.`);
 

@@ -1,6 +1,6 @@
 // `sidewise doctor`: finds problems with the camera, TF, the clocks and the model, and says how to fix them.
 import { openBag } from '../io/bag/bag.ts';
-import { sourceFor } from '../io/bag/range-topics.ts';
+import { livoxNote, sourceFor } from '../io/bag/range-topics.ts';
 import type { Topic } from '../io/bag/storage.ts';
 import { conflictsIn } from '../io/config/conflicts.ts';
 import { parseAssignment } from '../io/config/parameters.ts';
@@ -138,7 +138,9 @@ export async function doctor(
         `--seconds is not used for a bag; doctor reads up to ${MAX_BAG_FRAMES} frames from its start.`,
       ),
     );
+  let livox: string | undefined;
   function settingsFor(all: Topic[]): Settings {
+    livox = livoxNote(all);
     const fitting = sourceFor(all, flags);
     const isOpen =
       settings.depth.source === 'sensor' && !flags.set?.some((text) => 'depth.source' in parseAssignment(text));
@@ -159,6 +161,7 @@ export async function doctor(
           `There is no depth image, so set depth.source to ${source}, as the launch line does.`,
         ),
       );
+    if (livox && source !== 'sensor') findings.push(finding('warning', 'source', livox));
     findings.push(...found, ...findingsOf(survey, !bag), ...leftOutOfLaunch(flags));
     launch = launchLine(survey.topics, { ...parameters, 'depth.source': source }, { tf, ...flags }, simulated);
   } catch (error) {

@@ -11,7 +11,7 @@ import type { CompressedImage, Rgb } from '../core/contracts/images.ts';
 import type { Camera } from '../core/geometry/camera.ts';
 import { compose, IDENTITY, invert, normalised, type Rigid, type Vec3 } from '../core/geometry/rigid.ts';
 import { nsToStamp } from '../core/geometry/time.ts';
-import { infoOf } from './sensors/calibration.ts';
+import { calibrationWarning, infoOf } from './sensors/calibration.ts';
 import { decodeCapture, isRegistered, type Capture } from './sensors/capture.ts';
 import { decodeColor } from './sensors/color.ts';
 import { decodeDepth, type DepthImage } from './sensors/depth.ts';
@@ -41,12 +41,15 @@ export async function readFrameFolder(
   const { base_from_optical: pose, k, p, ...info } = readCameraJson(join(folder, 'camera.json'), CONTENTS, warn);
   if (!k && input.field_of_view === 0)
     throw new InputError(`${join(folder, 'camera.json')} has no k; give its nine numbers, or set input.field_of_view.`);
+  const calibration = k && { ...info, header: HEADER, k, p: p.length === 12 ? p : Array<number>(12).fill(0) };
+  const doubt = calibration && calibrationWarning(calibration, input.field_of_view);
+  if (doubt) warn(doubt);
   const capture: Capture = {
     stampNs: 0n,
     color: imageOf(['color.png', 'color.jpg', 'color.jpeg']),
     depth: depth.source === 'sensor' && existsSync(join(folder, 'depth.png')) ? imageOf(['depth.png']) : undefined,
     fieldOfViewDeg: input.field_of_view,
-    colorInfo: k && { ...info, header: HEADER, k, p: p.length === 12 ? p : Array<number>(12).fill(0) },
+    colorInfo: input.field_of_view > 0 ? undefined : calibration,
     rectified: { color: input.lens === 'rectified', depth: input.lens === 'rectified' },
     placement: pose && {
       fixedFromBase: IDENTITY,

@@ -1,7 +1,8 @@
 // Runs the engine in real time, without ROS. Frames are processed while the model answers.
 import type { Settings } from '../io/config/settings.ts';
 import { fault, isFault, reasonOf, type Fault } from '../core/contracts/fault.ts';
-import type { Decision, Header, Task } from '../core/contracts/messages.ts';
+import type { Decision, Task } from '../core/contracts/messages.ts';
+import type { ImageMessage } from '../core/contracts/images.ts';
 import type { Question } from '../core/contracts/question.ts';
 import { Engine, type Event } from '../core/engine.ts';
 import type { Asked } from '../core/prompts/query-scheduler.ts';
@@ -11,6 +12,7 @@ import { frameName, type TransformStamped } from '../core/geometry/tf-buffer.ts'
 import { stampToNs, toNs, toSeconds } from '../core/geometry/time.ts';
 import type { Capture } from '../io/sensors/capture.ts';
 import { Intake, type Topics } from '../io/sensors/intake.ts';
+import { OWN_CLOCK_ADVICE, type LidarMessage } from '../io/sensors/lidar.ts';
 import type { Answerer } from './answer.ts';
 import { InputChecks } from './checks/input-checks.ts';
 import { feed, type Input } from './inputs.ts';
@@ -40,18 +42,22 @@ const NO_CLOCK = fault(
   'use_sim_time is on but nothing has come on /clock; start the simulator, play the bag with --clock, or turn it off.',
 );
 
-function stampProblem(topic: string, message: { header: Header }, nowNs: bigint, timeoutS: number): Fault | undefined {
+function stampProblem(
+  topic: string,
+  message: ImageMessage | LidarMessage,
+  nowNs: bigint,
+  timeoutS: number,
+): Fault | undefined {
   if (nowNs === 0n) return NO_CLOCK;
   const stampNs = stampToNs(message.header.stamp);
   const ageS = toSeconds(nowNs - stampNs);
   if (stampNs === 0n || (ageS <= timeoutS && ageS >= -MAX_IMAGE_AHEAD_S)) return undefined;
-  const advice =
-    Math.abs(ageS) > 60
-      ? 'set use_sim_time to the same value on every node'
-      : 'synchronise the clocks, or raise input.timeout';
+  const isLidar = 'ranges' in message || 'fields' in message;
+  const otherClock = `set use_sim_time to the same value on every node.${isLidar ? ` ${OWN_CLOCK_ADVICE}` : ''}`;
+  const advice = Math.abs(ageS) > 60 ? otherClock : 'synchronise the clocks, or raise input.timeout.';
   return fault(
     'stale_input',
-    `${'data' in message && !('fields' in message) ? 'Images' : 'Messages'} on ${topic} are stamped ${Math.abs(ageS).toFixed(1)} s ${ageS > 0 ? 'before' : 'after'} this node's time; ${advice}.`,
+    `${isLidar ? 'Messages' : 'Images'} on ${topic} are stamped ${Math.abs(ageS).toFixed(1)} s ${ageS > 0 ? 'before' : 'after'} this node's time; ${advice}`,
   );
 }
 
@@ -110,11 +116,13 @@ export class LiveLoop {
       if (problem) return this.drop(problem);
     }
     if (input.kind === 'lidar') {
-      const problem =
-        this.#active &&
-        stampProblem(this.#topics.scan ?? this.#topics.points!, input.message, nowNs, this.#settings.input.timeout);
-      if (problem) this.drop(problem);
-      if (problem || !this.#active) return;
+      if (!this.#active) return;
+      const topic = this.#topics.scan ?? this.#topics.points!;
+      const problem = stampProblem(topic, input.message, nowNs, this.#settings.input.timeout);
+      if (problem) {
+        this.intake.refuseLidar(problem);
+        return this.drop(problem);
+      }
     }
     if (input.kind === 'tf' && !input.isStatic) this.#forgetFutureTransforms(input.transforms, nowNs);
     const { restarted, warning } = feed(this.intake, input, nowNs);

@@ -36,7 +36,10 @@ const READERS: ReadonlyMap<string, MessageReader> = new Map(Object.values(TYPES)
 /** Undefined if the bytes are damaged, or the type is not in `TYPES`. */
 function decode<Message>(type: string, bytes: Uint8Array): Message | undefined {
   try {
-    return READERS.get(type)?.readMessage<Message>(bytes);
+    const reader = READERS.get(type);
+    const message = reader?.readMessage<Message>(bytes);
+    // An array that claims too many items would be filled with the bytes that follow the message in its chunk.
+    return reader && reader.lastReadByteLength() <= bytes.length ? message : undefined;
   } catch {
     return undefined;
   }

@@ -2,6 +2,7 @@
 import { InputError } from '../../core/contracts/fault.ts';
 import type { Parameters } from '../config/schema.ts';
 import type { Topics } from '../sensors/intake.ts';
+import { LIVOX_ADVICE } from '../sensors/lidar.ts';
 import { findCamera, hasDepthImage } from './camera-topics.ts';
 import { TYPES } from './cdr.ts';
 import { absoluteTopic, type Topic } from './storage.ts';
@@ -14,6 +15,13 @@ const DISPLAY_CLOUD = /costmap|cost_cloud|clearing_endpoints|voxel_(marked|unkno
 
 const namesOfType = (kind: 'scan' | 'points', all: Topic[]): string[] =>
   all.filter(({ name, type }) => type === TYPES[kind] && !DISPLAY_CLOUD.test(name)).map(({ name }) => name);
+
+/** Says so if the only lidar is a Livox that sends its own type of message. */
+export function livoxNote(all: Topic[]): string | undefined {
+  const livox = all.find(({ type }) => /^livox\w*\/msg\/CustomMsg$/.test(type));
+  if (!livox || namesOfType('points', all).length > 0) return undefined;
+  return `${livox.name} is a ${livox.type}, which is not read. ${LIVOX_ADVICE}`;
+}
 
 /** The best of the sources that the topics allow. */
 export function sourceFor(all: Topic[], given: GivenTopics = {}): DepthSource {
@@ -33,6 +41,8 @@ function lidarTopic(kind: 'scan' | 'points', all: Topic[], given?: string): stri
     throw new InputError(
       `${given ? `There is no ${type} on ${given}` : `There are ${names.length} ${type} topics`}; give --${kind} one of ${names.join(', ')}.`,
     );
+  const livox = kind === 'points' && livoxNote(all);
+  if (livox) throw new InputError(livox);
   throw new InputError(`There is no ${type} among the topics; publish one, or set depth.source to ${sourceFor(all)}.`);
 }
 

@@ -155,7 +155,7 @@ export const ParameterSchema = z.object({
   }),
   'input.field_of_view': number(0, 0, 160, {
     description:
-      'The horizontal field of view in degrees, for a camera with no calibration. With 0, such a camera is refused.',
+      'The colour camera’s horizontal field of view in degrees, used in place of its calibration. With 0, the camera must have a calibration of its own.',
   }),
   'memory.duration': number(30, 1, 3600, {
     description: 'Seconds for which a stationary object is remembered after it leaves the view.',

@@ -2,7 +2,7 @@
 import { fault, type Fault } from '../../core/contracts/fault.ts';
 import type { Header } from '../../core/contracts/messages.ts';
 import { rayOf, type Camera } from '../../core/geometry/camera.ts';
-import { angleBetween, IDENTITY, poseWithAxes, unit, type Rigid } from '../../core/geometry/rigid.ts';
+import { angleBetween, degrees, IDENTITY, poseWithAxes, unit, type Rigid } from '../../core/geometry/rigid.ts';
 
 export interface CameraInfo {
   header: Header;
@@ -26,6 +26,12 @@ const LENS_MODELS = new Map<string, 'radial' | 'fisheye'>([
   ['fisheye', 'fisheye'],
 ]);
 const LENS_TERMS = 8;
+/** fx, cx, fy and cy of the calibration that usb_cam's launch file publishes for any camera. */
+const USB_CAM_SAMPLE = [438.783, 305.593, 437.303, 243.738];
+const SAME_FIELD_DEG = 2;
+
+const isUsbCamSample = ({ k }: CameraInfo): boolean =>
+  [0, 2, 4, 5].every((inK, i) => Math.abs(k[inK] - USB_CAM_SAMPLE[i]) < 0.06);
 
 const badCalibration = (problem: string, fix = 'calibrate the camera'): Fault =>
   fault('bad_calibration', `The camera info ${problem}; ${fix}.`);
@@ -35,6 +41,11 @@ export function cameraFromInfo(
   image: { width: number; height: number },
   rectified: boolean,
 ): Camera | Fault {
+  if (isUsbCamSample(info))
+    return badCalibration(
+      'is the sample that comes with usb_cam, and not that of this camera',
+      'calibrate the camera, or set input.field_of_view',
+    );
   const usesP = rectified && info.p[0] !== 0;
   const [fx, cx, fy, cy] = usesP ? [0, 2, 5, 6].map((i) => info.p[i]) : [0, 2, 4, 5].map((i) => info.k[i]);
   const matrix = usesP ? 'p' : 'k';
@@ -89,8 +100,14 @@ export function cameraFromInfo(
 }
 
 /** A warning for a calibration that is valid but unlikely: typically one made for another resolution. */
-export function calibrationWarning({ k, p, d, width, height }: CameraInfo): string | undefined {
-  if (k[0] === 0) return undefined;
+export function calibrationWarning(info: CameraInfo, setFieldOfViewDeg = 0): string | undefined {
+  const { k, p, d, width, height } = info;
+  if (k[0] === 0 || isUsbCamSample(info)) return undefined;
+  if (setFieldOfViewDeg > 0) {
+    const fieldDeg = degrees(2 * Math.atan(width / 2 / k[0]));
+    if (Math.abs(fieldDeg - setFieldOfViewDeg) < SAME_FIELD_DEG) return undefined;
+    return `input.field_of_view (${setFieldOfViewDeg}°) is used in place of the calibration (${fieldDeg.toFixed(0)}°); set it to 0 if the calibration is right.`;
+  }
   if (!(Math.abs(k[2] / width - 0.5) < 0.15 && Math.abs(k[5] / height - 0.5) < 0.15))
     return `The principal point (${k[2]}, ${k[5]}) is far from the middle of the ${width}x${height} image; check the calibration.`;
   if (p[0] > 0 && Math.abs(Math.log(p[0] / k[0])) > 0.2 && Array.from(d).every((term) => term === 0))

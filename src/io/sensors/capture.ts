@@ -17,8 +17,9 @@ export type Placement = Pick<View, 'fixedFromOptical' | 'fixedFromBase' | 'body'
 export interface Capture {
   stampNs: bigint;
   color: ImageMessage;
+  /** Absent if the user has set a field of view, which wins over a calibration. */
   colorInfo?: CameraInfo;
-  /** Used if the calibration is missing or empty. 0 if it is not set. */
+  /** 0 if it is not set. */
   fieldOfViewDeg: number;
   depth?: ImageMessage;
   depthInfo?: CameraInfo;
@@ -72,8 +73,7 @@ export async function decodeCapture(
   const { colorInfo, colorFromDepth, rectified, fieldOfViewDeg } = capture;
   const size = await colorSize(capture.color);
   if (isFault(size)) return size;
-  const calibrated = colorInfo && (colorInfo.k[0] !== 0 || fieldOfViewDeg === 0);
-  const camera = calibrated
+  const camera = colorInfo
     ? cameraFromInfo(colorInfo, size, rectified.color)
     : pinhole(size.width, size.height, fieldOfViewDeg);
   if (isFault(camera)) return camera;

@@ -6,6 +6,8 @@ import { isZstdImage, unpackZstd, zstdFields } from './zstd-transport.ts';
 
 interface Format {
   bytesPerPixel: number;
+  /** For a format with more than one plane: the bytes of all of them. */
+  totalBytes?(image: RawImage): number;
   decode(image: RawImage, out: Uint8ClampedArray): void;
 }
 
@@ -33,20 +35,52 @@ function packed(channels: number, [red, green, blue]: number[], sampleBytes = 1)
   };
 }
 
-/** Two pixels in four bytes, BT.601 with video range, as cv_bridge reads them. */
+/** BT.601 with video range, as cv_bridge reads it. */
+function writeYuv(out: Uint8ClampedArray, to: number, y: number, u: number, v: number): void {
+  const luma = 1.164 * (y - 16);
+  out[to] = luma + 1.596 * (v - 128);
+  out[to + 1] = luma - 0.392 * (u - 128) - 0.813 * (v - 128);
+  out[to + 2] = luma + 2.017 * (u - 128);
+}
+
+/** Two pixels in four bytes. */
 function yuv422(lumaAt: number, uAt: number, vAt: number): Format {
   return {
     bytesPerPixel: 2,
     decode({ width, height, step, data }, out) {
       for (let row = 0, to = 0; row < height; row++) {
-        for (let column = 0; column < width; column++) {
+        for (let column = 0; column < width; column++, to += 3) {
           const pair = row * step + Math.min(column >> 1, (width >> 1) - 1) * 4;
-          const luma = 1.164 * (data[row * step + column * 2 + lumaAt] - 16);
-          const u = data[pair + uAt] - 128;
-          const v = data[pair + vAt] - 128;
-          out[to++] = luma + 1.596 * v;
-          out[to++] = luma - 0.392 * u - 0.813 * v;
-          out[to++] = luma + 2.017 * u;
+          writeYuv(out, to, data[row * step + column * 2 + lumaAt], data[pair + uAt], data[pair + vAt]);
+        }
+      }
+    },
+  };
+}
+
+/** A plane of luma, then one with a pair of chroma bytes for each square of `blockPx` pixels a side. */
+function semiPlanar(blockPx: number, uAt: number, vAt: number): Format {
+  const bytesPerLuma = 1 + 2 / blockPx ** 2;
+  function planesOf({ width, height, step, data }: RawImage): { lumaStep: number; chromaStep: number } {
+    // Some drivers count both planes in `step`, so that step times height is the size, as for other encodings.
+    const countsBoth = data.length === step * height && step >= bytesPerLuma * width;
+    const lumaStep = countsBoth ? Math.floor(step / bytesPerLuma) : step;
+    return { lumaStep, chromaStep: 2 * Math.ceil(lumaStep / blockPx) };
+  }
+  return {
+    bytesPerPixel: 1,
+    totalBytes(image) {
+      const { lumaStep, chromaStep } = planesOf(image);
+      return lumaStep * image.height + chromaStep * Math.ceil(image.height / blockPx);
+    },
+    decode(image, out) {
+      const { width, height, data } = image;
+      const { lumaStep, chromaStep } = planesOf(image);
+      for (let row = 0, to = 0; row < height; row++) {
+        const chromaRow = height * lumaStep + Math.floor(row / blockPx) * chromaStep;
+        for (let column = 0; column < width; column++, to += 3) {
+          const pair = chromaRow + 2 * Math.floor(column / blockPx);
+          writeYuv(out, to, data[row * lumaStep + column], data[pair + uAt], data[pair + vAt]);
         }
       }
     },
@@ -94,12 +128,17 @@ const FORMATS = new Map<string, Format>([
   ['uyvy', yuv422(1, 0, 2)],
   ['yuv422_yuy2', yuv422(0, 1, 3)],
   ['yuyv', yuv422(0, 1, 3)],
+  ['nv12', semiPlanar(2, 0, 1)],
+  ['nv21', semiPlanar(2, 1, 0)],
+  ['nv24', semiPlanar(1, 0, 1)],
 ]);
 
 function formatOf({ encoding }: RawImage): Format | Fault {
   return (
     FORMATS.get(encoding) ??
-    undecodable(`The colour encoding "${encoding}" is not known; publish rgb8, bgr8, mono8, YUV 4:2:2, Bayer or JPEG.`)
+    undecodable(
+      `The colour encoding "${encoding}" is not known; publish rgb8, bgr8, mono8, YUV 4:2:2, NV12, NV21, NV24, Bayer or JPEG.`,
+    )
   );
 }
 
@@ -109,7 +148,9 @@ export async function colorSize(image: ImageMessage): Promise<Size | Fault> {
   const raw = 'format' in image ? zstdFields('colour', image) : image;
   const format = isFault(raw) ? raw : formatOf(raw);
   if (isFault(format)) return format;
-  return 'format' in image ? raw : (checkRaw('colour', image, format.bytesPerPixel) ?? image);
+  return 'format' in image
+    ? raw
+    : (checkRaw('colour', image, format.bytesPerPixel, format.totalBytes?.(image)) ?? image);
 }
 
 /**

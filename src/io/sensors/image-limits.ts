@@ -27,9 +27,10 @@ export function checkSize(what: string, { width, height }: Size): Fault | undefi
   );
 }
 
-export function checkRaw(what: string, image: RawImage, bytesPerPixel: number): Fault | undefined {
+export function checkRaw(what: string, image: RawImage, bytesPerPixel: number, totalBytes?: number): Fault | undefined {
   const rowBytes = image.width * bytesPerPixel;
-  const complete = image.step >= rowBytes && image.data.length >= image.step * (image.height - 1) + rowBytes;
+  const neededBytes = totalBytes ?? image.step * (image.height - 1) + rowBytes;
+  const complete = image.step >= rowBytes && image.data.length >= neededBytes;
   const shape = `${image.width}x${image.height} ${image.encoding} with step ${image.step}`;
   return (
     checkSize(what, image) ??

@@ -84,6 +84,11 @@ export class Intake {
     this.#lidar?.add(message, nowNs);
   }
 
+  /** Frames that then lack a message of the lidar are dropped for this reason. */
+  refuseLidar(problem: Fault): void {
+    this.#lidar?.refuse(problem);
+  }
+
   /** The lidar's messages that TF can place. Call it before `take`, which gives each frame one of them. */
   takeLidar(nowNs: bigint, end = false): LidarCapture[] {
     return this.#lidar?.take(this.tf, this.options.frames, (sinceNs) => !end && nowNs - sinceNs < MAX_WAIT_NS) ?? [];
@@ -143,7 +148,7 @@ export class Intake {
 
   #newLidarQueue(): LidarQueue | undefined {
     const topic = this.#topics.scan ?? this.#topics.points;
-    return topic ? new LidarQueue(topic) : undefined;
+    return topic ? new LidarQueue(topic, this.#topics.scan ? 'scan' : 'points') : undefined;
   }
 
   #complete({ color, depth }: Pair, mayWait: boolean): Capture | TfFault {
@@ -181,7 +186,7 @@ export class Intake {
     return {
       stampNs: color.stampNs,
       color: color.message,
-      colorInfo,
+      colorInfo: input.field_of_view > 0 ? undefined : colorInfo,
       fieldOfViewDeg: input.field_of_view,
       depth: depth?.message,
       depthInfo: describesDepth ? depthInfo : undefined,

@@ -1,13 +1,15 @@
 // Holds a lidar's messages until TF has their poses.
 import { fault, isFault, type Fault } from '../../core/contracts/fault.ts';
-import { frameName, type TfBuffer, type TfFault } from '../../core/geometry/tf-buffer.ts';
+import { frameName, type Lookup, type TfBuffer, type TfFault } from '../../core/geometry/tf-buffer.ts';
 import { stampToNs, toSeconds } from '../../core/geometry/time.ts';
-import { lidarProblem, type LidarCapture, type LidarMessage } from './lidar.ts';
+import { lidarProblem, LIVOX_ADVICE, OWN_CLOCK_ADVICE, type LidarCapture, type LidarMessage } from './lidar.ts';
 import type { FrameNames } from './placement.ts';
 
 const MAX_WAITING = 16;
 /** The last few are kept, for a colour frame that comes late. */
 const KEPT = 4;
+/** A stamp that is further than this from TF is on another clock. */
+const OTHER_CLOCK_S = 60;
 
 export class LidarQueue {
   readonly #topic: string;
@@ -16,8 +18,15 @@ export class LidarQueue {
   /** Why the last message was not used. */
   #problem?: Fault;
 
-  constructor(topic: string) {
+  constructor(topic: string, kind: 'scan' | 'points') {
     this.#topic = topic;
+    const silence = `Nothing has come on ${topic}; start the lidar, or remap the topic.`;
+    this.#problem = fault('no_input', kind === 'points' ? `${silence} ${LIVOX_ADVICE}` : silence);
+  }
+
+  /** For a message that the caller did not add. */
+  refuse(problem: Fault): void {
+    this.#problem = problem;
   }
 
   add(message: LidarMessage, nowNs: bigint): void {
@@ -40,7 +49,7 @@ export class LidarQueue {
       const problem: TfFault | undefined = [sensor, robot].find((pose) => isFault(pose));
       if (problem?.early && mayWait(sinceNs) && this.#waiting.length <= MAX_WAITING) break;
       this.#waiting.shift();
-      this.#problem = problem && fault(problem.status, `${this.#topic} is not used. ${problem.detail}`);
+      this.#problem = problem && this.#unplaced(problem, stampNs, tf.lookup(fixed, base, 0n));
       if (!isFault(sensor) && !isFault(robot))
         taken.push({
           stampNs,
@@ -59,12 +68,15 @@ export class LidarQueue {
     const [best] = this.#placed.toSorted((a, b) => apartS(a) - apartS(b));
     const isOvertaken = this.#placed.some((one) => one.stampNs > stampNs);
     if (best && apartS(best) <= (mayWait && !isOvertaken ? Math.min(wantedS, maxS) : maxS)) return best;
-    const problem = best
-      ? fault(
-          'stale_input',
-          `The last message on ${this.#topic} is ${apartS(best).toFixed(1)} s from the image; check the lidar and its clock.`,
-        )
-      : fault('no_input', `Nothing has come on ${this.#topic}; start the lidar, or remap the topic.`);
-    return { ...(this.#problem ?? problem), early: true };
+    if (this.#problem) return { ...this.#problem, early: true };
+    const apart = `The last message on ${this.#topic} is ${apartS(best).toFixed(1)} s from the image`;
+    const advice = apartS(best) > OTHER_CLOCK_S ? `. ${OWN_CLOCK_ADVICE}` : '; check the lidar and its clock.';
+    return { ...fault('stale_input', apart + advice), early: true };
+  }
+
+  #unplaced({ status, detail }: Fault, stampNs: bigint, newest: Lookup | Fault): Fault {
+    const isOnOtherClock =
+      !isFault(newest) && newest.stampNs > 0n && Math.abs(toSeconds(stampNs - newest.stampNs)) > OTHER_CLOCK_S;
+    return fault(status, `${this.#topic} is not used. ${detail}${isOnOtherClock ? ` ${OWN_CLOCK_ADVICE}` : ''}`);
   }
 }

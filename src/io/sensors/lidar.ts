@@ -46,6 +46,10 @@ const FLOATS: Record<number, [number, (view: DataView, at: number, isLittle: boo
   8: [8, (view, at, isLittle) => view.getFloat64(at, isLittle)],
 };
 
+export const OWN_CLOCK_ADVICE =
+  'If the lidar stamps with its own clock, have its driver use ROS time (Ouster: timestamp_mode TIME_FROM_ROS_TIME).';
+export const LIVOX_ADVICE = 'A Livox sends a PointCloud2 only with xfer_format 0.';
+
 const bad = (detail: string): Fault => fault('no_depth', detail);
 const fieldsOf = ({ fields }: PointCloud2): (PointCloud2['fields'][number] | undefined)[] =>
   ['x', 'y', 'z'].map((axis) => fields.find(({ name }) => name.toLowerCase() === axis));
@@ -66,6 +70,8 @@ export function lidarProblem(message: LidarMessage, topic: string): Fault | unde
       : bad(`A scan on ${topic} has no beams or no angles; check its driver.`);
   }
   const { width, height, point_step, data } = message;
+  if (width * height === 0)
+    return bad(`A cloud on ${topic} has no points; check its driver, and that nothing covers the sensor.`);
   if (width * height > MAX.points)
     return bad(
       `A cloud on ${topic} has ${width * height} points; the limit is ${MAX.points}, so thin it with a voxel filter.`,
@@ -76,7 +82,7 @@ export function lidarProblem(message: LidarMessage, topic: string): Fault | unde
     return bad(
       `A cloud on ${topic} lacks the fields x, y and z as FLOAT32 or FLOAT64; convert it, or choose another topic.`,
     );
-  if (width * height > 0 && data.length < (height - 1) * rowStepOf(message) + width * point_step)
+  if (data.length < (height - 1) * rowStepOf(message) + width * point_step)
     return bad(`A cloud on ${topic} has fewer bytes than its ${width}x${height} points need; check its driver.`);
   return undefined;
 }

@@ -37,7 +37,9 @@ export async function unpackZstd(what: string, packed: CompressedImage): Promise
   if (isFault(image)) return image;
   // Despite its name, the plugin writes gzip on Jazzy and Kilted.
   const unpack = promisify<Uint8Array, object, Buffer>(isZstdFrame(image.data) ? zstdDecompress : unzip);
-  const maxOutputLength = Math.min(image.step * image.height, MAX_IMAGE_BYTES);
+  // An NV image has up to two more planes of that size.
+  const planes = image.encoding.startsWith('nv') ? 3 : 1;
+  const maxOutputLength = Math.min(planes * image.step * image.height, MAX_IMAGE_BYTES);
   try {
     // One large chunk, because each chunk waits for a turn of the event loop.
     return { ...image, data: await unpack(image.data, { maxOutputLength, chunkSize: maxOutputLength + 64 }) };

@@ -55,9 +55,10 @@ export class InputChecks {
     this.#nowNs = nowNs;
     if (input.kind === 'info') {
       const topic = this.#topics[`${input.stream}Info`];
-      const doubt = calibrationWarning(input.info);
+      const setFieldOfViewDeg = input.stream === 'color' ? settings.input.field_of_view : 0;
+      const doubt = calibrationWarning(input.info, setFieldOfViewDeg);
       if (doubt) this.#report(`doubt ${topic}`, finding('warning', 'calibration', `${topic}: ${doubt}`));
-      this.#checkSteady(topic, opticsOf(input.info));
+      if (setFieldOfViewDeg === 0) this.#checkSteady(topic, opticsOf(input.info));
     }
     if (input.kind !== 'image') return;
     const frame = (this.#imageFrames[input.stream] = frameName(input.image.header.frame_id));

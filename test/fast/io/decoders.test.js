@@ -7,7 +7,9 @@ import { pinhole } from '../../../src/core/geometry/camera.ts';
 import { infoOf } from '../../../src/io/sensors/calibration.ts';
 import { decodeColor } from '../../../src/io/sensors/color.ts';
 import { decodeDepth } from '../../../src/io/sensors/depth.ts';
-import { encode } from '../../support/bags.js';
+import { lidarProblem } from '../../../src/io/sensors/lidar.ts';
+import { cloudMessage } from '../../support/lidars.js';
+import { encode, zstdImage } from '../../support/bags.js';
 import { depthPng } from '../../support/files.js';
 import { IDENTITY } from '../../../src/core/geometry/rigid.ts';
 import { headerAt, transformOf } from '../../support/world.js';
@@ -101,6 +103,45 @@ describe('colour', () => {
       expect(data.every((value, i) => Math.abs(value - [r, g, b][i % 3]) <= 3)).toBe(true);
     }),
   );
+
+  describe.each([
+    ['nv12', 2, 'uv'],
+    ['nv21', 2, 'vu'],
+    ['nv24', 1, 'uv'],
+  ])('%s', (encoding, blockPx, order) => {
+    const COLORS = [
+      { rgb: [255, 0, 0], y: 81, u: 90, v: 240 },
+      { rgb: [0, 255, 0], y: 145, u: 54, v: 34 },
+      { rgb: [0, 0, 255], y: 41, u: 240, v: 110 },
+    ];
+    const colorAt = (column, row) => COLORS[(Math.floor(column / blockPx) + Math.floor(row / blockPx)) % 3];
+    const plane = (columns, rows, at) =>
+      Array.from({ length: columns * rows }, (_, i) => at(i % columns, Math.floor(i / columns))).flat();
+    const expected = plane(WIDTH, HEIGHT, (column, row) => colorAt(column, row).rgb);
+
+    function image(step) {
+      const luma = plane(step, HEIGHT, (column, row) => colorAt(column, row).y);
+      const chromaAt = (column, row) => order.split('').map((name) => colorAt(column * blockPx, row * blockPx)[name]);
+      const chroma = plane(step / blockPx, HEIGHT / blockPx, chromaAt);
+      const data = Uint8Array.from([...luma, ...chroma]);
+      return { width: WIDTH, height: HEIGHT, encoding, is_bigendian: 0, step, data };
+    }
+
+    test.each([
+      ['as it is', image(WIDTH)],
+      ['with padded rows', image(WIDTH + 2)],
+      ['with a step that counts both planes', { ...image(WIDTH), step: image(WIDTH).data.length / HEIGHT }],
+      ['through the zstd transport', zstdImage(image(WIDTH))],
+    ])('comes back within rounding %s', async (_, message) => {
+      const { data } = await decodeColor(message);
+      expect(Math.max(...expected.map((value, i) => Math.abs(value - data[i])))).toBeLessThanOrEqual(3);
+    });
+
+    test('is refused if its chroma is cut short', async () => {
+      const whole = image(WIDTH);
+      expect((await decodeColor({ ...whole, data: whole.data.subarray(1) })).detail).toMatch(/too few/);
+    });
+  });
 
   test.each(['rggb', 'bggr', 'gbrg', 'grbg'])('bayer_%s8 gives back a plain colour, up to the edges', (pattern) =>
     holds(byte, byte, byte, async (r, g, b) => {
@@ -227,6 +268,27 @@ describe('damaged and oversized input', () => {
       samples.every(([decode, bytes]) => (decode(damaged(bytes, harm))?.length ?? 0) <= bytes.length);
     expect(everyWord.every(check)).toBe(true);
     await holds(damage, async (harm) => check(harm));
+  });
+
+  test('an array does not reach into the bytes after its message', () => {
+    const bytes = encode(TYPES.image, { header: headerAt(1, 'optical'), ...raw('mono8', () => [9]) });
+    const chunk = Uint8Array.from([...bytes, ...new Uint8Array(100)]);
+    expect(decodeImage(TYPES.image, chunk.subarray(0, bytes.length - 4))).toBeUndefined();
+  });
+
+  test('sizes that promise more than the data holds are refused by every decoder', () => {
+    const size = fc.constantFrom(0, 1, 6000, 2 ** 31, 2 ** 32 - 1);
+    return holds(size, size, size, async (width, height, step) => {
+      const empty = { width, height, step, is_bigendian: 0, data: new Uint8Array() };
+      for (const encoding of ['rgb8', 'yuyv', 'nv21', 'bayer_rggb8']) {
+        expect(isFault(await decodeColor({ ...empty, encoding }))).toBe(true);
+        expect(isFault(await decodeColor(zstdImage({ ...empty, encoding })))).toBe(true);
+      }
+      expect(isFault(await metresOf({ ...empty, encoding: '32FC1' }))).toBe(true);
+      expect(isFault(await metresOf(withHeader('16UC1; compressedDepth rvl', rvl([], width, height))))).toBe(true);
+      const cloud = { ...cloudMessage(1, []), width, height, row_step: step };
+      expect(lidarProblem(cloud, '/points').status).toBe('no_depth');
+    });
   });
 
   test('an image past the size limit is refused from its header alone', async () => {

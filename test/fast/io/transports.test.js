@@ -55,7 +55,7 @@ describe('the zstd transport', () => {
     ['has no header', (image) => ({ ...zstdImage(image), data: zstdCompressSync(image.data) }), /zstd transport/],
     ['holds more than it says', (image) => zstdImage({ ...image, height: 2 }), /damaged/],
     ['is too large', (image) => zstdImage({ ...image, height: 60_000, width: 60_000 }), /over the limit/],
-    ['has an unknown encoding', (image) => zstdImage({ ...image, encoding: 'nv21' }), /"nv21"/],
+    ['has an unknown encoding', (image) => zstdImage({ ...image, encoding: 'i420' }), /"i420"/],
   ])('an image that %s is refused', async (_, spoil, detail) => {
     expect((await decodeColor(spoil(SHOTS[0].color))).detail).toMatch(detail);
     expect((await decodeDepth(spoil(SHOTS[0].depth), 0.001)).detail).toMatch(detail);
