@@ -23,7 +23,7 @@
     robot.height: 1.5
     # The robot’s speed in metres per second, used to predict whether it can avoid a moving object. (0.01 to 5)
     robot.speed: 0.3
-    # The model server’s address. If empty, Ollama is used at OLLAMA_HOST or its default port, or is started if none answers.
+    # The model server’s address. If empty, Ollama is used at OLLAMA_HOST or its default port, or is started if none answers. Another machine can be named only at start-up.
     model.url: ""
     # The model server’s API. An API key is read from SIDEWISE_API_KEY. (ollama, chat-completions)
     model.api: "ollama"

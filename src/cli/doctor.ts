@@ -8,6 +8,7 @@ import type { Parameters } from '../io/config/schema.ts';
 import { settingsOf, type Settings } from '../io/config/settings.ts';
 import { InputError, isFault, reasonOf } from '../core/contracts/fault.ts';
 import { clientOf, autoImportSource, pullAdvice, type ModelOptions } from '../model/model.ts';
+import { withoutSecrets } from '../model/secrets.ts';
 import { findServer, type Server } from '../model/server.ts';
 import { finding, type Finding } from '../runtime/checks/finding.ts';
 import { findingsOf } from '../doctor/findings.ts';
@@ -59,7 +60,7 @@ async function modelFinding(options: ModelOptions): Promise<Finding> {
   let server: Server | undefined;
   try {
     server = await findServer(url, signal);
-    const state = await clientOf(server.url, options).check(signal);
+    const state = await clientOf(server, options).check(signal);
     if (isFault(state)) return finding('error', 'model', state.detail);
     if (state === 'present') return finding('ok', 'model', `The server has ${name}.`);
     if (autoImportSource(name))
@@ -171,7 +172,7 @@ export async function doctor(
   }
   findings.push(await modelFinding(settings.model));
 
-  for (const each of findings)
+  for (const each of findings.map((one) => ({ ...one, text: withoutSecrets(one.text) })))
     await print(flags.json ? JSON.stringify(each) : `${each.level.padEnd(8)}${each.check.padEnd(14)}${each.text}`);
   if (launch) await print(flags.json ? JSON.stringify(finding('ok', 'launch', launch)) : `\n${launch}`);
   return findings.some(({ level }) => level === 'error') ? 1 : 0;

@@ -1,11 +1,13 @@
 // Each command is loaded only when it runs: `node` needs ROS, and the others must not.
 import { createRequire } from 'node:module';
+import { inspect } from 'node:util';
 import { Command, CommanderError, Option } from 'commander';
 import { InputError, reasonOf } from '../core/contracts/fault.ts';
 import type { AskFlags } from './ask.ts';
 import type { DoctorFlags } from './doctor.ts';
 import type { EvalFlags } from './eval.ts';
-import { collect, warnOfRepeats, withSharedFlags, withTaskFlags, type SharedFlags } from './flags.ts';
+import { collect, warnOfRepeats, withSharedFlags, withTaskFlags } from './flags.ts';
+import type { ImportFlags } from './model-import.ts';
 import { warn } from './output.ts';
 import type { ReplayFlags } from './replay.ts';
 import type { SynthFlags } from './synth.ts';
@@ -132,7 +134,8 @@ withSharedFlags(program.command('model').description('manage models').command('i
   .description('convert a Hugging Face checkpoint to an Ollama model, named by --model or after its source')
   .argument('[SOURCE]', 'a hub id or a folder', 'HuggingFaceTB/SmolVLM-500M-Instruct')
   .option('--gguf <DIR>', 'only write the two GGUF files of a SmolVLM, for llama-server')
-  .action(async (source: string, flags: SharedFlags) => {
+  .addOption(new Option('--replace', 'replace another Ollama model that has the name').conflicts('gguf'))
+  .action(async (source: string, flags: ImportFlags) => {
     process.exitCode = await (await import('./model-import.ts')).modelImport(source, flags);
   });
 
@@ -151,7 +154,7 @@ try {
   if (error instanceof CommanderError) {
     process.exitCode = error.exitCode === 0 ? 0 : BAD_USAGE;
   } else {
-    if (process.env.SIDEWISE_DEBUG) console.error(error);
+    if (process.env.SIDEWISE_DEBUG) warn(inspect(error));
     warn(
       error instanceof InputError
         ? error.message

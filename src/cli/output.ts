@@ -4,6 +4,7 @@ import { once } from 'node:events';
 import type { Decision, Task, Pose, TrackedObjects } from '../core/contracts/messages.ts';
 import type { Progress } from '../core/contracts/progress.ts';
 import { evidenceOf, headlineOf } from '../io/drawing/decision-picture.ts';
+import { withoutSecrets } from '../model/secrets.ts';
 
 const BAR_WIDTH = 24;
 const ERASE_LINE = '\r\x1b[K';
@@ -22,7 +23,7 @@ function showBar(line: string): void {
 
 export function warn(text: string): void {
   clearBar();
-  process.stderr.write(`sidewise: ${text}\n`);
+  process.stderr.write(`sidewise: ${withoutSecrets(text)}\n`);
 }
 
 /** Waits for a slow reader, so that output does not pile up in memory. */

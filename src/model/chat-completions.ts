@@ -7,8 +7,6 @@ import {
   AttentionMap,
   cannotSee,
   failureOf,
-  fetchText,
-  HttpError,
   Logprobs,
   malformed,
   TOP_LOGPROBS,
@@ -17,6 +15,7 @@ import {
   type Listing,
   type Prompt,
 } from './client.ts';
+import { fetchText, HttpError, type Endpoint } from './http.ts';
 
 const ListedModel = z.object({
   id: z.string(),
@@ -91,9 +90,10 @@ const subsetsLargestFirst = (options: Option[]): Option[][] =>
     .reduce<Option[][]>((sets, option) => [...sets.map((set) => [...set, option]), ...sets], [[]])
     .sort((a, b) => b.length - a.length);
 
-export function chatCompletionsClient(url: string, name: string, thinks: boolean): Client {
+export function chatCompletionsClient(server: Endpoint, name: string, thinks: boolean): Client {
+  const { url } = server;
   const root = url.replace(/\/chat\/completions$/, '');
-  const api = new URL(root).pathname === '/' ? `${root}/v1` : root;
+  const api = { ...server, url: new URL(root).pathname === '/' ? `${root}/v1` : root };
   const switches: Option[] = thinks ? ['reasoning_effort', 'chat_template_kwargs'] : [];
   /** An option that the server rejects is left out of later requests. */
   let accepted: Option[] = [...switches, 'logprobs', 'temperature', 'max_tokens'];
@@ -106,7 +106,7 @@ export function chatCompletionsClient(url: string, name: string, thinks: boolean
       const options = untried.shift()!;
       try {
         const body = JSON.stringify(requestOf(name, prompt, options, listing));
-        const text = await fetchText(`${api}/chat/completions`, body, signal);
+        const text = await fetchText(api, '/chat/completions', { body, signal });
         accepted = [...options, ...unused];
         return JSON.parse(text);
       } catch (error) {
@@ -124,7 +124,7 @@ export function chatCompletionsClient(url: string, name: string, thinks: boolean
 
     async check(signal) {
       try {
-        const { data: list } = ModelList.safeParse(JSON.parse(await fetchText(`${api}/models`, undefined, signal)));
+        const { data: list } = ModelList.safeParse(JSON.parse(await fetchText(api, '/models', { signal })));
         if (!list) return 'present';
         const own = list.data.find(({ id }) => id === name);
         listing = {

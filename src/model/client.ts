@@ -4,6 +4,8 @@ import { fault, reasonOf, type Fault } from '../core/contracts/fault.ts';
 import type { Profile } from '../core/contracts/profile.ts';
 import type { Answer } from '../core/contracts/question.ts';
 import type { PictureCamera } from '../core/geometry/picture-layout.ts';
+import { HttpError } from './http.ts';
+import { withoutSecrets } from './secrets.ts';
 
 export interface Prompt {
   /** The memory block. */
@@ -54,9 +56,6 @@ export interface RateLimited extends Fault {
 }
 
 export const TOP_LOGPROBS = 20;
-const MAX_REPLY_BYTES = 16e6;
-/** For a rate limit that comes with no Retry-After. */
-const DEFAULT_PAUSE_S = 20;
 
 // Minus infinity comes as null.
 const Token = z.object({ token: z.string(), logprob: z.number().catch(-1e3) });
@@ -67,50 +66,14 @@ export const AttentionMap = z.object({
   weights: z.array(z.number().min(0)).min(1).max(4096),
 });
 
-export class HttpError extends Error {
-  readonly status: number;
-  readonly retryAfterS?: number;
-  constructor({ status, headers }: Response, body: string) {
-    super(
-      `HTTP ${status} ${/"(?:error|message|detail)":\s*"((?:[^"\\]|\\.)*)"/.exec(body.slice(0, 2000))?.[1] ?? ''}`.trim(),
-    );
-    this.status = status;
-    // Seconds, or a date.
-    const given = headers.get('retry-after') ?? '';
-    const seconds = /^[\d.]+$/.test(given) ? Number(given) : (Date.parse(given) - Date.now()) / 1000;
-    if (!Number.isNaN(seconds)) this.retryAfterS = Math.max(0, seconds);
-    else if (status === 429) this.retryAfterS = DEFAULT_PAUSE_S;
-  }
-}
-
-/** The body of a successful reply. The API key is read only from the environment, and is hidden in error messages. */
-export async function fetchText(url: string, body: RequestInit['body'], signal: AbortSignal): Promise<string> {
-  const key = process.env.SIDEWISE_API_KEY?.trim();
-  // If the key is not a valid header value, fetch would show it in its error.
-  if (key && !/^[!-~]+$/.test(key)) throw new Error('SIDEWISE_API_KEY holds a space or a character that is not ASCII');
-  const response = await fetch(url, {
-    method: body ? 'POST' : 'GET',
-    headers: { 'content-type': 'application/json', ...(key && { authorization: `Bearer ${key}` }) },
-    redirect: 'error',
-    body,
-    signal,
-  });
-  const chunks: Uint8Array[] = [];
-  let bytes = 0;
-  for await (const chunk of (response.body ?? []) as AsyncIterable<Uint8Array>) {
-    if ((bytes += chunk.length) > MAX_REPLY_BYTES) throw new SyntaxError('the reply is too long');
-    chunks.push(chunk);
-  }
-  const text = Buffer.concat(chunks).toString();
-  if (response.ok) return text;
-  throw new HttpError(response, key ? text.replaceAll(key, '***') : text);
-}
-
 export function failureOf(url: string, error: unknown): Fault | RateLimited {
   if (error instanceof SyntaxError)
     return fault('bad_answer', `${url} did not reply in JSON; check model.url and model.api.`);
   if (error instanceof HttpError && [401, 403].includes(error.status))
-    return fault('model_unavailable', `The model server at ${url} refused access; put its key in SIDEWISE_API_KEY.`);
+    return fault(
+      'model_unavailable',
+      `The model server at ${url} refused access (${reasonOf(error)}); start sidewise with that address, and with its key in SIDEWISE_API_KEY.`,
+    );
   if (error instanceof HttpError && error.retryAfterS !== undefined) {
     const cause = error.status === 429 ? 'has hit its rate limit' : 'is busy';
     const detail = `The model server at ${url} ${cause} (${error.message}); it is asked again after ${Math.ceil(error.retryAfterS)} s.`;
@@ -137,11 +100,13 @@ export function answerOf(
   const answerText = text.replace(/^.*<\/think>/s, '');
   if (hasUnfinishedReasoning || (!answerText.trim() && thinking))
     return fault('bad_answer', `${name} returns reasoning instead of an answer; use its instruct variant.`);
-  // The log probabilities include reasoning tokens, which may contain either answer word.
-  const tokens = thinking || answerText !== text ? [] : (logprobs ?? []);
+  // A server may repeat the key in any text, and an answer is shown and recorded.
+  const safeText = withoutSecrets(answerText);
+  // The tokens spell the whole text: also a secret, or reasoning that contains either answer word.
+  const tokens = thinking || safeText !== text ? [] : (logprobs ?? []);
   return {
     kind: 'answer',
-    text: answerText,
+    text: safeText,
     tokens: tokens.map(({ token, top_logprobs }) => ({ token, top: top_logprobs ?? [] })),
   };
 }

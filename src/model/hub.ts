@@ -8,7 +8,9 @@ import { pipeline } from 'node:stream/promises';
 import type { Response } from 'undici';
 import { InputError, reasonOf } from '../core/contracts/fault.ts';
 import type { Progress } from '../core/contracts/progress.ts';
+import { authorizationFrom, isLoopback } from './http.ts';
 import { PINS } from './pins.ts';
+import { checkSafetensors } from './safetensors.ts';
 
 const OPTIONAL_FILES = [
   'tokenizer_config.json',
@@ -16,13 +18,16 @@ const OPTIONAL_FILES = [
   'generation_config.json',
   'chat_template.json',
   'chat_template.jinja',
+  'tokenizer.model',
+  'added_tokens.json',
+  'special_tokens_map.json',
 ];
 const INDEX = 'model.safetensors.index.json';
 
 export const isHubId = (source: string): boolean => /^\w[\w.-]*\/\w[\w.-]*$/.test(source);
 
 export const cacheFolder = (): string =>
-  process.env.SIDEWISE_CACHE ?? join(process.env.XDG_CACHE_HOME ?? join(homedir(), '.cache'), 'sidewise');
+  process.env.SIDEWISE_CACHE || join(process.env.XDG_CACHE_HOME || join(homedir(), '.cache'), 'sidewise');
 
 export async function sha256Of(path: string, signal?: AbortSignal): Promise<string> {
   const hash = createHash('sha256');
@@ -30,19 +35,26 @@ export async function sha256Of(path: string, signal?: AbortSignal): Promise<stri
   return hash.digest('hex');
 }
 
-/** Node's own fetch ignores HTTPS_PROXY. A mirror on this machine is reached directly. */
+function hubUrl(): string {
+  const address = process.env.HF_ENDPOINT?.trim() || 'https://huggingface.co';
+  if (/^https?:\/\/[^@?#]+$/.test(address) && URL.canParse(address)) return address.replace(/\/$/, '');
+  throw new Error('HF_ENDPOINT must look like https://host, with no user, password or query; a token goes in HF_TOKEN');
+}
+
+/**
+ * Node's own fetch ignores HTTPS_PROXY. A mirror on this machine is reached directly.
+ * The hub redirects to its file servers, and fetch leaves the token out for another origin.
+ */
 async function hubGet(path: string, fromByte: number, signal?: AbortSignal): Promise<Response> {
   const { EnvHttpProxyAgent, fetch } = await import('undici');
-  const { HF_ENDPOINT = 'https://huggingface.co', HF_TOKEN } = process.env;
-  const url = new URL(`${HF_ENDPOINT}/${path}`);
-  const isLoopback = /^(localhost|127\.[\d.]+|\[::1\])$/.test(url.hostname);
+  const url = `${hubUrl()}/${path}`;
   return fetch(url, {
     signal,
-    dispatcher: new EnvHttpProxyAgent({ proxyTunnel: false, ...(isLoopback && { noProxy: '*' }) }),
+    dispatcher: new EnvHttpProxyAgent({ proxyTunnel: false, ...(isLoopback(url) && { noProxy: '*' }) }),
     headers: {
       'accept-encoding': 'identity',
       ...(fromByte > 0 && { range: `bytes=${fromByte}-` }),
-      ...(HF_TOKEN && { authorization: `Bearer ${HF_TOKEN}` }),
+      ...authorizationFrom('HF_TOKEN'),
     },
   });
 }
@@ -71,22 +83,35 @@ async function download(id: string, path: string, progress: Progress, signal?: A
   async function* counted(chunks: AsyncIterable<Uint8Array>): AsyncGenerator<Uint8Array> {
     for await (const chunk of chunks) {
       done += chunk.length;
-      if (path.endsWith('.safetensors')) progress(`downloading ${basename(id)}`, done, total);
+      progress(`downloading ${basename(id)}/${basename(path)}`, done, total);
       yield chunk;
     }
   }
-  await pipeline(counted(response.body), createWriteStream(partial, { flags: resumed ? 'a' : 'w' }));
+  await pipeline(counted(response.body), createWriteStream(partial, { flags: resumed ? 'a' : 'w', flush: true }));
   await rename(partial, path);
   return true;
 }
 
-/** A file with the wrong checksum is deleted, so that the next try downloads it again. */
+/** A network may answer any request with its login page. */
+async function isOfItsKind(path: string): Promise<boolean> {
+  try {
+    if (path.endsWith('.safetensors')) await checkSafetensors(path);
+    else if (path.endsWith('.json')) JSON.parse(await readFile(path, 'utf8'));
+    else return !/^\s*<(!doctype|html|head|body)/i.test(await readFile(path, 'utf8'));
+    return true;
+  } catch {
+    return false;
+  }
+}
+
+/** A file that is wrong is deleted, so that the next try downloads it again. */
 async function downloadChecked(id: string, path: string, progress: Progress, signal?: AbortSignal): Promise<boolean> {
   if (!(await download(id, path, progress, signal))) return false;
   const pinned = PINS[id]?.sha256[basename(path)];
-  if (!pinned || (await sha256Of(path, signal)) === pinned) return true;
+  if (pinned ? (await sha256Of(path, signal)) === pinned : await isOfItsKind(path)) return true;
   await rm(path);
-  throw new Error(`${basename(path)} does not have the pinned checksum`);
+  const problem = pinned ? 'does not have the pinned checksum' : 'is damaged, or is a page such as a network’s login';
+  throw new Error(`${basename(path)} ${problem}`);
 }
 
 export async function downloadCheckpoint(

@@ -4,13 +4,17 @@ import type { Progress } from '../core/contracts/progress.ts';
 import type { Answer } from '../core/contracts/question.ts';
 import { chatCompletionsClient } from './chat-completions.ts';
 import type { Client, Listing, Prompt } from './client.ts';
+import type { Endpoint } from './http.ts';
 import { importModel, nameOfSource } from './import/import.ts';
 import { ollamaClient, pullModel } from './ollama.ts';
 import { rateLimiter } from './rate-limit.ts';
+import { withoutSecrets } from './secrets.ts';
 import { findServer, type Server } from './server.ts';
 
 export interface ModelOptions {
   url: string;
+  /** If `url` has been changed since: the address that the API key is for. */
+  urlAtStart?: string;
   api: 'ollama' | 'chat-completions';
   name: string;
   profile: Pick<Profile, 'thinks' | 'sideQuestion'>;
@@ -39,12 +43,15 @@ export const autoImportSource = (name: string): string | undefined =>
  */
 const SLOW_TIMEOUT_FACTOR = 3;
 
-export const clientOf = (serverUrl: string, { api, name, profile }: ModelOptions): Client =>
-  api === 'chat-completions' ? chatCompletionsClient(serverUrl, name, profile.thinks) : ollamaClient(serverUrl, name);
+export const clientOf = (server: Endpoint, { api, name, profile }: ModelOptions): Client =>
+  api === 'chat-completions' ? chatCompletionsClient(server, name, profile.thinks) : ollamaClient(server, name);
 
 /** For a server that sidewise did not start. Its owner decides which models it downloads. */
 export const pullAdvice = (serverUrl: string, name: string): string =>
   `${serverUrl} has no model ${name}; run \`OLLAMA_HOST=${serverUrl} ollama pull ${name}\` or \`sidewise model import\`.`;
+
+/** A fault goes into decisions, diagnostics and reports. */
+const publishable = ({ status, detail }: Fault): Fault => fault(status, withoutSecrets(detail));
 
 export function openModel(options: ModelOptions, progress: Progress): Model {
   const { url, name, timeout } = options;
@@ -87,13 +94,13 @@ export function openModel(options: ModelOptions, progress: Progress): Model {
   }
 
   async function connect(): Promise<Fault | undefined> {
-    if (!server?.running()) server = await findServer(url, lifetime.signal);
+    if (!server?.running()) server = await findServer(url, lifetime.signal, options.urlAtStart);
     const serverUrl = server.url;
-    client = clientOf(serverUrl, options);
+    client = clientOf(server, options);
     let found = await check();
     if (found === 'absent') {
       const source = autoImportSource(name);
-      if (source) await importModel({ source, name, serverUrl, progress, signal: lifetime.signal });
+      if (source) await importModel({ source, name, ifTaken: 'keep', server, progress, signal: lifetime.signal });
       else if (server.isPrivate) await pullModel(serverUrl, name, progress, lifetime.signal);
       else return fault('model_unavailable', pullAdvice(serverUrl, name));
       found = await check();
@@ -112,7 +119,7 @@ export function openModel(options: ModelOptions, progress: Progress): Model {
       fault('model_unavailable', reasonOf(error)),
     ));
     if (problem) prepared = undefined;
-    return problem;
+    return problem && publishable(problem);
   }
 
   return {
@@ -125,8 +132,9 @@ export function openModel(options: ModelOptions, progress: Progress): Model {
       const reply = await request(seconds, cancel, (signal) => client.ask(prompt, signal));
       if (performance.now() - startMs > (1000 * timeout) / SLOW_TIMEOUT_FACTOR) isSlow = true;
       else if (!isFault(reply)) isSlow = false;
-      if (isFault(reply) && !cancel.aborted) prepared = undefined;
-      return reply;
+      if (!isFault(reply)) return reply;
+      if (!cancel.aborted) prepared = undefined;
+      return publishable(reply);
     },
     async close() {
       lifetime.abort();

@@ -1,3 +1,4 @@
+import { createHash } from 'node:crypto';
 import { Ollama } from 'ollama';
 import { z } from 'zod';
 import { InputError, reasonOf } from '../core/contracts/fault.ts';
@@ -6,14 +7,13 @@ import {
   answerOf,
   cannotSee,
   failureOf,
-  fetchText,
-  HttpError,
   Logprobs,
   malformed,
   TOP_LOGPROBS,
   promptParts,
   type Client,
 } from './client.ts';
+import { fetchText, HttpError, type Endpoint } from './http.ts';
 
 const ChatReply = z.object({
   done: z.literal(true),
@@ -37,21 +37,38 @@ export async function pullModel(url: string, name: string, progress: Progress, s
  * Before 0.30, Ollama keeps a picture's encoding whatever text comes first. The context can then stay before the
  * picture, where a small model answers better.
  */
-function hasPictureCache(url: string, signal: AbortSignal): Promise<boolean> {
-  return fetchText(`${url}/api/version`, undefined, signal).then(
+function hasPictureCache(server: Endpoint, signal: AbortSignal): Promise<boolean> {
+  return fetchText(server, '/api/version', { signal }).then(
     (reply) => /"0\.[12]?\d\./.test(reply),
     () => false,
   );
 }
 
-export function ollamaClient(url: string, name: string): Client {
-  // The package has no working abort, and prints error bodies to stdout, so both are handled in its fetch.
-  const ollama = (signal: AbortSignal): Ollama =>
-    new Ollama({
-      host: url,
-      fetch: async (input, init) =>
-        new Response(await fetchText(url + /\/api\/\w+$/.exec(input as string)![0], init?.body, signal)),
-    });
+/** The package has no working abort, and prints error bodies to stdout, so both are handled in its fetch. */
+export function ollamaAt(server: Endpoint, signal: AbortSignal): Ollama {
+  async function fetchAsGiven(input: string | URL | Request, { method, body }: RequestInit = {}): Promise<Response> {
+    const [path] = /\/api\/\w+$/.exec(input as string)!;
+    return new Response(await fetchText(server, path, { method, body, signal }));
+  }
+  return new Ollama({ host: server.url, fetch: fetchAsGiven });
+}
+
+export const isNoSuchModel = (error: unknown): boolean =>
+  error instanceof HttpError && error.status === 404 && /model/i.test(error.message);
+
+/** The same for two models only if they have the same weights, projector, adapters, template and parameters. */
+export function revisionOf(modelfile = ''): string | undefined {
+  // Files are named by their hash. The comments hold the model's name, and the order of the lines varies.
+  const lines = modelfile
+    .replace(/^(#.*\n)+/, '')
+    .replace(/^(FROM|ADAPTER) .*(?=sha256-)/gm, '$1 ')
+    .split('\n');
+  if (!modelfile.includes('sha256-')) return undefined;
+  return createHash('sha256').update(lines.sort().join('\n')).digest('hex').slice(0, 16);
+}
+
+export function ollamaClient(server: Endpoint, name: string): Client {
+  const { url } = server;
   let cachesPictures = false;
   let revision: string | undefined;
 
@@ -61,14 +78,12 @@ export function ollamaClient(url: string, name: string): Client {
     // The chat endpoint would silently drop the picture for a text-only model.
     async check(signal) {
       try {
-        cachesPictures = await hasPictureCache(url, signal);
-        const { capabilities, modelfile } = await ollama(signal).show({ model: name });
-        // The weights are files named by their hash.
-        revision = /sha256-(\w{16})/.exec(modelfile ?? '')?.[1];
+        cachesPictures = await hasPictureCache(server, signal);
+        const { capabilities, modelfile } = await ollamaAt(server, signal).show({ model: name });
+        revision = revisionOf(modelfile);
         return !capabilities || capabilities.includes('vision') ? 'present' : cannotSee(name);
       } catch (error) {
-        const lacksModel = error instanceof HttpError && error.status === 404 && /model/i.test(error.message);
-        return lacksModel ? 'absent' : failureOf(url, error);
+        return isNoSuchModel(error) ? 'absent' : failureOf(url, error);
       }
     },
 
@@ -77,7 +92,7 @@ export function ollamaClient(url: string, name: string): Client {
       const { system, text } = promptParts({ ...prompt, contextVaries: prompt.contextVaries && !cachesPictures });
       try {
         const { data } = ChatReply.safeParse(
-          await ollama(signal).chat({
+          await ollamaAt(server, signal).chat({
             model: name,
             messages: [...system, { role: 'user', content: text, images: picture && [Buffer.from(picture)] }],
             think: false,

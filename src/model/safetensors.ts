@@ -27,30 +27,30 @@ const DECODERS: Record<string, (bytes: ArrayBuffer) => Float32Array> = {
   },
 };
 
-/** Lists a file's tensors without loading them. */
-export async function listTensors(path: string): Promise<StoredTensor[]> {
+/** The entries of the header, and the bytes that their offsets refer to. */
+async function contentsOf(path: string): Promise<{ entries: [string, Entry][]; data: Blob }> {
   const damaged = new InputError(`${path} is cut short or is not a safetensors file; download it again.`);
   const file = await openAsBlob(path);
   if (file.size < 8) throw damaged;
   const start = 8 + Number(new DataView(await file.slice(0, 8).arrayBuffer()).getBigUint64(0, true));
   if (start > Math.min(file.size, MAX_HEADER_BYTES)) throw damaged;
   const header = await new Response(file.slice(8, start)).json().catch(() => Promise.reject(damaged));
+  const entries = Object.entries(header as Record<string, Entry>).filter(([name]) => name !== '__metadata__');
+  if (entries.some(([, { data_offsets }]) => start + data_offsets[1] > file.size)) throw damaged;
+  return { entries, data: file.slice(start) };
+}
 
-  return Object.entries(header as Record<string, Entry>)
-    .filter(([name]) => name !== '__metadata__')
-    .map(
-      ([
-        name,
-        {
-          dtype,
-          shape,
-          data_offsets: [from, to],
-        },
-      ]) => {
-        const decode = DECODERS[dtype];
-        if (!decode) throw new InputError(`${path} stores ${name} as ${dtype}; import the unquantised model.`);
-        if (start + to > file.size) throw damaged;
-        return { name, shape, read: async () => decode(await file.slice(start + from, start + to).arrayBuffer()) };
-      },
-    );
+/** Throws if the file is not whole. */
+export async function checkSafetensors(path: string): Promise<void> {
+  await contentsOf(path);
+}
+
+/** Lists a file's tensors without loading them. */
+export async function listTensors(path: string): Promise<StoredTensor[]> {
+  const { entries, data } = await contentsOf(path);
+  return entries.map(([name, { dtype, shape, data_offsets }]) => {
+    const decode = DECODERS[dtype];
+    if (!decode) throw new InputError(`${path} stores ${name} as ${dtype}; import the unquantised model.`);
+    return { name, shape, read: async () => decode(await data.slice(...data_offsets).arrayBuffer()) };
+  });
 }

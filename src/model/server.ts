@@ -4,9 +4,9 @@ import { once } from 'node:events';
 import { createServer, type AddressInfo } from 'node:net';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { InputError } from '../core/contracts/fault.ts';
+import { isLoopback, request, type Endpoint } from './http.ts';
 
-export interface Server {
-  url: string;
+export interface Server extends Endpoint {
   /** This process started it, on a port that no other client knows. */
   isPrivate: boolean;
   /** False once a server that this process started has ended. */
@@ -25,16 +25,40 @@ const GUARDED_SERVE = '(read _ <&3; kill -KILL 0) 2>/dev/null & exec nice -n 5 o
 export function serverUrl(address: string): string {
   const hasScheme = address.includes('://');
   const url = URL.parse(hasScheme ? address : `http://${address.replace(/^:/, '127.0.0.1:')}`);
-  if (!url || !/^https?:$/.test(url.protocol) || url.password || url.username) {
-    throw new InputError('The model server’s address must look like http://host:11434, with no user or password.');
+  // An address is shown in messages and parameters, so it may hold no secret.
+  if (!url || !/^https?:$/.test(url.protocol) || /[@?#]/.test(address)) {
+    throw new InputError(
+      'The model server’s address must look like http://host:11434, with no user, password or query; a key goes in SIDEWISE_API_KEY.',
+    );
   }
   if (!hasScheme && !/:\d+(\/|$)/.test(address)) url.port = '11434';
   if (url.hostname === '0.0.0.0') url.hostname = '127.0.0.1';
   return url.href.replace(/\/$/, '');
 }
 
-const answers = (url: string): Promise<boolean> =>
-  fetch(`${url}/api/version`, { signal: AbortSignal.timeout(2000) }).then(
+/** Where model.url leads, unless sidewise has to start an Ollama. */
+export const addressOf = (configuredUrl: string): string =>
+  serverUrl(configuredUrl || process.env.OLLAMA_HOST || '127.0.0.1');
+
+/** The endings are those of one server's API. */
+const rootOf = (url: string): string => url.replace(/(\/v1)?(\/chat\/completions)?$/, '');
+
+/** Any node can set model.url, so the pictures may go only to this machine, or to the one that was named at start-up. */
+export function requireKnownHost(configuredUrl: string, urlAtStart: string): void {
+  const url = addressOf(configuredUrl);
+  if (isLoopback(url) || new URL(url).hostname === new URL(addressOf(urlAtStart)).hostname) return;
+  throw new InputError('model.url can name another machine only at start-up; restart the node with it.');
+}
+
+export function plainTextWarning(configuredUrl: string): string | undefined {
+  if (!process.env.SIDEWISE_API_KEY?.trim()) return undefined;
+  const url = addressOf(configuredUrl);
+  if (isLoopback(url) || url.startsWith('https:')) return undefined;
+  return `SIDEWISE_API_KEY goes to ${url} without encryption; use https unless you trust that network.`;
+}
+
+const answers = (endpoint: Endpoint): Promise<boolean> =>
+  request(endpoint, '/api/version', { signal: AbortSignal.timeout(2000) }).then(
     (response) => response.ok,
     () => false,
   );
@@ -60,6 +84,7 @@ export async function startServer(signal: AbortSignal, triedUrl?: string): Promi
   const closed = once(child, 'close');
   const server: Server = {
     url: `http://${host}`,
+    getsKey: false,
     isPrivate: true,
     running: () => child.exitCode === null && child.signalCode === null,
     async stop() {
@@ -72,7 +97,7 @@ export async function startServer(signal: AbortSignal, triedUrl?: string): Promi
 
   for (const deadline = performance.now() + START_LIMIT_MS; performance.now() < deadline; await sleep(50)) {
     if (signal.aborted || !server.running()) break;
-    if (await answers(server.url)) return server;
+    if (await answers(server)) return server;
   }
   await server.stop();
   throw new InputError(
@@ -82,9 +107,15 @@ export async function startServer(signal: AbortSignal, triedUrl?: string): Promi
   );
 }
 
-export async function findServer(configuredUrl: string, signal: AbortSignal): Promise<Server> {
-  const url = serverUrl(configuredUrl || process.env.OLLAMA_HOST || '127.0.0.1');
-  if (configuredUrl || (await answers(url)))
-    return { url, isPrivate: false, running: () => true, stop: () => Promise.resolve() };
-  return startServer(signal, url);
+/** The key is only for `urlAtStart`. */
+export async function findServer(
+  configuredUrl: string,
+  signal: AbortSignal,
+  urlAtStart = configuredUrl,
+): Promise<Server> {
+  const url = addressOf(configuredUrl);
+  // Nothing is known yet of what listens there, so the probe carries no key.
+  if (!configuredUrl && !(await answers({ url, getsKey: false }))) return startServer(signal, url);
+  const getsKey = rootOf(url) === rootOf(addressOf(urlAtStart));
+  return { url, getsKey, isPrivate: false, running: () => true, stop: () => Promise.resolve() };
 }

@@ -17,6 +17,7 @@ export class ModelLink {
   readonly #progress: Progress;
   readonly #warn: Log['warn'];
   readonly #onTaught: () => void;
+  readonly #urlAtStart: string;
   #model: Oracle;
   #taught: ReturnType<Oracle['taught']>;
   #closed = false;
@@ -26,13 +27,14 @@ export class ModelLink {
   /** `onTaught` is called when `taught` changes. */
   constructor({ model: options, depth }: Settings, { logger, warn }: Log, onTaught: () => void) {
     this.#onTaught = onTaught;
+    this.#urlAtStart = options.url;
     this.#hasDepth = depth.source !== 'none';
     this.#warn = warn;
     let loggedMs = 0;
     this.#progress = (label, done, total) => {
       if (performance.now() - loggedMs < PROGRESS_MS) return;
       loggedMs = performance.now();
-      logger.info(`Importing the model: ${label}, ${Math.floor((100 * done) / total)}%`);
+      logger.info(`Getting a model: ${label}${total > 0 ? `, ${Math.floor((100 * done) / total)}%` : ''}`);
     };
     this.#model = openOracle(options, this.#progress, warn);
   }
@@ -75,7 +77,7 @@ export class ModelLink {
 
   reopen(options: Settings['model']): void {
     void this.#model.close();
-    this.#model = openOracle(options, this.#progress, this.#warn);
+    this.#model = openOracle({ ...options, urlAtStart: this.#urlAtStart }, this.#progress, this.#warn);
     this.#taught = undefined;
     this.prepare();
   }

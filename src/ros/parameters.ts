@@ -2,6 +2,7 @@
 import { checkParameters } from '../io/config/parameters.ts';
 import { PARAMETERS, type ParameterName, type Parameters } from '../io/config/schema.ts';
 import { reasonOf } from '../core/contracts/fault.ts';
+import { requireKnownHost } from '../model/server.ts';
 import type { Log } from './client/log.ts';
 import type { Node, Parameter, Rcl } from './client/rcl.ts';
 import { serve } from './client/service.ts';
@@ -65,10 +66,12 @@ export function serveParameters(
           ({ name }) => !CHANGEABLE.has(name) && (node.hasParameter(name) || name.startsWith('qos_overrides.')),
         );
         if (fixed) throw new Error(`${fixed.name} can be set only at start-up; restart the node with it.`);
-        current = checkParameters({
+        const wanted = checkParameters({
           ...current,
           ...Object.fromEntries(changes.map((change) => [change.name, valueOf(change)])),
         });
+        if (wanted['model.url'] !== current['model.url']) requireKnownHost(wanted['model.url'], initial['model.url']);
+        current = wanted;
         accepted.push(...changes.map(({ name }) => name as ParameterName));
         return { successful: true, reason: '' };
       } catch (error) {

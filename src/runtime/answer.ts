@@ -9,7 +9,8 @@ import { renderPicture } from '../io/drawing/model-picture.ts';
 import { cameraOf } from '../core/geometry/picture-layout.ts';
 import type { Listing, Prompt } from '../model/client.ts';
 import { openEncoder } from '../model/encoder/client.ts';
-import { openModel, type Model } from '../model/model.ts';
+import { openModel, type Model, type ModelOptions } from '../model/model.ts';
+import { plainTextWarning } from '../model/server.ts';
 import { decodeColor } from '../io/sensors/color.ts';
 import { recordSearch, searchFrom } from './recorded-searches.ts';
 import { ensureRecording, readReplies, record, replyFrom, sentWith, type Replies } from './recording.ts';
@@ -48,7 +49,11 @@ export function answererOf(
   };
 }
 
-export function openOracle(options: Settings['model'], progress: Progress, warn: (text: string) => void): Oracle {
+export function openOracle(
+  options: Settings['model'] & ModelOptions,
+  progress: Progress,
+  warn: (text: string) => void,
+): Oracle {
   if (options.replies) {
     if (options.record)
       warn(`Nothing is recorded in ${options.record}, because saved replies are used instead of the model.`);
@@ -69,6 +74,8 @@ export function openOracle(options: Settings['model'], progress: Progress, warn:
       close: () => Promise.resolve(),
     };
   }
+  const exposure = plainTextWarning(options.urlAtStart ?? options.url);
+  if (exposure) warn(exposure);
   const model = openModel(options, progress);
   const encoder = openEncoder(options.encoder, progress, warn);
   const warnNotSaved = (error: unknown): void =>

@@ -1,6 +1,6 @@
 // Real Ollama, SmolVLM-500M and SigLIP. bench/sides.js and bench/naming.js run the full sets.
 import { execFile, execFileSync } from 'node:child_process';
-import { readFileSync } from 'node:fs';
+import { existsSync, globSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { promisify } from 'node:util';
@@ -12,6 +12,7 @@ import { freePort, startServer } from '../../src/model/server.ts';
 import { openOracle } from '../../src/runtime/answer.ts';
 import { decodeColor } from '../../src/io/sensors/color.ts';
 import { replayBag } from '../support/bags.js';
+import { tinyLlama } from '../support/checkpoints.js';
 import { frameFolder, noShared, readJson, ROOT, scratch, scratchFile, shared, sidewise } from '../support/files.js';
 import { rosGraph } from '../support/ros.js';
 import { picturesIn } from '../support/scripted.js';
@@ -224,4 +225,28 @@ describe.skipIf(noShared)('on the evaluation data', () => {
     expect((await graph.next('goal')).header.frame_id).toBe('base_link');
     expect(Math.hypot(decision.goal.position.x - 0.787, decision.goal.position.y - 0.315)).toBeLessThan(0.35);
   });
+});
+
+test('an import takes the name of a model in Ollama only with --replace, and a failed one changes nothing', async () => {
+  const store = scratch();
+  const env = { OLLAMA_MODELS: store, OLLAMA_HOST: `127.0.0.1:${await freePort()}`, SIDEWISE_CACHE: scratch() };
+  const importAs = (name, folder, ...words) => sidewise(['model', 'import', folder, '--model', name, ...words], env);
+  const manifests = () =>
+    globSync('manifests/*/*/*/*', { cwd: store }).map((path) => ({ path, ...readJson(join(store, path)) }));
+  const weightsOf = ({ layers }) => join(store, 'blobs', layers[0].digest.replace(':', '-'));
+  const [mine, other, bare] = [tinyLlama(1), tinyLlama(2), tinyLlama(3, { hasTemplate: false })];
+
+  expect((await importAs('ours', mine)).code).toBe(0);
+  const before = manifests();
+  expect(before).toHaveLength(1);
+  expect((await importAs('ours', mine)).code, 'the same model again').toBe(0);
+  expect((await importAs('library/OURS:latest', other)).stderr).toMatch(/already exists.*--replace/);
+  expect((await importAs('ours', bare, '--replace')).stderr).toMatch(/no chat template/);
+  expect(manifests()).toEqual(before);
+  expect(existsSync(weightsOf(before[0]))).toBe(true);
+
+  expect((await importAs('ours', other, '--replace')).code).toBe(0);
+  expect(manifests().map(({ path }) => path)).toEqual([before[0].path]);
+  expect(existsSync(weightsOf(manifests()[0]))).toBe(true);
+  expect(existsSync(weightsOf(before[0])), 'the old weights are freed').toBe(false);
 });

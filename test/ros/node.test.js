@@ -337,3 +337,28 @@ test('every released topic and service is still there, and every new one is list
     { timeout: 10_000, interval: 500 },
   );
 });
+
+test('a node in the graph cannot send the key or the pictures elsewhere, and no secret is published', async () => {
+  const key = 'sk-live/4f9TqLm2Zx8Wc7Rb';
+  const graph = rosGraph();
+  const [first, second] = await Promise.all([fakeOllama(), fakeOllama()]);
+  first.chat = (response) => response.writeHead(500).end(`{"error": "bad key ${key.replace('/', '\\/')}"}`);
+  await graph.tell('listen', { topics: ['decision', '/rosout', '/diagnostics'] });
+  await graph.publishScene(SCENE);
+  const words = ['model.url:=http://bob:hunter2@127.0.0.1:1', `model.url:=${first.url}`, 'model.locator:=crops'];
+  const node = graph.node([...words.flatMap((word) => ['-p', word]), ...AS_PARAMETERS], { SIDEWISE_API_KEY: key });
+  await graph.next('decision', { detail: expect.stringContaining('bad key ***') });
+
+  const set = (name, value) => graph.tell('parameter', { name, value });
+  expect((await set('model.url', 'http://elsewhere.invalid')).reason).toMatch(/another machine only at start-up/);
+  expect((await set('model.url', `${second.url}/?key=hunter2`)).reason).toMatch(/no user, password or query/);
+  expect((await set('model.record', 'anywhere')).reason).toMatch(/only at start-up/);
+  expect((await set('model.url', second.url)).successful).toBe(true);
+  await graph.next('decision', { status: 'ok' });
+  expect(first.requests.at(-1).headers.authorization).toBe(`Bearer ${key}`);
+  expect(second.requests.filter(({ headers }) => headers.authorization)).toEqual([]);
+
+  const published = JSON.stringify(['decision', '/rosout', '/diagnostics'].map(graph.heard));
+  expect(node.log).toContain('http://***@127.0.0.1:1');
+  expect(published + node.log).not.toMatch(/hunter2|4f9TqLm2/);
+});

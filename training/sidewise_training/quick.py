@@ -2,6 +2,7 @@
 
 import json
 import os
+import socket
 import subprocess
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -13,9 +14,11 @@ NAME = 'sidewise-quick'
 
 
 def quick(model: str) -> None:
-    with TemporaryDirectory(prefix='sidewise-quick-') as folder:
-        # An Ollama that sidewise has to start itself then leaves nothing behind.
-        environment = os.environ | {'OLLAMA_MODELS': f'{folder}/models'}
+    with TemporaryDirectory(prefix='sidewise-quick-') as folder, socket.socket() as silent:
+        # Nothing answers on this port, so sidewise starts an Ollama of its own, and the user's is left as it is.
+        silent.bind(('127.0.0.1', 0))
+        private = {'OLLAMA_HOST': f'127.0.0.1:{silent.getsockname()[1]}', 'OLLAMA_MODELS': f'{folder}/models'}
+        environment = os.environ | private
 
         def sidewise(*words: str) -> None:
             done = subprocess.run(['sidewise', *words], cwd=folder, env=environment, capture_output=True, text=True)

@@ -3,6 +3,7 @@ import { isDeepStrictEqual } from 'node:util';
 import { InputError, isFault } from '../../core/contracts/fault.ts';
 import { conflictsIn } from './conflicts.ts';
 import { readRules } from '../../core/language/rules.ts';
+import { withoutSecrets } from '../../model/secrets.ts';
 import { serverUrl } from '../../model/server.ts';
 import { PARAMETERS, ParameterSchema, type ParameterInfo, type Parameters } from './schema.ts';
 import { parseDestination } from './tasks.ts';
@@ -54,7 +55,7 @@ export interface Source {
 export function merged(sources: Source[], warn: (text: string) => void): Overrides {
   const chosen = new Map<string, { source: Source; value: unknown }>();
   const shown = (value: unknown): string =>
-    JSON.stringify(value)
+    withoutSecrets(JSON.stringify(value))
       .replace(/^"([\w.:-]+)"$/, '$1')
       .slice(0, 60);
   for (const source of sources) {

@@ -75,7 +75,7 @@ export const ParameterSchema = z.object({
   }),
   'model.url': text('', {
     description:
-      'The model server’s address. If empty, Ollama is used at OLLAMA_HOST or its default port, or is started if none answers.',
+      'The model server’s address. If empty, Ollama is used at OLLAMA_HOST or its default port, or is started if none answers. Another machine can be named only at start-up.',
   }),
   'model.api': oneOf(['ollama', 'chat-completions'], {
     description: 'The model server’s API. An API key is read from SIDEWISE_API_KEY.',
@@ -111,7 +111,7 @@ export const ParameterSchema = z.object({
     description:
       'The SigLIP or SigLIP 2 model for the embedding locator: a Hugging Face id, or the folder of a checkpoint.',
   }),
-  'model.record': text('', { description: 'A folder in which to save each question, picture and reply.' }),
+  'model.record': text('', { description: 'A folder in which to save each question, picture and reply.', fixed: true }),
   'model.replies': text('', { description: 'A folder of saved replies, to use in place of the model.' }),
   'side.source': oneOf(['checked', 'model', 'geometry'], {
     description: 'What decides the side. checked uses depth when it gives a clear answer, otherwise the model.',

@@ -1,24 +1,35 @@
+// Gets a checkpoint, and converts it for Ollama or llama-server.
 import { createHash } from 'node:crypto';
-import { createReadStream, existsSync } from 'node:fs';
-import { mkdir, readdir, readFile, rm, stat } from 'node:fs/promises';
+import { existsSync } from 'node:fs';
+import { mkdir, mkdtemp, readdir, readFile, rename, rm } from 'node:fs/promises';
 import { basename, join, resolve } from 'node:path';
-import { Ollama } from 'ollama';
 import { InputError, reasonOf } from '../../core/contracts/fault.ts';
 import type { Progress } from '../../core/contracts/progress.ts';
-import { chatFormatOf } from './chat-formats.ts';
-import { writeGguf } from './gguf.ts';
-import { cacheFolder, downloadCheckpoint, isHubId, sha256Of } from '../hub.ts';
+import { cacheFolder, downloadCheckpoint, isHubId } from '../hub.ts';
+import { withLock } from '../lock.ts';
 import { listTensors } from '../safetensors.ts';
+import { createModel, modelNamed, type Destination } from './create.ts';
+import { writeGguf } from './gguf.ts';
 import { smolVlmFiles } from './smolvlm.ts';
 
-interface ImportJob {
+interface Job {
   /** A hub id or a folder of safetensors. */
   source: string;
-  name: string;
-  serverUrl: string;
   progress: Progress;
   signal: AbortSignal;
 }
+
+interface Checkpoint {
+  folder: string;
+  config: unknown;
+  modelType: string;
+  weights: string[];
+  /** Its configuration, vocabulary and chat template. */
+  others: string[];
+}
+
+const SMOLVLM_TYPES = ['idefics3', 'smolvlm'];
+const SENTENCEPIECE_FILE = 'tokenizer.model';
 
 export const nameOfSource = (source: string): string =>
   basename(resolve(source))
@@ -39,13 +50,26 @@ async function readJson(path: string): Promise<unknown> {
   }
 }
 
-async function convertSmolVlm(
-  folder: string,
-  config: unknown,
-  weights: string[],
-  out: string,
-  job: Omit<ImportJob, 'serverUrl'>,
-): Promise<string[]> {
+async function checkpointIn(folder: string): Promise<Checkpoint> {
+  const config = (await readJson(join(folder, 'config.json'))) as Record<string, unknown> | null;
+  if (config?.sidewise_pose)
+    throw new InputError(
+      `${folder} needs the camera's pose with each question, which Ollama cannot give it; use \`./run train serve\`.`,
+    );
+  const files = await readdir(folder);
+  const weights = files.filter((file) => file.endsWith('.safetensors'));
+  if (weights.length === 0)
+    throw new InputError(`${folder} holds no .safetensors file; save the model in that format.`);
+  const modelType = String(config?.model_type);
+  // Without that file, Ollama takes the vocabulary for GPT-2's, and splits every prompt into the wrong tokens.
+  if (modelType.startsWith('gemma3') && !files.includes(SENTENCEPIECE_FILE))
+    throw new InputError(`${folder} has no ${SENTENCEPIECE_FILE}, which Ollama needs; copy it from the base model.`);
+  const others = files.filter((file) => /\.(json|jinja)$/.test(file) || file === SENTENCEPIECE_FILE);
+  const pathOf = (file: string): string => join(folder, file);
+  return { folder, config, modelType, weights: weights.map(pathOf), others: others.map(pathOf) };
+}
+
+async function convertSmolVlm({ folder, config, weights }: Checkpoint, out: string, job: Job): Promise<string[]> {
   const stored = (await Promise.all(weights.map(listTensors))).flat();
   const files = smolVlmFiles(config, await readJson(join(folder, 'tokenizer.json')), stored);
   let done = 0;
@@ -60,91 +84,51 @@ async function convertSmolVlm(
   return Object.keys(files).map((file) => join(out, file));
 }
 
-// The ollama package cannot create a model from local files.
-async function post(job: ImportJob, path: string, body: RequestInit['body']): Promise<void> {
-  let problem: string | undefined;
-  try {
-    // Unless redirects are refused, fetch keeps a copy of the whole upload in memory.
-    const init = { method: 'POST', body, duplex: 'half', redirect: 'error', signal: job.signal } as const;
-    const response = await fetch(job.serverUrl + path, init);
-    problem =
-      /"error":"(.*)"/.exec(await response.text())?.[1] ?? (response.ok ? undefined : `HTTP ${response.status}`);
-  } catch (error) {
-    problem = reasonOf(error);
-  }
-  if (problem) throw new InputError(`Ollama at ${job.serverUrl} did not accept ${job.name}: ${problem}.`);
-}
-
-async function upload(path: string, job: ImportJob): Promise<string> {
-  const digest = `sha256:${await sha256Of(path, job.signal)}`;
-  const { size } = await stat(path);
-  async function* counted(): AsyncGenerator<Uint8Array> {
-    let done = 0;
-    for await (const chunk of createReadStream(path) as AsyncIterable<Buffer>) {
-      job.progress(`sending ${basename(path)}`, (done += chunk.length), size);
-      yield chunk;
-    }
-  }
-  const known = await fetch(`${job.serverUrl}/api/blobs/${digest}`, { method: 'HEAD', signal: job.signal }).catch(
-    () => undefined,
-  );
-  if (!known?.ok) await post(job, `/api/blobs/${digest}`, counted());
-  return digest;
-}
-
-/** The files of a checkpoint. SmolVLM is converted, into `out` if given; other architectures are left as they are. */
-async function filesOf(
-  job: Omit<ImportJob, 'serverUrl'>,
-  out?: string,
-): Promise<{ paths: string[]; isSmolVlm: boolean; modelType: string; work: string }> {
+/** Lends the source's folder in the cache. After a failure the folder stays, so that a download resumes. */
+function withWorkFolder<T>(job: Job, use: (work: string) => Promise<T>): Promise<T> {
   const work = join(cacheFolder(), 'import', createHash('sha256').update(job.source).digest('hex').slice(0, 16));
-  const folder = existsSync(job.source) ? job.source : work;
-  if (folder === work) await downloadCheckpoint(job.source, work, job.progress, job.signal);
-
-  const config = await readJson(join(folder, 'config.json'));
-  if ((config as { sidewise_pose?: string } | null)?.sidewise_pose)
-    throw new InputError(
-      `${folder} needs the camera's pose with each question, which Ollama cannot give it; use \`./run train serve\`.`,
-    );
-  const present = (await readdir(folder)).map((file) => join(folder, file));
-  const weights = present.filter((path) => path.endsWith('.safetensors'));
-  if (weights.length === 0)
-    throw new InputError(`${folder} holds no .safetensors file; save the model in that format.`);
-  const modelType = String((config as { model_type?: string } | null)?.model_type);
-  const isSmolVlm = ['idefics3', 'smolvlm'].includes(modelType);
-  const paths = isSmolVlm
-    ? await convertSmolVlm(folder, config, weights, out ?? work, job)
-    : [...weights, ...present.filter((path) => /\.(json|jinja)$/.test(path))];
-
-  return { paths, isSmolVlm, modelType, work };
+  return withLock(work, job, async () => {
+    const result = await use(work);
+    await rm(work, { recursive: true, force: true });
+    return result;
+  });
 }
 
-/** For llama-server. */
-export async function exportGguf(job: Omit<ImportJob, 'serverUrl'>, folder: string): Promise<string[]> {
-  const { paths, isSmolVlm, work } = await filesOf(job, folder);
-  if (!isSmolVlm) throw new InputError(`${job.source} is not a SmolVLM; use llama.cpp's own converter for it.`);
-  await rm(work, { recursive: true, force: true });
-  return paths;
+async function getCheckpoint({ source, progress, signal }: Job, work: string): Promise<Checkpoint> {
+  if (existsSync(source)) return checkpointIn(source);
+  await downloadCheckpoint(source, work, progress, signal);
+  return checkpointIn(work);
 }
 
-/** With no chat markers a model continues the question's text instead of answering it. */
-async function requireChatTemplate({ serverUrl, name }: ImportJob, modelType: string): Promise<void> {
-  const ollama = new Ollama({ host: serverUrl });
-  const { template, modelfile } = await ollama.show({ model: name });
-  if (template !== '{{ .Prompt }}' || /^RENDERER /m.test(modelfile)) return;
-  await ollama.delete({ model: name });
-  throw new InputError(
-    `Ollama knows no chat template for a ${modelType} model, so ${name} was not kept; use \`ollama create\` with a TEMPLATE, or serve it through chat completions.`,
-  );
+/** For llama-server. Earlier files are replaced only once both new ones are whole, and `checkFolder` has not thrown. */
+export function exportGguf(job: Job, folder: string, checkFolder: () => void): Promise<string[]> {
+  return withWorkFolder(job, async (work) => {
+    const checkpoint = await getCheckpoint(job, work);
+    if (!SMOLVLM_TYPES.includes(checkpoint.modelType))
+      throw new InputError(`${job.source} is not a SmolVLM; use llama.cpp's own converter for it.`);
+    await mkdir(resolve(folder), { recursive: true });
+    const unfinished = await mkdtemp(join(folder, '.unfinished-'));
+    try {
+      const paths = await convertSmolVlm(checkpoint, unfinished, job);
+      checkFolder();
+      for (const path of paths) await rename(path, join(folder, basename(path)));
+      return paths.map((path) => join(folder, basename(path)));
+    } finally {
+      await rm(unfinished, { recursive: true, force: true });
+    }
+  });
 }
 
-/** Imports a checkpoint into an Ollama server. */
-export async function importModel(job: ImportJob): Promise<void> {
-  const { paths, modelType, work } = await filesOf(job);
-  const files: Record<string, string> = {};
-  for (const path of paths) files[basename(path)] = await upload(path, job);
-  const chat = chatFormatOf(modelType, job.source);
-  await post(job, '/api/create', JSON.stringify({ model: job.name, files, ...chat }));
-  await rm(work, { recursive: true, force: true });
-  if (!chat) await requireChatTemplate(job, modelType);
+/** Imports a checkpoint into an Ollama server. SmolVLM is converted here, other architectures by Ollama. */
+export function importModel(job: Job & Destination): Promise<void> {
+  return withWorkFolder(job, async (work) => {
+    // Another process may have imported it while this one waited. This also finds a bad name before the download.
+    const existing = await modelNamed(job.name, job);
+    if (existing && job.ifTaken === 'keep') return;
+    const checkpoint = await getCheckpoint(job, work);
+    const { modelType, weights, others } = checkpoint;
+    const isSmolVlm = SMOLVLM_TYPES.includes(modelType);
+    const paths = isSmolVlm ? await convertSmolVlm(checkpoint, work, job) : [...weights, ...others];
+    await createModel({ source: job.source, modelType, paths }, job);
+  });
 }

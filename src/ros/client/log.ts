@@ -1,6 +1,7 @@
 // pino's lines go to the node's logger, the only way to /rosout. That also makes --log-level apply.
 import { pino, type Logger } from 'pino';
 import { reasonOf } from '../../core/contracts/fault.ts';
+import { withoutSecrets } from '../../model/secrets.ts';
 import type { Node } from './rcl.ts';
 
 export interface Log {
@@ -23,7 +24,7 @@ export function logOf(node: Node): Log {
     {
       write(line) {
         const { level, msg, ...fields } = JSON.parse(line) as { level: keyof typeof ros; msg: string };
-        ros[level](Object.keys(fields).length > 0 ? `${msg} ${JSON.stringify(fields)}` : msg);
+        ros[level](withoutSecrets(Object.keys(fields).length > 0 ? `${msg} ${JSON.stringify(fields)}` : msg));
       },
     },
   );
