@@ -17,9 +17,9 @@
     frames.servo: ""
     # Goals are poses on the floor (mobile), or poses for a tool (arm). (mobile, arm)
     robot.kind: "mobile"
-    # The robot’s radius in metres. 0 means 0.25, or 0.05 for an arm. (0 to 5)
+    # The robot’s radius in metres, at least 0.05, or 0.005 for an arm. 0 means 0.25, or 0.05 for an arm. (0 to 5)
     robot.radius: 0.0
-    # The robot’s height in metres. A mobile robot passes under anything higher. (0.01 to 10)
+    # The robot’s height in metres, at least 0.05 for a mobile robot, which passes under anything higher. (0.01 to 10)
     robot.height: 1.5
     # The robot’s speed in metres per second, used to predict whether it can avoid a moving object. (0.01 to 5)
     robot.speed: 0.3
@@ -39,7 +39,7 @@
     model.side_question: "auto"
     # The order and the scale of the coordinates in the model’s bounding boxes. (auto, xyxy_1000, yxyx_1000, xyxy_1, yxyx_1, xyxy_pixels)
     model.box_format: "auto"
-    # The size of the picture sent to the model, in pixels: the side of a square with the same area. 0 uses the profile’s value. (0 to 4096)
+    # The size of the picture sent to the model, in pixels: the side of a square with the same area, at least 32. 0 uses the profile’s value. (0 to 4096)
     model.picture_size: 0.0
     # The picture’s width and height are multiples of this number of pixels. 0 uses the profile’s value. (0 to 256)
     model.picture_grid: 0.0
@@ -57,7 +57,7 @@
     search.enabled: false
     # How often ~/goal is published, in hertz. (0.1 to 200)
     goal.rate: 20.0
-    # The goal is reached within this distance, in metres. 0 means 0.3, or 0.02 for an arm. (0 to 5)
+    # The goal is reached within this distance, in metres, at least 0.001. 0 means 0.3, or 0.02 for an arm. (0 to 5)
     goal.tolerance: 0.0
     # Metres that the pose must move before ~/fixed_goal is sent again. 0 means half of goal.tolerance. (0 to 5)
     goal.min_change: 0.0
@@ -77,7 +77,7 @@
     input.max_skew: 0.05
     # Whether images still have lens distortion. auto treats a topic as rectified if its name contains "rect". (auto, raw, rectified)
     input.lens: "auto"
-    # The colour camera’s horizontal field of view in degrees, used in place of its calibration. With 0, the camera must have a calibration of its own. (0 to 160)
+    # The colour camera’s horizontal field of view in degrees, at least 5, used in place of its calibration. With 0, the camera must have a calibration of its own. (0 to 160)
     input.field_of_view: 0.0
     # Seconds for which a stationary object is remembered after it leaves the view. (1 to 3600)
     memory.duration: 30.0

@@ -44,7 +44,7 @@ A file is read as ROS reads it: with repeated keys, several documents, nested or
 | In the file | Result |
 | --- | --- |
 | An unknown name under the node's own key | Refused, with the most similar known name. |
-| An unknown name under a wildcard | Ignored, since it may be for another node. A warning names it, and any similar known name. |
+| An unknown name under a wildcard | Left to other nodes, with a warning. One that is spelt like a parameter, such as \`robot_radius\`, is refused unless the file also sets that parameter. |
 | A sidewise parameter that is not indented under \`ros__parameters\` | Refused, with its line number. |
 | One name twice, with different values | The later value is used, with a warning. A named section always overrides a wildcard, whereas ROS would use the later one. |
 | A name with no value, \`null\` or \`~\` | The default, with a warning. |

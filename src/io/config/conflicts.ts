@@ -1,11 +1,20 @@
 // Settings that are each valid, but cannot work together.
 import type { Parameters } from './schema.ts';
 
+/** The grid is 64 radii wide, and counts what is from 2 cm up to the robot's height. A smaller one misses obstacles. */
+const MIN_MOBILE_SIZE_M = 0.05;
+
 export function conflictsIn(parameters: Parameters): string[] {
   const source = parameters['depth.source'];
   const isAuto = parameters['frames.base'].toLowerCase() === 'auto';
   const isArm = parameters['robot.kind'] === 'arm';
+  const tooSmall = (['robot.radius', 'robot.height'] as const).filter(
+    (name) => !isArm && parameters[name] > 0 && parameters[name] < MIN_MOBILE_SIZE_M,
+  );
   return [
+    ...tooSmall.map(
+      (name) => `${name} must be at least ${MIN_MOBILE_SIZE_M} for a mobile robot, not ${parameters[name]}`,
+    ),
     isAuto &&
       ['scan', 'points', 'floor'].includes(source) &&
       `depth.source ${source} needs the camera's pose in TF, so frames.base cannot be auto (name the robot's base frame)`,

@@ -1,11 +1,11 @@
 // Reads JSON that was written by hand.
 import { z } from 'zod';
 import { InputError, reasonOf } from '../../core/contracts/fault.ts';
-import { readText } from './text-file.ts';
+import { decimalOf, readText } from './text-file.ts';
 
 /** A number, in quotes or not. */
 export const jsonNumber = z.preprocess(
-  (value) => (typeof value === 'string' && value.trim() && Number.isFinite(Number(value)) ? Number(value) : value),
+  (value) => (typeof value === 'string' && Number.isFinite(decimalOf(value)) ? Number(value) : value),
   z.number({
     error: ({ input }) =>
       input === undefined ? 'it is missing' : `${JSON.stringify(input).slice(0, 60)} is not a plain number such as 0.5`,

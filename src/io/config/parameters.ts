@@ -7,7 +7,7 @@ import { withoutSecrets } from '../../model/secrets.ts';
 import { serverUrl } from '../../model/server.ts';
 import { PARAMETERS, ParameterSchema, type ParameterInfo, type Parameters } from './schema.ts';
 import { parseDestination } from './tasks.ts';
-import { suggestion } from './text-file.ts';
+import { decimalOf, suggestion } from './text-file.ts';
 
 /** Values by dotted name, as written: `1` for `1.0`, `Arm` for `arm` and `"0.3"` for `0.3` are all fine. */
 export type Overrides = Record<string, unknown>;
@@ -32,7 +32,7 @@ function coerce(value: unknown, { initial, allowed }: ParameterInfo): unknown {
   if (value === null) return initial;
   if (typeof value === 'object') return value;
   const written = String(value as string).trim();
-  if (typeof initial === 'number') return written === '' ? value : Number(written);
+  if (typeof initial === 'number') return decimalOf(written);
   if (typeof initial === 'boolean') return isTrue(written) || (/^(false|no|n|off|0)$/i.test(written) ? false : value);
   return allowed ? written.toLowerCase() : written;
 }
@@ -86,6 +86,8 @@ function problemWith(name: string, value: unknown): string | undefined {
     const kind = { number: `a number from ${info.allowed}`, boolean: 'true or false' }[typeof info.initial as string];
     return `${name} must be ${kind ?? (info.allowed ? `one of ${info.allowed}` : 'text')}, not ${JSON.stringify(typeof value === 'bigint' ? Number(value) : value)?.slice(0, 60)}`;
   }
+  if (info.smallest && coerced !== 0 && (coerced as number) < info.smallest)
+    return `${name} must be 0, or at least ${info.smallest}, not ${coerced as number}`;
   if (coerced === '' && (name === 'frames.base' || name === 'model.name')) return `${name} must not be empty`;
   const rules = name === 'side.rules' && readRules(coerced as string);
   if (isFault(rules)) return `${name}: ${rules.detail}`;

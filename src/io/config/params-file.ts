@@ -4,7 +4,7 @@ import { InputError } from '../../core/contracts/fault.ts';
 import { belongsToRos, differ, parameterLike, parameterNamed, type Overrides } from './parameters.ts';
 import { parseEntries, type Entry } from './ros-yaml.ts';
 import { PARAMETERS } from './schema.ts';
-import { listOf, readText, suggestion } from './text-file.ts';
+import { listOf, readText, spelledLike, suggestion } from './text-file.ts';
 
 type Warn = (text: string) => void;
 
@@ -144,6 +144,20 @@ function valuesOf(chosen: Map<string, Setting>): Overrides {
   );
 }
 
+/** A near miss under a wildcard may be another node's name, but must not leave one of ours at its default. */
+function checkNearMisses({ path, nodes, settings }: ParamsFile, fullName: string, chosen: Map<string, Setting>): void {
+  const applying = new Set(nodes.filter((key) => appliesTo(key, fullName)));
+  const ours = PARAMETERS.map(({ name }) => name);
+  for (const { node, name, line } of settings) {
+    if (!applying.has(node) || chosen.has(name)) continue;
+    const meant = spelledLike(name, ours) ?? ours.find((one) => name.startsWith(`${one}_`));
+    if (meant && meant !== 'autostart' && !chosen.has(meant))
+      throw new InputError(
+        `${path}, line ${line}: there is no parameter "${name}"; did you mean ${meant}? If it is for another node, set ${meant} in this file too.`,
+      );
+  }
+}
+
 function warnAboutUnused(file: ParamsFile, fullName: string, chosen: Map<string, Setting>, warn: Warn): void {
   const { path, nodes, settings } = file;
   const applying = new Set(nodes.filter((key) => appliesTo(key, fullName)));
@@ -182,6 +196,7 @@ export function readParamsFile(path: string, fullName?: string, warn: Warn = () 
     );
   }
   const chosen = settingsFor(file, node, warn);
+  checkNearMisses(file, node, chosen);
   warnAboutUnused(file, node, chosen, warn);
   return valuesOf(chosen);
 }

@@ -9,6 +9,8 @@ interface Metadata {
   description: string;
   /** Can be set only at start-up. */
   fixed?: boolean;
+  /** For a number whose 0 has a meaning of its own: the least that any other value may be. */
+  smallest?: number;
 }
 
 const text = (initial: string, metadata: Metadata): z.ZodDefault<z.ZodString> =>
@@ -66,9 +68,12 @@ export const ParameterSchema = z.object({
     description: 'Goals are poses on the floor (mobile), or poses for a tool (arm).',
     fixed: true,
   }),
-  'robot.radius': number(0, 0, 5, { description: 'The robot’s radius in metres. 0 means 0.25, or 0.05 for an arm.' }),
+  'robot.radius': number(0, 0, 5, {
+    description: 'The robot’s radius in metres, at least 0.05, or 0.005 for an arm. 0 means 0.25, or 0.05 for an arm.',
+    smallest: 0.005,
+  }),
   'robot.height': number(1.5, 0.01, 10, {
-    description: 'The robot’s height in metres. A mobile robot passes under anything higher.',
+    description: 'The robot’s height in metres, at least 0.05 for a mobile robot, which passes under anything higher.',
   }),
   'robot.speed': number(0.3, 0.01, 5, {
     description: 'The robot’s speed in metres per second, used to predict whether it can avoid a moving object.',
@@ -102,7 +107,8 @@ export const ParameterSchema = z.object({
   }),
   'model.picture_size': number(0, 0, 4096, {
     description:
-      'The size of the picture sent to the model, in pixels: the side of a square with the same area. 0 uses the profile’s value.',
+      'The size of the picture sent to the model, in pixels: the side of a square with the same area, at least 32. 0 uses the profile’s value.',
+    smallest: 32,
   }),
   'model.picture_grid': number(0, 0, 256, {
     description: 'The picture’s width and height are multiples of this number of pixels. 0 uses the profile’s value.',
@@ -124,7 +130,9 @@ export const ParameterSchema = z.object({
   }),
   'goal.rate': number(20, 0.1, 200, { description: 'How often ~/goal is published, in hertz.' }),
   'goal.tolerance': number(0, 0, 5, {
-    description: 'The goal is reached within this distance, in metres. 0 means 0.3, or 0.02 for an arm.',
+    description:
+      'The goal is reached within this distance, in metres, at least 0.001. 0 means 0.3, or 0.02 for an arm.',
+    smallest: 0.001,
   }),
   'goal.min_change': number(0, 0, 5, {
     description: 'Metres that the pose must move before ~/fixed_goal is sent again. 0 means half of goal.tolerance.',
@@ -155,7 +163,8 @@ export const ParameterSchema = z.object({
   }),
   'input.field_of_view': number(0, 0, 160, {
     description:
-      'The colour camera’s horizontal field of view in degrees, used in place of its calibration. With 0, the camera must have a calibration of its own.',
+      'The colour camera’s horizontal field of view in degrees, at least 5, used in place of its calibration. With 0, the camera must have a calibration of its own.',
+    smallest: 5,
   }),
   'memory.duration': number(30, 1, 3600, {
     description: 'Seconds for which a stationary object is remembered after it leaves the view.',
@@ -198,7 +207,7 @@ type Property = Metadata & { default: ParameterInfo['initial']; enum?: string[];
 export const PARAMETERS: ParameterInfo[] = Object.entries(
   z.toJSONSchema(ParameterSchema).properties as Record<string, unknown>,
 ).map(([name, json]) => {
-  const { description, fixed, default: initial, enum: words, minimum, maximum } = json as Property;
+  const { description, fixed, smallest, default: initial, enum: words, minimum, maximum } = json as Property;
   const allowed = words?.join(', ') ?? (minimum === undefined ? '' : `${minimum} to ${maximum}`);
-  return { name: name as ParameterName, description, fixed, initial, allowed };
+  return { name: name as ParameterName, description, fixed, smallest, initial, allowed };
 });

@@ -30,12 +30,20 @@ export function readText(path: string, advice: string): string {
   return text.replace(/\r\n?/g, '\n');
 }
 
-/** The known word that is closest to a misspelt one, if any is close. */
-export function suggestion(word: string, known: string[]): string | undefined {
+/** NaN unless the text is a decimal number. `Number` alone also takes "" and "0x10". */
+export const decimalOf = (text: string): number => (/^[\d.e+-]+$/i.test(text.trim()) ? Number(text) : NaN);
+
+/** The known word that differs from this one by a few letters, if any does. */
+export function spelledLike(word: string, known: string[]): string | undefined {
   const short = word.slice(0, 100).toLowerCase();
   const nearest = closest(short, known);
-  if (distance(short, nearest) <= Math.max(2, short.length / 4)) return nearest;
-  return known.find((one) => one.endsWith(`.${short.split('.').at(-1)}`));
+  return distance(short, nearest) <= Math.max(2, short.length / 4) ? nearest : undefined;
+}
+
+/** The known word that may be meant: one that is spelt alike, or that has the same last part. */
+export function suggestion(word: string, known: string[]): string | undefined {
+  const lastPart = word.toLowerCase().split('.').at(-1);
+  return spelledLike(word, known) ?? known.find((one) => one.endsWith(`.${lastPart}`));
 }
 
 /** The first few distinct words, for a message. */

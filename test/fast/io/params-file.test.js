@@ -48,12 +48,24 @@ test.each([
 ])('a value %s is refused', (_, text, cause) => expect(() => read(text)).toThrow(cause));
 
 test.each([
+  ['robot.hieght: 1.0', 'robot.height'],
+  ['robot: {raduis: 0.45}', 'robot.radius'],
+  ['robot_radius: 0.45', 'robot.radius'],
+  ['Robot.Radius: 0.45', 'robot.radius'],
+  ['robot.radius_metres: 0.45', 'robot.radius'],
+  ['frame.base: base_footprint', 'frames.base'],
+  ['side.rule: keep right', 'side.rules'],
+])('the near miss "%s" under a wildcard is refused', (line, meant) =>
+  expect(() => read(section('/**', line))).toThrow(new RegExp(`line 3.*did you mean ${meant}`)),
+);
+
+test.each([
   [
     'other nodes’ names under a wildcard',
     section('/**', 'wheel_separation: 0.4', 'spare:') + OURS,
     /has no wheel_separation, spare/,
   ],
-  ['a near miss under a wildcard', section('/**', 'robot.hieght: 1.0') + OURS, /line 3.*did you mean robot.height/],
+  ['a near miss of a name that is also set', section('/**', 'robot_radius: 0.2') + OURS, /did you mean robot.radius/],
   ['a name set twice', section('sidewise', 'robot: {radius: 0.3}', 'robot.radius: 0.45'), /line 4 is used, and line 3/],
   ['a wildcard after the node’s section', OURS + section('/**', 'robot.radius: 0.3'), /line 3 is used, and line 6/],
   ['a name with no value', `${OURS}    robot.height:`, /robot.height has no value/],
