@@ -1,7 +1,7 @@
 // Finds the tracks that a name may mean, with the locator of the model's profile.
 import type { Inquiry, SearchFrame } from '../contracts/question.ts';
 import { planarDistance } from '../geometry/planar.ts';
-import { placeIn } from '../language/place.ts';
+import { placeIn, plainNamesIn } from '../language/place.ts';
 import type { Track } from '../tracking/track.ts';
 import type { Boxes } from '../prompts/box-question.ts';
 import { drawBoxes, locateByBoxes } from './boxes.ts';
@@ -12,12 +12,6 @@ import { locateByPresence } from './no-range.ts';
 import { thingsAt, viewpointOf } from './places.ts';
 import type { Located } from './search.ts';
 import { GROUNDING } from './thresholds.ts';
-
-/** The names that a locator is asked for: a name's head and its anchor, if it has a place in it. */
-function plainNamesIn(name: string): string[] {
-  const place = placeIn(name);
-  return place ? [place.head, ...('anchor' in place ? [place.anchor] : [])].flatMap(plainNamesIn) : [name];
-}
 
 /** For the names of one task, in one frame. */
 export class Grounder {
@@ -41,9 +35,7 @@ export class Grounder {
     const heads = yield* this.locate(place.head, search.profile.locator === 'crops' ? new Set() : taken, all);
     if (heads.ids.length === 0) return heads;
     const anchors = 'anchor' in place ? yield* this.#anchorsOf(place.anchor, new Set(heads.ids), taken, all) : [];
-    // The place may be part of what the thing looks like, or its anchor may be too large to find.
-    if ('anchor' in place && anchors.length === 0)
-      return search.profile.locator === 'boxes' ? { ids: [] } : yield* this.#locatePlain(name, taken, search);
+    if ('anchor' in place && anchors.length === 0) return { ids: [], missingAnchor: place.anchor };
 
     const { world, labels } = search;
     const tracksOf = (ids: number[]): Track[] => world.tracks.filter(({ id }) => ids.includes(id));

@@ -52,6 +52,7 @@ function holds(relation: Relation, thing: Track, anchor: Track, { at }: Viewpoin
   return {
     // A sofa's box reaches above its seat, and a table's may hold what is on it.
     on: isOver && bottomOf(thing.box) > bottomOf(anchor.box) + anchor.box.size[2] / 4,
+    in: isOver && bottomOf(thing.box) < topOf(anchor.box) && topOf(thing.box) > bottomOf(anchor.box),
     under:
       isOver &&
       topOf(thing.box) < topOf(anchor.box) &&
@@ -77,7 +78,7 @@ export function thingsAt(
   if ('relation' in place) {
     const { relation } = place;
     const fitting = things.filter((thing) => anchors.some((anchor) => holds(relation, thing, anchor, viewpoint)));
-    if (relation === 'on' || relation === 'under') return fitting;
+    if (relation === 'on' || relation === 'in' || relation === 'under') return fitting;
     const sign = relation === 'farthest from' ? -1 : 1;
     return least(fitting, (thing) => sign * Math.min(...anchors.map((anchor) => gapM(thing, anchor))));
   }
@@ -95,7 +96,9 @@ export function thingsAt(
     return things.length === 1 ? sorted : sorted.slice((things.length - 1) >> 1, (things.length >> 1) + 1);
   }
   const sign = extreme.startsWith('left') ? 1 : -1;
-  // If the only bottle that is found is on the right, the one on the left has been missed.
-  if (things.length === 1 && !extreme.endsWith('most') && sign * bearingRad(things[0]) < -minOffCentreRad) return [];
-  return least(things, (thing) => -sign * leftM(thing));
+  // If all the doors that are found are on the left, the one on the right has been missed.
+  const onSide = extreme.endsWith('most')
+    ? things
+    : things.filter((thing) => sign * bearingRad(thing) > -minOffCentreRad);
+  return least(onSide, (thing) => -sign * leftM(thing));
 }

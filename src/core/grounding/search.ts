@@ -30,6 +30,8 @@ export interface Located {
   closest?: Closest;
   /** For a name with a place in it: the things that fit the rest of the name. */
   elsewhere?: { name: string; ids: number[] };
+  /** For a name with a place in it: the thing that gives the place, if that is not found. */
+  missingAnchor?: string;
 }
 
 export interface Closest {

@@ -1,5 +1,7 @@
 // The clauses that a sentence may have. A sentence with any other words is refused, so nothing in it is ignored.
-import { lazyPatterns, NAME, PASSED, SIDE } from './phrases.ts';
+import { UNIT } from './numbers.ts';
+import { compile, Phrase } from './patterns.ts';
+import { NAME, PASSED, SIDE } from './phrases.ts';
 
 /**
  * What one clause says. Each field is the text of a named group.
@@ -20,15 +22,22 @@ export type Clause = Partial<
         | 'standoff'
         | 'from'
       )
-    | ('x' | 'y' | 'z' | 'frame' | 'frameAfter' | 'metres' | 'way' | 'barePoint' | 'bareMetres')
+    | ('point' | 'frame' | 'frameAfter' | 'metres' | 'way' | 'barePoint' | 'bareMetres')
     | ('stop' | 'correction' | 'prohibited' | 'go' | 'avoiding' | 'placed' | 'afterCarried')
     | ('halt' | 'returns' | 'later' | 'keepsAway'),
     string
   >
 >;
 
+/** A clause, or a pause or linking word between two, with its words. */
+export interface Spoken {
+  says: Clause;
+  words: string;
+  isLink: boolean;
+}
+
 const MOVE =
-  '(?:go|going|get|getting|move|moving|drive|driving|head|heading|come|coming|roll|rolling|walk|walking|navigate|navigating|proceed|travel|continue|continuing|carry on|return|steer|swing|scoot|slip|squeeze|sneak|run|cut|mano?eu?v(?:re|er|ring|ering)|swerve|weave|circle|loop|curve|edge|nip|sidestep|step|hurry|scoot|zip|cruise|wander|advance|route|driving|steering|(?:plan|find|plot|take) a (?:path|route|way)|(?:make|making|work|working|find) your way|take (?:me|us|yourself)|(?:get|bring|move) yourself)';
+  '(?:go|going|get|getting|move|moving|drive|driving|head|heading|come|coming|roll|rolling|walk|walking|navigate|navigating|proceed|travel|continue|continuing|carry on|return|steer|swing|scoot|slip|squeeze|sneak|cut|mano?eu?v(?:re|er|ring|ering)|swerve|weave|circle|loop|curve|edge|nip|sidestep|step|cruise|wander|advance|route|driving|steering|(?:plan|find|plot|take) a (?:path|route|way)|(?:make|making|work|working|find) your way|take (?:me|us|yourself)|(?:get|bring|move) yourself)';
 const TOOL =
   '(?:(?:move|moving|bring|put|position|hold|take|get|extend|lower) (?:your|the) (?:gripper|hand|arm|tool|end effector)|(?:reach|reaching|stretch|extend)(?: out)?)';
 const GO = `(?:${TOOL}|${MOVE})(?: (?:on|over|up|back|straight|across|down|right up|all the way|along|close))*`;
@@ -41,12 +50,14 @@ const TOUCH =
   '(?:hit|hitting|touch|touching|(?:bump|bumping|run|running|crash|crashing|drive|driving)(?: into| over)|bump|bumping|(?:knock|knocking)(?: over| down| into)?|(?:collide|colliding) with|disturb|disturbing|clip|clipping)';
 const SHUN = `(?:avoid(?:ing)?(?: ${TOUCH})?|dodging|mind(?:ing)?|(?:watch|watching|look) out for|watch|beware of|(?:be )?careful (?:of|with)|(?:(?:${KEEP}|steer|steering) (?:well |far )?)?(?:away from|clear of|far from)|${KEEP} (?:(?:your|a safe) distance from|off|out of the way of)|(?:without(?: your \\w+)?|do not|(?:be |being )?careful not to|take care not to|not to|not|never) (?:${TOUCH}|${MOVE} (?:anywhere )?(?:near|(?:too )?close to))|(?:on|take|taking|using|via) the (?:far )?side (?:that is )?(?:(?:facing |farthest |furthest )?away from|opposite(?: to| from)?|(?:farthest|furthest) from))`;
 const ON = '(?:on|to|by|via|from|along|toward|using)';
-const LENGTH = '[\\d.]+(?=m)';
+const LENGTH = `[\\d.]+${UNIT}`;
 /** In "go left 2 m", left is no side. */
-const NO_LENGTH = '(?! (?:by |for )?[\\d.]+m(?: ,|$| and))';
-const NUMBER = '-?[\\d.]+(?![^ m])';
+const NO_LENGTH = `(?! (?:by |for )?${LENGTH}(?: ,|$| and))`;
+const coordinate = (axis: string): string => `(?:${axis} (?:equals |is )?)?-?[\\d.]+${UNIT}?`;
+const THEN = '(?:,|(?: ,)?(?: and)? )';
+const COORDINATES = `${coordinate('x')}${THEN}${coordinate('y')}(?:${THEN}${coordinate('z')})?`;
 const FRAME = '(?:map|odom|base(?:_link)?)';
-const POINT = `(?:(?:the )?(?<frame>${FRAME}) )?(?:(?:the )?(?:coordinates?|point|position|location|spot|waypoint|pose) )?(?:x (?:equals |is )?)?(?<x>${NUMBER})m?(?: ,)?(?: and)? (?:y (?:equals |is )?)?(?<y>${NUMBER})m?(?:(?: ,)? (?:z )?(?<z>${NUMBER})m?)?(?:(?: ,)? (?:in|on) (?:the )?(?<frameAfter>${FRAME})(?: frame| coordinates)?)?`;
+const POINT = `(?:(?:the )?(?<frame>${FRAME}) )?(?:(?:the )?(?:coordinates?|point|position|location|spot|waypoint|pose) )?(?<point>${COORDINATES})(?:(?: ,)? (?:in|on) (?:the )?(?<frameAfter>${FRAME})(?: frame| coordinates)?)?`;
 const WAY = `(?:straight ahead|straight on|straight forward|straight|forwards?|ahead|backwards?|back|(?:to (?:the|your) )?${SIDE}(?! of))`;
 /** Where to be, relative to a thing. */
 const BESIDE = `(?:(?:(?:a?round |over )?(?:on|to|at|by) |a?round )?(?:the )?(?:${SIDE}|front|back|far|rear|other)(?: side)? of|in front of|in behind|(?:a?round )?behind|(?:right )?above|over(?= the| it))`;
@@ -80,7 +91,6 @@ const PATTERNS = [
   `so (?:that )?(?<obstacle>${PASSED}) is (?:on|to) your (?<keptSide>${SIDE})(?: side)?`,
   `(?:so (?:that )?)?(?<obstacle>${PASSED}) (?:stays|remains|(?:should|must|needs to) (?:be|stay)|ends up) (?:on|to) your (?<keptSide>${SIDE})(?: side)?`,
   `(?:(?:${PASS}|${GO}|${KEEP}|take|taking|use|using) )?(?:${ON} )?(?:the )?(?<side>${SIDE})(?: side| way| route| path)? (?:of|${AROUND}) (?<obstacle>${PASSED})`,
-  `(?:${PASS}|${GO}|${KEEP}|take|${STAND}) (?:${ON} )?(?<obstacle>${PASSED})'s (?<side>${SIDE})(?: side)?`,
   `(?:(?:${PASS}|${GO}|${KEEP}|take|taking|use|using|do (?:it|so))(?: ${ON})?|${ON})(?: the| its| their)? (?<side>${SIDE})(?: side)?${NO_LENGTH}`,
   `(?:the )?(?<bareSide>${SIDE})(?: side)?${NO_LENGTH}`,
   '(?:(?:on|take|pick|choose) )?(?:(?:whichever|whatever|either|any) (?:side|way)(?: you (?:like|want|prefer|choose)| is (?:fine|easier|best|wider|okay)| has more (?:room|space))?|the side with (?:more|the most) (?:room|space)|(?:i do not (?:care|mind)|it does not matter|you (?:choose|pick|decide))(?: which| the)?(?: side| way)?|your choice)',
@@ -96,14 +106,14 @@ const PATTERNS = [
   `(?:in|on|using) (?:the )?(?<frame>${FRAME})(?: frame| coordinates)?`,
   `(?:(?:to )?${GO} |on |(?:on|along) (?:the|your) way )?(?:to |toward )${POINT}`,
   `(?:to )?(?:${STAND} at|reach|(?:your |the )?(?:new )?(?:goal|destination|target)(?: is)?(?: ,)?) ${POINT}`,
-  `(?:${GO} |${KEEP} going )?(?:(?:by|for) )?(?<metres>${LENGTH})m (?<way>${WAY})`,
-  `(?:(?:${MOVE}|step|shift|slide) )?(?<way>${WAY}|back up|reverse|advance) (?:(?:by|for) )?(?<metres>${LENGTH})m`,
-  `(?:back up|reverse) (?<metres>${LENGTH})m(?<way>)`,
+  `(?:${GO} |${KEEP} going )?(?:(?:by|for) )?(?<metres>${LENGTH}) (?<way>${WAY})`,
+  `(?:(?:${MOVE}|step|shift|slide) )?(?<way>${WAY}|back up|reverse|advance) (?:(?:by|for) )?(?<metres>${LENGTH})`,
+  `(?:back up|reverse) (?<metres>${LENGTH})(?<way>)`,
 
   // How near to stop.
-  `(?:(?:${GO}|${KEEP}) )?(?:no|not(?: any)?|do not ${GO}(?: any)?) (?:closer|nearer) than (?<standoff>${LENGTH})m(?: (?:to|from) (?<from>${NAME}))?(?<keepsAway>)`,
-  `(?:(?=stay|keep|leav|with)(?<keepsAway>)|)(?:until you are|${STAND}|${KEEP}|halt|leave|leaving|${GO}(?: to)?|to|with)(?: within| at| back)?(?: a)?(?: (?:distance|gap|standoff) of)? (?<standoff>${LENGTH})m(?! past| a?round)(?: (?:gap|distance|clearance|standoff|of (?:space|clearance|distance|room)))?(?: away| back| short| clear)?(?: (?:from|of|before|to) (?<from>${NAME}))?`,
-  `(?<standoff>${LENGTH})m (?:away|short|standoff)(?: (?:from|of) (?<from>${NAME}))?(?<keepsAway>)`,
+  `(?:(?:${GO}|${KEEP}) )?(?:no|not(?: any)?|do not ${GO}(?: any)?) (?:closer|nearer) than (?<standoff>${LENGTH})(?: (?:to|from) (?<from>${NAME}))?(?<keepsAway>)`,
+  `(?:(?=stay|keep|leav|with)(?<keepsAway>)|)(?:until you are|${STAND}|${KEEP}|halt|leave|leaving|${GO}(?: to|(?= within| ${LENGTH} (?:from|short|before|${BESIDE})))|to|with)(?: within| at| back)?(?: a)?(?: (?:distance|gap|standoff) of)? (?<standoff>${LENGTH})(?! past| a?round)(?: (?:gap|distance|clearance|standoff|of (?:space|clearance|distance|room)))?(?: away| back| short| clear)?(?: (?:from|of|before|to) (?<from>${NAME}))?`,
+  `(?<standoff>${LENGTH}) (?:away|short|standoff)(?: (?:from|of) (?<from>${NAME}))?(?<keepsAway>)`,
 
   // An arm that puts a thing down.
   `(?:put|putting|place|placing|set|setting|lay|drop|move|moving|hold|position|bring|shift|slide|stand|leave)(?: down)? (?<carried>${CARRIED})(?: down| over)?(?: so (?:that )?it (?:is|sits|ends up))? (?<side>${BESIDE}) (?<obstacle>${NAME})(?<placed>)`,
@@ -129,41 +139,50 @@ const PATTERNS = [
   `(?<shunned>${NAME}) (?:is|are) (?:in (?:the|your) (?:way|path)|blocking (?:you|(?:the|your) (?:way|path)))`,
   `(?:there (?:is|are)|(?:do you |you )?see|look at|notice) (?<topic>${NAME})(?: ahead| over there| there)?`,
 
-  `(?<stop>(?:stop|halt|freeze|cancel|abort|pause|hold|stay|stand|wait|remain)(?: (?:it|that|this|moving|driving|everything|the task|the robot|on|still|put|here|there|position|down|right there|right here|where you are|in place|what you are doing|a (?:moment|second|minute)))*|never ?mind(?: that)?|forget (?:it|that|about it)|do not move|emergency stop)`,
+  `(?<stop>(?:stop|halt|freeze|cancel|abort|pause|hold|stay|stand|wait|remain)(?: (?:it|that|this|moving|driving|everything|the task|the robot|on|still|put|here|there|position|down|right there|right here|where you are|in place|what you are doing|(?:for )?a (?:moment|second|minute|bit)|quickly|right now|right away))*|never ?mind(?: that)?|forget (?:it|that|about it)|do not move|emergency stop)`,
   `(?<go>${GO}(?: through| ahead| past| by| a?round)?|pass)(?! (?:well |far )?away)`,
   `(?<barePoint>)${POINT}`,
-  `(?<bareMetres>${LENGTH})m`,
+  `(?<bareMetres>${LENGTH})`,
   `(?<bare>${NAME})`,
 ];
 
-const LINK =
-  /^(?:(?:when|as|while|whilst) you(?: are)?|,|and|but|so|while|whilst|by|also|instead|first|next(?= ,)|finally|from there|after(?= \w+ing\b)|in order)(?: |$)/;
+const BEFORE_A_BARE_NAME = [',', 'mean', 'meant', 'sorry', 'wait', 'no', 'rather', 'that', 'actually', 'but'];
+
+const LINK = compile(
+  '(?:(?:when|as|while|whilst) you(?: are)?|,|and|but|so|while|whilst|by|also|instead|first|next(?= ,)|finally|from there|after(?= \\w+ing\\b)|in order)(?: |$)',
+);
 
 // Each ends at the end of a word.
-const clausePatterns = lazyPatterns(PATTERNS.map((pattern) => `^(?:${pattern})(?: |$)`));
+const CLAUSES = PATTERNS.map((pattern) => compile(`(?:${pattern})(?: |$)`));
 
-/** `rest` is what could not be read, after the most clauses that could. */
-export function clausesOf(text: string): { clauses: Clause[]; rest: string } {
-  const read = new Map<number, { clauses: Clause[]; rest: string }>();
-  function from(rest: string): { clauses: Clause[]; rest: string } {
-    if (rest === '' || read.has(rest.length)) return read.get(rest.length) ?? { clauses: [], rest };
-    let best = { clauses: [] as Clause[], rest };
-    for (const pattern of [...clausePatterns(), LINK]) {
-      const match = pattern.exec(rest);
-      if (!match) continue;
-      const after = from(rest.slice(match[0].length));
-      // A name alone must stand between pauses, or it could be any unknown words.
-      const isAdrift =
-        match.groups?.bare &&
-        !/(?:^|[,] |(?:mean|meant|sorry|wait|no|rather|that|actually|but) )$/.test(text.slice(0, -rest.length));
-      const isUncarried =
-        match.groups?.afterCarried !== undefined && !/^(?:put|place|set|move|lay|drop|hold) /.test(text);
-      if (isAdrift || isUncarried || after.rest.length >= best.rest.length) continue;
-      best = { clauses: match.groups ? [{ ...match.groups }, ...after.clauses] : after.clauses, rest: after.rest };
-      if (best.rest === '') break;
+/** `rest` is what could not be read, after the most clauses that could. Each place in the text is tried once. */
+export function clausesOf(text: string): { clauses: Spoken[]; rest: string } {
+  const phrase = new Phrase(text);
+  const isPlacing = /^(?:put|place|set|move|lay|drop|hold) /.test(text);
+  const read = new Map<number, { clauses: Spoken[]; end: number }>();
+
+  function fits({ bare, afterCarried }: Clause, start: number): boolean {
+    // A name alone must stand between pauses, or it could be any unknown words.
+    if (bare && start > 0 && !BEFORE_A_BARE_NAME.some((word) => text.endsWith(word, start - 1))) return false;
+    return afterCarried === undefined || isPlacing;
+  }
+
+  function from(start: number): { clauses: Spoken[]; end: number } {
+    if (read.has(start)) return read.get(start)!;
+    let best = { clauses: [] as Spoken[], end: start };
+    for (const pattern of [...CLAUSES, LINK]) {
+      if (best.end === text.length) break;
+      const match = phrase.match(pattern, start);
+      if (!match || !fits(match.groups, start)) continue;
+      const after = from(match.end);
+      if (after.end <= best.end) continue;
+      const clause = { says: match.groups, words: text.slice(start, match.end).trim(), isLink: pattern === LINK };
+      best = { clauses: [clause, ...after.clauses], end: after.end };
     }
-    read.set(rest.length, best);
+    read.set(start, best);
     return best;
   }
-  return from(text);
+
+  const { clauses, end } = from(0);
+  return { clauses, rest: text.slice(end) };
 }

@@ -2,7 +2,16 @@
 
 export type Extreme = 'nearest' | 'farthest' | 'leftmost' | 'rightmost' | 'left' | 'right' | 'middle';
 export type Relation =
-  'next to' | 'nearest to' | 'farthest from' | 'on' | 'under' | 'behind' | 'in front of' | 'left of' | 'right of';
+  | 'next to'
+  | 'nearest to'
+  | 'farthest from'
+  | 'on'
+  | 'in'
+  | 'under'
+  | 'behind'
+  | 'in front of'
+  | 'left of'
+  | 'right of';
 
 /** `head` is the name without its place. */
 export type PlacedName = { head: string } & (
@@ -27,32 +36,55 @@ const EXTREMES: [Extreme | 'on the floor', before: string, after: string][] = [
 const RELATIONS: [Relation, string][] = [
   ['left of', '(?:(?:on|to) the )?left(?: side)? of'],
   ['right of', '(?:(?:on|to) the )?right(?: side)? of'],
-  ['nearest to', '(?:nearest|closest)(?: to)?'],
+  ['nearest to', '(?:nearest|closest)(?: to|(?= the ))'],
   ['farthest from', '(?:farthest|furthest) from'],
   ['next to', 'next to|near|beside|by|close to'],
   ['in front of', 'in front of'],
   ['behind', 'behind'],
   ['under', 'under|underneath|below|beneath'],
   ['on', 'on top of|on'],
+  ['in', '(?:in|inside)(?= (?:the|an?|my|your|that) )'],
 ];
 
-/** Depth takes these for the room and not for things, so they cannot be an anchor. */
-const ROOM = /^(?:wall|ceiling|floor|ground|wheels|legs)$/;
+/** After "in", these are a part of what a thing looks like: a person's clothes, or a plant's pot. */
+export const WORN =
+  '(?:(?!(?:with|of|near|next|by) )\\S+ ){0,4}(?:\\S*shirt|jacket|coat|dress|suit|jumper|sweater|hoodie|vest|top|blouse|trousers|pants|jeans|shorts|skirt|uniform|overalls|apron|hat|cap|helmet|glasses|mask|scarf|boots|shoes|clothes|wheelchair|pot|vase|frame)s?';
+
+/** Depth takes the first few for the room and not for things, and the others are part of the thing itself. */
+const NO_ANCHOR = new RegExp(
+  `^(?:wall|ceiling|floor|ground|wheels|legs|it|them|top)(?:$| (?:next|near|by|beside|behind|in|under|on)\\b)`,
+);
+const IS_WORN = new RegExp(`^${WORN}\\b`);
+
+const AFTER = EXTREMES.map(([extreme, , words]) => ({ extreme, pattern: new RegExp(` (?:${words})$`) }));
+const BEFORE = EXTREMES.map(([extreme, words]) => ({ extreme, pattern: new RegExp(`^(?:${words}) (?!of )`) }));
+const BETWEEN = RELATIONS.map(([relation, words]) => ({
+  relation,
+  pattern: new RegExp(` (?:${words}) (?:(?:the|an?|my|your|that) )?`),
+}));
+
+const byHead = (a: PlacedName, b: PlacedName): number => a.head.length - b.head.length;
 
 export function placeIn(name: string): PlacedName | undefined {
-  const match = (pattern: string): string[] | undefined => new RegExp(`^${pattern}$`, 'u').exec(name)?.slice(1);
-  for (const [extreme, , after] of EXTREMES) {
-    const [head] = match(`(.+?) (?:${after})`) ?? [];
-    if (head) return { head, extreme };
+  for (const { extreme, pattern } of AFTER) {
+    const match = pattern.exec(name);
+    if (match) return { head: name.slice(0, match.index), extreme };
   }
-  const [placed] = RELATIONS.flatMap(([relation, words]) => {
-    const [head, anchor] = match(`(.+?) (?:${words}) (?:the|an?|my|your|that) (.+)`) ?? [];
-    return head && !ROOM.test(anchor) ? { head, relation, anchor } : [];
-  }).sort((a, b) => a.head.length - b.head.length);
-  if (placed) return placed;
-  const [extreme] = EXTREMES.flatMap(([kind, before]) => {
-    const [head] = match(`(?:${before}) (.+)`) ?? [];
-    return head ? { head, extreme: kind } : [];
-  }).sort((a, b) => a.head.length - b.head.length);
-  return extreme;
+  const related = BETWEEN.flatMap(({ relation, pattern }) => {
+    const match = pattern.exec(name);
+    if (!match) return [];
+    const anchor = name.slice(match.index + match[0].length);
+    if (NO_ANCHOR.test(anchor) || (relation === 'in' && IS_WORN.test(anchor))) return [];
+    return { head: name.slice(0, match.index), relation, anchor };
+  });
+  const ranked = BEFORE.flatMap(({ extreme, pattern }) =>
+    pattern.test(name) ? { head: name.replace(pattern, ''), extreme } : [],
+  );
+  return related.sort(byHead).at(0) ?? ranked.sort(byHead).at(0);
+}
+
+/** The names that a locator is asked for: a name's head and its anchor, if it has a place in it. */
+export function plainNamesIn(name: string): string[] {
+  const place = placeIn(name);
+  return place ? [place.head, ...('anchor' in place ? [place.anchor] : [])].flatMap(plainNamesIn) : [name];
 }

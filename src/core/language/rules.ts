@@ -2,8 +2,12 @@
 import { fault, type Fault } from '../contracts/fault.ts';
 import type { PassingSide } from '../contracts/messages.ts';
 import { asPromptText } from './words.ts';
+import { problemWithName } from './names.ts';
+import { negationIn } from './negation.ts';
 import { normalise } from './normalise.ts';
-import { lazyPatterns, PASSED, SIDE, singularOf, withoutDeterminer } from './phrases.ts';
+import { compile, Phrase } from './patterns.ts';
+import { PASSED, SIDE, singularOf, withoutDeterminer } from './phrases.ts';
+import { placeIn } from './place.ts';
 
 export interface StandingRule {
   /** As the user wrote it. */
@@ -15,56 +19,79 @@ export interface StandingRule {
 
 const [MAX_RULES, MAX_CHARS] = [16, 2000];
 const EVERYTHING = '(?:everything(?: else)?|anything(?: else)?|(?:all )?(?:other )?(?:things|obstacles|objects))';
-const THINGS = `(?:${EVERYTHING}|(?:all )?(?<names>${PASSED}(?:(?: , | and | or )${PASSED})*))`;
+const THINGS = `(?:${EVERYTHING}|(?:all )?(?<names>.+?))`;
 const PASS = '(?:pass|overtake|go (?:a?round|past)|drive (?:a?round|past))';
 const KEEP = '(?:keep|stay|go|pass|drive|bear|stick|overtake)';
 const TO_SIDE = `(?:(?:on|to) (?:the |their |its )?)?(?<side>${SIDE})(?: side)?`;
 
-const patterns = lazyPatterns(
-  [
-    `(?:keep|leave) ${THINGS} (?:on|to) (?:your|the) (?<side>${SIDE})(?: side)?(?<kept>)`,
-    `${PASS} ${THINGS} (?:on|to) (?:the|their|its) (?<side>${SIDE})(?: side)?`,
-    `${KEEP} ${TO_SIDE} (?:of|a?round|past|when passing) ${THINGS}`,
-    `${KEEP} ${TO_SIDE}`,
-  ].map(
-    (pattern) =>
-      `^(?:(?:always|otherwise|else|and|but|,) )*(?<not>(?:never|do not) )?(?:${pattern})(?: otherwise| by default)?$`,
+const PATTERNS = [
+  `(?:keep|leave) ${THINGS} (?:on|to) (?:your|the) (?<side>${SIDE})(?: side)?(?<kept>)`,
+  `${PASS} ${THINGS} (?:on|to) (?:the|their|its) (?<side>${SIDE})(?: side)?`,
+  `${KEEP} ${TO_SIDE} (?:of|a?round|past|when passing) ${THINGS}`,
+  `${KEEP} ${TO_SIDE}`,
+].map((pattern) =>
+  compile(
+    `(?:(?:always|otherwise|else|and|but|,) )*(?<not>(?:never|do not) )?(?:${pattern})(?: otherwise| by default)?$`,
   ),
 );
+const ONE_NAME = compile(`${PASSED}$`);
+/** "Black and white cats" are one kind. */
+const BETWEEN_NAMES = / (?:, and|, or|,|or|(?<!black )and|and(?! white)) /;
+
+/** A kind is only compared by its looks, so its name can hold no place. */
+const isKind = (name: string): boolean => !placeIn(name) && !problemWithName(name);
 
 function rulesIn(text: string): StandingRule[] | undefined {
-  const plain = normalise(text).replace(/\b(?:every|any)(?:one|body)\b/, 'people');
-  const groups = patterns()
-    .map((pattern) => pattern.exec(plain)?.groups)
-    .find(Boolean);
+  const phrase = new Phrase(normalise(text).replace(/\b(?:every|any)(?:one|body)\b/, 'people'));
+  const groups = PATTERNS.map((pattern) => phrase.match(pattern)?.groups).find(Boolean);
   if (!groups) return undefined;
   const isReversed = (groups.not !== undefined) !== (groups.kept !== undefined);
   const side = (groups.side === 'left') === isReversed ? 'right' : 'left';
-  const names = groups.names?.split(/ , | and | or /).map((name) => singularOf(withoutDeterminer(name)));
-  return names?.map((name) => ({ text, name, side })) ?? [{ text, side }];
+  if (!groups.names) return [{ text, side }];
+  // One more than the limit is enough to be refused for it.
+  const listed = groups.names.split(BETWEEN_NAMES, MAX_RULES + 1);
+  if (!listed.every((words) => new Phrase(words).match(ONE_NAME))) return undefined;
+  const names = listed.map((words) => singularOf(withoutDeterminer(words).replace(/^other /, '')));
+  return names.every(isKind) ? names.map((name) => ({ text, name, side })) : undefined;
+}
+
+const NEXT_RULE = /(,| and| but)(?= (?:always |never |otherwise,? )?(?:pass|keep|stay|go|overtake|leave)\b)/i;
+/** "Pass people on the right, trolleys on the left" has two rules. */
+const NEXT_KIND = /(?<= on the (?:left|right))(?:, and|,| and) (?=\w+(?: \w+)? on the (?:left|right))/i;
+
+/** A negation may reach over "and" into the next rule, so such a pair is left whole, and is then refused. */
+function textsOf(sentence: string): string[] {
+  const [first, ...others] = sentence.split(NEXT_RULE);
+  const texts = [first];
+  for (let i = 0; i < others.length && texts.length <= MAX_RULES; i += 2) {
+    const [link, next] = others.slice(i, i + 2);
+    const mayBeNegated = /and/i.test(link) && negationIn(texts.at(-1)!) && !/^ (?:always|never)/i.test(next);
+    if (mayBeNegated) return [sentence];
+    texts.push(next);
+  }
+  return texts.flatMap((text) =>
+    /\bpass /i.test(text) && !negationIn(text)
+      ? text.split(NEXT_KIND).map((one, i) => (i ? `pass ${one}` : one))
+      : text,
+  );
 }
 
 /** The rules about named things come first, in the order in which they were written. */
 export function readRules(given: string): StandingRule[] | Fault {
-  const texts = given
-    .slice(0, MAX_CHARS)
-    // "Pass people on the right, trolleys on the left" has two rules.
-    .replace(
-      /(?<=\bpass [^;.\n]* on the (?:left|right))(?:,| and)+ (?=\w+(?: \w+)? on the (?:left|right))(?!pass|overtake|keep|otherwise)/gi,
-      '; pass ',
-    )
-    .split(/[;.\n]|(?:,| and| but)(?= (?:always |never |otherwise,? )?(?:pass|keep|stay|go|overtake|leave)\b)/i)
+  const tooMany = fault('bad_task', `there are over ${MAX_RULES} rules or ${MAX_CHARS} characters; give fewer`);
+  if (given.length > MAX_CHARS) return tooMany;
+  const sentences = given
+    .split(/[;.\n]/)
     .map(asPromptText)
     .filter(Boolean);
-  const unread = texts.find((text) => !rulesIn(text));
-  if (unread)
-    return fault(
-      'bad_task',
-      `"${unread.slice(0, 60)}" is not a rule; write rules such as "pass people on the right; keep left"`,
-    );
-  const rules = texts.flatMap((text) => rulesIn(text)!);
-  if (given.length > MAX_CHARS || rules.length > MAX_RULES)
-    return fault('bad_task', `there are over ${MAX_RULES} rules or ${MAX_CHARS} characters; give fewer`);
+  const rules: StandingRule[] = [];
+  for (const text of sentences.values().flatMap(textsOf).map(asPromptText).filter(Boolean)) {
+    const read = rulesIn(text);
+    const advice = 'write rules such as "pass people on the right; keep left"';
+    if (!read) return fault('bad_task', `"${text.slice(0, 60)}" is not a rule; ${advice}`);
+    rules.push(...read);
+    if (rules.length > MAX_RULES) return tooMany;
+  }
   const clash = rules.find((rule) => rules.some(({ name, side }) => name === rule.name && side !== rule.side));
   if (clash) return fault('bad_task', `another rule contradicts "${clash.text}"; leave one of them out`);
   return rules.toSorted((a, b) => Number(!a.name) - Number(!b.name));

@@ -4,7 +4,10 @@ import type { Task } from '../contracts/messages.ts';
 import { IDENTITY, toPose, type Vec3 } from '../geometry/rigid.ts';
 import type { EngineOptions } from '../options.ts';
 import { clausesOf, type Clause } from './clauses.ts';
+import { strayWordIn } from './names.ts';
 import { normalise } from './normalise.ts';
+import { coordinatesIn, metresOf } from './numbers.ts';
+import { doubtAbout } from './scope.ts';
 import { isPlural, isPronoun, withoutDeterminer } from './phrases.ts';
 
 type Fields = Partial<Omit<Task, 'id'>>;
@@ -12,6 +15,7 @@ type Robot = Pick<EngineOptions, 'frames' | 'robot'>;
 type NameField = 'target' | 'obstacle' | 'topic';
 
 const MAX_CHARS = 500;
+const MAX_PAUSES = 30;
 const EXAMPLES = { mobile: 'go to the sofa, passing left of the chair', arm: 'put the cup to the left of the bowl' };
 
 /** Thrown with the reason why a sentence is refused. */
@@ -21,6 +25,19 @@ const flipped = (side: string): string => (side === 'left' ? 'right' : 'left');
 
 function sideIn(words: string): string {
   return /left|right|front|above/.exec(words)?.[0] ?? (words === 'over' ? 'above' : 'behind');
+}
+
+function lengthOf(words: string): number {
+  const metres = metresOf(words);
+  if (!Number.isFinite(metres)) throw new Unreadable(`"${words.slice(0, 60)}" is not a length`);
+  return metres;
+}
+
+function positionOf(words: string): Vec3 {
+  const position = coordinatesIn(words);
+  const shown = words.slice(0, 60).replaceAll(' ,', ',');
+  if (!position) throw new Unreadable(`the numbers "${shown}" are unclear; write them as in "x 1.5, y -2"`);
+  return position;
 }
 
 function offsetOf(way: string, metres: number): Vec3 {
@@ -93,8 +110,8 @@ class Reading {
     this.#addSide(clause);
     this.#addPoint(clause);
     if (clause.hint) this.hint = this.#agreed('hint', this.hint, clause.hint);
-    if (clause.bareMetres) this.#correctLength(Number(clause.bareMetres));
-    if (clause.standoff) this.standoff = this.#agreed('distance', this.standoff, Number(clause.standoff));
+    if (clause.bareMetres) this.#correctLength(lengthOf(clause.bareMetres));
+    if (clause.standoff) this.standoff = this.#agreed('distance', this.standoff, lengthOf(clause.standoff));
     if (clause.excludedSide && sideIn(clause.excludedSide) === (this.side ?? sideIn(clause.excludedSide)))
       throw new Unreadable(`"${clause.excludedSide}" does not say which side to take`);
     if (clause.camera) this.viewpoint = 'camera';
@@ -124,6 +141,8 @@ class Reading {
       throw new Unreadable(`it says only which ${target} is not meant`);
     if (!target && !obstacle && !point) throw new Unreadable('it names no thing and no place');
     if (target && point) throw new Unreadable('it has two goals');
+    if (standoff === 0) throw new Unreadable('the robot cannot stop at a distance of 0');
+    if (standoff && point) throw new Unreadable('a distance can be kept from a thing, but not from a place');
     if (!obstacle && (side || hint)) throw new Unreadable('it does not say which thing the side is of');
     if (robot.kind === 'arm' && target && side && !this.carries)
       throw new Unreadable('an arm cannot be told a side on the way to a thing');
@@ -170,6 +189,8 @@ class Reading {
   #resolve(words: string, likely?: string): string {
     const earlier = likely ?? this.#last?.name;
     const name = withoutDeterminer(words);
+    const stray = strayWordIn(name);
+    if (stray) throw new Unreadable(`the word "${stray}" is not understood`);
     if (!isPronoun(words) && !/\bones?\b/.test(name)) return name;
     const noun = (this.#last?.name ?? this.#prohibited.at(-1))
       ?.split(/ (?:on|next|near|under|by|in|with) /)[0]
@@ -230,14 +251,13 @@ class Reading {
     [this.#isSideKept, this.moves] = [isKept, true];
   }
 
-  #addPoint({ x, y, z = '0', frame, frameAfter, barePoint, metres, way }: Clause): void {
+  #addPoint({ point, frame, frameAfter, barePoint, metres, way }: Clause): void {
     this.#frame = frame ?? frameAfter ?? this.#frame;
-    if (x === undefined && metres === undefined) return;
+    if (point === undefined && metres === undefined) return;
     const before = this.point;
     if (barePoint !== undefined && !(before && this.#corrects))
       throw new Unreadable('it does not say what to do with the numbers');
-    const position = metres ? offsetOf(way!, Number(metres)) : ([x, y, z].map(Number) as Vec3);
-    if (!position.every(Number.isFinite)) throw new Unreadable('it has a number that cannot be read');
+    const position = metres ? offsetOf(way!, lengthOf(metres)) : positionOf(point!);
     // "2 m ahead and 1 m to the left" is one place.
     const adds =
       metres &&
@@ -289,9 +309,13 @@ export function readSentence(sentence: string, options: Robot): Fields | Fault {
   try {
     if (sentence.length > MAX_CHARS) throw new Unreadable(`it is over ${MAX_CHARS} characters`);
     if (sentence.trim() === '') return {};
-    const { clauses, rest } = clausesOf(normalise(sentence));
-    for (const clause of clauses) reading.add(clause);
+    const text = normalise(sentence);
+    if (text.split(' , ').length > MAX_PAUSES + 1) throw new Unreadable(`it has over ${MAX_PAUSES} commas and stops`);
+    const { clauses, rest } = clausesOf(text);
+    for (const { says, isLink } of clauses) if (!isLink) reading.add(says);
     if (rest) throw new Unreadable(`the words "${rest.slice(0, 60).replaceAll(' ,', ',')}" are not understood`);
+    const doubt = doubtAbout(clauses);
+    if (doubt) throw new Unreadable(doubt);
     return reading.fields(options);
   } catch (error) {
     if (!(error instanceof Unreadable)) throw error;

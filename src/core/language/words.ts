@@ -16,6 +16,26 @@ export const nameOf = (description: string): string =>
     .replace(/^(the|an?) /, '')
     .replace(/[.?!]+$/, '');
 
+/** Lower case, with one kind of apostrophe, quotation mark and hyphen, no wide forms and no invisible characters. */
+export const plainLetters = (text: string): string =>
+  asPromptText(text.replace(/[\u00AD\u200B-\u200F\u202A-\u202E\u2060-\u2069\uFEFF]/g, ''))
+    .replace(/[！-～]/g, (wide) => wide.normalize('NFKC'))
+    .toLowerCase()
+    .replace(/[’‘`´ʼʻʹ′]/g, "'")
+    .replace(/[“”„″]/g, '"')
+    .replace(/[‐‑﹣]/g, '-');
+
+/** The words of a text, without punctuation or the accents of Latin letters, to be looked up in a list. */
+export const wordsOf = (text: string): string[] =>
+  plainLetters(text)
+    .normalize('NFKD')
+    .replace(/(?<=[a-z])[\u0300-\u036F]+/gi, '')
+    .normalize('NFC')
+    .toLowerCase()
+    .replaceAll('ß', 'ss')
+    .split(/[ -.:-@[-`{-~‒-―]+|(?<!\bw)\//)
+    .filter(Boolean);
+
 export const withArticle = (name: string): string => `${/^[aeio]/.test(name) ? 'an' : 'a'} ${name}`;
 
 /** Such as "2.1 m ahead and 0.4 m to the left". */

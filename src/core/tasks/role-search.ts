@@ -50,7 +50,7 @@ export function tracksOf({ things }: TaskSpec, labels: LabelStore, world: WorldM
 function failureOf(
   role: Role,
   name: string,
-  { ids, noRange, closest, elsewhere }: Located,
+  { ids, noRange, closest, elsewhere, missingAnchor }: Located,
   world: WorldModel,
 ): GroundingFailure {
   const places = world.tracks
@@ -60,6 +60,11 @@ function failureOf(
     const detail = `"${name}" fits ${ids.map((id) => `id:${id}`).join(' and ')}; give one of these as the ${role}, or describe it more closely, as with "nearest".`;
     return { ...fault('ambiguous', `${detail} From the robot, ${places.join('; ')}.`), candidates: ids };
   }
+  if (missingAnchor)
+    return fault(
+      'not_found',
+      `No "${missingAnchor}" is found, so the place in "${name}" cannot be checked; bring it into view, or leave it out.`,
+    );
   if (elsewhere)
     return fault(
       'not_found',

@@ -3,7 +3,8 @@ import { fault, isFault, type Fault } from '../contracts/fault.ts';
 import type { Role, Task } from '../contracts/messages.ts';
 import { fromPose, IDENTITY, normalised, toPose } from '../geometry/rigid.ts';
 import { frameName } from '../geometry/tf-buffer.ts';
-import { readHint, type HintReading } from '../language/hint.ts';
+import { readHint, riskyWordIn, type HintReading } from '../language/hint.ts';
+import { problemWithName } from '../language/names.ts';
 import { isCommand, readSentence } from '../language/sentence.ts';
 import type { EngineOptions } from '../options.ts';
 import { endsBesideObstacle, type GoalSpec } from '../planning/goals.ts';
@@ -71,10 +72,11 @@ function referenceOf(role: Role, description: string): Reference | Fault {
     return bad(`The ${role} is over ${nameChars} characters; name it in a few words.`);
   const name = nameOf(description);
   if (!/[\p{L}\p{N}\p{S}]/u.test(name)) return bad(`The ${role} has no words in it; describe it, as in "the red cup".`);
-  if (!/^id ?:/.test(name)) return name;
-  return /^id ?: ?\d+$/.test(name)
-    ? Number(name.split(':')[1])
-    : bad(`The ${role} "${name}" is not a track id; write it as id:7.`);
+  if (/^id ?: ?\d+$/.test(name)) return Number(name.split(':')[1]);
+  if (/^id ?:/.test(name)) return bad(`The ${role} "${name}" is not a track id; write it as id:7.`);
+  const problem = problemWithName(name);
+  const advice = 'Name it by its looks, add a place such as "nearest" or "next to the sofa", or give its id.';
+  return problem ? bad(`The ${role} "${name}" is refused, since ${problem}. ${advice}`) : name;
 }
 
 function thingsOf(task: Task): TaskSpec['things'] | Fault {
@@ -153,6 +155,12 @@ export function taskSpecOf(task: Task, robotKind: 'mobile' | 'arm'): TaskSpec | 
   const viewpoint = frameName(task.viewpoint.trim()).replace(/^(robot|camera)$/i, (word) => word.toLowerCase());
   const standoffM = task.standoff || TASKS.defaultStandoffM[robotKind];
   const hintReading = kind.sideFrom === 'hint' ? readHint(others.hint) : undefined;
+  const risky = hintReading ? undefined : riskyWordIn(others.hint);
+  if (risky && things.has('avoid')) return bad('Both avoid and the hint would choose the side; leave one of them out.');
+  if (risky)
+    return bad(
+      `The hint is refused, since it is unclear what "${risky}" asks for; write it as in "keep left", "do not go right" or "not over the cables".`,
+    );
   return {
     ...others,
     hintReading,

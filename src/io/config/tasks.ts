@@ -4,21 +4,30 @@ import { InputError, reasonOf } from '../../core/contracts/fault.ts';
 import type { PoseStamped } from '../../core/contracts/messages.ts';
 import { EMPTY_TASK, type TaskRequest } from '../../core/tasks/task-spec.ts';
 import { IDENTITY, toPose } from '../../core/geometry/rigid.ts';
+import { mayBeTwoNumbers } from '../../core/language/numbers.ts';
 import { parseJson } from '../../core/language/words.ts';
 import { parseHandwrittenJson, jsonNumber } from './json.ts';
 import type { Parameters } from './schema.ts';
-import { readText, suggestion } from './text-file.ts';
+import { decimalOf, readText, suggestion } from './text-file.ts';
 
 const MAX_TASKS = 10_000;
+/** Not a number in any spelling, with a unit or without. */
+const FRAME = /^(?!\P{L}+(?:e[+-]?\d+|[mc]?m|ft)?$)[^\s;]+$/u;
 
 export function parseDestination(text: string): PoseStamped {
   if (!text.trim()) return EMPTY_TASK.destination;
-  const parts = text.split(',').map((part) => part.trim());
-  const [x, y, z = 0] = parts.slice(0, -1).map((part) => (part === '' ? NaN : Number(part)));
-  const frame = parts.at(-1)!;
-  if (parts.length > 4 || ![x, y, z].every(Number.isFinite) || Number.isFinite(Number(frame)) || /[\s;]/.test(frame)) {
-    throw new InputError(`"${text}" is not a valid destination; write X,Y,FRAME, as in 4,0.5,map.`);
-  }
+  const parts = text.split(',');
+  const numbers = parts.slice(0, -1).map((part) => part.trim());
+  const [x, y, z = 0] = numbers.map(decimalOf);
+  const frame = parts.at(-1)!.trim();
+  const advice = 'write X,Y,FRAME, as in 4,0.5,map';
+  if (parts.length > 4 || ![x, y, z].every(Number.isFinite) || !FRAME.test(frame))
+    throw new InputError(`"${text}" is not a valid destination; ${advice}.`);
+  const separators = parts.slice(1, 3).map((part, i) => (/\s$/.test(parts[i]) || /^\s/.test(part) ? ', ' : ','));
+  if (numbers.length === 3 && mayBeTwoNumbers(numbers, separators))
+    throw new InputError(
+      `In the destination "${text}", a comma may be part of a number; ${advice}, or put a space after each comma.`,
+    );
   return {
     header: { ...EMPTY_TASK.destination.header, frame_id: frame },
     pose: toPose({ ...IDENTITY, translation: [x, y, z] }),
@@ -78,7 +87,7 @@ const TaskLine = z.strictObject({
     (value) =>
       typeof value === 'object' && value && !Array.isArray(value)
         ? value
-        : parseDestination(String((value as string) ?? '')),
+        : parseDestination(Array.isArray(value) ? value.join(', ') : String((value as string) ?? '')),
     Destination,
   ),
 });

@@ -114,6 +114,18 @@ describe.each(['embedding', 'crops', 'boxes'])('a name with a place, by the %s l
     expect(targetOf(await find(target)).y).toBeCloseTo(balls[index].centre[1], 0),
   );
 
+  test('is not found if the thing that gives the place is not, and names that', async () =>
+    expect(await find('the red ball next to the laptop', [balls[0]])).toMatchObject({
+      status: 'not_found',
+      detail: expect.stringMatching(/^No "laptop" is found/),
+    }));
+
+  test('"on the right" is not found if all of its kind are on the left', async () => {
+    const onTheLeft = [ball('red ball', 2.2, 0.9, 0.3), ball('red ball', 4, 0.9, 0.3)];
+    expect((await find('the red ball on the right', onTheLeft)).status).toBe('not_found');
+    expect(targetOf(await find('the rightmost red ball', onTheLeft)).x).toBeCloseTo(4, 0);
+  });
+
   test('is not found if the thing is somewhere else, and says where', async () => {
     for (const target of ['the red ball under the green table', 'the red ball on the left'])
       expect(await find(target, [...table, balls[2]])).toMatchObject({

@@ -107,6 +107,8 @@ test.each([
   ['bottle on the left', { head: 'bottle', extreme: 'left' }],
   ['mug next to the laptop', { head: 'mug', relation: 'next to', anchor: 'laptop' }],
   ['box on the left of the sofa', { head: 'box', relation: 'left of', anchor: 'sofa' }],
+  ['sponge in the tray', { head: 'sponge', relation: 'in', anchor: 'tray' }],
+  ['box on the floor by the bed', { head: 'box on the floor', relation: 'next to', anchor: 'bed' }],
   ['person in a green shirt', undefined],
   ['picture on the wall', undefined],
 ])('the place in "%s" is read', (name, place) => expect(placeIn(name)).toEqual(place));

@@ -5,7 +5,7 @@ import { describe, expect, test } from 'vitest';
 import { generatedFiles } from '../../../scripts/generated.ts';
 import { checkParameters } from '../../../src/io/config/parameters.ts';
 import { readParamsFile } from '../../../src/io/config/params-file.ts';
-import { readTasks } from '../../../src/io/config/tasks.ts';
+import { parseDestination, readTasks } from '../../../src/io/config/tasks.ts';
 import { InputError } from '../../../src/core/contracts/fault.ts';
 import { splitArguments } from '../../../src/ros/client/arguments.ts';
 import { ROOT, scratchFile } from '../../support/files.js';
@@ -51,6 +51,18 @@ describe('parameters', () => {
     );
   });
 
+  test.each([
+    [{ 'robot.radius': 1e-6, 'robot.kind': 'arm' }, /robot.radius must be 0, or at least 0.005/],
+    [{ 'robot.radius': 0.01 }, /robot.radius must be at least 0.05 for a mobile robot/],
+    [{ 'robot.height': 0.02 }, /robot.height must be at least 0.05 for a mobile robot/],
+    [{ 'input.field_of_view': 1.2 }, /field_of_view must be 0, or at least 5/],
+    [{ 'model.picture_size': 2 }, /picture_size must be 0, or at least 32/],
+    [{ 'goal.tolerance': 1e-9 }, /tolerance must be 0, or at least 0.001/],
+    [{ 'goal.rate': '0x10' }, /goal.rate must be a number/],
+  ])('a value that cannot work is refused: %j', (values, cause) =>
+    expect(() => checkParameters(values)).toThrow(cause),
+  );
+
   test('ROS arguments are split into parameters and the rest', () => {
     const given = splitArguments([
       '--ros-args',
@@ -75,6 +87,22 @@ describe('parameters', () => {
   });
 });
 
+describe('a destination', () => {
+  test.each([
+    ['4,-0.5,map', [4, -0.5, 0]],
+    ['1,5,2,map', [1, 5, 2]],
+    ['1, 200, 30, map', [1, 200, 30]],
+    ['100,200,0,robot1/odom', [100, 200, 0]],
+    ['1.5,2.5, 0.5,map', [1.5, 2.5, 0.5]],
+    ['1e1,+2,map', [10, 2, 0]],
+  ])('"%s" is at %j', (text, [x, y, z]) => expect(parseDestination(text).pose.position).toEqual({ x, y, z }));
+
+  test.each(['1,5, 2,map', '1, 2,5, map', '1,200,30,map', '1,5,2,5,map', '4,–1,map', '4,1,–2', '4,1,2m', '0x10,1,map'])(
+    '"%s" is refused',
+    (text) => expect(() => parseDestination(text)).toThrow(/write X,Y,FRAME/),
+  );
+});
+
 describe('a tasks file', () => {
   const read = (text) => readTasks(scratchFile('t.jsonl', text));
 
@@ -91,6 +119,7 @@ describe('a tasks file', () => {
     ['{"target": "a", "standoff": true}', /standoff.*true is not a plain number/],
     ['{"target": "a", "standoff": "0,5"}', /standoff.*"0,5" is not a plain number/],
     ['{}\n{"obstacle": "a", "destination": "4 1 map"}', /line 2: "4 1 map" is not a valid destination/],
+    ['{"destination": ["1,5", 2, "map"]}', /a comma may be part of a number/],
     ['{}\n{“target”: “a”}', /line 2.*straight quotes/],
     ["{'target': 'a'}", /double quotes/],
     ['[\n{"target": "a"},\n{"target": "b"},\n]', /comma after the last value/],

@@ -1,0 +1,80 @@
+// Checks a name before it is searched for. A locator sees what a thing looks like, and geometry checks the places that
+// `placeIn` reads. Any other word of place, order, number, comparison or negation would have no effect, so it is refused.
+import { FOREIGN_PLACE_SIGNS, FOREIGN_PLACE_WORD, UNLISTED_SCRIPT } from './foreign-words.ts';
+import { negationIn } from './negation.ts';
+import { plainNamesIn, WORN } from './place.ts';
+import { plainLetters, wordsOf } from './words.ts';
+
+const anyOf = (words: string): RegExp => new RegExp(`^(?:${words.trim().split(/\s+/).join('|')})$`);
+
+const UNCHECKED = [
+  // Place and relation.
+  anyOf(`
+    left right (?:left|right)(?:hand|wards?) between among amongst amid opposite across beyond past through along
+    alongside around against facing towards? from to into onto at on in by inside outside within over above atop under
+    underneath below beneath behind beside near nearby next adjacent adjoining neighbou?ring close far distant away
+    ahead before after here there yonder up down upstairs downstairs front back rear top bottom upper lower inner outer
+    ends? corners? edges? sides? middle mid halfway cent(?:re|er|ral) foreground background (?:north|south)?(?:east|west)(?:ern)?
+    (?:north|south)(?:ern)? oclock you me us`),
+  // Order and number.
+  anyOf(`
+    first second third (?:four|fif|six|seven|eigh|nin|ten|eleven|twelf|\\w+teen)th \\d+(?:st|nd|rd|th) last final penultimate
+    previous preceding following former latter other others another same different remaining
+    [^a-z]*\\d+(?:[kdcm]?m|mi|ft|in|yd|deg|°|s)? two three four five six seven eight nine ten eleven twelve \\w+teen(?<!canteen) twenty
+    hundred thousand dozen both all every each either several`),
+  // Comparison.
+  anyOf(`
+    more less least better best worse \\w*most (?!\\w*rest$(?<!(?:nea|clea|fai)rest)|(?:ch|gu|qu|harv|t|v|n|p|z)est$)\\w+est
+    (?:bigg|larg|small|tall|short|long|wid|narrow|high|near|clos|farth|furth|heavi|dark|bright|thick|old|new|young|saf|empti|full|deep)er`),
+  FOREIGN_PLACE_WORD,
+];
+
+const COLOR = '(?:(?:dark|light) )?(?:black|white|red|blue|green|yellow|gr[ae]y|brown|pink|purple|orange|beige)';
+
+/** Such a word is part of what a thing is called, or of what it looks like, in these. */
+const DESCRIPTIVE = new RegExp(
+  `(?<![^ ])(?:${[
+    '(?:front|back|side) (?:door|desk|gate|entrance)|(?:side|end|corner) (?:table|board|sofa|desk|cabinet|shelf|unit|chair)',
+    '(?:front|top) load\\w*|back (?:pack|rest)|top hat|(?:table|counter|desk|work|lap|stove|tank|bottle|roll|glass) top|book ends?',
+    'first aid|second hand|(?:in|out) tray|all purpose|to go (?:cup|box)|no \\w+ sign|(?:door|dog|bird) closer|7 up|wd 40',
+    '(?:pick|push|pull|pop|roll|fold|folded|rolled|make|stand|step|sit|wind|washing) up|upside down|(?:built|walk|plug|check|drive) in',
+    '(?:\\d+ )?(?:\\d+|two|three|four|five|six) (?:lit(?:re|er)|l|ml|oz|gallon|kg|lb|inch|seat(?:er)?|drawer|tier|pack|wheel(?:ed)?|legged|way)(?= )',
+    'with (?:\\d+|two|three|four|five|six)|on (?:wheels|legs)|(?:on|in) (?:it|them)$|on top$',
+    `in (?:${WORN}|${COLOR})`,
+  ].join('|')})(?![^ ])`,
+  'g',
+);
+
+/** After a noun, these say how or when to go, or that the way is shut. */
+const STRAY = anyOf(`
+  (?!(?:\\w*fly|jelly|belly|dolly|trolly|holly|lolly|lily|doily|family|assembly|supply|ply|gully)$)\\w+ly
+  fast faster slow slower quick quiet gentle soon today tonight sometime please
+  blocked shut dangerous unsafe impossible bad wrong`);
+
+/** The word at the end of a name that belongs to the sentence around it, or a negation anywhere in it. */
+export function strayWordIn(name: string): string | undefined {
+  const words = wordsOf(name);
+  if (words.length > 1 && STRAY.test(words.at(-1)!)) return words.at(-1);
+  const negated = /\bnon[- ](?!stick|slip)\w+|(?<![^ ])[!~]\w+/.exec(name)?.[0];
+  return negated ?? negationIn(plainLetters(name).replace(/\bno[- ]\w+ sign\b/, 'sign'));
+}
+
+function uncheckedWordIn(plainName: string): string | undefined {
+  const words = wordsOf(plainName).join(' ').replace(DESCRIPTIVE, 'a').split(' ');
+  return words.find((word) => UNCHECKED.some((list) => list.test(word))) ?? FOREIGN_PLACE_SIGNS.exec(plainName)?.[0];
+}
+
+const MAX_PARTS = 4;
+
+/** Why the name cannot be searched for, if it cannot. */
+export function problemWithName(name: string): string | undefined {
+  const stray = strayWordIn(name);
+  if (stray) return `a search cannot follow the word "${stray}"`;
+  const plainNames = plainNamesIn(name);
+  if (plainNames.length > MAX_PARTS) return `it names over ${MAX_PARTS} things`;
+  const unchecked = plainNames.map(uncheckedWordIn).find(Boolean);
+  if (unchecked) return `nothing can check the word "${unchecked}" in it`;
+  if (plainNames.some((one) => UNLISTED_SCRIPT.test(one) && one.includes(' ')))
+    return 'only a single word can be checked in that script';
+  return undefined;
+}
