@@ -42,7 +42,7 @@ async function open(folder, source) {
     const [{ camera }, { metresAt }] = [await decodeCapture(capture, 0.001), await decodeDepth(depth, 0.001)];
     const points = pointsOf({ camera, metresAt, baseFromOptical: fixedFromOptical }, fixedFromSensor);
     const message = source === 'scan' ? scanMessage(0, rangesOf(points)) : cloudMessage(0, ringsOf(points));
-    capture.lidar = { stampNs: 0n, message, fixedFromSensor, fixedFromBase };
+    capture.lidar = { stampNs: 0n, topic: source, message, fixedFromSensor, fixedFromBase };
   }
   const engine = new Engine(settings, { encoder: true });
   engine.step({ ...eventOf(await new Observer().observe(capture, settings)), atNs: 0n });

@@ -12,8 +12,10 @@ import { Engine } from '../core/engine.ts';
 import { EMPTY_TASK } from '../core/tasks/task-spec.ts';
 import { drawDecision, drawPhotoOnly } from '../io/drawing/decision-picture.ts';
 import { IDENTITY } from '../core/geometry/rigid.ts';
+import { TfBuffer } from '../core/geometry/tf-buffer.ts';
 import { openOracle, prepareAsTaught, settle, type Answerer } from '../runtime/answer.ts';
 import { readFrameFolder } from '../io/frame-folder.ts';
+import { InputChecks } from '../runtime/checks/input-checks.ts';
 import { eventOf, Observer } from '../runtime/observer.ts';
 import { requireOwnFile } from '../io/own-file.ts';
 import { parametersOf, type SharedFlags } from './flags.ts';
@@ -28,6 +30,8 @@ export interface AskFlags extends SharedFlags, PhotoFlags {
 
 /** How many later tasks share the pictures of the current one. */
 const LOOK_AHEAD = 100;
+
+const FILES = { color: 'color.png', depth: 'depth.png', colorInfo: 'camera.json', depthInfo: 'camera.json' };
 
 /** Goes into a picture's metadata, so that a later run may replace it. */
 const SOFTWARE = 'sidewise ask';
@@ -112,7 +116,7 @@ export async function ask(folder: string, flags: AskFlags): Promise<number> {
     warn(`${folder} has no depth.png, so there can be a side but no goal; add one, or set depth.source to floor.`);
 
   const engine = new Engine(settings, { encoder: true });
-  const seen = await new Observer().observe(
+  const seen = await new Observer(undefined, new InputChecks(FILES, new TfBuffer(), () => {})).observe(
     settings.autoBase ? { ...capture, placement: undefined } : capture,
     settings,
   );

@@ -65,6 +65,8 @@ export class Engine<HasEncoder extends boolean = false> {
   #odometry = new OdometryWatch();
   /** Why the newest frame did not update the world model, with its picture if it had one. */
   #unusable?: { cause: Fault; picture?: WorldModel };
+  /** The world model may not be used until a frame has updated it. */
+  #isWithdrawn = false;
   #outcome: Outcome = { result: NO_INPUT };
 
   /** With `encoder`, the shell also answers `search` questions. Without, `crops` replaces the `embedding` locator. */
@@ -129,6 +131,10 @@ export class Engine<HasEncoder extends boolean = false> {
     if (event.kind === 'seen' || event.kind === 'swept') this.#addSweep(event.sweep);
     if (event.kind === 'seen') this.#see(event.frame, event.observation);
     if (event.kind === 'dropped') this.#unusable = { cause: event.fault };
+    const cause = this.#unusable?.cause;
+    this.#isWithdrawn = cause
+      ? this.#isWithdrawn || cause.status === 'bad_calibration' || !!cause.withdrawsGoal
+      : false;
     if (event.kind === 'task') this.#startTask(event.task, event.upcoming);
     if (event.kind === 'replied') this.#context.scheduler.reply(event.id, event.reply, event.atNs);
     if (event.kind === 'options') this.#setOptions(event.options);
@@ -144,17 +150,19 @@ export class Engine<HasEncoder extends boolean = false> {
     const executor = this.#executor;
     if (isFault(executor)) return { result: executor };
     const world = this.#usableWorld(executor, nowNs);
+    // A wrong calibration may have swapped the sides.
+    if (isFault(world) && world.status === 'bad_calibration') return { result: world };
     // There is no goal, but the side and the things that were found are still reported.
     if (isFault(world)) return { ...this.#outcome, result: world };
     return isFault(robot) ? { ...this.#outcome, result: robot } : executor.step(world, robot, nowNs);
   }
 
-  /** A lost frame does not stop the robot: the last world model is used until the timeout, or a wrong calibration. */
+  /** A lost frame does not stop the robot: the last world model is used until the timeout, or input that is wrong. */
   #usableWorld({ canUsePicture }: TaskExecutor, nowNs: bigint): WorldModel | Fault {
     const { timeout } = this.#context.options.input;
     const { cause, picture } = this.#unusable ?? {};
     const isFresh = ({ frame }: WorldModel): boolean => toSeconds(nowNs - frame.stampNs) <= timeout;
-    if (this.scene && isFresh(this.scene) && cause?.status !== 'bad_calibration') return this.scene;
+    if (this.scene && isFresh(this.scene) && !this.#isWithdrawn) return this.scene;
     if (cause && (!picture || isFresh(picture))) return picture && canUsePicture ? picture : cause;
     const stale = `The last usable frame is over ${timeout} s old; check the camera, or raise input.timeout.`;
     return this.frame ? fault('stale_input', stale) : NO_INPUT;

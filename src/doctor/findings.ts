@@ -143,7 +143,8 @@ function frameFindings({ capture, decoded, floor }: NonNullable<Survey['frame']>
     return [finding('error', decoded.status === 'bad_calibration' ? 'calibration' : 'frames', decoded.detail)];
   const fieldDeg = degrees(2 * Math.atan(decoded.camera.width / 2 / decoded.camera.fx));
   const calibration = finding('ok', 'calibration', `The field of view is ${fieldDeg.toFixed(0)}° wide.`);
-  if (capture.lidar) return [calibration, lidarFinding(capture, decoded, survey), assumedFloorFinding(capture)];
+  if (capture.lidar)
+    return [calibration, lidarFinding(capture, decoded, survey), floor ?? assumedFloorFinding(capture)];
   if (survey.settings.depth.source === 'floor' || (!capture.depth && capture.placement))
     return [calibration, assumedFloorFinding(capture)];
   if (!decoded.summary) return [calibration];

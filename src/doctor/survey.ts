@@ -9,6 +9,7 @@ import type { Stream } from '../io/sensors/pairing.ts';
 import type { Finding } from '../runtime/checks/finding.ts';
 import { InputChecks } from '../runtime/checks/input-checks.ts';
 import { feed, type Input } from '../runtime/inputs.ts';
+import { LidarReader } from '../runtime/lidar-reader.ts';
 
 interface StreamSample {
   stampsNs: bigint[];
@@ -34,6 +35,7 @@ export class Survey {
   dropped?: Fault;
   newestTfNs?: bigint;
   readonly #checks: InputChecks;
+  readonly #lidar = new LidarReader((found) => this.#checks.checkSweep(found));
   #checking = Promise.resolve();
 
   constructor(topics: Topics, settings: Settings) {
@@ -62,7 +64,10 @@ export class Survey {
   }
 
   #take(atNs: bigint, end: boolean): Promise<void> {
-    this.lidarStampsNs.push(...this.intake.takeLidar(atNs, end).map(({ stampNs }) => stampNs));
+    for (const lidar of this.intake.takeLidar(atNs, end)) {
+      this.lidarStampsNs.push(lidar.stampNs);
+      this.#checking = this.#checking.then(() => void this.#lidar.sweep(lidar, this.settings));
+    }
     for (const capture of this.intake.take(atNs, end)) {
       if (isFault(capture)) this.dropped = capture;
       else this.#checking = this.#checking.then(() => this.#check(capture));
@@ -74,6 +79,9 @@ export class Survey {
     if (!this.#checks.wantsFrame(capture)) return;
     const decoded = await decodeCapture(capture, this.settings.depth.unit);
     if (isFault(decoded)) return void (this.frame ??= { capture, decoded });
+    const sight = capture.placement && { camera: decoded.camera, ...capture.placement };
+    const measured = capture.lidar && sight && this.#lidar.measure(capture.lidar, sight, this.settings);
+    if (measured && 'depthM' in measured) decoded.depth = measured;
     this.#checks.checkFrame(capture, decoded, this.settings);
     const floor = this.#checks.lastDepthFinding;
     if (!this.frame || (floor?.level === 'ok' && this.frame.floor?.level !== 'ok'))

@@ -2,19 +2,19 @@
 import type { Settings } from '../io/config/settings.ts';
 import { fault, isFault, type Fault } from '../core/contracts/fault.ts';
 import type { Sighted } from '../core/engine.ts';
-import { getOrCreate, type Workspace } from '../core/geometry/arrays.ts';
+import type { Workspace } from '../core/geometry/arrays.ts';
 import { BODY_FROM_OPTICAL, IDENTITY, radians, type Rigid } from '../core/geometry/rigid.ts';
 import { bareFloor, perceive, type Observation, type SceneOptions } from '../core/perception/perceive.ts';
 import { baseUnderCamera } from '../core/perception/support.ts';
 import { decodeCapture, type Capture } from '../io/sensors/capture.ts';
 import type { Frame, View } from '../core/perception/frame.ts';
-import { toSeconds } from '../core/geometry/time.ts';
-import { isBlind, sweepOf, type Sweep } from '../core/perception/sweep.ts';
-import { depthOfCloud } from '../io/sensors/cloud-depth.ts';
-import { beamsOf, type LidarCapture } from '../io/sensors/lidar.ts';
+import { HighBase } from '../core/perception/high-base.ts';
+import type { Sweep } from '../core/perception/sweep.ts';
+import type { LidarCapture } from '../io/sensors/lidar.ts';
 import { opticalPoseProblem } from '../io/sensors/optical-frame.ts';
 import { unitProblem } from './checks/depth-checks.ts';
 import type { InputChecks } from './checks/input-checks.ts';
+import { LidarReader } from './lidar-reader.ts';
 
 export type Perceiver = (view: View, options: SceneOptions) => Promise<Observation | Fault> | Observation | Fault;
 
@@ -31,11 +31,6 @@ export interface Observed {
 const NO_DEPTH = fault(
   'no_depth',
   'Without depth there is a side but no goal; add a depth camera, or set depth.source to scan, points or floor.',
-);
-const RECHECK_CLOUD_S = 2;
-const BLIND_LIDAR = fault(
-  'no_depth',
-  'The lidar measures almost nothing beyond the robot; check that it turns and is not covered.',
 );
 const NO_POSE = fault('no_transform', 'depth.source floor needs the camera’s height and tilt; give its pose.');
 /** Assumed for a camera with no robot and no depth. To choose a side, it is enough that the camera is upright. */
@@ -56,56 +51,61 @@ export class Observer {
   readonly #perceive: Perceiver;
   readonly #checks?: InputChecks;
   readonly #workspace: Workspace = new Map();
-  readonly #sweeps = new WeakMap<LidarCapture, Sweep>();
+  readonly #lidar = new LidarReader((found) => this.#checks?.checkSweep(found));
+  readonly #highBase = new HighBase();
   #baseFromOptical?: Rigid;
-  /** Whether the clouds come from a depth camera, and the last one that was looked at. */
-  #cloud?: { isImage: boolean; last: LidarCapture };
 
   constructor(perceiver: Perceiver = perceive, checks?: InputChecks) {
     [this.#perceive, this.#checks] = [perceiver, checks];
   }
 
-  /** Undefined for a depth camera's cloud, which is used with its frame, and until the first frame has shown the kind. */
+  /** The sweep for the grid, if the message gives one that can be believed. */
   sweep(lidar: LidarCapture, settings: Settings): Sweep | undefined {
-    const isLidar = 'ranges' in lidar.message || this.#cloud?.isImage === false;
-    return isLidar ? getOrCreate(this.#sweeps, lidar, () => sweepOf(beamsOf(lidar), settings)) : undefined;
+    const sweep = this.#lidar.sweep(lidar, settings);
+    return isFault(sweep) || this.#checks?.fault ? undefined : sweep;
   }
 
-  /** A frame whose cloud has been used for an earlier one would show moving things standing still. */
   isRepeat({ lidar }: Capture): boolean {
-    return this.#cloud?.isImage === true && lidar === this.#cloud.last;
-  }
-
-  async #withLidar(lidar: LidarCapture, view: View, { color }: Capture, settings: Settings): Promise<Observed | Fault> {
-    // A lidar stays one, but the first clouds may show too little to tell, so its kind is checked again now and then.
-    const checkedNs = this.#cloud?.isImage === false ? this.#cloud.last.stampNs : undefined;
-    const isKnownLidar =
-      'ranges' in lidar.message ||
-      (checkedNs !== undefined && Math.abs(toSeconds(lidar.stampNs - checkedNs)) < RECHECK_CLOUD_S);
-    const depth = isKnownLidar ? undefined : depthOfCloud(beamsOf(lidar), view, this.#cloud?.isImage);
-    if (!isKnownLidar) this.#cloud = { isImage: depth !== undefined, last: lidar };
-    if (!depth) {
-      const sweep = this.sweep(lidar, settings);
-      const observation = sweep && !isBlind(sweep) ? bareFloor(view) : BLIND_LIDAR;
-      return { frame: { ...view, color }, observation, baseChanged: false, sweep };
-    }
-    const observation = await this.#perceive({ ...view, depth }, settings);
-    return isFault(observation) && observation.status !== 'no_depth'
-      ? observation
-      : { frame: { ...view, depth, color }, observation, baseChanged: false };
+    return this.#lidar.isRepeat(lidar);
   }
 
   async observe(capture: Capture, settings: Settings): Promise<Observed | Fault> {
     const seen = await this.#observe(capture, settings);
-    if (isFault(seen) || !capture.placement) return seen;
-    const hasDepthImage = capture.depth && !isFault(seen.observation);
-    return hasDepthImage ? seen : (opticalPoseProblem(capture.placement.fixedFromOptical) ?? seen);
+    const distrust = this.#checks?.fault;
+    if (isFault(seen)) return seen.status === 'bad_calibration' ? seen : (distrust ?? seen);
+    const isPoseChecked = !capture.placement || (capture.depth && !isFault(seen.observation));
+    const notOptical = isPoseChecked ? undefined : opticalPoseProblem(capture.placement!.fixedFromOptical);
+    if (notOptical || !distrust) return notOptical ?? seen;
+    // Without ranges, the picture still gives a side.
+    return distrust.status === 'no_depth' ? { ...seen, observation: distrust, sweep: undefined } : distrust;
+  }
+
+  async #withLidar(capture: Capture, view: View, settings: Settings): Promise<Observed | Fault> {
+    const measured = this.#lidar.measure(capture.lidar!, view, settings);
+    const frame = { ...view, color: capture.color };
+    const withDepth = 'depthM' in measured ? { ...view, depth: measured } : view;
+    if (this.#checks?.wantsFrame(capture)) this.#checks.checkFrame(capture, withDepth, settings);
+    if (isFault(measured)) return { frame, observation: measured, baseChanged: false };
+    if ('freeM' in measured) return { frame, observation: bareFloor(view), baseChanged: false, sweep: measured };
+    const observation = await this.#perceiveOnFloor(withDepth, settings, false);
+    return isFault(observation) && observation.status !== 'no_depth'
+      ? observation
+      : { frame: { ...frame, depth: measured }, observation, baseChanged: false };
+  }
+
+  async #perceiveOnFloor(view: View, settings: Settings, isInteger: boolean): Promise<Observation | Fault> {
+    // By REP 120, a footprint is on the floor.
+    const mayBeHigh = view.body && settings.robot.kind === 'mobile' && !settings.frames.base.endsWith('footprint');
+    if (!mayBeHigh) return this.#perceive(view, settings);
+    const seen = await this.#perceive(this.#highBase.lowered(view), settings);
+    const isOutdated = this.#highBase.revise(view, seen, { maxRangeM: settings.depth.max_range, isInteger });
+    return isOutdated ? this.#perceive(this.#highBase.lowered(view), settings) : seen;
   }
 
   async #observe(capture: Capture, settings: Settings): Promise<Observed | Fault> {
     const decoded = await decodeCapture(capture, settings.depth.unit, this.#workspace);
     if (isFault(decoded)) return decoded;
-    if (this.#checks?.wantsFrame(capture)) this.#checks.checkFrame(capture, decoded, settings);
+    if (!capture.lidar && this.#checks?.wantsFrame(capture)) this.#checks.checkFrame(capture, decoded, settings);
     const { camera, depth, summary } = decoded;
     // Depth in the wrong unit looks like missing depth or a missing floor, and the advice for those would be wrong.
     const wrongUnit = summary && unitProblem(summary, settings.depth.max_range);
@@ -118,7 +118,7 @@ export class Observer {
       ...(capture.placement ?? { fixedFromBase: IDENTITY, fixedFromOptical: this.#baseFromOptical! }),
     });
 
-    if (capture.lidar) return this.#withLidar(capture.lidar, viewOf(), capture, settings);
+    if (capture.lidar) return this.#withLidar(capture, viewOf(), settings);
     if (!capture.depth) {
       const onFloor = settings.depth.source === 'floor';
       const baseChanged = !capture.placement && !this.#baseFromOptical;
@@ -127,7 +127,8 @@ export class Observer {
       return { frame: { ...viewOf(), color: capture.color }, observation, baseChanged };
     }
 
-    let observation = capture.placement || this.#baseFromOptical ? await this.#perceive(viewOf(), settings) : undefined;
+    const isPlaced = capture.placement ?? this.#baseFromOptical;
+    let observation = isPlaced && (await this.#perceiveOnFloor(viewOf(), settings, !summary?.isFloat));
     const baseChanged = !observation || (!capture.placement && !isStillUnderBase(observation));
     if (baseChanged) {
       const base = baseUnderCamera(decoded);

@@ -54,7 +54,7 @@ export async function* replayInputs(
     const waitNs = (job.taskFromNs ?? 0n) - atNs;
     const seen = isFault(capture) ? capture : await observer.observe(capture, settings);
     const robot = robotStateAt(intake.tf, settings, task, atNs);
-    if (isFault(seen)) job.warn(`A frame was dropped. ${seen.detail}`);
+    if (isFault(seen)) job.warn(seen.withdrawsGoal ? seen.detail : `A frame was dropped. ${seen.detail}`);
     else if (seen.baseChanged) step({ kind: 'reset', atNs });
     // Without a task, the decision does not report why depth is unusable.
     if (!isFault(seen) && isFault(seen.observation) && job.topics.depth) job.warn(seen.observation.detail);

@@ -1,6 +1,6 @@
 // Lidar messages for tests: cast into a scene, or cut from a depth image.
 import { rayOf } from '../../src/core/geometry/camera.ts';
-import { apply, compose, invert, rotate, scaled, yawOf } from '../../src/core/geometry/rigid.ts';
+import { apply, compose, invert, radians, rotate, scaled, yawOf } from '../../src/core/geometry/rigid.ts';
 import { scanOf } from './rooms/camera.js';
 import { headerAt, tfInput } from './world.js';
 
@@ -22,6 +22,32 @@ export const scanMessage = (seconds, ranges, more = {}) => ({
 export function scanIn(solids, odomFromLaser) {
   const ranges = scanOf(solids, odomFromLaser.translation, yawOf(rotate(odomFromLaser, [1, 0, 0])));
   return rotate(odomFromLaser, [0, 0, 1])[2] > 0 ? ranges : ranges.map((_, i) => ranges[(360 - i) % 360]);
+}
+
+/** Where a ray enters a box that is not turned; Infinity if it does not. */
+function rangeToBox({ centre, size }, origin, ray) {
+  const crossings = [0, 1, 2].map((axis) =>
+    [-0.5, 0.5].map((side) => (centre[axis] + side * size[axis] - origin[axis]) / ray[axis]),
+  );
+  const enterM = Math.max(...crossings.map((both) => Math.min(...both)));
+  const leaveM = Math.min(...crossings.map((both) => Math.max(...both)));
+  return enterM > 0 && enterM < leaveM ? enterM : Infinity;
+}
+
+export const SIXTEEN_RINGS_DEG = Array.from({ length: 16 }, (_, ring) => 2 * ring - 15);
+
+/** The points of a 3D lidar, in its own frame, among boxes on a floor at z = 0. */
+export function sweepIn(boxes, worldFromLaser, elevationsDeg = SIXTEEN_RINGS_DEG) {
+  const origin = worldFromLaser.translation;
+  return elevationsDeg.map(radians).flatMap((upRad) =>
+    Array.from({ length: 360 }, (_, beam) => radians(beam + 0.5)).flatMap((yawRad) => {
+      const own = [Math.cos(upRad) * Math.cos(yawRad), Math.cos(upRad) * Math.sin(yawRad), Math.sin(upRad)];
+      const ray = rotate(worldFromLaser, own);
+      const floorM = ray[2] < 0 ? -origin[2] / ray[2] : Infinity;
+      const rangeM = Math.min(floorM, ...boxes.map((solid) => rangeToBox(solid, origin, ray)));
+      return rangeM < 30 ? [scaled(own, rangeM)] : [];
+    }),
+  );
 }
 
 /** `fields` gives each one's name, offset and datatype, of which 8 is FLOAT64 and the rest are written as FLOAT32. */
@@ -78,12 +104,13 @@ export function ringsOf(points) {
   );
 }
 
-/** The ranges that a lidar would have of the points in its plane; NaN where there are none. */
+/** The ranges that a lidar would have of the points in its plane; NaN on bearings that have no point at any height. */
 export function rangesOf(points) {
   const ranges = new Float32Array(720).fill(NaN);
-  for (const [x, y] of points.filter(([, , z]) => Math.abs(z) < 0.015)) {
+  for (const [x, y, z] of points) {
     const beam = Math.round((Math.atan2(y, x) / Math.PI + 2) * 360) % 720;
-    if (!(ranges[beam] < Math.hypot(x, y))) ranges[beam] = Math.hypot(x, y);
+    const rangeM = Math.abs(z) < 0.015 ? Math.hypot(x, y) : Infinity;
+    if (!(ranges[beam] < rangeM)) ranges[beam] = rangeM;
   }
   return ranges;
 }

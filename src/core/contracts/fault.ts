@@ -7,6 +7,8 @@ export interface Fault {
   detail: string;
   /** Saved replies stand in for the model, and have none to this question. */
   isNotRecorded?: boolean;
+  /** More than one frame is wrong, so the last good one does not stand in until the timeout. */
+  withdrawsGoal?: boolean;
 }
 
 export const fault = (status: Status, detail: string): Fault => ({ kind: 'fault', status, detail });

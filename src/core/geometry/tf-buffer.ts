@@ -2,7 +2,15 @@
 import { fault, isFault, type Fault } from '../contracts/fault.ts';
 import type { Header, Pose, Xyz } from '../contracts/messages.ts';
 import { compose, fromPose, IDENTITY, interpolate, invert, normalised, type Rigid } from './rigid.ts';
-import { conflictIn, describeOverwrite, differ, type Overwrite, type Sample } from './tf-conflicts.ts';
+import {
+  conflictIn,
+  describeOverwrite,
+  differ,
+  overwriteOf,
+  type Conflict,
+  type Overwrite,
+  type Sample,
+} from './tf-conflicts.ts';
 import { stampToNs, toNs, toSeconds } from './time.ts';
 
 export interface TransformStamped {
@@ -69,8 +77,9 @@ function sampleAt(child: string, { isStatic, samples }: Edge, stampNs: bigint): 
 
 export class TfBuffer {
   readonly #edges = new Map<string, Edge>();
-  /** By child frame, until it has been reported. */
+  /** The last one of each child frame. */
   readonly #overwrites = new Map<string, Overwrite>();
+  readonly #reported = new WeakSet<Overwrite>();
 
   /** Returns the reason if the transform is refused; the tree is then unchanged. */
   insert({ header, child_frame_id, transform }: TransformStamped, isStatic: boolean): string | undefined {
@@ -101,13 +110,14 @@ export class TfBuffer {
     return undefined;
   }
 
-  /** A warning if two nodes seem to publish this frame's transform. An overwritten transform is reported only once. */
-  takeConflict(child: string): string | undefined {
+  /** Says so if two nodes seem to publish this frame's transform. An overwritten transform is reported only once. */
+  takeConflict(child: string): Conflict | undefined {
+    const text = conflictIn(child, this.#edges.get(child)?.samples ?? []);
+    if (text) return { text, isCertain: true };
     const overwrite = this.#overwrites.get(child);
-    this.#overwrites.delete(child);
-    return (
-      conflictIn(child, this.#edges.get(child)?.samples ?? []) ?? (overwrite && describeOverwrite(child, overwrite))
-    );
+    if (!overwrite || this.#reported.has(overwrite)) return undefined;
+    this.#reported.add(overwrite);
+    return { text: describeOverwrite(child, overwrite), isCertain: overwrite.isRepeated };
   }
 
   /** For a clock that has jumped back. Static transforms are not sent again, so they stay. */
@@ -165,8 +175,9 @@ export class TfBuffer {
   #noteOverwrite(child: string, { isStatic: wasStatic, samples }: Edge, sample: Sample, isStatic: boolean): void {
     const replacesAll = isStatic || wasStatic;
     const earlier = replacesAll ? samples.at(-1) : samples[indexAfter(samples, sample.stampNs) - 1];
-    if (earlier && (replacesAll || earlier.stampNs === sample.stampNs) && differ(earlier, sample))
-      this.#overwrites.set(child, { earlier: { ...earlier, isStatic: wasStatic }, later: { ...sample, isStatic } });
+    if (!earlier || !(replacesAll || earlier.stampNs === sample.stampNs) || !differ(earlier, sample)) return;
+    const last = this.#overwrites.get(child);
+    this.#overwrites.set(child, overwriteOf({ ...earlier, isStatic: wasStatic }, { ...sample, isStatic }, last));
   }
 
   #unconnected(target: string, source: string): TfFault {

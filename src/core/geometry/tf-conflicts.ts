@@ -12,6 +12,14 @@ export interface Sample {
 export interface Overwrite {
   earlier: Sample & { isStatic: boolean };
   later: Sample & { isStatic: boolean };
+  /** It restores the value that the last overwrite replaced, or comes soon after it. */
+  isRepeated: boolean;
+}
+
+export interface Conflict {
+  text: string;
+  /** False if one node may have corrected its transform. */
+  isCertain: boolean;
 }
 
 /** Above the noise of odometry and of joint encoders. */
@@ -19,6 +27,7 @@ const NOISE = { metres: 0.03, rad: radians(2) };
 /** Per second squared. More than a robot, an arm or a hand reaches when it moves back and forth. */
 const MAX_ACCELERATION = { metres: 15, rad: 60 };
 const MIN_SPIKES = 3;
+const RECENT_S = 2;
 const FIX = 'two nodes seem to publish it, so stop one of them';
 
 const isApart = (a: Rigid, b: Rigid, metres: number, rad: number): boolean =>
@@ -44,8 +53,18 @@ function expectedAtSpike(before: Sample, sample: Sample, after: Sample): Rigid |
   return isApart(pose, expected, Math.max(metres, movedM), Math.max(rad, turnedRad)) ? expected : undefined;
 }
 
+/** Whether the newest samples have a spike or a change of parent. A conflict that has ended stays in the history. */
+function isStillOdd(samples: readonly Sample[]): boolean {
+  for (let i = samples.length - 2; i > 0 && toSeconds(samples.at(-1)!.stampNs - samples[i].stampNs) < RECENT_S; i--) {
+    if (samples[i].parent !== samples[i + 1].parent) return true;
+    if (expectedAtSpike(samples[i - 1], samples[i], samples[i + 1])) return true;
+  }
+  return false;
+}
+
 /** `samples` are oldest first. */
 export function conflictIn(child: string, samples: readonly Sample[]): string | undefined {
+  if (!isStillOdd(samples)) return undefined;
   const parents = samples.map(({ parent }) => parent).filter((parent, i, all) => parent !== all[i - 1]);
   // It is normal for a frame to change to another parent and back once.
   if (parents.length > MIN_SPIKES)
@@ -56,6 +75,13 @@ export function conflictIn(child: string, samples: readonly Sample[]): string | 
       return `TF ${samples[i].parent} > ${child} jumps back and forth by ${gapOf(expected, samples[i].parentFromChild)}; ${FIX}.`;
   }
   return undefined;
+}
+
+export function overwriteOf(earlier: Overwrite['earlier'], later: Overwrite['later'], last?: Overwrite): Overwrite {
+  if (!last) return { earlier, later, isRepeated: false };
+  const goesBack = !differ(last.earlier, later);
+  const isSoon = later.stampNs > 0n && Math.abs(toSeconds(later.stampNs - last.later.stampNs)) < RECENT_S;
+  return { earlier, later, isRepeated: goesBack || isSoon };
 }
 
 export function describeOverwrite(child: string, { earlier, later }: Overwrite): string {

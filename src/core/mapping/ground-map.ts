@@ -1,5 +1,6 @@
 // What is known of the ground in each cell of a square around the robot.
 import { projectRay, rayOf, type Camera, type Pixel } from '../geometry/camera.ts';
+import { planarDistance } from '../geometry/planar.ts';
 import { apply, atHeight, invert, minus, type Vec3 } from '../geometry/rigid.ts';
 import type { View } from '../perception/frame.ts';
 import { surfaceZ, type Plane } from '../perception/plane.ts';
@@ -98,7 +99,7 @@ export class GroundMap implements GroundCells {
   }
 
   /** The ground under a lidar's beams counts as seen, and what is beyond their ends as hidden. */
-  observeRays({ origin, freeM }: Sweep, clock: number): void {
+  observeRays({ origin, freeM, fixedFromBase }: Sweep, clock: number): void {
     const { cells, cellM } = this;
     const [x0, y0] = [origin[0] / cellM - this.firstColumn + 0.5, origin[1] / cellM - this.firstRow + 0.5];
     const reach = MAPPING.maxGroundRangeM / cellM;
@@ -114,6 +115,18 @@ export class GroundMap implements GroundCells {
         cells[cell] = step < free ? SEEN : HIDDEN;
         this.#seenAt[cell] = clock;
       }
+    }
+    // A lidar on the robot's nose does not look back at the floor that the robot stands on.
+    this.#markSeen(fixedFromBase.translation, planarDistance(origin, fixedFromBase.translation), clock);
+  }
+
+  #markSeen([x, y]: Vec3, radiusM: number, clock: number): void {
+    const middle = (Math.round(y / this.cellM) - this.firstRow) * SIDE + Math.round(x / this.cellM) - this.firstColumn;
+    const radius = Math.round(Math.min(radiusM, MAPPING.minBlindRadiusM) / this.cellM);
+    for (let up = -radius; up <= radius; up++) {
+      const half = Math.floor(Math.sqrt(radius ** 2 - up ** 2));
+      this.cells.fill(SEEN, middle + up * SIDE - half, middle + up * SIDE + half + 1);
+      this.#seenAt.fill(clock, middle + up * SIDE - half, middle + up * SIDE + half + 1);
     }
   }
 

@@ -1,11 +1,12 @@
 // Places a thing by its bearing in the picture and its range from a lidar.
 import { enclose, planarDistance } from '../geometry/planar.ts';
 import { dot, leftOf, level, minus, plus, yawOf, type Vec3 } from '../geometry/rigid.ts';
+import { columnOf } from './beams.ts';
 import type { Sight } from './cloud.ts';
 import { edgeMiddlesOf, isInside, middleOf, rayThrough, segmentOfBox, type Quad } from './from-box.ts';
 import { DepthProbe } from './probe.ts';
 import { withUnseenSide, type Segment } from './segment.ts';
-import { columnOf, type Sweep } from './sweep.ts';
+import type { Sweep } from './sweep.ts';
 import { PERCEPTION } from './thresholds.ts';
 
 const { gapM, minWidthShare, minWallShare, errorM } = PERCEPTION.fromBox.lidar;

@@ -65,7 +65,7 @@ export function findSupport(patches: Patches, view: View, isOnFloor: boolean): P
     return badCalibration(`The ground is level only if the image frame is x-forward; ${AXES_ADVICE}.`);
   if (isOnFloor && contradictsFloor(patches, base[2], view.fixedFromOptical.translation[2]))
     return badCalibration(
-      "The depth does not fit a floor under the base; check the camera's height and rotation in TF.",
+      "The depth does not fit a floor under the base; check the camera's height and rotation in TF, and depth.unit. If the base is high above the floor, set frames.base to a frame on it.",
     );
   return { normal: UP, offset: base[2], share: 0, roughness: PERCEPTION.support.assumedRoughnessPerM };
 }

@@ -17,6 +17,10 @@ export const PERCEPTION = {
     maxUpwardViewRad: radians(50),
     /** `base_link` is often at axle height. A level surface outside this range is a table top. */
     baseHeightM: { min: -0.15, max: 0.5 },
+    /** A legged robot's base is its body, which is at most this high. */
+    maxHighBaseM: 1.2,
+    /** The floor under such a base. The factors are those between the usual units of 16-bit depth. */
+    highBase: { sameFloorM: 0.1, unitFactors: [2, 4, 5, 10], sameFactorShare: 0.02 },
     /** A plane with this share of the image is trusted. To report bad TF, it must also be far larger than the floor. */
     trusted: { share: 0.15, timesFloor: 4 },
     /** With no floor in view, more than these shares of the image mean that TF is wrong. */
@@ -165,9 +169,23 @@ export const PERCEPTION = {
     /** A point is a thing if it is this much above the floor, and more for each metre of range. */
     minHeight: { baseM: 0.04, perM: 0.02 },
     /** A 3D lidar finds the floor, since `base_link` is often above it. */
-    floor: { binM: 0.02, maxRangeM: 6, minShare: 0.03 },
+    floor: {
+      bearings: 360,
+      maxRangeM: 12,
+      /** A beam that is nearly level draws a line at one height on any wall. */
+      minDownSlope: 0.03,
+      upright: { withinM: 0.1, minRiseM: 0.05, maxRiseM: 0.6 },
+      /** This share of the level points lies in the band, unless they are tilted by about 7° or more. */
+      band: { baseM: 0.04, perM: 0.04 },
+      minShare: 1 / 3,
+      minPoints: 3,
+    },
+    /** The beam of a tilted 2D lidar passes over things once it has risen by this much. */
+    maxScanRiseM: 0.3,
+    /** A narrower sector with no beam hides little more than a chair's leg. */
+    maxGapRad: radians(6),
     /** A beam shows that a point is gone if it passes this near to it, and ends this far beyond it. */
-    pass: { baseM: 0.05, perM: 0.02, beyondM: 0.12 },
+    pass: { baseM: 0.05, perM: 0.02, beyondM: 0.12, maxMovedM: 0.8 },
     /** Points that are this near are one cluster. */
     link: { baseM: 0.1, perM: 0.025 },
   },

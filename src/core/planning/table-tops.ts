@@ -1,7 +1,8 @@
 // A scan shows a table or a chair as a few thin legs. Three at a right angle are taken to carry a top.
 import { distanceToPolygon, planarDistance, type Polygon } from '../geometry/planar.ts';
 import { dot, leftOf, level, minus, plus, type Vec3 } from '../geometry/rigid.ts';
-import { columnOf, type Sweep } from '../perception/sweep.ts';
+import { columnOf } from '../perception/beams.ts';
+import type { Sweep } from '../perception/sweep.ts';
 import type { Situation } from './goals.ts';
 import { PLANNING } from './thresholds.ts';
 

@@ -2,7 +2,7 @@
 import type { Sight } from '../../core/perception/cloud.ts';
 import { emptyGrid, type DepthGrid } from '../../core/perception/frame.ts';
 import { DepthProbe } from '../../core/perception/probe.ts';
-import type { Beams } from '../../core/perception/sweep.ts';
+import type { Beams } from '../../core/perception/beams.ts';
 import type { Vec3 } from '../../core/geometry/rigid.ts';
 
 /** A depth camera fills most cells between its first and its last row. A lidar leaves gaps between its rings. */

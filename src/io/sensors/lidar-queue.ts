@@ -11,6 +11,15 @@ const KEPT = 4;
 /** A stamp that is further than this from TF is on another clock. */
 const OTHER_CLOCK_S = 60;
 
+/** Whether a frame can be that of a sensor on the robot: it moves with the base, but is not the base or above it. */
+function isSensorFrame(tf: TfBuffer, frame: string, { fixed, base }: FrameNames): boolean {
+  const aboveBase = tf.ancestors(base);
+  // REP 105 gives these names to the robot's own origin.
+  if (aboveBase.includes(frame) || /base_(link|footprint)$/.test(frame)) return false;
+  const joint = tf.ancestors(frame).find((ancestor) => aboveBase.includes(ancestor))!;
+  return joint === base || !tf.ancestors(fixed).includes(joint);
+}
+
 export class LidarQueue {
   readonly #topic: string;
   #waiting: { message: LidarMessage; stampNs: bigint; sinceNs: bigint }[] = [];
@@ -39,13 +48,14 @@ export class LidarQueue {
   }
 
   /** `mayWait` tells whether a message that came at that time may still wait for TF. */
-  take(tf: TfBuffer, { fixed, base }: FrameNames, mayWait: (sinceNs: bigint) => boolean): LidarCapture[] {
+  take(tf: TfBuffer, frames: FrameNames, mayWait: (sinceNs: bigint) => boolean): LidarCapture[] {
+    const { fixed, base } = frames;
     const taken: LidarCapture[] = [];
     while (this.#waiting.length > 0) {
       const [{ message, stampNs, sinceNs }] = this.#waiting;
-      const [sensor, robot] = [frameName(message.header.frame_id), base].map((frame) =>
-        tf.lookup(fixed, frame, stampNs),
-      );
+      const frame = frameName(message.header.frame_id);
+      const sensor = tf.lookup(fixed, frame, stampNs);
+      const robot = tf.lookup(fixed, base, stampNs);
       const problem: TfFault | undefined = [sensor, robot].find((pose) => isFault(pose));
       if (problem?.early && mayWait(sinceNs) && this.#waiting.length <= MAX_WAITING) break;
       this.#waiting.shift();
@@ -53,7 +63,9 @@ export class LidarQueue {
       if (!isFault(sensor) && !isFault(robot))
         taken.push({
           stampNs,
+          topic: this.#topic,
           message,
+          isOriginUnknown: 'fields' in message && !isSensorFrame(tf, frame, frames),
           fixedFromSensor: sensor.targetFromSource,
           fixedFromBase: robot.targetFromSource,
         });

@@ -1,8 +1,8 @@
 // Reads LaserScan and PointCloud2 messages.
 import { fault, type Fault } from '../../core/contracts/fault.ts';
 import type { Header } from '../../core/contracts/messages.ts';
-import { axesOf, type Rigid } from '../../core/geometry/rigid.ts';
-import type { Beams } from '../../core/perception/sweep.ts';
+import { axesOf, minus, plus, UP, type Rigid, type Vec3 } from '../../core/geometry/rigid.ts';
+import type { Beams } from '../../core/perception/beams.ts';
 
 export interface LaserScan {
   header: Header;
@@ -29,9 +29,12 @@ export type LidarMessage = LaserScan | PointCloud2;
 /** A message with the poses at its stamp. */
 export interface LidarCapture {
   stampNs: bigint;
+  topic: string;
   message: LidarMessage;
   fixedFromSensor: Rigid;
   fixedFromBase: Rigid;
+  /** The points of a cloud are in another frame than the sensor's, such as odom or the base. */
+  isOriginUnknown?: boolean;
 }
 
 const MAX = { beams: 100_000, points: 4_200_000 };
@@ -39,6 +42,8 @@ const MAX = { beams: 100_000, points: 4_200_000 };
 const USED_POINTS = 320_000;
 /** How far a beam that met nothing is taken to have gone, if the scan does not say. */
 const MAX_MISS_M = 30;
+/** Where a sensor is taken to be if its cloud does not say. Beams from too high clear no low thing by mistake. */
+const ASSUMED_HEIGHT_M = 1;
 
 /** By PointField's datatype: the size in bytes, and how to read it. */
 const FLOATS: Record<number, [number, (view: DataView, at: number, isLittle: boolean) => number]> = {
@@ -87,19 +92,20 @@ export function lidarProblem(message: LidarMessage, topic: string): Fault | unde
   return undefined;
 }
 
-/** Collects points of the sensor's frame, turned to the axes of the fixed frame. */
+/** Collects points of the sensor's frame, turned to the axes of the fixed frame, and moved by `shift`. */
 function collector(
   fixedFromSensor: Rigid,
   most: number,
+  [shiftX, shiftY, shiftZ]: Vec3 = [0, 0, 0],
 ): { add(x: number, y: number, z: number): void; points(): Float32Array } {
   const [[xx, xy, xz], [yx, yy, yz], [zx, zy, zz]] = axesOf(fixedFromSensor);
   const points = new Float32Array(3 * most);
   let at = 0;
   return {
     add(x, y, z) {
-      points[at++] = xx * x + yx * y + zx * z;
-      points[at++] = xy * x + yy * y + zy * z;
-      points[at++] = xz * x + yz * y + zz * z;
+      points[at++] = xx * x + yx * y + zx * z + shiftX;
+      points[at++] = xy * x + yy * y + zy * z + shiftY;
+      points[at++] = xz * x + yz * y + zz * z + shiftZ;
     },
     points: () => points.subarray(0, at),
   };
@@ -120,7 +126,7 @@ function scanBeams(scan: LaserScan, fixedFromSensor: Rigid): Pick<Beams, 'hits' 
   return { hits: hits.points(), misses: misses.points(), stepRad: Math.abs(angle_increment) };
 }
 
-function cloudBeams(cloud: PointCloud2, fixedFromSensor: Rigid): Pick<Beams, 'hits'> {
+function cloudBeams(cloud: PointCloud2, fixedFromSensor: Rigid, origin: Vec3): Pick<Beams, 'hits'> {
   const { width, height, point_step, data } = cloud;
   const [[xAt, readX], [yAt, readY], [zAt, readZ]] = fieldsOf(cloud).map(
     (field) => [field!.offset, FLOATS[field!.datatype][1]] as const,
@@ -132,7 +138,8 @@ function cloudBeams(cloud: PointCloud2, fixedFromSensor: Rigid): Pick<Beams, 'hi
   ];
   const excess = (width * height) / USED_POINTS;
   const step = Math.max(1, Math.ceil(height > 1 ? Math.sqrt(excess) : excess));
-  const hits = collector(fixedFromSensor, Math.ceil(width / step) * Math.ceil(height / step));
+  const most = Math.ceil(width / step) * Math.ceil(height / step);
+  const hits = collector(fixedFromSensor, most, minus(fixedFromSensor.translation, origin));
   for (let row = 0; row < height; row += step) {
     for (let column = 0; column < width; column += step) {
       const at = row * rowStep + column * point_step;
@@ -141,14 +148,21 @@ function cloudBeams(cloud: PointCloud2, fixedFromSensor: Rigid): Pick<Beams, 'hi
       const z = readZ(view, at + zAt, isLittle);
       // Drivers write NaN or zeros for a point that is missing.
       const squared = x * x + y * y + z * z;
-      if (squared > 1e-6 && squared < 1e12) hits.add(x, y, z);
+      if (squared > 1e-6 && squared < 1e16) hits.add(x, y, z);
     }
   }
   return { hits: hits.points() };
 }
 
 /** The message must have passed `lidarProblem`. */
-export function beamsOf({ stampNs, message, fixedFromSensor, fixedFromBase }: LidarCapture): Beams {
-  const ends = 'ranges' in message ? scanBeams(message, fixedFromSensor) : cloudBeams(message, fixedFromSensor);
-  return { stampNs, origin: fixedFromSensor.translation, fixedFromBase, ...ends };
+export function beamsOf({ stampNs, message, fixedFromSensor, fixedFromBase, isOriginUnknown }: LidarCapture): Beams {
+  const origin = isOriginUnknown ? plus(fixedFromBase.translation, UP, ASSUMED_HEIGHT_M) : fixedFromSensor.translation;
+  const ends = 'ranges' in message ? scanBeams(message, fixedFromSensor) : cloudBeams(message, fixedFromSensor, origin);
+  return { stampNs, origin, fixedFromBase, ...ends };
+}
+
+export function hasSameValues(a: LidarMessage, b: LidarMessage): boolean {
+  if ('data' in a && 'data' in b) return Buffer.compare(a.data, b.data) === 0;
+  if (!('ranges' in a && 'ranges' in b) || a.ranges.length !== b.ranges.length) return false;
+  return Array.from(a.ranges).every((metres, beam) => Object.is(metres, b.ranges[beam]));
 }

@@ -66,7 +66,10 @@ function groundFinding(
   const sight = { ...decoded, fixedFromOptical };
   const patches = samplePatches(backProject(sight, depth.max_range), sight);
   const belowBaseM = (plane: Plane): number => heightOver(plane, fixedFromBase.translation);
-  const tiltOf = ({ normal }: Plane): number => degrees(Math.acos(Math.min(1, normal[2])));
+  const baseUp = rotate(fixedFromBase, UP);
+  // On a slope the floor is level with the robot, and not with the fixed frame.
+  const tiltOf = ({ normal }: Plane): number =>
+    degrees(Math.acos(Math.min(1, Math.max(normal[2], dot(normal, baseUp)))));
   const isAtBase = (plane: Plane): boolean =>
     robot.kind !== 'mobile' || (belowBaseM(plane) > BELOW_BASE_M.min && belowBaseM(plane) < BELOW_BASE_M.max);
   const find = (allowed: (plane: Plane) => boolean): PlaneFit | undefined =>
@@ -86,7 +89,8 @@ function groundFinding(
     if (belowM < 0 && under.length > UNDER_TABLE.share * patches.sampled) return undefined;
     const unit = decoded.summary?.isFloat ? 'the unit of depth, which must be metres' : 'depth.unit';
     const fix = `if that is wrong, correct the camera's height in TF, or ${unit}`;
-    return finding('warning', 'floor', `The ground is level but ${height}; ${fix}.`);
+    const highBase = belowM > 0 ? ' If it is right, a frames.base that is on the floor ends this warning.' : '';
+    return finding('warning', 'floor', `The ground is level but ${height}; ${fix}.${highBase}`);
   }
   const ahead = level(rotate(fixedFromOptical, UP));
   const [pitch, roll] = [ahead, leftOf(ahead)].map((axis) => -degrees(Math.asin(dot(plane.normal, axis))));
@@ -103,10 +107,10 @@ function groundFinding(
 
 /** Returns only the first problem, because it makes the later checks fail too. `ok` if the floor is right. */
 export function depthFinding(capture: Capture, decoded: Decoded, settings: Settings): Finding | undefined {
-  if (!decoded.summary) return undefined;
+  if (!decoded.summary) return capture.lidar && groundFinding(decoded, capture.placement!, settings);
   const unit = unitProblem(decoded.summary, settings.depth.max_range);
   if (unit) return finding('error', 'units', unit);
   const curve = curveProblem(capture, decoded, settings.depth.max_range);
-  if (curve) return finding('warning', 'floor', curve);
+  if (curve) return finding('error', 'floor', curve);
   return capture.placement && groundFinding(decoded, capture.placement, settings);
 }

@@ -1,5 +1,6 @@
 // Finds input that contradicts itself. `replay`, the node's diagnostics and `doctor` all report what is found here.
 import type { Settings } from '../../io/config/settings.ts';
+import type { Fault } from '../../core/contracts/fault.ts';
 import { frameName, type TfBuffer } from '../../core/geometry/tf-buffer.ts';
 import { toNs } from '../../core/geometry/time.ts';
 import { calibrationWarning, rectifyingMatters, type CameraInfo } from '../../io/sensors/calibration.ts';
@@ -7,16 +8,19 @@ import { isHalfRectified, type Capture, type Decoded } from '../../io/sensors/ca
 import type { Topics } from '../../io/sensors/intake.ts';
 import type { Stream } from '../../io/sensors/pairing.ts';
 import { depthFinding } from './depth-checks.ts';
-import { finding, type Finding } from './finding.ts';
+import { faultOf, finding, type Finding } from './finding.ts';
 import type { Input } from '../inputs.ts';
 
 const PERIOD_NS = toNs(1);
+const TF_PERIOD_NS = toNs(0.2);
 /** Checking a frame delays it, so it is done less often while the floor is right. */
 const FLOOR_OK_PERIOD_NS = toNs(5);
-/** A finding is kept this long after it was last detected, so that the diagnostics do not flicker. */
+/** A finding is kept this long after it was last detected, so that the goal and the diagnostics do not flicker. */
 const HOLD_NS = toNs(10);
 /** A person or a bump can spoil one frame's floor, so this many checked frames in a row must agree. */
 const FRAMES_TO_AGREE = 3;
+/** Fewer bad sweeps in a row are treated like lost frames. */
+const SWEEPS_TO_AGREE = 3;
 
 const isDue = (lastNs: bigint | undefined, nowNs: bigint, periodNs = PERIOD_NS): boolean =>
   lastNs === undefined || nowNs < lastNs || nowNs - lastNs >= periodNs;
@@ -35,6 +39,7 @@ export class InputChecks {
   readonly #imageFrames: Partial<Record<Stream, string>> = {};
   #depthFindings: (Finding | undefined)[] = [];
   #sawCorrectFloor = false;
+  #badSweeps?: { count: number; last: Finding };
   #nowNs = 0n;
   #tfCheckedNs?: bigint;
   #frameCheckedNs?: bigint;
@@ -50,6 +55,25 @@ export class InputChecks {
     return held.sort((a, b) => Number(b.level === 'error') - Number(a.level === 'error'));
   }
 
+  /** Why there can be no goal at present. The first frames are not given the benefit of the doubt. */
+  get fault(): Fault | undefined {
+    const isError = (found?: Finding): boolean => found?.level === 'error';
+    const error = this.findings.find(isError) ?? (this.#depthFindings.every(isError) && this.lastDepthFinding);
+    return error ? { ...faultOf(error), withdrawsGoal: true } : undefined;
+  }
+
+  /** Call for each message of a lidar, with its worst finding. */
+  checkSweep(found: Finding | undefined): void {
+    if (found?.level === 'error') {
+      this.#badSweeps = { count: (this.#badSweeps?.count ?? 0) + 1, last: found };
+      if (this.#badSweeps.count >= SWEEPS_TO_AGREE) this.#report('lidar error', found);
+      return;
+    }
+    this.#badSweeps = undefined;
+    this.#found.delete('lidar error');
+    if (found) this.#report('lidar warning', found);
+  }
+
   /** Call once the intake has been given the message. */
   checkMessage(input: Input, settings: Settings, nowNs: bigint): void {
     this.#nowNs = nowNs;
@@ -63,7 +87,7 @@ export class InputChecks {
     if (input.kind !== 'image') return;
     const frame = (this.#imageFrames[input.stream] = frameName(input.image.header.frame_id));
     this.#checkSteady(this.#topics[input.stream], `the frame ${frame}`);
-    if (isDue(this.#tfCheckedNs, nowNs)) this.#checkTf(settings);
+    if (isDue(this.#tfCheckedNs, nowNs, TF_PERIOD_NS)) this.#checkTf(settings);
   }
 
   /** The first few frames are checked, and after that one in each period. */
@@ -77,6 +101,7 @@ export class InputChecks {
     this.#checkCalibration(capture);
     this.lastDepthFinding = depthFinding(capture, decoded, settings);
     if (this.lastDepthFinding?.level === 'ok') this.#sawCorrectFloor = true;
+    this.#clearDisproved(this.lastDepthFinding);
     this.#depthFindings = [...this.#depthFindings, this.lastDepthFinding].slice(-FRAMES_TO_AGREE);
     if (this.#depthFindings.length === FRAMES_TO_AGREE) this.#reportDepth();
   }
@@ -85,6 +110,7 @@ export class InputChecks {
   finish(settings: Settings): void {
     this.#checkTf(settings);
     this.#reportDepth();
+    if (this.#badSweeps) this.#report('lidar error', this.#badSweeps.last);
   }
 
   #isRecent(atNs: bigint): boolean {
@@ -94,7 +120,14 @@ export class InputChecks {
   #report(subject: string, found: Finding): void {
     const before = this.#found.get(subject);
     this.#found.set(subject, { found, atNs: this.#nowNs });
-    if (!before || !this.#isRecent(before.atNs)) this.#onFinding(found);
+    if (!before || !this.#isRecent(before.atNs) || before.found.level !== found.level) this.#onFinding(found);
+  }
+
+  /** A frame with no floor in view does not show that the camera's pose has been corrected. */
+  #clearDisproved(last: Finding | undefined): void {
+    if (last?.check !== 'units') this.#found.delete('units');
+    const isFloorBetter = last?.check === 'floor' && last.level !== 'error';
+    if (isFloorBetter && this.#found.get('floor')?.found.level === 'error') this.#found.delete('floor');
   }
 
   #reportDepth(): void {
@@ -113,7 +146,7 @@ export class InputChecks {
     const used = [frames.base, frames.tool, frames.fixed, frames.camera, ...Object.values(this.#imageFrames)];
     for (const child of new Set(used.flatMap((frame) => this.#tf.ancestors(frame)))) {
       const conflict = this.#tf.takeConflict(child);
-      if (conflict) this.#report(`tf ${child}`, finding('warning', 'tf', conflict));
+      if (conflict) this.#report(`tf ${child}`, finding(conflict.isCertain ? 'error' : 'warning', 'tf', conflict.text));
     }
   }
 
@@ -127,7 +160,7 @@ export class InputChecks {
     const both = [value, changes[2].value].toSorted().join(' and ');
     this.#report(
       `publishers ${topic}`,
-      finding('warning', 'topics', `${topic} alternates between ${both}; give each camera topics of its own.`),
+      finding('error', 'topics', `${topic} alternates between ${both}; give each camera topics of its own.`),
     );
   }
 

@@ -9,11 +9,13 @@ import { findingsOf } from '../../../src/doctor/findings.ts';
 import { LiveLoop } from '../../../src/runtime/live.ts';
 import { replayInputs } from '../../../src/runtime/replay.ts';
 import { Survey } from '../../../src/doctor/survey.ts';
+import { parseDestination } from '../../../src/io/config/tasks.ts';
 import { infoOf } from '../../../src/io/sensors/calibration.ts';
 import { decodeCapture } from '../../../src/io/sensors/capture.ts';
 import { asMessages, mountPose, render } from '../../../src/evaluation/synthetic/render.ts';
 import { replayBag } from '../../support/bags.js';
-import { noShared, shared } from '../../support/files.js';
+import { frameFolder, noShared, shared, sidewise } from '../../support/files.js';
+import { byNode, byReplay } from '../../support/judges.js';
 import {
   box,
   FORWARD,
@@ -163,6 +165,71 @@ describe('fault 31', () => {
 
   test('a replay with no task says that the depth image is empty', async () =>
     expect((await replayed(film(({ depth }) => floatsOf(depth).fill(NaN)))).warnings[0]).toMatch(/almost nothing/));
+});
+
+describe('fault 31: an error withdraws the goal', () => {
+  const job = { task: { destination: parseDestination('4,0,odom') } };
+  const statusesOf = ({ decisions }) => decisions.map(({ status }) => status);
+
+  /** Five frames a second, of which those between the two times are spoiled. */
+  function shotsOf(spoil, [fromS, untilS], seconds) {
+    const world = new World();
+    return Array.from({ length: 5 * seconds }, (_, i) => {
+      const shot = world.shoot(START_S + i / 5, SCENE);
+      if (i / 5 >= fromS && i / 5 < untilS) spoil(shot, i);
+      return shot;
+    });
+  }
+  function twoOdometries({ inputs, seconds }) {
+    for (const [i, pose] of [ASIDE, IDENTITY, ASIDE].entries())
+      inputs.unshift(tfInput('odom', 'base_link', pose, seconds - 0.05 * (i + 1)));
+  }
+  function twoCameras({ inputs, color, info }, i) {
+    inputs.unshift(tfInput('base_link', 'rear', mountPose({ ...FORWARD, yaw: 180 })));
+    if (i % 2) color.header.frame_id = info.header.frame_id = 'rear';
+  }
+  const wrongPitch = ({ inputs }) => (inputs[0] = mountedAt({ pitch: 7 }));
+
+  test.each([
+    ['two publishers of a transform', twoOdometries, 'no_transform', /jumps back and forth/],
+    ['two static publishers', alsoPublish(() => mountedAt({ yaw: 20 })), 'no_transform', /published twice/],
+    ['two cameras on a topic', twoCameras, 'bad_calibration', /alternates between/],
+    ['a pitch that is 8° wrong', wrongPitch, 'bad_calibration', /pitch is wrong/],
+    ['depth along the ray', alongRays, 'bad_calibration', /along the ray/],
+  ])('%s', async (_, spoil, status, cause) => {
+    const shots = shotsOf(spoil, [0, Infinity], 2);
+    const withdrawn = { status, detail: expect.stringMatching(cause), route: expect.objectContaining({ poses: [] }) };
+    for (const run of [byReplay, byNode])
+      for (const decision of (await run(shots, job)).decisions.slice(4)) expect(decision).toMatchObject(withdrawn);
+  });
+
+  test('a wrong pitch gives no goal in the first frames, and one as soon as it is corrected', async () => {
+    const statuses = statusesOf(await byReplay(shotsOf(wrongPitch, [0, 1], 2), job));
+    expect(new Set(statuses.slice(0, 5))).toEqual(new Set(['bad_calibration']));
+    expect(statuses.at(-1)).toBe('ok');
+  });
+
+  test('a second odometry ends a running goal before the timeout, which returns once it has stopped', async () => {
+    const statuses = statusesOf(await byNode(shotsOf(twoOdometries, [1, 2], 15), job));
+    expect(statuses[4]).toBe('ok');
+    expect(statuses[7]).toBe('no_transform');
+    expect(statuses.at(-1)).toBe('ok');
+  });
+
+  test.each([
+    ['a pitch that is 4° wrong', ({ inputs }) => (inputs[0] = mountedAt({ pitch: 11 }))],
+    ['a static transform that is corrected once', ({ inputs }, i) => i < 3 && (inputs[0] = mountedAt({ yaw: 5 }))],
+  ])('%s is only a warning', async (_, spoil) => {
+    const node = await byNode(shotsOf(spoil, [0, Infinity], 2), job);
+    expect(new Set(statusesOf(node))).toEqual(new Set(['ok']));
+    expect(node.findings).toMatchObject([{ level: 'warning' }]);
+  });
+
+  test('ask gives no goal for a frame whose pitch is 8° wrong', async () => {
+    const folder = await frameFolder(SCENE, { base_from_optical: mountPose({ ...FORWARD, pitch: 7 }) });
+    const { messages } = await sidewise(['ask', folder, '--destination', '4,0,base_link', '--json']);
+    expect(messages).toMatchObject([{ status: 'bad_calibration', detail: expect.stringMatching(/pitch is wrong/) }]);
+  });
 });
 
 describe('sound input draws no warning', () => {

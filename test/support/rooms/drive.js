@@ -1,4 +1,5 @@
 // Drives a robot through a seeded room, with a scripted model that is always right, and judges the run.
+import { isFault } from '../../../src/core/contracts/fault.ts';
 import { Engine } from '../../../src/core/engine.ts';
 import { pinhole } from '../../../src/core/geometry/camera.ts';
 import { seededRandom } from '../../../src/core/geometry/random.ts';
@@ -6,9 +7,8 @@ import { compose, yawPose } from '../../../src/core/geometry/rigid.ts';
 import { toNs } from '../../../src/core/geometry/time.ts';
 import { emptyGrid } from '../../../src/core/perception/frame.ts';
 import { bareFloor, perceive } from '../../../src/core/perception/perceive.ts';
-import { sweepOf } from '../../../src/core/perception/sweep.ts';
 import { parseDestination } from '../../../src/io/config/tasks.ts';
-import { beamsOf } from '../../../src/io/sensors/lidar.ts';
+import { LidarReader } from '../../../src/runtime/lidar-reader.ts';
 import { mountPose } from '../../../src/evaluation/synthetic/render.ts';
 import { scriptedEncoder, scriptedModel } from '../scripted.js';
 import { settingsWith, taskWith } from '../world.js';
@@ -38,11 +38,11 @@ function photograph(room, solids, { x, y, yawRad }) {
   return { ...shoot(room, solids, room.camera, eye, yawRad, pitchRad), solids, eye };
 }
 
-function sweepIn(solids, { x, y, yawRad }, { stampNs, fixedFromBase }, { random }, settings) {
+function scanIn(solids, { x, y, yawRad }, { stampNs, fixedFromBase }, { random }) {
   const ranges = scanOf(solids, [x, y, LIDAR_HEIGHT_M], yawRad).map((metres) => metres + 0.02 * (random() - 0.5));
   const message = { ranges, angle_min: 0, angle_increment: Math.PI / 180, range_min: 0.12, range_max: 12 };
   const fixedFromSensor = compose(fixedFromBase, yawPose([0, 0, LIDAR_HEIGHT_M], 0));
-  return sweepOf(beamsOf({ stampNs, message, fixedFromSensor, fixedFromBase }), settings);
+  return { stampNs, topic: '/scan', message, fixedFromSensor, fixedFromBase };
 }
 
 /** Whether some part of each thing that the robot could touch crosses the scan's plane. */
@@ -167,6 +167,7 @@ export async function driveThrough(room, { parameters, onStep, restS = LIMITS.re
   const settings = settingsWith({ 'search.enabled': Boolean(room.needsSearch), ...parameters });
   const engine = new Engine(settings, { encoder: true });
   const shots = new WeakMap();
+  const lidar = new LidarReader();
   const stepS = room.walkers.length > 0 ? 0.1 : 0.2;
   const people = room.walkers.map((walker) => ({ ...walker, at: walker.from }));
   const [baseFromOptical, workspace] = [mountPose(room.mount), new Map()];
@@ -202,9 +203,11 @@ export async function driveThrough(room, { parameters, onStep, restS = LIMITS.re
       workspace,
     };
     shots.set(frame.color, shot);
-    const sweep = settings.depth.source === 'scan' ? sweepIn(shot.solids, pose, frame, room, settings) : undefined;
-    if (sweep) frame.depth = emptyGrid(room.camera);
-    const observation = sweep ? bareFloor(frame) : perceive(frame, settings);
+    const hasLidar = settings.depth.source === 'scan';
+    const swept = hasLidar ? lidar.sweep(scanIn(shot.solids, pose, frame, room), settings) : undefined;
+    const sweep = isFault(swept) ? undefined : swept;
+    if (hasLidar) frame.depth = emptyGrid(room.camera);
+    const observation = sweep ? bareFloor(frame) : (swept ?? perceive(frame, settings));
     const startMs = performance.now();
     let step = engine.step({ kind: 'seen', atNs, frame, observation, sweep });
     run.stepsMs.push(performance.now() - startMs);

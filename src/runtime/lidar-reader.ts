@@ -1,0 +1,131 @@
+// Turns a lidar's messages into sweeps or depth images, and refuses those that cannot be believed.
+import type { Fault } from '../core/contracts/fault.ts';
+import { getOrCreate } from '../core/geometry/arrays.ts';
+import { angleBetween, distance, type Rigid } from '../core/geometry/rigid.ts';
+import { toSeconds } from '../core/geometry/time.ts';
+import type { Sight } from '../core/perception/cloud.ts';
+import type { DepthGrid } from '../core/perception/frame.ts';
+import { seesThrough, sweepOf, type Sweep } from '../core/perception/sweep.ts';
+import { odometryJumped } from '../core/tracking/odometry.ts';
+import type { Settings } from '../io/config/settings.ts';
+import { depthOfCloud } from '../io/sensors/cloud-depth.ts';
+import { beamsOf, hasSameValues, type LaserScan, type LidarCapture } from '../io/sensors/lidar.ts';
+import { faultOf, type Finding } from './checks/finding.ts';
+import {
+  blindFinding,
+  cloudSweepFinding,
+  cloudValuesFinding,
+  lidarError,
+  mountFinding,
+  scanValuesFinding,
+} from './checks/lidar-checks.ts';
+import { SectorWatch } from './checks/scan-sectors.ts';
+
+const RECHECK_CLOUD_S = 2;
+/** So many points must have left their place before equal ranges count as stuck. */
+const MIN_MOVED_POINTS = 3;
+
+interface Read {
+  sweep?: Sweep;
+  findings: (Finding | undefined)[];
+}
+
+const isError = (found?: Finding): found is Finding => found?.level === 'error';
+const isSamePose = (a: Rigid, b: Rigid): boolean =>
+  distance(a.translation, b.translation) < 1e-3 && angleBetween(a, b) < 1e-3;
+
+export class LidarReader {
+  readonly #onChecked: (found: Finding | undefined) => void;
+  readonly #sweeps = new WeakMap<LidarCapture, Sweep | Fault>();
+  readonly #sectors = new SectorWatch();
+  /** Whether the clouds come from a depth camera, and the last one that was looked at. */
+  #cloud?: { isImage: boolean; last: LidarCapture };
+  /** For a 3D lidar that loses sight of the floor: how far the base was above it. */
+  #baseHeightM?: number;
+  /** The first and the last of the messages that have had the same values. */
+  #unchanged?: { first: LidarCapture; sweep: Sweep; last: LidarCapture };
+
+  /** `onChecked` gets the worst finding of each message, if it has one. */
+  constructor(onChecked: (found: Finding | undefined) => void = () => {}) {
+    this.#onChecked = onChecked;
+  }
+
+  /** Undefined for a depth camera's cloud, which is used with its frame, and until the first frame has shown the kind. */
+  sweep(lidar: LidarCapture, settings: Settings): Sweep | Fault | undefined {
+    const isLidar = 'ranges' in lidar.message || this.#cloud?.isImage === false;
+    return isLidar ? getOrCreate(this.#sweeps, lidar, () => this.#read(lidar, settings)) : undefined;
+  }
+
+  /** A frame whose cloud has been used for an earlier one would show moving things standing still. */
+  isRepeat(lidar?: LidarCapture): boolean {
+    return this.#cloud?.isImage === true && lidar === this.#cloud.last;
+  }
+
+  /** What the message gives to a frame. */
+  measure(lidar: LidarCapture, sight: Omit<Sight, 'depth'>, settings: Settings): Sweep | DepthGrid | Fault {
+    // A lidar stays one, but the first clouds may show too little to tell, so its kind is checked again now and then.
+    const checkedNs = this.#cloud?.isImage === false ? this.#cloud.last.stampNs : undefined;
+    const isKnownLidar =
+      'ranges' in lidar.message ||
+      (checkedNs !== undefined && Math.abs(toSeconds(lidar.stampNs - checkedNs)) < RECHECK_CLOUD_S);
+    if (isKnownLidar) return this.sweep(lidar, settings)!;
+    const beams = beamsOf(lidar);
+    const depth = depthOfCloud(beams, sight, this.#cloud?.isImage);
+    this.#cloud = { isImage: depth !== undefined, last: lidar };
+    if (!depth) return this.sweep(lidar, settings)!;
+    const error = mountFinding(lidar, settings) ?? cloudValuesFinding(lidar.topic, beams, settings);
+    this.#onChecked(error);
+    return error ? faultOf(error) : depth;
+  }
+
+  #read(lidar: LidarCapture, settings: Settings): Sweep | Fault {
+    const { message } = lidar;
+    const read = 'ranges' in message ? this.#readScan(message, lidar, settings) : this.#readCloud(lidar, settings);
+    const frozen = read.sweep && this.#frozenFinding(lidar, read.sweep, settings);
+    const findings = [mountFinding(lidar, settings), ...read.findings, frozen];
+    const error = findings.find(isError);
+    this.#onChecked(error ?? findings.find(Boolean));
+    if (error) return faultOf(error);
+    const sweep = read.sweep!;
+    if (sweep.isFloorKnown) this.#baseHeightM = sweep.fixedFromBase.translation[2] - sweep.floorZ;
+    return sweep;
+  }
+
+  #readScan(scan: LaserScan, lidar: LidarCapture, settings: Settings): Read {
+    const wrongValues = scanValuesFinding(lidar.topic, scan, settings);
+    if (wrongValues) return { findings: [wrongValues] };
+    const { isBlind, finding, doubted } = this.#sectors.sectorsOf(scan, lidar, settings.robot.radius);
+    if (isBlind) return { findings: [blindFinding(lidar.topic)] };
+    const ranges = Float32Array.from(scan.ranges);
+    for (const beam of doubted) ranges[beam] = NaN;
+    return { sweep: sweepOf(beamsOf({ ...lidar, message: { ...scan, ranges } }), settings), findings: [finding] };
+  }
+
+  #readCloud(lidar: LidarCapture, settings: Settings): Read {
+    const beams = beamsOf(lidar);
+    const wrongValues = cloudValuesFinding(lidar.topic, beams, settings);
+    if (wrongValues) return { findings: [wrongValues] };
+    const sweep = sweepOf(beams, settings, this.#baseHeightM);
+    return { sweep, findings: [cloudSweepFinding(lidar.topic, sweep, settings)] };
+  }
+
+  /** A simulator with no noise repeats its ranges along a corridor, so the motion must also contradict them. */
+  #frozenFinding(lidar: LidarCapture, sweep: Sweep, { robot }: Settings): Finding | undefined {
+    const before = this.#unchanged;
+    const isSame = before && hasSameValues(before.first.message, lidar.message);
+    if (!isSame || odometryJumped(before.last, lidar, robot.speed)) {
+      this.#unchanged = { first: lidar, sweep, last: lidar };
+      return undefined;
+    }
+    before.last = lidar;
+    // The frame of a cloud may stand still while the robot moves.
+    if (isSamePose(before.first.fixedFromSensor, lidar.fixedFromSensor)) return undefined;
+    const moved =
+      before.sweep.occupied.filter((point) => seesThrough(sweep, point)).length +
+      sweep.occupied.filter((point) => seesThrough(before.sweep, point)).length;
+    if (moved < MIN_MOVED_POINTS) return undefined;
+    return lidarError(
+      `The lidar on ${lidar.topic} repeats the very same ranges while the robot moves; restart it, or check its driver.`,
+    );
+  }
+}
