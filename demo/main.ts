@@ -80,7 +80,7 @@ async function watch(
 async function demo(folder: string): Promise<void> {
   // Here rather than in the node, so that a first download shows its progress bar.
   const options = settingsOf(checkParameters({})).model;
-  const [model, encoder] = [openModel(options, progressBar()), openEncoder(options.encoder, progressBar(), () => {})];
+  const [model, encoder] = [openModel(options, progressBar()), openEncoder(options, progressBar(), () => {})];
   const problem = await model.prepare().finally(() => model.close());
   if (problem) throw new Error(problem.detail);
   // If it fails here, the node says why.

@@ -25,7 +25,7 @@ async function secondsToGoal(robot: Robot): Promise<number> {
 
 /** Keeps the encoder at work. The task stays, since a new one would end the goals that are being timed. */
 function keepSearching(running: Robots): () => Promise<void> {
-  const encoder = openEncoder(settingsFrom().model.encoder, () => {}, console.error);
+  const encoder = openEncoder(settingsFrom().model, () => {}, console.error);
   const { signal } = new AbortController();
   const { picture: image } = running;
   const grid = emptyGrid(image);

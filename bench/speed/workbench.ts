@@ -54,7 +54,7 @@ export function openWorkbench(): Workbench {
     const reply = await model.ask({ context: '', text: 'Hello', maxTokens: 1 }, signal);
     if (isFault(reply)) throw new Error(reply.detail);
     // So that no part times a download.
-    const encoder = openEncoder(settingsFrom().model.encoder, progressBar(), console.error);
+    const encoder = openEncoder(settingsFrom().model, progressBar(), console.error);
     await encoder.prepare();
     encoder.close();
     return { server, model };

@@ -5,7 +5,7 @@ import type { Parameters } from '../io/config/schema.ts';
 import { settingsOf } from '../io/config/settings.ts';
 import { InputError, isFault, reasonOf, type Fault } from '../core/contracts/fault.ts';
 import type { Progress } from '../core/contracts/progress.ts';
-import type { Answer } from '../core/contracts/question.ts';
+import type { Answer, SearchQuestion, SearchReply } from '../core/contracts/question.ts';
 import { seededRandom, shuffled } from '../core/geometry/random.ts';
 import type { Listing, Prompt } from '../model/client.ts';
 import { openEncoder } from '../model/encoder/client.ts';
@@ -85,7 +85,7 @@ async function openModelUnderTest(
     await model.close();
     throw error;
   });
-  const encoder = openEncoder(options.encoder, job.progress, (text) => job.warn(text));
+  const encoder = openEncoder(options, job.progress, (text) => job.warn(text));
   const { signal } = new AbortController();
   const fresh = new Map<string, Answer>();
   const sentOf = (prompt: Prompt): Record<string, unknown> => sentWith(prompt, options, model.listing());
@@ -105,10 +105,16 @@ async function openModelUnderTest(
     });
     return reply;
   }
+  async function search(question: SearchQuestion, cancel: AbortSignal): Promise<SearchReply | Fault> {
+    const reply = await encoder.search(question, cancel);
+    // Scored as wrong answers, a broken encoder would be blamed on the model.
+    if (isFault(reply) && reply.status === 'model_unavailable') throw new InputError(reply.detail);
+    return reply;
+  }
   return {
     parameters,
     alone: (prompt) => ask(prompt).then((reply) => (isFault(reply) ? undefined : reply)),
-    forEngine: job.alone ? undefined : answererOf(ask, (question, cancel) => encoder.search(question, cancel)),
+    forEngine: job.alone ? undefined : answererOf(ask, search),
     close() {
       encoder.close();
       return model.close();

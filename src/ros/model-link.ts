@@ -53,6 +53,10 @@ export class ModelLink {
     return reply;
   };
 
+  get encoderFault(): Fault | undefined {
+    return this.#model.encoderFault();
+  }
+
   taught(): ReturnType<Oracle['taught']> {
     return this.#model.taught();
   }

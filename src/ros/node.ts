@@ -182,7 +182,8 @@ export class SidewiseNode {
     };
     const report = (): void => {
       const { decision, robot } = this.#latest!;
-      const model = { name: this.#settings.model.name, fault: this.#model.fault, starvation: this.#model.starvation };
+      const { fault: modelFault, encoderFault, starvation } = this.#model;
+      const model = { name: this.#settings.model.name, fault: modelFault, encoderFault, starvation };
       this.#diagnostics.report({
         decision,
         model,

@@ -22,17 +22,16 @@ export interface Oracle extends Pick<Model, 'prepare' | 'close'> {
   answer: Answerer;
   /** Loads the encoder ahead of the first search, if the locator uses one. */
   prepareEncoder(): void;
+  /** Why the encoder has failed, until it works again. */
+  encoderFault(): Fault | undefined;
   replies?: Promise<Replies | Fault>;
   /** Once prepared: the side question that the model was taught, if its server or its recording says so. */
   taught(): Listing['sideQuestion'];
 }
 
-const NO_ENCODER = { kind: 'no_encoder' } as const;
-
 export function answererOf(
   ask: (prompt: Prompt, signal: AbortSignal, stampNs: bigint) => Promise<Answer | Fault>,
-  search: (question: Asked & SearchQuestion, signal: AbortSignal) => Promise<SearchReply | Fault> = () =>
-    Promise.resolve(NO_ENCODER),
+  search: (question: Asked & SearchQuestion, signal: AbortSignal) => Promise<SearchReply | Fault>,
 ): Answerer {
   const pictures = new WeakMap<PictureSpec, Uint8Array>();
   return async (question, signal = new AbortController().signal) => {
@@ -70,6 +69,7 @@ export function openOracle(
         async (question) => searchFrom(await replies, question, question.frameStampNs),
       ),
       prepareEncoder: () => {},
+      encoderFault: () => undefined,
       prepare: () => replies.then((read) => (isFault(read) ? read : undefined)),
       close: () => Promise.resolve(),
     };
@@ -77,7 +77,7 @@ export function openOracle(
   const exposure = plainTextWarning(options.urlAtStart ?? options.url);
   if (exposure) warn(exposure);
   const model = openModel(options, progress);
-  const encoder = openEncoder(options.encoder, progress, warn);
+  const encoder = openEncoder(options, progress, warn);
   const warnNotSaved = (error: unknown): void =>
     warn(
       `Replies could not be saved in ${options.record} (${reasonOf(error)}); the task continues without saving them.`,
@@ -112,7 +112,14 @@ export function openOracle(
     encoder.close();
     await Promise.all([model.close(), options.record && ensureRecording(options.record).catch(warnNotSaved)]);
   }
-  return { answer, prepare: () => model.prepare(), prepareEncoder, close, taught: () => model.listing().sideQuestion };
+  return {
+    answer,
+    prepare: () => model.prepare(),
+    prepareEncoder,
+    encoderFault: encoder.fault,
+    close,
+    taught: () => model.listing().sideQuestion,
+  };
 }
 
 /** A taught model is asked the question that it was taught, unless the user has chosen one. */

@@ -181,6 +181,8 @@ describe('the commands', () => {
         '2',
         '--set',
         `model.url=${server.url}`,
+        '--set',
+        'model.locator=crops',
       ]);
     expect(await run()).toMatchObject({ code: 2, stderr: expect.stringMatching(/again to resume/) });
     limit = Infinity;

@@ -22,7 +22,7 @@ test("the manual's example decides a task", async () => {
     fixedFromBase: IDENTITY,
     body: [],
   };
-  const parameters = { 'model.url': (await fakeOllama()).url };
+  const parameters = { 'model.url': (await fakeOllama()).url, 'model.locator': 'crops' };
   expect(await decide(frame, { target: 'red ball', obstacle: 'blue box' }, parameters)).toMatchObject({
     status: 'ok',
     side: 'left',

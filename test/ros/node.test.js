@@ -1,10 +1,12 @@
 // Real ROS 2, with a scripted model server: these tests are about topics and faults.
+import { spawnSync } from 'node:child_process';
 import { setTimeout as sleep } from 'node:timers/promises';
 import sharp from 'sharp';
 import { expect, test, vi } from 'vitest';
 import { IDENTITY } from '../../src/core/geometry/rigid.ts';
+import { tinySiglip } from '../support/checkpoints.js';
 import { fakeOllama, questionIn } from '../support/fake-ollama.js';
-import { depthPng, scratchFile, sidewise } from '../support/files.js';
+import { depthPng, encoderWorkerOf, scratchFile, sidewise } from '../support/files.js';
 import { ROS_ENV, rosGraph, running, SCENE, TRANSITION } from '../support/ros.js';
 import { promised } from '../support/surface.js';
 import { box, START_S, World } from '../support/world.js';
@@ -361,4 +363,20 @@ test('a node in the graph cannot send the key or the pictures elsewhere, and no 
   const published = JSON.stringify(['decision', '/rosout', '/diagnostics'].map(graph.heard));
   expect(node.log).toContain('http://***@127.0.0.1:1');
   expect(published + node.log).not.toMatch(/hunter2|4f9TqLm2/);
+});
+
+test('an encoder that is killed is an error in the diagnostics until it has been started again', async () => {
+  const source = tinySiglip();
+  const { graph, node } = await running(
+    ['/diagnostics'],
+    ['-p', 'model.locator:=auto', '-p', `model.encoder:=${source}`],
+  );
+  await diagnosed(graph, 'model', 0, /No request has failed/);
+  // The first worker only converts, and is then replaced.
+  const killing = setInterval(() => {
+    const workerId = encoderWorkerOf(node.child.pid, source);
+    if (workerId) spawnSync('kill', ['-KILL', String(workerId)]);
+  }, 300);
+  await diagnosed(graph, 'model', 2, /encoder.*SIGKILL/).finally(() => clearInterval(killing));
+  await diagnosed(graph, 'model', 0, /No request has failed/);
 });

@@ -94,7 +94,13 @@ describe.skipIf(!hasNav2)('with the real Nav2', () => {
   async function sidewise(mode, parameters = {}) {
     decision = undefined;
     const { url } = await fakeOllama();
-    const run = startSidewise({ 'nav2.mode': mode, 'model.url': url, 'robot.radius': RADIUS_M, ...parameters });
+    const run = startSidewise({
+      'nav2.mode': mode,
+      'model.url': url,
+      'model.locator': 'crops',
+      'robot.radius': RADIUS_M,
+      ...parameters,
+    });
     onTestFinished(({ task }) => {
       if (task.result.state === 'fail') console.log(run.log, nav2.log());
       return run.stop();

@@ -1,4 +1,4 @@
-import { spawn } from 'node:child_process';
+import { spawn, spawnSync } from 'node:child_process';
 import { once } from 'node:events';
 import { mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
@@ -69,4 +69,11 @@ export async function sidewise(words, env = {}) {
           .map((line) => JSON.parse(line))
       : [],
   };
+}
+
+/** The id of the encoder's worker among the children of a process, if it runs. */
+export function encoderWorkerOf(parentId, source) {
+  const { stdout } = spawnSync('ps', ['-ww', '--ppid', String(parentId), '-o', 'pid=,args='], { encoding: 'utf8' });
+  const line = stdout.split('\n').find((one) => one.endsWith(`worker.ts ${source}`));
+  return line && parseInt(line);
 }

@@ -69,7 +69,7 @@ export async function exportsOf() {
 
 /** What the commands print and write, with `url` as the model server and `out` as a folder to write to. */
 export async function jsonFields(url, bag, out) {
-  const model = ['--json', '--model', 'some-vlm', '--set', `model.url=${url}`];
+  const model = ['--json', '--model', 'some-vlm', '--set', `model.url=${url}`, '--set', 'model.locator=crops'];
   const printed = async (name, ...words) => fieldsOf((await sidewise(words)).messages, name);
   const written = (name, text) => fieldsOf(JSON.parse(text), name);
   const read = (...parts) => readFileSync(join(out, ...parts), 'utf8').trim();

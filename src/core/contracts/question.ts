@@ -68,7 +68,7 @@ export interface RankedRegion {
   resembles: string;
 }
 
-/** The regions come best first. With `no_encoder`, the engine uses the `crops` locator. */
+/** The regions come best first. `no_encoder` replays a run that had none, with the `crops` locator. */
 export type SearchReply = { kind: 'regions'; regions: RankedRegion[] } | { kind: 'no_encoder' };
 
 /** What every shell must answer. */

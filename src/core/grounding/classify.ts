@@ -1,4 +1,5 @@
 // Tells whether a given track is a thing of a named kind.
+import { fault } from '../contracts/fault.ts';
 import type { Inquiry } from '../contracts/question.ts';
 import type { WorldModel } from '../mapping/world-model.ts';
 import { isInside } from '../perception/from-box.ts';
@@ -13,6 +14,11 @@ import { countShared } from './embedding/proposals.ts';
 import { EMBEDDING } from './embedding/thresholds.ts';
 import { paletteAt, type Search } from './search.ts';
 import { GROUNDING } from './thresholds.ts';
+
+const NEEDS_ENCODER = fault(
+  'model_unavailable',
+  'Only the encoder can tell what a lidar has found; check model.encoder.',
+);
 
 /** Undefined if the encoder is absent or unsure. */
 function* encoderVerdict(segment: Segment, name: string, search: Search): Inquiry<boolean | undefined> {
@@ -41,7 +47,9 @@ export const isInPicture = (track: Track, world: WorldModel): boolean =>
 function* isFoundAt(cells: number[], name: string, search: Search): Inquiry<boolean> {
   const reply = yield { kind: 'search', name, frame: searchFrameOf(search), wantsAll: true };
   if (reply.kind === 'fault') throw new InquiryFailed(reply);
-  return (reply.kind === 'regions' ? reply.regions : []).some(
+  // "No" would switch the rule off without a word.
+  if (reply.kind !== 'regions') throw new InquiryFailed(NEEDS_ENCODER);
+  return reply.regions.some(
     ({ score, box }) =>
       score >= EMBEDDING.verdict.accept &&
       cells.filter((cell) => isInside(box, cell, search.world.frame)).length > cells.length / 2,

@@ -22,8 +22,9 @@ type Running = { inquiry: Inquiry<void>; about: About };
 export const THINKING = fault('thinking', 'The model is looking at the picture; wait for its answer.');
 
 export class QueryScheduler {
-  /** Why the last inquiry failed. Cleared when one completes; `model_unavailable` is cleared by any answer. */
+  /** Why the last inquiry failed. Cleared when one completes; `model_unavailable` is cleared by any answer in its lane. */
   failure?: Fault;
+  #failedLane: Lane = 'vlm';
   readonly #lanes = new Map<Lane, Running & { id: number }>();
   #lastId = 0;
   #failuresInARow = 0;
@@ -49,7 +50,8 @@ export class QueryScheduler {
   reply(id: number, reply: Reply, nowNs: bigint): void {
     const [lane, running] = [...this.#lanes].find(([, open]) => open.id === id) ?? [];
     if (!lane || !running) return;
-    if (reply.kind === 'answer' && this.failure?.status === 'model_unavailable') this.failure = undefined;
+    const hasRecovered = lane === this.#failedLane && (reply.kind === 'answer' || reply.kind === 'regions');
+    if (hasRecovered && this.failure?.status === 'model_unavailable') this.failure = undefined;
     this.#lanes.delete(lane);
     this.#resume(running, lane, nowNs, reply);
   }
@@ -89,6 +91,7 @@ export class QueryScheduler {
     } catch (error) {
       if (!(error instanceof InquiryFailed)) throw error;
       this.failure = error.fault;
+      this.#failedLane = lane;
       // Jitter from the clock's low digits keeps the robots of a fleet from retrying at the same time.
       const jitter = 1 + Number(nowNs % 997n) / 4000;
       this.#retryAtNs = nowNs + toNs(Math.min(PROMPTS.maxBackoffS, 2 ** this.#failuresInARow++) * jitter);

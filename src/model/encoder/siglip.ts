@@ -4,10 +4,10 @@ import { readFile } from 'node:fs/promises';
 import { createRequire } from 'node:module';
 import { availableParallelism } from 'node:os';
 import { join } from 'node:path';
-import { Tokenizer } from '@huggingface/tokenizers';
 import type { Embedding, Encoder, Patches } from '../../core/contracts/encoder.ts';
 import type { PictureSpec } from '../../core/contracts/question.ts';
 import { paintPicture } from '../../io/drawing/model-picture.ts';
+import { nameTokenizer, type NameTokenizer, type Vocabulary } from './name-tokens.ts';
 import type { SiglipShape } from './siglip-graphs.ts';
 
 /** The part of onnxruntime-node that is used. It is optional, so its own types may be absent. */
@@ -52,13 +52,12 @@ function patchesOf(picture: PictureSpec, patchPx: number): Patches {
   return { columns, rows, tokens };
 }
 
-export async function loadSiglip(folder: string): Promise<Encoder> {
+export async function loadSiglip(folder: string): Promise<Encoder & Pick<NameTokenizer, 'canRead'>> {
   const { Tensor, InferenceSession } = loadRuntime();
   const readJson = async (file: string): Promise<object> => JSON.parse(await readFile(join(folder, file), 'utf8'));
   const { width, patchPx, textTokens, logitScale, logitBias } = (await readJson('shape.json')) as SiglipShape;
   const tokenizerConfig = (await readJson('tokenizer_config.json')) as { pad_token: string };
-  const tokenizer = new Tokenizer(await readJson('tokenizer.json'), tokenizerConfig);
-  const padding = tokenizer.token_to_id(tokenizerConfig.pad_token)!;
+  const { idsOf, canRead } = nameTokenizer((await readJson('tokenizer.json')) as Vocabulary, tokenizerConfig);
   const table = await openAsBlob(join(folder, 'tokens.f32'));
   const open = (file: string): Promise<Graph> =>
     InferenceSession.create(join(folder, file), {
@@ -83,16 +82,14 @@ export async function loadSiglip(folder: string): Promise<Encoder> {
     // The two have the same layers and configuration. Only their tokens differ: SigLIP 2 is multilingual.
     family: tokenizerConfig.pad_token === '<pad>' ? 'siglip2' : 'siglip',
     patchPx,
+    canRead,
     logit(picture, name) {
       let cosine = 0;
       for (let i = 0; i < width; i++) cosine += picture[i] * name[i];
       return cosine * logitScale + logitBias;
     },
     async embedName(name) {
-      // As in training: lower case, no punctuation, and padded to full length.
-      const { ids } = tokenizer.encode(`a photo of a ${name.toLowerCase().replace(/[\p{P}<>]/gu, '')}`);
-      const kept = [...ids.slice(0, -1).slice(0, textTokens - 1), ids.at(-1)!];
-      const rows = await Promise.all(Array.from({ length: textTokens }, (_, i) => rowOf(kept[i] ?? padding)));
+      const rows = await Promise.all(idsOf(name, textTokens).map(rowOf));
       return (await text.run({ tokens: stacked(rows, [1, textTokens, width]) })).embeddings.data;
     },
     async encode(picture) {

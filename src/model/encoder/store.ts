@@ -1,9 +1,8 @@
 // Brings an encoder's checkpoint into the cache, in the form that `loadSiglip` reads.
 import { createHash } from 'node:crypto';
 import { existsSync } from 'node:fs';
-import { copyFile, mkdir, readFile, rename, rm, stat, writeFile } from 'node:fs/promises';
+import { copyFile, readFile, rm, stat, writeFile } from 'node:fs/promises';
 import { join, resolve } from 'node:path';
-import { setTimeout as sleep } from 'node:timers/promises';
 import { z } from 'zod';
 import type { Embedding } from '../../core/contracts/encoder.ts';
 import type { Progress } from '../../core/contracts/progress.ts';
@@ -11,13 +10,13 @@ import { VOCABULARY } from '../../core/grounding/embedding/vocabulary.ts';
 import { cacheFolder, downloadFiles, isHubId } from '../hub.ts';
 import { PINS } from '../pins.ts';
 import { listTensors } from '../safetensors.ts';
+import type { Recipe } from '../worker/checked-folder.ts';
 import { writeSiglipGraphs } from './siglip-graphs.ts';
 import { loadSiglip } from './siglip.ts';
+import { checkConverted } from './soundness.ts';
 
 /** Increase it when the graphs or the prompt change: older conversions are then not used. */
 const CONVERSION_VERSION = 1;
-const SQLITE_BUSY = 5;
-const LOCK_RETRY_MS = 250;
 const WEIGHTS = 'model.safetensors';
 const TOKENIZER_FILES = ['tokenizer.json', 'tokenizer_config.json'];
 
@@ -27,7 +26,7 @@ const Config = z.object({
 });
 
 /** Where the converted encoder is, or will be. */
-export async function folderOf(source: string): Promise<string> {
+async function folderOf(source: string): Promise<string> {
   if (!existsSync(source) && !isHubId(source)) throw new Error('it is neither a folder nor a hub id');
   const weights = existsSync(source) ? await stat(join(source, WEIGHTS)) : undefined;
   const origin = weights ? [resolve(source), weights.size, weights.mtimeMs] : [source, PINS[source]];
@@ -35,20 +34,23 @@ export async function folderOf(source: string): Promise<string> {
   return join(cacheFolder(), 'encoders', digest.digest('hex').slice(0, 16));
 }
 
+async function readConfig(checkpoint: string): Promise<z.infer<typeof Config>> {
+  const { data } = Config.safeParse(JSON.parse(await readFile(join(checkpoint, 'config.json'), 'utf8')));
+  if (!data) throw new Error('its config.json is not that of a SigLIP with a fixed picture size');
+  return data;
+}
+
 async function convert(checkpoint: string, out: string, progress: Progress): Promise<void> {
-  const config = Config.safeParse(JSON.parse(await readFile(join(checkpoint, 'config.json'), 'utf8')));
-  if (!config.success) throw new Error('its config.json is not that of a SigLIP with a fixed picture size');
+  const { vision_config } = await readConfig(checkpoint);
   const stored = new Map((await listTensors(join(checkpoint, WEIGHTS))).map((tensor) => [tensor.name, tensor]));
   const used = new Set<string>();
-  await rm(out, { recursive: true, force: true });
-  await mkdir(out);
   const shape = await writeSiglipGraphs(
     (name) => {
       if (!stored.has(name)) throw new Error(`its ${WEIGHTS} has no tensor ${name}`);
       progress('converting the encoder', used.add(name).size, stored.size);
       return stored.get(name)!;
     },
-    { heads: config.data.vision_config.num_attention_heads, depth: config.data.vision_config.num_hidden_layers },
+    { heads: vision_config.num_attention_heads, depth: vision_config.num_hidden_layers },
     out,
   );
   await writeFile(join(out, 'shape.json'), JSON.stringify(shape));
@@ -61,40 +63,28 @@ async function convert(checkpoint: string, out: string, progress: Progress): Pro
   await writeFile(join(out, 'vocabulary.f32'), embeddings);
 }
 
-/**
- * Waits for an exclusive lock, and returns its release. Node has no flock, so this uses SQLite's, which the kernel
- * also releases when its holder is killed. A plain lock file would stay, and hold up every node that shares the cache.
- */
-async function lock(file: string): Promise<() => void> {
-  const { DatabaseSync } = await import('node:sqlite');
-  const database = new DatabaseSync(file);
-  for (;;) {
-    try {
-      database.exec('BEGIN EXCLUSIVE');
-      return () => database.close();
-    } catch (error) {
-      if ((error as { errcode?: number }).errcode !== SQLITE_BUSY) throw error;
-      await sleep(LOCK_RETRY_MS);
-    }
+async function downloadAndConvert(id: string, out: string, downloads: string, progress: Progress): Promise<void> {
+  const smallFiles = ['config.json', ...TOKENIZER_FILES];
+  /** They may be a proxy's error in JSON, so they are fetched again next time. */
+  async function forgetSmallFiles(error: unknown): Promise<never> {
+    for (const file of smallFiles) await rm(join(downloads, file), { force: true });
+    throw error;
   }
+  await downloadFiles(id, smallFiles, downloads, progress);
+  await readConfig(downloads).catch(forgetSmallFiles);
+  await downloadFiles(id, [WEIGHTS], downloads, progress);
+  await convert(downloads, out, progress).catch(forgetSmallFiles);
 }
 
-/** Downloads and converts. The folder is created atomically, and nodes that start together do the work only once. */
-export async function installEncoder(source: string, folder: string, progress: Progress): Promise<void> {
-  const download = `${folder}.download`;
-  await mkdir(download, { recursive: true });
-  const release = await lock(`${folder}.mutex`);
-  try {
-    if (!existsSync(folder)) {
-      const files = ['config.json', ...TOKENIZER_FILES, WEIGHTS];
-      if (!existsSync(source)) await downloadFiles(source, files, download, progress);
-      await convert(existsSync(source) ? source : download, `${folder}.part`, progress);
-      await rename(`${folder}.part`, folder);
-    }
-    await rm(download, { recursive: true, force: true });
-  } finally {
-    release();
-  }
+export async function recipeFor(source: string, progress: Progress): Promise<Recipe> {
+  const folder = await folderOf(source);
+  const isFolder = existsSync(source);
+  return {
+    folder,
+    build: (out, downloads) =>
+      isFolder ? convert(source, out, progress) : downloadAndConvert(source, out, downloads, progress),
+    checkWithoutList: async () => checkConverted(folder, await readVocabulary(folder), isFolder ? undefined : source),
+  };
 }
 
 export async function readVocabulary(folder: string): Promise<Embedding[]> {

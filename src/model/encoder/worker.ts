@@ -1,55 +1,42 @@
-// The encoder's worker. It is a process, because ONNX Runtime blocks its thread and cannot be interrupted.
-import { existsSync } from 'node:fs';
-import { getPriority, setPriority } from 'node:os';
-import { reasonOf } from '../../core/contracts/fault.ts';
+// The encoder's worker: loads it, and ranks the regions of a frame for a name.
+import { fault, type Fault } from '../../core/contracts/fault.ts';
 import type { RankedRegion, SearchFrame } from '../../core/contracts/question.ts';
 import { rankerFor, type Ranker } from '../../core/grounding/embedding/ranker.ts';
+import { ensureFolder } from '../worker/checked-folder.ts';
+import { serve } from '../worker/serve.ts';
 import { loadRuntime, loadSiglip } from './siglip.ts';
-import { folderOf, installEncoder, readVocabulary } from './store.ts';
+import { readVocabulary, recipeFor } from './store.ts';
 
-/** Send one request at a time. Without `frame`, the previous frame is searched. */
+/** Without `frame`, the previous frame is searched. */
 export interface WorkerRequest {
   name: string;
   frame?: SearchFrame;
   wantsAll?: boolean;
 }
 
-export type WorkerMessage =
-  | { kind: 'progress'; label: string; done: number; total: number }
-  /** The worker should be restarted, because it holds a gigabyte of unused memory after converting. */
-  | { kind: 'installed' }
-  | { kind: 'ready' }
-  | { kind: 'regions'; regions: RankedRegion[] }
-  | { kind: 'failed'; reason: string };
+export type WorkerReply = { kind: 'regions'; regions: RankedRegion[] } | Fault;
 
-/** A lower priority than the node. Linux would ignore that for a detached process, so this one is not. */
-const NICENESS = 5;
+const source = process.argv[2];
 
-const send = (message: WorkerMessage): void => void process.send!(message);
-const fail = (error: unknown): void => send({ kind: 'failed', reason: reasonOf(error) });
+const unreadable = (name: string): Fault =>
+  fault(
+    'bad_task',
+    `The encoder ${source} cannot read "${name}"; name the thing in English, or set model.encoder to google/siglip2-base-patch16-224.`,
+  );
 
-async function serve(source: string): Promise<void> {
+await serve<WorkerRequest, WorkerReply>(async (reporter) => {
   // Fails before the download, which is useless without the runtime.
   loadRuntime();
-  const folder = await folderOf(source);
-  if (!existsSync(folder)) {
-    await installEncoder(source, folder, (label, done, total) => send({ kind: 'progress', label, done, total }));
-    return send({ kind: 'installed' });
-  }
-  const [encoder, vocabulary] = [await loadSiglip(folder), await readVocabulary(folder)];
+  const recipe = await recipeFor(source, reporter.progress);
+  // A conversion leaves a gigabyte of unused memory behind.
+  if (!(await ensureFolder(recipe, reporter))) return 'restart';
+  const encoder = await loadSiglip(recipe.folder);
+  const vocabulary = await readVocabulary(recipe.folder);
   let ranker: Ranker;
-  async function search({ name, frame, wantsAll }: WorkerRequest): Promise<void> {
+  return async ({ name, frame, wantsAll }) => {
     if (frame) ranker = await rankerFor(frame, encoder, vocabulary);
-    send({ kind: 'regions', regions: await ranker(name, wantsAll) });
     // Pictures and tensors lie outside V8's heap, so it would collect them late.
-    if (frame) globalThis.gc?.();
-  }
-  process.on('message', (request: WorkerRequest) => void search(request).catch(fail));
-  send({ kind: 'ready' });
-}
-
-setPriority(Math.max(NICENESS, getPriority()));
-// Ctrl-C is for the parent, which then ends the worker.
-process.on('SIGINT', () => {});
-process.on('disconnect', () => process.exit());
-serve(process.argv[2]).catch(fail);
+    if (frame) setImmediate(() => globalThis.gc?.());
+    return encoder.canRead(name) ? { kind: 'regions', regions: await ranker(name, wantsAll) } : unreadable(name);
+  };
+});

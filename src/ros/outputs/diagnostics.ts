@@ -11,7 +11,7 @@ import { mismatchesOf } from '../inputs/subscriptions.ts';
 interface Health {
   decision: Decision;
   tfFault?: Fault;
-  model: { name: string; fault?: Fault; starvation?: string };
+  model: { name: string; fault?: Fault; encoderFault?: Fault; starvation?: string };
   timeoutS: number;
 }
 
@@ -30,8 +30,9 @@ function withFindings([level, message]: Verdict, findings: Finding[] = []): Verd
   return [Math.max(level, findings[0].level === 'error' ? ERROR : WARN), [...texts].join(' ')];
 }
 
-function modelVerdict({ fault: failure, starvation }: Health['model']): Verdict {
-  if (failure) return [ERROR, [failure.detail, starvation].filter(Boolean).join(' ')];
+function modelVerdict({ fault: failure, encoderFault, starvation }: Health['model']): Verdict {
+  if (failure ?? encoderFault)
+    return [ERROR, [encoderFault?.detail, failure?.detail, starvation].filter(Boolean).join(' ')];
   return starvation ? [WARN, starvation] : [OK, 'No request has failed.'];
 }
 

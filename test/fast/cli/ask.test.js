@@ -111,6 +111,8 @@ describe('bad input gets one line, never a stack trace', () => {
       `model.url=127.0.0.1:${await freePort()}`,
       '--set',
       'model.locator=crops',
+      '--set',
+      'model.locator=crops',
     ]);
     expect([code, (stdout + stderr).trim().split('\n')]).toEqual([
       1,

@@ -14,7 +14,7 @@ async function asked(listing, ...words) {
     await frameFolder([box('blue box', 2, 0), ball('red ball', 3, 0.9)]),
   ];
   const served = ['--model', 'served-vlm', '--set', 'model.api=chat-completions', '--set', `model.url=${server.url}`];
-  const run = await sidewise(['ask', folder, ...TASK, ...served, ...words]);
+  const run = await sidewise(['ask', folder, ...TASK, ...served, '--set', 'model.locator=crops', ...words]);
   const sides = server.chats().filter((body) => questionIn(body).text.includes('to the left or'));
   return { ...run, folder, sides };
 }

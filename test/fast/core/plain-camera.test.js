@@ -1,6 +1,7 @@
 // A colour camera alone, or beside a scan or a cloud.
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
+import { fault } from '../../../src/core/contracts/fault.ts';
 import { pinhole } from '../../../src/core/geometry/camera.ts';
 import { planarDistance } from '../../../src/core/geometry/planar.ts';
 import { compose, fromXyz, IDENTITY, length, turnAbout, yawPose } from '../../../src/core/geometry/rigid.ts';
@@ -111,6 +112,16 @@ describe('depth.source scan', () => {
       side,
     );
   });
+
+  test.each([fault('model_unavailable', 'The encoder has failed.'), { kind: 'no_encoder' }])(
+    'gives no goal if a rule cannot be checked, after a reply of $kind',
+    async (reply) => {
+      const person = box('person', 2, -0.1, [0.4, 0.4, 1.2]);
+      const world = newWorld({ encoder: () => reply });
+      const decision = await decide([person], AHEAD, {}, world, { 'side.rules': 'pass people on the right' });
+      expect(decision.status).toBe('model_unavailable');
+    },
+  );
 
   test('works with a model that draws boxes', async () =>
     expect(

@@ -3,12 +3,11 @@ import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
-import { setTimeout as sleep } from 'node:timers/promises';
 import { describe, expect, test, vi } from 'vitest';
 import { importModel } from '../../../src/model/import/import.ts';
 import { folderWith, safetensorsOf, tinyLlama } from '../../support/checkpoints.js';
 import { ROOT, scratch, sidewise } from '../../support/files.js';
-import { serve } from '../../support/http.js';
+import { sendFileOf, serve } from '../../support/http.js';
 
 const USERS_MODEL = { files: { 'model.gguf': 'sha256:0123' }, template: 'mine' };
 
@@ -61,12 +60,7 @@ function tinySmolVlm() {
 const checkpointOf = (modelType, more) =>
   folderWith({ 'model.safetensors': '', 'config.json': { model_type: modelType }, ...more });
 
-const hubWith = (folder) =>
-  serve(async ({ url }, response) => {
-    await sleep(20);
-    if (!readdirSync(folder).includes(basename(url))) return response.writeHead(404).end();
-    return response.end(readFileSync(join(folder, basename(url))));
-  });
+const hubWith = (folder) => serve((request, response) => setTimeout(sendFileOf, 20, folder, request, response));
 
 test('a SmolVLM becomes two GGUF files, with rotary rows interleaved and matrices quantised', async () => {
   const ollama = await ollamaWith();

@@ -16,13 +16,19 @@ import { settingsWith, taskWith, World } from '../../support/world.js';
 
 const TASK = { target: 'red ball', obstacle: 'blue box' };
 const QWEN = { 'model.name': 'qwen3-vl:4b-instruct' };
+const CROPS = { 'model.locator': 'crops' };
 const says = (content, how) => (response, _, url) => response.end(replyWith(url, content, how));
 const oracleWith = (parameters, warn = () => {}) => openOracle(settingsWith(parameters).model, () => {}, warn);
 
 describe.each(['ollama', 'chat-completions'])('%s', (api) => {
   async function serve(chat, given, options) {
     const server = Object.assign(await fakeOllama(options), { chat });
-    const parameters = { 'model.url': server.url, 'model.api': api, 'model.name': 'some-vlm', ...given };
+    const parameters = {
+      'model.url': server.url,
+      'model.api': api,
+      ...(!given?.['model.name'] && { 'model.name': 'some-vlm', ...CROPS }),
+      ...given,
+    };
     const { answer } = oracleWith(parameters);
     return {
       server,
@@ -110,7 +116,7 @@ describe.each(['ollama', 'chat-completions'])('%s', (api) => {
 
   test('report 24, fault 21: the deadline closes the socket of a silent server, and the next frame is served', async () => {
     const { server, answer } = await serve(() => {}, { 'model.timeout': 0.2 });
-    const live = Object.assign(robot(), { answer });
+    const live = Object.assign(robot(CROPS), { answer });
     for (let frame = 0; frame < 5; frame++) await live.frameAt(100 + frame / 10);
     await vi.waitFor(
       () => expect([live.decision.detail, server.abandoned]).toEqual([expect.stringMatching(/model.timeout/), 1]),
@@ -133,7 +139,7 @@ describe.each(['ollama', 'chat-completions'])('%s', (api) => {
 
   test('fault 19: a server that is down, then fails, then works needs no restart', async () => {
     const { server, answer } = await serve((response) => response.writeHead(500).end('runner crashed'));
-    const live = Object.assign(robot(), { answer });
+    const live = Object.assign(robot(CROPS), { answer });
     const until = (detail) =>
       vi.waitFor(async () => expect((await live.frameAt(live.nowS + 1)).detail).toMatch(detail), 20_000);
     server.stop();
@@ -172,7 +178,7 @@ describe.each(['ollama', 'chat-completions'])('%s', (api) => {
   test('fault 22: a question about an earlier task is cancelled, and its late answer changes nothing', async () => {
     const held = [];
     const { server, answer } = await serve((response, _, url) => held.push(() => response.end(replyWith(url, 'Yes'))));
-    const live = Object.assign(robot(), { answer });
+    const live = Object.assign(robot(CROPS), { answer });
     await live.frameAt(100);
     await vi.waitFor(() => expect(held).toHaveLength(1), 5000);
     server.chat = undefined;
@@ -238,7 +244,7 @@ test('a chat-completions server that refuses log-probabilities is asked without 
     'model.api': 'chat-completions',
     'model.name': 'any',
   });
-  expect((await new World().decide(SCENE, { target: 'cup' }, { answer })).status).toBe('not_found');
+  expect((await new World().decide(SCENE, { target: 'cup' }, { parameters: CROPS, answer })).status).toBe('not_found');
   expect(server.chats().at(-1).chat_template_kwargs).toEqual({ enable_thinking: false });
   const accepted = server.chats().findIndex(({ logprobs }) => !logprobs);
   expect(
