@@ -32,7 +32,7 @@ export function nameTokenizer(vocabulary: Vocabulary, config: { pad_token: strin
   if (vocabulary.model.type === 'Unigram' && vocabulary.model.byte_fallback) addByteFallback(tokenizer);
   const padding = tokenizer.token_to_id(config.pad_token)!;
   const isKnown = (letter: string): boolean =>
-    !tokenizer.tokenize(letter).some((token) => isByte(token) || tokenizer.token_to_id(token) === undefined);
+    !tokenizer.tokenize(letter).some((token: string) => isByte(token) || tokenizer.token_to_id(token) === undefined);
 
   function isReadable(word: string): boolean {
     const letters = word.match(/\p{L}/gu) ?? [];
