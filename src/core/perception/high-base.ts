@@ -23,11 +23,14 @@ function heightOverFloor(view: View, maxRangeM: number): number | undefined {
   return nearest && heightOver(floor, nearest.point) < highBase.sameFloorM ? heightOver(floor, base) : undefined;
 }
 
-/** Depth in a wrong unit also puts the floor too low, and everything else too far away. */
-function fitsWrongUnit({ fixedFromOptical, fixedFromBase }: View, heightM: number): boolean {
+/** Whether a surface that is first seen so far under the base is the floor. Two other things look the same. */
+function isHighBase({ fixedFromOptical, fixedFromBase }: View, heightM: number, isInteger: boolean): boolean {
   const cameraM = fixedFromOptical.translation[2] - fixedFromBase.translation[2];
+  // A body carries its cameras at about its own height. A robot with one on top may stand at the edge of a dock.
+  if (heightM < baseHeightM.max - highBase.sameFloorM || cameraM > highBase.maxCameraM) return false;
+  // Depth in a wrong unit puts the floor too low, and everything else too far away.
   const factor = (cameraM + heightM) / cameraM;
-  return highBase.unitFactors.some((usual) => Math.abs(factor / usual - 1) < highBase.sameFactorShare);
+  return !isInteger || highBase.unitFactors.every((usual) => Math.abs(factor / usual - 1) > highBase.sameFactorShare);
 }
 
 export class HighBase {
@@ -55,7 +58,7 @@ export class HighBase {
     // Once a floor is known, the body may rise or sink over it, but a lower surface is a drop.
     const isFloor =
       this.#floorZ === undefined
-        ? heightM >= baseHeightM.max - highBase.sameFloorM && !(depth.isInteger && fitsWrongUnit(view, heightM))
+        ? isHighBase(view, heightM, depth.isInteger)
         : Math.abs(base[2] - heightM - this.#floorZ) < highBase.sameFloorM;
     if (isFloor) this.#heightM = heightM;
     return isFloor;

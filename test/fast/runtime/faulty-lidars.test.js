@@ -328,6 +328,7 @@ describe('a depth camera on a base that is high above the floor', () => {
 
   test.each([
     ['a base that is higher than any robot’s', { baseM: 1.6, solids: [] }],
+    ['a camera on top of the robot, which may face a drop', { baseM: 0.7, cameraM: 1.1, solids: [] }],
     ['a footprint, which is on the floor', { baseM: 0.7, solids: [], base: 'base_footprint' }],
   ])('names frames.base for %s', async (_, how) => {
     const { decisions } = await byReplay([shotOf(0, how)], {
@@ -338,14 +339,14 @@ describe('a depth camera on a base that is high above the floor', () => {
   });
 
   test('does not take the ground under a dock for its floor', async () => {
-    const dock = (edgeM) => ({ baseM: 0.7, cameraM: 1.1, solids: [box('dock', edgeM - 4, 0, [8, 20, 0.7])] });
+    const dock = (edgeM) => ({ baseM: 0.7, cameraM: 0.9, solids: [box('dock', edgeM - 4, 0, [8, 20, 0.7])] });
     const { decisions } = await byReplay([shotOf(0, dock(6)), shotOf(1, dock(0.4))], { task: AHEAD });
     expect(decisions[0].status).toBe('ok');
     expect(decisions[1].route.poses).toEqual([]);
   });
 
   test('does not take depth in a wrong unit for a high base', async () => {
-    const shot = shotOf(0, { baseM: 0, cameraM: 0.25 });
+    const shot = shotOf(0, { baseM: 0, cameraM: 0.2 });
     const quarterMillimetres = Uint16Array.from(new Float32Array(shot.depth.data.buffer), (metres) => metres * 4000);
     const data = new Uint8Array(quarterMillimetres.buffer);
     Object.assign(shot.depth, { encoding: '16UC1', step: 2 * shot.depth.width, data });
