@@ -8,7 +8,7 @@ import type { Track } from '../tracking/track.ts';
 import { uprightOfFrame } from './search.ts';
 import { GROUNDING } from './thresholds.ts';
 
-const { maxGapM, maxGapSpans, minOffCentreRad, tieShare } = GROUNDING.places;
+const { maxGapM, maxGapSpans, minOffCentreRad, minOffCentreM, tieShare } = GROUNDING.places;
 
 /** From where left and right are meant. */
 export interface Viewpoint {
@@ -52,7 +52,8 @@ function holds(relation: Relation, thing: Track, anchor: Track, { at }: Viewpoin
   return {
     // A sofa's box reaches above its seat, and a table's may hold what is on it.
     on: isOver && bottomOf(thing.box) > bottomOf(anchor.box) + anchor.box.size[2] / 4,
-    in: isOver && bottomOf(thing.box) < topOf(anchor.box) && topOf(thing.box) > bottomOf(anchor.box),
+    // Depth sees only what stands out above the rim.
+    in: isOver && bottomOf(thing.box) < topOf(anchor.box) + errorM && topOf(thing.box) > bottomOf(anchor.box),
     under:
       isOver &&
       topOf(thing.box) < topOf(anchor.box) &&
@@ -91,14 +92,18 @@ export function thingsAt(
   if (extreme === 'on the floor') return things.filter(({ box }) => stands(box, world.support));
   if (extreme === 'nearest' || extreme === 'farthest')
     return least(things, (thing) => (extreme === 'nearest' ? 1 : -1) * rangeM(thing));
+
+  const isClearlyTo = (sign: number, thing: Track): boolean =>
+    sign * bearingRad(thing) > minOffCentreRad || sign * Math.sin(bearingRad(thing)) * rangeM(thing) > minOffCentreM;
   if (extreme === 'middle') {
+    // Two have no middle, and one that stands aside is the end of a row whose others have been missed.
+    if (things.length === 2) return [];
+    if (things.length === 1) return things.filter((thing) => !isClearlyTo(1, thing) && !isClearlyTo(-1, thing));
     const sorted = things.toSorted((a, b) => leftM(a) - leftM(b));
-    return things.length === 1 ? sorted : sorted.slice((things.length - 1) >> 1, (things.length >> 1) + 1);
+    return sorted.slice((things.length - 1) >> 1, (things.length >> 1) + 1);
   }
   const sign = extreme.startsWith('left') ? 1 : -1;
   // If all the doors that are found are on the left, the one on the right has been missed.
-  const onSide = extreme.endsWith('most')
-    ? things
-    : things.filter((thing) => sign * bearingRad(thing) > -minOffCentreRad);
+  const onSide = extreme.endsWith('most') ? things : things.filter((thing) => !isClearlyTo(-sign, thing));
   return least(onSide, (thing) => -sign * leftM(thing));
 }

@@ -18,7 +18,9 @@ export const GROUNDING = {
     /** "Next to" is within this distance, and within this many times the size of the larger thing. */
     maxGapM: 1,
     maxGapSpans: 2,
+    /** A thing is clearly to one side beyond either of these. */
     minOffCentreRad: 0.1,
+    minOffCentreM: 0.5,
     /** Two things fit equally well if they differ by less than this share of their position error. */
     tieShare: 0.5,
     /** A thing that was named by its place, and then lost, is only looked for this near to where it was. */

@@ -41,6 +41,10 @@ const PATTERNS = [
   `(?:avoid|avoiding|do not (?:hit|touch|disturb|cross|run over)) ${THING}(?<away>)`,
 ].map((pattern) => compile(`(?:${pattern})$`));
 
+/** Words that speak against a side or a thing, without being a negation: "the dog-free side". */
+const AGAINST =
+  /^(?:bad|worse|worst|wrong|danger\w*|unsafe|risky|blocked|off|away|opposite|other|hardly|impossible|free|(?!wire|cord|stain)\w+less|few(?:er|est)?|zero|lack\w*|non)$/;
+
 /** Undefined if the hint has none of these forms. */
 export function readHint(hint: string): HintReading | undefined {
   const phrase = new Phrase(normalise(hint));
@@ -51,8 +55,9 @@ export function readHint(hint: string): HintReading | undefined {
   const name = groups.nobody ? 'person' : withoutDeterminer(groups.name);
   // A side or a pronoun in the name could mean anything.
   if (
-    /\b(?:left|right|far|safe$)\b/.test(name) ||
+    /\b(?:left|right|far|safe$|closed$)\b/.test(name) ||
     problemWithName(name) ||
+    wordsOf(name).some((word) => AGAINST.test(word)) ||
     (!groups.wake && /^(?:it|them|there)$/.test(name))
   )
     return undefined;
@@ -60,9 +65,6 @@ export function readHint(hint: string): HintReading | undefined {
   return { kind: 'thing', name, isWanted: !isReversed };
 }
 
-/** Words that speak against a side, without being a negation. */
-const AGAINST =
-  /^(?:bad|worse|worst|wrong|danger\w*|unsafe|risky|blocked|closed|off|away|opposite|other|hardly|stop|impossible)$/;
 /** In "lava on the left" or "the left is lava", the side is not what is asked for. */
 const ASKS_FOR_A_SIDE =
   /\b(?:(?:keep|go|pass|stay|take|use|bear|prefer)(?: on| to)?(?: the)?|it) (?:left|right)(?: side)?$/;

@@ -48,8 +48,8 @@ const DESCRIPTIVE = new RegExp(
 /** After a noun, these say how or when to go, or that the way is shut. */
 const STRAY = anyOf(`
   (?!(?:\\w*fly|jelly|belly|dolly|trolly|holly|lolly|lily|doily|family|assembly|supply|ply|gully)$)\\w+ly
-  fast faster slow slower quick quiet gentle soon today tonight sometime please
-  blocked shut dangerous unsafe impossible bad wrong`);
+  fast faster slow slower quick quiet gentle soon today tonight sometime sideways care caution haste hurry speed
+  blocked shut danger dangerous unsafe impossible bad wrong`);
 
 /** The word at the end of a name that belongs to the sentence around it, or a negation anywhere in it. */
 export function strayWordIn(name: string): string | undefined {

@@ -53,7 +53,8 @@ function withPauses(text: string): string {
 }
 
 export function normalise(sentence: string): string {
-  const text = plainLetters(sentence)
+  // A minus that is copied from a PDF may be a soft hyphen. That and "<" would vanish from before a number.
+  const text = plainLetters(sentence.replace(/[<>\u00AD](?= ?\d)/g, ' ~ '))
     .replace(/, *right\? *$/, '')
     // After a digit, a quotation mark that closes nothing means inches.
     .replace(/(?<!\d)"([^"]*)"/g, ' $1 ')

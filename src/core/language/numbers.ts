@@ -53,6 +53,8 @@ export function withDigits(text: string): string {
 /** A number with no unit is in metres. NaN for one such as `1.2.3`, or `050`, which is the end of a longer number. */
 export function metresOf(length: string): number {
   const [, count, symbol] = /^(-?(?!0\d)[\d.]+)([a-z]*)$/.exec(length) ?? [];
+  // "1.200 mm" has a separator of thousands in much of Europe.
+  if (/^-?[1-9]\d{0,2}\.\d{3}[mc]m$/.test(length)) return NaN;
   const metres = UNITS.find((unit) => unit.symbol === symbol)?.metres ?? 1;
   return Number((Number(count) * metres).toPrecision(12));
 }

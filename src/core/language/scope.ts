@@ -1,11 +1,13 @@
 // Finds where it is unclear how far a negation reaches, or whether a word is one. Each clause alone may still be clear.
 import type { Clause, Spoken } from './clauses.ts';
 
+const NEGATED = /^(?:not|without|do not|never) /;
+
 const givesSide = ({ side, keptSide, bareSide, hint }: Clause): boolean =>
   Boolean(side ?? keptSide ?? bareSide ?? hint);
 
 const rulesOut = ({ notSide, excluded, prohibited, shunned, hint }: Clause): boolean =>
-  Boolean(notSide ?? excluded ?? prohibited ?? shunned) || /^(?:not|without|do not|never) /.test(hint ?? '');
+  Boolean(notSide ?? excluded ?? prohibited ?? shunned) || NEGATED.test(hint ?? '');
 
 const COMMAND = /^(?:go|get|move|drive|head|come|pass|keep|stay|take|leave|steer|put|make|continue|proceed) /;
 /** Words that cannot end a name, so the word after them is its noun. */
@@ -32,8 +34,10 @@ function endsInDoubt({ says, words }: Spoken): boolean {
 function mayForbid(before: Spoken[], after: Spoken[]): boolean {
   const pause = after.findIndex(({ words }) => words === ',');
   const side = after.slice(0, pause < 0 ? undefined : pause).find(({ says }) => givesSide(says));
-  const correctsName = after[0].says.bare?.startsWith('the ');
-  if (!side || after[0].says.correction || correctsName) return false;
+  const { bare, correction } = after[0].says;
+  // "No the pencil" corrects a name, but "no room on the left" does not.
+  if (bare) return !/^(?:the|an?|my|your|that) /.test(bare);
+  if (!side || correction) return false;
   return side.says.bareSide !== undefined || !before.some(({ says }) => givesSide(says));
 }
 
@@ -52,6 +56,7 @@ export function doubtAbout(clauses: Spoken[]): string | undefined {
 
     // "Do not go to the sofa by passing left of the chair" asks for nothing.
     if (says.prohibited && !/^(?:,|but|instead)$/.test(next.words)) return addPause;
+    if (next.words === 'by' && NEGATED.test(words)) return addPause;
     if (next.isLink) continue;
     // In "not turning left", the side is ruled out too.
     if (rulesOut(says) && (givesSide(next.says) || says.excluded)) return addPause;

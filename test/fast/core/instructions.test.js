@@ -110,9 +110,17 @@ describe.each(['embedding', 'crops', 'boxes'])('a name with a place, by the %s l
     ['the red ball in the middle', 0],
     ['the red ball next to the blue box', 1],
     ['the red ball on the green table', 2],
+    ['red ball on green table', 2],
   ])('finds %s', async (target, index) =>
     expect(targetOf(await find(target)).y).toBeCloseTo(balls[index].centre[1], 0),
   );
+
+  test('finds the one that is in another thing', async () => {
+    const tray = box('blue tray', 2.2, -0.8, [0.9, 0.9, 0.12]);
+    const inTray = { ...ball('red ball', 0, 0, 0.3), centre: [2.2, -0.8, 0.2] };
+    const decision = await find('the red ball in the blue tray', [tray, inTray, ball('red ball', 2, 0.6, 0.3)]);
+    expect(targetOf(decision).y).toBeCloseTo(-0.8, 0);
+  });
 
   test('is not found if the thing that gives the place is not, and names that', async () =>
     expect(await find('the red ball next to the laptop', [balls[0]])).toMatchObject({
@@ -125,6 +133,11 @@ describe.each(['embedding', 'crops', 'boxes'])('a name with a place, by the %s l
     expect((await find('the red ball on the right', onTheLeft)).status).toBe('not_found');
     expect(targetOf(await find('the rightmost red ball', onTheLeft)).x).toBeCloseTo(4, 0);
   });
+
+  test.each([[[balls[1]]], [[balls[0], balls[1]]]])(
+    '"in the middle" is not found with one that stands aside, or with two (%#)',
+    async (solids) => expect((await find('the red ball in the middle', solids)).status).toBe('not_found'),
+  );
 
   test('is not found if the thing is somewhere else, and says where', async () => {
     for (const target of ['the red ball under the green table', 'the red ball on the left'])

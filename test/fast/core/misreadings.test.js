@@ -50,6 +50,7 @@ describe('numbers', () => {
       go to x 1 y 2,5 | go to x 1,5 | go to 2, 1,5 m | go to 3. 5, 2 | go to 3:45 | go to 1'200, 3 | go to ٣, ٤
       go to 50, 30 cm | go to 1 m 50 | go to 1 m 50 cm | go to two fifty, three | go to 3, 4 km | go 2 km ahead
       stop 1 m 50 cm from the door | stop 1,5 m from the door | stop 0 m from the door | go to the door at 2 m/s
+      go <2 m ahead | go 1.200 mm ahead | go to 3, \u00AD4
       go 2 m to the door | go 2 m away from the dog | go to 3, 4 and stop 1 m short | go to the box 2 km ahead`),
   )('"%s" is refused', (sentence) => expect(read(sentence)).toMatchObject(REFUSED));
 
@@ -132,6 +133,10 @@ describe('a negation', () => {
     { instruction: 'pass left of the chair forbidden' },
     { instruction: 'pass the chair, !left' },
     { instruction: 'pass the chair, try not to ever go left' },
+    { instruction: 'pass the chair, no room on the left' },
+    { instruction: 'do not hit the dog by passing it on the left' },
+    { obstacle: 'box', hint: 'on the dog-free side' },
+    { obstacle: 'box', hint: 'the side with fewer people' },
     { obstacle: 'box', hint: 'the left is lava' },
     { obstacle: 'box', hint: 'it is a bad idea to go left' },
     { obstacle: 'box', avoid: 'dog', hint: 'do not go left' },
@@ -142,7 +147,7 @@ describe('a word that is not followed', () => {
   test.each(
     lines(`
       slowly | quickly | carefully | gently | cautiously | very slowly | as fast as you can | nice and slow | maybe | perhaps
-      I think | when you are ready | when you get a chance | for a moment | tomorrow`),
+      I think | when you are ready | when you get a chance | for a moment | tomorrow | with care`),
   )('is refused wherever it stands: %s', (words) => {
     for (const sentence of [`${words} go to the sofa`, `go to the sofa ${words}`, `go ${words} to the sofa`])
       expect(read(sentence), sentence).toMatchObject(REFUSED);
