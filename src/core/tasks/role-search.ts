@@ -10,6 +10,7 @@ import { recogniseLost } from '../grounding/recognise.ts';
 import type { Closest, Located } from '../grounding/search.ts';
 import type { WorldModel } from '../mapping/world-model.ts';
 import { middleOf, rayThrough } from '../perception/from-box.ts';
+import { placeIn } from '../language/place.ts';
 import { placeInWords } from '../language/words.ts';
 import { appearanceOf } from '../tracking/appearance.ts';
 import type { LabelStore } from '../tracking/label-store.ts';
@@ -128,8 +129,8 @@ export function* searchForRoles(spec: TaskSpec, search: CropSearch, triesAll: bo
       result.failure ??= failure;
       continue;
     }
-    // A side that comes from depth needs the range of every thing.
-    if (!located.noRange || spec.sideFrom === 'depth') return { ...result, failure };
+    // A side that comes from depth needs the range of every thing, and so does a place in a name.
+    if (!located.noRange || spec.sideFrom === 'depth' || placeIn(name)) return { ...result, failure };
     result.bearings.set(role, { seenIn: world, box: located.noRange.box, cause: failure });
   }
   const sameThing = 'The names of the task fit the same object; describe them so that they differ.';

@@ -39,6 +39,14 @@ async function drive(solids, task, { parameters, spoil = (shot) => shot }) {
   return { decisions, position: robot.position };
 }
 
+test('a name with a place gives no goal without a range, since the place cannot be checked', async () => {
+  const world = new World();
+  const shot = withoutDepthAtTarget(world.shoot(START_S, [BOX, ball('red ball', 3.2, 1.2, 0.5)]));
+  const statusFor = async (target) => (await world.decisions([shot], { ...TASK, target })).at(-1).status;
+  expect(await statusFor('red ball')).toBe('ok');
+  expect(await statusFor('red ball on the right')).toBe('no_depth');
+});
+
 describe.each(['crops', 'boxes'])('with the %s locator', (locator) => {
   const parameters = { 'model.locator': locator };
 
