@@ -14,6 +14,7 @@ import type { RawImage } from '../src/core/contracts/images.ts';
 import type { Decision, PoseStamped } from '../src/core/contracts/messages.ts';
 import { openEncoder } from '../src/model/encoder/client.ts';
 import { openModel } from '../src/model/model.ts';
+import { loopbackOnly } from '../src/ros/client/loopback.ts';
 import { qosOf, startRos, type Node, type Rcl } from '../src/ros/client/rcl.ts';
 import { gapToRoomM } from './room.ts';
 import { simulate } from './simulator.ts';
@@ -91,7 +92,7 @@ async function demo(folder: string): Promise<void> {
   const remaps = ['--ros-args', '-r', `__ns:=/demo_${process.pid}`, '-r', '/tf:=tf', '-r', '/tf_static:=tf_static'];
   Object.assign(process.env, {
     FASTRTPS_DEFAULT_PROFILES_FILE: join(ROOT, 'config/fastdds.xml'),
-    ROS_AUTOMATIC_DISCOVERY_RANGE: 'LOCALHOST',
+    ...loopbackOnly(),
   });
   const rcl = await startRos(remaps);
   let running = true;

@@ -26,6 +26,8 @@ use_wheels() {
   local key python
   key="$ROOT $(digest "$ROOT/scripts/ros-wheels.txt")"
   if [[ ! -f $WHEELS/.done || $(<"$WHEELS/.done") != "$key" ]]; then
+    [[ $(uname -m) == x86_64 ]] ||
+      die "no ROS 2 is sourced, and its wheels exist only for x86-64, not $(uname -m): install ROS 2, source its setup.bash, and run this again"
     python=python3.11
     if ! $python -c 'import ensurepip, os, sysconfig; os.stat(sysconfig.get_path("include") + "/Python.h")' 2>/dev/null; then
       from_conda python python=3.11 "Python 3.11 with its headers"

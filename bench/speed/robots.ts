@@ -14,6 +14,7 @@ import { compose, yawPose } from '../../src/core/geometry/rigid.ts';
 
 import { render } from '../../src/evaluation/synthetic/render.ts';
 import type { Solid } from '../../src/evaluation/synthetic/shapes.ts';
+import { loopbackOnly } from '../../src/ros/client/loopback.ts';
 import type { Happening } from './probe.ts';
 import { BASE_FROM_OPTICAL, threeThings } from './scene.ts';
 import { ROOT } from './workbench.ts';
@@ -48,7 +49,7 @@ export interface Robots {
 }
 
 const PERIOD_S = 2;
-const ENV = { ...process.env, ROS_AUTOMATIC_DISCOVERY_RANGE: 'LOCALHOST' };
+const ENV = { ...process.env, ...loopbackOnly() };
 /** For the camera alone, as docs/cameras.md has it: it costs each process that loads it 67 MB. */
 const LARGE_IMAGES = { FASTRTPS_DEFAULT_PROFILES_FILE: join(ROOT, 'config/fastdds.xml') };
 

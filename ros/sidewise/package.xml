@@ -28,6 +28,7 @@
   <depend>std_msgs</depend>
   <depend>tf2_msgs</depend>
   <depend>visualization_msgs</depend>
+  <exec_depend>ament_index_python</exec_depend>
   <exec_depend>launch</exec_depend>
   <exec_depend>launch_ros</exec_depend>
   <exec_depend>ros2launch</exec_depend>

@@ -6,6 +6,7 @@ import { createInterface } from 'node:readline';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, onTestFinished, vi } from 'vitest';
 import { IDENTITY } from '../../src/core/geometry/rigid.ts';
+import { loopbackOnly } from '../../src/ros/client/loopback.ts';
 import { fakeOllama } from './fake-ollama.js';
 import { ROOT, scratchFile } from './files.js';
 import { ball, box, START_S, World } from './world.js';
@@ -18,7 +19,7 @@ let started = 0;
 export const ROS_ENV = {
   // Test files run side by side, and some look at every topic in their domain.
   ...(process.env.VITEST_POOL_ID && { ROS_DOMAIN_ID: String(20 + Number(process.env.VITEST_POOL_ID)) }),
-  ROS_AUTOMATIC_DISCOVERY_RANGE: 'LOCALHOST',
+  ...loopbackOnly(),
   FASTRTPS_DEFAULT_PROFILES_FILE: join(ROOT, 'config/fastdds.xml'),
 };
 
@@ -38,8 +39,12 @@ export async function isolatedNetwork() {
 const locatorFor = (words) => (/model\.locator|depth\.source/.test(words.join()) ? [] : ['-p', 'model.locator:=crops']);
 
 /** Every process of the graph is started after `prefix`, and with `env`. */
-export function rosGraph({ prefix = [], env: sharedEnv = {}, peer: peerFile = 'peer.py' } = {}) {
-  const namespace = `/test_${process.pid}_${started++}`;
+export function rosGraph({
+  prefix = [],
+  env: sharedEnv = {},
+  peer: peerFile = 'peer.py',
+  namespace = `/test_${process.pid}_${started++}`,
+} = {}) {
   const private_ = ['tf', 'tf_static', 'clock', 'diagnostics'].flatMap((topic) => ['-r', `/${topic}:=${topic}`]);
   function launch(words, env) {
     const [command, ...rest] = [...prefix, ...words];
@@ -64,6 +69,8 @@ export function rosGraph({ prefix = [], env: sharedEnv = {}, peer: peerFile = 'p
 
   const graph = {
     namespace,
+    peer,
+    start,
     heard: (topic) => (heard[topic] ??= []),
     node: (words = [], env = {}) =>
       start(join(ROOT, 'bin/sidewise'), ['node', '--ros-args', ...locatorFor(words), ...words], env),
