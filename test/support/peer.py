@@ -10,7 +10,7 @@ from pathlib import Path
 
 import rclpy
 from diagnostic_msgs.msg import DiagnosticArray
-from geometry_msgs.msg import PoseStamped, TransformStamped
+from geometry_msgs.msg import PoseStamped, TransformStamped, Twist, TwistStamped
 from lifecycle_msgs.srv import ChangeState, GetAvailableStates, GetAvailableTransitions, GetState
 from nav_msgs.msg import OccupancyGrid
 from nav_msgs.msg import Path as Route
@@ -156,6 +156,16 @@ class Peer:
         while self.tasks.get_subscription_count() == 0:
             rclpy.spin_once(self.node, timeout_sec=0.05)
         self.tasks.publish(Task(**fields))
+
+    def base(self, stamped):
+        """Listens to a follower as a robot's base does, and gives it a goal."""
+        kind = TwistStamped if stamped else Twist
+        self.node.create_subscription(
+            kind, 'cmd_vel', lambda sent: emit('speed', getattr(sent, 'twist', sent).linear), 10
+        )
+        goals, goal = self.node.create_publisher(PoseStamped, 'sidewise/goal', 1), PoseStamped()
+        goal.pose.position.x = 2.0
+        self.node.create_timer(0.05, lambda: goals.publish(goal))
 
     def instruction(self, data):
         while self.instructions.get_subscription_count() == 0:
