@@ -1,4 +1,5 @@
 // What the node sends to MoveIt. The planning scene is kept by an rclpy peer, and needs the real moveit_msgs.
+import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, test, vi } from 'vitest';
 import { angleBetween, compose, distance, fromPose, yawPose } from '../../src/core/geometry/rigid.ts';
 import { fakeOllama } from '../support/fake-ollama.js';
@@ -36,10 +37,11 @@ test('~/goal puts the tool at the goal when Servo moves another link, and is abs
 });
 
 test.skipIf(!prefixOf('moveit_msgs'))(
-  'the planning scene follows the things and the side, and keeps what others put there',
+  'the planning scene follows the things and the side, and keeps up with what others attach, release, replace or put there',
   async () => {
     const { graph, node } = await arm('moveit_peer.py', ['moveit.scene:=true', 'memory.coast:=1.0']);
     const own = `${graph.namespace}/sidewise/`;
+    await graph.tell('servo');
     await graph.tell('serve', { ids: ['table', `${own}999`] });
     const holds = (...ids) =>
       vi.waitFor(
@@ -63,8 +65,18 @@ test.skipIf(!prefixOf('moveit_msgs'))(
     const { wall } = await holds('1', '2', 'table', 'wall');
     expect(graph.heard('decision').at(-1).side).toBe('left');
     expect(wall.pose.position.y).toBeCloseTo(-wall.primitives[0].dimensions[0] / 2, 1);
+    await graph.tell('reset');
+    await holds('1', '2', 'table', 'wall');
     await graph.tell('task', {});
     await holds('1', '2', 'table');
+
+    await graph.tell('attach', { name: `${own}2` });
+    await sleep(1500);
+    await holds('1', 'table');
+    await graph.tell('detach', { name: `${own}2` });
+    await holds('1', '2', 'table');
+    const { id: ballId } = things.find(({ pose }) => pose.position.x > 1.9);
+    await graph.tell('attach', { name: ballId });
 
     await graph.tell('forget_camera');
     await graph.publishScene([{ ...THINGS[0], centre: [1.5, -0.15, 0.4] }]);
@@ -76,6 +88,10 @@ test.skipIf(!prefixOf('moveit_msgs'))(
       },
       { timeout: 30_000, interval: 200 },
     );
+
+    expect(node.log).not.toMatch(/planning scene is not up to date/);
+    await graph.tell('detach', { name: ballId });
+    await vi.waitFor(async () => expect(await graph.tell('scene')).toHaveLength(2), { timeout: 30_000, interval: 200 });
 
     node.child.kill('SIGINT');
     await holds('table');

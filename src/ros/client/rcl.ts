@@ -17,22 +17,27 @@ export interface Endpoint {
   node_name: string;
   node_namespace: string;
   topic_type: string;
+  endpoint_gid: number[];
   qos_profile: { reliability: number; durability: number };
 }
 
 export interface Client<Response = object> {
   isServiceServerAvailable(): boolean;
+  /** Called with each reply. */
+  processResponse(sequence: number, response: { toPlainObject(): Response }): void;
   sendRequest(request: object, callback: (response: Response) => void): void;
   sendRequestAsync(request: object, options: { timeout: number }): Promise<Response>;
 }
 
 export interface ActionClient<Result> {
+  /** rclnodejs keeps one for every goal that was ever accepted. */
+  _feedbackCallbacks: Map<string, unknown>;
   isActionServerAvailable(): boolean;
   sendGoal(
     goal: object,
-    onFeedback: undefined,
+    onFeedback: () => void,
     id: { uuid: Uint8Array },
-  ): Promise<{ status: number; isAccepted(): boolean; getResult(): Promise<Result>; cancelGoal(): Promise<object> }>;
+  ): Promise<{ status: number; isAccepted(): boolean; getResult(): Promise<Result> }>;
 }
 
 export interface Node {
@@ -45,13 +50,15 @@ export interface Node {
   getPublishersInfoByTopic(topic: string): Endpoint[];
   getSubscriptionsInfoByTopic(topic: string): Endpoint[];
   countPublishers(topic: string): number;
+  /** Not on Humble. */
+  countServices(name: string): number;
   createClient<Response>(type: string, name: string): Client<Response>;
   createPublisher<Message = object>(type: string, topic: string, options?: { qos: object }): Publisher<Message>;
   createSubscription<Message>(
     type: string,
     topic: string,
     options: { qos: object; isRaw?: boolean },
-    callback: (message: Message) => void,
+    callback: (message: Message, info: { sourceTimestamp: bigint; receivedTimestamp: bigint }) => void,
   ): { handle: object };
   /** Takes one message, if there is one, for each of these subscriptions. */
   execute(handles: object[]): void;
@@ -136,7 +143,7 @@ export interface Rcl {
 }
 
 /** Those of a goal that has not ended are lower. */
-export const GOAL_STATUS = { succeeded: 4, cancelled: 5 };
+export const GOAL_STATUS = { succeeded: 4, cancelled: 5, aborted: 6 };
 
 export const POLICY = { keepLast: 1, keepAll: 2, reliable: 1, bestEffort: 2, transientLocal: 1, volatile: 2 };
 

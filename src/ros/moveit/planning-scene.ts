@@ -1,36 +1,38 @@
 // Keeps the tracked things, and the wall on the other side, in MoveIt's planning scene.
 import { reasonOf } from '../../core/contracts/fault.ts';
-import { boxShiftM, type Box } from '../../core/geometry/planar.ts';
+import type { Box } from '../../core/geometry/planar.ts';
 import { IDENTITY, toPose, yawPose } from '../../core/geometry/rigid.ts';
 import type { WorldModel } from '../../core/mapping/world-model.ts';
 import { isOfArm } from '../../core/perception/own-body.ts';
 import type { SideWall } from '../../core/planning/side-wall.ts';
 import { boxAt } from '../../core/tracking/track.ts';
 import type { Settings } from '../../io/config/settings.ts';
+import { changesOf, type Boxes } from '../../runtime/moveit/scene-changes.ts';
 import type { Log } from '../client/log.ts';
 import { needInterface } from '../client/optional.ts';
 import type { Client, Node, Rcl } from '../client/rcl.ts';
+import { SceneReader } from './scene-reader.ts';
 
-const [APPLY, GET] = ['moveit_msgs/srv/ApplyPlanningScene', 'moveit_msgs/srv/GetPlanningScene'];
-const [ADD, REMOVE, BOX, WORLD_OBJECT_NAMES] = [0, 1, 1, 8];
-/** A change of the scene makes MoveIt check the running trajectory again, so noise is not passed on. */
-const RESEND = { shiftM: 0.01, periodMs: 200 };
+const APPLY = 'moveit_msgs/srv/ApplyPlanningScene';
+const [ADD, REMOVE, BOX] = [0, 1, 1];
+/** The scene is read before each change, and also when there is none, since others attach, release and replace objects. */
+const PERIOD_MS = { change: 200, check: 1000 };
 const TIMEOUT_MS = 2000;
 /** Depth shows no thickness for a thing that it sees from one side only. */
 const MIN_SIZE_M = 0.01;
 
-type Boxes = Map<string, Box>;
-
 export class PlanningScene {
   readonly #apply: Client<{ success: boolean }>;
-  readonly #get: Client<{ scene: { world: { collision_objects: { id: string }[] } } }>;
+  readonly #reader: SceneReader;
   readonly #log: Log;
   readonly #frame: string;
   /** Every id of this node starts with it. An empty id would remove all objects, also those of others. */
   readonly #prefix: string;
   #wanted: Boxes = new Map();
-  /** This node's objects in the scene, with no box for one left from an earlier run. Undefined if that is not known. */
-  #applied?: Map<string, Box | undefined>;
+  /** The last box that MoveIt took for each id. */
+  readonly #sent = new Map<string, Box>();
+  #readAtMs = -Infinity;
+  #failures = 0;
   #syncing?: Promise<void>;
   #syncedAtMs = performance.now();
   readonly #quietUntilMs = performance.now() + TIMEOUT_MS;
@@ -38,17 +40,22 @@ export class PlanningScene {
   constructor(rcl: Rcl, node: Node, { frames }: Settings, log: Log) {
     needInterface(rcl, APPLY, 'moveit.scene');
     this.#apply = node.createClient(APPLY, 'apply_planning_scene');
-    this.#get = node.createClient(GET, 'get_planning_scene');
-    [this.#log, this.#frame, this.#prefix] = [log, frames.fixed, `${node.getFullyQualifiedName()}/`];
+    this.#log = log;
+    this.#frame = frames.fixed;
+    this.#prefix = `${node.getFullyQualifiedName()}/`;
+    this.#reader = new SceneReader(node, this.#prefix);
   }
 
   update(world: WorldModel | undefined, wall: SideWall | undefined): void {
-    if (this.#syncing || performance.now() - this.#syncedAtMs < RESEND.periodMs) return;
+    if (this.#syncing || performance.now() - this.#syncedAtMs < PERIOD_MS.change) return;
     // A thing in the gripper would be in collision with the arm.
     const things = world?.tracks.filter((track) => track.isConfirmed && !isOfArm(track.samples, world.armVoxels)) ?? [];
-    this.#wanted = new Map(things.map((track) => [this.#prefix + track.id, boxAt(track, world!.frame.stampNs)]));
-    if (wall) this.#wanted.set(`${this.#prefix}wall`, wall.box);
-    void this.#sync();
+    const wanted = new Map(things.map((track) => [this.#prefix + track.id, boxAt(track, world!.frame.stampNs)]));
+    if (wall) wanted.set(`${this.#prefix}wall`, wall.box);
+    this.#wanted = wanted;
+    const { removed, added } = changesOf(wanted, this.#sent, { inWorld: [...this.#sent.keys()], attached: [] });
+    const hasChanged = removed.length + added.length > 0;
+    if (hasChanged || performance.now() - this.#readAtMs > PERIOD_MS.check) void this.#sync();
   }
 
   /** Removes every object of this node. */
@@ -56,14 +63,16 @@ export class PlanningScene {
     this.#wanted = new Map();
     while (this.#syncing) await this.#syncing;
     await this.#sync();
+    if (this.#failures === 1) await this.#sync();
   }
 
   #sync(): Promise<void> {
     return (this.#syncing = this.#sendChanges()
+      .then(() => void (this.#failures = 0))
       .catch((error: unknown) => {
-        this.#applied = undefined;
-        // Discovery takes a moment after the start.
-        if (performance.now() > this.#quietUntilMs)
+        this.#readAtMs = -Infinity;
+        // Discovery takes a moment after the start, and another node can change the scene just after it was read.
+        if (++this.#failures > 1 && performance.now() > this.#quietUntilMs)
           this.#log.warn(
             `The planning scene is not up to date (${reasonOf(error)}); check that move_group runs, and knows the frame ${this.#frame}.`,
           );
@@ -73,12 +82,10 @@ export class PlanningScene {
 
   async #sendChanges(): Promise<void> {
     if (!this.#apply.isServiceServerAvailable()) throw new Error('nothing serves apply_planning_scene');
-    const applied = (this.#applied ??= await this.#ownObjects());
-    const removed = [...applied.keys()].filter((id) => !this.#wanted.has(id));
-    const added = [...this.#wanted].filter(([id, box]) => {
-      const was = applied.get(id);
-      return !was || boxShiftM(was, box) > RESEND.shiftM;
-    });
+    const held = await this.#reader.read(TIMEOUT_MS);
+    this.#readAtMs = performance.now();
+    for (const id of this.#sent.keys()) if (!held.inWorld.includes(id)) this.#sent.delete(id);
+    const { removed, added } = changesOf(this.#wanted, this.#sent, held);
     if (removed.length + added.length === 0) return;
     const header = { stamp: { sec: 0, nanosec: 0 }, frame_id: this.#frame };
     const collision_objects = [
@@ -97,14 +104,7 @@ export class PlanningScene {
     const scene = { is_diff: true, robot_state: { is_diff: true }, world: { collision_objects } };
     const { success } = await this.#apply.sendRequestAsync({ scene }, { timeout: TIMEOUT_MS });
     if (!success) throw new Error('MoveIt refused a change');
-    for (const id of removed) applied.delete(id);
-    for (const [id, box] of added) applied.set(id, box);
-  }
-
-  async #ownObjects(): Promise<Map<string, undefined>> {
-    const request = { components: { components: WORLD_OBJECT_NAMES } };
-    const { scene } = await this.#get.sendRequestAsync(request, { timeout: TIMEOUT_MS });
-    const own = scene.world.collision_objects.filter(({ id }) => id.startsWith(this.#prefix));
-    return new Map(own.map(({ id }) => [id, undefined]));
+    for (const id of removed) this.#sent.delete(id);
+    for (const [id, box] of added) this.#sent.set(id, box);
   }
 }
