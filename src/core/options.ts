@@ -18,6 +18,8 @@ export interface EngineOptions {
 /** The robot's pose at one time, from TF. */
 export interface RobotState {
   stampNs: bigint;
+  /** Of an arm's tool, whose transform can be older than that of the base. */
+  toolStampNs?: bigint;
   fixedFromBase: Rigid;
   /** The poses of other frames, by name, if TF has them: the map, the tool, a task's viewpoint and destination. */
   fixedFrom: Map<string, Rigid>;

@@ -15,6 +15,8 @@ interface FollowGoal {
 interface FollowHost {
   isActive(): boolean;
   nowNs(): bigint;
+  /** Calls `onDecision`, without waiting for the next frame or tick. */
+  decideNow(this: void): void;
   /** Starts a task; any goal in progress has ended by then. */
   begin(task: Task): void;
   /** A goal has ended. With `replaced`, another task follows at once. */
@@ -43,6 +45,11 @@ export class Follow {
   constructor(rcl: Rcl, node: Node, host: FollowHost) {
     this.#host = host;
     const accept = (): number => (host.isActive() ? rcl.GoalResponse.ACCEPT : rcl.GoalResponse.REJECT);
+    function onCancel(): number {
+      // The goal counts as cancelled only after this has returned.
+      setImmediate(host.decideNow);
+      return rcl.CancelResponse.ACCEPT;
+    }
     new rcl.ActionServer<FollowGoal>(
       node,
       'sidewise_msgs/action/Follow',
@@ -50,7 +57,7 @@ export class Follow {
       (handle) => this.#execute(handle),
       accept,
       undefined,
-      () => rcl.CancelResponse.ACCEPT,
+      onCancel,
     );
   }
 

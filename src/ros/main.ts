@@ -3,6 +3,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { checkParameters, isTrue, type Overrides } from '../io/config/parameters.ts';
 import { InputError, reasonOf } from '../core/contracts/fault.ts';
 import { splitArguments } from './client/arguments.ts';
+import { watchForEndings, type Endings } from './endings.ts';
 import { serveLifecycle } from './lifecycle.ts';
 import { logOf } from './client/log.ts';
 import { SidewiseNode } from './node.ts';
@@ -13,7 +14,7 @@ import { simulatedTime, wallTimeNs } from './inputs/subscriptions.ts';
 /** Lets the last "stop" reach its subscribers. */
 const FLUSH_MS = 100;
 
-function createNode(rcl: Rcl): LifecycleNode {
+function createNode(rcl: Rcl, { fail }: Endings): LifecycleNode {
   let node: LifecycleNode;
   try {
     // The parameter and lifecycle services of rclnodejs abort the process on some requests, so we serve our own.
@@ -23,6 +24,15 @@ function createNode(rcl: Rcl): LifecycleNode {
   }
   // Its own /clock subscription would only cause QoS warnings from best-effort publishers.
   (node as unknown as { _timeSource: { detachNode(): void } })._timeSource.detachNode();
+  // An error that got back to the addon would abort the process, with no time to stop the robot.
+  const execute = node.execute.bind(node);
+  node.execute = (handles) => {
+    try {
+      execute(handles);
+    } catch (error) {
+      fail(error);
+    }
+  };
   return node;
 }
 
@@ -32,13 +42,12 @@ function usesSimulatedTime({ use_sim_time: value = false }: Overrides): boolean 
 }
 
 export async function runNode(argv: string[]): Promise<void> {
-  // The listeners stay: `ros2 launch` and a terminal may each send a signal, and the second must not kill the node.
-  const stopped = new Promise((resolve) => process.on('SIGINT', resolve).on('SIGTERM', resolve));
+  const endings = watchForEndings();
   const given = splitArguments(argv);
   const rcl = await startRos(given.forRcl);
   // Exiting while a node spins ends in a segmentation fault, so shutdown() comes first on every path.
   try {
-    const node = createNode(rcl);
+    const node = createNode(rcl, endings);
     const log = logOf(node);
     const overrides = given.overridesFor(node.getFullyQualifiedName(), (text) => log.logger.warn(text));
     const parameters = checkParameters(overrides);
@@ -53,8 +62,10 @@ export async function runNode(argv: string[]): Promise<void> {
       node.activate();
     }
     node.spin();
-    await stopped;
-    await Promise.all([sidewise.close(), sleep(FLUSH_MS)]);
+    const ending = await endings.first;
+    await sidewise.close();
+    await sleep(FLUSH_MS);
+    if ('error' in ending) throw ending.error;
   } finally {
     rcl.shutdown();
   }

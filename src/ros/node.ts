@@ -15,6 +15,7 @@ import { asTaught } from '../runtime/answer.ts';
 import { LiveLoop } from '../runtime/live.ts';
 import type { Observed } from '../runtime/observer.ts';
 import { perceiveInWorker } from '../runtime/perceive-worker.ts';
+import { robotStateAt } from '../runtime/robot-state.ts';
 import { cameraTopics, watchForFallback } from './inputs/camera-topics.ts';
 import { Diagnostics } from './outputs/diagnostics.ts';
 import { Displays } from './outputs/displays.ts';
@@ -30,6 +31,7 @@ import { serveParameters } from './parameters.ts';
 import type { QosOverrides } from './client/qos-overrides.ts';
 import { qosOf, type Node, type Publisher, type Rcl } from './client/rcl.ts';
 import { subscribeInputs } from './inputs/subscriptions.ts';
+import { subscribeTasks, TASK_TOPICS } from './inputs/task-topics.ts';
 
 interface Setup {
   parameters: Parameters;
@@ -40,6 +42,7 @@ interface Setup {
 
 export class SidewiseNode {
   readonly #log: Log;
+  readonly #nowNs: () => bigint;
   readonly #nav2: Nav2Link;
   readonly #planningScene?: PlanningScene;
   readonly #worker: ReturnType<typeof perceiveInWorker>;
@@ -61,6 +64,7 @@ export class SidewiseNode {
 
   constructor(rcl: Rcl, node: Node, { parameters, qosOverrides, log, nowNs }: Setup) {
     const { guard, warn } = (this.#log = log);
+    this.#nowNs = nowNs;
     const choices = cameraTopics(node, parameters['depth.source']);
     // Shared with the loop and the diagnostics, so that they see a switch to the fallback topics.
     const topics = { ...choices[0] };
@@ -73,7 +77,7 @@ export class SidewiseNode {
     this.#model = new ModelLink(this.#settings, this.#log, () =>
       this.#loop.configure(asTaught(this.#settings, this.#model)),
     );
-    this.#outputs = new Outputs(node);
+    this.#outputs = new Outputs(node, nowNs);
     this.#displays = new Displays(node, warn);
     this.#autoBase = this.#settings.autoBase
       ? node.createPublisher(TYPES.tf, '/tf_static', qosOf(rcl, 'latched', 1))
@@ -91,6 +95,7 @@ export class SidewiseNode {
     this.#follow = new Follow(rcl, node, {
       nowNs,
       isActive: () => this.#active,
+      decideNow: guard(() => this.#decide()),
       begin: (task) => {
         this.#parameterTask.end();
         this.#run(task);
@@ -114,22 +119,10 @@ export class SidewiseNode {
       this.#loop.intake.reset();
       unsubscribe = subscribeInputs(rcl, node, topics, receive, qosOverrides);
     });
-    const [task, instruction, ...tf] = ['~/task', '~/instruction', '/tf', '/tf_static'].map((name) =>
-      node.resolveTopicName(name),
-    );
-    node.createSubscription(
-      'sidewise_msgs/msg/Task',
-      '~/task',
-      qosOf(rcl, 'reliable', 10, qosOverrides.of(task)),
-      guard((message: Task) => this.#onTask(message)),
-    );
-    node.createSubscription(
-      'std_msgs/msg/String',
-      '~/instruction',
-      qosOf(rcl, 'reliable', 10, qosOverrides.of(instruction)),
-      guard(({ data }: { data: string }) => this.#onTask({ ...EMPTY_TASK, instruction: data })),
-    );
-    const unused = qosOverrides.check([...choices.flatMap(namesOf), task, instruction, ...tf]);
+    const onTask = guard((request: TaskRequest) => this.#onTask(request));
+    subscribeTasks(rcl, node, qosOverrides, onTask);
+    const others = [...TASK_TOPICS, '/tf', '/tf_static'].map((name) => node.resolveTopicName(name));
+    const unused = qosOverrides.check([...choices.flatMap(namesOf), ...others]);
     if (unused) warn(unused);
     serveParameters(rcl, node, parameters, log, (changed, names) => this.#configure(changed, names));
   }
@@ -154,11 +147,14 @@ export class SidewiseNode {
     for (const stop of this.#timerStops.splice(0)) stop();
     this.#log.guard(() => this.#follow.preempt(stopped.detail))();
     this.#displays.enabled = false;
-    this.#released = Promise.allSettled([this.#nav2.stop(), this.#planningScene?.clear()]);
+    const planners = Promise.allSettled([this.#nav2.stop(), this.#planningScene?.clear()]);
     try {
       if (this.#latest)
         this.#outputs.update(withdrawn(this.#latest.decision, stopped), this.#latest.robot, this.#settings, false);
     } finally {
+      const locate = (): RobotState | Fault =>
+        robotStateAt(this.#loop.intake.tf, this.#settings, EMPTY_TASK, this.#nowNs());
+      this.#released = Promise.allSettled([planners, this.#outputs.finishStop(locate, this.#settings)]);
       this.#loop.setActive(false);
       this.#run(EMPTY_TASK);
     }
@@ -167,17 +163,19 @@ export class SidewiseNode {
   async close(): Promise<void> {
     this.#stopWatching();
     this.#log.guard(() => this.deactivate())();
-    await Promise.all([this.#model.close(), this.#worker.close(), this.#released]);
+    // The planners' replies are waited for, whatever else fails to close.
+    await Promise.allSettled([this.#model.close(), this.#worker.close(), this.#released]);
+    this.#nav2.close();
   }
 
   #startTimers(): void {
     const { guard } = this.#log;
     const tick = (): void => {
-      this.#loop.tick();
+      this.#decide();
       this.#outputs.publishGoal();
       const { scene, wall } = this.#loop.engine;
       this.#planningScene?.update(scene, wall);
-      const advice = this.#nav2.taskFromPlan({ ...this.#latest!, wall }, this.#settings);
+      const advice = this.#nav2.taskFromPlan(this.#latest!, this.#settings);
       if (advice) this.#loop.setTask(advice);
     };
     const report = (): void => {
@@ -193,6 +191,16 @@ export class SidewiseNode {
     };
     for (const stop of this.#timerStops) stop();
     this.#timerStops = [every(1000 / this.#settings.goal.rate, guard(tick)), every(1000, guard(report))];
+  }
+
+  /** Nav2 would drive on unwatched for as long as an error keeps the decisions from coming. */
+  #decide(): void {
+    try {
+      this.#loop.tick();
+    } catch (error) {
+      void this.#nav2.stop();
+      throw error;
+    }
   }
 
   #onTask(task: TaskRequest): void {

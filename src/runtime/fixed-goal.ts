@@ -7,6 +7,9 @@ const MAX_TURN_RAD = 0.5;
 /** By default, two times goal.min_change is goal.tolerance. */
 const REST = { withinM: 0.02, forNs: toNs(1), arrivedChanges: 2 };
 
+/** A pose from longer before the goal was lost is behind a moving robot, and would send it back. */
+const MAX_STOP_AGE_NS = toNs(0.25);
+
 const gapM = (a: PoseStamped, b: PoseStamped): number => distance(fromXyz(a.pose.position), fromXyz(b.pose.position));
 
 export const isSamePose = (a: PoseStamped, b: PoseStamped, withinM: number): boolean =>
@@ -16,20 +19,27 @@ export const isSamePose = (a: PoseStamped, b: PoseStamped, withinM: number): boo
 
 export class FixedGoal {
   #sent?: PoseStamped;
-  #own?: PoseStamped;
   #resting?: PoseStamped;
+  /** When the goal was lost, until the stop has been sent. */
+  #lostAtNs?: bigint;
 
-  /** `own` is the robot's pose in the route's frame, if TF has it. */
-  next({ route, header, status }: Decision, own: PoseStamped | undefined, minChangeM: number): PoseStamped | undefined {
-    this.#own = own ?? this.#own;
-    const [wanted, sent] = [route.poses.at(0), this.#sent];
-    if (!wanted) {
-      // A published pose cannot be cancelled, so the robot is stopped by sending it to its current pose.
-      this.#sent = undefined;
-      return sent && this.#own && { ...this.#own, header: { ...this.#own.header, stamp: header.stamp } };
-    }
-    const restsShort = status === 'ok' && sent && this.#restsShortOf(wanted, sent, minChangeM);
+  /** `own` is the robot's pose in the route's frame, with the stamp that it has in TF. */
+  next(
+    { route, status }: Decision,
+    own: PoseStamped | undefined,
+    minChangeM: number,
+    nowNs: bigint,
+  ): PoseStamped | undefined {
+    const wanted = route.poses.at(0);
+    if (!wanted) return this.stop(own, nowNs);
+    const sent = this.#sent;
+    this.#lostAtNs = undefined;
+    const restsShort = status === 'ok' && sent && own && this.#restsShortOf(own, wanted, sent, minChangeM);
     return sent && isSamePose(wanted, sent, minChangeM) && !restsShort ? undefined : (this.#sent = wanted);
+  }
+
+  get owesStop(): boolean {
+    return this.#lostAtNs !== undefined;
   }
 
   /** No stop is sent for the last pose. */
@@ -37,10 +47,19 @@ export class FixedGoal {
     this.#sent = undefined;
   }
 
+  /** A published pose cannot be cancelled, so the robot is sent to where it is, as soon as TF says where that is. */
+  stop(own: PoseStamped | undefined, nowNs: bigint): PoseStamped | undefined {
+    const hasClockJumpedBack = this.#lostAtNs !== undefined && nowNs < this.#lostAtNs;
+    if (this.#sent || hasClockJumpedBack) this.#lostAtNs = nowNs;
+    this.#sent = undefined;
+    if (!own || this.#lostAtNs === undefined) return undefined;
+    if (this.#lostAtNs - stampToNs(own.header.stamp) > MAX_STOP_AGE_NS) return undefined;
+    this.#lostAtNs = undefined;
+    return own;
+  }
+
   /** A planner stops within its own tolerance of the pose that was sent, which may be too far from the one now wanted. */
-  #restsShortOf(wanted: PoseStamped, sent: PoseStamped, minChangeM: number): boolean {
-    const own = this.#own;
-    if (!own) return false;
+  #restsShortOf(own: PoseStamped, wanted: PoseStamped, sent: PoseStamped, minChangeM: number): boolean {
     if (!this.#resting || !isSamePose(own, this.#resting, REST.withinM)) this.#resting = own;
     const ageOf = ({ header }: PoseStamped): bigint => stampToNs(wanted.header.stamp) - stampToNs(header.stamp);
     const hasArrived = gapM(own, sent) < REST.arrivedChanges * minChangeM;

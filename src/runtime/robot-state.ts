@@ -47,5 +47,5 @@ export function robotStateAt(
     const found = isFault(recent) && frame === frames.map ? tf.lookup(frames.fixed, frame, 0n) : recent;
     if (!isFault(found)) fixedFrom.set(frame, found.targetFromSource);
   }
-  return { stampNs: base.stampNs, fixedFromBase: base.targetFromSource, fixedFrom };
+  return { stampNs: base.stampNs, toolStampNs: tool?.stampNs, fixedFromBase: base.targetFromSource, fixedFrom };
 }

@@ -2,11 +2,12 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { beforeAll, expect, test, vi } from 'vitest';
 import { fakeOllama } from '../support/fake-ollama.js';
+import { scratchFile } from '../support/files.js';
 import { prefixOf, withNav2Messages } from '../support/interfaces.js';
 import { rosGraph, SCENE, TRANSITION } from '../support/ros.js';
 
 const TASK = { target: 'red ball', obstacle: 'blue box' };
-const STATUS = { executing: 2, succeeded: 4 };
+const STATUS = { executing: 2, succeeded: 4, aborted: 6 };
 const CLOSED = { data: expect.arrayContaining([100]) };
 const OPEN = { data: expect.not.arrayContaining([100]) };
 const blocked = (detail) => ({ status: 'blocked', detail: expect.stringMatching(detail) });
@@ -19,10 +20,12 @@ async function beside(mode, parts, words = []) {
   await graph.tell('listen', { topics: ['decision', 'goal', 'fixed_goal'] });
   for (const part of parts) await graph.tell(part);
   await graph.publishScene(SCENE);
-  const node = graph.node(['-p', `model.url:=${server.url}`, '-p', `nav2.mode:=${mode}`, ...words]);
+  const start = (more = [], nodeEnv = {}) =>
+    graph.node(['-p', `model.url:=${server.url}`, '-p', `nav2.mode:=${mode}`, ...more], nodeEnv);
+  const node = start(words);
   await graph.next('decision', { status: 'idle' }, { timeout: 90_000 });
   if (parts.includes('filter')) await graph.next('keepout', OPEN, { from: 0 });
-  return { graph, node };
+  return { graph, node, start };
 }
 
 const valueAt = ({ info: { origin, resolution, width }, data }, x, y) =>
@@ -32,10 +35,12 @@ const valueAt = ({ info: { origin, resolution, width }, data }, x, y) =>
 const settles = (graph, topic, shape) =>
   vi.waitFor(() => expect(graph.heard(topic).at(-1)).toEqual(expect.objectContaining(shape)), 30_000);
 
+const untilEnded = (graph, ...ends) => vi.waitFor(() => expect(graph.heard('ended')).toEqual(ends), 30_000);
+
 async function driving(words) {
-  const { graph, node } = await beside('drive', ['filter', 'navigator'], words);
+  const { graph, node, start } = await beside('drive', ['filter', 'navigator'], words);
   await graph.tell('task', TASK);
-  return { graph, node, goal: await graph.next('navigate', {}, { from: 0 }) };
+  return { graph, node, start, goal: await graph.next('navigate', {}, { from: 0 }) };
 }
 
 test('the mask closes only the other side, has the costmap’s size, and is cleared on each ending', async () => {
@@ -169,6 +174,156 @@ test('drive says what Nav2 lacks: the filter, the navigator, or consent', async 
   await graph.tell('set', { accepts: true });
   await graph.next('navigate', {}, { from: 0 });
   await settles(graph, 'decision', { status: 'ok' });
+});
+
+/** Makes the node fail on SIGWINCH. */
+const failing = (statement) => ({
+  NODE_OPTIONS: `--import ${scratchFile('fail.mjs', `process.on('SIGWINCH', () => { ${statement} });`)}`,
+});
+/** Throws once inside rclnodejs, where no callback of ours could catch it. */
+const FAILING_EXECUTOR = `const { filter } = Array.prototype;
+Array.prototype.filter = function (...values) {
+  if (!new Error().stack.includes('.execute ')) return filter.apply(this, values);
+  Array.prototype.filter = filter;
+  throw new Error('broken');
+};`;
+
+test('however the node ends, it cancels its goal, opens the side and says that it has stopped', async () => {
+  const { graph, node, start } = await beside('drive', ['filter', 'navigator']);
+  async function closeLog({ stdout, stderr }) {
+    stdout.destroy();
+    stderr.destroy();
+    // This gets a warning, and leaves the task as it is.
+    await graph.tell('parameter', { name: 'task.side', value: 'left' });
+  }
+  const fail = (child) => child.kill('SIGWINCH');
+  const endings = [
+    { end: (child) => child.kill('SIGHUP') },
+    { end: (child) => child.kill('SIGQUIT') },
+    { end: closeLog },
+    { end: (child) => child.stdin.end(), env: { SIDEWISE_END_WITH_STDIN: '1' } },
+    { end: fail, env: failing(`void Promise.reject(new Error('broken'))`), code: 2 },
+    { end: fail, env: failing(FAILING_EXECUTOR), code: 2 },
+  ];
+  for (const [index, { end, env: nodeEnv, code = 0 }] of endings.entries()) {
+    const run = index === 0 ? node : start([], nodeEnv);
+    await settles(graph, 'decision', { status: 'idle' });
+    await graph.tell('task', TASK);
+    await graph.next('navigate', {}, { from: index });
+    await end(run.child);
+    await vi.waitFor(() => expect(run.child.exitCode, run.log).toBe(code), 30_000);
+    await untilEnded(graph, ...Array(index + 1).fill('canceled'));
+    await settles(graph, 'keepout', OPEN);
+    await settles(graph, 'decision', { status: 'cancelled' });
+    if (code) expect(run.log).toMatch(/Unexpected error \(broken\)/);
+  }
+}, 240_000);
+
+test('after a kill, only a node of the same name cancels the goal that was left, and it leaves a mission’s alone', async () => {
+  const { graph, node, start } = await driving();
+  async function killAndStart(run, words) {
+    run.child.kill('SIGKILL');
+    await run.exited;
+    const next = start(words);
+    await vi.waitFor(() => expect(next.log).toMatch(/idle/), 60_000);
+    return next;
+  }
+  const stranger = await killAndStart(node, ['-r', '__node:=other']);
+  await sleep(1500);
+  expect(graph.heard('ended')).toEqual([]);
+  const second = await killAndStart(stranger, ['-p', 'nav2.mode:=off']);
+  await untilEnded(graph, 'canceled');
+
+  await graph.tell('own_goal');
+  const third = await killAndStart(second);
+  await sleep(1500);
+  third.child.kill();
+  await third.exited;
+  expect(graph.heard('ended')).toEqual(['canceled']);
+});
+
+test('drive says when Nav2 has died, and gives the goal to the one that is started in its place', async () => {
+  const { graph } = await beside('drive', ['filter']);
+  async function startNav2() {
+    const nav2 = rosGraph({ env, peer: 'nav2_peer.py', namespace: graph.namespace });
+    await nav2.tell('set', { tf: false });
+    await nav2.tell('navigator');
+    await nav2.next('navigate', {}, { from: 0 });
+    await settles(graph, 'decision', { status: 'ok' });
+    await sleep(500);
+    return nav2;
+  }
+  await graph.tell('task', TASK);
+  (await startNav2()).peer.child.kill('SIGKILL');
+  await graph.next('decision', blocked(/stopped answering/));
+  const second = await startNav2();
+  // With no feedback, only the graph shows that the server is another.
+  await second.tell('set', { feedback: false });
+  await graph.tell('task', TASK);
+  await second.next('navigate', {}, { from: 1 });
+  second.peer.child.kill('SIGKILL');
+  const third = await startNav2();
+  await graph.tell('task', {});
+  await untilEnded(third, 'canceled');
+});
+
+test('drive sends the next task’s goal only when Nav2 has halted, and drives on while its costmap is cleared', async () => {
+  const { graph } = await driving();
+  await graph.tell('set', { halt_s: 1 });
+  // With no side there is no wall to wait for.
+  await graph.tell('instruction', { data: 'go 1 m ahead' });
+  await graph.next('navigate', {}, { from: 1 });
+  expect(graph.heard('turned_down')).toEqual([]);
+
+  await graph.tell('task', TASK);
+  await graph.next('navigate', {}, { from: 2 });
+  const from = graph.heard('decision').length;
+  await graph.tell('reset_filter');
+  await sleep(1000);
+  const statuses = graph
+    .heard('decision')
+    .slice(from)
+    .map(({ status }) => status);
+  expect(new Set(statuses)).toEqual(new Set(['ok']));
+  expect(graph.heard('ended')).toEqual(['canceled', 'canceled']);
+  await graph.tell('drop_filter');
+  await graph.next('decision', blocked(/No costmap reads/));
+});
+
+test('drive waits until the robot is localised, but never takes it back from a mission', async () => {
+  const { graph } = await beside('drive', ['filter', 'navigator']);
+  await graph.tell('set', { localised: false, feedback: false });
+  await graph.tell('task', TASK);
+  await graph.next('decision', blocked(/refuses the goal.*localised/));
+  await graph.tell('set', { localised: true });
+  await graph.next('navigate', {}, { from: 0 });
+  await settles(graph, 'decision', { status: 'ok' });
+
+  await graph.tell('own_goal');
+  await graph.next('decision', blocked(/Another node has replaced/));
+  await graph.tell('end', { how: 'succeed' });
+  await sleep(2500);
+  expect(graph.heard('navigate').map(({ behavior_tree }) => behavior_tree)).toEqual(['', 'mission']);
+  expect(graph.heard('ended')).toEqual(['abort', 'succeed']);
+});
+
+test('advise opens the side when Nav2 finds no way with it closed, says so, and closes it in the next mission', async () => {
+  const { graph } = await beside('advise', ['filter'], ['-p', 'side.rules:=pass blue boxes on the right']);
+  const points = Array.from({ length: 51 }, (_, i) => [i / 10, 0.7 * Math.sin((i / 50) * Math.PI)]);
+  async function beginMission() {
+    await graph.tell('mission', { status: STATUS.executing });
+    await graph.tell('plan', { points });
+    await settles(graph, 'keepout', CLOSED);
+  }
+  await beginMission();
+  await graph.tell('search', { status: STATUS.aborted });
+  await settles(graph, 'keepout', OPEN);
+  await settles(graph, 'decision', blocked(/Nav2 finds no way on the right/));
+  await graph.tell('plan', { points });
+  await graph.expectSilence('keepout');
+  await graph.tell('mission', { status: STATUS.succeeded });
+  await settles(graph, 'decision', { status: 'idle' });
+  await beginMission();
 });
 
 for (const [setting, name] of [

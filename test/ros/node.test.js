@@ -1,8 +1,10 @@
 // Real ROS 2, with a scripted model server: these tests are about topics and faults.
 import { spawnSync } from 'node:child_process';
+import { once } from 'node:events';
+import { createServer } from 'node:http';
 import { setTimeout as sleep } from 'node:timers/promises';
 import sharp from 'sharp';
-import { expect, test, vi } from 'vitest';
+import { expect, onTestFinished, test, vi } from 'vitest';
 import { IDENTITY } from '../../src/core/geometry/rigid.ts';
 import { tinySiglip } from '../support/checkpoints.js';
 import { fakeOllama, questionIn } from '../support/fake-ollama.js';
@@ -260,6 +262,47 @@ test('fault 28: a node that is stopped leaves no goal standing', async () => {
       expect([graph.heard('route').at(-1).poses, graph.heard('fixed_goal').at(-1).pose.position.x]).toEqual([[], 0]),
     5000,
   );
+});
+
+test('no stop goes to ~/fixed_goal while TF is out, and then it is where the robot has got to', async () => {
+  const { graph } = await running(['fixed_goal', 'goal', 'decision'], AS_PARAMETERS);
+  await graph.next('goal');
+  await graph.tell('set', { tf: false, camera: false, x: 0.4 });
+  await graph.next('decision', { status: expect.stringMatching(/no_transform|stale_input/) });
+  await graph.expectSilence('fixed_goal');
+  const from = graph.heard('fixed_goal').length;
+  expect(graph.heard('fixed_goal').at(-1).pose.position.x).toBeGreaterThan(1);
+  await graph.tell('set', { tf: true });
+  expect((await graph.next('fixed_goal', {}, { from })).pose.position.x).toBeCloseTo(0.4);
+});
+
+test('a stop or a cancel ends a task while the model is still loading, and the last one sent wins', async () => {
+  const graph = rosGraph();
+  const slow = createServer(() => {});
+  await once(slow.listen(0, '127.0.0.1'), 'listening');
+  onTestFinished(() => slow.close().closeAllConnections());
+  await graph.tell('listen', { topics: ['decision'] });
+  await graph.publishScene(SCENE);
+  const url = `http://127.0.0.1:${slow.address().port}`;
+  const node = graph.node(['-p', `model.url:=${url}`, '-p', 'goal.rate:=0.1', ...AS_PARAMETERS]);
+  await graph.tell('instruction', { data: 'stop' });
+  await graph.next('decision', { status: 'idle' }, { from: 0 });
+
+  await graph.tell('follow', { task: TASK });
+  await graph.next('decision', { status: 'thinking' });
+  await graph.tell('cancel');
+  expect((await graph.next('result', {}, { from: 0 })).result.decision.status).toBe('cancelled');
+
+  // Both messages wait for the node, as they do while it starts.
+  node.child.kill('SIGSTOP');
+  await graph.tell('instruction', { data: 'go 1 m ahead' });
+  await sleep(100);
+  await graph.tell('task', { id: 'the stop' });
+  await sleep(300);
+  node.child.kill('SIGCONT');
+  await graph.next('decision', { task: expect.objectContaining({ id: 'the stop' }) }, { from: 0 });
+  await sleep(1000);
+  expect(graph.heard('decision').at(-1)).toMatchObject({ status: 'idle', task: { id: 'the stop' } });
 });
 
 test('report 16, fault 7: simulated time starts with a best-effort /clock, and diagnostics run before it', async () => {

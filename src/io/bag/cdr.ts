@@ -1,6 +1,6 @@
-// Decodes the few message types that sidewise reads. Their definitions have not changed since ROS 2 began.
+// Decodes the few message types that sidewise reads, and encodes a grid. Their definitions have not changed since ROS 2 began.
 import common from '@foxglove/rosmsg-msgs-common';
-import { MessageReader } from '@foxglove/rosmsg2-serialization';
+import { MessageReader, MessageWriter } from '@foxglove/rosmsg2-serialization';
 import type { ImageMessage } from '../../core/contracts/images.ts';
 import type { Header, Pose, PoseStamped } from '../../core/contracts/messages.ts';
 import type { TransformStamped } from '../../core/geometry/tf-buffer.ts';
@@ -16,6 +16,7 @@ export const TYPES = {
   tf: 'tf2_msgs/msg/TFMessage',
   grid: 'nav_msgs/msg/OccupancyGrid',
   path: 'nav_msgs/msg/Path',
+  goalStatuses: 'action_msgs/msg/GoalStatusArray',
 } as const;
 
 interface Grid {
@@ -24,14 +25,22 @@ interface Grid {
   data: Int8Array;
 }
 
-type Definition = ConstructorParameters<typeof MessageReader>[0][number];
-
-function readerOf(type: string): MessageReader {
-  const all = common.ros2jazzy as Record<string, Definition>;
-  return new MessageReader([all[type.replace('/msg/', '/')], ...Object.values(all)]);
+interface GoalStatus {
+  goal_info: { goal_id: { uuid: Uint8Array } };
+  status: number;
 }
 
-const READERS: ReadonlyMap<string, MessageReader> = new Map(Object.values(TYPES).map((type) => [type, readerOf(type)]));
+type Definition = ConstructorParameters<typeof MessageReader>[0][number];
+
+function definitionsOf(type: string): Definition[] {
+  const all = common.ros2jazzy as Record<string, Definition>;
+  return [all[type.replace('/msg/', '/')], ...Object.values(all)];
+}
+
+const READERS: ReadonlyMap<string, MessageReader> = new Map(
+  Object.values(TYPES).map((type) => [type, new MessageReader(definitionsOf(type))]),
+);
+const GRID_WRITER = new MessageWriter(definitionsOf(TYPES.grid));
 
 /** Undefined if the bytes are damaged, or the type is not in `TYPES`. */
 function decode<Message>(type: string, bytes: Uint8Array): Message | undefined {
@@ -51,5 +60,12 @@ export const decodeInfo = (bytes: Uint8Array): CameraInfo | undefined => decode(
 export const decodeGrid = (bytes: Uint8Array): Grid | undefined => decode(TYPES.grid, bytes);
 export const decodePath = (bytes: Uint8Array): { header: Header; poses: PoseStamped[] } | undefined =>
   decode(TYPES.path, bytes);
+export const decodeGoalStatuses = (bytes: Uint8Array): GoalStatus[] | undefined =>
+  decode<{ status_list: GoalStatus[] }>(TYPES.goalStatuses, bytes)?.status_list;
 export const decodeTf = (bytes: Uint8Array): TransformStamped[] | undefined =>
   decode<{ transforms: TransformStamped[] }>(TYPES.tf, bytes)?.transforms;
+
+export function encodeGrid(grid: Grid): Buffer {
+  const { buffer, byteOffset, byteLength } = GRID_WRITER.writeMessage(grid);
+  return Buffer.from(buffer, byteOffset, byteLength);
+}

@@ -1,20 +1,29 @@
 // ~/keepout and ~/filter_info, for the KeepoutFilter of Nav2's costmaps.
 import type { Decision, Time } from '../../core/contracts/messages.ts';
-import { boxIn, boxShiftM, type Box } from '../../core/geometry/planar.ts';
-import { dot, fromXyz, heading, IDENTITY, invert, toPose } from '../../core/geometry/rigid.ts';
+import { boxIn, boxShiftM, planarDistance, type Box } from '../../core/geometry/planar.ts';
+import { apply, dot, fromXyz, heading, IDENTITY, invert, toPose, type Vec3 } from '../../core/geometry/rigid.ts';
 import { frameName } from '../../core/geometry/tf-buffer.ts';
 import type { RobotState } from '../../core/options.ts';
 import type { SideWall } from '../../core/planning/side-wall.ts';
-import { decodeGrid, TYPES } from '../../io/bag/cdr.ts';
-import { areaFor, cellsOf, maskOf, type MaskArea } from '../../runtime/nav2/mask.ts';
+import { decodeGrid, encodeGrid, TYPES } from '../../io/bag/cdr.ts';
+import {
+  areaFor,
+  cellAt,
+  cellsOf,
+  maskOf,
+  resendPeriodMs,
+  type MaskArea,
+  type Opening,
+} from '../../runtime/nav2/mask.ts';
 import type { Log } from '../client/log.ts';
 import { hasInterface } from '../client/optional.ts';
 import { qosOf, type Node, type Publisher, type Rcl } from '../client/rcl.ts';
 
 export const FILTER_INFO = 'nav2_msgs/msg/CostmapFilterInfo';
 const KEEPOUT_FILTER = 0;
-/** Nav2 logs a warning for each mask, and by default reads it only once a second. */
-const RESEND = { shiftM: 0.15, periodMs: 500 };
+const RESEND_SHIFT_M = 0.15;
+/** When its costmap is cleared, as in Nav2's first recovery, the filter subscribes anew. */
+const RESUBSCRIBE_MS = 2000;
 /** A costmap may publish only its changes. It is then assumed to hold the wall after two of its usual updates. */
 const SETTLE_MS = 2500;
 /** In a published costmap, 99 and 100 cannot be entered. */
@@ -24,6 +33,9 @@ interface Shown {
   obstacleId: number;
   /** In the mask's frame. */
   box: Box;
+  openings: Opening[];
+  /** An opening takes cells from the wall. */
+  isBreached: boolean;
   cells: number[];
   sinceMs: number;
   isInCostmap: boolean;
@@ -37,6 +49,7 @@ export class Keepout {
   #shown?: Shown;
   #stamp: Time = { sec: 0, nanosec: 0 };
   #sentAtMs = -Infinity;
+  #readAtMs = -Infinity;
   #hasNewCostmap = false;
 
   /** Starts with an empty mask in `frame`, which removes the wall of a node that was killed. */
@@ -60,9 +73,10 @@ export class Keepout {
     );
   }
 
-  /** Whether a costmap filter listens. */
-  get isRead(): boolean {
-    return this.#mask.subscriptionCount > 0 && (this.#info?.subscriptionCount ?? 0) > 0;
+  /** Whether a costmap filter listens, or did so a moment ago. Call it often. */
+  checkReader(): boolean {
+    if (this.#mask.subscriptionCount > 0 && this.#info?.subscriptionCount) this.#readAtMs = performance.now();
+    return performance.now() - this.#readAtMs < RESUBSCRIBE_MS;
   }
 
   /** Whether a plan made now would avoid the wall. */
@@ -71,20 +85,29 @@ export class Keepout {
     return !shown || shown.isInCostmap || performance.now() - shown.sinceMs > SETTLE_MS;
   }
 
-  show({ obstacleId, box: inFixed }: SideWall, { route }: Decision, robot: RobotState): void {
+  /** `missionGoal` is in the fixed frame. */
+  show({ obstacleId, box: inFixed }: SideWall, { route }: Decision, robot: RobotState, missionGoal?: Vec3): void {
     const { frame_id: frame, stamp } = route.header;
-    const box = boxIn(invert(robot.fixedFrom.get(frame) ?? IDENTITY), inFixed);
+    const maskFromFixed = invert(robot.fixedFrom.get(frame) ?? IDENTITY);
+    const box = boxIn(maskFromFixed, inFixed);
+    const points = route.poses.map(({ pose }) => fromXyz(pose.position));
+    const start = apply(maskFromFixed, robot.fixedFromBase.translation);
+    const end = missionGoal ? apply(maskFromFixed, missionGoal) : points.at(-1);
+    const ends = end ? [start, end] : [start];
     const was = this.#shown;
     const isSameSide =
       was?.obstacleId === obstacleId &&
       frame === this.#area.frame &&
       dot(heading(was.box.yawRad), heading(box.yawRad)) > 0;
-    const isDue = performance.now() - this.#sentAtMs > RESEND.periodMs;
-    if (isSameSide && !(isDue && (this.#hasNewCostmap || boxShiftM(was.box, box) > RESEND.shiftM))) return;
-    const points = route.poses.map(({ pose }) => fromXyz(pose.position));
-    [this.#area, this.#stamp] = [areaFor(frame, box, points, this.#costmap), stamp];
+    if (isSameSide && !this.#isOutdated(was, box, ends)) return;
+    this.#area = areaFor(frame, box, points, this.#costmap);
+    this.#stamp = stamp;
+    // The wall is as thick as the robot is wide.
+    const openings = ends.map((centre) => ({ centre, radiusM: box.size[1] / 2 }));
     const { sinceMs, isInCostmap } = isSameSide ? was : { sinceMs: performance.now(), isInCostmap: false };
-    this.#shown = { obstacleId, box, cells: cellsOf(box, this.#area), sinceMs, isInCostmap };
+    const cells = cellsOf(box, this.#area, openings);
+    const isBreached = cells.length < cellsOf(box, this.#area).length;
+    this.#shown = { obstacleId, box, openings, isBreached, cells, sinceMs, isInCostmap };
     this.#publish();
   }
 
@@ -92,6 +115,15 @@ export class Keepout {
     if (!this.#shown) return;
     [this.#shown, this.#area] = [undefined, this.#costmap ?? this.#area];
     this.#publish();
+  }
+
+  #isOutdated(shown: Shown, box: Box, ends: Vec3[]): boolean {
+    if (ends.some((point) => shown.cells.includes(cellAt(point, this.#area)))) return true;
+    if (performance.now() - this.#sentAtMs < resendPeriodMs(this.#area)) return false;
+    const haveEndsMoved = shown.openings.some(
+      ({ centre }, i) => planarDistance(centre, ends[i] ?? centre) > RESEND_SHIFT_M,
+    );
+    return this.#hasNewCostmap || boxShiftM(shown.box, box) > RESEND_SHIFT_M || (shown.isBreached && haveEndsMoved);
   }
 
   #onCostmap(bytes: Uint8Array): void {
@@ -103,7 +135,7 @@ export class Keepout {
     const area = { frame: frameName(grid.header.frame_id), cellM, width, height, corner: fromXyz(origin.position) };
     if (JSON.stringify(area) !== JSON.stringify(was)) [this.#costmap, this.#hasNewCostmap] = [area, true];
     if (shown && area.frame === this.#area.frame)
-      shown.isInCostmap ||= cellsOf(shown.box, area).every((cell) => grid.data[cell] >= MIN_LETHAL);
+      shown.isInCostmap ||= cellsOf(shown.box, area, shown.openings).every((cell) => grid.data[cell] >= MIN_LETHAL);
     // Only a mask of the costmap's size makes Nav2 refresh the cells of an earlier wall.
     if (!shown && (width !== was?.width || height !== was.height)) {
       this.#area = area;
@@ -114,11 +146,11 @@ export class Keepout {
   #publish(): void {
     const { frame, cellM, width, height, corner } = this.#area;
     const origin = toPose({ ...IDENTITY, translation: corner });
-    this.#mask.publish({
-      header: { stamp: this.#stamp, frame_id: frame },
-      info: { map_load_time: this.#stamp, resolution: cellM, width, height, origin },
-      data: maskOf(this.#area, this.#shown?.cells ?? []),
-    });
-    [this.#sentAtMs, this.#hasNewCostmap] = [performance.now(), false];
+    const header = { stamp: this.#stamp, frame_id: frame };
+    const info = { map_load_time: this.#stamp, resolution: cellM, width, height, origin };
+    // rclnodejs takes far longer to serialise a large map.
+    this.#mask.publish(encodeGrid({ header, info, data: maskOf(this.#area, this.#shown?.cells ?? []) }));
+    this.#sentAtMs = performance.now();
+    this.#hasNewCostmap = false;
   }
 }

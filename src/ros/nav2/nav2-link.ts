@@ -13,6 +13,7 @@ import type { Node, Rcl } from '../client/rcl.ts';
 import { Driver } from './driver.ts';
 import { FILTER_INFO, Keepout } from './keepout.ts';
 import { NAVIGATE, Navigator } from './navigator.ts';
+import { OwnGoals } from './own-goals.ts';
 import { Plans } from './plans.ts';
 
 interface Moment {
@@ -21,18 +22,29 @@ interface Moment {
   wall?: SideWall;
 }
 
+const noWayOn = (side: string): Fault =>
+  fault(
+    'blocked',
+    `Nav2 finds no way on the ${side}, so the other side is open again, and the mission goes its own way.`,
+  );
+
 export class Nav2Link {
   readonly #keepout: Keepout;
+  readonly #goals: OwnGoals;
   readonly #driver?: Driver;
   readonly #plans?: Plans;
   readonly #adviser = new Adviser();
   readonly #noFilter: Fault;
+  /** The wall that is in the mask. */
+  #closed?: SideWall;
 
   constructor(rcl: Rcl, node: Node, { nav2: { mode }, frames }: Settings, log: Log) {
     if (mode !== 'off') needInterface(rcl, mode === 'drive' ? NAVIGATE : FILTER_INFO, `nav2.mode ${mode}`);
     this.#keepout = new Keepout(rcl, node, frames.fixed, log);
-    if (mode === 'drive') this.#driver = new Driver(new Navigator(rcl, node, log), log);
-    if (mode === 'advise') this.#plans = new Plans(rcl, node, log);
+    // In every mode, since the node that was killed may have had another.
+    this.#goals = new OwnGoals(rcl, node, log);
+    if (mode === 'drive') this.#driver = new Driver(new Navigator(rcl, node, this.#goals), this.#goals);
+    if (mode === 'advise') this.#plans = new Plans(rcl, node, log, () => this.#onNoWay());
     this.#noFilter = fault(
       'blocked',
       `No costmap reads ${node.resolveTopicName('~/filter_info')}, so Nav2 would not keep to the side; add config/nav2-keepout.yaml to its parameters.`,
@@ -50,9 +62,13 @@ export class Nav2Link {
   }
 
   /** The task that Nav2's plan now calls for, if it is not the running one. */
-  taskFromPlan({ decision, robot, wall }: Moment, settings: Settings): TaskRequest | undefined {
+  taskFromPlan({ decision, robot }: Moment, settings: Settings): TaskRequest | undefined {
     if (!this.#plans || isFault(robot)) return undefined;
-    return this.#adviser.next(this.#plans.current, { decision, robot, isSideClosed: wall !== undefined }, settings);
+    return this.#adviser.next(
+      this.#plans.current,
+      { decision, robot, isSideClosed: this.#closed !== undefined },
+      settings,
+    );
   }
 
   /** Returns the decision, or one with no goal if Nav2 will not follow it. With `adviceOnly`, Nav2 is left alone. */
@@ -61,10 +77,14 @@ export class Nav2Link {
       this.#release();
       return decision;
     }
-    const closed = kind === 'mobile' && !this.#driver?.hasFailed(decision.task) ? wall : undefined;
-    if (closed && !isFault(robot)) this.#keepout.show(closed, decision, robot);
+    const hasReader = this.#keepout.checkReader();
+    const wanted = kind === 'mobile' && !this.#driver?.hasFailed(decision.task) ? wall : undefined;
+    const closed = wanted && this.#plans ? this.#adviser.allowed(wanted) : wanted;
+    this.#closed = closed;
+    if (closed && !isFault(robot)) this.#keepout.show(closed, decision, robot, this.#adviser.goal);
     else this.#keepout.clear();
-    const isIgnored = closed && (this.#driver || this.#plans) && !this.#keepout.isRead;
+    if (wanted && !closed) return withdrawn(decision, noWayOn(decision.side));
+    const isIgnored = closed && (this.#driver || this.#plans) && !hasReader;
     const checked = isIgnored ? withdrawn(decision, this.#noFilter) : decision;
     const problem = this.#driver?.update(checked, this.#keepout, goal.min_change);
     return problem ? withdrawn(decision, problem) : checked;
@@ -78,11 +98,20 @@ export class Nav2Link {
   /** Resolves when Nav2 has stopped. */
   async stop(): Promise<void> {
     this.#release();
-    await this.#driver?.stopped;
+    await this.#goals.stopped();
+  }
+
+  close(): void {
+    this.#goals.close();
+  }
+
+  #onNoWay(): void {
+    if (this.#closed) this.#adviser.giveUp(this.#closed);
   }
 
   #release(): void {
     this.#driver?.stop();
+    this.#closed = undefined;
     this.#keepout.clear();
   }
 }

@@ -1,15 +1,15 @@
-// A client of Nav2's NavigateToPose, which follows only the newest goal and can stop all of its own.
-import { randomBytes } from 'node:crypto';
-import { setTimeout as sleep } from 'node:timers/promises';
+// A client of Nav2's NavigateToPose, which says what has become of the newest goal.
 import { reasonOf } from '../../core/contracts/fault.ts';
 import type { PoseStamped } from '../../core/contracts/messages.ts';
-import type { Log } from '../client/log.ts';
-import { GOAL_STATUS, type ActionClient, type Client, type Node, type Rcl } from '../client/rcl.ts';
+import { GOAL_STATUS, type ActionClient, type Node, type Rcl } from '../client/rcl.ts';
+import { NAVIGATOR, uuidOf, type OwnGoals } from './own-goals.ts';
 
 export const NAVIGATE = 'nav2_msgs/action/NavigateToPose';
 
 export type Navigation =
-  { phase: 'sent' | 'running' | 'refused' | 'succeeded' | 'cancelled' } | { phase: 'aborted'; reason: string };
+  /** `accepted` becomes `running` with the first feedback. `lost`: Nav2 has gone silent, or has been restarted. */
+  | { phase: 'sent' | 'accepted' | 'running' | 'refused' | 'lost' | 'succeeded' | 'cancelled' }
+  | { phase: 'aborted'; reason: string };
 
 /** Older releases of Nav2 have neither field. */
 interface Result {
@@ -17,23 +17,28 @@ interface Result {
   error_msg?: string;
 }
 
-/** A request can be lost, and a cancel can overtake its goal, so it is repeated until the goal has ended. */
-const CANCEL = { periodMs: 200, maxTries: 10 };
+interface Goal {
+  navigation: Navigation;
+  heardAtMs: number;
+  /** Those that were there when it was sent. */
+  servers: string[];
+}
+
+/** Nav2 replies to a goal at once, and by default sends feedback a hundred times a second. */
+const MAX_SILENCE_MS = 3000;
+
+export const isUnderWay = ({ phase }: Navigation): boolean => ['sent', 'accepted', 'running'].includes(phase);
 
 export class Navigator {
   readonly name: string;
   readonly #action: ActionClient<Result>;
-  readonly #cancel: Client;
-  readonly #log: Log;
-  /** The ids of the goals that have not ended. A goal that was meant to replace another may have been refused. */
-  readonly #open = new Set<Uint8Array>();
-  #newest?: { navigation: Navigation };
+  readonly #goals: OwnGoals;
+  #newest?: Goal;
 
-  constructor(rcl: Rcl, node: Node, log: Log) {
-    [this.name, this.#log] = [node.resolveTopicName('navigate_to_pose'), log];
+  constructor(rcl: Rcl, node: Node, goals: OwnGoals) {
+    this.name = node.resolveTopicName(NAVIGATOR);
     this.#action = new rcl.ActionClient(node, NAVIGATE, this.name);
-    // The action client can cancel a goal only after the reply to it has come.
-    this.#cancel = node.createClient('action_msgs/srv/CancelGoal', `${this.name}/_action/cancel_goal`);
+    this.#goals = goals;
   }
 
   get isAvailable(): boolean {
@@ -42,44 +47,49 @@ export class Navigator {
 
   /** What has become of the newest goal; undefined after a stop. */
   get navigation(): Navigation | undefined {
-    return this.#newest?.navigation;
+    const goal = this.#newest;
+    if (goal && isUnderWay(goal.navigation) && this.#isLost(goal)) goal.navigation = { phase: 'lost' };
+    return goal?.navigation;
   }
 
   send(pose: PoseStamped): void {
-    const goal: { navigation: Navigation } = (this.#newest = { navigation: { phase: 'sent' } });
-    const uuid = new Uint8Array(randomBytes(16));
-    this.#open.add(uuid);
-    void this.#run(pose, uuid, () => (goal.navigation = { phase: 'running' }))
+    const goal: Goal = { navigation: { phase: 'sent' }, heardAtMs: performance.now(), servers: this.#goals.servers };
+    const id = this.#goals.open();
+    this.#newest = goal;
+    this.#action._feedbackCallbacks.clear();
+    void this.#run(pose, id, goal)
       .catch((error: unknown): Navigation => ({ phase: 'aborted', reason: reasonOf(error) }))
       .then((end) => {
-        goal.navigation = end;
-        this.#open.delete(uuid);
+        // A lost goal is cancelled by this node, which must not pass for another node's doing.
+        if (isUnderWay(goal.navigation)) goal.navigation = end;
+        this.#goals.forget(id);
       });
   }
 
-  /** Resolves when Nav2 has ended the goals, or has not answered. */
-  async stop(): Promise<void> {
+  stop(): void {
     this.#newest = undefined;
-    let goals = [...this.#open];
-    for (let tries = 0; tries < CANCEL.maxTries && goals.length > 0; tries++) {
-      for (const uuid of goals)
-        this.#cancel.sendRequest({ goal_info: { goal_id: { uuid }, stamp: { sec: 0, nanosec: 0 } } }, () => {});
-      await sleep(CANCEL.periodMs);
-      goals = goals.filter((uuid) => this.#open.has(uuid));
-    }
-    for (const uuid of goals) this.#open.delete(uuid);
-    if (goals.length > 0 && this.isAvailable)
-      this.#log.warn('Nav2 has not confirmed the stop, so the robot may still move; check its bt_navigator.');
+    this.#goals.cancelAll();
   }
 
-  async #run(pose: PoseStamped, uuid: Uint8Array, onAccepted: () => void): Promise<Navigation> {
-    const handle = await this.#action.sendGoal({ pose, behavior_tree: '' }, undefined, { uuid });
+  #isLost({ navigation, heardAtMs, servers }: Goal): boolean {
+    if (this.#goals.servers.some((server) => !servers.includes(server))) return true;
+    // Another server of this action need not send feedback.
+    return navigation.phase !== 'accepted' && performance.now() - heardAtMs > MAX_SILENCE_MS;
+  }
+
+  async #run(pose: PoseStamped, id: string, goal: Goal): Promise<Navigation> {
+    function onFeedback(): void {
+      goal.heardAtMs = performance.now();
+      if (isUnderWay(goal.navigation)) goal.navigation = { phase: 'running' };
+    }
+    const handle = await this.#action.sendGoal({ pose, behavior_tree: '' }, onFeedback, { uuid: uuidOf(id) });
     if (!handle.isAccepted()) return { phase: 'refused' };
-    if (!this.#open.has(uuid)) void handle.cancelGoal();
-    onAccepted();
+    if (goal.navigation.phase === 'sent') goal.navigation = { phase: 'accepted' };
     const { error_code, error_msg } = await handle.getResult();
     if (handle.status === GOAL_STATUS.succeeded) return { phase: 'succeeded' };
     if (handle.status === GOAL_STATUS.cancelled) return { phase: 'cancelled' };
+    // Before localisation, or while another navigator runs, Nav2 accepts a goal and aborts it at once, with no code.
+    if (!error_code && goal.navigation.phase === 'accepted') return { phase: 'refused' };
     return { phase: 'aborted', reason: [error_code && `error ${error_code}`, error_msg].filter(Boolean).join(': ') };
   }
 }

@@ -1,10 +1,12 @@
-// The plan of Nav2's present mission. Nav2 publishes nothing on that topic when a mission ends.
+// The plan of Nav2's present mission. Nav2 publishes nothing on that topic when a mission ends, or when it finds no way.
 import { decodePath, TYPES } from '../../io/bag/cdr.ts';
 import type { Plan } from '../../runtime/nav2/adviser.ts';
 import type { Log } from '../client/log.ts';
 import { GOAL_STATUS, qosOf, type Node, type Rcl } from '../client/rcl.ts';
+import { isActive, watchGoals, type Statuses } from './goal-status.ts';
 
 const NAVIGATORS = ['navigate_to_pose', 'navigate_through_poses'];
+const PLANNERS = ['compute_path_to_pose', 'compute_path_through_poses'];
 /** How long a plan counts if no known navigator runs. The slower stock tree plans every three seconds. */
 const MAX_AGE_MS = 4000;
 
@@ -14,21 +16,28 @@ export class Plans {
   readonly #running = new Set<string>();
   #newest?: { plan: Plan; atMs: number };
 
-  constructor(rcl: Rcl, node: Node, { guard }: Log) {
+  constructor(rcl: Rcl, node: Node, log: Log, onNoWay: () => void) {
     this.#node = node;
     const onPlan = (bytes: Uint8Array): void => {
       const plan = decodePath(bytes);
       const isFinite = plan?.poses.every(({ pose: { position } }) => Number.isFinite(position.x + position.y));
       if (plan?.header.frame_id && plan.poses.length > 0 && isFinite) this.#newest = { plan, atMs: performance.now() };
     };
-    node.createSubscription(TYPES.path, 'plan', { ...qosOf(rcl, 'reliable', 1), isRaw: true }, guard(onPlan));
+    node.createSubscription(TYPES.path, 'plan', { ...qosOf(rcl, 'reliable', 1), isRaw: true }, log.guard(onPlan));
     for (const navigator of NAVIGATORS) {
-      const topic = `${node.resolveTopicName(navigator)}/_action/status`;
-      const onStatus = ({ status_list }: { status_list: { status: number }[] }): void => {
-        if (status_list.some(({ status }) => status < GOAL_STATUS.succeeded)) this.#running.add(topic);
+      const topic = watchGoals(rcl, node, navigator, log, (statuses) => {
+        if ([...statuses.values()].some(isActive)) this.#running.add(topic);
         else if (this.#running.delete(topic) && this.#running.size === 0) this.#newest = undefined;
-      };
-      node.createSubscription('action_msgs/msg/GoalStatusArray', topic, qosOf(rcl, 'latched', 1), guard(onStatus));
+      });
+    }
+    for (const planner of PLANNERS) {
+      let before: Statuses = new Map();
+      watchGoals(rcl, node, planner, log, (statuses) => {
+        const isNewAbort = (id: string): boolean =>
+          statuses.get(id) === GOAL_STATUS.aborted && before.get(id) !== GOAL_STATUS.aborted;
+        if ([...statuses.keys()].some(isNewAbort)) onNoWay();
+        before = statuses;
+      });
     }
   }
 

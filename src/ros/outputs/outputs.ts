@@ -1,25 +1,29 @@
 // What a planner subscribes to.
+import { setTimeout as sleep } from 'node:timers/promises';
 import type { Settings } from '../../io/config/settings.ts';
 import { isFault, type Fault } from '../../core/contracts/fault.ts';
 import type { Decision, Pose, PoseStamped } from '../../core/contracts/messages.ts';
 import type { RobotState } from '../../core/options.ts';
 import { withdrawn } from '../../core/tasks/report.ts';
 import { compose, fromPose, IDENTITY, invert, toPose } from '../../core/geometry/rigid.ts';
+import { nsToStamp } from '../../core/geometry/time.ts';
 import { FixedGoal } from '../../runtime/fixed-goal.ts';
 import type { Node, Publisher } from '../client/rcl.ts';
 
 /** Decisions and routes are large, so between changes they go out at this period. */
 const REPEAT_MS = 95;
+const LAST_STOP = { pollMs: 20, waitMs: 2000 };
 
-function ownPose(
-  { route: { header } }: Decision,
-  robot: RobotState | Fault,
-  settings: Settings,
-): PoseStamped | undefined {
+/** In the route's frame. */
+function ownPose(robot: RobotState | Fault, settings: Settings): PoseStamped | undefined {
   if (isFault(robot)) return undefined;
   const { frames } = settings;
   const own = settings.robot.kind === 'arm' ? robot.fixedFrom.get(frames.tool) : robot.fixedFromBase;
-  return own && { header, pose: toPose(compose(invert(robot.fixedFrom.get(frames.map) ?? IDENTITY), own)) };
+  if (!own) return undefined;
+  const fixedFromMap = robot.fixedFrom.get(frames.map);
+  const stamp = nsToStamp(robot.toolStampNs ?? robot.stampNs);
+  const header = { stamp, frame_id: fixedFromMap ? frames.map : frames.fixed };
+  return { header, pose: toPose(compose(invert(fixedFromMap ?? IDENTITY), own)) };
 }
 
 /** Servo moves the tip of its IK solver, which need not be the tool. */
@@ -36,10 +40,12 @@ export class Outputs {
   readonly #route: Publisher<Decision['route']>;
   readonly #decision: Publisher<Decision>;
   readonly #whenToSend = new FixedGoal();
+  readonly #nowNs: () => bigint;
   #last = { key: '', atMs: 0 };
   #next?: PoseStamped;
 
-  constructor(node: Node) {
+  constructor(node: Node, nowNs: () => bigint) {
+    this.#nowNs = nowNs;
     this.#goal = node.createPublisher('geometry_msgs/msg/PoseStamped', '~/goal');
     this.#fixedGoal = node.createPublisher('geometry_msgs/msg/PoseStamped', '~/fixed_goal');
     this.#route = node.createPublisher('nav_msgs/msg/Path', '~/route');
@@ -53,7 +59,8 @@ export class Outputs {
       motion.route.poses.length > 0
         ? { header: motion.header, pose: forServo(motion.vias[0] ?? motion.goal, robot, settings) }
         : undefined;
-    const fixedGoal = this.#whenToSend.next(motion, ownPose(motion, robot, settings), settings.goal.min_change);
+    const own = ownPose(robot, settings);
+    const fixedGoal = this.#whenToSend.next(motion, own, settings.goal.min_change, this.#nowNs());
     if (fixedGoal) this.#fixedGoal.publish(fixedGoal);
 
     const key = [decision.task.id, decision.status, decision.side, decision.image_side, decision.vias.length].join();
@@ -61,6 +68,16 @@ export class Outputs {
     this.#last = { key, atMs: performance.now() };
     if (this.#route.subscriptionCount > 0) this.#route.publish(motion.route);
     this.publishDecision(decision);
+  }
+
+  /** After the last update: waits for a pose that is fresh enough for the stop on ~/fixed_goal, if that is still owed. */
+  async finishStop(locate: () => RobotState | Fault, settings: Settings): Promise<void> {
+    const endMs = performance.now() + LAST_STOP.waitMs;
+    while (this.#whenToSend.owesStop && performance.now() < endMs) {
+      const stop = this.#whenToSend.stop(ownPose(locate(), settings), this.#nowNs());
+      if (stop) this.#fixedGoal.publish(stop);
+      await sleep(LAST_STOP.pollMs);
+    }
   }
 
   /** The planner keeps its last goal when the route ends, so that it can make its last turn. */

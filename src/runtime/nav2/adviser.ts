@@ -1,46 +1,67 @@
 // For nav2.mode advise: turns Nav2's own plan into the task that decides which side to close.
 import type { Decision, Header, Pose } from '../../core/contracts/messages.ts';
-import { distanceToLeg, planarDistance } from '../../core/geometry/planar.ts';
+import { planarDistance } from '../../core/geometry/planar.ts';
 import { apply, fromXyz, IDENTITY, invert, toPose, type Vec3 } from '../../core/geometry/rigid.ts';
 import { frameName } from '../../core/geometry/tf-buffer.ts';
 import type { EngineOptions, RobotState } from '../../core/options.ts';
+import type { SideWall } from '../../core/planning/side-wall.ts';
 import { EMPTY_TASK, readRequest, type TaskRequest } from '../../core/tasks/task-spec.ts';
+import { footOf, pointAhead, shortOfLaterLegs, stretchAhead, thinned } from './plan-shape.ts';
 
 export interface Plan {
   header: Header;
   poses: { pose: Pose }[];
 }
 
+/** A plan, read once. The points are in its frame. */
+interface Mission {
+  plan: Plan;
+  frame: string;
+  points: Vec3[];
+  goal: Vec3;
+}
+
 const ADVICE = {
   /** Depth is too noisy to plan on beyond this. */
   aheadM: 6,
-  /** A plan that leaves the straight line by more than this is turning a corner, not passing a thing. */
-  maxBendM: 1.5,
   /** The destination is renewed when the point ahead has moved by this much. */
   renewM: 1,
   /** Nav2 moves a blocked goal by up to this much, so only a larger change is a new mission. */
   sameGoalM: 0.5,
+  /** A wall that starts this near to one that left no way would leave none either. */
+  samePlaceM: 1,
 };
 
-/** The farthest point of the plan that is near enough, and to which the plan is roughly straight. */
-function pointAhead(points: Vec3[], robot: Vec3): Vec3 {
-  const ranges = points.map((point) => planarDistance(point, robot));
-  const first = ranges.reduce((best, range, i) => (range < ranges[best] ? i : best), 0);
-  let last = first;
-  for (let next = first + 1; next < points.length && ranges[next] <= ADVICE.aheadM; last = next++)
-    if (points.slice(first, next).some((point) => distanceToLeg(point, robot, points[next]) > ADVICE.maxBendM)) break;
-  return points[last];
+function missionOf(plan: Plan): Mission {
+  const points = thinned(plan.poses.map(({ pose }) => fromXyz(pose.position)));
+  return { plan, frame: frameName(plan.header.frame_id), points, goal: points.at(-1)! };
 }
+
+const hasSameGoal = (a: Pick<Mission, 'frame' | 'goal'>, b: Mission | undefined): boolean =>
+  a.frame === b?.frame && planarDistance(a.goal, b.goal) <= ADVICE.sameGoalM;
 
 export class Adviser {
   #request: TaskRequest = EMPTY_TASK;
   #read?: ReturnType<typeof readRequest>;
+  #mission?: Mission;
   /** What the running task was made from, in the plan's frame. */
   #given?: { frame: string; goal: Vec3; destination: Vec3 };
+  /** The next stretch of the plan, and its end, in the fixed frame. */
+  #inFixed?: { ahead: Vec3[]; goal: Vec3 };
+  /** The walls with which Nav2 found no way in this mission. */
+  #givenUp: SideWall[] = [];
 
   /** Call with each task from the user, which runs as it is until `next` adds a destination to it. */
   setRequest(request: TaskRequest): void {
-    [this.#request, this.#read, this.#given] = [request, undefined, undefined];
+    this.#request = request;
+    this.#read = undefined;
+    this.#given = undefined;
+    this.#givenUp = [];
+  }
+
+  /** Where the mission ends, in the fixed frame. */
+  get goal(): Vec3 | undefined {
+    return this.#inFixed?.goal;
   }
 
   /** The task that replaces the running one, if any does. `plan` is absent while Nav2 has no mission. */
@@ -50,21 +71,24 @@ export class Adviser {
     options: EngineOptions,
   ): TaskRequest | undefined {
     const given = this.#given;
-    if (!plan) {
+    const mission = this.#follow(plan);
+    if (!mission) {
       this.#given = undefined;
       return given && this.#request;
     }
-    const frame = frameName(plan.header.frame_id);
-    const points = plan.poses.map(({ pose }) => fromXyz(pose.position));
+    const { frame, points, goal } = mission;
     const fixedFromPlan = frame === options.frames.fixed ? IDENTITY : robot.fixedFrom.get(frame);
     const at = fixedFromPlan ? apply(invert(fixedFromPlan), robot.fixedFromBase.translation) : points[0];
-    const goal = points.at(-1)!;
-    const isSameMission = given?.frame === frame && planarDistance(given.goal, goal) <= ADVICE.sameGoalM;
+    const ahead = stretchAhead(points, at);
+    this.#inFixed = fixedFromPlan && {
+      ahead: ahead.map((point) => apply(fixedFromPlan, point)),
+      goal: apply(fixedFromPlan, goal),
+    };
     const { task, refusal } = (this.#read ??= readRequest(this.#request, options));
     if (refusal || task.target || task.destination.header.frame_id) return undefined;
 
-    const destination = task.obstacle ? goal : pointAhead(points, at);
-    if (isSameMission) {
+    const destination = task.obstacle ? goal : pointAhead(ahead, at, ADVICE.aheadM);
+    if (given && hasSameGoal(given, mission)) {
       // A new task would choose the side afresh, and the wall itself bends the plan.
       const isBusy = isSideClosed || decision.status === 'thinking';
       const hasLeft = planarDistance(at, given.destination) > ADVICE.aheadM + ADVICE.renewM;
@@ -72,6 +96,28 @@ export class Adviser {
     }
     this.#given = { frame, goal, destination };
     const pose = toPose({ ...IDENTITY, translation: destination });
-    return { ...task, destination: { header: { ...plan.header, frame_id: frame }, pose } };
+    return { ...task, destination: { header: { ...mission.plan.header, frame_id: frame }, pose } };
+  }
+
+  /** Nav2 has found no way with this wall up. */
+  giveUp(wall: SideWall): void {
+    this.#givenUp.push(wall);
+  }
+
+  /** As much of the wall as the mission can bear, if any. */
+  allowed(wall: SideWall): SideWall | undefined {
+    const isSame = ({ obstacleId, box }: SideWall): boolean =>
+      obstacleId === wall.obstacleId || planarDistance(footOf(box), footOf(wall.box)) < ADVICE.samePlaceM;
+    if (this.#givenUp.some(isSame)) return undefined;
+    return { ...wall, box: shortOfLaterLegs(wall.box, this.#inFixed?.ahead ?? []) };
+  }
+
+  #follow(plan: Plan | undefined): Mission | undefined {
+    const before = this.#mission;
+    if (plan === before?.plan) return before;
+    this.#mission = plan && missionOf(plan);
+    this.#inFixed = undefined;
+    if (before && !hasSameGoal(before, this.#mission)) this.#givenUp = [];
+    return this.#mission;
   }
 }

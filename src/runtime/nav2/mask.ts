@@ -1,5 +1,5 @@
 // The keepout mask: which cells it has, and which of them the wall covers.
-import { footprint, type Box } from '../../core/geometry/planar.ts';
+import { footprint, planarDistance, type Box } from '../../core/geometry/planar.ts';
 import { dot, heading, leftOf, minus, type Vec3 } from '../../core/geometry/rigid.ts';
 
 /** A grid that is aligned with its frame's axes. Nav2 ignores the rotation of an origin. */
@@ -11,6 +11,14 @@ export interface MaskArea {
   corner: Vec3;
 }
 
+/** Where the robot is or must get to. A planner can neither start nor end in a closed cell. */
+export interface Opening {
+  centre: Vec3;
+  radiusM: number;
+}
+
+/** Nav2 logs a warning for each mask, by default reads it only once a second, and then redoes all of its layers. */
+const RESEND = { minPeriodMs: 500, cellsPerMs: 4000 };
 const OWN = { cellM: 0.05, paddingM: 2, maxSide: 1000 };
 /** A background of 0 would turn the costmap's unknown space into free space. */
 const [CLOSED, UNTOUCHED] = [100, -1];
@@ -31,8 +39,19 @@ export function areaFor(frame: string, wall: Box, route: Vec3[], costmap?: MaskA
   return { frame, cellM, width, height, corner: [x, y, 0] };
 }
 
-/** The indices of the cells whose centres are in the wall, which is given in the area's frame. */
-export function cellsOf(wall: Box, { cellM, width, height, corner }: MaskArea): number[] {
+/** The least time between two masks that only move a wall. */
+export const resendPeriodMs = ({ width, height }: MaskArea): number =>
+  Math.max(RESEND.minPeriodMs, (width * height) / RESEND.cellsPerMs);
+
+/** -1 outside the area. */
+export function cellAt(point: Vec3, { cellM, width, height, corner }: MaskArea): number {
+  const x = Math.floor((point[0] - corner[0]) / cellM);
+  const y = Math.floor((point[1] - corner[1]) / cellM);
+  return x >= 0 && x < width && y >= 0 && y < height ? y * width + x : -1;
+}
+
+/** The indices of the cells whose centres are in the wall, and in no opening. All are given in the area's frame. */
+export function cellsOf(wall: Box, { cellM, width, height, corner }: MaskArea, openings: Opening[] = []): number[] {
   const along = heading(wall.yawRad);
   // A path could slip diagonally through a thinner wall.
   const halfThicknessM = Math.max(wall.size[1] / 2, cellM);
@@ -43,9 +62,14 @@ export function cellsOf(wall: Box, { cellM, width, height, corner }: MaskArea): 
   const cells: number[] = [];
   for (let y = y0; y <= y1; y++)
     for (let x = x0; x <= x1; x++) {
-      const offset = minus([corner[0] + (x + 0.5) * cellM, corner[1] + (y + 0.5) * cellM, 0], wall.centre);
-      if (Math.abs(dot(offset, along)) <= wall.size[0] / 2 && Math.abs(dot(offset, leftOf(along))) <= halfThicknessM)
-        cells.push(y * width + x);
+      const point: Vec3 = [corner[0] + (x + 0.5) * cellM, corner[1] + (y + 0.5) * cellM, 0];
+      const offset = minus(point, wall.centre);
+      const isInWall =
+        Math.abs(dot(offset, along)) <= wall.size[0] / 2 && Math.abs(dot(offset, leftOf(along))) <= halfThicknessM;
+      // The extra cell lets an opening on the wall's centre line reach its faces.
+      const isIn = ({ centre, radiusM }: Opening): boolean =>
+        planarDistance(point, centre) <= Math.max(radiusM, cellM) + cellM;
+      if (isInWall && !openings.some(isIn)) cells.push(y * width + x);
     }
   return cells;
 }

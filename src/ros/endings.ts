@@ -1,0 +1,44 @@
+// Every way in which the node's process can be told to end, or be left behind, so that all of them stop the robot.
+import { fstatSync } from 'node:fs';
+
+/** Each would end the process by default. SIGHUP comes from a closed terminal or a dropped SSH connection. */
+const SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP', 'SIGQUIT', 'SIGABRT', 'SIGALRM', 'SIGUSR2', 'SIGXCPU', 'SIGPWR'];
+
+export interface Endings {
+  /** Resolves at the first ending, with the error if that was one. */
+  first: Promise<{ error?: unknown }>;
+  fail(this: void, error: unknown): void;
+}
+
+/** `ros2 launch` leaves its nodes running when it is terminated or killed, but the pipe to their input closes. */
+function onLaunchGone(end: () => void): void {
+  const input = fstatSync(0);
+  if (!process.env.SIDEWISE_END_WITH_STDIN || !(input.isFIFO() || input.isSocket())) return;
+  process.stdin.on('close', end).resume().unref();
+}
+
+function onOutputClosed(end: () => void): void {
+  const outputs = [process.stdout, process.stderr];
+  // ROS's logger ignores a failed write. SIGPIPE may also come from a socket, so a write of our own finds out.
+  let isClosed = false;
+  process.on('SIGPIPE', () => {
+    if (!isClosed) for (const output of outputs) output.write('\n');
+  });
+  function onError(): void {
+    isClosed = true;
+    end();
+  }
+  for (const output of outputs) output.removeAllListeners('error').on('error', onError);
+}
+
+/** The listeners stay: `ros2 launch` and a terminal may each send a signal, and the second must not kill the node. */
+export function watchForEndings(): Endings {
+  const { promise: first, resolve } = Promise.withResolvers<{ error?: unknown }>();
+  const end = (): void => resolve({});
+  const fail = (error: unknown): void => resolve({ error });
+  for (const signal of SIGNALS) process.on(signal, end);
+  process.on('uncaughtException', fail);
+  onOutputClosed(end);
+  onLaunchGone(end);
+  return { first, fail };
+}
