@@ -40,15 +40,19 @@ CAMERAS = {
     # Gazebo has no default. The second pair is that of its RGB-D demos and of Nav2's TurtleBot 4.
     'gazebo': [('/camera/image', '/camera/depth_image'), ('/rgbd_camera/image', '/rgbd_camera/depth_image')],
     'turtlebot3': [('/camera/image_raw', '')],
+    'turtlebot3_gazebo': [('/camera/image_raw', '')],
     'turtlebot4': [('/oakd/rgb/preview/image_raw', '')],
     # The node alone, and then as its launch file names it.
     'usb_cam': [('/image_raw', ''), ('/camera1/image_raw', '')],
 }
 
 # What a preset says about its robot. A params_file and the arguments override it.
+TURTLEBOT3 = ['depth.source:=scan', 'frames.base:=base_footprint', 'robot.radius:=0.22', 'robot.height:=0.2']
 PRESET_PARAMETERS = {
     'gazebo': ['use_sim_time:=true'],
-    'turtlebot3': ['depth.source:=scan', 'frames.base:=base_footprint', 'robot.radius:=0.22', 'robot.height:=0.2'],
+    'turtlebot3': TURTLEBOT3,
+    # The simulator stamps its images with a frame that is not optical.
+    'turtlebot3_gazebo': [*TURTLEBOT3, 'use_sim_time:=true', 'frames.camera:=camera_rgb_optical_frame'],
     'turtlebot4': ['depth.source:=scan', 'robot.radius:=0.18', 'robot.height:=0.36'],
     'usb_cam': ['depth.source:=floor'],
 }
@@ -71,6 +75,8 @@ SHORTCUTS = {
     'robot': 'robot.kind',
     'base_frame': 'frames.base',
     'fixed_frame': 'frames.fixed',
+    'camera_frame': 'frames.camera',
+    'field_of_view': 'input.field_of_view',
     'model': 'model.name',
     'model_url': 'model.url',
     'model_api': 'model.api',
@@ -114,8 +120,10 @@ def is_on(given: dict[str, str], name: str) -> bool:
     return word in ('true', 'yes', 'on', '1')
 
 
-def is_gazebo(given: dict[str, str]) -> bool:
-    return given['camera'].lower() == 'gazebo'
+def is_simulated(given: dict[str, str]) -> bool:
+    if given['use_sim_time']:
+        return is_on(given, 'use_sim_time')
+    return 'use_sim_time:=true' in PRESET_PARAMETERS.get(given['camera'].lower(), [])
 
 
 def info_beside(image: str) -> str:
@@ -124,12 +132,17 @@ def info_beside(image: str) -> str:
     return f'{parent}{slash}camera_info'
 
 
-def camera_remappings(given: dict[str, str]) -> list[tuple[str, str]]:
+def camera_remappings(given: dict[str, str], is_namespaced: bool) -> list[tuple[str, str]]:
+    """In a namespace, a preset's topics are looked for there first, and otherwise at the root."""
     camera = given['camera'].lower()
     if camera and camera not in CAMERAS:
         raise ValueError(f'camera:={camera} is not known; use one of {", ".join(CAMERAS)}, or set image and depth.')
     topics = {name: given[name] for name in ('scan', 'points')}
-    for prefix, pair in zip(('', 'fallback/'), CAMERAS.get(camera, [('', '')]), strict=False):
+    pairs = dict(zip(('', 'fallback/'), CAMERAS.get(camera, [('', '')]), strict=False))
+    if camera and is_namespaced:
+        own = {prefix: tuple(topic.removeprefix('/') for topic in pair) for prefix, pair in pairs.items()}
+        pairs = own | {f'root/{prefix}': pair for prefix, pair in pairs.items()}
+    for prefix, pair in pairs.items():
         for image, info, preset in zip(('image', 'depth'), ('camera_info', 'depth_camera_info'), pair, strict=True):
             topic = topics[prefix + image] = given[image] or preset
             topics[prefix + info] = given[info] or (topic and info_beside(topic))
@@ -167,7 +180,8 @@ def parameter_arguments(given: dict[str, str], inherited: list[str | tuple[str, 
     return arguments
 
 
-def sidewise_node(given: dict[str, str], inherited: list[str | tuple[str, object]]) -> Node:
+def sidewise_node(given: dict[str, str], inherited: list[str | tuple[str, object]], pushed_namespace: str = '') -> Node:
+    is_namespaced = bool((pushed_namespace + given['namespace']).strip('/'))
     respawn = is_on(given, 'use_respawn')
     # A respawned node gets the same arguments; this file tells it that their task has been stopped since.
     task_ended = str(new_log_file('task-ended')) if respawn else ''
@@ -177,8 +191,9 @@ def sidewise_node(given: dict[str, str], inherited: list[str | tuple[str, object
         name=given['name'],
         namespace=given['namespace'],
         ros_arguments=['--log-level', given['log_level'], *parameter_arguments(given, inherited)],
-        remappings=camera_remappings(given) + tf_remappings(given),
-        additional_env={'SIDEWISE_TASK_ENDED_FILE': task_ended},
+        remappings=camera_remappings(given, is_namespaced) + tf_remappings(given),
+        # launch leaves its nodes running when it is terminated or killed. It holds their input, so they can tell.
+        additional_env={'SIDEWISE_TASK_ENDED_FILE': task_ended, 'SIDEWISE_END_WITH_STDIN': '1'},
         respawn=respawn,
         respawn_delay=2.0,
         output='screen',
@@ -199,7 +214,7 @@ def rviz_nodes(given: dict[str, str]) -> list[Node]:
         executable='rviz2',
         namespace=given['namespace'],
         arguments=['-d', str(CONFIG / 'sidewise.rviz'), '-f', 'sidewise_base' if base.lower() == 'auto' else base],
-        parameters=[{'use_sim_time': is_on(given, 'use_sim_time') if given['use_sim_time'] else is_gazebo(given)}],
+        parameters=[{'use_sim_time': is_simulated(given)}],
         remappings=tf_remappings(given) + outputs,
     )
     return [rviz]
@@ -268,8 +283,9 @@ def own_arguments(values: dict[str, str], origins: Origins) -> dict[str, str]:
 
 
 def start(context: LaunchContext, own: LaunchDescription) -> list[Action]:
-    given = own_arguments(context.launch_configurations, origins_of(own, context))
-    node = sidewise_node(given, context.launch_configurations.get('global_params', []))
+    values = context.launch_configurations
+    given = own_arguments(values, origins_of(own, context))
+    node = sidewise_node(given, values.get('global_params', []), values.get('ros_namespace', ''))
     # launch_ros would put the inherited parameters last, where they override this file's arguments.
     return [*rviz_nodes(given), UnsetLaunchConfiguration('global_params'), node]
 

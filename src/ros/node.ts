@@ -16,7 +16,7 @@ import { LiveLoop } from '../runtime/live.ts';
 import type { Observed } from '../runtime/observer.ts';
 import { perceiveInWorker } from '../runtime/perceive-worker.ts';
 import { robotStateAt } from '../runtime/robot-state.ts';
-import { cameraTopics, watchForFallback } from './inputs/camera-topics.ts';
+import { cameraChoices, watchForFallback } from './inputs/camera-topics.ts';
 import { Diagnostics } from './outputs/diagnostics.ts';
 import { Displays } from './outputs/displays.ts';
 import { every } from './client/every.ts';
@@ -65,9 +65,9 @@ export class SidewiseNode {
   constructor(rcl: Rcl, node: Node, { parameters, qosOverrides, log, nowNs }: Setup) {
     const { guard, warn } = (this.#log = log);
     this.#nowNs = nowNs;
-    const choices = cameraTopics(node, parameters['depth.source']);
+    const choices = cameraChoices(node, parameters['depth.source']);
     // Shared with the loop and the diagnostics, so that they see a switch to the fallback topics.
-    const topics = { ...choices[0] };
+    const topics = { ...choices[0].topics };
     this.#parameterTask = new ParameterTask(parameters, warn, process.env.SIDEWISE_TASK_ENDED_FILE);
     this.#settings = settingsOf(parameters);
     // These refuse to start without their packages, so they come before anything that must be closed.
@@ -122,7 +122,7 @@ export class SidewiseNode {
     const onTask = guard((request: TaskRequest) => this.#onTask(request));
     subscribeTasks(rcl, node, qosOverrides, onTask);
     const others = [...TASK_TOPICS, '/tf', '/tf_static'].map((name) => node.resolveTopicName(name));
-    const unused = qosOverrides.check([...choices.flatMap(namesOf), ...others]);
+    const unused = qosOverrides.check([...choices.flatMap((choice) => namesOf(choice.topics)), ...others]);
     if (unused) warn(unused);
     serveParameters(rcl, node, parameters, log, (changed, names) => this.#configure(changed, names));
   }

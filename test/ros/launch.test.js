@@ -92,6 +92,28 @@ test.each(['/camera', '/rgbd_camera'])('camera:=gazebo hears %s, on simulated ti
   await expectRightOfTheBox(graph);
 });
 
+test('in a namespace, a preset takes the robot’s own camera over one at the root, and the node says where TF is', async () => {
+  const { graph, common } = await emptyGraph();
+  const { namespace } = graph;
+  await publishAligned(graph, '/oak/rgb/image_raw', '/oak/stereo/image_raw');
+  const { node } = planOf([...common, 'camera:=oak', ...GO_RIGHT]);
+  const remappings = [['/tf', '/elsewhere'], ...node.remappings];
+  const run = startPlanned(graph, { node: { ...node, remappings } });
+  const logs = (text) => vi.waitFor(() => expect(run.log).toContain(text), 30_000);
+  await logs('Using /oak/rgb/image_raw');
+  await logs(`TF is published on ${namespace}/tf, and not on /elsewhere; launch with tf:=tf`);
+  await publishAligned(graph, 'oak/rgb/image_raw', 'oak/stereo/image_raw');
+  await logs(`Using ${namespace}/oak/rgb/image_raw and ${namespace}/oak/stereo/image_raw`);
+});
+
+test('the simulated TurtleBot 3 has simulated time and the optical frame, and a webcam’s field of view is an argument', () => {
+  const { node, rviz } = planOf(['camera:=turtlebot3_gazebo', 'rviz:=true'], 'rviz2');
+  const wanted = ['depth.source:=scan', 'use_sim_time:=true', 'frames.camera:=camera_rgb_optical_frame'];
+  expect(node.ros_arguments).toEqual(expect.arrayContaining(wanted));
+  expect(rviz[0].parameters).toEqual([{ use_sim_time: true }]);
+  expect(planOf(['camera:=usb_cam', 'field_of_view:=55']).node.ros_arguments).toContain('input.field_of_view:="55"');
+});
+
 test('a topic that is given replaces the preset and its fallback, and a parameter file can turn simulated time off', () => {
   const { node } = planOf(['camera:=gazebo', 'depth:=/mine/depth/compressedDepth', 'params_file:=robot.yaml']);
   expect(Object.fromEntries(node.remappings)).toMatchObject({
@@ -200,6 +222,16 @@ def generate_launch_description():
     run.child.kill('SIGINT');
     expect(await run.exited).toEqual([0, null]);
     await graph.expectSilence('decision');
+  });
+
+  test.each(['SIGHUP', 'SIGTERM', 'SIGKILL'])('when launch alone gets %s, the node stops too', async (signal) => {
+    const { graph, common } = await emptyGraph();
+    await graph.publishScene(SCENE);
+    const run = graph.ros2(['launch', LAUNCH_FILE, ...common, ...GO_RIGHT]);
+    await expectRightOfTheBox(graph);
+    run.child.kill(signal);
+    await graph.next('decision', { status: 'cancelled' }, { from: 0 });
+    await graph.expectSilence('decision', 'goal');
   });
 
   test.each([

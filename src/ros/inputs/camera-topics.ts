@@ -1,45 +1,64 @@
-// The camera's topics. A driver's names depend on its settings, so a second set can be given under fallback/.
+// The camera's topics. A driver's names depend on its settings and its namespace, so further sets can be given.
 import type { DepthSource } from '../../io/bag/range-topics.ts';
 import type { Topics } from '../../io/sensors/intake.ts';
 import type { Log } from '../client/log.ts';
 import type { Node } from '../client/rcl.ts';
 
 const POLL_MS = 500;
+const PREFIXES = ['', 'fallback/', 'root/', 'root/fallback/'];
 
-/** The inputs as remapped, and then their fallbacks if those differ. */
-export function cameraTopics(node: Node, source: DepthSource): Topics[] {
-  const withDepth = source === 'sensor';
-  const input = (name: string): string => node.resolveTopicName(name);
-  function fallback(name: string): string {
-    const topic = node.resolveTopicName(`fallback/${name}`);
-    return topic === node.resolveTopicName(`fallback/${name}`, true) ? input(name) : topic;
-  }
-  const [first, second] = [input, fallback].map((resolve) => ({
-    color: resolve('image'),
-    colorInfo: resolve('camera_info'),
-    depth: withDepth ? resolve('depth') : '',
-    depthInfo: withDepth ? resolve('depth_camera_info') : '',
-    ...((source === 'scan' || source === 'points') && { [source]: input(source) }),
-  }));
-  return first.color === second.color && first.depth === second.depth ? [first] : [first, second];
+export interface Choice {
+  topics: Topics;
+  /** Outside the robot's namespace, where the camera may be that of another robot. */
+  isAtRoot: boolean;
 }
 
-/** Calls `use` when the images in use have no publisher and another choice's have. Returns the function that stops it. */
-export function watchForFallback(node: Node, choices: Topics[], log: Log, use: (topics: Topics) => void): () => void {
-  const imagesOf = ({ color, depth }: Topics): string[] => [color, depth].filter(Boolean);
-  const isPublished = (topics: Topics): boolean =>
+const imagesOf = ({ color, depth }: Topics): string[] => [color, depth].filter(Boolean);
+
+/** The inputs as remapped, and then each further set that differs. */
+export function cameraChoices(node: Node, source: DepthSource): Choice[] {
+  const withDepth = source === 'sensor';
+  function choiceOf(prefix: string): Choice {
+    function resolve(name: string): string {
+      const topic = node.resolveTopicName(prefix + name);
+      const isRemapped = topic !== node.resolveTopicName(prefix + name, true);
+      return isRemapped ? topic : node.resolveTopicName(name);
+    }
+    const topics = {
+      color: resolve('image'),
+      colorInfo: resolve('camera_info'),
+      depth: withDepth ? resolve('depth') : '',
+      depthInfo: withDepth ? resolve('depth_camera_info') : '',
+      ...((source === 'scan' || source === 'points') && { [source]: node.resolveTopicName(source) }),
+    };
+    return { topics, isAtRoot: prefix.startsWith('root/') };
+  }
+  const byImages = Map.groupBy(PREFIXES.map(choiceOf), ({ topics }) => imagesOf(topics).join());
+  return [...byImages.values()].map(([first]) => first);
+}
+
+/**
+ * Calls `use` when the images in use have no publisher and another choice's have. Once the robot's own camera has been
+ * seen, one at the root is not used. Returns the function that stops it.
+ */
+export function watchForFallback(node: Node, all: Choice[], log: Log, use: (topics: Topics) => void): () => void {
+  const isPublished = ({ topics }: Choice): boolean =>
     imagesOf(topics).every((topic) => node.getPublishersInfoByTopic(topic).length > 0);
-  let [inUse] = choices;
-  let seenBefore: Topics | undefined;
+  const own = all.filter(({ isAtRoot }) => !isAtRoot);
+  let choices = all;
+  let [inUse] = all;
+  let seenBefore: Choice | undefined;
   function poll(): void {
-    const other = isPublished(inUse) ? undefined : choices.find(isPublished);
+    if (own.some(isPublished)) choices = own;
+    const other = choices.includes(inUse) && isPublished(inUse) ? undefined : choices.find(isPublished);
     // A driver's publishers are discovered one by one, so a single check could miss the first choice.
     if (other && other === seenBefore) {
-      log.logger.info(`Using ${imagesOf(other).join(' and ')}.`);
-      use((inUse = other));
+      log.logger.info(`Using ${imagesOf(other.topics).join(' and ')}.`);
+      inUse = other;
+      use(other.topics);
     }
     seenBefore = other;
   }
-  const timer = choices.length > 1 ? setInterval(log.guard(poll), POLL_MS).unref() : undefined;
+  const timer = all.length > 1 ? setInterval(log.guard(poll), POLL_MS).unref() : undefined;
   return () => clearInterval(timer);
 }

@@ -89,6 +89,14 @@ function qosMismatch({ qos_profile: offered }: Endpoint, { qos_profile: wanted }
   return undefined;
 }
 
+/** Nav2's bringup moves TF into the robot's namespace. */
+function misplacedTf(node: Node): string[] {
+  const inUse = node.resolveTopicName('/tf');
+  const inNamespace = node.resolveTopicName('tf', true);
+  if (node.countPublishers(inUse) > 0 || node.countPublishers(inNamespace) === 0) return [];
+  return [`TF is published on ${inNamespace}, and not on ${inUse}; launch with tf:=tf, or remap /tf and /tf_static.`];
+}
+
 /** Publishers whose QoS or type does not match this node's subscriptions. DDS itself does not report them. */
 export function mismatchesOf(node: Node, topics: Topics, otherTopics: string[] = []): string[] {
   const tf = ['/tf', '/tf_static'].map((topic) => node.resolveTopicName(topic));
@@ -98,7 +106,7 @@ export function mismatchesOf(node: Node, topics: Topics, otherTopics: string[] =
   const isOwn = ({ node_namespace, node_name }: Endpoint): boolean =>
     posix.join(node_namespace, node_name) === node.getFullyQualifiedName();
   const all = new Set([...namesOf(topics), ...tf, ...otherTopics]);
-  return [...all].flatMap((topic) => {
+  const unheard = [...all].flatMap((topic) => {
     const own = matchesQos && node.getSubscriptionsInfoByTopic(topic).find(isOwn);
     return node.getPublishersInfoByTopic(topic).flatMap((publisher) => {
       const mismatch =
@@ -108,4 +116,5 @@ export function mismatchesOf(node: Node, topics: Topics, otherTopics: string[] =
       return mismatch ? `${publisher.node_name} publishes ${topic} ${mismatch}.` : [];
     });
   });
+  return [...unheard, ...misplacedTf(node)];
 }
