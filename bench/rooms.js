@@ -1,9 +1,9 @@
-// `./run node bench/rooms.js [--count N] [--first SEED] [--closed] [--family NAME] [--set NAME=VALUE]`: the closed loop
+// `./run node bench/rooms.js [--count N] [--first SEED] [--kind NAME] [--family NAME] [--set NAME=VALUE]`: the closed loop
 // in seeded rooms, with a scripted model. Each run that fails leaves a picture in out/rooms.
 import { parseArgs } from 'node:util';
 import { parseAssignment } from '../src/io/config/parameters.ts';
 import { quantile } from '../src/evaluation/report/statistics.ts';
-import { isSeenByScan, roomOf } from '../test/support/rooms/drive.js';
+import { isSeenByScan, KINDS, roomOf } from '../test/support/rooms/drive.js';
 import { FAMILIES } from '../test/support/rooms/families.js';
 import { runRoom } from '../test/support/rooms/run.js';
 
@@ -11,18 +11,19 @@ const { values } = parseArgs({
   options: {
     count: { type: 'string', default: '130' },
     first: { type: 'string', default: '0' },
-    closed: { type: 'boolean' },
+    kind: { type: 'string' },
     family: { type: 'string', multiple: true },
     set: { type: 'string', multiple: true, default: [] },
   },
 });
+if (values.kind && !KINDS[values.kind]) throw new Error(`--kind is one of: ${Object.keys(KINDS).join(', ')}`);
 const parameters = Object.assign({}, ...values.set.map(parseAssignment));
 const names = Object.keys(FAMILIES);
 const results = [];
 for (let seed = Number(values.first); results.length < Number(values.count); seed++) {
   if (values.family && !values.family.some((name) => names[seed % names.length].startsWith(name))) continue;
-  if (parameters['depth.source'] === 'scan' && !isSeenByScan(roomOf(seed, values.closed))) continue;
-  const result = await runRoom(seed, { isClosed: values.closed, parameters });
+  if (parameters['depth.source'] === 'scan' && !isSeenByScan(roomOf(seed, values.kind))) continue;
+  const result = await runRoom(seed, { kind: values.kind, parameters });
   results.push(result);
   if (!result.wentWell)
     console.log(`${result.family} ${seed}: ${result.verdict} after ${result.timeS.toFixed(0)} s. ${result.detail}`);

@@ -50,9 +50,9 @@ export async function* replan(): AsyncGenerator<Line> {
   };
 }
 
-async function runRooms(count: number, isClosed: boolean): Promise<Result[]> {
+async function runRooms(count: number, kind?: string): Promise<Result[]> {
   const results: Result[] = [];
-  for (let i = 0; i < count; i++) results.push((await runRoom(FIRST_HELD_OUT_SEED + i, { isClosed })) as Result);
+  for (let i = 0; i < count; i++) results.push((await runRoom(FIRST_HELD_OUT_SEED + i, { kind })) as Result);
   return results;
 }
 
@@ -60,7 +60,7 @@ const shareOf = (results: Result[]): number => results.filter(({ wentWell }) => 
 const percent = (share: number): string => `${(100 * share).toFixed(1)}%`;
 
 export async function* rooms(): AsyncGenerator<Line> {
-  const results = await runRooms(1000, false);
+  const results = await runRooms(1000);
   const [[family, worst]] = [...Map.groupBy(results, (result) => result.family)].sort(
     ([, a], [, b]) => shareOf(a) - shareOf(b),
   );
@@ -78,7 +78,7 @@ export async function* rooms(): AsyncGenerator<Line> {
     target: '97%, 90% of each family, no collision, fall, wrong side or false reached, at most 1.2 times',
     held: shareOf(results) >= 0.97 && shareOf(worst) >= 0.9 && unsafe.length === 0 && detour <= 1.2,
   };
-  const closed = shareOf(await runRooms(200, true));
+  const closed = shareOf(await runRooms(200, 'closed side'));
   yield {
     what: '200 rooms whose asked side is closed',
     measured: `${percent(closed)} end blocked at the true blocker`,

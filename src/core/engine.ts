@@ -52,6 +52,11 @@ export interface Step<HasEncoder extends boolean = false> {
 
 const NO_INPUT = fault('no_input', 'No frame has arrived yet; check the camera topics.');
 
+const NO_SWEEP = fault(
+  'no_depth',
+  'The odometry has restarted, and the lidar has measured nothing since; check the lidar.',
+);
+
 const modelKeyOf = ({ model }: EngineOptions): string => JSON.stringify([model.name, model.encoder, model.profile]);
 const noAnswers = (): EngineContext['answers'] => ({ crops: new CropCache(), sides: new WeakMap() });
 
@@ -121,15 +126,15 @@ export class Engine<HasEncoder extends boolean = false> {
   }
 
   #updatePoseAndReset({ kind, where }: Event): void {
-    if (where || kind === 'seen') this.#robot = where;
+    if (where || kind === 'seen' || kind === 'reset') this.#robot = where;
     const { speed } = this.#context.options.robot;
     if (kind === 'reset') this.#odometry = new OdometryWatch();
     if (kind === 'reset' || (where && this.#odometry.jumps(isFault(where) ? undefined : where, speed))) this.#forget();
   }
 
   #apply(event: Event): void {
-    if (event.kind === 'seen' || event.kind === 'swept') this.#addSweep(event.sweep);
-    if (event.kind === 'seen') this.#see(event.frame, event.observation);
+    if (event.kind === 'swept') this.#addSweep(event.sweep);
+    if (event.kind === 'seen') this.#see(event);
     if (event.kind === 'dropped') this.#unusable = { cause: event.fault };
     const cause = this.#unusable?.cause;
     this.#isWithdrawn = cause
@@ -149,6 +154,7 @@ export class Engine<HasEncoder extends boolean = false> {
   #decide(robot: RobotState | Fault, nowNs: bigint): Outcome {
     const executor = this.#executor;
     if (isFault(executor)) return { result: executor };
+    if (!isFault(robot)) executor.placeDestination(robot);
     const world = this.#usableWorld(executor, nowNs);
     // A wrong calibration may have swapped the sides.
     if (isFault(world) && world.status === 'bad_calibration') return { result: world };
@@ -176,12 +182,14 @@ export class Engine<HasEncoder extends boolean = false> {
       scheduler.start(recheck(searchIn(world, this.#context), inUse), world.frame, nowNs, laneOf(this.#context));
   }
 
-  #addSweep(sweep?: Sweep): void {
-    if (sweep && sweep.stampNs >= this.#odometry.validFromNs)
-      this.#context.memory.addSweep(sweep, this.#context.options);
+  /** False if the sweep may be from before a restart of the odometry. */
+  #addSweep(sweep: Sweep): boolean {
+    const isValid = sweep.stampNs >= this.#odometry.validFromNs;
+    if (isValid) this.#context.memory.addSweep(sweep, this.#context.options);
+    return isValid;
   }
 
-  #see(frame: Frame, observation: Observation | Fault): void {
+  #see({ frame, observation, sweep }: Sighted & { kind: 'seen' }): void {
     if (isFault(observation)) {
       this.#unusable = { cause: observation, picture: worldOfPicture(frame, observation) };
       return;
@@ -189,7 +197,14 @@ export class Engine<HasEncoder extends boolean = false> {
     const { memory, labels, scheduler, options } = this.#context;
     const before = this.scene;
     if (frame.stampNs < this.#odometry.validFromNs || (before && frame.stampNs <= before.frame.stampNs)) return;
-    if (before && odometryJumped(before.frame, frame, options.robot.speed)) this.#forget();
+    if (before && odometryJumped(before.frame, frame, options.robot.speed)) {
+      this.#forget();
+      this.#odometry.validFromNs = frame.stampNs;
+    }
+    if (sweep && !this.#addSweep(sweep)) {
+      this.#unusable = { cause: NO_SWEEP };
+      return;
+    }
     const none = { inUse: new Set<number>(), predicted: new Set<number>() };
     const neededByTask = isFault(this.#executor) ? none : this.#executor.retention;
     memory.update(frame, observation, { labelled: labels.namedIds, ...neededByTask }, options);
@@ -216,7 +231,7 @@ export class Engine<HasEncoder extends boolean = false> {
     const before = this.#context.options;
     this.#context.options = options;
     if (modelKeyOf(before) !== modelKeyOf(options)) {
-      this.#context.labels.forgetScores();
+      this.#context.labels.clear();
       this.#context.answers = noAnswers();
     } else if (before.side.source === options.side.source) return;
     this.#context.scheduler.cancel();
@@ -231,6 +246,7 @@ export class Engine<HasEncoder extends boolean = false> {
     this.#outcome = { result: NO_INPUT };
     // "The nearest chair" was another chair for an earlier task.
     labels.unbind((name) => placeIn(name) !== undefined);
+    if (this.frame) labels.distrustBefore(this.frame.stampNs);
     const spec = refusal ?? taskSpecOf(task, options.robot.kind);
     const laterSpecs = upcoming.map((later) => taskSpecOf(readRequest(later, options).task, options.robot.kind));
     const names = new Set(laterSpecs.flatMap((one) => (isFault(one) ? [] : namesIn(one))));

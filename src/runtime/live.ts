@@ -201,7 +201,7 @@ export class LiveLoop {
 
   #see(seen: Observed | Fault): void {
     if (isFault(seen)) return this.drop(seen);
-    if (seen.baseChanged) this.#step({ kind: 'reset' });
+    if (seen.baseChanged && this.engine.frame) this.#step({ kind: 'reset' });
     this.dropCause = undefined;
     this.framesUsed++;
     this.#step(eventOf(seen));

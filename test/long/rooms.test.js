@@ -23,12 +23,33 @@ test.each([0, 1, 2, 105, 128, 21011])('a camera with a scan reaches the target i
   expect((await runRoom(seed, { parameters: { 'depth.source': 'scan' } })).verdict).toBe('reached'),
 );
 
+test.each([
+  ['that a wall half hides is not placed at that wall’s corner', 22001],
+  ['is reached by its newest points, not by those that have drifted', 22134],
+])('with a scan, a target %s', async (_, seed) =>
+  expect((await runRoom(seed, { parameters: { 'depth.source': 'scan' } })).verdict).toBe('reached'),
+);
+
 test.each([0, 1, 2, 3, 4, 5, 6, 7])('a closed side ends blocked, at the thing that closes it: seed %i', async (seed) =>
-  expect(await runRoom(seed, { isClosed: true })).toMatchObject({
+  expect(await runRoom(seed, { kind: 'closed side' })).toMatchObject({
     verdict: 'gave up: blocked',
     wentWell: true,
     detail: expect.stringMatching(/\d m ahead/),
   }),
+);
+
+test.each([0, 1, 13, 14, 26, 27])(
+  'a side that the words forbid is not taken when the other is closed: seed %i',
+  async (seed) =>
+    expect(await runRoom(seed, { kind: 'forbidden side' })).toMatchObject({
+      verdict: 'gave up: blocked',
+      wentWell: true,
+    }),
+);
+
+test.each([0, 1, 13, 14, 26, 27])(
+  'an end that is level with the obstacle is reached by the asked side: seed %i',
+  async (seed) => expect((await runRoom(seed, { kind: 'level end' })).verdict).toBe('reached'),
 );
 
 test.each([25, 38])(

@@ -6,6 +6,7 @@ import { isInside } from '../perception/from-box.ts';
 import { DepthProbe } from '../perception/probe.ts';
 import type { Segment } from '../perception/segment.ts';
 import { InquiryFailed } from '../prompts/choice.ts';
+import type { LabelStore } from '../tracking/label-store.ts';
 import type { Track } from '../tracking/track.ts';
 import { judgeCrop } from './crops/crop-question.ts';
 import { CROPS } from './crops/thresholds.ts';
@@ -56,10 +57,13 @@ function* isFoundAt(cells: number[], name: string, search: Search): Inquiry<bool
   );
 }
 
+/** A word of the label is not enough, since a dog bowl is no dog. */
+export const isLabelledAs = ({ id }: Track, name: string, labels: LabelStore): boolean => labels.labelOf(id) === name;
+
 /** The track must be in the picture. */
 export function* isOfKind(track: Track, name: string, search: Search): Inquiry<boolean> {
   const { world, labels, profile } = search;
-  if (` ${labels.labelOf(track.id)} `.includes(` ${name} `)) return true;
+  if (isLabelledAs(track, name, labels)) return true;
   const segment = world.visible.get(track.id);
   if (!segment) return yield* isFoundAt(cellsOfPoints(track, world), name, search);
   const verdict = profile.locator === 'embedding' ? yield* encoderVerdict(segment, name, search) : undefined;

@@ -23,7 +23,7 @@ import { GROUNDING } from './thresholds.ts';
 import { placeWithoutDepth, quadOfRegion } from './without-depth.ts';
 
 /** The depth cells of the points; undefined if any is outside the picture. */
-function cellsAt(points: Vec3[], { camera, depth, fixedFromOptical }: Frame): Int32Array | undefined {
+export function cellsAt(points: Vec3[], { camera, depth, fixedFromOptical }: Frame): Int32Array | undefined {
   const opticalFromFixed = invert(fixedFromOptical);
   const cells = Int32Array.from(points, (point) => {
     const pixel = project(camera, apply(opticalFromFixed, point));

@@ -1,34 +1,42 @@
 // Gives a lost thing its name back when it returns, by its appearance and with no model.
+import { planarDistance } from '../geometry/planar.ts';
+import { placeIn } from '../language/place.ts';
 import type { WorldModel } from '../mapping/world-model.ts';
 import { appearanceOf, looksTheSame } from '../tracking/appearance.ts';
 import type { LabelStore, LostThing } from '../tracking/label-store.ts';
 import type { Track } from '../tracking/track.ts';
 import type { Search } from './search.ts';
+import { GROUNDING } from './thresholds.ts';
 
-/** A track that was there before the thing was last seen is a look-alike, and not the thing. */
-function newcomersFor(lost: LostThing, { tracks, visible }: WorldModel, labels: LabelStore): Track[] {
-  return tracks.filter(
-    ({ id, firstSeenNs, isConfirmed }) =>
-      lost.appearance && firstSeenNs > lost.track.lastSeenNs && isConfirmed && visible.has(id) && !labels.labelOf(id),
-  );
+/**
+ * A track that was there before the thing was last seen is a look-alike, and not the thing. One that appears somewhere
+ * else may be, so it is left to the locator.
+ */
+function newcomersFor([name, lost]: [string, LostThing], { tracks, visible }: WorldModel, labels: LabelStore): Track[] {
+  if (!lost.appearance) return [];
+  const maxMovedM = placeIn(name) ? GROUNDING.places.maxMovedM : GROUNDING.maxReturnM;
+  return tracks
+    .filter(({ id, isConfirmed }) => isConfirmed && visible.has(id) && !labels.labelOf(id))
+    .filter(({ firstSeenNs }) => firstSeenNs > lost.track.lastSeenNs)
+    .filter(({ box }) => planarDistance(box.centre, lost.track.box.centre) < maxMovedM);
 }
 
 /** Whether a new thing is in full view, and has not been compared with a lost one. */
 export const hasNewcomers = (world: WorldModel, labels: LabelStore): boolean =>
-  [...labels.lost.values()].some((lost) =>
-    newcomersFor(lost, world, labels).some(({ id, isCutAtSide }) => !isCutAtSide && !lost.compared.has(id)),
+  [...labels.lost].some(([name, lost]) =>
+    newcomersFor([name, lost], world, labels).some(({ id, isCutAtSide }) => !isCutAtSide && !lost.compared.has(id)),
   );
 
 /** A name is given back only if one thing alone looks the same. */
 export function recogniseLost({ world, labels, image }: Search): void {
   for (const [name, lost] of labels.lost) {
-    const newcomers = newcomersFor(lost, world, labels);
+    const newcomers = newcomersFor([name, lost], world, labels);
     lost.compared = new Set(
       newcomers.filter(({ id, isCutAtSide }) => !isCutAtSide || lost.compared.has(id)).map(({ id }) => id),
     );
     const same = newcomers.filter(({ id }) =>
       looksTheSame(lost.appearance!, appearanceOf(world.visible.get(id)!, world.frame.depth, image)),
     );
-    if (same.length === 1) labels.bind(name, same[0].id, lost.appearance);
+    if (same.length === 1) labels.bind(name, same[0].id, world.frame.stampNs, lost.appearance);
   }
 }

@@ -26,6 +26,8 @@ export const GROUNDING = {
     /** A thing that was named by its place, and then lost, is only looked for this near to where it was. */
     maxMovedM: 0.5,
   },
+  /** A lost thing is known again by its looks alone only this near to where it was. */
+  maxReturnM: 1,
   /** The bottom of an encoder's region may be off by this share of its height. */
   regionErrorShare: 0.1,
   foot: {

@@ -15,6 +15,8 @@ export interface StandingRule {
   /** In the singular. Absent for a rule about everything. */
   name?: string;
   side: PassingSide;
+  /** It says "always" or "never", so the other side is not taken even if this one has no room. */
+  isStrict: boolean;
 }
 
 const [MAX_RULES, MAX_CHARS] = [16, 2000];
@@ -47,12 +49,13 @@ function rulesIn(text: string): StandingRule[] | undefined {
   if (!groups) return undefined;
   const isReversed = (groups.not !== undefined) !== (groups.kept !== undefined);
   const side = (groups.side === 'left') === isReversed ? 'right' : 'left';
-  if (!groups.names) return [{ text, side }];
+  const isStrict = groups.not !== undefined || /\balways\b/i.test(text);
+  if (!groups.names) return [{ text, side, isStrict }];
   // One more than the limit is enough to be refused for it.
   const listed = groups.names.split(BETWEEN_NAMES, MAX_RULES + 1);
   if (!listed.every((words) => new Phrase(words).match(ONE_NAME))) return undefined;
   const names = listed.map((words) => singularOf(withoutDeterminer(words).replace(/^other /, '')));
-  return names.every(isKind) ? names.map((name) => ({ text, name, side })) : undefined;
+  return names.every(isKind) ? names.map((name) => ({ text, name, side, isStrict })) : undefined;
 }
 
 const NEXT_RULE = /(,| and| but)(?= (?:always |never |otherwise,? )?(?:pass|keep|stay|go|overtake|leave)\b)/i;

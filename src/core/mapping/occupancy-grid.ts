@@ -10,12 +10,17 @@ import { DepthProbe } from '../perception/probe.ts';
 import { SURFACE } from '../perception/scan.ts';
 import { seesThrough, type Sweep } from '../perception/sweep.ts';
 import { groundIndexAt, GroundMap, GROUNDS, type GroundCells } from './ground-map.ts';
+import { barriersAt, openEndsAfter, type OpenEnd } from './open-ends.ts';
 import { MAPPING } from './thresholds.ts';
 
 /** The grid at one time. */
 export interface GridSnapshot {
   /** A point in each occupied cell, at the height of the highest thing in it. */
   readonly occupied: readonly Vec3[];
+  /** Those of `occupied` that have only just become so. */
+  readonly fresh: readonly Vec3[];
+  /** Lines that stand for the unseen rest of walls and other long things. */
+  readonly barriers: readonly [Vec3, Vec3][];
   /** The middle of each cell that has no ground. */
   readonly drops: readonly Vec3[];
   readonly ground: GroundCells;
@@ -33,7 +38,10 @@ interface OccupiedCell {
   heightM: number;
   rangeM: number;
   seenAt: number;
+  sinceNs: bigint;
 }
+
+type Floor = Omit<GridSnapshot, 'occupied' | 'fresh'>;
 
 type Measured = [heightM: number, rangeM: number];
 
@@ -51,7 +59,8 @@ function clearingTest(view: View, { support, scan }: Observation): (cell: Occupi
 
 export class OccupancyGrid {
   #ground?: GroundMap;
-  #floor?: { stampNs: bigint; snapshot: Omit<GridSnapshot, 'occupied'> };
+  #floor?: { stampNs: bigint; snapshot: Floor };
+  #openEnds: OpenEnd[] = [];
   /** Both are by `cellKey`. */
   readonly #occupied = new Map<number, OccupiedCell>();
   readonly #drops = new Map<number, Vec3>();
@@ -95,12 +104,22 @@ export class OccupancyGrid {
     ground.centreOn(base);
     ground.forget(this.#clock, () => false);
     ground.observeRays(sweep, this.#clock);
-    this.#floor = { stampNs: sweep.stampNs, snapshot: { drops: [], ground: ground.snapshot(), blindRadiusM: 0 } };
+    this.#floor = {
+      stampNs: sweep.stampNs,
+      snapshot: { drops: [], barriers: [], ground: ground.snapshot(), blindRadiusM: 0 },
+    };
     return this.#snapshot();
   }
 
   #snapshot(): GridSnapshot {
-    return { ...this.#floor!.snapshot, occupied: Array.from(this.#occupied.values(), ({ point }) => point) };
+    const occupied: Vec3[] = [];
+    const fresh: Vec3[] = [];
+    const freshFromNs = this.#last!.stampNs - MAPPING.freshNs;
+    for (const { point, sinceNs } of this.#occupied.values()) {
+      occupied.push(point);
+      if (sinceNs > freshFromNs) fresh.push(point);
+    }
+    return { ...this.#floor!.snapshot, occupied, fresh };
   }
 
   #advanceClock(stampNs: bigint, base: Vec3, { memory }: EngineOptions): void {
@@ -111,17 +130,17 @@ export class OccupancyGrid {
     this.#last = { stampNs, base };
   }
 
-  #observeGround(
-    ground: GroundMap,
-    view: View,
-    { scan, support, blindRadiusM }: Observation,
-  ): Omit<GridSnapshot, 'occupied'> {
+  #observeGround(ground: GroundMap, view: View, { scan, support, blindRadiusM, occupied }: Observation): Floor {
     const { drops = [], nearestM = 0 } = scan ? ground.observe(view, support, scan.surfaces, this.#clock) : {};
     for (const point of drops) this.#drops.set(cellKey(point, ground.cellM), point);
     for (const [key, [x, y]] of this.#drops)
       if (GROUNDS[groundIndexAt(ground, x, y)] !== 'missing') this.#drops.delete(key);
+    this.#openEnds = openEndsAfter(this.#openEnds, view, occupied)
+      .filter(({ at }) => this.#occupied.has(cellKey(at, ground.cellM)))
+      .filter((end) => barriersAt(end, ground).length > 0);
     return {
       drops: [...this.#drops.values()],
+      barriers: this.#openEnds.flatMap((end) => barriersAt(end, ground)),
       ground: ground.snapshot(),
       blindRadiusM: Math.min(nearestM, blindRadiusM),
     };
@@ -151,7 +170,7 @@ export class OccupancyGrid {
       const { 0: heightM, 1: rangeM } = measured(i);
       const cell = cells.get(key);
       if (!cell) {
-        cells.set(key, { point, heightM, rangeM, seenAt });
+        cells.set(key, { point, heightM, rangeM, seenAt, sinceNs: this.#last!.stampNs });
         continue;
       }
       // The top of a tall thing leaves the view as the robot comes near.

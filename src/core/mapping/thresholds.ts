@@ -1,3 +1,4 @@
+import { radians } from '../geometry/rigid.ts';
 import { toNs } from '../geometry/time.ts';
 
 export const MAPPING = {
@@ -18,6 +19,24 @@ export const MAPPING = {
   borderShare: 0.08,
   /** A low thing has gone if the ground shows in its place, from at most this many times its range. */
   clearingRangeShare: 1.1,
+  /** The length of a line that has no end. */
+  endlessM: 1000,
+  /** A cell that has been occupied for longer is not part of something that walks. */
+  freshNs: toNs(2),
+  openEnds: {
+    /** A shorter thing may well end just out of view, so a route may go and look. */
+    minSpanM: 1,
+    /** Points in neighbouring squares of this size are one thing. */
+    linkM: 0.125,
+    /** A thing that reaches this share of the image's width, at its border, is cut. */
+    edgeShare: 0.08,
+    sameBearingRad: radians(2),
+    /** A tilted camera sees ground up to `maxAsideM` beyond the cut. The barrier keeps clear of what it sees. */
+    maxAsideM: 0.6,
+    clearM: 0.15,
+    outwardsRad: radians(5),
+    stepM: 0.1,
+  },
   /** Wherever the camera points, the floor this close to the base counts as hidden. */
   minBlindRadiusM: 0.6,
 } as const;

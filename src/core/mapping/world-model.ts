@@ -33,7 +33,8 @@ export interface WorldDraft extends WorldModel {
 
 export function worldOfPicture(frame: Frame, noDepth: Fault): WorldModel {
   const ground = { cellM: 1, side: 0, firstColumn: 0, firstRow: 0, cells: new Uint8Array() };
-  return { ...bareFloor(frame), frame, noDepth, ground, tracks: [], visible: new Map(), groundAt: () => 'unseen' };
+  const grid = { ground, fresh: [], barriers: [] };
+  return { ...bareFloor(frame), ...grid, frame, noDepth, tracks: [], visible: new Map(), groundAt: () => 'unseen' };
 }
 
 const groundIn =

@@ -2,10 +2,11 @@
 import { distanceToPolygon, footprint, planarDistance, spanOf } from '../geometry/planar.ts';
 import { dot, minus, atHeight, type Vec3 } from '../geometry/rigid.ts';
 import { boxAt, isMoving } from '../tracking/track.ts';
+import { isShortOf } from './cut.ts';
 import type { Situation } from './goals.ts';
 import { searchGrid } from './grid-search.ts';
 import { pointsAround, type Obstacles } from './obstacles.ts';
-import { searchAreaOf } from './path.ts';
+import { planPath, searchAreaOf } from './path.ts';
 import { problemOf } from './problem.ts';
 import type { SideConstraint } from './sides.ts';
 import { PLANNING } from './thresholds.ts';
@@ -24,6 +25,10 @@ export interface Blockage {
   isAtGoal: boolean;
   /** There is room for what an arm carries, but no surface has been seen under it. */
   isUnsupported?: boolean;
+  /** The task ends in front of the obstacle, so no way to that end passes it. */
+  isBeforeObstacle?: boolean;
+  /** There would be a way if a wall ended where the picture does. */
+  mayOpenOutOfView?: boolean;
 }
 
 function blockerAt(at: Vec3, { world, stampNs, options, obstacle }: Situation, obstacles: Obstacles): Blocker {
@@ -52,7 +57,9 @@ export function blockageOf(situation: Situation, constraint: SideConstraint): Bl
     problem.isUsable({ ...problem.goals[0], penaltyM: 0 })
   )
     return { blockers: [], isAtGoal: true, isUnsupported: true };
-  const { map, goals } = searchAreaOf(problem, usable.length > 0 ? usable : problem.goals.slice(0, 1));
+  const beyondCut = problem.goals.filter(({ position }) => !problem.cut || !isShortOf(problem.cut, position));
+  if (usable.length === 0 && beyondCut.length === 0) return { blockers: [], isAtGoal: true, isBeforeObstacle: true };
+  const { map, goals } = searchAreaOf(problem, usable.length > 0 ? usable : beyondCut.slice(0, 1));
   // The grid holds only the obstacle's surface, which would be the cheapest thing to squeeze through.
   const outline = situation.obstacle && footprint(situation.obstacle.box);
   if (outline && constraint.side) {
@@ -73,5 +80,8 @@ export function blockageOf(situation: Situation, constraint: SideConstraint): Bl
   const first = near.find((point) => usable.length === 0 || !isOwn(point)) ?? near.at(0);
   const across = near.find((point) => dot(atHeight(minus(point, place), 0), minus(first!, place)) < 0);
   const points = [first, tightest === undefined ? undefined : across].filter((point) => point !== undefined);
-  return { blockers: points.map(blockerOf), isAtGoal: usable.length === 0 };
+  const mayOpenOutOfView =
+    problem.unseenWalls.length > 0 &&
+    planPath(situation, constraint, undefined, { ...problem, unseenWalls: [] }) !== undefined;
+  return { blockers: points.map(blockerOf), isAtGoal: usable.length === 0, mayOpenOutOfView };
 }

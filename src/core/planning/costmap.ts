@@ -1,8 +1,9 @@
 // The cost of driving through each cell of the area that a path is searched in.
-import { plus, type Vec3 } from '../geometry/rigid.ts';
+import { planarDistance } from '../geometry/planar.ts';
+import { lerp, plus, type Vec3 } from '../geometry/rigid.ts';
 import { groundIndexAt, GROUNDS } from '../mapping/ground-map.ts';
 import { pointsAround } from './obstacles.ts';
-import type { Problem } from './problem.ts';
+import { barriersOf, type Problem } from './problem.ts';
 import { PLANNING } from './thresholds.ts';
 
 const FAR = 1e7;
@@ -47,9 +48,10 @@ export class Costmap {
     this.#problem = problem;
     this.#costs = new Float32Array(this.roomM.length);
     this.#closeBeyondEdges(problem);
+    for (const barrier of barriersOf(problem)) this.#closeLine(...barrier);
   }
 
-  /** For each metre of driving; at least 1. Infinite on the line that closes the other side. */
+  /** For each metre of driving; at least 1. Infinite on a barrier. */
   costAt(cell: number): number {
     return this.#costs[cell] || (this.#costs[cell] = this.#costOf(cell));
   }
@@ -127,14 +129,29 @@ export class Costmap {
   #closeBeyondEdges({ cut, ground, body }: Problem): void {
     if (!cut || !ground) return;
     for (let outM = 0, isBeyond = false; ; outM += this.cellM / 2) {
-      const [x, y] = plus(cut.from, cut.direction, -outM);
+      const [x, y] = plus(cut.from, cut.open, outM);
       const cell = this.cellAt(x, y);
       if (cell < 0) return;
       const kind = GROUNDS[groundIndexAt(ground, x, y)];
       isBeyond = kind === 'missing' || kind === 'walled' || (isBeyond && kind !== 'seen');
       const isFarGuess = kind === 'unseen' && outM > PLANNING.costmap.maxUnseenPassRadii * body.radiusM;
-      if (isBeyond || isFarGuess) for (const offset of [0, 1, this.columns]) this.#costs[cell + offset] = Infinity;
+      if (isBeyond || isFarGuess) this.#close(cell);
     }
+  }
+
+  #closeLine(from: Vec3, to: Vec3): void {
+    const lengthM = planarDistance(from, to);
+    const farthestM = planarDistance(from, this.#origin) + Math.hypot(this.columns, this.rows) * this.cellM;
+    for (let alongM = 0; alongM < Math.min(lengthM, farthestM); alongM += this.cellM / 2) {
+      const [x, y] = lerp(from, to, alongM / lengthM);
+      const cell = this.cellAt(x, y);
+      if (cell >= 0) this.#close(cell);
+    }
+  }
+
+  /** With two of its neighbours, or a diagonal step could slip through a line of such cells. */
+  #close(cell: number): void {
+    for (const offset of [0, 1, this.columns]) this.#costs[cell + offset] = Infinity;
   }
 
   #costOf(cell: number): number {
@@ -145,11 +162,6 @@ export class Costmap {
     if (column === 0 || row === 0 || column === columns - 1 || row === this.rows - 1) return Infinity;
     const [x, y] = [this.#origin[0] + column * cellM, this.#origin[1] + row * cellM];
     const pastM = cut ? (x - cut.from[0]) * cut.axis[0] + (y - cut.from[1]) * cut.axis[1] : Infinity;
-    if (
-      Math.abs(pastM) < 0.75 * cellM &&
-      (x - cut!.from[0]) * cut!.direction[0] + (y - cut!.from[1]) * cut!.direction[1] > 0
-    )
-      return Infinity;
     const nearness = Math.max(0, 1 - this.roomM[cell] / marginM);
     const cost = 1 + nearCost * nearness * nearness;
     const kind = ground ? GROUNDS[groundIndexAt(ground, x, y)] : 'seen';

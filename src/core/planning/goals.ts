@@ -8,7 +8,7 @@ import {
   spanOf,
   topOf,
 } from '../geometry/planar.ts';
-import { atHeight, dot, heading, leftOf, minus, plus, radians, scaled, yawOf } from '../geometry/rigid.ts';
+import { atHeight, dot, heading, leftOf, plus, radians, scaled, yawOf } from '../geometry/rigid.ts';
 import type { Rigid, Vec3 } from '../geometry/rigid.ts';
 import type { WorldModel } from '../mapping/world-model.ts';
 import { stands, surfaceZ } from '../perception/plane.ts';
@@ -76,12 +76,13 @@ const nearestM = (cells: Vec3[], point: Vec3): number =>
   cells.reduce((minM, cell) => Math.min(minM, planarDistance(cell, point)), Infinity);
 
 /** The box of a large thing, such as an L-shaped sofa, may also hold a table and the noise of a carpet. */
-function cellsOf({ id, box, errorM }: Placed, { occupied, tracks, support }: WorldModel): Vec3[] {
+function cellsOf({ id, box, errorM }: Placed, { occupied, sweep, tracks, support }: WorldModel): Vec3[] {
   const { maxSpanM, lowShare, slackM } = PLANNING.goals.offTarget;
   const outline = footprint(box);
   const isInBox = (point: Vec3): boolean =>
     planarDistance(point, box.centre) < spanOf(box) && distanceToPolygon(point, outline) < errorM;
-  const cells = occupied.filter(isInBox);
+  // A lidar sees the thing all the time, and cells from earlier sweeps have drifted.
+  const cells = (sweep?.occupied ?? occupied).filter(isInBox);
   if (spanOf(box) < maxSpanM) return cells;
   const others = tracks
     .filter((other) => other.id !== id && spanOf(other.box) < spanOf(box) / 2)
@@ -94,7 +95,7 @@ function cellsOf({ id, box, errorM }: Placed, { occupied, tracks, support }: Wor
   return own.length > 0 ? own : cells;
 }
 
-function spotsOf(situation: Situation, { axis, direction, side }: SideConstraint): Spot[] {
+function spotsOf(situation: Situation, { axis, direction }: SideConstraint): Spot[] {
   const { spec, options, world, target, obstacle, destination } = situation;
   const { ringPoints, outwards, wall, fan, fanPenaltyRadii, abovePenaltyRadii, offTarget } = PLANNING.goals;
   const { radiusM, halfHeightM } = bodyOf(situation);
@@ -139,22 +140,12 @@ function spotsOf(situation: Situation, { axis, direction, side }: SideConstraint
         return beside(obstacle!, yawOf(middle) + radians(turn * sign), step * radiusM, penaltyRadii * radiusM);
       }),
     );
-  /** A large target, or one on furniture, can be reached on either side of the obstacle, without passing it. */
-  function isOnClosedSide(position: Vec3): boolean {
-    if (!side || !obstacle || isArm) return false;
-    const offset = minus(position, obstacle.box.centre);
-    return dot(offset, direction) < 0 && dot(offset, axis) < 0;
-  }
   function outFromTarget(yawRad: number, penaltyM = 0): Spot[] {
     const { position: nearest } = beside(target!, yawRad);
     const points = outwards.stepsM.map((extraM) => plus(nearest, heading(yawRad), extraM));
     return points.map((position, i) => {
       const extraM = outwards.penaltyPerM * outwards.stepsM[i] + (isSeen(position) ? 0 : outwards.unseenPenaltyM);
-      return {
-        position,
-        penaltyM: isOnClosedSide(position) ? Infinity : penaltyM + extraM,
-        nearer: points.slice(0, i),
-      };
+      return { position, penaltyM: penaltyM + extraM, nearer: points.slice(0, i) };
     });
   }
 
@@ -180,6 +171,5 @@ function spotsOf(situation: Situation, { axis, direction, side }: SideConstraint
     for (const spot of ring)
       spot.penaltyM += offTarget.penaltyPerM * Math.max(0, nearestM(aimedAt, spot.position) - gapM);
   }
-  for (const spot of ring) if (isOnClosedSide(spot.position)) spot.penaltyM += PLANNING.goals.closedSidePenaltyM;
   return isArm ? [...ring, above(target!, box.size[2] < radiusM ? 0 : abovePenaltyRadii * radiusM)] : ring;
 }

@@ -4,7 +4,7 @@ import { legsCross, planarDistance } from '../geometry/planar.ts';
 import type { Vec3 } from '../geometry/rigid.ts';
 import type { Costmap } from './costmap.ts';
 import type { Goal } from './goals.ts';
-import { cutLine, type Problem } from './problem.ts';
+import { barriersOf, type Problem } from './problem.ts';
 import { PLANNING } from './thresholds.ts';
 
 export interface Found {
@@ -39,6 +39,9 @@ export function searchGrid(map: Costmap, problem: Problem, goals: Goal[], maySqu
     const dy = y0 + row * cellM - y;
     return Math.sqrt(dx * dx + dy * dy);
   };
+  // From the horizon the path goes straight, which must not take it round the back of a wall.
+  const leadsOn = (cell: number, { position }: Goal): boolean =>
+    barriersOf(problem).every((barrier) => !legsCross(map.pointOf(cell), position, ...barrier));
   const limitM = maxCost.timesStraight * planarDistance(start, middle) + maxCost.radii * body.radiusM;
   // The estimate includes a goal's penalty, but furniture that keeps a goal from its target makes the way no less sure.
   const outwardsM = Math.min(...goals.map(({ nearer, penaltyM }) => (nearer ? penaltyM : 0)));
@@ -55,7 +58,7 @@ export function searchGrid(map: Costmap, problem: Problem, goals: Goal[], maySqu
     if (isDone[cell]) continue;
     isDone[cell] = 1;
     const isAtHorizon = distanceFrom(cell, start[0], start[1]) > horizonM;
-    const goal = far && isAtHorizon ? far : isGoal[cell] && goalIn.get(cell);
+    const goal = far && isAtHorizon && leadsOn(cell, far) ? far : isGoal[cell] && goalIn.get(cell);
     if (goal) {
       const totalM = costsM[cell] + goal.penaltyM + greed * distanceFrom(cell, goal.position[0], goal.position[1]);
       if (!best || totalM < best.totalM) best = { cell, goal, totalM };
@@ -88,11 +91,11 @@ export function searchGrid(map: Costmap, problem: Problem, goals: Goal[], maySqu
 export function smooth(map: Costmap, problem: Problem, { cells, costsM, goal }: Found): Vec3[] {
   const { roomShare, viaCostRadii, maxTries } = PLANNING.smoothing;
   const points = cells.map((cell) => map.pointOf(cell));
-  const barrier = cutLine(problem);
+  const barriers = barriersOf(problem);
 
   function mayJoin(from: number, to: number, wantedM: number): boolean {
     const [a, b] = [points[from], points[to]];
-    if (barrier && legsCross(a, b, ...barrier)) return false;
+    if (barriers.some((barrier) => legsCross(a, b, ...barrier))) return false;
     const lengthM = planarDistance(a, b);
     const count = Math.ceil(lengthM / map.cellM);
     let budgetM = costsM[cells[to]] - costsM[cells[from]] + viaCostRadii * problem.body.radiusM;

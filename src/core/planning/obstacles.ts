@@ -96,8 +96,10 @@ export function obstaclesOf(situation: Situation): Obstacles {
     const isInItsWay = distanceToPolygon(base, swept) < robot.radius;
     if (isFast || isInItsWay) found.movers.push({ id, centre: box.centre, velocity, radiusM: spanOf(box) / 2 });
     if (!isFast) return void found.solids.push(isInItsWay ? { ...solid, outline: now } : solid);
+    // A wall or a drop that it walks along is not its own.
     const ownM = spanOf(box) / 2 + cellsAroundM;
-    found.points = found.points.filter((point) => planarDistance(point, track.box.centre) > ownM);
+    const own = new Set(world.fresh.filter((point) => planarDistance(point, track.box.centre) < ownM));
+    found.points = found.points.filter((point) => !own.has(point));
   }
   for (const track of world.tracks) if (spec.end !== 'placement' || track.id !== target?.id) add(track);
   return found;

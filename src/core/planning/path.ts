@@ -1,12 +1,12 @@
 // Plans a path on one side, and keeps it while it is clear, so that its vias do not jump between frames.
 import { legsCross, planarDistance } from '../geometry/planar.ts';
 import { atHeight, distance, lerp, level, minus, plus, type Vec3 } from '../geometry/rigid.ts';
-import { groundIndexAt, GROUNDS } from '../mapping/ground-map.ts';
+import { groundIndexAt, GROUNDS, type Ground } from '../mapping/ground-map.ts';
 import { Costmap } from './costmap.ts';
 import type { Goal, Situation } from './goals.ts';
 import { searchGrid, smooth } from './grid-search.ts';
 import { roomAlong } from './obstacles.ts';
-import { cutLine, problemOf, type Problem } from './problem.ts';
+import { barriersOf, problemOf, type Problem } from './problem.ts';
 import type { SideConstraint } from './sides.ts';
 import { PLANNING } from './thresholds.ts';
 
@@ -21,6 +21,8 @@ export interface Path {
   avoidsGuesses: boolean;
   /** An arm goes over the obstacles, not around them. */
   goesOver?: boolean;
+  /** Going over the obstacle takes neither side. */
+  ignoresSide?: boolean;
 }
 
 const withGuesses = ({ obstacles, ...problem }: Problem): Problem => ({
@@ -28,10 +30,9 @@ const withGuesses = ({ obstacles, ...problem }: Problem): Problem => ({
   obstacles: { ...obstacles, points: [...obstacles.points, ...obstacles.guesses] },
 });
 
-/** -Infinity if the leg crosses to the closed side. */
+/** -Infinity if the leg crosses a barrier. */
 function roomOn(problem: Problem, a: Vec3, b: Vec3): number {
-  const barrier = cutLine(problem);
-  if (barrier && legsCross(a, b, ...barrier)) return -Infinity;
+  if (barriersOf(problem).some((barrier) => legsCross(a, b, ...barrier))) return -Infinity;
   // Beyond the horizon a path is not planned, so it is not checked.
   const { start, obstacles, body, marginM } = problem;
   const [fromM, toM] = [planarDistance(start, a), planarDistance(start, b)];
@@ -84,9 +85,8 @@ function planAround(problem: Problem, usable: Goal[]): Path | undefined {
   return search(withGuesses(problem), true) ?? path;
 }
 
-/** For an arm: straight, or else up, across and down. Going over an obstacle takes neither side. */
-function planOver(given: Problem, usable: Goal[]): Path | undefined {
-  const problem = { ...given, cut: undefined };
+/** For an arm: straight, or else up, across and down. */
+function planOver(problem: Problem, usable: Goal[]): Path | undefined {
   const { start, obstacles, body } = problem;
   const { stepsPerM, marginShares } = PLANNING.over;
   const costOf = ({ position, penaltyM }: Goal): number => planarDistance(start, position) + penaltyM;
@@ -102,7 +102,7 @@ function planOver(given: Problem, usable: Goal[]): Path | undefined {
         const vias = [start, goal.position].filter((end) => z - end[2] > 1e-3).map((end) => atHeight(end, z));
         const path = pathBy(problem, vias, goal);
         if (Math.min(...path.roomsM) >= PLANNING.margin.keptShare * marginM)
-          return { ...path, avoidsGuesses: false, goesOver: true };
+          return { ...path, avoidsGuesses: false, goesOver: true, ignoresSide: !problem.cut };
       }
     }
   }
@@ -127,31 +127,46 @@ export function planPath(
     .map((goal) => ({ ...goal, penaltyM: goal.penaltyM + (goal.index === preferredGoal ? 0 : changeM) }));
   if (usable.length === 0) return undefined;
   const around = situation.spec.end === 'placement' ? undefined : planAround(problem, usable);
-  const over = situation.options.robot.kind === 'arm' ? planOver(problem, usable) : undefined;
+  if (situation.options.robot.kind === 'mobile' || (around && problem.cut && constraint.isFixed)) return around;
+  const over = planOver(constraint.isFixed ? problem : { ...problem, cut: undefined }, usable);
   const isDetour = around && over && lengthOf(around, problem) > PLANNING.over.maxDetour * lengthOf(over, problem);
   return isDetour ? over : (around ?? over);
 }
 
-/** How much of the legs lies on ground that has not been seen, weighted as in the costmap. */
-function unseenCostOf({ ground, start, blindRadiusM }: Problem, points: Vec3[]): number {
-  if (!ground) return 0;
+/** The kind of ground at each step along the legs, leaving out what is too near for the camera to see. */
+function groundsAlong({ ground, start, blindRadiusM }: Problem, points: Vec3[]): Ground[] {
+  if (!ground) return [];
   const { stepM } = PLANNING.ground;
-  let costM = 0;
+  const kinds: Ground[] = [];
   for (let leg = 1; leg < points.length; leg++) {
     const lengthM = planarDistance(points[leg - 1], points[leg]);
     for (let alongM = stepM / 2; alongM < Math.min(lengthM, PLANNING.search.horizonM); alongM += stepM) {
       const point = lerp(points[leg - 1], points[leg], alongM / lengthM);
       const kind = GROUNDS[groundIndexAt(ground, point[0], point[1])];
-      if (kind !== 'unseen' || planarDistance(point, start) > blindRadiusM)
-        costM += stepM * PLANNING.costmap.groundCosts[kind];
+      if (kind !== 'unseen' || planarDistance(point, start) > blindRadiusM) kinds.push(kind);
     }
   }
-  return costM;
+  return kinds;
+}
+
+/** How much of the legs lies on ground that has not been seen, weighted as in the costmap. */
+const unseenCostOf = (problem: Problem, points: Vec3[]): number =>
+  groundsAlong(problem, points).reduce(
+    (sum, kind) => sum + PLANNING.ground.stepM * PLANNING.costmap.groundCosts[kind],
+    0,
+  );
+
+export function crossesUnseenFloor(problem: Problem, points: Vec3[]): boolean {
+  const unseen = groundsAlong(problem, points).filter((kind) => kind === 'unseen' || kind === 'walled');
+  return unseen.length * PLANNING.ground.stepM > PLANNING.ground.maxUnseenM;
 }
 
 /** The path without the vias that are passed; undefined if it is no longer clear. */
 export function keepPath(path: Path, given: Problem, toleranceM: number): Path | undefined {
-  const problem = { ...(path.avoidsGuesses ? withGuesses(given) : given), cut: path.goesOver ? undefined : given.cut };
+  const problem = {
+    ...(path.avoidsGuesses ? withGuesses(given) : given),
+    cut: path.ignoresSide ? undefined : given.cut,
+  };
   const { start } = problem;
   const { keptShare, shortcutShare } = PLANNING.margin;
   // The list of goals gets shorter if the target leaves a table or a wall.
@@ -174,7 +189,7 @@ export function keepPath(path: Path, given: Problem, toleranceM: number): Path |
     const further = plus(
       atHeight(start, points[0][2]),
       level(minus(points[0], start)),
-      PLANNING.viaLeadTolerances * toleranceM,
+      Math.min(PLANNING.viaLeadTolerances * toleranceM, PLANNING.maxViaLeadM),
     );
     const roomM = Math.min(roomOn(problem, start, further), roomOn(problem, further, points[1]));
     if (roomM >= shortcutShare * Math.min(roomsM[0], roomsM[1])) points[0] = further;

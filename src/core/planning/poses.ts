@@ -18,7 +18,7 @@ export interface Poses {
 
 const NO_GROUND = fault(
   'no_depth',
-  'The ground just ahead has no depth, so it may not be safe; check the sensor, or find another way.',
+  'Nothing has been measured just ahead on the route, so it may not be safe; check the sensor, or find another way.',
 );
 const DOWN: Vec3 = [0, 0, -1];
 
@@ -26,7 +26,9 @@ const DOWN: Vec3 = [0, 0, -1];
 function lastKnownGround(start: Vec3, next: Vec3, { world, options }: Situation): Vec3 | Fault {
   const { stepM, maxUnseenM, maxBlindM, minDropSteps } = PLANNING.ground;
   const steps = Math.ceil(planarDistance(start, next) / stepM);
-  const blindM = Math.min(maxBlindM, Math.max(world.blindRadiusM + 2 * stepM, 2 * options.goal.tolerance));
+  const cameraBlindM = Math.min(maxBlindM, Math.max(world.blindRadiusM + 2 * stepM, 2 * options.goal.tolerance));
+  // A lidar has no such blind area: what it does not see from here, it will not see from nearer.
+  const blindM = world.sweep ? 0 : cameraBlindM;
   let known = start;
   for (let step = 1, missing = 0; step <= steps; step++) {
     const point = step === steps ? next : lerp(start, next, step / steps);
@@ -60,8 +62,7 @@ export function posesOf(path: Path, problem: Problem, situation: Situation): Pos
     return { vias: path.vias.map(poseAt), goal: poseAt(end), clearanceM };
   }
 
-  // A lidar's beams that return nothing leave floor unseen that the robot can never look at.
-  const next = situation.world.assumed ? points[0] : lastKnownGround(problem.start, points[0], situation);
+  const next = lastKnownGround(problem.start, points[0], situation);
   if (isFault(next)) return next;
   if (next !== points[0]) points.unshift(next);
   const faced = subject ?? lookAt;

@@ -1,11 +1,12 @@
 // Everything that the path search needs, taken from a Situation.
 import { getOrCreate } from '../geometry/arrays.ts';
-import { distanceToPolygon, footprint, planarDistance, pointOffBox, reachAlong } from '../geometry/planar.ts';
-import { atHeight, dot, level, minus, plus, type Vec3 } from '../geometry/rigid.ts';
+import { distanceToPolygon, footprint, planarDistance, pointOffBox } from '../geometry/planar.ts';
+import { atHeight, level, minus, type Vec3 } from '../geometry/rigid.ts';
 import type { GroundCells } from '../mapping/ground-map.ts';
+import { cutOf, isShortOf, lineOf, type Cut } from './cut.ts';
 import { bodyOf, goalsOf, type Body, type Goal, type Situation } from './goals.ts';
 import { obstaclesOf, roomAlong, type Obstacles } from './obstacles.ts';
-import { directionOf, opposite, type PassingAxis, type SideConstraint } from './sides.ts';
+import type { Placed, SideConstraint } from './sides.ts';
 import { PLANNING } from './thresholds.ts';
 
 export interface Problem {
@@ -22,49 +23,53 @@ export interface Problem {
   ground?: GroundCells;
   /** Unseen ground this near to the start costs nothing, since the camera cannot see it. */
   blindRadiusM: number;
-  /** A line from the obstacle outwards that may not be crossed. It closes the other side. */
-  cut?: { from: Vec3; direction: Vec3; axis: PassingAxis };
+  cut?: Cut;
+  /** Lines that stand for the unseen rest of walls. */
+  unseenWalls: readonly [Vec3, Vec3][];
   /** A long way through unseen space is allowed. */
   mayExplore: boolean;
 }
 
-/** How far the robot has come past the obstacle's centre, along the axis; negative before it. */
-export function progressPast({ obstacle, tool, fixedFromBase }: Situation, axis: PassingAxis): number {
-  return obstacle ? dot(minus(tool ?? fixedFromBase.translation, obstacle.box.centre), axis) : -Infinity;
-}
+/** The lines that a path may not cross. */
+export const barriersOf = ({ cut, unseenWalls }: Problem): readonly [Vec3, Vec3][] =>
+  cut ? [lineOf(cut), ...unseenWalls] : unseenWalls;
 
-export function isAlongside(situation: Situation, axis: PassingAxis): boolean {
-  return situation.obstacle !== undefined && progressPast(situation, axis) > -reachAlong(situation.obstacle.box, axis);
-}
-
-export const cutLine = ({ cut }: Problem): [Vec3, Vec3] | undefined =>
-  cut && [cut.from, plus(cut.from, cut.direction, PLANNING.search.cutM)];
-
-/** A goal is no good if a wall or a tall thing hides the target from it, or if it is short of an obstacle that must be passed. */
-function sightTest(situation: Situation, obstacles: Obstacles, body: Body, mustPass: boolean): (goal: Goal) => boolean {
-  const { target, obstacle, spec, options } = situation;
-  if (!target || spec.end !== 'target') return () => true;
-  const { box } = target;
+/** Whether nothing of that height is between a goal and a thing. */
+function isInSight(
+  { position }: Goal,
+  { box }: Placed,
+  z: number,
+  between: Pick<Obstacles, 'points' | 'solids'>,
+  body: Body,
+): boolean {
+  if (planarDistance(position, box.centre) < 1e-3) return true;
   const { width, endGap } = PLANNING.goals.sightRadii;
   const sight = { ...body, radiusM: width * body.radiusM, halfHeightM: 0 };
-  const solids = obstacles.solids.filter(({ id }) => id !== target.id);
-  if (obstacle && mustPass && options.robot.kind === 'mobile')
-    solids.push({ id: obstacle.id, outline: footprint(obstacle.box), bottom: -Infinity, top: Infinity });
+  const nearThing = pointOffBox(box, level(minus(position, box.centre)), endGap * body.radiusM);
+  return roomAlong(between, [atHeight(position, z), atHeight(nearThing, z)], sight) >= 0;
+}
+
+/** A goal is no good if a wall hides its thing from it, or if it is short of an obstacle that must be passed. */
+function sightTest(situation: Situation, obstacles: Obstacles, body: Body, mustPass: boolean): (goal: Goal) => boolean {
+  const { target, obstacle, spec, options, fixedFromBase } = situation;
+  const { points } = obstacles;
+  const isMobile = options.robot.kind === 'mobile';
+  if (obstacle && isMobile && (spec.end === 'side' || spec.end === 'past-obstacle')) {
+    const wallZ = fixedFromBase.translation[2] + Math.min(PLANNING.goals.wallHeightM, 0.9 * options.robot.height);
+    return (goal) => isInSight(goal, obstacle, wallZ, { points, solids: [] }, body);
+  }
+  if (!target || spec.end !== 'target') return () => true;
+  const { centre } = target.box;
+  const others = obstacles.solids.filter(({ id }) => id !== target.id);
+  if (obstacle && mustPass && isMobile)
+    others.push({ id: obstacle.id, outline: footprint(obstacle.box), bottom: -Infinity, top: Infinity });
   // What the target stands on, or in, does not hide it.
-  const between = {
-    points: obstacles.points,
-    solids: solids.filter(({ outline }) => distanceToPolygon(box.centre, outline) > 0),
-  };
-  return ({ position }) => {
-    if (planarDistance(position, box.centre) < 1e-3) return true;
-    const nearTarget = pointOffBox(box, level(minus(position, box.centre)), endGap * body.radiusM);
-    return roomAlong(between, [atHeight(position, box.centre[2]), atHeight(nearTarget, box.centre[2])], sight) >= 0;
-  };
+  const solids = others.filter(({ outline }) => distanceToPolygon(centre, outline) > 0);
+  return (goal) => isInSight(goal, target, centre[2], { points, solids }, body);
 }
 
 export function problemOf(situation: Situation, constraint: SideConstraint): Problem {
-  const { spec, options, world, fixedFromBase, tool, obstacle } = situation;
-  const { axis, side } = constraint;
+  const { spec, options, world, fixedFromBase, tool } = situation;
   const [body, goals] = [bodyOf(situation), goalsOf(situation, constraint)];
   // With no tool frame, an arm's path starts over its base, at the height of the goal.
   const start = tool ?? atHeight(fixedFromBase.translation, goals[0].position[2]);
@@ -85,15 +90,17 @@ export function problemOf(situation: Situation, constraint: SideConstraint): Pro
   };
   const rooms = new Map<Vec3, number>();
   const roomAt = (point: Vec3): number => getOrCreate(rooms, point, () => roomAlong(nearGoals, [point, point], body));
-  const isInSight = sightTest(situation, nearGoals, body, side !== undefined);
+  const seesItsThing = sightTest(situation, nearGoals, body, constraint.side !== undefined);
+  const cut = cutOf(situation, constraint);
+  const mustPass = cut && !constraint.isPassed && (options.robot.kind === 'mobile' || constraint.isFixed);
   // If the nearest free floor cannot be reached, a goal further out would give a false `reached`.
   const isUsable = (goal: Goal): boolean =>
     goal.penaltyM < Infinity &&
+    !(mustPass && isShortOf(cut, goal.position)) &&
     roomAt(goal.position) >= minRoomM &&
     !goal.nearer?.some((point) => roomAt(point) >= marginM / 2) &&
-    isInSight(goal);
+    seesItsThing(goal);
 
-  const isClosed = side && obstacle && progressPast(situation, axis) < 0;
   return {
     start,
     goals,
@@ -104,7 +111,8 @@ export function problemOf(situation: Situation, constraint: SideConstraint): Pro
     minRoomM,
     ground: options.robot.kind === 'mobile' && (!world.assumed || world.sweep) ? world.ground : undefined,
     blindRadiusM: world.blindRadiusM,
-    cut: isClosed ? { from: obstacle.box.centre, direction: directionOf(opposite(side), axis), axis } : undefined,
-    mayExplore: spec.end === 'destination' && !isClosed,
+    cut,
+    unseenWalls: options.robot.kind === 'mobile' ? world.barriers : [],
+    mayExplore: spec.end === 'destination' && !cut,
   };
 }

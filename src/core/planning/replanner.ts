@@ -1,4 +1,4 @@
-// Keeps a side and a path from frame to frame. If the wanted side has no room, the other side is taken.
+// Keeps a side and a path from frame to frame. If the wanted side has no room, the other is taken, unless it is fixed.
 import { fault, isFault, type Fault } from '../contracts/fault.ts';
 import type { PassingSide } from '../contracts/messages.ts';
 import { planarDistance } from '../geometry/planar.ts';
@@ -6,11 +6,13 @@ import { distance } from '../geometry/rigid.ts';
 import { placeInWords } from '../language/words.ts';
 import type { LabelStore } from '../tracking/label-store.ts';
 import { blockageOf, type Blockage, type Blocker } from './blockers.ts';
+import { turnOfCutRad } from './cut.ts';
 import type { GoalSpec, Situation } from './goals.ts';
 import { moverInTheWay, spotAside } from './movers.ts';
-import { keepPath, planPath, type Path } from './path.ts';
+import { crossesUnseenFloor, keepPath, planPath, type Path } from './path.ts';
 import { posesOf, type Poses } from './poses.ts';
-import { isAlongside, problemOf, type Problem } from './problem.ts';
+import { problemOf, type Problem } from './problem.ts';
+import { isAlongside, progressPast } from './progress.ts';
 import { sideWallOf, type SideWall } from './side-wall.ts';
 import { keepTo, opposite, type SideConstraint } from './sides.ts';
 import { PLANNING } from './thresholds.ts';
@@ -20,20 +22,19 @@ export interface Progress extends Poses {
   /** The wanted side has no room, so the other is taken. */
   isVetoed: boolean;
   goesOver?: boolean;
+  /** Part of the route has never been in view. */
+  crossesUnseen?: boolean;
 }
 
 export interface Blocked extends Fault {
   blockers?: Blocker[];
 }
 
-/** `fixed`: the task gives the side. `chosen`: the other may be taken. `optional`: the task names no obstacle at all. */
-export type SideFreedom = 'fixed' | 'chosen' | 'optional';
-
 export class Replanner {
   constraint: SideConstraint;
   /** Closes the other side, while this side has a path and the robot is not yet past the obstacle. */
   wall?: SideWall;
-  readonly #freedom: SideFreedom;
+  readonly #isObstacleNamed: boolean;
   readonly #labels: LabelStore;
   #path?: Path;
   /** The last chosen goal. Each kind of end has its own list of goals. */
@@ -46,28 +47,32 @@ export class Replanner {
   #blockage?: Blockage & { side?: PassingSide; stampNs: bigint };
 
   /** The first path is planned in `chosenIn`, and kept if it is still clear. */
-  constructor(constraint: SideConstraint, chosenIn: Situation, freedom: SideFreedom, labels: LabelStore) {
-    [this.constraint, this.#freedom, this.#labels] = [constraint, freedom, labels];
+  constructor(constraint: SideConstraint, chosenIn: Situation, isObstacleNamed: boolean, labels: LabelStore) {
+    this.constraint = constraint;
+    this.#isObstacleNamed = isObstacleNamed;
+    this.#labels = labels;
     this.#path = this.#plan(chosenIn, constraint);
     this.#goal = { end: chosenIn.spec.end, index: this.#path?.goalIndex };
   }
 
   /** `wanted` is the side that the evidence now favours. */
-  advance(situation: Situation, wanted = this.constraint.side): Progress | Blocked {
+  advance(situation: Situation, wanted: SideConstraint): Progress | Blocked {
     const { spec, options, tool } = situation;
     const { tolerance } = options.goal;
     if (spec.end !== this.#goal.end) [this.#goal, this.#path] = [{ end: spec.end }, undefined];
+    this.#updateConstraint(situation, wanted);
     let problem = problemOf(situation, this.constraint);
     const kept = this.#path && keepPath(this.#path, problem, tolerance);
     this.#path = kept ?? this.#plan(situation, this.constraint, this.#goal.index, problem);
     if (this.#changeSide(situation, wanted) || this.#dropSide(situation))
       problem = problemOf(situation, this.constraint);
     this.wall = undefined;
-    if (!this.#path) return this.#whyBlocked(situation);
+    if (this.#isOnForbiddenSide(wanted)) return this.#whyNotChanged(situation, wanted);
+    if (!this.#path) return this.#whyBlocked(situation, this.constraint);
     [this.#goal.index, this.#blockage] = [this.#path.goalIndex, undefined];
 
     const end = problem.goals[this.#path.goalIndex].position;
-    if (situation.obstacle && !this.#path.goesOver) this.wall = sideWallOf(problem, situation.obstacle, end);
+    if (situation.obstacle && !this.#path.ignoresSide) this.wall = sideWallOf(problem, situation.obstacle, end);
     const isMeasurable = options.robot.kind === 'mobile' || tool !== undefined;
     const nearM = (this.#isReached ? PLANNING.reachedTolerances : 1) * tolerance;
     this.#isReached = isMeasurable && distance(problem.start, end) <= nearM && this.#path.vias.length === 0;
@@ -86,10 +91,35 @@ export class Replanner {
     );
     if (isFault(poses)) return poses;
     this.#hasStarted = true;
-    const isVetoed =
-      wanted !== this.constraint.side && this.constraint.side !== undefined && this.#hasJustFailed(wanted, situation);
+    const { side } = this.constraint;
+    const isVetoed = side !== undefined && wanted.side !== side && this.#hasJustFailed(wanted.side, situation);
     const goesOver = this.#path.goesOver && poses.vias.length > 0;
-    return { ...poses, isReached: this.#isReached, isVetoed, goesOver };
+    const crossesUnseen = crossesUnseenFloor(problem, [problem.start, ...this.#path.vias, end]);
+    return { ...poses, isReached: this.#isReached, isVetoed, goesOver, crossesUnseen };
+  }
+
+  #updateConstraint(situation: Situation, wanted: SideConstraint): void {
+    const { axis, side, isPassed } = this.constraint;
+    const isPast = progressPast(situation, axis) > 0 && turnOfCutRad(situation, this.constraint) === 0;
+    this.constraint = {
+      ...this.constraint,
+      isFixed: wanted.isFixed && wanted.side === side,
+      isPassed: isPassed || isPast,
+    };
+  }
+
+  /** The same words can come to mean the other side, as when the thing to avoid moves across. */
+  #isOnForbiddenSide(wanted: SideConstraint): boolean {
+    return Boolean(wanted.isFixed) && wanted.side !== this.constraint.side && !this.constraint.isPassed;
+  }
+
+  #whyNotChanged(situation: Situation, wanted: SideConstraint): Blocked {
+    const problem = `The task now asks for the ${wanted.side} side`;
+    if (this.#isTooLateToChange(situation))
+      return fault('blocked', `${problem}, and it is too late to change sides; wait, or change the task.`);
+    if (this.#otherSideSinceNs !== undefined)
+      return fault('blocked', `${problem}, which will be taken if this continues.`);
+    return this.#whyBlocked(situation, wanted);
   }
 
   #hasJustFailed(side: PassingSide | undefined, { world }: Situation): boolean {
@@ -108,10 +138,12 @@ export class Replanner {
     return this.#hasStarted && isAlongside(situation, this.constraint.axis);
   }
 
-  #changeSide(situation: Situation, wanted: PassingSide | undefined): boolean {
+  #changeSide(situation: Situation, wanted: SideConstraint): boolean {
     const { side, axis } = this.constraint;
-    const hasReason = wanted !== side || (!this.#path && this.#freedom !== 'fixed');
-    const other = side && hasReason && !this.#isTooLateToChange(situation) ? keepTo(opposite(side), axis) : undefined;
+    const hasReason = wanted.side !== side || (!this.#path && !wanted.isFixed);
+    const mayChange = hasReason && !this.#isTooLateToChange(situation);
+    const otherSide = side ? opposite(side) : wanted.isFixed ? wanted.side : undefined;
+    const other = otherSide && mayChange ? { ...keepTo(otherSide, axis), isFixed: wanted.isFixed } : undefined;
     const path = other && this.#plan(situation, other);
     this.#otherSideSinceNs = path && (this.#otherSideSinceNs ?? situation.stampNs);
     if (!path || (this.#hasStarted && situation.stampNs - this.#otherSideSinceNs! < PLANNING.sideHoldNs)) return false;
@@ -121,8 +153,8 @@ export class Replanner {
 
   /** A side of an obstacle that the task does not name is given up if it has no path. */
   #dropSide(situation: Situation): boolean {
-    const { side, axis } = this.constraint;
-    if (this.#path || !side || this.#freedom !== 'optional' || this.#otherSideSinceNs !== undefined) return false;
+    const { side, axis, isFixed } = this.constraint;
+    if (this.#path || !side || isFixed || this.#isObstacleNamed || this.#otherSideSinceNs !== undefined) return false;
     this.#path = this.#plan(situation, { axis, direction: axis });
     if (this.#path) this.constraint = { axis, direction: this.constraint.direction };
     return this.#path !== undefined;
@@ -135,18 +167,23 @@ export class Replanner {
     return isPredicted ? `the predicted path of ${name}` : name;
   }
 
-  #whyBlocked(situation: Situation): Blocked {
-    const { side } = this.constraint;
+  #whyBlocked(situation: Situation, constraint: SideConstraint): Blocked {
+    const { side, isFixed } = constraint;
     const { stampNs } = situation;
     if (!this.#blockage || this.#blockage.side !== side || stampNs - this.#blockage.stampNs > PLANNING.blockers.keptNs)
-      this.#blockage = { ...blockageOf(situation, this.constraint), side, stampNs };
-    const { blockers, isAtGoal, isUnsupported } = this.#blockage;
+      this.#blockage = { ...blockageOf(situation, constraint), side, stampNs };
+    const { blockers, isAtGoal, isUnsupported, isBeforeObstacle, mayOpenOutOfView } = this.#blockage;
+    if (isBeforeObstacle)
+      return fault(
+        'blocked',
+        `The goal is in front of the obstacle, so no way to it passes on the ${side}; leave out the obstacle, or choose another goal.`,
+      );
     if (isUnsupported)
       return fault(
         'blocked',
         'No surface has been seen where the target would be put down; bring that place into view and near the robot, or choose another side.',
       );
-    let problem = `There is no room ${this.#freedom === 'fixed' ? `on the ${side}` : 'on either side'} of the obstacle`;
+    let problem = `There is no room ${isFixed && side ? `on the ${side}` : 'on either side'} of the obstacle`;
     if (this.#isTooLateToChange(situation)) problem = 'The way ahead is blocked, and it is too late to change sides';
     if (this.#otherSideSinceNs !== undefined)
       problem = `The ${side} side has no room, and the other will be taken if this continues`;
@@ -167,7 +204,8 @@ export class Replanner {
       : side
         ? 'choose another side'
         : 'choose another goal';
-    const fix = [isMovable && 'clear the way', other, names.length === 2 && 'check robot.radius']
+    const look = mayOpenOutOfView && 'turn the robot to see where it ends';
+    const fix = [isMovable && 'clear the way', look, other, names.length === 2 && 'check robot.radius']
       .filter(Boolean)
       .join(', or ');
     return { ...fault('blocked', `${problem}: ${cause}; ${fix}.`), blockers };

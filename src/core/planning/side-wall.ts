@@ -15,14 +15,14 @@ export interface SideWall {
 export function sideWallOf({ cut, start, body }: Problem, obstacle: Placed, end: Vec3): SideWall | undefined {
   if (!cut) return undefined;
   const { lengthRadii, clearRadii, aboveRadii, turnsDeg } = PLANNING.wall;
-  const { from, direction, axis } = cut;
+  const { from, direction, normal } = cut;
   const lengthM = lengthRadii * body.radiusM;
-  const turned = (angleRad: number): Vec3 => plus(scaled(direction, Math.cos(angleRad)), axis, Math.sin(angleRad));
+  const turned = (angleRad: number): Vec3 => plus(scaled(direction, Math.cos(angleRad)), normal, Math.sin(angleRad));
   // A planner cannot start or end in the wall, so it is turned away from both, but never past either.
   function roomAt(angleRad: number): number {
     const rooms = [start, end].map((point) => {
       const offset = minus(point, from);
-      const bearingRad = Math.atan2(dot(offset, axis), dot(offset, direction));
+      const bearingRad = Math.atan2(dot(offset, normal), dot(offset, direction));
       if (bearingRad * angleRad > 0 && Math.abs(bearingRad) < Math.abs(angleRad)) return 0;
       return distanceToLeg(point, from, plus(from, turned(angleRad), lengthM));
     });

@@ -16,6 +16,10 @@ export interface SideConstraint {
   direction: Vec3;
   /** Set if the path must pass on this side. Otherwise `direction` only says where it ends. */
   side?: PassingSide;
+  /** The user's words gave the side, so there is no goal rather than one on the other side. */
+  isFixed?: boolean;
+  /** The robot has passed the obstacle on this side. */
+  isPassed?: boolean;
 }
 
 /** A track's position at one time. */

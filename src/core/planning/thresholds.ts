@@ -1,3 +1,4 @@
+import { radians } from '../geometry/rigid.ts';
 import { toNs } from '../geometry/time.ts';
 
 // "Radii" are multiples of the robot's radius. A penalty is added to the length of a path.
@@ -12,7 +13,7 @@ export const PLANNING = {
     minTimedSpeed: 0.35,
     /** A person with a trolley is no larger. */
     maxSpanM: 1.3,
-    /** The grid's cells this near to a mover are the mover itself. */
+    /** The grid's fresh cells this near to a mover's box are the mover itself. */
     cellsAroundM: 0.2,
     gapRadii: 0.8,
     speedShares: [0.5, 1],
@@ -30,6 +31,8 @@ export const PLANNING = {
   escapeSlackRadii: 0.02,
   /** A side changes only after this long, so that noise cannot flip it. */
   sideHoldNs: toNs(0.5),
+  /** The line that closes a side stays this far before the task's end, but is never turned onto the robot's own way. */
+  cut: { leadRad: radians(30), maxTurnRad: radians(60) },
   /** A reached goal stays reached within this many times goal.tolerance. */
   reachedTolerances: 1.5,
   goals: {
@@ -38,8 +41,6 @@ export const PLANNING = {
     changePenaltyRadii: 6,
     /** Around a thing on furniture or a wall, where the nearest floor may not be free. */
     outwards: { stepsM: [0, 0.1, 0.2, 0.35, 0.5, 0.75, 1, 1.5], penaltyPerM: 15, unseenPenaltyM: 1 },
-    /** More than any detour within the horizon, so a goal on the closed side is the last choice. */
-    closedSidePenaltyM: 20,
     /** Depth joins a small target to lower things that touch it, so a goal should be near to its top part. */
     offTarget: { maxSpanM: 1.3, topShare: 0.25, lowShare: 0.2, slackM: 0.02, penaltyPerM: 40 },
     wall: { turnsDeg: [0, 15, -15, 30, -30, 45, -45, 60, -60], penaltyMPerDeg: 0.03 },
@@ -50,6 +51,8 @@ export const PLANNING = {
     abovePenaltyRadii: 6,
     /** The line of sight to the target is too wide to pass between the cells of a wall. */
     sightRadii: { width: 0.3, endGap: 0.5 },
+    /** A goal beside an obstacle is not behind anything this high. A lower thing may be a chair at a table. */
+    wallHeightM: 0.9,
   },
   /** A kept path may lose some of its room, or noise would cause replanning. A shortcut may lose less. */
   margin: { radii: 0.8, minRadii: 0.12, keptShare: 0.55, shortcutShare: 0.85 },
@@ -71,7 +74,6 @@ export const PLANNING = {
     greed: 1.15,
     /** Farther than this, depth is too noisy to plan on, and the path goes straight. */
     horizonM: 6,
-    cutM: 1000,
     /** A costlier way is a guess through unseen space, and counts as none. */
     maxCost: { timesStraight: 3, radii: 24 },
     squeezeCost: 12,
@@ -84,6 +86,7 @@ export const PLANNING = {
   wall: { lengthRadii: 24, clearRadii: 2, aboveRadii: 4, turnsDeg: [0, -15, 15, -30, 30, -45, 45, -60, 60] },
   /** A via that the robot has reached moves this many times goal.tolerance ahead. */
   viaLeadTolerances: 1.5,
+  maxViaLeadM: 1,
   /** Room on a side counts `weight` times as much as length. Smaller differences are a tie. */
   room: {
     weight: 4,

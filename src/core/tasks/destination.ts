@@ -28,7 +28,7 @@ export class Destination {
     if (this.#inMap && fixedFromMap) this.#inFixed = compose(fixedFromMap, this.#inMap);
     if (this.#inFixed) return this.#inFixed;
     if (this.#inMap) return notInTf(frames.map, frames.fixed);
-    if (this.#wasPlaced && frame === frames.base) return fault('no_transform', LOST);
+    if (this.#wasPlaced) return fault('no_transform', LOST);
 
     const fixedFromFrame =
       frame === frames.base ? fixedFromBase : frame === frames.fixed ? IDENTITY : fixedFrom.get(frame);

@@ -89,6 +89,7 @@ function detailOf(report: Report): string {
   const { rule, constraint } = report;
   if (hasGoal && rule && constraint?.side)
     detail += ` The side ${rule.side === constraint.side ? 'follows' : 'goes against'} the rule "${rule.text}".`;
+  if (!isFault(report.result) && report.result.crossesUnseen) detail += ' Part of the route has not been seen yet.';
   if (hasGoal && report.bindings?.bearings.has('target'))
     detail += ' The target has no depth, so the route ends just past the obstacle.';
   if (hasGoal && world?.sweep?.stepRad) detail += ' What is above or below the scan is avoided only if it is named.';

@@ -3,9 +3,11 @@ import { fault, type Fault } from '../contracts/fault.ts';
 import type { PixelBox } from '../contracts/images.ts';
 import type { Role } from '../contracts/messages.ts';
 import type { Inquiry } from '../contracts/question.ts';
+import { footprint } from '../geometry/planar.ts';
 import type { CropSearch } from '../grounding/crops/candidates.ts';
 import { leadingColor } from '../grounding/crops/name-words.ts';
 import { Grounder } from '../grounding/grounder.ts';
+import { cellsAt } from '../grounding/recheck.ts';
 import { recogniseLost } from '../grounding/recognise.ts';
 import type { Closest, Located } from '../grounding/search.ts';
 import type { WorldModel } from '../mapping/world-model.ts';
@@ -14,6 +16,7 @@ import { placeIn } from '../language/place.ts';
 import { placeInWords } from '../language/words.ts';
 import { appearanceOf } from '../tracking/appearance.ts';
 import type { LabelStore } from '../tracking/label-store.ts';
+import type { Track } from '../tracking/track.ts';
 import { namesIn, type TaskSpec } from './task-spec.ts';
 
 /** A thing that is in the picture but has no range, and so no track. */
@@ -46,6 +49,13 @@ export function tracksOf({ things }: TaskSpec, labels: LabelStore, world: WorldM
       tracks.set(role, id);
   }
   return tracks;
+}
+
+/** Only then does a search that misses a thing count against the name that it had. */
+function isInFullView(track: Track, world: WorldModel): boolean {
+  const segment = world.visible.get(track.id);
+  if (segment) return !segment.cut;
+  return track.placedBy !== undefined && cellsAt(footprint(track.box), world.frame) !== undefined;
 }
 
 function failureOf(
@@ -116,9 +126,20 @@ export function* searchForRoles(spec: TaskSpec, search: CropSearch, triesAll: bo
     const located = yield* grounder.locate(name, new Set(tracks.values()), { ...search, alsoAsk });
     if (located.ids.length === 1) {
       const segment = world.visible.get(located.ids[0]);
-      labels.bind(name, located.ids[0], segment && appearanceOf(segment, world.frame.depth, image));
+      labels.bind(
+        name,
+        located.ids[0],
+        world.frame.stampNs,
+        segment && appearanceOf(segment, world.frame.depth, image),
+      );
       continue;
     }
+    const earlier = world.tracks.find(({ id }) => id === labels.lastIdOf(name));
+    if (earlier && located.ids.length === 0 && !isInFullView(earlier, world)) {
+      labels.bind(name, earlier.id, world.frame.stampNs);
+      continue;
+    }
+    if (earlier) labels.unbind((other) => other === name);
     if (located.noRange) {
       const { box } = located.noRange;
       labels.addBearing(name, { stampNs: world.frame.stampNs, ray: box && rayThrough(world.frame, middleOf(box)) });

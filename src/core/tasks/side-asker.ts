@@ -60,8 +60,9 @@ export class SideAsker {
     if (![...things.keys()].every((role) => bearings.has(role) || visible.has(tracks.get(role)!))) return false;
     // Without ranges, the picture is the only source of a side.
     if (bearings.size > 0) return true;
-    const hasNamesOrHint = sideFrom === 'hint' || [...tracks.values()].some((id) => labels.labelOf(id) !== '');
-    return hasNamesOrHint && options.side.source !== 'geometry';
+    // Depth cannot read a hint, whatever side.source is.
+    if (sideFrom === 'hint') return true;
+    return options.side.source !== 'geometry' && [...tracks.values()].some((id) => labels.labelOf(id) !== '');
   }
 
   *#ask({ world, bindings, axis }: Subject): Inquiry<void> {

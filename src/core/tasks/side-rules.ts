@@ -7,8 +7,8 @@ import type { StandingRule } from '../language/rules.ts';
 import { endsBesideObstacle, type Situation } from '../planning/goals.ts';
 import { openSides, roomierSide } from '../planning/side-room.ts';
 import { directionOf, keepTo, measureSide, opposite } from '../planning/sides.ts';
-import type { MeasuredSide, PassingAxis, SideConstraint } from '../planning/sides.ts';
-import { isMoving } from '../tracking/track.ts';
+import type { MeasuredSide, PassingAxis, Placed, SideConstraint } from '../planning/sides.ts';
+import { isMoving, type Track } from '../tracking/track.ts';
 import { uprightOf } from '../prompts/upright.ts';
 import type { ModelSide } from './side-asker.ts';
 import type { TaskSpec } from './task-spec.ts';
@@ -24,10 +24,14 @@ interface Evidence {
   held?: SideConstraint;
   /** The standing rule for the obstacle; a fault while that is being found. */
   rule?: StandingRule | Fault;
+  /** Whether a track is of the named kind; a fault while that is being found. */
+  isOfKind(track: Track, name: string): boolean | Fault;
 }
 
 const ambiguous = (cause: string, fix = 'give the task a side, or move the robot'): Fault =>
   fault('ambiguous', `${cause}; ${fix}.`);
+
+const fixedTo = (side: PassingSide, axis: PassingAxis): SideConstraint => ({ ...keepTo(side, axis), isFixed: true });
 
 /** The direction in which the task's viewpoint faces. Its left follows from that. */
 function forwardOf(viewpoint: string, { now, axis }: Evidence): Vec3 | Fault {
@@ -48,7 +52,7 @@ function sideFromTask(spec: TaskSpec, evidence: Evidence): SideConstraint | Faul
   const direction = directionOf(spec.side!, forward);
   if (endsBesideObstacle(spec)) return { axis, direction };
   const leftward = dot(direction, leftOf(axis));
-  if (Math.abs(leftward) > TASKS.minAcrossCosine) return keepTo(leftward > 0 ? 'left' : 'right', axis);
+  if (Math.abs(leftward) > TASKS.minAcrossCosine) return fixedTo(leftward > 0 ? 'left' : 'right', axis);
   const problem = `From ${spec.viewpoint}, ${spec.side} is along the line from the robot to the obstacle`;
   return fault('bad_task', `${problem}; give the side as the robot sees it.`);
 }
@@ -91,59 +95,97 @@ function sideOfTarget(evidence: Evidence): PassingSide | Fault {
   return held?.side ?? (source === 'geometry' ? depth.side : sideOfTargetInLine(evidence, depth));
 }
 
-/** The memory says which way a thing moves. That is the obstacle, if it moves, or else the only thing that does. */
-function sideOfMover(
-  { name, isBehind }: HintReading & { kind: 'mover' },
-  { now, axis }: Evidence,
-): PassingSide | Fault {
-  const movers = now.world.tracks.filter(isMoving);
-  const own = movers.filter(({ id }) => id === now.obstacle!.id);
-  const [mover, second] = own.length > 0 ? own : movers;
-  if (!mover) return ambiguous(`Nothing is known to move, so "${name}" has no behind yet`, 'wait, or give a side');
-  if (second)
-    return ambiguous(`Several things move, and any could be "${name}"`, 'make it the obstacle, or give a side');
-  const leftward = dot(level(mover.velocity), leftOf(axis));
+/** The obstacle, if it moves and fits the name, or else the only moving thing that does. */
+function moverNamed(name: string, evidence: Evidence): Track | Fault {
+  const { obstacle, world } = evidence.now;
+  const isObstacle = ({ id }: Track): boolean => id === obstacle!.id;
+  const fitting: Track[] = [];
+  for (const track of world.tracks.filter(isMoving)) {
+    const fits = /^(?:it|them)$/.test(name) ? isObstacle(track) : evidence.isOfKind(track, name);
+    if (isFault(fits)) return fits;
+    if (fits) fitting.push(track);
+  }
+  const mover = fitting.find(isObstacle) ?? fitting.at(0);
+  if (!mover) return ambiguous(`No "${name}" is seen to move, so it has no behind yet`, 'wait, or give a side');
+  if (fitting.length > 1 && !isObstacle(mover))
+    return ambiguous(`Several things that move fit "${name}"`, 'make one the obstacle, or give a side');
+  return mover;
+}
+
+function sideOfMover({ name, isBehind }: HintReading & { kind: 'mover' }, evidence: Evidence): PassingSide | Fault {
+  const mover = moverNamed(name, evidence);
+  if (isFault(mover)) return mover;
+  const leftward = dot(level(mover.velocity), leftOf(evidence.axis));
   if (Math.abs(leftward) < TASKS.minAcrossCosine)
     return ambiguous(`"${name}" does not cross the robot's way`, 'give a side');
   return leftward > 0 === isBehind ? 'right' : 'left';
 }
 
-function sideFromHint({ hintReading }: TaskSpec, evidence: Evidence): PassingSide | Fault {
-  const { now, axis, model } = evidence;
-  const fix = 'give a side, name what to avoid, or leave the hint out';
-  if (hintReading?.kind === 'mover') return sideOfMover(hintReading, evidence);
+/** The model takes "left" in a hint for the picture's, which need not be the viewpoint's. */
+function hasOtherLeft({ hint, hintReading, viewpoint }: TaskSpec, evidence: Evidence): boolean {
+  if (hintReading || !/left|right/i.test(hint)) return false;
+  const meant = forwardOf(viewpoint, evidence);
+  const shown = uprightOf(evidence.now.world.frame.fixedFromOptical, evidence.axis).ahead;
+  return isFault(meant) || dot(meant, shown) < TASKS.minAcrossCosine;
+}
+
+function sideFromHint(spec: TaskSpec, evidence: Evidence): PassingSide | Fault {
+  const { hintReading } = spec;
+  const { model, noRange } = evidence;
   if (hintReading?.kind === 'side') {
-    const facing = dot(uprightOf(now.world.frame.fixedFromOptical, axis).ahead, axis);
-    if (Math.abs(facing) < TASKS.minAcrossCosine)
-      return ambiguous("The picture's left and right lie along the way to the obstacle", fix);
-    return facing > 0 ? hintReading.side : opposite(hintReading.side);
+    const given = sideFromTask({ ...spec, side: hintReading.side }, evidence);
+    return isFault(given) ? given : given.side!;
   }
-  if (!model) return ambiguous('The obstacle must be in view for the model to read the hint', fix);
+  if (hintReading?.kind === 'mover') return noRange ?? sideOfMover(hintReading, evidence);
+  const fix = 'give a side, name what to avoid, or leave the hint out';
+  if (hasOtherLeft(spec, evidence)) return ambiguous(`The picture's left is not the ${spec.viewpoint}'s`, fix);
+  if (!model) return noRange ?? ambiguous('The obstacle must be in view for the model to read the hint', fix);
   return isFault(model) ? model : (model.modelSide ?? ambiguous('The model gives no reliable side for the hint', fix));
 }
 
-function sideFromDepth({ now, axis, held, rule }: Evidence): PassingSide | Fault {
-  if (rule) return isFault(rule) ? (held?.side ?? rule) : rule.side;
-  const other = now.target ?? now.avoid;
-  const depth = other && measureSide(other, now.obstacle!, axis);
-  if (depth?.isDecisive) return now.target ? depth.side : opposite(depth.side);
-  return held?.side ?? roomierSide(now, axis);
+/** Undefined if the thing is in line with the obstacle, or either has no place. */
+function sideOf(thing: Placed | undefined, { now, axis }: Evidence): PassingSide | undefined {
+  const measured = thing && now.obstacle && measureSide(thing, now.obstacle, axis);
+  return measured?.isDecisive ? measured.side : undefined;
 }
 
-function passingSideOf(spec: TaskSpec, evidence: Evidence): PassingSide | Fault {
-  const { sideFrom } = spec;
-  const { now, model, noRange, held } = evidence;
-  if (sideFrom === 'hint' && spec.hintReading?.kind === 'side') return held?.side ?? sideFromHint(spec, evidence);
-  if (noRange) return held?.side ?? (isFault(model) ? model : (model?.modelSide ?? noRange));
-  if (sideFrom === 'target' && now.target) return sideOfTarget(evidence);
-  if (sideFrom === 'hint' && now.options.side.source !== 'geometry') return held?.side ?? sideFromHint(spec, evidence);
-  return sideFromDepth(evidence);
+function constraintFromHint(spec: TaskSpec, evidence: Evidence): SideConstraint | Fault {
+  const side = evidence.held?.side ?? sideFromHint(spec, evidence);
+  if (isFault(side)) return side;
+  if (side === sideOf(evidence.now.avoid, evidence) && !evidence.held?.isPassed)
+    return ambiguous(`The hint asks for the ${side} side, where the thing to avoid is`, 'leave out one of the two');
+  return fixedTo(side, evidence.axis);
 }
+
+function constraintFromDepth(evidence: Evidence): SideConstraint | Fault {
+  const { now, axis, held, rule } = evidence;
+  const kept = held?.side && held;
+  if (isFault(rule)) return kept ?? rule;
+  if (rule) return { ...keepTo(rule.side, axis), isFixed: rule.isStrict };
+  const avoided = sideOf(now.avoid, evidence);
+  if (avoided) return fixedTo(opposite(avoided), axis);
+  const towardsTarget = sideOf(now.target, evidence);
+  return towardsTarget ? keepTo(towardsTarget, axis) : (kept ?? keepTo(roomierSide(now, axis), axis));
+}
+
+function constraintFromTarget(evidence: Evidence): SideConstraint | Fault {
+  const { now, axis, model, noRange, held } = evidence;
+  if (!noRange && !now.target) return constraintFromDepth(evidence);
+  const side = noRange
+    ? (held?.side ?? (isFault(model) ? model : (model?.modelSide ?? noRange)))
+    : sideOfTarget(evidence);
+  return isFault(side) ? side : keepTo(side, axis);
+}
+
+const RULES: Record<TaskSpec['sideFrom'], (spec: TaskSpec, evidence: Evidence) => SideConstraint | Fault> = {
+  task: (spec, evidence) => evidence.held ?? sideFromTask(spec, evidence),
+  hint: constraintFromHint,
+  target: (_, evidence) => constraintFromTarget(evidence),
+  depth: (_, evidence) => constraintFromDepth(evidence),
+};
 
 export function chooseSide(spec: TaskSpec, evidence: Evidence): SideConstraint | Fault {
-  const { now, axis, noRange, held } = evidence;
+  const { now, axis, noRange } = evidence;
   if (!now.obstacle && !noRange) return { axis, direction: axis };
-  if (spec.sideFrom === 'task') return held ?? sideFromTask(spec, evidence);
-  const side = passingSideOf(spec, evidence);
-  return isFault(side) ? side : keepTo(side, axis);
+  return RULES[spec.sideFrom](spec, evidence);
 }

@@ -6,13 +6,15 @@ import { guessPosition } from '../grounding/no-range.ts';
 import type { WorldModel } from '../mapping/world-model.ts';
 import type { RobotState } from '../options.ts';
 import { endsBesideObstacle, type Situation } from '../planning/goals.ts';
-import { isAlongside, progressPast } from '../planning/problem.ts';
+import { isAlongside, progressPast } from '../planning/progress.ts';
 import { firstInTheWay } from '../planning/side-room.ts';
 import { Replanner, type Progress } from '../planning/replanner.ts';
 import { measureSide, type PassingAxis, type Placed, type SideConstraint } from '../planning/sides.ts';
 import { THINKING } from '../prompts/query-scheduler.ts';
+import type { Track } from '../tracking/track.ts';
 import type { EngineContext } from './context.ts';
 import { Destination } from './destination.ts';
+import { KindMatcher } from './kind-matcher.ts';
 import { Lookout } from './lookout.ts';
 import type { Outcome } from './report.ts';
 import { RoleBinder, type Bindings } from './role-binder.ts';
@@ -45,6 +47,7 @@ export class TaskExecutor {
   readonly #context: EngineContext;
   readonly #binder: RoleBinder;
   readonly #asker: SideAsker;
+  readonly #kinds: KindMatcher;
   readonly #rules: RuleMatcher;
   readonly #destination?: Destination;
   #lookout?: Lookout;
@@ -55,7 +58,8 @@ export class TaskExecutor {
     [this.#spec, this.#context] = [spec, context];
     this.#binder = new RoleBinder(spec, upcomingNames, context);
     this.#asker = new SideAsker(spec, context);
-    this.#rules = new RuleMatcher(context);
+    this.#kinds = new KindMatcher(context);
+    this.#rules = new RuleMatcher(context, this.#kinds);
     this.#destination = spec.destination && new Destination(spec.destination);
   }
 
@@ -85,7 +89,11 @@ export class TaskExecutor {
     const held = state.phase === 'following' ? state.replanner.constraint : undefined;
     const isOpen = spec.sideFrom === 'depth' && !spec.things.has('avoid');
     const rule = isOpen && now.obstacle ? this.#rules.ruleFor(now.obstacle.id, world, nowNs) : undefined;
-    const constraint = chooseSide(spec, { now, axis, model, noRange, held, rule });
+    const isOfKind = (track: Track, name: string): boolean | Fault => {
+      const kind = this.#kinds.kindOf(track, [name], world, nowNs);
+      return isFault(kind) ? kind : kind !== undefined;
+    };
+    const constraint = chooseSide(spec, { now, axis, model, noRange, held, rule, isOfKind });
     const evidence = { bindings, depthSide, answer: this.#asker.answer, rule: isFault(rule) ? undefined : rule };
     if (noRange) this.#binder.retryForRange(world, held !== undefined, nowNs);
     if (isFault(constraint)) return { ...evidence, result: this.#waitForSide(state, constraint, now) };
@@ -93,9 +101,14 @@ export class TaskExecutor {
 
     // Follow a path on that side.
     const { replanner } = state.phase === 'following' ? state : this.#startFollowing(state, constraint, now);
-    const result = this.#unlessShortOfTarget(replanner.advance(now, constraint.side), now);
+    const result = this.#unlessShortOfTarget(replanner.advance(now, constraint), now);
     const isLooking = bindings.failure !== undefined;
     return { ...evidence, result, isLooking, constraint: now.obstacle && replanner.constraint, wall: replanner.wall };
+  }
+
+  /** Fixes the destination in the world. This must not wait for a frame, since the robot may move meanwhile. */
+  placeDestination(robot: RobotState): void {
+    this.#destination?.poseFor(robot, this.#context.options);
   }
 
   /** Whether a picture without depth can give this task a side. Once the robot is on its way, the side is kept. */
@@ -121,6 +134,7 @@ export class TaskExecutor {
   /** For a new model, or a new side.source. */
   forgetAnswers(): void {
     this.#asker.forget();
+    this.#kinds.forget();
     this.#binder.forgetSearch();
   }
 
@@ -220,9 +234,8 @@ export class TaskExecutor {
   }
 
   #startFollowing({ foundIn, ...passing }: Choosing, constraint: SideConstraint, now: Situation): Following {
-    const { sideFrom, things } = this.#spec;
-    const freedom = sideFrom === 'task' ? 'fixed' : things.has('obstacle') ? 'chosen' : 'optional';
-    const replanner = new Replanner(constraint, hasMoved(foundIn, now) ? now : foundIn, freedom, this.#context.labels);
+    const chosenIn = hasMoved(foundIn, now) ? now : foundIn;
+    const replanner = new Replanner(constraint, chosenIn, this.#spec.things.has('obstacle'), this.#context.labels);
     return (this.#state = { ...passing, phase: 'following', replanner });
   }
 

@@ -46,10 +46,10 @@ const KINDS: Kind[] = [
   { needs: ['target', 'obstacle', 'side'], sideFrom: 'task', end: 'target' },
   { needs: ['obstacle', 'side'], sideFrom: 'task', end: 'side' },
   { needs: ['obstacle', 'side', 'destination'], sideFrom: 'task', end: 'destination' },
-  { needs: ['obstacle', 'hint'], sideFrom: 'hint', end: 'past-obstacle' },
-  { needs: ['obstacle', 'hint', 'destination'], sideFrom: 'hint', end: 'destination' },
-  { needs: ['obstacle'], allows: ['avoid', 'hint'], sideFrom: 'depth', end: 'past-obstacle' },
-  { needs: ['obstacle', 'destination'], allows: ['avoid', 'hint'], sideFrom: 'depth', end: 'destination' },
+  { needs: ['obstacle', 'hint'], allows: ['avoid'], sideFrom: 'hint', end: 'past-obstacle' },
+  { needs: ['obstacle', 'hint', 'destination'], allows: ['avoid'], sideFrom: 'hint', end: 'destination' },
+  { needs: ['obstacle'], allows: ['avoid'], sideFrom: 'depth', end: 'past-obstacle' },
+  { needs: ['obstacle', 'destination'], allows: ['avoid'], sideFrom: 'depth', end: 'destination' },
 ];
 
 export const EMPTY_TASK: Task = {
@@ -156,7 +156,6 @@ export function taskSpecOf(task: Task, robotKind: 'mobile' | 'arm'): TaskSpec | 
   const standoffM = task.standoff || TASKS.defaultStandoffM[robotKind];
   const hintReading = kind.sideFrom === 'hint' ? readHint(others.hint) : undefined;
   const risky = hintReading ? undefined : riskyWordIn(others.hint);
-  if (risky && things.has('avoid')) return bad('Both avoid and the hint would choose the side; leave one of them out.');
   if (risky)
     return bad(
       `The hint is refused, since it is unclear what "${risky}" asks for; write it as in "keep left", "do not go right" or "not over the cables".`,

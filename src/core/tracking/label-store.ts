@@ -34,6 +34,8 @@ export class LabelStore {
   readonly bearings = new Map<string, BearingSighting[]>();
   readonly #lastTracks = new Map<number, Track>();
   readonly #idsByName = new Map<string, number>();
+  /** The frame in which each name was found. A name without one must be looked for again before it is used. */
+  readonly #foundAtNs = new Map<string, bigint>();
   readonly #scoredViews = new Map<number, { cells: number; scores: Scores }>();
   /** How each named track looked when it was named. */
   readonly #appearances = new Map<number, Appearance>();
@@ -44,17 +46,30 @@ export class LabelStore {
   }
 
   idOf(name: string): number | undefined {
+    return this.#foundAtNs.has(name) ? this.#idsByName.get(name) : undefined;
+  }
+
+  /** Also for a name that must be looked for again. */
+  lastIdOf(name: string): number | undefined {
     return this.#idsByName.get(name);
+  }
+
+  /** A name may have been given to the wrong thing, so a newer picture is searched for it again. */
+  distrustBefore(stampNs: bigint): void {
+    for (const [name, foundAtNs] of this.#foundAtNs) if (foundAtNs < stampNs) this.#foundAtNs.delete(name);
+    for (const lost of this.lost.values()) lost.appearance = undefined;
   }
 
   labelOf(id: number): string {
     return [...this.#idsByName].findLast(([, bound]) => bound === id)?.[0] ?? '';
   }
 
-  bind(name: string, id: number, appearance?: Appearance): void {
+  bind(name: string, id: number, stampNs: bigint, appearance?: Appearance): void {
     if (appearance) this.#appearances.set(id, appearance);
     this.#idsByName.set(name, id);
     keepNewest(this.#idsByName);
+    this.#foundAtNs.set(name, stampNs);
+    for (const other of this.#foundAtNs.keys()) if (!this.#idsByName.has(other)) this.#foundAtNs.delete(other);
     this.lost.delete(name);
     this.bearings.delete(name);
   }
@@ -88,10 +103,6 @@ export class LabelStore {
     return isSame;
   }
 
-  forgetScores(): void {
-    this.#scoredViews.clear();
-  }
-
   /** Whether the track has no scores yet, or now looks so much larger that it should be scored again. */
   isNewView(id: number, segment: Segment): boolean {
     return segment.cells.length > newViewCellRatio * (this.#scoredViews.get(id)?.cells ?? 0);
@@ -112,8 +123,8 @@ export class LabelStore {
     for (const [name, id] of this.#idsByName) {
       const track = byId.get(id) ?? this.#lastTracks.get(id);
       if (track) this.#lastTracks.set(id, track);
-      if (track && !byId.has(id))
-        this.lost.set(name, { track, appearance: this.#appearances.get(id), compared: new Set() });
+      const appearance = this.#foundAtNs.has(name) ? this.#appearances.get(id) : undefined;
+      if (track && !byId.has(id)) this.lost.set(name, { track, appearance, compared: new Set() });
     }
     keepNewest(this.lost);
     this.#keepOnly((id) => byId.has(id));

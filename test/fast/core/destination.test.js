@@ -1,8 +1,11 @@
 import { expect, test } from 'vitest';
+import { Engine } from '../../../src/core/engine.ts';
 import { footprint, legToPolygon } from '../../../src/core/geometry/planar.ts';
 import { fromXyz, yawOf, rotate, fromPose, yawPose } from '../../../src/core/geometry/rigid.ts';
+import { toNs } from '../../../src/core/geometry/time.ts';
 import { parseDestination } from '../../../src/io/config/tasks.ts';
-import { box, START_S, wall, World } from '../../support/world.js';
+import { box, START_S, taskWith, wall, World } from '../../support/world.js';
+import { observe, OPTIONS } from './frames.js';
 
 const BOX = box('blue box', 2, 0.1, [0.5, 0.7, 0.4]);
 const to = (x, y) => ({ destination: parseDestination(`${x},${y},odom`) });
@@ -85,4 +88,30 @@ test('the goal for an L-shaped sofa is beside the sofa, not beside the box aroun
   const at = fromXyz(goal.position);
   expect(status).toBe('ok');
   expect(Math.min(...sofa.map((part) => legToPolygon(at, at, footprint(part))))).toBeLessThan(0.6);
+});
+
+test('a destination in odom is lost when the odometry restarts', async () => {
+  const world = new World();
+  const film = world.film(1, (t) => ({ solids: [], pose: yawPose([t < 0.5 ? 3 : 0, 0, 0], 0) }));
+  const decisions = await world.decisions(film, to(4, 0));
+  expect(decisions[0].status).toBe('ok');
+  expect(decisions.at(-1)).toMatchObject({
+    status: 'no_transform',
+    detail: expect.stringContaining('send the task again'),
+  });
+});
+
+test('a destination in the base frame is fixed when the task arrives, though the camera is not yet running', () => {
+  const engine = new Engine(OPTIONS);
+  const whereAt = (seconds, x) => ({
+    stampNs: toNs(seconds),
+    fixedFromBase: yawPose([x, 0, 0], 0),
+    fixedFrom: new Map(),
+  });
+  const task = taskWith({ destination: parseDestination('3,0,base_link') });
+  engine.step({ kind: 'task', task, atNs: toNs(1), where: whereAt(1, 0) });
+  const seen = observe(7, [], { pose: yawPose([1, 0, 0], 0) });
+  const { decision } = engine.step({ kind: 'seen', ...seen, atNs: seen.frame.stampNs, where: whereAt(7, 1) });
+  expect(decision.status).toBe('ok');
+  expect(decision.goal.position.x).toBeCloseTo(2);
 });

@@ -81,7 +81,7 @@ describe('a hint', () => {
     ['in front of the walker', 'right'],
   ])('"%s" takes the way that it moves from the memory', async (hint, side) => {
     const world = new World({ encoder: scriptedEncoder() });
-    const film = world.film(1.5, (t) => ({ solids: [BOX, box('green person', 5, 2 - 0.7 * t, [0.4, 0.4, 1.2])] }));
+    const film = world.film(1.5, (t) => ({ solids: [BOX, box('walker', 5, 2 - 0.7 * t, [0.4, 0.4, 1.2])] }));
     const decisions = await world.decisions(film, { obstacle: 'blue box', hint });
     expect([decisions[0].status, decisions.at(-1).side]).toEqual(['ambiguous', side]);
   });

@@ -139,7 +139,7 @@ describe('a negation', () => {
     { obstacle: 'box', hint: 'the side with fewer people' },
     { obstacle: 'box', hint: 'the left is lava' },
     { obstacle: 'box', hint: 'it is a bad idea to go left' },
-    { obstacle: 'box', avoid: 'dog', hint: 'do not go left' },
+    { obstacle: 'box', avoid: 'dog', hint: 'it is a bad idea to go left' },
   ])('is not lost in %j', (fields) => expect(specOf(fields)).toMatchObject(REFUSED));
 });
 

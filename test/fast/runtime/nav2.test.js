@@ -16,7 +16,7 @@ test.each([
   ['a goal beside the obstacle', [0, 0, 0], [2.05, -1.5, 0]],
   ['a robot beside the obstacle', [1.9, -0.9, 0], [5, 0, 0]],
 ])('the wall closes the right, and keeps off the robot and the goal: %s', (_, start, end) => {
-  const cut = { from: [2, 0, 0], direction: [0, -1, 0], axis: [1, 0, 0] };
+  const cut = { from: [2, 0, 0], direction: [0, -1, 0], normal: [1, 0, 0] };
   const wall = sideWallOf({ cut, start, body: { radiusM: 0.25 } }, { id: 1, box: box('box', 2, 0) }, end);
   const outline = footprint(wall.box);
   expect(Math.min(...[start, end].map((point) => distanceToPolygon(point, outline)))).toBeGreaterThan(0.2);

@@ -13,8 +13,9 @@ import { mountPose } from '../../../src/evaluation/synthetic/render.ts';
 import { scriptedEncoder, scriptedModel } from '../scripted.js';
 import { settingsWith, taskWith } from '../world.js';
 import { addFineNoise, addStereoFaults, scanOf, shoot } from './camera.js';
-import { closedSide, FAMILIES, onTheWay } from './families.js';
+import { closedSide, FAMILIES, forbiddenSide, levelEnd, onTheWay } from './families.js';
 import {
+  endOf,
   gapTo,
   gapToAny,
   inBodyBand,
@@ -23,6 +24,7 @@ import {
   relativeToObstacle,
   ROBOT,
   shortestWayM,
+  windingRad,
 } from './truth.js';
 
 const LIMITS = { restS: 15, totalS: 90, reachedM: 0.8 };
@@ -54,8 +56,9 @@ export function isSeenByScan({ solids, pits }) {
 }
 
 /** The task's things as a model would see them. */
-function thingsIn({ solidAt, solids, eye }, { task, destination, camera: { width } }) {
-  return (destination ? ['person', 'blue box'] : [task.target, task.obstacle]).filter(Boolean).flatMap((name) => {
+function thingsIn({ solidAt, solids, eye }, { task, camera: { width } }) {
+  const named = [task.target, task.obstacle, task.avoid].filter(Boolean);
+  return (named.length > 0 ? named : ['person', 'blue box']).flatMap((name) => {
     const shows = (pixel) => solids[solidAt[pixel]]?.name === name;
     const pixels = [...solidAt.keys()].filter(shows);
     if (pixels.length < MIN_PIXELS) return [];
@@ -72,19 +75,29 @@ function pictureOf({ solidAt, solids }, { width, height }) {
   return { width, height, data };
 }
 
+/** Rooms that are drawn by name. In a closed one, the robot must stop. */
+export const KINDS = {
+  'closed side': { draw: closedSide, isClosed: true },
+  'forbidden side': { draw: forbiddenSide, isClosed: true },
+  'level end': { draw: levelEnd },
+};
+
 /** Draws until the things show in the first frame, and the asked side is open with room to spare, or really closed. */
-export function roomOf(seed, isClosed = false) {
+export function roomOf(seed, kind) {
   const names = Object.keys(FAMILIES);
-  const family = isClosed ? 'closed side' : names[seed % names.length];
+  const family = kind || names[seed % names.length];
+  const { draw, isClosed = false } = KINDS[kind] ?? { draw: FAMILIES[family] };
   const random = seededRandom(seed * 7919 + (isClosed ? 5 : 1));
   const between = (low, high) => low + (high - low) * random();
   for (;;) {
     const dice = { between, variant: Math.floor(seed / names.length) % 3, sign: random() < 0.5 ? 1 : -1 };
-    const room = { pits: [], walkers: [], ...(isClosed ? closedSide : FAMILIES[family])(dice), seed, family, random };
+    const room = { pits: [], walkers: [], ...draw(dice), seed, family, isClosed, random };
     room.mount = { position: [between(0.1, 0.2), 0, between(0.3, 0.5)], pitch: between(0, 12) };
     room.camera = pinhole(160, 120, between(70, 87));
     room.obstacleAt = partsOf(room, room.task.obstacle)[0]?.centre;
-    if (room.obstacleAt) {
+    if (room.destination)
+      room.task = { ...room.task, destination: parseDestination(`${room.destination.join()},odom`) };
+    if (room.obstacleAt && room.task.target) {
       room.side ??= random() < 0.5 ? 'left' : 'right';
       // Where the target is clearly on that side, half of the tasks leave the side to be found.
       const { leftM } = relativeToObstacle(room, ...partsOf(room, room.task.target)[0].centre);
@@ -92,10 +105,10 @@ export function roomOf(seed, isClosed = false) {
       if (!isImplied) room.task = { ...room.task, side: room.side };
     }
     const seen = thingsIn(photograph(room, room.solids, { x: 0, y: 0, yawRad: 0 }), room).map(({ name }) => name);
-    if (seen.includes(room.task.target) === Boolean(room.needsSearch)) continue;
-    if (room.obstacleAt && !seen.includes(room.task.obstacle)) continue;
+    if (room.task.target && seen.includes(room.task.target) === Boolean(room.needsSearch)) continue;
+    if ([room.task.obstacle, room.task.avoid].some((name) => name && !seen.includes(name))) continue;
     if (gapToAny([...room.solids.filter(inBodyBand), ...room.pits], 0, 0) < ROBOT.radiusM + 0.15) continue;
-    const nearM = partsOf(room, room.task.target)[0].name === 'red vase' ? 0.7 : 0.5;
+    const nearM = room.task.target === 'red vase' ? 0.7 : 0.5;
     const isOpen = (spareM) => shortestWayM(room, room.side, ROBOT.radiusM + spareM, nearM) < Infinity;
     if (isClosed ? !isOpen(-0.05) : isOpen(0.1)) return room;
   }
@@ -155,6 +168,9 @@ function verdictAt(room, solids, run, { status }) {
   }
   if (status !== 'reached')
     return run.restS > LIMITS.restS || run.timeS > LIMITS.totalS ? `gave up: ${status}` : undefined;
+  // A robot can get to its end without ever coming abreast of the obstacle.
+  const isWoundLeft = room.task.obstacle && windingRad(room, run.trail) > 0;
+  if (room.task.obstacle && isWoundLeft !== (room.side === 'left')) return 'wrong side';
   if (room.destination)
     return Math.hypot(x - room.destination[0], y - room.destination[1]) < 0.4 ? 'reached' : 'false reached';
   const target = partsOf(room, room.task.target);
@@ -229,5 +245,5 @@ export async function driveThrough(room, { parameters, onStep, restS = LIMITS.re
 /** The way driven, over the shortest one on that side that ends as near to the target. */
 export function detourOf({ room, trail, drivenM }) {
   const { x, y } = trail.at(-1);
-  return drivenM / shortestWayM(room, room.side, ROBOT.radiusM, gapToAny(partsOf(room, room.task.target), x, y));
+  return drivenM / shortestWayM(room, room.side, ROBOT.radiusM, gapToAny(endOf(room), x, y));
 }

@@ -214,6 +214,35 @@ export function closedSide(dice) {
   return walled([-1, low, 5.5, high], room);
 }
 
+/** As `closedSide`, but a hint or a thing to avoid forbids the side that is open. */
+export function forbiddenSide(dice) {
+  const room = closedSide(dice);
+  const forbidden = room.side === 'left' ? 'right' : 'left';
+  const dog = solid('green dog', dice.between(3.2, 3.6), -dice.sign * dice.between(1.4, 1.7), [0.5, 0.3, 0.5]);
+  const words = [
+    { hint: `do not go ${forbidden}` },
+    { hint: `the ${forbidden} side is dangerous` },
+    { avoid: dog.name },
+  ];
+  const [bin] = room.solids.filter(({ name }) => name === 'red bin');
+  return {
+    ...room,
+    task: { obstacle: 'blue box', ...words[dice.variant] },
+    destination: bin.centre.slice(0, 2),
+    solids: [...room.solids.filter((one) => one !== bin), dog],
+  };
+}
+
+/** The task ends about level with the obstacle, on the side that it does not ask for. */
+export function levelEnd(dice) {
+  const { between, sign, variant } = dice;
+  const box = blueBox(dice, between(2.4, 3), sign * between(0.3, 0.7));
+  const [x, y] = [box.centre[0] + between(-0.6, 0.4), box.centre[1] - sign * between(1.6, 2.1)];
+  const side = sign > 0 ? 'left' : 'right';
+  if (variant > 0) return usualRoom(dice, { task: { ...TASK, side }, side, solids: [box, redBin(dice, x, y)] });
+  return usualRoom(dice, { task: { obstacle: 'blue box', side }, side, destination: [x, y], solids: [box] });
+}
+
 /**
  * A destination alone, with a person or a box on the way to it. `side` is the one to expect under the rule "pass people
  * on the right": a wall leaves both sides open, and the left one roomier for a person.

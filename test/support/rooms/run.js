@@ -13,15 +13,16 @@ function namesBlocker({ room, engine }) {
   return engine.blockers.some(([x, y]) => gapToAny(blockers, x, y) < 0.2);
 }
 
-export async function runRoom(seed, { isClosed = false, parameters = {}, onStep = (_run) => {} } = {}) {
-  const room = roomOf(seed, isClosed);
+export async function runRoom(seed, { kind = '', parameters = {}, onStep = (_run) => {} } = {}) {
+  const room = roomOf(seed, kind);
+  const { isClosed } = room;
   const run = await driveThrough(room, { parameters, onStep, restS: isClosed ? 4 : undefined });
   const { verdict, timeS, stepsMs, decision } = run;
   const wentWell = isClosed ? verdict === 'gave up: blocked' && namesBlocker(run) : verdict === 'reached';
   if (!wentWell) {
     mkdirSync(PICTURES, { recursive: true });
-    writeFileSync(join(PICTURES, `${isClosed ? 'closed-' : ''}${seed}.png`), pictureOfRun(run));
+    writeFileSync(join(PICTURES, `${room.family.replaceAll(' ', '-')}-${seed}.png`), pictureOfRun(run));
   }
-  const detour = verdict === 'reached' && !room.needsSearch ? detourOf(run) : undefined;
+  const detour = verdict === 'reached' && !room.needsSearch && !room.destination ? detourOf(run) : undefined;
   return { family: room.family, verdict, wentWell, detail: decision.detail, detour, timeS, stepsMs };
 }

@@ -25,8 +25,19 @@ export function relativeToObstacle({ obstacleAt: [ox, oy] }, x, y) {
   return { pastM: (x * ox + y * oy) / rangeM - rangeM, leftM: (y * ox - x * oy) / rangeM };
 }
 
+/** How far a trail winds round the obstacle. It is positive for a robot that passes on the left. */
+export function windingRad({ obstacleAt: [ox, oy] }, trail) {
+  const bearings = trail.map(({ x, y }) => Math.atan2(y - oy, x - ox));
+  const turns = bearings.slice(1).map((bearing, i) => bearings[i] - bearing);
+  return turns.reduce((sum, turn) => sum + Math.atan2(Math.sin(turn), Math.cos(turn)), 0);
+}
+
+/** The target's parts, or the destination as a point. */
+export const endOf = (room) =>
+  room.destination ? [{ shape: 'cylinder', centre: room.destination, size: [0] }] : partsOf(room, room.task.target);
+
 export function isWallBetween(room, x, y) {
-  const [{ centre }] = partsOf(room, room.task.target);
+  const [{ centre }] = endOf(room);
   const walls = partsOf(room, 'wall').filter(inBodyBand);
   return Array.from({ length: 50 }, (_, i) => i / 50).some(
     (share) => gapToAny(walls, x + share * (centre[0] - x), y + share * (centre[1] - y)) === 0,
@@ -42,11 +53,17 @@ export function shortestWayM(room, side, radiusM, nearM) {
   const [x0, y0, x1, y1] = room.bounds;
   const [columns, rows] = [Math.ceil((x1 - x0) / CELL_M), Math.ceil((y1 - y0) / CELL_M)];
   const blocking = [...room.solids.filter(inBodyBand), ...room.pits];
-  const target = partsOf(room, room.task.target);
+  const target = endOf(room);
+  // A line from the obstacle closes the other side. It is turned forwards if the way would not pass the obstacle.
+  const sign = side === 'left' ? 1 : -1;
+  const end = side && relativeToObstacle(room, ...target[0].centre);
+  const isLevel = side && sign * end.leftM < 0 && end.pastM < 0.5;
+  const slope = isLevel ? (end.pastM - nearM - 0.5) / Math.abs(end.leftM) : 0;
   const [open, costM] = [new Int8Array(columns * rows), new Float32Array(columns * rows).fill(Infinity)];
   function isOpen(x, y) {
     const { pastM, leftM } = side ? relativeToObstacle(room, x, y) : {};
-    if (side && Math.abs(pastM) < 2 * CELL_M && leftM > 0 !== (side === 'left')) return false;
+    if (side && sign * leftM < 0 && Math.abs(pastM - slope * Math.abs(leftM)) < 2 * CELL_M * Math.hypot(1, slope))
+      return false;
     return blocking.every((solid) => gapTo(solid, x, y) >= radiusM);
   }
   // Dijkstra's search, with one bucket for each cell's length of way.

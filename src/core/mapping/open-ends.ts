@@ -1,0 +1,126 @@
+// Finds where the picture's edge cuts a wall or another long thing, which must be taken to go on out of view.
+import { getOrCreate } from '../geometry/arrays.ts';
+import { rayOf } from '../geometry/camera.ts';
+import { planarDistance } from '../geometry/planar.ts';
+import { dot, heading, leftOf, level, minus, plus, rotate, scaled, yawOf, type Vec3 } from '../geometry/rigid.ts';
+import type { View } from '../perception/frame.ts';
+import { cellKey } from '../perception/perceive.ts';
+import { groundIndexAt, GROUNDS, type GroundCells } from './ground-map.ts';
+import { MAPPING } from './thresholds.ts';
+
+export interface OpenEnd {
+  /** The last point of the thing that was seen. */
+  at: Vec3;
+  /** Level: across the picture's edge, out of the view. */
+  sideways: Vec3;
+  /** Level: along that edge, away from the camera. */
+  away: Vec3;
+}
+
+type Leg = [Vec3, Vec3];
+
+const { minSpanM, linkM, edgeShare, sameBearingRad, outwardsRad, maxAsideM, clearM, stepM } = MAPPING.openEnds;
+
+/** The view from above. A bearing is the angle to the left of `ahead`. */
+interface Fan {
+  eye: Vec3;
+  ahead: Vec3;
+  bearingOf(point: Vec3): number;
+  /** How near to the middle the view's left and right edges come. */
+  leftRad: number;
+  rightRad: number;
+}
+
+/** Undefined for a camera that looks down so steeply that it sees all round its foot. */
+function fanOf({ camera, fixedFromOptical }: View): Fan | undefined {
+  const eye = fixedFromOptical.translation;
+  const ahead = level(rotate(fixedFromOptical, [0, 0, 1]));
+  const left = leftOf(ahead);
+  const angleOf = (ray: Vec3): number => Math.atan2(dot(ray, left), dot(ray, ahead));
+  // Depth is often missing near the border of the image.
+  const shares = [edgeShare, 1 - edgeShare];
+  const corners = shares.flatMap((u) => shares.map((v) => rayOf(camera, u * camera.width, v * camera.height)));
+  const anglesRad = corners.map((ray) => angleOf(rotate(fixedFromOptical, ray))).sort((a, b) => a - b);
+  if (!anglesRad.every((angleRad) => Math.abs(angleRad) < Math.PI / 2)) return undefined;
+  return {
+    eye,
+    ahead,
+    bearingOf: (point) => angleOf(minus(point, eye)),
+    rightRad: anglesRad[1],
+    leftRad: anglesRad[2],
+  };
+}
+
+/** The points that are linked to `seed`, which are taken out of `buckets`. */
+function takeLinked(seed: Vec3, buckets: Map<number, Vec3[]>): Vec3[] {
+  const linked: Vec3[] = [];
+  const pending = [seed];
+  for (const point of pending) {
+    for (let i = 0; i < 9; i++) {
+      const key = cellKey(plus(point, [(i % 3) - 1, Math.floor(i / 3) - 1, 0], linkM), linkM);
+      const bucket = buckets.get(key);
+      if (!bucket) continue;
+      buckets.delete(key);
+      linked.push(...bucket);
+      pending.push(bucket[0]);
+    }
+  }
+  return linked;
+}
+
+/** `sign` is 1 for the left edge, and -1 for the right one. */
+function endAtEdge(thing: Vec3[], sign: number, fan: Fan): OpenEnd | undefined {
+  const outwardRad = thing.map((point) => sign * fan.bearingOf(point));
+  const outermostRad = outwardRad.reduce((a, b) => Math.max(a, b));
+  if (outermostRad < (sign > 0 ? fan.leftRad : -fan.rightRad)) return undefined;
+  const at = thing
+    .filter((_, i) => outwardRad[i] > outermostRad - sameBearingRad)
+    .reduce((a, b) => (planarDistance(b, fan.eye) < planarDistance(a, fan.eye) ? b : a));
+  const away = heading(yawOf(minus(at, fan.eye)) + sign * outwardsRad);
+  return { at, away, sideways: scaled(leftOf(away), sign) };
+}
+
+/** `occupied` is what this view shows. */
+function endsIn(fan: Fan, occupied: Vec3[]): OpenEnd[] {
+  const buckets = new Map<number, Vec3[]>();
+  for (const point of occupied) getOrCreate(buckets, cellKey(point, linkM), () => []).push(point);
+  const ends: OpenEnd[] = [];
+  for (const [seed] of buckets.values()) {
+    const thing = takeLinked(seed, buckets);
+    const cut = [1, -1].flatMap((sign) => endAtEdge(thing, sign, fan) ?? []);
+    const isLong = ({ at }: OpenEnd): boolean => thing.some((point) => planarDistance(point, at) > minSpanM);
+    const fillsView = cut.length === 2;
+    ends.push(...(fillsView ? cut : cut.filter(isLong)));
+  }
+  return ends;
+}
+
+/** The open ends after one more view: those that it cannot check, and those that it shows. */
+export function openEndsAfter(known: readonly OpenEnd[], view: View, occupied: Vec3[]): OpenEnd[] {
+  const fan = fanOf(view);
+  if (!fan) return [];
+  const fresh = endsIn(fan, occupied);
+  const isInView = ({ at }: OpenEnd): boolean => fan.bearingOf(at) > fan.rightRad && fan.bearingOf(at) < fan.leftRad;
+  const isRenewed = ({ at }: OpenEnd): boolean => fresh.some((end) => planarDistance(end.at, at) < linkM);
+  const kept = known.filter((end) => !isInView(end) && !isRenewed(end));
+  return [...kept, ...fresh];
+}
+
+/**
+ * The lines that keep a route from going round an open end: out of the view, and then along its edge for as long as
+ * the ground there has never been in view. None once it has been.
+ */
+export function barriersAt({ at, sideways, away }: OpenEnd, ground: GroundCells): Leg[] {
+  const isUnseen = ([x, y]: Vec3): boolean => GROUNDS[groundIndexAt(ground, x, y)] === 'unseen';
+  let asideM = 0;
+  while (asideM < maxAsideM && !isUnseen(plus(at, sideways, asideM))) asideM += stepM;
+  const corner = plus(at, sideways, asideM + clearM);
+  if (asideM >= maxAsideM || !isUnseen(corner)) return [];
+  const gridM = ground.side * ground.cellM;
+  let awayM = 0;
+  while (awayM < gridM && isUnseen(plus(corner, away, awayM + stepM))) awayM += stepM;
+  return [
+    [at, corner],
+    [corner, plus(corner, away, awayM < gridM ? awayM : MAPPING.endlessM)],
+  ];
+}

@@ -1,0 +1,47 @@
+// Finds out which of some named kinds a track is, and remembers it.
+import type { Fault } from '../contracts/fault.ts';
+import type { Inquiry } from '../contracts/question.ts';
+import { isInPicture, isLabelledAs, isOfKind } from '../grounding/classify.ts';
+import type { WorldModel } from '../mapping/world-model.ts';
+import { pixelsOf } from '../prompts/choice.ts';
+import { THINKING } from '../prompts/query-scheduler.ts';
+import type { Track } from '../tracking/track.ts';
+import { laneOf, searchIn, type EngineContext } from './context.ts';
+
+/** Enough for every thing that a robot passes before they expire. */
+const MAX_MATCHES = 64;
+
+const keyOf = ({ id }: Track, names: string[]): string => JSON.stringify([id, names]);
+
+export class KindMatcher {
+  readonly #context: EngineContext;
+  /** Undefined if no name fits. */
+  readonly #matches = new Map<string, string | undefined>();
+
+  constructor(context: EngineContext) {
+    this.#context = context;
+  }
+
+  /** The first name that fits; a fault while the thing is being compared. Out of view, only its label can fit. */
+  kindOf(track: Track, names: string[], world: WorldModel, nowNs: bigint): string | Fault | undefined {
+    const { scheduler, labels } = this.#context;
+    const key = keyOf(track, names);
+    if (names.length === 0 || this.#matches.has(key)) return this.#matches.get(key);
+    if (!isInPicture(track, world)) return names.find((name) => isLabelledAs(track, name, labels));
+    if (!scheduler.busy && scheduler.mayStart(nowNs))
+      scheduler.start(this.#match(track, names, world), world.frame, nowNs, laneOf(this.#context));
+    return scheduler.failure ?? THINKING;
+  }
+
+  forget(): void {
+    this.#matches.clear();
+  }
+
+  *#match(track: Track, names: string[], world: WorldModel): Inquiry<void> {
+    const search = { ...searchIn(world, this.#context), image: yield* pixelsOf(world.frame) };
+    let match: string | undefined;
+    for (const name of names) if (!match && (yield* isOfKind(track, name, search))) match = name;
+    if (this.#matches.size >= MAX_MATCHES) this.forget();
+    this.#matches.set(keyOf(track, names), match);
+  }
+}

@@ -1,0 +1,130 @@
+// What is behind a wall, or was never measured, is no place for a route.
+import { describe, expect, test } from 'vitest';
+import { distanceToLeg } from '../../../src/core/geometry/planar.ts';
+import { fromXyz, yawPose } from '../../../src/core/geometry/rigid.ts';
+import { WorldMemory } from '../../../src/core/mapping/world-model.ts';
+import { obstaclesOf } from '../../../src/core/planning/obstacles.ts';
+import { parseDestination } from '../../../src/io/config/tasks.ts';
+import { scanIn, scanMessage, withLidar } from '../../support/lidars.js';
+import { scriptedEncoder } from '../../support/scripted.js';
+import { ball, box, START_S, tfInput, wall, World } from '../../support/world.js';
+import { observe, OPTIONS, remember } from './frames.js';
+
+const to = (x, y, frame = 'odom') => ({ destination: parseDestination(`${x},${y},${frame}`) });
+const decide = (...given) => new World({ encoder: scriptedEncoder() }).decide(...given);
+const NO_GOAL = { status: 'blocked', route: { poses: [] } };
+
+describe('a wall that the picture cuts goes on', () => {
+  test.each([
+    ['just behind it', 3, 4],
+    ['beyond the horizon', 3, 12],
+    ['behind a wall that is near', 0.9, 2],
+  ])('so a destination %s is blocked', async (_, wallX, x) =>
+    expect(await decide([wall(wallX, 0, 0.1, 20)], to(x, 0.3))).toMatchObject({
+      ...NO_GOAL,
+      detail: expect.stringContaining('turn the robot'),
+    }),
+  );
+
+  test('so there is no way past a chair that stands against it', async () => {
+    const solids = [box('blue chair', 2.3, 0, [0.5, 0.5, 0.6]), wall(2.7, 0, 0.1, 20)];
+    expect(await decide(solids, { obstacle: 'blue chair' })).toMatchObject(NO_GOAL);
+  });
+
+  test('and so does a desk, whose far side is no way past a chair', async () => {
+    const solids = [
+      box('blue chair', 2, 0, [0.5, 0.5, 0.6]),
+      box('desk', 2, 1.9, [0.7, 3, 0.6]),
+      ball('red ball', 4, -1),
+    ];
+    expect(await decide(solids, { target: 'red ball', obstacle: 'blue chair', side: 'left' })).toMatchObject(NO_GOAL);
+  });
+
+  test('until the robot has turned and seen its end', async () => {
+    const world = new World();
+    const film = world.film(2, (t) => ({ solids: [wall(2, -4, 0.1, 11.5)], pose: yawPose([0, 0, 0], 0.4 * t) }));
+    const decisions = await world.decisions(film, to(3.5, 0));
+    expect(decisions[0]).toMatchObject(NO_GOAL);
+    expect(decisions.at(-1).status).toBe('ok');
+  });
+
+  test.each([
+    ['behind the robot', -3, 0],
+    ['to its side', 0.5, 3],
+  ])('but does not keep the robot from a destination %s', async (_, x, y) =>
+    expect(await decide([wall(3, 0, 0.1, 20)], to(x, y))).toMatchObject({
+      status: 'ok',
+      detail: expect.stringContaining('has not been seen'),
+    }),
+  );
+});
+
+test('past a chair is not behind the screen at its back, though there is a way round that', async () => {
+  const solids = [box('blue chair', 2.3, 0, [0.4, 0.4, 0.4]), box('screen', 2.75, 0, [0.05, 1.6, 1.4])];
+  expect(await decide(solids, { obstacle: 'blue chair' })).toMatchObject(NO_GOAL);
+});
+
+test('a small thing that the picture cuts may still be passed on that side', async () =>
+  expect(await decide([box('blue box', 2, 1.2)], { obstacle: 'blue box', side: 'left' })).toMatchObject({
+    status: 'ok',
+  }));
+
+test('someone who walks along a wall or a drop leaves it in place', () => {
+  const memory = new WorldMemory();
+  const screen = box('screen', 3.35, 0, [0.05, 4, 0.3]);
+  let world;
+  for (let t = 0; t < 3.05; t += 0.1)
+    world = remember(memory, observe(t, [screen, box('green person', 3, 1.6 - 0.6 * t, [0.4, 0.4, 1.5])]));
+  const walker = world.tracks.find(({ velocity }) => velocity[1] < -0.4).box.centre;
+  const drop = [walker[0] - 0.3, walker[1], 0];
+  const situation = { ...world.frame, spec: {}, options: OPTIONS, world: { ...world, drops: [drop] } };
+  const { points, movers } = obstaclesOf(situation);
+  const isOfScreen = ([x, y]) => x > 3.28 && Math.abs(y - walker[1]) < 0.3;
+  expect(movers).toHaveLength(1);
+  expect(points).toContain(drop);
+  expect(points.filter(isOfScreen).length).toBeGreaterThan(3);
+  expect(points.filter(isOfScreen)).toEqual(world.occupied.filter(isOfScreen));
+});
+
+describe('with a lidar', () => {
+  const LASER = yawPose([0, 0, 0.2], 0);
+  const parameters = { 'depth.source': 'scan' };
+  const roomAround = (x) => [
+    box('blue box', x + 2, 0),
+    ...[-1.5, 5.5].map((ahead) => wall(x + ahead, 0, 0.1, 7)),
+    ...[-3, 3].map((y) => wall(x + 2, y, 7, 0.1)),
+  ];
+  const passesTheBox = ({ vias, goal }) => {
+    const next = fromXyz((vias[0] ?? goal).position);
+    return distanceToLeg([2, 0, 0], [0, 0, 0], next) > 0.45;
+  };
+
+  test('no goal leads into a sector in which nothing was measured', async () => {
+    const world = new World();
+    const ranges = scanIn(roomAround(0), LASER).map((metres, beam) => (beam < 20 || beam > 340 ? 0 : metres));
+    const shot = withLidar(world.shoot(START_S, roomAround(0)), LASER, scanMessage(START_S, ranges));
+    const [decision] = await world.decisions([shot], to(4, 0), { parameters });
+    const { x, y } = (decision.vias[0] ?? decision.goal).position;
+    if (decision.status === 'ok') expect(Math.abs(Math.atan2(y, x))).toBeGreaterThan(0.3);
+    else expect(decision.status).toBe('no_depth');
+  });
+
+  test.each([
+    ['goes on', true],
+    ['stops too', false],
+  ])('after the odometry restarts, there is no goal through the box if the lidar %s', async (_, goesOn) => {
+    const world = new World();
+    const shots = Array.from({ length: 10 }, (_unused, frame) => {
+      const [seconds, x] = [START_S + frame / 5, frame < 5 ? 5 : 0];
+      const ranges = scanIn(roomAround(x), yawPose([x, 0, 0.2], 0));
+      const message = frame < 5 || (goesOn && frame > 5) ? scanMessage(seconds, ranges) : undefined;
+      const shot = withLidar(world.shoot(seconds, roomAround(x), yawPose([x, 0, 0], 0)), LASER, message);
+      shot.inputs.unshift(tfInput('map', 'odom', yawPose([-x, 0, 0], 0), seconds));
+      return shot;
+    });
+    const decisions = await world.decisions(shots, to(4, 0, 'map'), { parameters });
+    expect(decisions[4].status).toBe('ok');
+    expect(decisions.filter((one) => one.status === 'ok' && !passesTheBox(one))).toEqual([]);
+    expect(decisions.at(-1).status === 'ok').toBe(goesOn);
+  });
+});
