@@ -8,7 +8,6 @@ import { bareFloor, perceive, type Observation, type SceneOptions } from '../cor
 import { baseUnderCamera } from '../core/perception/support.ts';
 import { decodeCapture, type Capture } from '../io/sensors/capture.ts';
 import type { Frame, View } from '../core/perception/frame.ts';
-import { HighBase } from '../core/perception/high-base.ts';
 import type { Sweep } from '../core/perception/sweep.ts';
 import type { LidarCapture } from '../io/sensors/lidar.ts';
 import { opticalPoseProblem } from '../io/sensors/optical-frame.ts';
@@ -52,7 +51,6 @@ export class Observer {
   readonly #checks?: InputChecks;
   readonly #workspace: Workspace = new Map();
   readonly #lidar = new LidarReader((found) => this.#checks?.checkSweep(found));
-  readonly #highBase = new HighBase();
   #baseFromOptical?: Rigid;
 
   constructor(perceiver: Perceiver = perceive, checks?: InputChecks) {
@@ -87,19 +85,10 @@ export class Observer {
     if (this.#checks?.wantsFrame(capture)) this.#checks.checkFrame(capture, withDepth, settings);
     if (isFault(measured)) return { frame, observation: measured, baseChanged: false };
     if ('freeM' in measured) return { frame, observation: bareFloor(view), baseChanged: false, sweep: measured };
-    const observation = await this.#perceiveOnFloor(withDepth, settings, false);
+    const observation = await this.#perceive(withDepth, settings);
     return isFault(observation) && observation.status !== 'no_depth'
       ? observation
       : { frame: { ...frame, depth: measured }, observation, baseChanged: false };
-  }
-
-  async #perceiveOnFloor(view: View, settings: Settings, isInteger: boolean): Promise<Observation | Fault> {
-    // By REP 120, a footprint is on the floor.
-    const mayBeHigh = view.body && settings.robot.kind === 'mobile' && !settings.frames.base.endsWith('footprint');
-    if (!mayBeHigh) return this.#perceive(view, settings);
-    const seen = await this.#perceive(this.#highBase.lowered(view), settings);
-    const isOutdated = this.#highBase.revise(view, seen, { maxRangeM: settings.depth.max_range, isInteger });
-    return isOutdated ? this.#perceive(this.#highBase.lowered(view), settings) : seen;
   }
 
   async #observe(capture: Capture, settings: Settings): Promise<Observed | Fault> {
@@ -128,7 +117,7 @@ export class Observer {
     }
 
     const isPlaced = capture.placement ?? this.#baseFromOptical;
-    let observation = isPlaced && (await this.#perceiveOnFloor(viewOf(), settings, !summary?.isFloat));
+    let observation = isPlaced && (await this.#perceive(viewOf(), settings));
     const baseChanged = !observation || (!capture.placement && !isStillUnderBase(observation));
     if (baseChanged) {
       const base = baseUnderCamera(decoded);

@@ -19,8 +19,6 @@ export const PERCEPTION = {
     baseHeightM: { min: -0.15, max: 0.5 },
     /** A legged robot's base is its body, which is at most this high. */
     maxHighBaseM: 1.2,
-    /** The floor under such a base. The factors are those between the usual units of 16-bit depth. */
-    highBase: { sameFloorM: 0.1, maxCameraM: 0.21, unitFactors: [2, 4, 5, 10], sameFactorShare: 0.02 },
     /** A plane with this share of the image is trusted. To report bad TF, it must also be far larger than the floor. */
     trusted: { share: 0.15, timesFloor: 4 },
     /** With no floor in view, more than these shares of the image mean that TF is wrong. */

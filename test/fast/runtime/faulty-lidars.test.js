@@ -301,16 +301,16 @@ describe('a cloud', () => {
 
 describe('a depth camera on a base that is high above the floor', () => {
   /** The floor is at z = 0 of odom. */
-  function shotOf(i, { baseM, cameraM = baseM + 0.05, solids = ROOM, base = 'base_link' }) {
+  function shotOf(i, { baseM, cameraM = baseM + 0.05, solids = ROOM }) {
     const mount = { position: [0.3, 0, cameraM], pitch: 15 };
     const shot = new World({ mount }).shoot(START_S + i / 10, solids);
     const odomFromBase = yawPose([0, 0, baseM], 0);
-    shot.inputs[0] = tfInput(base, 'optical', compose(invert(odomFromBase), mountPose(mount)));
-    shot.inputs[1] = tfInput('odom', base, odomFromBase, shot.seconds);
+    shot.inputs[0] = tfInput('base_link', 'optical', compose(invert(odomFromBase), mountPose(mount)));
+    shot.inputs[1] = tfInput('odom', 'base_link', odomFromBase, shot.seconds);
     return shot;
   }
 
-  test.each([0.3, 0.5, 0.55, 0.8, 1.1])('gives a route round the box from %d m', async (baseM) => {
+  test.each([0.3, 0.45])('gives a route round the box from %d m', async (baseM) => {
     const { decisions } = await byReplay(
       times(2, (i) => shotOf(i, { baseM })),
       { task: AHEAD },
@@ -318,22 +318,16 @@ describe('a depth camera on a base that is high above the floor', () => {
     for (const decision of decisions) expectRoundTheBox(decision);
   });
 
-  test('follows a robot that stands up', async () => {
-    const { decisions } = await byReplay(
-      times(7, (i) => shotOf(i, { baseM: 0.15 + 0.1 * i })),
-      { task: AHEAD },
-    );
-    expectRoundTheBox(decisions[6]);
-  });
-
+  // One view cannot tell such a floor from the ground under a loading dock.
   test.each([
-    ['a base that is higher than any robot’s', { baseM: 1.6, solids: [] }],
-    ['a camera on top of the robot, which may face a drop', { baseM: 0.7, cameraM: 1.1, solids: [] }],
-    ['a footprint, which is on the floor', { baseM: 0.7, solids: [], base: 'base_footprint' }],
+    ['a base 0.55 m up', { baseM: 0.55 }],
+    ['a base 0.8 m up', { baseM: 0.8 }],
+    ['a base 1.1 m up', { baseM: 1.1 }],
+    ['a base 1.6 m up', { baseM: 1.6, solids: [] }],
+    ['a camera on top of the robot', { baseM: 0.7, cameraM: 1.1, solids: [] }],
   ])('names frames.base for %s', async (_, how) => {
     const { decisions } = await byReplay([shotOf(0, how)], {
       task: { destination: parseDestination('4,0,odom') },
-      parameters: { 'frames.base': how.base ?? 'base_link' },
     });
     expect(decisions).toMatchObject([{ status: 'bad_calibration', detail: expect.stringMatching(/frames.base/) }]);
   });
@@ -364,8 +358,13 @@ describe.skipIf(noShared)('the recorded lidars', () => {
     ['cloud-in-odom', ['--points', '/points']],
     ['high-base-cloud', ['--points', '/points']],
     ['high-base-upward-lidar', ['--points', '/points']],
-    ['high-base-depth', []],
   ])('%s gives a route round the box', async (name, flags) => expectRoundTheBox(await lastOf(name, flags)));
+
+  test('high-base-depth names frames.base', async () =>
+    expect(await lastOf('high-base-depth', [])).toMatchObject({
+      status: 'bad_calibration',
+      detail: expect.stringContaining('frames.base'),
+    }));
 
   test('scan-stuck names the lidar', async () =>
     expect(await lastOf('scan-stuck', ['--scan', '/scan', '--set', 'robot.radius=0.18'])).toMatchObject(
