@@ -60,9 +60,14 @@ async function modelFinding(options: ModelOptions): Promise<Finding> {
   let server: Server | undefined;
   try {
     server = await findServer(url, signal);
-    const state = await clientOf(server, options).check(signal);
+    const client = clientOf(server, options);
+    const state = await client.check(signal);
     if (isFault(state)) return finding('error', 'model', state.detail);
     if (state === 'present') return finding('ok', 'model', `The server has ${name}.`);
+    if (state === 'unlisted') {
+      const reply = await client.ask({ context: '', text: 'Say yes.', maxTokens: 1 }, signal);
+      return isFault(reply) ? finding('error', 'model', reply.detail) : finding('ok', 'model', `${name} answers.`);
+    }
     if (autoImportSource(name))
       return finding(
         'warning',

@@ -16,6 +16,7 @@ import {
   type Prompt,
 } from './client.ts';
 import { fetchText, HttpError, type Endpoint } from './http.ts';
+import { Negotiator, type Options } from './negotiator.ts';
 
 const ListedModel = z.object({
   id: z.string(),
@@ -42,19 +43,10 @@ const Choice = z.object({
 });
 const Completion = z.object({ choices: z.array(Choice).min(1) });
 
-/** Fields that some servers reject. */
-const OPTIONAL = {
-  // Each server has its own switch for thinking.
-  reasoning_effort: { reasoning_effort: 'none' },
-  chat_template_kwargs: { chat_template_kwargs: { enable_thinking: false } },
-  logprobs: { logprobs: true, top_logprobs: TOP_LOGPROBS },
-  temperature: { temperature: 0, seed: 0 },
-};
-/** Older servers accept only `max_tokens`. If a server rejects it, `max_completion_tokens` is sent instead. */
-type Option = keyof typeof OPTIONAL | 'max_tokens';
+type Choice = z.infer<typeof Choice>;
 
 /** `max_completion_tokens` also counts a model's reasoning tokens. */
-const THINKING_TOKENS = 2048;
+const THINKING_TOKENS = 4096;
 
 /** OpenAI accepts only an object at the root of a schema. */
 const asObject = (schema: object): object =>
@@ -62,61 +54,79 @@ const asObject = (schema: object): object =>
     ? { type: 'object', properties: { items: schema }, required: ['items'], additionalProperties: false }
     : schema;
 
+/** The parts of a request that some servers refuse. */
+function optionsFor({ maxTokens, schema }: Prompt, thinks: boolean, needsRoom: boolean): Options {
+  const limit = { max_tokens: maxTokens + (needsRoom ? THINKING_TOKENS : 0) };
+  const format = (more: object): object => ({
+    response_format: { type: 'json_schema', json_schema: { name: 'reply', schema: asObject(schema!), ...more } },
+  });
+  return {
+    // Each server has its own switch for thinking.
+    ...(thinks && {
+      effort: {
+        names: /\b(reasoning.?effort|thinking)/i,
+        forms: [{ reasoning_effort: 'none' }, { reasoning_effort: 'low' }, {}],
+      },
+      template: { names: /chat_template_kwargs/, forms: [{ chat_template_kwargs: { enable_thinking: false } }, {}] },
+    }),
+    ...(schema
+      ? { schema: { names: /\bstrict\b|response_format/, forms: [format({ strict: true }), format({})] } }
+      : { logprobs: { names: /logprobs/i, forms: [{ logprobs: true, top_logprobs: TOP_LOGPROBS }, {}] } }),
+    temperature: { names: /temperature/i, forms: [{ temperature: 0 }, {}] },
+    seed: { names: /\bseed\b/i, forms: [{ seed: 0 }, {}] },
+    // Older servers know only the first, and some newer models only the second.
+    limit: {
+      names: /max_tokens/,
+      forms: [limit, { max_completion_tokens: maxTokens + THINKING_TOKENS }],
+      isLastResort: true,
+    },
+  };
+}
+
 /** With the `revision`, a server that was restarted with another model refuses, and is then checked again. */
-function requestOf(name: string, prompt: Prompt, options: Option[], { extraFields, revision }: Listing): object {
-  const { picture, maxTokens, schema, camera, attention } = prompt;
+function requestOf(name: string, prompt: Prompt, { extraFields, revision }: Listing): object {
+  const { picture, camera, attention } = prompt;
   const image = picture && {
     type: 'image_url',
     image_url: { url: `data:image/jpeg;base64,${Buffer.from(picture).toString('base64')}` },
   };
   const { system, text } = promptParts(prompt);
-  const fields = { ...OPTIONAL, max_tokens: { max_tokens: maxTokens } };
-  const request = {
+  return {
     model: name,
     messages: [...system, { role: 'user', content: image ? [image, { type: 'text', text }] : text }],
-    ...(!options.includes('max_tokens') && { max_completion_tokens: maxTokens + THINKING_TOKENS }),
     ...(revision && { sidewise_revision: revision }),
     ...(extraFields.includes('camera') && { camera }),
     ...(extraFields.includes('attention') && { attention }),
-    ...(schema && {
-      response_format: { type: 'json_schema', json_schema: { name: 'reply', schema: asObject(schema) } },
-    }),
   };
-  return Object.assign(request, ...options.map((option) => fields[option])) as object;
 }
 
-const subsetsLargestFirst = (options: Option[]): Option[][] =>
-  options
-    .reduce<Option[][]>((sets, option) => [...sets.map((set) => [...set, option]), ...sets], [[]])
-    .sort((a, b) => b.length - a.length);
+/** Whether the limit was reached before there was an answer. A word may be cut short, but JSON may not. */
+const ranOutOfTokens = ({ finish_reason, message }: Choice, { schema }: Prompt): boolean =>
+  finish_reason === 'length' && (schema !== undefined || !message.content);
 
 export function chatCompletionsClient(server: Endpoint, name: string, thinks: boolean): Client {
   const { url } = server;
   const root = url.replace(/\/chat\/completions$/, '');
   const api = { ...server, url: new URL(root).pathname === '/' ? `${root}/v1` : root };
-  const switches: Option[] = thinks ? ['reasoning_effort', 'chat_template_kwargs'] : [];
-  /** An option that the server rejects is left out of later requests. */
-  let accepted: Option[] = [...switches, 'logprobs', 'temperature', 'max_tokens'];
+  const negotiator = new Negotiator();
   let listing: Listing = { extraFields: [] };
+  /** The model cannot stop thinking, and that counts against the limit. */
+  let needsRoom = false;
 
-  async function complete(prompt: Prompt, signal: AbortSignal): Promise<unknown> {
-    const unused: Option[] = prompt.schema ? accepted.filter((option) => option === 'logprobs') : [];
-    let untried = subsetsLargestFirst(accepted.filter((option) => !unused.includes(option)));
-    for (;;) {
-      const options = untried.shift()!;
-      try {
-        const body = JSON.stringify(requestOf(name, prompt, options, listing));
-        const text = await fetchText(api, '/chat/completions', { body, signal });
-        accepted = [...options, ...unused];
-        return JSON.parse(text);
-      } catch (error) {
-        if (!(error instanceof HttpError && [400, 422].includes(error.status))) throw error;
-        // Most servers name the rejected field, so the other combinations with it can be skipped.
-        const named = options.filter((option) => error.message.includes(option));
-        if (named.length === 1) untried = untried.filter((set) => !set.includes(named[0]));
-        if (untried.length === 0) throw error;
-      }
-    }
+  async function complete(prompt: Prompt, hasRoom: boolean, signal: AbortSignal): Promise<Choice | undefined> {
+    const request = requestOf(name, prompt, listing);
+    const text = await negotiator.send(optionsFor(prompt, thinks, hasRoom), (fields) =>
+      fetchText(api, '/chat/completions', { body: JSON.stringify({ ...request, ...fields }), signal }),
+    );
+    return Completion.safeParse(JSON.parse(text)).data?.choices[0];
+  }
+
+  async function choiceFor(prompt: Prompt, signal: AbortSignal): Promise<Choice | undefined> {
+    const first = await complete(prompt, needsRoom, signal);
+    if (!first || !thinks || needsRoom || !ranOutOfTokens(first, prompt)) return first;
+    const second = await complete(prompt, true, signal);
+    if (second && !ranOutOfTokens(second, prompt)) needsRoom = true;
+    return second;
   }
 
   return {
@@ -125,8 +135,9 @@ export function chatCompletionsClient(server: Endpoint, name: string, thinks: bo
     async check(signal) {
       try {
         const { data: list } = ModelList.safeParse(JSON.parse(await fetchText(api, '/models', { signal })));
-        if (!list) return 'present';
-        const own = list.data.find(({ id }) => id === name);
+        if (!list) return 'unlisted';
+        // Ollama adds a tag to the name, and Gemini a prefix.
+        const own = list.data.find(({ id }) => [name, `${name}:latest`, `models/${name}`].includes(id));
         listing = {
           extraFields: own?.sidewise ?? [],
           revision: own?.sidewise_revision,
@@ -136,21 +147,22 @@ export function chatCompletionsClient(server: Endpoint, name: string, thinks: bo
         if (capabilities && !capabilities.includes('multimodal')) return cannotSee(name);
         // llama-server serves its single model under any name.
         const isOnlyOne = list.data.length === 1 && list.data[0].owned_by === 'llamacpp';
-        if (isOnlyOne || list.data.some(({ id }) => id === name || id === `${name}:latest`)) return 'present';
+        if (isOnlyOne || own) return 'present';
         const served = list.data.slice(0, 5).map(({ id }) => id.slice(0, 80));
         return fault(
           'model_unavailable',
           `${url} has no model ${name}; set model.name to one that it serves (${served.join(', ') || 'none'}).`,
         );
       } catch (error) {
-        // Not every server has a list of models.
-        return error instanceof HttpError && [404, 405].includes(error.status) ? 'present' : failureOf(url, error);
+        // Not every server has a list of models, and some want other headers for it. The first question then decides.
+        const hasNoList = error instanceof HttpError && [400, 401, 403, 404, 405].includes(error.status);
+        return hasNoList ? 'unlisted' : failureOf(url, error);
       }
     },
 
     async ask(prompt, signal) {
       try {
-        const choice = Completion.safeParse(await complete(prompt, signal)).data?.choices[0];
+        const choice = await choiceFor(prompt, signal);
         if (!choice) return malformed(url, name);
         const { content, reasoning, reasoning_content } = choice.message;
         const answer = answerOf(name, content ?? '', reasoning ?? reasoning_content, choice.logprobs?.content);

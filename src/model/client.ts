@@ -32,8 +32,8 @@ export interface Listing {
 }
 
 export interface Client {
-  /** A fault if the model cannot be used, and `absent` if it could be imported. */
-  check(signal: AbortSignal): Promise<'present' | 'absent' | Fault>;
+  /** A fault if the model cannot be used, `absent` if it could be imported, and `unlisted` if only a question can tell. */
+  check(signal: AbortSignal): Promise<'present' | 'absent' | 'unlisted' | Fault>;
   ask(prompt: Prompt, signal: AbortSignal): Promise<Answer | Fault>;
   /** After `check`. */
   listing(): Listing;

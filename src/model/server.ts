@@ -1,10 +1,15 @@
 // Finds an Ollama server, or starts a private one.
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
+import { existsSync } from 'node:fs';
+import { mkdir, access, constants } from 'node:fs/promises';
 import { createServer, type AddressInfo } from 'node:net';
+import { homedir } from 'node:os';
+import { join, resolve } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { InputError } from '../core/contracts/fault.ts';
 import { isLoopback, request, type Endpoint } from './http.ts';
+import { cacheFolder } from './hub.ts';
 
 export interface Server extends Endpoint {
   /** This process started it, on a port that no other client knows. */
@@ -71,12 +76,33 @@ export async function freePort(): Promise<number> {
   return port;
 }
 
+/** Ollama writes a key pair into its home, and temporary files. These go to the cache; its models stay where they are. */
+async function foldersForOllama(): Promise<NodeJS.ProcessEnv> {
+  const own = resolve(cacheFolder(), 'ollama');
+  try {
+    await mkdir(own, { recursive: true });
+    await access(own, constants.W_OK);
+  } catch {
+    return {};
+  }
+  const usual = join(homedir(), '.ollama');
+  // A user's own key may be needed to pull a private model.
+  if (existsSync(join(usual, 'id_ed25519'))) return { TMPDIR: own };
+  return { TMPDIR: own, HOME: own, OLLAMA_MODELS: process.env.OLLAMA_MODELS || join(usual, 'models') };
+}
+
 export async function startServer(signal: AbortSignal, triedUrl?: string): Promise<Server> {
   const host = `127.0.0.1:${await freePort()}`;
   const child = spawn('/bin/sh', ['-c', GUARDED_SERVE], {
     detached: true,
     stdio: ['ignore', 'ignore', 'pipe', 'pipe'],
-    env: { ...process.env, OLLAMA_HOST: host, OLLAMA_NO_CLOUD: '1', OLLAMA_NOPRUNE: '1' },
+    env: {
+      ...process.env,
+      ...(await foldersForOllama()),
+      OLLAMA_HOST: host,
+      OLLAMA_NO_CLOUD: '1',
+      OLLAMA_NOPRUNE: '1',
+    },
   });
   let lastLine = '';
   child.stderr!.on('data', (chunk: Buffer) => (lastLine = chunk.toString().trim().split('\n').at(-1)!));

@@ -1,6 +1,7 @@
 // Real Ollama, SmolVLM-500M and SigLIP. bench/sides.js and bench/naming.js run the full sets.
 import { execFile, execFileSync } from 'node:child_process';
-import { existsSync, globSync, readFileSync } from 'node:fs';
+import { existsSync, globSync, readdirSync, readFileSync } from 'node:fs';
+import { homedir } from 'node:os';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { promisify } from 'node:util';
@@ -8,6 +9,7 @@ import sharp from 'sharp';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 
 import { pinhole } from '../../src/core/geometry/camera.ts';
+import { cacheFolder } from '../../src/model/hub.ts';
 import { freePort, startServer } from '../../src/model/server.ts';
 import { openOracle } from '../../src/runtime/answer.ts';
 import { decodeColor } from '../../src/io/sensors/color.ts';
@@ -84,6 +86,24 @@ describe('on a rendered scene', () => {
     expect(
       (await sidewise(['ask', folder, '--json', '--tasks', tasks, '--replies', replies], offline)).messages,
     ).toEqual(messages);
+  });
+
+  test('with both models cached, ask leaves nothing in the home or the temporary folder', async () => {
+    const [home, temporary] = [scratch(), scratch()];
+    const env = {
+      HOME: home,
+      XDG_CACHE_HOME: home,
+      TMPDIR: temporary,
+      SIDEWISE_CACHE: cacheFolder(),
+      OLLAMA_MODELS: process.env.OLLAMA_MODELS ?? join(homedir(), '.ollama/models'),
+      OLLAMA_HOST: `127.0.0.1:${await freePort()}`,
+      ORT_DISABLE_TELEMETRY: undefined,
+    };
+    const words = ['ask', await frameFolder(SCENE), '--json', '--target', 'red ball', '--obstacle', 'blue box'];
+    const { messages } = await sidewise(words, env);
+    expect(messages).toMatchObject([{ status: 'ok', image_side: expect.stringMatching(/./) }]);
+    expect(readdirSync(home)).toEqual([]);
+    expect(readdirSync(temporary)).toEqual([]);
   });
 
   test('a camera on its side finds the things and gives the right side', async () => {
@@ -168,6 +188,15 @@ describe.skipIf(noShared)('on the evaluation data', () => {
     expect(
       (await sidewise(['ask', folder, '--json', '--tasks', tasks, '--replies', replies], offline)).messages,
     ).toEqual(messages);
+  });
+
+  test('the lounge: names in Chinese are told apart', async () => {
+    const tasks = scratchFile('tasks.json', JSON.stringify(['沙发', '日历', '狗'].map((target) => ({ target }))));
+    const folder = shared('real/rooms/lounge');
+    const [sofa, calendar, dog] = (await ask(folder, '--tasks', tasks)).messages;
+    const targetOf = ({ objects }, label) => ({ ...objects.find(({ role }) => role === 'target'), label });
+    expect(Math.max(...missesOf(folder, [targetOf(sofa, 'sofa'), targetOf(calendar, 'calendar')]))).toBeLessThan(0.1);
+    expect(dog.status).toBe('not_found');
   });
 
   test('each of five people who stand together is a thing of their own, in either order of tasks', async () => {

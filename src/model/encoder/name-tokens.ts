@@ -4,7 +4,7 @@ import { Tokenizer } from '@huggingface/tokenizers';
 export interface NameTokenizer {
   /** Exactly `length` ids, of which the last before the padding is the end mark. */
   idsOf(this: void, name: string, length: number): number[];
-  /** False if a word is mostly in a script that the vocabulary lacks. */
+  /** False if the vocabulary has neither letters nor bytes for a part of the name. */
   canRead(this: void, name: string): boolean;
 }
 
@@ -12,7 +12,6 @@ export interface Vocabulary {
   model: { type: string; byte_fallback?: boolean };
 }
 
-const isByte = (token: string): boolean => /^<0x[\dA-F]{2}>$/.test(token);
 const byteToken = (byte: number): string => `<0x${byte.toString(16).toUpperCase().padStart(2, '0')}>`;
 
 /** The reference spells an unknown piece in bytes. The package does so only for BPE, and otherwise drops the text. */
@@ -31,20 +30,13 @@ export function nameTokenizer(vocabulary: Vocabulary, config: { pad_token: strin
   const tokenizer = new Tokenizer(vocabulary, config);
   if (vocabulary.model.type === 'Unigram' && vocabulary.model.byte_fallback) addByteFallback(tokenizer);
   const padding = tokenizer.token_to_id(config.pad_token)!;
-  const isKnown = (letter: string): boolean =>
-    !tokenizer.tokenize(letter).some((token: string) => isByte(token) || tokenizer.token_to_id(token) === undefined);
-
-  function isReadable(word: string): boolean {
-    const letters = word.match(/\p{L}/gu) ?? [];
-    return letters.filter(isKnown).length >= letters.length / 2;
-  }
-
+  const isKnown = (token: string): boolean => tokenizer.token_to_id(token) !== undefined;
   return {
     idsOf(name, length) {
       const { ids } = tokenizer.encode(`a photo of a ${plain(name)}`);
       const kept = [...ids.slice(0, -1).slice(0, length - 1), ids.at(-1)!];
       return Array.from({ length }, (_, i) => kept[i] ?? padding);
     },
-    canRead: (name) => plain(name).split(/\s+/).every(isReadable),
+    canRead: (name) => tokenizer.tokenize(plain(name)).every(isKnown),
   };
 }

@@ -21,7 +21,7 @@ const source = process.argv[2];
 const unreadable = (name: string): Fault =>
   fault(
     'bad_task',
-    `The encoder ${source} cannot read "${name}"; name the thing in English, or set model.encoder to google/siglip2-base-patch16-224.`,
+    `The encoder ${source} has no tokens for some letters of "${name}"; use other words, or another model.encoder.`,
   );
 
 await serve<WorkerRequest, WorkerReply>(async (reporter) => {

@@ -187,15 +187,18 @@ describe('a name with letters that the vocabulary lacks', () => {
     expect(pieces.join('')).toMatch(/^▁a▁photo▁of▁a▁ma<0xC3><0x9F>(<\/s>)+$/);
   });
 
-  test('is refused if they are most of a word, and the encoder goes on working', async () => {
-    await hubAndCache();
-    const encoder = await encoderFrom(HUB_ID);
+  test('is refused by an encoder that has no bytes, which goes on working', async () => {
+    const source = tinySiglip();
+    const model = { ...TINY_VOCABULARY.model, byte_fallback: false };
+    writeFileSync(join(source, 'tokenizer.json'), JSON.stringify({ ...TINY_VOCABULARY, model }));
+    vi.stubEnv('SIDEWISE_CACHE', scratch());
+    const encoder = await encoderFrom(source);
     expect(await encoder.search('red 沙发')).toMatchObject({
       status: 'bad_task',
-      detail: expect.stringMatching(/cannot read "red 沙发".*siglip2/),
+      detail: expect.stringContaining('no tokens for some letters of "red 沙发"'),
     });
     expect(encoder.encoderFault()).toBeUndefined();
-    expect(await encoder.search('weiße tasse')).toMatchObject({ kind: 'regions' });
+    expect(await encoder.search('red sofa')).toMatchObject({ kind: 'regions' });
   });
 });
 

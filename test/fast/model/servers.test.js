@@ -244,15 +244,12 @@ test('a chat-completions server that refuses log-probabilities is asked without 
     'model.api': 'chat-completions',
     'model.name': 'any',
   });
-  expect((await new World().decide(SCENE, { target: 'cup' }, { parameters: CROPS, answer })).status).toBe('not_found');
+  const decide = () => new World().decide(SCENE, { target: 'cup' }, { parameters: CROPS, answer });
+  expect((await decide()).status).toBe('not_found');
+  server.requests.length = 0;
+  await decide();
+  expect(server.chats().map(({ logprobs }) => logprobs)).toEqual([undefined, undefined, undefined]);
   expect(server.chats().at(-1).chat_template_kwargs).toEqual({ enable_thinking: false });
-  const accepted = server.chats().findIndex(({ logprobs }) => !logprobs);
-  expect(
-    server
-      .chats()
-      .slice(accepted)
-      .map(({ logprobs }) => logprobs),
-  ).toEqual([undefined, undefined, undefined]);
 });
 
 describe('recorded replies', () => {
