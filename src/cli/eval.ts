@@ -21,6 +21,7 @@ export interface EvalFlags extends Omit<SharedFlags, 'model'> {
   measure?: string[];
   alone?: boolean;
   shufflePoses?: boolean;
+  resume?: boolean;
 }
 
 /** Two cores evaluate this many scenes in a few minutes. */
@@ -28,7 +29,15 @@ const FIRST_SCENES = 2;
 /** `eval` sets these itself: it runs the engine as an arm, makes its own tasks, and saves replies under --out. */
 const UNUSED = /^(robot\.kind|frames\..*|task\..*|model\.(record|replies))$/;
 /** These identify the report of an earlier run, which may be overwritten. */
-const REPORT_MARKS = { 'report.json': /^\{"format":\d+,"sheets":/, 'report.html': /<title>sidewise eval</ };
+const REPORT_MARKS = {
+  'report.json': /^\{"format":\d+,"sheets":/,
+  'report.html': /^<!doctype html>.{0,300}<title>sidewise eval</is,
+};
+
+function requireOwnReports(folder: string): void {
+  for (const [name, mark] of Object.entries(REPORT_MARKS))
+    requireOwnFile(join(folder, name), mark, 'give --out another folder');
+}
 
 /** Renders into a temporary folder, so that an interrupted run leaves no incomplete scene and can resume. */
 async function renderScene(folder: string, index: number): Promise<void> {
@@ -54,8 +63,7 @@ export async function evalModels(paths: string[], flags: EvalFlags): Promise<num
     paths.length > 0
       ? findScenes(paths)
       : Array.from({ length: FIRST_SCENES }, (_, i) => join(flags.out, 'first-impression', folderName(i)));
-  for (const [name, mark] of Object.entries(REPORT_MARKS))
-    requireOwnFile(join(flags.out, name), mark, 'give --out another folder');
+  requireOwnReports(flags.out);
   await mkdir(flags.out, { recursive: true }).catch(unwritable);
 
   const [scenes, warnOfScene] = [[] as TrueScene[], warnOnce()];
@@ -72,13 +80,17 @@ export async function evalModels(paths: string[], flags: EvalFlags): Promise<num
     measures,
     alone: flags.alone,
     shufflePoses: flags.shufflePoses,
+    resume: flags.resume,
     progress,
     warn,
   });
 
   for (const sheet of sheets) await print(flags.json ? JSON.stringify(summaryOf(sheet)) : `${tableOf(sheet)}\n`);
+  const page = await pageOf(sheets);
+  // Hours may have passed since the first check.
+  requireOwnReports(flags.out);
   await writeFile(join(flags.out, 'report.json'), JSON.stringify(jsonOf(sheets))).catch(unwritable);
-  await writeFile(join(flags.out, 'report.html'), await pageOf(sheets)).catch(unwritable);
+  await writeFile(join(flags.out, 'report.html'), page).catch(unwritable);
   warn(`The report is ${join(flags.out, 'report.html')}, with report.json beside it.`);
   if (paths.length === 0)
     warn(

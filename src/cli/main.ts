@@ -97,6 +97,7 @@ withSharedFlags(program.command('eval'), true)
     'ask only this kind of question, with no controls or prompt styles; may be repeated',
     collect,
   )
+  .option('--resume', 'use the last run’s replies, even if the server cannot tell that the model is the same')
   .option('--alone', 'measure only the model, without sidewise')
   .option('--shuffle-poses', 'give a model that takes a camera the pose of another scene')
   .action(async (folders: string[], flags: EvalFlags) => {

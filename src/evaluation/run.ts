@@ -1,4 +1,5 @@
 // A whole evaluation. Every reply is saved as it comes, so a run that was interrupted resumes.
+import { randomUUID } from 'node:crypto';
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Parameters } from '../io/config/schema.ts';
@@ -7,7 +8,7 @@ import { InputError, isFault, reasonOf, type Fault } from '../core/contracts/fau
 import type { Progress } from '../core/contracts/progress.ts';
 import type { Answer, SearchQuestion, SearchReply } from '../core/contracts/question.ts';
 import { seededRandom, shuffled } from '../core/geometry/random.ts';
-import type { Listing, Prompt } from '../model/client.ts';
+import type { Prompt } from '../model/client.ts';
 import { openEncoder } from '../model/encoder/client.ts';
 import { openModel, type Model } from '../model/model.ts';
 import { answererOf } from '../runtime/answer.ts';
@@ -32,6 +33,8 @@ interface Evaluation {
   alone?: boolean;
   /** Give a model that takes a camera the pose of another scene. */
   shufflePoses?: boolean;
+  /** The user vouches that the model is the one of the last run. */
+  resume?: boolean;
   progress: Progress;
   warn(text: string): void;
 }
@@ -46,25 +49,27 @@ export interface Sheet {
   results: Result[];
 }
 
-/** The replies of an earlier run, and the listing that they must agree with. */
+/** The replies of earlier runs, and the revision that this run's replies are saved under and must have. */
 async function prepareToResume(
   model: Model,
   name: string,
   folder: string,
   job: Evaluation,
-): Promise<{ saved?: Replies; listing: Listing }> {
-  // The server says which revision of the model it has, and whether that takes a camera.
-  const unreachable = await model.prepare();
-  const takesCamera = model.listing().extraFields.includes('camera');
-  if (!unreachable && !takesCamera && job.measures?.includes('own side, from-base'))
+): Promise<{ saved?: Replies; revision?: string; isReachable: boolean }> {
+  const isReachable = !(await model.prepare());
+  const { extraFields, revision: listed } = model.listing();
+  const takesCamera = extraFields.includes('camera');
+  if (isReachable && !takesCamera && job.measures?.includes('own side, from-base'))
     throw new InputError(`${name} takes no camera pose; leave out --measure "own side, from-base".`);
   const saved = existsSync(join(folder, 'replies.jsonl'))
     ? await readReplies(folder, (text) => job.warn(text), takesCamera)
     : undefined;
-  const listing = unreachable ? { extraFields: ['camera', 'attention'], revision: saved?.revision } : model.listing();
-  const doubt = saved?.hasRevisions && !unreachable ? '.' : '; delete that folder if the model has changed.';
-  if (saved) job.warn(`Resuming with the replies in ${folder}${doubt}`);
-  return { saved, listing };
+  // If the server cannot tell whether its model has changed, each run counts as another model.
+  const revision = listed ?? (saved && job.resume ? saved.revision : `run-${randomUUID()}`);
+  if (saved && revision === saved.revision) job.warn(`Resuming with the replies in ${folder}.`);
+  else if (saved && !listed)
+    job.warn(`The replies in ${folder} are not used, since the model may have changed; if it has not, add --resume.`);
+  return { saved, revision, isReachable };
 }
 
 async function openModelUnderTest(
@@ -81,23 +86,27 @@ async function openModelUnderTest(
     ).replaceAll('.', '%2E'),
   );
   const model = openModel(options, job.progress);
-  const { saved, listing } = await prepareToResume(model, options.name, folder, job).catch(async (error: unknown) => {
-    await model.close();
-    throw error;
-  });
+  const { saved, revision, isReachable } = await prepareToResume(model, options.name, folder, job).catch(
+    async (error: unknown) => {
+      await model.close();
+      throw error;
+    },
+  );
   const encoder = openEncoder(options, job.progress, (text) => job.warn(text));
   const { signal } = new AbortController();
   const fresh = new Map<string, Answer>();
-  const sentOf = (prompt: Prompt): Record<string, unknown> => sentWith(prompt, options, model.listing());
+  function sentOf(prompt: Prompt): Record<string, unknown> {
+    const listing = isReachable ? model.listing() : { extraFields: ['camera', 'attention'] };
+    return { revision, ...sentWith(prompt, options, listing) };
+  }
   const keyOf = (prompt: Prompt): string => keyOfPrompt(prompt) + JSON.stringify(sentOf(prompt));
 
   async function ask(prompt: Prompt): Promise<Answer | Fault> {
-    const known =
-      fresh.get(keyOf(prompt)) ?? (await saved?.find(prompt, 0n, false, sentWith(prompt, options, listing)));
+    const known = fresh.get(keyOf(prompt)) ?? (await saved?.find(prompt, 0n, false, sentOf(prompt)));
     const reply = known ?? (await model.ask(prompt, signal));
     // A server that is down says nothing about the model.
     if (isFault(reply) && reply.status !== 'bad_answer')
-      throw new InputError(`${reply.detail} Run this again to resume.`);
+      throw new InputError(`${reply.detail} Run this again with --resume.`);
     if (known || isFault(reply)) return reply;
     fresh.set(keyOf(prompt), reply);
     await record(folder, options.name, prompt, 0n, reply, sentOf(prompt)).catch((error: unknown) => {

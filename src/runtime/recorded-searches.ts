@@ -32,6 +32,11 @@ async function promptOf({ name, wantsAll, frame: { image, turnRad } }: SearchQue
   return { context: '', text: `Find${wantsAll ? ' all' : ''}: ${name}`, picture, maxTokens: 0 };
 }
 
+/** The regions are cells of this grid, and the recorded picture is the same for any size of it. */
+const gridOf = ({ frame: { depth } }: SearchQuestion): { grid: number[] } => ({
+  grid: [depth.columns, depth.rows, depth.stride],
+});
+
 function runsOf(cells: Int32Array): [number, number][] {
   const runs: [number, number][] = [];
   for (const [i, cell] of cells.entries()) {
@@ -49,7 +54,14 @@ export async function recordSearch(
   regions: RankedRegion[],
 ): Promise<void> {
   const text = JSON.stringify(regions.map(({ cells, ...rest }) => ({ ...rest, runs: runsOf(cells) })));
-  await record(folder, encoder, await promptOf(question), stampNs, { kind: 'answer', text, tokens: [] });
+  await record(
+    folder,
+    encoder,
+    await promptOf(question),
+    stampNs,
+    { kind: 'answer', text, tokens: [] },
+    gridOf(question),
+  );
 }
 
 /** A run that was recorded without an encoder is replayed without one. */
@@ -59,7 +71,7 @@ export async function searchFrom(
   stampNs: bigint,
 ): Promise<SearchReply | Fault> {
   if (!isFault(replies) && !replies.hasSearches) return { kind: 'no_encoder' };
-  const reply = await replyFrom(replies, await promptOf(question), stampNs);
+  const reply = await replyFrom(replies, await promptOf(question), stampNs, gridOf(question));
   if (isFault(reply)) return reply;
   const { data } = Regions.safeParse(parseJson(reply.text));
   if (!data) return fault('bad_answer', `The recorded search for "${question.name}" is damaged; record the run again.`);

@@ -1,8 +1,8 @@
 // Saved questions, pictures and replies: a folder with replies.jsonl, one exchange a line, and the pictures beside it.
-import { createHash } from 'node:crypto';
-import { createReadStream } from 'node:fs';
-import { appendFile, mkdir, writeFile } from 'node:fs/promises';
-import { basename, join } from 'node:path';
+import { createHash, randomUUID } from 'node:crypto';
+import { createReadStream, existsSync } from 'node:fs';
+import { appendFile, mkdir, rename, writeFile } from 'node:fs/promises';
+import { basename, dirname, join } from 'node:path';
 import { createInterface } from 'node:readline';
 import sharp from 'sharp';
 import { z } from 'zod';
@@ -13,6 +13,7 @@ import { toSeconds } from '../core/geometry/time.ts';
 import { AttentionMap, type Listing, type Prompt } from '../model/client.ts';
 import type { ModelOptions } from '../model/model.ts';
 import { requireOwnFile } from '../io/own-file.ts';
+import { isSameMemory, isSamePose } from './same-question.ts';
 
 const Exchange = z.object({
   format: z.literal(1),
@@ -39,14 +40,13 @@ export interface Replies {
   firstStampNs: bigint;
   /** Whether the recorded run used an encoder. Its searches are the exchanges that ask for no tokens. */
   hasSearches: boolean;
-  /** The model's revision in the last exchange, and whether all exchanges give one. */
+  /** The model's revision in the last exchange. */
   revision?: string;
-  hasRevisions: boolean;
   /** The side question that the recorded model was taught. */
   sideQuestion: Listing['sideQuestion'];
   /**
-   * With `near`, a recorded picture also matches if it has about the same stamp and looks the same.
-   * A reply is skipped if a field of `sent` was recorded with another value. By default, only the camera is compared.
+   * With `near`, a question of about the same stamp also matches, if its picture, memory block and pose are all but the same.
+   * A reply is skipped if a field of `sent` was recorded with another value. By default, the camera and the schema are compared.
    */
   find(prompt: Prompt, stampNs: bigint, near: boolean, sent?: Sent): Promise<Answer | undefined>;
 }
@@ -57,6 +57,8 @@ const NEAR = { seconds: 1, levels: 40 };
 const fileOf = (picture?: Uint8Array): string =>
   picture ? `${createHash('sha256').update(picture).digest('hex').slice(0, 24)}.jpg` : '';
 const keyOf = (...parts: (string | number)[]): string => JSON.stringify(parts);
+
+const isSameJson = (a: unknown, b: unknown): boolean => JSON.stringify(a) === JSON.stringify(b);
 
 export const keyOfPrompt = ({ context, text, picture, maxTokens }: Prompt): string =>
   keyOf(context, text, fileOf(picture), maxTokens);
@@ -78,18 +80,27 @@ export function sentWith(
   };
 }
 
-/** A field that was not recorded agrees with any value, except where the memory block stood. */
-function agree(recorded: Sent, sent: Sent): boolean {
-  const known: Sent = { context_varies: false, ...recorded };
+/** A field that was not recorded agrees with any value, except where the memory block stood, and the model's revision. */
+function agree(recorded: Sent = {}, sent: Sent, isSameCamera = isSameJson): boolean {
+  const known: Sent = { context_varies: false, revision: undefined, ...recorded };
   return Object.keys(sent).every(
-    (name) => !(name in known) || JSON.stringify(known[name]) === JSON.stringify(sent[name]),
+    (name) => !(name in known) || (name === 'camera' ? isSameCamera : isSameJson)(known[name], sent[name]),
   );
 }
 
 async function openRecording(folder: string): Promise<string> {
-  requireOwnFile(join(folder, FILE), /^\s*\{\s*"format": ?1,/, 'use another folder');
-  await mkdir(folder, { recursive: true });
-  return join(folder, FILE);
+  const path = join(folder, FILE);
+  await mkdir(dirname(path), { recursive: true });
+  requireOwnFile(path, /^\s*\{\s*"format": ?1,\s*"model":/, 'use another folder');
+  return path;
+}
+
+/** A picture is named by its hash, so one that is there is kept, and a new one appears only when it is whole. */
+async function savePicture(path: string, picture: Uint8Array): Promise<void> {
+  if (existsSync(path)) return;
+  const unfinished = `${path}.${randomUUID()}.part`;
+  await writeFile(unfinished, picture);
+  await rename(unfinished, path);
 }
 
 /** A run that asks nothing must still leave a folder that can be replayed. */
@@ -121,7 +132,7 @@ export async function record(
     sent,
   };
   const path = await openRecording(folder);
-  if (picture) await writeFile(join(folder, exchange.picture), picture);
+  if (picture) await savePicture(join(folder, exchange.picture), picture);
   // The newline comes first, so that a truncated line does not damage the next one.
   await appendFile(path, `\n${JSON.stringify(exchange)}`);
 }
@@ -163,44 +174,47 @@ export async function readReplies(folder: string, warn: (text: string) => void, 
   const byPrompt = Map.groupBy(exchanges, (one) => keyOf(one.context, one.text, one.picture, one.max_tokens));
   const byText = Map.groupBy(exchanges, (one) => keyOf(one.text, one.max_tokens));
 
-  // A live node skips frames that a replay does not, so the memory block and the crops differ a little.
-  async function nearest({ text, maxTokens, picture }: Prompt, stampNs: bigint): Promise<Exchange | undefined> {
+  async function nearest(prompt: Prompt, stampNs: bigint, sent: Sent): Promise<Exchange | undefined> {
+    const { context, text, maxTokens, picture } = prompt;
+    const file = fileOf(picture);
+    const candidates = (byText.get(keyOf(text, maxTokens)) ?? [])
+      .filter((one) => Math.abs(toSeconds(BigInt(one.stamp_ns) - stampNs)) <= NEAR.seconds)
+      .filter((one) => agree(one.sent, sent, isSamePose) && isSameMemory(one.context, context));
+    const identical = candidates.findLast((one) => one.picture === file);
+    // Frames with no stamp have nothing to do with each other.
+    if (identical || !picture || stampNs === 0n) return identical;
     let best: { exchange?: Exchange; levels: number } = { levels: NEAR.levels };
-    for (const exchange of byText.get(keyOf(text, maxTokens)) ?? []) {
-      if (!picture || stampNs === 0n || Math.abs(toSeconds(BigInt(exchange.stamp_ns) - stampNs)) > NEAR.seconds)
-        continue;
+    for (const exchange of candidates) {
       const levels = await differenceOf(picture, join(folder, basename(exchange.picture)));
       if (levels < best.levels) best = { exchange, levels };
     }
     return best.exchange;
   }
 
-  // The memory block of a run that an earlier release recorded has other lines.
-  function samePicture({ text, maxTokens, picture }: Prompt, sent: Sent): Exchange | undefined {
-    const file = fileOf(picture);
-    return byText.get(keyOf(text, maxTokens))?.findLast((one) => one.picture === file && agree(one.sent ?? {}, sent));
-  }
-
   return {
     firstStampNs: BigInt(exchanges[0]?.stamp_ns ?? 0),
     hasSearches: exchanges.some(({ max_tokens }) => max_tokens === 0),
     revision: exchanges.at(-1)?.sent?.revision as string | undefined,
-    hasRevisions: exchanges.every(({ sent }) => sent?.revision),
     sideQuestion: SIDE_QUESTIONS.find((one) => exchanges.some(({ sent }) => sent?.taught_side_question === one)),
-    async find(prompt, stampNs, near, sent = { camera: prompt.camera ?? null }) {
-      const exact = byPrompt.get(keyOfPrompt(prompt))?.findLast((one) => agree(one.sent ?? {}, sent));
-      const found = exact ?? (near ? ((await nearest(prompt, stampNs)) ?? samePicture(prompt, sent)) : undefined);
+    async find(prompt, stampNs, near, sent = { camera: prompt.camera ?? null, schema: prompt.schema ?? null }) {
+      const exact = byPrompt.get(keyOfPrompt(prompt))?.findLast((one) => agree(one.sent, sent));
+      const found = exact ?? (near ? await nearest(prompt, stampNs, sent) : undefined);
       return found && { kind: 'answer', text: found.reply, tokens: found.tokens, attention: found.attention };
     },
   };
 }
 
-export async function replyFrom(replies: Replies | Fault, prompt: Prompt, stampNs: bigint): Promise<Answer | Fault> {
+export async function replyFrom(
+  replies: Replies | Fault,
+  prompt: Prompt,
+  stampNs: bigint,
+  sent?: Sent,
+): Promise<Answer | Fault> {
   if (isFault(replies)) return replies;
-  const cause = `No reply to ${JSON.stringify(prompt.text.slice(0, 80))} about this picture was recorded`;
+  const cause = `No reply to ${JSON.stringify(prompt.text.slice(0, 80))} about this picture and this memory was recorded`;
   const fix = 'use the task and parameters of the recorded run, or record it again if another release made it';
   return (
-    (await replies.find(prompt, stampNs, true)) ?? {
+    (await replies.find(prompt, stampNs, true, sent)) ?? {
       ...fault('model_unavailable', `${cause}; ${fix}.`),
       isNotRecorded: true,
     }

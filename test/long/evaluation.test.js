@@ -173,6 +173,7 @@ describe('the commands', () => {
       sidewise([
         'eval',
         scene,
+        '--resume',
         '--out',
         out,
         '--model',
@@ -184,7 +185,7 @@ describe('the commands', () => {
         '--set',
         'model.locator=crops',
       ]);
-    expect(await run()).toMatchObject({ code: 2, stderr: expect.stringMatching(/again to resume/) });
+    expect(await run()).toMatchObject({ code: 2, stderr: expect.stringMatching(/again with --resume/) });
     limit = Infinity;
     expect(await run()).toMatchObject({ code: 0, stdout: expect.stringMatching(/Level 1.*distance/s) });
     const asked = server.chats().map((body) => JSON.stringify(body));

@@ -99,7 +99,7 @@ export class World {
   }
 
   /** Runs the whole pipeline over shots, which may be made lazily. */
-  replay(shots, task, { parameters, delayS = 0, answer = this.model, warn = () => {} } = {}) {
+  replay(shots, task, { parameters, delayS = 0, taskFromS = 0, answer = this.model, warn = () => {} } = {}) {
     function* inputs() {
       for (const shot of shots) for (const input of shot.inputs) yield { input, atNs: toNs(shot.seconds) };
     }
@@ -116,6 +116,7 @@ export class World {
         task: taskWith(task),
         answer,
         delayNs: toNs(delayS),
+        taskFromNs: toNs(taskFromS),
         warn,
       },
     );

@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
 import { asPromptText } from '../../../src/core/language/words.ts';
+import { revisionOf } from '../../../src/model/ollama.ts';
 import { serverUrl } from '../../../src/model/server.ts';
 
 test.each([
@@ -11,4 +12,14 @@ test.each([
 
 test('a description cannot hold a control token, a picture marker or a new line', () => {
   expect(asPromptText('cup\n[img-0]<end_of_utterance> 杯子')).toBe('cup img-0 end_of_utterance 杯子');
+});
+
+test('the revision of an Ollama model follows all its parts, and not its name, its folder or their order', () => {
+  const revision = (name, ...lines) => revisionOf([`# FROM ${name}`, '', ...lines].join('\n'));
+  const [weights, projector] = ['FROM /a/sha256-0123', 'FROM /a/sha256-4567'];
+  const first = revision('one', weights, projector, 'TEMPLATE x');
+  expect(revision('two', 'FROM /b/sha256-4567', 'FROM /b/sha256-0123', 'TEMPLATE x')).toBe(first);
+  expect(revision('one', weights, 'FROM /a/sha256-89ab', 'TEMPLATE x')).not.toBe(first);
+  expect(revision('one', weights, projector, 'ADAPTER /a/sha256-89ab', 'TEMPLATE x')).not.toBe(first);
+  expect(revision('one', weights, projector, 'TEMPLATE y')).not.toBe(first);
 });
