@@ -35,14 +35,18 @@ const FILES = { color: 'color.png', depth: 'depth.png', colorInfo: 'camera.json'
 
 /** Goes into a picture's metadata, so that a later run may replace it. */
 const SOFTWARE = 'sidewise ask';
+/** The words alone are not enough: a script or a note may hold them too. */
+const PICTURE_MARK = new RegExp(`^(?:\x89PNG.*eXIf|\xff\xd8.*Exif).*${SOFTWARE}\\0`, 's');
+
+const requireOwnPicture = (path: string): void =>
+  requireOwnFile(path, PICTURE_MARK, 'give --picture another name, or delete that file');
 
 function picturePaths(path: string, count: number): string[] {
   const extension = extname(path);
   const numbered = (index: number): string =>
     `${path.slice(0, -extension.length || undefined)}-${index + 1}${extension}`;
   const paths = count === 1 ? [path] : Array.from({ length: count }, (_, index) => numbered(index));
-  for (const one of paths)
-    requireOwnFile(one, new RegExp(SOFTWARE), 'give --picture another name, or delete that file');
+  paths.forEach(requireOwnPicture);
   return paths;
 }
 
@@ -74,8 +78,11 @@ async function savePicture(
   });
   try {
     await mkdir(dirname(path), { recursive: true });
+    // The model may have taken minutes, and the path may lead elsewhere now that its folder exists.
+    requireOwnPicture(path);
     await writeFile(path, await (/\.jpe?g$/i.test(path) ? picture.jpeg({ quality: 90 }) : picture.png()).toBuffer());
   } catch (error) {
+    if (error instanceof InputError) throw error;
     throw new InputError(`Cannot write ${path} (${reasonOf(error)}); give --picture a file in a writable folder.`);
   }
 }

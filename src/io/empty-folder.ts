@@ -1,9 +1,12 @@
 import { existsSync, readdirSync, statSync } from 'node:fs';
+import { resolve } from 'node:path';
 import { InputError } from '../core/contracts/fault.ts';
 
 /** Throws if the folder contains anything except the names in `own`. A folder that does not exist yet is fine. */
 export function requireEmptyFolder(folder: string, own: string[] = []): void {
-  if (!existsSync(folder)) return;
-  if (!statSync(folder).isDirectory() || readdirSync(folder).some((name) => !own.includes(name)))
-    throw new InputError(`${folder} is not an empty folder; give a new one.`);
+  // As the files' paths will be read: "" and "missing/.." are the current folder.
+  const path = resolve(folder);
+  if (!existsSync(path)) return;
+  if (!statSync(path).isDirectory() || readdirSync(path).some((name) => !own.includes(name)))
+    throw new InputError(`${folder || path} is not an empty folder; give a new one.`);
 }

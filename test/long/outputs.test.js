@@ -45,6 +45,32 @@ describe('a file that sidewise did not write is left as it is', () => {
   });
 });
 
+test('a text that mentions the command is not taken for its picture', async () => {
+  const text = 'sidewise ask frame --target cup';
+  const path = scratchFile('notes.txt', text);
+  expect((await sidewise(['ask', SCENE, '--target', 'id:1', '--picture', path])).code).toBe(2);
+  expect(readFileSync(path, 'utf8')).toBe(text);
+});
+
+test.each([
+  ['train.jsonl', (out) => ['synth', out, '--export', SCENE]],
+  ['p.png', (out) => ['ask', SCENE, '--target', 'id:1', '--picture', `${out}/p.png`]],
+])('a path through a folder that does not exist yet does not hide %s', async (name, wordsFor) => {
+  const path = scratchFile(name, 'mine');
+  expect((await sidewise(wordsFor(`${dirname(path)}/missing/..`))).code).toBe(2);
+  expect(readFileSync(path, 'utf8')).toBe('mine');
+});
+
+test('a report that appears while eval runs is left as it is', async () => {
+  const [out, server] = [scratch(), await fakeOllama()];
+  server.chat = (response, _, url) => {
+    writeFileSync(join(out, 'report.html'), 'mine');
+    response.end(replyWith(url, 'left'));
+  };
+  expect((await sidewise(['eval', SCENE, ...ALONE, '--out', out, ...using(server)])).code).toBe(2);
+  expect(readFileSync(join(out, 'report.html'), 'utf8')).toBe('mine');
+});
+
 test.each(['p.png', 'p.jpg'])('ask replaces its own %s', async (name) => {
   const [path, model] = [join(scratch(), name), using(await fakeOllama())];
   async function draw(target) {
@@ -72,9 +98,9 @@ describe('saved replies', () => {
   async function evaluation(offers) {
     const [server, out] = [await fakeOllama({ offers }), scratch()];
     /** How many questions a run asks. */
-    async function run(scene, api = 'chat-completions') {
+    async function run(scene, api = 'chat-completions', flags = ['--resume']) {
       const before = server.chats().length;
-      const words = ['eval', scene, '--alone', '--measure', 'from the base, pose untold', '--out', out];
+      const words = ['eval', scene, '--alone', '--measure', 'from the base, pose untold', '--out', out, ...flags];
       expect(await sidewise([...words, ...using(server, api)])).toMatchObject({ code: 0 });
       return server.chats().length - before;
     }
@@ -82,7 +108,7 @@ describe('saved replies', () => {
       const [path] = globSync(join(out, 'replies/*/replies.jsonl'));
       writeFileSync(path, readFileSync(path, 'utf8').replace(/,"sent":.*/g, '}'));
     }
-    return { run, forgetWhatWasSent };
+    return { server, run, forgetWhatWasSent };
   }
 
   test('eval asks again for another pose or API, and not for an unchanged run', async () => {
@@ -94,6 +120,17 @@ describe('saved replies', () => {
       await run(behind),
       await run(SCENE, 'ollama'),
     ]).toEqual([2, 2, 0, 0, 2]);
+  });
+
+  test('with no revision, eval asks everything again, and --resume takes only the replies of the last run', async () => {
+    const { server, run } = await evaluation();
+    await run(SCENE);
+    let answers = 1;
+    server.chat = (response, _, url) => (answers-- > 0 ? response.end(replyWith(url, 'left')) : response.destroy());
+    await expect(run(SCENE, 'chat-completions', []), 'a new run that is cut off').rejects.toThrow(/code/);
+    server.chat = undefined;
+    expect(await run(SCENE)).toBe(1);
+    expect(await run(SCENE, 'chat-completions', [])).toBe(2);
   });
 
   test('one run asks for each pose of a picture', async () => {

@@ -46,6 +46,14 @@ def _parser() -> argparse.ArgumentParser:
     return parser
 
 
+def check_hub_settings() -> None:
+    """The hub's client would show such a password or token in its errors."""
+    if re.search(r'[@?]', os.environ.get('HF_ENDPOINT', '')):
+        raise InputError('HF_ENDPOINT must have no user, password or query; a token goes in HF_TOKEN.')
+    if not re.fullmatch(r'[!-~]*', os.environ.get('HF_TOKEN', '').strip()):
+        raise InputError('HF_TOKEN holds a space, a line break or a character that is not ASCII.')
+
+
 def _fit(given: argparse.Namespace) -> None:
     if given.processes > 1 and 'LOCAL_RANK' not in os.environ:
         launcher = ['-m', 'torch.distributed.run', '--standalone', '--local-addr=127.0.0.1']
@@ -93,11 +101,13 @@ def main() -> int:
     given = parser.parse_args()
     if given.quick == bool(given.command):
         parser.error('give fit, serve or --quick')
+    os.environ.setdefault('HF_HUB_DISABLE_TELEMETRY', '1')
     from transformers.utils import logging
 
     logging.disable_progress_bar()
     logging.set_verbosity_error()
     try:
+        check_hub_settings()
         if given.quick:
             from .quick import quick
 

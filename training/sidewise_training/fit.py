@@ -89,6 +89,8 @@ def fit(data: Path, run: Path, recipe: Recipe) -> Losses:
     if not lessons:
         raise InputError(f'{data / "train.jsonl"} is empty; make it with `sidewise synth --export`.')
     settings = asdict(recipe) | {'data': hashlib.sha256((data / 'train.jsonl').read_bytes()).hexdigest()}
+    # Otherwise `missing/..` would pass for a new folder.
+    run = run.resolve()
     checkpoint = _checkpoint_in(run, settings)
 
     # A lesson with no camera leaves the adapter unused.

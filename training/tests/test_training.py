@@ -14,6 +14,7 @@ from conftest import CAMERA
 from sidewise_training import InputError
 from sidewise_training import fit as fitting
 from sidewise_training import serve as serving
+from sidewise_training.__main__ import main
 from sidewise_training.answering import Answerer
 from sidewise_training.chat import Camera, Message
 from sidewise_training.data import read_lessons
@@ -103,6 +104,8 @@ def test_a_run_of_another_trainer_is_left_alone(tiny, data, name):
 def test_a_bad_line_is_named_and_other_files_are_left_alone(tiny, data):
     with pytest.raises(InputError, match='neither empty nor a run'):
         fit(data, data, recipe_for(tiny))
+    with pytest.raises(InputError, match='neither empty nor a run'):
+        fit(data, data / 'missing/..', recipe_for(tiny))
     (data / 'train.jsonl').write_text('\n{"messages": []}')
     with pytest.raises(InputError, match='line 2 is not a conversation'):
         fit(data, data / 'run', recipe_for(tiny))
@@ -216,3 +219,15 @@ def test_a_run_keeps_its_released_form(tiny, data):
     shapes = {name: tuple(part.shape) for name, part in torch.load(data / 'run/pose-adapter.pt').items()}
     assert [shapes[f'{layer}.weight'] for layer in ('picture', 'pose', 'out')] == [(512, 32), (512, 77), (32, 512)]
     assert json.loads((data / 'run/config.json').read_text())['sidewise_pose'] == 'adapter'
+
+
+@pytest.mark.parametrize(
+    ('name', 'value'), [('HF_ENDPOINT', 'http://bob:hunter2@127.0.0.1:1'), ('HF_TOKEN', 'a\nhunter2')]
+)
+def test_a_secret_that_the_hubs_client_would_show_is_refused(monkeypatch, capsys, name, value):
+    monkeypatch.setenv(name, value)
+    monkeypatch.setattr('sys.argv', ['train', 'serve', 'some/model'])
+    assert main() == 2
+    said = capsys.readouterr().err
+    assert name in said
+    assert 'hunter2' not in said

@@ -96,7 +96,7 @@ export async function writeTrainingData(
   async function write(name: string, contents: Uint8Array | Iterable<string>): Promise<void> {
     try {
       await mkdir(join(out, 'images'), { recursive: true });
-      await writeFile(join(out, name), contents);
+      await writeFile(join(out, name), contents, { flag: 'wx' });
     } catch (error) {
       throw new InputError(`Cannot write to ${out} (${reasonOf(error)}); give a writable folder.`);
     }
