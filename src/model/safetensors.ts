@@ -10,6 +10,7 @@ export interface StoredTensor {
 type Entry = { dtype: string; shape: number[]; data_offsets: [number, number] };
 
 const MAX_HEADER_BYTES = 100e6;
+const PART_BYTES = 2 ** 21;
 
 function fromHalf(bits: number): number {
   const exponent = (bits >> 10) & 31;
@@ -45,12 +46,22 @@ export async function checkSafetensors(path: string): Promise<void> {
   await contentsOf(path);
 }
 
+/** The node imports its model on the thread that also has to hear a stop. */
+async function readInParts(bytes: Blob, dtype: string): Promise<Float32Array> {
+  const valueBytes = dtype === 'F32' ? 4 : 2;
+  const values = new Float32Array(bytes.size / valueBytes);
+  for (let start = 0; start < bytes.size; start += PART_BYTES) {
+    const part = await bytes.slice(start, start + PART_BYTES).arrayBuffer();
+    values.set(DECODERS[dtype](part), start / valueBytes);
+  }
+  return values;
+}
+
 /** Lists a file's tensors without loading them. */
 export async function listTensors(path: string): Promise<StoredTensor[]> {
   const { entries, data } = await contentsOf(path);
   return entries.map(([name, { dtype, shape, data_offsets }]) => {
-    const decode = DECODERS[dtype];
-    if (!decode) throw new InputError(`${path} stores ${name} as ${dtype}; import the unquantised model.`);
-    return { name, shape, read: async () => decode(await data.slice(...data_offsets).arrayBuffer()) };
+    if (!DECODERS[dtype]) throw new InputError(`${path} stores ${name} as ${dtype}; import the unquantised model.`);
+    return { name, shape, read: () => readInParts(data.slice(...data_offsets), dtype) };
   });
 }

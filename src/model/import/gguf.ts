@@ -1,5 +1,6 @@
 // Writes GGUF version 3. @huggingface/gguf can rewrite metadata, but cannot lay out tensors.
 import { open } from 'node:fs/promises';
+import { setImmediate } from 'node:timers/promises';
 
 export type Metadata = Record<
   string,
@@ -18,6 +19,7 @@ const ALIGNMENT = 32;
 const VALUE = { u32: 4, i32: 5, f32: 6, bool: 7, string: 8, array: 9 };
 const TENSOR = { f32: 0, q8_0: 8 };
 const Q8_BLOCK = 32;
+const PART_VALUES = Q8_BLOCK * 2 ** 13;
 
 const bytesOf = (array: ArrayBufferView): Buffer => Buffer.from(array.buffer, array.byteOffset, array.byteLength);
 const u32 = (value: number): Buffer => bytesOf(Uint32Array.of(value));
@@ -58,6 +60,16 @@ function quantise(values: Float32Array): Buffer {
   return out;
 }
 
+/** The node imports its model on the thread that also has to hear a stop. */
+async function quantiseInParts(values: Float32Array): Promise<Buffer> {
+  const parts: Buffer[] = [];
+  for (let start = 0; start < values.length; start += PART_VALUES) {
+    parts.push(quantise(values.subarray(start, start + PART_VALUES)));
+    await setImmediate();
+  }
+  return Buffer.concat(parts);
+}
+
 /** Holds one tensor in memory at a time. */
 export async function writeGguf(
   path: string,
@@ -84,7 +96,7 @@ export async function writeGguf(
     await append(Buffer.concat(parts));
     for (const tensor of tensors) {
       const values = await tensor.read();
-      await append(isQ8(tensor) ? quantise(values) : bytesOf(values));
+      await append(isQ8(tensor) ? await quantiseInParts(values) : bytesOf(values));
       onTensor();
     }
   } finally {
