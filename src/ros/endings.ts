@@ -1,4 +1,5 @@
 // Every way in which the node's process can be told to end, or be left behind, so that all of them stop the robot.
+import { once } from 'node:events';
 import { fstatSync } from 'node:fs';
 
 /** Each would end the process by default. SIGHUP comes from a closed terminal or a dropped SSH connection. */
@@ -41,4 +42,23 @@ export function watchForEndings(): Endings {
   onOutputClosed(end);
   onLaunchGone(end);
   return { first, fail };
+}
+
+/** Ctrl-Z would freeze the node with the robot still driving. `pause` stops it, and resolves with what undoes that. */
+export function pauseBeforeSuspending(pause: () => Promise<() => void>): void {
+  let isSuspending = false;
+  async function suspend(): Promise<void> {
+    isSuspending = true;
+    const continued = once(process, 'SIGCONT');
+    const paused = pause();
+    const isContinued = await Promise.race([continued.then(() => true), paused.then(() => false)]);
+    if (!isContinued) process.kill(process.pid, 'SIGSTOP');
+    await continued;
+    const resume = await paused;
+    isSuspending = false;
+    resume();
+  }
+  process.on('SIGTSTP', () => {
+    if (!isSuspending) void suspend();
+  });
 }

@@ -3,7 +3,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { checkParameters, isTrue, type Overrides } from '../io/config/parameters.ts';
 import { InputError, reasonOf } from '../core/contracts/fault.ts';
 import { splitArguments } from './client/arguments.ts';
-import { watchForEndings, type Endings } from './endings.ts';
+import { pauseBeforeSuspending, watchForEndings, type Endings } from './endings.ts';
 import { serveLifecycle } from './lifecycle.ts';
 import { logOf } from './client/log.ts';
 import { SidewiseNode } from './node.ts';
@@ -62,7 +62,17 @@ export async function runNode(argv: string[]): Promise<void> {
       node.activate();
     }
     node.spin();
+    let isEnding = false;
+    pauseBeforeSuspending(async () => {
+      sidewise.deactivate();
+      await sidewise.released();
+      await sleep(FLUSH_MS);
+      return () => {
+        if (!isEnding && node.currentState.label === 'active') sidewise.activate();
+      };
+    });
     const ending = await endings.first;
+    isEnding = true;
     await sidewise.close();
     await sleep(FLUSH_MS);
     if ('error' in ending) throw ending.error;

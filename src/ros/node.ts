@@ -57,7 +57,6 @@ export class SidewiseNode {
   readonly #stopWatching: () => void;
   #settings: Settings;
   #latest?: { decision: Decision; robot: RobotState | Fault };
-  /** Resolves when the planners have taken the last stop. */
   #released?: Promise<unknown>;
   /** Empty while inactive. The timers run on a steady clock, so a paused simulator does not stop the diagnostics. */
   #timerStops: (() => void)[] = [];
@@ -158,6 +157,11 @@ export class SidewiseNode {
       this.#loop.setActive(false);
       this.#run(EMPTY_TASK);
     }
+  }
+
+  /** Resolves when the planners have taken the stop of the last deactivation. */
+  async released(): Promise<void> {
+    await this.#released;
   }
 
   async close(): Promise<void> {

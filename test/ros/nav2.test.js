@@ -1,6 +1,7 @@
 // What the node sends to Nav2 and how it takes the replies, with an rclpy peer in Nav2's place.
+import { readFileSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { beforeAll, expect, test, vi } from 'vitest';
+import { beforeAll, expect, onTestFinished, test, vi } from 'vitest';
 import { fakeOllama } from '../support/fake-ollama.js';
 import { scratchFile } from '../support/files.js';
 import { prefixOf, withNav2Messages } from '../support/interfaces.js';
@@ -218,6 +219,19 @@ test('however the node ends, it cancels its goal, opens the side and says that i
     if (code) expect(run.log).toMatch(/Unexpected error \(broken\)/);
   }
 }, 240_000);
+
+test('Ctrl-Z cancels the goal before it suspends the node, which takes tasks again when it is continued', async () => {
+  const { graph, node } = await driving();
+  onTestFinished(() => void node.child.kill('SIGCONT'));
+  node.child.kill('SIGTSTP');
+  await untilEnded(graph, 'canceled');
+  await settles(graph, 'keepout', OPEN);
+  await vi.waitFor(() => expect(readFileSync(`/proc/${node.child.pid}/status`, 'utf8')).toMatch(/stopped/), 30_000);
+  node.child.kill('SIGCONT');
+  await settles(graph, 'decision', { status: 'idle' });
+  await graph.tell('task', TASK);
+  await graph.next('navigate', {}, { from: 1 });
+});
 
 test('after a kill, only a node of the same name cancels the goal that was left, and it leaves a mission’s alone', async () => {
   const { graph, node, start } = await driving();

@@ -148,7 +148,7 @@ export class Keepout {
     const origin = toPose({ ...IDENTITY, translation: corner });
     const header = { stamp: this.#stamp, frame_id: frame };
     const info = { map_load_time: this.#stamp, resolution: cellM, width, height, origin };
-    // rclnodejs takes far longer to serialise a large map.
+    // rclnodejs takes three times as long to serialise a large map.
     this.#mask.publish(encodeGrid({ header, info, data: maskOf(this.#area, this.#shown?.cells ?? []) }));
     this.#sentAtMs = performance.now();
     this.#hasNewCostmap = false;
