@@ -7,5 +7,5 @@ global_costmap:
       side:
         plugin: nav2_costmap_2d::KeepoutFilter
         filter_info_topic: /sidewise/filter_info
-        # Lets the robot leave a wall that has appeared on top of it.
+        # Lets the robot leave a wall that it has driven into since the last mask. Humble ignores this.
         override_lethal_cost: true
