@@ -142,6 +142,7 @@ test.each([
   ['sid:=right', /no launch argument "sid"; did you mean side\?/],
   ['task.side:=right', /did you mean side\?/],
   ['robot.radius:=0.4', /params_file/],
+  ['model_url:=http://bob:hunter2@127.0.0.1:1', /^model_url must have no user, password or query/],
   ['camera:=kinect', /use one of realsense/],
   ['rviz:=ture', /neither true nor false/],
   ['use_respawn:=maybe', /neither true nor false/],
