@@ -273,6 +273,9 @@ def own_arguments(values: dict[str, str], origins: Origins) -> dict[str, str]:
             raise ValueError(problem)
         get_logger('sidewise').warning(problem)
     given = {name: values[name] for name in ARGUMENTS}
+    # The node refuses it too, but launch would then log the whole command line.
+    if any(mark in given['model_url'] for mark in '@?#'):
+        raise ValueError('model_url must have no user, password or query; a key goes in SIDEWISE_API_KEY.')
     leaked = (ARGUMENTS.keys() & origins.other_files) - origins.passed - origins.including_files - ROBOT_WIDE
     for name in sorted(leaked):
         default, _ = ARGUMENTS[name]
@@ -285,9 +288,6 @@ def own_arguments(values: dict[str, str], origins: Origins) -> dict[str, str]:
 def start(context: LaunchContext, own: LaunchDescription) -> list[Action]:
     values = context.launch_configurations
     given = own_arguments(values, origins_of(own, context))
-    # The node refuses it too, but launch would then log the whole command line.
-    if any(mark in given['model_url'] for mark in '@?#'):
-        raise ValueError('model_url must have no user, password or query; a key goes in SIDEWISE_API_KEY.')
     node = sidewise_node(given, values.get('global_params', []), values.get('ros_namespace', ''))
     # launch_ros would put the inherited parameters last, where they override this file's arguments.
     return [*rviz_nodes(given), UnsetLaunchConfiguration('global_params'), node]
