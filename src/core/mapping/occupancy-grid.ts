@@ -1,6 +1,6 @@
 // The occupancy grid around the robot: where the ground is free, and where something is in the robot's way.
 import { planarDistance } from '../geometry/planar.ts';
-import type { Vec3 } from '../geometry/rigid.ts';
+import { plus, UP, type Vec3 } from '../geometry/rigid.ts';
 import { toSeconds } from '../geometry/time.ts';
 import type { EngineOptions } from '../options.ts';
 import type { View } from '../perception/frame.ts';
@@ -19,7 +19,9 @@ export interface GridSnapshot {
   readonly occupied: readonly Vec3[];
   /** Those of `occupied` that have only just become so. */
   readonly fresh: readonly Vec3[];
-  /** Lines that stand for the unseen rest of walls and other long things. */
+  /** Those of `occupied` that are high, or have never been seen to the top. */
+  readonly walls: readonly Vec3[];
+  /** Lines that stand for the unseen rest of walls and other large things. */
   readonly barriers: readonly [Vec3, Vec3][];
   /** The middle of each cell that has no ground. */
   readonly drops: readonly Vec3[];
@@ -39,9 +41,10 @@ interface OccupiedCell {
   rangeM: number;
   seenAt: number;
   sinceNs: bigint;
+  isTopSeen: boolean;
 }
 
-type Floor = Omit<GridSnapshot, 'occupied' | 'fresh'>;
+type Floor = Omit<GridSnapshot, 'occupied' | 'fresh' | 'walls'>;
 
 type Measured = [heightM: number, rangeM: number];
 
@@ -83,6 +86,7 @@ export class OccupancyGrid {
     if (!this.#floor || (!observation.assumed && view.stampNs - this.#floor.stampNs >= MAPPING.groundPeriodNs)) {
       ground.centreOn(base);
       ground.forget(this.#clock, isBlind);
+      this.#markSeenTops(view);
       this.#floor = { stampNs: view.stampNs, snapshot: this.#observeGround(ground, view, observation) };
     }
     return this.#snapshot();
@@ -115,11 +119,22 @@ export class OccupancyGrid {
     const occupied: Vec3[] = [];
     const fresh: Vec3[] = [];
     const freshFromNs = this.#last!.stampNs - MAPPING.freshNs;
-    for (const { point, sinceNs } of this.#occupied.values()) {
+    const walls: Vec3[] = [];
+    const wallZ = this.#last!.base[2] + MAPPING.walls.minHeightM;
+    for (const { point, sinceNs, isTopSeen } of this.#occupied.values()) {
       occupied.push(point);
       if (sinceNs > freshFromNs) fresh.push(point);
+      if (!isTopSeen || point[2] > wallZ) walls.push(point);
     }
-    return { ...this.#floor!.snapshot, occupied, fresh };
+    return { ...this.#floor!.snapshot, occupied, fresh, walls };
+  }
+
+  #markSeenTops(view: View): void {
+    const probe = new DepthProbe(view);
+    for (const cell of this.#occupied.values()) {
+      if (cell.isTopSeen || cell.seenAt !== this.#clock) continue;
+      cell.isTopSeen = probe.locate(plus(cell.point, UP, MAPPING.walls.aboveM)) >= 0;
+    }
   }
 
   #advanceClock(stampNs: bigint, base: Vec3, { memory }: EngineOptions): void {
@@ -170,7 +185,7 @@ export class OccupancyGrid {
       const { 0: heightM, 1: rangeM } = measured(i);
       const cell = cells.get(key);
       if (!cell) {
-        cells.set(key, { point, heightM, rangeM, seenAt, sinceNs: this.#last!.stampNs });
+        cells.set(key, { point, heightM, rangeM, seenAt, sinceNs: this.#last!.stampNs, isTopSeen: false });
         continue;
       }
       // The top of a tall thing leaves the view as the robot comes near.

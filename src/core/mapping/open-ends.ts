@@ -1,4 +1,4 @@
-// Finds where the picture's edge cuts a wall or another long thing, which must be taken to go on out of view.
+// Finds where the picture's edge cuts a wall or another large thing, which must be taken to go on out of view.
 import { getOrCreate } from '../geometry/arrays.ts';
 import { rayOf } from '../geometry/camera.ts';
 import { planarDistance } from '../geometry/planar.ts';
@@ -19,7 +19,8 @@ export interface OpenEnd {
 
 type Leg = [Vec3, Vec3];
 
-const { minSpanM, linkM, edgeShare, sameBearingRad, outwardsRad, maxAsideM, clearM, stepM } = MAPPING.openEnds;
+const { minSpanM, minHeightM, linkM, edgeShare, sameBearingRad, outwardsRad, maxAsideM, clearM, stepM } =
+  MAPPING.openEnds;
 
 /** The view from above. A bearing is the angle to the left of `ahead`. */
 interface Fan {
@@ -81,16 +82,17 @@ function endAtEdge(thing: Vec3[], sign: number, fan: Fan): OpenEnd | undefined {
 }
 
 /** `occupied` is what this view shows. */
-function endsIn(fan: Fan, occupied: Vec3[]): OpenEnd[] {
+function endsIn(fan: Fan, occupied: Vec3[], floorZ: number): OpenEnd[] {
   const buckets = new Map<number, Vec3[]>();
   for (const point of occupied) getOrCreate(buckets, cellKey(point, linkM), () => []).push(point);
   const ends: OpenEnd[] = [];
   for (const [seed] of buckets.values()) {
     const thing = takeLinked(seed, buckets);
     const cut = [1, -1].flatMap((sign) => endAtEdge(thing, sign, fan) ?? []);
-    const isLong = ({ at }: OpenEnd): boolean => thing.some((point) => planarDistance(point, at) > minSpanM);
+    const isLarge = ({ at }: OpenEnd): boolean =>
+      thing.some((point) => planarDistance(point, at) > minSpanM || point[2] - floorZ > minHeightM);
     const fillsView = cut.length === 2;
-    ends.push(...(fillsView ? cut : cut.filter(isLong)));
+    ends.push(...(fillsView ? cut : cut.filter(isLarge)));
   }
   return ends;
 }
@@ -99,7 +101,7 @@ function endsIn(fan: Fan, occupied: Vec3[]): OpenEnd[] {
 export function openEndsAfter(known: readonly OpenEnd[], view: View, occupied: Vec3[]): OpenEnd[] {
   const fan = fanOf(view);
   if (!fan) return [];
-  const fresh = endsIn(fan, occupied);
+  const fresh = endsIn(fan, occupied, view.fixedFromBase.translation[2]);
   const isInView = ({ at }: OpenEnd): boolean => fan.bearingOf(at) > fan.rightRad && fan.bearingOf(at) < fan.leftRad;
   const isRenewed = ({ at }: OpenEnd): boolean => fresh.some((end) => planarDistance(end.at, at) < linkM);
   const kept = known.filter((end) => !isInView(end) && !isRenewed(end));

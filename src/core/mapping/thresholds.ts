@@ -23,9 +23,12 @@ export const MAPPING = {
   endlessM: 1000,
   /** A cell that has been occupied for longer is not part of something that walks. */
   freshNs: toNs(2),
+  /** A lower thing is no wall, such as a chair at a table. Its top is seen if this much of the picture is above it. */
+  walls: { minHeightM: 0.95, aboveM: 0.1 },
   openEnds: {
-    /** A shorter thing may well end just out of view, so a route may go and look. */
+    /** A thing that is both shorter and lower may well end just out of view, so a route may go and look. */
     minSpanM: 1,
+    minHeightM: 0.65,
     /** Points in neighbouring squares of this size are one thing. */
     linkM: 0.125,
     /** A thing that reaches this share of the image's width, at its border, is cut. */

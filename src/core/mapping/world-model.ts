@@ -33,7 +33,7 @@ export interface WorldDraft extends WorldModel {
 
 export function worldOfPicture(frame: Frame, noDepth: Fault): WorldModel {
   const ground = { cellM: 1, side: 0, firstColumn: 0, firstRow: 0, cells: new Uint8Array() };
-  const grid = { ground, fresh: [], barriers: [] };
+  const grid = { ground, fresh: [], walls: [], barriers: [] };
   return { ...bareFloor(frame), ...grid, frame, noDepth, tracks: [], visible: new Map(), groundAt: () => 'unseen' };
 }
 

@@ -27,6 +27,8 @@ export interface Blockage {
   isUnsupported?: boolean;
   /** The task ends in front of the obstacle, so no way to that end passes it. */
   isBeforeObstacle?: boolean;
+  /** A wall stands between the obstacle and the goal beside it. */
+  isBehindWall?: boolean;
   /** There would be a way if a wall ended where the picture does. */
   mayOpenOutOfView?: boolean;
 }
@@ -83,5 +85,7 @@ export function blockageOf(situation: Situation, constraint: SideConstraint): Bl
   const mayOpenOutOfView =
     problem.unseenWalls.length > 0 &&
     planPath(situation, constraint, undefined, { ...problem, unseenWalls: [] }) !== undefined;
-  return { blockers: points.map(blockerOf), isAtGoal: usable.length === 0, mayOpenOutOfView };
+  const isAtGoal = usable.length === 0;
+  const isBehindWall = isAtGoal && !situation.target && !problem.seesItsThing(goals[0]);
+  return { blockers: points.map(blockerOf), isAtGoal, isBehindWall, mayOpenOutOfView };
 }

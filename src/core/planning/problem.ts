@@ -1,12 +1,13 @@
 // Everything that the path search needs, taken from a Situation.
 import { getOrCreate } from '../geometry/arrays.ts';
-import { distanceToPolygon, footprint, planarDistance, pointOffBox } from '../geometry/planar.ts';
-import { atHeight, level, minus, type Vec3 } from '../geometry/rigid.ts';
+import { planarDistance } from '../geometry/planar.ts';
+import { atHeight, type Vec3 } from '../geometry/rigid.ts';
 import type { GroundCells } from '../mapping/ground-map.ts';
 import { cutOf, isShortOf, lineOf, type Cut } from './cut.ts';
 import { bodyOf, goalsOf, type Body, type Goal, type Situation } from './goals.ts';
 import { obstaclesOf, roomAlong, type Obstacles } from './obstacles.ts';
-import type { Placed, SideConstraint } from './sides.ts';
+import type { SideConstraint } from './sides.ts';
+import { sightTest } from './sight.ts';
 import { PLANNING } from './thresholds.ts';
 
 export interface Problem {
@@ -14,6 +15,8 @@ export interface Problem {
   goals: Goal[];
   /** Whether the robot fits at a goal, and has done its task there. */
   isUsable(goal: Goal): boolean;
+  /** Whether no wall is between a goal and the thing that it belongs to. */
+  seesItsThing(goal: Goal): boolean;
   obstacles: Obstacles;
   body: Body;
   /** The room that a path should leave, and the least that it must. */
@@ -33,40 +36,6 @@ export interface Problem {
 /** The lines that a path may not cross. */
 export const barriersOf = ({ cut, unseenWalls }: Problem): readonly [Vec3, Vec3][] =>
   cut ? [lineOf(cut), ...unseenWalls] : unseenWalls;
-
-/** Whether nothing of that height is between a goal and a thing. */
-function isInSight(
-  { position }: Goal,
-  { box }: Placed,
-  z: number,
-  between: Pick<Obstacles, 'points' | 'solids'>,
-  body: Body,
-): boolean {
-  if (planarDistance(position, box.centre) < 1e-3) return true;
-  const { width, endGap } = PLANNING.goals.sightRadii;
-  const sight = { ...body, radiusM: width * body.radiusM, halfHeightM: 0 };
-  const nearThing = pointOffBox(box, level(minus(position, box.centre)), endGap * body.radiusM);
-  return roomAlong(between, [atHeight(position, z), atHeight(nearThing, z)], sight) >= 0;
-}
-
-/** A goal is no good if a wall hides its thing from it, or if it is short of an obstacle that must be passed. */
-function sightTest(situation: Situation, obstacles: Obstacles, body: Body, mustPass: boolean): (goal: Goal) => boolean {
-  const { target, obstacle, spec, options, fixedFromBase } = situation;
-  const { points } = obstacles;
-  const isMobile = options.robot.kind === 'mobile';
-  if (obstacle && isMobile && (spec.end === 'side' || spec.end === 'past-obstacle')) {
-    const wallZ = fixedFromBase.translation[2] + Math.min(PLANNING.goals.wallHeightM, 0.9 * options.robot.height);
-    return (goal) => isInSight(goal, obstacle, wallZ, { points, solids: [] }, body);
-  }
-  if (!target || spec.end !== 'target') return () => true;
-  const { centre } = target.box;
-  const others = obstacles.solids.filter(({ id }) => id !== target.id);
-  if (obstacle && mustPass && isMobile)
-    others.push({ id: obstacle.id, outline: footprint(obstacle.box), bottom: -Infinity, top: Infinity });
-  // What the target stands on, or in, does not hide it.
-  const solids = others.filter(({ outline }) => distanceToPolygon(centre, outline) > 0);
-  return (goal) => isInSight(goal, target, centre[2], { points, solids }, body);
-}
 
 export function problemOf(situation: Situation, constraint: SideConstraint): Problem {
   const { spec, options, world, fixedFromBase, tool } = situation;
@@ -105,6 +74,7 @@ export function problemOf(situation: Situation, constraint: SideConstraint): Pro
     start,
     goals,
     isUsable,
+    seesItsThing,
     obstacles,
     body,
     marginM,

@@ -1,11 +1,11 @@
 // Keeps a side and a path from frame to frame. If the wanted side has no room, the other is taken, unless it is fixed.
-import { fault, isFault, type Fault } from '../contracts/fault.ts';
+import { fault, isFault } from '../contracts/fault.ts';
 import type { PassingSide } from '../contracts/messages.ts';
-import { planarDistance } from '../geometry/planar.ts';
 import { distance } from '../geometry/rigid.ts';
 import { placeInWords } from '../language/words.ts';
 import type { LabelStore } from '../tracking/label-store.ts';
-import { blockageOf, type Blockage, type Blocker } from './blockers.ts';
+import { explainBlockage, nameOfBlocker, type Blocked } from './blocked.ts';
+import { blockageOf, type Blockage } from './blockers.ts';
 import { turnOfCutRad } from './cut.ts';
 import type { GoalSpec, Situation } from './goals.ts';
 import { moverInTheWay, spotAside } from './movers.ts';
@@ -24,10 +24,6 @@ export interface Progress extends Poses {
   goesOver?: boolean;
   /** Part of the route has never been in view. */
   crossesUnseen?: boolean;
-}
-
-export interface Blocked extends Fault {
-  blockers?: Blocker[];
 }
 
 export class Replanner {
@@ -80,7 +76,7 @@ export class Replanner {
     const aside = mover && spotAside(problem, mover, PLANNING.viaLeadTolerances * tolerance);
     if (mover && !aside) {
       const blocker = { at: mover.centre, what: mover.id };
-      const detail = `The robot waits for ${this.#nameOf(blocker)} to pass, ${placeInWords(mover.centre, situation.fixedFromBase)}.`;
+      const detail = `The robot waits for ${nameOfBlocker(blocker, this.#labels)} to pass, ${placeInWords(mover.centre, situation.fixedFromBase)}.`;
       return { ...fault('blocked', detail), blockers: [blocker] };
     }
 
@@ -160,54 +156,25 @@ export class Replanner {
     return this.#path !== undefined;
   }
 
-  #nameOf({ what, isPredicted }: Blocker): string {
-    if (typeof what !== 'number') return what === 'drop' ? 'a drop' : 'a wall or another fixed thing';
-    const label = this.#labels.labelOf(what);
-    const name = label ? `the ${label} (id:${what})` : `id:${what}`;
-    return isPredicted ? `the predicted path of ${name}` : name;
-  }
-
   #whyBlocked(situation: Situation, constraint: SideConstraint): Blocked {
-    const { side, isFixed } = constraint;
+    const { side } = constraint;
     const { stampNs } = situation;
     if (!this.#blockage || this.#blockage.side !== side || stampNs - this.#blockage.stampNs > PLANNING.blockers.keptNs)
       this.#blockage = { ...blockageOf(situation, constraint), side, stampNs };
-    const { blockers, isAtGoal, isUnsupported, isBeforeObstacle, mayOpenOutOfView } = this.#blockage;
-    if (isBeforeObstacle)
-      return fault(
-        'blocked',
-        `The goal is in front of the obstacle, so no way to it passes on the ${side}; leave out the obstacle, or choose another goal.`,
-      );
-    if (isUnsupported)
-      return fault(
-        'blocked',
-        'No surface has been seen where the target would be put down; bring that place into view and near the robot, or choose another side.',
-      );
-    let problem = `There is no room ${isFixed && side ? `on the ${side}` : 'on either side'} of the obstacle`;
-    if (this.#isTooLateToChange(situation)) problem = 'The way ahead is blocked, and it is too late to change sides';
-    if (this.#otherSideSinceNs !== undefined)
-      problem = `The ${side} side has no room, and the other will be taken if this continues`;
-    if (!side) problem = 'There is no way to the goal';
-    if (isAtGoal) problem = 'There is no room at the goal';
-    if (blockers.length === 0)
-      return fault('blocked', `${problem}; move the robot to where it sees more, or change the task.`);
+    return explainBlockage(
+      this.#blockage,
+      this.#wayProblem(situation, constraint),
+      situation,
+      constraint,
+      this.#labels,
+    );
+  }
 
-    const names = [...new Set(blockers.map((blocker) => this.#nameOf(blocker)))];
-    const place = placeInWords(blockers[0].at, situation.fixedFromBase);
-    const cause =
-      names.length === 2
-        ? `the gap between ${names.join(' and ')}, ${place}, is ${planarDistance(blockers[0].at, blockers[1].at).toFixed(2)} m wide`
-        : `${names[0]} is in the way, ${place}`;
-    const isMovable = blockers.some(({ what }) => typeof what === 'number' && what !== situation.obstacle?.id);
-    const other = isAtGoal
-      ? 'lower the standoff or choose another goal'
-      : side
-        ? 'choose another side'
-        : 'choose another goal';
-    const look = mayOpenOutOfView && 'turn the robot to see where it ends';
-    const fix = [isMovable && 'clear the way', look, other, names.length === 2 && 'check robot.radius']
-      .filter(Boolean)
-      .join(', or ');
-    return { ...fault('blocked', `${problem}: ${cause}; ${fix}.`), blockers };
+  #wayProblem(situation: Situation, { side, isFixed }: SideConstraint): string {
+    if (!side) return 'There is no way to the goal';
+    if (this.#otherSideSinceNs !== undefined)
+      return `The ${side} side has no room, and the other will be taken if this continues`;
+    if (this.#isTooLateToChange(situation)) return 'The way ahead is blocked, and it is too late to change sides';
+    return `There is no room ${isFixed ? `on the ${side}` : 'on either side'} of the obstacle`;
   }
 }

@@ -51,8 +51,8 @@ export const PLANNING = {
     abovePenaltyRadii: 6,
     /** The line of sight to the target is too wide to pass between the cells of a wall. */
     sightRadii: { width: 0.3, endGap: 0.5 },
-    /** A goal beside an obstacle is not behind anything this high. A lower thing may be a chair at a table. */
-    wallHeightM: 0.9,
+    /** What rises this far above an obstacle's box is not the obstacle. */
+    aboveOwnM: 0.1,
   },
   /** A kept path may lose some of its room, or noise would cause replanning. A shortcut may lose less. */
   margin: { radii: 0.8, minRadii: 0.12, keptShare: 0.55, shortcutShare: 0.85 },

@@ -5,7 +5,8 @@ import { compose, IDENTITY, invert, rotate, toPose, toXyz, yawPose, type Rigid }
 import { nsToStamp, toSeconds } from '../geometry/time.ts';
 import type { StandingRule } from '../language/rules.ts';
 import type { RobotState } from '../options.ts';
-import type { Blocked, Progress } from '../planning/replanner.ts';
+import type { Blocked } from '../planning/blocked.ts';
+import type { Progress } from '../planning/replanner.ts';
 import type { SideWall } from '../planning/side-wall.ts';
 import { nameOfSide, opposite, type SideConstraint } from '../planning/sides.ts';
 import type { SideAnswer } from '../prompts/side-question.ts';

@@ -64,6 +64,22 @@ test('past a chair is not behind the screen at its back, though there is a way r
   expect(await decide(solids, { obstacle: 'blue chair' })).toMatchObject(NO_GOAL);
 });
 
+test('nor behind a wall whose top is above the picture', async () => {
+  const world = new World({ encoder: scriptedEncoder(), mount: { position: [0.15, 0, 1.2], pitch: 42 } });
+  const solids = [box('blue bin', 1.4, 0, [0.3, 0.3, 0.4]), wall(1.65, -0.2, 0.1, 1)];
+  expect(await world.decide(solids, { obstacle: 'blue bin' })).toMatchObject({
+    ...NO_GOAL,
+    detail: expect.stringContaining('behind a wall'),
+  });
+});
+
+test('a route does not leave a corridor round the near end of its wall', async () => {
+  const solids = [wall(0, -0.6, 3.2, 0.1), wall(3, 0.9, 12, 0.1), box('blue box', 3, 0.5)];
+  const { vias } = await decide(solids, { ...to(8, 0), obstacle: 'blue box', side: 'right' });
+  expect(vias[0].position.y).toBeGreaterThan(-0.6);
+  expect(await decide([...solids, box('bench', 1.5, 0.1, [0.2, 1.3, 0.3])], to(4, -1.5))).toMatchObject(NO_GOAL);
+});
+
 test('a small thing that the picture cuts may still be passed on that side', async () =>
   expect(await decide([box('blue box', 2, 1.2)], { obstacle: 'blue box', side: 'left' })).toMatchObject({
     status: 'ok',

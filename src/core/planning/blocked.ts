@@ -1,0 +1,60 @@
+// Says why there is no path, and what to do about it.
+import { fault, type Fault } from '../contracts/fault.ts';
+import { planarDistance } from '../geometry/planar.ts';
+import { placeInWords } from '../language/words.ts';
+import type { LabelStore } from '../tracking/label-store.ts';
+import type { Blockage, Blocker } from './blockers.ts';
+import type { Situation } from './goals.ts';
+import type { SideConstraint } from './sides.ts';
+
+export interface Blocked extends Fault {
+  blockers?: Blocker[];
+}
+
+const UNSUPPORTED =
+  'No surface has been seen where the target would be put down; bring that place into view and near the robot, or choose another side.';
+const BEHIND_WALL =
+  'The goal beside the obstacle would be behind a wall or another high thing; choose another side or another goal.';
+
+export function nameOfBlocker({ what, isPredicted }: Blocker, labels: LabelStore): string {
+  if (typeof what !== 'number') return what === 'drop' ? 'a drop' : 'a wall or another fixed thing';
+  const label = labels.labelOf(what);
+  const name = label ? `the ${label} (id:${what})` : `id:${what}`;
+  return isPredicted ? `the predicted path of ${name}` : name;
+}
+
+/** `wayProblem` opens the sentence, unless the problem is at the goal. */
+export function explainBlockage(
+  blockage: Blockage,
+  wayProblem: string,
+  { obstacle, fixedFromBase }: Situation,
+  { side }: SideConstraint,
+  labels: LabelStore,
+): Blocked {
+  const { blockers, isAtGoal } = blockage;
+  if (blockage.isUnsupported) return fault('blocked', UNSUPPORTED);
+  if (blockage.isBehindWall) return { ...fault('blocked', BEHIND_WALL), blockers };
+  if (blockage.isBeforeObstacle) {
+    const problem = `The goal is in front of the obstacle, so no way to it passes on the ${side}`;
+    return fault('blocked', `${problem}; leave out the obstacle, or choose another goal.`);
+  }
+  const problem = isAtGoal ? 'There is no room at the goal' : wayProblem;
+  if (blockers.length === 0)
+    return fault('blocked', `${problem}; move the robot to where it sees more, or change the task.`);
+
+  const names = [...new Set(blockers.map((blocker) => nameOfBlocker(blocker, labels)))];
+  const place = placeInWords(blockers[0].at, fixedFromBase);
+  const isGap = names.length === 2;
+  const cause = isGap
+    ? `the gap between ${names.join(' and ')}, ${place}, is ${planarDistance(blockers[0].at, blockers[1].at).toFixed(2)} m wide`
+    : `${names[0]} is in the way, ${place}`;
+  const isMovable = blockers.some(({ what }) => typeof what === 'number' && what !== obstacle?.id);
+  const fixes = [
+    isMovable && 'clear the way',
+    blockage.mayOpenOutOfView && 'turn the robot to see if there is a way round',
+    isAtGoal && 'lower the standoff',
+    side && !isAtGoal ? 'choose another side' : 'choose another goal',
+    isGap && 'check robot.radius',
+  ];
+  return { ...fault('blocked', `${problem}: ${cause}; ${fixes.filter(Boolean).join(', or ')}.`), blockers };
+}

@@ -1,0 +1,61 @@
+// A goal belongs to a thing, so it must not have a wall between it and that thing.
+import { distanceToPolygon, footprint, planarDistance, pointOffBox, topOf } from '../geometry/planar.ts';
+import { atHeight, dot, level, minus, type Vec3 } from '../geometry/rigid.ts';
+import type { Body, Goal, Situation } from './goals.ts';
+import { roomAlong, type Obstacles } from './obstacles.ts';
+import type { Placed } from './sides.ts';
+import { PLANNING } from './thresholds.ts';
+
+type SightTest = (goal: Goal) => boolean;
+
+const { sightRadii, aboveOwnM } = PLANNING.goals;
+
+const lineOfSight = (body: Body, halfHeightM: number): Body => ({
+  ...body,
+  radiusM: sightRadii.width * body.radiusM,
+  halfHeightM,
+});
+
+/** The box of a thing that stands against a wall may reach into that wall, so the line starts in its middle. */
+function sightOfObstacle({ box, errorM, wallNormal }: Placed, walls: readonly Vec3[], body: Body): SightTest {
+  const outline = footprint(box);
+  const isOwn = (point: Vec3): boolean =>
+    point[2] < topOf(box) + aboveOwnM && distanceToPolygon(point, outline) < errorM;
+  const between = { points: walls.filter((point) => !isOwn(point)), solids: [] };
+  return ({ position }) => {
+    const isBehindItsWall = wallNormal && dot(minus(position, box.centre), wallNormal) < 0;
+    return !isBehindItsWall && roomAlong(between, [box.centre, position], lineOfSight(body, Infinity), true) >= 0;
+  };
+}
+
+function sightOfTarget(
+  { id, box }: Placed,
+  { points, solids }: Pick<Obstacles, 'points' | 'solids'>,
+  body: Body,
+): SightTest {
+  // What the target stands on, or in, does not hide it.
+  const others = solids.filter((solid) => solid.id !== id && distanceToPolygon(box.centre, solid.outline) > 0);
+  return ({ position }) => {
+    if (planarDistance(position, box.centre) < 1e-3) return true;
+    const nearTarget = pointOffBox(box, level(minus(position, box.centre)), sightRadii.endGap * body.radiusM);
+    const leg: [Vec3, Vec3] = [atHeight(position, box.centre[2]), atHeight(nearTarget, box.centre[2])];
+    return roomAlong({ points, solids: others }, leg, lineOfSight(body, 0)) >= 0;
+  };
+}
+
+/** With `mustPass`, the obstacle hides the target too, however low it is. */
+export function sightTest(
+  situation: Situation,
+  { points, solids }: Obstacles,
+  body: Body,
+  mustPass: boolean,
+): SightTest {
+  const { target, obstacle, spec, options, world } = situation;
+  const isMobile = options.robot.kind === 'mobile';
+  if (obstacle && isMobile && (spec.end === 'side' || spec.end === 'past-obstacle'))
+    return sightOfObstacle(obstacle, world.walls, body);
+  if (!target || spec.end !== 'target') return () => true;
+  if (!obstacle || !mustPass || !isMobile) return sightOfTarget(target, { points, solids }, body);
+  const passed = { id: obstacle.id, outline: footprint(obstacle.box), bottom: -Infinity, top: Infinity };
+  return sightOfTarget(target, { points, solids: [...solids, passed] }, body);
+}
