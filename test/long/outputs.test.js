@@ -188,9 +188,15 @@ describe('with depth.source none', () => {
 
   test('ask draws, records and replays its tasks', async () => {
     const [out, tasks] = [scratch(), scratchFile('t.jsonl', '{"target": "red ball", "obstacle": "blue box"}')];
-    const words = ['ask', SCENE, '--tasks', tasks, '--json', ...depth, ...using(await fakeOllama())];
+    const fake = await fakeOllama();
+    fake.chat = (response, body, url) => {
+      const { text } = questionIn(body);
+      const side = text.includes('Is the red') ? 'left' : 'right';
+      response.end(replyWith(url, text.includes('yes or no') ? 'Yes' : side));
+    };
+    const words = ['ask', SCENE, '--tasks', tasks, '--json', ...depth, ...using(fake)];
     const recorded = await sidewise([...words, '--picture', join(out, 'p.png'), '--record', join(out, 'replies')]);
-    expect(recorded).toMatchObject({ stderr: '', messages: [{ status: 'no_depth', side: expect.any(String) }] });
+    expect(recorded).toMatchObject({ stderr: '', messages: [{ status: 'no_depth', side: 'left' }] });
     expect(await sharp(join(out, 'p.png')).metadata()).toMatchObject({ format: 'png', height: 556 });
     expect(await sidewise([...words, '--replies', join(out, 'replies')])).toEqual(recorded);
   });

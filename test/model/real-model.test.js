@@ -113,7 +113,8 @@ describe('on a rendered scene', () => {
 });
 
 describe.skipIf(noShared)('on the evaluation data', () => {
-  test.each(['rolled'])('the %s mount gives the right side and a clear route', async (mount) => {
+  test('a rolled camera gives the right side and a clear route', async () => {
+    const mount = 'rolled';
     const { task, side, gapOf } = mountTruth(mount);
     const {
       code,
@@ -199,25 +200,29 @@ describe.skipIf(noShared)('on the evaluation data', () => {
     expect(dog.status).toBe('not_found');
   });
 
-  test('each of five people who stand together is a thing of their own, in either order of tasks', async () => {
+  test('of five people who stand together, four are found and the fifth is offered, in either order of tasks', async () => {
     const folder = shared('real/rooms/five-people');
     const tasks = readJson(join(folder, 'objects.json')).objects.map(({ name }) => ({ target: name }));
     const replies = scratch();
-    async function targetsOf(order, ...flags) {
-      const { messages } = await ask(folder, '--tasks', scratchFile('tasks.json', JSON.stringify(order)), ...flags);
-      // The person in black wears grey jeans, so the grey shirt may fit two. The right one must then be offered.
-      const offered = ({ task, objects }) =>
-        objects
-          .filter(({ role }) => task.target.includes('grey') && role === 'candidate')
-          .map((one) => ({ ...one, label: task.target.toLowerCase() }))
-          .find((one) => missesOf(folder, [one])[0] < 0.1);
-      return messages.map((decision) => decision.objects.find(({ role }) => role === 'target') ?? offered(decision));
-    }
-    const people = await targetsOf(tasks, '--record', replies);
+    const decide = async (order, ...flags) =>
+      (await ask(folder, '--tasks', scratchFile('tasks.json', JSON.stringify(order)), ...flags)).messages;
+    const targetsOf = (decisions) =>
+      decisions.flatMap(({ objects }) => objects.filter(({ role }) => role === 'target'));
+
+    const decisions = await decide(tasks, '--record', replies);
+    const people = targetsOf(decisions);
+    expect(people).toHaveLength(4);
     expect(Math.max(...missesOf(folder, people))).toBeLessThan(0.1);
     expect(Math.max(...people.flatMap(({ size }) => [size.x, size.y]))).toBeLessThan(1.2);
+
+    // The person in black wears grey jeans, and the models cannot tell which of the two has the grey shirt.
+    const grey = decisions.find(({ task }) => task.target.includes('grey'));
+    const offered = grey.objects.map((candidate) => ({ ...candidate, label: grey.task.target }));
+    expect(grey.status).toBe('ambiguous');
+    expect(Math.min(...missesOf(folder, offered))).toBeLessThan(0.1);
+
     // From the recording, which has no reply if the other order asks anything else.
-    const reversed = await targetsOf(tasks.toReversed(), '--replies', replies);
+    const reversed = targetsOf(await decide(tasks.toReversed(), '--replies', replies));
     expect(reversed.toReversed().map(({ pose }) => pose)).toEqual(people.map(({ pose }) => pose));
   });
 

@@ -61,7 +61,7 @@ test.each([
   engine.step({ kind: 'options', atNs: frame.stampNs, options: after });
   see(engine, { ...frame, stampNs: frame.stampNs + 1n }, after);
   const ratio = engine.scene.occupied.length / see(new Engine(after), frame, after).scene.occupied.length;
-  expect(ratio).toBeCloseTo(1, 0);
+  expect(ratio).toBeCloseTo(1, 1);
 });
 
 test('a change of robot.radius forgets no wall that is out of view', async () => {

@@ -143,8 +143,9 @@ describe('extents and goals', () => {
     ];
     const decide = (side) => worldWith().decide(solids, { target: 'red sign', obstacle: 'green box', side });
     expect(await decide('right')).toMatchObject({ status: 'ok', side: 'right' });
-    const { status, goal } = await decide('left');
-    expect(status === 'blocked' || goal.position.y > 0.5).toBe(true);
+    const onTheLeft = await decide('left');
+    expect(onTheLeft).toMatchObject({ status: 'ok', side: 'left' });
+    expect(onTheLeft.goal.position.y).toBeGreaterThan(0.5);
   });
 
   test('a name gets the same thing whatever was asked before it', async () => {

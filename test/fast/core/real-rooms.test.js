@@ -206,8 +206,8 @@ describe.skipIf(noShared)('real recordings', () => {
   test('kitchen: few ids, nothing moves, and the things on the table are apart from it', async () => {
     const { frames } = await replayBag(shared('bags/kitchen'));
     const objects = frames.flatMap((frame) => frame.objects);
-    expect(new Set(objects.map(({ id }) => id)).size).toBeLessThanOrEqual(45);
-    expect(Math.max(...objects.map(speedOf))).toBeLessThan(0.15);
+    expect(new Set(objects.map(({ id }) => id)).size).toBeLessThanOrEqual(25);
+    expect(Math.max(...objects.map(speedOf))).toBe(0);
     const isOnTable = ({ pose, size }) =>
       Math.abs(pose.position.z - size.z / 2 - 0.75) < 0.06 && Math.max(size.x, size.y) < 0.45;
     expect(frames.at(-1).objects.filter(isOnTable).length).toBeGreaterThanOrEqual(3);
@@ -220,10 +220,13 @@ describe.skipIf(noShared)('real recordings', () => {
     ];
     const ids = Object.values(people).map((sightings) => {
       const seen = sightings.map(({ frame, torso_m }) => ({ ...nearest(frames[frame].objects, torso_m), torso_m }));
-      const fits = (one) => planarDistance(centreOf(one), one.torso_m) < 0.4 && Math.max(one.size.x, one.size.y) < 1.2;
-      expect(
-        seen.filter((one) => one.id !== seen[1].id || !fits(one) || speedOf(one) < 0.2 || speedOf(one) > 1.6).length,
-      ).toBeLessThanOrEqual(1);
+      for (const one of seen) {
+        expect(one.id).toBe(seen[0].id);
+        expect(planarDistance(centreOf(one), one.torso_m)).toBeLessThan(0.3);
+        expect(Math.max(one.size.x, one.size.y)).toBeLessThan(0.8);
+        expect(speedOf(one)).toBeGreaterThan(0.1);
+        expect(speedOf(one)).toBeLessThan(1);
+      }
       return seen[1].id;
     });
     expect(new Set(ids).size).toBe(3);

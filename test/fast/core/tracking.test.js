@@ -2,6 +2,7 @@ import { describe, expect, test } from 'vitest';
 import { planarDistance } from '../../../src/core/geometry/planar.ts';
 import { seededRandom } from '../../../src/core/geometry/random.ts';
 import { apply, distance, fromXyz, length, plus, yawPose } from '../../../src/core/geometry/rigid.ts';
+import { tokensIn } from '../../../src/core/prompts/memory-block.ts';
 import { replayBag } from '../../support/bags.js';
 import { noShared, readJson, shared } from '../../support/files.js';
 import { picturesIn, scriptedModel } from '../../support/scripted.js';
@@ -76,7 +77,7 @@ describe('tracks', () => {
     for await (const { engine } of world.replay(drive, { target: 'dog' }, { parameters: { 'memory.duration': 3 } }))
       sizes.push(engine.scene.tracks.length);
     expect(Math.max(...sizes)).toBeLessThan(10);
-    expect(Math.max(...world.model.asked.map(({ context }) => context.length))).toBeLessThan(500);
+    expect(Math.max(...world.model.asked.map(({ context }) => tokensIn(context)))).toBeLessThanOrEqual(320);
     expect(picturesIn(world.model.asked)).toBeLessThan(sizes.length / 2);
   });
 });
@@ -87,21 +88,16 @@ describe('a robot that moves while the model thinks', () => {
     async (delayS) => {
       const world = new World({ random: seededRandom(1) });
       const poseAt = (t) => yawPose([t / 12, t / 30, 0], t / 60);
-      const drive = (delay) =>
-        world.decisions(
-          world.film(delayS + 1, (t) => ({ solids: SCENE, pose: poseAt(t) })),
-          TASK,
-          { delayS: delay },
-        );
+      const shots = [...world.film(delayS + 1, (t) => ({ solids: SCENE, pose: poseAt(t) }))];
+      const drive = (delay) => world.decisions(shots, TASK, { delayS: delay });
       const inOdom = (decision, i) => apply(poseAt(i / 10), fromXyz(decision.goal.position));
       const late = await drive(delayS);
       expect(picturesIn(world.model.asked)).toBeLessThanOrEqual(8);
       const prompt = await drive(0);
       expect(late.map(({ status }) => status).lastIndexOf('thinking')).toBe(delayS * 10 - 1);
       expect(spreadOf(prompt.map(inOdom))).toBeLessThan(0.15);
-      // The goals around a target are 0.17 m apart, and a later start may choose the next one.
       for (let i = delayS * 10; i < late.length; i++)
-        expect(distance(inOdom(late[i], i), inOdom(prompt[i], i))).toBeLessThan(0.2);
+        expect(distance(inOdom(late[i], i), inOdom(prompt[i], i))).toBeLessThan(0.1);
       expect(late.at(-1)).toMatchObject({
         side: 'left',
         asked_at: { sec: START_S },
@@ -148,10 +144,10 @@ describe.skipIf(noShared)('recorded bags', () => {
           .filter(Boolean),
       ).toEqual([]);
       if (i < 10) continue;
-      expect(distance(fromXyz(seen.velocity), real.velocity_mps)).toBeLessThan(0.08);
+      expect(distance(fromXyz(seen.velocity), real.velocity_mps)).toBeLessThan(0.06);
       expect(
         planarDistance(plus(centreOf(seen), fromXyz(seen.velocity)), plus(real.centre_m, real.velocity_mps)),
-      ).toBeLessThan(0.2);
+      ).toBeLessThan(0.1);
     }
 
     const answer = scriptedModel(thingsIn);
