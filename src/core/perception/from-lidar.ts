@@ -1,5 +1,5 @@
 // Places a thing by its bearing in the picture and its range from a lidar.
-import { enclose, planarDistance } from '../geometry/planar.ts';
+import { distanceToPolygon, enclose, footprint, planarDistance, topOf } from '../geometry/planar.ts';
 import { dot, leftOf, level, minus, plus, yawOf, type Vec3 } from '../geometry/rigid.ts';
 import { columnOf } from './beams.ts';
 import type { Sight } from './cloud.ts';
@@ -9,7 +9,7 @@ import { withUnseenSide, type Segment } from './segment.ts';
 import type { Sweep } from './sweep.ts';
 import { PERCEPTION } from './thresholds.ts';
 
-const { gapM, minWidthShare, minWallShare, errorM } = PERCEPTION.fromBox.lidar;
+const { gapM, minWidthShare, minWallShare, clearOfScanM, errorM } = PERCEPTION.fromBox.lidar;
 
 /** The lidar's points that the picture shows on the thing, in groups of about one range. */
 function pointsOn(quad: Quad, hiding: Quad[], sight: Sight, { hits, origin, floorZ, stepRad }: Sweep): Vec3[][] {
@@ -51,6 +51,15 @@ function isWalledAt(at: Vec3, widthM: number, { origin, freeM }: Sweep): boolean
   return ended.length > minWallShare * beside.length;
 }
 
+/** A thing on a wall or a table would be put on the floor beyond it, where the lidar shows a wall, or nothing at all. */
+function mayStandAt({ box, centroid, errorM: floorErrorM }: Segment, away: Vec3, sweep: Sweep): boolean {
+  if (isWalledAt(plus(centroid, away, -floorErrorM), box.size[1], sweep)) return false;
+  const crossesScan = sweep.stepRad !== undefined && topOf(box) > sweep.origin[2] + clearOfScanM;
+  const isHidden = isWalledAt(centroid, 0, sweep);
+  const outline = footprint(box);
+  return !crossesScan || isHidden || sweep.occupied.some((point) => distanceToPolygon(point, outline) < gapM);
+}
+
 /**
  * `onFloor` is where the thing would be if it stood on the floor. That is used if the beams pass over or under it.
  * `hiding` are the boxes of things in front of it.
@@ -66,11 +75,7 @@ export function placeByLidar(
   const [top, right, , left] = edgeMiddlesOf(quad).map((pixel) => rayThrough(sight, pixel));
   const away = level(rayThrough(sight, middleOf(quad.box)));
   const [points] = pointsOn(quad, hiding, sight, sweep).sort((a, b) => b.length - a.length);
-  // A thing on a wall or a table would be put on the floor beyond the wall.
-  const fallback =
-    onFloor && !isWalledAt(plus(onFloor.centroid, away, -onFloor.errorM), onFloor.box.size[1], sweep)
-      ? onFloor
-      : undefined;
+  const fallback = onFloor && mayStandAt(onFloor, away, sweep) ? onFloor : undefined;
   if (!points) return fallback;
 
   const nearM = dot(minus(points[0], eye), away);

@@ -115,6 +115,17 @@ describe('with a lidar', () => {
     return distanceToLeg([2, 0, 0], [0, 0, 0], next) > 0.45;
   };
 
+  test('a thing on a table whose legs the scan passes between is not put on the floor behind it', async () => {
+    const world = new World({ encoder: scriptedEncoder(), mount: { position: [0.15, 0, 1.3], pitch: 20 } });
+    const legs = [1.5, 2.1].flatMap((x) => [-0.7, 0.7].map((y) => box('leg', x, y, [0.05, 0.05, 0.5])));
+    const top = { ...box('table', 0, 0, [0.7, 1.5, 0.04]), centre: [1.8, 0, 0.52] };
+    const vase = { ...box('red vase', 0, 0, [0.15, 0.15, 0.3]), centre: [1.8, 0, 0.69] };
+    const solids = [...roomAround(0).slice(1), ...legs, top, vase];
+    const shot = withLidar(world.shoot(START_S, solids), LASER, scanMessage(START_S, scanIn(solids, LASER)));
+    const [decision] = await world.decisions([shot], { target: 'red vase' }, { parameters });
+    expect(decision).toMatchObject({ status: 'no_depth', route: { poses: [] } });
+  });
+
   test('no goal leads into a sector in which nothing was measured', async () => {
     const world = new World();
     const ranges = scanIn(roomAround(0), LASER).map((metres, beam) => (beam < 20 || beam > 340 ? 0 : metres));
