@@ -117,7 +117,10 @@ describe.each(['ollama', 'chat-completions'])('%s', (api) => {
   test('report 24, fault 21: the deadline closes the socket of a silent server, and the next frame is served', async () => {
     const { server, answer } = await serve(() => {}, { 'model.timeout': 0.2 });
     const live = Object.assign(robot(CROPS), { answer });
-    for (let frame = 0; frame < 5; frame++) await live.frameAt(100 + frame / 10);
+    await live.frameAt(100);
+    // Rendering more frames now would hold up the server, which shares this thread.
+    await vi.waitFor(() => expect(server.chats()).toHaveLength(1), 5000);
+    for (let frame = 1; frame < 5; frame++) await live.frameAt(100 + frame / 10);
     await vi.waitFor(
       () => expect([live.decision.detail, server.abandoned]).toEqual([expect.stringMatching(/model.timeout/), 1]),
       5000,
