@@ -45,7 +45,7 @@ function scanOf(solids, from, yawRad) {
 }
 
 /** Positions are in the map. */
-export function simulateRobot(rcl, node) {
+export function simulateRobot(rcl, node, { isLocalised = true } = {}) {
   const publisher = (type, topic, kind, depth = 5) => node.createPublisher(type, topic, qosOf(rcl, kind, depth));
   const [image, depth] = ['image', 'depth'].map((topic) => publisher(TYPES.image, topic, 'sensor'));
   const [info, scan] = [publisher(TYPES.info, 'camera_info', 'sensor'), publisher(TYPES.scan, 'scan', 'sensor')];
@@ -54,9 +54,11 @@ export function simulateRobot(rcl, node) {
     publisher('nav_msgs/msg/Odometry', 'odom', 'reliable'),
   ];
   publisher(TYPES.grid, 'map', 'latched', 1).publish(roomMap());
-  publisher(TYPES.tf, 'tf_static', 'latched', 1).publish({
-    transforms: [transformOf('base_link', 'optical', BASE_FROM_OPTICAL), transformOf('map', 'odom', MAP_FROM_ODOM)],
-  });
+  const publishStatic = (...transform) =>
+    publisher(TYPES.tf, 'tf_static', 'latched', 1).publish({ transforms: [transformOf(...transform)] });
+  const localise = () => publishStatic('map', 'odom', MAP_FROM_ODOM);
+  publishStatic('base_link', 'optical', BASE_FROM_OPTICAL);
+  if (isLocalised) localise();
 
   const still = { linear: toXyz([0, 0, 0]), angular: toXyz([0, 0, 0]) };
   let [twist, commandedS, movedS] = [still, 0, nowS()];
@@ -66,6 +68,11 @@ export function simulateRobot(rcl, node) {
 
   const robot = {
     solids: [],
+    /** Seen by the lidar, but not by the camera. */
+    panes: [],
+    /** While set, the wheels spin, and the robot stays where it is. */
+    isJackedUp: false,
+    localise,
     at: [0, 0, 0],
     yawRad: 0,
     path: [],
@@ -77,7 +84,7 @@ export function simulateRobot(rcl, node) {
   };
 
   function move() {
-    const seconds = Math.min(0.2, nowS() - movedS);
+    const seconds = robot.isJackedUp ? 0 : Math.min(0.2, nowS() - movedS);
     movedS = nowS();
     if (movedS - commandedS > 1) twist = still;
     if (twist.linear.x !== 0 || twist.angular.z !== 0) robot.drivenS = movedS;
@@ -92,7 +99,10 @@ export function simulateRobot(rcl, node) {
   function sense() {
     move();
     const [solids, header] = [[...robot.solids, ...WALLS], headerAt(movedS, 'optical')];
-    scan.publish({ header: headerAt(movedS, 'base_link'), ...scanOf(solids, robot.at, robot.yawRad) });
+    scan.publish({
+      header: headerAt(movedS, 'base_link'),
+      ...scanOf([...solids, ...robot.panes], robot.at, robot.yawRad),
+    });
     if (!robot.hasCamera || image.subscriptionCount === 0) return;
     const messages = asMessages(
       render(solids, CAMERA, compose(yawPose(robot.at, robot.yawRad), BASE_FROM_OPTICAL)),

@@ -1,9 +1,9 @@
 // The real Nav2 and the real node, as processes in a ROS domain of their own.
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { existsSync } from 'node:fs';
+import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { ROOT } from '../files.js';
+import { ROOT, scratchFile } from '../files.js';
 import { prefixOf } from '../interfaces.js';
 import { ROS_ENV } from '../ros.js';
 
@@ -37,22 +37,38 @@ function start(command, words) {
   return run;
 }
 
-export function startNav2() {
-  const files = ['test/support/nav2/params.yaml', 'config/nav2-keepout.yaml'];
-  const words = ['--ros-args', ...files.flatMap((file) => ['--params-file', join(ROOT, file)])];
+const PARAMETER_FILES = ['test/support/nav2/params.yaml', 'config/nav2-keepout.yaml'].map((file) => join(ROOT, file));
+
+/** As Nav2's bringup does it: TF and the parameters move into the namespace. */
+const inNamespace = (namespace) => ['-r', `__ns:=${namespace}`, '-r', '/tf:=tf', '-r', '/tf_static:=tf_static'];
+function movedTo(namespace, file) {
+  const text = readFileSync(file, 'utf8').replace(/ \/(scan|sidewise)/g, ` ${namespace}/$1`);
+  return scratchFile('params.yaml', `${namespace}:\n${text.replace(/^/gm, '  ')}`);
+}
+
+/** `more` are further arguments for each of its programs. */
+export function startNav2(namespace, more = []) {
+  const files = PARAMETER_FILES.map((file) => (namespace ? movedTo(namespace, file) : file));
+  const words = [
+    '--ros-args',
+    ...(namespace ? inNamespace(namespace) : []),
+    ...files.flatMap((file) => ['--params-file', file]),
+    ...more,
+  ];
   const runs = Object.entries(SERVERS).map(([name, program]) => {
     const paths = [join('lib', name), 'bin'].map((folder) => join(prefixOf(name), folder, program));
     return start(paths.find(existsSync), words);
   });
   return {
     log: () => runs.map(({ log }) => log.slice(-1500)).join('\n'),
-    stop: () => Promise.all(runs.map((run) => run.stop())),
+    stop: (signal) => Promise.all(runs.map((run) => run.stop(signal))),
   };
 }
 
-export const startSidewise = (parameters) =>
+export const startSidewise = (parameters, namespace) =>
   start(join(ROOT, 'bin/sidewise'), [
     'node',
     '--ros-args',
+    ...(namespace ? inNamespace(namespace) : []),
     ...Object.entries(parameters).flatMap(([name, value]) => ['-p', `${name}:=${value}`]),
   ]);
