@@ -89,7 +89,7 @@ test.skipIf(!prefixOf('moveit_msgs'))(
       { timeout: 30_000, interval: 200 },
     );
 
-    expect(node.log).not.toMatch(/planning scene is not up to date/);
+    expect(node.log).not.toMatch(/MoveIt refused a change/);
     await graph.tell('detach', { name: ballId });
     await vi.waitFor(async () => expect(await graph.tell('scene')).toHaveLength(2), { timeout: 30_000, interval: 200 });
 
