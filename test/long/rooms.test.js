@@ -16,6 +16,11 @@ test.each([132, 134, 145, 158])('a model that draws boxes finds the things in ro
   expect((await runRoom(seed, { parameters: { 'model.locator': 'boxes' } })).verdict).toBe('reached'),
 );
 
+test.each([
+  ['a row of cartons that the picture cuts', 20806],
+  ['a table that ends just inside the picture', 20594],
+])('the robot goes round %s', async (_, seed) => expect((await runRoom(seed)).verdict).toBe('reached'));
+
 test('a robot that stands on a via beside a wall moves on', async () =>
   expect((await runRoom(20466)).verdict).toBe('reached'));
 
@@ -25,6 +30,7 @@ test.each([0, 1, 2, 105, 128, 21011])('a camera with a scan reaches the target i
 
 test.each([
   ['that a wall half hides is not placed at that wall’s corner', 22001],
+  ['that stands at a wall does not slide onto a piece of that wall', 22007],
   ['is reached by its newest points, not by those that have drifted', 22134],
 ])('with a scan, a target %s', async (_, seed) =>
   expect((await runRoom(seed, { parameters: { 'depth.source': 'scan' } })).verdict).toBe('reached'),

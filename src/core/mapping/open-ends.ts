@@ -1,10 +1,10 @@
 // Finds where the picture's edge cuts a wall or another large thing, which must be taken to go on out of view.
 import { getOrCreate } from '../geometry/arrays.ts';
-import { rayOf } from '../geometry/camera.ts';
 import { planarDistance } from '../geometry/planar.ts';
-import { dot, heading, leftOf, level, minus, plus, rotate, scaled, yawOf, type Vec3 } from '../geometry/rigid.ts';
+import { heading, leftOf, minus, plus, scaled, yawOf, type Vec3 } from '../geometry/rigid.ts';
 import type { View } from '../perception/frame.ts';
 import { cellKey } from '../perception/perceive.ts';
+import { fanOf, type Fan } from './fan.ts';
 import { groundIndexAt, GROUNDS, type GroundCells } from './ground-map.ts';
 import { MAPPING } from './thresholds.ts';
 
@@ -19,38 +19,8 @@ export interface OpenEnd {
 
 type Leg = [Vec3, Vec3];
 
-const { minSpanM, minHeightM, linkM, edgeShare, sameBearingRad, outwardsRad, maxAsideM, clearM, stepM } =
+const { minSpanM, minHeightM, nearEndM, linkM, sameBearingRad, outwardsRad, maxAsideM, clearM, stepM } =
   MAPPING.openEnds;
-
-/** The view from above. A bearing is the angle to the left of `ahead`. */
-interface Fan {
-  eye: Vec3;
-  ahead: Vec3;
-  bearingOf(point: Vec3): number;
-  /** How near to the middle the view's left and right edges come. */
-  leftRad: number;
-  rightRad: number;
-}
-
-/** Undefined for a camera that looks down so steeply that it sees all round its foot. */
-function fanOf({ camera, fixedFromOptical }: View): Fan | undefined {
-  const eye = fixedFromOptical.translation;
-  const ahead = level(rotate(fixedFromOptical, [0, 0, 1]));
-  const left = leftOf(ahead);
-  const angleOf = (ray: Vec3): number => Math.atan2(dot(ray, left), dot(ray, ahead));
-  // Depth is often missing near the border of the image.
-  const shares = [edgeShare, 1 - edgeShare];
-  const corners = shares.flatMap((u) => shares.map((v) => rayOf(camera, u * camera.width, v * camera.height)));
-  const anglesRad = corners.map((ray) => angleOf(rotate(fixedFromOptical, ray))).sort((a, b) => a - b);
-  if (!anglesRad.every((angleRad) => Math.abs(angleRad) < Math.PI / 2)) return undefined;
-  return {
-    eye,
-    ahead,
-    bearingOf: (point) => angleOf(minus(point, eye)),
-    rightRad: anglesRad[1],
-    leftRad: anglesRad[2],
-  };
-}
 
 /** The points that are linked to `seed`, which are taken out of `buckets`. */
 function takeLinked(seed: Vec3, buckets: Map<number, Vec3[]>): Vec3[] {
@@ -89,8 +59,11 @@ function endsIn(fan: Fan, occupied: Vec3[], floorZ: number): OpenEnd[] {
   for (const [seed] of buckets.values()) {
     const thing = takeLinked(seed, buckets);
     const cut = [1, -1].flatMap((sign) => endAtEdge(thing, sign, fan) ?? []);
+    const isHigh = (point: Vec3): boolean => point[2] > Math.min(floorZ + minHeightM, fan.topZAt(point));
     const isLarge = ({ at }: OpenEnd): boolean =>
-      thing.some((point) => planarDistance(point, at) > minSpanM || point[2] - floorZ > minHeightM);
+      thing.some(
+        (point) => planarDistance(point, at) > minSpanM || (planarDistance(point, at) < nearEndM && isHigh(point)),
+      );
     const fillsView = cut.length === 2;
     ends.push(...(fillsView ? cut : cut.filter(isLarge)));
   }

@@ -25,14 +25,16 @@ export const MAPPING = {
   freshNs: toNs(2),
   /** A lower thing is no wall, such as a chair at a table. Its top is seen if this much of the picture is above it. */
   walls: { minHeightM: 0.95, aboveM: 0.1 },
+  /** A thing within the margin of the last line with depth is cut. */
+  fan: { marginShare: 0.025, maxBlankShare: 0.15, minDepthShare: 0.2 },
   openEnds: {
     /** A thing that is both shorter and lower may well end just out of view, so a route may go and look. */
-    minSpanM: 1,
+    minSpanM: 2.5,
     minHeightM: 0.65,
+    /** Its height counts this near to the cut. */
+    nearEndM: 0.4,
     /** Points in neighbouring squares of this size are one thing. */
     linkM: 0.125,
-    /** A thing that reaches this share of the image's width, at its border, is cut. */
-    edgeShare: 0.08,
     sameBearingRad: radians(2),
     /** A tilted camera sees ground up to `maxAsideM` beyond the cut. The barrier keeps clear of what it sees. */
     maxAsideM: 0.6,

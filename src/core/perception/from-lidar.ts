@@ -9,22 +9,26 @@ import { withUnseenSide, type Segment } from './segment.ts';
 import type { Sweep } from './sweep.ts';
 import { PERCEPTION } from './thresholds.ts';
 
-const { gapM, minWidthShare, minWallShare, clearOfScanM, errorM } = PERCEPTION.fromBox.lidar;
+const { gapM, minWidthShare, minWallShare, minWallM, clearOfScanM, errorM } = PERCEPTION.fromBox.lidar;
 
 /** The lidar's points that the picture shows on the thing, in groups of about one range. */
-function pointsOn(quad: Quad, hiding: Quad[], sight: Sight, { hits, origin, floorZ, stepRad }: Sweep): Vec3[][] {
+function pointsOn(
+  quad: Quad,
+  hiding: Quad[],
+  sight: Sight,
+  { hits, origin, floorZ, stepRad, clusters }: Sweep,
+): Vec3[][] {
   const probe = new DepthProbe(sight);
   const cells = quad.cells && new Set(quad.cells);
   const isOnThing = (cell: number): boolean =>
     cells ? cells.has(cell) : isInside(quad.box, cell, sight) && !hiding.some(({ box }) => isInside(box, cell, sight));
   const eye = sight.fixedFromOptical.translation;
   const points: Vec3[] = [];
-  const others: Vec3[] = [];
   for (let at = 0; at < hits.length; at += 3) {
     const point: Vec3 = [hits[at] + origin[0], hits[at + 1] + origin[1], hits[at + 2] + origin[2]];
     const cell = probe.locate(point);
     if (cell < 0 || (!stepRad && point[2] - floorZ < PERCEPTION.sweep.minHeight.baseM)) continue;
-    (isOnThing(cell) ? points : others).push(point);
+    if (isOnThing(cell)) points.push(point);
   }
   const groups: Vec3[][] = [];
   for (const point of points.sort((a, b) => planarDistance(a, eye) - planarDistance(b, eye))) {
@@ -36,9 +40,10 @@ function pointsOn(quad: Quad, hiding: Quad[], sight: Sight, { hits, origin, floo
   // The corner of a wall that half hides the thing shares the pixels of its outline.
   const steps = [-1, 1, -sight.depth.columns, sight.depth.columns];
   const isAtOutline = (point: Vec3): boolean => steps.some((step) => !isOnThing(probe.locate(point) + step));
-  const goesOn = (group: Vec3[]): boolean =>
-    others.filter((other) => planarDistance(other, group[0]) < gapM).length > group.length;
-  return groups.filter((group) => !(group.every(isAtOutline) && goesOn(group)));
+  const walls = clusters.filter((cluster) => cluster.some((point) => planarDistance(point, cluster[0]) > minWallM));
+  const isOfWall = (point: Vec3): boolean =>
+    walls.some((wall) => wall.some((one) => planarDistance(one, point) < gapM / 2));
+  return groups.filter((group) => !(group.every(isAtOutline) && isOfWall(group[0])));
 }
 
 /** Whether the lidar's beams end by `at`, for a width of the thing to each side of it as well. */

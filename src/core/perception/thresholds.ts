@@ -157,6 +157,8 @@ export const PERCEPTION = {
       minWidthShare: 0.3,
       /** A wall hides this share of the bearings beside the box too. */
       minWallShare: 0.8,
+      /** A longer run of points is a wall. */
+      minWallM: 1,
       /** A thing on the floor that rises this far above a scan must show in it. */
       clearOfScanM: 0.1,
       errorM: 0.05,

@@ -90,14 +90,16 @@ export function followSweep(
         planarDistance(point, box.centre) > spanOf(box) + reachM ? Infinity : distanceToPolygon(point, outline);
       const fits = (cluster: Vec3[], withinM: number): boolean => cluster.every((point) => offM(point) < withinM);
       const inside = [...free].filter((cluster) => fits(cluster, track.errorM));
+      // It touches a wall or another thing, so the points cannot be told apart, but they show that it is there.
+      const isThere = track.isPart && !isMoving(track) && sweep.occupied.some((point) => offM(point) < track.errorM);
+      const stands = track.samples.every((point) => !seesThrough(sweep, point));
+      if (inside.length === 0 && isThere && stands) return { ...track, lastSeenNs: sweep.stampNs, misses: 0 };
       const own =
         inside.length > 0
           ? inside
           : [...free].filter((cluster) => fits(cluster, reachM + (track.isPart ? 0 : gateM))).slice(0, 1);
       for (const cluster of own) free.delete(cluster);
       if (own.length > 0) return followed(track, own.flat(), sweep, earlier);
-      // It touches a wall or another thing, so the points cannot be told apart, but they show that it is there.
-      const isThere = track.isPart && !isMoving(track) && sweep.occupied.some((point) => offM(point) < track.errorM);
       return isThere ? { ...track, lastSeenNs: sweep.stampNs, misses: 0 } : missed(track, sweep);
     });
   const fresh = [...free].filter((cluster) => cluster.length >= minPoints && spans.get(cluster)! < maxSpanM);

@@ -34,7 +34,7 @@ describe('a wall that the picture cuts goes on', () => {
   test('and so does a desk, whose far side is no way past a chair', async () => {
     const solids = [
       box('blue chair', 2, 0, [0.5, 0.5, 0.6]),
-      box('desk', 2, 1.9, [0.7, 3, 0.6]),
+      box('desk', 2, 1.9, [0.7, 3, 0.72]),
       ball('red ball', 4, -1),
     ];
     expect(await decide(solids, { target: 'red ball', obstacle: 'blue chair', side: 'left' })).toMatchObject(NO_GOAL);
