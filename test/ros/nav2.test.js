@@ -281,7 +281,7 @@ test('drive says when Nav2 has died, and gives the goal to the one that is start
   await untilEnded(third, 'canceled');
 });
 
-test('drive sends the next task’s goal only when Nav2 has halted, and drives on while its costmap is cleared', async () => {
+test('drive sends the next task’s goal only when Nav2 has halted, drives on while its costmap is cleared, and stops if that has no wall', async () => {
   const { graph } = await driving();
   await graph.tell('set', { halt_s: 1 });
   // With no side there is no wall to wait for.
@@ -302,6 +302,12 @@ test('drive sends the next task’s goal only when Nav2 has halted, and drives o
   expect(graph.heard('ended')).toEqual(['canceled', 'canceled']);
   await graph.tell('drop_filter');
   await graph.next('decision', blocked(/No costmap reads/));
+  await graph.tell('filter');
+  for (const width of [80, 81]) {
+    await graph.tell('costmap', { frame: 'odom', width, height: 64, x: -2, y: -4 });
+    await settles(graph, 'keepout', { info: expect.objectContaining({ width }) });
+  }
+  await settles(graph, 'decision', blocked(/does not show the wall/));
 });
 
 test('drive waits until the robot is localised, but never takes it back from a mission', async () => {

@@ -180,6 +180,14 @@ describe.skipIf(!hasNav2)('with the real Nav2 in a namespace', { timeout: 240_00
     expect(planarDistance(rig.robot.at, [1.2, 0, 0])).toBeLessThan(0.35);
   });
 
+  test('a filter that listens but draws no wall keeps the robot standing', async () => {
+    const rig = await robotWith('drive', { nav2Words: ['-p', 'side.enabled:=false'] });
+    rig.send(PASS_LEFT);
+    await rig.reaches({ status: 'blocked', detail: expect.stringMatching(/does not show the wall/) });
+    await until(() => expect(isDriven(rig.robot)).toBe(false));
+    expect(rig.robot.at[0]).toBeLessThan(1);
+  });
+
   test('a task waits while another navigator runs', async () => {
     const rig = await robotWith('drive');
     rig.robot.isJackedUp = true;

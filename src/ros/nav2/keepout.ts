@@ -28,6 +28,9 @@ const RESUBSCRIBE_MS = 2000;
 const SETTLE_MS = 2500;
 /** In a published costmap, 99 and 100 cannot be entered. */
 const MIN_LETHAL = 99;
+/** Less of the wall than this share, in so many costmaps, is only what the sensors have put there. */
+const MISSING = { share: 0.25, costmaps: 2 };
+const RECENT_BOXES = 6;
 
 interface Shown {
   obstacleId: number;
@@ -37,8 +40,26 @@ interface Shown {
   /** An opening takes cells from the wall. */
   isBreached: boolean;
   cells: number[];
+  uptake: Uptake;
+}
+
+/** What the costmap has shown of one side's wall. */
+interface Uptake {
   sinceMs: number;
-  isInCostmap: boolean;
+  /** The costmap lags behind a wall that moves. */
+  recentBoxes: Box[];
+  costmaps: number;
+  /** The largest share of the wall's cells that any of them had closed. */
+  bestShare: number;
+}
+
+function noteUptake({ uptake, openings }: Shown, area: MaskArea, costs: Int8Array): void {
+  function shareOf(box: Box): number {
+    const cells = cellsOf(box, area, openings);
+    return cells.length === 0 ? 1 : cells.filter((cell) => costs[cell] >= MIN_LETHAL).length / cells.length;
+  }
+  uptake.costmaps++;
+  if (uptake.bestShare < 1) uptake.bestShare = Math.max(uptake.bestShare, ...uptake.recentBoxes.map(shareOf));
 }
 
 export class Keepout {
@@ -81,8 +102,15 @@ export class Keepout {
 
   /** Whether a plan made now would avoid the wall. */
   get isSettled(): boolean {
-    const shown = this.#shown;
-    return !shown || shown.isInCostmap || performance.now() - shown.sinceMs > SETTLE_MS;
+    const uptake = this.#shown?.uptake;
+    return !uptake || uptake.bestShare === 1 || performance.now() - uptake.sinceMs > SETTLE_MS;
+  }
+
+  /** Whether the costmap has had its time, and goes on without the wall. */
+  get isMissing(): boolean {
+    const uptake = this.#shown?.uptake;
+    if (!uptake || !this.isSettled) return false;
+    return uptake.costmaps >= MISSING.costmaps && uptake.bestShare < MISSING.share;
   }
 
   /** `missionGoal` is in the fixed frame. */
@@ -104,10 +132,11 @@ export class Keepout {
     this.#stamp = stamp;
     // The wall is as thick as the robot is wide.
     const openings = ends.map((centre) => ({ centre, radiusM: box.size[1] / 2 }));
-    const { sinceMs, isInCostmap } = isSameSide ? was : { sinceMs: performance.now(), isInCostmap: false };
+    const uptake = isSameSide ? was.uptake : { sinceMs: performance.now(), recentBoxes: [], costmaps: 0, bestShare: 0 };
+    uptake.recentBoxes = [box, ...uptake.recentBoxes].slice(0, RECENT_BOXES);
     const cells = cellsOf(box, this.#area, openings);
     const isBreached = cells.length < cellsOf(box, this.#area).length;
-    this.#shown = { obstacleId, box, openings, isBreached, cells, sinceMs, isInCostmap };
+    this.#shown = { obstacleId, box, openings, isBreached, cells, uptake };
     this.#publish();
   }
 
@@ -134,8 +163,7 @@ export class Keepout {
     const [was, shown] = [this.#costmap, this.#shown];
     const area = { frame: frameName(grid.header.frame_id), cellM, width, height, corner: fromXyz(origin.position) };
     if (JSON.stringify(area) !== JSON.stringify(was)) [this.#costmap, this.#hasNewCostmap] = [area, true];
-    if (shown && area.frame === this.#area.frame)
-      shown.isInCostmap ||= cellsOf(shown.box, area, shown.openings).every((cell) => grid.data[cell] >= MIN_LETHAL);
+    if (shown && area.frame === this.#area.frame) noteUptake(shown, area, grid.data);
     // Only a mask of the costmap's size makes Nav2 refresh the cells of an earlier wall.
     if (!shown && (width !== was?.width || height !== was.height)) {
       this.#area = area;

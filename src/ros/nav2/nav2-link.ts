@@ -22,6 +22,10 @@ interface Moment {
   wall?: SideWall;
 }
 
+const NO_WALL = fault(
+  'blocked',
+  "Nav2's costmap does not show the wall, so Nav2 would not keep to the side; enable its keepout filter, or update Nav2.",
+);
 const noWayOn = (side: string): Fault =>
   fault(
     'blocked',
@@ -84,8 +88,8 @@ export class Nav2Link {
     if (closed && !isFault(robot)) this.#keepout.show(closed, decision, robot, this.#adviser.goal);
     else this.#keepout.clear();
     if (wanted && !closed) return withdrawn(decision, noWayOn(decision.side));
-    const isIgnored = closed && (this.#driver || this.#plans) && !hasReader;
-    const checked = isIgnored ? withdrawn(decision, this.#noFilter) : decision;
+    const unheeded = closed && this.#whyUnheeded(hasReader);
+    const checked = unheeded ? withdrawn(decision, unheeded) : decision;
     const problem = this.#driver?.update(checked, this.#keepout, goal.min_change);
     return problem ? withdrawn(decision, problem) : checked;
   }
@@ -103,6 +107,11 @@ export class Nav2Link {
 
   close(): void {
     this.#goals.close();
+  }
+
+  #whyUnheeded(hasReader: boolean): Fault | undefined {
+    if ((this.#driver || this.#plans) && !hasReader) return this.#noFilter;
+    return this.#driver && this.#keepout.isMissing ? NO_WALL : undefined;
   }
 
   #onNoWay(): void {
