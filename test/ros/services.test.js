@@ -193,7 +193,10 @@ test('a use_sim_time that is neither true nor false stops the start-up', async (
 });
 
 test('other nodes’ keys under a wildcard are skipped, and a near miss of ours reaches the log', async () => {
-  const file = scratchFile('robot.yaml', '/**:\n  ros__parameters:\n    wheel_radius: 0.1\n    robot.raduis: 0.4\n');
+  const file = scratchFile(
+    'robot.yaml',
+    '/**:\n  ros__parameters:\n    wheel_radius: 0.1\n    robot.raduis: 0.4\n    robot.radius: 0.25\n',
+  );
   const { graph, node } = await running(['goal'], ['--params-file', file, ...GO_RIGHT]);
   await graph.next('goal');
   expect(node.log).toMatch(/WARN.*robot\.raduis.*robot\.radius/);
