@@ -10,7 +10,7 @@ import { DepthProbe } from '../perception/probe.ts';
 import { SURFACE } from '../perception/scan.ts';
 import { seesThrough, type Sweep } from '../perception/sweep.ts';
 import { groundIndexAt, GroundMap, GROUNDS, type GroundCells } from './ground-map.ts';
-import { barriersAt, openEndsAfter, type OpenEnd } from './open-ends.ts';
+import { barrierAt, openEndsAfter, type Barrier, type OpenEnd } from './open-ends.ts';
 import { MAPPING } from './thresholds.ts';
 
 /** The grid at one time. */
@@ -22,7 +22,7 @@ export interface GridSnapshot {
   /** Those of `occupied` that are high, or have never been seen to the top. */
   readonly walls: readonly Vec3[];
   /** Lines that stand for the unseen rest of walls and other large things. */
-  readonly barriers: readonly [Vec3, Vec3][];
+  readonly barriers: readonly Barrier[];
   /** The middle of each cell that has no ground. */
   readonly drops: readonly Vec3[];
   readonly ground: GroundCells;
@@ -152,10 +152,10 @@ export class OccupancyGrid {
       if (GROUNDS[groundIndexAt(ground, x, y)] !== 'missing') this.#drops.delete(key);
     this.#openEnds = openEndsAfter(this.#openEnds, view, occupied)
       .filter(({ at }) => this.#occupied.has(cellKey(at, ground.cellM)))
-      .filter((end) => barriersAt(end, ground).length > 0);
+      .filter((end) => barrierAt(end, ground));
     return {
       drops: [...this.#drops.values()],
-      barriers: this.#openEnds.flatMap((end) => barriersAt(end, ground)),
+      barriers: this.#openEnds.map((end) => barrierAt(end, ground)!),
       ground: ground.snapshot(),
       blindRadiusM: Math.min(nearestM, blindRadiusM),
     };

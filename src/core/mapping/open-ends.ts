@@ -17,7 +17,10 @@ export interface OpenEnd {
   away: Vec3;
 }
 
-type Leg = [Vec3, Vec3];
+export interface Barrier {
+  end: Vec3;
+  legs: [Vec3, Vec3][];
+}
 
 const { minSpanM, minHeightM, nearEndM, linkM, sameBearingRad, outwardsRad, maxAsideM, clearM, stepM } =
   MAPPING.openEnds;
@@ -39,16 +42,18 @@ function takeLinked(seed: Vec3, buckets: Map<number, Vec3[]>): Vec3[] {
   return linked;
 }
 
-/** `sign` is 1 for the left edge, and -1 for the right one. */
-function endAtEdge(thing: Vec3[], sign: number, fan: Fan): OpenEnd | undefined {
+/** `sign` is 1 for the left edge, and -1 for the right one. The nearest and the farthest may be a table and the wall behind it. */
+function endsAtEdge(thing: Vec3[], sign: number, fan: Fan): OpenEnd[] {
   const outwardRad = thing.map((point) => sign * fan.bearingOf(point));
   const outermostRad = outwardRad.reduce((a, b) => Math.max(a, b));
-  if (outermostRad < (sign > 0 ? fan.leftRad : -fan.rightRad)) return undefined;
-  const at = thing
+  if (outermostRad < (sign > 0 ? fan.leftRad : -fan.rightRad)) return [];
+  const nearestFirst = thing
     .filter((_, i) => outwardRad[i] > outermostRad - sameBearingRad)
-    .reduce((a, b) => (planarDistance(b, fan.eye) < planarDistance(a, fan.eye) ? b : a));
-  const away = heading(yawOf(minus(at, fan.eye)) + sign * outwardsRad);
-  return { at, away, sideways: scaled(leftOf(away), sign) };
+    .sort((a, b) => planarDistance(a, fan.eye) - planarDistance(b, fan.eye));
+  return [...new Set([nearestFirst[0], nearestFirst.at(-1)!])].map((at) => {
+    const away = heading(yawOf(minus(at, fan.eye)) + sign * outwardsRad);
+    return { at, away, sideways: scaled(leftOf(away), sign) };
+  });
 }
 
 /** `occupied` is what this view shows. */
@@ -58,14 +63,13 @@ function endsIn(fan: Fan, occupied: Vec3[], floorZ: number): OpenEnd[] {
   const ends: OpenEnd[] = [];
   for (const [seed] of buckets.values()) {
     const thing = takeLinked(seed, buckets);
-    const cut = [1, -1].flatMap((sign) => endAtEdge(thing, sign, fan) ?? []);
+    const cut = [1, -1].flatMap((sign) => endsAtEdge(thing, sign, fan));
     const isHigh = (point: Vec3): boolean => point[2] > Math.min(floorZ + minHeightM, fan.topZAt(point));
     const isLarge = ({ at }: OpenEnd): boolean =>
       thing.some(
         (point) => planarDistance(point, at) > minSpanM || (planarDistance(point, at) < nearEndM && isHigh(point)),
       );
-    const fillsView = cut.length === 2;
-    ends.push(...(fillsView ? cut : cut.filter(isLarge)));
+    ends.push(...cut.filter(isLarge));
   }
   return ends;
 }
@@ -83,19 +87,23 @@ export function openEndsAfter(known: readonly OpenEnd[], view: View, occupied: V
 
 /**
  * The lines that keep a route from going round an open end: out of the view, and then along its edge for as long as
- * the ground there has never been in view. None once it has been.
+ * the ground there has never been in view. Undefined once it has been.
  */
-export function barriersAt({ at, sideways, away }: OpenEnd, ground: GroundCells): Leg[] {
+export function barrierAt({ at, sideways, away }: OpenEnd, ground: GroundCells): Barrier | undefined {
   const isUnseen = ([x, y]: Vec3): boolean => GROUNDS[groundIndexAt(ground, x, y)] === 'unseen';
   let asideM = 0;
   while (asideM < maxAsideM && !isUnseen(plus(at, sideways, asideM))) asideM += stepM;
   const corner = plus(at, sideways, asideM + clearM);
-  if (asideM >= maxAsideM || !isUnseen(corner)) return [];
+  if (asideM >= maxAsideM || !isUnseen(corner)) return undefined;
   const gridM = ground.side * ground.cellM;
   let awayM = 0;
   while (awayM < gridM && isUnseen(plus(corner, away, awayM + stepM))) awayM += stepM;
-  return [
-    [at, corner],
-    [corner, plus(corner, away, awayM < gridM ? awayM : MAPPING.endlessM)],
-  ];
+  const far = plus(corner, away, awayM < gridM ? awayM : MAPPING.endlessM);
+  return {
+    end: at,
+    legs: [
+      [at, corner],
+      [corner, far],
+    ],
+  };
 }

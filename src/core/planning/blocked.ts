@@ -1,11 +1,12 @@
 // Says why there is no path, and what to do about it.
 import { fault, type Fault } from '../contracts/fault.ts';
+import type { PassingSide } from '../contracts/messages.ts';
 import { planarDistance } from '../geometry/planar.ts';
 import { placeInWords } from '../language/words.ts';
 import type { LabelStore } from '../tracking/label-store.ts';
 import type { Blockage, Blocker } from './blockers.ts';
 import type { Situation } from './goals.ts';
-import type { SideConstraint } from './sides.ts';
+import { opposite, type SideConstraint } from './sides.ts';
 
 export interface Blocked extends Fault {
   blockers?: Blocker[];
@@ -15,6 +16,17 @@ const UNSUPPORTED =
   'No surface has been seen where the target would be put down; bring that place into view and near the robot, or choose another side.';
 const BEHIND_WALL =
   'The goal beside the obstacle would be behind a wall or another high thing; choose another side or another goal.';
+
+export const ENDS_IN_FRONT = fault(
+  'blocked',
+  'The goal is in front of the obstacle, so no way to it passes on the side that is asked for; leave out the obstacle, or choose another goal.',
+);
+
+export const notKept = (side: PassingSide): Fault =>
+  fault(
+    'blocked',
+    `The robot has come to the ${opposite(side)} of the obstacle, and not to the ${side}; send the task again, or another.`,
+  );
 
 export function nameOfBlocker({ what, isPredicted }: Blocker, labels: LabelStore): string {
   if (typeof what !== 'number') return what === 'drop' ? 'a drop' : 'a wall or another fixed thing';
@@ -34,10 +46,6 @@ export function explainBlockage(
   const { blockers, isAtGoal } = blockage;
   if (blockage.isUnsupported) return fault('blocked', UNSUPPORTED);
   if (blockage.isBehindWall) return { ...fault('blocked', BEHIND_WALL), blockers };
-  if (blockage.isBeforeObstacle) {
-    const problem = `The goal is in front of the obstacle, so no way to it passes on the ${side}`;
-    return fault('blocked', `${problem}; leave out the obstacle, or choose another goal.`);
-  }
   const problem = isAtGoal ? 'There is no room at the goal' : wayProblem;
   if (blockers.length === 0)
     return fault('blocked', `${problem}; move the robot to where it sees more, or change the task.`);

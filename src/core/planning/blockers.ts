@@ -25,8 +25,6 @@ export interface Blockage {
   isAtGoal: boolean;
   /** There is room for what an arm carries, but no surface has been seen under it. */
   isUnsupported?: boolean;
-  /** The task ends in front of the obstacle, so no way to that end passes it. */
-  isBeforeObstacle?: boolean;
   /** A wall stands between the obstacle and the goal beside it. */
   isBehindWall?: boolean;
   /** There would be a way if a wall ended where the picture does. */
@@ -60,8 +58,7 @@ export function blockageOf(situation: Situation, constraint: SideConstraint): Bl
   )
     return { blockers: [], isAtGoal: true, isUnsupported: true };
   const beyondCut = problem.goals.filter(({ position }) => !problem.cut || !isShortOf(problem.cut, position));
-  if (usable.length === 0 && beyondCut.length === 0) return { blockers: [], isAtGoal: true, isBeforeObstacle: true };
-  const { map, goals } = searchAreaOf(problem, usable.length > 0 ? usable : beyondCut.slice(0, 1));
+  const { map, goals } = searchAreaOf(problem, usable.length > 0 ? usable : [beyondCut.at(0) ?? problem.goals[0]]);
   // The grid holds only the obstacle's surface, which would be the cheapest thing to squeeze through.
   const outline = situation.obstacle && footprint(situation.obstacle.box);
   if (outline && constraint.side) {

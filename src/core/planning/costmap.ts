@@ -127,7 +127,7 @@ export class Costmap {
 
   /** A drop or a wall beside the obstacle is taken to go on out of view, so the robot may pass beyond it only on seen floor. */
   #closeBeyondEdges({ cut, ground, body }: Problem): void {
-    if (!cut || !ground) return;
+    if (!cut || cut.isBehind || !ground) return;
     for (let outM = 0, isBeyond = false; ; outM += this.cellM / 2) {
       const [x, y] = plus(cut.from, cut.open, outM);
       const cell = this.cellAt(x, y);

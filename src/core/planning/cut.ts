@@ -1,5 +1,6 @@
 // Keeps a path on its side: a line from the obstacle outwards closes the other one.
 import { dot, minus, plus, scaled, type Vec3 } from '../geometry/rigid.ts';
+import { reachAlong } from '../geometry/planar.ts';
 import { MAPPING } from '../mapping/thresholds.ts';
 import type { Situation } from './goals.ts';
 import { progressPast } from './progress.ts';
@@ -16,35 +17,63 @@ export interface Cut {
   axis: PassingAxis;
   /** From the obstacle to the side that stays open. */
   open: Vec3;
+  /** How far the line reaches into the open side, so that an arm does not cross over the obstacle. */
+  openM: number;
+  /** The robot is past it, and it only keeps the robot from going back and round the other side. */
+  isBehind: boolean;
 }
+
+/** The angle round the obstacle from the closed side to where the task ends: 0 if level, a quarter turn if straight in front. */
+function bearingOfEndRad({ obstacle, target, destination }: Situation, constraint: SideConstraint): number {
+  const end = destination?.translation ?? target?.box.centre;
+  if (!obstacle || !end || !constraint.side || constraint.isPassed) return -Math.PI / 2;
+  const offset = minus(end, obstacle.box.centre);
+  return Math.atan2(-dot(offset, constraint.axis), -dot(offset, constraint.direction));
+}
+
+/** No way to such an end passes the obstacle, on either side. */
+export const endsInFront = (situation: Situation, constraint: SideConstraint): boolean =>
+  Math.abs(bearingOfEndRad(situation, constraint) - Math.PI / 2) < Math.PI / 2 - PLANNING.cut.maxTurnRad;
 
 /**
  * The line is square to the axis, unless the task ends level with the obstacle, or before it, on the closed side.
  * It is then turned towards the robot, so that the only way to that end is round the obstacle.
  */
-export function turnOfCutRad({ obstacle, target, destination }: Situation, constraint: SideConstraint): number {
-  const end = destination?.translation ?? target?.box.centre;
-  if (!obstacle || !end || constraint.isPassed) return 0;
-  const offset = minus(end, obstacle.box.centre);
-  const closedM = -dot(offset, constraint.direction);
-  const beforeM = -dot(offset, constraint.axis);
-  if (closedM <= 0) return 0;
+export function turnOfCutRad(situation: Situation, constraint: SideConstraint): number {
   const { leadRad, maxTurnRad } = PLANNING.cut;
-  return Math.max(0, Math.min(maxTurnRad, Math.atan2(beforeM, closedM) + leadRad));
+  const bearingRad = bearingOfEndRad(situation, constraint);
+  return bearingRad >= Math.PI / 2 ? 0 : Math.max(0, Math.min(maxTurnRad, bearingRad + leadRad));
 }
 
-/** Undefined if there is no side, or once the robot is past the obstacle and has no reason to turn back. */
+/** Undefined if there is no side. Once the robot is past the obstacle, only a fixed side of a still thing stays closed. */
 export function cutOf(situation: Situation, constraint: SideConstraint): Cut | undefined {
-  const { axis, direction: open, side } = constraint;
-  if (!side || !situation.obstacle) return undefined;
+  const { axis, direction: open, side, isFixed } = constraint;
+  const { obstacle, options } = situation;
+  if (!side || !obstacle) return undefined;
   const turnRad = turnOfCutRad(situation, constraint);
-  if (turnRad === 0 && progressPast(situation, axis) >= 0) return undefined;
+  const isBehind = turnRad === 0 && progressPast(situation, axis) >= 0;
+  if (isBehind && (!isFixed || obstacle.isMoving)) return undefined;
+  const openM = isFixed && options.robot.kind === 'arm' ? reachAlong(obstacle.box, open) : 0;
   const direction = plus(scaled(open, -Math.cos(turnRad)), axis, -Math.sin(turnRad));
   const normal = plus(scaled(axis, Math.cos(turnRad)), open, -Math.sin(turnRad));
-  return { from: situation.obstacle.box.centre, direction, normal, axis, open };
+  return { from: obstacle.box.centre, direction, normal, axis, open, openM, isBehind };
 }
 
-export const lineOf = ({ from, direction }: Cut): [Vec3, Vec3] => [from, plus(from, direction, MAPPING.endlessM)];
+export const linesOf = ({ from, direction, open, openM }: Cut): [Vec3, Vec3][] => [
+  [from, plus(from, direction, MAPPING.endlessM)],
+  ...(openM > 0 ? [[from, plus(from, open, openM)] as [Vec3, Vec3]] : []),
+];
+
+/**
+ * The angle round the obstacle from straight beyond it to the robot, through the open side: half a turn before it, and
+ * a quarter when abreast. It is continued from `lastRad`, so a robot that has gone the other way has more than 3/4.
+ */
+export function windingOf(situation: Situation, { axis, direction }: SideConstraint, lastRad = Math.PI): number {
+  const { tool, fixedFromBase, obstacle } = situation;
+  const offset = minus(tool ?? fixedFromBase.translation, obstacle!.box.centre);
+  const stepRad = Math.atan2(dot(offset, direction), dot(offset, axis)) - lastRad;
+  return lastRad + Math.atan2(Math.sin(stepRad), Math.cos(stepRad));
+}
 
 /** Whether the robot would get to a point on the closed side without passing the obstacle. */
 export function isShortOf({ from, normal, open }: Cut, point: Vec3): boolean {

@@ -157,8 +157,10 @@ const unseenCostOf = (problem: Problem, points: Vec3[]): number =>
   );
 
 export function crossesUnseenFloor(problem: Problem, points: Vec3[]): boolean {
-  const unseen = groundsAlong(problem, points).filter((kind) => kind === 'unseen' || kind === 'walled');
-  return unseen.length * PLANNING.ground.stepM > PLANNING.ground.maxUnseenM;
+  const kinds = groundsAlong(problem, points);
+  const lengthOnM = (...some: Ground[]): number =>
+    kinds.filter((kind) => some.includes(kind)).length * PLANNING.ground.stepM;
+  return lengthOnM('unseen', 'walled') > PLANNING.ground.maxUnseenM || lengthOnM('hidden') > PLANNING.maxHiddenM;
 }
 
 /** The path without the vias that are passed; undefined if it is no longer clear. */

@@ -1,7 +1,7 @@
 // Turns a path into the poses that are sent to the robot's planner.
 import { fault, isFault, type Fault } from '../contracts/fault.ts';
 import { planarDistance } from '../geometry/planar.ts';
-import { angleBetween, IDENTITY, lerp, level, minus, rotate, unit } from '../geometry/rigid.ts';
+import { angleBetween, dot, IDENTITY, lerp, level, minus, rotate, unit } from '../geometry/rigid.ts';
 import { poseWithAxes, yawOf, yawPose, type Rigid, type Vec3 } from '../geometry/rigid.ts';
 import { endsBesideObstacle, type Situation } from './goals.ts';
 import { clearanceOf } from './obstacles.ts';
@@ -44,6 +44,11 @@ function lastKnownGround(start: Vec3, next: Vec3, { world, options }: Situation)
   return planarDistance(start, known) > options.goal.tolerance ? known : NO_GROUND;
 }
 
+function faces({ fixedFromBase }: Situation, point: Vec3): boolean {
+  const ahead = level(rotate(fixedFromBase, [1, 0, 0]));
+  return dot(ahead, level(minus(point, fixedFromBase.translation))) > Math.cos(PLANNING.facingRad);
+}
+
 export function posesOf(path: Path, problem: Problem, situation: Situation): Poses | Fault {
   const { spec, options, target, obstacle, destination, lookAt } = situation;
   const end = problem.goals[path.goalIndex].position;
@@ -63,8 +68,11 @@ export function posesOf(path: Path, problem: Problem, situation: Situation): Pos
   }
 
   const next = lastKnownGround(problem.start, points[0], situation);
-  if (isFault(next)) return next;
-  if (next !== points[0]) points.unshift(next);
+  // A lidar that does not look all round may see the way once the robot faces it.
+  const mustTurn = next === NO_GROUND && situation.world.sweep && !faces(situation, points[0]);
+  if (mustTurn) points.unshift(problem.start);
+  else if (isFault(next)) return next;
+  else if (next !== points[0]) points.unshift(next);
   const faced = subject ?? lookAt;
   const onwards = faced ? minus(faced, end) : minus(end, obstacle?.box.centre ?? problem.start);
   const facing = destination ? rotate(destination, [1, 0, 0]) : onwards;

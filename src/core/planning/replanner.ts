@@ -4,15 +4,15 @@ import type { PassingSide } from '../contracts/messages.ts';
 import { distance } from '../geometry/rigid.ts';
 import { placeInWords } from '../language/words.ts';
 import type { LabelStore } from '../tracking/label-store.ts';
-import { explainBlockage, nameOfBlocker, type Blocked } from './blocked.ts';
+import { ENDS_IN_FRONT, explainBlockage, nameOfBlocker, notKept, type Blocked } from './blocked.ts';
 import { blockageOf, type Blockage } from './blockers.ts';
-import { turnOfCutRad } from './cut.ts';
+import { endsInFront, turnOfCutRad, windingOf } from './cut.ts';
 import type { GoalSpec, Situation } from './goals.ts';
 import { moverInTheWay, spotAside } from './movers.ts';
 import { crossesUnseenFloor, keepPath, planPath, type Path } from './path.ts';
 import { posesOf, type Poses } from './poses.ts';
 import { problemOf, type Problem } from './problem.ts';
-import { isAlongside, progressPast } from './progress.ts';
+import { isAlongside } from './progress.ts';
 import { sideWallOf, type SideWall } from './side-wall.ts';
 import { keepTo, opposite, type SideConstraint } from './sides.ts';
 import { PLANNING } from './thresholds.ts';
@@ -36,6 +36,8 @@ export class Replanner {
   /** The last chosen goal. Each kind of end has its own list of goals. */
   #goal: { end: GoalSpec['end']; index?: number };
   #hasStarted = false;
+  /** See `windingOf`. It stops once the obstacle is passed. */
+  #windingRad?: number;
   #isReached = false;
   #otherSideSinceNs?: bigint;
   /** The frame in which each side had no path. A search that fails is slow, so it is not repeated at once. */
@@ -57,12 +59,15 @@ export class Replanner {
     const { tolerance } = options.goal;
     if (spec.end !== this.#goal.end) [this.#goal, this.#path] = [{ end: spec.end }, undefined];
     this.#updateConstraint(situation, wanted);
+    this.wall = undefined;
+    if (this.#hasGoneTheOtherWay(situation)) return notKept(this.constraint.side!);
+    if (this.constraint.isFixed && this.#isObstacleNamed && endsInFront(situation, this.constraint))
+      return ENDS_IN_FRONT;
     let problem = problemOf(situation, this.constraint);
     const kept = this.#path && keepPath(this.#path, problem, tolerance);
     this.#path = kept ?? this.#plan(situation, this.constraint, this.#goal.index, problem);
     if (this.#changeSide(situation, wanted) || this.#dropSide(situation))
       problem = problemOf(situation, this.constraint);
-    this.wall = undefined;
     if (this.#isOnForbiddenSide(wanted)) return this.#whyNotChanged(situation, wanted);
     if (!this.#path) return this.#whyBlocked(situation, this.constraint);
     [this.#goal.index, this.#blockage] = [this.#path.goalIndex, undefined];
@@ -95,13 +100,22 @@ export class Replanner {
   }
 
   #updateConstraint(situation: Situation, wanted: SideConstraint): void {
-    const { axis, side, isPassed } = this.constraint;
-    const isPast = progressPast(situation, axis) > 0 && turnOfCutRad(situation, this.constraint) === 0;
+    const { side, isPassed } = this.constraint;
+    if (side && situation.obstacle && !isPassed)
+      this.#windingRad = windingOf(situation, this.constraint, this.#windingRad);
+    const isAbreast = this.#windingRad !== undefined && this.#windingRad < Math.PI / 2;
+    const isPast = isAbreast && turnOfCutRad(situation, this.constraint) === 0;
     this.constraint = {
       ...this.constraint,
       isFixed: wanted.isFixed && wanted.side === side,
       isPassed: isPassed || isPast,
     };
+  }
+
+  /** The obstacle may be too quick, or another planner may have driven. */
+  #hasGoneTheOtherWay(situation: Situation): boolean {
+    if (!this.constraint.isFixed || this.#windingRad === undefined) return false;
+    return this.#windingRad > 1.5 * Math.PI - turnOfCutRad(situation, this.constraint);
   }
 
   /** The same words can come to mean the other side, as when the thing to avoid moves across. */
@@ -144,13 +158,15 @@ export class Replanner {
     this.#otherSideSinceNs = path && (this.#otherSideSinceNs ?? situation.stampNs);
     if (!path || (this.#hasStarted && situation.stampNs - this.#otherSideSinceNs! < PLANNING.sideHoldNs)) return false;
     [this.constraint, this.#path, this.#otherSideSinceNs] = [other, path, undefined];
+    this.#windingRad = undefined;
     return true;
   }
 
   /** A side of an obstacle that the task does not name is given up if it has no path. */
   #dropSide(situation: Situation): boolean {
     const { side, axis, isFixed } = this.constraint;
-    if (this.#path || !side || isFixed || this.#isObstacleNamed || this.#otherSideSinceNs !== undefined) return false;
+    const mustKeep = isFixed && !endsInFront(situation, this.constraint);
+    if (this.#path || !side || mustKeep || this.#isObstacleNamed || this.#otherSideSinceNs !== undefined) return false;
     this.#path = this.#plan(situation, { axis, direction: axis });
     if (this.#path) this.constraint = { axis, direction: this.constraint.direction };
     return this.#path !== undefined;

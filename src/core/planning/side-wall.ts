@@ -13,7 +13,7 @@ export interface SideWall {
 
 /** Undefined if no side is closed. `end` is where the path ends. */
 export function sideWallOf({ cut, start, body }: Problem, obstacle: Placed, end: Vec3): SideWall | undefined {
-  if (!cut) return undefined;
+  if (!cut || cut.isBehind) return undefined;
   const { lengthRadii, clearRadii, aboveRadii, turnsDeg } = PLANNING.wall;
   const { from, direction, normal } = cut;
   const lengthM = lengthRadii * body.radiusM;

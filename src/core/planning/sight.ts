@@ -2,6 +2,7 @@
 import { distanceToPolygon, footprint, planarDistance, pointOffBox, topOf } from '../geometry/planar.ts';
 import { atHeight, dot, level, minus, type Vec3 } from '../geometry/rigid.ts';
 import type { Body, Goal, Situation } from './goals.ts';
+import { hiddenWallsOf } from './hidden-walls.ts';
 import { roomAlong, type Obstacles } from './obstacles.ts';
 import type { Placed } from './sides.ts';
 import { PLANNING } from './thresholds.ts';
@@ -17,14 +18,26 @@ const lineOfSight = (body: Body, halfHeightM: number): Body => ({
 });
 
 /** The box of a thing that stands against a wall may reach into that wall, so the line starts in its middle. */
-function sightOfObstacle({ box, errorM, wallNormal }: Placed, walls: readonly Vec3[], body: Body): SightTest {
+function sightOfObstacle(
+  { box, errorM, wallNormal }: Placed,
+  { world, fixedFromBase }: Situation,
+  body: Body,
+): SightTest {
   const outline = footprint(box);
   const isOwn = (point: Vec3): boolean =>
     point[2] < topOf(box) + aboveOwnM && distanceToPolygon(point, outline) < errorM;
-  const between = { points: walls.filter((point) => !isOwn(point)), solids: [] };
+  const walls = world.walls.filter((point) => !isOwn(point));
+  const eye = fixedFromBase.translation;
+  const hidden = hiddenWallsOf(walls, eye, minus(box.centre, eye), world);
+  const between = { points: [...walls, ...hidden], solids: [] };
   return ({ position }) => {
     const isBehindItsWall = wallNormal && dot(minus(position, box.centre), wallNormal) < 0;
-    return !isBehindItsWall && roomAlong(between, [box.centre, position], lineOfSight(body, Infinity), true) >= 0;
+    const isInHiddenWall = hidden.some((point) => planarDistance(point, position) < body.radiusM);
+    return (
+      !isBehindItsWall &&
+      !isInHiddenWall &&
+      roomAlong(between, [box.centre, position], lineOfSight(body, Infinity), true) >= 0
+    );
   };
 }
 
@@ -50,10 +63,10 @@ export function sightTest(
   body: Body,
   mustPass: boolean,
 ): SightTest {
-  const { target, obstacle, spec, options, world } = situation;
+  const { target, obstacle, spec, options } = situation;
   const isMobile = options.robot.kind === 'mobile';
   if (obstacle && isMobile && (spec.end === 'side' || spec.end === 'past-obstacle'))
-    return sightOfObstacle(obstacle, world.walls, body);
+    return sightOfObstacle(obstacle, situation, body);
   if (!target || spec.end !== 'target') return () => true;
   if (!obstacle || !mustPass || !isMobile) return sightOfTarget(target, { points, solids }, body);
   const passed = { id: obstacle.id, outline: footprint(obstacle.box), bottom: -Infinity, top: Infinity };

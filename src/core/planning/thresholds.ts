@@ -54,6 +54,16 @@ export const PLANNING = {
     /** What rises this far above an obstacle's box is not the obstacle. */
     aboveOwnM: 0.1,
   },
+  /** A wall is a run of points with no wider gap, which is straight within the tolerance. */
+  hiddenWalls: {
+    binRad: radians(1),
+    minLengthM: 0.7,
+    maxGapM: 0.25,
+    toleranceM: 0.08,
+    maxHiddenM: 3,
+    stepM: 0.1,
+    heightM: 2,
+  },
   /** A kept path may lose some of its room, or noise would cause replanning. A shortcut may lose less. */
   margin: { radii: 0.8, minRadii: 0.12, keptShare: 0.55, shortcutShare: 0.85 },
   costmap: {
@@ -97,4 +107,8 @@ export const PLANNING = {
   },
   /** Unseen ground longer than `maxUnseenM` could hide a thing. A short run of missing ground is noise. */
   ground: { stepM: 0.1, maxUnseenM: 0.5, maxBlindM: 2, minDropSteps: 3 },
+  /** Some floor behind the obstacle is always hidden. A route with more is said to be unseen. */
+  maxHiddenM: 1.5,
+  /** A robot that faces this near to a heading has turned to it. */
+  facingRad: 0.3,
 } as const;

@@ -4,6 +4,7 @@ import { readRules, type StandingRule } from '../language/rules.ts';
 import type { WorldModel } from '../mapping/world-model.ts';
 import type { EngineContext } from './context.ts';
 import type { KindMatcher } from './kind-matcher.ts';
+import type { TaskSpec } from './task-spec.ts';
 
 export class RuleMatcher {
   readonly #context: EngineContext;
@@ -25,11 +26,17 @@ export class RuleMatcher {
   }
 
   /** A fault while the thing is being compared. A thing of no named kind gets the rule for everything. */
-  ruleFor(id: number, world: WorldModel, nowNs: bigint): StandingRule | Fault | undefined {
+  ruleFor({ sideFrom }: TaskSpec, id: number, world: WorldModel, nowNs: bigint): StandingRule | Fault | undefined {
     const { rules } = this;
+    // A side that only follows from where the target is gives way to a strict rule, and to no other.
+    const applies = ({ isStrict }: StandingRule): boolean =>
+      sideFrom === 'depth' || (sideFrom === 'target' && isStrict);
+    if (!rules.some(applies)) return undefined;
     const names = rules.flatMap(({ name }) => name ?? []);
     const track = world.tracks.find((one) => one.id === id);
     const kind = track && this.#kinds.kindOf(track, names, world, nowNs);
-    return isFault(kind) ? kind : rules.find(({ name }) => name === kind);
+    if (isFault(kind)) return kind;
+    const rule = rules.find(({ name }) => name === kind);
+    return rule && applies(rule) ? rule : undefined;
   }
 }

@@ -160,17 +160,17 @@ function constraintFromHint(spec: TaskSpec, evidence: Evidence): SideConstraint 
 function constraintFromDepth(evidence: Evidence): SideConstraint | Fault {
   const { now, axis, held, rule } = evidence;
   const kept = held?.side && held;
-  if (isFault(rule)) return kept ?? rule;
-  if (rule) return { ...keepTo(rule.side, axis), isFixed: rule.isStrict };
   const avoided = sideOf(now.avoid, evidence);
   if (avoided) return fixedTo(opposite(avoided), axis);
+  if (isFault(rule)) return kept ?? rule;
+  if (rule) return { ...keepTo(rule.side, axis), isFixed: rule.isStrict };
   const towardsTarget = sideOf(now.target, evidence);
   return towardsTarget ? keepTo(towardsTarget, axis) : (kept ?? keepTo(roomierSide(now, axis), axis));
 }
 
 function constraintFromTarget(evidence: Evidence): SideConstraint | Fault {
-  const { now, axis, model, noRange, held } = evidence;
-  if (!noRange && !now.target) return constraintFromDepth(evidence);
+  const { now, axis, model, noRange, held, rule } = evidence;
+  if (rule || (!noRange && !now.target)) return constraintFromDepth(evidence);
   const side = noRange
     ? (held?.side ?? (isFault(model) ? model : (model?.modelSide ?? noRange)))
     : sideOfTarget(evidence);

@@ -70,8 +70,8 @@ export class TaskExecutor {
 
     // Find the things.
     const bindings = this.#binder.bind(world, this.#keptObstacle(world) !== undefined, nowNs);
-    if (bindings.hasChanged) this.#restart();
-    else if (bindings.failure) this.#asker.forget();
+    if (bindings.hasChanged && !this.#isCommitted) this.#restart();
+    else if (bindings.failure || bindings.hasChanged) this.#asker.forget();
     const withoutThings = this.#whileNotFound(bindings, world, nowNs);
     if (withoutThings) return { ...withoutThings, bindings };
     const now = this.#adoptObstacleInTheWay(
@@ -87,8 +87,7 @@ export class TaskExecutor {
     const model = this.#asker.update({ world, bindings, axis }, depthSide, nowNs);
     const noRange = [...bindings.bearings.values()].at(-1)?.cause;
     const held = state.phase === 'following' ? state.replanner.constraint : undefined;
-    const isOpen = spec.sideFrom === 'depth' && !spec.things.has('avoid');
-    const rule = isOpen && now.obstacle ? this.#rules.ruleFor(now.obstacle.id, world, nowNs) : undefined;
+    const rule = now.obstacle && this.#rules.ruleFor(spec, now.obstacle.id, world, nowNs);
     const isOfKind = (track: Track, name: string): boolean | Fault => {
       const kind = this.#kinds.kindOf(track, [name], world, nowNs);
       return isFault(kind) ? kind : kind !== undefined;
@@ -157,6 +156,12 @@ export class TaskExecutor {
     // A moving obstacle is lost when it stops out of view. The goal does not depend on it, unless it is just past it.
     const mayHaveStopped = obstacle.isMoving && this.#spec.end !== 'past-obstacle';
     return isThere || (phase === 'following' && (mayHaveStopped || occupied.some(isInside))) ? obstacle : undefined;
+  }
+
+  /** The robot is at the named obstacle. A new axis from there would give its side another meaning. */
+  get #isCommitted(): boolean {
+    const isThere = this.#state.phase === 'following' && Boolean(this.#state.isThere);
+    return isThere && this.#spec.things.has('obstacle') && !endsBesideObstacle(this.#spec);
   }
 
   #isPast(now: Situation): boolean {

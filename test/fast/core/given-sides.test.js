@@ -112,6 +112,43 @@ describe('a hint', () => {
   });
 });
 
+test.each([
+  ['the target is on the other', { target: 'red ball', obstacle: 'green person' }],
+  ['the thing to avoid is in line', { obstacle: 'green person', avoid: 'blue post' }],
+])('a rule with "never" gives the side when %s', async (_, task) => {
+  const scene = [
+    box('green person', 2, 0, [0.4, 0.4, 0.6]),
+    ball('red ball', 3.5, 1.2),
+    box('blue post', 4.5, 0, [0.3, 0.3, 1.4]),
+  ];
+  const parameters = { 'side.rules': 'never pass people on the left' };
+  expect(await worldWith().decide(scene, task, { parameters })).toMatchObject({ status: 'ok', side: 'right' });
+});
+
+describe('on the way', () => {
+  const task = { obstacle: 'blue box', side: 'left', destination: parseDestination('5,0,odom') };
+
+  test('a robot that is driven past the other side gets no more goals, and never `reached`', async () => {
+    const world = worldWith();
+    const film = world.film(5, (t) => ({ solids: [BOX], pose: yawPose([t, -Math.min(t, 1, 5 - t), 0], 0) }));
+    const decisions = await world.decisions(film, task);
+    expect(decisions[0].status).toBe('ok');
+    expect(decisions.at(-1)).toMatchObject({ status: 'blocked', detail: expect.stringContaining('come to the right') });
+  });
+
+  test('a way that closes beyond the obstacle’s middle does not send the robot back and round the other side', async () => {
+    const world = worldWith(WIDE);
+    const room = [box('blue box', 2.6, 0, [2, 0.6, 0.5]), wall(3, 1.5, 12, 0.1)];
+    const film = world.film(4, (t) => ({
+      solids: t < 3.2 ? room : [...room, box('cart', 3.7, 0.85, [0.3, 1.2, 0.6])],
+      pose: yawPose([Math.min(t, 2.8), Math.min(t, 0.85), 0], 0),
+    }));
+    const decisions = await world.decisions(film, task);
+    expect(decisions[30].status).toBe('ok');
+    expect(decisions.at(-1)).toMatchObject({ status: 'blocked', side: 'left' });
+  });
+});
+
 test('a rule about dogs is not about a dog bowl', async () => {
   const world = new World({ encoder: scriptedEncoder() });
   const scene = [box('dog bowl', 2, -0.1)];
@@ -129,8 +166,8 @@ describe('an end that is not beyond the obstacle', () => {
     expect(windingRad({ obstacleAt: BOX.centre }, routeOf(decision))).toBeGreaterThan(Math.PI);
   });
 
-  test('a destination in front of it, on the other side, is refused with the cause', async () => {
-    const task = { obstacle: 'blue box', side: 'left', destination: parseDestination('0.8,-0.3,odom') };
+  test.each([-0.3, 0, 0.3])('a destination in front of it, at y = %f, is refused with the cause', async (y) => {
+    const task = { obstacle: 'blue box', side: 'left', destination: parseDestination(`0.8,${y},odom`) };
     expect(await worldWith(WIDE).decide([BOX], task)).toMatchObject({
       status: 'blocked',
       detail: expect.stringContaining('in front of the obstacle'),
@@ -152,19 +189,36 @@ describe('an end that is not beyond the obstacle', () => {
   });
 });
 
-test('an arm does not go over the obstacle in place of the side that it was given', async () => {
-  const block = box('blue box', 0.5, 0, [0.1, 0.6, 0.06]);
-  const tool = [0.3, -0.1, 0.07];
-  const world = worldWith({ mount: { position: [1.3, 0, 0.8], yaw: 180, pitch: 45 }, camera: pinhole(320, 240) });
-  const shot = world.shoot(START_S, [block]);
-  shot.inputs.unshift(
-    tfInput('base_link', 'shoulder', yawPose([0, 0, 0.4], 0)),
-    tfInput('shoulder', 'tool', yawPose(minus(tool, [0, 0, 0.4]), 0), START_S),
-  );
-  const task = { obstacle: 'blue box', side: 'left', destination: parseDestination('0.7,-0.1,0.07,base_link') };
-  const [decision] = await world.decisions([shot], task, {
-    parameters: { 'robot.kind': 'arm', 'frames.tool': 'tool' },
+describe('an arm that was given a side', () => {
+  async function decideFrom(tool, solids, destination) {
+    const world = worldWith({ mount: { position: [1.3, 0, 0.8], yaw: 180, pitch: 45 }, camera: pinhole(320, 240) });
+    const shot = world.shoot(START_S, solids);
+    shot.inputs.unshift(
+      tfInput('base_link', 'shoulder', yawPose([0, 0, 0.4], 0)),
+      tfInput('shoulder', 'tool', yawPose(minus(tool, [0, 0, 0.4]), 0), START_S),
+    );
+    const task = { obstacle: 'blue box', side: 'left', destination: parseDestination(`${destination},base_link`) };
+    const parameters = { 'robot.kind': 'arm', 'frames.tool': 'tool' };
+    return (await world.decisions([shot], task, { parameters }))[0];
+  }
+
+  test('goes round on that side, however much shorter it is to go over', async () => {
+    const decision = await decideFrom([0.3, -0.1, 0.07], [box('blue box', 0.5, 0, [0.1, 0.6, 0.06])], '0.7,-0.1,0.07');
+    expect(decision).toMatchObject({ status: 'ok', side: 'left' });
+    expect(Math.max(...decision.vias.map(({ position }) => fromXyz(position)[1]))).toBeGreaterThan(0.3);
   });
-  expect(decision).toMatchObject({ status: 'ok', side: 'left' });
-  expect(Math.max(...decision.vias.map(({ position }) => fromXyz(position)[1]))).toBeGreaterThan(0.3);
+
+  test('never crosses over the obstacle, even if that side is shut', async () => {
+    const solids = [box('blue box', 0.5, 0, [0.1, 0.3, 0.06]), box('green rail', 0.5, 0.7, [0.1, 1, 0.25])];
+    expect(await decideFrom([0.3, 0.03, 0.07], solids, '0.7,0.03,0.07')).toMatchObject({ status: 'blocked' });
+  });
+
+  test('has no goal if its tool is already on the other', async () => {
+    const decision = await decideFrom(
+      [0.52, -0.25, 0.07],
+      [box('blue box', 0.5, 0, [0.1, 0.1, 0.1])],
+      '0.75,-0.1,0.07',
+    );
+    expect(decision.status).toBe('blocked');
+  });
 });

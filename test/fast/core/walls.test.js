@@ -80,10 +80,25 @@ test('a route does not leave a corridor round the near end of its wall', async (
   expect(await decide([...solids, box('bench', 1.5, 0.1, [0.2, 1.3, 0.3])], to(4, -1.5))).toMatchObject(NO_GOAL);
 });
 
-test('a small thing that the picture cuts may still be passed on that side', async () =>
-  expect(await decide([box('blue box', 2, 1.2)], { obstacle: 'blue box', side: 'left' })).toMatchObject({
+test.each([
+  ['a cabinet', box('blue thing', 2, 0, [0.6, 1, 1.8])],
+  ['a person', box('blue thing', 1.9, 0, [0.3, 0.5, 1.7])],
+])('past %s is not behind the part of a wall that it hides', async (_, thing) =>
+  expect(await decide([thing, wall(2.4, 0, 0.1, 20)], { obstacle: 'blue thing' })).toMatchObject(NO_GOAL),
+);
+
+test.each([
+  ['box', box('blue thing', 2, 1.2)],
+  ['sofa', box('blue thing', 1.8, 0, [0.8, 2, 0.8])],
+  ['person', box('blue thing', 2, 1.2, [0.3, 0.45, 1.7])],
+])('a %s that the picture cuts may still be passed on that side, if it is the obstacle', async (_, thing) =>
+  expect(await decide([thing], { obstacle: 'blue thing', side: 'left', ...to(4, 1.5) })).toMatchObject({
     status: 'ok',
-  }));
+  }),
+);
+
+test('a piece of wall is not passed at its cut end, though it is what is in the way', async () =>
+  expect(await decide([wall(3, -5, 0.1, 12), wall(-2, 1, 10, 0.1)], to(2.5, 2))).toMatchObject(NO_GOAL));
 
 test('someone who walks along a wall or a drop leaves it in place', () => {
   const memory = new WorldMemory();
@@ -124,6 +139,17 @@ describe('with a lidar', () => {
     const shot = withLidar(world.shoot(START_S, solids), LASER, scanMessage(START_S, scanIn(solids, LASER)));
     const [decision] = await world.decisions([shot], { target: 'red vase' }, { parameters });
     expect(decision).toMatchObject({ status: 'no_depth', route: { poses: [] } });
+  });
+
+  test('that sees only ahead, the robot first turns to a destination behind it', async () => {
+    const world = new World();
+    const ahead = scanIn(roomAround(0), yawPose([0, 0, 0.2], -Math.PI / 2)).slice(0, 181);
+    const fan = { angle_min: -Math.PI / 2, angle_max: Math.PI / 2, angle_increment: Math.PI / 180 };
+    const shot = withLidar(world.shoot(START_S, roomAround(0)), LASER, scanMessage(START_S, ahead, fan));
+    const [{ status, vias }] = await world.decisions([shot], to(-1, 0), { parameters });
+    expect(status).toBe('ok');
+    expect(Math.hypot(vias[0].position.x, vias[0].position.y)).toBeCloseTo(0);
+    expect(Math.abs(vias[0].orientation.z)).toBeGreaterThan(0.95);
   });
 
   test('no goal leads into a sector in which nothing was measured', async () => {
