@@ -16,6 +16,7 @@ import type { Sweep } from './perception/sweep.ts';
 import type { SideWall } from './planning/side-wall.ts';
 import { QueryScheduler, type Asked } from './prompts/query-scheduler.ts';
 import { laneOf, searchIn, type EngineContext } from './tasks/context.ts';
+import { LidarTrial } from './tasks/lidar-trial.ts';
 import { decisionMessage, objectsMessage, type Outcome } from './tasks/report.ts';
 import { TaskExecutor } from './tasks/task-executor.ts';
 import { EMPTY_TASK, namesIn, readRequest, taskSpecOf, type TaskRequest } from './tasks/task-spec.ts';
@@ -73,6 +74,8 @@ export class Engine<HasEncoder extends boolean = false> {
   /** The world model may not be used until a frame has updated it. */
   #isWithdrawn = false;
   #outcome: Outcome = { result: NO_INPUT };
+  /** While the lidar is doubted; `needless` if the robot was at its goal when that began. */
+  #trial?: LidarTrial | 'needless';
 
   /** With `encoder`, the shell also answers `search` questions. Without, `crops` replaces the `embedding` locator. */
   constructor(options: EngineOptions, { encoder }: { encoder?: HasEncoder } = {}) {
@@ -158,9 +161,21 @@ export class Engine<HasEncoder extends boolean = false> {
     const world = this.#usableWorld(executor, nowNs);
     // A wrong calibration may have swapped the sides.
     if (isFault(world) && world.status === 'bad_calibration') return { result: world };
+    const turn = isFault(robot) ? undefined : this.#turnToTestLidar(world, robot, nowNs);
+    if (turn) return turn;
     // There is no goal, but the side and the things that were found are still reported.
     if (isFault(world)) return { ...this.#outcome, result: world };
     return isFault(robot) ? { ...this.#outcome, result: robot } : executor.step(world, robot, nowNs);
+  }
+
+  #turnToTestLidar(world: WorldModel | Fault, { fixedFromBase }: RobotState, nowNs: bigint): Outcome | undefined {
+    const doubt = isFault(world) ? world : world.noDepth;
+    const { result } = this.#outcome;
+    if (doubt) this.#trial ??= !isFault(result) && result.isReached ? 'needless' : new LidarTrial();
+    const goal = this.#trial === 'needless' ? undefined : this.#trial?.next(doubt, fixedFromBase, nowNs);
+    if (!doubt && !goal) this.#trial = undefined;
+    const turn = goal && { goal, vias: [], clearanceM: NaN, isReached: false, isVetoed: false };
+    return turn && { ...this.#outcome, result: turn, wall: undefined, isTestingLidar: true };
   }
 
   /** A lost frame does not stop the robot: the last world model is used until the timeout, or input that is wrong. */
@@ -223,6 +238,7 @@ export class Engine<HasEncoder extends boolean = false> {
     labels.clear();
     scheduler.cancel();
     this.#context.answers = noAnswers();
+    this.#trial = undefined;
     [this.#unusable, this.#outcome] = [undefined, { result: NO_INPUT }];
     if (!isFault(this.#executor)) this.#executor.forgetPositions();
   }
@@ -244,6 +260,7 @@ export class Engine<HasEncoder extends boolean = false> {
     const { task, refusal } = readRequest(request, options);
     this.#task = task.id || request === EMPTY_TASK ? task : { ...task, id: `task-${++this.#lastTaskNumber}` };
     this.#outcome = { result: NO_INPUT };
+    this.#trial = undefined;
     // "The nearest chair" was another chair for an earlier task.
     labels.unbind((name) => placeIn(name) !== undefined);
     if (this.frame) labels.distrustBefore(this.frame.stampNs);

@@ -28,6 +28,7 @@ const MIN_MOVED_POINTS = 3;
 interface Read {
   sweep?: Sweep;
   findings: (Finding | undefined)[];
+  surfaceYawRad?: number;
 }
 
 const isError = (found?: Finding): found is Finding => found?.level === 'error';
@@ -82,10 +83,11 @@ export class LidarReader {
     const { message } = lidar;
     const read = 'ranges' in message ? this.#readScan(message, lidar, settings) : this.#readCloud(lidar, settings);
     const frozen = read.sweep && this.#frozenFinding(lidar, read.sweep, settings);
-    const findings = [mountFinding(lidar, settings), ...read.findings, frozen];
+    const findings = [mountFinding(lidar, settings), frozen, ...read.findings];
     const error = findings.find(isError);
     this.#onChecked(error ?? findings.find(Boolean));
-    if (error) return faultOf(error);
+    if (error)
+      return { ...faultOf(error), surfaceYawRad: read.findings.includes(error) ? read.surfaceYawRad : undefined };
     const sweep = read.sweep!;
     if (sweep.isFloorKnown) this.#baseHeightM = sweep.fixedFromBase.translation[2] - sweep.floorZ;
     return sweep;
@@ -94,11 +96,10 @@ export class LidarReader {
   #readScan(scan: LaserScan, lidar: LidarCapture, settings: Settings): Read {
     const wrongValues = scanValuesFinding(lidar.topic, scan, settings);
     if (wrongValues) return { findings: [wrongValues] };
-    const { isBlind, finding, doubted } = this.#sectors.sectorsOf(scan, lidar, settings.robot.radius);
+    const { isBlind, finding, ranges, surfaceYawRad } = this.#sectors.sectorsOf(scan, lidar, settings);
     if (isBlind) return { findings: [blindFinding(lidar.topic)] };
-    const ranges = Float32Array.from(scan.ranges);
-    for (const beam of doubted) ranges[beam] = NaN;
-    return { sweep: sweepOf(beamsOf({ ...lidar, message: { ...scan, ranges } }), settings), findings: [finding] };
+    const sweep = sweepOf(beamsOf({ ...lidar, message: { ...scan, ranges } }), settings);
+    return { sweep, findings: [finding], surfaceYawRad };
   }
 
   #readCloud(lidar: LidarCapture, settings: Settings): Read {

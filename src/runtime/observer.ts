@@ -74,8 +74,10 @@ export class Observer {
     const isPoseChecked = !capture.placement || (capture.depth && !isFault(seen.observation));
     const notOptical = isPoseChecked ? undefined : opticalPoseProblem(capture.placement!.fixedFromOptical);
     if (notOptical || !distrust) return notOptical ?? seen;
+    if (distrust.status !== 'no_depth') return distrust;
     // Without ranges, the picture still gives a side.
-    return distrust.status === 'no_depth' ? { ...seen, observation: distrust, sweep: undefined } : distrust;
+    const surfaceYawRad = isFault(seen.observation) ? seen.observation.surfaceYawRad : undefined;
+    return { ...seen, observation: { ...distrust, surfaceYawRad }, sweep: undefined };
   }
 
   async #withLidar(capture: Capture, view: View, settings: Settings): Promise<Observed | Fault> {

@@ -19,6 +19,8 @@ export interface Outcome {
   result: Progress | Blocked;
   /** The robot moves only to look for a thing that is not found. */
   isLooking?: boolean;
+  /** The robot turns only to test its lidar. */
+  isTestingLidar?: boolean;
   bindings?: Bindings;
   constraint?: SideConstraint;
   wall?: SideWall;
@@ -66,8 +68,18 @@ export function objectsMessage(report: Report): TrackedObjects {
   };
 }
 
-function explain({ result, isLooking, constraint, answer, depthSide, bindings, context }: Report): string {
+function explain({
+  result,
+  isLooking,
+  isTestingLidar,
+  constraint,
+  answer,
+  depthSide,
+  bindings,
+  context,
+}: Report): string {
   if (isFault(result)) return result.detail;
+  if (isTestingLidar) return 'The lidar has measured nothing ahead, so the robot turns on the spot to test it.';
   if (isLooking) return 'A thing of the task is not found yet, so the robot moves to look for it.';
   if (result.isReached) return 'The goal is reached.';
   const side = constraint?.side;

@@ -23,6 +23,8 @@ export const TASKS = {
   maxUnseenS: 1.5,
   /** With search.enabled. The robot has turned to a view when it is within the tolerance, which is above Nav2's. */
   lookAround: { overlapShare: 0.15, toleranceRad: 0.3 },
+  /** The turn that tests a lidar swings to each side of a surface. It is asked for again if the robot does not follow. */
+  lidarTrial: { waitS: 3, patienceS: 5, retryS: 30, swingRad: radians(40), swings: 4, turnedRad: radians(3) },
   /** A thing has moved if its two positions differ by this many times the sum of their errors. */
   movedErrors: 2,
   /** Below this confidence, the model's side counts for less than the room on each side. */

@@ -58,7 +58,12 @@ export class InputChecks {
   /** Why there can be no goal at present. The first frames are not given the benefit of the doubt. */
   get fault(): Fault | undefined {
     const isError = (found?: Finding): boolean => found?.level === 'error';
-    const error = this.findings.find(isError) ?? (this.#depthFindings.every(isError) && this.lastDepthFinding);
+    const errors = this.findings.filter(isError);
+    // The lidar's error comes last, since it alone may let the robot turn.
+    const error =
+      errors.find(({ check }) => check !== 'lidar') ??
+      errors.at(0) ??
+      (this.#depthFindings.every(isError) && this.lastDepthFinding);
     return error ? { ...faultOf(error), withdrawsGoal: true } : undefined;
   }
 

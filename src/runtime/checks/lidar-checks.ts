@@ -41,7 +41,7 @@ const isOneRange = (sortedM: number[]): boolean =>
 
 const oneRangeFinding = (topic: string, rangeM: number): Finding =>
   lidarError(
-    `Every beam of the lidar on ${topic} reads ${rangeM.toFixed(2)} m, so it is stuck or covered; check it, and in a simulator its renderer.`,
+    `Every beam of the lidar on ${topic} reads ${rangeM.toFixed(2)} m, so it is stuck or covered; check it, and in a simulator its renderer. In the very middle of a round room, move the robot a little.`,
   );
 
 function unitFinding(topic: string, sortedM: number[], { depth }: Settings): Finding | undefined {

@@ -1,7 +1,7 @@
-// Finds the sectors in which a 2D lidar does not measure, and tells them from open space.
+// Finds the sectors in which a 2D lidar does not measure. One scan cannot tell a cover from open space, so a beam that
+// meets nothing is believed only once it has met a surface.
 import { planarDistance } from '../../core/geometry/planar.ts';
 import {
-  angleBetween,
   apply,
   compose,
   degrees,
@@ -12,32 +12,36 @@ import {
   type Rigid,
   type Vec3,
 } from '../../core/geometry/rigid.ts';
+import { toSeconds } from '../../core/geometry/time.ts';
+import { columnOf } from '../../core/perception/beams.ts';
+import { odometryJumped } from '../../core/tracking/odometry.ts';
+import type { Settings } from '../../io/config/settings.ts';
 import type { LaserScan, LidarCapture } from '../../io/sensors/lidar.ts';
 import { finding, type Finding } from './finding.ts';
 
-/** A narrower sector is a post or a dark thing. One that comes this near to straight ahead hides the robot's way. */
-export const SECTOR = { minRad: radians(30), aheadRad: radians(15) };
+/**
+ * A narrower sector is a post or a dark thing. One that comes this near to straight ahead hides the robot's way, which
+ * may be `PLANNING.facingRad` off.
+ */
+export const SECTOR = { minRad: radians(30), aheadRad: radians(18) };
 /** A lidar shows that it works by seeing surfaces over this angle. Lone returns may be noise. */
-const MIN_SURFACE_RAD = radians(3.5);
-const LINK = { beams: 2, baseM: 0.1, steps: 3 };
+const MIN_SURFACE_RAD = radians(2.5);
+/** Fewer beams between working ones are taken to work, since a turning robot skips as many from scan to scan. */
+const MIN_GAP_RAD = radians(15);
+/** What is known of the beams is kept by angle, since some drivers change their number in each turn. */
+const BINS = 360;
+const LINK = { baseM: 0.1, steps: 3, offLineShare: 0.02 };
 /** A cover just outside the robot: an arc at nearly one range, which no flat thing gives. */
 const COVER = { withinM: 0.25, minRad: radians(90), maxRatio: 1.2 };
-/** A wall that is seen to this share of `range_max` goes out of range, so the silence beside it is no cover. */
+/** A wall that is seen to this share of `range_max` is going out of range. */
 const RECEDING_SHARE = 0.75;
-/** See `isLoneGap`. */
-const LONE = {
-  minRestRad: radians(175),
-  minRestShare: 0.75,
-  minOtherRad: radians(6),
-
-  minWidthM: 1.5,
-};
-/** A gap is a run of beams with no surface, of which at least this share met nothing. */
-const MIN_OPEN_SHARE = 0.25;
-/** Things do not vanish from so wide a sector between two scans. */
-const SUDDEN = { minRad: radians(90), minShare: 0.8 };
-/** A real opening changes its bearing as the robot moves. */
-const MOVED = { edgeRad: radians(5), metres: 0.05, rad: radians(3) };
+/**
+ * A gap has failed if it has swallowed more surface than a walker's, or had surfaces nearly all across it. Far beams
+ * count as near ones, since a turn smears them.
+ */
+const VANISHED = { withinS: 1, maxScans: 40, minWidthM: 1.5, minShare: 0.8, maxRangeM: 4 };
+/** A thing that stands alone in the robot's way, and how far beside it the beams are believed. */
+const LONE = { minRad: radians(6.5), maxRad: radians(45), besideRad: radians(30) };
 
 /** `speck` is a return with none like it beside it. `open` met nothing, and `silent` says nothing. */
 type Reading = 'surface' | 'speck' | 'covered' | 'silent' | 'open';
@@ -58,8 +62,10 @@ export interface Sectors {
   isBlind: boolean;
   /** The widest dead sector, or one that is ahead. */
   finding?: Finding;
-  /** Beams that claim to have met nothing, but are not believed. */
-  doubted: Run;
+  /** +Infinity where a beam is believed to have met nothing, and NaN where that is doubted. */
+  ranges: Float32Array;
+  /** If a turn would test the beams ahead: the direction of the nearest surface, in the fixed frame. */
+  surfaceYawRad?: number;
 }
 
 function endOf({ scan }: Turn, beam: number, rangeM = scan.ranges[beam]): Vec3 {
@@ -108,109 +114,159 @@ function readingsOf(turn: Turn, radiusM: number): Reading[] {
   }
 
   const isReturn = (beam: number): boolean => readings[beam] === 'speck' || readings[beam] === 'surface';
-  for (let beam = 0; beam < ranges.length; beam++) {
+  const after = (beam: number, steps: number): number =>
+    turn.isAllRound ? (beam + steps) % ranges.length : beam + steps;
+  for (const beam of [...readings.keys()].filter(isReturn)) {
+    const [next, third] = [after(beam, 1), after(beam, 2)];
     const linkM = LINK.baseM + LINK.steps * stepRad * ranges[beam];
-    for (let next = beam + 1; isReturn(beam) && next <= beam + LINK.beams; next++)
-      if (isReturn(next) && Math.abs(ranges[next] - ranges[beam]) < linkM) readings[beam] = readings[next] = 'surface';
+    for (const other of [next, third].filter(isReturn))
+      if (Math.abs(ranges[other] - ranges[beam]) < linkM) readings[beam] = readings[other] = 'surface';
+    // A wall that is seen at a glancing angle has its returns far apart, but in a line.
+    const offLineShare = Math.abs(ranges[next] / ranges[beam] + ranges[next] / ranges[third] - 2);
+    if (isReturn(next) && isReturn(third) && offLineShare < LINK.offLineShare)
+      readings[beam] = readings[next] = readings[third] = 'surface';
   }
   return readings;
 }
 
-const shareOf = (run: Run, test: (beam: number) => boolean): number => run.filter(test).length / run.length;
+const bearingOf = (turn: Turn, beam: number): number => yawOf(rotate(turn.baseFromSensor, endOf(turn, beam, 1)));
+const binOf = ([x, y]: Vec3): number => columnOf(x, y, BINS);
 
-/**
- * Some drivers write +Infinity for a failed beam. Open space beside or between things is believed. One wide gap, cut
- * out of walls that are well in range and otherwise enclose the robot, is how a cover looks.
- */
-function isLoneGap(turn: Turn, readings: Reading[], gap: Run): boolean {
-  const { scan, stepRad } = turn;
-  const edges = edgesOf(turn, gap);
-  const surfaces = readings.filter((reading) => reading === 'surface').length;
-  const otherOpenings = runsOf(turn, (beam) => readings[beam] === 'open').filter(
-    (run) => run.length * stepRad >= LONE.minOtherRad && !gap.includes(run[0]),
-  );
-  return (
-    gap.length > 2 * otherOpenings.flat().length &&
-    2 * Math.PI - gap.length * stepRad >= LONE.minRestRad &&
-    surfaces >= LONE.minRestShare * (readings.length - gap.length) &&
-    edges.length === 2 &&
-    edges.every((beam) => scan.ranges[beam] <= RECEDING_SHARE * turn.maxM) &&
-    planarDistance(endOf(turn, edges[0]), endOf(turn, edges[1])) > LONE.minWidthM
-  );
+const wideRunsOf = (turn: Turn, minRad: number, isIn: (beam: number) => boolean): Run[] =>
+  runsOf(turn, isIn).filter((run) => run.length * turn.stepRad >= minRad);
+
+/** Whether a wall runs out of range into beams that say nothing, which shows what the driver means by them. */
+function recedesIntoSilence(turn: Turn, readings: Reading[]): boolean {
+  return wideRunsOf(turn, MIN_GAP_RAD / 2, (beam) => readings[beam] === 'silent')
+    .flatMap((run) => edgesOf(turn, run))
+    .some((beam) => readings[beam] !== 'speck' && turn.scan.ranges[beam] > RECEDING_SHARE * turn.maxM);
 }
 
-function sectorFinding(topic: string, turn: Turn, readings: Reading[], sector: Run): Finding {
-  const { scan, stepRad, baseFromSensor } = turn;
-  const bearingOf = (beam: number): number => yawOf(rotate(baseFromSensor, endOf(turn, beam, 1)));
-  const isAhead = sector.some((beam) => Math.abs(bearingOf(beam)) < SECTOR.aheadRad);
-  const isOutOfRange = edgesOf(turn, sector).some(
-    (beam) => readings[beam] === 'surface' && scan.ranges[beam] > RECEDING_SHARE * turn.maxM,
+/** A cover would need a window just there to show such a thing, so the robot may go round it without a test. */
+function beamsBesideLoneThing(turn: Turn, gaps: Run[], radiusM: number): number[] {
+  const inGaps = new Set(gaps.flat());
+  const isInTheWay = (beam: number): boolean => {
+    const [aheadM, leftM] = apply(turn.baseFromSensor, endOf(turn, beam));
+    return aheadM > 0 && Math.abs(leftM) < radiusM;
+  };
+  const thing = wideRunsOf(turn, LONE.minRad, (beam) => !inGaps.has(beam)).find(
+    (run) => run.length * turn.stepRad <= LONE.maxRad && run.some(isInTheWay),
   );
-  const middleDeg = degrees(bearingOf(sector[sector.length >> 1]));
-  const where = isAhead
+  if (!thing) return [];
+  const middleRad = bearingOf(turn, thing[thing.length >> 1]);
+  const reachRad = (thing.length * turn.stepRad) / 2 + LONE.besideRad;
+  return [...inGaps].filter((beam) => Math.abs(bearingOf(turn, beam) - middleRad) < reachRad);
+}
+
+const isAhead = (turn: Turn, run: Run): boolean =>
+  run.some((beam) => Math.abs(bearingOf(turn, beam)) < SECTOR.aheadRad);
+
+function sectorFinding(topic: string, turn: Turn, readings: Reading[], sector: Run): Finding {
+  const middleDeg = degrees(bearingOf(turn, sector[sector.length >> 1]));
+  const where = isAhead(turn, sector)
     ? 'ahead of the robot'
     : `around ${Math.abs(middleDeg).toFixed(0)}° to the robot's ${middleDeg > 0 ? 'left' : 'right'}`;
-  const mayBeOpen = sector.some((beam) => readings[beam] === 'open');
-  const advice = `check that nothing covers it${mayBeOpen ? '. If that is open space, move or turn the robot a little' : ''}`;
+  const has = (reading: Reading): boolean => sector.some((beam) => readings[beam] === reading);
+  let advice = 'check that nothing covers it.';
+  if (has('open')) advice += ' If that is open space, turn the robot so that those beams pass over something.';
+  else if (has('silent')) advice += ' If its driver writes 0 or NaN for out of range, convert that to +Infinity.';
   return finding(
-    isAhead && !isOutOfRange ? 'error' : 'warning',
+    isAhead(turn, sector) ? 'error' : 'warning',
     'lidar',
-    `The lidar on ${topic} measures nothing over ${degrees(sector.length * stepRad).toFixed(0)}° ${where}; ${advice}.`,
+    `The lidar on ${topic} measures nothing over ${degrees(sector.length * turn.stepRad).toFixed(0)}° ${where}; ${advice}`,
   );
 }
 
 export class SectorWatch {
-  /** The readings of the last scan. A gap that was not believed counts as the surfaces that it may hide. */
-  #last: Reading[] = [];
-  /** A gap that is not believed, and where the robot was when it appeared. */
-  #suspect?: { gap: Run; fixedFromBase: Rigid };
+  /** By bin: true once its beams have met a surface, and false once they have missed one. */
+  readonly #works = new Map<number, boolean>();
+  /** The surfaces of the last scans, in the frame of each, oldest first. */
+  #recent: { lidar: LidarCapture; surfaces: { end: Vec3; widthM: number }[] }[] = [];
+  /** What the driver has been seen to write for a beam that met nothing. */
+  #outOfRange?: 'infinity' | 'silence';
 
-  sectorsOf(scan: LaserScan, { topic, fixedFromBase, fixedFromSensor }: LidarCapture, radiusM: number): Sectors {
+  sectorsOf(scan: LaserScan, lidar: LidarCapture, { robot }: Settings): Sectors {
     const stepRad = Math.abs(scan.angle_increment);
     const isAllRound = (scan.ranges.length + 1) * stepRad >= 2 * Math.PI;
     const maxM = scan.range_max > (scan.range_min || 0) ? scan.range_max : Infinity;
-    const turn = { scan, stepRad, maxM, isAllRound, baseFromSensor: compose(invert(fixedFromBase), fixedFromSensor) };
-    const readings = readingsOf(turn, radiusM);
-    const surfaces = readings.filter((reading) => reading === 'surface').length;
-    if (surfaces * stepRad < MIN_SURFACE_RAD) return { isBlind: true, doubted: [] };
+    const baseFromSensor = compose(invert(lidar.fixedFromBase), lidar.fixedFromSensor);
+    const turn = { scan, stepRad, maxM, isAllRound, baseFromSensor };
+    const readings = this.#inDriversTerms(turn, readingsOf(turn, robot.radius));
+    const surfaces = [...readings.keys()].filter((beam) => readings[beam] === 'surface');
+    const ranges = Float32Array.from(scan.ranges, (rangeM, beam) => (readings[beam] === 'open' ? Infinity : rangeM));
 
-    const wideRuns = (isIn: (reading: Reading) => boolean): Run[] =>
-      runsOf(turn, (beam) => isIn(readings[beam])).filter((run) => run.length * stepRad >= SECTOR.minRad);
-    const dead = wideRuns((reading) => reading !== 'surface' && reading !== 'open').filter(
-      (run) => shareOf(run, (beam) => readings[beam] === 'speck') < 0.5,
+    // Learn which beams work.
+    const bins = readings.map((_, beam) => binOf(endOf(turn, beam, 1)));
+    const gaps = wideRunsOf(turn, MIN_GAP_RAD, (beam) => readings[beam] !== 'surface');
+    const earlierM = this.#earlierWidthsM(turn, surfaces, lidar, robot.speed);
+    for (const gap of gaps) {
+      const gapBins = [...new Set(gap.map((beam) => bins[beam]))];
+      const vanishedM = gapBins.reduce((sumM, bin) => sumM + earlierM[bin], 0);
+      const share = gapBins.filter((bin) => earlierM[bin] > 0).length / gapBins.length;
+      if (vanishedM > VANISHED.minWidthM || share > VANISHED.minShare)
+        for (const bin of gapBins) this.#works.set(bin, false);
+    }
+    if (surfaces.length * stepRad < MIN_SURFACE_RAD) return { isBlind: true, ranges };
+    for (const beam of surfaces) this.#works.set(bins[beam], true);
+    for (const beam of beamsBesideLoneThing(turn, gaps, robot.radius))
+      if (!this.#works.has(bins[beam])) this.#works.set(bins[beam], true);
+
+    // Doubt the others.
+    const isOpen = (beam: number): boolean => readings[beam] === 'open';
+    const doubted = wideRunsOf(turn, MIN_GAP_RAD, (beam) => !this.#works.get(bins[beam])).filter((run) =>
+      run.some(isOpen),
     );
-    const gap = wideRuns((reading) => reading !== 'surface')
-      .filter((run) => shareOf(run, (beam) => readings[beam] === 'open') >= MIN_OPEN_SHARE)
-      .find((run) => this.#isSudden(run, stepRad) || isLoneGap(turn, readings, run));
-    const doubted = gap && !this.#isOpening(gap, stepRad, fixedFromBase) ? gap : undefined;
-    this.#suspect = doubted && (this.#suspect ?? { gap: doubted, fixedFromBase });
-    this.#last = [...readings];
-    for (const beam of doubted ?? []) this.#last[beam] = 'surface';
+    for (const beam of doubted.flat().filter(isOpen)) ranges[beam] = NaN;
 
-    const findings = [...dead, ...(doubted ? [doubted] : [])]
-      .toSorted((a, b) => b.length - a.length)
-      .map((sector) => sectorFinding(topic, turn, readings, sector));
-    return {
-      isBlind: false,
-      finding: findings.find(({ level }) => level === 'error') ?? findings.at(0),
-      doubted: doubted?.filter((beam) => readings[beam] === 'open') ?? [],
-    };
+    // Beams that are merely untried are worth a word only if they are ahead, or the one hole in the walls.
+    const isOnlyHole = gaps.length === 1 && gaps[0].length * stepRad < Math.PI;
+    const hasFailed = (run: Run): boolean => run.some((beam) => this.#works.get(bins[beam]) === false);
+    const dead = wideRunsOf(turn, SECTOR.minRad, (beam) => readings[beam] !== 'surface' && !isOpen(beam)).filter(
+      (run) => run.filter((beam) => readings[beam] === 'speck').length < run.length / 2,
+    );
+    const named = [...dead, ...doubted.filter((run) => isAhead(turn, run) || hasFailed(run) || isOnlyHole)];
+    named.sort((a, b) => b.length - a.length);
+    const sector = named.find((run) => isAhead(turn, run)) ?? named.at(0);
+    const found = sector && sectorFinding(lidar.topic, turn, readings, sector);
+    if (found?.level !== 'error' || !sector?.some(isOpen)) return { isBlind: false, ranges, finding: found };
+    const offRad = (beam: number): number => Math.abs(bearingOf(turn, beam));
+    const nearest = surfaces.reduce((best, beam) => (offRad(beam) < offRad(best) ? beam : best));
+    const surfaceYawRad = yawOf(rotate(lidar.fixedFromSensor, endOf(turn, nearest)));
+    return { isBlind: false, ranges, finding: found, surfaceYawRad };
   }
 
-  #isSudden(gap: Run, stepRad: number): boolean {
-    const lostShare = shareOf(gap, (beam) => this.#last[beam] === 'surface');
-    return gap.length * stepRad >= SUDDEN.minRad && lostShare > SUDDEN.minShare;
+  /** Some drivers write 0 or NaN for out of range. A few such beams are still lost ones. */
+  #inDriversTerms(turn: Turn, readings: Reading[]): Reading[] {
+    if (Array.from(turn.scan.ranges).includes(Infinity)) this.#outOfRange = 'infinity';
+    else if (!this.#outOfRange && recedesIntoSilence(turn, readings)) this.#outOfRange = 'silence';
+    if (this.#outOfRange !== 'silence') return readings;
+    const silent = new Set(wideRunsOf(turn, MIN_GAP_RAD / 2, (beam) => readings[beam] === 'silent').flat());
+    return readings.map((reading, beam) => (silent.has(beam) ? 'open' : reading));
   }
 
-  /** A cover appears at once, and moves with the lidar. An opening comes into view by degrees, and stays where it is. */
-  #isOpening(gap: Run, stepRad: number, fixedFromBase: Rigid): boolean {
-    if (shareOf(gap, (beam) => this.#last[beam] === 'open') > 0.5) return true;
-    if (!this.#suspect) return false;
-    const before = this.#suspect;
-    const hasMoved =
-      planarDistance(before.fixedFromBase.translation, fixedFromBase.translation) > MOVED.metres ||
-      angleBetween(before.fixedFromBase, fixedFromBase) > MOVED.rad;
-    const changedBeams = new Set(gap).symmetricDifference(new Set(before.gap)).size;
-    return hasMoved && changedBeams * stepRad > 2 * MOVED.edgeRad;
+  /** By bin: how much of the surfaces that were seen a moment ago should show there now. Remembers this scan's. */
+  #earlierWidthsM(turn: Turn, surfaces: number[], lidar: LidarCapture, speed: number): Float32Array {
+    const { scan, stepRad, maxM } = turn;
+    const last = this.#recent.at(-1)?.lidar;
+    if (last && (lidar.stampNs < last.stampNs || odometryJumped(last, lidar, speed))) this.#recent = [];
+    this.#recent.push({
+      lidar,
+      surfaces: surfaces.map((beam) => ({
+        end: endOf(turn, beam),
+        widthM: stepRad * Math.min(scan.ranges[beam], VANISHED.maxRangeM),
+      })),
+    });
+    const isOld = (one?: { lidar: LidarCapture }): boolean =>
+      one !== undefined && toSeconds(lidar.stampNs - one.lidar.stampNs) >= VANISHED.withinS;
+    while (isOld(this.#recent[1]) || this.#recent.length > VANISHED.maxScans) this.#recent.shift();
+
+    const [earlier] = this.#recent;
+    const nowFromEarlier = compose(invert(lidar.fixedFromSensor), earlier.lidar.fixedFromSensor);
+    const widthsM = new Float32Array(BINS);
+    for (const { end, widthM } of earlier.surfaces) {
+      const point = apply(nowFromEarlier, end);
+      if (Math.hypot(...point) < RECEDING_SHARE * maxM) widthsM[binOf(point)] += widthM;
+    }
+    return widthsM;
   }
 }

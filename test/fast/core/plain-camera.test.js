@@ -145,19 +145,22 @@ describe('depth.source scan', () => {
   });
 
   test('avoids what is behind the robot, where the camera has never looked', async () => {
-    const decision = await decide([box('green box', -1.5, 0.1)], { destination: parseDestination('-3,0,base_link') });
+    const walls = [wall(3, 0, 0.1, 9), wall(-4, 0, 0.1, 9)];
+    const decision = await decide([box('green box', -1.5, 0.1), ...walls], {
+      destination: parseDestination('-3,0,base_link'),
+    });
     expect(Math.abs(decision.vias[0].position.y)).toBeGreaterThan(0.4);
   });
 
   test('takes each scan at its own stamp, gives a walker a speed, and clears the cells that it leaves', async () => {
     const world = newWorld();
-    const solidsAt = (t) => [box('person', -2, 1 - 0.8 * t, [0.4, 0.4, 1.7]), wall(-4, 0, 0.1, 9)];
+    const solidsAt = (t) => [box('person', -2, 1 - 0.8 * t, [0.4, 0.4, 1.7]), wall(-4, 0, 0.1, 9), wall(3, 0, 0.1, 30)];
     const shots = Array.from({ length: 21 }, (_, i) => {
       const shot = scanned(world, START_S + i / 10, solidsAt(i / 10), { pose: yawPose([0.02 * i, 0, 0], 0.05 * i) });
       return i % 10 === 0 ? shot : { ...shot, inputs: shot.inputs.filter(({ kind }) => kind !== 'image') };
     });
     const { engine, capture } = (await Array.fromAsync(world.replay(shots, {}, from('scan')))).at(-1);
-    expect(engine.scene.occupied.filter(([x, y]) => x > -3 && y > 0)).toEqual([]);
+    expect(engine.scene.occupied.filter(([x, y]) => x > -3 && x < 2 && y > 0)).toEqual([]);
     expect(engine.objects(capture.stampNs).objects.map(({ velocity }) => length(fromXyz(velocity)))).toEqual([
       expect.closeTo(0.8, 0.5),
     ]);

@@ -20,6 +20,7 @@ import { mountPose } from '../../../src/evaluation/synthetic/render.ts';
 import { noShared, shared, sidewise } from '../../support/files.js';
 import { byDoctor, byNode, byReplay } from '../../support/judges.js';
 import { cloudMessage, pointsOf, scanIn, scanMessage, sweepIn, withLidar } from '../../support/lidars.js';
+import { driveThrough } from '../../support/rooms/drive.js';
 import { box, headerAt, START_S, tfInput, wall, World } from '../../support/world.js';
 
 const BOX = box('blue box', 2, 0, [0.4, 0.4, 0.4]);
@@ -84,6 +85,13 @@ describe('fault 32: a scan that cannot be believed', () => {
       /nothing over 12\d° ahead/,
     ]),
     ['+Infinity over the front 40°', { edit: covered(Infinity, 20) }, /nothing over 4\d° ahead/],
+    ['+Infinity over the front 20°', { edit: covered(Infinity, 10) }, /nothing over 2\d° ahead/],
+    ['+Infinity over the front 200°', { edit: covered(Infinity, 100) }, /nothing over 20\d° ahead/],
+    ...[0, 20, 150].map((openDeg) => [
+      `+Infinity but for 5° around ${openDeg}°`,
+      { edit: (metres, deg) => (Math.abs(deg - openDeg) <= 2 ? metres : Infinity) },
+      /nothing over 355° ahead/,
+    ]),
     ['zero over the front 240°', { edit: covered(0, 120) }, /nothing over 24\d° ahead/],
     ['covered ahead, and mounted backwards', { laser: yawPose([0, 0, 0.2], 2), edit: covered(0, 40, -115) }, /ahead/],
     ['in millimetres', { edit: (metres) => 1000 * metres }, /not in metres/],
@@ -177,6 +185,10 @@ describe('a sound scan', () => {
     ['in a hall with one wall in range', { solids: [BOX, wall(0, -2, 10, 0.1)] }],
     ['in an aisle with open ends', { solids: [BOX, ...corridor(7)] }],
     ['in a room that is larger than its range', shortRange],
+    ...[0, NaN].map((value) => [
+      `with ${value} for out of range`,
+      { ...shortRange, edit: (metres) => (metres < 3.5 ? metres : value) },
+    ]),
     ['with posts that hide a few beams', { edit: (metres, deg) => ((deg + 360) % 30 < 4 ? 0.13 : metres) }],
   ])('gives a route round the box %s, and no warning', async (_, how) => {
     const shots = times(3, (i) => scanned(i, how));
@@ -201,9 +213,9 @@ describe('a sound scan', () => {
 
   test('is believed about the mouth of a garage once the robot has turned', async () => {
     const solids = [wall(-1, 0, 0.1, 3), wall(0.5, 1.5, 3, 0.1), wall(0.5, -1.5, 3, 0.1)];
-    const shots = times(8, (i) => scanned(i, { solids, pose: yawPose([0, 0, 0], 0.04 * Math.min(i, 4)) }));
+    const shots = times(8, (i) => scanned(i, { solids, pose: yawPose([0, 0, 0], 0.2 * Math.min(i, 5)) }));
     const { decisions } = await byReplay(shots, jobOf('scan'));
-    expect(decisions[0]).toMatchObject(refusal(/move or turn the robot a little/));
+    expect(decisions[0]).toMatchObject(refusal(/turn the robot so that those beams pass over something/));
     expect(decisions[7].status).toBe('ok');
   });
 
@@ -211,6 +223,75 @@ describe('a sound scan', () => {
     const shots = times(21, (i) => scanned(i, { solids: [box('person', 2, 1 - 0.1 * i, [0.4, 0.4, 1.7])] }));
     const { scenes } = await byReplay(shots, jobOf('scan'));
     expect(scenes[20].occupied.filter(([, y]) => y > -0.6)).toEqual([]);
+  });
+});
+
+describe('beams ahead that have never met anything', () => {
+  const withRanges = (edit, fields) => (scan) => ({
+    ...scan,
+    ...fields,
+    ranges: scan.ranges.map((metres, beam) => edit(metres, beam > 180 ? beam - 360 : beam)),
+  });
+  const upTo = (maxM, beyond) => withRanges((metres) => (metres < maxM ? metres : beyond), { range_max: maxM });
+  const threeQuarters = (scan) => ({
+    ...scan,
+    angle_min: radians(-135),
+    ranges: times(271, (beam) => scan.ranges[(beam + 225) % 360]),
+  });
+
+  async function drive(solids, editScan, task) {
+    const goal = task ? { task } : { task: { destination: parseDestination('4,0,odom') }, destination: [4, 0] };
+    const mount = { position: [0.15, 0, 0.4], pitch: 6 };
+    const room = { ...goal, solids, editScan, mount, camera: pinhole(160, 120, 70), pits: [], walkers: [] };
+    return driveThrough({ ...room, random: seededRandom(1) }, { parameters: { 'depth.source': 'scan' } });
+  }
+
+  const DOOR = [wall(-2, 0, 0.1, 6), ...[1, -1].flatMap((y) => [wall(0, 3 * y, 4, 0.1), wall(2, 1.95 * y, 0.1, 2.1)])];
+  test.each([
+    ['from the corner of a hall', [wall(-1, 0, 0.1, 60), wall(0, -1, 60, 0.1)]],
+    ['through a wide door into a hall', DOOR],
+    [
+      'out of a corridor, with three quarters of a turn',
+      [wall(-4, 1, 10, 0.1), wall(-4, -1, 10, 0.1), wall(3, 8, 6, 0.1)],
+      threeQuarters,
+    ],
+    ['with only a pillar behind it', [box('pillar', -3, 1, [0.3, 0.3, 2])]],
+    ['to the one small thing in a hall', [box('blue box', 5, 0.2, [0.3, 0.3, 0.5])], undefined, { target: 'blue box' }],
+    ['round a box, with 0 for out of range', [box('blue box', 3, 0.6), ...WALLS], upTo(3.5, 0)],
+    ['with NaN for out of range', WALLS, upTo(4, NaN)],
+  ])('are proved by a turn, and the robot drives %s', async (_, solids, editScan, task) => {
+    expect((await drive(solids, editScan, task)).verdict).toBe('reached');
+  });
+
+  test.each([
+    ['+Infinity over the front 200°', ROOM, withRanges(covered(Infinity, 100))],
+    ['+Infinity but for 5° at the rear', ROOM, withRanges((metres, deg) => (deg > 175 ? metres : Infinity))],
+    ['+Infinity over the front 30°, in a hall', [BOX, wall(0, -2, 10, 0.1)], withRanges(covered(Infinity, 15))],
+    ['zero ahead and for out of range', ROOM, (scan) => withRanges(covered(0))(upTo(3.5, 0)(scan))],
+  ])('fail the turn, and the robot stays as it stood, with %s', async (_, solids, editScan) => {
+    const { decision, drivenM, trail } = await drive(solids, editScan);
+    expect(decision).toMatchObject(refusal(/lidar on \/scan measures nothing over \d+° ahead/));
+    expect(drivenM).toBe(0);
+    expect(Math.abs(Math.sin(trail.at(-1).yawRad / 2))).toBeLessThan(0.16);
+  });
+
+  test('give a parked robot the cause, a turn on the spot for a while, and the cause again', async () => {
+    const shots = times(20, (i) => scanned(5 * i, { edit: covered(Infinity, 100) }));
+    for (const run of [byReplay, byNode]) {
+      const { decisions } = await run(shots, jobOf('scan'));
+      expect(decisions[5]).toMatchObject(refusal(/nothing over 201° ahead/));
+      expect(decisions[8]).toMatchObject({ status: 'ok', vias: [], goal: { position: { x: 0, y: 0 } } });
+      expect(decisions[19]).toMatchObject(refusal(/nothing over 201° ahead/));
+    }
+  });
+
+  test('do not move a robot that is at its goal', async () => {
+    const shots = times(12, (i) => scanned(5 * i, { edit: i > 0 ? covered(Infinity) : undefined }));
+    const { decisions } = await byReplay(shots, {
+      ...jobOf('scan'),
+      task: { destination: parseDestination('0,0,odom') },
+    });
+    expect(new Set(decisions.map(({ status }) => status))).toEqual(new Set(['reached', 'no_depth']));
   });
 });
 

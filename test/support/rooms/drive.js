@@ -40,11 +40,12 @@ function photograph(room, solids, { x, y, yawRad }) {
   return { ...shoot(room, solids, room.camera, eye, yawRad, pitchRad), solids, eye };
 }
 
-function scanIn(solids, { x, y, yawRad }, { stampNs, fixedFromBase }, { random }) {
+/** A room's `editScan` changes each message, as another lidar or a faulty one would. */
+function scanIn(solids, { x, y, yawRad }, { stampNs, fixedFromBase }, { random, editScan = (scan) => scan }) {
   const ranges = scanOf(solids, [x, y, LIDAR_HEIGHT_M], yawRad).map((metres) => metres + 0.02 * (random() - 0.5));
   const message = { ranges, angle_min: 0, angle_increment: Math.PI / 180, range_min: 0.12, range_max: 12 };
   const fixedFromSensor = compose(fixedFromBase, yawPose([0, 0, LIDAR_HEIGHT_M], 0));
-  return { stampNs, topic: '/scan', message, fixedFromSensor, fixedFromBase };
+  return { stampNs, topic: '/scan', message: editScan(message), fixedFromSensor, fixedFromBase };
 }
 
 /** Whether some part of each thing that the robot could touch crosses the scan's plane. */
