@@ -3,12 +3,14 @@ import { bottomOf, distanceToPolygon, footprint, planarDistance, spanOf, topOf }
 import { dot, leftOf, level, minus, plus, rotate, type Vec3 } from '../geometry/rigid.ts';
 import type { PlacedName, Relation } from '../language/place.ts';
 import type { WorldModel } from '../mapping/world-model.ts';
+import { backProject, pointAt } from '../perception/cloud.ts';
 import { stands } from '../perception/plane.ts';
+import { SURFACE } from '../perception/scan.ts';
 import type { Track } from '../tracking/track.ts';
 import { uprightOfFrame } from './search.ts';
 import { GROUNDING } from './thresholds.ts';
 
-const { maxGapM, maxGapSpans, minOffCentreRad, minOffCentreM, tieShare } = GROUNDING.places;
+const { maxGapM, maxGapSpans, minOffCentreRad, minOffCentreM, tieShare, maxWallGapM } = GROUNDING.places;
 
 /** From where left and right are meant. */
 export interface Viewpoint {
@@ -68,6 +70,37 @@ function holds(relation: Relation, thing: Track, anchor: Track, { at }: Viewpoin
   }[relation];
 }
 
+/** To the nearest wall in view. Only what rises above the thing counts, since depth takes long furniture for a wall. */
+function wallGapM({ box }: Track, { frame, scan }: WorldModel): number {
+  const cloud = backProject(frame, Infinity);
+  const outline = footprint(box);
+  const topM = topOf(box);
+  let leastM = Infinity;
+  for (const [cell, surface] of scan?.surfaces.entries() ?? [])
+    if (surface === SURFACE.wall && cloud[cell * 3 + 2] > topM)
+      leastM = Math.min(leastM, distanceToPolygon(pointAt(cloud, cell), outline));
+  return leastM;
+}
+
+/** On the floor, or on another thing. */
+function rests({ id, box, errorM }: Track, { support, visible, tracks }: WorldModel): boolean {
+  const carries = (other: Track): boolean =>
+    bottomOf(other.box) < bottomOf(box) &&
+    topOf(other.box) > bottomOf(box) - errorM &&
+    distanceToPolygon(box.centre, footprint(other.box)) < errorM;
+  return stands(box, support) || Boolean(visible.get(id)?.isOnLevel) || tracks.some(carries);
+}
+
+/** Only a thing that is flush with its wall has a normal. A television may stand out on an arm. */
+const isOnWall = (thing: Track, world: WorldModel): boolean =>
+  thing.wallNormal !== undefined || (!rests(thing, world) && wallGapM(thing, world) < maxWallGapM);
+
+function thingsByWall(things: Track[], world: WorldModel): Track[] {
+  const gapsM = new Map(things.map((thing) => [thing, thing.wallNormal ? 0 : wallGapM(thing, world)]));
+  const near = things.filter((thing) => gapsM.get(thing)! < maxWallGapM);
+  return least(near, (thing) => gapsM.get(thing)!);
+}
+
 /** None, one, or several that fit equally well. */
 export function thingsAt(
   place: PlacedName,
@@ -90,6 +123,8 @@ export function thingsAt(
   const leftM = (thing: Track): number => bearingRad(thing) * Math.min(...things.map(rangeM));
   const { extreme } = place;
   if (extreme === 'on the floor') return things.filter(({ box }) => stands(box, world.support));
+  if (extreme === 'on the wall') return things.filter((thing) => isOnWall(thing, world));
+  if (extreme === 'by the wall') return thingsByWall(things, world);
   if (extreme === 'nearest' || extreme === 'farthest')
     return least(things, (thing) => (extreme === 'nearest' ? 1 : -1) * rangeM(thing));
 

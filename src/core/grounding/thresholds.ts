@@ -18,6 +18,8 @@ export const GROUNDING = {
     /** "Next to" is within this distance, and within this many times the size of the larger thing. */
     maxGapM: 1,
     maxGapSpans: 2,
+    /** The widest gap behind a thing that is on a wall or by it. */
+    maxWallGapM: 0.6,
     /** A thing is clearly to one side beyond either of these. */
     minOffCentreRad: 0.1,
     minOffCentreM: 0.5,

@@ -2,13 +2,13 @@
 
 /** As `wordsOf` gives them, with no accents on Latin letters. */
 const WORDS = {
-  german: `links linke[mnrs]? recht(?:s|e[mnrs]?) neben hinter\\w* vor vorne? vorder\\w* unter(?:e[mnrs]?)? uber ober(?:e|st)\\w* oben
-    unten hinten auf am im bei beim zwischen gegenuber mitte mittler\\w+ nahe? naher\\w* nachst\\w+ entfernt\\w* ende ecke
+  german: `linke[mnrs]? recht(?:s|e[mnrs]?) neben hinter\\w* vor vorne? vorder\\w* unter(?:e[mnrs]?)? ober(?:e|st)\\w* oben
+    unten hinten auf bei beim zwischen gegenuber mitte mittler\\w+ nahe? naher\\w* nachst\\w+ entfernt\\w* ende ecke
     (?:erst|zweit|dritt|viert|letzt|ander|gross(?:t|er)|klein(?:st|er))e[mnrs]? zwei drei`,
-  french: `gauche droite? pres proche loin eloignee? derriere devant sous sur dessus dessous dans entre milieu cote fond
-    premiere? deuxieme seconde troisieme derniere? autre plus moins deux trois`,
+  french: `gauche droite? pres proche eloignee? derriere devant dessus dessous entre milieu
+    premiere deuxieme seconde troisieme derniere? autre moins deux trois`,
   spanish: `izquierd[ao] derech[ao] cerca cercan[ao] lejos lejan[ao] detras delante debajo encima sobre junto lado medio centro
-    fondo frente primer[ao] segund[ao] tercer[ao]? ultim[ao] otr[ao] mas menos`,
+    fondo frente primer[ao] segund[ao] tercer[ao]? ultim[ao] otr[ao] menos`,
   italian:
     'sinistr[ao] destr[ao] vicin[ao] lontan[ao] dietro davanti sotto sopra accanto tra mezzo prim[ao] secondo terz[ao] altr[ao] piu',
   portuguese:
@@ -18,10 +18,23 @@ const WORDS = {
   russian: `с?лев[а-я]* с?прав[а-я]* налево направо рядом около возле у за на под над перед между ближ[а-я]* дальн[а-я]* средн[а-я]*
     перв[а-я]* втор[а-я]* трет[а-я]* последн[а-я]* друг[а-я]+ сам[а-я][а-я] лів[а-яі]* зліва ліворуч`,
   leftAndRight: `lew(?:ej|[aeoy]) praw(?:ej|[aeoy]) v?levo v?pravo vanst(?:er|ra) hoger hogra venstre h[oø][jy]re vasemm\\w+ oikea\\w*
-    soldaki sagdaki kiri kanan ben stanga dreapta`,
+    soldaki sagdaki kiri kanan stanga dreapta`,
 };
 
-export const FOREIGN_PLACE_WORD = new RegExp(`^(?:${Object.values(WORDS).join(' ').split(/\s+/).join('|')})$`);
+/** These also occur in English names, such as "plus sign" and "pork loin", so they count only in their own grammar. */
+const IN_CONTEXT = [
+  '(?:(?<= )(?:am|im|uber|sous|sur|dans)(?= )|(?:sous|sur|dans|uber)(?= (?:l[ae]?|les|une?|de[mnr]) )|^(?:am|im)(?= ))(?! (?:radio|fm|vide|chef)\\b)',
+  '(?<!\\b(?:cuff|chain|sausage|golf) )links',
+  '(?<=\\b(?:l[ae]|les|au|du|a|plus) )(?:plus|loin|fond|cote|premier)',
+  '(?:loin|fond|cote)(?= (?:de|du|des) )|^premier(?! league)',
+  'plus(?= (?:grand|petit|gros|haut|bas|long|large))|(?<!\\bx )mas',
+  'ben(?= (?:trai|phai|canh|trong|ngoai|tren|duoi))',
+];
+
+/** For the words of a name, joined by spaces. One before an "s" is an owner, as in "Kiri's desk". */
+export const FOREIGN_PLACE_WORD = new RegExp(
+  `(?<![^ ])(?:${[...Object.values(WORDS).join(' ').split(/\s+/), ...IN_CONTEXT].join('|')})(?![^ ]| s )`,
+);
 
 /** For Chinese, Japanese, Korean and Thai, where such a word is not set apart by spaces. */
 export const FOREIGN_PLACE_SIGNS = new RegExp(

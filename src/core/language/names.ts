@@ -1,8 +1,9 @@
 // Checks a name before it is searched for. A locator sees what a thing looks like, and geometry checks the places that
 // `placeIn` reads. Any other word of place, order, number, comparison or negation would have no effect, so it is refused.
+import { withoutCompounds } from './compounds.ts';
 import { FOREIGN_PLACE_SIGNS, FOREIGN_PLACE_WORD, UNLISTED_SCRIPT } from './foreign-words.ts';
-import { negationIn } from './negation.ts';
-import { plainNamesIn, WORN } from './place.ts';
+import { CONTRACTION, negatesAt } from './negation.ts';
+import { plainNamesIn } from './place.ts';
 import { plainLetters, wordsOf } from './words.ts';
 
 const anyOf = (words: string): RegExp => new RegExp(`^(?:${words.trim().split(/\s+/).join('|')})$`);
@@ -24,50 +25,41 @@ const UNCHECKED = [
     hundred thousand dozen both all every each either several`),
   // Comparison.
   anyOf(`
-    more less least better best worse \\w*most (?!\\w*rest$(?<!(?:nea|clea|fai)rest)|(?:ch|gu|qu|harv|t|v|n|p|z)est$)\\w+est
+    more less least better best worse (?!almost)\\w*most
+    (?!\\w*(?:rest(?<![aiu]rest)|quest|chest)$|(?:gu|harv|prot|cont|hon|dig|manif|pri|t|v|n|p|z)est$)\\w+est
     (?:bigg|larg|small|tall|short|long|wid|narrow|high|near|clos|farth|furth|heavi|dark|bright|thick|old|new|young|saf|empti|full|deep)er`),
-  FOREIGN_PLACE_WORD,
 ];
-
-const COLOR = '(?:(?:dark|light) )?(?:black|white|red|blue|green|yellow|gr[ae]y|brown|pink|purple|orange|beige)';
-
-/** Such a word is part of what a thing is called, or of what it looks like, in these. */
-const DESCRIPTIVE = new RegExp(
-  `(?<![^ ])(?:${[
-    '(?:front|back|side) (?:door|desk|gate|entrance)|(?:side|end|corner) (?:table|board|sofa|desk|cabinet|shelf|unit|chair)',
-    '(?:front|top) load\\w*|back (?:pack|rest)|top hat|(?:table|counter|desk|work|lap|stove|tank|bottle|roll|glass) top|book ends?',
-    'first aid|second hand|(?:in|out) tray|all purpose|to go (?:cup|box)|no \\w+ sign|(?:door|dog|bird) closer|7 up|wd 40',
-    '(?:pick|push|pull|pop|roll|fold|folded|rolled|make|stand|step|sit|wind|washing) up|upside down|(?:built|walk|plug|check|drive) in',
-    '(?:\\d+ )?(?:\\d+|two|three|four|five|six) (?:lit(?:re|er)|l|ml|oz|gallon|kg|lb|inch|seat(?:er)?|drawer|tier|pack|wheel(?:ed)?|legged|way)(?= )',
-    'with (?:\\d+|two|three|four|five|six)|on (?:wheels|legs)|(?:on|in) (?:it|them)$|on top$',
-    `in (?:${WORN}|${COLOR})`,
-  ].join('|')})(?![^ ])`,
-  'g',
-);
 
 /** After a noun, these say how or when to go, or that the way is shut. */
 const STRAY = anyOf(`
-  (?!(?:\\w*fly|jelly|belly|dolly|trolly|holly|lolly|lily|doily|family|assembly|supply|ply|gully)$)\\w+ly
+  (?!(?:(?!ful|whol)[^aeiou]+[aeiou]lly|\\w*(?:fly|poly)|supply|ply|lily|emily|doily|family|assembly|italy|july)$)\\w+ly
   fast faster slow slower quick quiet gentle soon today tonight sometime sideways care caution haste hurry speed
   blocked shut danger dangerous unsafe impossible bad wrong`);
 
 /** The word at the end of a name that belongs to the sentence around it, or a negation anywhere in it. */
 export function strayWordIn(name: string): string | undefined {
-  const words = wordsOf(name);
+  const words = wordsOf(
+    plainLetters(name)
+      .replace(CONTRACTION, '$1 not')
+      .replace(/\b(?:no|do not)[- ]\w+ sign\b/, 'sign'),
+  );
   if (words.length > 1 && STRAY.test(words.at(-1)!)) return words.at(-1);
   const negated = /\bnon[- ](?!stick|slip)\w+|(?<![^ ])[!~]\w+/.exec(name)?.[0];
-  return negated ?? negationIn(plainLetters(name).replace(/\bno[- ]\w+ sign\b/, 'sign'));
+  return negated ?? words.find((_, i) => negatesAt(words, i));
 }
 
 function uncheckedWordIn(plainName: string): string | undefined {
-  const words = wordsOf(plainName).join(' ').replace(DESCRIPTIVE, 'a').split(' ');
-  return words.find((word) => UNCHECKED.some((list) => list.test(word))) ?? FOREIGN_PLACE_SIGNS.exec(plainName)?.[0];
+  const rest = withoutCompounds(plainName);
+  const english = rest.split(' ').find((word) => UNCHECKED.some((list) => list.test(word)));
+  return english ?? FOREIGN_PLACE_WORD.exec(rest)?.[0] ?? FOREIGN_PLACE_SIGNS.exec(plainName)?.[0];
 }
 
 const MAX_PARTS = 4;
 
 /** Why the name cannot be searched for, if it cannot. */
 export function problemWithName(name: string): string | undefined {
+  // Alone, such a word is the thing itself, and not its place.
+  if (/^(?:edge|corner)s?$/.test(name)) return undefined;
   const stray = strayWordIn(name);
   if (stray) return `a search cannot follow the word "${stray}"`;
   const plainNames = plainNamesIn(name);

@@ -1,5 +1,5 @@
 // The words that rule something out. The grammar reads a few of them, and text that holds any other is refused.
-import { plainLetters, wordsOf } from './words.ts';
+import { BEFORE_A_NOUN, plainLetters, wordsOf } from './words.ts';
 
 const AUXILIARY = 'do|does|did|ca|can|wo|sha|ai|is|are|was|were|has|have|had|must|should|would|could|might|need|ought';
 /** With any mark for the apostrophe, or none, before or after the n: "don`t", "do'nt", "don t". */
@@ -16,19 +16,38 @@ const NEGATIONS = new Set(
 const NEGATING_SIGNS =
   /[¬≠❌✗✘🚫⛔]|不(?![锈鏽銹倒粘])|[别別](?![针針墅])|非(?!洲)|[没沒勿禁]|除了|以外|ない|아닌|말고|없는|ไม่/u;
 
-const lettersOf = (word: string): string =>
-  word
-    .replace(/(.)\1+/g, '$1')
-    .split('')
-    .sort()
-    .join('');
-/** Letters that are swapped or doubled, as in "nto" and "dontt", still make these words. */
-const MISTYPED = new Set(['not', 'dont', 'never', 'avoid', 'without'].map(lettersOf));
+const withSingleLetters = (word: string): string => word.replace(/(.)\1+/g, '$1');
+const swappedAt = (word: string, i: number): string =>
+  word.slice(0, i) + word.charAt(i + 1) + word[i] + word.slice(i + 2);
+
+const COMMON = ['not', 'dont', 'never', 'avoid', 'without'];
+/** With two neighbours swapped or a letter doubled, as in "nto" and "dontt", these make no other English word. */
+const MISTYPED = new Set(COMMON.flatMap((word) => word.split('').map((_, i) => withSingleLetters(swappedAt(word, i)))));
 
 /** `word` is in lower case, with no accents. */
-export const isNegation = (word: string): boolean =>
-  NEGATIONS.has(word) || NEGATING_SIGNS.test(word) || (word.length < 9 && MISTYPED.has(lettersOf(word)));
+const isNegation = (word: string): boolean =>
+  NEGATIONS.has(word) || NEGATING_SIGNS.test(word) || (word.length < 9 && MISTYPED.has(withSingleLetters(word)));
 
 /** The first word of the text that rules something out. */
 export const negationIn = (text: string): string | undefined =>
   wordsOf(plainLetters(text).replace(CONTRACTION, '$1 not')).find(isNegation);
+
+/** Some are also nouns or adjectives, as in "the yellow skip" and "refuse sack". The words around them tell which. */
+export function negatesAt(words: string[], i: number): boolean {
+  if (!isNegation(words[i])) return false;
+  if (!/^(?:skip|refuse|barred|sin)$/.test(words[i])) return true;
+  const next = words.at(i + 1) ?? ',';
+  if (words[i] === 'skip' && next === ',') return false;
+  const opensName = i === 0 || BEFORE_A_NOUN.test(words[i - 1]);
+  return !opensName || /^(?:the|an?|left|right)$/.test(next);
+}
+
+const withOneSlip = (word: string): string[] =>
+  word.split('').map((letter, i) => `${word.slice(0, i)}(?:.?|.${letter}|${letter}.)${word.slice(i + 1)}`);
+const LIKE_A_NEGATION = new RegExp(
+  `^(?:${[...COMMON, 'cant', 'cannot', 'wont', 'mustnt', 'shouldnt'].flatMap(withOneSlip).join('|')}|n.{1,3}|d[aeiou]n.{0,3})$`,
+);
+const NOUNS_LIKE_A_NEGATION = /^(?:can|cane|cart|cat|ant|[bcdp]ot|knot|net|nut|nest|note|nail|nook|donut|lever|den)s?$/;
+
+/** Whether it is one slip of the finger from a negation, or sounds like one, as "dunt" and "nae" do. */
+export const mayBeNegation = (word: string): boolean => LIKE_A_NEGATION.test(word) && !NOUNS_LIKE_A_NEGATION.test(word);

@@ -7,7 +7,7 @@ import { plainLetters } from './words.ts';
 const BEFORE_A_SIDE =
   'the|your|its|on|to|not|never|it|go|going|keep|keeping|stay|staying|pass|passing|bear|veer|move|drive|head|a?round|\\d\\w*';
 
-/** Words that ask for nothing that a task would not do anyway. No word of speed, manner, doubt or delay is one. */
+/** Words that ask for nothing that a task would not do anyway. No word of speed, doubt or delay is one. */
 const POLITENESS = new RegExp(
   `(?<![^ ])(?:${[
     '(?:could|can|would|will) you(?: mind| be so kind as to| possibly| be able to)?',
@@ -19,7 +19,7 @@ const POLITENESS = new RegExp(
     'hey|hi|hello|ok|okay|alright|um+|uh+|er+m?|hmm+|whoa|woah|oh|excuse me',
     `(?<!\\b(?:${BEFORE_A_SIDE}) )right (?:now|away)|(?<!right )now|immediately|asap|as soon as (?:you can|possible)`,
     'though|the (?:whole|entire) (?:time|way)|at all times|yourself|whatever you do|somehow|this time|for now|and you are done',
-    'just|simply|directly|safely',
+    'just|simply|directly|(?:very )?(?:safely|carefully)',
     '(?:on|along) (?:the|your) way(?: there)?(?! to)',
   ].join('|')})(?![^ ])`,
   'g',

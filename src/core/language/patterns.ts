@@ -1,6 +1,6 @@
 // Runs the patterns of the grammar. Which words may be in a name is looked up here, once for each word of a text, so
 // that a pattern needs no list of them and stays small.
-import { isNegation } from './negation.ts';
+import { negatesAt } from './negation.ts';
 import { UNIT } from './numbers.ts';
 
 /** No name holds one of these, so a name ends before it. */
@@ -45,9 +45,10 @@ export class Phrase {
   constructor(text: string) {
     this.text = text;
     const codes = [SPACE];
-    for (const word of text.split(' ')) {
+    const words = text.split(' ');
+    for (const [at, word] of words.entries()) {
       NOT_IN_A_NAME.lastIndex = codes.length - 1;
-      if (FUNCTION_WORDS.has(word) || isNegation(word) || NOT_IN_A_NAME.test(text)) codes[codes.length - 1] = TAB;
+      if (FUNCTION_WORDS.has(word) || negatesAt(words, at) || NOT_IN_A_NAME.test(text)) codes[codes.length - 1] = TAB;
       for (let i = 0; i < word.length; i++) codes.push(Math.min(word.charCodeAt(i), LETTER_BEYOND_ASCII));
       codes.push(SPACE);
     }

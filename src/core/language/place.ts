@@ -13,13 +13,13 @@ export type Relation =
   | 'left of'
   | 'right of';
 
+type ByTheRoom = 'on the floor' | 'on the wall' | 'by the wall';
+
 /** `head` is the name without its place. */
-export type PlacedName = { head: string } & (
-  { extreme: Extreme | 'on the floor' } | { relation: Relation; anchor: string }
-);
+export type PlacedName = { head: string } & ({ extreme: Extreme | ByTheRoom } | { relation: Relation; anchor: string });
 
 const EXTREMES: [Extreme | 'on the floor', before: string, after: string][] = [
-  ['nearest', 'nearest|closest|nearer|closer|near', '(?:nearest|closest)(?: to (?:you|the robot))?'],
+  ['nearest', 'nearest|closest|nearer|closer|near|nearby', '(?:nearest|closest)(?: to (?:you|the robot))?'],
   [
     'farthest',
     'farthest|furthest|farther|further|far|most distant',
@@ -32,6 +32,8 @@ const EXTREMES: [Extreme | 'on the floor', before: string, after: string][] = [
   ['middle', 'middle|cent(?:re|er|ral)', 'in the (?:middle|cent(?:re|er))'],
   ['on the floor', '(?!)', 'on the (?:floor|ground)'],
 ];
+
+const WALL = / (?:(?<on>on|in)|next to|near|beside|by|close to|against|along|at) (?:the |a )?wall$/;
 
 const RELATIONS: [Relation, string][] = [
   ['left of', '(?:(?:on|to) the )?left(?: side)? of'],
@@ -48,7 +50,7 @@ const RELATIONS: [Relation, string][] = [
 
 /** After "in", these are a part of what a thing looks like: a person's clothes, or a plant's pot. */
 export const WORN =
-  '(?:(?!(?:with|of|near|next|by) )\\S+ ){0,4}(?:\\S*shirt|jacket|coat|dress|suit|jumper|sweater|hoodie|vest|top|blouse|trousers|pants|jeans|shorts|skirt|uniform|overalls|apron|hat|cap|helmet|glasses|mask|scarf|boots|shoes|clothes|wheelchair|pot|vase|frame)s?';
+  '(?:(?!(?:with|of|near|next|by) )\\S+ ){0,4}(?:\\S*shirt|jacket|coat|dress|suit|jumper|sweater|hoodie|vest|top|blouse|trousers|pants|jeans|shorts|skirt|uniform|overalls|apron|hat|cap|helmet|glasses|mask|scarf|boots|shoes|clothes|scrubs|gown|robe|costume|heels|gloves|sunglasses|vis|wheelchair|pot|vase|frame)s?';
 
 /** Depth takes the first few for the room and not for things, and the others are part of the thing itself. */
 const NO_ANCHOR = new RegExp(
@@ -65,6 +67,12 @@ const BETWEEN = RELATIONS.map(([relation, words]) => ({
 
 const byHead = (a: PlacedName, b: PlacedName): number => a.head.length - b.head.length;
 
+function wallIn(name: string): PlacedName | undefined {
+  const match = WALL.exec(name);
+  if (!match) return undefined;
+  return { head: name.slice(0, match.index), extreme: match.groups!.on ? 'on the wall' : 'by the wall' };
+}
+
 export function placeIn(name: string): PlacedName | undefined {
   for (const { extreme, pattern } of AFTER) {
     const match = pattern.exec(name);
@@ -80,7 +88,8 @@ export function placeIn(name: string): PlacedName | undefined {
   const ranked = BEFORE.flatMap(({ extreme, pattern }) =>
     pattern.test(name) ? { head: name.replace(pattern, ''), extreme } : [],
   );
-  return related.sort(byHead).at(0) ?? ranked.sort(byHead).at(0);
+  // The wall comes last: it belongs to the noun before it, and "nearest" chooses among the things that are on it.
+  return related.sort(byHead).at(0) ?? ranked.sort(byHead).at(0) ?? wallIn(name);
 }
 
 /** The names that a locator is asked for: a name's head and its anchor, if it has a place in it. */

@@ -36,6 +36,7 @@ const PATTERNS = [
     `(?:(?:always|otherwise|else|and|but|,) )*(?<not>(?:never|do not) )?(?:${pattern})(?: otherwise| by default)?$`,
   ),
 );
+const ALWAYS = /\balways\b/i;
 const ONE_NAME = compile(`${PASSED}$`);
 /** "Black and white cats" are one kind. */
 const BETWEEN_NAMES = / (?:, and|, or|,|or|(?<!black )and|and(?! white)) /;
@@ -49,7 +50,7 @@ function rulesIn(text: string): StandingRule[] | undefined {
   if (!groups) return undefined;
   const isReversed = (groups.not !== undefined) !== (groups.kept !== undefined);
   const side = (groups.side === 'left') === isReversed ? 'right' : 'left';
-  const isStrict = groups.not !== undefined || /\balways\b/i.test(text);
+  const isStrict = groups.not !== undefined || ALWAYS.test(text);
   if (!groups.names) return [{ text, side, isStrict }];
   // One more than the limit is enough to be refused for it.
   const listed = groups.names.split(BETWEEN_NAMES, MAX_RULES + 1);
@@ -70,13 +71,15 @@ function textsOf(sentence: string): string[] {
     const [link, next] = others.slice(i, i + 2);
     const mayBeNegated = /and/i.test(link) && negationIn(texts.at(-1)!) && !/^ (?:always|never)/i.test(next);
     if (mayBeNegated) return [sentence];
-    texts.push(next);
+    const isStillAlways =
+      /and/i.test(link) && ALWAYS.test(texts.at(-1)!) && !/^ (?:always|never|otherwise)/i.test(next);
+    texts.push(isStillAlways ? `always${next}` : next);
   }
-  return texts.flatMap((text) =>
-    /\bpass /i.test(text) && !negationIn(text)
-      ? text.split(NEXT_KIND).map((one, i) => (i ? `pass ${one}` : one))
-      : text,
-  );
+  return texts.flatMap((text) => {
+    if (!/\bpass /i.test(text) || negationIn(text)) return text;
+    const verb = ALWAYS.test(text) ? 'always pass' : 'pass';
+    return text.split(NEXT_KIND).map((one, i) => (i ? `${verb} ${one}` : one));
+  });
 }
 
 /** The rules about named things come first, in the order in which they were written. */

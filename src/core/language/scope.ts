@@ -1,5 +1,7 @@
 // Finds where it is unclear how far a negation reaches, or whether a word is one. Each clause alone may still be clear.
 import type { Clause, Spoken } from './clauses.ts';
+import { mayBeNegation } from './negation.ts';
+import { BEFORE_A_NOUN } from './words.ts';
 
 const NEGATED = /^(?:not|without|do not|never) /;
 
@@ -10,11 +12,8 @@ const rulesOut = ({ notSide, excluded, prohibited, shunned, hint }: Clause): boo
   Boolean(notSide ?? excluded ?? prohibited ?? shunned) || NEGATED.test(hint ?? '');
 
 const COMMAND = /^(?:go|get|move|drive|head|come|pass|keep|stay|take|leave|steer|put|make|continue|proceed) /;
-/** Words that cannot end a name, so the word after them is its noun. */
-const BEFORE_A_NOUN =
-  /^(?:the|an?|my|your|our|that|this|to|toward|black|white|red|blue|green|yellow|gr[ae]y|brown|pink|purple|big|large|small|little|tall|wooden|nearest|closest|farthest|leftmost|rightmost)$/;
 
-/** In "go to the sofa dunt pass left of the chair", any unknown word after the noun may be a negation. */
+/** In "go to the sofa dunt pass left of the chair", the word after the noun may be a negation. */
 function endsInDoubt({ says, words }: Spoken): boolean {
   const name = [
     says.target,
@@ -26,8 +25,8 @@ function endsInDoubt({ says, words }: Spoken): boolean {
     says.bare,
     says.from,
   ].find((one) => one && words.endsWith(one));
-  const beforeLast = name?.split(' ').at(-2);
-  return beforeLast !== undefined && !BEFORE_A_NOUN.test(beforeLast) && !/ (?:left|right|you|ahead|there)$/.test(words);
+  const [last, beforeLast] = name?.split(' ').reverse() ?? [];
+  return beforeLast !== undefined && !BEFORE_A_NOUN.test(beforeLast) && mayBeNegation(last);
 }
 
 /** "No" with no pause after it may correct a side or forbid one. Only "on the right no on the left" is sure. */

@@ -9,6 +9,7 @@ import { normalise } from './normalise.ts';
 import { coordinatesIn, metresOf } from './numbers.ts';
 import { doubtAbout } from './scope.ts';
 import { isPlural, isPronoun, withoutDeterminer } from './phrases.ts';
+import { placeIn } from './place.ts';
 
 type Fields = Partial<Omit<Task, 'id'>>;
 type Robot = Pick<EngineOptions, 'frames' | 'robot'>;
@@ -297,7 +298,7 @@ class Reading {
         'it asks for more than one task can hold: one thing to pass, and one way to choose its side',
       );
     // Several things cannot be bound to one role, but the model can say where they are.
-    return avoid && isPlural(avoid)
+    return avoid && isPlural(avoid) && !placeIn(avoid)
       ? { obstacle, hint: `away from the ${avoid}` }
       : { obstacle, avoid, hint: this.hint };
   }

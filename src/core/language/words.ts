@@ -36,6 +36,13 @@ export const wordsOf = (text: string): string[] =>
     .split(/[ -.:-@[-`{-~‒-―]+|(?<!\bw)\//)
     .filter(Boolean);
 
+export const COLOR = '(?:(?:dark|light) )?(?:black|white|red|blue|green|yellow|gr[ae]y|brown|pink|purple|orange|beige)';
+
+/** Words that cannot end a name, so the word after them is a part of it. */
+export const BEFORE_A_NOUN = new RegExp(
+  `^(?:the|an?|my|your|our|that|this|to|toward|${COLOR}|big|large|small|little|tall|wooden|metal|plastic|nearest|closest|farthest|leftmost|rightmost)$`,
+);
+
 export const withArticle = (name: string): string => `${/^[aeio]/.test(name) ? 'an' : 'a'} ${name}`;
 
 /** Such as "2.1 m ahead and 0.4 m to the left". */

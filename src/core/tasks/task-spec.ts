@@ -3,7 +3,7 @@ import { fault, isFault, type Fault } from '../contracts/fault.ts';
 import type { Role, Task } from '../contracts/messages.ts';
 import { fromPose, IDENTITY, normalised, toPose } from '../geometry/rigid.ts';
 import { frameName } from '../geometry/tf-buffer.ts';
-import { readHint, riskyWordIn, type HintReading } from '../language/hint.ts';
+import { readHint, type HintReading } from '../language/hint.ts';
 import { problemWithName } from '../language/names.ts';
 import { isCommand, readSentence } from '../language/sentence.ts';
 import type { EngineOptions } from '../options.ts';
@@ -154,12 +154,8 @@ export function taskSpecOf(task: Task, robotKind: 'mobile' | 'arm'): TaskSpec | 
 
   const viewpoint = frameName(task.viewpoint.trim()).replace(/^(robot|camera)$/i, (word) => word.toLowerCase());
   const standoffM = task.standoff || TASKS.defaultStandoffM[robotKind];
-  const hintReading = kind.sideFrom === 'hint' ? readHint(others.hint) : undefined;
-  const risky = hintReading ? undefined : riskyWordIn(others.hint);
-  if (risky)
-    return bad(
-      `The hint is refused, since it is unclear what "${risky}" asks for; write it as in "keep left", "do not go right" or "not over the cables".`,
-    );
+  const hintReading = kind.sideFrom === 'hint' ? readHint(others.hint, nameOf(task.obstacle)) : undefined;
+  if (isFault(hintReading)) return hintReading;
   return {
     ...others,
     hintReading,

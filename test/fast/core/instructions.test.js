@@ -3,7 +3,7 @@ import { describe, expect, test } from 'vitest';
 import { fault } from '../../../src/core/contracts/fault.ts';
 import { parseDestination } from '../../../src/io/config/tasks.ts';
 import { scriptedEncoder } from '../../support/scripted.js';
-import { ball, box, World } from '../../support/world.js';
+import { ball, box, wall, World } from '../../support/world.js';
 
 const BOX = box('blue box', 2, 0);
 const BALL = ball('red ball', 3.2, 1);
@@ -120,6 +120,29 @@ describe.each(['embedding', 'crops', 'boxes'])('a name with a place, by the %s l
     const inTray = { ...ball('red ball', 0, 0, 0.3), centre: [2.2, -0.8, 0.2] };
     const decision = await find('the red ball in the blue tray', [tray, inTray, ball('red ball', 2, 0.6, 0.3)]);
     expect(targetOf(decision).y).toBeCloseTo(-0.8, 0);
+  });
+
+  describe('by a wall', () => {
+    const at = (solid, z) => ({ ...solid, centre: solid.centre.with(2, z) });
+    const room = [wall(3.55, 0, 0.1, 8), box('green table', 3.15, -1, [0.6, 0.9, 0.5])];
+    const hanging = at(box('red box', 3.38, 0.9, [0.24, 0.4, 0.3]), 0.9);
+    const onTable = at(box('red box', 3.2, -1, [0.25, 0.3, 0.3]), 0.65);
+    const onFloor = box('red box', 3.2, 0.1, [0.3, 0.3, 0.3]);
+    const inTheOpen = box('red box', 2, -0.5, [0.3, 0.3, 0.3]);
+
+    test('finds the one that hangs on it', async () =>
+      expect(targetOf(await find('the red box on the wall', [...room, hanging, onTable, onFloor])).y).toBeCloseTo(
+        0.9,
+        0,
+      ));
+
+    test('does not take one on a table or the floor to be on it', async () =>
+      expect((await find('the red box on the wall', [...room, onTable, onFloor])).status).toBe('not_found'));
+
+    test('finds the one that stands near it, and no other', async () => {
+      expect(targetOf(await find('the red box by the wall', [...room, onFloor, inTheOpen])).x).toBeCloseTo(3.2, 0);
+      expect((await find('the red box by the wall', [...room, inTheOpen])).status).toBe('not_found');
+    });
   });
 
   test('is not found if the thing that gives the place is not, and names that', async () =>

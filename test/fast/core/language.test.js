@@ -84,7 +84,10 @@ test.each([
   ['not on the side without the rug', { kind: 'thing', name: 'rug', isWanted: true }],
   ['behind the walker', { kind: 'mover', name: 'walker', isBehind: true }],
   ['not in front of the trolley', { kind: 'mover', name: 'trolley', isBehind: true }],
-  ['on the other side', undefined],
+  ['on the other side', expect.objectContaining({ status: 'bad_task' })],
+  ['whichever side is free', undefined],
+  ['keep away from the edge', { kind: 'thing', name: 'edge', isWanted: false }],
+  ['not near the edge of the platform', { kind: 'thing', name: 'edge of the platform', isWanted: false }],
   ['whatever looks safest', undefined],
 ])('the hint "%s" is read', (hint, reading) => expect(readHint(hint)).toEqual(reading));
 
@@ -98,6 +101,16 @@ test('rules about named things come before the rule for everything', () =>
     ].map(({ name, ...rule }) => (name ? { name, ...rule } : rule)),
   ));
 
+test.each([
+  ['always pass people on the right, trolleys on the left', [true, true]],
+  ['always pass people on the right and keep left of trolleys', [true, true]],
+  ['always pass people on the right, and otherwise keep left', [true, false]],
+  ['always pass people on the right; keep left', [true, false]],
+  ['pass people on the right, trolleys on the left', [false, false]],
+])('"always" reaches as far as its sentence does: %s', (rules, strict) =>
+  expect(readRules(rules).map(({ isStrict }) => isStrict)).toEqual(strict),
+);
+
 test.each(['be nice to people', 'keep left; keep right'])('the rules "%s" are refused at start-up', (rules) =>
   expect(() => settingsWith({ 'side.rules': rules })).toThrow(/side.rules: .*(not a rule|contradicts)/),
 );
@@ -110,5 +123,8 @@ test.each([
   ['sponge in the tray', { head: 'sponge', relation: 'in', anchor: 'tray' }],
   ['box on the floor by the bed', { head: 'box on the floor', relation: 'next to', anchor: 'bed' }],
   ['person in a green shirt', undefined],
-  ['picture on the wall', undefined],
+  ['picture on the wall', { head: 'picture', extreme: 'on the wall' }],
+  ['chair against the wall', { head: 'chair', extreme: 'by the wall' }],
+  ['nearest picture on the wall', { head: 'picture on the wall', extreme: 'nearest' }],
+  ['chair under the clock on the wall', { head: 'chair', relation: 'under', anchor: 'clock on the wall' }],
 ])('the place in "%s" is read', (name, place) => expect(placeIn(name)).toEqual(place));

@@ -7,6 +7,7 @@ import { isFault } from '../../../src/core/contracts/fault.ts';
 import { readRules } from '../../../src/core/language/rules.ts';
 import { readRequest, taskSpecOf } from '../../../src/core/tasks/task-spec.ts';
 import { ROOT } from '../../support/files.js';
+import { COMPOUNDS, THINGS } from '../../support/everyday-names.js';
 import { settingsWith, taskWith } from '../../support/world.js';
 
 const OPTIONS = settingsWith();
@@ -128,7 +129,14 @@ describe('a negation', () => {
     expect(read('dont go right of the barrel go left of it').side).toBe('left'));
 
   test.each([
+    ...lines('dunt | dinnae | nae | nein | domt | nit | nevee | avoud | skip | refuse | barred').map((word) => ({
+      instruction: `go to the coffee table ${word} pass left of the chair`,
+    })),
     { instruction: 'go to the sofa dunt pass left of the chair' },
+    { instruction: 'go to the sofa skip passing left of the chair' },
+    { instruction: 'pass left of the chair barred' },
+    { obstacle: 'box', hint: 'skip the puddle' },
+    { obstacle: 'box', hint: 'the side that is free of dogs' },
     { instruction: 'do not go to the sofa by passing left of the chair' },
     { instruction: 'pass left of the chair forbidden' },
     { instruction: 'pass the chair, !left' },
@@ -146,12 +154,17 @@ describe('a negation', () => {
 describe('a word that is not followed', () => {
   test.each(
     lines(`
-      slowly | quickly | carefully | gently | cautiously | very slowly | as fast as you can | nice and slow | maybe | perhaps
+      slowly | quickly | gently | cautiously | very slowly | as fast as you can | nice and slow | maybe | perhaps
       I think | when you are ready | when you get a chance | for a moment | tomorrow | with care`),
   )('is refused wherever it stands: %s', (words) => {
     for (const sentence of [`${words} go to the sofa`, `go to the sofa ${words}`, `go ${words} to the sofa`])
       expect(read(sentence), sentence).toMatchObject(REFUSED);
   });
+
+  test.each(['carefully go to the sofa', 'go to the sofa very carefully', 'go safely to the sofa'])(
+    'is ignored if it asks for what every task does: %s',
+    (sentence) => expect(read(sentence)).toEqual(read('go to the sofa')),
+  );
 
   test('is not a side that "right now" would take away', () =>
     expect(read('go round the box, go right now')).toMatchObject(REFUSED));
@@ -162,13 +175,49 @@ describe('a word that is not followed', () => {
   );
 });
 
+describe('a hint', () => {
+  const hinted = (hint, obstacle = 'blue box by the door') => specOf({ obstacle, hint });
+
+  test.each(
+    lines(`
+      pass to the left of the box | go on the left side of the blue box | overtake on the left | keep well to the left
+      pass the box on the left | swing wide left | keep the box on your right | keep it well to the right
+      do not keep it on the left | do not pass the box on the right | the right side of the box is blocked`),
+  )('gives its side of the obstacle: %s', (hint) =>
+    expect(hinted(hint).hintReading).toEqual({ kind: 'side', side: 'left' }),
+  );
+
+  test.each(['pass to the left of the door', 'go left of the red box', 'keep the chair on your right'])(
+    'is refused if its side is of another thing: %s',
+    (hint) => expect(hinted(hint)).toMatchObject({ ...REFUSED, detail: expect.stringMatching(/not the obstacle/) }),
+  );
+
+  test.each(['the side with the nearest door', 'away from the people on the sofa', 'behind the person by the door'])(
+    'is refused if its thing has a place: %s',
+    (hint) => expect(hinted(hint)).toMatchObject({ ...REFUSED, detail: expect.stringMatching(/checks the place/) }),
+  );
+
+  test.each(['go right past the box', 'keep it far left', 'pass the box on your left'])(
+    'is refused if it has two readings: %s',
+    (hint) => expect(hinted(hint)).toMatchObject(REFUSED),
+  );
+
+  test('may name the obstacle with its place', () =>
+    expect(read('pass behind the nearest person').hintReading).toEqual({ kind: 'mover', name: 'it', isBehind: true }));
+
+  test('is not made of a thing to avoid that has a place', () =>
+    expect(read('go round the box, away from the dog by the chairs').things.get('avoid')).toBe('dog by the chairs'));
+});
+
 describe('a name', () => {
   test.each(
     lines(`
       second door on the left | 2nd door | last door | next door | chair by the other desk | end of the corridor | middle of the couch
-      lamp in the corner | chair between the desks | chair opposite the door | lamp above the table | chair by the wall
+      lamp in the corner | chair between the desks | chair opposite the door | lamp above the table | chair by the ceiling
       biggest box | taller chair | dirtiest cup | topmost box | upper shelf | north door | two chairs | table 5 | both chairs
-      mug next to the other laptop | chair behind you | chair at the desk | box without a lid | non-red box`),
+      mug next to the other laptop | chair behind you | chair at the desk | box without a lid | non-red box
+      top shelf | back chair | end seat | inner door | front wheel | corridor end | left end of the table | two red chairs
+      door down the hall | door down hall | box up high | up shelf | man walking up the ramp | light over table | sign in corner | room 101 door | 2 nd door | purest water`),
   )('with a word that nothing checks is refused, in a field and in a sentence: %s', (target) => {
     expect(specOf({ target })).toMatchObject({ ...REFUSED, detail: expect.stringMatching(/the word "/) });
     expect(read(`go to the ${target}`)).toMatchObject(REFUSED);
@@ -179,7 +228,9 @@ describe('a name', () => {
   test.each(
     lines(`
       最右边的椅子 | 第二个门 | 桌子上的杯子 | 门旁边的椅子 | 中间的人 | 一番近い椅子 | 왼쪽 의자 | левый стул | الكرسي الأيسر
-      der linke Stuhl | die zweite Tür | la chaise à droite | la chaise près de la porte | la silla más cercana`),
+      der linke Stuhl | die zweite Tür | la chaise à droite | la chaise près de la porte | la silla más cercana
+      Stuhl links | Stuhl am Fenster | sous la table | chaise sous table | la plus grande chaise | porte du fond | silla sin brazos
+      chaise loin de la porte | silla mas grande | ghế bên trái`),
   )('with a place in another language is refused: %s', (target) => expect(specOf({ target })).toMatchObject(REFUSED));
 
   const ABSENT = Object.values(JSON.parse(readFileSync(join(ROOT, 'bench/absent-names.json'), 'utf8'))).flat();
@@ -193,5 +244,15 @@ describe('a name', () => {
   test('cannot be "the other" one', () => expect(specOf({ target: 'the other chair' })).toMatchObject(REFUSED));
 
   test('that describes a thing is taken', () =>
-    expect([...ABSENT, ...ORDINARY].filter((target) => isFault(specOf({ target })))).toEqual([]));
+    expect([...ABSENT, ...ORDINARY, ...THINGS, ...COMPOUNDS].filter((target) => isFault(specOf({ target })))).toEqual(
+      [],
+    ));
+
+  test('needs no comma before the next command', () => {
+    const isRead = (name) => {
+      const { things, side } = read(`go to the ${name} pass left of the pillar`);
+      return things?.get('target') === name && side === 'left';
+    };
+    expect(THINGS.filter((name) => !isRead(name))).toEqual([]);
+  });
 });
