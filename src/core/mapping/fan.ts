@@ -1,7 +1,7 @@
 // What a depth image covers, seen from above.
 import { rayOf } from '../geometry/camera.ts';
 import { planarDistance } from '../geometry/planar.ts';
-import { dot, leftOf, level, minus, rotate, type Vec3 } from '../geometry/rigid.ts';
+import { dot, heading, leftOf, level, minus, rotate, yawOf, type Vec3 } from '../geometry/rigid.ts';
 import type { View } from '../perception/frame.ts';
 import { MAPPING } from './thresholds.ts';
 
@@ -9,9 +9,8 @@ import { MAPPING } from './thresholds.ts';
 export interface Fan {
   eye: Vec3;
   bearingOf(point: Vec3): number;
-  /** How near to the middle the left and right edges come. */
-  leftRad: number;
-  rightRad: number;
+  /** Whether a point is at the left edge or beyond it, for a sign of 1; at the right edge for -1. */
+  isAtEdge(point: Vec3, sign: number): boolean;
   /** The height of the upper edge, over a point. */
   topZAt(point: Vec3): number;
 }
@@ -46,12 +45,17 @@ export function fanOf({ camera, depth, fixedFromOptical }: View): Fan | undefine
   const angleOf = (ray: Vec3): number => Math.atan2(dot(ray, left), dot(ray, ahead));
   const anglesRad = corners.map(angleOf).sort((a, b) => a - b);
   if (!anglesRad.every((angleRad) => Math.abs(angleRad) < Math.PI / 2)) return undefined;
+  // Of the two corners on a side, the one nearer to the middle counts.
+  const outOfLeft = heading(yawOf(ahead) + anglesRad[2] + Math.PI / 2);
+  const outOfRight = heading(yawOf(ahead) + anglesRad[1] - Math.PI / 2);
   const topSlope = Math.max(...corners.map(([x, y, z]) => z / Math.hypot(x, y)));
   return {
     eye,
     bearingOf: (point) => angleOf(minus(point, eye)),
-    rightRad: anglesRad[1],
-    leftRad: anglesRad[2],
+    isAtEdge(point, sign) {
+      const outwards = sign > 0 ? outOfLeft : outOfRight;
+      return (point[0] - eye[0]) * outwards[0] + (point[1] - eye[1]) * outwards[1] > 0;
+    },
     topZAt: (point) => eye[2] + topSlope * planarDistance(point, eye),
   };
 }

@@ -25,6 +25,8 @@ export interface Barrier {
 const { minSpanM, minHeightM, nearEndM, linkM, sameBearingRad, outwardsRad, maxAsideM, clearM, stepM } =
   MAPPING.openEnds;
 
+const isInside = (point: Vec3, fan: Fan): boolean => !fan.isAtEdge(point, 1) && !fan.isAtEdge(point, -1);
+
 /** The points that are linked to `seed`, which are taken out of `buckets`. */
 function takeLinked(seed: Vec3, buckets: Map<number, Vec3[]>): Vec3[] {
   const linked: Vec3[] = [];
@@ -44,10 +46,11 @@ function takeLinked(seed: Vec3, buckets: Map<number, Vec3[]>): Vec3[] {
 
 /** `sign` is 1 for the left edge, and -1 for the right one. The nearest and the farthest may be a table and the wall behind it. */
 function endsAtEdge(thing: Vec3[], sign: number, fan: Fan): OpenEnd[] {
-  const outwardRad = thing.map((point) => sign * fan.bearingOf(point));
+  const atEdge = thing.filter((point) => fan.isAtEdge(point, sign));
+  if (atEdge.length === 0) return [];
+  const outwardRad = atEdge.map((point) => sign * fan.bearingOf(point));
   const outermostRad = outwardRad.reduce((a, b) => Math.max(a, b));
-  if (outermostRad < (sign > 0 ? fan.leftRad : -fan.rightRad)) return [];
-  const nearestFirst = thing
+  const nearestFirst = atEdge
     .filter((_, i) => outwardRad[i] > outermostRad - sameBearingRad)
     .sort((a, b) => planarDistance(a, fan.eye) - planarDistance(b, fan.eye));
   return [...new Set([nearestFirst[0], nearestFirst.at(-1)!])].map((at) => {
@@ -61,7 +64,8 @@ function endsIn(fan: Fan, occupied: Vec3[], floorZ: number): OpenEnd[] {
   const buckets = new Map<number, Vec3[]>();
   for (const point of occupied) getOrCreate(buckets, cellKey(point, linkM), () => []).push(point);
   const ends: OpenEnd[] = [];
-  for (const [seed] of buckets.values()) {
+  for (const seed of occupied) {
+    if (isInside(seed, fan) || !buckets.has(cellKey(seed, linkM))) continue;
     const thing = takeLinked(seed, buckets);
     const cut = [1, -1].flatMap((sign) => endsAtEdge(thing, sign, fan));
     const isHigh = (point: Vec3): boolean => point[2] > Math.min(floorZ + minHeightM, fan.topZAt(point));
@@ -79,9 +83,8 @@ export function openEndsAfter(known: readonly OpenEnd[], view: View, occupied: V
   const fan = fanOf(view);
   if (!fan) return [];
   const fresh = endsIn(fan, occupied, view.fixedFromBase.translation[2]);
-  const isInView = ({ at }: OpenEnd): boolean => fan.bearingOf(at) > fan.rightRad && fan.bearingOf(at) < fan.leftRad;
   const isRenewed = ({ at }: OpenEnd): boolean => fresh.some((end) => planarDistance(end.at, at) < linkM);
-  const kept = known.filter((end) => !isInView(end) && !isRenewed(end));
+  const kept = known.filter((end) => !isInside(end.at, fan) && !isRenewed(end));
   return [...kept, ...fresh];
 }
 

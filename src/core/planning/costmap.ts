@@ -142,10 +142,14 @@ export class Costmap {
   #closeLine(from: Vec3, to: Vec3): void {
     const lengthM = planarDistance(from, to);
     const farthestM = planarDistance(from, this.#origin) + Math.hypot(this.columns, this.rows) * this.cellM;
+    let hasEntered = false;
     for (let alongM = 0; alongM < Math.min(lengthM, farthestM); alongM += this.cellM / 2) {
       const [x, y] = lerp(from, to, alongM / lengthM);
       const cell = this.cellAt(x, y);
-      if (cell >= 0) this.#close(cell);
+      if (cell < 0 && hasEntered) return;
+      if (cell < 0) continue;
+      hasEntered = true;
+      this.#close(cell);
     }
   }
 
