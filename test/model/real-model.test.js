@@ -200,6 +200,14 @@ describe.skipIf(noShared)('on the evaluation data', () => {
     expect(dog.status).toBe('not_found');
   });
 
+  test.each([
+    ['lab-empty', 'go past the chair'],
+    ['office-door', 'go to the door, passing left of the chair'],
+  ])('%s: "%s" gets no route round the outside of the room', async (room, instruction) => {
+    const { messages } = await ask(shared('real/rooms', room), '--instruction', instruction);
+    expect(messages).toMatchObject([{ status: 'blocked', route: { poses: [] } }]);
+  });
+
   test('of five people who stand together, four are found and the fifth is offered, in either order of tasks', async () => {
     const folder = shared('real/rooms/five-people');
     const tasks = readJson(join(folder, 'objects.json')).objects.map(({ name }) => ({ target: name }));

@@ -1,10 +1,14 @@
-// A straight wall goes on where something hides it, until floor is seen in its place.
-import { distanceToLeg, planarDistance } from '../geometry/planar.ts';
+// The parts of walls that have not been seen: behind something that hides them, or beyond the picture's edge.
+import { distanceToLeg, distanceToPolygon, footprint, planarDistance, spanOf, topOf } from '../geometry/planar.ts';
 import { atHeight, level, minus, plus, yawOf, type Vec3 } from '../geometry/rigid.ts';
+import { MAPPING } from '../mapping/thresholds.ts';
 import type { WorldModel } from '../mapping/world-model.ts';
+import type { Situation } from './goals.ts';
+import type { Placed } from './sides.ts';
 import { PLANNING } from './thresholds.ts';
 
-const { binRad, minLengthM, maxGapM, toleranceM, maxHiddenM, stepM, heightM } = PLANNING.hiddenWalls;
+const { binRad, minLengthM, maxGapM, toleranceM, maxHiddenM, stepM, heightM, aboveOwnM, againstM } =
+  PLANNING.hiddenWalls;
 
 /** The farthest point on each bearing, from right to left. The list starts and ends behind the eye. */
 function profileOf(points: readonly Vec3[], eye: Vec3, ahead: Vec3): Vec3[] {
@@ -44,8 +48,33 @@ function continuationsOf(profile: Vec3[], world: WorldModel): Vec3[] {
   });
 }
 
-/** Points on the hidden parts of the walls that lie in the direction `ahead` of `eye`. */
+/** A straight wall goes on until floor is seen in its place. These are its points in the direction `ahead` of `eye`. */
 export function hiddenWallsOf(walls: readonly Vec3[], eye: Vec3, ahead: Vec3, world: WorldModel): Vec3[] {
   const profile = profileOf(walls, eye, ahead);
   return [profile, profile.toReversed()].flatMap((ordered) => continuationsOf(ordered, world));
+}
+
+/** The wall points that are not the thing's own. */
+export function wallsBesides({ box, errorM }: Placed, { walls }: WorldModel): Vec3[] {
+  const outline = footprint(box);
+  return walls.filter((point) => point[2] > topOf(box) + aboveOwnM || distanceToPolygon(point, outline) > errorM);
+}
+
+/** Neither a wall, nor on one, nor against one. */
+function standsFree(thing: Placed, world: WorldModel): boolean {
+  const { box, wallNormal } = thing;
+  if (wallNormal || (box.size[2] > MAPPING.walls.minHeightM && spanOf(box) > minLengthM)) return false;
+  const outline = footprint(box);
+  const isHigh = (point: Vec3): boolean => point[2] > topOf(box) + aboveOwnM;
+  return !world.walls.some((point) => isHigh(point) && distanceToPolygon(point, outline) < againstM);
+}
+
+/** The lines that close the cut ends of things. The robot may go and look for the end of an obstacle that stands free. */
+export function unseenWallsOf({ world, obstacle, options }: Situation): [Vec3, Vec3][] {
+  if (options.robot.kind === 'arm') return [];
+  const mayExplore = (end: Vec3): boolean =>
+    obstacle !== undefined &&
+    distanceToPolygon(end, footprint(obstacle.box)) < obstacle.errorM &&
+    standsFree(obstacle, world);
+  return world.barriers.filter(({ end }) => !mayExplore(end)).flatMap(({ legs }) => legs);
 }

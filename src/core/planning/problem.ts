@@ -1,13 +1,13 @@
 // Everything that the path search needs, taken from a Situation.
 import { getOrCreate } from '../geometry/arrays.ts';
-import { distanceToPolygon, footprint, planarDistance, spanOf } from '../geometry/planar.ts';
+import { planarDistance } from '../geometry/planar.ts';
 import { atHeight, type Vec3 } from '../geometry/rigid.ts';
 import type { GroundCells } from '../mapping/ground-map.ts';
-import { MAPPING } from '../mapping/thresholds.ts';
 import { cutOf, isShortOf, linesOf, type Cut } from './cut.ts';
 import { bodyOf, goalsOf, type Body, type Goal, type Situation } from './goals.ts';
+import { unseenWallsOf } from './hidden-walls.ts';
 import { obstaclesOf, roomAlong, type Obstacles } from './obstacles.ts';
-import type { Placed, SideConstraint } from './sides.ts';
+import type { SideConstraint } from './sides.ts';
 import { sightTest } from './sight.ts';
 import { PLANNING } from './thresholds.ts';
 
@@ -37,18 +37,6 @@ export interface Problem {
 /** The lines that a path may not cross. */
 export const barriersOf = ({ cut, unseenWalls }: Problem): readonly [Vec3, Vec3][] =>
   cut ? [...linesOf(cut), ...unseenWalls] : unseenWalls;
-
-const mayBeWall = ({ box, wallNormal }: Placed): boolean =>
-  wallNormal !== undefined || (box.size[2] > MAPPING.walls.minHeightM && spanOf(box) > PLANNING.hiddenWalls.minLengthM);
-
-/** The obstacle is the one thing whose end the robot may go and look for, since the task is to pass it. */
-function unseenWallsOf({ world, obstacle, options }: Situation): [Vec3, Vec3][] {
-  if (options.robot.kind === 'arm') return [];
-  const outline = obstacle && !mayBeWall(obstacle) ? footprint(obstacle.box) : undefined;
-  return world.barriers
-    .filter(({ end }) => !outline || distanceToPolygon(end, outline) > obstacle!.errorM)
-    .flatMap(({ legs }) => legs);
-}
 
 export function problemOf(situation: Situation, constraint: SideConstraint): Problem {
   const { spec, options, world, fixedFromBase, tool } = situation;

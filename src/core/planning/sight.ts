@@ -1,15 +1,15 @@
 // A goal belongs to a thing, so it must not have a wall between it and that thing.
-import { distanceToPolygon, footprint, planarDistance, pointOffBox, topOf } from '../geometry/planar.ts';
+import { distanceToPolygon, footprint, planarDistance, pointOffBox } from '../geometry/planar.ts';
 import { atHeight, dot, level, minus, type Vec3 } from '../geometry/rigid.ts';
 import type { Body, Goal, Situation } from './goals.ts';
-import { hiddenWallsOf } from './hidden-walls.ts';
+import { hiddenWallsOf, wallsBesides } from './hidden-walls.ts';
 import { roomAlong, type Obstacles } from './obstacles.ts';
 import type { Placed } from './sides.ts';
 import { PLANNING } from './thresholds.ts';
 
 type SightTest = (goal: Goal) => boolean;
 
-const { sightRadii, aboveOwnM } = PLANNING.goals;
+const { sightRadii } = PLANNING.goals;
 
 const lineOfSight = (body: Body, halfHeightM: number): Body => ({
   ...body,
@@ -18,15 +18,9 @@ const lineOfSight = (body: Body, halfHeightM: number): Body => ({
 });
 
 /** The box of a thing that stands against a wall may reach into that wall, so the line starts in its middle. */
-function sightOfObstacle(
-  { box, errorM, wallNormal }: Placed,
-  { world, fixedFromBase }: Situation,
-  body: Body,
-): SightTest {
-  const outline = footprint(box);
-  const isOwn = (point: Vec3): boolean =>
-    point[2] < topOf(box) + aboveOwnM && distanceToPolygon(point, outline) < errorM;
-  const walls = world.walls.filter((point) => !isOwn(point));
+function sightOfObstacle(obstacle: Placed, { world, fixedFromBase }: Situation, body: Body): SightTest {
+  const { box, wallNormal } = obstacle;
+  const walls = wallsBesides(obstacle, world);
   const eye = fixedFromBase.translation;
   const hidden = hiddenWallsOf(walls, eye, minus(box.centre, eye), world);
   const between = { points: [...walls, ...hidden], solids: [] };

@@ -51,8 +51,6 @@ export const PLANNING = {
     abovePenaltyRadii: 6,
     /** The line of sight to the target is too wide to pass between the cells of a wall. */
     sightRadii: { width: 0.3, endGap: 0.5 },
-    /** What rises this far above an obstacle's box is not the obstacle. */
-    aboveOwnM: 0.1,
   },
   /** A wall is a run of points with no wider gap, which is straight within the tolerance. */
   hiddenWalls: {
@@ -63,6 +61,10 @@ export const PLANNING = {
     maxHiddenM: 3,
     stepM: 0.1,
     heightM: 2,
+    /** What rises this far above an obstacle's box is not the obstacle. */
+    aboveOwnM: 0.1,
+    /** A thing this near to a wall stands against it. */
+    againstM: 0.4,
   },
   /** A kept path may lose some of its room, or noise would cause replanning. A shortcut may lose less. */
   margin: { radii: 0.8, minRadii: 0.12, keptShare: 0.55, shortcutShare: 0.85 },

@@ -97,6 +97,11 @@ test.each([
   }),
 );
 
+test('a sofa that stands against a wall is not passed at its cut end', async () => {
+  const solids = [box('blue sofa', 1.8, 0, [0.8, 3, 0.5]), wall(2.3, 0, 0.1, 20)];
+  expect(await decide(solids, { obstacle: 'blue sofa', ...to(4, 0) })).toMatchObject(NO_GOAL);
+});
+
 test('a piece of wall is not passed at its cut end, though it is what is in the way', async () =>
   expect(await decide([wall(3, -5, 0.1, 12), wall(-2, 1, 10, 0.1)], to(2.5, 2))).toMatchObject(NO_GOAL));
 
