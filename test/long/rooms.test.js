@@ -21,6 +21,9 @@ test.each([
   ['a table that ends just inside the picture', 20594],
 ])('the robot goes round %s', async (_, seed) => expect((await runRoom(seed)).verdict).toBe('reached'));
 
+test('a shortcut does not graze the corner of a table', async () =>
+  expect((await runRoom(40064)).verdict).toBe('reached'));
+
 test('a robot that stands on a via beside a wall moves on', async () =>
   expect((await runRoom(20466)).verdict).toBe('reached'));
 

@@ -180,7 +180,12 @@ export function keepPath(path: Path, given: Problem, toleranceM: number): Path |
   // A via is dropped as soon as the straight leg to the next pose is about as good.
   while (points.length > 1) {
     const [wantedM, isAtVia] = [Math.min(roomsM[0], roomsM[1]), distance(start, points[0]) < toleranceM];
-    if (roomOn(problem, start, points[1]) < (isAtVia ? keptShare : shortcutShare) * wantedM) break;
+    const share = isAtVia ? keptShare : shortcutShare;
+    if (roomOn(problem, start, points[1]) < share * wantedM) break;
+    // The planned room may have been to a guess, and says nothing of how near the shortcut comes to what is seen.
+    const seen = { ...problem, obstacles: given.obstacles };
+    const presentM = Math.min(roomOn(seen, start, points[0]), roomOn(seen, points[0], points[1]));
+    if (!isAtVia && roomOn(seen, start, points[1]) < keptShare * presentM) break;
     const addedM = unseenCostOf(problem, [start, points[1]]) - unseenCostOf(problem, [start, points[0], points[1]]);
     if (!isAtVia && addedM > problem.body.radiusM) break;
     points.shift();
