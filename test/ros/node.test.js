@@ -184,8 +184,9 @@ test('the action: decision only, pre-emption, cancel, timeout, a bad task and ar
 test('a task that pre-empts an action and has a goal at once sends the planner no stop in between', async () => {
   const { graph } = await running(['decision', 'fixed_goal']);
   await graph.tell('follow', { task: TASK });
-  await graph.next('feedback', { status: 'ok' });
-  await graph.tell('task', { obstacle: 'blue box', side: 'right' });
+  const { objects } = await graph.next('feedback', { status: 'ok' });
+  // A name is looked for again by each task, so only an id gives a goal at once.
+  await graph.tell('task', { obstacle: `id:${objects.find(({ role }) => role === 'obstacle').id}`, side: 'right' });
   await vi.waitFor(() => expect(graph.heard('fixed_goal').at(-1).pose.position.y).toBeLessThan(-0.2), 30_000);
   const ranges = graph.heard('fixed_goal').map(({ pose: { position } }) => Math.hypot(position.x, position.y));
   expect(Math.min(...ranges)).toBeGreaterThan(0.5);

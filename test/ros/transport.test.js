@@ -73,6 +73,7 @@ test.each([
     topic === '/tf' ? [{ node_name, node_namespace: '/', qos_profile: { reliability } }] : [];
   const node = {
     getRMWImplementationIdentifier: () => middleware,
+    countPublishers: (topic) => Number(topic === '/tf'),
     getFullyQualifiedName: () => '/sidewise',
     resolveTopicName: (name) => name,
     getPublishersInfoByTopic: onTf('odometry', POLICY.bestEffort),
