@@ -69,7 +69,7 @@ export function describeDecision(decision: Decision): string {
   const lines = [
     evidenceOf(decision),
     ...objects.map(({ role, id, label, pose }) => `${role} id:${id} ${label ? `${label} ` : ''}at ${place(pose)}`),
-    ...vias.map((via) => `via  ${place(via)}`),
+    ...vias.map((waypoint) => `waypoint ${place(waypoint)}`),
     `goal ${place(goal)} m in ${header.frame_id}${Number.isNaN(clearance) ? '' : `, clearance ${clearance.toFixed(2)} m`}`,
   ];
   return [`${headlineOf(decision)}. ${detail}`, ...lines.filter(Boolean)].join('\n  ');

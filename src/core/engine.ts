@@ -13,7 +13,7 @@ import type { EngineOptions, RobotState } from './options.ts';
 import type { Frame } from './perception/frame.ts';
 import type { Observation } from './perception/perceive.ts';
 import type { Sweep } from './perception/sweep.ts';
-import type { SideWall } from './planning/side-wall.ts';
+import type { KeepoutZone } from './planning/keepout.ts';
 import { QueryScheduler, type Asked } from './prompts/query-scheduler.ts';
 import { laneOf, searchIn, type EngineContext } from './tasks/context.ts';
 import { LidarTrial } from './tasks/lidar-trial.ts';
@@ -105,10 +105,10 @@ export class Engine<HasEncoder extends boolean = false> {
     return (isFault(result) && result.blockers?.map(({ at }) => at)) || [];
   }
 
-  /** The wall that makes another planner keep to the side. There is none without fresh input, or once the goal is reached. */
-  get wall(): SideWall | undefined {
-    const { result, wall } = this.#outcome;
-    return (isFault(result) ? result.status === 'blocked' : !result.isReached) ? wall : undefined;
+  /** The zone that makes another planner keep to the side. There is none without fresh input, or once the goal is reached. */
+  get keepout(): KeepoutZone | undefined {
+    const { result, keepout } = this.#outcome;
+    return (isFault(result) ? result.status === 'blocked' : !result.isReached) ? keepout : undefined;
   }
 
   /** Every track, as predicted for that time. */
@@ -174,8 +174,8 @@ export class Engine<HasEncoder extends boolean = false> {
     if (doubt) this.#trial ??= !isFault(result) && result.isReached ? 'needless' : new LidarTrial();
     const goal = this.#trial === 'needless' ? undefined : this.#trial?.next(doubt, fixedFromBase, nowNs);
     if (!doubt && !goal) this.#trial = undefined;
-    const turn = goal && { goal, vias: [], clearanceM: NaN, isReached: false, isVetoed: false };
-    return turn && { ...this.#outcome, result: turn, wall: undefined, isTestingLidar: true };
+    const turn = goal && { goal, waypoints: [], clearanceM: NaN, isReached: false, isVetoed: false };
+    return turn && { ...this.#outcome, result: turn, keepout: undefined, isTestingLidar: true };
   }
 
   /** A lost frame does not stop the robot: the last world model is used until the timeout, or input that is wrong. */

@@ -177,8 +177,8 @@ export class SidewiseNode {
     const tick = (): void => {
       this.#decide();
       this.#outputs.publishGoal();
-      const { scene, wall } = this.#loop.engine;
-      this.#planningScene?.update(scene, wall);
+      const { scene, keepout } = this.#loop.engine;
+      this.#planningScene?.update(scene, keepout);
       const advice = this.#nav2.taskFromPlan(this.#latest!, this.#settings);
       if (advice) this.#loop.setTask(advice);
     };
@@ -239,7 +239,7 @@ export class SidewiseNode {
     if (!this.#active) return;
     const { adviceOnly } = this.#follow;
     const decision = this.#nav2.update(
-      { decision: own, robot, wall: this.#loop.engine.wall },
+      { decision: own, robot, wall: this.#loop.engine.keepout },
       this.#settings,
       adviceOnly,
     );

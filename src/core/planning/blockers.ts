@@ -2,7 +2,7 @@
 import { distanceToPolygon, footprint, planarDistance, spanOf } from '../geometry/planar.ts';
 import { dot, minus, atHeight, type Vec3 } from '../geometry/rigid.ts';
 import { boxAt, isMoving } from '../tracking/track.ts';
-import { isShortOf } from './cut.ts';
+import { isShortOf } from './fence.ts';
 import type { Situation } from './goals.ts';
 import { searchGrid } from './grid-search.ts';
 import { pointsAround, type Obstacles } from './obstacles.ts';
@@ -40,8 +40,8 @@ function blockerAt(at: Vec3, { world, stampNs, options, obstacle }: Situation, o
     )
     .sort((a, b) => rankOf(a) - rankOf(b));
   if (track || obstacles.points.includes(at)) return { at, what: track?.id ?? 'fixed' };
-  // What is not from the grid is on a solid's outline, which for a moving thing takes in its path.
-  const [{ id }] = obstacles.solids.toSorted(
+  // What is not from the grid is on a prism's outline, which for a moving thing takes in its path.
+  const [{ id }] = obstacles.prisms.toSorted(
     (a, b) => distanceToPolygon(at, a.outline) - distanceToPolygon(at, b.outline),
   );
   return { at, what: id, isPredicted: world.tracks.some((one) => one.id === id && isMoving(one)) };
@@ -57,8 +57,8 @@ export function blockageOf(situation: Situation, constraint: SideConstraint): Bl
     problem.isUsable({ ...problem.goals[0], penaltyM: 0 })
   )
     return { blockers: [], isAtGoal: true, isUnsupported: true };
-  const beyondCut = problem.goals.filter(({ position }) => !problem.cut || !isShortOf(problem.cut, position));
-  const { map, goals } = searchAreaOf(problem, usable.length > 0 ? usable : [beyondCut.at(0) ?? problem.goals[0]]);
+  const beyondFence = problem.goals.filter(({ position }) => !problem.fence || !isShortOf(problem.fence, position));
+  const { map, goals } = searchAreaOf(problem, usable.length > 0 ? usable : [beyondFence.at(0) ?? problem.goals[0]]);
   // The grid holds only the obstacle's surface, which would be the cheapest thing to squeeze through.
   const outline = situation.obstacle && footprint(situation.obstacle.box);
   if (outline && constraint.side) {

@@ -7,7 +7,7 @@ import { barriersOf, type Problem } from './problem.ts';
 import { PLANNING } from './thresholds.ts';
 
 const FAR = 1e7;
-const { nearCost, groundCosts, walledBeforeCutCost } = PLANNING.costmap;
+const { nearCost, groundCosts, walledBeforeFenceCost } = PLANNING.costmap;
 
 export class Costmap {
   readonly cellM: number;
@@ -40,7 +40,7 @@ export class Costmap {
       top + body.halfHeightM >= z && bottom - body.halfHeightM <= z;
     this.points = [
       ...obstacles.points.filter((point) => isAtHeight(-Infinity, point[2])),
-      ...obstacles.solids.flatMap(({ outline, bottom, top }) =>
+      ...obstacles.prisms.flatMap(({ outline, bottom, top }) =>
         isAtHeight(bottom, top) ? pointsAround(outline, cellM) : [],
       ),
     ];
@@ -126,10 +126,10 @@ export class Costmap {
   }
 
   /** A drop or a wall beside the obstacle is taken to go on out of view, so the robot may pass beyond it only on seen floor. */
-  #closeBeyondEdges({ cut, ground, body }: Problem): void {
-    if (!cut || cut.isBehind || !ground) return;
+  #closeBeyondEdges({ fence, ground, body }: Problem): void {
+    if (!fence || fence.isBehind || !ground) return;
     for (let outM = 0, isBeyond = false; ; outM += this.cellM / 2) {
-      const [x, y] = plus(cut.from, cut.open, outM);
+      const [x, y] = plus(fence.from, fence.open, outM);
       const cell = this.cellAt(x, y);
       if (cell < 0) return;
       const kind = GROUNDS[groundIndexAt(ground, x, y)];
@@ -159,17 +159,17 @@ export class Costmap {
   }
 
   #costOf(cell: number): number {
-    const { start, marginM, ground, blindRadiusM, cut } = this.#problem;
+    const { start, marginM, ground, blindRadiusM, fence } = this.#problem;
     const { columns, cellM } = this;
     const row = (cell / columns) | 0;
     const column = cell - row * columns;
     if (column === 0 || row === 0 || column === columns - 1 || row === this.rows - 1) return Infinity;
     const [x, y] = [this.#origin[0] + column * cellM, this.#origin[1] + row * cellM];
-    const pastM = cut ? (x - cut.from[0]) * cut.axis[0] + (y - cut.from[1]) * cut.axis[1] : Infinity;
+    const pastM = fence ? (x - fence.from[0]) * fence.axis[0] + (y - fence.from[1]) * fence.axis[1] : Infinity;
     const nearness = Math.max(0, 1 - this.roomM[cell] / marginM);
     const cost = 1 + nearCost * nearness * nearness;
     const kind = ground ? GROUNDS[groundIndexAt(ground, x, y)] : 'seen';
     if (kind === 'unseen' && (x - start[0]) ** 2 + (y - start[1]) ** 2 < blindRadiusM ** 2) return cost;
-    return cost + (kind === 'walled' && pastM < 0 ? walledBeforeCutCost : groundCosts[kind]);
+    return cost + (kind === 'walled' && pastM < 0 ? walledBeforeFenceCost : groundCosts[kind]);
   }
 }

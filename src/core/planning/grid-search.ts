@@ -1,4 +1,4 @@
-// A* on the costmap, and the smoothing of its cells into a few vias.
+// A* on the costmap, and the smoothing of its cells into a few waypoints.
 import FlatQueue from 'flatqueue';
 import { legsCross, planarDistance } from '../geometry/planar.ts';
 import type { Vec3 } from '../geometry/rigid.ts';
@@ -89,7 +89,7 @@ export function searchGrid(map: Costmap, problem: Problem, goals: Goal[], maySqu
 
 /** Replaces each run of cells by one straight leg, if that costs about the same and leaves about as much room. */
 export function smooth(map: Costmap, problem: Problem, { cells, costsM, goal }: Found): Vec3[] {
-  const { roomShare, viaCostRadii, maxTries } = PLANNING.smoothing;
+  const { roomShare, waypointCostRadii, maxTries } = PLANNING.smoothing;
   const points = cells.map((cell) => map.pointOf(cell));
   const barriers = barriersOf(problem);
 
@@ -98,7 +98,7 @@ export function smooth(map: Costmap, problem: Problem, { cells, costsM, goal }: 
     if (barriers.some((barrier) => legsCross(a, b, ...barrier))) return false;
     const lengthM = planarDistance(a, b);
     const count = Math.ceil(lengthM / map.cellM);
-    let budgetM = costsM[cells[to]] - costsM[cells[from]] + viaCostRadii * problem.body.radiusM;
+    let budgetM = costsM[cells[to]] - costsM[cells[from]] + waypointCostRadii * problem.body.radiusM;
     for (let step = 1; step <= count; step++) {
       const cell = map.cellAt(a[0] + ((b[0] - a[0]) * step) / count, a[1] + ((b[1] - a[1]) * step) / count);
       budgetM -= (map.costAt(cell) * lengthM) / count;
@@ -107,7 +107,7 @@ export function smooth(map: Costmap, problem: Problem, { cells, costsM, goal }: 
     return true;
   }
 
-  const vias: Vec3[] = [];
+  const waypoints: Vec3[] = [];
   for (let from = 0, last = cells.length - 1; from < last;) {
     let farthest = from + 1;
     for (let to = from + 1, roomM = Math.min(problem.marginM, map.roomM[cells[from]]); to <= last; to++) {
@@ -116,7 +116,7 @@ export function smooth(map: Costmap, problem: Problem, { cells, costsM, goal }: 
       if (mayJoin(from, to, Math.max(roomShare * roomM, Math.min(roomM, problem.minRoomM)))) farthest = to;
     }
     from = farthest;
-    vias.push(points[from]);
+    waypoints.push(points[from]);
   }
-  return planarDistance(points.at(-1)!, goal.position) < map.cellM ? vias.slice(0, -1) : vias;
+  return planarDistance(points.at(-1)!, goal.position) < map.cellM ? waypoints.slice(0, -1) : waypoints;
 }

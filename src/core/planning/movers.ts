@@ -32,7 +32,7 @@ export function moverInTheWay({ start, body, obstacles }: Problem, points: Vec3[
 
 /** A free spot beside the mover's path, if the robot stands in that path. */
 export function spotAside(
-  { start, body, obstacles, minRoomM, cut }: Problem,
+  { start, body, obstacles, minRoomM, fence }: Problem,
   mover: Mover,
   minStepM: number,
 ): Vec3 | undefined {
@@ -41,7 +41,7 @@ export function spotAside(
   const left = leftOf(level(velocity));
   const leftM = dot(minus(start, centre), left);
   // If the mover is the task's obstacle, the robot steps to the side on which it will pass.
-  const sign = (cut && planarDistance(cut.from, centre) < radiusM ? dot(cut.open, left) : leftM) < 0 ? -1 : 1;
+  const sign = (fence && planarDistance(fence.from, centre) < radiusM ? dot(fence.open, left) : leftM) < 0 ? -1 : 1;
   const spot = plus(start, left, sign * Math.max(minStepM, (1 + gapRadii) * body.radiusM + radiusM - sign * leftM));
   return roomAlong(obstacles, [start, spot], body, true) >= minRoomM ? spot : undefined;
 }

@@ -7,7 +7,7 @@ import { isOfArm } from '../perception/own-body.ts';
 import { surfaceZ } from '../perception/plane.ts';
 import { boxAt, isMoving, type Track } from '../tracking/track.ts';
 import type { Body, Situation } from './goals.ts';
-import { slicesOf, type Solid } from './slices.ts';
+import { slicesOf, type Prism } from './slices.ts';
 import { tableTops } from './table-tops.ts';
 import { PLANNING } from './thresholds.ts';
 
@@ -22,7 +22,7 @@ export interface Mover {
 export interface Obstacles {
   /** Points from the grid. Each stands for a column from the ground up to its z. */
   points: readonly Vec3[];
-  solids: Solid[];
+  prisms: Prism[];
   movers: Mover[];
   /** Points where the unseen back of a thing is likely to be. They are avoided if there is a way. */
   guesses: Vec3[];
@@ -53,7 +53,7 @@ export function obstaclesOf(situation: Situation): Obstacles {
       ...world.drops,
       ...tableTops(situation).flatMap((top) => pointsAround(top, robot.radius / 2)),
     ],
-    solids: [],
+    prisms: [],
     movers: [],
     guesses: [],
   };
@@ -70,17 +70,17 @@ export function obstaclesOf(situation: Situation): Obstacles {
     const stampNs = predictionTime(track, situation.stampNs);
     const box = boxAt(track, stampNs);
     const now = footprint(box);
-    const swept = isMoving(track) ? convexHull([...now, ...footprint(boxAt(track, stampNs + toNs(horizonS)))]) : now;
-    const solid = { id, outline: swept, bottom: bottomOf(box), top: topOf(box) };
+    const covered = isMoving(track) ? convexHull([...now, ...footprint(boxAt(track, stampNs + toNs(horizonS)))]) : now;
+    const prism = { id, outline: covered, bottom: bottomOf(box), top: topOf(box) };
     if (robot.kind === 'arm') {
       if (isOfArm(track.samples, world.armVoxels)) return;
-      return void found.solids.push(...((!isMoving(track) && slicesOf(id, world)) || [solid]));
+      return void found.prisms.push(...((!isMoving(track) && slicesOf(id, world)) || [prism]));
     }
-    if (solid.bottom > surfaceZ(world.support, box.centre) + robot.height) return;
+    if (prism.bottom > surfaceZ(world.support, box.centre) + robot.height) return;
     // A large thing that seems to move, and is no part of the task, is a wall that is coming into view.
     if (!isMoving(track) || (spanOf(box) > maxSpanM && !roles.includes(id))) {
       // A lidar's own clusters are in the grid. A named table is not, apart from its legs.
-      if (track.placedBy && track.isPart) found.solids.push(solid);
+      if (track.placedBy && track.isPart) found.prisms.push(prism);
       else if (id === obstacle?.id || spanOf(box) <= maxSpanM) guess(now, isUnseen);
       // The box of a large target may take in free floor in front of it.
       else if (roles.includes(id)) guess(now, isHidden);
@@ -90,12 +90,12 @@ export function obstaclesOf(situation: Situation): Obstacles {
       return;
     }
     // A thing that has long been out of view has gone or has stopped, so waiting for it would never end.
-    if (stampNs < situation.stampNs && distanceToPolygon(base, swept) < 2 * robot.radius)
+    if (stampNs < situation.stampNs && distanceToPolygon(base, covered) < 2 * robot.radius)
       return guess(now, (point) => planarDistance(point, base) > 2 * robot.radius);
     const isFast = length(velocity) > minTimedSpeed && !roles.includes(id) && stampNs === situation.stampNs;
-    const isInItsWay = distanceToPolygon(base, swept) < robot.radius;
+    const isInItsWay = distanceToPolygon(base, covered) < robot.radius;
     if (isFast || isInItsWay) found.movers.push({ id, centre: box.centre, velocity, radiusM: spanOf(box) / 2 });
-    if (!isFast) return void found.solids.push(isInItsWay ? { ...solid, outline: now } : solid);
+    if (!isFast) return void found.prisms.push(isInItsWay ? { ...prism, outline: now } : prism);
     // A wall or a drop that it walks along is not its own.
     const ownM = spanOf(box) / 2 + cellsAroundM;
     const own = new Set(world.fresh.filter((point) => planarDistance(point, track.box.centre) < ownM));
@@ -119,7 +119,7 @@ function partAtHeight(bottom: number, top: number, a: Vec3, b: Vec3, { halfHeigh
  * does not count, so that a robot that is already too near a thing can leave it.
  */
 export function roomAlong(
-  { points, solids }: Pick<Obstacles, 'points' | 'solids'>,
+  { points, prisms }: Pick<Obstacles, 'points' | 'prisms'>,
   [a, b]: [Vec3, Vec3],
   body: Body,
   isLeaving = false,
@@ -144,7 +144,7 @@ export function roomAlong(
     }
     if (awayM < minM && !(isLeaving && awayM > planarDistance(point, a) - slackM)) minM = awayM;
   }
-  for (const { outline, bottom, top } of solids) {
+  for (const { outline, bottom, top } of prisms) {
     const part = partAtHeight(bottom, top, a, b, body);
     const awayM = part ? legToPolygon(...part, outline) : Infinity;
     const isLeft = isLeaving && part?.[0] === a && awayM > Math.max(0, distanceToPolygon(a, outline) - slackM);
@@ -154,7 +154,7 @@ export function roomAlong(
 }
 
 /** The least room along a path. NaN if there are no obstacles. */
-export function clearanceOf(path: Vec3[], obstacles: Pick<Obstacles, 'points' | 'solids'>, body: Body): number {
+export function clearanceOf(path: Vec3[], obstacles: Pick<Obstacles, 'points' | 'prisms'>, body: Body): number {
   const minM = Math.min(...path.slice(1).map((point, i) => roomAlong(obstacles, [path[i], point], body)));
   return minM < Infinity ? minM : NaN;
 }

@@ -1,4 +1,4 @@
-// Plans a path on one side, and keeps it while it is clear, so that its vias do not jump between frames.
+// Plans a path on one side, and keeps it while it is clear, so that its waypoints do not jump between frames.
 import { legsCross, planarDistance } from '../geometry/planar.ts';
 import { atHeight, distance, lerp, level, minus, plus, type Vec3 } from '../geometry/rigid.ts';
 import { groundIndexAt, GROUNDS, type Ground } from '../mapping/ground-map.ts';
@@ -11,7 +11,7 @@ import type { SideConstraint } from './sides.ts';
 import { PLANNING } from './thresholds.ts';
 
 export interface Path {
-  vias: Vec3[];
+  waypoints: Vec3[];
   goalIndex: number;
   /** The goal's penalty when it was chosen. */
   penaltyM: number;
@@ -42,11 +42,11 @@ function roomOn(problem: Problem, a: Vec3, b: Vec3): number {
   return Math.min(marginM, roomAlong(obstacles, [a, end], body, a === start));
 }
 
-function pathBy(problem: Problem, vias: Vec3[], goal: Goal): Omit<Path, 'avoidsGuesses'> {
-  const points = [problem.start, ...vias, goal.position];
+function pathBy(problem: Problem, waypoints: Vec3[], goal: Goal): Omit<Path, 'avoidsGuesses'> {
+  const points = [problem.start, ...waypoints, goal.position];
   const { penaltyM } = problem.goals[goal.index];
   return {
-    vias,
+    waypoints,
     goalIndex: goal.index,
     penaltyM,
     roomsM: points.slice(1).map((point, i) => roomOn(problem, points[i], point)),
@@ -55,14 +55,14 @@ function pathBy(problem: Problem, vias: Vec3[], goal: Goal): Omit<Path, 'avoidsG
 
 /** Goals beyond the horizon count only if there is no other, and then only the best one. */
 export function searchAreaOf(problem: Problem, usable: Goal[]): { map: Costmap; goals: Goal[] } {
-  const { start, cut } = problem;
+  const { start, fence } = problem;
   const { horizonM } = PLANNING.search;
   const awayM = ({ position }: Goal): number => planarDistance(position, start);
   const near = usable.filter((goal) => awayM(goal) <= horizonM);
   const goals =
     near.length > 0 ? near : [usable.reduce((a, b) => (awayM(b) + b.penaltyM < awayM(a) + a.penaltyM ? b : a))];
   const clipped = (point: Vec3): Vec3 => lerp(start, point, Math.min(1, horizonM / planarDistance(point, start)));
-  const inside = [start, ...goals.map(({ position }) => position), ...(cut ? [cut.from] : [])].map(clipped);
+  const inside = [start, ...goals.map(({ position }) => position), ...(fence ? [fence.from] : [])].map(clipped);
   return { map: new Costmap(problem, inside, goals[0].position[2]), goals };
 }
 
@@ -78,7 +78,7 @@ function planAround(problem: Problem, usable: Goal[]): Path | undefined {
   }
   const path = search(problem, false);
   if (!path) return undefined;
-  const { roomsM } = pathBy(withGuesses(problem), path.vias, problem.goals[path.goalIndex]);
+  const { roomsM } = pathBy(withGuesses(problem), path.waypoints, problem.goals[path.goalIndex]);
   if (roomsM.every((roomM, i) => roomM >= PLANNING.margin.shortcutShare * path.roomsM[i]))
     return { ...path, avoidsGuesses: true };
   map.addPoints(problem.obstacles.guesses);
@@ -90,7 +90,7 @@ function planOver(problem: Problem, usable: Goal[]): Path | undefined {
   const { start, obstacles, body } = problem;
   const { stepsPerM, marginShares } = PLANNING.over;
   const costOf = ({ position, penaltyM }: Goal): number => planarDistance(start, position) + penaltyM;
-  const tops = [...obstacles.solids.map(({ top }) => top), ...obstacles.points.map((point) => point[2])];
+  const tops = [...obstacles.prisms.map(({ top }) => top), ...obstacles.points.map((point) => point[2])];
   for (const marginM of marginShares.map((share) => share * problem.marginM)) {
     // Lowest first, so that the arm passes under what hangs overhead.
     const heights = [
@@ -99,18 +99,18 @@ function planOver(problem: Problem, usable: Goal[]): Path | undefined {
     for (const goal of usable.toSorted((a, b) => costOf(a) - costOf(b))) {
       const lowestZ = Math.max(start[2], goal.position[2]);
       for (const z of [lowestZ, ...heights.filter((height) => height > lowestZ).sort((a, b) => a - b)]) {
-        const vias = [start, goal.position].filter((end) => z - end[2] > 1e-3).map((end) => atHeight(end, z));
-        const path = pathBy(problem, vias, goal);
+        const waypoints = [start, goal.position].filter((end) => z - end[2] > 1e-3).map((end) => atHeight(end, z));
+        const path = pathBy(problem, waypoints, goal);
         if (Math.min(...path.roomsM) >= PLANNING.margin.keptShare * marginM)
-          return { ...path, avoidsGuesses: false, goesOver: true, ignoresSide: !problem.cut };
+          return { ...path, avoidsGuesses: false, goesOver: true, ignoresSide: !problem.fence };
       }
     }
   }
   return undefined;
 }
 
-export function lengthOf({ vias, goalIndex }: Path, { start, goals }: Problem): number {
-  const points = [start, ...vias, goals[goalIndex].position];
+export function lengthOf({ waypoints, goalIndex }: Path, { start, goals }: Problem): number {
+  const points = [start, ...waypoints, goals[goalIndex].position];
   return points.slice(1).reduce((sum, point, i) => sum + distance(points[i], point), 0);
 }
 
@@ -127,8 +127,8 @@ export function planPath(
     .map((goal) => ({ ...goal, penaltyM: goal.penaltyM + (goal.index === preferredGoal ? 0 : changeM) }));
   if (usable.length === 0) return undefined;
   const around = situation.spec.end === 'placement' ? undefined : planAround(problem, usable);
-  if (situation.options.robot.kind === 'mobile' || (around && problem.cut && constraint.isFixed)) return around;
-  const over = planOver(constraint.isFixed ? problem : { ...problem, cut: undefined }, usable);
+  if (situation.options.robot.kind === 'mobile' || (around && problem.fence && constraint.isFixed)) return around;
+  const over = planOver(constraint.isFixed ? problem : { ...problem, fence: undefined }, usable);
   const isDetour = around && over && lengthOf(around, problem) > PLANNING.over.maxDetour * lengthOf(over, problem);
   return isDetour ? over : (around ?? over);
 }
@@ -163,11 +163,11 @@ export function crossesUnseenFloor(problem: Problem, points: Vec3[]): boolean {
   return lengthOnM('unseen', 'walled') > PLANNING.ground.maxUnseenM || lengthOnM('hidden') > PLANNING.maxHiddenM;
 }
 
-/** The path without the vias that are passed; undefined if it is no longer clear. */
+/** The path without the waypoints that are passed; undefined if it is no longer clear. */
 export function keepPath(path: Path, given: Problem, toleranceM: number): Path | undefined {
   const problem = {
     ...(path.avoidsGuesses ? withGuesses(given) : given),
-    cut: path.ignoresSide ? undefined : given.cut,
+    fence: path.ignoresSide ? undefined : given.fence,
   };
   const { start } = problem;
   const { keptShare, shortcutShare } = PLANNING.margin;
@@ -175,33 +175,33 @@ export function keepPath(path: Path, given: Problem, toleranceM: number): Path |
   const goal = problem.goals.at(path.goalIndex);
   if (!goal || !problem.isUsable(goal)) return undefined;
   if (goal.penaltyM > path.penaltyM + PLANNING.goals.changePenaltyRadii * problem.body.radiusM) return undefined;
-  const [points, roomsM] = [[...path.vias, goal.position], [...path.roomsM]];
+  const [points, roomsM] = [[...path.waypoints, goal.position], [...path.roomsM]];
 
-  // A via is dropped as soon as the straight leg to the next pose is about as good.
+  // A waypoint is dropped as soon as the straight leg to the next pose is about as good.
   while (points.length > 1) {
-    const [wantedM, isAtVia] = [Math.min(roomsM[0], roomsM[1]), distance(start, points[0]) < toleranceM];
-    const share = isAtVia ? keptShare : shortcutShare;
+    const [wantedM, isAtWaypoint] = [Math.min(roomsM[0], roomsM[1]), distance(start, points[0]) < toleranceM];
+    const share = isAtWaypoint ? keptShare : shortcutShare;
     if (roomOn(problem, start, points[1]) < share * wantedM) break;
     // The planned room may have been to a guess, and says nothing of how near the shortcut comes to what is seen.
     const seen = { ...problem, obstacles: given.obstacles };
     const presentM = Math.min(roomOn(seen, start, points[0]), roomOn(seen, points[0], points[1]));
-    if (!isAtVia && roomOn(seen, start, points[1]) < keptShare * presentM) break;
+    if (!isAtWaypoint && roomOn(seen, start, points[1]) < keptShare * presentM) break;
     const addedM = unseenCostOf(problem, [start, points[1]]) - unseenCostOf(problem, [start, points[0], points[1]]);
-    if (!isAtVia && addedM > problem.body.radiusM) break;
+    if (!isAtWaypoint && addedM > problem.body.radiusM) break;
     points.shift();
     roomsM.splice(0, 2, wantedM);
   }
   if (points.length > 1 && !path.goesOver && planarDistance(start, points[0]) < toleranceM) {
-    // The robot's planner would stop at this via, before the corner, so the via is moved ahead.
+    // The robot's planner would stop at this waypoint, before the corner, so the waypoint is moved ahead.
     const further = plus(
       atHeight(start, points[0][2]),
       level(minus(points[0], start)),
-      Math.min(PLANNING.viaLeadTolerances * toleranceM, PLANNING.maxViaLeadM),
+      Math.min(PLANNING.waypointLeadTolerances * toleranceM, PLANNING.maxWaypointLeadM),
     );
     const roomM = Math.min(roomOn(problem, start, further), roomOn(problem, further, points[1]));
     if (roomM >= shortcutShare * Math.min(roomsM[0], roomsM[1])) points[0] = further;
-    else if (planarDistance(start, points[0]) < PLANNING.onViaRadii * problem.body.radiusM) {
-      // A robot that stands on the via gains no room by keeping it, and would never move on.
+    else if (planarDistance(start, points[0]) < PLANNING.onWaypointRadii * problem.body.radiusM) {
+      // A robot that stands on the waypoint gains no room by keeping it, and would never move on.
       const onwardsM = roomOn(problem, start, points[1]);
       if (onwardsM >= problem.minRoomM) {
         points.shift();
@@ -212,5 +212,5 @@ export function keepPath(path: Path, given: Problem, toleranceM: number): Path |
   const isClear = points.every(
     (point, i) => roomOn(problem, i === 0 ? start : points[i - 1], point) >= keptShare * roomsM[i],
   );
-  return isClear ? { ...path, vias: points.slice(0, -1), roomsM } : undefined;
+  return isClear ? { ...path, waypoints: points.slice(0, -1), roomsM } : undefined;
 }

@@ -11,7 +11,7 @@ import { PLANNING } from './thresholds.ts';
 
 /** In the fixed frame. */
 export interface Poses {
-  vias: Rigid[];
+  waypoints: Rigid[];
   goal: Rigid;
   clearanceM: number;
 }
@@ -52,7 +52,7 @@ function faces({ fixedFromBase }: Situation, point: Vec3): boolean {
 export function posesOf(path: Path, problem: Problem, situation: Situation): Poses | Fault {
   const { spec, options, target, obstacle, destination, lookAt } = situation;
   const end = problem.goals[path.goalIndex].position;
-  const points = [...path.vias, end];
+  const points = [...path.waypoints, end];
   const clearanceM = clearanceOf([problem.start, ...points], problem.obstacles, problem.body);
   const subject = (endsBesideObstacle(spec) ? obstacle : target)?.box.centre;
 
@@ -64,7 +64,7 @@ export function posesOf(path: Path, problem: Problem, situation: Situation): Pos
     const { rotation } =
       turned ?? (isFromAbove ? poseWithAxes(end, outwards, DOWN) : poseWithAxes(end, DOWN, unit(minus(subject, end))));
     const poseAt = (translation: Vec3): Rigid => ({ translation, rotation });
-    return { vias: path.vias.map(poseAt), goal: poseAt(end), clearanceM };
+    return { waypoints: path.waypoints.map(poseAt), goal: poseAt(end), clearanceM };
   }
 
   const next = lastKnownGround(problem.start, points[0], situation);
@@ -76,6 +76,6 @@ export function posesOf(path: Path, problem: Problem, situation: Situation): Pos
   const faced = subject ?? lookAt;
   const onwards = faced ? minus(faced, end) : minus(end, obstacle?.box.centre ?? problem.start);
   const facing = destination ? rotate(destination, [1, 0, 0]) : onwards;
-  const vias = points.slice(0, -1).map((via, i) => yawPose(via, yawOf(minus(points[i + 1], via))));
-  return { vias, goal: yawPose(end, yawOf(facing)), clearanceM };
+  const waypoints = points.slice(0, -1).map((waypoint, i) => yawPose(waypoint, yawOf(minus(points[i + 1], waypoint))));
+  return { waypoints, goal: yawPose(end, yawOf(facing)), clearanceM };
 }

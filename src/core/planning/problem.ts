@@ -3,7 +3,7 @@ import { getOrCreate } from '../geometry/arrays.ts';
 import { planarDistance } from '../geometry/planar.ts';
 import { atHeight, type Vec3 } from '../geometry/rigid.ts';
 import type { GroundCells } from '../mapping/ground-map.ts';
-import { cutOf, isShortOf, linesOf, type Cut } from './cut.ts';
+import { fenceOf, isShortOf, linesOf, type Fence } from './fence.ts';
 import { bodyOf, goalsOf, type Body, type Goal, type Situation } from './goals.ts';
 import { unseenWallsOf } from './hidden-walls.ts';
 import { obstaclesOf, roomAlong, type Obstacles } from './obstacles.ts';
@@ -27,7 +27,7 @@ export interface Problem {
   ground?: GroundCells;
   /** Unseen ground this near to the start costs nothing, since the camera cannot see it. */
   blindRadiusM: number;
-  cut?: Cut;
+  fence?: Fence;
   /** Lines that stand for the unseen rest of walls. */
   unseenWalls: readonly [Vec3, Vec3][];
   /** A long way through unseen space is allowed. */
@@ -35,8 +35,8 @@ export interface Problem {
 }
 
 /** The lines that a path may not cross. */
-export const barriersOf = ({ cut, unseenWalls }: Problem): readonly [Vec3, Vec3][] =>
-  cut ? [...linesOf(cut), ...unseenWalls] : unseenWalls;
+export const barriersOf = ({ fence, unseenWalls }: Problem): readonly [Vec3, Vec3][] =>
+  fence ? [...linesOf(fence), ...unseenWalls] : unseenWalls;
 
 export function problemOf(situation: Situation, constraint: SideConstraint): Problem {
   const { spec, options, world, fixedFromBase, tool } = situation;
@@ -61,12 +61,12 @@ export function problemOf(situation: Situation, constraint: SideConstraint): Pro
   const rooms = new Map<Vec3, number>();
   const roomAt = (point: Vec3): number => getOrCreate(rooms, point, () => roomAlong(nearGoals, [point, point], body));
   const seesItsThing = sightTest(situation, nearGoals, body, constraint.side !== undefined);
-  const cut = cutOf(situation, constraint);
-  const mustPass = cut && !constraint.isPassed && (options.robot.kind === 'mobile' || constraint.isFixed);
+  const fence = fenceOf(situation, constraint);
+  const mustPass = fence && !constraint.isPassed && (options.robot.kind === 'mobile' || constraint.isFixed);
   // If the nearest free floor cannot be reached, a goal further out would give a false `reached`.
   const isUsable = (goal: Goal): boolean =>
     goal.penaltyM < Infinity &&
-    !(mustPass && isShortOf(cut, goal.position)) &&
+    !(mustPass && isShortOf(fence, goal.position)) &&
     roomAt(goal.position) >= minRoomM &&
     !goal.nearer?.some((point) => roomAt(point) >= marginM / 2) &&
     seesItsThing(goal);
@@ -82,8 +82,8 @@ export function problemOf(situation: Situation, constraint: SideConstraint): Pro
     minRoomM,
     ground: options.robot.kind === 'mobile' && (!world.assumed || world.sweep) ? world.ground : undefined,
     blindRadiusM: world.blindRadiusM,
-    cut,
+    fence,
     unseenWalls: unseenWallsOf(situation),
-    mayExplore: spec.end === 'destination' && (!cut || cut.isBehind),
+    mayExplore: spec.end === 'destination' && (!fence || fence.isBehind),
   };
 }

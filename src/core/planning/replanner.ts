@@ -6,18 +6,18 @@ import { placeInWords } from '../language/words.ts';
 import type { LabelStore } from '../tracking/label-store.ts';
 import { ENDS_IN_FRONT, explainBlockage, nameOfBlocker, notKept, type Blocked } from './blocked.ts';
 import { blockageOf, type Blockage } from './blockers.ts';
-import { endsInFront, turnOfCutRad, windingOf } from './cut.ts';
+import { endsInFront, turnOfFenceRad, windingOf } from './fence.ts';
 import type { GoalSpec, Situation } from './goals.ts';
 import { moverInTheWay, spotAside } from './movers.ts';
 import { crossesUnseenFloor, keepPath, planPath, type Path } from './path.ts';
 import { posesOf, type Poses } from './poses.ts';
 import { problemOf, type Problem } from './problem.ts';
 import { isAlongside } from './progress.ts';
-import { sideWallOf, type SideWall } from './side-wall.ts';
+import { keepoutOf, type KeepoutZone } from './keepout.ts';
 import { keepTo, opposite, type SideConstraint } from './sides.ts';
 import { PLANNING } from './thresholds.ts';
 
-export interface Progress extends Poses {
+export interface Route extends Poses {
   isReached: boolean;
   /** The wanted side has no room, so the other is taken. */
   isVetoed: boolean;
@@ -29,7 +29,7 @@ export interface Progress extends Poses {
 export class Replanner {
   constraint: SideConstraint;
   /** Closes the other side, while this side has a path and the robot is not yet past the obstacle. */
-  wall?: SideWall;
+  keepout?: KeepoutZone;
   readonly #isObstacleNamed: boolean;
   readonly #labels: LabelStore;
   #path?: Path;
@@ -54,12 +54,12 @@ export class Replanner {
   }
 
   /** `wanted` is the side that the evidence now favours. */
-  advance(situation: Situation, wanted: SideConstraint): Progress | Blocked {
+  advance(situation: Situation, wanted: SideConstraint): Route | Blocked {
     const { spec, options, tool } = situation;
     const { tolerance } = options.goal;
     if (spec.end !== this.#goal.end) [this.#goal, this.#path] = [{ end: spec.end }, undefined];
     this.#updateConstraint(situation, wanted);
-    this.wall = undefined;
+    this.keepout = undefined;
     if (this.#hasGoneTheOtherWay(situation)) return notKept(this.constraint.side!);
     if (this.constraint.isFixed && this.#isObstacleNamed && endsInFront(situation, this.constraint))
       return ENDS_IN_FRONT;
@@ -73,12 +73,12 @@ export class Replanner {
     [this.#goal.index, this.#blockage] = [this.#path.goalIndex, undefined];
 
     const end = problem.goals[this.#path.goalIndex].position;
-    if (situation.obstacle && !this.#path.ignoresSide) this.wall = sideWallOf(problem, situation.obstacle, end);
+    if (situation.obstacle && !this.#path.ignoresSide) this.keepout = keepoutOf(problem, situation.obstacle, end);
     const isMeasurable = options.robot.kind === 'mobile' || tool !== undefined;
     const nearM = (this.#isReached ? PLANNING.reachedTolerances : 1) * tolerance;
-    this.#isReached = isMeasurable && distance(problem.start, end) <= nearM && this.#path.vias.length === 0;
-    const mover = this.#isReached ? undefined : moverInTheWay(problem, [...this.#path.vias, end]);
-    const aside = mover && spotAside(problem, mover, PLANNING.viaLeadTolerances * tolerance);
+    this.#isReached = isMeasurable && distance(problem.start, end) <= nearM && this.#path.waypoints.length === 0;
+    const mover = this.#isReached ? undefined : moverInTheWay(problem, [...this.#path.waypoints, end]);
+    const aside = mover && spotAside(problem, mover, PLANNING.waypointLeadTolerances * tolerance);
     if (mover && !aside) {
       const blocker = { at: mover.centre, what: mover.id };
       const detail = `The robot waits for ${nameOfBlocker(blocker, this.#labels)} to pass, ${placeInWords(mover.centre, situation.fixedFromBase)}.`;
@@ -86,7 +86,7 @@ export class Replanner {
     }
 
     const poses = posesOf(
-      aside ? { ...this.#path, vias: [aside, ...this.#path.vias] } : this.#path,
+      aside ? { ...this.#path, waypoints: [aside, ...this.#path.waypoints] } : this.#path,
       problem,
       situation,
     );
@@ -94,8 +94,8 @@ export class Replanner {
     this.#hasStarted = true;
     const { side } = this.constraint;
     const isVetoed = side !== undefined && wanted.side !== side && this.#hasJustFailed(wanted.side, situation);
-    const goesOver = this.#path.goesOver && poses.vias.length > 0;
-    const crossesUnseen = crossesUnseenFloor(problem, [problem.start, ...this.#path.vias, end]);
+    const goesOver = this.#path.goesOver && poses.waypoints.length > 0;
+    const crossesUnseen = crossesUnseenFloor(problem, [problem.start, ...this.#path.waypoints, end]);
     return { ...poses, isReached: this.#isReached, isVetoed, goesOver, crossesUnseen };
   }
 
@@ -104,7 +104,7 @@ export class Replanner {
     if (side && situation.obstacle && !isPassed)
       this.#windingRad = windingOf(situation, this.constraint, this.#windingRad);
     const isAbreast = this.#windingRad !== undefined && this.#windingRad < Math.PI / 2;
-    const isPast = isAbreast && turnOfCutRad(situation, this.constraint) === 0;
+    const isPast = isAbreast && turnOfFenceRad(situation, this.constraint) === 0;
     this.constraint = {
       ...this.constraint,
       isFixed: wanted.isFixed && wanted.side === side,
@@ -115,7 +115,7 @@ export class Replanner {
   /** The obstacle may be too quick, or another planner may have driven. */
   #hasGoneTheOtherWay(situation: Situation): boolean {
     if (!this.constraint.isFixed || this.#windingRad === undefined) return false;
-    return this.#windingRad > 1.5 * Math.PI - turnOfCutRad(situation, this.constraint);
+    return this.#windingRad > 1.5 * Math.PI - turnOfFenceRad(situation, this.constraint);
   }
 
   /** The same words can come to mean the other side, as when the thing to avoid moves across. */

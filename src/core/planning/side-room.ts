@@ -29,14 +29,14 @@ export function roomierSide(situation: Situation, axis: PassingAxis, ifEqual: Pa
     if (!path) return -Infinity;
     const { start, goals, obstacles, body } = problem;
     // Room is measured beside the obstacle, since the two ends are the same for both sides.
-    const route = [start, ...path.vias, goals[path.goalIndex].position];
+    const route = [start, ...path.waypoints, goals[path.goalIndex].position];
     const pastM = route.map((point) => dot(minus(point, box.centre), axis));
     const leg = pastM.findIndex((metres, i) => i > 0 && metres > 0 && pastM[i - 1] <= 0);
     const abreast =
       leg > 0 ? lerp(route[leg - 1], route[leg], pastM[leg - 1] / (pastM[leg - 1] - pastM[leg])) : route[1];
     const beside = [abreast, abreast];
     const points = obstacles.points.filter((point) => distanceToPolygon(point, outline) > ownRadii * radius);
-    const roomM = clearanceOf(beside, { points, solids: obstacles.solids.filter((solid) => solid.id !== id) }, body);
+    const roomM = clearanceOf(beside, { points, prisms: obstacles.prisms.filter((prism) => prism.id !== id) }, body);
     const enoughM = enoughRadii * body.radiusM;
     return weight * (roomM < enoughM ? roomM : enoughM) - lengthOf(path, problem);
   });
@@ -55,8 +55,8 @@ export function firstInTheWay(situation: Situation, hasRules: boolean): number |
   if (planarDistance(start, aim) <= shortM) return undefined;
   const end = plus(aim, level(minus(start, aim)), shortM);
   const [along, halfWidthM] = [level(minus(end, start)), radius * (hasRules ? 1 + PLANNING.margin.radii : 1)];
-  const { points, solids, movers } = obstaclesOf(situation);
-  const atHeight = solids.filter(
+  const { points, prisms, movers } = obstaclesOf(situation);
+  const atHeight = prisms.filter(
     ({ top }) => options.robot.kind === 'mobile' || top + radius > Math.min(start[2], aim[2]),
   );
   const walkers = movers

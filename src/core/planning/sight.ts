@@ -23,7 +23,7 @@ function sightOfObstacle(obstacle: Placed, { world, fixedFromBase }: Situation, 
   const walls = wallsBesides(obstacle, world);
   const eye = fixedFromBase.translation;
   const hidden = hiddenWallsOf(walls, eye, minus(box.centre, eye), world);
-  const between = { points: [...walls, ...hidden], solids: [] };
+  const between = { points: [...walls, ...hidden], prisms: [] };
   return ({ position }) => {
     const isBehindItsWall = wallNormal && dot(minus(position, box.centre), wallNormal) < 0;
     const isInHiddenWall = hidden.some((point) => planarDistance(point, position) < body.radiusM);
@@ -37,23 +37,23 @@ function sightOfObstacle(obstacle: Placed, { world, fixedFromBase }: Situation, 
 
 function sightOfTarget(
   { id, box }: Placed,
-  { points, solids }: Pick<Obstacles, 'points' | 'solids'>,
+  { points, prisms }: Pick<Obstacles, 'points' | 'prisms'>,
   body: Body,
 ): SightTest {
   // What the target stands on, or in, does not hide it.
-  const others = solids.filter((solid) => solid.id !== id && distanceToPolygon(box.centre, solid.outline) > 0);
+  const others = prisms.filter((prism) => prism.id !== id && distanceToPolygon(box.centre, prism.outline) > 0);
   return ({ position }) => {
     if (planarDistance(position, box.centre) < 1e-3) return true;
     const nearTarget = pointOffBox(box, level(minus(position, box.centre)), sightRadii.endGap * body.radiusM);
     const leg: [Vec3, Vec3] = [atHeight(position, box.centre[2]), atHeight(nearTarget, box.centre[2])];
-    return roomAlong({ points, solids: others }, leg, lineOfSight(body, 0)) >= 0;
+    return roomAlong({ points, prisms: others }, leg, lineOfSight(body, 0)) >= 0;
   };
 }
 
 /** With `mustPass`, the obstacle hides the target too, however low it is. */
 export function sightTest(
   situation: Situation,
-  { points, solids }: Obstacles,
+  { points, prisms }: Obstacles,
   body: Body,
   mustPass: boolean,
 ): SightTest {
@@ -62,7 +62,7 @@ export function sightTest(
   if (obstacle && isMobile && (spec.end === 'side' || spec.end === 'past-obstacle'))
     return sightOfObstacle(obstacle, situation, body);
   if (!target || spec.end !== 'target') return () => true;
-  if (!obstacle || !mustPass || !isMobile) return sightOfTarget(target, { points, solids }, body);
+  if (!obstacle || !mustPass || !isMobile) return sightOfTarget(target, { points, prisms }, body);
   const passed = { id: obstacle.id, outline: footprint(obstacle.box), bottom: -Infinity, top: Infinity };
-  return sightOfTarget(target, { points, solids: [...solids, passed] }, body);
+  return sightOfTarget(target, { points, prisms: [...prisms, passed] }, body);
 }

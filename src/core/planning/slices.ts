@@ -7,7 +7,7 @@ import { pointAt } from '../perception/cloud.ts';
 import { surfaceZ } from '../perception/plane.ts';
 
 /** A thing that is avoided by its box: all that an arm must avoid, and what the grid cannot hold. */
-export interface Solid {
+export interface Prism {
   id: number;
   /** For a moving thing, everywhere that it will be within the horizon. */
   outline: Polygon;
@@ -18,7 +18,7 @@ export interface Solid {
 const SLICES = { points: 600, heightM: 0.06, minGapM: 0.05, maxUnseenM: 0.3 };
 
 /** Level slices of such a thing, since one box round it would cover the table under it. Undefined for other things. */
-export function slicesOf(id: number, { visible, support, frame }: WorldModel): Solid[] | undefined {
+export function slicesOf(id: number, { visible, support, frame }: WorldModel): Prism[] | undefined {
   const segment = visible.get(id);
   if (!segment?.cut) return undefined;
   const points = spread(segment.cells.length, SLICES.points).map((i) => pointAt(segment.points, i));

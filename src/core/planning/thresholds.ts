@@ -19,8 +19,8 @@ export const PLANNING = {
     speedShares: [0.5, 1],
   },
   legs: { maxWidthM: 0.13, maxApartM: 1.6, maxRangeM: 4, maxCount: 32, maxCosine: 0.15, minTopM: 0.4 },
-  /** A robot this near a via stands on it. */
-  onViaRadii: 0.25,
+  /** A robot this near a waypoint stands on it. */
+  onWaypointRadii: 0.25,
   /** A search that has failed is repeated after this time. */
   retryNs: toNs(0.19),
   /** The unseen back of the obstacle may reach this far beyond its box. */
@@ -32,7 +32,7 @@ export const PLANNING = {
   /** A side changes only after this long, so that noise cannot flip it. */
   sideHoldNs: toNs(0.5),
   /** The line that closes a side stays this far before the task's end, but is never turned onto the robot's own way. */
-  cut: { leadRad: radians(30), maxTurnRad: radians(60) },
+  fence: { leadRad: radians(30), maxTurnRad: radians(60) },
   /** A reached goal stays reached within this many times goal.tolerance. */
   reachedTolerances: 1.5,
   goals: {
@@ -77,7 +77,7 @@ export const PLANNING = {
     nearCost: 6,
     groundCosts: { seen: 0, unseen: 0.4, hidden: 0.8, blank: 3, walled: 5, missing: 0 },
     /** A way around the outside of a wall is not a way past the obstacle. */
-    walledBeforeCutCost: 30,
+    walledBeforeFenceCost: 30,
     /** Nor is a way that passes this far from it, over floor that has never been in view. */
     maxUnseenPassRadii: 8,
   },
@@ -91,14 +91,14 @@ export const PLANNING = {
     squeezeCost: 12,
   },
   /** A straight leg may cost this much more than the cells that it replaces, and keep this share of their room. */
-  smoothing: { viaCostRadii: 0.8, roomShare: 0.8 /** Far ends of a leg are tried more sparsely. */, maxTries: 16 },
+  smoothing: { waypointCostRadii: 0.8, roomShare: 0.8 /** Far ends of a leg are tried more sparsely. */, maxTries: 16 },
   /** An arm goes over if going around is `maxDetour` times as long. Heights are rounded, against noise. */
   over: { maxDetour: 1.6, stepsPerM: 50, marginShares: [1, 0.5, 0.2] },
   /** For another planner. It is long, so that going around its far end is the longer way. The first turn with room is used. */
-  wall: { lengthRadii: 24, clearRadii: 2, aboveRadii: 4, turnsDeg: [0, -15, 15, -30, 30, -45, 45, -60, 60] },
-  /** A via that the robot has reached moves this many times goal.tolerance ahead. */
-  viaLeadTolerances: 1.5,
-  maxViaLeadM: 1,
+  keepout: { lengthRadii: 24, clearRadii: 2, aboveRadii: 4, turnsDeg: [0, -15, 15, -30, 30, -45, 45, -60, 60] },
+  /** A waypoint that the robot has reached moves this many times goal.tolerance ahead. */
+  waypointLeadTolerances: 1.5,
+  maxWaypointLeadM: 1,
   /** Room on a side counts `weight` times as much as length. Smaller differences are a tie. */
   room: {
     weight: 4,

@@ -6,8 +6,8 @@ import { nsToStamp, toSeconds } from '../geometry/time.ts';
 import type { StandingRule } from '../language/rules.ts';
 import type { RobotState } from '../options.ts';
 import type { Blocked } from '../planning/blocked.ts';
-import type { Progress } from '../planning/replanner.ts';
-import type { SideWall } from '../planning/side-wall.ts';
+import type { Route } from '../planning/replanner.ts';
+import type { KeepoutZone } from '../planning/keepout.ts';
 import { nameOfSide, opposite, type SideConstraint } from '../planning/sides.ts';
 import type { SideAnswer } from '../prompts/side-question.ts';
 import { boxAt, errorAt, type Track } from '../tracking/track.ts';
@@ -16,14 +16,14 @@ import type { Bindings } from './role-binder.ts';
 
 /** The result of one step, in the fixed frame. `decisionMessage` converts it to the base frame. */
 export interface Outcome {
-  result: Progress | Blocked;
+  result: Route | Blocked;
   /** The robot moves only to look for a thing that is not found. */
   isLooking?: boolean;
   /** The robot turns only to test its lidar. */
   isTestingLidar?: boolean;
   bindings?: Bindings;
   constraint?: SideConstraint;
-  wall?: SideWall;
+  keepout?: KeepoutZone;
   depthSide?: PassingSide;
   answer?: SideAnswer;
   rule?: StandingRule;
@@ -84,7 +84,7 @@ function explain({
   if (result.isReached) return 'The goal is reached.';
   const side = constraint?.side;
   if (result.isVetoed) return `The ${opposite(side!)} side has no room, so the route takes the ${side}.`;
-  const wayAround = result.vias.length > 0 ? 'Follow the vias to the goal' : 'The straight way is clear';
+  const wayAround = result.waypoints.length > 0 ? 'Follow the waypoints to the goal' : 'The straight way is clear';
   const way = result.goesOver ? 'Go over what is in the way' : wayAround;
   const { failure } = context.scheduler;
   if (failure) return `${way}; the side comes from depth alone. ${failure.detail}`;
@@ -121,7 +121,7 @@ export function decisionMessage(task: Task, report: Report, robot?: RobotState):
   const fixedFromMap = robot?.fixedFrom.get(options.frames.map);
   const routeHeader = { stamp, frame_id: fixedFromMap ? options.frames.map : options.frames.fixed };
   const routeFromFixed = invert(fixedFromMap ?? IDENTITY);
-  const route = progress ? [...progress.vias, progress.goal] : [];
+  const route = progress ? [...progress.waypoints, progress.goal] : [];
   const poses = route.map((pose) => ({ header: routeHeader, pose: toPose(compose(routeFromFixed, pose)) }));
 
   return {
@@ -138,7 +138,7 @@ export function decisionMessage(task: Task, report: Report, robot?: RobotState):
     confidence: answer?.confidence ?? NaN,
     asked_at: nsToStamp(answer?.askedAtNs ?? 0n),
     goal: toPose(progress ? compose(baseFromFixed, progress.goal) : IDENTITY),
-    vias: (progress?.vias ?? []).map((via) => toPose(compose(baseFromFixed, via))),
+    vias: (progress?.waypoints ?? []).map((waypoint) => toPose(compose(baseFromFixed, waypoint))),
     clearance: progress?.clearanceM ?? NaN,
     objects: (memory.world?.tracks ?? [])
       .filter(({ id }) => robot && roleOf(id, report) !== '')

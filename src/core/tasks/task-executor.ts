@@ -8,7 +8,7 @@ import type { RobotState } from '../options.ts';
 import { endsBesideObstacle, type Situation } from '../planning/goals.ts';
 import { isAlongside, progressPast } from '../planning/progress.ts';
 import { firstInTheWay } from '../planning/side-room.ts';
-import { Replanner, type Progress } from '../planning/replanner.ts';
+import { Replanner, type Route } from '../planning/replanner.ts';
 import { measureSide, type PassingAxis, type Placed, type SideConstraint } from '../planning/sides.ts';
 import { THINKING } from '../prompts/query-scheduler.ts';
 import type { Track } from '../tracking/track.ts';
@@ -102,7 +102,13 @@ export class TaskExecutor {
     const { replanner } = state.phase === 'following' ? state : this.#startFollowing(state, constraint, now);
     const result = this.#unlessShortOfTarget(replanner.advance(now, constraint), now);
     const isLooking = bindings.failure !== undefined;
-    return { ...evidence, result, isLooking, constraint: now.obstacle && replanner.constraint, wall: replanner.wall };
+    return {
+      ...evidence,
+      result,
+      isLooking,
+      constraint: now.obstacle && replanner.constraint,
+      keepout: replanner.keepout,
+    };
   }
 
   /** Fixes the destination in the world. This must not wait for a frame, since the robot may move meanwhile. */
@@ -187,7 +193,10 @@ export class TaskExecutor {
     if (turn === 'search') this.#binder.searchAgain(world, nowNs);
     if (turn === 'search') return { result: this.#context.scheduler.failure ?? THINKING };
     if (turn)
-      return { result: { goal: turn, vias: [], clearanceM: NaN, isReached: false, isVetoed: false }, isLooking: true };
+      return {
+        result: { goal: turn, waypoints: [], clearanceM: NaN, isReached: false, isVetoed: false },
+        isLooking: true,
+      };
     const isPassing = this.#lookout?.phase === 'passing' && mayPass && (notFoundIn || failure === THINKING);
     return failure && !isPassing ? { result: failure } : undefined;
   }
@@ -245,7 +254,7 @@ export class TaskExecutor {
   }
 
   /** While the target has no range the path ends before it, so that end does not count as reached. */
-  #unlessShortOfTarget(progress: Progress | Fault, now: Situation): Progress | Fault {
+  #unlessShortOfTarget(progress: Route | Fault, now: Situation): Route | Fault {
     if (this.#lookout && !isFault(progress) && progress.isReached) {
       this.#lookout.endPassing();
       return THINKING;

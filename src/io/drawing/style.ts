@@ -34,7 +34,7 @@ export const BLOCKER_CAPTION = 'in the way';
 
 export const captionOf = ({ id, label }: TrackedObject): string => (label ? label.slice(0, 28) : `id:${id}`);
 
-/** The start, the vias and the goal, in the fixed frame; empty without a goal. */
+/** The start, the waypoints and the goal, in the fixed frame; empty without a goal. */
 export function routeOf({
   decision,
   fixedFromBase,

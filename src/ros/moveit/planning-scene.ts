@@ -4,7 +4,7 @@ import type { Box } from '../../core/geometry/planar.ts';
 import { IDENTITY, toPose, yawPose } from '../../core/geometry/rigid.ts';
 import type { WorldModel } from '../../core/mapping/world-model.ts';
 import { isOfArm } from '../../core/perception/own-body.ts';
-import type { SideWall } from '../../core/planning/side-wall.ts';
+import type { KeepoutZone } from '../../core/planning/keepout.ts';
 import { boxAt } from '../../core/tracking/track.ts';
 import type { Settings } from '../../io/config/settings.ts';
 import { changesOf, type Boxes } from '../../runtime/moveit/scene-changes.ts';
@@ -46,7 +46,7 @@ export class PlanningScene {
     this.#reader = new SceneReader(node, this.#prefix);
   }
 
-  update(world: WorldModel | undefined, wall: SideWall | undefined): void {
+  update(world: WorldModel | undefined, wall: KeepoutZone | undefined): void {
     if (this.#syncing || performance.now() - this.#syncedAtMs < PERIOD_MS.change) return;
     // A thing in the gripper would be in collision with the arm.
     const things = world?.tracks.filter((track) => track.isConfirmed && !isOfArm(track.samples, world.armVoxels)) ?? [];

@@ -4,7 +4,7 @@ import { boxIn, boxShiftM, planarDistance, type Box } from '../../core/geometry/
 import { apply, dot, fromXyz, heading, IDENTITY, invert, toPose, type Vec3 } from '../../core/geometry/rigid.ts';
 import { frameName } from '../../core/geometry/tf-buffer.ts';
 import type { RobotState } from '../../core/options.ts';
-import type { SideWall } from '../../core/planning/side-wall.ts';
+import type { KeepoutZone } from '../../core/planning/keepout.ts';
 import { decodeGrid, encodeGrid, TYPES } from '../../io/bag/cdr.ts';
 import {
   areaFor,
@@ -114,7 +114,7 @@ export class Keepout {
   }
 
   /** `missionGoal` is in the fixed frame. */
-  show({ obstacleId, box: inFixed }: SideWall, { route }: Decision, robot: RobotState, missionGoal?: Vec3): void {
+  show({ obstacleId, box: inFixed }: KeepoutZone, { route }: Decision, robot: RobotState, missionGoal?: Vec3): void {
     const { frame_id: frame, stamp } = route.header;
     const maskFromFixed = invert(robot.fixedFrom.get(frame) ?? IDENTITY);
     const box = boxIn(maskFromFixed, inFixed);

@@ -2,7 +2,7 @@
 import { fault, isFault, type Fault } from '../../core/contracts/fault.ts';
 import type { Decision } from '../../core/contracts/messages.ts';
 import type { RobotState } from '../../core/options.ts';
-import type { SideWall } from '../../core/planning/side-wall.ts';
+import type { KeepoutZone } from '../../core/planning/keepout.ts';
 import { withdrawn } from '../../core/tasks/report.ts';
 import type { TaskRequest } from '../../core/tasks/task-spec.ts';
 import type { Settings } from '../../io/config/settings.ts';
@@ -19,7 +19,7 @@ import { Plans } from './plans.ts';
 interface Moment {
   decision: Decision;
   robot: RobotState | Fault;
-  wall?: SideWall;
+  wall?: KeepoutZone;
 }
 
 const NO_WALL = fault(
@@ -40,7 +40,7 @@ export class Nav2Link {
   readonly #adviser = new Adviser();
   readonly #noFilter: Fault;
   /** The wall that is in the mask. */
-  #closed?: SideWall;
+  #closed?: KeepoutZone;
 
   constructor(rcl: Rcl, node: Node, { nav2: { mode }, frames }: Settings, log: Log) {
     if (mode !== 'off') needInterface(rcl, mode === 'drive' ? NAVIGATE : FILTER_INFO, `nav2.mode ${mode}`);

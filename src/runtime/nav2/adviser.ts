@@ -4,7 +4,7 @@ import { planarDistance } from '../../core/geometry/planar.ts';
 import { apply, fromXyz, IDENTITY, invert, toPose, type Vec3 } from '../../core/geometry/rigid.ts';
 import { frameName } from '../../core/geometry/tf-buffer.ts';
 import type { EngineOptions, RobotState } from '../../core/options.ts';
-import type { SideWall } from '../../core/planning/side-wall.ts';
+import type { KeepoutZone } from '../../core/planning/keepout.ts';
 import { EMPTY_TASK, readRequest, type TaskRequest } from '../../core/tasks/task-spec.ts';
 import { footOf, pointAhead, shortOfLaterLegs, stretchAhead, thinned } from './plan-shape.ts';
 
@@ -49,7 +49,7 @@ export class Adviser {
   /** The next stretch of the plan, and its end, in the fixed frame. */
   #inFixed?: { ahead: Vec3[]; goal: Vec3 };
   /** The walls with which Nav2 found no way in this mission. */
-  #givenUp: SideWall[] = [];
+  #givenUp: KeepoutZone[] = [];
 
   /** Call with each task from the user, which runs as it is until `next` adds a destination to it. */
   setRequest(request: TaskRequest): void {
@@ -100,13 +100,13 @@ export class Adviser {
   }
 
   /** Nav2 has found no way with this wall up. */
-  giveUp(wall: SideWall): void {
+  giveUp(wall: KeepoutZone): void {
     this.#givenUp.push(wall);
   }
 
   /** As much of the wall as the mission can bear, if any. */
-  allowed(wall: SideWall): SideWall | undefined {
-    const isSame = ({ obstacleId, box }: SideWall): boolean =>
+  allowed(wall: KeepoutZone): KeepoutZone | undefined {
+    const isSame = ({ obstacleId, box }: KeepoutZone): boolean =>
       obstacleId === wall.obstacleId || planarDistance(footOf(box), footOf(wall.box)) < ADVICE.samePlaceM;
     if (this.#givenUp.some(isSame)) return undefined;
     return { ...wall, box: shortOfLaterLegs(wall.box, this.#inFixed?.ahead ?? []) };

@@ -66,7 +66,7 @@ test('fault 18: after the clock and the odometry restart, a destination in the m
 
 test('a path is not kept if its goal is gone, as when the target is taken off a table', () => {
   const problem = { start: [0, 0, 0], goals: [{ position: [1, 0, 0], penaltyM: 0 }], obstacles: [] };
-  expect(keepPath({ vias: [], goalIndex: 30, marginM: 0.1 }, problem, 0.1)).toBeUndefined();
+  expect(keepPath({ waypoints: [], goalIndex: 30, marginM: 0.1 }, problem, 0.1)).toBeUndefined();
 });
 
 test('a thing in the blind patch is not forgotten, and one further off is', async () => {

@@ -29,7 +29,7 @@ function plan(solids, side, end = [4.2, 0, 0]) {
     destination: yawPose(end, 0),
   };
   const path = planPath(situation, side ? keepTo(side, AHEAD) : { axis: AHEAD, direction: AHEAD });
-  return path && [[0, 0, 0], ...path.vias, end];
+  return path && [[0, 0, 0], ...path.waypoints, end];
 }
 
 const gapTo = (solid, points) =>
@@ -42,7 +42,7 @@ function sidePassed({ centre }, points) {
   return lerp(a, b, (centre[0] - a[0]) / (b[0] - a[0]))[1] > centre[1] ? 'left' : 'right';
 }
 
-test('a clear straight line needs no via', () => expect(plan([box('blue box', 2, 1.2)])).toHaveLength(2));
+test('a clear straight line needs no waypoint', () => expect(plan([box('blue box', 2, 1.2)])).toHaveLength(2));
 
 test.each(['left', 'right'])(
   'a path passes on the %s, even if the straight line is clear on the other side',

@@ -3,7 +3,7 @@ import { expect, test, vi } from 'vitest';
 import { distanceToPolygon, footprint, legToPolygon } from '../../../src/core/geometry/planar.ts';
 import { fromXyz, heading, leftOf, plus, toPose, yawPose } from '../../../src/core/geometry/rigid.ts';
 import { toNs } from '../../../src/core/geometry/time.ts';
-import { sideWallOf } from '../../../src/core/planning/side-wall.ts';
+import { keepoutOf } from '../../../src/core/planning/keepout.ts';
 import { FixedGoal } from '../../../src/runtime/fixed-goal.ts';
 import { Adviser } from '../../../src/runtime/nav2/adviser.ts';
 import { areaFor, cellAt, cellsOf, resendPeriodMs } from '../../../src/runtime/nav2/mask.ts';
@@ -16,8 +16,8 @@ test.each([
   ['a goal beside the obstacle', [0, 0, 0], [2.05, -1.5, 0]],
   ['a robot beside the obstacle', [1.9, -0.9, 0], [5, 0, 0]],
 ])('the wall closes the right, and keeps off the robot and the goal: %s', (_, start, end) => {
-  const cut = { from: [2, 0, 0], direction: [0, -1, 0], normal: [1, 0, 0] };
-  const wall = sideWallOf({ cut, start, body: { radiusM: 0.25 } }, { id: 1, box: box('box', 2, 0) }, end);
+  const fence = { from: [2, 0, 0], direction: [0, -1, 0], normal: [1, 0, 0] };
+  const wall = keepoutOf({ fence, start, body: { radiusM: 0.25 } }, { id: 1, box: box('box', 2, 0) }, end);
   const outline = footprint(wall.box);
   expect(Math.min(...[start, end].map((point) => distanceToPolygon(point, outline)))).toBeGreaterThan(0.2);
   const by = (y) => Math.min(legToPolygon(start, [2, y, 0], outline), legToPolygon([2, y, 0], end, outline));

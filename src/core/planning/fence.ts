@@ -7,7 +7,7 @@ import { progressPast } from './progress.ts';
 import type { PassingAxis, SideConstraint } from './sides.ts';
 import { PLANNING } from './thresholds.ts';
 
-export interface Cut {
+export interface Fence {
   /** The obstacle's centre. */
   from: Vec3;
   /** Along the line. */
@@ -33,24 +33,24 @@ function bearingOfEndRad({ obstacle, target, destination }: Situation, constrain
 
 /** No way to such an end passes the obstacle, on either side. */
 export const endsInFront = (situation: Situation, constraint: SideConstraint): boolean =>
-  Math.abs(bearingOfEndRad(situation, constraint) - Math.PI / 2) < Math.PI / 2 - PLANNING.cut.maxTurnRad;
+  Math.abs(bearingOfEndRad(situation, constraint) - Math.PI / 2) < Math.PI / 2 - PLANNING.fence.maxTurnRad;
 
 /**
  * The line is square to the axis, unless the task ends level with the obstacle, or before it, on the closed side.
  * It is then turned towards the robot, so that the only way to that end is round the obstacle.
  */
-export function turnOfCutRad(situation: Situation, constraint: SideConstraint): number {
-  const { leadRad, maxTurnRad } = PLANNING.cut;
+export function turnOfFenceRad(situation: Situation, constraint: SideConstraint): number {
+  const { leadRad, maxTurnRad } = PLANNING.fence;
   const bearingRad = bearingOfEndRad(situation, constraint);
   return bearingRad >= Math.PI / 2 ? 0 : Math.max(0, Math.min(maxTurnRad, bearingRad + leadRad));
 }
 
 /** Undefined if there is no side. Once the robot is past the obstacle, only a fixed side of a still thing stays closed. */
-export function cutOf(situation: Situation, constraint: SideConstraint): Cut | undefined {
+export function fenceOf(situation: Situation, constraint: SideConstraint): Fence | undefined {
   const { axis, direction: open, side, isFixed } = constraint;
   const { obstacle, options } = situation;
   if (!side || !obstacle) return undefined;
-  const turnRad = turnOfCutRad(situation, constraint);
+  const turnRad = turnOfFenceRad(situation, constraint);
   const isBehind = turnRad === 0 && progressPast(situation, axis) >= 0;
   if (isBehind && (!isFixed || obstacle.isMoving)) return undefined;
   const openM = isFixed && options.robot.kind === 'arm' ? reachAlong(obstacle.box, open) : 0;
@@ -59,7 +59,7 @@ export function cutOf(situation: Situation, constraint: SideConstraint): Cut | u
   return { from: obstacle.box.centre, direction, normal, axis, open, openM, isBehind };
 }
 
-export const linesOf = ({ from, direction, open, openM }: Cut): [Vec3, Vec3][] => [
+export const linesOf = ({ from, direction, open, openM }: Fence): [Vec3, Vec3][] => [
   [from, plus(from, direction, MAPPING.endlessM)],
   ...(openM > 0 ? [[from, plus(from, open, openM)] as [Vec3, Vec3]] : []),
 ];
@@ -76,7 +76,7 @@ export function windingOf(situation: Situation, { axis, direction }: SideConstra
 }
 
 /** Whether the robot would get to a point on the closed side without passing the obstacle. */
-export function isShortOf({ from, normal, open }: Cut, point: Vec3): boolean {
+export function isShortOf({ from, normal, open }: Fence, point: Vec3): boolean {
   const offset = minus(point, from);
   return dot(offset, open) < 0 && dot(offset, normal) < 0;
 }

@@ -1,24 +1,24 @@
-// The cut that closes the other side, as a solid for another planner to avoid.
+// The fence that closes the other side, as a prism for another planner to avoid.
 import { bottomOf, distanceToLeg, topOf, type Box } from '../geometry/planar.ts';
 import { atHeight, dot, minus, plus, radians, scaled, yawOf, type Vec3 } from '../geometry/rigid.ts';
 import type { Problem } from './problem.ts';
 import type { Placed } from './sides.ts';
 import { PLANNING } from './thresholds.ts';
 
-export interface SideWall {
+export interface KeepoutZone {
   obstacleId: number;
   /** In the fixed frame. It starts at the obstacle's centre, and its yaw points away from there. */
   box: Box;
 }
 
 /** Undefined if no side is closed. `end` is where the path ends. */
-export function sideWallOf({ cut, start, body }: Problem, obstacle: Placed, end: Vec3): SideWall | undefined {
-  if (!cut || cut.isBehind) return undefined;
-  const { lengthRadii, clearRadii, aboveRadii, turnsDeg } = PLANNING.wall;
-  const { from, direction, normal } = cut;
+export function keepoutOf({ fence, start, body }: Problem, obstacle: Placed, end: Vec3): KeepoutZone | undefined {
+  if (!fence || fence.isBehind) return undefined;
+  const { lengthRadii, clearRadii, aboveRadii, turnsDeg } = PLANNING.keepout;
+  const { from, direction, normal } = fence;
   const lengthM = lengthRadii * body.radiusM;
   const turned = (angleRad: number): Vec3 => plus(scaled(direction, Math.cos(angleRad)), normal, Math.sin(angleRad));
-  // A planner cannot start or end in the wall, so it is turned away from both, but never past either.
+  // A planner cannot start or end in the zone, so it is turned away from both, but never past either.
   function roomAt(angleRad: number): number {
     const rooms = [start, end].map((point) => {
       const offset = minus(point, from);
