@@ -19,6 +19,7 @@ string STATUS_BAD_TASK=bad_task
 string STATUS_PREEMPTED=preempted
 string STATUS_CANCELLED=cancelled
 string STATUS_TIMEOUT=timeout
+string STATUS_PAUSED=paused
 
 string SIDE_LEFT=left
 string SIDE_RIGHT=right
@@ -26,6 +27,14 @@ string SIDE_FRONT=front
 string SIDE_BEHIND=behind
 string SIDE_ABOVE=above
 string SIDE_NONE=none
+
+string REASON_TASK=task
+string REASON_HINT=hint
+string REASON_AVOID=avoid
+string REASON_RULE=rule
+string REASON_MODEL=model
+string REASON_DEPTH=depth
+string REASON_ROOM=room
 
 std_msgs/Header header  # base frame; the time at which these poses are true
 Task task
@@ -39,8 +48,12 @@ string geometry_side    # the side computed from depth
 string model
 float32 confidence      # the model's own; NaN without log-probabilities
 builtin_interfaces/Time asked_at  # stamp of the image that the model saw
-geometry_msgs/Pose goal           # where the task ends
+geometry_msgs/Pose goal           # where the task ends, if is_final
 geometry_msgs/Pose[] vias         # still to pass, in order
 float32 clearance       # smallest clearance along the route, in metres; NaN if unmeasured
 TrackedObject[] objects # those with a role; the candidates when ambiguous
 nav_msgs/Path route     # vias and goal in map (else the fixed frame); empty means stop
+string side_reason      # one of REASON_*: what chose the side; empty with no side
+bool is_final           # false with no goal, and while the goal is not where the task ends
+uint32 step             # the step of the task that is being carried out, from 1; 0 with no task
+uint32 step_count       # how many steps the task has

@@ -18,3 +18,4 @@ string avoid      # pass on the side away from this; a description or a track id
 string hint       # free text from which the model chooses a side
 float32 standoff  # metres from the robot's edge to the surface; 0: the default
 geometry_msgs/PoseStamped destination  # where the robot was going; empty frame_id: none
+string instruction  # a sentence in place of the fields; a Decision echoes it beside those that it was read into

@@ -63,7 +63,7 @@ use_ros() {
   fi
 
   local workspace=$DEPS/workspace-$ROS_DISTRO-${prefix##*/} interfaces files
-  interfaces=$(digest "$ROOT"/msg/* "$ROOT"/action/*)
+  interfaces=$(digest "$ROOT"/{msg,srv,action}/*)
   files=$(digest "$ROOT"/ros/*/* "$ROOT"/launch/*.py "$ROOT"/config/*)
   step "$RCLNODEJS/.addon" "$prefix" "compiling the rclnodejs addon (a minute)" build_addon "$prefix"
   step "$workspace/.done" "$interfaces $files" "building the ROS packages (a minute)" build_packages "$workspace" "${packages[@]}"

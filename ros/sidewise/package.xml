@@ -1,7 +1,7 @@
 <?xml version="1.0"?>
 <package format="3">
   <name>sidewise</name>
-  <version>0.1.0</version>
+  <version>0.2.0</version>
   <description>Turns a vision-language model's "left" or "right" into base-frame goals.</description>
   <maintainer email="maintainers@sidewise.invalid">The sidewise maintainers</maintainer>
   <license>Apache-2.0</license>

@@ -14,6 +14,7 @@ rosidl_generate_interfaces(${PROJECT_NAME}
   "${root}:msg/TrackedObject.msg"
   "${root}:msg/TrackedObjects.msg"
   "${root}:msg/Decision.msg"
+  "${root}:srv/Ask.srv"
   "${root}:action/Follow.action"
   DEPENDENCIES builtin_interfaces geometry_msgs nav_msgs std_msgs)
 

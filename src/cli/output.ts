@@ -58,6 +58,7 @@ export function readingOf({ destination: { header, pose }, ...fields }: Task): s
   const given = Object.entries({
     ...fields,
     id: '',
+    instruction: '',
     destination: header.frame_id && `${place(pose)} in ${header.frame_id}`,
   });
   return `read as: ${given.flatMap(([field, value]) => (value ? `${field} "${value}"` : [])).join(', ') || 'stop'}`;

@@ -1,7 +1,7 @@
 // The engine: a synchronous state machine with no ROS, file, HTTP or clock.
 // Its caller, the "shell" (the node, or a command), feeds it events and answers its questions.
 import { fault, isFault, type Fault } from './contracts/fault.ts';
-import type { Decision, TrackedObjects } from './contracts/messages.ts';
+import type { Decision, Task, TrackedObjects } from './contracts/messages.ts';
 import type { Reply } from './contracts/question.ts';
 import type { Vec3 } from './geometry/rigid.ts';
 import { toSeconds } from './geometry/time.ts';
@@ -19,7 +19,7 @@ import { laneOf, searchIn, type EngineContext } from './tasks/context.ts';
 import { LidarTrial } from './tasks/lidar-trial.ts';
 import { decisionMessage, objectsMessage, type Outcome } from './tasks/report.ts';
 import { TaskExecutor } from './tasks/task-executor.ts';
-import { EMPTY_TASK, namesIn, readRequest, taskSpecOf, type TaskRequest } from './tasks/task-spec.ts';
+import { EMPTY_TASK, namesIn, readRequest, taskSpecOf } from './tasks/task-spec.ts';
 import { TASKS } from './tasks/thresholds.ts';
 import { LabelStore } from './tracking/label-store.ts';
 import { odometryJumped, OdometryWatch } from './tracking/odometry.ts';
@@ -36,7 +36,7 @@ export type Sighted =
 export type Event = { atNs: bigint; where?: RobotState | Fault } & (
   | Sighted
   /** `upcoming`: later tasks about the same frame, whose names are cheap to ask about now. */
-  | { kind: 'task'; task: TaskRequest; upcoming?: TaskRequest[] }
+  | { kind: 'task'; task: Task; upcoming?: Task[] }
   | { kind: 'replied'; id: number; reply: Reply }
   | { kind: 'tick' }
   /** Forgets all that was seen, and keeps the task: for example, after the clock has jumped back. */
@@ -103,6 +103,12 @@ export class Engine<HasEncoder extends boolean = false> {
   get blockers(): Vec3[] {
     const { result } = this.#outcome;
     return (isFault(result) && result.blockers?.map(({ at }) => at)) || [];
+  }
+
+  /** There is no goal, and waiting will not help, although the status does not say so. */
+  get isAtDeadEnd(): boolean {
+    const { result } = this.#outcome;
+    return isFault(result) && result.isDeadEnd === true;
   }
 
   /** The zone that makes another planner keep to the side. There is none without fresh input, or once the goal is reached. */
@@ -254,7 +260,7 @@ export class Engine<HasEncoder extends boolean = false> {
     if (!isFault(this.#executor)) this.#executor.forgetAnswers();
   }
 
-  #startTask(request: TaskRequest, upcoming: TaskRequest[] = []): void {
+  #startTask(request: Task, upcoming: Task[] = []): void {
     const { options, scheduler, labels } = this.#context;
     scheduler.cancel();
     const { task, refusal } = readRequest(request, options);

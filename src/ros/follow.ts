@@ -2,7 +2,6 @@
 import { fault, type Fault } from '../core/contracts/fault.ts';
 import type { Decision, Status, Task } from '../core/contracts/messages.ts';
 import { withdrawn } from '../core/tasks/report.ts';
-import { TARGET_NOT_REACHED } from '../core/tasks/task-executor.ts';
 import { toNs } from '../core/geometry/time.ts';
 import type { GoalHandle, Node, Rcl } from './client/rcl.ts';
 
@@ -70,7 +69,7 @@ export class Follow {
     if (this.#running?.latest) this.#finish('abort', withdrawn(this.#running.latest, fault('preempted', detail)), true);
   }
 
-  onDecision(decision: Decision): void {
+  onDecision(decision: Decision, isAtDeadEnd: boolean): void {
     const running = this.#running;
     if (!running) return;
     const { timeout, stop_at_decision } = running.goal;
@@ -79,7 +78,7 @@ export class Follow {
     running.latest = decision;
     // Simulated time may not have begun, or may have started again.
     if (running.startNs === 0n || nowNs < running.startNs) running.startNs = nowNs;
-    const isStuck = STUCK.includes(status) || decision.detail.startsWith(TARGET_NOT_REACHED.detail);
+    const isStuck = STUCK.includes(status) || isAtDeadEnd;
     running.stuckSinceNs = isStuck ? (running.stuckSinceNs ?? nowNs) : undefined;
     const stuckNs = nowNs - (running.stuckSinceNs ?? nowNs);
     const stop = (how: 'abort' | 'canceled', why: Fault): void => this.#finish(how, withdrawn(decision, why));

@@ -6,7 +6,7 @@ import { fault, isFault, type Fault } from '../core/contracts/fault.ts';
 import type { Decision, Task } from '../core/contracts/messages.ts';
 import type { RobotState } from '../core/options.ts';
 import { withdrawn } from '../core/tasks/report.ts';
-import { EMPTY_TASK, type TaskRequest } from '../core/tasks/task-spec.ts';
+import { EMPTY_TASK } from '../core/tasks/task-spec.ts';
 import { invert, toPose } from '../core/geometry/rigid.ts';
 import { frameName } from '../core/geometry/tf-buffer.ts';
 import { namesOf } from '../io/sensors/intake.ts';
@@ -118,7 +118,7 @@ export class SidewiseNode {
       this.#loop.intake.reset();
       unsubscribe = subscribeInputs(rcl, node, topics, receive, qosOverrides);
     });
-    const onTask = guard((request: TaskRequest) => this.#onTask(request));
+    const onTask = guard((request: Task) => this.#onTask(request));
     subscribeTasks(rcl, node, qosOverrides, onTask);
     const others = [...TASK_TOPICS, '/tf', '/tf_static'].map((name) => node.resolveTopicName(name));
     const unused = qosOverrides.check([...choices.flatMap((choice) => namesOf(choice.topics)), ...others]);
@@ -207,7 +207,7 @@ export class SidewiseNode {
     }
   }
 
-  #onTask(task: TaskRequest): void {
+  #onTask(task: Task): void {
     // Also while inactive, or activating would start a task that has been stopped.
     this.#parameterTask.end();
     if (this.#active) this.#setTask(task);
@@ -252,7 +252,7 @@ export class SidewiseNode {
       else this.#log.warn(line);
     }
     this.#outputs.update(decision, robot, this.#settings, adviceOnly || this.#nav2.isAdvising);
-    this.#follow.onDecision(decision);
+    this.#follow.onDecision(decision, this.#loop.engine.isAtDeadEnd);
   }
 
   #onFrame({ frame, baseChanged }: Observed): void {

@@ -9,6 +9,8 @@ export interface Fault {
   isNotRecorded?: boolean;
   /** More than one frame is wrong, so the last good one does not stand in until the timeout. */
   withdrawsGoal?: boolean;
+  /** The robot has gone as far as the task can take it, so waiting will not help. */
+  isDeadEnd?: boolean;
   /** A lidar's beams ahead are untried. A turn past this direction in the fixed frame would put them on a surface. */
   surfaceYawRad?: number;
 }

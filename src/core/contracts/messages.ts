@@ -36,6 +36,7 @@ export interface Task {
   hint: string;
   standoff: number;
   destination: PoseStamped;
+  instruction: string;
 }
 
 export type Role = 'obstacle' | 'target' | 'avoid';
@@ -51,6 +52,7 @@ export interface TrackedObject {
   last_seen: Time;
   trajectory: Xyz[];
   trajectory_age: number[];
+  label_confidence: number;
 }
 
 export interface TrackedObjects {
@@ -76,10 +78,12 @@ export type Status =
   | 'bad_task'
   | 'preempted'
   | 'cancelled'
-  | 'timeout';
+  | 'timeout'
+  | 'paused';
 
 export type PassingSide = 'left' | 'right';
 export type Side = PassingSide | 'front' | 'behind' | 'above' | 'none';
+export type SideReason = 'task' | 'hint' | 'avoid' | 'rule' | 'model' | 'depth' | 'room';
 
 export interface Decision {
   header: Header;
@@ -99,4 +103,8 @@ export interface Decision {
   clearance: number;
   objects: TrackedObject[];
   route: { header: Header; poses: PoseStamped[] };
+  side_reason: SideReason | '';
+  is_final: boolean;
+  step: number;
+  step_count: number;
 }

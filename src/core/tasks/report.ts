@@ -1,6 +1,6 @@
 // Writes the engine's state as messages.
 import { isFault } from '../contracts/fault.ts';
-import type { Decision, PassingSide, Task, TrackedObject, TrackedObjects } from '../contracts/messages.ts';
+import type { Decision, PassingSide, Side, Task, TrackedObject, TrackedObjects } from '../contracts/messages.ts';
 import { compose, IDENTITY, invert, rotate, toPose, toXyz, yawPose, type Rigid } from '../geometry/rigid.ts';
 import { nsToStamp, toSeconds } from '../geometry/time.ts';
 import type { StandingRule } from '../language/rules.ts';
@@ -40,9 +40,10 @@ function roleOf(id: number, { bindings }: Outcome): TrackedObject['role'] {
 function objectOf(track: Track, report: Report, frameFromFixed: Rigid): TrackedObject {
   const { context, stampNs } = report;
   const { centre, size, yawRad } = boxAt(track, stampNs);
+  const label = context.labels.labelOf(track.id);
   return {
     id: track.id,
-    label: context.labels.labelOf(track.id),
+    label,
     role: roleOf(track.id, report),
     pose: toPose(compose(frameFromFixed, yawPose(centre, yawRad))),
     size: toXyz(size),
@@ -51,6 +52,7 @@ function objectOf(track: Track, report: Report, frameFromFixed: Rigid): TrackedO
     last_seen: nsToStamp(track.lastSeenNs),
     trajectory: [],
     trajectory_age: [],
+    label_confidence: label ? 1 : 0,
   };
 }
 
@@ -111,6 +113,19 @@ function detailOf(report: Report): string {
   return detail.trim();
 }
 
+function sideReasonOf(task: Task, { rule, depthSide, answer }: Report, side: Side): Decision['side_reason'] {
+  if (side === 'none') return '';
+  if (task.side) return 'task';
+  if (task.hint) return 'hint';
+  if (task.avoid) return 'avoid';
+  if (rule?.side === side) return 'rule';
+  if (depthSide === side) return 'depth';
+  return answer?.modelSide === side ? 'model' : 'room';
+}
+
+const isFinal = ({ result, isLooking, isTestingLidar, bindings }: Outcome): boolean =>
+  !isFault(result) && !isLooking && !isTestingLidar && !bindings?.bearings.has('target');
+
 /** Without the robot's pose, nothing can be given in the base frame. */
 export function decisionMessage(task: Task, report: Report, robot?: RobotState): Decision {
   const { result, constraint, answer, context, stampNs } = report;
@@ -123,13 +138,16 @@ export function decisionMessage(task: Task, report: Report, robot?: RobotState):
   const routeFromFixed = invert(fixedFromMap ?? IDENTITY);
   const route = progress ? [...progress.waypoints, progress.goal] : [];
   const poses = route.map((pose) => ({ header: routeHeader, pose: toPose(compose(routeFromFixed, pose)) }));
+  const side = constraint ? nameOfSide(constraint) : 'none';
+  const hasTask = !isFault(result) || (result.status !== 'idle' && result.status !== 'bad_task');
+  const stepCount = hasTask ? 1 : 0;
 
   return {
     header: { stamp, frame_id: options.frames.base },
     task,
     status: isFault(result) ? result.status : result.isReached ? 'reached' : 'ok',
     detail: detailOf(report),
-    side: constraint ? nameOfSide(constraint) : 'none',
+    side,
     side_direction: toXyz(rotate(baseFromFixed, (robot && constraint?.direction) ?? [0, 0, 0])),
     image_side: answer?.imageSide ?? '',
     model_side: answer?.modelSide ?? '',
@@ -144,11 +162,15 @@ export function decisionMessage(task: Task, report: Report, robot?: RobotState):
       .filter(({ id }) => robot && roleOf(id, report) !== '')
       .map((track) => objectOf(track, report, baseFromFixed)),
     route: { header: routeHeader, poses },
+    side_reason: sideReasonOf(task, report, side),
+    is_final: isFinal(report),
+    step: stepCount,
+    step_count: stepCount,
   };
 }
 
 /** A copy of the decision with no goal or route, and with the given status and detail. */
 export function withdrawn(decision: Decision, { status, detail }: Pick<Decision, 'status' | 'detail'>): Decision {
   const route = { ...decision.route, poses: [] };
-  return { ...decision, status, detail, goal: toPose(IDENTITY), vias: [], clearance: NaN, route };
+  return { ...decision, status, detail, goal: toPose(IDENTITY), vias: [], clearance: NaN, route, is_final: false };
 }

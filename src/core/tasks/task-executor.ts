@@ -37,10 +37,13 @@ type Choosing = Passing & { phase: 'choosing'; foundIn: Situation };
 type Following = Passing & { phase: 'following'; replanner: Replanner };
 type TaskState = { phase: 'grounding' } | Choosing | Following;
 
-export const TARGET_NOT_REACHED = fault(
-  'no_depth',
-  'The robot is past the obstacle, but the target is not reached, since it still has no depth; move nearer to it.',
-);
+const TARGET_NOT_REACHED: Fault = {
+  ...fault(
+    'no_depth',
+    'The robot is past the obstacle, but the target is not reached, since it still has no depth; move nearer to it.',
+  ),
+  isDeadEnd: true,
+};
 
 export class TaskExecutor {
   readonly #spec: TaskSpec;

@@ -62,11 +62,13 @@ export const EMPTY_TASK: Task = {
   hint: '',
   standoff: 0,
   destination: { header: { stamp: { sec: 0, nanosec: 0 }, frame_id: '' }, pose: toPose(IDENTITY) },
+  instruction: '',
 };
 
 const bad = (detail: string): Fault => fault('bad_task', detail);
 
 function referenceOf(role: Role, description: string): Reference | Fault {
+  if (isCommand(description)) return bad(`The ${role} is a sentence; give it as the instruction, or name a thing.`);
   const { nameChars } = TASKS.max;
   if (description.length > nameChars)
     return bad(`The ${role} is over ${nameChars} characters; name it in a few words.`);
@@ -113,21 +115,18 @@ function kindOf(given: Field[], isArm: boolean): Kind | Fault {
   return KINDS.find(fits) ?? bad(advice);
 }
 
-/** A task, or a sentence in place of its fields. */
-export type TaskRequest = Task & { instruction?: string };
+/** The fields that choose the kind of task, as text that can be compared. */
+const subjectOf = ({ target, obstacle, side, avoid, hint, destination: { header, pose } }: Task): string =>
+  JSON.stringify([target, obstacle, side, avoid, hint, header.frame_id && [header.frame_id, fromPose(pose)]]);
 
-/** Reads a request's sentence, if it has one. A target that is a whole command counts as one. */
-export function readRequest(
-  { instruction = '', ...task }: TaskRequest,
-  options: EngineOptions,
-): { task: Task; refusal?: Fault } {
-  const others = task.obstacle || task.side || task.avoid || task.hint || task.destination.header.frame_id;
-  const isInTarget = !instruction && !others && isCommand(task.target);
-  if (!instruction && !isInTarget) return { task };
-  if (!isInTarget && (task.target || others))
-    return { task, refusal: bad('The task has both an instruction and fields; give one or the other.') };
-  const fields = readSentence(instruction || task.target, options);
-  return isFault(fields) ? { task, refusal: fields } : { task: { ...task, target: '', ...fields } };
+/** Reads a task's sentence into its fields. They may be filled in already, as in a Decision's task that is sent back. */
+export function readRequest(task: Task, options: EngineOptions): { task: Task; refusal?: Fault } {
+  if (!task.instruction) return { task };
+  const fields = readSentence(task.instruction, options);
+  if (isFault(fields)) return { task, refusal: fields };
+  const allowed = [EMPTY_TASK, { ...EMPTY_TASK, ...fields }].map(subjectOf);
+  if (allowed.includes(subjectOf(task))) return { task: { ...task, ...fields } };
+  return { task, refusal: bad('The task has both an instruction and other fields; give one or the other.') };
 }
 
 export function taskSpecOf(task: Task, robotKind: 'mobile' | 'arm'): TaskSpec | Fault {

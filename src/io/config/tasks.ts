@@ -1,8 +1,8 @@
 // Tasks as users write them: as parameters, as flags, or one per line in a file.
 import { z } from 'zod';
 import { InputError, reasonOf } from '../../core/contracts/fault.ts';
-import type { PoseStamped } from '../../core/contracts/messages.ts';
-import { EMPTY_TASK, type TaskRequest } from '../../core/tasks/task-spec.ts';
+import type { PoseStamped, Task } from '../../core/contracts/messages.ts';
+import { EMPTY_TASK } from '../../core/tasks/task-spec.ts';
 import { IDENTITY, toPose } from '../../core/geometry/rigid.ts';
 import { mayBeTwoNumbers } from '../../core/language/numbers.ts';
 import { parseJson } from '../../core/language/words.ts';
@@ -35,7 +35,7 @@ export function parseDestination(text: string): PoseStamped {
 }
 
 /** Returns the EMPTY_TASK object if the parameters set no task. */
-export function taskOf(parameters: Parameters): TaskRequest {
+export function taskOf(parameters: Parameters): Task {
   const task = {
     id: '',
     target: parameters['task.target'],
@@ -46,12 +46,10 @@ export function taskOf(parameters: Parameters): TaskRequest {
     hint: parameters['task.hint'],
     standoff: parameters['task.standoff'],
     destination: parseDestination(parameters['task.destination']),
+    instruction: parameters['task.instruction'].trim(),
   };
-  const instruction = parameters['task.instruction'].trim();
-  if (instruction) return { ...task, instruction };
-  return task.target || task.obstacle || task.side || task.avoid || task.hint || task.destination.header.frame_id
-    ? task
-    : EMPTY_TASK;
+  const { instruction, target, obstacle, side, avoid, hint, destination } = task;
+  return instruction || target || obstacle || side || avoid || hint || destination.header.frame_id ? task : EMPTY_TASK;
 }
 
 const textField = z
@@ -75,7 +73,7 @@ const Destination = z.strictObject({
 });
 const TaskLine = z.strictObject({
   id: textField,
-  instruction: textField,
+  instruction: textField.transform((text) => text.trim()),
   target: textField,
   obstacle: textField,
   side: textField,
@@ -92,17 +90,14 @@ const TaskLine = z.strictObject({
   ),
 });
 
-function parseTask(value: unknown, place: string): TaskRequest {
-  let result: z.ZodSafeParseResult<TaskRequest>;
+function parseTask(value: unknown, place: string): Task {
+  let result: z.ZodSafeParseResult<Task>;
   try {
     result = TaskLine.safeParse(value);
   } catch (error) {
     throw new InputError(`${place}: ${reasonOf(error)}`);
   }
-  if (result.success) {
-    const { instruction, ...task } = result.data;
-    return instruction?.trim() ? result.data : task;
-  }
+  if (result.success) return result.data;
   const [issue] = result.error.issues;
   if (issue.code !== 'unrecognized_keys' || issue.path.length > 0) {
     const fix = issue.path[0] === 'destination' ? 'correct it, or write the destination as "X,Y,FRAME"' : 'correct it';
@@ -116,7 +111,7 @@ function parseTask(value: unknown, place: string): TaskRequest {
 }
 
 /** One JSON task per line. A whole file that is one JSON task, or a list of them, is read too. */
-export function readTasks(path: string): TaskRequest[] {
+export function readTasks(path: string): Task[] {
   const example = '{"target": "red cup", "obstacle": "blue box"}';
   const text = readText(path, `give a file with one task per line, as in ${example}`);
   const lines = text.split('\n').map((line) => (/^\s*(#|\/\/)/.test(line) ? '' : line.trim()));

@@ -1,10 +1,9 @@
 // All that the node does for Nav2: the mask in every mode, and the plan or the goals as nav2.mode says.
 import { fault, isFault, type Fault } from '../../core/contracts/fault.ts';
-import type { Decision } from '../../core/contracts/messages.ts';
+import type { Decision, Task } from '../../core/contracts/messages.ts';
 import type { RobotState } from '../../core/options.ts';
 import type { KeepoutZone } from '../../core/planning/keepout.ts';
 import { withdrawn } from '../../core/tasks/report.ts';
-import type { TaskRequest } from '../../core/tasks/task-spec.ts';
 import type { Settings } from '../../io/config/settings.ts';
 import { Adviser } from '../../runtime/nav2/adviser.ts';
 import type { Log } from '../client/log.ts';
@@ -61,12 +60,12 @@ export class Nav2Link {
   }
 
   /** Call with each task from the user. */
-  onTask(request: TaskRequest): void {
+  onTask(request: Task): void {
     this.#adviser.setRequest(request);
   }
 
   /** The task that Nav2's plan now calls for, if it is not the running one. */
-  taskFromPlan({ decision, robot }: Moment, settings: Settings): TaskRequest | undefined {
+  taskFromPlan({ decision, robot }: Moment, settings: Settings): Task | undefined {
     if (!this.#plans || isFault(robot)) return undefined;
     return this.#adviser.next(
       this.#plans.current,

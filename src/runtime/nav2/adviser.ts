@@ -1,11 +1,11 @@
 // For nav2.mode advise: turns Nav2's own plan into the task that decides which side to close.
-import type { Decision, Header, Pose } from '../../core/contracts/messages.ts';
+import type { Decision, Header, Pose, Task } from '../../core/contracts/messages.ts';
 import { planarDistance } from '../../core/geometry/planar.ts';
 import { apply, fromXyz, IDENTITY, invert, toPose, type Vec3 } from '../../core/geometry/rigid.ts';
 import { frameName } from '../../core/geometry/tf-buffer.ts';
 import type { EngineOptions, RobotState } from '../../core/options.ts';
 import type { KeepoutZone } from '../../core/planning/keepout.ts';
-import { EMPTY_TASK, readRequest, type TaskRequest } from '../../core/tasks/task-spec.ts';
+import { EMPTY_TASK, readRequest } from '../../core/tasks/task-spec.ts';
 import { footOf, pointAhead, shortOfLaterLegs, stretchAhead, thinned } from './plan-shape.ts';
 
 export interface Plan {
@@ -41,7 +41,7 @@ const hasSameGoal = (a: Pick<Mission, 'frame' | 'goal'>, b: Mission | undefined)
   a.frame === b?.frame && planarDistance(a.goal, b.goal) <= ADVICE.sameGoalM;
 
 export class Adviser {
-  #request: TaskRequest = EMPTY_TASK;
+  #request: Task = EMPTY_TASK;
   #read?: ReturnType<typeof readRequest>;
   #mission?: Mission;
   /** What the running task was made from, in the plan's frame. */
@@ -52,7 +52,7 @@ export class Adviser {
   #givenUp: KeepoutZone[] = [];
 
   /** Call with each task from the user, which runs as it is until `next` adds a destination to it. */
-  setRequest(request: TaskRequest): void {
+  setRequest(request: Task): void {
     this.#request = request;
     this.#read = undefined;
     this.#given = undefined;
@@ -69,7 +69,7 @@ export class Adviser {
     plan: Plan | undefined,
     { decision, robot, isSideClosed }: { decision: Decision; robot: RobotState; isSideClosed: boolean },
     options: EngineOptions,
-  ): TaskRequest | undefined {
+  ): Task | undefined {
     const given = this.#given;
     const mission = this.#follow(plan);
     if (!mission) {
@@ -96,7 +96,8 @@ export class Adviser {
     }
     this.#given = { frame, goal, destination };
     const pose = toPose({ ...IDENTITY, translation: destination });
-    return { ...task, destination: { header: { ...mission.plan.header, frame_id: frame }, pose } };
+    // The sentence does not give this destination, so the two together would be refused.
+    return { ...task, instruction: '', destination: { header: { ...mission.plan.header, frame_id: frame }, pose } };
   }
 
   /** Nav2 has found no way with this wall up. */

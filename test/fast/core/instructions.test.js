@@ -11,17 +11,29 @@ const decide = (...given) => new World({ encoder: scriptedEncoder() }).decide(..
 const targetOf = ({ objects }) => objects.find(({ role }) => role === 'target')?.pose.position;
 
 describe('a sentence', () => {
-  test.each(['instruction', 'target'])('given as the %s is shown as fields, and followed', async (field) => {
-    const decision = await decide([BOX, BALL], {
-      [field]: 'Please go to the red ball, keeping the blue box on your left.',
-    });
-    expect(decision).toMatchObject({
+  test('is echoed beside the fields that it was read into, and followed', async () => {
+    const instruction = 'Please go to the red ball, keeping the blue box on your left.';
+    expect(await decide([BOX, BALL], { instruction })).toMatchObject({
       status: 'ok',
       side: 'right',
-      task: { target: 'red ball', obstacle: 'blue box', side: 'right' },
+      task: { instruction, target: 'red ball', obstacle: 'blue box', side: 'right' },
     });
-    expect(decision.task).not.toHaveProperty('instruction');
   });
+
+  test.each(['go to the red ball, passing left of the blue box', 'go 1 m ahead'])(
+    '"%s" gives the same goal when its echo is sent back',
+    async (instruction) => {
+      const first = await decide([BOX, BALL], { instruction });
+      expect(await decide([BOX, BALL], first.task)).toMatchObject({ status: 'ok', goal: first.goal });
+    },
+  );
+
+  test.each(['go to the red ball', 'find the red ball'])('"%s" as the target is refused', async (target) =>
+    expect(await decide([BOX, BALL], { target })).toMatchObject({
+      status: 'bad_task',
+      detail: expect.stringContaining('give it as the instruction'),
+    }),
+  );
 
   test.each([
     [{ instruction: 'make me a coffee' }, 'bad_task'],
