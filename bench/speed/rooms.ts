@@ -2,7 +2,7 @@
 import { directionFromBase } from '../../src/core/geometry/planar.ts';
 import type { Decision } from '../../src/core/contracts/messages.ts';
 import type { Engine } from '../../src/core/engine.ts';
-import { planPath } from '../../src/core/planning/path.ts';
+import { planPath } from '../../src/core/planning/plan.ts';
 import { keepTo, type Placed } from '../../src/core/planning/sides.ts';
 import { placed } from '../../src/core/tasks/situation.ts';
 import { quantile } from '../../src/evaluation/report/statistics.ts';

@@ -6,6 +6,7 @@ import { placeInWords } from '../language/words.ts';
 import type { LabelStore } from '../tracking/label-store.ts';
 import type { Blockage, Blocker } from './blockers.ts';
 import type { Situation } from './goals.ts';
+import type { Mover } from './obstacles.ts';
 import { opposite, type SideConstraint } from './sides.ts';
 
 export interface Blocked extends Fault {
@@ -28,11 +29,17 @@ export const notKept = (side: PassingSide): Fault =>
     `The robot has come to the ${opposite(side)} of the obstacle, and not to the ${side}; send the task again, or another.`,
   );
 
-export function nameOfBlocker({ what, isPredicted }: Blocker, labels: LabelStore): string {
+function nameOfBlocker({ what, isPredicted }: Blocker, labels: LabelStore): string {
   if (typeof what !== 'number') return what === 'drop' ? 'a drop' : 'a wall or another fixed thing';
   const label = labels.labelOf(what);
   const name = label ? `the ${label} (id:${what})` : `id:${what}`;
   return isPredicted ? `the predicted path of ${name}` : name;
+}
+
+export function waitingFor({ id, centre }: Mover, { fixedFromBase }: Situation, labels: LabelStore): Blocked {
+  const blocker = { at: centre, what: id };
+  const detail = `The robot waits for ${nameOfBlocker(blocker, labels)} to pass, ${placeInWords(centre, fixedFromBase)}.`;
+  return { ...fault('blocked', detail), blockers: [blocker] };
 }
 
 /** `wayProblem` opens the sentence, unless the problem is at the goal. */

@@ -6,8 +6,8 @@ import { isShortOf } from './fence.ts';
 import type { Situation } from './goals.ts';
 import { searchGrid } from './grid-search.ts';
 import { pointsAround, type Obstacles } from './obstacles.ts';
-import { planPath, searchAreaOf } from './path.ts';
-import { problemOf } from './problem.ts';
+import { searchAreaOf } from './path.ts';
+import { planPath, problemOf } from './plan.ts';
 import type { SideConstraint } from './sides.ts';
 import { PLANNING } from './thresholds.ts';
 

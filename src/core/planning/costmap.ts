@@ -90,7 +90,14 @@ export class Costmap {
     return plus(this.#origin, [cell % this.columns, Math.floor(cell / this.columns), 0], this.cellM);
   }
 
-  /** Two sweeps hand each cell's nearest point on to its neighbours, so distances are to the points, not to cells. */
+  distanceFrom(cell: number, point: Vec3): number {
+    const row = (cell / this.columns) | 0;
+    const dx = this.#origin[0] + (cell - row * this.columns) * this.cellM - point[0];
+    const dy = this.#origin[1] + row * this.cellM - point[1];
+    return Math.sqrt(dx * dx + dy * dy);
+  }
+
+  /** Two passes hand each cell's nearest point on to its neighbours, so distances are to the points, not to cells. */
   #rooms(radiusM: number): Float32Array {
     const { columns, rows, cellM } = this;
     const [x0, y0] = this.#origin;

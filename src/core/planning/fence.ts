@@ -46,14 +46,14 @@ export function turnOfFenceRad(situation: Situation, constraint: SideConstraint)
 }
 
 /** Undefined if there is no side. Once the robot is past the obstacle, only a fixed side of a still thing stays closed. */
-export function fenceOf(situation: Situation, constraint: SideConstraint): Fence | undefined {
+export function fenceOf(situation: Situation, constraint: SideConstraint, canGoOver: boolean): Fence | undefined {
   const { axis, direction: open, side, isFixed } = constraint;
-  const { obstacle, options } = situation;
+  const { obstacle } = situation;
   if (!side || !obstacle) return undefined;
   const turnRad = turnOfFenceRad(situation, constraint);
   const isBehind = turnRad === 0 && progressPast(situation, axis) >= 0;
   if (isBehind && (!isFixed || obstacle.isMoving)) return undefined;
-  const openM = isFixed && options.robot.kind === 'arm' ? reachAlong(obstacle.box, open) : 0;
+  const openM = isFixed && canGoOver ? reachAlong(obstacle.box, open) : 0;
   const direction = plus(scaled(open, -Math.cos(turnRad)), axis, -Math.sin(turnRad));
   const normal = plus(scaled(axis, Math.cos(turnRad)), open, -Math.sin(turnRad));
   return { from: obstacle.box.centre, direction, normal, axis, open, openM, isBehind };

@@ -15,71 +15,85 @@ export interface Found {
   goal: Goal;
 }
 
+const { greed, horizonM, squeezeCost, maxCost } = PLANNING.search;
+
+/** The distance to a circle that holds every goal estimates the remaining cost. */
+function circleRound(goals: Goal[]): { middle: Vec3; radiusM: number } {
+  const mean = (axis: number): number => goals.reduce((sum, { position }) => sum + position[axis], 0) / goals.length;
+  const middle: Vec3 = [mean(0), mean(1), 0];
+  const radiusM = Math.max(...goals.map(({ position, penaltyM }) => planarDistance(position, middle) - penaltyM));
+  return { middle, radiusM };
+}
+
+function maxCostOf({ start, body }: Problem, goals: Goal[], middle: Vec3): number {
+  // The estimate includes a goal's penalty, but furniture that keeps a goal from its target makes the way no less sure.
+  const outwardsM = Math.min(...goals.map(({ nearer, penaltyM }) => (nearer ? penaltyM : 0)));
+  return maxCost.timesStraight * planarDistance(start, middle) + maxCost.radii * body.radiusM + outwardsM;
+}
+
 /** With `maySqueeze` the robot may overlap obstacles, at a high cost, which shows where a closed way is closed. */
 export function searchGrid(map: Costmap, problem: Problem, goals: Goal[], maySqueeze = false): Found | undefined {
   const { start, minRoomM, body } = problem;
   const { columns, cellM, roomM } = map;
-  const { greed, horizonM, squeezeCost, maxCost } = PLANNING.search;
+  const { middle, radiusM } = circleRound(goals);
+  const maxCostM = problem.mayExplore || maySqueeze ? Infinity : maxCostOf(problem, goals, middle);
   const far = goals.find(({ position }) => planarDistance(position, start) > horizonM);
   const cheapestLast = goals.toSorted((a, b) => b.penaltyM - a.penaltyM);
   const goalIn = new Map(cheapestLast.map((goal) => [map.cellAt(goal.position[0], goal.position[1]), goal]));
   const isGoal = new Uint8Array(roomM.length);
   for (const cell of goalIn.keys()) isGoal[cell] = 1;
+  const costsM = new Float32Array(roomM.length).fill(Infinity);
+  const cameFrom = new Int32Array(roomM.length);
+  const isDone = new Uint8Array(roomM.length);
+  const open = new FlatQueue<number>();
+  let best: { cell: number; goal: Goal; totalM: number } | undefined;
 
-  // The estimate of the remaining cost is the distance to a circle that holds every goal.
-  const [middleX, middleY] = [0, 1].map(
-    (axis) => goals.reduce((sum, { position }) => sum + position[axis], 0) / goals.length,
-  );
-  const middle: Vec3 = [middleX, middleY, 0];
-  const spreadM = Math.max(...goals.map(({ position, penaltyM }) => planarDistance(position, middle) - penaltyM));
-  const [x0, y0] = map.pointOf(0);
-  const distanceFrom = (cell: number, x: number, y: number): number => {
-    const row = (cell / columns) | 0;
-    const dx = x0 + (cell - row * columns) * cellM - x;
-    const dy = y0 + row * cellM - y;
-    return Math.sqrt(dx * dx + dy * dy);
-  };
-  // From the horizon the path goes straight, which must not take it round the back of a wall.
+  function arrive(cell: number, goal: Goal): void {
+    const totalM = costsM[cell] + goal.penaltyM + greed * map.distanceFrom(cell, goal.position);
+    if (!best || totalM < best.totalM) best = { cell, goal, totalM };
+  }
+
+  /** From the horizon the path goes straight, which must not take it round the back of a wall. */
   const leadsOn = (cell: number, { position }: Goal): boolean =>
     barriersOf(problem).every((barrier) => !legsCross(map.pointOf(cell), position, ...barrier));
-  const limitM = maxCost.timesStraight * planarDistance(start, middle) + maxCost.radii * body.radiusM;
-  // The estimate includes a goal's penalty, but furniture that keeps a goal from its target makes the way no less sure.
-  const outwardsM = Math.min(...goals.map(({ nearer, penaltyM }) => (nearer ? penaltyM : 0)));
-  const maxCostM = problem.mayExplore || maySqueeze ? Infinity : limitM + outwardsM;
 
-  const steps = [1, -1, columns, -columns, columns + 1, columns - 1, 1 - columns, -1 - columns];
-  const [costsM, cameFrom] = [new Float32Array(roomM.length).fill(Infinity), new Int32Array(roomM.length)];
-  const [isDone, open, first] = [new Uint8Array(roomM.length), new FlatQueue<number>(), map.cellAt(start[0], start[1])];
-  let best: { cell: number; goal: Goal; totalM: number } | undefined;
+  function costPerM(cell: number, next: number): number {
+    const fits = roomM[next] >= minRoomM || (isGoal[next] && roomM[next] > -cellM / 2);
+    if (fits) return map.costAt(next);
+    if (maySqueeze) return map.costAt(next) + squeezeCost * ((minRoomM - roomM[next]) / body.radiusM) ** 2;
+    // A robot that is too near a thing may move away from it.
+    const isLeaving = roomM[next] > roomM[cell] && !isGoal[cell];
+    return isLeaving ? map.costAt(next) : Infinity;
+  }
+
+  function step(cell: number, next: number, lengthM: number): void {
+    if (isDone[next]) return;
+    const throughM = costsM[cell] + costPerM(cell, next) * lengthM;
+    const isCheaper = throughM < costsM[next];
+    if (!isCheaper) return;
+    const remainingM = Math.max(0, map.distanceFrom(next, middle) - radiusM);
+    if (throughM + remainingM > maxCostM) return;
+    costsM[next] = throughM;
+    cameFrom[next] = cell;
+    open.push(next, throughM + greed * remainingM);
+  }
+
+  const straight = [1, -1, columns, -columns];
+  const diagonal = [columns + 1, columns - 1, 1 - columns, -1 - columns];
+  const first = map.cellAt(start[0], start[1]);
   costsM[first] = 0;
   open.push(first, 0);
-  while (open.length > 0 && !(best && best.totalM <= open.peekValue()!)) {
+  while (open.length > 0) {
+    if (best && best.totalM <= open.peekValue()!) break;
     const cell = open.pop()!;
     if (isDone[cell]) continue;
     isDone[cell] = 1;
-    const isAtHorizon = distanceFrom(cell, start[0], start[1]) > horizonM;
-    const goal = far && isAtHorizon && leadsOn(cell, far) ? far : isGoal[cell] && goalIn.get(cell);
-    if (goal) {
-      const totalM = costsM[cell] + goal.penaltyM + greed * distanceFrom(cell, goal.position[0], goal.position[1]);
-      if (!best || totalM < best.totalM) best = { cell, goal, totalM };
-    }
-    for (let i = 0; i < steps.length && !isAtHorizon; i++) {
-      const next = cell + steps[i];
-      if (isDone[next]) continue;
-      let perM = map.costAt(next);
-      // A robot that is too near a thing may move away from it.
-      if (roomM[next] < minRoomM && !(isGoal[next] && roomM[next] > -cellM / 2)) {
-        if (maySqueeze) perM += squeezeCost * ((minRoomM - roomM[next]) / body.radiusM) ** 2;
-        else if (roomM[next] <= roomM[cell] || isGoal[cell]) continue;
-      }
-      const throughM = costsM[cell] + perM * (i < 4 ? cellM : Math.SQRT2 * cellM);
-      if (!(throughM < costsM[next])) continue;
-      const remainingM = Math.max(0, distanceFrom(next, middleX, middleY) - spreadM);
-      if (throughM + remainingM > maxCostM) continue;
-      costsM[next] = throughM;
-      cameFrom[next] = cell;
-      open.push(next, throughM + greed * remainingM);
-    }
+    const isAtHorizon = map.distanceFrom(cell, start) > horizonM;
+    if (isAtHorizon && far && leadsOn(cell, far)) arrive(cell, far);
+    else if (isGoal[cell]) arrive(cell, goalIn.get(cell)!);
+    if (isAtHorizon) continue;
+    for (const offset of straight) step(cell, cell + offset, cellM);
+    for (const offset of diagonal) step(cell, cell + offset, Math.SQRT2 * cellM);
   }
   if (!best) return undefined;
   const cells = [best.cell];

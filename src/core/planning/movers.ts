@@ -23,7 +23,7 @@ export function moverInTheWay({ start, body, obstacles }: Problem, points: Vec3[
     for (let seconds = stepS; seconds <= horizonS; seconds += stepS) {
       const there = plus(centre, velocity, seconds);
       // The robot is slower while it turns.
-      const robots = speedShares.map((share) => pointAfter([start, ...points], share * body.speed * seconds));
+      const robots = speedShares.map((share) => pointAfter(points, share * body.speed * seconds));
       if (robots.some((robot) => planarDistance(robot, there) < wantedM)) return true;
     }
     return false;

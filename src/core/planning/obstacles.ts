@@ -1,15 +1,21 @@
 // What a path must avoid, and the room that it leaves.
-import { bottomOf, convexHull, footprint, spanOf, topOf, type Polygon } from '../geometry/planar.ts';
+import { bottomOf, convexHull, footprint, topOf, type Polygon } from '../geometry/planar.ts';
 import { distanceToLeg, distanceToPolygon, legToPolygon, planarDistance } from '../geometry/planar.ts';
-import { length, lerp, plus, type Vec3 } from '../geometry/rigid.ts';
+import { lerp, type Vec3 } from '../geometry/rigid.ts';
 import { toNs } from '../geometry/time.ts';
-import { isOfArm } from '../perception/own-body.ts';
-import { surfaceZ } from '../perception/plane.ts';
 import { boxAt, isMoving, type Track } from '../tracking/track.ts';
 import type { Body, Situation } from './goals.ts';
-import { slicesOf, type Prism } from './slices.ts';
 import { tableTops } from './table-tops.ts';
 import { PLANNING } from './thresholds.ts';
+
+/** A thing that is avoided by its box: all that an arm must avoid, and what the grid cannot hold. */
+export interface Prism {
+  id: number;
+  /** For a moving thing, everywhere that it will be within the horizon. */
+  outline: Polygon;
+  bottom: number;
+  top: number;
+}
 
 /** A moving thing that is avoided by timing, as a circle. */
 export interface Mover {
@@ -41,68 +47,19 @@ export function predictionTime({ lastSeenNs }: Track, stampNs: bigint): bigint {
   return stampNs < latestNs ? stampNs : latestNs;
 }
 
-export function obstaclesOf(situation: Situation): Obstacles {
-  const { world, spec, fixedFromBase, target, obstacle, avoid } = situation;
-  const { robot } = situation.options;
-  const { horizonS, minTimedSpeed, maxSpanM, cellsAroundM } = PLANNING.movers;
-  const base = fixedFromBase.translation;
-  const roles = [target, obstacle, avoid].map((thing) => thing?.id);
-  const found: Obstacles = {
-    points: [
-      ...world.occupied,
-      ...world.drops,
-      ...tableTops(situation).flatMap((top) => pointsAround(top, robot.radius / 2)),
-    ],
-    prisms: [],
-    movers: [],
-    guesses: [],
-  };
+/** Takes in where a moving thing will be. */
+export function prismOf(track: Track, nowNs: bigint): Prism {
+  const stampNs = predictionTime(track, nowNs);
+  const box = boxAt(track, stampNs);
+  const later = boxAt(track, stampNs + toNs(PLANNING.movers.horizonS));
+  const outline = isMoving(track) ? convexHull([...footprint(box), ...footprint(later)]) : footprint(box);
+  return { id: track.id, outline, bottom: bottomOf(box), top: topOf(box) };
+}
 
-  const isHidden = (point: Vec3): boolean => world.groundAt(point) === 'hidden';
-  const isUnseen = (point: Vec3): boolean =>
-    world.groundAt(point) !== 'seen' && planarDistance(point, base) > robot.radius;
-  function guess(outline: Polygon, isLikely: (point: Vec3) => boolean): void {
-    found.guesses.push(...pointsAround(outline, robot.radius / 3).filter(isLikely));
-  }
-
-  function add(track: Track): void {
-    const { id, velocity } = track;
-    const stampNs = predictionTime(track, situation.stampNs);
-    const box = boxAt(track, stampNs);
-    const now = footprint(box);
-    const covered = isMoving(track) ? convexHull([...now, ...footprint(boxAt(track, stampNs + toNs(horizonS)))]) : now;
-    const prism = { id, outline: covered, bottom: bottomOf(box), top: topOf(box) };
-    if (robot.kind === 'arm') {
-      if (isOfArm(track.samples, world.armVoxels)) return;
-      return void found.prisms.push(...((!isMoving(track) && slicesOf(id, world)) || [prism]));
-    }
-    if (prism.bottom > surfaceZ(world.support, box.centre) + robot.height) return;
-    // A large thing that seems to move, and is no part of the task, is a wall that is coming into view.
-    if (!isMoving(track) || (spanOf(box) > maxSpanM && !roles.includes(id))) {
-      // A lidar's own clusters are in the grid. A named table is not, apart from its legs.
-      if (track.placedBy && track.isPart) found.prisms.push(prism);
-      else if (id === obstacle?.id || spanOf(box) <= maxSpanM) guess(now, isUnseen);
-      // The box of a large target may take in free floor in front of it.
-      else if (roles.includes(id)) guess(now, isHidden);
-      // The obstacle is passed closely, and its box is only an estimate where its shadow hides the floor.
-      if (id === obstacle?.id)
-        guess(footprint({ ...box, size: plus(box.size, [2, 2, 0], PLANNING.shadowRadii * robot.radius) }), isHidden);
-      return;
-    }
-    // A thing that has long been out of view has gone or has stopped, so waiting for it would never end.
-    if (stampNs < situation.stampNs && distanceToPolygon(base, covered) < 2 * robot.radius)
-      return guess(now, (point) => planarDistance(point, base) > 2 * robot.radius);
-    const isFast = length(velocity) > minTimedSpeed && !roles.includes(id) && stampNs === situation.stampNs;
-    const isInItsWay = distanceToPolygon(base, covered) < robot.radius;
-    if (isFast || isInItsWay) found.movers.push({ id, centre: box.centre, velocity, radiusM: spanOf(box) / 2 });
-    if (!isFast) return void found.prisms.push(isInItsWay ? { ...prism, outline: now } : prism);
-    // A wall or a drop that it walks along is not its own.
-    const ownM = spanOf(box) / 2 + cellsAroundM;
-    const own = new Set(world.fresh.filter((point) => planarDistance(point, track.box.centre) < ownM));
-    found.points = found.points.filter((point) => !own.has(point));
-  }
-  for (const track of world.tracks) if (spec.end !== 'placement' || track.id !== target?.id) add(track);
-  return found;
+export function gridPointsOf(situation: Situation): Vec3[] {
+  const { world, options } = situation;
+  const tops = tableTops(situation).flatMap((top) => pointsAround(top, options.robot.radius / 2));
+  return [...world.occupied, ...world.drops, ...tops];
 }
 
 /** The part of a leg that is at the height of an obstacle. */

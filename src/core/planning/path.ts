@@ -3,27 +3,11 @@ import { legsCross, planarDistance } from '../geometry/planar.ts';
 import { atHeight, distance, lerp, level, minus, plus, type Vec3 } from '../geometry/rigid.ts';
 import { groundIndexAt, GROUNDS, type Ground } from '../mapping/ground-map.ts';
 import { Costmap } from './costmap.ts';
-import type { Goal, Situation } from './goals.ts';
+import type { Goal } from './goals.ts';
 import { searchGrid, smooth } from './grid-search.ts';
 import { roomAlong } from './obstacles.ts';
-import { barriersOf, problemOf, type Problem } from './problem.ts';
-import type { SideConstraint } from './sides.ts';
+import { barriersOf, type Path, type Problem } from './problem.ts';
 import { PLANNING } from './thresholds.ts';
-
-export interface Path {
-  waypoints: Vec3[];
-  goalIndex: number;
-  /** The goal's penalty when it was chosen. */
-  penaltyM: number;
-  /** The room that each leg had when it was planned, up to the margin. */
-  roomsM: number[];
-  /** It avoids the guessed backs of things too. */
-  avoidsGuesses: boolean;
-  /** An arm goes over the obstacles, not around them. */
-  goesOver?: boolean;
-  /** Going over the obstacle takes neither side. */
-  ignoresSide?: boolean;
-}
 
 const withGuesses = ({ obstacles, ...problem }: Problem): Problem => ({
   ...problem,
@@ -42,7 +26,7 @@ function roomOn(problem: Problem, a: Vec3, b: Vec3): number {
   return Math.min(marginM, roomAlong(obstacles, [a, end], body, a === start));
 }
 
-function pathBy(problem: Problem, waypoints: Vec3[], goal: Goal): Omit<Path, 'avoidsGuesses'> {
+export function pathBy(problem: Problem, waypoints: Vec3[], goal: Goal): Omit<Path, 'avoidsGuesses'> {
   const points = [problem.start, ...waypoints, goal.position];
   const { penaltyM } = problem.goals[goal.index];
   return {
@@ -66,7 +50,7 @@ export function searchAreaOf(problem: Problem, usable: Goal[]): { map: Costmap; 
   return { map: new Costmap(problem, inside, goals[0].position[2]), goals };
 }
 
-function planAround(problem: Problem, usable: Goal[]): Path | undefined {
+export function planAround(problem: Problem, usable: Goal[]): Path | undefined {
   const z = usable[0].position[2];
   const level = usable.filter(({ position }) => Math.abs(position[2] - z) < problem.body.radiusM);
   const { map, goals } = searchAreaOf(problem, level);
@@ -85,52 +69,14 @@ function planAround(problem: Problem, usable: Goal[]): Path | undefined {
   return search(withGuesses(problem), true) ?? path;
 }
 
-/** For an arm: straight, or else up, across and down. */
-function planOver(problem: Problem, usable: Goal[]): Path | undefined {
-  const { start, obstacles, body } = problem;
-  const { stepsPerM, marginShares } = PLANNING.over;
-  const costOf = ({ position, penaltyM }: Goal): number => planarDistance(start, position) + penaltyM;
-  const tops = [...obstacles.prisms.map(({ top }) => top), ...obstacles.points.map((point) => point[2])];
-  for (const marginM of marginShares.map((share) => share * problem.marginM)) {
-    // Lowest first, so that the arm passes under what hangs overhead.
-    const heights = [
-      ...new Set(tops.map((top) => Math.ceil((top + body.halfHeightM + marginM) * stepsPerM) / stepsPerM)),
-    ];
-    for (const goal of usable.toSorted((a, b) => costOf(a) - costOf(b))) {
-      const lowestZ = Math.max(start[2], goal.position[2]);
-      for (const z of [lowestZ, ...heights.filter((height) => height > lowestZ).sort((a, b) => a - b)]) {
-        const waypoints = [start, goal.position].filter((end) => z - end[2] > 1e-3).map((end) => atHeight(end, z));
-        const path = pathBy(problem, waypoints, goal);
-        if (Math.min(...path.roomsM) >= PLANNING.margin.keptShare * marginM)
-          return { ...path, avoidsGuesses: false, goesOver: true, ignoresSide: !problem.fence };
-      }
-    }
-  }
-  return undefined;
+/** From the start to the goal. */
+export function pointsOf({ waypoints, goalIndex }: Path, { start, goals }: Problem): Vec3[] {
+  return [start, ...waypoints, goals[goalIndex].position];
 }
 
-export function lengthOf({ waypoints, goalIndex }: Path, { start, goals }: Problem): number {
-  const points = [start, ...waypoints, goals[goalIndex].position];
+export function lengthOf(path: Path, problem: Problem): number {
+  const points = pointsOf(path, problem);
   return points.slice(1).reduce((sum, point, i) => sum + distance(points[i], point), 0);
-}
-
-/** The goal that was chosen before is kept, unless another is much better. Pass `problem` if it is already built. */
-export function planPath(
-  situation: Situation,
-  constraint: SideConstraint,
-  preferredGoal?: number,
-  problem: Problem = problemOf(situation, constraint),
-): Path | undefined {
-  const changeM = preferredGoal === undefined ? 0 : PLANNING.goals.changePenaltyRadii * problem.body.radiusM;
-  const usable = problem.goals
-    .filter((goal) => problem.isUsable(goal))
-    .map((goal) => ({ ...goal, penaltyM: goal.penaltyM + (goal.index === preferredGoal ? 0 : changeM) }));
-  if (usable.length === 0) return undefined;
-  const around = situation.spec.end === 'placement' ? undefined : planAround(problem, usable);
-  if (situation.options.robot.kind === 'mobile' || (around && problem.fence && constraint.isFixed)) return around;
-  const over = planOver(constraint.isFixed ? problem : { ...problem, fence: undefined }, usable);
-  const isDetour = around && over && lengthOf(around, problem) > PLANNING.over.maxDetour * lengthOf(over, problem);
-  return isDetour ? over : (around ?? over);
 }
 
 /** The kind of ground at each step along the legs, leaving out what is too near for the camera to see. */

@@ -1,23 +1,27 @@
 // Keeps a side and a path from frame to frame. If the wanted side has no room, the other is taken, unless it is fixed.
 import { fault, isFault } from '../contracts/fault.ts';
 import type { PassingSide } from '../contracts/messages.ts';
-import { distance } from '../geometry/rigid.ts';
-import { placeInWords } from '../language/words.ts';
+import { distance, type Rigid, type Vec3 } from '../geometry/rigid.ts';
 import type { LabelStore } from '../tracking/label-store.ts';
-import { ENDS_IN_FRONT, explainBlockage, nameOfBlocker, notKept, type Blocked } from './blocked.ts';
+import { ENDS_IN_FRONT, explainBlockage, notKept, waitingFor, type Blocked } from './blocked.ts';
 import { blockageOf, type Blockage } from './blockers.ts';
 import { endsInFront, turnOfFenceRad, windingOf } from './fence.ts';
 import type { GoalSpec, Situation } from './goals.ts';
 import { moverInTheWay, spotAside } from './movers.ts';
-import { crossesUnseenFloor, keepPath, planPath, type Path } from './path.ts';
-import { posesOf, type Poses } from './poses.ts';
-import { problemOf, type Problem } from './problem.ts';
+import { clearanceOf } from './obstacles.ts';
+import { crossesUnseenFloor, keepPath, pointsOf } from './path.ts';
+import { planPath, problemOf, robotOf } from './plan.ts';
+import type { Path, Problem } from './problem.ts';
 import { isAlongside } from './progress.ts';
 import { keepoutOf, type KeepoutZone } from './keepout.ts';
 import { keepTo, opposite, type SideConstraint } from './sides.ts';
 import { PLANNING } from './thresholds.ts';
 
-export interface Route extends Poses {
+/** In the fixed frame. */
+export interface Route {
+  waypoints: Rigid[];
+  goal: Rigid;
+  clearanceM: number;
   isReached: boolean;
   /** The wanted side has no room, so the other is taken. */
   isVetoed: boolean;
@@ -55,48 +59,68 @@ export class Replanner {
 
   /** `wanted` is the side that the evidence now favours. */
   advance(situation: Situation, wanted: SideConstraint): Route | Blocked {
-    const { spec, options, tool } = situation;
-    const { tolerance } = options.goal;
-    if (spec.end !== this.#goal.end) [this.#goal, this.#path] = [{ end: spec.end }, undefined];
-    this.#updateConstraint(situation, wanted);
     this.keepout = undefined;
+    this.#updateConstraint(situation, wanted);
     if (this.#hasGoneTheOtherWay(situation)) return notKept(this.constraint.side!);
-    if (this.constraint.isFixed && this.#isObstacleNamed && endsInFront(situation, this.constraint))
-      return ENDS_IN_FRONT;
-    let problem = problemOf(situation, this.constraint);
-    const kept = this.#path && keepPath(this.#path, problem, tolerance);
-    this.#path = kept ?? this.#plan(situation, this.constraint, this.#goal.index, problem);
-    if (this.#changeSide(situation, wanted) || this.#dropSide(situation))
-      problem = problemOf(situation, this.constraint);
+    if (this.#cannotPass(situation)) return ENDS_IN_FRONT;
+    const problem = this.#replan(situation, wanted);
     if (this.#isOnForbiddenSide(wanted)) return this.#whyNotChanged(situation, wanted);
     if (!this.#path) return this.#whyBlocked(situation, this.constraint);
-    [this.#goal.index, this.#blockage] = [this.#path.goalIndex, undefined];
+    return this.#follow(this.#path, problem, situation, wanted);
+  }
 
-    const end = problem.goals[this.#path.goalIndex].position;
-    if (situation.obstacle && !this.#path.ignoresSide) this.keepout = keepoutOf(problem, situation.obstacle, end);
-    const isMeasurable = options.robot.kind === 'mobile' || tool !== undefined;
-    const nearM = (this.#isReached ? PLANNING.reachedTolerances : 1) * tolerance;
-    this.#isReached = isMeasurable && distance(problem.start, end) <= nearM && this.#path.waypoints.length === 0;
-    const mover = this.#isReached ? undefined : moverInTheWay(problem, [...this.#path.waypoints, end]);
-    const aside = mover && spotAside(problem, mover, PLANNING.waypointLeadTolerances * tolerance);
-    if (mover && !aside) {
-      const blocker = { at: mover.centre, what: mover.id };
-      const detail = `The robot waits for ${nameOfBlocker(blocker, this.#labels)} to pass, ${placeInWords(mover.centre, situation.fixedFromBase)}.`;
-      return { ...fault('blocked', detail), blockers: [blocker] };
+  /** Keeps the path or plans another, on the other side if need be. Returns the problem that the path is for. */
+  #replan(situation: Situation, wanted: SideConstraint): Problem {
+    if (situation.spec.end !== this.#goal.end) {
+      this.#goal = { end: situation.spec.end };
+      this.#path = undefined;
     }
+    const problem = problemOf(situation, this.constraint);
+    this.#path &&= keepPath(this.#path, problem, situation.options.goal.tolerance);
+    this.#path ??= this.#plan(situation, this.constraint, this.#goal.index, problem);
+    const isAnotherSide = this.#changeSide(situation, wanted) || this.#dropSide(situation);
+    return isAnotherSide ? problemOf(situation, this.constraint) : problem;
+  }
 
-    const poses = posesOf(
-      aside ? { ...this.#path, waypoints: [aside, ...this.#path.waypoints] } : this.#path,
-      problem,
-      situation,
-    );
+  #follow(path: Path, problem: Problem, situation: Situation, wanted: SideConstraint): Route | Blocked {
+    this.#goal.index = path.goalIndex;
+    this.#blockage = undefined;
+    const planned = pointsOf(path, problem);
+    if (!path.ignoresSide) this.keepout = keepoutOf(problem, situation.obstacle!, planned.at(-1)!);
+    this.#isReached = this.#isAtEnd(planned, situation);
+
+    const mover = this.#isReached ? undefined : moverInTheWay(problem, planned);
+    const aside =
+      mover && spotAside(problem, mover, PLANNING.waypointLeadTolerances * situation.options.goal.tolerance);
+    if (mover && !aside) return waitingFor(mover, situation, this.#labels);
+    const points = aside ? planned.toSpliced(1, 0, aside) : planned;
+
+    const poses = robotOf(situation).posesOf(points, situation);
     if (isFault(poses)) return poses;
     this.#hasStarted = true;
+    return {
+      waypoints: poses.slice(0, -1),
+      goal: poses.at(-1)!,
+      clearanceM: clearanceOf(points, problem.obstacles, problem.body),
+      isReached: this.#isReached,
+      isVetoed: this.#isVetoed(situation, wanted),
+      goesOver: path.goesOver && poses.length > 1,
+      crossesUnseen: crossesUnseenFloor(problem, planned),
+    };
+  }
+
+  #isAtEnd([start, ...rest]: Vec3[], situation: Situation): boolean {
+    const nearM = (this.#isReached ? PLANNING.reachedTolerances : 1) * situation.options.goal.tolerance;
+    return robotOf(situation).knowsWhereItIs(situation) && rest.length === 1 && distance(start, rest[0]) <= nearM;
+  }
+
+  #isVetoed(situation: Situation, wanted: SideConstraint): boolean {
     const { side } = this.constraint;
-    const isVetoed = side !== undefined && wanted.side !== side && this.#hasJustFailed(wanted.side, situation);
-    const goesOver = this.#path.goesOver && poses.waypoints.length > 0;
-    const crossesUnseen = crossesUnseenFloor(problem, [problem.start, ...this.#path.waypoints, end]);
-    return { ...poses, isReached: this.#isReached, isVetoed, goesOver, crossesUnseen };
+    return side !== undefined && wanted.side !== side && this.#hasJustFailed(wanted.side, situation);
+  }
+
+  #cannotPass(situation: Situation): boolean {
+    return Boolean(this.constraint.isFixed) && this.#isObstacleNamed && endsInFront(situation, this.constraint);
   }
 
   #updateConstraint(situation: Situation, wanted: SideConstraint): void {
@@ -177,13 +201,8 @@ export class Replanner {
     const { stampNs } = situation;
     if (!this.#blockage || this.#blockage.side !== side || stampNs - this.#blockage.stampNs > PLANNING.blockers.keptNs)
       this.#blockage = { ...blockageOf(situation, constraint), side, stampNs };
-    return explainBlockage(
-      this.#blockage,
-      this.#wayProblem(situation, constraint),
-      situation,
-      constraint,
-      this.#labels,
-    );
+    const wayProblem = this.#wayProblem(situation, constraint);
+    return explainBlockage(this.#blockage, wayProblem, situation, constraint, this.#labels);
   }
 
   #wayProblem(situation: Situation, { side, isFixed }: SideConstraint): string {

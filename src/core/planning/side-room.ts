@@ -5,9 +5,9 @@ import { dot, lerp, level, minus, plus, type Vec3 } from '../geometry/rigid.ts';
 import { isOfArm } from '../perception/own-body.ts';
 import { boxAt } from '../tracking/track.ts';
 import type { Situation } from './goals.ts';
-import { clearanceOf, obstaclesOf, pointsAround } from './obstacles.ts';
-import { lengthOf, planPath } from './path.ts';
-import { problemOf } from './problem.ts';
+import { clearanceOf, pointsAround } from './obstacles.ts';
+import { lengthOf, pointsOf } from './path.ts';
+import { planPath, problemOf, robotOf } from './plan.ts';
 import { keepTo, type PassingAxis } from './sides.ts';
 import { PLANNING } from './thresholds.ts';
 
@@ -27,9 +27,9 @@ export function roomierSide(situation: Situation, axis: PassingAxis, ifEqual: Pa
     const problem = problemOf(situation, constraint);
     const path = planPath(situation, constraint, undefined, problem);
     if (!path) return -Infinity;
-    const { start, goals, obstacles, body } = problem;
+    const { obstacles, body } = problem;
     // Room is measured beside the obstacle, since the two ends are the same for both sides.
-    const route = [start, ...path.waypoints, goals[path.goalIndex].position];
+    const route = pointsOf(path, problem);
     const pastM = route.map((point) => dot(minus(point, box.centre), axis));
     const leg = pastM.findIndex((metres, i) => i > 0 && metres > 0 && pastM[i - 1] <= 0);
     const abreast =
@@ -55,10 +55,9 @@ export function firstInTheWay(situation: Situation, hasRules: boolean): number |
   if (planarDistance(start, aim) <= shortM) return undefined;
   const end = plus(aim, level(minus(start, aim)), shortM);
   const [along, halfWidthM] = [level(minus(end, start)), radius * (hasRules ? 1 + PLANNING.margin.radii : 1)];
-  const { points, prisms, movers } = obstaclesOf(situation);
-  const atHeight = prisms.filter(
-    ({ top }) => options.robot.kind === 'mobile' || top + radius > Math.min(start[2], aim[2]),
-  );
+  const robot = robotOf(situation);
+  const { points, prisms, movers } = robot.obstaclesOf(situation);
+  const atHeight = prisms.filter(({ top }) => !robot.canGoOver || top + radius > Math.min(start[2], aim[2]));
   const walkers = movers
     .filter(({ velocity }) => hasRules && Math.abs(dot(level(velocity), along)) > Math.SQRT1_2)
     .filter(({ centre, radiusM }) => distanceToLeg(centre, start, end) < halfWidthM + radiusM);

@@ -1,8 +1,8 @@
 // A goal belongs to a thing, so it must not have a wall between it and that thing.
-import { distanceToPolygon, footprint, planarDistance, pointOffBox } from '../geometry/planar.ts';
+import { distanceToPolygon, planarDistance, pointOffBox } from '../geometry/planar.ts';
 import { atHeight, dot, level, minus, type Vec3 } from '../geometry/rigid.ts';
 import type { Body, Goal, Situation } from './goals.ts';
-import { hiddenWallsOf, wallsBesides } from './hidden-walls.ts';
+import { hiddenWallsOf, wallsBesides } from './mobile/hidden-walls.ts';
 import { roomAlong, type Obstacles } from './obstacles.ts';
 import type { Placed } from './sides.ts';
 import { PLANNING } from './thresholds.ts';
@@ -18,7 +18,7 @@ const lineOfSight = (body: Body, halfHeightM: number): Body => ({
 });
 
 /** The box of a thing that stands against a wall may reach into that wall, so the line starts in its middle. */
-function sightOfObstacle(obstacle: Placed, { world, fixedFromBase }: Situation, body: Body): SightTest {
+export function sightOfObstacle(obstacle: Placed, { world, fixedFromBase }: Situation, body: Body): SightTest {
   const { box, wallNormal } = obstacle;
   const walls = wallsBesides(obstacle, world);
   const eye = fixedFromBase.translation;
@@ -35,11 +35,9 @@ function sightOfObstacle(obstacle: Placed, { world, fixedFromBase }: Situation, 
   };
 }
 
-function sightOfTarget(
-  { id, box }: Placed,
-  { points, prisms }: Pick<Obstacles, 'points' | 'prisms'>,
-  body: Body,
-): SightTest {
+export function sightOfTarget({ spec, target }: Situation, { points, prisms }: Obstacles, body: Body): SightTest {
+  if (spec.end !== 'target') return () => true;
+  const { id, box } = target!;
   // What the target stands on, or in, does not hide it.
   const others = prisms.filter((prism) => prism.id !== id && distanceToPolygon(box.centre, prism.outline) > 0);
   return ({ position }) => {
@@ -48,21 +46,4 @@ function sightOfTarget(
     const leg: [Vec3, Vec3] = [atHeight(position, box.centre[2]), atHeight(nearTarget, box.centre[2])];
     return roomAlong({ points, prisms: others }, leg, lineOfSight(body, 0)) >= 0;
   };
-}
-
-/** With `mustPass`, the obstacle hides the target too, however low it is. */
-export function sightTest(
-  situation: Situation,
-  { points, prisms }: Obstacles,
-  body: Body,
-  mustPass: boolean,
-): SightTest {
-  const { target, obstacle, spec, options } = situation;
-  const isMobile = options.robot.kind === 'mobile';
-  if (obstacle && isMobile && (spec.end === 'side' || spec.end === 'past-obstacle'))
-    return sightOfObstacle(obstacle, situation, body);
-  if (!target || spec.end !== 'target') return () => true;
-  if (!obstacle || !mustPass || !isMobile) return sightOfTarget(target, { points, prisms }, body);
-  const passed = { id: obstacle.id, outline: footprint(obstacle.box), bottom: -Infinity, top: Infinity };
-  return sightOfTarget(target, { points, prisms: [...prisms, passed] }, body);
 }

@@ -3,7 +3,7 @@ import { expect, test } from 'vitest';
 import { footprint, legToPolygon, planarDistance } from '../../../src/core/geometry/planar.ts';
 import { IDENTITY, lerp, yawPose } from '../../../src/core/geometry/rigid.ts';
 import { WorldMemory } from '../../../src/core/mapping/world-model.ts';
-import { planPath } from '../../../src/core/planning/path.ts';
+import { planPath } from '../../../src/core/planning/plan.ts';
 import { keepTo } from '../../../src/core/planning/sides.ts';
 import { placed } from '../../../src/core/tasks/situation.ts';
 import { box } from '../../support/world.js';

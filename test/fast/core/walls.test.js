@@ -3,7 +3,7 @@ import { describe, expect, test } from 'vitest';
 import { distanceToLeg } from '../../../src/core/geometry/planar.ts';
 import { fromXyz, yawPose } from '../../../src/core/geometry/rigid.ts';
 import { WorldMemory } from '../../../src/core/mapping/world-model.ts';
-import { obstaclesOf } from '../../../src/core/planning/obstacles.ts';
+import { obstaclesOf } from '../../../src/core/planning/mobile/obstacles.ts';
 import { parseDestination } from '../../../src/io/config/tasks.ts';
 import { scanIn, scanMessage, withLidar } from '../../support/lidars.js';
 import { scriptedEncoder } from '../../support/scripted.js';

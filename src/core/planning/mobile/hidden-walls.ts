@@ -1,11 +1,11 @@
 // The parts of walls that have not been seen: behind something that hides them, or beyond the picture's edge.
-import { distanceToLeg, distanceToPolygon, footprint, planarDistance, spanOf, topOf } from '../geometry/planar.ts';
-import { atHeight, level, minus, plus, yawOf, type Vec3 } from '../geometry/rigid.ts';
-import { MAPPING } from '../mapping/thresholds.ts';
-import type { WorldModel } from '../mapping/world-model.ts';
-import type { Situation } from './goals.ts';
-import type { Placed } from './sides.ts';
-import { PLANNING } from './thresholds.ts';
+import { distanceToLeg, distanceToPolygon, footprint, planarDistance, spanOf, topOf } from '../../geometry/planar.ts';
+import { atHeight, level, minus, plus, yawOf, type Vec3 } from '../../geometry/rigid.ts';
+import { MAPPING } from '../../mapping/thresholds.ts';
+import type { WorldModel } from '../../mapping/world-model.ts';
+import type { Situation } from '../goals.ts';
+import type { Placed } from '../sides.ts';
+import { PLANNING } from '../thresholds.ts';
 
 const { binRad, minLengthM, maxGapM, toleranceM, maxHiddenM, stepM, heightM, aboveOwnM, againstM } =
   PLANNING.hiddenWalls;
@@ -70,8 +70,7 @@ function standsFree(thing: Placed, world: WorldModel): boolean {
 }
 
 /** The lines that close the cut ends of things. The robot may go and look for the end of an obstacle that stands free. */
-export function unseenWallsOf({ world, obstacle, options }: Situation): [Vec3, Vec3][] {
-  if (options.robot.kind === 'arm') return [];
+export function unseenWallsOf({ world, obstacle }: Situation): [Vec3, Vec3][] {
   const mayExplore = (end: Vec3): boolean =>
     obstacle !== undefined &&
     distanceToPolygon(end, footprint(obstacle.box)) < obstacle.errorM &&

@@ -1,0 +1,95 @@
+// A mobile robot's goals, which are on the floor.
+import { bottomOf, distanceToPolygon, footprint, planarDistance } from '../../geometry/planar.ts';
+import { pointOffBox, spanOf, topOf } from '../../geometry/planar.ts';
+import { atHeight, heading, plus, radians, yawOf, type Vec3 } from '../../geometry/rigid.ts';
+import type { WorldModel } from '../../mapping/world-model.ts';
+import { stands } from '../../perception/plane.ts';
+import { fanOf, ringOf, type Situation, type Spot } from '../goals.ts';
+import type { Placed, SideConstraint } from '../sides.ts';
+import { PLANNING } from '../thresholds.ts';
+
+const { outwards, wall, offTarget } = PLANNING.goals;
+
+const nearestM = (cells: Vec3[], point: Vec3): number =>
+  cells.reduce((minM, cell) => Math.min(minM, planarDistance(cell, point)), Infinity);
+
+/** The box of a large thing, such as an L-shaped sofa, may also hold a table and the noise of a carpet. */
+function cellsOf({ id, box, errorM }: Placed, { occupied, sweep, tracks, support }: WorldModel): Vec3[] {
+  const { maxSpanM, lowShare, slackM } = offTarget;
+  const outline = footprint(box);
+  const isInBox = (point: Vec3): boolean =>
+    planarDistance(point, box.centre) < spanOf(box) && distanceToPolygon(point, outline) < errorM;
+  // A lidar sees the thing all the time, and cells from earlier sweeps have drifted.
+  const cells = (sweep?.occupied ?? occupied).filter(isInBox);
+  if (spanOf(box) < maxSpanM) return cells;
+  const others = tracks
+    .filter((other) => other.id !== id && spanOf(other.box) < spanOf(box) / 2)
+    .filter((other) => isInBox(other.box.centre) && stands(other.box, support))
+    .map((other) => footprint(other.box));
+  const lowZ = bottomOf(box) + lowShare * box.size[2];
+  const own = cells.filter(
+    (cell) => cell[2] > lowZ && others.every((other) => distanceToPolygon(cell, other) > slackM),
+  );
+  return own.length > 0 ? own : cells;
+}
+
+const onFloor = ({ fixedFromBase }: Situation, point: Vec3): Vec3 => atHeight(point, fixedFromBase.translation[2]);
+const gapOf = ({ options, spec }: Situation): number => options.robot.radius + spec.standoffM;
+
+/** A box stands out from a round or L-shaped thing, so the gap is measured to the thing's own cells. */
+function besideTarget(situation: Situation, cells: Vec3[], yawRad: number): Vec3 {
+  const { spec, options, world } = situation;
+  const { box } = situation.target!;
+  const gapM = gapOf(situation);
+  const point = pointOffBox(box, heading(yawRad), gapM);
+  const nearerBy = (metres: number): Vec3 => plus(point, heading(yawRad), -metres);
+  const tooFarFrom = (some: Vec3[]): number => (some.length > 0 ? Math.max(0, nearestM(some, point) - gapM) : 0);
+  // A lidar's cells do not tell how high a thing is.
+  const upperPart = cells.filter((cell) => world.sweep || cell[2] > box.centre[2]);
+  // The cells do not show the thing's hidden back, and its low cells may belong to something that touches it.
+  const slightM = Math.min(tooFarFrom(upperPart), spec.standoffM / 2);
+  const fullM = tooFarFrom(cells);
+  const isHidden = (metres: number): boolean => ['hidden', 'walled'].includes(world.groundAt(nearerBy(metres)));
+  const isInView = ![fullM, fullM + gapM - options.robot.radius / 2].some(isHidden);
+  const isLarge = spanOf(box) > 2 * gapM;
+  return onFloor(situation, nearerBy(Math.max(slightM, isInView && isLarge ? fullM : 0)));
+}
+
+/** For a target on furniture or a wall, where the nearest floor may not be free. */
+function outFromTarget(situation: Situation, cells: Vec3[], yawRad: number, penaltyM = 0): Spot[] {
+  const nearest = besideTarget(situation, cells, yawRad);
+  const points = outwards.stepsM.map((extraM) => plus(nearest, heading(yawRad), extraM));
+  return points.map((position, i) => {
+    const unseenM = situation.world.groundAt(position) === 'seen' ? 0 : outwards.unseenPenaltyM;
+    const extraM = outwards.penaltyPerM * outwards.stepsM[i] + unseenM;
+    return { position, penaltyM: penaltyM + extraM, nearer: points.slice(0, i) };
+  });
+}
+
+function roundTarget(situation: Situation, target: Placed, { axis }: SideConstraint): Spot[] {
+  const { wallNormal, isEnclosed, box } = target;
+  const cells = cellsOf(target, situation.world);
+  if (wallNormal)
+    return wall.turnsDeg.flatMap((turn) =>
+      outFromTarget(situation, cells, yawOf(wallNormal) + radians(turn), wall.penaltyMPerDeg * Math.abs(turn)),
+    );
+  if (isEnclosed || !stands(box, situation.world.support))
+    return ringOf(axis).flatMap((yawRad) => outFromTarget(situation, cells, yawRad));
+  const topPart = cells.filter((cell) => cell[2] > topOf(box) - offTarget.topShare * box.size[2]);
+  const aimedAt = spanOf(box) < offTarget.maxSpanM ? topPart : cells;
+  return ringOf(axis).map((yawRad) => {
+    const position = besideTarget(situation, cells, yawRad);
+    const tooFarM = aimedAt.length > 0 ? nearestM(aimedAt, position) - (gapOf(situation) + offTarget.slackM) : 0;
+    return { position, penaltyM: offTarget.penaltyPerM * Math.max(0, tooFarM) };
+  });
+}
+
+export function spotsOf(situation: Situation, constraint: SideConstraint): Spot[] {
+  const { spec, options, target, obstacle, destination } = situation;
+  if (destination) return [{ position: onFloor(situation, destination.translation), penaltyM: 0 }];
+  if (spec.end === 'target') return roundTarget(situation, target!, constraint);
+  return fanOf(spec, constraint, options.robot.radius).map(({ yawRad, extraM, penaltyM }) => ({
+    position: onFloor(situation, pointOffBox(obstacle!.box, heading(yawRad), gapOf(situation) + extraM)),
+    penaltyM,
+  }));
+}

@@ -1,0 +1,75 @@
+// What a mobile robot avoids: the grid, the things that move, and the likely backs of things.
+import { bottomOf, distanceToPolygon, footprint, planarDistance, spanOf } from '../../geometry/planar.ts';
+import { length, plus, type Vec3 } from '../../geometry/rigid.ts';
+import { surfaceZ } from '../../perception/plane.ts';
+import { boxAt, isMoving, type Track } from '../../tracking/track.ts';
+import type { Situation } from '../goals.ts';
+import { gridPointsOf, pointsAround, predictionTime, prismOf, type Obstacles } from '../obstacles.ts';
+import { PLANNING } from '../thresholds.ts';
+
+const { minTimedSpeed, maxSpanM, cellsAroundM } = PLANNING.movers;
+
+const hasRole = ({ id }: Track, { target, obstacle, avoid }: Situation): boolean =>
+  [target, obstacle, avoid].some((thing) => thing?.id === id);
+
+function addStill(found: Obstacles, track: Track, situation: Situation): void {
+  const { world, fixedFromBase, stampNs } = situation;
+  const { radius } = situation.options.robot;
+  const box = boxAt(track, predictionTime(track, stampNs));
+  const isObstacle = track.id === situation.obstacle?.id;
+  const edge = (size: Vec3): Vec3[] => pointsAround(footprint({ ...box, size }), radius / 3);
+  const isHidden = (point: Vec3): boolean => world.groundAt(point) === 'hidden';
+  const isUnseen = (point: Vec3): boolean =>
+    world.groundAt(point) !== 'seen' && planarDistance(point, fixedFromBase.translation) > radius;
+  // A lidar's own clusters are in the grid. A named table is not, apart from its legs.
+  if (track.placedBy && track.isPart) found.prisms.push(prismOf(track, stampNs));
+  else if (isObstacle || spanOf(box) <= maxSpanM) found.guesses.push(...edge(box.size).filter(isUnseen));
+  // The box of a large target may take in free floor in front of it.
+  else if (hasRole(track, situation)) found.guesses.push(...edge(box.size).filter(isHidden));
+  // The obstacle is passed closely, and its box is only an estimate where its shadow hides the floor.
+  if (isObstacle)
+    found.guesses.push(...edge(plus(box.size, [2, 2, 0], PLANNING.shadowRadii * radius)).filter(isHidden));
+}
+
+function addMoving(found: Obstacles, track: Track, situation: Situation): void {
+  const { id, velocity } = track;
+  const { radius } = situation.options.robot;
+  const base = situation.fixedFromBase.translation;
+  const stampNs = predictionTime(track, situation.stampNs);
+  const box = boxAt(track, stampNs);
+  const prism = prismOf(track, situation.stampNs);
+  const fromItsWayM = distanceToPolygon(base, prism.outline);
+  // A thing that has long been out of view has gone or has stopped, so waiting for it would never end.
+  const isLost = stampNs < situation.stampNs;
+  if (isLost && fromItsWayM < 2 * radius) {
+    const edge = pointsAround(footprint(box), radius / 3);
+    found.guesses.push(...edge.filter((point) => planarDistance(point, base) > 2 * radius));
+    return;
+  }
+  const mover = { id, centre: box.centre, velocity, radiusM: spanOf(box) / 2 };
+  const isTimed = length(velocity) > minTimedSpeed && !hasRole(track, situation) && !isLost;
+  if (isTimed) {
+    found.movers.push(mover);
+    // A wall or a drop that it walks along is not its own.
+    const isOwn = (point: Vec3): boolean => planarDistance(point, track.box.centre) < mover.radiusM + cellsAroundM;
+    const own = new Set(situation.world.fresh.filter(isOwn));
+    found.points = found.points.filter((point) => !own.has(point));
+  } else if (fromItsWayM < radius) {
+    found.movers.push(mover);
+    found.prisms.push({ ...prism, outline: footprint(box) });
+  } else found.prisms.push(prism);
+}
+
+export function obstaclesOf(situation: Situation): Obstacles {
+  const { world, options, stampNs } = situation;
+  const found: Obstacles = { points: gridPointsOf(situation), prisms: [], movers: [], guesses: [] };
+  for (const track of world.tracks) {
+    const box = boxAt(track, predictionTime(track, stampNs));
+    if (bottomOf(box) > surfaceZ(world.support, box.centre) + options.robot.height) continue;
+    // A large thing that seems to move, and is no part of the task, is a wall that is coming into view.
+    const isWall = spanOf(box) > maxSpanM && !hasRole(track, situation);
+    if (isMoving(track) && !isWall) addMoving(found, track, situation);
+    else addStill(found, track, situation);
+  }
+  return found;
+}
