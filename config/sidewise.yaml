@@ -35,7 +35,7 @@
     model.profile: "auto"
     # How a named object is found: with the encoder (embedding), by showing the model one object at a time (crops), or from the model’s bounding boxes (boxes). (auto, embedding, crops, boxes)
     model.locator: "auto"
-    # How the model is asked for a side: what is in each part of the picture (parts), left or right in the picture (left-right), or as the robot sees it (from-base), for a model taught with the camera’s pose. auto also follows what a served model was taught. (auto, parts, left-right, from-base)
+    # How the model is asked for a side: what is in each part of the picture (parts), left or right in the picture (left-right), or as the robot sees it (from-base), for a model fine-tuned with the camera’s pose. auto also follows what a served model was fine-tuned on. (auto, parts, left-right, from-base)
     model.side_question: "auto"
     # The order and the scale of the coordinates in the model’s bounding boxes. (auto, xyxy_1000, yxyx_1000, xyxy_1, yxyx_1, xyxy_pixels)
     model.box_format: "auto"
@@ -47,7 +47,7 @@
     model.encoder: "google/siglip-base-patch16-224"
     # A folder in which to save each question, picture and reply.
     model.record: ""
-    # A folder of saved replies, to use in place of the model.
+    # A folder of saved replies, to use in place of the model. If it is model.record too, the model is asked for what is missing, and that is added.
     model.replies: ""
     # What decides the side. checked uses depth when it gives a clear answer, otherwise the model. (checked, model, geometry)
     side.source: "checked"

@@ -5,7 +5,7 @@ import { dirname, extname } from 'node:path';
 import sharp from 'sharp';
 import { settingsOf, type Settings } from '../io/config/settings.ts';
 import { readTasks, taskOf } from '../io/config/tasks.ts';
-import { InputError, isFault, reasonOf } from '../core/contracts/fault.ts';
+import { InputError, reasonOf } from '../core/contracts/fault.ts';
 import type { Rgb } from '../core/contracts/images.ts';
 import type { Decision } from '../core/contracts/messages.ts';
 import { Engine } from '../core/engine.ts';
@@ -13,7 +13,7 @@ import { EMPTY_TASK } from '../core/tasks/task-spec.ts';
 import { drawDecision, drawPhotoOnly } from '../io/drawing/decision-picture.ts';
 import { IDENTITY } from '../core/geometry/rigid.ts';
 import { TfBuffer } from '../core/geometry/tf-buffer.ts';
-import { openOracle, prepareAsTaught, settle, type Answerer } from '../runtime/answer.ts';
+import { openOracle, settingsFor, settle, type Answerer } from '../runtime/answer.ts';
 import { readFrameFolder } from '../io/frame-folder.ts';
 import { InputChecks } from '../runtime/checks/input-checks.ts';
 import { eventOf, Observer } from '../runtime/observer.ts';
@@ -131,9 +131,7 @@ export async function ask(folder: string, flags: AskFlags): Promise<number> {
 
   const progress = progressBar();
   const model = openOracle(settings.model, progress, warnOnce());
-  const replies = await model.replies;
-  if (isFault(replies)) throw new InputError(replies.detail);
-  engine.step({ kind: 'options', atNs: 0n, options: await prepareAsTaught(settings, model) });
+  engine.step({ kind: 'options', atNs: 0n, options: await settingsFor(model, settings) });
   let [questions, allHaveGoals] = [0, true];
   const answer: Answerer = (question) =>
     model.answer(question).finally(() => progress('questions to the model', ++questions, 0));

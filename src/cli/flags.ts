@@ -39,7 +39,10 @@ export function withTaskFlags(command: Command): Command {
   }
   return command
     .option('--record <DIR>', 'save each question, picture and reply')
-    .option('--replies <DIR>', 'use saved replies in place of the model');
+    .option(
+      '--replies <DIR>',
+      'use saved replies in place of the model; with --record of the same folder, ask for the rest',
+    );
 }
 
 export function withSharedFlags(command: Command, severalModels = false): Command {

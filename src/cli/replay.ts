@@ -5,7 +5,7 @@ import { taskOf } from '../io/config/tasks.ts';
 import { InputError, isFault } from '../core/contracts/fault.ts';
 import { EMPTY_TASK, readRequest, taskSpecOf } from '../core/tasks/task-spec.ts';
 import { toNs, toSeconds } from '../core/geometry/time.ts';
-import { openOracle, prepareAsTaught } from '../runtime/answer.ts';
+import { openOracle, settingsFor } from '../runtime/answer.ts';
 import { requireEmptyFolder } from '../io/empty-folder.ts';
 import { filesOf, writeFrameFolder } from '../io/frame-folder.ts';
 import { inputsOf } from '../runtime/inputs.ts';
@@ -55,7 +55,7 @@ export async function replay(path: string, flags: ReplayFlags): Promise<number> 
     let firstNs: bigint | undefined;
     for await (const { capture, decision, engine } of replayInputs(inputs, {
       topics,
-      settings: task === EMPTY_TASK ? settings : await prepareAsTaught(settings, model),
+      settings: task === EMPTY_TASK ? settings : await settingsFor(model, settings),
       task,
       delayNs,
       answer: model.answer,

@@ -12,7 +12,7 @@ import type { Prompt } from '../model/client.ts';
 import { openEncoder } from '../model/encoder/client.ts';
 import { openModel, type Model } from '../model/model.ts';
 import { answererOf } from '../runtime/answer.ts';
-import { keyOfPrompt, readReplies, record, sentWith, type Replies } from '../runtime/recording.ts';
+import { readReplies, record, Replies, sentWith } from '../runtime/recording.ts';
 import type { TrueScene } from './dataset.ts';
 import { evaluateScene, type ModelUnderTest, type Result } from './evaluate-scene.ts';
 import { isForEngineOnly, MEMORY_GIVEN, type Measure } from './question.ts';
@@ -55,19 +55,20 @@ async function prepareToResume(
   name: string,
   folder: string,
   job: Evaluation,
-): Promise<{ saved?: Replies; revision?: string; isReachable: boolean }> {
+): Promise<{ saved: Replies; revision: string; isReachable: boolean }> {
   const isReachable = !(await model.prepare());
   const { extraFields, revision: listed } = model.listing();
   const takesCamera = extraFields.includes('camera');
   if (isReachable && !takesCamera && job.measures?.includes('own side, from-base'))
     throw new InputError(`${name} takes no camera pose; leave out --measure "own side, from-base".`);
   const saved = existsSync(join(folder, 'replies.jsonl'))
-    ? await readReplies(folder, (text) => job.warn(text), takesCamera)
-    : undefined;
+    ? await readReplies(folder, (text) => job.warn(text))
+    : new Replies(folder);
+  const last = saved.listing?.revision;
   // If the server cannot tell whether its model has changed, each run counts as another model.
-  const revision = listed ?? (saved && job.resume ? saved.revision : `run-${randomUUID()}`);
-  if (saved && revision === saved.revision) job.warn(`Resuming with the replies in ${folder}.`);
-  else if (saved && !listed)
+  const revision = listed ?? (job.resume && last ? last : `run-${randomUUID()}`);
+  if (revision === last) job.warn(`Resuming with the replies in ${folder}.`);
+  else if (last && !listed)
     job.warn(`The replies in ${folder} are not used, since the model may have changed; if it has not, add --resume.`);
   return { saved, revision, isReachable };
 }
@@ -94,24 +95,22 @@ async function openModelUnderTest(
   );
   const encoder = openEncoder(options, job.progress, (text) => job.warn(text));
   const { signal } = new AbortController();
-  const fresh = new Map<string, Answer>();
   function sentOf(prompt: Prompt): Record<string, unknown> {
     const listing = isReachable ? model.listing() : { extraFields: ['camera', 'attention'] };
     return { revision, ...sentWith(prompt, options, listing) };
   }
-  const keyOf = (prompt: Prompt): string => keyOfPrompt(prompt) + JSON.stringify(sentOf(prompt));
 
   async function ask(prompt: Prompt): Promise<Answer | Fault> {
-    const known = fresh.get(keyOf(prompt)) ?? (await saved?.find(prompt, 0n, false, sentOf(prompt)));
+    const known = saved.exactAnswer(prompt, sentOf(prompt));
     const reply = known ?? (await model.ask(prompt, signal));
     // A server that is down says nothing about the model.
     if (isFault(reply) && reply.status !== 'bad_answer')
       throw new InputError(`${reply.detail} Run this again with --resume.`);
     if (known || isFault(reply)) return reply;
-    fresh.set(keyOf(prompt), reply);
-    await record(folder, options.name, prompt, 0n, reply, sentOf(prompt)).catch((error: unknown) => {
+    const exchange = await record(folder, options.name, prompt, 0n, reply, sentOf(prompt)).catch((error: unknown) => {
       throw new InputError(`Cannot write to ${folder} (${reasonOf(error)}); give --out a writable folder.`);
     });
+    saved.add(exchange);
     return reply;
   }
   async function search(question: SearchQuestion, cancel: AbortSignal): Promise<SearchReply | Fault> {

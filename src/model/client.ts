@@ -27,7 +27,7 @@ export interface Listing {
   extraFields: string[];
   /** Changes when the model does. */
   revision?: string;
-  /** The side question that the model was taught. */
+  /** The side question that the model was fine-tuned on. */
   sideQuestion?: Profile['sideQuestion'];
 }
 

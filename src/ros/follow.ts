@@ -34,6 +34,7 @@ interface Running {
 
 /** These statuses last until the scene changes. */
 const STUCK: Status[] = ['not_found', 'ambiguous', 'blocked'];
+const DECIDED: Status[] = ['ok', ...STUCK, 'model_unavailable', 'bad_answer'];
 const MAX_STUCK_NS = toNs(10);
 const FEEDBACK_MS = 200;
 
@@ -84,13 +85,11 @@ export class Follow {
     const stop = (how: 'abort' | 'canceled', why: Fault): void => this.#finish(how, withdrawn(decision, why));
 
     if (running.handle.isCancelRequested) stop('canceled', fault('cancelled', 'The goal was cancelled.'));
-    else if (status === 'reached' || status === 'idle' || (stop_at_decision && status === 'ok'))
-      this.#finish('succeed', decision);
-    else if (
-      status === 'bad_task' ||
-      (stop_at_decision && [...STUCK, 'model_unavailable', 'bad_answer'].includes(status))
-    )
-      this.#finish('abort', decision);
+    else if (status === 'reached' || status === 'idle') this.#finish('succeed', decision);
+    else if (status === 'bad_task') this.#finish('abort', decision);
+    // The robot does not move for such a goal, so a pose that is not final would never become so.
+    else if (stop_at_decision && DECIDED.includes(status))
+      this.#finish(decision.is_final ? 'succeed' : 'abort', decision);
     else if (!(timeout > 0) && stuckNs > MAX_STUCK_NS) this.#finish('abort', decision);
     else if (timeout > 0 && Number(nowNs - running.startNs) > timeout * 1e9)
       stop('abort', fault('timeout', `The time ran out with status ${status}. ${decision.detail}`));

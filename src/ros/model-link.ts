@@ -1,93 +1,89 @@
-// The node's connection to the model. It can be replaced at run time, and keeps its state for the diagnostics.
+// The node's oracle. It can be replaced at run time, and keeps its state for the diagnostics.
 import type { Settings } from '../io/config/settings.ts';
 import { isFault, type Fault } from '../core/contracts/fault.ts';
 import type { Progress } from '../core/contracts/progress.ts';
-import { watchForStarvation } from '../model/starvation.ts';
 import { openOracle, type Answerer, type Oracle } from '../runtime/answer.ts';
 import type { Log } from './client/log.ts';
 
 const PROGRESS_MS = 5000;
 const RECHECK_MS = 10_000;
+/** Of model.timeout. */
+const SLOW_SHARE = 0.5;
 
 export class ModelLink {
   /** Why the last request failed, until one succeeds. */
   fault?: Fault;
-  /** Set while a question is slow because other programs take the CPU. */
-  starvation?: string;
-  readonly #progress: Progress;
-  readonly #warn: Log['warn'];
-  readonly #onTaught: () => void;
+  /** Set while an answer is overdue. */
+  slowness?: string;
+  readonly #log: Log;
+  readonly #onSideQuestion: () => void;
   readonly #urlAtStart: string;
-  #model: Oracle;
-  #taught: ReturnType<Oracle['taught']>;
+  #settings: Settings;
+  #oracle: Oracle;
   #closed = false;
-  /** With depth.source none, nothing is searched for. */
-  readonly #hasDepth: boolean;
+  #loggedMs = 0;
 
-  /** `onTaught` is called when `taught` changes. */
-  constructor({ model: options, depth }: Settings, { logger, warn }: Log, onTaught: () => void) {
-    this.#onTaught = onTaught;
-    this.#urlAtStart = options.url;
-    this.#hasDepth = depth.source !== 'none';
-    this.#warn = warn;
-    let loggedMs = 0;
-    this.#progress = (label, done, total) => {
-      if (performance.now() - loggedMs < PROGRESS_MS) return;
-      loggedMs = performance.now();
-      logger.info(`Getting a model: ${label}${total > 0 ? `, ${Math.floor((100 * done) / total)}%` : ''}`);
-    };
-    this.#model = openOracle(options, this.#progress, warn);
+  /** `onSideQuestion` is called when `fineTunedQuestion` may have changed. */
+  constructor(settings: Settings, log: Log, onSideQuestion: () => void) {
+    this.#settings = settings;
+    this.#log = log;
+    this.#onSideQuestion = onSideQuestion;
+    this.#urlAtStart = settings.model.url;
+    this.#oracle = openOracle(settings.model, this.#progress, log.warn);
   }
 
   readonly answer: Answerer = async (question, signal) => {
-    if (question.kind !== 'model') return this.#model.answer(question, signal);
-    const stopWatching = watchForStarvation((problem) => {
-      if (problem && !this.starvation) this.#warn(problem);
-      this.starvation = problem;
-    });
-    const reply = await this.#model.answer(question, signal).finally(stopWatching);
-    this.starvation = undefined;
+    if (question.kind !== 'model') return this.#oracle.answer(question, signal);
+    const before = this.fineTunedQuestion;
+    const slowS = SLOW_SHARE * this.#settings.model.timeout;
+    const overdue = setTimeout(() => {
+      this.slowness = `The model has given no answer in ${slowS} s; if the CPU is full, stop other programs, or set model.url to another machine.`;
+    }, 1000 * slowS);
+    const reply = await this.#oracle.answer(question, signal).finally(() => clearTimeout(overdue));
+    this.slowness = undefined;
     if (!signal?.aborted) this.fault = isFault(reply) ? reply : undefined;
     // A server that was restarted may have another model under the same name.
-    this.#checkTaught();
+    if (!this.#closed && this.fineTunedQuestion !== before) this.#onSideQuestion();
     return reply;
   };
 
   get encoderFault(): Fault | undefined {
-    return this.#model.encoderFault();
+    return this.#oracle.encoderFault();
   }
 
-  taught(): ReturnType<Oracle['taught']> {
-    return this.#model.taught();
-  }
-
-  #checkTaught(): void {
-    if (this.#closed || this.taught() === this.#taught) return;
-    this.#taught = this.taught();
-    this.#onTaught();
+  get fineTunedQuestion(): ReturnType<Oracle['fineTunedQuestion']> {
+    return this.#oracle.fineTunedQuestion();
   }
 
   /** Checks the model now, so that a missing one is reported before the first task, and retries until it is found. */
   prepare(): void {
-    const model = this.#model;
-    if (this.#hasDepth) model.prepareEncoder();
-    void model.prepare().then((problem) => {
-      if (model !== this.#model || this.#closed) return;
+    const oracle = this.#oracle;
+    const isCurrent = (): boolean => oracle === this.#oracle && !this.#closed;
+    // With depth.source none, nothing is searched for.
+    if (this.#settings.depth.source !== 'none') oracle.prepareEncoder();
+    void oracle.prepare().then((problem) => {
+      if (!isCurrent()) return;
       this.fault = problem;
-      this.#checkTaught();
-      if (problem) setTimeout(() => model === this.#model && !this.#closed && this.prepare(), RECHECK_MS).unref();
+      if (problem) setTimeout(() => isCurrent() && this.prepare(), RECHECK_MS).unref();
+      else this.#onSideQuestion();
     });
   }
 
-  reopen(options: Settings['model']): void {
-    void this.#model.close();
-    this.#model = openOracle({ ...options, urlAtStart: this.#urlAtStart }, this.#progress, this.#warn);
-    this.#taught = undefined;
+  reopen(settings: Settings): void {
+    void this.#oracle.close();
+    this.#settings = settings;
+    this.#oracle = openOracle({ ...settings.model, urlAtStart: this.#urlAtStart }, this.#progress, this.#log.warn);
     this.prepare();
   }
 
   close(): Promise<void> {
     this.#closed = true;
-    return this.#model.close();
+    return this.#oracle.close();
   }
+
+  readonly #progress: Progress = (label, done, total) => {
+    if (performance.now() - this.#loggedMs < PROGRESS_MS) return;
+    this.#loggedMs = performance.now();
+    this.#log.logger.info(`Getting a model: ${label}${total > 0 ? `, ${Math.floor((100 * done) / total)}%` : ''}`);
+  };
 }

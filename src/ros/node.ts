@@ -11,7 +11,7 @@ import { invert, toPose } from '../core/geometry/rigid.ts';
 import { frameName } from '../core/geometry/tf-buffer.ts';
 import { namesOf } from '../io/sensors/intake.ts';
 import type { Input } from '../runtime/inputs.ts';
-import { asTaught } from '../runtime/answer.ts';
+import { withSideQuestion } from '../runtime/answer.ts';
 import { LiveLoop } from '../runtime/live.ts';
 import type { Observed } from '../runtime/observer.ts';
 import { perceiveInWorker } from '../runtime/perceive-worker.ts';
@@ -74,7 +74,7 @@ export class SidewiseNode {
     if (this.#settings.moveit.scene) this.#planningScene = new PlanningScene(rcl, node, this.#settings, log);
     this.#worker = perceiveInWorker();
     this.#model = new ModelLink(this.#settings, this.#log, () =>
-      this.#loop.configure(asTaught(this.#settings, this.#model)),
+      this.#loop.configure(withSideQuestion(this.#settings, this.#model.fineTunedQuestion)),
     );
     this.#outputs = new Outputs(node, nowNs);
     this.#displays = new Displays(node, warn);
@@ -102,9 +102,10 @@ export class SidewiseNode {
       end: (last, replaced) => {
         // The next task may have a goal at once, and a stop in between would interrupt the planner.
         if (replaced) return this.#outputs.publishDecision(last);
-        if (last.status === 'reached') for (const planner of [this.#outputs, this.#nav2]) planner.leaveToFinish();
+        const isReached = last.status === 'reached';
+        if (isReached) this.#outputs.leaveToFinish();
         this.#outputs.update(last, this.#latest!.robot, this.#settings, true);
-        this.#run(EMPTY_TASK);
+        this.#run(EMPTY_TASK, isReached);
       },
     });
 
@@ -184,11 +185,9 @@ export class SidewiseNode {
     };
     const report = (): void => {
       const { decision, robot } = this.#latest!;
-      const { fault: modelFault, encoderFault, starvation } = this.#model;
-      const model = { name: this.#settings.model.name, fault: modelFault, encoderFault, starvation };
       this.#diagnostics.report({
         decision,
-        model,
+        model: this.#model,
         tfFault: isFault(robot) ? robot : undefined,
         timeoutS: this.#settings.input.timeout,
       });
@@ -220,8 +219,8 @@ export class SidewiseNode {
     this.#run(task);
   }
 
-  #run(task: Task): void {
-    this.#nav2.onTask(task);
+  #run(task: Task, afterSuccess = false): void {
+    this.#nav2.onTask(task, afterSuccess);
     this.#loop.setTask(task);
   }
 
@@ -229,8 +228,8 @@ export class SidewiseNode {
     const touches = (prefix: string): boolean => changed.some((name) => name.startsWith(prefix));
     const task = this.#parameterTask.update(parameters, changed);
     this.#settings = settingsOf(parameters);
-    if (touches('model.')) this.#model.reopen(this.#settings.model);
-    this.#loop.configure(asTaught(this.#settings, this.#model));
+    if (touches('model.')) this.#model.reopen(this.#settings);
+    this.#loop.configure(withSideQuestion(this.#settings, this.#model.fineTunedQuestion));
     if (this.#active && touches('goal.rate')) this.#startTimers();
     if (this.#active && task) this.#setTask(task);
   }

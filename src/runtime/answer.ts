@@ -1,6 +1,8 @@
 // Answers the engine's questions: with the model and the encoder, or from recorded replies.
+import { existsSync, realpathSync } from 'node:fs';
+import { resolve } from 'node:path';
 import type { Settings } from '../io/config/settings.ts';
-import { fault, isFault, reasonOf, type Fault } from '../core/contracts/fault.ts';
+import { fault, InputError, isFault, reasonOf, type Fault } from '../core/contracts/fault.ts';
 import type { Progress } from '../core/contracts/progress.ts';
 import type { Answer, PictureSpec, Reply, SearchQuestion, SearchReply } from '../core/contracts/question.ts';
 import type { Engine, Step } from '../core/engine.ts';
@@ -12,8 +14,8 @@ import { openEncoder } from '../model/encoder/client.ts';
 import { openModel, type Model, type ModelOptions } from '../model/model.ts';
 import { plainTextWarning } from '../model/server.ts';
 import { decodeColor } from '../io/sensors/color.ts';
-import { recordSearch, searchFrom } from './recorded-searches.ts';
-import { ensureRecording, readReplies, record, replyFrom, sentWith, type Replies } from './recording.ts';
+import type { Exchange } from './exchange.ts';
+import { ensureRecording, readReplies, record, recordSearch, sentWith, type Replies } from './recording.ts';
 
 export type Answerer = (question: Asked, signal?: AbortSignal) => Promise<Reply>;
 
@@ -25,8 +27,8 @@ export interface Oracle extends Pick<Model, 'prepare' | 'close'> {
   /** Why the encoder has failed, until it works again. */
   encoderFault(): Fault | undefined;
   replies?: Promise<Replies | Fault>;
-  /** Once prepared: the side question that the model was taught, if its server or its recording says so. */
-  taught(): Listing['sideQuestion'];
+  /** Once prepared: the side question that the model was fine-tuned on, if its server or its recording says so. */
+  fineTunedQuestion(): Listing['sideQuestion'];
 }
 
 export function answererOf(
@@ -48,92 +50,126 @@ export function answererOf(
   };
 }
 
+/** The ways to get one reply. */
+interface Request<Result> {
+  /** For a message. */
+  title: string;
+  find(replies: Replies): Promise<Result | undefined>;
+  ask(): Promise<Result | Fault>;
+  save(result: Result): Promise<Exchange>;
+}
+
+const realPathOf = (path: string): string => (existsSync(path) ? realpathSync(path) : resolve(path));
+
+const notRecorded = (title: string): Fault =>
+  fault(
+    'model_unavailable',
+    `No reply to ${title} was recorded; use the task and parameters of the recorded run, or give the folder as both --replies and --record, to ask the model for what is missing.`,
+  );
+
 export function openOracle(
   options: Settings['model'] & ModelOptions,
   progress: Progress,
   warn: (text: string) => void,
 ): Oracle {
-  if (options.replies) {
-    if (options.record)
-      warn(`Nothing is recorded in ${options.record}, because saved replies are used instead of the model.`);
-    const replies = readReplies(options.replies, warn).catch((error: unknown) =>
-      fault('model_unavailable', reasonOf(error)),
+  const fillsGaps =
+    Boolean(options.replies && options.record) && realPathOf(options.replies) === realPathOf(options.record);
+  const mayAsk = fillsGaps || !options.replies;
+  const folder = mayAsk ? options.record : '';
+  if (options.record && !mayAsk)
+    warn(
+      `Nothing is recorded in ${options.record}, because the replies come from another folder; give one folder as both.`,
     );
-    let taught: Listing['sideQuestion'];
-    void replies.then((read) => (taught = isFault(read) ? undefined : read.sideQuestion));
-    return {
-      replies,
-      taught: () => taught,
-      answer: answererOf(
-        async (prompt, _, stampNs) => replyFrom(await replies, prompt, stampNs),
-        async (question) => searchFrom(await replies, question, question.frameStampNs),
-      ),
-      prepareEncoder: () => {},
-      encoderFault: () => undefined,
-      prepare: () => replies.then((read) => (isFault(read) ? read : undefined)),
-      close: () => Promise.resolve(),
-    };
-  }
-  const exposure = plainTextWarning(options.urlAtStart ?? options.url);
+  const exposure = mayAsk && plainTextWarning(options.urlAtStart ?? options.url);
   if (exposure) warn(exposure);
+  // Neither starts anything until it is needed.
   const model = openModel(options, progress);
   const encoder = openEncoder(options, progress, warn);
-  const warnNotSaved = (error: unknown): void =>
-    warn(
-      `Replies could not be saved in ${options.record} (${reasonOf(error)}); the task continues without saving them.`,
-    );
-  const answer = answererOf(
-    async (prompt, signal, stampNs) => {
-      const reply = await model.ask(prompt, signal);
-      if (options.record && !isFault(reply))
-        await record(
-          options.record,
-          options.name,
-          prompt,
-          stampNs,
-          reply,
-          sentWith(prompt, options, model.listing()),
-        ).catch(warnNotSaved);
-      return reply;
-    },
-    async (question, signal) => {
-      const reply = await encoder.search(question, signal);
-      if (options.record && reply.kind === 'regions')
-        await recordSearch(options.record, options.encoder, question, question.frameStampNs, reply.regions).catch(
-          warnNotSaved,
-        );
-      return reply;
-    },
-  );
-  function prepareEncoder(): void {
-    if (options.profile.locator === 'embedding') void encoder.prepare();
+  const counts = { found: 0, added: 0 };
+  let recorded: Replies | undefined;
+  const replies = options.replies
+    ? read().catch((error: unknown) => fault('model_unavailable', reasonOf(error)))
+    : undefined;
+
+  async function read(): Promise<Replies> {
+    if (fillsGaps) await ensureRecording(folder).catch(warnNotSaved);
+    return (recorded = await readReplies(options.replies, warn));
   }
-  async function close(): Promise<void> {
-    encoder.close();
-    await Promise.all([model.close(), options.record && ensureRecording(options.record).catch(warnNotSaved)]);
+
+  function warnNotSaved(error: unknown): undefined {
+    warn(`Replies could not be saved in ${folder} (${reasonOf(error)}); the task continues without saving them.`);
   }
+
+  async function replyTo<Result>(request: Request<Result>): Promise<Result | Fault> {
+    const saved = await replies;
+    if (isFault(saved)) return saved;
+    const found = saved && (await request.find(saved));
+    if (found) {
+      counts.found++;
+      return found;
+    }
+    if (!mayAsk) return notRecorded(request.title);
+    const result = await request.ask();
+    if (!folder || isFault(result)) return result;
+    const exchange = await request.save(result).catch(warnNotSaved);
+    if (exchange) {
+      saved?.add(exchange);
+      counts.added++;
+    }
+    return result;
+  }
+
   return {
-    answer,
-    prepare: () => model.prepare(),
-    prepareEncoder,
+    replies,
+    answer: answererOf(
+      (prompt, signal, stampNs) =>
+        replyTo({
+          title: `${JSON.stringify(prompt.text.slice(0, 80))} about this picture and this memory`,
+          find: (saved) => saved.answer(prompt, stampNs),
+          ask: () => model.ask(prompt, signal),
+          save: (answer) =>
+            record(folder, options.name, prompt, stampNs, answer, sentWith(prompt, options, model.listing())),
+        }),
+      (question, signal) =>
+        replyTo({
+          title: `a search for "${question.name}" in this picture`,
+          find: (saved) => saved.search(question, question.frameStampNs),
+          ask: () => encoder.search(question, signal),
+          save: ({ regions }) => recordSearch(folder, options.encoder, question, question.frameStampNs, regions),
+        }),
+    ),
+    async prepare() {
+      const saved = await replies;
+      if (isFault(saved)) return saved;
+      // A recording that has answers tells how its model is asked, and may have no gaps.
+      return mayAsk && !saved?.listing ? model.prepare() : undefined;
+    },
+    prepareEncoder() {
+      if (!replies && options.profile.locator === 'embedding') void encoder.prepare();
+    },
     encoderFault: encoder.fault,
-    close,
-    taught: () => model.listing().sideQuestion,
+    fineTunedQuestion: () => (recorded?.listing ?? model.listing()).sideQuestion,
+    async close() {
+      encoder.close();
+      await Promise.all([model.close(), folder && ensureRecording(folder).catch(warnNotSaved)]);
+      if (fillsGaps) warn(`Replies taken from ${folder}: ${counts.found}. Asked for and added to it: ${counts.added}.`);
+    },
   };
 }
 
-/** A taught model is asked the question that it was taught, unless the user has chosen one. */
-export function asTaught(settings: Settings, oracle: Pick<Oracle, 'taught'>): Settings {
+/** A fine-tuned model is asked the question that it knows, unless the user has chosen one. */
+export function withSideQuestion(settings: Settings, sideQuestion: Listing['sideQuestion']): Settings {
   const { model } = settings;
-  const sideQuestion = oracle.taught();
   if (!sideQuestion || model.side_question !== 'auto') return settings;
   return { ...settings, model: { ...model, profile: { ...model.profile, sideQuestion } } };
 }
 
-/** For a command. Ollama lists no teaching, and is not started for a task that may need no model. */
-export async function prepareAsTaught(settings: Settings, oracle: Oracle): Promise<Settings> {
-  if (oracle.replies || settings.model.api === 'chat-completions') await oracle.prepare();
-  return asTaught(settings, oracle);
+/** For a command. Ollama lists no fine-tuning, and is not started for a task that may need no model. */
+export async function settingsFor(oracle: Oracle, settings: Settings): Promise<Settings> {
+  const replies = await oracle.replies;
+  if (isFault(replies)) throw new InputError(replies.detail);
+  if (settings.model.api === 'chat-completions') await oracle.prepare();
+  return withSideQuestion(settings, oracle.fineTunedQuestion());
 }
 
 /** Answers until the engine has no more questions. The engine's time stays at `atNs`. */

@@ -140,14 +140,12 @@ describe('saved replies', () => {
     expect(new Set(server.chats().map(({ camera }) => JSON.stringify(camera))).size).toBe(2);
   });
 
-  test.each([
-    ['are used for a model that takes no camera', [], 0],
-    ['are asked again, once, of a model that takes a camera', ['camera'], 2],
-  ])('replies that do not say what was sent %s', async (_, offers, asked) => {
-    const { run, forgetWhatWasSent } = await evaluation(offers);
+  test('replies that do not say what was sent are asked again, once', async () => {
+    const { run, forgetWhatWasSent } = await evaluation();
     await run(SCENE);
     forgetWhatWasSent();
-    expect([await run(SCENE), await run(SCENE)]).toEqual([asked, 0]);
+    expect(await run(SCENE)).toBe(2);
+    expect(await run(SCENE)).toBe(0);
   });
 
   test('--replies gives no reply that was for another pose', async () => {

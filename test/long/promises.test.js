@@ -57,7 +57,7 @@ test('released replies open whole', async () => {
     picture: readFileSync(released('scene/color.png')),
     maxTokens: 1,
   };
-  expect([replies.firstStampNs, await replies.find(prompt, 0n, false)]).toEqual([
+  expect([replies.firstStampNs, await replies.answer(prompt, 0n)]).toEqual([
     1750000000000000001n,
     {
       kind: 'answer',

@@ -5,8 +5,6 @@ export interface Fault {
   kind: 'fault';
   status: Status;
   detail: string;
-  /** Saved replies stand in for the model, and have none to this question. */
-  isNotRecorded?: boolean;
   /** More than one frame is wrong, so the last good one does not stand in until the timeout. */
   withdrawsGoal?: boolean;
   /** The robot has gone as far as the task can take it, so waiting will not help. */

@@ -10,7 +10,7 @@ import type { Frame } from '../perception/frame.ts';
 import { middleOf, rayThrough } from '../perception/from-box.ts';
 import { cornersOf } from './box-question.ts';
 import { getOrCreate } from '../geometry/arrays.ts';
-import { choose, InquiryFailed, type Choice } from './choice.ts';
+import { choose, type Choice } from './choice.ts';
 import { forYesOrNo, memoryBlock, type Remembered } from './memory-block.ts';
 import { askParts, type PartsChoice } from './parts-question.ts';
 import { decode, type Claim } from './relations.ts';
@@ -176,8 +176,7 @@ function partsViewOf(view: SideView): SideView | undefined {
   return { ...view, normal: scaled(normal, Math.sign(dot(normal, view.normal))) };
 }
 
-/** Undefined for a run that was recorded without this question. */
-function* askWhatIsThere(view: SideView, name: string, known: SideClaims): Inquiry<PartsChoice | undefined> {
+function* askWhatIsThere(view: SideView, name: string, known: SideClaims): Inquiry<PartsChoice> {
   const { upright, frame, profile, obstacle, normal, about } = view;
   const claims = claimsAbout(frame, `parts ${normal.map((value) => value.toFixed(2)).join()}`, known);
   const earlier = claims.find(({ first }) => first === name);
@@ -188,15 +187,10 @@ function* askWhatIsThere(view: SideView, name: string, known: SideClaims): Inqui
     track ? distance(track.box.centre, upright.eye) + spanOf(track.box) : Infinity,
   );
   const maxRangeM = reachesM.length > 0 ? PROMPTS.parts.rangeShare * Math.max(...reachesM) : Infinity;
-  try {
-    const query = { ...view, format: profile.picture, turnRad: upright.turnRad, context, maxRangeM };
-    const choice = yield* askParts(query, placeIn(name)?.head ?? name);
-    claims.push({ first: name, second: obstacle.name, ...choice });
-    return choice;
-  } catch (error) {
-    if (error instanceof InquiryFailed && error.fault.isNotRecorded) return undefined;
-    throw error;
-  }
+  const query = { ...view, format: profile.picture, turnRad: upright.turnRad, context, maxRangeM };
+  const choice = yield* askParts(query, placeIn(name)?.head ?? name);
+  claims.push({ first: name, second: obstacle.name, ...choice });
+  return choice;
 }
 
 function answerFrom(

@@ -100,7 +100,7 @@ export const ParameterSchema = z.object({
   }),
   'model.side_question': oneOf(['auto', ...SIDE_QUESTIONS], {
     description:
-      'How the model is asked for a side: what is in each part of the picture (parts), left or right in the picture (left-right), or as the robot sees it (from-base), for a model taught with the camera’s pose. auto also follows what a served model was taught.',
+      'How the model is asked for a side: what is in each part of the picture (parts), left or right in the picture (left-right), or as the robot sees it (from-base), for a model fine-tuned with the camera’s pose. auto also follows what a served model was fine-tuned on.',
   }),
   'model.box_format': oneOf(['auto', ...BOX_FORMATS], {
     description: 'The order and the scale of the coordinates in the model’s bounding boxes.',
@@ -118,7 +118,10 @@ export const ParameterSchema = z.object({
       'The SigLIP or SigLIP 2 model for the embedding locator: a Hugging Face id, or the folder of a checkpoint.',
   }),
   'model.record': text('', { description: 'A folder in which to save each question, picture and reply.', fixed: true }),
-  'model.replies': text('', { description: 'A folder of saved replies, to use in place of the model.' }),
+  'model.replies': text('', {
+    description:
+      'A folder of saved replies, to use in place of the model. If it is model.record too, the model is asked for what is missing, and that is added.',
+  }),
   'side.source': oneOf(['checked', 'model', 'geometry'], {
     description: 'What decides the side. checked uses depth when it gives a clear answer, otherwise the model.',
   }),

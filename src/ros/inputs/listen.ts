@@ -67,7 +67,7 @@ export async function listen(
     );
     await sleep(seconds * 1000);
     await survey.finish();
-    const mismatches = mismatchesOf(node, topics).map((text) => finding('error', 'qos', text));
+    const mismatches = mismatchesOf(node, topics).map(({ text }) => finding('error', 'qos', text));
     const bestEffort = node
       .getPublishersInfoByTopic(topics.color)
       .some(({ qos_profile }) => qos_profile.reliability === POLICY.bestEffort);

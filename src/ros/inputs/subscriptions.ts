@@ -89,16 +89,22 @@ function qosMismatch({ qos_profile: offered }: Endpoint, { qos_profile: wanted }
   return undefined;
 }
 
+export interface Mismatch {
+  topic: string;
+  text: string;
+}
+
 /** Nav2's bringup moves TF into the robot's namespace. */
-function misplacedTf(node: Node): string[] {
+function misplacedTf(node: Node): Mismatch[] {
   const inUse = node.resolveTopicName('/tf');
   const inNamespace = node.resolveTopicName('tf', true);
   if (node.countPublishers(inUse) > 0 || node.countPublishers(inNamespace) === 0) return [];
-  return [`TF is published on ${inNamespace}, and not on ${inUse}; launch with tf:=tf, or remap /tf and /tf_static.`];
+  const text = `TF is published on ${inNamespace}, and not on ${inUse}; launch with tf:=tf, or remap /tf and /tf_static.`;
+  return [{ topic: inUse, text }];
 }
 
 /** Publishers whose QoS or type does not match this node's subscriptions. DDS itself does not report them. */
-export function mismatchesOf(node: Node, topics: Topics, otherTopics: string[] = []): string[] {
+export function mismatchesOf(node: Node, topics: Topics, otherTopics: string[] = []): Mismatch[] {
   const tf = ['/tf', '/tf_static'].map((topic) => node.resolveTopicName(topic));
   const images = [topics.color, topics.depth];
   // Zenoh connects a publisher and a subscription whatever their QoS.
@@ -113,7 +119,7 @@ export function mismatchesOf(node: Node, topics: Topics, otherTopics: string[] =
         images.includes(topic) && publisher.topic_type !== imageType(topic)
           ? `as ${publisher.topic_type}; only topics that end in /compressed, /compressedDepth or /zstd are read as compressed`
           : own && qosMismatch(publisher, own);
-      return mismatch ? `${publisher.node_name} publishes ${topic} ${mismatch}.` : [];
+      return mismatch ? { topic, text: `${publisher.node_name} publishes ${topic} ${mismatch}.` } : [];
     });
   });
   return [...unheard, ...misplacedTf(node)];

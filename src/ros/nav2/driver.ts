@@ -1,6 +1,6 @@
 // For nav2.mode drive: sends the route's goal to Nav2, stops it when there is none, and says why Nav2 does not go.
 import { fault, type Fault } from '../../core/contracts/fault.ts';
-import type { Decision, PoseStamped, Task } from '../../core/contracts/messages.ts';
+import type { Decision, PoseStamped } from '../../core/contracts/messages.ts';
 import { isSamePose } from '../../runtime/fixed-goal.ts';
 import type { Keepout } from './keepout.ts';
 import { isUnderWay, type Navigator } from './navigator.ts';
@@ -29,7 +29,6 @@ const STOPS_SHORT = fault(
 
 /** How one task has fared with Nav2. */
 interface Attempt {
-  task: Task;
   firstSentAtMs: number;
   /** Clears when Nav2 follows a goal. */
   setback?: Fault;
@@ -40,24 +39,26 @@ interface Attempt {
 export class Driver {
   readonly #navigator: Navigator;
   readonly #goals: OwnGoals;
-  #attempt?: Attempt;
+  #attempt: Attempt = { firstSentAtMs: Infinity };
   #sent?: { pose: PoseStamped; atMs: number; isSecondTry: boolean; arrivedAtMs?: number };
-  /** Set while Nav2 makes its last turn. `idle` is the empty task that follows a success, which is not a stop. */
-  #finishing?: { idle?: Task };
+  /** Nav2 makes its last turn, so the idle status that follows a success is not a stop. */
+  #isFinishing = false;
 
   constructor(navigator: Navigator, goals: OwnGoals) {
     this.#navigator = navigator;
     this.#goals = goals;
   }
 
+  startTask(letsNav2Finish: boolean): void {
+    this.#attempt = { firstSentAtMs: Infinity };
+    this.#isFinishing = letsNav2Finish;
+    // The old goal must not be driven to while the new task's wall is on its way to the costmap.
+    if (!letsNav2Finish) this.stop();
+  }
+
   /** Returns why Nav2 does not follow a decision that has a goal. */
-  update({ task, status, route }: Decision, keepout: Keepout, minChangeM: number): Fault | undefined {
-    if (this.#finishing && task === (this.#finishing.idle ??= task)) return undefined;
-    if (task !== this.#attempt?.task) {
-      this.#attempt = { task, firstSentAtMs: Infinity };
-      // The old goal must not be driven to while the new task's wall is on its way to the costmap.
-      this.stop();
-    }
+  update({ status, route }: Decision, keepout: Keepout, minChangeM: number): Fault | undefined {
+    if (this.#isFinishing) return undefined;
     const attempt = this.#attempt;
     const wanted = route.poses.at(-1);
     if (!wanted) this.stop();
@@ -71,17 +72,12 @@ export class Driver {
     return problem ?? attempt.setback;
   }
 
-  hasFailed(task: Task): boolean {
-    return task === this.#attempt?.task && this.#attempt.failure !== undefined;
-  }
-
-  /** The task has ended at its goal, so Nav2 is not stopped by the idle status that follows. */
-  leaveToFinish(): void {
-    this.#finishing = {};
+  get hasFailed(): boolean {
+    return this.#attempt.failure !== undefined;
   }
 
   stop(): void {
-    this.#finishing = undefined;
+    this.#isFinishing = false;
     this.#sent = undefined;
     this.#navigator.stop();
   }

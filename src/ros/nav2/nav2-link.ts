@@ -59,9 +59,10 @@ export class Nav2Link {
     return this.#plans !== undefined;
   }
 
-  /** Call with each task from the user. */
-  onTask(request: Task): void {
-    this.#adviser.setRequest(request);
+  /** Call with each task from the user. `afterSuccess`: the one before has ended at its goal. */
+  onTask(task: Task, afterSuccess: boolean): void {
+    this.#adviser.setRequest(task);
+    this.#driver?.startTask(afterSuccess);
   }
 
   /** The task that Nav2's plan now calls for, if it is not the running one. */
@@ -81,7 +82,7 @@ export class Nav2Link {
       return decision;
     }
     const hasReader = this.#keepout.checkReader();
-    const wanted = kind === 'mobile' && !this.#driver?.hasFailed(decision.task) ? wall : undefined;
+    const wanted = kind === 'mobile' && !this.#driver?.hasFailed ? wall : undefined;
     const closed = wanted && this.#plans ? this.#adviser.allowed(wanted) : wanted;
     this.#closed = closed;
     if (closed && !isFault(robot)) this.#keepout.show(closed, decision, robot, this.#adviser.goal);
@@ -91,11 +92,6 @@ export class Nav2Link {
     const checked = unheeded ? withdrawn(decision, unheeded) : decision;
     const problem = this.#driver?.update(checked, this.#keepout, goal.min_change);
     return problem ? withdrawn(decision, problem) : checked;
-  }
-
-  /** The ~/follow action has succeeded. */
-  leaveToFinish(): void {
-    this.#driver?.leaveToFinish();
   }
 
   /** Resolves when Nav2 has stopped. */

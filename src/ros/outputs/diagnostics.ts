@@ -6,12 +6,12 @@ import type { LiveLoop } from '../../runtime/live.ts';
 import type { Topics } from '../../io/sensors/intake.ts';
 import type { Log } from '../client/log.ts';
 import type { Node, Publisher } from '../client/rcl.ts';
-import { mismatchesOf } from '../inputs/subscriptions.ts';
+import { mismatchesOf, type Mismatch } from '../inputs/subscriptions.ts';
 
 interface Health {
   decision: Decision;
   tfFault?: Fault;
-  model: { name: string; fault?: Fault; encoderFault?: Fault; starvation?: string };
+  model: { fault?: Fault; encoderFault?: Fault; slowness?: string };
   timeoutS: number;
 }
 
@@ -30,10 +30,10 @@ function withFindings([level, message]: Verdict, findings: Finding[] = []): Verd
   return [Math.max(level, findings[0].level === 'error' ? ERROR : WARN), [...texts].join(' ')];
 }
 
-function modelVerdict({ fault: failure, encoderFault, starvation }: Health['model']): Verdict {
+function modelVerdict({ fault: failure, encoderFault, slowness }: Health['model']): Verdict {
   if (failure ?? encoderFault)
-    return [ERROR, [encoderFault?.detail, failure?.detail, starvation].filter(Boolean).join(' ')];
-  return starvation ? [WARN, starvation] : [OK, 'No request has failed.'];
+    return [ERROR, [encoderFault?.detail, failure?.detail, slowness].filter(Boolean).join(' ')];
+  return slowness ? [WARN, slowness] : [OK, 'No request has failed.'];
 }
 
 export class Diagnostics {
@@ -46,6 +46,7 @@ export class Diagnostics {
   #usedAtMs = performance.now();
   #usualHz = 0;
   #startedAtMs = 0;
+  #lastSilence?: Fault;
   /** The parts whose last line in the log is a warning. */
   readonly #warnedOf = new Set<string>();
 
@@ -71,7 +72,9 @@ export class Diagnostics {
     if (usedHz > 0) this.#usedAtMs = now.atMs;
     const mismatches = mismatchesOf(this.#node, this.#topics, [this.#node.resolveTopicName('~/task')]);
     const silence = this.#silence(mismatches);
-    if (silence && (color > 0 || !loop.dropCause || loop.dropCause.detail.startsWith('Nothing'))) loop.drop(silence);
+    // While no image is counted, another cause tells why those that come are refused.
+    const hasOtherCause = color === 0 && loop.dropCause !== undefined && loop.dropCause !== this.#lastSilence;
+    if (silence && !hasOtherCause) loop.drop((this.#lastSilence = silence));
 
     const found = Object.groupBy(loop.checks.findings, ({ check }) => (check === 'tf' ? 'tf' : 'inputs'));
     const timedOut = (now.atMs - this.#usedAtMs) / 1000 > timeoutS;
@@ -91,7 +94,7 @@ export class Diagnostics {
         },
       ],
       ['tf', withFindings(tf ? [ERROR, tf.detail] : [OK, 'The robot’s pose is known.'], found.tf), {}],
-      ['model', modelVerdict(model), { name: model.name }],
+      ['model', modelVerdict(model), { name: decision.model }],
       ['output', [level, decision.detail], { status: decision.status, task: decision.task.id, side: decision.side }],
     ];
     const hardware_id = this.#node.getFullyQualifiedName();
@@ -105,7 +108,7 @@ export class Diagnostics {
         values: Object.entries(values).map(([key, value]) => ({ key, value: String(value) })),
       })),
     });
-    for (const mismatch of mismatches) this.#log.warn(mismatch);
+    for (const { text } of mismatches) this.#log.warn(text);
     for (const [part, verdict] of parts.slice(0, 3)) this.#logVerdict(part, verdict);
   }
 
@@ -119,7 +122,7 @@ export class Diagnostics {
   }
 
   /** A fault if an image topic has never had a message. */
-  #silence(mismatches: string[]): Fault | undefined {
+  #silence(mismatches: Mismatch[]): Fault | undefined {
     const stream = (['color', 'depth'] as const).find(
       (each) => this.#topics[each] && this.#loop.intake.counts[each] === 0,
     );
@@ -127,7 +130,7 @@ export class Diagnostics {
     const topic = this.#topics[stream];
     const publishers = this.#node.getPublishersInfoByTopic(topic).length;
     const advice =
-      mismatches.find((text) => text.includes(`${topic} `)) ??
+      mismatches.find((mismatch) => mismatch.topic === topic)?.text ??
       `start the camera or remap the topic; ${stream === 'color' ? '`sidewise doctor` finds it' : 'if it has no depth, set depth.source'}.`;
     return fault(
       'no_input',
@@ -135,7 +138,7 @@ export class Diagnostics {
     );
   }
 
-  #inputs(usedHz: number, timedOut: boolean, mismatches: string[]): Verdict {
+  #inputs(usedHz: number, timedOut: boolean, mismatches: Mismatch[]): Verdict {
     const { dropCause, framesUsed } = this.#loop;
     const usualHz = this.#usualHz;
     this.#usualHz += (usedHz - usualHz) * (usedHz > usualHz ? 0.5 : 0.05);
@@ -145,7 +148,7 @@ export class Diagnostics {
     const slow =
       usedHz < 0.6 * usualHz - 1 &&
       `Frames have slowed from ${usualHz.toFixed(0)} to ${usedHz.toFixed(0)} Hz; check the camera and the load.`;
-    const warning = dropCause?.detail ?? mismatches.at(0) ?? slow;
+    const warning = dropCause?.detail ?? mismatches.at(0)?.text ?? slow;
     return warning ? [WARN, warning] : [OK, 'Frames are coming.'];
   }
 }

@@ -1,6 +1,5 @@
 // Sentences, hints, places and rules, through the engine.
 import { describe, expect, test } from 'vitest';
-import { fault } from '../../../src/core/contracts/fault.ts';
 import { parseDestination } from '../../../src/io/config/tasks.ts';
 import { scriptedEncoder } from '../../support/scripted.js';
 import { ball, box, wall, World } from '../../support/world.js';
@@ -60,15 +59,10 @@ describe('the parts question', () => {
     expect(world.model.asked[0].context).not.toContain('red ball');
   });
 
-  test('gives way to left-or-right if the profile says so, or if a recording lacks it', async () => {
+  test('gives way to left-or-right if the profile says so', async () => {
     const world = new World({ encoder: scriptedEncoder() });
-    const notRecorded = { ...fault('model_unavailable', 'none'), isNotRecorded: true };
-    const answer = async (question) => (question.picture?.isTight ? notRecorded : world.model(question));
-    for (const options of [
-      { answer, parameters: byModel },
-      { parameters: { ...byModel, 'model.side_question': 'left-right' } },
-    ])
-      expect(await world.decide([BOX, BALL], task, options)).toMatchObject({ status: 'ok', model_side: 'left' });
+    const parameters = { ...byModel, 'model.side_question': 'left-right' };
+    expect(await world.decide([BOX, BALL], task, { parameters })).toMatchObject({ status: 'ok', model_side: 'left' });
     expect(world.model.asked.filter(({ text }) => !text.includes('to the left or to the right'))).toEqual([]);
   });
 });

@@ -219,7 +219,7 @@ test('one node downloads at a time, and the next takes over when it is killed', 
   await vi.waitFor(() => expect(hub.urls).toHaveLength(2), 20_000);
 });
 
-test('recorded searches give the same decision; a name that was not recorded, or a damaged reply, is said to be so', async () => {
+test('recorded searches give the same decision, and a name that was not recorded is said to be so', async () => {
   const folder = scratch();
   const world = new World({ encoder: scriptedEncoder() });
   async function recording(question) {
@@ -239,18 +239,6 @@ test('recorded searches give the same decision; a name that was not recorded, or
   expect(recorded.status).toBe('ok');
   expect(await world.decide(SCENE, { target: 'red ball' }, replaying())).toEqual(recorded);
   expect((await world.decide(SCENE, { target: 'blue box' }, replaying())).detail).toMatch(
-    /No reply to "Find: blue box"/,
+    /No reply to a search for "blue box"/,
   );
-
-  const file = join(folder, 'replies.jsonl');
-  writeFileSync(file, readFileSync(file, 'utf8').replaceAll('runs', 'ruins'));
-  expect((await world.decide(SCENE, { target: 'red ball' }, replaying())).detail).toMatch(
-    /damaged; record the run again/,
-  );
-});
-
-test('a folder that was recorded with no encoder replays with the default locator', async () => {
-  const folder = scratch();
-  expect(statusesOf(await askTwice(['--set', 'model.locator=crops', '--record', folder]))).toEqual(['ok', 'ok']);
-  expect(statusesOf(await askTwice(['--replies', folder]))).toEqual(['ok', 'ok']);
 });

@@ -27,7 +27,7 @@ async function isAnswered({ level = 100, seconds = 50, ...changes }) {
   await record(folder, 'any', asked, toNs(50), say('Yes'), { camera: asked.camera, schema: null });
   const replies = await readReplies(folder, (text) => expect.fail(text));
   const prompt = { ...asked, picture: await grey(level), ...changes };
-  return (await replies.find(prompt, toNs(seconds), true)) !== undefined;
+  return (await replies.answer(prompt, toNs(seconds))) !== undefined;
 }
 
 test.each([

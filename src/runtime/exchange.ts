@@ -1,0 +1,81 @@
+// One line of a recording: a question to the model or a search by the encoder, with its reply.
+import { z } from 'zod';
+import type { RankedRegion } from '../core/contracts/question.ts';
+import { AttentionMap } from '../model/client.ts';
+
+const MAX_RUN_CELLS = 2 ** 20;
+
+const Region = z.object({
+  /** Run-length encoding: the first cell of each run, and the run's length. */
+  runs: z.array(z.tuple([z.int().min(0), z.int().min(1).max(MAX_RUN_CELLS)])),
+  box: z.tuple([z.number(), z.number(), z.number(), z.number()]),
+  score: z.number(),
+  resembles: z.string(),
+});
+type Region = z.infer<typeof Region>;
+
+const Common = z.object({
+  format: z.literal(2),
+  model: z.string(),
+  /** The stamp of the frame that was asked about. */
+  stamp_ns: z.string().regex(/^\d+$/),
+  /** The name of a file beside the recording. */
+  picture: z.string(),
+  /** The rest of the request. */
+  sent: z.record(z.string(), z.unknown()).default({}),
+});
+
+const ModelExchange = Common.extend({
+  kind: z.literal('model'),
+  context: z.string(),
+  text: z.string(),
+  max_tokens: z.number(),
+  reply: z.string(),
+  tokens: z.array(z.object({ token: z.string(), top: z.array(z.object({ token: z.string(), logprob: z.number() })) })),
+  attention: AttentionMap.optional(),
+});
+export type ModelExchange = z.infer<typeof ModelExchange>;
+
+const SearchExchange = Common.extend({
+  kind: z.literal('search'),
+  name: z.string(),
+  wants_all: z.boolean(),
+  regions: z.array(Region),
+});
+export type SearchExchange = z.infer<typeof SearchExchange>;
+
+const Exchange = z.discriminatedUnion('kind', [ModelExchange, SearchExchange]);
+export type Exchange = z.infer<typeof Exchange>;
+
+const Format1 = ModelExchange.omit({ kind: true }).extend({ format: z.literal(1) });
+
+/** Format 1 has no `kind`. A search is a question for no tokens there, with its regions as JSON in the reply. */
+function fromFormat1(line: z.infer<typeof Format1>): object {
+  if (line.max_tokens > 0) {
+    const { taught_side_question, ...sent } = line.sent;
+    return { ...line, format: 2, kind: 'model', sent: { ...sent, side_question: taught_side_question } };
+  }
+  const [, all, name] = /^Find( all)?: (.*)$/s.exec(line.text) ?? [];
+  return { ...line, format: 2, kind: 'search', name, wants_all: all !== undefined, regions: JSON.parse(line.reply) };
+}
+
+/** Throws if the line is damaged. */
+export function exchangeOf(line: string): Exchange {
+  const value: unknown = JSON.parse(line);
+  const { data: format1 } = Format1.safeParse(value);
+  return Exchange.parse(format1 ? fromFormat1(format1) : value);
+}
+
+export function encodeRegion({ cells, box, score, resembles }: RankedRegion): Region {
+  const runs: Region['runs'] = [];
+  for (const [i, cell] of cells.entries()) {
+    if (cell === cells[i - 1] + 1) runs.at(-1)![1]++;
+    else runs.push([cell, 1]);
+  }
+  return { box, score, resembles, runs };
+}
+
+export function decodeRegion({ runs, ...rest }: Region): RankedRegion {
+  const cells = runs.flatMap(([first, count]) => Array.from({ length: count }, (_, i) => first + i));
+  return { ...rest, cells: new Int32Array(cells) };
+}
