@@ -3,6 +3,12 @@ import { join } from 'node:path';
 import { defineConfig } from 'vitest/config';
 import { noShared } from './test/support/shared.js';
 
+// Only the tests of real models may use the real encoder, whatever this machine has in its cache.
+const withColorEncoder = (name) => ({
+  env: { HF_ENDPOINT: 'http://127.0.0.1:1', SIDEWISE_CACHE: join(tmpdir(), `sidewise-test-${name}-${process.pid}`) },
+  globalSetup: ['test/support/encoder-cache.js'],
+});
+
 // The projects run one after another. The model wants the machine to itself.
 const project = (name, groupOrder, test) => ({
   test: {
@@ -10,11 +16,7 @@ const project = (name, groupOrder, test) => ({
     include: [`test/${name}/**/*.test.js`],
     sequence: { groupOrder },
     execArgv: ['--disable-warning=ExperimentalWarning'],
-    // Only the tests of real models may use the real encoder, whatever this machine has in its cache.
-    env:
-      name === 'model'
-        ? {}
-        : { HF_ENDPOINT: 'http://127.0.0.1:1', SIDEWISE_CACHE: join(tmpdir(), 'sidewise-test-cache') },
+    ...(name !== 'model' && withColorEncoder(name)),
     ...test,
   },
 });

@@ -1,4 +1,4 @@
-// Tiny checkpoints with random weights, in the layout of the hub. They load and run, and know nothing.
+// Tiny checkpoints in the layout of the hub. They load and run; those with random weights know nothing.
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { seededRandom } from '../../src/core/geometry/random.ts';
@@ -23,8 +23,7 @@ export function safetensorsOf(tensors, seed = 1) {
 }
 
 /** Objects are written as JSON. */
-export function folderWith(files) {
-  const folder = scratch();
+export function folderWith(files, folder = scratch()) {
   for (const [name, contents] of Object.entries(files))
     writeFileSync(join(folder, name), contents.constructor === Object ? JSON.stringify(contents) : contents);
   return folder;
@@ -59,7 +58,8 @@ export const TINY_VOCABULARY = {
   model: { type: 'Unigram', unk_id: 2, byte_fallback: true, vocab: PIECES.map((piece) => [piece, -1]) },
 };
 
-export function tinySiglip() {
+/** The shape of each tensor of a SigLIP with one layer. */
+function siglipShapes(pieces) {
   const layer = (name, ...shape) => ({ [`${name}.weight`]: shape, [`${name}.bias`]: [shape[0]] });
   const linears = (prefix, ...names) => names.map((name) => layer(`${prefix}.${name}`, WIDTH, WIDTH));
   const norms = (prefix, ...names) => names.map((name) => layer(`${prefix}.${name}`, WIDTH));
@@ -68,7 +68,7 @@ export function tinySiglip() {
     ...linears(`${tower}.encoder.layers.0`, ...projections, 'mlp.fc1', 'mlp.fc2'),
     ...norms(`${tower}.encoder.layers.0`, 'layer_norm1', 'layer_norm2'),
   ];
-  const tensors = Object.assign(
+  return Object.assign(
     {
       logit_scale: [1],
       logit_bias: [1],
@@ -77,7 +77,7 @@ export function tinySiglip() {
       'vision_model.head.attention.in_proj_weight': [3 * WIDTH, WIDTH],
       'vision_model.head.attention.in_proj_bias': [3 * WIDTH],
       'text_model.embeddings.position_embedding.weight': [32, WIDTH],
-      'text_model.embeddings.token_embedding.weight': [PIECES.length, WIDTH],
+      'text_model.embeddings.token_embedding.weight': [pieces, WIDTH],
     },
     layer('vision_model.embeddings.patch_embedding', WIDTH, 3, 16, 16),
     ...blockOf('vision_model'),
@@ -87,10 +87,59 @@ export function tinySiglip() {
     ...norms('vision_model', 'post_layernorm', 'head.layernorm'),
     ...norms('text_model', 'final_layer_norm'),
   );
-  return folderWith({
-    'model.safetensors': safetensorsOf(tensors),
-    'config.json': { model_type: 'siglip', vision_config: { num_attention_heads: 2, num_hidden_layers: 1 } },
-    'tokenizer.json': TINY_VOCABULARY,
-    'tokenizer_config.json': { pad_token: '</s>', eos_token: '</s>' },
-  });
+}
+
+const siglipFiles = (tensors, vocabulary) => ({
+  'model.safetensors': safetensorsOf(tensors),
+  'config.json': { model_type: 'siglip', vision_config: { num_attention_heads: 2, num_hidden_layers: 1 } },
+  'tokenizer.json': vocabulary,
+  'tokenizer_config.json': { pad_token: '</s>', eos_token: '</s>' },
+});
+
+export const tinySiglip = () => folderWith(siglipFiles(siglipShapes(PIECES.length), TINY_VOCABULARY));
+
+const COLOR_WORDS = ['▁red', '▁green', '▁blue'];
+/** The first three values of an embedding are the colours. */
+const AXIS = { noColorWord: 3, picture: 4 };
+
+/** The files of a SigLIP whose weights are set by hand: a name fits what is red, green or blue, if it says so. */
+export function colorSiglipFiles() {
+  const pieces = [...PIECES, ...COLOR_WORDS];
+  const tensors = {};
+  for (const [name, shape] of Object.entries(siglipShapes(pieces.length))) {
+    const isGain = /norm\d?\.weight$/.test(name);
+    tensors[name] = { shape, values: new Float32Array(shape.reduce((a, b) => a * b)).fill(Number(isGain)) };
+  }
+  const valuesOf = (name) => tensors[name].values;
+  function passThrough(name, firstRow = 0) {
+    for (let i = 0; i < WIDTH; i++) valuesOf(name)[(firstRow + i) * WIDTH + i] = 1;
+  }
+
+  // A patch's value for a colour is how far that channel is above the mean of the three.
+  const patchWeights = valuesOf('vision_model.embeddings.patch_embedding.weight');
+  const pixels = 16 * 16;
+  for (const color of COLOR_WORDS.keys())
+    for (const channel of COLOR_WORDS.keys()) {
+      const start = (3 * color + channel) * pixels;
+      patchWeights.fill((Number(color === channel) - 1 / 3) / pixels, start, start + pixels);
+    }
+  // Without a constant part, normalising would turn the faintest tint into a full colour.
+  valuesOf('vision_model.embeddings.patch_embedding.bias').set([0.2, -0.2], AXIS.picture);
+  // With no queries and keys, attention takes the mean.
+  passThrough('vision_model.head.attention.in_proj_weight', 2 * WIDTH);
+  passThrough('vision_model.head.attention.out_proj.weight');
+
+  const tokens = valuesOf('text_model.embeddings.token_embedding.weight');
+  for (const [color, word] of COLOR_WORDS.entries())
+    for (const channel of COLOR_WORDS.keys())
+      tokens[pieces.indexOf(word) * WIDTH + channel] = Number(color === channel) - 1 / 3;
+  passThrough('text_model.encoder.layers.0.self_attn.v_proj.weight');
+  passThrough('text_model.encoder.layers.0.self_attn.out_proj.weight');
+  passThrough('text_model.head.weight');
+  valuesOf('text_model.head.bias')[AXIS.noColorWord] = 1;
+
+  valuesOf('logit_scale')[0] = Math.log(40);
+  valuesOf('logit_bias')[0] = -60;
+  const model = { ...TINY_VOCABULARY.model, vocab: pieces.map((piece) => [piece, -1]) };
+  return siglipFiles(tensors, { ...TINY_VOCABULARY, model });
 }

@@ -6,8 +6,7 @@ import { ball, box, settingsWith, taskWith, tfInput, TOPICS, World } from './wor
 
 export const SCENE = [box('blue box', 2, 0), ball('red ball', 3, 0.9)];
 
-export function robot(parameters) {
-  const world = new World();
+export function robot(parameters, world = new World()) {
   const live = { world, nowS: 100, answer: world.model, warnings: [] };
   live.loop = new LiveLoop(TOPICS, settingsWith(parameters), {
     nowNs: () => toNs(live.nowS),

@@ -55,7 +55,7 @@ function isShown([x0, y0, x1, y1], { hide: { cells, columns, stride } }) {
  * A model that is right about the picture. `thingsIn(question)` lists { name, box, rangeM } for the frame asked about.
  * `sideWord(question)` replaces its answers about sides, and `search(question, things)` is its encoder. The questions that it got are in `.asked`.
  */
-export function scriptedModel(thingsIn, sideWord, search = () => ({ kind: 'no_encoder' })) {
+export function scriptedModel(thingsIn, sideWord, search = scriptedEncoder()) {
   async function answer(question) {
     if (question.kind === 'decode') return { kind: 'pixels', image: await decodeColor(question.image) };
     if (question.kind === 'search') return search(question, thingsIn(question));
@@ -87,15 +87,22 @@ export function scriptedModel(thingsIn, sideWord, search = () => ({ kind: 'no_en
   return answer;
 }
 
-/** An encoder that outlines things exactly. `scoreOf(name, thing)` is how well a name fits one. */
+/** An encoder that outlines things exactly, or by their box if that is all they have. `scoreOf(name, thing)` is how well a name fits one. */
 export function scriptedEncoder(scoreOf = (name, thing) => (thing.name === name ? 6 : -6)) {
   function search({ name, frame: { depth, image } }, things) {
     search.names.push(name);
     const pixelOf = (cell) => (Math.floor(cell / depth.columns) * image.width + (cell % depth.columns)) * depth.stride;
+    function shows(thing, pixel) {
+      if (thing.shows) return thing.shows(pixel);
+      const [x0, y0, x1, y1] = thing.box;
+      const u = pixel % image.width;
+      const v = Math.floor(pixel / image.width);
+      return u >= x0 && u < x1 && v >= y0 && v < y1;
+    }
     const regions = things
       .filter(({ box }) => box)
       .map((thing) => ({
-        cells: Int32Array.from(depth.depthM.keys()).filter((cell) => thing.shows(pixelOf(cell))),
+        cells: Int32Array.from(depth.depthM.keys()).filter((cell) => shows(thing, pixelOf(cell))),
         box: thing.box,
         score: scoreOf(name, thing),
         resembles: thing.name,
@@ -105,6 +112,9 @@ export function scriptedEncoder(scoreOf = (name, thing) => (thing.name === name 
   search.names = [];
   return search;
 }
+
+/** An encoder that is unsure of every thing, so that the VLM is asked about each. */
+export const doubtfulEncoder = () => scriptedEncoder(() => 0);
 
 /** How many different pictures a model was shown. */
 export const picturesIn = (questions) =>

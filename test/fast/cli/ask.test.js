@@ -4,7 +4,6 @@ import sharp from 'sharp';
 import { describe, expect, test } from 'vitest';
 import { createCanvas } from '@napi-rs/canvas';
 import { drawLabel } from '../../../src/io/drawing/style.ts';
-import { freePort } from '../../../src/model/server.ts';
 import { fakeOllama } from '../../support/fake-ollama.js';
 import { depthPng, frameFolder, ROOT, scratch, scratchFile, sidewise } from '../../support/files.js';
 import { ball, box } from '../../support/world.js';
@@ -13,15 +12,7 @@ const SCENE = [box('blue box', 2, 0), ball('red ball', 3, 0.9)];
 const TASK = ['--target', 'red ball', '--obstacle', 'blue box'];
 
 async function ask(folder, ...words) {
-  return sidewise([
-    'ask',
-    folder,
-    '--set',
-    `model.url=${(await fakeOllama()).url}`,
-    '--set',
-    'model.locator=crops',
-    ...words,
-  ]);
+  return sidewise(['ask', folder, '--set', `model.url=${(await fakeOllama()).url}`, ...words]);
 }
 
 const fieldsOf = (message) =>
@@ -102,17 +93,17 @@ describe('bad input gets one line, never a stack trace', () => {
     expect([code, stdout, stderr.trim().split('\n')]).toEqual([2, '', [expect.stringMatching(cause)]]);
   });
 
-  test('a dead model server', async () => {
+  test('a dead model server, when the model must decide', async () => {
+    const server = await fakeOllama();
+    server.stop();
     const { code, stdout, stderr } = await sidewise([
       'ask',
       await frameFolder(SCENE),
       ...TASK,
       '--set',
-      `model.url=127.0.0.1:${await freePort()}`,
+      `model.url=${server.url}`,
       '--set',
-      'model.locator=crops',
-      '--set',
-      'model.locator=crops',
+      'side.source=model',
     ]);
     expect([code, (stdout + stderr).trim().split('\n')]).toEqual([
       1,

@@ -6,7 +6,7 @@ import { frameFolder, scratch, sidewise } from '../../support/files.js';
 import { ball, box } from '../../support/world.js';
 
 const TAUGHT = { offers: ['camera'], listed: { sidewise_side_question: 'from-base' } };
-const TASK = ['--target', 'red ball', '--obstacle', 'blue box', '--json', '--set', 'model.locator=crops'];
+const TASK = ['--target', 'red ball', '--obstacle', 'blue box', '--json'];
 
 async function asked(listing, ...words) {
   const [server, folder] = [
@@ -14,7 +14,7 @@ async function asked(listing, ...words) {
     await frameFolder([box('blue box', 2, 0), ball('red ball', 3, 0.9)]),
   ];
   const served = ['--model', 'served-vlm', '--set', 'model.api=chat-completions', '--set', `model.url=${server.url}`];
-  const run = await sidewise(['ask', folder, ...TASK, ...served, '--set', 'model.locator=crops', ...words]);
+  const run = await sidewise(['ask', folder, ...TASK, ...served, ...words]);
   const sides = server.chats().filter((body) => questionIn(body).text.includes('to the left or'));
   return { ...run, folder, sides };
 }
@@ -44,7 +44,7 @@ test("the user's choice of question comes first", async () => {
 });
 
 test('a model that takes no pose is not asked from the base', async () => {
-  const { sides, messages } = await asked({}, '--set', 'model.side_question=from-base');
+  const { sides, messages } = await asked({}, '--set', 'model.side_question=from-base', '--set', 'side.source=model');
   expect([sides, messages]).toMatchObject([
     [],
     [{ status: 'model_unavailable', detail: expect.stringMatching(/no camera pose/) }],

@@ -150,7 +150,7 @@ describe('on the way', () => {
 });
 
 test('a rule about dogs is not about a dog bowl', async () => {
-  const world = new World({ encoder: scriptedEncoder() });
+  const world = new World();
   const scene = [box('dog bowl', 2, -0.1)];
   const parameters = { 'side.rules': 'pass dogs on the right' };
   const decision = await world.decide(scene, { obstacle: 'dog bowl' }, { parameters });

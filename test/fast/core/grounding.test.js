@@ -28,10 +28,10 @@ const DESK = [box('blue desk', 2.6, 0, [1.2, 1.6, 0.4]), raised(box('red mug', 2
 const GROUP = ['red', 'green', 'blue'].map((color, i) => box(`${color} person`, 3, 0.4 * (i - 1), [0.4, 0.4, 1.1]));
 
 /** An engine that has seen one frame, and a function that settles a task on it. */
-async function onOneFrame(world, solids, shell = { encoder: true }) {
+async function onOneFrame(world, solids) {
   const [{ engine: source }] = await Array.fromAsync(world.replay([world.shoot(START_S, solids)], {}));
   const { frame, support, segments, occupied, blindRadiusM } = source.scene;
-  const [engine, atNs] = [new Engine(settingsWith(), shell), toNs(START_S)];
+  const [engine, atNs] = [new Engine(settingsWith(), { encoder: true }), toNs(START_S)];
   engine.step({ kind: 'seen', atNs, frame, observation: { support, segments, occupied, blindRadiusM, drops: [] } });
   const decide = async (task, answer = world.model) =>
     (await settle(engine, engine.step({ kind: 'task', atNs, task: taskWith(task) }), answer, atNs)).decision;
@@ -83,17 +83,6 @@ describe('verdicts', () => {
   test('a thing beyond the range of depth is no_depth, not not_found', async () => {
     const parameters = { 'depth.max_range': 2.5 };
     expect((await worldWith().decide(PLAIN, { target: 'red ball' }, { parameters })).status).toBe('no_depth');
-  });
-
-  test('an engine that was not told of an encoder asks only the released kinds of question', async () => {
-    const world = worldWith();
-    const kinds = new Set();
-    const { decide } = await onOneFrame(world, PLAIN, {});
-    const { status } = await decide(
-      { target: 'red ball' },
-      (question) => kinds.add(question.kind) && world.model(question),
-    );
-    expect([status, ...kinds]).toEqual(['ok', 'decode', 'model']);
   });
 });
 
@@ -188,7 +177,7 @@ describe('carved tracks', () => {
   });
 
   test('a mug on a desk keeps its id and place while the robot drives', async () => {
-    const world = new World({ camera: pinhole(320, 240), encoder: scriptedEncoder() });
+    const world = new World({ camera: pinhole(320, 240) });
     const film = world.film(3, (t) => ({ solids: DESK, pose: yawPose([0.3 * t, 0, 0], 0.03 * t) }));
     const seen = [];
     for await (const { engine, capture } of world.replay(film, { target: 'red mug' }, { delayS: 0.3 }))

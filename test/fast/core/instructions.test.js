@@ -6,7 +6,7 @@ import { ball, box, wall, World } from '../../support/world.js';
 
 const BOX = box('blue box', 2, 0);
 const BALL = ball('red ball', 3.2, 1);
-const decide = (...given) => new World({ encoder: scriptedEncoder() }).decide(...given);
+const decide = (...given) => new World().decide(...given);
 const targetOf = ({ objects }) => objects.find(({ role }) => role === 'target')?.pose.position;
 
 describe('a sentence', () => {
@@ -48,7 +48,7 @@ describe('the parts question', () => {
   const byModel = { 'side.source': 'model' };
 
   test('shows each side of the obstacle once, and does not tell the model where the name is', async () => {
-    const world = new World({ encoder: scriptedEncoder() });
+    const world = new World();
     expect(await world.decide([BOX, BALL], task, { parameters: byModel })).toMatchObject({
       model_side: 'left',
       image_side: 'left',
@@ -60,7 +60,7 @@ describe('the parts question', () => {
   });
 
   test('gives way to left-or-right if the profile says so', async () => {
-    const world = new World({ encoder: scriptedEncoder() });
+    const world = new World();
     const parameters = { ...byModel, 'model.side_question': 'left-right' };
     expect(await world.decide([BOX, BALL], task, { parameters })).toMatchObject({ status: 'ok', model_side: 'left' });
     expect(world.model.asked.filter(({ text }) => !text.includes('to the left or to the right'))).toEqual([]);
@@ -86,14 +86,14 @@ describe('a hint', () => {
     ['behind the walker', 'left'],
     ['in front of the walker', 'right'],
   ])('"%s" takes the way that it moves from the memory', async (hint, side) => {
-    const world = new World({ encoder: scriptedEncoder() });
+    const world = new World();
     const film = world.film(1.5, (t) => ({ solids: [BOX, box('walker', 5, 2 - 0.7 * t, [0.4, 0.4, 1.2])] }));
     const decisions = await world.decisions(film, { obstacle: 'blue box', hint });
     expect([decisions[0].status, decisions.at(-1).side]).toEqual(['ambiguous', side]);
   });
 });
 
-describe.each(['embedding', 'crops', 'boxes'])('a name with a place, by the %s locator', (locator) => {
+describe.each(['embedding', 'boxes'])('a name with a place, by the %s locator', (locator) => {
   const table = [box('green table', 3.4, -1.2, [0.7, 1, 0.4])];
   const balls = [
     ball('red ball', 2, 0.1, 0.3),
@@ -102,7 +102,7 @@ describe.each(['embedding', 'crops', 'boxes'])('a name with a place, by the %s l
   ];
   const scene = [...table, box('blue box', 4.2, 1, [0.4, 0.4, 0.4]), ...balls];
   const find = (target, solids = scene) =>
-    new World({ encoder: scriptedEncoder(), mount: { position: [0.15, 0, 1.2], pitch: 20 } }).decide(
+    new World({ mount: { position: [0.15, 0, 1.2], pitch: 20 } }).decide(
       solids,
       { target },
       { parameters: { 'model.locator': locator } },
@@ -183,7 +183,7 @@ describe('standing rules', () => {
   const by = (rules, solids, task = { destination }, more = {}) =>
     decide(solids, task, { parameters: { 'side.rules': rules, ...more } });
 
-  test.each(['embedding', 'crops'])(
+  test.each(['embedding', 'boxes'])(
     'give the side of a thing that they name, and detail says so (%s)',
     async (locator) => {
       const world = new World({ encoder: scriptedEncoder((name, thing) => (thing.name.endsWith(name) ? 6 : -6)) });

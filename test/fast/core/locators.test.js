@@ -6,13 +6,13 @@ import { Engine } from '../../../src/core/engine.ts';
 import { renderPicture } from '../../../src/io/drawing/model-picture.ts';
 import { pinhole } from '../../../src/core/geometry/camera.ts';
 import { planarDistance } from '../../../src/core/geometry/planar.ts';
-import { fromXyz, yawPose } from '../../../src/core/geometry/rigid.ts';
+import { distance, fromXyz, yawPose } from '../../../src/core/geometry/rigid.ts';
 import { askBoxes } from '../../../src/core/prompts/box-question.ts';
 import { settle } from '../../../src/runtime/answer.ts';
 import { readFrameFolder } from '../../../src/io/frame-folder.ts';
 import { eventOf, Observer } from '../../../src/runtime/observer.ts';
 import { noShared, readJson, shared } from '../../support/files.js';
-import { picturesIn, say, scriptedModel } from '../../support/scripted.js';
+import { picturesIn, say, doubtfulEncoder, scriptedModel } from '../../support/scripted.js';
 import { MOUNTS, mountTruth } from '../../support/truth.js';
 import { ball, box, settingsWith, START_S, taskWith, World } from '../../support/world.js';
 
@@ -130,7 +130,7 @@ describe('boxes with depth', () => {
 });
 
 describe.each([
-  ['crops', {}],
+  ['embedding', {}],
   ['boxes', BOXES],
 ])('with %s', (_, parameters) => {
   test('a flat thing is found, and loses its goal when it is taken away', async () => {
@@ -177,10 +177,21 @@ describe.each([
   });
 });
 
+test('a thing that is held by a gripper at the edge of the picture is found without the gripper', async () => {
+  const world = new World({ mount: { position: [1.3, 0, 0.6], yaw: 180, pitch: 35 }, camera: pinhole(320, 240) });
+  const held = { ...box('red carton', 0, 0, [0.08, 0.12, 0.12]), centre: [0.6, 0, 0.25] };
+  const gripper = { ...box('blue gripper', 0, 0, [0.08, 0.08, 0.5]), centre: [0.6, 0, 0.56] };
+  const parameters = { 'robot.kind': 'arm' };
+  const { objects } = await world.decide([held, gripper], { target: 'red carton' }, { parameters });
+  const { pose, size } = objects.find(({ role }) => role === 'target');
+  expect(distance(fromXyz(pose.position), held.centre)).toBeLessThan(0.04);
+  expect(size.z).toBeLessThan(0.16);
+});
+
 test.skipIf(noShared)('a thing in a gripper that reaches into the picture can be named', async () => {
   const [folder, settings] = [shared('real/franka-table/01'), settingsWith({ 'robot.kind': 'arm' })];
   const things = readJson(`${folder}/objects.json`).objects.map(({ name, box_xyxy }) => ({ name, box: box_xyxy }));
-  const engine = new Engine(settings);
+  const engine = new Engine(settings, { encoder: true });
   engine.step({
     ...eventOf(await new Observer().observe((await readFrameFolder(folder, settings)).capture, settings)),
     atNs: 0n,
@@ -195,11 +206,12 @@ test.skipIf(noShared)('a thing in a gripper that reaches into the picture can be
   expect(centreOf(decision, 'target')[2]).toBeGreaterThan(0.2);
 });
 
-test('a look-alike without the named colour is not taken, whatever the model says', async () => {
-  const answer = (question) => (question.kind === 'decode' ? new World().model(question) : say('Yes', 'No'));
-  expect((await new World().decide([box('white robot', 2, 0)], { target: 'blue box' }, { answer })).objects).toEqual(
-    [],
-  );
+test('a doubtful look-alike without the named colour is not taken, whatever the model says', async () => {
+  const world = new World({ encoder: doubtfulEncoder() });
+  const answer = (question) => (question.kind === 'model' ? say('Yes', 'No') : world.model(question));
+  const decide = (target) => world.decide([box('white robot', 2, 0)], { target }, { answer });
+  expect(await decide('box')).toMatchObject({ status: 'ok' });
+  expect(await decide('blue box')).toMatchObject({ status: 'not_found', objects: [] });
 });
 
 test('a camera with no calibration can be given a field of view', async () => {
@@ -229,7 +241,7 @@ test.skipIf(noShared).each(MOUNTS)(
   async (mount) => {
     const { task, side, things, gapOf } = mountTruth(mount);
     const settings = settingsWith(FLOOR);
-    const engine = new Engine(settings);
+    const engine = new Engine(settings, { encoder: true });
     const { capture } = await readFrameFolder(shared('simulated', mount), settings);
     engine.step({ ...eventOf(await new Observer().observe(capture, settings)), atNs: 0n });
     const { decision } = await settle(

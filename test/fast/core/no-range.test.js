@@ -47,7 +47,7 @@ test('a name with a place gives no goal without a range, since the place cannot 
   expect(await statusFor('red ball on the right')).toBe('no_depth');
 });
 
-describe.each(['crops', 'boxes'])('with the %s locator', (locator) => {
+describe.each(['embedding', 'boxes'])('with the %s locator', (locator) => {
   const parameters = { 'model.locator': locator };
 
   test.each([
@@ -85,7 +85,7 @@ describe('as the view changes', () => {
   const reversed = async (question, world) =>
     (await world.model(question)).text === 'left' ? say('right', 'left') : say('left', 'right');
   const leftOrRight = { 'model.side_question': 'left-right' };
-  const parameters = { 'model.locator': 'crops', ...leftOrRight };
+  const parameters = leftOrRight;
 
   function withoutDepth(shot) {
     shot.depth.data.fill(0);

@@ -16,7 +16,7 @@ import { ball, box, settingsWith, START_S, wall, World } from '../../support/wor
 const [BOX, BALL] = [box('blue box', 2, 0), ball('red ball', 3.2, 1, 0.5)];
 const TASK = { target: 'red ball', obstacle: 'blue box' };
 const LASER = yawPose([0, 0, 0.2], 0);
-const newWorld = (more) => new World({ camera: pinhole(320, 240), encoder: scriptedEncoder(), ...more });
+const newWorld = (more) => new World({ camera: pinhole(320, 240), ...more });
 const thingOf = ({ objects }, role) => objects.find((object) => object.role === role);
 const offM = (decision, role, { centre }) => planarDistance(fromXyz(thingOf(decision, role).pose.position), centre);
 const from = (source, more) => ({ parameters: { 'depth.source': source, ...more } });
@@ -113,15 +113,12 @@ describe('depth.source scan', () => {
     );
   });
 
-  test.each([fault('model_unavailable', 'The encoder has failed.'), { kind: 'no_encoder' }])(
-    'gives no goal if a rule cannot be checked, after a reply of $kind',
-    async (reply) => {
-      const person = box('person', 2, -0.1, [0.4, 0.4, 1.2]);
-      const world = newWorld({ encoder: () => reply });
-      const decision = await decide([person], AHEAD, {}, world, { 'side.rules': 'pass people on the right' });
-      expect(decision.status).toBe('model_unavailable');
-    },
-  );
+  test('gives no goal if a rule cannot be checked, since the encoder has failed', async () => {
+    const person = box('person', 2, -0.1, [0.4, 0.4, 1.2]);
+    const world = newWorld({ encoder: () => fault('model_unavailable', 'The encoder has failed.') });
+    const decision = await decide([person], AHEAD, {}, world, { 'side.rules': 'pass people on the right' });
+    expect(decision.status).toBe('model_unavailable');
+  });
 
   test('works with a model that draws boxes', async () =>
     expect(
@@ -223,7 +220,6 @@ describe('depth.source points', () => {
 });
 
 test.each([
-  { 'depth.source': 'floor', 'model.locator': 'crops' },
   { 'depth.source': 'scan', 'frames.base': 'auto' },
   { 'depth.source': 'scan', 'robot.kind': 'arm' },
 ])('the settings %j are refused at start-up', (parameters) =>

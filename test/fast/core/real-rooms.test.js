@@ -23,7 +23,7 @@ const person = (x, y) => ({ ...box('green person', x, y, [0.42, 0.42, 1.7]), sha
 
 /** The published objects of each frame, with holes, flying pixels, and a pose that is up to 1 cm and 0.5° off. */
 function objectsWithFaults(durationS, at, seed = 1) {
-  const [random, engine] = [seededRandom(seed), new Engine(OPTIONS)];
+  const [random, engine] = [seededRandom(seed), new Engine(OPTIONS, { encoder: true })];
   const anyWay = () => unit([random() - 0.5, random() - 0.5, random() - 0.5]);
   return Array.from({ length: 10 * durationS }, (_, i) => {
     const { solids, pose } = at(i / 10);
@@ -121,8 +121,13 @@ describe('a named thing that has gone', () => {
   async function afterReturn(returning) {
     const world = new World();
     const film = world.film(3, (t) => ({ solids: t < 1 ? [BOX, BALL] : t < 2 ? [BOX] : [BOX, returning] }));
-    const { status } = (await world.decisions(film, { target: 'red ball' })).at(-1);
-    return { status, asked: world.model.asked.filter(({ frameStampNs }) => frameStampNs >= 102n * 10n ** 9n) };
+    const asked = [];
+    function answer(question) {
+      if (question.kind !== 'decode' && question.frameStampNs >= 102n * 10n ** 9n) asked.push(question.kind);
+      return world.model(question);
+    }
+    const { status } = (await world.decisions(film, { target: 'red ball' }, { answer })).at(-1);
+    return { status, asked };
   }
 
   test('is known again by its appearance, without the model', async () =>
@@ -140,7 +145,7 @@ describe('the memory block', () => {
   const boxes = [box('blue box', 2, -0.5), box('green box', 3, -1.5)];
 
   test.each([
-    ['crop', { 'model.locator': 'crops' }, { target: 'blue box' }, /^Is this/],
+    ['crop', {}, { target: 'blue box' }, /^Is this/],
     ['box', { 'model.locator': 'boxes' }, { target: 'blue box' }, /^Locate/],
     ['parts', {}, { target: 'green box', obstacle: 'blue box' }, /in this picture/],
     [
@@ -151,7 +156,8 @@ describe('the memory block', () => {
     ],
     ['hint', {}, { obstacle: 'blue box', hint: 'whatever looks safest' }, /^I am told/],
   ])('gives the path, speed and prediction of a mover in a %s question', async (_, parameters, task, kind) => {
-    const world = new World({ encoder: scriptedEncoder(), sideWord: () => 'left' });
+    const doubtful = scriptedEncoder((name, thing) => (thing.name === name ? 0 : -6));
+    const world = new World({ encoder: doubtful, sideWord: () => 'left' });
     await world.decisions(
       world.film(2.4, (t) => ({ solids: [rolling(t), ...(t < 2 ? [] : boxes)] })),
       task,
@@ -174,7 +180,7 @@ describe('the memory block', () => {
   });
 
   test('keeps a name whose thing has gone, and stays within its budget among many things', async () => {
-    const world = new World({ encoder: scriptedEncoder() });
+    const world = new World();
     const crowd = (t) => [0, 1, 2, 3, 4, 5].map((i) => ball('yellow ball', 3 + 0.6 * i, 1.8 - 0.4 * t, 0.3));
     const task = { target: 'green box', obstacle: 'blue box' };
     const parameters = { 'model.side_question': 'left-right' };

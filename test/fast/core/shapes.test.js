@@ -2,6 +2,7 @@
 import { expect, test } from 'vitest';
 import { pinhole } from '../../../src/core/geometry/camera.ts';
 import { seededRandom } from '../../../src/core/geometry/random.ts';
+import { doubtfulEncoder } from '../../support/scripted.js';
 import { box, World } from '../../support/world.js';
 
 const OVERHEAD = { position: [1.2, 0, 2], pitch: 80 };
@@ -9,7 +10,7 @@ const solid = (shape, y) => ({ ...box('blue thing', 1.6, y, [0.4, 0.4, 0.45]), s
 
 /** A model that gives every yes-or-no question the same log-odds. */
 async function decide(solids, target, logOdds, mount) {
-  const world = new World({ mount, camera: pinhole(320, 240), random: seededRandom(1) });
+  const world = new World({ mount, camera: pinhole(320, 240), random: seededRandom(1), encoder: doubtfulEncoder() });
   const top = [
     { token: 'Yes', logprob: -7 + logOdds },
     { token: 'No', logprob: -7 },
@@ -18,7 +19,7 @@ async function decide(solids, target, logOdds, mount) {
   return world.decide(
     solids,
     { target },
-    { answer: (question) => (question.kind === 'decode' ? world.model(question) : reply) },
+    { answer: (question) => (question.kind === 'model' ? reply : world.model(question)) },
   );
 }
 

@@ -8,7 +8,7 @@ import { settle } from '../../../src/runtime/answer.ts';
 import { readFrameFolder } from '../../../src/io/frame-folder.ts';
 import { Observer } from '../../../src/runtime/observer.ts';
 import { noShared, shared } from '../../support/files.js';
-import { picturesIn, say, scriptedModel } from '../../support/scripted.js';
+import { say, scriptedEncoder, scriptedModel } from '../../support/scripted.js';
 import { MOUNTS, mountTruth } from '../../support/truth.js';
 import { ball, box, settingsWith, START_S, taskWith, tfInput, wall, World } from '../../support/world.js';
 
@@ -96,7 +96,10 @@ describe('target and obstacle', () => {
   test('touching things of different colours are told apart', async () => {
     const decision = await decide([box('blue box', 2, 0), box('red ball', 2, -0.45, [0.4, 0.4, 0.4])], TASK);
     expect(decision).toMatchObject({ status: 'ok', side: 'right' });
-    expect(decision.objects.map(({ pose }) => Math.round(pose.position.y * 5) + 0)).toEqual([0, -2]);
+    const yOf = (role) => decision.objects.find((object) => object.role === role).pose.position.y;
+    expect(decision.objects).toHaveLength(2);
+    expect(Math.abs(yOf('obstacle'))).toBeLessThan(0.1);
+    expect(Math.abs(yOf('target') + 0.4)).toBeLessThan(0.1);
   });
 
   test('two of a kind are ambiguous, and an id picks one', async () => {
@@ -112,13 +115,14 @@ describe('target and obstacle', () => {
   });
 
   test('a missing name is looked for again only when something new appears', async () => {
-    const world = new World();
+    const encoder = scriptedEncoder();
+    const world = new World({ encoder });
     const decisions = await world.decisions(
       world.film(3, (t) => ({ solids: t < 2 ? [BOX] : SCENE })),
       TASK,
     );
     expect([19, 29].map((i) => decisions[i].status)).toEqual(['not_found', 'ok']);
-    expect(picturesIn(world.model.asked.filter(({ picture }) => !picture.isTight))).toBe(2);
+    expect(encoder.names.filter((name) => name === 'red ball')).toHaveLength(2);
   });
 
   test('a target that is taken away takes the goal with it', async () => {
@@ -441,7 +445,7 @@ describe('an arm', () => {
 describe.skipIf(noShared)('the six simulated mounts, with side.source model', () => {
   async function decideMount(mount, answer) {
     const settings = settingsWith({ 'side.source': 'model' });
-    const engine = new Engine(settings);
+    const engine = new Engine(settings, { encoder: true });
     engine.step({
       kind: 'seen',
       atNs: 0n,

@@ -5,7 +5,7 @@ import { apply, distance, fromXyz, length, plus, yawPose } from '../../../src/co
 import { tokensIn } from '../../../src/core/prompts/memory-block.ts';
 import { replayBag } from '../../support/bags.js';
 import { noShared, readJson, shared } from '../../support/files.js';
-import { picturesIn, scriptedModel } from '../../support/scripted.js';
+import { doubtfulEncoder, picturesIn, scriptedModel } from '../../support/scripted.js';
 import { bagTruth, spoken, spreadOf } from '../../support/truth.js';
 import { ball, box, START_S, tfInput, wall, World } from '../../support/world.js';
 
@@ -70,15 +70,17 @@ describe('tracks', () => {
   });
 
   test('fault 26: memory and prompts stay bounded on a long drive past ever new things', async () => {
-    const world = new World();
+    const encoder = doubtfulEncoder();
+    const world = new World({ encoder });
     const solids = (t) => [0, 1, 2, 3].map((i) => ball('green ball', 1.5 * (Math.floor(t) + i), 0.8));
     const sizes = [];
     const drive = world.film(25, (t) => ({ solids: solids(t), pose: yawPose([1.5 * t, 0, 0], 0) }));
     for await (const { engine } of world.replay(drive, { target: 'dog' }, { parameters: { 'memory.duration': 3 } }))
       sizes.push(engine.scene.tracks.length);
     expect(Math.max(...sizes)).toBeLessThan(10);
+    expect(world.model.asked).not.toEqual([]);
     expect(Math.max(...world.model.asked.map(({ context }) => tokensIn(context)))).toBeLessThanOrEqual(320);
-    expect(picturesIn(world.model.asked)).toBeLessThan(sizes.length / 2);
+    expect(encoder.names.length).toBeLessThan(sizes.length / 2);
   });
 });
 

@@ -6,12 +6,11 @@ import { WorldMemory } from '../../../src/core/mapping/world-model.ts';
 import { obstaclesOf } from '../../../src/core/planning/mobile/obstacles.ts';
 import { parseDestination } from '../../../src/io/config/tasks.ts';
 import { scanIn, scanMessage, withLidar } from '../../support/lidars.js';
-import { scriptedEncoder } from '../../support/scripted.js';
 import { ball, box, START_S, tfInput, wall, World } from '../../support/world.js';
 import { observe, OPTIONS, remember } from './frames.js';
 
 const to = (x, y, frame = 'odom') => ({ destination: parseDestination(`${x},${y},${frame}`) });
-const decide = (...given) => new World({ encoder: scriptedEncoder() }).decide(...given);
+const decide = (...given) => new World().decide(...given);
 const NO_GOAL = { status: 'blocked', route: { poses: [] } };
 
 describe('a wall that the picture cuts goes on', () => {
@@ -65,7 +64,7 @@ test('past a chair is not behind the screen at its back, though there is a way r
 });
 
 test('nor behind a wall whose top is above the picture', async () => {
-  const world = new World({ encoder: scriptedEncoder(), mount: { position: [0.15, 0, 1.2], pitch: 42 } });
+  const world = new World({ mount: { position: [0.15, 0, 1.2], pitch: 42 } });
   const solids = [box('blue bin', 1.4, 0, [0.3, 0.3, 0.4]), wall(1.65, -0.2, 0.1, 1)];
   expect(await world.decide(solids, { obstacle: 'blue bin' })).toMatchObject({
     ...NO_GOAL,
@@ -136,7 +135,7 @@ describe('with a lidar', () => {
   };
 
   test('a thing on a table whose legs the scan passes between is not put on the floor behind it', async () => {
-    const world = new World({ encoder: scriptedEncoder(), mount: { position: [0.15, 0, 1.3], pitch: 20 } });
+    const world = new World({ mount: { position: [0.15, 0, 1.3], pitch: 20 } });
     const legs = [1.5, 2.1].flatMap((x) => [-0.7, 0.7].map((y) => box('leg', x, y, [0.05, 0.05, 0.5])));
     const top = { ...box('table', 0, 0, [0.7, 1.5, 0.04]), centre: [1.8, 0, 0.52] };
     const vase = { ...box('red vase', 0, 0, [0.15, 0.15, 0.3]), centre: [1.8, 0, 0.69] };

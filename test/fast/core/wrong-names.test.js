@@ -14,7 +14,7 @@ test.each([
 ])(
   'a thing that was named %s, and has gone, leaves no name to a look-alike elsewhere',
   async (_, target, lookAlike) => {
-    const world = new World({ encoder: scriptedEncoder() });
+    const world = new World();
     const others = target === 'red ball' ? [] : [ball('red ball', 3.5, -0.8)];
     const comesAndGoes = (t) => (t < 1 ? [ball('red ball', 3.5, 1)] : t < 2 ? [] : [ball(lookAlike, 3.5, -1.9)]);
     const film = world.film(3, (t) => ({ solids: [...others, ...comesAndGoes(t)] }));

@@ -190,17 +190,7 @@ describe('sidewise replay', () => {
       await writeMcap(inScratch('a.mcap'), RECORDS),
       inScratch('frame'),
     ];
-    const flags = [
-      '--target',
-      'red ball',
-      '--obstacle',
-      'blue box',
-      '--set',
-      `model.url=${url}`,
-      '--set',
-      'model.locator=crops',
-      '--json',
-    ];
+    const flags = ['--target', 'red ball', '--obstacle', 'blue box', '--set', `model.url=${url}`, '--json'];
     const { code, messages } = await sidewise(['replay', path, ...flags, '--delay', '0.8', '--save-frame', folder]);
     expect([
       code,

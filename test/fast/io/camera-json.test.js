@@ -54,7 +54,7 @@ test('a key that is there twice is refused', () =>
 
 test('ask names the keys that it does not read', async () => {
   const frame = await frameFolder([box('blue box', 2, 0)], { depth_scale: 5000, distortion: 'none' });
-  const { code, stderr } = await sidewise(['ask', frame, '--target', 'id:1', '--set', 'model.locator=crops']);
+  const { code, stderr } = await sidewise(['ask', frame, '--target', 'id:1']);
   expect([code, stderr]).toEqual([0, expect.stringMatching(/does not read "depth_scale", "distortion"/)]);
 });
 

@@ -95,7 +95,7 @@ describe('on the command line', () => {
 
   async function ask(...words) {
     const frame = await frameFolder([box('blue box', 2, 0, [0.4, 0.4, 0.4])]);
-    const task = ['--obstacle', 'id:1', '--side', 'right', '--set', 'model.locator=crops', '--json'];
+    const task = ['--obstacle', 'id:1', '--side', 'right', '--json'];
     const { code, stderr, messages } = await sidewise(['ask', frame, ...task, ...words]);
     return { code, stderr, y: messages[0]?.goal.position.y };
   }

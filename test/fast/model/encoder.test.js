@@ -66,14 +66,16 @@ test.each([
     /not that of a SigLIP/,
   ],
 ])('%s gives no goal, with the cause and the fix', async (_, source, cause) => {
-  const decisions = await askTwice(['--set', `model.encoder=${source()}`]);
+  const hub = await serve((_, response) => response.destroy());
+  const env = { HF_ENDPOINT: hub.url, SIDEWISE_CACHE: scratch() };
+  const decisions = await askTwice(['--set', `model.encoder=${source()}`], env);
   expect(statusesOf(decisions)).toEqual(['model_unavailable', 'model_unavailable']);
   expect(decisions[0].detail).toMatch(cause);
   expect(decisions[0].detail).toMatch(/check model.encoder/);
 });
 
-test('the crops locator needs no encoder', async () =>
-  expect(statusesOf(await askTwice(['--set', 'model.locator=crops']))).toEqual(['ok', 'ok']));
+test('the default locator finds each name through the worker', async () =>
+  expect(statusesOf(await askTwice([]))).toEqual(['ok', 'ok']));
 
 test('the download asks for the pinned revision, and a file with another checksum is not kept', async () => {
   const hub = await hubAndCache();
@@ -221,7 +223,7 @@ test('one node downloads at a time, and the next takes over when it is killed', 
 
 test('recorded searches give the same decision, and a name that was not recorded is said to be so', async () => {
   const folder = scratch();
-  const world = new World({ encoder: scriptedEncoder() });
+  const world = new World();
   async function recording(question) {
     const reply = await world.model(question);
     if (question.kind === 'search')
@@ -241,4 +243,13 @@ test('recorded searches give the same decision, and a name that was not recorded
   expect((await world.decide(SCENE, { target: 'blue box' }, replaying())).detail).toMatch(
     /No reply to a search for "blue box"/,
   );
+});
+
+test('a run that the command recorded replays with no encoder', async () => {
+  const folder = scratch();
+  expect(statusesOf(await askTwice(['--record', folder]))).toEqual(['ok', 'ok']);
+  expect(statusesOf(await askTwice(['--replies', folder, '--set', 'model.encoder=/no/such/folder']))).toEqual([
+    'ok',
+    'ok',
+  ]);
 });

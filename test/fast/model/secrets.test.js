@@ -60,7 +60,7 @@ test.each([
 });
 
 describe('the commands show no secret', () => {
-  const ASK = ['ask', released('scene'), '--target', 'red ball', '--set', 'model.locator=crops'];
+  const ASK = ['ask', released('scene'), '--target', 'red ball', '--obstacle', 'blue box'];
   const importing = async () => ['model', 'import', 'a/b', '--set', `model.url=${await emptyOllama()}`];
   const emptyOllama = async () => (await fakeOllama({ hasModel: false })).url;
   const overridden = (url) => async () => [

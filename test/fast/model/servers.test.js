@@ -12,13 +12,30 @@ import { openOracle } from '../../../src/runtime/answer.ts';
 import { fakeOllama, questionIn, replyWith } from '../../support/fake-ollama.js';
 import { scratch, scratchFile } from '../../support/files.js';
 import { robot, SCENE } from '../../support/live.js';
+import { doubtfulEncoder } from '../../support/scripted.js';
 import { settingsWith, taskWith, World } from '../../support/world.js';
 
 const TASK = { target: 'red ball', obstacle: 'blue box' };
 const QWEN = { 'model.name': 'qwen3-vl:4b-instruct' };
-const CROPS = { 'model.locator': 'crops' };
 const says = (content, how) => (response, _, url) => response.end(replyWith(url, content, how));
-const oracleWith = (parameters, warn = () => {}) => openOracle(settingsWith(parameters).model, () => {}, warn);
+
+function oracleWith(parameters, warn = () => {}) {
+  const oracle = openOracle(settingsWith(parameters).model, () => {}, warn);
+  onTestFinished(() => oracle.close());
+  return oracle;
+}
+
+/** A world whose encoder leaves every name to the VLM, which is the server of these parameters. */
+function servedWorld(parameters) {
+  const world = new World({ encoder: doubtfulEncoder() });
+  const oracle = oracleWith(parameters);
+  const answer = (question, signal) => (question.kind === 'search' ? world.model : oracle.answer)(question, signal);
+  return {
+    answer,
+    decide: (task = TASK) => world.decide(SCENE, task, { parameters, answer }),
+    startRobot: () => Object.assign(robot({}, world), { answer }),
+  };
+}
 
 describe.each(['ollama', 'chat-completions'])('%s', (api) => {
   async function serve(chat, given, options) {
@@ -26,16 +43,10 @@ describe.each(['ollama', 'chat-completions'])('%s', (api) => {
     const parameters = {
       'model.url': server.url,
       'model.api': api,
-      ...(!given?.['model.name'] && { 'model.name': 'some-vlm', ...CROPS }),
+      'model.name': 'some-vlm',
       ...given,
     };
-    const { answer } = oracleWith(parameters);
-    return {
-      server,
-      answer,
-      parameters,
-      decide: (task = TASK) => new World().decide(SCENE, task, { parameters, answer }),
-    };
+    return { server, parameters, ...servedWorld(parameters) };
   }
 
   async function expectNoSide(decision, status, detail) {
@@ -115,8 +126,8 @@ describe.each(['ollama', 'chat-completions'])('%s', (api) => {
     expectNoSide((await serve(says('[]   ', { finish: null }), QWEN)).decide(), 'bad_answer', /cut off/));
 
   test('report 24, fault 21: the deadline closes the socket of a silent server, and the next frame is served', async () => {
-    const { server, answer } = await serve(() => {}, { 'model.timeout': 0.2 });
-    const live = Object.assign(robot(CROPS), { answer });
+    const { server, startRobot } = await serve(() => {}, { 'model.timeout': 0.2 });
+    const live = startRobot();
     await live.frameAt(100);
     // Rendering more frames now would hold up the server, which shares this thread.
     await vi.waitFor(() => expect(server.chats()).toHaveLength(1), 5000);
@@ -141,8 +152,8 @@ describe.each(['ollama', 'chat-completions'])('%s', (api) => {
   });
 
   test('fault 19: a server that is down, then fails, then works needs no restart', async () => {
-    const { server, answer } = await serve((response) => response.writeHead(500).end('runner crashed'));
-    const live = Object.assign(robot(CROPS), { answer });
+    const { server, startRobot } = await serve((response) => response.writeHead(500).end('runner crashed'));
+    const live = startRobot();
     const until = (detail) =>
       vi.waitFor(async () => expect((await live.frameAt(live.nowS + 1)).detail).toMatch(detail), 20_000);
     server.stop();
@@ -180,8 +191,10 @@ describe.each(['ollama', 'chat-completions'])('%s', (api) => {
 
   test('fault 22: a question about an earlier task is cancelled, and its late answer changes nothing', async () => {
     const held = [];
-    const { server, answer } = await serve((response, _, url) => held.push(() => response.end(replyWith(url, 'Yes'))));
-    const live = Object.assign(robot(CROPS), { answer });
+    const { server, startRobot } = await serve((response, _, url) =>
+      held.push(() => response.end(replyWith(url, 'Yes'))),
+    );
+    const live = startRobot();
     await live.frameAt(100);
     await vi.waitFor(() => expect(held).toHaveLength(1), 5000);
     server.chat = undefined;
@@ -242,23 +255,21 @@ test('a chat-completions server that refuses log-probabilities is asked without 
   const server = await fakeOllama();
   server.chat = (response, body, url) =>
     body.logprobs ? response.writeHead(400).end('{}') : says('No')(response, body, url);
-  const { answer } = oracleWith({
+  const { decide } = servedWorld({
     'model.url': `${server.url}/v1`,
     'model.api': 'chat-completions',
     'model.name': 'any',
   });
-  const decide = () => new World().decide(SCENE, { target: 'cup' }, { parameters: CROPS, answer });
-  expect((await decide()).status).toBe('not_found');
+  expect((await decide({ target: 'cup' })).status).toBe('not_found');
   server.requests.length = 0;
-  await decide();
-  expect(server.chats().map(({ logprobs }) => logprobs)).toEqual([undefined, undefined, undefined]);
+  await decide({ target: 'cup' });
+  expect(server.chats().filter(({ logprobs }) => logprobs)).toEqual([]);
   expect(server.chats().at(-1).chat_template_kwargs).toEqual({ enable_thinking: false });
 });
 
 describe('recorded replies', () => {
   const run = (parameters, { task = TASK, warn } = {}) =>
     new World().decide(SCENE, task, {
-      parameters: { 'model.locator': 'crops' },
       answer: oracleWith(parameters, warn).answer,
     });
 
@@ -266,7 +277,11 @@ describe('recorded replies', () => {
     const [server, folder, warnings] = [await fakeOllama(), join(scratch(), 'run'), []];
     const recorded = await run({ 'model.url': server.url, 'model.record': folder });
     server.stop();
-    expect(readdirSync(folder).filter((file) => file.endsWith('.jpg'))).toHaveLength(6);
+    expect(recorded.status).toBe('ok');
+    const saved = readdirSync(folder, { recursive: true }).filter((file) => file.endsWith('.jpg'));
+    expect(saved.map((file) => readFileSync(join(folder, file)))).toEqual(
+      expect.arrayContaining(server.chats().map((chat) => questionIn(chat).picture)),
+    );
     appendFileSync(join(folder, 'replies.jsonl'), '\n{"format":1,"mod');
     expect(await run({ 'model.replies': folder }, { warn: (text) => warnings.push(text) })).toEqual(recorded);
     expect(warnings).toEqual([expect.stringMatching(/1 of the lines/)]);

@@ -8,13 +8,12 @@ import { parseDestination } from '../../../src/io/config/tasks.ts';
 import { infoOf } from '../../../src/io/sensors/calibration.ts';
 import { byDoctor, byNode, byReplay } from '../../support/judges.js';
 import { cloudMessage, withLidar } from '../../support/lidars.js';
-import { scriptedEncoder } from '../../support/scripted.js';
 import { ball, START_S, World } from '../../support/world.js';
 
 describe('a calibration that is not the camera’s', () => {
   const camera = pinhole(640, 480, 55);
   const SAMPLE = { ...camera, fx: 438.783367, cx: 305.593336, fy: 437.302876, cy: 243.738352 };
-  const world = new World({ camera, encoder: scriptedEncoder() });
+  const world = new World({ camera });
   const shot = world.shoot(START_S, [ball('red ball', 2.5, 0.6, 0.5)]);
 
   function filmed(published, fieldOfViewDeg = 0) {

@@ -8,7 +8,6 @@ import { writeFrameFolder } from '../../../src/io/frame-folder.ts';
 import { scratch, sidewise } from '../../support/files.js';
 import { byDoctor, byNode, byReplay } from '../../support/judges.js';
 import { scanIn, scanMessage, withLidar } from '../../support/lidars.js';
-import { scriptedEncoder } from '../../support/scripted.js';
 import { ball, box, FORWARD, START_S, tfInput, World } from '../../support/world.js';
 
 const SCENE = [box('blue box', 2, 0), ball('red ball', 3.2, 1, 0.5)];
@@ -20,7 +19,7 @@ const bodyPoseOf = (world) => compose(world.baseFromOptical, invert(BODY_FROM_OP
 
 /** The images name `camera_frame`, which is x-forward. */
 function filmed(source, { pitch = FORWARD.pitch, hasOpticalChild = false, parameters } = {}) {
-  const world = new World({ mount: { ...FORWARD, pitch }, camera: pinhole(320, 240), encoder: scriptedEncoder() });
+  const world = new World({ mount: { ...FORWARD, pitch }, camera: pinhole(320, 240) });
   const shots = [0, 0.1].map((afterS) => {
     const shot = world.shoot(START_S + afterS, SCENE);
     for (const { header } of [shot.color, shot.depth, shot.info]) header.frame_id = 'camera_frame';

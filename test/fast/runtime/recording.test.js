@@ -1,6 +1,6 @@
 // A replay answers only what was asked.
 import sharp from 'sharp';
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test } from 'vitest';
 import { toNs } from '../../../src/core/geometry/time.ts';
 import { openOracle } from '../../../src/runtime/answer.ts';
 import { readReplies, record } from '../../../src/runtime/recording.ts';
@@ -64,10 +64,11 @@ test('a run that skipped frames, as a node does, replays from all the frames', a
   const solidsAt = (t) => [box('blue box', 2, 0), ball('red ball', 3, 1.4 - 0.3 * t)];
   const shots = [...world.film(3, (t) => ({ solids: solidsAt(t) }))];
   async function lastDecision(frames, parameters) {
-    const settings = settingsWith({ 'model.locator': 'crops', ...parameters });
-    const { answer } = openOracle(settings.model, undefined, (text) => expect.fail(text));
+    const settings = settingsWith(parameters);
+    const { answer, close } = openOracle(settings.model, undefined, (text) => expect.fail(text));
+    onTestFinished(close);
     const task = { target: 'red ball', obstacle: 'blue box' };
-    const options = { parameters: { 'model.locator': 'crops' }, answer, taskFromS: shots[21].seconds };
+    const options = { answer, taskFromS: shots[21].seconds };
     return (await world.decisions(frames, task, options)).at(-1);
   }
   const everyThird = shots.filter((_, i) => i % 3 === 0);
