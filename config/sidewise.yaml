@@ -33,7 +33,7 @@
     model.timeout: 60.0
     # The model’s family, which sets the defaults of the next five parameters. auto chooses it from model.name. (auto, smolvlm, qwen2.5-vl, qwen3-vl, qwen3.5, gemma3, gemma4, lfm2.5-vl-3b, lfm2.5-vl-1.6b, lfm2.5-vl)
     model.profile: "auto"
-    # How a named object is found: with the encoder (embedding), by showing the model one object at a time (crops), or from the model’s bounding boxes (boxes). (auto, embedding, crops, boxes)
+    # How a named object is found: with the encoder (embedding), or from the model’s bounding boxes (boxes). (auto, embedding, boxes)
     model.locator: "auto"
     # How the model is asked for a side: what is in each part of the picture (parts), left or right in the picture (left-right), or as the robot sees it (from-base), for a model fine-tuned with the camera’s pose. auto also follows what a served model was fine-tuned on. (auto, parts, left-right, from-base)
     model.side_question: "auto"

@@ -106,7 +106,10 @@ export function parametersOf(flags: CameraFlags, unused?: RegExp, warnOfParamete
     isFile: true,
   }));
   const typed = typedSources(flags);
-  const parameters = checkParameters({ ...impliedBy(flags), ...merged([...files, ...typed], warnOfParameter) });
+  const parameters = checkParameters(
+    { ...impliedBy(flags), ...merged([...files, ...typed], warnOfParameter) },
+    warnOfParameter,
+  );
   const ignored = typed.flatMap(({ values }) => Object.keys(values)).filter((name) => unused?.test(name));
   if (ignored.length > 0) warnOfParameter(`This command does not use ${listOf(ignored)}.`);
   return parameters;

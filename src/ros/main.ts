@@ -50,7 +50,7 @@ export async function runNode(argv: string[]): Promise<void> {
     const node = createNode(rcl, endings);
     const log = logOf(node);
     const overrides = given.overridesFor(node.getFullyQualifiedName(), (text) => log.logger.warn(text));
-    const parameters = checkParameters(overrides);
+    const parameters = checkParameters(overrides, log.warn);
     const qosOverrides = new QosOverrides(overrides);
     const simulated = usesSimulatedTime(overrides);
     if (simulated) node.setParametersAtomically([new rcl.Parameter('use_sim_time', 1, true)]);

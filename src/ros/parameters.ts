@@ -66,10 +66,13 @@ export function serveParameters(
           ({ name }) => !CHANGEABLE.has(name) && (node.hasParameter(name) || name.startsWith('qos_overrides.')),
         );
         if (fixed) throw new Error(`${fixed.name} can be set only at start-up; restart the node with it.`);
-        const wanted = checkParameters({
-          ...current,
-          ...Object.fromEntries(changes.map((change) => [change.name, valueOf(change)])),
-        });
+        const wanted = checkParameters(
+          {
+            ...current,
+            ...Object.fromEntries(changes.map((change) => [change.name, valueOf(change)])),
+          },
+          log.warn,
+        );
         if (wanted['model.url'] !== current['model.url']) requireKnownHost(wanted['model.url'], initial['model.url']);
         current = wanted;
         accepted.push(...changes.map(({ name }) => name as ParameterName));

@@ -173,14 +173,6 @@ describe('saved replies', () => {
   });
 });
 
-test('crops with no depth image is refused at the start', async () =>
-  expect(
-    await sidewise(['ask', SCENE, ...TASK, '--set', 'depth.source=floor', ...using(await fakeOllama())]),
-  ).toMatchObject({
-    code: 2,
-    stderr: expect.stringMatching(/crops needs a depth image.*use embedding or boxes/),
-  }));
-
 describe('with depth.source none', () => {
   const depth = ['--set', 'depth.source=none'];
 

@@ -18,9 +18,6 @@ export function conflictsIn(parameters: Parameters): string[] {
     isAuto &&
       ['scan', 'points', 'floor'].includes(source) &&
       `depth.source ${source} needs the camera's pose in TF, so frames.base cannot be auto (name the robot's base frame)`,
-    parameters['model.locator'] === 'crops' &&
-      ['scan', 'floor'].includes(source) &&
-      `model.locator crops needs a depth image, which depth.source ${source} lacks (use embedding or boxes)`,
     isArm &&
       source === 'scan' &&
       'an arm needs the heights of things, which depth.source scan lacks (use sensor or points)',

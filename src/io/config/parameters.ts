@@ -100,14 +100,25 @@ function problemWith(name: string, value: unknown): string | undefined {
   return undefined;
 }
 
+/** Parameter files of release 0.1.0 may name a locator that is gone. */
+function withoutCrops(overrides: Overrides, warn: (text: string) => void): Overrides {
+  if (differ('model.locator', overrides['model.locator'], 'crops')) return overrides;
+  warn('model.locator crops is gone, so embedding is used; write that, or leave the parameter out.');
+  return { ...overrides, 'model.locator': 'embedding' };
+}
+
 /** Lists every problem at once. */
-export function checkParameters(overrides: Overrides): Parameters {
+export function checkParameters(
+  given: Overrides,
+  warn = (text: string): void => process.emitWarning(text),
+): Parameters {
+  const overrides = withoutCrops(given, warn);
   const ours = Object.entries(overrides).filter(([name]) => !belongsToRos(name));
   const problems = ours.flatMap(([name, value]) => problemWith(name, value) ?? []);
   if (problems.length > 0) throw new InputError(`Bad parameters: ${problems.join('; ')}.`);
-  const given = PARAMETERS.filter(({ name }) => name in overrides);
+  const named = PARAMETERS.filter(({ name }) => name in overrides);
   const parameters = ParameterSchema.parse(
-    Object.fromEntries(given.map((info) => [info.name, coerce(overrides[info.name], info)])),
+    Object.fromEntries(named.map((info) => [info.name, coerce(overrides[info.name], info)])),
   );
   const conflicts = conflictsIn(parameters);
   if (conflicts.length > 0) throw new InputError(`Bad parameters: ${conflicts.join('; ')}.`);

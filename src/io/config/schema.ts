@@ -94,9 +94,9 @@ export const ParameterSchema = z.object({
     description:
       'The model’s family, which sets the defaults of the next five parameters. auto chooses it from model.name.',
   }),
-  'model.locator': oneOf(['auto', 'embedding', 'crops', 'boxes'], {
+  'model.locator': oneOf(['auto', 'embedding', 'boxes'], {
     description:
-      'How a named object is found: with the encoder (embedding), by showing the model one object at a time (crops), or from the model’s bounding boxes (boxes).',
+      'How a named object is found: with the encoder (embedding), or from the model’s bounding boxes (boxes).',
   }),
   'model.side_question': oneOf(['auto', ...SIDE_QUESTIONS], {
     description:
