@@ -1,4 +1,5 @@
 // Real ROS 2, with a scripted model server: these tests are about topics and faults.
+import { readFileSync } from 'node:fs';
 import { spawnSync } from 'node:child_process';
 import { once } from 'node:events';
 import { createServer } from 'node:http';
@@ -10,7 +11,7 @@ import { tinySiglip } from '../support/checkpoints.js';
 import { fakeOllama, questionIn } from '../support/fake-ollama.js';
 import { depthPng, encoderWorkerOf, scratchFile, sidewise } from '../support/files.js';
 import { ROS_ENV, rosGraph, running, SCENE, TRANSITION } from '../support/ros.js';
-import { promised } from '../support/surface.js';
+import { released } from '../support/surface.js';
 import { box, START_S, World } from '../support/world.js';
 
 const TASK = { target: 'red ball', obstacle: 'blue box' };
@@ -373,13 +374,16 @@ test('compressed topics and a camera with no robot work live, and doctor finds t
   });
 });
 
-test('every released topic and service is still there, and every new one is listed', async () => {
+test('the topics and services are those in test/released/topics.txt', async () => {
   const { graph } = await running(['decision']);
   await graph.next('decision');
   // Those of ROS itself differ between its releases, and nav2_msgs is optional.
   const isOurs = (line) => !/rcl_interfaces|type_description|nav2_msgs/.test(line);
   await vi.waitFor(
-    async () => expect((await graph.tell('endpoints')).filter(isOurs).sort()).toEqual(promised('topic').sort()),
+    async () =>
+      expect((await graph.tell('endpoints')).filter(isOurs).sort()).toEqual(
+        readFileSync(released('topics.txt'), 'utf8').trim().split('\n'),
+      ),
     { timeout: 10_000, interval: 500 },
   );
 });

@@ -1,15 +1,10 @@
-// The public surface, as lines of text. test/released/surface.txt holds those that are promised.
+// The public surface, as lines of text. Its snapshot shows each change in review.
 import { globSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { PARAMETERS } from '../../src/io/config/schema.ts';
 import { ROOT, sidewise } from './files.js';
 
 export const released = (...parts) => join(ROOT, 'test/released', ...parts);
-
-export const promised = (kind) =>
-  readFileSync(released('surface.txt'), 'utf8')
-    .split('\n')
-    .filter((line) => line.startsWith(`${kind} `));
 
 /** The path and the type of every value. */
 function fieldsOf(value, path) {
@@ -19,17 +14,16 @@ function fieldsOf(value, path) {
   return Object.entries(value).flatMap(([key, item]) => fieldsOf(item, `${path}.${key}`));
 }
 
-/** A definition's fields on one line, since a message cannot even gain one; each constant on its own. */
 export const messages = () =>
-  globSync('{msg,action}/*', { cwd: ROOT }).flatMap((file) => {
-    const lines = readFileSync(join(ROOT, file), 'utf8')
-      .split('\n')
-      .map((line) => line.replace(/#.*/, '').trim().replace(/\s+/g, ' '));
-    const { constants = [], fields } = Object.groupBy(lines.filter(Boolean), (line) =>
-      line.includes('=') ? 'constants' : 'fields',
+  globSync('{msg,srv,action}/*', { cwd: ROOT })
+    .sort()
+    .flatMap((file) =>
+      readFileSync(join(ROOT, file), 'utf8')
+        .split('\n')
+        .map((line) => line.replace(/#.*/, '').trim().replace(/\s+/g, ' '))
+        .filter(Boolean)
+        .map((line) => `message ${file} ${line}`),
     );
-    return [fields.join('; '), ...constants].map((line) => `message ${file} ${line}`);
-  });
 
 export const parameters = () =>
   PARAMETERS.flatMap(({ name, initial, allowed }) => [
@@ -69,7 +63,7 @@ export async function exportsOf() {
 
 /** What the commands print and write, with `url` as the model server and `out` as a folder to write to. */
 export async function jsonFields(url, bag, out) {
-  const model = ['--json', '--model', 'some-vlm', '--set', `model.url=${url}`, '--set', 'model.locator=crops'];
+  const model = ['--json', '--model', 'some-vlm', '--set', `model.url=${url}`];
   const printed = async (name, ...words) => fieldsOf((await sidewise(words)).messages, name);
   const written = (name, text) => fieldsOf(JSON.parse(text), name);
   const read = (...parts) => readFileSync(join(out, ...parts), 'utf8').trim();
@@ -101,7 +95,9 @@ export async function jsonFields(url, bag, out) {
       ...model,
     )),
     ...written('report.json', read('eval/report.json')),
-    ...written('replies.jsonl', read('replies/replies.jsonl').split('\n')[0]),
+    ...read('replies/replies.jsonl')
+      .split('\n')
+      .flatMap((line) => written('replies.jsonl', line)),
     ...written('train.jsonl', `[${read('data/train.jsonl').replaceAll('\n', ',')}]`),
     ...['camera.json', 'objects.json'].flatMap((file) => written(file, read('scenes/0000', file))),
   ];

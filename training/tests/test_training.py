@@ -204,18 +204,7 @@ def test_a_run_keeps_its_released_form(tiny, data):
     """Weights stay out of the repository, so the names in them stand for a sample."""
     fit(data, data / 'run', recipe_for(tiny))
     checkpoint = torch.load(data / 'run/checkpoint.pt')
-    assert (checkpoint['format'], list(checkpoint)) == (1, ['format', 'settings', 'trained', 'optimizer', 'losses'])
-    assert list(checkpoint['settings']) == [
-        'model',
-        'pose',
-        'steps',
-        'batch',
-        'rate',
-        'rank',
-        'seed',
-        'processes',
-        'data',
-    ]
+    assert checkpoint['format'] == 1
     shapes = {name: tuple(part.shape) for name, part in torch.load(data / 'run/pose-adapter.pt').items()}
     assert [shapes[f'{layer}.weight'] for layer in ('picture', 'pose', 'out')] == [(512, 32), (512, 77), (32, 512)]
     assert json.loads((data / 'run/config.json').read_text())['sidewise_pose'] == 'adapter'

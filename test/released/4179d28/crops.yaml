@@ -1,0 +1,3 @@
+/**:
+  ros__parameters:
+    model.locator: crops
