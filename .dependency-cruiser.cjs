@@ -25,6 +25,15 @@ const CORE = [
   'tasks',
 ];
 
+// Tests, benchmarks and the demo share code only through sim.
+const NEVER_IMPORTS = {
+  src: ['sim', 'test', 'bench', 'demo'],
+  sim: ['test', 'bench', 'demo'],
+  test: ['bench', 'demo'],
+  bench: ['test', 'demo'],
+  demo: ['test', 'bench'],
+};
+
 const inOrder = (parent, layers) =>
   layers.slice(0, -1).map((layer, index) => ({
     name: `${layer.replace('/', '-')}-imports-only-earlier-layers`,
@@ -40,10 +49,16 @@ module.exports = {
     {
       name: 'only-ros-imports-rclnodejs',
       severity: 'error',
-      from: { pathNot: '^src/ros/' },
+      from: { path: '^src/', pathNot: '^src/ros/' },
       to: { path: 'rclnodejs' },
     },
     { name: 'the-core-does-no-io', severity: 'error', from: { path: '^src/core/' }, to: { dependencyTypes: ['core'] } },
+    ...Object.entries(NEVER_IMPORTS).map(([folder, others]) => ({
+      name: `${folder}-does-not-import-${others.join('-or-')}`,
+      severity: 'error',
+      from: { path: `^${folder}/` },
+      to: { path: `^(${others.join('|')})/` },
+    })),
     { name: 'no-cycles', severity: 'error', from: {}, to: { circular: true } },
   ],
   options: { doNotFollow: { path: 'node_modules' }, tsPreCompilationDeps: true },

@@ -1,7 +1,7 @@
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { defineConfig } from 'vitest/config';
-import { noShared } from './test/support/shared.js';
+import { noShared } from './sim/shared.ts';
 
 // Only the tests of real models may use the real encoder, whatever this machine has in its cache.
 const withColorEncoder = (name) => ({
@@ -26,7 +26,7 @@ if (noShared) console.log('Skipping the tests that read recordings: there is no 
 export default defineConfig({
   test: {
     // Node runs the TypeScript itself, as it does for users; going through Vite makes the hot loops several times slower.
-    server: { deps: { external: [/\/src\//] } },
+    server: { deps: { external: [/\/(src|sim)\/.*\.ts$/] } },
     projects: [
       project('fast', 0, { testTimeout: 60_000, isolate: false, maxWorkers: 2 }),
       project('long', 1, { testTimeout: 120_000, maxWorkers: 2 }),

@@ -1,45 +1,96 @@
-// `./run bench [--long] [PART...]`: each speed beside its peer, in one run. docs/performance.md explains the lines.
+// `./run bench`: runs benchmarks, and prints each figure beside its target.
 import { cpus } from 'node:os';
-import { parseArgs } from 'node:util';
-import { franka, room } from './speed/first-goal.ts';
-import { fleet } from './speed/fleet.ts';
-import { kitchen } from './speed/kitchen.ts';
-import { lidar } from './speed/lidar.ts';
-import { memory } from './speed/memory.ts';
-import { liveNode } from './speed/node.ts';
-import { perception } from './speed/perception.ts';
-import { replan, rooms } from './speed/rooms.ts';
-import { scaling } from './speed/scaling.ts';
-import { openWorkbench, type Part } from './speed/workbench.ts';
+import { Command, InvalidArgumentError } from 'commander';
+import { collect } from '../src/cli/flags.ts';
+import { reasonOf } from '../src/core/contracts/fault.ts';
+import { checkParameters, parseAssignment } from '../src/io/config/parameters.ts';
+import { noShared } from '../sim/shared.ts';
+import { BENCHMARKS, type Benchmark } from './benchmarks.ts';
+import { openWorkbench, type Flags, type Workbench } from './workbench.ts';
 
-const USUAL: Record<string, Part> = { perception, scaling, kitchen, replan, node: liveNode, lidar, franka, room };
-const ALL: Record<string, Part> = { ...USUAL, fleet, memory, rooms };
+const EXIT = { missed: 1, badInput: 2 };
 
-const { values, positionals } = parseArgs({
-  options: { long: { type: 'boolean' } },
-  allowPositionals: true,
-  strict: false,
-});
-const unknown = [
-  ...positionals.filter((name) => !Object.hasOwn(ALL, name)),
-  ...Object.keys(values).filter((flag) => flag !== 'long'),
-];
-if (unknown.length > 0) {
-  console.error(`There is no part or flag "${unknown[0]}"; give --long, or any of ${Object.keys(ALL).join(', ')}.`);
-  process.exit(2);
+type Outcome = 'held' | 'MISSED' | 'FAILED' | 'skipped';
+
+const wholeNumberFrom = (least: number) => (text: string) => {
+  if (!/^\d+$/.test(text) || Number(text) < least) throw new InvalidArgumentError(`Give a whole number from ${least}.`);
+  return Number(text);
+};
+
+function listing(): string {
+  const headings = {
+    usually: 'With no name',
+    'with --long': '--long adds',
+    'by name': 'Only by name. Their targets are for SigLIP, and SmolVLM-500M in `./run train serve`',
+  };
+  const lineOf = ({ name, about, takes = [] }: Benchmark): string =>
+    `  ${name.padEnd(16)}${about}${takes.map((flag) => ` [--${flag}]`).join('')}`;
+  return [...Map.groupBy(BENCHMARKS, ({ runs }) => runs)]
+    .map(([runs, some]) => `\n${headings[runs]}:\n${some.map(lineOf).join('\n')}`)
+    .join('\n');
 }
 
-console.log(`${cpus().length} cores, ${cpus()[0].model.trim()}, Node ${process.versions.node}`);
-const verdicts: boolean[] = [];
-const workbench = openWorkbench();
-try {
-  for (const name of positionals.length > 0 ? positionals : Object.keys(values.long ? ALL : USUAL)) {
-    for await (const { what, measured, target, held } of ALL[name](workbench)) {
-      console.log(`${held ? 'held  ' : 'MISSED'} ${what}\n         ${measured}\n         target: ${target}`);
-      verdicts.push(held);
-    }
+function choose(names: string[], { long, ...flags }: Flags & { long?: boolean }): Benchmark[] {
+  const given = Object.keys(flags) as (keyof Flags)[];
+  if (names.length === 0) {
+    if (given.length > 0) throw new Error(`--${given[0]} needs the name of a benchmark.`);
+    return BENCHMARKS.filter(({ runs }) => runs === 'usually' || (long && runs === 'with --long'));
   }
-} finally {
-  await workbench.close();
+  if (long) throw new Error('Give names or --long, not both.');
+  return names.map((name) => {
+    const benchmark = BENCHMARKS.find((one) => one.name === name);
+    if (!benchmark) throw new Error(`There is no benchmark "${name}".\n${listing()}`);
+    const unused = given.find((flag) => !benchmark.takes?.includes(flag));
+    if (unused) throw new Error(`${name} does not take --${unused}.`);
+    return benchmark;
+  });
 }
-console.log(`${verdicts.filter(Boolean).length} of ${verdicts.length} targets held`);
+
+async function run(benchmark: Benchmark, workbench: Workbench, isNamed: boolean): Promise<Outcome[]> {
+  const outcomes: Outcome[] = [];
+  function report(outcome: Outcome, text: string): void {
+    console.log(`${outcome.padEnd(7)} ${benchmark.name}: ${text}`);
+    outcomes.push(outcome);
+  }
+  if (benchmark.needsRecordings && noShared) {
+    report(isNamed ? 'FAILED' : 'skipped', 'it needs the recordings in a folder "shared" beside the checkout.');
+    return outcomes;
+  }
+  try {
+    for await (const { what, measured, target, held } of benchmark.measure(workbench))
+      report(held ? 'held' : 'MISSED', `${what}\n          ${measured}\n          target: ${target}`);
+  } catch (error) {
+    report('FAILED', reasonOf(error));
+  }
+  return outcomes;
+}
+
+async function bench(names: string[], flags: Flags): Promise<void> {
+  const chosen = choose(names, flags);
+  const parameters = Object.assign({}, ...(flags.set ?? []).map(parseAssignment));
+  checkParameters(parameters);
+
+  console.log(`${cpus().length} cores, ${cpus()[0].model.trim()}, Node ${process.versions.node}`);
+  const workbench = openWorkbench(flags, parameters);
+  const outcomes: Outcome[] = [];
+  for (const benchmark of chosen) outcomes.push(...(await run(benchmark, workbench, names.length > 0)));
+  await workbench.close();
+
+  const { held = [], MISSED = [], FAILED = [] } = Object.groupBy(outcomes, (outcome) => outcome);
+  const failures = FAILED.length > 0 ? `; ${FAILED.length} of the benchmarks could not run` : '';
+  console.log(`${held.length} of ${held.length + MISSED.length} targets held${failures}`);
+  if (MISSED.length + FAILED.length > 0) process.exitCode = EXIT.missed;
+}
+
+const command = new Command('./run bench')
+  .description('Prints each figure beside its target, and exits with 1 if one is missed.')
+  .argument('[NAME...]', 'the benchmarks to run')
+  .option('--long', 'also those that take many minutes')
+  .option('--count <N>', 'only so many rooms, or cases of each set; the targets scale with it', wholeNumberFrom(1))
+  .option('--first <SEED>', 'the seed of the first room', wholeNumberFrom(0))
+  .option('--family <NAME>', 'only rooms of this family; may be repeated', collect)
+  .option('--set <NAME=VALUE>', 'set any parameter; may be repeated', collect)
+  .addHelpText('after', listing())
+  .exitOverride(({ exitCode }) => process.exit(exitCode && EXIT.badInput))
+  .action(bench);
+await command.parseAsync().catch((error: unknown) => command.error(reasonOf(error)));

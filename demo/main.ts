@@ -2,13 +2,12 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { mkdir } from 'node:fs/promises';
-import { join, resolve } from 'node:path';
+import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import sharp from 'sharp';
 import { TYPES } from '../src/io/bag/cdr.ts';
 import { describeDecision, print, progressBar, warn } from '../src/cli/output.ts';
-import { checkParameters } from '../src/io/config/parameters.ts';
-import { settingsOf } from '../src/io/config/settings.ts';
+import { settingsFrom } from '../src/io/config/settings.ts';
 import { reasonOf } from '../src/core/contracts/fault.ts';
 import type { RawImage } from '../src/core/contracts/images.ts';
 import type { Decision, PoseStamped } from '../src/core/contracts/messages.ts';
@@ -16,10 +15,10 @@ import { openEncoder } from '../src/model/encoder/client.ts';
 import { openModel } from '../src/model/model.ts';
 import { loopbackOnly } from '../src/ros/client/loopback.ts';
 import { qosOf, startRos, type Node, type Rcl } from '../src/ros/client/rcl.ts';
-import { gapToRoomM } from './room.ts';
-import { simulate } from './simulator.ts';
+import { simulate } from '../sim/on-topics.ts';
+import { gapToRoomM } from '../sim/scenes/demo-room.ts';
+import { ROOT } from '../sim/shared.ts';
 
-const ROOT = resolve(import.meta.dirname, '..');
 const INSTRUCTION = 'Go round the blue box to the red ball.';
 const ROBOT_RADIUS_M = 0.25;
 const LIMIT_MS = 600_000;
@@ -80,8 +79,9 @@ async function watch(
 
 async function demo(folder: string): Promise<void> {
   // Here rather than in the node, so that a first download shows its progress bar.
-  const options = settingsOf(checkParameters({})).model;
-  const [model, encoder] = [openModel(options, progressBar()), openEncoder(options, progressBar(), () => {})];
+  const options = settingsFrom().model;
+  const model = openModel(options, progressBar());
+  const encoder = openEncoder(options, progressBar(), () => {});
   const problem = await model.prepare().finally(() => model.close());
   if (problem) throw new Error(problem.detail);
   // If it fails here, the node says why.

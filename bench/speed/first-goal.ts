@@ -1,15 +1,15 @@
 // Task to first goal in real frames, each time with nothing known. The encoder is loaded, as it is in an active node.
-import { join } from 'node:path';
 import { settingsFrom } from '../../src/io/config/settings.ts';
 import type { Decision, Task } from '../../src/core/contracts/messages.ts';
-import { Engine } from '../../src/core/engine.ts';
+import type { Engine } from '../../src/core/engine.ts';
 import { EMPTY_TASK } from '../../src/core/tasks/task-spec.ts';
 import { median } from '../../src/core/geometry/arrays.ts';
 import { openOracle } from '../../src/runtime/answer.ts';
 import { readFrameFolder } from '../../src/io/frame-folder.ts';
-import { eventOf, Observer } from '../../src/runtime/observer.ts';
-import { frankaPairs } from '../../test/support/truth.js';
-import { recordings, times, type Line, type Workbench } from './workbench.ts';
+import { frankaPairs } from '../../sim/truth.ts';
+import { shared } from '../../sim/shared.ts';
+import { engineAfter } from '../still-frame.ts';
+import { times, type Line, type Workbench } from '../workbench.ts';
 
 interface Place {
   title: string;
@@ -31,11 +31,7 @@ async function* measure(
   const settings = settingsFrom({ 'robot.kind': robot, 'model.url': await workbench.modelUrl() });
   const { capture, image } = await readFrameFolder(folder, settings);
   const oracle = openOracle(settings.model, () => {}, console.error);
-  async function onNewFrame(): Promise<Engine<true>> {
-    const engine = new Engine(settings, { encoder: true });
-    engine.step({ ...eventOf(await new Observer().observe(capture, settings)), atNs: 0n });
-    return engine;
-  }
+  const onNewFrame = (): Promise<Engine<true>> => engineAfter(capture, settings);
   async function timed(engine: Engine<true>, task: Partial<Task>): Promise<Decision & { seconds: number }> {
     const startMs = performance.now();
     let step = engine.step({ kind: 'task', atNs: 0n, task: { ...EMPTY_TASK, ...task } });
@@ -45,7 +41,10 @@ async function* measure(
   }
   await timed(await onNewFrame(), { target: present[0] });
 
-  const [bare, first, refusals, seconds]: number[][] = [[], [], [], []];
+  const bare: number[] = [];
+  const first: number[] = [];
+  const refusals: number[] = [];
+  const seconds: number[] = [];
   let wrongSides = 0;
   for (const task of tasks) {
     bare.push(await workbench.bareQuestion(image));
@@ -81,12 +80,10 @@ async function* measure(
 }
 
 export async function* franka(workbench: Workbench): AsyncGenerator<Line> {
-  const shared = recordings('franka');
-  if (!shared) return;
-  const all = frankaPairs('00') as Partial<Task>[];
+  const all = frankaPairs('00');
   yield* measure(workbench, {
     title: 'on the Franka table',
-    folder: join(shared, 'real/franka-table/00'),
+    folder: shared('real/franka-table/00'),
     robot: 'arm',
     tasks: Array.from({ length: PAIRS }, (_, i) => all[Math.floor(((i + 0.5) * all.length) / PAIRS)]),
     present: ['red bowl', 'yellow cup', 'ketchup bottle', 'Cheez-It box', 'toy aeroplane'],
@@ -94,13 +91,11 @@ export async function* franka(workbench: Workbench): AsyncGenerator<Line> {
   });
 }
 
-export async function* room(workbench: Workbench): AsyncGenerator<Line> {
-  const shared = recordings('room');
-  if (!shared) return;
+export async function* lounge(workbench: Workbench): AsyncGenerator<Line> {
   const present = ['sofa', 'coffee table', 'white cushion', 'calendar', 'television'];
   yield* measure(workbench, {
     title: 'in the lounge',
-    folder: join(shared, 'real/rooms/lounge'),
+    folder: shared('real/rooms/lounge'),
     robot: 'mobile',
     tasks: present.map((target) => ({ target, obstacle: target === 'coffee table' ? '' : 'coffee table' })),
     present,

@@ -3,8 +3,8 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { settingsFrom } from '../../src/io/config/settings.ts';
 import { pinhole } from '../../src/core/geometry/camera.ts';
 import { startRobots, until } from './robots.ts';
-import { TASK } from './scene.ts';
-import { type Line, type Workbench } from './workbench.ts';
+import { TASK } from '../../sim/scenes/timed-room.ts';
+import type { Line, Workbench } from '../workbench.ts';
 
 const ROBOTS = 10;
 const PATIENCE_S = 900;

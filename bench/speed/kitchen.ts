@@ -1,21 +1,21 @@
 // The work for one frame of a real recording: decoding, perceiving and tracking.
-import { join } from 'node:path';
 import { Engine } from '../../src/core/engine.ts';
 import { median } from '../../src/core/geometry/arrays.ts';
 import { settingsFrom } from '../../src/io/config/settings.ts';
 import { perceive } from '../../src/core/perception/perceive.ts';
-import type { Capture } from '../../src/io/sensors/capture.ts';
+import { isFault } from '../../src/core/contracts/fault.ts';
 import { eventOf, Observer } from '../../src/runtime/observer.ts';
-import { replayBag } from '../../test/support/bags.js';
-import { recordings, times, type Line } from './workbench.ts';
+import { replayBag } from '../../sim/bags.ts';
+import { shared } from '../../sim/shared.ts';
+import { times, type Line } from '../workbench.ts';
 
 const PERIOD_MS = 1000 / 30;
 
 export async function* kitchen(): AsyncGenerator<Line> {
-  const shared = recordings('kitchen');
-  if (!shared) return;
-  const { frames } = (await replayBag(join(shared, 'bags/kitchen'))) as { frames: { capture: Capture }[] };
-  const [settings, ownMs, wholeMs] = [settingsFrom(), [] as number[], [] as number[]];
+  const { frames } = await replayBag(shared('bags/kitchen'));
+  const settings = settingsFrom();
+  const ownMs: number[] = [];
+  const wholeMs: number[] = [];
   let decodedMs = 0;
   const observer = new Observer((frame, options) => {
     decodedMs = performance.now();
@@ -23,6 +23,7 @@ export async function* kitchen(): AsyncGenerator<Line> {
   });
   const engine = new Engine(settings);
   for (const { capture } of frames) {
+    if (isFault(capture)) throw new Error(capture.detail);
     const startMs = performance.now();
     engine.step({ ...eventOf(await observer.observe(capture, settings)), atNs: capture.stampNs });
     ownMs.push(performance.now() - decodedMs);

@@ -6,10 +6,10 @@ import { pinhole, rayOf } from '../../src/core/geometry/camera.ts';
 import { apply, scaled } from '../../src/core/geometry/rigid.ts';
 import { mountPose, render } from '../../src/evaluation/synthetic/render.ts';
 import { settingsFrom } from '../../src/io/config/settings.ts';
-import { scanOf } from '../../test/support/rooms/camera.js';
+import { scanOf } from '../../sim/lidars.ts';
 import { startRobots, until } from './robots.ts';
-import { FURNISHED_ROOM, standing, TASK, threeThings } from './scene.ts';
-import { times, type Line, type Workbench } from './workbench.ts';
+import { FURNISHED_ROOM, standing, TASK, threeThings } from '../../sim/scenes/timed-room.ts';
+import { times, type Line, type Workbench } from '../workbench.ts';
 
 const HZ = { images: 30, tf: 200, lidar: 10 };
 const HEIGHT_M = 0.25;
@@ -55,7 +55,8 @@ export async function* lidar(workbench: Workbench): AsyncGenerator<Line> {
       const startMs = Date.now();
       await sleep(1000 * WINDOW_S);
       const sweeps = robot.happened('sweeps', startMs);
-      const [first, last] = [sweeps[0], sweeps.at(-1)!];
+      const first = sweeps[0];
+      const last = sweeps.at(-1)!;
       const seconds = (last[1] - first[1]) / 1000;
       const used = Math.min(1, (last[2] - first[2]) / (seconds * HZ.lidar));
       const rate = robot.happened('goal', startMs).length / seconds / settingsFrom().goal.rate;

@@ -6,8 +6,8 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { mean } from '../../src/evaluation/report/statistics.ts';
 import { pinhole } from '../../src/core/geometry/camera.ts';
 import { residentMbOf, startRobots } from './robots.ts';
-import { TASK } from './scene.ts';
-import { times, type Line, type Workbench } from './workbench.ts';
+import { TASK } from '../../sim/scenes/timed-room.ts';
+import { times, type Line, type Workbench } from '../workbench.ts';
 
 const MINUTES = 20;
 
@@ -35,7 +35,9 @@ export async function* memory({ scratch }: Workbench): AsyncGenerator<Line> {
       samples.push(await sleep(1000).then(() => residentMbOf(robot.pid)));
     }
     // Each is the mean of a minute, since images pile up between garbage collections.
-    const [early, late, peak] = [mean(samples.slice(90, 150)), mean(samples.slice(-60)), Math.max(...samples)];
+    const early = mean(samples.slice(90, 150));
+    const late = mean(samples.slice(-60));
+    const peak = Math.max(...samples);
     const receivedHz = robot.happened('image', startMs).length / ((Date.now() - startMs) / 1000);
     yield {
       what: `Resident memory after ${MINUTES} minutes at 1280x720, VLM stalled, encoder at work`,

@@ -7,8 +7,8 @@ import { pinhole } from '../../src/core/geometry/camera.ts';
 import { openEncoder } from '../../src/model/encoder/client.ts';
 import { emptyGrid } from '../../src/core/perception/frame.ts';
 import { cpuSecondsOf, startRobots, until, type Robot, type Robots } from './robots.ts';
-import { FURNISHED_ROOM, TASK } from './scene.ts';
-import { times, type Line, type Workbench } from './workbench.ts';
+import { FURNISHED_ROOM, TASK } from '../../sim/scenes/timed-room.ts';
+import { times, type Line, type Workbench } from '../workbench.ts';
 
 const HZ = { images: 30, tf: 200 };
 const WINDOW_S = 30;
@@ -48,11 +48,13 @@ async function tracking(running: Robots): Promise<Line> {
   const [robot] = running.robots;
   const pids = [robot.pid, running.startCounter()];
   await sleep(5000);
-  const [startMs, before] = [Date.now(), pids.map(cpuSecondsOf)];
+  const startMs = Date.now();
+  const before = pids.map(cpuSecondsOf);
   await sleep(1000 * WINDOW_S);
   const [own, peer] = pids.map((pid, i) => (cpuSecondsOf(pid) - before[i]) / WINDOW_S);
   const ticks = robot.happened('tick', startMs);
-  const [first, last] = [ticks[0], ticks.at(-1)!];
+  const first = ticks[0];
+  const last = ticks.at(-1)!;
   const used = Math.min(1, (last[2] - first[2]) / (((last[1] - first[1]) / 1000) * HZ.images));
   const lagMs = Math.max(...robot.happened('tf', startMs).map(([, atMs, stampMs]) => atMs - stampMs));
   return {
@@ -69,7 +71,8 @@ function latency(robot: Robot, startMs: number, busy: string): Line {
     .happened('image', startMs)
     .filter(([, atMs]) => atMs < Date.now() - 1000)
     .map(([, atMs, stampMs]) => (goals.find(([, , frameMs]) => frameMs >= stampMs)?.[1] ?? Infinity) - atMs);
-  const [slowMs, allowedMs] = [quantile(waitsMs, 0.99), 1000 / HZ.images + 1000 / settingsFrom().goal.rate];
+  const slowMs = quantile(waitsMs, 0.99);
+  const allowedMs = 1000 / HZ.images + 1000 / settingsFrom().goal.rate;
   return {
     what: `Image received to the goal that reflects it, 99th percentile, ${busy} busy`,
     measured: `${times(slowMs / allowedMs)} a frame period and a goal period (${slowMs.toFixed(0)} ms against ${allowedMs.toFixed(0)}; ${waitsMs.length} frames)`,
@@ -93,10 +96,12 @@ export async function* liveNode(workbench: Workbench): AsyncGenerator<Line> {
   try {
     const newSceneS = await secondsToGoal(robot);
     // The node goes on to ask about the side, and these questions keep the server busy after that.
-    const [busyMs, bare] = [robot.happened('goal', 0).at(0)?.[1] ?? 0, [] as number[]];
+    const busyMs = robot.happened('goal', 0).at(0)?.[1] ?? 0;
+    const bare: number[] = [];
     for (let i = 0; i < 3; i++) await workbench.bareQuestion(running.picture);
     for (let i = 0; i < 5; i++) bare.push(await workbench.bareQuestion(running.picture));
-    const [bareS, goalHz] = [median(bare), robot.happened('goal', busyMs).length / ((Date.now() - busyMs) / 1000)];
+    const bareS = median(bare);
+    const goalHz = robot.happened('goal', busyMs).length / ((Date.now() - busyMs) / 1000);
     const against = (seconds: number): string =>
       `${times(seconds / bareS)} a bare question (${seconds.toFixed(2)} s against ${bareS.toFixed(2)})`;
     yield latency(robot, busyMs, 'VLM');
@@ -112,7 +117,8 @@ export async function* liveNode(workbench: Workbench): AsyncGenerator<Line> {
       target: 'at most 1 times',
       held: newSceneS <= bareS,
     };
-    const [stopSearching, searchingMs] = [keepSearching(running), Date.now()];
+    const stopSearching = keepSearching(running);
+    const searchingMs = Date.now();
     const lines = [await tracking(running), latency(robot, searchingMs, 'encoder')];
     await stopSearching();
     yield* lines;

@@ -11,7 +11,8 @@ import { readFrameFolder } from '../../src/io/frame-folder.ts';
 import { Observer } from '../../src/runtime/observer.ts';
 import { overlapOf } from '../../src/core/perception/grid-regions.ts';
 import { perceive } from '../../src/core/perception/perceive.ts';
-import { recordings, times, type Line, type Workbench } from './workbench.ts';
+import { shared } from '../../sim/shared.ts';
+import { times, type Line, type Workbench } from '../workbench.ts';
 
 interface Result {
   ms: number;
@@ -32,11 +33,9 @@ export async function millisecondsOf(work: () => unknown, runs: number): Promise
 }
 
 export async function* perception({ scratch }: Workbench): AsyncGenerator<Line> {
-  const shared = recordings('perception');
-  if (!shared) return;
-  const folders = globSync(['real/*/*/depth.png', 'simulated/*/depth.png'], { cwd: shared })
+  const folders = globSync(['real/*/*/depth.png', 'simulated/*/depth.png'], { cwd: shared() })
     .sort()
-    .map((file) => join(shared, dirname(file)));
+    .map((file) => shared(dirname(file)));
   const frames = [];
   for (const [index, folder] of folders.entries()) {
     const settings = settingsFrom({ 'robot.kind': folder.includes('/simulated/') ? 'mobile' : 'arm' });

@@ -16,8 +16,8 @@ import { render } from '../../src/evaluation/synthetic/render.ts';
 import type { Solid } from '../../src/evaluation/synthetic/shapes.ts';
 import { loopbackOnly } from '../../src/ros/client/loopback.ts';
 import type { Happening } from './probe.ts';
-import { BASE_FROM_OPTICAL, threeThings } from './scene.ts';
-import { ROOT } from './workbench.ts';
+import { BASE_FROM_OPTICAL, threeThings } from '../../sim/scenes/timed-room.ts';
+import { ROOT } from '../../sim/shared.ts';
 
 interface Setup {
   scratch: string;
@@ -84,7 +84,8 @@ function film(
   { scratch, camera, hz, driveM, furniture = [] }: Setup,
   variant: number,
 ): { frames: string[]; picture: Rgb } {
-  const [count, noise] = [driveM > 0 ? PERIOD_S * hz.images : 1, seededRandom(1)];
+  const count = driveM > 0 ? PERIOD_S * hz.images : 1;
+  const noise = seededRandom(1);
   let picture!: Rgb;
   const frames = Array.from({ length: count }, (_, i) => {
     const x = (driveM / 2) * (1 - Math.cos((2 * Math.PI * i) / count));

@@ -13,8 +13,8 @@ import { infoOf } from '../../src/io/sensors/calibration.ts';
 import { asMessages, render } from '../../src/evaluation/synthetic/render.ts';
 import type { Solid } from '../../src/evaluation/synthetic/shapes.ts';
 import { millisecondsOf } from './perception.ts';
-import { BASE_FROM_OPTICAL, FURNISHED_ROOM, standing, threeThings } from './scene.ts';
-import { times, type Line } from './workbench.ts';
+import { BASE_FROM_OPTICAL, FURNISHED_ROOM, standing, threeThings } from '../../sim/scenes/timed-room.ts';
+import { times, type Line } from '../workbench.ts';
 
 interface Cost {
   ms: number;
@@ -36,18 +36,21 @@ function megabytesInUse(): number {
 }
 
 async function frameCost(solids: Solid[], width: number, driveM = 0): Promise<Cost> {
-  const [camera, settings] = [pinhole(width, 0.75 * width), settingsFrom()];
+  const camera = pinhole(width, 0.75 * width);
+  const settings = settingsFrom();
   const header = { stamp: nsToStamp(0n), frame_id: 'optical' };
   const stepM = driveM && ROW.stretchM / ROW.frames;
   const poseAt = (frame: number): Rigid => yawPose([frame * stepM, 0, 0], 0);
   const film = Array.from({ length: driveM ? ROW.frames : 1 }, (_, i) =>
     asMessages(render(solids, camera, compose(poseAt(i), BASE_FROM_OPTICAL), seededRandom(1)), header),
   );
-  const [engines, observer] = [[new Engine(settings)], new Observer()];
+  const engines = [new Engine(settings)];
+  const observer = new Observer();
   if (!driveM) engines[0].step({ kind: 'task', atNs: 0n, task: { ...EMPTY_TASK, target: 'id:2', obstacle: 'id:1' } });
   let frame = 0;
   async function next(): Promise<void> {
-    const [atNs, fixedFromBase] = [toNs(++frame / (driveM ? 5 : 30)), poseAt(frame)];
+    const atNs = toNs(++frame / (driveM ? 5 : 30));
+    const fixedFromBase = poseAt(frame);
     const capture = {
       ...film[frame % film.length],
       stampNs: atNs,
@@ -60,14 +63,17 @@ async function frameCost(solids: Solid[], width: number, driveM = 0): Promise<Co
   }
   const frames = driveM ? driveM / stepM : 300;
   await millisecondsOf(next, frames - 100);
-  const [ms, tracks, before] = [await millisecondsOf(next, 100), engines[0].scene!.tracks.length, megabytesInUse()];
+  const ms = await millisecondsOf(next, 100);
+  const tracks = engines[0].scene!.tracks.length;
+  const before = megabytesInUse();
   engines.pop();
   return { ms, tracks, megabytes: before - megabytesInUse() };
 }
 
 export async function* scaling(): AsyncGenerator<Line> {
   const small = Array.from({ length: 27 }, (_, i) => {
-    const [row, column] = [Math.floor(i / 9), i % 9];
+    const row = Math.floor(i / 9);
+    const column = i % 9;
     const x = 1.05 + 0.27 * row;
     return standing('cylinder', x, (column - 4) * 0.135 * x, 0.06, [240, 210, 40]);
   });

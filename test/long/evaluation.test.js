@@ -14,11 +14,11 @@ import { wilson } from '../../src/evaluation/report/statistics.ts';
 import { writeScene } from '../../src/evaluation/synthesis.ts';
 import { contradictionsIn, decode } from '../../src/core/prompts/relations.ts';
 import { randomScene } from '../../src/evaluation/synthetic/scenes.ts';
-import { recordsOf, writeMcap } from '../support/bags.js';
+import { recordsOf, writeMcap } from '../../sim/bags.ts';
 import { fakeOllama, replyWith } from '../support/fake-ollama.js';
 import { readJson, scratch, sidewise } from '../support/files.js';
-import { say, scriptedModel } from '../support/scripted.js';
-import { ball, box, settingsWith, World } from '../support/world.js';
+import { say, scriptedModel } from '../../sim/scripted.ts';
+import { ball, box, settingsWith, World } from '../../sim/world.ts';
 
 const folder = mkdtempSync(join(tmpdir(), 'sidewise-test-'));
 // A camera that faces the robot, one that looks ahead at something moving, and one upside down.

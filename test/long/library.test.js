@@ -6,7 +6,7 @@ import { IDENTITY } from '../../src/core/geometry/rigid.ts';
 import { fakeOllama } from '../support/fake-ollama.js';
 import { ROOT, scratch } from '../support/files.js';
 import { released } from '../support/surface.js';
-import { ball, box, World } from '../support/world.js';
+import { ball, box, World } from '../../sim/world.ts';
 
 const [, TODAY] = /```js\n(.*?)```/s.exec(readFileSync(join(ROOT, 'docs/library.md'), 'utf8'));
 

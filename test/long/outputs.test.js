@@ -3,11 +3,11 @@ import { cpSync, globSync, mkdirSync, readFileSync, writeFileSync } from 'node:f
 import { dirname, join } from 'node:path';
 import sharp from 'sharp';
 import { describe, expect, test } from 'vitest';
-import { recordsOf, writeMcap } from '../support/bags.js';
+import { recordsOf, writeMcap } from '../../sim/bags.ts';
 import { fakeOllama, questionIn, replyWith } from '../support/fake-ollama.js';
 import { readJson, scratch, scratchFile, sidewise } from '../support/files.js';
 import { released } from '../support/surface.js';
-import { box, World } from '../support/world.js';
+import { box, World } from '../../sim/world.ts';
 
 const SCENE = released('scene');
 const TASK = ['--target', 'red ball', '--obstacle', 'blue box'];

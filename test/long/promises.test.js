@@ -8,11 +8,11 @@ import { checkParameters } from '../../src/io/config/parameters.ts';
 import { readParamsFile } from '../../src/io/config/params-file.ts';
 import { settingsFrom } from '../../src/io/config/settings.ts';
 import { readTasks } from '../../src/io/config/tasks.ts';
-import { recordsOf, writeMcap } from '../support/bags.js';
+import { recordsOf, writeMcap } from '../../sim/bags.ts';
 import { fakeOllama } from '../support/fake-ollama.js';
 import { scratch, sidewise } from '../support/files.js';
 import { exportsOf, flags, jsonFields, messages, parameters, released } from '../support/surface.js';
-import { ball, box, settingsWith, World } from '../support/world.js';
+import { ball, box, settingsWith, World } from '../../sim/world.ts';
 
 async function json() {
   const shots = [...new World().film(1, () => ({ solids: [box('blue box', 2, 0), ball('red ball', 3.2, 0.5, 0.5)] }))];

@@ -6,11 +6,11 @@ import { appendFileSync, cpSync, readFileSync, symlinkSync, writeFileSync } from
 import { join } from 'node:path';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { readReplies } from '../../src/runtime/recording.ts';
-import { recordsOf, writeMcap } from '../support/bags.js';
+import { recordsOf, writeMcap } from '../../sim/bags.ts';
 import { fakeOllama, replyWith } from '../support/fake-ollama.js';
 import { ROOT, scratch, sidewise } from '../support/files.js';
 import { released } from '../support/surface.js';
-import { box, World } from '../support/world.js';
+import { box, World } from '../../sim/world.ts';
 
 const TASK = ['--target', 'red box', '--obstacle', 'blue box', '--json'];
 const ASK = ['ask', released('frame'), ...TASK];

@@ -1,4 +1,4 @@
-// Real Ollama, SmolVLM-500M and SigLIP. bench/sides.js and bench/naming.js run the full sets.
+// Real Ollama, SmolVLM-500M and SigLIP. `./run bench sides names` runs the full sets.
 import { execFile, execFileSync } from 'node:child_process';
 import { existsSync, globSync, readdirSync, readFileSync } from 'node:fs';
 import { homedir } from 'node:os';
@@ -13,13 +13,13 @@ import { cacheFolder } from '../../src/model/hub.ts';
 import { freePort, startServer } from '../../src/model/server.ts';
 import { openOracle } from '../../src/runtime/answer.ts';
 import { decodeColor } from '../../src/io/sensors/color.ts';
-import { replayBag } from '../support/bags.js';
+import { replayBag } from '../../sim/bags.ts';
 import { tinyLlama } from '../support/checkpoints.js';
 import { frameFolder, noShared, readJson, ROOT, scratch, scratchFile, shared, sidewise } from '../support/files.js';
 import { rosGraph } from '../support/ros.js';
-import { picturesIn } from '../support/scripted.js';
-import { bagTruth, frankaPairs, mountTruth, spreadOf } from '../support/truth.js';
-import { ball, box, FORWARD, settingsWith, World } from '../support/world.js';
+import { picturesIn } from '../../sim/scripted.ts';
+import { bagTruth, frankaPairs, mountTruth, spreadOf } from '../../sim/truth.ts';
+import { ball, box, FORWARD, settingsWith, World } from '../../sim/world.ts';
 
 let server, model;
 beforeAll(async () => {

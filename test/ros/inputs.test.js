@@ -3,8 +3,8 @@ import { expect, test } from 'vitest';
 import { fakeOllama } from '../support/fake-ollama.js';
 import { sidewise } from '../support/files.js';
 import { ROS_ENV, rosGraph, running, SCENE } from '../support/ros.js';
-import { zstdImage } from '../support/bags.js';
-import { START_S, World } from '../support/world.js';
+import { zstdImage } from '../../sim/bags.ts';
+import { START_S, World } from '../../sim/world.ts';
 
 /** Doctor looks at every topic of its domain, and so would find the cameras of other tests. */
 const DOMAIN = { ROS_DOMAIN_ID: '87' };

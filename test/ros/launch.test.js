@@ -8,7 +8,7 @@ import { pinhole } from '../../src/core/geometry/camera.ts';
 import { fakeOllama } from '../support/fake-ollama.js';
 import { ROOT, scratch, scratchFile, sidewise } from '../support/files.js';
 import { ROS_ENV, rosGraph, SCENE } from '../support/ros.js';
-import { FORWARD, START_S, World } from '../support/world.js';
+import { FORWARD, START_S, World } from '../../sim/world.ts';
 
 const LAUNCH_FILE = join(ROOT, 'launch/sidewise.launch.py');
 const GO_RIGHT = ['obstacle:=id:1', 'side:=right'];

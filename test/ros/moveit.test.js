@@ -5,7 +5,7 @@ import { angleBetween, compose, distance, fromPose, yawPose } from '../../src/co
 import { fakeOllama } from '../support/fake-ollama.js';
 import { prefixOf } from '../support/interfaces.js';
 import { rosGraph } from '../support/ros.js';
-import { ball, box } from '../support/world.js';
+import { ball, box } from '../../sim/world.ts';
 
 const TASK = { target: 'red ball', obstacle: 'blue box' };
 const THINGS = [box('blue box', 1.5, 0, [0.3, 0.3, 0.8]), ball('red ball', 2.2, 0.6)];

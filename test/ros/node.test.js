@@ -12,7 +12,7 @@ import { fakeOllama, questionIn } from '../support/fake-ollama.js';
 import { depthPng, encoderWorkerOf, scratchFile, sidewise } from '../support/files.js';
 import { ROS_ENV, rosGraph, running, SCENE, TRANSITION } from '../support/ros.js';
 import { released } from '../support/surface.js';
-import { box, START_S, World } from '../support/world.js';
+import { box, START_S, World } from '../../sim/world.ts';
 
 const TASK = { target: 'red ball', obstacle: 'blue box' };
 const AS_PARAMETERS = ['-p', 'task.target:=red ball', '-p', 'task.obstacle:=blue box'];

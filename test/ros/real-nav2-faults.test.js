@@ -7,7 +7,7 @@ import { GOAL_STATUS, qosOf, startRos } from '../../src/ros/client/rcl.ts';
 import { fakeOllama } from '../support/fake-ollama.js';
 import { simulateRobot } from '../support/nav2/robot.js';
 import { hasNav2, NAV2_ENV, startNav2, startSidewise } from '../support/nav2/stack.js';
-import { box, headerAt, taskWith, wall } from '../support/world.js';
+import { box, headerAt, taskWith, wall } from '../../sim/world.ts';
 
 const OBSTACLE = box('blue box', 2.6, 0.3);
 const GOAL = [5.3, 0, 0];

@@ -11,7 +11,7 @@ import { GOAL_STATUS, qosOf, startRos } from '../../src/ros/client/rcl.ts';
 import { fakeOllama } from '../support/fake-ollama.js';
 import { simulateRobot } from '../support/nav2/robot.js';
 import { hasNav2, NAV2_ENV, startNav2, startSidewise } from '../support/nav2/stack.js';
-import { box, headerAt, taskWith } from '../support/world.js';
+import { box, headerAt, taskWith } from '../../sim/world.ts';
 
 const RADIUS_M = 0.22;
 const RULES = 'pass blue boxes on the left; pass green boxes on the right';

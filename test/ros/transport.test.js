@@ -8,7 +8,7 @@ import { mismatchesOf } from '../../src/ros/inputs/subscriptions.ts';
 import { fakeOllama } from '../support/fake-ollama.js';
 import { ROOT, scratchFile } from '../support/files.js';
 import { canIsolate, isolatedNetwork, rosGraph, SCENE } from '../support/ros.js';
-import { TOPICS } from '../support/world.js';
+import { TOPICS } from '../../sim/world.ts';
 
 const GO_RIGHT = ['-p', 'task.obstacle:=id:1', '-p', 'task.side:=right'];
 

@@ -8,10 +8,10 @@ import { onTestFinished } from 'vitest';
 import { pinhole } from '../../src/core/geometry/camera.ts';
 import { infoOf } from '../../src/io/sensors/calibration.ts';
 import { mountPose, render } from '../../src/evaluation/synthetic/render.ts';
-import { ROOT } from './shared.js';
-import { FORWARD } from './world.js';
+import { ROOT } from '../../sim/shared.ts';
+import { FORWARD } from '../../sim/world.ts';
 
-export { noShared, ROOT, shared } from './shared.js';
+export { noShared, ROOT, shared } from '../../sim/shared.ts';
 export const readJson = (path) => JSON.parse(readFileSync(path, 'utf8'));
 
 export function scratch() {

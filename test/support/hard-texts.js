@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import * as fc from 'fast-check';
 import { ROOT } from './files.js';
 
-const SENTENCES = readFileSync(join(ROOT, 'bench/sentences/tuned.jsonl'), 'utf8')
+const SENTENCES = readFileSync(join(ROOT, 'sim/sets/sentences/tuned.jsonl'), 'utf8')
   .trim()
   .split('\n')
   .map((line) => JSON.parse(line).say);

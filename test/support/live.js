@@ -2,7 +2,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { toNs } from '../../src/core/geometry/time.ts';
 import { LiveLoop } from '../../src/runtime/live.ts';
-import { ball, box, settingsWith, taskWith, tfInput, TOPICS, World } from './world.js';
+import { ball, box, settingsWith, taskWith, tfInput, TOPICS, World } from '../../sim/world.ts';
 
 export const SCENE = [box('blue box', 2, 0), ball('red ball', 3, 0.9)];
 

@@ -9,7 +9,7 @@ import { IDENTITY } from '../../src/core/geometry/rigid.ts';
 import { loopbackOnly } from '../../src/ros/client/loopback.ts';
 import { fakeOllama } from './fake-ollama.js';
 import { ROOT, scratchFile } from './files.js';
-import { ball, box, START_S, World } from './world.js';
+import { ball, box, START_S, World } from '../../sim/world.ts';
 
 export const SCENE = [box('blue box', 2, 0), ball('red ball', 3, 0.9)];
 export const TRANSITION = { configure: 1, cleanup: 2, activate: 3, deactivate: 4 };

@@ -6,7 +6,7 @@ import { createCanvas } from '@napi-rs/canvas';
 import { drawLabel } from '../../../src/io/drawing/style.ts';
 import { fakeOllama } from '../../support/fake-ollama.js';
 import { depthPng, frameFolder, ROOT, scratch, scratchFile, sidewise } from '../../support/files.js';
-import { ball, box } from '../../support/world.js';
+import { ball, box } from '../../../sim/world.ts';
 
 const SCENE = [box('blue box', 2, 0), ball('red ball', 3, 0.9)];
 const TASK = ['--target', 'red ball', '--obstacle', 'blue box'];

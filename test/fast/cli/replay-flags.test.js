@@ -2,10 +2,10 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { recordsOf, writeMcap } from '../../support/bags.js';
+import { recordsOf, writeMcap } from '../../../sim/bags.ts';
 import { fakeOllama } from '../../support/fake-ollama.js';
 import { readJson, scratch, scratchFile, sidewise } from '../../support/files.js';
-import { box, World } from '../../support/world.js';
+import { box, World } from '../../../sim/world.ts';
 
 const SHOTS = [...new World().film(0.4, () => ({ solids: [box('blue box', 2, 0)] }))];
 const RECORDS = recordsOf(SHOTS);

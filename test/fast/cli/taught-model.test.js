@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { fakeOllama, questionIn } from '../../support/fake-ollama.js';
 import { frameFolder, scratch, sidewise } from '../../support/files.js';
-import { ball, box } from '../../support/world.js';
+import { ball, box } from '../../../sim/world.ts';
 
 const TAUGHT = { offers: ['camera'], listed: { sidewise_side_question: 'from-base' } };
 const TASK = ['--target', 'red ball', '--obstacle', 'blue box', '--json'];

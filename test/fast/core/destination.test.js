@@ -4,7 +4,7 @@ import { footprint, legToPolygon } from '../../../src/core/geometry/planar.ts';
 import { fromXyz, yawOf, rotate, fromPose, yawPose } from '../../../src/core/geometry/rigid.ts';
 import { toNs } from '../../../src/core/geometry/time.ts';
 import { parseDestination } from '../../../src/io/config/tasks.ts';
-import { box, START_S, taskWith, wall, World } from '../../support/world.js';
+import { box, START_S, taskWith, wall, World } from '../../../sim/world.ts';
 import { observe, OPTIONS } from './frames.js';
 
 const BOX = box('blue box', 2, 0.1, [0.5, 0.7, 0.4]);

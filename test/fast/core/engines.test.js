@@ -3,8 +3,8 @@ import { expect, test } from 'vitest';
 import { Engine } from '../../../src/core/engine.ts';
 import { settle } from '../../../src/runtime/answer.ts';
 import { perceive } from '../../../src/core/perception/perceive.ts';
-import { picturesIn } from '../../support/scripted.js';
-import { ball, box, settingsWith, START_S, taskWith, wall, World } from '../../support/world.js';
+import { picturesIn } from '../../../sim/scripted.ts';
+import { ball, box, settingsWith, START_S, taskWith, wall, World } from '../../../sim/world.ts';
 
 const SCENE = [box('blue box', 2, 0), ball('red ball', 3.6, 0.9, 0.5)];
 const TASK = taskWith({ target: 'red ball', obstacle: 'blue box' });

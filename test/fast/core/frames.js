@@ -4,7 +4,7 @@ import { compose, IDENTITY } from '../../../src/core/geometry/rigid.ts';
 import { toNs } from '../../../src/core/geometry/time.ts';
 import { perceive } from '../../../src/core/perception/perceive.ts';
 import { mountPose, render } from '../../../src/evaluation/synthetic/render.ts';
-import { FORWARD, settingsWith, START_S } from '../../support/world.js';
+import { FORWARD, settingsWith, START_S } from '../../../sim/world.ts';
 
 export const OPTIONS = settingsWith();
 export const KEEP_NOTHING = { labelled: new Set(), inUse: new Set(), predicted: new Set() };

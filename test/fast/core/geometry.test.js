@@ -22,7 +22,7 @@ import {
 } from '../../../src/core/geometry/rigid.ts';
 import { TfBuffer } from '../../../src/core/geometry/tf-buffer.ts';
 import { toNs } from '../../../src/core/geometry/time.ts';
-import { transformOf } from '../../support/world.js';
+import { transformOf } from '../../../sim/world.ts';
 
 const holds = (...parts) => fc.assert(fc.property(...parts), { seed: 1 });
 const real = (low, high) => fc.integer({ min: low * 1000, max: high * 1000 }).map((n) => n / 1000);

@@ -3,9 +3,9 @@ import * as fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { fromXyz, minus, yawPose } from '../../../src/core/geometry/rigid.ts';
 import { parseDestination } from '../../../src/io/config/tasks.ts';
-import { windingRad } from '../../support/rooms/truth.js';
-import { scriptedEncoder } from '../../support/scripted.js';
-import { ball, box, START_S, tfInput, wall, World } from '../../support/world.js';
+import { windingRad } from '../../../sim/rooms/geometry.ts';
+import { scriptedEncoder } from '../../../sim/scripted.ts';
+import { ball, box, START_S, tfInput, wall, World } from '../../../sim/world.ts';
 import { pinhole } from '../../../src/core/geometry/camera.ts';
 
 const BOX = box('blue box', 2, 0);
@@ -163,7 +163,7 @@ describe('an end that is not beyond the obstacle', () => {
     const task = { target: 'red ball', obstacle: 'blue box', side: 'left' };
     const decision = await worldWith(WIDE).decide([BOX, ball('red ball', x, -1.7)], task);
     expect(decision).toMatchObject({ status: 'ok', side: 'left' });
-    expect(windingRad({ obstacleAt: BOX.centre }, routeOf(decision))).toBeGreaterThan(Math.PI);
+    expect(windingRad(BOX.centre, routeOf(decision))).toBeGreaterThan(Math.PI);
   });
 
   test.each([-0.3, 0, 0.3])('a destination in front of it, at y = %f, is refused with the cause', async (y) => {
@@ -182,7 +182,7 @@ describe('an end that is not beyond the obstacle', () => {
       const decision = await worldWith(WIDE).decide([BOX], task);
       if (x > 1.5 && Math.abs(y) > 1) expect(decision.status).toBe('ok');
       if (decision.status !== 'ok') return;
-      const leftwardRad = windingRad({ obstacleAt: BOX.centre }, routeOf(decision));
+      const leftwardRad = windingRad(BOX.centre, routeOf(decision));
       expect(side === 'left' ? leftwardRad : -leftwardRad).toBeGreaterThan(-0.05);
     });
     return fc.assert(property, { seed: 1, numRuns: 40 });

@@ -10,8 +10,8 @@ import { proposalsOf } from '../../../src/core/grounding/embedding/proposals.ts'
 import { superpixelsOf } from '../../../src/core/grounding/embedding/superpixels.ts';
 import { settle } from '../../../src/runtime/answer.ts';
 import { overlapOf } from '../../../src/core/perception/grid-regions.ts';
-import { say, scriptedEncoder } from '../../support/scripted.js';
-import { ball, box, settingsWith, START_S, taskWith, wall, World } from '../../support/world.js';
+import { say, scriptedEncoder } from '../../../sim/scripted.ts';
+import { ball, box, settingsWith, START_S, taskWith, wall, World } from '../../../sim/world.ts';
 
 const worldWith = (scoreOf) => new World({ camera: pinhole(320, 240), encoder: scriptedEncoder(scoreOf) });
 const raised = (solid, bottom) => ({ ...solid, centre: solid.centre.with(2, bottom + solid.size[2] / 2) });

@@ -1,8 +1,8 @@
 // Sentences, hints, places and rules, through the engine.
 import { describe, expect, test } from 'vitest';
 import { parseDestination } from '../../../src/io/config/tasks.ts';
-import { scriptedEncoder } from '../../support/scripted.js';
-import { ball, box, wall, World } from '../../support/world.js';
+import { scriptedEncoder } from '../../../sim/scripted.ts';
+import { ball, box, wall, World } from '../../../sim/world.ts';
 
 const BOX = box('blue box', 2, 0);
 const BALL = ball('red ball', 3.2, 1);

@@ -6,8 +6,8 @@ import { readHint } from '../../../src/core/language/hint.ts';
 import { placeIn } from '../../../src/core/language/place.ts';
 import { readRules } from '../../../src/core/language/rules.ts';
 import { readSentence } from '../../../src/core/language/sentence.ts';
-import { readSet } from '../../support/sentences.js';
-import { settingsWith } from '../../support/world.js';
+import { readSet } from '../../../sim/sentences.ts';
+import { settingsWith } from '../../../sim/world.ts';
 
 const OPTIONS = settingsWith();
 const read = (sentence) => readSentence(sentence, OPTIONS);

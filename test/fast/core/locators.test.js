@@ -12,9 +12,9 @@ import { settle } from '../../../src/runtime/answer.ts';
 import { readFrameFolder } from '../../../src/io/frame-folder.ts';
 import { eventOf, Observer } from '../../../src/runtime/observer.ts';
 import { noShared, readJson, shared } from '../../support/files.js';
-import { picturesIn, say, doubtfulEncoder, scriptedModel } from '../../support/scripted.js';
-import { MOUNTS, mountTruth } from '../../support/truth.js';
-import { ball, box, settingsWith, START_S, taskWith, World } from '../../support/world.js';
+import { picturesIn, say, doubtfulEncoder, scriptedModel } from '../../../sim/scripted.ts';
+import { MOUNTS, mountTruth } from '../../../sim/truth.ts';
+import { ball, box, settingsWith, START_S, taskWith, World } from '../../../sim/world.ts';
 
 const BOX = box('blue box', 2, 0, [0.5, 0.7, 0.3]);
 const SCENE = [BOX, ball('red ball', 3.2, 0.9, 0.5)];

@@ -7,7 +7,7 @@ import { pinhole } from '../../../src/core/geometry/camera.ts';
 import { fromPose, rotate, UP, yawPose } from '../../../src/core/geometry/rigid.ts';
 import { toNs } from '../../../src/core/geometry/time.ts';
 import { keepPath } from '../../../src/core/planning/path.ts';
-import { ball, box, settingsWith, START_S, tfInput, World } from '../../support/world.js';
+import { ball, box, settingsWith, START_S, tfInput, World } from '../../../sim/world.ts';
 
 const BOX = box('blue box', 2, 0, [0.5, 0.7, 0.3]);
 const SCENE = [BOX, ball('red ball', 3.6, 0.35, 0.5)];

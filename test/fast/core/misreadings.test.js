@@ -8,7 +8,7 @@ import { readRules } from '../../../src/core/language/rules.ts';
 import { readRequest, taskSpecOf } from '../../../src/core/tasks/task-spec.ts';
 import { ROOT } from '../../support/files.js';
 import { COMPOUNDS, THINGS } from '../../support/everyday-names.js';
-import { settingsWith, taskWith } from '../../support/world.js';
+import { settingsWith, taskWith } from '../../../sim/world.ts';
 
 const OPTIONS = settingsWith();
 const REFUSED = { status: 'bad_task' };
@@ -233,7 +233,7 @@ describe('a name', () => {
       chaise loin de la porte | silla mas grande | ghế bên trái`),
   )('with a place in another language is refused: %s', (target) => expect(specOf({ target })).toMatchObject(REFUSED));
 
-  const ABSENT = Object.values(JSON.parse(readFileSync(join(ROOT, 'bench/absent-names.json'), 'utf8'))).flat();
+  const ABSENT = Object.values(JSON.parse(readFileSync(join(ROOT, 'sim/sets/absent-names.json'), 'utf8'))).flat();
   const ORDINARY = lines(`
     front door | side table | first aid kit | no entry sign | non-stick pan | chest of drawers | armrest | cigarette lighter
     man in blue | woman in a red top | person in the white T-shirt | plant in a pot | box with a red lid | box on wheels

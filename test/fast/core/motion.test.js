@@ -4,8 +4,8 @@ import { planarDistance } from '../../../src/core/geometry/planar.ts';
 import { seededRandom } from '../../../src/core/geometry/random.ts';
 import { apply, distance, fromXyz, length, plus, yawPose } from '../../../src/core/geometry/rigid.ts';
 import { toSeconds } from '../../../src/core/geometry/time.ts';
-import { spreadOf } from '../../support/truth.js';
-import { ball, box, FORWARD, START_S, World } from '../../support/world.js';
+import { spreadOf } from '../../../sim/truth.ts';
+import { ball, box, FORWARD, START_S, World } from '../../../sim/world.ts';
 
 const TASK = { target: 'red ball', obstacle: 'blue box' };
 const PLACE = String.raw`([\d.]+) ahead, ([\d.]+) (left|right)`;

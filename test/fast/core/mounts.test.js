@@ -3,7 +3,7 @@ import { describe, expect, test } from 'vitest';
 import { pinhole } from '../../../src/core/geometry/camera.ts';
 import { footprint, legToPolygon, planarDistance } from '../../../src/core/geometry/planar.ts';
 import { apply, fromXyz, radians, yawPose } from '../../../src/core/geometry/rigid.ts';
-import { ball, box, FORWARD, World } from '../../support/world.js';
+import { ball, box, FORWARD, World } from '../../../sim/world.ts';
 
 const TASK = { target: 'red ball', obstacle: 'blue box' };
 const BY_MODEL = { parameters: { 'side.source': 'model' } };

@@ -4,8 +4,8 @@ import { fault } from '../../../src/core/contracts/fault.ts';
 import { planarDistance } from '../../../src/core/geometry/planar.ts';
 import { heading, plus, yawPose } from '../../../src/core/geometry/rigid.ts';
 import { toNs } from '../../../src/core/geometry/time.ts';
-import { say } from '../../support/scripted.js';
-import { ball, box, START_S, World } from '../../support/world.js';
+import { say } from '../../../sim/scripted.ts';
+import { ball, box, START_S, World } from '../../../sim/world.ts';
 
 const BOX = box('blue box', 2, 0, [0.5, 0.7, 0.3]);
 const TASK = { target: 'red ball', obstacle: 'blue box' };

@@ -2,7 +2,7 @@ import { expect, test } from 'vitest';
 import { yawPose } from '../../../src/core/geometry/rigid.ts';
 import { OccupancyGrid } from '../../../src/core/mapping/occupancy-grid.ts';
 import { groundIndexAt, GROUNDS } from '../../../src/core/mapping/ground-map.ts';
-import { box, FORWARD, wall } from '../../support/world.js';
+import { box, FORWARD, wall } from '../../../sim/world.ts';
 import { observe, OPTIONS } from './frames.js';
 
 const WALL = [wall(2.05, 0, 0.1, 9)];

@@ -1,7 +1,7 @@
 import { describe, expect, test } from 'vitest';
 import { pinhole } from '../../../src/core/geometry/camera.ts';
 import { distance, lerp, yawPose } from '../../../src/core/geometry/rigid.ts';
-import { box, START_S, tfInput, World } from '../../support/world.js';
+import { box, START_S, tfInput, World } from '../../../sim/world.ts';
 
 const solid = (name, shape, centre, size, color) => ({ name, shape, centre, size, color });
 const BOTTLE = solid('green bottle', 'cylinder', [0.68, 0.1, 0.2], [0.06, 0.06, 0.2], [45, 170, 80]);

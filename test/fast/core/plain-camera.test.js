@@ -6,12 +6,12 @@ import { pinhole } from '../../../src/core/geometry/camera.ts';
 import { planarDistance } from '../../../src/core/geometry/planar.ts';
 import { compose, fromXyz, IDENTITY, length, turnAbout, yawPose } from '../../../src/core/geometry/rigid.ts';
 import { parseDestination } from '../../../src/io/config/tasks.ts';
-import { recordsOf, writeMcap } from '../../support/bags.js';
+import { recordsOf, writeMcap } from '../../../sim/bags.ts';
 import { fakeOllama } from '../../support/fake-ollama.js';
 import { scratch, sidewise } from '../../support/files.js';
-import { cloudMessage, pointsOf, ringsOf, scanIn, scanMessage, withLidar } from '../../support/lidars.js';
-import { scriptedEncoder } from '../../support/scripted.js';
-import { ball, box, settingsWith, START_S, wall, World } from '../../support/world.js';
+import { cloudMessage, pointsOf, ringsOf, scanIn, scanMessage, withLidar } from '../../../sim/lidars.ts';
+import { scriptedEncoder } from '../../../sim/scripted.ts';
+import { ball, box, settingsWith, START_S, wall, World } from '../../../sim/world.ts';
 
 const [BOX, BALL] = [box('blue box', 2, 0), ball('red ball', 3.2, 1, 0.5)];
 const TASK = { target: 'red ball', obstacle: 'blue box' };

@@ -6,7 +6,7 @@ import { WorldMemory } from '../../../src/core/mapping/world-model.ts';
 import { planPath } from '../../../src/core/planning/plan.ts';
 import { keepTo } from '../../../src/core/planning/sides.ts';
 import { placed } from '../../../src/core/tasks/situation.ts';
-import { box } from '../../support/world.js';
+import { box } from '../../../sim/world.ts';
 import { observe, OPTIONS, remember } from './frames.js';
 
 const AHEAD = [1, 0, 0];

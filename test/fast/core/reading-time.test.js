@@ -7,7 +7,7 @@ import { readRules } from '../../../src/core/language/rules.ts';
 import { readRequest, taskSpecOf } from '../../../src/core/tasks/task-spec.ts';
 import { ROOT } from '../../support/files.js';
 import { hardText, msOf } from '../../support/hard-texts.js';
-import { settingsWith, taskWith } from '../../support/world.js';
+import { settingsWith, taskWith } from '../../../sim/world.ts';
 
 const OPTIONS = settingsWith();
 const MAX_MS = 10;

@@ -6,11 +6,11 @@ import { compose, fromXyz, length, plus, radians, turnAbout, unit, yawPose } fro
 import { perceive } from '../../../src/core/perception/perceive.ts';
 import { tokensIn } from '../../../src/core/prompts/memory-block.ts';
 import { Engine } from '../../../src/core/engine.ts';
-import { replayBag } from '../../support/bags.js';
+import { replayBag } from '../../../sim/bags.ts';
 import { noShared, readJson, shared } from '../../support/files.js';
-import { addStereoFaults } from '../../support/rooms/camera.js';
-import { scriptedEncoder } from '../../support/scripted.js';
-import { ball, box, wall, World } from '../../support/world.js';
+import { addStereoFaults } from '../../../sim/depth-noise.ts';
+import { scriptedEncoder } from '../../../sim/scripted.ts';
+import { ball, box, wall, World } from '../../../sim/world.ts';
 import { observe, OPTIONS } from './frames.js';
 
 const HEAD_HIGH = { position: [0, 0, 1.3], pitch: 20 };

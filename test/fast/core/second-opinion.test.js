@@ -1,8 +1,8 @@
 // The VLM's second opinion on a region that the encoder doubts.
 import { describe, expect, test } from 'vitest';
 import { fault } from '../../../src/core/contracts/fault.ts';
-import { say, doubtfulEncoder } from '../../support/scripted.js';
-import { box, START_S, World } from '../../support/world.js';
+import { say, doubtfulEncoder } from '../../../sim/scripted.ts';
+import { box, START_S, World } from '../../../sim/world.ts';
 
 describe('a crop that gets a weak yes, and so more questions', () => {
   const SCENE = [box('red book', 2, 0)];

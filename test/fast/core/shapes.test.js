@@ -2,8 +2,8 @@
 import { expect, test } from 'vitest';
 import { pinhole } from '../../../src/core/geometry/camera.ts';
 import { seededRandom } from '../../../src/core/geometry/random.ts';
-import { doubtfulEncoder } from '../../support/scripted.js';
-import { box, World } from '../../support/world.js';
+import { doubtfulEncoder } from '../../../sim/scripted.ts';
+import { box, World } from '../../../sim/world.ts';
 
 const OVERHEAD = { position: [1.2, 0, 2], pitch: 80 };
 const solid = (shape, y) => ({ ...box('blue thing', 1.6, y, [0.4, 0.4, 0.45]), shape });

@@ -8,9 +8,9 @@ import { settle } from '../../../src/runtime/answer.ts';
 import { readFrameFolder } from '../../../src/io/frame-folder.ts';
 import { Observer } from '../../../src/runtime/observer.ts';
 import { noShared, shared } from '../../support/files.js';
-import { say, scriptedEncoder, scriptedModel } from '../../support/scripted.js';
-import { MOUNTS, mountTruth } from '../../support/truth.js';
-import { ball, box, settingsWith, START_S, taskWith, tfInput, wall, World } from '../../support/world.js';
+import { say, scriptedEncoder, scriptedModel } from '../../../sim/scripted.ts';
+import { MOUNTS, mountTruth } from '../../../sim/truth.ts';
+import { ball, box, settingsWith, START_S, taskWith, tfInput, wall, World } from '../../../sim/world.ts';
 
 const BOX = box('blue box', 2, 0, [0.5, 0.7, 0.3]);
 const SCENE = [BOX, ball('red ball', 3.6, 0.35, 0.5)];

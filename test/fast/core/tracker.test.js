@@ -4,7 +4,7 @@ import { distance, yawPose } from '../../../src/core/geometry/rigid.ts';
 import { toNs } from '../../../src/core/geometry/time.ts';
 import { boxAt, isMoving } from '../../../src/core/tracking/track.ts';
 import { Tracker } from '../../../src/core/tracking/tracker.ts';
-import { ball, box, START_S } from '../../support/world.js';
+import { ball, box, START_S } from '../../../sim/world.ts';
 import { KEEP_NOTHING, observe, OPTIONS } from './frames.js';
 
 const SCENE = [box('blue box', 2, 0), ball('red ball', 3, 1)];

@@ -3,11 +3,11 @@ import { planarDistance } from '../../../src/core/geometry/planar.ts';
 import { seededRandom } from '../../../src/core/geometry/random.ts';
 import { apply, distance, fromXyz, length, plus, yawPose } from '../../../src/core/geometry/rigid.ts';
 import { tokensIn } from '../../../src/core/prompts/memory-block.ts';
-import { replayBag } from '../../support/bags.js';
+import { replayBag } from '../../../sim/bags.ts';
 import { noShared, readJson, shared } from '../../support/files.js';
-import { doubtfulEncoder, picturesIn, scriptedModel } from '../../support/scripted.js';
-import { bagTruth, spoken, spreadOf } from '../../support/truth.js';
-import { ball, box, START_S, tfInput, wall, World } from '../../support/world.js';
+import { doubtfulEncoder, picturesIn, scriptedModel } from '../../../sim/scripted.ts';
+import { bagTruth, spoken, spreadOf } from '../../../sim/truth.ts';
+import { ball, box, START_S, tfInput, wall, World } from '../../../sim/world.ts';
 
 const SCENE = [box('blue box', 2.5, 0), ball('red ball', 4, 1)];
 const TASK = { target: 'red ball', obstacle: 'blue box' };

@@ -5,8 +5,8 @@ import { fromXyz, yawPose } from '../../../src/core/geometry/rigid.ts';
 import { WorldMemory } from '../../../src/core/mapping/world-model.ts';
 import { obstaclesOf } from '../../../src/core/planning/mobile/obstacles.ts';
 import { parseDestination } from '../../../src/io/config/tasks.ts';
-import { scanIn, scanMessage, withLidar } from '../../support/lidars.js';
-import { ball, box, START_S, tfInput, wall, World } from '../../support/world.js';
+import { scanIn, scanMessage, withLidar } from '../../../sim/lidars.ts';
+import { ball, box, START_S, tfInput, wall, World } from '../../../sim/world.ts';
 import { observe, OPTIONS, remember } from './frames.js';
 
 const to = (x, y, frame = 'odom') => ({ destination: parseDestination(`${x},${y},${frame}`) });

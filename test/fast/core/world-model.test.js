@@ -2,7 +2,7 @@ import { isDeepStrictEqual } from 'node:util';
 import { expect, test } from 'vitest';
 import { yawPose } from '../../../src/core/geometry/rigid.ts';
 import { WorldMemory } from '../../../src/core/mapping/world-model.ts';
-import { ball, box, wall } from '../../support/world.js';
+import { ball, box, wall } from '../../../sim/world.ts';
 import { observe, remember } from './frames.js';
 
 const sceneAt = (t) => [box('blue box', 2, -0.6), ball('red ball', 2.5, 1 - 0.5 * t), wall(4, 0, 0.1, 9)];

@@ -3,8 +3,8 @@ import { expect, test } from 'vitest';
 import { yawPose } from '../../../src/core/geometry/rigid.ts';
 import { toNs } from '../../../src/core/geometry/time.ts';
 import { settle } from '../../../src/runtime/answer.ts';
-import { scriptedEncoder } from '../../support/scripted.js';
-import { ball, box, settingsWith, START_S, taskWith, World } from '../../support/world.js';
+import { scriptedEncoder } from '../../../sim/scripted.ts';
+import { ball, box, settingsWith, START_S, taskWith, World } from '../../../sim/world.ts';
 
 const targetOf = ({ objects }) => objects.find(({ role }) => role === 'target')?.pose.position;
 

@@ -8,10 +8,10 @@ import { decodeTf, TYPES } from '../../../src/io/bag/cdr.ts';
 import { IDENTITY } from '../../../src/core/geometry/rigid.ts';
 import { TfBuffer } from '../../../src/core/geometry/tf-buffer.ts';
 import { mountPose } from '../../../src/evaluation/synthetic/render.ts';
-import { recordsOf, replayBag, writeMcap, writeSqlite } from '../../support/bags.js';
+import { recordsOf, replayBag, writeMcap, writeSqlite } from '../../../sim/bags.ts';
 import { fakeOllama } from '../../support/fake-ollama.js';
 import { noShared, scratch, scratchFile, shared, sidewise } from '../../support/files.js';
-import { ball, box, FORWARD, headerAt, tfInput, World } from '../../support/world.js';
+import { ball, box, FORWARD, headerAt, tfInput, World } from '../../../sim/world.ts';
 
 const SCENE = [box('blue box', 2, 0), ball('red ball', 3, 0.9)];
 const shots = () => [...new World().film(1, () => ({ solids: SCENE }))];

@@ -3,7 +3,7 @@ import { readCameraJson } from '../../../src/io/config/camera-json.ts';
 import { readFrameFolder } from '../../../src/io/frame-folder.ts';
 import { decodeCapture } from '../../../src/io/sensors/capture.ts';
 import { frameFolder, scratchFile, sidewise } from '../../support/files.js';
-import { box, settingsWith } from '../../support/world.js';
+import { box, settingsWith } from '../../../sim/world.ts';
 
 const K = [230, 0, 159.5, 0, 230, 119.5, 0, 0, 1];
 const D = [-0.25, 0, 0, 0, 0];

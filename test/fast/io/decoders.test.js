@@ -8,11 +8,11 @@ import { infoOf } from '../../../src/io/sensors/calibration.ts';
 import { decodeColor } from '../../../src/io/sensors/color.ts';
 import { decodeDepth } from '../../../src/io/sensors/depth.ts';
 import { lidarProblem } from '../../../src/io/sensors/lidar.ts';
-import { cloudMessage } from '../../support/lidars.js';
-import { encode, zstdImage } from '../../support/bags.js';
+import { cloudMessage } from '../../../sim/lidars.ts';
+import { encode, zstdImage } from '../../../sim/bags.ts';
 import { depthPng } from '../../support/files.js';
 import { IDENTITY } from '../../../src/core/geometry/rigid.ts';
-import { headerAt, transformOf } from '../../support/world.js';
+import { headerAt, transformOf } from '../../../sim/world.ts';
 
 const holds = (...parts) => fc.assert(fc.asyncProperty(...parts), { seed: 1, numRuns: 60 });
 const [WIDTH, HEIGHT] = [6, 4];

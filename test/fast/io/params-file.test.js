@@ -4,7 +4,7 @@ import { checkParameters } from '../../../src/io/config/parameters.ts';
 import { readParamsFile } from '../../../src/io/config/params-file.ts';
 import { splitArguments } from '../../../src/ros/client/arguments.ts';
 import { frameFolder, scratchFile, sidewise } from '../../support/files.js';
-import { box } from '../../support/world.js';
+import { box } from '../../../sim/world.ts';
 
 const section = (key, ...lines) => `${key}:\n  ros__parameters:\n${lines.map((line) => `    ${line}\n`).join('')}`;
 const OURS = section('sidewise', 'robot.radius: 0.45');

@@ -10,9 +10,9 @@ import { toNs } from '../../../src/core/geometry/time.ts';
 import { mountPose } from '../../../src/evaluation/synthetic/render.ts';
 import { openBag } from '../../../src/io/bag/bag.ts';
 import { decodeTf, TYPES } from '../../../src/io/bag/cdr.ts';
-import { encode, recordsOf, replayBag, writeMcap } from '../../support/bags.js';
+import { encode, recordsOf, replayBag, writeMcap } from '../../../sim/bags.ts';
 import { depthPng, scratch } from '../../support/files.js';
-import { box, FORWARD, START_S, tfInput, World } from '../../support/world.js';
+import { box, FORWARD, START_S, tfInput, World } from '../../../sim/world.ts';
 
 const mcapOf = (records) => writeMcap(join(scratch(), 'a.mcap'), records);
 const centreOf = ({ pose }) => fromXyz(pose.position);

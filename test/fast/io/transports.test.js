@@ -10,9 +10,9 @@ import { findTf } from '../../../src/io/bag/tf-topics.ts';
 import { yawPose } from '../../../src/core/geometry/rigid.ts';
 import { decodeColor } from '../../../src/io/sensors/color.ts';
 import { decodeDepth } from '../../../src/io/sensors/depth.ts';
-import { encode, recordsOf, replayBag, writeMcap, writeSqlite, zstdImage } from '../../support/bags.js';
+import { encode, recordsOf, replayBag, writeMcap, writeSqlite, zstdImage } from '../../../sim/bags.ts';
 import { depthPng, scratch, scratchFile } from '../../support/files.js';
-import { box, transformOf, World } from '../../support/world.js';
+import { box, transformOf, World } from '../../../sim/world.ts';
 
 const SHOTS = [...new World().film(0.4, () => ({ solids: [box('blue box', 2, 0)] }))];
 const RECORDS = recordsOf(SHOTS);

@@ -14,8 +14,8 @@ import { folderWith, TINY_VOCABULARY, tinySiglip } from '../../support/checkpoin
 import { fakeOllama } from '../../support/fake-ollama.js';
 import { encoderWorkerOf, frameFolder, ROOT, scratch, scratchFile, sidewise } from '../../support/files.js';
 import { sendFileOf, serve } from '../../support/http.js';
-import { scriptedEncoder } from '../../support/scripted.js';
-import { ball, box, settingsWith, World } from '../../support/world.js';
+import { scriptedEncoder } from '../../../sim/scripted.ts';
+import { ball, box, settingsWith, World } from '../../../sim/world.ts';
 
 const SCENE = [box('blue box', 2, 0), ball('red ball', 3, 0.9)];
 const HUB_ID = 'some/siglip';

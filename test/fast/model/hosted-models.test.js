@@ -3,12 +3,12 @@ import { join } from 'node:path';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { openModel } from '../../../src/model/model.ts';
 import { openOracle } from '../../../src/runtime/answer.ts';
-import { recordsOf, writeMcap } from '../../support/bags.js';
+import { recordsOf, writeMcap } from '../../../sim/bags.ts';
 import { fakeOllama, replyWith } from '../../support/fake-ollama.js';
 import { scratch, sidewise } from '../../support/files.js';
 import { serve } from '../../support/http.js';
 import { SCENE } from '../../support/live.js';
-import { settingsWith, World } from '../../support/world.js';
+import { settingsWith, World } from '../../../sim/world.ts';
 
 async function hosted(chat, given) {
   const server = Object.assign(await fakeOllama(), { chat });

@@ -9,7 +9,7 @@ import { plainTextWarning, requireKnownHost } from '../../../src/model/server.ts
 import { fakeOllama, replyWith } from '../../support/fake-ollama.js';
 import { scratch, scratchFile, sidewise } from '../../support/files.js';
 import { released } from '../../support/surface.js';
-import { settingsWith } from '../../support/world.js';
+import { settingsWith } from '../../../sim/world.ts';
 
 const KEY = 'sk-live/4f9TqLm2+Zx8Wc7Rb"Hn3';
 const PARTS = /4f9TqLm2|Zx8Wc7Rb|hunter2/;

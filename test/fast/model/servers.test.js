@@ -12,8 +12,8 @@ import { openOracle } from '../../../src/runtime/answer.ts';
 import { fakeOllama, questionIn, replyWith } from '../../support/fake-ollama.js';
 import { scratch, scratchFile } from '../../support/files.js';
 import { robot, SCENE } from '../../support/live.js';
-import { doubtfulEncoder } from '../../support/scripted.js';
-import { settingsWith, taskWith, World } from '../../support/world.js';
+import { doubtfulEncoder } from '../../../sim/scripted.ts';
+import { settingsWith, taskWith, World } from '../../../sim/world.ts';
 
 const TASK = { target: 'red ball', obstacle: 'blue box' };
 const QWEN = { 'model.name': 'qwen3-vl:4b-instruct' };

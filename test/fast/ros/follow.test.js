@@ -2,8 +2,8 @@
 import { expect, test } from 'vitest';
 import { toNs } from '../../../src/core/geometry/time.ts';
 import { Follow } from '../../../src/ros/follow.ts';
-import { scriptedEncoder } from '../../support/scripted.js';
-import { ball, box, World } from '../../support/world.js';
+import { scriptedEncoder } from '../../../sim/scripted.ts';
+import { ball, box, World } from '../../../sim/world.ts';
 
 const BOX = box('blue box', 2, 0);
 const TASK = { target: 'red ball', obstacle: 'blue box' };

@@ -2,7 +2,7 @@ import { expect, test } from 'vitest';
 import { yawPose } from '../../../src/core/geometry/rigid.ts';
 import { decodeGrid, TYPES } from '../../../src/io/bag/cdr.ts';
 import { Keepout } from '../../../src/ros/nav2/keepout.ts';
-import { headerAt } from '../../support/world.js';
+import { headerAt } from '../../../sim/world.ts';
 
 /** Closes the right of a thing at (2, 0). */
 const WALL = { obstacleId: 1, box: { centre: [2, -3, 0], size: [6, 0.5, 1], yawRad: -Math.PI / 2 } };

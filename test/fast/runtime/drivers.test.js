@@ -6,9 +6,9 @@ import { TYPES } from '../../../src/io/bag/cdr.ts';
 import { findTopics } from '../../../src/io/bag/range-topics.ts';
 import { parseDestination } from '../../../src/io/config/tasks.ts';
 import { infoOf } from '../../../src/io/sensors/calibration.ts';
-import { byDoctor, byNode, byReplay } from '../../support/judges.js';
-import { cloudMessage, withLidar } from '../../support/lidars.js';
-import { ball, START_S, World } from '../../support/world.js';
+import { byDoctor, byNode, byReplay } from '../../../sim/shells.ts';
+import { cloudMessage, withLidar } from '../../../sim/lidars.ts';
+import { ball, START_S, World } from '../../../sim/world.ts';
 
 describe('a calibration that is not the camera’s', () => {
   const camera = pinhole(640, 480, 55);

@@ -18,10 +18,10 @@ import {
 import { parseDestination } from '../../../src/io/config/tasks.ts';
 import { mountPose } from '../../../src/evaluation/synthetic/render.ts';
 import { noShared, shared, sidewise } from '../../support/files.js';
-import { byDoctor, byNode, byReplay } from '../../support/judges.js';
-import { cloudMessage, pointsOf, scanIn, scanMessage, sweepIn, withLidar } from '../../support/lidars.js';
-import { driveThrough } from '../../support/rooms/drive.js';
-import { box, headerAt, START_S, tfInput, wall, World } from '../../support/world.js';
+import { byDoctor, byNode, byReplay } from '../../../sim/shells.ts';
+import { cloudMessage, pointsOf, scanIn, scanMessage, sweepIn, withLidar } from '../../../sim/lidars.ts';
+import { driveThrough } from '../../../sim/rooms/drive.ts';
+import { box, headerAt, START_S, tfInput, wall, World } from '../../../sim/world.ts';
 
 const BOX = box('blue box', 2, 0, [0.4, 0.4, 0.4]);
 const WALLS = [wall(5.5, 0, 0.1, 7), wall(-2.5, 0, 0.1, 7), wall(1.5, 3, 9, 0.1), wall(1.5, -3, 9, 0.1)];

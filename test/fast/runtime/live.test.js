@@ -8,7 +8,7 @@ import { FixedGoal } from '../../../src/runtime/fixed-goal.ts';
 
 import { Displays } from '../../../src/ros/outputs/displays.ts';
 import { robot } from '../../support/live.js';
-import { headerAt, settingsWith, taskWith, tfInput } from '../../support/world.js';
+import { headerAt, settingsWith, taskWith, tfInput } from '../../../sim/world.ts';
 
 test('the goal goes out as soon as depth is sure, while the model is still checking the side', async () => {
   const live = robot();

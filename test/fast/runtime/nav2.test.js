@@ -7,7 +7,7 @@ import { keepoutOf } from '../../../src/core/planning/keepout.ts';
 import { FixedGoal } from '../../../src/runtime/fixed-goal.ts';
 import { Adviser } from '../../../src/runtime/nav2/adviser.ts';
 import { areaFor, cellAt, cellsOf, resendPeriodMs } from '../../../src/runtime/nav2/mask.ts';
-import { box, headerAt, settingsWith, taskWith } from '../../support/world.js';
+import { box, headerAt, settingsWith, taskWith } from '../../../sim/world.ts';
 
 const poseAt = (x, y = 0) => toPose(yawPose([x, y, 0], 0));
 

@@ -6,9 +6,9 @@ import { BODY_FROM_OPTICAL, compose, invert, yawPose } from '../../../src/core/g
 import { decodeColor } from '../../../src/io/sensors/color.ts';
 import { writeFrameFolder } from '../../../src/io/frame-folder.ts';
 import { scratch, sidewise } from '../../support/files.js';
-import { byDoctor, byNode, byReplay } from '../../support/judges.js';
-import { scanIn, scanMessage, withLidar } from '../../support/lidars.js';
-import { ball, box, FORWARD, START_S, tfInput, World } from '../../support/world.js';
+import { byDoctor, byNode, byReplay } from '../../../sim/shells.ts';
+import { scanIn, scanMessage, withLidar } from '../../../sim/lidars.ts';
+import { ball, box, FORWARD, START_S, tfInput, World } from '../../../sim/world.ts';
 
 const SCENE = [box('blue box', 2, 0), ball('red ball', 3.2, 1, 0.5)];
 const TASK = { target: 'red ball', obstacle: 'blue box' };

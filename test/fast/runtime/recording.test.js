@@ -6,8 +6,8 @@ import { openOracle } from '../../../src/runtime/answer.ts';
 import { readReplies, record } from '../../../src/runtime/recording.ts';
 import { fakeOllama } from '../../support/fake-ollama.js';
 import { scratch } from '../../support/files.js';
-import { say } from '../../support/scripted.js';
-import { ball, box, settingsWith, World } from '../../support/world.js';
+import { say } from '../../../sim/scripted.ts';
+import { ball, box, settingsWith, World } from '../../../sim/world.ts';
 
 const grey = (level) =>
   sharp({ create: { width: 32, height: 32, channels: 3, background: { r: level, g: level, b: level } } })

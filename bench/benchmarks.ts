@@ -1,0 +1,98 @@
+// Every benchmark. ./run installs ROS, Open3D and Ollama only for the names that it lists.
+import { delays } from './accuracy/delays.ts';
+import { hints } from './accuracy/hints.ts';
+import { names } from './accuracy/names.ts';
+import { plainCamera } from './accuracy/plain-camera.ts';
+import { roomsOf } from './accuracy/rooms.ts';
+import { sentences } from './accuracy/sentences.ts';
+import { mounts, sides } from './accuracy/sides.ts';
+import { tracking } from './accuracy/tracking.ts';
+import { franka, lounge } from './speed/first-goal.ts';
+import { fleet } from './speed/fleet.ts';
+import { kitchen } from './speed/kitchen.ts';
+import { lidar } from './speed/lidar.ts';
+import { longBag } from './speed/long-bag.ts';
+import { memory } from './speed/memory.ts';
+import { liveNode } from './speed/node.ts';
+import { perception } from './speed/perception.ts';
+import { replan } from './speed/replan.ts';
+import { scaling } from './speed/scaling.ts';
+import type { Flags, Measure } from './workbench.ts';
+
+export interface Benchmark {
+  name: string;
+  about: string;
+  measure: Measure;
+  runs: 'usually' | 'with --long' | 'by name';
+  needsRecordings?: boolean;
+  takes?: (keyof Flags)[];
+}
+
+type Group = Omit<Benchmark, 'name' | 'about' | 'measure'>;
+
+const RENDERED: Group = { runs: 'usually' };
+const RECORDED: Group = { runs: 'usually', needsRecordings: true };
+const LONG: Group = { runs: 'with --long' };
+const SIMULATED: Group = { runs: 'with --long', takes: ['count', 'first', 'set'] };
+const REAL_MODEL: Group = { runs: 'by name', needsRecordings: true, takes: ['count', 'set'] };
+
+export const BENCHMARKS: Benchmark[] = [
+  { ...RECORDED, name: 'perception', about: 'perceive against Open3D', measure: perception },
+  { ...RENDERED, name: 'scaling', about: 'a frame with more objects, driving or pixels', measure: scaling },
+  { ...RECORDED, name: 'kitchen', about: 'the time for a frame of a real recording', measure: kitchen },
+  { ...RENDERED, name: 'replan', about: 'the time of a replan', measure: replan },
+  { ...RENDERED, name: 'node', about: 'the node on real topics', measure: liveNode },
+  { ...RENDERED, name: 'lidar', about: 'the node with a scan or a cloud', measure: lidar },
+  { ...RECORDED, name: 'franka', about: 'the time to a first goal on a table', measure: franka },
+  { ...RECORDED, name: 'lounge', about: 'the time to a first goal in a room', measure: lounge },
+  { ...RECORDED, name: 'tracking', about: 'positions and velocities in bags', measure: tracking },
+  { runs: 'usually', name: 'sentences', about: 'sentences read rightly', measure: sentences },
+
+  { ...LONG, name: 'fleet', about: 'ten nodes on one model server', measure: fleet },
+  { ...LONG, name: 'memory', about: 'the node over twenty minutes', measure: memory },
+  { ...LONG, name: 'long-bag', about: 'replaying a bag that is ten times as long', measure: longBag },
+  {
+    ...SIMULATED,
+    name: 'rooms',
+    about: 'thirteen families of room',
+    takes: ['count', 'first', 'family', 'set'],
+    measure: roomsOf({ kind: 'usual', count: 1000, first: 20_000, maxFailures: 5 }),
+  },
+  {
+    ...SIMULATED,
+    name: 'rooms-scan',
+    about: 'those that a scan sees whole, with no depth',
+    measure: roomsOf({ kind: 'usual', count: 150, first: 22_000, maxFailures: 5, hasScan: true }),
+  },
+  {
+    ...SIMULATED,
+    name: 'closed-side',
+    about: 'the asked side is closed',
+    measure: roomsOf({ kind: 'closed side', count: 200, first: 20_000, maxFailures: 0 }),
+  },
+  {
+    ...SIMULATED,
+    name: 'forbidden-side',
+    about: 'the only open side is forbidden',
+    measure: roomsOf({ kind: 'forbidden side', count: 100, first: 20_000, maxFailures: 0 }),
+  },
+  {
+    ...SIMULATED,
+    name: 'level-end',
+    about: 'the task ends level with the obstacle',
+    measure: roomsOf({ kind: 'level end', count: 100, first: 20_000, maxFailures: 0 }),
+  },
+  {
+    ...SIMULATED,
+    name: 'late-answers',
+    about: 'five mounts, and answers up to 15 s late',
+    measure: roomsOf({ kind: 'late answers', count: 200, first: 0, maxFailures: 0 }),
+  },
+
+  { ...REAL_MODEL, name: 'names', about: 'things found, and absent names refused', measure: names },
+  { ...REAL_MODEL, name: 'sides', about: 'the side for pairs of things in real frames', measure: sides },
+  { ...REAL_MODEL, name: 'mounts', about: 'the side with six camera mounts', measure: mounts },
+  { ...REAL_MODEL, name: 'hints', about: 'the side that a hint means', measure: hints },
+  { ...REAL_MODEL, name: 'plain-camera', about: 'places with no depth image', measure: plainCamera },
+  { ...REAL_MODEL, name: 'delays', about: 'the goal when answers are late', takes: ['set'], measure: delays },
+];
