@@ -182,8 +182,6 @@ describe('the commands', () => {
         '2',
         '--set',
         `model.url=${server.url}`,
-        '--set',
-        'model.locator=crops',
       ]);
     expect(await run()).toMatchObject({ code: 2, stderr: expect.stringMatching(/again with --resume/) });
     limit = Infinity;

@@ -14,10 +14,7 @@ const TASK = ['--target', 'red ball', '--obstacle', 'blue box'];
 const ALONE = ['--alone', '--measure', 'from the base'];
 
 const using = ({ url }, api = 'ollama') =>
-  ['model.name=served-vlm', 'model.locator=crops', `model.url=${url}`, `model.api=${api}`].flatMap((one) => [
-    '--set',
-    one,
-  ]);
+  ['model.name=served-vlm', `model.url=${url}`, `model.api=${api}`].flatMap((one) => ['--set', one]);
 
 describe('a file that sidewise did not write is left as it is', () => {
   const twoTasks = () => scratchFile('t.jsonl', '{"target": "id:1"}\n{"target": "id:2"}');

@@ -51,7 +51,7 @@ test.each(['SIGINT', 'SIGTERM'])(
     await graph.tell('listen', { topics: ['prompt', 'objects'] });
     await graph.publishScene([box('blue box', 2, 0), ball('red ball', 3, 0.9)]);
     // Nothing listens there, so the node starts an Ollama of its own.
-    const node = graph.node(['-p', 'model.locator:=auto'], { OLLAMA_HOST: `127.0.0.1:${await freePort()}` });
+    const node = graph.node([], { OLLAMA_HOST: `127.0.0.1:${await freePort()}` });
     await graph.next('objects');
     await graph.tell('task', { target: 'red ball', obstacle: 'blue box' });
     await graph.next('prompt', {}, { from: 0, timeout: 120_000 });
@@ -256,7 +256,7 @@ describe.skipIf(noShared)('on the evaluation data', () => {
     await graph.tell('set', { every: 5 });
     await graph.tell('listen', { topics: ['goal', 'decision'] });
     await graph.publish(camera, camera.base_from_optical, { image: [color.data, 'rgb8'], depth: [depth, '16UC1'] });
-    graph.node(['-p', 'model.locator:=auto', '-p', 'robot.kind:=arm', '-p', `model.url:=${server.url}`]);
+    graph.node(['-p', 'robot.kind:=arm', '-p', `model.url:=${server.url}`]);
     await graph.tell('task', { target: 'toy aeroplane', obstacle: 'Cheez-It box' });
     const decision = await graph.next('decision', { image_side: expect.stringMatching(/./) }, { timeout: 400_000 });
     // The camera faces the robot, so whatever the model says of the picture is turned round.

@@ -15,6 +15,8 @@ import { released } from '../support/surface.js';
 import { box, START_S, World } from '../../sim/world.ts';
 
 const TASK = { target: 'red ball', obstacle: 'blue box' };
+/** The encoder doubts a name with no colour, so there is no goal without the VLM. */
+const DOUBTFUL_TASK = { target: 'ball', obstacle: 'blue box' };
 const AS_PARAMETERS = ['-p', 'task.target:=red ball', '-p', 'task.obstacle:=blue box'];
 const ACTION = { succeeded: 4, cancelled: 5, aborted: 6 };
 
@@ -88,8 +90,8 @@ test('a served model that was taught with the pose is asked as it was taught', a
 
 test('a sentence on ~/instruction is followed, every prompt has the memory block, and "stop" ends it', async () => {
   const { graph } = await running(['decision', 'prompt']);
-  await graph.tell('instruction', { data: 'Please go round the blue box to the red ball.' });
-  await graph.next('decision', { status: 'ok', image_side: 'unsure', task: expect.objectContaining(TASK) });
+  await graph.tell('instruction', { data: 'Please go round the blue box to the ball.' });
+  await graph.next('decision', { status: 'ok', image_side: 'unsure', task: expect.objectContaining(DOUBTFUL_TASK) });
   const prompts = graph.heard('prompt').map(({ data }) => data);
   expect(prompts.join()).toMatch(/Is this a.*in this picture.*to the left or/s);
   expect(prompts.filter((text) => !/: [\d.]+ ahead, .*; (still|speed not known yet)/.test(text))).toEqual([]);
@@ -130,7 +132,7 @@ test('fault 3: the camera, TF and the model server each stop and come back, and 
   const { graph, server, node } = await running(['goal', 'decision', '/diagnostics'], ['-p', 'input.timeout:=1.5']);
   await diagnosed(graph, 'inputs', 0, /coming/);
   server.stop();
-  await graph.tell('task', TASK);
+  await graph.tell('task', DOUBTFUL_TASK);
   await graph.next('decision', { status: 'model_unavailable' });
   await diagnosed(graph, 'model', 2, /model server/);
   expect(graph.heard('goal')).toEqual([]);
@@ -395,7 +397,7 @@ test('a node in the graph cannot send the key or the pictures elsewhere, and no 
   first.chat = (response) => response.writeHead(500).end(`{"error": "bad key ${key.replace('/', '\\/')}"}`);
   await graph.tell('listen', { topics: ['decision', '/rosout', '/diagnostics'] });
   await graph.publishScene(SCENE);
-  const words = ['model.url:=http://bob:hunter2@127.0.0.1:1', `model.url:=${first.url}`, 'model.locator:=crops'];
+  const words = ['model.url:=http://bob:hunter2@127.0.0.1:1', `model.url:=${first.url}`];
   const node = graph.node([...words.flatMap((word) => ['-p', word]), ...AS_PARAMETERS], { SIDEWISE_API_KEY: key });
   await graph.next('decision', { detail: expect.stringContaining('bad key ***') });
 
@@ -415,10 +417,7 @@ test('a node in the graph cannot send the key or the pictures elsewhere, and no 
 
 test('an encoder that is killed is an error in the diagnostics until it has been started again', async () => {
   const source = tinySiglip();
-  const { graph, node } = await running(
-    ['/diagnostics'],
-    ['-p', 'model.locator:=auto', '-p', `model.encoder:=${source}`],
-  );
+  const { graph, node } = await running(['/diagnostics'], ['-p', `model.encoder:=${source}`]);
   await diagnosed(graph, 'model', 0, /No request has failed/);
   // The first worker only converts, and is then replaced.
   const killing = setInterval(() => {

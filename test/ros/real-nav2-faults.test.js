@@ -54,7 +54,6 @@ describe.skipIf(!hasNav2)('with the real Nav2 in a namespace', { timeout: 240_00
         const all = {
           'nav2.mode': mode,
           'model.url': url,
-          'model.locator': 'crops',
           'robot.radius': 0.22,
           ...parameters,
         };

@@ -97,7 +97,6 @@ describe.skipIf(!hasNav2)('with the real Nav2', () => {
     const run = startSidewise({
       'nav2.mode': mode,
       'model.url': url,
-      'model.locator': 'crops',
       'robot.radius': RADIUS_M,
       ...parameters,
     });

@@ -102,7 +102,10 @@ const COLOR_WORDS = ['▁red', '▁green', '▁blue'];
 /** The first three values of an embedding are the colours. */
 const AXIS = { noColorWord: 3, picture: 4 };
 
-/** The files of a SigLIP whose weights are set by hand: a name fits what is red, green or blue, if it says so. */
+/**
+ * The files of a SigLIP whose weights are set by hand. A name that says red, green or blue fits what has that colour.
+ * Any other name gets a doubtful score everywhere, so the VLM decides.
+ */
 export function colorSiglipFiles() {
   const pieces = [...PIECES, ...COLOR_WORDS];
   const tensors = {};
@@ -139,7 +142,7 @@ export function colorSiglipFiles() {
   valuesOf('text_model.head.bias')[AXIS.noColorWord] = 1;
 
   valuesOf('logit_scale')[0] = Math.log(40);
-  valuesOf('logit_bias')[0] = -60;
+  valuesOf('logit_bias')[0] = -15;
   const model = { ...TINY_VOCABULARY.model, vocab: pieces.map((piece) => [piece, -1]) };
   return siglipFiles(tensors, { ...TINY_VOCABULARY, model });
 }

@@ -35,9 +35,6 @@ export async function isolatedNetwork() {
   return ['nsenter', '--target', String(holder.pid), '--user', '--net', '--mount', '--preserve-credentials'];
 }
 
-/** The scripted server can tell crops apart, so a test needs no encoder unless it chooses a locator or a sensor. */
-const locatorFor = (words) => (/model\.locator|depth\.source/.test(words.join()) ? [] : ['-p', 'model.locator:=crops']);
-
 /** Every process of the graph is started after `prefix`, and with `env`. */
 export function rosGraph({
   prefix = [],
@@ -72,8 +69,7 @@ export function rosGraph({
     peer,
     start,
     heard: (topic) => (heard[topic] ??= []),
-    node: (words = [], env = {}) =>
-      start(join(ROOT, 'bin/sidewise'), ['node', '--ros-args', ...locatorFor(words), ...words], env),
+    node: (words = [], env = {}) => start(join(ROOT, 'bin/sidewise'), ['node', '--ros-args', ...words], env),
     /** A script of the test's own, in the graph's namespace. */
     script: (source) => start(process.execPath, [scratchFile('script.mjs', source)]),
     ros2(words) {

@@ -9,7 +9,6 @@ import { recipeFor } from '../../../src/model/encoder/store.ts';
 import { PINS, DEFAULT_ENCODER } from '../../../src/model/pins.ts';
 import { supervise } from '../../../src/model/worker/supervisor.ts';
 import { openOracle } from '../../../src/runtime/answer.ts';
-import { recordSearch } from '../../../src/runtime/recorded-searches.ts';
 import { folderWith, TINY_VOCABULARY, tinySiglip } from '../../support/checkpoints.js';
 import { fakeOllama } from '../../support/fake-ollama.js';
 import { encoderWorkerOf, frameFolder, ROOT, scratch, scratchFile, sidewise } from '../../support/files.js';
@@ -221,35 +220,18 @@ test('one node downloads at a time, and the next takes over when it is killed', 
   await vi.waitFor(() => expect(hub.urls).toHaveLength(2), 20_000);
 });
 
-test('recorded searches give the same decision, and a name that was not recorded is said to be so', async () => {
+test('recorded searches give the same decision with no encoder, and a name that was not recorded is said to be so', async () => {
   const folder = scratch();
-  const world = new World();
-  async function recording(question) {
-    const reply = await world.model(question);
-    if (question.kind === 'search')
-      await recordSearch(folder, 'scripted', question, question.frameStampNs, reply.regions);
-    return reply;
+  function decide(target, parameters) {
+    const { model } = settingsWith(parameters);
+    const oracle = openOracle(model, () => {}, expect.fail);
+    onTestFinished(() => oracle.close());
+    return new World().decide(SCENE, { target }, { answer: oracle.answer });
   }
-  const replaying = () => ({
-    answer: openOracle(
-      settingsWith({ 'model.replies': folder }).model,
-      () => {},
-      (why) => expect.fail(why),
-    ).answer,
-  });
-  const recorded = await world.decide(SCENE, { target: 'red ball' }, { answer: recording });
+  const recorded = await decide('red ball', { 'model.record': folder, 'model.url': (await fakeOllama()).url });
   expect(recorded.status).toBe('ok');
-  expect(await world.decide(SCENE, { target: 'red ball' }, replaying())).toEqual(recorded);
-  expect((await world.decide(SCENE, { target: 'blue box' }, replaying())).detail).toMatch(
-    /No reply to a search for "blue box"/,
-  );
-});
-
-test('a run that the command recorded replays with no encoder', async () => {
-  const folder = scratch();
-  expect(statusesOf(await askTwice(['--record', folder]))).toEqual(['ok', 'ok']);
-  expect(statusesOf(await askTwice(['--replies', folder, '--set', 'model.encoder=/no/such/folder']))).toEqual([
-    'ok',
-    'ok',
-  ]);
+  vi.stubEnv('SIDEWISE_CACHE', scratch());
+  vi.stubEnv('HF_ENDPOINT', (await serve((_, response) => response.destroy())).url);
+  expect(await decide('red ball', { 'model.replies': folder })).toEqual(recorded);
+  expect((await decide('blue box', { 'model.replies': folder })).detail).toMatch(/No reply to a search for "blue box"/);
 });
