@@ -45,6 +45,14 @@ export function withTaskFlags(command: Command): Command {
     );
 }
 
+export const withTopicFlags = (command: Command): Command =>
+  command
+    .option('--image <TOPIC>', 'the colour topic, if there are several')
+    .option('--depth <TOPIC>', 'the depth topic, if there are several')
+    .option('--scan <TOPIC>', 'the LaserScan topic, if there are several')
+    .option('--points <TOPIC>', 'the PointCloud2 topic, if there are several')
+    .option('--tf <TOPIC>', 'the TF topic, if it is not /tf');
+
 export function withSharedFlags(command: Command, severalModels = false): Command {
   const model = new Option('--model <NAME>', `a vision model of the server${severalModels ? '; may be repeated' : ''}`);
   return command

@@ -6,7 +6,7 @@ import { InputError, reasonOf } from '../core/contracts/fault.ts';
 import type { AskFlags } from './ask.ts';
 import type { DoctorFlags } from './doctor.ts';
 import type { EvalFlags } from './eval.ts';
-import { collect, warnOfRepeats, withSharedFlags, withTaskFlags } from './flags.ts';
+import { collect, warnOfRepeats, withSharedFlags, withTaskFlags, withTopicFlags } from './flags.ts';
 import type { ImportFlags } from './model-import.ts';
 import { warn } from './output.ts';
 import type { ReplayFlags } from './replay.ts';
@@ -48,16 +48,11 @@ withSharedFlags(withTaskFlags(program.command('ask')))
     process.exitCode = await (await import('./ask.ts')).ask(folder, flags);
   });
 
-withSharedFlags(withTaskFlags(program.command('replay')))
+withSharedFlags(withTaskFlags(withTopicFlags(program.command('replay'))))
   .description('decide a task for every frame of a recording')
   .argument('<BAG>', 'a ROS 2 bag: its folder, or one .mcap or .db3 file')
   .option('--delay <SECONDS>', 'delay the model’s answers by this long, in bag time')
   .option('--objects', 'print the tracked objects instead; needs no task or model')
-  .option('--image <TOPIC>', 'the colour topic, if there are several')
-  .option('--depth <TOPIC>', 'the depth topic, if there are several')
-  .option('--scan <TOPIC>', 'the LaserScan topic, if there are several')
-  .option('--points <TOPIC>', 'the PointCloud2 topic, if there are several')
-  .option('--tf <TOPIC>', 'the TF topic, if it is not /tf')
   .option('--save-frame <DIR>', 'write the first usable frame into a new folder')
   .action(async (bag: string, flags: ReplayFlags) => {
     process.exitCode = await (await import('./replay.ts')).replay(bag, flags);
@@ -74,14 +69,9 @@ program
     await (await import('../ros/main.ts')).runNode(process.argv.slice(3));
   });
 
-withSharedFlags(program.command('doctor'))
+withSharedFlags(withTopicFlags(program.command('doctor')))
   .description('check the camera, TF, the clocks and the model, live or in a recording')
   .argument('[BAG]', 'a ROS 2 bag; without one, the live topics')
-  .option('--image <TOPIC>', 'the colour topic, if there are several')
-  .option('--depth <TOPIC>', 'the depth topic, if there are several')
-  .option('--scan <TOPIC>', 'the LaserScan topic, if there are several')
-  .option('--points <TOPIC>', 'the PointCloud2 topic, if there are several')
-  .option('--tf <TOPIC>', 'the TF topic, if it is not /tf')
   .option('--seconds <SECONDS>', 'how long to listen to live topics', '5')
   .action(async (bag: string | undefined, flags: DoctorFlags, command: Command) => {
     process.exitCode = await (await import('./doctor.ts')).doctor(bag, flags, isGivenTo(command));

@@ -7,28 +7,28 @@ import { evidenceOf, headlineOf } from '../io/drawing/decision-picture.ts';
 import { withoutSecrets } from '../model/secrets.ts';
 
 const BAR_WIDTH = 24;
-const ERASE_LINE = '\r\x1b[K';
-/** An event on stderr. While a bar is shown, one listener waits to erase it. */
-const CLEAR_BAR = 'sidewise:clear-bar';
+const MAX_WARNINGS = 50;
 
-function clearBar(): void {
-  process.stderr.emit(CLEAR_BAR);
-}
+let isBarShown = false;
 
-function showBar(line: string): void {
+/** Replaces the bar; with no line, erases it. */
+function showBar(line = ''): void {
   const { stderr } = process;
-  stderr.write(ERASE_LINE + line.slice(0, stderr.columns - 1 || undefined).slice(0, 200));
-  if (stderr.listenerCount(CLEAR_BAR) === 0) stderr.once(CLEAR_BAR, () => stderr.write(ERASE_LINE));
+  if (!line && !isBarShown) return;
+  isBarShown = line !== '';
+  stderr.cursorTo(0);
+  stderr.write(line.slice(0, (stderr.columns || 80) - 1));
+  stderr.clearLine(1);
 }
 
 export function warn(text: string): void {
-  clearBar();
+  showBar();
   process.stderr.write(`sidewise: ${withoutSecrets(text)}\n`);
 }
 
 /** Waits for a slow reader, so that output does not pile up in memory. */
 export async function print(text: string): Promise<void> {
-  clearBar();
+  showBar();
   if (!process.stdout.write(`${text}\n`)) await once(process.stdout, 'drain');
 }
 
@@ -39,7 +39,7 @@ export function progressBar(): Progress {
     const nowMs = performance.now();
     if (label !== job.label) job = { label, startMs: nowMs, shownMs: nowMs };
     const { isTTY } = process.stderr;
-    if (isTTY && done === total) return clearBar();
+    if (isTTY && done === total) return showBar();
     if (nowMs - job.shownMs < (isTTY ? 100 : 5000)) return;
     job.shownMs = nowMs;
     const share = total > 0 ? Math.min(1, done / total) : 0;
@@ -89,22 +89,15 @@ export function objectsLine({ header, objects }: TrackedObjects): string {
   return described.length > 0 ? `${described.join('; ')} (in ${header.frame_id})` : 'nothing';
 }
 
-/** Prints each distinct text once. */
-export function warnWithoutRepeats(): (text: string) => void {
+/** Prints one warning of each kind. By default, those that differ only in their numbers are of one kind. */
+export function warnOnce(kindOf = (text: string): string => text.replace(/[\d.]+/g, '')): (text: string) => void {
   const printed = new Set<string>();
   return (text) => {
-    if (!printed.has(text)) warn(text);
-    printed.add(text);
-  };
-}
-
-/** For warnings that come with every frame. Those that differ only in their numbers are printed once. */
-export function warnOnce(): (text: string) => void {
-  const printed = new Set<string>();
-  return (text) => {
-    const kind = text.replace(/[\d.]+/g, '');
-    if (printed.has(kind) || printed.size >= 50) return;
+    const kind = kindOf(text);
+    if (printed.has(kind) || printed.size >= MAX_WARNINGS) return;
     printed.add(kind);
     warn(text);
   };
 }
+
+export const warnWithoutRepeats = (): ((text: string) => void) => warnOnce((text) => text);

@@ -69,22 +69,14 @@ export function openModel(options: ModelOptions, progress: Progress): Model {
     cancel: AbortSignal,
     work: (signal: AbortSignal) => Promise<T>,
   ): Promise<T | Fault> {
-    const signal = AbortSignal.any([cancel, lifetime.signal]);
-    return limited(() => withDeadline(seconds, signal, work), signal);
-  }
-
-  async function withDeadline<T>(
-    seconds: number,
-    cancel: AbortSignal,
-    work: (signal: AbortSignal) => Promise<T>,
-  ): Promise<T | Fault> {
-    const deadline = AbortSignal.timeout(Math.ceil(seconds * 1000));
-    const result = await work(AbortSignal.any([deadline, cancel]));
-    if (!isFault(result) || !deadline.aborted) return result;
-    return fault(
-      'model_unavailable',
-      `${name} at ${server?.url} gave no answer in ${seconds} s; check the server, or raise model.timeout.`,
-    );
+    const ended = AbortSignal.any([cancel, lifetime.signal]);
+    return limited(async () => {
+      const deadline = AbortSignal.timeout(Math.ceil(seconds * 1000));
+      const result = await work(AbortSignal.any([deadline, ended]));
+      if (!isFault(result) || !deadline.aborted) return result;
+      const cause = `${name} at ${server?.url} gave no answer in ${seconds} s`;
+      return fault('model_unavailable', `${cause}; check the server, or raise model.timeout.`);
+    }, ended);
   }
 
   async function check(): ReturnType<Client['check']> {

@@ -35,7 +35,7 @@ const OTHER_FILES: [RegExp, string][] = [
   [/^PK/, 'it is a zip archive; unpack it first'],
   [/^.\x8b/, 'it is a gzip archive; unpack it first'],
   [/^version https:/, 'it is a Git LFS pointer; fetch the bag with `git lfs pull`'],
-  [/^$/, 'it is empty'],
+  [/^$/, 'it is empty; give an intact ROS 2 bag'],
 ];
 
 async function openZstdFile(path: string, warn: Warn): Promise<Storage> {
@@ -62,7 +62,8 @@ async function openStorage(path: string, warn: Warn): Promise<Storage> {
   if (start.includes('MCAP')) return openMcap(path);
   if (start.includes('SQLite format')) return openSqlite(path);
   if (isZstdFrame(buffer)) return openZstdFile(path, warn);
-  throw new Error(OTHER_FILES.find(([magic]) => magic.test(start))?.[1] ?? 'it is neither MCAP nor sqlite3');
+  const known = OTHER_FILES.find(([magic]) => magic.test(start));
+  throw known ? new InputError(known[1]) : new Error('it is neither MCAP nor sqlite3');
 }
 
 /** Returns no bytes if unpacking fails, so that the decoder reports the message as damaged. */
@@ -97,7 +98,7 @@ export async function openBag(path: string, warn: Warn): Promise<Bag> {
       const reason = reasonOf(error);
       if (files.length === 0 && file === paths.at(-1))
         throw new InputError(
-          `Cannot read ${file}: ${reason}${reason.includes(';') ? '' : '; give an intact ROS 2 bag'}.`,
+          `Cannot read ${file}: ${reason}${error instanceof InputError ? '' : '; give an intact ROS 2 bag'}.`,
         );
       warn(`${file} is left out: ${reason}.`);
     }

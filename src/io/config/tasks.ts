@@ -115,7 +115,7 @@ export function readTasks(path: string): Task[] {
   const example = '{"target": "red cup", "obstacle": "blue box"}';
   const text = readText(path, `give a file with one task per line, as in ${example}`);
   const lines = text.split('\n').map((line) => (/^\s*(#|\/\/)/.test(line) ? '' : line.trim()));
-  const fix = `write one task per line, as in ${example}`;
+  const fix = `write one task per line, with straight double quotes, as in ${example}`;
   // A mistake in a list must be reported where it is, not as an invalid task on the first line.
   const isWhole = /^\s*(\[|\{\n)/.test(lines.join('\n')) || parseJson(text) !== undefined;
   const entries = isWhole

@@ -17,17 +17,19 @@ export function readBytes(path: string, advice: string, maxBytes: number): Buffe
   }
 }
 
-/** UTF-8 or UTF-16, with or without a byte order mark, else Windows-1252; any line ending. */
+const ENCODING_BY_MARK: Record<string, string> = { fffe: 'utf-16le', feff: 'utf-16be' };
+
+/** UTF-8, unless a byte order mark says UTF-16; any line ending. */
 export function readText(path: string, advice: string): string {
   const bytes = readBytes(path, advice, MAX_TEXT_BYTES);
-  const encoding = bytes[0] === 0xff || bytes[1] === 0 ? 'utf-16le' : bytes[0] === 0xfe ? 'utf-16be' : 'utf-8';
-  let text: string;
+  const encoding = ENCODING_BY_MARK[bytes.toString('hex', 0, 2)] ?? 'utf-8';
   try {
-    text = new TextDecoder(encoding, { fatal: true }).decode(bytes);
+    const text = new TextDecoder(encoding, { fatal: true }).decode(bytes);
+    if (text.includes('\0')) throw new TypeError('UTF-16 with no mark, or no text at all');
+    return text.replace(/\r\n?/g, '\n');
   } catch {
-    text = new TextDecoder('windows-1252').decode(bytes);
+    throw new InputError(`Cannot read ${path}: it is not ${encoding.toUpperCase()} text; save it as UTF-8.`);
   }
-  return text.replace(/\r\n?/g, '\n');
 }
 
 /** NaN unless the text is a decimal number. `Number` alone also takes "" and "0x10". */

@@ -82,14 +82,8 @@ function drawPhoto(context: SKRSContext2D, view: DecisionView, image: Rgb, scale
     context.setLineDash([8, 8]);
     stroke(context, [...corners, corners[0]], ROLE_COLORS.candidate, 3);
     context.setLineDash([]);
-    drawLabel(
-      context,
-      'closest match',
-      [(corners[0][0] + corners[1][0]) / 2, corners[0][1]],
-      ROLE_COLORS.candidate,
-      image.width * scale,
-      placed,
-    );
+    const top: Pixel = [(corners[0][0] + corners[1][0]) / 2, corners[0][1]];
+    drawLabel(context, 'closest match', top, ROLE_COLORS.candidate, image.width * scale, placed);
   }
   const isInPhoto = ([x, y]: Pixel): boolean => x >= 0 && y >= 0 && x < image.width * scale && y < PANEL_PX;
   drawBlockers(context, view.blockers.flatMap(pixelsOf).filter(isInPhoto), image.width * scale, placed);

@@ -10,6 +10,7 @@ import { fillCells, gridCornerOf, type CellKind } from './grid-cells.ts';
 import {
   captionOf,
   dot,
+  line,
   COLORS,
   ROLE_COLORS,
   routeOf,
@@ -101,26 +102,10 @@ export function drawOverhead(context: SKRSContext2D, view: DecisionView, sidePx:
   context.fillRect(0, 0, sidePx, sidePx);
   drawGrid(context, scene, at);
   const gridM = spanM > 2.5 ? 1 : 0.25;
-  for (let line = -Math.ceil(spanM / gridM); line <= spanM / gridM; line++) {
-    const [u, v] = fromBase((Math.round(middleX / gridM) + line) * gridM, (Math.round(middleY / gridM) + line) * gridM);
-    stroke(
-      context,
-      [
-        [u, 0],
-        [u, sidePx],
-      ],
-      LINE_COLOR,
-      1,
-    );
-    stroke(
-      context,
-      [
-        [0, v],
-        [sidePx, v],
-      ],
-      LINE_COLOR,
-      1,
-    );
+  for (let step = -Math.ceil(spanM / gridM); step <= spanM / gridM; step++) {
+    const [u, v] = fromBase((Math.round(middleX / gridM) + step) * gridM, (Math.round(middleY / gridM) + step) * gridM);
+    line(context, [u, 0], [u, sidePx], LINE_COLOR, 1);
+    line(context, [0, v], [sidePx, v], LINE_COLOR, 1);
   }
   // An arm avoids things by their boxes, and so does a robot with no depth.
   const gridHoldsThings = view.robotKind === 'mobile' && (!scene.assumed || scene.sweep !== undefined);
@@ -144,14 +129,10 @@ export function drawOverhead(context: SKRSContext2D, view: DecisionView, sidePx:
   stroke(context, route.map(at), COLORS.route, 3);
   for (const point of route.slice(1)) dot(context, at(point), COLORS.route, point === route.at(-1) ? 7 : 4);
   dot(context, fromBase(0, 0), COLORS.text, Math.max(5, radiusM * scale));
-  stroke(context, [fromBase(0, 0), fromBase(radiusM, 0)], 'white', 2);
-  dot(context, at(camera.translation), ROLE_COLORS.avoid, 4);
-  stroke(
-    context,
-    [camera.translation, plus(camera.translation, level(rotate(camera, UP)), 16 / scale)].map(at),
-    ROLE_COLORS.avoid,
-    2,
-  );
+  line(context, fromBase(0, 0), fromBase(radiusM, 0), 'white', 2);
+  const eye = at(camera.translation);
+  dot(context, eye, ROLE_COLORS.avoid, 4);
+  line(context, eye, at(plus(camera.translation, level(rotate(camera, UP)), 16 / scale)), ROLE_COLORS.avoid, 2);
 
   const placed: number[][] = [];
   for (const { box, object } of things) {
@@ -162,10 +143,6 @@ export function drawOverhead(context: SKRSContext2D, view: DecisionView, sidePx:
   drawBlockers(context, blockers.map(at), sidePx, placed);
   context.font = font(12);
   context.fillStyle = ROLE_COLORS.avoid;
-  context.fillText(
-    'camera',
-    at(camera.translation)[0] + Math.max(9, radiusM * scale + 4),
-    at(camera.translation)[1] + 4,
-  );
+  context.fillText('camera', eye[0] + Math.max(9, radiusM * scale + 4), eye[1] + 4);
   drawFooter(context, `${decision.header.frame_id} from above:  ↑ +x   ← +y   grid ${gridM} m`, sidePx);
 }

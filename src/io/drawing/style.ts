@@ -51,6 +51,9 @@ export function stroke(context: SKRSContext2D, points: Pixel[], color: string, w
   context.stroke();
 }
 
+export const line = (context: SKRSContext2D, from: Pixel, to: Pixel, color: string, widthPx: number): void =>
+  stroke(context, [from, to], color, widthPx);
+
 export function dot(context: SKRSContext2D, [x, y]: Pixel, color: string, radiusPx: number): void {
   context.beginPath();
   context.arc(x, y, radiusPx, 0, 2 * Math.PI);
@@ -67,16 +70,7 @@ export function drawBlockers(context: SKRSContext2D, places: Pixel[], panelWidth
     [COLORS.blocker, 4],
   ] as const)
     for (const [x, y] of places)
-      for (const rise of [armPx, -armPx])
-        stroke(
-          context,
-          [
-            [x - armPx, y - rise],
-            [x + armPx, y + rise],
-          ],
-          color,
-          widthPx,
-        );
+      for (const rise of [armPx, -armPx]) line(context, [x - armPx, y - rise], [x + armPx, y + rise], color, widthPx);
   const [[x, y]] = places.toSorted((a, b) => a[1] - b[1]);
   drawLabel(context, BLOCKER_CAPTION, [x, y - 2 * armPx], COLORS.blocker, panelWidthPx, placed);
 }

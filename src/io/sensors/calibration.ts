@@ -33,14 +33,14 @@ const SAME_FIELD_DEG = 2;
 const isUsbCamSample = ({ k }: CameraInfo): boolean =>
   [0, 2, 4, 5].every((inK, i) => Math.abs(k[inK] - USB_CAM_SAMPLE[i]) < 0.06);
 
-const badCalibration = (problem: string, fix = 'calibrate the camera'): Fault =>
-  fault('bad_calibration', `The camera info ${problem}; ${fix}.`);
-
 export function cameraFromInfo(
   info: CameraInfo,
   image: { width: number; height: number },
   rectified: boolean,
+  title = 'camera info',
 ): Camera | Fault {
+  const badCalibration = (problem: string, fix = 'calibrate the camera'): Fault =>
+    fault('bad_calibration', `The ${title} ${problem}; ${fix}.`);
   if (isUsbCamSample(info))
     return badCalibration(
       'is the sample that comes with usb_cam, and not that of this camera',

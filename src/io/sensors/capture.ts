@@ -89,9 +89,8 @@ export async function decodeCapture(
     const sizes = `Depth is ${depth.width}x${depth.height} but colour is ${size.width}x${size.height}`;
     return fault('bad_calibration', `${sizes}; use depth that is registered to colour, or give its own camera info.`);
   }
-  const depthCamera = cameraFromInfo(depthInfo, depth, rectified.depth);
-  if (isFault(depthCamera))
-    return { ...depthCamera, detail: depthCamera.detail.replace('camera info', 'depth camera info') };
+  const depthCamera = cameraFromInfo(depthInfo, depth, rectified.depth, 'depth camera info');
+  if (isFault(depthCamera)) return depthCamera;
   const registered = register(depth, depthCamera, colorFromDepthOf(capture), camera, workspace);
   return { camera, depth: registered, summary, workspace };
 }

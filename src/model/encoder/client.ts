@@ -6,7 +6,7 @@ import type { SearchQuestion } from '../../core/contracts/question.ts';
 import { supervise, type Supervisor } from '../worker/supervisor.ts';
 import type { WorkerReply, WorkerRequest } from './worker.ts';
 
-export interface EncoderClient extends Omit<Supervisor<WorkerRequest, WorkerReply>, 'ask'> {
+interface EncoderClient extends Omit<Supervisor<WorkerRequest, WorkerReply>, 'ask'> {
   search(question: SearchQuestion, signal: AbortSignal): Promise<WorkerReply | Fault>;
 }
 

@@ -14,8 +14,17 @@ const SAVED_AS = {
   plain: (text) => text,
   'with CRLF and a BOM': (text) => `\uFEFF${text.replaceAll('\n', '\r\n')}`,
   'as UTF-16': (text) => Buffer.from(`\uFEFF${text}`, 'utf16le'),
-  'as Windows-1252': (text) => Buffer.from(text, 'latin1'),
+  'as big-endian UTF-16': (text) => Buffer.from(`\uFEFF${text}`, 'utf16le').swap16(),
 };
+
+test.each([
+  ['Windows-1252', Buffer.from('{"target": "café"}', 'latin1')],
+  ['UTF-8 with one stray byte', Buffer.concat([Buffer.from('{"target": "Kühlschrank"} // '), Buffer.of(0xb0)])],
+  ['UTF-16 with no byte order mark', Buffer.from('{"target": "cup"}', 'utf16le')],
+])('a file in %s is refused, and not guessed at', (_, bytes) => {
+  for (const read of [readTasks, readParamsFile])
+    expect(() => read(scratchFile('any', bytes))).toThrow(/it is not UTF-8 text; save it as UTF-8/);
+});
 
 describe('parameters', () => {
   const BODY = '{ros__parameters: {robot: {kind: Arm, radius: 1}, task.target: café}}';
@@ -115,14 +124,20 @@ describe('a tasks file', () => {
     ]));
 
   test.each([
+    '[\n{"target": "a"}, // the first\n{"target": "b",},\n]',
+    '{"target": "a"} // the first\n{"target": /* the second */ "b",}',
+  ])('comments and trailing commas are passed over in %j', (text) =>
+    expect(read(text)).toMatchObject([{ target: 'a' }, { target: 'b' }]),
+  );
+
+  test.each([
     ['{"target": "a", "target": "b"}', /"target" twice/],
     ['{"target": "a", "standoff": true}', /standoff.*true is not a plain number/],
     ['{"target": "a", "standoff": "0,5"}', /standoff.*"0,5" is not a plain number/],
     ['{}\n{"obstacle": "a", "destination": "4 1 map"}', /line 2: "4 1 map" is not a valid destination/],
     ['{"destination": ["1,5", 2, "map"]}', /a comma may be part of a number/],
-    ['{}\n{“target”: “a”}', /line 2.*straight quotes/],
+    ['{}\n{“target”: “a”}', /line 2.*straight double quotes/],
     ["{'target': 'a'}", /double quotes/],
-    ['[\n{"target": "a"},\n{"target": "b"},\n]', /comma after the last value/],
     ['[\n{"target": "a"}\n{"target": "b"}\n]', /line 3/],
   ])('%s is refused by its cause', (text, cause) => expect(() => read(text)).toThrow(cause));
 
