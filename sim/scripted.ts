@@ -3,8 +3,8 @@ import { isFault } from '../src/core/contracts/fault.ts';
 import type { PixelBox } from '../src/core/contracts/images.ts';
 import type { Answer, ModelQuestion, PictureSpec, Reply, SearchQuestion } from '../src/core/contracts/question.ts';
 import { layoutOf } from '../src/core/geometry/picture-layout.ts';
+import { overlapOf } from '../src/core/geometry/pixels.ts';
 import { singularOf } from '../src/core/language/phrases.ts';
-import { overlapOf } from '../src/core/perception/grid-regions.ts';
 import type { Asked } from '../src/core/prompts/query-scheduler.ts';
 import { decodeColor } from '../src/io/sensors/color.ts';
 import type { Answerer } from '../src/runtime/answer.ts';
@@ -51,12 +51,14 @@ function boxesFor({ schema, picture }: ModelQuestion, things: InView[]): object[
     ];
   }
   return things
-    .filter(({ name }) => labels.includes(name))
-    .map(({ name, box }) => {
+    .flatMap(({ name, box }) =>
+      labels.filter((label) => ` ${name}`.endsWith(` ${label}`)).map((label) => ({ label, box })),
+    )
+    .map(({ label, box }) => {
       const a = shown(box[0], box[1]);
       const b = shown(box[2], box[3]);
       return {
-        label: name,
+        label,
         bbox_2d: [Math.min, Math.max].flatMap((end) => [0, 1].map((axis) => Math.round(end(a[axis], b[axis])))),
       };
     });

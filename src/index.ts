@@ -9,7 +9,8 @@ export type { Question, Reply } from './core/contracts/question.ts';
 export { Engine, type Event, type Step } from './core/engine.ts';
 export { EMPTY_TASK } from './core/tasks/task-spec.ts';
 export type { Oracle } from './runtime/answer.ts';
-export { perceive, type Observation } from './core/perception/perceive.ts';
+export { perceive } from './core/perception/depth/observe.ts';
+export type { Observation } from './core/perception/observation.ts';
 export type { Frame } from './core/perception/frame.ts';
 
 /** Answers the engine's questions with the model that the settings name. */

@@ -1,12 +1,12 @@
 // How well the real models find named things in real frames. Each thing is asked for alone, by its label, and so are
 // names of things that are not there.
+import { labelledSet, readJson, shared } from '../../sim/shared.ts';
+import { objectsIn, ROOMS } from '../../sim/truth.ts';
 import type { PixelBox } from '../../src/core/contracts/images.ts';
-import { areaOf, overlapOf, sharedArea } from '../../src/core/perception/grid-regions.ts';
+import { areaOf, overlapOf, sharedArea } from '../../src/core/geometry/pixels.ts';
 import { settingsFrom } from '../../src/io/config/settings.ts';
 import { readFrameFolder } from '../../src/io/frame-folder.ts';
 import type { Answerer } from '../../src/runtime/answer.ts';
-import { labelledSet, readJson, shared } from '../../sim/shared.ts';
-import { objectsIn, ROOMS } from '../../sim/truth.ts';
 import { decide, engineAfter } from '../still-frame.ts';
 import { note, type Line, type Workbench } from '../workbench.ts';
 import { countOf, sampleOf, scaledMax, scaledMin } from './cases.ts';

@@ -31,8 +31,8 @@ async function* measure(
   const settings = settingsFrom({ 'robot.kind': robot, 'model.url': await workbench.modelUrl() });
   const { capture, image } = await readFrameFolder(folder, settings);
   const oracle = openOracle(settings.model, () => {}, console.error);
-  const onNewFrame = (): Promise<Engine<true>> => engineAfter(capture, settings);
-  async function timed(engine: Engine<true>, task: Partial<Task>): Promise<Decision & { seconds: number }> {
+  const onNewFrame = (): Promise<Engine> => engineAfter(capture, settings);
+  async function timed(engine: Engine, task: Partial<Task>): Promise<Decision & { seconds: number }> {
     const startMs = performance.now();
     let step = engine.step({ kind: 'task', atNs: 0n, task: { ...EMPTY_TASK, ...task } });
     while (step.ask && step.decision.status === 'thinking')

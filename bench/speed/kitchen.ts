@@ -1,12 +1,12 @@
 // The work for one frame of a real recording: decoding, perceiving and tracking.
-import { Engine } from '../../src/core/engine.ts';
-import { median } from '../../src/core/geometry/arrays.ts';
-import { settingsFrom } from '../../src/io/config/settings.ts';
-import { perceive } from '../../src/core/perception/perceive.ts';
-import { isFault } from '../../src/core/contracts/fault.ts';
-import { eventOf, Observer } from '../../src/runtime/observer.ts';
 import { replayBag } from '../../sim/bags.ts';
 import { shared } from '../../sim/shared.ts';
+import { isFault } from '../../src/core/contracts/fault.ts';
+import { Engine } from '../../src/core/engine.ts';
+import { median } from '../../src/core/geometry/arrays.ts';
+import { perceive } from '../../src/core/perception/depth/observe.ts';
+import { settingsFrom } from '../../src/io/config/settings.ts';
+import { eventOf, Observer } from '../../src/runtime/observer.ts';
 import { times, type Line } from '../workbench.ts';
 
 const PERIOD_MS = 1000 / 30;

@@ -2,16 +2,16 @@
 import { execFileSync } from 'node:child_process';
 import { globSync, existsSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { median } from '../../src/core/geometry/arrays.ts';
-import { settingsFrom } from '../../src/io/config/settings.ts';
+import { shared } from '../../sim/shared.ts';
 import { isFault } from '../../src/core/contracts/fault.ts';
 import type { PixelBox } from '../../src/core/contracts/images.ts';
+import { median } from '../../src/core/geometry/arrays.ts';
+import { overlapOf } from '../../src/core/geometry/pixels.ts';
+import { perceive } from '../../src/core/perception/depth/observe.ts';
 import { readLabels } from '../../src/evaluation/labels.ts';
+import { settingsFrom } from '../../src/io/config/settings.ts';
 import { readFrameFolder } from '../../src/io/frame-folder.ts';
 import { Observer } from '../../src/runtime/observer.ts';
-import { overlapOf } from '../../src/core/perception/grid-regions.ts';
-import { perceive } from '../../src/core/perception/perceive.ts';
-import { shared } from '../../sim/shared.ts';
 import { times, type Line, type Workbench } from '../workbench.ts';
 
 interface Result {
@@ -51,7 +51,7 @@ export async function* perception({ scratch }: Workbench): AsyncGenerator<Line> 
     frames.push({
       job: { path, ...camera, ...grid },
       run: () => perceive(seen.frame, settings),
-      boxes: seen.observation.segments.map(({ pixelBox }) => pixelBox),
+      boxes: seen.observation.segments.map(({ pixelBox }) => pixelBox!),
       truth: existsSync(labels) ? readLabels(labels).objects.map(({ box_xyxy }) => box_xyxy) : [],
     });
   }

@@ -16,7 +16,7 @@ const FURNISHED_SEEDS = [2, 15, 28, 6, 19, 32];
 export async function* replan(): AsyncGenerator<Line> {
   const options = settingsFrom();
   const timesMs: number[] = [];
-  function onStep({ engine, decision }: { engine: Engine<true>; decision: Decision }): void {
+  function onStep({ engine, decision }: { engine: Engine; decision: Decision }): void {
     const world = engine.scene!;
     const [target, obstacle] = ['target', 'obstacle'].map((role): Placed | undefined => {
       const track = world.tracks.find(({ id }) => decision.objects.some((one) => one.id === id && one.role === role));

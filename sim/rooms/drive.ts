@@ -6,8 +6,9 @@ import { Engine, type Event } from '../../src/core/engine.ts';
 import { getOrCreate, type Workspace } from '../../src/core/geometry/arrays.ts';
 import { compose } from '../../src/core/geometry/rigid.ts';
 import { toNs } from '../../src/core/geometry/time.ts';
+import { perceive } from '../../src/core/perception/depth/observe.ts';
 import { emptyGrid, type Frame } from '../../src/core/perception/frame.ts';
-import { bareFloor, perceive } from '../../src/core/perception/perceive.ts';
+import { observeSweep } from '../../src/core/perception/lidar/observe.ts';
 import type { Asked } from '../../src/core/prompts/query-scheduler.ts';
 import { mountPose } from '../../src/evaluation/synthetic/render.ts';
 import type { Overrides } from '../../src/io/config/parameters.ts';
@@ -26,12 +27,12 @@ import type { Room } from './room.ts';
 
 export interface DriveOptions {
   parameters?: Overrides;
-  onStep?: (step: { engine: Engine<true>; decision: Decision }) => void;
+  onStep?: (step: { engine: Engine; decision: Decision }) => void;
 }
 
 export interface Run {
   room: Room;
-  engine: Engine<true>;
+  engine: Engine;
   verdict: Verdict;
   /** The last one. */
   decision: Decision;
@@ -43,7 +44,7 @@ export interface Run {
 
 /** The engine, with a model that knows the truth about each frame. */
 class Pilot {
-  readonly engine: Engine<true>;
+  readonly engine: Engine;
   readonly #settings: Settings;
   readonly #delayNs: bigint;
   readonly #answer: Answerer;
@@ -52,7 +53,7 @@ class Pilot {
   readonly #pending = new Map<number, Asked>();
 
   constructor(room: Room, settings: Settings) {
-    this.engine = new Engine(settings, { encoder: true });
+    this.engine = new Engine(settings);
     this.#settings = settings;
     this.#delayNs = toNs(room.delayS ?? 0);
     this.#answer = modelOf(room, this.#photos);
@@ -74,10 +75,10 @@ class Pilot {
   }
 
   #feed(frame: Frame, scan?: LidarCapture): Decision {
-    const swept = scan && this.#lidar.sweep(scan, this.#settings);
-    const sweep = isFault(swept) ? undefined : swept;
-    const observation = isFault(swept) ? swept : sweep ? bareFloor(frame) : perceive(frame, this.#settings);
-    return this.#step({ kind: 'seen', atNs: frame.stampNs, frame, observation, sweep });
+    const sweep = scan && this.#lidar.sweep(scan, this.#settings);
+    const observed = isFault(sweep) ? sweep : sweep && observeSweep(sweep, this.#settings);
+    const observation = observed ?? perceive(frame, this.#settings);
+    return this.#step({ kind: 'seen', atNs: frame.stampNs, frame, observation });
   }
 
   #step(event: Event): Decision {

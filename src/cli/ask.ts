@@ -28,9 +28,6 @@ export interface AskFlags extends SharedFlags, PhotoFlags {
   picture?: string;
 }
 
-/** How many later tasks share the pictures of the current one. */
-const LOOK_AHEAD = 100;
-
 const FILES = { color: 'color.png', depth: 'depth.png', colorInfo: 'camera.json', depthInfo: 'camera.json' };
 
 /** Goes into a picture's metadata, so that a later run may replace it. */
@@ -53,7 +50,7 @@ function picturePaths(path: string, count: number): string[] {
 async function savePicture(
   path: string,
   decision: Decision,
-  { scene, closest, blockers }: Engine<true>,
+  { scene, closest, blockers }: Engine,
   image: Rgb,
   { robot }: Settings,
 ): Promise<void> {
@@ -122,7 +119,7 @@ export async function ask(folder: string, flags: AskFlags): Promise<number> {
   if (!capture.depth && settings.depth.source === 'sensor')
     warn(`${folder} has no depth.png, so there can be a side but no goal; add one, or set depth.source to floor.`);
 
-  const engine = new Engine(settings, { encoder: true });
+  const engine = new Engine(settings);
   const seen = await new Observer(undefined, new InputChecks(FILES, new TfBuffer(), () => {})).observe(
     settings.autoBase ? { ...capture, placement: undefined } : capture,
     settings,
@@ -137,7 +134,7 @@ export async function ask(folder: string, flags: AskFlags): Promise<number> {
     model.answer(question).finally(() => progress('questions to the model', ++questions, 0));
   try {
     for (const [index, task] of tasks.entries()) {
-      const first = engine.step({ kind: 'task', atNs: 0n, task, upcoming: tasks.slice(index + 1, index + LOOK_AHEAD) });
+      const first = engine.step({ kind: 'task', atNs: 0n, task });
       const { decision } = await settle(engine, first, answer, 0n);
       allHaveGoals &&= decision.route.poses.length > 0;
       const title = tasks.length > 1 ? `[${decision.task.id}] ` : '';

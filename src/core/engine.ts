@@ -5,38 +5,36 @@ import type { Decision, Task, TrackedObjects } from './contracts/messages.ts';
 import type { Reply } from './contracts/question.ts';
 import type { Vec3 } from './geometry/rigid.ts';
 import { toSeconds } from './geometry/time.ts';
-import { CropCache } from './grounding/crops/candidates.ts';
 import { needsRecheck, recheck } from './grounding/recheck.ts';
 import { placeIn } from './language/place.ts';
 import { WorldMemory, worldOfPicture, type WorldModel } from './mapping/world-model.ts';
 import type { EngineOptions, RobotState } from './options.ts';
 import type { Frame } from './perception/frame.ts';
-import type { Observation } from './perception/perceive.ts';
-import type { Sweep } from './perception/sweep.ts';
+import type { Observation } from './perception/observation.ts';
 import type { KeepoutZone } from './planning/keepout.ts';
 import { QueryScheduler, type Asked } from './prompts/query-scheduler.ts';
-import { laneOf, searchIn, type EngineContext } from './tasks/context.ts';
+import { startSearch, type EngineContext } from './tasks/context.ts';
 import { LidarTrial } from './tasks/lidar-trial.ts';
+import { turnOnTheSpot } from './tasks/lookout.ts';
 import { decisionMessage, objectsMessage, type Outcome } from './tasks/report.ts';
 import { TaskExecutor } from './tasks/task-executor.ts';
-import { EMPTY_TASK, namesIn, readRequest, taskSpecOf } from './tasks/task-spec.ts';
+import { EMPTY_TASK, readRequest, taskSpecOf } from './tasks/task-spec.ts';
 import { TASKS } from './tasks/thresholds.ts';
 import { LabelStore } from './tracking/label-store.ts';
 import { odometryJumped, OdometryWatch } from './tracking/odometry.ts';
 
 export type Sighted =
-  /** `observation` is a fault if the frame has a picture but no usable depth. */
-  | { kind: 'seen'; frame: Frame; observation: Observation | Fault; sweep?: Sweep }
-  /** A lidar's sweep, which need not come with a frame. */
-  | { kind: 'swept'; sweep: Sweep }
+  /** `observation` is a fault if the frame has a picture but no usable ranges. */
+  | { kind: 'seen'; frame: Frame; observation: Observation | Fault }
+  /** From a sensor that has its own rate, and no picture. */
+  | { kind: 'measured'; observation: Observation }
   /** A frame could not be used, or none is coming. */
   | { kind: 'dropped'; fault: Fault };
 
 /** `where` is the robot's state at `atNs`. Without it, the pose of the newest frame is used. */
 export type Event = { atNs: bigint; where?: RobotState | Fault } & (
   | Sighted
-  /** `upcoming`: later tasks about the same frame, whose names are cheap to ask about now. */
-  | { kind: 'task'; task: Task; upcoming?: Task[] }
+  | { kind: 'task'; task: Task }
   | { kind: 'replied'; id: number; reply: Reply }
   | { kind: 'tick' }
   /** Forgets all that was seen, and keeps the task: for example, after the clock has jumped back. */
@@ -44,24 +42,23 @@ export type Event = { atNs: bigint; where?: RobotState | Fault } & (
   | { kind: 'options'; options: EngineOptions }
 );
 
-export interface Step<HasEncoder extends boolean = false> {
+export interface Step {
   decision: Decision;
-  ask?: HasEncoder extends true ? Asked : Exclude<Asked, { kind: 'search' }>;
+  ask?: Asked;
   /** The id of a question whose answer is no longer wanted. */
   cancel?: number;
 }
 
 const NO_INPUT = fault('no_input', 'No frame has arrived yet; check the camera topics.');
 
-const NO_SWEEP = fault(
+const NOT_MEASURED_SINCE = fault(
   'no_depth',
-  'The odometry has restarted, and the lidar has measured nothing since; check the lidar.',
+  'The odometry has restarted, and nothing has been measured since; check the lidar or the depth camera.',
 );
 
 const modelKeyOf = ({ model }: EngineOptions): string => JSON.stringify([model.name, model.encoder, model.profile]);
-const noAnswers = (): EngineContext['answers'] => ({ crops: new CropCache(), sides: new WeakMap() });
 
-export class Engine<HasEncoder extends boolean = false> {
+export class Engine {
   readonly #context: EngineContext;
   #task = EMPTY_TASK;
   #lastTaskNumber = 0;
@@ -77,10 +74,14 @@ export class Engine<HasEncoder extends boolean = false> {
   /** While the lidar is doubted; `needless` if the robot was at its goal when that began. */
   #trial?: LidarTrial | 'needless';
 
-  /** With `encoder`, the shell also answers `search` questions. Without, `crops` replaces the `embedding` locator. */
-  constructor(options: EngineOptions, { encoder }: { encoder?: HasEncoder } = {}) {
-    const [memory, labels, scheduler] = [new WorldMemory(), new LabelStore(), new QueryScheduler()];
-    this.#context = { options, memory, labels, scheduler, answers: noAnswers(), hasEncoder: encoder ?? false };
+  constructor(options: EngineOptions) {
+    this.#context = {
+      options,
+      memory: new WorldMemory(),
+      labels: new LabelStore(),
+      scheduler: new QueryScheduler(),
+      sideClaims: new WeakMap(),
+    };
     this.#startTask(EMPTY_TASK);
   }
 
@@ -96,7 +97,7 @@ export class Engine<HasEncoder extends boolean = false> {
 
   /** While a name is not found: the corners, in the fixed frame, of the region that came closest. */
   get closest(): Vec3[] | undefined {
-    return this.#outcome.bindings?.failure?.closest?.corners;
+    return this.#outcome.failure?.closest?.corners;
   }
 
   /** While the status is `blocked`: where the things in the way are, in the fixed frame. */
@@ -122,7 +123,7 @@ export class Engine<HasEncoder extends boolean = false> {
     return objectsMessage({ ...this.#outcome, context: this.#context, stampNs });
   }
 
-  step(event: Event): Step<HasEncoder> {
+  step(event: Event): Step {
     this.#updatePoseAndReset(event);
     this.#apply(event);
     const robot = this.#robot ?? this.#robotAtFrame();
@@ -131,7 +132,7 @@ export class Engine<HasEncoder extends boolean = false> {
     const pose = isFault(robot) ? undefined : robot;
     const report = { ...this.#outcome, context: this.#context, stampNs: pose?.stampNs ?? event.atNs };
     const decision = decisionMessage(this.#task, report, pose);
-    return { decision, ...this.#context.scheduler.takeOutbox() } as Step<HasEncoder>;
+    return { decision, ...this.#context.scheduler.takeOutbox() };
   }
 
   #updatePoseAndReset({ kind, where }: Event): void {
@@ -142,14 +143,14 @@ export class Engine<HasEncoder extends boolean = false> {
   }
 
   #apply(event: Event): void {
-    if (event.kind === 'swept') this.#addSweep(event.sweep);
+    if (event.kind === 'measured') this.#remember(event.observation);
     if (event.kind === 'seen') this.#see(event);
     if (event.kind === 'dropped') this.#unusable = { cause: event.fault };
     const cause = this.#unusable?.cause;
     this.#isWithdrawn = cause
       ? this.#isWithdrawn || cause.status === 'bad_calibration' || !!cause.withdrawsGoal
       : false;
-    if (event.kind === 'task') this.#startTask(event.task, event.upcoming);
+    if (event.kind === 'task') this.#startTask(event.task);
     if (event.kind === 'replied') this.#context.scheduler.reply(event.id, event.reply, event.atNs);
     if (event.kind === 'options') this.#setOptions(event.options);
   }
@@ -175,13 +176,19 @@ export class Engine<HasEncoder extends boolean = false> {
   }
 
   #turnToTestLidar(world: WorldModel | Fault, { fixedFromBase }: RobotState, nowNs: bigint): Outcome | undefined {
-    const doubt = isFault(world) ? world : world.noDepth;
+    const doubt = isFault(world) ? world : world.observation.fault;
     const { result } = this.#outcome;
     if (doubt) this.#trial ??= !isFault(result) && result.isReached ? 'needless' : new LidarTrial();
     const goal = this.#trial === 'needless' ? undefined : this.#trial?.next(doubt, fixedFromBase, nowNs);
     if (!doubt && !goal) this.#trial = undefined;
-    const turn = goal && { goal, waypoints: [], clearanceM: NaN, isReached: false, isVetoed: false };
-    return turn && { ...this.#outcome, result: turn, keepout: undefined, isTestingLidar: true };
+    return (
+      goal && {
+        ...this.#outcome,
+        result: turnOnTheSpot(goal, fixedFromBase),
+        keepout: undefined,
+        purpose: 'test-lidar',
+      }
+    );
   }
 
   /** A lost frame does not stop the robot: the last world model is used until the timeout, or input that is wrong. */
@@ -197,45 +204,44 @@ export class Engine<HasEncoder extends boolean = false> {
 
   #recheckIfIdle(nowNs: bigint): void {
     const world = this.scene;
-    const { labels, scheduler } = this.#context;
-    const inUse = new Set(this.#outcome.bindings?.tracks.values());
-    if (world && !scheduler.busy && scheduler.mayStart(nowNs) && needsRecheck(world, labels, inUse))
-      scheduler.start(recheck(searchIn(world, this.#context), inUse), world.frame, nowNs, laneOf(this.#context));
+    const { memory, labels, scheduler } = this.#context;
+    if (!world || scheduler.busy || !scheduler.mayStart(nowNs)) return;
+    const { inUse } = this.#neededByTask();
+    if (needsRecheck(world, labels, inUse))
+      startSearch((search) => recheck(search, inUse, memory), world, this.#context, nowNs);
   }
 
-  /** False if the sweep may be from before a restart of the odometry. */
-  #addSweep(sweep: Sweep): boolean {
-    const isValid = sweep.stampNs >= this.#odometry.validFromNs;
-    if (isValid) this.#context.memory.addSweep(sweep, this.#context.options);
-    return isValid;
+  #neededByTask(): TaskExecutor['retention'] {
+    return isFault(this.#executor) ? { inUse: new Set(), predicted: new Set() } : this.#executor.retention;
   }
 
-  #see({ frame, observation, sweep }: Sighted & { kind: 'seen' }): void {
+  #see({ frame, observation }: Sighted & { kind: 'seen' }): void {
     if (isFault(observation)) {
       this.#unusable = { cause: observation, picture: worldOfPicture(frame, observation) };
       return;
     }
-    const { memory, labels, scheduler, options } = this.#context;
-    const before = this.scene;
-    if (frame.stampNs < this.#odometry.validFromNs || (before && frame.stampNs <= before.frame.stampNs)) return;
-    if (before && odometryJumped(before.frame, frame, options.robot.speed)) {
+    const before = this.scene?.frame;
+    if (frame.stampNs < this.#odometry.validFromNs || (before && frame.stampNs <= before.stampNs)) return;
+    if (before && odometryJumped(before, frame, this.#context.options.robot.speed)) {
       this.#forget();
       this.#odometry.validFromNs = frame.stampNs;
     }
-    if (sweep && !this.#addSweep(sweep)) {
-      this.#unusable = { cause: NO_SWEEP };
-      return;
-    }
-    const none = { inUse: new Set<number>(), predicted: new Set<number>() };
-    const neededByTask = isFault(this.#executor) ? none : this.#executor.retention;
-    memory.update(frame, observation, { labelled: labels.namedIds, ...neededByTask }, options);
-    this.#unusable = undefined;
+    this.#unusable = this.#remember(observation, frame) ? undefined : { cause: NOT_MEASURED_SINCE };
+  }
 
-    const { tracks, visible } = this.scene!;
+  /** False if the observation may be from before a restart of the odometry. */
+  #remember(observation: Observation, frame?: Frame): boolean {
+    const { memory, labels, scheduler, options } = this.#context;
+    const { stampNs } = observation.ranges;
+    if (stampNs < this.#odometry.validFromNs) return false;
+    const before = this.scene;
+    memory.update(observation, { labelled: labels.namedIds, ...this.#neededByTask() }, options, frame);
+    const { tracks, visible } = this.scene ?? {};
     for (const { id, lastSeenNs } of before?.tracks ?? [])
-      if (visible.has(id) && toSeconds(frame.stampNs - lastSeenNs) > TASKS.maxUnseenS) labels.doubt(id);
+      if (visible?.has(id) && toSeconds(stampNs - lastSeenNs) > TASKS.maxUnseenS) labels.doubt(id);
     // A question in progress is about an older frame, and still needs the labels of its tracks.
-    if (!scheduler.busy) labels.retain(tracks);
+    if (tracks && !scheduler.busy) labels.retain(tracks);
+    return true;
   }
 
   #forget(): void {
@@ -243,7 +249,7 @@ export class Engine<HasEncoder extends boolean = false> {
     memory.clear();
     labels.clear();
     scheduler.cancel();
-    this.#context.answers = noAnswers();
+    this.#context.sideClaims = new WeakMap();
     this.#trial = undefined;
     [this.#unusable, this.#outcome] = [undefined, { result: NO_INPUT }];
     if (!isFault(this.#executor)) this.#executor.forgetPositions();
@@ -254,13 +260,13 @@ export class Engine<HasEncoder extends boolean = false> {
     this.#context.options = options;
     if (modelKeyOf(before) !== modelKeyOf(options)) {
       this.#context.labels.clear();
-      this.#context.answers = noAnswers();
+      this.#context.sideClaims = new WeakMap();
     } else if (before.side.source === options.side.source) return;
     this.#context.scheduler.cancel();
     if (!isFault(this.#executor)) this.#executor.forgetAnswers();
   }
 
-  #startTask(request: Task, upcoming: Task[] = []): void {
+  #startTask(request: Task): void {
     const { options, scheduler, labels } = this.#context;
     scheduler.cancel();
     const { task, refusal } = readRequest(request, options);
@@ -271,9 +277,6 @@ export class Engine<HasEncoder extends boolean = false> {
     labels.unbind((name) => placeIn(name) !== undefined);
     if (this.frame) labels.distrustBefore(this.frame.stampNs);
     const spec = refusal ?? taskSpecOf(task, options.robot.kind);
-    const laterSpecs = upcoming.map((later) => taskSpecOf(readRequest(later, options).task, options.robot.kind));
-    const names = new Set(laterSpecs.flatMap((one) => (isFault(one) ? [] : namesIn(one))));
-    const upcomingNames = [...names].filter((name) => !placeIn(name)).slice(0, TASKS.maxUpcomingNames);
-    this.#executor = isFault(spec) ? spec : new TaskExecutor(spec, upcomingNames, this.#context);
+    this.#executor = isFault(spec) ? spec : new TaskExecutor(spec, this.#context);
   }
 }

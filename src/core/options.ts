@@ -6,9 +6,9 @@ import type { Rigid } from './geometry/rigid.ts';
 export interface EngineOptions {
   frames: { base: string; fixed: string; map: string; tool: string };
   robot: { kind: 'mobile' | 'arm'; radius: number; height: number; speed: number };
-  model: { name: string; encoder?: string; profile: Profile };
-  side: { source: 'checked' | 'model' | 'geometry'; rules?: string };
-  search?: { enabled: boolean };
+  model: { name: string; encoder: string; profile: Profile };
+  side: { source: 'checked' | 'model' | 'geometry'; rules: string };
+  search: { enabled: boolean };
   goal: { tolerance: number };
   depth: { max_range: number };
   input: { timeout: number };

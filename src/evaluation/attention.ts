@@ -2,7 +2,7 @@
 import type { PixelBox } from '../core/contracts/images.ts';
 import type { Attention, PictureSpec } from '../core/contracts/question.ts';
 import { boxInPicture, layoutOf } from '../core/geometry/picture-layout.ts';
-import { sharedArea } from '../core/perception/grid-regions.ts';
+import { sharedArea } from '../core/geometry/pixels.ts';
 import type { TrueScene } from './dataset.ts';
 import { namesIn, type EvalQuestion } from './question.ts';
 

@@ -1,14 +1,14 @@
 // Finds labelled frame folders, and reads one.
 import { existsSync, readdirSync, statSync } from 'node:fs';
 import { join } from 'node:path';
-import type { Settings } from '../io/config/settings.ts';
 import { InputError, isFault } from '../core/contracts/fault.ts';
 import type { PixelBox, Rgb } from '../core/contracts/images.ts';
 import { project, type Camera, type Pixel } from '../core/geometry/camera.ts';
+import { middleOf } from '../core/geometry/pixels.ts';
 import { apply, invert, radians, type Rigid, type Vec3 } from '../core/geometry/rigid.ts';
 import { nameOf } from '../core/language/words.ts';
+import type { Settings } from '../io/config/settings.ts';
 import { readFrameFolder } from '../io/frame-folder.ts';
-import { middleOf } from '../core/perception/from-box.ts';
 import { decodeCapture } from '../io/sensors/capture.ts';
 import { FROM_DEPTH, readLabels, type Labels } from './labels.ts';
 

@@ -1,9 +1,9 @@
 // objects.json: the ground truth of a frame folder.
 import { z } from 'zod';
-import { readJson } from '../io/config/json.ts';
 import { InputError } from '../core/contracts/fault.ts';
+import { middleOf } from '../core/geometry/pixels.ts';
 import { degrees, length, minus, yawOf } from '../core/geometry/rigid.ts';
-import { middleOf } from '../core/perception/from-box.ts';
+import { readJson } from '../io/config/json.ts';
 
 export const FROM_DEPTH = 'depth and TF';
 

@@ -1,10 +1,10 @@
 // The memory of a labelled scene: what the real tracker makes of its frames.
 import { Engine } from '../core/engine.ts';
+import { overlapOf } from '../core/geometry/pixels.ts';
 import type { Rigid } from '../core/geometry/rigid.ts';
 import { toNs } from '../core/geometry/time.ts';
-import { overlapOf } from '../core/perception/grid-regions.ts';
+import { uprightOf, type Upright } from '../core/geometry/upright.ts';
 import { memoryBlock, type Remembered } from '../core/prompts/memory-block.ts';
-import { uprightOf, type Upright } from '../core/prompts/upright.ts';
 import { isMoving, type Motion } from '../core/tracking/track.ts';
 import type { Parameters } from '../io/config/schema.ts';
 import { settingsOf, type Settings } from '../io/config/settings.ts';
@@ -16,14 +16,11 @@ export const NOW_NS = toNs(1000);
 const MIN_BOX_OVERLAP = 0.3;
 
 /** An engine that has seen the scene's history and its last frame. */
-export async function watch(
-  scene: TrueScene,
-  parameters: Parameters,
-): Promise<{ engine: Engine<true>; settings: Settings }> {
+export async function watch(scene: TrueScene, parameters: Parameters): Promise<{ engine: Engine; settings: Settings }> {
   // The engine runs as an arm: for a mobile robot, it would change the side where there is no room.
   const base = scene.baseFromOptical ? 'base_link' : 'auto';
   const settings = settingsOf({ ...parameters, 'robot.kind': 'arm', 'frames.base': base, 'frames.fixed': '' });
-  const [engine, observer] = [new Engine(settings, { encoder: true }), new Observer()];
+  const [engine, observer] = [new Engine(settings), new Observer()];
   for (const { folder, agoS } of [...scene.history, { folder: scene.folder, agoS: 0 }]) {
     const atNs = NOW_NS - toNs(agoS);
     const { capture } = await readFrameFolder(folder, settings);

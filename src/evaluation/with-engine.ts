@@ -22,21 +22,15 @@ export async function answererWithEngine(
   const { engine, settings } = await watch(scene, parameters);
 
   /** The first decision that is no longer `thinking`: what the node would publish. */
-  async function decide(fields: Partial<Task>, upcoming: string[] = []): Promise<Decision> {
-    let step = engine.step({
-      kind: 'task',
-      atNs: NOW_NS,
-      task: { ...EMPTY_TASK, ...fields },
-      upcoming: upcoming.map((target) => ({ ...EMPTY_TASK, target })),
-    });
+  async function decide(fields: Partial<Task>): Promise<Decision> {
+    let step = engine.step({ kind: 'task', atNs: NOW_NS, task: { ...EMPTY_TASK, ...fields } });
     while (step.ask && step.decision.status === 'thinking')
       step = engine.step({ kind: 'replied', atNs: NOW_NS, id: step.ask.id, reply: await ask(step.ask) });
     return step.decision;
   }
   const searches = new Map<string, Decision>();
   // Twice, since a later name can split the thing that an earlier one found.
-  for (const [i, target] of [...names, ...names].entries())
-    searches.set(target, await decide({ target }, names.slice(i + 1)));
+  for (const target of [...names, ...names]) searches.set(target, await decide({ target }));
   const trackOf = (name: string): Track | undefined => {
     const id = searches.get(name)!.objects.find(({ role }) => role === 'target')?.id;
     return engine.scene?.tracks.find((track) => track.id === id);
@@ -49,7 +43,11 @@ export async function answererWithEngine(
 
   async function ownSide({ a, b, asked }: Subject & { kind: 'side' }): Promise<Response> {
     const model = { ...settings.model, profile: { ...settings.model.profile, sideQuestion: asked } };
-    engine.step({ kind: 'options', atNs: NOW_NS, options: { ...settings, model, side: { source: 'model' } } });
+    engine.step({
+      kind: 'options',
+      atNs: NOW_NS,
+      options: { ...settings, model, side: { ...settings.side, source: 'model' } },
+    });
     const { model_side, status, detail } = await decide({ target: a, obstacle: b });
     return { answer: model_side || undefined, said: `${status}: ${detail}` };
   }

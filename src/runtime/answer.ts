@@ -173,12 +173,7 @@ export async function settingsFor(oracle: Oracle, settings: Settings): Promise<S
 }
 
 /** Answers until the engine has no more questions. The engine's time stays at `atNs`. */
-export async function settle(
-  engine: Engine<true>,
-  step: Step<true>,
-  answer: Answerer,
-  atNs: bigint,
-): Promise<Step<true>> {
+export async function settle(engine: Engine, step: Step, answer: Answerer, atNs: bigint): Promise<Step> {
   while (step.ask) step = engine.step({ kind: 'replied', atNs, id: step.ask.id, reply: await answer(step.ask) });
   return step;
 }

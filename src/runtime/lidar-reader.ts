@@ -1,24 +1,18 @@
 // Turns a lidar's messages into sweeps or depth images, and refuses those that cannot be believed.
 import type { Fault } from '../core/contracts/fault.ts';
+import type { DepthGrid } from '../core/contracts/images.ts';
 import { getOrCreate } from '../core/geometry/arrays.ts';
+import type { Sight } from '../core/geometry/pixels.ts';
 import { angleBetween, distance, type Rigid } from '../core/geometry/rigid.ts';
 import { toSeconds } from '../core/geometry/time.ts';
-import type { Sight } from '../core/perception/cloud.ts';
-import type { DepthGrid } from '../core/perception/frame.ts';
-import { seesThrough, sweepOf, type Sweep } from '../core/perception/sweep.ts';
+import { seesThrough, sweepOf, type Sweep } from '../core/perception/lidar/sweep.ts';
 import { odometryJumped } from '../core/tracking/odometry.ts';
 import type { Settings } from '../io/config/settings.ts';
 import { depthOfCloud } from '../io/sensors/cloud-depth.ts';
 import { beamsOf, hasSameValues, type LaserScan, type LidarCapture } from '../io/sensors/lidar.ts';
 import { faultOf, type Finding } from './checks/finding.ts';
-import {
-  blindFinding,
-  cloudSweepFinding,
-  cloudValuesFinding,
-  lidarError,
-  mountFinding,
-  scanValuesFinding,
-} from './checks/lidar-checks.ts';
+import { blindFinding, cloudSweepFinding, cloudValuesFinding, lidarError } from './checks/lidar-checks.ts';
+import { mountFinding, scanValuesFinding } from './checks/lidar-checks.ts';
 import { SectorWatch } from './checks/scan-sectors.ts';
 
 const RECHECK_CLOUD_S = 2;

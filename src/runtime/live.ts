@@ -62,7 +62,7 @@ function stampProblem(
 }
 
 export class LiveLoop {
-  readonly engine: Engine<true>;
+  readonly engine: Engine;
   readonly intake: Intake;
   readonly checks: InputChecks;
   /** Why the last frame was dropped. Cleared when a frame is used. */
@@ -86,7 +86,7 @@ export class LiveLoop {
 
   constructor(topics: Topics, settings: Settings, host: LiveHost) {
     [this.#topics, this.#settings, this.#host] = [topics, settings, host];
-    this.engine = new Engine(settings, { encoder: true });
+    this.engine = new Engine(settings);
     this.intake = new Intake(topics, settings);
     this.checks = new InputChecks(topics, this.intake.tf, ({ text }) => host.warn(text));
     this.#observer = new Observer(host.perceiver, this.checks);
@@ -172,10 +172,10 @@ export class LiveLoop {
 
   #takeCaptures(nowNs: bigint): void {
     for (const lidar of this.intake.takeLidar(nowNs)) {
-      const sweep = this.#observer.sweep(lidar, this.#settings);
-      if (!sweep) continue;
+      const observation = this.#observer.observeLidar(lidar, this.#settings);
+      if (!observation) continue;
       this.sweepsUsed++;
-      this.#step({ kind: 'swept', sweep });
+      this.#step({ kind: 'measured', observation });
     }
     for (const capture of this.intake.take(nowNs)) {
       if (isFault(capture)) this.drop(capture);

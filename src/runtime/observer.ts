@@ -1,14 +1,17 @@
 // Decodes a capture and runs perception on it, which gives the engine's `seen` event.
-import type { Settings } from '../io/config/settings.ts';
 import { fault, isFault, type Fault } from '../core/contracts/fault.ts';
 import type { Sighted } from '../core/engine.ts';
-import type { Workspace } from '../core/geometry/arrays.ts';
+import { getOrCreate, type Workspace } from '../core/geometry/arrays.ts';
 import { BODY_FROM_OPTICAL, IDENTITY, radians, type Rigid } from '../core/geometry/rigid.ts';
-import { bareFloor, perceive, type Observation, type SceneOptions } from '../core/perception/perceive.ts';
-import { baseUnderCamera } from '../core/perception/support.ts';
+import { perceive } from '../core/perception/depth/observe.ts';
+import { baseUnderCamera } from '../core/perception/depth/support.ts';
+import { observeFloor } from '../core/perception/floor/observe.ts';
+import type { Frame, SceneOptions, View } from '../core/perception/frame.ts';
+import { observeSweep } from '../core/perception/lidar/observe.ts';
+import type { Sweep } from '../core/perception/lidar/sweep.ts';
+import type { Observation } from '../core/perception/observation.ts';
+import type { Settings } from '../io/config/settings.ts';
 import { decodeCapture, type Capture } from '../io/sensors/capture.ts';
-import type { Frame, View } from '../core/perception/frame.ts';
-import type { Sweep } from '../core/perception/sweep.ts';
 import type { LidarCapture } from '../io/sensors/lidar.ts';
 import { opticalPoseProblem } from '../io/sensors/optical-frame.ts';
 import { unitProblem } from './checks/depth-checks.ts';
@@ -23,8 +26,6 @@ export interface Observed {
   observation: Observation | Fault;
   /** With no robot, the base frame is estimated from the floor. A new estimate makes remembered positions invalid. */
   baseChanged: boolean;
-  /** The lidar's sweep that goes with the frame. */
-  sweep?: Sweep;
 }
 
 const NO_DEPTH = fault(
@@ -36,9 +37,7 @@ const NO_POSE = fault('no_transform', 'depth.source floor needs the camera’s h
 const UPRIGHT: Rigid = { ...BODY_FROM_OPTICAL, translation: [0, 0, 1] };
 
 export const eventOf = (seen: Observed | Fault): Sighted =>
-  isFault(seen)
-    ? { kind: 'dropped', fault: seen }
-    : { kind: 'seen', frame: seen.frame, observation: seen.observation, sweep: seen.sweep };
+  isFault(seen) ? { kind: 'dropped', fault: seen } : { kind: 'seen', frame: seen.frame, observation: seen.observation };
 
 function isStillUnderBase(observation: Observation | Fault): boolean {
   if (isFault(observation)) return observation.status !== 'bad_calibration';
@@ -51,16 +50,18 @@ export class Observer {
   readonly #checks?: InputChecks;
   readonly #workspace: Workspace = new Map();
   readonly #lidar = new LidarReader((found) => this.#checks?.checkSweep(found));
+  /** A sweep is used when it comes, and again with a frame. */
+  readonly #observed = new WeakMap<Sweep, Observation>();
   #baseFromOptical?: Rigid;
 
   constructor(perceiver: Perceiver = perceive, checks?: InputChecks) {
     [this.#perceive, this.#checks] = [perceiver, checks];
   }
 
-  /** The sweep for the grid, if the message gives one that can be believed. */
-  sweep(lidar: LidarCapture, settings: Settings): Sweep | undefined {
+  /** What a lidar's message shows, if it can be believed. */
+  observeLidar(lidar: LidarCapture, settings: Settings): Observation | undefined {
     const sweep = this.#lidar.sweep(lidar, settings);
-    return isFault(sweep) || this.#checks?.fault ? undefined : sweep;
+    return !sweep || isFault(sweep) || this.#checks?.fault ? undefined : this.#observeSweep(sweep, settings);
   }
 
   isRepeat({ lidar }: Capture): boolean {
@@ -77,7 +78,11 @@ export class Observer {
     if (distrust.status !== 'no_depth') return distrust;
     // Without ranges, the picture still gives a side.
     const surfaceYawRad = isFault(seen.observation) ? seen.observation.surfaceYawRad : undefined;
-    return { ...seen, observation: { ...distrust, surfaceYawRad }, sweep: undefined };
+    return { ...seen, observation: { ...distrust, surfaceYawRad } };
+  }
+
+  #observeSweep(sweep: Sweep, settings: Settings): Observation {
+    return getOrCreate(this.#observed, sweep, () => observeSweep(sweep, settings));
   }
 
   async #withLidar(capture: Capture, view: View, settings: Settings): Promise<Observed | Fault> {
@@ -86,7 +91,7 @@ export class Observer {
     const withDepth = 'depthM' in measured ? { ...view, depth: measured } : view;
     if (this.#checks?.wantsFrame(capture)) this.#checks.checkFrame(capture, withDepth, settings);
     if (isFault(measured)) return { frame, observation: measured, baseChanged: false };
-    if ('freeM' in measured) return { frame, observation: bareFloor(view), baseChanged: false, sweep: measured };
+    if ('freeM' in measured) return { frame, observation: this.#observeSweep(measured, settings), baseChanged: false };
     const observation = await this.#perceive(withDepth, settings);
     return isFault(observation) && observation.status !== 'no_depth'
       ? observation
@@ -114,7 +119,7 @@ export class Observer {
       const onFloor = settings.depth.source === 'floor';
       const baseChanged = !capture.placement && !this.#baseFromOptical;
       this.#baseFromOptical = UPRIGHT;
-      const observation = !onFloor ? NO_DEPTH : capture.placement ? bareFloor(viewOf()) : NO_POSE;
+      const observation = !onFloor ? NO_DEPTH : capture.placement ? observeFloor(viewOf(), settings) : NO_POSE;
       return { frame: { ...viewOf(), color: capture.color }, observation, baseChanged };
     }
 

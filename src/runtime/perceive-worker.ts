@@ -1,8 +1,9 @@
-// Runs `perceive` off the main thread, where slow work would delay /tf. This file is also the worker itself.
+// Runs `findThings` off the main thread, where slow work would delay /tf. This file is also the worker itself.
 import { once } from 'node:events';
 import { parentPort, Worker, workerData } from 'node:worker_threads';
-import type { Fault } from '../core/contracts/fault.ts';
-import { perceive, type Observation } from '../core/perception/perceive.ts';
+import { isFault, type Fault } from '../core/contracts/fault.ts';
+import { findThings, type DepthScene } from '../core/perception/depth/find-things.ts';
+import { observeDepth } from '../core/perception/depth/observe.ts';
 import type { Perceiver } from './observer.ts';
 
 const ROLE = 'sidewise-perceive';
@@ -15,7 +16,8 @@ export function perceiveInWorker(): { perceiver: Perceiver; close(): Promise<unk
       worker ??= new Worker(new URL(import.meta.url), { workerData: ROLE }).once('error', () => (worker = undefined));
       // The worker has its own workspace, since copying one for every frame would be slow.
       worker.postMessage([{ ...view, workspace: undefined }, options]);
-      return (await once(worker, 'message'))[0] as Observation | Fault;
+      const found = (await once(worker, 'message'))[0] as DepthScene | Fault;
+      return isFault(found) ? found : observeDepth(view, found, options);
     },
     close: async () => worker?.terminate(),
   };
@@ -23,7 +25,7 @@ export function perceiveInWorker(): { perceiver: Perceiver; close(): Promise<unk
 
 if (workerData === ROLE) {
   const workspace = new Map();
-  parentPort!.on('message', ([view, options]: Parameters<typeof perceive>) =>
-    parentPort!.postMessage(perceive({ ...view, workspace }, options)),
+  parentPort!.on('message', ([view, options]: Parameters<typeof findThings>) =>
+    parentPort!.postMessage(findThings({ ...view, workspace }, options)),
   );
 }

@@ -29,7 +29,7 @@ const HOUR_NS = 3_600_000_000_000n;
 interface Replayed {
   capture: Capture | Dropped;
   decision: Decision;
-  engine: Engine<true>;
+  engine: Engine;
 }
 
 export async function* replayInputs(
@@ -39,7 +39,7 @@ export async function* replayInputs(
   const { settings, task } = job;
   const intake = new Intake(job.topics, settings);
   const checks = new InputChecks(job.topics, intake.tf, ({ text }) => job.warn(text));
-  const [observer, engine] = [new Observer(undefined, checks), new Engine(settings, { encoder: true })];
+  const [observer, engine] = [new Observer(undefined, checks), new Engine(settings)];
   const pending = new Map<number, Asked>();
   let begun = false;
   function step(event: Event): Decision {
@@ -71,8 +71,8 @@ export async function* replayInputs(
 
   async function* playAll(nowNs: bigint, end: boolean): AsyncGenerator<Replayed> {
     for (const lidar of intake.takeLidar(nowNs, end)) {
-      const sweep = observer.sweep(lidar, settings);
-      if (sweep) step({ kind: 'swept', atNs: sweep.stampNs, sweep });
+      const observation = observer.observeLidar(lidar, settings);
+      if (observation) step({ kind: 'measured', atNs: observation.ranges.stampNs, observation });
     }
     for (const capture of intake.take(nowNs, end))
       if (isFault(capture) || !observer.isRepeat(capture)) yield await play(capture);

@@ -49,7 +49,7 @@ export interface SearchFrame {
   segments: Int32Array[];
 }
 
-/** Asks the encoder where a name is. Only an engine with the `encoder` option asks this. */
+/** Asks the encoder where a name is. */
 export interface SearchQuestion {
   kind: 'search';
   name: string;
@@ -68,11 +68,10 @@ export interface RankedRegion {
   resembles: string;
 }
 
-/** The regions come best first. `no_encoder` replays a run that had none, with the `crops` locator. */
-export type SearchReply = { kind: 'regions'; regions: RankedRegion[] } | { kind: 'no_encoder' };
+/** The regions come best first. */
+export type SearchReply = { kind: 'regions'; regions: RankedRegion[] };
 
-/** What every shell must answer. */
-export type Question = ModelQuestion | DecodeQuestion;
+export type Question = ModelQuestion | DecodeQuestion | SearchQuestion;
 
 export interface TokenChoice {
   token: string;
@@ -96,4 +95,4 @@ export interface Answer {
 export type Reply = Answer | { kind: 'pixels'; image: Rgb } | SearchReply | Fault;
 
 /** A sequence of questions: it yields each one and is resumed with the reply. */
-export type Inquiry<T> = Generator<Question | SearchQuestion, T, Reply>;
+export type Inquiry<T> = Generator<Question, T, Reply>;

@@ -26,6 +26,12 @@ export function cached<Value>(workspace: Workspace | undefined, key: string, mak
   return value;
 }
 
+/** Calls `make` at the first use only. */
+export function once<Value>(make: () => Value): () => Value {
+  let value: Value;
+  return () => (value ??= make());
+}
+
 /** At most `count` indices below `total`, evenly spaced. */
 export function spread(total: number, count: number): number[] {
   const taken = Math.min(total, count);
@@ -53,4 +59,16 @@ export function median(values: number[] | Float64Array, count = values.length): 
     if (middle < i) high = j;
   }
   return count > 0 ? values[middle] : 0;
+}
+
+export function countShared(cells: Int32Array, set: ReadonlySet<number>): number {
+  let count = 0;
+  for (let i = 0; i < cells.length; i++) if (set.has(cells[i])) count++;
+  return count;
+}
+
+/** Intersection over union. */
+export function cellOverlapOf(cells: Int32Array, set: ReadonlySet<number>): number {
+  const shared = countShared(cells, set);
+  return shared && shared / (cells.length + set.size - shared);
 }

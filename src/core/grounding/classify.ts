@@ -1,79 +1,50 @@
 // Tells whether a given track is a thing of a named kind.
-import { fault } from '../contracts/fault.ts';
 import type { Inquiry } from '../contracts/question.ts';
+import { countShared } from '../geometry/arrays.ts';
+import { cellFinder, isInside, overlapOf } from '../geometry/pixels.ts';
 import type { WorldModel } from '../mapping/world-model.ts';
-import { isInside } from '../perception/from-box.ts';
-import { DepthProbe } from '../perception/probe.ts';
-import type { Segment } from '../perception/segment.ts';
-import { InquiryFailed } from '../prompts/choice.ts';
-import type { LabelStore } from '../tracking/label-store.ts';
+import type { Region } from '../perception/observation.ts';
+import { LabelStore } from '../tracking/label-store.ts';
 import type { Track } from '../tracking/track.ts';
-import { judgeCrop } from './crops/crop-question.ts';
-import { CROPS } from './crops/thresholds.ts';
-import { searchFrameOf } from './embedding/locator.ts';
-import { countShared } from './embedding/proposals.ts';
-import { EMBEDDING } from './embedding/thresholds.ts';
-import { paletteAt, type Search } from './search.ts';
+import type { Search } from './locator.ts';
+import { locatorFor } from './locators.ts';
 import { GROUNDING } from './thresholds.ts';
+import { judgeCrop } from './verify/crop-question.ts';
+import { VERIFY } from './verify/thresholds.ts';
 
-const NEEDS_ENCODER = fault(
-  'model_unavailable',
-  'Only the encoder can tell what a lidar has found; check model.encoder.',
-);
-
-/** Undefined if the encoder is absent or unsure. */
-function* encoderVerdict(segment: Segment, name: string, search: Search): Inquiry<boolean | undefined> {
-  const reply = yield { kind: 'search', name, frame: searchFrameOf(search), wantsAll: true };
-  if (reply.kind === 'fault') throw new InquiryFailed(reply);
-  if (reply.kind !== 'regions') return undefined;
-  const own = new Set(segment.cells);
-  const scores = reply.regions
-    .filter(({ cells }) => countShared(cells, own) > GROUNDING.minSameShare * Math.max(cells.length, own.size))
-    .map(({ score }) => score);
-  const score = Math.max(...scores);
-  return score >= EMBEDDING.verdict.accept ? true : score < EMBEDDING.verdict.refuse ? false : undefined;
-}
-
-/** Where the picture shows the points of a lidar's track; none if most are outside it. */
-function cellsOfPoints({ placedBy, samples }: Track, { frame }: WorldModel): number[] {
-  const probe = new DepthProbe(frame);
-  const cells = placedBy === 'lidar' ? samples.map((point) => probe.locate(point)).filter((cell) => cell >= 0) : [];
-  return cells.length > samples.length / 2 ? cells : [];
+/** Its own pixels, or else where the picture shows its samples; none if most of those are outside it. */
+function pixelsOfTrack({ id, samples }: Track, { segments, frame }: WorldModel): Int32Array {
+  const segment = segments.get(id);
+  if (!segment || segment.pixels) return segment?.pixels ?? new Int32Array();
+  const cells = Int32Array.from(samples, cellFinder(frame)).filter((cell) => cell >= 0);
+  return cells.length > samples.length / 2 ? cells : new Int32Array();
 }
 
 export const isInPicture = (track: Track, world: WorldModel): boolean =>
-  world.visible.has(track.id) || cellsOfPoints(track, world).length > 0;
-
-/** A lidar's track has no outline in the picture, so the name is looked for, and must be found where its points are. */
-function* isFoundAt(cells: number[], name: string, search: Search): Inquiry<boolean> {
-  const reply = yield { kind: 'search', name, frame: searchFrameOf(search), wantsAll: true };
-  if (reply.kind === 'fault') throw new InquiryFailed(reply);
-  // "No" would switch the rule off without a word.
-  if (reply.kind !== 'regions') throw new InquiryFailed(NEEDS_ENCODER);
-  return reply.regions.some(
-    ({ score, box }) =>
-      score >= EMBEDDING.verdict.accept &&
-      cells.filter((cell) => isInside(box, cell, search.world.frame)).length > cells.length / 2,
-  );
-}
+  world.visible.has(track.id) || pixelsOfTrack(track, world).length > 0;
 
 /** A word of the label is not enough, since a dog bowl is no dog. */
 export const isLabelledAs = ({ id }: Track, name: string, labels: LabelStore): boolean => labels.labelOf(id) === name;
+
+/** Compares outlines if both are known, else boxes, else the track's few points with the region's box. */
+function showsTrack({ cells, box }: Region, track: Track, world: WorldModel): boolean {
+  const { minSameShare } = GROUNDING;
+  const segment = world.visible.get(track.id);
+  if (cells && segment?.pixels)
+    return countShared(cells, new Set(segment.pixels)) > minSameShare * Math.max(cells.length, segment.pixels.length);
+  if (segment) return overlapOf(box, segment.pixelBox) > minSameShare;
+  const points = pixelsOfTrack(track, world);
+  return points.filter((cell) => isInside(box, cell, world.frame)).length > points.length / 2;
+}
 
 /** The track must be in the picture. */
 export function* isOfKind(track: Track, name: string, search: Search): Inquiry<boolean> {
   const { world, labels, profile } = search;
   if (isLabelledAs(track, name, labels)) return true;
-  const segment = world.visible.get(track.id);
-  if (!segment) return yield* isFoundAt(cellsOfPoints(track, world), name, search);
-  const verdict = profile.locator === 'embedding' ? yield* encoderVerdict(segment, name, search) : undefined;
-  if (verdict !== undefined) return verdict;
-  const crop = {
-    track,
-    segment,
-    box: segment.pixelBox,
-    at: segment.centroid,
-    palette: paletteAt(segment.cells, search),
-  };
-  return (yield* judgeCrop({ ...crop, hidden: [], scores: new Map() }, name, search)) >= CROPS.logOdds.match;
+  const { regions } = yield* locatorFor(profile, world).open([name])(name, search, true);
+  const region = regions.find((one) => showsTrack(one, track, world));
+  if (!region || region.score < VERIFY.verdict.refuse) return false;
+  if (region.score >= VERIFY.verdict.accept) return true;
+  const crop = { region, track, segment: world.visible.get(track.id), hidden: [] };
+  return (yield* judgeCrop(crop, name, search)) >= VERIFY.logOdds.match;
 }

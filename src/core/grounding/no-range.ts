@@ -1,15 +1,15 @@
 // Things that are in the picture but have no range.
 import type { PixelBox } from '../contracts/images.ts';
 import type { Inquiry } from '../contracts/question.ts';
+import { cornersOf, middleOf, rayThrough } from '../geometry/pixels.ts';
 import { directionFromBase, planarDistance } from '../geometry/planar.ts';
 import { dot, level, minus, plus, rotate, type Vec3 } from '../geometry/rigid.ts';
+import { uprightOf } from '../geometry/upright.ts';
+import { withArticle } from '../language/words.ts';
 import type { Frame } from '../perception/frame.ts';
-import { middleOf, rayThrough } from '../perception/from-box.ts';
 import { askYesNo } from '../prompts/choice.ts';
 import { forYesOrNo, memoryBlock, mostRelevant } from '../prompts/memory-block.ts';
-import { uprightOf } from '../prompts/upright.ts';
-import { withArticle } from '../language/words.ts';
-import { pictureOf, type Located, type Search } from './search.ts';
+import type { Locator, Search, Sightings } from './locator.ts';
 import { GROUNDING } from './thresholds.ts';
 
 /** A likely position, towards the box or along the optical axis. Used to choose a side, never to place a goal. */
@@ -24,16 +24,18 @@ export function guessPosition(frame: Frame, box?: PixelBox): Vec3 {
   return plus(eye, ray, Math.min(maxRangeM, ...limitsM));
 }
 
-/** For a camera without depth and a model that draws no boxes: asks whether the thing is in the picture at all. */
-export function* locateByPresence(name: string, search: Search): Inquiry<Located> {
-  const { frame } = search.world;
+function* askPresence(name: string, { world, frame, image, profile, labels }: Search): Inquiry<Sightings> {
   const upright = uprightOf(frame.fixedFromOptical, directionFromBase(guessPosition(frame), frame.fixedFromBase));
-  const others = forYesOrNo(mostRelevant([], search.world, search.labels), [name], 0);
+  const others = forYesOrNo(mostRelevant([], world, labels), [name], 0);
   const shown = {
     context: memoryBlock(others, upright, frame.stampNs),
     contextVaries: true,
-    picture: pictureOf(search, upright),
+    picture: { image, format: profile.picture, turnRad: upright.turnRad, mirror: false },
   };
   const logOdds = yield* askYesNo(shown, `Is there ${withArticle(name)} in this picture?`);
-  return { ids: [], noRange: logOdds > 0 ? {} : undefined };
+  const box: PixelBox = [0, 0, image.width, image.height];
+  return { regions: logOdds > 0 ? [{ box, corners: cornersOf(box), score: Infinity, isVague: true }] : [], others: [] };
 }
+
+/** Asks the VLM only whether the thing is in the picture at all, which is enough to ask for its side. */
+export const presenceLocator: Locator = { lane: 'vlm', open: () => askPresence };

@@ -3,11 +3,9 @@ import { bottomOf, distanceToPolygon, footprint, planarDistance, spanOf, topOf }
 import { dot, leftOf, level, minus, plus, rotate, type Vec3 } from '../geometry/rigid.ts';
 import type { PlacedName, Relation } from '../language/place.ts';
 import type { WorldModel } from '../mapping/world-model.ts';
-import { backProject, pointAt } from '../perception/cloud.ts';
+import { uprightOfFrame } from '../perception/frame.ts';
 import { stands } from '../perception/plane.ts';
-import { SURFACE } from '../perception/scan.ts';
 import type { Track } from '../tracking/track.ts';
-import { uprightOfFrame } from './search.ts';
 import { GROUNDING } from './thresholds.ts';
 
 const { maxGapM, maxGapSpans, minOffCentreRad, minOffCentreM, tieShare, maxWallGapM } = GROUNDING.places;
@@ -71,15 +69,10 @@ function holds(relation: Relation, thing: Track, anchor: Track, { at }: Viewpoin
 }
 
 /** To the nearest wall in view. Only what rises above the thing counts, since depth takes long furniture for a wall. */
-function wallGapM({ box }: Track, { frame, scan }: WorldModel): number {
-  const cloud = backProject(frame, Infinity);
+function wallGapM({ box }: Track, { observation }: WorldModel): number {
   const outline = footprint(box);
-  const topM = topOf(box);
-  let leastM = Infinity;
-  for (const [cell, surface] of scan?.surfaces.entries() ?? [])
-    if (surface === SURFACE.wall && cloud[cell * 3 + 2] > topM)
-      leastM = Math.min(leastM, distanceToPolygon(pointAt(cloud, cell), outline));
-  return leastM;
+  const above = observation.wallPoints().filter((point) => point[2] > topOf(box));
+  return above.reduce((leastM, point) => Math.min(leastM, distanceToPolygon(point, outline)), Infinity);
 }
 
 /** On the floor, or on another thing. */

@@ -1,53 +1,50 @@
-// Checks the labels of things that were out of view, and of things that depth does not show.
+// Checks the labels of things that were out of view, and of things that only the picture shows.
 import type { Inquiry } from '../contracts/question.ts';
-import { project } from '../geometry/camera.ts';
+import { cellFinder } from '../geometry/pixels.ts';
 import { bottomOf, footprint, spanOf } from '../geometry/planar.ts';
-import { apply, atHeight, invert, type Vec3 } from '../geometry/rigid.ts';
+import { atHeight } from '../geometry/rigid.ts';
 import { toNs } from '../geometry/time.ts';
 import { placeIn } from '../language/place.ts';
-import type { Quad } from '../perception/from-box.ts';
-import type { WorldModel } from '../mapping/world-model.ts';
+import { WorldMemory, type WorldModel } from '../mapping/world-model.ts';
+import { paletteAt } from '../perception/colors.ts';
 import type { Frame } from '../perception/frame.ts';
-import { DepthProbe } from '../perception/probe.ts';
-import type { Boxes } from '../prompts/box-question.ts';
-import { InquiryFailed, pixelsOf } from '../prompts/choice.ts';
+import { shareOf } from '../perception/observation.ts';
+import { partTrackOf } from '../tracking/adopt.ts';
 import { refined } from '../tracking/floor-fix.ts';
 import type { LabelStore } from '../tracking/label-store.ts';
 import type { Track } from '../tracking/track.ts';
-import { drawBoxes, otherQuads } from './boxes.ts';
-import { searchFrameOf } from './embedding/locator.ts';
-import { EMBEDDING } from './embedding/thresholds.ts';
+import type { Search, Sightings } from './locator.ts';
+import { locatorFor } from './locators.ts';
 import { hasNewcomers, recogniseLost } from './recognise.ts';
-import { paletteAt, type Search } from './search.ts';
 import { GROUNDING } from './thresholds.ts';
-import { placeWithoutDepth, quadOfRegion } from './without-depth.ts';
+import { VERIFY } from './verify/thresholds.ts';
 
-/** The depth cells of the points; undefined if any is outside the picture. */
-export function cellsAt(points: Vec3[], { camera, depth, fixedFromOptical }: Frame): Int32Array | undefined {
-  const opticalFromFixed = invert(fixedFromOptical);
-  const cells = Int32Array.from(points, (point) => {
-    const pixel = project(camera, apply(opticalFromFixed, point));
-    const [column, row] = pixel?.map((px) => Math.round(px / depth.stride)) ?? [-1, -1];
-    return column >= 0 && row >= 0 && column < depth.columns && row < depth.rows ? row * depth.columns + column : -1;
-  });
+/** The picture's cells for a track's samples, or for its foot if it has none. Undefined if any is out of view. */
+export function cellsInView({ samples, box }: Track, frame: Frame): Int32Array | undefined {
+  const points = samples.length > 0 ? samples : footprint(box).map((corner) => atHeight(corner, bottomOf(box)));
+  const cells = Int32Array.from(points, cellFinder(frame));
   return cells.includes(-1) ? undefined : cells;
 }
 
-function dueForConfirmation({ tracks, frame }: WorldModel, labels: LabelStore, inUse: Set<number>): Track[] {
+function dueForConfirmation(
+  { tracks, frame, observation }: WorldModel,
+  labels: LabelStore,
+  inUse: Set<number>,
+): Track[] {
   const { everyS, maxUnknownShare } = GROUNDING.recheck;
-  const isInView = ({ placedBy, box, samples }: Track): boolean =>
-    placedBy === 'floor'
-      ? cellsAt(footprint({ ...box, centre: atHeight(box.centre, bottomOf(box)) }), frame) !== undefined
-      : cellsAt(samples, frame) !== undefined && new DepthProbe(frame).shareOf('unknown', samples) < maxUnknownShare;
+  const isHidden = ({ samples }: Track): boolean =>
+    shareOf('unknown', samples, observation.ranges.probe()) >= maxUnknownShare;
   return tracks
-    .filter(({ id, placedBy }) => placedBy && placedBy !== 'lidar' && inUse.has(id) && labels.labelOf(id))
-    .filter((track) => frame.stampNs - track.lastSeenNs > toNs(everyS) && isInView(track));
+    .filter(({ id, sensed }) => sensed === 'not' && inUse.has(id) && labels.labelOf(id))
+    .filter(({ lastSeenNs }) => frame.stampNs - lastSeenNs > toNs(everyS))
+    .filter((track) => cellsInView(track, frame) && !isHidden(track));
 }
 
 /** A small piece at the edge of the view says too little about a thing's colours, so its check waits. */
 function doubtedIn({ tracks, visible }: WorldModel, labels: LabelStore): number[] {
   return labels.doubted(visible).filter((id) => {
-    const [{ cut, box }, track] = [visible.get(id)!, tracks.find((one) => one.id === id)!];
+    const { cut, box } = visible.get(id)!;
+    const track = tracks.find((one) => one.id === id)!;
     const { minSizeShare } = GROUNDING.recheck;
     return !cut || (box.size[2] > minSizeShare * track.box.size[2] && spanOf(box) > minSizeShare * spanOf(track.box));
   });
@@ -58,61 +55,36 @@ export const needsRecheck = (world: WorldModel, labels: LabelStore, inUse: Set<n
   hasNewcomers(world, labels) ||
   dueForConfirmation(world, labels, inUse).length > 0;
 
-/** Compares colours, which needs no model. Without depth, the things must be found again. */
-export function* recheck(given: Omit<Search, 'image'>, inUse: Set<number>): Inquiry<void> {
-  const { world, labels } = given;
-  const { frame, visible } = world;
-  const search = { ...given, image: yield* pixelsOf(frame) };
-  const recheckColors = (id: number, cells: Int32Array): boolean => labels.recheck(id, paletteAt(cells, search));
-  for (const id of doubtedIn(world, labels)) recheckColors(id, visible.get(id)!.cells);
+/** What a new look makes of a thing whose range is estimated. Each new bearing refines its place. */
+function placedAgain(track: Track, { regions, others }: Sightings, search: Search): Track | undefined {
+  const { observation } = search.world;
+  const { refuse, accept } = VERIFY.verdict;
+  const possible = regions.filter(({ score }) => score >= refuse);
+  const things = possible.map((region) => observation.measure(region, others, search));
+  const confirmed = { ...track, lastSeenNs: search.frame.stampNs, misses: 0 };
+  const eye = search.frame.fixedFromOptical.translation;
+  const [same] = things.flatMap((thing) => (thing?.isRangeEstimated && !thing.cut && refined(track, thing, eye)) || []);
+  if (same) return { ...confirmed, box: same.box, errorM: same.errorM, fix: same.fix };
+  // If only one thing surely fits the name, it has moved there.
+  if (possible.length === 1 && possible[0].score >= accept)
+    return things[0] && !things[0].cut ? partTrackOf(track.id, things[0], observation) : confirmed;
+  // A thing gets a low score now and then.
+  return regions.length > 0 && track.misses === 0 ? { ...confirmed, misses: 1 } : undefined;
+}
+
+/** Compares colours, which needs no model. A thing with no measured points must be located again. */
+export function* recheck(search: Search, inUse: Set<number>, memory: WorldMemory): Inquiry<void> {
+  const { world, frame, labels, profile } = search;
+  const hasItsColors = (id: number, cells: Int32Array): boolean => labels.recheck(id, paletteAt(cells, search));
+  for (const id of doubtedIn(world, labels)) hasItsColors(id, world.visible.get(id)!.pixels!);
   recogniseLost(search);
 
   const due = dueForConfirmation(world, labels, inUse);
-  if (world.assumed) return yield* placeAgain(due, search);
-  for (const { id, samples } of due) {
-    if (recheckColors(id, cellsAt(samples, frame)!)) world.confirmTrack(id);
-    else world.replaceTracks([id], []);
-  }
-}
-
-/** The outlines that may be a thing, with the others that could hide it. `isSure` if it may have moved there. */
-type Sighting = { quad: Quad; others: Quad[]; isSure: boolean };
-
-function* sightingsOf(name: string, boxes: Boxes | undefined, search: Search): Inquiry<Sighting[]> {
-  const quads = boxes?.get(name);
-  if (quads) return quads.map((quad) => ({ quad, others: otherQuads(quad, boxes!), isSure: quads.length === 1 }));
-  const reply = yield { kind: 'search', name, frame: searchFrameOf(search) };
-  if (reply.kind === 'fault') throw new InquiryFailed(reply);
-  const { refuse, accept } = EMBEDDING.verdict;
-  return (reply.kind === 'regions' ? reply.regions : [])
-    .filter(({ score }) => score >= refuse)
-    .map((region, _, all) => ({
-      quad: quadOfRegion(region, search),
-      others: [],
-      isSure: all.length === 1 && region.score >= accept,
-    }));
-}
-
-/** Each new bearing refines a thing's place. */
-function* placeAgain(due: Track[], search: Search): Inquiry<void> {
-  const { world, labels, profile } = search;
   const names = due.map(({ id }) => labels.labelOf(id)).map((name) => placeIn(name)?.head ?? name);
-  const boxes = profile.locator === 'boxes' && due.length > 0 ? yield* drawBoxes(names, search) : undefined;
+  const locate = locatorFor(profile, world).open(names);
   for (const [i, track] of due.entries()) {
-    const sightings = (yield* sightingsOf(names[i], boxes, search)).map(({ quad, others, isSure }) => ({
-      isSure,
-      thing: placeWithoutDepth(quad, others, search),
-    }));
-    const eye = world.frame.fixedFromOptical.translation;
-    const [same] = sightings.flatMap(
-      ({ thing }) => (thing?.placedBy === 'floor' && !thing.cut && refined(track, thing, eye)) || [],
-    );
-    const { thing } = sightings.find(({ isSure }) => isSure) ?? {};
-    if (same) world.confirmTrack(track.id, { box: same.box, errorM: same.errorM, fix: same.fix });
-    else if (thing && !thing.cut) world.replaceTracks([track.id], [thing], [track.id]);
-    else if (sightings.some(({ isSure }) => isSure)) world.confirmTrack(track.id);
-    // The encoder misses a thing now and then.
-    else if (!boxes && track.misses === 0) world.confirmTrack(track.id, { misses: 1 });
-    else world.replaceTracks([track.id], []);
+    if (track.fix) memory.revise(track.id, placedAgain(track, yield* locate(names[i], search, false), search));
+    else if (!hasItsColors(track.id, cellsInView(track, frame)!)) memory.revise(track.id, undefined);
+    else memory.revise(track.id, { ...track, lastSeenNs: frame.stampNs, misses: 0 });
   }
 }

@@ -5,7 +5,7 @@ import type { WorldModel } from '../mapping/world-model.ts';
 import { appearanceOf, looksTheSame } from '../tracking/appearance.ts';
 import type { LabelStore, LostThing } from '../tracking/label-store.ts';
 import type { Track } from '../tracking/track.ts';
-import type { Search } from './search.ts';
+import type { Search } from './locator.ts';
 import { GROUNDING } from './thresholds.ts';
 
 /**
@@ -16,7 +16,7 @@ function newcomersFor([name, lost]: [string, LostThing], { tracks, visible }: Wo
   if (!lost.appearance) return [];
   const maxMovedM = placeIn(name) ? GROUNDING.places.maxMovedM : GROUNDING.maxReturnM;
   return tracks
-    .filter(({ id, isConfirmed }) => isConfirmed && visible.has(id) && !labels.labelOf(id))
+    .filter(({ id, isConfirmed }) => isConfirmed && visible.get(id)?.pixels && !labels.labelOf(id))
     .filter(({ firstSeenNs }) => firstSeenNs > lost.track.lastSeenNs)
     .filter(({ box }) => planarDistance(box.centre, lost.track.box.centre) < maxMovedM);
 }
@@ -28,15 +28,17 @@ export const hasNewcomers = (world: WorldModel, labels: LabelStore): boolean =>
   );
 
 /** A name is given back only if one thing alone looks the same. */
-export function recogniseLost({ world, labels, image }: Search): void {
+export function recogniseLost(search: Search): void {
+  const { world, labels, frame } = search;
   for (const [name, lost] of labels.lost) {
     const newcomers = newcomersFor([name, lost], world, labels);
     lost.compared = new Set(
       newcomers.filter(({ id, isCutAtSide }) => !isCutAtSide || lost.compared.has(id)).map(({ id }) => id),
     );
     const same = newcomers.filter(({ id }) =>
-      looksTheSame(lost.appearance!, appearanceOf(world.visible.get(id)!, world.frame.depth, image)),
+      looksTheSame(lost.appearance!, appearanceOf(world.visible.get(id)!, search)!),
     );
-    if (same.length === 1) labels.bind(name, same[0].id, world.frame.stampNs, lost.appearance);
+    if (same.length !== 1) continue;
+    labels.bind(name, { id: same[0].id, confidence: lost.confidence, foundAtNs: frame.stampNs }, lost.appearance);
   }
 }

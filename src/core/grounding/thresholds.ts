@@ -1,19 +1,4 @@
 export const GROUNDING = {
-  /** How a model's box is matched to a depth segment. */
-  boxes: {
-    sameThingIou: 0.5,
-    /** A segment that fits another name's box this well is that thing. */
-    otherThingIou: 0.7,
-    /** Without such a segment, pieces of depth are followed this far around the box, and the best must fit this well. */
-    surroundShare: 0.35,
-    minPieceIou: 0.2,
-    /** A segment holds two things if another box lies mostly inside it, and mostly outside the box being matched. */
-    secondThing: { minShareInSegment: 0.9, maxShareInBox: 0.5 },
-    /** A smaller part is not split off. */
-    minPartCells: 12,
-    /** The share of the box that a whole segment, or a part of one, must fill. */
-    minFillShare: { whole: 0.15, part: 0.5 },
-  },
   places: {
     /** "Next to" is within this distance, and within this many times the size of the larger thing. */
     maxGapM: 1,
@@ -30,21 +15,10 @@ export const GROUNDING = {
   },
   /** A lost thing is known again by its looks alone only this near to where it was. */
   maxReturnM: 1,
-  /** The bottom of an encoder's region may be off by this share of its height. */
-  regionErrorShare: 0.1,
-  foot: {
-    /** The floor's colours come from this share of a grid of pixels. A colour is the floor's if enough of them are alike. */
-    gridSteps: 32,
-    floorShare: 0.2,
-    minAlikeShare: 0.25,
-    alike: { levels: 12, share: 0.15 },
-    /** A thing goes on below its region if this share of a row is not floor, and ends where less than the second is. */
-    startShare: 0.6,
-    goOnShare: 0.15,
-    samples: 24,
-  },
   /** A region is a track if each covers this share of the other. */
   minSameShare: 0.3,
+  /** For drawing a region that has no depth. */
+  unknownRangeM: 5,
   /** The assumed position of a thing that has no range. */
   guess: {
     maxRangeM: 4,
@@ -53,7 +27,7 @@ export const GROUNDING = {
     /** A camera that faces the robot sees the obstacle at about this share of the distance. */
     shareToRobot: 0.75,
   },
-  /** A thing that depth does not show is checked this often, unless too much of it is hidden. */
+  /** A thing that the ranges do not show is checked this often, unless too much of it is hidden. */
   recheck: {
     everyS: 2,
     maxUnknownShare: 0.5,

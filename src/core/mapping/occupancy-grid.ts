@@ -1,15 +1,12 @@
 // The occupancy grid around the robot: where the ground is free, and where something is in the robot's way.
 import { planarDistance } from '../geometry/planar.ts';
-import { plus, UP, type Vec3 } from '../geometry/rigid.ts';
+import { atHeight, type Vec3 } from '../geometry/rigid.ts';
 import { toSeconds } from '../geometry/time.ts';
 import type { EngineOptions } from '../options.ts';
-import type { View } from '../perception/frame.ts';
-import { cellKey, occupiedCellM, type Observation } from '../perception/perceive.ts';
+import { cellKey, groundAt, occupiedCellM, type GroundCells } from '../perception/grid-cells.ts';
+import type { Observation } from '../perception/observation.ts';
 import { surfaceZ } from '../perception/plane.ts';
-import { DepthProbe } from '../perception/probe.ts';
-import { SURFACE } from '../perception/scan.ts';
-import { seesThrough, type Sweep } from '../perception/sweep.ts';
-import { groundIndexAt, GroundMap, GROUNDS, type GroundCells } from './ground-map.ts';
+import { GroundMap } from './ground-map.ts';
 import { barrierAt, openEndsAfter, type Barrier, type OpenEnd } from './open-ends.ts';
 import { MAPPING } from './thresholds.ts';
 
@@ -26,7 +23,7 @@ export interface GridSnapshot {
   /** The middle of each cell that has no ground. */
   readonly drops: readonly Vec3[];
   readonly ground: GroundCells;
-  /** Nearer to the base than this, the camera cannot see the ground. */
+  /** Nearer to the base than this, the sensor cannot see the ground. */
   readonly blindRadiusM: number;
 }
 
@@ -36,7 +33,7 @@ export interface GridSnapshot {
  */
 interface OccupiedCell {
   point: Vec3;
-  /** Of the measured point: above the floor for a camera, and in the fixed frame for a lidar. */
+  /** Of the measured point, over the ground. */
   heightM: number;
   rangeM: number;
   seenAt: number;
@@ -45,20 +42,6 @@ interface OccupiedCell {
 }
 
 type Floor = Omit<GridSnapshot, 'occupied' | 'fresh' | 'walls'>;
-
-type Measured = [heightM: number, rangeM: number];
-
-/** Whether the frame shows that a cell's point is no longer there. */
-function clearingTest(view: View, { support, scan }: Observation): (cell: OccupiedCell) => boolean {
-  const probe = new DepthProbe(view);
-  const around = [0, -1, 1, -view.depth.columns, view.depth.columns];
-  const isGround = (offset: number): boolean => scan?.surfaces[probe.cell + offset] === SURFACE.ground;
-  return ({ point, heightM, rangeM }) => {
-    if (probe.test([point[0], point[1], surfaceZ(support, point) + heightM]) === 'empty') return true;
-    // Behind a low point the ground is too near to tell by depth.
-    return probe.cell >= 0 && probe.rangeM < MAPPING.clearingRangeShare * rangeM && around.every(isGround);
-  };
-}
 
 export class OccupancyGrid {
   #ground?: GroundMap;
@@ -71,47 +54,21 @@ export class OccupancyGrid {
   #clock = 0;
   #last?: { stampNs: bigint; base: Vec3 };
 
-  /** Nothing is forgotten within `keptRadiusM` of the base, where the camera cannot check it. */
-  update(view: View, observation: Observation, keptRadiusM: number, options: EngineOptions): GridSnapshot {
-    const base = view.fixedFromBase.translation;
-    this.#advanceClock(view.stampNs, base, options);
+  /** Nothing is forgotten within `keptRadiusM` of the base, where the sensor cannot check it. */
+  update(observation: Observation, keptRadiusM: number, options: EngineOptions): GridSnapshot {
+    const { stampNs } = observation.ranges;
+    const base = observation.fixedFromBase.translation;
     const isBlind = (x: number, y: number): boolean => (x - base[0]) ** 2 + (y - base[1]) ** 2 < keptRadiusM ** 2;
-
+    this.#advanceClock(stampNs, base, options);
     const ground = this.#groundWith(occupiedCellM(options));
-    const { occupied, scan, support } = observation;
-    const measured = (i: number): Measured =>
-      scan ? [scan.heightsM[i], scan.rangesM[i]] : [occupied[i][2] - surfaceZ(support, occupied[i]), 0];
-    if (!observation.assumed)
-      this.#updateOccupied(occupied, measured, ground.cellM, clearingTest(view, observation), isBlind);
-    if (!this.#floor || (!observation.assumed && view.stampNs - this.#floor.stampNs >= MAPPING.groundPeriodNs)) {
+    this.#addOccupied(observation, ground.cellM);
+    this.#clearOccupied(observation, isBlind);
+    if (!this.#floor || stampNs - this.#floor.stampNs >= MAPPING.groundPeriodNs) {
       ground.centreOn(base);
       ground.forget(this.#clock, isBlind);
-      this.#markSeenTops(view);
-      this.#floor = { stampNs: view.stampNs, snapshot: this.#observeGround(ground, view, observation) };
+      this.#markSeenTops(observation);
+      this.#floor = { stampNs, snapshot: this.#observeGround(ground, observation) };
     }
-    return this.#snapshot();
-  }
-
-  /** A lidar looks all round, so it keeps nothing that it cannot check. */
-  addSweep(sweep: Sweep, options: EngineOptions): GridSnapshot {
-    const base = sweep.fixedFromBase.translation;
-    this.#advanceClock(sweep.stampNs, base, options);
-    const ground = this.#groundWith(occupiedCellM(options));
-    const isCleared = ({ point, heightM }: OccupiedCell): boolean => seesThrough(sweep, [point[0], point[1], heightM]);
-    this.#updateOccupied(
-      sweep.occupied,
-      (i) => [sweep.occupied[i][2], 0],
-      ground.cellM,
-      isCleared,
-      () => false,
-    );
-    ground.centreOn(base);
-    ground.forget(this.#clock, () => false);
-    ground.observeRays(sweep, this.#clock);
-    this.#floor = {
-      stampNs: sweep.stampNs,
-      snapshot: { drops: [], barriers: [], ground: ground.snapshot(), blindRadiusM: 0 },
-    };
     return this.#snapshot();
   }
 
@@ -129,35 +86,30 @@ export class OccupancyGrid {
     return { ...this.#floor!.snapshot, occupied, fresh, walls };
   }
 
-  #markSeenTops(view: View): void {
-    const probe = new DepthProbe(view);
-    for (const cell of this.#occupied.values()) {
-      if (cell.isTopSeen || cell.seenAt !== this.#clock) continue;
-      cell.isTopSeen = probe.locate(plus(cell.point, UP, MAPPING.walls.aboveM)) >= 0;
-    }
+  #markSeenTops(observation: Observation): void {
+    for (const cell of this.#occupied.values())
+      if (cell.seenAt === this.#clock) cell.isTopSeen ||= observation.seesTopOf(cell.point);
   }
 
   #advanceClock(stampNs: bigint, base: Vec3, { memory }: EngineOptions): void {
     const last = this.#last ?? { stampNs, base };
-    if (stampNs < last.stampNs) return;
     const byTime = toSeconds(stampNs - last.stampNs) / memory.duration;
     this.#clock += Math.max(byTime, planarDistance(base, last.base) / MAPPING.maxDrivenM, Number.EPSILON * 1e3);
     this.#last = { stampNs, base };
   }
 
-  #observeGround(ground: GroundMap, view: View, { scan, support, blindRadiusM, occupied }: Observation): Floor {
-    const { drops = [], nearestM = 0 } = scan ? ground.observe(view, support, scan.surfaces, this.#clock) : {};
+  #observeGround(ground: GroundMap, observation: Observation): Floor {
+    const { drops, nearestM } = ground.update(observation, this.#clock);
     for (const point of drops) this.#drops.set(cellKey(point, ground.cellM), point);
-    for (const [key, [x, y]] of this.#drops)
-      if (GROUNDS[groundIndexAt(ground, x, y)] !== 'missing') this.#drops.delete(key);
-    this.#openEnds = openEndsAfter(this.#openEnds, view, occupied)
+    for (const [key, [x, y]] of this.#drops) if (groundAt(ground, x, y) !== 'missing') this.#drops.delete(key);
+    this.#openEnds = openEndsAfter(this.#openEnds, observation)
       .filter(({ at }) => this.#occupied.has(cellKey(at, ground.cellM)))
       .filter((end) => barrierAt(end, ground));
     return {
       drops: [...this.#drops.values()],
       barriers: this.#openEnds.map((end) => barrierAt(end, ground)!),
       ground: ground.snapshot(),
-      blindRadiusM: Math.min(nearestM, blindRadiusM),
+      blindRadiusM: Math.min(nearestM, observation.blindRadiusM ?? 0),
     };
   }
 
@@ -171,18 +123,14 @@ export class OccupancyGrid {
     return (this.#ground = new GroundMap(cellM));
   }
 
-  #updateOccupied(
-    occupied: Vec3[],
-    measured: (index: number) => Measured,
-    cellM: number,
-    isCleared: (cell: OccupiedCell) => boolean,
-    isBlind: (x: number, y: number) => boolean,
-  ): void {
-    const [cells, seenAt] = [this.#occupied, this.#clock];
-    for (let i = 0; i < occupied.length; i++) {
-      const point = occupied[i];
+  #addOccupied({ occupied: { points, heightsM, rangesM } }: Observation, cellM: number): void {
+    const cells = this.#occupied;
+    const seenAt = this.#clock;
+    for (let i = 0; i < points.length; i++) {
+      const point = points[i];
       const key = cellKey(point, cellM);
-      const { 0: heightM, 1: rangeM } = measured(i);
+      const heightM = heightsM[i];
+      const rangeM = rangesM[i];
       const cell = cells.get(key);
       if (!cell) {
         cells.set(key, { point, heightM, rangeM, seenAt, sinceNs: this.#last!.stampNs, isTopSeen: false });
@@ -194,10 +142,14 @@ export class OccupancyGrid {
       cell.rangeM = rangeM;
       cell.seenAt = seenAt;
     }
-    cells.forEach((cell, key) => {
-      if (cell.seenAt === seenAt) return;
-      const isOld = seenAt - cell.seenAt > 1 && !isBlind(cell.point[0], cell.point[1]);
-      if (isOld || cells.size > MAPPING.maxOccupiedCells || isCleared(cell)) cells.delete(key);
+  }
+
+  #clearOccupied(observation: Observation, isBlind: (x: number, y: number) => boolean): void {
+    this.#occupied.forEach(({ point, heightM, rangeM, seenAt }, key, cells) => {
+      if (seenAt === this.#clock) return;
+      const isOld = this.#clock - seenAt > 1 && !isBlind(point[0], point[1]);
+      const measured = atHeight(point, surfaceZ(observation.support, point) + heightM);
+      if (isOld || cells.size > MAPPING.maxOccupiedCells || observation.clears(measured, rangeM)) cells.delete(key);
     });
   }
 }

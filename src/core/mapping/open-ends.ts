@@ -2,10 +2,8 @@
 import { getOrCreate } from '../geometry/arrays.ts';
 import { planarDistance } from '../geometry/planar.ts';
 import { heading, leftOf, minus, plus, scaled, yawOf, type Vec3 } from '../geometry/rigid.ts';
-import type { View } from '../perception/frame.ts';
-import { cellKey } from '../perception/perceive.ts';
-import { fanOf, type Fan } from './fan.ts';
-import { groundIndexAt, GROUNDS, type GroundCells } from './ground-map.ts';
+import { cellKey, groundAt, type GroundCells } from '../perception/grid-cells.ts';
+import type { Fan, Observation } from '../perception/observation.ts';
 import { MAPPING } from './thresholds.ts';
 
 export interface OpenEnd {
@@ -79,10 +77,10 @@ function endsIn(fan: Fan, occupied: Vec3[], floorZ: number): OpenEnd[] {
 }
 
 /** The open ends after one more view: those that it cannot check, and those that it shows. */
-export function openEndsAfter(known: readonly OpenEnd[], view: View, occupied: Vec3[]): OpenEnd[] {
-  const fan = fanOf(view);
+export function openEndsAfter(known: readonly OpenEnd[], observation: Observation): OpenEnd[] {
+  const fan = observation.fan();
   if (!fan) return [];
-  const fresh = endsIn(fan, occupied, view.fixedFromBase.translation[2]);
+  const fresh = endsIn(fan, observation.occupied.points, observation.fixedFromBase.translation[2]);
   const isRenewed = ({ at }: OpenEnd): boolean => fresh.some((end) => planarDistance(end.at, at) < linkM);
   const kept = known.filter((end) => !isInside(end.at, fan) && !isRenewed(end));
   return [...kept, ...fresh];
@@ -93,7 +91,7 @@ export function openEndsAfter(known: readonly OpenEnd[], view: View, occupied: V
  * the ground there has never been in view. Undefined once it has been.
  */
 export function barrierAt({ at, sideways, away }: OpenEnd, ground: GroundCells): Barrier | undefined {
-  const isUnseen = ([x, y]: Vec3): boolean => GROUNDS[groundIndexAt(ground, x, y)] === 'unseen';
+  const isUnseen = ([x, y]: Vec3): boolean => groundAt(ground, x, y) === 'unseen';
   let asideM = 0;
   while (asideM < maxAsideM && !isUnseen(plus(at, sideways, asideM))) asideM += stepM;
   const corner = plus(at, sideways, asideM + clearM);

@@ -9,24 +9,16 @@ export const MAPPING = {
   maxOffCentreCells: 20,
   /** This limits memory. Only cells that are out of view are dropped. */
   maxOccupiedCells: 20_000,
-  /** Farther from the camera, one pixel covers too much ground to tell that it is free. */
-  maxGroundRangeM: 6,
   /** Odometry is a few percent out, so a cell is forgotten after this much driving, or after `memory.duration`. */
   maxDrivenM: 12,
   /** The ground is checked for old cells this many times in a cell's life. */
-  sweeps: 30,
-  /** Depth is often missing near the border of the image, which says nothing about the ground there. */
-  borderShare: 0.08,
-  /** A low thing has gone if the ground shows in its place, from at most this many times its range. */
-  clearingRangeShare: 1.1,
+  checksPerLife: 30,
   /** The length of a line that has no end. */
   endlessM: 1000,
   /** A cell that has been occupied for longer is not part of something that walks. */
   freshNs: toNs(2),
-  /** A lower thing is no wall, such as a chair at a table. Its top is seen if this much of the picture is above it. */
-  walls: { minHeightM: 0.95, aboveM: 0.1 },
-  /** A thing within the margin of the last line with depth is cut. */
-  fan: { marginShare: 0.025, maxBlankShare: 0.15, minDepthShare: 0.2 },
+  /** A lower thing is no wall, such as a chair at a table. */
+  walls: { minHeightM: 0.95 },
   openEnds: {
     /** A thing that is both shorter and lower may well end just out of view, so a route may go and look. */
     minSpanM: 2.5,
@@ -42,6 +34,6 @@ export const MAPPING = {
     outwardsRad: radians(5),
     stepM: 0.1,
   },
-  /** Wherever the camera points, the floor this close to the base counts as hidden. */
+  /** For a sensor with a blind area, the floor this close to the base counts as hidden. */
   minBlindRadiusM: 0.6,
 } as const;

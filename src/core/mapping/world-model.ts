@@ -1,118 +1,96 @@
-// The world model: the tracks and the occupancy grid as they were at one frame.
+// The world model: the tracks and the occupancy grid, with the newest picture.
 import type { Fault } from '../contracts/fault.ts';
+import type { PixelBox } from '../contracts/images.ts';
 import type { Vec3 } from '../geometry/rigid.ts';
 import type { EngineOptions } from '../options.ts';
 import type { Frame } from '../perception/frame.ts';
-import { bareFloor, type Observation } from '../perception/perceive.ts';
+import { groundAt, type Ground } from '../perception/grid-cells.ts';
+import { observeNothing, type Observation } from '../perception/observation.ts';
+import type { PlaneFit } from '../perception/plane.ts';
 import type { Segment } from '../perception/segment.ts';
-import type { Sweep } from '../perception/sweep.ts';
-import { firstFix } from '../tracking/floor-fix.ts';
-import { startTrack, type Track } from '../tracking/track.ts';
+import { withAdoption } from '../tracking/adopt.ts';
+import type { Track } from '../tracking/track.ts';
 import { Tracker, type Retention, type Tracks } from '../tracking/tracker.ts';
-import { groundIndexAt, GROUNDS, type Ground } from './ground-map.ts';
 import { OccupancyGrid, type GridSnapshot } from './occupancy-grid.ts';
 import { MAPPING } from './thresholds.ts';
 
+export type Visible = Segment & { pixelBox: PixelBox };
+
 /** Never changed, so a slow question can keep the model of the frame that it is about. */
-export interface WorldModel extends Tracks, GridSnapshot, Readonly<Omit<Observation, keyof GridSnapshot>> {
+export interface WorldModel extends Tracks, GridSnapshot {
   readonly frame: Frame;
-  /** Set if the frame has no usable depth. Nothing then has a position. */
-  readonly noDepth?: Fault;
-  /** The newest sweep of a lidar, if there is one. It fills the grid in place of depth. */
-  readonly sweep?: Sweep;
+  readonly support: PlaneFit;
+  /** Those of `segments` whose place in the picture is known. */
+  readonly visible: ReadonlyMap<number, Visible>;
   groundAt(point: Vec3): Ground;
 }
 
-/** A search's own copy of a world model. Its changes also reach the newest model. */
-export interface WorldDraft extends WorldModel {
-  /** Replaces tracks by new ones, made from segments of this frame. Returns their ids. */
-  replaceTracks(ids: number[], segments: Segment[], newIds?: number[]): number[];
-  /** For a thing that depth does not show: this frame shows that it is still there. */
-  confirmTrack(id: number, changes?: Partial<Track>): void;
+type Measured = Tracks & GridSnapshot;
+
+function worldOf(measured: Measured, frame: Frame): WorldModel {
+  const isVisible = (entry: [number, Segment]): entry is [number, Visible] => entry[1].pixelBox !== undefined;
+  return {
+    ...measured,
+    frame,
+    support: measured.observation.support,
+    visible: new Map(measured.segments.entries().filter(isVisible)),
+    groundAt: ([x, y]) => groundAt(measured.ground, x, y),
+  };
 }
 
-export function worldOfPicture(frame: Frame, noDepth: Fault): WorldModel {
+/** For a picture with no ranges, in which nothing has a position. */
+export function worldOfPicture(frame: Frame, cause: Fault): WorldModel {
   const ground = { cellM: 1, side: 0, firstColumn: 0, firstRow: 0, cells: new Uint8Array() };
-  const grid = { ground, fresh: [], walls: [], barriers: [] };
-  return { ...bareFloor(frame), ...grid, frame, noDepth, tracks: [], visible: new Map(), groundAt: () => 'unseen' };
+  const grid = { ground, occupied: [], fresh: [], walls: [], barriers: [], drops: [], blindRadiusM: 0 };
+  return worldOf({ ...grid, observation: observeNothing(frame, cause), tracks: [], segments: new Map() }, frame);
 }
 
-const groundIn =
-  ({ ground }: GridSnapshot) =>
-  ([x, y]: Vec3): Ground =>
-    GROUNDS[groundIndexAt(ground, x, y)];
-
-/** Feeds each frame to the tracker and the grid, and holds the newest world model. */
+/** Feeds each observation to the tracker and the grid, and holds the newest world model. */
 export class WorldMemory {
   readonly #tracker = new Tracker();
-  #grid?: OccupancyGrid;
+  #grid = new OccupancyGrid();
+  /** A sensor may measure before the first frame has come. */
+  #measured?: Measured;
   #world?: WorldModel;
-  /** Sweeps may come before the first frame. */
-  #swept?: { sweep: Sweep; tracks: Track[] };
 
   get world(): WorldModel | undefined {
     return this.#world;
   }
 
   clear(): void {
-    this.#world = this.#grid = this.#swept = undefined;
+    this.#measured = undefined;
+    this.#world = undefined;
+    this.#grid = new OccupancyGrid();
     this.#tracker.forgetFrames();
   }
 
-  update(frame: Frame, observation: Observation, keep: Omit<Retention, 'blindRadiusM'>, options: EngineOptions): void {
+  /** An observation that is no newer than the last adds only its frame, if it has one. */
+  update(observation: Observation, keep: Omit<Retention, 'blindRadiusM'>, options: EngineOptions, frame?: Frame): void {
+    const last = this.#measured;
+    if (last && observation.ranges.stampNs <= last.observation.ranges.stampNs) return this.#set(last, frame);
     const { robot, memory } = options;
-    const isMobile = robot.kind === 'mobile' && frame.body !== undefined;
-    const blindRadiusM = isMobile ? Math.max(MAPPING.minBlindRadiusM, observation.blindRadiusM) + robot.radius : 0;
-    const known = this.#world?.tracks ?? this.#swept?.tracks ?? [];
-    const tracks = this.#tracker.update(known, frame, observation, { ...keep, blindRadiusM }, memory);
-
-    const grid = (this.#grid ??= new OccupancyGrid()).update(frame, observation, blindRadiusM, options);
-
-    const { assumed = false } = observation;
-    const sweep = assumed ? this.#swept?.sweep : undefined;
-    const support = sweep ? { ...observation.support, offset: sweep.floorZ } : observation.support;
-    const groundAt = assumed && !sweep ? (): Ground => 'seen' : groundIn(grid);
-    this.#world = { ...observation, ...tracks, ...grid, frame, assumed, sweep, support, groundAt };
+    const isBlind = robot.kind === 'mobile' && observation.blindRadiusM !== undefined;
+    const blindRadiusM = isBlind ? Math.max(MAPPING.minBlindRadiusM, observation.blindRadiusM!) + robot.radius : 0;
+    const tracks = this.#tracker.update(last?.tracks ?? [], observation, { ...keep, blindRadiusM }, memory);
+    this.#set({ ...tracks, ...this.#grid.update(observation, blindRadiusM, options) }, frame);
   }
 
-  /** One that is no newer than the last is ignored. */
-  addSweep(sweep: Sweep, options: EngineOptions): void {
-    if (this.#swept && sweep.stampNs <= this.#swept.sweep.stampNs) return;
-    const tracks = this.#tracker.follow(this.#world?.tracks ?? [], sweep);
-    const grid = (this.#grid ??= new OccupancyGrid()).addSweep(sweep, options);
-    this.#swept = { sweep, tracks };
-    this.#world &&= { ...this.#world, ...grid, tracks, sweep, groundAt: groundIn(grid) };
+  /** Gives a thing that was found in `foundIn` a track, there and in the newest model. Tracks in `kept` do not change. */
+  adopt(thing: Segment, foundIn: WorldModel, kept: Set<number>): { id: number; world: WorldModel } {
+    const adoption = this.#tracker.adopt(thing, foundIn, kept);
+    const newest = this.#measured!;
+    this.#set(withAdoption(newest, adoption, newest.observation === foundIn.observation));
+    return { id: adoption.id, world: worldOf(withAdoption(foundIn, adoption, true), foundIn.frame) };
   }
 
-  draftOf(world: WorldModel): WorldDraft {
-    const { frame } = world;
-    const change = (changed: (model: WorldModel) => Partial<Tracks>): void => {
-      Object.assign(draft, changed(draft));
-      this.#world &&= { ...this.#world, ...changed(this.#world) };
-    };
-    const draft: WorldDraft = {
-      ...world,
-      replaceTracks: (ids, segments, newIds = segments.map(() => this.#tracker.newId())) => {
-        const added = segments.map((segment, i) => ({
-          ...startTrack(newIds[i], segment, frame.stampNs),
-          isPart: true,
-          isConfirmed: true,
-          fix: segment.placedBy === 'floor' ? firstFix(segment, frame.fixedFromOptical.translation) : undefined,
-        }));
-        change((model) => {
-          const visible = new Map([...model.visible].filter(([id]) => !ids.includes(id)));
-          if (model.frame === frame) for (const [i, id] of newIds.entries()) visible.set(id, segments[i]);
-          return { tracks: [...model.tracks.filter(({ id }) => !ids.includes(id)), ...added], visible };
-        });
-        return newIds;
-      },
-      confirmTrack: (id, changes) =>
-        change(({ tracks }) => ({
-          tracks: tracks.map((track) =>
-            track.id === id ? { ...track, lastSeenNs: frame.stampNs, misses: 0, ...changes } : track,
-          ),
-        })),
-    };
-    return draft;
+  /** For a thing that the sensor does not show. `revised` is what a new look makes of it; undefined if it has gone. */
+  revise(id: number, revised: Track | undefined): void {
+    const newest = this.#measured!;
+    this.#set({ ...newest, tracks: newest.tracks.flatMap((track) => (track.id === id ? (revised ?? []) : track)) });
+  }
+
+  #set(measured: Measured, frame = this.#world?.frame): void {
+    this.#measured = measured;
+    this.#world = frame && worldOf(measured, frame);
   }
 }

@@ -1,6 +1,6 @@
 // The colours of a segment, in the words that people use for them.
-import type { Rgb } from '../contracts/images.ts';
-import type { DepthGrid } from './frame.ts';
+import type { DepthGrid, Rgb } from '../contracts/images.ts';
+import type { Picture } from './frame.ts';
 import { PERCEPTION } from './thresholds.ts';
 
 const { maxHueDeg, maxValue, minSaturation, minChroma } = PERCEPTION.colors;
@@ -42,3 +42,6 @@ export function paletteOf(colors: Color[]): Palette {
 /** 1 for the same colours in the same shares, 0 for none in common. */
 export const likeness = (a: Palette, b: Palette): number =>
   COLORS.reduce((sum, color) => sum + Math.min(a[color], b[color]), 0);
+
+export const paletteAt = (cells: Int32Array, { frame, image }: Picture): Palette =>
+  paletteOf(colorsAt(cells, frame.depth, image));

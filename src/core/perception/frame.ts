@@ -1,28 +1,39 @@
-import type { DepthGrid, ImageMessage } from '../contracts/images.ts';
-import type { Workspace } from '../geometry/arrays.ts';
-import type { Camera } from '../geometry/camera.ts';
-import type { Rigid, Vec3 } from '../geometry/rigid.ts';
+import type { DepthGrid, ImageMessage, Rgb } from '../contracts/images.ts';
+import type { ImageSize, Sight } from '../geometry/pixels.ts';
+import { level, rotate, type Rigid, type Vec3 } from '../geometry/rigid.ts';
+import { uprightOf, type Upright } from '../geometry/upright.ts';
 import { PERCEPTION } from './thresholds.ts';
 
-export type { DepthGrid };
-export type ImageSize = Pick<Camera, 'width' | 'height'>;
+/** The parameters that perception reads. */
+export interface SceneOptions {
+  robot: { kind: 'mobile' | 'arm'; radius: number; height: number };
+  depth: { max_range: number };
+}
 
 /** A frame without its colour. It stores its own poses, since TF may have dropped them when the model answers. */
-export interface View {
+export interface View extends Sight {
   stampNs: bigint;
-  camera: Camera;
-  depth: DepthGrid;
-  fixedFromOptical: Rigid;
   fixedFromBase: Rigid;
   /** The robot's own links, as pairs of ends in the fixed frame. Absent for a camera with no robot. */
   body?: [Vec3, Vec3][];
-  /** Give all frames of a camera the same `new Map()`. Without it, the lens model is inverted again for each. */
-  workspace?: Workspace;
 }
 
 export interface Frame extends View {
   color: ImageMessage;
 }
+
+/** A frame with its colours decoded. */
+export interface Picture {
+  frame: Frame;
+  image: Rgb;
+}
+
+/** For a camera that looks straight down, the robot's front goes to the top of the picture. */
+export const uprightOfFrame = ({ fixedFromOptical, fixedFromBase }: View): Upright =>
+  uprightOf(fixedFromOptical, level(rotate(fixedFromBase, [1, 0, 0])));
+
+const { baseM, perM2 } = PERCEPTION.noise;
+export const depthNoiseM = (depthM: number): number => baseM + perM2 * depthM * depthM;
 
 export function emptyGrid({ width, height }: ImageSize): DepthGrid {
   const { minColumns, maxColumns, usualStridePx } = PERCEPTION.grid;

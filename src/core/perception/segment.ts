@@ -1,20 +1,37 @@
-// A segment is the part of one thing that one frame shows.
-import { cached } from '../geometry/arrays.ts';
+// A segment is the part of one thing that one observation shows.
 import type { PixelBox } from '../contracts/images.ts';
-import { convexHull, enclose, type Box, type Polygon } from '../geometry/planar.ts';
-import { distance, dot, heading, leftOf, level, minus, plus, unit, type Vec3 } from '../geometry/rigid.ts';
-import { cellSpacingM, depthNoiseM, type Cloud, type Sight } from './cloud.ts';
-import type { Edges } from './edges.ts';
-import { pixelBoxOf } from './grid-regions.ts';
-import type { Group } from './grouping.ts';
-import { surfaceZ, type Plane } from './plane.ts';
+import { footprint, type Box, type Polygon } from '../geometry/planar.ts';
+import { dot, heading, leftOf, level, minus, plus, unit, type Vec3 } from '../geometry/rigid.ts';
+import type { Plane } from './plane.ts';
 import { PERCEPTION } from './thresholds.ts';
 
+/** x, y, z for each of a sensor's cells, in the fixed frame; NaN where it has measured nothing. */
+export type Cloud = Float64Array;
+
+export interface Edges {
+  /** The image border or a nearer thing hides part of it. */
+  cut: boolean;
+  /** Its left or right is hidden, so its middle is not known. Hidden feet do not count. */
+  isCutAtSide: boolean;
+  /** The share of its edges at which the thing itself ends. It is near 0 for what shows through a gap. */
+  exposure: number;
+}
+
+/** Some of a sensor's cells that belong together. */
+export interface Group extends Partial<Edges> {
+  cells: number[];
+  cut: boolean;
+  /** The level surface that it stands on, if that is not the ground. */
+  level?: Plane;
+}
+
 export interface Segment extends Edges {
-  /** Cells of the depth grid, and their points in the fixed frame. */
+  /** The sensor's cells, and their points. */
   cells: Int32Array;
   points: Cloud;
-  pixelBox: PixelBox;
+  /** Where the picture shows it, as far as that is known: its box, and its cells in the picture's grid. */
+  pixelBox?: PixelBox;
+  pixels?: Int32Array;
   /** The mean of the visible surface. */
   centroid: Vec3;
   /** The visible surface from above. */
@@ -22,105 +39,45 @@ export interface Segment extends Edges {
   /** Includes an estimate of the side that is not seen. */
   box: Box;
   errorM: number;
+  /** The standard deviation of one point. */
+  noiseM: number;
   /** It stands on a table, a shelf or a seat. */
   isOnLevel?: boolean;
   /** It is a share of a larger segment, and may hold a little of its neighbour. */
   isShared?: boolean;
-  /** Set if depth does not show it. Its position then comes from the surface behind it, the floor under it, or a lidar. */
-  placedBy?: 'surface' | 'floor' | 'lidar';
-  /** It was found by its appearance, and matches no depth segment. */
-  isCarved?: boolean;
+  /** Set if it takes the picture to tell its extent: the ranges show only a part of it, or do not set it apart at all. */
+  sensed?: 'partly' | 'not';
+  /** Its bearing is measured, but its range, which is along its box's yaw, is an estimate. */
+  isRangeEstimated?: boolean;
   /** For a thing in or on a wall. It is horizontal, and points into the room. */
   wallNormal?: Vec3;
 }
 
-const { yaw, outline: trimming, unseenSide, groundGap, minHeightM, error } = PERCEPTION.segment;
+export const pointAt = (cloud: Cloud, index: number): Vec3 => [
+  cloud[index * 3],
+  cloud[index * 3 + 1],
+  cloud[index * 3 + 2],
+];
 
-/** The yaw that puts the points closest to a rectangle's edges. Minimum area is ambiguous with two visible faces. */
-function fitYaw(points: Cloud, { workspace }: Sight): number {
-  const { steps, coarseSteps, areaWeight } = yaw;
-  const count = Math.min(points.length / 3, yaw.points);
-  const [xs, ys, givenXs, givenYs] = cached(workspace, 'yaw fit', () =>
-    [0, 1, 2, 3].map(() => new Float64Array(yaw.points)),
-  );
-  for (let i = 0; i < count; i++) {
-    const at = 3 * Math.floor(((i + 0.5) * points.length) / 3 / count);
-    givenXs[i] = points[at];
-    givenYs[i] = points[at + 1];
-  }
-  const best = { step: 0, cost: Infinity };
-  function consider(step: number): void {
-    const yawRad = (step * Math.PI) / 2 / steps;
-    const cos = Math.cos(yawRad);
-    const sin = Math.sin(yawRad);
-    let x0 = Infinity,
-      x1 = -Infinity,
-      y0 = Infinity,
-      y1 = -Infinity;
-    for (let i = 0; i < count; i++) {
-      const x = (xs[i] = givenXs[i] * cos + givenYs[i] * sin);
-      const y = (ys[i] = givenYs[i] * cos - givenXs[i] * sin);
-      if (x < x0) x0 = x;
-      if (x > x1) x1 = x;
-      if (y < y0) y0 = y;
-      if (y > y1) y1 = y;
-    }
-    // The distance to the nearest edge, without Math.min, whose branch is slow here.
-    let twiceOff = 0;
-    for (let i = 0; i < count; i++) {
-      const offX = (x1 - x0) / 2 - Math.abs(xs[i] - (x0 + x1) / 2);
-      const offY = (y1 - y0) / 2 - Math.abs(ys[i] - (y0 + y1) / 2);
-      twiceOff += offX + offY - Math.abs(offX - offY);
-    }
-    const cost = areaWeight * Math.sqrt((x1 - x0) * (y1 - y0)) + twiceOff / 2 / count;
-    if (cost < best.cost) [best.step, best.cost] = [step, cost];
-  }
-  for (let step = 0; step < steps; step += coarseSteps) consider(step);
-  const coarse = best.step;
-  for (let off = 1 - coarseSteps; off < coarseSteps; off++) if (off !== 0) consider((coarse + off + steps) % steps);
-  return (best.step * Math.PI) / 2 / steps;
+/** A box that is taken to be the whole thing, with none of the sensor's cells. */
+export function segmentOfBox(box: Box, errorM: number): Segment {
+  return {
+    cells: new Int32Array(),
+    points: new Float64Array(),
+    centroid: box.centre,
+    outline: footprint(box),
+    box,
+    errorM,
+    noiseM: 0,
+    cut: false,
+    isCutAtSide: false,
+    exposure: 1,
+  };
 }
 
-/** The hull of the points without the few outermost in each direction, which are noise or mixed pixels. */
-function trimmedOutline(points: Cloud, yawRad: number, { workspace }: Sight): Polygon {
-  const total = points.length / 3;
-  const count = Math.min(total, trimming.points);
-  const last = Math.floor(count / trimming.pointsPerOutlier);
-  const [xs, ys, reaches, outermost] = cached(workspace, 'outline', () =>
-    [0, 1, 2, 3].map(() => new Float64Array(trimming.points)),
-  );
-  // Shuffled order is faster: along a row, every point would be further out than the one before.
-  const stride = count % 97 === 0 ? 89 : 97;
-  for (let i = 0; i < count; i++) {
-    const at = 3 * Math.floor(((((i * stride) % count) + 0.5) * total) / count);
-    xs[i] = points[at];
-    ys[i] = points[at + 1];
-  }
-  const extremes: Vec3[] = [];
-  for (let direction = 0; direction < 16; direction++) {
-    const cos = Math.cos(yawRad + (direction * Math.PI) / 8);
-    const sin = Math.sin(yawRad + (direction * Math.PI) / 8);
-    let minReach = -Infinity;
-    for (let at = 0; at <= last; at++) reaches[at] = minReach;
-    for (let i = 0; i < count; i++) {
-      const reach = xs[i] * cos + ys[i] * sin;
-      if (reach <= minReach) continue;
-      let at = last;
-      for (; at > 0 && reach > reaches[at - 1]; at--) {
-        reaches[at] = reaches[at - 1];
-        outermost[at] = outermost[at - 1];
-      }
-      reaches[at] = reach;
-      outermost[at] = i;
-      minReach = reaches[last];
-    }
-    extremes.push([xs[outermost[last]], ys[outermost[last]], 0]);
-  }
-  return convexHull(extremes);
-}
-
-/** Depth shows only the near surface. Unless the top is in view, a thing is assumed to be as deep as it is wide. */
+/** A sensor shows only the near surface. Unless the top is in view, a thing is assumed to be as deep as it is wide. */
 export function withUnseenSide(box: Box, camera: Vec3): Box {
+  const { unseenSide } = PERCEPTION;
   const toTop = minus(plus(box.centre, [0, 0, box.size[2] / 2]), camera);
   const away = level(toTop);
   const axes = [heading(box.yawRad), leftOf(heading(box.yawRad))];
@@ -132,63 +89,4 @@ export function withUnseenSide(box: Box, camera: Vec3): Box {
     centre: plus(box.centre, axes[deep], (Math.sign(dot(axes[deep], away)) * missingM) / 2),
     size: box.size.with(deep, box.size[deep] + missingM) as Vec3,
   };
-}
-
-/** Copies the points at `indices` into `points`. */
-function gather(cloud: Cloud, indices: Int32Array, points: Cloud): { centroid: Vec3; low: number; top: number } {
-  let x = 0,
-    y = 0,
-    z = 0,
-    low = Infinity,
-    top = -Infinity;
-  for (let i = 0; i < indices.length; i++) {
-    const at = indices[i] * 3;
-    x += points[i * 3] = cloud[at];
-    y += points[i * 3 + 1] = cloud[at + 1];
-    z += points[i * 3 + 2] = cloud[at + 2];
-    if (cloud[at + 2] < low) low = cloud[at + 2];
-    if (cloud[at + 2] > top) top = cloud[at + 2];
-  }
-  return { centroid: [x / indices.length, y / indices.length, z / indices.length], low, top };
-}
-
-/** `indices` are the positions of the group's cells in `cloud`, if that is not the whole grid. */
-export function describeSegment(group: Group, cloud: Cloud, sight: Sight, support: Plane, indices?: number[]): Segment {
-  const { cut, isCutAtSide = cut, exposure = cut ? 0 : 1 } = group;
-  const cells = new Int32Array(group.cells);
-  const points = new Float64Array(cells.length * 3);
-  const { centroid, low, top } = gather(cloud, indices ? new Int32Array(indices) : cells, points);
-
-  const camera = sight.fixedFromOptical.translation;
-  const rangeM = distance(centroid, camera);
-  const spacingM = cellSpacingM(sight, rangeM);
-  const groundZ = surfaceZ(group.level ?? support, centroid);
-  const maxGapM = Math.max(groundGap.heightShare * (top - groundZ), groundGap.perM * rangeM + groundGap.baseM);
-  const bottom = low - groundZ < maxGapM ? groundZ : low;
-  const yawRad = fitYaw(points, sight);
-  const outline = trimmedOutline(points, yawRad, sight);
-  const seen = enclose(outline, yawRad, bottom, Math.max(top, bottom + minHeightM));
-  // The true edge lies between the last cell on the thing and the first one off it.
-  const box = withUnseenSide({ ...seen, size: plus(seen.size, [spacingM, spacingM, 0]) }, camera);
-  const sizeM = Math.min(Math.hypot(box.size[0], box.size[1]), error.maxSizeM);
-  return {
-    cells,
-    points,
-    pixelBox: pixelBoxOf(cells, sight.depth, sight.camera),
-    centroid,
-    outline,
-    box,
-    errorM: spacingM + depthNoiseM(rangeM) + (cut ? error.cutShare : error.wholeShare) * sizeM,
-    cut,
-    isCutAtSide,
-    exposure,
-    isOnLevel: group.level !== undefined,
-  };
-}
-
-/** Some of a segment's points, as a segment of their own. */
-export function partOf(whole: Segment, indices: number[], sight: Sight, support: Plane): Segment {
-  const cells = indices.map((i) => whole.cells[i]);
-  const { isCutAtSide, exposure } = whole;
-  return describeSegment({ cells, cut: true, isCutAtSide, exposure }, whole.points, sight, support, indices);
 }

@@ -1,12 +1,12 @@
 // An arm moves its tool, or the thing that it carries. It avoids things by their boxes, and may go over them.
 import { spread } from '../geometry/arrays.ts';
 import { convexHull, enclose, planarDistance, pointOffBox, topOf, type Box } from '../geometry/planar.ts';
-import { angleBetween, atHeight, heading, IDENTITY, level, minus, plus } from '../geometry/rigid.ts';
-import { poseWithAxes, unit, yawOf, type Rigid, type Vec3 } from '../geometry/rigid.ts';
+import { angleBetween, atHeight, heading, IDENTITY, level, minus, plus, poseWithAxes } from '../geometry/rigid.ts';
+import { unit, yawOf } from '../geometry/rigid.ts';
+import type { Rigid, Vec3 } from '../geometry/rigid.ts';
 import type { WorldModel } from '../mapping/world-model.ts';
-import { pointAt } from '../perception/cloud.ts';
-import { isOfArm } from '../perception/own-body.ts';
 import { surfaceZ } from '../perception/plane.ts';
+import { pointAt } from '../perception/segment.ts';
 import { isMoving } from '../tracking/track.ts';
 import { fanOf, ringOf, subjectOf, type Body, type Goal, type Situation, type Spoke, type Spot } from './goals.ts';
 import { gridPointsOf, prismOf, type Obstacles, type Prism } from './obstacles.ts';
@@ -62,7 +62,7 @@ function obstaclesOf(situation: Situation): Obstacles {
   const { world, spec, target, stampNs } = situation;
   const carriedId = spec.end === 'placement' ? target?.id : undefined;
   const prisms = world.tracks
-    .filter((track) => track.id !== carriedId && !isOfArm(track.samples, world.armVoxels))
+    .filter((track) => track.id !== carriedId && !world.observation.isOfArm(track.samples))
     .flatMap((track) => (!isMoving(track) && slicesOf(track.id, world)) || prismOf(track, stampNs));
   return { points: gridPointsOf(situation), prisms, movers: [], guesses: [] };
 }

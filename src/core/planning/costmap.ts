@@ -1,7 +1,7 @@
 // The cost of driving through each cell of the area that a path is searched in.
 import { planarDistance } from '../geometry/planar.ts';
 import { lerp, plus, type Vec3 } from '../geometry/rigid.ts';
-import { groundIndexAt, GROUNDS } from '../mapping/ground-map.ts';
+import { groundAt } from '../perception/grid-cells.ts';
 import { pointsAround } from './obstacles.ts';
 import { barriersOf, type Problem } from './problem.ts';
 import { PLANNING } from './thresholds.ts';
@@ -139,7 +139,7 @@ export class Costmap {
       const [x, y] = plus(fence.from, fence.open, outM);
       const cell = this.cellAt(x, y);
       if (cell < 0) return;
-      const kind = GROUNDS[groundIndexAt(ground, x, y)];
+      const kind = groundAt(ground, x, y);
       isBeyond = kind === 'missing' || kind === 'walled' || (isBeyond && kind !== 'seen');
       const isFarGuess = kind === 'unseen' && outM > PLANNING.costmap.maxUnseenPassRadii * body.radiusM;
       if (isBeyond || isFarGuess) this.#close(cell);
@@ -175,7 +175,7 @@ export class Costmap {
     const pastM = fence ? (x - fence.from[0]) * fence.axis[0] + (y - fence.from[1]) * fence.axis[1] : Infinity;
     const nearness = Math.max(0, 1 - this.roomM[cell] / marginM);
     const cost = 1 + nearCost * nearness * nearness;
-    const kind = ground ? GROUNDS[groundIndexAt(ground, x, y)] : 'seen';
+    const kind = ground ? groundAt(ground, x, y) : 'seen';
     if (kind === 'unseen' && (x - start[0]) ** 2 + (y - start[1]) ** 2 < blindRadiusM ** 2) return cost;
     return cost + (kind === 'walled' && pastM < 0 ? walledBeforeFenceCost : groundCosts[kind]);
   }

@@ -1,11 +1,11 @@
 // What a path must avoid, and the room that it leaves.
-import { bottomOf, convexHull, footprint, topOf, type Polygon } from '../geometry/planar.ts';
-import { distanceToLeg, distanceToPolygon, legToPolygon, planarDistance } from '../geometry/planar.ts';
+import { bottomOf, convexHull, distanceToLeg, distanceToPolygon, footprint, legToPolygon } from '../geometry/planar.ts';
+import { planarDistance, topOf } from '../geometry/planar.ts';
+import type { Polygon } from '../geometry/planar.ts';
 import { lerp, type Vec3 } from '../geometry/rigid.ts';
 import { toNs } from '../geometry/time.ts';
 import { boxAt, isMoving, type Track } from '../tracking/track.ts';
 import type { Body, Situation } from './goals.ts';
-import { tableTops } from './table-tops.ts';
 import { PLANNING } from './thresholds.ts';
 
 /** A thing that is avoided by its box: all that an arm must avoid, and what the grid cannot hold. */
@@ -58,7 +58,7 @@ export function prismOf(track: Track, nowNs: bigint): Prism {
 
 export function gridPointsOf(situation: Situation): Vec3[] {
   const { world, options } = situation;
-  const tops = tableTops(situation).flatMap((top) => pointsAround(top, options.robot.radius / 2));
+  const tops = world.observation.inferred.flatMap((top) => pointsAround(top, options.robot.radius / 2));
   return [...world.occupied, ...world.drops, ...tops];
 }
 

@@ -1,7 +1,7 @@
 // Plans a path on one side, and keeps it while it is clear, so that its waypoints do not jump between frames.
 import { legsCross, planarDistance } from '../geometry/planar.ts';
 import { atHeight, distance, lerp, level, minus, plus, type Vec3 } from '../geometry/rigid.ts';
-import { groundIndexAt, GROUNDS, type Ground } from '../mapping/ground-map.ts';
+import { groundAt, type Ground } from '../perception/grid-cells.ts';
 import { Costmap } from './costmap.ts';
 import type { Goal } from './goals.ts';
 import { searchGrid, smooth } from './grid-search.ts';
@@ -88,7 +88,7 @@ function groundsAlong({ ground, start, blindRadiusM }: Problem, points: Vec3[]):
     const lengthM = planarDistance(points[leg - 1], points[leg]);
     for (let alongM = stepM / 2; alongM < Math.min(lengthM, PLANNING.search.horizonM); alongM += stepM) {
       const point = lerp(points[leg - 1], points[leg], alongM / lengthM);
-      const kind = GROUNDS[groundIndexAt(ground, point[0], point[1])];
+      const kind = groundAt(ground, point[0], point[1]);
       if (kind !== 'unseen' || planarDistance(point, start) > blindRadiusM) kinds.push(kind);
     }
   }

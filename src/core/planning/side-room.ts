@@ -1,8 +1,7 @@
 // Which side has room, for tasks that leave the side to geometry.
 import type { PassingSide } from '../contracts/messages.ts';
-import { distanceToPolygon, footprint, planarDistance, distanceToLeg, spanOf } from '../geometry/planar.ts';
+import { distanceToLeg, distanceToPolygon, footprint, planarDistance, spanOf } from '../geometry/planar.ts';
 import { dot, lerp, level, minus, plus, type Vec3 } from '../geometry/rigid.ts';
-import { isOfArm } from '../perception/own-body.ts';
 import { boxAt } from '../tracking/track.ts';
 import type { Situation } from './goals.ts';
 import { clearanceOf, pointsAround } from './obstacles.ts';
@@ -68,7 +67,7 @@ export function firstInTheWay(situation: Situation, hasRules: boolean): number |
     .filter((point) => dot(minus(point, start), along) > 0)
     .sort((a, b) => planarDistance(a, start) - planarDistance(b, start));
   const candidates = world.tracks
-    .filter((track) => track.id !== target?.id && !isOfArm(track.samples, world.armVoxels))
+    .filter((track) => track.id !== target?.id && !world.observation.isOfArm(track.samples))
     .sort((a, b) => spanOf(a.box) - spanOf(b.box))
     .map((track) => ({ id: track.id, outline: footprint(boxAt(track, stampNs)) }));
   const idAt = (point: Vec3): number | undefined =>

@@ -32,7 +32,9 @@ export interface Placed {
   isMoving?: boolean;
   wallNormal?: Vec3;
   /** Its bearing is measured, but its range, which is along its box's yaw, is an estimate. */
-  isPlacedByFloor: boolean;
+  isRangeEstimated?: boolean;
+  /** The picture gave its box, and the grid holds only the part that the sensor shows. */
+  isPartlySensed?: boolean;
 }
 
 /** What depth says about the side of the obstacle that a thing is on. */
@@ -63,8 +65,8 @@ export function nameOfSide({ axis, direction }: SideConstraint): NamedSide {
 }
 
 export function measureSide(thing: Placed, obstacle: Placed, axis: PassingAxis): MeasuredSide {
-  function errorAcross({ box, errorM, isPlacedByFloor }: Placed): number {
-    if (!isPlacedByFloor) return errorM;
+  function errorAcross({ box, errorM, isRangeEstimated }: Placed): number {
+    if (!isRangeEstimated) return errorM;
     return errorM * Math.abs(dot(heading(box.yawRad), leftOf(axis))) + PLANNING.bearingErrorShare * box.size[1];
   }
   const offset = minus(thing.box.centre, obstacle.box.centre);

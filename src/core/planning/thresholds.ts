@@ -18,7 +18,6 @@ export const PLANNING = {
     gapRadii: 0.8,
     speedShares: [0.5, 1],
   },
-  legs: { maxWidthM: 0.13, maxApartM: 1.6, maxRangeM: 4, maxCount: 32, maxCosine: 0.15, minTopM: 0.4 },
   /** A robot this near a waypoint stands on it. */
   onWaypointRadii: 0.25,
   /** A search that has failed is repeated after this time. */

@@ -4,13 +4,12 @@ import { fault } from '../contracts/fault.ts';
 import type { PixelBox, Rgb } from '../contracts/images.ts';
 import type { Profile } from '../contracts/profile.ts';
 import type { Inquiry, PictureSpec } from '../contracts/question.ts';
-import type { Pixel } from '../geometry/camera.ts';
 import { layoutOf, toImage } from '../geometry/picture-layout.ts';
-import type { Quad } from '../perception/from-box.ts';
-import { areaOf, overlapOf } from '../perception/grid-regions.ts';
+import { areaOf, cornersOf, overlapOf } from '../geometry/pixels.ts';
+import { nameOf, parseJson } from '../language/words.ts';
+import type { Region } from '../perception/observation.ts';
 import { answerTo, InquiryFailed } from './choice.ts';
 import { PROMPTS } from './thresholds.ts';
-import { nameOf, parseJson } from '../language/words.ts';
 
 interface BoxQuery {
   names: string[];
@@ -21,7 +20,7 @@ interface BoxQuery {
 }
 
 /** The boxes of each name, in image pixels. */
-export type Boxes = Map<string, Quad[]>;
+export type Boxes = Map<string, Region[]>;
 
 const { maxCount, tokensPerBox, minAreaPx, maxOutsideShare, duplicateIou } = PROMPTS.boxes;
 
@@ -33,15 +32,8 @@ const WrappedEntries = z
   .transform((lists) => Object.values(lists)[0]);
 const Numbers = z.array(z.number()).length(4);
 
-export const cornersOf = ([x0, y0, x1, y1]: PixelBox): Pixel[] => [
-  [x0, y0],
-  [x1, y0],
-  [x1, y1],
-  [x0, y1],
-];
-
 /** Converts the model's four numbers to image pixels. Undefined if the box is empty or outside the picture. */
-function quadOf([a, b, c, d]: number[], picture: PictureSpec, { boxFormat }: Profile): Quad | undefined {
+function regionOf([a, b, c, d]: number[], picture: PictureSpec, { boxFormat }: Profile): Region | undefined {
   const { width, height } = layoutOf(picture);
   const [order, scale] = boxFormat.split('_');
   const size = [width, height, width, height];
@@ -77,7 +69,7 @@ export function* askBoxes({ names, image, turnRad, context, profile }: BoxQuery)
   const schema = { type: 'array', items: item, maxItems: maxCount };
 
   const said = (yield* answerTo({ context, text, picture, schema, maxTokens: maxCount * tokensPerBox })).text.trim();
-  function reject(problem: string, fix = 'try another model, or set model.locator to crops'): never {
+  function reject(problem: string, fix = 'try another model, or set model.locator to embedding'): never {
     const detail = `The model's reply ${JSON.stringify(said.slice(0, 80))} ${problem}; ${fix}.`;
     throw new InquiryFailed(fault('bad_answer', detail));
   }
@@ -86,12 +78,12 @@ export function* askBoxes({ names, image, turnRad, context, profile }: BoxQuery)
 
   const found: Boxes = new Map(names.map((name) => [name, []]));
   for (const entry of entries) {
-    const quads = found.get(entry.label) ?? found.get(nameOf(entry.label));
-    if (!quads) reject('names something that was not asked for');
+    const regions = found.get(entry.label) ?? found.get(nameOf(entry.label));
+    if (!regions) reject('names something that was not asked for');
     const values = Numbers.safeParse(entry[boxKey]).data ?? reject(`lacks four numbers in ${boxKey}`);
-    const quad = quadOf(values, picture, profile);
-    if (!quad) reject('has a box that is empty or outside the picture', 'check model.box_format');
-    if (quads.every(({ box }) => overlapOf(box, quad.box) < duplicateIou)) quads.push(quad);
+    const region = regionOf(values, picture, profile);
+    if (!region) reject('has a box that is empty or outside the picture', 'check model.box_format');
+    if (regions.every(({ box }) => overlapOf(box, region.box) < duplicateIou)) regions.push(region);
   }
   return found;
 }

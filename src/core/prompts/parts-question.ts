@@ -4,13 +4,13 @@ import type { Rgb } from '../contracts/images.ts';
 import type { PictureFormat } from '../contracts/profile.ts';
 import type { Inquiry, PictureSpec } from '../contracts/question.ts';
 import { rayTable } from '../geometry/camera.ts';
+import { pixelBoxOf } from '../geometry/pixels.ts';
 import { invert, rotate, type Vec3 } from '../geometry/rigid.ts';
 import { isPlural } from '../language/phrases.ts';
+import { withArticle } from '../language/words.ts';
 import type { Frame } from '../perception/frame.ts';
-import { pixelBoxOf } from '../perception/grid-regions.ts';
 import { choose, type Choice } from './choice.ts';
 import { PROMPTS } from './thresholds.ts';
-import { withArticle } from '../language/words.ts';
 
 export interface PartsQuery {
   frame: Frame;

@@ -1,6 +1,6 @@
 // Runs inquiries in two lanes, encoder and VLM, with one open question in each. Backs off after a failure.
 import { fault, type Fault } from '../contracts/fault.ts';
-import type { Inquiry, Question, Reply, SearchQuestion } from '../contracts/question.ts';
+import type { Inquiry, Question, Reply } from '../contracts/question.ts';
 import type { Camera } from '../geometry/camera.ts';
 import { compose, invert, type Rigid } from '../geometry/rigid.ts';
 import { toNs } from '../geometry/time.ts';
@@ -15,8 +15,8 @@ interface About {
   baseFromOptical: Rigid;
 }
 
-export type Asked = (Question | SearchQuestion) & About & { id: number };
-type Lane = 'encoder' | 'vlm';
+export type Asked = Question & About & { id: number };
+export type Lane = 'encoder' | 'vlm';
 type Running = { inquiry: Inquiry<void>; about: About };
 
 export const THINKING = fault('thinking', 'The model is looking at the picture; wait for its answer.');
@@ -34,6 +34,10 @@ export class QueryScheduler {
 
   get busy(): boolean {
     return this.#lanes.size > 0;
+  }
+
+  isRunning(inquiry: Inquiry<void>): boolean {
+    return this.#lanes.values().some((running) => running.inquiry === inquiry);
   }
 
   mayStart(nowNs: bigint, lane: Lane = 'vlm'): boolean {

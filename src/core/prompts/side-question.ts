@@ -3,19 +3,18 @@ import type { PixelBox, Rgb } from '../contracts/images.ts';
 import type { PassingSide } from '../contracts/messages.ts';
 import type { Profile } from '../contracts/profile.ts';
 import type { Inquiry } from '../contracts/question.ts';
+import { getOrCreate } from '../geometry/arrays.ts';
+import { cornersOf, middleOf, rayThrough } from '../geometry/pixels.ts';
 import { spanOf } from '../geometry/planar.ts';
 import { cross, distance, dot, leftOf, level, minus, scaled, unit, type Vec3 } from '../geometry/rigid.ts';
+import { uprightOf, type Upright } from '../geometry/upright.ts';
 import { placeIn } from '../language/place.ts';
 import type { Frame } from '../perception/frame.ts';
-import { middleOf, rayThrough } from '../perception/from-box.ts';
-import { cornersOf } from './box-question.ts';
-import { getOrCreate } from '../geometry/arrays.ts';
 import { choose, type Choice } from './choice.ts';
 import { forYesOrNo, memoryBlock, type Remembered } from './memory-block.ts';
 import { askParts, type PartsChoice } from './parts-question.ts';
 import { decode, type Claim } from './relations.ts';
 import { PROMPTS } from './thresholds.ts';
-import { uprightOf, type Upright } from './upright.ts';
 import { sideInPicture, sideSeenBy, STYLES } from './wording.ts';
 
 export interface SideQuery {

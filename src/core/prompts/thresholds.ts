@@ -1,5 +1,3 @@
-import { radians } from '../geometry/rigid.ts';
-
 export const PROMPTS = {
   /** The log-odds of the word that the model said, if the server sends no probabilities. */
   defaultLogOdds: 6,
@@ -46,6 +44,4 @@ export const PROMPTS = {
     /** Nearer than this, positions get two decimals. */
     fineRangeM: 1.5,
   },
-  /** How near a camera must be to straight down, or to a quarter turn, to count as that. */
-  upright: { overheadRad: radians(20), snapRad: radians(15) },
 } as const;

@@ -1,8 +1,10 @@
-import type { Search } from '../grounding/search.ts';
-import type { CropCache } from '../grounding/crops/candidates.ts';
+import type { Inquiry } from '../contracts/question.ts';
+import type { Search } from '../grounding/locator.ts';
+import { locatorFor } from '../grounding/locators.ts';
 import type { WorldMemory, WorldModel } from '../mapping/world-model.ts';
 import type { EngineOptions } from '../options.ts';
-import type { QueryScheduler } from '../prompts/query-scheduler.ts';
+import { pixelsOf } from '../prompts/choice.ts';
+import type { Lane, QueryScheduler } from '../prompts/query-scheduler.ts';
 import type { SideClaims } from '../prompts/side-question.ts';
 import type { LabelStore } from '../tracking/label-store.ts';
 
@@ -12,19 +14,26 @@ export interface EngineContext {
   readonly memory: WorldMemory;
   readonly labels: LabelStore;
   readonly scheduler: QueryScheduler;
-  /** What the model has said about each frame, so that a second task does not ask again. */
-  answers: { crops: CropCache; sides: SideClaims };
-  /** The shell answers `search` questions. */
-  readonly hasEncoder: boolean;
+  /** What the model has said about sides in each frame, so that a second task does not ask again. */
+  sideClaims: SideClaims;
 }
 
-export function searchIn(world: WorldModel, context: EngineContext): Omit<Search, 'image'> {
-  const { options, labels, memory, hasEncoder } = context;
-  const { profile } = options.model;
-  const locator = profile.locator === 'embedding' && !hasEncoder ? 'crops' : profile.locator;
-  return { world: memory.draftOf(world), labels, profile: { ...profile, locator }, maxRangeM: options.depth.max_range };
-}
+export const laneOf = (world: WorldModel, { options }: EngineContext): Lane =>
+  locatorFor(options.model.profile, world).lane;
 
-/** The lane in which a search for a name starts. */
-export const laneOf = ({ hasEncoder, options }: EngineContext): 'encoder' | 'vlm' =>
-  hasEncoder && options.model.profile.locator === 'embedding' ? 'encoder' : 'vlm';
+/** Starts an inquiry about a frame, in the locator's lane, and gives it the decoded picture. */
+export function startSearch(
+  inquire: (search: Search) => Inquiry<void>,
+  world: WorldModel,
+  context: EngineContext,
+  nowNs: bigint,
+): Inquiry<void> {
+  const { frame } = world;
+  const { options, labels, scheduler } = context;
+  function* decodeAndInquire(): Inquiry<void> {
+    yield* inquire({ world, frame, labels, profile: options.model.profile, image: yield* pixelsOf(frame) });
+  }
+  const inquiry = decodeAndInquire();
+  scheduler.start(inquiry, frame, nowNs, laneOf(world, context));
+  return inquiry;
+}

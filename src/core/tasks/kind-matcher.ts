@@ -1,12 +1,12 @@
 // Finds out which of some named kinds a track is, and remembers it.
-import type { Fault } from '../contracts/fault.ts';
+import { isFault, type Fault } from '../contracts/fault.ts';
 import type { Inquiry } from '../contracts/question.ts';
 import { isInPicture, isLabelledAs, isOfKind } from '../grounding/classify.ts';
+import type { Search } from '../grounding/locator.ts';
 import type { WorldModel } from '../mapping/world-model.ts';
-import { pixelsOf } from '../prompts/choice.ts';
 import { THINKING } from '../prompts/query-scheduler.ts';
 import type { Track } from '../tracking/track.ts';
-import { laneOf, searchIn, type EngineContext } from './context.ts';
+import { startSearch, type EngineContext } from './context.ts';
 
 /** Enough for every thing that a robot passes before they expire. */
 const MAX_MATCHES = 64;
@@ -29,16 +29,20 @@ export class KindMatcher {
     if (names.length === 0 || this.#matches.has(key)) return this.#matches.get(key);
     if (!isInPicture(track, world)) return names.find((name) => isLabelledAs(track, name, labels));
     if (!scheduler.busy && scheduler.mayStart(nowNs))
-      scheduler.start(this.#match(track, names, world), world.frame, nowNs, laneOf(this.#context));
+      startSearch((search) => this.#match(track, names, search), world, this.#context, nowNs);
     return scheduler.failure ?? THINKING;
+  }
+
+  isOfKind(track: Track, name: string, world: WorldModel, nowNs: bigint): boolean | Fault {
+    const kind = this.kindOf(track, [name], world, nowNs);
+    return isFault(kind) ? kind : kind !== undefined;
   }
 
   forget(): void {
     this.#matches.clear();
   }
 
-  *#match(track: Track, names: string[], world: WorldModel): Inquiry<void> {
-    const search = { ...searchIn(world, this.#context), image: yield* pixelsOf(world.frame) };
+  *#match(track: Track, names: string[], search: Search): Inquiry<void> {
     let match: string | undefined;
     for (const name of names) if (!match && (yield* isOfKind(track, name, search))) match = name;
     if (this.#matches.size >= MAX_MATCHES) this.forget();

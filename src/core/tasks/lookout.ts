@@ -1,8 +1,7 @@
-// With search.enabled, moves the robot to look for a thing that is not found: a turn on the spot, then past the named
-// obstacle, and another turn there.
+// With search.enabled, the robot turns on the spot, view by view, to look for a thing that is not found.
 import { angleBetween, rotate, yawOf, yawPose, type Rigid } from '../geometry/rigid.ts';
-import type { WorldModel } from '../mapping/world-model.ts';
 import type { Frame } from '../perception/frame.ts';
+import type { Route } from '../planning/replanner.ts';
 import { TASKS } from './thresholds.ts';
 
 /** How many views of this camera cover a full turn, with some overlap. */
@@ -13,32 +12,25 @@ function viewsAround({ camera: { width, height, fx }, fixedFromOptical }: Frame)
   );
 }
 
-export class Lookout {
-  phase: 'turning' | 'passing' | 'done' = 'turning';
-  #hasPassed = false;
-  #viewsLeft?: number;
-  #view?: Rigid;
+/** The pose that the robot turns to, and the number of views after that one. */
+export interface Turn {
+  view: Rigid;
+  viewsLeft: number;
+}
 
-  /**
-   * While turning: the pose to turn to, or `search` once the robot is there. Undefined when the turn has ended.
-   * `searchedIn` is the frame in which the thing was last not found.
-   */
-  turn({ frame }: WorldModel, searchedIn: WorldModel, mayPass: boolean): Rigid | 'search' | undefined {
-    const { translation } = frame.fixedFromBase;
-    const isAtView = ({ fixedFromBase }: Frame): boolean =>
-      angleBetween(fixedFromBase, this.#view!) < TASKS.lookAround.toleranceRad;
-    if (this.#view && !isAtView(searchedIn.frame)) return isAtView(frame) ? 'search' : { ...this.#view, translation };
-    this.#viewsLeft = (this.#viewsLeft ?? viewsAround(frame)) - 1;
-    if (this.#viewsLeft === 0) {
-      [this.#view, this.#viewsLeft] = [undefined, undefined];
-      this.phase = mayPass && !this.#hasPassed ? 'passing' : 'done';
-      return undefined;
-    }
-    const yawRad = yawOf(rotate(this.#view ?? frame.fixedFromBase, [1, 0, 0])) + (2 * Math.PI) / viewsAround(frame);
-    return (this.#view = yawPose(translation, yawRad));
-  }
+export const isAtView = ({ view }: Turn, { fixedFromBase }: Frame): boolean =>
+  angleBetween(fixedFromBase, view) < TASKS.lookAround.toleranceRad;
 
-  endPassing(): void {
-    [this.phase, this.#hasPassed] = ['turning', true];
-  }
+/** The present view counts as the first. */
+export const startTurn = (frame: Frame): Turn => ({ view: frame.fixedFromBase, viewsLeft: viewsAround(frame) - 1 });
+
+/** Undefined when the turn is complete. */
+export function nextView({ view, viewsLeft }: Turn, frame: Frame): Turn | undefined {
+  if (viewsLeft === 0) return undefined;
+  const yawRad = yawOf(rotate(view, [1, 0, 0])) + (2 * Math.PI) / viewsAround(frame);
+  return { view: yawPose(view.translation, yawRad), viewsLeft: viewsLeft - 1 };
+}
+
+export function turnOnTheSpot({ rotation }: Rigid, { translation }: Rigid): Route {
+  return { goal: { translation, rotation }, waypoints: [], clearanceM: NaN, isReached: false, isVetoed: false };
 }

@@ -1,27 +1,28 @@
 // Writes the engine's state as messages.
 import { isFault } from '../contracts/fault.ts';
-import type { Decision, PassingSide, Side, Task, TrackedObject, TrackedObjects } from '../contracts/messages.ts';
+import type { Decision, PassingSide, SideReason, Task, TrackedObject, TrackedObjects } from '../contracts/messages.ts';
 import { compose, IDENTITY, invert, rotate, toPose, toXyz, yawPose, type Rigid } from '../geometry/rigid.ts';
 import { nsToStamp, toSeconds } from '../geometry/time.ts';
 import type { StandingRule } from '../language/rules.ts';
 import type { RobotState } from '../options.ts';
 import type { Blocked } from '../planning/blocked.ts';
-import type { Route } from '../planning/replanner.ts';
 import type { KeepoutZone } from '../planning/keepout.ts';
+import type { Route } from '../planning/replanner.ts';
 import { nameOfSide, opposite, type SideConstraint } from '../planning/sides.ts';
 import type { SideAnswer } from '../prompts/side-question.ts';
 import { boxAt, errorAt, type Track } from '../tracking/track.ts';
 import type { EngineContext } from './context.ts';
-import type { Bindings } from './role-binder.ts';
+import { idOf, type GroundingFailure, type Things } from './thing.ts';
 
 /** The result of one step, in the fixed frame. `decisionMessage` converts it to the base frame. */
 export interface Outcome {
   result: Route | Blocked;
-  /** The robot moves only to look for a thing that is not found. */
-  isLooking?: boolean;
-  /** The robot turns only to test its lidar. */
-  isTestingLidar?: boolean;
-  bindings?: Bindings;
+  /** Why the robot moves: for its task, to look for a thing that is not found, or to test its lidar. */
+  purpose?: 'task' | 'look' | 'test-lidar';
+  things?: Things;
+  /** Why a role has neither a track nor a bearing. */
+  failure?: GroundingFailure;
+  reason?: SideReason;
   constraint?: SideConstraint;
   keepout?: KeepoutZone;
   depthSide?: PassingSide;
@@ -32,9 +33,9 @@ export interface Outcome {
 /** All that a message is made from. */
 type Report = Outcome & { context: EngineContext; stampNs: bigint };
 
-function roleOf(id: number, { bindings }: Outcome): TrackedObject['role'] {
-  const [role] = [...(bindings?.tracks ?? [])].find(([, bound]) => bound === id) ?? [];
-  return role ?? (bindings?.failure?.candidates?.includes(id) ? 'candidate' : '');
+function roleOf(id: number, { things = new Map(), failure }: Outcome): TrackedObject['role'] {
+  const [role] = [...things].find(([, thing]) => idOf(thing) === id) ?? [];
+  return role ?? (failure?.candidates?.includes(id) ? 'candidate' : '');
 }
 
 function objectOf(track: Track, report: Report, frameFromFixed: Rigid): TrackedObject {
@@ -52,7 +53,7 @@ function objectOf(track: Track, report: Report, frameFromFixed: Rigid): TrackedO
     last_seen: nsToStamp(track.lastSeenNs),
     trajectory: [],
     trajectory_age: [],
-    label_confidence: label ? 1 : 0,
+    label_confidence: label ? context.labels.confidenceOf(track.id) : 0,
   };
 }
 
@@ -70,19 +71,11 @@ export function objectsMessage(report: Report): TrackedObjects {
   };
 }
 
-function explain({
-  result,
-  isLooking,
-  isTestingLidar,
-  constraint,
-  answer,
-  depthSide,
-  bindings,
-  context,
-}: Report): string {
+function explain({ result, purpose, constraint, reason, answer, depthSide, things, context }: Report): string {
   if (isFault(result)) return result.detail;
-  if (isTestingLidar) return 'The lidar has measured nothing ahead, so the robot turns on the spot to test it.';
-  if (isLooking) return 'A thing of the task is not found yet, so the robot moves to look for it.';
+  if (purpose === 'test-lidar')
+    return 'The lidar has measured nothing ahead, so the robot turns on the spot to test it.';
+  if (purpose === 'look') return 'A thing of the task is not found yet, so the robot moves to look for it.';
   if (result.isReached) return 'The goal is reached.';
   const side = constraint?.side;
   if (result.isVetoed) return `The ${opposite(side!)} side has no room, so the route takes the ${side}.`;
@@ -91,52 +84,46 @@ function explain({
   const { failure } = context.scheduler;
   if (failure) return `${way}; the side comes from depth alone. ${failure.detail}`;
   if (!answer?.modelSide || answer.modelSide === side) return `${way}.`;
-  if (depthSide === side) return `${way}; depth overrules the model's side.`;
-  const isInLine = !depthSide && bindings?.tracks.has('target') && context.options.side.source === 'checked';
+  if (reason === 'depth' && depthSide) return `${way}; depth overrules the model's side.`;
+  const isInLine =
+    !depthSide && things?.get('target')?.state === 'tracked' && context.options.side.source === 'checked';
   if (isInLine) return `${way}; the target is nearly in line with the obstacle, so the model's side is not used.`;
   return `${way}.`;
 }
 
+const endsShortOfTarget = ({ things }: Outcome): boolean => things?.get('target')?.state === 'bearing';
+
+/** What else a user should know of a goal. */
+function remarksOn(route: Route, report: Report): (string | false | undefined)[] {
+  const { rule, constraint, context } = report;
+  return [
+    rule &&
+      constraint?.side &&
+      `The side ${rule.side === constraint.side ? 'follows' : 'goes against'} the rule "${rule.text}".`,
+    route.crossesUnseen && 'Part of the route has not been seen yet.',
+    endsShortOfTarget(report) && 'The target has no depth, so the route ends just past the obstacle.',
+    context.memory.world?.observation.caveat,
+  ];
+}
+
 function detailOf(report: Report): string {
   const { world } = report.context.memory;
-  const hasGoal = !isFault(report.result);
-  let detail = explain(report);
-  const { rule, constraint } = report;
-  if (hasGoal && rule && constraint?.side)
-    detail += ` The side ${rule.side === constraint.side ? 'follows' : 'goes against'} the rule "${rule.text}".`;
-  if (!isFault(report.result) && report.result.crossesUnseen) detail += ' Part of the route has not been seen yet.';
-  if (hasGoal && report.bindings?.bearings.has('target'))
-    detail += ' The target has no depth, so the route ends just past the obstacle.';
-  if (hasGoal && world?.sweep?.stepRad) detail += ' What is above or below the scan is avoided only if it is named.';
-  if (hasGoal && world?.assumed && !world.sweep) detail += ' There is no depth, so only the named things are avoided.';
-  if (world && !world.frame.body) detail += ' There is no robot, so the base is on the surface below the camera.';
-  return detail.trim();
+  const remarks = isFault(report.result) ? [] : remarksOn(report.result, report);
+  const noRobot = world && !world.frame.body && 'There is no robot, so the base is on the surface below the camera.';
+  return [explain(report), ...remarks, noRobot].filter(Boolean).join(' ');
 }
-
-function sideReasonOf(task: Task, { rule, depthSide, answer }: Report, side: Side): Decision['side_reason'] {
-  if (side === 'none') return '';
-  if (task.side) return 'task';
-  if (task.hint) return 'hint';
-  if (task.avoid) return 'avoid';
-  if (rule?.side === side) return 'rule';
-  if (depthSide === side) return 'depth';
-  return answer?.modelSide === side ? 'model' : 'room';
-}
-
-const isFinal = ({ result, isLooking, isTestingLidar, bindings }: Outcome): boolean =>
-  !isFault(result) && !isLooking && !isTestingLidar && !bindings?.bearings.has('target');
 
 /** Without the robot's pose, nothing can be given in the base frame. */
 export function decisionMessage(task: Task, report: Report, robot?: RobotState): Decision {
   const { result, constraint, answer, context, stampNs } = report;
   const { options, memory } = context;
-  const progress = isFault(result) ? undefined : result;
+  const planned = isFault(result) ? undefined : result;
   const stamp = nsToStamp(stampNs);
   const baseFromFixed = invert(robot?.fixedFromBase ?? IDENTITY);
   const fixedFromMap = robot?.fixedFrom.get(options.frames.map);
   const routeHeader = { stamp, frame_id: fixedFromMap ? options.frames.map : options.frames.fixed };
   const routeFromFixed = invert(fixedFromMap ?? IDENTITY);
-  const route = progress ? [...progress.waypoints, progress.goal] : [];
+  const route = planned ? [...planned.waypoints, planned.goal] : [];
   const poses = route.map((pose) => ({ header: routeHeader, pose: toPose(compose(routeFromFixed, pose)) }));
   const side = constraint ? nameOfSide(constraint) : 'none';
   const hasTask = !isFault(result) || (result.status !== 'idle' && result.status !== 'bad_task');
@@ -155,15 +142,15 @@ export function decisionMessage(task: Task, report: Report, robot?: RobotState):
     model: options.model.name,
     confidence: answer?.confidence ?? NaN,
     asked_at: nsToStamp(answer?.askedAtNs ?? 0n),
-    goal: toPose(progress ? compose(baseFromFixed, progress.goal) : IDENTITY),
-    vias: (progress?.waypoints ?? []).map((waypoint) => toPose(compose(baseFromFixed, waypoint))),
-    clearance: progress?.clearanceM ?? NaN,
+    goal: toPose(planned ? compose(baseFromFixed, planned.goal) : IDENTITY),
+    vias: (planned?.waypoints ?? []).map((waypoint) => toPose(compose(baseFromFixed, waypoint))),
+    clearance: planned?.clearanceM ?? NaN,
     objects: (memory.world?.tracks ?? [])
       .filter(({ id }) => robot && roleOf(id, report) !== '')
       .map((track) => objectOf(track, report, baseFromFixed)),
     route: { header: routeHeader, poses },
-    side_reason: sideReasonOf(task, report, side),
-    is_final: isFinal(report),
+    side_reason: (constraint && report.reason) ?? '',
+    is_final: !isFault(result) && report.purpose === 'task' && !endsShortOfTarget(report),
     step: stepCount,
     step_count: stepCount,
   };

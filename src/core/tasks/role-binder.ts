@@ -1,148 +1,155 @@
-// Keeps each role of a task (target, obstacle, avoid) bound to a thing, and decides when to search.
+// Keeps one value for each role of a task (target, obstacle, avoid), and searches for the things that have none.
 import { fault } from '../contracts/fault.ts';
 import type { Role } from '../contracts/messages.ts';
 import type { Inquiry } from '../contracts/question.ts';
-import { angleBetween, distance } from '../geometry/rigid.ts';
+import type { Search } from '../grounding/locator.ts';
 import type { WorldModel } from '../mapping/world-model.ts';
-import { pixelsOf } from '../prompts/choice.ts';
 import { THINKING } from '../prompts/query-scheduler.ts';
-import type { LabelStore } from '../tracking/label-store.ts';
-import { laneOf, searchIn, type EngineContext } from './context.ts';
-import { searchForRoles, tracksOf, type Bearing, type GroundingFailure, type SearchResult } from './role-search.ts';
-import type { TaskSpec } from './task-spec.ts';
-import { TASKS } from './thresholds.ts';
+import { laneOf, startSearch, type EngineContext } from './context.ts';
+import { SearchHistory } from './retry.ts';
+import { searchForRoles, tracksOf, type SearchResult } from './role-search.ts';
+import type { Reference, TaskSpec } from './task-spec.ts';
+import { allIn, bearingOf, idOf, trackOf, type GroundingFailure, type Thing, type Things } from './thing.ts';
 
-/** A role is bound to a track, or to a bearing if its thing has no range. */
 export interface Bindings {
-  tracks: Map<Role, number>;
-  bearings: Map<Role, Bearing>;
+  things: Things;
   /** A role has lost its track, or has another one. */
   hasChanged: boolean;
   /** Set in the step after a search has ended: the frame that it was about. */
   searched?: WorldModel;
-  /** Why a role is not bound. */
-  failure?: GroundingFailure;
 }
 
-/** What the encoder finds, and what has no range, can come into view without a new track. */
-const isOfView = (failure?: GroundingFailure): boolean => Boolean(failure?.closest) || failure?.status === 'no_depth';
+const SEARCHING: Thing = { state: 'searching' };
 
-/** Whether a search of the present frame could give another result than the last one. */
-function isWorthRetrying(last: SearchResult, now: WorldModel, labels: LabelStore): boolean {
-  const { world: then, bearings, failure } = last;
-  const { retry } = TASKS;
-  const ageNs = now.frame.stampNs - then.frame.stampNs;
-  if (ageNs <= 0n) return false;
-  if (failure?.candidates) return failure.candidates.some((id) => !now.tracks.some((track) => track.id === id));
-  if (now.assumed && ageNs > (now.noDepth ? retry.pictureOnlyNs : retry.floorOnlyNs)) return true;
-  const dependsOnView = isOfView(failure) || bearings.size > 0 || now.noDepth;
-  const [was, is] = [then.frame.fixedFromOptical, now.frame.fixedFromOptical];
-  const hasMoved = distance(was.translation, is.translation) > retry.movedM || angleBetween(was, is) > retry.turnedRad;
-  if (dependsOnView && hasMoved) return true;
-  return now.tracks.some(
-    ({ id, hits }) => hits >= retry.minHits && now.visible.has(id) && labels.isNewView(id, now.visible.get(id)!),
-  );
+function unknownId(role: Role, id: number): Thing {
+  const detail = `The ${role} id:${id} is not in memory; take an id from the objects or the picture, or describe it.`;
+  return { state: 'missing', failure: fault('not_found', detail) };
+}
+
+/** What a search has said of a thing with no track holds until the ranges come or go. */
+function stillHolds(thing: Thing | undefined, { observation }: WorldModel): thing is Thing {
+  const then = thing?.state === 'missing' ? thing.searchedIn : bearingOf(thing)?.seenIn;
+  return then !== undefined && Boolean(then.observation.fault) === Boolean(observation.fault);
 }
 
 export class RoleBinder {
-  /** The executor adds the obstacle here for a task that names none. */
-  tracks = new Map<Role, number>();
-  isSearching = false;
-  /** False while the executor decides when a name is searched for again. */
-  retriesByItself = true;
   readonly #spec: TaskSpec;
-  readonly #upcomingNames: string[];
   readonly #context: EngineContext;
-  #lastSearch?: SearchResult;
+  #things: Things = new Map();
+  #history = new SearchHistory();
+  #inquiry?: Inquiry<void>;
   #justSearched?: WorldModel;
-  /** Reported during a retry. A moving camera starts one after another, and would otherwise only be `thinking`. */
-  #heldFailure?: GroundingFailure;
 
-  constructor(spec: TaskSpec, upcomingNames: string[], context: EngineContext) {
-    [this.#spec, this.#upcomingNames, this.#context] = [spec, upcomingNames, context];
+  constructor(spec: TaskSpec, context: EngineContext) {
+    this.#spec = spec;
+    this.#context = context;
   }
 
-  /** Starts a search if a role is not bound. With `onlyTarget`, the other roles are no longer needed. */
-  bind(world: WorldModel, onlyTarget: boolean, nowNs: bigint): Bindings {
-    const { things } = this.#spec;
-    const { labels, scheduler } = this.#context;
-    const isNeeded = (role: Role): boolean => role === 'target' || !onlyTarget;
-    const tracks = tracksOf(this.#spec, labels, world);
-    for (const [role, id] of this.tracks)
-      if (!things.has(role) && world.tracks.some((track) => track.id === id)) tracks.set(role, id);
-    const hasChanged = [...this.tracks].some(([role, id]) => tracks.get(role) !== id && isNeeded(role));
-    this.tracks = tracks;
-
-    if (Boolean(this.#lastSearch?.world.noDepth) !== Boolean(world.noDepth)) this.#lastSearch = undefined;
-    const bearings = this.#lastSearch?.bearings ?? new Map<Role, Bearing>();
-    for (const role of bearings.keys()) if (tracks.has(role) || !isNeeded(role)) bearings.delete(role);
-    const bindings = { tracks, bearings, hasChanged, searched: this.#justSearched };
-    this.#justSearched = undefined;
-
-    const missing = [...things].filter(([role]) => isNeeded(role) && !tracks.has(role) && !bearings.has(role));
-    if (missing.length === 0) {
-      if (this.#lastSearch) this.#lastSearch.failure = undefined;
-      return bindings;
-    }
-    const [unknownRole, id] = missing.find(([, reference]) => typeof reference === 'number') ?? [];
-    const unknownId = `The ${unknownRole} id:${id} is not in memory; take an id from the objects or the picture, or describe it.`;
-    if (unknownRole) return { ...bindings, failure: fault('not_found', unknownId) };
-    if (!this.#lastSearch?.failure || (this.retriesByItself && isWorthRetrying(this.#lastSearch, world, labels)))
-      this.#startSearch(world, nowNs, false);
-    return { ...bindings, failure: this.#lastSearch?.failure ?? scheduler.failure ?? this.#heldFailure ?? THINKING };
+  get things(): Things {
+    return this.#things;
   }
 
-  /** Looks again for things that have no range. With `keepBearings`, one that is now hidden keeps its bearing. */
-  retryForRange(world: WorldModel, keepBearings: boolean, nowNs: bigint): void {
-    const { labels, scheduler } = this.#context;
-    if (this.#lastSearch?.bearings.size && !scheduler.busy && isWorthRetrying(this.#lastSearch, world, labels))
-      this.#startSearch(world, nowNs, keepBearings);
+  get isSearching(): boolean {
+    return this.#inquiry !== undefined && this.#context.scheduler.isRunning(this.#inquiry);
+  }
+
+  /** Why a role has neither a track nor a bearing. A model that has failed comes before what it said earlier. */
+  get failure(): GroundingFailure | undefined {
+    const missing = allIn('missing', this.#things);
+    const unknown = missing.find(({ searchedIn }) => !searchedIn);
+    if (unknown) return unknown.failure;
+    if (missing.length === 0 && allIn('searching', this.#things).length === 0) return undefined;
+    return this.#context.scheduler.failure ?? missing.at(0)?.failure ?? THINKING;
   }
 
   /** The frame of the last search, if that did not find a name. */
   get notFoundIn(): WorldModel | undefined {
-    return this.#lastSearch?.failure?.status === 'not_found' ? this.#lastSearch.world : undefined;
+    const [missing] = allIn('missing', this.#things);
+    return missing?.failure.status === 'not_found' ? missing.searchedIn : undefined;
   }
 
-  searchAgain(world: WorldModel, nowNs: bigint): void {
-    this.#startSearch(world, nowNs, false);
+  /** Brings each role up to date. With `onlyTarget`, the others may go without a track. */
+  bind(world: WorldModel, onlyTarget: boolean): Bindings {
+    const before = this.#things;
+    const tracks = tracksOf(this.#spec, this.#context.labels, world);
+    const isNeeded = (role: Role): boolean => role === 'target' || !onlyTarget;
+    function thingOf(role: Role, reference: Reference): Thing {
+      const known = before.get(role);
+      if (tracks.has(role)) return { state: 'tracked', id: tracks.get(role)! };
+      if (!isNeeded(role)) return { state: 'passed' };
+      if (typeof reference === 'number') return unknownId(role, reference);
+      return stillHolds(known, world) ? known : SEARCHING;
+    }
+    const things = new Map([...this.#spec.things].map(([role, reference]) => [role, thingOf(role, reference)]));
+    const unnamed = things.has('obstacle') ? undefined : trackOf(before.get('obstacle'), world);
+    if (unnamed) things.set('obstacle', { state: 'tracked', id: unnamed.id });
+
+    const lostRoles = [...before].filter(([role, was]) => was.state === 'tracked' && idOf(things.get(role)) !== was.id);
+    const bindings = { things, hasChanged: lostRoles.some(([role]) => isNeeded(role)), searched: this.#justSearched };
+    this.#things = things;
+    this.#justSearched = undefined;
+    return bindings;
   }
 
-  forgetSearch(): void {
-    this.#lastSearch = this.#justSearched = this.#heldFailure = undefined;
+  /** For a task that names no obstacle. */
+  setObstacle(id: number): Things {
+    return (this.#things = new Map(this.#things).set('obstacle', { state: 'tracked', id }));
   }
 
-  #startSearch(world: WorldModel, nowNs: bigint, keepBearings: boolean): void {
-    const { scheduler } = this.#context;
-    const lane = world.noDepth ? 'vlm' : laneOf(this.#context);
-    if (!this.isSearching && scheduler.mayStart(nowNs, lane))
-      scheduler.start(this.#search(world, keepBearings), world.frame, nowNs, lane);
+  /** Searches for a name that has not been searched for, or that may now be found. */
+  searchIfDue(world: WorldModel, nowNs: bigint): void {
+    const missing = allIn('missing', this.#things);
+    if (!this.failure || missing.some(({ searchedIn }) => !searchedIn)) return;
+    const isUnanswered = missing.length === 0 || this.#context.scheduler.failure;
+    if (isUnanswered || this.#history.isWorthRetrying(world, missing[0].failure.candidates)) this.search(world, nowNs);
   }
 
-  *#search(world: WorldModel, keepBearings: boolean): Inquiry<void> {
-    const before = this.#lastSearch;
-    const isRetry = before?.failure?.status === 'not_found';
-    if (before?.failure && !world.noDepth) this.#lastSearch = undefined;
-    const triesAll = this.#context.options.search?.enabled ?? false;
-    // A robot that looks around has not given up yet.
-    if (!triesAll && isOfView(before?.failure)) this.#heldFailure = before!.failure;
-    this.isSearching = true;
+  /** Looks again for things that have no range. With `keepsBearings`, one that is now hidden keeps its bearing. */
+  searchForRange(world: WorldModel, keepsBearings: boolean, nowNs: bigint): void {
+    if (allIn('bearing', this.#things).length === 0 || this.#context.scheduler.busy) return;
+    if (this.#history.isWorthRetrying(world)) this.search(world, nowNs, keepsBearings);
+  }
+
+  search(world: WorldModel, nowNs: bigint, keepsBearings = false): void {
+    const context = this.#context;
+    if (this.isSearching || !context.scheduler.mayStart(nowNs, laneOf(world, context))) return;
+    this.#inquiry = startSearch((search) => this.#findAll(search, keepsBearings), world, context, nowNs);
+    // A moving camera starts one search after another, so what was missing stays so, unless the robot looks around.
+    if (context.options.search.enabled && !world.observation.fault) this.#replace('missing', new Map());
+  }
+
+  forgetSearches(): void {
+    this.#history = new SearchHistory();
+    this.#justSearched = undefined;
+    this.#replace('missing', new Map());
+    this.#replace('bearing', new Map());
+  }
+
+  forgetAll(): void {
+    this.forgetSearches();
+    this.#things = new Map();
+  }
+
+  *#findAll(search: Search, keepsBearings: boolean): Inquiry<void> {
     try {
-      const search = { ...searchIn(world, this.#context), image: yield* pixelsOf(world.frame) };
-      const cache = this.#context.answers.crops;
-      const result = yield* searchForRoles(
-        this.#spec,
-        { ...search, cache, alsoAsk: this.#upcomingNames, isRetry },
-        triesAll,
-      );
-      this.#lastSearch = result.failure && keepBearings ? { ...before!, world: result.world } : result;
-      this.#justSearched = result.world;
+      this.#take(yield* searchForRoles(this.#spec, search, this.#context), keepsBearings);
     } catch (error) {
       // The old bearings are out of date, so the model's failure is reported in their place.
-      if (!keepBearings) this.#lastSearch = undefined;
+      if (!keepsBearings) this.#replace('bearing', new Map());
       throw error;
-    } finally {
-      [this.isSearching, this.#heldFailure] = [false, undefined];
     }
+  }
+
+  #take({ world, unranged }: SearchResult, keepsBearings: boolean): void {
+    this.#history.add(world);
+    this.#justSearched = world;
+    if (keepsBearings && allIn('missing', unranged).length > 0) return;
+    for (const state of ['missing', 'bearing', 'searching'] as const) this.#replace(state, unranged);
+  }
+
+  /** Each thing in this state becomes what a search has made of it, or else is searched for. */
+  #replace(state: Thing['state'], found: Things): void {
+    const next = (role: Role, thing: Thing): Thing => (thing.state === state ? (found.get(role) ?? SEARCHING) : thing);
+    this.#things = new Map([...this.#things].map(([role, thing]) => [role, next(role, thing)]));
   }
 }

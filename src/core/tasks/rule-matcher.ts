@@ -17,7 +17,7 @@ export class RuleMatcher {
   }
 
   get rules(): StandingRule[] {
-    const text = this.#context.options.side.rules ?? '';
+    const text = this.#context.options.side.rules;
     if (text !== this.#read.text) {
       const rules = readRules(text);
       this.#read = { text, rules: isFault(rules) ? [] : rules };

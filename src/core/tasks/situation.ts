@@ -1,13 +1,12 @@
 // Reads the positions of a task's things from the world model.
+import { middleOf, pointAlong } from '../geometry/pixels.ts';
 import { planarDistance } from '../geometry/planar.ts';
-import { plus } from '../geometry/rigid.ts';
-import { middleOf, rayThrough } from '../perception/from-box.ts';
 import type { Situation } from '../planning/goals.ts';
 import { predictionTime } from '../planning/obstacles.ts';
 import type { Placed } from '../planning/sides.ts';
 import { boxAt, errorAt, isMoving, type Track } from '../tracking/track.ts';
-import type { Bindings } from './role-binder.ts';
 import { ROLES } from './task-spec.ts';
+import { bearingOf, trackOf, type Things } from './thing.ts';
 import { TASKS } from './thresholds.ts';
 
 export const placed = (track: Track, { stampNs }: { stampNs: bigint }): Placed => ({
@@ -17,25 +16,24 @@ export const placed = (track: Track, { stampNs }: { stampNs: bigint }): Placed =
   isEnclosed: track.isCarved,
   isMoving: isMoving(track),
   wallNormal: track.wallNormal,
-  isPlacedByFloor: track.placedBy === 'floor',
+  isRangeEstimated: track.fix !== undefined,
+  isPartlySensed: track.sensed === 'partly',
 });
 
 /** Fills in where the task's things are in `given.world`. While the target has no position, `end` is `past-obstacle`. */
-export function situationOf(given: Situation, { tracks, bearings }: Bindings): Situation {
+export function situationOf(given: Situation, things: Things): Situation {
   const { spec, options, world, fixedFrom } = given;
   const [target, obstacle, avoid] = ROLES.map((role) => {
-    const track = world.tracks.find(({ id }) => id === tracks.get(role));
+    const track = trackOf(things.get(role), world);
     return track && placed(track, given);
   });
   const tool = options.robot.kind === 'arm' ? fixedFrom.get(options.frames.tool)?.translation : undefined;
   const situation = { ...given, target, obstacle, avoid, tool };
-  const bearing = bearings.get('target');
+  const bearing = bearingOf(things.get('target'));
   if (!bearing?.box)
     return spec.end === 'target' && !target ? { ...situation, spec: { ...spec, end: 'past-obstacle' } } : situation;
   // A goal beside the target needs its range. Until it has one, the robot passes the obstacle and faces the target.
-  const { frame } = bearing.seenIn;
-  const ray = rayThrough(frame, middleOf(bearing.box));
-  const lookAt = plus(frame.fixedFromOptical.translation, ray, options.depth.max_range);
+  const lookAt = pointAlong(bearing.seenIn.frame, middleOf(bearing.box), options.depth.max_range);
   return { ...situation, spec: { ...spec, end: 'past-obstacle' }, lookAt };
 }
 

@@ -1,41 +1,33 @@
-// Runs one task: finds its things, chooses the side, and follows a path. `step` is the whole algorithm.
+// Runs one task: finds its things, looks round for them, chooses the side, and follows a path. `step` is the algorithm.
 import { fault, isFault, type Fault } from '../contracts/fault.ts';
-import { directionFromBase, distanceToPolygon, footprint, planarDistance, spanOf } from '../geometry/planar.ts';
-import { distance, type Vec3 } from '../geometry/rigid.ts';
+import type { Role } from '../contracts/messages.ts';
+import { directionFromBase } from '../geometry/planar.ts';
+import { distance } from '../geometry/rigid.ts';
 import { guessPosition } from '../grounding/no-range.ts';
 import type { WorldModel } from '../mapping/world-model.ts';
 import type { RobotState } from '../options.ts';
+import type { Frame } from '../perception/frame.ts';
 import { endsBesideObstacle, type Situation } from '../planning/goals.ts';
-import { isAlongside, progressPast } from '../planning/progress.ts';
-import { firstInTheWay } from '../planning/side-room.ts';
+import { progressPast } from '../planning/progress.ts';
 import { Replanner, type Route } from '../planning/replanner.ts';
-import { measureSide, type PassingAxis, type Placed, type SideConstraint } from '../planning/sides.ts';
+import { firstInTheWay } from '../planning/side-room.ts';
+import { measureSide } from '../planning/sides.ts';
 import { THINKING } from '../prompts/query-scheduler.ts';
 import type { Track } from '../tracking/track.ts';
 import type { EngineContext } from './context.ts';
 import { Destination } from './destination.ts';
 import { KindMatcher } from './kind-matcher.ts';
-import { Lookout } from './lookout.ts';
+import { isAtView, nextView, startTurn, turnOnTheSpot } from './lookout.ts';
 import type { Outcome } from './report.ts';
 import { RoleBinder, type Bindings } from './role-binder.ts';
 import { RuleMatcher } from './rule-matcher.ts';
 import { SideAsker } from './side-asker.ts';
-import { chooseSide } from './side-rules.ts';
+import { chooseSide, type SideChoice } from './side-rules.ts';
 import { hasMoved, situationOf } from './situation.ts';
-import type { TaskSpec } from './task-spec.ts';
-
-interface Passing {
-  axis: PassingAxis;
-  /** As last known. */
-  obstacle?: Placed;
-  /** The robot is alongside the obstacle or past it. */
-  isThere?: boolean;
-}
-
-/** `foundIn` is the situation in which the things were found. */
-type Choosing = Passing & { phase: 'choosing'; foundIn: Situation };
-type Following = Passing & { phase: 'following'; replanner: Replanner };
-type TaskState = { phase: 'grounding' } | Choosing | Following;
+import { ROLES, type TaskSpec } from './task-spec.ts';
+import { advanced, isCommitted, keptObstacleOf, passingOf, startChoosing } from './task-state.ts';
+import type { Choosing, Following, TaskState } from './task-state.ts';
+import { allIn, bearingOf, idOf } from './thing.ts';
 
 const TARGET_NOT_REACHED: Fault = {
   ...fault(
@@ -45,6 +37,14 @@ const TARGET_NOT_REACHED: Fault = {
   isDeadEnd: true,
 };
 
+/** What the phase `choosing` leaves for `following`, and for the report. */
+interface Chosen {
+  state: Choosing | Following;
+  choice: SideChoice | Fault;
+  noRange?: Fault;
+  report: Pick<Outcome, 'depthSide' | 'answer' | 'rule'>;
+}
+
 export class TaskExecutor {
   readonly #spec: TaskSpec;
   readonly #context: EngineContext;
@@ -53,13 +53,14 @@ export class TaskExecutor {
   readonly #kinds: KindMatcher;
   readonly #rules: RuleMatcher;
   readonly #destination?: Destination;
-  #lookout?: Lookout;
   #state: TaskState = { phase: 'grounding' };
+  /** Since a thing went missing. The first is where the robot stands, and the second past the obstacle. */
+  #turnsMade = 0;
 
-  /** `upcomingNames` belong to later tasks about the same frame. */
-  constructor(spec: TaskSpec, upcomingNames: string[], context: EngineContext) {
-    [this.#spec, this.#context] = [spec, context];
-    this.#binder = new RoleBinder(spec, upcomingNames, context);
+  constructor(spec: TaskSpec, context: EngineContext) {
+    this.#spec = spec;
+    this.#context = context;
+    this.#binder = new RoleBinder(spec, context);
     this.#asker = new SideAsker(spec, context);
     this.#kinds = new KindMatcher(context);
     this.#rules = new RuleMatcher(context, this.#kinds);
@@ -67,51 +68,23 @@ export class TaskExecutor {
   }
 
   step(world: WorldModel, robot: RobotState, nowNs: bigint): Outcome {
-    const [spec, { options }] = [this.#spec, this.#context];
+    const { options } = this.#context;
     const destination = this.#destination?.poseFor(robot, options);
     if (isFault(destination)) return { result: destination };
 
-    // Find the things.
-    const bindings = this.#binder.bind(world, this.#keptObstacle(world) !== undefined, nowNs);
-    if (bindings.hasChanged && !this.#isCommitted) this.#restart();
-    else if (bindings.failure || bindings.hasChanged) this.#asker.forget();
-    const withoutThings = this.#whileNotFound(bindings, world, nowNs);
-    if (withoutThings) return { ...withoutThings, bindings };
-    const now = this.#adoptObstacleInTheWay(
-      situationOf({ ...robot, spec, options, world, destination }, bindings),
-      bindings,
-    );
-    const state = this.#advanceState(now, bindings);
+    const bindings = this.#ground(world);
+    const turn = this.#look(world, nowNs);
+    if (turn) return this.#outcomeOf(turn);
+    const failure = this.#searchForMissing(world, nowNs);
+    if (failure) return this.#outcomeOf(failure);
 
-    // Choose the side.
-    const { axis } = state;
-    const depth = now.spec.end === 'target' && now.obstacle ? measureSide(now.target!, now.obstacle, axis) : undefined;
-    const depthSide = depth?.isDecisive ? depth.side : undefined;
-    const model = this.#asker.update({ world, bindings, axis }, depthSide, nowNs);
-    const noRange = [...bindings.bearings.values()].at(-1)?.cause;
-    const held = state.phase === 'following' ? state.replanner.constraint : undefined;
-    const rule = now.obstacle && this.#rules.ruleFor(spec, now.obstacle.id, world, nowNs);
-    const isOfKind = (track: Track, name: string): boolean | Fault => {
-      const kind = this.#kinds.kindOf(track, [name], world, nowNs);
-      return isFault(kind) ? kind : kind !== undefined;
-    };
-    const constraint = chooseSide(spec, { now, axis, model, noRange, held, rule, isOfKind });
-    const evidence = { bindings, depthSide, answer: this.#asker.answer, rule: isFault(rule) ? undefined : rule };
-    if (noRange) this.#binder.retryForRange(world, held !== undefined, nowNs);
-    if (isFault(constraint)) return { ...evidence, result: this.#waitForSide(state, constraint, now) };
-    if (noRange && (!now.obstacle || spec.end !== 'target')) return { ...evidence, result: noRange, constraint };
+    const now = this.#situate({ ...robot, spec: this.#spec, options, world, destination });
+    const { state, choice, noRange, report } = this.#choose(now, bindings, nowNs);
+    if (isFault(choice)) return { ...this.#outcomeOf(this.#waitForSide(state, choice, now)), ...report };
+    const unreachable = this.#whyNoGoal(now, noRange);
+    if (unreachable) return { ...this.#outcomeOf(unreachable), ...report, ...choice };
 
-    // Follow a path on that side.
-    const { replanner } = state.phase === 'following' ? state : this.#startFollowing(state, constraint, now);
-    const result = this.#unlessShortOfTarget(replanner.advance(now, constraint), now);
-    const isLooking = bindings.failure !== undefined;
-    return {
-      ...evidence,
-      result,
-      isLooking,
-      constraint: now.obstacle && replanner.constraint,
-      keepout: replanner.keepout,
-    };
+    return { ...this.#follow(state, choice, now), ...report };
   }
 
   /** Fixes the destination in the world. This must not wait for a frame, since the robot may move meanwhile. */
@@ -122,124 +95,134 @@ export class TaskExecutor {
   /** Whether a picture without depth can give this task a side. Once the robot is on its way, the side is kept. */
   get canUsePicture(): boolean {
     const { things, sideFrom } = this.#spec;
-    const hasOnlyNames = [...things.values()].every((reference) => typeof reference === 'string');
-    return (
-      hasOnlyNames &&
-      sideFrom !== 'depth' &&
-      this.#state.phase !== 'following' &&
-      !('isThere' in this.#state && this.#state.isThere)
-    );
+    const passing = passingOf(this.#state);
+    if (sideFrom === 'depth' || passing?.phase === 'following' || passing?.isThere) return false;
+    return things.values().every((reference) => typeof reference === 'string');
   }
 
   /** The tracks that the task needs. Predicted positions are used to avoid a thing, never to place a goal. */
   get retention(): { inUse: Set<number>; predicted: Set<number> } {
-    const { tracks } = this.#binder;
+    const idsOf = (roles: readonly Role[]): Set<number> =>
+      new Set(roles.flatMap((role) => idOf(this.#binder.things.get(role)) ?? []));
     const isGoalAtObstacle = endsBesideObstacle(this.#spec) || this.#spec.end === 'past-obstacle';
-    const avoided = [...tracks].filter(([role]) => role === 'avoid' || (role === 'obstacle' && !isGoalAtObstacle));
-    return { inUse: new Set(tracks.values()), predicted: new Set(avoided.map(([, id]) => id)) };
+    return { inUse: idsOf(ROLES), predicted: idsOf(isGoalAtObstacle ? ['avoid'] : ['avoid', 'obstacle']) };
   }
 
   /** For a new model, or a new side.source. */
   forgetAnswers(): void {
     this.#asker.forget();
     this.#kinds.forget();
-    this.#binder.forgetSearch();
+    this.#binder.forgetSearches();
   }
 
   /** Called when the odometry or the clock has jumped. */
   forgetPositions(): void {
     this.#restart();
-    this.#binder.forgetSearch();
-    this.#binder.tracks.clear();
+    this.#binder.forgetAll();
     this.#destination?.forgetPosition();
   }
 
-  /** The obstacle as last known, if the task can go on without its track: the robot has got there, or the grid holds it. */
-  #keptObstacle({ occupied }: WorldModel): Placed | undefined {
-    if (this.#state.phase === 'grounding' || !this.#state.obstacle || endsBesideObstacle(this.#spec)) return undefined;
-    const { phase, obstacle, isThere } = this.#state;
-    const outline = footprint(obstacle.box);
-    const isInside = (point: Vec3): boolean =>
-      planarDistance(point, obstacle.box.centre) < spanOf(obstacle.box) &&
-      distanceToPolygon(point, outline) < obstacle.errorM;
-    // A moving obstacle is lost when it stops out of view. The goal does not depend on it, unless it is just past it.
-    const mayHaveStopped = obstacle.isMoving && this.#spec.end !== 'past-obstacle';
-    return isThere || (phase === 'following' && (mayHaveStopped || occupied.some(isInside))) ? obstacle : undefined;
-  }
-
-  /** The robot is at the named obstacle. A new axis from there would give its side another meaning. */
-  get #isCommitted(): boolean {
-    const isThere = this.#state.phase === 'following' && Boolean(this.#state.isThere);
-    return isThere && this.#spec.things.has('obstacle') && !endsBesideObstacle(this.#spec);
-  }
-
-  #isPast(now: Situation): boolean {
-    return 'axis' in this.#state && progressPast(now, this.#state.axis) > 0;
+  #outcomeOf(result: Outcome['result']): Outcome {
+    const { things, failure } = this.#binder;
+    return { result, things, failure, purpose: failure ? 'look' : 'task' };
   }
 
   #restart(): void {
-    this.#state = { phase: 'grounding' };
+    const grounding = { phase: 'grounding' } as const;
+    this.#state = this.#state.phase === 'looking' ? { ...this.#state, before: grounding } : grounding;
     this.#asker.forget();
   }
 
-  /** Undefined if the step goes on: the things are found, or the robot is passing the obstacle to look for the target. */
-  #whileNotFound({ failure, tracks }: Bindings, world: WorldModel, nowNs: bigint): Outcome | undefined {
-    const { search, robot } = this.#context.options;
-    const { notFoundIn } = this.#binder;
-    const canLook = search?.enabled && robot.kind === 'mobile' && world.frame.body && !world.noDepth;
-    if (!failure || !canLook) this.#lookout = undefined;
-    else if (notFoundIn) this.#lookout ??= new Lookout();
-    const mayPass = this.#spec.end === 'target' && this.#spec.things.has('obstacle') && tracks.has('obstacle');
-    const turn =
-      notFoundIn && this.#lookout?.phase === 'turning' ? this.#lookout.turn(world, notFoundIn, mayPass) : undefined;
-    this.#binder.retriesByItself = turn === undefined;
-    if (turn === 'search') this.#binder.searchAgain(world, nowNs);
-    if (turn === 'search') return { result: this.#context.scheduler.failure ?? THINKING };
-    if (turn)
-      return {
-        result: { goal: turn, waypoints: [], clearanceM: NaN, isReached: false, isVetoed: false },
-        isLooking: true,
-      };
-    const isPassing = this.#lookout?.phase === 'passing' && mayPass && (notFoundIn || failure === THINKING);
-    return failure && !isPassing ? { result: failure } : undefined;
+  #ground(world: WorldModel): Bindings {
+    const bindings = this.#binder.bind(world, keptObstacleOf(this.#state, this.#spec, world) !== undefined);
+    if (bindings.hasChanged && !isCommitted(this.#state, this.#spec)) this.#restart();
+    if (bindings.hasChanged || this.#binder.failure) this.#asker.forget();
+    return bindings;
+  }
+
+  /** While the robot turns to look for a thing: the pose to turn to, or the wait for the search there. */
+  #look(world: WorldModel, nowNs: bigint): Route | Fault | undefined {
+    const { frame, observation } = world;
+    const { options, scheduler } = this.#context;
+    const canLook = options.search.enabled && options.robot.kind === 'mobile' && frame.body && !observation.fault;
+    if (!canLook || !this.#binder.failure) {
+      this.#turnsMade = 0;
+      return this.#stopLooking();
+    }
+    const notFoundIn = this.#binder.notFoundIn;
+    if (!notFoundIn) return undefined;
+    if (this.#turnsMade === 0) this.#startLooking(frame);
+    const state = this.#state;
+    if (state.phase !== 'looking') return undefined;
+
+    const turn = isAtView(state.turn, notFoundIn.frame) ? nextView(state.turn, frame) : state.turn;
+    if (!turn) return this.#stopLooking();
+    this.#state = { ...state, turn };
+    if (turn !== state.turn || !isAtView(turn, frame)) return turnOnTheSpot(turn.view, frame.fixedFromBase);
+    this.#binder.search(world, nowNs);
+    return scheduler.failure ?? THINKING;
+  }
+
+  #startLooking(frame: Frame): void {
+    if (this.#state.phase === 'looking') return;
+    this.#state = { phase: 'looking', turn: startTurn(frame), before: this.#state };
+    this.#turnsMade++;
+  }
+
+  #stopLooking(): undefined {
+    if (this.#state.phase === 'looking') this.#state = this.#state.before;
+  }
+
+  /** Undefined if the step goes on: the things are found, or the robot passes the obstacle to look for the target. */
+  #searchForMissing(world: WorldModel, nowNs: bigint): Fault | undefined {
+    this.#binder.searchIfDue(world, nowNs);
+    const { things, failure, notFoundIn } = this.#binder;
+    const isBetweenTurns = this.#turnsMade === 1 && this.#state.phase !== 'looking';
+    const hasObstacle = this.#spec.things.has('obstacle') && things.get('obstacle')?.state === 'tracked';
+    const mayPass = isBetweenTurns && hasObstacle && this.#spec.end === 'target';
+    return mayPass && (notFoundIn || failure === THINKING) ? undefined : failure;
   }
 
   /** If the task names no obstacle, the first thing on the straight way to the target becomes the obstacle. */
-  #adoptObstacleInTheWay(now: Situation, bindings: Bindings): Situation {
-    const kept = this.#keptObstacle(now.world);
-    const needsOne =
-      !this.#spec.things.has('obstacle') &&
-      (!(now.obstacle ?? kept) || this.#isPast({ ...now, obstacle: now.obstacle ?? kept }));
-    const id = needsOne ? firstInTheWay(now, this.#rules.rules.length > 0) : undefined;
-    if (id === undefined || id === kept?.id) return { ...now, obstacle: now.obstacle ?? kept };
+  #situate(given: Situation): Situation {
+    const found = situationOf(given, this.#binder.things);
+    const kept = keptObstacleOf(this.#state, this.#spec, given.world);
+    const now = { ...found, obstacle: found.obstacle ?? kept };
+    const axis = passingOf(this.#state)?.axis;
+    const isPast = axis !== undefined && progressPast(now, axis) > 0;
+    if (this.#spec.things.has('obstacle') || (now.obstacle && !isPast)) return now;
+    const id = firstInTheWay(found, this.#rules.rules.length > 0);
+    if (id === undefined || id === kept?.id) return now;
     this.#restart();
-    bindings.tracks.set('obstacle', id);
-    return situationOf(now, bindings);
+    return situationOf(found, this.#binder.setObstacle(id));
   }
 
-  /** Freezes the passing axis once the things are found, and notes when the robot is past the obstacle. */
-  #advanceState(now: Situation, bindings: Bindings): Choosing | Following {
-    const { seenIn, box } = bindings.bearings.get('obstacle') ?? {};
-    if (seenIn) {
-      // An axis to a guessed position is not frozen, since a range may still come.
-      const axis = directionFromBase(guessPosition(seenIn.frame, box), seenIn.frame.fixedFromBase);
-      return { phase: 'choosing', axis, foundIn: now };
-    }
-    const state = 'axis' in this.#state ? this.#state : this.#startChoosing(now, bindings);
-    const isThere = state.phase === 'following' ? isAlongside(now, state.axis) : progressPast(now, state.axis) > 0;
-    return (this.#state = { ...state, obstacle: now.obstacle, isThere: state.isThere || isThere });
+  /** Freezes the passing axis once the things are found, unless the obstacle's position is only a guess. */
+  #passingFor(now: Situation, bindings: Bindings): Choosing | Following {
+    const { seenIn, box } = bearingOf(bindings.things.get('obstacle')) ?? {};
+    if (!seenIn) return (this.#state = advanced(passingOf(this.#state) ?? startChoosing(now, bindings), now));
+    const axis = directionFromBase(guessPosition(seenIn.frame, box), seenIn.frame.fixedFromBase);
+    return { phase: 'choosing', axis, foundIn: now };
   }
 
-  /** The axis and the goal come from the frame that was searched, so they do not depend on how long the model took. */
-  #startChoosing(now: Situation, bindings: Bindings): Choosing {
-    const { searched } = bindings;
-    const then = searched && situationOf({ ...now, ...searched.frame, world: searched }, bindings);
-    const foundIn = then && !hasMoved(then, now) ? then : now;
-    const axis = directionFromBase(
-      (foundIn.obstacle ?? foundIn.target)?.box.centre ?? foundIn.destination!.translation,
-      foundIn.fixedFromBase,
-    );
-    return { phase: 'choosing', axis, foundIn };
+  #choose(now: Situation, { searched, hasChanged }: Bindings, nowNs: bigint): Chosen {
+    const spec = this.#spec;
+    const { world, target, obstacle } = now;
+    const { things } = this.#binder;
+    const state = this.#passingFor(now, { things, searched, hasChanged });
+    const { axis } = state;
+    const depth = target && obstacle && spec.end === 'target' ? measureSide(target, obstacle, axis) : undefined;
+    const depthSide = depth?.isDecisive ? depth.side : undefined;
+    const model = this.#asker.update({ world, things, axis }, searched, depthSide, nowNs);
+    const noRange = allIn('bearing', things).at(-1)?.cause;
+    const rule = obstacle && this.#rules.ruleFor(spec, obstacle.id, world, nowNs);
+    const isOfKind = (track: Track, name: string): boolean | Fault => this.#kinds.isOfKind(track, name, world, nowNs);
+    const held =
+      state.phase === 'following' ? { constraint: state.replanner.constraint, reason: state.reason } : undefined;
+    const choice = chooseSide({ spec, now, axis, depth, model, noRange, rule, isOfKind }, held);
+    this.#binder.searchForRange(world, held !== undefined, nowNs);
+    const report = { depthSide, answer: this.#asker.answer, rule: isFault(rule) ? undefined : rule };
+    return { state, choice, noRange, report };
   }
 
   /** While the side is ambiguous, a new point of view gets a new axis and a new question. */
@@ -250,19 +233,37 @@ export class TaskExecutor {
     return reason;
   }
 
-  #startFollowing({ foundIn, ...passing }: Choosing, constraint: SideConstraint, now: Situation): Following {
-    const chosenIn = hasMoved(foundIn, now) ? now : foundIn;
-    const replanner = new Replanner(constraint, chosenIn, this.#spec.things.has('obstacle'), this.#context.labels);
-    return (this.#state = { ...passing, phase: 'following', replanner });
+  /** Only a target may lack a range, since the robot can pass the obstacle and look again. */
+  #whyNoGoal({ obstacle }: Situation, noRange?: Fault): Fault | undefined {
+    return obstacle && this.#spec.end === 'target' ? undefined : noRange;
   }
 
-  /** While the target has no range the path ends before it, so that end does not count as reached. */
-  #unlessShortOfTarget(progress: Route | Fault, now: Situation): Route | Fault {
-    if (this.#lookout && !isFault(progress) && progress.isReached) {
-      this.#lookout.endPassing();
-      return THINKING;
-    }
-    if (isFault(progress) || !progress.isReached || now.spec.end === this.#spec.end) return progress;
-    return this.#binder.isSearching ? THINKING : TARGET_NOT_REACHED;
+  #follow(state: Choosing | Following, choice: SideChoice, now: Situation): Outcome {
+    const following = state.phase === 'following' ? state : this.#startFollowing(state, choice, now);
+    const { replanner } = following;
+    const sideBefore = replanner.constraint.side;
+    const route = replanner.advance(now, choice.constraint);
+    const { constraint, keepout } = replanner;
+    const isAsChosen = constraint.side === choice.constraint.side;
+    const ownReason = constraint.side === sideBefore ? following.reason : 'room';
+    const reason = isAsChosen ? choice.reason : ownReason;
+    this.#state = { ...following, reason };
+    const hasArrived = !isFault(route) && route.isReached;
+    const outcome = this.#outcomeOf(hasArrived ? this.#onArrival(route, now) : route);
+    return now.obstacle ? { ...outcome, constraint, reason, keepout } : outcome;
+  }
+
+  #startFollowing({ foundIn, ...passing }: Choosing, { constraint }: SideChoice, now: Situation): Following {
+    const chosenIn = hasMoved(foundIn, now) ? now : foundIn;
+    const replanner = new Replanner(constraint, chosenIn, this.#spec.things.has('obstacle'), this.#context.labels);
+    return { ...passing, phase: 'following', replanner };
+  }
+
+  /** While the target has no position the path ends past the obstacle, and that end does not count as reached. */
+  #onArrival(route: Route, now: Situation): Route | Fault {
+    if (this.#spec.end !== 'target' || now.target) return route;
+    if (!this.#binder.failure) return this.#binder.isSearching ? THINKING : TARGET_NOT_REACHED;
+    this.#startLooking(now.world.frame);
+    return THINKING;
   }
 }

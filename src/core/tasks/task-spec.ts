@@ -13,7 +13,7 @@ import { asPromptText, nameOf } from '../language/words.ts';
 import { TASKS } from './thresholds.ts';
 
 /** A name to find, or a track id. */
-type Reference = string | number;
+export type Reference = string | number;
 
 export interface TaskSpec extends GoalSpec {
   things: Map<Role, Reference>;

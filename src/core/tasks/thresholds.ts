@@ -6,8 +6,6 @@ export const TASKS = {
   max: { nameChars: 200, hintChars: 1000, standoffM: 100 },
   /** Used if the task's standoff is 0. */
   defaultStandoffM: { mobile: 0.2, arm: 0.05 },
-  /** A search also asks about the names of later tasks, so that a crop is shown only once. */
-  maxUpcomingNames: 16,
   /** When a search that failed, or found no range, is run again. */
   retry: {
     /** A new track must last this many frames, so that depth noise starts no search. */
@@ -15,8 +13,10 @@ export const TASKS = {
     /** After this much motion, the camera has a new view. */
     movedM: 0.5,
     turnedRad: radians(15),
-    /** Without depth no track shows a new thing, so searches repeat: with `depth.source: floor`, and with no ranges. */
-    floorOnlyNs: toNs(3),
+    /** A track is new again when it covers this many times as much of the picture. */
+    grownTimes: 2.5,
+    /** If the picture shows no track, nothing tells of a new thing, so searches repeat: more slowly with no ranges. */
+    untrackedNs: toNs(3),
     pictureOnlyNs: toNs(10),
   },
   /** A thing that was out of view for longer may have been swapped for another, so its label is checked. */

@@ -1,7 +1,7 @@
 // What a thing looks like: its size, and its colours from bottom to top.
-import type { DepthGrid, Rgb } from '../contracts/images.ts';
 import { spanOf } from '../geometry/planar.ts';
 import { colorsAt, likeness, paletteOf, type Palette } from '../perception/colors.ts';
+import type { Picture } from '../perception/frame.ts';
 import type { Segment } from '../perception/segment.ts';
 import { TRACKING } from './thresholds.ts';
 
@@ -12,8 +12,11 @@ export interface Appearance extends Pick<Segment, 'box' | 'errorM' | 'cut'> {
 
 const { bands: BANDS, minLikeness, maxSizeRatio } = TRACKING.appearance;
 
-export function appearanceOf({ cells, points, box, errorM, cut }: Segment, depth: DepthGrid, image: Rgb): Appearance {
-  const colors = colorsAt(cells, depth, image);
+/** Undefined if the thing's own pixels are not known. */
+export function appearanceOf(segment: Segment, { frame, image }: Picture): Appearance | undefined {
+  const { pixels, points, box, errorM, cut } = segment;
+  if (!pixels) return undefined;
+  const colors = colorsAt(pixels, frame.depth, image);
   const lowestFirst = [...colors.keys()].sort((a, b) => points[a * 3 + 2] - points[b * 3 + 2]).map((i) => colors[i]);
   const size = colors.length / BANDS;
   const bands = Array.from({ length: BANDS }, (_, i) => paletteOf(lowestFirst.slice(i * size, (i + 1) * size)));

@@ -3,7 +3,7 @@ import { munkres } from 'munkres';
 import { bottomOf, planarDistance, spanOf, topOf } from '../geometry/planar.ts';
 import { atHeight, distance } from '../geometry/rigid.ts';
 import { toSeconds } from '../geometry/time.ts';
-import type { Plane } from '../perception/plane.ts';
+import { shareOf } from '../perception/observation.ts';
 import type { Segment } from '../perception/segment.ts';
 import { divide } from './division.ts';
 import { distanceTo, expect, votesOf, type Expected } from './expected.ts';
@@ -38,7 +38,7 @@ function mayBeMover(one: Expected, segment: Segment, { stampNs, evidence, probe 
   if (spanOf(segment.box) > Math.max(maxMoverSpanM, spanOf(one.box)) + maxMoverGrowthM) return false;
   const samples = samplesOf(segment);
   const hasArrived = [evidence.short, evidence.long].some(
-    (old) => old && old.earlier.shareOf('empty', samples) > mover.minArrivedShare,
+    (old) => old && shareOf('empty', samples, old.earlier) > mover.minArrivedShare,
   );
   if (hasArrived || !isExpected) return hasArrived;
   // With no such evidence, it could be a still thing that has just come into view where the mover was expected.
@@ -65,7 +65,7 @@ function costOf(one: Expected, segment: Segment, share: number, frame: TrackingF
   if (!(isMover ? mayBeMover(one, segment, frame) : mayBeStill(one, segment, share))) return NO_MATCH;
   const exceeds = (aM: number, bM: number): boolean => aM > gate.maxSizeRatio * bM + errorM;
   const [isTaller, isLower] = [exceeds(segment.box.size[2], box.size[2]), exceeds(box.size[2], segment.box.size[2])];
-  if ((isTaller && !track.pieced) || (isLower && !segment.cut)) return NO_MATCH;
+  if ((isTaller && !track.pieced) || (isLower && !segment.cut && !track.sensed)) return NO_MATCH;
   // A carved thing that is hidden or gone must not pass its label to what it stood on, or to what hides it.
   const hasOtherWidth = exceeds(spanOf(segment.box), spanOf(box)) || exceeds(spanOf(box), spanOf(segment.box));
   if (track.isCarved && (isTaller || isLower || hasOtherWidth)) return NO_MATCH;
@@ -114,7 +114,6 @@ export function associate(
   protectedIds: Set<number>,
   segments: Segment[],
   frame: TrackingFrame,
-  support: Plane,
 ): Association {
   const all = tracks.map((track) => expect(track, protectedIds.has(track.id), frame.stampNs));
   const allVotes = votesOf(all, segments, frame);
@@ -122,7 +121,7 @@ export function associate(
   const joined = new Set(segments.flatMap((_, index) => joinedAmong(claimantsOf.get(index) ?? [])));
   const pieces = segments.flatMap((segment, index) => {
     const owners = (claimantsOf.get(index) ?? []).filter((one) => !joined.has(one) && (one.isDistinct || !one.isMover));
-    return divide(segment, owners, frame, support);
+    return divide(segment, owners, frame);
   });
 
   const expected = all.filter((one) => !joined.has(one));
@@ -138,7 +137,7 @@ export function associate(
     return pieces.map((piece, column) => costOf(one, piece, votes[row][column] / total, frame));
   });
   const assigned = assign(expected, costs);
-  // Depth can lose the link between an arm and its body for some frames.
+  // A sensor can lose the link between an arm and its body for some frames.
   const isLimb = ([row, column]: [number, number]): boolean =>
     expected[row].isMover &&
     !protectedIds.has(expected[row].track.id) &&
@@ -158,6 +157,7 @@ export function associate(
     const { cut, exposure, centroid, box } = piece;
     return pairs.some(([row]) => {
       const one = expected[row];
+      if (one.track.sensed && distanceTo(one, centroid) < one.errorM) return true;
       if (one.isMover) return isLimbOf(one, piece) || (cut && distanceTo(one, centroid) < one.errorM);
       if (!cut) return false;
       if (one.track.pieced) return votes[row][column] > 0 && exposure < TRACKING.confirmation.minDistinctExposure;

@@ -1,13 +1,12 @@
-// A thing that was found by its appearance may be only a part of a depth segment.
+// A thing that was found by its appearance may be only a part of a segment.
 // To track it, the points inside its box are taken ("carved") out of each frame.
+import { countShared } from '../geometry/arrays.ts';
 import { bottomOf, topOf, type Box } from '../geometry/planar.ts';
-import { backProject, type Cloud, type Sight } from '../perception/cloud.ts';
-import { groupCells } from '../perception/grouping.ts';
-import { surfaceZ, type Plane } from '../perception/plane.ts';
-import { DepthProbe } from '../perception/probe.ts';
-import { describeSegment, type Segment } from '../perception/segment.ts';
+import type { Observation } from '../perception/observation.ts';
+import { surfaceZ } from '../perception/plane.ts';
+import type { Cloud, Segment } from '../perception/segment.ts';
 import { TRACKING } from './thresholds.ts';
-import type { Track } from './track.ts';
+import { isMover, type Track } from './track.ts';
 
 const { minSamples, maxEmptyPerFilled, driftShare, minRestCells } = TRACKING.carving;
 
@@ -28,48 +27,46 @@ function insideOf(box: Box, marginM: number, floorZ: number, cloud: Cloud): (cel
 }
 
 /** The connected pieces that remain of a segment when some cells are taken out, largest first. */
-export function remainderOf(
-  host: Segment,
-  isTaken: (cell: number) => boolean,
-  sight: Sight,
-  support: Plane,
-  cloud: Cloud = backProject(sight, Infinity),
-): Segment[] {
+export function remainderOf(host: Segment, isTaken: (cell: number) => boolean, observation: Observation): Segment[] {
   const left = Array.from(host.cells.filter((cell) => !isTaken(cell)).sort());
-  return groupCells(cloud, sight, left, minRestCells).map((group) => describeSegment(group, cloud, sight, support));
+  return observation.connect(left, minRestCells).map((group) => observation.describe(group, observation.cloud()));
 }
 
 /** The cells that show a track's samples, if the thing is in view and still where it was. */
-function sampleCellsOf({ samples }: Track, sight: Sight): Set<number> | undefined {
-  const probe = new DepthProbe(sight, { cells: 1, rangeShare: driftShare });
-  const { filled = [], empty = [] } = Object.groupBy(samples, (point) => probe.test(point));
-  if (filled.length < minSamples || empty.length > maxEmptyPerFilled * filled.length) return undefined;
-  return new Set(filled.map((point) => probe.locate(point)));
+function sampleCellsOf({ samples }: Track, { ranges }: Observation): Set<number> | undefined {
+  const probe = ranges.probe({ rangeShare: driftShare });
+  const filled: number[] = [];
+  let empty = 0;
+  for (const point of samples) {
+    const result = probe.test(point);
+    if (result === 'filled') filled.push(probe.cell);
+    if (result === 'empty') empty++;
+  }
+  return filled.length < minSamples || empty > maxEmptyPerFilled * filled.length ? undefined : new Set(filled);
 }
+
+/** What the sensor shows only in part could slide onto a neighbour, so it too is held where it stands. */
+const isHeldInPlace = (track: Track): boolean => track.isCarved || (track.sensed === 'partly' && !isMover(track));
 
 /** `held` has a segment for each carved track that has not moved. `rest` is the segments without those points. */
 export function carveOut(
   tracks: readonly Track[],
-  segments: Segment[],
-  sight: Sight,
-  support: Plane,
+  observation: Observation,
 ): { held: Map<number, Segment>; rest: Segment[] } {
   const held = new Map<number, Segment>();
-  let [rest, cloud]: [Segment[], Cloud?] = [segments];
-  for (const track of tracks) {
-    const sampled = track.isCarved ? sampleCellsOf(track, sight) : undefined;
+  let rest = observation.segments;
+  for (const track of tracks.filter(isHeldInPlace)) {
+    const sampled = sampleCellsOf(track, observation);
     if (!sampled) continue;
-    cloud ??= backProject(sight, Infinity);
-    const isInside = insideOf(track.box, track.errorM / 4, surfaceZ(support, track.box.centre), cloud);
+    const cloud = observation.cloud();
+    const isInside = insideOf(track.box, track.errorM / 4, surfaceZ(observation.support, track.box.centre), cloud);
     const cells: number[] = [];
     for (let cell = 0; cell < cloud.length / 3; cell++) if (isInside(cell)) cells.push(cell);
     if (cells.length === 0) continue;
-    held.set(track.id, describeSegment({ cells, cut: true }, cloud, sight, support));
-    rest = rest.flatMap((segment) =>
-      segment.cells.filter((cell) => sampled.has(cell)).length >= minSamples
-        ? remainderOf(segment, isInside, sight, support, cloud)
-        : [segment],
-    );
+    held.set(track.id, observation.describe({ cells, cut: true }, cloud));
+    const isHost = (segment: Segment): boolean =>
+      countShared(segment.cells, sampled) >= minSamples || segment.cells.every(isInside);
+    rest = rest.flatMap((segment) => (isHost(segment) ? remainderOf(segment, isInside, observation) : [segment]));
   }
   return { held, rest };
 }

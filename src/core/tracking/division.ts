@@ -1,9 +1,9 @@
-// Depth gives one segment for things that touch. This divides it between them, and cuts movers from still things.
+// A sensor gives one segment for things that touch. This divides it between them, and cuts movers from still things.
 import { median } from '../geometry/arrays.ts';
 import { planarDistance, spanOf } from '../geometry/planar.ts';
 import type { Vec3 } from '../geometry/rigid.ts';
-import type { Plane } from '../perception/plane.ts';
-import { partOf, type Segment } from '../perception/segment.ts';
+import { partOf } from '../perception/observation.ts';
+import type { Segment } from '../perception/segment.ts';
 import type { Expected } from './expected.ts';
 import { TRACKING } from './thresholds.ts';
 import { isMoving, samplesOf, type TrackingFrame } from './track.ts';
@@ -30,7 +30,7 @@ function newMoverIn(segment: Segment, { evidence }: TrackingFrame): Claim | unde
 }
 
 /** `owners` are the distinct tracks that the segment shows. The first piece of the result is what none of the others takes. */
-export function divide(segment: Segment, owners: Expected[], frame: TrackingFrame, support: Plane): Segment[] {
+export function divide(segment: Segment, owners: Expected[], frame: TrackingFrame): Segment[] {
   const movers = owners.filter(({ isMover }) => isMover);
   const spanM = spanOf(segment.box);
   const fits = ({ box }: Expected): boolean => spanM < Math.max(maxMoverSpanM, spanOf(box) + maxMoverGrowthM);
@@ -73,7 +73,7 @@ export function divide(segment: Segment, owners: Expected[], frame: TrackingFram
   const kept = parts.filter((indices) => indices.length >= minCells);
   if (kept.length < 2) return [segment];
   return kept.map((indices) => {
-    const part = partOf(segment, indices, frame, support);
+    const part = partOf(segment, indices, frame.observation);
     return isOfMover[parts.indexOf(indices)]
       ? { ...part, isCutAtSide: false, exposure: 1 }
       : { ...part, isCutAtSide: true, isShared: indices !== parts[0] };

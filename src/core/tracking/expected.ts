@@ -14,7 +14,7 @@ export interface Expected {
   /** How far outside its box the thing may be. */
   reachM: number;
   isMover: boolean;
-  /** It is known to be a separate thing, even when depth merges it with a neighbour. */
+  /** It is known to be a separate thing, even when the ranges merge it with a neighbour. */
   isDistinct: boolean;
   /** From a point to the box; 0 inside. */
   distanceTo(x: number, y: number, z: number): number;
@@ -52,8 +52,12 @@ const isNear = (one: Expected, { box }: Segment): boolean =>
  * For each track, the number of samples that each segment shares with it. A still thing is known by its surface, since
  * the box of a corner or of a table holds other things too. A mover is known by its box.
  */
-export function votesOf(expected: Expected[], segments: Segment[], { depth, probe }: TrackingFrame): Uint16Array[] {
-  const segmentAt = new Uint8Array(depth.depthM.length);
+export function votesOf(
+  expected: Expected[],
+  segments: Segment[],
+  { observation, probe }: TrackingFrame,
+): Uint16Array[] {
+  const segmentAt = new Uint16Array(observation.ranges.cellCount);
   for (const [index, { cells }] of segments.entries())
     for (let i = 0; i < cells.length; i++) segmentAt[cells[i]] = index + 1;
   return expected.map((one) => {

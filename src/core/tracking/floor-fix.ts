@@ -16,7 +16,7 @@ const { sigmasPerError, acrossShare, minAcrossM, minBaselineM, minErrorShare, ke
 
 const acrossErrorOf = ({ box }: Shape): number => minAcrossM + acrossShare * box.size[1];
 
-/** The box of a thing placed by the floor points along its bearing. */
+/** The box of a thing whose range is estimated points along its bearing. */
 function informationOf(shape: Shape): Vec3 {
   const [x, y] = heading(shape.box.yawRad);
   const [along, across] = [shape.errorM, acrossErrorOf(shape)].map((metres) => (sigmasPerError / metres) ** 2);

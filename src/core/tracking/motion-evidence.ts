@@ -2,11 +2,8 @@
 // A centroid is no such evidence, since the visible part of a still thing changes with the point of view.
 import { spread } from '../geometry/arrays.ts';
 import { angleBetween, distance, type Vec3 } from '../geometry/rigid.ts';
-import type { Sight } from '../perception/cloud.ts';
-import { DepthProbe } from '../perception/probe.ts';
+import { shareOf, type Probe, type Ranges } from '../perception/observation.ts';
 import { TRACKING } from './thresholds.ts';
-
-export type TimedSight = Sight & { stampNs: bigint };
 
 /** Points of a thing's surface at one time. */
 export interface Sampled {
@@ -19,24 +16,24 @@ const { keyframes, poseError, intervalNs } = TRACKING.evidence;
 /** Compares an earlier frame with the present one, and allows for the error of the pose between them. */
 class Comparison {
   readonly stampNs: bigint;
-  readonly earlier: DepthProbe;
-  readonly now: DepthProbe;
+  readonly earlier: Probe;
+  readonly now: Probe;
 
-  constructor(then: TimedSight, now: TimedSight) {
-    const [from, to] = [then.fixedFromOptical, now.fixedFromOptical];
-    const errorRad =
+  constructor(then: Ranges, now: Ranges) {
+    const angleRad =
       poseError.jitterRad +
-      poseError.turnShare * angleBetween(from, to) +
-      poseError.radPerM * distance(from.translation, to.translation);
-    const cells = Math.min(poseError.maxCells, Math.ceil((errorRad * now.camera.fx) / now.depth.stride));
-    const slack = { cells, rangeShare: poseError.rangeShare };
-    [this.stampNs, this.earlier, this.now] = [then.stampNs, new DepthProbe(then, slack), new DepthProbe(now, slack)];
+      poseError.turnShare * angleBetween(then.fixedFromSensor, now.fixedFromSensor) +
+      poseError.radPerM * distance(then.fixedFromSensor.translation, now.fixedFromSensor.translation);
+    const slack = { angleRad, rangeShare: poseError.rangeShare };
+    this.stampNs = then.stampNs;
+    this.earlier = then.probe(slack);
+    this.now = now.probe(slack);
   }
 
   /** The larger of two shares: of the present samples that were free, and of the earlier ones that are free now. */
   changedShare(samples: Vec3[], past: readonly Sampled[]): number {
     const before = past.findLast(({ stampNs }) => stampNs <= this.stampNs);
-    return Math.max(this.earlier.shareOf('empty', samples), before ? this.now.shareOf('empty', before.samples) : 0);
+    return Math.max(shareOf('empty', samples, this.earlier), before ? shareOf('empty', before.samples, this.now) : 0);
   }
 }
 
@@ -50,25 +47,24 @@ export interface MotionEvidence {
   isKeyframe: boolean;
 }
 
-/** A few depth images of the last seconds. */
+/** Some ranges of the last seconds. */
 export class Keyframes {
-  #sights: TimedSight[] = [];
+  #kept: Ranges[] = [];
 
   get isEmpty(): boolean {
-    return this.#sights.length === 0;
+    return this.#kept.length === 0;
   }
 
-  add({ stampNs, camera, depth, fixedFromOptical }: TimedSight): MotionEvidence {
-    // The colour image is left out, so that it is not kept in memory.
-    const now = { stampNs, camera, depth, fixedFromOptical };
-    const olderThan = (ageNs: bigint): TimedSight | undefined =>
-      this.#sights.findLast((sight) => stampNs - sight.stampNs >= ageNs);
+  add(now: Ranges): MotionEvidence {
+    const { stampNs } = now;
+    const olderThan = (ageNs: bigint): Ranges | undefined =>
+      this.#kept.findLast((old) => stampNs - old.stampNs >= ageNs);
     const short = olderThan(intervalNs.short);
-    const long = short && (olderThan(intervalNs.long) ?? this.#sights[0]);
-    const older = this.#sights.filter((sight) => stampNs - sight.stampNs >= intervalNs.background);
-    const probes = spread(older.length, keyframes.background).map((i) => new DepthProbe(older[i]));
-    const isKeyframe = this.isEmpty || stampNs - this.#sights.at(-1)!.stampNs >= keyframes.stepNs;
-    if (isKeyframe) this.#sights = [...this.#sights.slice(1 - keyframes.count), now];
+    const long = short && (olderThan(intervalNs.long) ?? this.#kept[0]);
+    const older = this.#kept.filter((old) => stampNs - old.stampNs >= intervalNs.background);
+    const probes = spread(older.length, keyframes.background).map((i) => older[i].probe());
+    const isKeyframe = this.isEmpty || stampNs - this.#kept.at(-1)!.stampNs >= keyframes.stepNs;
+    if (isKeyframe) this.#kept = [...this.#kept.slice(1 - keyframes.count), now];
     return {
       short: short && new Comparison(short, now),
       long: long && new Comparison(long, now),

@@ -13,7 +13,7 @@ export const TRACKING = {
   /** Points of a still thing that are remembered while they are hidden or out of view. */
   hiddenSamples: 96,
   /** Between one frame and the next. */
-  surfaceSlack: { cells: 1, rangeShare: 0.005 },
+  surfaceSlack: { rangeShare: 0.005 },
   confirmation: {
     /** A view is clear if this share of the edges are the thing's own, or if it covers this share of the image. */
     minExposure: 0.4,
@@ -61,8 +61,8 @@ export const TRACKING = {
     keyframes: { stepNs: toNs(0.19), count: 20, background: 4 },
     /** The present frame is compared with ones that are this old. */
     intervalNs: { short: toNs(0.59), long: toNs(1.9), background: toNs(1.2) },
-    /** Of the camera's pose: from frame to frame, for each turn and each metre of odometry, and in range. */
-    poseError: { jitterRad: radians(0.7), turnShare: 0.05, radPerM: radians(1.5), maxCells: 6, rangeShare: 0.01 },
+    /** Of the sensor's pose: from frame to frame, for each turn and each metre of odometry, and in range. */
+    poseError: { jitterRad: radians(0.7), turnShare: 0.05, radPerM: radians(1.5), rangeShare: 0.01 },
   },
   /** How much of a new box is blended in, and what share of the widest view is needed to trust a position or a yaw. */
   box: { blendShare: 0.3, minWidthShareForPosition: 0.8, minWidthShareForYaw: 0.95, minWidthShareForDrift: 0.7 },
@@ -83,20 +83,6 @@ export const TRACKING = {
   },
   /** The Kalman filter follows a change of speed in about half a second. */
   filter: { accelerationNoiseM2PerS3: 0.01, sigmasPerError: 5, hiddenSideErrors: 4, resumedSigmaMps: 0.6 },
-  lidar: {
-    withoutFrameNs: toNs(10),
-    /** A cluster of points starts a track if it has this many, and is no wider than a person with a trolley. */
-    minPoints: 3,
-    maxSpanM: 1.3,
-    errorM: 0.1,
-    /** A thing is looked for this far outside its box. */
-    gateM: 0.3,
-    confirmHits: 3,
-    minChangedShare: 0.4,
-    /** The visible side of a thing changes as the robot passes, which looks like a slow motion. */
-    minSpeedMps: 0.2,
-    pastCount: 6,
-  },
   floorFix: {
     sigmasPerError: 2,
     /** The error across the bearing is this, and a share of the thing's width. */
@@ -106,6 +92,13 @@ export const TRACKING = {
     keptShare: 0.9,
     /** The middle of a thing is never known better than this share of its width. */
     minErrorShare: 0.35,
+  },
+  /** A found thing is a known track if their cells overlap this much, or their boxes in the picture do. */
+  sameThingIou: {
+    still: 0.85,
+    /** It has moved since, or the sensor sees little of it. */
+    loose: 0.3,
+    pixelBox: 0.7,
   },
   carving: {
     /** This many samples must show for a track to be in view, or lie on a segment to be carved out of it. */
@@ -117,8 +110,8 @@ export const TRACKING = {
     /** What remains of a segment is a separate thing from this size on. */
     minRestCells: 12,
   },
-  /** A thing keeps its label while its colours are similar, and is scored again when it looks much larger. */
-  labels: { maxNames: 64, minColorLikeness: 0.3, newViewCellRatio: 2.5, maxBearings: 3 },
+  /** A thing keeps its label while its colours are similar. */
+  labels: { maxNames: 64, minColorLikeness: 0.3, maxBearings: 3 },
   /** A thing that comes back is known again if it has these colours at each height, and about the same size. */
   appearance: { bands: 3, minLikeness: 0.7, maxSizeRatio: 1.3 },
   /** A robot may be very fast for a moment. Over a longer gap, only a few times `robot.speed` is possible. */

@@ -3,19 +3,18 @@ import { spread } from '../geometry/arrays.ts';
 import { spanOf, type Box } from '../geometry/planar.ts';
 import { atHeight, length, minus, plus, type Vec3 } from '../geometry/rigid.ts';
 import { toSeconds } from '../geometry/time.ts';
-import { depthNoiseM, pointAt } from '../perception/cloud.ts';
-import type { DepthProbe } from '../perception/probe.ts';
-import type { Segment } from '../perception/segment.ts';
-import type { MotionEvidence, Sampled, TimedSight } from './motion-evidence.ts';
+import type { Observation, Probe } from '../perception/observation.ts';
+import { pointAt, type Segment } from '../perception/segment.ts';
 import type { FloorFix } from './floor-fix.ts';
-import { followShape, growShape, shapeOf, type Shape } from './shape.ts';
+import type { MotionEvidence, Sampled } from './motion-evidence.ts';
+import { followShape, growShape, shapeOf, slideOver, type Shape } from './shape.ts';
 import { TRACKING } from './thresholds.ts';
 import { resumeFilter, updateFilter, type VelocityFilter } from './velocity-filter.ts';
 
 /** Its box is as at the time `lastSeenNs`. */
 export interface Track extends Shape {
   id: number;
-  /** Horizontal. Zero until depth has shown that it moves. */
+  /** Horizontal. Zero until the ranges have shown that it moves. */
   velocity: Vec3;
   firstSeenNs: bigint;
   lastSeenNs: bigint;
@@ -30,12 +29,12 @@ export interface Track extends Shape {
   clearSinceNs?: bigint;
   /** Most of its edges have been seen, so it is not a piece of a neighbour. */
   isDistinct: boolean;
-  /** Split off by colour or height: depth alone would merge it with its neighbour again. */
+  /** The picture has set it apart, and the ranges alone might merge it with a neighbour again. */
   isPart: boolean;
-  placedBy?: Segment['placedBy'];
+  sensed?: Segment['sensed'];
   /** Until it moves, its box is fixed, and its segment is the points inside that box. */
   isCarved?: boolean;
-  /** For a thing placed by the floor: what its sightings add up to. */
+  /** For a thing whose range is estimated: what its sightings add up to. */
   fix?: FloorFix;
   wallNormal?: Vec3;
   /** Points of its surface when last seen, and points from earlier views that were hidden then. */
@@ -55,10 +54,12 @@ export interface Track extends Shape {
 /** The part of a track that says where a thing was, is and will be. */
 export type Motion = Pick<Track, 'box' | 'velocity' | 'trajectory' | 'firstSeenNs' | 'lastSeenNs' | 'lastMovedNs'>;
 
-/** The present frame, as all tracks use it. */
-export interface TrackingFrame extends TimedSight {
+/** The present observation, as all tracks use it. */
+export interface TrackingFrame {
+  stampNs: bigint;
+  observation: Observation;
   evidence: MotionEvidence;
-  probe: DepthProbe;
+  probe: Probe;
 }
 
 const { changedShare, minSpeedMps, slowMps, minAgeNs, errorShare, movableNs, heldNs } = TRACKING.motion;
@@ -85,11 +86,11 @@ export function errorAt(track: Track, stampNs: bigint): number {
 export const samplesOf = ({ cells, points }: Segment, count: number = TRACKING.samples): Vec3[] =>
   spread(cells.length, count).map((i) => pointAt(points, i));
 
-export function isClearView({ exposure, cells, box }: Segment, { depth }: Pick<TimedSight, 'depth'>): boolean {
+export function isClearView({ exposure, cells, box, noiseM }: Segment, { observation }: TrackingFrame): boolean {
   const { minExposure, largeShare, minHeightSigmas } = TRACKING.confirmation;
   // Noise lifts patches of a far floor.
-  if (box.size[2] < minHeightSigmas * depthNoiseM(depth.depthM[cells[cells.length >> 1]])) return false;
-  return exposure > minExposure || cells.length > largeShare * depth.depthM.length;
+  if (box.size[2] < minHeightSigmas * noiseM) return false;
+  return exposure > minExposure || cells.length > largeShare * observation.ranges.cellCount;
 }
 
 export function startTrack(id: number, segment: Segment, stampNs: bigint): Track {
@@ -106,8 +107,7 @@ export function startTrack(id: number, segment: Segment, stampNs: bigint): Track
     isConfirmed: false,
     isDistinct: false,
     isPart: false,
-    placedBy: segment.placedBy,
-    isCarved: segment.isCarved,
+    sensed: segment.sensed,
     wallNormal: segment.wallNormal,
     samples,
     hiddenSamples: [],
@@ -126,7 +126,7 @@ export function hasShifted(track: Track, samples: Vec3[], { short, long }: Motio
   return [short, isSlow ? long : undefined].some((one) => one && one.changedShare(samples, track.past) > minShare);
 }
 
-export function extended(trajectory: Track['trajectory'], centre: Vec3, stampNs: bigint): Track['trajectory'] {
+function extended(trajectory: Track['trajectory'], centre: Vec3, stampNs: bigint): Track['trajectory'] {
   if (stampNs - trajectory.at(-1)!.stampNs < TRACKING.trajectory.stepNs) return trajectory;
   return [...trajectory.slice(1 - TRACKING.trajectory.points), { stampNs, centre }];
 }
@@ -141,9 +141,17 @@ function confirmation(track: Track, segment: Segment, frame: TrackingFrame): Par
   return { clearSinceNs, isConfirmed: track.isConfirmed || isLong, isDistinct };
 }
 
-function hiddenSamplesOf({ samples, hiddenSamples }: Track, probe: DepthProbe): Vec3[] {
+function hiddenSamplesOf({ samples, hiddenSamples }: Track, probe: Probe): Vec3[] {
   const hidden = [...hiddenSamples, ...samples].filter((point) => probe.test(point) === 'unknown');
   return spread(hidden.length, TRACKING.hiddenSamples).map((i) => hidden[i]);
+}
+
+function shapeAfter(track: Track, segment: Segment, isFollowed: boolean, frame: TrackingFrame): Shape {
+  const expected = { box: boxAt(track, frame.stampNs), errorM: track.errorM, pieced: track.pieced };
+  // The picture gave it its size, and the sensor may see only its legs.
+  if (track.sensed) return { ...expected, box: slideOver(expected.box, segment.outline) };
+  if (isFollowed) return followShape(expected, segment);
+  return growShape(expected, segment, frame.observation.ranges.fixedFromSensor.translation);
 }
 
 export function updateTrack(track: Track, segment: Segment, frame: TrackingFrame): Track {
@@ -157,10 +165,7 @@ export function updateTrack(track: Track, segment: Segment, frame: TrackingFrame
   const isHeld = isMoving(track) && segment.isCutAtSide && stampNs - shiftedAtNs! < heldNs;
   const shifts = hasEvidence || isHeld ? track.shifts + 1 : 0;
   const isFollowed = isMover({ ...track, shifts }) && (shifts > 0 || track.pieced !== undefined);
-  const expected = { box: boxAt(track, stampNs), errorM: track.errorM, pieced: track.pieced };
-  const shape = isFollowed
-    ? followShape(expected, segment)
-    : growShape(expected, segment, frame.fixedFromOptical.translation);
+  const shape = shapeAfter(track, segment, isFollowed, frame);
 
   const slid = isFollowed ? minus(shape.box.centre, track.box.centre) : STILL;
   const anchor = segment.isCutAtSide ? plus(track.anchor, slid) : segment.centroid;

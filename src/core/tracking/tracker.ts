@@ -1,32 +1,22 @@
-// Follows things from frame to frame, in the fixed frame, and gives each an id.
+// Follows things from one observation to the next, in the fixed frame, and gives each an id.
 import { distanceToPolygon, footprint } from '../geometry/planar.ts';
 import { toSeconds } from '../geometry/time.ts';
 import type { EngineOptions } from '../options.ts';
-import type { Frame } from '../perception/frame.ts';
-import type { Observation } from '../perception/perceive.ts';
-import { DepthProbe } from '../perception/probe.ts';
+import type { Observation } from '../perception/observation.ts';
 import type { Segment } from '../perception/segment.ts';
-import type { Sweep } from '../perception/sweep.ts';
+import { adoptionOf, type Adoption } from './adopt.ts';
 import { associate } from './association.ts';
 import { carveOut } from './carve.ts';
-import { followSweep } from './lidar-tracks.ts';
 import { Keyframes } from './motion-evidence.ts';
 import { TRACKING } from './thresholds.ts';
-import {
-  hasShifted,
-  holdTrack,
-  isClearView,
-  isMoving,
-  missTrack,
-  startTrack,
-  updateTrack,
-  type Track,
-} from './track.ts';
+import { hasShifted, holdTrack, isClearView, isMoving, missTrack, startTrack, updateTrack } from './track.ts';
+import type { Track, TrackingFrame } from './track.ts';
 
 export interface Tracks {
   readonly tracks: readonly Track[];
-  /** The segment of each track that the frame shows, by track id. */
-  readonly visible: ReadonlyMap<number, Segment>;
+  readonly observation: Observation;
+  /** The segment of each track that the observation shows, by track id. */
+  readonly segments: ReadonlyMap<number, Segment>;
 }
 
 /** Which tracks are kept for longer than usual. */
@@ -37,22 +27,27 @@ export interface Retention {
   inUse: Set<number>;
   /** These are predicted out of view for `memory.duration`, not only for `memory.coast`. */
   predicted: Set<number>;
-  /** The camera cannot see the floor this near to the base, so nothing there expires. */
+  /** The sensor cannot see the floor this near to the base, so nothing there expires. */
   blindRadiusM: number;
 }
 
 type MemoryOptions = EngineOptions['memory'];
 
-function hasExpired(track: Track, frame: Frame, keep: Retention, { duration, coast }: MemoryOptions): boolean {
+function hasExpired(
+  track: Track,
+  { stampNs, observation }: TrackingFrame,
+  keep: Retention,
+  { duration, coast }: MemoryOptions,
+): boolean {
   const { misses, lateMisses, lateS, unconfirmedS } = TRACKING.expiry;
-  const unseenS = toSeconds(frame.stampNs - track.lastSeenNs);
+  const unseenS = toSeconds(stampNs - track.lastSeenNs);
   if (track.misses >= misses || (track.misses >= lateMisses && unseenS > lateS)) return true;
   if (isMoving(track)) return unseenS > (keep.predicted.has(track.id) ? duration : coast);
-  // Depth does not show a thing with `placedBy`, so it expires unless a recheck confirms it.
-  if (track.placedBy && track.placedBy !== 'lidar') return unseenS > duration;
+  // Only a new look at the picture confirms such a thing.
+  if (track.sensed === 'not') return unseenS > duration;
   if (keep.inUse.has(track.id)) return false;
   if (!track.isConfirmed && !keep.labelled.has(track.id)) return unseenS > Math.min(coast, unconfirmedS);
-  const fromBaseM = (): number => distanceToPolygon(frame.fixedFromBase.translation, footprint(track.box));
+  const fromBaseM = (): number => distanceToPolygon(observation.fixedFromBase.translation, footprint(track.box));
   return unseenS > duration && fromBaseM() >= keep.blindRadiusM;
 }
 
@@ -65,69 +60,63 @@ function isMuchWider(segment: Segment | undefined, track: Track): boolean {
   return seen.some((sizeM, i) => sizeM > times * known[i] + plusM[i]);
 }
 
+/** A first observation may be the only one, so what it shows clearly is not left waiting. */
+function newTrackOf(id: number, segment: Segment, frame: TrackingFrame, isFirst: boolean): Track {
+  const track = startTrack(id, segment, frame.stampNs);
+  const isClear = isClearView(segment, frame);
+  return {
+    ...track,
+    shifts: Number(hasShifted(track, track.samples, frame.evidence)),
+    isConfirmed: isFirst && isClear,
+    clearSinceNs: isClear ? frame.stampNs : undefined,
+  };
+}
+
 export class Tracker {
   #lastId = 0;
   #keyframes = new Keyframes();
-  #sweeps: Sweep[] = [];
-  #frameNs?: bigint;
 
-  /** For when earlier poses no longer hold. */
+  /** For when earlier poses no longer hold. No id is used twice. */
   forgetFrames(): void {
-    [this.#keyframes, this.#sweeps] = [new Keyframes(), []];
+    this.#keyframes = new Keyframes();
   }
 
-  /** The tracks after one more sweep of a lidar. Only a frame makes them expire, so none are added for long without one. */
-  follow(known: readonly Track[], sweep: Sweep): Track[] {
-    const oldest = this.#sweeps.findLastIndex(
-      ({ stampNs }) => sweep.stampNs - stampNs >= TRACKING.evidence.intervalNs.short,
-    );
-    const earlier = oldest < 0 ? undefined : this.#sweeps[oldest];
-    this.#sweeps = [...this.#sweeps.slice(Math.max(0, oldest)), sweep];
-    const mayAdd = sweep.stampNs - (this.#frameNs ??= sweep.stampNs) < TRACKING.lidar.withoutFrameNs;
-    return followSweep(known, sweep, earlier, () => this.newId()).slice(0, mayAdd ? undefined : known.length);
+  adopt(thing: Segment, known: Tracks, kept: Set<number>): Adoption {
+    return adoptionOf(thing, known, kept, () => ++this.#lastId);
   }
 
-  /** No id is used twice. */
-  newId(): number {
-    return ++this.#lastId;
-  }
-
-  /** The tracks after one more frame. */
-  update(known: readonly Track[], frame: Frame, seen: Observation, keep: Retention, options: MemoryOptions): Tracks {
+  /** The tracks after one more observation. */
+  update(known: readonly Track[], observation: Observation, keep: Retention, options: MemoryOptions): Tracks {
+    const { ranges } = observation;
     const isFirst = this.#keyframes.isEmpty;
-    const { stampNs } = frame;
-    this.#frameNs = stampNs;
-    const evidence = this.#keyframes.add(frame);
-    const sight = { ...frame, evidence, probe: new DepthProbe(frame, TRACKING.surfaceSlack) };
+    const evidence = this.#keyframes.add(ranges);
+    const frame = { stampNs: ranges.stampNs, observation, evidence, probe: ranges.probe(TRACKING.surfaceSlack) };
     const protectedIds = keep.labelled.union(keep.inUse);
-    const { held, rest } = carveOut(known, seen.segments, frame, seen.support);
-    const matchable = known.filter(({ id, placedBy, wallNormal }) => !placedBy && !wallNormal && !held.has(id));
-    const { matched, unmatched, joined } = associate(matchable, protectedIds, rest, sight, seen.support);
-    // A named thing that depth now joins to something much larger, such as its table, is carved out from here on.
+
+    const { held, rest } = carveOut(known, observation);
+    const matchable = known.filter(({ id, sensed, wallNormal }) => sensed !== 'not' && !wallNormal && !held.has(id));
+    const { matched, unmatched, joined } = associate(matchable, protectedIds, rest, frame);
+    // A named thing that is now joined to something much larger, such as its table, is carved out from here on.
     const swallowed = known.filter((track) => keep.labelled.has(track.id) && isMuchWider(matched.get(track.id), track));
     for (const { id } of swallowed) matched.delete(id);
     const tracks = known
       .filter(({ id }) => !joined.has(id))
       .map((track) => {
-        if (swallowed.includes(track)) return { ...track, isCarved: true };
-        if (held.has(track.id)) return holdTrack(track, stampNs);
-        return matched.has(track.id) ? updateTrack(track, matched.get(track.id)!, sight) : missTrack(track, sight);
+        if (swallowed.includes(track)) return { ...track, isCarved: !track.sensed };
+        if (held.has(track.id)) return holdTrack(track, frame.stampNs);
+        return matched.has(track.id) ? updateTrack(track, matched.get(track.id)!, frame) : missTrack(track, frame);
       })
       .filter((track) => !hasExpired(track, frame, keep, options));
-    const visible = new Map([...matched, ...held]);
+
+    const segments = new Map([...matched, ...held]);
     for (const segment of unmatched) {
-      const id = this.newId();
-      visible.set(id, segment);
-      const track = startTrack(id, segment, stampNs);
-      const isClear = isClearView(segment, frame);
-      const shifts = Number(hasShifted(track, track.samples, evidence));
-      // A first frame may be the only one, so what it shows clearly is not left waiting.
-      tracks.push({ ...track, shifts, isConfirmed: isFirst && isClear, clearSinceNs: isClear ? stampNs : undefined });
+      segments.set(++this.#lastId, segment);
+      tracks.push(newTrackOf(this.#lastId, segment, frame, isFirst));
     }
     const oldestFirst = tracks
-      .filter(({ id }) => !protectedIds.has(id) && !visible.has(id))
+      .filter(({ id }) => !protectedIds.has(id) && !segments.has(id))
       .sort((a, b) => Number(a.lastSeenNs - b.lastSeenNs));
     const surplus = new Set(oldestFirst.slice(0, Math.max(0, tracks.length - TRACKING.maxTracks)));
-    return { tracks: tracks.filter((track) => !surplus.has(track)), visible };
+    return { tracks: tracks.filter((track) => !surplus.has(track)), observation, segments };
   }
 }

@@ -1,11 +1,11 @@
 // One relation, asked from several points of view.
 import { planarDistance } from '../../core/geometry/planar.ts';
 import { dot, level, type Vec3 } from '../../core/geometry/rigid.ts';
-import { uprightOf } from '../../core/prompts/upright.ts';
+import { uprightOf } from '../../core/geometry/upright.ts';
 import { sideSeenBy } from '../../core/prompts/wording.ts';
 import type { TrueScene } from '../dataset.ts';
 import { facingOf, leftwardM, type EvalQuestion, type Viewpoint } from '../question.ts';
-import { type Pair, type Tally, MAX_COUNT, MARGINS, SIDES, pairsOf, evenlySpaced, balanced } from './choosing.ts';
+import { balanced, evenlySpaced, MARGINS, MAX_COUNT, pairsOf, SIDES, type Pair, type Tally } from './choosing.ts';
 import { inPicture } from './level-one.ts';
 
 /** Whether the camera is turned so far that the picture's left differs from the robot's left. */

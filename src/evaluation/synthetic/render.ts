@@ -2,17 +2,9 @@
 import type { RawImage, Rgb } from '../../core/contracts/images.ts';
 import type { Header } from '../../core/contracts/messages.ts';
 import { rayTable, type Camera } from '../../core/geometry/camera.ts';
-import {
-  axesOf,
-  BODY_FROM_OPTICAL,
-  compose,
-  radians,
-  turnAbout,
-  unit,
-  type Rigid,
-  type Vec3,
-} from '../../core/geometry/rigid.ts';
-import { depthNoiseM } from '../../core/perception/cloud.ts';
+import { axesOf, BODY_FROM_OPTICAL, compose, radians, turnAbout, unit } from '../../core/geometry/rigid.ts';
+import type { Rigid, Vec3 } from '../../core/geometry/rigid.ts';
+import { depthNoiseM } from '../../core/perception/frame.ts';
 import { casterOf, shadeAt, type Solid, type Texture } from './shapes.ts';
 
 export interface Rendering {

@@ -107,14 +107,14 @@ export function drawOverhead(context: SKRSContext2D, view: DecisionView, sidePx:
     line(context, [u, 0], [u, sidePx], LINE_COLOR, 1);
     line(context, [0, v], [sidePx, v], LINE_COLOR, 1);
   }
-  // An arm avoids things by their boxes, and so does a robot with no depth.
-  const gridHoldsThings = view.robotKind === 'mobile' && (!scene.assumed || scene.sweep !== undefined);
   for (const { track, box, object } of things) {
-    if (gridHoldsThings && !object && !isMoving(track)) continue;
+    // An arm avoids things by their boxes, and so does any robot if its sensor does not show them whole.
+    const isInGrid = view.robotKind === 'mobile' && !track.sensed;
+    if (isInGrid && !object && !isMoving(track)) continue;
     const corners = footprint(box).map(at);
     const color = object ? ROLE_COLORS[object.role] : CELL_COLORS.occupied;
     stroke(context, [...corners, corners[0]], color, 2);
-    context.fillStyle = color + (gridHoldsThings ? '22' : '44');
+    context.fillStyle = color + (isInGrid ? '22' : '44');
     context.fill();
     if (isMoving(track))
       stroke(

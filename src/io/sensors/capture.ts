@@ -1,16 +1,16 @@
 // A colour and a depth message that belong together, and their conversion to a depth grid and a camera.
 import { fault, isFault, type Fault } from '../../core/contracts/fault.ts';
-import type { ImageMessage } from '../../core/contracts/images.ts';
+import type { DepthGrid, ImageMessage } from '../../core/contracts/images.ts';
 import type { Workspace } from '../../core/geometry/arrays.ts';
 import { pinhole, type Camera } from '../../core/geometry/camera.ts';
 import { IDENTITY, invert, type Rigid } from '../../core/geometry/rigid.ts';
+import { emptyGrid, type View } from '../../core/perception/frame.ts';
 import { cameraFromInfo, rectifiedFromRaw, rectifyingMatters, type CameraInfo } from './calibration.ts';
 import { colorSize } from './color.ts';
 import { decodeDepth, summaryOf, type DepthSummary } from './depth.ts';
-import { emptyGrid, type DepthGrid, type View } from '../../core/perception/frame.ts';
 import type { Size } from './image-limits.ts';
 import type { LidarCapture } from './lidar.ts';
-import { register, downsample } from './registration.ts';
+import { downsample, register } from './registration.ts';
 
 export type Placement = Pick<View, 'fixedFromOptical' | 'fixedFromBase' | 'body'>;
 

@@ -1,9 +1,10 @@
 // A depth camera's cloud is turned back into a depth image, as the colour camera would see it.
-import type { Sight } from '../../core/perception/cloud.ts';
-import { emptyGrid, type DepthGrid } from '../../core/perception/frame.ts';
-import { DepthProbe } from '../../core/perception/probe.ts';
-import type { Beams } from '../../core/perception/beams.ts';
+import type { DepthGrid } from '../../core/contracts/images.ts';
+import type { Sight } from '../../core/geometry/pixels.ts';
 import type { Vec3 } from '../../core/geometry/rigid.ts';
+import { DepthProbe } from '../../core/perception/depth/probe.ts';
+import { emptyGrid } from '../../core/perception/frame.ts';
+import type { Beams } from '../../core/perception/lidar/beams.ts';
 
 /** A depth camera fills most cells between its first and its last row. A lidar leaves gaps between its rings. */
 const MIN_DENSE = { imageShare: 0.1, neighbourShare: 0.8, inViewShare: 0.4 };
@@ -16,7 +17,7 @@ export function depthOfCloud(
 ): DepthGrid | undefined {
   const depth = emptyGrid(camera);
   const { depthM, columns } = depth;
-  const probe = new DepthProbe({ camera, depth, fixedFromOptical }, { cells: 0, rangeShare: 0 });
+  const probe = new DepthProbe({ camera, depth, fixedFromOptical }, {}, 0);
   // Of the points in a cell, the one nearest to its middle is taken, unless a nearer surface hides it.
   const offsets = new Float32Array(depthM.length);
   const point: Vec3 = [0.5, 0.5, 0.5];

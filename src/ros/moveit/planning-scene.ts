@@ -3,7 +3,6 @@ import { reasonOf } from '../../core/contracts/fault.ts';
 import type { Box } from '../../core/geometry/planar.ts';
 import { IDENTITY, toPose, yawPose } from '../../core/geometry/rigid.ts';
 import type { WorldModel } from '../../core/mapping/world-model.ts';
-import { isOfArm } from '../../core/perception/own-body.ts';
 import type { KeepoutZone } from '../../core/planning/keepout.ts';
 import { boxAt } from '../../core/tracking/track.ts';
 import type { Settings } from '../../io/config/settings.ts';
@@ -49,7 +48,8 @@ export class PlanningScene {
   update(world: WorldModel | undefined, wall: KeepoutZone | undefined): void {
     if (this.#syncing || performance.now() - this.#syncedAtMs < PERIOD_MS.change) return;
     // A thing in the gripper would be in collision with the arm.
-    const things = world?.tracks.filter((track) => track.isConfirmed && !isOfArm(track.samples, world.armVoxels)) ?? [];
+    const things =
+      world?.tracks.filter((track) => track.isConfirmed && !world.observation.isOfArm(track.samples)) ?? [];
     const wanted = new Map(things.map((track) => [this.#prefix + track.id, boxAt(track, world!.frame.stampNs)]));
     if (wall) wanted.set(`${this.#prefix}wall`, wall.box);
     this.#wanted = wanted;

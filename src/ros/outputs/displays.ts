@@ -38,14 +38,14 @@ export class Displays {
   }
 
   /** A failure here is reported and changes nothing else. */
-  showFrame(engine: Engine<true>, decision: Decision, robot: RobotState | undefined, settings: Settings): void {
+  showFrame(engine: Engine, decision: Decision, robot: RobotState | undefined, settings: Settings): void {
     this.#show(engine, decision, robot, settings).catch((error: unknown) =>
       this.#warn(`Drawing failed (${reasonOf(error)}); the task continues.`),
     );
   }
 
   async #show(
-    engine: Engine<true>,
+    engine: Engine,
     decision: Decision,
     robot: RobotState | undefined,
     { robot: { radius, kind }, frames }: Settings,

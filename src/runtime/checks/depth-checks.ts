@@ -1,10 +1,12 @@
 // Uses one frame's depth to check the depth unit, the lens model and the camera's transform.
-import type { Settings } from '../../io/config/settings.ts';
 import { isFault } from '../../core/contracts/fault.ts';
 import { rayTable } from '../../core/geometry/camera.ts';
+import type { Sight } from '../../core/geometry/pixels.ts';
 import { degrees, dot, IDENTITY, leftOf, level, radians, rotate, UP } from '../../core/geometry/rigid.ts';
-import { backProject, type Sight } from '../../core/perception/cloud.ts';
-import { fitPlane, heightOver, samplePatches, type Plane, type PlaneFit } from '../../core/perception/plane.ts';
+import { backProject } from '../../core/perception/depth/cloud.ts';
+import { fitPlane, samplePatches } from '../../core/perception/depth/plane-fit.ts';
+import { heightOver, type Plane, type PlaneFit } from '../../core/perception/plane.ts';
+import type { Settings } from '../../io/config/settings.ts';
 import { cameraFromInfo, rectifyingMatters } from '../../io/sensors/calibration.ts';
 import { isRegistered, type Capture, type Decoded, type Placement } from '../../io/sensors/capture.ts';
 import type { DepthSummary } from '../../io/sensors/depth.ts';

@@ -1,7 +1,7 @@
 // What one message shows about a lidar's units, its mount, and whether it measures at all.
-import { degrees, compose, invert, length, radians, rotate, UP } from '../../core/geometry/rigid.ts';
-import { columnOf, type Beams } from '../../core/perception/beams.ts';
-import type { Sweep } from '../../core/perception/sweep.ts';
+import { compose, degrees, invert, length, radians, rotate, UP } from '../../core/geometry/rigid.ts';
+import { columnOf, type Beams } from '../../core/perception/lidar/beams.ts';
+import type { Sweep } from '../../core/perception/lidar/sweep.ts';
 import { PERCEPTION } from '../../core/perception/thresholds.ts';
 import type { Settings } from '../../io/config/settings.ts';
 import type { LaserScan, LidarCapture } from '../../io/sensors/lidar.ts';
@@ -66,7 +66,7 @@ export function mountFinding(lidar: LidarCapture, { robot }: Settings): Finding 
     return lidarError(
       `${byTf} ${heightM.toFixed(2)} m up, so it scans over all that the robot could hit; correct its transform, or robot.height.`,
     );
-  if (heightM < -PERCEPTION.support.maxHighBaseM)
+  if (heightM < -PERCEPTION.maxHighBaseM)
     return lidarError(`${byTf} ${(-heightM).toFixed(2)} m under the base; correct its transform.`);
   const tiltDeg = degrees(Math.acos(Math.min(1, Math.abs(rotate(baseFromSensor, UP)[2]))));
   if (tiltDeg <= MOUNT.warningTiltDeg) return undefined;
@@ -134,7 +134,7 @@ function emptyAheadRad({ freeM, fixedFromBase }: Sweep): number {
 
 /** For the sweep of a 3D lidar. */
 export function cloudSweepFinding(topic: string, sweep: Sweep, { robot, depth }: Settings): Finding | undefined {
-  const { baseHeightM, maxHighBaseM } = PERCEPTION.support;
+  const { baseHeightM, maxHighBaseM } = PERCEPTION;
   const isMobile = robot.kind === 'mobile';
   const isFloorLost = sweep.isFloorKnown
     ? shareUnder(sweep, maxHighBaseM - baseHeightM.min, UNDER.maxRangeM) > UNDER.maxShare

@@ -1,19 +1,10 @@
 // Finds the sectors in which a 2D lidar does not measure. One scan cannot tell a cover from open space, so a beam that
 // meets nothing is believed only once it has met a surface.
 import { planarDistance } from '../../core/geometry/planar.ts';
-import {
-  apply,
-  compose,
-  degrees,
-  invert,
-  radians,
-  rotate,
-  yawOf,
-  type Rigid,
-  type Vec3,
-} from '../../core/geometry/rigid.ts';
+import { apply, compose, degrees, invert, radians, rotate, yawOf } from '../../core/geometry/rigid.ts';
+import type { Rigid, Vec3 } from '../../core/geometry/rigid.ts';
 import { toSeconds } from '../../core/geometry/time.ts';
-import { columnOf } from '../../core/perception/beams.ts';
+import { columnOf } from '../../core/perception/lidar/beams.ts';
 import { odometryJumped } from '../../core/tracking/odometry.ts';
 import type { Settings } from '../../io/config/settings.ts';
 import type { LaserScan, LidarCapture } from '../../io/sensors/lidar.ts';

@@ -102,7 +102,7 @@ test('a destination in odom is lost when the odometry restarts', async () => {
 });
 
 test('a destination in the base frame is fixed when the task arrives, though the camera is not yet running', () => {
-  const engine = new Engine(OPTIONS, { encoder: true });
+  const engine = new Engine(OPTIONS);
   const whereAt = (seconds, x) => ({
     stampNs: toNs(seconds),
     fixedFromBase: yawPose([x, 0, 0], 0),

@@ -1,10 +1,10 @@
 // What one engine has learnt stays with it, and follows its options.
 import { expect, test } from 'vitest';
-import { Engine } from '../../../src/core/engine.ts';
-import { settle } from '../../../src/runtime/answer.ts';
-import { perceive } from '../../../src/core/perception/perceive.ts';
 import { picturesIn } from '../../../sim/scripted.ts';
 import { ball, box, settingsWith, START_S, taskWith, wall, World } from '../../../sim/world.ts';
+import { Engine } from '../../../src/core/engine.ts';
+import { perceive } from '../../../src/core/perception/depth/observe.ts';
+import { settle } from '../../../src/runtime/answer.ts';
 
 const SCENE = [box('blue box', 2, 0), ball('red ball', 3.6, 0.9, 0.5)];
 const TASK = taskWith({ target: 'red ball', obstacle: 'blue box' });
@@ -38,13 +38,13 @@ test('two engines that are shown one frame each ask their own model', async () =
   const [frame, settings] = [await frameOf(new World(), SCENE), settingsWith(BY_MODEL)];
   const sides = [];
   for (const word of ['left', 'right'])
-    sides.push(await sideBy(see(new Engine(settings, { encoder: true }), frame, settings), modelThatSays(word)));
+    sides.push(await sideBy(see(new Engine(settings), frame, settings), modelThatSays(word)));
   expect(sides).toEqual(['left', 'right']);
 });
 
 test('an engine asks about a frame once, and again when the model changes', async () => {
   const [frame, settings] = [await frameOf(new World(), SCENE), settingsWith(BY_MODEL)];
-  const [engine, unasked] = [see(new Engine(settings, { encoder: true }), frame, settings), modelThatSays('right')];
+  const [engine, unasked] = [see(new Engine(settings), frame, settings), modelThatSays('right')];
   expect(await sideBy(engine, modelThatSays('left'))).toBe('left');
   expect([await sideBy(engine, unasked), picturesIn(unasked.asked)]).toEqual(['left', 0]);
   engine.step({ kind: 'options', atNs: frame.stampNs, options: settingsWith({ ...BY_MODEL, 'model.name': 'other' }) });
@@ -57,11 +57,10 @@ test.each([
 ])('after robot.radius goes from %s to %s, a wall has cells of the new size', async (...radii) => {
   const frame = await frameOf(new World(), [wall(2, 0, 0.1, 4)]);
   const [before, after] = radii.map((radius) => settingsWith({ 'robot.radius': radius }));
-  const engine = see(new Engine(before, { encoder: true }), frame, before);
+  const engine = see(new Engine(before), frame, before);
   engine.step({ kind: 'options', atNs: frame.stampNs, options: after });
   see(engine, { ...frame, stampNs: frame.stampNs + 1n }, after);
-  const ratio =
-    engine.scene.occupied.length / see(new Engine(after, { encoder: true }), frame, after).scene.occupied.length;
+  const ratio = engine.scene.occupied.length / see(new Engine(after), frame, after).scene.occupied.length;
   expect(ratio).toBeCloseTo(1, 1);
 });
 
@@ -69,7 +68,7 @@ test('a change of robot.radius forgets no wall that is out of view', async () =>
   const [before, after] = [0.25, 0.3].map((radius) => settingsWith({ 'robot.radius': radius }));
   const frame = await frameOf(new World(), [wall(2, 0, 0.1, 4)]);
   const behind = await frameOf(new World({ mount: { position: [0, 0, 0.7], pitch: 15, yaw: 180 } }), []);
-  const engine = see(new Engine(before, { encoder: true }), frame, before);
+  const engine = see(new Engine(before), frame, before);
   engine.step({ kind: 'options', atNs: frame.stampNs, options: after });
   see(engine, { ...behind, stampNs: frame.stampNs + 1n }, after);
   expect(engine.scene.occupied.filter(([x]) => Math.abs(x - 2) < 0.1).length).toBeGreaterThan(30);

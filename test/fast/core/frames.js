@@ -1,10 +1,10 @@
 // Rendered frames for the tests that use one stage without the engine.
+import { FORWARD, settingsWith, START_S } from '../../../sim/world.ts';
 import { pinhole } from '../../../src/core/geometry/camera.ts';
 import { compose, IDENTITY } from '../../../src/core/geometry/rigid.ts';
 import { toNs } from '../../../src/core/geometry/time.ts';
-import { perceive } from '../../../src/core/perception/perceive.ts';
+import { perceive } from '../../../src/core/perception/depth/observe.ts';
 import { mountPose, render } from '../../../src/evaluation/synthetic/render.ts';
-import { FORWARD, settingsWith, START_S } from '../../../sim/world.ts';
 
 export const OPTIONS = settingsWith();
 export const KEEP_NOTHING = { labelled: new Set(), inUse: new Set(), predicted: new Set() };
@@ -20,6 +20,6 @@ export function observe(t, solids, { pose = IDENTITY, mount = FORWARD, editDepth
 
 /** Gives a WorldMemory one more frame, and returns its new WorldModel. */
 export function remember(memory, { frame, observation }) {
-  memory.update(frame, observation, KEEP_NOTHING, OPTIONS);
+  memory.update(observation, KEEP_NOTHING, OPTIONS, frame);
   return memory.world;
 }

@@ -1,17 +1,17 @@
 // The embedding locator with a scripted encoder: verdicts, extents, tracks, goals and lanes.
 import * as fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
+import { say, scriptedEncoder } from '../../../sim/scripted.ts';
+import { ball, box, settingsWith, START_S, taskWith, wall, World } from '../../../sim/world.ts';
 import { Engine } from '../../../src/core/engine.ts';
 import { pinhole } from '../../../src/core/geometry/camera.ts';
+import { overlapOf } from '../../../src/core/geometry/pixels.ts';
 import { seededRandom, shuffled } from '../../../src/core/geometry/random.ts';
 import { yawPose } from '../../../src/core/geometry/rigid.ts';
 import { toNs } from '../../../src/core/geometry/time.ts';
 import { proposalsOf } from '../../../src/core/grounding/embedding/proposals.ts';
 import { superpixelsOf } from '../../../src/core/grounding/embedding/superpixels.ts';
 import { settle } from '../../../src/runtime/answer.ts';
-import { overlapOf } from '../../../src/core/perception/grid-regions.ts';
-import { say, scriptedEncoder } from '../../../sim/scripted.ts';
-import { ball, box, settingsWith, START_S, taskWith, wall, World } from '../../../sim/world.ts';
 
 const worldWith = (scoreOf) => new World({ camera: pinhole(320, 240), encoder: scriptedEncoder(scoreOf) });
 const raised = (solid, bottom) => ({ ...solid, centre: solid.centre.with(2, bottom + solid.size[2] / 2) });
@@ -30,9 +30,9 @@ const GROUP = ['red', 'green', 'blue'].map((color, i) => box(`${color} person`, 
 /** An engine that has seen one frame, and a function that settles a task on it. */
 async function onOneFrame(world, solids) {
   const [{ engine: source }] = await Array.fromAsync(world.replay([world.shoot(START_S, solids)], {}));
-  const { frame, support, segments, occupied, blindRadiusM } = source.scene;
-  const [engine, atNs] = [new Engine(settingsWith(), { encoder: true }), toNs(START_S)];
-  engine.step({ kind: 'seen', atNs, frame, observation: { support, segments, occupied, blindRadiusM, drops: [] } });
+  const { frame, observation } = source.scene;
+  const [engine, atNs] = [new Engine(settingsWith()), toNs(START_S)];
+  engine.step({ kind: 'seen', atNs, frame, observation });
   const decide = async (task, answer = world.model) =>
     (await settle(engine, engine.step({ kind: 'task', atNs, task: taskWith(task) }), answer, atNs)).decision;
   return { engine, decide };
@@ -217,7 +217,7 @@ describe('carved tracks', () => {
 test('a search for a lost thing does not wait for a side question that is still open', async () => {
   const world = worldWith();
   const scenes = (t) => (t < 0.5 ? PLAIN : [PLAIN[0], ball('red ball', 3, -0.8)]);
-  const engine = new Engine(settingsWith(), { encoder: true });
+  const engine = new Engine(settingsWith());
   const cancelled = [];
   let step;
   function send(event) {
@@ -231,7 +231,7 @@ test('a search for a lost thing does not wait for a side question that is still 
     const { frame } = source.scene;
     const atNs = frame.stampNs;
     const isFirst = !step;
-    send({ kind: 'seen', atNs, frame, observation: { ...source.scene, drops: [] } });
+    send({ kind: 'seen', atNs, frame, observation: source.scene.observation });
     if (isFirst) send({ kind: 'task', atNs, task: taskWith({ target: 'red ball', obstacle: 'blue box' }) });
     // The VLM never answers.
     while (step.ask && step.ask.kind !== 'model')

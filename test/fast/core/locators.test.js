@@ -191,7 +191,7 @@ test('a thing that is held by a gripper at the edge of the picture is found with
 test.skipIf(noShared)('a thing in a gripper that reaches into the picture can be named', async () => {
   const [folder, settings] = [shared('real/franka-table/01'), settingsWith({ 'robot.kind': 'arm' })];
   const things = readJson(`${folder}/objects.json`).objects.map(({ name, box_xyxy }) => ({ name, box: box_xyxy }));
-  const engine = new Engine(settings, { encoder: true });
+  const engine = new Engine(settings);
   engine.step({
     ...eventOf(await new Observer().observe((await readFrameFolder(folder, settings)).capture, settings)),
     atNs: 0n,
@@ -241,7 +241,7 @@ test.skipIf(noShared).each(MOUNTS)(
   async (mount) => {
     const { task, side, things, gapOf } = mountTruth(mount);
     const settings = settingsWith(FLOOR);
-    const engine = new Engine(settings, { encoder: true });
+    const engine = new Engine(settings);
     const { capture } = await readFrameFolder(shared('simulated', mount), settings);
     engine.step({ ...eventOf(await new Observer().observe(capture, settings)), atNs: 0n });
     const { decision } = await settle(

@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { yawPose } from '../../../src/core/geometry/rigid.ts';
 import { OccupancyGrid } from '../../../src/core/mapping/occupancy-grid.ts';
-import { groundIndexAt, GROUNDS } from '../../../src/core/mapping/ground-map.ts';
+import { groundAt } from '../../../src/core/perception/grid-cells.ts';
 import { box, FORWARD, wall } from '../../../sim/world.ts';
 import { observe, OPTIONS } from './frames.js';
 
@@ -11,8 +11,8 @@ const DURATION_S = 10;
 
 function gridAfter(frames, keptRadiusM = 0) {
   const [grid, options] = [new OccupancyGrid(), { ...OPTIONS, memory: { duration: DURATION_S } }];
-  const last = frames.map(({ frame, observation }) => grid.update(frame, observation, keptRadiusM, options)).at(-1);
-  return { ...last, groundAt: ([x, y]) => GROUNDS[groundIndexAt(last.ground, x, y)] };
+  const last = frames.map(({ observation }) => grid.update(observation, keptRadiusM, options)).at(-1);
+  return { ...last, groundAt: ([x, y]) => groundAt(last.ground, x, y) };
 }
 
 const isOccupiedAt = (grid, x, y) => grid.occupied.some((cell) => Math.hypot(cell[0] - x, cell[1] - y) < 0.1);

@@ -1,16 +1,16 @@
 // The tracker among the faults of real depth and odometry, and the memory that it gives the model.
 import { describe, expect, test } from 'vitest';
-import { planarDistance } from '../../../src/core/geometry/planar.ts';
-import { seededRandom } from '../../../src/core/geometry/random.ts';
-import { compose, fromXyz, length, plus, radians, turnAbout, unit, yawPose } from '../../../src/core/geometry/rigid.ts';
-import { perceive } from '../../../src/core/perception/perceive.ts';
-import { tokensIn } from '../../../src/core/prompts/memory-block.ts';
-import { Engine } from '../../../src/core/engine.ts';
 import { replayBag } from '../../../sim/bags.ts';
-import { noShared, readJson, shared } from '../../support/files.js';
 import { addStereoFaults } from '../../../sim/depth-noise.ts';
 import { scriptedEncoder } from '../../../sim/scripted.ts';
 import { ball, box, wall, World } from '../../../sim/world.ts';
+import { Engine } from '../../../src/core/engine.ts';
+import { planarDistance } from '../../../src/core/geometry/planar.ts';
+import { seededRandom } from '../../../src/core/geometry/random.ts';
+import { compose, fromXyz, length, plus, radians, turnAbout, unit, yawPose } from '../../../src/core/geometry/rigid.ts';
+import { perceive } from '../../../src/core/perception/depth/observe.ts';
+import { tokensIn } from '../../../src/core/prompts/memory-block.ts';
+import { noShared, readJson, shared } from '../../support/files.js';
 import { observe, OPTIONS } from './frames.js';
 
 const HEAD_HIGH = { position: [0, 0, 1.3], pitch: 20 };
@@ -23,7 +23,7 @@ const person = (x, y) => ({ ...box('green person', x, y, [0.42, 0.42, 1.7]), sha
 
 /** The published objects of each frame, with holes, flying pixels, and a pose that is up to 1 cm and 0.5° off. */
 function objectsWithFaults(durationS, at, seed = 1) {
-  const [random, engine] = [seededRandom(seed), new Engine(OPTIONS, { encoder: true })];
+  const [random, engine] = [seededRandom(seed), new Engine(OPTIONS)];
   const anyWay = () => unit([random() - 0.5, random() - 0.5, random() - 0.5]);
   return Array.from({ length: 10 * durationS }, (_, i) => {
     const { solids, pose } = at(i / 10);

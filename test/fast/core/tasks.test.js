@@ -445,7 +445,7 @@ describe('an arm', () => {
 describe.skipIf(noShared)('the six simulated mounts, with side.source model', () => {
   async function decideMount(mount, answer) {
     const settings = settingsWith({ 'side.source': 'model' });
-    const engine = new Engine(settings, { encoder: true });
+    const engine = new Engine(settings);
     engine.step({
       kind: 'seen',
       atNs: 0n,

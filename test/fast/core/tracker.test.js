@@ -17,7 +17,7 @@ const steps = (count, at) => Array.from({ length: count }, (_, i) => at(i / 5));
 function follow(tracker, frames, before = { tracks: [] }, keep = {}) {
   const retention = { ...KEEP_NOTHING, blindRadiusM: 0, ...keep };
   return frames.reduce(
-    ({ tracks }, { frame, observation }) => tracker.update(tracks, frame, observation, retention, OPTIONS.memory),
+    ({ tracks }, { observation }) => tracker.update(tracks, observation, retention, OPTIONS.memory),
     before,
   );
 }
@@ -32,7 +32,7 @@ test('each thing gets one track, which keeps its id and place while the robot mo
   for (const { centre } of SCENE) {
     const track = last.tracks.find((one) => planarDistance(one.box.centre, centre) < 0.1);
     expect(isMoving(track)).toBe(false);
-    expect(planarDistance(last.visible.get(track.id).box.centre, centre)).toBeLessThan(0.1);
+    expect(planarDistance(last.segments.get(track.id).box.centre, centre)).toBeLessThan(0.1);
   }
 });
 
@@ -46,7 +46,7 @@ test('a moving thing gets a velocity, and is predicted out of view for memory.co
   expect(distance(seen.tracks[0].velocity, [0, -0.5, 0])).toBeLessThan(0.08);
 
   const unseen = follow(tracker, [observe(3, [], TURNED_AWAY)], seen);
-  expect([idsOf(unseen), unseen.visible.size]).toEqual([idsOf(seen), 0]);
+  expect([idsOf(unseen), unseen.segments.size]).toEqual([idsOf(seen), 0]);
   expect(planarDistance(boxAt(unseen.tracks[0], toNs(START_S + 3)).centre, rolling(3).centre)).toBeLessThan(0.15);
   expect(follow(tracker, [observe(2.5 + coast, [], TURNED_AWAY)], unseen).tracks).toEqual([]);
 });
@@ -71,5 +71,5 @@ test('a track ends when its place is seen empty, even if the task uses it, and i
   const gone = follow(tracker, empty, seen, { inUse: new Set(idsOf(seen)) });
   expect(gone.tracks).toEqual([]);
   const again = follow(tracker, [observe(2, SCENE)], gone);
-  expect(new Set([...idsOf(seen), ...idsOf(again), tracker.newId()]).size).toBe(5);
+  expect(new Set([...idsOf(seen), ...idsOf(again)]).size).toBe(4);
 });

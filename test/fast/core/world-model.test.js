@@ -2,12 +2,13 @@ import { isDeepStrictEqual } from 'node:util';
 import { expect, test } from 'vitest';
 import { yawPose } from '../../../src/core/geometry/rigid.ts';
 import { WorldMemory } from '../../../src/core/mapping/world-model.ts';
+import { partOf } from '../../../src/core/perception/observation.ts';
 import { ball, box, wall } from '../../../sim/world.ts';
 import { observe, remember } from './frames.js';
 
 const sceneAt = (t) => [box('blue box', 2, -0.6), ball('red ball', 2.5, 1 - 0.5 * t), wall(4, 0, 0.1, 9)];
 const idsOf = ({ tracks }) => tracks.map(({ id }) => id);
-const copyOf = (world) => structuredClone({ ...world, groundAt: undefined });
+const copyOf = (world) => structuredClone({ ...world, groundAt: undefined, observation: world.observation.occupied });
 /** Much faster than `toEqual` on depth images. */
 const isUnchanged = (world, copy) => isDeepStrictEqual(copyOf(world), copy);
 
@@ -29,19 +30,19 @@ test('the ground of a world model is not changed by later frames', () => {
   expect([world, later].map((model) => model.groundAt([-2, 0, 0]))).toEqual(['unseen', 'seen']);
 });
 
-test('the edits of a draft reach the draft and the newest model, and change no existing model', () => {
+test('a thing that is found in an older frame gets one track, there and in the newest model', () => {
   const memory = new WorldMemory();
-  const models = [0, 0.1].map((t) => remember(memory, observe(t, sceneAt(t))));
-  const before = models.map(copyOf);
-  const [replaced, kept] = idsOf(models[0]);
-  const draft = memory.draftOf(models[0]);
-  const [added] = draft.replaceTracks([replaced], [draft.visible.get(replaced)]);
-  draft.confirmTrack(kept);
-  expect([idsOf(draft), idsOf(memory.world)]).toEqual([
-    [kept, added],
-    [kept, added],
-  ]);
-  // The new segment is from the draft's frame, so the newer frame does not show it.
-  expect([draft.visible.has(added), memory.world.visible.has(added)]).toEqual([true, false]);
-  expect(models.map((model, i) => isUnchanged(model, before[i]))).toEqual([true, true]);
+  const [searched, newest] = [0, 0.1].map((t) => remember(memory, observe(t, sceneAt(t))));
+  const before = copyOf(searched);
+  const [host] = searched.visible.values();
+  const top = partOf(host, [...host.cells.keys()].slice(0, host.cells.length / 2), searched.observation);
+  const { id, world } = memory.adopt(top, searched, new Set());
+  expect(idsOf(newest)).not.toContain(id);
+  expect(idsOf(world)).toContain(id);
+  expect(idsOf(memory.world)).toEqual(idsOf(world));
+  expect(world.visible.get(id)).toBe(top);
+  // The segment is from the older frame, so the newer one does not show it.
+  expect(memory.world.visible.has(id)).toBe(false);
+  expect(isUnchanged(searched, before)).toBe(true);
+  expect(memory.adopt(top, world, new Set()).id).toBe(id);
 });

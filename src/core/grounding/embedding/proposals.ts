@@ -1,8 +1,8 @@
 // The regions of a frame that could be a thing: every step of merging its superpixels, and its depth segments.
-import { median } from '../../geometry/arrays.ts';
 import type { PixelBox } from '../../contracts/images.ts';
 import type { SearchFrame } from '../../contracts/question.ts';
-import { areaOf, pixelBoxOf } from '../../perception/grid-regions.ts';
+import { countShared } from '../../geometry/arrays.ts';
+import { areaOf, pixelBoxOf } from '../../geometry/pixels.ts';
 import { superpixelsOf, type Border, type Superpixel } from './superpixels.ts';
 import { EMBEDDING } from './thresholds.ts';
 
@@ -23,15 +23,6 @@ interface Region extends Superpixel {
 }
 
 const { rules, fullColorStep, baseCost, borderPower } = EMBEDDING.merge;
-
-export const countShared = (cells: Int32Array, set: Set<number>): number =>
-  cells.filter((cell) => set.has(cell)).length;
-
-/** Undefined if none of the cells has depth. */
-export function medianDepthM(cells: Iterable<number>, { depthM }: SearchFrame['depth']): number | undefined {
-  const known = Array.from(cells, (cell) => depthM[cell]).filter((metres) => metres > 0);
-  return known.length > 0 ? median(known) : undefined;
-}
 
 function costOf({ length, shape, color }: Border, a: Region, b: Region, rule: MergeRule): number {
   const smaller = Math.min(a.cells.length, b.cells.length);

@@ -1,12 +1,11 @@
 // Ranks the regions of a frame for a name. The result depends on that frame and that name alone.
 import type { Embedding, Encoder } from '../../contracts/encoder.ts';
 import type { RankedRegion, SearchFrame } from '../../contracts/question.ts';
-import { spread } from '../../geometry/arrays.ts';
+import { countShared, spread } from '../../geometry/arrays.ts';
+import { areaOf, medianDepthM, overlapOf, sharedArea } from '../../geometry/pixels.ts';
 import { COLORS, colorsAt, paletteOf } from '../../perception/colors.ts';
-import { areaOf, overlapOf, sharedArea } from '../../perception/grid-regions.ts';
-import { shareOfColor } from '../crops/name-words.ts';
+import { shareOfColor } from '../verify/name-words.ts';
 import { indexFrame, type IndexedRegion } from './frame-index.ts';
-import { countShared, medianDepthM } from './proposals.ts';
 import { EMBEDDING } from './thresholds.ts';
 import { VOCABULARY } from './vocabulary.ts';
 

@@ -47,8 +47,6 @@ export const EMBEDDING = {
     minBoxInside: 0.9,
     minCellsInside: 0.7,
   },
-  /** The encoder likes two regions equally if their scores are this close. */
-  equalLogits: 0.3,
   /** Whether the thing is there at all, in logits. */
   presence: {
     siglip: { whole: 0.62, own: 0, rival: -0.48, pooled: 0.38, color: 3, size: 0.26, specificity: -7.1, bias: 1.95 },
@@ -74,23 +72,6 @@ export const EMBEDDING = {
     /** Two regions are one thing if they share more of the smaller one's cells, or of its box. */
     sameThingShare: { cells: 0.2, box: 0.45 },
   },
-  /** In log-odds. Between `refuse` and `accept`, or in a tie, the VLM decides. */
-  verdict: { refuse: -2, accept: 1.5, tie: 1.5 },
-  /** The VLM's yes must be this much stronger for each unit that the score is below 0. */
-  vlmMarginPerLogit: 1.5,
-  /** For drawing a region that has no depth. */
-  unknownRangeM: 5,
-  extent: {
-    /** A moving track gets a looser fit, since it moved while the encoder worked. */
-    sameIou: { segment: 0.75, track: 0.85, movingTrack: 0.3 },
-    /** The share of a region that must have depth. Glass and far things have less. */
-    minDepthShare: { raised: 0.25, flat: 0.7 },
-    minCells: 6,
-    /** With less of it above the ground, a thing is flat. */
-    minRaisedShare: 0.25,
-    /** A smaller separate piece is background. */
-    minPieceShare: 0.05,
-    /** How far around a thing a wall is fitted, and the standard deviation of its points. */
-    wall: { reachM: 0.25, roughnessM: 0.03 },
-  },
+  /** The bottom of a region may be off by this share of its height. */
+  edgeErrorShare: 0.1,
 } as const;

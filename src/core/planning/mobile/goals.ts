@@ -1,6 +1,6 @@
 // A mobile robot's goals, which are on the floor.
-import { bottomOf, distanceToPolygon, footprint, planarDistance } from '../../geometry/planar.ts';
-import { pointOffBox, spanOf, topOf } from '../../geometry/planar.ts';
+import { bottomOf, distanceToPolygon, footprint, planarDistance, pointOffBox, spanOf } from '../../geometry/planar.ts';
+import { topOf } from '../../geometry/planar.ts';
 import { atHeight, heading, plus, radians, yawOf, type Vec3 } from '../../geometry/rigid.ts';
 import type { WorldModel } from '../../mapping/world-model.ts';
 import { stands } from '../../perception/plane.ts';
@@ -14,13 +14,16 @@ const nearestM = (cells: Vec3[], point: Vec3): number =>
   cells.reduce((minM, cell) => Math.min(minM, planarDistance(cell, point)), Infinity);
 
 /** The box of a large thing, such as an L-shaped sofa, may also hold a table and the noise of a carpet. */
-function cellsOf({ id, box, errorM }: Placed, { occupied, sweep, tracks, support }: WorldModel): Vec3[] {
+function cellsOf(
+  { id, box, errorM, isPartlySensed }: Placed,
+  { occupied, observation, tracks, support }: WorldModel,
+): Vec3[] {
   const { maxSpanM, lowShare, slackM } = offTarget;
   const outline = footprint(box);
   const isInBox = (point: Vec3): boolean =>
     planarDistance(point, box.centre) < spanOf(box) && distanceToPolygon(point, outline) < errorM;
-  // A lidar sees the thing all the time, and cells from earlier sweeps have drifted.
-  const cells = (sweep?.occupied ?? occupied).filter(isInBox);
+  // Its few cells are measured again all the time, and older ones have drifted.
+  const cells = (isPartlySensed ? observation.occupied.points : occupied).filter(isInBox);
   if (spanOf(box) < maxSpanM) return cells;
   const others = tracks
     .filter((other) => other.id !== id && spanOf(other.box) < spanOf(box) / 2)
@@ -39,13 +42,13 @@ const gapOf = ({ options, spec }: Situation): number => options.robot.radius + s
 /** A box stands out from a round or L-shaped thing, so the gap is measured to the thing's own cells. */
 function besideTarget(situation: Situation, cells: Vec3[], yawRad: number): Vec3 {
   const { spec, options, world } = situation;
-  const { box } = situation.target!;
+  const { box, isPartlySensed } = situation.target!;
   const gapM = gapOf(situation);
   const point = pointOffBox(box, heading(yawRad), gapM);
   const nearerBy = (metres: number): Vec3 => plus(point, heading(yawRad), -metres);
   const tooFarFrom = (some: Vec3[]): number => (some.length > 0 ? Math.max(0, nearestM(some, point) - gapM) : 0);
-  // A lidar's cells do not tell how high a thing is.
-  const upperPart = cells.filter((cell) => world.sweep || cell[2] > box.centre[2]);
+  // The cells of a thing that is sensed in part do not tell how high it is.
+  const upperPart = cells.filter((cell) => isPartlySensed || cell[2] > box.centre[2]);
   // The cells do not show the thing's hidden back, and its low cells may belong to something that touches it.
   const slightM = Math.min(tooFarFrom(upperPart), spec.standoffM / 2);
   const fullM = tooFarFrom(cells);

@@ -16,13 +16,13 @@ const NO_GROUND = fault(
   'Nothing has been measured just ahead on the route, so it may not be safe; check the sensor, or find another way.',
 );
 
-/** How far towards `next` the robot may be sent: to ground that was seen, or that is too near for the camera to see. */
+/** How far towards `next` the robot may be sent: to ground that was seen, or that is too near for the sensor to see. */
 function lastKnownGround(start: Vec3, next: Vec3, { world, options }: Situation): Vec3 | Fault {
   const { stepM, maxUnseenM, maxBlindM, minDropSteps } = PLANNING.ground;
   const steps = Math.ceil(planarDistance(start, next) / stepM);
-  const cameraBlindM = Math.min(maxBlindM, Math.max(world.blindRadiusM + 2 * stepM, 2 * options.goal.tolerance));
-  // A lidar has no such blind area: what it does not see from here, it will not see from nearer.
-  const blindM = world.sweep ? 0 : cameraBlindM;
+  const hasBlindArea = world.observation.blindRadiusM !== undefined;
+  const nearM = Math.max(world.blindRadiusM + 2 * stepM, 2 * options.goal.tolerance);
+  const blindM = hasBlindArea ? Math.min(maxBlindM, nearM) : 0;
   let known = start;
   for (let step = 1, missing = 0; step <= steps; step++) {
     const point = step === steps ? next : lerp(start, next, step / steps);
@@ -52,8 +52,8 @@ function headingAt(end: Vec3, start: Vec3, situation: Situation): Vec3 {
 
 function posesOf([start, ...points]: Vec3[], situation: Situation): Rigid[] | Fault {
   const next = lastKnownGround(start, points[0], situation);
-  // A lidar that does not look all round may see the way once the robot faces it.
-  const mustTurn = next === NO_GROUND && situation.world.sweep && !faces(situation, points[0]);
+  // A sensor that does not look all round may see the way once the robot faces it.
+  const mustTurn = next === NO_GROUND && !faces(situation, points[0]);
   if (mustTurn) points.unshift(start);
   else if (isFault(next)) return next;
   else if (next !== points[0]) points.unshift(next);
@@ -69,10 +69,7 @@ export const mobile: Robot = {
   bodyOf: ({ options: { robot } }) => ({ radiusM: robot.radius, halfHeightM: Infinity, speed: robot.speed }),
   spotsOf,
   obstaclesOf,
-  floorOf(situation) {
-    const { world } = situation;
-    return { ground: !world.assumed || world.sweep ? world.ground : undefined, unseenWalls: unseenWallsOf(situation) };
-  },
+  floorOf: (situation) => ({ ground: situation.world.ground, unseenWalls: unseenWallsOf(situation) }),
   sightOf(situation, obstacles, body, { side }) {
     const { obstacle, spec } = situation;
     if (obstacle && (spec.end === 'side' || spec.end === 'past-obstacle'))

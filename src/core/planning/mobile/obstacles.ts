@@ -21,8 +21,8 @@ function addStill(found: Obstacles, track: Track, situation: Situation): void {
   const isHidden = (point: Vec3): boolean => world.groundAt(point) === 'hidden';
   const isUnseen = (point: Vec3): boolean =>
     world.groundAt(point) !== 'seen' && planarDistance(point, fixedFromBase.translation) > radius;
-  // A lidar's own clusters are in the grid. A named table is not, apart from its legs.
-  if (track.placedBy && track.isPart) found.prisms.push(prismOf(track, stampNs));
+  // The grid may hold only the legs of a table, and nothing of a sheet of paper.
+  if (track.sensed) found.prisms.push(prismOf(track, stampNs));
   else if (isObstacle || spanOf(box) <= maxSpanM) found.guesses.push(...edge(box.size).filter(isUnseen));
   // The box of a large target may take in free floor in front of it.
   else if (hasRole(track, situation)) found.guesses.push(...edge(box.size).filter(isHidden));

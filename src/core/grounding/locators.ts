@@ -1,0 +1,16 @@
+import type { Profile } from '../contracts/profile.ts';
+import type { WorldModel } from '../mapping/world-model.ts';
+import { boxLocator } from './boxes.ts';
+import { embeddingLocator } from './embedding/locator.ts';
+import type { Locator } from './locator.ts';
+
+/** By the value of `model.locator`. */
+const LOCATORS: Record<Profile['locator'], Locator> = {
+  embedding: embeddingLocator,
+  boxes: boxLocator,
+};
+
+export function locatorFor({ locator }: Profile, { observation }: WorldModel): Locator {
+  const chosen = LOCATORS[locator];
+  return (observation.fault && chosen.withoutRanges) ?? chosen;
+}

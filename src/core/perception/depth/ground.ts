@@ -1,0 +1,101 @@
+// Separates the ground from what is above and below it.
+import { cached, median } from '../../geometry/arrays.ts';
+import { planarDistance } from '../../geometry/planar.ts';
+import { lerp } from '../../geometry/rigid.ts';
+import type { View } from '../frame.ts';
+import { heightOver, type PlaneFit } from '../plane.ts';
+import { pointAt, type Cloud } from '../segment.ts';
+import { SURFACE } from './surfaces.ts';
+import { DEPTH } from './thresholds.ts';
+
+const { warp, noise, drop, maxBlindRadiusM } = DEPTH.ground;
+
+/** The measured height of the ground in each tile of the grid: the median over the tile and its neighbours. */
+function warpByTile(heightsM: Float32Array, { columns, rows, depthM }: View['depth']): Float64Array {
+  const { tileCells, maxPerM } = warp;
+  const [across, down] = [Math.ceil(columns / tileCells), Math.ceil(rows / tileCells)];
+  const values = new Float64Array(tileCells * tileCells);
+  const own = new Float64Array(across * down).map((_, tile) => {
+    const left = (tile % across) * tileCells;
+    const top = Math.floor(tile / across) * tileCells;
+    let count = 0;
+    for (let row = top + 1; row < Math.min(rows, top + tileCells); row += 3) {
+      for (let cell = row * columns + left + 1; cell < row * columns + Math.min(columns, left + tileCells); cell += 3)
+        if (Math.abs(heightsM[cell]) < maxPerM * depthM[cell]) values[count++] = heightsM[cell];
+    }
+    return count >= warp.minSamples ? median(values, count) : NaN;
+  });
+  return own.map((_, tile) => {
+    const column = tile % across;
+    const row = (tile - column) / across;
+    let count = 0;
+    for (let y = Math.max(0, row - 1); y < Math.min(down, row + 2); y++) {
+      for (let x = Math.max(0, column - 1); x < Math.min(across, column + 2); x++)
+        if (!Number.isNaN(own[y * across + x])) values[count++] = own[y * across + x];
+    }
+    return count >= warp.minTiles ? Math.max(0, median(values, count)) : 0;
+  });
+}
+
+function heightsOver({ normal: [nx, ny, nz], offset }: PlaneFit, cloud: Cloud, { workspace }: View): Float32Array {
+  const heightsM = cached(workspace, `heights ${cloud.length}`, () => new Float32Array(cloud.length / 3));
+  for (let cell = 0; cell < heightsM.length; cell++)
+    heightsM[cell] = nx * cloud[cell * 3] + ny * cloud[cell * 3 + 1] + nz * cloud[cell * 3 + 2] - offset;
+  return heightsM;
+}
+
+/** The cells clearly above the ground, those far below it, and the distance from the base to the nearest ground. */
+type GroundSplit = { raised: number[]; sunken: number[]; surfaces: Uint8Array; blindRadiusM: number };
+
+export function splitGround(cloud: Cloud, view: View, support: PlaneFit): GroundSplit {
+  const { tileCells } = warp;
+  const { columns, rows, depthM } = view.depth;
+  const [baseX, baseY] = view.fixedFromBase.translation;
+  const heightsM = heightsOver(support, cloud, view);
+  const warpM = warpByTile(heightsM, view.depth);
+  const noisePerM = Math.max(noise.minPerM, noise.timesRoughness * support.roughness);
+  const [raised, sunken]: number[][] = [[], []];
+  const { thing, ground, low } = SURFACE;
+  const surfaces = new Uint8Array(depthM.length);
+  const isLow = (cell: number): boolean =>
+    cell >= 0 && cell < depthM.length && heightsM[cell] < -drop.minM - drop.perM * depthM[cell];
+  let nearestM2 = Infinity;
+  for (let row = 0, cell = 0; row < rows; row++) {
+    for (let tile = Math.floor(row / tileCells) * Math.ceil(columns / tileCells); cell < (row + 1) * columns; tile++) {
+      const groundM = warpM[tile];
+      for (const end = Math.min(cell + tileCells, (row + 1) * columns); cell < end; cell++) {
+        const heightM = heightsM[cell] - groundM;
+        const noiseM = noise.baseM + noisePerM * depthM[cell];
+        if (heightM > noiseM) {
+          raised.push(cell);
+          surfaces[cell] = thing;
+        } else if (heightM > -noiseM) {
+          surfaces[cell] = ground;
+          if (cell % 7 === 0)
+            nearestM2 = Math.min(nearestM2, (cloud[cell * 3] - baseX) ** 2 + (cloud[cell * 3 + 1] - baseY) ** 2);
+        } else if (heightM < 0) {
+          surfaces[cell] = heightM > -drop.minLowM ? ground : low;
+          if (!(heightM < -drop.minM && isLow(cell))) continue;
+          // Its neighbours must be low too, since a glossy floor gives single false depths.
+          if (isLow(cell - 1) && isLow(cell + 1) && isLow(cell - columns) && isLow(cell + columns)) sunken.push(cell);
+        }
+      }
+    }
+  }
+  return {
+    raised,
+    sunken,
+    surfaces,
+    blindRadiusM: nearestM2 < Infinity ? Math.min(maxBlindRadiusM, Math.sqrt(nearestM2)) : 0,
+  };
+}
+
+/** Whether the ground is missing within the range at which that can be told: stairs, pits, a loading dock. */
+export function hasDropNear(sunken: number[], cloud: Cloud, { fixedFromOptical }: View, support: PlaneFit): boolean {
+  const eye = fixedFromOptical.translation;
+  const eyeM = heightOver(support, eye);
+  return sunken
+    .map((cell) => pointAt(cloud, cell))
+    .map((point) => lerp(eye, point, eyeM / (eyeM - heightOver(support, point))))
+    .some((point) => planarDistance(point, eye) < drop.maxRangeM);
+}

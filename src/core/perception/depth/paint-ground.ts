@@ -1,0 +1,82 @@
+// What a depth image shows of each cell of the ground.
+import type { DepthGrid } from '../../contracts/images.ts';
+import { projectRay, rayOf, type Camera, type Pixel } from '../../geometry/camera.ts';
+import { apply, atHeight, invert, minus, type Vec3 } from '../../geometry/rigid.ts';
+import type { View } from '../frame.ts';
+import { GROUND, type GroundCells } from '../grid-cells.ts';
+import { surfaceZ, type Plane } from '../plane.ts';
+import { PERCEPTION } from '../thresholds.ts';
+import { SURFACE } from './surfaces.ts';
+import { DEPTH } from './thresholds.ts';
+
+/** The four planes that bound the view, a little outside it. None for a lens that is too wide to be bounded so. */
+function edgesOf(camera: Camera): [number, number][] {
+  const rays = [0, 0.5, 1].flatMap((u) => [0, 0.5, 1].map((v) => rayOf(camera, u * camera.width, v * camera.height)));
+  const [x, y] = [0, 1].map((axis) => 0.98 / Math.max(...rays.map((ray) => Math.abs(ray[axis]))));
+  return Number.isFinite(x + y)
+    ? [
+        [x, 0],
+        [-x, 0],
+        [0, y],
+        [0, -y],
+      ]
+    : [];
+}
+
+/** `at` is the depth cell that looks at a piece of ground, which is `rangeM` away. */
+function groundShownBy(at: number, rangeM: number, { columns, depthM }: DepthGrid, surfaces: Uint8Array): number {
+  let shown = at;
+  // The foot of a thing looks like ground, so ground behind a neighbouring pixel's thing is not seen.
+  for (let i = 0; i < 4 && surfaces[shown] === SURFACE.ground; i++) {
+    const other = at + (i < 2 ? -1 : 1) * (i % 3 === 0 ? columns : 1);
+    const isRaised = surfaces[other] === SURFACE.thing || surfaces[other] === SURFACE.wall;
+    if (isRaised && depthM[other] < rangeM) shown = other;
+  }
+  const surface = surfaces[shown];
+  if (surface === SURFACE.ground) return GROUND.seen;
+  if (surface === SURFACE.wall) return GROUND.walled;
+  if (surface === SURFACE.drop && rangeM < DEPTH.ground.drop.maxRangeM) return GROUND.missing;
+  if (surface !== SURFACE.none || rangeM <= DEPTH.probe.minRangeM) return GROUND.hidden;
+  const fromBorder = Math.min(at % columns, columns - (at % columns));
+  return fromBorder > DEPTH.borderShare * columns ? GROUND.blank : GROUND.hidden;
+}
+
+/** Looks up each cell's piece of ground in the image. */
+export function paintSurfaces(ground: GroundCells, view: View, support: Plane, surfaces: Uint8Array): void {
+  const { cells, side, cellM, firstColumn, firstRow } = ground;
+  const { camera, depth } = view;
+  const { columns, rows, stride } = depth;
+  const opticalFromFixed = invert(view.fixedFromOptical);
+  function opticalAt(column: number, row: number): Vec3 {
+    const point: Vec3 = [(firstColumn + column) * cellM, (firstRow + row) * cellM, 0];
+    return apply(opticalFromFixed, atHeight(point, surfaceZ(support, point)));
+  }
+  const [stepX, stepY, stepZ] = minus(opticalAt(1, 0), opticalAt(0, 0));
+  const eyeColumn = view.fixedFromOptical.translation[0] / cellM - firstColumn;
+  const eyeRow = view.fixedFromOptical.translation[1] / cellM - firstRow;
+  const reach = PERCEPTION.maxGroundRangeM / cellM;
+  const edges = edgesOf(camera);
+  const pixel: Pixel = [0.5, 0.5];
+
+  for (let row = Math.max(0, Math.ceil(eyeRow - reach)); row < Math.min(side, eyeRow + reach); row++) {
+    const half = Math.sqrt(reach ** 2 - (row - eyeRow) ** 2);
+    const [x0, y0, z0] = opticalAt(0, row);
+    let first = Math.max(0, eyeColumn - half);
+    let last = Math.min(side - 1, eyeColumn + half);
+    for (const [a, b] of edges) {
+      // In view where a x + b y < z, which is linear along the row.
+      const atFirst = a * x0 + b * y0 - z0;
+      const perColumn = a * stepX + b * stepY - stepZ;
+      if (perColumn > 0) last = Math.min(last, -atFirst / perColumn);
+      else if (perColumn < 0) first = Math.max(first, -atFirst / perColumn);
+    }
+    for (let column = Math.ceil(first); column <= last; column++) {
+      const z = z0 + column * stepZ;
+      if (z <= 0 || !projectRay(camera, (x0 + column * stepX) / z, (y0 + column * stepY) / z, pixel)) continue;
+      const u = Math.round(pixel[0] / stride);
+      const v = Math.round(pixel[1] / stride);
+      if (u >= 0 && v >= 0 && u < columns && v < rows)
+        cells[row * side + column] = groundShownBy(v * columns + u, z, depth, surfaces);
+    }
+  }
+}

@@ -1,0 +1,18 @@
+// What a 2D or 3D lidar measured in one turn.
+import type { Rigid, Vec3 } from '../../geometry/rigid.ts';
+
+/** Each beam's end has x, y and z from `origin`, along the axes of the fixed frame. */
+export interface Beams {
+  stampNs: bigint;
+  origin: Vec3;
+  fixedFromBase: Rigid;
+  hits: Float32Array;
+  /** The ends of beams that met nothing. */
+  misses?: Float32Array;
+  /** For a 2D lidar: the angle between its beams. */
+  stepRad?: number;
+}
+
+/** Which of so many equal sectors, anticlockwise from the x axis, holds a bearing. */
+export const columnOf = (x: number, y: number, columns: number): number =>
+  Math.floor((Math.atan2(y, x) / (2 * Math.PI) + 1) * columns) % columns;

@@ -1,0 +1,62 @@
+// Finds the floor in the points of a 3D lidar, since the base frame may be high above it.
+import type { SceneOptions } from '../frame.ts';
+import { PERCEPTION } from '../thresholds.ts';
+import { columnOf, type Beams } from './beams.ts';
+import { LIDAR } from './thresholds.ts';
+
+const { bearings, maxRangeM, minDownSlope, upright, band, minPoints, minShare } = LIDAR.floor;
+const { baseHeightM, maxHighBaseM } = PERCEPTION;
+
+/** The end of the steepest beam on one bearing. `z` is from the lidar. */
+interface Lowest {
+  planarM: number;
+  z: number;
+  /** Other points are right above it, so it is on a wall or a thing. */
+  isUpright: boolean;
+}
+
+function lowestOnEachBearing({ hits, origin, fixedFromBase }: Beams, { robot }: SceneOptions): Lowest[] {
+  const [baseX, baseY, baseZ] = fixedFromBase.translation.map((metres, axis) => metres - origin[axis]);
+  const maxZ = baseZ - baseHeightM.min;
+  const minZ = baseZ - (robot.kind === 'arm' ? baseHeightM.max : maxHighBaseM);
+  const lowest = Array.from<Lowest | undefined>({ length: bearings });
+  let farthestM = 0;
+  for (let at = 0; at < hits.length; at += 3) {
+    const x = hits[at];
+    const y = hits[at + 1];
+    const z = hits[at + 2];
+    if (z > maxZ || z < minZ || (x - baseX) ** 2 + (y - baseY) ** 2 < robot.radius ** 2) continue;
+    const planarM = Math.sqrt(x * x + y * y);
+    if (planarM > maxRangeM || z > -minDownSlope * planarM) continue;
+    const column = columnOf(x, y, bearings);
+    const known = lowest[column];
+    if (!known || z / planarM < known.z / known.planarM) lowest[column] = { planarM, z, isUpright: false };
+  }
+  const found = lowest.filter((point) => point !== undefined);
+  for (const { planarM } of found) farthestM = Math.max(farthestM, planarM);
+  for (let at = 0; at < hits.length; at += 3) {
+    const planarM = Math.sqrt(hits[at] ** 2 + hits[at + 1] ** 2);
+    if (planarM > farthestM + upright.withinM) continue;
+    const below = lowest[columnOf(hits[at], hits[at + 1], bearings)];
+    if (!below || Math.abs(planarM - below.planarM) > upright.withinM) continue;
+    const riseM = hits[at + 2] - below.z;
+    if (riseM > upright.minRiseM && riseM < upright.maxRiseM) below.isUpright = true;
+  }
+  return found;
+}
+
+/**
+ * The floor's height in the fixed frame. The steepest beams land nearest to the robot, so they show the floor that
+ * it stands on, and not a table top or the foot of a stair.
+ */
+export function floorZOf(beams: Beams, options: SceneOptions): number | undefined {
+  const lowest = lowestOnEachBearing(beams, options);
+  const level = lowest.filter(({ isUpright }) => !isUpright).toSorted((a, b) => a.z - b.z);
+  if (level.length < minPoints) return undefined;
+  const floorZ = level[level.length >> 1].z;
+  const bandM = ({ planarM }: Lowest): number => band.baseM + band.perM * planarM;
+  const onIt = level.filter((point) => Math.abs(point.z - floorZ) < bandM(point));
+  const underIt = lowest.filter((point) => point.z < floorZ - bandM(point));
+  const isFloor = onIt.length >= minShare * level.length && underIt.length <= onIt.length;
+  return isFloor ? floorZ + beams.origin[2] : undefined;
+}

@@ -1,0 +1,70 @@
+// The phases of a task, each with what it must remember, and what follows from them.
+import type { SideReason } from '../contracts/messages.ts';
+import { directionFromBase, distanceToPolygon, footprint, planarDistance, spanOf } from '../geometry/planar.ts';
+import type { Vec3 } from '../geometry/rigid.ts';
+import type { WorldModel } from '../mapping/world-model.ts';
+import { endsBesideObstacle, type Situation } from '../planning/goals.ts';
+import { isAlongside, progressPast } from '../planning/progress.ts';
+import { Replanner } from '../planning/replanner.ts';
+import type { PassingAxis, Placed } from '../planning/sides.ts';
+import type { Turn } from './lookout.ts';
+import type { Bindings } from './role-binder.ts';
+import { hasMoved, situationOf } from './situation.ts';
+import type { TaskSpec } from './task-spec.ts';
+
+interface Passing {
+  axis: PassingAxis;
+  /** As last known. */
+  obstacle?: Placed;
+  /** The robot is alongside the obstacle or past it. */
+  isThere?: boolean;
+}
+
+export type Grounding = { phase: 'grounding' };
+/** `foundIn` is the situation in which the things were found. */
+export type Choosing = Passing & { phase: 'choosing'; foundIn: Situation };
+export type Following = Passing & { phase: 'following'; replanner: Replanner; reason?: SideReason };
+/** The robot turns on the spot to find a thing. `before` goes on afterwards, so that a side is not forgotten. */
+export type Looking = { phase: 'looking'; turn: Turn; before: Grounding | Choosing | Following };
+export type TaskState = Grounding | Looking | Choosing | Following;
+
+export function passingOf(state: TaskState): Choosing | Following | undefined {
+  if (state.phase === 'looking') return passingOf(state.before);
+  return state.phase === 'grounding' ? undefined : state;
+}
+
+/** The obstacle as last known, if the task can go on without its track: the robot has got there, or the grid holds it. */
+export function keptObstacleOf(state: TaskState, spec: TaskSpec, { occupied }: WorldModel): Placed | undefined {
+  const { phase, obstacle, isThere } = passingOf(state) ?? {};
+  if (!obstacle || endsBesideObstacle(spec)) return undefined;
+  if (isThere) return obstacle;
+  if (phase !== 'following') return undefined;
+  const outline = footprint(obstacle.box);
+  const isInside = (point: Vec3): boolean =>
+    planarDistance(point, obstacle.box.centre) < spanOf(obstacle.box) &&
+    distanceToPolygon(point, outline) < obstacle.errorM;
+  // A moving obstacle is lost when it stops out of view. The goal does not depend on it, unless it is just past it.
+  const mayHaveStopped = obstacle.isMoving && spec.end !== 'past-obstacle';
+  return mayHaveStopped || occupied.some(isInside) ? obstacle : undefined;
+}
+
+/** The robot is at the named obstacle. A new axis from there would give its side another meaning. */
+export function isCommitted(state: TaskState, spec: TaskSpec): boolean {
+  const passing = passingOf(state);
+  const isThere = passing?.phase === 'following' && Boolean(passing.isThere);
+  return isThere && spec.things.has('obstacle') && !endsBesideObstacle(spec);
+}
+
+/** The axis and the goal come from the frame that was searched, so they do not depend on how long the model took. */
+export function startChoosing(now: Situation, { searched, things }: Bindings): Choosing {
+  const then = searched && situationOf({ ...now, ...searched.frame, world: searched }, things);
+  const foundIn = then && !hasMoved(then, now) ? then : now;
+  const aim = (foundIn.obstacle ?? foundIn.target)?.box.centre ?? foundIn.destination!.translation;
+  return { phase: 'choosing', axis: directionFromBase(aim, foundIn.fixedFromBase), foundIn };
+}
+
+/** Notes where the obstacle is, and when the robot has got there. */
+export function advanced(state: Choosing | Following, now: Situation): Choosing | Following {
+  const isThere = state.phase === 'following' ? isAlongside(now, state.axis) : progressPast(now, state.axis) > 0;
+  return { ...state, obstacle: now.obstacle, isThere: state.isThere || isThere };
+}

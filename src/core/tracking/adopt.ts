@@ -1,0 +1,77 @@
+// Makes a track of a thing that was found in the picture.
+import { cellOverlapOf } from '../geometry/arrays.ts';
+import { overlapOf } from '../geometry/pixels.ts';
+import type { Observation } from '../perception/observation.ts';
+import type { Segment } from '../perception/segment.ts';
+import { remainderOf } from './carve.ts';
+import { firstFix } from './floor-fix.ts';
+import { TRACKING } from './thresholds.ts';
+import { isMoving, startTrack, type Track } from './track.ts';
+import type { Tracks } from './tracker.ts';
+
+export interface Adoption {
+  /** Of the thing's track, which may be a known one. */
+  id: number;
+  removed: number[];
+  added: Track[];
+  /** By track id. */
+  segments: [number, Segment][];
+}
+
+const { still, loose, pixelBox: sameBoxIou } = TRACKING.sameThingIou;
+
+function isSameThing(thing: Segment, track: Track, segment: Segment, overlap: number): boolean {
+  if (thing.sensed !== track.sensed) return false;
+  if (thing.sensed && segment.pixelBox && overlapOf(segment.pixelBox, thing.pixelBox!) > sameBoxIou) return true;
+  if (thing.sensed || isMoving(track)) return overlap >= loose;
+  return overlap >= still && (!track.isPart || Boolean(track.isCarved));
+}
+
+export function partTrackOf(id: number, segment: Segment, { ranges }: Observation): Track {
+  return {
+    ...startTrack(id, segment, ranges.stampNs),
+    isPart: true,
+    isConfirmed: true,
+    fix: segment.isRangeEstimated ? firstFix(segment, ranges.fixedFromSensor.translation) : undefined,
+  };
+}
+
+/** A known track, or a new one cut out of the tracks that contain the thing. Tracks in `kept` are never changed. */
+export function adoptionOf(thing: Segment, known: Tracks, kept: Set<number>, newId: () => number): Adoption {
+  const { observation } = known;
+  const own = new Set(thing.cells);
+  const inView = known.tracks.flatMap((track) => {
+    const segment = known.segments.get(track.id);
+    return segment ? { track, segment, overlap: cellOverlapOf(segment.cells, own) } : [];
+  });
+  const same = inView.find(({ track, segment, overlap }) => isSameThing(thing, track, segment, overlap));
+  if (same) {
+    // A sensor may have followed it without knowing where the picture shows it.
+    const segment = { pixelBox: thing.pixelBox, ...same.segment };
+    return { id: same.track.id, removed: [], added: [], segments: [[same.track.id, segment]] };
+  }
+
+  const hosts = inView.filter(({ track, overlap }) => overlap > 0 && !track.isCarved && !kept.has(track.id));
+  const remains = hosts.flatMap((host) =>
+    remainderOf(host.segment, (cell) => own.has(cell), observation).map((segment, i) => ({
+      track: partTrackOf(i === 0 ? host.track.id : newId(), segment, observation),
+      segment,
+    })),
+  );
+  const track = { ...partTrackOf(newId(), thing, observation), isCarved: !thing.sensed };
+  const parts = [...remains, { track, segment: thing }];
+  return {
+    id: track.id,
+    removed: hosts.map((host) => host.track.id),
+    added: parts.map((part) => part.track),
+    segments: parts.map((part) => [part.track.id, part.segment]),
+  };
+}
+
+/** `isSameView` if these tracks are from the observation in which the thing was found, whose segments still hold. */
+export function withAdoption<Known extends Tracks>(known: Known, adoption: Adoption, isSameView: boolean): Known {
+  const { removed, added } = adoption;
+  const tracks = [...known.tracks.filter(({ id }) => !removed.includes(id)), ...added];
+  const others = [...known.segments].filter(([id]) => !removed.includes(id));
+  return { ...known, tracks, segments: new Map([...others, ...(isSameView ? adoption.segments : [])]) };
+}
