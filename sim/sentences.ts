@@ -2,7 +2,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import { isFault } from '../src/core/contracts/fault.ts';
 import type { Task } from '../src/core/contracts/messages.ts';
-import { readSentence } from '../src/core/language/sentence.ts';
+import { readSentence } from '../src/core/language/index.ts';
 import { settingsFrom } from '../src/io/config/settings.ts';
 import { labelledSet, readJsonLines } from './shared.ts';
 

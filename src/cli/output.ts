@@ -1,5 +1,5 @@
 // Results go to stdout; logs and progress go to stderr.
-import { xyzText } from '../core/language/words.ts';
+import { xyzText } from '../core/geometry/rigid.ts';
 import { once } from 'node:events';
 import type { Decision, Task, Pose, TrackedObjects } from '../core/contracts/messages.ts';
 import type { Progress } from '../core/contracts/progress.ts';

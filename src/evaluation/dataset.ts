@@ -6,7 +6,7 @@ import type { PixelBox, Rgb } from '../core/contracts/images.ts';
 import { project, type Camera, type Pixel } from '../core/geometry/camera.ts';
 import { middleOf } from '../core/geometry/pixels.ts';
 import { apply, invert, radians, type Rigid, type Vec3 } from '../core/geometry/rigid.ts';
-import { nameOf } from '../core/language/words.ts';
+import { nameOf } from '../core/language/index.ts';
 import type { Settings } from '../io/config/settings.ts';
 import { readFrameFolder } from '../io/frame-folder.ts';
 import { decodeCapture } from '../io/sensors/capture.ts';

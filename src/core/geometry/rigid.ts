@@ -96,6 +96,10 @@ export function axesOf(aFromB: Rigid): [Vec3, Vec3, Vec3] {
 export const toXyz = ([x, y, z]: Vec3): Xyz => ({ x, y, z });
 export const fromXyz = ({ x, y, z }: Xyz): Vec3 => [x, y, z];
 
+/** To the centimetre, and never "-0.00". */
+export const xyzText = ({ x, y, z }: Xyz): string =>
+  `(${[x, y, z].map((value) => (Math.abs(value) < 0.005 ? 0 : value).toFixed(2)).join(', ')})`;
+
 export function toPose({ translation, rotation: [x, y, z, w] }: Rigid): Pose {
   return { position: toXyz(translation), orientation: { x, y, z, w } };
 }

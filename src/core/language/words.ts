@@ -1,5 +1,4 @@
 // Cleans text from users and models, and writes text for users.
-import type { Xyz } from '../contracts/messages.ts';
 import { apply, invert, type Rigid, type Vec3 } from '../geometry/rigid.ts';
 
 /** Brackets could form a control token, and a newline could add a line to the memory block. */
@@ -51,10 +50,6 @@ export function placeInWords(point: Vec3, fixedFromBase: Rigid): string {
   const metres = (value: number): string => `${Math.abs(value).toFixed(Math.hypot(x, y) < 1 ? 2 : 1)} m`;
   return `${metres(x)} ${x < 0 ? 'behind' : 'ahead'} and ${metres(y)} to the ${y < 0 ? 'right' : 'left'}`;
 }
-
-/** To the centimetre, and never "-0.00". */
-export const xyzText = ({ x, y, z }: Xyz): string =>
-  `(${[x, y, z].map((value) => (Math.abs(value) < 0.005 ? 0 : value).toFixed(2)).join(', ')})`;
 
 /** Undefined if it is not JSON. */
 export function parseJson(text: string): unknown {

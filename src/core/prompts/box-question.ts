@@ -6,7 +6,7 @@ import type { Profile } from '../contracts/profile.ts';
 import type { Inquiry, PictureSpec } from '../contracts/question.ts';
 import { layoutOf, toImage } from '../geometry/picture-layout.ts';
 import { areaOf, cornersOf, overlapOf } from '../geometry/pixels.ts';
-import { nameOf, parseJson } from '../language/words.ts';
+import { nameOf, parseJson } from '../language/index.ts';
 import type { Region } from '../perception/observation.ts';
 import { answerTo, InquiryFailed } from './choice.ts';
 import { PROMPTS } from './thresholds.ts';

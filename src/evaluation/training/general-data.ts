@@ -4,7 +4,7 @@ import { dirname, resolve } from 'node:path';
 import { createInterface } from 'node:readline';
 import { z } from 'zod';
 import { InputError, reasonOf } from '../../core/contracts/fault.ts';
-import { parseJson } from '../../core/language/words.ts';
+import { parseJson } from '../../core/language/index.ts';
 
 const Part = z.looseObject({ type: z.string() });
 // Content is always a list: loaders that make a table of the rows refuse a mix of strings and lists.

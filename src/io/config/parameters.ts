@@ -2,7 +2,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import { InputError, isFault } from '../../core/contracts/fault.ts';
 import { conflictsIn } from './conflicts.ts';
-import { readRules } from '../../core/language/rules.ts';
+import { readRules } from '../../core/language/index.ts';
 import { withoutSecrets } from '../../model/secrets.ts';
 import { serverUrl } from '../../model/server.ts';
 import { PARAMETERS, ParameterSchema, type ParameterInfo, type Parameters } from './schema.ts';

@@ -1,10 +1,9 @@
 // Draws a decision for the user: the photo with the named things and the route, beside a view from above.
 import { createCanvas, type Canvas, type SKRSContext2D } from '@napi-rs/canvas';
-import { xyzText } from '../../core/language/words.ts';
 import type { Rgb } from '../../core/contracts/images.ts';
 import type { Decision } from '../../core/contracts/messages.ts';
 import { project, type Pixel } from '../../core/geometry/camera.ts';
-import { apply, invert, lerp, type Vec3 } from '../../core/geometry/rigid.ts';
+import { xyzText, apply, invert, lerp, type Vec3 } from '../../core/geometry/rigid.ts';
 import { canvasOf, font } from './canvas.ts';
 import { drawOverhead } from './overhead.ts';
 import {

@@ -1,0 +1,9 @@
+// Reads what users write, and words things for them and for models.
+export { readHint, type HintReading } from './hint.ts';
+export { problemWithName } from './names.ts';
+export { mayBeTwoNumbers } from './numbers.ts';
+export { isPlural } from './phrases.ts';
+export { placeIn, plainNamesIn, type PlacedName, type Relation } from './place.ts';
+export { readRules, type StandingRule } from './rules.ts';
+export { isCommand, readSentence } from './sentence.ts';
+export { asPromptText, nameOf, parseJson, placeInWords, withArticle } from './words.ts';
