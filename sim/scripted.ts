@@ -5,7 +5,7 @@ import type { Answer, ModelQuestion, PictureSpec, Reply, SearchQuestion } from '
 import { layoutOf } from '../src/core/geometry/picture-layout.ts';
 import { overlapOf } from '../src/core/geometry/pixels.ts';
 import { singularOf } from '../src/core/language/phrases.ts';
-import type { Asked } from '../src/core/prompts/query-scheduler.ts';
+import type { Asked } from '../src/core/prompts/index.ts';
 import { decodeColor } from '../src/io/sensors/color.ts';
 import type { Answerer } from '../src/runtime/answer.ts';
 

@@ -9,7 +9,7 @@ import { toNs } from '../../src/core/geometry/time.ts';
 import { perceive } from '../../src/core/perception/depth/observe.ts';
 import { emptyGrid, type Frame } from '../../src/core/perception/frame.ts';
 import { observeSweep } from '../../src/core/perception/lidar/observe.ts';
-import type { Asked } from '../../src/core/prompts/query-scheduler.ts';
+import type { Asked } from '../../src/core/prompts/index.ts';
 import { mountPose } from '../../src/evaluation/synthetic/render.ts';
 import type { Overrides } from '../../src/io/config/parameters.ts';
 import { settingsFrom, type Settings } from '../../src/io/config/settings.ts';

@@ -6,7 +6,7 @@ import { fault, InputError, isFault, reasonOf, type Fault } from '../core/contra
 import type { Progress } from '../core/contracts/progress.ts';
 import type { Answer, PictureSpec, Reply, SearchQuestion, SearchReply } from '../core/contracts/question.ts';
 import type { Engine, Step } from '../core/engine.ts';
-import type { Asked } from '../core/prompts/query-scheduler.ts';
+import type { Asked } from '../core/prompts/index.ts';
 import { renderPicture } from '../io/drawing/model-picture.ts';
 import { cameraOf } from '../core/geometry/picture-layout.ts';
 import type { Listing, Prompt } from '../model/client.ts';

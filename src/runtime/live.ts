@@ -5,7 +5,7 @@ import type { Decision, Task } from '../core/contracts/messages.ts';
 import type { ImageMessage } from '../core/contracts/images.ts';
 import type { Question } from '../core/contracts/question.ts';
 import { Engine, type Event } from '../core/engine.ts';
-import type { Asked } from '../core/prompts/query-scheduler.ts';
+import type { Asked } from '../core/prompts/index.ts';
 import type { RobotState } from '../core/options.ts';
 import { EMPTY_TASK } from '../core/tasks/task-spec.ts';
 import { frameName, type TransformStamped } from '../core/geometry/tf-buffer.ts';

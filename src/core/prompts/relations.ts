@@ -24,6 +24,3 @@ export function decode<T extends Claim>(claims: T[]): T[] {
   }
   return claims.map((claim) => (reversed.has(claim) ? { ...claim, logOdds: -claim.logOdds } : claim));
 }
-
-export const contradictionsIn = (claims: Claim[]): number =>
-  decode(claims).filter((claim, i) => claim !== claims[i]).length;

@@ -1,7 +1,7 @@
 // Questions about what an action would do.
 import { planarDistance } from '../../core/geometry/planar.ts';
 import { distance, leftOf, level, plus } from '../../core/geometry/rigid.ts';
-import { TO_SIDE } from '../../core/prompts/wording.ts';
+import { TO_SIDE } from '../../core/prompts/index.ts';
 import type { TrueScene, TrueThing } from '../dataset.ts';
 import { leftwardM, type EvalQuestion } from '../question.ts';
 import { type Pair, MAX_COUNT, SIDES, evenlySpaced, cameraPositionOf } from './choosing.ts';

@@ -1,6 +1,6 @@
 // Static questions: direction in the picture, distance, occlusion and size.
 import { distance } from '../../core/geometry/rigid.ts';
-import { sideInPicture } from '../../core/prompts/wording.ts';
+import { sideInPicture } from '../../core/prompts/index.ts';
 import type { TrueScene } from '../dataset.ts';
 import { levelOf, LEVELS, PICTURE_WORDS, type EvalQuestion } from '../question.ts';
 import {

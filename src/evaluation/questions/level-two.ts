@@ -2,7 +2,7 @@
 import { planarDistance } from '../../core/geometry/planar.ts';
 import { dot, level, type Vec3 } from '../../core/geometry/rigid.ts';
 import { uprightOf } from '../../core/geometry/upright.ts';
-import { sideSeenBy } from '../../core/prompts/wording.ts';
+import { sideSeenBy } from '../../core/prompts/index.ts';
 import type { TrueScene } from '../dataset.ts';
 import { facingOf, leftwardM, type EvalQuestion, type Viewpoint } from '../question.ts';
 import { balanced, evenlySpaced, MARGINS, MAX_COUNT, pairsOf, SIDES, type Pair, type Tally } from './choosing.ts';

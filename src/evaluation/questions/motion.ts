@@ -1,6 +1,6 @@
 // Questions about where a moving thing will be.
 import { length, plus } from '../../core/geometry/rigid.ts';
-import { TO_SIDE } from '../../core/prompts/wording.ts';
+import { TO_SIDE } from '../../core/prompts/index.ts';
 import { pixelOf, type TrueScene, type TrueThing } from '../dataset.ts';
 import type { EvalQuestion } from '../question.ts';
 import { balanced, bothWays, MARGINS, SIDES, type Pair, type Tally } from './choosing.ts';

@@ -1,6 +1,5 @@
 // Computes the report's figures from the answers.
-import { contradictionsIn, decode, type Claim } from '../../core/prompts/relations.ts';
-import { STYLES } from '../../core/prompts/wording.ts';
+import { decode, STYLES, type Claim } from '../../core/prompts/index.ts';
 import type { TrueScene } from '../dataset.ts';
 import type { Result } from '../evaluate-scene.ts';
 import { MEASURES } from '../question.ts';
@@ -123,6 +122,9 @@ function consistency(results: Result[]): Figure | undefined {
     })),
   );
 }
+
+export const contradictionsIn = (claims: Claim[]): number =>
+  decode(claims).filter((claim, i) => claim !== claims[i]).length;
 
 function orderFigures(results: Result[]): (Figure | undefined)[] {
   const axes = groupsOf(

@@ -16,7 +16,7 @@ import {
   type Vec3,
 } from '../../core/geometry/rigid.ts';
 import { toNs } from '../../core/geometry/time.ts';
-import type { Remembered } from '../../core/prompts/memory-block.ts';
+import type { Remembered } from '../../core/prompts/index.ts';
 import type { Motion } from '../../core/tracking/track.ts';
 import { TRACKING } from '../../core/tracking/thresholds.ts';
 import type { TrueScene } from '../dataset.ts';
