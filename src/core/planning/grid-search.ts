@@ -5,7 +5,7 @@ import type { Vec3 } from '../geometry/rigid.ts';
 import type { Costmap } from './costmap.ts';
 import type { Goal } from './goals.ts';
 import { barriersOf, type Problem } from './problem.ts';
-import { PLANNING } from './thresholds.ts';
+import { HORIZON_M, PLANNING } from './thresholds.ts';
 
 export interface Found {
   /** From the start to the goal, or to the horizon if the goal is beyond it. */
@@ -15,7 +15,7 @@ export interface Found {
   goal: Goal;
 }
 
-const { greed, horizonM, squeezeCost, maxCost } = PLANNING.search;
+const { greed, squeezeCost, maxCost } = PLANNING.search;
 
 /** The distance to a circle that holds every goal estimates the remaining cost. */
 function circleRound(goals: Goal[]): { middle: Vec3; radiusM: number } {
@@ -37,7 +37,7 @@ export function searchGrid(map: Costmap, problem: Problem, goals: Goal[], maySqu
   const { columns, cellM, roomM } = map;
   const { middle, radiusM } = circleRound(goals);
   const maxCostM = problem.mayExplore || maySqueeze ? Infinity : maxCostOf(problem, goals, middle);
-  const far = goals.find(({ position }) => planarDistance(position, start) > horizonM);
+  const far = goals.find(({ position }) => planarDistance(position, start) > HORIZON_M);
   const cheapestLast = goals.toSorted((a, b) => b.penaltyM - a.penaltyM);
   const goalIn = new Map(cheapestLast.map((goal) => [map.cellAt(goal.position[0], goal.position[1]), goal]));
   const isGoal = new Uint8Array(roomM.length);
@@ -88,7 +88,7 @@ export function searchGrid(map: Costmap, problem: Problem, goals: Goal[], maySqu
     const cell = open.pop()!;
     if (isDone[cell]) continue;
     isDone[cell] = 1;
-    const isAtHorizon = map.distanceFrom(cell, start) > horizonM;
+    const isAtHorizon = map.distanceFrom(cell, start) > HORIZON_M;
     if (isAtHorizon && far && leadsOn(cell, far)) arrive(cell, far);
     else if (isGoal[cell]) arrive(cell, goalIn.get(cell)!);
     if (isAtHorizon) continue;

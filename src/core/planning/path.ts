@@ -7,7 +7,7 @@ import type { Goal } from './goals.ts';
 import { searchGrid, smooth } from './grid-search.ts';
 import { roomAlong } from './obstacles.ts';
 import { barriersOf, type Path, type Problem } from './problem.ts';
-import { PLANNING } from './thresholds.ts';
+import { HORIZON_M, PLANNING } from './thresholds.ts';
 
 const withGuesses = ({ obstacles, ...problem }: Problem): Problem => ({
   ...problem,
@@ -20,9 +20,8 @@ function roomOn(problem: Problem, a: Vec3, b: Vec3): number {
   // Beyond the horizon a path is not planned, so it is not checked.
   const { start, obstacles, body, marginM } = problem;
   const [fromM, toM] = [planarDistance(start, a), planarDistance(start, b)];
-  const { horizonM } = PLANNING.search;
-  if (fromM > horizonM) return marginM;
-  const end = toM > horizonM ? lerp(a, b, (horizonM - fromM) / (toM - fromM)) : b;
+  if (fromM > HORIZON_M) return marginM;
+  const end = toM > HORIZON_M ? lerp(a, b, (HORIZON_M - fromM) / (toM - fromM)) : b;
   return Math.min(marginM, roomAlong(obstacles, [a, end], body, a === start));
 }
 
@@ -40,12 +39,11 @@ export function pathBy(problem: Problem, waypoints: Vec3[], goal: Goal): Omit<Pa
 /** Goals beyond the horizon count only if there is no other, and then only the best one. */
 export function searchAreaOf(problem: Problem, usable: Goal[]): { map: Costmap; goals: Goal[] } {
   const { start, fence } = problem;
-  const { horizonM } = PLANNING.search;
   const awayM = ({ position }: Goal): number => planarDistance(position, start);
-  const near = usable.filter((goal) => awayM(goal) <= horizonM);
+  const near = usable.filter((goal) => awayM(goal) <= HORIZON_M);
   const goals =
     near.length > 0 ? near : [usable.reduce((a, b) => (awayM(b) + b.penaltyM < awayM(a) + a.penaltyM ? b : a))];
-  const clipped = (point: Vec3): Vec3 => lerp(start, point, Math.min(1, horizonM / planarDistance(point, start)));
+  const clipped = (point: Vec3): Vec3 => lerp(start, point, Math.min(1, HORIZON_M / planarDistance(point, start)));
   const inside = [start, ...goals.map(({ position }) => position), ...(fence ? [fence.from] : [])].map(clipped);
   return { map: new Costmap(problem, inside, goals[0].position[2]), goals };
 }
@@ -86,7 +84,7 @@ function groundsAlong({ ground, start, blindRadiusM }: Problem, points: Vec3[]):
   const kinds: Ground[] = [];
   for (let leg = 1; leg < points.length; leg++) {
     const lengthM = planarDistance(points[leg - 1], points[leg]);
-    for (let alongM = stepM / 2; alongM < Math.min(lengthM, PLANNING.search.horizonM); alongM += stepM) {
+    for (let alongM = stepM / 2; alongM < Math.min(lengthM, HORIZON_M); alongM += stepM) {
       const point = lerp(points[leg - 1], points[leg], alongM / lengthM);
       const kind = groundAt(ground, point[0], point[1]);
       if (kind !== 'unseen' || planarDistance(point, start) > blindRadiusM) kinds.push(kind);

@@ -9,7 +9,7 @@ import { mobile } from './mobile/mobile.ts';
 import { roomAlong } from './obstacles.ts';
 import type { Path, Problem, Robot } from './problem.ts';
 import type { SideConstraint } from './sides.ts';
-import { PLANNING } from './thresholds.ts';
+import { HORIZON_M, PLANNING } from './thresholds.ts';
 
 export const robotOf = ({ options }: Situation): Robot => ({ mobile, arm })[options.robot.kind];
 
@@ -21,9 +21,7 @@ export function problemOf(situation: Situation, constraint: SideConstraint): Pro
   // With no tool frame, an arm's path starts over its base, at the height of the goal.
   const start = tool ?? atHeight(fixedFromBase.translation, goals[0].position[2]);
   const obstacles = robot.obstaclesOf(situation);
-  obstacles.points = obstacles.points.filter(
-    (point) => planarDistance(point, start) < PLANNING.search.horizonM + 2 * body.radiusM,
-  );
+  obstacles.points = obstacles.points.filter((point) => planarDistance(point, start) < HORIZON_M + 2 * body.radiusM);
   const marginM = Math.min(PLANNING.margin.radii * body.radiusM, spec.standoffM);
   const minRoomM = Math.min(PLANNING.margin.minRadii * body.radiusM, marginM / 2);
 

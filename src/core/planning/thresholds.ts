@@ -1,6 +1,9 @@
 import { radians } from '../geometry/rigid.ts';
 import { toNs } from '../geometry/time.ts';
 
+/** Farther than this, depth is too noisy to plan on, and a path goes straight. */
+export const HORIZON_M = 6;
+
 // "Radii" are multiples of the robot's radius. A penalty is added to the length of a path.
 export const PLANNING = {
   /** The error across the bearing of a thing placed by the floor, as a share of its width. */
@@ -83,8 +86,6 @@ export const PLANNING = {
   search: {
     /** Weighted A*: a little less exact, and much faster. */
     greed: 1.15,
-    /** Farther than this, depth is too noisy to plan on, and the path goes straight. */
-    horizonM: 6,
     /** A costlier way is a guess through unseen space, and counts as none. */
     maxCost: { timesStraight: 3, radii: 24 },
     squeezeCost: 12,

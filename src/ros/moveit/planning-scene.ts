@@ -3,7 +3,7 @@ import { reasonOf } from '../../core/contracts/fault.ts';
 import type { Box } from '../../core/geometry/planar.ts';
 import { IDENTITY, toPose, yawPose } from '../../core/geometry/rigid.ts';
 import type { WorldModel } from '../../core/mapping/world-model.ts';
-import type { KeepoutZone } from '../../core/planning/keepout.ts';
+import type { KeepoutZone } from '../../core/planning/index.ts';
 import { boxAt } from '../../core/tracking/track.ts';
 import type { Settings } from '../../io/config/settings.ts';
 import { changesOf, type Boxes } from '../../runtime/moveit/scene-changes.ts';

@@ -4,7 +4,7 @@ import { boxIn, boxShiftM, planarDistance, type Box } from '../../core/geometry/
 import { apply, dot, fromXyz, heading, IDENTITY, invert, toPose, type Vec3 } from '../../core/geometry/rigid.ts';
 import { frameName } from '../../core/geometry/tf-buffer.ts';
 import type { RobotState } from '../../core/options.ts';
-import type { KeepoutZone } from '../../core/planning/keepout.ts';
+import type { KeepoutZone } from '../../core/planning/index.ts';
 import { decodeGrid, encodeGrid, TYPES } from '../../io/bag/cdr.ts';
 import {
   areaFor,

@@ -4,7 +4,7 @@ import { planarDistance } from '../../core/geometry/planar.ts';
 import { apply, fromXyz, IDENTITY, invert, toPose, type Vec3 } from '../../core/geometry/rigid.ts';
 import { frameName } from '../../core/geometry/tf-buffer.ts';
 import type { EngineOptions, RobotState } from '../../core/options.ts';
-import type { KeepoutZone } from '../../core/planning/keepout.ts';
+import { HORIZON_M, type KeepoutZone } from '../../core/planning/index.ts';
 import { EMPTY_TASK, readRequest } from '../../core/tasks/task-spec.ts';
 import { footOf, pointAhead, shortOfLaterLegs, stretchAhead, thinned } from './plan-shape.ts';
 
@@ -22,8 +22,6 @@ interface Mission {
 }
 
 const ADVICE = {
-  /** Depth is too noisy to plan on beyond this. */
-  aheadM: 6,
   /** The destination is renewed when the point ahead has moved by this much. */
   renewM: 1,
   /** Nav2 moves a blocked goal by up to this much, so only a larger change is a new mission. */
@@ -87,11 +85,11 @@ export class Adviser {
     const { task, refusal } = (this.#read ??= readRequest(this.#request, options));
     if (refusal || task.target || task.destination.header.frame_id) return undefined;
 
-    const destination = task.obstacle ? goal : pointAhead(ahead, at, ADVICE.aheadM);
+    const destination = task.obstacle ? goal : pointAhead(ahead, at, HORIZON_M);
     if (given && hasSameGoal(given, mission)) {
       // A new task would choose the side afresh, and the wall itself bends the plan.
       const isBusy = isSideClosed || decision.status === 'thinking';
-      const hasLeft = planarDistance(at, given.destination) > ADVICE.aheadM + ADVICE.renewM;
+      const hasLeft = planarDistance(at, given.destination) > HORIZON_M + ADVICE.renewM;
       if ((isBusy && !hasLeft) || planarDistance(destination, given.destination) < ADVICE.renewM) return undefined;
     }
     this.#given = { frame, goal, destination };
