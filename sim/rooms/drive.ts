@@ -15,7 +15,7 @@ import type { Overrides } from '../../src/io/config/parameters.ts';
 import { settingsFrom, type Settings } from '../../src/io/config/settings.ts';
 import type { LidarCapture } from '../../src/io/sensors/lidar.ts';
 import type { Answerer } from '../../src/runtime/answer.ts';
-import { LidarReader } from '../../src/runtime/lidar-reader.ts';
+import { LidarReader } from '../../src/runtime/sensors/lidar-reader.ts';
 import { scriptedModel, type ShownThing } from '../scripted.ts';
 import { START_S, taskWith } from '../world.ts';
 import { colorImageOf, photograph, thingsIn, type Photo } from './camera.ts';

@@ -1,15 +1,15 @@
 // Watches the inputs for a while and keeps what `doctor` needs to judge them.
-import type { Settings } from '../io/config/settings.ts';
 import { isFault, type Fault } from '../core/contracts/fault.ts';
 import type { ImageMessage } from '../core/contracts/images.ts';
 import { stampToNs } from '../core/geometry/time.ts';
+import type { Settings } from '../io/config/settings.ts';
 import { decodeCapture, type Capture, type Decoded } from '../io/sensors/capture.ts';
 import { Intake, type Topics } from '../io/sensors/intake.ts';
 import type { Stream } from '../io/sensors/pairing.ts';
 import type { Finding } from '../runtime/checks/finding.ts';
 import { InputChecks } from '../runtime/checks/input-checks.ts';
 import { feed, type Input } from '../runtime/inputs.ts';
-import { LidarReader } from '../runtime/lidar-reader.ts';
+import { LidarReader } from '../runtime/sensors/lidar-reader.ts';
 
 interface StreamSample {
   stampsNs: bigint[];

@@ -58,7 +58,8 @@ export const FAMILY_NAMES = Object.keys(FAMILIES) as Family[];
 interface Overrides {
   name: string;
   profile: Family | 'auto';
-  locator: Profile['locator'] | 'auto';
+  /** Or `auto`. */
+  locator: string;
   side_question: NonNullable<Profile['sideQuestion']> | 'auto';
   box_format: Profile['boxFormat'] | 'auto';
   picture_size: number;

@@ -13,7 +13,7 @@ import { namesOf } from '../io/sensors/intake.ts';
 import type { Input } from '../runtime/inputs.ts';
 import { withSideQuestion } from '../runtime/answer.ts';
 import { LiveLoop } from '../runtime/live.ts';
-import type { Observed } from '../runtime/observer.ts';
+import type { Observed } from '../runtime/sensors/sensor.ts';
 import { perceiveInWorker } from '../runtime/perceive-worker.ts';
 import { robotStateAt } from '../runtime/robot-state.ts';
 import { cameraChoices, watchForFallback } from './inputs/camera-topics.ts';

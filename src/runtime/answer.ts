@@ -1,7 +1,6 @@
 // Answers the engine's questions: with the model and the encoder, or from recorded replies.
 import { existsSync, realpathSync } from 'node:fs';
 import { resolve } from 'node:path';
-import type { Settings } from '../io/config/settings.ts';
 import { fault, InputError, isFault, reasonOf, type Fault } from '../core/contracts/fault.ts';
 import type { Progress } from '../core/contracts/progress.ts';
 import type { Answer, PictureSpec, Reply, SearchQuestion, SearchReply } from '../core/contracts/question.ts';
@@ -9,11 +8,15 @@ import type { Engine, Step } from '../core/engine.ts';
 import type { Asked } from '../core/prompts/index.ts';
 import { renderPicture } from '../io/drawing/model-picture.ts';
 import { cameraOf } from '../core/geometry/picture-layout.ts';
+import { LOCATORS } from '../core/grounding/locators.ts';
+import type { Asked } from '../core/prompts/query-scheduler.ts';
+import type { Settings } from '../io/config/settings.ts';
+import { renderPicture } from '../io/drawing/model-picture.ts';
+import { decodeColor } from '../io/sensors/color.ts';
 import type { Listing, Prompt } from '../model/client.ts';
 import { openEncoder } from '../model/encoder/client.ts';
 import { openModel, type Model, type ModelOptions } from '../model/model.ts';
 import { plainTextWarning } from '../model/server.ts';
-import { decodeColor } from '../io/sensors/color.ts';
 import type { Exchange } from './exchange.ts';
 import { ensureRecording, readReplies, record, recordSearch, sentWith, type Replies } from './recording.ts';
 
@@ -145,7 +148,7 @@ export function openOracle(
       return mayAsk && !saved?.listing ? model.prepare() : undefined;
     },
     prepareEncoder() {
-      if (!replies && options.profile.locator === 'embedding') void encoder.prepare();
+      if (!replies && LOCATORS[options.profile.locator].lane === 'encoder') void encoder.prepare();
     },
     encoderFault: encoder.fault,
     fineTunedQuestion: () => (recorded?.listing ?? model.listing()).sideQuestion,

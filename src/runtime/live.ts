@@ -16,7 +16,8 @@ import { OWN_CLOCK_ADVICE, type LidarMessage } from '../io/sensors/lidar.ts';
 import type { Answerer } from './answer.ts';
 import { InputChecks } from './checks/input-checks.ts';
 import { feed, type Input } from './inputs.ts';
-import { eventOf, Observer, type Observed, type Perceiver } from './observer.ts';
+import { eventOf, Observer } from './observer.ts';
+import type { Observed, Perceiver } from './sensors/sensor.ts';
 import { robotStateAt } from './robot-state.ts';
 
 interface LiveHost {
@@ -172,7 +173,7 @@ export class LiveLoop {
 
   #takeCaptures(nowNs: bigint): void {
     for (const lidar of this.intake.takeLidar(nowNs)) {
-      const observation = this.#observer.observeLidar(lidar, this.#settings);
+      const observation = this.#observer.lidar.observeAlone(lidar, this.#settings);
       if (!observation) continue;
       this.sweepsUsed++;
       this.#step({ kind: 'measured', observation });

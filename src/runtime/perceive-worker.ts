@@ -4,7 +4,7 @@ import { parentPort, Worker, workerData } from 'node:worker_threads';
 import { isFault, type Fault } from '../core/contracts/fault.ts';
 import { findThings, type DepthScene } from '../core/perception/depth/find-things.ts';
 import { observeDepth } from '../core/perception/depth/observe.ts';
-import type { Perceiver } from './observer.ts';
+import type { Perceiver } from './sensors/sensor.ts';
 
 const ROLE = 'sidewise-perceive';
 
@@ -14,8 +14,8 @@ export function perceiveInWorker(): { perceiver: Perceiver; close(): Promise<unk
   return {
     async perceiver(view, options) {
       worker ??= new Worker(new URL(import.meta.url), { workerData: ROLE }).once('error', () => (worker = undefined));
-      // The worker has its own workspace, since copying one for every frame would be slow.
-      worker.postMessage([{ ...view, workspace: undefined }, options]);
+      // Copying the colours or the workspace for every frame would be slow, and the worker has its own.
+      worker.postMessage([{ ...view, color: undefined, workspace: undefined }, options]);
       const found = (await once(worker, 'message'))[0] as DepthScene | Fault;
       return isFault(found) ? found : observeDepth(view, found, options);
     },

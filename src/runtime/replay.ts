@@ -71,7 +71,7 @@ export async function* replayInputs(
 
   async function* playAll(nowNs: bigint, end: boolean): AsyncGenerator<Replayed> {
     for (const lidar of intake.takeLidar(nowNs, end)) {
-      const observation = observer.observeLidar(lidar, settings);
+      const observation = observer.lidar.observeAlone(lidar, settings);
       if (observation) step({ kind: 'measured', atNs: observation.ranges.stampNs, observation });
     }
     for (const capture of intake.take(nowNs, end))

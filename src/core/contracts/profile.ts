@@ -13,7 +13,8 @@ export const SIDE_QUESTIONS = ['parts', 'left-right', 'from-base'] as const;
 
 /** What differs between families of models. */
 export interface Profile {
-  locator: 'embedding' | 'boxes';
+  /** A key of `LOCATORS`. */
+  locator: string;
   /**
    * `parts` asks what is on each side of the obstacle. `from-base` asks for the robot's own left or right, which only a
    * model that gets the camera's pose can know. Absent means `left-right`.

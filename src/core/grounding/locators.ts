@@ -5,7 +5,7 @@ import { embeddingLocator } from './embedding/locator.ts';
 import type { Locator } from './locator.ts';
 
 /** By the value of `model.locator`. */
-const LOCATORS: Record<Profile['locator'], Locator> = {
+export const LOCATORS: Record<string, Locator> = {
   embedding: embeddingLocator,
   boxes: boxLocator,
 };

@@ -1,7 +1,8 @@
 // A thing that was found by its appearance may be only a part of a segment.
 // To track it, the points inside its box are taken ("carved") out of each frame.
 import { countShared } from '../geometry/arrays.ts';
-import { bottomOf, topOf, type Box } from '../geometry/planar.ts';
+import { bottomOf, distanceToPolygon, footprint, topOf, type Box } from '../geometry/planar.ts';
+import type { Vec3 } from '../geometry/rigid.ts';
 import type { Observation } from '../perception/observation.ts';
 import { surfaceZ } from '../perception/plane.ts';
 import type { Cloud, Segment } from '../perception/segment.ts';
@@ -45,8 +46,13 @@ function sampleCellsOf({ samples }: Track, { ranges }: Observation): Set<number>
   return filled.length < minSamples || empty > maxEmptyPerFilled * filled.length ? undefined : new Set(filled);
 }
 
-/** What the sensor shows only in part could slide onto a neighbour, so it too is held where it stands. */
-const isHeldInPlace = (track: Track): boolean => track.isCarved || (track.sensed === 'partly' && !isMover(track));
+/** A thing that is sensed in part follows a segment in its box. With none, it touches a neighbour, and is carved out. */
+function isHeldInPlace(track: Track, segments: Segment[]): boolean {
+  if (track.sensed !== 'partly') return Boolean(track.isCarved);
+  const outline = footprint(track.box);
+  const isInBox = (point: Vec3): boolean => distanceToPolygon(point, outline) < track.errorM;
+  return !isMover(track) && !segments.some((segment) => segment.outline.every(isInBox));
+}
 
 /** `held` has a segment for each carved track that has not moved. `rest` is the segments without those points. */
 export function carveOut(
@@ -55,7 +61,7 @@ export function carveOut(
 ): { held: Map<number, Segment>; rest: Segment[] } {
   const held = new Map<number, Segment>();
   let rest = observation.segments;
-  for (const track of tracks.filter(isHeldInPlace)) {
+  for (const track of tracks.filter((one) => isHeldInPlace(one, observation.segments))) {
     const sampled = sampleCellsOf(track, observation);
     if (!sampled) continue;
     const cloud = observation.cloud();
@@ -64,8 +70,7 @@ export function carveOut(
     for (let cell = 0; cell < cloud.length / 3; cell++) if (isInside(cell)) cells.push(cell);
     if (cells.length === 0) continue;
     held.set(track.id, observation.describe({ cells, cut: true }, cloud));
-    const isHost = (segment: Segment): boolean =>
-      countShared(segment.cells, sampled) >= minSamples || segment.cells.every(isInside);
+    const isHost = (segment: Segment): boolean => countShared(segment.cells, sampled) >= minSamples;
     rest = rest.flatMap((segment) => (isHost(segment) ? remainderOf(segment, isInside, observation) : [segment]));
   }
   return { held, rest };

@@ -1,8 +1,9 @@
 // Every parameter, declared once. The type, the ROS declarations, config/sidewise.yaml and the docs are built from it.
 import { z } from 'zod';
 import { BOX_FORMATS, SIDE_QUESTIONS } from '../../core/contracts/profile.ts';
-import { DEFAULT_ENCODER } from '../../model/pins.ts';
+import { LOCATORS } from '../../core/grounding/locators.ts';
 import { DEFAULT_MODEL } from '../../model/model.ts';
+import { DEFAULT_ENCODER } from '../../model/pins.ts';
 import { FAMILY_NAMES } from '../../model/profiles.ts';
 
 interface Metadata {
@@ -94,7 +95,7 @@ export const ParameterSchema = z.object({
     description:
       'The model’s family, which sets the defaults of the next five parameters. auto chooses it from model.name.',
   }),
-  'model.locator': oneOf(['auto', 'embedding', 'boxes'], {
+  'model.locator': oneOf(['auto', ...Object.keys(LOCATORS)], {
     description:
       'How a named object is found: with the encoder (embedding), or from the model’s bounding boxes (boxes).',
   }),

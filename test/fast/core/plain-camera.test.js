@@ -163,6 +163,22 @@ describe('depth.source scan', () => {
     ]);
   });
 
+  test('a named person who starts to walk keeps the track and the size that the picture gave', async () => {
+    const world = newWorld();
+    const yAt = (t) => 0.6 - 0.8 * Math.max(0, t - 1);
+    const shots = Array.from({ length: 26 }, (_, i) =>
+      scanned(world, START_S + i / 10, [box('red person', 3, yAt(i / 10), [0.4, 0.4, 1.2]), wall(6, 0, 0.1, 30)]),
+    );
+    const people = (await world.decisions(shots, { target: 'red person' }, from('scan'))).map(
+      ({ objects }) => objects[0],
+    );
+    expect(new Set(people.map(({ id }) => id)).size).toBe(1);
+    expect(people.at(-1).size).toEqual(people[0].size);
+    expect(people.at(-1).size.z).toBeGreaterThan(1);
+    expect(people.at(-1).pose.position.y).toBeCloseTo(yAt(2.5), 0.7);
+    expect(people.at(-1).velocity.y).toBeCloseTo(-0.8, 0.7);
+  });
+
   test('withdraws the goal when the lidar stops', async () => {
     const world = newWorld();
     const shots = [0, 1, 2, 3, 4, 5].map((t) =>

@@ -1,19 +1,19 @@
 // Turns a lidar's messages into sweeps or depth images, and refuses those that cannot be believed.
-import type { Fault } from '../core/contracts/fault.ts';
-import type { DepthGrid } from '../core/contracts/images.ts';
-import { getOrCreate } from '../core/geometry/arrays.ts';
-import type { Sight } from '../core/geometry/pixels.ts';
-import { angleBetween, distance, type Rigid } from '../core/geometry/rigid.ts';
-import { toSeconds } from '../core/geometry/time.ts';
-import { seesThrough, sweepOf, type Sweep } from '../core/perception/lidar/sweep.ts';
-import { odometryJumped } from '../core/tracking/odometry.ts';
-import type { Settings } from '../io/config/settings.ts';
-import { depthOfCloud } from '../io/sensors/cloud-depth.ts';
-import { beamsOf, hasSameValues, type LaserScan, type LidarCapture } from '../io/sensors/lidar.ts';
-import { faultOf, type Finding } from './checks/finding.ts';
-import { blindFinding, cloudSweepFinding, cloudValuesFinding, lidarError } from './checks/lidar-checks.ts';
-import { mountFinding, scanValuesFinding } from './checks/lidar-checks.ts';
-import { SectorWatch } from './checks/scan-sectors.ts';
+import type { Fault } from '../../core/contracts/fault.ts';
+import type { DepthGrid } from '../../core/contracts/images.ts';
+import { getOrCreate } from '../../core/geometry/arrays.ts';
+import type { Sight } from '../../core/geometry/pixels.ts';
+import { angleBetween, distance, type Rigid } from '../../core/geometry/rigid.ts';
+import { toSeconds } from '../../core/geometry/time.ts';
+import { seesThrough, sweepOf, type Sweep } from '../../core/perception/lidar/sweep.ts';
+import { odometryJumped } from '../../core/tracking/odometry.ts';
+import type { Settings } from '../../io/config/settings.ts';
+import { depthOfCloud } from '../../io/sensors/cloud-depth.ts';
+import { beamsOf, hasSameValues, type LaserScan, type LidarCapture } from '../../io/sensors/lidar.ts';
+import { faultOf, type Finding } from '../checks/finding.ts';
+import { blindFinding, cloudSweepFinding, cloudValuesFinding, lidarError } from '../checks/lidar-checks.ts';
+import { mountFinding, scanValuesFinding } from '../checks/lidar-checks.ts';
+import { SectorWatch } from '../checks/scan-sectors.ts';
 
 const RECHECK_CLOUD_S = 2;
 /** So many points must have left their place before equal ranges count as stuck. */
