@@ -133,5 +133,8 @@ export function* searchForRoles(spec: TaskSpec, search: Search, context: EngineC
       context.options.search.enabled && thing.state === 'missing' && thing.failure.status === 'not_found';
     if (thing.state === 'missing' && !mayLookForIt) break;
   }
-  return { world: grounder.search.world, unranged };
+  // A bearing's frame must also hold the tracks that were found after it.
+  const { world } = grounder.search;
+  for (const [role, thing] of unranged) if (thing.state === 'bearing') unranged.set(role, { ...thing, seenIn: world });
+  return { world, unranged };
 }

@@ -70,7 +70,7 @@ function outFromTarget(situation: Situation, cells: Vec3[], yawRad: number, pena
 }
 
 function roundTarget(situation: Situation, target: Placed, { axis }: SideConstraint): Spot[] {
-  const { wallNormal, isEnclosed, box } = target;
+  const { wallNormal, isEnclosed, isPartlySensed, box } = target;
   const cells = cellsOf(target, situation.world);
   if (wallNormal)
     return wall.turnsDeg.flatMap((turn) =>
@@ -79,7 +79,7 @@ function roundTarget(situation: Situation, target: Placed, { axis }: SideConstra
   if (isEnclosed || !stands(box, situation.world.support))
     return ringOf(axis).flatMap((yawRad) => outFromTarget(situation, cells, yawRad));
   const topPart = cells.filter((cell) => cell[2] > topOf(box) - offTarget.topShare * box.size[2]);
-  const aimedAt = spanOf(box) < offTarget.maxSpanM ? topPart : cells;
+  const aimedAt = spanOf(box) < offTarget.maxSpanM && !isPartlySensed ? topPart : cells;
   return ringOf(axis).map((yawRad) => {
     const position = besideTarget(situation, cells, yawRad);
     const tooFarM = aimedAt.length > 0 ? nearestM(aimedAt, position) - (gapOf(situation) + offTarget.slackM) : 0;
