@@ -34,6 +34,9 @@ const NEVER_IMPORTS = {
   demo: ['test', 'bench'],
 };
 
+// The first two are vocabulary that all share.
+const STAGES = CORE.slice(2);
+
 const inOrder = (parent, layers) =>
   layers.slice(0, -1).map((layer, index) => ({
     name: `${layer.replace('/', '-')}-imports-only-earlier-layers`,
@@ -46,6 +49,18 @@ module.exports = {
   forbidden: [
     ...inOrder('src', SRC),
     ...inOrder('src/core', CORE),
+    ...STAGES.map((stage) => ({
+      name: `${stage}-is-imported-by-its-entry-file`,
+      severity: 'error',
+      from: { path: '^src/', pathNot: `^src/core/${stage}/` },
+      to: { path: `^src/core/${stage}/`, pathNot: '/index\\.ts$' },
+    })),
+    {
+      name: 'only-the-shell-chooses-a-sensor',
+      severity: 'error',
+      from: { path: '^src/core/', pathNot: '^src/core/perception/[^/]+/' },
+      to: { path: '^src/core/perception/[^/]+/' },
+    },
     {
       name: 'only-ros-imports-rclnodejs',
       severity: 'error',

@@ -7,11 +7,11 @@ export type { Fault } from './core/contracts/fault.ts';
 export type { Decision, Side, Status, Task, TrackedObject, TrackedObjects } from './core/contracts/messages.ts';
 export type { Question, Reply } from './core/contracts/question.ts';
 export { Engine, type Event, type Step } from './core/engine.ts';
-export { EMPTY_TASK } from './core/tasks/task-spec.ts';
+export { EMPTY_TASK } from './core/tasks/index.ts';
 export type { Oracle } from './runtime/answer.ts';
-export { perceive } from './core/perception/depth/observe.ts';
-export type { Observation } from './core/perception/observation.ts';
-export type { Frame } from './core/perception/frame.ts';
+export { perceive } from './core/perception/depth/index.ts';
+export type { Observation } from './core/perception/index.ts';
+export type { Frame } from './core/perception/index.ts';
 
 /** Answers the engine's questions with the model that the settings name. */
 export function connectModel({ model }: Settings): Pick<Oracle, 'answer' | 'close'> {

@@ -1,13 +1,13 @@
 // `sidewise replay`: a task, or just the tracks, over a recording.
+import { InputError, isFault } from '../core/contracts/fault.ts';
+import { toNs, toSeconds } from '../core/geometry/time.ts';
+import { EMPTY_TASK, readRequest, taskSpecOf } from '../core/tasks/index.ts';
 import { openBag } from '../io/bag/bag.ts';
 import { settingsOf, type Settings } from '../io/config/settings.ts';
 import { taskOf } from '../io/config/tasks.ts';
-import { InputError, isFault } from '../core/contracts/fault.ts';
-import { EMPTY_TASK, readRequest, taskSpecOf } from '../core/tasks/task-spec.ts';
-import { toNs, toSeconds } from '../core/geometry/time.ts';
-import { openOracle, settingsFor } from '../runtime/answer.ts';
 import { requireEmptyFolder } from '../io/empty-folder.ts';
 import { filesOf, writeFrameFolder } from '../io/frame-folder.ts';
+import { openOracle, settingsFor } from '../runtime/answer.ts';
 import { inputsOf } from '../runtime/inputs.ts';
 import { replayInputs } from '../runtime/replay.ts';
 import { chooseTopics, ignoredDepthNote, type BagFlags } from './bag-topics.ts';

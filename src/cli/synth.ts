@@ -1,12 +1,12 @@
 // `sidewise synth`: labelled frame folders, rendered or from a recording.
 import { join } from 'node:path';
-import { openBag } from '../io/bag/bag.ts';
-import { settingsOf } from '../io/config/settings.ts';
 import { fault, InputError, isFault } from '../core/contracts/fault.ts';
 import type { Progress } from '../core/contracts/progress.ts';
-import { EMPTY_TASK } from '../core/tasks/task-spec.ts';
-import { folderName, labelsOf, writeScene } from '../evaluation/synthesis.ts';
 import { toNs } from '../core/geometry/time.ts';
+import { EMPTY_TASK } from '../core/tasks/index.ts';
+import { folderName, labelsOf, writeScene } from '../evaluation/synthesis.ts';
+import { openBag } from '../io/bag/bag.ts';
+import { settingsOf } from '../io/config/settings.ts';
 import { requireEmptyFolder } from '../io/empty-folder.ts';
 import { filesOf, writeFrameFolder } from '../io/frame-folder.ts';
 import { inputsOf } from '../runtime/inputs.ts';

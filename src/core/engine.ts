@@ -5,23 +5,17 @@ import type { Decision, Task, TrackedObjects } from './contracts/messages.ts';
 import type { Reply } from './contracts/question.ts';
 import type { Vec3 } from './geometry/rigid.ts';
 import { toSeconds } from './geometry/time.ts';
-import { needsRecheck, recheck } from './grounding/recheck.ts';
-import { placeIn } from './language/place.ts';
-import { WorldMemory, worldOfPicture, type WorldModel } from './mapping/world-model.ts';
+import { needsRecheck, recheck } from './grounding/index.ts';
+import { placeIn } from './language/index.ts';
+import { WorldMemory, worldOfPicture, type WorldModel } from './mapping/index.ts';
 import type { EngineOptions, RobotState } from './options.ts';
-import type { Frame } from './perception/frame.ts';
-import type { Observation } from './perception/observation.ts';
-import type { KeepoutZone } from './planning/keepout.ts';
-import { QueryScheduler, type Asked } from './prompts/query-scheduler.ts';
-import { startSearch, type EngineContext } from './tasks/context.ts';
-import { LidarTrial } from './tasks/lidar-trial.ts';
-import { turnOnTheSpot } from './tasks/lookout.ts';
-import { decisionMessage, objectsMessage, type Outcome } from './tasks/report.ts';
-import { TaskExecutor } from './tasks/task-executor.ts';
-import { EMPTY_TASK, readRequest, taskSpecOf } from './tasks/task-spec.ts';
-import { TASKS } from './tasks/thresholds.ts';
-import { LabelStore } from './tracking/label-store.ts';
-import { odometryJumped, OdometryWatch } from './tracking/odometry.ts';
+import type { Frame, Observation } from './perception/index.ts';
+import type { KeepoutZone } from './planning/index.ts';
+import { QueryScheduler, type Asked } from './prompts/index.ts';
+import { decisionMessage, EMPTY_TASK, LidarTrial, objectsMessage, readRequest, startSearch } from './tasks/index.ts';
+import { TaskExecutor, TASKS, taskSpecOf, turnOnTheSpot } from './tasks/index.ts';
+import type { EngineContext, Outcome } from './tasks/index.ts';
+import { LabelStore, odometryJumped, OdometryWatch } from './tracking/index.ts';
 
 export type Sighted =
   /** `observation` is a fault if the frame has a picture but no usable ranges. */

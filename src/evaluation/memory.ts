@@ -5,7 +5,7 @@ import type { Rigid } from '../core/geometry/rigid.ts';
 import { toNs } from '../core/geometry/time.ts';
 import { uprightOf, type Upright } from '../core/geometry/upright.ts';
 import { memoryBlock, type Remembered } from '../core/prompts/index.ts';
-import { isMoving, type Motion } from '../core/tracking/track.ts';
+import { isMoving, type Motion } from '../core/tracking/index.ts';
 import type { Parameters } from '../io/config/schema.ts';
 import { settingsOf, type Settings } from '../io/config/settings.ts';
 import { readFrameFolder } from '../io/frame-folder.ts';

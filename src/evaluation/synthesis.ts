@@ -1,15 +1,15 @@
 // Writes labelled frame folders: rendered ones with exact truth, and ones from a recording.
 import { join } from 'node:path';
 import type { PixelBox } from '../core/contracts/images.ts';
+import { stands } from '../core/geometry/plane.ts';
 import { seededRandom } from '../core/geometry/random.ts';
 import { apply, degrees, invert, rotate } from '../core/geometry/rigid.ts';
+import type { WorldModel } from '../core/mapping/index.ts';
+import { COLORS, colorsAt, paletteOf } from '../core/perception/index.ts';
 import { writeFrameFolder, type FrameFiles } from '../io/frame-folder.ts';
-import { COLORS, colorsAt, paletteOf } from '../core/perception/colors.ts';
-import type { WorldModel } from '../core/mapping/world-model.ts';
-import { stands } from '../core/perception/plane.ts';
+import { FROM_DEPTH, withPairs, type LabelledObject } from './labels.ts';
 import { render, type Rendering } from './synthetic/render.ts';
 import { randomScene, swapped, thingsAt, type SceneKind, type SceneSetup } from './synthetic/scenes.ts';
-import { FROM_DEPTH, withPairs, type LabelledObject } from './labels.ts';
 
 const HISTORY_FRAMES = 10;
 const MIN_CELLS = 40;

@@ -1,12 +1,12 @@
 // Answers the same questions with the real engine. It gets the frames and the names, but no ground truth.
-import type { Parameters } from '../io/config/schema.ts';
 import type { Decision, Task } from '../core/contracts/messages.ts';
-import { EMPTY_TASK } from '../core/tasks/task-spec.ts';
 import { project } from '../core/geometry/camera.ts';
 import { apply, distance, fromXyz, invert, type Vec3 } from '../core/geometry/rigid.ts';
 import { toNs } from '../core/geometry/time.ts';
+import { EMPTY_TASK } from '../core/tasks/index.ts';
+import { boxAt, type Track } from '../core/tracking/index.ts';
+import type { Parameters } from '../io/config/schema.ts';
 import type { Answerer } from '../runtime/answer.ts';
-import { boxAt, type Track } from '../core/tracking/track.ts';
 import type { TrueScene } from './dataset.ts';
 import { NOW_NS, watch } from './memory.ts';
 import type { Response } from './model-alone.ts';

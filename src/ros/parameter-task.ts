@@ -1,10 +1,10 @@
 // The task that the task.* parameters describe. Once stopped or replaced, it runs again only if it is set again.
 import { existsSync, writeFileSync } from 'node:fs';
-import type { ParameterName, Parameters } from '../io/config/schema.ts';
-import { taskOf } from '../io/config/tasks.ts';
 import { reasonOf } from '../core/contracts/fault.ts';
 import type { Task } from '../core/contracts/messages.ts';
-import { EMPTY_TASK } from '../core/tasks/task-spec.ts';
+import { EMPTY_TASK } from '../core/tasks/index.ts';
+import type { ParameterName, Parameters } from '../io/config/schema.ts';
+import { taskOf } from '../io/config/tasks.ts';
 
 /** Setting the first of these that has a value starts the task again. */
 const SUBJECTS: ParameterName[] = ['task.instruction', 'task.target', 'task.obstacle'];

@@ -5,9 +5,9 @@ import { fault, InputError, isFault, reasonOf, type Fault } from '../core/contra
 import type { Progress } from '../core/contracts/progress.ts';
 import type { Answer, PictureSpec, Reply, SearchQuestion, SearchReply } from '../core/contracts/question.ts';
 import type { Engine, Step } from '../core/engine.ts';
-import type { Asked } from '../core/prompts/index.ts';
 import { cameraOf } from '../core/geometry/picture-layout.ts';
-import { LOCATORS } from '../core/grounding/locators.ts';
+import { LOCATORS } from '../core/grounding/index.ts';
+import type { Asked } from '../core/prompts/index.ts';
 import type { Settings } from '../io/config/settings.ts';
 import { renderPicture } from '../io/drawing/model-picture.ts';
 import { decodeColor } from '../io/sensors/color.ts';

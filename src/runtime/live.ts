@@ -1,15 +1,15 @@
 // Runs the engine in real time, without ROS. Frames are processed while the model answers.
-import type { Settings } from '../io/config/settings.ts';
 import { fault, isFault, reasonOf, type Fault } from '../core/contracts/fault.ts';
-import type { Decision, Task } from '../core/contracts/messages.ts';
 import type { ImageMessage } from '../core/contracts/images.ts';
+import type { Decision, Task } from '../core/contracts/messages.ts';
 import type { Question } from '../core/contracts/question.ts';
 import { Engine, type Event } from '../core/engine.ts';
-import type { Asked } from '../core/prompts/index.ts';
-import type { RobotState } from '../core/options.ts';
-import { EMPTY_TASK } from '../core/tasks/task-spec.ts';
 import { frameName, type TransformStamped } from '../core/geometry/tf-buffer.ts';
 import { stampToNs, toNs, toSeconds } from '../core/geometry/time.ts';
+import type { RobotState } from '../core/options.ts';
+import type { Asked } from '../core/prompts/index.ts';
+import { EMPTY_TASK } from '../core/tasks/index.ts';
+import type { Settings } from '../io/config/settings.ts';
 import type { Capture } from '../io/sensors/capture.ts';
 import { Intake, type Topics } from '../io/sensors/intake.ts';
 import { OWN_CLOCK_ADVICE, type LidarMessage } from '../io/sensors/lidar.ts';
@@ -17,8 +17,8 @@ import type { Answerer } from './answer.ts';
 import { InputChecks } from './checks/input-checks.ts';
 import { feed, type Input } from './inputs.ts';
 import { eventOf, Observer } from './observer.ts';
-import type { Observed, Perceiver } from './sensors/sensor.ts';
 import { robotStateAt } from './robot-state.ts';
+import type { Observed, Perceiver } from './sensors/sensor.ts';
 
 interface LiveHost {
   /** ROS time; 0 while simulated time has not begun. */

@@ -3,7 +3,7 @@ import { isFault, type Fault } from '../core/contracts/fault.ts';
 import type { Sighted } from '../core/engine.ts';
 import type { Workspace } from '../core/geometry/arrays.ts';
 import { BODY_FROM_OPTICAL, IDENTITY } from '../core/geometry/rigid.ts';
-import { perceive } from '../core/perception/depth/observe.ts';
+import { perceive } from '../core/perception/depth/index.ts';
 import type { Settings } from '../io/config/settings.ts';
 import { decodeCapture, type Capture, type Placement } from '../io/sensors/capture.ts';
 import { opticalPoseProblem } from '../io/sensors/optical-frame.ts';

@@ -2,8 +2,7 @@
 import { once } from 'node:events';
 import { parentPort, Worker, workerData } from 'node:worker_threads';
 import { isFault, type Fault } from '../core/contracts/fault.ts';
-import { findThings, type DepthScene } from '../core/perception/depth/find-things.ts';
-import { observeDepth } from '../core/perception/depth/observe.ts';
+import { findThings, observeDepth, type DepthScene } from '../core/perception/depth/index.ts';
 import type { Perceiver } from './sensors/sensor.ts';
 
 const ROLE = 'sidewise-perceive';

@@ -1,8 +1,7 @@
 // The `boxes` locator: the model draws a box around each named thing, for all names in one question.
 import type { Inquiry } from '../contracts/question.ts';
-import { uprightOfFrame } from '../perception/frame.ts';
-import { askBoxes, type Boxes } from '../prompts/box-question.ts';
-import { memoryBlock, mostRelevant } from '../prompts/memory-block.ts';
+import { uprightOfFrame } from '../perception/index.ts';
+import { askBoxes, memoryBlock, mostRelevant, type Boxes } from '../prompts/index.ts';
 import type { Locator, Search } from './locator.ts';
 
 function drawBoxes(names: string[], { world, frame, image, profile, labels }: Search): Inquiry<Boxes> {

@@ -2,10 +2,9 @@
 import type { Inquiry } from '../contracts/question.ts';
 import { countShared } from '../geometry/arrays.ts';
 import { cellFinder, isInside, overlapOf } from '../geometry/pixels.ts';
-import type { WorldModel } from '../mapping/world-model.ts';
-import type { Region } from '../perception/observation.ts';
-import { LabelStore } from '../tracking/label-store.ts';
-import type { Track } from '../tracking/track.ts';
+import type { WorldModel } from '../mapping/index.ts';
+import type { Region } from '../perception/index.ts';
+import { LabelStore, type Track } from '../tracking/index.ts';
 import type { Search } from './locator.ts';
 import { locatorFor } from './locators.ts';
 import { GROUNDING } from './thresholds.ts';

@@ -1,11 +1,10 @@
 // A locator says where in a picture a name may be. It measures nothing and changes nothing.
 import type { Profile } from '../contracts/profile.ts';
 import type { Inquiry } from '../contracts/question.ts';
-import type { WorldModel } from '../mapping/world-model.ts';
-import type { Picture } from '../perception/frame.ts';
-import type { Region } from '../perception/observation.ts';
-import type { Lane } from '../prompts/query-scheduler.ts';
-import { LabelStore } from '../tracking/label-store.ts';
+import type { WorldModel } from '../mapping/index.ts';
+import type { Picture, Region } from '../perception/index.ts';
+import type { Lane } from '../prompts/index.ts';
+import { LabelStore } from '../tracking/index.ts';
 
 /** One frame that is searched, with what was known then. */
 export interface Search extends Picture {

@@ -1,5 +1,5 @@
 import type { Profile } from '../contracts/profile.ts';
-import type { WorldModel } from '../mapping/world-model.ts';
+import type { WorldModel } from '../mapping/index.ts';
 import { boxLocator } from './boxes.ts';
 import { embeddingLocator } from './embedding/locator.ts';
 import type { Locator } from './locator.ts';

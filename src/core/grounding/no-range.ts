@@ -5,10 +5,9 @@ import { cornersOf, middleOf, rayThrough } from '../geometry/pixels.ts';
 import { directionFromBase, planarDistance } from '../geometry/planar.ts';
 import { dot, level, minus, plus, rotate, type Vec3 } from '../geometry/rigid.ts';
 import { uprightOf } from '../geometry/upright.ts';
-import { withArticle } from '../language/words.ts';
-import type { Frame } from '../perception/frame.ts';
-import { askYesNo } from '../prompts/choice.ts';
-import { forYesOrNo, memoryBlock, mostRelevant } from '../prompts/memory-block.ts';
+import { withArticle } from '../language/index.ts';
+import type { Frame } from '../perception/index.ts';
+import { askYesNo, forYesOrNo, memoryBlock, mostRelevant } from '../prompts/index.ts';
 import type { Locator, Search, Sightings } from './locator.ts';
 import { GROUNDING } from './thresholds.ts';
 

@@ -1,11 +1,11 @@
 // Chooses among the things that fit a name, by the place that the name gives.
 import { bottomOf, distanceToPolygon, footprint, planarDistance, spanOf, topOf } from '../geometry/planar.ts';
+import { stands } from '../geometry/plane.ts';
 import { dot, leftOf, level, minus, plus, rotate, type Vec3 } from '../geometry/rigid.ts';
-import type { PlacedName, Relation } from '../language/place.ts';
-import type { WorldModel } from '../mapping/world-model.ts';
-import { uprightOfFrame } from '../perception/frame.ts';
-import { stands } from '../perception/plane.ts';
-import type { Track } from '../tracking/track.ts';
+import type { PlacedName, Relation } from '../language/index.ts';
+import type { WorldModel } from '../mapping/index.ts';
+import { uprightOfFrame } from '../perception/index.ts';
+import type { Track } from '../tracking/index.ts';
 import { GROUNDING } from './thresholds.ts';
 
 const { maxGapM, maxGapSpans, minOffCentreRad, minOffCentreM, tieShare, maxWallGapM } = GROUNDING.places;

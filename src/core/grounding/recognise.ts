@@ -1,10 +1,8 @@
 // Gives a lost thing its name back when it returns, by its appearance and with no model.
 import { planarDistance } from '../geometry/planar.ts';
-import { placeIn } from '../language/place.ts';
-import type { WorldModel } from '../mapping/world-model.ts';
-import { appearanceOf, looksTheSame } from '../tracking/appearance.ts';
-import type { LabelStore, LostThing } from '../tracking/label-store.ts';
-import type { Track } from '../tracking/track.ts';
+import { placeIn } from '../language/index.ts';
+import type { WorldModel } from '../mapping/index.ts';
+import { appearanceOf, looksTheSame, type LabelStore, type LostThing, type Track } from '../tracking/index.ts';
 import type { Search } from './locator.ts';
 import { GROUNDING } from './thresholds.ts';
 

@@ -1,8 +1,7 @@
 // What is known of the ground in each cell of a square around the robot.
+import { surfaceZ } from '../geometry/plane.ts';
 import type { Vec3 } from '../geometry/rigid.ts';
-import { GROUND, type GroundCells } from '../perception/grid-cells.ts';
-import type { Observation } from '../perception/observation.ts';
-import { surfaceZ } from '../perception/plane.ts';
+import { GROUND, type GroundCells, type Observation } from '../perception/index.ts';
 import { MAPPING } from './thresholds.ts';
 
 const { unseen: UNSEEN, blank: BLANK, seen: SEEN, missing: MISSING } = GROUND;

@@ -2,8 +2,7 @@
 import { getOrCreate } from '../geometry/arrays.ts';
 import { planarDistance } from '../geometry/planar.ts';
 import { heading, leftOf, minus, plus, scaled, yawOf, type Vec3 } from '../geometry/rigid.ts';
-import { cellKey, groundAt, type GroundCells } from '../perception/grid-cells.ts';
-import type { Fan, Observation } from '../perception/observation.ts';
+import { cellKey, groundAt, type Fan, type GroundCells, type Observation } from '../perception/index.ts';
 import { MAPPING } from './thresholds.ts';
 
 export interface OpenEnd {

@@ -1,16 +1,12 @@
 // The world model: the tracks and the occupancy grid, with the newest picture.
 import type { Fault } from '../contracts/fault.ts';
 import type { PixelBox } from '../contracts/images.ts';
+import type { PlaneFit } from '../geometry/plane.ts';
 import type { Vec3 } from '../geometry/rigid.ts';
 import type { EngineOptions } from '../options.ts';
-import type { Frame } from '../perception/frame.ts';
-import { groundAt, type Ground } from '../perception/grid-cells.ts';
-import { observeNothing, type Observation } from '../perception/observation.ts';
-import type { PlaneFit } from '../perception/plane.ts';
-import type { Segment } from '../perception/segment.ts';
-import { withAdoption } from '../tracking/adopt.ts';
-import type { Track } from '../tracking/track.ts';
-import { Tracker, type Retention, type Tracks } from '../tracking/tracker.ts';
+import { groundAt, observeNothing } from '../perception/index.ts';
+import type { Frame, Ground, Observation, Segment } from '../perception/index.ts';
+import { Tracker, withAdoption, type Retention, type Track, type Tracks } from '../tracking/index.ts';
 import { OccupancyGrid, type GridSnapshot } from './occupancy-grid.ts';
 import { MAPPING } from './thresholds.ts';
 

@@ -3,10 +3,10 @@ import { fault, type Fault } from '../contracts/fault.ts';
 import type { PixelBox } from '../contracts/images.ts';
 import type { Pixel } from '../geometry/camera.ts';
 import type { Polygon } from '../geometry/planar.ts';
+import type { PlaneFit } from '../geometry/plane.ts';
 import { UP, type Rigid, type Vec3 } from '../geometry/rigid.ts';
 import type { Frame, Picture, View } from './frame.ts';
 import type { GroundCells } from './grid-cells.ts';
-import type { PlaneFit } from './plane.ts';
 import type { Cloud, Group, Segment } from './segment.ts';
 
 /** `blank`: the sensor looks there, and got no return. `unknown`: out of view, too near, or hidden. */

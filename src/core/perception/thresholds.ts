@@ -16,8 +16,6 @@ export const PERCEPTION = {
   baseHeightM: { min: -0.15, max: 0.5 },
   /** A legged robot's base is its body, which is at most this high. */
   maxHighBaseM: 1.2,
-  /** A box stands on the ground if the gap under it is smaller. */
-  maxStandingGapM: 0.01,
   /** The cells of the occupancy grid. */
   occupancy: { minCellM: 0.02, cellsPerRobotRadius: 5 },
   /** Farther from a sensor, one pixel or beam covers too much ground to tell that it is free. */

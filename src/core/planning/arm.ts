@@ -1,13 +1,13 @@
 // An arm moves its tool, or the thing that it carries. It avoids things by their boxes, and may go over them.
 import { spread } from '../geometry/arrays.ts';
 import { convexHull, enclose, planarDistance, pointOffBox, topOf, type Box } from '../geometry/planar.ts';
+import { surfaceZ } from '../geometry/plane.ts';
 import { angleBetween, atHeight, heading, IDENTITY, level, minus, plus, poseWithAxes } from '../geometry/rigid.ts';
 import { unit, yawOf } from '../geometry/rigid.ts';
 import type { Rigid, Vec3 } from '../geometry/rigid.ts';
-import type { WorldModel } from '../mapping/world-model.ts';
-import { surfaceZ } from '../perception/plane.ts';
-import { pointAt } from '../perception/segment.ts';
-import { isMoving } from '../tracking/track.ts';
+import type { WorldModel } from '../mapping/index.ts';
+import { pointAt } from '../perception/index.ts';
+import { isMoving } from '../tracking/index.ts';
 import { fanOf, ringOf, subjectOf, type Body, type Goal, type Situation, type Spoke, type Spot } from './goals.ts';
 import { gridPointsOf, prismOf, type Obstacles, type Prism } from './obstacles.ts';
 import { lengthOf, pathBy, planAround } from './path.ts';

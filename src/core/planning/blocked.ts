@@ -3,7 +3,7 @@ import { fault, type Fault } from '../contracts/fault.ts';
 import type { PassingSide } from '../contracts/messages.ts';
 import { planarDistance } from '../geometry/planar.ts';
 import { placeInWords } from '../language/index.ts';
-import type { LabelStore } from '../tracking/label-store.ts';
+import type { LabelStore } from '../tracking/index.ts';
 import type { Blockage, Blocker } from './blockers.ts';
 import type { Situation } from './goals.ts';
 import type { Mover } from './obstacles.ts';

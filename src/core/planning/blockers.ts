@@ -1,7 +1,7 @@
 // Finds what closes a way, and where.
 import { distanceToPolygon, footprint, planarDistance, spanOf } from '../geometry/planar.ts';
-import { dot, minus, atHeight, type Vec3 } from '../geometry/rigid.ts';
-import { boxAt, isMoving } from '../tracking/track.ts';
+import { atHeight, dot, minus, type Vec3 } from '../geometry/rigid.ts';
+import { boxAt, isMoving } from '../tracking/index.ts';
 import { isShortOf } from './fence.ts';
 import type { Situation } from './goals.ts';
 import { searchGrid } from './grid-search.ts';

@@ -1,7 +1,7 @@
 // The cost of driving through each cell of the area that a path is searched in.
 import { planarDistance } from '../geometry/planar.ts';
 import { lerp, plus, type Vec3 } from '../geometry/rigid.ts';
-import { groundAt } from '../perception/grid-cells.ts';
+import { groundAt } from '../perception/index.ts';
 import { pointsAround } from './obstacles.ts';
 import { barriersOf, type Problem } from './problem.ts';
 import { PLANNING } from './thresholds.ts';

@@ -1,7 +1,7 @@
 // Keeps a path on its side: a line from the obstacle outwards closes the other one.
-import { dot, minus, plus, scaled, type Vec3 } from '../geometry/rigid.ts';
 import { reachAlong } from '../geometry/planar.ts';
-import { MAPPING } from '../mapping/thresholds.ts';
+import { dot, minus, plus, scaled, type Vec3 } from '../geometry/rigid.ts';
+import { MAPPING } from '../mapping/index.ts';
 import type { Situation } from './goals.ts';
 import { progressPast } from './progress.ts';
 import type { PassingAxis, SideConstraint } from './sides.ts';

@@ -1,6 +1,6 @@
 // Where a task may end. The list keeps its order from frame to frame, so a chosen goal follows its object.
 import { dot, leftOf, radians, scaled, yawOf, type Rigid, type Vec3 } from '../geometry/rigid.ts';
-import type { WorldModel } from '../mapping/world-model.ts';
+import type { WorldModel } from '../mapping/index.ts';
 import type { EngineOptions, RobotState } from '../options.ts';
 import type { PassingAxis, Placed, SideConstraint } from './sides.ts';
 import { PLANNING } from './thresholds.ts';

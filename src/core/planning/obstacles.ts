@@ -4,7 +4,7 @@ import { planarDistance, topOf } from '../geometry/planar.ts';
 import type { Polygon } from '../geometry/planar.ts';
 import { lerp, type Vec3 } from '../geometry/rigid.ts';
 import { toNs } from '../geometry/time.ts';
-import { boxAt, isMoving, type Track } from '../tracking/track.ts';
+import { boxAt, isMoving, type Track } from '../tracking/index.ts';
 import type { Body, Situation } from './goals.ts';
 import { PLANNING } from './thresholds.ts';
 

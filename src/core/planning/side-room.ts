@@ -2,7 +2,7 @@
 import type { PassingSide } from '../contracts/messages.ts';
 import { distanceToLeg, distanceToPolygon, footprint, planarDistance, spanOf } from '../geometry/planar.ts';
 import { dot, lerp, level, minus, plus, type Vec3 } from '../geometry/rigid.ts';
-import { boxAt } from '../tracking/track.ts';
+import { boxAt } from '../tracking/index.ts';
 import type { Situation } from './goals.ts';
 import { clearanceOf, pointsAround } from './obstacles.ts';
 import { lengthOf, pointsOf } from './path.ts';

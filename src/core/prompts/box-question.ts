@@ -7,7 +7,7 @@ import type { Inquiry, PictureSpec } from '../contracts/question.ts';
 import { layoutOf, toImage } from '../geometry/picture-layout.ts';
 import { areaOf, cornersOf, overlapOf } from '../geometry/pixels.ts';
 import { nameOf, parseJson } from '../language/index.ts';
-import type { Region } from '../perception/observation.ts';
+import type { Region } from '../perception/index.ts';
 import { answerTo, InquiryFailed } from './choice.ts';
 import { PROMPTS } from './thresholds.ts';
 

@@ -3,9 +3,9 @@ import { planarDistance } from '../geometry/planar.ts';
 import { degrees, distance, dot, minus, type Vec3 } from '../geometry/rigid.ts';
 import { toNs, toSeconds } from '../geometry/time.ts';
 import type { Upright } from '../geometry/upright.ts';
-import type { WorldModel } from '../mapping/world-model.ts';
-import type { BearingSighting, LabelStore } from '../tracking/label-store.ts';
-import { boxAt, isMoving, isSpeedKnown, type Motion, type Track } from '../tracking/track.ts';
+import type { WorldModel } from '../mapping/index.ts';
+import { boxAt, isMoving, isSpeedKnown } from '../tracking/index.ts';
+import type { BearingSighting, LabelStore, Motion, Track } from '../tracking/index.ts';
 import { PROMPTS } from './thresholds.ts';
 
 /** A thing with neither a track nor bearings is left out of the block. */

@@ -7,7 +7,7 @@ import { rayTable } from '../geometry/camera.ts';
 import { pixelBoxOf } from '../geometry/pixels.ts';
 import { invert, rotate, type Vec3 } from '../geometry/rigid.ts';
 import { isPlural, withArticle } from '../language/index.ts';
-import type { Frame } from '../perception/frame.ts';
+import type { Frame } from '../perception/index.ts';
 import { choose, type Choice } from './choice.ts';
 import { PROMPTS } from './thresholds.ts';
 

@@ -4,7 +4,7 @@ import type { Inquiry, Question, Reply } from '../contracts/question.ts';
 import type { Camera } from '../geometry/camera.ts';
 import { compose, invert, type Rigid } from '../geometry/rigid.ts';
 import { toNs } from '../geometry/time.ts';
-import type { Frame } from '../perception/frame.ts';
+import type { Frame } from '../perception/index.ts';
 import { InquiryFailed } from './choice.ts';
 import { PROMPTS } from './thresholds.ts';
 

@@ -9,7 +9,7 @@ import { spanOf } from '../geometry/planar.ts';
 import { cross, distance, dot, leftOf, level, minus, scaled, unit, type Vec3 } from '../geometry/rigid.ts';
 import { uprightOf, type Upright } from '../geometry/upright.ts';
 import { placeIn } from '../language/index.ts';
-import type { Frame } from '../perception/frame.ts';
+import type { Frame } from '../perception/index.ts';
 import { choose, type Choice } from './choice.ts';
 import { forYesOrNo, memoryBlock, type Remembered } from './memory-block.ts';
 import { askParts, type PartsChoice } from './parts-question.ts';

@@ -1,12 +1,9 @@
 import type { Inquiry } from '../contracts/question.ts';
-import type { Search } from '../grounding/locator.ts';
-import { locatorFor } from '../grounding/locators.ts';
-import type { WorldMemory, WorldModel } from '../mapping/world-model.ts';
+import { locatorFor, type Search } from '../grounding/index.ts';
+import type { WorldMemory, WorldModel } from '../mapping/index.ts';
 import type { EngineOptions } from '../options.ts';
-import { pixelsOf } from '../prompts/choice.ts';
-import type { Lane, QueryScheduler } from '../prompts/query-scheduler.ts';
-import type { SideClaims } from '../prompts/side-question.ts';
-import type { LabelStore } from '../tracking/label-store.ts';
+import { pixelsOf, type Lane, type QueryScheduler, type SideClaims } from '../prompts/index.ts';
+import type { LabelStore } from '../tracking/index.ts';
 
 /** The parts of an engine that outlast a task. */
 export interface EngineContext {

@@ -1,11 +1,10 @@
 // Finds out which of some named kinds a track is, and remembers it.
 import { isFault, type Fault } from '../contracts/fault.ts';
 import type { Inquiry } from '../contracts/question.ts';
-import { isInPicture, isLabelledAs, isOfKind } from '../grounding/classify.ts';
-import type { Search } from '../grounding/locator.ts';
-import type { WorldModel } from '../mapping/world-model.ts';
-import { THINKING } from '../prompts/query-scheduler.ts';
-import type { Track } from '../tracking/track.ts';
+import { isInPicture, isLabelledAs, isOfKind, type Search } from '../grounding/index.ts';
+import type { WorldModel } from '../mapping/index.ts';
+import { THINKING } from '../prompts/index.ts';
+import type { Track } from '../tracking/index.ts';
 import { startSearch, type EngineContext } from './context.ts';
 
 /** Enough for every thing that a robot passes before they expire. */

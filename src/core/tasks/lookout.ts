@@ -1,7 +1,7 @@
 // With search.enabled, the robot turns on the spot, view by view, to look for a thing that is not found.
 import { angleBetween, rotate, yawOf, yawPose, type Rigid } from '../geometry/rigid.ts';
-import type { Frame } from '../perception/frame.ts';
-import type { Route } from '../planning/replanner.ts';
+import type { Frame } from '../perception/index.ts';
+import type { Route } from '../planning/index.ts';
 import { TASKS } from './thresholds.ts';
 
 /** How many views of this camera cover a full turn, with some overlap. */

@@ -1,9 +1,9 @@
 // Tells whether a search of the present frame could give another result than the last one.
 import { angleBetween, distance } from '../geometry/rigid.ts';
 import { toSeconds } from '../geometry/time.ts';
-import type { WorldModel } from '../mapping/world-model.ts';
-import type { Segment } from '../perception/segment.ts';
-import type { Track } from '../tracking/track.ts';
+import type { WorldModel } from '../mapping/index.ts';
+import type { Segment } from '../perception/index.ts';
+import type { Track } from '../tracking/index.ts';
 import { TASKS } from './thresholds.ts';
 
 const { minHits, grownTimes, movedM, turnedRad, untrackedNs, pictureOnlyNs } = TASKS.retry;

@@ -2,9 +2,9 @@
 import { fault } from '../contracts/fault.ts';
 import type { Role } from '../contracts/messages.ts';
 import type { Inquiry } from '../contracts/question.ts';
-import type { Search } from '../grounding/locator.ts';
-import type { WorldModel } from '../mapping/world-model.ts';
-import { THINKING } from '../prompts/query-scheduler.ts';
+import type { Search } from '../grounding/index.ts';
+import type { WorldModel } from '../mapping/index.ts';
+import { THINKING } from '../prompts/index.ts';
 import { laneOf, startSearch, type EngineContext } from './context.ts';
 import { SearchHistory } from './retry.ts';
 import { searchForRoles, tracksOf, type SearchResult } from './role-search.ts';

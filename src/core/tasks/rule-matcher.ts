@@ -1,7 +1,7 @@
 // Finds the standing rule that applies to the obstacle.
 import { isFault, type Fault } from '../contracts/fault.ts';
-import { readRules, type StandingRule } from '../language/rules.ts';
-import type { WorldModel } from '../mapping/world-model.ts';
+import { readRules, type StandingRule } from '../language/index.ts';
+import type { WorldModel } from '../mapping/index.ts';
 import type { EngineContext } from './context.ts';
 import type { KindMatcher } from './kind-matcher.ts';
 import type { TaskSpec } from './task-spec.ts';

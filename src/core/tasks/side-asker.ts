@@ -2,13 +2,11 @@
 import type { Fault } from '../contracts/fault.ts';
 import type { PassingSide, Role } from '../contracts/messages.ts';
 import type { Inquiry } from '../contracts/question.ts';
-import { guessPosition } from '../grounding/no-range.ts';
-import type { WorldModel } from '../mapping/world-model.ts';
-import { measureSide, type PassingAxis } from '../planning/sides.ts';
-import { pixelsOf } from '../prompts/choice.ts';
-import { mostRelevant, remembered, type Remembered } from '../prompts/memory-block.ts';
-import { THINKING } from '../prompts/query-scheduler.ts';
-import { askSide, sideOfBox, type SideAnswer, type SideQuery } from '../prompts/side-question.ts';
+import { guessPosition } from '../grounding/index.ts';
+import type { WorldModel } from '../mapping/index.ts';
+import { measureSide, type PassingAxis } from '../planning/index.ts';
+import { askSide, mostRelevant, pixelsOf, remembered, sideOfBox, THINKING } from '../prompts/index.ts';
+import type { Remembered, SideAnswer, SideQuery } from '../prompts/index.ts';
 import type { EngineContext } from './context.ts';
 import { placed } from './situation.ts';
 import type { TaskSpec } from './task-spec.ts';

@@ -1,9 +1,8 @@
 // What a side is chosen from.
 import { fault, type Fault } from '../contracts/fault.ts';
-import type { StandingRule } from '../language/rules.ts';
-import type { Situation } from '../planning/goals.ts';
-import type { MeasuredSide, PassingAxis } from '../planning/sides.ts';
-import type { Track } from '../tracking/track.ts';
+import type { StandingRule } from '../language/index.ts';
+import type { MeasuredSide, PassingAxis, Situation } from '../planning/index.ts';
+import type { Track } from '../tracking/index.ts';
 import type { ModelSide } from './side-asker.ts';
 import type { TaskSpec } from './task-spec.ts';
 

@@ -2,9 +2,8 @@
 import { isFault, type Fault } from '../contracts/fault.ts';
 import type { PassingSide, SideReason } from '../contracts/messages.ts';
 import { dot, type Vec3 } from '../geometry/rigid.ts';
-import { endsBesideObstacle } from '../planning/goals.ts';
-import { openSides, roomierSide } from '../planning/side-room.ts';
-import { keepTo, measureSide, opposite, type SideConstraint } from '../planning/sides.ts';
+import { endsBesideObstacle, keepTo, measureSide, openSides, opposite, roomierSide } from '../planning/index.ts';
+import type { SideConstraint } from '../planning/index.ts';
 import { directionFor, passingSideFor, sideFromHint } from './given-side.ts';
 import { ambiguous, type Evidence } from './side-evidence.ts';
 import type { TaskSpec } from './task-spec.ts';

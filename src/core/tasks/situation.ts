@@ -1,10 +1,8 @@
 // Reads the positions of a task's things from the world model.
 import { middleOf, pointAlong } from '../geometry/pixels.ts';
 import { planarDistance } from '../geometry/planar.ts';
-import type { Situation } from '../planning/goals.ts';
-import { predictionTime } from '../planning/obstacles.ts';
-import type { Placed } from '../planning/sides.ts';
-import { boxAt, errorAt, isMoving, type Track } from '../tracking/track.ts';
+import { predictionTime, type Placed, type Situation } from '../planning/index.ts';
+import { boxAt, errorAt, isMoving, type Track } from '../tracking/index.ts';
 import { ROLES } from './task-spec.ts';
 import { bearingOf, trackOf, type Things } from './thing.ts';
 import { TASKS } from './thresholds.ts';

@@ -3,13 +3,10 @@ import { fault, isFault, type Fault } from '../contracts/fault.ts';
 import type { Role, Task } from '../contracts/messages.ts';
 import { fromPose, IDENTITY, normalised, toPose } from '../geometry/rigid.ts';
 import { frameName } from '../geometry/tf-buffer.ts';
-import { readHint, type HintReading } from '../language/hint.ts';
-import { problemWithName } from '../language/names.ts';
-import { isCommand, readSentence } from '../language/sentence.ts';
+import { asPromptText, isCommand, nameOf, problemWithName, readHint, readSentence } from '../language/index.ts';
+import type { HintReading } from '../language/index.ts';
 import type { EngineOptions } from '../options.ts';
-import { endsBesideObstacle, type GoalSpec } from '../planning/goals.ts';
-import { SIDES, type NamedSide } from '../planning/sides.ts';
-import { asPromptText, nameOf } from '../language/words.ts';
+import { endsBesideObstacle, SIDES, type GoalSpec, type NamedSide } from '../planning/index.ts';
 import { TASKS } from './thresholds.ts';
 
 /** A name to find, or a track id. */

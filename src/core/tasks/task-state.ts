@@ -2,11 +2,9 @@
 import type { SideReason } from '../contracts/messages.ts';
 import { directionFromBase, distanceToPolygon, footprint, planarDistance, spanOf } from '../geometry/planar.ts';
 import type { Vec3 } from '../geometry/rigid.ts';
-import type { WorldModel } from '../mapping/world-model.ts';
-import { endsBesideObstacle, type Situation } from '../planning/goals.ts';
-import { isAlongside, progressPast } from '../planning/progress.ts';
-import { Replanner } from '../planning/replanner.ts';
-import type { PassingAxis, Placed } from '../planning/sides.ts';
+import type { WorldModel } from '../mapping/index.ts';
+import { endsBesideObstacle, isAlongside, progressPast, Replanner } from '../planning/index.ts';
+import type { PassingAxis, Placed, Situation } from '../planning/index.ts';
 import type { Turn } from './lookout.ts';
 import type { Bindings } from './role-binder.ts';
 import { hasMoved, situationOf } from './situation.ts';

@@ -2,9 +2,9 @@
 import type { Fault } from '../contracts/fault.ts';
 import type { PixelBox } from '../contracts/images.ts';
 import type { Role } from '../contracts/messages.ts';
-import type { Closest } from '../grounding/grounder.ts';
-import type { WorldModel } from '../mapping/world-model.ts';
-import type { Track } from '../tracking/track.ts';
+import type { Closest } from '../grounding/index.ts';
+import type { WorldModel } from '../mapping/index.ts';
+import type { Track } from '../tracking/index.ts';
 
 export interface GroundingFailure extends Fault {
   /** The tracks that an ambiguous name fits. */

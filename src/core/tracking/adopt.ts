@@ -1,8 +1,7 @@
 // Makes a track of a thing that was found in the picture.
 import { cellOverlapOf } from '../geometry/arrays.ts';
 import { overlapOf } from '../geometry/pixels.ts';
-import type { Observation } from '../perception/observation.ts';
-import type { Segment } from '../perception/segment.ts';
+import type { Observation, Segment } from '../perception/index.ts';
 import { remainderOf } from './carve.ts';
 import { firstFix } from './floor-fix.ts';
 import { TRACKING } from './thresholds.ts';

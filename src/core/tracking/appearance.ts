@@ -1,8 +1,6 @@
 // What a thing looks like: its size, and its colours from bottom to top.
 import { spanOf } from '../geometry/planar.ts';
-import { colorsAt, likeness, paletteOf, type Palette } from '../perception/colors.ts';
-import type { Picture } from '../perception/frame.ts';
-import type { Segment } from '../perception/segment.ts';
+import { colorsAt, likeness, paletteOf, type Palette, type Picture, type Segment } from '../perception/index.ts';
 import { TRACKING } from './thresholds.ts';
 
 export interface Appearance extends Pick<Segment, 'box' | 'errorM' | 'cut'> {

@@ -2,10 +2,9 @@
 // To track it, the points inside its box are taken ("carved") out of each frame.
 import { countShared } from '../geometry/arrays.ts';
 import { bottomOf, distanceToPolygon, footprint, topOf, type Box } from '../geometry/planar.ts';
+import { surfaceZ } from '../geometry/plane.ts';
 import type { Vec3 } from '../geometry/rigid.ts';
-import type { Observation } from '../perception/observation.ts';
-import { surfaceZ } from '../perception/plane.ts';
-import type { Cloud, Segment } from '../perception/segment.ts';
+import type { Cloud, Observation, Segment } from '../perception/index.ts';
 import { TRACKING } from './thresholds.ts';
 import { isMover, type Track } from './track.ts';
 

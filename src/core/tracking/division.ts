@@ -2,8 +2,7 @@
 import { median } from '../geometry/arrays.ts';
 import { planarDistance, spanOf } from '../geometry/planar.ts';
 import type { Vec3 } from '../geometry/rigid.ts';
-import { partOf } from '../perception/observation.ts';
-import type { Segment } from '../perception/segment.ts';
+import { partOf, type Segment } from '../perception/index.ts';
 import type { Expected } from './expected.ts';
 import { TRACKING } from './thresholds.ts';
 import { isMoving, samplesOf, type TrackingFrame } from './track.ts';

@@ -2,7 +2,7 @@
 import { bottomOf, planarDistance, spanOf, topOf, type Box } from '../geometry/planar.ts';
 import type { Vec3 } from '../geometry/rigid.ts';
 import { toSeconds } from '../geometry/time.ts';
-import type { Segment } from '../perception/segment.ts';
+import type { Segment } from '../perception/index.ts';
 import { TRACKING } from './thresholds.ts';
 import { boxAt, errorAt, isMover, samplesOf, type Track, type TrackingFrame } from './track.ts';
 

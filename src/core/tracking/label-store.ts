@@ -1,7 +1,6 @@
 // The names ("labels") of the tracks, so that a known thing needs no second search.
-import { likeness, type Palette } from '../perception/colors.ts';
 import type { Vec3 } from '../geometry/rigid.ts';
-import type { Segment } from '../perception/segment.ts';
+import { likeness, type Palette, type Segment } from '../perception/index.ts';
 import type { Appearance } from './appearance.ts';
 import { TRACKING } from './thresholds.ts';
 import type { Track } from './track.ts';

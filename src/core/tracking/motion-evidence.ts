@@ -2,7 +2,7 @@
 // A centroid is no such evidence, since the visible part of a still thing changes with the point of view.
 import { spread } from '../geometry/arrays.ts';
 import { angleBetween, distance, type Vec3 } from '../geometry/rigid.ts';
-import { shareOf, type Probe, type Ranges } from '../perception/observation.ts';
+import { shareOf, type Probe, type Ranges } from '../perception/index.ts';
 import { TRACKING } from './thresholds.ts';
 
 /** Points of a thing's surface at one time. */

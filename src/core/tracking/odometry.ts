@@ -1,7 +1,7 @@
 // Detects a jump in odometry, after which all remembered positions are wrong.
 import { angleBetween, distance } from '../geometry/rigid.ts';
 import { toSeconds } from '../geometry/time.ts';
-import type { View } from '../perception/frame.ts';
+import type { View } from '../perception/index.ts';
 import { TRACKING } from './thresholds.ts';
 
 type StampedPose = Pick<View, 'stampNs' | 'fixedFromBase'>;

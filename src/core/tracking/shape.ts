@@ -2,7 +2,7 @@
 import { bottomOf, convexHull, enclose, footprint, planarDistance, spanOf, topOf } from '../geometry/planar.ts';
 import type { Box, Polygon } from '../geometry/planar.ts';
 import { dot, heading, leftOf, lerp, minus, plus, type Vec3 } from '../geometry/rigid.ts';
-import { withUnseenSide, type Segment } from '../perception/segment.ts';
+import { withUnseenSide, type Segment } from '../perception/index.ts';
 import { TRACKING } from './thresholds.ts';
 
 export interface Shape {

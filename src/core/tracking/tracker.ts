@@ -2,8 +2,7 @@
 import { distanceToPolygon, footprint } from '../geometry/planar.ts';
 import { toSeconds } from '../geometry/time.ts';
 import type { EngineOptions } from '../options.ts';
-import type { Observation } from '../perception/observation.ts';
-import type { Segment } from '../perception/segment.ts';
+import type { Observation, Segment } from '../perception/index.ts';
 import { adoptionOf, type Adoption } from './adopt.ts';
 import { associate } from './association.ts';
 import { carveOut } from './carve.ts';

@@ -4,7 +4,7 @@ import type { Header } from '../../core/contracts/messages.ts';
 import { rayTable, type Camera } from '../../core/geometry/camera.ts';
 import { axesOf, BODY_FROM_OPTICAL, compose, radians, turnAbout, unit } from '../../core/geometry/rigid.ts';
 import type { Rigid, Vec3 } from '../../core/geometry/rigid.ts';
-import { depthNoiseM } from '../../core/perception/frame.ts';
+import { depthNoiseM } from '../../core/perception/index.ts';
 import { casterOf, shadeAt, type Solid, type Texture } from './shapes.ts';
 
 export interface Rendering {

@@ -1,24 +1,12 @@
 // What one picture can teach. Rendering and encoding a picture is costly, but the robot's place, the size of the world
 // and the past do not show in it, so they can be varied for nothing.
 import { between, shuffled, type Random } from '../../core/geometry/random.ts';
-import {
-  apply,
-  atHeight,
-  compose,
-  distance,
-  heading,
-  invert,
-  plus,
-  rotate,
-  scaled,
-  yawOf,
-  yawPose,
-  type Vec3,
-} from '../../core/geometry/rigid.ts';
+import { apply, atHeight, compose, distance, heading, invert, plus, rotate } from '../../core/geometry/rigid.ts';
+import { scaled, yawOf, yawPose } from '../../core/geometry/rigid.ts';
+import type { Vec3 } from '../../core/geometry/rigid.ts';
 import { toNs } from '../../core/geometry/time.ts';
 import type { Remembered } from '../../core/prompts/index.ts';
-import type { Motion } from '../../core/tracking/track.ts';
-import { TRACKING } from '../../core/tracking/thresholds.ts';
+import { TRACKING, type Motion } from '../../core/tracking/index.ts';
 import type { TrueScene } from '../dataset.ts';
 import { blockFor, NOW_NS, uprightFor } from '../memory.ts';
 import { MEMORY_GIVEN, type EvalQuestion, type Measure } from '../question.ts';

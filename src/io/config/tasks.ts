@@ -2,10 +2,10 @@
 import { z } from 'zod';
 import { InputError, reasonOf } from '../../core/contracts/fault.ts';
 import type { PoseStamped, Task } from '../../core/contracts/messages.ts';
-import { EMPTY_TASK } from '../../core/tasks/task-spec.ts';
 import { IDENTITY, toPose } from '../../core/geometry/rigid.ts';
 import { mayBeTwoNumbers, parseJson } from '../../core/language/index.ts';
-import { parseHandwrittenJson, jsonNumber } from './json.ts';
+import { EMPTY_TASK } from '../../core/tasks/index.ts';
+import { jsonNumber, parseHandwrittenJson } from './json.ts';
 import type { Parameters } from './schema.ts';
 import { decimalOf, readText, suggestion } from './text-file.ts';
 

@@ -1,6 +1,6 @@
 // The occupancy grid as one value for each cell, for the pictures and for RViz.
-import type { GridSnapshot } from '../../core/mapping/occupancy-grid.ts';
-import { GROUNDS } from '../../core/perception/grid-cells.ts';
+import type { GridSnapshot } from '../../core/mapping/index.ts';
+import { GROUNDS } from '../../core/perception/index.ts';
 
 /** `unknown` is all ground that has not been seen: out of view, behind something, or without depth. */
 export type CellKind = 'unknown' | 'free' | 'occupied' | 'drop';

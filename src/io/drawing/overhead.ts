@@ -2,23 +2,13 @@
 import { createCanvas, ImageData, type SKRSContext2D } from '@napi-rs/canvas';
 import type { Pixel } from '../../core/geometry/camera.ts';
 import { footprint } from '../../core/geometry/planar.ts';
-import { apply, invert, plus, rotate, UP, level, type Vec3 } from '../../core/geometry/rigid.ts';
-import type { WorldModel } from '../../core/mapping/world-model.ts';
-import { boxAt, isMoving } from '../../core/tracking/track.ts';
+import { apply, invert, level, plus, rotate, UP, type Vec3 } from '../../core/geometry/rigid.ts';
+import type { WorldModel } from '../../core/mapping/index.ts';
+import { boxAt, isMoving } from '../../core/tracking/index.ts';
 import { font } from './canvas.ts';
 import { fillCells, gridCornerOf, type CellKind } from './grid-cells.ts';
-import {
-  captionOf,
-  dot,
-  line,
-  COLORS,
-  ROLE_COLORS,
-  routeOf,
-  stroke,
-  drawBlockers,
-  drawLabel,
-  type DecisionView,
-} from './style.ts';
+import { captionOf, COLORS, dot, drawBlockers, drawLabel, line, ROLE_COLORS, routeOf, stroke } from './style.ts';
+import type { DecisionView } from './style.ts';
 
 const CELL_COLORS: Record<CellKind, string> = {
   free: '#ffffff',

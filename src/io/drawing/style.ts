@@ -3,7 +3,7 @@ import type { SKRSContext2D } from '@napi-rs/canvas';
 import type { Decision, TrackedObject } from '../../core/contracts/messages.ts';
 import type { Pixel } from '../../core/geometry/camera.ts';
 import { apply, fromXyz, type Rigid, type Vec3 } from '../../core/geometry/rigid.ts';
-import type { WorldModel } from '../../core/mapping/world-model.ts';
+import type { WorldModel } from '../../core/mapping/index.ts';
 import { font } from './canvas.ts';
 
 /** A decision with the scene that it was made in. */

@@ -4,7 +4,7 @@ import type { DepthGrid, ImageMessage } from '../../core/contracts/images.ts';
 import type { Workspace } from '../../core/geometry/arrays.ts';
 import { pinhole, type Camera } from '../../core/geometry/camera.ts';
 import { IDENTITY, invert, type Rigid } from '../../core/geometry/rigid.ts';
-import { emptyGrid, type View } from '../../core/perception/frame.ts';
+import { emptyGrid, type View } from '../../core/perception/index.ts';
 import { cameraFromInfo, rectifiedFromRaw, rectifyingMatters, type CameraInfo } from './calibration.ts';
 import { colorSize } from './color.ts';
 import { decodeDepth, summaryOf, type DepthSummary } from './depth.ts';

@@ -2,9 +2,9 @@
 import type { DepthGrid } from '../../core/contracts/images.ts';
 import type { Sight } from '../../core/geometry/pixels.ts';
 import type { Vec3 } from '../../core/geometry/rigid.ts';
-import { DepthProbe } from '../../core/perception/depth/probe.ts';
-import { emptyGrid } from '../../core/perception/frame.ts';
-import type { Beams } from '../../core/perception/lidar/beams.ts';
+import { DepthProbe } from '../../core/perception/depth/index.ts';
+import { emptyGrid } from '../../core/perception/index.ts';
+import type { Beams } from '../../core/perception/lidar/index.ts';
 
 /** A depth camera fills most cells between its first and its last row. A lidar leaves gaps between its rings. */
 const MIN_DENSE = { imageShare: 0.1, neighbourShare: 0.8, inViewShare: 0.4 };

@@ -2,7 +2,7 @@
 import { fault, type Fault } from '../../core/contracts/fault.ts';
 import type { Header } from '../../core/contracts/messages.ts';
 import { axesOf, minus, plus, UP, type Rigid, type Vec3 } from '../../core/geometry/rigid.ts';
-import type { Beams } from '../../core/perception/lidar/beams.ts';
+import type { Beams } from '../../core/perception/lidar/index.ts';
 
 export interface LaserScan {
   header: Header;

@@ -2,7 +2,7 @@
 import { fault, isFault, type Fault } from '../../core/contracts/fault.ts';
 import { angleBetween, axesOf, BODY_FROM_OPTICAL, radians, type Rigid } from '../../core/geometry/rigid.ts';
 import type { TfBuffer } from '../../core/geometry/tf-buffer.ts';
-import { AXES_ADVICE, CEILING_VIEW, looksAtCeiling } from '../../core/perception/depth/support.ts';
+import { AXES_ADVICE, CEILING_VIEW, looksAtCeiling } from '../../core/perception/depth/index.ts';
 
 const SAME_AXES_RAD = radians(5);
 /** A camera that really lies on its side is not turned further up than this. */

@@ -3,7 +3,7 @@ import type { DepthGrid } from '../../core/contracts/images.ts';
 import type { Workspace } from '../../core/geometry/arrays.ts';
 import { projectRay, rayTable, type Camera, type Pixel } from '../../core/geometry/camera.ts';
 import { axesOf, invert, type Rigid } from '../../core/geometry/rigid.ts';
-import { emptyGrid } from '../../core/perception/frame.ts';
+import { emptyGrid } from '../../core/perception/index.ts';
 import type { DepthImage } from './depth.ts';
 
 /** Beyond any depth camera, and below 65535 mm, which some drivers use for "unknown". */

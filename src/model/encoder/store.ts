@@ -6,7 +6,7 @@ import { join, resolve } from 'node:path';
 import { z } from 'zod';
 import type { Embedding } from '../../core/contracts/encoder.ts';
 import type { Progress } from '../../core/contracts/progress.ts';
-import { VOCABULARY } from '../../core/grounding/embedding/vocabulary.ts';
+import { VOCABULARY } from '../../core/grounding/index.ts';
 import { cacheFolder, downloadFiles, isHubId } from '../hub.ts';
 import { PINS } from '../pins.ts';
 import { listTensors } from '../safetensors.ts';

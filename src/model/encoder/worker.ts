@@ -1,7 +1,7 @@
 // The encoder's worker: loads it, and ranks the regions of a frame for a name.
 import { fault, type Fault } from '../../core/contracts/fault.ts';
 import type { RankedRegion, SearchFrame } from '../../core/contracts/question.ts';
-import { rankerFor, type Ranker } from '../../core/grounding/embedding/ranker.ts';
+import { rankerFor, type Ranker } from '../../core/grounding/index.ts';
 import { ensureFolder } from '../worker/checked-folder.ts';
 import { serve } from '../worker/serve.ts';
 import { loadRuntime, loadSiglip } from './siglip.ts';

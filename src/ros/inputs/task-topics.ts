@@ -1,6 +1,6 @@
 // ~/task and ~/instruction, in the order in which their messages came.
 import type { Task } from '../../core/contracts/messages.ts';
-import { EMPTY_TASK } from '../../core/tasks/task-spec.ts';
+import { EMPTY_TASK } from '../../core/tasks/index.ts';
 import type { QosOverrides } from '../client/qos-overrides.ts';
 import { qosOf, type Node, type Rcl } from '../client/rcl.ts';
 

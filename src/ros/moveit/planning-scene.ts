@@ -2,9 +2,9 @@
 import { reasonOf } from '../../core/contracts/fault.ts';
 import type { Box } from '../../core/geometry/planar.ts';
 import { IDENTITY, toPose, yawPose } from '../../core/geometry/rigid.ts';
-import type { WorldModel } from '../../core/mapping/world-model.ts';
+import type { WorldModel } from '../../core/mapping/index.ts';
 import type { KeepoutZone } from '../../core/planning/index.ts';
-import { boxAt } from '../../core/tracking/track.ts';
+import { boxAt } from '../../core/tracking/index.ts';
 import type { Settings } from '../../io/config/settings.ts';
 import { changesOf, type Boxes } from '../../runtime/moveit/scene-changes.ts';
 import type { Log } from '../client/log.ts';

@@ -3,7 +3,7 @@ import { fault, isFault, type Fault } from '../../core/contracts/fault.ts';
 import type { Decision, Task } from '../../core/contracts/messages.ts';
 import type { RobotState } from '../../core/options.ts';
 import type { KeepoutZone } from '../../core/planning/index.ts';
-import { withdrawn } from '../../core/tasks/report.ts';
+import { withdrawn } from '../../core/tasks/index.ts';
 import type { Settings } from '../../io/config/settings.ts';
 import { Adviser } from '../../runtime/nav2/adviser.ts';
 import type { Log } from '../client/log.ts';

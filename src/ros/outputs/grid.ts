@@ -1,8 +1,8 @@
 // The occupancy grid as a nav_msgs/OccupancyGrid.
 import type { TrackedObjects } from '../../core/contracts/messages.ts';
+import { surfaceZ } from '../../core/geometry/plane.ts';
 import { IDENTITY, toPose } from '../../core/geometry/rigid.ts';
-import type { WorldModel } from '../../core/mapping/world-model.ts';
-import { surfaceZ } from '../../core/perception/plane.ts';
+import type { WorldModel } from '../../core/mapping/index.ts';
 import { fillCells, gridCornerOf } from '../../io/drawing/grid-cells.ts';
 
 const OCCUPANCY = { unknown: -1, free: 0, occupied: 100, drop: 100 };

@@ -1,12 +1,12 @@
 // What a planner subscribes to.
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { Settings } from '../../io/config/settings.ts';
 import { isFault, type Fault } from '../../core/contracts/fault.ts';
 import type { Decision, Pose, PoseStamped } from '../../core/contracts/messages.ts';
-import type { RobotState } from '../../core/options.ts';
-import { withdrawn } from '../../core/tasks/report.ts';
 import { compose, fromPose, IDENTITY, invert, toPose } from '../../core/geometry/rigid.ts';
 import { nsToStamp } from '../../core/geometry/time.ts';
+import type { RobotState } from '../../core/options.ts';
+import { withdrawn } from '../../core/tasks/index.ts';
+import type { Settings } from '../../io/config/settings.ts';
 import { FixedGoal } from '../../runtime/fixed-goal.ts';
 import type { Node, Publisher } from '../client/rcl.ts';
 

@@ -2,10 +2,9 @@
 import { isFault } from '../../core/contracts/fault.ts';
 import { rayTable } from '../../core/geometry/camera.ts';
 import type { Sight } from '../../core/geometry/pixels.ts';
+import { heightOver, type Plane, type PlaneFit } from '../../core/geometry/plane.ts';
 import { degrees, dot, IDENTITY, leftOf, level, radians, rotate, UP } from '../../core/geometry/rigid.ts';
-import { backProject } from '../../core/perception/depth/cloud.ts';
-import { fitPlane, samplePatches } from '../../core/perception/depth/plane-fit.ts';
-import { heightOver, type Plane, type PlaneFit } from '../../core/perception/plane.ts';
+import { backProject, fitPlane, samplePatches } from '../../core/perception/depth/index.ts';
 import type { Settings } from '../../io/config/settings.ts';
 import { cameraFromInfo, rectifyingMatters } from '../../io/sensors/calibration.ts';
 import { isRegistered, type Capture, type Decoded, type Placement } from '../../io/sensors/capture.ts';

@@ -1,8 +1,7 @@
 // What one message shows about a lidar's units, its mount, and whether it measures at all.
 import { compose, degrees, invert, length, radians, rotate, UP } from '../../core/geometry/rigid.ts';
-import { columnOf, type Beams } from '../../core/perception/lidar/beams.ts';
-import type { Sweep } from '../../core/perception/lidar/sweep.ts';
-import { PERCEPTION } from '../../core/perception/thresholds.ts';
+import { PERCEPTION } from '../../core/perception/index.ts';
+import { columnOf, type Beams, type Sweep } from '../../core/perception/lidar/index.ts';
 import type { Settings } from '../../io/config/settings.ts';
 import type { LaserScan, LidarCapture } from '../../io/sensors/lidar.ts';
 import { finding, type Finding } from './finding.ts';

@@ -5,7 +5,7 @@ import { apply, fromXyz, IDENTITY, invert, toPose, type Vec3 } from '../../core/
 import { frameName } from '../../core/geometry/tf-buffer.ts';
 import type { EngineOptions, RobotState } from '../../core/options.ts';
 import { HORIZON_M, type KeepoutZone } from '../../core/planning/index.ts';
-import { EMPTY_TASK, readRequest } from '../../core/tasks/task-spec.ts';
+import { EMPTY_TASK, readRequest } from '../../core/tasks/index.ts';
 import { footOf, pointAhead, shortOfLaterLegs, stretchAhead, thinned } from './plan-shape.ts';
 
 export interface Plan {

@@ -1,9 +1,8 @@
 // A depth image. For a camera with no robot, it also says where the base is: on the surface below the camera.
 import { fault, isFault, type Fault } from '../../core/contracts/fault.ts';
 import { radians, type Rigid } from '../../core/geometry/rigid.ts';
-import { baseUnderCamera } from '../../core/perception/depth/support.ts';
-import type { Frame } from '../../core/perception/frame.ts';
-import type { Observation } from '../../core/perception/observation.ts';
+import { baseUnderCamera } from '../../core/perception/depth/index.ts';
+import type { Frame, Observation } from '../../core/perception/index.ts';
 import type { Settings } from '../../io/config/settings.ts';
 import { unitProblem } from '../checks/depth-checks.ts';
 import { InputChecks } from '../checks/input-checks.ts';

@@ -1,10 +1,8 @@
 // A scan or a point cloud. A cloud that a depth camera has made is turned back into a depth image.
 import { isFault, type Fault } from '../../core/contracts/fault.ts';
 import { getOrCreate } from '../../core/geometry/arrays.ts';
-import type { Frame } from '../../core/perception/frame.ts';
-import { observeSweep } from '../../core/perception/lidar/observe.ts';
-import type { Sweep } from '../../core/perception/lidar/sweep.ts';
-import type { Observation } from '../../core/perception/observation.ts';
+import type { Frame, Observation } from '../../core/perception/index.ts';
+import { observeSweep, type Sweep } from '../../core/perception/lidar/index.ts';
 import type { Settings } from '../../io/config/settings.ts';
 import type { Capture, Decoded } from '../../io/sensors/capture.ts';
 import type { LidarCapture } from '../../io/sensors/lidar.ts';

@@ -1,6 +1,6 @@
 // A camera with no ranges.
 import { fault } from '../../core/contracts/fault.ts';
-import { observeFloor } from '../../core/perception/floor/observe.ts';
+import { observeFloor } from '../../core/perception/floor/index.ts';
 import { InputChecks } from '../checks/input-checks.ts';
 import type { Sensor } from './sensor.ts';
 

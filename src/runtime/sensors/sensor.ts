@@ -1,7 +1,6 @@
 // A sensor turns what has come with a picture into an Observation.
 import { isFault, type Fault } from '../../core/contracts/fault.ts';
-import type { Frame, SceneOptions, View } from '../../core/perception/frame.ts';
-import type { Observation } from '../../core/perception/observation.ts';
+import type { Frame, Observation, SceneOptions, View } from '../../core/perception/index.ts';
 import type { Settings } from '../../io/config/settings.ts';
 import type { Capture, Decoded } from '../../io/sensors/capture.ts';
 

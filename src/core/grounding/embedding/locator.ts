@@ -2,8 +2,8 @@
 import { fault, isFault } from '../../contracts/fault.ts';
 import type { RankedRegion, SearchFrame } from '../../contracts/question.ts';
 import { cornersOf } from '../../geometry/pixels.ts';
-import { uprightOfFrame } from '../../perception/frame.ts';
-import { InquiryFailed } from '../../prompts/choice.ts';
+import { uprightOfFrame } from '../../perception/index.ts';
+import { InquiryFailed } from '../../prompts/index.ts';
 import type { Locator, ScoredRegion, Search } from '../locator.ts';
 import { presenceLocator } from '../no-range.ts';
 import { EMBEDDING } from './thresholds.ts';

@@ -3,7 +3,7 @@ import type { Embedding, Encoder } from '../../contracts/encoder.ts';
 import type { RankedRegion, SearchFrame } from '../../contracts/question.ts';
 import { countShared, spread } from '../../geometry/arrays.ts';
 import { areaOf, medianDepthM, overlapOf, sharedArea } from '../../geometry/pixels.ts';
-import { COLORS, colorsAt, paletteOf } from '../../perception/colors.ts';
+import { COLORS, colorsAt, paletteOf } from '../../perception/index.ts';
 import { shareOfColor } from '../verify/name-words.ts';
 import { indexFrame, type IndexedRegion } from './frame-index.ts';
 import { EMBEDDING } from './thresholds.ts';

@@ -1,6 +1,6 @@
 // Cuts the depth grid into small pieces that cross no edge of colour or of shape (Felzenszwalb and Huttenlocher).
 import type { SearchFrame } from '../../contracts/question.ts';
-import { depthNoiseM } from '../../perception/frame.ts';
+import { depthNoiseM } from '../../perception/index.ts';
 import { EMBEDDING } from './thresholds.ts';
 
 /** Where two superpixels touch. `color` and `shape` are sums of edge strengths, each from 0 to 1, over `length` cells. */

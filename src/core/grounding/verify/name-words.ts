@@ -1,5 +1,5 @@
 // What the words of a name say about a thing's colour and shape.
-import { COLORS, type Color, type Palette } from '../../perception/colors.ts';
+import { COLORS, type Color, type Palette } from '../../perception/index.ts';
 import type { Primitive } from './shape.ts';
 
 /** Lighting can turn a colour into one of these. */

@@ -2,7 +2,7 @@
 import { spread } from '../../geometry/arrays.ts';
 import { bottomOf, spanOf } from '../../geometry/planar.ts';
 import type { Vec3 } from '../../geometry/rigid.ts';
-import { pointAt, type Segment } from '../../perception/segment.ts';
+import { pointAt, type Segment } from '../../perception/index.ts';
 import { VERIFY } from './thresholds.ts';
 
 export type Primitive = 'ball' | 'box' | 'cone' | 'cylinder';

@@ -2,9 +2,9 @@
 import { cached } from '../../geometry/arrays.ts';
 import { pixelBoxOf, type Sight } from '../../geometry/pixels.ts';
 import { convexHull, enclose, type Polygon } from '../../geometry/planar.ts';
+import { surfaceZ, type Plane } from '../../geometry/plane.ts';
 import { distance, plus, type Vec3 } from '../../geometry/rigid.ts';
 import { depthNoiseM } from '../frame.ts';
-import { surfaceZ, type Plane } from '../plane.ts';
 import { withUnseenSide, type Cloud, type Group, type Segment } from '../segment.ts';
 import { PERCEPTION } from '../thresholds.ts';
 import { cellSpacingM } from './cloud.ts';

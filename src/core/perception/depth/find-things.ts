@@ -2,11 +2,11 @@
 import { fault, isFault, type Fault } from '../../contracts/fault.ts';
 import { cached } from '../../geometry/arrays.ts';
 import { distanceToPolygon, footprint, spanOf, topOf, type Box } from '../../geometry/planar.ts';
+import { stands, surfaceZ, type PlaneFit } from '../../geometry/plane.ts';
 import { atHeight, lerp, type Vec3 } from '../../geometry/rigid.ts';
 import { depthNoiseM, type SceneOptions, type View } from '../frame.ts';
 import { occupiedCellM } from '../grid-cells.ts';
 import type { Occupied } from '../observation.ts';
-import { stands, surfaceZ, type PlaneFit } from '../plane.ts';
 import type { Cloud, Group, Segment } from '../segment.ts';
 import { PERCEPTION } from '../thresholds.ts';
 import { backProject } from './cloud.ts';

@@ -1,9 +1,9 @@
 // Separates the ground from what is above and below it.
 import { cached, median } from '../../geometry/arrays.ts';
 import { planarDistance } from '../../geometry/planar.ts';
+import { heightOver, type PlaneFit } from '../../geometry/plane.ts';
 import { lerp } from '../../geometry/rigid.ts';
 import type { View } from '../frame.ts';
-import { heightOver, type PlaneFit } from '../plane.ts';
 import { pointAt, type Cloud } from '../segment.ts';
 import { SURFACE } from './surfaces.ts';
 import { DEPTH } from './thresholds.ts';

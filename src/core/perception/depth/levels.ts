@@ -2,8 +2,8 @@
 import { spread } from '../../geometry/arrays.ts';
 import type { Sight } from '../../geometry/pixels.ts';
 import { convexHull, distanceToPolygon, planarDistance, type Polygon } from '../../geometry/planar.ts';
+import { heightOver, type Plane } from '../../geometry/plane.ts';
 import { UP, type Vec3 } from '../../geometry/rigid.ts';
-import { heightOver, type Plane } from '../plane.ts';
 import { pointAt, type Cloud, type Group } from '../segment.ts';
 import { groupCells } from './grouping.ts';
 import { refine, type Patch } from './plane-fit.ts';

@@ -1,10 +1,10 @@
 // A depth image as an Observation.
 import { isFault, type Fault } from '../../contracts/fault.ts';
 import { once } from '../../geometry/arrays.ts';
+import type { PlaneFit } from '../../geometry/plane.ts';
 import { plus, UP } from '../../geometry/rigid.ts';
 import type { SceneOptions, View } from '../frame.ts';
 import { emptyObservation, type Observation, type Ranges } from '../observation.ts';
-import type { PlaneFit } from '../plane.ts';
 import { pointAt, type Cloud } from '../segment.ts';
 import { cellsInBox } from './cells-in-box.ts';
 import { backProject } from './cloud.ts';

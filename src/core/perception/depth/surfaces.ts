@@ -1,9 +1,9 @@
 // What one depth image adds to the occupancy grid.
 import { cached } from '../../geometry/arrays.ts';
+import { heightOver, type Plane } from '../../geometry/plane.ts';
 import type { Vec3 } from '../../geometry/rigid.ts';
 import type { View } from '../frame.ts';
 import type { Occupied } from '../observation.ts';
-import { heightOver, type Plane } from '../plane.ts';
 import type { Cloud } from '../segment.ts';
 import { DEPTH } from './thresholds.ts';
 

@@ -2,9 +2,9 @@
 import type { Pixel } from '../../geometry/camera.ts';
 import { middleOf, rayThrough, type Sight } from '../../geometry/pixels.ts';
 import { planarDistance, type Box } from '../../geometry/planar.ts';
+import { heightOver, type Plane } from '../../geometry/plane.ts';
 import { atHeight, dot, leftOf, level, plus, yawOf } from '../../geometry/rigid.ts';
 import type { Region } from '../observation.ts';
-import { heightOver, type Plane } from '../plane.ts';
 import { segmentOfBox, type Segment } from '../segment.ts';
 import { PERCEPTION } from '../thresholds.ts';
 import { FLOOR } from './thresholds.ts';

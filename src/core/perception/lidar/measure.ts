@@ -1,11 +1,11 @@
 // Places a thing by its bearing in the picture and its range from a lidar.
 import { cellFinder, isInside, middleOf, rayThrough, type Sight } from '../../geometry/pixels.ts';
 import { distanceToPolygon, enclose, footprint, planarDistance, topOf } from '../../geometry/planar.ts';
+import type { Plane } from '../../geometry/plane.ts';
 import { dot, leftOf, level, minus, plus, yawOf, type Vec3 } from '../../geometry/rigid.ts';
 import { edgeMiddlesOf, isFootHidden, standOnFloor } from '../floor/measure.ts';
 import type { SceneOptions } from '../frame.ts';
 import type { Region } from '../observation.ts';
-import type { Plane } from '../plane.ts';
 import { segmentOfBox, withUnseenSide, type Segment } from '../segment.ts';
 import { PERCEPTION } from '../thresholds.ts';
 import { columnOf } from './beams.ts';

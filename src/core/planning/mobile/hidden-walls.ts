@@ -1,8 +1,7 @@
 // The parts of walls that have not been seen: behind something that hides them, or beyond the picture's edge.
 import { distanceToLeg, distanceToPolygon, footprint, planarDistance, spanOf, topOf } from '../../geometry/planar.ts';
 import { atHeight, level, minus, plus, yawOf, type Vec3 } from '../../geometry/rigid.ts';
-import { MAPPING } from '../../mapping/thresholds.ts';
-import type { WorldModel } from '../../mapping/world-model.ts';
+import { MAPPING, type WorldModel } from '../../mapping/index.ts';
 import type { Situation } from '../goals.ts';
 import type { Placed } from '../sides.ts';
 import { PLANNING } from '../thresholds.ts';

@@ -1,8 +1,8 @@
 // What a mobile robot avoids: the grid, the things that move, and the likely backs of things.
 import { bottomOf, distanceToPolygon, footprint, planarDistance, spanOf } from '../../geometry/planar.ts';
+import { surfaceZ } from '../../geometry/plane.ts';
 import { length, plus, type Vec3 } from '../../geometry/rigid.ts';
-import { surfaceZ } from '../../perception/plane.ts';
-import { boxAt, isMoving, type Track } from '../../tracking/track.ts';
+import { boxAt, isMoving, type Track } from '../../tracking/index.ts';
 import type { Situation } from '../goals.ts';
 import { gridPointsOf, pointsAround, predictionTime, prismOf, type Obstacles } from '../obstacles.ts';
 import { PLANNING } from '../thresholds.ts';

@@ -1,6 +1,5 @@
-import { bottomOf, type Box } from '../geometry/planar.ts';
-import { dot, type Vec3 } from '../geometry/rigid.ts';
-import { PERCEPTION } from './thresholds.ts';
+import { bottomOf, type Box } from './planar.ts';
+import { dot, type Vec3 } from './rigid.ts';
 
 /** The points p with normal · p = offset. The normal faces the camera. */
 export interface Plane {
@@ -19,5 +18,7 @@ export const heightOver = ({ normal, offset }: Plane, point: Vec3): number => do
 export const surfaceZ = ({ normal, offset }: Plane, point: Vec3): number =>
   (offset - normal[0] * point[0] - normal[1] * point[1]) / normal[2];
 
-export const stands = (box: Box, support: Plane): boolean =>
-  bottomOf(box) - surfaceZ(support, box.centre) < PERCEPTION.maxStandingGapM;
+/** A box stands on a plane if the gap under it is smaller. */
+const MAX_GAP_M = 0.01;
+
+export const stands = (box: Box, support: Plane): boolean => bottomOf(box) - surfaceZ(support, box.centre) < MAX_GAP_M;

@@ -1,0 +1,11 @@
+// Finds the tracks that a name means.
+export { isInPicture, isLabelledAs, isOfKind } from './classify.ts';
+export { rankerFor, type Ranker } from './embedding/ranker.ts';
+export { VOCABULARY } from './embedding/vocabulary.ts';
+export { Grounder, type Closest, type Located } from './grounder.ts';
+export type { Search } from './locator.ts';
+export { locatorFor, LOCATORS } from './locators.ts';
+export { guessPosition } from './no-range.ts';
+export { cellsInView, needsRecheck, recheck } from './recheck.ts';
+export { recogniseLost } from './recognise.ts';
+export { leadingColor } from './verify/name-words.ts';

@@ -1,0 +1,4 @@
+// The world model: the tracks and the occupancy grid.
+export type { GridSnapshot } from './occupancy-grid.ts';
+export { MAPPING } from './thresholds.ts';
+export { WorldMemory, worldOfPicture, type WorldModel } from './world-model.ts';

@@ -1,0 +1,2 @@
+// A camera with no ranges, over a level floor.
+export { observeFloor } from './observe.ts';

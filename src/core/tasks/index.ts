@@ -1,0 +1,8 @@
+// Runs one task, and reports on it.
+export { startSearch, type EngineContext } from './context.ts';
+export { LidarTrial } from './lidar-trial.ts';
+export { turnOnTheSpot } from './lookout.ts';
+export { decisionMessage, objectsMessage, withdrawn, type Outcome } from './report.ts';
+export { TaskExecutor } from './task-executor.ts';
+export { EMPTY_TASK, readRequest, taskSpecOf } from './task-spec.ts';
+export { TASKS } from './thresholds.ts';

@@ -1,0 +1,9 @@
+// Follows things from one observation to the next, and remembers their names.
+export { partTrackOf, withAdoption } from './adopt.ts';
+export { appearanceOf, looksTheSame } from './appearance.ts';
+export { refined } from './floor-fix.ts';
+export { LabelStore, type BearingSighting, type LostThing } from './label-store.ts';
+export { odometryJumped, OdometryWatch } from './odometry.ts';
+export { TRACKING } from './thresholds.ts';
+export { boxAt, errorAt, isMoving, isSpeedKnown, type Motion, type Track } from './track.ts';
+export { Tracker, type Retention, type Tracks } from './tracker.ts';
