@@ -5,8 +5,7 @@ import type { Observation, Segment } from '../perception/index.ts';
 import { remainderOf } from './carve.ts';
 import { firstFix } from './floor-fix.ts';
 import { TRACKING } from './thresholds.ts';
-import { isMoving, startTrack, type Track } from './track.ts';
-import type { Tracks } from './tracker.ts';
+import { isMoving, startTrack, type Track, type Tracks } from './track.ts';
 
 export interface Adoption {
   /** Of the thing's track, which may be a known one. */

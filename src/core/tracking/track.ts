@@ -50,6 +50,13 @@ export interface Track extends Shape {
   shiftedAtNs?: bigint;
 }
 
+export interface Tracks {
+  readonly tracks: readonly Track[];
+  readonly observation: Observation;
+  /** The segment of each track that the observation shows, by track id. */
+  readonly segments: ReadonlyMap<number, Segment>;
+}
+
 /** The part of a track that says where a thing was, is and will be. */
 export type Motion = Pick<Track, 'box' | 'velocity' | 'trajectory' | 'firstSeenNs' | 'lastSeenNs' | 'lastMovedNs'>;
 

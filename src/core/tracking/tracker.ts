@@ -9,14 +9,7 @@ import { carveOut } from './carve.ts';
 import { Keyframes } from './motion-evidence.ts';
 import { TRACKING } from './thresholds.ts';
 import { hasShifted, holdTrack, isClearView, isMoving, missTrack, startTrack, updateTrack } from './track.ts';
-import type { Track, TrackingFrame } from './track.ts';
-
-export interface Tracks {
-  readonly tracks: readonly Track[];
-  readonly observation: Observation;
-  /** The segment of each track that the observation shows, by track id. */
-  readonly segments: ReadonlyMap<number, Segment>;
-}
+import type { Track, TrackingFrame, Tracks } from './track.ts';
 
 /** Which tracks are kept for longer than usual. */
 export interface Retention {
