@@ -6,7 +6,7 @@ import { placeInWords } from '../language/index.ts';
 import type { LabelStore } from '../tracking/index.ts';
 import type { Blockage, Blocker } from './blockers.ts';
 import type { Situation } from './goals.ts';
-import type { Mover } from './obstacles.ts';
+import type { Passer } from './obstacles.ts';
 import { opposite, type SideConstraint } from './sides.ts';
 
 export interface Blocked extends Fault {
@@ -36,7 +36,7 @@ function nameOfBlocker({ what, isPredicted }: Blocker, labels: LabelStore): stri
   return isPredicted ? `the predicted path of ${name}` : name;
 }
 
-export function waitingFor({ id, centre }: Mover, { fixedFromBase }: Situation, labels: LabelStore): Blocked {
+export function waitingFor({ id, centre }: Passer, { fixedFromBase }: Situation, labels: LabelStore): Blocked {
   const blocker = { at: centre, what: id };
   const detail = `The robot waits for ${nameOfBlocker(blocker, labels)} to pass, ${placeInWords(centre, fixedFromBase)}.`;
   return { ...fault('blocked', detail), blockers: [blocker] };

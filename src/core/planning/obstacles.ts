@@ -25,6 +25,8 @@ export interface Mover {
   radiusM: number;
 }
 
+export type Passer = Pick<Mover, 'id' | 'centre'>;
+
 export interface Obstacles {
   /** Points from the grid. Each stands for a column from the ground up to its z. */
   points: readonly Vec3[];

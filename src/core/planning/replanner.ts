@@ -5,6 +5,7 @@ import { distance, type Rigid, type Vec3 } from '../geometry/rigid.ts';
 import type { LabelStore } from '../tracking/index.ts';
 import { ENDS_IN_FRONT, explainBlockage, notKept, waitingFor, type Blocked } from './blocked.ts';
 import { blockageOf, type Blockage } from './blockers.ts';
+import { Detour } from './detour.ts';
 import { endsInFront, turnOfFenceRad, windingOf } from './fence.ts';
 import type { GoalSpec, Situation } from './goals.ts';
 import { keepoutOf, type KeepoutZone } from './keepout.ts';
@@ -37,6 +38,7 @@ export class Replanner {
   readonly #isObstacleNamed: boolean;
   readonly #labels: LabelStore;
   #path?: Path;
+  #detour?: Detour;
   /** The last chosen goal. Each kind of end has its own list of goals. */
   #goal: { end: GoalSpec['end']; index?: number };
   #hasStarted = false;
@@ -76,10 +78,18 @@ export class Replanner {
       this.#path = undefined;
     }
     const problem = problemOf(situation, this.constraint);
-    this.#path &&= keepPath(this.#path, problem, situation.options.goal.tolerance);
+    this.#path &&= this.#keep(this.#path, problem, situation);
     this.#path ??= this.#plan(situation, this.constraint, this.#goal.index, problem);
     const isAnotherSide = this.#changeSide(situation, wanted) || this.#dropSide(situation);
     return isAnotherSide ? problemOf(situation, this.constraint) : problem;
+  }
+
+  #keep(path: Path, problem: Problem, situation: Situation): Path | undefined {
+    const kept = keepPath(path, problem, situation.options.goal.tolerance);
+    if (!kept) this.#detour = Detour.round(path, problem, situation) ?? this.#detour;
+    if (!kept || !this.#detour) return kept;
+    const plan = (): Path | undefined => planPath(situation, this.constraint, kept.goalIndex, problem);
+    return this.#detour.shortened(kept, problem, situation.stampNs, plan);
   }
 
   #follow(path: Path, problem: Problem, situation: Situation, wanted: SideConstraint): Route | Blocked {
@@ -92,7 +102,10 @@ export class Replanner {
     const mover = this.#isReached ? undefined : moverInTheWay(problem, planned);
     const aside =
       mover && spotAside(problem, mover, PLANNING.waypointLeadTolerances * situation.options.goal.tolerance);
-    if (mover && !aside) return waitingFor(mover, situation, this.#labels);
+    const passer = this.#detour?.awaitedBefore(path, problem, situation.stampNs);
+    if (passer) this.#path = undefined;
+    const awaited = mover ?? passer;
+    if (awaited && !aside) return waitingFor(awaited, situation, this.#labels);
     const points = aside ? planned.toSpliced(1, 0, aside) : planned;
 
     const poses = robotOf(situation).posesOf(points, situation);

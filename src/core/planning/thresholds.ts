@@ -21,6 +21,8 @@ export const PLANNING = {
     gapRadii: 0.8,
     speedShares: [0.5, 1],
   },
+  /** A way that is `longerM` longer, because of a mover within `nearM` of the old one, is taken only after `waitNs`. */
+  detour: { nearM: 1, longerM: 0.75, waitNs: toNs(3), shorterM: 0.4, checkEveryNs: toNs(0.5), checkForNs: toNs(15) },
   /** A robot this near a waypoint stands on it. */
   onWaypointRadii: 0.25,
   /** A search that has failed is repeated after this time. */
