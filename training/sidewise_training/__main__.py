@@ -23,7 +23,7 @@ def _within(kind: Callable[[str], float], least: float, most: float) -> Callable
 
 
 def _parser() -> argparse.ArgumentParser:
-    parser = argparse.ArgumentParser('./run train', description='Teaches a small vision-language model space.')
+    parser = argparse.ArgumentParser('./run train', description='Fine-tunes a small VLM on spatial questions.')
     parser.add_argument('--quick', action='store_true', help='train a few steps, import the result, and ask it')
     commands = parser.add_subparsers(dest='command')
 

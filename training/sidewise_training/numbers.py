@@ -1,4 +1,4 @@
-"""A distance of 1.9 m is nearly right for 2 m, though no digit is. So a distance is taught as a spread of numbers."""
+"""A distance of 1.9 m is nearly right for 2 m, though no digit is. So the target is a spread of numbers."""
 
 import math
 import re

@@ -64,13 +64,13 @@ def complete(answerers: dict[str, Answerer], request: Request) -> dict[str, Any]
 
 
 def _entry_for(name: str, vlm: Vlm) -> dict[str, Any]:
-    """Tells sidewise which extra fields to send, and which side question the model was taught."""
+    """Tells sidewise which extra fields to send, and which side question the model was fine-tuned on."""
     takes_camera = vlm.pose != 'none'
     entry = {'id': name, 'object': 'model', 'sidewise': ['attention', *(['camera'] if takes_camera else [])]}
     entry['sidewise_revision'] = vlm.revision
-    if takes_camera and NEEDS_POSE in vlm.taught:
+    if takes_camera and NEEDS_POSE in vlm.fine_tuned_on:
         entry['sidewise_side_question'] = 'from-base'
-    elif 'direction' in vlm.taught:
+    elif 'direction' in vlm.fine_tuned_on:
         entry['sidewise_side_question'] = 'left-right'
     return entry
 

@@ -49,7 +49,7 @@ class Vlm:
         trained_with: PoseInput = getattr(config, 'sidewise_pose', None) or 'none'
         self.pose: PoseInput = pose or trained_with
         if self.pose != trained_with:
-            config.sidewise_taught = [measure for measure in self.taught if measure != NEEDS_POSE]
+            config.sidewise_taught = [measure for measure in self.fine_tuned_on if measure != NEEDS_POSE]
         config.sidewise_pose = None if self.pose == 'none' else self.pose
         self.side: int = config.vision_config.image_size // config.vision_config.patch_size // config.scale_factor
         self.picture_token, self.end_token = self._control('<image>'), self._control('<end_of_utterance>')
@@ -58,7 +58,7 @@ class Vlm:
             self.adapter.load_state_dict(torch.load(saved, map_location='cpu'))
 
     @property
-    def taught(self) -> list[str]:
+    def fine_tuned_on(self) -> list[str]:
         """The measures of the questions that it was fine-tuned on."""
         return getattr(self.model.config, 'sidewise_taught', [])
 
@@ -117,7 +117,7 @@ class Vlm:
         return embedded.index_copy(0, places, features.repeat(len(places) // len(features), 1))
 
     def save(self, folder: Path, measures: set[str]) -> None:
-        self.model.config.sidewise_taught = sorted({*self.taught, *measures})
+        self.model.config.sidewise_taught = sorted({*self.fine_tuned_on, *measures})
         self.tokenizer.save_pretrained(folder)
         if self.adapter:
             torch.save(self.adapter.state_dict(), folder / self.adapter.FILE)

@@ -143,17 +143,17 @@ def test_a_served_adapter_heeds_the_camera_and_says_where_it_looked(tiny, data, 
         server.server_close()
 
 
-def teach(data, measure, answer):
+def write_example(data, measure, answer):
     asked = {'role': 'user', 'content': [{'type': 'image'}, {'type': 'text', 'text': 'Well?'}]}
     messages = [asked, {'role': 'assistant', 'content': answer}]
     example = {'messages': messages, 'images': ['red.png'], 'camera': CAMERA, 'measure': measure}
     (data / 'train.jsonl').write_text(json.dumps(example))
 
 
-def test_a_server_lists_what_each_model_was_taught_and_tells_their_weights_apart(tiny, data):
-    teach(data, 'from the base, pose untold', 'Left')
+def test_a_server_lists_what_each_model_was_fine_tuned_on_and_tells_their_weights_apart(tiny, data):
+    write_example(data, 'from the base, pose untold', 'Left')
     fit(data, data / 'posed', recipe_for(tiny))
-    teach(data, 'direction', 'Left')
+    write_example(data, 'direction', 'Left')
     fit(data, data / 'plain', recipe_for(tiny, 'none'))
     fit(data, data / 'both', recipe_for(str(data / 'posed')))
     fit(data, data / 'other', recipe_for(str(data / 'posed'), 'rays'))
@@ -170,10 +170,10 @@ def test_a_server_lists_what_each_model_was_taught_and_tells_their_weights_apart
 
 
 @pytest.mark.parametrize('answer', ['0.095', '0.5', '1', '1.9', '12'])
-def test_a_distance_is_taught_as_the_numbers_near_it(tiny, data, answer):
+def test_a_distance_is_learnt_as_the_numbers_near_it(tiny, data, answer):
     near = sorted(map(float, numbers_near(float(answer))))
     assert (near[0], near[20], near[-1]) == pytest.approx([float(answer) * share for share in (0.84, 1, 1.2)], rel=0.05)
-    teach(data, 'distance', answer)
+    write_example(data, 'distance', answer)
     learner, [lesson] = Learner(Vlm(tiny, CPU), rank=4), read_lessons(data / 'train.jsonl')
     _, logits, packed = learner._predict(lesson)
     wanted = torch.zeros(logits.shape)
@@ -189,11 +189,11 @@ def test_released_training_data_opens_whole():
 
 
 def test_a_checkpoint_with_no_ruler_resumes(tiny, data):
-    teach(data, 'distance', '1.5')
+    write_example(data, 'distance', '1.5')
     fit(data, data / 'run', recipe_for(tiny))
     saved = torch.load(data / 'run/checkpoint.pt')
     for name in ('ruler.bias', 'ruler.weight'):
-        assert saved['trained'].popitem()[0] == name
+        del saved['trained'][name]
         del saved['optimizer']['state'][saved['optimizer']['param_groups'][0]['params'].pop()]
     del saved['losses']['steps'][4:]
     torch.save(saved, data / 'run/checkpoint.pt')

@@ -135,8 +135,8 @@ function* compareWithObstacle(view: SideView, target: Remembered): Inquiry<Choic
 }
 
 /**
- * For a model that was taught with the camera's pose. It answers for the robot, so its choice is turned into one
- * between `view.words`. Both orders of the names are asked, but no mirrored picture, since it was taught none.
+ * For a model that was fine-tuned with the camera's pose. It answers for the robot, so its choice is turned into one
+ * between `view.words`. Both orders of the names are asked, but no mirrored picture, since its data had none.
  */
 function* askFromBase(view: SideView, target: Remembered): Inquiry<Choice> {
   // The axis may be from an earlier pose, and the model answers for this one.

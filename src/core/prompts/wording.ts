@@ -1,4 +1,4 @@
-// Wordings that the engine shares with `sidewise eval` and the training data, so that a model is asked as it was taught.
+// Wordings that the engine shares with `sidewise eval` and the training data, so a fine-tuned model knows them.
 
 export const TO_SIDE = 'to the left or to the right of';
 
