@@ -72,22 +72,20 @@ export const pixelOf = (
 
 function thingsOf({ objects, frame }: Labels, baseFromOptical?: Rigid): TrueThing[] {
   const named = objects.map((object) => ({ ...object, name: nameOf(object.name) }));
+  function placed(point: Vec3): Vec3 | undefined {
+    if (frame === 'base') return baseFromOptical && point;
+    return baseFromOptical ? apply(baseFromOptical, point) : point;
+  }
   return named
     .filter((a) => !a.note && named.every((b) => a === b || a.name !== b.name))
     .slice(0, MAX_THINGS)
     .map(({ name, box_xyxy, centre_m, surface_m, point_m, size_m, velocity_mps, occluded_share }) => {
-      const given = centre_m ?? surface_m ?? point_m ?? undefined;
-      const position =
-        !given || (frame === 'base' && !baseFromOptical)
-          ? undefined
-          : frame === 'optical' && baseFromOptical
-            ? apply(baseFromOptical, given)
-            : given;
+      const given = centre_m ?? surface_m ?? point_m;
       return {
         name,
         box: box_xyxy,
         pixel: middleOf(box_xyxy),
-        position,
+        position: given ? placed(given) : undefined,
         size: size_m ?? undefined,
         velocity: velocity_mps ?? undefined,
         occludedShare: occluded_share ?? undefined,

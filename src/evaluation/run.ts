@@ -79,13 +79,8 @@ async function openModelUnderTest(
 ): Promise<ModelUnderTest & { close(): Promise<void> }> {
   const options = settingsOf(parameters).model;
   // A llama-server answers to any name, so its address is needed to identify the model.
-  const folder = join(
-    job.out,
-    'replies',
-    encodeURIComponent(
-      [options.name, options.url, job.shufflePoses && 'shuffled'].filter(Boolean).join('@'),
-    ).replaceAll('.', '%2E'),
-  );
+  const identity = [options.name, options.url, job.shufflePoses && 'shuffled'].filter(Boolean).join('@');
+  const folder = join(job.out, 'replies', encodeURIComponent(identity).replaceAll('.', '%2E'));
   const model = openModel(options, job.progress);
   const { saved, revision, isReachable } = await prepareToResume(model, options.name, folder, job).catch(
     async (error: unknown) => {
@@ -153,6 +148,7 @@ export async function evaluate(job: Evaluation): Promise<Sheet[]> {
   if (total === 0)
     throw new InputError('These frames give no question; label at least two things in each, with different names.');
   let done = 0;
+  const onAnswer = (): void => job.progress('asking', ++done, total);
   const sheets: Sheet[] = [];
   for (const parameters of job.models) {
     const tested = await openModelUnderTest(parameters, job);
@@ -160,13 +156,7 @@ export async function evaluate(job: Evaluation): Promise<Sheet[]> {
     const waiting = questionSets.entries();
     async function work(): Promise<void> {
       for (const [i, { scene, questions, lenders }] of waiting)
-        answers[i] = await evaluateScene(
-          scene,
-          questions,
-          tested,
-          () => job.progress('asking', ++done, total),
-          lenders,
-        );
+        answers[i] = await evaluateScene(scene, questions, tested, onAnswer, lenders);
     }
     await Promise.all(Array.from({ length: job.parallel }, work)).finally(() => tested.close());
     for (const [set, results] of Map.groupBy(answers.flat(), ({ scene }) => scene.set))

@@ -1,10 +1,10 @@
 // Questions about what an action would do.
 import { planarDistance } from '../../core/geometry/planar.ts';
-import { distance, leftOf, level, plus } from '../../core/geometry/rigid.ts';
+import { distance, leftOf, level, plus, scaled } from '../../core/geometry/rigid.ts';
 import { TO_SIDE } from '../../core/prompts/index.ts';
 import type { TrueScene, TrueThing } from '../dataset.ts';
 import { leftwardM, type EvalQuestion } from '../question.ts';
-import { type Pair, MAX_COUNT, SIDES, evenlySpaced, cameraPositionOf } from './choosing.ts';
+import { cameraPositionOf, either, evenlySpaced, MAX_COUNT, SIDES, type Pair } from './choosing.ts';
 import { facesInWords } from './level-two.ts';
 
 /** Asked only if the spot is free, and the answer is the same whether `a` is put close to `b` or further away. */
@@ -14,30 +14,16 @@ function afterMove(scene: TrueScene, [a, b]: Pair, c: TrueThing, side: 'left' | 
     (size
       ? Math.hypot(size[0], size[1])
       : ((box[2] - box[0]) * distance(position!, cameraPositionOf(scene))) / scene.camera.fx) / 2;
-  const spots = [1, 1.6].map((times) =>
-    plus(
-      b.position!,
-      leftOf(level(b.position!)),
-      (side === 'left' ? 1 : -1) * (times * (reachM(a) + reachM(b)) + 0.05),
-    ),
-  );
+  const towards = scaled(leftOf(level(b.position)), side === 'left' ? 1 : -1);
+  const spots = [1, 1.6].map((times) => plus(b.position!, towards, times * (reachM(a) + reachM(b)) + 0.05));
   const offsetsM = spots.map((spot) => leftwardM('base', spot, c.position!, scene));
-  const isFree = scene.things.every(
-    (other) =>
-      other === a ||
-      other === b ||
-      !other.position ||
-      planarDistance(other.position, spots[0]) > reachM(a) + reachM(other),
-  );
-  if (!isFree || offsetsM[0] * offsetsM[1] < 0 || offsetsM.some((offsetM) => Math.abs(offsetM) < reachM(a)))
-    return undefined;
-  return {
-    measure: 'after a move',
-    subject: { kind: 'moved', side, a: a.name, b: b.name, c: c.name },
-    text: `${facesInWords('The robot', level(b.position), scene)} It moves the ${a.name} to just ${side} of the ${b.name}. As the robot sees it, is the ${a.name} then ${TO_SIDE} the ${c.name}?`,
-    words: SIDES,
-    truth: SIDES[Number(offsetsM[0] < 0)],
-  };
+  const others = scene.things.filter((other) => other !== a && other !== b && other.position);
+  const isFree = others.every((other) => planarDistance(other.position!, spots[0]) > reachM(a) + reachM(other));
+  const isClear = offsetsM[0] * offsetsM[1] > 0 && offsetsM.every((offsetM) => Math.abs(offsetM) >= reachM(a));
+  if (!isFree || !isClear) return undefined;
+  const subject = { kind: 'moved', side, a: a.name, b: b.name, c: c.name } as const;
+  const text = `${facesInWords('The robot', level(b.position), scene)} It moves the ${a.name} to just ${side} of the ${b.name}. As the robot sees it, is the ${a.name} then ${TO_SIDE} the ${c.name}?`;
+  return either('after a move', subject, text, SIDES, offsetsM[0] > 0);
 }
 
 export function afterMoves(scene: TrueScene): EvalQuestion[] {

@@ -28,9 +28,7 @@ function inOneSecond(scene: TrueScene, [a, b]: Pair): EvalQuestion | undefined {
 
 /** A mover against each other thing. The picture alone often gives the answer, since most things are too far to pass. */
 export function laterSides(scene: TrueScene, tally: Tally): EvalQuestion[] {
-  const later = withMover(scene).flatMap(([a, b]) =>
-    balanced([inOneSecond(scene, [a, b]), inOneSecond(scene, [b, a])], tally),
-  );
+  const later = withMover(scene).flatMap((pair) => balanced(pair, (ordered) => inOneSecond(scene, ordered), tally));
   return [...later, ...later.map((one): EvalQuestion => ({ ...one, measure: 'in 1 s, with memory' }))];
 }
 

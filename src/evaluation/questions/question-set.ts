@@ -3,7 +3,7 @@ import { SIDE_QUESTIONS } from '../../core/contracts/profile.ts';
 import type { TrueScene } from '../dataset.ts';
 import type { EvalQuestion, Measure } from '../question.ts';
 import { type Tally, MAX_COUNT, pairsOf, bothWays, evenlySpaced } from './choosing.ts';
-import { inPicture, nearer, levelOne } from './level-one.ts';
+import { directionOf, inPicture, nearer, levelOne } from './level-one.ts';
 import { sideWithoutPose, levelTwo } from './level-two.ts';
 import { afterMoves } from './action.ts';
 import { laterSides, sidesDecidedByMotion } from './motion.ts';
@@ -62,12 +62,6 @@ export function questionsAbout(scene: TrueScene, tally: Tally, measures?: Measur
 /** For training. Each direction is asked in both orders, so that the text alone does not give the answer. */
 export function trainingQuestionsAbout(scene: TrueScene, tally: Tally, measures: Measure[]): EvalQuestion[] {
   const pairs = measures.includes('direction') ? bothWays(evenlySpaced(pairsOf(scene.things), MAX_COUNT.pairs)) : [];
-  return [
-    ...pairs.flatMap((pair) => inPicture(scene, pair, 0) ?? inPicture(scene, pair, 1) ?? []),
-    ...questionsAbout(
-      scene,
-      tally,
-      measures.filter((measure) => measure !== 'direction'),
-    ),
-  ];
+  const others = measures.filter((measure) => measure !== 'direction');
+  return [...pairs.flatMap((pair) => directionOf(scene, pair) ?? []), ...questionsAbout(scene, tally, others)];
 }

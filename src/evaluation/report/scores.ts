@@ -48,15 +48,9 @@ function figureOf<Value>(
   );
   const value = answered.length > 0 ? statistic(groups.flat()) : NaN;
   // With few scenes, or all answers right, resampling gives too narrow an interval. So two intervals are joined.
-  const [byScene, byQuestion] = [
-    bootstrap(groups, statistic),
-    isShare
-      ? wilson(value, answered.length)
-      : bootstrap(
-          groups.flat().map((one) => [one]),
-          statistic,
-        ),
-  ];
+  const singly = groups.flat().map((one) => [one]);
+  const byScene = bootstrap(groups, statistic);
+  const byQuestion = isShare ? wilson(value, answered.length) : bootstrap(singly, statistic);
   return {
     value,
     interval: [Math.min(byScene[0], byQuestion[0]), Math.max(byScene[1], byQuestion[1])],
@@ -67,37 +61,26 @@ function figureOf<Value>(
 }
 
 const shareOf = (samples: Sample[]): Figure | undefined => figureOf(samples, mean, true);
-const sampleOf = (result: Result, right = isRight(result)): Sample => ({
-  scene: result.scene,
-  value: result.answer === undefined ? undefined : Number(right),
-  chance: 1 / result.question.words!.length,
-});
-const accuracy = (results: Result[]): Figure | undefined => shareOf(results.map((result) => sampleOf(result)));
+const median = (values: number[]): number => quantile(values, 0.5);
+
+function sampleOf<Value>({ scene, answer }: Result, value: Value, chance: number): Sample<Value> {
+  return { scene, value: answer === undefined ? undefined : value, chance };
+}
+
+const guessOf = (result: Result, right = isRight(result)): Sample =>
+  sampleOf(result, Number(right), 1 / result.question.words!.length);
+const accuracy = (results: Result[]): Figure | undefined => shareOf(results.map((result) => guessOf(result)));
 
 function distanceError(results: Result[]): Figure | undefined {
-  const usual = quantile(
-    results.map(({ question }) => question.truth as number),
-    0.5,
-  );
-  const chance = quantile(
-    results.map((result) => errorOf({ ...result, answer: usual })),
-    0.5,
-  );
-  const samples = results.map((result) => ({
-    scene: result.scene,
-    value: result.answer === undefined ? undefined : errorOf(result),
-    chance,
-  }));
-  return figureOf(samples, (errors) => quantile(errors, 0.5));
+  const usual = median(results.map(({ question }) => question.truth as number));
+  const chance = median(results.map((result) => errorOf({ ...result, answer: usual })));
+  const samples = results.map((result) => sampleOf(result, errorOf(result), chance));
+  return figureOf(samples, median);
 }
 
 function distanceCorrelation(results: Result[]): Figure | undefined {
-  const pointOf = ({ answer, question }: Result): [number, number] | undefined =>
-    answer === undefined ? undefined : [question.truth as number, answer as number];
-  return figureOf(
-    results.map((result) => ({ scene: result.scene, value: pointOf(result), chance: 0 })),
-    correlation,
-  );
+  const samples = results.map((result) => sampleOf(result, [result.question.truth, result.answer], 0));
+  return figureOf(samples as Sample<[number, number]>[], correlation);
 }
 
 function groupsOf(results: Result[], keyOf: (result: Result) => unknown): Result[][] {
@@ -147,7 +130,7 @@ function orderFigures(results: Result[]): (Figure | undefined)[] {
     });
     const right = treated.flatMap(({ axis, claims }) =>
       axis.map((result, i) =>
-        sampleOf(result, result.question.words![claims[i].logOdds > 0 ? 0 : 1] === result.question.truth),
+        guessOf(result, result.question.words![claims[i].logOdds > 0 ? 0 : 1] === result.question.truth),
       ),
     );
     return [
@@ -162,10 +145,7 @@ function controlRows(alone: Result[]): Row[] {
   return (['swapped', 'mirrored', 'no picture'] as const).flatMap((control): Row[] => {
     const controls = alone.filter(({ question }) => question.variant?.control === control);
     const before = controls.map(({ question }) => originals.get(question.variant!.of)!);
-    const both = controls.map((result, i) => ({
-      ...sampleOf(result, isRight(result) && isRight(before[i])),
-      chance: 0.25,
-    }));
+    const both = controls.map((result, i) => sampleOf(result, Number(isRight(result) && isRight(before[i])), 0.25));
     const row = (name: string, model?: Figure): Row => ({
       group: 'Controls',
       name: `${control}: ${name}`,
@@ -181,10 +161,7 @@ function controlRows(alone: Result[]): Row[] {
 
 function styleRows(alone: Result[]): Row[] {
   const inStyle = (style: string): Result[] => alone.filter(({ question }) => question.variant?.style === style);
-  const contradicting = inStyle('steps').map((result) => ({
-    ...sampleOf(result, result.contradictsSteps ?? false),
-    chance: NaN,
-  }));
+  const contradicting = inStyle('steps').map((result) => sampleOf(result, result.contradictsSteps ? 1 : 0, NaN));
   return [
     ...(['direction', 'from the base'] as const).flatMap((measure) =>
       Object.keys(STYLES).map((style): Row => ({
@@ -213,23 +190,18 @@ export function score(results: Result[]): Row[] {
     const group = `Level ${level}`;
     const own = (some: Result[]): Result[] => some.filter(({ question }) => question.measure === measure);
     if (level === 0) return [];
-    if (measure === 'distance') {
+    if (measure === 'distance')
       return [
         row(group, 'distance: median error', 'error', (some) => distanceError(own(some))),
         row(group, 'distance: correlation', 'correlation', (some) => distanceCorrelation(own(some))),
       ];
-    }
-    return [
-      row(group, measure, 'accuracy', (some) => accuracy(own(some))),
-      ...(measure.startsWith('from the base')
-        ? [
-            row(group, `${measure}, turned cameras`, 'accuracy', (some) =>
-              accuracy(own(some).filter(({ scene }) => isTurned(scene))),
-            ),
-          ]
-        : []),
-      ...(measure === 'from across' ? [row(group, 'consistent across frames', 'accuracy', consistency)] : []),
-    ];
+    const rows = [row(group, measure, 'accuracy', (some) => accuracy(own(some)))];
+    const whenTurned = (some: Result[]): Figure | undefined =>
+      accuracy(own(some).filter(({ scene }) => isTurned(scene)));
+    if (measure.startsWith('from the base'))
+      rows.push(row(group, `${measure}, turned cameras`, 'accuracy', whenTurned));
+    if (measure === 'from across') rows.push(row(group, 'consistent across frames', 'accuracy', consistency));
+    return rows;
   });
   const orders = ['contradictions', 'accuracy', 'contradictions, decoded', 'accuracy, decoded'].map((name, i) =>
     row('Relation graph', name, i % 2 === 0 ? 'share' : 'accuracy', (some) => orderFigures(some)[i]),

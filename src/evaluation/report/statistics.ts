@@ -14,13 +14,12 @@ export function quantile(values: number[], share: number): number {
 }
 
 export function correlation(points: [number, number][]): number {
-  const [mx, my] = [0, 1].map((axis) => mean(points.map((point) => point[axis])));
-  const [xy, xx, yy] = [
-    [0, 1],
-    [0, 0],
-    [1, 1],
-  ].map(([i, j]) => mean(points.map((point) => (point[i] - [mx, my][i]) * (point[j] - [mx, my][j]))));
-  return xx > 1e-12 && yy > 1e-12 ? xy / Math.sqrt(xx * yy) : NaN;
+  const middle = [0, 1].map((axis) => mean(points.map((point) => point[axis])));
+  const covariance = (i: number, j: number): number =>
+    mean(points.map((point) => (point[i] - middle[i]) * (point[j] - middle[j])));
+  const xx = covariance(0, 0);
+  const yy = covariance(1, 1);
+  return xx > 1e-12 && yy > 1e-12 ? covariance(0, 1) / Math.sqrt(xx * yy) : NaN;
 }
 
 export function wilson(share: number, count: number): Interval {

@@ -1,4 +1,5 @@
 // An evaluation as text and as JSON.
+import type { Result } from '../evaluate-scene.ts';
 import { MEASURES } from '../question.ts';
 import type { Sheet } from '../run.ts';
 import type { Figure, Row } from './scores.ts';
@@ -31,15 +32,8 @@ export function tableOf(sheet: Sheet): string {
   });
   const table = [['', 'n', 'chance', 'model alone (95%)', 'with sidewise (95%)'], ...lines];
   const widths = table[0].map((_, column) => Math.max(...table.map((line) => line[column]?.length ?? 0)));
-  return [
-    titleOf(sheet),
-    ...table.map((line) =>
-      line
-        .map((cell, column) => cell.padEnd(widths[column]))
-        .join('  ')
-        .trimEnd(),
-    ),
-  ].join('\n');
+  const textOf = (line: string[]): string => line.map((cell, column) => cell.padEnd(widths[column])).join('  ');
+  return [titleOf(sheet), ...table.map((line) => textOf(line).trimEnd())].join('\n');
 }
 
 export const summaryOf = ({ parameters, set, scenes, shuffledPoses = false, rows }: Sheet): object => ({
@@ -50,30 +44,20 @@ export const summaryOf = ({ parameters, set, scenes, shuffledPoses = false, rows
   rows,
 });
 
+const answerOf = ({ by, scene, question, answer, said, contradictsSteps, attention }: Result): object => ({
+  by,
+  scene: scene.folder,
+  measure: question.measure,
+  control: question.variant?.control,
+  style: question.variant?.style,
+  question: question.text,
+  truth: question.truth,
+  answer: answer ?? null,
+  said,
+  contradicts_steps: contradictsSteps,
+  attention,
+});
+
 export function jsonOf(sheets: Sheet[]): object {
-  const answersOf = ({ results }: Sheet): object[] =>
-    results.map(
-      ({
-        by,
-        scene,
-        question: { measure, text, truth, variant },
-        answer = null,
-        said,
-        contradictsSteps,
-        attention,
-      }) => ({
-        by,
-        scene: scene.folder,
-        measure,
-        control: variant?.control,
-        style: variant?.style,
-        question: text,
-        truth,
-        answer,
-        said,
-        contradicts_steps: contradictsSteps,
-        attention,
-      }),
-    );
-  return { format: 1, sheets: sheets.map((sheet) => ({ ...summaryOf(sheet), answers: answersOf(sheet) })) };
+  return { format: 1, sheets: sheets.map((sheet) => ({ ...summaryOf(sheet), answers: sheet.results.map(answerOf) })) };
 }

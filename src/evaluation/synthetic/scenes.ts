@@ -2,19 +2,8 @@
 import { pinhole, project, rayOf, type Camera } from '../../core/geometry/camera.ts';
 import { planarDistance } from '../../core/geometry/planar.ts';
 import { between, seededRandom, shuffled, type Random } from '../../core/geometry/random.ts';
-import {
-  apply,
-  atHeight,
-  heading,
-  invert,
-  plus,
-  rotate,
-  scaled,
-  unit,
-  yawOf,
-  type Rigid,
-  type Vec3,
-} from '../../core/geometry/rigid.ts';
+import { apply, atHeight, heading, invert, plus, rotate, scaled } from '../../core/geometry/rigid.ts';
+import { unit, yawOf, type Rigid, type Vec3 } from '../../core/geometry/rigid.ts';
 import { pixelOf } from '../dataset.ts';
 import { mountPose, render, type Mount, type Room } from './render.ts';
 import type { Solid, Texture } from './shapes.ts';

@@ -35,7 +35,7 @@ interface ExportJob extends Omit<Syllabus, 'measures'> {
 type Block = string[];
 
 /** These have no answer that a model could learn, or are for the engine. */
-const NOT_TAUGHT = /^(in 1 s$|motion, (no|wrong)|own side)/;
+const UNLEARNABLE = /^(in 1 s$|motion, (no|wrong)|own side)/;
 const MAX_LINES = 2e7;
 
 const linesIn = (blocks: Block[]): number => blocks.reduce((sum, block) => sum + block.length, 0);
@@ -91,7 +91,7 @@ function mix(first: Block[], second: Block[], share: number): [Block[], Block[]]
 export async function writeTrainingData(
   job: ExportJob,
 ): Promise<Record<'rendered' | 'real' | 'general' | 'validation', number>> {
-  const { out, measures = (Object.keys(MEASURES) as Measure[]).filter((measure) => !NOT_TAUGHT.test(measure)) } = job;
+  const { out, measures = (Object.keys(MEASURES) as Measure[]).filter((measure) => !UNLEARNABLE.test(measure)) } = job;
   const [random, tally] = [seededRandom(job.seed + 1), new Map() as Tally];
   async function write(name: string, contents: Uint8Array | Iterable<string>): Promise<void> {
     try {
