@@ -14,6 +14,8 @@ export const jsonNumber = z.preprocess(
 );
 
 const LENIENT = { allowTrailingComma: true };
+/** The parser recurses. */
+const MAX_DEPTH = 100;
 
 /** JSON with comments and trailing commas. `place` names the text in a message, and `fix` is the advice. */
 export function parseHandwrittenJson(
@@ -21,14 +23,19 @@ export function parseHandwrittenJson(
   place: string,
   fix = 'correct it, and put names in straight double quotes',
 ): unknown {
-  const keysByObject: Set<string>[] = [];
+  const keysByLevel: Set<string>[] = [];
+  function enter(): void {
+    if (keysByLevel.push(new Set()) > MAX_DEPTH) throw new InputError(`${place} has over ${MAX_DEPTH} levels; ${fix}.`);
+  }
   visit(
     text,
     {
-      onObjectBegin: () => void keysByObject.push(new Set()),
-      onObjectEnd: () => void keysByObject.pop(),
+      onObjectBegin: enter,
+      onArrayBegin: enter,
+      onObjectEnd: () => keysByLevel.pop(),
+      onArrayEnd: () => keysByLevel.pop(),
       onObjectProperty(key) {
-        const keys = keysByObject.at(-1)!;
+        const keys = keysByLevel.at(-1)!;
         if (keys.has(key)) throw new InputError(`${place} has "${key.slice(0, 60)}" twice; keep one.`);
         keys.add(key);
       },

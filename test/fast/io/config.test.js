@@ -137,6 +137,7 @@ describe('a tasks file', () => {
     ['{}\n{"obstacle": "a", "destination": "4 1 map"}', /line 2: "4 1 map" is not a valid destination/],
     ['{"destination": ["1,5", 2, "map"]}', /a comma may be part of a number/],
     ['{}\n{“target”: “a”}', /line 2.*straight double quotes/],
+    ['['.repeat(101), /over 100 levels/],
     ["{'target': 'a'}", /double quotes/],
     ['[\n{"target": "a"}\n{"target": "b"}\n]', /line 3/],
   ])('%s is refused by its cause', (text, cause) => expect(() => read(text)).toThrow(cause));

@@ -1,0 +1,32 @@
+// The fields of release 0.2.0, as a Python client sends and gets them.
+import { expect, test } from 'vitest';
+import { running } from '../support/ros.js';
+
+const instruction = 'go to the red ball, passing left of the blue box';
+
+test('the action and ~/task take a sentence, and the decision echoes it beside its fields', async () => {
+  const { graph } = await running(['decision']);
+  await graph.tell('follow', { task: { instruction }, stop_at_decision: true });
+  expect((await graph.next('result')).result.decision).toMatchObject({
+    status: 'ok',
+    task: { instruction, target: 'red ball', obstacle: 'blue box', side: 'left' },
+    side_reason: 'task',
+    is_final: true,
+    step: 1,
+    step_count: 1,
+  });
+  await graph.tell('task', { id: 'again', instruction, target: 'red ball', obstacle: 'blue box', side: 'left' });
+  await graph.next('decision', { status: 'ok', task: expect.objectContaining({ id: 'again', instruction }) });
+});
+
+test('model.locator crops is read as embedding with a warning, at start-up and at run time', async () => {
+  const warning = /crops is gone, so embedding is used/g;
+  const { graph, node } = await running(['decision'], ['-p', 'model.locator:=crops']);
+  await graph.next('decision');
+  expect(node.log.match(warning)).toHaveLength(1);
+  const set = (value) => graph.tell('service', { name: 'set_parameters', parameters: [['model.locator', value]] });
+  await set('boxes');
+  expect((await set('crops')).results).toMatchObject([{ successful: true }]);
+  const { values } = await graph.tell('service', { name: 'get_parameters', names: ['model.locator'] });
+  expect(values).toMatchObject([{ string_value: 'embedding' }]);
+});
