@@ -39,7 +39,8 @@ function choose(names: string[], { long, ...flags }: Flags & { long?: boolean })
   if (long) throw new Error('Give names or --long, not both.');
   return names.map((name) => {
     const benchmark = BENCHMARKS.find((one) => one.name === name);
-    if (!benchmark) throw new Error(`There is no benchmark "${name}".\n${listing()}`);
+    if (!benchmark)
+      throw new Error(`There is no benchmark "${name}"; give any of ${BENCHMARKS.map((one) => one.name).join(', ')}.`);
     const unused = given.find((flag) => !benchmark.takes?.includes(flag));
     if (unused) throw new Error(`${name} does not take --${unused}.`);
     return benchmark;

@@ -126,17 +126,17 @@ async function realRooms(workbench: Workbench): Promise<Line> {
   const insideError = placed.filter(({ isInsideError }) => isInsideError).length;
   const minPlaced = scaledMin(MIN_OF_ALL_THINGS.placed, cases.length, all.length);
   const minInsideError = scaledMin(MIN_OF_ALL_THINGS.insideError, cases.length, all.length);
+  // The median of a few says nothing about that of all.
+  const maxShare = cases.length === all.length ? MAX_MEDIAN_SHARE_OF_RANGE : Infinity;
   return {
     what: 'Things that stand on the floor in real rooms, placed by the floor',
     measured: [
       `${placed.length} of ${cases.length} placed, ${insideError} inside their position_error`,
       ...errors,
     ].join('; '),
-    target: `at least ${minPlaced} placed and ${minInsideError} inside, at most ${100 * MAX_MEDIAN_SHARE_OF_RANGE}% off`,
+    target: `at least ${minPlaced} placed and ${minInsideError} inside; without --count, at most ${100 * MAX_MEDIAN_SHARE_OF_RANGE}% off`,
     held:
-      placed.length >= minPlaced &&
-      insideError >= minInsideError &&
-      medians.every(({ share }) => share <= MAX_MEDIAN_SHARE_OF_RANGE),
+      placed.length >= minPlaced && insideError >= minInsideError && medians.every(({ share }) => share <= maxShare),
   };
 }
 

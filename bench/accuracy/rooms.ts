@@ -43,7 +43,7 @@ const failuresIn = (results: Result[]): number => results.filter(({ wentWell }) 
 const shareOf = (results: Result[]): string => `${results.length - failuresIn(results)} of ${results.length}`;
 
 function successLine(set: RoomSet, results: Result[]): Line {
-  const maxFailures = scaledMax(set.maxFailures, results.length, set.count);
+  const maxFailures = Math.min(results.length - 1, scaledMax(set.maxFailures, results.length, set.count));
   const families = [...Map.groupBy(results, ({ family }) => family).values()].filter((some) => failuresIn(some) > 0);
   const isWeak = (some: Result[]): boolean =>
     failuresIn(some) > scaledMax(MAX_FAILURES_IN_100_OF_A_FAMILY, some.length, 100);
