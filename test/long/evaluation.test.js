@@ -56,12 +56,10 @@ async function rowsFor(reply) {
 describe('the measures', () => {
   test('a perfect model scores 100%, and the engine does with true names', async () => {
     const rows = await rowsFor(({ truth }) => truth);
-    for (const { name, unit, model } of Object.values(rows))
-      expect([name, model.value, model.unanswered]).toEqual([
-        name,
-        expect.closeTo(['error', 'share'].includes(unit) ? 0 : 1, 6),
-        0,
-      ]);
+    for (const { name, unit, model } of Object.values(rows)) {
+      expect(model.value, name).toBeCloseTo(['error', 'share'].includes(unit) ? 0 : 1, 6);
+      expect(model.unanswered, name).toBe(0);
+    }
     expect(Object.keys(rows)).toEqual(
       expect.arrayContaining([
         'occlusion',
@@ -71,8 +69,9 @@ describe('the measures', () => {
         'swapped: before',
       ]),
     );
-    for (const name of ['direction', 'from the base', 'consistent across frames', 'in 1 s'])
-      expect([name, rows[name].sidewise.value]).toEqual([name, 1]);
+    for (const name of ['direction', 'from the base', 'consistent across frames', 'in 1 s']) {
+      expect(rows[name].sidewise.value, name).toBe(1);
+    }
     expect(rows['distance: median error'].sidewise.value).toBeLessThan(0.05);
   });
 
@@ -80,11 +79,10 @@ describe('the measures', () => {
     const rows = await rowsFor(({ words }) => (words?.includes('left') ? 'left' : (words?.[0] ?? 1)));
     for (const name of ['direction', 'from the base', 'after a move'])
       expect(Math.abs(rows[name].model.value - 0.5)).toBeLessThan(0.1);
-    expect(
-      ['swapped: right both times', 'mirrored: right both times', 'contradictions', 'contradictions, decoded'].map(
-        (name) => rows[name].model.value,
-      ),
-    ).toEqual([0, 0, 0.5, 0]);
+    expect(rows['swapped: right both times'].model.value).toBe(0);
+    expect(rows['mirrored: right both times'].model.value).toBe(0);
+    expect(rows.contradictions.model.value).toBe(0.5);
+    expect(rows['contradictions, decoded'].model.value).toBe(0);
   });
 
   test('a model that knows only the picture passes level 1, and fails level 2 for turned cameras', async () => {
@@ -141,7 +139,8 @@ test('decoding leaves no contradiction, and never turns the most confident claim
   await fc.assert(
     fc.property(claims, (given) => {
       const [surest] = given.toSorted((a, b) => Math.abs(b.logOdds) - Math.abs(a.logOdds));
-      expect([contradictionsIn(decode(given)), decode(given).includes(surest)]).toEqual([0, true]);
+      expect(contradictionsIn(decode(given))).toBe(0);
+      expect(decode(given)).toContain(surest);
     }),
     { seed: 1 },
   );
@@ -154,7 +153,9 @@ test('a seed gives the same scene again, and another seed another', () => {
 
 describe('the commands', () => {
   test('eval stops when the server fails, resumes, and keeps names and replies as text in its page', async () => {
-    const [server, scene, out] = [await fakeOllama(), join(scratch(), 'scene'), scratch()];
+    const server = await fakeOllama();
+    const scene = join(scratch(), 'scene');
+    const out = scratch();
     cpSync(join(folder, '0'), scene, { recursive: true });
     const labels = readJson(join(scene, 'objects.json'));
     writeFileSync(
@@ -189,11 +190,9 @@ describe('the commands', () => {
     const asked = server.chats().map((body) => JSON.stringify(body));
     expect(asked.length - new Set(asked).size).toBe(1);
     const page = readFileSync(join(out, 'report.html'), 'utf8');
-    expect([page.includes('&#60;script&#62;'), page.includes('<script'), page.includes('"&0')]).toEqual([
-      true,
-      false,
-      false,
-    ]);
+    expect(page).toContain('&#60;script&#62;');
+    expect(page).not.toContain('<script');
+    expect(page).not.toContain('"&0');
     expect(readJson(join(out, 'report.json')).sheets[0]).toMatchObject({ model: 'some-vlm', set: 'rendered' });
   });
 
@@ -201,13 +200,14 @@ describe('the commands', () => {
     const shots = [
       ...new World().film(0.3, () => ({ solids: [box('blue box', 2, 0), ball('red ball', 2.2, 0.9, 0.5)] })),
     ];
-    const [bag, out] = [await writeMcap(join(scratch(), 'a.mcap'), recordsOf(shots)), join(scratch(), 'scenes')];
+    const bag = await writeMcap(join(scratch(), 'a.mcap'), recordsOf(shots));
+    const out = join(scratch(), 'scenes');
     expect((await sidewise(['synth', out, '--from-bag', bag])).code).toBe(0);
     const { set, things } = await readScene(join(out, '0000'), settingsWith());
-    expect([set, ...things.map(({ name, position }) => [name, position[1]])]).toEqual([
-      'self-labelled',
-      ['blue object', expect.closeTo(0, 1)],
-      ['red object', expect.closeTo(0.9, 1)],
+    expect(set).toBe('self-labelled');
+    expect(things.map(({ name, position }) => ({ name, y: position[1] }))).toEqual([
+      { name: 'blue object', y: expect.closeTo(0, 1) },
+      { name: 'red object', y: expect.closeTo(0.9, 1) },
     ]);
     expect((await sidewise(['synth', out])).stderr).toMatch(/not an empty folder/);
   });

@@ -43,8 +43,10 @@ test("a model that reads the tracker's block is always right, and right by half 
   const { server, run } = await evaluated(scratch());
   const [{ rows }] = (await run()).messages;
   expect(rows.map(({ name }) => name)).toEqual(MEASURES);
-  expect(rows.map(({ model }) => model.value)).toEqual([0.5, 1, expect.any(Number)]);
-  expect(rows[2].model.value).toBeLessThan(1);
+  const [noMemory, withMemory, wrongMemory] = rows.map(({ model }) => model.value);
+  expect(noMemory).toBe(0.5);
+  expect(withMemory).toBe(1);
+  expect(wrongMemory).toBeLessThan(1);
   // A wrong block that named other things would be no test.
   for (const { text } of server.chats().map(questionIn))
     if (text.includes('\n')) expect(text).toContain(`\n${/will the (.*) be/.exec(text)[1]}: `);
@@ -66,7 +68,9 @@ test('the from-base question is refused for a model that takes no pose, before a
   const server = await fakeOllama();
   const flags = ['--out', scratch(), '--measure', 'own side, from-base', '--set', `model.url=${server.url}`];
   const { code, stderr } = await sidewise(['eval', scenes, ...flags]);
-  expect([code, stderr, server.chats()]).toEqual([2, expect.stringMatching(/takes no camera pose/), []]);
+  expect(code).toBe(2);
+  expect(stderr).toMatch(/takes no camera pose/);
+  expect(server.chats()).toEqual([]);
 });
 
 test('training data has opposite answers for one picture, each as its memory block says', async () => {

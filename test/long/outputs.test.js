@@ -34,11 +34,9 @@ describe('a file that sidewise did not write is left as it is', () => {
     mkdirSync(dirname(join(out, name)), { recursive: true });
     writeFileSync(join(out, name), 'mine');
     const { code, stderr } = await sidewise([...wordsFor(out), ...using(await fakeOllama())]);
-    expect([code, stderr, readFileSync(join(out, name), 'utf8')]).toEqual([
-      exitCode,
-      expect.stringMatching(/already exists|not an empty folder/),
-      'mine',
-    ]);
+    expect(code).toEqual(exitCode);
+    expect(stderr).toMatch(/already exists|not an empty folder/);
+    expect(readFileSync(join(out, name), 'utf8')).toBe('mine');
   });
 });
 
@@ -59,7 +57,8 @@ test.each([
 });
 
 test('a report that appears while eval runs is left as it is', async () => {
-  const [out, server] = [scratch(), await fakeOllama()];
+  const out = scratch();
+  const server = await fakeOllama();
   server.chat = (response, _, url) => {
     writeFileSync(join(out, 'report.html'), 'mine');
     response.end(replyWith(url, 'left'));
@@ -69,7 +68,8 @@ test('a report that appears while eval runs is left as it is', async () => {
 });
 
 test.each(['p.png', 'p.jpg'])('ask replaces its own %s', async (name) => {
-  const [path, model] = [join(scratch(), name), using(await fakeOllama())];
+  const path = join(scratch(), name);
+  const model = using(await fakeOllama());
   async function draw(target) {
     expect((await sidewise(['ask', SCENE, '--target', target, '--picture', path, ...model])).code).toBe(0);
     return readFileSync(path);
@@ -93,7 +93,8 @@ describe('saved replies', () => {
   }
 
   async function evaluation(offers) {
-    const [server, out] = [await fakeOllama({ offers }), scratch()];
+    const server = await fakeOllama({ offers });
+    const out = scratch();
     /** How many questions a run asks. */
     async function run(scene, api = 'chat-completions', flags = ['--resume']) {
       const before = server.chats().length;
@@ -109,14 +110,13 @@ describe('saved replies', () => {
   }
 
   test('eval asks again for another pose or API, and not for an unchanged run', async () => {
-    const [{ run }, behind] = [await evaluation(['camera']), turnedRound()];
-    expect([
-      await run(SCENE),
-      await run(behind),
-      await run(SCENE),
-      await run(behind),
-      await run(SCENE, 'ollama'),
-    ]).toEqual([2, 2, 0, 0, 2]);
+    const { run } = await evaluation(['camera']);
+    const behind = turnedRound();
+    expect(await run(SCENE)).toBe(2);
+    expect(await run(behind)).toBe(2);
+    expect(await run(SCENE)).toBe(0);
+    expect(await run(behind)).toBe(0);
+    expect(await run(SCENE, 'ollama')).toBe(2);
   });
 
   test('with no revision, eval asks everything again, and --resume takes only the replies of the last run', async () => {
@@ -146,13 +146,16 @@ describe('saved replies', () => {
   });
 
   test('--replies gives no reply that was for another pose', async () => {
-    const [model, replies] = [using(await fakeOllama({ offers: ['camera'] }), 'chat-completions'), scratch()];
-    const codeOf = async (scene, flag) => (await sidewise(['ask', scene, ...TASK, flag, replies, ...model])).code;
-    expect([
-      await codeOf(SCENE, '--record'),
-      await codeOf(SCENE, '--replies'),
-      await codeOf(turnedRound(), '--replies'),
-    ]).toEqual([0, 0, 1]);
+    const model = using(await fakeOllama({ offers: ['camera'] }), 'chat-completions');
+    const replies = scratch();
+    const ask = async (scene, flag) =>
+      (await sidewise(['ask', scene, ...TASK, '--json', flag, replies, ...model])).messages[0];
+    const recorded = await ask(SCENE, '--record');
+    expect(recorded.image_side).not.toBe('');
+    expect(await ask(SCENE, '--replies')).toEqual(recorded);
+    const turned = await ask(turnedRound(), '--replies');
+    expect(turned.image_side).toBe('');
+    expect(turned.detail).toMatch(/No reply to/);
   });
 
   test('--record beside --replies says that it records nothing', async () => {
@@ -174,7 +177,8 @@ describe('with depth.source none', () => {
   const depth = ['--set', 'depth.source=none'];
 
   test('ask draws, records and replays its tasks', async () => {
-    const [out, tasks] = [scratch(), scratchFile('t.jsonl', '{"target": "red ball", "obstacle": "blue box"}')];
+    const out = scratch();
+    const tasks = scratchFile('t.jsonl', '{"target": "red ball", "obstacle": "blue box"}');
     const fake = await fakeOllama();
     fake.chat = (response, body, url) => {
       const { text } = questionIn(body);
@@ -189,7 +193,8 @@ describe('with depth.source none', () => {
   });
 
   test('eval has sidewise answer the side from the base', async () => {
-    const [out, server] = [scratch(), await fakeOllama()];
+    const out = scratch();
+    const server = await fakeOllama();
     // It sees the ball on the left.
     server.chat = async (response, body, url) => {
       const { text, picture } = questionIn(body);

@@ -26,12 +26,10 @@ test('the public surface is as in its snapshot, which `vitest --update` renews',
 
 test('a released scene opens whole, and gives its side', async () => {
   const { set, things, history, swapped, baseFromOptical } = await readScene(released('scene'), settingsWith());
-  expect([set, history.length, swapped.things.length, baseFromOptical.translation]).toEqual([
-    'rendered',
-    1,
-    2,
-    [0.15, 0, 0.7],
-  ]);
+  expect(set).toBe('rendered');
+  expect(history).toHaveLength(1);
+  expect(swapped.things).toHaveLength(2);
+  expect(baseFromOptical.translation).toEqual([0.15, 0, 0.7]);
   expect(things[1]).toMatchObject({
     name: 'red ball',
     position: [3, 0.9, 0.25],
@@ -53,23 +51,21 @@ test('released replies open whole', async () => {
     picture: readFileSync(released('scene/color.png')),
     maxTokens: 1,
   };
-  expect([replies.firstStampNs, await replies.answer(prompt, 0n)]).toEqual([
-    1750000000000000001n,
-    {
-      kind: 'answer',
-      text: 'Yes',
-      tokens: [
-        {
-          token: 'Yes',
-          top: [
-            { token: 'Yes', logprob: -0.01 },
-            { token: 'No', logprob: -6 },
-          ],
-        },
-      ],
-      attention: { columns: 2, weights: [0.1, 0.2, 0.3, 0.4] },
-    },
-  ]);
+  expect(replies.firstStampNs).toBe(1750000000000000001n);
+  expect(await replies.answer(prompt, 0n)).toEqual({
+    kind: 'answer',
+    text: 'Yes',
+    tokens: [
+      {
+        token: 'Yes',
+        top: [
+          { token: 'Yes', logprob: -0.01 },
+          { token: 'No', logprob: -6 },
+        ],
+      },
+    ],
+    attention: { columns: 2, weights: [0.1, 0.2, 0.3, 0.4] },
+  });
 });
 
 test('a released parameter file and tasks file mean what they meant', () => {

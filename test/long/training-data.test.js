@@ -33,8 +33,11 @@ async function exported(...words) {
 
 test('no scene is in both splits, and each answer follows from the camera and the labels beside it', async () => {
   const { out, lines, stderr } = await exported('--holdout', '20%', '--bases', '3');
-  const [train, validation] = [lines('train'), lines('validation')];
-  expect([train, validation].map((split) => new Set(split.map(({ scene }) => scene)).size)).toEqual([3, 1]);
+  const train = lines('train');
+  const validation = lines('validation');
+  const sceneCountOf = (split) => new Set(split.map(({ scene }) => scene)).size;
+  expect(sceneCountOf(train)).toBe(3);
+  expect(sceneCountOf(validation)).toBe(1);
   expect(train.map(({ scene }) => scene)).not.toContain(validation[0].scene);
   expect(stderr).toMatch(/no real scenes/);
 
@@ -69,9 +72,11 @@ test('a larger or smaller copy of a scene has its camera and its distances at th
     const seen = apply(invert(camera.base_from_optical), centre_m);
     expect(Number(messages[1].content[0].text) / Math.hypot(...seen)).toBeCloseTo(1, 1);
     const [u, v] = pixelBy(camera, seen);
-    expect([u > box_xyxy[0] - 25, u < box_xyxy[2] + 25, v > box_xyxy[1] - 25, v < box_xyxy[3] + 25]).not.toContain(
-      false,
-    );
+    const [left, top, right, bottom] = box_xyxy;
+    expect(u).toBeGreaterThan(left - 25);
+    expect(u).toBeLessThan(right + 25);
+    expect(v).toBeGreaterThan(top - 25);
+    expect(v).toBeLessThan(bottom + 25);
   }
 });
 
@@ -92,9 +97,9 @@ test('real scenes make half of the spatial data, and that a tenth of the whole',
     'train',
   );
   const shareOf = (wanted) => train.filter(({ set }) => set === wanted).length / train.length;
-  expect([shareOf('real'), shareOf('rendered'), shareOf(undefined)]).toEqual(
-    [0.05, 0.05, 0.9].map((share) => expect.closeTo(share, 2)),
-  );
+  expect(shareOf('real')).toBeCloseTo(0.05, 2);
+  expect(shareOf('rendered')).toBeCloseTo(0.05, 2);
+  expect(shareOf(undefined), 'general data').toBeCloseTo(0.9, 2);
 });
 
 test.each([
@@ -134,7 +139,8 @@ test("a picture's camera puts a point where the picture shows it, however croppe
 });
 
 async function evaluated(offers, ...words) {
-  const [server, out] = [await fakeOllama({ offers }), scratch()];
+  const server = await fakeOllama({ offers });
+  const out = scratch();
   const attention = { columns: 8, weights: Array(64).fill(1 / 64) };
   server.chat = (response, body) =>
     response.end(JSON.stringify({ choices: [{ message: { content: 'Left' }, ...(body.attention && { attention }) }] }));
@@ -157,25 +163,23 @@ test('a server that lists them gets the camera with every question, and its atte
   const { rows, chats, page } = await evaluated(['camera', 'attention']);
   expect(chats.every(({ camera }) => camera.k.length === 9)).toBe(true);
   const { value, chance } = rows.find(({ group }) => group === 'Attention').model;
-  expect([value, page.includes('Where the model looked')]).toEqual([expect.closeTo(chance, 6), true]);
+  expect(value).toBeCloseTo(chance, 6);
+  expect(page).toContain('Where the model looked');
 });
 
 test('any other server gets neither', async () => {
   const { chats, page } = await evaluated(undefined, '--alone');
-  expect([
-    chats.length > 0,
-    chats.some((body) => 'camera' in body || 'attention' in body),
-    page.includes('looked'),
-  ]).toEqual([true, false, false]);
+  expect(chats.length).toBeGreaterThan(0);
+  expect(chats.some((body) => 'camera' in body || 'attention' in body)).toBe(false);
+  expect(page).not.toContain('looked');
 });
 
 test('shuffled poses give every scene that of another', async () => {
   const posesOf = ({ chats }) => [...new Set(chats.map(({ camera }) => JSON.stringify(camera.base_from_optical)))];
-  const [own, other] = [
-    posesOf(await evaluated(['camera'], '--alone')),
-    posesOf(await evaluated(['camera'], '--alone', '--shuffle-poses')),
-  ];
-  expect([new Set(other), other.some((pose, i) => pose === own[i])]).toEqual([new Set(own), false]);
+  const own = posesOf(await evaluated(['camera'], '--alone'));
+  const other = posesOf(await evaluated(['camera'], '--alone', '--shuffle-poses'));
+  expect(new Set(other)).toEqual(new Set(own));
+  expect(other.some((pose, i) => pose === own[i])).toBe(false);
 });
 
 test('a model that needs the pose is not imported into Ollama', async () => {

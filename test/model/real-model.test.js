@@ -78,7 +78,8 @@ describe('on a rendered scene', () => {
   const TASK = { target: 'red ball', obstacle: 'blue box' };
 
   test('things are found, a dog is not, and a recording gives the same with no model', async () => {
-    const [folder, replies] = [await frameFolder(SCENE), scratch()];
+    const folder = await frameFolder(SCENE);
+    const replies = scratch();
     const tasks = scratchFile('tasks.json', JSON.stringify([TASK, { target: 'dog' }]));
     const { messages } = await ask(folder, '--tasks', tasks, '--record', replies);
     expect(messages).toMatchObject([{ status: 'ok', side: 'left' }, { status: 'not_found' }]);
@@ -89,7 +90,8 @@ describe('on a rendered scene', () => {
   });
 
   test('with both models cached, ask leaves nothing in the home or the temporary folder', async () => {
-    const [home, temporary] = [scratch(), scratch()];
+    const home = scratch();
+    const temporary = scratch();
     const env = {
       HOME: home,
       XDG_CACHE_HOME: home,
@@ -120,7 +122,8 @@ describe.skipIf(noShared)('on the evaluation data', () => {
       code,
       messages: [decision],
     } = await ask(shared('simulated', mount), '--target', task.target, '--obstacle', task.obstacle);
-    expect([code, decision.side]).toEqual([0, side]);
+    expect(code).toBe(0);
+    expect(decision.side).toEqual(side);
     expect(gapOf(decision)).toBeGreaterThan(0.25);
   });
 
@@ -149,13 +152,10 @@ describe.skipIf(noShared)('on the evaluation data', () => {
     );
     const fromObstacle = ({ goal, objects }) =>
       goal.position.y - objects.find(({ role }) => role === 'obstacle').pose.position.y;
-    expect(
-      [forRobot, forCamera, place].map((decision) => [decision.status, Math.sign(fromObstacle(decision))]),
-    ).toEqual([
-      ['ok', 1],
-      ['ok', -1],
-      ['ok', -1],
-    ]);
+    for (const decision of [forRobot, forCamera, place]) expect(decision.status, decision.detail).toBe('ok');
+    expect(fromObstacle(forRobot)).toBeGreaterThan(0);
+    expect(fromObstacle(forCamera)).toBeLessThan(0);
+    expect(fromObstacle(place)).toBeLessThan(0);
     expect(place.clearance).toBeGreaterThan(0);
   });
 
@@ -169,7 +169,8 @@ describe.skipIf(noShared)('on the evaluation data', () => {
   }
 
   test('the lounge: a sofa against a wall is found, a dog is not, and a recording gives the same with no model', async () => {
-    const [folder, replies] = [shared('real/rooms/lounge'), scratch()];
+    const folder = shared('real/rooms/lounge');
+    const replies = scratch();
     const tasks = scratchFile(
       'tasks.json',
       JSON.stringify([{ target: 'sofa', obstacle: 'coffee table' }, { target: 'dog' }]),
@@ -249,7 +250,8 @@ describe.skipIf(noShared)('on the evaluation data', () => {
   });
 
   test('rclpy publishes a Franka frame and gets a base-frame goal', async () => {
-    const [graph, folder] = [rosGraph(), shared('real/franka-table/00')];
+    const graph = rosGraph();
+    const folder = shared('real/franka-table/00');
     const camera = readJson(join(folder, 'camera.json'));
     const color = await decodeColor({ format: 'png', data: readFileSync(join(folder, 'color.png')) });
     const depth = await sharp(join(folder, 'depth.png')).toColourspace('grey16').raw({ depth: 'ushort' }).toBuffer();
@@ -276,7 +278,9 @@ test('an import takes the name of a model in Ollama only with --replace, and a f
   const manifests = () =>
     globSync('manifests/*/*/*/*', { cwd: store }).map((path) => ({ path, ...readJson(join(store, path)) }));
   const weightsOf = ({ layers }) => join(store, 'blobs', layers[0].digest.replace(':', '-'));
-  const [mine, other, bare] = [tinyLlama(1), tinyLlama(2), tinyLlama(3, { hasTemplate: false })];
+  const mine = tinyLlama(1);
+  const other = tinyLlama(2);
+  const bare = tinyLlama(3, { hasTemplate: false });
 
   expect((await importAs('ours', mine)).code).toBe(0);
   const before = manifests();

@@ -24,7 +24,8 @@ test('fault 31: the diagnostics say that depth is not in metres, with no task', 
 });
 
 test('doctor reads the zstd transport, and says which of two cameras it took', async () => {
-  const [graph, { url }] = [rosGraph({ env: DOMAIN }), await fakeOllama()];
+  const graph = rosGraph({ env: DOMAIN });
+  const { url } = await fakeOllama();
   await graph.publish(info, world.baseFromOptical, {
     'image/zstd': [zstdImage(color).data, 'zstd'],
     'depth/zstd': [zstdImage(depth).data, 'zstd'],
@@ -32,5 +33,6 @@ test('doctor reads the zstd transport, and says which of two cameras it took', a
   });
   const words = ['doctor', '--seconds', '3', '--tf', `${graph.namespace}/tf`, '--set', `model.url=${url}`];
   const { code, stdout } = await sidewise(words, { ...ROS_ENV, ...DOMAIN });
-  expect([code, stdout]).toEqual([0, expect.stringMatching(/image\/zstd is used, not \S+\/wide.*Level within/s)]);
+  expect(code).toBe(0);
+  expect(stdout).toMatch(/image\/zstd is used, not \S+\/wide.*Level within/s);
 });

@@ -20,7 +20,8 @@ const planOf = (words, installed = '') =>
   JSON.parse(execFileSync('python3', [join(ROOT, 'test/support/launch_plan.py'), installed, scratch(), ...words]));
 
 async function emptyGraph() {
-  const [graph, { url }] = [rosGraph({ env: OWN_DOMAIN }), await fakeOllama()];
+  const graph = rosGraph({ env: OWN_DOMAIN });
+  const { url } = await fakeOllama();
   await graph.tell('listen', { topics: ['decision', 'goal'] });
   return { graph, common: [`model_url:=${url}`, 'tf:=tf', `namespace:=${graph.namespace}`] };
 }
@@ -53,7 +54,9 @@ async function publishRealSense(graph, alignedTopic) {
 
 async function expectRightOfTheBox(graph) {
   const { side, goal } = await graph.next('decision', { status: 'ok' });
-  expect([side, goal.position.x, goal.position.y]).toEqual(['right', expect.closeTo(2, 0), expect.closeTo(-0.7, 0.5)]);
+  expect(side).toBe('right');
+  expect(goal.position.x).toBeCloseTo(2, 0);
+  expect(goal.position.y).toBeCloseTo(-0.7, 0.5);
 }
 
 test('camera:=realsense hears an unconfigured driver that starts after the node', async () => {
@@ -73,7 +76,8 @@ test('camera:=realsense takes the aligned depth alone if the driver publishes it
 });
 
 test('doctor names both of two live cameras, and takes the one that is chosen', async () => {
-  const [graph, { url }] = [rosGraph({ env: OWN_DOMAIN }), await fakeOllama()];
+  const graph = rosGraph({ env: OWN_DOMAIN });
+  const { url } = await fakeOllama();
   await publishRealSense(graph);
   await publishAligned(graph, '/rear/color/image_raw', '/rear/depth/image_raw');
   const words = ['doctor', '--json', '--seconds', '3', '--tf', `${graph.namespace}/tf`, '--set', `model.url=${url}`];
@@ -239,7 +243,8 @@ def generate_launch_description():
     ['first', true],
     ['second', false],
   ])('included %s, it neither takes nor changes the arguments of another include', async (_, isFirst) => {
-    const [{ graph, common }, other] = [await emptyGraph(), otherPackage()];
+    const { graph, common } = await emptyGraph();
+    const other = otherPackage();
     await graph.publishScene(SCENE);
     const params = scratchFile('ours.yaml', '/**: {ros__parameters: {task.side: right}}');
     const words = isFirst ? [`params_file:=${params}`] : ['side:=right'];

@@ -11,7 +11,8 @@ const TASK = { target: 'red ball', obstacle: 'blue box' };
 const THINGS = [box('blue box', 1.5, 0, [0.3, 0.3, 0.8]), ball('red ball', 2.2, 0.6)];
 
 async function arm(peer, parameters) {
-  const [graph, { url }] = [rosGraph({ peer }), await fakeOllama()];
+  const graph = rosGraph({ peer });
+  const { url } = await fakeOllama();
   await graph.tell('listen', { topics: ['decision', 'goal'] });
   await graph.tell('static', { parent: 'base_link', child: 'tool', pose: yawPose([0.3, 0, 0.2], 0) });
   await graph.publishScene(THINGS);
@@ -28,10 +29,8 @@ test('~/goal puts the tool at the goal when Servo moves another link, and is abs
   const toolFromFlange = yawPose([0, 0, -0.1], Math.PI / 4);
   await graph.tell('static', { parent: 'tool', child: 'flange', pose: toolFromFlange });
   const { vias, goal } = await graph.next('decision', { status: 'ok' });
-  const [wanted, sent] = [
-    compose(fromPose(vias[0] ?? goal), toolFromFlange),
-    fromPose((await graph.next('goal')).pose),
-  ];
+  const wanted = compose(fromPose(vias[0] ?? goal), toolFromFlange);
+  const sent = fromPose((await graph.next('goal')).pose);
   expect(distance(sent.translation, wanted.translation)).toBeLessThan(0.005);
   expect(angleBetween(sent, wanted)).toBeLessThan(0.01);
 });
@@ -95,7 +94,9 @@ test.skipIf(!prefixOf('moveit_msgs'))(
 
     node.child.kill('SIGINT');
     await holds('table');
-    for (const scene of graph.heard('applied'))
-      expect([scene.is_diff, scene.robot_state.is_diff]).toEqual([true, true]);
+    for (const scene of graph.heard('applied')) {
+      expect(scene.is_diff).toBe(true);
+      expect(scene.robot_state.is_diff).toBe(true);
+    }
   },
 );

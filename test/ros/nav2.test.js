@@ -17,7 +17,8 @@ let env;
 beforeAll(() => void (env = withNav2Messages()), 600_000);
 
 async function beside(mode, parts, words = []) {
-  const [graph, server] = [rosGraph({ env, peer: 'nav2_peer.py' }), await fakeOllama()];
+  const graph = rosGraph({ env, peer: 'nav2_peer.py' });
+  const server = await fakeOllama();
   await graph.tell('listen', { topics: ['decision', 'goal', 'fixed_goal'] });
   for (const part of parts) await graph.tell(part);
   await graph.publishScene(SCENE);
@@ -70,7 +71,8 @@ test('the mask closes only the other side, has the costmap’s size, and is clea
   await graph.tell('costmap', { frame: 'odom', width: 80, height: 64, x: -2, y: -4 });
   const info = { width: 80, height: 64, resolution: 0.125 };
   await settles(graph, 'keepout', { ...CLOSED, info: expect.objectContaining(info) });
-  expect([0.6, -0.6].map((y) => valueAt(graph.heard('keepout').at(-1), 2, y))).toEqual([-1, 100]);
+  expect(valueAt(graph.heard('keepout').at(-1), 2, 0.6), 'left').toBe(-1);
+  expect(valueAt(graph.heard('keepout').at(-1), 2, -0.6), 'right').toBe(100);
 
   const endings = [
     () => graph.tell('task', {}),
@@ -93,7 +95,8 @@ test('advise closes the side that the rule forbids, sends no goal, and opens it 
   await graph.tell('mission', { status: STATUS.executing });
   await graph.tell('plan', { points });
   await settles(graph, 'keepout', CLOSED);
-  expect([0.7, -0.7].map((y) => valueAt(graph.heard('keepout').at(-1), 2, y))).toEqual([100, -1]);
+  expect(valueAt(graph.heard('keepout').at(-1), 2, 0.7), 'left').toBe(100);
+  expect(valueAt(graph.heard('keepout').at(-1), 2, -0.7), 'right').toBe(-1);
   // A tree may plan only once, and its mission still holds.
   await sleep(5000);
   expect(graph.heard('decision').at(-1)).toMatchObject({
@@ -110,8 +113,10 @@ test('advise closes the side that the rule forbids, sends no goal, and opens it 
   await graph.tell('task', { obstacle: 'blue box', side: 'left' });
   await graph.tell('plan', { points });
   await settles(graph, 'keepout', CLOSED);
-  expect([0.7, -0.7].map((y) => valueAt(graph.heard('keepout').at(-1), 2, y))).toEqual([-1, 100]);
-  expect([graph.heard('goal'), graph.heard('fixed_goal')]).toEqual([[], []]);
+  expect(valueAt(graph.heard('keepout').at(-1), 2, 0.7), 'left').toBe(-1);
+  expect(valueAt(graph.heard('keepout').at(-1), 2, -0.7), 'right').toBe(100);
+  expect(graph.heard('goal')).toEqual([]);
+  expect(graph.heard('fixed_goal')).toEqual([]);
 });
 
 test('drive sends the last pose after the wall, and cancels when the camera dies or the node stops', async () => {

@@ -53,9 +53,9 @@ test('reports 10 and 18, fault 16: a best-effort camera and static TF from befor
   expect(goal).toMatchObject({ header: { frame_id: 'base_link' }, pose: decision.vias[0] ?? decision.goal });
   expect(Math.abs(goal.header.stamp.sec - Date.now() / 1000)).toBeLessThan(3);
   expect((await graph.next('route')).poses).toHaveLength(decision.vias.length + 1);
-  expect((await graph.next('objects')).objects.map(({ label, role }) => [label, role])).toEqual([
-    ['blue box', 'obstacle'],
-    ['red ball', 'target'],
+  expect((await graph.next('objects')).objects).toMatchObject([
+    { label: 'blue box', role: 'obstacle' },
+    { label: 'red ball', role: 'target' },
   ]);
   expect(new Set((await graph.next('markers')).markers.map(({ ns }) => ns))).toEqual(
     new Set(['', 'boxes', 'names', 'sides', 'route']),
@@ -72,20 +72,19 @@ test('reports 10 and 18, fault 16: a best-effort camera and static TF from befor
 });
 
 test('a served model that was taught with the pose is asked as it was taught', async () => {
-  const [graph, server] = [
-    rosGraph(),
-    await fakeOllama({ offers: ['camera'], listed: { sidewise_side_question: 'from-base' } }),
-  ];
+  const graph = rosGraph();
+  const server = await fakeOllama({ offers: ['camera'], listed: { sidewise_side_question: 'from-base' } });
   await graph.tell('listen', { topics: ['decision'] });
   await graph.publishScene(SCENE);
   const served = [`model.url:=${server.url}`, 'model.api:=chat-completions', 'model.name:=served-vlm'];
   graph.node([...served.flatMap((word) => ['-p', word]), ...AS_PARAMETERS]);
   await graph.next('decision', { status: 'ok', image_side: 'unsure' });
   const sides = server.chats().filter((body) => questionIn(body).text.includes('to the left or'));
-  expect(sides.map((body) => [questionIn(body).text.includes('\nAs the robot sees it'), 'camera' in body])).toEqual([
-    [true, true],
-    [true, true],
-  ]);
+  expect(sides).toHaveLength(2);
+  for (const body of sides) {
+    expect(questionIn(body).text).toContain('\nAs the robot sees it');
+    expect(body).toHaveProperty('camera');
+  }
 });
 
 test('a sentence on ~/instruction is followed, every prompt has the memory block, and "stop" ends it', async () => {
@@ -105,8 +104,12 @@ test('the grid shows free, occupied and unseen floor, and the markers show what 
   const { resolution, origin, width, height } = info;
   const valueAt = (x, y) =>
     data[Math.floor((y - origin.position.y) / resolution) * width + Math.floor((x - origin.position.x) / resolution)];
-  expect([header.frame_id, data.length]).toEqual(['odom', width * height]);
-  expect([valueAt(2, -0.5), valueAt(1.75, 0.5), valueAt(2.6, 0.7), valueAt(-1, 0)]).toEqual([0, 100, -1, -1]);
+  expect(header.frame_id).toBe('odom');
+  expect(data).toHaveLength(width * height);
+  expect(valueAt(2, -0.5)).toBe(0);
+  expect(valueAt(1.75, 0.5)).toBe(100);
+  expect(valueAt(2.6, 0.7)).toBe(-1);
+  expect(valueAt(-1, 0)).toBe(-1);
 
   await graph.tell('parameter', { name: 'task.destination', value: '1.8,0.5,odom' });
   await graph.next('decision', { status: 'blocked' });
@@ -164,24 +167,48 @@ test('the action: decision only, pre-emption, cancel, timeout, a bad task and ar
       status,
       result: { decision },
     } = await graph.next('result', {}, { from });
-    return [status, decision.status, decision.route.poses.length > 0];
+    return { action: status, status: decision.status, hasRoute: decision.route.poses.length > 0 };
   }
   const follow = (fields) => ['follow', { task: TASK, ...fields }];
   const underway = () => graph.next('feedback', { status: 'ok' });
 
-  expect(await resultOf(follow({ stop_at_decision: true }))).toEqual([ACTION.succeeded, 'ok', true]);
+  expect(await resultOf(follow({ stop_at_decision: true }))).toEqual({
+    action: ACTION.succeeded,
+    status: 'ok',
+    hasRoute: true,
+  });
   expect(graph.heard('goal')).toEqual([]);
-  expect(await resultOf(follow(), underway, follow())).toEqual([ACTION.aborted, 'preempted', false]);
-  expect(await resultOf(underway, ['cancel'])).toEqual([ACTION.cancelled, 'cancelled', false]);
+  expect(await resultOf(follow(), underway, follow())).toEqual({
+    action: ACTION.aborted,
+    status: 'preempted',
+    hasRoute: false,
+  });
+  expect(await resultOf(underway, ['cancel'])).toEqual({
+    action: ACTION.cancelled,
+    status: 'cancelled',
+    hasRoute: false,
+  });
   await graph.expectSilence('goal');
-  expect(await resultOf(follow(), underway, ['task', TASK])).toEqual([ACTION.aborted, 'preempted', false]);
-  expect(await resultOf(follow({ timeout: 0.5 }))).toEqual([ACTION.aborted, 'timeout', false]);
-  expect(await resultOf(follow({ task: { side: 'left' } }))).toEqual([ACTION.aborted, 'bad_task', false]);
-  expect(await resultOf(follow({ task: { obstacle: 'blue box', side: 'front', standoff: 1.4 } }))).toEqual([
-    ACTION.succeeded,
-    'reached',
-    true,
-  ]);
+  expect(await resultOf(follow(), underway, ['task', TASK])).toEqual({
+    action: ACTION.aborted,
+    status: 'preempted',
+    hasRoute: false,
+  });
+  expect(await resultOf(follow({ timeout: 0.5 }))).toEqual({
+    action: ACTION.aborted,
+    status: 'timeout',
+    hasRoute: false,
+  });
+  expect(await resultOf(follow({ task: { side: 'left' } }))).toEqual({
+    action: ACTION.aborted,
+    status: 'bad_task',
+    hasRoute: false,
+  });
+  expect(await resultOf(follow({ task: { obstacle: 'blue box', side: 'front', standoff: 1.4 } }))).toEqual({
+    action: ACTION.succeeded,
+    status: 'reached',
+    hasRoute: true,
+  });
 });
 
 test('a task that pre-empts an action and has a goal at once sends the planner no stop in between', async () => {
@@ -196,16 +223,15 @@ test('a task that pre-empts an action and has a goal at once sends the planner n
 });
 
 test('fault 27: parameters reach a named, namespaced node; a bad one is refused with a reason, at start and later', async () => {
-  const [graph, server] = [rosGraph(), await fakeOllama()];
+  const graph = rosGraph();
+  const server = await fakeOllama();
   const file = scratchFile(
     'p.yaml',
     `${graph.namespace}/sidewise: {ros__parameters: {robot.radius: 1, model.url: "${server.url}"}}\nother: {ros__parameters: {ids: [1]}}`,
   );
   const bad = graph.node(['-p', 'robot.raduis:=1', '-p', 'goal.rate:=0']);
-  expect([(await bad.exited)[0], bad.log.trim().split('\n')]).toEqual([
-    2,
-    [expect.stringMatching(/robot.radius.*goal.rate/)],
-  ]);
+  expect((await bad.exited)[0]).toBe(2);
+  expect(bad.log.trim().split('\n')).toEqual([expect.stringMatching(/robot.radius.*goal.rate/)]);
 
   await graph.tell('listen', { topics: ['decision'] });
   await graph.publishScene(SCENE);
@@ -237,19 +263,17 @@ test('fault 28: the lifecycle survives illegal requests, and deactivating in mid
   );
   const go = (name) => graph.tell('transition', { number: TRANSITION[name] ?? 99 });
   server.chat = () => {};
-  expect([await go('activate'), await go('nonsense')]).toEqual([
-    [false, 'unconfigured'],
-    [false, 'unconfigured'],
-  ]);
-  expect([await graph.tell('follow', { task: TASK }), graph.heard('decision')]).toEqual([false, []]);
-  expect([await go('configure'), await go('activate')]).toEqual([
-    [true, 'inactive'],
-    [true, 'active'],
-  ]);
+  expect(await go('activate')).toEqual([false, 'unconfigured']);
+  expect(await go('nonsense')).toEqual([false, 'unconfigured']);
+  expect(await graph.tell('follow', { task: TASK })).toBe(false);
+  expect(graph.heard('decision')).toEqual([]);
+  expect(await go('configure')).toEqual([true, 'inactive']);
+  expect(await go('activate')).toEqual([true, 'active']);
   await vi.waitFor(() => expect(server.chats()).toHaveLength(1), 20_000);
   expect(await go('deactivate')).toEqual([true, 'inactive']);
   await graph.expectSilence('goal', 'decision', 'objects');
-  expect([server.abandoned, graph.heard('decision').at(-1).status]).toEqual([1, 'cancelled']);
+  expect(server.abandoned).toBe(1);
+  expect(graph.heard('decision').at(-1).status).toBe('cancelled');
   server.chat = undefined;
   await go('activate');
   await graph.next('goal');
@@ -261,11 +285,10 @@ test('fault 28: a node that is stopped leaves no goal standing', async () => {
   await sleep(1000);
   node.child.kill('SIGTERM');
   expect(await node.exited).toEqual([0, null]);
-  await vi.waitFor(
-    () =>
-      expect([graph.heard('route').at(-1).poses, graph.heard('fixed_goal').at(-1).pose.position.x]).toEqual([[], 0]),
-    5000,
-  );
+  await vi.waitFor(() => {
+    expect(graph.heard('route').at(-1).poses).toEqual([]);
+    expect(graph.heard('fixed_goal').at(-1).pose.position.x).toBe(0);
+  }, 5000);
 });
 
 test('no stop goes to ~/fixed_goal while TF is out, and then it is where the robot has got to', async () => {
@@ -315,15 +338,15 @@ test('report 16, fault 7: simulated time starts with a best-effort /clock, and d
   await graph.tell('set', { simulated: true });
   const first = await graph.next('goal');
   await sleep(1200);
-  expect([
-    first.header.stamp.sec >= 100,
-    first.header.stamp.sec < 1000,
-    graph.heard('goal').at(-1).header.stamp.sec > first.header.stamp.sec,
-  ]).toEqual([true, true, true]);
+  expect(first.header.stamp.sec).toBeGreaterThanOrEqual(100);
+  expect(first.header.stamp.sec).toBeLessThan(1000);
+  expect(graph.heard('goal').at(-1).header.stamp.sec).toBeGreaterThan(first.header.stamp.sec);
 });
 
 test('compressed topics and a camera with no robot work live, and doctor finds them', async () => {
-  const [graph, { url }, world] = [rosGraph(), await fakeOllama(), new World()];
+  const graph = rosGraph();
+  const { url } = await fakeOllama();
+  const world = new World();
   const { info, color, depth } = world.shoot(START_S, SCENE);
   const png = await depthPng(
     Uint16Array.from(new Float32Array(depth.data.buffer), (metres) => metres * 1000),
@@ -354,10 +377,8 @@ test('compressed topics and a camera with no robot work live, and doctor finds t
     ],
     ROS_ENV,
   );
-  expect([code, stdout]).toEqual([
-    0,
-    expect.stringMatching(/best effort.*Level within.*depth:=\S+\/depth\/compressedDepth/s),
-  ]);
+  expect(code).toBe(0);
+  expect(stdout).toMatch(/best effort.*Level within.*depth:=\S+\/depth\/compressedDepth/s);
 
   graph.node([
     '-r',

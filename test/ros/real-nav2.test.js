@@ -23,7 +23,8 @@ const within = (low, high) => between(random, low, high);
 const SCENES = Array.from({ length: Number(process.env.SIDEWISE_NAV2_SCENES ?? 2) }, (_, number) => {
   const [name, side, other, leftward] =
     number % 2 ? ['green box', 'right', 'left', -1] : ['blue box', 'left', 'right', 1];
-  const [x, goal] = [within(2.3, 3.2), [within(5, 5.8), within(-0.4, 0.4), 0]];
+  const x = within(2.3, 3.2);
+  const goal = [within(5, 5.8), within(-0.4, 0.4), 0];
   const size = [within(0.3, 0.7), within(0.4, 1.1), within(0.4, 1)];
   const obstacle = box(name, x, (goal[1] * x) / goal[0] + leftward * within(0.2, 0.4), size, within(-0.5, 0.5));
   const bystanders = number % 3 === 2 ? [box('red box', within(3, 4.5), -leftward * within(1.7, 2.2))] : [];
@@ -104,7 +105,10 @@ describe.skipIf(!hasNav2)('with the real Nav2', () => {
       if (task.result.state === 'fail') console.log(run.log, nav2.log());
       return run.stop();
     });
-    await until(() => expect([decision?.status, tasks.subscriptionCount], run.log).toEqual(['idle', 1]));
+    await until(() => {
+      expect(decision?.status, run.log).toBe('idle');
+      expect(tasks.subscriptionCount, run.log).toBe(1);
+    });
     await untilConnected();
     return run;
   }
@@ -171,7 +175,10 @@ describe.skipIf(!hasNav2)('with the real Nav2', () => {
       await enter(scene, true);
       expect.soft(await mission(scene), `scene ${scene.number}`).toBe(GOAL_STATUS.succeeded);
       expectArrival('advise', scene, scene.side);
-      await until(() => expect([decision.status, isClosed()]).toEqual(['idle', false]), 5000);
+      await until(() => {
+        expect(decision.status).toBe('idle');
+        expect(isClosed()).toBe(false);
+      }, 5000);
     }
   });
 
@@ -193,7 +200,8 @@ describe.skipIf(!hasNav2)('with the real Nav2', () => {
     const meeting = { obstacle: walker, solids: [walker], goal: [6.3, 0, 0] };
     await enter(meeting);
     await sidewise('advise', { 'side.rules': RULES });
-    const [startMs, offsets] = [performance.now(), []];
+    const startMs = performance.now();
+    const offsets = [];
     const timer = setInterval(() => {
       walker.centre[0] = 4.5 - 0.2 * Math.min(20, (performance.now() - startMs) / 1000);
       const gapM = distanceToPolygon(robot.at, footprint(walker));
@@ -221,10 +229,12 @@ describe.skipIf(!hasNav2)('with the real Nav2', () => {
     await sidewise('drive');
     sendTask(scene);
     await until(() => expect(robot.at[0]).toBeGreaterThan(0.3));
-    const [diedS, diedAt] = [Date.now() / 1000, robot.at];
+    const diedS = Date.now() / 1000;
+    const diedAt = robot.at;
     robot.hasCamera = false;
     await sleep(6000);
-    const [seconds, metres] = [robot.drivenS - diedS, planarDistance(diedAt, robot.at)];
+    const seconds = robot.drivenS - diedS;
+    const metres = planarDistance(diedAt, robot.at);
     console.log(`Stopped ${seconds.toFixed(2)} s and ${metres.toFixed(2)} m after the camera died.`);
     expect(decision.status).toBe('stale_input');
     expect(seconds).toBeLessThan(3);

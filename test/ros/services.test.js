@@ -98,7 +98,8 @@ test('a stopped task stays stopped through other fields, a loaded file and the l
   for (const name of ['deactivate', 'activate', 'deactivate', 'cleanup', 'configure', 'activate'])
     await go(graph, name);
   await expectIdle(graph);
-  expect([graph.heard('goal').length, node.log]).toEqual([goals, expect.stringMatching(/set task.obstacle again/)]);
+  expect(graph.heard('goal')).toHaveLength(goals);
+  expect(node.log).toMatch(/set task.obstacle again/);
 
   await set(graph, { 'task.obstacle': 'blue box' });
   expect((await graph.next('decision', { status: 'ok' })).side).toBe('left');
@@ -189,7 +190,8 @@ test('a transition that fails is undone and reported, and leaves no active state
 
 test('a use_sim_time that is neither true nor false stops the start-up', async () => {
   const { node } = await running([], ['-p', 'use_sim_time:=ture'], null);
-  expect([(await node.exited)[0], node.log]).toEqual([2, expect.stringMatching(/use_sim_time must be true or false/)]);
+  expect((await node.exited)[0]).toBe(2);
+  expect(node.log).toMatch(/use_sim_time must be true or false/);
 });
 
 test('other nodes’ keys under a wildcard are skipped, and a near miss of ours reaches the log', async () => {

@@ -28,7 +28,8 @@ test.skipIf(!canIsolate()).each(['SUBNET', 'LOCALHOST'])(
 );
 
 async function withOverrides(camera, overridesIn) {
-  const [graph, { url }] = [rosGraph(), await fakeOllama()];
+  const graph = rosGraph();
+  const { url } = await fakeOllama();
   await graph.tell('listen', { topics: ['decision'] });
   await graph.publishScene(SCENE, camera);
   const lines = overridesIn(graph.namespace).map((override) => `    qos_overrides.${override}`);
@@ -44,10 +45,8 @@ test('qos_overrides makes an image reliable, and one that fits no input is warne
   ]);
   await graph.next('decision', { status: 'ok' });
   const qosOf = (topic) => graph.tell('subscribers', { topic: `${graph.namespace}/${topic}` });
-  expect([await qosOf('image'), await qosOf('depth')]).toEqual([
-    [['RELIABLE', 'VOLATILE']],
-    [['BEST_EFFORT', 'VOLATILE']],
-  ]);
+  expect(await qosOf('image')).toEqual([['RELIABLE', 'VOLATILE']]);
+  expect(await qosOf('depth')).toEqual([['BEST_EFFORT', 'VOLATILE']]);
   expect(node.log).toMatch(/: qos_overrides.\/imgae.subscription.reliability has no effect/);
 });
 
@@ -58,10 +57,8 @@ test('a best-effort camera that an override shuts out is named', async () => {
 
 test('an override with a bad value stops the start-up', async () => {
   const { node } = await withOverrides({}, (space) => [`${space}/tf.subscription.reliability: always`]);
-  expect([(await node.exited)[0], node.log]).toEqual([
-    2,
-    expect.stringMatching(/must be one of reliable, best_effort/),
-  ]);
+  expect((await node.exited)[0]).toBe(2);
+  expect(node.log).toMatch(/must be one of reliable, best_effort/);
 });
 
 test.each([
@@ -87,8 +84,6 @@ test('the container speaks the host’s middleware, and its Ollama can be given 
   const [plain, gpu] = ['compose.yaml', 'compose.gpu.yaml'].map((name) => parse(read(name)).services);
   expect(plain.sidewise.environment.RMW_IMPLEMENTATION).toMatch(/^\$\{RMW_IMPLEMENTATION:-/);
   expect(read('Dockerfile').split('\nFROM ').at(-1)).toMatch(/rmw-cyclonedds-cpp.*rmw-zenoh-cpp/);
-  expect([plain.ollama.deploy, gpu.ollama.deploy.resources.reservations.devices[0].capabilities]).toEqual([
-    undefined,
-    ['gpu'],
-  ]);
+  expect(plain.ollama.deploy).toBeUndefined();
+  expect(gpu.ollama.deploy.resources.reservations.devices[0].capabilities).toEqual(['gpu']);
 });

@@ -33,7 +33,9 @@ export const depthPng = (millimetres, width, height) =>
     .toBuffer();
 
 export async function frameFolder(solids, changes = {}) {
-  const [folder, camera, pose] = [join(scratch(), 'frame'), pinhole(320, 240), mountPose(FORWARD)];
+  const folder = join(scratch(), 'frame');
+  const camera = pinhole(320, 240);
+  const pose = mountPose(FORWARD);
   const { color, depthM } = render(solids, camera, pose);
   mkdirSync(folder);
   await sharp(color.data, { raw: { ...color, channels: 3 } }).toFile(join(folder, 'color.png'));

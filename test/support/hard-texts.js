@@ -42,7 +42,8 @@ export const hardText = (maxChars) =>
 
 /** Other programs add to the clock's time, and V8's helper threads to the processor's, so the lesser is nearer. */
 export function msOf(work) {
-  const [startMs, startUsage] = [performance.now(), process.cpuUsage()];
+  const startMs = performance.now();
+  const startUsage = process.cpuUsage();
   work();
   const { user, system } = process.cpuUsage(startUsage);
   return Math.min(performance.now() - startMs, (user + system) / 1000);

@@ -39,7 +39,8 @@ export function withNav2Messages() {
     .digest('hex')
     .slice(0, 12);
   const folder = join(tmpdir(), `sidewise-nav2-msgs-${key}`);
-  const [install, done] = [join(folder, 'install'), join(folder, 'done')];
+  const install = join(folder, 'install');
+  const done = join(folder, 'done');
   if (!existsSync(done)) {
     for (const [file, text] of Object.entries(files)) {
       mkdirSync(dirname(join(folder, 'src', file)), { recursive: true });

@@ -129,7 +129,8 @@ export function rosGraph({
 
 /** The node with a scripted model server, a camera that shows `scene`, and a listener on `topics`. */
 export async function running(topics, words = [], scene = SCENE) {
-  const [graph, server] = [rosGraph(), await fakeOllama()];
+  const graph = rosGraph();
+  const server = await fakeOllama();
   await graph.tell('listen', { topics });
   if (scene) await graph.publishScene(scene);
   return { graph, server, node: graph.node(['-p', `model.url:=${server.url}`, ...words]) };

@@ -25,16 +25,20 @@ test('--json has exactly the fields of the messages, and NaN is null', async () 
     code,
     messages: [decision],
   } = await ask(await frameFolder(SCENE), ...TASK, '--json');
-  expect([code, decision.status, decision.confidence]).toEqual([0, 'ok', null]);
-  expect([decision, decision.task, decision.objects[0]].map(Object.keys)).toEqual(
-    ['Decision', 'Task', 'TrackedObject'].map(fieldsOf),
-  );
+  expect(code).toBe(0);
+  expect(decision.status).toBe('ok');
+  expect(decision.confidence).toBeNull();
+  expect(Object.keys(decision)).toEqual(fieldsOf('Decision'));
+  expect(Object.keys(decision.task)).toEqual(fieldsOf('Task'));
+  expect(Object.keys(decision.objects[0])).toEqual(fieldsOf('TrackedObject'));
 });
 
 test('each task gets a decision and a picture, and one without a goal makes the exit code 1', async () => {
-  const [tasks, out] = [scratchFile('t.jsonl', '{"target": "red ball"}\n{"target": "dog"}'), scratch()];
+  const tasks = scratchFile('t.jsonl', '{"target": "red ball"}\n{"target": "dog"}');
+  const out = scratch();
   const { code, stdout } = await ask(await frameFolder(SCENE), '--tasks', tasks, '--picture', join(out, 'p.png'));
-  expect([code, stdout]).toEqual([1, expect.stringMatching(/\[task-1\] ok.*goal \(.*\[task-2\] not_found/s)]);
+  expect(code).toBe(1);
+  expect(stdout).toMatch(/\[task-1\] ok.*goal \(.*\[task-2\] not_found/s);
   expect(await sharp(join(out, 'p-2.png')).metadata()).toMatchObject({ format: 'png', width: 1120 });
 });
 
@@ -48,11 +52,13 @@ test('without depth, the side is printed although there is no goal', async () =>
     '--set',
     'depth.source=none',
   );
-  expect([code, stdout]).toEqual([1, expect.stringMatching(/^no_depth: right of the obstacle/)]);
+  expect(code).toBe(1);
+  expect(stdout).toMatch(/^no_depth: right of the obstacle/);
 });
 
 test('a run that asked the model nothing can be replayed from its record', async () => {
-  const [frame, replies] = [await frameFolder(SCENE), join(scratch(), 'replies')];
+  const frame = await frameFolder(SCENE);
+  const replies = join(scratch(), 'replies');
   const recorded = await ask(frame, '--target', 'green cup', '--record', replies);
   expect(recorded.stdout).toMatch(/No "green cup" is found.*check its colour/);
   expect(await ask(frame, '--target', 'green cup', '--replies', replies)).toMatchObject({
@@ -90,7 +96,9 @@ describe('bad input gets one line, never a stack trace', () => {
   ])('%s', async (_, spoil, cause) => {
     const folder = await frameFolder(SCENE);
     const { code, stdout, stderr } = await ask(folder, ...TASK, ...((await Promise.resolve(spoil(folder))) ?? []));
-    expect([code, stdout, stderr.trim().split('\n')]).toEqual([2, '', [expect.stringMatching(cause)]]);
+    expect(code).toBe(2);
+    expect(stdout).toBe('');
+    expect(stderr.trim().split('\n')).toEqual([expect.stringMatching(cause)]);
   });
 
   test('a dead model server, when the model must decide', async () => {
@@ -105,17 +113,19 @@ describe('bad input gets one line, never a stack trace', () => {
       '--set',
       'side.source=model',
     ]);
-    expect([code, (stdout + stderr).trim().split('\n')]).toEqual([
-      1,
-      [expect.stringMatching(/model_unavailable.*ECONNREFUSED.*model.url/)],
+    expect(code).toBe(1);
+    expect((stdout + stderr).trim().split('\n')).toEqual([
+      expect.stringMatching(/model_unavailable.*ECONNREFUSED.*model.url/),
     ]);
   });
 });
 
 test('any number of labels can crowd the top of a picture', () => {
-  const [paint, placed] = [createCanvas(200, 200).getContext('2d'), []];
+  const paint = createCanvas(200, 200).getContext('2d');
+  const placed = [];
   for (let i = 0; i < 20; i++) drawLabel(paint, `id:${i}`, [100, 63], 'red', 200, placed);
-  expect([placed.length, new Set(placed.slice(0, 7).map(([, top]) => top)).size]).toEqual([20, 7]);
+  expect(placed).toHaveLength(20);
+  expect(new Set(placed.slice(0, 7).map(([, top]) => top)).size).toBe(7);
 });
 
 test('a misspelt lens model is not taken for none', async () => {
@@ -125,5 +135,6 @@ test('a misspelt lens model is not taken for none', async () => {
     '--target',
     'id:1',
   ]);
-  expect([code, stderr]).toEqual([2, expect.stringMatching(/did you mean "distortion_model"/)]);
+  expect(code).toBe(2);
+  expect(stderr).toMatch(/did you mean "distortion_model"/);
 });

@@ -23,8 +23,10 @@ describe.each(['sensor', 'floor', 'none'])('with depth.source %s', (source) => {
     const words = ['replay', await twoCameras(), ...flags, '--objects', '--delay', '0.1', '--save-frame', folder];
     const { code, messages, stderr } = await sidewise(words);
     const withDepth = source === 'sensor';
-    expect([code, messages.map(({ objects }) => objects.length)]).toEqual([0, SHOTS.map(() => Number(withDepth))]);
-    expect([/--objects lists/.test(stderr), /--depth is not used/.test(stderr)]).toEqual([!withDepth, !withDepth]);
+    expect(code).toBe(0);
+    expect(messages.map(({ objects }) => objects.length)).toEqual(SHOTS.map(() => Number(withDepth)));
+    expect(/--objects lists/.test(stderr)).toBe(!withDepth);
+    expect(/--depth is not used/.test(stderr)).toBe(!withDepth);
     expect(readdirSync(folder).sort()).toEqual(['camera.json', 'color.png', ...(withDepth ? ['depth.png'] : [])]);
     expect(readJson(join(folder, 'camera.json')).base_from_optical.translation[2]).toBeCloseTo(0.7);
   });
@@ -40,8 +42,10 @@ describe.each(['sensor', 'floor', 'none'])('with depth.source %s', (source) => {
 test('--save-frame leaves a folder that is not empty as it was', async () => {
   const mine = scratchFile('color.png', 'mine');
   const { code, stderr } = await sidewise(['replay', await mcapOf(RECORDS), '--save-frame', dirname(mine)]);
-  expect([code, stderr]).toEqual([2, expect.stringMatching(/not an empty folder/)]);
-  expect([readdirSync(dirname(mine)), readFileSync(mine, 'utf8')]).toEqual([['color.png'], 'mine']);
+  expect(code).toBe(2);
+  expect(stderr).toMatch(/not an empty folder/);
+  expect(readdirSync(dirname(mine))).toEqual(['color.png']);
+  expect(readFileSync(mine, 'utf8')).toBe('mine');
 });
 
 test('a replay whose odometry is on another topic points to --tf', async () => {
@@ -64,5 +68,6 @@ test.each([
   const words = ['doctor', await mcapOf(RECORDS), '--json', ...flags, ...(await serverFlags())];
   const { code, messages } = await sidewise(words);
   const warnings = messages.filter(({ level, text }) => level === 'warning' && text.includes('--seconds is not used'));
-  expect([code, warnings.length]).toEqual([0, count]);
+  expect(code).toBe(0);
+  expect(warnings).toHaveLength(count);
 });

@@ -9,10 +9,8 @@ const TAUGHT = { offers: ['camera'], listed: { sidewise_side_question: 'from-bas
 const TASK = ['--target', 'red ball', '--obstacle', 'blue box', '--json'];
 
 async function asked(listing, ...words) {
-  const [server, folder] = [
-    await fakeOllama(listing),
-    await frameFolder([box('blue box', 2, 0), ball('red ball', 3, 0.9)]),
-  ];
+  const server = await fakeOllama(listing);
+  const folder = await frameFolder([box('blue box', 2, 0), ball('red ball', 3, 0.9)]);
   const served = ['--model', 'served-vlm', '--set', 'model.api=chat-completions', '--set', `model.url=${server.url}`];
   const run = await sidewise(['ask', folder, ...TASK, ...served, ...words]);
   const sides = server.chats().filter((body) => questionIn(body).text.includes('to the left or'));
@@ -45,8 +43,6 @@ test("the user's choice of question comes first", async () => {
 
 test('a model that takes no pose is not asked from the base', async () => {
   const { sides, messages } = await asked({}, '--set', 'model.side_question=from-base', '--set', 'side.source=model');
-  expect([sides, messages]).toMatchObject([
-    [],
-    [{ status: 'model_unavailable', detail: expect.stringMatching(/no camera pose/) }],
-  ]);
+  expect(sides).toMatchObject([]);
+  expect(messages).toMatchObject([{ status: 'model_unavailable', detail: expect.stringMatching(/no camera pose/) }]);
 });

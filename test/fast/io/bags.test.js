@@ -52,7 +52,8 @@ describe('storage', () => {
     ],
   ])('%s gives every frame', async (_, write) => {
     const replayed = await replayBag(await write());
-    expect([countsOf(replayed), replayed.warnings]).toEqual([TEN_FRAMES, []]);
+    expect(countsOf(replayed)).toEqual(TEN_FRAMES);
+    expect(replayed.warnings).toEqual([]);
   });
 
   test('fault 29: a split bag is read in order, and a missing part is reported', async () => {
@@ -64,10 +65,8 @@ describe('storage', () => {
       'rosbag2_bagfile_information: {relative_file_paths: [run_2.mcap, run_10.mcap, run_11.mcap]}',
     );
     const replayed = await replayBag(folder);
-    expect([countsOf(replayed), replayed.warnings]).toEqual([
-      TEN_FRAMES,
-      [expect.stringMatching(/run_11.mcap.*missing/)],
-    ]);
+    expect(countsOf(replayed)).toEqual(TEN_FRAMES);
+    expect(replayed.warnings).toEqual([expect.stringMatching(/run_11.mcap.*missing/)]);
   });
 
   test.each([
@@ -113,10 +112,8 @@ describe('storage', () => {
   });
 
   test.skipIf(noShared)('the TurtleBot 4 bag resolves map to the camera along the whole run', async () => {
-    const [bag, tf] = [
-      await openBag(shared('real/bags/turtlebot4-tf/nav2_turtlebot.mcap'), (text) => expect.fail(text)),
-      new TfBuffer(),
-    ];
+    const bag = await openBag(shared('real/bags/turtlebot4-tf/nav2_turtlebot.mcap'), (text) => expect.fail(text));
+    const tf = new TfBuffer();
     const found = [];
     let previousNs;
     for await (const { topic, data } of bag.read(new Set(['/tf', '/tf_static']))) {
@@ -167,7 +164,9 @@ describe('finding the camera', () => {
       topicsOf(...[...wanted, ...others].map((name) => prefix + name)),
       {},
     );
-    expect([color, depth, colorInfo]).toEqual(wanted.map((name) => prefix + name));
+    expect(color).toBe(prefix + wanted[0]);
+    expect(depth).toBe(prefix + wanted[1]);
+    expect(colorInfo).toBe(prefix + wanted[2]);
   });
 
   test('two cameras are listed, and --image picks one with its own depth', () => {
@@ -185,22 +184,20 @@ describe('finding the camera', () => {
 
 describe('sidewise replay', () => {
   test('it prints a decision a frame, honours --delay, and saves a frame that ask reads', async () => {
-    const [{ url }, path, folder] = [
-      await fakeOllama(),
-      await writeMcap(inScratch('a.mcap'), RECORDS),
-      inScratch('frame'),
-    ];
+    const { url } = await fakeOllama();
+    const path = await writeMcap(inScratch('a.mcap'), RECORDS);
+    const folder = inScratch('frame');
     const flags = ['--target', 'red ball', '--obstacle', 'blue box', '--set', `model.url=${url}`, '--json'];
     const { code, messages } = await sidewise(['replay', path, ...flags, '--delay', '0.8', '--save-frame', folder]);
-    expect([
-      code,
+    expect(code).toBe(0);
+    expect(
       messages
         .map(({ status }) => status)
         .join('')
         .replace(/thinking/g, '.'),
-    ]).toEqual([0, '........okok']);
+    ).toBe('........okok');
     expect((await sidewise(['ask', folder, ...flags])).messages[0].goal.position.x).toBeCloseTo(
-      messages[9].goal.position.x,
+      messages.at(-1).goal.position.x,
       1,
     );
   });

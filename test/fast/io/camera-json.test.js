@@ -55,7 +55,8 @@ test('a key that is there twice is refused', () =>
 test('ask names the keys that it does not read', async () => {
   const frame = await frameFolder([box('blue box', 2, 0)], { depth_scale: 5000, distortion: 'none' });
   const { code, stderr } = await sidewise(['ask', frame, '--target', 'id:1']);
-  expect([code, stderr]).toEqual([0, expect.stringMatching(/does not read "depth_scale", "distortion"/)]);
+  expect(code).toBe(0);
+  expect(stderr).toMatch(/does not read "depth_scale", "distortion"/);
 });
 
 test('input.lens says whether a frame has the lens of its camera.json', async () => {
@@ -69,8 +70,6 @@ test('input.lens says whether a frame has the lens of its camera.json', async ()
     const { fx, lens: terms } = (await decodeCapture(capture, 0.001)).camera;
     return [fx, terms?.d[0]];
   }
-  expect([await cameraWith('auto'), await cameraWith('rectified')]).toEqual([
-    [230, -0.25],
-    [200, undefined],
-  ]);
+  expect(await cameraWith('auto')).toEqual([230, -0.25]);
+  expect(await cameraWith('rectified')).toEqual([200, undefined]);
 });

@@ -98,7 +98,8 @@ describe('depth', () => {
     const shot = world.shoot(START_S, [box('red box', 4.4, 0, [0.4, 0.4, 0.7])]);
     floatsOf(shot.depth).forEach((metres, i, all) => metres > 1.8 && metres < 3.7 && (all[i] = 0));
     const [{ vias, goal }] = await world.decisions([shot], { target: 'red box' });
-    expect([vias[0].position.x < 2.1, goal.position.x > 3]).toEqual([true, true]);
+    expect(vias[0].position.x).toBeLessThan(2.1);
+    expect(goal.position.x).toBeGreaterThan(3);
   });
 });
 

@@ -84,10 +84,8 @@ describe('parameters', () => {
       '-p',
       'sidewise:task.hint:="a: b"',
     ]);
-    expect([given.forRcl, given.overridesFor('/sidewise')]).toEqual([
-      ['--ros-args', '-r', 'a:=b'],
-      { 'task.target': 'id:7', 'task.hint': 'a: b' },
-    ]);
+    expect(given.forRcl).toEqual(['--ros-args', '-r', 'a:=b']);
+    expect(given.overridesFor('/sidewise')).toEqual({ 'task.target': 'id:7', 'task.hint': 'a: b' });
   });
 
   test('the sample file and the table in the docs match the schema, and the sample holds the defaults', async () => {

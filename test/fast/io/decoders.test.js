@@ -15,7 +15,8 @@ import { IDENTITY } from '../../../src/core/geometry/rigid.ts';
 import { headerAt, transformOf } from '../../../sim/world.ts';
 
 const holds = (...parts) => fc.assert(fc.asyncProperty(...parts), { seed: 1, numRuns: 60 });
-const [WIDTH, HEIGHT] = [6, 4];
+const WIDTH = 6;
+const HEIGHT = 4;
 const pixels = fc.uint8Array({ minLength: WIDTH * HEIGHT * 3, maxLength: WIDTH * HEIGHT * 3 });
 const depths = fc
   .array(fc.oneof(fc.constant(0), fc.nat(65535)), { minLength: WIDTH * HEIGHT, maxLength: WIDTH * HEIGHT })

@@ -80,12 +80,11 @@ test.each([
 });
 
 test('the node names a value of a file that -p displaces', () => {
-  const [path, warnings] = [scratchFile('p.yaml', OURS), []];
+  const path = scratchFile('p.yaml', OURS);
+  const warnings = [];
   const given = splitArguments(['--ros-args', '--params-file', path, '-p', 'robot.radius:=0.3']);
-  expect([given.overridesFor('/sidewise', (text) => warnings.push(text)), warnings]).toEqual([
-    { 'robot.radius': '0.3' },
-    [`robot.radius is 0.3 from -p, not 0.45 from ${path}.`],
-  ]);
+  expect(given.overridesFor('/sidewise', (text) => warnings.push(text))).toEqual({ 'robot.radius': '0.3' });
+  expect(warnings).toEqual([`robot.radius is 0.3 from -p, not 0.45 from ${path}.`]);
 });
 
 describe('on the command line', () => {
@@ -126,8 +125,8 @@ describe('on the command line', () => {
       ...file(section('sidewise', 'robot.radius: 0.2')),
       ...'--set robot.radius=0.45 --set robot.kind=arm --robot arm --robot mobile'.split(' '),
     );
-    expect([y, ...stderr.trim().split('\n')]).toEqual([
-      WIDE,
+    expect(y).toEqual(WIDE);
+    expect(stderr.trim().split('\n')).toEqual([
       expect.stringMatching(/--robot is given twice; "mobile" is used, and "arm" is not/),
       expect.stringMatching(/robot.radius is 0.2 from .*p.yaml, not 0.1 from .*p.yaml/),
       expect.stringMatching(/robot.radius is 0.45 from --set, not 0.2 from .*p.yaml/),

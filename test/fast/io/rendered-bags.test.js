@@ -60,7 +60,7 @@ test('a table in float, integer and compressed form gives the same side and plac
   for (const form of [(shot) => recordsOf([shot]), inMillimetres, compressed]) {
     const bag = await mcapOf((await Promise.all(shots.map(async (shot) => form(shot)))).flat());
     const { frames } = await replayBag(bag, { task, parameters: { 'robot.kind': 'arm' }, answer: world.model });
-    expect(frames.map(({ decision }) => [decision.status, decision.side])).toEqual(shots.map(() => ['ok', 'right']));
+    expect(frames.map(({ decision }) => decision)).toMatchObject(shots.map(() => ({ status: 'ok', side: 'right' })));
     const found = frames.flatMap(({ objects }) =>
       unmoved.map(({ centre }) => objects.find((object) => planarDistance(centreOf(object), centre) < 0.03)),
     );
@@ -74,26 +74,30 @@ test('a camera that is carried round a table, with changing height and tilt, giv
   const world = new World({ random: seededRandom(1) });
   const solids = [box('table', 0, 0, [1, 0.8, 0.7])];
   const shots = Array.from({ length: 20 }, (_, frame) => {
-    const [t, sway] = [frame / 10, Math.sin(frame / 3)];
+    const t = frame / 10;
+    const sway = Math.sin(frame / 3);
     const mount = mountPose({ position: [0, 0, 1.4 + 0.05 * sway], pitch: 35 + 5 * sway, roll: 4 * sway });
     world.baseFromOptical = mount;
     const shot = world.shoot(START_S + t, solids, yawPose([-1.8 * Math.cos(t / 4), -1.8 * Math.sin(t / 4), 0], t / 4));
     return { ...shot, inputs: shot.inputs.with(0, tfInput('base_link', 'optical', mount, shot.seconds)) };
   });
   const { frames, warnings } = await replayBag(await mcapOf(recordsOf(shots)));
-  expect([frames.length, warnings]).toEqual([20, []]);
+  expect(frames).toHaveLength(20);
+  expect(warnings).toEqual([]);
 });
 
 test('map resolves to the camera all along a bag that is longer than the TF cache, with links at different rates', async () => {
   const ticks = Array.from({ length: 300 }, (_, tick) => {
-    const [t, seconds] = [tick / 10, START_S + tick / 10];
+    const t = tick / 10;
+    const seconds = START_S + tick / 10;
     const inputs = [tfInput('odom', 'base_link', yawPose([0.3 * t, 0, 0], 0), seconds)];
     if (tick === 0) inputs.push(tfInput('base_link', 'optical', mountPose(FORWARD)));
     // As AMCL does, this link is stamped in the future.
     if (tick % 5 === 0) inputs.push(tfInput('map', 'odom', yawPose([0, 0.01 * (t + 1), 0], 0), seconds + 1));
     return { seconds, inputs };
   });
-  const [bag, tf] = [await openBag(await mcapOf(recordsOf(ticks)), (text) => expect.fail(text)), new TfBuffer()];
+  const bag = await openBag(await mcapOf(recordsOf(ticks)), (text) => expect.fail(text));
+  const tf = new TfBuffer();
   const errorsM = [];
   for await (const { topic, data, logTimeNs } of bag.read(new Set(['/tf', '/tf_static']))) {
     for (const transform of decodeTf(data)) tf.insert(transform, topic === '/tf_static');

@@ -67,10 +67,12 @@ test('the token goes to the hub, and not to the server that the hub redirects to
 test.each(['HuggingFaceTB/SmolVLM-500M-Instruct', 'HuggingFaceTB/SmolVLM-256M-Instruct'])(
   '%s comes from its pinned commit, and other bytes are not kept',
   async (id) => {
-    const [hub, folder] = [await serve((_, response) => response.end('{}')), scratch()];
+    const hub = await serve((_, response) => response.end('{}'));
+    const folder = scratch();
     vi.stubEnv('HF_ENDPOINT', hub.url);
     await expect(download(folder, id)).rejects.toThrow(/pinned checksum/);
-    expect([hub.urls, readdirSync(folder)]).toEqual([[`/${id}/resolve/${PINS[id].revision}/config.json`], []]);
+    expect(hub.urls).toEqual([`/${id}/resolve/${PINS[id].revision}/config.json`]);
+    expect(readdirSync(folder)).toEqual([]);
   },
 );
 
@@ -91,7 +93,8 @@ test('a pull shows its progress, and a name that the registry lacks is said to b
   const ollama = await serve((_, response) => response.end(lines.map((line) => JSON.stringify(line)).join('\n')));
   const progress = vi.fn();
   await pullModel(ollama.url, 'some-vlm', progress, signal);
-  expect([ollama.urls, progress.mock.calls]).toEqual([['/api/pull'], [['pulling some-vlm', 3, 4]]]);
+  expect(ollama.urls).toEqual(['/api/pull']);
+  expect(progress.mock.calls).toEqual([['pulling some-vlm', 3, 4]]);
   lines = [{ error: 'pull model manifest: file does not exist' }];
   await expect(pullModel(ollama.url, 'typo', progress, signal)).rejects.toThrow(/does not exist.*model.name/);
 });

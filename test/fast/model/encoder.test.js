@@ -170,7 +170,8 @@ describe('a damaged cache', () => {
 });
 
 test('the encoder leaves nothing in the home or the temporary folder, whatever the environment says of telemetry', async () => {
-  const [home, temporary] = [scratch(), scratch()];
+  const home = scratch();
+  const temporary = scratch();
   const env = { HOME: home, XDG_CACHE_HOME: home, TMPDIR: temporary, SIDEWISE_CACHE: scratch() };
   const [{ status }] = await askTwice(['--set', `model.encoder=${tinySiglip()}`], {
     ...env,

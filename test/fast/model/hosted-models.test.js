@@ -166,7 +166,8 @@ test.each([
   const refusal = await ask();
   expect(refusal.detail).toMatch(/rate limit.* after 1(19|20) s/);
   const sent = server.requests.length;
-  expect([await ask(), server.requests.length]).toEqual([refusal, sent]);
+  expect(await ask()).toEqual(refusal);
+  expect(server.requests).toHaveLength(sent);
 
   vi.spyOn(performance, 'now').mockReturnValue(performance.now() + 121_000);
   onTestFinished(() => vi.restoreAllMocks());

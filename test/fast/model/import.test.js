@@ -77,7 +77,8 @@ test('a SmolVLM becomes two GGUF files, with rotary rows interleaved and matrice
 });
 
 test('--gguf replaces its own files, and leaves them whole if it fails', async () => {
-  const [folder, out] = [tinySmolVlm(), scratch()];
+  const folder = tinySmolVlm();
+  const out = scratch();
   const exported = () => sidewise(['model', 'import', folder, '--gguf', out]);
   expect((await exported()).code).toBe(0);
   expect((await exported()).code).toBe(0);

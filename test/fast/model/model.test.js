@@ -16,7 +16,8 @@ test('a description cannot hold a control token, a picture marker or a new line'
 
 test('the revision of an Ollama model follows all its parts, and not its name, its folder or their order', () => {
   const revision = (name, ...lines) => revisionOf([`# FROM ${name}`, '', ...lines].join('\n'));
-  const [weights, projector] = ['FROM /a/sha256-0123', 'FROM /a/sha256-4567'];
+  const weights = 'FROM /a/sha256-0123';
+  const projector = 'FROM /a/sha256-4567';
   const first = revision('one', weights, projector, 'TEMPLATE x');
   expect(revision('two', 'FROM /b/sha256-4567', 'FROM /b/sha256-0123', 'TEMPLATE x')).toBe(first);
   expect(revision('one', weights, 'FROM /a/sha256-89ab', 'TEMPLATE x')).not.toBe(first);

@@ -132,10 +132,10 @@ describe.each(['ollama', 'chat-completions'])('%s', (api) => {
     // Rendering more frames now would hold up the server, which shares this thread.
     await vi.waitFor(() => expect(server.chats()).toHaveLength(1), 5000);
     for (let frame = 1; frame < 5; frame++) await live.frameAt(100 + frame / 10);
-    await vi.waitFor(
-      () => expect([live.decision.detail, server.abandoned]).toEqual([expect.stringMatching(/model.timeout/), 1]),
-      5000,
-    );
+    await vi.waitFor(() => {
+      expect(live.decision.detail).toMatch(/model.timeout/);
+      expect(server.abandoned).toBe(1);
+    }, 5000);
     expect(server.chats()).toHaveLength(1);
     server.chat = undefined;
     await vi.waitFor(async () => expect((await live.frameAt(live.nowS + 1)).status).toBe('ok'), 20_000);
@@ -148,7 +148,8 @@ describe.each(['ollama', 'chat-completions'])('%s', (api) => {
     await ask();
     server.chat = (...request) => setTimeout(says('yes'), 600, ...request);
     await ask();
-    expect([await ask(), await ask()]).toMatchObject([{ text: 'yes' }, { text: 'yes' }]);
+    expect(await ask()).toMatchObject({ text: 'yes' });
+    expect(await ask()).toMatchObject({ text: 'yes' });
   });
 
   test('fault 19: a server that is down, then fails, then works needs no restart', async () => {
@@ -183,10 +184,8 @@ describe.each(['ollama', 'chat-completions'])('%s', (api) => {
     const { server, decide } = await serve((response) => response.writeHead(code).end('{"error": "bad key sesame"}'));
     const decision = await decide();
     await expectNoSide(decision, 'model_unavailable', code === 401 ? /SIDEWISE_API_KEY/ : /bad key/);
-    expect([server.requests.at(-1).headers.authorization, JSON.stringify(decision).includes('sesame')]).toEqual([
-      'Bearer sesame',
-      false,
-    ]);
+    expect(server.requests.at(-1).headers.authorization).toBe('Bearer sesame');
+    expect(JSON.stringify(decision)).not.toContain('sesame');
   });
 
   test('fault 22: a question about an earlier task is cancelled, and its late answer changes nothing', async () => {
@@ -199,7 +198,10 @@ describe.each(['ollama', 'chat-completions'])('%s', (api) => {
     await vi.waitFor(() => expect(held).toHaveLength(1), 5000);
     server.chat = undefined;
     live.loop.setTask(taskWith({ id: 'newer', target: 'green box' }));
-    await vi.waitFor(() => expect([live.decision.status, server.abandoned]).toEqual(['not_found', 1]), 5000);
+    await vi.waitFor(() => {
+      expect(live.decision.status).toBe('not_found');
+      expect(server.abandoned).toBe(1);
+    }, 5000);
     held[0]();
     expect(await live.frameAt(100.1)).toMatchObject({ status: 'not_found', task: { id: 'newer' } });
   });
@@ -239,10 +241,8 @@ describe.each(['ollama', 'chat-completions'])('%s', (api) => {
       '杯子',
     ]) {
       const body = await requestFor(target);
-      expect([structureOf(body), questionIn(body).picture.equals(questionIn(plain).picture)]).toEqual([
-        structureOf(plain),
-        true,
-      ]);
+      expect(structureOf(body)).toEqual(structureOf(plain));
+      expect(questionIn(body).picture.equals(questionIn(plain).picture)).toBe(true);
       expect(questionIn(body).text).not.toMatch(/\[img|</);
       expect(questionIn(body).text.split('\n')).toHaveLength(questionIn(plain).text.split('\n').length);
     }
@@ -274,7 +274,9 @@ describe('recorded replies', () => {
     });
 
   test('they stand in for the model, also after a line was cut off, and for nothing else', async () => {
-    const [server, folder, warnings] = [await fakeOllama(), join(scratch(), 'run'), []];
+    const server = await fakeOllama();
+    const folder = join(scratch(), 'run');
+    const warnings = [];
     const recorded = await run({ 'model.url': server.url, 'model.record': folder });
     server.stop();
     expect(recorded.status).toBe('ok');
@@ -293,7 +295,8 @@ describe('recorded replies', () => {
   });
 
   test('a scene whose things have changed places gets none', async () => {
-    const [server, folder] = [await fakeOllama(), scratch()];
+    const server = await fakeOllama();
+    const folder = scratch();
 
     const parameters = { 'depth.source': 'none' };
     await new World().decide(SCENE, TASK, {
@@ -303,11 +306,13 @@ describe('recorded replies', () => {
     const swapped = SCENE.map((solid, i) => ({ ...solid, centre: SCENE[1 - i].centre }));
     const replay = (solids) =>
       new World().decide(solids, TASK, { parameters, answer: oracleWith({ 'model.replies': folder }).answer });
-    expect([(await replay(SCENE)).status, (await replay(swapped)).status]).toEqual(['no_depth', 'model_unavailable']);
+    expect((await replay(SCENE)).status).toBe('no_depth');
+    expect((await replay(swapped)).status).toBe('model_unavailable');
   });
 
   test('fault 30: when they cannot be saved, it is reported and decisions go on', async () => {
-    const [server, warnings] = [await fakeOllama(), []];
+    const server = await fakeOllama();
+    const warnings = [];
     const parameters = { 'model.url': server.url, 'model.record': scratchFile('a-file', '') };
     expect((await run(parameters, { warn: (text) => warnings.push(text) })).status).toBe('ok');
     expect(warnings[0]).toMatch(/could not be saved/);

@@ -239,7 +239,8 @@ describe('sound input draws no warning', () => {
     ],
   ])('%s', async (_, options) => {
     const [replay, node, doctor] = await allSay(film(undefined, options));
-    expect([replay, node]).toEqual([[], []]);
+    expect(replay).toEqual([]);
+    expect(node).toEqual([]);
     expect(doctor.filter((text) => !text.startsWith('No floor'))).toEqual([]);
   });
 
@@ -283,7 +284,8 @@ describe('fault 10', () => {
   async function expectAsAligned(spoil, topics) {
     const aligned = await replayed(film(undefined, { camera, seconds: 0.1 }));
     const { places, warnings } = await replayed(film(spoil, { camera, seconds: 0.1 }), topics);
-    expect(places.map((place, i) => distance(place, aligned.places[i]) < 0.015)).toEqual([true, true]);
+    expect(places).toHaveLength(2);
+    for (const [i, place] of places.entries()) expect(distance(place, aligned.places[i])).toBeLessThan(0.015);
     return warnings;
   }
 
@@ -315,7 +317,8 @@ describe('fault 10', () => {
   });
 
   test('registered depth is within a millimetre of aligned depth at nearly every cell', async () => {
-    const [lens, colorFromDepth] = [pinhole(424, 240, 87), yawPose([0.06, 0, 0], 0.01)];
+    const lens = pinhole(424, 240, 87);
+    const colorFromDepth = yawPose([0.06, 0, 0], 0.01);
     const { color, depth, info } = new World({ camera }).shoot(START_S, SCENE);
     const capture = { color, depth, colorInfo: info, rectified: { color: false, depth: false } };
     const own = { depth: depthThrough(lens, colorFromDepth, depth.header), depthInfo: infoOf(lens), colorFromDepth };

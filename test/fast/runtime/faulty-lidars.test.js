@@ -125,12 +125,14 @@ describe('fault 32: a scan that cannot be believed', () => {
   test.each(FAULTS.filter(([, { laser, tfLaser }]) => !laser && !tfLaser))(
     'withdraws a running goal and leaves the grid alone while it is %s',
     async (_, how, cause) => {
-      const shots = times(8, (i) => scanned(i, i >= 2 && i < 7 ? how : {}));
+      const frame = { firstFaulty: 2, firstRefused: 4, mended: 7 };
+      const shots = times(frame.mended + 1, (i) => scanned(i, i >= frame.firstFaulty && i < frame.mended ? how : {}));
       const { decisions, scenes } = await byReplay(shots, jobOf('scan'));
-      for (const decision of decisions.slice(0, 4)) expectRoundTheBox(decision);
-      for (const decision of decisions.slice(4, 7)) expect(decision).toMatchObject(refusal(cause));
-      expect(scenes[6].occupied).toEqual(scenes[1].occupied);
-      expectRoundTheBox(decisions[7]);
+      for (const decision of decisions.slice(0, frame.firstRefused)) expectRoundTheBox(decision);
+      for (const decision of decisions.slice(frame.firstRefused, frame.mended))
+        expect(decision).toMatchObject(refusal(cause));
+      expect(scenes[frame.mended - 1].occupied).toEqual(scenes[frame.firstFaulty - 1].occupied);
+      expectRoundTheBox(decisions.at(-1));
     },
   );
 
@@ -150,7 +152,7 @@ describe('fault 32: a scan that cannot be believed', () => {
   test('withdraws the goal when most of a room turns to +Infinity at once', async () => {
     const shots = times(8, (i) => scanned(i, { edit: i >= 2 ? covered(Infinity, 135) : undefined }));
     const { decisions } = await byReplay(shots, jobOf('scan'));
-    expect(decisions[7]).toMatchObject(refusal(/nothing over 27\d° ahead/));
+    expect(decisions.at(-1)).toMatchObject(refusal(/nothing over 27\d° ahead/));
   });
 
   test('does not erase a box in a sector that goes dead on an open floor', async () => {
@@ -164,8 +166,8 @@ describe('fault 32: a scan that cannot be believed', () => {
   test.each([0, Infinity])('does not take a side that reads %f for free, and names it', async (value) => {
     const shots = times(3, (i) => scanned(i, { edit: covered(value, 30, 100) }));
     const { decisions, scenes, said } = await byReplay(shots, jobOf('scan'));
-    expectRoundTheBox(decisions[2]);
-    expect(scenes[2].groundAt([0, 1.5, 0])).toBe('unseen');
+    expectRoundTheBox(decisions.at(-1));
+    expect(scenes.at(-1).groundAt([0, 1.5, 0])).toBe('unseen');
     expect(said).toEqual([expect.stringMatching(/61° around 100° to the robot's left/)]);
   });
 
@@ -216,13 +218,13 @@ describe('a sound scan', () => {
     const shots = times(8, (i) => scanned(i, { solids, pose: yawPose([0, 0, 0], 0.2 * Math.min(i, 5)) }));
     const { decisions } = await byReplay(shots, jobOf('scan'));
     expect(decisions[0]).toMatchObject(refusal(/turn the robot so that those beams pass over something/));
-    expect(decisions[7].status).toBe('ok');
+    expect(decisions.at(-1).status).toBe('ok');
   });
 
   test('clears the trail of a walker on an open floor', async () => {
     const shots = times(21, (i) => scanned(i, { solids: [box('person', 2, 1 - 0.1 * i, [0.4, 0.4, 1.7])] }));
     const { scenes } = await byReplay(shots, jobOf('scan'));
-    expect(scenes[20].occupied.filter(([, y]) => y > -0.6)).toEqual([]);
+    expect(scenes.at(-1).occupied.filter(([, y]) => y > -0.6)).toEqual([]);
   });
 });
 
@@ -334,8 +336,8 @@ describe('a cloud', () => {
       times(5, (i) => swept(i, i === 0 ? how : noFloor)),
       jobOf('points'),
     );
-    expectRoundTheBox(decisions[4]);
-    expect(scenes[4].support.offset).toBeCloseTo(-0.5, 1);
+    expectRoundTheBox(decisions.at(-1));
+    expect(scenes.at(-1).support.offset).toBeCloseTo(-0.5, 1);
   });
 
   const SMALL_ROOM = [BOX, wall(4.6, 0, 0.1, 4), wall(-1, 0, 0.1, 4), wall(2, 1.5, 7, 0.1), wall(2, -1.5, 7, 0.1)];
@@ -363,7 +365,7 @@ describe('a cloud', () => {
 
   test('fault 32: is stuck if it repeats its points while the robot drives', async () => {
     const shots = times(8, (i) => swept(i, { odomFromBase: yawPose([0.06 * i, 0, 0], 0) }));
-    expect((await byReplay(shots, jobOf('points'))).decisions[7]).toMatchObject(refusal(/repeats the very same/));
+    expect((await byReplay(shots, jobOf('points'))).decisions.at(-1)).toMatchObject(refusal(/repeats the very same/));
   });
 
   test('fault 32: of a depth camera is refused in millimetres', () => {

@@ -55,7 +55,8 @@ test('report 17, fault 6: after the clock jumps back, static TF is kept, and tra
   await live.frameAt(100);
   live.nowS = 5;
   live.loop.receive(tfInput('odom', 'base_link', IDENTITY, 100.1));
-  expect([live.decision.route.poses, signal.aborted]).toEqual([[], true]);
+  expect(live.decision.route.poses).toEqual([]);
+  expect(signal.aborted).toBe(true);
   expect(await live.frameAt(5)).toMatchObject({ status: 'ok', objects: [{ id: 3 }, { id: 4 }] });
 });
 
@@ -78,7 +79,8 @@ test('a model that fails is tried again ever more rarely, and recovers unaided',
   live.answer = async (question) =>
     question.kind === 'decode' ? live.world.model(question) : (tries++, fault('model_unavailable', 'down'));
   for (let t = 100; t < 120; t += 0.5) await live.frameAt(t);
-  expect([live.decision.status, tries]).toEqual(['model_unavailable', 5]);
+  expect(live.decision.status).toBe('model_unavailable');
+  expect(tries).toBe(5);
   live.answer = live.world.model;
   for (let t = 120; t < 133; t += 0.5) await live.frameAt(t);
   expect(live.decision.status).toBe('ok');

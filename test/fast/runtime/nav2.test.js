@@ -73,7 +73,8 @@ test('advice looks six metres along the plan, and is not renewed while a side is
   expect(next(straight(20), 2, true)).toBeUndefined();
   expect(endOf(next(straight(20), 3))).toEqual([9, 0]);
   expect(endOf(next(straight(5), 3, true))).toEqual([5, 0]);
-  expect([next(undefined), next(undefined)]).toEqual([taskWith({}), undefined]);
+  expect(next(undefined)).toEqual(taskWith({}));
+  expect(next(undefined)).toBeUndefined();
 });
 
 test('advice does not look far around a corner', () => {
@@ -84,7 +85,9 @@ test('advice does not look far around a corner', () => {
 
 test('a task about an obstacle gets the mission’s goal, and one with a goal of its own is left alone', () => {
   const task = advising({ instruction: 'go to the left of the chair' })(straight(20));
-  expect([task.obstacle, task.side, endOf(task)]).toEqual(['chair', 'left', [20, 0]]);
+  expect(task.obstacle).toBe('chair');
+  expect(task.side).toBe('left');
+  expect(endOf(task)).toEqual([20, 0]);
   expect(advising({ target: 'sofa' })(straight(20))).toBeUndefined();
 });
 

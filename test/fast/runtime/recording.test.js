@@ -7,7 +7,7 @@ import { readReplies, record } from '../../../src/runtime/recording.ts';
 import { fakeOllama } from '../../support/fake-ollama.js';
 import { scratch } from '../../support/files.js';
 import { say } from '../../../sim/scripted.ts';
-import { ball, box, settingsWith, World } from '../../../sim/world.ts';
+import { ball, box, settingsWith, START_S, World } from '../../../sim/world.ts';
 
 const grey = (level) =>
   sharp({ create: { width: 32, height: 32, channels: 3, background: { r: level, g: level, b: level } } })
@@ -68,7 +68,7 @@ test('a run that skipped frames, as a node does, replays from all the frames', a
     const { answer, close } = openOracle(settings.model, undefined, (text) => expect.fail(text));
     onTestFinished(close);
     const task = { target: 'red ball', obstacle: 'blue box' };
-    const options = { answer, taskFromS: shots[21].seconds };
+    const options = { answer, taskFromS: START_S + 2.1 };
     return (await world.decisions(frames, task, options)).at(-1);
   }
   const everyThird = shots.filter((_, i) => i % 3 === 0);

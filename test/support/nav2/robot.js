@@ -12,7 +12,8 @@ export const ROOM = { x: [-1.5, 7], y: [-3, 3], cellM: 0.05 };
 const WALLS = [wall(-1.5, 0, 0.2, 6), wall(7, 0, 0.2, 6), wall(2.75, -3, 8.5, 0.2), wall(2.75, 3, 8.5, 0.2)];
 /** Not the identity, so that a wall or a goal in the wrong frame is in the wrong place. */
 const MAP_FROM_ODOM = yawPose([1.5, -2, 0], 0.7);
-const [CAMERA, BASE_FROM_OPTICAL] = [pinhole(160, 120), mountPose(FORWARD)];
+const CAMERA = pinhole(160, 120);
+const BASE_FROM_OPTICAL = mountPose(FORWARD);
 const PERIOD_MS = { motion: 40, sensors: 200 };
 const RAYS = 360;
 
@@ -48,11 +49,10 @@ function scanOf(solids, from, yawRad) {
 export function simulateRobot(rcl, node, { isLocalised = true } = {}) {
   const publisher = (type, topic, kind, depth = 5) => node.createPublisher(type, topic, qosOf(rcl, kind, depth));
   const [image, depth] = ['image', 'depth'].map((topic) => publisher(TYPES.image, topic, 'sensor'));
-  const [info, scan] = [publisher(TYPES.info, 'camera_info', 'sensor'), publisher(TYPES.scan, 'scan', 'sensor')];
-  const [tf, odometry] = [
-    publisher(TYPES.tf, 'tf', 'reliable', 100),
-    publisher('nav_msgs/msg/Odometry', 'odom', 'reliable'),
-  ];
+  const info = publisher(TYPES.info, 'camera_info', 'sensor');
+  const scan = publisher(TYPES.scan, 'scan', 'sensor');
+  const tf = publisher(TYPES.tf, 'tf', 'reliable', 100);
+  const odometry = publisher('nav_msgs/msg/Odometry', 'odom', 'reliable');
   publisher(TYPES.grid, 'map', 'latched', 1).publish(roomMap());
   const publishStatic = (...transform) =>
     publisher(TYPES.tf, 'tf_static', 'latched', 1).publish({ transforms: [transformOf(...transform)] });
@@ -61,9 +61,12 @@ export function simulateRobot(rcl, node, { isLocalised = true } = {}) {
   if (isLocalised) localise();
 
   const still = { linear: toXyz([0, 0, 0]), angular: toXyz([0, 0, 0]) };
-  let [twist, commandedS, movedS] = [still, 0, nowS()];
+  let twist = still;
+  let commandedS = 0;
+  let movedS = nowS();
   node.createSubscription('geometry_msgs/msg/Twist', 'cmd_vel', qosOf(rcl, 'reliable', 1), (message) => {
-    [twist, commandedS] = [message, nowS()];
+    twist = message;
+    commandedS = nowS();
   });
 
   const robot = {
@@ -98,7 +101,8 @@ export function simulateRobot(rcl, node, { isLocalised = true } = {}) {
 
   function sense() {
     move();
-    const [solids, header] = [[...robot.solids, ...WALLS], headerAt(movedS, 'optical')];
+    const solids = [...robot.solids, ...WALLS];
+    const header = headerAt(movedS, 'optical');
     scan.publish({
       header: headerAt(movedS, 'base_link'),
       ...scanOf([...solids, ...robot.panes], robot.at, robot.yawRad),
