@@ -67,7 +67,6 @@ export function searchGrid(map: Costmap, problem: Problem, goals: Goal[], maySqu
   }
 
   function step(cell: number, next: number, lengthM: number): void {
-    if (isDone[next]) return;
     const throughM = costsM[cell] + costPerM(cell, next) * lengthM;
     const isCheaper = throughM < costsM[next];
     if (!isCheaper) return;
@@ -78,8 +77,8 @@ export function searchGrid(map: Costmap, problem: Problem, goals: Goal[], maySqu
     open.push(next, throughM + greed * remainingM);
   }
 
-  const straight = [1, -1, columns, -columns];
-  const diagonal = [columns + 1, columns - 1, 1 - columns, -1 - columns];
+  const neighbours = [1, -1, columns, -columns, columns + 1, columns - 1, 1 - columns, -1 - columns];
+  const lengthsM = neighbours.map((_, i) => (i < 4 ? cellM : Math.SQRT2 * cellM));
   const first = map.cellAt(start[0], start[1]);
   costsM[first] = 0;
   open.push(first, 0);
@@ -92,8 +91,10 @@ export function searchGrid(map: Costmap, problem: Problem, goals: Goal[], maySqu
     if (isAtHorizon && far && leadsOn(cell, far)) arrive(cell, far);
     else if (isGoal[cell]) arrive(cell, goalIn.get(cell)!);
     if (isAtHorizon) continue;
-    for (const offset of straight) step(cell, cell + offset, cellM);
-    for (const offset of diagonal) step(cell, cell + offset, Math.SQRT2 * cellM);
+    for (let i = 0; i < neighbours.length; i++) {
+      const next = cell + neighbours[i];
+      if (!isDone[next]) step(cell, next, lengthsM[i]);
+    }
   }
   if (!best) return undefined;
   const cells = [best.cell];
