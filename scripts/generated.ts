@@ -30,7 +30,7 @@ function table(): string {
 Set them in a parameter file (\`config/sidewise.yaml\` is one to copy), with \`-p NAME:=VALUE\` for the node, or with
 \`--params FILE\` and \`--set NAME=VALUE\` on the command line.
 An unknown name or a bad value stops the start-up with a list of all problems. At run time, \`ros2 param set\` is refused
-with the same message, and the old value is kept. A change to a \`task.*\` parameter starts the task that these parameters then describe; see [how to restart it after a stop](robot.md#3-send-a-task).
+with the same message, and the old value is kept. A change to a \`task.*\` parameter [starts the task](robot.md#3-send-a-task) that these parameters then describe.
 
 | Name | Default | Allowed | Meaning |
 | --- | --- | --- | --- |
@@ -39,7 +39,7 @@ ${rows.join('\n')}
 ## Files
 
 A file is read as ROS reads it: with repeated keys, several documents, nested or dotted names, and the keys \`/**\`, \`/ns/*\` or
-\`/ns/sidewise\`. Anchors work too, and a bare \`sidewise\` applies in any namespace.
+\`/ns/sidewise\`. Anchors work too, and a bare \`sidewise\` applies in any namespace. Files must be UTF-8, or UTF-16 with a byte order mark.
 
 | In the file | Result |
 | --- | --- |

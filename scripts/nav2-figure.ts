@@ -1,4 +1,4 @@
-// `./run node scripts/nav2-figure.ts RUNS [PICTURE]`: the table and the figure of docs/nav2.md, from the runs that
+// `./run node scripts/nav2-figure.ts RUNS [PICTURE]`: Nav2's table in docs/results.md and docs/nav2.svg, from the runs that
 // test/ros/real-nav2.test.js has written.
 import { writeFileSync } from 'node:fs';
 import type { Pose } from '../src/core/contracts/messages.ts';

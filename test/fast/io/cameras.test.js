@@ -1,4 +1,4 @@
-// "report N" and "fault N" are the rows of docs/faults.md.
+// "fault N" is an item of docs/faults.md. "report N" marks an input that has broken similar programs.
 import { describe, expect, test } from 'vitest';
 import { pinhole } from '../../../src/core/geometry/camera.ts';
 import {

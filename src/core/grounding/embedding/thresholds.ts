@@ -35,7 +35,7 @@ export const EMBEDDING = {
   objectness: { shape: 8, color: 10, fill: 3.5 },
   /** A thing with `fullShare` of a colour is called by it. */
   color: { fullShare: 0.4, nearWeight: 0.5, samples: 100 },
-  /** Which region is the thing. In logits, fitted as docs/measurements.md says. */
+  /** Which region is the thing. In logits, fitted on the tuned frames of `./run bench names`, a kitchen and rendered scenes. */
   rank: { segment: 3.5, size: 2.4, sizeSquared: -0.28, color: 5, own: 1, whole: 0.6 },
   /** From a part, such as a shirt, to the whole, which is more often taller than wider. */
   growth: {
