@@ -225,7 +225,11 @@ test('recorded searches give the same decision with no encoder, and a name that 
   const folder = scratch();
   function decide(target, parameters) {
     const { model } = settingsWith(parameters);
-    const oracle = openOracle(model, () => {}, expect.fail);
+    const oracle = openOracle(
+      model,
+      () => {},
+      (why) => expect.fail(why),
+    );
     onTestFinished(() => oracle.close());
     return new World().decide(SCENE, { target }, { answer: oracle.answer });
   }
