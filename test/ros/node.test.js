@@ -89,10 +89,10 @@ test('a served model that was taught with the pose is asked as it was taught', a
 
 test('a sentence on ~/instruction is followed, every prompt has the memory block, and "stop" ends it', async () => {
   const { graph } = await running(['decision', 'prompt']);
-  await graph.tell('instruction', { data: 'Please go round the blue box to the ball.' });
-  await graph.next('decision', { status: 'ok', image_side: 'unsure', task: expect.objectContaining(DOUBTFUL_TASK) });
+  await graph.tell('instruction', { data: 'Please go round the blue box to the red ball.' });
+  await graph.next('decision', { status: 'ok', image_side: 'unsure', task: expect.objectContaining(TASK) });
   const prompts = graph.heard('prompt').map(({ data }) => data);
-  expect(prompts.join()).toMatch(/Is this a.*in this picture.*to the left or/s);
+  expect(prompts.join()).toMatch(/Is there a.*in this picture.*to the left or/s);
   expect(prompts.filter((text) => !/: [\d.]+ ahead, .*; (still|speed not known yet)/.test(text))).toEqual([]);
   await graph.tell('instruction', { data: 'Stop!' });
   await graph.next('decision', { status: 'idle' });

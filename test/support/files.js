@@ -54,6 +54,9 @@ export async function frameFolder(solids, changes = {}) {
   return folder;
 }
 
+/** It is printed only when a run is slow, which depends on the machine. */
+const PROGRESS_LINE = /^questions to the model: \d+\n/gm;
+
 /** Runs the command line as a user would. */
 export async function sidewise(words, env = {}) {
   const child = spawn(join(ROOT, 'bin/sidewise'), words, { env: { ...process.env, ...env } });
@@ -61,7 +64,7 @@ export async function sidewise(words, env = {}) {
     Buffer.concat(await stream.toArray()).toString(),
   );
   const [code] = await once(child, 'close');
-  const result = { code, stdout: await stdout, stderr: await stderr };
+  const result = { code, stdout: await stdout, stderr: (await stderr).replace(PROGRESS_LINE, '') };
   return {
     ...result,
     messages: words.includes('--json')

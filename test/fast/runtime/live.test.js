@@ -8,7 +8,8 @@ import { FixedGoal } from '../../../src/runtime/fixed-goal.ts';
 
 import { Displays } from '../../../src/ros/outputs/displays.ts';
 import { robot } from '../../support/live.js';
-import { headerAt, settingsWith, taskWith, tfInput } from '../../../sim/world.ts';
+import { headerAt, settingsWith, taskWith, tfInput, World } from '../../../sim/world.ts';
+import { doubtfulEncoder } from '../../../sim/scripted.ts';
 
 test('the goal goes out as soon as depth is sure, while the model is still checking the side', async () => {
   const live = robot();
@@ -124,4 +125,11 @@ test('the fixed goal is sent when it changes, and the robot’s own pose once wh
     (xs) => goal.next({ header, route: { poses: xs.map(at) } }, at(1), 0.15, 1_000_000_000n)?.pose.position.x,
   );
   expect(sent).toEqual([undefined, 3, undefined, 3.2, 1, undefined]);
+});
+
+test.fails('the question about a doubtful thing says where that thing is', async () => {
+  const live = robot({}, new World({ encoder: doubtfulEncoder() }));
+  await live.frameAt(100);
+  const { context } = live.world.model.asked.find(({ text }) => text.startsWith('Is this a'));
+  expect(context).toMatch(/^this object: [\d.]+ ahead/m);
 });
