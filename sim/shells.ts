@@ -24,7 +24,7 @@ interface Replay {
   /** One for each frame. */
   decisions: Decision[];
   /** The world model at each frame. */
-  scenes: Engine['scene'][];
+  worlds: Engine['world'][];
   said: string[];
 }
 
@@ -36,7 +36,7 @@ export async function byReplay(shots: Shot[], { task, parameters, answer = noMod
   const job = { topics, settings, task: taskWith(task), answer, delayNs: 0n, warn };
   for await (const { decision, engine } of replayInputs(inputsOn(topics, shots), job)) {
     replay.decisions.push(decision);
-    replay.scenes.push(engine.scene);
+    replay.scenes.push(engine.world);
   }
   return replay;
 }

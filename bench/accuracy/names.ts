@@ -62,7 +62,7 @@ async function outcomesIn(frame: string, cases: Case[], workbench: Workbench, an
   for (const { name, box } of cases) {
     const { status, objects } = await decide(engine, { target: name }, answer);
     const target = objects.find(({ role }) => role === 'target');
-    const shown = target && engine.scene!.visible.get(target.id)?.pixelBox;
+    const shown = target && engine.world!.visible.get(target.id)?.pixelBox;
     const outcome = outcomeOf(box, shown, status);
     if (outcome !== 'found' && outcome !== 'refused')
       note(`${frame}: ${name}: ${outcome}, ${shown ? `at [${shown.join()}]` : status}`);

@@ -32,7 +32,7 @@ export async function* kitchen(): AsyncGenerator<Line> {
   const ms = median(ownMs);
   yield {
     what: 'Perceiving and tracking one frame of the kitchen recording',
-    measured: `${times(ms / PERIOD_MS)} a period at 30 Hz (${ms.toFixed(1)} ms with ${engine.scene!.tracks.length} tracks; ${median(wholeMs).toFixed(1)} ms with the decoding of its compressed images)`,
+    measured: `${times(ms / PERIOD_MS)} a period at 30 Hz (${ms.toFixed(1)} ms with ${engine.world!.tracks.length} tracks; ${median(wholeMs).toFixed(1)} ms with the decoding of its compressed images)`,
     target: 'at most a third',
     held: ms <= PERIOD_MS / 3,
   };

@@ -25,7 +25,7 @@ LiveLoop.prototype.receive = function (input): void {
 };
 LiveLoop.prototype.tick = function (): void {
   tick.value!.call(this);
-  frameStampNs = this.engine.scene?.frame.stampNs ?? 0n;
+  frameStampNs = this.engine.world?.frame.stampNs ?? 0n;
   note('tick', this.framesUsed);
   note('sweeps', this.sweepsUsed);
 };

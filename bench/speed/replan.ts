@@ -17,7 +17,7 @@ export async function* replan(): AsyncGenerator<Line> {
   const options = settingsFrom();
   const timesMs: number[] = [];
   function onStep({ engine, decision }: { engine: Engine; decision: Decision }): void {
-    const world = engine.scene!;
+    const world = engine.world!;
     const [target, obstacle] = ['target', 'obstacle'].map((role): Placed | undefined => {
       const track = world.tracks.find(({ id }) => decision.objects.some((one) => one.id === id && one.role === role));
       return track && placed(track, world.frame);

@@ -64,7 +64,7 @@ async function frameCost(solids: Solid[], width: number, driveM = 0): Promise<Co
   const frames = driveM ? driveM / stepM : 300;
   await millisecondsOf(next, frames - 100);
   const ms = await millisecondsOf(next, 100);
-  const tracks = engines[0].scene!.tracks.length;
+  const tracks = engines[0].world!.tracks.length;
   const before = megabytesInUse();
   engines.pop();
   return { ms, tracks, megabytes: before - megabytesInUse() };

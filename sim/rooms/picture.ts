@@ -23,12 +23,12 @@ export function pictureOfRun({ room, trail, decision, verdict, engine }: Run): B
   const inks: Record<string, string> = { seen: 'white', missing: '#f6b26b', blank: '#d9d2e9', hidden: '#c4c8d0' };
   for (let x = x0; x < x1; x += 0.05) {
     for (let y = y0; y < y1; y += 0.05) {
-      paint.fillStyle = inks[engine.scene?.groundAt([x, y, 0]) ?? ''] ?? 'transparent';
+      paint.fillStyle = inks[engine.world?.groundAt([x, y, 0]) ?? ''] ?? 'transparent';
       paint.fillRect(x - 0.025, y - 0.025, 0.05, 0.05);
     }
   }
   paint.fillStyle = 'black';
-  for (const [x, y] of engine.scene?.occupied ?? []) paint.fillRect(x - 0.015, y - 0.015, 0.03, 0.03);
+  for (const [x, y] of engine.world?.occupied ?? []) paint.fillRect(x - 0.015, y - 0.015, 0.03, 0.03);
 
   function outline({ shape, centre, size, yawRad = 0 }: Volume, ink: string): void {
     paint.save();
@@ -50,7 +50,7 @@ export function pictureOfRun({ room, trail, decision, verdict, engine }: Run): B
   const inkOf = ({ name }: Part): string =>
     name === room.task.target ? 'red' : name === room.task.obstacle ? 'blue' : '#8a6d3b';
   for (const solid of [...room.solids, ...room.pits]) outline(solid, inkOf(solid));
-  for (const { id, box } of engine.scene?.tracks ?? [])
+  for (const { id, box } of engine.world?.tracks ?? [])
     if (decision.objects.some((object) => object.id === id)) outline({ ...box, shape: 'box' }, 'magenta');
   const { x, y } = trail.at(-1)!;
   outline({ shape: 'cylinder', centre: [x, y, 0], size: [2 * ROBOT.radiusM, 0, 0] }, 'green');

@@ -50,16 +50,16 @@ function picturePaths(path: string, count: number): string[] {
 async function savePicture(
   path: string,
   decision: Decision,
-  { scene, closest, blockers }: Engine,
+  { world, closest, blockers }: Engine,
   image: Rgb,
   { robot }: Settings,
 ): Promise<void> {
   const start = IDENTITY.translation;
-  const canvas = scene
+  const canvas = world
     ? drawDecision(
         {
           decision,
-          scene,
+          world,
           closest,
           blockers,
           fixedFromBase: IDENTITY,
@@ -129,7 +129,8 @@ export async function ask(folder: string, flags: AskFlags): Promise<number> {
   const progress = progressBar();
   const model = openOracle(settings.model, progress, warnOnce());
   engine.step({ kind: 'options', atNs: 0n, options: await settingsFor(model, settings) });
-  let [questions, allHaveGoals] = [0, true];
+  let questions = 0;
+  let allHaveGoals = true;
   const answer: Answerer = (question) =>
     model.answer(question).finally(() => progress('questions to the model', ++questions, 0));
   try {

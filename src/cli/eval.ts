@@ -66,7 +66,8 @@ export async function evalModels(paths: string[], flags: EvalFlags): Promise<num
   requireOwnReports(flags.out);
   await mkdir(flags.out, { recursive: true }).catch(unwritable);
 
-  const [scenes, warnOfScene] = [[] as TrueScene[], warnOnce()];
+  const scenes = [] as TrueScene[];
+  const warnOfScene = warnOnce();
   for (const [index, folder] of folders.entries()) {
     if (!existsSync(join(folder, 'objects.json'))) await renderScene(folder, index);
     scenes.push(await readScene(folder, settingsOf(models[0]), warnOfScene));

@@ -22,7 +22,8 @@ export interface ExportFlags extends SharedFlags {
 const UNUSED = /^(?!(depth|input)\.|model\.(name|profile|picture_))/;
 
 export async function exportScenes(paths: string[], out: string, seed: number, flags: ExportFlags): Promise<number> {
-  const [parameters, progress] = [parametersOf(flags, UNUSED), progressBar()];
+  const parameters = parametersOf(flags, UNUSED);
+  const progress = progressBar();
   const options = {
     measures: measuresOf(flags.measure),
     bases: countOf('--bases', flags.bases, 0, 100),
@@ -33,7 +34,9 @@ export async function exportScenes(paths: string[], out: string, seed: number, f
     holdout: shareOf('--holdout', flags.holdout),
     general: flags.general === undefined ? [] : await readGeneral(flags.general),
   };
-  const [folders, scenes, warnOfScene] = [findScenes(paths), [] as TrueScene[], warnOnce()];
+  const folders = findScenes(paths);
+  const scenes = [] as TrueScene[];
+  const warnOfScene = warnOnce();
   for (const folder of folders)
     progress('reading', scenes.push(await readScene(folder, settingsOf(parameters), warnOfScene)), folders.length);
 

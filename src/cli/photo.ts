@@ -30,7 +30,8 @@ export async function readPhoto(
   usualFieldOfViewDeg: number,
 ): Promise<{ capture: Capture; image: Rgb }> {
   const fieldOfViewDeg = numberOf('--field-of-view', flags.fieldOfView ?? String(usualFieldOfViewDeg), 10, 160);
-  const [heightM, tiltDeg] = [numberOf('--height', flags.height, 0.02, 20), numberOf('--tilt', flags.tilt, -45, 90)];
+  const heightM = numberOf('--height', flags.height, 0.02, 20);
+  const tiltDeg = numberOf('--tilt', flags.tilt, -45, 90);
   const data = await sharp(path)
     .autoOrient()
     .resize(MAX_SIDE_PX, MAX_SIDE_PX, { fit: 'inside', withoutEnlargement: true })

@@ -29,11 +29,9 @@ function noObjectsNote({ depth }: Settings, hasTask: boolean): string | undefine
 
 export async function replay(path: string, flags: ReplayFlags): Promise<number> {
   const parameters = parametersOf(flags);
-  const [settings, task, delayNs] = [
-    settingsOf(parameters),
-    taskOf(parameters),
-    toNs(secondsOf('--delay', flags.delay ?? '0')),
-  ];
+  const settings = settingsOf(parameters);
+  const task = taskOf(parameters);
+  const delayNs = toNs(secondsOf('--delay', flags.delay ?? '0'));
   const read = readRequest(task, settings);
   const spec = read.refusal ?? taskSpecOf(read.task, settings.robot.kind);
   if (isFault(spec) && spec.status === 'bad_task') throw new InputError(spec.detail);
@@ -63,7 +61,7 @@ export async function replay(path: string, flags: ReplayFlags): Promise<number> 
       warn: warnOnce(),
     })) {
       firstNs ??= capture.stampNs;
-      const frame = settings.depth.source === 'sensor' ? engine.scene?.frame : engine.frame;
+      const frame = settings.depth.source === 'sensor' ? engine.world?.frame : engine.frame;
       if (saveFrame && !isFault(capture) && frame?.stampNs === capture.stampNs) {
         await writeFrameFolder(saveFrame, await filesOf(frame, capture, settings.depth.unit));
         warn(`The frame is in ${saveFrame}.`);

@@ -32,16 +32,15 @@ async function fromBag(
   flags: SynthFlags,
   progress: Progress,
 ): Promise<number> {
-  const [settings, everyNs] = [
-    settingsOf(parametersOf(flags, /^(model|task|side|goal)\./)),
-    toNs(secondsOf('--every', flags.every)),
-  ];
+  const settings = settingsOf(parametersOf(flags, /^(model|task|side|goal)\./));
+  const everyNs = toNs(secondsOf('--every', flags.every));
   if (settings.depth.source !== 'sensor')
     throw new InputError(
       `--from-bag takes its labels from depth, and depth.source is ${settings.depth.source}; add --set depth.source=sensor if the recording has depth.`,
     );
   const bag = await openBag(path, warn);
-  let [written, lastNs] = [0, -everyNs];
+  let written = 0;
+  let lastNs = -everyNs;
   try {
     const { topics, tfTopics, notes } = chooseTopics(bag.topics, flags, settings);
     notes.forEach(warn);
@@ -56,19 +55,19 @@ async function fromBag(
       delayNs: 0n,
       warn: warnOnce(),
     })) {
-      const { scene } = engine;
+      const { world } = engine;
       if (
         isFault(capture) ||
-        scene?.frame.stampNs !== capture.stampNs ||
+        world?.frame.stampNs !== capture.stampNs ||
         (capture.stampNs > lastNs && capture.stampNs - lastNs < everyNs)
       )
         continue;
-      const files = await filesOf(scene.frame, capture, settings.depth.unit);
-      const { objects, json } = labelsOf(scene, files);
+      const files = await filesOf(world.frame, capture, settings.depth.unit);
+      const { objects, json } = labelsOf(world, files);
       if (objects < 2) continue;
       await writeFrameFolder(
         join(out, folderName(written)),
-        { ...files, baseFromOptical: files.baseFromOptical ?? scene.frame.fixedFromOptical },
+        { ...files, baseFromOptical: files.baseFromOptical ?? world.frame.fixedFromOptical },
         json,
       );
       lastNs = capture.stampNs;
@@ -103,16 +102,15 @@ function checkFlags(flags: SynthFlags, isGiven: (flag: string) => boolean): void
 
 export async function synth(out: string, flags: SynthFlags, isGiven: (flag: string) => boolean): Promise<number> {
   checkFlags(flags, isGiven);
-  const [wanted, seed] = [
-    countOf('--count', flags.count, 1, 100_000),
-    countOf('--seed', flags.seed ?? (flags.still ? '1' : '0'), 0, 40_000),
-  ];
+  const wanted = countOf('--count', flags.count, 1, 100_000);
+  const seed = countOf('--seed', flags.seed ?? (flags.still ? '1' : '0'), 0, 40_000);
   // It may hold labels that someone has corrected.
   requireEmptyFolder(out);
   if (flags.export) return exportScenes(flags.export, out, seed, flags);
   // Rendering uses no parameter. They are still checked, and a warning lists those on the command line.
   if (!flags.fromBag) parametersOf(flags, /./);
-  const [progress, kind] = [progressBar(), flags.motion ? 'motion' : flags.still ? 'still' : 'full'] as const;
+  const progress = progressBar();
+  const kind = flags.motion ? 'motion' : flags.still ? 'still' : 'full';
   const count = flags.fromBag ? await fromBag(flags.fromBag, out, wanted, flags, progress) : wanted;
   for (let index = 0; index < count && !flags.fromBag; index++) {
     await writeScene(join(out, folderName(index)), seed, index, kind);

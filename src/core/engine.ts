@@ -80,13 +80,13 @@ export class Engine {
   }
 
   /** The newest world model. */
-  get scene(): WorldModel | undefined {
+  get world(): WorldModel | undefined {
     return this.#context.memory.world;
   }
 
   /** The newest frame, with or without depth. */
   get frame(): Frame | undefined {
-    return (this.#unusable?.picture ?? this.scene)?.frame;
+    return (this.#unusable?.picture ?? this.world)?.frame;
   }
 
   /** While a name is not found: the corners, in the fixed frame, of the region that came closest. */
@@ -190,14 +190,14 @@ export class Engine {
     const { timeout } = this.#context.options.input;
     const { cause, picture } = this.#unusable ?? {};
     const isFresh = ({ frame }: WorldModel): boolean => toSeconds(nowNs - frame.stampNs) <= timeout;
-    if (this.scene && isFresh(this.scene) && !this.#isWithdrawn) return this.scene;
+    if (this.world && isFresh(this.world) && !this.#isWithdrawn) return this.world;
     if (cause && (!picture || isFresh(picture))) return picture && canUsePicture ? picture : cause;
     const stale = `The last usable frame is over ${timeout} s old; check the camera, or raise input.timeout.`;
     return this.frame ? fault('stale_input', stale) : NO_INPUT;
   }
 
   #recheckIfIdle(nowNs: bigint): void {
-    const world = this.scene;
+    const world = this.world;
     const { memory, labels, scheduler } = this.#context;
     if (!world || scheduler.busy || !scheduler.mayStart(nowNs)) return;
     const { inUse } = this.#neededByTask();
@@ -214,7 +214,7 @@ export class Engine {
       this.#unusable = { cause: observation, picture: worldOfPicture(frame, observation) };
       return;
     }
-    const before = this.scene?.frame;
+    const before = this.world?.frame;
     if (frame.stampNs < this.#odometry.validFromNs || (before && frame.stampNs <= before.stampNs)) return;
     if (before && odometryJumped(before, frame, this.#context.options.robot.speed)) {
       this.#forget();
@@ -228,9 +228,9 @@ export class Engine {
     const { memory, labels, scheduler, options } = this.#context;
     const { stampNs } = observation.ranges;
     if (stampNs < this.#odometry.validFromNs) return false;
-    const before = this.scene;
+    const before = this.world;
     memory.update(observation, { labelled: labels.namedIds, ...this.#neededByTask() }, options, frame);
-    const { tracks, visible } = this.scene ?? {};
+    const { tracks, visible } = this.world ?? {};
     for (const { id, lastSeenNs } of before?.tracks ?? [])
       if (visible?.has(id) && toSeconds(stampNs - lastSeenNs) > TASKS.maxUnseenS) labels.doubt(id);
     // A question in progress is about an older frame, and still needs the labels of its tracks.
@@ -245,7 +245,8 @@ export class Engine {
     scheduler.cancel();
     this.#context.sideClaims = new WeakMap();
     this.#trial = undefined;
-    [this.#unusable, this.#outcome] = [undefined, { result: NO_INPUT }];
+    this.#unusable = undefined;
+    this.#outcome = { result: NO_INPUT };
     if (!isFault(this.#executor)) this.#executor.forgetPositions();
   }
 

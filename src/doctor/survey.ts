@@ -39,7 +39,8 @@ export class Survey {
   #checking = Promise.resolve();
 
   constructor(topics: Topics, settings: Settings) {
-    [this.topics, this.settings] = [topics, settings];
+    this.topics = topics;
+    this.settings = settings;
     this.intake = new Intake(topics, settings);
     this.#checks = new InputChecks(topics, this.intake.tf, (found) => this.contradictions.push(found));
   }

@@ -28,7 +28,8 @@ export function attentionOverlapOf(
     .map(({ box }) => boxInPicture(spec, box).map((px, i) => px / (i % 2 ? height : width)) as PixelBox);
   const rows = Math.ceil(weights.length / columns);
   const cells = weights.map((weight, i) => {
-    const [column, row] = [i % columns, Math.floor(i / columns)];
+    const column = i % columns;
+    const row = Math.floor(i / columns);
     return { weight, box: [column / columns, row / rows, (column + 1) / columns, (row + 1) / rows] as PixelBox };
   });
   const touched = cells.filter(({ box }) => things.some((thing) => sharedArea(box, thing) > 0));

@@ -55,7 +55,8 @@ export const rounded = (_: string, value: unknown): unknown =>
 
 /** Distances and angles, for other tools. Angles go anticlockwise, from the picture's right and the base's x. */
 export function pairOf(from: LabelledObject, to: LabelledObject, inBase = true): object {
-  const [[u0, v0], [u1, v1]] = [middleOf(from.box_xyxy), middleOf(to.box_xyxy)];
+  const [u0, v0] = middleOf(from.box_xyxy);
+  const [u1, v1] = middleOf(to.box_xyxy);
   const offset = from.centre_m && to.centre_m ? minus(to.centre_m, from.centre_m) : undefined;
   return {
     from: from.name,

@@ -20,7 +20,8 @@ export async function watch(scene: TrueScene, parameters: Parameters): Promise<{
   // The engine runs as an arm: for a mobile robot, it would change the side where there is no room.
   const base = scene.baseFromOptical ? 'base_link' : 'auto';
   const settings = settingsOf({ ...parameters, 'robot.kind': 'arm', 'frames.base': base, 'frames.fixed': '' });
-  const [engine, observer] = [new Engine(settings), new Observer()];
+  const engine = new Engine(settings);
+  const observer = new Observer();
   for (const { folder, agoS } of [...scene.history, { folder: scene.folder, agoS: 0 }]) {
     const atNs = NOW_NS - toNs(agoS);
     const { capture } = await readFrameFolder(folder, settings);
@@ -50,7 +51,7 @@ export async function trackedMemory(
   parameters: Parameters,
   names = scene.things.map(({ name }) => name),
 ): Promise<string> {
-  const world = (await watch(scene, parameters)).engine.scene;
+  const world = (await watch(scene, parameters)).engine.world;
   if (!world) return '';
   const things = scene.things.slice(0, names.length).map(({ box }, i) => {
     const overlaps = world.tracks.map(({ id }) =>

@@ -18,7 +18,8 @@ function extentOf({ solidAt, color: { width } }: Rendering, index: number): { bo
   const box: PixelBox = [Infinity, Infinity, 0, 0];
   let pixels = 0;
   for (let pixel = solidAt.indexOf(index); pixel >= 0; pixel = solidAt.indexOf(index, pixel + 1), pixels++) {
-    const [u, v] = [pixel % width, Math.floor(pixel / width)];
+    const u = pixel % width;
+    const v = Math.floor(pixel / width);
     box.splice(0, 4, Math.min(box[0], u), Math.min(box[1], v), Math.max(box[2], u + 1), v + 1);
   }
   return { box, pixels };
@@ -67,7 +68,8 @@ async function writeSetup(folder: string, setup: SceneSetup, noise: () => number
 export const folderName = (index: number): string => String(index).padStart(4, '0');
 
 export async function writeScene(folder: string, seed: number, index: number, kind: SceneKind = 'full'): Promise<void> {
-  const [setup, noise] = [randomScene(seed, index, kind), seededRandom(seed + index)];
+  const setup = randomScene(seed, index, kind);
+  const noise = seededRandom(seed + index);
   if (kind === 'full') await writeSetup(join(folder, 'swapped'), swapped(setup), noise);
   await writeSetup(folder, setup, noise);
 }

@@ -33,7 +33,7 @@ export async function answererWithEngine(
   for (const target of [...names, ...names]) searches.set(target, await decide({ target }));
   const trackOf = (name: string): Track | undefined => {
     const id = searches.get(name)!.objects.find(({ role }) => role === 'target')?.id;
-    return engine.scene?.tracks.find((track) => track.id === id);
+    return engine.world?.tracks.find((track) => track.id === id);
   };
 
   async function sideFromBase({ a, b }: { a: string; b: string }): Promise<Response> {
@@ -55,11 +55,11 @@ export async function answererWithEngine(
   async function answer(subject: Subject): Promise<Response> {
     if (subject.kind === 'side' && subject.asked) return ownSide(subject);
     // This one needs no positions, so it is answered without depth too.
-    if (subject.kind === 'side' && subject.from === 'base' && !engine.scene) return sideFromBase(subject);
+    if (subject.kind === 'side' && subject.from === 'base' && !engine.world) return sideFromBase(subject);
     const involved = namesIn(subject);
     const lost = involved.find((name) => !trackOf(name));
     if (lost) return { said: `${searches.get(lost)!.status}: ${searches.get(lost)!.detail}` };
-    const { frame, visible } = engine.scene!;
+    const { frame, visible } = engine.world!;
     const tracks = involved.map((name) => trackOf(name)!);
     const [a, b, c] = tracks.map((track) => boxAt(track, NOW_NS + (subject.kind === 'later' ? toNs(1) : 0n)).centre);
     const pixelOf = (point: Vec3): number[] =>

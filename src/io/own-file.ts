@@ -5,7 +5,8 @@ const START_BYTES = 1024;
 
 function startOf(path: string): string {
   if (!statSync(path).isFile()) return '';
-  const [file, bytes] = [openSync(path, 'r'), Buffer.alloc(START_BYTES)];
+  const file = openSync(path, 'r');
+  const bytes = Buffer.alloc(START_BYTES);
   try {
     return bytes.toString('latin1', 0, readSync(file, bytes));
   } finally {

@@ -120,7 +120,8 @@ export function openModel(options: ModelOptions, progress: Progress): Model {
     async ask(prompt, cancel) {
       const problem = await prepare();
       if (problem) return problem;
-      const [startMs, seconds] = [performance.now(), isSlow ? timeout * SLOW_TIMEOUT_FACTOR : timeout];
+      const startMs = performance.now();
+      const seconds = isSlow ? timeout * SLOW_TIMEOUT_FACTOR : timeout;
       const reply = await request(seconds, cancel, (signal) => client.ask(prompt, signal));
       if (performance.now() - startMs > (1000 * timeout) / SLOW_TIMEOUT_FACTOR) isSlow = true;
       else if (!isFault(reply)) isSlow = false;

@@ -177,8 +177,8 @@ export class SidewiseNode {
     const tick = (): void => {
       this.#decide();
       this.#outputs.publishGoal();
-      const { scene, keepout } = this.#loop.engine;
-      this.#planningScene?.update(scene, keepout);
+      const { world, keepout } = this.#loop.engine;
+      this.#planningScene?.update(world, keepout);
       const advice = this.#nav2.taskFromPlan(this.#latest!, this.#settings);
       if (advice) this.#loop.setTask(advice);
     };

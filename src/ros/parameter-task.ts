@@ -32,7 +32,9 @@ export class ParameterTask {
 
   /** `endedFile` is created when the start-up task ends, so that a respawned node does not run that task again. */
   constructor(parameters: Parameters, warn: (text: string) => void, endedFile = '') {
-    [this.#parameters, this.#warn, this.#endedFile] = [parameters, warn, endedFile];
+    this.#parameters = parameters;
+    this.#warn = warn;
+    this.#endedFile = endedFile;
     this.#ended = existsSync(endedFile);
     if (this.#ended && taskOf(parameters) !== EMPTY_TASK)
       warn('The start-up task was stopped or replaced before this restart, so the node is idle; send a task.');

@@ -86,7 +86,9 @@ export class LiveLoop {
   readonly #asking = new Map<number, AbortController>();
 
   constructor(topics: Topics, settings: Settings, host: LiveHost) {
-    [this.#topics, this.#settings, this.#host] = [topics, settings, host];
+    this.#topics = topics;
+    this.#settings = settings;
+    this.#host = host;
     this.engine = new Engine(settings);
     this.intake = new Intake(topics, settings);
     this.checks = new InputChecks(topics, this.intake.tf, ({ text }) => host.warn(text));

@@ -39,7 +39,8 @@ export async function* replayInputs(
   const { settings, task } = job;
   const intake = new Intake(job.topics, settings);
   const checks = new InputChecks(job.topics, intake.tf, ({ text }) => job.warn(text));
-  const [observer, engine] = [new Observer(undefined, checks), new Engine(settings)];
+  const observer = new Observer(undefined, checks);
+  const engine = new Engine(settings);
   const pending = new Map<number, Asked>();
   let begun = false;
   function step(event: Event): Decision {
@@ -59,7 +60,10 @@ export async function* replayInputs(
     // Without a task, the decision does not report why depth is unusable.
     if (!isFault(seen) && isFault(seen.observation) && job.topics.depth) job.warn(seen.observation.detail);
     let decision = step({ ...eventOf(seen), atNs, where: robot });
-    if (!begun && (waitNs <= 0n || waitNs > HOUR_NS)) [decision, begun] = [step({ kind: 'task', atNs, task }), true];
+    if (!begun && (waitNs <= 0n || waitNs > HOUR_NS)) {
+      decision = step({ kind: 'task', atNs, task });
+      begun = true;
+    }
     // This loop also visits the questions that are added while it runs.
     for (const question of pending.values()) {
       if (atNs < question.frameStampNs + job.delayNs) continue;

@@ -71,14 +71,19 @@ export function rayOf(camera: Camera, u: number, v: number): Vec3 {
 function undistort(camera: Camera, lens: Lens, wantX: number, wantY: number): Vec3 {
   // Newton's method: the usual fixed-point iteration does not converge in the corners of wide lenses.
   const step = 1e-6;
-  let [x, y] = [wantX, wantY];
+  let x = wantX;
+  let y = wantY;
   for (let i = 0; i < 30; i++) {
     const [atX, atY] = distort(lens, x, y);
-    const [errorX, errorY] = [wantX - atX, wantY - atY];
+    const errorX = wantX - atX;
+    const errorY = wantY - atY;
     if (Math.abs(errorX) + Math.abs(errorY) < 1e-9) return project(camera, [x, y, 1]) ? [x, y, 1] : [NaN, NaN, 1];
     const [xx, yx] = distort(lens, x + step, y);
     const [xy, yy] = distort(lens, x, y + step);
-    const [a, b, c, d] = [(xx - atX) / step, (xy - atX) / step, (yx - atY) / step, (yy - atY) / step];
+    const a = (xx - atX) / step;
+    const b = (xy - atX) / step;
+    const c = (yx - atY) / step;
+    const d = (yy - atY) / step;
     x += (d * errorX - b * errorY) / (a * d - b * c);
     y += (a * errorY - c * errorX) / (a * d - b * c);
   }

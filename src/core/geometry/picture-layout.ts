@@ -25,8 +25,10 @@ export function layoutOf({ image, format: { sizePx, gridPx }, turnRad, mirror, c
     Math.min(image.width, x1 + margin),
     Math.min(image.height, y1 + margin),
   ];
-  const [cos, sin] = [Math.abs(Math.cos(turnRad)), Math.abs(Math.sin(turnRad))];
-  const [across, down] = [source[2] - source[0], source[3] - source[1]];
+  const cos = Math.abs(Math.cos(turnRad));
+  const sin = Math.abs(Math.sin(turnRad));
+  const across = source[2] - source[0];
+  const down = source[3] - source[1];
   const turned = [across * cos + down * sin, across * sin + down * cos];
   const padded = turned.map((side) => Math.max(side, Math.max(...turned) / (gridPx ? MAX_ASPECT : 1)));
   const zoom = sizePx / Math.sqrt(padded[0] * padded[1]);
@@ -37,15 +39,18 @@ export function layoutOf({ image, format: { sizePx, gridPx }, turnRad, mirror, c
 /** From the picture to the image. In both, pixel edges are at integer coordinates. */
 export function toImage(spec: PictureSpec, [u, v]: Pixel): Pixel {
   const { width, height, source, scale } = layoutOf(spec);
-  const [x, y] = [(u - width / 2) / scale[0], (v - height / 2) / scale[1]];
-  const [cos, sin] = [Math.cos(spec.turnRad), Math.sin(spec.turnRad)];
+  const x = (u - width / 2) / scale[0];
+  const y = (v - height / 2) / scale[1];
+  const cos = Math.cos(spec.turnRad);
+  const sin = Math.sin(spec.turnRad);
   return [(source[0] + source[2]) / 2 + x * cos + y * sin, (source[1] + source[3]) / 2 - x * sin + y * cos];
 }
 
 /** From the image to the picture. */
 export function pictureMapping(spec: PictureSpec): (pixel: Pixel) => Pixel {
   const { width, height, source, scale } = layoutOf(spec);
-  const [cos, sin] = [Math.cos(spec.turnRad), Math.sin(spec.turnRad)];
+  const cos = Math.cos(spec.turnRad);
+  const sin = Math.sin(spec.turnRad);
   return (pixel) => {
     const x = pixel[0] - (source[0] + source[2]) / 2;
     const y = pixel[1] - (source[1] + source[3]) / 2;

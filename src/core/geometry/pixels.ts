@@ -17,10 +17,10 @@ export interface Sight {
 
 export function pixelBoxOf(cells: ArrayLike<number>, grid: DepthGrid, image: ImageSize): PixelBox {
   const { columns, rows, stride } = grid;
-  let left = columns,
-    upper = rows,
-    right = 0,
-    lower = 0;
+  let left = columns;
+  let upper = rows;
+  let right = 0;
+  let lower = 0;
   for (let i = 0, first = -columns; i < cells.length; i++) {
     // Cells come in runs, so the row is seldom worked out again.
     if (cells[i] < first || cells[i] >= first + columns) {
@@ -58,7 +58,8 @@ export const pointAlong = (sight: Sight, pixel: Pixel, rangeM: number): Vec3 =>
 export const middleOf = ([x0, y0, x1, y1]: PixelBox): Pixel => [(x0 + x1) / 2, (y0 + y1) / 2];
 
 export function isInside([x0, y0, x1, y1]: PixelBox, cell: number, { depth: { columns, stride } }: Sight): boolean {
-  const [u, v] = [(cell % columns) * stride, Math.floor(cell / columns) * stride];
+  const u = (cell % columns) * stride;
+  const v = Math.floor(cell / columns) * stride;
   return u >= x0 && u < x1 && v >= y0 && v < y1;
 }
 

@@ -50,7 +50,10 @@ export function boxShiftM(a: Box, b: Box): number {
 export function enclose(points: Vec3[], yawRad: number, bottom: number, top: number): Box {
   const along = heading(yawRad);
   const [xs, ys] = [along, leftOf(along)].map((axis) => points.map((point) => dot(point, axis)));
-  const [x0, x1, y0, y1] = [Math.min(...xs), Math.max(...xs), Math.min(...ys), Math.max(...ys)];
+  const x0 = Math.min(...xs);
+  const x1 = Math.max(...xs);
+  const y0 = Math.min(...ys);
+  const y1 = Math.max(...ys);
   const centre = plus(plus([0, 0, (bottom + top) / 2], along, (x0 + x1) / 2), leftOf(along), (y0 + y1) / 2);
   return { centre, size: [x1 - x0, y1 - y0, top - bottom], yawRad };
 }
@@ -112,7 +115,8 @@ export function reachAlong({ size, yawRad }: Box, direction: Vec3): number {
 /** The point on the ray from a box's centre that is `gap` from its surface. */
 export function pointOffBox(box: Box, direction: Vec3, gap: number): Vec3 {
   const outline = footprint(box);
-  let [near, far] = [0, spanOf(box) + gap];
+  let near = 0;
+  let far = spanOf(box) + gap;
   for (let i = 0; i < 20; i++) {
     const middle = (near + far) / 2;
     if (distanceToPolygon(plus(box.centre, direction, middle), outline) < gap) near = middle;

@@ -43,7 +43,8 @@ const tfFault = (detail: string, early = false): TfFault => ({ ...fault('no_tran
 
 /** The index of the first sample later than the stamp. */
 function indexAfter(samples: Sample[], stampNs: bigint): number {
-  let [low, high] = [0, samples.length];
+  let low = 0;
+  let high = samples.length;
   while (low < high) {
     const middle = (low + high) >> 1;
     if (samples[middle].stampNs > stampNs) high = middle;
@@ -55,7 +56,8 @@ function indexAfter(samples: Sample[], stampNs: bigint): number {
 function sampleAt(child: string, { isStatic, samples }: Edge, stampNs: bigint): Sample | TfFault {
   if (isStatic || stampNs === 0n) return samples.at(-1)!;
   const next = indexAfter(samples, stampNs);
-  const [older, newer] = [samples[next - 1], samples[next]];
+  const older = samples[next - 1];
+  const newer = samples[next];
   if (older?.stampNs === stampNs) return older;
   if (!older || !newer) {
     const nearest = older ?? newer;
@@ -83,7 +85,8 @@ export class TfBuffer {
 
   /** Returns the reason if the transform is refused; the tree is then unchanged. */
   insert({ header, child_frame_id, transform }: TransformStamped, isStatic: boolean): string | undefined {
-    const [parent, child] = [frameName(header.frame_id), frameName(child_frame_id)];
+    const parent = frameName(header.frame_id);
+    const child = frameName(child_frame_id);
     const { translation, rotation } = fromPose({ position: transform.translation, orientation: transform.rotation });
     const refused = (reason: string): string => `TF ${parent} > ${child} was ignored: ${reason}.`;
     if (!parent || !child || parent === child) return refused('it needs two different frame names');
@@ -148,7 +151,8 @@ export class TfBuffer {
   }
 
   lookup(target: string, source: string, stampNs: bigint): Lookup | TfFault {
-    const [fromTarget, fromSource] = [this.ancestors(target, stampNs), this.ancestors(source, stampNs)];
+    const fromTarget = this.ancestors(target, stampNs);
+    const fromSource = this.ancestors(source, stampNs);
     const common = fromSource.find((frame) => fromTarget.includes(frame));
     if (common === undefined) return this.#unconnected(target, source);
     // Edges above the common ancestor need no data.

@@ -42,14 +42,18 @@ export const differ = (a: Sample, b: Sample): boolean =>
 /** The interpolated pose, if a sample is far from both neighbours. One jump, as in localisation, is not a spike. */
 function expectedAtSpike(before: Sample, sample: Sample, after: Sample): Rigid | undefined {
   if (before.parent !== sample.parent || after.parent !== sample.parent) return undefined;
-  const [sinceS, untilS] = [toSeconds(sample.stampNs - before.stampNs), toSeconds(after.stampNs - sample.stampNs)];
+  const sinceS = toSeconds(sample.stampNs - before.stampNs);
+  const untilS = toSeconds(after.stampNs - sample.stampNs);
   const metres = NOISE.metres + (MAX_ACCELERATION.metres * sinceS * untilS) / 2;
   const rad = NOISE.rad + (MAX_ACCELERATION.rad * sinceS * untilS) / 2;
-  const [a, pose, b] = [before.parentFromChild, sample.parentFromChild, after.parentFromChild];
+  const a = before.parentFromChild;
+  const pose = sample.parentFromChild;
+  const b = after.parentFromChild;
   if (!isApart(pose, a, metres, rad) || !isApart(pose, b, metres, rad)) return undefined;
   const expected = interpolate(a, b, sinceS / (sinceS + untilS));
   // Steady motion with uneven stamps also differs from the expected pose, but by less than the motion itself.
-  const [movedM, turnedRad] = [distance(a.translation, b.translation), angleBetween(a, b)];
+  const movedM = distance(a.translation, b.translation);
+  const turnedRad = angleBetween(a, b);
   return isApart(pose, expected, Math.max(metres, movedM), Math.max(rad, turnedRad)) ? expected : undefined;
 }
 

@@ -14,7 +14,8 @@ import { GROUNDING } from './thresholds.ts';
 /** A likely position, towards the box or along the optical axis. Used to choose a side, never to place a goal. */
 export function guessPosition(frame: Frame, box?: PixelBox): Vec3 {
   const { maxRangeM, onRobotM, shareToRobot } = GROUNDING.guess;
-  const [eye, base] = [frame.fixedFromOptical.translation, frame.fixedFromBase.translation];
+  const eye = frame.fixedFromOptical.translation;
+  const base = frame.fixedFromBase.translation;
   const ray = box ? rayThrough(frame, middleOf(box)) : rotate(frame.fixedFromOptical, [0, 0, 1]);
   const toFloorM = (eye[2] - base[2]) / -ray[2];
   const toBaseM = dot(minus(base, eye), level(ray)) / Math.hypot(ray[0], ray[1]);

@@ -33,7 +33,8 @@ function least(things: Track[], scoreM: (thing: Track) => number): Track[] {
 }
 
 function gapM(a: Track, b: Track): number {
-  const [first, second] = [footprint(a.box), footprint(b.box)];
+  const first = footprint(a.box);
+  const second = footprint(b.box);
   return Math.min(
     ...[a.box.centre, ...first].map((point) => distanceToPolygon(point, second)),
     ...second.map((point) => distanceToPolygon(point, first)),
@@ -48,7 +49,8 @@ function holds(relation: Relation, thing: Track, anchor: Track, { at }: Viewpoin
     Math.min(maxGapM, maxGapSpans * Math.max(spanOf(thing.box), thing.box.size[2], spanOf(anchor.box)));
   const ahead = level(minus(anchor.box.centre, at));
   const offset = minus(thing.box.centre, anchor.box.centre);
-  const [beyondM, leftM] = [dot(offset, ahead), dot(offset, leftOf(ahead))];
+  const beyondM = dot(offset, ahead);
+  const leftM = dot(offset, leftOf(ahead));
   return {
     // A sofa's box reaches above its seat, and a table's may hold what is on it.
     on: isOver && bottomOf(thing.box) > bottomOf(anchor.box) + anchor.box.size[2] / 4,

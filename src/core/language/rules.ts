@@ -19,7 +19,8 @@ export interface StandingRule {
   isStrict: boolean;
 }
 
-const [MAX_RULES, MAX_CHARS] = [16, 2000];
+const MAX_RULES = 16;
+const MAX_CHARS = 2000;
 const EVERYTHING = '(?:everything(?: else)?|anything(?: else)?|(?:all )?(?:other )?(?:things|obstacles|objects))';
 const THINGS = `(?:${EVERYTHING}|(?:all )?(?<names>.+?))`;
 const PASS = '(?:pass|overtake|go (?:a?round|past)|drive (?:a?round|past))';

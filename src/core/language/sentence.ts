@@ -177,7 +177,9 @@ class Reading {
 
   #takeBack(): void {
     this.target = this.obstacle = this.topic = this.side = this.hint = this.standoff = this.point = undefined;
-    [this.shunned, this.moves, this.carries] = [[], false, false];
+    this.shunned = [];
+    this.moves = false;
+    this.carries = false;
   }
 
   #agreed<Value>(what: string, before: Value | undefined, now: Value): Value {
@@ -249,7 +251,8 @@ class Reading {
     if (!words) return;
     if (this.#isSideKept && isKept && side) throw new Unreadable('it is unclear whose side the correction means');
     this.side = this.#agreed('side', this.side, isKept ? flipped(words) : sideIn(words));
-    [this.#isSideKept, this.moves] = [isKept, true];
+    this.#isSideKept = isKept;
+    this.moves = true;
   }
 
   #addPoint({ point, frame, frameAfter, barePoint, metres, way }: Clause): void {

@@ -30,16 +30,22 @@ export class GroundMap implements GroundCells {
 
   centreOn([x, y]: Vec3): void {
     const [firstColumn, firstRow] = [x, y].map((metres) => Math.round(metres / this.cellM) - SIDE / 2);
-    const [right, up] = [firstColumn - this.firstColumn, firstRow - this.firstRow];
+    const right = firstColumn - this.firstColumn;
+    const up = firstRow - this.firstRow;
     if (Math.max(Math.abs(right), Math.abs(up)) <= MAPPING.maxOffCentreCells) return;
-    const [cells, seenAt] = [new Uint8Array(SIDE * SIDE), new Float32Array(SIDE * SIDE)];
+    const cells = new Uint8Array(SIDE * SIDE);
+    const seenAt = new Float32Array(SIDE * SIDE);
     const width = SIDE - Math.abs(right);
     for (let row = Math.max(0, -up); width > 0 && row < Math.min(SIDE, SIDE - up); row++) {
-      const [from, to] = [(row + up) * SIDE + Math.max(0, right), row * SIDE + Math.max(0, -right)];
+      const from = (row + up) * SIDE + Math.max(0, right);
+      const to = row * SIDE + Math.max(0, -right);
       cells.set(this.cells.subarray(from, from + width), to);
       seenAt.set(this.#seenAt.subarray(from, from + width), to);
     }
-    [this.cells, this.#seenAt, this.firstColumn, this.firstRow] = [cells, seenAt, firstColumn, firstRow];
+    this.cells = cells;
+    this.#seenAt = seenAt;
+    this.firstColumn = firstColumn;
+    this.firstRow = firstRow;
   }
 
   /** A cell lives for one unit of `clock`. `isKept` says where the sensor cannot check it. */

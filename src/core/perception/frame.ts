@@ -39,6 +39,7 @@ export function emptyGrid({ width, height }: ImageSize): DepthGrid {
   const { minColumns, maxColumns, usualStridePx } = PERCEPTION.grid;
   const longer = Math.max(width, height);
   const stride = Math.max(Math.ceil(longer / maxColumns), Math.min(usualStridePx, Math.round(longer / minColumns)));
-  const [columns, rows] = [Math.ceil(width / stride), Math.ceil(height / stride)];
+  const columns = Math.ceil(width / stride);
+  const rows = Math.ceil(height / stride);
   return { stride, columns, rows, depthM: new Float32Array(columns * rows) };
 }

@@ -29,7 +29,8 @@ export class Costmap {
     const paddingM = paddingRadii * body.radiusM;
     const [widthM, heightM] = [xs, ys].map((values) => Math.max(...values) - Math.min(...values) + 2 * paddingM);
     const cellM = (this.cellM = Math.max(body.radiusM / cellsPerRadius, Math.sqrt((widthM * heightM) / maxCells)));
-    [this.columns, this.rows] = [Math.ceil(widthM / cellM), Math.ceil(heightM / cellM)];
+    this.columns = Math.ceil(widthM / cellM);
+    this.rows = Math.ceil(heightM / cellM);
     // The start is in the middle of a cell.
     const [x0, y0] = [xs, ys].map(
       (values) => values[0] - Math.round((values[0] - Math.min(...values) + paddingM) / cellM) * cellM,
@@ -66,7 +67,8 @@ export class Costmap {
     const { body, marginM } = this.#problem;
     const reach = (body.radiusM + marginM) / cellM;
     for (const point of points) {
-      const [x, y] = [(point[0] - this.#origin[0]) / cellM, (point[1] - this.#origin[1]) / cellM];
+      const x = (point[0] - this.#origin[0]) / cellM;
+      const y = (point[1] - this.#origin[1]) / cellM;
       for (let row = Math.max(0, Math.ceil(y - reach)); row < Math.min(rows, y + reach); row++) {
         for (let column = Math.max(0, Math.ceil(x - reach)); column < Math.min(columns, x + reach); column++) {
           const cell = row * columns + column;
@@ -103,7 +105,8 @@ export class Costmap {
     const [x0, y0] = this.#origin;
     // In cells. Number 0 stands for no point.
     const [xs, ys] = [0, 1].map(() => new Float64Array(this.points.length + 1).fill(FAR));
-    const [nearest, roomM] = [new Int32Array(columns * rows), new Float32Array(columns * rows)];
+    const nearest = new Int32Array(columns * rows);
+    const roomM = new Float32Array(columns * rows);
     this.points.forEach((point, i) => {
       xs[i + 1] = (point[0] - x0) / cellM;
       ys[i + 1] = (point[1] - y0) / cellM;
@@ -171,7 +174,8 @@ export class Costmap {
     const row = (cell / columns) | 0;
     const column = cell - row * columns;
     if (column === 0 || row === 0 || column === columns - 1 || row === this.rows - 1) return Infinity;
-    const [x, y] = [this.#origin[0] + column * cellM, this.#origin[1] + row * cellM];
+    const x = this.#origin[0] + column * cellM;
+    const y = this.#origin[1] + row * cellM;
     const pastM = fence ? (x - fence.from[0]) * fence.axis[0] + (y - fence.from[1]) * fence.axis[1] : Infinity;
     const nearness = Math.max(0, 1 - this.roomM[cell] / marginM);
     const cost = 1 + nearCost * nearness * nearness;

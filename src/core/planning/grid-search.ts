@@ -109,7 +109,8 @@ export function smooth(map: Costmap, problem: Problem, { cells, costsM, goal }: 
   const barriers = barriersOf(problem);
 
   function mayJoin(from: number, to: number, wantedM: number): boolean {
-    const [a, b] = [points[from], points[to]];
+    const a = points[from];
+    const b = points[to];
     if (barriers.some((barrier) => legsCross(a, b, ...barrier))) return false;
     const lengthM = planarDistance(a, b);
     const count = Math.ceil(lengthM / map.cellM);

@@ -66,7 +66,8 @@ export function gridPointsOf(situation: Situation): Vec3[] {
 
 /** The part of a leg that is at the height of an obstacle. */
 function partAtHeight(bottom: number, top: number, a: Vec3, b: Vec3, { halfHeightM }: Body): [Vec3, Vec3] | undefined {
-  const [low, high] = [bottom - halfHeightM, top + halfHeightM];
+  const low = bottom - halfHeightM;
+  const high = top + halfHeightM;
   if (Math.max(a[2], b[2]) < low || Math.min(a[2], b[2]) > high) return undefined;
   const clamp = (end: Vec3): Vec3 =>
     end[2] >= low && end[2] <= high ? end : lerp(a, b, (Math.max(low, Math.min(high, end[2])) - a[2]) / (b[2] - a[2]));
@@ -86,7 +87,8 @@ export function roomAlong(
   const slackM = PLANNING.escapeSlackRadii * body.radiusM;
   let minM = Infinity;
   const { 0: x, 1: y } = a;
-  const [dx, dy] = [b[0] - x, b[1] - y];
+  const dx = b[0] - x;
+  const dy = b[1] - y;
   const perLength2 = 1 / (dx * dx + dy * dy || 1);
   for (let i = 0; i < points.length; i++) {
     // As `distanceToLeg`, which is too slow for every cell of the grid.

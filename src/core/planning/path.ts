@@ -19,7 +19,8 @@ function roomOn(problem: Problem, a: Vec3, b: Vec3): number {
   if (barriersOf(problem).some((barrier) => legsCross(a, b, ...barrier))) return -Infinity;
   // Beyond the horizon a path is not planned, so it is not checked.
   const { start, obstacles, body, marginM } = problem;
-  const [fromM, toM] = [planarDistance(start, a), planarDistance(start, b)];
+  const fromM = planarDistance(start, a);
+  const toM = planarDistance(start, b);
   if (fromM > HORIZON_M) return marginM;
   const end = toM > HORIZON_M ? lerp(a, b, (HORIZON_M - fromM) / (toM - fromM)) : b;
   return Math.min(marginM, roomAlong(obstacles, [a, end], body, a === start));
@@ -119,11 +120,13 @@ export function keepPath(path: Path, given: Problem, toleranceM: number): Path |
   const goal = problem.goals.at(path.goalIndex);
   if (!goal || !problem.isUsable(goal)) return undefined;
   if (goal.penaltyM > path.penaltyM + PLANNING.goals.changePenaltyRadii * problem.body.radiusM) return undefined;
-  const [points, roomsM] = [[...path.waypoints, goal.position], [...path.roomsM]];
+  const points = [...path.waypoints, goal.position];
+  const roomsM = [...path.roomsM];
 
   // A waypoint is dropped as soon as the straight leg to the next pose is about as good.
   while (points.length > 1) {
-    const [wantedM, isAtWaypoint] = [Math.min(roomsM[0], roomsM[1]), distance(start, points[0]) < toleranceM];
+    const wantedM = Math.min(roomsM[0], roomsM[1]);
+    const isAtWaypoint = distance(start, points[0]) < toleranceM;
     const share = isAtWaypoint ? keptShare : shortcutShare;
     if (roomOn(problem, start, points[1]) < share * wantedM) break;
     // The planned room may have been to a guess, and says nothing of how near the shortcut comes to what is seen.

@@ -194,7 +194,9 @@ export class Replanner {
     const path = other && this.#plan(situation, other);
     this.#otherSideSinceNs = path && (this.#otherSideSinceNs ?? situation.stampNs);
     if (!path || (this.#hasStarted && situation.stampNs - this.#otherSideSinceNs! < PLANNING.sideHoldNs)) return false;
-    [this.constraint, this.#path, this.#otherSideSinceNs] = [other, path, undefined];
+    this.constraint = other;
+    this.#path = path;
+    this.#otherSideSinceNs = undefined;
     this.#windingRad = undefined;
     return true;
   }

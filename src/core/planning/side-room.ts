@@ -49,11 +49,13 @@ export function roomierSide(situation: Situation, axis: PassingAxis, ifEqual: Pa
 export function firstInTheWay(situation: Situation, hasRules: boolean): number | undefined {
   const { target, destination, tool, fixedFromBase, world, stampNs, options } = situation;
   const { radius } = options.robot;
-  const [start, aim] = [tool ?? fixedFromBase.translation, destination?.translation ?? target!.box.centre];
+  const start = tool ?? fixedFromBase.translation;
+  const aim = destination?.translation ?? target!.box.centre;
   const shortM = target ? planarDistance(start, aim) - distanceToPolygon(start, footprint(target.box)) + radius : 0;
   if (planarDistance(start, aim) <= shortM) return undefined;
   const end = plus(aim, level(minus(start, aim)), shortM);
-  const [along, halfWidthM] = [level(minus(end, start)), radius * (hasRules ? 1 + PLANNING.margin.radii : 1)];
+  const along = level(minus(end, start));
+  const halfWidthM = radius * (hasRules ? 1 + PLANNING.margin.radii : 1);
   const robot = robotOf(situation);
   const { points, prisms, movers } = robot.obstaclesOf(situation);
   const atHeight = prisms.filter(({ top }) => !robot.canGoOver || top + radius > Math.min(start[2], aim[2]));

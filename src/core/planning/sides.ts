@@ -72,6 +72,7 @@ export function measureSide(thing: Placed, obstacle: Placed, axis: PassingAxis):
   const offset = minus(thing.box.centre, obstacle.box.centre);
   const acrossM = dot(offset, leftOf(axis));
   const errorM = Math.hypot(errorAcross(thing), errorAcross(obstacle));
-  const [isDecisive, isInLine] = [Math.abs(acrossM) > errorM, Math.abs(acrossM) < errorM / 2];
+  const isDecisive = Math.abs(acrossM) > errorM;
+  const isInLine = Math.abs(acrossM) < errorM / 2;
   return { side: acrossM > 0 ? 'left' : 'right', isDecisive, isInLine, offset, errorM };
 }

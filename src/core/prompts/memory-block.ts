@@ -80,7 +80,8 @@ export function memoryBlock(things: Remembered<Motion>[], upright: Upright, stam
   const leftward = (vector: Vec3): number => dot(vector, left) * (mirror ? -1 : 1);
   const ago = (pastNs: bigint): string => `${Math.round(toSeconds(stampNs - pastNs) * 10) / 10} s ago`;
   function place(point: Vec3): string {
-    const [far, across] = [dot(minus(point, eye), ahead), leftward(minus(point, eye))];
+    const far = dot(minus(point, eye), ahead);
+    const across = leftward(minus(point, eye));
     const digits = Math.hypot(far, across) < fineRangeM ? 2 : 1;
     return `${Math.abs(far).toFixed(digits)} ${far < 0 ? 'behind' : 'ahead'}, ${Math.abs(across).toFixed(digits)} ${across < 0 ? 'right' : 'left'}`;
   }
@@ -108,7 +109,8 @@ export function memoryBlock(things: Remembered<Motion>[], upright: Upright, stam
       (track.lastMovedNs && past.some(({ centre }) => planarDistance(centre, track.box.centre) > minPathM));
     const places = hasPath ? past.map((point) => `${ago(point.stampNs)} ${place(point.centre)}`) : [];
     if (!isMoving(track)) return [...places, isSpeedKnown(track) ? 'still' : UNKNOWN_SPEED];
-    const [away, across] = [dot(track.velocity, ahead), leftward(track.velocity)];
+    const away = dot(track.velocity, ahead);
+    const across = leftward(track.velocity);
     const way = Math.abs(across) > Math.abs(away) ? (across > 0 ? 'left' : 'right') : away > 0 ? 'away' : 'closer';
     const speed = `moving ${way} at ${Math.hypot(away, across).toFixed(1)} m/s`;
     return [...places, speed, `in 1 s ${place(boxAt(track, stampNs + toNs(1)).centre)}`];

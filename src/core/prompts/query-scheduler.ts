@@ -62,12 +62,15 @@ export class QueryScheduler {
 
   cancel(): void {
     for (const lane of this.#lanes.keys()) this.cancelLane(lane);
-    [this.failure, this.#failuresInARow, this.#retryAtNs] = [undefined, 0, 0n];
+    this.failure = undefined;
+    this.#failuresInARow = 0;
+    this.#retryAtNs = 0n;
   }
 
   /** What the shell must do now. If both lanes have something, the second waits for the next step. */
   takeOutbox(): { ask?: Asked; cancel?: number } {
-    const [ask, cancel] = [this.#asks.shift(), this.#cancels.shift()];
+    const ask = this.#asks.shift();
+    const cancel = this.#cancels.shift();
     return { ...(ask && { ask }), ...(cancel && { cancel }) };
   }
 
@@ -84,7 +87,8 @@ export class QueryScheduler {
     try {
       const next = reply ? inquiry.next(reply) : inquiry.next();
       if (next.done) {
-        [this.failure, this.#failuresInARow] = [undefined, 0];
+        this.failure = undefined;
+        this.#failuresInARow = 0;
         return;
       }
       // A search that needs the VLM cancels the side question there, which is about things that are now lost.

@@ -33,7 +33,8 @@ export class Destination {
     const fixedFromFrame =
       frame === frames.base ? fixedFromBase : frame === frames.fixed ? IDENTITY : fixedFrom.get(frame);
     if (!fixedFromFrame) return notInTf(frame, frames.fixed);
-    [this.#inFixed, this.#wasPlaced] = [compose(fixedFromFrame, pose), true];
+    this.#inFixed = compose(fixedFromFrame, pose);
+    this.#wasPlaced = true;
     this.#inMap = fixedFromMap && compose(invert(fixedFromMap), this.#inFixed);
     return this.#inFixed;
   }

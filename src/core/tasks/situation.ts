@@ -38,7 +38,8 @@ export function situationOf(given: Situation, things: Things): Situation {
 /** Whether the things of a task are no longer where an earlier frame showed them. */
 export function hasMoved(then: Situation, now: Situation): boolean {
   return ROLES.some((role) => {
-    const [was, is] = [then[role], now[role]];
+    const was = then[role];
+    const is = now[role];
     if (!was || !is) return was !== is;
     return planarDistance(was.box.centre, is.box.centre) > TASKS.movedErrors * (was.errorM + is.errorM);
   });

@@ -128,7 +128,8 @@ export function readRequest(task: Task, options: EngineOptions): { task: Task; r
 
 export function taskSpecOf(task: Task, robotKind: 'mobile' | 'arm'): TaskSpec | Fault {
   const { max } = TASKS;
-  const [things, destination] = [thingsOf(task), destinationOf(task)];
+  const things = thingsOf(task);
+  const destination = destinationOf(task);
   if (isFault(things)) return things;
   if (isFault(destination)) return destination;
   if (task.hint.length > max.hintChars) return bad(`The hint is over ${max.hintChars} characters; shorten it.`);

@@ -63,7 +63,8 @@ function costOf(one: Expected, segment: Segment, share: number, frame: TrackingF
   const offM = distanceTo(one, segment.centroid);
   if (!(isMover ? mayBeMover(one, segment, frame) : mayBeStill(one, segment, share))) return NO_MATCH;
   const exceeds = (aM: number, bM: number): boolean => aM > gate.maxSizeRatio * bM + errorM;
-  const [isTaller, isLower] = [exceeds(segment.box.size[2], box.size[2]), exceeds(box.size[2], segment.box.size[2])];
+  const isTaller = exceeds(segment.box.size[2], box.size[2]);
+  const isLower = exceeds(box.size[2], segment.box.size[2]);
   if ((isTaller && !track.pieced) || (isLower && !segment.cut && !track.sensed)) return NO_MATCH;
   // A carved thing that is hidden or gone must not pass its label to what it stood on, or to what hides it.
   const hasOtherWidth = exceeds(spanOf(segment.box), spanOf(box)) || exceeds(spanOf(box), spanOf(segment.box));

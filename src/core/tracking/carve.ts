@@ -12,8 +12,10 @@ const { minSamples, maxEmptyPerFilled, driftShare, minRestCells } = TRACKING.car
 
 /** Tells whether a cell's point is in the box, or within a margin beside or above it. */
 function insideOf(box: Box, marginM: number, floorZ: number, cloud: Cloud): (cell: number) => boolean {
-  const [cos, sin] = [Math.cos(box.yawRad), Math.sin(box.yawRad)];
-  const [low, high] = [Math.max(bottomOf(box), floorZ + Math.min(marginM, box.size[2] / 4)), topOf(box) + marginM];
+  const cos = Math.cos(box.yawRad);
+  const sin = Math.sin(box.yawRad);
+  const low = Math.max(bottomOf(box), floorZ + Math.min(marginM, box.size[2] / 4));
+  const high = topOf(box) + marginM;
   return (cell) => {
     const x = cloud[cell * 3] - box.centre[0];
     const y = cloud[cell * 3 + 1] - box.centre[1];

@@ -23,9 +23,14 @@ export interface Expected {
 const { gate, minVotes } = TRACKING.association;
 
 export function expect(track: Track, isProtected: boolean, stampNs: bigint): Expected {
-  const [box, errorM] = [boxAt(track, stampNs), errorAt(track, stampNs)];
-  const [cos, sin, bottom, top] = [Math.cos(box.yawRad), Math.sin(box.yawRad), bottomOf(box), topOf(box)];
-  const [{ 0: centreX, 1: centreY }, { 0: lengthM, 1: widthM }] = [box.centre, box.size];
+  const box = boxAt(track, stampNs);
+  const errorM = errorAt(track, stampNs);
+  const cos = Math.cos(box.yawRad);
+  const sin = Math.sin(box.yawRad);
+  const bottom = bottomOf(box);
+  const top = topOf(box);
+  const { 0: centreX, 1: centreY } = box.centre;
+  const { 0: lengthM, 1: widthM } = box.size;
   const sizeM = Math.min(Math.sqrt(Math.max(lengthM * widthM, spanOf(box) * box.size[2])), gate.maxSizeM);
   return {
     track,

@@ -12,7 +12,8 @@ export function odometryJumped(before: StampedPose, after: StampedPose, speed: n
   const seconds = wasTfLost ? 0 : toSeconds(after.stampNs - before.stampNs);
   const fastS = Math.min(seconds, burstS);
   const maxM = toleranceM + burstMps * fastS + timesSpeed * speed * (seconds - fastS);
-  const [from, to] = [before.fixedFromBase, after.fixedFromBase];
+  const from = before.fixedFromBase;
+  const to = after.fixedFromBase;
   const maxRad = toleranceRad + maxTurnRadPerS * seconds;
   return distance(from.translation, to.translation) > maxM || angleBetween(from, to) > maxRad;
 }
@@ -28,7 +29,8 @@ export class OdometryWatch {
     if (!pose) this.#wasTfLost = true;
     if (!pose || (this.#last && pose.stampNs <= this.#last.stampNs)) return false;
     const jumped = this.#last !== undefined && odometryJumped(this.#last, pose, speed, this.#wasTfLost);
-    [this.#last, this.#wasTfLost] = [pose, false];
+    this.#last = pose;
+    this.#wasTfLost = false;
     if (jumped) this.validFromNs = pose.stampNs;
     return jumped;
   }

@@ -46,7 +46,8 @@ export function followShape(known: Shape, segment: Segment): Shape {
   if (segment.cut && isNarrow && (isCutAtSide || !known.pieced))
     return { ...known, box: slideOver(known.box, outline), pieced: known.pieced && { ...known.pieced, outline } };
   if (!segment.cut) return shapeOf(segment);
-  const [bottom, top] = [Math.min(bottomOf(known.box), bottomOf(seen)), Math.max(topOf(known.box), topOf(seen))];
+  const bottom = Math.min(bottomOf(known.box), bottomOf(seen));
+  const top = Math.max(topOf(known.box), topOf(seen));
   return { ...shapeOf(segment), box: enclose(footprint(seen), seen.yawRad, bottom, top) };
 }
 

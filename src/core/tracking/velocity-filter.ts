@@ -27,7 +27,8 @@ export function updateFilter(
   const vv = before.vv + noise * dt;
   const predicted = plus(filter.position, filter.velocity, dt);
   const innovation = minus(position, predicted);
-  const [positionGain, velocityGain] = [pp / (pp + variance), pv / (pp + variance)];
+  const positionGain = pp / (pp + variance);
+  const velocityGain = pv / (pp + variance);
   return {
     stampNs,
     position: plus(predicted, innovation, positionGain),

@@ -26,7 +26,8 @@ export function isTurned({ baseFromOptical, things }: TrueScene): boolean {
 /** Describes which way `who` faces, relative to the picture. A model needs this to take that point of view. */
 export function facesInWords(who: string, facing: Vec3, scene: TrueScene): string {
   const { ahead, left, turnRad } = uprightOf(scene.baseFromOptical!, facing);
-  const [away, leftward] = [dot(facing, ahead), dot(facing, left)];
+  const away = dot(facing, ahead);
+  const leftward = dot(facing, left);
   const lengthwise = away > 0 ? 'the way the camera looks' : 'the camera';
   const way = Math.abs(away) > Math.abs(leftward) ? lengthwise : `the camera's ${leftward > 0 ? 'left' : 'right'}`;
   const quarters = (Math.round(turnRad / (Math.PI / 2)) + 4) % 4;

@@ -35,7 +35,8 @@ export function laterSides(scene: TrueScene, tally: Tally): EvalQuestion[] {
 /** Only those that the opposite motion would answer the other way, so that the picture alone says nothing. */
 export function sidesDecidedByMotion(scene: TrueScene): EvalQuestion[] {
   const decided = bothWays(withMover(scene)).flatMap((pair) => {
-    const [question, otherwise] = [inOneSecond(scene, pair), sideAfter(-1, scene, pair)];
+    const question = inOneSecond(scene, pair);
+    const otherwise = sideAfter(-1, scene, pair);
     return question && otherwise && otherwise !== question.truth ? question : [];
   });
   return (['motion, no memory', 'motion, with memory', 'motion, wrong memory'] as const).flatMap((measure) =>

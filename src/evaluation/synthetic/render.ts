@@ -66,11 +66,9 @@ export function render(
   const eye = worldFromOptical.translation;
   const [right, down, forward] = axesOf(worldFromOptical);
   const casters = solids.map((solid) => casterOf(solid, eye));
-  const [data, depthM, solidAt] = [
-    new Uint8Array(width * height * 3),
-    new Float32Array(width * height),
-    new Int16Array(width * height),
-  ];
+  const data = new Uint8Array(width * height * 3);
+  const depthM = new Float32Array(width * height);
+  const solidAt = new Int16Array(width * height);
   const normal: Vec3 = [0, 0, 0];
 
   for (let pixel = 0; pixel < depthM.length; pixel++) {

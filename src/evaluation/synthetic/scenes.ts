@@ -166,7 +166,8 @@ function arrange(
         rayOf(camera, camera.width * between(random, 0.1, 0.9), camera.height * between(random, 0.1, 0.9)),
       );
       const point = plus(eye, ray, -eye[2] / ray[2]);
-      const [rangeM, fromBaseM] = [Math.hypot(planarDistance(point, eye), eye[2]), Math.hypot(point[0], point[1])];
+      const rangeM = Math.hypot(planarDistance(point, eye), eye[2]);
+      const fromBaseM = Math.hypot(point[0], point[1]);
       if (ray[2] < 0 && rangeM > 4.5 * scaleM && rangeM < 14 * scaleM && fromBaseM > 4 * scaleM) return point;
     }
   }

@@ -22,7 +22,8 @@ export interface Solid {
 type Caster = (x: number, y: number, z: number, normal: Vec3) => number;
 
 function boxCaster({ size, yawRad = 0 }: Solid, [ox, oy, oz]: Vec3): Caster {
-  const [cos, sin] = [Math.cos(yawRad), Math.sin(yawRad)];
+  const cos = Math.cos(yawRad);
+  const sin = Math.sin(yawRad);
   const origin = [ox * cos + oy * sin, oy * cos - ox * sin, oz];
   return (x, y, z, normal) => {
     let near = 0;
@@ -91,7 +92,9 @@ function coneCaster({ size }: Solid, [ox, oy, oz]: Vec3): Caster {
 /** The share of the light that a point of a surface reflects. */
 export function shadeAt({ pattern, sizeM, contrast }: Texture, x: number, y: number, z: number): number {
   // The offsets avoid round numbers, where a flat face would flicker between two cells.
-  const [i, j, k] = [Math.floor(x / sizeM + 1e-4), Math.floor(y / sizeM + 1e-4), Math.floor(z / sizeM + 0.37)];
+  const i = Math.floor(x / sizeM + 1e-4);
+  const j = Math.floor(y / sizeM + 1e-4);
+  const k = Math.floor(z / sizeM + 0.37);
   if (pattern === 'specks')
     return 1 - (contrast * (Math.imul((i * 73856093) ^ (j * 19349663) ^ (k * 83492791), 0x9e3779b1) >>> 24)) / 255;
   return 1 - contrast * ((pattern === 'checks' ? i + j + k : j + k) & 1);

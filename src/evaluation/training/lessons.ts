@@ -112,7 +112,8 @@ function motionLesson(scene: TrueScene, tally: Tally, random: Random): Lesson[] 
     if (sidesDecidedByMotion(pasts[0]).length === 0) continue;
     const seenS = between(random, MOVER.minSeenS, MOVER.maxSeenS);
     const asked = pasts.flatMap((past) => {
-      const [decided, memory] = [sidesDecidedByMotion(past), imaginedMemory(past, seenS, random)];
+      const decided = sidesDecidedByMotion(past);
+      const memory = imaginedMemory(past, seenS, random);
       // One that it does not pass, or the model would learn that a thing which moves left is left of everything.
       const other = laterSides(past, tally).find(
         ({ measure, text }) => readsMemory(measure) && decided.every((one) => one.text !== text),

@@ -92,7 +92,8 @@ export async function writeTrainingData(
   job: ExportJob,
 ): Promise<Record<'rendered' | 'real' | 'general' | 'validation', number>> {
   const { out, measures = (Object.keys(MEASURES) as Measure[]).filter((measure) => !UNLEARNABLE.test(measure)) } = job;
-  const [random, tally] = [seededRandom(job.seed + 1), new Map() as Tally];
+  const random = seededRandom(job.seed + 1);
+  const tally = new Map() as Tally;
   async function write(name: string, contents: Uint8Array | Iterable<string>): Promise<void> {
     try {
       await mkdir(join(out, 'images'), { recursive: true });

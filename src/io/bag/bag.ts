@@ -40,7 +40,8 @@ const OTHER_FILES: [RegExp, string][] = [
 
 async function openZstdFile(path: string, warn: Warn): Promise<Storage> {
   const folder = await mkdtemp(join(tmpdir(), 'sidewise-'));
-  const [unpacked, remove] = [join(folder, 'bag'), (): Promise<void> => rm(folder, { recursive: true })];
+  const unpacked = join(folder, 'bag');
+  const remove = (): Promise<void> => rm(folder, { recursive: true });
   try {
     // What was unpacked before any damage can still be read.
     await pipeline(createReadStream(path), createZstdDecompress(), createWriteStream(unpacked)).catch(

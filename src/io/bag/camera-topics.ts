@@ -36,7 +36,8 @@ const isPicture = (topic: Topic): boolean =>
   /(Image|Video)( |$)/.test(topic.type);
 
 function sharedNameParts(a: string, b: string): number {
-  const [first, second] = [a.split('/'), b.split('/')];
+  const first = a.split('/');
+  const second = b.split('/');
   const differs = first.findIndex((part, i) => part !== second[i]);
   return differs < 0 ? first.length : differs;
 }

@@ -36,7 +36,8 @@ function indexed(reader: McapIndexedReader, lastRead: { offset: bigint }): Omit<
   const used = [...channelsById.values()].filter(
     ({ id }) => !statistics?.channelMessageCounts.size || statistics.channelMessageCounts.get(id),
   );
-  const [startNs, endNs] = [chunkIndexes[0].messageStartTime, chunkIndexes.at(-1)!.messageEndTime];
+  const startNs = chunkIndexes[0].messageStartTime;
+  const endNs = chunkIndexes.at(-1)!.messageEndTime;
   return {
     topics: used.map(({ topic, schemaId, messageEncoding }) => ({
       name: topic,

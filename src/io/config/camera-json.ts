@@ -57,7 +57,8 @@ const FIELDS_ADVICE =
 
 /** Splits a file's keys into known fields, under their standard names, and all others. */
 function fieldsOf(path: string, json: object): { fields: Record<string, unknown>; others: Map<string, unknown> } {
-  const [fields, others] = [{} as Record<string, unknown>, new Map<string, unknown>()];
+  const fields = {} as Record<string, unknown>;
+  const others = new Map<string, unknown>();
   for (const [key, value] of Object.entries(json).filter(([, given]) => given !== null)) {
     const word = key.trim().toLowerCase();
     const name = ALIASES.get(word) ?? word;

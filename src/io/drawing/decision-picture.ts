@@ -40,11 +40,11 @@ export function headlineOf({ status, side, objects }: Decision): string {
 }
 
 function drawPhoto(context: SKRSContext2D, view: DecisionView, image: Rgb, scale: number): void {
-  const { decision, scene } = view;
+  const { decision, world } = view;
   context.drawImage(canvasOf(image), 0, 0, image.width * scale, image.height * scale);
-  const opticalFromFixed = invert(scene.frame.fixedFromOptical);
+  const opticalFromFixed = invert(world.frame.fixedFromOptical);
   function pixelsOf(point: Vec3): Pixel[] {
-    const pixel = project(scene.frame.camera, apply(opticalFromFixed, point));
+    const pixel = project(world.frame.camera, apply(opticalFromFixed, point));
     return pixel && Math.hypot(...pixel) < 4 * image.width ? [[pixel[0] * scale, pixel[1] * scale]] : [];
   }
   const route = routeOf(view);
@@ -60,16 +60,15 @@ function drawPhoto(context: SKRSContext2D, view: DecisionView, image: Rgb, scale
 
   const placed: number[][] = [];
   const labels: [text: string, at: Pixel, color: string][] = [];
-  for (const [id, { pixelBox }] of scene.visible) {
+  for (const [id, { pixelBox }] of world.visible) {
     const object = decision.objects.find((named) => named.id === id);
     // With no goal, the other objects are shown too, so that the user can give their ids in a new task.
     if (!object && route.length > 0) continue;
     const [left, top, right, bottom] = pixelBox.map((edge) => edge * scale);
-    const [text, color] = [
-      object ? `${object.role}: ${captionOf(object)}` : `id:${id}`,
-      ROLE_COLORS[object?.role ?? ''],
-    ];
-    [context.strokeStyle, context.lineWidth] = [color, 2];
+    const text = object ? `${object.role}: ${captionOf(object)}` : `id:${id}`;
+    const color = ROLE_COLORS[object?.role ?? ''];
+    context.strokeStyle = color;
+    context.lineWidth = 2;
     context.strokeRect(left, top, right - left, bottom - top);
     labels.push([text, [(left + right) / 2, top], color]);
   }

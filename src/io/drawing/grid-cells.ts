@@ -12,7 +12,8 @@ export function fillCells<Cells extends Int8Array | Uint32Array>(
   values: Record<CellKind, number>,
 ): Cells {
   const { cellM, side, firstColumn, firstRow, cells: grounds } = ground;
-  const [seen, free] = [GROUNDS.indexOf('seen'), values.free];
+  const seen = GROUNDS.indexOf('seen');
+  const free = values.free;
   cells.fill(values.unknown);
   for (let cell = 0; cell < grounds.length; cell++) if (grounds[cell] === seen) cells[cell] = free;
   for (const [points, value] of [

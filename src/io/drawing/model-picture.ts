@@ -28,7 +28,8 @@ export function paintPicture(spec: PictureSpec): Canvas {
 
   const layout = layoutOf(spec);
   const [left, top, right, bottom] = layout.source;
-  const [width, height] = [right - left, bottom - top];
+  const width = right - left;
+  const height = bottom - top;
   const canvas = createCanvas(layout.width, layout.height);
   const context = canvas.getContext('2d');
   context.fillStyle = GREY;

@@ -1,4 +1,4 @@
-// The scene from above, in the base frame: x up the page, y to the left.
+// The world from above, in the base frame: x up the page, y to the left.
 import { createCanvas, ImageData, type SKRSContext2D } from '@napi-rs/canvas';
 import type { Pixel } from '../../core/geometry/camera.ts';
 import { footprint } from '../../core/geometry/planar.ts';
@@ -25,10 +25,10 @@ const rgbaOf = (color: string): number =>
   new Uint32Array(Uint8Array.from([...[1, 3, 5].map((at) => parseInt(color.slice(at, at + 2), 16)), 255]).buffer)[0];
 
 /** One image with a pixel for each cell, which is much faster than a square for each. */
-function drawGrid(context: SKRSContext2D, scene: WorldModel, at: (point: Vec3) => Pixel): void {
-  const { cellM, side } = scene.ground;
+function drawGrid(context: SKRSContext2D, world: WorldModel, at: (point: Vec3) => Pixel): void {
+  const { cellM, side } = world.ground;
   const { free, unknown, occupied, drop } = CELL_COLORS;
-  const pixels = fillCells(new Uint32Array(side * side), scene, {
+  const pixels = fillCells(new Uint32Array(side * side), world, {
     free: rgbaOf(free),
     unknown: rgbaOf(unknown),
     occupied: rgbaOf(occupied),
@@ -36,7 +36,7 @@ function drawGrid(context: SKRSContext2D, scene: WorldModel, at: (point: Vec3) =
   });
   const image = createCanvas(side, side);
   image.getContext('2d').putImageData(new ImageData(new Uint8ClampedArray(pixels.buffer), side, side), 0, 0);
-  const corner: Vec3 = [...gridCornerOf(scene), scene.frame.fixedFromBase.translation[2]];
+  const corner: Vec3 = [...gridCornerOf(world), world.frame.fixedFromBase.translation[2]];
   const [[u, v], alongX, alongY] = [corner, plus(corner, [cellM, 0, 0]), plus(corner, [0, cellM, 0])].map(at);
   context.save();
   context.transform(alongX[0] - u, alongX[1] - v, alongY[0] - u, alongY[1] - v, u, v);
@@ -50,7 +50,9 @@ function drawFooter(context: SKRSContext2D, text: string, sidePx: number): void 
   context.fillRect(0, sidePx - FOOTER_PX, sidePx, FOOTER_PX);
   let left = 8;
   for (const [kind, name] of Object.entries(LEGEND)) {
-    [context.fillStyle, context.strokeStyle, context.lineWidth] = [CELL_COLORS[kind as CellKind], COLORS.faint, 1];
+    context.fillStyle = CELL_COLORS[kind as CellKind];
+    context.strokeStyle = COLORS.faint;
+    context.lineWidth = 1;
     context.fillRect(left, sidePx - 35, 11, 11);
     context.strokeRect(left, sidePx - 35, 11, 11);
     context.fillStyle = COLORS.text;
@@ -61,15 +63,15 @@ function drawFooter(context: SKRSContext2D, text: string, sidePx: number): void 
 }
 
 export function drawOverhead(context: SKRSContext2D, view: DecisionView, sidePx: number): void {
-  const { decision, scene, blockers, fixedFromBase, radiusM } = view;
+  const { decision, world, blockers, fixedFromBase, radiusM } = view;
   const baseFromFixed = invert(fixedFromBase);
   const route = routeOf(view);
-  const things = scene.tracks.map((track) => ({
+  const things = world.tracks.map((track) => ({
     track,
-    box: boxAt(track, scene.frame.stampNs),
+    box: boxAt(track, world.frame.stampNs),
     object: decision.objects.find(({ id }) => id === track.id),
   }));
-  const camera = scene.frame.fixedFromOptical;
+  const camera = world.frame.fixedFromOptical;
   const featured = decision.objects.length > 0 ? things.filter(({ object }) => object) : things;
   const shown = [
     fixedFromBase.translation,
@@ -90,7 +92,7 @@ export function drawOverhead(context: SKRSContext2D, view: DecisionView, sidePx:
 
   context.fillStyle = CELL_COLORS.unknown;
   context.fillRect(0, 0, sidePx, sidePx);
-  drawGrid(context, scene, at);
+  drawGrid(context, world, at);
   const gridM = spanM > 2.5 ? 1 : 0.25;
   for (let step = -Math.ceil(spanM / gridM); step <= spanM / gridM; step++) {
     const [u, v] = fromBase((Math.round(middleX / gridM) + step) * gridM, (Math.round(middleY / gridM) + step) * gridM);

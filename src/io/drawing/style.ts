@@ -6,10 +6,10 @@ import { apply, fromXyz, type Rigid, type Vec3 } from '../../core/geometry/rigid
 import type { WorldModel } from '../../core/mapping/index.ts';
 import { font } from './canvas.ts';
 
-/** A decision with the scene that it was made in. */
+/** A decision with the world that it was made in. */
 export interface DecisionView {
   decision: Decision;
-  scene: WorldModel;
+  world: WorldModel;
   /** The corners of the closest match, if a name was not found. */
   closest?: Vec3[];
   /** The places of what is in the way, if the status is `blocked`. */
@@ -47,7 +47,10 @@ export function routeOf({
 export function stroke(context: SKRSContext2D, points: Pixel[], color: string, widthPx: number): void {
   context.beginPath();
   for (const [x, y] of points) context.lineTo(x, y);
-  [context.strokeStyle, context.lineWidth, context.lineJoin, context.lineCap] = [color, widthPx, 'round', 'round'];
+  context.strokeStyle = color;
+  context.lineWidth = widthPx;
+  context.lineJoin = 'round';
+  context.lineCap = 'round';
   context.stroke();
 }
 
@@ -85,7 +88,8 @@ export function drawLabel(
   placed: number[][],
 ): void {
   context.font = font(13);
-  const [width, height] = [context.measureText(text).width + 10, 19];
+  const width = context.measureText(text).width + 10;
+  const height = 19;
   const left = Math.max(0, Math.min(panelWidthPx - width, x - width / 2));
   const wanted = Math.max(0, y - height - 2);
   const isFree = (top: number): boolean =>

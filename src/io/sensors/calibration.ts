@@ -64,7 +64,8 @@ export function cameraFromInfo(
     return badCalibration(`has an impossible focal length in ${matrix} (fx ${fx}, fy ${fy}); it must be in pixels`);
   }
 
-  const [binX, binY] = [info.binning_x || 1, info.binning_y || 1];
+  const binX = info.binning_x || 1;
+  const binY = info.binning_y || 1;
   const width = Math.floor((info.roi.width || info.width) / binX);
   const height = Math.floor((info.roi.height || info.height) / binY);
   if (width !== image.width || height !== image.height) {

@@ -34,7 +34,8 @@ export function depthOfCloud(
     depthM[cell] = rangeM;
     offsets[cell] = offCentre;
   }
-  let [known, linked] = [0, 0];
+  let known = 0;
+  let linked = 0;
   for (let cell = 0; cell < depthM.length - columns; cell++) {
     known += Number(depthM[cell] > 0);
     linked += Number(depthM[cell] > 0 && depthM[cell + columns] > 0 && depthM[cell + 1] > 0);

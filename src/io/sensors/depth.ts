@@ -25,7 +25,8 @@ function decodeRaw(image: RawImage, unitM: number): DepthImage | Fault {
   const isFloat = encoding === '32FC1';
   if (!isFloat && encoding !== '16UC1' && encoding !== 'mono16')
     return undecodable(`The depth encoding "${encoding}" is not known; publish 16UC1 millimetres or 32FC1 metres.`);
-  const [bytes, littleEndian] = [viewOf(image.data), !image.is_bigendian];
+  const bytes = viewOf(image.data);
+  const littleEndian = !image.is_bigendian;
   const metresAt: DepthImage['metresAt'] = isFloat
     ? (u, v) => bytes.getFloat32(v * step + u * 4, littleEndian)
     : (u, v) => bytes.getUint16(v * step + u * 2, littleEndian) * unitM;
@@ -76,7 +77,8 @@ async function decodeCompressed({ format, data }: CompressedImage, unitM: number
   if (!hasHeader || !format.startsWith('32FC1'))
     return { width, height, isFloat: false, metresAt: (u, v) => values[v * width + u] * unitM };
   // Floats are stored as quantised inverse depth.
-  const [a, b] = [viewOf(data).getFloat32(4, true), viewOf(data).getFloat32(8, true)];
+  const a = viewOf(data).getFloat32(4, true);
+  const b = viewOf(data).getFloat32(8, true);
   const metresAt = (u: number, v: number): number =>
     values[v * width + u] === 0 ? 0 : a / (values[v * width + u] - b);
   return { width, height, isFloat: true, metresAt };
@@ -101,7 +103,8 @@ export interface DepthSummary {
 }
 
 export function summaryOf({ width, height, isFloat, metresAt }: DepthImage): DepthSummary {
-  const [columns, rows] = [spread(width, 40), spread(height, 30)];
+  const columns = spread(width, 40);
+  const rows = spread(height, 30);
   const values = Float64Array.from(rows.flatMap((v) => columns.map((u) => metresAt(u, v))));
   const known = values.filter((metres) => metres > 0 && metres < Infinity).sort();
   const at = (share: number): number => known[Math.floor(share * known.length)] ?? 0;

@@ -46,7 +46,9 @@ export async function encodedHeader(
   { format, data: bytes }: Omit<CompressedImage, 'header'>,
 ): Promise<Metadata | Fault> {
   const magic = Buffer.from(bytes.subarray(0, 2)).toString('hex');
-  const [jpeg, png, tiff] = ['ffd8', '8950', ['4949', '4d4d']];
+  const jpeg = 'ffd8';
+  const png = '8950';
+  const tiff = ['4949', '4d4d'];
   if (![jpeg, png, ...tiff].includes(magic)) {
     const problem = bytes.length === 0 ? 'has no data' : 'is not JPEG, PNG or TIFF';
     const usable = what === 'depth' ? 'compressedDepth' : 'compressed';

@@ -75,7 +75,9 @@ export class Intake {
 
   reset(): void {
     this.tf.clearDynamic();
-    [this.#pairing, this.#newestNs, this.#waiting] = [new Pairing(), {}, []];
+    this.#pairing = new Pairing();
+    this.#newestNs = {};
+    this.#waiting = [];
     this.#lidar = this.#newLidarQueue();
   }
 

@@ -116,7 +116,8 @@ function scanBeams(scan: LaserScan, fixedFromSensor: Rigid): Pick<Beams, 'hits' 
   const { ranges, angle_min, angle_increment } = scan;
   const minM = scan.range_min || 0;
   const maxM = scan.range_max > minM ? scan.range_max : Infinity;
-  const [hits, misses] = [collector(fixedFromSensor, ranges.length), collector(fixedFromSensor, ranges.length)];
+  const hits = collector(fixedFromSensor, ranges.length);
+  const misses = collector(fixedFromSensor, ranges.length);
   for (let i = 0; i < ranges.length; i++) {
     const measuredM = ranges[i] === -Infinity ? minM : ranges[i];
     if (!(measuredM > 0 && measuredM >= minM)) continue;
@@ -131,11 +132,9 @@ function cloudBeams(cloud: PointCloud2, fixedFromSensor: Rigid, origin: Vec3): P
   const [[xAt, readX], [yAt, readY], [zAt, readZ]] = fieldsOf(cloud).map(
     (field) => [field!.offset, FLOATS[field!.datatype][1]] as const,
   );
-  const [view, isLittle, rowStep] = [
-    new DataView(data.buffer, data.byteOffset, data.length),
-    !cloud.is_bigendian,
-    rowStepOf(cloud),
-  ];
+  const view = new DataView(data.buffer, data.byteOffset, data.length);
+  const isLittle = !cloud.is_bigendian;
+  const rowStep = rowStepOf(cloud);
   const excess = (width * height) / USED_POINTS;
   const step = Math.max(1, Math.ceil(height > 1 ? Math.sqrt(excess) : excess));
   const most = Math.ceil(width / step) * Math.ceil(height / step);

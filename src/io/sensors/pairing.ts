@@ -51,7 +51,9 @@ export class Pairing<Message> {
         .map(({ stampNs }) => stampNs);
       for (const each of ['color', 'depth'] as const)
         queues[each] = queues[each].filter(({ stampNs }) => stampNs > found[each].stampNs);
-      [this.#nearestS, this.#hasPaired, this.#unpaired] = [undefined, true, []];
+      this.#nearestS = undefined;
+      this.#hasPaired = true;
+      this.#unpaired = [];
       return { pair: found, unpaired };
     }
     if (found && gapS(nearest) < Math.abs(this.#nearestS ?? Infinity))

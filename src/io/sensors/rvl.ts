@@ -17,7 +17,8 @@ export function decodeRvl(words: DataView, pixelCount: number): Uint16Array | un
 
   const pixels = new Uint16Array(pixelCount);
   for (let at = 0, previous = 0; at < pixelCount;) {
-    const [zeros, others] = [next(), next()];
+    const zeros = next();
+    const others = next();
     if (zeros < 0 || others < 0 || at + zeros + others > pixelCount) return undefined;
     at += zeros;
     for (const end = at + others; at < end; at++) {

@@ -40,7 +40,8 @@ function largestOf(values: Float32Array): number {
 
 /** Twice as fast as float32. One scale serves all activations. */
 const inInt8: Multiply = (graph, x, { values, outputs, inputs }, bias) => {
-  const [quantised, scales] = [new Int8Array(values.length), new Float32Array(outputs)];
+  const quantised = new Int8Array(values.length);
+  const scales = new Float32Array(outputs);
   for (let o = 0; o < outputs; o++) {
     scales[o] = largestOf(values.subarray(o * inputs, (o + 1) * inputs)) / COLUMN_LEVELS;
     for (let i = 0; i < inputs; i++) quantised[i * outputs + o] = Math.round(values[o * inputs + i] / scales[o]);
@@ -56,7 +57,8 @@ const inInt8: Multiply = (graph, x, { values, outputs, inputs }, bias) => {
 
 /** As slow as float32, but small, and accurate where a few large activations would dominate a single scale. */
 const inInt8Blocks: Multiply = (graph, x, { values, outputs, inputs }, bias) => {
-  const [levels, scales] = [new Uint8Array(values.length), new Float32Array(values.length / BLOCK)];
+  const levels = new Uint8Array(values.length);
+  const scales = new Float32Array(values.length / BLOCK);
   for (let block = 0; block < scales.length; block++) {
     scales[block] = largestOf(values.subarray(block * BLOCK, (block + 1) * BLOCK)) / 127;
     for (let i = block * BLOCK; i < (block + 1) * BLOCK; i++) levels[i] = 128 + Math.round(values[i] / scales[block]);
@@ -73,7 +75,9 @@ class Layers {
   readonly #heads: number;
 
   constructor(path: string, tensor: Layers['tensor'], heads: number) {
-    [this.graph, this.tensor, this.#heads] = [new OnnxGraph(path), tensor, heads];
+    this.graph = new OnnxGraph(path);
+    this.tensor = tensor;
+    this.#heads = heads;
   }
 
   async constant(name: string, dims?: number[]): Promise<string> {
@@ -143,7 +147,8 @@ async function writePooling(layers: Layers, { width, heads }: SiglipShape): Prom
     const projected = inFloat32(graph, x, { values, outputs: width, inputs: width }, bias);
     return graph.op('Reshape', [projected, graph.integers(-1, heads, width / heads)]);
   }
-  const [tokens, masks] = [graph.input('tokens', [1, 'patches', width]), graph.input('masks', ['regions', 'patches'])];
+  const tokens = graph.input('tokens', [1, 'patches', width]);
+  const masks = graph.input('masks', ['regions', 'patches']);
   const query = graph.op('Div', [
     project(await layers.constant(`${head}.probe`), 0),
     graph.constant(Float32Array.of(Math.sqrt(width / heads))),

@@ -41,7 +41,8 @@ function patchesOf(picture: PictureSpec, patchPx: number): Patches {
   const canvas = paintPicture(picture);
   const { width, height } = canvas;
   const rgba = canvas.data();
-  const [columns, rows] = [width / patchPx, height / patchPx];
+  const columns = width / patchPx;
+  const rows = height / patchPx;
   const tokens = new Float32Array(width * height * 3);
   for (let patch = 0, at = 0; patch < columns * rows; patch++) {
     const corner = (Math.floor(patch / columns) * width + (patch % columns)) * patchPx;
@@ -68,7 +69,9 @@ export async function loadSiglip(folder: string): Promise<Encoder & Pick<NameTok
       // Idle threads would otherwise spin, on cores that tracking and the VLM need.
       extra: { session: { intra_op: { allow_spinning: '0' } } },
     });
-  const [vision, pooling, text] = [await open('vision.onnx'), await open('pooling.onnx'), await open('text.onnx')];
+  const vision = await open('vision.onnx');
+  const pooling = await open('pooling.onnx');
+  const text = await open('text.onnx');
 
   function stacked(rows: Float32Array[], dims: number[]): object {
     const values = new Float32Array(rows.length * rows[0].length);

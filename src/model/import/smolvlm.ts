@@ -73,7 +73,8 @@ function interleaveHeads(values: Float32Array, rowLength: number, headSize: numb
 }
 
 function tokenizerMetadata({ added_tokens, model }: z.infer<typeof Tokenizer>): Metadata {
-  const [normal, control] = [1, 3];
+  const normal = 1;
+  const control = 3;
   const tokens: string[] = [];
   for (const [token, id] of Object.entries(model.vocab)) tokens[id] = token;
   for (const { id, content } of added_tokens) tokens[id] = content;

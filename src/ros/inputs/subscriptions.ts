@@ -25,12 +25,14 @@ function subscribeRaw(
   qos: { qos: object },
   receive: (bytes: Uint8Array) => void,
 ): object {
-  let [isDraining, taken] = [false, 0];
+  let isDraining = false;
+  let taken = 0;
   const subscription = node.createSubscription<Uint8Array>(type, topic, { ...qos, isRaw: true }, (bytes) => {
     taken++;
     receive(bytes);
     if (isDraining) return;
-    [isDraining, taken] = [true, 0];
+    isDraining = true;
+    taken = 0;
     for (let tries = 0; tries === taken && tries < MAX_BURST; tries++) node.execute([subscription.handle]);
     isDraining = false;
   });

@@ -13,7 +13,9 @@ import type { Client, Node, Rcl } from '../client/rcl.ts';
 import { SceneReader } from './scene-reader.ts';
 
 const APPLY = 'moveit_msgs/srv/ApplyPlanningScene';
-const [ADD, REMOVE, BOX] = [0, 1, 1];
+const ADD = 0;
+const REMOVE = 1;
+const BOX = 1;
 /** The scene is read before each change, and also when there is none, since others attach, release and replace objects. */
 const PERIOD_MS = { change: 200, check: 1000 };
 const TIMEOUT_MS = 2000;
@@ -77,7 +79,10 @@ export class PlanningScene {
             `The planning scene is not up to date (${reasonOf(error)}); check that move_group runs, and knows the frame ${this.#frame}.`,
           );
       })
-      .finally(() => ([this.#syncing, this.#syncedAtMs] = [undefined, performance.now()])));
+      .finally(() => {
+        this.#syncing = undefined;
+        this.#syncedAtMs = performance.now();
+      }));
   }
 
   async #sendChanges(): Promise<void> {

@@ -142,7 +142,8 @@ export class Keepout {
 
   clear(): void {
     if (!this.#shown) return;
-    [this.#shown, this.#area] = [undefined, this.#costmap ?? this.#area];
+    this.#shown = undefined;
+    this.#area = this.#costmap ?? this.#area;
     this.#publish();
   }
 
@@ -160,9 +161,13 @@ export class Keepout {
     if (!grid || !(grid.info.resolution > 0) || grid.data.length === 0) return;
     const { resolution: cellM, width, height, origin } = grid.info;
     if (grid.data.length !== width * height) return;
-    const [was, shown] = [this.#costmap, this.#shown];
+    const was = this.#costmap;
+    const shown = this.#shown;
     const area = { frame: frameName(grid.header.frame_id), cellM, width, height, corner: fromXyz(origin.position) };
-    if (JSON.stringify(area) !== JSON.stringify(was)) [this.#costmap, this.#hasNewCostmap] = [area, true];
+    if (JSON.stringify(area) !== JSON.stringify(was)) {
+      this.#costmap = area;
+      this.#hasNewCostmap = true;
+    }
     if (shown && area.frame === this.#area.frame) noteUptake(shown, area, grid.data);
     // Only a mask of the costmap's size makes Nav2 refresh the cells of an earlier wall.
     if (!shown && (width !== was?.width || height !== was.height)) {

@@ -17,7 +17,9 @@ interface Health {
 
 type Verdict = [level: number, message: string];
 
-const [OK, WARN, ERROR] = [0, 1, 2];
+const OK = 0;
+const WARN = 1;
+const ERROR = 2;
 /** Discovery takes a moment, so an input that is missing at first is not logged yet. */
 const DISCOVERY_MS = 5000;
 const HEALTHY: Status[] = ['ok', 'reached', 'idle', 'thinking'];
@@ -51,13 +53,17 @@ export class Diagnostics {
   readonly #warnedOf = new Set<string>();
 
   constructor(node: Node, topics: Topics, loop: LiveLoop, log: Log) {
-    [this.#node, this.#topics, this.#loop, this.#log] = [node, topics, loop, log];
+    this.#node = node;
+    this.#topics = topics;
+    this.#loop = loop;
+    this.#log = log;
     this.#publisher = node.createPublisher('diagnostic_msgs/msg/DiagnosticArray', '/diagnostics');
   }
 
   /** Call on activation, so that the time while inactive does not count as a slow camera. */
   start(): void {
-    [this.#startedAtMs, this.#usualHz] = [performance.now(), 0];
+    this.#startedAtMs = performance.now();
+    this.#usualHz = 0;
   }
 
   /** Call once a second, by a steady clock. */

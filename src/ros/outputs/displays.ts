@@ -50,20 +50,20 @@ export class Displays {
     robot: RobotState | undefined,
     { robot: { radius, kind }, frames }: Settings,
   ): Promise<void> {
-    const { scene, closest, blockers } = engine;
-    if (!scene) return;
-    const { fixedFromBase } = robot ?? scene.frame;
+    const { world, closest, blockers } = engine;
+    if (!world) return;
+    const { fixedFromBase } = robot ?? world.frame;
     const start = (robot?.fixedFrom.get(frames.tool) ?? fixedFromBase).translation;
-    const view = { decision, scene, closest, blockers, fixedFromBase, start, radiusM: radius, robotKind: kind };
-    const objects = (): TrackedObjects => engine.objects(scene.frame.stampNs);
+    const view = { decision, world, closest, blockers, fixedFromBase, start, radiusM: radius, robotKind: kind };
+    const objects = (): TrackedObjects => engine.objects(world.frame.stampNs);
     if (this.#isDue('objects')) this.#publishers.objects.publish(objects());
     if (this.#isDue('markers')) this.#publishers.markers.publish(markersOf(objects(), view));
-    if (this.#isDue('grid')) this.#publishers.grid.publish(gridMessageOf(scene, objects().header));
+    if (this.#isDue('grid')) this.#publishers.grid.publish(gridMessageOf(world, objects().header));
     if (this.#isDue('image')) await this.#showImage(view);
   }
 
   async #showImage(subject: DecisionView): Promise<void> {
-    const { color } = subject.scene.frame;
+    const { color } = subject.world.frame;
     const image = await decodeColor(color);
     if (isFault(image)) throw new Error(image.detail);
     const canvas = drawDecision(subject, image);

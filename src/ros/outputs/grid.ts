@@ -7,9 +7,9 @@ import { fillCells, gridCornerOf } from '../../io/drawing/grid-cells.ts';
 
 const OCCUPANCY = { unknown: -1, free: 0, occupied: 100, drop: 100 };
 
-export function gridMessageOf(scene: WorldModel, header: TrackedObjects['header']): object {
-  const { cellM, side } = scene.ground;
-  const floorZ = surfaceZ(scene.support, scene.frame.fixedFromBase.translation);
+export function gridMessageOf(world: WorldModel, header: TrackedObjects['header']): object {
+  const { cellM, side } = world.ground;
+  const floorZ = surfaceZ(world.support, world.frame.fixedFromBase.translation);
   return {
     header,
     info: {
@@ -17,8 +17,8 @@ export function gridMessageOf(scene: WorldModel, header: TrackedObjects['header'
       resolution: cellM,
       width: side,
       height: side,
-      origin: toPose({ ...IDENTITY, translation: [...gridCornerOf(scene), floorZ] }),
+      origin: toPose({ ...IDENTITY, translation: [...gridCornerOf(world), floorZ] }),
     },
-    data: fillCells(new Int8Array(side * side), scene, OCCUPANCY),
+    data: fillCells(new Int8Array(side * side), world, OCCUPANCY),
   };
 }

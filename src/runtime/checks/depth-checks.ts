@@ -81,7 +81,8 @@ function groundFinding(
   const isCorrect = (plane: Plane): boolean => tiltOf(plane) <= TILT_DEG.warning && isAtBase(plane);
   const plane = isCorrect(largest) ? largest : (find(isCorrect) ?? largest);
 
-  const [tilt, belowM] = [tiltOf(plane), belowBaseM(plane)];
+  const tilt = tiltOf(plane);
+  const belowM = belowBaseM(plane);
   const height = `${Math.abs(belowM).toFixed(2)} m ${belowM < 0 ? 'above' : 'below'} the base`;
   if (isCorrect(plane)) return finding('ok', 'floor', `Level within ${tilt.toFixed(1)}°, ${height}.`);
   if (tilt <= TILT_DEG.warning) {

@@ -46,7 +46,9 @@ export class InputChecks {
 
   /** `onFinding` is called when a problem begins. */
   constructor(topics: Topics, tf: TfBuffer, onFinding: (found: Finding) => void) {
-    [this.#topics, this.#tf, this.#onFinding] = [topics, tf, onFinding];
+    this.#topics = topics;
+    this.#tf = tf;
+    this.#onFinding = onFinding;
   }
 
   /** The current problems, errors first. */

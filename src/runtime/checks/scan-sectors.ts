@@ -108,7 +108,8 @@ function readingsOf(turn: Turn, radiusM: number): Reading[] {
   const after = (beam: number, steps: number): number =>
     turn.isAllRound ? (beam + steps) % ranges.length : beam + steps;
   for (const beam of [...readings.keys()].filter(isReturn)) {
-    const [next, third] = [after(beam, 1), after(beam, 2)];
+    const next = after(beam, 1);
+    const third = after(beam, 2);
     const linkM = LINK.baseM + LINK.steps * stepRad * ranges[beam];
     for (const other of [next, third].filter(isReturn))
       if (Math.abs(ranges[other] - ranges[beam]) < linkM) readings[beam] = readings[other] = 'surface';

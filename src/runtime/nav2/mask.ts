@@ -20,8 +20,9 @@ export interface Opening {
 /** Nav2 logs a warning for each mask, by default reads it only once a second, and then redoes all of its layers. */
 const RESEND = { minPeriodMs: 500, cellsPerMs: 4000 };
 const OWN = { cellM: 0.05, paddingM: 2, maxSide: 1000 };
+const CLOSED = 100;
 /** A background of 0 would turn the costmap's unknown space into free space. */
-const [CLOSED, UNTOUCHED] = [100, -1];
+const UNTOUCHED = -1;
 
 /**
  * When a mask changes, Nav2 refreshes as many cells as the mask has, counted from the costmap's own corner. So the mask

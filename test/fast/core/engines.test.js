@@ -12,7 +12,7 @@ const BY_MODEL = { 'side.source': 'model' };
 
 async function frameOf(world, solids) {
   const [{ engine }] = await Array.fromAsync(world.replay([world.shoot(START_S, solids)], {}));
-  return engine.scene.frame;
+  return engine.world.frame;
 }
 
 function see(engine, frame, settings) {
@@ -30,7 +30,7 @@ function modelThatSays(word) {
 }
 
 async function sideBy(engine, model) {
-  const atNs = engine.scene.frame.stampNs;
+  const atNs = engine.world.frame.stampNs;
   return (await settle(engine, engine.step({ kind: 'task', atNs, task: TASK }), model, atNs)).decision.model_side;
 }
 
@@ -60,7 +60,7 @@ test.each([
   const engine = see(new Engine(before), frame, before);
   engine.step({ kind: 'options', atNs: frame.stampNs, options: after });
   see(engine, { ...frame, stampNs: frame.stampNs + 1n }, after);
-  const ratio = engine.scene.occupied.length / see(new Engine(after), frame, after).scene.occupied.length;
+  const ratio = engine.world.occupied.length / see(new Engine(after), frame, after).world.occupied.length;
   expect(ratio).toBeCloseTo(1, 1);
 });
 
@@ -71,5 +71,5 @@ test('a change of robot.radius forgets no wall that is out of view', async () =>
   const engine = see(new Engine(before), frame, before);
   engine.step({ kind: 'options', atNs: frame.stampNs, options: after });
   see(engine, { ...behind, stampNs: frame.stampNs + 1n }, after);
-  expect(engine.scene.occupied.filter(([x]) => Math.abs(x - 2) < 0.1).length).toBeGreaterThan(30);
+  expect(engine.world.occupied.filter(([x]) => Math.abs(x - 2) < 0.1).length).toBeGreaterThan(30);
 });

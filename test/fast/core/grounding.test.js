@@ -30,7 +30,7 @@ const GROUP = ['red', 'green', 'blue'].map((color, i) => box(`${color} person`, 
 /** An engine that has seen one frame, and a function that settles a task on it. */
 async function onOneFrame(world, solids) {
   const [{ engine: source }] = await Array.fromAsync(world.replay([world.shoot(START_S, solids)], {}));
-  const { frame, observation } = source.scene;
+  const { frame, observation } = source.world;
   const [engine, atNs] = [new Engine(settingsWith()), toNs(START_S)];
   engine.step({ kind: 'seen', atNs, frame, observation });
   const decide = async (task, answer = world.model) =>
@@ -228,10 +228,10 @@ test('a search for a lost thing does not wait for a side question that is still 
     world.film(2, (t) => ({ solids: scenes(t) })),
     {},
   )) {
-    const { frame } = source.scene;
+    const { frame } = source.world;
     const atNs = frame.stampNs;
     const isFirst = !step;
-    send({ kind: 'seen', atNs, frame, observation: source.scene.observation });
+    send({ kind: 'seen', atNs, frame, observation: source.world.observation });
     if (isFirst) send({ kind: 'task', atNs, task: taskWith({ target: 'red ball', obstacle: 'blue box' }) });
     // The VLM never answers.
     while (step.ask && step.ask.kind !== 'model')

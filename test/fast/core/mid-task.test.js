@@ -74,7 +74,7 @@ test('a thing in the blind patch is not forgotten, and one further off is', asyn
   const solids = [box('green box', 1.6, 0, [0.2, 0.2, 0.15]), box('blue box', 3.5, 1)];
   const film = world.film(4, (t) => ({ solids, pose: at(Math.min(1.05, t), 0, Math.min(3, 3 * Math.max(0, t - 1))) }));
   const frames = await Array.fromAsync(world.replay(film, {}, { parameters: { 'memory.duration': 1 } }));
-  expect(frames.at(-1).engine.scene.tracks.map(({ box: { centre } }) => Math.round(centre[0]))).toEqual([2]);
+  expect(frames.at(-1).engine.world.tracks.map(({ box: { centre } }) => Math.round(centre[0]))).toEqual([2]);
 });
 
 test('a pit closes its side, and no goal is put in one', async () => {

@@ -157,7 +157,7 @@ describe('depth.source scan', () => {
       return i % 10 === 0 ? shot : { ...shot, inputs: shot.inputs.filter(({ kind }) => kind !== 'image') };
     });
     const { engine, capture } = (await Array.fromAsync(world.replay(shots, {}, from('scan')))).at(-1);
-    expect(engine.scene.occupied.filter(([x, y]) => x > -3 && x < 2 && y > 0)).toEqual([]);
+    expect(engine.world.occupied.filter(([x, y]) => x > -3 && x < 2 && y > 0)).toEqual([]);
     expect(engine.objects(capture.stampNs).objects.map(({ velocity }) => length(fromXyz(velocity)))).toEqual([
       expect.closeTo(0.8, 0.5),
     ]);

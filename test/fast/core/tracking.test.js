@@ -76,7 +76,7 @@ describe('tracks', () => {
     const sizes = [];
     const drive = world.film(25, (t) => ({ solids: solids(t), pose: yawPose([1.5 * t, 0, 0], 0) }));
     for await (const { engine } of world.replay(drive, { target: 'dog' }, { parameters: { 'memory.duration': 3 } }))
-      sizes.push(engine.scene.tracks.length);
+      sizes.push(engine.world.tracks.length);
     expect(Math.max(...sizes)).toBeLessThan(10);
     expect(world.model.asked).not.toEqual([]);
     expect(Math.max(...world.model.asked.map(({ context }) => tokensIn(context)))).toBeLessThanOrEqual(320);

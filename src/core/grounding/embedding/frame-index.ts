@@ -15,7 +15,8 @@ export interface IndexedRegion extends Proposal {
 /** Gives a region's share of each patch, relative to the patch that it covers most. */
 function maskerOf(picture: PictureSpec, { depth }: SearchFrame, patchPx: number): (cells: Int32Array) => Float32Array {
   const { width, height } = layoutOf(picture);
-  const [columns, rows] = [width / patchPx, height / patchPx];
+  const columns = width / patchPx;
+  const rows = height / patchPx;
   const toPicture = pictureMapping(picture);
   const patchAt = (px: number, count: number): number => Math.max(0, Math.min(count - 1, Math.floor(px / patchPx)));
   const patches = new Int32Array(depth.depthM.length).map((_, cell) => {

@@ -65,7 +65,8 @@ export async function rankerFor(frame: SearchFrame, encoder: Encoder, vocabulary
   }
 
   function candidateOf(region: IndexedRegion, name: string, text: Embedding): Candidate {
-    const [pooled, color] = [aboveAverage(region.pooled, text), colorFit(region, name)];
+    const pooled = aboveAverage(region.pooled, text);
+    const color = colorFit(region, name);
     const size = Math.log((100 * region.cells.length) / frame.depth.depthM.length);
     const objectness = region.objectness + (region.isSegment ? weights.segment : 0);
     const prior = objectness + weights.size * size + weights.sizeSquared * size ** 2;
@@ -74,7 +75,8 @@ export async function rankerFor(frame: SearchFrame, encoder: Encoder, vocabulary
 
   async function inspect(candidate: Candidate, all: Candidate[], text: Embedding): Promise<Inspected> {
     const crop = await candidate.region.crop();
-    const [whole, own] = [encoder.logit(crop.whole, text), aboveAverage(crop.own, text)];
+    const whole = encoder.logit(crop.whole, text);
+    const own = aboveAverage(crop.own, text);
     const rivals = vocabulary.map((other) => encoder.logit(crop.whole, other));
     const rival = Math.max(...rivals);
     // A general name, such as "person", is near the average name and gets lower logits.

@@ -32,10 +32,10 @@ function cellColors({ image: { width, height, data }, depth: { columns, rows, st
   for (let cell = 0; cell < columns * rows; cell++) {
     const left = (cell % columns) * stride - (stride >> 1);
     const top = Math.floor(cell / columns) * stride - (stride >> 1);
-    let red = 0,
-      green = 0,
-      blue = 0,
-      count = 0;
+    let red = 0;
+    let green = 0;
+    let blue = 0;
+    let count = 0;
     for (let y = Math.max(0, top); y < Math.min(height, top + stride); y++) {
       for (let x = Math.max(0, left); x < Math.min(width, left + stride); x++, count++) {
         red += data[(y * width + x) * 3];
@@ -88,7 +88,8 @@ export function superpixelsOf(frame: SearchFrame): { pieces: Superpixel[]; borde
 
   // Edge 2n joins cell n to the one on its right, and edge 2n + 1 to the one below.
   const farEnd = (edge: number): number => (edge >> 1) + (edge & 1 ? columns : 1);
-  const [colorEdge, shapeEdge] = [new Float32Array(2 * count), new Float32Array(2 * count)];
+  const colorEdge = new Float32Array(2 * count);
+  const shapeEdge = new Float32Array(2 * count);
   const weightOf = (edge: number): number => colorEdge[edge] + shapeEdge[edge];
   const keys: number[] = [];
   for (let edge = 0; edge < 2 * count; edge++) {
@@ -104,7 +105,8 @@ export function superpixelsOf(frame: SearchFrame): { pieces: Superpixel[]; borde
   const edges = new Int32Array(new Float64Array(keys).sort().map((key) => key % EDGE_IDS));
 
   const parent = new Int32Array(count).map((_, cell) => cell);
-  const [size, inner] = [new Int32Array(count).fill(1), new Float32Array(count)];
+  const size = new Int32Array(count).fill(1);
+  const inner = new Float32Array(count);
   function rootOf(cell: number): number {
     while (parent[cell] !== cell) cell = parent[cell] = parent[parent[cell]];
     return cell;

@@ -20,7 +20,8 @@ const DISTANCE_TO: Record<Primitive, (point: Vec3, solid: Fit) => number> = {
   cone: ([x, y, z], [, , height, radius]) =>
     (Math.sqrt(x * x + y * y) * height + (z - height) * radius) / Math.sqrt(height * height + radius * radius),
   box([x, y, z], [, , height, radius, otherRadius, yawRad]) {
-    const [cos, sin] = [Math.cos(yawRad), Math.sin(yawRad)];
+    const cos = Math.cos(yawRad);
+    const sin = Math.sin(yawRad);
     return Math.max(Math.abs(x * cos + y * sin) - radius, Math.abs(y * cos - x * sin) - otherRadius, z - height);
   },
 };
@@ -35,14 +36,18 @@ function fitError(shape: Primitive, points: Vec3[], start: Fit): number {
     for (const point of points) squares += DISTANCE_TO[shape]([point[0] - x, point[1] - y, point[2]], solid) ** 2;
     return Math.sqrt(squares / points.length);
   }
-  let [best, minError] = [start, errorOf(start)];
+  let best = start;
+  let minError = errorOf(start);
   const free = shape === 'box' ? 6 : 4;
   for (let step = search.firstStep, round = 0; step > search.lastStep && round < search.maxRounds; round++) {
     const before = minError;
     for (let move = 0; move < 2 * free; move++) {
       const tried = best.with(move >> 1, best[move >> 1] + (move & 1 ? step : -step)) as Fit;
       const error = errorOf(tried);
-      if (error < minError) [best, minError] = [tried, error];
+      if (error < minError) {
+        best = tried;
+        minError = error;
+      }
     }
     if (minError === before) step /= 2;
   }

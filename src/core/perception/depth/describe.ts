@@ -33,10 +33,10 @@ function fitYaw(points: Cloud, { workspace }: Sight): number {
     const yawRad = (step * Math.PI) / 2 / steps;
     const cos = Math.cos(yawRad);
     const sin = Math.sin(yawRad);
-    let x0 = Infinity,
-      x1 = -Infinity,
-      y0 = Infinity,
-      y1 = -Infinity;
+    let x0 = Infinity;
+    let x1 = -Infinity;
+    let y0 = Infinity;
+    let y1 = -Infinity;
     for (let i = 0; i < count; i++) {
       const x = (xs[i] = givenXs[i] * cos + givenYs[i] * sin);
       const y = (ys[i] = givenYs[i] * cos - givenXs[i] * sin);
@@ -53,7 +53,10 @@ function fitYaw(points: Cloud, { workspace }: Sight): number {
       twiceOff += offX + offY - Math.abs(offX - offY);
     }
     const cost = areaWeight * Math.sqrt((x1 - x0) * (y1 - y0)) + twiceOff / 2 / count;
-    if (cost < best.cost) [best.step, best.cost] = [step, cost];
+    if (cost < best.cost) {
+      best.step = step;
+      best.cost = cost;
+    }
   }
   for (let step = 0; step < steps; step += coarseSteps) consider(step);
   const coarse = best.step;
@@ -101,11 +104,11 @@ function trimmedOutline(points: Cloud, yawRad: number, { workspace }: Sight): Po
 
 /** Copies the points at `indices` into `points`. */
 function gather(cloud: Cloud, indices: Int32Array, points: Cloud): { centroid: Vec3; low: number; top: number } {
-  let x = 0,
-    y = 0,
-    z = 0,
-    low = Infinity,
-    top = -Infinity;
+  let x = 0;
+  let y = 0;
+  let z = 0;
+  let low = Infinity;
+  let top = -Infinity;
   for (let i = 0; i < indices.length; i++) {
     const at = indices[i] * 3;
     x += points[i * 3] = cloud[at];

@@ -8,7 +8,8 @@ import { DEPTH } from './thresholds.ts';
 
 const { reachCells, link } = DEPTH.grouping;
 const { minHidden, minHiddenSideShare, borderShare } = DEPTH.edges;
-const [BORDER, NO_DEPTH] = [-1, -2];
+const BORDER = -1;
+const NO_DEPTH = -2;
 
 /** Cells that are nearer to each other than this are one surface. */
 export const linkDistanceM = (sight: Sight, depthM: number): number =>
@@ -48,7 +49,8 @@ export function edgesOf(
     if (other === NO_DEPTH) return;
     count.all++;
     if (other >= 0) {
-      const [fartherM, linkM] = [depthM[other] - depthM[cell], linkDistanceM(sight, depthM[other])];
+      const fartherM = depthM[other] - depthM[cell];
+      const linkM = linkDistanceM(sight, depthM[other]);
       // The ground just in front of a thing is also nearer, but does not hide it.
       const isUnder = labels[other] < 0 && !(cloud[other * 3 + 2] > low);
       if (isUnder || fartherM > linkM) count.exposed++;

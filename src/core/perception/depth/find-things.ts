@@ -104,7 +104,8 @@ function isContainer({ box, cut }: Segment, view: View, support: PlaneFit): bool
   const { minWidthM, minFloorShare } = DEPTH.things.container;
   if (!cut || !stands(box, support) || Math.min(box.size[0], box.size[1]) < minWidthM) return false;
   const [a, b, c, d] = footprint(box);
-  const [eye, rimZ] = [view.fixedFromOptical.translation, topOf(box)];
+  const eye = view.fixedFromOptical.translation;
+  const rimZ = topOf(box);
   // Only floor seen through the opening counts. At a low angle, the front of a solid box has about the same depth.
   const isInOpening = (point: Vec3): boolean =>
     eye[2] > rimZ && distanceToPolygon(lerp(eye, point, (eye[2] - rimZ) / (eye[2] - point[2])), [a, b, c, d]) <= 0;

@@ -13,7 +13,8 @@ const { warp, noise, drop, maxBlindRadiusM } = DEPTH.ground;
 /** The measured height of the ground in each tile of the grid: the median over the tile and its neighbours. */
 function warpByTile(heightsM: Float32Array, { columns, rows, depthM }: View['depth']): Float64Array {
   const { tileCells, maxPerM } = warp;
-  const [across, down] = [Math.ceil(columns / tileCells), Math.ceil(rows / tileCells)];
+  const across = Math.ceil(columns / tileCells);
+  const down = Math.ceil(rows / tileCells);
   const values = new Float64Array(tileCells * tileCells);
   const own = new Float64Array(across * down).map((_, tile) => {
     const left = (tile % across) * tileCells;
@@ -54,7 +55,8 @@ export function splitGround(cloud: Cloud, view: View, support: PlaneFit): Ground
   const heightsM = heightsOver(support, cloud, view);
   const warpM = warpByTile(heightsM, view.depth);
   const noisePerM = Math.max(noise.minPerM, noise.timesRoughness * support.roughness);
-  const [raised, sunken]: number[][] = [[], []];
+  const raised: number[] = [];
+  const sunken: number[] = [];
   const { thing, ground, low } = SURFACE;
   const surfaces = new Uint8Array(depthM.length);
   const isLow = (cell: number): boolean =>

@@ -87,7 +87,8 @@ function stripsAmong(jumps: Jump[], pieces: Piece[], labels: Int32Array, cloud: 
     .filter((pairs) => {
       if (pairs.length < strip.minContacts || labels[pairs[0][0]] === labels[pairs[0][1]]) return false;
       const [near, far] = pairs[pairs.length >> 1];
-      const [front, back] = [pieces[labels[near]], pieces[labels[far]]];
+      const front = pieces[labels[near]];
+      const back = pieces[labels[far]];
       const toleranceM = strip.toleranceCells * cellSpacingM(sight, depthM[far]) + depthNoiseM(depthM[far]);
       const isStrip = back.high - back.low < toleranceM || pairs.length > strip.minContactShare * back.cells.length;
       const isClose = squaredDistance(cloud, near, far) < Math.min(strip.maxGapM, strip.maxGapPerM * depthM[near]) ** 2;

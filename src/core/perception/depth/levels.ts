@@ -46,7 +46,8 @@ function levelsAmong(patches: Patch[]): Level[] {
 }
 
 function thingsOn(level: Level, cells: number[], cloud: Cloud, sight: Sight): Group[] {
-  const [[nx, ny, nz], { depthM }] = [level.normal, sight.depth];
+  const [nx, ny, nz] = level.normal;
+  const { depthM } = sight.depth;
   const heightOf = (cell: number): number =>
     nx * cloud[cell * 3] + ny * cloud[cell * 3 + 1] + nz * cloud[cell * 3 + 2] - level.offset;
   const above = cells.filter((cell) => heightOf(cell) > rise.baseM + rise.perM * depthM[cell]);
@@ -63,7 +64,8 @@ function thingsOn(level: Level, cells: number[], cloud: Cloud, sight: Sight): Gr
 /** A top that is seen at a low angle is too thin for the patches, but its rows are far apart, so two of them will do. */
 function grazingPatches(cells: number[], cloud: Cloud, { depth: { columns, depthM } }: Sight): Patch[] {
   return spread(cells.length, cells.length < grazing.minCells ? 0 : grazing.samples).flatMap((i) => {
-    const [cell, above] = [cells[i] * 3, (cells[i] - columns) * 3];
+    const cell = cells[i] * 3;
+    const above = (cells[i] - columns) * 3;
     const apartM = Math.sqrt((cloud[cell] - cloud[above]) ** 2 + (cloud[cell + 1] - cloud[above + 1]) ** 2);
     const isLevel =
       apartM > grazing.apartM[0] &&

@@ -63,7 +63,8 @@ function standingAmong(cells: number[], cloud: Cloud, view: View, support: Plane
 
 export function splitArm(raised: number[], cloud: Cloud, view: View, support: Plane): ArmSplit {
   const { body = [] } = view;
-  const [base, tool] = [view.fixedFromBase.translation, body.at(0)?.[0]];
+  const base = view.fixedFromBase.translation;
+  const tool = body.at(0)?.[0];
   // A single link is only the straight line from the base to the tool.
   const hasLinks = body.length > 1;
   const reachOf = (cell: number): number =>

@@ -28,14 +28,17 @@ export function samplePatches(cloud: Cloud, { depth: { columns, rows, depthM } }
     for (let column = radius; column < columns - radius; column += step, sampled++) {
       const cell = row * columns + column;
       const at = cell * 3;
-      const [down, across] = [3 * radius * columns, 3 * radius];
+      const down = 3 * radius * columns;
+      const across = 3 * radius;
       const ax = cloud[at + down] - cloud[at - down];
       const ay = cloud[at + down + 1] - cloud[at - down + 1];
       const az = cloud[at + down + 2] - cloud[at - down + 2];
       const bx = cloud[at + across] - cloud[at - across];
       const by = cloud[at + across + 1] - cloud[at - across + 1];
       const bz = cloud[at + across + 2] - cloud[at - across + 2];
-      const [nx, ny, nz] = [ay * bz - az * by, az * bx - ax * bz, ax * by - ay * bx];
+      const nx = ay * bz - az * by;
+      const ny = az * bx - ax * bz;
+      const nz = ax * by - ay * bx;
       const size = Math.sqrt(nx * nx + ny * ny + nz * nz);
       if (!(size > 0) || Number.isNaN(cloud[at])) continue;
       const point: Vec3 = [cloud[at], cloud[at + 1], cloud[at + 2]];
@@ -49,7 +52,10 @@ export function samplePatches(cloud: Cloud, { depth: { columns, rows, depthM } }
 export function refine(plane: Plane, patches: Patch[]): Plane {
   const u = unit(cross(plane.normal, Math.abs(plane.normal[0]) < 0.9 ? [1, 0, 0] : [0, 1, 0]));
   const v = cross(plane.normal, u);
-  let [total, x, y, z] = [0, 0, 0, 0];
+  let total = 0;
+  let x = 0;
+  let y = 0;
+  let z = 0;
   for (const { point, depthM } of patches) {
     total += 1 / depthM;
     x += point[0] / depthM;
@@ -57,9 +63,17 @@ export function refine(plane: Plane, patches: Patch[]): Plane {
     z += point[2] / depthM;
   }
   const mean: Vec3 = [x / total, y / total, z / total];
-  const [meanU, meanV, meanH] = [dot(mean, u), dot(mean, v), dot(mean, plane.normal)];
-  const [[ux, uy, uz], [vx, vy, vz], [nx, ny, nz]] = [u, v, plane.normal];
-  let [uu, uv, vv, uh, vh] = [1e-6, 0, 1e-6, 0, 0];
+  const meanU = dot(mean, u);
+  const meanV = dot(mean, v);
+  const meanH = dot(mean, plane.normal);
+  const [ux, uy, uz] = u;
+  const [vx, vy, vz] = v;
+  const [nx, ny, nz] = plane.normal;
+  let uu = 1e-6;
+  let uv = 0;
+  let vv = 1e-6;
+  let uh = 0;
+  let vh = 0;
   for (const { point, depthM } of patches) {
     const a = point[0] * ux + point[1] * uy + point[2] * uz - meanU;
     const b = point[0] * vx + point[1] * vy + point[2] * vz - meanV;

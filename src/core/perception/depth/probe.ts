@@ -28,7 +28,8 @@ export class DepthProbe implements Probe {
 
   /** How far the last point was from the middle of its cell, in cells. */
   get offCentre(): number {
-    const [u, v] = [this.#pixel[0] / this.#sight.depth.stride, this.#pixel[1] / this.#sight.depth.stride];
+    const u = this.#pixel[0] / this.#sight.depth.stride;
+    const v = this.#pixel[1] / this.#sight.depth.stride;
     return Math.abs(u - Math.round(u)) + Math.abs(v - Math.round(v));
   }
 

@@ -38,7 +38,9 @@ export function occupiedCells(
   const numbers = cached(view.workspace, 'cell numbers', () => new Int32Array(TABLE_SIDE ** 2));
   const keys: number[] = [];
   const perM = 1 / cellM;
-  const [occupied, heightsM, rangesM]: [Vec3[], number[], number[]] = [[], [], []];
+  const occupied: Vec3[] = [];
+  const heightsM: number[] = [];
+  const rangesM: number[] = [];
   for (const cells of groups) {
     for (let i = 0; i < cells.length; i++) {
       const cell = cells[i];

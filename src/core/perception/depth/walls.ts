@@ -26,7 +26,8 @@ const binOf = ({ x, y, cos, sin }: Line, cloud: Cloud, cell: number): number =>
   Math.floor(((cloud[cell * 3] - x) * cos + (cloud[cell * 3 + 1] - y) * sin) / binM);
 
 function partition(cells: number[], line: Line, cloud: Cloud, depthM: Float32Array): { on: number[]; off: number[] } {
-  const [on, off]: number[][] = [[], []];
+  const on: number[] = [];
+  const off: number[] = [];
   for (const cell of cells) {
     if (Math.abs(offLine(line, cloud[cell * 3], cloud[cell * 3 + 1])) < thicknessM(depthM[cell])) on.push(cell);
     else off.push(cell);
@@ -37,7 +38,9 @@ function partition(cells: number[], line: Line, cloud: Cloud, depthM: Float32Arr
 /** By least squares. */
 function lineThrough(cells: number[], cloud: Cloud): Line {
   const [x, y] = [0, 1].map((axis) => cells.reduce((sum, cell) => sum + cloud[cell * 3 + axis], 0) / cells.length);
-  let [xx, xy, yy] = [0, 0, 0];
+  let xx = 0;
+  let xy = 0;
+  let yy = 0;
   for (const cell of cells) {
     xx += (cloud[cell * 3] - x) ** 2;
     xy += (cloud[cell * 3] - x) * (cloud[cell * 3 + 1] - y);
@@ -68,7 +71,10 @@ function bestLine(
     const line = { x: xs[a], y: ys[a], cos: (xs[b] - xs[a]) / apartM, sin: (ys[b] - ys[a]) / apartM };
     let count = 0;
     for (let i = 0; i < samples.length; i++) count += Number(Math.abs(offLine(line, xs[i], ys[i])) < limitsM[i]);
-    if (count > maxCount) [best, maxCount] = [line, count];
+    if (count > maxCount) {
+      best = line;
+      maxCount = count;
+    }
   }
   return best && lineThrough(partition(samples, best, cloud, depth.depthM).on, cloud);
 }
@@ -110,11 +116,13 @@ function isSeenThrough(
   const eyeM = offLine(line, eyeX, eyeY);
   // Where the ray through a cell crosses the line, along the line.
   function crossingM(cell: number): number {
-    const [x, y] = [cloud[cell * 3] - eyeX, cloud[cell * 3 + 1] - eyeY];
+    const x = cloud[cell * 3] - eyeX;
+    const y = cloud[cell * 3 + 1] - eyeY;
     return ((x * line.cos + y * line.sin) * eyeM) / (eyeM - offLine(line, x + eyeX, y + eyeY));
   }
   const ends = on.map(crossingM);
-  const [fromM, toM] = [Math.min(...ends), Math.max(...ends)];
+  const fromM = Math.min(...ends);
+  const toM = Math.max(...ends);
   const behind = all.filter((cell) => {
     const behindM = -Math.sign(eyeM) * offLine(line, cloud[cell * 3], cloud[cell * 3 + 1]);
     return behindM > 3 * thicknessM(depth.depthM[cell]) && crossingM(cell) > fromM && crossingM(cell) < toM;

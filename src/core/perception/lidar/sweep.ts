@@ -125,9 +125,13 @@ export function seesThrough(
   point: Vec3,
   asideColumns = 1,
 ): boolean {
-  const [x, y, z] = [point[0] - origin[0], point[1] - origin[1], point[2] - origin[2]];
-  const [planarM, columns] = [Math.sqrt(x * x + y * y), freeM.length];
-  const [column, row] = [columnOf(x, y, columns), rowOf(z, planarM)];
+  const x = point[0] - origin[0];
+  const y = point[1] - origin[1];
+  const z = point[2] - origin[2];
+  const planarM = Math.sqrt(x * x + y * y);
+  const columns = freeM.length;
+  const column = columnOf(x, y, columns);
+  const row = rowOf(z, planarM);
   let passing = 0;
   let missing = 0;
   for (let across = -asideColumns; across <= asideColumns; across++) {

@@ -8,7 +8,8 @@ import { LIDAR } from './thresholds.ts';
 
 /** A wall that is seen at a low angle gives lone points too, but the next beam on one side ends before them. */
 function standsFree(leg: Vec3, { origin, freeM, stepRad = 0 }: Sweep): boolean {
-  const [ray, rangeM] = [minus(leg, origin), planarDistance(leg, origin)];
+  const ray = minus(leg, origin);
+  const rangeM = planarDistance(leg, origin);
   const asideM = LIDAR.legs.maxWidthM + stepRad * rangeM;
   return [-asideM, asideM].every((metres) => {
     const [x, y] = plus(ray, leftOf(level(ray)), metres);
