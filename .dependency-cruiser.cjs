@@ -34,9 +34,6 @@ const NEVER_IMPORTS = {
   demo: ['test', 'bench'],
 };
 
-// The first two are vocabulary that all share.
-const STAGES = CORE.slice(2);
-
 const inOrder = (parent, layers) =>
   layers.slice(0, -1).map((layer, index) => ({
     name: `${layer.replace('/', '-')}-imports-only-earlier-layers`,
@@ -49,7 +46,7 @@ module.exports = {
   forbidden: [
     ...inOrder('src', SRC),
     ...inOrder('src/core', CORE),
-    ...STAGES.map((stage) => ({
+    ...CORE.map((stage) => ({
       name: `${stage}-is-imported-by-its-entry-file`,
       severity: 'error',
       from: { path: '^src/', pathNot: `^src/core/${stage}/` },

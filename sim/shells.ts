@@ -31,12 +31,12 @@ interface Replay {
 export async function byReplay(shots: Shot[], { task, parameters, answer = noModel }: Job = {}): Promise<Replay> {
   const settings = settingsFrom(parameters);
   const topics = topicsFor(settings);
-  const replay: Replay = { decisions: [], scenes: [], said: [] };
+  const replay: Replay = { decisions: [], worlds: [], said: [] };
   const warn = (text: string): number => replay.said.push(text);
   const job = { topics, settings, task: taskWith(task), answer, delayNs: 0n, warn };
   for await (const { decision, engine } of replayInputs(inputsOn(topics, shots), job)) {
     replay.decisions.push(decision);
-    replay.scenes.push(engine.world);
+    replay.worlds.push(engine.world);
   }
   return replay;
 }

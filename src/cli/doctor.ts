@@ -1,4 +1,7 @@
 // `sidewise doctor`: finds problems with the camera, TF, the clocks and the model, and says how to fix them.
+import { InputError, isFault, reasonOf } from '../core/contracts/index.ts';
+import { findingsOf } from '../doctor/findings.ts';
+import { Survey } from '../doctor/survey.ts';
 import { openBag } from '../io/bag/bag.ts';
 import { livoxNote, sourceFor } from '../io/bag/range-topics.ts';
 import type { Topic } from '../io/bag/storage.ts';
@@ -6,15 +9,12 @@ import { conflictsIn } from '../io/config/conflicts.ts';
 import { parseAssignment } from '../io/config/parameters.ts';
 import type { Parameters } from '../io/config/schema.ts';
 import { settingsOf, type Settings } from '../io/config/settings.ts';
-import { InputError, isFault, reasonOf } from '../core/contracts/fault.ts';
-import { clientOf, autoImportSource, pullAdvice, type ModelOptions } from '../model/model.ts';
+import type { Topics } from '../io/sensors/intake.ts';
+import { autoImportSource, clientOf, pullAdvice, type ModelOptions } from '../model/model.ts';
 import { withoutSecrets } from '../model/secrets.ts';
 import { findServer, type Server } from '../model/server.ts';
 import { finding, type Finding } from '../runtime/checks/finding.ts';
-import { findingsOf } from '../doctor/findings.ts';
 import { inputsOf } from '../runtime/inputs.ts';
-import { Survey } from '../doctor/survey.ts';
-import type { Topics } from '../io/sensors/intake.ts';
 import { chooseTopics, ignoredDepthNote, type BagFlags } from './bag-topics.ts';
 import { parametersOf, secondsOf } from './flags.ts';
 import { print } from './output.ts';

@@ -2,13 +2,13 @@
 import { existsSync } from 'node:fs';
 import { mkdir, mkdtemp, rename, rmdir, writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
-import { settingsOf } from '../io/config/settings.ts';
-import { InputError, reasonOf } from '../core/contracts/fault.ts';
+import { InputError, reasonOf } from '../core/contracts/index.ts';
 import { findScenes, readScene, type TrueScene } from '../evaluation/dataset.ts';
 import { pageOf } from '../evaluation/report/page.ts';
+import { jsonOf, summaryOf, tableOf } from '../evaluation/report/table.ts';
 import { evaluate } from '../evaluation/run.ts';
 import { folderName, writeScene } from '../evaluation/synthesis.ts';
-import { jsonOf, summaryOf, tableOf } from '../evaluation/report/table.ts';
+import { settingsOf } from '../io/config/settings.ts';
 import { requireEmptyFolder } from '../io/empty-folder.ts';
 import { requireOwnFile } from '../io/own-file.ts';
 import { countOf, measuresOf, parametersOf, type SharedFlags } from './flags.ts';

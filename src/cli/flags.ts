@@ -1,11 +1,11 @@
 // The flags that several commands share. Each is a short way to set a parameter.
 import { Option, type Command } from 'commander';
+import { InputError } from '../core/contracts/index.ts';
+import { MEASURES, type Measure } from '../evaluation/question.ts';
 import { checkParameters, merged, parseAssignment, type Source } from '../io/config/parameters.ts';
 import { readParamsFile } from '../io/config/params-file.ts';
 import { PARAMETERS, type Parameters } from '../io/config/schema.ts';
 import { listOf, suggestion } from '../io/config/text-file.ts';
-import { InputError } from '../core/contracts/fault.ts';
-import { MEASURES, type Measure } from '../evaluation/question.ts';
 import { warn, warnWithoutRepeats } from './output.ts';
 
 const TASK_FLAGS = {

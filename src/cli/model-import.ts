@@ -1,9 +1,9 @@
 // `sidewise model import`
 import { join } from 'node:path';
-import { InputError } from '../core/contracts/fault.ts';
+import { InputError } from '../core/contracts/index.ts';
+import { requireOwnFile } from '../io/own-file.ts';
 import { checkSource, exportGguf, importModel, nameOfSource } from '../model/import/import.ts';
 import { findServer } from '../model/server.ts';
-import { requireOwnFile } from '../io/own-file.ts';
 import { parametersOf, typedSources, type SharedFlags } from './flags.ts';
 import { print, progressBar } from './output.ts';
 

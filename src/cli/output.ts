@@ -1,10 +1,9 @@
 // Results go to stdout; logs and progress go to stderr.
-import { xyzText } from '../core/geometry/rigid.ts';
-import { once } from 'node:events';
-import type { Decision, Task, Pose, TrackedObjects } from '../core/contracts/messages.ts';
-import type { Progress } from '../core/contracts/progress.ts';
+import type { Decision, Pose, Progress, Task, TrackedObjects } from '../core/contracts/index.ts';
+import { xyzText } from '../core/geometry/index.ts';
 import { evidenceOf, headlineOf } from '../io/drawing/decision-picture.ts';
 import { withoutSecrets } from '../model/secrets.ts';
+import { once } from 'node:events';
 
 const BAR_WIDTH = 24;
 const MAX_WARNINGS = 50;

@@ -1,9 +1,7 @@
 // A lone photo as a frame: its camera comes from the flags.
 import sharp from 'sharp';
-import { InputError, isFault, reasonOf } from '../core/contracts/fault.ts';
-import type { Rgb } from '../core/contracts/images.ts';
-import { BODY_FROM_OPTICAL, compose, IDENTITY, radians, turnAbout } from '../core/geometry/rigid.ts';
-import { nsToStamp } from '../core/geometry/time.ts';
+import { InputError, isFault, reasonOf, type Rgb } from '../core/contracts/index.ts';
+import { BODY_FROM_OPTICAL, compose, IDENTITY, nsToStamp, radians, turnAbout } from '../core/geometry/index.ts';
 import type { Capture } from '../io/sensors/capture.ts';
 import { decodeColor } from '../io/sensors/color.ts';
 

@@ -1,6 +1,6 @@
 // `sidewise replay`: a task, or just the tracks, over a recording.
-import { InputError, isFault } from '../core/contracts/fault.ts';
-import { toNs, toSeconds } from '../core/geometry/time.ts';
+import { InputError, isFault } from '../core/contracts/index.ts';
+import { toNs, toSeconds } from '../core/geometry/index.ts';
 import { EMPTY_TASK, readRequest, taskSpecOf } from '../core/tasks/index.ts';
 import { openBag } from '../io/bag/bag.ts';
 import { settingsOf, type Settings } from '../io/config/settings.ts';

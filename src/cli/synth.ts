@@ -1,8 +1,7 @@
 // `sidewise synth`: labelled frame folders, rendered or from a recording.
 import { join } from 'node:path';
-import { fault, InputError, isFault } from '../core/contracts/fault.ts';
-import type { Progress } from '../core/contracts/progress.ts';
-import { toNs } from '../core/geometry/time.ts';
+import { fault, InputError, isFault, type Progress } from '../core/contracts/index.ts';
+import { toNs } from '../core/geometry/index.ts';
 import { EMPTY_TASK } from '../core/tasks/index.ts';
 import { folderName, labelsOf, writeScene } from '../evaluation/synthesis.ts';
 import { openBag } from '../io/bag/bag.ts';

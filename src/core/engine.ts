@@ -1,10 +1,8 @@
 // The engine: a synchronous state machine with no ROS, file, HTTP or clock.
 // Its caller, the "shell" (the node, or a command), feeds it events and answers its questions.
-import { fault, isFault, type Fault } from './contracts/fault.ts';
-import type { Decision, Task, TrackedObjects } from './contracts/messages.ts';
-import type { Reply } from './contracts/question.ts';
-import type { Vec3 } from './geometry/rigid.ts';
-import { toSeconds } from './geometry/time.ts';
+import { fault, isFault } from './contracts/index.ts';
+import type { Decision, Fault, Reply, Task, TrackedObjects } from './contracts/index.ts';
+import { toSeconds, type Vec3 } from './geometry/index.ts';
 import { needsRecheck, recheck } from './grounding/index.ts';
 import { placeIn } from './language/index.ts';
 import { WorldMemory, worldOfPicture, type WorldModel } from './mapping/index.ts';

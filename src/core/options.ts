@@ -1,6 +1,6 @@
 // What a shell tells the engine, besides frames and tasks.
-import type { Profile } from './contracts/profile.ts';
-import type { Rigid } from './geometry/rigid.ts';
+import type { Profile } from './contracts/index.ts';
+import type { Rigid } from './geometry/index.ts';
 
 /** The parameters that the engine reads. docs/parameters.md describes each. */
 export interface EngineOptions {

@@ -1,8 +1,6 @@
 // Turns a survey of the inputs into the findings that `doctor` prints.
-import { isFault } from '../core/contracts/fault.ts';
-import { degrees } from '../core/geometry/rigid.ts';
-import { frameName } from '../core/geometry/tf-buffer.ts';
-import { toSeconds } from '../core/geometry/time.ts';
+import { isFault } from '../core/contracts/index.ts';
+import { degrees, frameName, toSeconds } from '../core/geometry/index.ts';
 import { backProject, baseUnderCamera, findSupport, samplePatches } from '../core/perception/depth/index.ts';
 import type { Capture, Decoded } from '../io/sensors/capture.ts';
 import type { DepthSummary } from '../io/sensors/depth.ts';

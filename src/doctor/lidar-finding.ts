@@ -1,5 +1,5 @@
 // What `doctor` says about a scan or a cloud in which the checks find nothing wrong.
-import { toSeconds } from '../core/geometry/time.ts';
+import { toSeconds } from '../core/geometry/index.ts';
 import type { Capture, Decoded } from '../io/sensors/capture.ts';
 import { depthOfCloud } from '../io/sensors/cloud-depth.ts';
 import { beamsOf } from '../io/sensors/lidar.ts';

@@ -1,7 +1,6 @@
 // Watches the inputs for a while and keeps what `doctor` needs to judge them.
-import { isFault, type Fault } from '../core/contracts/fault.ts';
-import type { ImageMessage } from '../core/contracts/images.ts';
-import { stampToNs } from '../core/geometry/time.ts';
+import { isFault, type Fault, type ImageMessage } from '../core/contracts/index.ts';
+import { stampToNs } from '../core/geometry/index.ts';
 import type { Settings } from '../io/config/settings.ts';
 import { decodeCapture, type Capture, type Decoded } from '../io/sensors/capture.ts';
 import { Intake, type Topics } from '../io/sensors/intake.ts';

@@ -1,8 +1,6 @@
 // How much of a model's attention falls on the things that a question names.
-import type { PixelBox } from '../core/contracts/images.ts';
-import type { Attention, PictureSpec } from '../core/contracts/question.ts';
-import { boxInPicture, layoutOf } from '../core/geometry/picture-layout.ts';
-import { sharedArea } from '../core/geometry/pixels.ts';
+import type { Attention, PictureSpec, PixelBox } from '../core/contracts/index.ts';
+import { boxInPicture, layoutOf, sharedArea } from '../core/geometry/index.ts';
 import type { TrueScene } from './dataset.ts';
 import { namesIn, type EvalQuestion } from './question.ts';
 

@@ -1,11 +1,9 @@
 // Finds labelled frame folders, and reads one.
 import { existsSync, readdirSync, statSync } from 'node:fs';
 import { join } from 'node:path';
-import { InputError, isFault } from '../core/contracts/fault.ts';
-import type { PixelBox, Rgb } from '../core/contracts/images.ts';
-import { project, type Camera, type Pixel } from '../core/geometry/camera.ts';
-import { middleOf } from '../core/geometry/pixels.ts';
-import { apply, invert, radians, type Rigid, type Vec3 } from '../core/geometry/rigid.ts';
+import { InputError, isFault, type PixelBox, type Rgb } from '../core/contracts/index.ts';
+import { apply, invert, middleOf, project, radians } from '../core/geometry/index.ts';
+import type { Camera, Pixel, Rigid, Vec3 } from '../core/geometry/index.ts';
 import { nameOf } from '../core/language/index.ts';
 import type { Settings } from '../io/config/settings.ts';
 import { readFrameFolder } from '../io/frame-folder.ts';

@@ -1,9 +1,9 @@
 // One scene, one model: every question, by the model alone and through the engine.
+import type { Answer, PictureSpec } from '../core/contracts/index.ts';
+import { cameraOf } from '../core/geometry/index.ts';
 import type { Parameters } from '../io/config/schema.ts';
 import { settingsOf } from '../io/config/settings.ts';
-import type { Answer, PictureSpec } from '../core/contracts/question.ts';
 import { renderPicture } from '../io/drawing/model-picture.ts';
-import { cameraOf } from '../core/geometry/picture-layout.ts';
 import type { Prompt } from '../model/client.ts';
 import type { Answerer } from '../runtime/answer.ts';
 import { attentionOverlapOf, type AttentionOverlap } from './attention.ts';

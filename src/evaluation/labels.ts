@@ -1,8 +1,7 @@
 // objects.json: the ground truth of a frame folder.
 import { z } from 'zod';
-import { InputError } from '../core/contracts/fault.ts';
-import { middleOf } from '../core/geometry/pixels.ts';
-import { degrees, length, minus, yawOf } from '../core/geometry/rigid.ts';
+import { InputError } from '../core/contracts/index.ts';
+import { degrees, length, middleOf, minus, yawOf } from '../core/geometry/index.ts';
 import { readJson } from '../io/config/json.ts';
 
 export const FROM_DEPTH = 'depth and TF';

@@ -1,9 +1,6 @@
 // The memory of a labelled scene: what the real tracker makes of its frames.
 import { Engine } from '../core/engine.ts';
-import { overlapOf } from '../core/geometry/pixels.ts';
-import type { Rigid } from '../core/geometry/rigid.ts';
-import { toNs } from '../core/geometry/time.ts';
-import { uprightOf, type Upright } from '../core/geometry/upright.ts';
+import { overlapOf, toNs, uprightOf, type Rigid, type Upright } from '../core/geometry/index.ts';
 import { memoryBlock, type Remembered } from '../core/prompts/index.ts';
 import { isMoving, type Motion } from '../core/tracking/index.ts';
 import type { Parameters } from '../io/config/schema.ts';

@@ -1,5 +1,5 @@
 // Asks the model directly, with the camera's unchanged picture, and parses its reply.
-import type { Answer, Attention } from '../core/contracts/question.ts';
+import type { Answer, Attention } from '../core/contracts/index.ts';
 import { read, STYLES } from '../core/prompts/index.ts';
 import type { Prompt } from '../model/client.ts';
 import type { EvalQuestion } from './question.ts';

@@ -1,6 +1,6 @@
 // A question with a known answer, and the geometry that both the truth and the engine's answer are read from.
-import type { Profile } from '../core/contracts/profile.ts';
-import { dot, heading, leftOf, level, minus, type Vec3 } from '../core/geometry/rigid.ts';
+import type { Profile } from '../core/contracts/index.ts';
+import { dot, heading, leftOf, level, minus, type Vec3 } from '../core/geometry/index.ts';
 import type { Style } from '../core/prompts/index.ts';
 import type { TrueScene } from './dataset.ts';
 

@@ -2,12 +2,11 @@
 import { randomUUID } from 'node:crypto';
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
+import { InputError, isFault, reasonOf } from '../core/contracts/index.ts';
+import type { Answer, Fault, Progress, SearchQuestion, SearchReply } from '../core/contracts/index.ts';
+import { seededRandom, shuffled } from '../core/geometry/index.ts';
 import type { Parameters } from '../io/config/schema.ts';
 import { settingsOf } from '../io/config/settings.ts';
-import { InputError, isFault, reasonOf, type Fault } from '../core/contracts/fault.ts';
-import type { Progress } from '../core/contracts/progress.ts';
-import type { Answer, SearchQuestion, SearchReply } from '../core/contracts/question.ts';
-import { seededRandom, shuffled } from '../core/geometry/random.ts';
 import type { Prompt } from '../model/client.ts';
 import { openEncoder } from '../model/encoder/client.ts';
 import { openModel, type Model } from '../model/model.ts';

@@ -1,9 +1,7 @@
 // Writes labelled frame folders: rendered ones with exact truth, and ones from a recording.
 import { join } from 'node:path';
-import type { PixelBox } from '../core/contracts/images.ts';
-import { stands } from '../core/geometry/plane.ts';
-import { seededRandom } from '../core/geometry/random.ts';
-import { apply, degrees, invert, rotate } from '../core/geometry/rigid.ts';
+import type { PixelBox } from '../core/contracts/index.ts';
+import { apply, degrees, invert, rotate, seededRandom, stands } from '../core/geometry/index.ts';
 import type { WorldModel } from '../core/mapping/index.ts';
 import { COLORS, colorsAt, paletteOf } from '../core/perception/index.ts';
 import { writeFrameFolder, type FrameFiles } from '../io/frame-folder.ts';

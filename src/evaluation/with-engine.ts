@@ -1,8 +1,6 @@
 // Answers the same questions with the real engine. It gets the frames and the names, but no ground truth.
-import type { Decision, Task } from '../core/contracts/messages.ts';
-import { project } from '../core/geometry/camera.ts';
-import { apply, distance, fromXyz, invert, type Vec3 } from '../core/geometry/rigid.ts';
-import { toNs } from '../core/geometry/time.ts';
+import type { Decision, Task } from '../core/contracts/index.ts';
+import { apply, distance, fromXyz, invert, project, toNs, type Vec3 } from '../core/geometry/index.ts';
 import { EMPTY_TASK } from '../core/tasks/index.ts';
 import { boxAt, type Track } from '../core/tracking/index.ts';
 import type { Parameters } from '../io/config/schema.ts';

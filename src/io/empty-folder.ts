@@ -1,6 +1,6 @@
 import { existsSync, readdirSync, statSync } from 'node:fs';
 import { resolve } from 'node:path';
-import { InputError } from '../core/contracts/fault.ts';
+import { InputError } from '../core/contracts/index.ts';
 
 /** Throws if the folder contains anything except the names in `own`. A folder that does not exist yet is fine. */
 export function requireEmptyFolder(folder: string, own: string[] = []): void {

@@ -1,5 +1,5 @@
 import { closeSync, openSync, readSync, statSync } from 'node:fs';
-import { InputError } from '../core/contracts/fault.ts';
+import { InputError } from '../core/contracts/index.ts';
 
 const START_BYTES = 1024;
 

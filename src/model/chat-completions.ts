@@ -1,20 +1,9 @@
 // The API that vLLM, llama-server and most hosted models provide.
 import { z } from 'zod';
-import { fault, isFault } from '../core/contracts/fault.ts';
-import { SIDE_QUESTIONS } from '../core/contracts/profile.ts';
-import {
-  answerOf,
-  AttentionMap,
-  cannotSee,
-  failureOf,
-  Logprobs,
-  malformed,
-  TOP_LOGPROBS,
-  promptParts,
-  type Client,
-  type Listing,
-  type Prompt,
-} from './client.ts';
+import { fault, isFault, SIDE_QUESTIONS } from '../core/contracts/index.ts';
+import { answerOf, AttentionMap, cannotSee, failureOf, Logprobs, malformed, promptParts } from './client.ts';
+import { TOP_LOGPROBS } from './client.ts';
+import type { Client, Listing, Prompt } from './client.ts';
 import { fetchText, HttpError, type Endpoint } from './http.ts';
 import { Negotiator, type Options } from './negotiator.ts';
 

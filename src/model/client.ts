@@ -1,9 +1,7 @@
 // What the two kinds of model server have in common.
 import { z } from 'zod';
-import { fault, reasonOf, type Fault } from '../core/contracts/fault.ts';
-import type { Profile } from '../core/contracts/profile.ts';
-import type { Answer } from '../core/contracts/question.ts';
-import type { PictureCamera } from '../core/geometry/picture-layout.ts';
+import { fault, reasonOf, type Answer, type Fault, type Profile } from '../core/contracts/index.ts';
+import type { PictureCamera } from '../core/geometry/index.ts';
 import { HttpError } from './http.ts';
 import { withoutSecrets } from './secrets.ts';
 

@@ -2,7 +2,7 @@
 import { mkdir } from 'node:fs/promises';
 import { dirname } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { Progress } from '../core/contracts/progress.ts';
+import type { Progress } from '../core/contracts/index.ts';
 
 const SQLITE_BUSY = 5;
 const RETRY_S = 0.25;

@@ -1,7 +1,5 @@
-import { fault, isFault, reasonOf, type Fault } from '../core/contracts/fault.ts';
-import type { Profile } from '../core/contracts/profile.ts';
-import type { Progress } from '../core/contracts/progress.ts';
-import type { Answer } from '../core/contracts/question.ts';
+import { fault, isFault, reasonOf } from '../core/contracts/index.ts';
+import type { Answer, Fault, Profile, Progress } from '../core/contracts/index.ts';
 import { chatCompletionsClient } from './chat-completions.ts';
 import type { Client, Listing, Prompt } from './client.ts';
 import type { Endpoint } from './http.ts';

@@ -1,18 +1,9 @@
 import { createHash } from 'node:crypto';
 import { Ollama } from 'ollama';
 import { z } from 'zod';
-import { InputError, reasonOf } from '../core/contracts/fault.ts';
-import type { Progress } from '../core/contracts/progress.ts';
-import {
-  answerOf,
-  cannotSee,
-  failureOf,
-  Logprobs,
-  malformed,
-  TOP_LOGPROBS,
-  promptParts,
-  type Client,
-} from './client.ts';
+import { InputError, reasonOf, type Progress } from '../core/contracts/index.ts';
+import { answerOf, cannotSee, failureOf, Logprobs, malformed, promptParts, TOP_LOGPROBS } from './client.ts';
+import type { Client } from './client.ts';
 import { fetchText, HttpError, type Endpoint } from './http.ts';
 
 const ChatReply = z.object({

@@ -1,4 +1,4 @@
-import type { Profile } from '../core/contracts/profile.ts';
+import type { Profile } from '../core/contracts/index.ts';
 
 const DEFAULT_PROFILE: Profile = {
   locator: 'embedding',

@@ -1,6 +1,6 @@
 // Waits for the pause that a server asks for with HTTP 429 or Retry-After.
 import { setTimeout as sleep } from 'node:timers/promises';
-import { fault, isFault, type Fault } from '../core/contracts/fault.ts';
+import { fault, isFault, type Fault } from '../core/contracts/index.ts';
 import type { RateLimited } from './client.ts';
 
 /** A longer pause is reported at once, instead of waiting with the status `thinking`. */

@@ -1,5 +1,5 @@
 import { openAsBlob } from 'node:fs';
-import { InputError } from '../core/contracts/fault.ts';
+import { InputError } from '../core/contracts/index.ts';
 
 export interface StoredTensor {
   name: string;

@@ -7,7 +7,7 @@ import { createServer, type AddressInfo } from 'node:net';
 import { homedir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { InputError } from '../core/contracts/fault.ts';
+import { InputError } from '../core/contracts/index.ts';
 import { isLoopback, request, type Endpoint } from './http.ts';
 import { cacheFolder } from './hub.ts';
 

@@ -1,7 +1,6 @@
 // The ~/follow action: one task, until it is reached, fails, times out, or is pre-empted.
-import { fault, type Fault } from '../core/contracts/fault.ts';
-import type { Decision, Status, Task } from '../core/contracts/messages.ts';
-import { toNs } from '../core/geometry/time.ts';
+import { fault, type Decision, type Fault, type Status, type Task } from '../core/contracts/index.ts';
+import { toNs } from '../core/geometry/index.ts';
 import { withdrawn } from '../core/tasks/index.ts';
 import type { GoalHandle, Node, Rcl } from './client/rcl.ts';
 

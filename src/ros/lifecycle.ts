@@ -1,5 +1,5 @@
 // The lifecycle's transitions and services.
-import { reasonOf } from '../core/contracts/fault.ts';
+import { reasonOf } from '../core/contracts/index.ts';
 import type { Log } from './client/log.ts';
 import type { LifecycleNode, Rcl, Transition, TransitionDescription } from './client/rcl.ts';
 import { serve } from './client/service.ts';

@@ -1,15 +1,15 @@
 // `sidewise node`: start-up and a clean exit.
 import { setTimeout as sleep } from 'node:timers/promises';
+import { InputError, reasonOf } from '../core/contracts/index.ts';
 import { checkParameters, isTrue, type Overrides } from '../io/config/parameters.ts';
-import { InputError, reasonOf } from '../core/contracts/fault.ts';
 import { splitArguments } from './client/arguments.ts';
-import { pauseBeforeSuspending, watchForEndings, type Endings } from './endings.ts';
-import { serveLifecycle } from './lifecycle.ts';
 import { logOf } from './client/log.ts';
-import { SidewiseNode } from './node.ts';
 import { QosOverrides } from './client/qos-overrides.ts';
 import { startRos, type LifecycleNode, type Rcl } from './client/rcl.ts';
+import { pauseBeforeSuspending, watchForEndings, type Endings } from './endings.ts';
 import { simulatedTime, wallTimeNs } from './inputs/subscriptions.ts';
+import { serveLifecycle } from './lifecycle.ts';
+import { SidewiseNode } from './node.ts';
 
 /** Lets the last "stop" reach its subscribers. */
 const FLUSH_MS = 100;

@@ -1,7 +1,6 @@
 // The node's oracle. It can be replaced at run time, and keeps its state for the diagnostics.
+import { isFault, type Fault, type Progress } from '../core/contracts/index.ts';
 import type { Settings } from '../io/config/settings.ts';
-import { isFault, type Fault } from '../core/contracts/fault.ts';
-import type { Progress } from '../core/contracts/progress.ts';
 import { openOracle, type Answerer, type Oracle } from '../runtime/answer.ts';
 import type { Log } from './client/log.ts';
 

@@ -1,8 +1,6 @@
 // The node: wires topics, parameters and the action to the live loop.
-import { fault, isFault, type Fault } from '../core/contracts/fault.ts';
-import type { Decision, Task } from '../core/contracts/messages.ts';
-import { invert, toPose } from '../core/geometry/rigid.ts';
-import { frameName } from '../core/geometry/tf-buffer.ts';
+import { fault, isFault, type Decision, type Fault, type Task } from '../core/contracts/index.ts';
+import { frameName, invert, toPose } from '../core/geometry/index.ts';
 import type { RobotState } from '../core/options.ts';
 import { EMPTY_TASK, withdrawn } from '../core/tasks/index.ts';
 import { TYPES } from '../io/bag/cdr.ts';

@@ -1,7 +1,6 @@
 // The task that the task.* parameters describe. Once stopped or replaced, it runs again only if it is set again.
 import { existsSync, writeFileSync } from 'node:fs';
-import { reasonOf } from '../core/contracts/fault.ts';
-import type { Task } from '../core/contracts/messages.ts';
+import { reasonOf, type Task } from '../core/contracts/index.ts';
 import { EMPTY_TASK } from '../core/tasks/index.ts';
 import type { ParameterName, Parameters } from '../io/config/schema.ts';
 import { taskOf } from '../io/config/tasks.ts';

@@ -1,7 +1,7 @@
 // The parameter services. Changes at run time are checked with the same rules and messages as at start-up.
+import { reasonOf } from '../core/contracts/index.ts';
 import { checkParameters } from '../io/config/parameters.ts';
 import { PARAMETERS, type ParameterName, type Parameters } from '../io/config/schema.ts';
-import { reasonOf } from '../core/contracts/fault.ts';
 import { requireKnownHost } from '../model/server.ts';
 import type { Log } from './client/log.ts';
 import type { Node, Parameter, Rcl } from './client/rcl.ts';

@@ -1,11 +1,11 @@
 // Answers the engine's questions: with the model and the encoder, or from recorded replies.
 import { existsSync, realpathSync } from 'node:fs';
 import { resolve } from 'node:path';
-import { fault, InputError, isFault, reasonOf, type Fault } from '../core/contracts/fault.ts';
-import type { Progress } from '../core/contracts/progress.ts';
-import type { Answer, PictureSpec, Reply, SearchQuestion, SearchReply } from '../core/contracts/question.ts';
+import { fault, InputError, isFault, reasonOf } from '../core/contracts/index.ts';
+import type { Answer, Fault, PictureSpec, Progress, Reply, SearchQuestion } from '../core/contracts/index.ts';
+import type { SearchReply } from '../core/contracts/index.ts';
 import type { Engine, Step } from '../core/engine.ts';
-import { cameraOf } from '../core/geometry/picture-layout.ts';
+import { cameraOf } from '../core/geometry/index.ts';
 import { LOCATORS } from '../core/grounding/index.ts';
 import type { Asked } from '../core/prompts/index.ts';
 import type { Settings } from '../io/config/settings.ts';

@@ -1,6 +1,6 @@
 // One line of a recording: a question to the model or a search by the encoder, with its reply.
 import { z } from 'zod';
-import type { RankedRegion } from '../core/contracts/question.ts';
+import type { RankedRegion } from '../core/contracts/index.ts';
 import { AttentionMap } from '../model/client.ts';
 
 const MAX_RUN_CELLS = 2 ** 20;

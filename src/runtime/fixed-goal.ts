@@ -1,7 +1,6 @@
 // When to send ~/fixed_goal. Each message pre-empts a planner, so it goes out only when the pose has really changed.
-import type { Decision, PoseStamped } from '../core/contracts/messages.ts';
-import { angleBetween, distance, fromPose, fromXyz } from '../core/geometry/rigid.ts';
-import { stampToNs, toNs } from '../core/geometry/time.ts';
+import type { Decision, PoseStamped } from '../core/contracts/index.ts';
+import { angleBetween, distance, fromPose, fromXyz, stampToNs, toNs } from '../core/geometry/index.ts';
 
 const MAX_TURN_RAD = 0.5;
 /** By default, two times goal.min_change is goal.tolerance. */

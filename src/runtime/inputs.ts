@@ -1,9 +1,9 @@
 // The messages that sidewise reads, wherever they come from.
+import type { ImageMessage } from '../core/contracts/index.ts';
+import type { TransformStamped } from '../core/geometry/index.ts';
 import type { Bag } from '../io/bag/bag.ts';
 import { decodeImage, decodeInfo, decodeLidar, decodeTf } from '../io/bag/cdr.ts';
 import { findTf } from '../io/bag/tf-topics.ts';
-import type { ImageMessage } from '../core/contracts/images.ts';
-import type { TransformStamped } from '../core/geometry/tf-buffer.ts';
 import type { CameraInfo } from '../io/sensors/calibration.ts';
 import { namesOf, type Intake, type Topics } from '../io/sensors/intake.ts';
 import type { LidarMessage } from '../io/sensors/lidar.ts';

@@ -1,11 +1,8 @@
 // Runs the engine in real time, without ROS. Frames are processed while the model answers.
-import { fault, isFault, reasonOf, type Fault } from '../core/contracts/fault.ts';
-import type { ImageMessage } from '../core/contracts/images.ts';
-import type { Decision, Task } from '../core/contracts/messages.ts';
-import type { Question } from '../core/contracts/question.ts';
+import { fault, isFault, reasonOf } from '../core/contracts/index.ts';
+import type { Decision, Fault, ImageMessage, Question, Task } from '../core/contracts/index.ts';
 import { Engine, type Event } from '../core/engine.ts';
-import { frameName, type TransformStamped } from '../core/geometry/tf-buffer.ts';
-import { stampToNs, toNs, toSeconds } from '../core/geometry/time.ts';
+import { frameName, stampToNs, toNs, toSeconds, type TransformStamped } from '../core/geometry/index.ts';
 import type { RobotState } from '../core/options.ts';
 import type { Asked } from '../core/prompts/index.ts';
 import { EMPTY_TASK } from '../core/tasks/index.ts';

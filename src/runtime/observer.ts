@@ -1,8 +1,7 @@
 // Decodes a capture and has its sensor observe it, which gives the engine's `seen` event.
-import { isFault, type Fault } from '../core/contracts/fault.ts';
+import { isFault, type Fault } from '../core/contracts/index.ts';
 import type { Sighted } from '../core/engine.ts';
-import type { Workspace } from '../core/geometry/arrays.ts';
-import { BODY_FROM_OPTICAL, IDENTITY } from '../core/geometry/rigid.ts';
+import { BODY_FROM_OPTICAL, IDENTITY, type Workspace } from '../core/geometry/index.ts';
 import { perceive } from '../core/perception/depth/index.ts';
 import type { Settings } from '../io/config/settings.ts';
 import { decodeCapture, type Capture, type Placement } from '../io/sensors/capture.ts';

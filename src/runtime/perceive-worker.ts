@@ -1,7 +1,7 @@
 // Runs `findThings` off the main thread, where slow work would delay /tf. This file is also the worker itself.
 import { once } from 'node:events';
 import { parentPort, Worker, workerData } from 'node:worker_threads';
-import { isFault, type Fault } from '../core/contracts/fault.ts';
+import { isFault, type Fault } from '../core/contracts/index.ts';
 import { findThings, observeDepth, type DepthScene } from '../core/perception/depth/index.ts';
 import type { Perceiver } from './sensors/sensor.ts';
 

@@ -5,22 +5,15 @@ import { appendFile, mkdir, rename, writeFile } from 'node:fs/promises';
 import { basename, dirname, join } from 'node:path';
 import { createInterface } from 'node:readline';
 import sharp from 'sharp';
-import { InputError, reasonOf } from '../core/contracts/fault.ts';
-import { SIDE_QUESTIONS } from '../core/contracts/profile.ts';
-import type { Answer, RankedRegion, SearchQuestion } from '../core/contracts/question.ts';
-import { toSeconds } from '../core/geometry/time.ts';
+import { InputError, reasonOf, SIDE_QUESTIONS } from '../core/contracts/index.ts';
+import type { Answer, RankedRegion, SearchQuestion } from '../core/contracts/index.ts';
+import { toSeconds } from '../core/geometry/index.ts';
 import { renderPicture } from '../io/drawing/model-picture.ts';
 import { requireOwnFile } from '../io/own-file.ts';
 import type { Listing, Prompt } from '../model/client.ts';
 import type { ModelOptions } from '../model/model.ts';
-import {
-  decodeRegion,
-  encodeRegion,
-  exchangeOf,
-  type Exchange,
-  type ModelExchange,
-  type SearchExchange,
-} from './exchange.ts';
+import { decodeRegion, encodeRegion, exchangeOf } from './exchange.ts';
+import type { Exchange, ModelExchange, SearchExchange } from './exchange.ts';
 import { isSameMemory, isSamePose } from './same-question.ts';
 
 type Sent = Exchange['sent'];

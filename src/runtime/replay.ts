@@ -1,9 +1,8 @@
 // Runs the engine over recorded inputs, using their stamps as the clock.
-import type { Settings } from '../io/config/settings.ts';
-import { isFault } from '../core/contracts/fault.ts';
-import type { Decision, Task } from '../core/contracts/messages.ts';
+import { isFault, type Decision, type Task } from '../core/contracts/index.ts';
 import { Engine, type Event } from '../core/engine.ts';
 import type { Asked } from '../core/prompts/index.ts';
+import type { Settings } from '../io/config/settings.ts';
 import type { Capture } from '../io/sensors/capture.ts';
 import { Intake, type Dropped, type Topics } from '../io/sensors/intake.ts';
 import type { Answerer } from './answer.ts';

@@ -1,10 +1,8 @@
-import type { Settings } from '../io/config/settings.ts';
-import { fault, isFault, type Fault } from '../core/contracts/fault.ts';
-import type { Task } from '../core/contracts/messages.ts';
+import { fault, isFault, type Fault, type Task } from '../core/contracts/index.ts';
+import { compose, frameName, IDENTITY, toSeconds } from '../core/geometry/index.ts';
+import type { Lookup, Rigid, TfBuffer } from '../core/geometry/index.ts';
 import type { RobotState } from '../core/options.ts';
-import { compose, IDENTITY, type Rigid } from '../core/geometry/rigid.ts';
-import { frameName, type Lookup, type TfBuffer } from '../core/geometry/tf-buffer.ts';
-import { toSeconds } from '../core/geometry/time.ts';
+import type { Settings } from '../io/config/settings.ts';
 
 /** Where the robot is at `nowNs`, or at the newest time that TF has, if that is recent enough. */
 export function robotStateAt(

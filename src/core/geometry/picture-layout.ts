@@ -1,6 +1,5 @@
 // Converts pixels between a camera image and the picture that is sent to a model.
-import type { PixelBox } from '../contracts/images.ts';
-import type { PictureSpec } from '../contracts/question.ts';
+import type { PictureSpec, PixelBox } from '../contracts/index.ts';
 import type { Camera, Pixel } from './camera.ts';
 import type { Rigid } from './rigid.ts';
 

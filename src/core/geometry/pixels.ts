@@ -1,5 +1,5 @@
 // Boxes in a picture, and the cells of the coarser grid that lies over it.
-import type { DepthGrid, PixelBox } from '../contracts/images.ts';
+import type { DepthGrid, PixelBox } from '../contracts/index.ts';
 import { median, type Workspace } from './arrays.ts';
 import { project, rayOf, type Camera, type Pixel } from './camera.ts';
 import { apply, invert, plus, rotate, unit, type Rigid, type Vec3 } from './rigid.ts';

@@ -1,7 +1,7 @@
 // Immutable vectors and rigid transforms. gl-matrix always gets a plain array to write into,
 // because its own arrays are 32-bit, which causes errors of centimetres far from the origin.
 import { quat, vec3 } from 'gl-matrix';
-import type { Pose, Xyz } from '../contracts/messages.ts';
+import type { Pose, Xyz } from '../contracts/index.ts';
 
 export type Vec3 = [number, number, number];
 /** x, y, z, w, as in ROS. */

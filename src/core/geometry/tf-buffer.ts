@@ -1,16 +1,8 @@
 // A transform tree with tf2's rules: no extrapolation, ten seconds of history for each edge, time 0 means "latest".
-import { fault, isFault, type Fault } from '../contracts/fault.ts';
-import type { Header, Pose, Xyz } from '../contracts/messages.ts';
+import { fault, isFault, type Fault, type Header, type Pose, type Xyz } from '../contracts/index.ts';
 import { compose, fromPose, IDENTITY, interpolate, invert, normalised, type Rigid } from './rigid.ts';
-import {
-  conflictIn,
-  describeOverwrite,
-  differ,
-  overwriteOf,
-  type Conflict,
-  type Overwrite,
-  type Sample,
-} from './tf-conflicts.ts';
+import { conflictIn, describeOverwrite, differ, overwriteOf } from './tf-conflicts.ts';
+import type { Conflict, Overwrite, Sample } from './tf-conflicts.ts';
 import { stampToNs, toNs, toSeconds } from './time.ts';
 
 export interface TransformStamped {

@@ -1,5 +1,5 @@
 // Stamps are bigint nanoseconds, because epoch nanoseconds do not fit a double.
-import type { Time } from '../contracts/messages.ts';
+import type { Time } from '../contracts/index.ts';
 
 const NS_PER_S = 1_000_000_000n;
 

@@ -1,5 +1,5 @@
 // The `boxes` locator: the model draws a box around each named thing, for all names in one question.
-import type { Inquiry } from '../contracts/question.ts';
+import type { Inquiry } from '../contracts/index.ts';
 import { uprightOfFrame } from '../perception/index.ts';
 import { askBoxes, memoryBlock, mostRelevant, type Boxes } from '../prompts/index.ts';
 import type { Locator, Search } from './locator.ts';

@@ -1,7 +1,6 @@
 // Tells whether a given track is a thing of a named kind.
-import type { Inquiry } from '../contracts/question.ts';
-import { countShared } from '../geometry/arrays.ts';
-import { cellFinder, isInside, overlapOf } from '../geometry/pixels.ts';
+import type { Inquiry } from '../contracts/index.ts';
+import { cellFinder, countShared, isInside, overlapOf } from '../geometry/index.ts';
 import type { WorldModel } from '../mapping/index.ts';
 import type { Region } from '../perception/index.ts';
 import { LabelStore, type Track } from '../tracking/index.ts';

@@ -1,10 +1,7 @@
 // The one path from a name to tracks: locate regions, keep those that match, measure them, and adopt the things.
-import type { PixelBox } from '../contracts/images.ts';
-import type { Inquiry } from '../contracts/question.ts';
-import type { Pixel } from '../geometry/camera.ts';
-import { cornersOf, medianDepthM, middleOf, pointAlong } from '../geometry/pixels.ts';
-import { planarDistance } from '../geometry/planar.ts';
-import type { Vec3 } from '../geometry/rigid.ts';
+import type { Inquiry, PixelBox } from '../contracts/index.ts';
+import { cornersOf, medianDepthM, middleOf, planarDistance, pointAlong } from '../geometry/index.ts';
+import type { Pixel, Vec3 } from '../geometry/index.ts';
 import { placeIn, placeInWords, plainNamesIn, withArticle, type PlacedName } from '../language/index.ts';
 import { WorldMemory } from '../mapping/index.ts';
 import type { Frame, Region, Segment } from '../perception/index.ts';

@@ -1,6 +1,5 @@
 // A locator says where in a picture a name may be. It measures nothing and changes nothing.
-import type { Profile } from '../contracts/profile.ts';
-import type { Inquiry } from '../contracts/question.ts';
+import type { Inquiry, Profile } from '../contracts/index.ts';
 import type { WorldModel } from '../mapping/index.ts';
 import type { Picture, Region } from '../perception/index.ts';
 import type { Lane } from '../prompts/index.ts';

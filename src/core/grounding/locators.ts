@@ -1,4 +1,4 @@
-import type { Profile } from '../contracts/profile.ts';
+import type { Profile } from '../contracts/index.ts';
 import type { WorldModel } from '../mapping/index.ts';
 import { boxLocator } from './boxes.ts';
 import { embeddingLocator } from './embedding/locator.ts';

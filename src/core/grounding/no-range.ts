@@ -1,10 +1,8 @@
 // Things that are in the picture but have no range.
-import type { PixelBox } from '../contracts/images.ts';
-import type { Inquiry } from '../contracts/question.ts';
-import { cornersOf, middleOf, rayThrough } from '../geometry/pixels.ts';
-import { directionFromBase, planarDistance } from '../geometry/planar.ts';
-import { dot, level, minus, plus, rotate, type Vec3 } from '../geometry/rigid.ts';
-import { uprightOf } from '../geometry/upright.ts';
+import type { Inquiry, PixelBox } from '../contracts/index.ts';
+import { cornersOf, directionFromBase, dot, level, middleOf, minus, planarDistance, plus } from '../geometry/index.ts';
+import { rayThrough, rotate, uprightOf } from '../geometry/index.ts';
+import type { Vec3 } from '../geometry/index.ts';
 import { withArticle } from '../language/index.ts';
 import type { Frame } from '../perception/index.ts';
 import { askYesNo, forYesOrNo, memoryBlock, mostRelevant } from '../prompts/index.ts';

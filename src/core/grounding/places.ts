@@ -1,7 +1,7 @@
 // Chooses among the things that fit a name, by the place that the name gives.
-import { bottomOf, distanceToPolygon, footprint, planarDistance, spanOf, topOf } from '../geometry/planar.ts';
-import { stands } from '../geometry/plane.ts';
-import { dot, leftOf, level, minus, plus, rotate, type Vec3 } from '../geometry/rigid.ts';
+import { bottomOf, distanceToPolygon, dot, footprint, leftOf, level, minus } from '../geometry/index.ts';
+import { planarDistance, plus, rotate, spanOf, stands, topOf } from '../geometry/index.ts';
+import type { Vec3 } from '../geometry/index.ts';
 import type { PlacedName, Relation } from '../language/index.ts';
 import type { WorldModel } from '../mapping/index.ts';
 import { uprightOfFrame } from '../perception/index.ts';

@@ -1,9 +1,6 @@
 // Checks the labels of things that were out of view, and of things that only the picture shows.
-import type { Inquiry } from '../contracts/question.ts';
-import { cellFinder } from '../geometry/pixels.ts';
-import { bottomOf, footprint, spanOf } from '../geometry/planar.ts';
-import { atHeight } from '../geometry/rigid.ts';
-import { toNs } from '../geometry/time.ts';
+import type { Inquiry } from '../contracts/index.ts';
+import { atHeight, bottomOf, cellFinder, footprint, spanOf, toNs } from '../geometry/index.ts';
 import { placeIn } from '../language/index.ts';
 import { WorldMemory, type WorldModel } from '../mapping/index.ts';
 import { paletteAt, shareOf, type Frame } from '../perception/index.ts';

@@ -1,5 +1,5 @@
 // Gives a lost thing its name back when it returns, by its appearance and with no model.
-import { planarDistance } from '../geometry/planar.ts';
+import { planarDistance } from '../geometry/index.ts';
 import { placeIn } from '../language/index.ts';
 import type { WorldModel } from '../mapping/index.ts';
 import { appearanceOf, looksTheSame, type LabelStore, type LostThing, type Track } from '../tracking/index.ts';

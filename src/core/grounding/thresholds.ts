@@ -19,7 +19,7 @@ export const GROUNDING = {
   minSameShare: 0.3,
   /** For drawing a region that has no depth. */
   unknownRangeM: 5,
-  /** The assumed position of a thing that has no range. */
+  /** The likely position of a thing that has no range. */
   guess: {
     maxRangeM: 4,
     /** A camera this near to the base is on the robot. */

@@ -1,6 +1,5 @@
 // Reads what a hint is about. Where its things are is left to the model, or to the memory.
-import { fault, type Fault } from '../contracts/fault.ts';
-import type { PassingSide } from '../contracts/messages.ts';
+import { fault, type Fault, type PassingSide } from '../contracts/index.ts';
 import { problemWithName } from './names.ts';
 import { negationIn } from './negation.ts';
 import { normalise } from './normalise.ts';

@@ -1,5 +1,5 @@
 // Numbers, lengths and coordinates. What is written in no sure form is left as it is, so that the grammar refuses it.
-import type { Vec3 } from '../geometry/rigid.ts';
+import type { Vec3 } from '../geometry/index.ts';
 
 const ONES =
   'zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen seventeen eighteen nineteen'.split(

@@ -1,13 +1,12 @@
 // Reads standing rules, such as "pass people on the right; keep left of trolleys".
-import { fault, type Fault } from '../contracts/fault.ts';
-import type { PassingSide } from '../contracts/messages.ts';
-import { asPromptText } from './words.ts';
+import { fault, type Fault, type PassingSide } from '../contracts/index.ts';
 import { problemWithName } from './names.ts';
 import { negationIn } from './negation.ts';
 import { normalise } from './normalise.ts';
 import { compile, Phrase } from './patterns.ts';
 import { PASSED, SIDE, singularOf, withoutDeterminer } from './phrases.ts';
 import { placeIn } from './place.ts';
+import { asPromptText } from './words.ts';
 
 export interface StandingRule {
   /** As the user wrote it. */

@@ -1,15 +1,14 @@
 // Reads an English sentence into the fields of a task. It refuses what it cannot read in full.
-import { fault, type Fault } from '../contracts/fault.ts';
-import type { Task } from '../contracts/messages.ts';
-import { IDENTITY, toPose, type Vec3 } from '../geometry/rigid.ts';
+import { fault, type Fault, type Task } from '../contracts/index.ts';
+import { IDENTITY, toPose, type Vec3 } from '../geometry/index.ts';
 import type { EngineOptions } from '../options.ts';
 import { clausesOf, type Clause } from './clauses.ts';
 import { strayWordIn } from './names.ts';
 import { normalise } from './normalise.ts';
 import { coordinatesIn, metresOf } from './numbers.ts';
-import { doubtAbout } from './scope.ts';
 import { isPlural, isPronoun, withoutDeterminer } from './phrases.ts';
 import { placeIn } from './place.ts';
+import { doubtAbout } from './scope.ts';
 
 type Fields = Partial<Omit<Task, 'id'>>;
 type Robot = Pick<EngineOptions, 'frames' | 'robot'>;

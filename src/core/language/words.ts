@@ -1,5 +1,5 @@
 // Cleans text from users and models, and writes text for users.
-import { apply, invert, type Rigid, type Vec3 } from '../geometry/rigid.ts';
+import { apply, invert, type Rigid, type Vec3 } from '../geometry/index.ts';
 
 /** Brackets could form a control token, and a newline could add a line to the memory block. */
 export const asPromptText = (text: string): string =>

@@ -1,6 +1,5 @@
 // What is known of the ground in each cell of a square around the robot.
-import { surfaceZ } from '../geometry/plane.ts';
-import type { Vec3 } from '../geometry/rigid.ts';
+import { surfaceZ, type Vec3 } from '../geometry/index.ts';
 import { GROUND, type GroundCells, type Observation } from '../perception/index.ts';
 import { MAPPING } from './thresholds.ts';
 

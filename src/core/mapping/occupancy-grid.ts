@@ -1,8 +1,5 @@
 // The occupancy grid around the robot: where the ground is free, and where something is in the robot's way.
-import { planarDistance } from '../geometry/planar.ts';
-import { surfaceZ } from '../geometry/plane.ts';
-import { atHeight, type Vec3 } from '../geometry/rigid.ts';
-import { toSeconds } from '../geometry/time.ts';
+import { atHeight, planarDistance, surfaceZ, toSeconds, type Vec3 } from '../geometry/index.ts';
 import type { EngineOptions } from '../options.ts';
 import { cellKey, groundAt, occupiedCellM, type GroundCells, type Observation } from '../perception/index.ts';
 import { GroundMap } from './ground-map.ts';

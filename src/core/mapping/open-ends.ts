@@ -1,7 +1,6 @@
 // Finds where the picture's edge cuts a wall or another large thing, which must be taken to go on out of view.
-import { getOrCreate } from '../geometry/arrays.ts';
-import { planarDistance } from '../geometry/planar.ts';
-import { heading, leftOf, minus, plus, scaled, yawOf, type Vec3 } from '../geometry/rigid.ts';
+import { getOrCreate, heading, leftOf, minus, planarDistance, plus, scaled, yawOf } from '../geometry/index.ts';
+import type { Vec3 } from '../geometry/index.ts';
 import { cellKey, groundAt, type Fan, type GroundCells, type Observation } from '../perception/index.ts';
 import { MAPPING } from './thresholds.ts';
 

@@ -1,5 +1,4 @@
-import { radians } from '../geometry/rigid.ts';
-import { toNs } from '../geometry/time.ts';
+import { radians, toNs } from '../geometry/index.ts';
 
 export const MAPPING = {
   /** The ground changes slowly, and looking it up is most of the cost of a frame. Occupied cells follow every frame. */

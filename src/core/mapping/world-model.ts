@@ -1,8 +1,6 @@
 // The world model: the tracks and the occupancy grid, with the newest picture.
-import type { Fault } from '../contracts/fault.ts';
-import type { PixelBox } from '../contracts/images.ts';
-import type { PlaneFit } from '../geometry/plane.ts';
-import type { Vec3 } from '../geometry/rigid.ts';
+import type { Fault, PixelBox } from '../contracts/index.ts';
+import type { PlaneFit, Vec3 } from '../geometry/index.ts';
 import type { EngineOptions } from '../options.ts';
 import { groundAt, observeNothing } from '../perception/index.ts';
 import type { Frame, Ground, Observation, Segment } from '../perception/index.ts';

@@ -1,5 +1,5 @@
 // The colours of a segment, in the words that people use for them.
-import type { DepthGrid, Rgb } from '../contracts/images.ts';
+import type { DepthGrid, Rgb } from '../contracts/index.ts';
 import type { Picture } from './frame.ts';
 import { PERCEPTION } from './thresholds.ts';
 

@@ -1,7 +1,6 @@
-import type { DepthGrid, ImageMessage, Rgb } from '../contracts/images.ts';
-import type { ImageSize, Sight } from '../geometry/pixels.ts';
-import { level, rotate, type Rigid, type Vec3 } from '../geometry/rigid.ts';
-import { uprightOf, type Upright } from '../geometry/upright.ts';
+import type { DepthGrid, ImageMessage, Rgb } from '../contracts/index.ts';
+import { level, rotate, uprightOf } from '../geometry/index.ts';
+import type { ImageSize, Rigid, Sight, Upright, Vec3 } from '../geometry/index.ts';
 import { PERCEPTION } from './thresholds.ts';
 
 /** The parameters that perception reads. */

@@ -1,5 +1,5 @@
 // The cells of the occupancy grid, as sensors fill them in.
-import type { Vec3 } from '../geometry/rigid.ts';
+import type { Vec3 } from '../geometry/index.ts';
 import type { SceneOptions } from './frame.ts';
 import { PERCEPTION } from './thresholds.ts';
 

@@ -1,10 +1,6 @@
 // What a range sensor shows at one time. Every sensor gives the same, so no later stage knows which the robot has.
-import { fault, type Fault } from '../contracts/fault.ts';
-import type { PixelBox } from '../contracts/images.ts';
-import type { Pixel } from '../geometry/camera.ts';
-import type { Polygon } from '../geometry/planar.ts';
-import type { PlaneFit } from '../geometry/plane.ts';
-import { UP, type Rigid, type Vec3 } from '../geometry/rigid.ts';
+import { fault, type Fault, type PixelBox } from '../contracts/index.ts';
+import { UP, type Pixel, type PlaneFit, type Polygon, type Rigid, type Vec3 } from '../geometry/index.ts';
 import type { Frame, Picture, View } from './frame.ts';
 import type { GroundCells } from './grid-cells.ts';
 import type { Cloud, Group, Segment } from './segment.ts';

@@ -1,8 +1,7 @@
 // A segment is the part of one thing that one observation shows.
-import type { PixelBox } from '../contracts/images.ts';
-import { footprint, type Box, type Polygon } from '../geometry/planar.ts';
-import type { Plane } from '../geometry/plane.ts';
-import { dot, heading, leftOf, level, minus, plus, unit, type Vec3 } from '../geometry/rigid.ts';
+import type { PixelBox } from '../contracts/index.ts';
+import { dot, footprint, heading, leftOf, level, minus, plus, unit } from '../geometry/index.ts';
+import type { Box, Plane, Polygon, Vec3 } from '../geometry/index.ts';
 import { PERCEPTION } from './thresholds.ts';
 
 /** x, y, z for each of a sensor's cells, in the fixed frame; NaN where it has measured nothing. */

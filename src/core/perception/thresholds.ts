@@ -1,4 +1,4 @@
-import { radians } from '../geometry/rigid.ts';
+import { radians } from '../geometry/index.ts';
 
 /** A "share" is a fraction of 1. A "cell" is one entry of the depth grid. `…PerM` is for each metre of range. */
 export const PERCEPTION = {

@@ -1,10 +1,8 @@
 // An arm moves its tool, or the thing that it carries. It avoids things by their boxes, and may go over them.
-import { spread } from '../geometry/arrays.ts';
-import { convexHull, enclose, planarDistance, pointOffBox, topOf, type Box } from '../geometry/planar.ts';
-import { surfaceZ } from '../geometry/plane.ts';
-import { angleBetween, atHeight, heading, IDENTITY, level, minus, plus, poseWithAxes } from '../geometry/rigid.ts';
-import { unit, yawOf } from '../geometry/rigid.ts';
-import type { Rigid, Vec3 } from '../geometry/rigid.ts';
+import { angleBetween, atHeight, convexHull, enclose, heading, IDENTITY, level, minus } from '../geometry/index.ts';
+import { planarDistance, plus, pointOffBox, poseWithAxes, spread, surfaceZ, topOf, unit } from '../geometry/index.ts';
+import { yawOf } from '../geometry/index.ts';
+import type { Box, Rigid, Vec3 } from '../geometry/index.ts';
 import type { WorldModel } from '../mapping/index.ts';
 import { pointAt } from '../perception/index.ts';
 import { isMoving } from '../tracking/index.ts';

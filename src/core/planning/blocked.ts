@@ -1,7 +1,6 @@
 // Says why there is no path, and what to do about it.
-import { fault, type Fault } from '../contracts/fault.ts';
-import type { PassingSide } from '../contracts/messages.ts';
-import { planarDistance } from '../geometry/planar.ts';
+import { fault, type Fault, type PassingSide } from '../contracts/index.ts';
+import { planarDistance } from '../geometry/index.ts';
 import { placeInWords } from '../language/index.ts';
 import type { LabelStore } from '../tracking/index.ts';
 import type { Blockage, Blocker } from './blockers.ts';

@@ -1,6 +1,6 @@
 // Finds what closes a way, and where.
-import { distanceToPolygon, footprint, planarDistance, spanOf } from '../geometry/planar.ts';
-import { atHeight, dot, minus, type Vec3 } from '../geometry/rigid.ts';
+import { atHeight, distanceToPolygon, dot, footprint, minus, planarDistance, spanOf } from '../geometry/index.ts';
+import type { Vec3 } from '../geometry/index.ts';
 import { boxAt, isMoving } from '../tracking/index.ts';
 import { isShortOf } from './fence.ts';
 import type { Situation } from './goals.ts';

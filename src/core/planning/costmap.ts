@@ -1,6 +1,5 @@
 // The cost of driving through each cell of the area that a path is searched in.
-import { planarDistance } from '../geometry/planar.ts';
-import { lerp, plus, type Vec3 } from '../geometry/rigid.ts';
+import { lerp, planarDistance, plus, type Vec3 } from '../geometry/index.ts';
 import { groundAt } from '../perception/index.ts';
 import { pointsAround } from './obstacles.ts';
 import { barriersOf, type Problem } from './problem.ts';

@@ -1,6 +1,6 @@
 // Someone who closes the way is soon gone. So the robot waits a little before it goes far round them, and while it
 // does go round, it looks for the short way again.
-import { distanceToLeg } from '../geometry/planar.ts';
+import { distanceToLeg } from '../geometry/index.ts';
 import { isMoving } from '../tracking/index.ts';
 import type { Situation } from './goals.ts';
 import type { Passer } from './obstacles.ts';

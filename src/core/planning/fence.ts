@@ -1,6 +1,5 @@
 // Keeps a path on its side: a line from the obstacle outwards closes the other one.
-import { reachAlong } from '../geometry/planar.ts';
-import { dot, minus, plus, scaled, type Vec3 } from '../geometry/rigid.ts';
+import { dot, minus, plus, reachAlong, scaled, type Vec3 } from '../geometry/index.ts';
 import { MAPPING } from '../mapping/index.ts';
 import type { Situation } from './goals.ts';
 import { progressPast } from './progress.ts';

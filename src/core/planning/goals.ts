@@ -1,5 +1,5 @@
 // Where a task may end. The list keeps its order from frame to frame, so a chosen goal follows its object.
-import { dot, leftOf, radians, scaled, yawOf, type Rigid, type Vec3 } from '../geometry/rigid.ts';
+import { dot, leftOf, radians, scaled, yawOf, type Rigid, type Vec3 } from '../geometry/index.ts';
 import type { WorldModel } from '../mapping/index.ts';
 import type { EngineOptions, RobotState } from '../options.ts';
 import type { PassingAxis, Placed, SideConstraint } from './sides.ts';

@@ -1,7 +1,6 @@
 // A* on the costmap, and the smoothing of its cells into a few waypoints.
 import FlatQueue from 'flatqueue';
-import { legsCross, planarDistance } from '../geometry/planar.ts';
-import type { Vec3 } from '../geometry/rigid.ts';
+import { legsCross, planarDistance, type Vec3 } from '../geometry/index.ts';
 import type { Costmap } from './costmap.ts';
 import type { Goal } from './goals.ts';
 import { barriersOf, type Problem } from './problem.ts';

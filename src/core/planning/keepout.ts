@@ -1,6 +1,7 @@
 // The fence that closes the other side, as a prism for another planner to avoid.
-import { bottomOf, distanceToLeg, topOf, type Box } from '../geometry/planar.ts';
-import { atHeight, dot, minus, plus, radians, scaled, yawOf, type Vec3 } from '../geometry/rigid.ts';
+import { atHeight, bottomOf, distanceToLeg, dot, minus, plus, radians, scaled, topOf } from '../geometry/index.ts';
+import { yawOf } from '../geometry/index.ts';
+import type { Box, Vec3 } from '../geometry/index.ts';
 import type { Problem } from './problem.ts';
 import type { Placed } from './sides.ts';
 import { PLANNING } from './thresholds.ts';

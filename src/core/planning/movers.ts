@@ -1,6 +1,5 @@
 // Lets people and other fast things pass: the robot waits for one that will cross its way, and steps out of its path.
-import { distanceToLeg, planarDistance } from '../geometry/planar.ts';
-import { dot, leftOf, lerp, level, minus, plus, type Vec3 } from '../geometry/rigid.ts';
+import { distanceToLeg, dot, leftOf, lerp, level, minus, planarDistance, plus, type Vec3 } from '../geometry/index.ts';
 import { roomAlong, type Mover } from './obstacles.ts';
 import type { Problem } from './problem.ts';
 import { PLANNING } from './thresholds.ts';

@@ -1,9 +1,7 @@
 // What a path must avoid, and the room that it leaves.
-import { bottomOf, convexHull, distanceToLeg, distanceToPolygon, footprint, legToPolygon } from '../geometry/planar.ts';
-import { planarDistance, topOf } from '../geometry/planar.ts';
-import type { Polygon } from '../geometry/planar.ts';
-import { lerp, type Vec3 } from '../geometry/rigid.ts';
-import { toNs } from '../geometry/time.ts';
+import { bottomOf, convexHull, distanceToLeg, distanceToPolygon, footprint, legToPolygon } from '../geometry/index.ts';
+import { lerp, planarDistance, toNs, topOf } from '../geometry/index.ts';
+import type { Polygon, Vec3 } from '../geometry/index.ts';
 import { boxAt, isMoving, type Track } from '../tracking/index.ts';
 import type { Body, Situation } from './goals.ts';
 import { PLANNING } from './thresholds.ts';

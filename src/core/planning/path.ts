@@ -1,6 +1,6 @@
 // Plans a path on one side, and keeps it while it is clear, so that its waypoints do not jump between frames.
-import { legsCross, planarDistance } from '../geometry/planar.ts';
-import { atHeight, distance, lerp, level, minus, plus, type Vec3 } from '../geometry/rigid.ts';
+import { atHeight, distance, legsCross, lerp, level, minus, planarDistance, plus } from '../geometry/index.ts';
+import type { Vec3 } from '../geometry/index.ts';
 import { groundAt, type Ground } from '../perception/index.ts';
 import { Costmap } from './costmap.ts';
 import type { Goal } from './goals.ts';

@@ -1,7 +1,5 @@
 // States the problem for the robot at hand, and plans a path for it.
-import { getOrCreate } from '../geometry/arrays.ts';
-import { planarDistance } from '../geometry/planar.ts';
-import { atHeight, type Vec3 } from '../geometry/rigid.ts';
+import { atHeight, getOrCreate, planarDistance, type Vec3 } from '../geometry/index.ts';
 import { arm } from './arm.ts';
 import { fenceOf, isShortOf } from './fence.ts';
 import type { Goal, Situation } from './goals.ts';

@@ -1,6 +1,6 @@
 // What the path search needs and gives, and what it asks of a kind of robot.
-import type { Fault } from '../contracts/fault.ts';
-import type { Rigid, Vec3 } from '../geometry/rigid.ts';
+import type { Fault } from '../contracts/index.ts';
+import type { Rigid, Vec3 } from '../geometry/index.ts';
 import type { GroundCells } from '../perception/index.ts';
 import { linesOf, type Fence } from './fence.ts';
 import type { Body, Goal, Situation, Spot } from './goals.ts';

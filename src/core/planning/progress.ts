@@ -1,6 +1,5 @@
 // Where the robot is along the passing axis.
-import { reachAlong } from '../geometry/planar.ts';
-import { dot, minus } from '../geometry/rigid.ts';
+import { dot, minus, reachAlong } from '../geometry/index.ts';
 import type { Situation } from './goals.ts';
 import type { PassingAxis } from './sides.ts';
 

@@ -1,7 +1,6 @@
 // Keeps a side and a path from frame to frame. If the wanted side has no room, the other is taken, unless it is fixed.
-import { fault, isFault } from '../contracts/fault.ts';
-import type { PassingSide } from '../contracts/messages.ts';
-import { distance, type Rigid, type Vec3 } from '../geometry/rigid.ts';
+import { fault, isFault, type PassingSide } from '../contracts/index.ts';
+import { distance, type Rigid, type Vec3 } from '../geometry/index.ts';
 import type { LabelStore } from '../tracking/index.ts';
 import { ENDS_IN_FRONT, explainBlockage, notKept, waitingFor, type Blocked } from './blocked.ts';
 import { blockageOf, type Blockage } from './blockers.ts';

@@ -1,7 +1,8 @@
 // Which side has room, for tasks that leave the side to geometry.
-import type { PassingSide } from '../contracts/messages.ts';
-import { distanceToLeg, distanceToPolygon, footprint, planarDistance, spanOf } from '../geometry/planar.ts';
-import { dot, lerp, level, minus, plus, type Vec3 } from '../geometry/rigid.ts';
+import type { PassingSide } from '../contracts/index.ts';
+import { distanceToLeg, distanceToPolygon, dot, footprint, lerp, level, minus } from '../geometry/index.ts';
+import { planarDistance, plus, spanOf } from '../geometry/index.ts';
+import type { Vec3 } from '../geometry/index.ts';
 import { boxAt } from '../tracking/index.ts';
 import type { Situation } from './goals.ts';
 import { clearanceOf, pointsAround } from './obstacles.ts';

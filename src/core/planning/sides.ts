@@ -1,7 +1,6 @@
 // Sides are left and right of the passing axis, seen from above.
-import type { PassingSide } from '../contracts/messages.ts';
-import type { Box } from '../geometry/planar.ts';
-import { dot, heading, leftOf, minus, scaled, UP, type Vec3 } from '../geometry/rigid.ts';
+import type { PassingSide } from '../contracts/index.ts';
+import { dot, heading, leftOf, minus, scaled, UP, type Box, type Vec3 } from '../geometry/index.ts';
 import { PLANNING } from './thresholds.ts';
 
 /** The level direction from the base to the obstacle. It is frozen when the task's things are found. */

@@ -1,6 +1,6 @@
 // A goal belongs to a thing, so it must not have a wall between it and that thing.
-import { distanceToPolygon, planarDistance, pointOffBox } from '../geometry/planar.ts';
-import { atHeight, dot, level, minus, type Vec3 } from '../geometry/rigid.ts';
+import { atHeight, distanceToPolygon, dot, level, minus, planarDistance, pointOffBox } from '../geometry/index.ts';
+import type { Vec3 } from '../geometry/index.ts';
 import type { Body, Goal, Situation } from './goals.ts';
 import { hiddenWallsOf, wallsBesides } from './mobile/hidden-walls.ts';
 import { roomAlong, type Obstacles } from './obstacles.ts';

@@ -1,5 +1,4 @@
-import { radians } from '../geometry/rigid.ts';
-import { toNs } from '../geometry/time.ts';
+import { radians, toNs } from '../geometry/index.ts';
 
 /** Farther than this, depth is too noisy to plan on, and a path goes straight. */
 export const HORIZON_M = 6;

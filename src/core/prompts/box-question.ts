@@ -1,11 +1,7 @@
 // Asks a model to draw boxes around named things. The reply is checked, since a server may ignore the schema.
 import { z } from 'zod';
-import { fault } from '../contracts/fault.ts';
-import type { PixelBox, Rgb } from '../contracts/images.ts';
-import type { Profile } from '../contracts/profile.ts';
-import type { Inquiry, PictureSpec } from '../contracts/question.ts';
-import { layoutOf, toImage } from '../geometry/picture-layout.ts';
-import { areaOf, cornersOf, overlapOf } from '../geometry/pixels.ts';
+import { fault, type Inquiry, type PictureSpec, type PixelBox, type Profile, type Rgb } from '../contracts/index.ts';
+import { areaOf, cornersOf, layoutOf, overlapOf, toImage } from '../geometry/index.ts';
 import { nameOf, parseJson } from '../language/index.ts';
 import type { Region } from '../perception/index.ts';
 import { answerTo, InquiryFailed } from './choice.ts';

@@ -1,7 +1,6 @@
 // Questions with two possible answers, read from the model's token probabilities.
-import { fault, type Fault } from '../contracts/fault.ts';
-import type { ImageMessage, Rgb } from '../contracts/images.ts';
-import type { Answer, Inquiry, ModelQuestion } from '../contracts/question.ts';
+import { fault } from '../contracts/index.ts';
+import type { Answer, Fault, ImageMessage, Inquiry, ModelQuestion, Rgb } from '../contracts/index.ts';
 import { PROMPTS } from './thresholds.ts';
 
 export interface Choice {

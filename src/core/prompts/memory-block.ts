@@ -1,8 +1,6 @@
 // Describes the remembered things to the model, with directions as seen in the picture.
-import { planarDistance } from '../geometry/planar.ts';
-import { degrees, distance, dot, minus, type Vec3 } from '../geometry/rigid.ts';
-import { toNs, toSeconds } from '../geometry/time.ts';
-import type { Upright } from '../geometry/upright.ts';
+import { degrees, distance, dot, minus, planarDistance, toNs, toSeconds } from '../geometry/index.ts';
+import type { Upright, Vec3 } from '../geometry/index.ts';
 import type { WorldModel } from '../mapping/index.ts';
 import { boxAt, isMoving, isSpeedKnown } from '../tracking/index.ts';
 import type { BearingSighting, LabelStore, Motion, Track } from '../tracking/index.ts';

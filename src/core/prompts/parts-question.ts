@@ -1,11 +1,7 @@
 // A small model hardly knows left from right, but it knows what a picture holds. So the picture is cut at the
 // obstacle, and the model is asked what is in each part.
-import type { Rgb } from '../contracts/images.ts';
-import type { PictureFormat } from '../contracts/profile.ts';
-import type { Inquiry, PictureSpec } from '../contracts/question.ts';
-import { rayTable } from '../geometry/camera.ts';
-import { pixelBoxOf } from '../geometry/pixels.ts';
-import { invert, rotate, type Vec3 } from '../geometry/rigid.ts';
+import type { Inquiry, PictureFormat, PictureSpec, Rgb } from '../contracts/index.ts';
+import { invert, pixelBoxOf, rayTable, rotate, type Vec3 } from '../geometry/index.ts';
 import { isPlural, withArticle } from '../language/index.ts';
 import type { Frame } from '../perception/index.ts';
 import { choose, type Choice } from './choice.ts';

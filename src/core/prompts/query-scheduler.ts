@@ -1,9 +1,6 @@
 // Runs inquiries in two lanes, encoder and VLM, with one open question in each. Backs off after a failure.
-import { fault, type Fault } from '../contracts/fault.ts';
-import type { Inquiry, Question, Reply } from '../contracts/question.ts';
-import type { Camera } from '../geometry/camera.ts';
-import { compose, invert, type Rigid } from '../geometry/rigid.ts';
-import { toNs } from '../geometry/time.ts';
+import { fault, type Fault, type Inquiry, type Question, type Reply } from '../contracts/index.ts';
+import { compose, invert, toNs, type Camera, type Rigid } from '../geometry/index.ts';
 import type { Frame } from '../perception/index.ts';
 import { InquiryFailed } from './choice.ts';
 import { PROMPTS } from './thresholds.ts';

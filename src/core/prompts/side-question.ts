@@ -1,13 +1,8 @@
 // Asks for a side as seen in the picture, and converts the answer to the robot's left or right.
-import type { PixelBox, Rgb } from '../contracts/images.ts';
-import type { PassingSide } from '../contracts/messages.ts';
-import type { Profile } from '../contracts/profile.ts';
-import type { Inquiry } from '../contracts/question.ts';
-import { getOrCreate } from '../geometry/arrays.ts';
-import { cornersOf, middleOf, rayThrough } from '../geometry/pixels.ts';
-import { spanOf } from '../geometry/planar.ts';
-import { cross, distance, dot, leftOf, level, minus, scaled, unit, type Vec3 } from '../geometry/rigid.ts';
-import { uprightOf, type Upright } from '../geometry/upright.ts';
+import type { Inquiry, PassingSide, PixelBox, Profile, Rgb } from '../contracts/index.ts';
+import { cornersOf, cross, distance, dot, getOrCreate, leftOf, level, middleOf, minus } from '../geometry/index.ts';
+import { rayThrough, scaled, spanOf, unit, uprightOf } from '../geometry/index.ts';
+import type { Upright, Vec3 } from '../geometry/index.ts';
 import { placeIn } from '../language/index.ts';
 import type { Frame } from '../perception/index.ts';
 import { choose, type Choice } from './choice.ts';

@@ -1,4 +1,4 @@
-import type { Inquiry } from '../contracts/question.ts';
+import type { Inquiry } from '../contracts/index.ts';
 import { locatorFor, type Search } from '../grounding/index.ts';
 import type { WorldMemory, WorldModel } from '../mapping/index.ts';
 import type { EngineOptions } from '../options.ts';

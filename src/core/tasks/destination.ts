@@ -1,6 +1,6 @@
 // Converts a task's destination to the fixed frame once, so that one given in the base frame does not move with it.
-import { fault, type Fault } from '../contracts/fault.ts';
-import { compose, IDENTITY, invert, type Rigid } from '../geometry/rigid.ts';
+import { fault, type Fault } from '../contracts/index.ts';
+import { compose, IDENTITY, invert, type Rigid } from '../geometry/index.ts';
 import type { EngineOptions, RobotState } from '../options.ts';
 
 const LOST = 'The odometry or the clock has restarted, so the destination is lost; send the task again.';

@@ -1,8 +1,6 @@
 // The side that the user's words give: the task's `side` from its viewpoint, or its hint.
-import { fault, isFault, type Fault } from '../contracts/fault.ts';
-import type { PassingSide } from '../contracts/messages.ts';
-import { atHeight, dot, leftOf, length, level, rotate, scaled, type Vec3 } from '../geometry/rigid.ts';
-import { uprightOf } from '../geometry/upright.ts';
+import { fault, isFault, type Fault, type PassingSide } from '../contracts/index.ts';
+import { atHeight, dot, leftOf, length, level, rotate, scaled, uprightOf, type Vec3 } from '../geometry/index.ts';
 import type { HintReading } from '../language/index.ts';
 import { directionOf, type NamedSide } from '../planning/index.ts';
 import { isMoving, type Track } from '../tracking/index.ts';

@@ -1,6 +1,5 @@
 // Finds out which of some named kinds a track is, and remembers it.
-import { isFault, type Fault } from '../contracts/fault.ts';
-import type { Inquiry } from '../contracts/question.ts';
+import { isFault, type Fault, type Inquiry } from '../contracts/index.ts';
 import { isInPicture, isLabelledAs, isOfKind, type Search } from '../grounding/index.ts';
 import type { WorldModel } from '../mapping/index.ts';
 import { THINKING } from '../prompts/index.ts';

@@ -1,7 +1,6 @@
 // Turns the robot on the spot, so that the lidar's beams ahead pass over a known surface and show whether they work.
-import type { Fault } from '../contracts/fault.ts';
-import { angleBetween, yawPose, type Rigid } from '../geometry/rigid.ts';
-import { toSeconds } from '../geometry/time.ts';
+import type { Fault } from '../contracts/index.ts';
+import { angleBetween, toSeconds, yawPose, type Rigid } from '../geometry/index.ts';
 import { TASKS } from './thresholds.ts';
 
 const { waitS, patienceS, retryS, swingRad, swings, turnedRad } = TASKS.lidarTrial;

@@ -1,5 +1,5 @@
 // With search.enabled, the robot turns on the spot, view by view, to look for a thing that is not found.
-import { angleBetween, rotate, yawOf, yawPose, type Rigid } from '../geometry/rigid.ts';
+import { angleBetween, rotate, yawOf, yawPose, type Rigid } from '../geometry/index.ts';
 import type { Frame } from '../perception/index.ts';
 import type { Route } from '../planning/index.ts';
 import { TASKS } from './thresholds.ts';

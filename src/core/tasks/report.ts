@@ -1,8 +1,8 @@
 // Writes the engine's state as messages.
-import { isFault } from '../contracts/fault.ts';
-import type { Decision, PassingSide, SideReason, Task, TrackedObject, TrackedObjects } from '../contracts/messages.ts';
-import { compose, IDENTITY, invert, rotate, toPose, toXyz, yawPose, type Rigid } from '../geometry/rigid.ts';
-import { nsToStamp, toSeconds } from '../geometry/time.ts';
+import { isFault } from '../contracts/index.ts';
+import type { Decision, PassingSide, SideReason, Task, TrackedObject, TrackedObjects } from '../contracts/index.ts';
+import { compose, IDENTITY, invert, nsToStamp, rotate, toPose, toSeconds, toXyz, yawPose } from '../geometry/index.ts';
+import type { Rigid } from '../geometry/index.ts';
 import type { StandingRule } from '../language/index.ts';
 import type { RobotState } from '../options.ts';
 import { nameOfSide, opposite } from '../planning/index.ts';

@@ -1,6 +1,5 @@
 // Tells whether a search of the present frame could give another result than the last one.
-import { angleBetween, distance } from '../geometry/rigid.ts';
-import { toSeconds } from '../geometry/time.ts';
+import { angleBetween, distance, toSeconds } from '../geometry/index.ts';
 import type { WorldModel } from '../mapping/index.ts';
 import type { Segment } from '../perception/index.ts';
 import type { Track } from '../tracking/index.ts';

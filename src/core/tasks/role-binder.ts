@@ -1,7 +1,5 @@
 // Keeps one value for each role of a task (target, obstacle, avoid), and searches for the things that have none.
-import { fault } from '../contracts/fault.ts';
-import type { Role } from '../contracts/messages.ts';
-import type { Inquiry } from '../contracts/question.ts';
+import { fault, type Inquiry, type Role } from '../contracts/index.ts';
 import type { Search } from '../grounding/index.ts';
 import type { WorldModel } from '../mapping/index.ts';
 import { THINKING } from '../prompts/index.ts';

@@ -1,8 +1,6 @@
 // One search of one frame for the things of a task.
-import { fault } from '../contracts/fault.ts';
-import type { Role } from '../contracts/messages.ts';
-import type { Inquiry } from '../contracts/question.ts';
-import { middleOf, rayThrough } from '../geometry/pixels.ts';
+import { fault, type Inquiry, type Role } from '../contracts/index.ts';
+import { middleOf, rayThrough } from '../geometry/index.ts';
 import { cellsInView, Grounder, leadingColor, recogniseLost, type Located, type Search } from '../grounding/index.ts';
 import { placeIn, placeInWords } from '../language/index.ts';
 import type { WorldModel } from '../mapping/index.ts';

@@ -1,5 +1,5 @@
 // Finds the standing rule that applies to the obstacle.
-import { isFault, type Fault } from '../contracts/fault.ts';
+import { isFault, type Fault } from '../contracts/index.ts';
 import { readRules, type StandingRule } from '../language/index.ts';
 import type { WorldModel } from '../mapping/index.ts';
 import type { EngineContext } from './context.ts';

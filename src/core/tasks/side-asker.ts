@@ -1,7 +1,5 @@
 // Decides when to ask the model which side, and holds its answer.
-import type { Fault } from '../contracts/fault.ts';
-import type { PassingSide, Role } from '../contracts/messages.ts';
-import type { Inquiry } from '../contracts/question.ts';
+import type { Fault, Inquiry, PassingSide, Role } from '../contracts/index.ts';
 import { guessPosition } from '../grounding/index.ts';
 import type { WorldModel } from '../mapping/index.ts';
 import { measureSide, type PassingAxis } from '../planning/index.ts';

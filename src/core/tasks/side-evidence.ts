@@ -1,5 +1,5 @@
 // What a side is chosen from.
-import { fault, type Fault } from '../contracts/fault.ts';
+import { fault, type Fault } from '../contracts/index.ts';
 import type { StandingRule } from '../language/index.ts';
 import type { MeasuredSide, PassingAxis, Situation } from '../planning/index.ts';
 import type { Track } from '../tracking/index.ts';

@@ -1,7 +1,6 @@
 // Chooses the side. `RULES` lists every way to one, and the first rule that gives a side or a fault decides.
-import { isFault, type Fault } from '../contracts/fault.ts';
-import type { PassingSide, SideReason } from '../contracts/messages.ts';
-import { dot, type Vec3 } from '../geometry/rigid.ts';
+import { isFault, type Fault, type PassingSide, type SideReason } from '../contracts/index.ts';
+import { dot, type Vec3 } from '../geometry/index.ts';
 import { endsBesideObstacle, keepTo, measureSide, openSides, opposite, roomierSide } from '../planning/index.ts';
 import type { SideConstraint } from '../planning/index.ts';
 import { directionFor, passingSideFor, sideFromHint } from './given-side.ts';

@@ -1,6 +1,5 @@
 // Reads the positions of a task's things from the world model.
-import { middleOf, pointAlong } from '../geometry/pixels.ts';
-import { planarDistance } from '../geometry/planar.ts';
+import { middleOf, planarDistance, pointAlong } from '../geometry/index.ts';
 import { predictionTime, type Placed, type Situation } from '../planning/index.ts';
 import { boxAt, errorAt, isMoving, type Track } from '../tracking/index.ts';
 import { ROLES } from './task-spec.ts';

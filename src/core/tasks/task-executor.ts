@@ -1,8 +1,6 @@
 // Runs one task: finds its things, looks round for them, chooses the side, and follows a path. `step` is the algorithm.
-import { fault, isFault, type Fault } from '../contracts/fault.ts';
-import type { Role } from '../contracts/messages.ts';
-import { directionFromBase } from '../geometry/planar.ts';
-import { distance } from '../geometry/rigid.ts';
+import { fault, isFault, type Fault, type Role } from '../contracts/index.ts';
+import { directionFromBase, distance } from '../geometry/index.ts';
 import { guessPosition } from '../grounding/index.ts';
 import type { WorldModel } from '../mapping/index.ts';
 import type { RobotState } from '../options.ts';

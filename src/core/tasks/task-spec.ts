@@ -1,8 +1,6 @@
 // Checks a Task message, and reads it once into what the rest of the core needs: things, a side rule and an end.
-import { fault, isFault, type Fault } from '../contracts/fault.ts';
-import type { Role, Task } from '../contracts/messages.ts';
-import { fromPose, IDENTITY, normalised, toPose } from '../geometry/rigid.ts';
-import { frameName } from '../geometry/tf-buffer.ts';
+import { fault, isFault, type Fault, type Role, type Task } from '../contracts/index.ts';
+import { frameName, fromPose, IDENTITY, normalised, toPose } from '../geometry/index.ts';
 import { asPromptText, isCommand, nameOf, problemWithName, readHint, readSentence } from '../language/index.ts';
 import type { HintReading } from '../language/index.ts';
 import type { EngineOptions } from '../options.ts';

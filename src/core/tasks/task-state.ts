@@ -1,7 +1,7 @@
 // The phases of a task, each with what it must remember, and what follows from them.
-import type { SideReason } from '../contracts/messages.ts';
-import { directionFromBase, distanceToPolygon, footprint, planarDistance, spanOf } from '../geometry/planar.ts';
-import type { Vec3 } from '../geometry/rigid.ts';
+import type { SideReason } from '../contracts/index.ts';
+import { directionFromBase, distanceToPolygon, footprint, planarDistance, spanOf } from '../geometry/index.ts';
+import type { Vec3 } from '../geometry/index.ts';
 import type { WorldModel } from '../mapping/index.ts';
 import { endsBesideObstacle, isAlongside, progressPast, Replanner } from '../planning/index.ts';
 import type { PassingAxis, Placed, Situation } from '../planning/index.ts';

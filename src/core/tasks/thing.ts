@@ -1,7 +1,5 @@
 // What a task knows of the thing that has one of its roles.
-import type { Fault } from '../contracts/fault.ts';
-import type { PixelBox } from '../contracts/images.ts';
-import type { Role } from '../contracts/messages.ts';
+import type { Fault, PixelBox, Role } from '../contracts/index.ts';
 import type { Closest } from '../grounding/index.ts';
 import type { WorldModel } from '../mapping/index.ts';
 import type { Track } from '../tracking/index.ts';

@@ -1,5 +1,4 @@
-import { radians } from '../geometry/rigid.ts';
-import { toNs } from '../geometry/time.ts';
+import { radians, toNs } from '../geometry/index.ts';
 
 export const TASKS = {
   /** Limits on a Task message, which keep a prompt short. */

@@ -1,6 +1,5 @@
 // Makes a track of a thing that was found in the picture.
-import { cellOverlapOf } from '../geometry/arrays.ts';
-import { overlapOf } from '../geometry/pixels.ts';
+import { cellOverlapOf, overlapOf } from '../geometry/index.ts';
 import type { Observation, Segment } from '../perception/index.ts';
 import { remainderOf } from './carve.ts';
 import { firstFix } from './floor-fix.ts';

@@ -1,5 +1,5 @@
 // What a thing looks like: its size, and its colours from bottom to top.
-import { spanOf } from '../geometry/planar.ts';
+import { spanOf } from '../geometry/index.ts';
 import { colorsAt, likeness, paletteOf, type Palette, type Picture, type Segment } from '../perception/index.ts';
 import { TRACKING } from './thresholds.ts';
 

@@ -1,8 +1,6 @@
 // Matches the segments of a frame to the known tracks.
 import { munkres } from 'munkres';
-import { bottomOf, planarDistance, spanOf, topOf } from '../geometry/planar.ts';
-import { atHeight, distance } from '../geometry/rigid.ts';
-import { toSeconds } from '../geometry/time.ts';
+import { atHeight, bottomOf, distance, planarDistance, spanOf, topOf, toSeconds } from '../geometry/index.ts';
 import { shareOf, type Segment } from '../perception/index.ts';
 import { divide } from './division.ts';
 import { distanceTo, expect, votesOf, type Expected } from './expected.ts';

@@ -1,9 +1,7 @@
 // A thing that was found by its appearance may be only a part of a segment.
 // To track it, the points inside its box are taken ("carved") out of each frame.
-import { countShared } from '../geometry/arrays.ts';
-import { bottomOf, distanceToPolygon, footprint, topOf, type Box } from '../geometry/planar.ts';
-import { surfaceZ } from '../geometry/plane.ts';
-import type { Vec3 } from '../geometry/rigid.ts';
+import { bottomOf, countShared, distanceToPolygon, footprint, surfaceZ, topOf } from '../geometry/index.ts';
+import type { Box, Vec3 } from '../geometry/index.ts';
 import type { Cloud, Observation, Segment } from '../perception/index.ts';
 import { TRACKING } from './thresholds.ts';
 import { isMover, type Track } from './track.ts';

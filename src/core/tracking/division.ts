@@ -1,7 +1,5 @@
 // A sensor gives one segment for things that touch. This divides it between them, and cuts movers from still things.
-import { median } from '../geometry/arrays.ts';
-import { planarDistance, spanOf } from '../geometry/planar.ts';
-import type { Vec3 } from '../geometry/rigid.ts';
+import { median, planarDistance, spanOf, type Vec3 } from '../geometry/index.ts';
 import { partOf, type Segment } from '../perception/index.ts';
 import type { Expected } from './expected.ts';
 import { TRACKING } from './thresholds.ts';

@@ -1,7 +1,5 @@
 // Where each track should be in a new frame, and which segments show it there.
-import { bottomOf, planarDistance, spanOf, topOf, type Box } from '../geometry/planar.ts';
-import type { Vec3 } from '../geometry/rigid.ts';
-import { toSeconds } from '../geometry/time.ts';
+import { bottomOf, planarDistance, spanOf, topOf, toSeconds, type Box, type Vec3 } from '../geometry/index.ts';
 import type { Segment } from '../perception/index.ts';
 import { TRACKING } from './thresholds.ts';
 import { boxAt, errorAt, isMover, samplesOf, type Track, type TrackingFrame } from './track.ts';

@@ -1,6 +1,5 @@
 // One picture gives a thing's bearing well and its range poorly. Bearings from several places fix both.
-import { planarDistance } from '../geometry/planar.ts';
-import { heading, type Vec3 } from '../geometry/rigid.ts';
+import { heading, planarDistance, type Vec3 } from '../geometry/index.ts';
 import type { Shape } from './shape.ts';
 import { TRACKING } from './thresholds.ts';
 

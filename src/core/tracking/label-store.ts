@@ -1,5 +1,5 @@
 // The names ("labels") of the tracks, so that a known thing needs no second search.
-import type { Vec3 } from '../geometry/rigid.ts';
+import type { Vec3 } from '../geometry/index.ts';
 import { likeness, type Palette, type Segment } from '../perception/index.ts';
 import type { Appearance } from './appearance.ts';
 import { TRACKING } from './thresholds.ts';

@@ -1,7 +1,6 @@
 // Evidence of motion: space that was seen free and is now filled, or the reverse.
 // A centroid is no such evidence, since the visible part of a still thing changes with the point of view.
-import { spread } from '../geometry/arrays.ts';
-import { angleBetween, distance, type Vec3 } from '../geometry/rigid.ts';
+import { angleBetween, distance, spread, type Vec3 } from '../geometry/index.ts';
 import { shareOf, type Probe, type Ranges } from '../perception/index.ts';
 import { TRACKING } from './thresholds.ts';
 

@@ -1,6 +1,5 @@
 // Detects a jump in odometry, after which all remembered positions are wrong.
-import { angleBetween, distance } from '../geometry/rigid.ts';
-import { toSeconds } from '../geometry/time.ts';
+import { angleBetween, distance, toSeconds } from '../geometry/index.ts';
 import type { View } from '../perception/index.ts';
 import { TRACKING } from './thresholds.ts';
 

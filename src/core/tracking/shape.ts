@@ -1,7 +1,7 @@
 // Fits a track's box to a new view of its thing.
-import { bottomOf, convexHull, enclose, footprint, planarDistance, spanOf, topOf } from '../geometry/planar.ts';
-import type { Box, Polygon } from '../geometry/planar.ts';
-import { dot, heading, leftOf, lerp, minus, plus, type Vec3 } from '../geometry/rigid.ts';
+import { bottomOf, convexHull, dot, enclose, footprint, heading, leftOf, lerp, minus } from '../geometry/index.ts';
+import { planarDistance, plus, spanOf, topOf } from '../geometry/index.ts';
+import type { Box, Polygon, Vec3 } from '../geometry/index.ts';
 import { withUnseenSide, type Segment } from '../perception/index.ts';
 import { TRACKING } from './thresholds.ts';
 

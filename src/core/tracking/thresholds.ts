@@ -1,5 +1,4 @@
-import { radians } from '../geometry/rigid.ts';
-import { toNs } from '../geometry/time.ts';
+import { radians, toNs } from '../geometry/index.ts';
 
 /** A "share" is a fraction of 1. */
 export const TRACKING = {

@@ -1,8 +1,5 @@
 // One remembered thing, in the fixed frame. Tracks are immutable, so a slow question can keep an old one.
-import { spread } from '../geometry/arrays.ts';
-import { spanOf, type Box } from '../geometry/planar.ts';
-import { atHeight, length, minus, plus, type Vec3 } from '../geometry/rigid.ts';
-import { toSeconds } from '../geometry/time.ts';
+import { atHeight, length, minus, plus, spanOf, spread, toSeconds, type Box, type Vec3 } from '../geometry/index.ts';
 import { pointAt, type Observation, type Probe, type Segment } from '../perception/index.ts';
 import type { FloorFix } from './floor-fix.ts';
 import type { MotionEvidence, Sampled } from './motion-evidence.ts';

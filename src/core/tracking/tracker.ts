@@ -1,6 +1,5 @@
 // Follows things from one observation to the next, in the fixed frame, and gives each an id.
-import { distanceToPolygon, footprint } from '../geometry/planar.ts';
-import { toSeconds } from '../geometry/time.ts';
+import { distanceToPolygon, footprint, toSeconds } from '../geometry/index.ts';
 import type { EngineOptions } from '../options.ts';
 import type { Observation, Segment } from '../perception/index.ts';
 import { adoptionOf, type Adoption } from './adopt.ts';

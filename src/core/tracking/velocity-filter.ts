@@ -1,6 +1,5 @@
 // A constant-velocity Kalman filter. The axes are independent and equally noisy, so they share one 2x2 covariance.
-import { minus, plus, type Vec3 } from '../geometry/rigid.ts';
-import { toSeconds } from '../geometry/time.ts';
+import { minus, plus, toSeconds, type Vec3 } from '../geometry/index.ts';
 import { TRACKING } from './thresholds.ts';
 
 export interface VelocityFilter {

@@ -1,6 +1,5 @@
 // Questions about what an action would do.
-import { planarDistance } from '../../core/geometry/planar.ts';
-import { distance, leftOf, level, plus, scaled } from '../../core/geometry/rigid.ts';
+import { distance, leftOf, level, planarDistance, plus, scaled } from '../../core/geometry/index.ts';
 import { TO_SIDE } from '../../core/prompts/index.ts';
 import type { TrueScene, TrueThing } from '../dataset.ts';
 import { leftwardM, type EvalQuestion } from '../question.ts';

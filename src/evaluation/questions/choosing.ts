@@ -1,5 +1,5 @@
 // What the questions of every level share: which pairs are asked about, and how the answers are kept in balance.
-import type { Vec3 } from '../../core/geometry/rigid.ts';
+import type { Vec3 } from '../../core/geometry/index.ts';
 import type { TrueScene, TrueThing } from '../dataset.ts';
 import type { EvalQuestion, Measure, Subject } from '../question.ts';
 

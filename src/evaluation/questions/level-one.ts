@@ -1,5 +1,5 @@
 // Static questions: direction in the picture, distance, occlusion and size.
-import { distance } from '../../core/geometry/rigid.ts';
+import { distance } from '../../core/geometry/index.ts';
 import { sideInPicture } from '../../core/prompts/index.ts';
 import type { TrueScene, TrueThing } from '../dataset.ts';
 import { levelOf, LEVELS, PICTURE_WORDS, type EvalQuestion, type Measure } from '../question.ts';

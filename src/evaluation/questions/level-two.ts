@@ -1,7 +1,5 @@
 // One relation, asked from several points of view.
-import { planarDistance } from '../../core/geometry/planar.ts';
-import { dot, level, type Vec3 } from '../../core/geometry/rigid.ts';
-import { uprightOf } from '../../core/geometry/upright.ts';
+import { dot, level, planarDistance, uprightOf, type Vec3 } from '../../core/geometry/index.ts';
 import { sideSeenBy } from '../../core/prompts/index.ts';
 import type { TrueScene } from '../dataset.ts';
 import { facingOf, leftwardM, type EvalQuestion, type Viewpoint } from '../question.ts';

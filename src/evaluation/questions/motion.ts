@@ -1,5 +1,5 @@
 // Questions about where a moving thing will be.
-import { length, plus } from '../../core/geometry/rigid.ts';
+import { length, plus } from '../../core/geometry/index.ts';
 import { TO_SIDE } from '../../core/prompts/index.ts';
 import { pixelOf, type TrueScene, type TrueThing } from '../dataset.ts';
 import type { EvalQuestion } from '../question.ts';

@@ -1,11 +1,11 @@
 // The questions about a scene. Only clear cases are asked, and each kind has as many of one answer as of the other.
-import { SIDE_QUESTIONS } from '../../core/contracts/profile.ts';
+import { SIDE_QUESTIONS } from '../../core/contracts/index.ts';
 import type { TrueScene } from '../dataset.ts';
 import type { EvalQuestion, Measure } from '../question.ts';
-import { type Tally, MAX_COUNT, pairsOf, bothWays, evenlySpaced } from './choosing.ts';
-import { directionOf, inPicture, nearer, levelOne } from './level-one.ts';
-import { sideWithoutPose, levelTwo } from './level-two.ts';
 import { afterMoves } from './action.ts';
+import { bothWays, evenlySpaced, MAX_COUNT, pairsOf, type Tally } from './choosing.ts';
+import { directionOf, inPicture, levelOne, nearer } from './level-one.ts';
+import { levelTwo, sideWithoutPose } from './level-two.ts';
 import { laterSides, sidesDecidedByMotion } from './motion.ts';
 
 function variantsOf(asked: EvalQuestion[], scene: TrueScene): EvalQuestion[] {

@@ -1,6 +1,6 @@
 // An evaluation as one HTML file, with no script and nothing to fetch.
 import sharp from 'sharp';
-import type { PixelBox } from '../../core/contracts/images.ts';
+import type { PixelBox } from '../../core/contracts/index.ts';
 import type { AttentionOverlap } from '../attention.ts';
 import { pictureFor, type Result } from '../evaluate-scene.ts';
 import type { Sheet } from '../run.ts';

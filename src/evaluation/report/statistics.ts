@@ -1,4 +1,4 @@
-import { seededRandom } from '../../core/geometry/random.ts';
+import { seededRandom } from '../../core/geometry/index.ts';
 
 export type Interval = [low: number, high: number];
 

@@ -1,9 +1,7 @@
 // A small ray caster: solids on a floor, with exact depth.
-import type { RawImage, Rgb } from '../../core/contracts/images.ts';
-import type { Header } from '../../core/contracts/messages.ts';
-import { rayTable, type Camera } from '../../core/geometry/camera.ts';
-import { axesOf, BODY_FROM_OPTICAL, compose, radians, turnAbout, unit } from '../../core/geometry/rigid.ts';
-import type { Rigid, Vec3 } from '../../core/geometry/rigid.ts';
+import type { Header, RawImage, Rgb } from '../../core/contracts/index.ts';
+import { axesOf, BODY_FROM_OPTICAL, compose, radians, rayTable, turnAbout, unit } from '../../core/geometry/index.ts';
+import type { Camera, Rigid, Vec3 } from '../../core/geometry/index.ts';
 import { depthNoiseM } from '../../core/perception/index.ts';
 import { casterOf, shadeAt, type Solid, type Texture } from './shapes.ts';
 

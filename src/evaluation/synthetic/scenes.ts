@@ -1,9 +1,7 @@
 // Seeded scenes for measuring a model. Names, places and sizes are independent, so a name hints at no answer.
-import { pinhole, project, rayOf, type Camera } from '../../core/geometry/camera.ts';
-import { planarDistance } from '../../core/geometry/planar.ts';
-import { between, seededRandom, shuffled, type Random } from '../../core/geometry/random.ts';
-import { apply, atHeight, heading, invert, plus, rotate, scaled } from '../../core/geometry/rigid.ts';
-import { unit, yawOf, type Rigid, type Vec3 } from '../../core/geometry/rigid.ts';
+import { apply, atHeight, between, heading, invert, pinhole, planarDistance, plus } from '../../core/geometry/index.ts';
+import { project, rayOf, rotate, scaled, seededRandom, shuffled, unit, yawOf } from '../../core/geometry/index.ts';
+import type { Camera, Random, Rigid, Vec3 } from '../../core/geometry/index.ts';
 import { pixelOf } from '../dataset.ts';
 import { mountPose, render, type Mount, type Room } from './render.ts';
 import type { Solid, Texture } from './shapes.ts';

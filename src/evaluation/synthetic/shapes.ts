@@ -1,5 +1,5 @@
 // The solids that a rendered scene is made of, and where a ray first meets each.
-import type { Vec3 } from '../../core/geometry/rigid.ts';
+import type { Vec3 } from '../../core/geometry/index.ts';
 
 /** Darker bands, squares or specks, `sizeM` apart. */
 export interface Texture {

@@ -3,7 +3,7 @@ import { createReadStream } from 'node:fs';
 import { dirname, resolve } from 'node:path';
 import { createInterface } from 'node:readline';
 import { z } from 'zod';
-import { InputError, reasonOf } from '../../core/contracts/fault.ts';
+import { InputError, reasonOf } from '../../core/contracts/index.ts';
 import { parseJson } from '../../core/language/index.ts';
 
 const Part = z.looseObject({ type: z.string() });

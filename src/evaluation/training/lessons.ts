@@ -1,9 +1,8 @@
 // The training questions about one picture. Rendering and encoding it is costly, but the robot's place, the size of
 // the world and the past do not show in it, so they can be varied for nothing.
-import { between, shuffled, type Random } from '../../core/geometry/random.ts';
-import { apply, atHeight, compose, distance, heading, invert, plus } from '../../core/geometry/rigid.ts';
-import { rotate, scaled, yawOf, yawPose, type Vec3 } from '../../core/geometry/rigid.ts';
-import { toNs } from '../../core/geometry/time.ts';
+import { apply, atHeight, between, compose, distance, heading, invert, plus } from '../../core/geometry/index.ts';
+import { rotate, scaled, shuffled, toNs, yawOf, yawPose } from '../../core/geometry/index.ts';
+import type { Random, Vec3 } from '../../core/geometry/index.ts';
 import type { Remembered } from '../../core/prompts/index.ts';
 import { TRACKING, type Motion } from '../../core/tracking/index.ts';
 import type { TrueScene } from '../dataset.ts';

@@ -1,22 +1,19 @@
 // Questions with their answers, as the chat-format JSON Lines that trainers read.
 import { mkdir, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
+import { InputError, reasonOf, type PictureSpec, type Progress } from '../../core/contracts/index.ts';
+import { boxInPicture, cameraOf, seededRandom, shuffled } from '../../core/geometry/index.ts';
 import type { Parameters } from '../../io/config/schema.ts';
-import { InputError, reasonOf } from '../../core/contracts/fault.ts';
-import type { Progress } from '../../core/contracts/progress.ts';
-import type { PictureSpec } from '../../core/contracts/question.ts';
-import { boxInPicture, cameraOf } from '../../core/geometry/picture-layout.ts';
-import { seededRandom, shuffled } from '../../core/geometry/random.ts';
 import { promptParts } from '../../model/client.ts';
 import type { TrueScene } from '../dataset.ts';
 import { pictureFor } from '../evaluate-scene.ts';
-import type { Example } from './general-data.ts';
 import { pairOf, rounded } from '../labels.ts';
 import { promptOf } from '../model-alone.ts';
 import { MEASURES, namesIn, type Measure } from '../question.ts';
 import type { Tally } from '../questions/choosing.ts';
-import { lessonsAbout, type Lesson, type Syllabus } from './lessons.ts';
 import { folderName } from '../synthesis.ts';
+import type { Example } from './general-data.ts';
+import { lessonsAbout, type Lesson, type Syllabus } from './lessons.ts';
 
 interface ExportJob extends Omit<Syllabus, 'measures'> {
   scenes: TrueScene[];

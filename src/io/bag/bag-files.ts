@@ -3,7 +3,7 @@ import { statSync } from 'node:fs';
 import { readdir, readFile } from 'node:fs/promises';
 import { basename, dirname, join } from 'node:path';
 import { parse } from 'yaml';
-import { InputError } from '../../core/contracts/fault.ts';
+import { InputError } from '../../core/contracts/index.ts';
 
 /** `ros2 bag play` leaves the unpacked file beside the compressed one. */
 const unpackedName = (name: string): string => name.replace(/\.zstd$/, '');

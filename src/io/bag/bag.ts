@@ -5,19 +5,13 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { pipeline } from 'node:stream/promises';
 import { createZstdDecompress, zstdDecompressSync } from 'node:zlib';
-import { InputError, reasonOf } from '../../core/contracts/fault.ts';
+import { InputError, reasonOf } from '../../core/contracts/index.ts';
 import { isZstdFrame } from '../sensors/zstd-transport.ts';
 import { filesOfBag } from './bag-files.ts';
 import { openMcap } from './mcap.ts';
 import { openSqlite } from './sqlite.ts';
-import {
-  absoluteTopic,
-  MAX_RECORD_BYTES,
-  type BagMessage,
-  type Storage,
-  type StoredTopic,
-  type Topic,
-} from './storage.ts';
+import { absoluteTopic, MAX_RECORD_BYTES } from './storage.ts';
+import type { BagMessage, Storage, StoredTopic, Topic } from './storage.ts';
 
 export interface Bag {
   topics: Topic[];

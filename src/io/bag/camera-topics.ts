@@ -1,5 +1,5 @@
 // Finds a camera among a list of topics, by type and name.
-import { InputError } from '../../core/contracts/fault.ts';
+import { InputError } from '../../core/contracts/index.ts';
 import { isRectifiedTopic, type Topics } from '../sensors/intake.ts';
 import { TYPES } from './cdr.ts';
 import { absoluteTopic, type Topic } from './storage.ts';

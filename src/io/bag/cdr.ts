@@ -1,9 +1,8 @@
 // Decodes the few message types that sidewise reads, and encodes a grid. Their definitions have not changed since ROS 2 began.
 import common from '@foxglove/rosmsg-msgs-common';
 import { MessageReader, MessageWriter } from '@foxglove/rosmsg2-serialization';
-import type { ImageMessage } from '../../core/contracts/images.ts';
-import type { Header, Pose, PoseStamped } from '../../core/contracts/messages.ts';
-import type { TransformStamped } from '../../core/geometry/tf-buffer.ts';
+import type { Header, ImageMessage, Pose, PoseStamped } from '../../core/contracts/index.ts';
+import type { TransformStamped } from '../../core/geometry/index.ts';
 import type { CameraInfo } from '../sensors/calibration.ts';
 import type { LidarMessage } from '../sensors/lidar.ts';
 

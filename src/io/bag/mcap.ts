@@ -2,7 +2,7 @@ import { open, type FileHandle } from 'node:fs/promises';
 import { zstdDecompressSync } from 'node:zlib';
 import { McapIndexedReader, McapStreamReader, type DecompressHandlers, type TypedMcapRecord } from '@mcap/core';
 import { loadDecompressHandlers } from '@mcap/support';
-import { reasonOf } from '../../core/contracts/fault.ts';
+import { reasonOf } from '../../core/contracts/index.ts';
 import { checkRecordSize, type BagMessage, type Storage, type StoredTopic } from './storage.ts';
 
 const BLOCK_BYTES = 1 << 20;

@@ -1,5 +1,5 @@
 // Finds the topics for a `depth.source`, and the source that fits the topics.
-import { InputError } from '../../core/contracts/fault.ts';
+import { InputError } from '../../core/contracts/index.ts';
 import type { Parameters } from '../config/schema.ts';
 import type { Topics } from '../sensors/intake.ts';
 import { LIVOX_ADVICE } from '../sensors/lidar.ts';

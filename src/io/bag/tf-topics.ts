@@ -1,5 +1,5 @@
 // Which topics of a bag hold the robot's transform tree.
-import { InputError } from '../../core/contracts/fault.ts';
+import { InputError } from '../../core/contracts/index.ts';
 import { TYPES } from './cdr.ts';
 import { absoluteTopic, type Topic } from './storage.ts';
 

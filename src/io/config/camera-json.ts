@@ -1,8 +1,8 @@
 // A frame folder's camera.json: the fields of a sensor_msgs/CameraInfo, and the camera's pose.
 import { isDeepStrictEqual } from 'node:util';
 import { z } from 'zod';
-import { InputError } from '../../core/contracts/fault.ts';
-import { readJson, jsonNumber } from './json.ts';
+import { InputError } from '../../core/contracts/index.ts';
+import { jsonNumber, readJson } from './json.ts';
 import { listOf, suggestion } from './text-file.ts';
 
 /** A list, a list of rows, or the `{rows, cols, data}` of a ROS calibration file. */

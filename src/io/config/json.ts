@@ -1,7 +1,7 @@
 // Reads JSON that was written by hand.
 import { parse, printParseErrorCode, visit } from 'jsonc-parser';
 import { z } from 'zod';
-import { InputError } from '../../core/contracts/fault.ts';
+import { InputError } from '../../core/contracts/index.ts';
 import { decimalOf, readText } from './text-file.ts';
 
 /** A number, in quotes or not. */

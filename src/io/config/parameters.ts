@@ -1,10 +1,10 @@
 // Converts and validates the parameter values that the user wrote.
 import { isDeepStrictEqual } from 'node:util';
-import { InputError, isFault } from '../../core/contracts/fault.ts';
-import { conflictsIn } from './conflicts.ts';
+import { InputError, isFault } from '../../core/contracts/index.ts';
 import { readRules } from '../../core/language/index.ts';
 import { withoutSecrets } from '../../model/secrets.ts';
 import { serverUrl } from '../../model/server.ts';
+import { conflictsIn } from './conflicts.ts';
 import { PARAMETERS, ParameterSchema, type ParameterInfo, type Parameters } from './schema.ts';
 import { parseDestination } from './tasks.ts';
 import { decimalOf, suggestion } from './text-file.ts';

@@ -1,6 +1,6 @@
 // ROS parameter files. rclnodejs's own reader ignores namespaced keys, and throws on another node's integer list.
 import { isDeepStrictEqual } from 'node:util';
-import { InputError } from '../../core/contracts/fault.ts';
+import { InputError } from '../../core/contracts/index.ts';
 import { belongsToRos, differ, parameterLike, parameterNamed, type Overrides } from './parameters.ts';
 import { parseEntries, type Entry } from './ros-yaml.ts';
 import { PARAMETERS } from './schema.ts';

@@ -1,6 +1,6 @@
 // YAML as ROS parses it: a stream of keys and values, in which keys may repeat and documents follow each other.
 import { isAlias, isMap, isScalar, isSeq, LineCounter, parseAllDocuments, type Document, type Pair } from 'yaml';
-import { InputError, reasonOf } from '../../core/contracts/fault.ts';
+import { InputError, reasonOf } from '../../core/contracts/index.ts';
 
 export interface Entry {
   /** The keys that lead to the value. */

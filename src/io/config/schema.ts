@@ -1,6 +1,6 @@
 // Every parameter, declared once. The type, the ROS declarations, config/sidewise.yaml and the docs are built from it.
 import { z } from 'zod';
-import { BOX_FORMATS, SIDE_QUESTIONS } from '../../core/contracts/profile.ts';
+import { BOX_FORMATS, SIDE_QUESTIONS } from '../../core/contracts/index.ts';
 import { LOCATORS } from '../../core/grounding/index.ts';
 import { DEFAULT_MODEL } from '../../model/model.ts';
 import { DEFAULT_ENCODER } from '../../model/pins.ts';

@@ -1,6 +1,6 @@
 // Parameters as the program uses them: grouped, and with the defaults that depend on the kind of robot filled in.
-import type { Profile } from '../../core/contracts/profile.ts';
-import { frameName } from '../../core/geometry/tf-buffer.ts';
+import type { Profile } from '../../core/contracts/index.ts';
+import { frameName } from '../../core/geometry/index.ts';
 import { profileOf } from '../../model/profiles.ts';
 import { checkParameters, type Overrides } from './parameters.ts';
 import type { Parameters } from './schema.ts';

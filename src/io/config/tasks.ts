@@ -1,8 +1,7 @@
 // Tasks as users write them: as parameters, as flags, or one per line in a file.
 import { z } from 'zod';
-import { InputError, reasonOf } from '../../core/contracts/fault.ts';
-import type { PoseStamped, Task } from '../../core/contracts/messages.ts';
-import { IDENTITY, toPose } from '../../core/geometry/rigid.ts';
+import { InputError, reasonOf, type PoseStamped, type Task } from '../../core/contracts/index.ts';
+import { IDENTITY, toPose } from '../../core/geometry/index.ts';
 import { mayBeTwoNumbers, parseJson } from '../../core/language/index.ts';
 import { EMPTY_TASK } from '../../core/tasks/index.ts';
 import { jsonNumber, parseHandwrittenJson } from './json.ts';

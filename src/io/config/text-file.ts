@@ -1,7 +1,7 @@
 // Reads the files that people write by hand.
 import { readFileSync, statSync } from 'node:fs';
 import { closest, distance } from 'fastest-levenshtein';
-import { InputError, reasonOf } from '../../core/contracts/fault.ts';
+import { InputError, reasonOf } from '../../core/contracts/index.ts';
 
 const MAX_TEXT_BYTES = 16e6;
 

@@ -1,6 +1,6 @@
 import { createRequire } from 'node:module';
 import { createCanvas, GlobalFonts, ImageData, type Canvas } from '@napi-rs/canvas';
-import type { Rgb } from '../../core/contracts/images.ts';
+import type { Rgb } from '../../core/contracts/index.ts';
 
 /** Shipped with the package, so that pictures look the same on every machine. */
 export function font(sizePx: number): string {

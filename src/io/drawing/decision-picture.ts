@@ -1,22 +1,11 @@
 // Draws a decision for the user: the photo with the named things and the route, beside a view from above.
 import { createCanvas, type Canvas, type SKRSContext2D } from '@napi-rs/canvas';
-import type { Rgb } from '../../core/contracts/images.ts';
-import type { Decision } from '../../core/contracts/messages.ts';
-import { project, type Pixel } from '../../core/geometry/camera.ts';
-import { xyzText, apply, invert, lerp, type Vec3 } from '../../core/geometry/rigid.ts';
+import type { Decision, Rgb } from '../../core/contracts/index.ts';
+import { apply, invert, lerp, project, xyzText, type Pixel, type Vec3 } from '../../core/geometry/index.ts';
 import { canvasOf, font } from './canvas.ts';
 import { drawOverhead } from './overhead.ts';
-import {
-  captionOf,
-  dot,
-  COLORS,
-  ROLE_COLORS,
-  routeOf,
-  stroke,
-  drawBlockers,
-  drawLabel,
-  type DecisionView,
-} from './style.ts';
+import { captionOf, COLORS, dot, drawBlockers, drawLabel, ROLE_COLORS, routeOf, stroke } from './style.ts';
+import type { DecisionView } from './style.ts';
 
 const PANEL_PX = 480;
 const CAPTION_PX = 76;

@@ -1,7 +1,7 @@
 // The picture that the model sees.
 import { createCanvas, type Canvas } from '@napi-rs/canvas';
-import type { PictureSpec } from '../../core/contracts/question.ts';
-import { layoutOf } from '../../core/geometry/picture-layout.ts';
+import type { PictureSpec } from '../../core/contracts/index.ts';
+import { layoutOf } from '../../core/geometry/index.ts';
 import { canvasOf } from './canvas.ts';
 
 const GREY = '#808080';

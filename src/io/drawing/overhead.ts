@@ -1,8 +1,6 @@
 // The world from above, in the base frame: x up the page, y to the left.
 import { createCanvas, ImageData, type SKRSContext2D } from '@napi-rs/canvas';
-import type { Pixel } from '../../core/geometry/camera.ts';
-import { footprint } from '../../core/geometry/planar.ts';
-import { apply, invert, level, plus, rotate, UP, type Vec3 } from '../../core/geometry/rigid.ts';
+import { apply, footprint, invert, level, plus, rotate, UP, type Pixel, type Vec3 } from '../../core/geometry/index.ts';
 import type { WorldModel } from '../../core/mapping/index.ts';
 import { boxAt, isMoving } from '../../core/tracking/index.ts';
 import { font } from './canvas.ts';

@@ -1,8 +1,7 @@
 // What the photo and the view from above have in common.
 import type { SKRSContext2D } from '@napi-rs/canvas';
-import type { Decision, TrackedObject } from '../../core/contracts/messages.ts';
-import type { Pixel } from '../../core/geometry/camera.ts';
-import { apply, fromXyz, type Rigid, type Vec3 } from '../../core/geometry/rigid.ts';
+import type { Decision, TrackedObject } from '../../core/contracts/index.ts';
+import { apply, fromXyz, type Pixel, type Rigid, type Vec3 } from '../../core/geometry/index.ts';
 import type { WorldModel } from '../../core/mapping/index.ts';
 import { font } from './canvas.ts';
 

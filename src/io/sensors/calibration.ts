@@ -1,8 +1,7 @@
 // sensor_msgs/CameraInfo to a camera model. Intrinsics are never guessed.
-import { fault, type Fault } from '../../core/contracts/fault.ts';
-import type { Header } from '../../core/contracts/messages.ts';
-import { rayOf, type Camera } from '../../core/geometry/camera.ts';
-import { angleBetween, degrees, IDENTITY, poseWithAxes, unit, type Rigid } from '../../core/geometry/rigid.ts';
+import { fault, type Fault, type Header } from '../../core/contracts/index.ts';
+import { angleBetween, degrees, IDENTITY, poseWithAxes, rayOf, unit } from '../../core/geometry/index.ts';
+import type { Camera, Rigid } from '../../core/geometry/index.ts';
 
 export interface CameraInfo {
   header: Header;

@@ -1,9 +1,6 @@
 // A colour and a depth message that belong together, and their conversion to a depth grid and a camera.
-import { fault, isFault, type Fault } from '../../core/contracts/fault.ts';
-import type { DepthGrid, ImageMessage } from '../../core/contracts/images.ts';
-import type { Workspace } from '../../core/geometry/arrays.ts';
-import { pinhole, type Camera } from '../../core/geometry/camera.ts';
-import { IDENTITY, invert, type Rigid } from '../../core/geometry/rigid.ts';
+import { fault, isFault, type DepthGrid, type Fault, type ImageMessage } from '../../core/contracts/index.ts';
+import { IDENTITY, invert, pinhole, type Camera, type Rigid, type Workspace } from '../../core/geometry/index.ts';
 import { emptyGrid, type View } from '../../core/perception/index.ts';
 import { cameraFromInfo, rectifiedFromRaw, rectifyingMatters, type CameraInfo } from './calibration.ts';
 import { colorSize } from './color.ts';

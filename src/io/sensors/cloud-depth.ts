@@ -1,7 +1,6 @@
 // A depth camera's cloud is turned back into a depth image, as the colour camera would see it.
-import type { DepthGrid } from '../../core/contracts/images.ts';
-import type { Sight } from '../../core/geometry/pixels.ts';
-import type { Vec3 } from '../../core/geometry/rigid.ts';
+import type { DepthGrid } from '../../core/contracts/index.ts';
+import type { Sight, Vec3 } from '../../core/geometry/index.ts';
 import { DepthProbe } from '../../core/perception/depth/index.ts';
 import { emptyGrid } from '../../core/perception/index.ts';
 import type { Beams } from '../../core/perception/lidar/index.ts';

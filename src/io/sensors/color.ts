@@ -1,6 +1,6 @@
 import sharp from 'sharp';
-import { isFault, type Fault } from '../../core/contracts/fault.ts';
-import type { CompressedImage, ImageMessage, RawImage, Rgb } from '../../core/contracts/images.ts';
+import { isFault } from '../../core/contracts/index.ts';
+import type { CompressedImage, Fault, ImageMessage, RawImage, Rgb } from '../../core/contracts/index.ts';
 import { checkRaw, damaged, encodedHeader, undecodable, type Size } from './image-limits.ts';
 import { isZstdImage, unpackZstd, zstdFields } from './zstd-transport.ts';
 

@@ -1,7 +1,7 @@
 import sharp from 'sharp';
-import { isFault, type Fault } from '../../core/contracts/fault.ts';
-import type { CompressedImage, ImageMessage, RawImage } from '../../core/contracts/images.ts';
-import { spread } from '../../core/geometry/arrays.ts';
+import { isFault } from '../../core/contracts/index.ts';
+import type { CompressedImage, Fault, ImageMessage, RawImage } from '../../core/contracts/index.ts';
+import { spread } from '../../core/geometry/index.ts';
 import { checkRaw, checkSize, damaged, encodedHeader, undecodable, type Size } from './image-limits.ts';
 import { decodeRvl } from './rvl.ts';
 import { isZstdImage, unpackZstd } from './zstd-transport.ts';

@@ -1,7 +1,6 @@
 // Checks shared by the colour and depth decoders. They run before anything is allocated.
 import sharp, { type Metadata } from 'sharp';
-import { fault, reasonOf, type Fault } from '../../core/contracts/fault.ts';
-import type { CompressedImage, RawImage } from '../../core/contracts/images.ts';
+import { fault, reasonOf, type CompressedImage, type Fault, type RawImage } from '../../core/contracts/index.ts';
 
 /** Enough for 8K video. */
 const MAX_PIXELS = 36_000_000;

@@ -1,8 +1,6 @@
 // Turns messages from a bag or from live topics into complete captures, in order. The caller supplies the time.
-import { fault, isFault, type Fault } from '../../core/contracts/fault.ts';
-import type { ImageMessage } from '../../core/contracts/images.ts';
-import { frameName, TfBuffer, type TfFault } from '../../core/geometry/tf-buffer.ts';
-import { stampToNs, toNs } from '../../core/geometry/time.ts';
+import { fault, isFault, type Fault, type ImageMessage } from '../../core/contracts/index.ts';
+import { frameName, stampToNs, TfBuffer, toNs, type TfFault } from '../../core/geometry/index.ts';
 import type { CameraInfo } from './calibration.ts';
 import type { Capture } from './capture.ts';
 import { LidarQueue } from './lidar-queue.ts';

@@ -1,7 +1,7 @@
 // Holds a lidar's messages until TF has their poses.
-import { fault, isFault, type Fault } from '../../core/contracts/fault.ts';
-import { frameName, type Lookup, type TfBuffer, type TfFault } from '../../core/geometry/tf-buffer.ts';
-import { stampToNs, toSeconds } from '../../core/geometry/time.ts';
+import { fault, isFault, type Fault } from '../../core/contracts/index.ts';
+import { frameName, stampToNs, toSeconds } from '../../core/geometry/index.ts';
+import type { Lookup, TfBuffer, TfFault } from '../../core/geometry/index.ts';
 import { lidarProblem, LIVOX_ADVICE, OWN_CLOCK_ADVICE, type LidarCapture, type LidarMessage } from './lidar.ts';
 import type { FrameNames } from './placement.ts';
 

@@ -1,7 +1,6 @@
 // Reads LaserScan and PointCloud2 messages.
-import { fault, type Fault } from '../../core/contracts/fault.ts';
-import type { Header } from '../../core/contracts/messages.ts';
-import { axesOf, minus, plus, UP, type Rigid, type Vec3 } from '../../core/geometry/rigid.ts';
+import { fault, type Fault, type Header } from '../../core/contracts/index.ts';
+import { axesOf, minus, plus, UP, type Rigid, type Vec3 } from '../../core/geometry/index.ts';
 import type { Beams } from '../../core/perception/lidar/index.ts';
 
 export interface LaserScan {

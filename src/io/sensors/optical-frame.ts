@@ -1,7 +1,7 @@
 // Detects an image frame that has a body's axes (x forward, z up), which would turn every bearing and side.
-import { fault, isFault, type Fault } from '../../core/contracts/fault.ts';
-import { angleBetween, axesOf, BODY_FROM_OPTICAL, radians, type Rigid } from '../../core/geometry/rigid.ts';
-import type { TfBuffer } from '../../core/geometry/tf-buffer.ts';
+import { fault, isFault, type Fault } from '../../core/contracts/index.ts';
+import { angleBetween, axesOf, BODY_FROM_OPTICAL, radians } from '../../core/geometry/index.ts';
+import type { Rigid, TfBuffer } from '../../core/geometry/index.ts';
 import { AXES_ADVICE, CEILING_VIEW, looksAtCeiling } from '../../core/perception/depth/index.ts';
 
 const SAME_AXES_RAD = radians(5);

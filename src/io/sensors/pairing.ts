@@ -1,5 +1,5 @@
 // Pairs colour with depth by stamp.
-import { toSeconds } from '../../core/geometry/time.ts';
+import { toSeconds } from '../../core/geometry/index.ts';
 
 export interface Stamped<Message> {
   stampNs: bigint;

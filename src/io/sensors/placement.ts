@@ -1,7 +1,6 @@
 // Where the camera and the robot were when a frame was taken.
-import { isFault } from '../../core/contracts/fault.ts';
-import type { Vec3 } from '../../core/geometry/rigid.ts';
-import type { TfBuffer, TfFault } from '../../core/geometry/tf-buffer.ts';
+import { isFault } from '../../core/contracts/index.ts';
+import type { TfBuffer, TfFault, Vec3 } from '../../core/geometry/index.ts';
 import type { Placement } from './capture.ts';
 
 export interface FrameNames {

@@ -1,8 +1,7 @@
 // Brings depth onto the colour image's grid.
-import type { DepthGrid } from '../../core/contracts/images.ts';
-import type { Workspace } from '../../core/geometry/arrays.ts';
-import { projectRay, rayTable, type Camera, type Pixel } from '../../core/geometry/camera.ts';
-import { axesOf, invert, type Rigid } from '../../core/geometry/rigid.ts';
+import type { DepthGrid } from '../../core/contracts/index.ts';
+import { axesOf, invert, projectRay, rayTable } from '../../core/geometry/index.ts';
+import type { Camera, Pixel, Rigid, Workspace } from '../../core/geometry/index.ts';
 import { emptyGrid } from '../../core/perception/index.ts';
 import type { DepthImage } from './depth.ts';
 

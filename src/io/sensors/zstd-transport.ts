@@ -1,8 +1,7 @@
 // image_transport's `zstd` form: a raw image's fields, then its packed bytes.
 import { promisify } from 'node:util';
 import { unzip, zstdDecompress } from 'node:zlib';
-import { isFault, type Fault } from '../../core/contracts/fault.ts';
-import type { CompressedImage, RawImage } from '../../core/contracts/images.ts';
+import { isFault, type CompressedImage, type Fault, type RawImage } from '../../core/contracts/index.ts';
 import { checkSize, damaged, MAX_IMAGE_BYTES } from './image-limits.ts';
 
 /** Height, width, byte order, step, and the length of the encoding's name. */

@@ -1,8 +1,5 @@
 // Passes searches to the encoder's worker, which is started when it is first needed.
-import type { Fault } from '../../core/contracts/fault.ts';
-import type { DepthGrid } from '../../core/contracts/images.ts';
-import type { Progress } from '../../core/contracts/progress.ts';
-import type { SearchQuestion } from '../../core/contracts/question.ts';
+import type { DepthGrid, Fault, Progress, SearchQuestion } from '../../core/contracts/index.ts';
 import { supervise, type Supervisor } from '../worker/supervisor.ts';
 import type { WorkerReply, WorkerRequest } from './worker.ts';
 

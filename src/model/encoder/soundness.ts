@@ -2,7 +2,7 @@
 import { createReadStream } from 'node:fs';
 import { readFile, stat } from 'node:fs/promises';
 import { join } from 'node:path';
-import type { Embedding } from '../../core/contracts/encoder.ts';
+import type { Embedding } from '../../core/contracts/index.ts';
 import { DEFAULT_ENCODER } from '../pins.ts';
 import { requireChecksums, type Checksums } from '../worker/checked-folder.ts';
 import type { SiglipShape } from './siglip-graphs.ts';

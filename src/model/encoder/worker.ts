@@ -1,6 +1,5 @@
 // The encoder's worker: loads it, and ranks the regions of a frame for a name.
-import { fault, type Fault } from '../../core/contracts/fault.ts';
-import type { RankedRegion, SearchFrame } from '../../core/contracts/question.ts';
+import { fault, type Fault, type RankedRegion, type SearchFrame } from '../../core/contracts/index.ts';
 import { rankerFor, type Ranker } from '../../core/grounding/index.ts';
 import { ensureFolder } from '../worker/checked-folder.ts';
 import { serve } from '../worker/serve.ts';

@@ -1,8 +1,8 @@
 // Ollama cannot import SmolVLM (Idefics3) from safetensors, but runs it as a llama model with a clip projector.
 import { z } from 'zod';
-import { InputError } from '../../core/contracts/fault.ts';
-import type { Metadata, Tensor } from './gguf.ts';
+import { InputError } from '../../core/contracts/index.ts';
 import type { StoredTensor } from '../safetensors.ts';
+import type { Metadata, Tensor } from './gguf.ts';
 
 export const STOP_TOKEN = '<end_of_utterance>';
 export const TEMPLATE =

@@ -4,7 +4,7 @@ import { mkdir, open, readdir, readFile, rename, rm, writeFile } from 'node:fs/p
 import { join } from 'node:path';
 import { crc32 } from 'node:zlib';
 import { z } from 'zod';
-import { reasonOf } from '../../core/contracts/fault.ts';
+import { reasonOf } from '../../core/contracts/index.ts';
 import { withLock } from '../lock.ts';
 import type { Reporter } from './serve.ts';
 

@@ -1,7 +1,6 @@
 // The worker's side of `supervise`. It is a process, because ONNX Runtime blocks its thread and cannot be interrupted.
 import { getPriority, setPriority } from 'node:os';
-import { reasonOf } from '../../core/contracts/fault.ts';
-import type { Progress } from '../../core/contracts/progress.ts';
+import { reasonOf, type Progress } from '../../core/contracts/index.ts';
 
 export type WorkerMessage<Reply> =
   | { kind: 'progress'; label: string; done: number; total: number }

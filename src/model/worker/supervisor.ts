@@ -1,6 +1,6 @@
 // Keeps a model's worker process running. One that fails, dies or falls silent is started again, at growing intervals.
 import { fork, type ChildProcess } from 'node:child_process';
-import { fault, reasonOf, type Fault } from '../../core/contracts/fault.ts';
+import { fault, reasonOf, type Fault } from '../../core/contracts/index.ts';
 import { withoutSecrets } from '../secrets.ts';
 import type { Reporter, WorkerMessage } from './serve.ts';
 

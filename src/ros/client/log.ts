@@ -1,6 +1,6 @@
 // pino's lines go to the node's logger, the only way to /rosout. That also makes --log-level apply.
 import { pino, type Logger } from 'pino';
-import { reasonOf } from '../../core/contracts/fault.ts';
+import { reasonOf } from '../../core/contracts/index.ts';
 import { withoutSecrets } from '../../model/secrets.ts';
 import type { Node } from './rcl.ts';
 

@@ -1,7 +1,7 @@
 // Interface packages that only some settings need.
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import { InputError } from '../../core/contracts/fault.ts';
+import { InputError } from '../../core/contracts/index.ts';
 import type { Rcl } from './rcl.ts';
 
 /** `type` is such as nav2_msgs/msg/CostmapFilterInfo. */

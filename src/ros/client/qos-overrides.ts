@@ -1,6 +1,6 @@
 // ROS's standard parameters for a topic's QoS: qos_overrides.TOPIC.subscription.POLICY.
+import { InputError } from '../../core/contracts/index.ts';
 import type { Overrides } from '../../io/config/parameters.ts';
-import { InputError } from '../../core/contracts/fault.ts';
 import { POLICY, type Policies } from './rcl.ts';
 
 const NAME = /^qos_overrides\.(.+)\.subscription\.(history|depth|reliability|durability)$/;

@@ -1,6 +1,6 @@
 // Loads rclnodejs on demand, and declares the part that is used. Its own types exist only once ROS has generated them.
 import { createRequire } from 'node:module';
-import { InputError, reasonOf } from '../../core/contracts/fault.ts';
+import { InputError, reasonOf } from '../../core/contracts/index.ts';
 
 export interface Publisher<Message = object> {
   readonly subscriptionCount: number;

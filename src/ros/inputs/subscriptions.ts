@@ -1,11 +1,11 @@
 // The inputs, as ROS topics.
 import { posix } from 'node:path';
+import type { Time } from '../../core/contracts/index.ts';
+import { stampToNs } from '../../core/geometry/index.ts';
 import { isCompressedTopic } from '../../io/bag/camera-topics.ts';
 import { TYPES } from '../../io/bag/cdr.ts';
-import type { Time } from '../../core/contracts/messages.ts';
-import { stampToNs } from '../../core/geometry/time.ts';
-import { decodeInputs, type Input } from '../../runtime/inputs.ts';
 import { namesOf, type Topics } from '../../io/sensors/intake.ts';
+import { decodeInputs, type Input } from '../../runtime/inputs.ts';
 import { collectImagesYoung } from '../client/garbage.ts';
 import { QosOverrides } from '../client/qos-overrides.ts';
 import { POLICY, qosOf, type Endpoint, type Node, type Rcl } from '../client/rcl.ts';

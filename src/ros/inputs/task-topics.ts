@@ -1,5 +1,5 @@
 // ~/task and ~/instruction, in the order in which their messages came.
-import type { Task } from '../../core/contracts/messages.ts';
+import type { Task } from '../../core/contracts/index.ts';
 import { EMPTY_TASK } from '../../core/tasks/index.ts';
 import type { QosOverrides } from '../client/qos-overrides.ts';
 import { qosOf, type Node, type Rcl } from '../client/rcl.ts';

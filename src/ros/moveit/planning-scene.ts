@@ -1,7 +1,6 @@
 // Keeps the tracked things, and the wall on the other side, in MoveIt's planning scene.
-import { reasonOf } from '../../core/contracts/fault.ts';
-import type { Box } from '../../core/geometry/planar.ts';
-import { IDENTITY, toPose, yawPose } from '../../core/geometry/rigid.ts';
+import { reasonOf } from '../../core/contracts/index.ts';
+import { IDENTITY, toPose, yawPose, type Box } from '../../core/geometry/index.ts';
 import type { WorldModel } from '../../core/mapping/index.ts';
 import type { KeepoutZone } from '../../core/planning/index.ts';
 import { boxAt } from '../../core/tracking/index.ts';

@@ -1,6 +1,5 @@
 // For nav2.mode drive: sends the route's goal to Nav2, stops it when there is none, and says why Nav2 does not go.
-import { fault, type Fault } from '../../core/contracts/fault.ts';
-import type { Decision, PoseStamped } from '../../core/contracts/messages.ts';
+import { fault, type Decision, type Fault, type PoseStamped } from '../../core/contracts/index.ts';
 import { isSamePose } from '../../runtime/fixed-goal.ts';
 import type { Keepout } from './keepout.ts';
 import { isUnderWay, type Navigator } from './navigator.ts';

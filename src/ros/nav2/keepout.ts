@@ -1,20 +1,13 @@
 // ~/keepout and ~/filter_info, for the KeepoutFilter of Nav2's costmaps.
-import type { Decision, Time } from '../../core/contracts/messages.ts';
-import { boxIn, boxShiftM, planarDistance, type Box } from '../../core/geometry/planar.ts';
-import { apply, dot, fromXyz, heading, IDENTITY, invert, toPose, type Vec3 } from '../../core/geometry/rigid.ts';
-import { frameName } from '../../core/geometry/tf-buffer.ts';
+import type { Decision, Time } from '../../core/contracts/index.ts';
+import { apply, boxIn, boxShiftM, dot, frameName, fromXyz, heading, IDENTITY } from '../../core/geometry/index.ts';
+import { invert, planarDistance, toPose } from '../../core/geometry/index.ts';
+import type { Box, Vec3 } from '../../core/geometry/index.ts';
 import type { RobotState } from '../../core/options.ts';
 import type { KeepoutZone } from '../../core/planning/index.ts';
 import { decodeGrid, encodeGrid, TYPES } from '../../io/bag/cdr.ts';
-import {
-  areaFor,
-  cellAt,
-  cellsOf,
-  maskOf,
-  resendPeriodMs,
-  type MaskArea,
-  type Opening,
-} from '../../runtime/nav2/mask.ts';
+import { areaFor, cellAt, cellsOf, maskOf, resendPeriodMs } from '../../runtime/nav2/mask.ts';
+import type { MaskArea, Opening } from '../../runtime/nav2/mask.ts';
 import type { Log } from '../client/log.ts';
 import { hasInterface } from '../client/optional.ts';
 import { qosOf, type Node, type Publisher, type Rcl } from '../client/rcl.ts';

@@ -1,6 +1,5 @@
 // All that the node does for Nav2: the mask in every mode, and the plan or the goals as nav2.mode says.
-import { fault, isFault, type Fault } from '../../core/contracts/fault.ts';
-import type { Decision, Task } from '../../core/contracts/messages.ts';
+import { fault, isFault, type Decision, type Fault, type Task } from '../../core/contracts/index.ts';
 import type { RobotState } from '../../core/options.ts';
 import type { KeepoutZone } from '../../core/planning/index.ts';
 import { withdrawn } from '../../core/tasks/index.ts';

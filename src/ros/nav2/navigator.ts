@@ -1,6 +1,5 @@
 // A client of Nav2's NavigateToPose, which says what has become of the newest goal.
-import { reasonOf } from '../../core/contracts/fault.ts';
-import type { PoseStamped } from '../../core/contracts/messages.ts';
+import { reasonOf, type PoseStamped } from '../../core/contracts/index.ts';
 import { GOAL_STATUS, type ActionClient, type Node, type Rcl } from '../client/rcl.ts';
 import { NAVIGATOR, uuidOf, type OwnGoals } from './own-goals.ts';
 

@@ -1,9 +1,8 @@
 // /diagnostics: one status each for the inputs, TF, the model and the output.
-import { fault, type Fault } from '../../core/contracts/fault.ts';
-import type { Decision, Status } from '../../core/contracts/messages.ts';
+import { fault, type Decision, type Fault, type Status } from '../../core/contracts/index.ts';
+import type { Topics } from '../../io/sensors/intake.ts';
 import type { Finding } from '../../runtime/checks/finding.ts';
 import type { LiveLoop } from '../../runtime/live.ts';
-import type { Topics } from '../../io/sensors/intake.ts';
 import type { Log } from '../client/log.ts';
 import type { Node, Publisher } from '../client/rcl.ts';
 import { mismatchesOf, type Mismatch } from '../inputs/subscriptions.ts';

@@ -1,16 +1,14 @@
 // The topics for visualisation and debugging. Each is built only while someone subscribes.
-import type { Settings } from '../../io/config/settings.ts';
-import { isFault, reasonOf } from '../../core/contracts/fault.ts';
-import type { Decision, TrackedObjects } from '../../core/contracts/messages.ts';
-import type { Question } from '../../core/contracts/question.ts';
+import { isFault, reasonOf, type Decision, type Question, type TrackedObjects } from '../../core/contracts/index.ts';
 import type { Engine } from '../../core/engine.ts';
 import type { RobotState } from '../../core/options.ts';
+import type { Settings } from '../../io/config/settings.ts';
 import { drawDecision } from '../../io/drawing/decision-picture.ts';
 import type { DecisionView } from '../../io/drawing/style.ts';
 import { decodeColor } from '../../io/sensors/color.ts';
+import type { Node, Publisher } from '../client/rcl.ts';
 import { gridMessageOf } from './grid.ts';
 import { markersOf } from './markers.ts';
-import type { Node, Publisher } from '../client/rcl.ts';
 
 /** The shortest time between two messages. Drawing shares a thread with /tf. */
 const PERIOD_MS = { objects: 90, markers: 190, image: 190, grid: 490 };

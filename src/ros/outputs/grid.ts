@@ -1,7 +1,6 @@
 // The occupancy grid as a nav_msgs/OccupancyGrid.
-import type { TrackedObjects } from '../../core/contracts/messages.ts';
-import { surfaceZ } from '../../core/geometry/plane.ts';
-import { IDENTITY, toPose } from '../../core/geometry/rigid.ts';
+import type { TrackedObjects } from '../../core/contracts/index.ts';
+import { IDENTITY, surfaceZ, toPose } from '../../core/geometry/index.ts';
 import type { WorldModel } from '../../core/mapping/index.ts';
 import { fillCells, gridCornerOf } from '../../io/drawing/grid-cells.ts';
 

@@ -1,17 +1,8 @@
 // What RViz shows: boxes, names, trajectories, predictions, both sides of the obstacle, the route, and what blocks it.
-import type { Pose, TrackedObject, TrackedObjects } from '../../core/contracts/messages.ts';
+import type { Pose, TrackedObject, TrackedObjects } from '../../core/contracts/index.ts';
+import { fromXyz, IDENTITY, length, plus, rotate, scaled, toPose, toXyz } from '../../core/geometry/index.ts';
+import type { Vec3 } from '../../core/geometry/index.ts';
 import { BLOCKER_CAPTION, captionOf, COLORS, ROLE_COLORS, routeOf, type DecisionView } from '../../io/drawing/style.ts';
-import {
-  fromXyz,
-  IDENTITY,
-  length,
-  plus,
-  rotate,
-  scaled,
-  toPose,
-  toXyz,
-  type Vec3,
-} from '../../core/geometry/rigid.ts';
 
 const SHAPE = { arrow: 0, cube: 1, sphere: 2, line: 4, spheres: 7, text: 9 };
 const DELETE_ALL = 3;

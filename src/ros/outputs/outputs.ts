@@ -1,9 +1,7 @@
 // What a planner subscribes to.
 import { setTimeout as sleep } from 'node:timers/promises';
-import { isFault, type Fault } from '../../core/contracts/fault.ts';
-import type { Decision, Pose, PoseStamped } from '../../core/contracts/messages.ts';
-import { compose, fromPose, IDENTITY, invert, toPose } from '../../core/geometry/rigid.ts';
-import { nsToStamp } from '../../core/geometry/time.ts';
+import { isFault, type Decision, type Fault, type Pose, type PoseStamped } from '../../core/contracts/index.ts';
+import { compose, fromPose, IDENTITY, invert, nsToStamp, toPose } from '../../core/geometry/index.ts';
 import type { RobotState } from '../../core/options.ts';
 import { withdrawn } from '../../core/tasks/index.ts';
 import type { Settings } from '../../io/config/settings.ts';

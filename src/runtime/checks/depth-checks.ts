@@ -1,9 +1,8 @@
 // Uses one frame's depth to check the depth unit, the lens model and the camera's transform.
-import { isFault } from '../../core/contracts/fault.ts';
-import { rayTable } from '../../core/geometry/camera.ts';
-import type { Sight } from '../../core/geometry/pixels.ts';
-import { heightOver, type Plane, type PlaneFit } from '../../core/geometry/plane.ts';
-import { degrees, dot, IDENTITY, leftOf, level, radians, rotate, UP } from '../../core/geometry/rigid.ts';
+import { isFault } from '../../core/contracts/index.ts';
+import { degrees, dot, heightOver, IDENTITY, leftOf, level, radians, rayTable } from '../../core/geometry/index.ts';
+import { rotate, UP } from '../../core/geometry/index.ts';
+import type { Plane, PlaneFit, Sight } from '../../core/geometry/index.ts';
 import { backProject, fitPlane, samplePatches } from '../../core/perception/depth/index.ts';
 import type { Settings } from '../../io/config/settings.ts';
 import { cameraFromInfo, rectifyingMatters } from '../../io/sensors/calibration.ts';

@@ -1,5 +1,4 @@
-import { fault, type Fault } from '../../core/contracts/fault.ts';
-import type { Status } from '../../core/contracts/messages.ts';
+import { fault, type Fault, type Status } from '../../core/contracts/index.ts';
 
 /** The result of one check. Every finding that is not `ok` says how to fix the problem. An `error` allows no goal. */
 export interface Finding {

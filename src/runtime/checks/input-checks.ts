@@ -1,15 +1,14 @@
 // Finds input that contradicts itself. `replay`, the node's diagnostics and `doctor` all report what is found here.
+import type { Fault } from '../../core/contracts/index.ts';
+import { frameName, toNs, type TfBuffer } from '../../core/geometry/index.ts';
 import type { Settings } from '../../io/config/settings.ts';
-import type { Fault } from '../../core/contracts/fault.ts';
-import { frameName, type TfBuffer } from '../../core/geometry/tf-buffer.ts';
-import { toNs } from '../../core/geometry/time.ts';
 import { calibrationWarning, rectifyingMatters, type CameraInfo } from '../../io/sensors/calibration.ts';
 import { isHalfRectified, type Capture, type Decoded } from '../../io/sensors/capture.ts';
 import type { Topics } from '../../io/sensors/intake.ts';
 import type { Stream } from '../../io/sensors/pairing.ts';
+import type { Input } from '../inputs.ts';
 import { depthFinding } from './depth-checks.ts';
 import { faultOf, finding, type Finding } from './finding.ts';
-import type { Input } from '../inputs.ts';
 
 const PERIOD_NS = toNs(1);
 const TF_PERIOD_NS = toNs(0.2);

@@ -1,5 +1,5 @@
 // What one message shows about a lidar's units, its mount, and whether it measures at all.
-import { compose, degrees, invert, length, radians, rotate, UP } from '../../core/geometry/rigid.ts';
+import { compose, degrees, invert, length, radians, rotate, UP } from '../../core/geometry/index.ts';
 import { PERCEPTION } from '../../core/perception/index.ts';
 import { columnOf, type Beams, type Sweep } from '../../core/perception/lidar/index.ts';
 import type { Settings } from '../../io/config/settings.ts';

@@ -1,9 +1,8 @@
 // Finds the sectors in which a 2D lidar does not measure. One scan cannot tell a cover from open space, so a beam that
 // meets nothing is believed only once it has met a surface.
-import { planarDistance } from '../../core/geometry/planar.ts';
-import { apply, compose, degrees, invert, radians, rotate, yawOf } from '../../core/geometry/rigid.ts';
-import type { Rigid, Vec3 } from '../../core/geometry/rigid.ts';
-import { toSeconds } from '../../core/geometry/time.ts';
+import { apply, compose, degrees, invert, planarDistance, radians, rotate } from '../../core/geometry/index.ts';
+import { toSeconds, yawOf } from '../../core/geometry/index.ts';
+import type { Rigid, Vec3 } from '../../core/geometry/index.ts';
 import { columnOf } from '../../core/perception/lidar/index.ts';
 import { odometryJumped } from '../../core/tracking/index.ts';
 import type { Settings } from '../../io/config/settings.ts';

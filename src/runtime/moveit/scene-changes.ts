@@ -1,5 +1,5 @@
 // What must be sent to bring MoveIt's planning scene in line with the boxes that are wanted.
-import { boxShiftM, type Box } from '../../core/geometry/planar.ts';
+import { boxShiftM, type Box } from '../../core/geometry/index.ts';
 
 /** A change of the scene makes MoveIt check the running trajectory again, so noise is not passed on. */
 const RESEND_SHIFT_M = 0.01;

@@ -1,8 +1,7 @@
 // For nav2.mode advise: turns Nav2's own plan into the task that decides which side to close.
-import type { Decision, Header, Pose, Task } from '../../core/contracts/messages.ts';
-import { planarDistance } from '../../core/geometry/planar.ts';
-import { apply, fromXyz, IDENTITY, invert, toPose, type Vec3 } from '../../core/geometry/rigid.ts';
-import { frameName } from '../../core/geometry/tf-buffer.ts';
+import type { Decision, Header, Pose, Task } from '../../core/contracts/index.ts';
+import { apply, frameName, fromXyz, IDENTITY, invert, planarDistance, toPose } from '../../core/geometry/index.ts';
+import type { Vec3 } from '../../core/geometry/index.ts';
 import type { EngineOptions, RobotState } from '../../core/options.ts';
 import { HORIZON_M, type KeepoutZone } from '../../core/planning/index.ts';
 import { EMPTY_TASK, readRequest } from '../../core/tasks/index.ts';

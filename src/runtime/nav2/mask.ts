@@ -1,6 +1,6 @@
 // The keepout mask: which cells it has, and which of them the wall covers.
-import { footprint, planarDistance, type Box } from '../../core/geometry/planar.ts';
-import { dot, heading, leftOf, minus, type Vec3 } from '../../core/geometry/rigid.ts';
+import { dot, footprint, heading, leftOf, minus, planarDistance } from '../../core/geometry/index.ts';
+import type { Box, Vec3 } from '../../core/geometry/index.ts';
 
 /** A grid that is aligned with its frame's axes. Nav2 ignores the rotation of an origin. */
 export interface MaskArea {

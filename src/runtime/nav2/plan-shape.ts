@@ -1,6 +1,6 @@
 // The geometry of Nav2's plan. However long or dense the plan is, only a bounded stretch of it is searched.
-import { distanceToLeg, planarDistance, type Box } from '../../core/geometry/planar.ts';
-import { dot, heading, leftOf, minus, plus, type Vec3 } from '../../core/geometry/rigid.ts';
+import { distanceToLeg, dot, heading, leftOf, minus, planarDistance, plus } from '../../core/geometry/index.ts';
+import type { Box, Vec3 } from '../../core/geometry/index.ts';
 
 const PLAN = {
   spacingM: 0.1,

@@ -1,6 +1,6 @@
 // A depth image. For a camera with no robot, it also says where the base is: on the surface below the camera.
-import { fault, isFault, type Fault } from '../../core/contracts/fault.ts';
-import { radians, type Rigid } from '../../core/geometry/rigid.ts';
+import { fault, isFault, type Fault } from '../../core/contracts/index.ts';
+import { radians, type Rigid } from '../../core/geometry/index.ts';
 import { baseUnderCamera } from '../../core/perception/depth/index.ts';
 import type { Frame, Observation } from '../../core/perception/index.ts';
 import type { Settings } from '../../io/config/settings.ts';

@@ -1,10 +1,6 @@
 // Turns a lidar's messages into sweeps or depth images, and refuses those that cannot be believed.
-import type { Fault } from '../../core/contracts/fault.ts';
-import type { DepthGrid } from '../../core/contracts/images.ts';
-import { getOrCreate } from '../../core/geometry/arrays.ts';
-import type { Sight } from '../../core/geometry/pixels.ts';
-import { angleBetween, distance, type Rigid } from '../../core/geometry/rigid.ts';
-import { toSeconds } from '../../core/geometry/time.ts';
+import type { DepthGrid, Fault } from '../../core/contracts/index.ts';
+import { angleBetween, distance, getOrCreate, toSeconds, type Rigid, type Sight } from '../../core/geometry/index.ts';
 import { seesThrough, sweepOf, type Sweep } from '../../core/perception/lidar/index.ts';
 import { odometryJumped } from '../../core/tracking/index.ts';
 import type { Settings } from '../../io/config/settings.ts';

@@ -1,6 +1,6 @@
 // A scan or a point cloud. A cloud that a depth camera has made is turned back into a depth image.
-import { isFault, type Fault } from '../../core/contracts/fault.ts';
-import { getOrCreate } from '../../core/geometry/arrays.ts';
+import { isFault, type Fault } from '../../core/contracts/index.ts';
+import { getOrCreate } from '../../core/geometry/index.ts';
 import type { Frame, Observation } from '../../core/perception/index.ts';
 import { observeSweep, type Sweep } from '../../core/perception/lidar/index.ts';
 import type { Settings } from '../../io/config/settings.ts';

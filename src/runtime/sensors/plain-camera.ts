@@ -1,5 +1,5 @@
 // A camera with no ranges.
-import { fault } from '../../core/contracts/fault.ts';
+import { fault } from '../../core/contracts/index.ts';
 import { observeFloor } from '../../core/perception/floor/index.ts';
 import { InputChecks } from '../checks/input-checks.ts';
 import type { Sensor } from './sensor.ts';

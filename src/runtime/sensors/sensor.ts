@@ -1,5 +1,5 @@
 // A sensor turns what has come with a picture into an Observation.
-import { isFault, type Fault } from '../../core/contracts/fault.ts';
+import { isFault, type Fault } from '../../core/contracts/index.ts';
 import type { Frame, Observation, SceneOptions, View } from '../../core/perception/index.ts';
 import type { Settings } from '../../io/config/settings.ts';
 import type { Capture, Decoded } from '../../io/sensors/capture.ts';

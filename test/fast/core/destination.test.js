@@ -13,7 +13,9 @@ const to = (x, y) => ({ destination: parseDestination(`${x},${y},odom`) });
 test('a destination alone is a task, and what is in the way is passed', async () => {
   expect(await new World().decide([], to(3, 0))).toMatchObject({ status: 'ok', side: 'none', vias: [] });
   const { status, side, vias, goal } = await new World().decide([BOX], to(4, 0));
-  expect([status, side, goal.position.x]).toEqual(['ok', 'right', 4]);
+  expect(status).toBe('ok');
+  expect(side).toBe('right');
+  expect(goal.position.x).toBe(4);
   const points = [[0, 0, 0], ...[...vias, goal].map(({ position }) => fromXyz(position))];
   for (const [i, point] of points.slice(1).entries())
     expect(legToPolygon(points[i], point, footprint(BOX))).toBeGreaterThan(0.3);
@@ -24,7 +26,8 @@ test.each([
   ['behind the robot', -5, 0],
 ])('a destination %s is approached, no farther than the floor is known', async (_, x, y) => {
   const { status, vias, goal } = await new World().decide([BOX], to(x, y));
-  expect([status, goal.position.x]).toEqual(['ok', x]);
+  expect(status).toBe('ok');
+  expect(goal.position.x).toEqual(x);
   expect(Math.sign(vias[0].position.x)).toBe(Math.sign(x));
   expect(Math.abs(vias[0].position.x)).toBeLessThan(6.5);
 });
@@ -53,15 +56,14 @@ test('a gap that is too narrow is named by its two sides and its width', async (
     obstacle: 'blue box',
     side: 'left',
   });
-  expect([status, detail]).toEqual([
-    'blocked',
-    expect.stringMatching(/between a wall.* and the blue box.* is 0\.3\d m wide/),
-  ]);
+  expect(status).toBe('blocked');
+  expect(detail).toMatch(/between a wall.* and the blue box.* is 0\.3\d m wide/);
 });
 
 test('with search.enabled the robot turns once round on the spot, and only then says not_found', async () => {
   const world = new World();
-  let [yawRad, turnedRad] = [0, 0];
+  let yawRad = 0;
+  let turnedRad = 0;
   function* shots() {
     for (let frame = 0; frame < 16; frame++) yield world.shoot(START_S + frame / 2, [BOX], yawPose([0, 0, 0], yawRad));
   }
@@ -75,7 +77,8 @@ test('with search.enabled the robot turns once round on the spot, and only then 
     if (decision.status !== 'ok') continue;
     expect(Math.hypot(...fromXyz(decision.goal.position))).toBeLessThan(1e-6);
     const stepRad = yawOf(rotate(fromPose(decision.goal), [1, 0, 0]));
-    [yawRad, turnedRad] = [yawRad + stepRad, turnedRad + stepRad];
+    yawRad = yawRad + stepRad;
+    turnedRad = turnedRad + stepRad;
   }
   expect(turnedRad).toBeGreaterThan(5);
   expect(statuses.filter((status, i) => status !== statuses[i - 1])).toEqual(['ok', 'not_found']);

@@ -35,7 +35,8 @@ async function sideBy(engine, model) {
 }
 
 test('two engines that are shown one frame each ask their own model', async () => {
-  const [frame, settings] = [await frameOf(new World(), SCENE), settingsWith(BY_MODEL)];
+  const frame = await frameOf(new World(), SCENE);
+  const settings = settingsWith(BY_MODEL);
   const sides = [];
   for (const word of ['left', 'right'])
     sides.push(await sideBy(see(new Engine(settings), frame, settings), modelThatSays(word)));
@@ -43,10 +44,13 @@ test('two engines that are shown one frame each ask their own model', async () =
 });
 
 test('an engine asks about a frame once, and again when the model changes', async () => {
-  const [frame, settings] = [await frameOf(new World(), SCENE), settingsWith(BY_MODEL)];
-  const [engine, unasked] = [see(new Engine(settings), frame, settings), modelThatSays('right')];
+  const frame = await frameOf(new World(), SCENE);
+  const settings = settingsWith(BY_MODEL);
+  const engine = see(new Engine(settings), frame, settings);
+  const unasked = modelThatSays('right');
   expect(await sideBy(engine, modelThatSays('left'))).toBe('left');
-  expect([await sideBy(engine, unasked), picturesIn(unasked.asked)]).toEqual(['left', 0]);
+  expect(await sideBy(engine, unasked)).toBe('left');
+  expect(picturesIn(unasked.asked)).toBe(0);
   engine.step({ kind: 'options', atNs: frame.stampNs, options: settingsWith({ ...BY_MODEL, 'model.name': 'other' }) });
   expect(await sideBy(engine, modelThatSays('right'))).toBe('right');
 });

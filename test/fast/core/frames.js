@@ -11,7 +11,8 @@ export const KEEP_NOTHING = { labelled: new Set(), inUse: new Set(), predicted: 
 
 /** A frame at time `t` in seconds, and what `perceive` finds in it. */
 export function observe(t, solids, { pose = IDENTITY, mount = FORWARD, editDepth = (metres) => metres } = {}) {
-  const [camera, fixedFromOptical] = [pinhole(160, 120), compose(pose, mountPose(mount))];
+  const camera = pinhole(160, 120);
+  const fixedFromOptical = compose(pose, mountPose(mount));
   const depthM = render(solids, camera, fixedFromOptical).depthM.map(editDepth);
   const depth = { stride: 1, columns: camera.width, rows: camera.height, depthM };
   const frame = { stampNs: toNs(START_S + t), camera, depth, fixedFromOptical, fixedFromBase: pose, body: [] };

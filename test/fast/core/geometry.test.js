@@ -124,17 +124,18 @@ describe('the TF buffer', () => {
       fc.nat(),
       fc.nat(),
       (edges, a, b) => {
-        const [tf, inRoot] = [new TfBuffer(), [IDENTITY]];
+        const tf = new TfBuffer();
+        const inRoot = [IDENTITY];
         for (const [pick, pose, isStatic] of edges) {
-          const [parent, child] = [pick % inRoot.length, inRoot.length];
+          const parent = pick % inRoot.length;
+          const child = inRoot.length;
           for (const seconds of [7, 5]) tf.insert(transformOf(`f${parent}`, `/f${child}`, pose, seconds), isStatic);
           inRoot.push(compose(inRoot[parent], pose));
         }
-        const [target, source] = [a % inRoot.length, b % inRoot.length];
-        const [found, wanted] = [
-          tf.lookup(`f${target}`, `f${source}`, toNs(6)).targetFromSource,
-          compose(invert(inRoot[target]), inRoot[source]),
-        ];
+        const target = a % inRoot.length;
+        const source = b % inRoot.length;
+        const found = tf.lookup(`f${target}`, `f${source}`, toNs(6)).targetFromSource;
+        const wanted = compose(invert(inRoot[target]), inRoot[source]);
         expect(distance(found.translation, wanted.translation) + angleBetween(found, wanted)).toBeLessThan(1e-6);
       },
     ));
@@ -162,13 +163,15 @@ describe('the TF buffer', () => {
 
   test('it keeps ten seconds behind each edge’s newest stamp, and refuses older data', () => {
     const tf = bufferOf(['odom', 'base', at(1), 1], ['odom', 'base', at(3), 3], ['odom', 'base', at(12), 12]);
-    expect([xAt(tf, 2), xAt(tf, 3)]).toEqual([undefined, 3]);
+    expect(xAt(tf, 2)).toBeUndefined();
+    expect(xAt(tf, 3)).toBe(3);
     expect(tf.insert(transformOf('odom', 'base', at(0), 1.5), false)).toMatch(/older/);
   });
 
   test('between two parents, the older one holds', () => {
     const tf = bufferOf(['odom', 'hand', at(10)], ['odom', 'base', at(1), 1], ['hand', 'base', at(2), 3]);
-    expect([xAt(tf, 2), xAt(tf, 3)]).toEqual([1, 12]);
+    expect(xAt(tf, 2)).toBe(1);
+    expect(xAt(tf, 3)).toBe(12);
   });
 
   test('fault 13: an unknown frame or a split tree names both frames, and is never the identity', () => {

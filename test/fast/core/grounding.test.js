@@ -31,7 +31,8 @@ const GROUP = ['red', 'green', 'blue'].map((color, i) => box(`${color} person`, 
 async function onOneFrame(world, solids) {
   const [{ engine: source }] = await Array.fromAsync(world.replay([world.shoot(START_S, solids)], {}));
   const { frame, observation } = source.world;
-  const [engine, atNs] = [new Engine(settingsWith()), toNs(START_S)];
+  const engine = new Engine(settingsWith());
+  const atNs = toNs(START_S);
   engine.step({ kind: 'seen', atNs, frame, observation });
   const decide = async (task, answer = world.model) =>
     (await settle(engine, engine.step({ kind: 'task', atNs, task: taskWith(task) }), answer, atNs)).decision;
@@ -52,7 +53,8 @@ describe('verdicts', () => {
     const world = worldWith((_, { name }) => (name === 'red ball' ? -5 : -8));
     const { engine, decide } = await onOneFrame(world, PLAIN);
     const { status, detail } = await decide({ target: 'apple' });
-    expect([status, world.model.asked.length]).toEqual(['not_found', 0]);
+    expect(status).toBe('not_found');
+    expect(world.model.asked).toHaveLength(0);
     expect(detail).toMatch(/closest match is 2\.\d m ahead and 0\.\d m to the left, and looks like a red ball/);
     expect(engine.closest).toHaveLength(4);
   });
@@ -91,7 +93,8 @@ describe('extents and goals', () => {
     const decision = await worldWith().decide(ROOM, { target: 'green door' });
     const { pose, size } = inRole(decision, 'target');
     expect(offBy(pose, [3.98, 1])).toBeLessThan(0.06);
-    expect([size.x < 0.1, Math.abs(size.y - 0.8) < 0.08]).toEqual([true, true]);
+    expect(size.x).toBeLessThan(0.1);
+    expect(Math.abs(size.y - 0.8)).toBeLessThan(0.08);
     expect(offBy(decision.goal, [3.5, 1])).toBeLessThan(0.25);
   });
 
@@ -170,8 +173,11 @@ describe('carved tracks', () => {
     const seen = [];
     for await (const { engine, capture } of world.replay(film, { target }, { delayS: 0.3 }))
       seen.push(engine.objects(capture.stampNs).objects.find(({ label }) => label === target));
-    const [first, last] = [seen.find(Boolean), seen.at(-1)];
-    expect([last.id, last.size, encoder.names]).toEqual([first.id, first.size, [target]]);
+    const first = seen.find(Boolean);
+    const last = seen.at(-1);
+    expect(last.id).toEqual(first.id);
+    expect(last.size).toEqual(first.size);
+    expect(encoder.names).toEqual([target]);
     expect(offBy(last.pose, place)).toBeLessThan(0.1);
     expect(last.last_seen.sec).toBe(START_S + 2);
   });
@@ -182,7 +188,8 @@ describe('carved tracks', () => {
     const seen = [];
     for await (const { engine, capture } of world.replay(film, { target: 'red mug' }, { delayS: 0.3 }))
       seen.push(...engine.objects(capture.stampNs).objects.filter(({ label }) => label === 'red mug'));
-    expect([seen.length > 20, new Set(seen.map(({ id }) => id)).size]).toEqual([true, 1]);
+    expect(seen.length).toBeGreaterThan(20);
+    expect(new Set(seen.map(({ id }) => id)).size).toBe(1);
     expect(Math.max(...seen.map(({ pose }) => offBy(pose, [2.5, 0.3])))).toBeLessThan(0.05);
   });
 
@@ -203,7 +210,8 @@ describe('carved tracks', () => {
       world.film(3, (t) => ({ solids: t < 1 ? DESK : [DESK[0]] })),
       { target: 'red mug' },
     );
-    expect([decisions[5].status, decisions.at(-1).status]).toEqual(['ok', 'not_found']);
+    expect(decisions[5].status).toBe('ok');
+    expect(decisions.at(-1).status).toBe('not_found');
   });
 
   test('someone who walks in front of a door does not take its name', async () => {

@@ -89,7 +89,8 @@ describe('a hint', () => {
     const world = new World();
     const film = world.film(1.5, (t) => ({ solids: [BOX, box('walker', 5, 2 - 0.7 * t, [0.4, 0.4, 1.2])] }));
     const decisions = await world.decisions(film, { obstacle: 'blue box', hint });
-    expect([decisions[0].status, decisions.at(-1).side]).toEqual(['ambiguous', side]);
+    expect(decisions[0].status).toBe('ambiguous');
+    expect(decisions.at(-1).side).toEqual(side);
   });
 });
 

@@ -72,7 +72,8 @@ describe.each(BOX_FORMATS)('a box in %s', (format) => {
       .greyscale()
       .raw()
       .toBuffer({ resolveWithObject: true });
-    const [first, last] = [data.findIndex((level) => level > 190), data.findLastIndex((level) => level > 190)];
+    const first = data.findIndex((level) => level > 190);
+    const last = data.findLastIndex((level) => level > 190);
     const row = data.subarray(info.width * Math.floor((first + last) / 2 / info.width)).subarray(0, info.width);
     const pixels = [
       row.findIndex((level) => level > 190),
@@ -99,7 +100,8 @@ describe('boxes with depth', () => {
   test('one request finds both things', async () => {
     const world = new World();
     expect(await decide(SCENE, world)).toMatchObject({ status: 'ok', side: 'left', model_side: 'left' });
-    expect([world.model.asked.filter(({ schema }) => schema).length, picturesIn(world.model.asked)]).toEqual([1, 1]);
+    expect(world.model.asked.filter(({ schema }) => schema)).toHaveLength(1);
+    expect(picturesIn(world.model.asked)).toBe(1);
   });
 
   test('a name that is not found is not looked for again until something new appears', async () => {
@@ -109,17 +111,15 @@ describe('boxes with depth', () => {
       TASK,
       { parameters: BOXES },
     );
-    expect([decisions[4].status, decisions[9].status, world.model.asked.filter(({ schema }) => schema).length]).toEqual(
-      ['not_found', 'ok', 2],
-    );
+    expect(decisions[4].status).toBe('not_found');
+    expect(decisions[9].status).toBe('ok');
+    expect(world.model.asked.filter(({ schema }) => schema)).toHaveLength(2);
   });
 
   test('things that touch are cut apart', async () => {
     const decision = await decide([box('blue box', 2, 0), box('red ball', 2, -0.45, [0.4, 0.4, 0.4])]);
-    expect([decision.side, Math.round(centreOf(decision, 'target')[1] * 10)]).toEqual([
-      'right',
-      expect.closeTo(-4.5, -0.5),
-    ]);
+    expect(decision.side).toBe('right');
+    expect(Math.round(centreOf(decision, 'target')[1] * 10)).toBeCloseTo(-4.5, -0.5);
   });
 
   test('two of a kind are ambiguous', async () =>
@@ -156,11 +156,9 @@ describe.each([
       model_side: 'right',
       detail: expect.stringMatching(/just past/),
     });
-    expect([
-      decisions[0].goal.position.x < 3,
-      decisions[0].vias[0].position.y < -0.5,
-      decisions.at(-1).goal.position.x > 3,
-    ]).toEqual([true, true, true]);
+    expect(decisions[0].goal.position.x).toBeLessThan(3);
+    expect(decisions[0].vias[0].position.y).toBeLessThan(-0.5);
+    expect(decisions.at(-1).goal.position.x).toBeGreaterThan(3);
   });
 
   test.each([
@@ -189,7 +187,8 @@ test('a thing that is held by a gripper at the edge of the picture is found with
 });
 
 test.skipIf(noShared)('a thing in a gripper that reaches into the picture can be named', async () => {
-  const [folder, settings] = [shared('real/franka-table/01'), settingsWith({ 'robot.kind': 'arm' })];
+  const folder = shared('real/franka-table/01');
+  const settings = settingsWith({ 'robot.kind': 'arm' });
   const things = readJson(`${folder}/objects.json`).objects.map(({ name, box_xyxy }) => ({ name, box: box_xyxy }));
   const engine = new Engine(settings);
   engine.step({
@@ -250,12 +249,10 @@ test.skipIf(noShared).each(MOUNTS)(
       scriptedModel(() => things),
       0n,
     );
-    expect([decision.status, decision.side, decision.objects.length, gapOf(decision) > 0.25]).toEqual([
-      'ok',
-      side,
-      2,
-      true,
-    ]);
+    expect(decision.status).toBe('ok');
+    expect(decision.side).toEqual(side);
+    expect(decision.objects).toHaveLength(2);
+    expect(gapOf(decision)).toBeGreaterThan(0.25);
     for (const { label, pose, position_error } of decision.objects) {
       const { centre } = things.find(({ name }) => name === label);
       const offM = planarDistance(fromXyz(pose.position), centre);

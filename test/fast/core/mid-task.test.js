@@ -131,7 +131,8 @@ test('a thing that was swapped unseen does not inherit the name', async () => {
     const shots = [0, 0.1, 5, 5.1].map((t) => world.shoot(START_S + t, [ball(t < 1 ? 'red ball' : name, 3, 0)]));
     return (await world.decisions(shots, { target: 'red ball' }))[2].status;
   };
-  expect([await statusWith('red ball'), await statusWith('green ball')]).toEqual(['ok', 'not_found']);
+  expect(await statusWith('red ball')).toBe('ok');
+  expect(await statusWith('green ball')).toBe('not_found');
 });
 
 test('an ambiguous side is decided once the robot has moved', async () => {
@@ -140,7 +141,8 @@ test('an ambiguous side is decided once the robot has moved', async () => {
   const world = new World({ sideWord: knowsLater });
   const film = world.film(1, (t) => ({ solids: SCENE, pose: at(t / 2) }));
   const decisions = await world.decisions(film, TASK, { parameters: { 'side.source': 'model' } });
-  expect([decisions[0].status, decisions.at(-1).side]).toEqual(['ambiguous', 'left']);
+  expect(decisions[0].status).toBe('ambiguous');
+  expect(decisions.at(-1).side).toBe('left');
 });
 
 test('a change of side.source keeps the destination, and stale input keeps the side', async () => {

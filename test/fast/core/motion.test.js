@@ -19,7 +19,9 @@ function readBall(context) {
   expect(context).toMatch(MOVING_BALL);
   const words = MOVING_BALL.exec(context).slice(1);
   const place = (at) => [Number(words[at]), Number(words[at + 1]) * (words[at + 2] === 'left' ? 1 : -1)];
-  const [agoS, direction, speed] = [Number(words[3]), words[7], Number(words[8])];
+  const agoS = Number(words[3]);
+  const direction = words[7];
+  const speed = Number(words[8]);
   return { now: place(0), agoS, past: place(4), direction, speed, predicted: place(9) };
 }
 
@@ -71,12 +73,14 @@ test('a ball that rolls behind the obstacle keeps its id and velocity, and the s
   const shots = [...world.film(5.5, (t) => ({ solids: [obstacle, ballAt(t)], pose: yawPose([0.1 * t, 0, 0], 0) }))];
   expect(shots.filter(({ things }) => things[1].pixels === 0).length).toBeGreaterThan(4);
 
-  const [ids, sides] = [new Set(), []];
+  const ids = new Set();
+  const sides = [];
   for await (const { engine, capture, decision } of world.replay(shots, TASK)) {
     const t = toSeconds(capture.stampNs) - START_S;
     const { objects } = engine.objects(capture.stampNs);
     const target = objects.find(({ role }) => role === 'target');
-    const [centre, velocity] = [fromXyz(target.pose.position), fromXyz(target.velocity)];
+    const centre = fromXyz(target.pose.position);
+    const velocity = fromXyz(target.velocity);
     ids.add(target.id);
     if (decision.side !== sides.at(-1)) sides.push(decision.side);
     expect(planarDistance(centre, ballAt(t).centre)).toBeLessThan(0.15);
@@ -85,7 +89,8 @@ test('a ball that rolls behind the obstacle keeps its id and velocity, and the s
     expect(distance(velocity, [0, -0.5, 0])).toBeLessThan(0.08);
     expect(planarDistance(plus(centre, velocity), ballAt(t + 1).centre)).toBeLessThan(0.2);
   }
-  expect([ids.size, sides]).toEqual([1, ['left', 'right']]);
+  expect(ids.size).toBe(1);
+  expect(sides).toEqual(['left', 'right']);
   expect(readBall(world.model.asked.at(-1).context).direction).toBe('right');
 });
 

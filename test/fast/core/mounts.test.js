@@ -52,7 +52,9 @@ describe.each([
   test('without depth, places boxes on the floor within their error and 15 percent of their range', async () => {
     const parameters = { 'model.name': 'qwen3-vl', 'depth.source': 'floor' };
     const decision = await new World({ mount, camera: pinhole(320, 240) }).decide(solids, TASK, { parameters });
-    expect([decision.status, decision.side, decision.objects.length]).toEqual(['ok', side, 2]);
+    expect(decision.status).toBe('ok');
+    expect(decision.side).toEqual(side);
+    expect(decision.objects).toHaveLength(2);
     expect(gapTo(solids[0], decision)).toBeGreaterThan(0.25);
     for (const { label, pose, position_error } of decision.objects) {
       const { centre } = solids.find(({ name }) => name === label);

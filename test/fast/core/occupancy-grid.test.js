@@ -10,7 +10,8 @@ const TURNED_AWAY = { pose: yawPose([0, 0, 0], Math.PI) };
 const DURATION_S = 10;
 
 function gridAfter(frames, keptRadiusM = 0) {
-  const [grid, options] = [new OccupancyGrid(), { ...OPTIONS, memory: { duration: DURATION_S } }];
+  const grid = new OccupancyGrid();
+  const options = { ...OPTIONS, memory: { duration: DURATION_S } };
   const last = frames.map(({ observation }) => grid.update(observation, keptRadiusM, options)).at(-1);
   return { ...last, groundAt: ([x, y]) => groundAt(last.ground, x, y) };
 }
@@ -44,13 +45,16 @@ test('cells and ground out of view are kept for the duration, and then forgotten
   const [kept, expired] = [DURATION_S - 1, DURATION_S + 1].map((t) =>
     gridAfter([observe(0, WALL), observe(t, [], TURNED_AWAY)]),
   );
-  expect([isOccupiedAt(kept, 2, 0), kept.groundAt([1.5, 0, 0])]).toEqual([true, 'seen']);
-  expect([isOccupiedAt(expired, 2, 0), expired.groundAt([1.5, 0, 0])]).toEqual([false, 'unseen']);
+  expect(isOccupiedAt(kept, 2, 0)).toBe(true);
+  expect(kept.groundAt([1.5, 0, 0])).toBe('seen');
+  expect(isOccupiedAt(expired, 2, 0)).toBe(false);
+  expect(expired.groundAt([1.5, 0, 0])).toBe('unseen');
 });
 
 test('a cell that the camera cannot check does not expire', () => {
   const grid = gridAfter([observe(0, WALL), observe(DURATION_S + 1, [], TURNED_AWAY)], 2.1);
-  expect([isOccupiedAt(grid, 2, 0), isOccupiedAt(grid, 2, 1)]).toEqual([true, false]);
+  expect(isOccupiedAt(grid, 2, 0)).toBe(true);
+  expect(isOccupiedAt(grid, 2, 1)).toBe(false);
 });
 
 test.each([
@@ -81,5 +85,6 @@ test('the grid follows the robot, and forgets what was seen many metres of drivi
     ...[4, 8, 13].map((y) => observe(y / 10, [], { pose: yawPose([0, y, 0], Math.PI / 2) })),
   ];
   const grid = gridAfter(frames);
-  expect([grid.occupied, grid.groundAt([0, 15, 0])]).toEqual([[], 'seen']);
+  expect(grid.occupied).toEqual([]);
+  expect(grid.groundAt([0, 15, 0])).toBe('seen');
 });

@@ -13,7 +13,8 @@ import { cloudMessage, pointsOf, ringsOf, scanIn, scanMessage, withLidar } from 
 import { scriptedEncoder } from '../../../sim/scripted.ts';
 import { ball, box, settingsWith, START_S, wall, World } from '../../../sim/world.ts';
 
-const [BOX, BALL] = [box('blue box', 2, 0), ball('red ball', 3.2, 1, 0.5)];
+const BOX = box('blue box', 2, 0);
+const BALL = ball('red ball', 3.2, 1, 0.5);
 const TASK = { target: 'red ball', obstacle: 'blue box' };
 const LASER = yawPose([0, 0, 0.2], 0);
 const newWorld = (more) => new World({ camera: pinhole(320, 240), ...more });
@@ -67,7 +68,8 @@ describe('depth.source floor, with the encoder', () => {
       );
       return decisions.map((decision) => thingOf(decision, 'target').position_error);
     }
-    const [moving, standing] = [await errorsM(0.3), await errorsM(0)];
+    const moving = await errorsM(0.3);
+    const standing = await errorsM(0);
     expect(moving[3]).toBeLessThan(0.6 * moving[0]);
     expect(standing[3]).toBe(standing[0]);
   });
@@ -257,7 +259,8 @@ test('doctor proposes the scan of a bag with no depth, and replay lists what it 
     '--set',
     `model.url=${(await fakeOllama()).url}`,
   ]);
-  expect([code, messages.at(-1).text]).toEqual([0, expect.stringMatching(/scan:=\/scan .*depth_source:=scan/)]);
+  expect(code).toBe(0);
+  expect(messages.at(-1).text).toMatch(/scan:=\/scan .*depth_source:=scan/);
   expect((await sidewise(['replay', bag, '--objects'])).stderr).toMatch(/set depth.source to scan/);
   expect(
     (await sidewise(['replay', bag, '--objects', '--json', '--scan', '/scan'])).messages.at(-1).objects,

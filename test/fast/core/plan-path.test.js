@@ -38,7 +38,8 @@ const gapTo = (solid, points) =>
 /** The side on which a path first comes level with the solid's centre. */
 function sidePassed({ centre }, points) {
   const after = points.findIndex(([x]) => x >= centre[0]);
-  const [a, b] = [points[after - 1], points[after]];
+  const a = points[after - 1];
+  const b = points[after];
   return lerp(a, b, (centre[0] - a[0]) / (b[0] - a[0]))[1] > centre[1] ? 'left' : 'right';
 }
 

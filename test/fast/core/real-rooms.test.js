@@ -23,7 +23,8 @@ const person = (x, y) => ({ ...box('green person', x, y, [0.42, 0.42, 1.7]), sha
 
 /** The published objects of each frame, with holes, flying pixels, and a pose that is up to 1 cm and 0.5° off. */
 function objectsWithFaults(durationS, at, seed = 1) {
-  const [random, engine] = [seededRandom(seed), new Engine(OPTIONS)];
+  const random = seededRandom(seed);
+  const engine = new Engine(OPTIONS);
   const anyWay = () => unit([random() - 0.5, random() - 0.5, random() - 0.5]);
   return Array.from({ length: 10 * durationS }, (_, i) => {
     const { solids, pose } = at(i / 10);
@@ -117,7 +118,8 @@ test('two pieces that turn out to be one thing become one track', () => {
 });
 
 describe('a named thing that has gone', () => {
-  const [BOX, BALL] = [box('blue box', 2, -0.6), ball('red ball', 3, 1)];
+  const BOX = box('blue box', 2, -0.6);
+  const BALL = ball('red ball', 3, 1);
   async function afterReturn(returning) {
     const world = new World();
     const film = world.film(3, (t) => ({ solids: t < 1 ? [BOX, BALL] : t < 2 ? [BOX] : [BOX, returning] }));
@@ -220,10 +222,8 @@ describe.skipIf(noShared)('real recordings', () => {
   });
 
   test('people: each keeps an id at a walking speed, and the furniture stands still', async () => {
-    const [{ frames }, { people }] = [
-      await replayBag(shared('bags/people')),
-      readJson(shared('bags/people/truth.json')),
-    ];
+    const { frames } = await replayBag(shared('bags/people'));
+    const { people } = readJson(shared('bags/people/truth.json'));
     const ids = Object.values(people).map((sightings) => {
       const seen = sightings.map(({ frame, torso_m }) => ({ ...nearest(frames[frame].objects, torso_m), torso_m }));
       for (const one of seen) {

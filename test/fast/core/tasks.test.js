@@ -180,11 +180,9 @@ describe('the other rows of the task table', () => {
     shot.inputs.unshift(tfInput('odom', 'person', yawPose([2, -3, 0], Math.PI / 2)));
     const from = async (viewpoint) =>
       (await world.decisions([shot], { obstacle: 'blue box', side: 'left', viewpoint }))[0];
-    expect([(await from('robot')).side, (await from('camera')).side, (await from('person')).side]).toEqual([
-      'left',
-      'right',
-      'front',
-    ]);
+    expect((await from('robot')).side).toBe('left');
+    expect((await from('camera')).side).toBe('right');
+    expect((await from('person')).side).toBe('front');
     expect(await from('nobody')).toMatchObject({ status: 'no_transform', detail: expect.stringMatching(/nobody/) });
   });
 
@@ -247,7 +245,8 @@ describe('the other rows of the task table', () => {
   );
 
   test('when room decides against a faint answer, the detail says why', async () => {
-    const [world, scene] = [new World(), [BOX, ball('red ball', 3.6, 0.01, 0.5)]];
+    const world = new World();
+    const scene = [BOX, ball('red ball', 3.6, 0.01, 0.5)];
     const answer = leaning(world, 0.65, (text) => (text.includes('Is the red') ? 'right' : 'left'));
     expect(
       await world.decide(scene, TASK, { answer, parameters: { 'model.side_question': 'left-right' } }),
@@ -316,7 +315,8 @@ describe('geometry’s veto', () => {
       solids: [box('blue box', 1.5, 0, [0.3, 0.3, 0.2]), ball('red ball', 2.6, targetY(t), 0.5)],
     }));
     const sides = (await world.decisions(film, TASK)).map(({ side }) => side);
-    expect([new Set(sides.slice(0, 22)), sides.at(-1)]).toEqual([new Set(['left']), 'right']);
+    expect(new Set(sides.slice(0, 22))).toEqual(new Set(['left']));
+    expect(sides.at(-1)).toBe('right');
   });
 
   const closing = (fromS) => (t) => [
@@ -433,7 +433,8 @@ describe('an arm', () => {
     const decision = await decideWithTool(TABLE, { ...ARM_TASK, side: 'left' });
     expect(decision.side).toBe('left');
     expect(distanceToPolygon(goalOf(decision), footprint(BLOCK))).toBeGreaterThan(0.05 + 0.04);
-    expect([goalOf(decision)[1] > 0.1, Math.abs(goalOf(decision)[2] - 0.05) < 0.01]).toEqual([true, true]);
+    expect(goalOf(decision)[1]).toBeGreaterThan(0.1);
+    expect(Math.abs(goalOf(decision)[2] - 0.05)).toBeLessThan(0.01);
   });
 
   test('where the surface has not been seen, it says so, and blames no thing', async () => {

@@ -46,7 +46,8 @@ test('a moving thing gets a velocity, and is predicted out of view for memory.co
   expect(distance(seen.tracks[0].velocity, [0, -0.5, 0])).toBeLessThan(0.08);
 
   const unseen = follow(tracker, [observe(3, [], TURNED_AWAY)], seen);
-  expect([idsOf(unseen), unseen.segments.size]).toEqual([idsOf(seen), 0]);
+  expect(idsOf(unseen)).toEqual(idsOf(seen));
+  expect(unseen.segments.size).toBe(0);
   expect(planarDistance(boxAt(unseen.tracks[0], toNs(START_S + 3)).centre, rolling(3).centre)).toBeLessThan(0.15);
   expect(follow(tracker, [observe(2.5 + coast, [], TURNED_AWAY)], unseen).tracks).toEqual([]);
 });

@@ -118,7 +118,8 @@ describe('a robot that moves while the model thinks', () => {
       shot.inputs.unshift(tfInput('map', 'odom', yawPose([i < 5 ? 0 : 3, 0, 0], 0), shot.seconds)),
     );
     const [before, after] = (await world.decisions(shots, TASK)).slice(4, 6);
-    expect([after.objects.map(({ id }) => id), after.route.header.frame_id]).toEqual([[1, 2], 'map']);
+    expect(after.objects.map(({ id }) => id)).toEqual([1, 2]);
+    expect(after.route.header.frame_id).toBe('map');
     expect(after.route.poses.at(-1).pose.position.x - before.route.poses.at(-1).pose.position.x).toBeCloseTo(3);
   });
 
@@ -137,7 +138,8 @@ describe.skipIf(noShared)('recorded bags', () => {
     const { frames } = await replayBag(shared('bags/crossing'));
     const { id } = nearest(frames[0].objects, truth[0].objects[1].centre_m);
     for (const [i, { objects }] of frames.entries()) {
-      const [seen, real] = [objects.find((object) => object.id === id), truth[i].objects[1]];
+      const seen = objects.find((object) => object.id === id);
+      const real = truth[i].objects[1];
       expect(planarDistance(centreOf(seen), real.centre_m)).toBeLessThan(0.15);
       expect(
         objects

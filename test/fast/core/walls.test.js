@@ -172,7 +172,8 @@ describe('with a lidar', () => {
   ])('after the odometry restarts, there is no goal through the box if the lidar %s', async (_, goesOn) => {
     const world = new World();
     const shots = Array.from({ length: 10 }, (_unused, frame) => {
-      const [seconds, x] = [START_S + frame / 5, frame < 5 ? 5 : 0];
+      const seconds = START_S + frame / 5;
+      const x = frame < 5 ? 5 : 0;
       const ranges = scanIn(roomAround(x), yawPose([x, 0, 0.2], 0));
       const message = frame < 5 || (goesOn && frame > 5) ? scanMessage(seconds, ranges) : undefined;
       const shot = withLidar(world.shoot(seconds, roomAround(x), yawPose([x, 0, 0], 0)), LASER, message);

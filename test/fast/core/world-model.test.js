@@ -18,7 +18,8 @@ test('a world model is not changed by later frames, or by clearing the memory', 
   const before = copyOf(world);
   for (const t of [0.3, 0.6, 0.9, 1.2]) remember(memory, observe(t, sceneAt(t), { pose: yawPose([t / 4, 0, 0], 0) }));
   for (const t of [1.5, 1.8, 2.1]) remember(memory, observe(t, []));
-  expect([world.tracks.length, memory.world.tracks.length]).toEqual([2, 0]);
+  expect(world.tracks).toHaveLength(2);
+  expect(memory.world.tracks).toHaveLength(0);
   memory.clear();
   expect(isUnchanged(world, before)).toBe(true);
 });

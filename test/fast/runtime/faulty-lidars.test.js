@@ -65,7 +65,7 @@ async function expectRefused(shots, job, cause) {
   const node = await byNode(shots, job);
   for (const decision of [...replay.decisions, ...node.decisions]) expect(decision).toMatchObject(refusal(cause));
   expect(replay.decisions[0].detail).toMatch(/lidar on \/(scan|points)/);
-  expect(replay.scenes.filter(Boolean)).toEqual([]);
+  expect(replay.worlds.filter(Boolean)).toEqual([]);
   expect(replay.said).toContainEqual(expect.stringMatching(cause));
   expect(node.findings).toContainEqual(error);
   expect(await byDoctor(shots, job)).toContainEqual(error);
@@ -127,11 +127,11 @@ describe('fault 32: a scan that cannot be believed', () => {
     async (_, how, cause) => {
       const frame = { firstFaulty: 2, firstRefused: 4, mended: 7 };
       const shots = times(frame.mended + 1, (i) => scanned(i, i >= frame.firstFaulty && i < frame.mended ? how : {}));
-      const { decisions, scenes } = await byReplay(shots, jobOf('scan'));
+      const { decisions, worlds } = await byReplay(shots, jobOf('scan'));
       for (const decision of decisions.slice(0, frame.firstRefused)) expectRoundTheBox(decision);
       for (const decision of decisions.slice(frame.firstRefused, frame.mended))
         expect(decision).toMatchObject(refusal(cause));
-      expect(scenes[frame.mended - 1].occupied).toEqual(scenes[frame.firstFaulty - 1].occupied);
+      expect(worlds[frame.mended - 1].occupied).toEqual(worlds[frame.firstFaulty - 1].occupied);
       expectRoundTheBox(decisions.at(-1));
     },
   );
@@ -158,22 +158,22 @@ describe('fault 32: a scan that cannot be believed', () => {
   test('does not erase a box in a sector that goes dead on an open floor', async () => {
     const solids = [BOX, box('green box', -2, 1)];
     const shots = times(10, (i) => scanned(i, { solids, edit: i >= 2 ? covered(Infinity) : undefined }));
-    const { decisions, scenes } = await byReplay(shots, jobOf('scan'));
-    expect(boxCellsOf(scenes[9])).toBe(boxCellsOf(scenes[1]));
+    const { decisions, worlds } = await byReplay(shots, jobOf('scan'));
+    expect(boxCellsOf(worlds[9])).toBe(boxCellsOf(worlds[1]));
     expectRoundTheBox(decisions[9]);
   });
 
   test.each([0, Infinity])('does not take a side that reads %f for free, and names it', async (value) => {
     const shots = times(3, (i) => scanned(i, { edit: covered(value, 30, 100) }));
-    const { decisions, scenes, said } = await byReplay(shots, jobOf('scan'));
+    const { decisions, worlds, said } = await byReplay(shots, jobOf('scan'));
     expectRoundTheBox(decisions.at(-1));
-    expect(scenes.at(-1).groundAt([0, 1.5, 0])).toBe('unseen');
+    expect(worlds.at(-1).groundAt([0, 1.5, 0])).toBe('unseen');
     expect(said).toEqual([expect.stringMatching(/61° around 100° to the robot's left/)]);
   });
 
   test.each([20, -20])('shows only the floor near it if TF tilts it by %d°', async (deg) => {
-    const { scenes, said } = await byReplay([scanned(0, { tfLaser: pitched([0, 0, 0.2], deg) })], jobOf('scan'));
-    expect(scenes[0].groundAt([1.5, 0.5, 0])).not.toBe('seen');
+    const { worlds, said } = await byReplay([scanned(0, { tfLaser: pitched([0, 0, 0.2], deg) })], jobOf('scan'));
+    expect(worlds[0].groundAt([1.5, 0.5, 0])).not.toBe('seen');
     expect(said).toEqual([expect.stringMatching(/20° off level/)]);
   });
 });
@@ -223,8 +223,8 @@ describe('a sound scan', () => {
 
   test('clears the trail of a walker on an open floor', async () => {
     const shots = times(21, (i) => scanned(i, { solids: [box('person', 2, 1 - 0.1 * i, [0.4, 0.4, 1.7])] }));
-    const { scenes } = await byReplay(shots, jobOf('scan'));
-    expect(scenes.at(-1).occupied.filter(([, y]) => y > -0.6)).toEqual([]);
+    const { worlds } = await byReplay(shots, jobOf('scan'));
+    expect(worlds.at(-1).occupied.filter(([, y]) => y > -0.6)).toEqual([]);
   });
 });
 
@@ -332,12 +332,12 @@ describe('a cloud', () => {
   test('keeps the height of the base while the floor is out of sight', async () => {
     const how = { baseM: 0.5, lidarM: 0.6, rings: UPWARD_DEG };
     const noFloor = { ...how, edit: (points) => points.filter(([, , z]) => z > -0.5) };
-    const { decisions, scenes } = await byReplay(
+    const { decisions, worlds } = await byReplay(
       times(5, (i) => swept(i, i === 0 ? how : noFloor)),
       jobOf('points'),
     );
     expectRoundTheBox(decisions.at(-1));
-    expect(scenes.at(-1).support.offset).toBeCloseTo(-0.5, 1);
+    expect(worlds.at(-1).support.offset).toBeCloseTo(-0.5, 1);
   });
 
   const SMALL_ROOM = [BOX, wall(4.6, 0, 0.1, 4), wall(-1, 0, 0.1, 4), wall(2, 1.5, 7, 0.1), wall(2, -1.5, 7, 0.1)];

@@ -1,7 +1,6 @@
 // Encodes a frame once for all names: an embedding for each proposed region, and crops on demand.
-import type { Embedding, Encoder } from '../../contracts/encoder.ts';
-import type { PictureSpec, SearchFrame } from '../../contracts/question.ts';
-import { layoutOf, pictureMapping } from '../../geometry/picture-layout.ts';
+import type { Embedding, Encoder, PictureSpec, SearchFrame } from '../../contracts/index.ts';
+import { layoutOf, pictureMapping } from '../../geometry/index.ts';
 import { proposalsOf, type Proposal } from './proposals.ts';
 import { EMBEDDING } from './thresholds.ts';
 

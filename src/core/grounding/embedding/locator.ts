@@ -1,7 +1,6 @@
 // The `embedding` locator: the encoder ranks the regions of the picture.
-import { fault, isFault } from '../../contracts/fault.ts';
-import type { RankedRegion, SearchFrame } from '../../contracts/question.ts';
-import { cornersOf } from '../../geometry/pixels.ts';
+import { fault, isFault, type RankedRegion, type SearchFrame } from '../../contracts/index.ts';
+import { cornersOf } from '../../geometry/index.ts';
 import { uprightOfFrame } from '../../perception/index.ts';
 import { InquiryFailed } from '../../prompts/index.ts';
 import type { Locator, ScoredRegion, Search } from '../locator.ts';

@@ -1,8 +1,6 @@
 // The regions of a frame that could be a thing: every step of merging its superpixels, and its depth segments.
-import type { PixelBox } from '../../contracts/images.ts';
-import type { SearchFrame } from '../../contracts/question.ts';
-import { countShared } from '../../geometry/arrays.ts';
-import { areaOf, pixelBoxOf } from '../../geometry/pixels.ts';
+import type { PixelBox, SearchFrame } from '../../contracts/index.ts';
+import { areaOf, countShared, pixelBoxOf } from '../../geometry/index.ts';
 import { superpixelsOf, type Border, type Superpixel } from './superpixels.ts';
 import { EMBEDDING } from './thresholds.ts';
 

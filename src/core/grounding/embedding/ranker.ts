@@ -1,8 +1,6 @@
 // Ranks the regions of a frame for a name. The result depends on that frame and that name alone.
-import type { Embedding, Encoder } from '../../contracts/encoder.ts';
-import type { RankedRegion, SearchFrame } from '../../contracts/question.ts';
-import { countShared, spread } from '../../geometry/arrays.ts';
-import { areaOf, medianDepthM, overlapOf, sharedArea } from '../../geometry/pixels.ts';
+import type { Embedding, Encoder, RankedRegion, SearchFrame } from '../../contracts/index.ts';
+import { areaOf, countShared, medianDepthM, overlapOf, sharedArea, spread } from '../../geometry/index.ts';
 import { COLORS, colorsAt, paletteOf } from '../../perception/index.ts';
 import { shareOfColor } from '../verify/name-words.ts';
 import { indexFrame, type IndexedRegion } from './frame-index.ts';

@@ -1,5 +1,5 @@
 // Cuts the depth grid into small pieces that cross no edge of colour or of shape (Felzenszwalb and Huttenlocher).
-import type { SearchFrame } from '../../contracts/question.ts';
+import type { SearchFrame } from '../../contracts/index.ts';
 import { depthNoiseM } from '../../perception/index.ts';
 import { EMBEDDING } from './thresholds.ts';
 

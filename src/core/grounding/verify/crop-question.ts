@@ -1,8 +1,6 @@
 // Shows the model a part of the picture, and asks whether it is a named thing.
-import type { Inquiry } from '../../contracts/question.ts';
-import { isInside, medianDepthM, middleOf, pointAlong } from '../../geometry/pixels.ts';
-import { level, minus } from '../../geometry/rigid.ts';
-import { uprightOf } from '../../geometry/upright.ts';
+import type { Inquiry } from '../../contracts/index.ts';
+import { isInside, level, medianDepthM, middleOf, minus, pointAlong, uprightOf } from '../../geometry/index.ts';
 import { nameOf, withArticle } from '../../language/index.ts';
 import { paletteAt, type Palette, type Region, type Segment } from '../../perception/index.ts';
 import { answerTo, askYesNo, forYesOrNo, memoryBlock, mostRelevant, type Shown } from '../../prompts/index.ts';

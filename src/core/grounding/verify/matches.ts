@@ -1,5 +1,5 @@
 // Decides which of a locator's regions are the named thing. The VLM is asked where the scores leave that open.
-import type { Inquiry } from '../../contracts/question.ts';
+import type { Inquiry } from '../../contracts/index.ts';
 import type { Region } from '../../perception/index.ts';
 import type { ScoredRegion, Search } from '../locator.ts';
 import { judgeCrop } from './crop-question.ts';

@@ -1,7 +1,5 @@
 // Fits simple solids to a segment. From above, depth shows a cone where the picture shows only a disc.
-import { spread } from '../../geometry/arrays.ts';
-import { bottomOf, spanOf } from '../../geometry/planar.ts';
-import type { Vec3 } from '../../geometry/rigid.ts';
+import { bottomOf, spanOf, spread, type Vec3 } from '../../geometry/index.ts';
 import { pointAt, type Segment } from '../../perception/index.ts';
 import { VERIFY } from './thresholds.ts';
 

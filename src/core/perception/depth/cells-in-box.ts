@@ -1,7 +1,6 @@
 // Finds which cells inside a model's box show its thing.
-import type { PixelBox } from '../../contracts/images.ts';
-import { median } from '../../geometry/arrays.ts';
-import { areaOf, isInside, overlapOf, pixelBoxOf, sharedArea } from '../../geometry/pixels.ts';
+import type { PixelBox } from '../../contracts/index.ts';
+import { areaOf, isInside, median, overlapOf, pixelBoxOf, sharedArea } from '../../geometry/index.ts';
 import type { Region } from '../observation.ts';
 import type { Group, Segment } from '../segment.ts';
 import type { DepthSegment } from './describe.ts';

@@ -1,6 +1,4 @@
-import { rayTable } from '../../geometry/camera.ts';
-import type { Sight } from '../../geometry/pixels.ts';
-import { axesOf } from '../../geometry/rigid.ts';
+import { axesOf, rayTable, type Sight } from '../../geometry/index.ts';
 import type { Cloud } from '../segment.ts';
 
 /** The distance between neighbouring cells on a surface that faces the camera. */

@@ -1,9 +1,6 @@
 // Fits an upright box to some cells of a depth image.
-import { cached } from '../../geometry/arrays.ts';
-import { pixelBoxOf, type Sight } from '../../geometry/pixels.ts';
-import { convexHull, enclose, type Polygon } from '../../geometry/planar.ts';
-import { surfaceZ, type Plane } from '../../geometry/plane.ts';
-import { distance, plus, type Vec3 } from '../../geometry/rigid.ts';
+import { cached, convexHull, distance, enclose, pixelBoxOf, plus, surfaceZ } from '../../geometry/index.ts';
+import type { Plane, Polygon, Sight, Vec3 } from '../../geometry/index.ts';
 import { depthNoiseM } from '../frame.ts';
 import { withUnseenSide, type Cloud, type Group, type Segment } from '../segment.ts';
 import { PERCEPTION } from '../thresholds.ts';

@@ -1,6 +1,5 @@
 // What lies beyond the edges of a group of cells, which tells how much of a thing the group shows.
-import type { Sight } from '../../geometry/pixels.ts';
-import { axesOf } from '../../geometry/rigid.ts';
+import { axesOf, type Sight } from '../../geometry/index.ts';
 import { depthNoiseM } from '../frame.ts';
 import type { Cloud, Edges } from '../segment.ts';
 import { cellSpacingM } from './cloud.ts';

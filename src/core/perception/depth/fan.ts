@@ -1,7 +1,6 @@
 // What a depth image covers, seen from above.
-import { rayOf } from '../../geometry/camera.ts';
-import { planarDistance } from '../../geometry/planar.ts';
-import { dot, heading, leftOf, level, minus, rotate, yawOf, type Vec3 } from '../../geometry/rigid.ts';
+import { dot, heading, leftOf, level, minus, planarDistance, rayOf, rotate, yawOf } from '../../geometry/index.ts';
+import type { Vec3 } from '../../geometry/index.ts';
 import type { View } from '../frame.ts';
 import type { Fan } from '../observation.ts';
 import { DEPTH } from './thresholds.ts';

@@ -1,9 +1,8 @@
 // Finds the things on the floor or table in one depth image, in the fixed frame. It can run in a worker.
-import { fault, isFault, type Fault } from '../../contracts/fault.ts';
-import { cached } from '../../geometry/arrays.ts';
-import { distanceToPolygon, footprint, spanOf, topOf, type Box } from '../../geometry/planar.ts';
-import { stands, surfaceZ, type PlaneFit } from '../../geometry/plane.ts';
-import { atHeight, lerp, type Vec3 } from '../../geometry/rigid.ts';
+import { fault, isFault, type Fault } from '../../contracts/index.ts';
+import { atHeight, cached, distanceToPolygon, footprint, lerp, spanOf, stands } from '../../geometry/index.ts';
+import { surfaceZ, topOf } from '../../geometry/index.ts';
+import type { Box, PlaneFit, Vec3 } from '../../geometry/index.ts';
 import { depthNoiseM, type SceneOptions, type View } from '../frame.ts';
 import { occupiedCellM } from '../grid-cells.ts';
 import type { Occupied } from '../observation.ts';

@@ -1,8 +1,5 @@
 // Separates the ground from what is above and below it.
-import { cached, median } from '../../geometry/arrays.ts';
-import { planarDistance } from '../../geometry/planar.ts';
-import { heightOver, type PlaneFit } from '../../geometry/plane.ts';
-import { lerp } from '../../geometry/rigid.ts';
+import { cached, heightOver, lerp, median, planarDistance, type PlaneFit } from '../../geometry/index.ts';
 import type { View } from '../frame.ts';
 import { pointAt, type Cloud } from '../segment.ts';
 import { SURFACE } from './surfaces.ts';

@@ -1,6 +1,5 @@
 // Groups the raised cells of a depth grid into things.
-import { cached } from '../../geometry/arrays.ts';
-import type { Sight } from '../../geometry/pixels.ts';
+import { cached, type Sight } from '../../geometry/index.ts';
 import { depthNoiseM } from '../frame.ts';
 import type { Cloud, Group } from '../segment.ts';
 import { cellSpacingM } from './cloud.ts';

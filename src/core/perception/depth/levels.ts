@@ -1,9 +1,6 @@
 // Depth joins a table, a shelf or a seat to what stands on it. This finds those surfaces, and separates the things.
-import { spread } from '../../geometry/arrays.ts';
-import type { Sight } from '../../geometry/pixels.ts';
-import { convexHull, distanceToPolygon, planarDistance, type Polygon } from '../../geometry/planar.ts';
-import { heightOver, type Plane } from '../../geometry/plane.ts';
-import { UP, type Vec3 } from '../../geometry/rigid.ts';
+import { convexHull, distanceToPolygon, heightOver, planarDistance, spread, UP } from '../../geometry/index.ts';
+import type { Plane, Polygon, Sight, Vec3 } from '../../geometry/index.ts';
 import { pointAt, type Cloud, type Group } from '../segment.ts';
 import { groupCells } from './grouping.ts';
 import { refine, type Patch } from './plane-fit.ts';

@@ -1,9 +1,8 @@
 // Measures a region of the picture with depth.
-import type { PixelBox } from '../../contracts/images.ts';
-import { cellOverlapOf, countShared, median } from '../../geometry/arrays.ts';
-import { pixelBoxOf } from '../../geometry/pixels.ts';
-import { bottomOf, enclose, planarDistance, spanOf, topOf } from '../../geometry/planar.ts';
-import { dot, heading, leftOf, minus, scaled, type Vec3 } from '../../geometry/rigid.ts';
+import type { PixelBox } from '../../contracts/index.ts';
+import { bottomOf, cellOverlapOf, countShared, dot, enclose, heading, leftOf, median } from '../../geometry/index.ts';
+import { minus, pixelBoxOf, planarDistance, scaled, spanOf, topOf } from '../../geometry/index.ts';
+import type { Vec3 } from '../../geometry/index.ts';
 import { depthNoiseM, type View } from '../frame.ts';
 import { pointAt, type Cloud, type Segment } from '../segment.ts';
 import { describeSegment } from './describe.ts';

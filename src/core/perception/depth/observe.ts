@@ -1,8 +1,6 @@
 // A depth image as an Observation.
-import { isFault, type Fault } from '../../contracts/fault.ts';
-import { once } from '../../geometry/arrays.ts';
-import type { PlaneFit } from '../../geometry/plane.ts';
-import { plus, UP } from '../../geometry/rigid.ts';
+import { isFault, type Fault } from '../../contracts/index.ts';
+import { once, plus, UP, type PlaneFit } from '../../geometry/index.ts';
 import type { SceneOptions, View } from '../frame.ts';
 import { emptyObservation, type Observation, type Ranges } from '../observation.ts';
 import { pointAt, type Cloud } from '../segment.ts';

@@ -1,8 +1,6 @@
 // Finds the robot itself in depth. An arm is what is connected to its base or its tool, and so is a thing that it holds.
-import { spread } from '../../geometry/arrays.ts';
-import { planarDistance } from '../../geometry/planar.ts';
-import { surfaceZ, type Plane } from '../../geometry/plane.ts';
-import { distance, dot, lerp, minus, type Vec3 } from '../../geometry/rigid.ts';
+import { distance, dot, lerp, minus, planarDistance, spread, surfaceZ } from '../../geometry/index.ts';
+import type { Plane, Vec3 } from '../../geometry/index.ts';
 import type { View } from '../frame.ts';
 import { pointAt, type Cloud, type Group } from '../segment.ts';
 import { groupCells } from './grouping.ts';

@@ -1,8 +1,7 @@
 // What a depth image shows of each cell of the ground.
-import type { DepthGrid } from '../../contracts/images.ts';
-import { projectRay, rayOf, type Camera, type Pixel } from '../../geometry/camera.ts';
-import { surfaceZ, type Plane } from '../../geometry/plane.ts';
-import { apply, atHeight, invert, minus, type Vec3 } from '../../geometry/rigid.ts';
+import type { DepthGrid } from '../../contracts/index.ts';
+import { apply, atHeight, invert, minus, projectRay, rayOf, surfaceZ } from '../../geometry/index.ts';
+import type { Camera, Pixel, Plane, Vec3 } from '../../geometry/index.ts';
 import type { View } from '../frame.ts';
 import { GROUND, type GroundCells } from '../grid-cells.ts';
 import { PERCEPTION } from '../thresholds.ts';

@@ -1,7 +1,5 @@
 // One part of a thing can hide its connection to another, such as a mug and its handle.
-import { cached } from '../../geometry/arrays.ts';
-import type { Sight } from '../../geometry/pixels.ts';
-import { distanceToPolygon, footprint, planarDistance, spanOf } from '../../geometry/planar.ts';
+import { cached, distanceToPolygon, footprint, planarDistance, spanOf, type Sight } from '../../geometry/index.ts';
 import type { Group, Segment } from '../segment.ts';
 import type { DepthSegment } from './describe.ts';
 import { linkDistanceM } from './edges.ts';

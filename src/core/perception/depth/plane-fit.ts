@@ -1,8 +1,6 @@
 // Finds the dominant flat surface in a cloud.
-import type { Sight } from '../../geometry/pixels.ts';
-import { heightOver, type Plane, type PlaneFit } from '../../geometry/plane.ts';
-import { seededRandom } from '../../geometry/random.ts';
-import { cross, dot, minus, plus, scaled, unit, type Vec3 } from '../../geometry/rigid.ts';
+import { cross, dot, heightOver, minus, plus, scaled, seededRandom, unit } from '../../geometry/index.ts';
+import type { Plane, PlaneFit, Sight, Vec3 } from '../../geometry/index.ts';
 import type { Cloud } from '../segment.ts';
 import { DEPTH } from './thresholds.ts';
 

@@ -1,7 +1,5 @@
 // Tests a point against a depth image. If the camera sees a surface behind the point, the point is empty.
-import { projectRay, type Pixel } from '../../geometry/camera.ts';
-import type { Sight } from '../../geometry/pixels.ts';
-import { axesOf, type Vec3 } from '../../geometry/rigid.ts';
+import { axesOf, projectRay, type Pixel, type Sight, type Vec3 } from '../../geometry/index.ts';
 import { depthNoiseM } from '../frame.ts';
 import type { Probe, ProbeResult, Slack } from '../observation.ts';
 import { cellSpacingM } from './cloud.ts';

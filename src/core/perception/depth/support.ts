@@ -1,10 +1,8 @@
 // Finds the floor or table that things stand on, and uses it to check the camera's pose in TF.
-import { fault, type Fault } from '../../contracts/fault.ts';
-import type { Sight } from '../../geometry/pixels.ts';
-import { heightOver, type Plane, type PlaneFit } from '../../geometry/plane.ts';
-import { BODY_FROM_OPTICAL, compose, degrees, IDENTITY, invert, poseWithAxes, rotate } from '../../geometry/rigid.ts';
-import { scaled, UP } from '../../geometry/rigid.ts';
-import type { Rigid } from '../../geometry/rigid.ts';
+import { fault, type Fault } from '../../contracts/index.ts';
+import { BODY_FROM_OPTICAL, compose, degrees, heightOver, IDENTITY, invert } from '../../geometry/index.ts';
+import { poseWithAxes, rotate, scaled, UP } from '../../geometry/index.ts';
+import type { Plane, PlaneFit, Rigid, Sight } from '../../geometry/index.ts';
 import type { View } from '../frame.ts';
 import { PERCEPTION } from '../thresholds.ts';
 import { backProject } from './cloud.ts';

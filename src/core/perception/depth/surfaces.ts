@@ -1,7 +1,5 @@
 // What one depth image adds to the occupancy grid.
-import { cached } from '../../geometry/arrays.ts';
-import { heightOver, type Plane } from '../../geometry/plane.ts';
-import type { Vec3 } from '../../geometry/rigid.ts';
+import { cached, heightOver, type Plane, type Vec3 } from '../../geometry/index.ts';
 import type { View } from '../frame.ts';
 import type { Occupied } from '../observation.ts';
 import type { Cloud } from '../segment.ts';

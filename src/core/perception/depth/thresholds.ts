@@ -1,4 +1,4 @@
-import { radians } from '../../geometry/rigid.ts';
+import { radians } from '../../geometry/index.ts';
 
 /** A "cell" is one entry of the depth grid. */
 export const DEPTH = {

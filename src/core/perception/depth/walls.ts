@@ -1,8 +1,5 @@
 // Walls are removed before grouping, so that a thing that touches a wall is still a separate segment.
-import { cached, spread } from '../../geometry/arrays.ts';
-import type { Sight } from '../../geometry/pixels.ts';
-import { heightOver, type Plane } from '../../geometry/plane.ts';
-import { seededRandom } from '../../geometry/random.ts';
+import { cached, heightOver, seededRandom, spread, type Plane, type Sight } from '../../geometry/index.ts';
 import { depthNoiseM } from '../frame.ts';
 import { pointAt, type Cloud } from '../segment.ts';
 import { DEPTH } from './thresholds.ts';

@@ -1,8 +1,6 @@
 // An encoder's region is often only a part, such as a shirt or a table top. This follows the thing down to the floor.
-import type { Rgb } from '../../contracts/images.ts';
-import type { Pixel } from '../../geometry/camera.ts';
-import { rayThrough } from '../../geometry/pixels.ts';
-import { distance, length, type Vec3 } from '../../geometry/rigid.ts';
+import type { Rgb } from '../../contracts/index.ts';
+import { distance, length, rayThrough, type Pixel, type Vec3 } from '../../geometry/index.ts';
 import type { Frame, Picture } from '../frame.ts';
 import type { Region } from '../observation.ts';
 import { FLOOR } from './thresholds.ts';

@@ -1,9 +1,7 @@
 // Places a thing where its outline in the picture meets the floor.
-import type { Pixel } from '../../geometry/camera.ts';
-import { middleOf, rayThrough, type Sight } from '../../geometry/pixels.ts';
-import { planarDistance, type Box } from '../../geometry/planar.ts';
-import { heightOver, type Plane } from '../../geometry/plane.ts';
-import { atHeight, dot, leftOf, level, plus, yawOf } from '../../geometry/rigid.ts';
+import { atHeight, dot, heightOver, leftOf, level, middleOf, planarDistance, plus } from '../../geometry/index.ts';
+import { rayThrough, yawOf } from '../../geometry/index.ts';
+import type { Box, Pixel, Plane, Sight } from '../../geometry/index.ts';
 import type { Region } from '../observation.ts';
 import { segmentOfBox, type Segment } from '../segment.ts';
 import { PERCEPTION } from '../thresholds.ts';

@@ -1,5 +1,5 @@
 // With no range sensor, the floor is taken to be level and free, and a thing is where its outline meets it.
-import { fault } from '../../contracts/fault.ts';
+import { fault } from '../../contracts/index.ts';
 import type { SceneOptions, View } from '../frame.ts';
 import { GROUND } from '../grid-cells.ts';
 import { emptyObservation, type Observation } from '../observation.ts';

@@ -1,4 +1,4 @@
-import { radians } from '../../geometry/rigid.ts';
+import { radians } from '../../geometry/index.ts';
 
 export const FLOOR = {
   /** A camera's tilt is rarely known better, and a model's box is a few pixels off. */

@@ -1,5 +1,5 @@
 // What a 2D or 3D lidar measured in one turn.
-import type { Rigid, Vec3 } from '../../geometry/rigid.ts';
+import type { Rigid, Vec3 } from '../../geometry/index.ts';
 
 /** Each beam's end has x, y and z from `origin`, along the axes of the fixed frame. */
 export interface Beams {

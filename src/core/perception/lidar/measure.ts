@@ -1,8 +1,7 @@
 // Places a thing by its bearing in the picture and its range from a lidar.
-import { cellFinder, isInside, middleOf, rayThrough, type Sight } from '../../geometry/pixels.ts';
-import { distanceToPolygon, enclose, footprint, planarDistance, topOf } from '../../geometry/planar.ts';
-import type { Plane } from '../../geometry/plane.ts';
-import { dot, leftOf, level, minus, plus, yawOf, type Vec3 } from '../../geometry/rigid.ts';
+import { cellFinder, distanceToPolygon, dot, enclose, footprint, isInside, leftOf } from '../../geometry/index.ts';
+import { level, middleOf, minus, planarDistance, plus, rayThrough, topOf, yawOf } from '../../geometry/index.ts';
+import type { Plane, Sight, Vec3 } from '../../geometry/index.ts';
 import { edgeMiddlesOf, isFootHidden, standOnFloor } from '../floor/measure.ts';
 import type { SceneOptions } from '../frame.ts';
 import type { Region } from '../observation.ts';

@@ -1,8 +1,8 @@
 // A lidar's sweep as an Observation. Its cells are the sweep's occupied points.
-import { fault } from '../../contracts/fault.ts';
-import { once } from '../../geometry/arrays.ts';
-import { convexHull, enclose, planarDistance, spanOf } from '../../geometry/planar.ts';
-import { atHeight, level, minus, plus, yawOf, type Vec3 } from '../../geometry/rigid.ts';
+import { fault } from '../../contracts/index.ts';
+import { atHeight, convexHull, enclose, level, minus, once, planarDistance, plus } from '../../geometry/index.ts';
+import { spanOf, yawOf } from '../../geometry/index.ts';
+import type { Vec3 } from '../../geometry/index.ts';
 import type { SceneOptions } from '../frame.ts';
 import { GROUND, occupiedCellM, type GroundCells } from '../grid-cells.ts';
 import { emptyObservation, type Observation, type Probe, type Ranges, type Slack } from '../observation.ts';

@@ -1,6 +1,5 @@
 // One turn of a 2D or 3D lidar, in the fixed frame: where things are, and how far each beam went.
-import { planarDistance } from '../../geometry/planar.ts';
-import { minus, type Vec3 } from '../../geometry/rigid.ts';
+import { minus, planarDistance, type Vec3 } from '../../geometry/index.ts';
 import type { SceneOptions } from '../frame.ts';
 import { cellKey, occupiedCellM } from '../grid-cells.ts';
 import { columnOf, type Beams } from './beams.ts';

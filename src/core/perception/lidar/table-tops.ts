@@ -1,6 +1,6 @@
 // A scan shows a table or a chair as a few thin legs. Three at a right angle are taken to carry a top.
-import { distanceToPolygon, planarDistance, type Polygon } from '../../geometry/planar.ts';
-import { dot, leftOf, level, minus, plus, type Vec3 } from '../../geometry/rigid.ts';
+import { distanceToPolygon, dot, leftOf, level, minus, planarDistance, plus } from '../../geometry/index.ts';
+import type { Polygon, Vec3 } from '../../geometry/index.ts';
 import type { SceneOptions } from '../frame.ts';
 import { columnOf } from './beams.ts';
 import type { Sweep } from './sweep.ts';

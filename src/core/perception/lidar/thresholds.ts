@@ -1,4 +1,4 @@
-import { radians } from '../../geometry/rigid.ts';
+import { radians } from '../../geometry/index.ts';
 
 export const LIDAR = {
   /** The range image of a lidar: its columns, and the height of a row. */

@@ -1,8 +1,7 @@
 // A mobile robot's goals, which are on the floor.
-import { bottomOf, distanceToPolygon, footprint, planarDistance, pointOffBox, spanOf } from '../../geometry/planar.ts';
-import { topOf } from '../../geometry/planar.ts';
-import { stands } from '../../geometry/plane.ts';
-import { atHeight, heading, plus, radians, yawOf, type Vec3 } from '../../geometry/rigid.ts';
+import { atHeight, bottomOf, distanceToPolygon, footprint, heading, planarDistance } from '../../geometry/index.ts';
+import { plus, pointOffBox, radians, spanOf, stands, topOf, yawOf } from '../../geometry/index.ts';
+import type { Vec3 } from '../../geometry/index.ts';
 import type { WorldModel } from '../../mapping/index.ts';
 import { fanOf, ringOf, type Situation, type Spot } from '../goals.ts';
 import type { Placed, SideConstraint } from '../sides.ts';

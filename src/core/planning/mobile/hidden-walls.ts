@@ -1,6 +1,7 @@
 // The parts of walls that have not been seen: behind something that hides them, or beyond the picture's edge.
-import { distanceToLeg, distanceToPolygon, footprint, planarDistance, spanOf, topOf } from '../../geometry/planar.ts';
-import { atHeight, level, minus, plus, yawOf, type Vec3 } from '../../geometry/rigid.ts';
+import { atHeight, distanceToLeg, distanceToPolygon, footprint, level, minus } from '../../geometry/index.ts';
+import { planarDistance, plus, spanOf, topOf, yawOf } from '../../geometry/index.ts';
+import type { Vec3 } from '../../geometry/index.ts';
 import { MAPPING, type WorldModel } from '../../mapping/index.ts';
 import type { Situation } from '../goals.ts';
 import type { Placed } from '../sides.ts';

@@ -1,7 +1,7 @@
 // A mobile robot drives on the floor, and is sent no farther than that floor is known.
-import { fault, isFault, type Fault } from '../../contracts/fault.ts';
-import { footprint, planarDistance } from '../../geometry/planar.ts';
-import { dot, lerp, level, minus, rotate, yawOf, yawPose, type Rigid, type Vec3 } from '../../geometry/rigid.ts';
+import { fault, isFault, type Fault } from '../../contracts/index.ts';
+import { dot, footprint, lerp, level, minus, planarDistance, rotate, yawOf, yawPose } from '../../geometry/index.ts';
+import type { Rigid, Vec3 } from '../../geometry/index.ts';
 import { subjectOf, type Situation } from '../goals.ts';
 import { planAround } from '../path.ts';
 import type { Robot } from '../problem.ts';

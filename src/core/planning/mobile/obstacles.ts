@@ -1,7 +1,7 @@
 // What a mobile robot avoids: the grid, the things that move, and the likely backs of things.
-import { bottomOf, distanceToPolygon, footprint, planarDistance, spanOf } from '../../geometry/planar.ts';
-import { surfaceZ } from '../../geometry/plane.ts';
-import { length, plus, type Vec3 } from '../../geometry/rigid.ts';
+import { bottomOf, distanceToPolygon, footprint, length, planarDistance, plus, spanOf } from '../../geometry/index.ts';
+import { surfaceZ } from '../../geometry/index.ts';
+import type { Vec3 } from '../../geometry/index.ts';
 import { boxAt, isMoving, type Track } from '../../tracking/index.ts';
 import type { Situation } from '../goals.ts';
 import { gridPointsOf, pointsAround, predictionTime, prismOf, type Obstacles } from '../obstacles.ts';
