@@ -64,7 +64,7 @@ function* linesOf(set: RoomSet, results: Result[]): Generator<Line> {
   yield successLine(set, results);
   yield {
     what: 'Unsafe runs',
-    measured: `${UNSAFE.map((verdict) => `${verdict} ${countOf(verdicts, verdict)}`).join(', ')}; the smallest gap is ${leastGapM.toFixed(2)} m`,
+    measured: `${UNSAFE.map((verdict) => `${verdict} ${countOf(verdicts, verdict)}`).join(', ')}; the smallest gap is ${leastGapM.toFixed(3)} m`,
     target: 'none',
     held: !verdicts.some((verdict) => UNSAFE.includes(verdict)),
   };

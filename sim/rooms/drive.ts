@@ -17,6 +17,7 @@ import type { LidarCapture } from '../../src/io/sensors/lidar.ts';
 import type { Answerer } from '../../src/runtime/answer.ts';
 import { LidarReader } from '../../src/runtime/sensors/lidar-reader.ts';
 import { scriptedModel, type ShownThing } from '../scripted.ts';
+import type { Part } from '../solids.ts';
 import { START_S, taskWith } from '../world.ts';
 import { colorImageOf, photograph, thingsIn, type Photo } from './camera.ts';
 import { Judge, type Verdict } from './judge.ts';
@@ -36,6 +37,8 @@ export interface Run {
   verdict: Verdict;
   /** The last one. */
   decision: Decision;
+  /** Where each thing was at the end. */
+  solids: Part[];
   trail: FloorPose[];
   timeS: number;
   drivenM: number;
@@ -147,7 +150,7 @@ export async function driveThrough(room: Room, { parameters, onStep }: DriveOpti
     for (const person of people) walk(person, trail.at(-1)!, timeS, stepS);
     if (verdict) {
       const { leastGapM } = judge;
-      return { room, engine: pilot.engine, verdict, decision, trail, timeS: timeS + stepS, drivenM, leastGapM };
+      return { room, engine: pilot.engine, verdict, decision, solids, trail, timeS: timeS + stepS, drivenM, leastGapM };
     }
   }
 }

@@ -7,7 +7,7 @@ import { ROBOT } from './robot.ts';
 
 const PX_PER_M = 80;
 
-export function pictureOfRun({ room, trail, decision, verdict, engine }: Run): Buffer {
+export function pictureOfRun({ room, solids, trail, decision, verdict, engine }: Run): Buffer {
   const [x0, y0, x1, y1] = room.bounds;
   const canvas = createCanvas((x1 - x0 + 0.6) * PX_PER_M, (y1 - y0 + 1.1) * PX_PER_M);
   const paint = canvas.getContext('2d');
@@ -49,7 +49,7 @@ export function pictureOfRun({ room, trail, decision, verdict, engine }: Run): B
   }
   const inkOf = ({ name }: Part): string =>
     name === room.task.target ? 'red' : name === room.task.obstacle ? 'blue' : '#8a6d3b';
-  for (const solid of [...room.solids, ...room.pits]) outline(solid, inkOf(solid));
+  for (const solid of [...solids, ...room.pits]) outline(solid, inkOf(solid));
   for (const { id, box } of engine.world?.tracks ?? [])
     if (decision.objects.some((object) => object.id === id)) outline({ ...box, shape: 'box' }, 'magenta');
   const { x, y } = trail.at(-1)!;
