@@ -133,13 +133,19 @@ test('every field of a task is an argument, and its text reaches the node as it 
   const { graph, common } = await emptyGraph();
   const text = { target: 'box: red', obstacle: '007', side: 'no', viewpoint: '[camera]', avoid: '#1, a:=b' };
   const task = { ...text, hint: '"left" is not "right"', standoff: '0.5', destination: '4,0.5,map' };
-  expect([...Object.keys(task), 'id'].sort()).toEqual(Object.keys(EMPTY_TASK).sort());
+  expect([...Object.keys(task), 'id', 'instruction'].sort()).toEqual(Object.keys(EMPTY_TASK).sort());
   startPlanned(graph, planOf([...common, ...Object.entries(task).map((field) => field.join(':='))]));
   expect((await graph.next('decision')).task).toMatchObject({
     ...task,
     standoff: 0.5,
     destination: { header: { frame_id: 'map' }, pose: { position: { x: 4, y: 0.5 } } },
   });
+});
+
+test('a sentence is an argument in the place of the other fields', async () => {
+  const { graph, common } = await emptyGraph();
+  startPlanned(graph, planOf([...common, 'instruction:=go round the blue box to the red ball']));
+  expect((await graph.next('decision')).task).toMatchObject({ target: 'red ball', obstacle: 'blue box' });
 });
 
 test.each([
