@@ -46,6 +46,12 @@ export interface MotionEvidence {
   isKeyframe: boolean;
 }
 
+/** Adds the present samples, and drops those that are older than any comparison needs. */
+export function pastWith(now: Sampled, past: Sampled[], { long }: MotionEvidence): Sampled[] {
+  const oldest = past.findLastIndex(({ stampNs }) => long && stampNs <= long.stampNs);
+  return [...past.slice(Math.max(0, oldest)), now];
+}
+
 /** Some ranges of the last seconds. */
 export class Keyframes {
   #kept: Ranges[] = [];

@@ -2,7 +2,7 @@
 import { atHeight, length, minus, plus, spanOf, spread, toSeconds, type Box, type Vec3 } from '../geometry/index.ts';
 import { pointAt, type Observation, type Probe, type Segment } from '../perception/index.ts';
 import type { FloorFix } from './floor-fix.ts';
-import type { MotionEvidence, Sampled } from './motion-evidence.ts';
+import { pastWith, type MotionEvidence, type Sampled } from './motion-evidence.ts';
 import { followShape, growShape, shapeOf, slideOver, type Shape } from './shape.ts';
 import { TRACKING } from './thresholds.ts';
 import { resumeFilter, updateFilter, type VelocityFilter } from './velocity-filter.ts';
@@ -193,9 +193,7 @@ export function updateTrack(track: Track, segment: Segment, frame: TrackingFrame
     isCarved: false,
     samples,
     hiddenSamples: isFollowed ? [] : hiddenSamplesOf(track, frame.probe),
-    past: evidence.isKeyframe
-      ? [...track.past.slice(1 - TRACKING.evidence.keyframes.count), { stampNs, samples }]
-      : track.past,
+    past: evidence.isKeyframe ? pastWith({ stampNs, samples }, track.past, evidence) : track.past,
     anchor,
     isCutAtSide: segment.isCutAtSide,
     filter,

@@ -2,7 +2,7 @@
 import { bottomOf, distanceToPolygon, footprint, length, planarDistance, plus, spanOf } from '../../geometry/index.ts';
 import { surfaceZ } from '../../geometry/index.ts';
 import type { Vec3 } from '../../geometry/index.ts';
-import { boxAt, isMoving, type Track } from '../../tracking/index.ts';
+import { boxAt, isMover, isMoving, type Track } from '../../tracking/index.ts';
 import type { Situation } from '../goals.ts';
 import { gridPointsOf, pointsAround, predictionTime, prismOf, type Obstacles } from '../obstacles.ts';
 import { PLANNING } from '../thresholds.ts';
@@ -19,8 +19,9 @@ function addStill(found: Obstacles, track: Track, situation: Situation): void {
   const isObstacle = track.id === situation.obstacle?.id;
   const edge = (size: Vec3): Vec3[] => pointsAround(footprint({ ...box, size }), radius / 3);
   const isHidden = (point: Vec3): boolean => world.groundAt(point) === 'hidden';
+  // A thing that has just stopped may stand on floor that was seen before it came.
   const isUnseen = (point: Vec3): boolean =>
-    world.groundAt(point) !== 'seen' && planarDistance(point, fixedFromBase.translation) > radius;
+    (world.groundAt(point) !== 'seen' || isMover(track)) && planarDistance(point, fixedFromBase.translation) > radius;
   // The grid may hold only the legs of a table, and nothing of a sheet of paper.
   if (track.sensed) found.prisms.push(prismOf(track, stampNs));
   else if (isObstacle || spanOf(box) <= maxSpanM) found.guesses.push(...edge(box.size).filter(isUnseen));
