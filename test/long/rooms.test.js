@@ -78,9 +78,11 @@ describe('with answers up to 15 s late, from any mount', () => {
   const { open, closed } = Object.groupBy(halls, ({ blocker }) => (blocker ? 'closed' : 'open'));
   const named = ({ family, seed }) => [`the ${family} of seed ${seed}`, seed];
 
-  test.each([...open.map(named), ['a hall whose floor the box hides', 88], ['a hall whose box stops out of view, on floor seen before', 49]])('the robot crosses %s', async (_, seed) =>
-    expect(await verdictIn(seed, { kind })).toBe('reached'),
-  );
+  test.each([
+    ...open.map(named),
+    ['a hall whose floor the box hides', 88],
+    ['a hall whose box stops out of view, on floor seen before', 49],
+  ])('the robot crosses %s', async (_, seed) => expect(await verdictIn(seed, { kind })).toBe('reached'));
 
   test.each([...closed.map(named), ['a closed hall whose box is in line with a far corner', 159]])(
     'the robot ends blocked in %s',

@@ -44,34 +44,31 @@ test('the demo drives round the box on the side that the camera sees mirrored', 
   expect((await sharp(join(folder, 'demo.gif')).metadata()).pages).toBeGreaterThan(5);
 });
 
-test.each(['SIGINT', 'SIGTERM'])(
-  'fault 28: %s in mid-request exits 0 within 2 s and leaves no child process',
-  async (signal) => {
-    const graph = rosGraph();
-    await graph.tell('listen', { topics: ['prompt', 'objects'] });
-    await graph.publishScene([box('blue box', 2, 0), ball('red ball', 3, 0.9)]);
-    // Nothing listens there, so the node starts an Ollama of its own.
-    const node = graph.node([], { OLLAMA_HOST: `127.0.0.1:${await freePort()}` });
-    await graph.next('objects');
-    await graph.tell('task', { target: 'red ball', obstacle: 'blue box' });
-    await graph.next('prompt', {}, { from: 0, timeout: 120_000 });
-    await sleep(2500);
-    const processes = () =>
-      execFileSync('ps', ['-eo', 'pid=,ppid=,pgid=,stat='])
-        .toString()
-        .trim()
-        .split('\n')
-        .map((line) => line.trim().split(/\s+/));
-    const children = processes().filter(([, parent]) => Number(parent) === node.child.pid);
-    expect(children, 'Ollama and the encoder').toHaveLength(2);
-    node.child.kill(signal);
-    expect(await Promise.race([node.exited, sleep(2000, 'still running')])).toEqual([0, null]);
-    await sleep(100);
-    const ids = children.map(([pid]) => pid);
-    const isLeft = ([pid, , group, state]) => (ids.includes(pid) || ids.includes(group)) && !state.startsWith('Z');
-    expect(processes().filter(isLeft)).toEqual([]);
-  },
-);
+test.each(['SIGINT', 'SIGTERM'])('%s in mid-request exits 0 within 2 s and leaves no child process', async (signal) => {
+  const graph = rosGraph();
+  await graph.tell('listen', { topics: ['prompt', 'objects'] });
+  await graph.publishScene([box('blue box', 2, 0), ball('red ball', 3, 0.9)]);
+  // Nothing listens there, so the node starts an Ollama of its own.
+  const node = graph.node([], { OLLAMA_HOST: `127.0.0.1:${await freePort()}` });
+  await graph.next('objects');
+  await graph.tell('task', { target: 'red ball', obstacle: 'blue box' });
+  await graph.next('prompt', {}, { from: 0, timeout: 120_000 });
+  await sleep(2500);
+  const processes = () =>
+    execFileSync('ps', ['-eo', 'pid=,ppid=,pgid=,stat='])
+      .toString()
+      .trim()
+      .split('\n')
+      .map((line) => line.trim().split(/\s+/));
+  const children = processes().filter(([, parent]) => Number(parent) === node.child.pid);
+  expect(children, 'Ollama and the encoder').toHaveLength(2);
+  node.child.kill(signal);
+  expect(await Promise.race([node.exited, sleep(2000, 'still running')])).toEqual([0, null]);
+  await sleep(100);
+  const ids = children.map(([pid]) => pid);
+  const isLeft = ([pid, , group, state]) => (ids.includes(pid) || ids.includes(group)) && !state.startsWith('Z');
+  expect(processes().filter(isLeft)).toEqual([]);
+});
 
 describe('on a rendered scene', () => {
   const SCENE = [box('blue box', 2, 0), ball('red ball', 3, 0.9)];

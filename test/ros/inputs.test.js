@@ -11,7 +11,7 @@ const DOMAIN = { ROS_DOMAIN_ID: '87' };
 const world = new World();
 const { info, color, depth } = world.shoot(START_S, SCENE);
 
-test('fault 31: the diagnostics say that depth is not in metres, with no task', async () => {
+test('the diagnostics say that depth is not in metres, with no task', async () => {
   const { graph } = await running(['/diagnostics'], [], null);
   const millimetres = new Float32Array(depth.data.buffer).map((metres) => metres * 1000);
   await graph.publish(info, world.baseFromOptical, { image: [color.data, 'rgb8'], depth: [millimetres, '32FC1'] });

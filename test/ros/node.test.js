@@ -27,7 +27,7 @@ const diagnosed = (graph, part, level, message) =>
     ]),
   });
 
-test('reports 10 and 18, fault 16: a best-effort camera and static TF from before the start give every output', async () => {
+test('a best-effort camera and static TF from before the start give every output', async () => {
   const { graph } = await running([
     'goal',
     'fixed_goal',
@@ -120,7 +120,7 @@ test('the grid shows free, occupied and unseen floor, and the markers show what 
   expect(Math.hypot(x - 1.8, y - 0.5)).toBeLessThan(0.6);
 });
 
-test('faults 1 and 2: an input that never arrives, and a publisher that cannot be heard, are named', async () => {
+test('an input that never arrives, and a publisher that cannot be heard, are named', async () => {
   const { graph, node } = await running(['decision', '/diagnostics'], AS_PARAMETERS, null);
   await diagnosed(graph, 'inputs', 2, `${graph.namespace}/image, which has 0 publishers`);
   expect(await graph.next('decision')).toMatchObject({
@@ -131,7 +131,7 @@ test('faults 1 and 2: an input that never arrives, and a publisher that cannot b
   await vi.waitFor(() => expect(node.log).toMatch(/tf_static volatile.*durability/), 20_000);
 });
 
-test('fault 3: the camera, TF and the model server each stop and come back, and no goal goes out meanwhile', async () => {
+test('the camera, TF and the model server each stop and come back, and no goal goes out meanwhile', async () => {
   const { graph, server, node } = await running(['goal', 'decision', '/diagnostics'], ['-p', 'input.timeout:=1.5']);
   await diagnosed(graph, 'inputs', 0, /coming/);
   server.stop();
@@ -222,7 +222,7 @@ test('a task that pre-empts an action and has a goal at once sends the planner n
   expect(Math.min(...ranges)).toBeGreaterThan(0.5);
 });
 
-test('fault 27: parameters reach a named, namespaced node; a bad one is refused with a reason, at start and later', async () => {
+test('parameters reach a named, namespaced node; a bad one is refused with a reason, at start and later', async () => {
   const graph = rosGraph();
   const server = await fakeOllama();
   const file = scratchFile(
@@ -256,7 +256,7 @@ test('fault 27: parameters reach a named, namespaced node; a bad one is refused 
   await graph.next('decision', { status: 'ok' });
 });
 
-test('fault 28: the lifecycle survives illegal requests, and deactivating in mid-request cancels it and ends all output', async () => {
+test('the lifecycle survives illegal requests, and deactivating in mid-request cancels it and ends all output', async () => {
   const { graph, server } = await running(
     ['goal', 'decision', 'objects'],
     ['-p', 'autostart:=false', ...AS_PARAMETERS],
@@ -279,7 +279,7 @@ test('fault 28: the lifecycle survives illegal requests, and deactivating in mid
   await graph.next('goal');
 });
 
-test('fault 28: a node that is stopped leaves no goal standing', async () => {
+test('a node that is stopped leaves no goal standing', async () => {
   const { graph, node } = await running(['fixed_goal', 'route', 'goal'], AS_PARAMETERS);
   await graph.next('goal');
   await sleep(1000);
@@ -332,7 +332,7 @@ test('a stop or a cancel ends a task while the model is still loading, and the l
   expect(graph.heard('decision').at(-1)).toMatchObject({ status: 'idle', task: { id: 'the stop' } });
 });
 
-test('report 16, fault 7: simulated time starts with a best-effort /clock, and diagnostics run before it', async () => {
+test('simulated time starts with a best-effort /clock, and diagnostics run before it', async () => {
   const { graph } = await running(['goal', '/diagnostics'], ['-p', 'use_sim_time:=true', ...AS_PARAMETERS]);
   await diagnosed(graph, 'output', 2, /\/clock/);
   await graph.tell('set', { simulated: true });

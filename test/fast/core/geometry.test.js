@@ -174,7 +174,7 @@ describe('the TF buffer', () => {
     expect(xAt(tf, 3)).toBe(12);
   });
 
-  test('fault 13: an unknown frame or a split tree names both frames, and is never the identity', () => {
+  test('an unknown frame or a split tree names both frames, and is never the identity', () => {
     const tf = bufferOf(['odom', 'base', at(1)], ['rig', 'camera', at(1)]);
     expect(tf.lookup('odom', 'camera', 0n).detail).toMatch(/odom to camera.*separate trees/);
     expect(tf.lookup('odom', 'lens', 0n).detail).toMatch(/odom to lens.*"lens" is not among/);
@@ -187,7 +187,7 @@ describe('the TF buffer', () => {
     ['a cycle', 'base', 'odom', at(5)],
     ['itself as parent', 'base', 'base', at(5)],
     ['no name', '', 'base', at(5)],
-  ])('fault 15: a transform with %s is rejected, and the tree stays', (_, parent, child, pose) => {
+  ])('a transform with %s is rejected, and the tree stays', (_, parent, child, pose) => {
     const tf = bufferOf(['odom', 'base', at(1)]);
     expect(tf.insert(transformOf(parent, child, pose), true)).toMatch(/ignored/);
     expect(xAt(tf, 9)).toBe(1);

@@ -32,7 +32,7 @@ function withFloor(world, shot, [x0, x1, y0, y1], change) {
   return shot;
 }
 
-test('fault 18: odometry that comes back elsewhere after a silence counts as restarted', () => {
+test('odometry that comes back elsewhere after a silence counts as restarted', () => {
   const jumpsAfterSilence = (x) => {
     const watch = new OdometryWatch();
     watch.jumps({ stampNs: toNs(1), fixedFromBase: at(1) }, 0.3);
@@ -42,7 +42,7 @@ test('fault 18: odometry that comes back elsewhere after a silence counts as res
   expect([0, 1.05].map(jumpsAfterSilence)).toEqual([true, false]);
 });
 
-test('fault 18: a destination given in the base frame is not pinned again after the odometry restarts', async () => {
+test('a destination given in the base frame is not pinned again after the odometry restarts', async () => {
   const world = new World();
   const film = world.film(1, (t) => (t < 0.5 ? { solids: [box('blue box', 11, 0)], pose: at(9) } : { solids: [BOX] }));
   const decisions = await world.decisions(film, {
@@ -52,7 +52,7 @@ test('fault 18: a destination given in the base frame is not pinned again after 
   expect([4, 9].map((i) => decisions[i].status)).toEqual(['ok', 'no_transform']);
 });
 
-test('fault 18: after the clock and the odometry restart, a destination in the map waits for the map', async () => {
+test('after the clock and the odometry restart, a destination in the map waits for the map', async () => {
   const world = new World();
   const shots = [0, -30, -29.9, -29.8].map((t) =>
     t >= 0 ? world.shoot(START_S + t, [box('blue box', 101, 0)], at(99)) : world.shoot(START_S + t, [BOX]),

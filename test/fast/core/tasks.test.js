@@ -283,7 +283,7 @@ describe('the other rows of the task table', () => {
 describe('geometry’s veto', () => {
   const corridor = (leftM, rightM) => [...SCENE, wall(3, 0.4 + leftM, 9, 0.1), wall(3, -0.4 - rightM, 9, 0.1)];
 
-  test('fault 25: a side with no room is vetoed, even against the model, and detail says so', async () => {
+  test('a side with no room is vetoed, even against the model, and detail says so', async () => {
     expect(await decide(corridor(0.4, 1.3), TASK, BY_MODEL)).toMatchObject({
       status: 'ok',
       side: 'right',
@@ -292,7 +292,7 @@ describe('geometry’s veto', () => {
     });
   });
 
-  test('fault 25: no way through is blocked, which is not "nothing there", and a given side is never swapped', async () => {
+  test('no way through is blocked, which is not "nothing there", and a given side is never swapped', async () => {
     expect(await decide(corridor(0.4, 0.4), TASK)).toMatchObject({
       status: 'blocked',
       side: 'left',
@@ -301,14 +301,14 @@ describe('geometry’s veto', () => {
     expect(await decide(corridor(0.4, 1.3), { ...TASK, side: 'left' })).toMatchObject({ status: 'blocked' });
   });
 
-  test('fault 25: a destination inside the obstacle is blocked, and one that is not finite is refused', async () => {
+  test('a destination inside the obstacle is blocked, and one that is not finite is refused', async () => {
     const destination = parseDestination('2,0,odom');
     expect((await decide([BOX], { obstacle: 'blue box', destination })).status).toBe('blocked');
     destination.pose.position.x = Infinity;
     expect((await decide([BOX], { obstacle: 'blue box', destination })).status).toBe('bad_task');
   });
 
-  test('fault 24: evidence that flickers does not flip the side; half a second of it does', async () => {
+  test('evidence that flickers does not flip the side; half a second of it does', async () => {
     const world = new World();
     const targetY = (t) => (t < 2 ? (Math.round(t * 10) % 4 < 2 ? 0.16 : -0.16) : -0.16);
     const film = world.film(3, (t) => ({
@@ -325,7 +325,7 @@ describe('geometry’s veto', () => {
     ...(t < fromS ? [] : [box('green box', 2.6, 0.9, [0.2, 0.9, 0.25])]),
   ];
 
-  test('fault 24: a side that closes loses its goal at once, and the other is taken after half a second', async () => {
+  test('a side that closes loses its goal at once, and the other is taken after half a second', async () => {
     const world = new World();
     const decisions = await world.decisions(
       world.film(2, (t) => ({ solids: closing(1)(t) })),
@@ -339,7 +339,7 @@ describe('geometry’s veto', () => {
     ]);
   });
 
-  test('fault 24: once alongside, a side that closes is blocked and never switched', async () => {
+  test('once alongside, a side that closes is blocked and never switched', async () => {
     const world = new World({ mount: { position: [0, 0, 0.7], pitch: 20 }, camera: pinhole(160, 120, 100) });
     const film = world.film(4, (t) => ({
       solids: closing(2.5)(t),

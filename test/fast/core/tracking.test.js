@@ -57,19 +57,19 @@ describe('tracks', () => {
     expect(objects.map((object) => planarDistance(centreOf(object), [2.7, 0, 0]) < 0.1)).toEqual([true]);
   });
 
-  test('fault 26: a thing seen to be gone goes at once, and its id is not used again', async () => {
+  test('a thing seen to be gone goes at once, and its id is not used again', async () => {
     const frames = await objectsIn(2, (t) => ({ solids: t < 1 || t > 1.6 ? [SCENE[0]] : [] }));
     expect([9, 13, 19].map((frame) => frames[frame].map(({ id }) => id))).toEqual([[1], [], [2]]);
   });
 
-  test('fault 26: a hidden track coasts, then expires', async () => {
+  test('a hidden track coasts, then expires', async () => {
     const solids = (t) => [box('blue box', 2, -1, [0.3, 2, 1]), ball('red ball', 3.5, 1.2 - 0.5 * t)];
     const frames = await objectsIn(6.5, (t) => ({ solids: solids(t) }), { 'memory.coast': 3 });
     expect(planarDistance(centreOf(frames[45][1]), solids(4.5)[1].centre)).toBeLessThan(0.15);
     expect(frames.at(-1)).toHaveLength(1);
   });
 
-  test('fault 26: memory and prompts stay bounded on a long drive past ever new things', async () => {
+  test('memory and prompts stay bounded on a long drive past ever new things', async () => {
     const encoder = doubtfulEncoder();
     const world = new World({ encoder });
     const solids = (t) => [0, 1, 2, 3].map((i) => ball('green ball', 1.5 * (Math.floor(t) + i), 0.8));
@@ -85,33 +85,28 @@ describe('tracks', () => {
 });
 
 describe('a robot that moves while the model thinks', () => {
-  test.each([12, 15])(
-    'reports 13 and 14, fault 17: an answer %i s late, past the TF cache, still lands on the objects',
-    async (delayS) => {
-      const world = new World({ random: seededRandom(1) });
-      const poseAt = (t) => yawPose([t / 12, t / 30, 0], t / 60);
-      const shots = [...world.film(delayS + 1, (t) => ({ solids: SCENE, pose: poseAt(t) }))];
-      const drive = (delay) => world.decisions(shots, TASK, { delayS: delay });
-      const inOdom = (decision, i) => apply(poseAt(i / 10), fromXyz(decision.goal.position));
-      const late = await drive(delayS);
-      expect(picturesIn(world.model.asked)).toBeLessThanOrEqual(8);
-      const prompt = await drive(0);
-      expect(late.map(({ status }) => status).lastIndexOf('thinking')).toBe(delayS * 10 - 1);
-      expect(spreadOf(prompt.map(inOdom))).toBeLessThan(0.15);
-      for (let i = delayS * 10; i < late.length; i++)
-        expect(distance(inOdom(late[i], i), inOdom(prompt[i], i))).toBeLessThan(0.1);
-      expect(late.at(-1)).toMatchObject({
-        side: 'left',
-        asked_at: { sec: START_S },
-        header: { stamp: { sec: START_S + delayS }, frame_id: 'base_link' },
-      });
-      expect(distance(apply(poseAt(delayS + 0.9), centreOf(late.at(-1).objects[0])), SCENE[0].centre)).toBeLessThan(
-        0.1,
-      );
-    },
-  );
+  test.each([12, 15])('an answer %i s late, past the TF cache, still lands on the objects', async (delayS) => {
+    const world = new World({ random: seededRandom(1) });
+    const poseAt = (t) => yawPose([t / 12, t / 30, 0], t / 60);
+    const shots = [...world.film(delayS + 1, (t) => ({ solids: SCENE, pose: poseAt(t) }))];
+    const drive = (delay) => world.decisions(shots, TASK, { delayS: delay });
+    const inOdom = (decision, i) => apply(poseAt(i / 10), fromXyz(decision.goal.position));
+    const late = await drive(delayS);
+    expect(picturesIn(world.model.asked)).toBeLessThanOrEqual(8);
+    const prompt = await drive(0);
+    expect(late.map(({ status }) => status).lastIndexOf('thinking')).toBe(delayS * 10 - 1);
+    expect(spreadOf(prompt.map(inOdom))).toBeLessThan(0.15);
+    for (let i = delayS * 10; i < late.length; i++)
+      expect(distance(inOdom(late[i], i), inOdom(prompt[i], i))).toBeLessThan(0.1);
+    expect(late.at(-1)).toMatchObject({
+      side: 'left',
+      asked_at: { sec: START_S },
+      header: { stamp: { sec: START_S + delayS }, frame_id: 'base_link' },
+    });
+    expect(distance(apply(poseAt(delayS + 0.9), centreOf(late.at(-1).objects[0])), SCENE[0].centre)).toBeLessThan(0.1);
+  });
 
-  test('fault 18: a jump of localisation moves the route in the map, but not the memory', async () => {
+  test('a jump of localisation moves the route in the map, but not the memory', async () => {
     const world = new World();
     const shots = [...world.film(1, () => ({ solids: SCENE }))];
     shots.forEach((shot, i) =>
@@ -123,7 +118,7 @@ describe('a robot that moves while the model thinks', () => {
     expect(after.route.poses.at(-1).pose.position.x - before.route.poses.at(-1).pose.position.x).toBeCloseTo(3);
   });
 
-  test('fault 18: an implausible step of the odometry clears the memory', async () => {
+  test('an implausible step of the odometry clears the memory', async () => {
     const shifted = (x) => SCENE.map((solid) => ({ ...solid, centre: plus(solid.centre, [x, 0, 0]) }));
     const frames = await objectsIn(1, (t) =>
       t < 0.5 ? { solids: shifted(9), pose: yawPose([9, 0, 0], 0) } : { solids: SCENE },

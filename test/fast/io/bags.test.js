@@ -25,10 +25,7 @@ describe('storage', () => {
     ['MCAP', () => writeMcap(inScratch('a.mcap'), RECORDS)],
     ['MCAP with zstd', () => writeMcap(inScratch('a.mcap'), RECORDS, 'zstd')],
     ['MCAP with lz4', () => writeMcap(inScratch('a.mcap'), RECORDS, 'lz4')],
-    [
-      'MCAP with no chunks or index (fault 29)',
-      () => writeMcap(inScratch('a.mcap'), RECORDS, '', { useChunks: false }),
-    ],
+    ['MCAP with no chunks or index', () => writeMcap(inScratch('a.mcap'), RECORDS, '', { useChunks: false })],
     [
       'MCAP written topic by topic',
       () =>
@@ -56,7 +53,7 @@ describe('storage', () => {
     expect(replayed.warnings).toEqual([]);
   });
 
-  test('fault 29: a split bag is read in order, and a missing part is reported', async () => {
+  test('a split bag is read in order, and a missing part is reported', async () => {
     const folder = scratch();
     for (const [i, part] of [2, 10].entries())
       await writeMcap(join(folder, `run_${part}.mcap`), RECORDS.slice(25 * i, 25 * i + 25));
@@ -72,7 +69,7 @@ describe('storage', () => {
   test.each([
     ['MCAP', () => writeMcap(inScratch('a.mcap'), RECORDS, 'zstd')],
     ['sqlite3', () => writeSqlite(inScratch('a.db3'), RECORDS)],
-  ])('fault 29: %s cut short gives what is intact, and says what was lost', async (_, write) => {
+  ])('%s cut short gives what is intact, and says what was lost', async (_, write) => {
     const path = await write();
     truncateSync(path, Math.floor(statSync(path).size * 0.65));
     const replayed = await replayBag(path);
@@ -80,7 +77,7 @@ describe('storage', () => {
     expect(replayed.warnings[0]).toMatch(/damaged after \d+ messages.*lost/);
   });
 
-  test('fault 29: a damaged chunk in the middle costs only its own messages', async () => {
+  test('a damaged chunk in the middle costs only its own messages', async () => {
     const path = await writeMcap(inScratch('a.mcap'), RECORDS, 'zstd');
     const bytes = readFileSync(path);
     writeFileSync(
@@ -100,7 +97,7 @@ describe('storage', () => {
     expect((await replayBag(path)).warnings[0]).toMatch(/over the limit of 512 MB/);
   });
 
-  test('fault 6: a recording whose stamps start again resets the memory and goes on', async () => {
+  test('a recording whose stamps start again resets the memory and goes on', async () => {
     const again = [...new World().film(3, () => ({ solids: SCENE }))].slice(20);
     const records = [
       ...recordsOf(again),
@@ -177,7 +174,7 @@ describe('finding the camera', () => {
     expect(findCamera(topics, { image: 'rear/color/image_raw' }).depth).toBe('/rear/depth/image_raw');
   });
 
-  test('fault 29: a bag that lacks depth lists the topics that it has', () => {
+  test('a bag that lacks depth lists the topics that it has', () => {
     expect(() => findCamera(topicsOf('/image', '/camera_info'), {})).toThrow(/no depth image.*\/image, \/camera_info/);
   });
 });
@@ -272,7 +269,7 @@ describe('sidewise doctor', () => {
       ({ depth }) => new Float32Array(depth.data.buffer).forEach((m, i, all) => (all[i] = m * 1000)),
       /must be in metres/,
     ],
-    ['lost frames (report 11)', ({ inputs }, i) => i % 3 === 2 && inputs.pop(), /3\d% of the frames lost.*fastdds.xml/],
+    ['lost frames', ({ inputs }, i) => i % 3 === 2 && inputs.pop(), /3\d% of the frames lost.*fastdds.xml/],
   ])('it names %s', async (_, spoil, cause) => expect((await problemsWith(spoil)).problems[0]).toMatch(cause));
 
   test('it names an absent model', async () => {

@@ -1,4 +1,3 @@
-// "fault N" is an item of docs/faults.md. "report N" marks an input that has broken similar programs.
 import { describe, expect, test } from 'vitest';
 import { pinhole } from '../../../src/core/geometry/camera.ts';
 import {
@@ -40,7 +39,7 @@ async function decide(spoil, { parameters, warn, ...options } = {}) {
 const floatsOf = ({ data }) => new Float32Array(data.buffer);
 
 describe('depth', () => {
-  test('report 1: metres as 32FC1 and millimetres as 16UC1 give the same goal', async () => {
+  test('metres as 32FC1 and millimetres as 16UC1 give the same goal', async () => {
     const inMetres = await decide(() => {});
     const inMillimetres = await decide(({ depth }) => {
       Object.assign(depth, {
@@ -66,17 +65,16 @@ describe('depth', () => {
     };
   }
 
-  test('report 3, fault 10: depth of equal size from another lens is registered', async () =>
-    expectRight(await decide(unregistered({}))));
+  test('depth of equal size from another lens is registered', async () => expectRight(await decide(unregistered({}))));
 
-  test('fault 10: depth at another resolution is registered', async () =>
+  test('depth at another resolution is registered', async () =>
     expectRight(await decide(unregistered({ camera: pinhole(424, 240, 87) }))));
 
-  test('fault 10: unregistered depth with no calibration is refused, with the way to align it', async () => {
+  test('unregistered depth with no calibration is refused, with the way to align it', async () => {
     expectRefused(await decide(unregistered({ withInfo: false })), 'bad_calibration', /depth_optical.*alignment/);
   });
 
-  test('fault 12: holes of 0, NaN and infinity are bridged by their neighbours', async () => {
+  test('holes of 0, NaN and infinity are bridged by their neighbours', async () => {
     expectRight(
       await decide(({ depth }) =>
         floatsOf(depth).forEach((_, i, all) => i % 7 === 0 && (all[i] = [0, NaN, Infinity, -Infinity][(i / 7) % 4])),
@@ -84,7 +82,7 @@ describe('depth', () => {
     );
   });
 
-  test('fault 12: no depth at the target, or none at all, is no goal at the target', async () => {
+  test('no depth at the target, or none at all, is no goal at the target', async () => {
     function blankTarget({ depth, things }) {
       const [x0, y0, x1, y1] = things[1].box;
       for (let row = y0; row < y1; row++) floatsOf(depth).fill(NaN, row * depth.width + x0, row * depth.width + x1);
@@ -93,7 +91,7 @@ describe('depth', () => {
     expectRefused(await decide(({ depth }) => floatsOf(depth).fill(NaN)), 'no_depth', /depth.unit/);
   });
 
-  test('fault 12: ground without depth is not free, so the next pose stops short of it', async () => {
+  test('ground without depth is not free, so the next pose stops short of it', async () => {
     const world = new World();
     const shot = world.shoot(START_S, [box('red box', 4.4, 0, [0.4, 0.4, 0.7])]);
     floatsOf(shot.depth).forEach((metres, i, all) => metres > 1.8 && metres < 3.7 && (all[i] = 0));
@@ -104,7 +102,7 @@ describe('depth', () => {
 });
 
 describe('calibration', () => {
-  test('report 4: the calibration of another resolution is refused', async () => {
+  test('the calibration of another resolution is refused', async () => {
     expectRefused(
       await decide(({ info }) => Object.assign(info, infoOf(pinhole(1280, 720), info.header))),
       'bad_calibration',
@@ -112,7 +110,7 @@ describe('calibration', () => {
     );
   });
 
-  test('report 5: an unlikely principal point gets a warning, and an impossible one is refused', async () => {
+  test('an unlikely principal point gets a warning, and an impossible one is refused', async () => {
     const warnings = [];
     await decide(({ info }) => Object.assign(info.k, { 2: 40, 5: 30 }), { warn: (text) => warnings.push(text) });
     expect(warnings[0]).toMatch(/principal point \(40, 30\)/);
@@ -130,11 +128,11 @@ describe('calibration', () => {
     ],
     ['distortion that is no number', ({ info }) => (info.d = [NaN]), /distortion terms/],
     ['no camera info', (shot) => (shot.inputs = shot.inputs.filter(({ kind }) => kind !== 'info')), /\/camera_info/],
-  ])('report 6, fault 8: %s gives no goal, and the field is named', async (_, spoil, detail) =>
+  ])('%s gives no goal, and the field is named', async (_, spoil, detail) =>
     expectRefused(await decide(spoil), 'bad_calibration', detail),
   );
 
-  test('fault 9: binning and a region of interest are taken into account', async () => {
+  test('binning and a region of interest are taken into account', async () => {
     expectRight(
       await decide(({ info }, { camera: { fx, cx, cy } }) => {
         const sensor = infoOf(
@@ -150,7 +148,7 @@ describe('calibration', () => {
     );
   });
 
-  test('fault 9: an answer keeps its own camera model when the resolution changes while it is pending', async () => {
+  test('an answer keeps its own camera model when the resolution changes while it is pending', async () => {
     const world = new World();
     const first = world.shoot(START_S, SCENE);
     world.camera = pinhole(320, 180, 80);
@@ -175,14 +173,11 @@ describe('calibration', () => {
     expectRight(await decide(spoil, { parameters: { 'input.lens': 'rectified' } }));
   });
 
-  test.each([0, 15, 45, 60, 90])(
-    'report 7: an x-forward image frame pitched by %i° never gives a position',
-    async (pitch) => {
-      const spoil = (shot, world) =>
-        (shot.inputs[0] = tfInput('base_link', 'optical', compose(world.baseFromOptical, invert(BODY_FROM_OPTICAL))));
-      expectRefused(await decide(spoil, { mount: { position: [0.5, 0, 1.2], pitch } }), 'bad_calibration', /optical/);
-    },
-  );
+  test.each([0, 15, 45, 60, 90])('an x-forward image frame pitched by %i° never gives a position', async (pitch) => {
+    const spoil = (shot, world) =>
+      (shot.inputs[0] = tfInput('base_link', 'optical', compose(world.baseFromOptical, invert(BODY_FROM_OPTICAL))));
+    expectRefused(await decide(spoil, { mount: { position: [0.5, 0, 1.2], pitch } }), 'bad_calibration', /optical/);
+  });
 
   test.each([
     ['pitch', { pitch: 35 }],
@@ -220,18 +215,18 @@ describe('streams', () => {
   }
   const delayDepth = (seconds) => (shot) => (shot.depth.header = headerAt(shot.seconds + seconds, 'optical'));
 
-  test('report 12: depth 1 ms after colour is paired', async () => {
+  test('depth 1 ms after colour is paired', async () => {
     expect((await film(delayDepth(0.001))).slice(0, -1).every(({ status }) => status === 'ok')).toBe(true);
   });
 
-  test('report 12, fault 4: depth 2 s after colour is not paired, and the skew is reported', async () => {
+  test('depth 2 s after colour is not paired, and the skew is reported', async () => {
     const decisions = await film(delayDepth(2));
     expect(decisions).toHaveLength(20);
     expectRefused(decisions[0], 'no_input', /stamped \d\.\d+ s after colour/);
     expect(decisions.some(({ status }) => status === 'ok')).toBe(false);
   });
 
-  test('report 11: with four in five depth frames lost, only close stamps pair and the goal holds', async () => {
+  test('with four in five depth frames lost, only close stamps pair and the goal holds', async () => {
     const warnings = [];
     const decisions = await film((shot, i) => i % 5 !== 0 && shot.inputs.pop(), {
       warn: (text) => warnings.push(text),
@@ -250,16 +245,16 @@ describe('streams', () => {
       ({ color }) => Object.assign(color, { format: 'jpeg', data: Uint8Array.of(0xff, 0xd8, 1, 2) }),
       /damaged/,
     ],
-    ['a stamp of zero (fault 5)', ({ color }) => (color.header = headerAt(0, 'optical')), /stamped 0.*use_sim_time/],
-    ['a repeated stamp (fault 5)', ({ color }) => (color.header = headerAt(START_S + 0.4, 'optical')), /repeat/],
-  ])('fault 11: a frame with %s is dropped, and the rest carry on', async (_, spoil, detail) => {
+    ['a stamp of zero', ({ color }) => (color.header = headerAt(0, 'optical')), /stamped 0.*use_sim_time/],
+    ['a repeated stamp', ({ color }) => (color.header = headerAt(START_S + 0.4, 'optical')), /repeat/],
+  ])('a frame with %s is dropped, and the rest carry on', async (_, spoil, detail) => {
     const warnings = [];
     const decisions = await film((shot, i) => i === 5 && spoil(shot), { warn: (text) => warnings.push(text) });
     expect(warnings).toEqual([expect.stringMatching(detail)]);
     decisions.forEach(expectRight);
   });
 
-  test('fault 14: a frame waits for TF that lags, and never takes the newest transform instead', async () => {
+  test('a frame waits for TF that lags, and never takes the newest transform instead', async () => {
     const lagging = (frames) => (shot, i, all) => all[i + frames]?.inputs.push(...shot.inputs.splice(1, 1));
     const earlyOnly = (frames) => (shot, i, all) =>
       i + frames < all.length ? lagging(frames)(shot, i, all) : shot.inputs.splice(1, 1);

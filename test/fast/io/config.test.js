@@ -54,7 +54,7 @@ describe('parameters', () => {
   test('a file for another node is refused, not ignored', () =>
     expect(() => read(`/right/sidewise: ${BODY}`)).toThrow(/none for \/left\/sidewise/));
 
-  test('fault 27: every problem is listed, and a misspelt name gets a suggestion', () => {
+  test('every problem is listed, and a misspelt name gets a suggestion', () => {
     expect(() => checkParameters({ 'robot.raduis': 1, 'goal.rate': 'fast', 'side.source': 'both' })).toThrow(
       /did you mean robot.radius.*goal.rate must be a number from 0.1 to 200.*one of checked, model, geometry/,
     );

@@ -174,16 +174,14 @@ describe('depth', () => {
   const ordered = (array, is_bigendian) =>
     is_bigendian ? new Uint8Array(array.buffer).reverse() : new Uint8Array(array.buffer);
 
-  test.each(['16UC1', 'mono16'])(
-    'report 2, fault 11: %s is millimetres, in either byte order and with padded rows',
-    (encoding) =>
-      holds(depths, fc.nat(3), fc.nat(1), async (values, padding, is_bigendian) => {
-        expect(
-          await metresOf(
-            raw(encoding, (i) => ordered(Uint16Array.of(values[i]), is_bigendian), { padding, is_bigendian }),
-          ),
-        ).toEqual(inMetres(values));
-      }),
+  test.each(['16UC1', 'mono16'])('%s is millimetres, in either byte order and with padded rows', (encoding) =>
+    holds(depths, fc.nat(3), fc.nat(1), async (values, padding, is_bigendian) => {
+      expect(
+        await metresOf(
+          raw(encoding, (i) => ordered(Uint16Array.of(values[i]), is_bigendian), { padding, is_bigendian }),
+        ),
+      ).toEqual(inMetres(values));
+    }),
   );
 
   test('32FC1 is metres, in either byte order', () =>
@@ -195,7 +193,7 @@ describe('depth', () => {
       expect(await metresOf(message)).toEqual(Array.from(values, (value) => value / 1024));
     }));
 
-  test.each(['16UC1; compressedDepth', '16UC1; compressedDepth png'])('report 8: "%s" keeps all 16 bits', (format) =>
+  test.each(['16UC1; compressedDepth', '16UC1; compressedDepth png'])('"%s" keeps all 16 bits', (format) =>
     holds(depths, async (values) => {
       expect(await metresOf(withHeader(format, await depthPng(values, WIDTH, HEIGHT)))).toEqual(inMetres(values));
     }),
@@ -213,7 +211,7 @@ describe('depth', () => {
     });
   });
 
-  test('report 9: JPEG bytes labelled rvl, and an RVL stream cut short, are dropped', async () => {
+  test('JPEG bytes labelled rvl, and an RVL stream cut short, are dropped', async () => {
     const jpeg = await sharp({ create: { width: 8, height: 8, channels: 3, background: 'red' } })
       .jpeg()
       .toBuffer();

@@ -80,13 +80,13 @@ describe.each(['ollama', 'chat-completions'])('%s', (api) => {
     expect(await (await serve()).decide()).toMatchObject({ status: 'ok', side: 'left', confidence: NaN });
   });
 
-  test('report 19: Qwen2.5-VL gets a picture that no server resizes, and its pixels are scaled back', async () =>
+  test('Qwen2.5-VL gets a picture that no server resizes, and its pixels are scaled back', async () =>
     expect(await boxOf('qwen2.5vl:7b', [518, 392, 1036, 784])).toEqual({
       box: [320, 240, 640, 480],
       sent: [1036, 784],
     }));
 
-  test('report 20: Qwen3-VL counts to 1000 on each axis', async () =>
+  test('Qwen3-VL counts to 1000 on each axis', async () =>
     expect((await boxOf('Qwen/Qwen3-VL-4B-Instruct', [500, 500, 1000, 1000])).box).toEqual([320, 240, 640, 480]));
 
   test.each(['LiquidAI/LFM2.5-VL-3B', 'lfm2.5-vl:1.6b'])('%s counts to 1000, unlike the 450M', async (name) => {
@@ -103,7 +103,7 @@ describe.each(['ollama', 'chat-completions'])('%s', (api) => {
     expect(questionIn(server.chats().at(-1)).text).toMatch(/ahead.*\nIs the/s);
   });
 
-  test('report 21: a model that only thinks gives no goal, and an instruct model is advised', async () => {
+  test('a model that only thinks gives no goal, and an instruct model is advised', async () => {
     const { server, decide } = await serve(says('', { finish: 'length', thinking: 'It could be on the left' }), QWEN);
     await expectNoSide(decide(), 'bad_answer', /instruct/);
     expect(server.chats()[0]).toMatchObject(
@@ -111,7 +111,7 @@ describe.each(['ollama', 'chat-completions'])('%s', (api) => {
     );
   });
 
-  test('report 22: a reply that ignores the schema is validated: prose is refused, and a code fence is opened', async () => {
+  test('a reply that ignores the schema is validated: prose is refused, and a code fence is opened', async () => {
     await expectNoSide((await serve(says('The ball is on the left.'), QWEN)).decide(), 'bad_answer', /no list/);
     const { server, decide } = await serve(says('```json\n[]\n```'), QWEN);
     await expectNoSide(decide(), 'not_found', /red ball/);
@@ -122,10 +122,10 @@ describe.each(['ollama', 'chat-completions'])('%s', (api) => {
     ]);
   });
 
-  test('report 23: an unfinished reply is a failure, not "nothing there"', async () =>
+  test('an unfinished reply is a failure, not "nothing there"', async () =>
     expectNoSide((await serve(says('[]   ', { finish: null }), QWEN)).decide(), 'bad_answer', /cut off/));
 
-  test('report 24, fault 21: the deadline closes the socket of a silent server, and the next frame is served', async () => {
+  test('the deadline closes the socket of a silent server, and the next frame is served', async () => {
     const { server, startRobot } = await serve(() => {}, { 'model.timeout': 0.2 });
     const live = startRobot();
     await live.frameAt(100);
@@ -152,7 +152,7 @@ describe.each(['ollama', 'chat-completions'])('%s', (api) => {
     expect(await ask()).toMatchObject({ text: 'yes' });
   });
 
-  test('fault 19: a server that is down, then fails, then works needs no restart', async () => {
+  test('a server that is down, then fails, then works needs no restart', async () => {
     const { server, startRobot } = await serve((response) => response.writeHead(500).end('runner crashed'));
     const live = startRobot();
     const until = (detail) =>
@@ -165,7 +165,7 @@ describe.each(['ollama', 'chat-completions'])('%s', (api) => {
     await until(/Follow|clear/);
   });
 
-  test('fault 20: a model that is absent or cannot see is reported with its fix', async () => {
+  test('a model that is absent or cannot see is reported with its fix', async () => {
     await expectNoSide(
       (await serve(undefined, {}, { hasModel: false })).decide(),
       'model_unavailable',
@@ -178,7 +178,7 @@ describe.each(['ollama', 'chat-completions'])('%s', (api) => {
     );
   });
 
-  test.each([401, 500])('fault 20: the key is sent, and stays out of an HTTP %i that repeats it', async (code) => {
+  test.each([401, 500])('the key is sent, and stays out of an HTTP %i that repeats it', async (code) => {
     vi.stubEnv('SIDEWISE_API_KEY', 'sesame');
     onTestFinished(() => vi.unstubAllEnvs());
     const { server, decide } = await serve((response) => response.writeHead(code).end('{"error": "bad key sesame"}'));
@@ -188,7 +188,7 @@ describe.each(['ollama', 'chat-completions'])('%s', (api) => {
     expect(JSON.stringify(decision)).not.toContain('sesame');
   });
 
-  test('fault 22: a question about an earlier task is cancelled, and its late answer changes nothing', async () => {
+  test('a question about an earlier task is cancelled, and its late answer changes nothing', async () => {
     const held = [];
     const { server, startRobot } = await serve((response, _, url) =>
       held.push(() => response.end(replyWith(url, 'Yes'))),
@@ -213,11 +213,11 @@ describe.each(['ollama', 'chat-completions'])('%s', (api) => {
     ['inside out', '[{"label": "red ball", "bbox_2d": [500, 500, 400, 400]}]', /empty/],
     ['three numbers', '[{"label": "red ball", "bbox_2d": [1, 2, 3]}]', /four numbers/],
     ['about something else', '[{"label": "id:7", "bbox_2d": [1, 2, 300, 400]}]', /not asked for/],
-  ])('fault 23: boxes that are %s are refused', async (_, content, detail) =>
+  ])('boxes that are %s are refused', async (_, content, detail) =>
     expectNoSide((await serve(says(content), QWEN)).decide(), 'bad_answer', detail),
   );
 
-  test('fault 23: a word that is no answer gets one more try, and a page of HTML none', async () => {
+  test('a word that is no answer gets one more try, and a page of HTML none', async () => {
     const { server, decide } = await serve(says('Perhaps'));
     await expectNoSide(decide(), 'bad_answer', /Perhaps/);
     expect(server.chats()).toHaveLength(2);
@@ -310,7 +310,7 @@ describe('recorded replies', () => {
     expect((await replay(swapped)).status).toBe('model_unavailable');
   });
 
-  test('fault 30: when they cannot be saved, it is reported and decisions go on', async () => {
+  test('when they cannot be saved, it is reported and decisions go on', async () => {
     const server = await fakeOllama();
     const warnings = [];
     const parameters = { 'model.url': server.url, 'model.record': scratchFile('a-file', '') };

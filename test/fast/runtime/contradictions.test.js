@@ -81,7 +81,7 @@ function alongRays({ depth }) {
   );
 }
 
-describe('fault 31', () => {
+describe('inputs that contradict each other', () => {
   test.each([
     [
       'two odometries',
@@ -157,7 +157,7 @@ describe('fault 31', () => {
     expect((await replayed(film(({ depth }) => floatsOf(depth).fill(NaN)))).warnings[0]).toMatch(/almost nothing/));
 });
 
-describe('fault 31: an error withdraws the goal', () => {
+describe('an error withdraws the goal', () => {
   const job = { task: { destination: parseDestination('4,0,odom') } };
   const statusesOf = ({ decisions }) => decisions.map(({ status }) => status);
 
@@ -276,7 +276,7 @@ describe('doctor on frames that do not pair', () => {
   });
 });
 
-describe('fault 10', () => {
+describe('two lenses', () => {
   const camera = pinhole(320, 240);
   const depthThrough = (lens, colorFromDepth, header) =>
     asMessages(render(SCENE, lens, compose(mountPose(FORWARD), colorFromDepth)), header).depth;

@@ -73,7 +73,7 @@ async function expectRefused(shots, job, cause) {
 
 const boxCellsOf = ({ occupied }) => occupied.filter((point) => planarDistance(point, BOX.centre) < 0.35).length;
 
-describe('fault 32: a scan that cannot be believed', () => {
+describe('a scan that cannot be believed', () => {
   const random = seededRandom(1);
   const FAULTS = [
     ['all +Infinity', { edit: () => Infinity }, /almost nothing/],
@@ -355,7 +355,7 @@ describe('a cloud', () => {
       { baseM: 0.7, lidarM: 0.8, rings: UPWARD_DEG, solids: SMALL_ROOM },
       /frames.base/,
     ],
-  ])('fault 32: gives no goal, and is named, if it is %s', (_, how, cause) =>
+  ])('gives no goal, and is named, if it is %s', (_, how, cause) =>
     expectRefused(
       times(3, (i) => swept(i, how)),
       jobOf('points'),
@@ -363,12 +363,12 @@ describe('a cloud', () => {
     ),
   );
 
-  test('fault 32: is stuck if it repeats its points while the robot drives', async () => {
+  test('is stuck if it repeats its points while the robot drives', async () => {
     const shots = times(8, (i) => swept(i, { odomFromBase: yawPose([0.06 * i, 0, 0], 0) }));
     expect((await byReplay(shots, jobOf('points'))).decisions.at(-1)).toMatchObject(refusal(/repeats the very same/));
   });
 
-  test('fault 32: of a depth camera is refused in millimetres', () => {
+  test('of a depth camera is refused in millimetres', () => {
     const world = new World({ camera: pinhole(80, 60) });
     const shots = times(3, (i) => {
       const shot = world.shoot(START_S + i / 10, ROOM);

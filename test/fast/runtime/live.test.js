@@ -18,7 +18,7 @@ test('the goal goes out as soon as depth is sure, while the model is still check
   expect(await live.frameAt(100)).toMatchObject({ status: 'ok', side: 'left', image_side: '' });
 });
 
-test('fault 3: when the camera stops, the goal is withdrawn at the timeout and comes back with it', async () => {
+test('when the camera stops, the goal is withdrawn at the timeout and comes back with it', async () => {
   const live = robot();
   const onlyTf = { keep: ({ kind }) => kind === 'tf' };
   await live.frameAt(100);
@@ -37,18 +37,18 @@ test('when TF stops, the goal is withdrawn at the timeout', async () => {
 test.each([
   [105, /5.0 s after.*synchronise/],
   [95, /5.0 s before.*synchronise/],
-])('fault 5: images stamped %i at time 100 are dropped, with the offset', async (stampS, detail) => {
+])('images stamped %i at time 100 are dropped, with the offset', async (stampS, detail) => {
   expect(await robot().frameAt(100, { stampS })).toMatchObject({
     status: 'stale_input',
     detail: expect.stringMatching(detail),
   });
 });
 
-test('report 15: simulated stamps on a wall clock name the clock mismatch', async () => {
+test('simulated stamps on a wall clock name the clock mismatch', async () => {
   expect((await robot().frameAt(1.75e9, { stampS: 100 })).detail).toMatch(/use_sim_time/);
 });
 
-test('report 17, fault 6: after the clock jumps back, static TF is kept, and tracks and pending answers are not', async () => {
+test('after the clock jumps back, static TF is kept, and tracks and pending answers are not', async () => {
   const live = robot();
   let signal;
   live.answer = (question, given) =>
@@ -61,7 +61,7 @@ test('report 17, fault 6: after the clock jumps back, static TF is kept, and tra
   expect(await live.frameAt(5)).toMatchObject({ status: 'ok', objects: [{ id: 3 }, { id: 4 }] });
 });
 
-test('report 16, fault 7: without /clock there is no goal, and while it is paused nothing ages', async () => {
+test('without /clock there is no goal, and while it is paused nothing ages', async () => {
   const live = robot();
   expect(await live.frameAt(0, { stampS: 7 })).toMatchObject({
     status: 'no_input',
@@ -102,7 +102,7 @@ test('a late answer about an earlier task is discarded', async () => {
   });
 });
 
-test('fault 30: when drawing fails, it is reported and decisions go on', async () => {
+test('when drawing fails, it is reported and decisions go on', async () => {
   const live = robot();
   const decision = await live.frameAt(100);
   const full = {
