@@ -32,6 +32,15 @@ export function once<Value>(make: () => Value): () => Value {
   return () => (value ??= make());
 }
 
+export const sumOf = <Item>(items: readonly Item[], valueOf: (item: Item) => number): number =>
+  items.reduce((sum, item) => sum + valueOf(item), 0);
+
+/** The first of the items that cost least. There must be an item. */
+export const minBy = <Item>(items: readonly Item[], costOf: (item: Item) => number): Item =>
+  items.reduce((best, item) => (costOf(item) < costOf(best) ? item : best));
+
+export const maxBy: typeof minBy = (items, scoreOf) => minBy(items, (item) => -scoreOf(item));
+
 /** At most `count` indices below `total`, evenly spaced. */
 export function spread(total: number, count: number): number[] {
   const taken = Math.min(total, count);
@@ -71,4 +80,10 @@ export function countShared(cells: Int32Array, set: ReadonlySet<number>): number
 export function cellOverlapOf(cells: Int32Array, set: ReadonlySet<number>): number {
   const shared = countShared(cells, set);
   return shared && shared / (cells.length + set.size - shared);
+}
+
+/** `parent` is a union-find forest. */
+export function rootOf(parent: Int32Array, cell: number): number {
+  while (parent[cell] !== cell) cell = parent[cell] = parent[parent[cell]];
+  return cell;
 }

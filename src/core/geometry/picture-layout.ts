@@ -1,6 +1,7 @@
 // Converts pixels between a camera image and the picture that is sent to a model.
 import type { PictureSpec, PixelBox } from '../contracts/index.ts';
 import type { Camera, Pixel } from './camera.ts';
+import { clippedTo } from './pixels.ts';
 import type { Rigid } from './rigid.ts';
 
 interface Layout {
@@ -18,12 +19,7 @@ const MAX_ASPECT = 4;
 export function layoutOf({ image, format: { sizePx, gridPx }, turnRad, mirror, crop, isTight }: PictureSpec): Layout {
   const [x0, y0, x1, y1] = crop ?? [0, 0, image.width, image.height];
   const margin = crop && !isTight ? CROP_MARGIN * Math.max(x1 - x0, y1 - y0) : 0;
-  const source: PixelBox = [
-    Math.max(0, x0 - margin),
-    Math.max(0, y0 - margin),
-    Math.min(image.width, x1 + margin),
-    Math.min(image.height, y1 + margin),
-  ];
+  const source = clippedTo(image, [x0 - margin, y0 - margin, x1 + margin, y1 + margin]);
   const cos = Math.abs(Math.cos(turnRad));
   const sin = Math.abs(Math.sin(turnRad));
   const across = source[2] - source[0];
@@ -67,11 +63,10 @@ export interface PictureCamera {
 
 export function cameraOf(spec: PictureSpec, { fx, fy, cx, cy }: Camera, baseFromOptical: Rigid): PictureCamera {
   const { width, height } = layoutOf(spec);
-  const [centre, right, down] = [
-    [0, 0],
-    [fx, 0],
-    [0, fy],
-  ].map(([u, v]) => pictureMapping(spec)([cx + 0.5 + u, cy + 0.5 + v]));
+  const toPicture = pictureMapping(spec);
+  const centre = toPicture([cx + 0.5, cy + 0.5]);
+  const right = toPicture([cx + 0.5 + fx, cy + 0.5]);
+  const down = toPicture([cx + 0.5, cy + 0.5 + fy]);
   const rows = [0, 1].flatMap((axis) => [right[axis] - centre[axis], down[axis] - centre[axis], centre[axis] - 0.5]);
   return { width, height, k: [...rows, 0, 0, 1], base_from_optical: baseFromOptical };
 }

@@ -15,6 +15,10 @@ export interface Sight {
   workspace?: Workspace;
 }
 
+export function clippedTo({ width, height }: ImageSize, [x0, y0, x1, y1]: PixelBox): PixelBox {
+  return [Math.max(0, x0), Math.max(0, y0), Math.min(width, x1), Math.min(height, y1)];
+}
+
 export function pixelBoxOf(cells: ArrayLike<number>, grid: DepthGrid, image: ImageSize): PixelBox {
   const { columns, rows, stride } = grid;
   let left = columns;
@@ -32,12 +36,8 @@ export function pixelBoxOf(cells: ArrayLike<number>, grid: DepthGrid, image: Ima
     if (cells[i] - first < left) left = cells[i] - first;
     if (cells[i] - first > right) right = cells[i] - first;
   }
-  return [
-    Math.max(0, (left - 1) * stride + 1),
-    Math.max(0, (upper - 1) * stride + 1),
-    Math.min(image.width, (right + 1) * stride),
-    Math.min(image.height, (lower + 1) * stride),
-  ];
+  const box: PixelBox = [(left - 1) * stride + 1, (upper - 1) * stride + 1, (right + 1) * stride, (lower + 1) * stride];
+  return clippedTo(image, box);
 }
 
 export const areaOf = ([x0, y0, x1, y1]: PixelBox): number => Math.max(0, x1 - x0) * Math.max(0, y1 - y0);

@@ -22,6 +22,7 @@ export function directionFromBase(point: Vec3, fixedFromBase: Rigid): Vec3 {
 export const topOf = (box: Box): number => box.centre[2] + box.size[2] / 2;
 export const bottomOf = (box: Box): number => box.centre[2] - box.size[2] / 2;
 export const spanOf = (box: Box): number => Math.max(box.size[0], box.size[1]);
+export const widthOf = (box: Box): number => Math.min(box.size[0], box.size[1]);
 
 /** Positive if `point` is left of the line from a to b. */
 const turn = (a: Vec3, b: Vec3, point: Vec3): number =>

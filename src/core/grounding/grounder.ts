@@ -1,6 +1,6 @@
 // The one path from a name to tracks: locate regions, keep those that match, measure them, and adopt the things.
 import type { Inquiry, PixelBox } from '../contracts/index.ts';
-import { cornersOf, medianDepthM, middleOf, planarDistance, pointAlong } from '../geometry/index.ts';
+import { cornersOf, medianDepthM, middleOf, planarDistance, pointAlong, widthOf } from '../geometry/index.ts';
 import type { Pixel, Vec3 } from '../geometry/index.ts';
 import { placeIn, placeInWords, plainNamesIn, withArticle, type PlacedName } from '../language/index.ts';
 import { WorldMemory } from '../mapping/index.ts';
@@ -41,9 +41,8 @@ function closestOf(region: ScoredRegion, frame: Frame): Closest {
 
 /** Outlines that stand in one place are parts of one thing, such as a head and a body. The widest is the thing. */
 function isPartOf(thing: Segment, other: Segment): boolean {
-  const widthOf = ({ box }: Segment): number => Math.min(box.size[0], box.size[1]);
-  if (thing.pixels || widthOf(other) <= widthOf(thing)) return false;
-  return planarDistance(other.centroid, thing.centroid) <= widthOf(other) / 2;
+  if (thing.pixels || widthOf(other.box) <= widthOf(thing.box)) return false;
+  return planarDistance(other.centroid, thing.centroid) <= widthOf(other.box) / 2;
 }
 
 /** For the names of one task, in one frame. */

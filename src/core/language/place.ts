@@ -1,17 +1,7 @@
 // Reads the place in a name, such as "the bottle on the left" or "the mug next to the laptop".
 
 export type Extreme = 'nearest' | 'farthest' | 'leftmost' | 'rightmost' | 'left' | 'right' | 'middle';
-export type Relation =
-  | 'next to'
-  | 'nearest to'
-  | 'farthest from'
-  | 'on'
-  | 'in'
-  | 'under'
-  | 'behind'
-  | 'in front of'
-  | 'left of'
-  | 'right of';
+export type Relation = (typeof RELATIONS)[number][0];
 
 type ByTheRoom = 'on the floor' | 'on the wall' | 'by the wall';
 
@@ -35,7 +25,7 @@ const EXTREMES: [Extreme | 'on the floor', before: string, after: string][] = [
 
 const WALL = / (?:(?<on>on|in)|next to|near|beside|by|close to|against|along|at) (?:the |a )?wall$/;
 
-const RELATIONS: [Relation, string][] = [
+const RELATIONS = [
   ['left of', '(?:(?:on|to) the )?left(?: side)? of'],
   ['right of', '(?:(?:on|to) the )?right(?: side)? of'],
   ['nearest to', '(?:nearest|closest)(?: to|(?= the ))'],
@@ -46,7 +36,7 @@ const RELATIONS: [Relation, string][] = [
   ['under', 'under|underneath|below|beneath'],
   ['on', 'on top of|on'],
   ['in', '(?:in|inside)(?= (?:the|an?|my|your|that) )'],
-];
+] as const;
 
 /** After "in", these are a part of what a thing looks like: a person's clothes, or a plant's pot. */
 export const WORN =

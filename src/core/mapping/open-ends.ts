@@ -1,6 +1,5 @@
 // Finds where the picture's edge cuts a wall or another large thing, which must be taken to go on out of view.
-import { getOrCreate, heading, leftOf, minus, planarDistance, plus, scaled, yawOf } from '../geometry/index.ts';
-import type { Vec3 } from '../geometry/index.ts';
+import { heading, leftOf, minus, planarDistance, plus, scaled, yawOf, type Vec3 } from '../geometry/index.ts';
 import { cellKey, groundAt, type Fan, type GroundCells, type Observation } from '../perception/index.ts';
 import { MAPPING } from './thresholds.ts';
 
@@ -57,8 +56,7 @@ function endsAtEdge(thing: Vec3[], sign: number, fan: Fan): OpenEnd[] {
 
 /** `occupied` is what this view shows. */
 function endsIn(fan: Fan, occupied: Vec3[], floorZ: number): OpenEnd[] {
-  const buckets = new Map<number, Vec3[]>();
-  for (const point of occupied) getOrCreate(buckets, cellKey(point, linkM), () => []).push(point);
+  const buckets = Map.groupBy(occupied, (point) => cellKey(point, linkM));
   const ends: OpenEnd[] = [];
   for (const seed of occupied) {
     if (isInside(seed, fan) || !buckets.has(cellKey(seed, linkM))) continue;

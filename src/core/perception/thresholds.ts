@@ -16,6 +16,8 @@ export const PERCEPTION = {
   baseHeightM: { min: -0.15, max: 0.5 },
   /** A legged robot's base is its body, which is at most this high. */
   maxHighBaseM: 1.2,
+  /** A person with a trolley is no larger. */
+  maxPersonSpanM: 1.3,
   /** The cells of the occupancy grid. */
   occupancy: { minCellM: 0.02, cellsPerRobotRadius: 5 },
   /** Farther from a sensor, one pixel or beam covers too much ground to tell that it is free. */

@@ -1,11 +1,9 @@
 // An arm moves its tool, or the thing that it carries. It avoids things by their boxes, and may go over them.
 import { angleBetween, atHeight, convexHull, enclose, heading, IDENTITY, level, minus } from '../geometry/index.ts';
-import { planarDistance, plus, pointOffBox, poseWithAxes, spread, surfaceZ, topOf, unit } from '../geometry/index.ts';
-import { yawOf } from '../geometry/index.ts';
+import { planarDistance, plus, pointOffBox, poseWithAxes, surfaceZ, topOf, unit, yawOf } from '../geometry/index.ts';
 import type { Box, Rigid, Vec3 } from '../geometry/index.ts';
 import type { WorldModel } from '../mapping/index.ts';
-import { pointAt } from '../perception/index.ts';
-import { isMoving } from '../tracking/index.ts';
+import { isMoving, samplesOf } from '../tracking/index.ts';
 import { fanOf, ringOf, subjectOf, type Body, type Goal, type Situation, type Spoke, type Spot } from './goals.ts';
 import { gridPointsOf, prismOf, type Obstacles, type Prism } from './obstacles.ts';
 import { lengthOf, pathBy, planAround } from './path.ts';
@@ -44,7 +42,7 @@ function spotsOf(situation: Situation, constraint: SideConstraint, { radiusM, ha
 function slicesOf(id: number, { visible, support, frame }: WorldModel): Prism[] | undefined {
   const segment = visible.get(id);
   if (!segment?.cut) return undefined;
-  const points = spread(segment.cells.length, SLICES.points).map((i) => pointAt(segment.points, i));
+  const points = samplesOf(segment, SLICES.points);
   if (points.some((point) => point[2] - surfaceZ(support, point) < SLICES.minGapM)) return undefined;
   const away = level(minus(segment.centroid, frame.fixedFromOptical.translation));
   return [...Map.groupBy(points, (point) => Math.floor(point[2] / SLICES.heightM))].map(([index, slice]) => {

@@ -1,5 +1,6 @@
 // Finds what closes a way, and where.
-import { atHeight, distanceToPolygon, dot, footprint, minus, planarDistance, spanOf } from '../geometry/index.ts';
+import { atHeight, distanceToPolygon, dot, footprint, minBy, minus, planarDistance } from '../geometry/index.ts';
+import { spanOf } from '../geometry/index.ts';
 import type { Vec3 } from '../geometry/index.ts';
 import { boxAt, isMoving } from '../tracking/index.ts';
 import { isShortOf } from './fence.ts';
@@ -41,9 +42,7 @@ function blockerAt(at: Vec3, { world, stampNs, options, obstacle }: Situation, o
     .sort((a, b) => rankOf(a) - rankOf(b));
   if (track || obstacles.points.includes(at)) return { at, what: track?.id ?? 'fixed' };
   // What is not from the grid is on a prism's outline, which for a moving thing takes in its path.
-  const [{ id }] = obstacles.prisms.toSorted(
-    (a, b) => distanceToPolygon(at, a.outline) - distanceToPolygon(at, b.outline),
-  );
+  const { id } = minBy(obstacles.prisms, ({ outline }) => distanceToPolygon(at, outline));
   return { at, what: id, isPredicted: world.tracks.some((one) => one.id === id && isMoving(one)) };
 }
 
@@ -51,23 +50,19 @@ function blockerAt(at: Vec3, { world, stampNs, options, obstacle }: Situation, o
 export function blockageOf(situation: Situation, constraint: SideConstraint): Blockage {
   const problem = problemOf(situation, constraint);
   const usable = problem.goals.filter((goal) => problem.isUsable(goal));
-  if (
-    situation.spec.end === 'placement' &&
-    usable.length === 0 &&
-    problem.isUsable({ ...problem.goals[0], penaltyM: 0 })
-  )
-    return { blockers: [], isAtGoal: true, isUnsupported: true };
+  const isAtGoal = usable.length === 0;
+  if (isAtGoal && situation.spec.end === 'placement' && problem.isUsable({ ...problem.goals[0], penaltyM: 0 }))
+    return { blockers: [], isAtGoal, isUnsupported: true };
   const beyondFence = problem.goals.filter(({ position }) => !problem.fence || !isShortOf(problem.fence, position));
-  const { map, goals } = searchAreaOf(problem, usable.length > 0 ? usable : [beyondFence.at(0) ?? problem.goals[0]]);
+  const { map, goals } = searchAreaOf(problem, isAtGoal ? [beyondFence.at(0) ?? problem.goals[0]] : usable);
   // The grid holds only the obstacle's surface, which would be the cheapest thing to squeeze through.
-  const outline = situation.obstacle && footprint(situation.obstacle.box);
-  if (outline && constraint.side) {
-    const { centre } = situation.obstacle!.box;
-    for (const edge of pointsAround(outline, map.cellM / 2))
-      for (const point of pointsAround([centre, edge], map.cellM / 2))
+  if (situation.obstacle && constraint.side) {
+    const { box } = situation.obstacle;
+    for (const edge of pointsAround(footprint(box), map.cellM / 2))
+      for (const point of pointsAround([box.centre, edge], map.cellM / 2))
         map.raiseCost(map.cellAt(point[0], point[1]), PLANNING.blockers.insideCost);
   }
-  const cells = usable.length > 0 ? searchGrid(map, problem, goals, true)?.cells.slice(1) : undefined;
+  const cells = isAtGoal ? undefined : searchGrid(map, problem, goals, true)?.cells.slice(1);
   const tightest = cells?.toSorted((a, b) => map.roomM[a] - map.roomM[b]).at(0);
   const place = tightest === undefined ? goals[0].position : map.pointOf(tightest);
 
@@ -76,13 +71,12 @@ export function blockageOf(situation: Situation, constraint: SideConstraint): Bl
     .sort((a, b) => planarDistance(a, place) - planarDistance(b, place));
   const blockerOf = (point: Vec3): Blocker => blockerAt(point, situation, problem.obstacles);
   const isOwn = (point: Vec3): boolean => blockerOf(point).what === situation.obstacle?.id;
-  const first = near.find((point) => usable.length === 0 || !isOwn(point)) ?? near.at(0);
+  const first = near.find((point) => isAtGoal || !isOwn(point)) ?? near.at(0);
   const across = near.find((point) => dot(atHeight(minus(point, place), 0), minus(first!, place)) < 0);
   const points = [first, tightest === undefined ? undefined : across].filter((point) => point !== undefined);
   const mayOpenOutOfView =
     problem.unseenWalls.length > 0 &&
     planPath(situation, constraint, undefined, { ...problem, unseenWalls: [] }) !== undefined;
-  const isAtGoal = usable.length === 0;
   const isBehindWall = isAtGoal && !situation.target && !problem.seesItsThing(goals[0]);
   return { blockers: points.map(blockerOf), isAtGoal, isBehindWall, mayOpenOutOfView };
 }

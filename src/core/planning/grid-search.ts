@@ -127,6 +127,7 @@ export function smooth(map: Costmap, problem: Problem, { cells, costsM, goal }: 
     let farthest = from + 1;
     for (let to = from + 1, roomM = Math.min(problem.marginM, map.roomM[cells[from]]); to <= last; to++) {
       roomM = Math.min(roomM, map.roomM[cells[to]]);
+      // Far ends of a leg are tried more sparsely.
       if (to < last && (to - from) % Math.ceil((to - from) / maxTries) !== 0) continue;
       if (mayJoin(from, to, Math.max(roomShare * roomM, Math.min(roomM, problem.minRoomM)))) farthest = to;
     }

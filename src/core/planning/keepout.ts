@@ -1,6 +1,6 @@
 // The fence that closes the other side, as a prism for another planner to avoid.
-import { atHeight, bottomOf, distanceToLeg, dot, minus, plus, radians, scaled, topOf } from '../geometry/index.ts';
-import { yawOf } from '../geometry/index.ts';
+import { atHeight, bottomOf, distanceToLeg, dot, maxBy, minus, plus, radians, scaled } from '../geometry/index.ts';
+import { topOf, yawOf } from '../geometry/index.ts';
 import type { Box, Vec3 } from '../geometry/index.ts';
 import type { Problem } from './problem.ts';
 import type { Placed } from './sides.ts';
@@ -29,7 +29,7 @@ export function keepoutOf({ fence, start, body }: Problem, obstacle: Placed, end
     });
     return Math.min(...rooms, clearRadii * body.radiusM);
   }
-  const outwards = turned(turnsDeg.map(radians).reduce((best, next) => (roomAt(next) > roomAt(best) ? next : best)));
+  const outwards = turned(maxBy(turnsDeg.map(radians), roomAt));
   const bottom = bottomOf(obstacle.box);
   const top = Math.max(topOf(obstacle.box), start[2], end[2]) + aboveRadii * body.radiusM;
   return {

@@ -1,5 +1,6 @@
 // Plans a path on one side, and keeps it while it is clear, so that its waypoints do not jump between frames.
-import { atHeight, distance, legsCross, lerp, level, minus, planarDistance, plus } from '../geometry/index.ts';
+import { atHeight, distance, legsCross, lerp, level, minBy, minus, planarDistance, plus } from '../geometry/index.ts';
+import { sumOf } from '../geometry/index.ts';
 import type { Vec3 } from '../geometry/index.ts';
 import { groundAt, type Ground } from '../perception/index.ts';
 import { Costmap } from './costmap.ts';
@@ -8,6 +9,8 @@ import { searchGrid, smooth } from './grid-search.ts';
 import { roomAlong } from './obstacles.ts';
 import { barriersOf, type Path, type Problem } from './problem.ts';
 import { HORIZON_M, PLANNING } from './thresholds.ts';
+
+const { stepM, maxUnseenM } = PLANNING.ground;
 
 const withGuesses = ({ obstacles, ...problem }: Problem): Problem => ({
   ...problem,
@@ -42,8 +45,7 @@ export function searchAreaOf(problem: Problem, usable: Goal[]): { map: Costmap; 
   const { start, fence } = problem;
   const awayM = ({ position }: Goal): number => planarDistance(position, start);
   const near = usable.filter((goal) => awayM(goal) <= HORIZON_M);
-  const goals =
-    near.length > 0 ? near : [usable.reduce((a, b) => (awayM(b) + b.penaltyM < awayM(a) + a.penaltyM ? b : a))];
+  const goals = near.length > 0 ? near : [minBy(usable, (goal) => awayM(goal) + goal.penaltyM)];
   const clipped = (point: Vec3): Vec3 => lerp(start, point, Math.min(1, HORIZON_M / planarDistance(point, start)));
   const inside = [start, ...goals.map(({ position }) => position), ...(fence ? [fence.from] : [])].map(clipped);
   return { map: new Costmap(problem, inside, goals[0].position[2]), goals };
@@ -81,7 +83,6 @@ export function lengthOf(path: Path, problem: Problem): number {
 /** The kind of ground at each step along the legs, leaving out what is too near for the camera to see. */
 function groundsAlong({ ground, start, blindRadiusM }: Problem, points: Vec3[]): Ground[] {
   if (!ground) return [];
-  const { stepM } = PLANNING.ground;
   const kinds: Ground[] = [];
   for (let leg = 1; leg < points.length; leg++) {
     const lengthM = planarDistance(points[leg - 1], points[leg]);
@@ -96,16 +97,12 @@ function groundsAlong({ ground, start, blindRadiusM }: Problem, points: Vec3[]):
 
 /** How much of the legs lies on ground that has not been seen, weighted as in the costmap. */
 const unseenCostOf = (problem: Problem, points: Vec3[]): number =>
-  groundsAlong(problem, points).reduce(
-    (sum, kind) => sum + PLANNING.ground.stepM * PLANNING.costmap.groundCosts[kind],
-    0,
-  );
+  sumOf(groundsAlong(problem, points), (kind) => stepM * PLANNING.costmap.groundCosts[kind]);
 
 export function crossesUnseenFloor(problem: Problem, points: Vec3[]): boolean {
   const kinds = groundsAlong(problem, points);
-  const lengthOnM = (...some: Ground[]): number =>
-    kinds.filter((kind) => some.includes(kind)).length * PLANNING.ground.stepM;
-  return lengthOnM('unseen', 'walled') > PLANNING.ground.maxUnseenM || lengthOnM('hidden') > PLANNING.maxHiddenM;
+  const lengthOnM = (...some: Ground[]): number => kinds.filter((kind) => some.includes(kind)).length * stepM;
+  return lengthOnM('unseen', 'walled') > maxUnseenM || lengthOnM('hidden') > PLANNING.maxHiddenM;
 }
 
 /** The path without the waypoints that are passed; undefined if it is no longer clear. */

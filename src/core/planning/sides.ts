@@ -1,7 +1,7 @@
 // Sides are left and right of the passing axis, seen from above.
 import type { PassingSide } from '../contracts/index.ts';
-import { dot, heading, leftOf, minus, scaled, UP, type Box, type Vec3 } from '../geometry/index.ts';
-import { PLANNING } from './thresholds.ts';
+import { dot, heading, leftOf, maxBy, minus, scaled, UP, type Box, type Vec3 } from '../geometry/index.ts';
+import { TRACKING } from '../tracking/index.ts';
 
 /** The level direction from the base to the obstacle. It is frozen when the task's things are found. */
 export type PassingAxis = Vec3;
@@ -60,13 +60,13 @@ export function keepTo(side: PassingSide, axis: PassingAxis): SideConstraint {
 
 /** The side as the robot sees it, even if the task gave it from another viewpoint. */
 export function nameOfSide({ axis, direction }: SideConstraint): NamedSide {
-  return SIDES.reduce((a, b) => (dot(directionOf(b, axis), direction) > dot(directionOf(a, axis), direction) ? b : a));
+  return maxBy(SIDES, (side) => dot(directionOf(side, axis), direction));
 }
 
 export function measureSide(thing: Placed, obstacle: Placed, axis: PassingAxis): MeasuredSide {
   function errorAcross({ box, errorM, isRangeEstimated }: Placed): number {
     if (!isRangeEstimated) return errorM;
-    return errorM * Math.abs(dot(heading(box.yawRad), leftOf(axis))) + PLANNING.bearingErrorShare * box.size[1];
+    return errorM * Math.abs(dot(heading(box.yawRad), leftOf(axis))) + TRACKING.floorFix.acrossShare * box.size[1];
   }
   const offset = minus(thing.box.centre, obstacle.box.centre);
   const acrossM = dot(offset, leftOf(axis));

@@ -5,16 +5,12 @@ export const HORIZON_M = 6;
 
 // "Radii" are multiples of the robot's radius. A penalty is added to the length of a path.
 export const PLANNING = {
-  /** The error across the bearing of a thing placed by the floor, as a share of its width. */
-  bearingErrorShare: 0.2,
   movers: {
     /** A moving thing is predicted this far ahead, in steps. */
     horizonS: 3,
     stepS: 0.2,
     /** A slower thing blocks all that it will cross. A faster one is soon gone, so the robot waits for it. */
     minTimedSpeed: 0.35,
-    /** A person with a trolley is no larger. */
-    maxSpanM: 1.3,
     /** The grid's fresh cells this near to a mover's box are the mover itself. */
     cellsAroundM: 0.2,
     gapRadii: 0.8,
@@ -92,7 +88,7 @@ export const PLANNING = {
     squeezeCost: 12,
   },
   /** A straight leg may cost this much more than the cells that it replaces, and keep this share of their room. */
-  smoothing: { waypointCostRadii: 0.8, roomShare: 0.8 /** Far ends of a leg are tried more sparsely. */, maxTries: 16 },
+  smoothing: { waypointCostRadii: 0.8, roomShare: 0.8, maxTries: 16 },
   /** An arm goes over if going around is `maxDetour` times as long. Heights are rounded, against noise. */
   over: { maxDetour: 1.6, stepsPerM: 50, marginShares: [1, 0.5, 0.2] },
   /** For another planner. It is long, so that going around its far end is the longer way. The first turn with room is used. */

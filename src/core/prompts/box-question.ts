@@ -1,7 +1,7 @@
 // Asks a model to draw boxes around named things. The reply is checked, since a server may ignore the schema.
 import { z } from 'zod';
-import { fault, type Inquiry, type PictureSpec, type PixelBox, type Profile, type Rgb } from '../contracts/index.ts';
-import { areaOf, cornersOf, layoutOf, overlapOf, toImage } from '../geometry/index.ts';
+import { fault, type Inquiry, type PictureSpec, type Profile, type Rgb } from '../contracts/index.ts';
+import { areaOf, clippedTo, cornersOf, layoutOf, overlapOf, toImage } from '../geometry/index.ts';
 import { nameOf, parseJson } from '../language/index.ts';
 import type { Region } from '../perception/index.ts';
 import { answerTo, InquiryFailed } from './choice.ts';
@@ -39,12 +39,7 @@ function regionOf([a, b, c, d]: number[], picture: PictureSpec, { boxFormat }: P
   const [x0, y0, x1, y1] = shares.map((share, i) => share * size[i]);
   const corners = cornersOf([x0, y0, x1, y1]).map((corner) => toImage(picture, corner));
   const [us, vs] = [0, 1].map((axis) => corners.map((corner) => corner[axis]));
-  const box: PixelBox = [
-    Math.max(0, Math.min(...us)),
-    Math.max(0, Math.min(...vs)),
-    Math.min(picture.image.width, Math.max(...us)),
-    Math.min(picture.image.height, Math.max(...vs)),
-  ];
+  const box = clippedTo(picture.image, [Math.min(...us), Math.min(...vs), Math.max(...us), Math.max(...vs)]);
   return x1 <= x0 || y1 <= y0 || areaOf(box) < minAreaPx ? undefined : { corners, box };
 }
 

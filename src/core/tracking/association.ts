@@ -3,7 +3,7 @@ import { munkres } from 'munkres';
 import { atHeight, bottomOf, distance, planarDistance, spanOf, topOf, toSeconds } from '../geometry/index.ts';
 import { shareOf, type Segment } from '../perception/index.ts';
 import { divide } from './division.ts';
-import { distanceTo, expect, votesOf, type Expected } from './expected.ts';
+import { expect, votesOf, type Expected } from './expected.ts';
 import { TRACKING } from './thresholds.ts';
 import { isMoving, isSpeedKnown, samplesOf, type Track, type TrackingFrame } from './track.ts';
 
@@ -24,13 +24,13 @@ const mainSegmentOf = (votes: Uint16Array): number => votes.indexOf(Math.max(1, 
 function mayBeStill(one: Expected, segment: Segment, share: number): boolean {
   if (one.track.pieced && share > 0) return true;
   // A thing that is known only in part is where its surface is. A near segment is more likely its neighbour.
-  return !(one.track.pieced && isSpeedKnown(one.track)) && distanceTo(one, segment.centroid) <= one.reachM;
+  return !(one.track.pieced && isSpeedKnown(one.track)) && one.distanceTo(segment.centroid) <= one.reachM;
 }
 
 function mayBeMover(one: Expected, segment: Segment, { stampNs, evidence, probe }: TrackingFrame): boolean {
   const { track, reachM } = one;
   const hiddenM = Math.min(mover.maxHiddenM, mover.maxHiddenMps * toSeconds(stampNs - track.lastSeenNs));
-  const isExpected = distanceTo(one, segment.centroid) <= reachM;
+  const isExpected = one.distanceTo(segment.centroid) <= reachM;
   if (!isExpected && planarDistance(track.box.centre, segment.centroid) > hiddenM + spanOf(track.box) / 2) return false;
   if (spanOf(segment.box) > Math.max(maxMoverSpanM, spanOf(one.box)) + maxMoverGrowthM) return false;
   const samples = samplesOf(segment);
@@ -41,7 +41,7 @@ function mayBeMover(one: Expected, segment: Segment, { stampNs, evidence, probe 
   // With no such evidence, it could be a still thing that has just come into view where the mover was expected.
   const shoulderZ = bottomOf(one.box) + mover.shoulderShare * one.box.size[2];
   if (topOf(segment.box) < shoulderZ && probe.test(atHeight(segment.centroid, shoulderZ)) === 'empty') return false;
-  if (samples.filter((point) => distanceTo(one, point) <= reachM).length < mover.minInsideShare * samples.length)
+  if (samples.filter((point) => one.distanceTo(point) <= reachM).length < mover.minInsideShare * samples.length)
     return false;
   const wasHere = track.trajectory.some(
     (past) =>
@@ -58,7 +58,7 @@ function mayBeMover(one: Expected, segment: Segment, { stampNs, evidence, probe 
 /** `share` is the share of the track's votes that the segment has. */
 function costOf(one: Expected, segment: Segment, share: number, frame: TrackingFrame): number {
   const { track, box, errorM, isMover } = one;
-  const offM = distanceTo(one, segment.centroid);
+  const offM = one.distanceTo(segment.centroid);
   if (!(isMover ? mayBeMover(one, segment, frame) : mayBeStill(one, segment, share))) return NO_MATCH;
   const exceeds = (aM: number, bM: number): boolean => aM > gate.maxSizeRatio * bM + errorM;
   const isTaller = exceeds(segment.box.size[2], box.size[2]);
@@ -75,7 +75,7 @@ function costOf(one: Expected, segment: Segment, share: number, frame: TrackingF
 const isLimbOf = (body: Expected, { centroid, box }: Segment): boolean =>
   body.isMover &&
   box.size[2] < mover.limbShare * body.box.size[2] &&
-  distanceTo(body, centroid) < mover.limbReachShare * body.box.size[2];
+  body.distanceTo(centroid) < mover.limbReachShare * body.box.size[2];
 
 /** Of the still tracks that show in one segment, those that are not known to be separate are one thing. */
 function joinedAmong(claimants: Expected[]): Expected[] {
@@ -128,10 +128,7 @@ export function associate(
       ? allVotes.filter((_, row) => !joined.has(all[row]))
       : votesOf(expected, pieces, frame);
   const costs = expected.map((one, row) => {
-    const total = Math.max(
-      1,
-      votes[row].reduce((sum, count) => sum + count, 0),
-    );
+    const total = votes[row].reduce((sum, count) => sum + count, 0) || 1;
     return pieces.map((piece, column) => costOf(one, piece, votes[row][column] / total, frame));
   });
   const assigned = assign(expected, costs);
@@ -155,11 +152,11 @@ export function associate(
     const { cut, exposure, centroid, box } = piece;
     return pairs.some(([row]) => {
       const one = expected[row];
-      if (one.track.sensed && distanceTo(one, centroid) < one.errorM) return true;
-      if (one.isMover) return isLimbOf(one, piece) || (cut && distanceTo(one, centroid) < one.errorM);
+      if (one.track.sensed && one.distanceTo(centroid) < one.errorM) return true;
+      if (one.isMover) return isLimbOf(one, piece) || (cut && one.distanceTo(centroid) < one.errorM);
       if (!cut) return false;
       if (one.track.pieced) return votes[row][column] > 0 && exposure < TRACKING.confirmation.minDistinctExposure;
-      return distanceTo(one, centroid) === 0 && box.size[2] > minPieceHeightShare * one.box.size[2];
+      return one.distanceTo(centroid) === 0 && box.size[2] > minPieceHeightShare * one.box.size[2];
     });
   }
   return {

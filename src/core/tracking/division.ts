@@ -46,14 +46,10 @@ export function divide(segment: Segment, owners: Expected[], frame: TrackingFram
     const marginM = guest.isMover ? guest.reachM : guest.errorM / 2;
     const isPassing = isMoving(guest.track) && !host?.isMover;
     return (point) => {
-      const offM = guest.distanceTo(point[0], point[1], point[2]);
+      const offM = guest.distanceTo(point);
       if (offM > marginM) return false;
       if (isPassing) return !frame.evidence.wasThere(point);
-      return (
-        !host ||
-        offM <= host.distanceTo(point[0], point[1], point[2]) ||
-        (guest.isMover && !!host.track.pieced && offM < guest.errorM)
-      );
+      return !host || offM <= host.distanceTo(point) || (guest.isMover && !!host.track.pieced && offM < guest.errorM);
     };
   });
   if (arrival) claims.unshift(arrival);

@@ -15,7 +15,7 @@ export interface Expected {
   /** It is known to be a separate thing, even when the ranges merge it with a neighbour. */
   isDistinct: boolean;
   /** From a point to the box; 0 inside. */
-  distanceTo(x: number, y: number, z: number): number;
+  distanceTo(point: Vec3): number;
 }
 
 const { gate, minVotes } = TRACKING.association;
@@ -37,7 +37,7 @@ export function expect(track: Track, isProtected: boolean, stampNs: bigint): Exp
     reachM: errorM + Math.min(gate.maxSpeedMps * toSeconds(stampNs - track.lastSeenNs), gate.sizeShare * sizeM),
     isMover: isMover(track),
     isDistinct: isProtected || track.isPart || track.isDistinct || (isMover(track) && track.isConfirmed),
-    distanceTo(x, y, z) {
+    distanceTo({ 0: x, 1: y, 2: z }) {
       const along = Math.max(0, Math.abs((x - centreX) * cos + (y - centreY) * sin) - lengthM / 2);
       const across = Math.max(0, Math.abs((y - centreY) * cos - (x - centreX) * sin) - widthM / 2);
       const up = Math.max(0, z - top, bottom - z);
@@ -45,8 +45,6 @@ export function expect(track: Track, isProtected: boolean, stampNs: bigint): Exp
     },
   };
 }
-
-export const distanceTo = (one: Expected, point: Vec3): number => one.distanceTo(point[0], point[1], point[2]);
 
 const isNear = (one: Expected, { box }: Segment): boolean =>
   planarDistance(one.box.centre, box.centre) < spanOf(one.box) + spanOf(box) + one.reachM;
@@ -65,7 +63,7 @@ export function votesOf(
     for (let i = 0; i < cells.length; i++) segmentAt[cells[i]] = index + 1;
   return expected.map((one) => {
     const votes = new Uint16Array(segments.length);
-    const isInside = (point: Vec3): boolean => distanceTo(one, point) < one.errorM;
+    const isInside = (point: Vec3): boolean => one.distanceTo(point) < one.errorM;
     if (one.isMover) votes.set(segments.map((segment) => (isNear(one, segment) ? countInside(segment, isInside) : 0)));
     else
       for (const points of [one.track.samples, one.track.hiddenSamples])

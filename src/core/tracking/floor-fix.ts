@@ -1,5 +1,5 @@
 // One picture gives a thing's bearing well and its range poorly. Bearings from several places fix both.
-import { heading, planarDistance, type Vec3 } from '../geometry/index.ts';
+import { heading, planarDistance, widthOf, type Vec3 } from '../geometry/index.ts';
 import type { Shape } from './shape.ts';
 import { TRACKING } from './thresholds.ts';
 
@@ -50,10 +50,8 @@ export function refined(known: Fixed, seen: Shape, eye: Vec3): Fixed | undefined
   );
   const centre: Vec3 = [known.box.centre[0] + step[0], known.box.centre[1] + step[1], seen.box.centre[2]];
   // A sighting's box is deeper by its range error, of which less remains.
-  const size = seen.box.size.with(
-    0,
-    Math.max(seen.box.size[0] - (seen.errorM - errorM), Math.min(seen.box.size[0], seen.box.size[1])),
-  ) as Vec3;
+  const depthM = Math.max(seen.box.size[0] - (seen.errorM - errorM), widthOf(seen.box));
+  const size = seen.box.size.with(0, depthM) as Vec3;
   return { box: { ...seen.box, centre, size }, errorM, fix: { information: [xx, xy, yy], seenFrom: eye } };
 }
 

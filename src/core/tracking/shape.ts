@@ -1,6 +1,6 @@
 // Fits a track's box to a new view of its thing.
 import { bottomOf, convexHull, dot, enclose, footprint, heading, leftOf, lerp, minus } from '../geometry/index.ts';
-import { planarDistance, plus, spanOf, topOf } from '../geometry/index.ts';
+import { planarDistance, plus, spanOf, topOf, widthOf } from '../geometry/index.ts';
 import type { Box, Polygon, Vec3 } from '../geometry/index.ts';
 import { withUnseenSide, type Segment } from '../perception/index.ts';
 import { TRACKING } from './thresholds.ts';
@@ -62,9 +62,9 @@ export function growShape(known: Shape, segment: Segment, eye: Vec3): Shape {
   }
   const bottom = Math.min(bottomOf(box), bottomOf(seen));
   const top = Math.max(topOf(box), topOf(seen));
-  const [seenM, knownM] = [seen, box].map(({ size }) => size.slice(0, 2).sort((a, b) => a - b));
+  const isAsWide = [spanOf, widthOf].every((sizeOf) => sizeOf(seen) > minWidthShareForDrift * sizeOf(box));
   // A view of its whole width corrects the drift of odometry, which would otherwise only ever widen the box.
-  if (!segment.isCutAtSide && seenM.every((sizeM, i) => sizeM > minWidthShareForDrift * knownM[i])) {
+  if (!segment.isCutAtSide && isAsWide) {
     const blended = blend(box, enclose(footprint(seen), seen.yawRad, bottom, top), pieced ? 1 : blendShare);
     return {
       box: blended,

@@ -1,5 +1,5 @@
 // Follows things from one observation to the next, in the fixed frame, and gives each an id.
-import { distanceToPolygon, footprint, toSeconds } from '../geometry/index.ts';
+import { distanceToPolygon, footprint, spanOf, toSeconds, widthOf } from '../geometry/index.ts';
 import type { EngineOptions } from '../options.ts';
 import type { Observation, Segment } from '../perception/index.ts';
 import { adoptionOf, type Adoption } from './adopt.ts';
@@ -45,10 +45,7 @@ function hasExpired(
 function isMuchWider(segment: Segment | undefined, track: Track): boolean {
   const { times, plusM } = TRACKING.association.maxGrowth;
   if (!segment || isMoving(track)) return false;
-  const [seen, known] = [segment.box, track.box].map(({ size: [length, width] }) =>
-    [length, width].sort((a, b) => b - a),
-  );
-  return seen.some((sizeM, i) => sizeM > times * known[i] + plusM[i]);
+  return [spanOf, widthOf].some((sizeOf, i) => sizeOf(segment.box) > times * sizeOf(track.box) + plusM[i]);
 }
 
 /** A first observation may be the only one, so what it shows clearly is not left waiting. */

@@ -1,6 +1,6 @@
 // Encodes a frame once for all names: an embedding for each proposed region, and crops on demand.
 import type { Embedding, Encoder, PictureSpec, SearchFrame } from '../../contracts/index.ts';
-import { layoutOf, pictureMapping } from '../../geometry/index.ts';
+import { layoutOf, once, pictureMapping } from '../../geometry/index.ts';
 import { proposalsOf, type Proposal } from './proposals.ts';
 import { EMBEDDING } from './thresholds.ts';
 
@@ -45,8 +45,5 @@ export async function indexFrame(frame: SearchFrame, encoder: Encoder): Promise<
     const [whole, own] = await encoder.pool(await encoder.encode(crop), [mask.map(() => 1), mask]);
     return { whole, own };
   }
-  return proposals.map((proposal, i) => {
-    let crop: ReturnType<IndexedRegion['crop']> | undefined;
-    return { ...proposal, pooled: pooled[i], crop: () => (crop ??= encodeCrop(proposal)) };
-  });
+  return proposals.map((proposal, i) => ({ ...proposal, pooled: pooled[i], crop: once(() => encodeCrop(proposal)) }));
 }

@@ -1,6 +1,7 @@
 // Ranks the regions of a frame for a name. The result depends on that frame and that name alone.
 import type { Embedding, Encoder, RankedRegion, SearchFrame } from '../../contracts/index.ts';
-import { areaOf, countShared, medianDepthM, overlapOf, sharedArea, spread } from '../../geometry/index.ts';
+import { areaOf, countShared, maxBy, medianDepthM, overlapOf, sharedArea, spread } from '../../geometry/index.ts';
+import { sumOf } from '../../geometry/index.ts';
 import { COLORS, colorsAt, paletteOf } from '../../perception/index.ts';
 import { shareOfColor } from '../verify/name-words.ts';
 import { indexFrame, type IndexedRegion } from './frame-index.ts';
@@ -26,12 +27,8 @@ type Inspected = Candidate & Pick<RankedRegion, 'score' | 'resembles'> & { whole
 
 const { rank: weights, growth, shortlist } = EMBEDDING;
 
-function weigh<Feature extends string>(
-  factors: Record<Feature, number>,
-  values: Record<NoInfer<Feature>, number>,
-): number {
-  return (Object.keys(factors) as Feature[]).reduce((sum, feature) => sum + factors[feature] * values[feature], 0);
-}
+const weigh = <Feature extends string>(factors: Record<Feature, number>, values: NoInfer<typeof factors>): number =>
+  sumOf(Object.keys(factors) as Feature[], (feature) => factors[feature] * values[feature]);
 
 /** The share of `cells` that are among `others`. */
 const sharedShare = (cells: Int32Array, others: Int32Array): number =>
@@ -119,9 +116,8 @@ export async function rankerFor(frame: SearchFrame, encoder: Encoder, vocabulary
       cells.length < growth.maxTimes * part.cells.length &&
       sharedArea(box, part.box) > growth.minBoxInside * areaOf(part.box) &&
       sharedShare(part.cells, cells) > growth.minCellsInside;
-    return candidates
-      .filter(({ region }) => isAround(region) && !takesInNeighbour(region, part))
-      .reduce((a, b) => (fitOf(b) > fitOf(a) ? b : a)).region;
+    const wholes = candidates.filter(({ region }) => isAround(region) && !takesInNeighbour(region, part));
+    return maxBy(wholes, fitOf).region;
   }
 
   return async (name, wantsAll = false) => {

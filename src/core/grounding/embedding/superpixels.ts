@@ -1,5 +1,6 @@
 // Cuts the depth grid into small pieces that cross no edge of colour or of shape (Felzenszwalb and Huttenlocher).
 import type { SearchFrame } from '../../contracts/index.ts';
+import { getOrCreate, rootOf, sumOf } from '../../geometry/index.ts';
 import { depthNoiseM } from '../../perception/index.ts';
 import { EMBEDDING } from './thresholds.ts';
 
@@ -107,14 +108,10 @@ export function superpixelsOf(frame: SearchFrame): { pieces: Superpixel[]; borde
   const parent = new Int32Array(count).map((_, cell) => cell);
   const size = new Int32Array(count).fill(1);
   const inner = new Float32Array(count);
-  function rootOf(cell: number): number {
-    while (parent[cell] !== cell) cell = parent[cell] = parent[parent[cell]];
-    return cell;
-  }
   function joinWhere(belong: (a: number, b: number, edge: number) => boolean): void {
     for (let i = 0; i < edges.length; i++) {
-      const a = rootOf(edges[i] >> 1);
-      const b = rootOf(farEnd(edges[i]));
+      const a = rootOf(parent, edges[i] >> 1);
+      const b = rootOf(parent, farEnd(edges[i]));
       if (a === b || !belong(a, b, edges[i])) continue;
       parent[b] = a;
       size[a] += size[b];
@@ -125,22 +122,21 @@ export function superpixelsOf(frame: SearchFrame): { pieces: Superpixel[]; borde
   joinWhere((a, b, edge) => weightOf(edge) <= Math.min(limitOf(a), limitOf(b)));
   joinWhere((a, b) => Math.min(size[a], size[b]) < minShare * count);
 
-  const groups = [...Map.groupBy(depthM.keys(), rootOf).values()];
+  const groups = [...Map.groupBy(depthM.keys(), (cell) => rootOf(parent, cell)).values()];
   const labels = new Int32Array(count);
   groups.forEach((cells, label) => cells.forEach((cell) => (labels[cell] = label)));
   const borders = new Map<number, Border>();
   for (const edge of edges.filter((one) => labels[one >> 1] !== labels[farEnd(one)])) {
     const [a, b] = [labels[edge >> 1], labels[farEnd(edge)]].sort((x, y) => x - y);
-    const border = borders.get(a * count + b) ?? { a, b, length: 0, color: 0, shape: 0 };
-    borders.set(a * count + b, border);
+    const border = getOrCreate(borders, a * count + b, () => ({ a, b, length: 0, color: 0, shape: 0 }));
     border.length++;
     border.color += Math.min(1, colorEdge[edge]);
     border.shape += shapeEdge[edge];
   }
   const pieces = groups.map((cells) => ({
     cells: new Int32Array(cells),
-    color: [0, 1, 2].map((axis) => cells.reduce((sum, cell) => sum + colors[cell * 3 + axis], 0) / cells.length),
-    groundCells: cells.reduce((sum, cell) => sum + frame.ground[cell], 0),
+    color: [0, 1, 2].map((axis) => sumOf(cells, (cell) => colors[cell * 3 + axis]) / cells.length),
+    groundCells: sumOf(cells, (cell) => frame.ground[cell]),
   }));
   return { pieces, borders: [...borders.values()] };
 }

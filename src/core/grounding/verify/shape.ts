@@ -1,6 +1,7 @@
 // Fits simple solids to a segment. From above, depth shows a cone where the picture shows only a disc.
-import { bottomOf, spanOf, spread, type Vec3 } from '../../geometry/index.ts';
-import { pointAt, type Segment } from '../../perception/index.ts';
+import { atHeight, bottomOf, minus, spanOf, type Vec3 } from '../../geometry/index.ts';
+import type { Segment } from '../../perception/index.ts';
+import { samplesOf } from '../../tracking/index.ts';
 import { VERIFY } from './thresholds.ts';
 
 export type Primitive = 'ball' | 'box' | 'cone' | 'cylinder';
@@ -53,13 +54,12 @@ function fitError(shape: Primitive, points: Vec3[], start: Fit): number {
 }
 
 /** The shapes that a standing thing may have; none if it is not a simple solid, or is too small in the picture. */
-export function shapesOf({ cells, points, box, noiseM, sensed }: Segment): Primitive[] {
+export function shapesOf(segment: Segment): Primitive[] {
+  const { cells, box, noiseM, sensed } = segment;
   if (sensed || cells.length < minCells || box.size[2] < minHeight * spanOf(box)) return [];
   const sizeM = Math.max(spanOf(box) / Math.SQRT2, box.size[2]);
-  const foot = [box.centre[0], box.centre[1], bottomOf(box)];
-  const scaled = spread(cells.length, samples).map(
-    (i) => pointAt(points, i).map((metres, axis) => (metres - foot[axis]) / sizeM) as Vec3,
-  );
+  const foot = atHeight(box.centre, bottomOf(box));
+  const scaled = samplesOf(segment, samples).map((point) => minus(point, foot).map((metres) => metres / sizeM) as Vec3);
   const [length, width, height] = box.size.map((metres) => metres / sizeM);
   const shapes = Object.keys(DISTANCE_TO) as Primitive[];
   const errors = shapes.map((shape) => fitError(shape, scaled, [0, 0, height, length / 2, width / 2, box.yawRad]));

@@ -1,7 +1,7 @@
 // Finds the things on the floor or table in one depth image, in the fixed frame. It can run in a worker.
 import { fault, isFault, type Fault } from '../../contracts/index.ts';
 import { atHeight, cached, distanceToPolygon, footprint, lerp, spanOf, stands } from '../../geometry/index.ts';
-import { surfaceZ, topOf } from '../../geometry/index.ts';
+import { surfaceZ, topOf, widthOf } from '../../geometry/index.ts';
 import type { Box, PlaneFit, Vec3 } from '../../geometry/index.ts';
 import { depthNoiseM, type SceneOptions, type View } from '../frame.ts';
 import { occupiedCellM } from '../grid-cells.ts';
@@ -101,7 +101,7 @@ function isThing(segment: Segment, view: View, support: PlaneFit, options: Scene
 /** One box around the walls of a container would fill the space that the arm works in. */
 function isContainer({ box, cut }: Segment, view: View, support: PlaneFit): boolean {
   const { minWidthM, minFloorShare } = DEPTH.things.container;
-  if (!cut || !stands(box, support) || Math.min(box.size[0], box.size[1]) < minWidthM) return false;
+  if (!cut || !stands(box, support) || widthOf(box) < minWidthM) return false;
   const [a, b, c, d] = footprint(box);
   const eye = view.fixedFromOptical.translation;
   const rimZ = topOf(box);

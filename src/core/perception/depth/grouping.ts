@@ -1,5 +1,5 @@
 // Groups the raised cells of a depth grid into things.
-import { cached, type Sight } from '../../geometry/index.ts';
+import { cached, rootOf, type Sight } from '../../geometry/index.ts';
 import { depthNoiseM } from '../frame.ts';
 import type { Cloud, Group } from '../segment.ts';
 import { cellSpacingM } from './cloud.ts';
@@ -22,12 +22,6 @@ const squaredDistance = (cloud: Cloud, a: number, b: number): number =>
   (cloud[a * 3] - cloud[b * 3]) ** 2 +
   (cloud[a * 3 + 1] - cloud[b * 3 + 1]) ** 2 +
   (cloud[a * 3 + 2] - cloud[b * 3 + 2]) ** 2;
-
-/** `parent` is a union-find forest. */
-function rootOf(parent: Int32Array, cell: number): number {
-  while (parent[cell] !== cell) cell = parent[cell] = parent[parent[cell]];
-  return cell;
-}
 
 /** Joins neighbours that are near in space, and returns those that are not. */
 function linkNeighbours(parent: Int32Array, raised: number[], cloud: Cloud, sight: Sight): Jump[] {

@@ -1,5 +1,5 @@
 // Depth joins a table, a shelf or a seat to what stands on it. This finds those surfaces, and separates the things.
-import { convexHull, distanceToPolygon, heightOver, planarDistance, spread, UP } from '../../geometry/index.ts';
+import { convexHull, distanceToPolygon, heightOver, maxBy, planarDistance, spread, UP } from '../../geometry/index.ts';
 import type { Plane, Polygon, Sight, Vec3 } from '../../geometry/index.ts';
 import { pointAt, type Cloud, type Group } from '../segment.ts';
 import { groupCells } from './grouping.ts';
@@ -30,7 +30,7 @@ function levelsAmong(patches: Patch[]): Level[] {
     patches.filter(({ point, depthM }) => Math.abs(heightOver(plane, point)) < band.baseM + band.perM * depthM);
   while (patches.length >= minPatches) {
     const seeds = spread(patches.length, minPatches).map((i) => on({ normal: UP, offset: patches[i].point[2] }));
-    const seed = seeds.reduce((a, b) => (b.length > a.length ? b : a));
+    const seed = maxBy(seeds, ({ length }) => length);
     if (seed.length < minPatches) break;
     const inliers = new Set([...seed, ...on(refine({ normal: UP, offset: 0 }, seed))]);
     const plane = refine({ normal: UP, offset: 0 }, [...inliers]);

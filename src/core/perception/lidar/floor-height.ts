@@ -20,7 +20,6 @@ function lowestOnEachBearing({ hits, origin, fixedFromBase }: Beams, { robot }: 
   const maxZ = baseZ - baseHeightM.min;
   const minZ = baseZ - (robot.kind === 'arm' ? baseHeightM.max : maxHighBaseM);
   const lowest = Array.from<Lowest | undefined>({ length: bearings });
-  let farthestM = 0;
   for (let at = 0; at < hits.length; at += 3) {
     const x = hits[at];
     const y = hits[at + 1];
@@ -33,7 +32,7 @@ function lowestOnEachBearing({ hits, origin, fixedFromBase }: Beams, { robot }: 
     if (!known || z / planarM < known.z / known.planarM) lowest[column] = { planarM, z, isUpright: false };
   }
   const found = lowest.filter((point) => point !== undefined);
-  for (const { planarM } of found) farthestM = Math.max(farthestM, planarM);
+  const farthestM = Math.max(0, ...found.map(({ planarM }) => planarM));
   for (let at = 0; at < hits.length; at += 3) {
     const planarM = Math.sqrt(hits[at] ** 2 + hits[at + 1] ** 2);
     if (planarM > farthestM + upright.withinM) continue;

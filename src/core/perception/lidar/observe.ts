@@ -14,7 +14,7 @@ import { clustersOf, seesThrough, type Sweep } from './sweep.ts';
 import { tableTops } from './table-tops.ts';
 import { LIDAR } from './thresholds.ts';
 
-const { minPoints, maxSpanM, errorM } = LIDAR.things;
+const { minPoints, errorM } = LIDAR.things;
 
 /** For each bearing of the range image: the nearest point that covers it, or -1. */
 function nearestCellsOf({ occupied, origin, freeM }: Sweep, cellM: number): Int32Array {
@@ -104,7 +104,7 @@ export function observeSweep(sweep: Sweep, options: SceneOptions): Observation {
   const cellOf = new Map(occupied.map((point, cell) => [point, cell]));
   const cellsOf = (points: Vec3[]): number[] => points.map((point) => cellOf.get(point)!);
   const isThing = (points: Vec3[]): boolean =>
-    points.length >= minPoints && spanOf(enclose(points, 0, 0, 0)) < maxSpanM;
+    points.length >= minPoints && spanOf(enclose(points, 0, 0, 0)) < PERCEPTION.maxPersonSpanM;
   const unmeasured = 'the lidar does not reach it, and its bottom edge is hidden or too far away';
   return {
     ...empty,

@@ -2,12 +2,13 @@
 import { bottomOf, distanceToPolygon, footprint, length, planarDistance, plus, spanOf } from '../../geometry/index.ts';
 import { surfaceZ } from '../../geometry/index.ts';
 import type { Vec3 } from '../../geometry/index.ts';
+import { PERCEPTION } from '../../perception/index.ts';
 import { boxAt, isMover, isMoving, type Track } from '../../tracking/index.ts';
 import type { Situation } from '../goals.ts';
 import { gridPointsOf, pointsAround, predictionTime, prismOf, type Obstacles } from '../obstacles.ts';
 import { PLANNING } from '../thresholds.ts';
 
-const { minTimedSpeed, maxSpanM, cellsAroundM } = PLANNING.movers;
+const { minTimedSpeed, cellsAroundM } = PLANNING.movers;
 
 const hasRole = ({ id }: Track, { target, obstacle, avoid }: Situation): boolean =>
   [target, obstacle, avoid].some((thing) => thing?.id === id);
@@ -24,7 +25,8 @@ function addStill(found: Obstacles, track: Track, situation: Situation): void {
     (world.groundAt(point) !== 'seen' || isMover(track)) && planarDistance(point, fixedFromBase.translation) > radius;
   // The grid may hold only the legs of a table, and nothing of a sheet of paper.
   if (track.sensed) found.prisms.push(prismOf(track, stampNs));
-  else if (isObstacle || spanOf(box) <= maxSpanM) found.guesses.push(...edge(box.size).filter(isUnseen));
+  else if (isObstacle || spanOf(box) <= PERCEPTION.maxPersonSpanM)
+    found.guesses.push(...edge(box.size).filter(isUnseen));
   // The box of a large target may take in free floor in front of it.
   else if (hasRole(track, situation)) found.guesses.push(...edge(box.size).filter(isHidden));
   // The obstacle is passed closely, and its box is only an estimate where its shadow hides the floor.
@@ -68,7 +70,7 @@ export function obstaclesOf(situation: Situation): Obstacles {
     const box = boxAt(track, predictionTime(track, stampNs));
     if (bottomOf(box) > surfaceZ(world.support, box.centre) + options.robot.height) continue;
     // A large thing that seems to move, and is no part of the task, is a wall that is coming into view.
-    const isWall = spanOf(box) > maxSpanM && !hasRole(track, situation);
+    const isWall = spanOf(box) > PERCEPTION.maxPersonSpanM && !hasRole(track, situation);
     if (isMoving(track) && !isWall) addMoving(found, track, situation);
     else addStill(found, track, situation);
   }
