@@ -10,6 +10,8 @@ export interface Box {
 
 /** Convex and counter-clockwise; may be a single point. */
 export type Polygon = Vec3[];
+/** A line segment, by its ends. */
+export type Leg = [Vec3, Vec3];
 
 export const planarDistance = (a: Vec3, b: Vec3): number => Math.sqrt((a[0] - b[0]) ** 2 + (a[1] - b[1]) ** 2);
 
@@ -72,7 +74,6 @@ export function convexHull(points: Vec3[]): Polygon {
   return sorted.length < 2 ? sorted : [...half(sorted), ...half(sorted.toReversed())];
 }
 
-/** A leg is the line segment from a to b. */
 export function distanceToLeg(point: Vec3, a: Vec3, b: Vec3): number {
   const dx = b[0] - a[0];
   const dy = b[1] - a[1];

@@ -6,6 +6,5 @@ export { Grounder, type Closest, type Located } from './grounder.ts';
 export type { Search } from './locator.ts';
 export { locatorFor, LOCATORS } from './locators.ts';
 export { guessPosition } from './no-range.ts';
-export { cellsInView, needsRecheck, recheck } from './recheck.ts';
-export { recogniseLost } from './recognise.ts';
+export { cellsInView, needsRecheck, recheck, recogniseLost } from './recheck.ts';
 export { leadingColor } from './verify/name-words.ts';

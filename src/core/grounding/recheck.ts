@@ -1,13 +1,13 @@
-// Checks the labels of things that were out of view, and of things that only the picture shows.
+// Checks the labels of things that were out of view or lost, and of things that only the picture shows.
 import type { Inquiry } from '../contracts/index.ts';
-import { atHeight, bottomOf, cellFinder, footprint, spanOf, toNs } from '../geometry/index.ts';
+import { atHeight, bottomOf, cellFinder, footprint, planarDistance, spanOf, toNs } from '../geometry/index.ts';
 import { placeIn } from '../language/index.ts';
 import { WorldMemory, type WorldModel } from '../mapping/index.ts';
 import { paletteAt, shareOf, type Frame } from '../perception/index.ts';
-import { partTrackOf, refined, type LabelStore, type Track } from '../tracking/index.ts';
+import { appearanceOf, looksTheSame, partTrackOf, refined } from '../tracking/index.ts';
+import type { LabelStore, LostThing, Track } from '../tracking/index.ts';
 import type { Search, Sightings } from './locator.ts';
 import { locatorFor } from './locators.ts';
-import { hasNewcomers, recogniseLost } from './recognise.ts';
 import { GROUNDING } from './thresholds.ts';
 import { VERIFY } from './verify/thresholds.ts';
 
@@ -40,6 +40,41 @@ function doubtedIn({ tracks, visible }: WorldModel, labels: LabelStore): number[
     const { minSizeShare } = GROUNDING.recheck;
     return !cut || (box.size[2] > minSizeShare * track.box.size[2] && spanOf(box) > minSizeShare * spanOf(track.box));
   });
+}
+
+/**
+ * A track that was there before the thing was last seen is a look-alike, and not the thing. One that appears somewhere
+ * else may be, so it is left to the locator.
+ */
+function newcomersFor([name, lost]: [string, LostThing], { tracks, visible }: WorldModel, labels: LabelStore): Track[] {
+  if (!lost.appearance) return [];
+  const maxMovedM = placeIn(name) ? GROUNDING.places.maxMovedM : GROUNDING.maxReturnM;
+  return tracks
+    .filter(({ id, isConfirmed }) => isConfirmed && visible.get(id)?.pixels && !labels.labelOf(id))
+    .filter(({ firstSeenNs }) => firstSeenNs > lost.track.lastSeenNs)
+    .filter(({ box }) => planarDistance(box.centre, lost.track.box.centre) < maxMovedM);
+}
+
+/** Whether a new thing is in full view, and has not been compared with a lost one. */
+const hasNewcomers = (world: WorldModel, labels: LabelStore): boolean =>
+  [...labels.lost].some(([name, lost]) =>
+    newcomersFor([name, lost], world, labels).some(({ id, isCutAtSide }) => !isCutAtSide && !lost.compared.has(id)),
+  );
+
+/** Gives a lost thing its name back, by its appearance and with no model, if one thing alone looks the same. */
+export function recogniseLost(search: Search): void {
+  const { world, labels, frame } = search;
+  for (const [name, lost] of labels.lost) {
+    const newcomers = newcomersFor([name, lost], world, labels);
+    lost.compared = new Set(
+      newcomers.filter(({ id, isCutAtSide }) => !isCutAtSide || lost.compared.has(id)).map(({ id }) => id),
+    );
+    const same = newcomers.filter(({ id }) =>
+      looksTheSame(lost.appearance!, appearanceOf(world.visible.get(id)!, search)!),
+    );
+    if (same.length !== 1) continue;
+    labels.bind(name, { id: same[0].id, confidence: lost.confidence, foundAtNs: frame.stampNs }, lost.appearance);
+  }
 }
 
 export const needsRecheck = (world: WorldModel, labels: LabelStore, inUse: Set<number>): boolean =>

@@ -1,5 +1,5 @@
 // Finds where the picture's edge cuts a wall or another large thing, which must be taken to go on out of view.
-import { heading, leftOf, minus, planarDistance, plus, scaled, yawOf, type Vec3 } from '../geometry/index.ts';
+import { heading, leftOf, minus, planarDistance, plus, scaled, yawOf, type Leg, type Vec3 } from '../geometry/index.ts';
 import { cellKey, groundAt, type Fan, type GroundCells, type Observation } from '../perception/index.ts';
 import { MAPPING } from './thresholds.ts';
 
@@ -14,7 +14,7 @@ export interface OpenEnd {
 
 export interface Barrier {
   end: Vec3;
-  legs: [Vec3, Vec3][];
+  legs: Leg[];
 }
 
 const { minSpanM, minHeightM, nearEndM, linkM, sameBearingRad, outwardsRad, maxAsideM, clearM, stepM } =

@@ -1,6 +1,6 @@
 import type { DepthGrid, ImageMessage, Rgb } from '../contracts/index.ts';
 import { level, rotate, uprightOf } from '../geometry/index.ts';
-import type { ImageSize, Rigid, Sight, Upright, Vec3 } from '../geometry/index.ts';
+import type { ImageSize, Leg, Rigid, Sight, Upright } from '../geometry/index.ts';
 import { PERCEPTION } from './thresholds.ts';
 
 /** The parameters that perception reads. */
@@ -14,7 +14,7 @@ export interface View extends Sight {
   stampNs: bigint;
   fixedFromBase: Rigid;
   /** The robot's own links, as pairs of ends in the fixed frame. Absent for a camera with no robot. */
-  body?: [Vec3, Vec3][];
+  body?: Leg[];
 }
 
 export interface Frame extends View {

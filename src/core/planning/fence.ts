@@ -1,8 +1,7 @@
 // Keeps a path on its side: a line from the obstacle outwards closes the other one.
-import { dot, minus, plus, reachAlong, scaled, type Vec3 } from '../geometry/index.ts';
+import { dot, minus, plus, reachAlong, scaled, type Leg, type Vec3 } from '../geometry/index.ts';
 import { MAPPING } from '../mapping/index.ts';
 import type { Situation } from './goals.ts';
-import { progressPast } from './progress.ts';
 import type { PassingAxis, SideConstraint } from './sides.ts';
 import { PLANNING } from './thresholds.ts';
 
@@ -58,9 +57,9 @@ export function fenceOf(situation: Situation, constraint: SideConstraint, canGoO
   return { from: obstacle.box.centre, direction, normal, axis, open, openM, isBehind };
 }
 
-export const linesOf = ({ from, direction, open, openM }: Fence): [Vec3, Vec3][] => [
+export const linesOf = ({ from, direction, open, openM }: Fence): Leg[] => [
   [from, plus(from, direction, MAPPING.endlessM)],
-  ...(openM > 0 ? [[from, plus(from, open, openM)] as [Vec3, Vec3]] : []),
+  ...(openM > 0 ? [[from, plus(from, open, openM)] as Leg] : []),
 ];
 
 /**
@@ -78,4 +77,13 @@ export function windingOf(situation: Situation, { axis, direction }: SideConstra
 export function isShortOf({ from, normal, open }: Fence, point: Vec3): boolean {
   const offset = minus(point, from);
   return dot(offset, open) < 0 && dot(offset, normal) < 0;
+}
+
+/** How far the robot has come past the obstacle's centre, along the axis; negative before it. */
+export function progressPast({ obstacle, tool, fixedFromBase }: Situation, axis: PassingAxis): number {
+  return obstacle ? dot(minus(tool ?? fixedFromBase.translation, obstacle.box.centre), axis) : -Infinity;
+}
+
+export function isAlongside(situation: Situation, axis: PassingAxis): boolean {
+  return situation.obstacle !== undefined && progressPast(situation, axis) > -reachAlong(situation.obstacle.box, axis);
 }

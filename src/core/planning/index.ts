@@ -1,9 +1,9 @@
 // From a situation and a side to a route, or to the reason why there is none.
 export type { Blocked } from './blocked.ts';
+export { isAlongside, progressPast } from './fence.ts';
 export { endsBesideObstacle, type GoalSpec, type Situation } from './goals.ts';
 export type { KeepoutZone } from './keepout.ts';
 export { predictionTime } from './obstacles.ts';
-export { isAlongside, progressPast } from './progress.ts';
 export { Replanner, type Route } from './replanner.ts';
 export { firstInTheWay, openSides, roomierSide } from './side-room.ts';
 export { directionOf, keepTo, measureSide, nameOfSide, opposite, SIDES } from './sides.ts';

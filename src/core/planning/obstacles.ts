@@ -1,7 +1,7 @@
 // What a path must avoid, and the room that it leaves.
 import { bottomOf, convexHull, distanceToLeg, distanceToPolygon, footprint, legToPolygon } from '../geometry/index.ts';
 import { lerp, planarDistance, toNs, topOf } from '../geometry/index.ts';
-import type { Polygon, Vec3 } from '../geometry/index.ts';
+import type { Leg, Polygon, Vec3 } from '../geometry/index.ts';
 import { boxAt, isMoving, type Track } from '../tracking/index.ts';
 import type { Body, Situation } from './goals.ts';
 import { PLANNING } from './thresholds.ts';
@@ -25,10 +25,13 @@ export interface Mover {
 
 export type Passer = Pick<Mover, 'id' | 'centre'>;
 
-export interface Obstacles {
+interface Solids {
   /** Points from the grid. Each stands for a column from the ground up to its z. */
   points: readonly Vec3[];
   prisms: Prism[];
+}
+
+export interface Obstacles extends Solids {
   movers: Mover[];
   /** Points where the unseen back of a thing is likely to be. They are avoided if there is a way. */
   guesses: Vec3[];
@@ -63,7 +66,7 @@ export function gridPointsOf(situation: Situation): Vec3[] {
 }
 
 /** The part of a leg that is at the height of an obstacle. */
-function partAtHeight(bottom: number, top: number, a: Vec3, b: Vec3, { halfHeightM }: Body): [Vec3, Vec3] | undefined {
+function partAtHeight(bottom: number, top: number, a: Vec3, b: Vec3, { halfHeightM }: Body): Leg | undefined {
   const low = bottom - halfHeightM;
   const high = top + halfHeightM;
   if (Math.max(a[2], b[2]) < low || Math.min(a[2], b[2]) > high) return undefined;
@@ -76,12 +79,7 @@ function partAtHeight(bottom: number, top: number, a: Vec3, b: Vec3, { halfHeigh
  * The least room between the body and the obstacles along a leg. With `isLeaving`, what the leg only moves away from
  * does not count, so that a robot that is already too near a thing can leave it.
  */
-export function roomAlong(
-  { points, prisms }: Pick<Obstacles, 'points' | 'prisms'>,
-  [a, b]: [Vec3, Vec3],
-  body: Body,
-  isLeaving = false,
-): number {
+export function roomAlong({ points, prisms }: Solids, [a, b]: Leg, body: Body, isLeaving = false): number {
   const slackM = PLANNING.escapeSlackRadii * body.radiusM;
   let minM = Infinity;
   const { 0: x, 1: y } = a;
@@ -113,7 +111,7 @@ export function roomAlong(
 }
 
 /** The least room along a path. NaN if there are no obstacles. */
-export function clearanceOf(path: Vec3[], obstacles: Pick<Obstacles, 'points' | 'prisms'>, body: Body): number {
+export function clearanceOf(path: Vec3[], obstacles: Solids, body: Body): number {
   const minM = Math.min(...path.slice(1).map((point, i) => roomAlong(obstacles, [path[i], point], body)));
   return minM < Infinity ? minM : NaN;
 }

@@ -1,6 +1,6 @@
 // What the path search needs and gives, and what it asks of a kind of robot.
 import type { Fault } from '../contracts/index.ts';
-import type { Rigid, Vec3 } from '../geometry/index.ts';
+import type { Leg, Rigid, Vec3 } from '../geometry/index.ts';
 import type { GroundCells } from '../perception/index.ts';
 import { linesOf, type Fence } from './fence.ts';
 import type { Body, Goal, Situation, Spot } from './goals.ts';
@@ -25,7 +25,7 @@ export interface Problem {
   blindRadiusM: number;
   fence?: Fence;
   /** Lines that stand for the unseen rest of walls. */
-  unseenWalls: readonly [Vec3, Vec3][];
+  unseenWalls: readonly Leg[];
   /** A long way through unseen space is allowed. */
   mayExplore: boolean;
 }
@@ -60,5 +60,5 @@ export interface Robot {
 }
 
 /** The lines that a path may not cross. */
-export const barriersOf = ({ fence, unseenWalls }: Problem): readonly [Vec3, Vec3][] =>
+export const barriersOf = ({ fence, unseenWalls }: Problem): readonly Leg[] =>
   fence ? [...linesOf(fence), ...unseenWalls] : unseenWalls;

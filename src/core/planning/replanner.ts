@@ -5,7 +5,7 @@ import type { LabelStore } from '../tracking/index.ts';
 import { ENDS_IN_FRONT, explainBlockage, notKept, waitingFor, type Blocked } from './blocked.ts';
 import { blockageOf, type Blockage } from './blockers.ts';
 import { Detour } from './detour.ts';
-import { endsInFront, turnOfFenceRad, windingOf } from './fence.ts';
+import { endsInFront, isAlongside, turnOfFenceRad, windingOf } from './fence.ts';
 import type { GoalSpec, Situation } from './goals.ts';
 import { keepoutOf, type KeepoutZone } from './keepout.ts';
 import { moverInTheWay, spotAside } from './movers.ts';
@@ -13,7 +13,6 @@ import { clearanceOf } from './obstacles.ts';
 import { crossesUnseenFloor, keepPath, pointsOf } from './path.ts';
 import { planPath, problemOf, robotOf } from './plan.ts';
 import type { Path, Problem } from './problem.ts';
-import { isAlongside } from './progress.ts';
 import { keepTo, opposite, type SideConstraint } from './sides.ts';
 import { PLANNING } from './thresholds.ts';
 

@@ -1,6 +1,6 @@
 // A goal belongs to a thing, so it must not have a wall between it and that thing.
 import { atHeight, distanceToPolygon, dot, level, minus, planarDistance, pointOffBox } from '../geometry/index.ts';
-import type { Vec3 } from '../geometry/index.ts';
+import type { Leg } from '../geometry/index.ts';
 import type { Body, Goal, Situation } from './goals.ts';
 import { hiddenWallsOf, wallsBesides } from './mobile/hidden-walls.ts';
 import { roomAlong, type Obstacles } from './obstacles.ts';
@@ -43,7 +43,7 @@ export function sightOfTarget({ spec, target }: Situation, { points, prisms }: O
   return ({ position }) => {
     if (planarDistance(position, box.centre) < 1e-3) return true;
     const nearTarget = pointOffBox(box, level(minus(position, box.centre)), sightRadii.endGap * body.radiusM);
-    const leg: [Vec3, Vec3] = [atHeight(position, box.centre[2]), atHeight(nearTarget, box.centre[2])];
+    const leg: Leg = [atHeight(position, box.centre[2]), atHeight(nearTarget, box.centre[2])];
     return roomAlong({ points, prisms: others }, leg, lineOfSight(body, 0)) >= 0;
   };
 }

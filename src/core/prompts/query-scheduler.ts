@@ -66,9 +66,7 @@ export class QueryScheduler {
 
   /** What the shell must do now. If both lanes have something, the second waits for the next step. */
   takeOutbox(): { ask?: Asked; cancel?: number } {
-    const ask = this.#asks.shift();
-    const cancel = this.#cancels.shift();
-    return { ...(ask && { ask }), ...(cancel && { cancel }) };
+    return { ask: this.#asks.shift(), cancel: this.#cancels.shift() };
   }
 
   cancelLane(lane: Lane): void {

@@ -9,8 +9,7 @@ import { searchForRoles, tracksOf, type SearchResult } from './role-search.ts';
 import type { Reference, TaskSpec } from './task-spec.ts';
 import { allIn, bearingOf, idOf, trackOf, type GroundingFailure, type Thing, type Things } from './thing.ts';
 
-export interface Bindings {
-  things: Things;
+interface Bindings {
   /** A role has lost its track, or has another one. */
   hasChanged: boolean;
   /** Set in the step after a search has ended: the frame that it was about. */
@@ -83,7 +82,7 @@ export class RoleBinder {
     if (unnamed) things.set('obstacle', { state: 'tracked', id: unnamed.id });
 
     const lostRoles = [...before].filter(([role, was]) => was.state === 'tracked' && idOf(things.get(role)) !== was.id);
-    const bindings = { things, hasChanged: lostRoles.some(([role]) => isNeeded(role)), searched: this.#justSearched };
+    const bindings = { hasChanged: lostRoles.some(([role]) => isNeeded(role)), searched: this.#justSearched };
     this.#things = things;
     this.#justSearched = undefined;
     return bindings;

@@ -6,7 +6,7 @@ import { placeIn, placeInWords } from '../language/index.ts';
 import type { WorldModel } from '../mapping/index.ts';
 import { appearanceOf, type LabelStore, type Track } from '../tracking/index.ts';
 import type { EngineContext } from './context.ts';
-import { namesIn, type TaskSpec } from './task-spec.ts';
+import type { TaskSpec } from './task-spec.ts';
 import type { GroundingFailure, Thing } from './thing.ts';
 
 /** `unranged` has only things with no track. One that has a track is in the `LabelStore`, as a name on it. */
@@ -100,7 +100,8 @@ function unrangedOf(role: Role, name: string, located: Located, spec: TaskSpec, 
 
 /** Finds each thing that has no track yet. Unless the robot may look around, the first that is missing ends it. */
 export function* searchForRoles(spec: TaskSpec, search: Search, context: EngineContext): Inquiry<SearchResult> {
-  const grounder = new Grounder(namesIn(spec), search, context.memory, spec.viewpoint === 'camera');
+  const names = [...spec.things.values()].filter((reference) => typeof reference === 'string');
+  const grounder = new Grounder(names, search, context.memory, spec.viewpoint === 'camera');
   const unranged = new Map<Role, Thing>();
   recogniseLost(search);
 

@@ -14,15 +14,14 @@ import { Destination } from './destination.ts';
 import { KindMatcher } from './kind-matcher.ts';
 import { isAtView, nextView, startTurn, turnOnTheSpot } from './lookout.ts';
 import type { Outcome } from './report.ts';
-import { RoleBinder, type Bindings } from './role-binder.ts';
-import { RuleMatcher } from './rule-matcher.ts';
+import { RoleBinder } from './role-binder.ts';
 import { SideAsker } from './side-asker.ts';
 import { chooseSide, type SideChoice } from './side-rules.ts';
 import { hasMoved, situationOf } from './situation.ts';
 import { ROLES, type TaskSpec } from './task-spec.ts';
 import { advanced, isCommitted, keptObstacleOf, passingOf, startChoosing } from './task-state.ts';
 import type { Choosing, Following, TaskState } from './task-state.ts';
-import { allIn, bearingOf, idOf } from './thing.ts';
+import { allIn, bearingOf, idOf, type Things } from './thing.ts';
 
 const TARGET_NOT_REACHED: Fault = {
   ...fault(
@@ -46,7 +45,6 @@ export class TaskExecutor {
   readonly #binder: RoleBinder;
   readonly #asker: SideAsker;
   readonly #kinds: KindMatcher;
-  readonly #rules: RuleMatcher;
   readonly #destination?: Destination;
   #state: TaskState = { phase: 'grounding' };
   /** Since a thing went missing. The first is where the robot stands, and the second past the obstacle. */
@@ -58,7 +56,6 @@ export class TaskExecutor {
     this.#binder = new RoleBinder(spec, context);
     this.#asker = new SideAsker(spec, context);
     this.#kinds = new KindMatcher(context);
-    this.#rules = new RuleMatcher(context, this.#kinds);
     this.#destination = spec.destination && new Destination(spec.destination);
   }
 
@@ -67,14 +64,14 @@ export class TaskExecutor {
     const destination = this.#destination?.poseFor(robot, options);
     if (isFault(destination)) return { result: destination };
 
-    const bindings = this.#ground(world);
+    const searched = this.#ground(world);
     const turn = this.#look(world, nowNs);
     if (turn) return this.#outcomeOf(turn);
     const failure = this.#searchForMissing(world, nowNs);
     if (failure) return this.#outcomeOf(failure);
 
     const now = this.#situate({ ...robot, spec: this.#spec, options, world, destination });
-    const { state, choice, noRange, report } = this.#choose(now, bindings, nowNs);
+    const { state, choice, noRange, report } = this.#choose(now, searched, nowNs);
     if (isFault(choice)) return { ...this.#outcomeOf(this.#waitForSide(state, choice, now)), ...report };
     const unreachable = this.#whyNoGoal(now, noRange);
     if (unreachable) return { ...this.#outcomeOf(unreachable), ...report, ...choice };
@@ -128,11 +125,13 @@ export class TaskExecutor {
     this.#asker.forget();
   }
 
-  #ground(world: WorldModel): Bindings {
-    const bindings = this.#binder.bind(world, keptObstacleOf(this.#state, this.#spec, world) !== undefined);
-    if (bindings.hasChanged && !isCommitted(this.#state, this.#spec)) this.#restart();
-    if (bindings.hasChanged || this.#binder.failure) this.#asker.forget();
-    return bindings;
+  /** In the step after a search has ended, returns the frame that it was about. */
+  #ground(world: WorldModel): WorldModel | undefined {
+    const onlyTarget = keptObstacleOf(this.#state, this.#spec, world) !== undefined;
+    const { hasChanged, searched } = this.#binder.bind(world, onlyTarget);
+    if (hasChanged && !isCommitted(this.#state, this.#spec)) this.#restart();
+    if (hasChanged || this.#binder.failure) this.#asker.forget();
+    return searched;
   }
 
   /** While the robot turns to look for a thing: the pose to turn to, or the wait for the search there. */
@@ -186,31 +185,31 @@ export class TaskExecutor {
     const axis = passingOf(this.#state)?.axis;
     const isPast = axis !== undefined && progressPast(now, axis) > 0;
     if (this.#spec.things.has('obstacle') || (now.obstacle && !isPast)) return now;
-    const id = firstInTheWay(found, this.#rules.rules.length > 0);
+    const id = firstInTheWay(found, this.#kinds.rules.length > 0);
     if (id === undefined || id === kept?.id) return now;
     this.#restart();
     return situationOf(found, this.#binder.setObstacle(id));
   }
 
   /** Freezes the passing axis once the things are found, unless the obstacle's position is only a guess. */
-  #passingFor(now: Situation, bindings: Bindings): Choosing | Following {
-    const { seenIn, box } = bearingOf(bindings.things.get('obstacle')) ?? {};
-    if (!seenIn) return (this.#state = advanced(passingOf(this.#state) ?? startChoosing(now, bindings), now));
+  #passingFor(now: Situation, things: Things, searched?: WorldModel): Choosing | Following {
+    const { seenIn, box } = bearingOf(things.get('obstacle')) ?? {};
+    if (!seenIn) return (this.#state = advanced(passingOf(this.#state) ?? startChoosing(now, things, searched), now));
     const axis = directionFromBase(guessPosition(seenIn.frame, box), seenIn.frame.fixedFromBase);
     return { phase: 'choosing', axis, foundIn: now };
   }
 
-  #choose(now: Situation, { searched, hasChanged }: Bindings, nowNs: bigint): Chosen {
+  #choose(now: Situation, searched: WorldModel | undefined, nowNs: bigint): Chosen {
     const spec = this.#spec;
     const { world, target, obstacle } = now;
     const { things } = this.#binder;
-    const state = this.#passingFor(now, { things, searched, hasChanged });
+    const state = this.#passingFor(now, things, searched);
     const { axis } = state;
     const depth = target && obstacle && spec.end === 'target' ? measureSide(target, obstacle, axis) : undefined;
     const depthSide = depth?.isDecisive ? depth.side : undefined;
     const model = this.#asker.update({ world, things, axis }, searched, depthSide, nowNs);
     const noRange = allIn('bearing', things).at(-1)?.cause;
-    const rule = obstacle && this.#rules.ruleFor(spec, obstacle.id, world, nowNs);
+    const rule = obstacle && this.#kinds.ruleFor(spec, obstacle.id, world, nowNs);
     const isOfKind = (track: Track, name: string): boolean | Fault => this.#kinds.isOfKind(track, name, world, nowNs);
     const held =
       state.phase === 'following' ? { constraint: state.replanner.constraint, reason: state.reason } : undefined;

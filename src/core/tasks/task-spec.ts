@@ -161,6 +161,3 @@ export function taskSpecOf(task: Task, robotKind: 'mobile' | 'arm'): TaskSpec | 
     standoffM,
   };
 }
-
-export const namesIn = ({ things }: TaskSpec): string[] =>
-  [...things.values()].filter((one) => typeof one === 'string');

@@ -6,9 +6,9 @@ import type { WorldModel } from '../mapping/index.ts';
 import { endsBesideObstacle, isAlongside, progressPast, Replanner } from '../planning/index.ts';
 import type { PassingAxis, Placed, Situation } from '../planning/index.ts';
 import type { Turn } from './lookout.ts';
-import type { Bindings } from './role-binder.ts';
 import { hasMoved, situationOf } from './situation.ts';
 import type { TaskSpec } from './task-spec.ts';
+import type { Things } from './thing.ts';
 
 interface Passing {
   axis: PassingAxis;
@@ -54,7 +54,7 @@ export function isCommitted(state: TaskState, spec: TaskSpec): boolean {
 }
 
 /** The axis and the goal come from the frame that was searched, so they do not depend on how long the model took. */
-export function startChoosing(now: Situation, { searched, things }: Bindings): Choosing {
+export function startChoosing(now: Situation, things: Things, searched?: WorldModel): Choosing {
   const then = searched && situationOf({ ...now, ...searched.frame, world: searched }, things);
   const foundIn = then && !hasMoved(then, now) ? then : now;
   const aim = (foundIn.obstacle ?? foundIn.target)?.box.centre ?? foundIn.destination!.translation;

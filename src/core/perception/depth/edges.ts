@@ -15,13 +15,7 @@ export const linkDistanceM = (sight: Sight, depthM: number): number =>
   link.baseM + link.cells * cellSpacingM(sight, depthM) + link.sigmas * depthNoiseM(depthM);
 
 /** The next cell with depth in the direction `step`, or a negative number. `room` is the number of cells up to the border. */
-export function neighbour(
-  depthM: Float32Array,
-  cell: number,
-  step: number,
-  room: number,
-  reach: number = reachCells,
-): number {
+export function neighbour(depthM: Float32Array, cell: number, step: number, room: number, reach: number): number {
   for (let i = 1; i <= reach; i++) {
     if (i > room) return BORDER;
     if (depthM[cell + i * step] > 0) return cell + i * step;

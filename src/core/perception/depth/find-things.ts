@@ -18,7 +18,7 @@ import { joinPieces } from './pieces.ts';
 import { samplePatches } from './plane-fit.ts';
 import { DepthProbe } from './probe.ts';
 import { findSupport } from './support.ts';
-import { markDrops, markWalls, occupiedCells } from './surfaces.ts';
+import { markDrops, occupiedCells, SURFACE } from './surfaces.ts';
 import { DEPTH } from './thresholds.ts';
 import { removeWalls } from './walls.ts';
 
@@ -66,7 +66,7 @@ export function findThings(view: View, options: SceneOptions): DepthScene | Faul
   const solid = isArm ? unnamed : [walls, ...groups.map(({ cells }) => cells)];
   const occupied = occupiedCells(solid, { cloud, view, support }, occupiedCellM(options), band);
   const building = others.filter(({ box }) => isPartOfBuilding(box)).map(({ cells }) => cells);
-  for (const cells of [walls, ...building]) markWalls(surfaces, cells);
+  for (const cells of [walls, ...building]) for (let i = 0; i < cells.length; i++) surfaces[cells[i]] = SURFACE.wall;
   if (isOnFloor && support.share > 0 && hasDropNear(sunken, cloud, view, support))
     markDrops(surfaces, sunken, view.depth.columns);
   return {

@@ -16,7 +16,7 @@ interface Piece {
 /** Cells that are neighbours in the image but far apart in space. */
 type Jump = [near: number, far: number];
 
-const { strip } = DEPTH.grouping;
+const { strip, reachCells } = DEPTH.grouping;
 
 const squaredDistance = (cloud: Cloud, a: number, b: number): number =>
   (cloud[a * 3] - cloud[b * 3]) ** 2 +
@@ -38,7 +38,8 @@ function linkNeighbours(parent: Int32Array, raised: number[], cloud: Cloud, sigh
     for (let down = 0; down <= 1; down++) {
       const step = down ? columns : 1;
       const room = down ? rows - 1 - row : (row + 1) * columns - 1 - cell;
-      const other = room > 0 && parent[cell + step] >= 0 ? cell + step : neighbour(depthM, cell, step, room);
+      const isNextRaised = room > 0 && parent[cell + step] >= 0;
+      const other = isNextRaised ? cell + step : neighbour(depthM, cell, step, room, reachCells);
       if (other < 0 || parent[other] < 0) continue;
       if (root < 0) root = rootOf(parent, cell);
       if (parent[other] === root) continue;

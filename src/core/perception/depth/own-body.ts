@@ -1,6 +1,6 @@
 // Finds the robot itself in depth. An arm is what is connected to its base or its tool, and so is a thing that it holds.
 import { distance, dot, lerp, minus, planarDistance, spread, surfaceZ } from '../../geometry/index.ts';
-import type { Plane, Vec3 } from '../../geometry/index.ts';
+import type { Leg, Plane, Vec3 } from '../../geometry/index.ts';
 import type { View } from '../frame.ts';
 import { pointAt, type Cloud, type Group } from '../segment.ts';
 import { groupCells } from './grouping.ts';
@@ -9,15 +9,13 @@ import { DEPTH } from './thresholds.ts';
 const ARM = DEPTH.arm;
 const MIN_CELLS = DEPTH.things.minCells.occupied;
 
-type Link = [Vec3, Vec3];
-
 /** 0 at the link's first end, and 1 at its second. */
-function shareAlong(point: Vec3, { 0: a, 1: b }: Link): number {
+function shareAlong(point: Vec3, { 0: a, 1: b }: Leg): number {
   const along = minus(b, a);
   return dot(minus(point, a), along) / (dot(along, along) || 1);
 }
 
-const isOnLink = (point: Vec3, link: Link): boolean =>
+const isOnLink = (point: Vec3, link: Leg): boolean =>
   distance(point, lerp(link[0], link[1], Math.max(0, Math.min(1, shareAlong(point, link))))) <= ARM.linkRadiusM;
 
 export function withoutLinks(cells: number[], cloud: Cloud, { body = [] }: View): number[] {

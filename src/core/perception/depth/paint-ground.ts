@@ -12,14 +12,11 @@ import { DEPTH } from './thresholds.ts';
 function edgesOf(camera: Camera): [number, number][] {
   const rays = [0, 0.5, 1].flatMap((u) => [0, 0.5, 1].map((v) => rayOf(camera, u * camera.width, v * camera.height)));
   const [x, y] = [0, 1].map((axis) => 0.98 / Math.max(...rays.map((ray) => Math.abs(ray[axis]))));
-  return Number.isFinite(x + y)
-    ? [
-        [x, 0],
-        [-x, 0],
-        [0, y],
-        [0, -y],
-      ]
-    : [];
+  if (!Number.isFinite(x + y)) return [];
+  return [1, -1].flatMap((sign): [number, number][] => [
+    [sign * x, 0],
+    [0, sign * y],
+  ]);
 }
 
 /** `at` is the depth cell that looks at a piece of ground, which is `rangeM` away. */

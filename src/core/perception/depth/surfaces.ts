@@ -73,10 +73,6 @@ export function occupiedCells(
   return { points: occupied, heightsM: Float32Array.from(heightsM), rangesM: Float32Array.from(rangesM) };
 }
 
-export function markWalls(surfaces: Uint8Array, cells: ArrayLike<number>): void {
-  for (let i = 0; i < cells.length; i++) surfaces[cells[i]] = SURFACE.wall;
-}
-
 /** Marks the drops, with the low cells that they touch: the far wall of a stairwell rises to the level of the floor. */
 export function markDrops(surfaces: Uint8Array, sunken: number[], columns: number): void {
   const pending = [...sunken];

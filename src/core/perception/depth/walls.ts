@@ -1,5 +1,6 @@
 // Walls are removed before grouping, so that a thing that touches a wall is still a separate segment.
-import { cached, heightOver, seededRandom, spread, type Plane, type Sight } from '../../geometry/index.ts';
+import { cached, heightOver, seededRandom, spread } from '../../geometry/index.ts';
+import type { Plane, Random, Sight, Vec3 } from '../../geometry/index.ts';
 import { depthNoiseM } from '../frame.ts';
 import { pointAt, type Cloud } from '../segment.ts';
 import { DEPTH } from './thresholds.ts';
@@ -14,6 +15,9 @@ interface Line {
   cos: number;
   sin: number;
 }
+
+/** The cells of walls, and the others. */
+type Split = { walls: number[]; rest: number[] };
 
 const offLine = ({ x, y, cos, sin }: Line, atX: number, atY: number): number => (atY - y) * cos - (atX - x) * sin;
 const thicknessM = (depthM: number): number =>
@@ -48,12 +52,7 @@ function lineThrough(cells: number[], cloud: Cloud): Line {
 }
 
 /** The line with the most samples on it. */
-function bestLine(
-  samples: number[],
-  cloud: Cloud,
-  { depth, workspace }: Sight,
-  random: () => number,
-): Line | undefined {
+function bestLine(samples: number[], cloud: Cloud, { depth, workspace }: Sight, random: Random): Line | undefined {
   const [xs, ys, limitsM] = cached(workspace, 'line fit', () => [0, 1, 2].map(() => new Float64Array(ransac.samples)));
   for (let i = 0; i < samples.length; i++) {
     xs[i] = cloud[samples[i] * 3];
@@ -137,15 +136,8 @@ function isParallel(cell: number, line: Line, cloud: Cloud, { depth: { columns, 
   return (isLevelWith(cells) || isLevelWith(-cells)) && (isLevelWith(cells * columns) || isLevelWith(-cells * columns));
 }
 
-/** Adds the wall's cells to `walls`, moves their points onto its plane, and returns the others. */
-function takeWall(
-  cells: number[],
-  walls: number[],
-  line: Line,
-  bins: Set<number>,
-  cloud: Cloud,
-  sight: Sight,
-): number[] {
+/** Moves the wall's cells from `rest` to `walls`, and their points onto its plane. */
+function takeWall({ walls, rest: cells }: Split, line: Line, bins: Set<number>, cloud: Cloud, sight: Sight): Split {
   const { depthM } = sight.depth;
   const rest: number[] = [];
   const flat: number[] = [];
@@ -164,18 +156,11 @@ function takeWall(
     cloud[at + 1] -= offM * line.cos;
     walls.push(flat[i]);
   }
-  return rest;
+  return { walls, rest };
 }
 
 /** Such a line joins things that only stand behind one another. */
-function isEdgeOn(
-  line: Line,
-  {
-    fixedFromOptical: {
-      translation: [x, y],
-    },
-  }: Sight,
-): boolean {
+function isEdgeOn(line: Line, [x, y]: Vec3): boolean {
   return Math.abs(offLine(line, x, y)) < minViewSin * Math.hypot(line.x - x, line.y - y);
 }
 
@@ -189,16 +174,11 @@ function mayBeWall(samples: number[], line: Line, cloud: Cloud, imageShare: numb
  * Splits raised cells into walls, whose points are moved onto their plane, and the rest. A wall is an upright plane
  * that is longer or higher than furniture, or that covers much of the image and touches three of its borders.
  */
-export function removeWalls(
-  cloud: Cloud,
-  sight: Sight,
-  raised: number[],
-  ground: Plane,
-): { rest: number[]; walls: number[] } {
+export function removeWalls(cloud: Cloud, sight: Sight, raised: number[], ground: Plane): Split {
   const { depthM } = sight.depth;
+  const eye = sight.fixedFromOptical.translation;
   const random = seededRandom(1);
-  const walls: number[] = [];
-  let rest = raised;
+  let split: Split = { walls: [], rest: raised };
   const allSamples = spread(raised.length, ransac.samples).map((i) => raised[i]);
   let samples = allSamples;
   const checked = spread(raised.length, ransac.checkedCells).map((i) => raised[i]);
@@ -208,7 +188,7 @@ export function removeWalls(
     if (!line) break;
     const { on, off } = partition(samples, line, cloud, depthM);
     samples = off;
-    if (isEdgeOn(line, sight) || !mayBeWall(on, line, cloud, on.length * sharePerSample)) continue;
+    if (isEdgeOn(line, eye) || !mayBeWall(on, line, cloud, on.length * sharePerSample)) continue;
     const cells = partition(checked, line, cloud, depthM).on;
     const bins = binsInRuns(cells, line, cloud);
     const isHigh = (cell: number): boolean => heightOver(ground, pointAt(cloud, cell)) > tall.minHeightM;
@@ -217,7 +197,7 @@ export function removeWalls(
       fillsImage(cells, raised.length / checked.length, sight.depth);
     if ((bins.size * binM <= minLengthM && !isLarge()) || isSeenThrough(line, on, allSamples, cloud, sight)) continue;
 
-    rest = takeWall(rest, walls, line, bins, cloud, sight);
+    split = takeWall(split, line, bins, cloud, sight);
   }
-  return { rest, walls };
+  return split;
 }

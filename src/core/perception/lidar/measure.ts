@@ -3,7 +3,6 @@ import { cellFinder, distanceToPolygon, dot, enclose, footprint, isInside, leftO
 import { level, middleOf, minus, planarDistance, plus, rayThrough, topOf, yawOf } from '../../geometry/index.ts';
 import type { Plane, Sight, Vec3 } from '../../geometry/index.ts';
 import { edgeMiddlesOf, isFootHidden, standOnFloor } from '../floor/measure.ts';
-import type { SceneOptions } from '../frame.ts';
 import type { Region } from '../observation.ts';
 import { segmentOfBox, withUnseenSide, type Segment } from '../segment.ts';
 import { PERCEPTION } from '../thresholds.ts';
@@ -13,13 +12,12 @@ import { LIDAR } from './thresholds.ts';
 
 const { gapM, minWidthShare, minWallShare, minWallM, clearOfScanM, errorM } = LIDAR.measure;
 
+/** A picture, and the sweep that goes with it. */
+type Scene = { sight: Sight; sweep: Sweep; floor: Plane; maxRangeM: number };
+
 /** The lidar's points that the picture shows on the thing, in groups of about one range. */
-function pointsOn(
-  region: Region,
-  hiding: Region[],
-  sight: Sight,
-  { hits, origin, floorZ, stepRad, clusters }: Sweep,
-): Vec3[][] {
+function pointsOn(region: Region, hiding: Region[], { sight, sweep }: Scene): Vec3[][] {
+  const { hits, origin, floorZ, stepRad, clusters } = sweep;
   const cellAt = cellFinder(sight);
   const cells = region.cells && new Set(region.cells);
   const isOnThing = (cell: number): boolean =>
@@ -73,17 +71,12 @@ function mayStandAt({ box, centroid, errorM: floorErrorM }: Segment, away: Vec3,
  * `onFloor` is where the thing would be if it stood on the floor. That is used if the beams pass over or under it.
  * `hiding` are the boxes of things in front of it.
  */
-function placeByLidar(
-  region: Region,
-  hiding: Region[],
-  onFloor: Segment | undefined,
-  sight: Sight,
-  sweep: Sweep,
-): Segment | undefined {
+function placeByLidar(region: Region, hiding: Region[], scene: Scene, onFloor?: Segment): Segment | undefined {
+  const { sight, sweep } = scene;
   const eye = sight.fixedFromOptical.translation;
   const [top, right, , left] = edgeMiddlesOf(region).map((pixel) => rayThrough(sight, pixel));
   const away = level(rayThrough(sight, middleOf(region.box)));
-  const [points] = pointsOn(region, hiding, sight, sweep).sort((a, b) => b.length - a.length);
+  const [points] = pointsOn(region, hiding, scene).sort((a, b) => b.length - a.length);
   const fallback = onFloor && mayStandAt(onFloor, away, sweep) ? onFloor : undefined;
   if (!points) return fallback;
 
@@ -117,19 +110,13 @@ function placeByLidar(
   };
 }
 
-export function measureByLidar(
-  region: Region,
-  others: Region[],
-  sight: Sight,
-  sweep: Sweep,
-  floor: Plane,
-  { depth }: SceneOptions,
-): Segment | undefined {
-  const onFloor = (one: Region): Segment | undefined => standOnFloor(one, sight, floor, depth.max_range);
+export function measureByLidar(region: Region, others: Region[], scene: Scene): Segment | undefined {
+  const { sight, floor, maxRangeM } = scene;
+  const onFloor = (one: Region): Segment | undefined => standOnFloor(one, sight, floor, maxRangeM);
   function rangeOf(one: Region): number {
     const thing = onFloor(one);
     return thing ? planarDistance(thing.centroid, sight.fixedFromOptical.translation) : Infinity;
   }
   const nearer = others.filter((other) => rangeOf(other) < rangeOf(region));
-  return placeByLidar(region, nearer, isFootHidden(region, others) ? undefined : onFloor(region), sight, sweep);
+  return placeByLidar(region, nearer, scene, isFootHidden(region, others) ? undefined : onFloor(region));
 }

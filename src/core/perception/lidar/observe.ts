@@ -127,7 +127,8 @@ export function observeSweep(sweep: Sweep, options: SceneOptions): Observation {
     clears: (point) => seesThrough(sweep, point),
     paintGround: (ground) => paintBeams(ground, sweep),
     inferred: tableTops(sweep, options),
-    measure: (region, others, { frame }) => measureByLidar(region, others, frame, sweep, support, options),
+    measure: (region, others, { frame }) =>
+      measureByLidar(region, others, { sight: frame, sweep, floor: support, maxRangeM: options.depth.max_range }),
     whyUnmeasured: (name) => fault('no_depth', `"${name}" is in the picture, but ${unmeasured}; move nearer to it.`),
   };
 }

@@ -1,7 +1,7 @@
 // The parts of walls that have not been seen: behind something that hides them, or beyond the picture's edge.
 import { atHeight, distanceToLeg, distanceToPolygon, footprint, level, minus } from '../../geometry/index.ts';
 import { planarDistance, plus, spanOf, topOf, yawOf } from '../../geometry/index.ts';
-import type { Vec3 } from '../../geometry/index.ts';
+import type { Leg, Vec3 } from '../../geometry/index.ts';
 import { MAPPING, type WorldModel } from '../../mapping/index.ts';
 import type { Situation } from '../goals.ts';
 import type { Placed } from '../sides.ts';
@@ -70,7 +70,7 @@ function standsFree(thing: Placed, world: WorldModel): boolean {
 }
 
 /** The lines that close the cut ends of things. The robot may go and look for the end of an obstacle that stands free. */
-export function unseenWallsOf({ world, obstacle }: Situation): [Vec3, Vec3][] {
+export function unseenWallsOf({ world, obstacle }: Situation): Leg[] {
   const mayExplore = (end: Vec3): boolean =>
     obstacle !== undefined &&
     distanceToPolygon(end, footprint(obstacle.box)) < obstacle.errorM &&
