@@ -139,9 +139,8 @@ export class Engine {
     if (event.kind === 'seen') this.#see(event);
     if (event.kind === 'dropped') this.#unusable = { cause: event.fault };
     const cause = this.#unusable?.cause;
-    this.#isWithdrawn = cause
-      ? this.#isWithdrawn || cause.status === 'bad_calibration' || !!cause.withdrawsGoal
-      : false;
+    if (!cause) this.#isWithdrawn = false;
+    else if (cause.status === 'bad_calibration' || cause.withdrawsGoal) this.#isWithdrawn = true;
     if (event.kind === 'task') this.#startTask(event.task);
     if (event.kind === 'replied') this.#context.scheduler.reply(event.id, event.reply, event.atNs);
     if (event.kind === 'options') this.#setOptions(event.options);
@@ -173,14 +172,8 @@ export class Engine {
     if (doubt) this.#trial ??= !isFault(result) && result.isReached ? 'needless' : new LidarTrial();
     const goal = this.#trial === 'needless' ? undefined : this.#trial?.next(doubt, fixedFromBase, nowNs);
     if (!doubt && !goal) this.#trial = undefined;
-    return (
-      goal && {
-        ...this.#outcome,
-        result: turnOnTheSpot(goal, fixedFromBase),
-        keepout: undefined,
-        purpose: 'test-lidar',
-      }
-    );
+    if (!goal) return undefined;
+    return { ...this.#outcome, result: turnOnTheSpot(goal, fixedFromBase), keepout: undefined, purpose: 'test-lidar' };
   }
 
   /** A lost frame does not stop the robot: the last world model is used until the timeout, or input that is wrong. */

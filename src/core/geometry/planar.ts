@@ -97,6 +97,12 @@ export function distanceToPolygon(point: Vec3, polygon: Polygon): number {
   return inside ? 0 : nearest;
 }
 
+/** Tells whether a point is in the box, or within a small margin of it. Far points are ruled out quickly. */
+export function nearBoxTest(box: Box, marginM: number): (point: Vec3) => boolean {
+  const outline = footprint(box);
+  return (point) => planarDistance(point, box.centre) < spanOf(box) && distanceToPolygon(point, outline) < marginM;
+}
+
 /** The shortest distance between the leg from a to b and the polygon. */
 export function legToPolygon(a: Vec3, b: Vec3, polygon: Polygon): number {
   if (polygon.length === 1) return distanceToLeg(polygon[0], a, b);

@@ -44,23 +44,19 @@ function gapM(a: Track, b: Track): number {
 function holds(relation: Relation, thing: Track, anchor: Track, { at }: Viewpoint): boolean {
   const errorM = Math.min(thing.errorM + anchor.errorM, spanOf(anchor.box) / 2);
   const isOver = distanceToPolygon(thing.box.centre, footprint(anchor.box)) < errorM;
-  const isNear =
-    gapM(thing, anchor) <
-    Math.min(maxGapM, maxGapSpans * Math.max(spanOf(thing.box), thing.box.size[2], spanOf(anchor.box)));
+  const sizeM = Math.max(spanOf(thing.box), thing.box.size[2], spanOf(anchor.box));
+  const aboveFeetZ = bottomOf(anchor.box) + anchor.box.size[2] / 4;
   const ahead = level(minus(anchor.box.centre, at));
   const offset = minus(thing.box.centre, anchor.box.centre);
   const beyondM = dot(offset, ahead);
   const leftM = dot(offset, leftOf(ahead));
   return {
     // A sofa's box reaches above its seat, and a table's may hold what is on it.
-    on: isOver && bottomOf(thing.box) > bottomOf(anchor.box) + anchor.box.size[2] / 4,
+    on: isOver && bottomOf(thing.box) > aboveFeetZ,
     // Depth sees only what stands out above the rim.
     in: isOver && bottomOf(thing.box) < topOf(anchor.box) + errorM && topOf(thing.box) > bottomOf(anchor.box),
-    under:
-      isOver &&
-      topOf(thing.box) < topOf(anchor.box) &&
-      bottomOf(thing.box) < bottomOf(anchor.box) + anchor.box.size[2] / 4,
-    'next to': isNear,
+    under: isOver && topOf(thing.box) < topOf(anchor.box) && bottomOf(thing.box) < aboveFeetZ,
+    'next to': gapM(thing, anchor) < Math.min(maxGapM, maxGapSpans * sizeM),
     'nearest to': true,
     'farthest from': true,
     behind: beyondM > Math.abs(leftM) / 2,

@@ -2,9 +2,9 @@
 // `placeIn` reads. Any other word of place, order, number, comparison or negation would have no effect, so it is refused.
 import { withoutCompounds } from './compounds.ts';
 import { FOREIGN_PLACE_SIGNS, FOREIGN_PLACE_WORD, UNLISTED_SCRIPT } from './foreign-words.ts';
-import { CONTRACTION, negatesAt } from './negation.ts';
+import { negatesAt, withoutContractions } from './negation.ts';
 import { plainNamesIn } from './place.ts';
-import { plainLetters, wordsOf } from './words.ts';
+import { wordsOf } from './words.ts';
 
 const anyOf = (words: string): RegExp => new RegExp(`^(?:${words.trim().split(/\s+/).join('|')})$`);
 
@@ -38,11 +38,7 @@ const STRAY = anyOf(`
 
 /** The word at the end of a name that belongs to the sentence around it, or a negation anywhere in it. */
 export function strayWordIn(name: string): string | undefined {
-  const words = wordsOf(
-    plainLetters(name)
-      .replace(CONTRACTION, '$1 not')
-      .replace(/\b(?:no|do not)[- ]\w+ sign\b/, 'sign'),
-  );
+  const words = wordsOf(withoutContractions(name).replace(/\b(?:no|do not)[- ]\w+ sign\b/, 'sign'));
   if (words.length > 1 && STRAY.test(words.at(-1)!)) return words.at(-1);
   const negated = /\bnon[- ](?!stick|slip)\w+|(?<![^ ])[!~]\w+/.exec(name)?.[0];
   return negated ?? words.find((_, i) => negatesAt(words, i));

@@ -28,9 +28,10 @@ const MISTYPED = new Set(COMMON.flatMap((word) => word.split('').map((_, i) => w
 const isNegation = (word: string): boolean =>
   NEGATIONS.has(word) || NEGATING_SIGNS.test(word) || (word.length < 9 && MISTYPED.has(withSingleLetters(word)));
 
+export const withoutContractions = (text: string): string => plainLetters(text).replace(CONTRACTION, '$1 not');
+
 /** The first word of the text that rules something out. */
-export const negationIn = (text: string): string | undefined =>
-  wordsOf(plainLetters(text).replace(CONTRACTION, '$1 not')).find(isNegation);
+export const negationIn = (text: string): string | undefined => wordsOf(withoutContractions(text)).find(isNegation);
 
 /** Some are also nouns or adjectives, as in "the yellow skip" and "refuse sack". The words around them tell which. */
 export function negatesAt(words: string[], i: number): boolean {

@@ -11,20 +11,12 @@ const givesSide = ({ side, keptSide, bareSide, hint }: Clause): boolean =>
 const rulesOut = ({ notSide, excluded, prohibited, shunned, hint }: Clause): boolean =>
   Boolean(notSide ?? excluded ?? prohibited ?? shunned) || NEGATED.test(hint ?? '');
 
+const NAME_FIELDS = ['target', 'obstacle', 'shunned', 'prohibited', 'excluded', 'topic', 'bare', 'from'] as const;
 const COMMAND = /^(?:go|get|move|drive|head|come|pass|keep|stay|take|leave|steer|put|make|continue|proceed) /;
 
 /** In "go to the sofa dunt pass left of the chair", the word after the noun may be a negation. */
 function endsInDoubt({ says, words }: Spoken): boolean {
-  const name = [
-    says.target,
-    says.obstacle,
-    says.shunned,
-    says.prohibited,
-    says.excluded,
-    says.topic,
-    says.bare,
-    says.from,
-  ].find((one) => one && words.endsWith(one));
+  const name = NAME_FIELDS.map((field) => says[field]).find((one) => one && words.endsWith(one));
   const [last, beforeLast] = name?.split(' ').reverse() ?? [];
   return beforeLast !== undefined && !BEFORE_A_NOUN.test(beforeLast) && mayBeNegation(last);
 }

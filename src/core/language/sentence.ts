@@ -23,6 +23,9 @@ class Unreadable extends Error {}
 
 const flipped = (side: string): string => (side === 'left' ? 'right' : 'left');
 
+const givenIn = <Value>(fields: Record<string, Value>): [string, Value][] =>
+  Object.entries(fields).filter(([, value]) => value !== undefined);
+
 function sideIn(words: string): string {
   return /left|right|front|above/.exec(words)?.[0] ?? (words === 'over' ? 'above' : 'behind');
 }
@@ -133,11 +136,8 @@ class Reading {
       throw new Unreadable(`it does not say what to do about the ${this.topic}`);
     if (this.#prohibited.some((name) => name === target))
       throw new Unreadable(`it both asks for the ${target} and rules it out`);
-    if (
-      target &&
-      !target.includes(' ') &&
-      this.#prohibited.some((name) => name.split(' ').some((word) => word === 'one' || word === target))
-    )
+    const prohibitedWords = this.#prohibited.flatMap((name) => name.split(' '));
+    if (target && !target.includes(' ') && prohibitedWords.some((word) => word === 'one' || word === target))
       throw new Unreadable(`it says only which ${target} is not meant`);
     if (!target && !obstacle && !point) throw new Unreadable('it names no thing and no place');
     if (target && point) throw new Unreadable('it has two goals');
@@ -153,25 +153,16 @@ class Reading {
       header: { stamp: { sec: 0, nanosec: 0 }, frame_id: frameId! },
       pose: toPose({ ...IDENTITY, translation: point.position }),
     };
-    const fields = { target, obstacle, side, avoid, hint, viewpoint, standoff, destination };
-    return Object.fromEntries(Object.entries(fields).filter(([, value]) => value !== undefined));
+    return Object.fromEntries(givenIn({ target, obstacle, side, avoid, hint, viewpoint, standoff, destination }));
   }
 
   /** For a message. */
   get understood(): string {
     const { target, obstacle, side, hint, standoff } = this;
-    const fields = Object.entries({
-      target,
-      obstacle,
-      side,
-      avoid: this.shunned[0],
-      hint,
-      standoff,
-      destination: this.point?.position.join(', '),
-    });
-    return (
-      fields.flatMap(([field, value]) => (value === undefined ? [] : `${field} "${value}"`)).join(', ') || 'nothing'
-    );
+    const avoid = this.shunned[0];
+    const destination = this.point?.position.join(', ');
+    const fields = givenIn({ target, obstacle, side, avoid, hint, standoff, destination });
+    return fields.map(([field, value]) => `${field} "${value}"`).join(', ') || 'nothing';
   }
 
   #takeBack(): void {
@@ -262,11 +253,8 @@ class Reading {
       throw new Unreadable('it does not say what to do with the numbers');
     const position = metres ? offsetOf(way!, lengthOf(metres)) : positionOf(point!);
     // "2 m ahead and 1 m to the left" is one place.
-    const adds =
-      metres &&
-      before?.frame === 'base' &&
-      !this.#corrects &&
-      position.every((value, i) => !value || !before.position[i]);
+    const isSecondMove = metres && before?.frame === 'base' && !this.#corrects;
+    const adds = isSecondMove && position.every((value, i) => !value || !before.position[i]);
     if (before && !adds && !this.#corrects)
       throw new Unreadable('it gives more than one goal; send one task at a time');
     this.point = {

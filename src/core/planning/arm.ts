@@ -71,12 +71,11 @@ function planOver(problem: Problem, usable: Goal[]): Path | undefined {
   const tops = [...obstacles.prisms.map(({ top }) => top), ...obstacles.points.map((point) => point[2])];
   for (const marginM of marginShares.map((share) => share * problem.marginM)) {
     // Lowest first, so that the arm passes under what hangs overhead.
-    const heights = [
-      ...new Set(tops.map((top) => Math.ceil((top + body.halfHeightM + marginM) * stepsPerM) / stepsPerM)),
-    ];
+    const heights = new Set(tops.map((top) => Math.ceil((top + body.halfHeightM + marginM) * stepsPerM) / stepsPerM));
     for (const goal of usable.toSorted((a, b) => costOf(a) - costOf(b))) {
       const lowestZ = Math.max(start[2], goal.position[2]);
-      for (const z of [lowestZ, ...heights.filter((height) => height > lowestZ).sort((a, b) => a - b)]) {
+      const higher = [...heights].filter((height) => height > lowestZ).sort((a, b) => a - b);
+      for (const z of [lowestZ, ...higher]) {
         const waypoints = [start, goal.position].filter((end) => z - end[2] > 1e-3).map((end) => atHeight(end, z));
         const path = pathBy(problem, waypoints, goal);
         if (Math.min(...path.roomsM) >= PLANNING.margin.keptShare * marginM)

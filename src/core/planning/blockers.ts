@@ -2,7 +2,7 @@
 import { atHeight, distanceToPolygon, dot, footprint, minBy, minus, planarDistance } from '../geometry/index.ts';
 import { spanOf } from '../geometry/index.ts';
 import type { Vec3 } from '../geometry/index.ts';
-import { boxAt, isMoving } from '../tracking/index.ts';
+import { boxAt, isMoving, type Track } from '../tracking/index.ts';
 import { isShortOf } from './fence.ts';
 import type { Situation } from './goals.ts';
 import { searchGrid } from './grid-search.ts';
@@ -34,13 +34,11 @@ export interface Blockage {
 
 function blockerAt(at: Vec3, { world, stampNs, options, obstacle }: Situation, obstacles: Obstacles): Blocker {
   if (world.drops.includes(at)) return { at, what: 'drop' };
-  const rankOf = ({ id, box }: (typeof world.tracks)[number]): number => (id === obstacle?.id ? 0 : spanOf(box));
-  const [track] = world.tracks
-    .filter(
-      (one) => distanceToPolygon(at, footprint(boxAt(one, stampNs))) < PLANNING.room.ownRadii * options.robot.radius,
-    )
-    .sort((a, b) => rankOf(a) - rankOf(b));
-  if (track || obstacles.points.includes(at)) return { at, what: track?.id ?? 'fixed' };
+  const rankOf = ({ id, box }: Track): number => (id === obstacle?.id ? 0 : spanOf(box));
+  const ownM = PLANNING.room.ownRadii * options.robot.radius;
+  const owners = world.tracks.filter((one) => distanceToPolygon(at, footprint(boxAt(one, stampNs))) < ownM);
+  if (owners.length > 0) return { at, what: minBy(owners, rankOf).id };
+  if (obstacles.points.includes(at)) return { at, what: 'fixed' };
   // What is not from the grid is on a prism's outline, which for a moving thing takes in its path.
   const { id } = minBy(obstacles.prisms, ({ outline }) => distanceToPolygon(at, outline));
   return { at, what: id, isPredicted: world.tracks.some((one) => one.id === id && isMoving(one)) };

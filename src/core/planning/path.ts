@@ -32,12 +32,8 @@ function roomOn(problem: Problem, a: Vec3, b: Vec3): number {
 export function pathBy(problem: Problem, waypoints: Vec3[], goal: Goal): Omit<Path, 'avoidsGuesses'> {
   const points = [problem.start, ...waypoints, goal.position];
   const { penaltyM } = problem.goals[goal.index];
-  return {
-    waypoints,
-    goalIndex: goal.index,
-    penaltyM,
-    roomsM: points.slice(1).map((point, i) => roomOn(problem, points[i], point)),
-  };
+  const roomsM = points.slice(1).map((point, i) => roomOn(problem, points[i], point));
+  return { waypoints, goalIndex: goal.index, penaltyM, roomsM };
 }
 
 /** Goals beyond the horizon count only if there is no other, and then only the best one. */
@@ -137,11 +133,8 @@ export function keepPath(path: Path, given: Problem, toleranceM: number): Path |
   }
   if (points.length > 1 && !path.goesOver && planarDistance(start, points[0]) < toleranceM) {
     // The robot's planner would stop at this waypoint, before the corner, so the waypoint is moved ahead.
-    const further = plus(
-      atHeight(start, points[0][2]),
-      level(minus(points[0], start)),
-      Math.min(PLANNING.waypointLeadTolerances * toleranceM, PLANNING.maxWaypointLeadM),
-    );
+    const leadM = Math.min(PLANNING.waypointLeadTolerances * toleranceM, PLANNING.maxWaypointLeadM);
+    const further = plus(atHeight(start, points[0][2]), level(minus(points[0], start)), leadM);
     const roomM = Math.min(roomOn(problem, start, further), roomOn(problem, further, points[1]));
     if (roomM >= shortcutShare * Math.min(roomsM[0], roomsM[1])) points[0] = further;
     else if (planarDistance(start, points[0]) < PLANNING.onWaypointRadii * problem.body.radiusM) {

@@ -23,10 +23,8 @@ export function problemOf(situation: Situation, constraint: SideConstraint): Pro
   const marginM = Math.min(PLANNING.margin.radii * body.radiusM, spec.standoffM);
   const minRoomM = Math.min(PLANNING.margin.minRadii * body.radiusM, marginM / 2);
 
-  const reachM =
-    Math.max(...goals.map(({ position }) => planarDistance(position, goals[0].position))) +
-    2 * body.radiusM +
-    spec.standoffM;
+  const spreadM = Math.max(...goals.map(({ position }) => planarDistance(position, goals[0].position)));
+  const reachM = spreadM + 2 * body.radiusM + spec.standoffM;
   const nearGoals = {
     ...obstacles,
     points: obstacles.points.filter((point) => planarDistance(point, goals[0].position) < reachM),

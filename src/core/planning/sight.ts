@@ -27,11 +27,8 @@ export function sightOfObstacle(obstacle: Placed, { world, fixedFromBase }: Situ
   return ({ position }) => {
     const isBehindItsWall = wallNormal && dot(minus(position, box.centre), wallNormal) < 0;
     const isInHiddenWall = hidden.some((point) => planarDistance(point, position) < body.radiusM);
-    return (
-      !isBehindItsWall &&
-      !isInHiddenWall &&
-      roomAlong(between, [box.centre, position], lineOfSight(body, Infinity), true) >= 0
-    );
+    if (isBehindItsWall || isInHiddenWall) return false;
+    return roomAlong(between, [box.centre, position], lineOfSight(body, Infinity), true) >= 0;
   };
 }
 

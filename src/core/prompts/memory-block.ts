@@ -39,12 +39,9 @@ export function mostRelevant(
     .sort((a, b) => rangeM(a) - rangeM(b));
   const { moving = [], named = [], other = [] } = Object.groupBy(others, kindOf);
   const nearest = other.filter(({ id, isConfirmed }) => isConfirmed && visible.has(id)).slice(0, maxUnnamedStill);
-  const untracked = [
-    ...[...labels.bearings].map(([name, bearings]) => ({ name, bearings })),
-    ...[...labels.lost].flatMap(([name, { track }]) =>
-      labels.bearings.has(name) ? [] : { name, track, isLost: true },
-    ),
-  ];
+  const sighted = [...labels.bearings].map(([name, bearings]) => ({ name, bearings }));
+  const lost = [...labels.lost].map(([name, { track }]) => ({ name, track, isLost: true }));
+  const untracked = [...sighted, ...lost.filter(({ name }) => !labels.bearings.has(name))];
   return [
     ...first.map((thing) => (thing.track ? thing : (untracked.find(({ name }) => name === thing.name) ?? thing))),
     ...[...moving, ...named].map((track) => remembered(track, labels)),
@@ -85,12 +82,10 @@ export function memoryBlock(things: Remembered<Motion>[], upright: Upright, stam
   }
 
   function bearing({ ray, stampNs: seenNs }: BearingSighting): string {
-    const angleDeg = ray && degrees(Math.atan2(leftward(ray), dot(ray, ahead)));
-    const where =
-      angleDeg === undefined
-        ? 'in view'
-        : `${Math.abs(angleDeg).toFixed(0)} degrees ${angleDeg < 0 ? 'right' : 'left'}`;
-    return seenNs < stampNs ? `${ago(seenNs)} ${where}` : where;
+    const when = seenNs < stampNs ? `${ago(seenNs)} ` : '';
+    if (!ray) return `${when}in view`;
+    const angleDeg = degrees(Math.atan2(leftward(ray), dot(ray, ahead)));
+    return `${when}${Math.abs(angleDeg).toFixed(0)} degrees ${angleDeg < 0 ? 'right' : 'left'}`;
   }
 
   function path({ trajectory }: Motion): Motion['trajectory'] {

@@ -29,19 +29,12 @@ export interface PartsChoice extends Choice {
 const { minPartShare, absentLogOdds, minLogOddsApart, minPresentLogOdds, rangeStep } = PROMPTS.parts;
 
 /** The part on the side that the normal points to, and then the other. Undefined for one that is too small. */
-function partsOf({
-  frame,
-  image,
-  format,
-  turnRad,
-  normal,
-  maxRangeM,
-  obstacleCells = new Int32Array(),
-}: PartsQuery): (PictureSpec | undefined)[] {
+function partsOf(query: PartsQuery): (PictureSpec | undefined)[] {
+  const { frame, image, format, turnRad, normal, maxRangeM } = query;
   const { depth, camera } = frame;
   const rays = rayTable(camera, depth.stride, frame.workspace);
   const [x, y, z] = rotate(invert(frame.fixedFromOptical), normal);
-  const obstacle = new Set(obstacleCells);
+  const obstacle = new Set(query.obstacleCells);
   // In steps, so that the questions about one obstacle share their pictures.
   const limitM = rangeStep ** Math.ceil(Math.log(maxRangeM) / Math.log(rangeStep));
   const all = Int32Array.from(depth.depthM.keys());

@@ -48,6 +48,7 @@ interface SideView extends SideQuery {
   words: [string, string];
 }
 
+const { decisiveLogOdds, unsureLogOdds } = PROMPTS.side;
 const NO_CHOICE: Choice = { logOdds: 0, isMeasured: false };
 /** A hint whose answer is known. It tests the model first, since small ones often say the opposite side. */
 const CONTROL_HINT = 'pass on the left';
@@ -84,12 +85,8 @@ function* vote(view: SideView, text: string, things: Remembered[], mirror: boole
   // The things come in the order of the question, so that its two orders cancel.
   const rankOf = ({ name }: Remembered): number =>
     things.findIndex((thing) => thing.name === name) + 1 || things.length + 1;
-  const context = memoryBlock(
-    view.memory.toSorted((a, b) => rankOf(a) - rankOf(b)),
-    upright,
-    frame.stampNs,
-    mirror,
-  );
+  const inOrder = view.memory.toSorted((a, b) => rankOf(a) - rankOf(b));
+  const context = memoryBlock(inOrder, upright, frame.stampNs, mirror);
   const picture = { image, format: profile.picture, turnRad: upright.turnRad, mirror };
   const choice = yield* choose({ context, contextVaries: true, text, picture }, view.words);
   return mirror && !view.isAcross ? opposite(choice) : choice;
@@ -106,7 +103,6 @@ function* readHint(view: SideView, hint: string): Inquiry<Choice> {
 
 /** Depth cannot check a hint, so the model must first get `CONTROL_HINT` right. */
 function* askHintSide(view: SideView, hint: string): Inquiry<Choice> {
-  const { decisiveLogOdds } = PROMPTS.side;
   // A mirror does not swap near and far, so it cannot cancel a bias here.
   if (view.isAcross) return NO_CHOICE;
   if ((yield* readHint(view, CONTROL_HINT)).logOdds < decisiveLogOdds) return NO_CHOICE;
@@ -124,7 +120,7 @@ function* compareWithObstacle(view: SideView, target: Remembered): Inquiry<Choic
   for (const mirror of [false, true]) {
     votes.push(yield* ask(target, view.obstacle, mirror));
     votes.push(opposite(yield* ask(view.obstacle, target, mirror)));
-    if (Math.abs(meanOf(votes).logOdds) >= PROMPTS.side.decisiveLogOdds) break;
+    if (Math.abs(meanOf(votes).logOdds) >= decisiveLogOdds) break;
   }
   return meanOf(votes);
 }
@@ -176,22 +172,17 @@ function* askWhatIsThere(view: SideView, name: string, known: SideClaims): Inqui
   const earlier = claims.find(({ first }) => first === name);
   if (earlier) return earlier;
   const context = memoryBlock(forYesOrNo(view.memory, [name], 'hint' in about ? 1 : 2), upright, frame.stampNs);
-  const tracks = 'hint' in about ? [] : [about.track, obstacle.track];
-  const reachesM = tracks.map((track) =>
-    track ? distance(track.box.centre, upright.eye) + spanOf(track.box) : Infinity,
-  );
-  const maxRangeM = reachesM.length > 0 ? PROMPTS.parts.rangeShare * Math.max(...reachesM) : Infinity;
+  const reachOf = ({ track }: Remembered): number =>
+    track ? distance(track.box.centre, upright.eye) + spanOf(track.box) : Infinity;
+  const reachM = 'hint' in about ? Infinity : Math.max(reachOf(about), reachOf(obstacle));
+  const maxRangeM = PROMPTS.parts.rangeShare * reachM;
   const query = { ...view, format: profile.picture, turnRad: upright.turnRad, context, maxRangeM };
   const choice = yield* askParts(query, placeIn(name)?.head ?? name);
   claims.push({ first: name, second: obstacle.name, ...choice });
   return choice;
 }
 
-function answerFrom(
-  view: SideView,
-  { logOdds, isMeasured }: Choice,
-  minLogOdds: number = PROMPTS.side.unsureLogOdds,
-): SideAnswer {
+function answerFrom(view: SideView, { logOdds, isMeasured }: Choice, minLogOdds: number = unsureLogOdds): SideAnswer {
   const confidence = isMeasured ? 1 / (1 + Math.exp(-Math.abs(logOdds))) : NaN;
   return answerOf(view, Math.abs(logOdds) < minLogOdds ? 0 : logOdds, confidence);
 }
@@ -206,13 +197,12 @@ export function* askSide(query: SideQuery, known: SideClaims): Inquiry<SideAnswe
     if (!choice) return answerFrom(view, yield* askHintSide(view, hint));
     return answerFrom(parts, thing.isWanted ? choice : opposite(choice), PROMPTS.parts.minHintLogOdds);
   }
-  if (profile.sideQuestion === 'from-base')
-    return answerFrom(view, yield* askFromBase(view, about), PROMPTS.side.decisiveLogOdds);
+  if (profile.sideQuestion === 'from-base') return answerFrom(view, yield* askFromBase(view, about), decisiveLogOdds);
   const choice =
     parts && profile.sideQuestion === 'parts' ? yield* askWhatIsThere(parts, about.name, known) : undefined;
   if (choice && !choice.areAlike) return answerFrom(parts!, choice);
   // A model that needs the parts question is poor at this one, so it must be sure.
-  const minLogOdds = profile.sideQuestion === 'parts' ? PROMPTS.side.decisiveLogOdds : undefined;
+  const minLogOdds = profile.sideQuestion === 'parts' ? decisiveLogOdds : undefined;
   return answerFrom(view, yield* askTargetSide(view, about, known), minLogOdds);
 }
 

@@ -7,9 +7,8 @@ import { TASKS } from './thresholds.ts';
 /** How many views of this camera cover a full turn, with some overlap. */
 function viewsAround({ camera: { width, height, fx }, fixedFromOptical }: Frame): number {
   const isOnItsSide = Math.abs(rotate(fixedFromOptical, [1, 0, 0])[2]) > Math.SQRT1_2;
-  return Math.ceil(
-    Math.PI / ((1 - TASKS.lookAround.overlapShare) * Math.atan((isOnItsSide ? height : width) / 2 / fx)),
-  );
+  const halfViewRad = Math.atan((isOnItsSide ? height : width) / 2 / fx);
+  return Math.ceil(Math.PI / ((1 - TASKS.lookAround.overlapShare) * halfViewRad));
 }
 
 /** The pose that the robot turns to, and the number of views after that one. */

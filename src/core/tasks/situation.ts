@@ -1,4 +1,5 @@
 // Reads the positions of a task's things from the world model.
+import type { Role } from '../contracts/index.ts';
 import { middleOf, planarDistance, pointAlong } from '../geometry/index.ts';
 import { predictionTime, type Placed, type Situation } from '../planning/index.ts';
 import { boxAt, errorAt, isMoving, type Track } from '../tracking/index.ts';
@@ -20,17 +21,17 @@ export const placed = (track: Track, { stampNs }: { stampNs: bigint }): Placed =
 /** Fills in where the task's things are in `given.world`. While the target has no position, `end` is `past-obstacle`. */
 export function situationOf(given: Situation, things: Things): Situation {
   const { spec, options, world, fixedFrom } = given;
-  const [target, obstacle, avoid] = ROLES.map((role) => {
+  function placedAs(role: Role): Placed | undefined {
     const track = trackOf(things.get(role), world);
     return track && placed(track, given);
-  });
+  }
+  const target = placedAs('target');
   const tool = options.robot.kind === 'arm' ? fixedFrom.get(options.frames.tool)?.translation : undefined;
-  const situation = { ...given, target, obstacle, avoid, tool };
+  const situation = { ...given, target, obstacle: placedAs('obstacle'), avoid: placedAs('avoid'), tool };
   const bearing = bearingOf(things.get('target'));
-  if (!bearing?.box)
-    return spec.end === 'target' && !target ? { ...situation, spec: { ...spec, end: 'past-obstacle' } } : situation;
+  const lookAt = bearing?.box && pointAlong(bearing.seenIn.frame, middleOf(bearing.box), options.depth.max_range);
+  if (!lookAt && (spec.end !== 'target' || target)) return situation;
   // A goal beside the target needs its range. Until it has one, the robot passes the obstacle and faces the target.
-  const lookAt = pointAlong(bearing.seenIn.frame, middleOf(bearing.box), options.depth.max_range);
   return { ...situation, spec: { ...spec, end: 'past-obstacle' }, lookAt };
 }
 

@@ -151,13 +151,6 @@ export function taskSpecOf(task: Task, robotKind: 'mobile' | 'arm'): TaskSpec | 
   const standoffM = task.standoff || TASKS.defaultStandoffM[robotKind];
   const hintReading = kind.sideFrom === 'hint' ? readHint(others.hint, nameOf(task.obstacle)) : undefined;
   if (isFault(hintReading)) return hintReading;
-  return {
-    ...others,
-    hintReading,
-    things,
-    sideFrom: kind.sideFrom,
-    end: kind.end,
-    viewpoint: viewpoint || 'robot',
-    standoffM,
-  };
+  const { sideFrom, end } = kind;
+  return { ...others, hintReading, things, sideFrom, end, viewpoint: viewpoint || 'robot', standoffM };
 }

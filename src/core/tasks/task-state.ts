@@ -1,7 +1,6 @@
 // The phases of a task, each with what it must remember, and what follows from them.
 import type { SideReason } from '../contracts/index.ts';
-import { directionFromBase, distanceToPolygon, footprint, planarDistance, spanOf } from '../geometry/index.ts';
-import type { Vec3 } from '../geometry/index.ts';
+import { directionFromBase, nearBoxTest } from '../geometry/index.ts';
 import type { WorldModel } from '../mapping/index.ts';
 import { endsBesideObstacle, isAlongside, progressPast, Replanner } from '../planning/index.ts';
 import type { PassingAxis, Placed, Situation } from '../planning/index.ts';
@@ -37,13 +36,9 @@ export function keptObstacleOf(state: TaskState, spec: TaskSpec, { occupied }: W
   if (!obstacle || endsBesideObstacle(spec)) return undefined;
   if (isThere) return obstacle;
   if (phase !== 'following') return undefined;
-  const outline = footprint(obstacle.box);
-  const isInside = (point: Vec3): boolean =>
-    planarDistance(point, obstacle.box.centre) < spanOf(obstacle.box) &&
-    distanceToPolygon(point, outline) < obstacle.errorM;
   // A moving obstacle is lost when it stops out of view. The goal does not depend on it, unless it is just past it.
   const mayHaveStopped = obstacle.isMoving && spec.end !== 'past-obstacle';
-  return mayHaveStopped || occupied.some(isInside) ? obstacle : undefined;
+  return mayHaveStopped || occupied.some(nearBoxTest(obstacle.box, obstacle.errorM)) ? obstacle : undefined;
 }
 
 /** The robot is at the named obstacle. A new axis from there would give its side another meaning. */

@@ -48,11 +48,8 @@ function mayBeMover(one: Expected, segment: Segment, { stampNs, evidence, probe 
       stampNs - past.stampNs >= TRACKING.evidence.intervalNs.background &&
       planarDistance(past.centre, segment.box.centre) < spanOf(track.box),
   );
-  return (
-    wasHere ||
-    !isMoving(track) ||
-    samples.filter((point) => evidence.wasThere(point)).length < mover.maxOldShare * samples.length
-  );
+  if (wasHere || !isMoving(track)) return true;
+  return samples.filter((point) => evidence.wasThere(point)).length < mover.maxOldShare * samples.length;
 }
 
 /** `share` is the share of the track's votes that the segment has. */

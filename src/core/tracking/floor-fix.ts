@@ -18,7 +18,8 @@ const acrossErrorOf = ({ box }: Shape): number => minAcrossM + acrossShare * box
 /** The box of a thing whose range is estimated points along its bearing. */
 function informationOf(shape: Shape): Vec3 {
   const [x, y] = heading(shape.box.yawRad);
-  const [along, across] = [shape.errorM, acrossErrorOf(shape)].map((metres) => (sigmasPerError / metres) ** 2);
+  const along = (sigmasPerError / shape.errorM) ** 2;
+  const across = (sigmasPerError / acrossErrorOf(shape)) ** 2;
   return [along * x * x + across * y * y, (along - across) * x * y, along * y * y + across * x * x];
 }
 
@@ -44,10 +45,8 @@ export function refined(known: Fixed, seen: Shape, eye: Vec3): Fixed | undefined
   const determinant = xx * yy - xy * xy;
   const step = times([yy / determinant, -xy / determinant, xx / determinant], times(added, [dx, dy]));
   const leastInformation = (xx + yy) / 2 - Math.hypot((xx - yy) / 2, xy);
-  const errorM = Math.min(
-    seen.errorM,
-    Math.max(sigmasPerError / Math.sqrt(leastInformation), minErrorShare * seen.box.size[1]),
-  );
+  const fixErrorM = Math.max(sigmasPerError / Math.sqrt(leastInformation), minErrorShare * seen.box.size[1]);
+  const errorM = Math.min(seen.errorM, fixErrorM);
   const centre: Vec3 = [known.box.centre[0] + step[0], known.box.centre[1] + step[1], seen.box.centre[2]];
   // A sighting's box is deeper by its range error, of which less remains.
   const depthM = Math.max(seen.box.size[0] - (seen.errorM - errorM), widthOf(seen.box));

@@ -66,11 +66,7 @@ export function growShape(known: Shape, segment: Segment, eye: Vec3): Shape {
   // A view of its whole width corrects the drift of odometry, which would otherwise only ever widen the box.
   if (!segment.isCutAtSide && isAsWide) {
     const blended = blend(box, enclose(footprint(seen), seen.yawRad, bottom, top), pieced ? 1 : blendShare);
-    return {
-      box: blended,
-      errorM: known.errorM,
-      pieced: pieced && { outline: segment.outline, widestM: spanOf(seen) },
-    };
+    return { ...known, box: blended, pieced: pieced && { outline: segment.outline, widestM: spanOf(seen) } };
   }
   if (!pieced) return { ...known, box: enclose([...footprint(box), ...segment.outline], box.yawRad, bottom, top) };
   const widestM = Math.max(pieced.widestM, spanOf(seen));

@@ -91,11 +91,8 @@ function isThing(segment: Segment, view: View, support: PlaneFit, options: Scene
   if (options.robot.kind === 'arm' && isContainer(segment, view, support)) return false;
   const depthM = view.depth.depthM[cells[cells.length >> 1]];
   const isAtLimit = depthM + rangeLimitSigmas * depthNoiseM(depthM) > options.depth.max_range;
-  return (
-    !isPartOfBuilding(box) &&
-    !isAtLimit &&
-    (stands(box, support) || segment.isOnLevel || cells.length >= minCells.floating)
-  );
+  if (isPartOfBuilding(box) || isAtLimit) return false;
+  return stands(box, support) || segment.isOnLevel || cells.length >= minCells.floating;
 }
 
 /** One box around the walls of a container would fill the space that the arm works in. */
@@ -113,9 +110,8 @@ function isContainer({ box, cut }: Segment, view: View, support: PlaneFit): bool
     .flatMap((u) => steps.map((v) => lerp(lerp(a, b, u), lerp(d, c, u), v)))
     .map((point) => atHeight(point, surfaceZ(support, point)));
   const probe = new DepthProbe(view);
-  return (
-    floor.filter((point) => isInOpening(point) && probe.test(point) === 'filled').length > minFloorShare * floor.length
-  );
+  const seen = floor.filter((point) => isInOpening(point) && probe.test(point) === 'filled');
+  return seen.length > minFloorShare * floor.length;
 }
 
 function hasDepth(cloud: Cloud): boolean {

@@ -81,12 +81,8 @@ export function splitGround(cloud: Cloud, view: View, support: PlaneFit): Ground
       }
     }
   }
-  return {
-    raised,
-    sunken,
-    surfaces,
-    blindRadiusM: nearestM2 < Infinity ? Math.min(maxBlindRadiusM, Math.sqrt(nearestM2)) : 0,
-  };
+  const blindRadiusM = nearestM2 < Infinity ? Math.min(maxBlindRadiusM, Math.sqrt(nearestM2)) : 0;
+  return { raised, sunken, surfaces, blindRadiusM };
 }
 
 /** Whether the ground is missing within the range at which that can be told: stairs, pits, a loading dock. */

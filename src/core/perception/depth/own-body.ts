@@ -98,12 +98,9 @@ export function splitArm(raised: number[], cloud: Cloud, view: View, support: Pl
     return toToolM(cell) < ARM.heldM && (!hasLinks || isPastTool || !body.some((link) => isOnLink(point, link)));
   }
   const held = [...own].filter(mayBeHeld);
+  const others = raised.filter((cell) => !own.has(cell));
   return {
-    rest: withoutLinks(
-      raised.filter((cell) => !own.has(cell)),
-      cloud,
-      view,
-    ),
+    rest: withoutLinks(others, cloud, view),
     held: groupCells(cloud, view, held, DEPTH.things.minCells.floating),
     voxels: new Set([...own].map((cell) => voxelOf(pointAt(cloud, cell)))),
   };

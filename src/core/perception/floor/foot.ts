@@ -32,12 +32,9 @@ function pixelsToFloor([a, b]: Pixel[], down: Pixel, fromPx: number, image: Rgb,
     floor.filter((one) => distance(one, color) < alike.levels + alike.share * length(one)).length >
     minAlikeShare * floor.length;
   function coveredShare(px: number): number {
-    const colors = Array.from({ length: samples }, (_, i) =>
-      colorAt(
-        image,
-        [0, 1].map((axis) => a[axis] + ((b[axis] - a[axis]) * (i + 0.5)) / samples + down[axis] * px) as Pixel,
-      ),
-    );
+    const pixelAt = (i: number): Pixel =>
+      [0, 1].map((axis) => a[axis] + ((b[axis] - a[axis]) * (i + 0.5)) / samples + down[axis] * px) as Pixel;
+    const colors = Array.from({ length: samples }, (_, i) => colorAt(image, pixelAt(i)));
     return colors.filter((color) => color && !isFloor(color)).length / samples;
   }
   if (coveredShare(fromPx) < startShare) return 0;

@@ -21,14 +21,11 @@ function standsFree(leg: Vec3, { origin, freeM, stepRad = 0 }: Sweep): boolean {
 export function tableTops(sweep: Sweep, { robot }: SceneOptions): Polygon[] {
   const { maxWidthM, maxApartM, maxRangeM, maxCount, maxCosine, minTopM } = LIDAR.legs;
   if (!sweep.stepRad || robot.height < minTopM) return [];
+  const isThin = ([first, ...rest]: Vec3[]): boolean => rest.every((point) => planarDistance(point, first) < maxWidthM);
   const legs = sweep.clusters
-    .filter(
-      ([first, ...rest]) =>
-        planarDistance(first, sweep.origin) < maxRangeM &&
-        rest.every((point) => planarDistance(point, first) < maxWidthM),
-    )
+    .filter(isThin)
     .map(([first]) => first)
-    .filter((leg) => standsFree(leg, sweep))
+    .filter((leg) => planarDistance(leg, sweep.origin) < maxRangeM && standsFree(leg, sweep))
     .slice(0, maxCount);
   const tops = legs.flatMap((corner) => {
     const near = legs.filter((leg) => leg !== corner && planarDistance(leg, corner) < maxApartM);

@@ -1,6 +1,6 @@
 // A mobile robot's goals, which are on the floor.
-import { atHeight, bottomOf, distanceToPolygon, footprint, heading, planarDistance } from '../../geometry/index.ts';
-import { plus, pointOffBox, radians, spanOf, stands, topOf, yawOf } from '../../geometry/index.ts';
+import { atHeight, bottomOf, distanceToPolygon, footprint, heading, nearBoxTest } from '../../geometry/index.ts';
+import { planarDistance, plus, pointOffBox, radians, spanOf, stands, topOf, yawOf } from '../../geometry/index.ts';
 import type { Vec3 } from '../../geometry/index.ts';
 import type { WorldModel } from '../../mapping/index.ts';
 import { fanOf, ringOf, type Situation, type Spot } from '../goals.ts';
@@ -13,14 +13,10 @@ const nearestM = (cells: Vec3[], point: Vec3): number =>
   cells.reduce((minM, cell) => Math.min(minM, planarDistance(cell, point)), Infinity);
 
 /** The box of a large thing, such as an L-shaped sofa, may also hold a table and the noise of a carpet. */
-function cellsOf(
-  { id, box, errorM, isPartlySensed }: Placed,
-  { occupied, observation, tracks, support }: WorldModel,
-): Vec3[] {
+function cellsOf(target: Placed, { occupied, observation, tracks, support }: WorldModel): Vec3[] {
+  const { id, box, errorM, isPartlySensed } = target;
   const { maxSpanM, lowShare, slackM } = offTarget;
-  const outline = footprint(box);
-  const isInBox = (point: Vec3): boolean =>
-    planarDistance(point, box.centre) < spanOf(box) && distanceToPolygon(point, outline) < errorM;
+  const isInBox = nearBoxTest(box, errorM);
   // Its few cells are measured again all the time, and older ones have drifted.
   const cells = (isPartlySensed ? observation.occupied.points : occupied).filter(isInBox);
   if (spanOf(box) < maxSpanM) return cells;
