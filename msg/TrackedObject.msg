@@ -15,4 +15,4 @@ float32 position_error             # metres
 builtin_interfaces/Time last_seen
 geometry_msgs/Point[] trajectory   # oldest first; empty inside a Decision
 float32[] trajectory_age           # seconds before the header's stamp, one for each point
-float32 label_confidence           # the probability that the label is right; 0 with no label
+float32 label_confidence           # the probability that the label is right; 0 with no label, NaN for a drawn box

@@ -23,7 +23,7 @@ export const eventOf = (seen: Observed | Fault): Sighted =>
 
 export class Observer {
   readonly lidar: Lidar;
-  /** The first that fits a capture is used. */
+  /** The first that fits a capture is used. The plain camera fits all, so it is the last. */
   readonly #sensors: Sensor[];
   readonly #checks?: InputChecks;
   readonly #workspace: Workspace = new Map();

@@ -10,6 +10,7 @@ import { locatorFor } from './locators.ts';
 import { thingsAt, viewpointOf } from './places.ts';
 import { GROUNDING } from './thresholds.ts';
 import { allMatchesOf, bestMatchesOf } from './verify/matches.ts';
+import { VERIFY } from './verify/thresholds.ts';
 
 export interface Located {
   /** The tracks that a name may mean, each with the probability that it does: none, one, or several. */
@@ -81,7 +82,8 @@ export class Grounder {
     const measured = matches.flatMap((region) => {
       const around = [...others, ...matches.filter((other) => other !== region && !other.cells)];
       const thing = world.observation.measure(region, around, this.search);
-      return thing ? { thing, score: region.score } : [];
+      // One that the VLM has confirmed counts like the least that needs no second opinion.
+      return thing ? { thing, score: Math.max(region.score, VERIFY.verdict.accept) } : [];
     });
     const confidences = new Map<number, number>();
     for (const { thing, score } of measured) {

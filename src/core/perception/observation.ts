@@ -70,15 +70,17 @@ export interface Observation {
   /** One sentence for the user on what the sensor cannot see; empty if there is nothing to say. */
   caveat: string;
 
-  // For the tracker.
+  // For the tracker. A sensor that has segments also gives `ranges`, and the three functions here.
   segments: Segment[];
+  /** A smaller segment may be a part of a thing of this size, such as a person's leg. */
+  minThingM: number;
   cloud(): Cloud;
   /** The connected sets among some cells, largest first. */
   connect(cells: number[], minCells: number): Group[];
   /** `indices` are the positions of the group's cells in `cloud`, if that holds only some of the sensor's. */
   describe(group: Group, cloud: Cloud, indices?: number[]): Segment;
 
-  // For the occupancy grid.
+  // For the occupancy grid. Without `clears`, a cell stays occupied until it is too old.
   occupied: Occupied;
   /** Whether a point, which was last measured at this range, is no longer there. */
   clears(point: Vec3, rangeM: number): boolean;
@@ -97,6 +99,8 @@ export interface Observation {
   isOfArm(samples: Vec3[]): boolean;
 
   // For finding things by name.
+  /** Whether a thing that comes into the picture gets a segment there, which tells that a search is due. */
+  showsNewThings: boolean;
   /** The thing in a region, if its range is known. `others` are the regions of other things. */
   measure(region: Region, others: Region[], picture: Picture): Segment | undefined;
   whyUnmeasured(name: string): Fault;
@@ -115,6 +119,7 @@ export function emptyObservation(stampNs: bigint, fixedFromSensor: Rigid, fixedF
     support: { normal: UP, offset: fixedFromBase.translation[2], share: 0, roughness: 0 },
     caveat: '',
     segments: [],
+    minThingM: 0,
     cloud: () => new Float64Array(),
     connect: () => [],
     describe() {
@@ -127,6 +132,7 @@ export function emptyObservation(stampNs: bigint, fixedFromSensor: Rigid, fixedF
     fan: () => undefined,
     inferred: [],
     isOfArm: () => false,
+    showsNewThings: false,
     measure: () => undefined,
     whyUnmeasured: (name) => fault('no_depth', `"${name}" is in the picture, but has no depth; move nearer to it.`),
     groundPixels: ({ depth }) => new Uint8Array(depth.depthM.length),

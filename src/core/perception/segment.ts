@@ -44,6 +44,8 @@ export interface Segment extends Edges {
   isOnLevel?: boolean;
   /** It is a share of a larger segment, and may hold a little of its neighbour. */
   isShared?: boolean;
+  /** It is too little to be a thing by itself, but may show one that is known. */
+  isFragment?: boolean;
   /** Set if it takes the picture to tell its extent: the ranges show only a part of it, or do not set it apart at all. */
   sensed?: 'partly' | 'not';
   /** Its bearing is measured, but its range, which is along its box's yaw, is an estimate. */

@@ -14,11 +14,14 @@ function hasNewView({ frame: then }: WorldModel, { frame: now }: WorldModel): bo
 
 export class SearchHistory {
   #last?: WorldModel;
+  /** The first frame after the last search had ended, so that a slow one is not repeated at once. */
+  #endedNs?: bigint;
   /** By track id: how many cells it had when it was searched. */
   readonly #sizes = new Map<number, number>();
 
   add(world: WorldModel): void {
     this.#last = world;
+    this.#endedNs = undefined;
     for (const [id, segment] of world.visible) if (this.#isNew(id, segment)) this.#sizes.set(id, segment.cells.length);
   }
 
@@ -26,10 +29,12 @@ export class SearchHistory {
   isWorthRetrying(now: WorldModel, candidates?: number[]): boolean {
     const last = this.#last;
     if (!last) return true;
-    const ageNs = now.frame.stampNs - last.frame.stampNs;
-    if (ageNs <= 0n) return false;
+    const { frame, observation } = now;
+    this.#endedNs ??= frame.stampNs;
+    if (frame.stampNs <= last.frame.stampNs) return false;
     if (candidates) return candidates.some((id) => !now.tracks.some((track) => track.id === id));
-    if (now.visible.size === 0 && ageNs > (now.observation.fault ? pictureOnlyNs : untrackedNs)) return true;
+    const periodNs = observation.fault ? pictureOnlyNs : untrackedNs;
+    if (!observation.showsNewThings && frame.stampNs - this.#endedNs > periodNs) return true;
     this.#forgetUnseen(now);
     const isNews = ({ id, hits }: Track): boolean => hits >= minHits && this.#isNew(id, now.visible.get(id));
     return hasNewView(last, now) || now.tracks.some(isNews);

@@ -111,8 +111,6 @@ export class RoleBinder {
     const context = this.#context;
     if (this.isSearching || !context.scheduler.mayStart(nowNs, laneOf(world, context))) return;
     this.#inquiry = startSearch((search) => this.#findAll(search, keepsBearings), world, context, nowNs);
-    // A moving camera starts one search after another, so what was missing stays so, unless the robot looks around.
-    if (context.options.search.enabled && !world.observation.fault) this.#replace('missing', new Map());
   }
 
   forgetSearches(): void {
@@ -137,11 +135,11 @@ export class RoleBinder {
     }
   }
 
-  #take({ world, unranged }: SearchResult, keepsBearings: boolean): void {
+  #take({ world, untracked }: SearchResult, keepsBearings: boolean): void {
     this.#history.add(world);
     this.#justSearched = world;
-    if (keepsBearings && allIn('missing', unranged).length > 0) return;
-    for (const state of ['missing', 'bearing', 'searching'] as const) this.#replace(state, unranged);
+    if (keepsBearings && allIn('missing', untracked).length > 0) return;
+    for (const state of ['missing', 'bearing', 'searching'] as const) this.#replace(state, untracked);
   }
 
   /** Each thing in this state becomes what a search has made of it, or else is searched for. */

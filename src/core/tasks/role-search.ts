@@ -1,18 +1,18 @@
 // One search of one frame for the things of a task.
 import { fault, type Inquiry, type Role } from '../contracts/index.ts';
-import { middleOf, rayThrough } from '../geometry/index.ts';
+import { middleOf, planarDistance, rayThrough } from '../geometry/index.ts';
 import { cellsInView, Grounder, leadingColor, recogniseLost, type Located, type Search } from '../grounding/index.ts';
 import { placeIn, placeInWords } from '../language/index.ts';
-import type { WorldModel } from '../mapping/index.ts';
+import { WorldMemory, type WorldModel } from '../mapping/index.ts';
 import { appearanceOf, type LabelStore, type Track } from '../tracking/index.ts';
 import type { EngineContext } from './context.ts';
 import type { TaskSpec } from './task-spec.ts';
 import type { GroundingFailure, Thing } from './thing.ts';
 
-/** `unranged` has only things with no track. One that has a track is in the `LabelStore`, as a name on it. */
+/** `untracked` has only things with no track. One that has a track is in the `LabelStore`, as a name on it. */
 export interface SearchResult {
   world: WorldModel;
-  unranged: Map<Role, Thing>;
+  untracked: Map<Role, Thing>;
 }
 
 const SAME_THING = fault('ambiguous', 'The names of the task fit the same object; describe them so that they differ.');
@@ -69,16 +69,19 @@ function failureOf(
 }
 
 /** Gives the name to the one track that it fits, or leaves it with one that is out of view. False if there is none. */
-function bindName(name: string, { confidences }: Located, search: Search): boolean {
+function bindName(name: string, { confidences }: Located, search: Search, memory: WorldMemory): boolean {
   const { world, frame, labels } = search;
+  const label = labels.lastLabelOf(name);
+  const earlier = world.tracks.find(({ id }) => id === label?.id);
   if (confidences.size === 1) {
     const [[id, confidence]] = confidences;
     const segment = world.visible.get(id);
     labels.bind(name, { id, confidence, foundAtNs: frame.stampNs }, segment && appearanceOf(segment, search));
+    // No sensor would show that the track from an earlier picture is a copy of this one.
+    const isNear = earlier?.fix && segment && planarDistance(earlier.box.centre, segment.box.centre) < segment.errorM;
+    if (isNear && !labels.labelOf(earlier.id)) memory.revise(earlier.id, undefined);
     return true;
   }
-  const label = labels.lastLabelOf(name);
-  const earlier = world.tracks.find(({ id }) => id === label?.id);
   if (!label || !earlier) return false;
   const isKept = confidences.size === 0 && !isInFullView(earlier, world);
   if (isKept) labels.bind(name, { ...label, foundAtNs: frame.stampNs });
@@ -86,7 +89,7 @@ function bindName(name: string, { confidences }: Located, search: Search): boole
   return isKept;
 }
 
-function unrangedOf(role: Role, name: string, located: Located, spec: TaskSpec, search: Search): Thing {
+function untrackedOf(role: Role, name: string, located: Located, spec: TaskSpec, search: Search): Thing {
   const { world, frame, labels } = search;
   const failure = failureOf(role, name, located, world);
   const missing = { state: 'missing', failure, searchedIn: world } as const;
@@ -102,7 +105,7 @@ function unrangedOf(role: Role, name: string, located: Located, spec: TaskSpec, 
 export function* searchForRoles(spec: TaskSpec, search: Search, context: EngineContext): Inquiry<SearchResult> {
   const names = [...spec.things.values()].filter((reference) => typeof reference === 'string');
   const grounder = new Grounder(names, search, context.memory, spec.viewpoint === 'camera');
-  const unranged = new Map<Role, Thing>();
+  const untracked = new Map<Role, Thing>();
   recogniseLost(search);
 
   // Finding one name can split the track of another, which must then be found again among the parts.
@@ -110,23 +113,24 @@ export function* searchForRoles(spec: TaskSpec, search: Search, context: EngineC
     const { world } = grounder.search;
     const tracks = tracksOf(spec, search.labels, world);
     const isOpen = ([role, name]: [Role, unknown]): boolean =>
-      typeof name === 'string' && !tracks.has(role) && !unranged.has(role);
+      typeof name === 'string' && !tracks.has(role) && !untracked.has(role);
     const [role, name] = [...spec.things].find(isOpen) ?? [];
     if (!role || typeof name !== 'string') break;
     if (round > 2 * spec.things.size) {
-      unranged.set(role, { state: 'missing', failure: SAME_THING, searchedIn: world });
+      untracked.set(role, { state: 'missing', failure: SAME_THING, searchedIn: world });
       break;
     }
     const located = yield* grounder.find(name, new Set(tracks.values()));
-    if (bindName(name, located, grounder.search)) continue;
-    const thing = unrangedOf(role, name, located, spec, grounder.search);
-    unranged.set(role, thing);
+    if (bindName(name, located, grounder.search, context.memory)) continue;
+    const thing = untrackedOf(role, name, located, spec, grounder.search);
+    untracked.set(role, thing);
     const mayLookForIt =
       context.options.search.enabled && thing.state === 'missing' && thing.failure.status === 'not_found';
     if (thing.state === 'missing' && !mayLookForIt) break;
   }
   // A bearing's frame must also hold the tracks that were found after it.
   const { world } = grounder.search;
-  for (const [role, thing] of unranged) if (thing.state === 'bearing') unranged.set(role, { ...thing, seenIn: world });
-  return { world, unranged };
+  for (const [role, thing] of untracked)
+    if (thing.state === 'bearing') untracked.set(role, { ...thing, seenIn: world });
+  return { world, untracked };
 }

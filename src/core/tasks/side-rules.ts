@@ -16,7 +16,7 @@ export interface SideChoice {
 
 interface SideRule {
   reason: SideReason;
-  /** The kinds of task that it is for. */
+  /** The tasks that it is for, by where `KINDS` says that their side comes from. */
   tasks: TaskSpec['sideFrom'][];
   /** The planner may take the other side if this one has no room. */
   mayChange: boolean;
@@ -26,6 +26,7 @@ interface SideRule {
   choose(evidence: Evidence): PassingSide | Vec3 | Fault | undefined;
 }
 
+/** The last always gives a side, so a new rule goes above it. */
 const RULES: SideRule[] = [
   { reason: 'task', tasks: ['task'], mayChange: false, revises: false, choose: sideFromTask },
   { reason: 'hint', tasks: ['hint'], mayChange: false, revises: false, choose: sideFromHint },

@@ -64,10 +64,10 @@ export class TaskExecutor {
     const destination = this.#destination?.poseFor(robot, options);
     if (isFault(destination)) return { result: destination };
 
-    const searched = this.#ground(world);
-    const turn = this.#look(world, nowNs);
-    if (turn) return this.#outcomeOf(turn);
-    const failure = this.#searchForMissing(world, nowNs);
+    const searched = this.#bindThings(world);
+    const looking = this.#look(world, nowNs);
+    if (looking) return this.#outcomeOf(looking);
+    const failure = this.#waitForThings(world, nowNs);
     if (failure) return this.#outcomeOf(failure);
 
     const now = this.#situate({ ...robot, spec: this.#spec, options, world, destination });
@@ -109,6 +109,8 @@ export class TaskExecutor {
 
   /** Called when the odometry or the clock has jumped. */
   forgetPositions(): void {
+    this.#stopLooking();
+    this.#turnsMade = 0;
     this.#restart();
     this.#binder.forgetAll();
     this.#destination?.forgetPosition();
@@ -126,7 +128,7 @@ export class TaskExecutor {
   }
 
   /** In the step after a search has ended, returns the frame that it was about. */
-  #ground(world: WorldModel): WorldModel | undefined {
+  #bindThings(world: WorldModel): WorldModel | undefined {
     const onlyTarget = keptObstacleOf(this.#state, this.#spec, world) !== undefined;
     const { hasChanged, searched } = this.#binder.bind(world, onlyTarget);
     if (hasChanged && !isCommitted(this.#state, this.#spec)) this.#restart();
@@ -168,7 +170,7 @@ export class TaskExecutor {
   }
 
   /** Undefined if the step goes on: the things are found, or the robot passes the obstacle to look for the target. */
-  #searchForMissing(world: WorldModel, nowNs: bigint): Fault | undefined {
+  #waitForThings(world: WorldModel, nowNs: bigint): Fault | undefined {
     this.#binder.searchIfDue(world, nowNs);
     const { things, failure, notFoundIn } = this.#binder;
     const isBetweenTurns = this.#turnsMade === 1 && this.#state.phase !== 'looking';

@@ -14,7 +14,7 @@ export const TASKS = {
     turnedRad: radians(15),
     /** A track is new again when it covers this many times as much of the picture. */
     grownTimes: 2.5,
-    /** If the picture shows no track, nothing tells of a new thing, so searches repeat: more slowly with no ranges. */
+    /** If the sensor does not tell of a new thing, searches repeat: more slowly with no ranges. */
     untrackedNs: toNs(3),
     pictureOnlyNs: toNs(10),
   },

@@ -57,6 +57,9 @@ function costOf(one: Expected, segment: Segment, share: number, frame: TrackingF
   const { track, box, errorM, isMover } = one;
   const offM = one.distanceTo(segment.centroid);
   if (!(isMover ? mayBeMover(one, segment, frame) : mayBeStill(one, segment, share))) return NO_MATCH;
+  // The sensor may show a passer-by better than the legs of a table, which has not left until its place is empty.
+  if (track.sensed && !isMover && offM >= errorM && !(shareOf('empty', track.samples, frame.probe) > 0))
+    return NO_MATCH;
   const exceeds = (aM: number, bM: number): boolean => aM > gate.maxSizeRatio * bM + errorM;
   const isTaller = exceeds(segment.box.size[2], box.size[2]);
   const isLower = exceeds(box.size[2], segment.box.size[2]);
@@ -110,7 +113,7 @@ export function associate(
   segments: Segment[],
   frame: TrackingFrame,
 ): Association {
-  const all = tracks.map((track) => expect(track, protectedIds.has(track.id), frame.stampNs));
+  const all = tracks.map((track) => expect(track, protectedIds.has(track.id), frame));
   const allVotes = votesOf(all, segments, frame);
   const claimantsOf = Map.groupBy(all, (_, row) => mainSegmentOf(allVotes[row]));
   const joined = new Set(segments.flatMap((_, index) => joinedAmong(claimantsOf.get(index) ?? [])));
@@ -158,7 +161,9 @@ export function associate(
   }
   return {
     matched,
-    unmatched: pieces.filter((piece, column) => !taken.has(piece) && !isPieceOfKnown(piece, column)),
+    unmatched: pieces.filter(
+      (piece, column) => !taken.has(piece) && !piece.isFragment && !isPieceOfKnown(piece, column),
+    ),
     joined: new Set([...joined].map(({ track }) => track.id)),
   };
 }

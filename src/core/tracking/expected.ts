@@ -20,7 +20,7 @@ export interface Expected {
 
 const { gate, minVotes } = TRACKING.association;
 
-export function expect(track: Track, isProtected: boolean, stampNs: bigint): Expected {
+export function expect(track: Track, isProtected: boolean, { stampNs, observation }: TrackingFrame): Expected {
   const box = boxAt(track, stampNs);
   const errorM = errorAt(track, stampNs);
   const cos = Math.cos(box.yawRad);
@@ -34,7 +34,12 @@ export function expect(track: Track, isProtected: boolean, stampNs: bigint): Exp
     track,
     box,
     errorM,
-    reachM: errorM + Math.min(gate.maxSpeedMps * toSeconds(stampNs - track.lastSeenNs), gate.sizeShare * sizeM),
+    reachM:
+      errorM +
+      Math.min(
+        gate.maxSpeedMps * toSeconds(stampNs - track.lastSeenNs),
+        gate.sizeShare * Math.max(sizeM, observation.minThingM),
+      ),
     isMover: isMover(track),
     isDistinct: isProtected || track.isPart || track.isDistinct || (isMover(track) && track.isConfirmed),
     distanceTo({ 0: x, 1: y, 2: z }) {

@@ -75,6 +75,11 @@ describe('label_confidence', () => {
     });
   });
 
+  test('is that of the least score that is accepted, for a doubtful name that the VLM confirms', async () => {
+    const decision = await new World({ encoder: scriptedEncoder(() => -1) }).decide([BALL], { target: 'red ball' });
+    expect(confidencesOf(decision)).toEqual({ 'red ball': expect.closeTo(0.818, 3) });
+  });
+
   test('is NaN for a drawn box, which comes with no probability', async () => {
     const decision = await new World().decide([BOX, BALL], PAIR, { parameters: { 'model.locator': 'boxes' } });
     expect(confidencesOf(decision)).toEqual({ 'red ball': NaN, 'blue box': NaN });

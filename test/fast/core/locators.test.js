@@ -260,3 +260,19 @@ test.skipIf(noShared).each(MOUNTS)(
     }
   },
 );
+
+test.each([
+  ['the wall behind it', []],
+  ['a thing in front of it', [box('blue box', 1.3, 0.1, [0.15, 0.15, 0.4])]],
+])('a drawn box round a thing with no depth is not put on %s', async (_, others) => {
+  const world = new World();
+  const shot = world.shoot(START_S, [ball('red ball', 3, 0, 0.9), box('wall', 5, 0, [0.1, 6, 2]), ...others]);
+  const depthM = new Float32Array(shot.depth.data.buffer);
+  for (const pixel of depthM.keys()) if (shot.things[0].shows(pixel)) depthM[pixel] = 0;
+  const [decision] = await world.decisions(
+    [shot],
+    { target: 'red ball' },
+    { parameters: { 'model.locator': 'boxes' } },
+  );
+  expect(decision).toMatchObject({ status: 'no_depth', route: { poses: [] } });
+});

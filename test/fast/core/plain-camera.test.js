@@ -181,6 +181,58 @@ describe('depth.source scan', () => {
     expect(people.at(-1).velocity.y).toBeCloseTo(-0.8, 0.7);
   });
 
+  const legsAt = (x, y, strideM) =>
+    [1, -1].map((sign) => ({
+      ...box('leg', x + 0.1 * sign, y + strideM * sign, [0.13, 0.13, 0.7]),
+      shape: 'cylinder',
+    }));
+  const ROOM = [wall(6, 0, 0.1, 30), wall(-3, 0, 0.1, 30)];
+  const film = (world, frames, solidsAt, poseAt = () => IDENTITY) =>
+    Array.from({ length: frames }, (_, i) =>
+      scanned(world, START_S + i / 10, [...solidsAt(i / 10), ...ROOM], { pose: poseAt(i / 10) }),
+    );
+
+  test('gives a speed to a walker of whom it sees only two thin legs', async () => {
+    const world = new World();
+    const shots = film(world, 25, (t) => legsAt(3.5, -2 + 1.1 * t, 0.28 * Math.sin(7 * t)));
+    let frames = 0;
+    for await (const { engine, capture } of world.replay(shots, {}, from('scan')))
+      if (engine.objects(capture.stampNs).objects.some(({ velocity }) => velocity.y > 0.3)) frames++;
+    expect(frames).toBeGreaterThanOrEqual(14);
+  });
+
+  test('a passer-by does not carry off the name of a table with thin legs', async () => {
+    const legs = [2.6, 3.4].flatMap((x) => [-0.3, 0.3].map((y) => box('green table', x, y, [0.04, 0.04, 0.6])));
+    const table = [...legs, { ...box('green table', 3, 0, [0.9, 0.7, 0.05]), centre: [3, 0, 0.62] }];
+    const asOneThing = (question, things) => {
+      const parts = things.filter(({ name, box }) => name === 'green table' && box);
+      const whole = [Math.min, Math.min, Math.max, Math.max].map((end, i) => end(...parts.map((part) => part.box[i])));
+      const shows = (pixel) => parts.some((part) => part.shows(pixel));
+      return scriptedEncoder()(question, [{ name: 'green table', box: whole, shows }]);
+    };
+    const world = new World({ encoder: asOneThing });
+    const shots = film(world, 50, (t) => [...table, ...legsAt(2.1, -2 + 0.7 * t, 0.15 * Math.sin(6 * t))]);
+    const [first, ...later] = await world.decisions(shots, { target: 'green table' }, from('scan'));
+    const centre = fromXyz(thingOf(first, 'target').pose.position);
+    for (const decision of later) expect(offM(decision, 'target', { centre })).toBeLessThan(0.05);
+  });
+
+  test('the goal stays where it is while the obstacle hides more or less of the target', async () => {
+    const world = new World();
+    const solids = [BOX, box('red box', 4, 0.9)];
+    const shots = film(
+      world,
+      30,
+      () => solids,
+      (t) => yawPose([0.4 * t, -0.3 * t, 0], 0),
+    );
+    const task = { target: 'red box', obstacle: 'blue box', side: 'left' };
+    const goals = (await world.decisions(shots, task, from('scan'))).map(({ route }) =>
+      fromXyz(route.poses.at(-1).pose.position),
+    );
+    for (const goal of goals) expect(planarDistance(goal, goals[0])).toBeLessThan(0.15);
+  });
+
   test('withdraws the goal when the lidar stops', async () => {
     const world = newWorld();
     const shots = [0, 1, 2, 3, 4, 5].map((t) =>

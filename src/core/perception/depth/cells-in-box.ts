@@ -35,7 +35,11 @@ function segmentFor(box: PixelBox, others: Region[], free: DepthSegment[], { vie
  * A box also holds what is in front of the thing and behind it. Those go on outside the box, so the thing is the
  * connected piece whose own extent fits the box best.
  */
-function pieceFor(box: PixelBox, open: number[], { view, cloud, surfaces }: Measurable): number[] | undefined {
+function pieceFor(
+  box: PixelBox,
+  open: number[],
+  { view, cloud, surfaces, segments }: Measurable,
+): number[] | undefined {
   const { depth, camera } = view;
   const acrossPx = surroundShare * (box[2] - box[0]);
   const downPx = surroundShare * (box[3] - box[1]);
@@ -43,7 +47,15 @@ function pieceFor(box: PixelBox, open: number[], { view, cloud, surfaces }: Meas
   const isRaised = (cell: number): boolean => surfaces[cell] === SURFACE.thing || surfaces[cell] === SURFACE.wall;
   const raised = open.filter((cell) => isRaised(cell) && isInside(around, cell, view));
   const fitOf = ({ cells }: Group): number => overlapOf(pixelBoxOf(cells, depth, camera), box);
-  const [best, ...others] = groupCells(cloud, view, raised, minPartCells).sort((a, b) => fitOf(b) - fitOf(a));
+  // A thing that touches another, or hangs on a wall, goes on outside its box too, but it fills the box.
+  function mayBeThing({ cells }: Group): boolean {
+    const inside = cells.filter((cell) => isInside(box, cell, view)).length;
+    const whole = segments.find((segment) => segment.cells.includes(cells[0]))?.cells ?? cells;
+    return inside > DEPTH.boxes.minOwnShare * Math.min(whole.length, areaOf(box) / depth.stride ** 2);
+  }
+  const [best, ...others] = groupCells(cloud, view, raised, minPartCells)
+    .filter(mayBeThing)
+    .sort((a, b) => fitOf(b) - fitOf(a));
   if (!best || fitOf(best) <= minPieceIou) return undefined;
   // No one piece fills the box of a table that stands behind its chairs, so the pieces near the best are taken too.
   const rangeOf = ({ cells }: Group): number => depth.depthM[cells[cells.length >> 1]];

@@ -73,6 +73,7 @@ export function observeDepth(view: View, found: DepthScene, options: SceneOption
     fan: () => fanOf(view),
     blindRadiusM,
     isOfArm: (samples) => isOfArm(samples, armVoxels),
+    showsNewThings: true,
     measure: ({ box, cells }, others) =>
       measureCells(cells ?? cellsInBox(box, others, measurable()), box, measurable()),
     groundPixels,

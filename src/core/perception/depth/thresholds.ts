@@ -148,6 +148,8 @@ export const DEPTH = {
     /** Without such a segment, pieces of depth are followed this far around the box, and the best must fit this well. */
     surroundShare: 0.35,
     minPieceIou: 0.2,
+    /** This share of a piece lies in the box, or this share of the box is the piece. */
+    minOwnShare: 0.5,
     /** A segment holds two things if another box lies mostly inside it, and mostly outside the box being matched. */
     secondThing: { minShareInSegment: 0.9, maxShareInBox: 0.5 },
     /** A smaller part is not split off. */

@@ -64,6 +64,7 @@ function segmentOf(cells: number[], { occupied, origin, floorZ }: Sweep): Segmen
     points: Float64Array.from(points.flat()),
     centroid: points.reduce((sum, point) => plus(sum, point, 1 / points.length), [0, 0, 0]),
     outline: convexHull(points),
+    isFragment: cells.length < minPoints,
   };
 }
 
@@ -103,8 +104,7 @@ export function observeSweep(sweep: Sweep, options: SceneOptions): Observation {
   const support = { ...empty.support, offset: floorZ };
   const cellOf = new Map(occupied.map((point, cell) => [point, cell]));
   const cellsOf = (points: Vec3[]): number[] => points.map((point) => cellOf.get(point)!);
-  const isThing = (points: Vec3[]): boolean =>
-    points.length >= minPoints && spanOf(enclose(points, 0, 0, 0)) < PERCEPTION.maxPersonSpanM;
+  const isThing = (points: Vec3[]): boolean => spanOf(enclose(points, 0, 0, 0)) < PERCEPTION.maxPersonSpanM;
   const unmeasured = 'the lidar does not reach it, and its bottom edge is hidden or too far away';
   return {
     ...empty,
@@ -112,6 +112,7 @@ export function observeSweep(sweep: Sweep, options: SceneOptions): Observation {
     support,
     caveat: stepRad ? 'What is above or below the scan is avoided only if it is named.' : '',
     segments: sweep.clusters.filter(isThing).map((points) => segmentOf(cellsOf(points), sweep)),
+    minThingM: LIDAR.things.minSizeM,
     cloud: once(() => Float64Array.from(occupied.flat())),
     connect(cells, minCells) {
       const points = cells.map((cell) => occupied[cell]);

@@ -27,7 +27,7 @@ export const LIDAR = {
   /** Points that are this near are one cluster. */
   link: { baseM: 0.1, perM: 0.025 },
   /** A cluster is a thing if it has this many points, and is no wider than a person with a trolley. */
-  things: { minPoints: 3, errorM: 0.1 },
+  things: { minPoints: 3, minSizeM: 0.4, errorM: 0.1 },
   maxSlackColumns: 6,
   /** The floor between the base and the lidar counts as seen, up to this distance. */
   maxUnderRobotM: 0.6,

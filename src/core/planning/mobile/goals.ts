@@ -1,7 +1,8 @@
 // A mobile robot's goals, which are on the floor.
 import { atHeight, bottomOf, distanceToPolygon, footprint, heading, nearBoxTest } from '../../geometry/index.ts';
-import { planarDistance, plus, pointOffBox, radians, spanOf, stands, topOf, yawOf } from '../../geometry/index.ts';
-import type { Vec3 } from '../../geometry/index.ts';
+import { planarDistance, plus, pointOffBox, radians, reachAlong, spanOf, stands, topOf } from '../../geometry/index.ts';
+import { yawOf } from '../../geometry/index.ts';
+import type { Box, Vec3 } from '../../geometry/index.ts';
 import type { WorldModel } from '../../mapping/index.ts';
 import { fanOf, ringOf, type Situation, type Spot } from '../goals.ts';
 import type { Placed, SideConstraint } from '../sides.ts';
@@ -64,6 +65,14 @@ function outFromTarget(situation: Situation, cells: Vec3[], yawRad: number, pena
   });
 }
 
+/** How far a box stands out from a round thing in it. That is the gap to expect if only a few cells are known. */
+function cornerOf(box: Box, yawRad: number): number {
+  const turnRad = yawRad - box.yawRad;
+  return (
+    reachAlong(box, heading(yawRad)) - Math.hypot(box.size[0] * Math.cos(turnRad), box.size[1] * Math.sin(turnRad)) / 2
+  );
+}
+
 function roundTarget(situation: Situation, target: Placed, { axis }: SideConstraint): Spot[] {
   const { wallNormal, isEnclosed, isPartlySensed, box } = target;
   const cells = cellsOf(target, situation.world);
@@ -73,8 +82,13 @@ function roundTarget(situation: Situation, target: Placed, { axis }: SideConstra
     );
   if (isEnclosed || !stands(box, situation.world.support))
     return ringOf(axis).flatMap((yawRad) => outFromTarget(situation, cells, yawRad));
+  if (isPartlySensed)
+    return ringOf(axis).map((yawRad) => ({
+      position: besideTarget(situation, cells, yawRad),
+      penaltyM: offTarget.cornerPenaltyPerM * cornerOf(box, yawRad),
+    }));
   const topPart = cells.filter((cell) => cell[2] > topOf(box) - offTarget.topShare * box.size[2]);
-  const aimedAt = spanOf(box) < offTarget.maxSpanM && !isPartlySensed ? topPart : cells;
+  const aimedAt = spanOf(box) < offTarget.maxSpanM ? topPart : cells;
   return ringOf(axis).map((yawRad) => {
     const position = besideTarget(situation, cells, yawRad);
     const tooFarM = aimedAt.length > 0 ? nearestM(aimedAt, position) - (gapOf(situation) + offTarget.slackM) : 0;
