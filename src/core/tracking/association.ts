@@ -52,14 +52,21 @@ function mayBeMover(one: Expected, segment: Segment, { stampNs, evidence, probe 
   return samples.filter((point) => evidence.wasThere(point)).length < mover.maxOldShare * samples.length;
 }
 
+/**
+ * A sensor may show a passer-by better than the legs of a table, which has not left until its place is empty.
+ * After a longer time out of view, odometry may have drifted.
+ */
+function staysInPlace({ track, isMover }: Expected, { stampNs, probe }: TrackingFrame): boolean {
+  if (!track.sensed || isMover || toSeconds(stampNs - track.lastSeenNs) > TRACKING.expiry.lateS) return false;
+  return !track.samples.some((point) => probe.test(point) === 'empty');
+}
+
 /** `share` is the share of the track's votes that the segment has. */
 function costOf(one: Expected, segment: Segment, share: number, frame: TrackingFrame): number {
   const { track, box, errorM, isMover } = one;
   const offM = one.distanceTo(segment.centroid);
   if (!(isMover ? mayBeMover(one, segment, frame) : mayBeStill(one, segment, share))) return NO_MATCH;
-  // The sensor may show a passer-by better than the legs of a table, which has not left until its place is empty.
-  if (track.sensed && !isMover && offM >= errorM && !(shareOf('empty', track.samples, frame.probe) > 0))
-    return NO_MATCH;
+  if (offM >= errorM && staysInPlace(one, frame)) return NO_MATCH;
   const exceeds = (aM: number, bM: number): boolean => aM > gate.maxSizeRatio * bM + errorM;
   const isTaller = exceeds(segment.box.size[2], box.size[2]);
   const isLower = exceeds(box.size[2], segment.box.size[2]);

@@ -191,7 +191,8 @@ export function updateTrack(track: Track, segment: Segment, frame: TrackingFrame
     hits: track.hits + 1,
     misses: 0,
     isCarved: false,
-    samples,
+    // One point at its edge would not tell whether a thing that is being hidden is still there.
+    samples: segment.isFragment && !isFollowed ? track.samples : samples,
     hiddenSamples: isFollowed ? [] : hiddenSamplesOf(track, frame.probe),
     past: evidence.isKeyframe ? pastWith({ stampNs, samples }, track.past, evidence) : track.past,
     anchor,
