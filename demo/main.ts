@@ -13,7 +13,7 @@ import type { RawImage } from '../src/core/contracts/images.ts';
 import type { Decision, PoseStamped } from '../src/core/contracts/messages.ts';
 import { openEncoder } from '../src/model/encoder/client.ts';
 import { openModel } from '../src/model/model.ts';
-import { loopbackOnly } from '../src/ros/client/loopback.ts';
+import { loopbackOnly } from '../sim/loopback.ts';
 import { qosOf, startRos, type Node, type Rcl } from '../src/ros/client/rcl.ts';
 import { simulate } from '../sim/on-topics.ts';
 import { gapToRoomM } from '../sim/scenes/demo-room.ts';

@@ -9,6 +9,7 @@ import { openBag } from '../src/io/bag/bag.ts';
 import { findCamera } from '../src/io/bag/camera-topics.ts';
 import { TYPES } from '../src/io/bag/cdr.ts';
 import { toNs } from '../src/core/geometry/time.ts';
+import { findTf } from '../src/io/bag/tf-topics.ts';
 import { inputsOf, type Input } from '../src/runtime/inputs.ts';
 import { replayInputs } from '../src/runtime/replay.ts';
 import type { RawImage, CompressedImage } from '../src/core/contracts/images.ts';
@@ -158,7 +159,8 @@ export async function replayBag(
       delayNs: toNs(delayS),
       warn,
     };
-    for await (const { capture, decision, engine } of replayInputs(inputsOf(bag, topics), job)) {
+    const inputs = inputsOf(bag, topics, findTf(bag.topics, topics.color));
+    for await (const { capture, decision, engine } of replayInputs(inputs, job)) {
       frames.push({ capture, decision, objects: engine.objects(capture.stampNs).objects });
     }
   } finally {

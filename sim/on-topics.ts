@@ -6,8 +6,9 @@ import { nsToStamp } from '../src/core/geometry/time.ts';
 import { qosOf, type Node, type Rcl } from '../src/ros/client/rcl.ts';
 import { wallTimeNs } from '../src/ros/inputs/subscriptions.ts';
 import { infoOf } from '../src/io/sensors/calibration.ts';
-import { asMessages, type Rendering } from '../src/evaluation/synthetic/render.ts';
+import type { Rendering } from '../src/evaluation/synthetic/render.ts';
 import { CAMERA, ODOM_FROM_OPTICAL, renderRoom } from './scenes/demo-room.ts';
+import { asMessages } from './world.ts';
 
 const PERIOD_MS = { motion: 25, camera: 200 };
 

@@ -6,7 +6,7 @@ import { compose, distance, IDENTITY, toPose, type Rigid, type Vec3 } from '../s
 import type { TransformStamped } from '../src/core/geometry/tf-buffer.ts';
 import { nsToStamp, toNs } from '../src/core/geometry/time.ts';
 import { EMPTY_TASK } from '../src/core/tasks/task-spec.ts';
-import { asMessages, mountPose, render, type Mount, type Rendering } from '../src/evaluation/synthetic/render.ts';
+import { mountPose, render, type Mount, type Rendering } from '../src/evaluation/synthetic/render.ts';
 import type { Overrides } from '../src/io/config/parameters.ts';
 import { settingsFrom, type Settings } from '../src/io/config/settings.ts';
 import { infoOf, type CameraInfo } from '../src/io/sensors/calibration.ts';
@@ -89,6 +89,18 @@ export function* inputsOn(topics: Topics, shots: Iterable<Shot>): Generator<{ in
       if (topics.depth || !isDepth) yield { input, atNs: toNs(seconds) };
     }
   }
+}
+
+/** As a camera driver would publish it. */
+export function asMessages(
+  { color: { width, height, data }, depthM }: Rendering,
+  header: Header,
+): { color: RawImage; depth: RawImage } {
+  const shared = { header, width, height, is_bigendian: 0 };
+  return {
+    color: { ...shared, encoding: 'rgb8', step: 3 * width, data },
+    depth: { ...shared, encoding: '32FC1', step: 4 * width, data: new Uint8Array(depthM.buffer) },
+  };
 }
 
 function thingsIn(solids: NamedSolid[], { solidAt, color: { width } }: Rendering, eye: Vec3): Shot['things'] {

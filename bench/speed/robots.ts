@@ -14,7 +14,7 @@ import { compose, yawPose } from '../../src/core/geometry/rigid.ts';
 
 import { render } from '../../src/evaluation/synthetic/render.ts';
 import type { Solid } from '../../src/evaluation/synthetic/shapes.ts';
-import { loopbackOnly } from '../../src/ros/client/loopback.ts';
+import { loopbackOnly } from '../../sim/loopback.ts';
 import type { Happening } from './probe.ts';
 import { BASE_FROM_OPTICAL, threeThings } from '../../sim/scenes/timed-room.ts';
 import { ROOT } from '../../sim/shared.ts';

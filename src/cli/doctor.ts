@@ -42,7 +42,7 @@ async function surveyBag(path: string, flags: BagFlags, settingsFor: (all: Topic
     const { topics, tfTopics, notes } = chooseTopics(bag.topics, flags, settings);
     found.push(...notes.map((text) => finding('warning', 'topics', text)));
     const survey = new Survey(topics, settings);
-    for await (const { input, atNs } of inputsOf(bag, topics, undefined, tfTopics)) {
+    for await (const { input, atNs } of inputsOf(bag, topics, tfTopics)) {
       await survey.add(input, atNs);
       if (survey.intake.counts.color >= MAX_BAG_FRAMES) break;
     }

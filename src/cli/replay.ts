@@ -48,7 +48,7 @@ export async function replay(path: string, flags: ReplayFlags): Promise<number> 
       throw new InputError('There is no task; give --instruction, --target or --obstacle, or ask for --objects.');
     const noObjects = flags.objects && noObjectsNote(settings, task !== EMPTY_TASK);
     for (const note of [...notes, ignoredDepthNote(flags, settings), noObjects]) if (note) warn(note);
-    const inputs = inputsOf(bag, topics, (share) => progress('replaying', share, 1), tfTopics);
+    const inputs = inputsOf(bag, topics, tfTopics, (share) => progress('replaying', share, 1));
     let { saveFrame } = flags;
     let firstNs: bigint | undefined;
     for await (const { capture, decision, engine } of replayInputs(inputs, {

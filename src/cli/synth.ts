@@ -43,7 +43,7 @@ async function fromBag(
   try {
     const { topics, tfTopics, notes } = chooseTopics(bag.topics, flags, settings);
     notes.forEach(warn);
-    const inputs = inputsOf(bag, topics, (share) => progress('labelling', share, 1), tfTopics);
+    const inputs = inputsOf(bag, topics, tfTopics, (share) => progress('labelling', share, 1));
     const answer = (): Promise<ReturnType<typeof fault>> =>
       Promise.resolve(fault('model_unavailable', 'Labelling needs no model.'));
     for await (const { capture, engine } of replayInputs(inputs, {

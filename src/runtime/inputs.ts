@@ -3,7 +3,6 @@ import type { ImageMessage } from '../core/contracts/index.ts';
 import type { TransformStamped } from '../core/geometry/index.ts';
 import type { Bag } from '../io/bag/bag.ts';
 import { decodeImage, decodeInfo, decodeLidar, decodeTf } from '../io/bag/cdr.ts';
-import { findTf } from '../io/bag/tf-topics.ts';
 import type { CameraInfo } from '../io/sensors/calibration.ts';
 import { namesOf, type Intake, type Topics } from '../io/sensors/intake.ts';
 import type { LidarMessage } from '../io/sensors/lidar.ts';
@@ -63,8 +62,8 @@ export function decodeInputs(topics: Topics, topic: string, type: string, bytes:
 export async function* inputsOf(
   bag: Bag,
   topics: Topics,
+  tfTopics: string[],
   onProgress?: (share: number) => void,
-  tfTopics = findTf(bag.topics, topics.color),
 ): AsyncGenerator<{ input: Input; atNs: bigint }> {
   const types = new Map(bag.topics.map(({ name, type }) => [name, type]));
   const wanted = new Set([...namesOf(topics), ...tfTopics]);

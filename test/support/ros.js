@@ -6,7 +6,7 @@ import { createInterface } from 'node:readline';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, onTestFinished, vi } from 'vitest';
 import { IDENTITY } from '../../src/core/geometry/rigid.ts';
-import { loopbackOnly } from '../../src/ros/client/loopback.ts';
+import { loopbackOnly } from '../../sim/loopback.ts';
 import { fakeOllama } from './fake-ollama.js';
 import { ROOT, scratchFile } from './files.js';
 import { ball, box, START_S, World } from '../../sim/world.ts';

@@ -1,5 +1,5 @@
 // A small ray caster: solids on a floor, with exact depth.
-import type { Header, RawImage, Rgb } from '../../core/contracts/index.ts';
+import type { Rgb } from '../../core/contracts/index.ts';
 import { axesOf, BODY_FROM_OPTICAL, compose, radians, rayTable, turnAbout, unit } from '../../core/geometry/index.ts';
 import type { Camera, Rigid, Vec3 } from '../../core/geometry/index.ts';
 import { depthNoiseM } from '../../core/perception/index.ts';
@@ -101,16 +101,4 @@ export function render(
       depthM[pixel] = nearest + (random ? 2 * (random() + random() + random() - 1.5) * depthNoiseM(nearest) : 0);
   }
   return { color: { width, height, data }, depthM, solidAt };
-}
-
-/** As a camera driver would publish it. */
-export function asMessages(
-  { color: { width, height, data }, depthM }: Rendering,
-  header: Header,
-): { color: RawImage; depth: RawImage } {
-  const shared = { header, width, height, is_bigendian: 0 };
-  return {
-    color: { ...shared, encoding: 'rgb8', step: 3 * width, data },
-    depth: { ...shared, encoding: '32FC1', step: 4 * width, data: new Uint8Array(depthM.buffer) },
-  };
 }

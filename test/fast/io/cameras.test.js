@@ -10,8 +10,8 @@ import {
   yawPose,
 } from '../../../src/core/geometry/rigid.ts';
 import { infoOf } from '../../../src/io/sensors/calibration.ts';
-import { asMessages, mountPose, render } from '../../../src/evaluation/synthetic/render.ts';
-import { ball, box, FORWARD, headerAt, START_S, tfInput, World } from '../../../sim/world.ts';
+import { mountPose, render } from '../../../src/evaluation/synthetic/render.ts';
+import { asMessages, ball, box, FORWARD, headerAt, START_S, tfInput, World } from '../../../sim/world.ts';
 
 const SCENE = [box('blue box', 2, 0), ball('red ball', 3, 0.9)];
 const TASK = { target: 'red ball', obstacle: 'blue box' };

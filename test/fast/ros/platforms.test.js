@@ -1,6 +1,6 @@
 import { spawnSync } from 'node:child_process';
 import { expect, test } from 'vitest';
-import { loopbackOnly } from '../../../src/ros/client/loopback.ts';
+import { loopbackOnly } from '../../../sim/loopback.ts';
 import { ROOT, scratch } from '../../support/files.js';
 
 test('each distribution is kept off the network by the variable that it knows', () => {
