@@ -5,13 +5,9 @@ import type { Topic } from '../io/bag/storage.ts';
 import { findTf, tfTopicsIn } from '../io/bag/tf-topics.ts';
 import type { Settings } from '../io/config/settings.ts';
 import type { Topics } from '../io/sensors/intake.ts';
-import type { CameraFlags } from './flags.ts';
+import type { TopicFlags } from './flags.ts';
 
-export interface BagFlags extends CameraFlags {
-  tf?: string;
-}
-
-export function ignoredDepthNote(flags: CameraFlags, { depth: { source } }: Settings): string | undefined {
+export function ignoredDepthNote(flags: TopicFlags, { depth: { source } }: Settings): string | undefined {
   const ignored = (['depth', 'scan', 'points'] as const).find(
     (flag) => flags[flag] && flag !== source.replace('sensor', 'depth'),
   );
@@ -20,7 +16,7 @@ export function ignoredDepthNote(flags: CameraFlags, { depth: { source } }: Sett
 
 export function chooseTopics(
   all: Topic[],
-  flags: BagFlags,
+  flags: TopicFlags,
   settings: Settings,
 ): { topics: Topics; tfTopics: string[]; notes: string[] } {
   const topics = findTopics(all, flags, settings.depth.source);

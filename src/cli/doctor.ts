@@ -15,11 +15,11 @@ import { withoutSecrets } from '../model/secrets.ts';
 import { findServer, type Server } from '../model/server.ts';
 import { finding, type Finding } from '../runtime/checks/finding.ts';
 import { inputsOf } from '../runtime/inputs.ts';
-import { chooseTopics, ignoredDepthNote, type BagFlags } from './bag-topics.ts';
-import { parametersOf, secondsOf } from './flags.ts';
+import { chooseTopics, ignoredDepthNote } from './bag-topics.ts';
+import { parametersOf, secondsOf, type TopicFlags } from './flags.ts';
 import { print } from './output.ts';
 
-export interface DoctorFlags extends BagFlags {
+export interface DoctorFlags extends TopicFlags {
   seconds: string;
 }
 
@@ -34,7 +34,7 @@ interface Surveyed {
   tf?: string;
 }
 
-async function surveyBag(path: string, flags: BagFlags, settingsFor: (all: Topic[]) => Settings): Promise<Surveyed> {
+async function surveyBag(path: string, flags: TopicFlags, settingsFor: (all: Topic[]) => Settings): Promise<Surveyed> {
   const found: Finding[] = [];
   const bag = await openBag(path, (text) => found.push(finding('warning', 'bag', text)));
   try {

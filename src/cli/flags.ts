@@ -2,6 +2,7 @@
 import { Option, type Command } from 'commander';
 import { InputError } from '../core/contracts/index.ts';
 import { MEASURES, type Measure } from '../evaluation/question.ts';
+import type { GivenTopics } from '../io/bag/range-topics.ts';
 import { checkParameters, merged, parseAssignment, type Source } from '../io/config/parameters.ts';
 import { readParamsFile } from '../io/config/params-file.ts';
 import { PARAMETERS, type Parameters } from '../io/config/schema.ts';
@@ -30,6 +31,8 @@ export interface SharedFlags extends Partial<Record<keyof typeof TASK_FLAGS, str
   record?: string;
   replies?: string;
 }
+
+export type TopicFlags = SharedFlags & GivenTopics & { tf?: string };
 
 export const collect = (value: string, earlier: string[] = []): string[] => [...earlier, value];
 
@@ -97,14 +100,14 @@ export function typedSources(flags: SharedFlags): Source[] {
 }
 
 /** --scan and --points choose their source, unless another is set. */
-const impliedBy = ({ scan, points }: CameraFlags): object =>
+const impliedBy = ({ scan, points }: GivenTopics): object =>
   (scan ?? points) ? { 'depth.source': scan ? 'scan' : 'points' } : {};
 
 /**
  * Files first, then --set, then the named flags. `unused` matches the parameters that the command has no use for.
  * A file may hold them, since it also serves the node.
  */
-export function parametersOf(flags: CameraFlags, unused?: RegExp, warnOfParameter = warnWithoutRepeats()): Parameters {
+export function parametersOf(flags: TopicFlags, unused?: RegExp, warnOfParameter = warnWithoutRepeats()): Parameters {
   const node = flags.node?.replace(/^\/*/, '/');
   if (node && !flags.params)
     warnOfParameter('--node is not used, since it selects a node in a --params file and none is given.');
@@ -121,13 +124,6 @@ export function parametersOf(flags: CameraFlags, unused?: RegExp, warnOfParamete
   const ignored = typed.flatMap(({ values }) => Object.keys(values)).filter((name) => unused?.test(name));
   if (ignored.length > 0) warnOfParameter(`This command does not use ${listOf(ignored)}.`);
   return parameters;
-}
-
-export interface CameraFlags extends SharedFlags {
-  image?: string;
-  depth?: string;
-  scan?: string;
-  points?: string;
 }
 
 export function secondsOf(flag: string, text: string): number {

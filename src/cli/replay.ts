@@ -10,11 +10,11 @@ import { filesOf, writeFrameFolder } from '../io/frame-folder.ts';
 import { openOracle, settingsFor } from '../runtime/answer.ts';
 import { inputsOf } from '../runtime/inputs.ts';
 import { replayInputs } from '../runtime/replay.ts';
-import { chooseTopics, ignoredDepthNote, type BagFlags } from './bag-topics.ts';
-import { parametersOf, secondsOf } from './flags.ts';
+import { chooseTopics, ignoredDepthNote } from './bag-topics.ts';
+import { parametersOf, secondsOf, type TopicFlags } from './flags.ts';
 import { decisionLine, objectsLine, print, progressBar, warn, warnOnce } from './output.ts';
 
-export interface ReplayFlags extends BagFlags {
+export interface ReplayFlags extends TopicFlags {
   delay?: string;
   objects?: boolean;
   saveFrame?: string;

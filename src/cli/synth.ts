@@ -10,12 +10,12 @@ import { requireEmptyFolder } from '../io/empty-folder.ts';
 import { filesOf, writeFrameFolder } from '../io/frame-folder.ts';
 import { inputsOf } from '../runtime/inputs.ts';
 import { replayInputs } from '../runtime/replay.ts';
-import { chooseTopics, type BagFlags } from './bag-topics.ts';
+import { chooseTopics } from './bag-topics.ts';
 import { exportScenes, type ExportFlags } from './export.ts';
-import { countOf, parametersOf, secondsOf } from './flags.ts';
+import { countOf, parametersOf, secondsOf, type TopicFlags } from './flags.ts';
 import { print, progressBar, warn, warnOnce } from './output.ts';
 
-export interface SynthFlags extends BagFlags, ExportFlags {
+export interface SynthFlags extends TopicFlags, ExportFlags {
   still?: boolean;
   motion?: boolean;
   count: string;

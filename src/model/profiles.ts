@@ -66,27 +66,22 @@ interface Overrides {
   picture_grid: number;
 }
 
+const unlessAuto = <Value>(given: Value | 'auto', usual: Value): Value => (given === 'auto' ? usual : given);
+
 /** The family's profile, overridden by the user's settings. */
-export function profileOf({
-  name,
-  profile,
-  locator,
-  side_question,
-  box_format,
-  picture_size,
-  picture_grid,
-}: Overrides): Profile {
-  const plain = name.toLowerCase().replace(/[-_. ]/g, '');
-  const family = profile === 'auto' ? FAMILY_NAMES.find((one) => FAMILIES[one].names.test(plain)) : profile;
+export function profileOf(given: Overrides): Profile {
+  const plain = given.name.toLowerCase().replace(/[-_. ]/g, '');
+  const named = FAMILY_NAMES.find((one) => FAMILIES[one].names.test(plain));
+  const family = unlessAuto(given.profile, named);
   const base: Profile = { ...DEFAULT_PROFILE, ...(family && FAMILIES[family]) };
   return {
-    locator: locator === 'auto' ? base.locator : locator,
-    sideQuestion: side_question === 'auto' ? base.sideQuestion : side_question,
+    locator: unlessAuto(given.locator, base.locator),
+    sideQuestion: unlessAuto(given.side_question, base.sideQuestion),
     picture: {
-      sizePx: Math.round(picture_size) || base.picture.sizePx,
-      gridPx: Math.round(picture_grid) || base.picture.gridPx,
+      sizePx: Math.round(given.picture_size) || base.picture.sizePx,
+      gridPx: Math.round(given.picture_grid) || base.picture.gridPx,
     },
-    boxFormat: box_format === 'auto' ? base.boxFormat : box_format,
+    boxFormat: unlessAuto(given.box_format, base.boxFormat),
     boxKey: base.boxKey,
     thinks: base.thinks,
   };

@@ -5,7 +5,7 @@ import { readRules } from '../../core/language/index.ts';
 import { withoutSecrets } from '../../model/secrets.ts';
 import { serverUrl } from '../../model/server.ts';
 import { conflictsIn } from './conflicts.ts';
-import { PARAMETERS, ParameterSchema, type ParameterInfo, type Parameters } from './schema.ts';
+import { PARAMETER_NAMES, PARAMETERS, ParameterSchema, type ParameterInfo, type Parameters } from './schema.ts';
 import { parseDestination } from './tasks.ts';
 import { decimalOf, suggestion } from './text-file.ts';
 
@@ -20,11 +20,7 @@ export const parameterNamed = (name: string): ParameterInfo | undefined =>
   PARAMETERS.find((parameter) => parameter.name === name);
 
 /** The parameter of which this name may be a misspelling. */
-export const parameterLike = (name: string): string | undefined =>
-  suggestion(
-    name,
-    PARAMETERS.map((parameter) => parameter.name),
-  );
+export const parameterLike = (name: string): string | undefined => suggestion(name, PARAMETER_NAMES);
 
 export const isTrue = (value: unknown): boolean => /^(true|yes|y|on|1)$/i.test(String(value).trim());
 

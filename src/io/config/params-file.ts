@@ -3,10 +3,10 @@ import { isDeepStrictEqual } from 'node:util';
 import { InputError } from '../../core/contracts/index.ts';
 import { belongsToRos, differ, parameterLike, parameterNamed, type Overrides } from './parameters.ts';
 import { parseEntries, type Entry } from './ros-yaml.ts';
-import { PARAMETERS } from './schema.ts';
+import { PARAMETER_NAMES } from './schema.ts';
 import { listOf, readText, spelledLike, suggestion } from './text-file.ts';
 
-type Warn = (text: string) => void;
+export type Warn = (text: string) => void;
 
 interface Setting extends Entry {
   name: string;
@@ -31,7 +31,7 @@ const isForAnyNode = (key: string): boolean => key.endsWith('*');
 const isEmptyMap = ({ value }: Entry): boolean => isDeepStrictEqual(value, {});
 /** For example `robot:`, when the lines that belong under it are not indented. */
 const isEmptyGroup = ({ name, value }: Setting): boolean =>
-  value === null && PARAMETERS.some((parameter) => parameter.name.startsWith(`${name}.`));
+  value === null && PARAMETER_NAMES.some((known) => known.startsWith(`${name}.`));
 
 function appliesTo(key: string, fullName: string): boolean {
   // A bare name also applies inside a namespace: that is how people write a file for a node, wherever it runs.
@@ -145,12 +145,9 @@ function valuesOf(chosen: Map<string, Setting>): Overrides {
 }
 
 /** A near miss under a wildcard may be another node's name, but must not leave one of ours at its default. */
-function checkNearMisses({ path, nodes, settings }: ParamsFile, fullName: string, chosen: Map<string, Setting>): void {
-  const applying = new Set(nodes.filter((key) => appliesTo(key, fullName)));
-  const ours = PARAMETERS.map(({ name }) => name);
-  for (const { node, name, line } of settings) {
-    if (!applying.has(node) || chosen.has(name)) continue;
-    const meant = spelledLike(name, ours) ?? ours.find((one) => name.startsWith(`${one}_`));
+function checkNearMisses(path: string, unused: Setting[], chosen: Map<string, Setting>): void {
+  for (const { name, line } of unused) {
+    const meant = spelledLike(name, PARAMETER_NAMES) ?? PARAMETER_NAMES.find((one) => name.startsWith(`${one}_`));
     if (meant && meant !== 'autostart' && !chosen.has(meant))
       throw new InputError(
         `${path}, line ${line}: there is no parameter "${name}"; did you mean ${meant}? If it is for another node, set ${meant} in this file too.`,
@@ -158,13 +155,12 @@ function checkNearMisses({ path, nodes, settings }: ParamsFile, fullName: string
   }
 }
 
-function warnAboutUnused(file: ParamsFile, fullName: string, chosen: Map<string, Setting>, warn: Warn): void {
+function checkUnused(file: ParamsFile, fullName: string, chosen: Map<string, Setting>, warn: Warn): void {
   const { path, nodes, settings } = file;
   const applying = new Set(nodes.filter((key) => appliesTo(key, fullName)));
-  const { near = [], foreign = [] } = Object.groupBy(
-    settings.filter(({ node, name }) => applying.has(node) && !chosen.has(name)),
-    ({ name }) => (parameterLike(name) ? 'near' : 'foreign'),
-  );
+  const unused = settings.filter(({ node, name }) => applying.has(node) && !chosen.has(name));
+  checkNearMisses(path, unused, chosen);
+  const { near = [], foreign = [] } = Object.groupBy(unused, ({ name }) => (parameterLike(name) ? 'near' : 'foreign'));
   for (const { name, line } of near.slice(0, 10))
     warn(`${path}, line ${line}: "${name}" is left to other nodes; did you mean ${parameterLike(name)}?`);
   if (foreign.length > 0)
@@ -196,7 +192,6 @@ export function readParamsFile(path: string, fullName?: string, warn: Warn = () 
     );
   }
   const chosen = settingsFor(file, node, warn);
-  checkNearMisses(file, node, chosen);
-  warnAboutUnused(file, node, chosen, warn);
+  checkUnused(file, node, chosen, warn);
   return valuesOf(chosen);
 }

@@ -6,26 +6,18 @@ import { DEFAULT_MODEL } from '../../model/model.ts';
 import { DEFAULT_ENCODER } from '../../model/pins.ts';
 import { FAMILY_NAMES } from '../../model/profiles.ts';
 
-interface Metadata {
+type Metadata = {
   description: string;
   /** Can be set only at start-up. */
   fixed?: boolean;
   /** For a number whose 0 has a meaning of its own: the least that any other value may be. */
   smallest?: number;
-}
+};
 
 const text = (initial: string, metadata: Metadata): z.ZodDefault<z.ZodString> =>
-  z
-    .string()
-    .default(initial)
-    .meta({ ...metadata });
+  z.string().default(initial).meta(metadata);
 const number = (initial: number, min: number, max: number, metadata: Metadata): z.ZodDefault<z.ZodNumber> =>
-  z
-    .number()
-    .min(min)
-    .max(max)
-    .default(initial)
-    .meta({ ...metadata });
+  z.number().min(min).max(max).default(initial).meta(metadata);
 const oneOf = <const Words extends readonly [string, ...string[]]>(
   words: Words,
   metadata: Metadata,
@@ -33,13 +25,12 @@ const oneOf = <const Words extends readonly [string, ...string[]]>(
   z
     .enum(words)
     .default(words[0] as never)
-    .meta({ ...metadata });
+    .meta(metadata);
+const flag = (initial: boolean, metadata: Metadata): z.ZodDefault<z.ZodBoolean> =>
+  z.boolean().default(initial).meta(metadata);
 
 export const ParameterSchema = z.object({
-  autostart: z
-    .boolean()
-    .default(true)
-    .meta({ description: 'Configure and activate the node at start-up.', fixed: true }),
+  autostart: flag(true, { description: 'Configure and activate the node at start-up.', fixed: true }),
   'frames.base': text('base_link', {
     description: 'Goals are given in this frame. Use auto for a camera with no robot.',
     fixed: true,
@@ -129,7 +120,7 @@ export const ParameterSchema = z.object({
   'side.rules': text('', {
     description: 'Standing rules for a side that the task leaves open, such as "pass people on the right; keep left".',
   }),
-  'search.enabled': z.boolean().default(false).meta({
+  'search.enabled': flag(false, {
     description: 'Look for a thing that is not in view, by turning on the spot and by passing the named obstacle.',
   }),
   'goal.rate': number(20, 0.1, 200, { description: 'How often ~/goal is published, in hertz.' }),
@@ -146,7 +137,7 @@ export const ParameterSchema = z.object({
       'advise reads Nav2’s own plan and only closes the other side, with ~/keepout. drive also sends Nav2 the task’s goal.',
     fixed: true,
   }),
-  'moveit.scene': z.boolean().default(false).meta({
+  'moveit.scene': flag(false, {
     description: 'Keep the tracked objects, and a wall on the other side, in MoveIt’s planning scene.',
     fixed: true,
   }),
@@ -199,6 +190,16 @@ export const ParameterSchema = z.object({
 export type Parameters = z.infer<typeof ParameterSchema>;
 export type ParameterName = keyof Parameters;
 
+/** The parameters `name.*`, by the last parts of their names. */
+export type Group<Name extends string> = {
+  [Key in ParameterName as Key extends `${Name}.${infer Leaf}` ? Leaf : never]: Parameters[Key];
+};
+
+export function groupOf<Name extends string>(parameters: Parameters, group: Name): Group<Name> {
+  const own = Object.entries(parameters).filter(([name]) => name.startsWith(`${group}.`));
+  return Object.fromEntries(own.map(([name, value]) => [name.slice(group.length + 1), value])) as Group<Name>;
+}
+
 export interface ParameterInfo extends Metadata {
   name: ParameterName;
   initial: string | number | boolean;
@@ -215,3 +216,5 @@ export const PARAMETERS: ParameterInfo[] = Object.entries(
   const allowed = words?.join(', ') ?? (minimum === undefined ? '' : `${minimum} to ${maximum}`);
   return { name: name as ParameterName, description, fixed, smallest, initial, allowed };
 });
+
+export const PARAMETER_NAMES = PARAMETERS.map(({ name }) => name);

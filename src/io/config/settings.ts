@@ -3,27 +3,14 @@ import type { Profile } from '../../core/contracts/index.ts';
 import { frameName } from '../../core/geometry/index.ts';
 import { profileOf } from '../../model/profiles.ts';
 import { checkParameters, type Overrides } from './parameters.ts';
-import type { Parameters } from './schema.ts';
+import { groupOf, PARAMETER_NAMES, type Group, type ParameterName, type Parameters } from './schema.ts';
 
-type Group<Name extends string> = {
-  [Key in keyof Parameters as Key extends `${Name}.${infer Leaf}` ? Leaf : never]: Parameters[Key];
-};
+type GroupName<Name = ParameterName> = Name extends `${infer First}.${string}` ? First : never;
+type Groups = { [Name in Exclude<GroupName, 'task'>]: Group<Name> };
 
-const GROUPS = [
-  'frames',
-  'robot',
-  'model',
-  'side',
-  'search',
-  'goal',
-  'nav2',
-  'moveit',
-  'depth',
-  'input',
-  'memory',
-] as const;
-
-type Groups = { [Name in (typeof GROUPS)[number]]: Group<Name> };
+/** A task is no setting, since it can also come in a message. */
+const GROUPED = PARAMETER_NAMES.filter((name) => name.includes('.') && !name.startsWith('task.'));
+const GROUPS = [...new Set(GROUPED.map((name) => name.split('.')[0]))];
 
 export type Settings = Omit<Groups, 'model'> & {
   model: Omit<Groups['model'], 'profile'> & { profile: Profile };
@@ -36,13 +23,7 @@ const AUTO_FRAME = 'sidewise_base';
 const DEFAULTS_BY_KIND = { mobile: { radius: 0.25, tolerance: 0.3 }, arm: { radius: 0.05, tolerance: 0.02 } };
 
 export function settingsOf(parameters: Parameters): Settings {
-  const leavesOf = (group: string): [string, unknown][] =>
-    Object.entries(parameters).flatMap(([name, value]): [string, unknown][] =>
-      name.startsWith(`${group}.`) ? [[name.slice(group.length + 1), value]] : [],
-    );
-  const given = Object.fromEntries(
-    GROUPS.map((group) => [group, Object.fromEntries(leavesOf(group))]),
-  ) as unknown as Groups;
+  const given = Object.fromEntries(GROUPS.map((group) => [group, groupOf(parameters, group)])) as Groups;
   const { frames, robot, goal } = given;
   const autoBase = frames.base.toLowerCase() === 'auto';
   const base = autoBase ? AUTO_FRAME : frameName(frames.base);

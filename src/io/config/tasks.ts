@@ -5,7 +5,7 @@ import { IDENTITY, toPose } from '../../core/geometry/index.ts';
 import { mayBeTwoNumbers, parseJson } from '../../core/language/index.ts';
 import { EMPTY_TASK } from '../../core/tasks/index.ts';
 import { jsonNumber, parseHandwrittenJson } from './json.ts';
-import type { Parameters } from './schema.ts';
+import { groupOf, type Parameters } from './schema.ts';
 import { decimalOf, readText, suggestion } from './text-file.ts';
 
 const MAX_TASKS = 10_000;
@@ -35,14 +35,8 @@ export function parseDestination(text: string): PoseStamped {
 /** Returns the EMPTY_TASK object if the parameters set no task. */
 export function taskOf(parameters: Parameters): Task {
   const task = {
-    id: '',
-    target: parameters['task.target'],
-    obstacle: parameters['task.obstacle'],
-    side: parameters['task.side'],
-    viewpoint: parameters['task.viewpoint'],
-    avoid: parameters['task.avoid'],
-    hint: parameters['task.hint'],
-    standoff: parameters['task.standoff'],
+    ...EMPTY_TASK,
+    ...groupOf(parameters, 'task'),
     destination: parseDestination(parameters['task.destination']),
     instruction: parameters['task.instruction'].trim(),
   };

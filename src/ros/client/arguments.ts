@@ -1,9 +1,7 @@
 // Takes the parameters out of ROS's arguments, because rclnodejs loses those written for a namespaced node.
 import { InputError } from '../../core/contracts/index.ts';
 import { merged, parseAssignment, type Overrides, type Source } from '../../io/config/parameters.ts';
-import { readParamsFile } from '../../io/config/params-file.ts';
-
-type Warn = (text: string) => void;
+import { readParamsFile, type Warn } from '../../io/config/params-file.ts';
 
 interface NodeArguments {
   /** Remappings, log levels and the like. */
