@@ -18,12 +18,8 @@ export type Input =
 /** `restarted`: time has jumped back, and the intake has been reset. `warning`: why a message was ignored. */
 export function feed(intake: Intake, input: Input, nowNs: bigint): { restarted?: boolean; warning?: string } {
   switch (input.kind) {
-    case 'image': {
-      const restarted = intake.jumpsBack(input.stream, input.image);
-      if (restarted) intake.reset();
-      intake.addImage(input.stream, input.image, nowNs);
-      return { restarted };
-    }
+    case 'image':
+      return { restarted: intake.addImage(input.stream, input.image, nowNs) };
     case 'lidar':
       intake.addLidar(input.message, nowNs);
       return {};

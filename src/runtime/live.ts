@@ -120,7 +120,7 @@ export class LiveLoop {
       const topic = this.#topics.scan ?? this.#topics.points!;
       const problem = stampProblem(topic, input.message, nowNs, this.#settings.input.timeout);
       if (problem) {
-        this.intake.refuseLidar(problem);
+        this.intake.lidar?.refuse(problem);
         return this.drop(problem);
       }
     }

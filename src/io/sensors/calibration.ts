@@ -28,6 +28,7 @@ const LENS_TERMS = 8;
 /** fx, cx, fy and cy of the calibration that usb_cam's launch file publishes for any camera. */
 const USB_CAM_SAMPLE = [438.783, 305.593, 437.303, 243.738];
 const SAME_FIELD_DEG = 2;
+const NO_CALIBRATION_FIX = 'calibrate the camera, or set input.field_of_view';
 
 const isUsbCamSample = ({ k }: CameraInfo): boolean =>
   [0, 2, 4, 5].every((inK, i) => Math.abs(k[inK] - USB_CAM_SAMPLE[i]) < 0.06);
@@ -41,18 +42,12 @@ export function cameraFromInfo(
   const badCalibration = (problem: string, fix = 'calibrate the camera'): Fault =>
     fault('bad_calibration', `The ${title} ${problem}; ${fix}.`);
   if (isUsbCamSample(info))
-    return badCalibration(
-      'is the sample that comes with usb_cam, and not that of this camera',
-      'calibrate the camera, or set input.field_of_view',
-    );
+    return badCalibration('is the sample that comes with usb_cam, and not that of this camera', NO_CALIBRATION_FIX);
   const usesP = rectified && info.p[0] !== 0;
   const [fx, cx, fy, cy] = usesP ? [0, 2, 5, 6].map((i) => info.p[i]) : [0, 2, 4, 5].map((i) => info.k[i]);
   const matrix = usesP ? 'p' : 'k';
   if (![fx, fy, cx, cy].every(Number.isFinite) || fx <= 0 || fy <= 0)
-    return badCalibration(
-      `has no focal length in ${matrix} (fx ${fx}, fy ${fy})`,
-      'calibrate the camera, or set input.field_of_view',
-    );
+    return badCalibration(`has no focal length in ${matrix} (fx ${fx}, fy ${fy})`, NO_CALIBRATION_FIX);
   if (cx <= 0 || cy <= 0 || cx >= info.width || cy >= info.height) {
     return badCalibration(
       `puts the principal point in ${matrix} (${cx}, ${cy}) outside its ${info.width}x${info.height} image`,
@@ -83,10 +78,8 @@ export function cameraFromInfo(
   };
 
   const d = Array.from(info.d);
-  if (rectified || d.every((term) => term === 0)) {
-    if (rectified || LENS_MODELS.get(info.distortion_model) !== 'fisheye') return camera;
-  }
   const model = LENS_MODELS.get(info.distortion_model);
+  if (rectified || (model !== 'fisheye' && d.every((term) => term === 0))) return camera;
   if (!model || d.slice(LENS_TERMS).some((term) => term !== 0)) {
     return badCalibration(
       `has a distortion_model that is not known ("${info.distortion_model}", ${d.length} terms)`,

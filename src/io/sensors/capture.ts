@@ -1,11 +1,11 @@
 // A colour and a depth message that belong together, and their conversion to a depth grid and a camera.
 import { fault, isFault, type DepthGrid, type Fault, type ImageMessage } from '../../core/contracts/index.ts';
-import { IDENTITY, invert, pinhole, type Camera, type Rigid, type Workspace } from '../../core/geometry/index.ts';
+import { IDENTITY, invert, pinhole } from '../../core/geometry/index.ts';
+import type { Camera, ImageSize, Rigid, Workspace } from '../../core/geometry/index.ts';
 import { emptyGrid, type View } from '../../core/perception/index.ts';
 import { cameraFromInfo, rectifiedFromRaw, rectifyingMatters, type CameraInfo } from './calibration.ts';
 import { colorSize } from './color.ts';
 import { decodeDepth, summaryOf, type DepthSummary } from './depth.ts';
-import type { Size } from './image-limits.ts';
 import type { LidarCapture } from './lidar.ts';
 import { downsample, register } from './registration.ts';
 
@@ -42,7 +42,7 @@ export const isHalfRectified = ({ colorInfo, colorFromDepth, rectified }: Captur
   !colorFromDepth && rectified.color !== rectified.depth && colorInfo !== undefined && rectifyingMatters(colorInfo);
 
 /** Images of equal size may still have different frames or intrinsics. */
-export function isRegistered(capture: Capture, depth: Size, color: Size): boolean {
+export function isRegistered(capture: Capture, depth: ImageSize, color: ImageSize): boolean {
   const { colorInfo, depthInfo, colorFromDepth, rectified } = capture;
   if (colorFromDepth || depth.width !== color.width || depth.height !== color.height) return false;
   return !isHalfRectified(capture) && (!depthInfo || !colorInfo || sameOptics(colorInfo, depthInfo, rectified.color));

@@ -1,7 +1,8 @@
 import sharp from 'sharp';
 import { isFault } from '../../core/contracts/index.ts';
 import type { CompressedImage, Fault, ImageMessage, RawImage, Rgb } from '../../core/contracts/index.ts';
-import { checkRaw, damaged, encodedHeader, undecodable, type Size } from './image-limits.ts';
+import type { ImageSize } from '../../core/geometry/index.ts';
+import { checkRaw, damaged, encodedHeader, undecodable } from './image-limits.ts';
 import { isZstdImage, unpackZstd, zstdFields } from './zstd-transport.ts';
 
 interface Format {
@@ -133,24 +134,18 @@ const FORMATS = new Map<string, Format>([
   ['nv24', semiPlanar(1, 0, 1)],
 ]);
 
-function formatOf({ encoding }: RawImage): Format | Fault {
-  return (
-    FORMATS.get(encoding) ??
-    undecodable(
-      `The colour encoding "${encoding}" is not known; publish rgb8, bgr8, mono8, YUV 4:2:2, NV12, NV21, NV24, Bayer or JPEG.`,
-    )
-  );
-}
-
 /** Checks what can be checked without decoding. */
-export async function colorSize(image: ImageMessage): Promise<Size | Fault> {
+export async function colorSize(image: ImageMessage): Promise<ImageSize | Fault> {
   if ('format' in image && !isZstdImage(image)) return encodedHeader('colour', image);
   const raw = 'format' in image ? zstdFields('colour', image) : image;
-  const format = isFault(raw) ? raw : formatOf(raw);
-  if (isFault(format)) return format;
-  return 'format' in image
-    ? raw
-    : (checkRaw('colour', image, format.bytesPerPixel, format.totalBytes?.(image)) ?? image);
+  if (isFault(raw)) return raw;
+  const format = FORMATS.get(raw.encoding);
+  if (!format)
+    return undecodable(
+      `The colour encoding "${raw.encoding}" is not known; publish rgb8, bgr8, mono8, YUV 4:2:2, NV12, NV21, NV24, Bayer or JPEG.`,
+    );
+  if ('format' in image) return raw;
+  return checkRaw('colour', raw, format.bytesPerPixel, format.totalBytes?.(raw)) ?? raw;
 }
 
 /**

@@ -1,20 +1,20 @@
 import sharp from 'sharp';
 import { isFault } from '../../core/contracts/index.ts';
 import type { CompressedImage, Fault, ImageMessage, RawImage } from '../../core/contracts/index.ts';
-import { spread } from '../../core/geometry/index.ts';
-import { checkRaw, checkSize, damaged, encodedHeader, undecodable, type Size } from './image-limits.ts';
+import { spread, type ImageSize } from '../../core/geometry/index.ts';
+import { checkRaw, checkSize, damaged, encodedHeader, undecodable } from './image-limits.ts';
 import { decodeRvl } from './rvl.ts';
 import { isZstdImage, unpackZstd } from './zstd-transport.ts';
 
 /** Pixels are read on demand, since only one in sixteen is used. */
-export interface DepthImage extends Size {
+export interface DepthImage extends ImageSize {
   /** Floats are in metres, whatever `depth.unit` says. */
   isFloat: boolean;
   /** Not finite or not positive where unknown. */
   metresAt: (column: number, row: number) => number;
 }
 
-type Samples = Size & { values: Uint16Array | Float32Array };
+type Samples = ImageSize & { values: Uint16Array | Float32Array };
 
 const COMPRESSED_HEADER_BYTES = 12;
 

@@ -1,23 +1,19 @@
 // Checks shared by the colour and depth decoders. They run before anything is allocated.
 import sharp, { type Metadata } from 'sharp';
 import { fault, reasonOf, type CompressedImage, type Fault, type RawImage } from '../../core/contracts/index.ts';
+import type { ImageSize } from '../../core/geometry/index.ts';
 
 /** Enough for 8K video. */
 const MAX_PIXELS = 36_000_000;
 /** At four 16-bit channels. */
 export const MAX_IMAGE_BYTES = 8 * MAX_PIXELS;
 
-export interface Size {
-  width: number;
-  height: number;
-}
-
 // Every picture is new, so libvips's cache would only waste memory.
 sharp.cache(false);
 
 export const undecodable = (detail: string): Fault => fault('no_input', detail);
 
-export function checkSize(what: string, { width, height }: Size): Fault | undefined {
+export function checkSize(what: string, { width, height }: ImageSize): Fault | undefined {
   if (!(width > 0 && height > 0))
     return undecodable(`The ${what} image is empty (${width}x${height}); check its publisher.`);
   if (width * height <= MAX_PIXELS) return undefined;
@@ -29,14 +25,10 @@ export function checkSize(what: string, { width, height }: Size): Fault | undefi
 export function checkRaw(what: string, image: RawImage, bytesPerPixel: number, totalBytes?: number): Fault | undefined {
   const rowBytes = image.width * bytesPerPixel;
   const neededBytes = totalBytes ?? image.step * (image.height - 1) + rowBytes;
-  const complete = image.step >= rowBytes && image.data.length >= neededBytes;
+  const wrongSize = checkSize(what, image);
+  if (wrongSize || (image.step >= rowBytes && image.data.length >= neededBytes)) return wrongSize;
   const shape = `${image.width}x${image.height} ${image.encoding} with step ${image.step}`;
-  return (
-    checkSize(what, image) ??
-    (complete
-      ? undefined
-      : undecodable(`The ${what} image has ${image.data.length} bytes, too few for ${shape}; check its publisher.`))
-  );
+  return undecodable(`The ${what} image has ${image.data.length} bytes, too few for ${shape}; check its publisher.`);
 }
 
 /** Reads only the header. Detects the format from the bytes, because `format` is often incomplete or empty. */

@@ -52,9 +52,9 @@ export class Intake {
   /** Frames received, and colour frames that could not be used. */
   readonly counts = { color: 0, depth: 0, lidar: 0, dropped: 0 };
   options: IntakeOptions;
+  lidar?: LidarQueue;
   readonly #topics: Topics;
   #pairing = new Pairing<ImageMessage>();
-  #lidar?: LidarQueue;
   #newestNs: Partial<Record<Stream, bigint>> = {};
   #waiting: Pair[] = [];
   #dropped: Dropped[] = [];
@@ -62,13 +62,7 @@ export class Intake {
   constructor(topics: Topics, options: IntakeOptions) {
     this.#topics = topics;
     this.options = options;
-    this.#lidar = this.#newLidarQueue();
-  }
-
-  /** Whether a stamp shows that the clock has restarted. The caller must then reset all state. */
-  jumpsBack(stream: Stream, { header }: ImageMessage): boolean {
-    const stampNs = stampToNs(header.stamp);
-    return stampNs > 0n && stampNs < (this.#newestNs[stream] ?? 0n) - CLOCK_JUMP_NS;
+    this.reset();
   }
 
   reset(): void {
@@ -76,39 +70,40 @@ export class Intake {
     this.#pairing = new Pairing();
     this.#newestNs = {};
     this.#waiting = [];
-    this.#lidar = this.#newLidarQueue();
+    const topic = this.#topics.scan ?? this.#topics.points;
+    this.lidar = topic ? new LidarQueue(topic, this.#topics.scan ? 'scan' : 'points') : undefined;
   }
 
   addLidar(message: LidarMessage, nowNs: bigint): void {
     this.counts.lidar++;
-    this.#lidar?.add(message, nowNs);
-  }
-
-  /** Frames that then lack a message of the lidar are dropped for this reason. */
-  refuseLidar(problem: Fault): void {
-    this.#lidar?.refuse(problem);
+    this.lidar?.add(message, nowNs);
   }
 
   /** The lidar's messages that TF can place. Call it before `take`, which gives each frame one of them. */
   takeLidar(nowNs: bigint, end = false): LidarCapture[] {
-    return this.#lidar?.take(this.tf, this.options.frames, (sinceNs) => !end && nowNs - sinceNs < MAX_WAIT_NS) ?? [];
+    return this.lidar?.take(this.tf, this.options.frames, (sinceNs) => !end && nowNs - sinceNs < MAX_WAIT_NS) ?? [];
   }
 
-  addImage(stream: Stream, message: ImageMessage, nowNs: bigint): void {
+  /** Returns whether the stamp shows that the clock has restarted. The caller must then reset its own state too. */
+  addImage(stream: Stream, message: ImageMessage, nowNs: bigint): boolean {
     this.counts[stream]++;
     const stampNs = stampToNs(message.header.stamp);
+    const hasRestarted = stampNs > 0n && stampNs < (this.#newestNs[stream] ?? 0n) - CLOCK_JUMP_NS;
+    if (hasRestarted) this.reset();
     const newestNs = this.#newestNs[stream] ?? 0n;
     if (stampNs <= newestNs) {
       const problem = stampNs <= 0n ? 'are stamped 0' : 'have stamps that repeat or go back';
       const detail = `Images on ${this.#topics[stream]} ${problem}; stamp each at capture, and check use_sim_time in the driver.`;
       if (stream === 'color') this.#dropped.push({ ...fault('stale_input', detail), stampNs: newestNs });
-      return;
+      return false;
     }
     this.#newestNs[stream] = stampNs;
-    if (!this.#topics.depth) return void this.#waiting.push({ color: { stampNs, message }, sinceNs: nowNs });
-    const { pair, unpaired } = this.#pairing.add(stream, { stampNs, message }, this.options.input.max_skew);
+    const { pair, unpaired } = this.#topics.depth
+      ? this.#pairing.add(stream, { stampNs, message }, this.options.input.max_skew)
+      : { pair: { color: { stampNs, message } }, unpaired: [] };
     this.#dropUnpaired(unpaired);
     if (pair) this.#waiting.push({ ...pair, sinceNs: nowNs });
+    return hasRestarted;
   }
 
   /** The complete captures and the dropped frames. With `end`, frames that are still incomplete are dropped too. */
@@ -146,11 +141,6 @@ export class Intake {
     this.#dropped.push(...stamps.map((stampNs) => ({ ...(this.mismatch ?? lost), stampNs })));
   }
 
-  #newLidarQueue(): LidarQueue | undefined {
-    const topic = this.#topics.scan ?? this.#topics.points;
-    return topic ? new LidarQueue(topic, this.#topics.scan ? 'scan' : 'points') : undefined;
-  }
-
   #complete({ color, depth }: Pair, mayWait: boolean): Capture | TfFault {
     const { frames, autoBase, input } = this.options;
     const { color: colorInfo, depth: depthInfo } = this.info;
@@ -176,7 +166,7 @@ export class Intake {
     const notOptical = placement && opticalChildProblem(this.tf, optical);
     if (notOptical) return { ...notOptical, early: false };
     const wantedS = this.#topics.scan ? RECENT_SCAN_S : input.max_skew;
-    const lidar = this.#lidar?.nearest(color.stampNs, wantedS, input.timeout / 2, mayWait);
+    const lidar = this.lidar?.nearest(color.stampNs, wantedS, input.timeout / 2, mayWait);
     if (isFault(lidar)) return lidar;
 
     const isRectified = (stream: Stream): boolean =>

@@ -33,7 +33,7 @@ export class LidarQueue {
     this.#problem = fault('no_input', kind === 'points' ? `${silence} ${LIVOX_ADVICE}` : silence);
   }
 
-  /** For a message that the caller did not add. */
+  /** For a message that the caller did not add. Frames that then lack one are dropped for this reason. */
   refuse(problem: Fault): void {
     this.#problem = problem;
   }

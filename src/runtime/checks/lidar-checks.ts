@@ -34,21 +34,20 @@ function sample({ hits }: Pick<Beams, 'hits'>, visit: (x: number, y: number, z: 
   for (let at = 0; at < hits.length; at += step) visit(hits[at], hits[at + 1], hits[at + 2]);
 }
 
-const isOneRange = (sortedM: number[]): boolean =>
-  sortedM.at(-1)! - sortedM[0] <
-  Math.min(ONE_RANGE.maxShare * sortedM[0], ONE_RANGE.baseM + ONE_RANGE.perM * sortedM[0]);
-
-const oneRangeFinding = (topic: string, rangeM: number): Finding =>
-  lidarError(
-    `Every beam of the lidar on ${topic} reads ${rangeM.toFixed(2)} m, so it is stuck or covered; check it, and in a simulator its renderer. In the very middle of a round room, move the robot a little.`,
-  );
-
-function unitFinding(topic: string, sortedM: number[], { depth }: Settings): Finding | undefined {
+/** Ranges in the wrong unit; or all the same one, if `isOneRangeWrong`. */
+function rangesFinding(topic: string, sortedM: number[], isOneRangeWrong: boolean, maxM: number): Finding | undefined {
   const medianM = sortedM[sortedM.length >> 1];
   const nearM = sortedM[Math.floor(0.05 * sortedM.length)];
-  if (!(medianM > MAX_MEDIAN_M && nearM > depth.max_range)) return undefined;
+  if (medianM > MAX_MEDIAN_M && nearM > maxM)
+    return lidarError(
+      `The ranges of the lidar on ${topic} are probably not in metres: their median is ${medianM.toFixed(0)}; scale them in the driver.`,
+    );
+  const [firstM] = sortedM;
+  const noiseM = Math.min(ONE_RANGE.maxShare * firstM, ONE_RANGE.baseM + ONE_RANGE.perM * firstM);
+  const isStuck = isOneRangeWrong && sortedM.at(-1)! - firstM < noiseM;
+  if (!isStuck) return undefined;
   return lidarError(
-    `The ranges of the lidar on ${topic} are probably not in metres: their median is ${medianM.toFixed(0)}; scale them in the driver.`,
+    `Every beam of the lidar on ${topic} reads ${firstM.toFixed(2)} m, so it is stuck or covered; check it, and in a simulator its renderer. In the very middle of a round room, move the robot a little.`,
   );
 }
 
@@ -85,9 +84,7 @@ export function scanValuesFinding(topic: string, scan: LaserScan, settings: Sett
   // Some drivers write one large number for a beam that met nothing.
   const noReturnM = finiteM.at(-1)! >= scan.range_max ? finiteM.at(-1) : undefined;
   const rangesM = finiteM.filter((metres) => metres !== noReturnM);
-  if (rangesM.length === 0) return undefined;
-  const isStuck = rangesM.length * stepRad >= ONE_RANGE.minSpanRad && isOneRange(rangesM);
-  return unitFinding(topic, rangesM, settings) ?? (isStuck ? oneRangeFinding(topic, rangesM[0]) : undefined);
+  return rangesFinding(topic, rangesM, rangesM.length * stepRad >= ONE_RANGE.minSpanRad, settings.depth.max_range);
 }
 
 export function cloudValuesFinding(topic: string, beams: Beams, settings: Settings): Finding | undefined {
@@ -99,8 +96,8 @@ export function cloudValuesFinding(topic: string, beams: Beams, settings: Settin
   });
   rangesM.sort((a, b) => a - b);
   // One ring on an open floor also has one range.
-  const isStuck = rangesM.length >= ONE_RANGE.minPoints && highestZ > -ONE_RANGE.baseM && isOneRange(rangesM);
-  return unitFinding(topic, rangesM, settings) ?? (isStuck ? oneRangeFinding(topic, rangesM[0]) : undefined);
+  const isOneRangeWrong = rangesM.length >= ONE_RANGE.minPoints && highestZ > -ONE_RANGE.baseM;
+  return rangesFinding(topic, rangesM, isOneRangeWrong, settings.depth.max_range);
 }
 
 /** The share of all points that are near the robot and lower than its base by more than `depthM`. */
