@@ -68,15 +68,12 @@ async function modelFinding(options: ModelOptions): Promise<Finding> {
       const reply = await client.ask({ context: '', text: 'Say yes.', maxTokens: 1 }, signal);
       return isFault(reply) ? finding('error', 'model', reply.detail) : finding('ok', 'model', `${name} answers.`);
     }
-    if (autoImportSource(name))
-      return finding(
-        'warning',
-        'model',
-        `Ollama has no ${name} yet. It is downloaded on first use, or now with \`sidewise model import ${autoImportSource(name)}\`.`,
-      );
-    return server.isPrivate
-      ? finding('warning', 'model', `Ollama has no ${name} yet. It is fetched on first use, if its library has it.`)
-      : finding('error', 'model', pullAdvice(server.url, name));
+    const source = autoImportSource(name);
+    if (!source && !server.isPrivate) return finding('error', 'model', pullAdvice(server.url, name));
+    const how = source
+      ? `It is downloaded on first use, or now with \`sidewise model import ${source}\`.`
+      : 'It is fetched on first use, if its library has it.';
+    return finding('warning', 'model', `Ollama has no ${name} yet. ${how}`);
   } catch (error) {
     return finding('error', 'model', reasonOf(error));
   } finally {
@@ -135,15 +132,11 @@ export async function doctor(
   const seconds = secondsOf('--seconds', flags.seconds);
   const remaps = flags.tf ? ['--ros-args', '-r', `/tf:=${flags.tf}`, '-r', `/tf_static:=${flags.tf}_static`] : [];
   const ignored = ignoredDepthNote(flags, settings);
-  const findings = ignored ? [finding('warning', 'topics', ignored)] : [];
+  const findings: Finding[] = [];
+  const warn = (check: string, text: string): void => void findings.push(finding('warning', check, text));
+  if (ignored) warn('topics', ignored);
   if (bag && isGiven('seconds'))
-    findings.push(
-      finding(
-        'warning',
-        'bag',
-        `--seconds is not used for a bag; doctor reads up to ${MAX_BAG_FRAMES} frames from its start.`,
-      ),
-    );
+    warn('bag', `--seconds is not used for a bag; doctor reads up to ${MAX_BAG_FRAMES} frames from its start.`);
   let livox: string | undefined;
   function settingsFor(all: Topic[]): Settings {
     livox = livoxNote(all);
@@ -160,14 +153,8 @@ export async function doctor(
       : await (await import('../ros/inputs/listen.ts')).listen(flags, settingsFor, seconds, remaps);
     const { source } = survey.settings.depth;
     if (source !== settings.depth.source)
-      findings.push(
-        finding(
-          'warning',
-          'source',
-          `There is no depth image, so set depth.source to ${source}, as the launch line does.`,
-        ),
-      );
-    if (livox && source !== 'sensor') findings.push(finding('warning', 'source', livox));
+      warn('source', `There is no depth image, so set depth.source to ${source}, as the launch line does.`);
+    if (livox && source !== 'sensor') warn('source', livox);
     findings.push(...found, ...findingsOf(survey, !bag), ...leftOutOfLaunch(flags));
     launch = launchLine(survey.topics, { ...parameters, 'depth.source': source }, { tf, ...flags }, simulated);
   } catch (error) {

@@ -3,16 +3,20 @@ import { isFault } from '../core/contracts/index.ts';
 import { degrees, frameName, toSeconds } from '../core/geometry/index.ts';
 import { backProject, baseUnderCamera, findSupport, samplePatches } from '../core/perception/depth/index.ts';
 import type { Capture, Decoded } from '../io/sensors/capture.ts';
+import { depthOfCloud } from '../io/sensors/cloud-depth.ts';
 import type { DepthSummary } from '../io/sensors/depth.ts';
+import { beamsOf } from '../io/sensors/lidar.ts';
 import { opticalPoseProblem } from '../io/sensors/optical-frame.ts';
 import type { Stream } from '../io/sensors/pairing.ts';
 import { finding, type Finding } from '../runtime/checks/finding.ts';
-import { lidarFinding } from './lidar-finding.ts';
 import type { Survey } from './survey.ts';
 
 const MAX_LOST_SHARE = 0.1;
 const LOST_FRAMES_FIX =
   'with Fast DDS, start the camera driver with FASTRTPS_DEFAULT_PROFILES_FILE set to sidewise’s config/fastdds.xml, or use compressed topics';
+
+const clockError = (text: string): Finding => finding('error', 'clocks', text);
+const floorError = (text: string): Finding => finding('error', 'floor', text);
 
 function streamFinding({ streams, topics }: Survey, stream: Stream): Finding {
   const { stampsNs, last } = streams[stream];
@@ -59,23 +63,17 @@ function clockFinding({ streams: { color }, newestTfNs, intake, settings }: Surv
   const stampNs = color.stampsNs.at(-1)!;
   const clockOf = (ns: bigint): string =>
     `${toSeconds(ns) > 1e9 ? 'wall' : 'simulated'} time (${toSeconds(ns).toFixed(0)} s)`;
-  if (stampNs === 0n) return finding('error', 'clocks', 'Images are stamped 0; have the driver stamp each at capture.');
-  if (newestTfNs !== undefined && Math.abs(toSeconds(newestTfNs - stampNs)) > 60) {
-    return finding(
-      'error',
-      'clocks',
+  if (stampNs === 0n) return clockError('Images are stamped 0; have the driver stamp each at capture.');
+  if (newestTfNs !== undefined && Math.abs(toSeconds(newestTfNs - stampNs)) > 60)
+    return clockError(
       `TF is on ${clockOf(newestTfNs)} and the images on ${clockOf(stampNs)}; set use_sim_time to the same value on every node.`,
     );
-  }
-  if (intake.mismatch) return finding('error', 'clocks', intake.mismatch.detail);
+  if (intake.mismatch) return clockError(intake.mismatch.detail);
   const ageS = toSeconds(color.atNs - stampNs);
-  if (live && (ageS > settings.input.timeout || ageS < -1)) {
-    return finding(
-      'error',
-      'clocks',
+  if (live && (ageS > settings.input.timeout || ageS < -1))
+    return clockError(
       `Images are on ${clockOf(stampNs)}, ${Math.abs(ageS).toFixed(1)} s from this machine's; synchronise the clocks, or publish /clock.`,
     );
-  }
   return finding('ok', 'clocks', `Images${newestTfNs === undefined ? '' : ' and TF'} are on ${clockOf(stampNs)}.`);
 }
 
@@ -106,32 +104,48 @@ function missingFloorFinding({ stampNs, placement }: Capture, decoded: Decoded, 
   if (!placement) {
     const base = baseUnderCamera(decoded);
     return isFault(base)
-      ? finding('error', 'floor', base.detail)
+      ? floorError(base.detail)
       : finding('ok', 'floor', `The camera is ${base.translation[2].toFixed(2)} m above it.`);
   }
   const view = { stampNs, ...decoded, ...placement };
   const patches = samplePatches(backProject(view, settings.depth.max_range), view);
   const support = findSupport(patches, view, settings.robot.kind === 'mobile');
-  return isFault(support)
-    ? finding('error', 'floor', support.detail)
-    : finding(
-        'warning',
-        'floor',
-        'No floor or table is in view, so the extrinsics are unchecked; tilt the camera down.',
-      );
+  if (isFault(support)) return floorError(support.detail);
+  return finding(
+    'warning',
+    'floor',
+    'No floor or table is in view, so the extrinsics are unchecked; tilt the camera down.',
+  );
 }
 
 function assumedFloorFinding({ placement }: Capture): Finding {
   if (!placement)
-    return finding(
-      'error',
-      'floor',
+    return floorError(
       'depth.source floor needs the camera’s height and tilt; give its pose in TF, and set frames.base.',
     );
   const heightM = placement.fixedFromOptical.translation[2] - placement.fixedFromBase.translation[2];
   const notOptical = opticalPoseProblem(placement.fixedFromOptical);
-  if (notOptical) return finding('error', 'floor', notOptical.detail);
+  if (notOptical) return floorError(notOptical.detail);
   return finding('ok', 'floor', `Unchecked without depth; by TF, the camera is ${heightM.toFixed(2)} m above it.`);
+}
+
+/** For a scan or a cloud in which the checks find nothing wrong. */
+function lidarFinding({ lidar, placement }: Capture, { camera }: Decoded, { topics, lidarStampsNs }: Survey): Finding {
+  const { message, fixedFromSensor, fixedFromBase } = lidar!;
+  const beams = beamsOf(lidar!);
+  const seconds = toSeconds(lidarStampsNs.at(-1)! - lidarStampsNs[0]);
+  const rate = seconds > 0 ? ` at ${((lidarStampsNs.length - 1) / seconds).toFixed(1)} Hz` : '';
+  const text = `${topics.scan ?? topics.points}: ${beams.hits.length / 3} points${rate}`;
+  if (!('ranges' in message)) {
+    const isImage = depthOfCloud(beams, { camera, fixedFromOptical: placement!.fixedFromOptical });
+    return finding('ok', 'lidar', `${text}, used as ${isImage ? 'a depth image' : 'the sweep of a 3D lidar'}.`);
+  }
+  const heightM = fixedFromSensor.translation[2] - fixedFromBase.translation[2];
+  return finding(
+    'ok',
+    'lidar',
+    `${text}. It sees only what crosses its plane, ${heightM.toFixed(2)} m above the base.`,
+  );
 }
 
 function frameFindings({ capture, decoded, floor }: NonNullable<Survey['frame']>, survey: Survey): Finding[] {
