@@ -73,18 +73,7 @@ export async function evalModels(paths: string[], flags: EvalFlags): Promise<num
     scenes.push(await readScene(folder, settingsOf(models[0]), warnOfScene));
     progress('reading', scenes.length, folders.length);
   }
-  const sheets = await evaluate({
-    scenes,
-    models,
-    out: flags.out,
-    parallel,
-    measures,
-    alone: flags.alone,
-    shufflePoses: flags.shufflePoses,
-    resume: flags.resume,
-    progress,
-    warn,
-  });
+  const sheets = await evaluate({ ...flags, scenes, models, parallel, measures, progress, warn });
 
   for (const sheet of sheets) await print(flags.json ? JSON.stringify(summaryOf(sheet)) : `${tableOf(sheet)}\n`);
   const page = await pageOf(sheets);

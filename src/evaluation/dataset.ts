@@ -1,13 +1,12 @@
 // Finds labelled frame folders, and reads one.
 import { existsSync, readdirSync, statSync } from 'node:fs';
 import { join } from 'node:path';
-import { InputError, isFault, type PixelBox, type Rgb } from '../core/contracts/index.ts';
+import { InputError, type PixelBox } from '../core/contracts/index.ts';
 import { apply, invert, middleOf, project, radians } from '../core/geometry/index.ts';
 import type { Camera, Pixel, Rigid, Vec3 } from '../core/geometry/index.ts';
 import { nameOf } from '../core/language/index.ts';
 import type { Settings } from '../io/config/settings.ts';
 import { readFrameFolder } from '../io/frame-folder.ts';
-import { decodeCapture } from '../io/sensors/capture.ts';
 import { FROM_DEPTH, readLabels, type Labels } from './labels.ts';
 
 /** A thing in the base frame, or in the optical frame if the camera has no pose. */
@@ -91,14 +90,9 @@ function thingsOf({ objects, frame }: Labels, baseFromOptical?: Rigid): TrueThin
     });
 }
 
-export const imageOf = async (folder: string, settings: Settings): Promise<Rgb> =>
-  (await readFrameFolder(folder, settings)).image;
-
 export async function readScene(folder: string, settings: Settings, warn?: (text: string) => void): Promise<TrueScene> {
   const labels = readLabels(join(folder, 'objects.json'));
-  const { capture } = await readFrameFolder(folder, settings, warn);
-  const decoded = await decodeCapture(capture, settings.depth.unit);
-  if (isFault(decoded)) throw new InputError(`${folder}: ${decoded.detail}`);
+  const { capture, camera } = await readFrameFolder(folder, settings, warn);
   const baseFromOptical = capture.placement?.fixedFromOptical;
   // Only a simulator knows how many pixels of a thing are visible.
   const isRendered =
@@ -109,7 +103,7 @@ export async function readScene(folder: string, settings: Settings, warn?: (text
   return {
     folder,
     set: isRendered ? 'rendered' : labels.source === FROM_DEPTH ? 'self-labelled' : 'real',
-    camera: decoded.camera,
+    camera,
     baseFromOptical,
     gripperYawRad: radians(labels.gripper_yaw_deg ?? 0),
     history: Object.entries(labels.history_s)

@@ -4,10 +4,11 @@ import { cameraOf } from '../core/geometry/index.ts';
 import type { Parameters } from '../io/config/schema.ts';
 import { settingsOf } from '../io/config/settings.ts';
 import { renderPicture } from '../io/drawing/model-picture.ts';
+import { readFrameFolder } from '../io/frame-folder.ts';
 import type { Prompt } from '../model/client.ts';
 import type { Answerer } from '../runtime/answer.ts';
 import { attentionOverlapOf, type AttentionOverlap } from './attention.ts';
-import { imageOf, type TrueScene } from './dataset.ts';
+import type { TrueScene } from './dataset.ts';
 import { trackedMemory } from './memory.ts';
 import { askAlone, type Response } from './model-alone.ts';
 import { isForEngineOnly, MEMORY_GIVEN, type EvalQuestion } from './question.ts';
@@ -36,7 +37,7 @@ export async function pictureFor(
 ): Promise<{ spec: PictureSpec; jpeg: Uint8Array } | undefined> {
   if (variant?.control === 'no picture') return undefined;
   const settings = settingsOf(parameters);
-  const image = await imageOf((variant?.control === 'swapped' ? scene.swapped! : scene).folder, settings);
+  const { image } = await readFrameFolder((variant?.control === 'swapped' ? scene.swapped! : scene).folder, settings);
   const spec = { image, format: settings.model.profile.picture, turnRad: 0, mirror: variant?.control === 'mirrored' };
   return { spec, jpeg: await renderPicture(spec) };
 }

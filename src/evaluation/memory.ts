@@ -43,11 +43,7 @@ export function blockFor(baseFromOptical: Rigid, things: Remembered<Motion>[]): 
  * Only the names come from the labels, so that every model gets the same block, however well it finds things.
  * With the `names` of another scene, the block is a wrong one for that scene.
  */
-export async function trackedMemory(
-  scene: TrueScene,
-  parameters: Parameters,
-  names = scene.things.map(({ name }) => name),
-): Promise<string> {
+export async function trackedMemory(scene: TrueScene, parameters: Parameters, names: string[]): Promise<string> {
   const world = (await watch(scene, parameters)).engine.world;
   if (!world) return '';
   const things = scene.things.slice(0, names.length).map(({ box }, i) => {

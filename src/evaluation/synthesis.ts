@@ -1,27 +1,15 @@
 // Writes labelled frame folders: rendered ones with exact truth, and ones from a recording.
 import { join } from 'node:path';
-import type { PixelBox } from '../core/contracts/index.ts';
-import { apply, degrees, invert, rotate, seededRandom, stands } from '../core/geometry/index.ts';
+import { apply, degrees, invert, pixelBoxOf, rotate, seededRandom, stands } from '../core/geometry/index.ts';
 import type { WorldModel } from '../core/mapping/index.ts';
 import { COLORS, colorsAt, paletteOf } from '../core/perception/index.ts';
 import { writeFrameFolder, type FrameFiles } from '../io/frame-folder.ts';
 import { FROM_DEPTH, withPairs, type LabelledObject } from './labels.ts';
-import { render, type Rendering } from './synthetic/render.ts';
+import { pixelsOf, render, type Rendering } from './synthetic/render.ts';
 import { randomScene, swapped, thingsAt, type SceneKind, type SceneSetup } from './synthetic/scenes.ts';
 
 const HISTORY_FRAMES = 10;
 const MIN_CELLS = 40;
-
-function extentOf({ solidAt, color: { width } }: Rendering, index: number): { box: PixelBox; pixels: number } {
-  const box: PixelBox = [Infinity, Infinity, 0, 0];
-  let pixels = 0;
-  for (let pixel = solidAt.indexOf(index); pixel >= 0; pixel = solidAt.indexOf(index, pixel + 1), pixels++) {
-    const u = pixel % width;
-    const v = Math.floor(pixel / width);
-    box.splice(0, 4, Math.min(box[0], u), Math.min(box[1], v), Math.max(box[2], u + 1), v + 1);
-  }
-  return { box, pixels };
-}
 
 async function writeSetup(folder: string, setup: SceneSetup, noise: () => number): Promise<void> {
   const { camera, baseFromOptical, room, furniture, things, historyS } = setup;
@@ -42,18 +30,20 @@ async function writeSetup(folder: string, setup: SceneSetup, noise: () => number
   for (const [name, seconds] of history) await writeFrameFolder(join(folder, 'history', name), renderAt(-seconds));
 
   const shot = renderAt(0);
+  const grid = { columns: camera.width, rows: camera.height, stride: 1, depthM: shot.depthM };
   const objects = things.flatMap((thing, i) => {
-    const { box, pixels } = extentOf(shot, i);
-    const whole = extentOf(render([thing], camera, baseFromOptical), 0).pixels;
-    const truth = {
+    const pixels = pixelsOf(shot, i);
+    if (pixels.length === 0) return [];
+    return {
+      name: thing.name,
+      box_xyxy: pixelBoxOf(pixels, grid, camera),
       centre_m: thing.centre,
       size_m: thing.size,
       yaw_deg: degrees(thing.yawRad ?? 0),
       velocity_mps: thing.velocity,
+      visible_pixels: pixels.length,
+      occluded_share: 1 - pixels.length / pixelsOf(render([thing], camera, baseFromOptical), 0).length,
     };
-    return pixels > 0
-      ? { name: thing.name, box_xyxy: box, ...truth, visible_pixels: pixels, occluded_share: 1 - pixels / whole }
-      : [];
   });
   const about = { source: 'rendered', mount: setup.mount, gripper_yaw_deg: degrees(setup.gripperYawRad) };
   await writeFrameFolder(

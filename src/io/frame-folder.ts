@@ -25,7 +25,7 @@ export async function readFrameFolder(
   folder: string,
   { depth, input }: Pick<Settings, 'depth' | 'input'>,
   warn: (text: string) => void = () => {},
-): Promise<{ capture: Capture; image: Rgb }> {
+): Promise<{ capture: Capture; image: Rgb; camera: Camera }> {
   if (!existsSync(folder)) throw new InputError(`There is no folder ${folder}; ${CONTENTS}.`);
 
   function imageOf(names: string[]): CompressedImage {
@@ -59,9 +59,10 @@ export async function readFrameFolder(
     },
   };
   const decoded = await decodeCapture(capture, depth.unit);
-  const image = isFault(decoded) ? decoded : await decodeColor(capture.color);
+  if (isFault(decoded)) throw new InputError(`${folder}: ${decoded.detail}`);
+  const image = await decodeColor(capture.color);
   if (isFault(image)) throw new InputError(`${folder}: ${image.detail}`);
-  return { capture, image };
+  return { capture, image, camera: decoded.camera };
 }
 
 /** Depth at every colour pixel: the image itself if it is registered, else the registered grid, enlarged. */

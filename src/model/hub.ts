@@ -9,7 +9,7 @@ import type { Response } from 'undici';
 import { InputError, reasonOf, type Progress } from '../core/contracts/index.ts';
 import { authorizationFrom, isLoopback } from './http.ts';
 import { PINS } from './pins.ts';
-import { checkSafetensors } from './safetensors.ts';
+import { openSafetensors } from './safetensors.ts';
 
 const OPTIONAL_FILES = [
   'tokenizer_config.json',
@@ -94,7 +94,7 @@ async function download(id: string, path: string, progress: Progress, signal?: A
 /** A network may answer any request with its login page. */
 async function isOfItsKind(path: string): Promise<boolean> {
   try {
-    if (path.endsWith('.safetensors')) await checkSafetensors(path);
+    if (path.endsWith('.safetensors')) await openSafetensors(path);
     else if (path.endsWith('.json')) JSON.parse(await readFile(path, 'utf8'));
     else return !/^\s*<(!doctype|html|head|body)/i.test(await readFile(path, 'utf8'));
     return true;

@@ -28,8 +28,8 @@ const DECODERS: Record<string, (bytes: ArrayBuffer) => Float32Array> = {
   },
 };
 
-/** The entries of the header, and the bytes that their offsets refer to. */
-async function contentsOf(path: string): Promise<{ entries: [string, Entry][]; data: Blob }> {
+/** The entries of the header, and the bytes that their offsets refer to. Throws if the file is not whole. */
+export async function openSafetensors(path: string): Promise<{ entries: [string, Entry][]; data: Blob }> {
   const damaged = new InputError(`${path} is cut short or is not a safetensors file; download it again.`);
   const file = await openAsBlob(path);
   if (file.size < 8) throw damaged;
@@ -39,11 +39,6 @@ async function contentsOf(path: string): Promise<{ entries: [string, Entry][]; d
   const entries = Object.entries(header as Record<string, Entry>).filter(([name]) => name !== '__metadata__');
   if (entries.some(([, { data_offsets }]) => start + data_offsets[1] > file.size)) throw damaged;
   return { entries, data: file.slice(start) };
-}
-
-/** Throws if the file is not whole. */
-export async function checkSafetensors(path: string): Promise<void> {
-  await contentsOf(path);
 }
 
 /** The node imports its model on the thread that also has to hear a stop. */
@@ -59,7 +54,7 @@ async function readInParts(bytes: Blob, dtype: string): Promise<Float32Array> {
 
 /** Lists a file's tensors without loading them. */
 export async function listTensors(path: string): Promise<StoredTensor[]> {
-  const { entries, data } = await contentsOf(path);
+  const { entries, data } = await openSafetensors(path);
   return entries.map(([name, { dtype, shape, data_offsets }]) => {
     if (!DECODERS[dtype]) throw new InputError(`${path} stores ${name} as ${dtype}; import the unquantised model.`);
     return { name, shape, read: () => readInParts(data.slice(...data_offsets), dtype) };

@@ -134,9 +134,9 @@ export function openOracle(
       (question, signal) =>
         replyTo({
           title: `a search for "${question.name}" in this picture`,
-          find: (saved) => saved.search(question, question.frameStampNs),
+          find: (saved) => saved.search(question),
           ask: () => encoder.search(question, signal),
-          save: ({ regions }) => recordSearch(folder, options.encoder, question, question.frameStampNs, regions),
+          save: ({ regions }) => recordSearch(folder, options.encoder, question, regions),
         }),
     ),
     async prepare() {

@@ -1,13 +1,13 @@
 // Saved questions, pictures and replies: a folder with replies.jsonl, one exchange a line, and the pictures beside it.
 import { createHash, randomUUID } from 'node:crypto';
-import { createReadStream, existsSync } from 'node:fs';
-import { appendFile, mkdir, rename, writeFile } from 'node:fs/promises';
+import { existsSync } from 'node:fs';
+import { appendFile, mkdir, open, rename, writeFile } from 'node:fs/promises';
 import { basename, dirname, join } from 'node:path';
-import { createInterface } from 'node:readline';
 import sharp from 'sharp';
 import { InputError, reasonOf, SIDE_QUESTIONS } from '../core/contracts/index.ts';
-import type { Answer, RankedRegion, SearchQuestion } from '../core/contracts/index.ts';
-import { toSeconds } from '../core/geometry/index.ts';
+import type { Answer, RankedRegion, SearchQuestion, SearchReply } from '../core/contracts/index.ts';
+import { getOrCreate, toSeconds } from '../core/geometry/index.ts';
+import type { Asked } from '../core/prompts/index.ts';
 import { renderPicture } from '../io/drawing/model-picture.ts';
 import { requireOwnFile } from '../io/own-file.ts';
 import type { Listing, Prompt } from '../model/client.ts';
@@ -99,8 +99,7 @@ export function record(
 export async function recordSearch(
   folder: string,
   encoder: string,
-  question: SearchQuestion,
-  stampNs: bigint,
+  question: Asked & SearchQuestion,
   regions: RankedRegion[],
 ): Promise<Exchange> {
   const picture = await searchPicture(question);
@@ -108,7 +107,7 @@ export async function recordSearch(
     format: 2,
     kind: 'search',
     model: encoder,
-    stamp_ns: String(stampNs),
+    stamp_ns: String(question.frameStampNs),
     name: question.name,
     wants_all: question.wantsAll ?? false,
     picture: fileOf(picture),
@@ -171,8 +170,7 @@ export class Replies {
   add(exchange: Exchange): void {
     this.exchanges.push(exchange);
     if (exchange.kind === 'search') this.#searches.push(exchange);
-    else if (this.#answersByText.has(exchange.text)) this.#answersByText.get(exchange.text)!.push(exchange);
-    else this.#answersByText.set(exchange.text, [exchange]);
+    else getOrCreate(this.#answersByText, exchange.text, () => []).push(exchange);
   }
 
   /** The answer to this very request. With a `revision` in `sent`, only that model's answers count. */
@@ -196,15 +194,12 @@ export class Replies {
     return found && answerIn(found);
   }
 
-  async search(
-    question: SearchQuestion,
-    stampNs: bigint,
-  ): Promise<{ kind: 'regions'; regions: RankedRegion[] } | undefined> {
+  async search(question: Asked & SearchQuestion): Promise<SearchReply | undefined> {
     const { name, wantsAll = false } = question;
     const alike = this.#searches.filter(
       (one) => one.name === name && one.wants_all === wantsAll && agree(one, gridOf(question)),
     );
-    const found = await this.#withPicture(alike, await searchPicture(question), stampNs);
+    const found = await this.#withPicture(alike, await searchPicture(question), question.frameStampNs);
     return found && { kind: 'regions', regions: found.regions.map(decodeRegion) };
   }
 
@@ -236,7 +231,7 @@ export async function readReplies(folder: string, warn: (text: string) => void):
   const replies = new Replies(folder);
   let damaged = 0;
   try {
-    for await (const line of createInterface(createReadStream(path))) {
+    for await (const line of (await open(path)).readLines()) {
       try {
         if (line.trim()) replies.add(exchangeOf(line.trim()));
       } catch {

@@ -102,3 +102,10 @@ export function render(
   }
   return { color: { width, height, data }, depthM, solidAt };
 }
+
+/** The pixels that show the solid with this index. */
+export function pixelsOf({ solidAt }: Rendering, solid: number): number[] {
+  const pixels: number[] = [];
+  for (let pixel = 0; pixel < solidAt.length; pixel++) if (solidAt[pixel] === solid) pixels.push(pixel);
+  return pixels;
+}

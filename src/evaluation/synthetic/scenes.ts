@@ -3,7 +3,7 @@ import { apply, atHeight, between, heading, invert, pinhole, planarDistance, plu
 import { project, rayOf, rotate, scaled, seededRandom, shuffled, unit, yawOf } from '../../core/geometry/index.ts';
 import type { Camera, Random, Rigid, Vec3 } from '../../core/geometry/index.ts';
 import { pixelOf } from '../dataset.ts';
-import { mountPose, render, type Mount, type Room } from './render.ts';
+import { mountPose, pixelsOf, render, type Mount, type Rendering, type Room } from './render.ts';
 import type { Solid, Texture } from './shapes.ts';
 
 export interface Thing extends Solid {
@@ -24,6 +24,8 @@ export interface SceneSetup {
   /** How long the first thing is seen moving before the frame; 0 in a still scene. */
   historyS: number;
 }
+
+type View = Pick<SceneSetup, 'camera' | 'baseFromOptical' | 'historyS'>;
 
 /** `full` has a hidden thing, and a mover for half of the mounts. `motion` comes in pairs that differ only in history. */
 export type SceneKind = 'full' | 'still' | 'motion';
@@ -58,7 +60,6 @@ const SURFACES: Vec3[] = [
   [222, 220, 214],
   [112, 114, 120],
 ];
-const THINGS = 4;
 const HISTORY_S = 1.5;
 /** In a full scene, this many layouts are tried for one in which a thing is partly hidden. */
 const TRIES_TO_HIDE = 1500;
@@ -84,7 +85,7 @@ function randomThings(random: Random, scaleM: number, moving: boolean): Thing[] 
   const shapes: Solid['shape'][] = moving ? ['sphere', ...others] : shuffled(random, ['sphere', ...others]);
   if (random() < 0.5) colors[3] = colors[1];
   else shapes[3] = shapes[1];
-  return shapes.slice(0, THINGS).map((shape, i) => {
+  return shapes.map((shape, i) => {
     // All shapes have the same range of heights, or "the ball is the shorter" would be a safe guess.
     const heightM = scaleM * between(random, 0.75, 1.6);
     const widthM = shape === 'sphere' ? heightM : scaleM * between(random, 0.7, 1.3);
@@ -103,10 +104,7 @@ function randomThings(random: Random, scaleM: number, moving: boolean): Thing[] 
 }
 
 /** The share of each thing that others hide, from a coarse rendering; undefined if one is out of the picture, or two touch. */
-function hiddenShares(
-  things: Thing[],
-  { camera, baseFromOptical }: Pick<SceneSetup, 'camera' | 'baseFromOptical'>,
-): number[] | undefined {
+function hiddenShares(things: Thing[], { camera, baseFromOptical }: View): number[] | undefined {
   const opticalFromBase = invert(baseFromOptical);
   const reachM = ({ size, shape }: Thing): number => (shape === 'box' ? Math.hypot(size[0], size[1]) : size[0]) / 2;
   const showsWhole = (thing: Thing): boolean =>
@@ -131,15 +129,13 @@ function hiddenShares(
     cx: camera.cx / 4,
     cy: camera.cy / 4,
   };
-  const pixelsOf = (solids: Solid[]): Int16Array => render(solids, coarse, baseFromOptical).solidAt;
-  const together = pixelsOf(things);
-  return things.map(
-    (thing, i) => 1 - together.filter((hit) => hit === i).length / pixelsOf([thing]).filter((hit) => hit === 0).length,
-  );
+  const together = render(things, coarse, baseFromOptical);
+  const alone = (thing: Thing): Rendering => render([thing], coarse, baseFromOptical);
+  return things.map((thing, i) => 1 - pixelsOf(together, i).length / pixelsOf(alone(thing), 0).length);
 }
 
 /** Whether the first thing is on one side of another in a second, and was on its other side a second ago. */
-function passesAnother([mover, ...others]: Thing[], view: Pick<SceneSetup, 'camera' | 'baseFromOptical'>): boolean {
+function passesAnother([mover, ...others]: Thing[], view: View): boolean {
   const shareOf = (point: Vec3): number => (pixelOf(view, point)?.[0] ?? NaN) / view.camera.width;
   const ends = [-1, 1].map((seconds) => shareOf(plus(mover.centre, mover.velocity, seconds)));
   return others.some(
@@ -148,13 +144,7 @@ function passesAnother([mover, ...others]: Thing[], view: Pick<SceneSetup, 'came
   );
 }
 
-function arrange(
-  random: Random,
-  things: Thing[],
-  view: Pick<SceneSetup, 'camera' | 'baseFromOptical' | 'historyS'>,
-  scaleM: number,
-  kind: SceneKind,
-): Thing[] {
+function arrange(random: Random, things: Thing[], view: View, scaleM: number, kind: SceneKind): Thing[] {
   const { camera, baseFromOptical, historyS } = view;
   const eye = baseFromOptical.translation;
   function spot(): Vec3 {

@@ -1,7 +1,6 @@
 // The user's own instruction data, mixed in so that fine-tuning does not erase the model's general skills.
-import { createReadStream } from 'node:fs';
+import { open } from 'node:fs/promises';
 import { dirname, resolve } from 'node:path';
-import { createInterface } from 'node:readline';
 import { z } from 'zod';
 import { InputError, reasonOf } from '../../core/contracts/index.ts';
 import { parseJson } from '../../core/language/index.ts';
@@ -23,7 +22,7 @@ export async function readGeneral(path: string): Promise<Example[]> {
   const examples: Example[] = [];
   let number = 0;
   try {
-    for await (const line of createInterface({ input: createReadStream(path), crlfDelay: Infinity })) {
+    for await (const line of (await open(path)).readLines()) {
       number++;
       if (!line.trim()) continue;
       const { data } = Example.safeParse(parseJson(line.trim()));
