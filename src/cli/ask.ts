@@ -2,15 +2,17 @@
 import { statSync } from 'node:fs';
 import { mkdir, writeFile } from 'node:fs/promises';
 import { dirname, extname } from 'node:path';
+import type { Canvas } from '@napi-rs/canvas';
 import sharp from 'sharp';
-import { InputError, reasonOf, type Decision, type Rgb } from '../core/contracts/index.ts';
+import { InputError, reasonOf } from '../core/contracts/index.ts';
 import { Engine } from '../core/engine.ts';
-import { IDENTITY, TfBuffer } from '../core/geometry/index.ts';
+import { TfBuffer } from '../core/geometry/index.ts';
 import { EMPTY_TASK } from '../core/tasks/index.ts';
 import { conflictsIn } from '../io/config/conflicts.ts';
-import { settingsOf, type Settings } from '../io/config/settings.ts';
+import { settingsOf } from '../io/config/settings.ts';
 import { readTasks, taskOf } from '../io/config/tasks.ts';
 import { drawDecision, drawPhotoOnly } from '../io/drawing/decision-picture.ts';
+import { viewOf } from '../io/drawing/style.ts';
 import { readFrameFolder } from '../io/frame-folder.ts';
 import { requireOwnFile } from '../io/own-file.ts';
 import { openOracle, settingsFor, settle, type Answerer } from '../runtime/answer.ts';
@@ -44,29 +46,7 @@ function picturePaths(path: string, count: number): string[] {
   return paths;
 }
 
-async function savePicture(
-  path: string,
-  decision: Decision,
-  { world, closest, blockers }: Engine,
-  image: Rgb,
-  { robot }: Settings,
-): Promise<void> {
-  const start = IDENTITY.translation;
-  const canvas = world
-    ? drawDecision(
-        {
-          decision,
-          world,
-          closest,
-          blockers,
-          fixedFromBase: IDENTITY,
-          start,
-          radiusM: robot.radius,
-          robotKind: robot.kind,
-        },
-        image,
-      )
-    : drawPhotoOnly(decision, image);
+async function savePicture(path: string, canvas: Canvas): Promise<void> {
   const picture = sharp(canvas.data(), { raw: { width: canvas.width, height: canvas.height, channels: 4 } }).withExif({
     IFD0: { Software: SOFTWARE },
   });
@@ -139,7 +119,9 @@ export async function ask(folder: string, flags: AskFlags): Promise<number> {
       if (task.instruction && !flags.json && decision.status !== 'bad_task')
         await print(title + readingOf(decision.task));
       await print(flags.json ? JSON.stringify(decision) : title + describeDecision(decision));
-      if (pictures) await savePicture(pictures[index], decision, engine, image, settings);
+      if (!pictures) continue;
+      const view = viewOf(decision, engine, settings);
+      await savePicture(pictures[index], view ? drawDecision(view, image) : drawPhotoOnly(decision, image));
     }
   } finally {
     await model.close();

@@ -6,6 +6,7 @@ import { EMPTY_TASK, withdrawn } from '../core/tasks/index.ts';
 import { TYPES } from '../io/bag/cdr.ts';
 import type { ParameterName, Parameters } from '../io/config/schema.ts';
 import { settingsOf, type Settings } from '../io/config/settings.ts';
+import { viewOf } from '../io/drawing/style.ts';
 import { namesOf } from '../io/sensors/intake.ts';
 import { withSideQuestion } from '../runtime/answer.ts';
 import type { Input } from '../runtime/inputs.ts';
@@ -266,6 +267,7 @@ export class SidewiseNode {
       });
     }
     const { decision, robot } = this.#latest!;
-    this.#displays.showFrame(this.#loop.engine, decision, isFault(robot) ? undefined : robot, this.#settings);
+    const view = viewOf(decision, this.#loop.engine, this.#settings, isFault(robot) ? undefined : robot);
+    if (view) this.#displays.showFrame(this.#loop.engine, view);
   }
 }

@@ -1,4 +1,5 @@
 // The occupancy grid as one value for each cell, for the pictures and for RViz.
+import type { Vec3 } from '../../core/geometry/index.ts';
 import type { GridSnapshot } from '../../core/mapping/index.ts';
 import { GROUNDS } from '../../core/perception/index.ts';
 
@@ -9,23 +10,22 @@ export type CellKind = 'unknown' | 'free' | 'occupied' | 'drop';
 export function fillCells<Cells extends Int8Array | Uint32Array>(
   cells: Cells,
   { ground, occupied, drops }: GridSnapshot,
-  values: Record<CellKind, number>,
+  valueOf: (kind: CellKind) => number,
 ): Cells {
   const { cellM, side, firstColumn, firstRow, cells: grounds } = ground;
   const seen = GROUNDS.indexOf('seen');
-  const free = values.free;
-  cells.fill(values.unknown);
+  const free = valueOf('free');
+  cells.fill(valueOf('unknown'));
   for (let cell = 0; cell < grounds.length; cell++) if (grounds[cell] === seen) cells[cell] = free;
-  for (const [points, value] of [
-    [drops, values.drop],
-    [occupied, values.occupied],
-  ] as const) {
+  function mark(points: readonly Vec3[], value: number): void {
     for (const point of points) {
       const column = Math.round(point[0] / cellM) - firstColumn;
       const row = Math.round(point[1] / cellM) - firstRow;
       if (column >= 0 && row >= 0 && column < side && row < side) cells[row * side + column] = value;
     }
   }
+  mark(drops, valueOf('drop'));
+  mark(occupied, valueOf('occupied'));
   return cells;
 }
 

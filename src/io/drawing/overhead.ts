@@ -5,7 +5,18 @@ import type { WorldModel } from '../../core/mapping/index.ts';
 import { boxAt, isMoving } from '../../core/tracking/index.ts';
 import { font } from './canvas.ts';
 import { fillCells, gridCornerOf, type CellKind } from './grid-cells.ts';
-import { captionOf, COLORS, dot, drawBlockers, drawLabel, line, ROLE_COLORS, routeOf, stroke } from './style.ts';
+import {
+  captionOf,
+  COLORS,
+  dot,
+  drawBlockers,
+  drawLabel,
+  levelsOf,
+  line,
+  ROLE_COLORS,
+  routeOf,
+  stroke,
+} from './style.ts';
 import type { DecisionView } from './style.ts';
 
 const CELL_COLORS: Record<CellKind, string> = {
@@ -19,19 +30,12 @@ const LINE_COLOR = `${COLORS.text}1c`;
 const FOOTER_PX = 40;
 
 /** The four bytes of an ImageData pixel, as one number. */
-const rgbaOf = (color: string): number =>
-  new Uint32Array(Uint8Array.from([...[1, 3, 5].map((at) => parseInt(color.slice(at, at + 2), 16)), 255]).buffer)[0];
+const rgbaOf = (color: string): number => new Uint32Array(Uint8Array.of(...levelsOf(color), 255).buffer)[0];
 
 /** One image with a pixel for each cell, which is much faster than a square for each. */
 function drawGrid(context: SKRSContext2D, world: WorldModel, at: (point: Vec3) => Pixel): void {
   const { cellM, side } = world.ground;
-  const { free, unknown, occupied, drop } = CELL_COLORS;
-  const pixels = fillCells(new Uint32Array(side * side), world, {
-    free: rgbaOf(free),
-    unknown: rgbaOf(unknown),
-    occupied: rgbaOf(occupied),
-    drop: rgbaOf(drop),
-  });
+  const pixels = fillCells(new Uint32Array(side * side), world, (kind) => rgbaOf(CELL_COLORS[kind]));
   const image = createCanvas(side, side);
   image.getContext('2d').putImageData(new ImageData(new Uint8ClampedArray(pixels.buffer), side, side), 0, 0);
   const corner: Vec3 = [...gridCornerOf(world), world.frame.fixedFromBase.translation[2]];

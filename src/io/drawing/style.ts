@@ -1,8 +1,10 @@
 // What the photo and the view from above have in common.
 import type { SKRSContext2D } from '@napi-rs/canvas';
 import type { Decision, TrackedObject } from '../../core/contracts/index.ts';
+import type { Engine } from '../../core/engine.ts';
 import { apply, fromXyz, type Pixel, type Rigid, type Vec3 } from '../../core/geometry/index.ts';
 import type { WorldModel } from '../../core/mapping/index.ts';
+import type { EngineOptions, RobotState } from '../../core/options.ts';
 import { font } from './canvas.ts';
 
 /** A decision with the world that it was made in. */
@@ -20,6 +22,19 @@ export interface DecisionView {
   robotKind: 'mobile' | 'arm';
 }
 
+/** Undefined while nothing has a position. Without `state`, the robot is where it was at the last frame. */
+export function viewOf(
+  decision: Decision,
+  { world, closest, blockers }: Engine,
+  { robot, frames }: EngineOptions,
+  state?: RobotState,
+): DecisionView | undefined {
+  if (!world) return undefined;
+  const { fixedFromBase } = state ?? world.frame;
+  const start = (state?.fixedFrom.get(frames.tool) ?? fixedFromBase).translation;
+  return { decision, world, closest, blockers, fixedFromBase, start, radiusM: robot.radius, robotKind: robot.kind };
+}
+
 export const COLORS = { route: '#00a35c', text: '#1b2430', faint: '#8b95a1', blocker: '#e60000' };
 export const ROLE_COLORS: Record<TrackedObject['role'], string> = {
   target: '#0a7cff',
@@ -29,16 +44,15 @@ export const ROLE_COLORS: Record<TrackedObject['role'], string> = {
   '': COLORS.faint,
 };
 
+/** The red, green and blue of a colour such as #00a35c, from 0 to 255. */
+export const levelsOf = (color: string): number[] => [1, 3, 5].map((at) => parseInt(color.slice(at, at + 2), 16));
+
 export const BLOCKER_CAPTION = 'in the way';
 
 export const captionOf = ({ id, label }: TrackedObject): string => (label ? label.slice(0, 28) : `id:${id}`);
 
 /** The start, the waypoints and the goal, in the fixed frame; empty without a goal. */
-export function routeOf({
-  decision,
-  fixedFromBase,
-  start,
-}: Pick<DecisionView, 'decision' | 'fixedFromBase' | 'start'>): Vec3[] {
+export function routeOf({ decision, fixedFromBase, start }: DecisionView): Vec3[] {
   if (decision.route.poses.length === 0) return [];
   return [start, ...[...decision.vias, decision.goal].map(({ position }) => apply(fixedFromBase, fromXyz(position)))];
 }

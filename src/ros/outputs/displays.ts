@@ -1,8 +1,6 @@
 // The topics for visualisation and debugging. Each is built only while someone subscribes.
-import { isFault, reasonOf, type Decision, type Question, type TrackedObjects } from '../../core/contracts/index.ts';
+import { isFault, reasonOf, type Question, type TrackedObjects } from '../../core/contracts/index.ts';
 import type { Engine } from '../../core/engine.ts';
-import type { RobotState } from '../../core/options.ts';
-import type { Settings } from '../../io/config/settings.ts';
 import { drawDecision } from '../../io/drawing/decision-picture.ts';
 import type { DecisionView } from '../../io/drawing/style.ts';
 import { decodeColor } from '../../io/sensors/color.ts';
@@ -36,23 +34,14 @@ export class Displays {
   }
 
   /** A failure here is reported and changes nothing else. */
-  showFrame(engine: Engine, decision: Decision, robot: RobotState | undefined, settings: Settings): void {
-    this.#show(engine, decision, robot, settings).catch((error: unknown) =>
+  showFrame(engine: Engine, view: DecisionView): void {
+    this.#show(engine, view).catch((error: unknown) =>
       this.#warn(`Drawing failed (${reasonOf(error)}); the task continues.`),
     );
   }
 
-  async #show(
-    engine: Engine,
-    decision: Decision,
-    robot: RobotState | undefined,
-    { robot: { radius, kind }, frames }: Settings,
-  ): Promise<void> {
-    const { world, closest, blockers } = engine;
-    if (!world) return;
-    const { fixedFromBase } = robot ?? world.frame;
-    const start = (robot?.fixedFrom.get(frames.tool) ?? fixedFromBase).translation;
-    const view = { decision, world, closest, blockers, fixedFromBase, start, radiusM: radius, robotKind: kind };
+  async #show(engine: Engine, view: DecisionView): Promise<void> {
+    const { world } = view;
     const objects = (): TrackedObjects => engine.objects(world.frame.stampNs);
     if (this.#isDue('objects')) this.#publishers.objects.publish(objects());
     if (this.#isDue('markers')) this.#publishers.markers.publish(markersOf(objects(), view));

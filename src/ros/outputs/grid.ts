@@ -18,6 +18,6 @@ export function gridMessageOf(world: WorldModel, header: TrackedObjects['header'
       height: side,
       origin: toPose({ ...IDENTITY, translation: [...gridCornerOf(world), floorZ] }),
     },
-    data: fillCells(new Int8Array(side * side), world, OCCUPANCY),
+    data: fillCells(new Int8Array(side * side), world, (kind) => OCCUPANCY[kind]),
   };
 }

@@ -1,8 +1,9 @@
 // What RViz shows: boxes, names, trajectories, predictions, both sides of the obstacle, the route, and what blocks it.
-import type { Pose, TrackedObject, TrackedObjects } from '../../core/contracts/index.ts';
+import type { Pose, TrackedObject, TrackedObjects, Xyz } from '../../core/contracts/index.ts';
 import { fromXyz, IDENTITY, length, plus, rotate, scaled, toPose, toXyz } from '../../core/geometry/index.ts';
 import type { Vec3 } from '../../core/geometry/index.ts';
-import { BLOCKER_CAPTION, captionOf, COLORS, ROLE_COLORS, routeOf, type DecisionView } from '../../io/drawing/style.ts';
+import { BLOCKER_CAPTION, captionOf, COLORS, levelsOf, ROLE_COLORS, routeOf } from '../../io/drawing/style.ts';
+import type { DecisionView } from '../../io/drawing/style.ts';
 
 const SHAPE = { arrow: 0, cube: 1, sphere: 2, line: 4, spheres: 7, text: 9 };
 const DELETE_ALL = 3;
@@ -10,14 +11,12 @@ const DELETE_ALL = 3;
 const LIFETIME = { sec: 2, nanosec: 0 };
 
 const colorOf = (ink: string, a = 1): object => {
-  const [r, g, b] = [1, 3, 5].map((at) => parseInt(ink.slice(at, at + 2), 16) / 255);
+  const [r, g, b] = levelsOf(ink).map((level) => level / 255);
   return { r, g, b, a };
 };
 
-export function markersOf(
-  { header, objects }: TrackedObjects,
-  { decision, blockers, fixedFromBase, start, radiusM }: DecisionView,
-): object {
+export function markersOf({ header, objects }: TrackedObjects, view: DecisionView): object {
+  const { decision, blockers, fixedFromBase, radiusM } = view;
   const markers: object[] = [{ header, action: DELETE_ALL }];
   const widthM = radiusM / 10;
   const at = (translation: Vec3): Pose => toPose({ ...IDENTITY, translation });
@@ -28,6 +27,9 @@ export function markersOf(
     add(ns, id, SHAPE.line, ink, { points: points.map(toXyz), scale: toXyz([widthM, 0, 0]) });
   const arrow = (ns: string, id: number, ink: string, from: Vec3, by: Vec3): void =>
     add(ns, id, SHAPE.arrow, ink, { points: [from, plus(from, by)].map(toXyz), scale: toXyz([widthM, 3 * widthM, 0]) });
+  const caption = (ns: string, id: number, ink: string, text: string, place: Vec3): void =>
+    add(ns, id, SHAPE.text, ink, { pose: at(place), scale: toXyz([0, 0, 5 * widthM]), text });
+  const ballOf = (widths: number): Xyz => toXyz(scaled([1, 1, 1], widths * widthM));
 
   function addSides({ pose, size }: TrackedObject): void {
     const taken = scaled(
@@ -42,35 +44,21 @@ export function markersOf(
     const { id, role, pose, size, velocity, trajectory } = object;
     const centre = fromXyz(pose.position);
     add('boxes', id, SHAPE.cube, ROLE_COLORS[role], { pose, scale: size, color: colorOf(ROLE_COLORS[role], 0.5) });
-    add('names', id, SHAPE.text, '#ffffff', {
-      pose: at(plus(centre, [0, 0, size.z / 2 + 4 * widthM])),
-      scale: toXyz([0, 0, 5 * widthM]),
-      text: captionOf(object),
-    });
+    caption('names', id, '#ffffff', captionOf(object), plus(centre, [0, 0, size.z / 2 + 4 * widthM]));
     if (length(fromXyz(velocity)) > 0) {
       line('trajectories', id, ROLE_COLORS.candidate, [...trajectory.map(fromXyz), centre]);
       arrow('predictions', id, ROLE_COLORS.avoid, centre, fromXyz(velocity));
     }
     if (role === 'obstacle' && decision.side !== 'none') addSides(object);
   }
-  const route = routeOf({ decision, fixedFromBase, start });
+  const route = routeOf(view);
   if (route.length > 0) {
     line('route', 0, COLORS.route, route);
-    add('route', 1, SHAPE.spheres, COLORS.route, {
-      points: route.slice(1).map(toXyz),
-      scale: toXyz([4 * widthM, 4 * widthM, 4 * widthM]),
-    });
+    add('route', 1, SHAPE.spheres, COLORS.route, { points: route.slice(1).map(toXyz), scale: ballOf(4) });
   }
   for (const [id, place] of blockers.entries())
-    add('blockers', id, SHAPE.sphere, COLORS.blocker, {
-      pose: at(place),
-      scale: toXyz([6 * widthM, 6 * widthM, 6 * widthM]),
-    });
+    add('blockers', id, SHAPE.sphere, COLORS.blocker, { pose: at(place), scale: ballOf(6) });
   if (blockers.length > 0)
-    add('blockers', blockers.length, SHAPE.text, COLORS.blocker, {
-      pose: at(plus(blockers[0], [0, 0, 8 * widthM])),
-      scale: toXyz([0, 0, 5 * widthM]),
-      text: BLOCKER_CAPTION,
-    });
+    caption('blockers', blockers.length, COLORS.blocker, BLOCKER_CAPTION, plus(blockers[0], [0, 0, 8 * widthM]));
   return { markers };
 }
