@@ -1,8 +1,7 @@
 // `sidewise synth`: labelled frame folders, rendered or from a recording.
 import { join } from 'node:path';
-import { fault, InputError, isFault, type Progress } from '../core/contracts/index.ts';
+import { fault, InputError, isFault, type Fault, type Progress } from '../core/contracts/index.ts';
 import { toNs } from '../core/geometry/index.ts';
-import { EMPTY_TASK } from '../core/tasks/index.ts';
 import { folderName, labelsOf, writeScene } from '../evaluation/synthesis.ts';
 import { openBag } from '../io/bag/bag.ts';
 import { settingsOf } from '../io/config/settings.ts';
@@ -44,16 +43,8 @@ async function fromBag(
     const { topics, tfTopics, notes } = chooseTopics(bag.topics, flags, settings);
     notes.forEach(warn);
     const inputs = inputsOf(bag, topics, tfTopics, (share) => progress('labelling', share, 1));
-    const answer = (): Promise<ReturnType<typeof fault>> =>
-      Promise.resolve(fault('model_unavailable', 'Labelling needs no model.'));
-    for await (const { capture, engine } of replayInputs(inputs, {
-      topics,
-      settings,
-      task: EMPTY_TASK,
-      answer,
-      delayNs: 0n,
-      warn: warnOnce(),
-    })) {
+    const answer = (): Promise<Fault> => Promise.resolve(fault('model_unavailable', 'Labelling needs no model.'));
+    for await (const { capture, engine } of replayInputs(inputs, { topics, settings, answer, warn: warnOnce() })) {
       const { world } = engine;
       if (
         isFault(capture) ||

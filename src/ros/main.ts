@@ -65,7 +65,7 @@ export async function runNode(argv: string[]): Promise<void> {
     let isEnding = false;
     pauseBeforeSuspending(async () => {
       sidewise.deactivate();
-      await sidewise.released();
+      await sidewise.released;
       await sleep(FLUSH_MS);
       return () => {
         if (!isEnding && node.currentState.label === 'active') sidewise.activate();

@@ -39,6 +39,8 @@ interface Setup {
 }
 
 export class SidewiseNode {
+  /** Resolves when the planners have taken the stop of the last deactivation. */
+  released?: Promise<unknown>;
   readonly #log: Log;
   readonly #nowNs: () => bigint;
   readonly #nav2: Nav2Link;
@@ -55,7 +57,6 @@ export class SidewiseNode {
   readonly #stopWatching: () => void;
   #settings: Settings;
   #latest?: { decision: Decision; robot: RobotState | Fault };
-  #released?: Promise<unknown>;
   /** Empty while inactive. The timers run on a steady clock, so a paused simulator does not stop the diagnostics. */
   #timerStops: (() => void)[] = [];
 
@@ -152,22 +153,17 @@ export class SidewiseNode {
     } finally {
       const locate = (): RobotState | Fault =>
         robotStateAt(this.#loop.intake.tf, this.#settings, EMPTY_TASK, this.#nowNs());
-      this.#released = Promise.allSettled([planners, this.#outputs.finishStop(locate, this.#settings)]);
+      this.released = Promise.allSettled([planners, this.#outputs.finishStop(locate, this.#settings)]);
       this.#loop.setActive(false);
       this.#run(EMPTY_TASK);
     }
-  }
-
-  /** Resolves when the planners have taken the stop of the last deactivation. */
-  async released(): Promise<void> {
-    await this.#released;
   }
 
   async close(): Promise<void> {
     this.#stopWatching();
     this.#log.guard(() => this.deactivate())();
     // The planners' replies are waited for, whatever else fails to close.
-    await Promise.allSettled([this.#model.close(), this.#worker.close(), this.#released]);
+    await Promise.allSettled([this.#model.close(), this.#worker.close(), this.released]);
     this.#nav2.close();
   }
 

@@ -2,6 +2,7 @@
 import { isFault, type Decision, type Task } from '../core/contracts/index.ts';
 import { Engine, type Event } from '../core/engine.ts';
 import type { Asked } from '../core/prompts/index.ts';
+import { EMPTY_TASK } from '../core/tasks/index.ts';
 import type { Settings } from '../io/config/settings.ts';
 import type { Capture } from '../io/sensors/capture.ts';
 import { Intake, type Dropped, type Topics } from '../io/sensors/intake.ts';
@@ -14,10 +15,10 @@ import { robotStateAt } from './robot-state.ts';
 interface ReplayJob {
   topics: Topics;
   settings: Settings;
-  task: Task;
+  task?: Task;
   answer: Answerer;
   /** The model's replies arrive this long after the frame that they are about. */
-  delayNs: bigint;
+  delayNs?: bigint;
   /** The task begins with the first frame from this time on, unless that is an hour or more away. */
   taskFromNs?: bigint;
   warn(text: string): void;
@@ -35,7 +36,7 @@ export async function* replayInputs(
   inputs: AsyncIterable<{ input: Input; atNs: bigint }> | Iterable<{ input: Input; atNs: bigint }>,
   job: ReplayJob,
 ): AsyncGenerator<Replayed> {
-  const { settings, task } = job;
+  const { settings, task = EMPTY_TASK, delayNs = 0n } = job;
   const intake = new Intake(job.topics, settings);
   const checks = new InputChecks(job.topics, intake.tf, ({ text }) => job.warn(text));
   const observer = new Observer(undefined, checks);
@@ -65,7 +66,7 @@ export async function* replayInputs(
     }
     // This loop also visits the questions that are added while it runs.
     for (const question of pending.values()) {
-      if (atNs < question.frameStampNs + job.delayNs) continue;
+      if (atNs < question.frameStampNs + delayNs) continue;
       pending.delete(question.id);
       decision = step({ kind: 'replied', atNs, id: question.id, reply: await job.answer(question) });
     }

@@ -114,9 +114,7 @@ function orderFigures(results: Result[]): (Figure | undefined)[] {
     results.filter(({ question, logOdds }) => question.measure === 'order' && logOdds),
     ({ question }) => question.subject.kind,
   );
-  const unanswered = results
-    .filter(({ question, logOdds }) => question.measure === 'order' && !logOdds)
-    .map(({ scene }) => ({ scene }));
+  const unanswered = results.filter(({ question, logOdds }) => question.measure === 'order' && !logOdds);
   const claimOf = ({ question: { subject }, logOdds }: Result): Claim => ({
     first: subject.a,
     second: (subject as { b: string }).b,
@@ -134,8 +132,8 @@ function orderFigures(results: Result[]): (Figure | undefined)[] {
       ),
     );
     return [
-      shareOf([...contradicting, ...unanswered.map((one) => ({ ...one, chance: NaN }))]),
-      shareOf([...right, ...unanswered.map((one) => ({ ...one, chance: 0.5 }))]),
+      shareOf([...contradicting, ...unanswered.map(({ scene }) => ({ scene, chance: NaN }))]),
+      shareOf([...right, ...unanswered.map(({ scene }) => ({ scene, chance: 0.5 }))]),
     ];
   });
 }
