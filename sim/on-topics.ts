@@ -5,10 +5,9 @@ import { heading, plus, toPose, yawPose, type Rigid, type Vec3 } from '../src/co
 import { nsToStamp } from '../src/core/geometry/time.ts';
 import { qosOf, type Node, type Rcl } from '../src/ros/client/rcl.ts';
 import { wallTimeNs } from '../src/ros/inputs/subscriptions.ts';
-import { infoOf } from '../src/io/sensors/calibration.ts';
 import type { Rendering } from '../src/evaluation/synthetic/render.ts';
 import { CAMERA, ODOM_FROM_OPTICAL, renderRoom } from './scenes/demo-room.ts';
-import { asMessages } from './world.ts';
+import { asMessages, infoOf } from './camera-messages.ts';
 
 const PERIOD_MS = { motion: 25, camera: 200 };
 

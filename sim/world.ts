@@ -9,12 +9,13 @@ import { EMPTY_TASK } from '../src/core/tasks/task-spec.ts';
 import { mountPose, render, type Mount, type Rendering } from '../src/evaluation/synthetic/render.ts';
 import type { Overrides } from '../src/io/config/parameters.ts';
 import { settingsFrom, type Settings } from '../src/io/config/settings.ts';
-import { infoOf, type CameraInfo } from '../src/io/sensors/calibration.ts';
+import type { CameraInfo } from '../src/io/sensors/calibration.ts';
 import type { Topics } from '../src/io/sensors/intake.ts';
 import type { Answerer } from '../src/runtime/answer.ts';
 import type { Input } from '../src/runtime/inputs.ts';
 import { replayInputs } from '../src/runtime/replay.ts';
 import { scriptedModel, type ScriptedModel, type Search, type ShownThing, type SideWord } from './scripted.ts';
+import { asMessages, infoOf } from './camera-messages.ts';
 import type { NamedSolid } from './solids.ts';
 
 export { ball, box, wall } from './solids.ts';
@@ -89,18 +90,6 @@ export function* inputsOn(topics: Topics, shots: Iterable<Shot>): Generator<{ in
       if (topics.depth || !isDepth) yield { input, atNs: toNs(seconds) };
     }
   }
-}
-
-/** As a camera driver would publish it. */
-export function asMessages(
-  { color: { width, height, data }, depthM }: Rendering,
-  header: Header,
-): { color: RawImage; depth: RawImage } {
-  const shared = { header, width, height, is_bigendian: 0 };
-  return {
-    color: { ...shared, encoding: 'rgb8', step: 3 * width, data },
-    depth: { ...shared, encoding: '32FC1', step: 4 * width, data: new Uint8Array(depthM.buffer) },
-  };
 }
 
 function thingsIn(solids: NamedSolid[], { solidAt, color: { width } }: Rendering, eye: Vec3): Shot['things'] {

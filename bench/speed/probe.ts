@@ -1,6 +1,7 @@
 // Loaded into a node under test: notes when things happen in it, on descriptor 3. It changes nothing.
 import { writeSync } from 'node:fs';
 import { isMainThread } from 'node:worker_threads';
+import { Engine, type Step } from '../../src/core/engine.ts';
 import { stampToNs } from '../../src/core/geometry/time.ts';
 import { LiveLoop } from '../../src/runtime/live.ts';
 import { Outputs } from '../../src/ros/outputs/outputs.ts';
@@ -16,8 +17,14 @@ const note = (kind: Happening[0], value: number): number => happenings.push([kin
 const toMs = (stampNs: bigint): number => Number(stampNs / 1_000_000n);
 const { receive, tick } = Object.getOwnPropertyDescriptors(LiveLoop.prototype);
 const { publishGoal } = Object.getOwnPropertyDescriptors(Outputs.prototype);
+const { step } = Object.getOwnPropertyDescriptors(Engine.prototype);
 let frameStampNs = 0n;
+let sweepsUsed = 0;
 
+Engine.prototype.step = function (event): Step {
+  if (event.kind === 'measured') sweepsUsed++;
+  return step.value!.call(this, event);
+};
 LiveLoop.prototype.receive = function (input): void {
   if (input.kind === 'image' && input.stream === 'color') note('image', toMs(stampToNs(input.image.header.stamp)));
   if (input.kind === 'tf' && !input.isStatic) note('tf', toMs(stampToNs(input.transforms[0].header.stamp)));
@@ -27,7 +34,7 @@ LiveLoop.prototype.tick = function (): void {
   tick.value!.call(this);
   frameStampNs = this.engine.world?.frame.stampNs ?? 0n;
   note('tick', this.framesUsed);
-  note('sweeps', this.sweepsUsed);
+  note('sweeps', sweepsUsed);
 };
 Outputs.prototype.publishGoal = function (): boolean {
   const published = publishGoal.value!.call(this);

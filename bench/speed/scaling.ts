@@ -9,13 +9,12 @@ import { seededRandom } from '../../src/core/geometry/random.ts';
 import { compose, yawPose, type Rigid } from '../../src/core/geometry/rigid.ts';
 import { nsToStamp, toNs } from '../../src/core/geometry/time.ts';
 import { eventOf, Observer } from '../../src/runtime/observer.ts';
-import { infoOf } from '../../src/io/sensors/calibration.ts';
 import { render } from '../../src/evaluation/synthetic/render.ts';
 import type { Solid } from '../../src/evaluation/synthetic/shapes.ts';
 import { millisecondsOf } from './perception.ts';
 import { BASE_FROM_OPTICAL, FURNISHED_ROOM, standing, threeThings } from '../../sim/scenes/timed-room.ts';
 import { times, type Line } from '../workbench.ts';
-import { asMessages } from '../../sim/world.ts';
+import { asMessages, infoOf } from '../../sim/camera-messages.ts';
 
 interface Cost {
   ms: number;

@@ -11,7 +11,7 @@ import { readCameraJson } from './config/camera-json.ts';
 import type { Settings } from './config/settings.ts';
 import { readBytes } from './config/text-file.ts';
 import { requireEmptyFolder } from './empty-folder.ts';
-import { calibrationWarning, infoOf } from './sensors/calibration.ts';
+import { calibrationWarning } from './sensors/calibration.ts';
 import { decodeCapture, isRegistered, type Capture } from './sensors/capture.ts';
 import { decodeColor } from './sensors/color.ts';
 import { decodeDepth, type DepthImage } from './sensors/depth.ts';
@@ -103,8 +103,7 @@ export async function writeFrameFolder(
   labels?: object,
 ): Promise<void> {
   requireEmptyFolder(folder, labels ? ['history', 'swapped'] : []);
-  const { width, height } = camera;
-  const { k, d, distortion_model } = infoOf(camera, HEADER);
+  const { width, height, fx, fy, cx, cy, lens } = camera;
   const writeJson = (name: string, json: object): Promise<void> =>
     writeFile(join(folder, name), `${JSON.stringify(json, undefined, 2)}\n`);
   try {
@@ -123,8 +122,8 @@ export async function writeFrameFolder(
     await writeJson('camera.json', {
       width,
       height,
-      k,
-      ...(camera.lens && { distortion_model, d }),
+      k: [fx, 0, cx, 0, fy, cy, 0, 0, 1],
+      ...(lens && { distortion_model: lens.model === 'fisheye' ? 'equidistant' : 'rational_polynomial', d: lens.d }),
       base_from_optical: baseFromOptical,
     });
     if (labels) await writeJson('objects.json', labels);

@@ -66,7 +66,6 @@ export class LiveLoop {
   /** Why the last frame was dropped. Cleared when a frame is used. */
   dropCause?: Fault;
   framesUsed = 0;
-  sweepsUsed = 0;
   readonly #topics: Topics;
   readonly #host: LiveHost;
   readonly #observer: Observer;
@@ -173,9 +172,7 @@ export class LiveLoop {
   #takeCaptures(nowNs: bigint): void {
     for (const lidar of this.intake.takeLidar(nowNs)) {
       const observation = this.#observer.lidar.observeAlone(lidar, this.#settings);
-      if (!observation) continue;
-      this.sweepsUsed++;
-      this.#step({ kind: 'measured', observation });
+      if (observation) this.#step({ kind: 'measured', observation });
     }
     for (const capture of this.intake.take(nowNs)) {
       if (isFault(capture)) this.drop(capture);

@@ -6,12 +6,12 @@ import { join } from 'node:path';
 import sharp from 'sharp';
 import { onTestFinished } from 'vitest';
 import { pinhole } from '../../src/core/geometry/camera.ts';
-import { infoOf } from '../../src/io/sensors/calibration.ts';
 import { mountPose, render } from '../../src/evaluation/synthetic/render.ts';
 import { ROOT } from '../../sim/shared.ts';
 import { FORWARD } from '../../sim/world.ts';
 
 export { noShared, ROOT, shared } from '../../sim/shared.ts';
+import { infoOf } from '../../sim/camera-messages.ts';
 export const readJson = (path) => JSON.parse(readFileSync(path, 'utf8'));
 
 export function scratch() {

@@ -124,18 +124,3 @@ export function rectifyingMatters(info: CameraInfo): boolean {
 export function rectifiedFromRaw({ r }: CameraInfo): Rigid {
   return r?.[0] && r[8] ? poseWithAxes([0, 0, 0], [r[0], r[3], r[6]], unit([r[2], r[5], r[8]])) : IDENTITY;
 }
-
-export function infoOf({ width, height, fx, fy, cx, cy, lens }: Camera, header: Header): CameraInfo {
-  return {
-    header,
-    width,
-    height,
-    distortion_model: !lens ? 'plumb_bob' : lens.model === 'fisheye' ? 'equidistant' : 'rational_polynomial',
-    d: lens?.d ?? [],
-    k: [fx, 0, cx, 0, fy, cy, 0, 0, 1],
-    p: [fx, 0, cx, 0, 0, fy, cy, 0, 0, 0, 1, 0],
-    binning_x: 0,
-    binning_y: 0,
-    roi: { x_offset: 0, y_offset: 0, width: 0, height: 0 },
-  };
-}

@@ -9,9 +9,9 @@ import {
   invert,
   yawPose,
 } from '../../../src/core/geometry/rigid.ts';
-import { infoOf } from '../../../src/io/sensors/calibration.ts';
 import { mountPose, render } from '../../../src/evaluation/synthetic/render.ts';
-import { asMessages, ball, box, FORWARD, headerAt, START_S, tfInput, World } from '../../../sim/world.ts';
+import { ball, box, FORWARD, headerAt, START_S, tfInput, World } from '../../../sim/world.ts';
+import { asMessages, infoOf } from '../../../sim/camera-messages.ts';
 
 const SCENE = [box('blue box', 2, 0), ball('red ball', 3, 0.9)];
 const TASK = { target: 'red ball', obstacle: 'blue box' };

@@ -4,7 +4,6 @@ import { describe, expect, test } from 'vitest';
 import { decodeImage, decodeInfo, decodeTf, TYPES } from '../../../src/io/bag/cdr.ts';
 import { isFault } from '../../../src/core/contracts/fault.ts';
 import { pinhole } from '../../../src/core/geometry/camera.ts';
-import { infoOf } from '../../../src/io/sensors/calibration.ts';
 import { decodeColor } from '../../../src/io/sensors/color.ts';
 import { decodeDepth } from '../../../src/io/sensors/depth.ts';
 import { lidarProblem } from '../../../src/io/sensors/lidar.ts';
@@ -13,6 +12,7 @@ import { encode, zstdImage } from '../../../sim/bags.ts';
 import { depthPng } from '../../support/files.js';
 import { IDENTITY } from '../../../src/core/geometry/rigid.ts';
 import { headerAt, transformOf } from '../../../sim/world.ts';
+import { infoOf } from '../../../sim/camera-messages.ts';
 
 const holds = (...parts) => fc.assert(fc.asyncProperty(...parts), { seed: 1, numRuns: 60 });
 const WIDTH = 6;

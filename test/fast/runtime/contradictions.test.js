@@ -10,14 +10,13 @@ import { LiveLoop } from '../../../src/runtime/live.ts';
 import { replayInputs } from '../../../src/runtime/replay.ts';
 import { Survey } from '../../../src/doctor/survey.ts';
 import { parseDestination } from '../../../src/io/config/tasks.ts';
-import { infoOf } from '../../../src/io/sensors/calibration.ts';
 import { decodeCapture } from '../../../src/io/sensors/capture.ts';
 import { mountPose, render } from '../../../src/evaluation/synthetic/render.ts';
 import { replayBag } from '../../../sim/bags.ts';
 import { frameFolder, noShared, shared, sidewise } from '../../support/files.js';
 import { byNode, byReplay } from '../../../sim/shells.ts';
 import { box, FORWARD, headerAt, settingsWith, START_S, taskWith, tfInput, TOPICS, World } from '../../../sim/world.ts';
-import { asMessages } from '../../../sim/world.ts';
+import { asMessages, infoOf } from '../../../sim/camera-messages.ts';
 
 const SCENE = [box('blue box', 2, 0), box('red box', 2.2, 1.1, [0.3, 0.3, 0.4])];
 const LENS = { model: 'radial', d: [-0.25, 0, 0, 0, 0, 0, 0, 0] };

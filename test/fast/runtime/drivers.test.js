@@ -5,10 +5,10 @@ import { yawPose } from '../../../src/core/geometry/rigid.ts';
 import { TYPES } from '../../../src/io/bag/cdr.ts';
 import { findTopics } from '../../../src/io/bag/range-topics.ts';
 import { parseDestination } from '../../../src/io/config/tasks.ts';
-import { infoOf } from '../../../src/io/sensors/calibration.ts';
 import { byDoctor, byNode, byReplay } from '../../../sim/shells.ts';
 import { cloudMessage, withLidar } from '../../../sim/lidars.ts';
 import { ball, START_S, World } from '../../../sim/world.ts';
+import { infoOf } from '../../../sim/camera-messages.ts';
 
 describe('a calibration that is not the camera’s', () => {
   const camera = pinhole(640, 480, 55);

@@ -4,9 +4,9 @@ import { footprint } from '../../../src/core/geometry/planar.ts';
 import { compose, heading, invert, minus, plus, toPose, toXyz, yawPose } from '../../../src/core/geometry/rigid.ts';
 import { mountPose, render } from '../../../src/evaluation/synthetic/render.ts';
 import { TYPES } from '../../../src/io/bag/cdr.ts';
-import { infoOf } from '../../../src/io/sensors/calibration.ts';
 import { qosOf } from '../../../src/ros/client/rcl.ts';
-import { asMessages, FORWARD, headerAt, transformOf, wall } from '../../../sim/world.ts';
+import { FORWARD, headerAt, transformOf, wall } from '../../../sim/world.ts';
+import { asMessages, infoOf } from '../../../sim/camera-messages.ts';
 
 export const ROOM = { x: [-1.5, 7], y: [-3, 3], cellM: 0.05 };
 const WALLS = [wall(-1.5, 0, 0.2, 6), wall(7, 0, 0.2, 6), wall(2.75, -3, 8.5, 0.2), wall(2.75, 3, 8.5, 0.2)];
