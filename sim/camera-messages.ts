@@ -1,6 +1,7 @@
 // The messages of a camera driver, for a rendered camera.
-import type { Header, RawImage } from '../src/core/contracts/index.ts';
-import type { Camera } from '../src/core/geometry/index.ts';
+import type { RawImage } from '../src/core/contracts/images.ts';
+import type { Header } from '../src/core/contracts/messages.ts';
+import type { Camera } from '../src/core/geometry/camera.ts';
 import type { Rendering } from '../src/evaluation/synthetic/render.ts';
 import type { CameraInfo } from '../src/io/sensors/calibration.ts';
 

@@ -47,6 +47,7 @@ test.each([
   ['that stands at a wall, and does not slide it onto a piece of that wall', 22007],
   ['by its newest points, not by those that have drifted', 22134],
   ['is found again behind the obstacle, after the odometry has drifted', 22095],
+  ['past a table whose legs come and go from sweep to sweep', 60140],
 ])('a camera with a scan reaches a target %s', async (_, seed) =>
   expect(await verdictIn(seed, { parameters: { 'depth.source': 'scan' } })).toBe('reached'),
 );

@@ -1,5 +1,5 @@
 // The occupancy grid around the robot: where the ground is free, and where something is in the robot's way.
-import { atHeight, planarDistance, surfaceZ, toSeconds, type Vec3 } from '../geometry/index.ts';
+import { atHeight, lerp, planarDistance, surfaceZ, toSeconds, type Polygon, type Vec3 } from '../geometry/index.ts';
 import type { EngineOptions } from '../options.ts';
 import { cellKey, groundAt, occupiedCellM, type GroundCells, type Observation } from '../perception/index.ts';
 import { GroundMap } from './ground-map.ts';
@@ -14,6 +14,8 @@ export interface GridSnapshot {
   readonly fresh: readonly Vec3[];
   /** Those of `occupied` that are high, or have never been seen to the top. */
   readonly walls: readonly Vec3[];
+  /** What observations have lately inferred. One alone may miss a leg, and the route would flicker with it. */
+  readonly inferred: readonly Polygon[];
   /** Lines that stand for the unseen rest of walls and other large things. */
   readonly barriers: readonly Barrier[];
   /** The middle of each cell that has no ground. */
@@ -37,13 +39,14 @@ interface OccupiedCell {
   isTopSeen: boolean;
 }
 
-type Floor = Omit<GridSnapshot, 'occupied' | 'fresh' | 'walls'>;
+type Floor = Omit<GridSnapshot, 'occupied' | 'fresh' | 'walls' | 'inferred'>;
 
 export class OccupancyGrid {
   #ground?: GroundMap;
   #floor?: { stampNs: bigint; snapshot: Floor };
   #openEnds: OpenEnd[] = [];
-  /** Both are by `cellKey`. */
+  /** All three are by `cellKey`. */
+  readonly #inferred = new Map<number, { outline: Polygon; stampNs: bigint }>();
   readonly #occupied = new Map<number, OccupiedCell>();
   readonly #drops = new Map<number, Vec3>();
   /** Advances with time or with driving, whichever is faster, so that a cell lives for one unit. */
@@ -59,6 +62,7 @@ export class OccupancyGrid {
     const ground = this.#groundWith(occupiedCellM(options));
     this.#addOccupied(observation, ground.cellM);
     this.#clearOccupied(observation, isBlind);
+    this.#updateInferred(observation);
     if (!this.#floor || stampNs - this.#floor.stampNs >= MAPPING.groundPeriodNs) {
       ground.centreOn(base);
       ground.forget(this.#clock, isBlind);
@@ -79,7 +83,15 @@ export class OccupancyGrid {
       if (sinceNs > freshFromNs) fresh.push(point);
       if (!isTopSeen || point[2] > wallZ) walls.push(point);
     }
-    return { ...this.#floor!.snapshot, occupied, fresh, walls };
+    const inferred = Array.from(this.#inferred.values(), ({ outline }) => outline);
+    return { ...this.#floor!.snapshot, occupied, fresh, walls, inferred };
+  }
+
+  #updateInferred({ inferred, ranges: { stampNs } }: Observation): void {
+    const { cellM, keptNs } = MAPPING.inferred;
+    for (const outline of inferred)
+      this.#inferred.set(cellKey(lerp(outline[0], outline[2], 0.5), cellM), { outline, stampNs });
+    for (const [key, old] of this.#inferred) if (stampNs - old.stampNs > keptNs) this.#inferred.delete(key);
   }
 
   #markSeenTops(observation: Observation): void {

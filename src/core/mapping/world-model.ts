@@ -35,7 +35,7 @@ function worldOf(measured: Measured, frame: Frame): WorldModel {
 /** For a picture with no ranges, in which nothing has a position. */
 export function worldOfPicture(frame: Frame, cause: Fault): WorldModel {
   const ground = { cellM: 1, side: 0, firstColumn: 0, firstRow: 0, cells: new Uint8Array() };
-  const grid = { ground, occupied: [], fresh: [], walls: [], barriers: [], drops: [], blindRadiusM: 0 };
+  const grid = { ground, occupied: [], fresh: [], walls: [], barriers: [], inferred: [], drops: [], blindRadiusM: 0 };
   return worldOf({ ...grid, observation: observeNothing(frame, cause), tracks: [], segments: new Map() }, frame);
 }
 

@@ -61,7 +61,7 @@ export function prismOf(track: Track, nowNs: bigint): Prism {
 
 export function gridPointsOf(situation: Situation): Vec3[] {
   const { world, options } = situation;
-  const tops = world.observation.inferred.flatMap((top) => pointsAround(top, options.robot.radius / 2));
+  const tops = world.inferred.flatMap((top) => pointsAround(top, options.robot.radius / 2));
   return [...world.occupied, ...world.drops, ...tops];
 }
 
