@@ -9,14 +9,10 @@ export { Engine, type Event, type Step } from './core/engine.ts';
 export { EMPTY_TASK } from './core/tasks/index.ts';
 export type { Oracle } from './runtime/answer.ts';
 export { perceive } from './core/perception/depth/index.ts';
-export type { Observation } from './core/perception/index.ts';
-export type { Frame } from './core/perception/index.ts';
+export type { Frame, Observation } from './core/perception/index.ts';
 
 /** Answers the engine's questions with the model that the settings name. */
 export function connectModel({ model }: Settings): Pick<Oracle, 'answer' | 'close'> {
-  return openOracle(
-    model,
-    () => {},
-    (text) => process.emitWarning(text),
-  );
+  const warn = (text: string): void => process.emitWarning(text);
+  return openOracle(model, () => {}, warn);
 }

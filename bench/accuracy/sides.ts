@@ -31,7 +31,7 @@ const PLACES: Place[] = [
   },
   {
     name: 'real rooms',
-    minRight: 55,
+    minRight: 62,
     halves: [
       { half: 'tuned', cases: () => inRooms(ROOMS.tuned), modelSide: { minRight: 30, maxWrong: 4 } },
       { half: 'held out', cases: () => inRooms(ROOMS['held out']), modelSide: { minRight: 25, maxWrong: 2 } },

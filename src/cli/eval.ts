@@ -9,8 +9,7 @@ import { jsonOf, summaryOf, tableOf } from '../evaluation/report/table.ts';
 import { evaluate } from '../evaluation/run.ts';
 import { folderName, writeScene } from '../evaluation/synthesis.ts';
 import { settingsOf } from '../io/config/settings.ts';
-import { requireEmptyFolder } from '../io/empty-folder.ts';
-import { requireOwnFile } from '../io/own-file.ts';
+import { requireEmptyFolder, requireOwnFile } from '../io/own-file.ts';
 import { countOf, measuresOf, parametersOf, type SharedFlags } from './flags.ts';
 import { print, progressBar, warn, warnOnce, warnWithoutRepeats } from './output.ts';
 

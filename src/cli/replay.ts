@@ -5,7 +5,7 @@ import { EMPTY_TASK, readRequest, taskSpecOf } from '../core/tasks/index.ts';
 import { openBag } from '../io/bag/bag.ts';
 import { settingsOf, type Settings } from '../io/config/settings.ts';
 import { taskOf } from '../io/config/tasks.ts';
-import { requireEmptyFolder } from '../io/empty-folder.ts';
+import { requireEmptyFolder } from '../io/own-file.ts';
 import { filesOf, writeFrameFolder } from '../io/frame-folder.ts';
 import { openOracle, settingsFor } from '../runtime/answer.ts';
 import { inputsOf } from '../runtime/inputs.ts';

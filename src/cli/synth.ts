@@ -5,7 +5,7 @@ import { toNs } from '../core/geometry/index.ts';
 import { folderName, labelsOf, writeScene } from '../evaluation/synthesis.ts';
 import { openBag } from '../io/bag/bag.ts';
 import { settingsOf } from '../io/config/settings.ts';
-import { requireEmptyFolder } from '../io/empty-folder.ts';
+import { requireEmptyFolder } from '../io/own-file.ts';
 import { filesOf, writeFrameFolder } from '../io/frame-folder.ts';
 import { inputsOf } from '../runtime/inputs.ts';
 import { replayInputs } from '../runtime/replay.ts';

@@ -10,7 +10,7 @@ import type { Frame } from '../core/perception/index.ts';
 import { readCameraJson } from './config/camera-json.ts';
 import type { Settings } from './config/settings.ts';
 import { readBytes } from './config/text-file.ts';
-import { requireEmptyFolder } from './empty-folder.ts';
+import { requireEmptyFolder } from './own-file.ts';
 import { calibrationWarning } from './sensors/calibration.ts';
 import { decodeCapture, isRegistered, type Capture } from './sensors/capture.ts';
 import { decodeColor } from './sensors/color.ts';

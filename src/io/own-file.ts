@@ -1,4 +1,6 @@
-import { closeSync, openSync, readSync, statSync } from 'node:fs';
+// Keeps a command from writing over what sidewise did not write.
+import { closeSync, existsSync, openSync, readdirSync, readSync, statSync } from 'node:fs';
+import { resolve } from 'node:path';
 import { InputError } from '../core/contracts/index.ts';
 
 const START_BYTES = 1024;
@@ -26,4 +28,13 @@ export function requireOwnFile(path: string, mark: RegExp, fix: string): void {
   }
   if (start && !mark.test(start))
     throw new InputError(`${path} already exists, and does not look like a file that sidewise wrote; ${fix}.`);
+}
+
+/** Throws if the folder contains anything except the names in `own`. A folder that does not exist yet is fine. */
+export function requireEmptyFolder(folder: string, own: string[] = []): void {
+  // As the files' paths will be read: "" and "missing/.." are the current folder.
+  const path = resolve(folder);
+  if (!existsSync(path)) return;
+  if (!statSync(path).isDirectory() || readdirSync(path).some((name) => !own.includes(name)))
+    throw new InputError(`${folder || path} is not an empty folder; give a new one.`);
 }

@@ -46,7 +46,7 @@ test.each([
   ['that a wall half hides, and does not place it at that wall’s corner', 22001],
   ['that stands at a wall, and does not slide it onto a piece of that wall', 22007],
   ['by its newest points, not by those that have drifted', 22134],
-  ['is found again behind the obstacle, after the odometry has drifted', 22095],
+  ['that the obstacle has hidden while the odometry drifted', 22095],
   ['past a table whose legs come and go from sweep to sweep', 60140],
 ])('a camera with a scan reaches a target %s', async (_, seed) =>
   expect(await verdictIn(seed, { parameters: { 'depth.source': 'scan' } })).toBe('reached'),

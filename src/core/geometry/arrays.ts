@@ -70,11 +70,8 @@ export function median(values: number[] | Float64Array, count = values.length): 
   return count > 0 ? values[middle] : 0;
 }
 
-export function countShared(cells: Int32Array, set: ReadonlySet<number>): number {
-  let count = 0;
-  for (let i = 0; i < cells.length; i++) if (set.has(cells[i])) count++;
-  return count;
-}
+export const countShared = (cells: Int32Array, set: ReadonlySet<number>): number =>
+  cells.filter((cell) => set.has(cell)).length;
 
 /** Intersection over union. */
 export function cellOverlapOf(cells: Int32Array, set: ReadonlySet<number>): number {

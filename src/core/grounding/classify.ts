@@ -3,7 +3,7 @@ import type { Inquiry } from '../contracts/index.ts';
 import { cellFinder, countShared, isInside, overlapOf } from '../geometry/index.ts';
 import type { WorldModel } from '../mapping/index.ts';
 import type { Region } from '../perception/index.ts';
-import { LabelStore, type Track } from '../tracking/index.ts';
+import type { Track } from '../tracking/index.ts';
 import type { Search } from './locator.ts';
 import { locatorFor } from './locators.ts';
 import { GROUNDING } from './thresholds.ts';
@@ -21,9 +21,6 @@ function pixelsOfTrack({ id, samples }: Track, { segments, frame }: WorldModel):
 export const isInPicture = (track: Track, world: WorldModel): boolean =>
   world.visible.has(track.id) || pixelsOfTrack(track, world).length > 0;
 
-/** A word of the label is not enough, since a dog bowl is no dog. */
-export const isLabelledAs = ({ id }: Track, name: string, labels: LabelStore): boolean => labels.labelOf(id) === name;
-
 /** Compares outlines if both are known, else boxes, else the track's few points with the region's box. */
 function showsTrack({ cells, box }: Region, track: Track, world: WorldModel): boolean {
   const { minSameShare } = GROUNDING;
@@ -38,7 +35,8 @@ function showsTrack({ cells, box }: Region, track: Track, world: WorldModel): bo
 /** The track must be in the picture. */
 export function* isOfKind(track: Track, name: string, search: Search): Inquiry<boolean> {
   const { world, labels, profile } = search;
-  if (isLabelledAs(track, name, labels)) return true;
+  // A word of the label is not enough, since a dog bowl is no dog.
+  if (labels.labelOf(track.id) === name) return true;
   const { regions } = yield* locatorFor(profile, world).open([name])(name, search, true);
   const region = regions.find((one) => showsTrack(one, track, world));
   if (!region || region.score < VERIFY.verdict.refuse) return false;

@@ -1,5 +1,5 @@
 // Finds the tracks that a name means.
-export { isInPicture, isLabelledAs, isOfKind } from './classify.ts';
+export { isInPicture, isOfKind } from './classify.ts';
 export { rankerFor, type Ranker } from './embedding/ranker.ts';
 export { VOCABULARY } from './embedding/vocabulary.ts';
 export { Grounder, type Closest, type Located } from './grounder.ts';

@@ -1,5 +1,5 @@
 // What a range sensor shows at one time. Every sensor gives the same, so no later stage knows which the robot has.
-import { fault, type Fault, type PixelBox } from '../contracts/index.ts';
+import { type Fault, type PixelBox } from '../contracts/index.ts';
 import { UP, type Pixel, type PlaneFit, type Polygon, type Rigid, type Vec3 } from '../geometry/index.ts';
 import type { Frame, Picture, View } from './frame.ts';
 import type { GroundCells } from './grid-cells.ts';
@@ -103,7 +103,8 @@ export interface Observation {
   showsNewThings: boolean;
   /** The thing in a region, if its range is known. `others` are the regions of other things. */
   measure(region: Region, others: Region[], picture: Picture): Segment | undefined;
-  whyUnmeasured(name: string): Fault;
+  /** Why `measure` may give nothing, to follow "It is in the picture, but". */
+  whyUnmeasured: string;
   /** 1 for each cell of the picture's grid that is known to show the ground. */
   groundPixels(frame: Frame): Uint8Array;
   wallPoints(): Vec3[];
@@ -134,7 +135,7 @@ export function emptyObservation(stampNs: bigint, fixedFromSensor: Rigid, fixedF
     isOfArm: () => false,
     showsNewThings: false,
     measure: () => undefined,
-    whyUnmeasured: (name) => fault('no_depth', `"${name}" is in the picture, but has no depth; move nearer to it.`),
+    whyUnmeasured: 'has no depth',
     groundPixels: ({ depth }) => new Uint8Array(depth.depthM.length),
     wallPoints: () => [],
   };
@@ -142,7 +143,7 @@ export function emptyObservation(stampNs: bigint, fixedFromSensor: Rigid, fixedF
 
 /** For a picture whose ranges are missing or cannot be believed. */
 export function observeNothing({ stampNs, fixedFromOptical, fixedFromBase }: View, cause: Fault): Observation {
-  return { ...emptyObservation(stampNs, fixedFromOptical, fixedFromBase), fault: cause, whyUnmeasured: () => cause };
+  return { ...emptyObservation(stampNs, fixedFromOptical, fixedFromBase), fault: cause };
 }
 
 export const shareOf = (result: ProbeResult, points: readonly Vec3[], probe: Probe): number =>

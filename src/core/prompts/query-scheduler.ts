@@ -33,7 +33,7 @@ export class QueryScheduler {
     return this.#lanes.size > 0;
   }
 
-  isRunning(inquiry: Inquiry<void>): boolean {
+  isRunning(inquiry?: Inquiry<void>): boolean {
     return this.#lanes.values().some((running) => running.inquiry === inquiry);
   }
 
@@ -41,10 +41,11 @@ export class QueryScheduler {
     return !this.#lanes.has(lane) && nowNs >= this.#retryAtNs;
   }
 
-  start(inquiry: Inquiry<void>, frame: Frame, nowNs: bigint, lane: Lane = 'vlm'): void {
+  start(inquiry: Inquiry<void>, frame: Frame, nowNs: bigint, lane: Lane = 'vlm'): Inquiry<void> {
     const baseFromOptical = compose(invert(frame.fixedFromBase), frame.fixedFromOptical);
     const about = { frameStampNs: frame.stampNs, camera: frame.camera, baseFromOptical };
     this.#resume({ inquiry, about }, lane, nowNs);
+    return inquiry;
   }
 
   /** A late or repeated reply is dropped. */

@@ -30,7 +30,5 @@ export function startSearch(
   function* decodeAndInquire(): Inquiry<void> {
     yield* inquire({ world, frame, labels, profile: options.model.profile, image: yield* pixelsOf(frame) });
   }
-  const inquiry = decodeAndInquire();
-  scheduler.start(inquiry, frame, nowNs, laneOf(world, context));
-  return inquiry;
+  return scheduler.start(decodeAndInquire(), frame, nowNs, laneOf(world, context));
 }

@@ -1,6 +1,6 @@
 // Finds out which of some named kinds a track is, and so which standing rule applies to it.
 import { isFault, type Fault, type Inquiry } from '../contracts/index.ts';
-import { isInPicture, isLabelledAs, isOfKind, type Search } from '../grounding/index.ts';
+import { isInPicture, isOfKind, type Search } from '../grounding/index.ts';
 import { readRules, type StandingRule } from '../language/index.ts';
 import type { WorldModel } from '../mapping/index.ts';
 import { THINKING } from '../prompts/index.ts';
@@ -61,7 +61,7 @@ export class KindMatcher {
     const { scheduler, labels } = this.#context;
     const key = keyOf(track, names);
     if (names.length === 0 || this.#matches.has(key)) return this.#matches.get(key);
-    if (!isInPicture(track, world)) return names.find((name) => isLabelledAs(track, name, labels));
+    if (!isInPicture(track, world)) return names.find((name) => labels.labelOf(track.id) === name);
     if (!scheduler.busy && scheduler.mayStart(nowNs))
       startSearch((search) => this.#match(track, names, search), world, this.#context, nowNs);
     return scheduler.failure ?? THINKING;

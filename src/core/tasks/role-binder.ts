@@ -32,7 +32,7 @@ function stillHolds(thing: Thing | undefined, { observation }: WorldModel): thin
 export class RoleBinder {
   readonly #spec: TaskSpec;
   readonly #context: EngineContext;
-  #things: Things = new Map();
+  things: Things = new Map();
   #history = new SearchHistory();
   #inquiry?: Inquiry<void>;
   #justSearched?: WorldModel;
@@ -42,32 +42,28 @@ export class RoleBinder {
     this.#context = context;
   }
 
-  get things(): Things {
-    return this.#things;
-  }
-
   get isSearching(): boolean {
-    return this.#inquiry !== undefined && this.#context.scheduler.isRunning(this.#inquiry);
+    return this.#context.scheduler.isRunning(this.#inquiry);
   }
 
   /** Why a role has neither a track nor a bearing. A model that has failed comes before what it said earlier. */
   get failure(): GroundingFailure | undefined {
-    const missing = allIn('missing', this.#things);
+    const missing = allIn('missing', this.things);
     const unknown = missing.find(({ searchedIn }) => !searchedIn);
     if (unknown) return unknown.failure;
-    if (missing.length === 0 && allIn('searching', this.#things).length === 0) return undefined;
+    if (missing.length === 0 && allIn('searching', this.things).length === 0) return undefined;
     return this.#context.scheduler.failure ?? missing.at(0)?.failure ?? THINKING;
   }
 
   /** The frame of the last search, if that did not find a name. */
   get notFoundIn(): WorldModel | undefined {
-    const [missing] = allIn('missing', this.#things);
+    const [missing] = allIn('missing', this.things);
     return missing?.failure.status === 'not_found' ? missing.searchedIn : undefined;
   }
 
   /** Brings each role up to date. With `onlyTarget`, the others may go without a track. */
   bind(world: WorldModel, onlyTarget: boolean): Bindings {
-    const before = this.#things;
+    const before = this.things;
     const tracks = tracksOf(this.#spec, this.#context.labels, world);
     const isNeeded = (role: Role): boolean => role === 'target' || !onlyTarget;
     function thingOf(role: Role, reference: Reference): Thing {
@@ -83,19 +79,19 @@ export class RoleBinder {
 
     const lostRoles = [...before].filter(([role, was]) => was.state === 'tracked' && idOf(things.get(role)) !== was.id);
     const bindings = { hasChanged: lostRoles.some(([role]) => isNeeded(role)), searched: this.#justSearched };
-    this.#things = things;
+    this.things = things;
     this.#justSearched = undefined;
     return bindings;
   }
 
   /** For a task that names no obstacle. */
   setObstacle(id: number): Things {
-    return (this.#things = new Map(this.#things).set('obstacle', { state: 'tracked', id }));
+    return (this.things = new Map(this.things).set('obstacle', { state: 'tracked', id }));
   }
 
   /** Searches for a name that has not been searched for, or that may now be found. */
   searchIfDue(world: WorldModel, nowNs: bigint): void {
-    const missing = allIn('missing', this.#things);
+    const missing = allIn('missing', this.things);
     if (!this.failure || missing.some(({ searchedIn }) => !searchedIn)) return;
     const isUnanswered = missing.length === 0 || this.#context.scheduler.failure;
     if (isUnanswered || this.#history.isWorthRetrying(world, missing[0].failure.candidates)) this.search(world, nowNs);
@@ -103,7 +99,7 @@ export class RoleBinder {
 
   /** Looks again for things that have no range. With `keepsBearings`, one that is now hidden keeps its bearing. */
   searchForRange(world: WorldModel, keepsBearings: boolean, nowNs: bigint): void {
-    if (allIn('bearing', this.#things).length === 0 || this.#context.scheduler.busy) return;
+    if (allIn('bearing', this.things).length === 0 || this.#context.scheduler.busy) return;
     if (this.#history.isWorthRetrying(world)) this.search(world, nowNs, keepsBearings);
   }
 
@@ -116,13 +112,12 @@ export class RoleBinder {
   forgetSearches(): void {
     this.#history = new SearchHistory();
     this.#justSearched = undefined;
-    this.#replace('missing', new Map());
-    this.#replace('bearing', new Map());
+    this.#replace(['missing', 'bearing']);
   }
 
   forgetAll(): void {
     this.forgetSearches();
-    this.#things = new Map();
+    this.things = new Map();
   }
 
   *#findAll(search: Search, keepsBearings: boolean): Inquiry<void> {
@@ -130,7 +125,7 @@ export class RoleBinder {
       this.#take(yield* searchForRoles(this.#spec, search, this.#context), keepsBearings);
     } catch (error) {
       // The old bearings are out of date, so the model's failure is reported in their place.
-      if (!keepsBearings) this.#replace('bearing', new Map());
+      if (!keepsBearings) this.#replace(['bearing']);
       throw error;
     }
   }
@@ -139,12 +134,13 @@ export class RoleBinder {
     this.#history.add(world);
     this.#justSearched = world;
     if (keepsBearings && allIn('missing', untracked).length > 0) return;
-    for (const state of ['missing', 'bearing', 'searching'] as const) this.#replace(state, untracked);
+    this.#replace(['missing', 'bearing', 'searching'], untracked);
   }
 
-  /** Each thing in this state becomes what a search has made of it, or else is searched for. */
-  #replace(state: Thing['state'], found: Things): void {
-    const next = (role: Role, thing: Thing): Thing => (thing.state === state ? (found.get(role) ?? SEARCHING) : thing);
-    this.#things = new Map([...this.#things].map(([role, thing]) => [role, next(role, thing)]));
+  /** Each thing in one of these states becomes what a search has made of it, or else is searched for. */
+  #replace(states: Thing['state'][], found?: Things): void {
+    const next = (role: Role, thing: Thing): Thing =>
+      states.includes(thing.state) ? (found?.get(role) ?? SEARCHING) : thing;
+    this.things = new Map([...this.things].map(([role, thing]) => [role, next(role, thing)]));
   }
 }

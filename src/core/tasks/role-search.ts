@@ -59,7 +59,9 @@ function failureOf(
       'not_found',
       `No "${name}" is found, though a "${elsewhere.name}" is: ${places.join('; ')}. Give its id, or another place.`,
     );
-  if (noRange) return world.observation.whyUnmeasured(name);
+  const { fault: cause, whyUnmeasured } = world.observation;
+  if (noRange)
+    return cause ?? fault('no_depth', `"${name}" is in the picture, but ${whyUnmeasured}; move nearer to it.`);
   const advice = leadingColor(name) ? 'check its colour and noun' : 'try its colour and a plain noun';
   const match = closest ? ` The closest match ${closest.description}.` : '';
   return {

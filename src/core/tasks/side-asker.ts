@@ -13,14 +13,15 @@ import { allIn, bearingOf, idOf, trackOf, type Thing, type Things } from './thin
 /** A fault while the model is thinking or has failed; undefined if it cannot be asked. */
 export type ModelSide = SideAnswer | Fault | undefined;
 
-type Subject = { world: WorldModel; things: Things; axis: PassingAxis };
+/** `searched` is the frame in which the things have just been found. */
+type Subject = { world: WorldModel; things: Things; axis: PassingAxis; searched?: WorldModel; depthSide?: PassingSide };
 
 export class SideAsker {
   /** `depthSide` and `hadRanges` describe the frame that was asked about, so that new evidence can be recognised. */
   answer?: SideAnswer & { depthSide?: PassingSide; hadRanges: boolean };
   readonly #spec: TaskSpec;
   readonly #context: EngineContext;
-  #isAsking = false;
+  #inquiry?: Inquiry<void>;
 
   constructor(spec: TaskSpec, context: EngineContext) {
     this.#spec = spec;
@@ -29,16 +30,12 @@ export class SideAsker {
 
   forget(): void {
     this.answer = undefined;
-    if (this.#isAsking) this.#context.scheduler.cancelLane('vlm');
+    const { scheduler } = this.#context;
+    if (scheduler.isRunning(this.#inquiry)) scheduler.cancelLane('vlm');
   }
 
   /** The model is asked once, and again only if there is new evidence. */
-  update(
-    { world, things, axis }: Subject,
-    searched: WorldModel | undefined,
-    depthSide: PassingSide | undefined,
-    nowNs: bigint,
-  ): ModelSide {
+  update({ world, things, axis, searched, depthSide }: Subject, nowNs: bigint): ModelSide {
     const { scheduler } = this.#context;
     const [bearing] = allIn('bearing', things);
     const { depthSide: depthSideThen = depthSide, hadRanges, modelSide, askedAtNs = 0n } = this.answer ?? {};
@@ -50,7 +47,7 @@ export class SideAsker {
 
     const askIn = bearing?.seenIn ?? searched ?? world;
     if ((!this.answer || hasNewerView) && this.#canAsk(askIn, things) && scheduler.mayStart(nowNs))
-      scheduler.start(this.#ask({ world: askIn, things, axis }), askIn.frame, nowNs);
+      this.#inquiry = scheduler.start(this.#ask({ world: askIn, things, axis }), askIn.frame, nowNs);
     return this.answer ?? scheduler.failure ?? (scheduler.busy ? THINKING : undefined);
   }
 
@@ -81,26 +78,21 @@ export class SideAsker {
     const hadRanges = allIn('bearing', things).length === 0;
     const target = trackOf(things.get('target'), world);
     const obstacle = trackOf(things.get('obstacle'), world);
-    this.#isAsking = true;
-    try {
-      const query = {
-        frame,
-        image: yield* pixelsOf(frame),
-        profile: options.model.profile,
-        obstacleCells: obstacle && world.visible.get(obstacle.id)?.pixels,
-        axis,
-        obstacle: describe('obstacle'),
-        obstacleAt: obstacle?.box.centre ?? guessPosition(frame, bearingOf(things.get('obstacle'))?.box),
-        about: references.has('target')
-          ? describe('target')
-          : { hint, thing: hintReading?.kind === 'thing' ? hintReading : undefined },
-        memory: mostRelevant([...references.keys()].map(describe), world, labels),
-      };
-      const measured = target && obstacle && measureSide(placed(target, frame), placed(obstacle, frame), axis);
-      this.answer = { ...(yield* this.#answerTo(query, things)), depthSide: measured?.side, hadRanges };
-    } finally {
-      this.#isAsking = false;
-    }
+    const query = {
+      frame,
+      image: yield* pixelsOf(frame),
+      profile: options.model.profile,
+      obstacleCells: obstacle && world.visible.get(obstacle.id)?.pixels,
+      axis,
+      obstacle: describe('obstacle'),
+      obstacleAt: obstacle?.box.centre ?? guessPosition(frame, bearingOf(things.get('obstacle'))?.box),
+      about: references.has('target')
+        ? describe('target')
+        : { hint, thing: hintReading?.kind === 'thing' ? hintReading : undefined },
+      memory: mostRelevant([...references.keys()].map(describe), world, labels),
+    };
+    const measured = target && obstacle && measureSide(placed(target, frame), placed(obstacle, frame), axis);
+    this.answer = { ...(yield* this.#answerTo(query, things)), depthSide: measured?.side, hadRanges };
   }
 
   /** If the target has no range, the position of its box in the picture also gives a side. */

@@ -23,13 +23,10 @@ import { advanced, isCommitted, keptObstacleOf, passingOf, startChoosing } from 
 import type { Choosing, Following, TaskState } from './task-state.ts';
 import { allIn, bearingOf, idOf, type Things } from './thing.ts';
 
-const TARGET_NOT_REACHED: Fault = {
-  ...fault(
-    'no_depth',
-    'The robot is past the obstacle, but the target is not reached, since it still has no depth; move nearer to it.',
-  ),
-  isDeadEnd: true,
-};
+const TARGET_NOT_REACHED = fault(
+  'no_depth',
+  'The robot is past the obstacle, but the target is not reached, since it still has no depth; move nearer to it.',
+);
 
 /** What the phase `choosing` leaves for `following`, and for the report. */
 interface Chosen {
@@ -209,7 +206,7 @@ export class TaskExecutor {
     const { axis } = state;
     const depth = target && obstacle && spec.end === 'target' ? measureSide(target, obstacle, axis) : undefined;
     const depthSide = depth?.isDecisive ? depth.side : undefined;
-    const model = this.#asker.update({ world, things, axis }, searched, depthSide, nowNs);
+    const model = this.#asker.update({ world, things, axis, searched, depthSide }, nowNs);
     const noRange = allIn('bearing', things).at(-1)?.cause;
     const rule = obstacle && this.#kinds.ruleFor(spec, obstacle.id, world, nowNs);
     const isOfKind = (track: Track, name: string): boolean | Fault => this.#kinds.isOfKind(track, name, world, nowNs);
@@ -258,7 +255,7 @@ export class TaskExecutor {
   /** While the target has no position the path ends past the obstacle, and that end does not count as reached. */
   #onArrival(route: Route, now: Situation): Route | Fault {
     if (this.#spec.end !== 'target' || now.target) return route;
-    if (!this.#binder.failure) return this.#binder.isSearching ? THINKING : TARGET_NOT_REACHED;
+    if (!this.#binder.failure) return this.#binder.isSearching ? THINKING : { ...TARGET_NOT_REACHED, isDeadEnd: true };
     this.#startLooking(now.world.frame);
     return THINKING;
   }

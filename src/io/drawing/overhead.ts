@@ -5,18 +5,8 @@ import type { WorldModel } from '../../core/mapping/index.ts';
 import { boxAt, isMoving } from '../../core/tracking/index.ts';
 import { font } from './canvas.ts';
 import { fillCells, gridCornerOf, type CellKind } from './grid-cells.ts';
-import {
-  captionOf,
-  COLORS,
-  dot,
-  drawBlockers,
-  drawLabel,
-  levelsOf,
-  line,
-  ROLE_COLORS,
-  routeOf,
-  stroke,
-} from './style.ts';
+import { captionOf, COLORS, dot, drawBlockers, drawLabel } from './style.ts';
+import { levelsOf, line, ROLE_COLORS, routeOf, stroke } from './style.ts';
 import type { DecisionView } from './style.ts';
 
 const CELL_COLORS: Record<CellKind, string> = {

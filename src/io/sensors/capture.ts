@@ -88,6 +88,6 @@ export async function decodeCapture(
   }
   const depthCamera = cameraFromInfo(depthInfo, depth, rectified.depth, 'depth camera info');
   if (isFault(depthCamera)) return depthCamera;
-  const registered = register(depth, depthCamera, colorFromDepthOf(capture), camera, workspace);
+  const registered = register(depth, { depthCamera, colorFromDepth: colorFromDepthOf(capture), camera, workspace });
   return { camera, depth: registered, summary, workspace };
 }

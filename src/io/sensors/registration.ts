@@ -22,14 +22,11 @@ export function downsample(depth: DepthImage): DepthGrid {
   return grid;
 }
 
+/** `camera` is the colour camera. */
+type Rig = { depthCamera: Camera; colorFromDepth: Rigid; camera: Camera; workspace?: Workspace };
+
 /** The nearest surface that lands on or beside each cell. It leaves no holes, but objects appear too wide and near. */
-function nearestSurfaces(
-  depth: DepthImage,
-  depthCamera: Camera,
-  colorFromDepth: Rigid,
-  camera: Camera,
-  workspace?: Workspace,
-): DepthGrid {
+function nearestSurfaces(depth: DepthImage, { depthCamera, colorFromDepth, camera, workspace }: Rig): DepthGrid {
   const grid = emptyGrid(camera);
   const { stride, columns, rows, depthM } = grid;
   const cellsPerDepthPixel = camera.fx / depthCamera.fx / stride;
@@ -83,14 +80,9 @@ function sample({ width, height, metresAt }: DepthImage, u: number, v: number): 
  * Reprojects depth into the colour camera. A first guess at each cell's depth tells where its own ray is in the depth
  * image, and the depth is read there. A cell that the depth camera cannot see stays unknown.
  */
-export function register(
-  depth: DepthImage,
-  depthCamera: Camera,
-  colorFromDepth: Rigid,
-  camera: Camera,
-  workspace?: Workspace,
-): DepthGrid {
-  const grid = nearestSurfaces(depth, depthCamera, colorFromDepth, camera, workspace);
+export function register(depth: DepthImage, rig: Rig): DepthGrid {
+  const { depthCamera, colorFromDepth, camera, workspace } = rig;
+  const grid = nearestSurfaces(depth, rig);
   const { depthM } = grid;
   const rays = rayTable(camera, grid.stride, workspace);
   const depthFromColor = invert(colorFromDepth);

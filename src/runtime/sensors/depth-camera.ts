@@ -5,8 +5,8 @@ import { baseUnderCamera } from '../../core/perception/depth/index.ts';
 import type { Frame, Observation } from '../../core/perception/index.ts';
 import type { Settings } from '../../io/config/settings.ts';
 import { unitProblem } from '../checks/depth-checks.ts';
-import { InputChecks } from '../checks/input-checks.ts';
-import { observedWith, type Observed, type Perceiver, type Sensor } from './sensor.ts';
+import type { InputChecks } from '../checks/input-checks.ts';
+import { unlessUseless, type Observed, type Perceiver, type Sensor } from './sensor.ts';
 
 function isStillUnderBase(observation: Observation | Fault): boolean {
   if (isFault(observation)) return observation.status !== 'bad_calibration';
@@ -41,9 +41,7 @@ export function depthCamera(perceive: Perceiver, checks?: InputChecks): Sensor {
         ? { frame, observation: await perceive(frame, settings) }
         : await withNoRobot(frame, settings);
       if (isFault(seen)) return explained(seen);
-      if (!isFault(seen.observation)) return seen;
-      const observed = observedWith(seen.frame, explained(seen.observation));
-      return isFault(observed) ? observed : { ...seen, ...observed };
+      return isFault(seen.observation) ? unlessUseless({ ...seen, observation: explained(seen.observation) }) : seen;
     },
   };
 }

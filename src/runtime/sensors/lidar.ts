@@ -6,9 +6,9 @@ import { observeSweep, type Sweep } from '../../core/perception/lidar/index.ts';
 import type { Settings } from '../../io/config/settings.ts';
 import type { Capture, Decoded } from '../../io/sensors/capture.ts';
 import type { LidarCapture } from '../../io/sensors/lidar.ts';
-import { InputChecks } from '../checks/input-checks.ts';
+import type { InputChecks } from '../checks/input-checks.ts';
 import { LidarReader } from './lidar-reader.ts';
-import { observedWith, type Observed, type Perceiver, type Sensor } from './sensor.ts';
+import { unlessUseless, type Observed, type Perceiver, type Sensor } from './sensor.ts';
 
 export class Lidar implements Sensor {
   readonly #perceive: Perceiver;
@@ -30,7 +30,7 @@ export class Lidar implements Sensor {
     const measured = this.reader.measure(capture.lidar!, given, settings);
     const frame = 'depthM' in measured ? { ...given, depth: measured } : given;
     if (this.#checks?.wantsFrame(capture)) this.#checks.checkFrame(capture, frame, settings);
-    if ('depthM' in measured) return observedWith(frame, await this.#perceive(frame, settings));
+    if ('depthM' in measured) return unlessUseless({ frame, observation: await this.#perceive(frame, settings) });
     return { frame, observation: isFault(measured) ? measured : this.#observeSweep(measured, settings) };
   }
 

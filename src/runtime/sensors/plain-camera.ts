@@ -1,7 +1,7 @@
 // A camera with no ranges.
 import { fault } from '../../core/contracts/index.ts';
 import { observeFloor } from '../../core/perception/floor/index.ts';
-import { InputChecks } from '../checks/input-checks.ts';
+import type { InputChecks } from '../checks/input-checks.ts';
 import type { Sensor } from './sensor.ts';
 
 const NO_DEPTH = fault(

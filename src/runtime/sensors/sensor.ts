@@ -21,5 +21,5 @@ export interface Sensor {
 }
 
 /** Missing ranges leave a picture that still gives a side. Any other fault makes the picture useless too. */
-export const observedWith = (frame: Frame, observation: Observation | Fault): Observed | Fault =>
-  isFault(observation) && observation.status !== 'no_depth' ? observation : { frame, observation };
+export const unlessUseless = (seen: Observed): Observed | Fault =>
+  isFault(seen.observation) && seen.observation.status !== 'no_depth' ? seen.observation : seen;

@@ -1,7 +1,7 @@
 // Measures a region of the picture with depth.
 import type { PixelBox } from '../../contracts/index.ts';
 import { bottomOf, cellOverlapOf, countShared, dot, enclose, heading, leftOf, median } from '../../geometry/index.ts';
-import { minus, pixelBoxOf, planarDistance, scaled, spanOf, topOf } from '../../geometry/index.ts';
+import { minus, pixelBoxOf, planarDistance, scaled, spanOf, sumOf, topOf } from '../../geometry/index.ts';
 import type { Vec3 } from '../../geometry/index.ts';
 import { depthNoiseM, type View } from '../frame.ts';
 import { pointAt, type Cloud, type Segment } from '../segment.ts';
@@ -25,11 +25,10 @@ function wallNormalAt(thing: Segment, { view, cloud, segments }: Measurable): Ve
     .filter((point) => planarDistance(point, centroid) < reachM)
     .map((point) => minus(point, centroid));
   const own = new Set(thing.cells);
-  const standsFree = segments.reduce((sum, { cells }) => sum + countShared(cells, own), 0) > own.size / 3;
+  const standsFree = sumOf(segments, ({ cells }) => countShared(cells, own)) > own.size / 3;
   if (standsFree && offsets.length < 2 * own.size) return undefined;
 
-  const mean = (value: (offset: Vec3) => number): number =>
-    offsets.reduce((sum, one) => sum + value(one), 0) / offsets.length;
+  const mean = (value: (offset: Vec3) => number): number => sumOf(offsets, value) / offsets.length;
   const covariance = (a: number, b: number): number =>
     mean((one) => one[a] * one[b]) - mean((one) => one[a]) * mean((one) => one[b]);
   const normal = leftOf(heading(Math.atan2(2 * covariance(0, 1), covariance(0, 0) - covariance(1, 1)) / 2));

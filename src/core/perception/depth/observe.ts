@@ -1,5 +1,5 @@
 // A depth image as an Observation.
-import { isFault, type Fault } from '../../contracts/index.ts';
+import { isFault, type DepthGrid, type Fault } from '../../contracts/index.ts';
 import { once, plus, UP, type PlaneFit } from '../../geometry/index.ts';
 import type { SceneOptions, View } from '../frame.ts';
 import { emptyObservation, type Observation, type Ranges } from '../observation.ts';
@@ -28,9 +28,8 @@ function rangesOf({ stampNs, camera, depth, fixedFromOptical }: View): Ranges {
   };
 }
 
-function clearingTest(view: View, surfaces: Uint8Array): Observation['clears'] {
-  const probe = new DepthProbe(view);
-  const around = [0, -1, 1, -view.depth.columns, view.depth.columns];
+function clearingTest(probe: DepthProbe, { columns }: DepthGrid, surfaces: Uint8Array): Observation['clears'] {
+  const around = [0, -1, 1, -columns, columns];
   const isGround = (offset: number): boolean => surfaces[probe.cell + offset] === SURFACE.ground;
   return (point, rangeM) => {
     if (probe.test(point) === 'empty') return true;
@@ -67,7 +66,7 @@ export function observeDepth(view: View, found: DepthScene, options: SceneOption
     connect: (cells, minCells) => groupCells(cloud(), view, cells, minCells),
     describe: (group, points, indices) => describeSegment(group, points, view, support, indices),
     occupied,
-    clears: clearingTest(view, surfaces),
+    clears: clearingTest(probe, view.depth, surfaces),
     seesTopOf: (point) => probe.locate(plus(point, UP, DEPTH.aboveTopM)) >= 0,
     paintGround: (ground) => paintSurfaces(ground, view, support, surfaces),
     fan: () => fanOf(view),

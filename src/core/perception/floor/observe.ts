@@ -1,5 +1,4 @@
 // With no range sensor, the floor is taken to be level and free, and a thing is where its outline meets it.
-import { fault } from '../../contracts/index.ts';
 import type { SceneOptions, View } from '../frame.ts';
 import { GROUND } from '../grid-cells.ts';
 import { emptyObservation, type Observation } from '../observation.ts';
@@ -8,7 +7,6 @@ import { isFootHidden, standOnFloor } from './measure.ts';
 
 export function observeFloor(view: View, options: SceneOptions): Observation {
   const empty = emptyObservation(view.stampNs, view.fixedFromOptical, view.fixedFromBase);
-  const unmeasured = 'its bottom edge is hidden or too far away';
   return {
     ...empty,
     caveat: 'There is no depth, so only the named things are avoided.',
@@ -17,6 +15,6 @@ export function observeFloor(view: View, options: SceneOptions): Observation {
       isFootHidden(region, others)
         ? undefined
         : standOnFloor(downToFloor(region, picture), picture.frame, empty.support, options.depth.max_range),
-    whyUnmeasured: (name) => fault('no_depth', `"${name}" is in the picture, but ${unmeasured}; move nearer to it.`),
+    whyUnmeasured: 'its bottom edge is hidden or too far away',
   };
 }

@@ -1,5 +1,4 @@
 // A lidar's sweep as an Observation. Its cells are the sweep's occupied points.
-import { fault } from '../../contracts/index.ts';
 import { atHeight, convexHull, enclose, level, minus, once, planarDistance, plus } from '../../geometry/index.ts';
 import { spanOf, yawOf } from '../../geometry/index.ts';
 import type { Vec3 } from '../../geometry/index.ts';
@@ -105,7 +104,6 @@ export function observeSweep(sweep: Sweep, options: SceneOptions): Observation {
   const cellOf = new Map(occupied.map((point, cell) => [point, cell]));
   const cellsOf = (points: Vec3[]): number[] => points.map((point) => cellOf.get(point)!);
   const isThing = (points: Vec3[]): boolean => spanOf(enclose(points, 0, 0, 0)) < PERCEPTION.maxPersonSpanM;
-  const unmeasured = 'the lidar does not reach it, and its bottom edge is hidden or too far away';
   return {
     ...empty,
     ranges,
@@ -130,6 +128,6 @@ export function observeSweep(sweep: Sweep, options: SceneOptions): Observation {
     inferred: tableTops(sweep, options),
     measure: (region, others, { frame }) =>
       measureByLidar(region, others, { sight: frame, sweep, floor: support, maxRangeM: options.depth.max_range }),
-    whyUnmeasured: (name) => fault('no_depth', `"${name}" is in the picture, but ${unmeasured}; move nearer to it.`),
+    whyUnmeasured: 'the lidar does not reach it, and its bottom edge is hidden or too far away',
   };
 }
