@@ -70,8 +70,20 @@ export function median(values: number[] | Float64Array, count = values.length): 
   return count > 0 ? values[middle] : 0;
 }
 
-export const countShared = (cells: Int32Array, set: ReadonlySet<number>): number =>
-  cells.filter((cell) => set.has(cell)).length;
+type CellSet = Pick<ReadonlySet<number>, 'has'>;
+
+/** For many cells of a grid with `count` in all, this is far faster to make and to ask than a Set. */
+export function cellSetOf(cells: Int32Array, count: number): CellSet {
+  const isIn = new Uint8Array(count);
+  for (let i = 0; i < cells.length; i++) isIn[cells[i]] = 1;
+  return { has: (cell) => isIn[cell] === 1 };
+}
+
+export function countShared(cells: Int32Array, set: CellSet): number {
+  let count = 0;
+  for (let i = 0; i < cells.length; i++) if (set.has(cells[i])) count++;
+  return count;
+}
 
 /** Intersection over union. */
 export function cellOverlapOf(cells: Int32Array, set: ReadonlySet<number>): number {

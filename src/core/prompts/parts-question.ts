@@ -1,7 +1,7 @@
 // A small model hardly knows left from right, but it knows what a picture holds. So the picture is cut at the
 // obstacle, and the model is asked what is in each part.
 import type { Inquiry, PictureFormat, PictureSpec, Rgb } from '../contracts/index.ts';
-import { invert, pixelBoxOf, rayTable, rotate, type Vec3 } from '../geometry/index.ts';
+import { cellSetOf, invert, pixelBoxOf, rayTable, rotate, type Vec3 } from '../geometry/index.ts';
 import { isPlural, withArticle } from '../language/index.ts';
 import type { Frame } from '../perception/index.ts';
 import { choose, type Choice } from './choice.ts';
@@ -34,7 +34,7 @@ function partsOf(query: PartsQuery): (PictureSpec | undefined)[] {
   const { depth, camera } = frame;
   const rays = rayTable(camera, depth.stride, frame.workspace);
   const [x, y, z] = rotate(invert(frame.fixedFromOptical), normal);
-  const obstacle = new Set(query.obstacleCells);
+  const obstacle = cellSetOf(query.obstacleCells ?? new Int32Array(), depth.depthM.length);
   // In steps, so that the questions about one obstacle share their pictures.
   const limitM = rangeStep ** Math.ceil(Math.log(maxRangeM) / Math.log(rangeStep));
   const all = Int32Array.from(depth.depthM.keys());

@@ -11,14 +11,17 @@ export function font(sizePx: number): string {
   return `${sizePx}px "${family}"`;
 }
 
-export function canvasOf({ width, height, data }: Rgb): Canvas {
-  const rgba = new Uint8ClampedArray(width * height * 4).fill(255);
-  for (let from = 0, to = 0; to < rgba.length; from += 3, to += 4) {
-    rgba[to] = data[from];
-    rgba[to + 1] = data[from + 1];
-    rgba[to + 2] = data[from + 2];
-  }
+/** One number for each opaque pixel, with red in its first byte. */
+export function pixelsOf({ width, height, data }: Rgb): Uint32Array {
+  const pixels = new Uint32Array(width * height);
+  for (let from = 0, to = 0; to < pixels.length; from += 3, to++)
+    pixels[to] = data[from] | (data[from + 1] << 8) | (data[from + 2] << 16) | 0xff000000;
+  return pixels;
+}
+
+export function canvasOf(image: Rgb, pixels = pixelsOf(image)): Canvas {
+  const { width, height } = image;
   const canvas = createCanvas(width, height);
-  canvas.getContext('2d').putImageData(new ImageData(rgba, width, height), 0, 0);
+  canvas.getContext('2d').putImageData(new ImageData(new Uint8ClampedArray(pixels.buffer), width, height), 0, 0);
   return canvas;
 }

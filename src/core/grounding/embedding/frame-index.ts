@@ -18,13 +18,14 @@ function maskerOf(picture: PictureSpec, { depth }: SearchFrame, patchPx: number)
   const rows = height / patchPx;
   const toPicture = pictureMapping(picture);
   const patchAt = (px: number, count: number): number => Math.max(0, Math.min(count - 1, Math.floor(px / patchPx)));
-  const patches = new Int32Array(depth.depthM.length).map((_, cell) => {
+  const patches = new Int32Array(depth.depthM.length).fill(-1);
+  function patchOf(cell: number): number {
     const [u, v] = toPicture([(cell % depth.columns) * depth.stride, Math.floor(cell / depth.columns) * depth.stride]);
-    return patchAt(v, rows) * columns + patchAt(u, columns);
-  });
+    return (patches[cell] = patchAt(v, rows) * columns + patchAt(u, columns));
+  }
   return (cells) => {
     const counts = new Float32Array(columns * rows);
-    for (let i = 0; i < cells.length; i++) counts[patches[cells[i]]]++;
+    for (let i = 0; i < cells.length; i++) counts[patches[cells[i]] < 0 ? patchOf(cells[i]) : patches[cells[i]]]++;
     const max = Math.max(...counts);
     return counts.map((count) => count / max);
   };

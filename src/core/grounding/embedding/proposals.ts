@@ -1,6 +1,6 @@
 // The regions of a frame that could be a thing: every step of merging its superpixels, and its depth segments.
 import type { PixelBox, SearchFrame } from '../../contracts/index.ts';
-import { areaOf, countShared, pixelBoxOf } from '../../geometry/index.ts';
+import { areaOf, cellSetOf, countShared, pixelBoxOf } from '../../geometry/index.ts';
 import { superpixelsOf, type Border, type Superpixel } from './superpixels.ts';
 import { EMBEDDING } from './thresholds.ts';
 
@@ -90,7 +90,7 @@ export function proposalsOf(frame: SearchFrame): Proposal[] {
     if (share >= minShare && share <= (isBare ? maxBareShare : maxShare)) propose(cells, [...borders.values()], false);
   }
   for (const cells of frame.segments) {
-    const own = new Set(cells);
+    const own = cellSetOf(cells, depth.depthM.length);
     const isIn = superpixels.pieces.map((piece) => countShared(piece.cells, own) > piece.cells.length / 2);
     const outline = superpixels.borders.filter(({ a, b }) => isIn[a] !== isIn[b]);
     propose(cells, outline, true);

@@ -1,6 +1,6 @@
 // Ranks the regions of a frame for a name. The result depends on that frame and that name alone.
 import type { Embedding, Encoder, RankedRegion, SearchFrame } from '../../contracts/index.ts';
-import { areaOf, countShared, maxBy, medianDepthM, overlapOf, sharedArea, spread } from '../../geometry/index.ts';
+import { areaOf, cellSetOf, countShared, medianDepthM, overlapOf, sharedArea, spread } from '../../geometry/index.ts';
 import { sumOf } from '../../geometry/index.ts';
 import { COLORS, colorsAt, paletteOf } from '../../perception/index.ts';
 import { shareOfColor } from '../verify/name-words.ts';
@@ -30,20 +30,18 @@ const { rank: weights, growth, shortlist } = EMBEDDING;
 const weigh = <Feature extends string>(factors: Record<Feature, number>, values: NoInfer<typeof factors>): number =>
   sumOf(Object.keys(factors) as Feature[], (feature) => factors[feature] * values[feature]);
 
-/** The share of `cells` that are among `others`. */
-const sharedShare = (cells: Int32Array, others: Int32Array): number =>
-  countShared(others, new Set(cells)) / cells.length;
-
-function areOneThing(a: IndexedRegion, b: IndexedRegion): boolean {
-  const [smaller, larger] = [a, b].sort((x, y) => x.cells.length - y.cells.length);
+function areOneThing(a: IndexedRegion, b: IndexedRegion, cellCount: number): boolean {
   const inside = sharedArea(a.box, b.box) / Math.min(areaOf(a.box), areaOf(b.box));
+  const sharedShare = (): number =>
+    countShared(a.cells, cellSetOf(b.cells, cellCount)) / Math.min(a.cells.length, b.cells.length);
   const { box, cells } = shortlist.sameThingShare;
-  return inside > box || (inside > 0 && sharedShare(smaller.cells, larger.cells) > cells);
+  return inside > box || (inside > 0 && sharedShare() > cells);
 }
 
 /** `vocabulary` has the embedding of each name in VOCABULARY. */
 export async function rankerFor(frame: SearchFrame, encoder: Encoder, vocabulary: Embedding[]): Promise<Ranker> {
   const regions = await indexFrame(frame, encoder);
+  const cellCount = frame.depth.depthM.length;
   const average = vocabulary[0].map((_, i) => vocabulary.reduce((sum, text) => sum + text[i], 0) / vocabulary.length);
   const aboveAverage = (picture: Embedding, text: Embedding): number =>
     encoder.logit(picture, text) - encoder.logit(picture, average);
@@ -62,7 +60,7 @@ export async function rankerFor(frame: SearchFrame, encoder: Encoder, vocabulary
   function candidateOf(region: IndexedRegion, name: string, text: Embedding): Candidate {
     const pooled = aboveAverage(region.pooled, text);
     const color = colorFit(region, name);
-    const size = Math.log((100 * region.cells.length) / frame.depth.depthM.length);
+    const size = Math.log((100 * region.cells.length) / cellCount);
     const objectness = region.objectness + (region.isSegment ? weights.segment : 0);
     const prior = objectness + weights.size * size + weights.sizeSquared * size ** 2;
     return { region, pooled, color, size, rank: pooled + prior + weights.color * color };
@@ -85,7 +83,7 @@ export async function rankerFor(frame: SearchFrame, encoder: Encoder, vocabulary
     };
   }
 
-  const segmentAt = new Uint16Array(frame.depth.depthM.length);
+  const segmentAt = new Uint16Array(cellCount);
   for (const [index, cells] of frame.segments.entries()) for (const cell of cells) segmentAt[cell] = index + 1;
 
   /** Whether much of the region is a depth segment that the part has nothing of, such as the next person. */
@@ -111,13 +109,14 @@ export async function rankerFor(frame: SearchFrame, encoder: Encoder, vocabulary
       growth.pooled * pooled +
       perWidth * Math.log(box[2] - box[0]) +
       perHeight * Math.log(box[3] - box[1]);
+    const partCells = cellSetOf(part.cells, cellCount);
     const isAround = ({ cells, box }: IndexedRegion): boolean =>
       cells.length >= part.cells.length &&
       cells.length < growth.maxTimes * part.cells.length &&
       sharedArea(box, part.box) > growth.minBoxInside * areaOf(part.box) &&
-      sharedShare(part.cells, cells) > growth.minCellsInside;
-    const wholes = candidates.filter(({ region }) => isAround(region) && !takesInNeighbour(region, part));
-    return maxBy(wholes, fitOf).region;
+      countShared(cells, partCells) / part.cells.length > growth.minCellsInside;
+    const bestFirst = candidates.filter(({ region }) => isAround(region)).sort((a, b) => fitOf(b) - fitOf(a));
+    return bestFirst.find(({ region }) => !takesInNeighbour(region, part))!.region;
   }
 
   return async (name, wantsAll = false) => {
@@ -132,14 +131,14 @@ export async function rankerFor(frame: SearchFrame, encoder: Encoder, vocabulary
       );
       // The last crop is kept for a different thing, which could make the name ambiguous.
       const others = wantsAll ? seen : seen.length === maxCrops - 1 ? [seen[0]] : [];
-      const next = unseen.find(({ region }) => others.every(({ whole }) => !areOneThing(region, whole)));
+      const next = unseen.find(({ region }) => others.every(({ whole }) => !areOneThing(region, whole, cellCount)));
       if (!next) break;
       seen.push(await inspect(next, candidates, text));
       seen.sort((a, b) => b.rank - a.rank);
     }
     const distinct: Inspected[] = [];
     for (const one of seen.filter(({ rank }) => rank > seen[0].rank - maxLogitsBehind.after))
-      if (distinct.every(({ whole }) => !areOneThing(whole, one.whole))) distinct.push(one);
+      if (distinct.every(({ whole }) => !areOneThing(whole, one.whole, cellCount))) distinct.push(one);
     return distinct.map(({ whole: { cells, box }, score, resembles }) => ({
       cells: cells.toSorted(),
       box,
