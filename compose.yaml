@@ -1,15 +1,7 @@
 services:
   sidewise:
     build: .
-    command:
-      [
-        'ros2',
-        'launch',
-        'sidewise',
-        'sidewise.launch.py',
-        'camera:=${CAMERA:-realsense}',
-        'model_url:=http://127.0.0.1:${OLLAMA_PORT:-11435}',
-      ]
+    command: ['ros2', 'launch', 'sidewise', 'sidewise.launch.py', 'camera:=${CAMERA:-realsense}']
     # DDS finds the camera on the host's network, and takes its images from shared memory.
     network_mode: host
     ipc: host
@@ -23,22 +15,9 @@ services:
       ROS_DISCOVERY_SERVER:
       CYCLONEDDS_URI:
       ZENOH_CONFIG_OVERRIDE:
-    # The encoder is downloaded into this on first use.
+    # The models are downloaded into this on first use.
     volumes: ['cache:/home/ubuntu/.cache']
-    depends_on: [ollama]
-    restart: unless-stopped
-
-  ollama:
-    image: ollama/ollama:0.24.0
-    # Beside the usual port, which an Ollama on the host may have.
-    ports: ['127.0.0.1:${OLLAMA_PORT:-11435}:11434']
-    # Frames and goals come first.
-    cpu_shares: 128
-    environment:
-      OLLAMA_NO_CLOUD: '1'
-    volumes: ['models:/root/.ollama']
     restart: unless-stopped
 
 volumes:
   cache:
-  models:

@@ -1,4 +1,5 @@
 // Every benchmark. ./run installs ROS, Open3D and Ollama only for the names that it lists.
+import { agreement } from './accuracy/agreement.ts';
 import { delays } from './accuracy/delays.ts';
 import { hints } from './accuracy/hints.ts';
 import { names } from './accuracy/names.ts';
@@ -15,6 +16,7 @@ import { longBag } from './speed/long-bag.ts';
 import { memory } from './speed/memory.ts';
 import { liveNode } from './speed/node.ts';
 import { perception } from './speed/perception.ts';
+import { question } from './speed/question.ts';
 import { replan } from './speed/replan.ts';
 import { scaling } from './speed/scaling.ts';
 import type { Flags, Measure } from './workbench.ts';
@@ -41,6 +43,7 @@ export const BENCHMARKS: Benchmark[] = [
   { ...RENDERED, name: 'scaling', about: 'a frame with more objects, driving or pixels', measure: scaling },
   { ...RECORDED, name: 'kitchen', about: 'the time for a frame of a real recording', measure: kitchen },
   { ...RENDERED, name: 'replan', about: 'the time of a replan', measure: replan },
+  { ...RECORDED, name: 'question', about: 'the embedded model against Ollama', measure: question },
   { ...RENDERED, name: 'node', about: 'the node on real topics', measure: liveNode },
   { ...RENDERED, name: 'lidar', about: 'the node with a scan or a cloud', measure: lidar },
   { ...RECORDED, name: 'franka', about: 'the time to a first goal on a table', measure: franka },
@@ -89,6 +92,13 @@ export const BENCHMARKS: Benchmark[] = [
     measure: roomsOf({ kind: 'late answers', count: 200, first: 0, maxFailures: 0 }),
   },
 
+  {
+    ...REAL_MODEL,
+    name: 'agreement',
+    about: 'the embedded model against PyTorch',
+    takes: ['count', 'first'],
+    measure: agreement,
+  },
   { ...REAL_MODEL, name: 'names', about: 'things found, and absent names refused', measure: names },
   { ...REAL_MODEL, name: 'sides', about: 'the side for pairs of things in real frames', measure: sides },
   { ...REAL_MODEL, name: 'mounts', about: 'the side with six camera mounts', measure: mounts },

@@ -21,7 +21,7 @@ function listing(): string {
   const headings = {
     usually: 'With no name',
     'with --long': '--long adds',
-    'by name': 'Only by name. Their targets are for SigLIP, and SmolVLM-500M in `./run train serve`',
+    'by name': 'Only by name. Their targets are for the default models',
   };
   const lineOf = ({ name, about, takes = [] }: Benchmark): string =>
     `  ${name.padEnd(16)}${about}${takes.map((flag) => ` [--${flag}]`).join('')}`;
@@ -88,7 +88,7 @@ const command = new Command('./run bench')
   .argument('[NAME...]', 'the benchmarks to run')
   .option('--long', 'also those that take many minutes')
   .option('--count <N>', 'only so many rooms, or cases of each set; the targets scale with it', wholeNumberFrom(1))
-  .option('--first <SEED>', 'the seed of the first room', wholeNumberFrom(0))
+  .option('--first <SEED>', 'the seed of the first room, or of the questions', wholeNumberFrom(0))
   .option('--family <NAME>', 'only rooms of this family; may be repeated', collect)
   .option('--set <NAME=VALUE>', 'set any parameter; may be repeated', collect)
   .addHelpText('after', listing())

@@ -7,9 +7,10 @@ import { settingsFrom } from '../src/io/config/settings.ts';
 import { isFault } from '../src/core/contracts/fault.ts';
 import type { Rgb } from '../src/core/contracts/images.ts';
 import { renderPicture } from '../src/io/drawing/model-picture.ts';
-import { openEncoder } from '../src/model/encoder/client.ts';
-import { openModel, type Model } from '../src/model/model.ts';
-import { findServer, type Server } from '../src/model/server.ts';
+import { fetchModels } from '../src/cli/model-fetch.ts';
+import type { Model } from '../src/model/client.ts';
+import { openModel } from '../src/model/model.ts';
+import { findServer } from '../src/model/server.ts';
 import type { Overrides } from '../src/io/config/parameters.ts';
 import { openOracle, type Oracle } from '../src/runtime/answer.ts';
 
@@ -32,11 +33,15 @@ export interface Workbench {
   /** Those of --set. */
   parameters: Overrides;
   scratch: string;
-  /** The models that the parameters name. It throws if there is no server for them. */
+  /** The models that the parameters name. It throws if the VLM cannot be used. */
   oracle(): Promise<Oracle>;
-  /** For timing: of a server on which the default model is loaded. */
-  modelUrl(): Promise<string>;
-  /** Seconds for one question about a picture that the server has not seen. */
+  /** Brings the default models into the cache, so that no benchmark times a download. */
+  fetchModels(): Promise<void>;
+  /** The default model in its worker, loaded. */
+  embedded(): Promise<Model>;
+  /** Of an Ollama in which the default model is loaded. */
+  ollamaUrl(): Promise<string>;
+  /** Seconds for one question to that Ollama, about a picture that it has not seen. */
   bareQuestion(image: Rgb): Promise<number>;
   close(): Promise<void>;
 }
@@ -48,23 +53,39 @@ export const note = (text: string): void => console.log(`        - ${text}`);
 
 export const times = (ratio: number): string => `${ratio.toFixed(ratio < 0.1 ? 3 : ratio < 10 ? 2 : 0)} times`;
 
+const BARE_QUESTION = 'Is the ball to the left or to the right of the box? Answer with one word.';
+const { signal } = new AbortController();
+let picturesMade = 0;
+
+/** Each is turned a little more than the last, so that no cache has it. */
+export const newPicture = (image: Rgb): Promise<Uint8Array> =>
+  renderPicture({ image, format: settingsFrom().model.profile.picture, turnRad: 1e-3 * ++picturesMade, mirror: false });
+
+export async function secondsToAnswer(model: Model, picture?: Uint8Array, text = BARE_QUESTION): Promise<number> {
+  const startMs = performance.now();
+  const reply = await model.ask({ context: '', text, picture, maxTokens: 1 }, signal);
+  if (isFault(reply)) throw new Error(reply.detail);
+  return (performance.now() - startMs) / 1000;
+}
+
 export function openWorkbench(flags: Flags, parameters: Overrides): Workbench {
   const scratch = mkdtempSync(join(tmpdir(), 'sidewise-bench-'));
-  const { signal } = new AbortController();
-  let opened: Promise<{ server: Server; model: Model }> | undefined;
+  const closers: (() => Promise<void>)[] = [];
+  let embedded: Promise<Model> | undefined;
+  let ollama: Promise<{ url: string; model: Model }> | undefined;
   let oracle: Oracle | undefined;
-  let pictures = 0;
 
-  async function open(): Promise<{ server: Server; model: Model }> {
+  async function load(overrides: Overrides): Promise<Model> {
+    const model = openModel(settingsFrom(overrides).model, progressBar(), console.error);
+    closers.push(() => model.close());
+    await secondsToAnswer(model, undefined, 'Hello');
+    return model;
+  }
+
+  async function loadInOllama(): Promise<{ url: string; model: Model }> {
     const server = await findServer('', signal);
-    const model = openModel(settingsFrom({ 'model.url': server.url }).model, () => {});
-    const reply = await model.ask({ context: '', text: 'Hello', maxTokens: 1 }, signal);
-    if (isFault(reply)) throw new Error(reply.detail);
-    // So that no benchmark times a download.
-    const encoder = openEncoder(settingsFrom().model, progressBar(), console.error);
-    await encoder.prepare();
-    encoder.close();
-    return { server, model };
+    closers.push(() => server.stop());
+    return { url: server.url, model: await load({ 'model.url': server.url }) };
   }
 
   return {
@@ -77,23 +98,16 @@ export function openWorkbench(flags: Flags, parameters: Overrides): Workbench {
       if (problem) throw new Error(problem.detail);
       return oracle;
     },
-    modelUrl: async () => (await (opened ??= open())).server.url,
+    fetchModels: () => fetchModels(settingsFrom({ 'model.api': 'embedded' }).model, () => Promise.resolve()),
+    embedded: () => (embedded ??= load({ 'model.api': 'embedded' })),
+    ollamaUrl: async () => (await (ollama ??= loadInOllama())).url,
     async bareQuestion(image) {
-      const { model } = await (opened ??= open());
-      const startMs = performance.now();
-      const format = settingsFrom().model.profile.picture;
-      const picture = await renderPicture({ image, format, turnRad: 1e-3 * ++pictures, mirror: false });
-      const text = 'Is the ball to the left or to the right of the box? Answer with one word.';
-      const reply = await model.ask({ context: '', text, picture, maxTokens: 1 }, signal);
-      if (isFault(reply)) throw new Error(reply.detail);
-      return (performance.now() - startMs) / 1000;
+      const { model } = await (ollama ??= loadInOllama());
+      return secondsToAnswer(model, await newPicture(image));
     },
     async close() {
       await oracle?.close();
-      // A failure to open has been reported by the benchmark that met it.
-      const { server, model } = (await opened?.catch(() => undefined)) ?? {};
-      await model?.close();
-      await server?.stop();
+      for (const close of closers.toReversed()) await close();
       rmSync(scratch, { recursive: true });
     },
   };

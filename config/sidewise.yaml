@@ -23,14 +23,16 @@
     robot.height: 1.5
     # The robot’s speed in metres per second, used to predict whether it can avoid a moving object. (0.01 to 5)
     robot.speed: 0.3
-    # The model server’s address. If empty, Ollama is used at OLLAMA_HOST or its default port, or is started if none answers. Another machine can be named only at start-up.
+    # The model server’s address. If it is empty and the model is not embedded, Ollama is used at OLLAMA_HOST or its default port, or is started if none answers. Another machine can be named only at start-up.
     model.url: ""
-    # The model server’s API. An API key is read from SIDEWISE_API_KEY. (ollama, chat-completions)
-    model.api: "ollama"
-    # The name of a vision model on that server.
+    # Where the model runs: in sidewise (embedded), or in a server with that API. auto is embedded for a SmolVLM if neither model.url nor OLLAMA_HOST is set, and otherwise ollama. An API key is read from SIDEWISE_API_KEY. (auto, embedded, ollama, chat-completions)
+    model.api: "auto"
+    # The name of a vision model on the server, or a SmolVLM’s hub id or folder.
     model.name: "smolvlm-500m-instruct"
-    # Seconds to wait for one answer. It is tripled for the first question, and after an answer that took over a third of this time. (0.05 to 290)
+    # Seconds to wait for one answer. For a server it is tripled for the first question, and after an answer that took over a third of this time. (0.05 to 290)
     model.timeout: 60.0
+    # The most threads that the encoder and the embedded model each compute with. 0 is one for each core, up to 4. (0 to 256)
+    model.threads: 0.0
     # The model’s family, which sets the defaults of the next five parameters. auto chooses it from model.name. (auto, smolvlm, qwen2.5-vl, qwen3-vl, qwen3.5, gemma3, gemma4, lfm2.5-vl-3b, lfm2.5-vl-1.6b, lfm2.5-vl)
     model.profile: "auto"
     # How a named object is found: with the encoder (embedding), or from the model’s bounding boxes (boxes). (auto, embedding, boxes)

@@ -6,13 +6,12 @@ import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import sharp from 'sharp';
 import { TYPES } from '../src/io/bag/cdr.ts';
-import { describeDecision, print, progressBar, warn } from '../src/cli/output.ts';
+import { describeDecision, print, warn } from '../src/cli/output.ts';
+import { fetchModels } from '../src/cli/model-fetch.ts';
 import { settingsFrom } from '../src/io/config/settings.ts';
 import { reasonOf } from '../src/core/contracts/fault.ts';
 import type { RawImage } from '../src/core/contracts/images.ts';
 import type { Decision, PoseStamped } from '../src/core/contracts/messages.ts';
-import { openEncoder } from '../src/model/encoder/client.ts';
-import { openModel } from '../src/model/model.ts';
 import { loopbackOnly } from '../sim/loopback.ts';
 import { qosOf, startRos, type Node, type Rcl } from '../src/ros/client/rcl.ts';
 import { simulate } from '../sim/on-topics.ts';
@@ -79,14 +78,7 @@ async function watch(
 
 async function demo(folder: string): Promise<void> {
   // Here rather than in the node, so that a first download shows its progress bar.
-  const options = settingsFrom().model;
-  const model = openModel(options, progressBar());
-  const encoder = openEncoder(options, progressBar(), () => {});
-  const problem = await model.prepare().finally(() => model.close());
-  if (problem) throw new Error(problem.detail);
-  // If it fails here, the node says why.
-  await encoder.prepare();
-  encoder.close();
+  await fetchModels(settingsFrom().model, () => Promise.resolve());
 
   // Its own namespace, TF included, so that it cannot disturb a robot on the same network.
   const remaps = ['--ros-args', '-r', `__ns:=/demo_${process.pid}`, '-r', '/tf:=tf', '-r', '/tf_static:=tf_static'];

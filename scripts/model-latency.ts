@@ -16,7 +16,7 @@ const scene = await readScene(folder, settings);
 const { spec } = (await pictureFor({}, scene, parameters))!;
 const models = names.map((name) => ({
   name,
-  model: openModel({ ...settings.model, name }, () => {}),
+  model: openModel({ ...settings.model, name }, () => {}, console.error),
   takenMs: [] as number[],
 }));
 

@@ -62,10 +62,12 @@ use_npm_packages() {
   step "$ROOT/node_modules/.done" "$(digest "$ROOT/package-lock.json")" "installing the npm packages" npm_install
 }
 
-# use_ollama always|yes|no: whether to install one if there is none. With yes, not if OLLAMA_HOST names a server.
+# use_ollama yes|if-possible|no: whether to install one if there is none.
 use_ollama() {
   if type -P ollama >/dev/null; then return; fi
-  if [[ $1 == always || ($1 == yes && -z ${OLLAMA_HOST:-}) ]]; then from_conda ollama 'ollama=0.24.0=cpu*' Ollama; fi
+  if [[ $1 == yes ]] || { [[ $1 == if-possible && -z ${OLLAMA_HOST:-} ]] && conda_client >/dev/null; }; then
+    from_conda ollama 'ollama=0.24.0=cpu*' Ollama
+  fi
   if [[ -f $DEPS/ollama/.done ]]; then
     export PATH=$PATH:$DEPS/ollama/bin OLLAMA_MODELS=${OLLAMA_MODELS:-$DEPS/models}
   fi

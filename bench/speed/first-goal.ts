@@ -1,10 +1,11 @@
-// Task to first goal in real frames, each time with nothing known. The encoder is loaded, as it is in an active node.
+// Task to first goal in real frames, each time with nothing known. The models are loaded, as they are in an active node.
 import { settingsFrom } from '../../src/io/config/settings.ts';
 import type { Decision, Task } from '../../src/core/contracts/messages.ts';
 import type { Engine } from '../../src/core/engine.ts';
 import { EMPTY_TASK } from '../../src/core/tasks/task-spec.ts';
 import { median } from '../../src/core/geometry/arrays.ts';
-import { openOracle } from '../../src/runtime/answer.ts';
+import { openEncoder } from '../../src/model/encoder/client.ts';
+import { answererOf } from '../../src/runtime/answer.ts';
 import { readFrameFolder } from '../../src/io/frame-folder.ts';
 import { frankaPairs } from '../../sim/truth.ts';
 import { shared } from '../../sim/shared.ts';
@@ -23,20 +24,34 @@ interface Place {
 
 const PAIRS = 9;
 const MAX_RATIO = 0.7;
+const MAX_RATIO_BY_MODEL = 0.5;
 
 async function* measure(
   workbench: Workbench,
   { title, folder, robot, tasks, present, absent }: Place,
 ): AsyncGenerator<Line> {
-  const settings = settingsFrom({ 'robot.kind': robot, 'model.url': await workbench.modelUrl() });
+  const parameters = { 'robot.kind': robot, 'model.api': 'embedded' };
+  const settings = settingsFrom(parameters);
   const { capture, image } = await readFrameFolder(folder, settings);
-  const oracle = openOracle(settings.model, () => {}, console.error);
-  const onNewFrame = (): Promise<Engine> => engineAfter(capture, settings);
+  await workbench.fetchModels();
+  const model = await workbench.embedded();
+  const encoder = openEncoder(settings.model, () => {}, console.error);
+  let frames = 0;
+  function onNewFrame(source = 'checked'): Promise<Engine> {
+    frames++;
+    return engineAfter(capture, settingsFrom({ ...parameters, 'side.source': source }));
+  }
+  /** The VLM would otherwise remember the pictures of an earlier task. A JPEG ignores what follows its end. */
+  const answer = answererOf(
+    (prompt, signal) =>
+      model.ask({ ...prompt, picture: Buffer.concat([prompt.picture!, Buffer.alloc(frames)]) }, signal),
+    (question, signal) => encoder.search(question, signal),
+  );
   async function timed(engine: Engine, task: Partial<Task>): Promise<Decision & { seconds: number }> {
     const startMs = performance.now();
     let step = engine.step({ kind: 'task', atNs: 0n, task: { ...EMPTY_TASK, ...task } });
     while (step.ask && step.decision.status === 'thinking')
-      step = engine.step({ kind: 'replied', atNs: 0n, id: step.ask.id, reply: await oracle.answer(step.ask) });
+      step = engine.step({ kind: 'replied', atNs: 0n, id: step.ask.id, reply: await answer(step.ask) });
     return { ...step.decision, seconds: (performance.now() - startMs) / 1000 };
   }
   await timed(await onNewFrame(), { target: present[0] });
@@ -52,6 +67,11 @@ async function* measure(
     first.push(status === 'ok' ? takenS : Infinity);
     wrongSides += Number(status === 'ok' && task.id !== undefined && side !== task.id);
   }
+  const byModel: number[] = [];
+  for (const task of tasks.filter(({ obstacle }) => obstacle)) {
+    const { status, seconds: takenS } = await timed(await onNewFrame('model'), task);
+    byModel.push(status === 'ok' ? takenS : Infinity);
+  }
   for (const target of absent) {
     const { status, seconds: takenS } = await timed(await onNewFrame(), { target });
     refusals.push(status === 'not_found' ? takenS : Infinity);
@@ -62,7 +82,7 @@ async function* measure(
     const { status, seconds: takenS } = await timed(engine, { target });
     seconds.push(status === 'ok' ? takenS : Infinity);
   }
-  await oracle.close();
+  encoder.close();
 
   function line(what: string, takenS: number[], maxRatio: number, wrong = 0): Line {
     const ratio = median(takenS) / median(bare);
@@ -75,6 +95,7 @@ async function* measure(
     };
   }
   yield line('Task to first goal', first, MAX_RATIO, wrongSides);
+  yield line('The same with side.source model', byModel, MAX_RATIO_BY_MODEL);
   yield line('An absent name to its refusal', refusals, MAX_RATIO);
   yield line('A second name on the same frame to its goal', seconds, MAX_RATIO / 3);
 }

@@ -11,11 +11,11 @@ const PATIENCE_S = 900;
 const MAX_WAIT_S = 45;
 
 export async function* fleet(workbench: Workbench): AsyncGenerator<Line> {
-  const modelUrl = await workbench.modelUrl();
+  await workbench.fetchModels();
   // Small, slow cameras: on real robots each node has a computer of its own.
   const running = await startRobots({
     scratch: workbench.scratch,
-    modelUrl,
+    parameters: { 'model.url': await workbench.ollamaUrl() },
     camera: pinhole(320, 240),
     hz: { images: 2, tf: 10 },
     driveM: 0,

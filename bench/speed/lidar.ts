@@ -31,6 +31,7 @@ function cloud(): number[] {
 }
 
 export async function* lidar(workbench: Workbench): AsyncGenerator<Line> {
+  await workbench.fetchModels();
   const { scratch } = workbench;
   for (const [source, what, values] of [
     ['scan', 'A scan of 360 beams', scanOf(SOLIDS, [0, 0, HEIGHT_M], 0)],
@@ -40,7 +41,6 @@ export async function* lidar(workbench: Workbench): AsyncGenerator<Line> {
     writeFileSync(path, Float32Array.from(values));
     const running = await startRobots({
       scratch,
-      modelUrl: await workbench.modelUrl(),
       camera: pinhole(640, 480),
       hz: HZ,
       driveM: 0,

@@ -1,26 +1,28 @@
-// Twenty minutes of 1280x720 at 30 Hz, with a model server that never answers, and a new name to look for every ten seconds.
-import { once } from 'node:events';
-import { createServer } from 'node:http';
-import type { AddressInfo } from 'node:net';
+// Twenty minutes of 1280x720 at 30 Hz. A new task every two seconds keeps the encoder and the VLM at work.
 import { setTimeout as sleep } from 'node:timers/promises';
-import { mean } from '../../src/evaluation/report/statistics.ts';
-import { pinhole } from '../../src/core/geometry/camera.ts';
-import { residentMbOf, startRobots } from './robots.ts';
 import { TASK } from '../../sim/scenes/timed-room.ts';
+import { pinhole } from '../../src/core/geometry/camera.ts';
+import { mean } from '../../src/evaluation/report/statistics.ts';
 import { times, type Line, type Workbench } from '../workbench.ts';
+import { residentMbOf, startRobots } from './robots.ts';
 
 const MINUTES = 20;
+/** Each figure is the mean of a minute, since images pile up between garbage collections. */
+const EARLY_S = [90, 150];
+const SWAPPED = { target: TASK.obstacle, obstacle: TASK.target };
 
-export async function* memory({ scratch }: Workbench): AsyncGenerator<Line> {
-  const stalled = createServer((request, response) => {
-    if (request.url!.includes('chat')) request.resume();
-    else response.end('{}');
-  });
-  await once(stalled.listen(0, '127.0.0.1'), 'listening');
-  const modelUrl = `http://127.0.0.1:${(stalled.address() as AddressInfo).port}`;
+interface Run {
+  /** One for each second. */
+  samplesMb: number[];
+  answers: number;
+  receivedHz: number;
+}
+
+/** With `ollama`, the node starts a server of its own, which is counted with it. */
+async function run(scratch: string, api: string, seconds: number, taskEveryS: number): Promise<Run> {
   const running = await startRobots({
     scratch,
-    modelUrl,
+    parameters: { 'model.api': api, 'side.source': 'model' },
     camera: pinhole(1280, 720),
     hz: { images: 30, tf: 200 },
     driveM: 0.2,
@@ -28,25 +30,40 @@ export async function* memory({ scratch }: Workbench): AsyncGenerator<Line> {
   });
   const [robot] = running.robots;
   try {
-    const startMs = robot.send(TASK);
-    const samples: number[] = [];
-    while (samples.length < 60 * MINUTES) {
-      if (samples.length % 10 === 9) robot.send({ ...TASK, target: `${TASK.target} ${samples.length}` });
-      samples.push(await sleep(1000).then(() => residentMbOf(robot.pid)));
+    const startMs = Date.now();
+    const samplesMb: number[] = [];
+    for (let second = 0; second < seconds; second++) {
+      const round = second / taskEveryS;
+      // Known names go straight to the VLM, and every fifth task has a new one for the encoder.
+      const task = round % 5 === 4 ? { ...TASK, target: `${TASK.target} ${round}` } : round % 2 ? SWAPPED : TASK;
+      if (Number.isInteger(round)) robot.send(task);
+      await sleep(1000);
+      samplesMb.push(residentMbOf(robot.pid));
     }
-    // Each is the mean of a minute, since images pile up between garbage collections.
-    const early = mean(samples.slice(90, 150));
-    const late = mean(samples.slice(-60));
-    const peak = Math.max(...samples);
     const receivedHz = robot.happened('image', startMs).length / ((Date.now() - startMs) / 1000);
-    yield {
-      what: `Resident memory after ${MINUTES} minutes at 1280x720, VLM stalled, encoder at work`,
-      measured: `${times(late / early)} that at minute 2 (${late.toFixed(0)} MB against ${early.toFixed(0)}), at most ${peak.toFixed(0)} MB; ${receivedHz.toFixed(1)} frames a second`,
-      target: 'within 10%, and under 900 MB',
-      held: late <= 1.1 * early && peak < 900,
-    };
+    return { samplesMb, answers: robot.happened('answer', startMs).length, receivedHz };
   } finally {
     await running.stop();
-    stalled.close().closeAllConnections();
   }
+}
+
+export async function* memory(workbench: Workbench): AsyncGenerator<Line> {
+  await workbench.fetchModels();
+  const withOllama = await run(workbench.scratch, 'ollama', EARLY_S[1], 30);
+  const { samplesMb, answers, receivedHz } = await run(workbench.scratch, 'embedded', 60 * MINUTES, 2);
+  const peerMb = mean(withOllama.samplesMb.slice(...EARLY_S));
+  const earlyMb = mean(samplesMb.slice(...EARLY_S));
+  const lateMb = mean(samplesMb.slice(-60));
+  yield {
+    what: `Resident memory of the node and its workers after ${MINUTES} minutes at 1280x720`,
+    measured: `${times(lateMb / earlyMb)} that at minute 2 (${lateMb.toFixed(0)} MB against ${earlyMb.toFixed(0)}), at most ${Math.max(...samplesMb).toFixed(0)} MB; ${answers} answers, ${receivedHz.toFixed(1)} frames a second`,
+    target: 'within 10%',
+    held: lateMb <= 1.1 * earlyMb && answers > 0,
+  };
+  yield {
+    what: 'The same, against a node with its Ollama at minute 2',
+    measured: `${times(lateMb / peerMb)} (${lateMb.toFixed(0)} MB against ${peerMb.toFixed(0)})`,
+    target: 'under 1 times',
+    held: lateMb < peerMb,
+  };
 }

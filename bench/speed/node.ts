@@ -5,10 +5,12 @@ import { settingsFrom } from '../../src/io/config/settings.ts';
 import { quantile } from '../../src/evaluation/report/statistics.ts';
 import { pinhole } from '../../src/core/geometry/camera.ts';
 import { openEncoder } from '../../src/model/encoder/client.ts';
+import type { Model } from '../../src/model/client.ts';
+import type { Rgb } from '../../src/core/contracts/images.ts';
 import { emptyGrid } from '../../src/core/perception/frame.ts';
 import { cpuSecondsOf, startRobots, until, type Robot, type Robots } from './robots.ts';
 import { FURNISHED_ROOM, TASK } from '../../sim/scenes/timed-room.ts';
-import { times, type Line, type Workbench } from '../workbench.ts';
+import { newPicture, secondsToAnswer, times, type Line, type Workbench } from '../workbench.ts';
 
 const HZ = { images: 30, tf: 200 };
 const WINDOW_S = 30;
@@ -44,9 +46,22 @@ function keepSearching(running: Robots): () => Promise<void> {
   };
 }
 
-async function tracking(running: Robots): Promise<Line> {
+/** Keeps the VLM at work on new pictures, in a worker like the node's own. */
+function keepAsking(model: Model, image: Rgb): () => Promise<void> {
+  let isStopped = false;
+  async function ask(): Promise<void> {
+    while (!isStopped) await secondsToAnswer(model, await newPicture(image));
+  }
+  const asking = ask();
+  return () => {
+    isStopped = true;
+    return asking;
+  };
+}
+
+async function tracking(running: Robots, counterPid: number, busy: string): Promise<Line> {
   const [robot] = running.robots;
-  const pids = [robot.pid, running.startCounter()];
+  const pids = [robot.pid, counterPid];
   await sleep(5000);
   const startMs = Date.now();
   const before = pids.map(cpuSecondsOf);
@@ -58,7 +73,7 @@ async function tracking(running: Robots): Promise<Line> {
   const used = Math.min(1, (last[2] - first[2]) / (((last[1] - first[1]) / 1000) * HZ.images));
   const lagMs = Math.max(...robot.happened('tf', startMs).map(([, atMs, stampMs]) => atMs - stampMs));
   return {
-    what: 'Tracking, against an rclpy subscriber that only counts, encoder busy',
+    what: `Tracking, against an rclpy subscriber that only counts, ${busy} busy`,
     measured: `${(100 * used).toFixed(1)}% of frames used, ${times(own / peer)} its CPU (${(100 * own).toFixed(0)}% of a core against ${(100 * peer).toFixed(0)}%), /tf at most ${lagMs} ms behind`,
     target: `at least 95%, at most 3 times, /tf within ${MAX_TF_LAG_MS} ms`,
     held: used >= 0.95 && own / peer <= 3 && lagMs <= MAX_TF_LAG_MS,
@@ -82,10 +97,10 @@ function latency(robot: Robot, startMs: number, busy: string): Line {
 }
 
 export async function* liveNode(workbench: Workbench): AsyncGenerator<Line> {
-  const modelUrl = await workbench.modelUrl();
+  await workbench.fetchModels();
+  const model = await workbench.embedded();
   const running = await startRobots({
     scratch: workbench.scratch,
-    modelUrl,
     camera: pinhole(640, 480),
     hz: HZ,
     driveM: 0.2,
@@ -93,45 +108,42 @@ export async function* liveNode(workbench: Workbench): AsyncGenerator<Line> {
     robots: 1,
   });
   const [robot] = running.robots;
+  const known: number[] = [];
+  let newSceneS, goalHz;
   try {
-    const newSceneS = await secondsToGoal(robot);
-    // The node goes on to ask about the side, and these questions keep the server busy after that.
-    const busyMs = robot.happened('goal', 0).at(0)?.[1] ?? 0;
-    const bare: number[] = [];
-    for (let i = 0; i < 3; i++) await workbench.bareQuestion(running.picture);
-    for (let i = 0; i < 5; i++) bare.push(await workbench.bareQuestion(running.picture));
-    const bareS = median(bare);
-    const goalHz = robot.happened('goal', busyMs).length / ((Date.now() - busyMs) / 1000);
-    const against = (seconds: number): string =>
-      `${times(seconds / bareS)} a bare question (${seconds.toFixed(2)} s against ${bareS.toFixed(2)})`;
-    yield latency(robot, busyMs, 'VLM');
-    yield {
-      what: 'Goals a second while driving, against asking the model about every frame',
-      measured: `${times(goalHz * bareS)} (${goalHz.toFixed(1)} against ${(1 / bareS).toFixed(2)})`,
-      target: 'at least 50 times',
-      held: goalHz * bareS >= 50,
-    };
-    yield {
-      what: 'Task to first goal, a new scene of three things',
-      measured: against(newSceneS),
-      target: 'at most 1 times',
-      held: newSceneS <= bareS,
-    };
-    const stopSearching = keepSearching(running);
-    const searchingMs = Date.now();
-    const lines = [await tracking(running), latency(robot, searchingMs, 'encoder')];
-    await stopSearching();
-    yield* lines;
+    newSceneS = await secondsToGoal(robot);
+    const counterPid = running.startCounter();
+    const loads = { VLM: () => keepAsking(model, running.picture), encoder: () => keepSearching(running) };
+    const loadedMs = Date.now();
+    for (const [busy, startLoad] of Object.entries(loads)) {
+      const stopLoad = startLoad();
+      const startMs = Date.now();
+      const lines = [await tracking(running, counterPid, busy), latency(robot, startMs, busy)];
+      await stopLoad();
+      yield* lines;
+    }
+    goalHz = robot.happened('goal', loadedMs).length / ((Date.now() - loadedMs) / 1000);
 
-    const known: number[] = [];
     for (let i = 0; i < 5; i++) known.push(await secondsToGoal(robot));
-    yield {
-      what: 'Task to first goal, things already known',
-      measured: against(median(known)),
-      target: 'at most 0.1 times',
-      held: median(known) <= 0.1 * bareS,
-    };
   } finally {
     await running.stop();
   }
+
+  const bare: number[] = [];
+  for (let i = 0; i < 3; i++) bare.push(await workbench.bareQuestion(running.picture));
+  const bareS = median(bare);
+  const firstGoal = (what: string, seconds: number, maxRatio: number): Line => ({
+    what: `Task to first goal, ${what}`,
+    measured: `${times(seconds / bareS)} a bare question (${seconds.toFixed(2)} s against ${bareS.toFixed(2)})`,
+    target: `at most ${maxRatio} times`,
+    held: seconds <= maxRatio * bareS,
+  });
+  yield {
+    what: 'Goals a second while driving, against asking Ollama about every frame',
+    measured: `${times(goalHz * bareS)} (${goalHz.toFixed(1)} against ${(1 / bareS).toFixed(2)})`,
+    target: 'at least 50 times',
+    held: goalHz * bareS >= 50,
+  };
+  yield firstGoal('a new scene of three things', newSceneS, 1);
+  yield firstGoal('things already known', median(known), 0.1);
 }

@@ -7,9 +7,9 @@ import { LiveLoop } from '../../src/runtime/live.ts';
 import { Outputs } from '../../src/ros/outputs/outputs.ts';
 
 /** `value` is the stamp of an image, a transform or the frame behind a goal; for a tick or sweeps, how many were used so far. */
-export type Happening = [kind: 'image' | 'tf' | 'tick' | 'sweeps' | 'goal', atMs: number, value: number];
+export type Happening = [kind: 'image' | 'tf' | 'tick' | 'sweeps' | 'goal' | 'answer', atMs: number, value: number];
 
-// The encoder's process must not load this too: its descriptor 3 is its channel to the node.
+// A model's process must not load this too: its descriptor 3 is its channel to the node.
 delete process.env.NODE_OPTIONS;
 
 const happenings: Happening[] = [];
@@ -23,6 +23,7 @@ let sweepsUsed = 0;
 
 Engine.prototype.step = function (event): Step {
   if (event.kind === 'measured') sweepsUsed++;
+  if (event.kind === 'replied' && event.reply.kind === 'answer') note('answer', 0);
   return step.value!.call(this, event);
 };
 LiveLoop.prototype.receive = function (input): void {

@@ -21,7 +21,7 @@ import { ROOT } from '../../sim/shared.ts';
 
 interface Setup {
   scratch: string;
-  modelUrl: string;
+  parameters?: Record<string, string>;
   camera: Camera;
   hz: { images: number; tf: number; lidar?: number };
   /** It drives this far forward and back again, every two seconds. */
@@ -67,17 +67,13 @@ export function cpuSecondsOf(pid: number): number {
   return (Number(fields[11]) + Number(fields[12])) / 100;
 }
 
-/** With its children, since the encoder is one. */
+/** With all the processes that it has started. */
 export function residentMbOf(pid: number): number {
-  const sizesKb = execFileSync('ps', ['-o', 'rss=', '-p', `${pid}`, '--ppid', `${pid}`], { encoding: 'utf8' });
-  return (
-    (sizesKb
-      .trim()
-      .split(/\s+/)
-      .reduce((sum, size) => sum + Number(size), 0) *
-      1024) /
-    1e6
-  );
+  const lines = execFileSync('ps', ['-eo', 'pid=,ppid=,rss='], { encoding: 'utf8' }).trim().split('\n');
+  const processes = lines.map((line) => line.trim().split(/\s+/).map(Number));
+  const kilobytesOf = (root: number): number =>
+    processes.reduce((sum, [id, parent, kb]) => sum + (id === root ? kb : parent === root ? kilobytesOf(id) : 0), 0);
+  return (kilobytesOf(pid) * 1024) / 1e6;
 }
 
 function film(
@@ -145,8 +141,7 @@ export async function startRobots(setup: Setup): Promise<Robots> {
         '--log-level',
         'error',
         ...remaps,
-        '-p',
-        `model.url:=${setup.modelUrl}`,
+        ...Object.entries(setup.parameters ?? {}).flatMap(([name, value]) => ['-p', `${name}:=${value}`]),
         ...(lidar ? ['-p', `depth.source:=${lidar.source}`] : []),
       ],
       {

@@ -1,6 +1,9 @@
 // `sidewise doctor`: finds problems with the camera, TF, the clocks and the model, and says how to fix them.
-import { InputError, isFault, reasonOf } from '../core/contracts/index.ts';
+import { existsSync } from 'node:fs';
+import { resolve } from 'node:path';
+import { InputError } from '../core/contracts/index.ts';
 import { findingsOf } from '../doctor/findings.ts';
+import { modelFindings } from '../doctor/models.ts';
 import { Survey } from '../doctor/survey.ts';
 import { openBag } from '../io/bag/bag.ts';
 import { livoxNote, sourceFor } from '../io/bag/range-topics.ts';
@@ -10,9 +13,7 @@ import { parseAssignment } from '../io/config/parameters.ts';
 import type { Parameters } from '../io/config/schema.ts';
 import { settingsOf, type Settings } from '../io/config/settings.ts';
 import type { Topics } from '../io/sensors/intake.ts';
-import { autoImportSource, clientOf, pullAdvice, type ModelOptions } from '../model/model.ts';
 import { withoutSecrets } from '../model/secrets.ts';
-import { findServer, type Server } from '../model/server.ts';
 import { finding, type Finding } from '../runtime/checks/finding.ts';
 import { inputsOf } from '../runtime/inputs.ts';
 import { chooseTopics, ignoredDepthNote } from './bag-topics.ts';
@@ -24,7 +25,6 @@ export interface DoctorFlags extends TopicFlags {
 }
 
 const MAX_BAG_FRAMES = 300;
-const MODEL_LIMIT_MS = 30_000;
 
 interface Surveyed {
   survey: Survey;
@@ -54,33 +54,6 @@ async function surveyBag(path: string, flags: TopicFlags, settingsFor: (all: Top
   }
 }
 
-async function modelFinding(options: ModelOptions): Promise<Finding> {
-  const { url, name } = options;
-  const signal = AbortSignal.timeout(MODEL_LIMIT_MS);
-  let server: Server | undefined;
-  try {
-    server = await findServer(url, signal);
-    const client = clientOf(server, options);
-    const state = await client.check(signal);
-    if (isFault(state)) return finding('error', 'model', state.detail);
-    if (state === 'present') return finding('ok', 'model', `The server has ${name}.`);
-    if (state === 'unlisted') {
-      const reply = await client.ask({ context: '', text: 'Say yes.', maxTokens: 1 }, signal);
-      return isFault(reply) ? finding('error', 'model', reply.detail) : finding('ok', 'model', `${name} answers.`);
-    }
-    const source = autoImportSource(name);
-    if (!source && !server.isPrivate) return finding('error', 'model', pullAdvice(server.url, name));
-    const how = source
-      ? `It is downloaded on first use, or now with \`sidewise model import ${source}\`.`
-      : 'It is fetched on first use, if its library has it.';
-    return finding('warning', 'model', `Ollama has no ${name} yet. ${how}`);
-  } catch (error) {
-    return finding('error', 'model', reasonOf(error));
-  } finally {
-    await server?.stop();
-  }
-}
-
 const quoted = (word: string): string => (/^[\w/:=.@+-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`);
 
 const HAS_LAUNCH_ARGUMENT = /^(robot\.kind|frames\.(base|fixed)|model\.(url|api)|depth\.source)$/;
@@ -100,6 +73,7 @@ function launchLine(
   flags: DoctorFlags,
   simulated: boolean,
 ): string {
+  const isEmbedded = settingsOf(parameters).model.api === 'embedded';
   const given = {
     image: color,
     depth,
@@ -112,9 +86,9 @@ function launchLine(
     robot: parameters['robot.kind'] === 'arm' && 'arm',
     base_frame: parameters['frames.base'] !== 'base_link' && parameters['frames.base'],
     fixed_frame: parameters['frames.fixed'],
-    model: flags.model,
+    model: flags.model && isEmbedded && existsSync(flags.model) ? resolve(flags.model) : flags.model,
     model_url: parameters['model.url'],
-    model_api: parameters['model.api'] !== 'ollama' && parameters['model.api'],
+    model_api: parameters['model.api'] !== 'auto' && parameters['model.api'],
     depth_source: parameters['depth.source'] !== 'sensor' && parameters['depth.source'],
     use_sim_time: simulated && 'true',
   };
@@ -162,7 +136,7 @@ export async function doctor(
     if (bag || !(error instanceof InputError)) throw error;
     findings.push(finding('error', 'topics', error.message));
   }
-  findings.push(await modelFinding(settings.model));
+  findings.push(...(await modelFindings(settings)));
 
   for (const each of findings.map((one) => ({ ...one, text: withoutSecrets(one.text) })))
     await print(flags.json ? JSON.stringify(each) : `${each.level.padEnd(8)}${each.check.padEnd(14)}${each.text}`);

@@ -57,7 +57,10 @@ export const withTopicFlags = (command: Command): Command =>
     .option('--tf <TOPIC>', 'the TF topic, if it is not /tf');
 
 export function withSharedFlags(command: Command, severalModels = false): Command {
-  const model = new Option('--model <NAME>', `a vision model of the server${severalModels ? '; may be repeated' : ''}`);
+  const model = new Option(
+    '--model <NAME>',
+    `a vision model of the server, or a SmolVLM’s folder${severalModels ? '; may be repeated' : ''}`,
+  );
   return command
     .option('--robot <KIND>', 'mobile or arm')
     .addOption(severalModels ? model.argParser(collect) : model)

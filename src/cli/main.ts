@@ -6,7 +6,7 @@ import { InputError, reasonOf } from '../core/contracts/index.ts';
 import type { AskFlags } from './ask.ts';
 import type { DoctorFlags } from './doctor.ts';
 import type { EvalFlags } from './eval.ts';
-import { collect, warnOfRepeats, withSharedFlags, withTaskFlags, withTopicFlags } from './flags.ts';
+import { collect, warnOfRepeats, withSharedFlags, withTaskFlags, withTopicFlags, type SharedFlags } from './flags.ts';
 import type { ImportFlags } from './model-import.ts';
 import { warn } from './output.ts';
 import type { ReplayFlags } from './replay.ts';
@@ -121,7 +121,15 @@ withSharedFlags(program.command('synth'))
     process.exitCode = await (await import('./synth.ts')).synth(folder, flags, isGivenTo(command));
   });
 
-withSharedFlags(program.command('model').description('manage models').command('import'))
+const models = program.command('model').description('manage models');
+
+withSharedFlags(models.command('fetch'))
+  .description('download and check the models that the parameters need, for a robot with no internet')
+  .action(async (flags: SharedFlags) => {
+    process.exitCode = await (await import('./model-fetch.ts')).modelFetch(flags);
+  });
+
+withSharedFlags(models.command('import'))
   .description('convert a Hugging Face checkpoint to an Ollama model, named by --model or after its source')
   .argument('[SOURCE]', 'a hub id or a folder', 'HuggingFaceTB/SmolVLM-500M-Instruct')
   .option('--gguf <DIR>', 'only write the two GGUF files of a SmolVLM, for llama-server')

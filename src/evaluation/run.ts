@@ -7,9 +7,9 @@ import type { Answer, Fault, Progress, SearchQuestion, SearchReply } from '../co
 import { seededRandom, shuffled } from '../core/geometry/index.ts';
 import type { Parameters } from '../io/config/schema.ts';
 import { settingsOf } from '../io/config/settings.ts';
-import type { Prompt } from '../model/client.ts';
+import type { Model, Prompt } from '../model/client.ts';
 import { openEncoder } from '../model/encoder/client.ts';
-import { openModel, type Model } from '../model/model.ts';
+import { openModel } from '../model/model.ts';
 import { answererOf } from '../runtime/answer.ts';
 import { readReplies, record, Replies, sentWith } from '../runtime/recording.ts';
 import type { TrueScene } from './dataset.ts';
@@ -80,7 +80,7 @@ async function openModelUnderTest(
   // A llama-server answers to any name, so its address is needed to identify the model.
   const identity = [options.name, options.url, job.shufflePoses && 'shuffled'].filter(Boolean).join('@');
   const folder = join(job.out, 'replies', encodeURIComponent(identity).replaceAll('.', '%2E'));
-  const model = openModel(options, job.progress);
+  const model = openModel(options, job.progress, (text) => job.warn(text));
   const { saved, revision, isReachable } = await prepareToResume(model, options.name, folder, job).catch(
     async (error: unknown) => {
       await model.close();

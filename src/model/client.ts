@@ -1,4 +1,4 @@
-// What the two kinds of model server have in common.
+// What the embedded model and the two kinds of model server have in common.
 import { z } from 'zod';
 import { fault, reasonOf, type Answer, type Fault, type Profile } from '../core/contracts/index.ts';
 import type { PictureCamera } from '../core/geometry/index.ts';
@@ -27,6 +27,30 @@ export interface Listing {
   revision?: string;
   /** The side question that the model was fine-tuned on. */
   sideQuestion?: Profile['sideQuestion'];
+}
+
+export interface ModelOptions {
+  url: string;
+  /** If `url` has been changed since: the address that the API key is for. */
+  urlAtStart?: string;
+  api: 'embedded' | 'ollama' | 'chat-completions';
+  name: string;
+  profile: Pick<Profile, 'thinks' | 'sideQuestion' | 'locator'>;
+  /** Seconds for one question. */
+  timeout: number;
+  /** For each worker; 0 is automatic. */
+  threads: number;
+}
+
+export interface Model {
+  /** Finds or starts the server or the worker, and checks the model. `ask` does this itself when needed. */
+  prepare(): Promise<Fault | undefined>;
+  ask(prompt: Prompt, signal: AbortSignal): Promise<Answer | Fault>;
+  /** Once prepared. */
+  listing(): Listing;
+  /** Why its worker has failed, until a new one is ready. */
+  workerFault(this: void): Fault | undefined;
+  close(): Promise<void>;
 }
 
 export interface Client {
@@ -80,6 +104,15 @@ export function failureOf(url: string, error: unknown): Fault | RateLimited {
   const advice =
     error instanceof HttpError ? 'see its log, and check model.url and model.api' : 'start it, or correct model.url';
   return fault('model_unavailable', `The model server at ${url} failed (${reasonOf(error)}); ${advice}.`);
+}
+
+/** Without the pose it would answer for the picture, which is the wrong side if the camera faces the robot. */
+export function lacksPose({ name, profile }: ModelOptions, { extraFields }: Listing): Fault | undefined {
+  if (profile.sideQuestion !== 'from-base' || extraFields.includes('camera')) return undefined;
+  return fault(
+    'model_unavailable',
+    `${name} takes no camera pose, so it cannot be asked from-base; set model.side_question to auto.`,
+  );
 }
 
 export const cannotSee = (name: string): Fault =>

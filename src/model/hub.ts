@@ -140,10 +140,13 @@ export async function downloadCheckpoint(
   for (const shard of new Set(Object.values(index.weight_map))) await need(shard);
 }
 
+const RESUMING =
+  'and the next try resumes it; behind a proxy set HTTPS_PROXY, and with no internet copy SIDEWISE_CACHE from a machine that has run `sidewise model fetch`';
+
 export async function downloadFiles(id: string, files: string[], folder: string, progress: Progress): Promise<void> {
   for (const file of files) {
     const isServed = await downloadChecked(id, join(folder, file), progress).catch((error: unknown) => {
-      throw new Error(`the download of ${file} stopped (${reasonOf(error)})`);
+      throw new Error(`the download of ${file} stopped (${reasonOf(error)}), ${RESUMING}`);
     });
     if (!isServed) throw new Error(`it is not a folder, and the hub serves no ${file} for it`);
   }

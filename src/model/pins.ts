@@ -6,6 +6,7 @@ export interface Pin {
   sha256: Record<string, string>;
 }
 
+export const DEFAULT_MODEL = 'smolvlm-500m-instruct';
 export const DEFAULT_ENCODER = 'google/siglip-base-patch16-224';
 
 export const PINS: Record<string, Pin | undefined> = {
@@ -44,3 +45,9 @@ export const PINS: Record<string, Pin | undefined> = {
     },
   },
 };
+
+/** The hub id of a VLM that is fetched on first use, from that id or its last part. */
+export const knownSourceOf = (name: string): string | undefined =>
+  ['HuggingFaceTB/SmolVLM-500M-Instruct', 'HuggingFaceTB/SmolVLM-256M-Instruct'].find((id) =>
+    [id, id.split('/')[1]].some((known) => known.toLowerCase() === name.toLowerCase()),
+  );

@@ -57,6 +57,7 @@ export const FAMILY_NAMES = Object.keys(FAMILIES) as Family[];
 
 interface Overrides {
   name: string;
+  api: string;
   profile: Family | 'auto';
   /** Or `auto`. */
   locator: string;
@@ -71,7 +72,7 @@ const unlessAuto = <Value>(given: Value | 'auto', usual: Value): Value => (given
 /** The family's profile, overridden by the user's settings. */
 export function profileOf(given: Overrides): Profile {
   const plain = given.name.toLowerCase().replace(/[-_. ]/g, '');
-  const named = FAMILY_NAMES.find((one) => FAMILIES[one].names.test(plain));
+  const named = given.api === 'embedded' ? 'smolvlm' : FAMILY_NAMES.find((one) => FAMILIES[one].names.test(plain));
   const family = unlessAuto(given.profile, named);
   const base: Profile = { ...DEFAULT_PROFILE, ...(family && FAMILIES[family]) };
   return {

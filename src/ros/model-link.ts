@@ -6,21 +6,18 @@ import type { Log } from './client/log.ts';
 
 const PROGRESS_MS = 5000;
 const RECHECK_MS = 10_000;
-/** Of model.timeout. */
-const SLOW_SHARE = 0.5;
 
 export class ModelLink {
-  /** Why the last request failed, until one succeeds. */
-  fault?: Fault;
-  /** Set while an answer is overdue. */
-  slowness?: string;
   readonly #log: Log;
   readonly #onSideQuestion: () => void;
   readonly #urlAtStart: string;
   #settings: Settings;
   #oracle: Oracle;
   #closed = false;
+  /** Why the last request failed, until one succeeds. */
+  #fault?: Fault;
   #loggedMs = 0;
+  #progressedMs = -Infinity;
 
   /** `onSideQuestion` is called when `fineTunedQuestion` may have changed. */
   constructor(settings: Settings, log: Log, onSideQuestion: () => void) {
@@ -34,20 +31,19 @@ export class ModelLink {
   readonly answer: Answerer = async (question, signal) => {
     if (question.kind !== 'model') return this.#oracle.answer(question, signal);
     const before = this.fineTunedQuestion;
-    const slowS = SLOW_SHARE * this.#settings.model.timeout;
-    const overdue = setTimeout(() => {
-      this.slowness = `The model has given no answer in ${slowS} s; if the CPU is full, stop other programs, or set model.url to another machine.`;
-    }, 1000 * slowS);
-    const reply = await this.#oracle.answer(question, signal).finally(() => clearTimeout(overdue));
-    this.slowness = undefined;
-    if (!signal?.aborted) this.fault = isFault(reply) ? reply : undefined;
+    const reply = await this.#oracle.answer(question, signal);
+    if (!signal?.aborted) this.#remember(isFault(reply) && reply.status !== 'bad_task' ? reply : undefined);
     // A server that was restarted may have another model under the same name.
     if (!this.#closed && this.fineTunedQuestion !== before) this.#onSideQuestion();
     return reply;
   };
 
-  get encoderFault(): Fault | undefined {
-    return this.#oracle.encoderFault();
+  get faults(): Fault[] {
+    return [...this.#oracle.workerFaults(), ...(this.#fault ? [this.#fault] : [])];
+  }
+
+  get isGettingModel(): boolean {
+    return performance.now() - this.#progressedMs < PROGRESS_MS;
   }
 
   get fineTunedQuestion(): ReturnType<Oracle['fineTunedQuestion']> {
@@ -62,7 +58,7 @@ export class ModelLink {
     if (this.#settings.depth.source !== 'none') oracle.prepareEncoder();
     void oracle.prepare().then((problem) => {
       if (!isCurrent()) return;
-      this.fault = problem;
+      this.#remember(problem);
       if (problem) setTimeout(() => isCurrent() && this.prepare(), RECHECK_MS).unref();
       else this.#onSideQuestion();
     });
@@ -80,7 +76,13 @@ export class ModelLink {
     return this.#oracle.close();
   }
 
+  /** A worker's fault ends when it has started again, with no request. */
+  #remember(problem?: Fault): void {
+    this.#fault = problem && this.#oracle.workerFaults().includes(problem) ? undefined : problem;
+  }
+
   readonly #progress: Progress = (label, done, total) => {
+    this.#progressedMs = performance.now();
     if (performance.now() - this.#loggedMs < PROGRESS_MS) return;
     this.#loggedMs = performance.now();
     this.#log.logger.info(`Getting a model: ${label}${total > 0 ? `, ${Math.floor((100 * done) / total)}%` : ''}`);

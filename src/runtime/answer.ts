@@ -11,9 +11,9 @@ import type { Asked } from '../core/prompts/index.ts';
 import type { Settings } from '../io/config/settings.ts';
 import { renderPicture } from '../io/drawing/model-picture.ts';
 import { decodeColor } from '../io/sensors/color.ts';
-import type { Listing, Prompt } from '../model/client.ts';
+import type { Listing, Model, ModelOptions, Prompt } from '../model/client.ts';
 import { openEncoder } from '../model/encoder/client.ts';
-import { openModel, type Model, type ModelOptions } from '../model/model.ts';
+import { mayBeFineTuned, openModel } from '../model/model.ts';
 import { plainTextWarning } from '../model/server.ts';
 import type { Exchange } from './exchange.ts';
 import { ensureRecording, readReplies, record, recordSearch, sentWith, type Replies } from './recording.ts';
@@ -25,8 +25,8 @@ export interface Oracle extends Pick<Model, 'prepare' | 'close'> {
   answer: Answerer;
   /** Loads the encoder ahead of the first search, if the locator uses one. */
   prepareEncoder(): void;
-  /** Why the encoder has failed, until it works again. */
-  encoderFault(): Fault | undefined;
+  /** Why the encoder or the embedded model has failed, until it works again. */
+  workerFaults(): Fault[];
   replies?: Promise<Replies | Fault>;
   /** Once prepared: the side question that the model was fine-tuned on, if its server or its recording says so. */
   fineTunedQuestion(): Listing['sideQuestion'];
@@ -68,6 +68,8 @@ const notRecorded = (title: string): Fault =>
     `No reply to ${title} was recorded; use the task and parameters of the recorded run, or give the folder as both --replies and --record, to ask the model for what is missing.`,
   );
 
+export const usesEncoder = ({ profile }: Settings['model']): boolean => LOCATORS[profile.locator].lane === 'encoder';
+
 export function openOracle(
   options: Settings['model'] & ModelOptions,
   progress: Progress,
@@ -81,10 +83,11 @@ export function openOracle(
     warn(
       `Nothing is recorded in ${options.record}, because the replies come from another folder; give one folder as both.`,
     );
-  const exposure = mayAsk && plainTextWarning(options.urlAtStart ?? options.url);
+  const exposure = mayAsk && options.api !== 'embedded' && plainTextWarning(options.urlAtStart ?? options.url);
   if (exposure) warn(exposure);
+  if (options.api === 'embedded' && options.url) warn('model.url is not used, because model.api is embedded.');
   // Neither starts anything until it is needed.
-  const model = openModel(options, progress);
+  const model = openModel(options, progress, warn);
   const encoder = openEncoder(options, progress, warn);
   const counts = { found: 0, added: 0 };
   let recorded: Replies | undefined;
@@ -146,9 +149,9 @@ export function openOracle(
       return mayAsk && !saved?.listing ? model.prepare() : undefined;
     },
     prepareEncoder() {
-      if (!replies && LOCATORS[options.profile.locator].lane === 'encoder') void encoder.prepare();
+      if (!replies && usesEncoder(options)) void encoder.prepare();
     },
-    encoderFault: encoder.fault,
+    workerFaults: () => [encoder.fault(), model.workerFault()].filter((one) => one !== undefined),
     fineTunedQuestion: () => (recorded?.listing ?? model.listing()).sideQuestion,
     async close() {
       encoder.close();
@@ -165,11 +168,11 @@ export function withSideQuestion(settings: Settings, sideQuestion: Listing['side
   return { ...settings, model: { ...model, profile: { ...model.profile, sideQuestion } } };
 }
 
-/** For a command. Ollama lists no fine-tuning, and is not started for a task that may need no model. */
+/** For a command. Any other model is not started for a task that may need none. */
 export async function settingsFor(oracle: Oracle, settings: Settings): Promise<Settings> {
   const replies = await oracle.replies;
   if (isFault(replies)) throw new InputError(replies.detail);
-  if (settings.model.api === 'chat-completions') await oracle.prepare();
+  if (mayBeFineTuned(settings.model)) await oracle.prepare();
   return withSideQuestion(settings, oracle.fineTunedQuestion());
 }
 

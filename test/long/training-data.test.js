@@ -184,5 +184,7 @@ test('shuffled poses give every scene that of another', async () => {
 
 test('a model that needs the pose is not imported into Ollama', async () => {
   const folder = join(scratchFile('config.json', '{"sidewise_pose": "adapter"}'), '..');
-  expect((await sidewise(['model', 'import', folder, '--gguf', scratch()])).stderr).toMatch(/train serve/);
+  expect((await sidewise(['model', 'import', folder, '--gguf', scratch()])).stderr).toMatch(
+    /give that folder to --model/,
+  );
 });

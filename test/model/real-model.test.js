@@ -1,4 +1,4 @@
-// Real Ollama, SmolVLM-500M and SigLIP. `./run bench sides names` runs the full sets.
+// The real SmolVLM-500M and SigLIP, and a real Ollama. `./run bench sides names` runs the full sets.
 import { execFile, execFileSync } from 'node:child_process';
 import { existsSync, globSync, readdirSync, readFileSync } from 'node:fs';
 import { homedir } from 'node:os';
@@ -21,39 +21,57 @@ import { picturesIn } from '../../sim/scripted.ts';
 import { bagTruth, frankaPairs, mountTruth, spreadOf } from '../../sim/truth.ts';
 import { ball, box, FORWARD, settingsWith, World } from '../../sim/world.ts';
 
-let server, model;
-beforeAll(async () => {
-  server = await startServer(new AbortController().signal);
-  model = openOracle(
-    settingsWith({ 'model.url': server.url, 'model.timeout': 120 }).model,
-    () => {},
-    () => {},
-  );
-  expect(await model.prepare()).toBeUndefined();
-});
-afterAll(() => Promise.all([model.close(), server.stop()]));
+// With that set, the default would be its Ollama.
+delete process.env.OLLAMA_HOST;
 
-const ask = (folder, ...words) => sidewise(['ask', folder, '--json', '--set', `model.url=${server.url}`, ...words]);
+const model = openOracle(settingsWith({ 'model.timeout': 120 }).model, () => {}, console.error);
+beforeAll(async () => expect((await sidewise(['model', 'fetch'])).code).toBe(0));
+afterAll(() => model.close());
+
+const ask = (folder, ...words) => sidewise(['ask', folder, '--json', ...words]);
+const SCENE = [box('blue box', 2, 0), ball('red ball', 3, 0.9)];
+const TASK = { target: 'red ball', obstacle: 'blue box' };
+
+describe('in a real Ollama', () => {
+  let server;
+  beforeAll(async () => {
+    server = await startServer(new AbortController().signal);
+    const { messages } = await sidewise(['model', 'fetch', '--json', '--set', `model.url=${server.url}`]);
+    expect(messages.at(-1)).toEqual({ model: 'smolvlm-500m-instruct', place: server.url });
+  });
+  afterAll(() => server.stop());
+
+  test.each(['ollama', 'chat-completions'])('the model chooses the side through the API %s', async (api) => {
+    const settings = [`model.url=${server.url}`, `model.api=${api}`, 'side.source=model'];
+    const words = ['--target', TASK.target, '--obstacle', TASK.obstacle, ...settings.flatMap((one) => ['--set', one])];
+    const [decision] = (await ask(await frameFolder(SCENE), ...words)).messages;
+    expect(decision).toMatchObject({ status: 'ok', side: 'left', side_reason: 'model' });
+    expect(decision.confidence).toBeGreaterThan(0.7);
+  });
+});
 
 test('the demo drives round the box on the side that the camera sees mirrored', async () => {
   const folder = scratch();
-  const { stdout } = await promisify(execFile)(join(ROOT, 'run'), ['demo', folder], {
-    env: { ...process.env, OLLAMA_HOST: server.url },
-  });
+  const { stdout } = await promisify(execFile)(join(ROOT, 'run'), ['demo', folder]);
   expect(stdout).toMatch(/ok: left of the blue box.*~\/goal +x [\d.]+, y 0\.\d+ in base_link.*reached.*to spare/s);
   expect((await sharp(join(folder, 'demo.gif')).metadata()).pages).toBeGreaterThan(5);
 });
 
-test.each(['SIGINT', 'SIGTERM'])('%s in mid-request exits 0 within 2 s and leaves no child process', async (signal) => {
+test.each([
+  ['SIGINT', 'embedded'],
+  ['SIGTERM', 'embedded'],
+  ['SIGINT', 'ollama'],
+  ['SIGTERM', 'ollama'],
+])('%s in mid-request, with %s, exits 0 within 2 s and leaves no child process', async (signal, api) => {
   const graph = rosGraph();
   await graph.tell('listen', { topics: ['prompt', 'objects'] });
   await graph.publishScene([box('blue box', 2, 0), ball('red ball', 3, 0.9)]);
-  // Nothing listens there, so the node starts an Ollama of its own.
-  const node = graph.node([], { OLLAMA_HOST: `127.0.0.1:${await freePort()}` });
+  // Nothing listens there, so for Ollama the node starts one of its own.
+  const node = graph.node(['-p', `model.api:=${api}`], { OLLAMA_HOST: `127.0.0.1:${await freePort()}` });
   await graph.next('objects');
   await graph.tell('task', { target: 'red ball', obstacle: 'blue box' });
   await graph.next('prompt', {}, { from: 0, timeout: 120_000 });
-  await sleep(2500);
+  await sleep(api === 'ollama' ? 2500 : 200);
   const processes = () =>
     execFileSync('ps', ['-eo', 'pid=,ppid=,pgid=,stat='])
       .toString()
@@ -61,7 +79,7 @@ test.each(['SIGINT', 'SIGTERM'])('%s in mid-request exits 0 within 2 s and leave
       .split('\n')
       .map((line) => line.trim().split(/\s+/));
   const children = processes().filter(([, parent]) => Number(parent) === node.child.pid);
-  expect(children, 'Ollama and the encoder').toHaveLength(2);
+  expect(children, 'the VLM and the encoder').toHaveLength(2);
   node.child.kill(signal);
   expect(await Promise.race([node.exited, sleep(2000, 'still running')])).toEqual([0, null]);
   await sleep(100);
@@ -71,9 +89,6 @@ test.each(['SIGINT', 'SIGTERM'])('%s in mid-request exits 0 within 2 s and leave
 });
 
 describe('on a rendered scene', () => {
-  const SCENE = [box('blue box', 2, 0), ball('red ball', 3, 0.9)];
-  const TASK = { target: 'red ball', obstacle: 'blue box' };
-
   test('things are found, a dog is not, and a recording gives the same with no model', async () => {
     const folder = await frameFolder(SCENE);
     const replies = scratch();
@@ -86,7 +101,7 @@ describe('on a rendered scene', () => {
     ).toEqual(messages);
   });
 
-  test('with both models cached, ask leaves nothing in the home or the temporary folder', async () => {
+  test.each(['embedded', 'ollama'])('with the hub out of reach, %s answers and leaves no stray file', async (api) => {
     const home = scratch();
     const temporary = scratch();
     const env = {
@@ -96,10 +111,11 @@ describe('on a rendered scene', () => {
       SIDEWISE_CACHE: cacheFolder(),
       OLLAMA_MODELS: process.env.OLLAMA_MODELS ?? join(homedir(), '.ollama/models'),
       OLLAMA_HOST: `127.0.0.1:${await freePort()}`,
+      HF_ENDPOINT: 'http://127.0.0.1:1',
       ORT_DISABLE_TELEMETRY: undefined,
     };
     const words = ['ask', await frameFolder(SCENE), '--json', '--target', 'red ball', '--obstacle', 'blue box'];
-    const { messages } = await sidewise(words, env);
+    const { messages } = await sidewise([...words, '--set', `model.api=${api}`], env);
     expect(messages).toMatchObject([{ status: 'ok', image_side: expect.stringMatching(/./) }]);
     expect(readdirSync(home)).toEqual([]);
     expect(readdirSync(temporary)).toEqual([]);
@@ -255,7 +271,7 @@ describe.skipIf(noShared)('on the evaluation data', () => {
     await graph.tell('set', { every: 5 });
     await graph.tell('listen', { topics: ['goal', 'decision'] });
     await graph.publish(camera, camera.base_from_optical, { image: [color.data, 'rgb8'], depth: [depth, '16UC1'] });
-    graph.node(['-p', 'robot.kind:=arm', '-p', `model.url:=${server.url}`]);
+    graph.node(['-p', 'robot.kind:=arm']);
     await graph.tell('task', { target: 'toy aeroplane', obstacle: 'Cheez-It box' });
     const decision = await graph.next('decision', { image_side: expect.stringMatching(/./) }, { timeout: 400_000 });
     // The camera faces the robot, so whatever the model says of the picture is turned round.

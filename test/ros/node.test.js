@@ -9,7 +9,7 @@ import { expect, onTestFinished, test, vi } from 'vitest';
 import { IDENTITY } from '../../src/core/geometry/rigid.ts';
 import { tinySiglip } from '../support/checkpoints.js';
 import { fakeOllama, questionIn } from '../support/fake-ollama.js';
-import { depthPng, encoderWorkerOf, scratchFile, sidewise } from '../support/files.js';
+import { depthPng, workerOf, scratchFile, sidewise } from '../support/files.js';
 import { ROS_ENV, rosGraph, running, SCENE, TRANSITION } from '../support/ros.js';
 import { released } from '../support/surface.js';
 import { box, START_S, World } from '../../sim/world.ts';
@@ -442,7 +442,7 @@ test('an encoder that is killed is an error in the diagnostics until it has been
   await diagnosed(graph, 'model', 0, /No request has failed/);
   // The first worker only converts, and is then replaced.
   const killing = setInterval(() => {
-    const workerId = encoderWorkerOf(node.child.pid, source);
+    const workerId = workerOf(node.child.pid, source);
     if (workerId) spawnSync('kill', ['-KILL', String(workerId)]);
   }, 300);
   await diagnosed(graph, 'model', 2, /encoder.*SIGKILL/).finally(() => clearInterval(killing));

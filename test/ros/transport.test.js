@@ -79,11 +79,12 @@ test.each([
   expect(mismatchesOf(node, TOPICS)).toHaveLength(count);
 });
 
-test('the container speaks the host’s middleware, and its Ollama can be given the GPUs', () => {
+test('the container speaks the host’s middleware, and gets an Ollama only for the GPUs', () => {
   const read = (name) => readFileSync(join(ROOT, name), 'utf8');
   const [plain, gpu] = ['compose.yaml', 'compose.gpu.yaml'].map((name) => parse(read(name)).services);
   expect(plain.sidewise.environment.RMW_IMPLEMENTATION).toMatch(/^\$\{RMW_IMPLEMENTATION:-/);
   expect(read('Dockerfile').split('\nFROM ').at(-1)).toMatch(/rmw-cyclonedds-cpp.*rmw-zenoh-cpp/);
-  expect(plain.ollama.deploy).toBeUndefined();
+  expect(Object.keys(plain)).toEqual(['sidewise']);
+  expect(gpu.sidewise.command).toEqual([...plain.sidewise.command, expect.stringMatching(/^model_url:=/)]);
   expect(gpu.ollama.deploy.resources.reservations.devices[0].capabilities).toEqual(['gpu']);
 });

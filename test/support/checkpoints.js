@@ -146,3 +146,60 @@ export function colorSiglipFiles() {
   const model = { ...TINY_VOCABULARY.model, vocab: pieces.map((piece) => [piece, -1]) };
   return siglipFiles(tensors, { ...TINY_VOCABULARY, model });
 }
+
+const CONTROLS = ['<|im_start|>', '<fake_token_around_image>', '<global-img>', '<image>', '<end_of_utterance>'];
+/** Printable ASCII, and how a byte-level vocabulary spells a space and a line break. */
+const LETTERS = [...Array.from({ length: 94 }, (_, i) => String.fromCharCode(33 + i)), 'Ġ', 'Ċ'];
+
+/** A SmolVLM with random weights, whose pictures have four cells and whose tokens are single letters. */
+export function tinySmolVlm(seed = 1, folder = scratch()) {
+  const width = 64;
+  const tokens = LETTERS.length + CONTROLS.length;
+  const weights = (prefix, shapes) => Object.entries(shapes).map(([name, shape]) => [`${prefix}${name}.weight`, shape]);
+  const withBiases = (entries) => entries.flatMap((one) => [one, [one[0].replace(/weight$/, 'bias'), [width]]]);
+  const square = (...names) => Object.fromEntries(names.map((name) => [name, [width, width]]));
+  const tensors = Object.fromEntries([
+    ...withBiases(weights('model.vision_model.', { 'embeddings.patch_embedding': [width, 3, 16, 16] })),
+    ...withBiases(weights('model.vision_model.', { post_layernorm: [width] })),
+    ...withBiases(
+      weights('model.vision_model.encoder.layers.0.', {
+        ...square(...['q', 'k', 'v', 'out'].map((part) => `self_attn.${part}_proj`), 'mlp.fc1', 'mlp.fc2'),
+        layer_norm1: [width],
+        layer_norm2: [width],
+      }),
+    ),
+    ...weights('model.text_model.layers.0.', {
+      ...square('self_attn.q_proj', 'self_attn.o_proj', 'mlp.gate_proj', 'mlp.up_proj', 'mlp.down_proj'),
+      'self_attn.k_proj': [width / 2, width],
+      'self_attn.v_proj': [width / 2, width],
+      input_layernorm: [width],
+      post_attention_layernorm: [width],
+    }),
+    ...weights('', {
+      'model.vision_model.embeddings.position_embedding': [16, width],
+      'model.connector.modality_projection.proj': [width, 4 * width],
+      'model.text_model.embed_tokens': [tokens, width],
+      'model.text_model.norm': [width],
+      lm_head: [tokens, width],
+    }),
+  ]);
+  const sizes = { hidden_size: width, intermediate_size: width, num_hidden_layers: 1, num_attention_heads: 4 };
+  const byteLevel = { type: 'ByteLevel', add_prefix_space: false, use_regex: true };
+  const files = {
+    'model.safetensors': safetensorsOf(tensors, seed),
+    'config.json': {
+      model_type: 'idefics3',
+      text_config: { ...sizes, num_key_value_heads: 2 },
+      vision_config: { ...sizes, image_size: 64, patch_size: 16 },
+    },
+    'tokenizer.json': {
+      added_tokens: CONTROLS.map((content, i) => ({ id: LETTERS.length + i, content, special: true })),
+      normalizer: null,
+      pre_tokenizer: byteLevel,
+      post_processor: null,
+      decoder: byteLevel,
+      model: { type: 'BPE', vocab: Object.fromEntries(LETTERS.map((letter, id) => [letter, id])), merges: [] },
+    },
+  };
+  return folderWith(files, folder);
+}

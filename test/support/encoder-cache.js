@@ -2,7 +2,7 @@
 // so commands and nodes run the default locator and its worker with no download. No accuracy figure comes from it.
 import { mkdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { recipeFor } from '../../src/model/encoder/store.ts';
+import { encoderRecipe } from '../../src/model/encoder/store.ts';
 import { DEFAULT_ENCODER } from '../../src/model/pins.ts';
 import { ensureFolder } from '../../src/model/worker/checked-folder.ts';
 import { colorSiglipFiles, folderWith } from './checkpoints.js';
@@ -18,9 +18,9 @@ export async function setup({ config }) {
   // The cache of whoever runs the tests must be back in place for the project with the real models.
   const { env } = process;
   process.env = { ...env, SIDEWISE_CACHE: cache };
-  const { folder } = await recipeFor(DEFAULT_ENCODER, ignore);
+  const { folder } = await encoderRecipe(DEFAULT_ENCODER, ignore);
   process.env = env;
 
-  await ensureFolder({ ...(await recipeFor(checkpoint, ignore)), folder }, { progress: ignore, warn: ignore });
+  await ensureFolder({ ...(await encoderRecipe(checkpoint, ignore)), folder }, { progress: ignore, warn: ignore });
   return () => rmSync(cache, { recursive: true });
 }

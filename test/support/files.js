@@ -76,9 +76,9 @@ export async function sidewise(words, env = {}) {
   };
 }
 
-/** The id of the encoder's worker among the children of a process, if it runs. */
-export function encoderWorkerOf(parentId, source) {
+/** The id of a model's worker among the children of a process, if it runs. */
+export function workerOf(parentId, source) {
   const { stdout } = spawnSync('ps', ['-ww', '--ppid', String(parentId), '-o', 'pid=,args='], { encoding: 'utf8' });
-  const line = stdout.split('\n').find((one) => one.endsWith(`worker.ts ${source}`));
+  const line = stdout.split('\n').find((one) => one.includes(`worker.ts ${source} `));
   return line && parseInt(line);
 }

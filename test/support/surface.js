@@ -33,7 +33,7 @@ export const parameters = () =>
 
 export async function flags() {
   const lines = [];
-  for (const command of ['ask', 'replay', 'node', 'doctor', 'eval', 'synth', 'model import']) {
+  for (const command of ['ask', 'replay', 'node', 'doctor', 'eval', 'synth', 'model import', 'model fetch']) {
     const { stdout } = await sidewise([...command.split(' '), '--help']);
     for (const [, flag, value] of stdout.matchAll(/^ {2}(?:-\w, )?(--[\w-]+)( <)?/gm))
       lines.push(`flag ${command} ${flag}${value ? ' VALUE' : ''}`);

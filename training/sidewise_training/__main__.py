@@ -1,7 +1,6 @@
 """`./run train`. PyTorch is loaded only once the arguments are known to be good."""
 
 import argparse
-import json
 import os
 import re
 import sys
@@ -24,7 +23,7 @@ def _within(kind: Callable[[str], float], least: float, most: float) -> Callable
 
 def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser('./run train', description='Fine-tunes a small VLM on spatial questions.')
-    parser.add_argument('--quick', action='store_true', help='train a few steps, import the result, and ask it')
+    parser.add_argument('--quick', action='store_true', help='train a few steps, and ask the result')
     commands = parser.add_subparsers(dest='command')
 
     fit = commands.add_parser('fit', help='fine-tune with LoRA; the same command again resumes')
@@ -43,6 +42,7 @@ def _parser() -> argparse.ArgumentParser:
     serve.add_argument('models', nargs='+', help='runs or hub ids; each is served under the last part of its name')
     serve.add_argument('--host', default='127.0.0.1', help='(%(default)s) there is no key, so keep it private')
     serve.add_argument('--port', type=int, default=8400, help='(%(default)s)')
+    serve.add_argument('--float32', action='store_true', help='slower, for a reference; else bfloat16 where it is fast')
     return parser
 
 
@@ -68,13 +68,11 @@ def _fit(given: argparse.Namespace) -> None:
         os.environ['ACCELERATE_USE_CPU'] = 'true'
     fit(given.data, given.run, Recipe(**{name: getattr(given, name) for name in Recipe.__dataclass_fields__}))
     if os.environ.get('RANK', '0') == '0':
-        # The pose may come from the run that this one began with.
-        takes_pose = json.loads((given.run / 'config.json').read_text()).get('sidewise_pose')
-        use = './run train serve' if takes_pose else 'sidewise model import'
-        print(f'The model is {given.run}, with its loss.png. Use it through: {use} {given.run}')
+        print(f'The model is {given.run}, with its loss.png. Use it with: --model {given.run}')
 
 
 def _serve(given: argparse.Namespace) -> None:
+    import torch
     from accelerate import PartialState
 
     from .answering import Answerer
@@ -85,9 +83,9 @@ def _serve(given: argparse.Namespace) -> None:
     names = [re.sub(r'[^a-z0-9._-]+', '-', Path(source).resolve().name.lower()) for source in given.models]
     if len(set(names)) < len(names):
         raise InputError('Two of the models would have the same name; rename one folder.')
-    models = {
-        name: Answerer(Vlm(source, PartialState().device)) for name, source in zip(names, given.models, strict=True)
-    }
+    dtype = torch.float32 if given.float32 else None
+    vlms = [Vlm(source, PartialState().device, dtype=dtype) for source in given.models]
+    models = {name: Answerer(vlm) for name, vlm in zip(names, vlms, strict=True)}
     for answerer in models.values():
         prepack(answerer.vlm.model.model.text_model)
     with open_server(models, given.host, given.port) as server:

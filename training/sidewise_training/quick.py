@@ -1,8 +1,7 @@
-"""The whole pipeline in a minute or two: scenes, data, a few steps, the import into Ollama, and an answer."""
+"""The whole pipeline in a minute or two: scenes, data, a few steps, and an answer in sidewise."""
 
 import json
 import os
-import socket
 import subprocess
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -14,11 +13,9 @@ NAME = 'sidewise-quick'
 
 
 def quick(model: str) -> None:
-    with TemporaryDirectory(prefix='sidewise-quick-') as folder, socket.socket() as silent:
-        # Nothing answers on this port, so sidewise starts an Ollama of its own, and the user's is left as it is.
-        silent.bind(('127.0.0.1', 0))
-        private = {'OLLAMA_HOST': f'127.0.0.1:{silent.getsockname()[1]}', 'OLLAMA_MODELS': f'{folder}/models'}
-        environment = os.environ | private
+    with TemporaryDirectory(prefix='sidewise-quick-') as folder:
+        # The converted model goes with the folder.
+        environment = os.environ | {'SIDEWISE_CACHE': f'{folder}/cache'}
 
         def sidewise(*words: str) -> None:
             done = subprocess.run(['sidewise', *words], cwd=folder, env=environment, capture_output=True, text=True)
@@ -33,9 +30,9 @@ def quick(model: str) -> None:
         if not after < before:
             raise InputError('The loss did not fall; check the installation of PyTorch.')
 
-        sidewise('model', 'import', NAME)
-        sidewise('eval', 'scenes/0005', '--model', NAME, '--alone', '--measure', 'direction', '--out', 'report')
+        embedded = ['--model', NAME, '--set', 'model.api=embedded']
+        sidewise('eval', 'scenes/0005', *embedded, '--alone', '--measure', 'direction', '--out', 'report')
         first = json.loads(Path(folder, 'report/report.json').read_text())['sheets'][0]['answers'][0]
-        print(f'Imported into Ollama and asked "{first["question"]}", it says "{first["said"]}".')
+        print(f'Asked "{first["question"]}", it says "{first["said"]}".')
         if first['answer'] is None:
-            raise InputError('That is not a valid answer; see the log of Ollama.')
+            raise InputError('That is not a valid answer; check the installation of PyTorch.')

@@ -33,12 +33,15 @@ def _digest_of(weights: list[Tensor]) -> str:
 
 
 class Vlm:
-    def __init__(self, source: str, device: torch.device, pose: PoseInput | None = None) -> None:
+    def __init__(
+        self, source: str, device: torch.device, pose: PoseInput | None = None, dtype: torch.dtype | None = None
+    ) -> None:
         """`pose` changes how it gets the camera pose; by default, as it was trained."""
+        dtype = dtype or best_dtype(device)
         try:
             if AutoConfig.from_pretrained(source).model_type not in ('idefics3', 'smolvlm'):
                 raise InputError(f'{source} is not a SmolVLM; give the exported data to a trainer for its family.')
-            self.model: Any = AutoModelForImageTextToText.from_pretrained(source, dtype=best_dtype(device)).to(device)
+            self.model: Any = AutoModelForImageTextToText.from_pretrained(source, dtype=dtype).to(device)
             self.tokenizer: Any = AutoTokenizer.from_pretrained(source)
         except (OSError, ValueError) as error:
             reason = str(error).splitlines()[0][:200]

@@ -2,8 +2,7 @@
 import { z } from 'zod';
 import { BOX_FORMATS, SIDE_QUESTIONS } from '../../core/contracts/index.ts';
 import { LOCATORS } from '../../core/grounding/index.ts';
-import { DEFAULT_MODEL } from '../../model/model.ts';
-import { DEFAULT_ENCODER } from '../../model/pins.ts';
+import { DEFAULT_ENCODER, DEFAULT_MODEL } from '../../model/pins.ts';
 import { FAMILY_NAMES } from '../../model/profiles.ts';
 
 type Metadata = {
@@ -72,15 +71,23 @@ export const ParameterSchema = z.object({
   }),
   'model.url': text('', {
     description:
-      'The model server’s address. If empty, Ollama is used at OLLAMA_HOST or its default port, or is started if none answers. Another machine can be named only at start-up.',
+      'The model server’s address. If it is empty and the model is not embedded, Ollama is used at OLLAMA_HOST or its default port, or is started if none answers. Another machine can be named only at start-up.',
   }),
-  'model.api': oneOf(['ollama', 'chat-completions'], {
-    description: 'The model server’s API. An API key is read from SIDEWISE_API_KEY.',
+  'model.api': oneOf(['auto', 'embedded', 'ollama', 'chat-completions'], {
+    description:
+      'Where the model runs: in sidewise (embedded), or in a server with that API. auto is embedded for a SmolVLM if neither model.url nor OLLAMA_HOST is set, and otherwise ollama. An API key is read from SIDEWISE_API_KEY.',
   }),
-  'model.name': text(DEFAULT_MODEL, { description: 'The name of a vision model on that server.' }),
+  'model.name': text(DEFAULT_MODEL, {
+    description: 'The name of a vision model on the server, or a SmolVLM’s hub id or folder.',
+  }),
   'model.timeout': number(60, 0.05, 290, {
     description:
-      'Seconds to wait for one answer. It is tripled for the first question, and after an answer that took over a third of this time.',
+      'Seconds to wait for one answer. For a server it is tripled for the first question, and after an answer that took over a third of this time.',
+  }),
+  'model.threads': number(0, 0, 256, {
+    description:
+      'The most threads that the encoder and the embedded model each compute with. 0 is one for each core, up to 4.',
+    smallest: 1,
   }),
   'model.profile': oneOf(['auto', ...FAMILY_NAMES], {
     description:

@@ -1,6 +1,8 @@
 // Parameters as the program uses them: grouped, and with the defaults that depend on the kind of robot filled in.
 import type { Profile } from '../../core/contracts/index.ts';
 import { frameName } from '../../core/geometry/index.ts';
+import type { ModelOptions } from '../../model/client.ts';
+import { apiOf } from '../../model/model.ts';
 import { profileOf } from '../../model/profiles.ts';
 import { checkParameters, type Overrides } from './parameters.ts';
 import { groupOf, PARAMETER_NAMES, type Group, type ParameterName, type Parameters } from './schema.ts';
@@ -13,7 +15,7 @@ const GROUPED = PARAMETER_NAMES.filter((name) => name.includes('.') && !name.sta
 const GROUPS = [...new Set(GROUPED.map((name) => name.split('.')[0]))];
 
 export type Settings = Omit<Groups, 'model'> & {
-  model: Omit<Groups['model'], 'profile'> & { profile: Profile };
+  model: Omit<Groups['model'], 'profile' | 'api'> & { profile: Profile; api: ModelOptions['api'] };
   /** A camera with no robot. */
   autoBase: boolean;
 };
@@ -29,10 +31,11 @@ export function settingsOf(parameters: Parameters): Settings {
   const base = autoBase ? AUTO_FRAME : frameName(frames.base);
   const fixed = autoBase ? base : frameName(frames.fixed) || (robot.kind === 'arm' ? base : 'odom');
   const tolerance = goal.tolerance || DEFAULTS_BY_KIND[robot.kind].tolerance;
+  const api = apiOf(given.model);
   return {
     ...given,
     autoBase,
-    model: { ...given.model, profile: profileOf(given.model) },
+    model: { ...given.model, api, profile: profileOf({ ...given.model, api }) },
     frames: {
       base,
       fixed,

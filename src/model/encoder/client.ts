@@ -11,21 +11,19 @@ interface EncoderClient extends Omit<Supervisor<WorkerRequest, WorkerReply>, 'as
 const WORKER = new URL(import.meta.url.replace(/client(\.\w+)$/, 'worker$1'));
 /** A short model.timeout is meant for a VLM on a GPU, and the encoder runs on the robot's processor. */
 const MIN_LIMIT_S = 10;
-const LOAD_LIMIT_FACTOR = 3;
 
 export function openEncoder(
-  { encoder: source, timeout }: { encoder: string; timeout: number },
+  { encoder: source, timeout, threads }: { encoder: string; timeout: number; threads: number },
   progress: Progress,
   warn: (text: string) => void,
 ): EncoderClient {
-  const answerLimitS = Math.max(MIN_LIMIT_S, timeout);
   const supervisor = supervise<WorkerRequest, WorkerReply>({
     file: WORKER,
-    words: [source],
+    source,
+    maxThreads: threads,
     title: `The encoder ${source}`,
-    fix: 'check model.encoder, or with no internet copy SIDEWISE_CACHE from a machine that has it',
-    answerLimitS,
-    loadLimitS: LOAD_LIMIT_FACTOR * answerLimitS,
+    parameter: 'model.encoder',
+    answerLimitS: Math.max(MIN_LIMIT_S, timeout),
     progress,
     warn,
   });

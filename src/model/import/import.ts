@@ -7,6 +7,7 @@ import { InputError, reasonOf, type Progress } from '../../core/contracts/index.
 import { cacheFolder, downloadCheckpoint, isHubId } from '../hub.ts';
 import { withLock } from '../lock.ts';
 import { listTensors } from '../safetensors.ts';
+import { SMOLVLM_TYPES } from '../smolvlm-config.ts';
 import { createModel, modelNamed, type Destination } from './create.ts';
 import { writeGguf } from './gguf.ts';
 import { smolVlmFiles } from './smolvlm.ts';
@@ -27,7 +28,6 @@ interface Checkpoint {
   others: string[];
 }
 
-const SMOLVLM_TYPES = ['idefics3', 'smolvlm'];
 const SENTENCEPIECE_FILE = 'tokenizer.model';
 
 export const nameOfSource = (source: string): string =>
@@ -53,7 +53,7 @@ async function checkpointIn(folder: string): Promise<Checkpoint> {
   const config = (await readJson(join(folder, 'config.json'))) as Record<string, unknown> | null;
   if (config?.sidewise_pose)
     throw new InputError(
-      `${folder} needs the camera's pose with each question, which Ollama cannot give it; use \`./run train serve\`.`,
+      `${folder} needs the camera's pose with each question, which Ollama cannot give it; give that folder to --model instead.`,
     );
   const files = await readdir(folder);
   const weights = files.filter((file) => file.endsWith('.safetensors'));

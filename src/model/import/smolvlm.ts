@@ -2,37 +2,13 @@
 import { z } from 'zod';
 import { InputError } from '../../core/contracts/index.ts';
 import type { StoredTensor } from '../safetensors.ts';
+import { SmolVlmConfig } from '../smolvlm-config.ts';
 import type { Metadata, Tensor } from './gguf.ts';
 
 export const STOP_TOKEN = '<end_of_utterance>';
 export const TEMPLATE =
   '<|im_start|>{{ range .Messages }}{{ if eq .Role "assistant" }}Assistant: {{ else }}User:{{ end }}' +
   `{{ .Content }}${STOP_TOKEN}\n{{ end }}Assistant:`;
-
-// A saved config leaves out what equals the architecture's defaults.
-const Config = z.object({
-  scale_factor: z.number().default(2),
-  text_config: z.object({
-    hidden_size: z.number(),
-    intermediate_size: z.number(),
-    num_hidden_layers: z.number().default(32),
-    num_attention_heads: z.number().default(32),
-    num_key_value_heads: z.number().optional(),
-    max_position_embeddings: z.number().default(2048),
-    rms_norm_eps: z.number().default(1e-6),
-    rope_theta: z.number().default(10000),
-    rope_parameters: z.object({ rope_theta: z.number() }).optional(),
-  }),
-  vision_config: z.object({
-    hidden_size: z.number().default(1152),
-    intermediate_size: z.number().default(3072),
-    num_hidden_layers: z.number().default(12),
-    num_attention_heads: z.number().default(16),
-    image_size: z.number().default(224),
-    patch_size: z.number().default(32),
-    layer_norm_eps: z.number().default(1e-6),
-  }),
-});
 
 const Tokenizer = z.object({
   added_tokens: z.array(z.object({ id: z.number(), content: z.string() })),
@@ -106,7 +82,7 @@ export function smolVlmFiles(
   tokenizerJson: unknown,
   stored: StoredTensor[],
 ): Record<string, { metadata: Metadata; tensors: Tensor[] }> {
-  const { text_config: text, vision_config: vision, scale_factor } = parse(Config, configJson, 'config.json');
+  const { text_config: text, vision_config: vision, scale_factor } = parse(SmolVlmConfig, configJson, 'config.json');
   const headSize = text.hidden_size / text.num_attention_heads;
   const tensors = stored.map((tensor): Tensor => {
     const name = RENAMES.reduce((partly, [from, to]) => partly.replace(from, to), tensor.name);

@@ -4,20 +4,28 @@ import { mkdir, open, readdir, readFile, rename, rm, writeFile } from 'node:fs/p
 import { join } from 'node:path';
 import { crc32 } from 'node:zlib';
 import { z } from 'zod';
-import { reasonOf } from '../../core/contracts/index.ts';
+import { reasonOf, type Progress } from '../../core/contracts/index.ts';
+import { sha256Of } from '../hub.ts';
 import { withLock } from '../lock.ts';
-import type { Reporter } from './serve.ts';
+
+export interface Reporter {
+  /** Also shows that a worker is alive. */
+  progress: Progress;
+  warn(this: void, text: string): void;
+}
 
 export interface Recipe {
   folder: string;
   /** Fills `out`. What it puts into `downloads` stays after a failure, so that the next try resumes. */
   build(out: string, downloads: string): Promise<void>;
+  /** Called once the new folder is whole. */
+  removeOlder?(): Promise<void>;
   /** For a folder whose list of checksums is missing. Throws if it is not sound. */
-  checkWithoutList(this: void): Promise<void>;
+  checkWithoutList?(this: void): Promise<void>;
 }
 
 /** The size and the CRC-32 of each file. That finds damage as well as a hash does, in a fraction of the time. */
-const Checksums = z.record(z.string(), z.string());
+const Checksums = z.record(z.string(), z.string()).refine((list) => Object.keys(list).length > 0);
 export type Checksums = z.infer<typeof Checksums>;
 
 const LIST = 'checksums.json';
@@ -49,10 +57,17 @@ async function check(recipe: Recipe): Promise<void> {
     .then((text) => Checksums.parse(JSON.parse(text)))
     .catch(() => undefined);
   if (listed) return requireChecksums(folder, listed);
+  if (!recipe.checkWithoutList) throw new Error(`${LIST} is damaged`);
   await recipe.checkWithoutList();
   // The cache may be read-only.
   await writeList(folder).catch(() => {});
 }
+
+/** Undefined if the folder is sound. */
+export const problemIn = (recipe: Recipe): Promise<string | undefined> => check(recipe).then(() => undefined, reasonOf);
+
+/** Changes when any file of a sound folder does. */
+export const revisionOf = async (folder: string): Promise<string> => (await sha256Of(join(folder, LIST))).slice(0, 16);
 
 /** Without this, a power cut can leave the renamed folder with empty files. */
 async function flush(folder: string): Promise<void> {
@@ -74,18 +89,18 @@ async function rebuild(recipe: Recipe): Promise<void> {
   await rm(folder, { recursive: true, force: true });
   await rename(unfinished, folder);
   await rm(downloads, { recursive: true, force: true });
+  await recipe.removeOlder?.();
 }
 
 /** Returns whether the folder was sound as it was. Processes that start together build it only once. */
 export async function ensureFolder(recipe: Recipe, reporter: Reporter): Promise<boolean> {
   const { folder } = recipe;
-  const findProblem = (): Promise<string | undefined> => check(recipe).then(() => undefined, reasonOf);
-  const problem = await findProblem();
+  const problem = await problemIn(recipe);
   if (!problem) return true;
   const damage = existsSync(folder) && `its copy in ${folder} is not sound (${problem})`;
   try {
     await withLock(folder, reporter, async () => {
-      if (await findProblem()) await rebuild(recipe);
+      if (await problemIn(recipe)) await rebuild(recipe);
     });
   } catch (error) {
     throw damage ? new Error(`${damage}, and ${reasonOf(error)}`) : error;

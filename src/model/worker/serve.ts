@@ -1,6 +1,8 @@
 // The worker's side of `supervise`. It is a process, because ONNX Runtime blocks its thread and cannot be interrupted.
 import { getPriority, setPriority } from 'node:os';
 import { reasonOf, type Progress } from '../../core/contracts/index.ts';
+import { loadRuntime } from '../onnx/runtime.ts';
+import { ensureFolder, type Recipe } from './checked-folder.ts';
 
 export type WorkerMessage<Reply> =
   | { kind: 'progress'; label: string; done: number; total: number }
@@ -10,33 +12,45 @@ export type WorkerMessage<Reply> =
   | { kind: 'reply'; reply: Reply }
   | { kind: 'failed'; reason: string };
 
-export interface Reporter {
-  /** Also shows that the worker is alive. */
-  progress: Progress;
-  warn(this: void, text: string): void;
+export type SupervisorMessage<Request> = { kind: 'request'; request: Request } | { kind: 'cancel' };
+
+export interface WorkerOptions {
+  /** A hub id or a folder. */
+  source: string;
+  maxThreads: number;
 }
+
+type Responder<Request, Reply> = (request: Request, signal: AbortSignal) => Promise<Reply>;
 
 /** A lower priority than the node. Linux would ignore that for a detached process, so this one is not. */
 const NICENESS = 5;
 
-/** `load` returns what answers a request, or `restart` to start afresh, as after a conversion that took much memory. */
+/** Prepares the model's folder in the cache, loads it, and answers requests. */
 export async function serve<Request, Reply>(
-  load: (reporter: Reporter) => Promise<((request: Request) => Promise<Reply>) | 'restart'>,
+  recipeFor: (source: string, progress: Progress, maxThreads: number) => Promise<Recipe>,
+  load: (folder: string, options: WorkerOptions) => Promise<Responder<Request, Reply>>,
 ): Promise<void> {
+  const options = { source: process.argv[2], maxThreads: Number(process.argv[3] ?? 0) };
   const send = (message: WorkerMessage<Reply>): void => void process.send!(message);
   const fail = (error: unknown): void => send({ kind: 'failed', reason: reasonOf(error) });
+  const progress: Progress = (label, done, total) => send({ kind: 'progress', label, done, total });
+  const warn = (text: string): void => send({ kind: 'warning', text });
   setPriority(Math.max(NICENESS, getPriority()));
   // Ctrl-C and a closed terminal are for the parent, which then ends the worker.
   process.on('SIGINT', () => {}).on('SIGHUP', () => {});
   process.on('disconnect', () => process.exit());
   try {
-    const answer = await load({
-      progress: (label, done, total) => send({ kind: 'progress', label, done, total }),
-      warn: (text) => send({ kind: 'warning', text }),
-    });
-    if (answer === 'restart') return send({ kind: 'restart' });
-    process.on('message', (request: Request) => {
-      answer(request).then((reply) => send({ kind: 'reply', reply }), fail);
+    // Fails before the download, which is useless without the runtime.
+    loadRuntime();
+    const recipe = await recipeFor(options.source, progress, options.maxThreads);
+    // A conversion leaves a gigabyte of unused memory behind.
+    if (!(await ensureFolder(recipe, { progress, warn }))) return send({ kind: 'restart' });
+    const respond = await load(recipe.folder, options);
+    let current = new AbortController();
+    process.on('message', (message: SupervisorMessage<Request>) => {
+      if (message.kind === 'cancel') return current.abort();
+      current = new AbortController();
+      respond(message.request, current.signal).then((reply) => send({ kind: 'reply', reply }), fail);
     });
     send({ kind: 'ready' });
   } catch (error) {

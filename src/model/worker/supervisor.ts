@@ -2,18 +2,17 @@
 import { fork, type ChildProcess } from 'node:child_process';
 import { fault, reasonOf, type Fault } from '../../core/contracts/index.ts';
 import { withoutSecrets } from '../secrets.ts';
-import type { Reporter, WorkerMessage } from './serve.ts';
+import type { Reporter } from './checked-folder.ts';
+import type { SupervisorMessage, WorkerMessage, WorkerOptions } from './serve.ts';
 
-export interface WorkerJob extends Reporter {
-  /** A module that calls `serve`, and its arguments. */
+export interface WorkerJob extends Reporter, WorkerOptions {
+  /** A module that calls `serve`. */
   file: URL;
-  words: string[];
-  /** For messages: what the worker runs, and what to do if it cannot. */
+  /** For messages: what the worker runs, and the parameter that names it. */
   title: string;
-  fix: string;
-  /** How long the worker may be silent while it answers, and while it loads. */
+  parameter: string;
+  /** How long the worker may be silent while it answers. */
   answerLimitS: number;
-  loadLimitS: number;
 }
 
 export interface Supervisor<Request, Reply> {
@@ -27,6 +26,8 @@ export interface Supervisor<Request, Reply> {
 }
 
 const MAX_PAUSE_S = 60;
+/** How long the worker may be silent while it loads: in times the limit for an answer, and at least. */
+const LOAD_LIMIT = { factor: 3, minS: 30 };
 const CANCELLED = fault('model_unavailable', 'The question was cancelled, or the model was changed.');
 
 export function supervise<Request extends object, Reply>(job: WorkerJob): Supervisor<Request, Reply> {
@@ -55,9 +56,10 @@ export function supervise<Request extends object, Reply>(job: WorkerJob): Superv
     settle();
   }
 
-  function fail(reason: string, fix = job.fix): void {
+  function fail(reason: string, fix = `check ${job.parameter}`): void {
     stop();
-    failure = fault('model_unavailable', withoutSecrets(`${job.title} cannot be used: ${reason}; ${fix}.`));
+    const detail = `${job.title} cannot be used: ${reason.replace(/\.$/, '')}; ${fix}.`;
+    failure = fault('model_unavailable', withoutSecrets(detail));
     const pauseS = Math.min(MAX_PAUSE_S, 2 ** failuresInARow++);
     restart = setTimeout(() => void (started = start()), 1000 * pauseS).unref();
   }
@@ -77,7 +79,7 @@ export function supervise<Request extends object, Reply>(job: WorkerJob): Superv
   }
 
   function spawn(): ChildProcess {
-    const child = fork(job.file, job.words, {
+    const child = fork(job.file, [job.source, String(job.maxThreads)], {
       execArgv: ['--disable-warning=ExperimentalWarning', '--max-semi-space-size=2', '--expose-gc'],
       serialization: 'advanced',
       stdio: ['ignore', 'ignore', 'ignore', 'ipc'],
@@ -98,7 +100,7 @@ export function supervise<Request extends object, Reply>(job: WorkerJob): Superv
       return fail(reasonOf(error));
     }
     const child = worker;
-    const message = await nextMessage(job.loadLimitS);
+    const message = await nextMessage(Math.max(LOAD_LIMIT.minS, LOAD_LIMIT.factor * job.answerLimitS));
     if (child !== worker) return;
     if (message?.kind === 'restart') {
       if (!mayRestart) return fail('what it had just prepared was not kept', 'check the disk');
@@ -109,15 +111,19 @@ export function supervise<Request extends object, Reply>(job: WorkerJob): Superv
     failure = undefined;
   }
 
+  const send = (message: SupervisorMessage<Request>): void => void worker?.send(message);
   const prepare = (): Promise<void> => (started ??= start());
 
   async function askNow(requestFor: (isFirst: boolean) => Request, signal: AbortSignal): Promise<Reply | Fault> {
     await prepare();
     if (signal.aborted || state === 'closed') return CANCELLED;
     if (state === 'down') return failure ?? CANCELLED;
-    worker!.send(requestFor(state === 'fresh'));
+    send({ kind: 'request', request: requestFor(state === 'fresh') });
     state = 'used';
+    const cancel = (): void => send({ kind: 'cancel' });
+    signal.addEventListener('abort', cancel);
     const message = await nextMessage(job.answerLimitS);
+    signal.removeEventListener('abort', cancel);
     if (message?.kind !== 'reply') return failure ?? CANCELLED;
     failuresInARow = 0;
     return message.reply;

@@ -10,7 +10,7 @@ import { mismatchesOf, type Mismatch } from '../inputs/subscriptions.ts';
 interface Health {
   decision: Decision;
   tfFault?: Fault;
-  model: { fault?: Fault; encoderFault?: Fault; slowness?: string };
+  model: { faults: Fault[]; isGettingModel: boolean };
   timeoutS: number;
 }
 
@@ -31,10 +31,9 @@ function withFindings([level, message]: Verdict, findings: Finding[] = []): Verd
   return [Math.max(level, findings[0].level === 'error' ? ERROR : WARN), [...texts].join(' ')];
 }
 
-function modelVerdict({ fault: failure, encoderFault, slowness }: Health['model']): Verdict {
-  if (failure ?? encoderFault)
-    return [ERROR, [encoderFault?.detail, failure?.detail, slowness].filter(Boolean).join(' ')];
-  return slowness ? [WARN, slowness] : [OK, 'No request has failed.'];
+function modelVerdict({ faults, isGettingModel }: Health['model']): Verdict {
+  if (faults.length > 0) return [ERROR, faults.map(({ detail }) => detail).join(' ')];
+  return isGettingModel ? [WARN, 'A model is being fetched; a task waits for it.'] : [OK, 'No request has failed.'];
 }
 
 export class Diagnostics {

@@ -5,13 +5,13 @@ import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { afterEach, describe, expect, onTestFinished, test, vi } from 'vitest';
 import { nameTokenizer } from '../../../src/model/encoder/name-tokens.ts';
-import { recipeFor } from '../../../src/model/encoder/store.ts';
+import { encoderRecipe } from '../../../src/model/encoder/store.ts';
 import { PINS, DEFAULT_ENCODER } from '../../../src/model/pins.ts';
 import { supervise } from '../../../src/model/worker/supervisor.ts';
 import { openOracle } from '../../../src/runtime/answer.ts';
 import { folderWith, TINY_VOCABULARY, tinySiglip } from '../../support/checkpoints.js';
 import { fakeOllama } from '../../support/fake-ollama.js';
-import { encoderWorkerOf, frameFolder, ROOT, scratch, scratchFile, sidewise } from '../../support/files.js';
+import { workerOf, frameFolder, ROOT, scratch, scratchFile, sidewise } from '../../support/files.js';
 import { sendFileOf, serve } from '../../support/http.js';
 import { scriptedEncoder } from '../../../sim/scripted.ts';
 import { ball, box, settingsWith, World } from '../../../sim/world.ts';
@@ -85,7 +85,7 @@ test('the download asks for the pinned revision, and a file with another checksu
 });
 
 describe('a failure is a fault, and clears by itself', () => {
-  const untilItWorks = (encoder) => vi.waitFor(() => expect(encoder.encoderFault()).toBeUndefined(), 45_000);
+  const untilItWorks = (encoder) => vi.waitFor(() => expect(encoder.workerFaults()[0]).toBeUndefined(), 45_000);
 
   test.each([
     ['a connection that is reset', (response) => response.destroy()],
@@ -107,10 +107,10 @@ describe('a failure is a fault, and clears by itself', () => {
     await hubAndCache();
     const encoder = await encoderFrom(HUB_ID, { 'model.timeout': 3 });
     const before = await encoder.search();
-    const workerId = encoderWorkerOf(process.pid, HUB_ID);
+    const workerId = workerOf(process.pid, HUB_ID);
     process.kill(workerId, signal);
     expect(await encoder.search()).toMatchObject({ status: 'model_unavailable' });
-    expect(encoder.encoderFault().detail).toMatch(cause);
+    expect(encoder.workerFaults()[0].detail).toMatch(cause);
     await untilItWorks(encoder);
     expect(await encoder.search()).toEqual(before);
     expect(existsSync(`/proc/${workerId}`)).toBe(false);
@@ -120,7 +120,7 @@ describe('a failure is a fault, and clears by itself', () => {
 test('a worker that keeps failing is started again at growing intervals, of at most a minute', async () => {
   vi.useFakeTimers({ toFake: ['setTimeout', 'clearTimeout', 'Date'] });
   onTestFinished(() => vi.useRealTimers());
-  const supervisor = supervise({ file: scratchFile('worker.mjs', 'process.exit(1)'), words: [], loadLimitS: 30 });
+  const supervisor = supervise({ file: scratchFile('worker.mjs', 'process.exit(1)'), answerLimitS: 10 });
   onTestFinished(supervisor.close);
   const pausesS = [];
   while (pausesS.length < 8) {
@@ -156,7 +156,7 @@ describe('a damaged cache', () => {
     const sound = await searchOnce(HUB_ID);
     hub.instead = offline;
     rmSync(hub.converted('checksums.json'));
-    const { checkWithoutList } = await recipeFor(HUB_ID, () => {});
+    const { checkWithoutList } = await encoderRecipe(HUB_ID, () => {});
     for (const file of readdirSync(hub.converted('.')))
       for (const damage of [zeroSecondHalf, cutInHalf, truncateSync, rmSync]) {
         const path = hub.converted(file);
@@ -199,7 +199,7 @@ describe('a name with letters that the vocabulary lacks', () => {
       status: 'bad_task',
       detail: expect.stringContaining('no tokens for some letters of "red 沙发"'),
     });
-    expect(encoder.encoderFault()).toBeUndefined();
+    expect(encoder.workerFaults()[0]).toBeUndefined();
     expect(await encoder.search('red sofa')).toMatchObject({ kind: 'regions' });
   });
 });

@@ -2,6 +2,7 @@
 import { appendFileSync, writeFileSync } from 'node:fs';
 import { basename } from 'node:path';
 import protobuf from 'protobufjs';
+import { getOrCreate } from '../../core/geometry/index.ts';
 
 /** The fields of onnx.proto that these graphs use. */
 const SCHEMA = `
@@ -18,11 +19,11 @@ const SCHEMA = `
   message Shape { repeated Dimension dims = 1; }
   message Dimension { optional int64 size = 1; optional string name = 2; }`;
 
-const TENSOR_TYPES = { Float32Array: 1, Uint8Array: 2, Int8Array: 3, BigInt64Array: 7 };
+const TENSOR_TYPES = { Float32Array: 1, Uint8Array: 2, Int8Array: 3, Int32Array: 6, BigInt64Array: 7 };
 const CONTRIB = 'com.microsoft';
 const PAGE_BYTES = 4096;
 
-type Values = Float32Array | Uint8Array | Int8Array | BigInt64Array;
+type Values = Float32Array | Uint8Array | Int8Array | Int32Array | BigInt64Array;
 type Attributes = Record<string, number | string | number[]>;
 
 function attributeOf([name, value]: [string, Attributes[string]]): object {
@@ -40,6 +41,7 @@ const valueOf = (name: string, type: keyof typeof TENSOR_TYPES, shape?: object):
 export class OnnxGraph {
   readonly #path: string;
   readonly #graph = { name: 'graph', nodes: [] as object[], weights: [] as object[], inputs: [] as object[] };
+  readonly #shared = new Map<string, string[]>();
   #weightBytes = 0;
 
   constructor(path: string) {
@@ -75,19 +77,36 @@ export class OnnxGraph {
     return this.constant(BigInt64Array.from(values, BigInt));
   }
 
-  op(op: string, inputs: string[], attributes: Attributes = {}, domain = ''): string {
-    const output = `value${this.#graph.nodes.length}`;
-    const listed = Object.entries(attributes).map(attributeOf);
-    this.#graph.nodes.push({ op, inputs, outputs: [output], attributes: listed, domain });
-    return output;
+  op(op: string, inputs: string[], attributes: Attributes = {}): string {
+    return this.#node(op, inputs, attributes, '', 1)[0];
   }
 
   /** One of ONNX Runtime's own operators. */
   contribOp(op: string, inputs: string[], attributes: Attributes = {}): string {
-    return this.op(op, inputs, attributes, CONTRIB);
+    return this.contribOutputs(op, inputs, attributes, 1)[0];
+  }
+
+  contribOutputs(op: string, inputs: string[], attributes: Attributes, count: number): string[] {
+    return this.#node(op, inputs, attributes, CONTRIB, count);
+  }
+
+  /** Values that several layers use are added only once. */
+  shared(key: string, add: () => string[]): string[] {
+    return getOrCreate(this.#shared, key, add);
+  }
+
+  #node(op: string, inputs: string[], attributes: Attributes, domain: string, count: number): string[] {
+    const first = `value${this.#graph.nodes.length}`;
+    const outputs = Array.from({ length: count }, (_, i) => (i === 0 ? first : `${first}.${i}`));
+    this.#graph.nodes.push({ op, inputs, outputs, attributes: Object.entries(attributes).map(attributeOf), domain });
+    return outputs;
   }
 
   save(outputs: Record<string, string>): void {
+    writeFileSync(this.#path, this.encode(outputs));
+  }
+
+  encode(outputs: Record<string, string>): Uint8Array {
     for (const [name, value] of Object.entries(outputs))
       this.#graph.nodes.push({ op: 'Identity', inputs: [value], outputs: [name] });
     const model = {
@@ -98,6 +117,6 @@ export class OnnxGraph {
       ],
       graph: { ...this.#graph, outputs: Object.keys(outputs).map((name) => valueOf(name, 'Float32Array')) },
     };
-    writeFileSync(this.#path, protobuf.parse(SCHEMA).root.lookupType('Model').encode(model).finish());
+    return protobuf.parse(SCHEMA).root.lookupType('Model').encode(model).finish();
   }
 }

@@ -1,0 +1,60 @@
+// Runs a converted SmolVLM.
+import { join } from 'node:path';
+import sharp from 'sharp';
+import { joined } from '../onnx/layers.ts';
+import { loadRuntime, openGraph, openRows, patchesOf, type Tensor } from '../onnx/runtime.ts';
+import { readJson } from '../worker/conversion.ts';
+import { chatTokenizer, type ChatTokenizer, type Vocabulary } from './chat-tokens.ts';
+import { loadPose, type Pose, type PoseInput } from './pose.ts';
+import type { SmolVlmShape } from './smolvlm-graphs.ts';
+
+/** The keys and values of the tokens that have been read. */
+export type KvCache = Record<string, Tensor>;
+
+export interface SmolVlm extends ChatTokenizer {
+  shape: SmolVlmShape;
+  pose: Pose;
+  /** Of the first token, which every prompt starts with. */
+  firstCache: KvCache;
+  embed(token: number): Float32Array;
+  tokensIn(cache: KvCache): number;
+  /** One embedding for each cell of the picture, row by row. */
+  see(this: void, picture: Uint8Array): Promise<Float32Array>;
+  /** Reads on after the first `known` tokens of the cache, which stays as it is. */
+  read(embeddings: Float32Array[], known: number, cache: KvCache): Promise<{ logits: Float32Array; cache: KvCache }>;
+}
+
+const GREY = '#808080';
+
+export async function loadSmolVlm(folder: string, poseInput: PoseInput, maxThreads: number): Promise<SmolVlm> {
+  const { Tensor } = loadRuntime();
+  const shape = (await readJson(folder, 'shape.json')) as SmolVlmShape;
+  const { picturePx, patchPx, width, cacheHeads, headSize } = shape;
+  const vision = await openGraph(join(folder, 'vision.onnx'), maxThreads, true);
+  const text = await openGraph(join(folder, 'text.onnx'), maxThreads, true);
+  const cacheNames = Array.from({ length: shape.layers }, (_, i) => [`keys.${i}`, `values.${i}`]).flat();
+  const firstRow = openRows(join(folder, 'first-token.f32'), cacheHeads * headSize);
+  const firstTensors = cacheNames.map((name, i) => [name, new Tensor(firstRow(i), [1, cacheHeads, 1, headSize])]);
+
+  return {
+    ...chatTokenizer((await readJson(folder, 'tokenizer.json')) as Vocabulary),
+    shape,
+    firstCache: Object.fromEntries(firstTensors),
+    pose: await loadPose(poseInput, shape, folder),
+    tokensIn: (cache) => cache[cacheNames[0]].dims[2],
+    embed: openRows(join(folder, 'tokens.f32'), width),
+    async see(picture) {
+      const square = sharp(picture).resize(picturePx, picturePx, { fit: 'contain', background: GREY, kernel: 'cubic' });
+      const { columns, rows, tokens } = patchesOf(await square.ensureAlpha().raw().toBuffer(), picturePx, patchPx);
+      return (await vision.run({ patches: new Tensor(tokens, [1, columns * rows, 3 * patchPx ** 2]) })).features.data;
+    },
+    async read(embeddings, known, past) {
+      const { logits, ...cache } = await text.run({
+        embeddings: new Tensor(joined(embeddings), [1, embeddings.length, width]),
+        total: new Tensor(Int32Array.of(known + embeddings.length), [1]),
+        ...Object.fromEntries(cacheNames.map((name) => [`past.${name}`, past[name]])),
+      });
+      return { logits: logits.data, cache };
+    },
+  };
+}
