@@ -1,6 +1,7 @@
 // Every prompt starts with the same token, and all later ones attend to it. It has a few activations that are thousands
 // of times the others, and eight bits lose too much there. So its keys and values are computed once, in floating point.
-import { joined, type TensorNamed } from '../onnx/layers.ts';
+import type { TensorNamed } from '../onnx/layers.ts';
+import { joined } from '../onnx/runtime.ts';
 import type { SmolVlmConfig } from '../smolvlm-config.ts';
 
 const plus = (x: Float32Array, change: Float32Array): Float32Array => x.map((value, i) => value + change[i]);

@@ -61,7 +61,7 @@ export async function writePoseGraph(input: PoseInput, run: string, width: numbe
   const size = graph.op('Sqrt', [graph.op('ReduceMean', [graph.op('Mul', [features, features])], { axes: [2] })]);
 
   async function fromRays(): Promise<string> {
-    const embedding = await layers.project(encoding, ['out'], inFloat32);
+    const embedding = await layers.project(encoding, 'out', inFloat32);
     return graph.op('Mul', [embedding, graph.constant(Float32Array.of(RAY_GAIN))]);
   }
   async function fromAdapter(): Promise<string> {

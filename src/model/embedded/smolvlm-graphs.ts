@@ -23,10 +23,11 @@ export interface SmolVlmShape {
 export const MAX_TOKENS = 4096;
 
 const FAST = rotated(64, inInt8(8));
-/** A few patches have very large values after the activation function. */
+/** In both towers, a few tokens have very large values after the activation function. */
 const VISION: Precision = { qkv: FAST, out: FAST, up: FAST, down: rotated(16, inInt8ByToken) };
 /** By token, so that an answer does not depend on how much of its prompt was read before. */
 const TEXT = rotated(64, inInt8ByToken);
+const TEXT_DOWN = rotated(512, inInt8ByToken);
 const LOGITS = rotated(64, inInt8Blocks(32));
 
 /** Input: the patches of a square picture. Output: one embedding for each cell. */
@@ -43,7 +44,7 @@ async function writeVision(layers: Layers, config: SmolVlmConfig, { cellColumns 
   const byRow = graph.op('Reshape', [normed, graph.integers(cellColumns, cellPatches, cellColumns, -1)]);
   const byCell = graph.op('Transpose', [byRow], { perm: [0, 2, 1, 3] });
   const cells = graph.op('Reshape', [byCell, graph.integers(1, cellColumns ** 2, -1)]);
-  graph.save({ features: await layers.project(cells, ['model.connector.modality_projection.proj'], TEXT) });
+  graph.save({ features: await layers.project(cells, 'model.connector.modality_projection.proj', TEXT) });
 }
 
 /** The cosines and the sines of the rotary position embedding. */
@@ -71,24 +72,26 @@ async function writeText(layers: Layers, config: SmolVlmConfig, shape: SmolVlmSh
     graph.op('SimplifiedLayerNormalization', [x, await layers.constant(`${name}.weight`)], { epsilon });
 
   async function attention(x: string, name: string, layer: number): Promise<string> {
-    const parts = ['q', 'k', 'v'].map((part) => `${name}.${part}_proj`);
-    const qkv = await layers.project(x, parts, TEXT);
+    const query = await layers.project(x, `${name}.q_proj`, TEXT);
+    // These two are small, and every later token inherits their errors.
+    const key = await layers.project(x, `${name}.k_proj`, inFloat32);
+    const value = await layers.project(x, `${name}.v_proj`, inFloat32);
     const past = ['keys', 'values'].map((part) =>
       graph.input(`past.${part}.${layer}`, [1, shape.cacheHeads, 'past', shape.headSize]),
     );
     const sizes = { num_heads: heads, kv_num_heads: shape.cacheHeads, do_rotary: 1 };
-    const inputs = [qkv, '', '', ...past, ...positions];
+    const inputs = [query, key, value, ...past, ...positions];
     const [attended, keys, values] = graph.contribOutputs('GroupQueryAttention', inputs, sizes, 3);
     caches[`keys.${layer}`] = keys;
     caches[`values.${layer}`] = values;
-    return layers.project(attended, [`${name}.o_proj`], TEXT);
+    return layers.project(attended, `${name}.o_proj`, TEXT);
   }
 
   async function mlp(x: string, name: string): Promise<string> {
-    const gate = await layers.project(x, [`${name}.gate_proj`], TEXT);
+    const gate = await layers.project(x, `${name}.gate_proj`, TEXT);
     const activated = graph.op('Mul', [gate, graph.op('Sigmoid', [gate])]);
-    const hidden = graph.op('Mul', [activated, await layers.project(x, [`${name}.up_proj`], TEXT)]);
-    return layers.project(hidden, [`${name}.down_proj`], TEXT);
+    const hidden = graph.op('Mul', [activated, await layers.project(x, `${name}.up_proj`, TEXT)]);
+    return layers.project(hidden, `${name}.down_proj`, TEXT_DOWN);
   }
 
   let x = graph.input('embeddings', [1, 'tokens', shape.width]);
@@ -98,7 +101,7 @@ async function writeText(layers: Layers, config: SmolVlmConfig, shape: SmolVlmSh
     x = graph.op('Add', [x, await mlp(await norm(x, `${layer}.post_attention_layernorm`), `${layer}.mlp`)]);
   }
   const last = await norm(graph.op('Gather', [x, graph.integers(-1)], { axis: 1 }), 'model.text_model.norm');
-  graph.save({ logits: await layers.project(last, ['lm_head'], LOGITS), ...caches });
+  graph.save({ logits: await layers.project(last, 'lm_head', LOGITS), ...caches });
 }
 
 /** Writes vision.onnx, text.onnx, tokens.f32 and first-token.f32. */

@@ -1,8 +1,7 @@
 // Runs a converted SmolVLM.
 import { join } from 'node:path';
 import sharp from 'sharp';
-import { joined } from '../onnx/layers.ts';
-import { loadRuntime, openGraph, openRows, patchesOf, type Tensor } from '../onnx/runtime.ts';
+import { joined, loadRuntime, openGraph, openRows, patchesOf, type Tensor } from '../onnx/runtime.ts';
 import { readJson } from '../worker/conversion.ts';
 import { chatTokenizer, type ChatTokenizer, type Vocabulary } from './chat-tokens.ts';
 import { loadPose, type Pose, type PoseInput } from './pose.ts';

@@ -21,7 +21,7 @@ const Config = EmbeddableConfig.and(Training);
 
 const SMOLVLM: Conversion = {
   kind: 'vlms',
-  version: [1],
+  version: [2],
   tokenizerFiles: ['tokenizer.json'],
   weightFilesFor(config) {
     const { data } = Config.safeParse(config);

@@ -2,8 +2,7 @@
 import { join } from 'node:path';
 import type { Embedding, Encoder } from '../../core/contracts/index.ts';
 import { paintPicture } from '../../io/drawing/model-picture.ts';
-import { joined } from '../onnx/layers.ts';
-import { loadRuntime, openGraph, openRows, patchesOf, type Graph } from '../onnx/runtime.ts';
+import { joined, loadRuntime, openGraph, openRows, patchesOf, type Graph } from '../onnx/runtime.ts';
 import { readJson } from '../worker/conversion.ts';
 import { nameTokenizer, type NameTokenizer, type Vocabulary } from './name-tokens.ts';
 import type { SiglipShape } from './siglip-graphs.ts';

@@ -23,14 +23,13 @@ export class Layers {
   }
 
   async linear(x: string, name: string, multiply: Multiply): Promise<string> {
-    return this.project(x, [name], multiply, await this.constant(`${name}.bias`));
+    return this.project(x, name, multiply, await this.constant(`${name}.bias`));
   }
 
-  /** The outputs of several layers lie side by side. */
-  async project(x: string, names: string[], multiply: Multiply, bias = ''): Promise<string> {
-    const weights = names.map((name) => this.tensor(`${name}.weight`));
-    const outputs = weights.reduce((sum, { shape }) => sum + shape[0], 0);
-    const values = joined(await Promise.all(weights.map((weight) => weight.read())));
+  async project(x: string, name: string, multiply: Multiply, bias = ''): Promise<string> {
+    const weight = this.tensor(`${name}.weight`);
+    const values = await weight.read();
+    const [outputs] = weight.shape;
     return multiply(this.graph, x, { values, outputs, inputs: values.length / outputs }, bias);
   }
 
@@ -53,14 +52,4 @@ export class Layers {
     const mixed = this.graph.op('Add', [x, await this.linear(attended, `${name}.self_attn.out_proj`, precision.out)]);
     return this.plusMlp(mixed, `${name}.layer_norm2`, `${name}.mlp`, precision);
   }
-}
-
-export function joined(parts: Float32Array[]): Float32Array {
-  const values = new Float32Array(parts.reduce((sum, { length }) => sum + length, 0));
-  let start = 0;
-  for (const part of parts) {
-    values.set(part, start);
-    start += part.length;
-  }
-  return values;
 }

@@ -13,6 +13,7 @@ export type Multiply = (graph: OnnxGraph, x: string, matrix: Matrix, bias: strin
 
 const LEVELS = 127;
 const ZERO_LEVEL = 128;
+const MAX_MIXED_AT_ONCE = 64;
 
 const plusBias = (graph: OnnxGraph, x: string, bias: string): string => (bias ? graph.op('Add', [x, bias]) : x);
 
@@ -46,10 +47,23 @@ export function hadamard(values: Float32Array, size: number): Float32Array {
   return mixed;
 }
 
-function hadamardOf(graph: OnnxGraph, x: string, width: number, size: number): string {
+function hadamardMatrix(graph: OnnxGraph, size: number): string {
   const identity = Float32Array.from({ length: size ** 2 }, (_, i) => Number(i % (size + 1) === 0));
-  const [matrix] = graph.shared(`hadamard ${size}`, () => [graph.constant(hadamard(identity, size), [size, size])]);
-  const mixed = graph.op('MatMul', [graph.op('Reshape', [x, graph.integers(-1, size)]), matrix]);
+  return graph.shared(`hadamard ${size}`, () => [graph.constant(hadamard(identity, size), [size, size])])[0];
+}
+
+/** A long run is laid out as a table. Mixing its rows and then its columns is the same, for far fewer products. */
+function hadamardOf(graph: OnnxGraph, x: string, width: number, size: number): string {
+  const columns = Math.min(size, MAX_MIXED_AT_ONCE);
+  const rows = size / columns;
+  let mixed = graph.op('MatMul', [
+    graph.op('Reshape', [x, graph.integers(-1, columns)]),
+    hadamardMatrix(graph, columns),
+  ]);
+  if (rows > 1) {
+    const tables = graph.op('Reshape', [mixed, graph.integers(-1, rows, columns)]);
+    mixed = graph.op('MatMul', [hadamardMatrix(graph, rows), tables]);
+  }
   return graph.op('Reshape', [mixed, graph.integers(1, -1, width)]);
 }
 

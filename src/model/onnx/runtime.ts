@@ -84,3 +84,13 @@ export function patchesOf(rgba: Uint8Array, width: number, patchPx: number): Pat
   }
   return { columns, rows, tokens };
 }
+
+export function joined(parts: Float32Array[]): Float32Array {
+  const values = new Float32Array(parts.reduce((sum, { length }) => sum + length, 0));
+  let start = 0;
+  for (const part of parts) {
+    values.set(part, start);
+    start += part.length;
+  }
+  return values;
+}
