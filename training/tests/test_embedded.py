@@ -55,7 +55,8 @@ def test_the_embedded_model_has_the_probabilities_of_pytorch(tiny, data, pose):
     torch.manual_seed(0)
     vlm = Vlm(tiny, CPU, pose, torch.float32)
     if vlm.adapter:
-        torch.nn.init.normal_(vlm.adapter.out.weight, std=0.2)
+        for weights in vlm.adapter.parameters():
+            torch.nn.init.normal_(weights, std=0.2)
     # Features of the size of the tokens, so that both the picture and the pose show in the answer.
     torch.nn.init.normal_(vlm.model.model.connector.modality_projection.proj.weight, std=0.02)
     vlm.save(data / 'run', {NEEDS_POSE})
