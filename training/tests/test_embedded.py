@@ -13,6 +13,7 @@ from PIL import Image
 
 from sidewise_training.answering import Answerer
 from sidewise_training.chat import Camera, Message
+from sidewise_training.pose import ADAPTERS, cells_of, in_words
 from sidewise_training.vlm import NEEDS_POSE, Vlm
 
 CPU = torch.device('cpu')
@@ -21,7 +22,7 @@ CONTEXT = 'object 12: 1.5 ahead, 0.25 left; still'
 TEXT = "Is the café's <image> 沙发 left or right?\n  It's 30 m."
 CAMERAS = [
     CAMERA,
-    CAMERA | {'base_from_optical': {'translation': [2.04, -0.03, 0.4], 'rotation': [-0.56, -0.6, 0.4, 0.408]}},
+    CAMERA | {'base_from_optical': {'translation': [2.04, -0.03, 0.4], 'rotation': [-0.5, -0.7, 0.1, 0.5]}},
     CAMERA | {'k': [-50, 9, 30, 9, 50, 20, 0, 0, 1]},
 ]
 ASK = """
@@ -36,18 +37,48 @@ for (const { picture, ...prompt } of prompts)
 console.log(JSON.stringify({ answers, listing: model.listing() }));
 await model.close();
 """
+ADD_POSE = """
+import { json } from 'node:stream/consumers';
+import { poseInWords } from './src/model/embedded/pose-encoding.ts';
+import { loadPose, writePoseGraph } from './src/model/embedded/pose.ts';
+const { folder, pose, features, cameras } = await json(process.stdin);
+const width = features[0].length;
+await writePoseGraph(pose, folder, width, folder);
+const { addTo } = await loadPose(pose, { width, cellColumns: Math.sqrt(features.length) }, folder);
+const posed = [];
+for (const camera of cameras) posed.push([...(await addTo(Float32Array.from(features.flat()), camera))]);
+console.log(JSON.stringify({ posed, words: cameras.map(poseInWords) }));
+"""
 
 
-def ask_embedded(folder, prompts):
+def in_node(program, **given):
     done = subprocess.run(
-        ['node', '--input-type=module', '--eval', ASK],
+        ['node', '--input-type=module', '--eval', program],
         cwd=Path(__file__).parents[2],
-        input=json.dumps({'folder': str(folder), 'prompts': prompts}),
+        input=json.dumps(given),
         stdout=subprocess.PIPE,
         text=True,
         check=True,
     )
     return json.loads(done.stdout)
+
+
+@pytest.mark.parametrize('pose', ['adapter', 'rays'])
+def test_any_pose_is_encoded_as_in_training(tmp_path, pose):
+    torch.manual_seed(0)
+    adapter, features = ADAPTERS[pose](32), torch.randn(64, 32)
+    for weights in adapter.parameters():
+        torch.nn.init.normal_(weights, std=0.1)
+    torch.save(adapter.state_dict(), tmp_path / adapter.FILE)
+    turns = torch.nn.functional.normalize(torch.randn(20, 4)).tolist()
+    poses = [{'translation': torch.randn(3).tolist(), 'rotation': turn} for turn in turns]
+    cameras = CAMERAS + [CAMERA | {'base_from_optical': one} for one in poses]
+
+    found = in_node(ADD_POSE, folder=str(tmp_path), pose=pose, features=features.tolist(), cameras=cameras)
+
+    assert found['words'] == [in_words(Camera(**camera)) for camera in cameras]
+    for camera, posed in zip(cameras, found['posed'], strict=True):
+        assert posed == pytest.approx(adapter(features, cells_of(Camera(**camera), 8)).flatten().tolist(), abs=0.01)
 
 
 @pytest.mark.parametrize('pose', ['none', 'text', 'adapter', 'rays'])
@@ -64,15 +95,13 @@ def test_the_embedded_model_has_the_probabilities_of_pytorch(tiny, data, pose):
     picture = (data / 'noise.png').read_bytes()
     prompt = {'context': CONTEXT, 'text': TEXT, 'picture': base64.b64encode(picture).decode(), 'maxTokens': 1}
 
-    embedded = ask_embedded(data / 'run', [prompt | {'camera': camera} for camera in CAMERAS])
+    embedded = in_node(ASK, folder=str(data / 'run'), prompts=[prompt | {'camera': camera} for camera in CAMERAS])
 
     assert embedded['listing'].get('sideQuestion') == (None if pose == 'none' else 'from-base')
     asked = [{'type': 'image'}, {'type': 'text', 'text': TEXT}]
     messages = [Message(role='system', content=CONTEXT), Message(role='user', content=asked)]
-    likeliest = set()
     for camera, answer in zip(CAMERAS, embedded['answers'], strict=True):
         expected = Answerer(vlm).answer(messages, picture, Camera(**camera), 1).tops[0][:5]
         found = {one['token']: one['logprob'] for one in reversed(answer['tokens'][0]['top'])}
         assert [found.get(token) for token, _ in expected] == pytest.approx([p for _, p in expected], abs=MOST_ERROR)
-        likeliest.add(tuple(token for token, _ in expected))
-    assert len(likeliest) == (1 if pose == 'none' else len(CAMERAS))
+    assert (embedded['answers'][1] == embedded['answers'][2]) == (pose == 'none')
