@@ -17,8 +17,8 @@ interface ReadPrompt {
 }
 
 const PICTURES_KEPT = 64;
-/** About six prompts. Each token takes 80 kB in SmolVLM-500M. */
-const TOKENS_KEPT = 800;
+/** About five prompts. Each token takes 80 kB in SmolVLM-500M. */
+const TOKENS_KEPT = 640;
 /** Bounds the memory of one call, and the time until a cancellation is noticed. */
 const TOKENS_PER_CALL = 256;
 /** No token is longer, so a longer text is refused before it is tokenised. */

@@ -30,7 +30,7 @@ export async function loadSmolVlm(folder: string, poseInput: PoseInput, maxThrea
   const shape = (await readJson(folder, 'shape.json')) as SmolVlmShape;
   const { picturePx, patchPx, width, cacheHeads, headSize } = shape;
   const vision = await openGraph(join(folder, 'vision.onnx'), maxThreads, true);
-  const text = await openGraph(join(folder, 'text.onnx'), maxThreads, true);
+  const text = await openGraph(join(folder, 'text.onnx'), maxThreads);
   const cacheNames = Array.from({ length: shape.layers }, (_, i) => [`keys.${i}`, `values.${i}`]).flat();
   const firstRow = openRows(join(folder, 'first-token.f32'), cacheHeads * headSize);
   const firstTensors = cacheNames.map((name, i) => [name, new Tensor(firstRow(i), [1, cacheHeads, 1, headSize])]);
