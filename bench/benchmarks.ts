@@ -8,6 +8,7 @@ import { roomsOf } from './accuracy/rooms.ts';
 import { sentences } from './accuracy/sentences.ts';
 import { mounts, sides } from './accuracy/sides.ts';
 import { tracking } from './accuracy/tracking.ts';
+import { episodes, realModels, trueMasks, worldsWith } from './accuracy/worlds.ts';
 import { franka, lounge } from './speed/first-goal.ts';
 import { fleet } from './speed/fleet.ts';
 import { kitchen } from './speed/kitchen.ts';
@@ -37,6 +38,7 @@ const RECORDED: Group = { runs: 'usually', needsRecordings: true };
 const LONG: Group = { runs: 'with --long' };
 const SIMULATED: Group = { runs: 'with --long', takes: ['count', 'first', 'set'] };
 const REAL_MODEL: Group = { runs: 'by name', needsRecordings: true, takes: ['count', 'set'] };
+const WORLDS: Group = { runs: 'by name', takes: ['count', 'first', 'world', 'set'] };
 
 export const BENCHMARKS: Benchmark[] = [
   { ...RECORDED, name: 'perception', about: 'perceive against Open3D', measure: perception },
@@ -99,6 +101,9 @@ export const BENCHMARKS: Benchmark[] = [
     takes: ['count', 'first'],
     measure: agreement,
   },
+  { ...WORLDS, name: 'worlds', about: 'generated tasks in furnished worlds', measure: worldsWith(realModels) },
+  { ...WORLDS, name: 'true-masks', about: 'the same, with scripted models', measure: worldsWith(trueMasks) },
+  { ...REAL_MODEL, name: 'episodes', about: "the house's 22 episodes", takes: ['set'], measure: episodes },
   { ...REAL_MODEL, name: 'names', about: 'things found, and absent names refused', measure: names },
   { ...REAL_MODEL, name: 'sides', about: 'the side for pairs of things in real frames', measure: sides },
   { ...REAL_MODEL, name: 'mounts', about: 'the side with six camera mounts', measure: mounts },

@@ -25,6 +25,7 @@ export interface Flags {
   count?: number;
   first?: number;
   family?: string[];
+  world?: string[];
   set?: string[];
 }
 

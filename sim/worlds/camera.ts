@@ -1,0 +1,40 @@
+// A robot's camera in a furnished world.
+import type { DepthGrid, Rgb } from '../../src/core/contracts/images.ts';
+import type { Camera } from '../../src/core/geometry/camera.ts';
+import type { Random } from '../../src/core/geometry/random.ts';
+import type { Rigid } from '../../src/core/geometry/rigid.ts';
+import { emptyGrid } from '../../src/core/perception/frame.ts';
+import { addStereoFaults } from '../depth-noise.ts';
+import type { Scene } from './arrange.ts';
+import type { Body } from './body.ts';
+import { rasterise, type Raster } from './rasteriser.ts';
+import { shade } from './shader.ts';
+
+const RANGE_M = { min: 0.2, max: 10 };
+
+/** Only the pixels of the depth grid, which is all that most frames need. */
+export function gridRasterOf(bodies: Body[], camera: Camera, worldFromOptical: Rigid): Raster {
+  const { columns, rows, stride } = emptyGrid(camera);
+  const [fx, fy, cx, cy] = [camera.fx, camera.fy, camera.cx, camera.cy].map((pixels) => pixels / stride);
+  return rasterise(bodies, { width: columns, height: rows, fx, fy, cx, cy }, worldFromOptical);
+}
+
+export const exactDepthOf = (raster: Raster, camera: Camera): DepthGrid => ({
+  ...emptyGrid(camera),
+  depthM: raster.depthM.map((metres) => (metres > RANGE_M.min && metres < RANGE_M.max ? metres : 0)),
+});
+
+export function stereoDepthOf(raster: Raster, camera: Camera, random: Random): DepthGrid {
+  const depth = exactDepthOf(raster, camera);
+  addStereoFaults(depth.depthM, raster.camera, random);
+  return depth;
+}
+
+export const photoOf = ({ bodies, light }: Scene, camera: Camera, worldFromOptical: Rigid): Rgb =>
+  shade(bodies, rasterise(bodies, camera, worldFromOptical), light);
+
+/** The cells that show each body. */
+export function masksIn({ bodyAt }: Raster, bodies: Body[]): Map<Body, number[]> {
+  const cells = bodyAt.keys().filter((cell) => bodyAt[cell] >= 0);
+  return Map.groupBy(cells, (cell) => bodies[bodyAt[cell]]);
+}

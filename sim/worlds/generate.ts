@@ -1,0 +1,205 @@
+// Makes an episode from a seed. Its things are in view at the start, and it has a way with room to spare.
+import type { PassingSide } from '../../src/core/contracts/messages.ts';
+import { pinhole } from '../../src/core/geometry/camera.ts';
+import { between, seededRandom, shuffled, type Random } from '../../src/core/geometry/random.ts';
+import { compose, heading, plus, type Vec3 } from '../../src/core/geometry/rigid.ts';
+import { mountPose } from '../../src/evaluation/synthetic/render.ts';
+import { rigidOf, ROBOT } from '../rooms/robot.ts';
+import { arranged, pick } from './arrange.ts';
+import { middleOf, type Body } from './body.ts';
+import { gridRasterOf, masksIn } from './camera.ts';
+import type { Episode } from './episode.ts';
+import { FloorPlan } from './floor-plan.ts';
+import { fromObstacle } from './judge.ts';
+import { fits, kindOf, namesAbsentFrom } from './kinds.ts';
+
+/** Of nine tasks that name a thing which is there, three ask for the longer side. */
+const KINDS: Episode['kind'][] = [
+  'target',
+  'longer side',
+  'target',
+  'shorter side',
+  'longer side',
+  'target',
+  'absent',
+  'longer side',
+  'target',
+  'target',
+];
+export const MOUNTS = [
+  { heightM: 0.3, pitch: 0, fieldOfViewDeg: 70 },
+  { heightM: 0.6, pitch: 10, fieldOfViewDeg: 87 },
+  { heightM: 0.85, pitch: 12, fieldOfViewDeg: 69 },
+  { heightM: 1.1, pitch: 20, fieldOfViewDeg: 80 },
+];
+const START = { minM: 2, maxM: 7, maxTurnRad: 0.4, tries: 60 };
+/** As shares of the picture, and of what would show of the thing alone. A smaller look-alike is no rival. */
+const IN_VIEW = { minShare: 0.005, minUnhiddenShare: 0.5, minRivalShare: 0.0005 };
+const WAY = { spareM: 0.15, endM: 0.6, maxM: 12, minLongerM: 0.3, maxPassM: 3, maxOffLineM: 1.5, minPastM: 1 };
+const ALLOWED_M = 0.8;
+
+type Setting = Pick<Episode, 'bodies' | 'light' | 'camera' | 'mount' | 'robotHeightM'> & {
+  plan: FloorPlan;
+  closed: Uint8Array;
+};
+type Task = Pick<Episode, 'sentence' | 'targets' | 'obstacle' | 'side'>;
+
+const isNamed = (body: Body): boolean => !kindOf(body).isFixture && kindOf(body).names.length > 0;
+
+/** What the camera shows at the start. */
+class Start {
+  readonly at: Vec3;
+  readonly #setting: Setting;
+  readonly #masks: Map<Body, number[]>;
+  readonly #cellsAlone: (body: Body) => number;
+  readonly #cellCount: number;
+
+  constructor(setting: Setting, pose: Episode['start']) {
+    const { bodies, camera, mount } = setting;
+    const worldFromOptical = compose(rigidOf(pose), mountPose(mount));
+    const raster = gridRasterOf(bodies, camera, worldFromOptical);
+    this.at = [pose.x, pose.y, 0];
+    this.#setting = setting;
+    this.#masks = masksIn(raster, bodies);
+    this.#cellCount = raster.bodyAt.length;
+    this.#cellsAlone = (body) =>
+      gridRasterOf([body], camera, worldFromOptical).bodyAt.filter((index) => index === 0).length;
+  }
+
+  #shareOf(body: Body): number {
+    return (this.#masks.get(body)?.length ?? 0) / this.#cellCount;
+  }
+
+  shows(body: Body): boolean {
+    const share = this.#shareOf(body);
+    return share > IN_VIEW.minShare && share * this.#cellCount > IN_VIEW.minUnhiddenShare * this.#cellsAlone(body);
+  }
+
+  /** A name for the body that fits nothing else in view, but for things that `mayShareIt`. */
+  nameFor(body: Body, random: Random, mayShareIt = (_other: Body): boolean => false): string | undefined {
+    const { names, color } = kindOf(body);
+    const isRival = (other: Body): boolean =>
+      other !== body && this.#shareOf(other) > IN_VIEW.minRivalShare && !mayShareIt(other);
+    const name = pick(random, names);
+    const rivals = this.#setting.bodies.filter((other) => fits(name, other) && isRival(other));
+    if (rivals.length === 0) return color && random() < 0.3 ? `${color} ${name}` : name;
+    return color && rivals.every((other) => (kindOf(other).color ?? color) !== color) ? `${color} ${name}` : undefined;
+  }
+
+  /** The shortest way to the target, which with an obstacle comes abreast of it on that side. */
+  wayM(target: Body, obstacle?: Body, side?: PassingSide): number {
+    const { plan, closed } = this.#setting;
+    const isOffSide = (cell: number): boolean => {
+      const { pastM, leftM } = fromObstacle(obstacle!, this.at, plan.pointOf(cell));
+      const sideM = side === 'left' ? leftM : -leftM;
+      return Math.abs(pastM) < 0.15 && (sideM < 0 || sideM > WAY.maxPassM);
+    };
+    const isClosed = (cell: number): boolean => closed[cell] === 1 || (obstacle !== undefined && isOffSide(cell));
+    const isPast = (cell: number): boolean =>
+      !obstacle || fromObstacle(obstacle, this.at, plan.pointOf(cell)).pastM > 0;
+    const ends = plan.near([target], WAY.endM).map((isNear, cell) => Number(isNear === 1 && isPast(cell)));
+    return plan.wayM(this.at, ends, isClosed, WAY.maxM);
+  }
+}
+
+const targetsFor = (name: string, target: Body, bodies: Body[]): Body[] =>
+  bodies.filter(
+    (body) =>
+      body === target ||
+      (isNamed(body) && [name, name.replace(`${kindOf(body).color} `, '')].some((one) => fits(one, body))),
+  );
+
+function taskWithObstacle(
+  kind: Episode['kind'],
+  target: Body,
+  start: Start,
+  bodies: Body[],
+  random: Random,
+): Omit<Task, 'targets'> | undefined {
+  function isInTheWay(body: Body, maxOffLineM = WAY.maxOffLineM): boolean {
+    const { pastM, leftM } = fromObstacle(target, start.at, middleOf(body));
+    return pastM < -WAY.minPastM && Math.abs(leftM) < maxOffLineM;
+  }
+  const inTheWay = bodies.filter((body) => isNamed(body) && body.low[2] < 0.1 && isInTheWay(body) && start.shows(body));
+  for (const obstacle of shuffled(random, inTheWay)) {
+    const name = start.nameFor(
+      obstacle,
+      random,
+      (other) => other !== target && !isInTheWay(other, 2 * WAY.maxOffLineM),
+    );
+    if (!name || fromObstacle(obstacle, start.at, middleOf(target)).pastM < WAY.minPastM) continue;
+    const leftM = start.wayM(target, obstacle, 'left');
+    const rightM = start.wayM(target, obstacle, 'right');
+    const side = leftM > rightM === (kind === 'longer side') ? 'left' : 'right';
+    if ({ left: leftM, right: rightM }[side] < Infinity && Math.abs(leftM - rightM) > WAY.minLongerM)
+      return { sentence: `, passing ${side} of the ${name}`, obstacle, side };
+  }
+  return undefined;
+}
+
+function taskOf(kind: Episode['kind'], target: Body, start: Start, bodies: Body[], random: Random): Task | undefined {
+  const name = start.shows(target) ? start.nameFor(target, random) : undefined;
+  if (!name || start.wayM(target) === Infinity) return undefined;
+  if (kind === 'absent') return { sentence: `go to the ${pick(random, namesAbsentFrom(bodies))}`, targets: [] };
+  const passing = kind === 'target' ? { sentence: '' } : taskWithObstacle(kind, target, start, bodies, random);
+  return (
+    passing && {
+      ...passing,
+      sentence: `go to the ${name}${passing.sentence}`,
+      targets: targetsFor(name, target, bodies),
+    }
+  );
+}
+
+function settingOf(world: Body[], random: Random): Setting {
+  const { bodies, light } = arranged(world, random);
+  const { heightM, pitch, fieldOfViewDeg } = pick(random, MOUNTS);
+  const robotHeightM = heightM + 0.1;
+  const plan = new FloorPlan(bodies);
+  const closed = plan.near(bodies, ROBOT.radiusM + WAY.spareM, robotHeightM + 0.1);
+  return {
+    bodies,
+    light,
+    camera: pinhole(640, 480, fieldOfViewDeg),
+    mount: { position: [0.1, 0, heightM], pitch },
+    robotHeightM,
+    plan,
+    closed,
+  };
+}
+
+export function generateEpisode(world: Body[], seed: number): Episode {
+  const random = seededRandom(seed);
+  const kind = KINDS[seed % KINDS.length];
+  const odometry = {
+    distance: between(random, -0.02, 0.02),
+    turn: between(random, -0.02, 0.02),
+    radPerM: between(random, -0.01, 0.01),
+  };
+  for (let rooms = 0; rooms < START.tries; rooms++) {
+    const setting = settingOf(world, random);
+    const { bodies, plan, closed } = setting;
+    for (let tries = 0; tries < START.tries; tries++) {
+      const target = pick(random, bodies.filter(isNamed));
+      const bearingRad = between(random, -Math.PI, Math.PI);
+      const [x, y] = plus(middleOf(target), heading(bearingRad), -between(random, START.minM, START.maxM));
+      if (closed[plan.cellAt(x, y)] !== 0) continue;
+      const pose = { x, y, yawRad: bearingRad + between(random, -START.maxTurnRad, START.maxTurnRad) };
+      const task = taskOf(kind, target, new Start(setting, pose), bodies, random);
+      if (task)
+        return {
+          ...setting,
+          ...task,
+          id: `${seed}`,
+          kind,
+          start: pose,
+          odometry,
+          allowedM: ALLOWED_M,
+          needsSearch: false,
+        };
+    }
+  }
+  throw new Error(
+    `The world has no room for a task of the kind "${kind}"; it needs named furniture on a floor at height 0.`,
+  );
+}

@@ -1,0 +1,38 @@
+// Scripted models that know the true mask of each body. They show what fails even when every name is found.
+import { pixelBoxOf } from '../../src/core/geometry/pixels.ts';
+import { emptyGrid } from '../../src/core/perception/frame.ts';
+import { scriptedEncoder, scriptedModel, type ShownThing } from '../scripted.ts';
+import type { Body } from './body.ts';
+import { gridRasterOf, masksIn } from './camera.ts';
+import type { Models } from './drive.ts';
+import type { Episode } from './episode.ts';
+import { fits, kindOf } from './kinds.ts';
+
+const MIN_CELLS = 20;
+
+export function trueMasksOf({ bodies, camera, sentence, targets, obstacle }: Episode): Models {
+  const grid = emptyGrid(camera);
+  const cellOf = (pixel: number): number =>
+    Math.floor(pixel / camera.width / grid.stride) * grid.columns + Math.floor((pixel % camera.width) / grid.stride);
+  const [targetName, obstacleName] = (sentence.toLowerCase().match(/(?<=the )[^,]+/g) ?? []).map((name) => name.trim());
+  function nameOf(body: Body): string {
+    if (targets.includes(body)) return targetName;
+    return body === obstacle || (obstacleName && fits(obstacleName, body))
+      ? obstacleName
+      : (kindOf(body).names[0] ?? '');
+  }
+  return (question, worldFromOptical) => {
+    const things = [...masksIn(gridRasterOf(bodies, camera, worldFromOptical), bodies)]
+      .filter(([body, cells]) => cells.length >= MIN_CELLS && !kindOf(body).isFixture)
+      .map(([body, cells]): ShownThing => {
+        const own = new Set(cells);
+        return {
+          name: nameOf(body),
+          box: pixelBoxOf(cells, grid, camera),
+          rangeM: 0,
+          shows: (pixel) => own.has(cellOf(pixel)),
+        };
+      });
+    return scriptedModel(() => things, undefined, scriptedEncoder())(question);
+  };
+}
