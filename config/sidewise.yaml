@@ -55,7 +55,7 @@
     side.source: "checked"
     # Standing rules for a side that the task leaves open, such as "pass people on the right; keep left".
     side.rules: ""
-    # Look for a thing that is not in view, by turning on the spot and by passing the named obstacle.
+    # Look for a thing that is not in view, by turning on the spot, passing the named obstacle, and going nearer to an unsure target.
     search.enabled: false
     # How often ~/goal is published, in hertz. (0.1 to 200)
     goal.rate: 20.0
@@ -85,6 +85,8 @@
     memory.duration: 30.0
     # Seconds for which a moving object is assumed to keep moving after it leaves the view. (0.1 to 60)
     memory.coast: 5.0
+    # Let the idle encoder look at each new view, to label objects and to find them later.
+    memory.labels: true
     # A task as an English sentence, in place of its fields, such as "go to the sofa, passing left of the chair".
     task.instruction: ""
     # What to go to: a description, or a track id such as id:7.

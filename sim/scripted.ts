@@ -1,7 +1,14 @@
 // Scripted models, for faults and logic. No figure for a model's accuracy comes from them.
-import { isFault } from '../src/core/contracts/fault.ts';
+import { fault, isFault } from '../src/core/contracts/fault.ts';
 import type { PixelBox } from '../src/core/contracts/images.ts';
-import type { Answer, ModelQuestion, PictureSpec, Reply, SearchQuestion } from '../src/core/contracts/question.ts';
+import type {
+  Answer,
+  ModelQuestion,
+  PictureSpec,
+  Reply,
+  SearchQuestion,
+  SearchReply,
+} from '../src/core/contracts/question.ts';
 import { layoutOf } from '../src/core/geometry/picture-layout.ts';
 import { overlapOf } from '../src/core/geometry/pixels.ts';
 import { singularOf } from '../src/core/language/phrases.ts';
@@ -126,7 +133,7 @@ export function scriptedModel(
 }
 
 /** For a run that should need no model. */
-export const noModel: Answerer = ({ kind }) => Promise.reject(new Error(`No model was given for a ${kind} question.`));
+export const noModel: Answerer = () => Promise.resolve(fault('model_unavailable', 'No model was given.'));
 
 function shows(thing: InView, pixel: number, width: number): boolean {
   if (thing.shows) return thing.shows(pixel);
@@ -142,6 +149,7 @@ export function scriptedEncoder(
 ): Search & { names: string[] } {
   const names: string[] = [];
   function search({ name, frame: { depth, image } }: SearchQuestion, things: ShownThing[]): Reply {
+    if (!name) return { kind: 'regions', regions: [] };
     names.push(name);
     const pixelOf = (cell: number): number =>
       (Math.floor(cell / depth.columns) * image.width + (cell % depth.columns)) * depth.stride;
@@ -154,6 +162,30 @@ export function scriptedEncoder(
     return { kind: 'regions', regions: regions.sort((a, b) => b.score - a.score).slice(0, 3) };
   }
   return Object.assign(search, { names });
+}
+
+/** An exact encoder that also says what things each frame shows. The embedding of a name is its letters. */
+export function labellingEncoder(): Search {
+  const search = scriptedEncoder((name, thing) => (thing.name === name ? 6 : -6));
+  function embeddingOf(name: string): Float32Array {
+    const counts = Float32Array.from('abcdefghijklmnopqrstuvwxyz', (letter) => name.split(letter).length - 1);
+    return counts.map((count) => count / Math.hypot(...counts));
+  }
+  return (question, shown) => {
+    const { regions } = search({ ...question, name: question.name || 'anything' }, shown) as SearchReply;
+    const things = regions.map(({ cells, resembles }) => ({
+      cells,
+      label: resembles,
+      score: 2,
+      embedding: embeddingOf(resembles),
+    }));
+    return {
+      kind: 'regions',
+      regions: question.name ? regions : [],
+      things,
+      nameEmbedding: question.name ? embeddingOf(question.name) : undefined,
+    };
+  };
 }
 
 /** An encoder that is unsure of every thing, so that the VLM is asked about each. */

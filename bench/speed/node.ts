@@ -31,8 +31,17 @@ function keepSearching(running: Robots): () => Promise<void> {
   const { signal } = new AbortController();
   const { picture: image } = running;
   const grid = emptyGrid(image);
+  const none = new Uint8Array(grid.depthM.length);
   async function search(): Promise<void> {
-    const frame = { image, turnRad: 0, focalPx: image.width, ground: new Uint8Array(grid.depthM.length), segments: [] };
+    const frame = {
+      image,
+      turnRad: 0,
+      focalPx: image.width,
+      heightsM: grid.depthM,
+      walls: none,
+      ground: none,
+      segments: [],
+    };
     // A new grid stands for a new frame.
     while (
       (await encoder.search({ kind: 'search', name: 'dog', frame: { ...frame, depth: { ...grid } } }, signal)).kind ===

@@ -11,6 +11,7 @@ import { gridRasterOf, masksIn } from './camera.ts';
 import type { Episode } from './episode.ts';
 import { FloorPlan } from './floor-plan.ts';
 import { fromObstacle } from './judge.ts';
+import { rasterise } from './rasteriser.ts';
 import { fits, kindOf, namesAbsentFrom } from './kinds.ts';
 
 /** Of nine tasks that name a thing which is there, three ask for the longer side. */
@@ -33,9 +34,18 @@ export const MOUNTS = [
   { heightM: 1.1, pitch: 20, fieldOfViewDeg: 80 },
 ];
 const START = { minM: 2, maxM: 7, maxTurnRad: 0.4, tries: 60 };
-/** As shares of the picture, and of what would show of the thing alone. A smaller look-alike is no rival. */
+/** As shares of the picture, and of what would show of the thing alone in a wider one. A smaller look-alike is no rival. */
 const IN_VIEW = { minShare: 0.005, minUnhiddenShare: 0.5, minRivalShare: 0.0005 };
-const WAY = { spareM: 0.15, endM: 0.6, maxM: 12, minLongerM: 0.3, maxPassM: 3, maxOffLineM: 1.5, minPastM: 1 };
+const WAY = {
+  spareM: 0.15,
+  endM: 0.6,
+  maxM: 12,
+  minLongerM: 0.3,
+  maxPassM: 3,
+  maxOffLineM: 1.5,
+  minPastM: 1,
+  clearOfItM: 2,
+};
 const ALLOWED_M = 0.8;
 
 type Setting = Pick<Episode, 'bodies' | 'light' | 'camera' | 'mount' | 'robotHeightM'> & {
@@ -62,8 +72,8 @@ class Start {
     this.#setting = setting;
     this.#masks = masksIn(raster, bodies);
     this.#cellCount = raster.bodyAt.length;
-    this.#cellsAlone = (body) =>
-      gridRasterOf([body], camera, worldFromOptical).bodyAt.filter((index) => index === 0).length;
+    const wide = { ...raster.camera, width: 3 * raster.camera.width, cx: raster.camera.cx + raster.camera.width };
+    this.#cellsAlone = (body) => rasterise([body], wide, worldFromOptical).bodyAt.filter((index) => index === 0).length;
   }
 
   #shareOf(body: Body): number {
@@ -116,17 +126,13 @@ function taskWithObstacle(
   bodies: Body[],
   random: Random,
 ): Omit<Task, 'targets'> | undefined {
-  function isInTheWay(body: Body, maxOffLineM = WAY.maxOffLineM): boolean {
+  function isInTheWay(body: Body, slackM = 0): boolean {
     const { pastM, leftM } = fromObstacle(target, start.at, middleOf(body));
-    return pastM < -WAY.minPastM && Math.abs(leftM) < maxOffLineM;
+    return pastM < slackM - WAY.minPastM && Math.abs(leftM) < slackM + WAY.maxOffLineM;
   }
   const inTheWay = bodies.filter((body) => isNamed(body) && body.low[2] < 0.1 && isInTheWay(body) && start.shows(body));
   for (const obstacle of shuffled(random, inTheWay)) {
-    const name = start.nameFor(
-      obstacle,
-      random,
-      (other) => other !== target && !isInTheWay(other, 2 * WAY.maxOffLineM),
-    );
+    const name = start.nameFor(obstacle, random, (other) => other !== target && !isInTheWay(other, WAY.clearOfItM));
     if (!name || fromObstacle(obstacle, start.at, middleOf(target)).pastM < WAY.minPastM) continue;
     const leftM = start.wayM(target, obstacle, 'left');
     const rightM = start.wayM(target, obstacle, 'right');

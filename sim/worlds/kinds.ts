@@ -19,6 +19,7 @@ const STRUCTURE = /\b(wall|floor|ceiling|roof|ground)/;
 const OTHER_NAMES = `person, dog, cat, bicycle, potted plant, piano, washing machine, toilet, bathtub, ladder, suitcase,
   backpack, laptop, printer, fire extinguisher, microwave, office chair, stool, cardboard box, shopping cart, guitar,
   staircase, floor lamp, whiteboard, umbrella, bucket, teddy bear, radiator, wheelchair, vending machine`.split(/,\s+/);
+export const ALL_NAMES = [...new Set([...OTHER_NAMES, ...Object.values(KINDS).flatMap((kind) => kind!.names)])];
 
 export function kindOf({ node }: Pick<Body, 'node'>): Kind {
   const stem = node.replace(/([_. ]\d+)+$/, '');
@@ -31,7 +32,5 @@ export function fits(name: string, body: Body): boolean {
   return names.includes(name) || also.includes(name);
 }
 
-export function namesAbsentFrom(bodies: Body[]): string[] {
-  const names = new Set([...OTHER_NAMES, ...Object.values(KINDS).flatMap((kind) => kind!.names)]);
-  return [...names].filter((name) => !bodies.some((body) => fits(name, body)));
-}
+export const namesAbsentFrom = (bodies: Body[]): string[] =>
+  ALL_NAMES.filter((name) => !bodies.some((body) => fits(name, body)));

@@ -16,7 +16,7 @@ export function trueMasksOf({ bodies, camera, sentence, targets, obstacle }: Epi
     Math.floor(pixel / camera.width / grid.stride) * grid.columns + Math.floor((pixel % camera.width) / grid.stride);
   const [targetName, obstacleName] = (sentence.toLowerCase().match(/(?<=the )[^,]+/g) ?? []).map((name) => name.trim());
   function nameOf(body: Body): string {
-    if (targets.includes(body)) return targetName;
+    if (body !== obstacle && targets.includes(body)) return targetName;
     return body === obstacle || (obstacleName && fits(obstacleName, body))
       ? obstacleName
       : (kindOf(body).names[0] ?? '');

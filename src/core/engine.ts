@@ -3,7 +3,7 @@
 import { fault, isFault } from './contracts/index.ts';
 import type { Decision, Fault, Reply, Task, TrackedObjects } from './contracts/index.ts';
 import { toSeconds, type Vec3 } from './geometry/index.ts';
-import { needsRecheck, recheck } from './grounding/index.ts';
+import { needsRecheck, PastViews, recheck } from './grounding/index.ts';
 import { placeIn } from './language/index.ts';
 import { WorldMemory, worldOfPicture, type WorldModel } from './mapping/index.ts';
 import type { EngineOptions, RobotState } from './options.ts';
@@ -11,7 +11,7 @@ import type { Frame, Observation } from './perception/index.ts';
 import type { KeepoutZone } from './planning/index.ts';
 import { QueryScheduler, type Asked } from './prompts/index.ts';
 import { decisionMessage, EMPTY_TASK, LidarTrial, objectsMessage, readRequest, startSearch } from './tasks/index.ts';
-import { TaskExecutor, TASKS, taskSpecOf, turnOnTheSpot } from './tasks/index.ts';
+import { Surveyor, TaskExecutor, TASKS, taskSpecOf, turnOnTheSpot } from './tasks/index.ts';
 import type { EngineContext, Outcome } from './tasks/index.ts';
 import { LabelStore, odometryJumped, OdometryWatch } from './tracking/index.ts';
 
@@ -58,6 +58,7 @@ export class Engine {
   #executor!: TaskExecutor | Fault;
   #robot?: RobotState | Fault;
   #odometry = new OdometryWatch();
+  #surveyor = new Surveyor();
   /** Why the newest frame did not update the world model, with its picture if it had one. */
   #unusable?: { cause: Fault; picture?: WorldModel };
   /** The world model may not be used until a frame has updated it. */
@@ -71,6 +72,7 @@ export class Engine {
       options,
       memory: new WorldMemory(),
       labels: new LabelStore(),
+      views: new PastViews(),
       scheduler: new QueryScheduler(),
       sideClaims: new WeakMap(),
     };
@@ -121,6 +123,8 @@ export class Engine {
     const robot = this.#robot ?? this.#robotAtFrame();
     this.#outcome = this.#decide(robot, event.atNs);
     this.#recheckIfIdle(event.atNs);
+    if (event.kind === 'seen' && this.world && !this.#unusable)
+      this.#surveyor.update(this.world, this.#context, event.atNs);
     const pose = isFault(robot) ? undefined : robot;
     const report = { ...this.#outcome, context: this.#context, stampNs: pose?.stampNs ?? event.atNs };
     const decision = decisionMessage(this.#task, report, pose);
@@ -234,7 +238,9 @@ export class Engine {
     memory.clear();
     labels.clear();
     scheduler.cancel();
+    this.#context.views = new PastViews();
     this.#context.sideClaims = new WeakMap();
+    this.#surveyor = new Surveyor();
     this.#trial = undefined;
     this.#unusable = undefined;
     this.#outcome = { result: NO_INPUT };
@@ -246,6 +252,7 @@ export class Engine {
     this.#context.options = options;
     if (modelKeyOf(before) !== modelKeyOf(options)) {
       this.#context.labels.clear();
+      this.#context.views = new PastViews();
       this.#context.sideClaims = new WeakMap();
     } else if (before.side.source === options.side.source) return;
     this.#context.scheduler.cancel();

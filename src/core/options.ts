@@ -12,7 +12,7 @@ export interface EngineOptions {
   goal: { tolerance: number };
   depth: { max_range: number };
   input: { timeout: number };
-  memory: { duration: number; coast: number };
+  memory: { duration: number; coast: number; labels: boolean };
 }
 
 /** The robot's pose at one time, from TF. */

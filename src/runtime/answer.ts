@@ -139,7 +139,7 @@ export function openOracle(
           title: `a search for "${question.name}" in this picture`,
           find: (saved) => saved.search(question),
           ask: () => encoder.search(question, signal),
-          save: ({ regions }) => recordSearch(folder, options.encoder, question, regions),
+          save: (reply) => recordSearch(folder, options.encoder, question, reply),
         }),
     ),
     async prepare() {

@@ -1,18 +1,24 @@
 // One line of a recording: a question to the model or a search by the encoder, with its reply.
 import { z } from 'zod';
-import type { RankedRegion } from '../core/contracts/index.ts';
+import type { Embedding, SearchReply } from '../core/contracts/index.ts';
 import { AttentionMap } from '../model/client.ts';
 
 const MAX_RUN_CELLS = 2 ** 20;
+/** An embedding is stored as 16-bit integers in base64, with this for 1. */
+const EMBEDDING_UNIT = 2 ** 15 - 1;
+
+/** Run-length encoding: the first cell of each run, and the run's length. */
+const Runs = z.array(z.tuple([z.int().min(0), z.int().min(1).max(MAX_RUN_CELLS)]));
+type Runs = z.infer<typeof Runs>;
 
 const Region = z.object({
-  /** Run-length encoding: the first cell of each run, and the run's length. */
-  runs: z.array(z.tuple([z.int().min(0), z.int().min(1).max(MAX_RUN_CELLS)])),
+  runs: Runs,
   box: z.tuple([z.number(), z.number(), z.number(), z.number()]),
   score: z.number(),
   resembles: z.string(),
 });
-type Region = z.infer<typeof Region>;
+
+const Thing = z.object({ runs: Runs, embedding: z.base64(), label: z.string(), score: z.number() });
 
 const Common = z.object({
   format: z.literal(2),
@@ -41,6 +47,8 @@ const SearchExchange = Common.extend({
   name: z.string(),
   wants_all: z.boolean(),
   regions: z.array(Region),
+  things: z.array(Thing).optional(),
+  name_embedding: z.base64().optional(),
 });
 export type SearchExchange = z.infer<typeof SearchExchange>;
 
@@ -66,16 +74,46 @@ export function exchangeOf(line: string): Exchange {
   return Exchange.parse(format1 ? fromFormat1(format1) : value);
 }
 
-export function encodeRegion({ cells, box, score, resembles }: RankedRegion): Region {
-  const runs: Region['runs'] = [];
+function runsOf(cells: Int32Array): Runs {
+  const runs: Runs = [];
   for (const [i, cell] of cells.entries()) {
     if (cell === cells[i - 1] + 1) runs.at(-1)![1]++;
     else runs.push([cell, 1]);
   }
-  return { box, score, resembles, runs };
+  return runs;
 }
 
-export function decodeRegion({ runs, ...rest }: Region): RankedRegion {
-  const cells = runs.flatMap(([first, count]) => Array.from({ length: count }, (_, i) => first + i));
-  return { ...rest, cells: new Int32Array(cells) };
+const cellsOf = (runs: Runs): Int32Array =>
+  new Int32Array(runs.flatMap(([first, count]) => Array.from({ length: count }, (_, i) => first + i)));
+
+const textOf = (embedding: Embedding): string =>
+  Buffer.from(Int16Array.from(embedding, (value) => Math.round(value * EMBEDDING_UNIT)).buffer).toString('base64');
+
+function embeddingOf(text: string): Embedding {
+  const bytes = Buffer.from(text, 'base64');
+  return Float32Array.from({ length: bytes.length >> 1 }, (_, i) => bytes.readInt16LE(2 * i) / EMBEDDING_UNIT);
 }
+
+type Found = Pick<SearchExchange, 'regions' | 'things' | 'name_embedding'>;
+
+export const encodeFound = ({ regions, things, nameEmbedding }: SearchReply): Found => ({
+  regions: regions.map(({ cells, box, score, resembles }) => ({ box, score, resembles, runs: runsOf(cells) })),
+  things: things?.map(({ cells, embedding, label, score }) => ({
+    label,
+    score,
+    runs: runsOf(cells),
+    embedding: textOf(embedding),
+  })),
+  name_embedding: nameEmbedding && textOf(nameEmbedding),
+});
+
+export const decodeFound = ({ regions, things, name_embedding }: Found): SearchReply => ({
+  kind: 'regions',
+  regions: regions.map(({ runs, ...rest }) => ({ ...rest, cells: cellsOf(runs) })),
+  things: things?.map(({ runs, embedding, ...rest }) => ({
+    ...rest,
+    cells: cellsOf(runs),
+    embedding: embeddingOf(embedding),
+  })),
+  nameEmbedding: name_embedding === undefined ? undefined : embeddingOf(name_embedding),
+});

@@ -5,13 +5,13 @@ import { appendFile, mkdir, open, rename, writeFile } from 'node:fs/promises';
 import { basename, dirname, join } from 'node:path';
 import sharp from 'sharp';
 import { InputError, reasonOf, SIDE_QUESTIONS } from '../core/contracts/index.ts';
-import type { Answer, RankedRegion, SearchQuestion, SearchReply } from '../core/contracts/index.ts';
+import type { Answer, SearchQuestion, SearchReply } from '../core/contracts/index.ts';
 import { getOrCreate, toSeconds } from '../core/geometry/index.ts';
 import type { Asked } from '../core/prompts/index.ts';
 import { renderPicture } from '../io/drawing/model-picture.ts';
 import { requireOwnFile } from '../io/own-file.ts';
 import type { Listing, ModelOptions, Prompt } from '../model/client.ts';
-import { decodeRegion, encodeRegion, exchangeOf } from './exchange.ts';
+import { decodeFound, encodeFound, exchangeOf } from './exchange.ts';
 import type { Exchange, ModelExchange, SearchExchange } from './exchange.ts';
 import { isSameMemory, isSamePose } from './same-question.ts';
 
@@ -99,7 +99,7 @@ export async function recordSearch(
   folder: string,
   encoder: string,
   question: Asked & SearchQuestion,
-  regions: RankedRegion[],
+  reply: SearchReply,
 ): Promise<Exchange> {
   const picture = await searchPicture(question);
   const exchange: SearchExchange = {
@@ -110,7 +110,7 @@ export async function recordSearch(
     name: question.name,
     wants_all: question.wantsAll ?? false,
     picture: fileOf(picture),
-    regions: regions.map(encodeRegion),
+    ...encodeFound(reply),
     sent: gridOf(question),
   };
   return save(folder, exchange, picture);
@@ -199,7 +199,7 @@ export class Replies {
       (one) => one.name === name && one.wants_all === wantsAll && agree(one, gridOf(question)),
     );
     const found = await this.#withPicture(alike, await searchPicture(question), question.frameStampNs);
-    return found && { kind: 'regions', regions: found.regions.map(decodeRegion) };
+    return found && decodeFound(found);
   }
 
   #withTextOf({ text, maxTokens }: Prompt): ModelExchange[] {

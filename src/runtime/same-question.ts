@@ -7,7 +7,7 @@ const POSE_SLACK = { absolute: 0.02, relative: 0.02 };
 const SAME_AGE_S = 0.25;
 const NUMBER = /-?\d+(?:\.\d+)?/g;
 /** A still thing with no name: which of these are listed depends on how often they have been seen. */
-const BYSTANDER = /^object \d+: [^;]*; (still|speed not known yet)$/;
+const BYSTANDER = /^object \d+( \([a-z ]+\))?: [^;]*; (still|speed not known yet)$/;
 
 interface Fact {
   words: string;
@@ -49,10 +49,10 @@ function isSameLine(a: Fact[], b: Fact[]): boolean {
   return pastA.length === 0 ? pastB.length === 0 : isSameFact(pastA[0], pastB[0]);
 }
 
-// Ids are counted anew in each run.
+// Ids are counted anew in each run, and everyday labels come when the encoder has time.
 const factsOf = (line: string): Fact[] =>
   line
-    .replace(/^object \d+/, 'object')
+    .replace(/^object \d+( \([a-z ]+\))?/, 'object')
     .split(/[:;] /)
     .map(factOf);
 

@@ -222,7 +222,7 @@ describe.skipIf(noShared)('on the evaluation data', () => {
     expect(messages).toMatchObject([{ status: 'blocked', route: { poses: [] } }]);
   });
 
-  test('of five people who stand together, four are found and the fifth is offered, in either order of tasks', async () => {
+  test('of five people who stand together, each is found, in either order of tasks', async () => {
     const folder = shared('real/rooms/five-people');
     const tasks = readJson(join(folder, 'objects.json')).objects.map(({ name }) => ({ target: name }));
     const replies = scratch();
@@ -233,15 +233,9 @@ describe.skipIf(noShared)('on the evaluation data', () => {
 
     const decisions = await decide(tasks, '--record', replies);
     const people = targetsOf(decisions);
-    expect(people).toHaveLength(4);
+    expect(people).toHaveLength(5);
     expect(Math.max(...missesOf(folder, people))).toBeLessThan(0.1);
     expect(Math.max(...people.flatMap(({ size }) => [size.x, size.y]))).toBeLessThan(1.2);
-
-    // The person in black wears grey jeans, and the models cannot tell which of the two has the grey shirt.
-    const grey = decisions.find(({ task }) => task.target.includes('grey'));
-    const offered = grey.objects.map((candidate) => ({ ...candidate, label: grey.task.target }));
-    expect(grey.status).toBe('ambiguous');
-    expect(Math.min(...missesOf(folder, offered))).toBeLessThan(0.1);
 
     // From the recording, which has no reply if the other order asks anything else.
     const reversed = targetsOf(await decide(tasks.toReversed(), '--replies', replies));

@@ -56,7 +56,7 @@ test('a value of any type is taken or refused with a reason by both services, an
     { type: 0 },
   ]);
   expect((await call(graph, 'list_parameters', { prefixes: ['memory'] })).result).toEqual({
-    names: ['memory.duration', 'memory.coast'],
+    names: ['memory.duration', 'memory.coast', 'memory.labels'],
     prefixes: ['memory'],
   });
   await graph.next('goal');

@@ -12,8 +12,6 @@ export interface Patches {
 
 /** An image-text encoder such as SigLIP. */
 export interface Encoder {
-  /** The families have different logit scales. */
-  family: 'siglip' | 'siglip2';
   patchPx: number;
   /** The log-odds that a picture shows what a text says. */
   logit(picture: Embedding, text: Embedding): number;

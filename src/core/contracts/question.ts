@@ -43,19 +43,24 @@ export interface SearchFrame {
   turnRad: number;
   depth: DepthGrid;
   focalPx: number;
-  /** 1 for each cell of the grid that lies on the floor or the table. */
+  /** Of each cell that has depth, over the floor or the table. */
+  heightsM: Float32Array;
+  /** 1 for each cell of the grid that lies on the floor or the table, and for each on a wall. */
   ground: Uint8Array;
+  walls: Uint8Array;
   /** The cells of each depth segment. */
   segments: Int32Array[];
 }
 
-/** Asks the encoder where a name is. */
+/** Asks the encoder where a name is. With an empty name, it asks only what things the frame shows. */
 export interface SearchQuestion {
   kind: 'search';
   name: string;
   frame: SearchFrame;
   /** Every thing that may fit the name is wanted, not only the best few. */
   wantsAll?: boolean;
+  /** Some cells of a thing that has the name already. Its region is scored, however it ranks. */
+  expected?: Int32Array;
 }
 
 export interface RankedRegion {
@@ -68,8 +73,23 @@ export interface RankedRegion {
   resembles: string;
 }
 
-/** The regions come best first. */
-export type SearchReply = { kind: 'regions'; regions: RankedRegion[] };
+/** A region that looks like one whole thing, whatever was asked. */
+export interface SeenThing {
+  cells: Int32Array;
+  embedding: Float32Array;
+  /** Its everyday name, and the log-odds that this is right. */
+  label: string;
+  score: number;
+}
+
+export interface SearchReply {
+  kind: 'regions';
+  /** Best first. */
+  regions: RankedRegion[];
+  /** These let the memory name its tracks, and find a name in an earlier view. */
+  things?: SeenThing[];
+  nameEmbedding?: Float32Array;
+}
 
 export type Question = ModelQuestion | DecodeQuestion | SearchQuestion;
 

@@ -7,8 +7,8 @@ import type { Track } from '../tracking/index.ts';
 import type { Search } from './locator.ts';
 import { locatorFor } from './locators.ts';
 import { GROUNDING } from './thresholds.ts';
-import { judgeCrop } from './verify/crop-question.ts';
-import { VERIFY } from './verify/thresholds.ts';
+
+import { evidenceOn } from './verify/opinion.ts';
 
 /** Its own pixels, or else where the picture shows its samples; none if most of those are outside it. */
 function pixelsOfTrack({ id, samples }: Track, { segments, frame }: WorldModel): Int32Array {
@@ -37,10 +37,10 @@ export function* isOfKind(track: Track, name: string, search: Search): Inquiry<b
   const { world, labels, profile } = search;
   // A word of the label is not enough, since a dog bowl is no dog.
   if (labels.labelOf(track.id) === name) return true;
-  const { regions } = yield* locatorFor(profile, world).open([name])(name, search, true);
+  const { regions } = yield* locatorFor(profile, world).open([name])(name, search, { wantsAll: true });
   const region = regions.find((one) => showsTrack(one, track, world));
-  if (!region || region.score < VERIFY.verdict.refuse) return false;
-  if (region.score >= VERIFY.verdict.accept) return true;
-  const crop = { region, track, segment: world.visible.get(track.id), hidden: [] };
-  return (yield* judgeCrop(crop, name, search)) >= VERIFY.logOdds.match;
+  if (!region) return false;
+  const bar = GROUNDING.logOdds.accept - region.score;
+  const crop = { region, rivals: [], track, segment: world.visible.get(track.id) };
+  return (yield* evidenceOn(crop, [bar], name, search)).evidence >= bar;
 }

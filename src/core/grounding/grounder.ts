@@ -1,16 +1,27 @@
-// The one path from a name to tracks: locate regions, keep those that match, measure them, and adopt the things.
-import type { Inquiry, PixelBox } from '../contracts/index.ts';
-import { cornersOf, medianDepthM, middleOf, planarDistance, pointAlong, widthOf } from '../geometry/index.ts';
-import type { Pixel, Vec3 } from '../geometry/index.ts';
-import { placeIn, placeInWords, plainNamesIn, withArticle, type PlacedName } from '../language/index.ts';
-import { WorldMemory } from '../mapping/index.ts';
-import type { Frame, Region, Segment } from '../perception/index.ts';
+// The one path from a name to tracks: locate regions, weigh them with earlier views, and adopt the things that match.
+import type { Embedding, Inquiry, PixelBox } from '../contracts/index.ts';
+import { cornersOf, medianDepthM, middleOf, minBy, planarDistance, pointAlong } from '../geometry/index.ts';
+import type { Box, Pixel, Vec3 } from '../geometry/index.ts';
+import { placeIn, placeInWords, plainNamesIn, type PlacedName } from '../language/index.ts';
+import type { WorldMemory, WorldModel } from '../mapping/index.ts';
+import type { Frame } from '../perception/index.ts';
+import { aboutFrame, pixelsOf } from '../prompts/index.ts';
+import { isMover } from '../tracking/index.ts';
+import { beliefIn, confidenceOf, expectedOf, rangeTo, type Beliefs, type Candidate } from './beliefs.ts';
 import type { Locate, ScoredRegion, Search } from './locator.ts';
-import { locatorFor } from './locators.ts';
+import { nounOf, openLocator } from './locators.ts';
+import { hasGone, isPartOf, isWingOf, liesOn } from './parts.ts';
+import type { PastViews } from './past-views.ts';
 import { thingsAt, viewpointOf } from './places.ts';
 import { GROUNDING } from './thresholds.ts';
-import { allMatchesOf, bestMatchesOf } from './verify/matches.ts';
-import { VERIFY } from './verify/thresholds.ts';
+import { matchesAmong, type Wants } from './verify/matches.ts';
+
+/** What is known before a search. `beliefs` are those of one task. */
+export interface Knowledge {
+  memory: WorldMemory;
+  views: PastViews;
+  beliefs: Beliefs;
+}
 
 export interface Located {
   /** The tracks that a name may mean, each with the probability that it does: none, one, or several. */
@@ -28,76 +39,120 @@ export interface Located {
 export interface Closest {
   /** The corners of its box in the picture, at its range, in the fixed frame. */
   corners: Vec3[];
-  /** Where it is and what it looks like, for a message. */
-  description: string;
+  /** For a message. */
+  place: string;
+  resembles?: string;
+  /** Set if it may well be the thing. */
+  confidence?: number;
 }
 
-function closestOf(region: ScoredRegion, frame: Frame): Closest {
+function closestOf(region: ScoredRegion, shown: Candidate[], frame: Frame): Closest {
   const rangeM = medianDepthM(region.cells ?? [], frame.depth);
   const pointOf = (pixel: Pixel): Vec3 => pointAlong(frame, pixel, rangeM ?? GROUNDING.unknownRangeM);
   const place = rangeM ? `is ${placeInWords(pointOf(middleOf(region.box)), frame.fixedFromBase)}` : 'has no depth';
-  const looks = region.resembles ? `, and looks like ${withArticle(region.resembles)}` : '';
-  return { corners: cornersOf(region.box).map(pointOf), description: place + looks };
-}
-
-/** Outlines that stand in one place are parts of one thing, such as a head and a body. The widest is the thing. */
-function isPartOf(thing: Segment, other: Segment): boolean {
-  if (thing.pixels || widthOf(other.box) <= widthOf(thing.box)) return false;
-  return planarDistance(other.centroid, thing.centroid) <= widthOf(other.box) / 2;
+  const belief = Math.max(...shown.map(beliefIn));
+  const confidence = belief > GROUNDING.logOdds.worthALook ? confidenceOf(belief) : undefined;
+  return { corners: cornersOf(region.box).map(pointOf), place, resembles: region.resembles, confidence };
 }
 
 /** For the names of one task, in one frame. */
 export class Grounder {
   /** Its world gains a track for each thing that is found. */
   search: Search;
-  readonly #memory: WorldMemory;
+  readonly #knowledge: Knowledge;
   readonly #locate: Locate;
   readonly #isCameraView: boolean;
 
   /** With `isCameraView`, left and right in a name are those of the picture. */
-  constructor(names: string[], search: Search, memory: WorldMemory, isCameraView: boolean) {
+  constructor(names: string[], search: Search, knowledge: Knowledge, isCameraView: boolean) {
     this.search = search;
-    this.#memory = memory;
-    this.#locate = locatorFor(search.profile, search.world).open([...new Set(names.flatMap(plainNamesIn))]);
+    this.#knowledge = knowledge;
+    this.#locate = openLocator([...new Set(names.flatMap(plainNamesIn).map(nounOf))], search, knowledge.views);
     this.#isCameraView = isCameraView;
   }
 
   /** `taken` are the tracks that already have another role in the task. They may be found again, but never change. */
-  *find(name: string, taken: Set<number>, wantsAll = false): Inquiry<Located> {
+  *find(name: string, taken: Set<number>, wants: Wants = 'best', isInTheWay?: (box: Box) => boolean): Inquiry<Located> {
     const place = placeIn(name);
     if (place) return yield* this.#findByPlace(name, place, taken);
 
-    const { regions, others } = yield* this.#locate(name, this.search, wantsAll);
-    const matches = yield* (wantsAll ? allMatchesOf : bestMatchesOf)(regions, name, this.search);
+    const { beliefs } = this.#knowledge;
+    const { world, frame } = this.search;
+    const noun = nounOf(name);
+    beliefs.forgetTracked(noun);
+    const sightings = yield* this.#locate(noun, this.search, wants === 'all' ? { wantsAll: true } : {});
+    const shown = beliefs.see(noun, sightings, this.search);
+    for (const candidate of shown)
+      candidate.byPlace = candidate.thing && isInTheWay?.(candidate.thing.box) ? GROUNDING.logOdds.inTheWay : 0;
+    // A sofa looks like an armchair too, but it cannot be both the target and the obstacle.
+    const free = shown.filter((candidate) => !liesOn(candidate, world, (id) => taken.has(id)));
+    const open = free.some((candidate) => beliefIn(candidate) >= GROUNDING.logOdds.accept) ? free : shown;
+    const matches = yield* matchesAmong(open, noun, this.search, wants);
     const [best, second] = matches;
-    if (!best) return { confidences: new Map(), closest: regions[0] && closestOf(regions[0], this.search.frame) };
-    const confidences = this.#adopt(matches, others, taken);
+    if (!best) {
+      const { regions, nameEmbedding } = sightings;
+      const recalled = nameEmbedding && wants !== 'all' ? yield* this.#recall(noun, nameEmbedding) : undefined;
+      return recalled ?? { confidences: new Map(), closest: regions[0] && closestOf(regions[0], shown, frame) };
+    }
+    const isAnyOfThem = noun !== name && wants === 'best';
+    const confidences = this.#adopt(
+      isAnyOfThem ? [minBy(matches, (one) => rangeTo(one, frame))] : matches,
+      taken,
+      wants,
+    );
     if (confidences.size > 0) return { confidences };
-    const isAnywhere = best.isVague || best.score === second?.score;
-    return { confidences, noRange: { box: isAnywhere ? undefined : best.box } };
+    const isAnywhere = best.region.isVague || best.region.score === second?.region.score;
+    return { confidences, noRange: { box: isAnywhere ? undefined : best.region.box } };
   }
 
-  #adopt(matches: ScoredRegion[], others: Region[], taken: Set<number>): Located['confidences'] {
-    const { world, labels } = this.search;
-    const measured = matches.flatMap((region) => {
-      const around = [...others, ...matches.filter((other) => other !== region && !other.cells)];
-      const thing = world.observation.measure(region, around, this.search);
-      // One that the VLM has confirmed counts like the least that needs no second opinion.
-      return thing ? { thing, score: Math.max(region.score, VERIFY.verdict.accept) } : [];
-    });
+  #adopt(matches: Candidate[], taken: Set<number>, wants: Wants): Located['confidences'] {
+    const { memory } = this.#knowledge;
+    const measured = matches.filter(({ thing }) => thing);
+    const wholes = measured.filter(({ thing }) => !measured.some((other) => isPartOf(thing!, other.thing!)));
     const confidences = new Map<number, number>();
-    for (const { thing, score } of measured) {
-      if (measured.some((other) => isPartOf(thing, other.thing))) continue;
-      const adopted = this.#memory.adopt(thing, this.search.world, labels.namedIds.union(taken).union(confidences));
-      this.search = { ...this.search, world: adopted.world };
-      if (!confidences.has(adopted.id))
-        confidences.set(adopted.id, score < Infinity ? 1 / (1 + Math.exp(-score)) : NaN);
+    for (const candidate of wholes) {
+      const { thing, points } = candidate;
+      if (wants !== 'all' && wholes.some((other) => isWingOf(thing!, other.thing!))) continue;
+      const kept = this.search.labels.namedIds.union(taken).union(confidences);
+      const { id, world } = memory.adopt(thing!, this.search.world, kept, points);
+      this.search = { ...this.search, world };
+      candidate.id = id;
+      if (!confidences.has(id)) confidences.set(id, confidenceOf(beliefIn(candidate)));
     }
     return confidences;
   }
 
+  /** Searches the earlier views that are likeliest to show the name. */
+  *#recall(name: string, embedding: Embedding): Inquiry<Located | undefined> {
+    const { memory, views, beliefs } = this.#knowledge;
+    const now = this.search.world;
+    const unsearched = views.likeliestFor(embedding, now.frame).filter(({ frame }) => !beliefs.hasSeen(name, frame));
+    for (const world of unsearched.slice(0, GROUNDING.memory.maxRecalls)) {
+      const matches = yield* aboutFrame(world.frame, this.#matchesIn(world, name));
+      if (matches.length === 0) continue;
+      for (const match of matches) match.id = memory.recall(match.thing!, world);
+      const recalled = memory.world!.tracks.filter(({ id }) => matches.some((match) => match.id === id));
+      const others = now.tracks.filter(({ id }) => !recalled.some((track) => track.id === id));
+      this.search = { ...this.search, world: { ...now, tracks: [...others, ...recalled] } };
+      return { confidences: new Map(matches.map((match) => [match.id!, confidenceOf(beliefIn(match))])) };
+    }
+    return undefined;
+  }
+
+  /** Leaves out what was moving then, what should show now and does not, and what has been seen to go. */
+  *#matchesIn(world: WorldModel, name: string): Inquiry<Candidate[]> {
+    const { views, beliefs } = this.#knowledge;
+    const then = { ...this.search, world, frame: world.frame, image: yield* pixelsOf(world.frame) };
+    const movers = new Set(world.tracks.filter(isMover).map(({ id }) => id));
+    const outOfView = beliefs
+      .see(name, yield* openLocator([name], then, views)(name, then), then)
+      .filter((one) => one.thing && !liesOn(one, world, (id) => movers.has(id)))
+      .filter((one) => !expectedOf(one, this.search.world).isGoodView && !hasGone(one.points, this.search.world));
+    return yield* matchesAmong(outOfView, name, then, 'best');
+  }
+
   *#findByPlace(name: string, place: PlacedName, taken: Set<number>): Inquiry<Located> {
-    const heads = yield* this.find(place.head, taken, true);
+    const heads = yield* this.find(place.head, taken, 'all');
     const headIds = new Set(heads.confidences.keys());
     if (headIds.size === 0) return heads;
     const anchorIds = 'anchor' in place ? yield* this.#anchorsOf(place.anchor, headIds, taken) : new Set<number>();
@@ -119,7 +174,7 @@ export class Grounder {
 
   *#anchorsOf(name: string, heads: Set<number>, taken: Set<number>): Inquiry<Set<number>> {
     const known = this.search.labels.idOf(name);
-    const ids = known === undefined ? (yield* this.find(name, heads.union(taken), true)).confidences.keys() : [known];
+    const ids = known === undefined ? (yield* this.find(name, heads.union(taken), 'all')).confidences.keys() : [known];
     return new Set(ids).difference(heads);
   }
 }

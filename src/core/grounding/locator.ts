@@ -1,9 +1,9 @@
 // A locator says where in a picture a name may be. It measures nothing and changes nothing.
-import type { Inquiry, Profile } from '../contracts/index.ts';
+import type { Inquiry, Profile, SearchQuestion, SearchReply } from '../contracts/index.ts';
 import type { WorldModel } from '../mapping/index.ts';
 import type { Picture, Region } from '../perception/index.ts';
 import type { Lane } from '../prompts/index.ts';
-import { LabelStore } from '../tracking/index.ts';
+import type { LabelStore } from '../tracking/index.ts';
 
 /** One frame that is searched, with what was known then. */
 export interface Search extends Picture {
@@ -21,15 +21,16 @@ export interface ScoredRegion extends Region {
   isVague?: boolean;
 }
 
-export interface Sightings {
+export interface Sightings extends Pick<SearchReply, 'things' | 'nameEmbedding'> {
   /** Best first. */
   regions: ScoredRegion[];
   /** Where other things are, if the locator knows. */
   others: Region[];
 }
 
-/** With `wantsAll`, every thing that fits the name is wanted, and not only the best. */
-export type Locate = (name: string, search: Search, wantsAll: boolean) => Inquiry<Sightings>;
+export type Wanted = Pick<SearchQuestion, 'wantsAll' | 'expected'>;
+
+export type Locate = (name: string, search: Search, wanted?: Wanted) => Inquiry<Sightings>;
 
 export interface Locator {
   /** Which model it asks. */

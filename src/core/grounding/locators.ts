@@ -1,8 +1,11 @@
 import type { Profile } from '../contracts/index.ts';
+import { placeIn, singularOf } from '../language/index.ts';
 import type { WorldModel } from '../mapping/index.ts';
 import { boxLocator } from './boxes.ts';
+import { VOCABULARY } from './embedding/vocabulary.ts';
 import { embeddingLocator } from './embedding/locator.ts';
-import type { Locator } from './locator.ts';
+import type { Locate, Locator, Search } from './locator.ts';
+import type { PastViews } from './past-views.ts';
 
 /** By the value of `model.locator`. */
 export const LOCATORS: Record<string, Locator> = {
@@ -13,4 +16,26 @@ export const LOCATORS: Record<string, Locator> = {
 export function locatorFor({ locator }: Profile, { observation }: WorldModel): Locator {
   const chosen = LOCATORS[locator];
   return (observation.fault && chosen.withoutRanges) ?? chosen;
+}
+
+/** Opens the locator for one frame, and remembers what else it sees there. */
+export function openLocator(names: string[], { profile, world }: Search, views: PastViews): Locate {
+  const locate = locatorFor(profile, world).open(names);
+  return function* (name, search, wanted) {
+    const sightings = yield* locate(name, search, wanted);
+    views.add(sightings.things ?? [], search);
+    return sightings;
+  };
+}
+
+/** A region shows one thing, so "cushions" is looked for as "cushion". "Glasses" and "person in jeans" stay as they are. */
+export function nounOf(name: string): string {
+  const isOneThing = / (?:in|with|of|wearing|holding|for) /.test(name) || VOCABULARY.includes(name.replace(/.* /, ''));
+  return isOneThing ? name : singularOf(name);
+}
+
+/** What the locator is asked for, to find the thing of this name. */
+export function searchedNameOf(name: string): string {
+  const place = placeIn(name);
+  return place ? searchedNameOf(place.head) : nounOf(name);
 }

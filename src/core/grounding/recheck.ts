@@ -7,9 +7,8 @@ import { paletteAt, shareOf, type Frame } from '../perception/index.ts';
 import { appearanceOf, looksTheSame, partTrackOf, refined } from '../tracking/index.ts';
 import type { LabelStore, LostThing, Track } from '../tracking/index.ts';
 import type { Search, Sightings } from './locator.ts';
-import { locatorFor } from './locators.ts';
+import { locatorFor, searchedNameOf } from './locators.ts';
 import { GROUNDING } from './thresholds.ts';
-import { VERIFY } from './verify/thresholds.ts';
 
 /** The picture's cells for a track's samples, or for its foot if it has none. Undefined if any is out of view. */
 export function cellsInView({ samples, box }: Track, frame: Frame): Int32Array | undefined {
@@ -85,15 +84,15 @@ export const needsRecheck = (world: WorldModel, labels: LabelStore, inUse: Set<n
 /** What a new look makes of a thing whose range is estimated. Each new bearing refines its place. */
 function placedAgain(track: Track, { regions, others }: Sightings, search: Search): Track | undefined {
   const { observation } = search.world;
-  const { refuse, accept } = VERIFY.verdict;
-  const possible = regions.filter(({ score }) => score >= refuse);
+  const { keep, believed } = GROUNDING.logOdds;
+  const possible = regions.filter(({ score }) => score >= keep);
   const things = possible.map((region) => observation.measure(region, others, search));
   const confirmed = { ...track, lastSeenNs: search.frame.stampNs, misses: 0 };
   const eye = search.frame.fixedFromOptical.translation;
   const [same] = things.flatMap((thing) => (thing?.isRangeEstimated && !thing.cut && refined(track, thing, eye)) || []);
   if (same) return { ...confirmed, box: same.box, errorM: same.errorM, fix: same.fix };
   // If only one thing surely fits the name, it has moved there.
-  if (possible.length === 1 && possible[0].score >= accept)
+  if (possible.length === 1 && possible[0].score >= believed)
     return things[0] && !things[0].cut ? partTrackOf(track.id, things[0], observation) : confirmed;
   // A thing gets a low score now and then.
   return regions.length > 0 && track.misses === 0 ? { ...confirmed, misses: 1 } : undefined;
@@ -107,10 +106,10 @@ export function* recheck(search: Search, inUse: Set<number>, memory: WorldMemory
   recogniseLost(search);
 
   const due = dueForConfirmation(world, labels, inUse);
-  const names = due.map(({ id }) => labels.labelOf(id)).map((name) => placeIn(name)?.head ?? name);
+  const names = due.map(({ id }) => searchedNameOf(labels.labelOf(id)));
   const locate = locatorFor(profile, world).open(names);
   for (const [i, track] of due.entries()) {
-    if (track.fix) memory.revise(track.id, placedAgain(track, yield* locate(names[i], search, false), search));
+    if (track.fix) memory.revise(track.id, placedAgain(track, yield* locate(names[i], search), search));
     else if (!hasItsColors(track.id, cellsInView(track, frame)!)) memory.revise(track.id, undefined);
     else memory.revise(track.id, { ...track, lastSeenNs: frame.stampNs, misses: 0 });
   }

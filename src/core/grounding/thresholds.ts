@@ -1,4 +1,53 @@
+import { radians } from '../geometry/index.ts';
+
 export const GROUNDING = {
+  /** That a candidate is the named thing. */
+  logOdds: {
+    /** A region below this is no candidate, and one above `sure` is never doubted. */
+    hopeless: -2.5,
+    sure: 2.5,
+    /** A name is given from here on, which about one absent name in fifty reaches. It is taken back below `keep`. */
+    accept: 0.1,
+    keep: -1.2,
+    /** Two things that are this close fit a name equally well. */
+    tie: 1,
+    /** A name that is less than `believed` goes to a rival that `overtakes` it by this much. */
+    believed: 1,
+    overtakes: 1.5,
+    /** What a view says that should show a candidate, and does not. */
+    missed: -3.5,
+    /** Added for an obstacle that is in the way, as nearly all are, and about a third of other things. */
+    inTheWay: 1,
+    /** With search.enabled, the robot goes to see such a candidate better. */
+    worthALook: -1.5,
+  },
+  views: {
+    /** The share of a belief that a new view replaces. Views of one thing err alike, so they are averaged and not added. */
+    gain: 0.5,
+    /** A good view shows this share of a thing's points, and a region with this share of those is the thing. */
+    minShownShare: 0.6,
+    minSameShare: 0.25,
+    /** A point is hidden by what is nearer than this share of its depth, and this many times the noise. */
+    hiddenShare: 0.08,
+    hiddenErrors: 3,
+    /** A view is new from this share of the last range, or from this far round the thing. */
+    nearerShare: 0.6,
+    partial: { nearerShare: 0.45, minShownShare: 0.25 },
+    newAngleRad: radians(50),
+    maxPoints: 200,
+    maxCandidates: 8,
+  },
+  memory: {
+    maxViews: 10,
+    /** Two views are the same within these. */
+    movedM: 0.8,
+    turnedRad: radians(25),
+    /** So many earlier views are searched for a name that the present one does not show. */
+    maxRecalls: 2,
+    /** An everyday label goes to the track whose pixels overlap its region. */
+    minLabelLogOdds: 0,
+    minLabelIou: 0.4,
+  },
   places: {
     /** "Next to" is within this distance, and within this many times the size of the larger thing. */
     maxGapM: 1,
@@ -13,6 +62,8 @@ export const GROUNDING = {
     /** A thing that was named by its place, and then lost, is only looked for this near to where it was. */
     maxMovedM: 0.5,
   },
+  /** A match is a part of a longer one whose box it is in, or of a piece of furniture that it nearly touches. */
+  parts: { minWholeM: 0.4, minFurnitureM: 1, maxGapShare: 0.25, sameSurfaceM: 0.1 },
   /** A lost thing is known again by its looks alone only this near to where it was. */
   maxReturnM: 1,
   /** A region is a track if each covers this share of the other. */

@@ -2,7 +2,7 @@
 export { readHint, type HintReading } from './hint.ts';
 export { problemWithName } from './names.ts';
 export { mayBeTwoNumbers } from './numbers.ts';
-export { isPlural } from './phrases.ts';
+export { isPlural, singularOf } from './phrases.ts';
 export { placeIn, plainNamesIn, type PlacedName, type Relation } from './place.ts';
 export { readRules, type StandingRule } from './rules.ts';
 export { isCommand, readSentence } from './sentence.ts';

@@ -35,6 +35,7 @@ interface OccupiedCell {
   heightM: number;
   rangeM: number;
   seenAt: number;
+  hits: number;
   sinceNs: bigint;
   isTopSeen: boolean;
 }
@@ -141,7 +142,7 @@ export class OccupancyGrid {
       const rangeM = rangesM[i];
       const cell = cells.get(key);
       if (!cell) {
-        cells.set(key, { point, heightM, rangeM, seenAt, sinceNs: this.#last!.stampNs, isTopSeen: false });
+        cells.set(key, { point, heightM, rangeM, seenAt, hits: 1, sinceNs: this.#last!.stampNs, isTopSeen: false });
         continue;
       }
       // The top of a tall thing leaves the view as the robot comes near.
@@ -149,15 +150,18 @@ export class OccupancyGrid {
       cell.heightM = heightM;
       cell.rangeM = rangeM;
       cell.seenAt = seenAt;
+      cell.hits++;
     }
   }
 
   #clearOccupied(observation: Observation, isBlind: (x: number, y: number) => boolean): void {
-    this.#occupied.forEach(({ point, heightM, rangeM, seenAt }, key, cells) => {
+    this.#occupied.forEach(({ point, heightM, rangeM, seenAt, hits }, key, cells) => {
       if (seenAt === this.#clock) return;
       const isOld = this.#clock - seenAt > 1 && !isBlind(point[0], point[1]);
+      const mayBeNoise = hits <= MAPPING.noise.maxHits && rangeM > MAPPING.noise.minRangeM;
       const measured = atHeight(point, surfaceZ(observation.support, point) + heightM);
-      if (isOld || cells.size > MAPPING.maxOccupiedCells || observation.clears(measured, rangeM)) cells.delete(key);
+      if (isOld || cells.size > MAPPING.maxOccupiedCells || observation.clears(measured, rangeM, mayBeNoise))
+        cells.delete(key);
     });
   }
 }

@@ -8,6 +8,8 @@ export const MAPPING = {
   maxOffCentreCells: 20,
   /** This limits memory. Only cells that are out of view are dropped. */
   maxOccupiedCells: 20_000,
+  /** A far cell that so few frames have shown may be a flying pixel, and takes less to clear. A near one is never risked. */
+  noise: { maxHits: 2, minRangeM: 2.4 },
   /** Odometry is a few percent out, so a cell is forgotten after this much driving, or after `memory.duration`. */
   maxDrivenM: 12,
   /** The ground is checked for old cells this many times in a cell's life. */

@@ -4,7 +4,16 @@ import type { PlaneFit, Vec3 } from '../geometry/index.ts';
 import type { EngineOptions } from '../options.ts';
 import { groundAt, observeNothing } from '../perception/index.ts';
 import type { Frame, Ground, Observation, Segment } from '../perception/index.ts';
-import { Tracker, withAdoption, type Retention, type Track, type Tracks } from '../tracking/index.ts';
+import {
+  isLostInPlace,
+  outlined,
+  surfaceOf,
+  Tracker,
+  withAdoption,
+  type Retention,
+  type Track,
+  type Tracks,
+} from '../tracking/index.ts';
 import { OccupancyGrid, type GridSnapshot } from './occupancy-grid.ts';
 import { MAPPING } from './thresholds.ts';
 
@@ -30,6 +39,10 @@ function worldOf(measured: Measured, frame: Frame): WorldModel {
     visible: new Map(measured.segments.entries().filter(isVisible)),
     groundAt: ([x, y]) => groundAt(measured.ground, x, y),
   };
+}
+
+function withTrack(known: Measured, id: number, revise: (track: Track) => Track | undefined): Measured {
+  return { ...known, tracks: known.tracks.flatMap((track) => (track.id === id ? (revise(track) ?? []) : track)) };
 }
 
 /** For a picture with no ranges, in which nothing has a position. */
@@ -70,17 +83,35 @@ export class WorldMemory {
   }
 
   /** Gives a thing that was found in `foundIn` a track, there and in the newest model. Tracks in `kept` do not change. */
-  adopt(thing: Segment, foundIn: WorldModel, kept: Set<number>): { id: number; world: WorldModel } {
-    const adoption = this.#tracker.adopt(thing, foundIn, kept);
+  adopt(
+    thing: Segment,
+    foundIn: WorldModel,
+    kept: Set<number>,
+    cells = surfaceOf(thing),
+  ): { id: number; world: WorldModel } {
     const newest = this.#measured!;
-    this.#set(withAdoption(newest, adoption, newest.observation === foundIn.observation));
-    return { id: adoption.id, world: worldOf(withAdoption(foundIn, adoption, true), foundIn.frame) };
+    // Noise may have ended the thing's track while the picture was searched. If the thing is still there, it gets another.
+    const tracks = foundIn.tracks.filter((track) => !isLostInPlace(track, newest));
+    const adoption = this.#tracker.adopt(thing, { ...foundIn, tracks }, kept);
+    const withCells = (known: Measured): Measured =>
+      withTrack(known, adoption.id, (track) => outlined(track, thing, cells));
+    this.#set(withCells(withAdoption(newest, adoption, newest.observation === foundIn.observation)));
+    return { id: adoption.id, world: worldOf(withCells(withAdoption(foundIn, adoption, true)), foundIn.frame) };
+  }
+
+  /** Gives a track to a thing of a much earlier view. All other tracks have moved on since, and stay as they are. */
+  recall(thing: Segment, seenIn: WorldModel): number {
+    const { tracks } = this.#measured!;
+    return this.adopt(thing, { ...seenIn, tracks }, new Set(tracks.map(({ id }) => id))).id;
+  }
+
+  outline(id: number, thing: Segment, cells: Vec3[]): void {
+    this.#set(withTrack(this.#measured!, id, (track) => outlined(track, thing, cells)));
   }
 
   /** For a thing that the sensor does not show. `revised` is what a new look makes of it; undefined if it has gone. */
   revise(id: number, revised: Track | undefined): void {
-    const newest = this.#measured!;
-    this.#set({ ...newest, tracks: newest.tracks.flatMap((track) => (track.id === id ? (revised ?? []) : track)) });
+    this.#set(withTrack(this.#measured!, id, () => revised));
   }
 
   #set(measured: Measured, frame = this.#world?.frame): void {

@@ -82,8 +82,8 @@ export interface Observation {
 
   // For the occupancy grid. Without `clears`, a cell stays occupied until it is too old.
   occupied: Occupied;
-  /** Whether a point, which was last measured at this range, is no longer there. */
-  clears(point: Vec3, rangeM: number): boolean;
+  /** Whether a point, which was last measured at this range, is no longer there. One that `mayBeNoise` takes less. */
+  clears(point: Vec3, rangeM: number, mayBeNoise?: boolean): boolean;
   seesTopOf(point: Vec3): boolean;
   /** Writes what it shows of the ground into cells that are all `unseen`. */
   paintGround(ground: GroundCells): void;

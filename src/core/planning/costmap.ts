@@ -142,7 +142,9 @@ export class Costmap {
       const cell = this.cellAt(x, y);
       if (cell < 0) return;
       const kind = groundAt(ground, x, y);
-      isBeyond = kind === 'missing' || kind === 'walled' || (isBeyond && kind !== 'seen');
+      // A low camera does not see the top of a chair, whose own shadow is then like a wall's.
+      const isWall = kind === 'walled' && outM > fence.reachM + body.radiusM;
+      isBeyond = kind === 'missing' || isWall || (isBeyond && kind !== 'seen');
       const isFarGuess = kind === 'unseen' && outM > PLANNING.costmap.maxUnseenPassRadii * body.radiusM;
       if (isBeyond || isFarGuess) this.#close(cell);
     }

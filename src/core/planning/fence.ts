@@ -17,6 +17,8 @@ export interface Fence {
   open: Vec3;
   /** How far the line reaches into the open side, so that an arm does not cross over the obstacle. */
   openM: number;
+  /** How far the obstacle itself reaches into the open side. */
+  reachM: number;
   /** The robot is past it, and it only keeps the robot from going back and round the other side. */
   isBehind: boolean;
 }
@@ -51,10 +53,11 @@ export function fenceOf(situation: Situation, constraint: SideConstraint, canGoO
   const turnRad = turnOfFenceRad(situation, constraint);
   const isBehind = turnRad === 0 && progressPast(situation, axis) >= 0;
   if (isBehind && (!isFixed || obstacle.isMoving)) return undefined;
-  const openM = isFixed && canGoOver ? reachAlong(obstacle.box, open) : 0;
+  const reachM = reachAlong(obstacle.box, open);
+  const openM = isFixed && canGoOver ? reachM : 0;
   const direction = plus(scaled(open, -Math.cos(turnRad)), axis, -Math.sin(turnRad));
   const normal = plus(scaled(axis, Math.cos(turnRad)), open, -Math.sin(turnRad));
-  return { from: obstacle.box.centre, direction, normal, axis, open, openM, isBehind };
+  return { from: obstacle.box.centre, direction, normal, axis, open, openM, reachM, isBehind };
 }
 
 export const linesOf = ({ from, direction, open, openM }: Fence): Leg[] => [

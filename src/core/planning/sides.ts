@@ -26,6 +26,8 @@ export interface Placed {
   id: number;
   box: Box;
   errorM: number;
+  /** Points of its own surface, if the picture has outlined it. */
+  cells?: Vec3[];
   /** It is on or among other things, so the floor right beside it may not be free. */
   isEnclosed?: boolean;
   isMoving?: boolean;

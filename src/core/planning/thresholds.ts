@@ -41,7 +41,15 @@ export const PLANNING = {
     /** Around a thing on furniture or a wall, where the nearest floor may not be free. */
     outwards: { stepsM: [0, 0.1, 0.2, 0.35, 0.5, 0.75, 1, 1.5], penaltyPerM: 15, unseenPenaltyM: 1 },
     /** Depth joins a small target to lower things that touch it, so a goal should be near to its top part. */
-    offTarget: { maxSpanM: 1.3, topShare: 0.25, lowShare: 0.2, slackM: 0.02, penaltyPerM: 40, cornerPenaltyPerM: 10 },
+    offTarget: {
+      maxSpanM: 1.3,
+      topShare: 0.25,
+      lowShare: 0.2,
+      slackM: 0.02,
+      ownM: 0.12,
+      penaltyPerM: 40,
+      cornerPenaltyPerM: 10,
+    },
     wall: { turnsDeg: [0, 15, -15, 30, -30, 45, -45, 60, -60], penaltyMPerDeg: 0.03 },
     /** Beside or past the obstacle: straight out is best, then turned, then further out. */
     fan: { besideDeg: [0, 15, -15, 30, -30, 40, -40], pastDeg: [0, 15, 30], stepsRadii: [0, 1, 2] },

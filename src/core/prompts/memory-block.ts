@@ -10,6 +10,8 @@ import { PROMPTS } from './thresholds.ts';
 export interface Remembered<Tracked extends Motion = Track> {
   name: string;
   track?: Tracked;
+  /** The everyday label of a thing that has only a number. */
+  looksLike?: string;
   /** Its track has ended, and is as it was last seen. */
   isLost?: boolean;
   /** For a thing with no range, oldest first. */
@@ -23,6 +25,7 @@ const { maxTokens, maxUnnamedStill, pastS, minPathM, fineRangeM } = PROMPTS.memo
 export const remembered = (track: Track, labels: LabelStore): Remembered => ({
   track,
   name: labels.labelOf(track.id) || `object ${track.id}`,
+  looksLike: labels.labelOf(track.id) ? undefined : labels.bestLabelOf(track.id)?.label,
 });
 
 /** `first`, and then the rest of the memory: what moves, what has a name, what had one, and what is nearest. */
@@ -57,7 +60,8 @@ export function mostRelevant(
  */
 export function forYesOrNo(things: Remembered[], asked: string[], kept: number): Remembered[] {
   const words = new Set(asked.flatMap((name) => name.split(' ')));
-  return things.flatMap((thing, i) => {
+  return things.flatMap((labelled, i) => {
+    const thing = { ...labelled, looksLike: undefined };
     const { name, track, isLost } = thing;
     const numbered = track ? `object ${track.id}` : 'another object';
     const isMinor = i >= kept && track && !isLost && !isMoving(track);
@@ -119,7 +123,7 @@ export function memoryBlock(things: Remembered<Motion>[], upright: Upright, stam
   let block = HEADING;
   for (const thing of things) {
     const facts = factsOf(thing);
-    const longer = `${block}\n${thing.name}: ${facts.join('; ')}`;
+    const longer = `${block}\n${thing.name}${thing.looksLike ? ` (${thing.looksLike})` : ''}: ${facts.join('; ')}`;
     if (facts.length > 0 && tokensIn(longer) <= maxTokens) block = longer;
   }
   return block;

@@ -14,13 +14,26 @@ interface About {
 
 export type Asked = Question & About & { id: number };
 export type Lane = 'encoder' | 'vlm';
-type Running = { inquiry: Inquiry<void>; about: About };
+/** One in the background gives way to any other, and its failure is nobody's status. */
+type Running = { inquiry: Inquiry<void>; about: About; isInBackground?: boolean };
 
 export const THINKING = fault('thinking', 'The model is looking at the picture; wait for its answer.');
+
+const aboutOf = ({ stampNs, camera, fixedFromBase, fixedFromOptical }: Frame): About => ({
+  frameStampNs: stampNs,
+  camera,
+  baseFromOptical: compose(invert(fixedFromBase), fixedFromOptical),
+});
+
+/** Jitter from the clock's low digits keeps the robots of a fleet from retrying at the same time. */
+const backoffNs = (failuresInARow: number, nowNs: bigint): bigint =>
+  toNs(Math.min(PROMPTS.maxBackoffS, 2 ** failuresInARow) * (1 + Number(nowNs % 997n) / 4000));
 
 export class QueryScheduler {
   /** Why the last inquiry failed. Cleared when one completes; `model_unavailable` is cleared by any answer in its lane. */
   failure?: Fault;
+  backgroundFailure?: Fault;
+  #background = { failuresInARow: 0, retryAtNs: 0n };
   #failedLane: Lane = 'vlm';
   readonly #lanes = new Map<Lane, Running & { id: number }>();
   #lastId = 0;
@@ -30,7 +43,7 @@ export class QueryScheduler {
   readonly #cancels: number[] = [];
 
   get busy(): boolean {
-    return this.#lanes.size > 0;
+    return this.#lanes.values().some(({ isInBackground }) => !isInBackground);
   }
 
   isRunning(inquiry?: Inquiry<void>): boolean {
@@ -38,13 +51,19 @@ export class QueryScheduler {
   }
 
   mayStart(nowNs: bigint, lane: Lane = 'vlm'): boolean {
-    return !this.#lanes.has(lane) && nowNs >= this.#retryAtNs;
+    return this.#isFree(lane) && nowNs >= this.#retryAtNs;
+  }
+
+  /** Undefined if the encoder has other work, or has just failed. */
+  startInBackground(inquiry: Inquiry<void>, frame: Frame, nowNs: bigint): Inquiry<void> | undefined {
+    const isWorking = this.#lanes.has('encoder') || this.#lanes.values().some(({ isInBackground }) => isInBackground);
+    if (isWorking || nowNs < this.#background.retryAtNs) return undefined;
+    this.#resume({ inquiry, about: aboutOf(frame), isInBackground: true }, 'encoder', nowNs);
+    return inquiry;
   }
 
   start(inquiry: Inquiry<void>, frame: Frame, nowNs: bigint, lane: Lane = 'vlm'): Inquiry<void> {
-    const baseFromOptical = compose(invert(frame.fixedFromBase), frame.fixedFromOptical);
-    const about = { frameStampNs: frame.stampNs, camera: frame.camera, baseFromOptical };
-    this.#resume({ inquiry, about }, lane, nowNs);
+    this.#resume({ inquiry, about: aboutOf(frame) }, lane, nowNs);
     return inquiry;
   }
 
@@ -63,6 +82,8 @@ export class QueryScheduler {
     this.failure = undefined;
     this.#failuresInARow = 0;
     this.#retryAtNs = 0n;
+    this.#background = { failuresInARow: 0, retryAtNs: 0n };
+    this.backgroundFailure = undefined;
   }
 
   /** What the shell must do now. If both lanes have something, the second waits for the next step. */
@@ -79,26 +100,46 @@ export class QueryScheduler {
     this.#cancels.push(running.id);
   }
 
-  #resume({ inquiry, about }: Running, lane: Lane, nowNs: bigint, reply?: Reply): void {
+  #isFree(lane: Lane): boolean {
+    const running = this.#lanes.get(lane);
+    return !running || running.isInBackground === true;
+  }
+
+  #resume(running: Running, lane: Lane, nowNs: bigint, reply?: Reply): void {
+    const { inquiry, about, isInBackground } = running;
     try {
       const next = reply ? inquiry.next(reply) : inquiry.next();
-      if (next.done) {
-        this.failure = undefined;
-        this.#failuresInARow = 0;
-        return;
-      }
-      // A search that needs the VLM cancels the side question there, which is about things that are now lost.
+      if (next.done) return this.#end(running, lane, nowNs);
       const nextLane = ({ search: 'encoder', model: 'vlm', decode: lane } as const)[next.value.kind];
+      if (isInBackground && this.#lanes.has(nextLane)) return void inquiry.return();
+      // A search that needs the VLM cancels the side question there, which is about things that are now lost.
       this.cancelLane(nextLane);
-      this.#lanes.set(nextLane, { inquiry, about, id: ++this.#lastId });
-      this.#asks.push({ ...next.value, ...about, id: this.#lastId });
+      this.#lanes.set(nextLane, { ...running, id: ++this.#lastId });
+      this.#asks.push({ ...about, ...next.value, id: this.#lastId });
     } catch (error) {
       if (!(error instanceof InquiryFailed)) throw error;
-      this.failure = error.fault;
-      this.#failedLane = lane;
-      // Jitter from the clock's low digits keeps the robots of a fleet from retrying at the same time.
-      const jitter = 1 + Number(nowNs % 997n) / 4000;
-      this.#retryAtNs = nowNs + toNs(Math.min(PROMPTS.maxBackoffS, 2 ** this.#failuresInARow++) * jitter);
+      this.#end(running, lane, nowNs, error.fault);
     }
   }
+
+  #end({ isInBackground }: Running, lane: Lane, nowNs: bigint, failure?: Fault): void {
+    if (isInBackground) {
+      const { failuresInARow } = this.#background;
+      const retryAtNs = failure ? nowNs + backoffNs(failuresInARow, nowNs) : 0n;
+      this.#background = { failuresInARow: failure ? failuresInARow + 1 : 0, retryAtNs };
+      this.backgroundFailure = failure;
+      return;
+    }
+    this.failure = failure;
+    this.#failedLane = lane;
+    if (failure) this.#retryAtNs = nowNs + backoffNs(this.#failuresInARow, nowNs);
+    this.#failuresInARow = failure ? this.#failuresInARow + 1 : 0;
+  }
+}
+
+/** Runs an inquiry that is about another frame than the one that it is a part of. */
+export function* aboutFrame<Result>(frame: Frame, inquiry: Inquiry<Result>): Inquiry<Result> {
+  let next = inquiry.next();
+  while (!next.done) next = inquiry.next(yield { ...next.value, ...aboutOf(frame) });
+  return next.value;
 }

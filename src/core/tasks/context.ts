@@ -1,5 +1,5 @@
 import type { Inquiry } from '../contracts/index.ts';
-import { locatorFor, type Search } from '../grounding/index.ts';
+import { locatorFor, type PastViews, type Search } from '../grounding/index.ts';
 import type { WorldMemory, WorldModel } from '../mapping/index.ts';
 import type { EngineOptions } from '../options.ts';
 import { pixelsOf, type Lane, type QueryScheduler, type SideClaims } from '../prompts/index.ts';
@@ -10,6 +10,7 @@ export interface EngineContext {
   options: EngineOptions;
   readonly memory: WorldMemory;
   readonly labels: LabelStore;
+  views: PastViews;
   readonly scheduler: QueryScheduler;
   /** What the model has said about sides in each frame, so that a second task does not ask again. */
   sideClaims: SideClaims;
@@ -18,17 +19,25 @@ export interface EngineContext {
 export const laneOf = (world: WorldModel, { options }: EngineContext): Lane =>
   locatorFor(options.model.profile, world).lane;
 
+type Inquire = (search: Search) => Inquiry<void>;
+
+function* withPicture(inquire: Inquire, world: WorldModel, { options, labels }: EngineContext): Inquiry<void> {
+  const { frame } = world;
+  yield* inquire({ world, frame, labels, profile: options.model.profile, image: yield* pixelsOf(frame) });
+}
+
 /** Starts an inquiry about a frame, in the locator's lane, and gives it the decoded picture. */
-export function startSearch(
-  inquire: (search: Search) => Inquiry<void>,
+export function startSearch(inquire: Inquire, world: WorldModel, context: EngineContext, nowNs: bigint): Inquiry<void> {
+  return context.scheduler.start(withPicture(inquire, world, context), world.frame, nowNs, laneOf(world, context));
+}
+
+/** The same, if the encoder has nothing else to do. A VLM that draws boxes is too slow, or too costly, to ask for this. */
+export function startInBackground(
+  inquire: Inquire,
   world: WorldModel,
   context: EngineContext,
   nowNs: bigint,
-): Inquiry<void> {
-  const { frame } = world;
-  const { options, labels, scheduler } = context;
-  function* decodeAndInquire(): Inquiry<void> {
-    yield* inquire({ world, frame, labels, profile: options.model.profile, image: yield* pixelsOf(frame) });
-  }
-  return scheduler.start(decodeAndInquire(), frame, nowNs, laneOf(world, context));
+): Inquiry<void> | undefined {
+  if (laneOf(world, context) !== 'encoder') return undefined;
+  return context.scheduler.startInBackground(withPicture(inquire, world, context), world.frame, nowNs);
 }

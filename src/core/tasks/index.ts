@@ -6,3 +6,4 @@ export { decisionMessage, objectsMessage, withdrawn, type Outcome } from './repo
 export { TaskExecutor } from './task-executor.ts';
 export { EMPTY_TASK, readRequest, taskSpecOf } from './task-spec.ts';
 export { TASKS } from './thresholds.ts';
+export { Surveyor } from './surveyor.ts';

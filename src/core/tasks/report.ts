@@ -39,7 +39,7 @@ function roleOf(id: number, { things = new Map(), failure }: Outcome): TrackedOb
 function objectOf(track: Track, report: Report, frameFromFixed: Rigid): TrackedObject {
   const { context, stampNs } = report;
   const { centre, size, yawRad } = boxAt(track, stampNs);
-  const label = context.labels.labelOf(track.id);
+  const { label, confidence } = context.labels.bestLabelOf(track.id) ?? { label: '', confidence: 0 };
   return {
     id: track.id,
     label,
@@ -51,7 +51,7 @@ function objectOf(track: Track, report: Report, frameFromFixed: Rigid): TrackedO
     last_seen: nsToStamp(track.lastSeenNs),
     trajectory: [],
     trajectory_age: [],
-    label_confidence: label ? context.labels.confidenceOf(track.id) : 0,
+    label_confidence: confidence,
   };
 }
 

@@ -1,6 +1,6 @@
 // Keeps one value for each role of a task (target, obstacle, avoid), and searches for the things that have none.
 import { fault, type Inquiry, type Role } from '../contracts/index.ts';
-import type { Search } from '../grounding/index.ts';
+import type { Beliefs, Search } from '../grounding/index.ts';
 import type { WorldModel } from '../mapping/index.ts';
 import { THINKING } from '../prompts/index.ts';
 import { laneOf, startSearch, type EngineContext } from './context.ts';
@@ -32,13 +32,15 @@ function stillHolds(thing: Thing | undefined, { observation }: WorldModel): thin
 export class RoleBinder {
   readonly #spec: TaskSpec;
   readonly #context: EngineContext;
+  readonly #beliefs: Beliefs;
   things: Things = new Map();
   #history = new SearchHistory();
   #inquiry?: Inquiry<void>;
   #justSearched?: WorldModel;
 
-  constructor(spec: TaskSpec, context: EngineContext) {
+  constructor(spec: TaskSpec, context: EngineContext, beliefs: Beliefs) {
     this.#spec = spec;
+    this.#beliefs = beliefs;
     this.#context = context;
   }
 
@@ -111,6 +113,7 @@ export class RoleBinder {
 
   forgetSearches(): void {
     this.#history = new SearchHistory();
+    this.#beliefs.clear();
     this.#justSearched = undefined;
     this.#replace(['missing', 'bearing']);
   }
@@ -122,7 +125,7 @@ export class RoleBinder {
 
   *#findAll(search: Search, keepsBearings: boolean): Inquiry<void> {
     try {
-      this.#take(yield* searchForRoles(this.#spec, search, this.#context), keepsBearings);
+      this.#take(yield* searchForRoles(this.#spec, search, this.#context, this.#beliefs), keepsBearings);
     } catch (error) {
       // The old bearings are out of date, so the model's failure is reported in their place.
       if (!keepsBearings) this.#replace(['bearing']);

@@ -1,13 +1,17 @@
 // One search of one frame for the things of a task.
 import { fault, type Inquiry, type Role } from '../contracts/index.ts';
 import { middleOf, planarDistance, rayThrough } from '../geometry/index.ts';
-import { cellsInView, Grounder, leadingColor, recogniseLost, type Located, type Search } from '../grounding/index.ts';
-import { placeIn, placeInWords } from '../language/index.ts';
+import { cellsInView, Grounder, recogniseLost, type Beliefs, type Located, type Search } from '../grounding/index.ts';
+import { placeIn } from '../language/index.ts';
 import { WorldMemory, type WorldModel } from '../mapping/index.ts';
+import type { EngineOptions } from '../options.ts';
+import { endsBesideObstacle } from '../planning/index.ts';
 import { appearanceOf, type LabelStore, type Track } from '../tracking/index.ts';
 import type { EngineContext } from './context.ts';
+import { isOn, nearestTo, wayTo } from './in-the-way.ts';
+import { failureOf } from './refusals.ts';
 import type { TaskSpec } from './task-spec.ts';
-import type { GroundingFailure, Thing } from './thing.ts';
+import type { Thing } from './thing.ts';
 
 /** `untracked` has only things with no track. One that has a track is in the `LabelStore`, as a name on it. */
 export interface SearchResult {
@@ -35,41 +39,6 @@ function isInFullView(track: Track, world: WorldModel): boolean {
   return track.sensed !== undefined && cellsInView(track, world.frame) !== undefined;
 }
 
-function failureOf(
-  role: Role,
-  name: string,
-  { confidences, noRange, closest, elsewhere, missingAnchor }: Located,
-  world: WorldModel,
-): GroundingFailure {
-  const ids = [...confidences.keys()];
-  const places = world.tracks
-    .filter(({ id }) => (ids.length > 1 ? ids : elsewhere?.ids)?.includes(id))
-    .map(({ id, box }) => `id:${id} is ${placeInWords(box.centre, world.frame.fixedFromBase)}`);
-  if (ids.length > 1) {
-    const detail = `"${name}" fits ${ids.map((id) => `id:${id}`).join(' and ')}; give one of these as the ${role}, or describe it more closely, as with "nearest".`;
-    return { ...fault('ambiguous', `${detail} From the robot, ${places.join('; ')}.`), candidates: ids };
-  }
-  if (missingAnchor)
-    return fault(
-      'not_found',
-      `No "${missingAnchor}" is found, so the place in "${name}" cannot be checked; bring it into view, or leave it out.`,
-    );
-  if (elsewhere)
-    return fault(
-      'not_found',
-      `No "${name}" is found, though a "${elsewhere.name}" is: ${places.join('; ')}. Give its id, or another place.`,
-    );
-  const { fault: cause, whyUnmeasured } = world.observation;
-  if (noRange)
-    return cause ?? fault('no_depth', `"${name}" is in the picture, but ${whyUnmeasured}; move nearer to it.`);
-  const advice = leadingColor(name) ? 'check its colour and noun' : 'try its colour and a plain noun';
-  const match = closest ? ` The closest match ${closest.description}.` : '';
-  return {
-    ...fault('not_found', `No "${name}" is found in the picture; ${advice}, or bring it into view.${match}`),
-    closest,
-  };
-}
-
 /** Gives the name to the one track that it fits, or leaves it with one that is out of view. False if there is none. */
 function bindName(name: string, { confidences }: Located, search: Search, memory: WorldMemory): boolean {
   const { world, frame, labels } = search;
@@ -91,9 +60,16 @@ function bindName(name: string, { confidences }: Located, search: Search, memory
   return isKept;
 }
 
-function untrackedOf(role: Role, name: string, located: Located, spec: TaskSpec, search: Search): Thing {
+function untrackedOf(
+  role: Role,
+  name: string,
+  located: Located,
+  spec: TaskSpec,
+  search: Search,
+  options: EngineOptions,
+): Thing {
   const { world, frame, labels } = search;
-  const failure = failureOf(role, name, located, world);
+  const failure = failureOf(role, name, located, world, options);
   const missing = { state: 'missing', failure, searchedIn: world } as const;
   if (!located.noRange) return missing;
   const { box } = located.noRange;
@@ -103,10 +79,27 @@ function untrackedOf(role: Role, name: string, located: Located, spec: TaskSpec,
   return needsRange ? missing : { state: 'bearing', seenIn: world, box, cause: failure };
 }
 
+/** Without a target, the way is too unsure to speak for a weak match. */
+function* findInTheWay(name: string, tracks: Map<Role, number>, grounder: Grounder): Inquiry<Located> {
+  const way = wayTo(tracks.get('target'), grounder.search.world);
+  const located = yield* grounder.find(
+    name,
+    new Set(tracks.values()),
+    'likely',
+    (box) => tracks.has('target') && isOn(way, box),
+  );
+  return nearestTo(way, located, grounder.search.world);
+}
+
 /** Finds each thing that has no track yet. Unless the robot may look around, the first that is missing ends it. */
-export function* searchForRoles(spec: TaskSpec, search: Search, context: EngineContext): Inquiry<SearchResult> {
+export function* searchForRoles(
+  spec: TaskSpec,
+  search: Search,
+  context: EngineContext,
+  beliefs: Beliefs,
+): Inquiry<SearchResult> {
   const names = [...spec.things.values()].filter((reference) => typeof reference === 'string');
-  const grounder = new Grounder(names, search, context.memory, spec.viewpoint === 'camera');
+  const grounder = new Grounder(names, search, { ...context, beliefs }, spec.viewpoint === 'camera');
   const untracked = new Map<Role, Thing>();
   recogniseLost(search);
 
@@ -122,9 +115,12 @@ export function* searchForRoles(spec: TaskSpec, search: Search, context: EngineC
       untracked.set(role, { state: 'missing', failure: SAME_THING, searchedIn: world });
       break;
     }
-    const located = yield* grounder.find(name, new Set(tracks.values()));
+    const isPassed = role === 'obstacle' && !endsBesideObstacle(spec) && !placeIn(name);
+    const located = yield* isPassed
+      ? findInTheWay(name, tracks, grounder)
+      : grounder.find(name, new Set(tracks.values()));
     if (bindName(name, located, grounder.search, context.memory)) continue;
-    const thing = untrackedOf(role, name, located, spec, grounder.search);
+    const thing = untrackedOf(role, name, located, spec, grounder.search, context.options);
     untracked.set(role, thing);
     const mayLookForIt =
       context.options.search.enabled && thing.state === 'missing' && thing.failure.status === 'not_found';

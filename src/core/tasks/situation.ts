@@ -13,6 +13,7 @@ export const placed = (track: Track, { stampNs }: { stampNs: bigint }): Placed =
   errorM: errorAt(track, stampNs),
   isEnclosed: track.isCarved,
   isMoving: isMoving(track),
+  cells: track.cells,
   wallNormal: track.wallNormal,
   isRangeEstimated: track.fix !== undefined,
   isPartlySensed: track.sensed === 'partly',

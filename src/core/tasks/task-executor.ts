@@ -1,7 +1,7 @@
 // Runs one task: finds its things, looks round for them, chooses the side, and follows a path. `step` is the algorithm.
-import { fault, isFault, type Fault, type Role } from '../contracts/index.ts';
+import { fault, isFault, type Fault, type PassingSide, type Role } from '../contracts/index.ts';
 import { directionFromBase, distance } from '../geometry/index.ts';
-import { guessPosition } from '../grounding/index.ts';
+import { Beliefs, guessPosition } from '../grounding/index.ts';
 import type { WorldModel } from '../mapping/index.ts';
 import type { RobotState } from '../options.ts';
 import type { Frame } from '../perception/index.ts';
@@ -13,6 +13,7 @@ import type { EngineContext } from './context.ts';
 import { Destination } from './destination.ts';
 import { KindMatcher } from './kind-matcher.ts';
 import { isAtView, nextView, startTurn, turnOnTheSpot } from './lookout.ts';
+import { NameReviewer } from './name-reviewer.ts';
 import type { Outcome } from './report.ts';
 import { RoleBinder } from './role-binder.ts';
 import { SideAsker } from './side-asker.ts';
@@ -22,6 +23,7 @@ import { ROLES, type TaskSpec } from './task-spec.ts';
 import { advanced, isCommitted, keptObstacleOf, passingOf, startChoosing } from './task-state.ts';
 import type { Choosing, Following, TaskState } from './task-state.ts';
 import { allIn, bearingOf, idOf, type Things } from './thing.ts';
+import { TASKS } from './thresholds.ts';
 
 const TARGET_NOT_REACHED = fault(
   'no_depth',
@@ -40,6 +42,7 @@ export class TaskExecutor {
   readonly #spec: TaskSpec;
   readonly #context: EngineContext;
   readonly #binder: RoleBinder;
+  readonly #reviewer: NameReviewer;
   readonly #asker: SideAsker;
   readonly #kinds: KindMatcher;
   readonly #destination?: Destination;
@@ -50,7 +53,9 @@ export class TaskExecutor {
   constructor(spec: TaskSpec, context: EngineContext) {
     this.#spec = spec;
     this.#context = context;
-    this.#binder = new RoleBinder(spec, context);
+    const beliefs = new Beliefs();
+    this.#binder = new RoleBinder(spec, context, beliefs);
+    this.#reviewer = new NameReviewer(spec, context, beliefs);
     this.#asker = new SideAsker(spec, context);
     this.#kinds = new KindMatcher(context);
     this.#destination = spec.destination && new Destination(spec.destination);
@@ -61,7 +66,7 @@ export class TaskExecutor {
     const destination = this.#destination?.poseFor(robot, options);
     if (isFault(destination)) return { result: destination };
 
-    const searched = this.#bindThings(world);
+    const searched = this.#bindThings(world, nowNs);
     const looking = this.#look(world, nowNs);
     if (looking) return this.#outcomeOf(looking);
     const failure = this.#waitForThings(world, nowNs);
@@ -115,7 +120,7 @@ export class TaskExecutor {
 
   #outcomeOf(result: Outcome['result']): Outcome {
     const { things, failure } = this.#binder;
-    return { result, things, failure, purpose: failure ? 'look' : 'task' };
+    return { result, things, failure, purpose: failure || this.#reviewer.isUnsure ? 'look' : 'task' };
   }
 
   #restart(): void {
@@ -125,11 +130,14 @@ export class TaskExecutor {
   }
 
   /** In the step after a search has ended, returns the frame that it was about. */
-  #bindThings(world: WorldModel): WorldModel | undefined {
+  #bindThings(world: WorldModel, nowNs: bigint): WorldModel | undefined {
+    if (this.#reviewer.dropRefuted() && !isCommitted(this.#state, this.#spec)) this.#restart();
     const onlyTarget = keptObstacleOf(this.#state, this.#spec, world) !== undefined;
     const { hasChanged, searched } = this.#binder.bind(world, onlyTarget);
     if (hasChanged && !isCommitted(this.#state, this.#spec)) this.#restart();
     if (hasChanged || this.#binder.failure) this.#asker.forget();
+    const isPast = isCommitted(this.#state, this.#spec);
+    this.#reviewer.update(this.#binder.things, isPast ? ['target'] : ROLES, world, nowNs);
     return searched;
   }
 
@@ -149,7 +157,10 @@ export class TaskExecutor {
     if (state.phase !== 'looking') return undefined;
 
     const turn = isAtView(state.turn, notFoundIn.frame) ? nextView(state.turn, frame) : state.turn;
-    if (!turn) return this.#stopLooking();
+    if (!turn) {
+      this.#stopLooking();
+      return this.#reviewer.tryUnsure(this.#binder.things) ? THINKING : undefined;
+    }
     this.#state = { ...state, turn };
     if (turn !== state.turn || !isAtView(turn, frame)) return turnOnTheSpot(turn.view, frame.fixedFromBase);
     this.#binder.search(world, nowNs);
@@ -207,6 +218,7 @@ export class TaskExecutor {
     const depth = target && obstacle && spec.end === 'target' ? measureSide(target, obstacle, axis) : undefined;
     const depthSide = depth?.isDecisive ? depth.side : undefined;
     const model = this.#asker.update({ world, things, axis, searched, depthSide }, nowNs);
+    this.#doubtNamesIfSidesDiffer(depthSide);
     const noRange = allIn('bearing', things).at(-1)?.cause;
     const rule = obstacle && this.#kinds.ruleFor(spec, obstacle.id, world, nowNs);
     const isOfKind = (track: Track, name: string): boolean | Fault => this.#kinds.isOfKind(track, name, world, nowNs);
@@ -216,6 +228,13 @@ export class TaskExecutor {
     this.#binder.searchForRange(world, held !== undefined, nowNs);
     const report = { depthSide, answer: this.#asker.answer, rule: isFault(rule) ? undefined : rule };
     return { state, choice, noRange, report };
+  }
+
+  /** If the model and depth are both sure of the side, and differ, they may not mean the same things. */
+  #doubtNamesIfSidesDiffer(depthSide?: PassingSide): void {
+    const { answer } = this.#asker;
+    const differs = depthSide && answer?.modelSide && answer.modelSide !== depthSide;
+    if (differs && answer.confidence >= TASKS.minConfidence) this.#reviewer.doubt();
   }
 
   /** While the side is ambiguous, a new point of view gets a new axis and a new question. */
@@ -254,7 +273,7 @@ export class TaskExecutor {
 
   /** While the target has no position the path ends past the obstacle, and that end does not count as reached. */
   #onArrival(route: Route, now: Situation): Route | Fault {
-    if (this.#spec.end !== 'target' || now.target) return route;
+    if (this.#spec.end !== 'target' || now.target) return this.#reviewer.whyUnconfirmed(now.world) ?? route;
     if (!this.#binder.failure) return this.#binder.isSearching ? THINKING : { ...TARGET_NOT_REACHED, isDeadEnd: true };
     this.#startLooking(now.world.frame);
     return THINKING;

@@ -1,10 +1,19 @@
 // Makes a track of a thing that was found in the picture.
-import { cellOverlapOf, overlapOf } from '../geometry/index.ts';
+import {
+  bottomOf,
+  cellOverlapOf,
+  distanceToPolygon,
+  enclose,
+  footprint,
+  overlapOf,
+  topOf,
+  type Vec3,
+} from '../geometry/index.ts';
 import type { Observation, Segment } from '../perception/index.ts';
 import { remainderOf } from './carve.ts';
 import { firstFix } from './floor-fix.ts';
 import { TRACKING } from './thresholds.ts';
-import { isMoving, startTrack, type Track, type Tracks } from './track.ts';
+import { holds, isMover, isMoving, samplesOf, startTrack, type Track, type Tracks } from './track.ts';
 
 export interface Adoption {
   /** Of the thing's track, which may be a known one. */
@@ -71,4 +80,33 @@ export function withAdoption<Known extends Tracks>(known: Known, adoption: Adopt
   const tracks = [...known.tracks.filter(({ id }) => !removed.includes(id)), ...added];
   const others = [...known.segments].filter(([id]) => !removed.includes(id));
   return { ...known, tracks, segments: new Map([...others, ...(isSameView ? adoption.segments : [])]) };
+}
+
+/** Points of a thing, without the noise around its box. */
+export function surfaceOf(thing: Segment): Vec3[] {
+  const outline = footprint(thing.box);
+  return samplesOf(thing, TRACKING.outlined.samples).filter((point) => distanceToPolygon(point, outline) === 0);
+}
+
+/** A still track after the picture has outlined it again. `cells` are from all views, and `thing` from this one. */
+export function outlined(track: Track, thing: Segment, cells: Vec3[]): Track {
+  if (isMover(track) || track.lastMovedNs !== undefined || thing.sensed) return track;
+  if (!track.isCarved && holds(track, cells)) return { ...track, cells };
+  const heights = [...cells.map(([, , z]) => z), bottomOf(thing.box), topOf(thing.box)];
+  const box = enclose(
+    [...cells, ...footprint(thing.box)],
+    thing.box.yawRad,
+    Math.min(...heights),
+    Math.max(...heights),
+  );
+  return {
+    ...track,
+    isCarved: true,
+    isPart: true,
+    cells,
+    box,
+    errorM: thing.errorM,
+    samples: samplesOf(thing),
+    wallNormal: thing.wallNormal,
+  };
 }

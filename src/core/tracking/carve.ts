@@ -4,7 +4,7 @@ import { bottomOf, countShared, distanceToPolygon, footprint, surfaceZ, topOf } 
 import type { Box, Vec3 } from '../geometry/index.ts';
 import type { Cloud, Observation, Segment } from '../perception/index.ts';
 import { TRACKING } from './thresholds.ts';
-import { isMover, type Track } from './track.ts';
+import { isMover, type Track, type Tracks } from './track.ts';
 
 const { minSamples, maxEmptyPerFilled, driftShare, minRestCells } = TRACKING.carving;
 
@@ -44,6 +44,10 @@ function sampleCellsOf({ samples }: Track, { ranges }: Observation): Set<number>
   }
   return filled.length < minSamples || empty > maxEmptyPerFilled * filled.length ? undefined : new Set(filled);
 }
+
+/** The track has ended, but the sensor still shows its surface. */
+export const isLostInPlace = (track: Track, { tracks, observation }: Tracks): boolean =>
+  !tracks.some(({ id }) => id === track.id) && !isMover(track) && sampleCellsOf(track, observation) !== undefined;
 
 /** A thing that is sensed in part follows a segment in its box. With none, it touches a neighbour, and is carved out. */
 function isHeldInPlace(track: Track, segments: Segment[]): boolean {

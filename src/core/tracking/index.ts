@@ -1,6 +1,7 @@
 // Follows things from one observation to the next, and remembers their names.
-export { partTrackOf, withAdoption } from './adopt.ts';
+export { outlined, partTrackOf, surfaceOf, withAdoption } from './adopt.ts';
 export { appearanceOf, looksTheSame } from './appearance.ts';
+export { isLostInPlace } from './carve.ts';
 export { refined } from './floor-fix.ts';
 export { LabelStore, type BearingSighting, type LostThing } from './label-store.ts';
 export { odometryJumped, OdometryWatch } from './odometry.ts';

@@ -27,6 +27,11 @@ export interface Label {
   foundAtNs?: bigint;
 }
 
+export interface EverydayLabel {
+  label: string;
+  confidence: number;
+}
+
 const { maxNames, minColorLikeness, maxBearings } = TRACKING.labels;
 
 function keepNewest<Value>(byName: Map<string, Value>): void {
@@ -39,6 +44,7 @@ export class LabelStore {
   readonly bearings = new Map<string, BearingSighting[]>();
   readonly #lastTracks = new Map<number, Track>();
   readonly #byName = new Map<string, Label>();
+  readonly #everyday = new Map<number, EverydayLabel>();
   /** How each named track looked when it was named. */
   readonly #appearances = new Map<number, Appearance>();
   readonly #doubted = new Set<number>();
@@ -67,8 +73,20 @@ export class LabelStore {
     return [...this.#byName].findLast(([, label]) => label.id === id)?.[0] ?? '';
   }
 
-  confidenceOf(id: number): number {
-    return this.#byName.get(this.labelOf(id))?.confidence ?? NaN;
+  /** A task's name for the track, or else its everyday label. */
+  bestLabelOf(id: number): EverydayLabel | undefined {
+    const label = this.labelOf(id);
+    return label ? { label, confidence: this.#byName.get(label)!.confidence } : this.#everyday.get(id);
+  }
+
+  /** A track keeps the everyday label of its best view. */
+  suggest(id: number, everyday: EverydayLabel): void {
+    if (everyday.confidence > (this.#everyday.get(id)?.confidence ?? 0)) this.#everyday.set(id, everyday);
+  }
+
+  setConfidence(name: string, id: number | undefined, confidence: number): void {
+    const label = this.#byName.get(name);
+    if (label && label.id === id) label.confidence = confidence;
   }
 
   bind(name: string, label: Required<Label>, appearance?: Appearance): void {
@@ -128,7 +146,7 @@ export class LabelStore {
 
   #keepOnly(isKept: (id: number) => boolean): void {
     for (const [name, { id }] of this.#byName) if (!isKept(id)) this.#byName.delete(name);
-    for (const byId of [this.#appearances, this.#doubted, this.#lastTracks])
+    for (const byId of [this.#appearances, this.#everyday, this.#doubted, this.#lastTracks])
       for (const id of byId.keys()) if (!isKept(id)) byId.delete(id);
   }
 }

@@ -1,5 +1,16 @@
 // One remembered thing, in the fixed frame. Tracks are immutable, so a slow question can keep an old one.
-import { atHeight, length, minus, plus, spanOf, spread, toSeconds, type Box, type Vec3 } from '../geometry/index.ts';
+import {
+  atHeight,
+  length,
+  minus,
+  nearBoxTest,
+  plus,
+  spanOf,
+  spread,
+  toSeconds,
+  type Box,
+  type Vec3,
+} from '../geometry/index.ts';
 import { pointAt, type Observation, type Probe, type Segment } from '../perception/index.ts';
 import type { FloorFix } from './floor-fix.ts';
 import { pastWith, type MotionEvidence, type Sampled } from './motion-evidence.ts';
@@ -30,6 +41,8 @@ export interface Track extends Shape {
   sensed?: Segment['sensed'];
   /** Until it moves, its box is fixed, and its segment is the points inside that box. */
   isCarved?: boolean;
+  /** Until it moves: points of its surface, from all the pictures that have outlined it. Its box may hold more. */
+  cells?: Vec3[];
   /** For a thing whose range is estimated: what its sightings add up to. */
   fix?: FloorFix;
   wallNormal?: Vec3;
@@ -149,12 +162,19 @@ function hiddenSamplesOf({ samples, hiddenSamples }: Track, probe: Probe): Vec3[
   return spread(hidden.length, TRACKING.hiddenSamples).map((i) => hidden[i]);
 }
 
+export function holds({ box, errorM }: Shape, cells: Vec3[]): boolean {
+  const { minHeldShare, slackM } = TRACKING.outlined;
+  return cells.filter(nearBoxTest(box, errorM + slackM)).length >= minHeldShare * cells.length;
+}
+
 function shapeAfter(track: Track, segment: Segment, isFollowed: boolean, frame: TrackingFrame): Shape {
   const expected = { box: boxAt(track, frame.stampNs), errorM: track.errorM, pieced: track.pieced };
   // The picture gave it its size, and the sensor may see only its legs.
   if (track.sensed) return { ...expected, box: slideOver(expected.box, segment.outline) };
   if (isFollowed) return followShape(expected, segment);
-  return growShape(expected, segment, frame.observation.ranges.fixedFromSensor.translation);
+  const grown = growShape(expected, segment, frame.observation.ranges.fixedFromSensor.translation);
+  // The ranges may split what the picture has outlined as one thing.
+  return track.cells && !holds(grown, track.cells) ? expected : grown;
 }
 
 export function updateTrack(track: Track, segment: Segment, frame: TrackingFrame): Track {
@@ -191,6 +211,7 @@ export function updateTrack(track: Track, segment: Segment, frame: TrackingFrame
     hits: track.hits + 1,
     misses: 0,
     isCarved: false,
+    cells: isFollowed ? undefined : track.cells,
     // One point at its edge would not tell whether a thing that is being hidden is still there.
     samples: segment.isFragment && !isFollowed ? track.samples : samples,
     hiddenSamples: isFollowed ? [] : hiddenSamplesOf(track, frame.probe),

@@ -128,7 +128,8 @@ export const ParameterSchema = z.object({
     description: 'Standing rules for a side that the task leaves open, such as "pass people on the right; keep left".',
   }),
   'search.enabled': flag(false, {
-    description: 'Look for a thing that is not in view, by turning on the spot and by passing the named obstacle.',
+    description:
+      'Look for a thing that is not in view, by turning on the spot, passing the named obstacle, and going nearer to an unsure target.',
   }),
   'goal.rate': number(20, 0.1, 200, { description: 'How often ~/goal is published, in hertz.' }),
   'goal.tolerance': number(0, 0, 5, {
@@ -173,6 +174,9 @@ export const ParameterSchema = z.object({
   }),
   'memory.coast': number(5, 0.1, 60, {
     description: 'Seconds for which a moving object is assumed to keep moving after it leaves the view.',
+  }),
+  'memory.labels': flag(true, {
+    description: 'Let the idle encoder look at each new view, to label objects and to find them later.',
   }),
   'task.instruction': text('', {
     description:

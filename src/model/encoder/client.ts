@@ -30,10 +30,10 @@ export function openEncoder(
   /** Identifies the frame that the worker has. */
   let sent: DepthGrid | undefined;
 
-  function requestOf({ name, frame, wantsAll }: SearchQuestion, isFirst: boolean): WorkerRequest {
+  function requestOf({ name, frame, wantsAll, expected }: SearchQuestion, isFirst: boolean): WorkerRequest {
     const hasFrame = !isFirst && frame.depth === sent;
     sent = frame.depth;
-    return { name, wantsAll, frame: hasFrame ? undefined : frame };
+    return { name, wantsAll, expected, frame: hasFrame ? undefined : frame };
   }
 
   return {

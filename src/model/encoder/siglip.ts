@@ -22,8 +22,6 @@ export async function loadSiglip(folder: string, maxThreads = 0): Promise<Encode
   const text = await open('text.onnx');
 
   return {
-    // The two have the same layers and configuration. Only their tokens differ: SigLIP 2 is multilingual.
-    family: tokenizerConfig.pad_token === '<pad>' ? 'siglip2' : 'siglip',
     patchPx,
     canRead,
     logit(picture, name) {

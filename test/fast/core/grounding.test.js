@@ -78,7 +78,7 @@ describe('verdicts', () => {
   });
 
   test('the VLM breaks a tie between different things', async () => {
-    const decision = await worldWith(() => 4).decide(PLAIN, { target: 'red ball' });
+    const decision = await worldWith(() => 0.3).decide(PLAIN, { target: 'ball' });
     expect(offBy(inRole(decision, 'target').pose, [3, 0.8])).toBeLessThan(0.1);
   });
 
@@ -268,7 +268,7 @@ describe('proposals', () => {
     }
   });
 
-  test('superpixels cover any grid once, and proposals have finite scores', async () => {
+  test('superpixels cover any grid once, and proposals have finite features', async () => {
     const frames = fc.tuple(fc.integer({ min: 1, max: 14 }), fc.integer({ min: 1, max: 14 })).chain(([columns, rows]) =>
       fc.record({
         image: fc
@@ -282,10 +282,17 @@ describe('proposals', () => {
     );
     await fc.assert(
       fc.property(frames, (given) => {
-        const frame = { ...given, focalPx: 10, turnRad: 0, segments: [] };
+        const frame = {
+          ...given,
+          focalPx: 10,
+          turnRad: 0,
+          segments: [],
+          walls: given.ground,
+          heightsM: given.depth.depthM,
+        };
         const cells = superpixelsOf(frame).pieces.flatMap((piece) => [...piece.cells]);
         expect(cells.sort((a, b) => a - b)).toEqual([...frame.ground.keys()]);
-        expect(proposalsOf(frame).every(({ objectness }) => Number.isFinite(objectness))).toBe(true);
+        expect(proposalsOf(frame).every(({ features }) => Object.values(features).every(Number.isFinite))).toBe(true);
       }),
       { seed: 1, numRuns: 50 },
     );

@@ -88,3 +88,15 @@ test('the grid follows the robot, and forgets what was seen many metres of drivi
   expect(grid.occupied).toEqual([]);
   expect(grid.groundAt([0, 15, 0])).toBe('seen');
 });
+
+test('what one frame shows along the edge of a thing is soon cleared, and what many show is not', () => {
+  const solids = [box('blue box', 1.5, 0.4, [0.3, 0.8, 2]), box('tall wall', 4, 0, [0.1, 9, 4])];
+  function hasGhost(framesWithIt) {
+    const { observation } = observe(0, solids);
+    const ghost = { points: [[2.5, -0.01, 0.6]], heightsM: Float32Array.of(0.6), rangesM: Float32Array.of(2.5) };
+    const shown = Array.from({ length: framesWithIt }, () => ({ observation: { ...observation, occupied: ghost } }));
+    return isOccupiedAt(gridAfter([...shown, observe(0.1, solids)]), 2.5, 0);
+  }
+  expect(hasGhost(1)).toBe(false);
+  expect(hasGhost(5)).toBe(true);
+});

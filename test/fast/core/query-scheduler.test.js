@@ -31,3 +31,20 @@ test.each([
   askAndReply(failing);
   expect(scheduler.failure).toBeUndefined();
 });
+
+test('an inquiry in the background gives way to any other, and its failure is no status', () => {
+  const scheduler = new QueryScheduler();
+  scheduler.startInBackground(askForever(LANES.encoder.question), FRAME, 0n);
+  const { ask } = scheduler.takeOutbox();
+  expect(scheduler.busy).toBe(false);
+  scheduler.start(askForever(LANES.encoder.question), FRAME, 0n, 'encoder');
+  expect(scheduler.takeOutbox().cancel).toBe(ask.id);
+  expect(scheduler.startInBackground(askForever(LANES.encoder.question), FRAME, 0n)).toBeUndefined();
+
+  scheduler.cancel();
+  scheduler.startInBackground(askForever(LANES.encoder.question), FRAME, 0n);
+  scheduler.reply(scheduler.takeOutbox().ask.id, DOWN, 0n);
+  expect(scheduler.failure).toBeUndefined();
+  expect(scheduler.mayStart(0n, 'encoder')).toBe(true);
+  expect(scheduler.startInBackground(askForever(LANES.encoder.question), FRAME, 0n)).toBeUndefined();
+});

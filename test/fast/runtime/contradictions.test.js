@@ -1,4 +1,5 @@
 // Input that contradicts itself is named by a replay, by the node's checks and by doctor. Sound input is not.
+import { noModel } from '../../../sim/scripted.ts';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { describe, expect, test } from 'vitest';
 import { pinhole, rayOf } from '../../../src/core/geometry/camera.ts';
@@ -35,6 +36,7 @@ async function replayed(inputs, topics = TOPICS) {
     settings: settingsWith(),
     task: taskWith(),
     delayNs: 0n,
+    answer: noModel,
     warn: (text) => result.warnings.push(text),
   };
   for await (const { engine, capture } of replayInputs(inputs, job))

@@ -10,7 +10,7 @@ import { viewOf } from '../../../src/io/drawing/style.ts';
 import { Displays } from '../../../src/ros/outputs/displays.ts';
 import { robot } from '../../support/live.js';
 import { headerAt, settingsWith, taskWith, tfInput, World } from '../../../sim/world.ts';
-import { doubtfulEncoder } from '../../../sim/scripted.ts';
+import { scriptedEncoder } from '../../../sim/scripted.ts';
 
 test('the goal goes out as soon as depth is sure, while the model is still checking the side', async () => {
   const live = robot();
@@ -129,7 +129,8 @@ test('the fixed goal is sent when it changes, and the robot’s own pose once wh
 });
 
 test('the question about a doubtful thing says where the things that are already named are', async () => {
-  const live = robot({}, new World({ encoder: doubtfulEncoder() }));
+  const encoder = scriptedEncoder((name, thing) => (thing.name !== name ? -6 : name === 'blue box' ? -1 : 6));
+  const live = robot({}, new World({ encoder }));
   await live.frameAt(100);
   const { context } = live.world.model.asked.findLast(({ text }) => text.startsWith('Is this a'));
   expect(context).toMatch(/^object \d+: [\d.]+ ahead/m);

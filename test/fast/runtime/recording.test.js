@@ -3,7 +3,7 @@ import sharp from 'sharp';
 import { expect, onTestFinished, test } from 'vitest';
 import { toNs } from '../../../src/core/geometry/time.ts';
 import { openOracle } from '../../../src/runtime/answer.ts';
-import { readReplies, record } from '../../../src/runtime/recording.ts';
+import { readReplies, record, recordSearch } from '../../../src/runtime/recording.ts';
 import { fakeOllama } from '../../support/fake-ollama.js';
 import { scratch } from '../../support/files.js';
 import { say } from '../../../sim/scripted.ts';
@@ -35,6 +35,7 @@ test.each([
   ['the frame is a moment later', { level: 104, seconds: 50.3, camera: cameraAt(0.01) }],
   ['a place is rounded the other way', changed('0.0 left', '0.1 right')],
   ['a path was sampled at another moment', changed('2 s ago 2.1 ahead, 0.6 right', '1.2 s ago 2.1 ahead, 0.2 right')],
+  ['a thing has an everyday label', changed('object 3', 'object 3 (office chair)')],
   ['a thing has another id', changed('object 3', 'object 4')],
   ['a still thing has been seen less often', changed('still', 'speed not known yet')],
   ['one more still thing with no name is listed', changed(BOX, `${BOX}\nobject 7: 3.0 ahead, 1.0 left; still`)],
@@ -76,4 +77,20 @@ test('a run that skipped frames, as a node does, replays from all the frames', a
   expect(recorded).toMatchObject({ status: 'ok', image_side: expect.stringMatching(/./) });
   const { status, side, image_side } = recorded;
   expect(await lastDecision(shots, { 'model.replies': folder })).toMatchObject({ status, side, image_side });
+});
+
+test('a search comes back with the things that it showed, and their embeddings', async () => {
+  const folder = scratch();
+  const image = { width: 4, height: 4, data: new Uint8Array(48) };
+  const question = {
+    name: '',
+    frameStampNs: 0n,
+    frame: { image, turnRad: 0, depth: { columns: 4, rows: 4, stride: 1 } },
+  };
+  const thing = { cells: Int32Array.of(1, 2, 6), label: 'chair', score: 1.5, embedding: Float32Array.of(0.6, -0.8) };
+  await recordSearch(folder, 'any', question, { regions: [], things: [thing], nameEmbedding: Float32Array.of(-1, 0) });
+  const { things, nameEmbedding } = await (await readReplies(folder, (text) => expect.fail(text))).search(question);
+  expect(things).toMatchObject([{ cells: thing.cells, label: 'chair', score: 1.5 }]);
+  expect([...things[0].embedding]).toEqual([expect.closeTo(0.6, 4), expect.closeTo(-0.8, 4)]);
+  expect([...nameEmbedding]).toEqual([-1, 0]);
 });

@@ -1,14 +1,31 @@
 // Encodes a frame once for all names: an embedding for each proposed region, and crops on demand.
 import type { Embedding, Encoder, PictureSpec, SearchFrame } from '../../contracts/index.ts';
-import { layoutOf, once, pictureMapping } from '../../geometry/index.ts';
+import { areaOf, layoutOf, once, pictureMapping, sharedArea } from '../../geometry/index.ts';
+import { logOddsOf } from './regression.ts';
 import { proposalsOf, type Proposal } from './proposals.ts';
 import { EMBEDDING } from './thresholds.ts';
+import { WEIGHTS } from './weights.ts';
+import type { Compared, Vocabulary } from './wording.ts';
 
 export interface IndexedRegion extends Proposal {
   /** From the patches of the whole picture that the region covers. */
-  pooled: Embedding;
-  /** Embeddings of the whole crop, and of the region's own patches in it. Encoded once. */
-  crop(): Promise<{ whole: Embedding; own: Embedding }>;
+  embedding: Embedding;
+  pooled(this: void): Compared;
+  /** The whole crop, and the region's own patches in it. Encoded once. */
+  crop(): Promise<{ whole: Compared; own: Compared }>;
+}
+
+/** As a share of the smaller one. */
+function sharedShareOf(a: Proposal, b: Proposal): number {
+  if (sharedArea(a.box, b.box) === 0) return 0;
+  let shared = 0;
+  for (let piece = 0; piece < a.counts.length; piece++) shared += Math.min(a.counts[piece], b.counts[piece]);
+  return shared / Math.min(a.cells.length, b.cells.length);
+}
+
+export function areOneThing(a: Proposal, b: Proposal): boolean {
+  const { box, cells } = EMBEDDING.sameThingShare;
+  return sharedArea(a.box, b.box) > box * Math.max(areaOf(a.box), areaOf(b.box)) || sharedShareOf(a, b) > cells;
 }
 
 /** Gives a region's share of each patch, relative to the patch that it covers most. */
@@ -31,7 +48,11 @@ function maskerOf(picture: PictureSpec, { depth }: SearchFrame, patchPx: number)
   };
 }
 
-export async function indexFrame(frame: SearchFrame, encoder: Encoder): Promise<IndexedRegion[]> {
+export async function indexFrame(
+  frame: SearchFrame,
+  encoder: Encoder,
+  vocabulary: Vocabulary,
+): Promise<IndexedRegion[]> {
   const { image, turnRad } = frame;
   const { patchPx } = encoder;
   const picture = { image, turnRad, mirror: false, format: { sizePx: EMBEDDING.sizePx.picture, gridPx: patchPx } };
@@ -44,7 +65,13 @@ export async function indexFrame(frame: SearchFrame, encoder: Encoder): Promise<
     const crop = { ...picture, format: { sizePx: EMBEDDING.sizePx.crop, gridPx: 0 }, crop: box };
     const mask = maskerOf(crop, frame, patchPx)(cells);
     const [whole, own] = await encoder.pool(await encoder.encode(crop), [mask.map(() => 1), mask]);
-    return { whole, own };
+    return { whole: vocabulary.compare(whole), own: vocabulary.compare(own) };
   }
-  return proposals.map((proposal, i) => ({ ...proposal, pooled: pooled[i], crop: once(() => encodeCrop(proposal)) }));
+  return proposals.map((proposal, i) => ({
+    ...proposal,
+    features: Object.assign(proposal.features, { objectness: logOddsOf(WEIGHTS.objectness, proposal.features) }),
+    embedding: pooled[i],
+    pooled: once(() => vocabulary.compare(pooled[i])),
+    crop: once(() => encodeCrop(proposal)),
+  }));
 }

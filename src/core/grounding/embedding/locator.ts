@@ -1,7 +1,7 @@
 // The `embedding` locator: the encoder ranks the regions of the picture.
 import { fault, isFault, type RankedRegion, type SearchFrame } from '../../contracts/index.ts';
-import { cornersOf } from '../../geometry/index.ts';
-import { uprightOfFrame } from '../../perception/index.ts';
+import { axesOf, cellFinder, cornersOf, dot, heightOver, rayTable, type Plane } from '../../geometry/index.ts';
+import { uprightOfFrame, type Frame } from '../../perception/index.ts';
 import { InquiryFailed } from '../../prompts/index.ts';
 import type { Locator, ScoredRegion, Search } from '../locator.ts';
 import { presenceLocator } from '../no-range.ts';
@@ -12,14 +12,27 @@ const NO_ENCODER = fault(
   'The search for a name got no regions; answer it with the encoder, or set model.locator to boxes.',
 );
 
+function heightsOf({ camera, depth, fixedFromOptical, workspace }: Frame, support: Plane): Float32Array {
+  const rays = rayTable(camera, depth.stride, workspace);
+  const [right, down, ahead] = axesOf(fixedFromOptical).map((axis) => dot(axis, support.normal));
+  const eyeM = heightOver(support, fixedFromOptical.translation);
+  return depth.depthM.map(
+    (metres, cell) => eyeM + metres * (right * rays[2 * cell] + down * rays[2 * cell + 1] + ahead),
+  );
+}
+
 /** Uses the observation's segments and not the tracks, which earlier names may have changed. */
-function searchFrameOf({ world: { observation }, frame, image }: Search): SearchFrame {
+export function searchFrameOf({ world: { observation }, frame, image }: Search): SearchFrame {
+  const walls = new Uint8Array(frame.depth.depthM.length);
+  for (const cell of observation.wallPoints().map(cellFinder(frame))) walls[cell] = 1;
   return {
     image,
     turnRad: uprightOfFrame(frame).turnRad,
     depth: frame.depth,
     focalPx: frame.camera.fx,
+    heightsM: heightsOf(frame, observation.support),
     ground: observation.groundPixels(frame),
+    walls,
     segments: observation.segments.flatMap(({ pixels }) => (pixels ? [pixels] : [])),
   };
 }
@@ -38,11 +51,11 @@ export const embeddingLocator: Locator = {
   withoutRanges: presenceLocator,
   open() {
     let frame: SearchFrame | undefined;
-    return function* (name, search, wantsAll) {
+    return function* (name, search, wanted) {
       const searched = (frame ??= searchFrameOf(search));
-      const reply = yield { kind: 'search', name, frame: searched, ...(wantsAll && { wantsAll }) };
+      const reply = yield { kind: 'search', name, frame: searched, ...wanted };
       if (reply.kind !== 'regions') throw new InquiryFailed(isFault(reply) ? reply : NO_ENCODER);
-      return { regions: reply.regions.map((region) => scoredRegionOf(region, searched)), others: [] };
+      return { ...reply, regions: reply.regions.map((region) => scoredRegionOf(region, searched)), others: [] };
     };
   },
 };

@@ -1,28 +1,32 @@
 // The regions of a frame that could be a thing: every step of merging its superpixels, and its depth segments.
 import type { PixelBox, SearchFrame } from '../../contracts/index.ts';
-import { areaOf, cellSetOf, countShared, pixelBoxOf } from '../../geometry/index.ts';
-import { superpixelsOf, type Border, type Superpixel } from './superpixels.ts';
+import { getOrCreate, pixelBoxOf } from '../../geometry/index.ts';
+import type { Features } from './regression.ts';
+import { shapeReader, type Shape } from './region-shape.ts';
+import { superpixelsOf, type Border, type Superpixel, type Superpixels } from './superpixels.ts';
 import { EMBEDDING } from './thresholds.ts';
 
-export interface Proposal {
+export interface Proposal extends Shape {
   cells: Int32Array;
   box: PixelBox;
-  /** How much it looks like one whole thing, whatever its name. In logits. */
-  objectness: number;
-  isSegment: boolean;
 }
+
+type Joint = Omit<Border, 'aNearer' | 'bNearer'>;
 
 /** The weights of what separates two regions. `sizePower` makes small regions merge first. */
 type MergeRule = (typeof EMBEDDING.merge.rules)[number];
 
 interface Region extends Superpixel {
   /** By the index of the region on the other side. */
-  borders: Map<number, Border & { cost: number }>;
+  borders: Map<number, Joint & { cost: number }>;
+  /** Of the merge that made it, and of the one that ended it. A thing lasts long between the two. */
+  firstCost: number;
+  lastCost?: number;
 }
 
 const { rules, fullColorStep, baseCost, borderPower } = EMBEDDING.merge;
 
-function costOf({ length, shape, color }: Border, a: Region, b: Region, rule: MergeRule): number {
+function costOf({ length, shape, color }: Joint, a: Region, b: Region, rule: MergeRule): number {
   const smaller = Math.min(a.cells.length, b.cells.length);
   const colorsApart = Math.min(1, Math.hypot(...a.color.map((level, i) => level - b.color[i])) / fullColorStep);
   const groundApart = Math.abs(a.groundCells / a.cells.length - b.groundCells / b.cells.length);
@@ -31,19 +35,19 @@ function costOf({ length, shape, color }: Border, a: Region, b: Region, rule: Me
   return (baseCost + apart) * smaller ** rule.sizePower * (Math.sqrt(smaller) / length) ** borderPower;
 }
 
-function unionOf(a: Region, b: Region): Region {
+function unionOf(a: Region, b: Region, firstCost: number): Region {
   const cells = new Int32Array(a.cells.length + b.cells.length);
   cells.set(a.cells);
   cells.set(b.cells, a.cells.length);
   const color = a.color.map((level, i) => (level * a.cells.length + b.color[i] * b.cells.length) / cells.length);
-  return { cells, color, groundCells: a.groundCells + b.groundCells, borders: new Map() };
+  return { cells, color, groundCells: a.groundCells + b.groundCells, borders: new Map(), firstCost };
 }
 
-/** Merges the cheapest pair until one region is left. Returns all the regions, each with its last borders. */
-function mergeAll({ pieces, borders }: ReturnType<typeof superpixelsOf>, rule: MergeRule): Region[] {
-  const regions: Region[] = pieces.map((piece) => ({ ...piece, borders: new Map() }));
-  const open = new Set<Border & { cost: number }>();
-  function connect(border: Border): void {
+/** Merges the cheapest pair until one region is left. Returns all the regions. */
+function mergeAll({ pieces, borders }: Superpixels, rule: MergeRule): Region[] {
+  const regions: Region[] = pieces.map((piece) => ({ ...piece, borders: new Map(), firstCost: baseCost }));
+  const open = new Set<Joint & { cost: number }>();
+  function connect(border: Joint): void {
     const costed = { ...border, cost: costOf(border, regions[border.a], regions[border.b], rule) };
     regions[border.a].borders.set(border.b, costed);
     regions[border.b].borders.set(border.a, costed);
@@ -51,10 +55,11 @@ function mergeAll({ pieces, borders }: ReturnType<typeof superpixelsOf>, rule: M
   }
   borders.forEach(connect);
   while (open.size > 0) {
-    const { a, b } = open.values().reduce((best, one) => (one.cost < best.cost ? one : best));
-    const merged = regions.push(unionOf(regions[a], regions[b])) - 1;
-    const joined = new Map<number, Border>();
+    const { a, b, cost } = open.values().reduce((best, one) => (one.cost < best.cost ? one : best));
+    const merged = regions.push(unionOf(regions[a], regions[b], cost)) - 1;
+    const joined = new Map<number, Joint>();
     for (const part of [a, b]) {
+      regions[part].lastCost = cost;
       for (const [other, border] of regions[part].borders) {
         open.delete(border);
         if (other === a || other === b) continue;
@@ -73,27 +78,27 @@ export function proposalsOf(frame: SearchFrame): Proposal[] {
   const { depth, image } = frame;
   const superpixels = superpixelsOf(frame);
   const { minShare, maxShare, maxBareShare, groundShare } = EMBEDDING.proposals;
-  const weights = EMBEDDING.objectness;
+  const shapeOf = shapeReader(frame, superpixels);
   // Regions with the same size and box are one region, reached by different rules.
   const proposals = new Map<string, Proposal>();
-  function propose(cells: Int32Array, borders: Border[], isSegment: boolean): void {
+  function featuresOf(cells: Int32Array): Features {
     const box = pixelBoxOf(cells, depth, image);
-    const edges = borders.reduce((sum, { shape, color }) => sum + weights.shape * shape + weights.color * color, 0);
-    const outlineCells = borders.reduce((sum, { length }) => sum + length, 0);
-    const fill = (cells.length * depth.stride ** 2) / areaOf(box);
-    const objectness = edges / Math.max(1, outlineCells) + weights.fill * fill;
-    proposals.set(`${cells.length} ${box.join()}`, { cells, box, isSegment, objectness });
+    const proposal = getOrCreate(proposals, `${cells.length} ${box.join()}`, () => {
+      const { features, counts } = shapeOf(cells, box);
+      return { cells, box, counts, features: Object.assign(features, { rules: 0, lifetime: 0, isSegment: 0 }) };
+    });
+    return proposal.features;
   }
-  for (const { cells, groundCells, borders } of rules.flatMap((rule) => mergeAll(superpixels, rule))) {
+  for (const { cells, groundCells, firstCost, lastCost = firstCost } of rules.flatMap((rule) =>
+    mergeAll(superpixels, rule),
+  )) {
     const share = cells.length / depth.depthM.length;
     const isBare = groundCells > groundShare * cells.length;
-    if (share >= minShare && share <= (isBare ? maxBareShare : maxShare)) propose(cells, [...borders.values()], false);
+    if (share < minShare || share > (isBare ? maxBareShare : maxShare)) continue;
+    const features = featuresOf(cells);
+    features.rules++;
+    features.lifetime = Math.max(features.lifetime, Math.log(lastCost / firstCost));
   }
-  for (const cells of frame.segments) {
-    const own = cellSetOf(cells, depth.depthM.length);
-    const isIn = superpixels.pieces.map((piece) => countShared(piece.cells, own) > piece.cells.length / 2);
-    const outline = superpixels.borders.filter(({ a, b }) => isIn[a] !== isIn[b]);
-    propose(cells, outline, true);
-  }
+  for (const cells of frame.segments) featuresOf(cells).isSegment = 1;
   return [...proposals.values()];
 }

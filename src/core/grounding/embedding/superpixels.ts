@@ -11,6 +11,9 @@ export interface Border {
   length: number;
   color: number;
   shape: number;
+  /** Sums of the jumps in depth at which each is the nearer. */
+  aNearer: number;
+  bNearer: number;
 }
 
 export interface Superpixel {
@@ -19,6 +22,13 @@ export interface Superpixel {
   color: number[];
   /** How many of its cells lie on the floor or the table. */
   groundCells: number;
+}
+
+export interface Superpixels {
+  pieces: Superpixel[];
+  borders: Border[];
+  /** The index of the piece in each cell. */
+  pieceAt: Int32Array;
 }
 
 const { minShare, scale, lightnessWeight, fullColorStep, fullJumpCells, fullFold, fold, holeEdge } =
@@ -82,7 +92,7 @@ function shapeEdgeAt(a: number, b: number, colorEdge: number, frame: SearchFrame
   return Math.min(1, Math.max(jumpAt(a, b - a, frame), foldAt(a, b - a, frame)));
 }
 
-export function superpixelsOf(frame: SearchFrame): { pieces: Superpixel[]; borders: Border[] } {
+export function superpixelsOf(frame: SearchFrame): Superpixels {
   const { columns, rows, depthM } = frame.depth;
   const count = columns * rows;
   const colors = cellColors(frame);
@@ -128,15 +138,28 @@ export function superpixelsOf(frame: SearchFrame): { pieces: Superpixel[]; borde
   const borders = new Map<number, Border>();
   for (const edge of edges.filter((one) => labels[one >> 1] !== labels[farEnd(one)])) {
     const [a, b] = [labels[edge >> 1], labels[farEnd(edge)]].sort((x, y) => x - y);
-    const border = getOrCreate(borders, a * count + b, () => ({ a, b, length: 0, color: 0, shape: 0 }));
+    const border = getOrCreate(borders, a * count + b, () => ({
+      a,
+      b,
+      length: 0,
+      color: 0,
+      shape: 0,
+      aNearer: 0,
+      bNearer: 0,
+    }));
     border.length++;
     border.color += Math.min(1, colorEdge[edge]);
     border.shape += shapeEdge[edge];
+    const first = edge >> 1;
+    const second = farEnd(edge);
+    if (!(depthM[first] > 0 && depthM[second] > 0)) continue;
+    const nearer = labels[depthM[first] < depthM[second] ? first : second];
+    border[nearer === a ? 'aNearer' : 'bNearer'] += Math.min(1, jumpAt(first, second - first, frame));
   }
   const pieces = groups.map((cells) => ({
     cells: new Int32Array(cells),
     color: [0, 1, 2].map((axis) => sumOf(cells, (cell) => colors[cell * 3 + axis]) / cells.length),
     groundCells: sumOf(cells, (cell) => frame.ground[cell]),
   }));
-  return { pieces, borders: [...borders.values()] };
+  return { pieces, borders: [...borders.values()], pieceAt: labels };
 }

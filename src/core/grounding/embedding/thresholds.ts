@@ -31,47 +31,35 @@ export const EMBEDDING = {
   },
   /** Shares of the picture. A region is bare ground if `groundShare` of it is. */
   proposals: { minShare: 0.001, maxShare: 0.6, maxBareShare: 0.05, groundShare: 0.97 },
-  /** In logits: for edges of shape and of colour around a region, and for filling its box. */
-  objectness: { shape: 8, color: 10, fill: 3.5 },
+  /** So many regions are compared with the everyday names: the best by objectness, plus this much of the name's logit. */
+  ranked: { count: 128, fitWeight: 0.6 },
   /** A thing with `fullShare` of a colour is called by it. */
   color: { fullShare: 0.4, nearWeight: 0.5, samples: 100 },
-  /** Which region is the thing. In logits, fitted on the tuned frames of `./run bench names`, a kitchen and rendered scenes. */
-  rank: { segment: 3.5, size: 2.4, sizeSquared: -0.28, color: 5, own: 1, whole: 0.6 },
-  /** From a part, such as a shirt, to the whole, which is more often taller than wider. */
-  growth: {
-    neighbour: { ofWhole: 0.15, ofPart: 0.05, apartM: 0.3 },
-    pooled: 0.35,
-    wider: -2.4,
-    taller: 1.6,
-    maxTimes: 6,
-    minBoxInside: 0.9,
-    minCellsInside: 0.7,
-  },
-  /** Whether the thing is there at all, in logits. */
-  presence: {
-    siglip: { whole: 0.62, own: 0, rival: -0.48, pooled: 0.38, color: 3, size: 0.26, specificity: -7.1, bias: 1.95 },
-    siglip2: {
-      whole: 0.44,
-      own: 0.44,
-      rival: -0.16,
-      pooled: 0.09,
-      color: 2,
-      size: 0.08,
-      specificity: -7.6,
-      bias: 1.69,
-    },
-  },
+  /** Two names are akin above this cosine, measured from the average name. */
+  minKinship: 0.5,
   shortlist: {
     /** Each crop costs a third of the whole picture. */
-    maxCrops: 4,
-    /** A region this far behind the best is dropped, before and after its crop is encoded. */
-    maxLogitsBehind: { before: 11, after: 6 },
+    maxCrops: 6,
+    maxOutlines: 3,
+    /** A region gets no crop if it ranks lower, or this far behind the best. */
+    minRank: -5,
+    maxLogitsBehind: 4.5,
+    /** Log-odds. Once a region is sure, a crop is only spent on one that ranks within `rivalLogits` of it. */
+    hopeless: -2.5,
+    sure: 1.5,
+    rivalLogits: 1.5,
     /** To find every thing of a kind. Each crop is then of another thing. */
-    forAll: { maxCrops: 8, maxLogitsBehind: { before: 12, after: 12 } },
-    sameCropIou: 0.5,
-    /** Two regions are one thing if they share more of the smaller one's cells, or of its box. */
-    sameThingShare: { cells: 0.2, box: 0.45 },
+    forAll: { maxCrops: 8, maxLogitsBehind: 8 },
+    /** To check a thing that has its name already. */
+    forReview: { maxCrops: 3, minRank: -2 },
+    sameCropIou: 0.6,
   },
+  /** A region is the expected thing if their boxes overlap so much, and it has this share of the expected cells. */
+  expected: { minBoxIou: 0.3, minShare: 0.4 },
+  /** Two regions are one thing if they share more of the smaller one's cells, or of the larger one's box. */
+  sameThingShare: { cells: 0.2, box: 0.5 },
+  /** Of a frame, for the memory. */
+  maxThings: 12,
   /** The bottom of a region may be off by this share of its height. */
   edgeErrorShare: 0.1,
 } as const;

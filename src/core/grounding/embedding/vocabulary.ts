@@ -1,6 +1,9 @@
+/** What is behind and under things. */
+export const BACKGROUNDS = ['wall', 'floor', 'ceiling', 'carpet', 'table top', 'shadow'];
+
 // Everyday things that a name is compared with. Their mean is the baseline of a score. A name need not be listed.
 export const VOCABULARY = `
-  wall, floor, ceiling, carpet, table top, shadow, window, door, door handle, curtain, radiator, pillar,
+  ${BACKGROUNDS.join()}, window, door, door handle, curtain, radiator, pillar,
   staircase, ceiling light, light switch, power socket, sign, poster, picture frame, whiteboard, mirror,
   clock, calendar,
   person, hand, leg, face, dog, cat, robot, robot arm,

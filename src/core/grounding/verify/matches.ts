@@ -1,43 +1,52 @@
-// Decides which of a locator's regions are the named thing. The VLM is asked where the scores leave that open.
+// Decides which of the candidates in a view are the named thing. The VLM is asked where its answer could change that.
 import type { Inquiry } from '../../contracts/index.ts';
-import type { Region } from '../../perception/index.ts';
-import type { ScoredRegion, Search } from '../locator.ts';
-import { judgeCrop } from './crop-question.ts';
-import { VERIFY } from './thresholds.ts';
+import { beliefIn, rangeTo, unaided, type Candidate } from '../beliefs.ts';
+import type { Search } from '../locator.ts';
+import { GROUNDING } from '../thresholds.ts';
+import { evidenceOn } from './opinion.ts';
 
-const { refuse, accept, tie, equalLogits, vlmMarginPerLogit } = VERIFY.verdict;
+/** `best` is the best match, with those that fit about as well; `likely` adds all that are believed; `all` searches harder. */
+export type Wants = 'best' | 'likely' | 'all';
 
-/** Its rivals are greyed out, or the VLM would say yes for one that shows at the edge of the crop. */
-function* vlmLogOdds(region: ScoredRegion, rivals: Region[], name: string, search: Search): Inquiry<number> {
-  const own = new Set(region.cells);
-  const hidden = new Set(rivals.flatMap(({ cells = [] }) => [...cells])).difference(own);
-  const segment = search.world.observation.measure(region, [], search);
-  const margin = vlmMarginPerLogit * Math.max(0, -region.score);
-  return (yield* judgeCrop({ region, segment, hidden: [...hidden] }, name, search)) - margin;
+const { accept, tie, believed } = GROUNDING.logOdds;
+
+/** `bars` are the log-odds at which something is decided. The VLM is not asked twice from about the same range. */
+export function* getOpinion(
+  candidate: Candidate,
+  rivals: Candidate[],
+  bars: number[],
+  name: string,
+  search: Search,
+): Inquiry<void> {
+  const { region, thing, byViews, opinion } = candidate;
+  const rangeM = rangeTo(candidate, search.frame);
+  if (byViews === Infinity || (opinion && rangeM > GROUNDING.views.nearerShare * opinion.rangeM)) return;
+  const crop = { region, segment: thing, rivals: rivals.filter((one) => one !== candidate).map((one) => one.region) };
+  const { evidence, wasAsked } = yield* evidenceOn(
+    crop,
+    bars.map((bar) => bar - unaided(candidate)),
+    name,
+    search,
+  );
+  candidate.opinion = { evidence, rangeM: wasAsked ? rangeM : Infinity };
 }
 
-/** Every region that is the thing. */
-export function* allMatchesOf(regions: ScoredRegion[], name: string, search: Search): Inquiry<ScoredRegion[]> {
-  const possible = regions.filter(({ score }) => score >= refuse);
-  const matches: ScoredRegion[] = [];
-  for (const region of possible)
-    if (region.score >= accept || (yield* vlmLogOdds(region, possible, name, search)) >= VERIFY.logOdds.match)
-      matches.push(region);
-  return matches;
-}
+/** Best first. */
+export function* matchesAmong(shown: Candidate[], name: string, search: Search, wants: Wants): Inquiry<Candidate[]> {
+  const bestFirst = (): Candidate[] => shown.toSorted((a, b) => beliefIn(b) - beliefIn(a));
+  const before = bestFirst();
+  for (const candidate of before) {
+    yield* getOpinion(candidate, shown, [accept], name, search);
+    if (wants !== 'all' && beliefIn(candidate) >= accept) break;
+  }
+  // A yes for one would put it ahead of its twin, so those that the views like equally are all asked about.
+  const accepted = before.find((candidate) => beliefIn(candidate) >= accept);
+  const tied = shown.filter((candidate) => accepted && Math.abs(unaided(candidate) - unaided(accepted)) < tie);
+  if (wants !== 'all' && tied.length > 1)
+    for (const candidate of tied) yield* getOpinion(candidate, shown, [unaided(candidate)], name, search);
 
-/** The best region, or several that fit equally well. */
-export function* bestMatchesOf(regions: ScoredRegion[], name: string, search: Search): Inquiry<ScoredRegion[]> {
-  const tied = regions.filter(({ score }) => score >= Math.max(refuse, regions[0].score - tie));
-  const accepted = tied.filter(({ score }) => score >= accept);
-  const isAlone = tied.length === 1 && accepted.length === 1;
-  if (isAlone || tied.every(({ score }) => score === Infinity)) return accepted;
-
-  const logOdds: number[] = [];
-  for (const region of tied) logOdds.push(yield* vlmLogOdds(region, tied, name, search));
-  const confirmed = tied.filter((_, i) => logOdds[i] >= VERIFY.logOdds.match);
-  if (confirmed.length === 0) return accepted;
-  // A weak yes does not rule out a rival that the locator likes as much.
-  const isEqual = ({ score }: ScoredRegion): boolean => confirmed.every((one) => score > one.score - equalLogits);
-  return tied.filter((region, i) => confirmed.includes(region) || (logOdds[i] >= 0 && isEqual(region)));
+  const least = { best: Infinity, likely: believed, all: accept }[wants];
+  return bestFirst().filter(
+    (one, _, [best]) => beliefIn(one) >= Math.max(accept, Math.min(beliefIn(best) - tie, least)),
+  );
 }

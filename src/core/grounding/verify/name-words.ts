@@ -18,8 +18,16 @@ const NEAR_COLORS: Record<Color, Color[]> = {
   white: ['grey'],
 };
 
-const EXACT_SHAPES: Record<string, Primitive> = { cone: 'cone', cylinder: 'cylinder', sphere: 'ball', cuboid: 'box' };
-const GENERAL_SHAPES: Record<string, Primitive> = { ball: 'ball', box: 'box', block: 'box', cube: 'box' };
+const SHAPES: Record<string, Primitive> = {
+  cone: 'cone',
+  cylinder: 'cylinder',
+  sphere: 'ball',
+  ball: 'ball',
+  cuboid: 'box',
+  box: 'box',
+  block: 'box',
+  cube: 'box',
+};
 
 export const leadingColor = (name: string): Color | undefined =>
   COLORS.find((color) => name.replace(/^gray/, 'grey').startsWith(`${color} `));
@@ -28,8 +36,7 @@ export const shareOfColor = (palette: Palette, color: Color, nearWeight: number)
   palette[color] + nearWeight * NEAR_COLORS[color].reduce((sum, near) => sum + palette[near], 0);
 
 /** Only for a name that is one shape word, with or without a colour. */
-export function shapeIn(name: string): { shape: Primitive; kind: 'exact' | 'general' } | undefined {
+export function shapeIn(name: string): Primitive | undefined {
   const word = leadingColor(name) ? name.slice(name.indexOf(' ') + 1) : name;
-  if (Object.hasOwn(EXACT_SHAPES, word)) return { shape: EXACT_SHAPES[word], kind: 'exact' };
-  return Object.hasOwn(GENERAL_SHAPES, word) ? { shape: GENERAL_SHAPES[word], kind: 'general' } : undefined;
+  return Object.hasOwn(SHAPES, word) ? SHAPES[word] : undefined;
 }

@@ -31,8 +31,10 @@ function rangesOf({ stampNs, camera, depth, fixedFromOptical }: View): Ranges {
 function clearingTest(probe: DepthProbe, { columns }: DepthGrid, surfaces: Uint8Array): Observation['clears'] {
   const around = [0, -1, 1, -columns, columns];
   const isGround = (offset: number): boolean => surfaces[probe.cell + offset] === SURFACE.ground;
-  return (point, rangeM) => {
+  return (point, rangeM, mayBeNoise) => {
     if (probe.test(point) === 'empty') return true;
+    // A flying pixel lies along an edge, so a neighbouring cell would keep it for good.
+    if (mayBeNoise && probe.seesPast) return true;
     // Behind a low point the ground is too near to tell by depth.
     return probe.cell >= 0 && probe.rangeM < DEPTH.clearingRangeShare * rangeM && around.every(isGround);
   };

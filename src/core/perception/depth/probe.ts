@@ -31,6 +31,11 @@ export class DepthProbe implements Probe {
     return Math.abs(u - Math.round(u)) + Math.abs(v - Math.round(v));
   }
 
+  /** Whether the last point's own cell shows a surface behind it, whatever its neighbours show. */
+  get seesPast(): boolean {
+    return this.#sight.depth.depthM[this.cell] > this.rangeM + this.#marginM();
+  }
+
   /** The cell of the depth image that looks at the point. */
   locate(point: Vec3): number {
     const axes = this.#axes;

@@ -20,6 +20,8 @@ function cellsOf(target: Placed, { occupied, observation, tracks, support }: Wor
   const isInBox = nearBoxTest(box, errorM);
   // Its few cells are measured again all the time, and older ones have drifted.
   const cells = (isPartlySensed ? observation.occupied.points : occupied).filter(isInBox);
+  const outlined = target.cells && cells.filter((cell) => nearestM(target.cells!, cell) < offTarget.ownM + errorM / 2);
+  if (outlined?.length) return outlined;
   if (spanOf(box) < maxSpanM) return cells;
   const others = tracks
     .filter((other) => other.id !== id && spanOf(other.box) < spanOf(box) / 2)

@@ -20,6 +20,8 @@ function addStill(found: Obstacles, track: Track, situation: Situation): void {
   const isObstacle = track.id === situation.obstacle?.id;
   const edge = (size: Vec3): Vec3[] => pointsAround(footprint({ ...box, size }), radius / 3);
   const isHidden = (point: Vec3): boolean => world.groundAt(point) === 'hidden';
+  const isBelowView = (point: Vec3): boolean =>
+    world.groundAt(point) === 'unseen' && planarDistance(point, fixedFromBase.translation) > radius;
   // A thing that has just stopped may stand on floor that was seen before it came.
   const isUnseen = (point: Vec3): boolean =>
     (world.groundAt(point) !== 'seen' || isMover(track)) && planarDistance(point, fixedFromBase.translation) > radius;
@@ -29,9 +31,13 @@ function addStill(found: Obstacles, track: Track, situation: Situation): void {
     found.guesses.push(...edge(box.size).filter(isUnseen));
   // The box of a large target may take in free floor in front of it.
   else if (hasRole(track, situation)) found.guesses.push(...edge(box.size).filter(isHidden));
-  // The obstacle is passed closely, and its box is only an estimate where its shadow hides the floor.
+  // The obstacle is passed closely, and its box is only an estimate where the floor is hidden, or below the view.
   if (isObstacle)
-    found.guesses.push(...edge(plus(box.size, [2, 2, 0], PLANNING.shadowRadii * radius)).filter(isHidden));
+    found.guesses.push(
+      ...edge(plus(box.size, [2, 2, 0], PLANNING.shadowRadii * radius)).filter(
+        (point) => isHidden(point) || isBelowView(point),
+      ),
+    );
 }
 
 function addMoving(found: Obstacles, track: Track, situation: Situation): void {

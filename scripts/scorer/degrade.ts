@@ -1,0 +1,49 @@
+// Real cameras are less exact than a renderer, and the scorer must not count on sharp edges.
+import type { DepthGrid, Rgb } from '../../src/core/contracts/images.ts';
+import type { Camera } from '../../src/core/geometry/camera.ts';
+import { between, type Random } from '../../src/core/geometry/random.ts';
+import { addFineNoise } from '../../sim/depth-noise.ts';
+import { exactDepthOf, stereoDepthOf } from '../../sim/worlds/camera.ts';
+import type { Raster } from '../../sim/worlds/rasteriser.ts';
+
+/** From stereo, or from a finer camera whose edges are smoothed or missing. It may be a cell off the colour image. */
+export function degradedDepth(raster: Raster, camera: Camera, random: Random): DepthGrid {
+  const isStereo = random() < 0.55;
+  const grid = isStereo ? stereoDepthOf(raster, camera, random) : exactDepthOf(raster, camera);
+  const { depthM, columns } = grid;
+  if (!isStereo) addFineNoise(depthM, random);
+  const isSmoothed = !isStereo && random() < 0.5;
+  const holeShare = isStereo || isSmoothed ? 0 : random();
+  const shift = random() < 0.3 ? [1, -1, columns, -columns][Math.floor(4 * random())] : 0;
+  function metresAt(cell: number): number {
+    const around = [0, 1, -1, columns, -columns].map((step) => depthM[cell + step]).filter((metres) => metres > 0);
+    if (!(depthM[cell] > 0) || (Math.min(...around) < 0.93 * depthM[cell] && random() < holeShare)) return 0;
+    return isSmoothed ? around.reduce((sum, metres) => sum + metres) / around.length : depthM[cell];
+  }
+  return { ...grid, depthM: depthM.map((_, cell) => metresAt(cell + shift)) };
+}
+
+/** Blur, grain, and patches of light and shade. */
+export function degradedImage({ width, height, data }: Rgb, random: Random): Rgb {
+  const blur = between(random, 0, 0.2);
+  const blurPx = 1 + Math.floor(2 * random());
+  const grain = between(random, 0, 12);
+  const shade = between(random, 0, 0.25);
+  const [across, down, slant] = [0, 1, 2].map(() => between(random, 0.01, 0.06));
+  const levels = new Uint8ClampedArray(data.length);
+  const step = 3 * blurPx;
+  for (let pixel = 0; pixel < width * height; pixel++) {
+    const u = pixel % width;
+    const v = pixel / width;
+    const light = 1 - shade * Math.max(0, Math.sin(across * u + 2 * Math.sin(slant * v)) * Math.sin(down * v));
+    for (let i = 3 * pixel; i < 3 * pixel + 3; i++) {
+      const around =
+        (data[i - step] ?? 0) +
+        (data[i + step] ?? 0) +
+        (data[i - step * width] ?? data[i]) +
+        (data[i + step * width] ?? data[i]);
+      levels[i] = light * ((1 - 4 * blur) * data[i] + blur * around) + grain * (random() - 0.5);
+    }
+  }
+  return { width, height, data: new Uint8Array(levels.buffer) };
+}

@@ -1,0 +1,169 @@
+"""Fits the scorer's logistic regressions to the examples that collect.ts has written, and prints them as TypeScript."""
+
+import json
+import sys
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import torch
+from torch import Tensor
+from torch.nn.functional import binary_cross_entropy_with_logits as cross_entropy
+
+Table = dict[str, Tensor]
+
+
+@dataclass
+class Recipe:
+    table: str
+    features: list[str]
+    truth: str
+    decay: float
+    # The regions of one query compete, and the one that fits best should win.
+    ranks: bool = False
+    # The output of an earlier regression, which this one is added to.
+    offset: str = ''
+    # Weights that are expected before any example is seen.
+    priors: dict[str, float] = field(default_factory=dict)
+
+
+def wording_of(picture: str) -> list[str]:
+    return [f'{picture}.{one}' for one in ['aboveMean', 'aboveRival', 'aboveBackground', 'belowKin', 'kinship']]
+
+
+EDGES = ['shapeEdge', 'colorEdge', 'openEdge', 'inFront', 'behind', 'raggedness', 'innerShape', 'innerGaps']
+MERGING = ['rules', 'lifetime', 'isSegment']
+PLACE = ['size', 'fill', 'tallness', 'cutSides', 'hasDepth', 'ground', 'groundMix', 'wall', 'wallMix']
+SEGMENTS = ['inSegment', 'ofSegment', 'inOtherSegments']
+METRES = ['width', 'height', 'depthSpread', 'lift', 'flatness']
+EXCESS = ['overWide', 'overHigh', 'largeGroundMix']
+NAME = ['specificity', 'color', 'exactColor']
+POOLED = ['objectness', *PLACE, *SEGMENTS, *METRES, *EXCESS, *wording_of('pooled'), 'belowBest', *NAME]
+CROPPED = [
+    'rank',
+    'objectness',
+    'size',
+    'cutSides',
+    *EXCESS,
+    'pooled.aboveMean',
+    'crop.logit',
+    *wording_of('crop'),
+    *wording_of('own'),
+    *NAME,
+]
+
+PRIOR_STRENGTH = 0.1
+
+RECIPES = {
+    'objectness': Recipe('shapes', [*EDGES, *MERGING, *PLACE, *SEGMENTS, *METRES, *EXCESS], 'trueFit', 1e-4),
+    'rank': Recipe('patches', POOLED, 'trueFit', 2e-4, ranks=True),
+    'label': Recipe('labels', ['objectness', 'size', *wording_of('pooled')[:3]], 'isRight', 1e-3),
+    'fit': Recipe('crops', CROPPED, 'trueFit', 5e-3, ranks=True),
+    'score': Recipe('crops', CROPPED, 'isRight', 5e-3),
+    # Renderings alone give the VLM 0.1, since it says no to many of them. On the tuned real frames it earns 0.3.
+    'evidence': Recipe('opinions', ['saysYes', 'shapeFit'], 'isRight', 1e-3, offset='score', priors={'saysYes': 0.3}),
+}
+
+
+def read(paths: list[Path]) -> Table:
+    rows = [json.loads(line) | {'world': path.name} for path in paths for line in path.read_text().splitlines()]
+    table = {name: torch.tensor([float(row[name]) for row in rows]) for name in rows[0].keys() - {'query', 'world'}}
+    queries: dict[object, int] = {}
+    keys = [(row['world'], row['view'], row.get('query')) for row in rows]
+    return table | {'query': torch.tensor([queries.setdefault(key, len(queries)) for key in keys])}
+
+
+@dataclass
+class Regression:
+    features: list[str]
+    weights: Tensor
+    bias: Tensor
+    low: Tensor
+    high: Tensor
+
+    def log_odds(self, table: Table) -> Tensor:
+        values = torch.stack([table[name] for name in self.features], 1)
+        return values.clamp(self.low, self.high) @ self.weights + self.bias
+
+    def source(self) -> str:
+        columns = [[float(f'{value:.3g}') for value in one.tolist()] for one in (self.weights, self.low, self.high)]
+        return json.dumps(
+            {'bias': round(float(self.bias), 2), 'terms': list(zip(self.features, *columns, strict=True))}
+        )
+
+
+def ranking_loss(logits: Tensor, fits: Tensor, weights: Tensor, queries: Tensor) -> Tensor:
+    def shares(values: Tensor) -> Tensor:
+        return values / (torch.zeros(len(queries)).index_add(0, queries, values)[queries] + 1e-9)
+
+    wanted = shares(fits**4) * (fits > 0.3)
+    return -(wanted * torch.log(shares(weights * logits.clamp(-20, 20).exp()) + 1e-9)).sum()
+
+
+def fit(recipe: Recipe, table: Table) -> Regression:
+    values = torch.stack([table[name] for name in recipe.features], 1)
+    low = values.quantile(0.001, 0)
+    high = values.quantile(0.999, 0)
+    mean = values.mean(0)
+    spread = values.std(0).clamp(min=1e-3)
+    standardised = (values.clamp(low, high) - mean) / spread
+    truth = table[recipe.truth]
+    counts = table.get('weight', torch.ones(len(truth)))
+    weights = torch.zeros(len(recipe.features), requires_grad=True)
+    bias = torch.zeros((), requires_grad=True)
+    optimiser = torch.optim.LBFGS([weights, bias], max_iter=200, line_search_fn='strong_wolfe')
+
+    def loss_of() -> Tensor:
+        optimiser.zero_grad()
+        logits = standardised @ weights + bias + table.get(recipe.offset, 0)
+        loss = cross_entropy(logits, truth, counts, reduction='sum')
+        if recipe.ranks:
+            loss = loss + ranking_loss(logits, truth, counts, table['query'])
+        loss = loss / len(truth) + recipe.decay * weights.square().sum()
+        for feature, prior in recipe.priors.items():
+            index = recipe.features.index(feature)
+            loss = loss + PRIOR_STRENGTH * (weights[index] - prior * spread[index]) ** 2
+        loss.backward()
+        return loss
+
+    optimiser.step(loss_of)
+    per_unit = weights.detach() / spread
+    return Regression(recipe.features, per_unit, bias.detach() - per_unit @ mean, low, high)
+
+
+def with_outputs(table: Table, regressions: dict[str, Regression]) -> Table:
+    """The examples may have been collected with other weights, so what those gave is worked out again."""
+    for name, regression in regressions.items():
+        if all(feature in table for feature in regression.features):
+            table[name] = regression.log_odds(table)
+    return table
+
+
+def fit_all(folder: Path, worlds: list[str]) -> dict[str, Regression]:
+    regressions: dict[str, Regression] = {}
+    for name, recipe in RECIPES.items():
+        paths = [folder / f'{world}.{recipe.table}.jsonl' for world in worlds]
+        if all(path.exists() for path in paths):
+            table = with_outputs(read(paths), regressions)
+            regressions[name] = fit(recipe, table)
+            print(f'{name}: {len(table["query"])} examples', file=sys.stderr)
+    return regressions
+
+
+def source_of(regressions: dict[str, Regression], worlds: list[str]) -> str:
+    """A regression that has no examples yet says 0."""
+    sources = {name: one.source() for name, one in regressions.items()}
+    return '\n'.join(
+        [
+            f'// Written by `./run fit-scorer`, from views of: {", ".join(worlds)}.',
+            "import type { Regression } from './regression.ts';",
+            '',
+            'export const WEIGHTS = {',
+            *(f'{name}: {sources.get(name, "{ bias: 0, terms: [] }")},' for name in RECIPES),
+            '} satisfies Record<string, Regression>;',
+        ]
+    )
+
+
+if __name__ == '__main__':
+    folder, *worlds = sys.argv[1:]
+    print(source_of(fit_all(Path(folder), worlds), worlds))

@@ -1,0 +1,171 @@
+// A name is a belief: each thing that it may mean is a candidate, with log-odds that every later view revises.
+import { bottomOf, atHeight, cellFinder, cellSetOf, distance, dot, footprint, getOrCreate } from '../geometry/index.ts';
+import { isInside, maxBy, minus, rotate, spread, type Vec3 } from '../geometry/index.ts';
+import type { WorldModel } from '../mapping/index.ts';
+import { depthNoiseM, type Frame, type Region, type Segment } from '../perception/index.ts';
+import { isMover, surfaceOf } from '../tracking/index.ts';
+import type { ScoredRegion, Search, Sightings } from './locator.ts';
+import { GROUNDING } from './thresholds.ts';
+
+export interface Candidate {
+  /** What the views say, with the newest counting most. */
+  byViews: number;
+  /** What the second opinion adds, and from how far it was given. */
+  opinion?: { evidence: number; rangeM: number };
+  /** What the task adds: a thing in the way is likelier to be its obstacle. */
+  byPlace?: number;
+  /** Its last sighting. `thing` is absent if it has no range. */
+  region: ScoredRegion;
+  thing?: Segment;
+  seenIn: WorldModel;
+  /** Of its surface, from all sightings. */
+  points: Vec3[];
+  /** The last view that counted, for it or against it: what it said, and where the camera was. */
+  lastScore: number;
+  lookedFrom: Vec3;
+  /** Its track, while the name is on that. */
+  id?: number;
+}
+
+const { hopeless, missed } = GROUNDING.logOdds;
+const { gain, minShownShare, minSameShare, maxPoints, maxCandidates, hiddenErrors } = GROUNDING.views;
+
+/** The belief without the second opinion. */
+export const unaided = ({ byViews, byPlace = 0 }: Candidate): number => byViews + byPlace;
+
+export const beliefIn = (candidate: Candidate): number => unaided(candidate) + (candidate.opinion?.evidence ?? 0);
+
+/** NaN if the locator gives its word and no probability. */
+export const confidenceOf = (logOdds: number): number => (logOdds < Infinity ? 1 / (1 + Math.exp(-logOdds)) : NaN);
+
+export const rangeTo = ({ thing }: Candidate, { fixedFromOptical }: Frame): number =>
+  thing ? distance(thing.centroid, fixedFromOptical.translation) : Infinity;
+
+/** A thing that the picture alone has placed has only its box. */
+function pointsOf(thing: Segment): Vec3[] {
+  const { box, sensed } = thing;
+  return sensed ? [box.centre, ...footprint(box).map((corner) => atHeight(corner, bottomOf(box)))] : surfaceOf(thing);
+}
+
+/** Tells which cell shows a point; -1 if that is outside the picture, or hidden. */
+function unhiddenCellFinder(frame: Frame, { noiseM }: Segment): (point: Vec3) => number {
+  const cellOf = cellFinder(frame);
+  const ahead = rotate(frame.fixedFromOptical, [0, 0, 1]);
+  return (point) => {
+    const cell = cellOf(point);
+    const depthM = dot(minus(point, frame.fixedFromOptical.translation), ahead);
+    const shownM = frame.depth.depthM[cell];
+    return shownM > 0 &&
+      shownM < depthM * (1 - GROUNDING.views.hiddenShare) - hiddenErrors * (depthNoiseM(depthM) + noiseM)
+      ? -1
+      : cell;
+  };
+}
+
+/** Where a picture should show a candidate, and whether it shows enough of it to count against it. */
+export function expectedOf(
+  { id, points, thing }: Candidate,
+  { tracks, frame }: WorldModel,
+): { cells: number[]; shownShare: number; isGoodView: boolean } {
+  const track = tracks.find((one) => one.id === id);
+  const present = track?.lastMovedNs !== undefined || (track && isMover(track)) ? track.samples : points;
+  const cells = present.map(unhiddenCellFinder(frame, thing!)).filter((cell) => cell >= 0);
+  const shownShare = cells.length / present.length;
+  return { cells, shownShare, isGoodView: shownShare > minShownShare };
+}
+
+function shareIn({ cells, box }: Region, expected: number[], isExact: boolean, frame: Frame): number {
+  const own = isExact && cells && cellSetOf(cells, frame.depth.depthM.length);
+  return expected.filter((cell) => (own ? own.has(cell) : isInside(box, cell, frame))).length / (expected.length || 1);
+}
+
+/** A view that shows a little of a thing can speak for it, but not against it. */
+function revise(candidate: Candidate, score: number, isGoodView: boolean, { frame }: Search): void {
+  if (!isGoodView && score < candidate.byViews) return;
+  const isWord = score === Infinity || candidate.byViews === Infinity;
+  candidate.byViews = isWord ? score : candidate.byViews + gain * (Math.max(missed, score) - candidate.byViews);
+  candidate.lastScore = score;
+  candidate.lookedFrom = frame.fixedFromOptical.translation;
+}
+
+/** The points that this view could show are replaced by what it does show. */
+function pointsAfter({ points, thing: before }: Candidate, thing: Segment, frame: Frame): Vec3[] {
+  const cellOf = unhiddenCellFinder(frame, before ?? thing);
+  const all = [...points.filter((point) => !thing.sensed && cellOf(point) < 0), ...pointsOf(thing)];
+  return spread(all.length, maxPoints).map((i) => all[i]);
+}
+
+/** The candidates of each name of one task. */
+export class Beliefs {
+  readonly #byName = new Map<string, Candidate[]>();
+  /** The stamps of the last views that were searched for each name. */
+  readonly #searchedNs = new Map<string, bigint[]>();
+
+  /** Best first. */
+  of(name: string): Candidate[] {
+    return getOrCreate(this.#byName, name, () => []).sort((a, b) => beliefIn(b) - beliefIn(a));
+  }
+
+  hasSeen(name: string, { stampNs }: Frame): boolean {
+    return this.#searchedNs.get(name)?.includes(stampNs) ?? false;
+  }
+
+  clear(): void {
+    this.#byName.clear();
+    this.#searchedNs.clear();
+  }
+
+  /** Before a name is searched for anew. What had it has gone, or has changed, so its evidence no longer holds. */
+  forgetTracked(name: string): void {
+    this.#byName.set(
+      name,
+      this.of(name).filter(({ id }) => id === undefined),
+    );
+  }
+
+  /** Adds one view. Returns the candidates that it shows. */
+  see(name: string, { regions, others }: Sightings, search: Search): Candidate[] {
+    const { world, frame } = search;
+    this.#searchedNs.set(
+      name,
+      [...(this.#searchedNs.get(name) ?? []), frame.stampNs].slice(-2 * GROUNDING.memory.maxViews),
+    );
+    const known = this.of(name).filter(({ thing }) => thing);
+    const sighted = new Map<ScoredRegion, Candidate>();
+    for (const candidate of known) {
+      const { cells, isGoodView } = expectedOf(candidate, world);
+      const shareOf = (region: ScoredRegion): number => shareIn(region, cells, !candidate.thing!.sensed, frame);
+      const same = regions.filter((region) => !sighted.has(region) && shareOf(region) > minSameShare);
+      const region = same.length > 0 ? maxBy(same, ({ score }) => score) : undefined;
+      revise(candidate, region?.score ?? missed, isGoodView, search);
+      if (region) sighted.set(region, candidate);
+    }
+    const possible = regions.filter(({ score }) => score > hopeless);
+    const shown = possible.map((region) => {
+      const around = [...others, ...possible.filter((other) => other !== region && !other.cells)];
+      const thing = world.observation.measure(region, around, search);
+      const first = {
+        byViews: region.score,
+        lastScore: region.score,
+        points: [],
+        lookedFrom: frame.fixedFromOptical.translation,
+        region,
+        seenIn: world,
+      };
+      const candidate: Candidate = sighted.get(region) ?? first;
+      const points = thing ? pointsAfter(candidate, thing, frame) : candidate.points;
+      return Object.assign(candidate, {
+        region,
+        thing: thing ?? (candidate.id === undefined ? undefined : candidate.thing),
+        seenIn: world,
+        points,
+      });
+    });
+    const all = [...new Set([...known, ...shown])].sort((a, b) => beliefIn(b) - beliefIn(a));
+    this.#byName.set(
+      name,
+      all.filter(({ id }, i) => i < maxCandidates || id !== undefined),
+    );
+    return shown;
+  }
+}

@@ -1,0 +1,54 @@
+// Tells when two matches of one name are one thing, and what the memory already knows of a match.
+import {
+  cellSetOf,
+  countShared,
+  distanceToPolygon,
+  footprint,
+  planarDistance,
+  spanOf,
+  widthOf,
+  type Vec3,
+} from '../geometry/index.ts';
+import type { WorldModel } from '../mapping/index.ts';
+import type { Segment } from '../perception/index.ts';
+import type { Candidate } from './beliefs.ts';
+import { GROUNDING } from './thresholds.ts';
+
+const { minWholeM, minFurnitureM, maxGapShare, sameSurfaceM } = GROUNDING.parts;
+
+/** Whether most of a candidate is the segment of a track for which the test holds. */
+export function liesOn(
+  { thing }: Candidate,
+  { segments, observation }: WorldModel,
+  isIt: (id: number) => boolean,
+): boolean {
+  if (!thing || thing.sensed) return false;
+  const own = cellSetOf(thing.cells, observation.ranges.cellCount);
+  return segments.entries().some(([id, { cells }]) => isIt(id) && countShared(cells, own) > thing.cells.length / 2);
+}
+
+/** Outlines that stand in one place are parts of one thing, such as a head and a body, or a table's top and its legs. */
+export function isPartOf(thing: Segment, other: Segment): boolean {
+  if (!thing.pixels)
+    return (
+      widthOf(other.box) > widthOf(thing.box) &&
+      planarDistance(other.centroid, thing.centroid) <= widthOf(other.box) / 2
+    );
+  // Small things may be stacked.
+  const isLarger = spanOf(other.box) > Math.max(minWholeM, spanOf(thing.box));
+  return isLarger && distanceToPolygon(thing.centroid, footprint(other.box)) < thing.errorM;
+}
+
+/** Each wing of a corner sofa looks like a sofa. People and chairs, which may touch and still be two, are narrower. */
+export function isWingOf(thing: Segment, other: Segment): boolean {
+  if (!thing.pixels || spanOf(other.box) <= Math.max(minFurnitureM, spanOf(thing.box), other.box.size[2])) return false;
+  const gapM = (a: Segment, b: Segment): number =>
+    Math.min(...a.outline.map((point) => distanceToPolygon(point, footprint(b.box))));
+  return Math.min(gapM(thing, other), gapM(other, thing)) < maxGapShare * spanOf(other.box);
+}
+
+/** Whether neither the grid nor a track still has a thing whose surface had these points. */
+export function hasGone(points: Vec3[], { occupied, tracks }: WorldModel): boolean {
+  const known = [...occupied, ...tracks.flatMap(({ samples }) => samples)];
+  return !points.some((point) => known.some((other) => planarDistance(point, other) < sameSurfaceM));
+}

@@ -1,0 +1,74 @@
+// The VLM's second opinion on a region. It is evidence with a fitted weight, and has no veto.
+import type { Inquiry } from '../../contracts/index.ts';
+import { isInside, level, medianDepthM, middleOf, minus, pointAlong, uprightOf } from '../../geometry/index.ts';
+import { withArticle } from '../../language/index.ts';
+import { paletteAt, type Region, type Segment } from '../../perception/index.ts';
+import { askYesNo, forYesOrNo, memoryBlock, mostRelevant } from '../../prompts/index.ts';
+import type { Track } from '../../tracking/index.ts';
+import { logOddsOf, type Features } from '../embedding/regression.ts';
+import { WEIGHTS } from '../embedding/weights.ts';
+import type { Search } from '../locator.ts';
+import { GROUNDING } from '../thresholds.ts';
+import { leadingColor, shapeIn, shareOfColor } from './name-words.ts';
+import { shapesOf } from './shape.ts';
+import { VERIFY } from './thresholds.ts';
+
+export interface Crop {
+  region: Region;
+  /** These are greyed out, or the VLM would say yes for one that shows at the edge of the crop. */
+  rivals: Region[];
+  /** Absent for a region that has no range, or no track yet. */
+  segment?: Segment;
+  track?: Track;
+}
+
+/** 1 if depth shows the shape that the name is, -1 if it shows another, and 0 if it does not tell. */
+function shapeFitOf(name: string, segment?: Segment): number {
+  const named = shapeIn(name);
+  const possible = named && segment ? shapesOf(segment) : [];
+  if (!named || possible.length === 0) return 0;
+  if (!possible.includes(named)) return segment?.cut ? 0 : -1;
+  // A book is square too, and an apple round.
+  return Number(possible.length === 1 && !/ (?:box|block|cube|ball)$/.test(` ${name}`));
+}
+
+const cellsOf = ({ cells, box }: Region, { frame }: Search): Int32Array =>
+  cells ?? Int32Array.from(frame.depth.depthM.keys().filter((cell) => isInside(box, cell, frame)));
+
+export function lacksColorOf(name: string, region: Region, search: Search): boolean {
+  const color = leadingColor(name);
+  return (
+    color !== undefined && shareOfColor(paletteAt(cellsOf(region, search), search), color, 1) < VERIFY.minColorShare
+  );
+}
+
+export function* opinionOn({ region, rivals, segment, track }: Crop, name: string, search: Search): Inquiry<Features> {
+  const { world, frame, image, profile, labels } = search;
+  const { depth } = frame;
+  const cells = cellsOf(region, search);
+  const at = pointAlong(frame, middleOf(region.box), medianDepthM(cells, depth) ?? GROUNDING.unknownRangeM);
+  const upright = uprightOf(frame.fixedFromOptical, level(minus(at, frame.fixedFromBase.translation)));
+  const things = mostRelevant([{ name: 'this object', track }], world, labels);
+  const context = memoryBlock(forYesOrNo(things, [name], 1), upright, frame.stampNs);
+  const hidden = new Set(rivals.flatMap((rival) => [...(rival.cells ?? [])])).difference(new Set(cells));
+  const hide = { cells: Int32Array.from(hidden), columns: depth.columns, stride: depth.stride };
+  const picture = { image, format: profile.picture, turnRad: upright.turnRad, mirror: false, crop: region.box, hide };
+  const saysYes = yield* askYesNo({ context, picture }, `Is this ${withArticle(name)}?`);
+  return { saysYes, shapeFit: shapeFitOf(name, segment) };
+}
+
+/** What the opinion adds to the log-odds of a region. The VLM is only asked if the sum could land on either side of a bar. */
+export function* evidenceOn(
+  crop: Crop,
+  bars: number[],
+  name: string,
+  search: Search,
+): Inquiry<{ evidence: number; wasAsked: boolean }> {
+  const evidenceIf = (saysYes: number, shapeFit: number): number => logOddsOf(WEIGHTS.evidence, { saysYes, shapeFit });
+  // A small model says yes to a thing of any colour, so the pixels answer for it.
+  if (lacksColorOf(name, crop.region, search)) return { evidence: evidenceIf(-Infinity, 0), wasAsked: false };
+  const shapeFit = shapeFitOf(name, crop.segment);
+  const mayDecide = bars.some((bar) => evidenceIf(-Infinity, shapeFit) < bar && bar <= evidenceIf(Infinity, shapeFit));
+  if (!mayDecide) return { evidence: evidenceIf(0, shapeFit) - evidenceIf(0, 0), wasAsked: false };
+  return { evidence: logOddsOf(WEIGHTS.evidence, yield* opinionOn(crop, name, search)), wasAsked: true };
+}

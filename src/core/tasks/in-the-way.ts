@@ -1,0 +1,38 @@
+// Of several things that fit an obstacle's name, the one in the way is meant.
+import { dot, footprint, legToPolygon, level, minus, planarDistance, plus, rotate } from '../geometry/index.ts';
+import type { Box, Leg } from '../geometry/index.ts';
+import type { Located } from '../grounding/index.ts';
+import type { WorldModel } from '../mapping/index.ts';
+import { TASKS } from './thresholds.ts';
+
+const { aheadM, nearM, maxOffM, minFartherM } = TASKS.inTheWay;
+
+/** The straight way to the target, or else straight ahead. */
+export function wayTo(targetId: number | undefined, { tracks, frame: { fixedFromBase } }: WorldModel): Leg {
+  const start = fixedFromBase.translation;
+  const target = tracks.find(({ id }) => id === targetId);
+  return [start, target?.box.centre ?? plus(start, level(rotate(fixedFromBase, [1, 0, 0])), aheadM)];
+}
+
+/** `offM` is Infinity for a thing before the start, or beyond the end. */
+function placeOn([start, end]: Leg, box: Box): { alongM: number; offM: number } {
+  const alongM = dot(minus(box.centre, start), level(minus(end, start)));
+  const isBetween = alongM > 0 && alongM < planarDistance(start, end);
+  return { alongM, offM: isBetween ? legToPolygon(start, end, footprint(box)) : Infinity };
+}
+
+export const isOn = (way: Leg, box: Box): boolean => placeOn(way, box).offM < nearM;
+
+/** The first that the way runs into, or else the nearest to it. Those that are about as near all stay. */
+export function nearestTo(way: Leg, located: Located, { tracks }: WorldModel): Located {
+  const { confidences } = located;
+  const between = tracks
+    .filter(({ id }) => confidences.has(id))
+    .map(({ id, box }) => ({ id, ...placeOn(way, box) }))
+    .filter(({ offM }) => offM < maxOffM)
+    .sort((a, b) => a.offM - b.offM || a.alongM - b.alongM);
+  const [first] = between;
+  if (!first) return located;
+  const nearest = first.offM === 0 ? [first] : between.filter(({ offM }) => offM < first.offM + minFartherM);
+  return { ...located, confidences: new Map(nearest.map(({ id }) => [id, confidences.get(id)!])) };
+}

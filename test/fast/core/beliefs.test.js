@@ -1,0 +1,198 @@
+// A name is a belief that later views revise, and the memory knows things by name. The models are scripted.
+import { describe, expect, test } from 'vitest';
+import { labellingEncoder, say, scriptedEncoder } from '../../../sim/scripted.ts';
+import { ball, box, START_S, World } from '../../../sim/world.ts';
+import { fault } from '../../../src/core/contracts/fault.ts';
+import { pinhole } from '../../../src/core/geometry/camera.ts';
+import { yawPose } from '../../../src/core/geometry/rigid.ts';
+import { commandFor, move, rigidOf, START } from '../../../sim/rooms/robot.ts';
+
+const CAMERA = pinhole(160, 120, 85);
+const worldWith = (scoreOf, options) => new World({ camera: CAMERA, encoder: scriptedEncoder(scoreOf), ...options });
+const placeOf = ({ objects }, role) => objects.find((object) => object.role === role)?.pose.position;
+
+/** Follows the goals until it is told `reached`, or the time is up. */
+async function drive(world, solids, task, { seconds = 25, ...options } = {}) {
+  let pose = START;
+  const decisions = [];
+  function* shots() {
+    for (let t = 0; t < seconds && decisions.at(-1)?.status !== 'reached'; t += 0.2)
+      yield world.shoot(START_S + t, solids, rigidOf(pose));
+  }
+  for await (const { decision } of world.replay(shots(), task, { delayS: 0.3, ...options })) {
+    decisions.push(decision);
+    pose = move(pose, commandFor(decision, 0.2));
+  }
+  return { decisions, pose, last: decisions.at(-1) };
+}
+
+describe('while the robot drives', () => {
+  const MELON = ball('red melon', 4.5, 0.6, 0.5);
+  const BALL = ball('red ball', 4.8, -0.6, 0.5);
+  /** From afar, the melon is taken for the ball. */
+  const farMistake = (_, { name, rangeM }) => ((name === 'red melon') === rangeM > 3.5 ? 2 : -3);
+
+  test('a wrong name goes to the right thing', async () => {
+    const { decisions, last, pose } = await drive(worldWith(farMistake), [MELON, BALL], { target: 'red ball' });
+    expect(
+      placeOf(
+        decisions.find(({ status }) => status === 'ok'),
+        'target',
+      ).y,
+    ).toBeCloseTo(0.6, 0);
+    expect(last.status).toBe('reached');
+    expect(Math.hypot(pose.x - 4.8, pose.y + 0.6)).toBeLessThan(1);
+  });
+
+  test('a wrong name with no right thing is never reached', async () => {
+    const { decisions, last } = await drive(worldWith(farMistake), [MELON], { target: 'red ball' }, { seconds: 18 });
+    expect(decisions.some(({ status }) => status === 'ok')).toBe(true);
+    expect(last.status).toBe('not_found');
+  });
+
+  test('one poor view lowers the confidence, and does not take the name', async () => {
+    const world = worldWith((_, { rangeM }) => (rangeM > 2 && rangeM < 3.5 ? -2 : 4));
+    const { decisions, last } = await drive(world, [BALL], { target: 'red ball' });
+    const going = decisions.slice(decisions.findIndex(({ status }) => status === 'ok'));
+    expect(new Set(going.map(({ objects }) => objects[0].id)).size).toBe(1);
+    expect(Math.min(...going.map(({ objects }) => objects[0].label_confidence))).toBeLessThan(0.8);
+    expect(last.status).toBe('reached');
+  });
+
+  test('an encoder that dies on the way leaves the goal, but never says reached', async () => {
+    const world = worldWith();
+    let searches = 0;
+    const answer = (question) =>
+      question.kind === 'search' && searches++ > 0 ? fault('model_unavailable', 'It has died.') : world.model(question);
+    const { last, pose } = await drive(world, [BALL], { target: 'red ball' }, { answer, seconds: 18 });
+    expect(pose.x).toBeGreaterThan(3.8);
+    expect(last).toMatchObject({ status: 'model_unavailable', detail: 'It has died.' });
+  });
+});
+
+describe('an unsure candidate', () => {
+  const CRATE = [box('red crate', 4, 0.3)];
+  const SEARCH = { parameters: { 'search.enabled': true }, seconds: 45 };
+  function unsureFromAfar(near) {
+    const world = worldWith((_, { rangeM }) => (rangeM > 3 ? -1 : near));
+    const { model } = world;
+    world.model = (question) => (question.kind === 'model' ? say('Yes', 'No', [-0.7, -0.7]) : model(question));
+    return world;
+  }
+
+  test('is refused with its chance, and with advice that is true', async () => {
+    const { detail } = await unsureFromAfar(4).decide(CRATE, { target: 'crate' });
+    expect(detail).toMatch(/^"crate" is at best 3\d% likely.*nearer view.*search\.enabled/);
+  });
+
+  test('is gone to with search.enabled, by a goal that is not final until it is confirmed', async () => {
+    const { decisions, last } = await drive(unsureFromAfar(4), CRATE, { target: 'crate' }, SEARCH);
+    expect(decisions.find(({ status, objects }) => status === 'ok' && objects.length > 0).is_final).toBe(false);
+    expect(last).toMatchObject({ status: 'reached', is_final: true });
+  });
+
+  test('that stays unsure from near is not reached', async () => {
+    const { decisions, last, pose } = await drive(unsureFromAfar(-1), CRATE, { target: 'crate' }, SEARCH);
+    expect(pose.x).toBeGreaterThan(2.5);
+    expect(decisions.some(({ is_final }) => is_final)).toBe(false);
+    expect(last.status).toBe('not_found');
+  });
+});
+
+test('a refusal does not say that the closest match looks like the thing', async () => {
+  const { detail } = await worldWith(() => -4).decide([box('trash can', 2, 0)], { target: 'trash can' });
+  expect(detail).toMatch(/^No "trash can" is found/);
+  expect(detail).not.toMatch(/looks like/);
+});
+
+test('if the model and depth are both sure of the side and differ, the names are looked at again, once', async () => {
+  const encoder = scriptedEncoder();
+  const world = new World({ encoder });
+  const answer = async (question) => {
+    const reply = await world.model(question);
+    return ['left', 'right'].includes(reply.text) ? say(reply.text === 'left' ? 'right' : 'left', reply.text) : reply;
+  };
+  const parameters = { 'model.side_question': 'left-right' };
+  const shots = world.film(2, () => ({ solids: [box('blue box', 2, 0), ball('red ball', 3, 0.9)] }));
+  const decisions = await world.decisions(shots, { target: 'red ball', obstacle: 'blue box' }, { answer, parameters });
+  expect(decisions.at(-1)).toMatchObject({ side: 'left', model_side: 'right' });
+  expect(encoder.names).toEqual(['red ball', 'blue box', 'red ball', 'blue box']);
+});
+
+describe('of several things that fit a name', () => {
+  test('the obstacle is the one in the way', async () => {
+    const solids = [box('blue box', 3, -1.8), box('blue box', 2, 0.1), ball('red ball', 4, 0.9)];
+    const decision = await worldWith().decide(solids, { target: 'red ball', obstacle: 'blue box', side: 'right' });
+    expect(decision.status).toBe('ok');
+    expect(placeOf(decision, 'obstacle').x).toBeCloseTo(2, 0);
+  });
+
+  test('two obstacles on both sides of the way stay ambiguous', async () => {
+    const solids = [box('blue box', 2.5, -1), box('blue box', 2.5, 1), ball('red ball', 4, 0)];
+    const decision = await worldWith().decide(solids, { target: 'red ball', obstacle: 'blue box', side: 'right' });
+    expect(decision.status).toBe('ambiguous');
+  });
+
+  test('a plural means the nearest', async () => {
+    const decision = await worldWith().decide([ball('red ball', 4, 0.9), ball('red ball', 2.5, -0.5)], {
+      target: 'red balls',
+    });
+    expect(placeOf(decision, 'target').x).toBeCloseTo(2.5, 0);
+  });
+
+  test('the two wings of a sofa are one thing, and two chairs that touch are two', async () => {
+    const wings = [box('red sofa', 3.4, 0, [0.7, 2, 0.6]), box('red sofa', 2.5, 0.65, [1.1, 0.7, 0.6])];
+    const chairs = [0.25, -0.25].map((y) => box('red chair', 3, y, [0.5, 0.5, 0.6]));
+    expect((await worldWith().decide(wings, { target: 'red sofa' })).status).toBe('ok');
+    expect((await worldWith().decide(chairs, { target: 'red chair' })).status).toBe('ambiguous');
+  });
+});
+
+describe('the memory', () => {
+  const SOLIDS = [box('blue table', 2.5, 0), ball('red ball', 0, 2.5)];
+  const turningAway = (world, solidsAt = () => SOLIDS) =>
+    world.film(4, (t) => ({ solids: solidsAt(t), pose: yawPose([0, 0, 0], Math.min(1.6, Math.max(0, t - 1))) }));
+  const labelling = () => new World({ camera: CAMERA, encoder: labellingEncoder() });
+
+  test('gives everyday labels to tracks with no task', async () => {
+    const world = labelling();
+    const { engine, capture } = (await Array.fromAsync(world.replay(turningAway(world), {}))).at(-1);
+    expect(engine.objects(capture.stampNs).objects).toMatchObject([
+      { label: 'blue table', label_confidence: expect.closeTo(0.88, 2) },
+      { label: 'red ball' },
+    ]);
+  });
+
+  test('finds a thing after the camera has turned away from it', async () => {
+    const world = labelling();
+    const last = (await world.decisions(turningAway(world), { target: 'blue table' }, { taskFromS: START_S + 3.5 })).at(
+      -1,
+    );
+    expect(last.status).toBe('ok');
+    expect(placeOf(last, 'target').y).toBeCloseTo(-2.5, 0);
+  });
+
+  test('does not find a thing that was seen to leave', async () => {
+    const world = labelling();
+    const film = turningAway(world, (t) => (t < 0.7 ? SOLIDS : SOLIDS.slice(1)));
+    const last = (await world.decisions(film, { target: 'blue table' }, { taskFromS: START_S + 3.5 })).at(-1);
+    expect(last.status).toBe('not_found');
+  });
+
+  test('asks nothing by itself with memory.labels off', async () => {
+    const world = labelling();
+    const asked = [];
+    const answer = (question) => asked.push(question) && world.model(question);
+    await world.decisions(turningAway(world), {}, { answer, parameters: { 'memory.labels': false } });
+    expect(asked).toEqual([]);
+  });
+
+  test('tells the model the everyday labels', async () => {
+    const world = labelling();
+    const task = { target: 'red ball', obstacle: 'blue box' };
+    const parameters = { 'model.side_question': 'left-right' };
+    const solids = [box('blue box', 2, 0), ball('red ball', 3, 0.9), box('green bin', 2.5, -1.2)];
+    await world.decide(solids, task, { parameters });
+    expect(world.model.asked.at(-1).context).toMatch(/^object \d+ \(green bin\): /m);
+  });
+});
