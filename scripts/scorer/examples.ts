@@ -6,7 +6,7 @@ import type { Random } from '../../src/core/geometry/random.ts';
 import { searchFrameOf } from '../../src/core/grounding/embedding/locator.ts';
 import type { Features } from '../../src/core/grounding/embedding/regression.ts';
 import { proposalsOf } from '../../src/core/grounding/embedding/proposals.ts';
-import { distinctBy, Ranker } from '../../src/core/grounding/embedding/ranker.ts';
+import { distinctBy, Ranker, resemblanceTo } from '../../src/core/grounding/embedding/ranker.ts';
 import { resemblanceOf, type Vocabulary } from '../../src/core/grounding/embedding/wording.ts';
 import type { Search } from '../../src/core/grounding/locator.ts';
 import { GROUNDING } from '../../src/core/grounding/thresholds.ts';
@@ -83,17 +83,18 @@ const crops: Stage = async function* ({ search, names }, { encoder, vocabulary }
 
 const opinions: Stage = async function* ({ search, names }, { encoder, vocabulary, answer }) {
   const { frame, world } = search;
-  const { hopeless, sure } = GROUNDING.logOdds;
+  const { worthALook, sure } = GROUNDING.logOdds;
   const ranker = await Ranker.of(searchFrameOf(search), encoder, vocabulary);
   for (const [query, truth] of names) {
     const wording = vocabulary.wordingOf(await encoder.embedName(query));
     const found = distinctBy('fit', await ranker.inspect(ranker.rank(query, wording), wording, false));
     const [region, ...rivals] = found
-      .filter(({ features }) => features.score > hopeless)
-      .map(({ region: { cells, box }, features }) => ({ cells, box, features, corners: cornersOf(box) }));
+      .filter(({ features }) => features.score > worthALook)
+      .map(({ region, features }) => ({ ...region, features, corners: cornersOf(region.box) }));
     if (!region || region.features.score > sure || lacksColorOf(query, region, search)) continue;
+    const resembles = await resemblanceTo(query, { region, features: region.features });
     const inquiry = opinionOn(
-      { region, rivals, segment: world.observation.measure(region, [], search) },
+      { region: { ...region, resembles }, rivals, segment: world.observation.measure(region, [], search) },
       query,
       search,
     );
@@ -109,5 +110,5 @@ export const STAGES: Record<string, { examplesOf: Stage; views: number }> = {
   shapes: { examplesOf: shapes, views: 150 },
   patches: { examplesOf: patches, views: 260 },
   crops: { examplesOf: crops, views: 260 },
-  opinions: { examplesOf: opinions, views: 80 },
+  opinions: { examplesOf: opinions, views: 45 },
 };

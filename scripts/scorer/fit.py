@@ -59,8 +59,15 @@ RECIPES = {
     'label': Recipe('labels', ['objectness', 'size', *wording_of('pooled')[:3]], 'isRight', 1e-3),
     'fit': Recipe('crops', CROPPED, 'trueFit', 5e-3, ranks=True),
     'score': Recipe('crops', CROPPED, 'isRight', 5e-3),
-    # Renderings alone give the VLM 0.1, since it says no to many of them. On the tuned real frames it earns 0.3.
-    'evidence': Recipe('opinions', ['saysYes', 'shapeFit'], 'isRight', 1e-3, offset='score', priors={'saysYes': 0.3}),
+    # The VLM doubts many renderings, which understates it. The priors are about what it earns on the tuned real frames.
+    'evidence': Recipe(
+        'opinions',
+        ['saysYes', 'prefersIt', 'shapeFit'],
+        'isRight',
+        1e-3,
+        offset='score',
+        priors={'saysYes': 0.3, 'prefersIt': 0.25},
+    ),
 }
 
 
@@ -103,6 +110,8 @@ def fit(recipe: Recipe, table: Table) -> Regression:
     values = torch.stack([table[name] for name in recipe.features], 1)
     low = values.quantile(0.001, 0)
     high = values.quantile(0.999, 0)
+    # A shape that depth denies is too rare to show its own range.
+    low[[feature == 'shapeFit' for feature in recipe.features]] = -1
     mean = values.mean(0)
     spread = values.std(0).clamp(min=1e-3)
     standardised = (values.clamp(low, high) - mean) / spread

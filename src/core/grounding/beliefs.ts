@@ -2,8 +2,8 @@
 import { bottomOf, atHeight, cellFinder, cellSetOf, distance, dot, footprint, getOrCreate } from '../geometry/index.ts';
 import { isInside, maxBy, minus, rotate, spread, type Vec3 } from '../geometry/index.ts';
 import type { WorldModel } from '../mapping/index.ts';
-import { depthNoiseM, type Frame, type Region, type Segment } from '../perception/index.ts';
-import { isMover, surfaceOf } from '../tracking/index.ts';
+import { depthNoiseM, segmentOfBox, type Frame, type Region, type Segment } from '../perception/index.ts';
+import { isMover, surfaceOf, type Track } from '../tracking/index.ts';
 import type { ScoredRegion, Search, Sightings } from './locator.ts';
 import { GROUNDING } from './thresholds.ts';
 
@@ -14,18 +14,20 @@ export interface Candidate {
   opinion?: { evidence: number; rangeM: number };
   /** What the task adds: a thing in the way is likelier to be its obstacle. */
   byPlace?: number;
-  /** Its last sighting. `thing` is absent if it has no range. */
-  region: ScoredRegion;
+  /** As last seen. It is absent if it has no range. */
   thing?: Segment;
   seenIn: WorldModel;
   /** Of its surface, from all sightings. */
   points: Vec3[];
   /** The last view that counted, for it or against it: what it said, and where the camera was. */
   lastScore: number;
-  lookedFrom: Vec3;
+  lookedFrom?: Vec3;
   /** Its track, while the name is on that. */
   id?: number;
 }
+
+/** One that the newest view shows. */
+export type Shown = Candidate & { region: ScoredRegion };
 
 const { hopeless, missed } = GROUNDING.logOdds;
 const { gain, minShownShare, minSameShare, maxPoints, maxCandidates, hiddenErrors } = GROUNDING.views;
@@ -116,15 +118,34 @@ export class Beliefs {
   }
 
   /** Before a name is searched for anew. What had it has gone, or has changed, so its evidence no longer holds. */
-  forgetTracked(name: string): void {
+  forgetTracked(name: string, taken: Set<number>): void {
     this.#byName.set(
       name,
-      this.of(name).filter(({ id }) => id === undefined),
+      this.of(name).filter(({ id }) => id === undefined || taken.has(id)),
     );
   }
 
+  /** The candidate for a track that has the name. If an earlier task or its looks gave it that, no view has checked it yet. */
+  onTrack(name: string, track: Track, confidence: number, world: WorldModel): Candidate {
+    const known = this.of(name).find(({ id }) => id === track.id);
+    if (known) return known;
+    const byViews = confidence < 1 ? Math.log(confidence / (1 - confidence)) : Infinity;
+    const thing = { ...segmentOfBox(track.box, track.errorM), sensed: track.sensed };
+    const candidate = {
+      id: track.id,
+      byViews,
+      lastScore: byViews,
+      thing,
+      seenIn: world,
+      points: track.cells ?? track.samples,
+    };
+    const alive = this.of(name).filter(({ id }) => id === undefined || world.tracks.some((one) => one.id === id));
+    this.#byName.set(name, [...alive, candidate]);
+    return candidate;
+  }
+
   /** Adds one view. Returns the candidates that it shows. */
-  see(name: string, { regions, others }: Sightings, search: Search): Candidate[] {
+  see(name: string, { regions, others }: Sightings, search: Search): Shown[] {
     const { world, frame } = search;
     this.#searchedNs.set(
       name,
@@ -132,7 +153,8 @@ export class Beliefs {
     );
     const known = this.of(name).filter(({ thing }) => thing);
     const sighted = new Map<ScoredRegion, Candidate>();
-    for (const candidate of known) {
+    // The one that has the name gets the first claim to a region.
+    for (const candidate of known.toSorted((a, b) => Number(b.id !== undefined) - Number(a.id !== undefined))) {
       const { cells, isGoodView } = expectedOf(candidate, world);
       const shareOf = (region: ScoredRegion): number => shareIn(region, cells, !candidate.thing!.sensed, frame);
       const same = regions.filter((region) => !sighted.has(region) && shareOf(region) > minSameShare);
@@ -149,7 +171,6 @@ export class Beliefs {
         lastScore: region.score,
         points: [],
         lookedFrom: frame.fixedFromOptical.translation,
-        region,
         seenIn: world,
       };
       const candidate: Candidate = sighted.get(region) ?? first;

@@ -6,8 +6,8 @@ import { placeIn, placeInWords, plainNamesIn, type PlacedName } from '../languag
 import type { WorldMemory, WorldModel } from '../mapping/index.ts';
 import type { Frame } from '../perception/index.ts';
 import { aboutFrame, pixelsOf } from '../prompts/index.ts';
-import { isMover } from '../tracking/index.ts';
-import { beliefIn, confidenceOf, expectedOf, rangeTo, type Beliefs, type Candidate } from './beliefs.ts';
+import { holds, isMover } from '../tracking/index.ts';
+import { beliefIn, confidenceOf, expectedOf, rangeTo, type Beliefs, type Shown } from './beliefs.ts';
 import type { Locate, ScoredRegion, Search } from './locator.ts';
 import { nounOf, openLocator } from './locators.ts';
 import { hasGone, isPartOf, isWingOf, liesOn } from './parts.ts';
@@ -46,7 +46,7 @@ export interface Closest {
   confidence?: number;
 }
 
-function closestOf(region: ScoredRegion, shown: Candidate[], frame: Frame): Closest {
+function closestOf(region: ScoredRegion, shown: Shown[], frame: Frame): Closest {
   const rangeM = medianDepthM(region.cells ?? [], frame.depth);
   const pointOf = (pixel: Pixel): Vec3 => pointAlong(frame, pixel, rangeM ?? GROUNDING.unknownRangeM);
   const place = rangeM ? `is ${placeInWords(pointOf(middleOf(region.box)), frame.fixedFromBase)}` : 'has no depth';
@@ -79,11 +79,15 @@ export class Grounder {
     const { beliefs } = this.#knowledge;
     const { world, frame } = this.search;
     const noun = nounOf(name);
-    beliefs.forgetTracked(noun);
+    beliefs.forgetTracked(noun, taken);
     const sightings = yield* this.#locate(noun, this.search, wants === 'all' ? { wantsAll: true } : {});
     const shown = beliefs.see(noun, sightings, this.search);
-    for (const candidate of shown)
-      candidate.byPlace = candidate.thing && isInTheWay?.(candidate.thing.box) ? GROUNDING.logOdds.inTheWay : 0;
+    // Its place decides between things that look about as likely, and never lifts a look-alike over the thing itself.
+    const rivalsFrom = Math.max(...shown.map(({ byViews }) => byViews)) - GROUNDING.logOdds.tie;
+    for (const candidate of shown) {
+      const isFavoured = candidate.byViews > rivalsFrom && candidate.thing && isInTheWay?.(candidate.thing.box);
+      candidate.byPlace = isFavoured ? GROUNDING.logOdds.inTheWay : 0;
+    }
     // A sofa looks like an armchair too, but it cannot be both the target and the obstacle.
     const free = shown.filter((candidate) => !liesOn(candidate, world, (id) => taken.has(id)));
     const open = free.some((candidate) => beliefIn(candidate) >= GROUNDING.logOdds.accept) ? free : shown;
@@ -91,7 +95,7 @@ export class Grounder {
     const [best, second] = matches;
     if (!best) {
       const { regions, nameEmbedding } = sightings;
-      const recalled = nameEmbedding && wants !== 'all' ? yield* this.#recall(noun, nameEmbedding) : undefined;
+      const recalled = nameEmbedding && wants !== 'all' ? yield* this.#recall(noun, nameEmbedding, taken) : undefined;
       return recalled ?? { confidences: new Map(), closest: regions[0] && closestOf(regions[0], shown, frame) };
     }
     const isAnyOfThem = noun !== name && wants === 'best';
@@ -105,7 +109,7 @@ export class Grounder {
     return { confidences, noRange: { box: isAnywhere ? undefined : best.region.box } };
   }
 
-  #adopt(matches: Candidate[], taken: Set<number>, wants: Wants): Located['confidences'] {
+  #adopt(matches: Shown[], taken: Set<number>, wants: Wants): Located['confidences'] {
     const { memory } = this.#knowledge;
     const measured = matches.filter(({ thing }) => thing);
     const wholes = measured.filter(({ thing }) => !measured.some((other) => isPartOf(thing!, other.thing!)));
@@ -123,12 +127,15 @@ export class Grounder {
   }
 
   /** Searches the earlier views that are likeliest to show the name. */
-  *#recall(name: string, embedding: Embedding): Inquiry<Located | undefined> {
+  *#recall(name: string, embedding: Embedding, taken: Set<number>): Inquiry<Located | undefined> {
     const { memory, views, beliefs } = this.#knowledge;
     const now = this.search.world;
     const unsearched = views.likeliestFor(embedding, now.frame).filter(({ frame }) => !beliefs.hasSeen(name, frame));
     for (const world of unsearched.slice(0, GROUNDING.memory.maxRecalls)) {
-      const matches = yield* aboutFrame(world.frame, this.#matchesIn(world, name));
+      const found = yield* aboutFrame(world.frame, this.#matchesIn(world, name));
+      const matches = found.filter(
+        ({ points }) => !now.tracks.some((track) => taken.has(track.id) && holds(track, points)),
+      );
       if (matches.length === 0) continue;
       for (const match of matches) match.id = memory.recall(match.thing!, world);
       const recalled = memory.world!.tracks.filter(({ id }) => matches.some((match) => match.id === id));
@@ -140,7 +147,7 @@ export class Grounder {
   }
 
   /** Leaves out what was moving then, what should show now and does not, and what has been seen to go. */
-  *#matchesIn(world: WorldModel, name: string): Inquiry<Candidate[]> {
+  *#matchesIn(world: WorldModel, name: string): Inquiry<Shown[]> {
     const { views, beliefs } = this.#knowledge;
     const then = { ...this.search, world, frame: world.frame, image: yield* pixelsOf(world.frame) };
     const movers = new Set(world.tracks.filter(isMover).map(({ id }) => id));

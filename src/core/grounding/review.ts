@@ -19,6 +19,7 @@ export function isDueForReview(candidate: Candidate, world: WorldModel): boolean
   if (!canBeReviewed(candidate)) return false;
   const { frame, tracks } = world;
   const { lookedFrom, thing } = candidate;
+  if (!lookedFrom) return frame.stampNs > candidate.seenIn.frame.stampNs && expectedOf(candidate, world).isGoodView;
   const at = tracks.find(({ id }) => id === candidate.id)?.box.centre ?? thing!.centroid;
   const eye = frame.fixedFromOptical.translation;
   const rangeShare = distance(at, eye) / distance(at, lookedFrom);
@@ -39,11 +40,12 @@ export function* review(
   const expected = Int32Array.from(expectedOf(candidate, world).cells);
   const shown = beliefs.see(name, yield* locate(name, search, { expected }), search);
   candidate.lookedFrom = frame.fixedFromOptical.translation;
-  if (!shown.includes(candidate)) return;
-  if (candidate.id !== undefined && candidate.region.score > keep)
+  const sighted = shown.find((one) => one === candidate);
+  if (!sighted) return;
+  if (candidate.id !== undefined && sighted.region.score > keep)
     memory.outline(candidate.id, candidate.thing!, candidate.points);
   const bars = isDoubted ? [unaided(candidate)] : [keep, accept].filter((bar) => beliefIn(candidate) < bar);
-  yield* getOpinion(candidate, shown, bars, name, search);
+  yield* getOpinion(sighted, shown, bars, name, search);
 }
 
 /** A rival that only earlier views have shown says nothing against the newest. */

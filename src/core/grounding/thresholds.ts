@@ -6,8 +6,8 @@ export const GROUNDING = {
     /** A region below this is no candidate, and one above `sure` is never doubted. */
     hopeless: -2.5,
     sure: 2.5,
-    /** A name is given from here on, which about one absent name in fifty reaches. It is taken back below `keep`. */
-    accept: 0.1,
+    /** A name is given from here on, which few absent names reach. It is taken back below `keep`. */
+    accept: 0.3,
     keep: -1.2,
     /** Two things that are this close fit a name equally well. */
     tie: 1,

@@ -5,5 +5,5 @@ export type { Frame, Picture, SceneOptions, View } from './frame.ts';
 export { cellKey, GROUND, groundAt, GROUNDS, occupiedCellM, type Ground, type GroundCells } from './grid-cells.ts';
 export { observeNothing, partOf, shareOf } from './observation.ts';
 export type { Fan, Observation, Probe, Ranges, Region } from './observation.ts';
-export { pointAt, withUnseenSide, type Cloud, type Segment } from './segment.ts';
+export { pointAt, segmentOfBox, withUnseenSide, type Cloud, type Segment } from './segment.ts';
 export { PERCEPTION } from './thresholds.ts';

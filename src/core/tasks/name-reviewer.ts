@@ -2,11 +2,12 @@
 import { fault, type Fault, type Inquiry, type Role } from '../contracts/index.ts';
 import { beliefIn, canBeReviewed, confidenceOf, GROUNDING, isDueForReview, isRefuted } from '../grounding/index.ts';
 import { openLocator, review, searchedNameOf, type Beliefs, type Candidate, type Search } from '../grounding/index.ts';
+import { placeIn } from '../language/index.ts';
 import type { WorldModel } from '../mapping/index.ts';
 import { THINKING } from '../prompts/index.ts';
 import { startInBackground, type EngineContext } from './context.ts';
 import type { TaskSpec } from './task-spec.ts';
-import { idOf, type Things } from './thing.ts';
+import { trackOf, type Things } from './thing.ts';
 import { TASKS } from './thresholds.ts';
 
 /** `label` is the task's name for it, and `name` what the locator is asked for. */
@@ -27,7 +28,7 @@ export class NameReviewer {
   #named: Named[] = [];
   #inquiry?: Inquiry<void>;
   #hasDoubted = false;
-  #hasConfirmed = false;
+  #confirmed?: Candidate;
 
   constructor(spec: TaskSpec, context: EngineContext, beliefs: Beliefs) {
     this.#spec = spec;
@@ -49,7 +50,7 @@ export class NameReviewer {
 
   /** `roles` are those whose names still matter. */
   update(things: Things, roles: readonly Role[], world: WorldModel, nowNs: bigint): void {
-    this.#named = roles.flatMap((role) => this.#namedFor(role, things));
+    this.#named = roles.flatMap((role) => this.#namedFor(role, things, world));
     const due = this.#named.filter(({ candidate }) => this.#isDue(candidate, world));
     if (due.length > 0)
       this.#inquiry =
@@ -67,11 +68,12 @@ export class NameReviewer {
   whyUnconfirmed(world: WorldModel): Fault | undefined {
     const { scheduler } = this.#context;
     const target = this.#named.find(({ role }) => role === 'target');
-    if (!target || this.#hasConfirmed) return undefined;
+    if (!target || this.#confirmed === target.candidate) return undefined;
     if (scheduler.isRunning(this.#inquiry)) return CHECKING;
     if (isDueForReview(target.candidate, world)) return scheduler.backgroundFailure ?? CHECKING;
-    this.#hasConfirmed = !this.isUnsure && target.candidate.lastScore > hopeless;
-    if (this.#hasConfirmed) return undefined;
+    const isSure = !this.isUnsure && !this.#refuted.has(target.candidate) && target.candidate.lastScore > worthALook;
+    this.#confirmed = isSure ? target.candidate : undefined;
+    if (isSure) return undefined;
     target.candidate.byViews = GROUNDING.logOdds.missed;
     this.#refuted.add(target.candidate);
     return CHECKING;
@@ -96,13 +98,16 @@ export class NameReviewer {
     return true;
   }
 
-  #namedFor(role: Role, things: Things): Named[] {
+  #namedFor(role: Role, things: Things, world: WorldModel): Named[] {
     const label = this.#spec.things.get(role);
-    const id = idOf(things.get(role));
-    if (typeof label !== 'string' || id === undefined) return [];
+    const track = trackOf(things.get(role), world);
+    const known = typeof label === 'string' && this.#context.labels.lastLabelOf(label);
+    if (!known || !track) return [];
     const name = searchedNameOf(label);
-    const candidate = this.#beliefs.of(name).find((one) => one.id === id);
-    return candidate ? [{ role, label, name, candidate }] : [];
+    const candidate = this.#beliefs.onTrack(name, track, known.confidence, world);
+    // Such as a candidate that an earlier task only went to see.
+    if (!candidate.lookedFrom && beliefIn(candidate) < accept) this.#refuted.add(candidate);
+    return [{ role, label, name, candidate }];
   }
 
   #isDue(candidate: Candidate, world: WorldModel): boolean {
@@ -113,30 +118,37 @@ export class NameReviewer {
   }
 
   *#review(due: Named[], search: Search): Inquiry<void> {
-    const { memory, labels } = this.#context;
+    const { memory, views } = this.#context;
     const locate = openLocator(
       due.map(({ name }) => name),
       search,
-      this.#context.views,
+      views,
     );
-    for (const { name, label, candidate } of due) {
+    for (const named of due) {
+      const { name, candidate } = named;
       if (candidate.id === undefined) continue;
-      yield* review({ name, candidate, isDoubted: this.#doubted.delete(candidate) }, locate, search, {
-        beliefs: this.#beliefs,
-        memory,
-      });
-      labels.setConfidence(label, candidate.id, confidenceOf(beliefIn(candidate)));
-      if (beliefIn(candidate) >= accept) this.#onTrial.delete(candidate);
-      const least = this.#onTrial.has(candidate) ? hopeless : keep;
-      if (isRefuted(candidate, this.#beliefs.of(name), least)) this.#refuted.add(candidate);
+      const isDoubted = this.#doubted.delete(candidate);
+      try {
+        yield* review({ name, candidate, isDoubted }, locate, search, { beliefs: this.#beliefs, memory });
+      } finally {
+        // What the encoder has said counts, even if the VLM then fails or is busy.
+        this.#judge(named);
+      }
     }
+  }
+
+  #judge({ name, label, candidate }: Named): void {
+    this.#context.labels.setConfidence(label, candidate.id, confidenceOf(beliefIn(candidate)));
+    if (beliefIn(candidate) >= accept) this.#onTrial.delete(candidate);
+    // A name with a place has passed over the others that fit its noun.
+    const rivals = placeIn(label) ? [] : this.#beliefs.of(name);
+    if (isRefuted(candidate, rivals, this.#onTrial.has(candidate) ? hopeless : keep)) this.#refuted.add(candidate);
   }
 
   #drop({ label, candidate }: Named): void {
     this.#context.labels.unbind((other) => other === label);
     this.#named = this.#named.filter((named) => named.candidate !== candidate);
     this.#onTrial.delete(candidate);
-    this.#hasConfirmed = false;
     candidate.id = undefined;
   }
 }

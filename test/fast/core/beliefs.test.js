@@ -1,10 +1,12 @@
 // A name is a belief that later views revise, and the memory knows things by name. The models are scripted.
 import { describe, expect, test } from 'vitest';
 import { labellingEncoder, say, scriptedEncoder } from '../../../sim/scripted.ts';
-import { ball, box, START_S, World } from '../../../sim/world.ts';
+import { ball, box, settingsWith, START_S, taskWith, World } from '../../../sim/world.ts';
 import { fault } from '../../../src/core/contracts/fault.ts';
 import { pinhole } from '../../../src/core/geometry/camera.ts';
 import { yawPose } from '../../../src/core/geometry/rigid.ts';
+import { settle } from '../../../src/runtime/answer.ts';
+import { gapToAny } from '../../../sim/rooms/geometry.ts';
 import { commandFor, move, rigidOf, START } from '../../../sim/rooms/robot.ts';
 
 const CAMERA = pinhole(160, 120, 85);
@@ -12,15 +14,20 @@ const worldWith = (scoreOf, options) => new World({ camera: CAMERA, encoder: scr
 const placeOf = ({ objects }, role) => objects.find((object) => object.role === role)?.pose.position;
 
 /** Follows the goals until it is told `reached`, or the time is up. */
-async function drive(world, solids, task, { seconds = 25, ...options } = {}) {
+async function drive(world, solids, task, { seconds = 25, midway, ...options } = {}) {
   let pose = START;
   const decisions = [];
   function* shots() {
     for (let t = 0; t < seconds && decisions.at(-1)?.status !== 'reached'; t += 0.2)
-      yield world.shoot(START_S + t, solids, rigidOf(pose));
+      yield world.shoot(START_S + t, Array.isArray(solids) ? solids : solids(t), rigidOf(pose));
   }
-  for await (const { decision } of world.replay(shots(), task, { delayS: 0.3, ...options })) {
+  for await (const { decision, engine, capture } of world.replay(shots(), task, { delayS: 0.3, ...options })) {
     decisions.push(decision);
+    if (midway && pose.x > midway.x) {
+      const atNs = capture.stampNs;
+      await settle(engine, engine.step({ ...midway.event, atNs }), options.answer ?? world.model, atNs);
+      midway = undefined;
+    }
     pose = move(pose, commandFor(decision, 0.2));
   }
   return { decisions, pose, last: decisions.at(-1) };
@@ -48,6 +55,27 @@ describe('while the robot drives', () => {
     const { decisions, last } = await drive(worldWith(farMistake), [MELON], { target: 'red ball' }, { seconds: 18 });
     expect(decisions.some(({ status }) => status === 'ok')).toBe(true);
     expect(last.status).toBe('not_found');
+  });
+
+  test('nor is it reached if its track is lost, and known again by its looks', async () => {
+    const comesBack = (t) => (t > 1.2 && t < 2.6 ? [] : [MELON]);
+    const { last } = await drive(worldWith(farMistake), comesBack, { target: 'red ball' }, { seconds: 18 });
+    expect(last.status).toBe('not_found');
+  });
+
+  test('nor after a change of side.source', async () => {
+    const midway = { x: 0.3, event: { kind: 'options', options: settingsWith({ 'side.source': 'geometry' }) } };
+    const { last } = await drive(worldWith(farMistake), [MELON], { target: 'red ball' }, { seconds: 18, midway });
+    expect(last.status).toBe('not_found');
+  });
+
+  test('nor if the VLM is down when the encoder doubts it', async () => {
+    const world = worldWith((_, { rangeM }) => (rangeM > 3.5 ? 3 : -2));
+    const answer = (question) =>
+      question.kind === 'model' ? fault('model_unavailable', 'Down.') : world.model(question);
+    const { decisions } = await drive(world, [MELON], { target: 'red ball' }, { seconds: 18, answer });
+    expect(decisions.map(({ status }) => status)).toContain('ok');
+    expect(decisions.map(({ status }) => status)).not.toContain('reached');
   });
 
   test('one poor view lowers the confidence, and does not take the name', async () => {
@@ -91,6 +119,12 @@ describe('an unsure candidate', () => {
     expect(last).toMatchObject({ status: 'reached', is_final: true });
   });
 
+  test('is not reached by sending the task again', async () => {
+    const midway = { x: 3, event: { kind: 'task', task: taskWith({ target: 'crate' }) } };
+    const { decisions } = await drive(unsureFromAfar(-1), CRATE, { target: 'crate' }, { ...SEARCH, midway });
+    expect(decisions.some(({ is_final }) => is_final)).toBe(false);
+  });
+
   test('that stays unsure from near is not reached', async () => {
     const { decisions, last, pose } = await drive(unsureFromAfar(-1), CRATE, { target: 'crate' }, SEARCH);
     expect(pose.x).toBeGreaterThan(2.5);
@@ -125,6 +159,15 @@ describe('of several things that fit a name', () => {
     const decision = await worldWith().decide(solids, { target: 'red ball', obstacle: 'blue box', side: 'right' });
     expect(decision.status).toBe('ok');
     expect(placeOf(decision, 'obstacle').x).toBeCloseTo(2, 0);
+  });
+
+  test('a look-alike in the way is not taken for an obstacle that stands aside', async () => {
+    const world = worldWith((name, thing) =>
+      thing.name === name ? 1.8 : name === 'blue box' && thing.name === 'blue bin' ? 0.3 : -6,
+    );
+    const solids = [box('blue box', 3, -1.8), box('blue bin', 2, 0.1), ball('red ball', 4, 0.9)];
+    const decision = await world.decide(solids, { target: 'red ball', obstacle: 'blue box' });
+    expect(placeOf(decision, 'obstacle').y).toBeCloseTo(-1.8, 0);
   });
 
   test('two obstacles on both sides of the way stay ambiguous', async () => {
@@ -195,4 +238,19 @@ describe('the memory', () => {
     await world.decide(solids, task, { parameters });
     expect(world.model.asked.at(-1).context).toMatch(/^object \d+ \(green bin\): /m);
   });
+});
+
+test('the goal at an L-shaped sofa is beside the sofa, and not beside the empty corner of its box', async () => {
+  const wings = [box('red sofa', 4, 1, [0.7, 2.6, 0.45]), box('red sofa', 2.85, 1.95, [1.6, 0.7, 0.45])];
+  const table = box('blue table', 2.6, 0.6, [0.9, 1, 0.4]);
+  const exact = scriptedEncoder();
+  function encoder(question, things) {
+    const [a, b] = things;
+    const around = a.box.map((edge, i) => (i < 2 ? Math.min : Math.max)(edge, b.box[i]));
+    return exact(question, [{ ...a, box: around, shows: (pixel) => a.shows(pixel) || b.shows(pixel) }]);
+  }
+  const world = new World({ camera: pinhole(320, 240, 85), mount: { position: [0, 0, 1.2], pitch: 20 }, encoder });
+  const { status, goal } = await world.decide([...wings, table], { target: 'red sofa' });
+  expect(status).toBe('ok');
+  expect(gapToAny(wings, goal.position.x, goal.position.y)).toBeLessThan(0.7);
 });

@@ -54,6 +54,11 @@ async function cropped({ region, features: ranked }: Candidate, wording: Wording
   };
 }
 
+/** The everyday thing that an inspected region most resembles, or the name itself if that is akin to it. */
+export async function resemblanceTo(name: string, { region, features }: Candidate): Promise<string> {
+  return features['crop.kinship'] > EMBEDDING.minKinship ? name : resemblanceOf((await region.crop()).whole);
+}
+
 /** Another outline of a thing is only tried if the thing may be the named one, and once it surely is, only a rival. */
 function isWorthACrop({ region, features }: Candidate, seen: Candidate[], wantsAll: boolean): boolean {
   const { sameCropIou, maxOutlines, hopeless, sure, rivalLogits } = EMBEDDING.shortlist;
@@ -98,7 +103,7 @@ export class Ranker {
     const inspected = await this.inspect(ranked, wording, wantsAll, expected);
     const regions: RankedRegion[] = [];
     for (const { region, features } of distinctBy('fit', inspected)) {
-      const resembles = resemblanceOf((await region.crop()).whole);
+      const resembles = await resemblanceTo(name, { region, features });
       regions.push({ cells: region.cells.toSorted(), box: region.box, score: features.score, resembles });
     }
     return { kind: 'regions', regions: regions.sort((a, b) => b.score - a.score), things, nameEmbedding: wording.text };

@@ -138,10 +138,11 @@ export const WEIGHTS = {
     ],
   },
   evidence: {
-    bias: 0.32,
+    bias: 0.34,
     terms: [
-      ['saysYes', 0.229, -7.08, 7.53],
-      ['shapeFit', 2.34, -1.0, 1.0],
+      ['saysYes', 0.213, -7.32, 7.25],
+      ['prefersIt', 0.108, -5.73, 7.46],
+      ['shapeFit', 1.49, -1.0, 1.0],
     ],
   },
 } satisfies Record<string, Regression>;

@@ -1,19 +1,19 @@
 // Decides which of the candidates in a view are the named thing. The VLM is asked where its answer could change that.
 import type { Inquiry } from '../../contracts/index.ts';
-import { beliefIn, rangeTo, unaided, type Candidate } from '../beliefs.ts';
+import { beliefIn, rangeTo, unaided, type Shown } from '../beliefs.ts';
 import type { Search } from '../locator.ts';
 import { GROUNDING } from '../thresholds.ts';
 import { evidenceOn } from './opinion.ts';
 
-/** `best` is the best match, with those that fit about as well; `likely` adds all that are believed; `all` searches harder. */
+/** `best` is the best match, with those that fit about as well; `likely` adds all that are sure; `all` searches harder. */
 export type Wants = 'best' | 'likely' | 'all';
 
-const { accept, tie, believed } = GROUNDING.logOdds;
+const { accept, tie, sure } = GROUNDING.logOdds;
 
 /** `bars` are the log-odds at which something is decided. The VLM is not asked twice from about the same range. */
 export function* getOpinion(
-  candidate: Candidate,
-  rivals: Candidate[],
+  candidate: Shown,
+  rivals: Shown[],
   bars: number[],
   name: string,
   search: Search,
@@ -32,8 +32,8 @@ export function* getOpinion(
 }
 
 /** Best first. */
-export function* matchesAmong(shown: Candidate[], name: string, search: Search, wants: Wants): Inquiry<Candidate[]> {
-  const bestFirst = (): Candidate[] => shown.toSorted((a, b) => beliefIn(b) - beliefIn(a));
+export function* matchesAmong(shown: Shown[], name: string, search: Search, wants: Wants): Inquiry<Shown[]> {
+  const bestFirst = (): Shown[] => shown.toSorted((a, b) => beliefIn(b) - beliefIn(a));
   const before = bestFirst();
   for (const candidate of before) {
     yield* getOpinion(candidate, shown, [accept], name, search);
@@ -45,7 +45,7 @@ export function* matchesAmong(shown: Candidate[], name: string, search: Search, 
   if (wants !== 'all' && tied.length > 1)
     for (const candidate of tied) yield* getOpinion(candidate, shown, [unaided(candidate)], name, search);
 
-  const least = { best: Infinity, likely: believed, all: accept }[wants];
+  const least = { best: Infinity, likely: sure, all: accept }[wants];
   return bestFirst().filter(
     (one, _, [best]) => beliefIn(one) >= Math.max(accept, Math.min(beliefIn(best) - tie, least)),
   );

@@ -3,7 +3,7 @@ import type { Inquiry } from '../../contracts/index.ts';
 import { isInside, level, medianDepthM, middleOf, minus, pointAlong, uprightOf } from '../../geometry/index.ts';
 import { withArticle } from '../../language/index.ts';
 import { paletteAt, type Region, type Segment } from '../../perception/index.ts';
-import { askYesNo, forYesOrNo, memoryBlock, mostRelevant } from '../../prompts/index.ts';
+import { answerTo, askYesNo, forYesOrNo, memoryBlock, mostRelevant, type Shown } from '../../prompts/index.ts';
 import type { Track } from '../../tracking/index.ts';
 import { logOddsOf, type Features } from '../embedding/regression.ts';
 import { WEIGHTS } from '../embedding/weights.ts';
@@ -14,7 +14,7 @@ import { shapesOf } from './shape.ts';
 import { VERIFY } from './thresholds.ts';
 
 export interface Crop {
-  region: Region;
+  region: Region & { resembles?: string };
   /** These are greyed out, or the VLM would say yes for one that shows at the edge of the crop. */
   rivals: Region[];
   /** Absent for a region that has no range, or no track yet. */
@@ -42,6 +42,27 @@ export function lacksColorOf(name: string, region: Region, search: Search): bool
   );
 }
 
+/** Log-odds for `first`. A rare word can start with a one-letter token, which `choose` would refuse. */
+function* askEitherOr(shown: Shown, first: string, second: string): Inquiry<number> {
+  const text = `Is this ${withArticle(first)} or ${withArticle(second)}? Answer with one word.`;
+  const top = (yield* answerTo({ ...shown, text, maxTokens: 1 })).tokens[0]?.top ?? [];
+  function logprobOf(word: string): number {
+    const starts = top.filter(({ token }) => token.trim() && word.startsWith(token.trim().toLowerCase()));
+    return Math.max(VERIFY.minLogprob, ...starts.map(({ logprob }) => logprob));
+  }
+  return logprobOf(first) - logprobOf(second);
+}
+
+const lastWordOf = (name: string): string => name.replace(/ (of|with|on|in) .*/, '').replace(/.* /, '');
+
+/** A small model says yes to "bowl" for any cup, but tells them apart when it is offered both, in both orders. */
+function* preferenceFor(name: string, resembles: string | undefined, shown: Shown): Inquiry<number> {
+  const noun = lastWordOf(name);
+  const rival = lastWordOf(resembles ?? name);
+  if (rival === noun || !/^[a-z]+$/.test(noun)) return 0;
+  return ((yield* askEitherOr(shown, noun, rival)) - (yield* askEitherOr(shown, rival, noun))) / 2;
+}
+
 export function* opinionOn({ region, rivals, segment, track }: Crop, name: string, search: Search): Inquiry<Features> {
   const { world, frame, image, profile, labels } = search;
   const { depth } = frame;
@@ -54,21 +75,21 @@ export function* opinionOn({ region, rivals, segment, track }: Crop, name: strin
   const hide = { cells: Int32Array.from(hidden), columns: depth.columns, stride: depth.stride };
   const picture = { image, format: profile.picture, turnRad: upright.turnRad, mirror: false, crop: region.box, hide };
   const saysYes = yield* askYesNo({ context, picture }, `Is this ${withArticle(name)}?`);
-  return { saysYes, shapeFit: shapeFitOf(name, segment) };
+  const prefersIt = yield* preferenceFor(name, region.resembles, { context, picture });
+  return { saysYes, prefersIt, shapeFit: shapeFitOf(name, segment) };
 }
 
-/** What the opinion adds to the log-odds of a region. The VLM is only asked if the sum could land on either side of a bar. */
+/** What the opinion adds to the log-odds of a region. The VLM is only asked if one of the `bars` is within its usual reach. */
 export function* evidenceOn(
   crop: Crop,
   bars: number[],
   name: string,
   search: Search,
 ): Inquiry<{ evidence: number; wasAsked: boolean }> {
-  const evidenceIf = (saysYes: number, shapeFit: number): number => logOddsOf(WEIGHTS.evidence, { saysYes, shapeFit });
-  // A small model says yes to a thing of any colour, so the pixels answer for it.
-  if (lacksColorOf(name, crop.region, search)) return { evidence: evidenceIf(-Infinity, 0), wasAsked: false };
-  const shapeFit = shapeFitOf(name, crop.segment);
-  const mayDecide = bars.some((bar) => evidenceIf(-Infinity, shapeFit) < bar && bar <= evidenceIf(Infinity, shapeFit));
-  if (!mayDecide) return { evidence: evidenceIf(0, shapeFit) - evidenceIf(0, 0), wasAsked: false };
+  const evidenceOf = (shapeFit: number): number => logOddsOf(WEIGHTS.evidence, { saysYes: 0, prefersIt: 0, shapeFit });
+  // A small model says yes to a thing of any colour, and the score has already counted the pixels.
+  if (lacksColorOf(name, crop.region, search)) return { evidence: 0, wasAsked: false };
+  const byShape = evidenceOf(shapeFitOf(name, crop.segment)) - evidenceOf(0);
+  if (bars.every((bar) => Math.abs(bar - byShape) > VERIFY.reachLogOdds)) return { evidence: byShape, wasAsked: false };
   return { evidence: logOddsOf(WEIGHTS.evidence, yield* opinionOn(crop, name, search)), wasAsked: true };
 }

@@ -1,6 +1,10 @@
 export const VERIFY = {
   /** The share of a thing's surface that must have the colour in its name. */
   minColorShare: 0.2,
+  /** An opinion seldom moves the log-odds farther than this. */
+  reachLogOdds: 1.3,
+  /** Of a word that is not among the likeliest tokens. */
+  minLogprob: -8,
   /** Lengths are shares of the segment's size. */
   shape: {
     samples: 120,

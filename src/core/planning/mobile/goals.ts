@@ -75,6 +75,14 @@ function cornerOf(box: Box, yawRad: number): number {
   );
 }
 
+/** A corner of the box of an L-shaped sofa is only air, and a goal beside it would be far from the sofa. */
+function inAirPenaltyOf(situation: Situation, cells: Vec3[], yawRad: number): number {
+  const { box, cells: outlined, errorM } = situation.target!;
+  if (!outlined?.length || spanOf(box) < offTarget.maxSpanM) return 0;
+  const awayM = nearestM([...outlined, ...cells], besideTarget(situation, cells, yawRad));
+  return offTarget.penaltyPerM * Math.max(0, awayM - gapOf(situation) - errorM);
+}
+
 function roundTarget(situation: Situation, target: Placed, { axis }: SideConstraint): Spot[] {
   const { wallNormal, isEnclosed, isPartlySensed, box } = target;
   const cells = cellsOf(target, situation.world);
@@ -83,7 +91,9 @@ function roundTarget(situation: Situation, target: Placed, { axis }: SideConstra
       outFromTarget(situation, cells, yawOf(wallNormal) + radians(turn), wall.penaltyMPerDeg * Math.abs(turn)),
     );
   if (isEnclosed || !stands(box, situation.world.support))
-    return ringOf(axis).flatMap((yawRad) => outFromTarget(situation, cells, yawRad));
+    return ringOf(axis).flatMap((yawRad) =>
+      outFromTarget(situation, cells, yawRad, inAirPenaltyOf(situation, cells, yawRad)),
+    );
   if (isPartlySensed)
     return ringOf(axis).map((yawRad) => ({
       position: besideTarget(situation, cells, yawRad),
