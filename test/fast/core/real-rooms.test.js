@@ -2,7 +2,7 @@
 import { describe, expect, test } from 'vitest';
 import { replayBag } from '../../../sim/bags.ts';
 import { addStereoFaults } from '../../../sim/depth-noise.ts';
-import { scriptedEncoder } from '../../../sim/scripted.ts';
+import { noModel, scriptedEncoder } from '../../../sim/scripted.ts';
 import { ball, box, wall, World } from '../../../sim/world.ts';
 import { Engine } from '../../../src/core/engine.ts';
 import { planarDistance } from '../../../src/core/geometry/planar.ts';
@@ -120,20 +120,20 @@ test('two pieces that turn out to be one thing become one track', () => {
 describe('a named thing that has gone', () => {
   const BOX = box('blue box', 2, -0.6);
   const BALL = ball('red ball', 3, 1);
-  async function afterReturn(returning) {
+  async function afterReturn(returning, laterModel) {
     const world = new World();
     const film = world.film(3, (t) => ({ solids: t < 1 ? [BOX, BALL] : t < 2 ? [BOX] : [BOX, returning] }));
     const asked = [];
     function answer(question) {
       if (question.kind !== 'decode' && question.frameStampNs >= 102n * 10n ** 9n) asked.push(question.kind);
-      return world.model(question);
+      return (asked.length > 0 && laterModel ? laterModel : world.model)(question);
     }
     const { status } = (await world.decisions(film, { target: 'red ball' }, { answer })).at(-1);
     return { status, asked };
   }
 
-  test('is known again by its appearance, without the model', async () =>
-    expect(await afterReturn(ball('red ball', 2.6, 0.3))).toEqual({ status: 'ok', asked: [] }));
+  test('is known again by its appearance, without the model, which is only asked to check it', async () =>
+    expect(await afterReturn(ball('red ball', 2.6, 0.3), noModel)).toEqual({ status: 'ok', asked: ['search'] }));
 
   test.each([ball('green ball', 2.6, 0.3), box('red box', 2.6, 0.3, [0.6, 0.6, 0.8])])(
     'does not give its name to a $name',
