@@ -237,8 +237,8 @@ describe.skipIf(noShared)('on the evaluation data', () => {
     expect(Math.max(...missesOf(folder, people))).toBeLessThan(0.1);
     expect(Math.max(...people.flatMap(({ size }) => [size.x, size.y]))).toBeLessThan(1.2);
 
-    // From the recording, which has no reply if the other order asks anything else.
-    const reversed = targetsOf(await decide(tasks.toReversed(), '--replies', replies));
+    // The VLM's memory block lists those who were named before, so the other order has questions of its own.
+    const reversed = targetsOf(await decide(tasks.toReversed(), '--replies', replies, '--record', replies));
     expect(reversed.toReversed().map(({ pose }) => pose)).toEqual(people.map(({ pose }) => pose));
   });
 
