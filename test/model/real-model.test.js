@@ -237,9 +237,14 @@ describe.skipIf(noShared)('on the evaluation data', () => {
     expect(Math.max(...missesOf(folder, people))).toBeLessThan(0.1);
     expect(Math.max(...people.flatMap(({ size }) => [size.x, size.y]))).toBeLessThan(1.2);
 
-    // The VLM's memory block lists those who were named before, so the other order has questions of its own.
+    const recorded = () => readFileSync(join(replies, 'replies.jsonl'), 'utf8').trim().split('\n').map(JSON.parse);
+    const first = recorded();
     const reversed = targetsOf(await decide(tasks.toReversed(), '--replies', replies, '--record', replies));
     expect(reversed.toReversed().map(({ pose }) => pose)).toEqual(people.map(({ pose }) => pose));
+    // The other order asks nothing new. Only the memory block differs, since it lists those who were named before.
+    const questionsIn = (exchanges) =>
+      new Set(exchanges.map(({ name, text, picture }) => [name, text, picture].join()));
+    expect(questionsIn(recorded())).toEqual(questionsIn(first));
   });
 
   test('drive-past: one side, one goal, and at most eight pictures', async () => {

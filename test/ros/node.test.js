@@ -15,6 +15,8 @@ import { released } from '../support/surface.js';
 import { box, START_S, World } from '../../sim/world.ts';
 
 const TASK = { target: 'red ball', obstacle: 'blue box' };
+/** The encoder doubts a name with no colour, so there is no goal without the VLM. */
+const DOUBTFUL_TASK = { target: 'ball', obstacle: 'blue box' };
 const AS_PARAMETERS = ['-p', 'task.target:=red ball', '-p', 'task.obstacle:=blue box'];
 const ACTION = { succeeded: 4, cancelled: 5, aborted: 6 };
 
@@ -130,11 +132,10 @@ test('an input that never arrives, and a publisher that cannot be heard, are nam
 });
 
 test('the camera, TF and the model server each stop and come back, and no goal goes out meanwhile', async () => {
-  const parameters = ['-p', 'input.timeout:=1.5', '-p', 'side.source:=model'];
-  const { graph, server, node } = await running(['goal', 'decision', '/diagnostics'], parameters);
+  const { graph, server, node } = await running(['goal', 'decision', '/diagnostics'], ['-p', 'input.timeout:=1.5']);
   await diagnosed(graph, 'inputs', 0, /coming/);
   server.stop();
-  await graph.tell('task', TASK);
+  await graph.tell('task', DOUBTFUL_TASK);
   await graph.next('decision', { status: 'model_unavailable' });
   await diagnosed(graph, 'model', 2, /model server/);
   expect(graph.heard('goal')).toEqual([]);

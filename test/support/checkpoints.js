@@ -142,7 +142,7 @@ export function colorSiglipFiles() {
   valuesOf('text_model.head.bias')[AXIS.noColorWord] = 1;
 
   valuesOf('logit_scale')[0] = Math.log(40);
-  valuesOf('logit_bias')[0] = -15;
+  valuesOf('logit_bias')[0] = -6;
   const model = { ...TINY_VOCABULARY.model, vocab: pieces.map((piece) => [piece, -1]) };
   return siglipFiles(tensors, { ...TINY_VOCABULARY, model });
 }

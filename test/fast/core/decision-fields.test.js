@@ -78,8 +78,7 @@ describe('label_confidence', () => {
 
   test('rises for a doubtful name that the VLM confirms, but stays doubtful', async () => {
     const decision = await new World({ encoder: scriptedEncoder(() => 0) }).decide([BALL], { target: 'red ball' });
-    expect(confidencesOf(decision)['red ball']).toBeGreaterThan(0.6);
-    expect(confidencesOf(decision)['red ball']).toBeLessThan(0.9);
+    expect(confidencesOf(decision)).toEqual({ 'red ball': expect.closeTo(0.834, 3) });
   });
 
   test('is NaN for a drawn box, which comes with no probability', async () => {

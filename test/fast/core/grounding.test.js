@@ -78,7 +78,7 @@ describe('verdicts', () => {
   });
 
   test('the VLM breaks a tie between different things', async () => {
-    const decision = await worldWith(() => 0.3).decide(PLAIN, { target: 'ball' });
+    const decision = await worldWith(() => 4).decide(PLAIN, { target: 'red ball' });
     expect(offBy(inRole(decision, 'target').pose, [3, 0.8])).toBeLessThan(0.1);
   });
 

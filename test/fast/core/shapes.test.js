@@ -38,8 +38,8 @@ test.each([['ahead'], ['from above', OVERHEAD]])(
 
 test.each([
   ['a name of another colour', 'cone', 'red cone', -1],
-  ['a name that says more than the shape', 'cone', 'ice cream cone', -3],
-  ['a box that the model doubts, since a book is square too', 'box', 'blue box', -3],
+  ['a name that says more than the shape', 'cone', 'ice cream cone', -1],
+  ['a box that the model doubts, since a book is square too', 'box', 'blue box', -1],
   ['a box where depth shows a cylinder, whatever the model says', 'cylinder', 'blue box', 5],
 ])('%s is not found', async (_, shape, name, logOdds) =>
   expect((await decide([solid(shape, 0)], name, logOdds)).status).toBe('not_found'),
