@@ -1,7 +1,7 @@
 // Real cameras are less exact than a renderer, and the scorer must not count on sharp edges.
 import type { DepthGrid, Rgb } from '../../src/core/contracts/images.ts';
 import type { Camera } from '../../src/core/geometry/camera.ts';
-import { between, type Random } from '../../src/core/geometry/random.ts';
+import { between, pick, type Random } from '../../src/core/geometry/random.ts';
 import { addFineNoise } from '../../sim/depth-noise.ts';
 import { exactDepthOf, stereoDepthOf } from '../../sim/worlds/camera.ts';
 import type { Raster } from '../../sim/worlds/rasteriser.ts';
@@ -14,7 +14,7 @@ export function degradedDepth(raster: Raster, camera: Camera, random: Random): D
   if (!isStereo) addFineNoise(depthM, random);
   const isSmoothed = !isStereo && random() < 0.5;
   const holeShare = isStereo || isSmoothed ? 0 : random();
-  const shift = random() < 0.3 ? [1, -1, columns, -columns][Math.floor(4 * random())] : 0;
+  const shift = random() < 0.3 ? pick(random, [1, -1, columns, -columns]) : 0;
   function metresAt(cell: number): number {
     const around = [0, 1, -1, columns, -columns].map((step) => depthM[cell + step]).filter((metres) => metres > 0);
     if (!(depthM[cell] > 0) || (Math.min(...around) < 0.93 * depthM[cell] && random() < holeShare)) return 0;

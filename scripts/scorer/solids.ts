@@ -1,7 +1,6 @@
 // Simple things in plain colours, for the tables of the scorer's examples.
-import { between, type Random } from '../../src/core/geometry/random.ts';
+import { between, pick, type Random } from '../../src/core/geometry/random.ts';
 import type { Vec3 } from '../../src/core/geometry/rigid.ts';
-import { pick } from '../../sim/worlds/arrange.ts';
 import { bodyOf, PLAIN, type Body, type Mipmaps } from '../../sim/worlds/body.ts';
 import type { Kind } from '../../sim/worlds/kinds.ts';
 

@@ -1,7 +1,6 @@
 // The names to ask about in a view, and how well a region outlines a thing.
 import { cellSetOf, countShared, maxBy, sumOf } from '../../src/core/geometry/arrays.ts';
-import { shuffled, type Random } from '../../src/core/geometry/random.ts';
-import { pick } from '../../sim/worlds/arrange.ts';
+import { pick, shuffled, type Random } from '../../src/core/geometry/random.ts';
 import { ALL_NAMES } from '../../sim/worlds/kinds.ts';
 import { PAINTS } from './solids.ts';
 import type { Thing, View } from './views.ts';

@@ -1,7 +1,7 @@
 // Views of a world with the exact mask of each thing: from a robot, from a hand, and down onto small things.
 import type { ImageMessage, Rgb } from '../../src/core/contracts/images.ts';
 import { pinhole, rayOf } from '../../src/core/geometry/camera.ts';
-import { between, seededRandom, type Random } from '../../src/core/geometry/random.ts';
+import { between, pick, seededRandom, type Random } from '../../src/core/geometry/random.ts';
 import {
   apply,
   atHeight,
@@ -17,7 +17,7 @@ import {
 } from '../../src/core/geometry/rigid.ts';
 import type { Frame } from '../../src/core/perception/frame.ts';
 import { mountPose } from '../../src/evaluation/synthetic/render.ts';
-import { arranged, pick } from '../../sim/worlds/arrange.ts';
+import { arranged } from '../../sim/worlds/arrange.ts';
 import { gapM, middleOf, moved, spanOf, type Body } from '../../sim/worlds/body.ts';
 import { gridRasterOf, masksIn, photoOf } from '../../sim/worlds/camera.ts';
 import { MOUNTS } from '../../sim/worlds/generate.ts';

@@ -1,5 +1,5 @@
 // Makes another room of a world: the furniture moved about, other colours and textures, and another light.
-import { between, shuffled, type Random } from '../../src/core/geometry/random.ts';
+import { between, pick, shuffled, type Random } from '../../src/core/geometry/random.ts';
 import { heading, lerp, plus, unit, type Vec3 } from '../../src/core/geometry/rigid.ts';
 import { middleOf, moved, movedPoints, spanOf, type Body, type Mesh, type Move } from './body.ts';
 import { FloorPlan } from './floor-plan.ts';
@@ -14,8 +14,6 @@ export interface Scene {
 const MOVES = { share: 0.5, maxM: 2.5, tries: 8, gapM: 0.1, maxSpanM: 2.6 };
 const RECOLORED_SHARE = 0.35;
 const RETEXTURED_SHARE = 0.25;
-
-export const pick = <Item>(random: Random, items: readonly Item[]): Item => items[Math.floor(random() * items.length)];
 
 export const isFurniture = (body: Body): boolean =>
   !kindOf(body).isFixture && body.low[2] < 0.1 && body.columns.length > 0 && spanOf(body) < MOVES.maxSpanM;

@@ -1,11 +1,11 @@
 // Makes an episode from a seed. Its things are in view at the start, and it has a way with room to spare.
 import type { PassingSide } from '../../src/core/contracts/messages.ts';
 import { pinhole } from '../../src/core/geometry/camera.ts';
-import { between, seededRandom, shuffled, type Random } from '../../src/core/geometry/random.ts';
+import { between, pick, seededRandom, shuffled, type Random } from '../../src/core/geometry/random.ts';
 import { compose, heading, plus, type Vec3 } from '../../src/core/geometry/rigid.ts';
 import { mountPose } from '../../src/evaluation/synthetic/render.ts';
 import { rigidOf, ROBOT } from '../rooms/robot.ts';
-import { arranged, pick } from './arrange.ts';
+import { arranged } from './arrange.ts';
 import { middleOf, type Body } from './body.ts';
 import { gridRasterOf, masksIn } from './camera.ts';
 import type { Episode } from './episode.ts';

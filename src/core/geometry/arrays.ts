@@ -35,6 +35,13 @@ export function once<Value>(make: () => Value): () => Value {
 export const sumOf = <Item>(items: readonly Item[], valueOf: (item: Item) => number): number =>
   items.reduce((sum, item) => sum + valueOf(item), 0);
 
+/** The dot product of two long vectors, such as embeddings. */
+export function dotOf(a: Float32Array, b: Float32Array): number {
+  let sum = 0;
+  for (let i = 0; i < a.length; i++) sum += a[i] * b[i];
+  return sum;
+}
+
 /** The first of the items that cost least. There must be an item. */
 export const minBy = <Item>(items: readonly Item[], costOf: (item: Item) => number): Item =>
   items.reduce((best, item) => (costOf(item) < costOf(best) ? item : best));

@@ -13,6 +13,8 @@ export type Random = () => number;
 
 export const between = (random: Random, low: number, high: number): number => low + (high - low) * random();
 
+export const pick = <Item>(random: Random, items: readonly Item[]): Item => items[Math.floor(random() * items.length)];
+
 export const shuffled = <Item>(random: Random, items: Item[]): Item[] =>
   items
     .map((item) => ({ item, at: random() }))

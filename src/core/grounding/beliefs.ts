@@ -3,7 +3,7 @@ import { bottomOf, atHeight, cellFinder, cellSetOf, distance, dot, footprint, ge
 import { isInside, maxBy, minus, rotate, spread, type Vec3 } from '../geometry/index.ts';
 import type { WorldModel } from '../mapping/index.ts';
 import { depthNoiseM, segmentOfBox, type Frame, type Region, type Segment } from '../perception/index.ts';
-import { isMover, surfaceOf, type Track } from '../tracking/index.ts';
+import { hasEverMoved, surfaceOf, type Track } from '../tracking/index.ts';
 import type { ScoredRegion, Search, Sightings } from './locator.ts';
 import { GROUNDING } from './thresholds.ts';
 
@@ -70,7 +70,7 @@ export function expectedOf(
   { tracks, frame }: WorldModel,
 ): { cells: number[]; shownShare: number; isGoodView: boolean } {
   const track = tracks.find((one) => one.id === id);
-  const present = track?.lastMovedNs !== undefined || (track && isMover(track)) ? track.samples : points;
+  const present = track && hasEverMoved(track) ? track.samples : points;
   const cells = present.map(unhiddenCellFinder(frame, thing!)).filter((cell) => cell >= 0);
   const shownShare = cells.length / present.length;
   return { cells, shownShare, isGoodView: shownShare > minShownShare };

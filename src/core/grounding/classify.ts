@@ -7,7 +7,6 @@ import type { Track } from '../tracking/index.ts';
 import type { Search } from './locator.ts';
 import { locatorFor } from './locators.ts';
 import { GROUNDING } from './thresholds.ts';
-
 import { evidenceOn } from './verify/opinion.ts';
 
 /** Its own pixels, or else where the picture shows its samples; none if most of those are outside it. */

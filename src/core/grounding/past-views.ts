@@ -1,16 +1,15 @@
 // The last few views that the encoder has seen, with an embedding of each thing in them.
 import type { Embedding, SeenThing } from '../contracts/index.ts';
-import { angleBetween, cellOverlapOf, distance, toSeconds } from '../geometry/index.ts';
+import { angleBetween, cellOverlapOf, distance, dotOf, toSeconds } from '../geometry/index.ts';
 import type { WorldModel } from '../mapping/index.ts';
 import type { Frame } from '../perception/index.ts';
 import { confidenceOf } from './beliefs.ts';
-import { dotOf } from './embedding/wording.ts';
 import type { Search } from './locator.ts';
 import { GROUNDING } from './thresholds.ts';
 
 const { maxViews, movedM, turnedRad, minLabelLogOdds, minLabelIou } = GROUNDING.memory;
 
-export const isSameView = ({ fixedFromOptical: a }: Frame, { fixedFromOptical: b }: Frame): boolean =>
+const isSameView = ({ fixedFromOptical: a }: Frame, { fixedFromOptical: b }: Frame): boolean =>
   distance(a.translation, b.translation) < movedM && angleBetween(a, b) < turnedRad;
 
 function labelTracks(things: SeenThing[], { world, labels }: Search): void {

@@ -13,7 +13,7 @@ import type { Observation, Segment } from '../perception/index.ts';
 import { remainderOf } from './carve.ts';
 import { firstFix } from './floor-fix.ts';
 import { TRACKING } from './thresholds.ts';
-import { holds, isMover, isMoving, samplesOf, startTrack, type Track, type Tracks } from './track.ts';
+import { hasEverMoved, holds, isMoving, samplesOf, startTrack, type Track, type Tracks } from './track.ts';
 
 export interface Adoption {
   /** Of the thing's track, which may be a known one. */
@@ -90,7 +90,7 @@ export function surfaceOf(thing: Segment): Vec3[] {
 
 /** A still track after the picture has outlined it again. `cells` are from all views, and `thing` from this one. */
 export function outlined(track: Track, thing: Segment, cells: Vec3[]): Track {
-  if (isMover(track) || track.lastMovedNs !== undefined || thing.sensed) return track;
+  if (hasEverMoved(track) || thing.sensed) return track;
   if (!track.isCarved && holds(track, cells)) return { ...track, cells };
   const heights = [...cells.map(([, , z]) => z), bottomOf(thing.box), topOf(thing.box)];
   const box = enclose(

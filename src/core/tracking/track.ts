@@ -87,6 +87,8 @@ export const isMoving = (track: Motion): boolean => length(track.velocity) > 0;
 export const isMover = ({ shifts, lastMovedNs, lastSeenNs }: Track): boolean =>
   shifts > 0 || (lastMovedNs !== undefined && lastSeenNs - lastMovedNs < movableNs);
 
+export const hasEverMoved = ({ shifts, lastMovedNs }: Track): boolean => shifts > 0 || lastMovedNs !== undefined;
+
 export const isSpeedKnown = (track: Motion): boolean =>
   isMoving(track) || track.lastSeenNs - track.firstSeenNs > TRACKING.motion.knownAfterNs;
 

@@ -1,4 +1,4 @@
-import { seededRandom } from '../../core/geometry/index.ts';
+import { pick, seededRandom } from '../../core/geometry/index.ts';
 
 export type Interval = [low: number, high: number];
 
@@ -31,8 +31,8 @@ export function wilson(share: number, count: number): Interval {
 /** A 95% interval. Whole groups are resampled, because the answers about one scene are correlated. */
 export function bootstrap<Item>(groups: Item[][], statistic: (items: Item[]) => number): Interval {
   const random = seededRandom(1);
-  const drawn = Array.from({ length: RESAMPLINGS }, () =>
-    statistic(groups.flatMap(() => groups[Math.floor(random() * groups.length)])),
-  ).filter(Number.isFinite);
+  const drawn = Array.from({ length: RESAMPLINGS }, () => statistic(groups.flatMap(() => pick(random, groups)))).filter(
+    Number.isFinite,
+  );
   return [quantile(drawn, 0.025), quantile(drawn, 0.975)];
 }

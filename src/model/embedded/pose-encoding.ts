@@ -1,6 +1,16 @@
 // The camera's pose as a fine-tuned model takes it. The weights were fitted to the values of training's pose.py.
 import { mat3, vec3 } from 'gl-matrix';
-import { cross, degrees, dot, minus, rotate, unit, type PictureCamera, type Vec3 } from '../../core/geometry/index.ts';
+import {
+  cross,
+  degrees,
+  dot,
+  minus,
+  rotate,
+  sumOf,
+  unit,
+  type PictureCamera,
+  type Vec3,
+} from '../../core/geometry/index.ts';
 
 /** The ray through the middle of one cell of the picture, and where it meets the base's ground plane. */
 interface Cell {
@@ -18,8 +28,6 @@ interface Cell {
 
 const FARTHEST_M = 8;
 const WAVES = [Math.sin, Math.cos];
-
-const sumOf = (values: number[]): number => values.reduce((sum, value) => sum + value, 0);
 
 /** A unit ray in the base frame, for a point given as shares of the picture's width and height. */
 function rayAt({ k, width, height, base_from_optical }: PictureCamera, across: number, down: number): Vec3 {
@@ -52,10 +60,10 @@ function cellsOf(camera: PictureCamera, columns: number): Cell[] {
     return { ray, rangeM, groundM: Math.hypot(x, y), azimuthRad: Math.atan2(y, x), cameraHeightM };
   });
   const azimuths = hits.map(({ azimuthRad }) => azimuthRad);
-  const middleRad = Math.atan2(sumOf(azimuths.map(Math.sin)), sumOf(azimuths.map(Math.cos)));
+  const middleRad = Math.atan2(sumOf(azimuths, Math.sin), sumOf(azimuths, Math.cos));
   const bearings = azimuths.map((rad) => Math.atan2(Math.sin(rad - middleRad), Math.cos(rad - middleRad)));
-  const mean = sumOf(bearings) / bearings.length;
-  const deviation = Math.sqrt(sumOf(bearings.map((rad) => (rad - mean) ** 2)) / (bearings.length - 1));
+  const mean = sumOf(bearings, (rad) => rad) / bearings.length;
+  const deviation = Math.sqrt(sumOf(bearings, (rad) => (rad - mean) ** 2) / (bearings.length - 1));
   return hits.map((hit, i) => ({ ...hit, bearingRad: bearings[i], order: bearings[i] / (deviation + 1e-3) }));
 }
 

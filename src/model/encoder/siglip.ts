@@ -1,6 +1,7 @@
 // Runs a converted SigLIP on ONNX Runtime.
 import { join } from 'node:path';
 import type { Embedding, Encoder } from '../../core/contracts/index.ts';
+import { dotOf } from '../../core/geometry/index.ts';
 import { paintPicture } from '../../io/drawing/model-picture.ts';
 import { joined, loadRuntime, openGraph, openRows, patchesOf, type Graph } from '../onnx/runtime.ts';
 import { readJson } from '../worker/conversion.ts';
@@ -24,11 +25,7 @@ export async function loadSiglip(folder: string, maxThreads = 0): Promise<Encode
   return {
     patchPx,
     canRead,
-    logit(picture, name) {
-      let cosine = 0;
-      for (let i = 0; i < width; i++) cosine += picture[i] * name[i];
-      return cosine * logitScale + logitBias;
-    },
+    logit: (picture, name) => dotOf(picture, name) * logitScale + logitBias,
     async embedName(name) {
       const rows = idsOf(name, textTokens).map(rowOf);
       return (await text.run({ tokens: new Tensor(joined(rows), [1, textTokens, width]) })).embeddings.data;

@@ -3,6 +3,7 @@ import { openSync, readSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { availableParallelism } from 'node:os';
 import type { Patches } from '../../core/contracts/index.ts';
+import { once } from '../../core/geometry/index.ts';
 import { overflowProbe } from './overflow.ts';
 
 export interface Tensor {
@@ -35,13 +36,13 @@ export function loadRuntime(): Runtime {
 }
 
 /** ONNX Runtime's own test also fails processors that have VNNI, which would halve their speed. */
-async function overflowsEightBits(): Promise<boolean> {
+const overflowsEightBits = once(async (): Promise<boolean> => {
   const { InferenceSession, Tensor } = loadRuntime();
   const { model, input, dims, expected } = overflowProbe();
   const probe = await InferenceSession.create(model, { intraOpNumThreads: 1 });
   const { product } = await probe.run({ input: new Tensor(input, dims) });
   return product.data.some((value) => value !== expected);
-}
+});
 
 /** `keepsMemory` is faster, but keeps memory for each size of input. */
 export async function openGraph(path: string, maxThreads: number, keepsMemory = false): Promise<Graph> {

@@ -1,23 +1,16 @@
 // Ranks the regions of a frame for a name. The result depends on that frame and that name alone.
-import type {
-  Encoder,
-  PixelBox,
-  RankedRegion,
-  SearchFrame,
-  SearchQuestion,
-  SearchReply,
-  SeenThing,
-} from '../../contracts/index.ts';
-import { countShared, overlapOf, pixelBoxOf, spread, sumOf } from '../../geometry/index.ts';
-import { COLORS, colorsAt, paletteOf } from '../../perception/index.ts';
-import { shareOfColor } from '../verify/name-words.ts';
+import type { Encoder, PixelBox, RankedRegion, SearchFrame, SearchReply, SeenThing } from '../../contracts/index.ts';
+import { countShared, once, overlapOf, pixelBoxOf, spread, sumOf } from '../../geometry/index.ts';
+import { colorsAt, paletteOf, type Color } from '../../perception/index.ts';
+import type { Wanted } from '../locator.ts';
+import { GROUNDING } from '../thresholds.ts';
+import { colorsIn, shareOfColor } from '../verify/name-words.ts';
 import { areOneThing, indexFrame, type IndexedRegion } from './frame-index.ts';
 import { logOddsOf, type Features } from './regression.ts';
 import { EMBEDDING } from './thresholds.ts';
 import { WEIGHTS } from './weights.ts';
 import { resemblanceOf, type Vocabulary, type Wording } from './wording.ts';
 
-type Wanted = Pick<SearchQuestion, 'wantsAll' | 'expected'>;
 type Expected = { cells: Set<number>; box: PixelBox };
 
 export interface Candidate {
@@ -61,7 +54,8 @@ export async function resemblanceTo(name: string, { region, features }: Candidat
 
 /** Another outline of a thing is only tried if the thing may be the named one, and once it surely is, only a rival. */
 function isWorthACrop({ region, features }: Candidate, seen: Candidate[], wantsAll: boolean): boolean {
-  const { sameCropIou, maxOutlines, hopeless, sure, rivalLogits } = EMBEDDING.shortlist;
+  const { sameCropIou, maxOutlines, sure, rivalLogits } = EMBEDDING.shortlist;
+  const { hopeless } = GROUNDING.logOdds;
   if (seen.some((one) => overlapOf(one.region.box, region.box) > sameCropIou)) return false;
   const outlines = seen.filter((one) => areOneThing(region, one.region));
   const isLikeOneRefused = outlines.some(
@@ -110,29 +104,30 @@ export class Ranker {
   }
 
   /** What most looks like whole things, each with the log-odds that its everyday name is right. */
-  things(): Candidate[] {
+  readonly things = once((): Candidate[] => {
     const all = this.#regions.map((region) => ({ region, features: region.features }));
     return distinctBy('objectness', all, EMBEDDING.maxThings).map(({ region, features: shape }) => {
       const wording = this.#vocabulary.everyday(region.pooled().best);
       const features = { ...shape, ...prefixed('pooled', wording.fitOf(region.pooled())) };
       return { region, features: { ...features, label: logOddsOf(WEIGHTS.label, features) } };
     });
-  }
+  });
 
   /** The likeliest regions, by their shapes and by the patches of the whole picture that they cover. Best first. */
   rank(name: string, wording: Wording, expected?: Expected): Candidate[] {
-    const { count, fitWeight } = EMBEDDING.ranked;
+    const { count, expectedCount, fitWeight } = EMBEDDING.ranked;
+    const colors = colorsIn(name);
     const fits = this.#regions.map((region) => ({ region, fit: wording.aboveMean(region.embedding) }));
     const bestFit = Math.max(...fits.map(({ fit }) => fit));
     const promiseOf = ({ region, fit }: (typeof fits)[number]): number => region.features.objectness + fitWeight * fit;
     fits.sort((a, b) => promiseOf(b) - promiseOf(a));
-    const holding = fits.filter(({ region }) => expected && outlines(region, expected)).slice(0, count / 8);
+    const holding = fits.filter(({ region }) => expected && outlines(region, expected)).slice(0, expectedCount);
     const likeliest = [...new Set([...fits.slice(0, count), ...holding])];
     const candidates = likeliest.map(({ region, fit }) => {
       const features = {
         ...region.features,
         ...prefixed('pooled', wording.fitOf(region.pooled())),
-        ...this.#colorFitOf(region, name),
+        ...this.#colorFitOf(region, colors),
         belowBest: bestFit - fit,
         specificity: wording.specificity,
       };
@@ -165,10 +160,8 @@ export class Ranker {
    * The encoder gives a red cup a good score for "blue cup", so the pixels are checked too. `color` is from -1 if they
    * have nothing like the colour in the name, to 0 if they have enough or none is named.
    */
-  #colorFitOf({ cells }: IndexedRegion, name: string): Features {
+  #colorFitOf({ cells }: IndexedRegion, named: Color[]): Features {
     const { samples, nearWeight, fullShare } = EMBEDDING.color;
-    const words = name.replace(/\bgray\b/, 'grey').split(' ');
-    const named = COLORS.filter((color) => words.includes(color) && name !== color);
     if (named.length === 0) return { color: 0, exactColor: 0 };
     const some = Int32Array.from(spread(cells.length, samples), (i) => cells[i]);
     const palette = paletteOf(colorsAt(some, this.#frame.depth, this.#frame.image));

@@ -25,17 +25,17 @@ const mixOf = (share: number): number => Math.sqrt(4 * share * (1 - share));
 /** Shares of the outline and of the inner borders. */
 function edgesOf(borders: Border[], isIn: (piece: number) => boolean, cellCount: number): Features {
   const outline = { length: 0, shape: 0, color: 0, open: 0, inFront: 0, behind: 0 };
-  const inner = { length: 0, shape: 0, color: 0, gap: 0 };
+  const inner = { length: 0, shape: 0, gap: 0 };
   for (const { a, b, length, shape, color, aNearer, bNearer } of borders) {
     if (!isIn(a) && !isIn(b)) continue;
     const sums = isIn(a) && isIn(b) ? inner : outline;
     sums.length += length;
     sums.shape += shape;
-    sums.color += color;
     if (sums === inner) {
       inner.gap += aNearer + bNearer > GAP_EDGE * length ? length : 0;
       continue;
     }
+    outline.color += color;
     outline.open += Math.max(shape, color) < OPEN_EDGE * length ? length : 0;
     outline.inFront += isIn(a) ? aNearer : bNearer;
     outline.behind += isIn(a) ? bNearer : aNearer;

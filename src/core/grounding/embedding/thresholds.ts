@@ -32,7 +32,12 @@ export const EMBEDDING = {
   /** Shares of the picture. A region is bare ground if `groundShare` of it is. */
   proposals: { minShare: 0.001, maxShare: 0.6, maxBareShare: 0.05, groundShare: 0.97 },
   /** So many regions are compared with the everyday names: the best by objectness, plus this much of the name's logit. */
-  ranked: { count: 128, fitWeight: 0.6 },
+  ranked: {
+    count: 128,
+    fitWeight: 0.6,
+    /** And so many that outline the expected thing. */
+    expectedCount: 16,
+  },
   /** A thing with `fullShare` of a colour is called by it. */
   color: { fullShare: 0.4, nearWeight: 0.5, samples: 100 },
   /** Two names are akin above this cosine, measured from the average name. */
@@ -45,7 +50,6 @@ export const EMBEDDING = {
     minRank: -5,
     maxLogitsBehind: 4.5,
     /** Log-odds. Once a region is sure, a crop is only spent on one that ranks within `rivalLogits` of it. */
-    hopeless: -2.5,
     sure: 1.5,
     rivalLogits: 1.5,
     /** To find every thing of a kind. Each crop is then of another thing. */

@@ -1,5 +1,6 @@
 // How well an embedding fits a name, beside the everyday names that it could fit instead.
 import type { Embedding, Encoder } from '../../contracts/index.ts';
+import { dotOf } from '../../geometry/index.ts';
 import type { Features } from './regression.ts';
 import { EMBEDDING } from './thresholds.ts';
 import { BACKGROUNDS, VOCABULARY } from './vocabulary.ts';
@@ -83,9 +84,3 @@ export class Vocabulary {
 }
 
 export const resemblanceOf = ({ best }: Compared): string => VOCABULARY[best];
-
-export function dotOf(a: Embedding, b: Embedding): number {
-  let sum = 0;
-  for (let i = 0; i < a.length; i++) sum += a[i] * b[i];
-  return sum;
-}

@@ -32,6 +32,12 @@ const SHAPES: Record<string, Primitive> = {
 export const leadingColor = (name: string): Color | undefined =>
   COLORS.find((color) => name.replace(/^gray/, 'grey').startsWith(`${color} `));
 
+/** A name that is only a colour word, such as "orange", is a thing. */
+export function colorsIn(name: string): Color[] {
+  const words = name.replace(/\bgray\b/, 'grey').split(' ');
+  return COLORS.filter((color) => words.includes(color) && name !== color);
+}
+
 export const shareOfColor = (palette: Palette, color: Color, nearWeight: number): number =>
   palette[color] + nearWeight * NEAR_COLORS[color].reduce((sum, near) => sum + palette[near], 0);
 

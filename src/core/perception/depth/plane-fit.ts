@@ -1,5 +1,5 @@
 // Finds the dominant flat surface in a cloud.
-import { cross, dot, heightOver, minus, plus, scaled, seededRandom, unit } from '../../geometry/index.ts';
+import { cross, dot, heightOver, minus, pick, plus, scaled, seededRandom, unit } from '../../geometry/index.ts';
 import type { Plane, PlaneFit, Sight, Vec3 } from '../../geometry/index.ts';
 import type { Cloud } from '../segment.ts';
 import { DEPTH } from './thresholds.ts';
@@ -107,7 +107,7 @@ export function fitPlane({ patches, sampled }: Patches, isAllowed: (plane: Plane
   const random = seededRandom(1);
   let best: { plane: Plane; inliers: Patch[] } | undefined;
   for (let draw = 0, used = 0; draw < trials * 8 && used < trials && patches.length > 0; draw++) {
-    const seed = patches[Math.floor(random() * patches.length)];
+    const seed = pick(random, patches);
     let plane = { normal: seed.normal, offset: dot(seed.normal, seed.point) };
     // A seed on the best plane suggests that there is no better one, so it uses up more trials.
     const isOnBest = best && inliersOf(best.plane, [seed]).length > 0;
