@@ -36,6 +36,8 @@ interface OccupiedCell {
   rangeM: number;
   seenAt: number;
   hits: number;
+  /** The frames since the last hit that have shown bare ground in its place. */
+  misses: number;
   sinceNs: bigint;
   isTopSeen: boolean;
 }
@@ -142,7 +144,16 @@ export class OccupancyGrid {
       const rangeM = rangesM[i];
       const cell = cells.get(key);
       if (!cell) {
-        cells.set(key, { point, heightM, rangeM, seenAt, hits: 1, sinceNs: this.#last!.stampNs, isTopSeen: false });
+        cells.set(key, {
+          point,
+          heightM,
+          rangeM,
+          seenAt,
+          hits: 1,
+          misses: 0,
+          sinceNs: this.#last!.stampNs,
+          isTopSeen: false,
+        });
         continue;
       }
       // The top of a tall thing leaves the view as the robot comes near.
@@ -151,16 +162,21 @@ export class OccupancyGrid {
       cell.rangeM = rangeM;
       cell.seenAt = seenAt;
       cell.hits++;
+      cell.misses = 0;
     }
   }
 
   #clearOccupied(observation: Observation, isBlind: (x: number, y: number) => boolean): void {
-    this.#occupied.forEach(({ point, heightM, rangeM, seenAt, hits }, key, cells) => {
+    this.#occupied.forEach((cell, key, cells) => {
+      const { point, heightM, rangeM, seenAt, hits } = cell;
       if (seenAt === this.#clock) return;
       const isOld = this.#clock - seenAt > 1 && !isBlind(point[0], point[1]);
       const mayBeNoise = hits <= MAPPING.noise.maxHits && rangeM > MAPPING.noise.minRangeM;
       const measured = atHeight(point, surfaceZ(observation.support, point) + heightM);
-      if (isOld || cells.size > MAPPING.maxOccupiedCells || observation.clears(measured, rangeM, mayBeNoise))
+      const { maxHeightM, rangeShare, missesPerHit } = MAPPING.bumps;
+      if (heightM < maxHeightM && observation.showsGroundAt(measured, rangeShare * rangeM)) cell.misses++;
+      const isBump = cell.misses >= missesPerHit * hits;
+      if (isOld || isBump || cells.size > MAPPING.maxOccupiedCells || observation.clears(measured, rangeM, mayBeNoise))
         cells.delete(key);
     });
   }

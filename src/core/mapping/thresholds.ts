@@ -10,6 +10,8 @@ export const MAPPING = {
   maxOccupiedCells: 20_000,
   /** A far cell that so few frames have shown may be a flying pixel, and takes less to clear. A near one is never risked. */
   noise: { maxHits: 2, minRangeM: 2.4 },
+  /** A low cell is the floor's noise once bare ground has shown there, from about as near, in far more frames than it has. */
+  bumps: { maxHeightM: 0.1, rangeShare: 1.1, missesPerHit: 3 },
   /** Odometry is a few percent out, so a cell is forgotten after this much driving, or after `memory.duration`. */
   maxDrivenM: 12,
   /** The ground is checked for old cells this many times in a cell's life. */

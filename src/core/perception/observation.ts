@@ -84,6 +84,8 @@ export interface Observation {
   occupied: Occupied;
   /** Whether a point, which was last measured at this range, is no longer there. One that `mayBeNoise` takes less. */
   clears(point: Vec3, rangeM: number, mayBeNoise?: boolean): boolean;
+  /** Whether bare ground shows in the place of a point, from no farther than this. */
+  showsGroundAt(point: Vec3, maxRangeM: number): boolean;
   seesTopOf(point: Vec3): boolean;
   /** Writes what it shows of the ground into cells that are all `unseen`. */
   paintGround(ground: GroundCells): void;
@@ -128,6 +130,7 @@ export function emptyObservation(stampNs: bigint, fixedFromSensor: Rigid, fixedF
     },
     occupied: { points: [], heightsM: new Float32Array(), rangesM: new Float32Array() },
     clears: () => false,
+    showsGroundAt: () => false,
     seesTopOf: () => false,
     paintGround() {},
     fan: () => undefined,

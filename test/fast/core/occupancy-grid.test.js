@@ -100,3 +100,14 @@ test('what one frame shows along the edge of a thing is soon cleared, and what m
   expect(hasGhost(1)).toBe(false);
   expect(hasGhost(5)).toBe(true);
 });
+
+test('a bump that one frame shows on the floor beside a hole in the depth is cleared, and a low thing there is not', () => {
+  const editDepth = (metres, pixel) => (pixel % 160 > 80 ? 0 : metres);
+  const frames = (solids) => [0, 1, 2, 3, 4].map((i) => observe(i / 10, solids, { editDepth }));
+  const [{ observation }, ...later] = frames([]);
+  const bump = { points: [[2, -0.01, 0.025]], heightsM: Float32Array.of(0.025), rangesM: Float32Array.of(2) };
+  const noisy = { observation: { ...observation, occupied: bump } };
+  expect(isOccupiedAt(gridAfter([noisy, later[0]]), 2, 0)).toBe(true);
+  expect(isOccupiedAt(gridAfter([noisy, ...later]), 2, 0)).toBe(false);
+  expect(isOccupiedAt(gridAfter(frames([box('book', 2.1, 0, [0.2, 0.3, 0.04])])), 2, 0)).toBe(true);
+});

@@ -40,6 +40,12 @@ function clearingTest(probe: DepthProbe, { columns }: DepthGrid, surfaces: Uint8
   };
 }
 
+/** Only the point's own cell counts, since one beside a hole or the border would never have ground all round it. */
+function groundTest(view: View, surfaces: Uint8Array): Observation['showsGroundAt'] {
+  const probe = new DepthProbe(view, {}, 0);
+  return (point, maxRangeM) => surfaces[probe.locate(point)] === SURFACE.ground && probe.rangeM < maxRangeM;
+}
+
 /** Also beyond depth.max_range, since the picture goes on there. */
 function groundPixelsOf(cloud: Cloud, view: View, support: PlaneFit): Uint8Array {
   const { raised, sunken } = splitGround(cloud, view, support);
@@ -69,6 +75,7 @@ export function observeDepth(view: View, found: DepthScene, options: SceneOption
     describe: (group, points, indices) => describeSegment(group, points, view, support, indices),
     occupied,
     clears: clearingTest(probe, view.depth, surfaces),
+    showsGroundAt: groundTest(view, surfaces),
     seesTopOf: (point) => probe.locate(plus(point, UP, DEPTH.aboveTopM)) >= 0,
     paintGround: (ground) => paintSurfaces(ground, view, support, surfaces),
     fan: () => fanOf(view),
