@@ -22,8 +22,12 @@ export function trueMasksOf({ bodies, camera, sentence, targets, obstacle }: Epi
       : (kindOf(body).names[0] ?? '');
   }
   return (question, worldFromOptical) => {
+    // Only a few regions are returned. As with the real encoder, the one where a thing is expected is among them.
+    const expected = new Set(question.kind === 'search' ? question.expected : []);
+    const expectedIn = (cells: number[]): number => cells.filter((cell) => expected.has(cell)).length;
     const things = [...masksIn(gridRasterOf(bodies, camera, worldFromOptical), bodies)]
       .filter(([body, cells]) => cells.length >= MIN_CELLS && !kindOf(body).isFixture)
+      .sort(([, a], [, b]) => expectedIn(b) - expectedIn(a))
       .map(([body, cells]): ShownThing => {
         const own = new Set(cells);
         return {
