@@ -11,6 +11,8 @@ export interface Fault {
   isDeadEnd?: boolean;
   /** A lidar's beams ahead are untried. A turn past this direction in the fixed frame would put them on a surface. */
   surfaceYawRad?: number;
+  /** A point in the fixed frame, at or beyond the picture's edge. A turn to it may end the fault. */
+  outOfView?: [x: number, y: number, z: number];
 }
 
 export const fault = (status: Status, detail: string): Fault => ({ kind: 'fault', status, detail });

@@ -22,6 +22,8 @@ export interface Candidate {
   /** The last view that counted, for it or against it: what it said, and where the camera was. */
   lastScore: number;
   lookedFrom?: Vec3;
+  /** Where the camera was when a view, even of a part, last spoke for it. */
+  supportedFrom?: Vec3;
   /** Its track, while the name is on that. */
   id?: number;
 }
@@ -29,7 +31,7 @@ export interface Candidate {
 /** One that the newest view shows. */
 export type Shown = Candidate & { region: ScoredRegion };
 
-const { hopeless, missed } = GROUNDING.logOdds;
+const { hopeless, missed, worthALook } = GROUNDING.logOdds;
 const { gain, minShownShare, minSameShare, maxPoints, maxCandidates, hiddenErrors } = GROUNDING.views;
 
 /** The belief without the second opinion. */
@@ -83,6 +85,7 @@ function shareIn({ cells, box }: Region, expected: number[], isExact: boolean, f
 
 /** A view that shows a little of a thing can speak for it, but not against it. */
 function revise(candidate: Candidate, score: number, isGoodView: boolean, { frame }: Search): void {
+  if (score > worthALook) candidate.supportedFrom = frame.fixedFromOptical.translation;
   if (!isGoodView && score < candidate.byViews) return;
   const isWord = score === Infinity || candidate.byViews === Infinity;
   candidate.byViews = isWord ? score : candidate.byViews + gain * (Math.max(missed, score) - candidate.byViews);
@@ -171,6 +174,7 @@ export class Beliefs {
         lastScore: region.score,
         points: [],
         lookedFrom: frame.fixedFromOptical.translation,
+        supportedFrom: frame.fixedFromOptical.translation,
         seenIn: world,
       };
       const candidate: Candidate = sighted.get(region) ?? first;

@@ -26,6 +26,8 @@ export interface Knowledge {
 export interface Located {
   /** The tracks that a name may mean, each with the probability that it does: none, one, or several. */
   confidences: Map<number, number>;
+  /** Another way might have given another thing, or none. */
+  restsOnWay?: boolean;
   /** Set if the thing is in the picture but has no range. The box is absent if it is not known where. */
   noRange?: { box?: PixelBox };
   /** If nothing is found: the region that fitted best. */
@@ -104,7 +106,9 @@ export class Grounder {
       taken,
       wants,
     );
-    if (confidences.size > 0) return { confidences };
+    const hasRivals = open.filter(({ byViews }) => byViews > rivalsFrom).length > 1;
+    const restsOnWay = Boolean(best.byPlace) && (hasRivals || best.byViews < GROUNDING.logOdds.accept);
+    if (confidences.size > 0) return { confidences, restsOnWay };
     const isAnywhere = best.region.isVague || best.region.score === second?.region.score;
     return { confidences, noRange: { box: isAnywhere ? undefined : best.region.box } };
   }

@@ -49,12 +49,12 @@ export function explainBlockage(
   { side }: SideConstraint,
   labels: LabelStore,
 ): Blocked {
-  const { blockers, isAtGoal } = blockage;
+  const { blockers, isAtGoal, cutAt: outOfView } = blockage;
   if (blockage.isUnsupported) return fault('blocked', UNSUPPORTED);
   if (blockage.isBehindWall) return { ...fault('blocked', BEHIND_WALL), blockers };
   const problem = isAtGoal ? 'There is no room at the goal' : wayProblem;
   if (blockers.length === 0)
-    return fault('blocked', `${problem}; move the robot to where it sees more, or change the task.`);
+    return { ...fault('blocked', `${problem}; move the robot to where it sees more, or change the task.`), outOfView };
 
   const names = [...new Set(blockers.map((blocker) => nameOfBlocker(blocker, labels)))];
   const place = placeInWords(blockers[0].at, fixedFromBase);
@@ -65,10 +65,10 @@ export function explainBlockage(
   const isMovable = blockers.some(({ what }) => typeof what === 'number' && what !== obstacle?.id);
   const fixes = [
     isMovable && 'clear the way',
-    blockage.mayOpenOutOfView && 'turn the robot to see if there is a way round',
+    outOfView && 'turn the robot to see if there is a way round',
     isAtGoal && 'lower the standoff',
     side && !isAtGoal ? 'choose another side' : 'choose another goal',
     isGap && 'check robot.radius',
   ];
-  return { ...fault('blocked', `${problem}: ${cause}; ${fixes.filter(Boolean).join(', or ')}.`), blockers };
+  return { ...fault('blocked', `${problem}: ${cause}; ${fixes.filter(Boolean).join(', or ')}.`), blockers, outOfView };
 }

@@ -1,14 +1,16 @@
 // Finds what closes a way, and where.
 import { atHeight, distanceToPolygon, dot, footprint, minBy, minus, planarDistance } from '../geometry/index.ts';
-import { spanOf } from '../geometry/index.ts';
+import { legsCross, plus, spanOf } from '../geometry/index.ts';
 import type { Vec3 } from '../geometry/index.ts';
 import { boxAt, isMoving, type Track } from '../tracking/index.ts';
+import type { Costmap } from './costmap.ts';
 import { isShortOf } from './fence.ts';
 import type { Situation } from './goals.ts';
 import { searchGrid } from './grid-search.ts';
 import { pointsAround, type Obstacles } from './obstacles.ts';
-import { searchAreaOf } from './path.ts';
+import { pointsOf, searchAreaOf } from './path.ts';
 import { planPath, problemOf } from './plan.ts';
+import type { Problem } from './problem.ts';
 import type { SideConstraint } from './sides.ts';
 import { PLANNING } from './thresholds.ts';
 
@@ -28,8 +30,8 @@ export interface Blockage {
   isUnsupported?: boolean;
   /** A wall stands between the obstacle and the goal beside it. */
   isBehindWall?: boolean;
-  /** There would be a way if a wall ended where the picture does. */
-  mayOpenOutOfView?: boolean;
+  /** There would be a way if all were free here, where the picture ends. */
+  cutAt?: Vec3;
 }
 
 function blockerAt(at: Vec3, { world, stampNs, options, obstacle }: Situation, obstacles: Obstacles): Blocker {
@@ -42,6 +44,35 @@ function blockerAt(at: Vec3, { world, stampNs, options, obstacle }: Situation, o
   // What is not from the grid is on a prism's outline, which for a moving thing takes in its path.
   const { id } = minBy(obstacles.prisms, ({ outline }) => distanceToPolygon(at, outline));
   return { at, what: id, isPredicted: world.tracks.some((one) => one.id === id && isMoving(one)) };
+}
+
+/** Where a way would first depend on what is out of view: a thing's cut end, or floor far beside the obstacle. */
+function cutOnTheWay(situation: Situation, constraint: SideConstraint, problem: Problem): Vec3 | undefined {
+  const { fence, unseenWalls, maxUnseenPassM } = problem;
+  const { world } = situation;
+  if (unseenWalls.length === 0 && !fence) return undefined;
+  const path = planPath(situation, constraint, undefined, { ...problem, unseenWalls: [], maxUnseenPassM: Infinity });
+  const points = path ? pointsOf(path, problem) : [];
+  const barriers = world.barriers.filter(({ legs }) => unseenWalls.includes(legs[0]));
+  const crossed = points
+    .slice(1)
+    .flatMap((point, i) => barriers.filter(({ legs }) => legs.some((leg) => legsCross(points[i], point, ...leg))));
+  const isFarGuess = (point: Vec3): boolean =>
+    fence !== undefined &&
+    dot(minus(point, fence.from), fence.open) > maxUnseenPassM &&
+    world.groundAt(point) === 'unseen';
+  return crossed.at(0)?.end ?? points.find(isFarGuess);
+}
+
+const isOnAskedSide = (point: Vec3, { fence }: Problem): boolean =>
+  !fence || dot(minus(point, fence.from), fence.open) > 0;
+
+/** If the asked side is too tight, that is the cause, though the way may be tighter elsewhere. */
+function tightestOf(cells: number[], map: Costmap, problem: Problem): number {
+  const tooTight = cells.filter(
+    (cell) => map.roomM[cell] < problem.minRoomM && isOnAskedSide(map.pointOf(cell), problem),
+  );
+  return minBy(tooTight.length > 0 ? tooTight : cells, (cell) => map.roomM[cell]);
 }
 
 /** The tightest place on the way that is least blocked. */
@@ -61,10 +92,15 @@ export function blockageOf(situation: Situation, constraint: SideConstraint): Bl
         map.raiseCost(map.cellAt(point[0], point[1]), PLANNING.blockers.insideCost);
   }
   const cells = isAtGoal ? undefined : searchGrid(map, problem, goals, true)?.cells.slice(1);
-  const tightest = cells?.toSorted((a, b) => map.roomM[a] - map.roomM[b]).at(0);
-  const place = tightest === undefined ? goals[0].position : map.pointOf(tightest);
+  const tightest = cells?.length ? tightestOf(cells, map, problem) : undefined;
+  const cutAt = cutOnTheWay(situation, constraint, problem);
+  const { fence } = problem;
+  // With no way at all, even a tight one, what stands at the goal is not the cause.
+  const closedAt = isAtGoal ? undefined : (cutAt ?? (fence && plus(fence.from, fence.open, fence.reachM)));
+  const place = tightest === undefined ? (closedAt ?? goals[0].position) : map.pointOf(tightest);
 
   const near = map.points
+    .filter((point) => isAtGoal || !isOnAskedSide(place, problem) || isOnAskedSide(point, problem))
     .filter((point) => planarDistance(point, place) < PLANNING.blockers.nearRadii * problem.body.radiusM)
     .sort((a, b) => planarDistance(a, place) - planarDistance(b, place));
   const blockerOf = (point: Vec3): Blocker => blockerAt(point, situation, problem.obstacles);
@@ -72,9 +108,6 @@ export function blockageOf(situation: Situation, constraint: SideConstraint): Bl
   const first = near.find((point) => isAtGoal || !isOwn(point)) ?? near.at(0);
   const across = near.find((point) => dot(atHeight(minus(point, place), 0), minus(first!, place)) < 0);
   const points = [first, tightest === undefined ? undefined : across].filter((point) => point !== undefined);
-  const mayOpenOutOfView =
-    problem.unseenWalls.length > 0 &&
-    planPath(situation, constraint, undefined, { ...problem, unseenWalls: [] }) !== undefined;
   const isBehindWall = isAtGoal && !situation.target && !problem.seesItsThing(goals[0]);
-  return { blockers: points.map(blockerOf), isAtGoal, isBehindWall, mayOpenOutOfView };
+  return { blockers: points.map(blockerOf), isAtGoal, isBehindWall, cutAt };
 }

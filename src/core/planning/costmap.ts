@@ -135,7 +135,7 @@ export class Costmap {
   }
 
   /** A drop or a wall beside the obstacle is taken to go on out of view, so the robot may pass beyond it only on seen floor. */
-  #closeBeyondEdges({ fence, ground, body }: Problem): void {
+  #closeBeyondEdges({ fence, ground, body, maxUnseenPassM }: Problem): void {
     if (!fence || fence.isBehind || !ground) return;
     for (let outM = 0, isBeyond = false; ; outM += this.cellM / 2) {
       const [x, y] = plus(fence.from, fence.open, outM);
@@ -145,7 +145,7 @@ export class Costmap {
       // A low camera does not see the top of a chair, whose own shadow is then like a wall's.
       const isWall = kind === 'walled' && outM > fence.reachM + body.radiusM;
       isBeyond = kind === 'missing' || isWall || (isBeyond && kind !== 'seen');
-      const isFarGuess = kind === 'unseen' && outM > PLANNING.costmap.maxUnseenPassRadii * body.radiusM;
+      const isFarGuess = kind === 'unseen' && outM > maxUnseenPassM;
       if (isBeyond || isFarGuess) this.#close(cell);
     }
   }

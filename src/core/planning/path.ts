@@ -36,21 +36,33 @@ export function pathBy(problem: Problem, waypoints: Vec3[], goal: Goal): Omit<Pa
   return { waypoints, goalIndex: goal.index, penaltyM, roomsM };
 }
 
-/** Goals beyond the horizon count only if there is no other, and then only the best one. */
-export function searchAreaOf(problem: Problem, usable: Goal[]): { map: Costmap; goals: Goal[] } {
+/** Goals beyond the horizon count only if there is no other, and then only the best one. `widerM` is added on the open side. */
+export function searchAreaOf(problem: Problem, usable: Goal[], widerM = 0): { map: Costmap; goals: Goal[] } {
   const { start, fence } = problem;
   const awayM = ({ position }: Goal): number => planarDistance(position, start);
   const near = usable.filter((goal) => awayM(goal) <= HORIZON_M);
   const goals = near.length > 0 ? near : [minBy(usable, (goal) => awayM(goal) + goal.penaltyM)];
   const clipped = (point: Vec3): Vec3 => lerp(start, point, Math.min(1, HORIZON_M / planarDistance(point, start)));
-  const inside = [start, ...goals.map(({ position }) => position), ...(fence ? [fence.from] : [])].map(clipped);
+  const inside = [
+    start,
+    ...goals.map(({ position }) => position),
+    ...(fence ? [fence.from, plus(fence.from, fence.open, widerM)] : []),
+  ].map(clipped);
   return { map: new Costmap(problem, inside, goals[0].position[2]), goals };
 }
 
+/** A row of things beside the obstacle may reach beyond the usual area, which is small for the sake of speed. */
 export function planAround(problem: Problem, usable: Goal[]): Path | undefined {
+  const { fence, ground, body } = problem;
+  const path = planWithin(problem, usable, 0);
+  if (path || !fence || fence.isBehind || !ground) return path;
+  return planWithin(problem, usable, PLANNING.costmap.widerRadii * body.radiusM);
+}
+
+function planWithin(problem: Problem, usable: Goal[], widerM: number): Path | undefined {
   const z = usable[0].position[2];
   const level = usable.filter(({ position }) => Math.abs(position[2] - z) < problem.body.radiusM);
-  const { map, goals } = searchAreaOf(problem, level);
+  const { map, goals } = searchAreaOf(problem, level, widerM);
   function search(posed: Problem, avoidsGuesses: boolean): Path | undefined {
     const found = searchGrid(map, posed, goals);
     const path = found && pathBy(posed, smooth(map, posed, found), found.goal);

@@ -54,6 +54,7 @@ export function problemOf(situation: Situation, constraint: SideConstraint): Pro
     ...robot.floorOf(situation),
     blindRadiusM: world.blindRadiusM,
     fence,
+    maxUnseenPassM: PLANNING.costmap.maxUnseenPassRadii * body.radiusM,
     mayExplore: spec.end === 'destination' && (!fence || fence.isBehind),
   };
 }

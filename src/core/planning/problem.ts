@@ -26,6 +26,8 @@ export interface Problem {
   fence?: Fence;
   /** Lines that stand for the unseen rest of walls. */
   unseenWalls: readonly Leg[];
+  /** How far from the obstacle a way may pass it over floor that has never been in view. */
+  maxUnseenPassM: number;
   /** A long way through unseen space is allowed. */
   mayExplore: boolean;
 }

@@ -8,6 +8,7 @@ import { Detour } from './detour.ts';
 import { endsInFront, isAlongside, turnOfFenceRad, windingOf } from './fence.ts';
 import type { GoalSpec, Situation } from './goals.ts';
 import { keepoutOf, type KeepoutZone } from './keepout.ts';
+import { cutBesideRobot } from './mobile/hidden-walls.ts';
 import { moverInTheWay, spotAside } from './movers.ts';
 import { clearanceOf } from './obstacles.ts';
 import { crossesUnseenFloor, keepPath, pointsOf } from './path.ts';
@@ -27,6 +28,8 @@ export interface Route {
   goesOver?: boolean;
   /** Part of the route has never been in view. */
   crossesUnseen?: boolean;
+  /** The route is a squeeze, and a turn to this point may show a better one. */
+  outOfView?: Vec3;
 }
 
 export class Replanner {
@@ -109,6 +112,8 @@ export class Replanner {
     const poses = robotOf(situation).posesOf(points, situation);
     if (isFault(poses)) return poses;
     this.#hasStarted = true;
+    const outOfView = path.avoidsGuesses || this.#isReached ? undefined : cutBesideRobot(situation);
+    if (outOfView) this.#path = undefined;
     return {
       waypoints: poses.slice(0, -1),
       goal: poses.at(-1)!,
@@ -117,6 +122,7 @@ export class Replanner {
       isVetoed: this.#isVetoed(situation, wanted),
       goesOver: path.goesOver && poses.length > 1,
       crossesUnseen: crossesUnseenFloor(problem, planned),
+      outOfView,
     };
   }
 

@@ -24,6 +24,8 @@ export const PLANNING = {
   retryNs: toNs(0.19),
   /** The unseen back of the obstacle may reach this far beyond its box. */
   shadowRadii: 0.5,
+  /** A foot that is below the camera's view may reach this far beyond what is seen above it. */
+  unseenFoot: { widerM: 0.2, ringPoints: 12 },
   /** What blocks a way is looked for this near to its tightest place. That is slow, so the result is kept. */
   blockers: { insideCost: 30, nearRadii: 3, keptNs: toNs(2) },
   /** A robot that is too near a thing may come this much nearer as it leaves. */
@@ -78,6 +80,8 @@ export const PLANNING = {
   costmap: {
     /** The area around the start and the goals. If it is large, its cells are too. */
     paddingRadii: 10,
+    /** Added on the asked side, if the area has no way. */
+    widerRadii: 8,
     cellsPerRadius: 5,
     maxCells: 40_000,
     /** Extra cost for each metre, as a multiple of free floor: next to an obstacle, and on ground that is not seen. */

@@ -1,6 +1,6 @@
 // Of several things that fit an obstacle's name, the one in the way is meant.
 import { dot, footprint, legToPolygon, level, minus, planarDistance, plus, rotate } from '../geometry/index.ts';
-import type { Box, Leg } from '../geometry/index.ts';
+import type { Box, Leg, Vec3 } from '../geometry/index.ts';
 import type { Located } from '../grounding/index.ts';
 import type { WorldModel } from '../mapping/index.ts';
 import { TASKS } from './thresholds.ts';
@@ -8,10 +8,9 @@ import { TASKS } from './thresholds.ts';
 const { aheadM, nearM, maxOffM, minFartherM } = TASKS.inTheWay;
 
 /** The straight way to the target, or else straight ahead. */
-export function wayTo(targetId: number | undefined, { tracks, frame: { fixedFromBase } }: WorldModel): Leg {
+export function wayTo(targetAt: Vec3 | undefined, { frame: { fixedFromBase } }: WorldModel): Leg {
   const start = fixedFromBase.translation;
-  const target = tracks.find(({ id }) => id === targetId);
-  return [start, target?.box.centre ?? plus(start, level(rotate(fixedFromBase, [1, 0, 0])), aheadM)];
+  return [start, targetAt ?? plus(start, level(rotate(fixedFromBase, [1, 0, 0])), aheadM)];
 }
 
 /** `offM` is Infinity for a thing before the start, or beyond the end. */
@@ -34,5 +33,6 @@ export function nearestTo(way: Leg, located: Located, { tracks }: WorldModel): L
   const [first] = between;
   if (!first) return located;
   const nearest = first.offM === 0 ? [first] : between.filter(({ offM }) => offM < first.offM + minFartherM);
-  return { ...located, confidences: new Map(nearest.map(({ id }) => [id, confidences.get(id)!])) };
+  const restsOnWay = located.restsOnWay || nearest.length < confidences.size;
+  return { ...located, restsOnWay, confidences: new Map(nearest.map(({ id }) => [id, confidences.get(id)!])) };
 }

@@ -1,5 +1,5 @@
 // With search.enabled, the robot turns on the spot, view by view, to look for a thing that is not found.
-import { angleBetween, rotate, yawOf, yawPose, type Rigid } from '../geometry/index.ts';
+import { angleBetween, minus, rotate, yawOf, yawPose, type Rigid, type Vec3 } from '../geometry/index.ts';
 import type { Frame } from '../perception/index.ts';
 import type { Route } from '../planning/index.ts';
 import { TASKS } from './thresholds.ts';
@@ -29,6 +29,9 @@ export function nextView({ view, viewsLeft }: Turn, frame: Frame): Turn | undefi
   const yawRad = yawOf(rotate(view, [1, 0, 0])) + (2 * Math.PI) / viewsAround(frame);
   return { view: yawPose(view.translation, yawRad), viewsLeft: viewsLeft - 1 };
 }
+
+export const facing = (point: Vec3, { translation }: Rigid): Rigid =>
+  yawPose(translation, yawOf(minus(point, translation)));
 
 export function turnOnTheSpot({ rotation }: Rigid, { translation }: Rigid): Route {
   return { goal: { translation, rotation }, waypoints: [], clearanceM: NaN, isReached: false, isVetoed: false };

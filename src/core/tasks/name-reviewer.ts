@@ -1,11 +1,14 @@
 // Keeps checking the names of a task while the robot drives, in the encoder's spare time.
 import { fault, type Fault, type Inquiry, type Role } from '../contracts/index.ts';
+import { planarDistance, type Leg, type Vec3 } from '../geometry/index.ts';
 import { beliefIn, canBeReviewed, confidenceOf, GROUNDING, isDueForReview, isRefuted } from '../grounding/index.ts';
 import { openLocator, review, searchedNameOf, type Beliefs, type Candidate, type Search } from '../grounding/index.ts';
 import { placeIn } from '../language/index.ts';
 import type { WorldModel } from '../mapping/index.ts';
+import type { Frame } from '../perception/index.ts';
 import { THINKING } from '../prompts/index.ts';
 import { startInBackground, type EngineContext } from './context.ts';
+import { isOn, wayTo } from './in-the-way.ts';
 import type { TaskSpec } from './task-spec.ts';
 import { trackOf, type Things } from './thing.ts';
 import { TASKS } from './thresholds.ts';
@@ -13,15 +16,24 @@ import { TASKS } from './thresholds.ts';
 /** `label` is the task's name for it, and `name` what the locator is asked for. */
 type Named = { role: Role; label: string; name: string; candidate: Candidate };
 
-const { accept, keep, hopeless, worthALook } = GROUNDING.logOdds;
+const { accept, believed, keep, hopeless, worthALook } = GROUNDING.logOdds;
 const CHECKING = fault(THINKING.status, 'The robot is at its goal, and the target is being checked; wait for that.');
+
+/** Such as a low thing behind the obstacle, which is under the camera's view once the robot has come round. */
+function isSeenOnlyFromAfar(candidate: Candidate, { fixedFromOptical }: Frame): boolean {
+  const { supportedFrom, points } = candidate;
+  if (!canBeReviewed(candidate) || !supportedFrom) return false;
+  const rangeFrom = (eye: Vec3): number => Math.min(...points.map((point) => planarDistance(point, eye)));
+  const nearM = rangeFrom(fixedFromOptical.translation) / GROUNDING.views.nearerShare;
+  return rangeFrom(supportedFrom) > Math.max(TASKS.farViewM, nearM);
+}
 
 export class NameReviewer {
   readonly #spec: TaskSpec;
   readonly #context: EngineContext;
   readonly #beliefs: Beliefs;
-  /** Unsure candidates that the robot has gone to see, and those of them that are still unsure. */
-  readonly #tried = new Set<Candidate>();
+  /** Unsure candidates that the robot has gone to see, with their names, and those of them that are still unsure. */
+  readonly #tried = new Map<Candidate, string>();
   readonly #onTrial = new Set<Candidate>();
   readonly #refuted = new Set<Candidate>();
   readonly #doubted = new Set<Candidate>();
@@ -36,7 +48,7 @@ export class NameReviewer {
     this.#beliefs = beliefs;
   }
 
-  /** The target is a candidate that the robot only goes to see better. */
+  /** A thing of the task is a candidate that the robot only goes to see better. */
   get isUnsure(): boolean {
     return this.#named.some(({ candidate }) => this.#onTrial.has(candidate));
   }
@@ -65,13 +77,18 @@ export class NameReviewer {
   }
 
   /** Why a robot at its goal may not say `reached` yet. */
-  whyUnconfirmed(world: WorldModel): Fault | undefined {
+  whyUnconfirmed(world: WorldModel, wouldTurnTo: (point: Vec3) => boolean): Fault | undefined {
     const { scheduler } = this.#context;
     const target = this.#named.find(({ role }) => role === 'target');
     if (!target || this.#confirmed === target.candidate) return undefined;
     if (scheduler.isRunning(this.#inquiry)) return CHECKING;
     if (isDueForReview(target.candidate, world)) return scheduler.backgroundFailure ?? CHECKING;
-    const isSure = !this.isUnsure && !this.#refuted.has(target.candidate) && target.candidate.lastScore > worthALook;
+    const isFromAfar = isSeenOnlyFromAfar(target.candidate, world.frame);
+    const outOfView = target.candidate.thing?.centroid;
+    if (isFromAfar && wouldTurnTo(outOfView!)) return { ...CHECKING, outOfView };
+    const isSupported =
+      target.candidate.lastScore > worthALook && (!isFromAfar || beliefIn(target.candidate) > believed);
+    const isSure = !this.isUnsure && !this.#refuted.has(target.candidate) && isSupported;
     this.#confirmed = isSure ? target.candidate : undefined;
     if (isSure) return undefined;
     target.candidate.byViews = GROUNDING.logOdds.missed;
@@ -79,23 +96,46 @@ export class NameReviewer {
     return CHECKING;
   }
 
-  /** Gives the target's name to the likeliest candidate that the robot has not yet gone to see. False if there is none. */
-  tryUnsure(things: Things): boolean {
+  /** Gives each missing name to its likeliest candidate that the robot has not yet gone to see. False if one has none. */
+  tryUnsure(things: Things, world: WorldModel): boolean {
     const { memory, labels } = this.#context;
-    const label = this.#spec.things.get('target');
-    const isOnlyMissing = things.entries().every(([role, { state }]) => (state === 'missing') === (role === 'target'));
-    if (typeof label !== 'string' || searchedNameOf(label) !== label || !isOnlyMissing) return false;
-    const candidate = this.#beliefs.of(label).find((one) => canBeReviewed(one) && !this.#tried.has(one));
-    if (!candidate || beliefIn(candidate) < worthALook || this.#tried.size >= TASKS.lookAround.maxTrials) return false;
-    candidate.id = memory.recall(candidate.thing!, candidate.seenIn);
-    labels.bind(label, {
-      id: candidate.id,
-      confidence: confidenceOf(beliefIn(candidate)),
-      foundAtNs: candidate.seenIn.frame.stampNs,
-    });
-    this.#tried.add(candidate);
-    this.#onTrial.add(candidate);
-    return true;
+    const trials = new Map<string, Candidate>();
+    let targetAt = trackOf(things.get('target'), world)?.box.centre;
+    for (const [role, { state }] of things) {
+      if (state !== 'missing') continue;
+      const label = this.#spec.things.get(role);
+      if (typeof label !== 'string' || role === 'avoid') return false;
+      const way = role === 'obstacle' ? wayTo(targetAt, world) : undefined;
+      const candidate = this.#untriedFor(label, way);
+      if (!candidate) return false;
+      trials.set(label, candidate);
+      targetAt ??= candidate.thing!.box.centre;
+    }
+    for (const [label, candidate] of trials) {
+      candidate.id = memory.recall(candidate.thing!, candidate.seenIn);
+      const confidence = confidenceOf(beliefIn(candidate));
+      labels.bind(label, { id: candidate.id, confidence, foundAtNs: candidate.seenIn.frame.stampNs });
+      this.#tried.set(candidate, label);
+      this.#onTrial.add(candidate);
+    }
+    return trials.size > 0;
+  }
+
+  /** A side of the wrong thing is no side, so an obstacle that is still unsure when the robot is at it is given up. */
+  refuteUnsureObstacle(): boolean {
+    const obstacle = this.#named.find(({ role, candidate }) => role === 'obstacle' && this.#onTrial.has(candidate));
+    if (obstacle) this.#refuted.add(obstacle.candidate);
+    return obstacle !== undefined;
+  }
+
+  /** An unsure obstacle is worth a look only if it is on the `way`. */
+  #untriedFor(label: string, way?: Leg): Candidate | undefined {
+    const trialCount = [...this.#tried.values()].filter((other) => other === label).length;
+    if (searchedNameOf(label) !== label || trialCount >= TASKS.lookAround.maxTrials) return undefined;
+    return this.#beliefs
+      .of(label)
+      .filter((one) => canBeReviewed(one) && !this.#tried.has(one) && beliefIn(one) >= worthALook)
+      .find(({ thing }) => !way || isOn(way, thing!.box));
   }
 
   #namedFor(role: Role, things: Things, world: WorldModel): Named[] {

@@ -15,8 +15,8 @@ import { idOf, type GroundingFailure, type Things } from './thing.ts';
 /** The result of one step, in the fixed frame. `decisionMessage` converts it to the base frame. */
 export interface Outcome {
   result: Route | Blocked;
-  /** Why the robot moves: for its task, to look for a thing that is not found, or to test its lidar. */
-  purpose?: 'task' | 'look' | 'test-lidar';
+  /** Why the robot moves: for its task, to look for a thing that is not found, to see what is out of view, or to test its lidar. */
+  purpose?: 'task' | 'look' | 'glance' | 'test-lidar';
   things?: Things;
   /** Why a role has neither a track nor a bearing. */
   failure?: GroundingFailure;
@@ -74,6 +74,8 @@ function explain({ result, purpose, constraint, reason, answer, depthSide, thing
   if (purpose === 'test-lidar')
     return 'The lidar has measured nothing ahead, so the robot turns on the spot to test it.';
   if (purpose === 'look') return 'A thing of the task is not found yet, so the robot moves to look for it.';
+  if (purpose === 'glance')
+    return 'The task needs something that is out of view, so the robot turns on the spot to see it.';
   if (result.isReached) return 'The goal is reached.';
   const side = constraint?.side;
   if (result.isVetoed) return `The ${opposite(side!)} side has no room, so the route takes the ${side}.`;

@@ -1,10 +1,12 @@
 // One search of one frame for the things of a task.
 import { fault, type Inquiry, type Role } from '../contracts/index.ts';
-import { middleOf, planarDistance, rayThrough } from '../geometry/index.ts';
-import { cellsInView, Grounder, recogniseLost, type Beliefs, type Located, type Search } from '../grounding/index.ts';
+import { middleOf, planarDistance, pointAlong, rayThrough, type Vec3 } from '../geometry/index.ts';
+import { cellsInView, Grounder, GROUNDING, recogniseLost } from '../grounding/index.ts';
+import type { Beliefs, Located, Search } from '../grounding/index.ts';
 import { placeIn } from '../language/index.ts';
 import { WorldMemory, type WorldModel } from '../mapping/index.ts';
 import type { EngineOptions } from '../options.ts';
+import type { Frame } from '../perception/index.ts';
 import { endsBesideObstacle } from '../planning/index.ts';
 import { appearanceOf, type LabelStore, type Track } from '../tracking/index.ts';
 import type { EngineContext } from './context.ts';
@@ -12,6 +14,7 @@ import { isOn, nearestTo, wayTo } from './in-the-way.ts';
 import { failureOf } from './refusals.ts';
 import type { TaskSpec } from './task-spec.ts';
 import type { Thing } from './thing.ts';
+import { TASKS } from './thresholds.ts';
 
 /** `untracked` has only things with no track. One that has a track is in the `LabelStore`, as a name on it. */
 export interface SearchResult {
@@ -40,14 +43,15 @@ function isInFullView(track: Track, world: WorldModel): boolean {
 }
 
 /** Gives the name to the one track that it fits, or leaves it with one that is out of view. False if there is none. */
-function bindName(name: string, { confidences }: Located, search: Search, memory: WorldMemory): boolean {
+function bindName(name: string, { confidences, restsOnWay }: Located, search: Search, memory: WorldMemory): boolean {
   const { world, frame, labels } = search;
   const label = labels.lastLabelOf(name);
   const earlier = world.tracks.find(({ id }) => id === label?.id);
   if (confidences.size === 1) {
     const [[id, confidence]] = confidences;
     const segment = world.visible.get(id);
-    labels.bind(name, { id, confidence, foundAtNs: frame.stampNs }, segment && appearanceOf(segment, search));
+    const found = { id, confidence, foundAtNs: frame.stampNs, isOfOneTask: restsOnWay };
+    labels.bind(name, found, segment && appearanceOf(segment, search));
     // No sensor would show that the track from an earlier picture is a copy of this one.
     const isNear = earlier?.fix && segment && planarDistance(earlier.box.centre, segment.box.centre) < segment.errorM;
     if (isNear && !labels.labelOf(earlier.id)) memory.revise(earlier.id, undefined);
@@ -60,6 +64,15 @@ function bindName(name: string, { confidences }: Located, search: Search, memory
   return isKept;
 }
 
+/** Where a thing with no range is, if it is at the picture's edge, which many cameras do not measure. */
+function cutPartOf({ noRange }: Located, frame: Frame): Vec3 | undefined {
+  const box = noRange?.box;
+  if (!box) return undefined;
+  const edgePx = TASKS.glance.edgeShare * frame.camera.width;
+  const isAtEdge = box[0] < edgePx || box[2] > frame.camera.width - edgePx;
+  return isAtEdge ? pointAlong(frame, middleOf(box), GROUNDING.unknownRangeM) : undefined;
+}
+
 function untrackedOf(
   role: Role,
   name: string,
@@ -69,7 +82,7 @@ function untrackedOf(
   options: EngineOptions,
 ): Thing {
   const { world, frame, labels } = search;
-  const failure = failureOf(role, name, located, world, options);
+  const failure = { ...failureOf(role, name, located, world, options), outOfView: cutPartOf(located, frame) };
   const missing = { state: 'missing', failure, searchedIn: world } as const;
   if (!located.noRange) return missing;
   const { box } = located.noRange;
@@ -81,7 +94,8 @@ function untrackedOf(
 
 /** Without a target, the way is too unsure to speak for a weak match. */
 function* findInTheWay(name: string, tracks: Map<Role, number>, grounder: Grounder): Inquiry<Located> {
-  const way = wayTo(tracks.get('target'), grounder.search.world);
+  const { world } = grounder.search;
+  const way = wayTo(world.tracks.find(({ id }) => id === tracks.get('target'))?.box.centre, world);
   const located = yield* grounder.find(
     name,
     new Set(tracks.values()),

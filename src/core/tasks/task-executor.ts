@@ -1,6 +1,6 @@
-// Runs one task: finds its things, looks round for them, chooses the side, and follows a path. `step` is the algorithm.
+// Runs one task: finds its things, looks round for them, chooses the side, and follows a path. `#decide` is the algorithm.
 import { fault, isFault, type Fault, type PassingSide, type Role } from '../contracts/index.ts';
-import { directionFromBase, distance } from '../geometry/index.ts';
+import { directionFromBase, distance, type Vec3 } from '../geometry/index.ts';
 import { Beliefs, guessPosition } from '../grounding/index.ts';
 import type { WorldModel } from '../mapping/index.ts';
 import type { RobotState } from '../options.ts';
@@ -11,6 +11,7 @@ import { THINKING } from '../prompts/index.ts';
 import type { Track } from '../tracking/index.ts';
 import type { EngineContext } from './context.ts';
 import { Destination } from './destination.ts';
+import { Glancer } from './glance.ts';
 import { KindMatcher } from './kind-matcher.ts';
 import { isAtView, nextView, startTurn, turnOnTheSpot } from './lookout.ts';
 import { NameReviewer } from './name-reviewer.ts';
@@ -45,6 +46,7 @@ export class TaskExecutor {
   readonly #reviewer: NameReviewer;
   readonly #asker: SideAsker;
   readonly #kinds: KindMatcher;
+  readonly #glancer = new Glancer();
   readonly #destination?: Destination;
   #state: TaskState = { phase: 'grounding' };
   /** Since a thing went missing. The first is where the robot stands, and the second past the obstacle. */
@@ -62,6 +64,12 @@ export class TaskExecutor {
   }
 
   step(world: WorldModel, robot: RobotState, nowNs: bigint): Outcome {
+    const outcome = this.#decide(world, robot, nowNs);
+    const turn = this.#canTurn(world) && this.#glancer.turnFor(outcome.result, robot.fixedFromBase, nowNs);
+    return turn ? { ...outcome, result: turn, purpose: 'glance' } : outcome;
+  }
+
+  #decide(world: WorldModel, robot: RobotState, nowNs: bigint): Outcome {
     const { options } = this.#context;
     const destination = this.#destination?.poseFor(robot, options);
     if (isFault(destination)) return { result: destination };
@@ -123,6 +131,10 @@ export class TaskExecutor {
     return { result, things, failure, purpose: failure || this.#reviewer.isUnsure ? 'look' : 'task' };
   }
 
+  #canTurn({ frame, observation }: WorldModel): boolean {
+    return this.#context.options.robot.kind === 'mobile' && Boolean(frame.body) && !observation.fault;
+  }
+
   #restart(): void {
     const grounding = { phase: 'grounding' } as const;
     this.#state = this.#state.phase === 'looking' ? { ...this.#state, before: grounding } : grounding;
@@ -131,7 +143,8 @@ export class TaskExecutor {
 
   /** In the step after a search has ended, returns the frame that it was about. */
   #bindThings(world: WorldModel, nowNs: bigint): WorldModel | undefined {
-    if (this.#reviewer.dropRefuted() && !isCommitted(this.#state, this.#spec)) this.#restart();
+    const isWrongObstacle = isCommitted(this.#state, this.#spec) && this.#reviewer.refuteUnsureObstacle();
+    if (this.#reviewer.dropRefuted() && (isWrongObstacle || !isCommitted(this.#state, this.#spec))) this.#restart();
     const onlyTarget = keptObstacleOf(this.#state, this.#spec, world) !== undefined;
     const { hasChanged, searched } = this.#binder.bind(world, onlyTarget);
     if (hasChanged && !isCommitted(this.#state, this.#spec)) this.#restart();
@@ -143,9 +156,9 @@ export class TaskExecutor {
 
   /** While the robot turns to look for a thing: the pose to turn to, or the wait for the search there. */
   #look(world: WorldModel, nowNs: bigint): Route | Fault | undefined {
-    const { frame, observation } = world;
+    const { frame } = world;
     const { options, scheduler } = this.#context;
-    const canLook = options.search.enabled && options.robot.kind === 'mobile' && frame.body && !observation.fault;
+    const canLook = options.search.enabled && this.#canTurn(world);
     if (!canLook || !this.#binder.failure) {
       this.#turnsMade = 0;
       return this.#stopLooking();
@@ -159,7 +172,7 @@ export class TaskExecutor {
     const turn = isAtView(state.turn, notFoundIn.frame) ? nextView(state.turn, frame) : state.turn;
     if (!turn) {
       this.#stopLooking();
-      return this.#reviewer.tryUnsure(this.#binder.things) ? THINKING : undefined;
+      return this.#reviewer.tryUnsure(this.#binder.things, world) ? THINKING : undefined;
     }
     this.#state = { ...state, turn };
     if (turn !== state.turn || !isAtView(turn, frame)) return turnOnTheSpot(turn.view, frame.fixedFromBase);
@@ -273,7 +286,10 @@ export class TaskExecutor {
 
   /** While the target has no position the path ends past the obstacle, and that end does not count as reached. */
   #onArrival(route: Route, now: Situation): Route | Fault {
-    if (this.#spec.end !== 'target' || now.target) return this.#reviewer.whyUnconfirmed(now.world) ?? route;
+    const wouldTurnTo = (point: Vec3): boolean =>
+      this.#canTurn(now.world) && this.#glancer.wouldTurnTo(point, now.fixedFromBase);
+    if (this.#spec.end !== 'target' || now.target)
+      return this.#reviewer.whyUnconfirmed(now.world, wouldTurnTo) ?? route;
     if (!this.#binder.failure) return this.#binder.isSearching ? THINKING : { ...TARGET_NOT_REACHED, isDeadEnd: true };
     this.#startLooking(now.world.frame);
     return THINKING;

@@ -22,6 +22,10 @@ export const TASKS = {
   maxUnseenS: 1.5,
   /** With search.enabled. The robot has turned to a view when it is within the tolerance, which is above Nav2's. */
   lookAround: { overlapShare: 0.15, toleranceRad: 0.3, maxTrials: 2 },
+  /** A turn to what is out of view comes after `waitNs`, and is withdrawn if the robot stands for `patienceNs`. */
+  glance: { waitNs: toNs(1), patienceNs: toNs(4), turnedRad: radians(3), maxTurns: 4, sameSpotM: 0.5, edgeShare: 0.05 },
+  /** Before `reached`, the robot turns to a target that it has seen only from beyond this. */
+  farViewM: 2.5,
   /** An idle encoder looks at a new view at most this often. */
   survey: { firstAfterNs: toNs(0.45), everyNs: toNs(2) },
   /** A thing is on the straight way within `nearM`. It is not meant beyond `maxOffM`, or if another is `minFartherM` nearer. */

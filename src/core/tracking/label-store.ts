@@ -25,6 +25,8 @@ export interface Label {
   confidence: number;
   /** The frame in which it was found. Without one, the name must be looked for again before it is used. */
   foundAtNs?: bigint;
+  /** The way of one task chose the thing, so another task must look for the name again. */
+  isOfOneTask?: boolean;
 }
 
 export interface EverydayLabel {
@@ -65,7 +67,8 @@ export class LabelStore {
 
   /** A name may have been given to the wrong thing, so a newer picture is searched for it again. */
   distrustBefore(stampNs: bigint): void {
-    for (const label of this.#byName.values()) if ((label.foundAtNs ?? 0n) < stampNs) label.foundAtNs = undefined;
+    for (const label of this.#byName.values())
+      if (label.isOfOneTask || (label.foundAtNs ?? 0n) < stampNs) label.foundAtNs = undefined;
     for (const lost of this.lost.values()) lost.appearance = undefined;
   }
 
@@ -89,7 +92,7 @@ export class LabelStore {
     if (label && label.id === id) label.confidence = confidence;
   }
 
-  bind(name: string, label: Required<Label>, appearance?: Appearance): void {
+  bind(name: string, label: Label & { foundAtNs: bigint }, appearance?: Appearance): void {
     if (appearance) this.#appearances.set(label.id, appearance);
     this.#byName.set(name, label);
     keepNewest(this.#byName);

@@ -7,31 +7,11 @@ import { pinhole } from '../../../src/core/geometry/camera.ts';
 import { yawPose } from '../../../src/core/geometry/rigid.ts';
 import { settle } from '../../../src/runtime/answer.ts';
 import { gapToAny } from '../../../sim/rooms/geometry.ts';
-import { commandFor, move, rigidOf, START } from '../../../sim/rooms/robot.ts';
+import { drive } from './driving.js';
 
 const CAMERA = pinhole(160, 120, 85);
 const worldWith = (scoreOf, options) => new World({ camera: CAMERA, encoder: scriptedEncoder(scoreOf), ...options });
 const placeOf = ({ objects }, role) => objects.find((object) => object.role === role)?.pose.position;
-
-/** Follows the goals until it is told `reached`, or the time is up. */
-async function drive(world, solids, task, { seconds = 25, midway, ...options } = {}) {
-  let pose = START;
-  const decisions = [];
-  function* shots() {
-    for (let t = 0; t < seconds && decisions.at(-1)?.status !== 'reached'; t += 0.2)
-      yield world.shoot(START_S + t, Array.isArray(solids) ? solids : solids(t), rigidOf(pose));
-  }
-  for await (const { decision, engine, capture } of world.replay(shots(), task, { delayS: 0.3, ...options })) {
-    decisions.push(decision);
-    if (midway && pose.x > midway.x) {
-      const atNs = capture.stampNs;
-      await settle(engine, engine.step({ ...midway.event, atNs }), options.answer ?? world.model, atNs);
-      midway = undefined;
-    }
-    pose = move(pose, commandFor(decision, 0.2));
-  }
-  return { decisions, pose, last: decisions.at(-1) };
-}
 
 describe('while the robot drives', () => {
   const MELON = ball('red melon', 4.5, 0.6, 0.5);
@@ -98,6 +78,27 @@ describe('while the robot drives', () => {
   });
 });
 
+describe('a target that the obstacle hides on the way', () => {
+  const SOLIDS = [box('blue box', 3.2, 0.9, [3, 0.3, 1.2]), box('red crate', 5.1, 0.55, [0.4, 0.4, 0.7])];
+  const TASK = { target: 'red crate', obstacle: 'blue box', side: 'left' };
+  async function statusWith(far, near) {
+    const crateScoreAt = (rangeM) => (rangeM > 3 ? far : near);
+    const scoreOf = (name, thing) => (thing.name !== name ? -6 : name === 'red crate' ? crateScoreAt(thing.rangeM) : 3);
+    const world = new World({ encoder: scriptedEncoder(scoreOf) });
+    const answer = (question) => (question.kind === 'model' ? say('Yes', 'No', [-0.7, -0.7]) : world.model(question));
+    return (await drive(world, SOLIDS, TASK, { seconds: 40, answer })).last.status;
+  }
+
+  test('is turned to at the goal, and is reached if that view speaks for it', async () =>
+    expect(await statusWith(0.6, 3)).toBe('reached'));
+
+  test('is not reached on an unsure view from afar alone', async () =>
+    expect(await statusWith(0.6, -4)).toBe('not_found'));
+
+  test('is reached on a sure view from afar, if only a part of it shows from near', async () =>
+    expect(await statusWith(3, -4)).toBe('reached'));
+});
+
 describe('an unsure candidate', () => {
   const CRATE = [box('red crate', 4, 0.3)];
   const SEARCH = { parameters: { 'search.enabled': true }, seconds: 45 };
@@ -131,6 +132,32 @@ describe('an unsure candidate', () => {
     expect(decisions.some(({ is_final }) => is_final)).toBe(false);
     expect(last.status).toBe('not_found');
   });
+
+  describe('with an obstacle', () => {
+    const SOLIDS = [box('blue box', 3.6, 0), ball('red ball', 5.2, -0.9, 0.5)];
+    const TASK = { target: 'red ball', obstacle: 'blue box', side: 'left' };
+    function unsureOf(names, near) {
+      const scoreOf = (name, thing) =>
+        thing.name !== name ? -6 : !names.includes(name) ? 4 : thing.rangeM > 3 ? -1.2 : near;
+      const world = worldWith(scoreOf);
+      const { model } = world;
+      world.model = (question) => (question.kind === 'model' ? say('Yes', 'No', [-2, -0.15]) : model(question));
+      return world;
+    }
+
+    test.each([[['blue box']], [['blue box', 'red ball']]])('is gone to, if unsure of %s', async (names) => {
+      const { decisions, last } = await drive(unsureOf(names, 6), SOLIDS, TASK, SEARCH);
+      expect(decisions.find(({ vias }) => vias.length > 0)).toMatchObject({ side: 'left', is_final: false });
+      expect(last).toMatchObject({ status: 'reached', is_final: true });
+    });
+
+    test('that stays unsure is not passed', async () => {
+      const { last, pose } = await drive(unsureOf(['blue box'], -1.2), SOLIDS, TASK, SEARCH);
+      expect(pose.x).toBeGreaterThan(1);
+      expect(pose.x).toBeLessThan(3.6);
+      expect(last.status).toBe('not_found');
+    });
+  });
 });
 
 test('a refusal does not say that the closest match looks like the thing', async () => {
@@ -159,6 +186,29 @@ describe('of several things that fit a name', () => {
     const decision = await worldWith().decide(solids, { target: 'red ball', obstacle: 'blue box', side: 'right' });
     expect(decision.status).toBe('ok');
     expect(placeOf(decision, 'obstacle').x).toBeCloseTo(2, 0);
+  });
+
+  test('a later task on the same frame has the obstacle of its own way', async () => {
+    const world = worldWith();
+    const solids = [
+      box('blue box', 2, 0.9),
+      box('blue box', 2, -0.9),
+      ball('red ball', 4, 0.9),
+      ball('green ball', 4, -0.9),
+    ];
+    const to = (target) => ({ target, obstacle: 'blue box', side: 'left' });
+    const [{ decision, engine, capture }] = await Array.fromAsync(
+      world.replay([world.shoot(START_S, solids)], to('red ball')),
+    );
+    const atNs = capture.stampNs;
+    const later = await settle(
+      engine,
+      engine.step({ kind: 'task', task: taskWith(to('green ball')), atNs }),
+      world.model,
+      atNs,
+    );
+    expect(placeOf(decision, 'obstacle').y).toBeCloseTo(0.9, 0);
+    expect(placeOf(later.decision, 'obstacle').y).toBeCloseTo(-0.9, 0);
   });
 
   test('a look-alike in the way is not taken for an obstacle that stands aside', async () => {
@@ -242,7 +292,7 @@ describe('the memory', () => {
 
 test('the goal at an L-shaped sofa is beside the sofa, and not beside the empty corner of its box', async () => {
   const wings = [box('red sofa', 4, 1, [0.7, 2.6, 0.45]), box('red sofa', 2.85, 1.95, [1.6, 0.7, 0.45])];
-  const table = box('blue table', 2.6, 0.6, [0.9, 1, 0.4]);
+  const table = box('blue table', 3.2, 1.1, [0.9, 1, 0.4]);
   const exact = scriptedEncoder();
   function encoder(question, things) {
     const [a, b] = things;

@@ -54,9 +54,13 @@ describe('when the left has no room', () => {
 test('when the thing to avoid moves to the robot’s side and the other has no room, the goal is withdrawn', async () => {
   const world = worldWith();
   const bench = box('bench', 2, 1.75, [0.3, 2.2, 0.68]);
-  const film = world.film(4, (t) => ({ solids: [BOX, bench, box('green dog', 4.5, 1 - 0.6 * t, [0.3, 0.3, 1.2])] }));
+  const film = world.film(9, (t) => ({
+    solids: [BOX, bench, box('green dog', 4.5, 1 - 0.6 * Math.min(t, 4), [0.3, 0.3, 1.2])],
+  }));
   const decisions = await world.decisions(film, { obstacle: 'blue box', avoid: 'green dog' });
   expect(decisions[0]).toMatchObject({ status: 'ok', side: 'right' });
+  // It may still turn on the spot, to see where the bench ends.
+  expect(decisions.slice(39).filter(({ goal }) => goal.position.x || goal.position.y)).toEqual([]);
   expect(decisions.at(-1)).toMatchObject({ status: 'blocked', detail: expect.stringContaining('on the left') });
 });
 

@@ -77,3 +77,9 @@ export function unseenWallsOf({ world, obstacle }: Situation): Leg[] {
     standsFree(obstacle, world);
   return world.barriers.filter(({ end }) => !mayExplore(end)).flatMap(({ legs }) => legs);
 }
+
+/** The cut end of a thing that is too near for its foot to be seen. Its barrier may be all that closes the way round it. */
+export function cutBesideRobot({ world, fixedFromBase }: Situation): Vec3 | undefined {
+  const isNear = (end: Vec3): boolean => planarDistance(end, fixedFromBase.translation) < world.blindRadiusM;
+  return world.barriers.map(({ end }) => end).find((end) => isNear(end) && world.groundAt(end) === 'unseen');
+}

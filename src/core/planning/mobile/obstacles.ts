@@ -1,6 +1,6 @@
 // What a mobile robot avoids: the grid, the things that move, and the likely backs of things.
 import { bottomOf, distanceToPolygon, footprint, length, planarDistance, plus, spanOf } from '../../geometry/index.ts';
-import { surfaceZ } from '../../geometry/index.ts';
+import { heading, surfaceZ } from '../../geometry/index.ts';
 import type { Vec3 } from '../../geometry/index.ts';
 import { PERCEPTION } from '../../perception/index.ts';
 import { boxAt, isMover, isMoving, type Track } from '../../tracking/index.ts';
@@ -69,9 +69,27 @@ function addMoving(found: Obstacles, track: Track, situation: Situation): void {
   } else found.prisms.push(prism);
 }
 
+/** A thing that is too near for the camera to see its foot may be wider down there, as a cone or an office chair is. */
+function unseenFeetOf({ world, fixedFromBase, options }: Situation): Vec3[] {
+  const { radius } = options.robot;
+  const { widerM, ringPoints } = PLANNING.unseenFoot;
+  const awayM = (point: Vec3): number => planarDistance(point, fixedFromBase.translation);
+  const isUnseen = (point: Vec3): boolean => world.groundAt(point) === 'unseen';
+  const ring = Array.from({ length: ringPoints }, (_, i) => heading((2 * Math.PI * i) / ringPoints));
+  return world.occupied
+    .filter((point) => awayM(point) < world.blindRadiusM + widerM && isUnseen(point))
+    .flatMap((point) => ring.map((outwards) => plus(point, outwards, widerM)))
+    .filter((point) => awayM(point) > radius && isUnseen(point));
+}
+
 export function obstaclesOf(situation: Situation): Obstacles {
   const { world, options, stampNs } = situation;
-  const found: Obstacles = { points: gridPointsOf(situation), prisms: [], movers: [], guesses: [] };
+  const found: Obstacles = {
+    points: gridPointsOf(situation),
+    prisms: [],
+    movers: [],
+    guesses: unseenFeetOf(situation),
+  };
   for (const track of world.tracks) {
     const box = boxAt(track, predictionTime(track, stampNs));
     if (bottomOf(box) > surfaceZ(world.support, box.centre) + options.robot.height) continue;
