@@ -6,7 +6,7 @@ import type { Random } from '../../src/core/geometry/random.ts';
 import { searchFrameOf } from '../../src/core/grounding/embedding/locator.ts';
 import type { Features } from '../../src/core/grounding/embedding/regression.ts';
 import { proposalsOf } from '../../src/core/grounding/embedding/proposals.ts';
-import { distinctBy, Ranker, resemblanceTo } from '../../src/core/grounding/embedding/ranker.ts';
+import { distinctBy, Ranker, resemblanceTo, type Candidate } from '../../src/core/grounding/embedding/ranker.ts';
 import { resemblanceOf, type Vocabulary } from '../../src/core/grounding/embedding/wording.ts';
 import type { Search } from '../../src/core/grounding/locator.ts';
 import { GROUNDING } from '../../src/core/grounding/thresholds.ts';
@@ -58,7 +58,7 @@ const shapes: Stage = ({ view, search }) => {
 const patches: Stage = async function* ({ view, search, names, random }, { encoder, vocabulary }) {
   const ranker = await Ranker.of(searchFrameOf(search), encoder, vocabulary);
   for (const [query, truth] of names) {
-    for (const { region, features } of ranker.rank(query, vocabulary.wordingOf(await encoder.embedName(query)))) {
+    for (const { region, features } of ranker.rank(await ranker.queryFor(query))) {
       const known = truth(region.cells);
       const share = known.trueFit === 0 && features.belowBest > EASY.belowBest ? EASY.share : 1;
       if (random() < share) yield { table: 'patches', query, features: { ...features, ...known, weight: 1 / share } };
@@ -72,11 +72,15 @@ const patches: Stage = async function* ({ view, search, names, random }, { encod
   }
 };
 
+async function inspected(name: string, ranker: Ranker): Promise<Candidate[]> {
+  const query = await ranker.queryFor(name);
+  return ranker.inspect(ranker.rank(query), query, false);
+}
+
 const crops: Stage = async function* ({ search, names }, { encoder, vocabulary }) {
   const ranker = await Ranker.of(searchFrameOf(search), encoder, vocabulary);
   for (const [query, truth] of names) {
-    const wording = vocabulary.wordingOf(await encoder.embedName(query));
-    for (const { region, features } of await ranker.inspect(ranker.rank(query, wording), wording, false))
+    for (const { region, features } of await inspected(query, ranker))
       yield { table: 'crops', query, features: { ...features, ...truth(region.cells) } };
   }
 };
@@ -86,8 +90,7 @@ const opinions: Stage = async function* ({ search, names }, { encoder, vocabular
   const { worthALook, sure } = GROUNDING.logOdds;
   const ranker = await Ranker.of(searchFrameOf(search), encoder, vocabulary);
   for (const [query, truth] of names) {
-    const wording = vocabulary.wordingOf(await encoder.embedName(query));
-    const found = distinctBy('fit', await ranker.inspect(ranker.rank(query, wording), wording, false));
+    const found = distinctBy('fit', await inspected(query, ranker));
     const [region, ...rivals] = found
       .filter(({ features }) => features.score > worthALook)
       .map(({ region, features }) => ({ ...region, features, corners: cornersOf(region.box) }));

@@ -2,7 +2,7 @@
 
 import json
 import sys
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
 
 import torch
@@ -22,8 +22,8 @@ class Recipe:
     ranks: bool = False
     # The output of an earlier regression, which this one is added to.
     offset: str = ''
-    # Weights that are expected before any example is seen.
-    priors: dict[str, float] = field(default_factory=dict)
+    # Its bias is fitted again, on the regions that would get a name in tasks.
+    is_calibrated: bool = False
 
 
 def wording_of(picture: str) -> list[str]:
@@ -36,7 +36,7 @@ PLACE = ['size', 'fill', 'tallness', 'cutSides', 'hasDepth', 'ground', 'groundMi
 SEGMENTS = ['inSegment', 'ofSegment', 'inOtherSegments']
 METRES = ['width', 'height', 'depthSpread', 'lift', 'flatness']
 EXCESS = ['overWide', 'overHigh', 'largeGroundMix']
-NAME = ['specificity', 'color', 'exactColor']
+NAME = ['specificity', 'color', 'exactColor', 'tooLarge', 'tooSmall']
 POOLED = ['objectness', *PLACE, *SEGMENTS, *METRES, *EXCESS, *wording_of('pooled'), 'belowBest', *NAME]
 CROPPED = [
     'rank',
@@ -48,26 +48,23 @@ CROPPED = [
     'crop.logit',
     *wording_of('crop'),
     *wording_of('own'),
+    'noun.aboveMean',
+    'noun.aboveRival',
+    'noun.kinship',
     *NAME,
 ]
 
-PRIOR_STRENGTH = 0.1
+# Most names that users give are of a thing in plain view. The examples have far more that are absent, or tiny.
+ABSENT_SHARE_OF_TASKS = 0.1
+MIN_SHOWN_SHARE = 0.005
 
 RECIPES = {
     'objectness': Recipe('shapes', [*EDGES, *MERGING, *PLACE, *SEGMENTS, *METRES, *EXCESS], 'trueFit', 1e-4),
     'rank': Recipe('patches', POOLED, 'trueFit', 2e-4, ranks=True),
     'label': Recipe('labels', ['objectness', 'size', *wording_of('pooled')[:3]], 'isRight', 1e-3),
     'fit': Recipe('crops', CROPPED, 'trueFit', 5e-3, ranks=True),
-    'score': Recipe('crops', CROPPED, 'isRight', 5e-3),
-    # The VLM doubts many renderings, which understates it. The priors are about what it earns on the tuned real frames.
-    'evidence': Recipe(
-        'opinions',
-        ['saysYes', 'prefersIt', 'shapeFit'],
-        'isRight',
-        1e-3,
-        offset='score',
-        priors={'saysYes': 0.3, 'prefersIt': 0.25},
-    ),
+    'score': Recipe('crops', CROPPED, 'isRight', 5e-3, is_calibrated=True),
+    'evidence': Recipe('opinions', ['saysYes', 'prefersIt', 'shapeFit'], 'isRight', 1e-3, offset='score'),
 }
 
 
@@ -106,6 +103,24 @@ def ranking_loss(logits: Tensor, fits: Tensor, weights: Tensor, queries: Tensor)
     return -(wanted * torch.log(shares(weights * logits.clamp(-20, 20).exp()) + 1e-9)).sum()
 
 
+def task_weights(table: Table) -> Tensor:
+    """For one example of each name, so that together they are like the names of tasks."""
+    is_shown = table['shownShare'] >= MIN_SHOWN_SHARE
+    is_absent = table['shownShare'] == 0
+    absent_odds = ABSENT_SHARE_OF_TASKS / (1 - ABSENT_SHARE_OF_TASKS)
+    return is_shown + is_absent * absent_odds * is_shown.sum() / is_absent.sum()
+
+
+def calibration_of(log_odds: Tensor, table: Table) -> Tensor:
+    """What to add, so that the best region for a name is right as often as it says."""
+    queries = table['query']
+    best = log_odds == torch.zeros(len(queries)).scatter_reduce(0, queries, log_odds, 'amax', include_self=False)[queries]
+    weights = task_weights({'shownShare': table['shownShare'][best]})
+    shifts = torch.linspace(-3, 3, 601)
+    errors = (torch.sigmoid(log_odds[best] + shifts[:, None]) - table['isRight'][best]) @ weights
+    return shifts[errors.abs().argmin()]
+
+
 def fit(recipe: Recipe, table: Table) -> Regression:
     values = torch.stack([table[name] for name in recipe.features], 1)
     low = values.quantile(0.001, 0)
@@ -116,7 +131,7 @@ def fit(recipe: Recipe, table: Table) -> Regression:
     spread = values.std(0).clamp(min=1e-3)
     standardised = (values.clamp(low, high) - mean) / spread
     truth = table[recipe.truth]
-    counts = table.get('weight', torch.ones(len(truth)))
+    counts = task_weights(table) if recipe.offset else table.get('weight', torch.ones(len(truth)))
     weights = torch.zeros(len(recipe.features), requires_grad=True)
     bias = torch.zeros((), requires_grad=True)
     optimiser = torch.optim.LBFGS([weights, bias], max_iter=200, line_search_fn='strong_wolfe')
@@ -128,15 +143,15 @@ def fit(recipe: Recipe, table: Table) -> Regression:
         if recipe.ranks:
             loss = loss + ranking_loss(logits, truth, counts, table['query'])
         loss = loss / len(truth) + recipe.decay * weights.square().sum()
-        for feature, prior in recipe.priors.items():
-            index = recipe.features.index(feature)
-            loss = loss + PRIOR_STRENGTH * (weights[index] - prior * spread[index]) ** 2
         loss.backward()
         return loss
 
     optimiser.step(loss_of)
     per_unit = weights.detach() / spread
-    return Regression(recipe.features, per_unit, bias.detach() - per_unit @ mean, low, high)
+    regression = Regression(recipe.features, per_unit, bias.detach() - per_unit @ mean, low, high)
+    if recipe.is_calibrated:
+        regression.bias += calibration_of(regression.log_odds(table), table)
+    return regression
 
 
 def with_outputs(table: Table, regressions: dict[str, Regression]) -> Table:

@@ -17,7 +17,8 @@ const PRISM: Profile = [
   [0, 2],
 ];
 
-const SOLIDS: (Kind & { profile: Profile; sides?: number })[] = [
+/** A larger one than `maxM` is no longer called so. */
+const SOLIDS: (Kind & { profile: Profile; sides?: number; maxM?: number })[] = [
   { names: ['ball', 'sphere'], also: ['exercise ball', 'toy'], profile: BALL },
   { names: ['box', 'block'], also: ['cardboard box', 'crate', 'plastic box'], profile: PRISM, sides: 4 },
   { names: ['cylinder'], also: ['barrel', 'can', 'bin', 'trash can', 'bucket', 'cup'], profile: PRISM },
@@ -31,6 +32,7 @@ const SOLIDS: (Kind & { profile: Profile; sides?: number })[] = [
   },
   {
     names: ['bottle'],
+    maxM: 0.4,
     also: ['vase'],
     profile: [
       [0.5, 0],
@@ -45,6 +47,7 @@ const SOLIDS: (Kind & { profile: Profile; sides?: number })[] = [
   },
   {
     names: ['bowl'],
+    maxM: 0.35,
     also: ['cup', 'plate'],
     profile: [
       [0.6, 0],
@@ -58,6 +61,7 @@ const SOLIDS: (Kind & { profile: Profile; sides?: number })[] = [
   },
   {
     names: ['cup'],
+    maxM: 0.17,
     also: ['bucket', 'bin', 'trash can', 'vase', 'cylinder'],
     profile: [
       [0.6, 0],
@@ -92,8 +96,8 @@ function bandsOf(random: Random): Mipmaps {
 }
 
 /** Some have bands, or are printed with one of the `textures` like a packet, and then have no colour. */
-export function solidOf(textures: Mipmaps[], random: Random): { body: Body; kind: Kind } {
-  const { profile, sides = 20, ...kind } = pick(random, SOLIDS);
+export function solidOf(textures: Mipmaps[], random: Random): { body: Body; kind: Kind; maxM: number } {
+  const { profile, sides = 20, maxM = Infinity, ...kind } = pick(random, SOLIDS);
   const stretch = profile === BALL ? 1 : between(random, 0.7, 1.4);
   const depth = sides === 4 ? between(random, 0.4, 1) : 1;
   const [positions, normals, uvs]: number[][] = [[], [], []];
@@ -120,5 +124,5 @@ export function solidOf(textures: Mipmaps[], random: Random): { body: Body; kind
     texture: color ? PLAIN : random() < 0.5 ? pick(random, textures) : bandsOf(random),
     tint: (color ? PAINTS[color] : [1, 1, 1]).map((level) => level + between(random, -0.06, 0.06)) as Vec3,
   };
-  return { body: bodyOf(kind.names[0], [mesh], new Float32Array()), kind: { ...kind, color } };
+  return { body: bodyOf(kind.names[0], [mesh], new Float32Array()), kind: { ...kind, color }, maxM };
 }

@@ -5,8 +5,11 @@ import { ALL_NAMES } from '../../sim/worlds/kinds.ts';
 import { PAINTS } from './solids.ts';
 import type { Thing, View } from './views.ts';
 
-/** `trueFit` is from 0 to 1. A region `isRight` if it is the thing, or a good part of it and little else. */
-export type Truth = (cells: Int32Array) => { trueFit: number; isRight: number };
+/**
+ * `trueFit` is from 0 to 1. A region `isRight` if it is the thing, or a good part of it and little else.
+ * `shownShare` is how much of the picture the largest such thing fills.
+ */
+export type Truth = (cells: Int32Array) => { trueFit: number; isRight: number; shownShare: number };
 
 const MIN_CELLS = 30;
 const PER_VIEW = { present: 4, absent: 2 };
@@ -18,7 +21,7 @@ export function truthOf(things: Thing[], { frame }: View): Truth {
     set: cellSetOf(Int32Array.from(cells), frame.depth.depthM.length),
   }));
   return (cells) => {
-    if (masks.length === 0) return { trueFit: 0, isRight: 0 };
+    if (masks.length === 0) return { trueFit: 0, isRight: 0, shownShare: 0 };
     const overlaps = masks.map(({ size, set }) => ({ size, shared: countShared(cells, set) }));
     const iouOf = ({ size, shared }: (typeof overlaps)[number]): number => shared / (size + cells.length - shared);
     const best = maxBy(overlaps, iouOf);
@@ -26,6 +29,7 @@ export function truthOf(things: Thing[], { frame }: View): Truth {
     return {
       trueFit: Math.max(0, Math.min(1, (iouOf(best) - 0.25) / 0.6)),
       isRight: Number(iouOf(best) > 0.45 || isPart),
+      shownShare: Math.max(...masks.map(({ size }) => size)) / frame.depth.depthM.length,
     };
   };
 }

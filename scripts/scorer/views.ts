@@ -114,7 +114,7 @@ function spotIn(
   return { at, rangeM: depthM[v * camera.width + u], isLevel: Math.abs(at[2] - above[2]) < 0.005 };
 }
 
-/** Simple solids, and small copies of the world's own things. */
+/** Simple solids, and small copies of the world's own things. What has not its usual size is not asked for. */
 function clutterIn(raster: Raster, world: Body[], stance: Stance, random: Random): Map<Body, Kind> {
   const { count, minM, maxM } = CLUTTER[stance];
   const models = world.filter((body) => !kindOf(body).isFixture || /^Vase|Portrait/.test(body.node));
@@ -125,7 +125,11 @@ function clutterIn(raster: Raster, world: Body[], stance: Stance, random: Random
     const { at, rangeM, isLevel } = spotIn(raster, random);
     const model = pick(random, models);
     const isSolid = stance === 'robot' || !isLevel || random() < 0.5;
-    const { body, kind } = isSolid ? solidOf(textures, random) : { body: model, kind: kindOf(model) };
+    const {
+      body,
+      kind,
+      maxM: namedUpToM,
+    } = isSolid ? solidOf(textures, random) : { body: model, kind: kindOf(model), maxM: 0 };
     const sizeM = Math.min(between(random, minM, maxM), MAX_SIZE_PER_M * rangeM);
     const isClear = (other: Body): boolean => distance(middleOf(other), at) > 0.5 * (sizeM + spanOf(other));
     if (rangeM > MAX_CLUTTER_RANGE_M || !clutter.keys().every(isClear) || (!isLevel && random() > SUNKEN.share))
@@ -137,7 +141,7 @@ function clutterIn(raster: Raster, world: Body[], stance: Stance, random: Random
     const standing = { from: atHeight(middleOf(body), body.low[2]), to: at };
     clutter.set(
       moved(body, { ...(isLevel ? standing : sunken), scale, turnRad }),
-      isLevel ? kind : { ...kind, names: [], also: kind.names },
+      isLevel && sizeM < namedUpToM ? kind : { ...kind, names: [], also: [...kind.names, ...(kind.also ?? [])] },
     );
   }
   return clutter;

@@ -16,6 +16,7 @@ const Region = z.object({
   box: z.tuple([z.number(), z.number(), z.number(), z.number()]),
   score: z.number(),
   resembles: z.string(),
+  is_rendering: z.boolean().optional(),
 });
 
 const Thing = z.object({ runs: Runs, embedding: z.base64(), label: z.string(), score: z.number() });
@@ -97,7 +98,13 @@ function embeddingOf(text: string): Embedding {
 type Found = Pick<SearchExchange, 'regions' | 'things' | 'name_embedding'>;
 
 export const encodeFound = ({ regions, things, nameEmbedding }: SearchReply): Found => ({
-  regions: regions.map(({ cells, box, score, resembles }) => ({ box, score, resembles, runs: runsOf(cells) })),
+  regions: regions.map(({ cells, box, score, resembles, isRendering }) => ({
+    box,
+    score,
+    resembles,
+    is_rendering: isRendering,
+    runs: runsOf(cells),
+  })),
   things: things?.map(({ cells, embedding, label, score }) => ({
     label,
     score,
@@ -109,7 +116,11 @@ export const encodeFound = ({ regions, things, nameEmbedding }: SearchReply): Fo
 
 export const decodeFound = ({ regions, things, name_embedding }: Found): SearchReply => ({
   kind: 'regions',
-  regions: regions.map(({ runs, ...rest }) => ({ ...rest, cells: cellsOf(runs) })),
+  regions: regions.map(({ runs, is_rendering, ...rest }) => ({
+    ...rest,
+    cells: cellsOf(runs),
+    isRendering: is_rendering,
+  })),
   things: things?.map(({ runs, embedding, ...rest }) => ({
     ...rest,
     cells: cellsOf(runs),

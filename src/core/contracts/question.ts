@@ -71,6 +71,8 @@ export interface RankedRegion {
   score: number;
   /** The everyday thing that it most resembles. */
   resembles: string;
+  /** The picture is from a simulator. */
+  isRendering?: boolean;
 }
 
 /** A region that looks like one whole thing, whatever was asked. */

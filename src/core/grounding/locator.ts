@@ -17,6 +17,7 @@ export interface ScoredRegion extends Region {
   score: number;
   /** The everyday thing that it most resembles. */
   resembles?: string;
+  isRendering?: boolean;
   /** The thing is somewhere in the box, which is the whole picture. */
   isVague?: boolean;
 }

@@ -6,6 +6,7 @@ import { VOCABULARY } from './embedding/vocabulary.ts';
 import { embeddingLocator } from './embedding/locator.ts';
 import type { Locate, Locator, Search } from './locator.ts';
 import type { PastViews } from './past-views.ts';
+import { hasSecondNoun } from './verify/name-words.ts';
 
 /** By the value of `model.locator`. */
 export const LOCATORS: Record<string, Locator> = {
@@ -30,7 +31,7 @@ export function openLocator(names: string[], { profile, world }: Search, views: 
 
 /** A region shows one thing, so "cushions" is looked for as "cushion". "Glasses" and "person in jeans" stay as they are. */
 export function nounOf(name: string): string {
-  const isOneThing = / (?:in|with|of|wearing|holding|for) /.test(name) || VOCABULARY.includes(name.replace(/.* /, ''));
+  const isOneThing = hasSecondNoun(name) || VOCABULARY.includes(name.replace(/.* /, ''));
   return isOneThing ? name : singularOf(name);
 }
 

@@ -15,6 +15,11 @@ export interface IndexedRegion extends Proposal {
   crop(): Promise<{ whole: Compared; own: Compared }>;
 }
 
+export interface FrameIndex {
+  regions: IndexedRegion[];
+  isRendering: boolean;
+}
+
 /** As a share of the smaller one. */
 function sharedShareOf(a: Proposal, b: Proposal): number {
   if (sharedArea(a.box, b.box) === 0) return 0;
@@ -48,30 +53,31 @@ function maskerOf(picture: PictureSpec, { depth }: SearchFrame, patchPx: number)
   };
 }
 
-export async function indexFrame(
-  frame: SearchFrame,
-  encoder: Encoder,
-  vocabulary: Vocabulary,
-): Promise<IndexedRegion[]> {
+export async function indexFrame(frame: SearchFrame, encoder: Encoder, vocabulary: Vocabulary): Promise<FrameIndex> {
   const { image, turnRad } = frame;
   const { patchPx } = encoder;
   const picture = { image, turnRad, mirror: false, format: { sizePx: EMBEDDING.sizePx.picture, gridPx: patchPx } };
   const proposals = proposalsOf(frame);
   const maskOf = maskerOf(picture, frame, patchPx);
   const masks = proposals.map(({ cells }) => maskOf(cells));
-  const pooled = await encoder.pool(await encoder.encode(picture), masks);
+  const patches = await encoder.encode(picture);
+  const [scene, ...pooled] = await encoder.pool(patches, [
+    new Float32Array(patches.columns * patches.rows).fill(1),
+    ...masks,
+  ]);
 
-  async function encodeCrop({ cells, box }: Proposal): ReturnType<IndexedRegion['crop']> {
+  async function encodeCrop({ cells, box, features }: Proposal): ReturnType<IndexedRegion['crop']> {
     const crop = { ...picture, format: { sizePx: EMBEDDING.sizePx.crop, gridPx: 0 }, crop: box };
     const mask = maskerOf(crop, frame, patchPx)(cells);
     const [whole, own] = await encoder.pool(await encoder.encode(crop), [mask.map(() => 1), mask]);
-    return { whole: vocabulary.compare(whole), own: vocabulary.compare(own) };
+    return { whole: vocabulary.compare(whole, features), own: vocabulary.compare(own, features) };
   }
-  return proposals.map((proposal, i) => ({
+  const regions = proposals.map((proposal, i) => ({
     ...proposal,
     features: Object.assign(proposal.features, { objectness: logOddsOf(WEIGHTS.objectness, proposal.features) }),
     embedding: pooled[i],
-    pooled: once(() => vocabulary.compare(pooled[i])),
+    pooled: once(() => vocabulary.compare(pooled[i], proposal.features)),
     crop: once(() => encodeCrop(proposal)),
   }));
+  return { regions, isRendering: await vocabulary.isRendering(scene) };
 }

@@ -4,14 +4,22 @@ import { countShared, once, overlapOf, pixelBoxOf, spread, sumOf } from '../../g
 import { colorsAt, paletteOf, type Color } from '../../perception/index.ts';
 import type { Wanted } from '../locator.ts';
 import { GROUNDING } from '../thresholds.ts';
-import { colorsIn, shareOfColor } from '../verify/name-words.ts';
-import { areOneThing, indexFrame, type IndexedRegion } from './frame-index.ts';
+import { colorsIn, hasSecondNoun, shareOfColor, withoutColor } from '../verify/name-words.ts';
+import { areOneThing, indexFrame, type FrameIndex, type IndexedRegion } from './frame-index.ts';
 import { logOddsOf, type Features } from './regression.ts';
+import { ANY_SIZE, boundedMisfitOf } from './size.ts';
 import { EMBEDDING } from './thresholds.ts';
 import { WEIGHTS } from './weights.ts';
 import { resemblanceOf, type Vocabulary, type Wording } from './wording.ts';
 
 type Expected = { cells: Set<number>; box: PixelBox };
+
+/** A colour that fits lifts any noun, so the name is also compared without it. */
+export interface Query {
+  name: string;
+  wording: Wording;
+  noun: Wording;
+}
 
 export interface Candidate {
   region: IndexedRegion;
@@ -38,12 +46,25 @@ export function distinctBy(feature: string, candidates: Candidate[], maxCount = 
   return distinct;
 }
 
-async function cropped({ region, features: ranked }: Candidate, wording: Wording): Promise<Candidate> {
+async function cropped(
+  { region, features: ranked }: Candidate,
+  { wording, noun }: Query,
+  offset: number,
+): Promise<Candidate> {
   const { whole, own } = await region.crop();
-  const features = { ...ranked, ...prefixed('crop', wording.fitOf(whole)), ...prefixed('own', wording.fitOf(own)) };
+  const features = {
+    ...ranked,
+    ...prefixed('crop', wording.fitOf(whole)),
+    ...prefixed('own', wording.fitOf(own)),
+    ...prefixed('noun', noun.fitOf(own)),
+  };
   return {
     region,
-    features: { ...features, fit: logOddsOf(WEIGHTS.fit, features), score: logOddsOf(WEIGHTS.score, features) },
+    features: {
+      ...features,
+      fit: logOddsOf(WEIGHTS.fit, features),
+      score: logOddsOf(WEIGHTS.score, features) + offset,
+    },
   };
 }
 
@@ -70,16 +91,18 @@ export class Ranker {
   readonly #encoder: Encoder;
   readonly #vocabulary: Vocabulary;
   readonly #regions: IndexedRegion[];
+  readonly #isRendering: boolean;
 
   static async of(frame: SearchFrame, encoder: Encoder, vocabulary: Vocabulary): Promise<Ranker> {
     return new Ranker(frame, encoder, vocabulary, await indexFrame(frame, encoder, vocabulary));
   }
 
-  private constructor(frame: SearchFrame, encoder: Encoder, vocabulary: Vocabulary, regions: IndexedRegion[]) {
+  private constructor(frame: SearchFrame, encoder: Encoder, vocabulary: Vocabulary, index: FrameIndex) {
     this.#frame = frame;
     this.#encoder = encoder;
     this.#vocabulary = vocabulary;
-    this.#regions = regions;
+    this.#regions = index.regions;
+    this.#isRendering = index.isRendering;
   }
 
   /** A few regions that do not overlap, best first, and the things in the frame. An empty name gets only those. */
@@ -92,15 +115,28 @@ export class Ranker {
     }));
     if (!name) return { kind: 'regions', regions: [], things };
     const expected = some && { cells: new Set(some), box: pixelBoxOf(some, this.#frame.depth, this.#frame.image) };
-    const wording = this.#vocabulary.wordingOf(await this.#encoder.embedName(name));
-    const ranked = this.rank(name, wording, expected);
-    const inspected = await this.inspect(ranked, wording, wantsAll, expected);
+    const query = await this.queryFor(name);
+    const inspected = await this.inspect(this.rank(query, expected), query, wantsAll, expected);
+    const isRendering = this.#isRendering;
     const regions: RankedRegion[] = [];
     for (const { region, features } of distinctBy('fit', inspected)) {
       const resembles = await resemblanceTo(name, { region, features });
-      regions.push({ cells: region.cells.toSorted(), box: region.box, score: features.score, resembles });
+      regions.push({ cells: region.cells.toSorted(), box: region.box, score: features.score, resembles, isRendering });
     }
-    return { kind: 'regions', regions: regions.sort((a, b) => b.score - a.score), things, nameEmbedding: wording.text };
+    return {
+      kind: 'regions',
+      regions: regions.sort((a, b) => b.score - a.score),
+      things,
+      nameEmbedding: query.wording.text,
+    };
+  }
+
+  async queryFor(name: string): Promise<Query> {
+    const wordingOf = async (text: string): Promise<Wording> =>
+      this.#vocabulary.wordingOf(await this.#encoder.embedName(text));
+    const wording = await wordingOf(name);
+    const noun = withoutColor(name);
+    return { name, wording, noun: noun === name ? wording : await wordingOf(noun) };
   }
 
   /** What most looks like whole things, each with the log-odds that its everyday name is right. */
@@ -114,9 +150,10 @@ export class Ranker {
   });
 
   /** The likeliest regions, by their shapes and by the patches of the whole picture that they cover. Best first. */
-  rank(name: string, wording: Wording, expected?: Expected): Candidate[] {
+  rank({ name, wording, noun }: Query, expected?: Expected): Candidate[] {
     const { count, expectedCount, fitWeight } = EMBEDDING.ranked;
     const colors = colorsIn(name);
+    const usualSize = hasSecondNoun(name) ? ANY_SIZE : noun.usualSize;
     const fits = this.#regions.map((region) => ({ region, fit: wording.aboveMean(region.embedding) }));
     const bestFit = Math.max(...fits.map(({ fit }) => fit));
     const promiseOf = ({ region, fit }: (typeof fits)[number]): number => region.features.objectness + fitWeight * fit;
@@ -128,6 +165,7 @@ export class Ranker {
         ...region.features,
         ...prefixed('pooled', wording.fitOf(region.pooled())),
         ...this.#colorFitOf(region, colors),
+        ...boundedMisfitOf(region.features, usualSize),
         belowBest: bestFit - fit,
         specificity: wording.specificity,
       };
@@ -137,7 +175,7 @@ export class Ranker {
   }
 
   /** Encodes a crop of each of the best few, which tells how well it outlines the thing, and whether it is one. */
-  async inspect(ranked: Candidate[], wording: Wording, wantsAll: boolean, expected?: Expected): Promise<Candidate[]> {
+  async inspect(ranked: Candidate[], query: Query, wantsAll: boolean, expected?: Expected): Promise<Candidate[]> {
     const { maxCrops, maxLogitsBehind, minRank } = {
       ...EMBEDDING.shortlist,
       ...(wantsAll && EMBEDDING.shortlist.forAll),
@@ -151,7 +189,7 @@ export class Ranker {
     while (seen.length < maxCrops) {
       const next = near.find((candidate) => isWorthACrop(candidate, seen, wantsAll));
       if (!next) break;
-      seen.push(await cropped(next, wording));
+      seen.push(await cropped(next, query, this.#isRendering ? 0 : EMBEDDING.realism.photoLogOdds));
     }
     return seen;
   }

@@ -42,6 +42,25 @@ export const EMBEDDING = {
   color: { fullShare: 0.4, nearWeight: 0.5, samples: 100 },
   /** Two names are akin above this cosine, measured from the average name. */
   minKinship: 0.5,
+  /** Sizes are logarithms of metres. */
+  size: {
+    /** A thing is often partly hidden, or seen from its narrow side. */
+    slack: { larger: 0.15, smaller: 0.3 },
+    /** No more counts against a name, since there are toys, and things whose size was guessed wrongly. */
+    maxMisfit: { larger: 0.25, smaller: 0.5 },
+    minDepthShare: 0.3,
+    /** An everyday name loses this many logits for each unit by which a region misses its size. */
+    logitsPerMisfit: 6,
+    kinshipScale: 0.07,
+    knownKinship: 0.75,
+    wideningPerKinship: 2.5,
+  },
+  /** A picture is a rendering if it fits the second text better than the first. */
+  realism: {
+    texts: ['room', 'simple 3d render of a room'],
+    /** The scorer is fitted on renderings. A photo gets higher logits, for wrong names as for right ones. */
+    photoLogOdds: -1,
+  },
   shortlist: {
     /** Each crop costs a third of the whole picture. */
     maxCrops: 6,

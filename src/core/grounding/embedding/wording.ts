@@ -1,11 +1,12 @@
 // How well an embedding fits a name, beside the everyday names that it could fit instead.
 import type { Embedding, Encoder } from '../../contracts/index.ts';
-import { dotOf } from '../../geometry/index.ts';
+import { dotOf, once } from '../../geometry/index.ts';
 import type { Features } from './regression.ts';
 import { EMBEDDING } from './thresholds.ts';
-import { BACKGROUNDS, VOCABULARY } from './vocabulary.ts';
+import { misfitOf, usualSizeOf } from './size.ts';
+import { BACKGROUND_COUNT, USUAL_SIZES, VOCABULARY, type SizeRange } from './vocabulary.ts';
 
-/** A picture's embedding, with its logit for each everyday name. */
+/** A region's embedding, with its logit for each everyday name. That is lower for a thing of another size. */
 export interface Compared {
   embedding: Embedding;
   logits: Float32Array;
@@ -18,6 +19,7 @@ export interface Wording {
   text: Embedding;
   /** How far the name is from the average one. A general name, such as "person", is near it, and gets lower logits. */
   specificity: number;
+  usualSize: SizeRange;
   /** Far quicker than `fitOf`, since it needs no comparison. */
   aboveMean(picture: Embedding): number;
   fitOf(picture: Compared): Features;
@@ -28,6 +30,9 @@ export class Vocabulary {
   readonly #texts: Embedding[];
   readonly #average: Embedding;
   readonly #directions: Embedding[];
+  readonly #realismTexts = once(() =>
+    Promise.all(EMBEDDING.realism.texts.map((text) => this.#encoder.embedName(text))),
+  );
 
   /** `texts` has the embedding of each name in VOCABULARY. */
   constructor(encoder: Encoder, texts: Embedding[]) {
@@ -37,10 +42,19 @@ export class Vocabulary {
     this.#directions = texts.map((text) => this.#offsetOf(text).direction);
   }
 
-  compare(embedding: Embedding): Compared {
-    const logits = Float32Array.from(this.#texts, (text) => this.#encoder.logit(embedding, text));
-    const mean = logits.reduce((sum, logit) => sum + logit) / logits.length;
+  compare(embedding: Embedding, shape: Features): Compared {
+    const byLooks = Float32Array.from(this.#texts, (text) => this.#encoder.logit(embedding, text));
+    const mean = byLooks.reduce((sum, logit) => sum + logit) / byLooks.length;
+    const logits = byLooks.map((logit, i) => {
+      const { tooLarge, tooSmall } = misfitOf(shape, USUAL_SIZES[i]);
+      return logit - EMBEDDING.size.logitsPerMisfit * (tooLarge + tooSmall);
+    });
     return { embedding, logits, mean, best: logits.indexOf(Math.max(...logits)) };
+  }
+
+  async isRendering(picture: Embedding): Promise<boolean> {
+    const [real, rendered] = await this.#realismTexts();
+    return dotOf(picture, rendered) > dotOf(picture, real);
   }
 
   everyday(index: number): Wording {
@@ -60,7 +74,7 @@ export class Vocabulary {
       for (let i = 0; i < logits.length; i++) {
         if (isKin[i]) kin = Math.max(kin, logits[i]);
         else rival = Math.max(rival, logits[i]);
-        if (!isKin[i] && i < BACKGROUNDS.length) background = Math.max(background, logits[i]);
+        if (!isKin[i] && i < BACKGROUND_COUNT) background = Math.max(background, logits[i]);
       }
       return {
         logit,
@@ -73,7 +87,7 @@ export class Vocabulary {
     };
     const aboveMean = (picture: Embedding): number =>
       this.#encoder.logit(picture, text) - this.#encoder.logit(picture, this.#average);
-    return { text, specificity: length, aboveMean, fitOf };
+    return { text, specificity: length, usualSize: usualSizeOf(kinships), aboveMean, fitOf };
   }
 
   #offsetOf(text: Embedding): { direction: Embedding; length: number } {

@@ -41,8 +41,13 @@ export function colorsIn(name: string): Color[] {
 export const shareOfColor = (palette: Palette, color: Color, nearWeight: number): number =>
   palette[color] + nearWeight * NEAR_COLORS[color].reduce((sum, near) => sum + palette[near], 0);
 
+export const withoutColor = (name: string): string => (leadingColor(name) ? name.slice(name.indexOf(' ') + 1) : name);
+
+/** Such as "person in jeans", whose last word is not what it is. */
+export const hasSecondNoun = (name: string): boolean => / (?:in|with|of|wearing|holding|for) /.test(name);
+
 /** Only for a name that is one shape word, with or without a colour. */
 export function shapeIn(name: string): Primitive | undefined {
-  const word = leadingColor(name) ? name.slice(name.indexOf(' ') + 1) : name;
+  const word = withoutColor(name);
   return Object.hasOwn(SHAPES, word) ? SHAPES[word] : undefined;
 }

@@ -7,14 +7,14 @@ import { answerTo, askYesNo, forYesOrNo, memoryBlock, mostRelevant, type Shown }
 import type { Track } from '../../tracking/index.ts';
 import { logOddsOf, type Features } from '../embedding/regression.ts';
 import { WEIGHTS } from '../embedding/weights.ts';
-import type { Search } from '../locator.ts';
+import type { ScoredRegion, Search } from '../locator.ts';
 import { GROUNDING } from '../thresholds.ts';
 import { leadingColor, shapeIn, shareOfColor } from './name-words.ts';
 import { shapesOf } from './shape.ts';
 import { VERIFY } from './thresholds.ts';
 
 export interface Crop {
-  region: Region & { resembles?: string };
+  region: Region & Pick<ScoredRegion, 'resembles' | 'isRendering'>;
   /** These are greyed out, or the VLM would say yes for one that shows at the edge of the crop. */
   rivals: Region[];
   /** Absent for a region that has no range, or no track yet. */
@@ -86,10 +86,13 @@ export function* evidenceOn(
   name: string,
   search: Search,
 ): Inquiry<{ evidence: number; wasAsked: boolean }> {
-  const evidenceOf = (shapeFit: number): number => logOddsOf(WEIGHTS.evidence, { saysYes: 0, prefersIt: 0, shapeFit });
+  const weights = crop.region.isRendering ? WEIGHTS.evidence : VERIFY.onPhotos;
+  const evidenceOf = (opinion: number, shapeFit: number): number =>
+    logOddsOf(weights, { saysYes: opinion, prefersIt: opinion, shapeFit }) - weights.bias;
   // A small model says yes to a thing of any colour, and the score has already counted the pixels.
   if (lacksColorOf(name, crop.region, search)) return { evidence: 0, wasAsked: false };
-  const byShape = evidenceOf(shapeFitOf(name, crop.segment)) - evidenceOf(0);
-  if (bars.every((bar) => Math.abs(bar - byShape) > VERIFY.reachLogOdds)) return { evidence: byShape, wasAsked: false };
-  return { evidence: logOddsOf(WEIGHTS.evidence, yield* opinionOn(crop, name, search)), wasAsked: true };
+  const byShape = evidenceOf(0, shapeFitOf(name, crop.segment));
+  const reach = evidenceOf(VERIFY.firmOpinion, 0);
+  if (bars.every((bar) => Math.abs(bar - byShape) > reach)) return { evidence: byShape, wasAsked: false };
+  return { evidence: logOddsOf(weights, yield* opinionOn(crop, name, search)), wasAsked: true };
 }
