@@ -59,7 +59,7 @@ export const EMBEDDING = {
   realism: {
     texts: ['room', 'simple 3d render of a room'],
     /** The scorer is fitted on renderings. A photo gets higher logits, for wrong names as for right ones. */
-    photoLogOdds: -1,
+    photoLogOdds: -0.6,
   },
   shortlist: {
     /** Each crop costs a third of the whole picture. */
