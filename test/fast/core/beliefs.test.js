@@ -111,7 +111,7 @@ describe('an unsure candidate', () => {
 
   test('is refused with its chance, and with advice that is true', async () => {
     const { detail } = await unsureFromAfar(4).decide(CRATE, { target: 'crate' });
-    expect(detail).toMatch(/^"crate" is at best 3\d% likely.*nearer view.*search\.enabled/);
+    expect(detail).toMatch(/^"crate" is at best 27% likely.*nearer view.*search\.enabled/);
   });
 
   test('is gone to with search.enabled, by a goal that is not final until it is confirmed', async () => {

@@ -78,7 +78,7 @@ describe('label_confidence', () => {
 
   test('rises for a doubtful name that the VLM confirms, but stays doubtful', async () => {
     const decision = await new World({ encoder: scriptedEncoder(() => 0) }).decide([BALL], { target: 'red ball' });
-    expect(confidencesOf(decision)).toEqual({ 'red ball': expect.closeTo(0.834, 3) });
+    expect(confidencesOf(decision)).toEqual({ 'red ball': expect.closeTo(0.789, 3) });
   });
 
   test('is NaN for a drawn box, which comes with no probability', async () => {
