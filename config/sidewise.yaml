@@ -23,6 +23,10 @@
     robot.height: 1.5
     # The robot’s speed in metres per second, used to predict whether it can avoid a moving object. (0.01 to 5)
     robot.speed: 0.3
+    # The highest sill or step that the robot drives over, in metres. With 0, it avoids all that its sensor can tell from the floor. (0 to 0.5)
+    robot.step_height: 0.0
+    # The steepest ramp that the robot drives on, in degrees. (0 to 30)
+    robot.max_slope: 6.0
     # The model server’s address. If it is empty and the model is not embedded, Ollama is used at OLLAMA_HOST or its default port, or is started if none answers. Another machine can be named only at start-up.
     model.url: ""
     # Where the model runs: in sidewise (embedded), or in a server with that API. auto is embedded for a SmolVLM if neither model.url nor OLLAMA_HOST is set, and otherwise ollama. An API key is read from SIDEWISE_API_KEY. (auto, embedded, ollama, chat-completions)
@@ -69,6 +73,10 @@
     moveit.scene: false
     # Where ranges come from: a depth image (sensor), a LaserScan (scan), a PointCloud2 (points), or where things meet the floor (floor). none gives only sides. (sensor, scan, points, floor, none)
     depth.source: "sensor"
+    # A lidar beside the depth camera: a LaserScan (scan), or a PointCloud2 (points). (none, scan, points)
+    lidar.source: "none"
+    # Places that a task can go to by name, in frames.map: NAME: X, Y and perhaps a heading in degrees, as in "kitchen: 4, 2.5; dock: 0, 0, 180".
+    map.places: ""
     # Depth beyond this distance, in metres, is ignored. (0.1 to 50)
     depth.max_range: 8.0
     # Metres per unit of a 16-bit depth image. (0.00001 to 0.1)

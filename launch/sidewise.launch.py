@@ -81,6 +81,8 @@ SHORTCUTS = {
     'model_url': 'model.url',
     'model_api': 'model.api',
     'depth_source': 'depth.source',
+    'lidar_source': 'lidar.source',
+    'places': 'map.places',
     'rules': 'side.rules',
     'nav2': 'nav2.mode',
     'instruction': 'task.instruction',
@@ -103,8 +105,9 @@ ARGUMENTS = {
     'depth': ('', 'Depth topic; compressed if it ends in /compressedDepth or /zstd.'),
     'camera_info': ('', 'Calibration of the colour image. Default: beside its topic.'),
     'depth_camera_info': ('', 'Calibration of the depth image. Default: beside its topic.'),
-    'scan': ('', 'LaserScan topic, in place of depth. Default: scan.'),
-    'points': ('', 'PointCloud2 topic, in place of depth.'),
+    'scan': ('', 'LaserScan topic: beside depth if that is given too, and otherwise in its place. Default: scan.'),
+    'points': ('', 'PointCloud2 topic, used like scan.'),
+    'map': ('', 'OccupancyGrid topic of the map, used if it is published. Default: map.'),
     'tf': ('/tf', 'TF topic, with the static one beside it. `tf` puts both in the namespace.'),
     **{argument: ('', f'Sets the parameter {parameter}.') for argument, parameter in SHORTCUTS.items()},
     'log_level': ('info', 'debug, info, warn or error.'),
@@ -137,7 +140,7 @@ def camera_remappings(given: dict[str, str], is_namespaced: bool) -> list[tuple[
     camera = given['camera'].lower()
     if camera and camera not in CAMERAS:
         raise ValueError(f'camera:={camera} is not known; use one of {", ".join(CAMERAS)}, or set image and depth.')
-    topics = {name: given[name] for name in ('scan', 'points')}
+    topics = {name: given[name] for name in ('scan', 'points', 'map')}
     pairs = dict(zip(('', 'fallback/'), CAMERAS.get(camera, [('', '')]), strict=False))
     if camera and is_namespaced:
         own = {prefix: tuple(topic.removeprefix('/') for topic in pair) for prefix, pair in pairs.items()}
@@ -164,10 +167,21 @@ def wildcard_file(name: str, value: object) -> str:
     return str(path)
 
 
+def implied_sources(given: dict[str, str], defaults: list[str]) -> list[str]:
+    """A lidar, named or the preset's, goes beside a depth topic that is named, and otherwise takes its place."""
+    lidars = [name for name in ('scan', 'points') if given[name]]
+    if given['lidar_source'] not in ('', 'none'):
+        return ['depth.source:=sensor']
+    if given['depth'] and given['depth_source'] in ('', 'sensor'):
+        beside = lidars or (['scan'] if 'depth.source:=scan' in defaults else [])
+        return [one for name in beside for one in ('depth.source:=sensor', f'lidar.source:={name}')]
+    return [f'depth.source:={name}' for name in lidars]
+
+
 def parameter_arguments(given: dict[str, str], inherited: list[str | tuple[str, object]]) -> list[str]:
     """Later ones win. `inherited` is what an including file has set with SetParameter or SetParametersFromFile."""
     defaults = PRESET_PARAMETERS.get(given['camera'].lower(), [])
-    implied = [f'depth.source:={name}' for name in ('scan', 'points') if given[name]]
+    implied = implied_sources(given, defaults)
     arguments = [word for assignment in defaults + implied for word in ('-p', assignment)]
     for source in inherited:
         arguments += ['--params-file', wildcard_file(*source) if isinstance(source, tuple) else source]

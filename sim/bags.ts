@@ -56,6 +56,8 @@ function published(input: Input, camera: string): { topic: string; type: string;
       const source = 'ranges' in input.message ? 'scan' : 'points';
       return { topic: `/${source}`, type: TYPES[source], message: input.message };
     }
+    case 'map':
+      return { topic: '/map', type: TYPES.grid, message: input.grid };
     case 'damaged':
       throw new Error('A damaged input has no message to write.');
   }

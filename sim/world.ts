@@ -7,6 +7,7 @@ import type { TransformStamped } from '../src/core/geometry/tf-buffer.ts';
 import { nsToStamp, toNs } from '../src/core/geometry/time.ts';
 import { EMPTY_TASK } from '../src/core/tasks/task-spec.ts';
 import { mountPose, render, type Mount, type Rendering } from '../src/evaluation/synthetic/render.ts';
+import { lidarKindOf } from '../src/io/bag/range-topics.ts';
 import type { Overrides } from '../src/io/config/parameters.ts';
 import { settingsFrom, type Settings } from '../src/io/config/settings.ts';
 import type { CameraInfo } from '../src/io/sensors/calibration.ts';
@@ -76,10 +77,10 @@ export const tfInput = (parent: string, child: string, parentFromChild: Rigid, s
   transforms: [transformOf(parent, child, parentFromChild, seconds)],
 });
 
-export function topicsFor({ depth: { source } }: Settings): Topics {
-  if (source === 'sensor') return TOPICS;
-  const hasLidar = source === 'scan' || source === 'points';
-  return { ...TOPICS, depth: '', ...(hasLidar && { [source]: `/${source}` }) };
+export function topicsFor(settings: Settings): Topics {
+  const lidar = lidarKindOf(settings);
+  const depth = settings.depth.source === 'sensor' ? TOPICS.depth : '';
+  return { ...TOPICS, depth, ...(lidar && { [lidar]: `/${lidar}` }) };
 }
 
 /** What a node that subscribes to these topics would get, and when. */

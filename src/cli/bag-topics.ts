@@ -7,9 +7,9 @@ import type { Settings } from '../io/config/settings.ts';
 import type { Topics } from '../io/sensors/intake.ts';
 import type { TopicFlags } from './flags.ts';
 
-export function ignoredDepthNote(flags: TopicFlags, { depth: { source } }: Settings): string | undefined {
+export function ignoredDepthNote(flags: TopicFlags, { depth: { source }, lidar }: Settings): string | undefined {
   const ignored = (['depth', 'scan', 'points'] as const).find(
-    (flag) => flags[flag] && flag !== source.replace('sensor', 'depth'),
+    (flag) => flags[flag] && flag !== source.replace('sensor', 'depth') && flag !== lidar.source,
   );
   return ignored && `--${ignored} is not used, since depth.source is ${source}.`;
 }
@@ -19,7 +19,7 @@ export function chooseTopics(
   flags: TopicFlags,
   settings: Settings,
 ): { topics: Topics; tfTopics: string[]; notes: string[] } {
-  const topics = findTopics(all, flags, settings.depth.source);
+  const topics = findTopics(all, flags, settings);
   const tfTopics = findTf(all, topics.color, flags.tf);
   const unread = tfTopicsIn(all).filter((name) => !tfTopics.includes(name));
   const lacksTf = !settings.autoBase && tfTopics.every((name) => name.endsWith('_static')) && unread.length > 0;

@@ -68,7 +68,7 @@ function leftOutOfLaunch({ set = [], params = [] }: DoctorFlags): Finding[] {
 }
 
 function launchLine(
-  { color, depth, colorInfo, depthInfo, scan, points }: Topics,
+  { color, depth, colorInfo, depthInfo, scan, points, map }: Topics,
   parameters: Parameters,
   flags: DoctorFlags,
   simulated: boolean,
@@ -81,6 +81,7 @@ function launchLine(
     depth_camera_info: depthInfo,
     scan,
     points,
+    map: map !== '/map' && map,
     tf: flags.tf,
     params_file: flags.params?.at(-1),
     robot: parameters['robot.kind'] === 'arm' && 'arm',

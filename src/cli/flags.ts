@@ -54,6 +54,7 @@ export const withTopicFlags = (command: Command): Command =>
     .option('--depth <TOPIC>', 'the depth topic, if there are several')
     .option('--scan <TOPIC>', 'the LaserScan topic, if there are several')
     .option('--points <TOPIC>', 'the PointCloud2 topic, if there are several')
+    .option('--map <TOPIC>', 'the OccupancyGrid topic of the robot’s map, if it is not /map')
     .option('--tf <TOPIC>', 'the TF topic, if it is not /tf');
 
 export function withSharedFlags(command: Command, severalModels = false): Command {
@@ -102,9 +103,13 @@ export function typedSources(flags: SharedFlags): Source[] {
   ];
 }
 
-/** --scan and --points choose their source, unless another is set. */
-const impliedBy = ({ scan, points }: GivenTopics): object =>
-  (scan ?? points) ? { 'depth.source': scan ? 'scan' : 'points' } : {};
+/** --scan and --points take the place of depth, or go beside --depth. Parameters that choose a source come first. */
+function impliedBy({ depth, scan, points }: GivenTopics, given: Record<string, unknown>): object {
+  const isChosen = (given['lidar.source'] ?? 'none') !== 'none';
+  const isBeside = depth && (given['depth.source'] ?? 'sensor') === 'sensor';
+  if (!(scan ?? points) || isChosen) return {};
+  return { [isBeside ? 'lidar.source' : 'depth.source']: scan ? 'scan' : 'points' };
+}
 
 /**
  * Files first, then --set, then the named flags. `unused` matches the parameters that the command has no use for.
@@ -120,10 +125,8 @@ export function parametersOf(flags: TopicFlags, unused?: RegExp, warnOfParameter
     isFile: true,
   }));
   const typed = typedSources(flags);
-  const parameters = checkParameters(
-    { ...impliedBy(flags), ...merged([...files, ...typed], warnOfParameter) },
-    warnOfParameter,
-  );
+  const given = merged([...files, ...typed], warnOfParameter);
+  const parameters = checkParameters({ ...impliedBy(flags, given), ...given }, warnOfParameter);
   const ignored = typed.flatMap(({ values }) => Object.keys(values)).filter((name) => unused?.test(name));
   if (ignored.length > 0) warnOfParameter(`This command does not use ${listOf(ignored)}.`);
   return parameters;

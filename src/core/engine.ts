@@ -20,6 +20,8 @@ export type Sighted =
   | { kind: 'seen'; frame: Frame; observation: Observation | Fault }
   /** From a sensor that has its own rate, and no picture. */
   | { kind: 'measured'; observation: Observation }
+  /** From a lidar beside a depth camera. It adds to the grid, and the camera alone gives the tracks. */
+  | { kind: 'measured beside'; observation: Observation }
   /** A frame could not be used, or none is coming. */
   | { kind: 'dropped'; fault: Fault };
 
@@ -133,6 +135,7 @@ export class Engine {
 
   #updatePoseAndReset({ kind, where }: Event): void {
     if (where || kind === 'seen' || kind === 'reset') this.#robot = where;
+    if (where && !isFault(where)) this.#context.memory.others.map = where.map;
     const { speed } = this.#context.options.robot;
     if (kind === 'reset') this.#odometry = new OdometryWatch();
     if (kind === 'reset' || (where && this.#odometry.jumps(isFault(where) ? undefined : where, speed))) this.#forget();
@@ -140,6 +143,8 @@ export class Engine {
 
   #apply(event: Event): void {
     if (event.kind === 'measured') this.#remember(event.observation);
+    if (event.kind === 'measured beside' && event.observation.ranges.stampNs >= this.#odometry.validFromNs)
+      this.#context.memory.others.beside = event.observation;
     if (event.kind === 'seen') this.#see(event);
     if (event.kind === 'dropped') this.#unusable = { cause: event.fault };
     const cause = this.#unusable?.cause;

@@ -1,11 +1,20 @@
 // What a shell tells the engine, besides frames and tasks.
 import type { Profile } from './contracts/index.ts';
 import type { Rigid } from './geometry/index.ts';
+import type { PlacedMap } from './perception/index.ts';
 
 /** The parameters that the engine reads. docs/parameters.md describes each. */
 export interface EngineOptions {
   frames: { base: string; fixed: string; map: string; tool: string };
-  robot: { kind: 'mobile' | 'arm'; radius: number; height: number; speed: number };
+  robot: {
+    kind: 'mobile' | 'arm';
+    radius: number;
+    height: number;
+    speed: number;
+    step_height: number;
+    max_slope: number;
+  };
+  map: { places: string };
   model: { name: string; encoder: string; profile: Profile };
   side: { source: 'checked' | 'model' | 'geometry'; rules: string };
   search: { enabled: boolean };
@@ -23,4 +32,6 @@ export interface RobotState {
   fixedFromBase: Rigid;
   /** The poses of other frames, by name, if TF has them: the map, the tool, a task's viewpoint and destination. */
   fixedFrom: Map<string, Rigid>;
+  /** The robot's map, if it has one and is localised in it. */
+  map?: PlacedMap;
 }

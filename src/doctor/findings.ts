@@ -9,6 +9,7 @@ import { beamsOf } from '../io/sensors/lidar.ts';
 import { opticalPoseProblem } from '../io/sensors/optical-frame.ts';
 import type { Stream } from '../io/sensors/pairing.ts';
 import { finding, type Finding } from '../runtime/checks/finding.ts';
+import { mountDisagreement } from './lidar-mount.ts';
 import type { Survey } from './survey.ts';
 
 const MAX_LOST_SHARE = 0.1;
@@ -109,7 +110,7 @@ function missingFloorFinding({ stampNs, placement }: Capture, decoded: Decoded, 
   }
   const view = { stampNs, ...decoded, ...placement };
   const patches = samplePatches(backProject(view, settings.depth.max_range), view);
-  const support = findSupport(patches, view, settings.robot.kind === 'mobile');
+  const support = findSupport(patches, view, settings.robot.kind === 'mobile', settings.robot.max_slope);
   if (isFault(support)) return floorError(support.detail);
   return finding(
     'warning',
@@ -137,7 +138,7 @@ function lidarFinding({ lidar, placement }: Capture, { camera }: Decoded, { topi
   const rate = seconds > 0 ? ` at ${((lidarStampsNs.length - 1) / seconds).toFixed(1)} Hz` : '';
   const text = `${topics.scan ?? topics.points}: ${beams.hits.length / 3} points${rate}`;
   if (!('ranges' in message)) {
-    const isImage = depthOfCloud(beams, { camera, fixedFromOptical: placement!.fixedFromOptical });
+    const isImage = !topics.depth && depthOfCloud(beams, { camera, fixedFromOptical: placement!.fixedFromOptical });
     return finding('ok', 'lidar', `${text}, used as ${isImage ? 'a depth image' : 'the sweep of a 3D lidar'}.`);
   }
   const heightM = fixedFromSensor.translation[2] - fixedFromBase.translation[2];
@@ -153,13 +154,20 @@ function frameFindings({ capture, decoded, floor }: NonNullable<Survey['frame']>
     return [finding('error', decoded.status === 'bad_calibration' ? 'calibration' : 'frames', decoded.detail)];
   const fieldDeg = degrees(2 * Math.atan(decoded.camera.width / 2 / decoded.camera.fx));
   const calibration = finding('ok', 'calibration', `The field of view is ${fieldDeg.toFixed(0)}° wide.`);
-  if (capture.lidar)
-    return [calibration, lidarFinding(capture, decoded, survey), floor ?? assumedFloorFinding(capture)];
+  const disagreement =
+    capture.lidar && capture.depth && mountDisagreement(capture.lidar, { ...decoded, ...capture.placement! });
+  const lidar = capture.lidar ? [disagreement ?? lidarFinding(capture, decoded, survey)] : [];
+  if (capture.lidar && !capture.depth) return [calibration, ...lidar, floor ?? assumedFloorFinding(capture)];
   if (survey.settings.depth.source === 'floor' || (!capture.depth && capture.placement))
     return [calibration, assumedFloorFinding(capture)];
   if (!decoded.summary) return [calibration];
   if (floor?.check === 'units') return [calibration, floor];
-  return [calibration, coverageFinding(decoded.summary), floor ?? missingFloorFinding(capture, decoded, survey)];
+  return [
+    calibration,
+    coverageFinding(decoded.summary),
+    ...lidar,
+    floor ?? missingFloorFinding(capture, decoded, survey),
+  ];
 }
 
 /** A contradiction replaces its check's `ok`. Findings that differ only in their numbers are reported once. */

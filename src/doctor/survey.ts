@@ -80,7 +80,8 @@ export class Survey {
     const decoded = await decodeCapture(capture, this.settings.depth.unit);
     if (isFault(decoded)) return void (this.frame ??= { capture, decoded });
     const sight = capture.placement && { camera: decoded.camera, ...capture.placement };
-    const measured = capture.lidar && sight && this.#lidar.measure(capture.lidar, sight, this.settings);
+    const measured =
+      capture.lidar && !capture.depth && sight && this.#lidar.measure(capture.lidar, sight, this.settings);
     if (measured && 'depthM' in measured) decoded.depth = measured;
     this.#checks.checkFrame(capture, decoded, this.settings);
     const floor = this.#checks.lastDepthFinding;

@@ -63,11 +63,11 @@ export class SidewiseNode {
   constructor(rcl: Rcl, node: Node, { parameters, qosOverrides, log, nowNs }: Setup) {
     const { guard, warn } = (this.#log = log);
     this.#nowNs = nowNs;
-    const choices = cameraChoices(node, parameters['depth.source']);
+    this.#settings = settingsOf(parameters);
+    const choices = cameraChoices(node, this.#settings);
     // Shared with the loop and the diagnostics, so that they see a switch to the fallback topics.
     const topics = { ...choices[0].topics };
     this.#parameterTask = new ParameterTask(parameters, warn, process.env.SIDEWISE_TASK_ENDED_FILE);
-    this.#settings = settingsOf(parameters);
     // These refuse to start without their packages, so they come before anything that must be closed.
     this.#nav2 = new Nav2Link(rcl, node, this.#settings, log);
     if (this.#settings.moveit.scene) this.#planningScene = new PlanningScene(rcl, node, this.#settings, log);
@@ -152,7 +152,7 @@ export class SidewiseNode {
         this.#outputs.update(withdrawn(this.#latest.decision, stopped), this.#latest.robot, this.#settings, false);
     } finally {
       const locate = (): RobotState | Fault =>
-        robotStateAt(this.#loop.intake.tf, this.#settings, EMPTY_TASK, this.#nowNs());
+        robotStateAt(this.#loop.intake, this.#settings, EMPTY_TASK, this.#nowNs());
       this.released = Promise.allSettled([planners, this.#outputs.finishStop(locate, this.#settings)]);
       this.#loop.setActive(false);
       this.#run(EMPTY_TASK);

@@ -2,16 +2,18 @@
 import type { ImageMessage } from '../core/contracts/index.ts';
 import type { TransformStamped } from '../core/geometry/index.ts';
 import type { Bag } from '../io/bag/bag.ts';
-import { decodeImage, decodeInfo, decodeLidar, decodeTf } from '../io/bag/cdr.ts';
+import { decodeGrid, decodeImage, decodeInfo, decodeLidar, decodeTf } from '../io/bag/cdr.ts';
 import type { CameraInfo } from '../io/sensors/calibration.ts';
 import { namesOf, type Intake, type Topics } from '../io/sensors/intake.ts';
 import type { LidarMessage } from '../io/sensors/lidar.ts';
+import { mapOf, mapProblem, type GridMessage } from '../io/sensors/map.ts';
 import type { Stream } from '../io/sensors/pairing.ts';
 
 export type Input =
   | { kind: 'image'; stream: Stream; image: ImageMessage }
   | { kind: 'info'; stream: Stream; info: CameraInfo }
   | { kind: 'lidar'; message: LidarMessage }
+  | { kind: 'map'; grid: GridMessage }
   | { kind: 'tf'; transforms: TransformStamped[]; isStatic: boolean }
   | { kind: 'damaged'; topic: string };
 
@@ -23,6 +25,11 @@ export function feed(intake: Intake, input: Input, nowNs: bigint): { restarted?:
     case 'lidar':
       intake.addLidar(input.message, nowNs);
       return {};
+    case 'map': {
+      const problem = mapProblem(input.grid);
+      intake.map = problem || input.grid.data.length === 0 ? undefined : mapOf(input.grid);
+      return { warning: problem && `The map is not used, since ${problem}.` };
+    }
     case 'info':
       intake.info[input.stream] = input.info;
       return {};
@@ -45,6 +52,10 @@ export function decodeInputs(topics: Topics, topic: string, type: string, bytes:
   if (topic === topics.scan || topic === topics.points) {
     const message = decodeLidar(type, bytes);
     return message ? [{ kind: 'lidar', message }] : damaged;
+  }
+  if (topic === topics.map) {
+    const grid = decodeGrid(bytes);
+    return grid ? [{ kind: 'map', grid }] : damaged;
   }
   const streams = (['color', 'depth'] as const).filter((stream) => topics[`${stream}Info`] === topic);
   if (streams.length > 0) {

@@ -171,8 +171,8 @@ export class LiveLoop {
 
   #takeCaptures(nowNs: bigint): void {
     for (const lidar of this.intake.takeLidar(nowNs)) {
-      const observation = this.#observer.lidar.observeAlone(lidar, this.#settings);
-      if (observation) this.#step({ kind: 'measured', observation });
+      const measured = this.#observer.lidar.observeAlone(lidar, this.#settings);
+      if (measured) this.#step(measured);
     }
     for (const capture of this.intake.take(nowNs)) {
       if (isFault(capture)) this.drop(capture);
@@ -207,7 +207,7 @@ export class LiveLoop {
 
   #step(event: WithoutTime<Event>): void {
     const atNs = this.#host.nowNs();
-    const robot = robotStateAt(this.intake.tf, this.#settings, this.#task, atNs);
+    const robot = robotStateAt(this.intake, this.#settings, this.#task, atNs);
     const { decision, ask, cancel } = this.engine.step({ ...event, atNs, where: robot });
     if (cancel !== undefined) this.#asking.get(cancel)?.abort();
     if (ask)

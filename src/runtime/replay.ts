@@ -54,7 +54,7 @@ export async function* replayInputs(
     const atNs = capture.stampNs;
     const waitNs = (job.taskFromNs ?? 0n) - atNs;
     const seen = isFault(capture) ? capture : await observer.observe(capture, settings);
-    const robot = robotStateAt(intake.tf, settings, task, atNs);
+    const robot = robotStateAt(intake, settings, task, atNs);
     if (isFault(seen)) job.warn(seen.withdrawsGoal ? seen.detail : `A frame was dropped. ${seen.detail}`);
     else if (seen.baseChanged) step({ kind: 'reset', atNs });
     // Without a task, the decision does not report why depth is unusable.
@@ -75,8 +75,8 @@ export async function* replayInputs(
 
   async function* playAll(nowNs: bigint, end: boolean): AsyncGenerator<Replayed> {
     for (const lidar of intake.takeLidar(nowNs, end)) {
-      const observation = observer.lidar.observeAlone(lidar, settings);
-      if (observation) step({ kind: 'measured', atNs: observation.ranges.stampNs, observation });
+      const measured = observer.lidar.observeAlone(lidar, settings);
+      if (measured) step({ ...measured, atNs: lidar.stampNs });
     }
     for (const capture of intake.take(nowNs, end))
       if (isFault(capture) || !observer.isRepeat(capture)) yield await play(capture);

@@ -1,12 +1,13 @@
 import { fault, isFault, type Fault, type Task } from '../core/contracts/index.ts';
 import { compose, frameName, IDENTITY, toSeconds } from '../core/geometry/index.ts';
-import type { Lookup, Rigid, TfBuffer } from '../core/geometry/index.ts';
+import type { Lookup, Rigid } from '../core/geometry/index.ts';
 import type { RobotState } from '../core/options.ts';
 import type { Settings } from '../io/config/settings.ts';
+import type { Intake } from '../io/sensors/intake.ts';
 
 /** Where the robot is at `nowNs`, or at the newest time that TF has, if that is recent enough. */
 export function robotStateAt(
-  tf: TfBuffer,
+  { tf, map }: Pick<Intake, 'tf' | 'map'>,
   { frames, autoBase, input, robot }: Settings,
   task: Task,
   nowNs: bigint,
@@ -37,13 +38,22 @@ export function robotStateAt(
     if (isFault(servo)) return servo;
     fixedFrom.set(frames.servo, compose(tool.targetFromSource, servo.targetFromSource));
   }
-  for (const frame of [frames.map, task.viewpoint.trim(), task.destination.header.frame_id]
+  const mapFrame = map?.frame || frames.map;
+  for (const frame of [frames.map, mapFrame, task.viewpoint.trim(), task.destination.header.frame_id]
     .filter(Boolean)
     .map(frameName)) {
     // Localisation may publish rarely, and the route must stay in the map frame between its messages.
     const recent = locate(frame);
-    const found = isFault(recent) && frame === frames.map ? tf.lookup(frames.fixed, frame, 0n) : recent;
+    const found =
+      isFault(recent) && [frames.map, mapFrame].includes(frame) ? tf.lookup(frames.fixed, frame, 0n) : recent;
     if (!isFault(found)) fixedFrom.set(frame, found.targetFromSource);
   }
-  return { stampNs: base.stampNs, toolStampNs: tool?.stampNs, fixedFromBase: base.targetFromSource, fixedFrom };
+  const fixedFromMap = fixedFrom.get(mapFrame);
+  return {
+    stampNs: base.stampNs,
+    toolStampNs: tool?.stampNs,
+    fixedFromBase: base.targetFromSource,
+    fixedFrom,
+    map: map && fixedFromMap && { map: map.map, fixedFromGrid: compose(fixedFromMap, map.frameFromGrid) },
+  };
 }

@@ -27,6 +27,11 @@ export class GroundMap implements GroundCells {
     return { cellM, side, firstColumn, firstRow, cells: this.cells.slice() };
   }
 
+  /** For another sensor's snapshot of the same square. What that sensor has had in view stays as it is. */
+  fillUnseen({ cells }: GroundCells): void {
+    for (let cell = 0; cell < cells.length; cell++) if (cells[cell] === UNSEEN) cells[cell] = this.cells[cell];
+  }
+
   centreOn([x, y]: Vec3): void {
     const [firstColumn, firstRow] = [x, y].map((metres) => Math.round(metres / this.cellM) - SIDE / 2);
     const right = firstColumn - this.firstColumn;

@@ -1,8 +1,10 @@
 // The occupancy grid around the robot: where the ground is free, and where something is in the robot's way.
-import { atHeight, lerp, planarDistance, surfaceZ, toSeconds, type Polygon, type Vec3 } from '../geometry/index.ts';
+import { lerp, planarDistance, toSeconds, type Polygon, type Vec3 } from '../geometry/index.ts';
 import type { EngineOptions } from '../options.ts';
-import { cellKey, groundAt, occupiedCellM, type GroundCells, type Observation } from '../perception/index.ts';
+import { cellKey, groundAt, MapReader, occupiedCellM, paintMapped, shareOf } from '../perception/index.ts';
+import type { GroundCells, Observation, PlacedMap } from '../perception/index.ts';
 import { GroundMap } from './ground-map.ts';
+import { OccupiedCells, type BlindArea, type OccupiedCell } from './occupied-cells.ts';
 import { barrierAt, openEndsAfter, type Barrier, type OpenEnd } from './open-ends.ts';
 import { MAPPING } from './thresholds.ts';
 
@@ -14,6 +16,8 @@ export interface GridSnapshot {
   readonly fresh: readonly Vec3[];
   /** Those of `occupied` that are high, or have never been seen to the top. */
   readonly walls: readonly Vec3[];
+  /** With a map: those of its walls near the robot that no sensor has seen through. */
+  readonly mapWalls?: readonly Vec3[];
   /** What observations have lately inferred. One alone may miss a leg, and the route would flicker with it. */
   readonly inferred: readonly Polygon[];
   /** Lines that stand for the unseen rest of walls and other large things. */
@@ -25,159 +29,123 @@ export interface GridSnapshot {
   readonly blindRadiusM: number;
 }
 
-/**
- * A cell keeps one measured point, and is cleared only by a ray through that point. So a ray that passes under a table
- * top or over a book clears neither.
- */
-interface OccupiedCell {
-  point: Vec3;
-  /** Of the measured point, over the ground. */
-  heightM: number;
-  rangeM: number;
-  seenAt: number;
-  hits: number;
-  /** The frames since the last hit that have shown bare ground in its place. */
-  misses: number;
-  sinceNs: bigint;
-  isTopSeen: boolean;
+/** What is known besides the main sensor's observation. */
+export interface OtherSources {
+  /** The newest from a lidar beside a depth camera. */
+  beside?: Observation;
+  map?: PlacedMap;
 }
 
 type Floor = Omit<GridSnapshot, 'occupied' | 'fresh' | 'walls' | 'inferred'>;
 
 export class OccupancyGrid {
-  #ground?: GroundMap;
+  #grounds?: { main: GroundMap; beside: GroundMap };
   #floor?: { stampNs: bigint; snapshot: Floor };
   #openEnds: OpenEnd[] = [];
-  /** All three are by `cellKey`. */
+  readonly #occupied = { main: new OccupiedCells(), beside: new OccupiedCells() };
+  readonly #mapReader = new MapReader();
+  /** Both are by `cellKey`. */
   readonly #inferred = new Map<number, { outline: Polygon; stampNs: bigint }>();
-  readonly #occupied = new Map<number, OccupiedCell>();
   readonly #drops = new Map<number, Vec3>();
   /** Advances with time or with driving, whichever is faster, so that a cell lives for one unit. */
   #clock = 0;
-  #last?: { stampNs: bigint; base: Vec3 };
+  #last?: { stampNs: bigint; base: Vec3; beside?: Observation };
 
   /** Nothing is forgotten within `keptRadiusM` of the base, where the sensor cannot check it. */
-  update(observation: Observation, keptRadiusM: number, options: EngineOptions): GridSnapshot {
+  update(
+    observation: Observation,
+    keptRadiusM: number,
+    options: EngineOptions,
+    others: OtherSources = {},
+  ): GridSnapshot {
     const { stampNs } = observation.ranges;
+    const { beside } = others;
     const base = observation.fixedFromBase.translation;
-    const isBlind = (x: number, y: number): boolean => (x - base[0]) ** 2 + (y - base[1]) ** 2 < keptRadiusM ** 2;
+    const isBlind: BlindArea = (x, y) => (x - base[0]) ** 2 + (y - base[1]) ** 2 < keptRadiusM ** 2;
+    const cellM = occupiedCellM(options);
+    const isBesideNew = beside && beside !== this.#last?.beside;
     this.#advanceClock(stampNs, base, options);
-    const ground = this.#groundWith(occupiedCellM(options));
-    this.#addOccupied(observation, ground.cellM);
-    this.#clearOccupied(observation, isBlind);
+    this.#last = { stampNs, base, beside };
+    this.#occupied.main.update(observation, cellM, this.#clock, isBlind);
+    if (isBesideNew) this.#occupied.beside.update(beside, cellM, this.#clock, () => false);
     this.#updateInferred(observation);
+    // A new cell size, from a new robot.radius, starts the ground again.
+    if (this.#grounds?.main.cellM !== cellM) {
+      this.#grounds = { main: new GroundMap(cellM), beside: new GroundMap(cellM) };
+      this.#floor = undefined;
+    }
     if (!this.#floor || stampNs - this.#floor.stampNs >= MAPPING.groundPeriodNs) {
-      ground.centreOn(base);
-      ground.forget(this.#clock, isBlind);
-      this.#markSeenTops(observation);
-      this.#floor = { stampNs, snapshot: this.#observeGround(ground, observation) };
+      this.#occupied.main.markSeenTops(observation, this.#clock);
+      this.#floor = { stampNs, snapshot: this.#observeFloor(observation, others, isBlind) };
     }
     return this.#snapshot();
   }
 
   #snapshot(): GridSnapshot {
+    const { main, beside } = this.#occupied;
     const occupied: Vec3[] = [];
     const fresh: Vec3[] = [];
     const freshFromNs = this.#last!.stampNs - MAPPING.freshNs;
     const walls: Vec3[] = [];
     const wallZ = this.#last!.base[2] + MAPPING.walls.minHeightM;
-    for (const { point, sinceNs, isTopSeen } of this.#occupied.values()) {
+    function add({ point, sinceNs }: OccupiedCell): void {
       occupied.push(point);
       if (sinceNs > freshFromNs) fresh.push(point);
-      if (!isTopSeen || point[2] > wallZ) walls.push(point);
     }
+    for (const cell of main.byKey.values()) {
+      add(cell);
+      if (!cell.isTopSeen || cell.point[2] > wallZ) walls.push(cell.point);
+    }
+    for (const [key, cell] of beside.byKey) if (!main.byKey.has(key)) add(cell);
     const inferred = Array.from(this.#inferred.values(), ({ outline }) => outline);
     return { ...this.#floor!.snapshot, occupied, fresh, walls, inferred };
   }
 
-  #updateInferred({ inferred, ranges: { stampNs } }: Observation): void {
-    const { cellM, keptNs } = MAPPING.inferred;
+  #updateInferred({ inferred, ranges }: Observation): void {
+    const { cellM, keptNs, maxEmptyShare } = MAPPING.inferred;
+    const { stampNs } = ranges;
     for (const outline of inferred)
       this.#inferred.set(cellKey(lerp(outline[0], outline[2], 0.5), cellM), { outline, stampNs });
-    for (const [key, old] of this.#inferred) if (stampNs - old.stampNs > keptNs) this.#inferred.delete(key);
-  }
-
-  #markSeenTops(observation: Observation): void {
-    for (const cell of this.#occupied.values())
-      if (cell.seenAt === this.#clock) cell.isTopSeen ||= observation.seesTopOf(cell.point);
+    for (const [key, old] of this.#inferred)
+      if (stampNs - old.stampNs > keptNs || shareOf('empty', old.outline, ranges.probe()) > maxEmptyShare)
+        this.#inferred.delete(key);
   }
 
   #advanceClock(stampNs: bigint, base: Vec3, { memory }: EngineOptions): void {
     const last = this.#last ?? { stampNs, base };
     const byTime = toSeconds(stampNs - last.stampNs) / memory.duration;
     this.#clock += Math.max(byTime, planarDistance(base, last.base) / MAPPING.maxDrivenM, Number.EPSILON * 1e3);
-    this.#last = { stampNs, base };
   }
 
-  #observeGround(ground: GroundMap, observation: Observation): Floor {
-    const { drops, nearestM } = ground.update(observation, this.#clock);
+  #observeFloor(observation: Observation, { beside, map }: OtherSources, isBlind: BlindArea): Floor {
+    const grounds = this.#grounds!;
+    const base = observation.fixedFromBase.translation;
+    for (const one of Object.values(grounds)) {
+      one.centreOn(base);
+      one.forget(this.#clock, isBlind);
+    }
+    const { drops, nearestM } = grounds.main.update(observation, this.#clock);
+    const ground = grounds.main.snapshot();
+    if (beside) {
+      grounds.beside.update(beside, this.#clock);
+      grounds.beside.fillUnseen(ground);
+    }
+    // What the sensors see wins over the map.
+    const mapWalls =
+      map && this.#mapReader.wallsNear(base, map, ground.cellM).filter(([x, y]) => groundAt(ground, x, y) !== 'seen');
+    if (map) paintMapped(ground, map);
+
     for (const point of drops) this.#drops.set(cellKey(point, ground.cellM), point);
     for (const [key, [x, y]] of this.#drops) if (groundAt(ground, x, y) !== 'missing') this.#drops.delete(key);
     this.#openEnds = openEndsAfter(this.#openEnds, observation)
-      .filter(({ at }) => this.#occupied.has(cellKey(at, ground.cellM)))
+      .filter(({ at }) => this.#occupied.main.byKey.has(cellKey(at, ground.cellM)))
       .filter((end) => barrierAt(end, ground));
     return {
       drops: [...this.#drops.values()],
       barriers: this.#openEnds.map((end) => barrierAt(end, ground)!),
-      ground: ground.snapshot(),
+      ground,
+      mapWalls,
       blindRadiusM: Math.min(nearestM, observation.blindRadiusM ?? 0),
     };
-  }
-
-  /** A new cell size, from a new robot.radius, keeps the occupied cells and starts the ground again. */
-  #groundWith(cellM: number): GroundMap {
-    if (this.#ground?.cellM === cellM) return this.#ground;
-    const cells = [...this.#occupied.values()];
-    this.#occupied.clear();
-    this.#floor = undefined;
-    for (const cell of cells) this.#occupied.set(cellKey(cell.point, cellM), cell);
-    return (this.#ground = new GroundMap(cellM));
-  }
-
-  #addOccupied({ occupied: { points, heightsM, rangesM } }: Observation, cellM: number): void {
-    const cells = this.#occupied;
-    const seenAt = this.#clock;
-    for (let i = 0; i < points.length; i++) {
-      const point = points[i];
-      const key = cellKey(point, cellM);
-      const heightM = heightsM[i];
-      const rangeM = rangesM[i];
-      const cell = cells.get(key);
-      if (!cell) {
-        cells.set(key, {
-          point,
-          heightM,
-          rangeM,
-          seenAt,
-          hits: 1,
-          misses: 0,
-          sinceNs: this.#last!.stampNs,
-          isTopSeen: false,
-        });
-        continue;
-      }
-      // The top of a tall thing leaves the view as the robot comes near.
-      cell.point = cell.point[2] > point[2] ? [point[0], point[1], cell.point[2]] : point;
-      cell.heightM = heightM;
-      cell.rangeM = rangeM;
-      cell.seenAt = seenAt;
-      cell.hits++;
-      cell.misses = 0;
-    }
-  }
-
-  #clearOccupied(observation: Observation, isBlind: (x: number, y: number) => boolean): void {
-    this.#occupied.forEach((cell, key, cells) => {
-      const { point, heightM, rangeM, seenAt, hits } = cell;
-      if (seenAt === this.#clock) return;
-      const isOld = this.#clock - seenAt > 1 && !isBlind(point[0], point[1]);
-      const mayBeNoise = hits <= MAPPING.noise.maxHits && rangeM > MAPPING.noise.minRangeM;
-      const measured = atHeight(point, surfaceZ(observation.support, point) + heightM);
-      const { maxHeightM, rangeShare, missesPerHit } = MAPPING.bumps;
-      if (heightM < maxHeightM && observation.showsGroundAt(measured, rangeShare * rangeM)) cell.misses++;
-      const isBump = cell.misses >= missesPerHit * hits;
-      if (isOld || isBump || cells.size > MAPPING.maxOccupiedCells || observation.clears(measured, rangeM, mayBeNoise))
-        cells.delete(key);
-    });
   }
 }

@@ -20,8 +20,8 @@ export const MAPPING = {
   endlessM: 1000,
   /** A cell that has been occupied for longer is not part of something that walks. */
   freshNs: toNs(2),
-  /** Inferred outlines are one if their middles share a cell of this size. */
-  inferred: { cellM: 0.1, keptNs: toNs(1) },
+  /** Inferred outlines are one if their middles share a cell of this size. One whose corners are mostly empty has gone. */
+  inferred: { cellM: 0.1, keptNs: toNs(1), maxEmptyShare: 0.5 },
   /** A lower thing is no wall, such as a chair at a table. */
   walls: { minHeightM: 0.95 },
   openEnds: {

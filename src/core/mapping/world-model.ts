@@ -14,7 +14,7 @@ import {
   type Track,
   type Tracks,
 } from '../tracking/index.ts';
-import { OccupancyGrid, type GridSnapshot } from './occupancy-grid.ts';
+import { OccupancyGrid, type GridSnapshot, type OtherSources } from './occupancy-grid.ts';
 import { MAPPING } from './thresholds.ts';
 
 export type Visible = Segment & { pixelBox: PixelBox };
@@ -59,6 +59,8 @@ export class WorldMemory {
   /** A sensor may measure before the first frame has come. */
   #measured?: Measured;
   #world?: WorldModel;
+  /** They join the grid with the main sensor's next observation. */
+  readonly others: OtherSources = {};
 
   get world(): WorldModel | undefined {
     return this.#world;
@@ -68,6 +70,7 @@ export class WorldMemory {
     this.#measured = undefined;
     this.#world = undefined;
     this.#grid = new OccupancyGrid();
+    this.others.beside = undefined;
     this.#tracker.forgetFrames();
   }
 
@@ -79,7 +82,7 @@ export class WorldMemory {
     const isBlind = robot.kind === 'mobile' && observation.blindRadiusM !== undefined;
     const blindRadiusM = isBlind ? Math.max(MAPPING.minBlindRadiusM, observation.blindRadiusM!) + robot.radius : 0;
     const tracks = this.#tracker.update(last?.tracks ?? [], observation, { ...keep, blindRadiusM }, memory);
-    this.#set({ ...tracks, ...this.#grid.update(observation, blindRadiusM, options) }, frame);
+    this.#set({ ...tracks, ...this.#grid.update(observation, blindRadiusM, options, this.others) }, frame);
   }
 
   /** Gives a thing that was found in `foundIn` a track, there and in the newest model. Tracks in `kept` do not change. */

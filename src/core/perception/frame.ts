@@ -5,7 +5,7 @@ import { PERCEPTION } from './thresholds.ts';
 
 /** The parameters that perception reads. */
 export interface SceneOptions {
-  robot: { kind: 'mobile' | 'arm'; radius: number; height: number };
+  robot: { kind: 'mobile' | 'arm'; radius: number; height: number; step_height: number; max_slope: number };
   depth: { max_range: number };
 }
 

@@ -6,8 +6,9 @@ import { PERCEPTION } from './thresholds.ts';
 /**
  * `unseen` has never been in view. `hidden` was behind a thing, and `walled` behind a wall. `blank` gave no depth.
  * `missing` is a drop. A higher value is stronger evidence, and a lower one does not replace it.
+ * `mapped` is known only from the robot's map.
  */
-export const GROUND = { unseen: 0, hidden: 1, walled: 2, blank: 3, seen: 4, missing: 5 } as const;
+export const GROUND = { unseen: 0, hidden: 1, walled: 2, blank: 3, seen: 4, missing: 5, mapped: 6 } as const;
 export type Ground = keyof typeof GROUND;
 export const GROUNDS = Object.keys(GROUND) as Ground[];
 
@@ -33,3 +34,7 @@ export const occupiedCellM = ({ robot }: Pick<SceneOptions, 'robot'>): number =>
 /** It wraps around, far beyond what is remembered, because a small integer is a much faster key. */
 export const cellKey = (point: Vec3, sizeM: number): number =>
   ((Math.round(point[0] / sizeM) & 0x7fff) << 15) | (Math.round(point[1] / sizeM) & 0x7fff);
+
+/** Which of so many equal sectors, anticlockwise from the x axis, holds a bearing. */
+export const columnOf = (x: number, y: number, columns: number): number =>
+  Math.floor((Math.atan2(y, x) / (2 * Math.PI) + 1) * columns) % columns;

@@ -22,6 +22,18 @@ export const PERCEPTION = {
   occupancy: { minCellM: 0.02, cellsPerRobotRadius: 5 },
   /** Farther from a sensor, one pixel or beam covers too much ground to tell that it is free. */
   maxGroundRangeM: 6,
+  /** The ground's height is followed along bearings, in rings. */
+  terrain: {
+    bearings: 180,
+    rings: 80,
+    ringM: 0.1,
+    /** Over a wider gap the ground may have a step, which is hidden. */
+    maxGap: { baseM: 0.25, perM: 0.15 },
+    /** A ramp rises or falls steadily over several rings, on several bearings. */
+    ramp: { minRings: 5, minGrade: 0.01, minBearings: 6 },
+  },
+  /** A cell is occupied from `minOccupied`, as in Nav2. The map is read again after the robot has gone `rereadM`. */
+  map: { minOccupied: 65, reachM: 13, rereadM: 2 },
   /** Channel values go from 0 to 255. */
   colors: {
     maxHueDeg: { red: 16, orange: 38, yellow: 70, green: 160, cyan: 195, blue: 255, purple: 295, pink: 340 },

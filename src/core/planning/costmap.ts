@@ -144,7 +144,7 @@ export class Costmap {
       const kind = groundAt(ground, x, y);
       // A low camera does not see the top of a chair, whose own shadow is then like a wall's.
       const isWall = kind === 'walled' && outM > fence.reachM + body.radiusM;
-      isBeyond = kind === 'missing' || isWall || (isBeyond && kind !== 'seen');
+      isBeyond = kind === 'missing' || isWall || (isBeyond && kind !== 'seen' && kind !== 'mapped');
       const isFarGuess = kind === 'unseen' && outM > maxUnseenPassM;
       if (isBeyond || isFarGuess) this.#close(cell);
     }

@@ -4,7 +4,7 @@ import { legsCross, planarDistance, type Vec3 } from '../geometry/index.ts';
 import type { Costmap } from './costmap.ts';
 import type { Goal } from './goals.ts';
 import { barriersOf, type Problem } from './problem.ts';
-import { HORIZON_M, PLANNING } from './thresholds.ts';
+import { PLANNING } from './thresholds.ts';
 
 export interface Found {
   /** From the start to the goal, or to the horizon if the goal is beyond it. */
@@ -36,7 +36,7 @@ export function searchGrid(map: Costmap, problem: Problem, goals: Goal[], maySqu
   const { columns, cellM, roomM } = map;
   const { middle, radiusM } = circleRound(goals);
   const maxCostM = problem.mayExplore || maySqueeze ? Infinity : maxCostOf(problem, goals, middle);
-  const far = goals.find(({ position }) => planarDistance(position, start) > HORIZON_M);
+  const far = goals.find(({ position }) => planarDistance(position, start) > problem.horizonM);
   const cheapestLast = goals.toSorted((a, b) => b.penaltyM - a.penaltyM);
   const goalIn = new Map(cheapestLast.map((goal) => [map.cellAt(goal.position[0], goal.position[1]), goal]));
   const isGoal = new Uint8Array(roomM.length);
@@ -86,7 +86,7 @@ export function searchGrid(map: Costmap, problem: Problem, goals: Goal[], maySqu
     const cell = open.pop()!;
     if (isDone[cell]) continue;
     isDone[cell] = 1;
-    const isAtHorizon = map.distanceFrom(cell, start) > HORIZON_M;
+    const isAtHorizon = map.distanceFrom(cell, start) > problem.horizonM;
     if (isAtHorizon && far && leadsOn(cell, far)) arrive(cell, far);
     else if (isGoal[cell]) arrive(cell, goalIn.get(cell)!);
     if (isAtHorizon) continue;

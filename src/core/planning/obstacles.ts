@@ -62,7 +62,7 @@ export function prismOf(track: Track, nowNs: bigint): Prism {
 export function gridPointsOf(situation: Situation): Vec3[] {
   const { world, options } = situation;
   const tops = world.inferred.flatMap((top) => pointsAround(top, options.robot.radius / 2));
-  return [...world.occupied, ...world.drops, ...tops];
+  return [...world.occupied, ...world.drops, ...tops, ...(world.mapWalls ?? [])];
 }
 
 /** The part of a leg that is at the height of an obstacle. */

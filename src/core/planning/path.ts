@@ -3,12 +3,13 @@ import { atHeight, distance, legsCross, lerp, level, minBy, minus, planarDistanc
 import { sumOf } from '../geometry/index.ts';
 import type { Vec3 } from '../geometry/index.ts';
 import { groundAt, type Ground } from '../perception/index.ts';
+import { heading } from '../geometry/index.ts';
 import { Costmap } from './costmap.ts';
 import type { Goal } from './goals.ts';
 import { searchGrid, smooth } from './grid-search.ts';
 import { roomAlong } from './obstacles.ts';
 import { barriersOf, type Path, type Problem } from './problem.ts';
-import { HORIZON_M, PLANNING } from './thresholds.ts';
+import { PLANNING } from './thresholds.ts';
 
 const { stepM, maxUnseenM } = PLANNING.ground;
 
@@ -21,11 +22,11 @@ const withGuesses = ({ obstacles, ...problem }: Problem): Problem => ({
 function roomOn(problem: Problem, a: Vec3, b: Vec3): number {
   if (barriersOf(problem).some((barrier) => legsCross(a, b, ...barrier))) return -Infinity;
   // Beyond the horizon a path is not planned, so it is not checked.
-  const { start, obstacles, body, marginM } = problem;
+  const { start, obstacles, body, marginM, horizonM } = problem;
   const fromM = planarDistance(start, a);
   const toM = planarDistance(start, b);
-  if (fromM > HORIZON_M) return marginM;
-  const end = toM > HORIZON_M ? lerp(a, b, (HORIZON_M - fromM) / (toM - fromM)) : b;
+  if (fromM > horizonM) return marginM;
+  const end = toM > horizonM ? lerp(a, b, (horizonM - fromM) / (toM - fromM)) : b;
   return Math.min(marginM, roomAlong(obstacles, [a, end], body, a === start));
 }
 
@@ -36,33 +37,34 @@ export function pathBy(problem: Problem, waypoints: Vec3[], goal: Goal): Omit<Pa
   return { waypoints, goalIndex: goal.index, penaltyM, roomsM };
 }
 
-/** Goals beyond the horizon count only if there is no other, and then only the best one. `widerM` is added on the open side. */
-export function searchAreaOf(problem: Problem, usable: Goal[], widerM = 0): { map: Costmap; goals: Goal[] } {
-  const { start, fence } = problem;
+/** Goals beyond the horizon count only if there is no other, and then only the best one. The area also takes in the points of `wider`. */
+export function searchAreaOf(problem: Problem, usable: Goal[], wider: Vec3[] = []): { map: Costmap; goals: Goal[] } {
+  const { start, fence, horizonM } = problem;
   const awayM = ({ position }: Goal): number => planarDistance(position, start);
-  const near = usable.filter((goal) => awayM(goal) <= HORIZON_M);
+  const near = usable.filter((goal) => awayM(goal) <= horizonM);
   const goals = near.length > 0 ? near : [minBy(usable, (goal) => awayM(goal) + goal.penaltyM)];
-  const clipped = (point: Vec3): Vec3 => lerp(start, point, Math.min(1, HORIZON_M / planarDistance(point, start)));
-  const inside = [
-    start,
-    ...goals.map(({ position }) => position),
-    ...(fence ? [fence.from, plus(fence.from, fence.open, widerM)] : []),
-  ].map(clipped);
+  const clipped = (point: Vec3): Vec3 => lerp(start, point, Math.min(1, horizonM / planarDistance(point, start)));
+  const inside = [start, ...goals.map(({ position }) => position), ...(fence ? [fence.from] : []), ...wider].map(
+    clipped,
+  );
   return { map: new Costmap(problem, inside, goals[0].position[2]), goals };
 }
 
-/** A row of things beside the obstacle may reach beyond the usual area, which is small for the sake of speed. */
+/** The usual area is small for the sake of speed. A row of things beside the obstacle, or a map's wall, may reach beyond it. */
 export function planAround(problem: Problem, usable: Goal[]): Path | undefined {
-  const { fence, ground, body } = problem;
-  const path = planWithin(problem, usable, 0);
-  if (path || !fence || fence.isBehind || !ground) return path;
-  return planWithin(problem, usable, PLANNING.costmap.widerRadii * body.radiusM);
+  const { start, fence, ground, body, isMapped, horizonM } = problem;
+  const path = planWithin(problem, usable, []);
+  if (path || !ground) return path;
+  const allRound = [0, 1, 2, 3].map((quarter) => plus(start, heading((quarter * Math.PI) / 2), horizonM));
+  if (isMapped) return planWithin(problem, usable, allRound);
+  if (!fence || fence.isBehind) return undefined;
+  return planWithin(problem, usable, [plus(fence.from, fence.open, PLANNING.costmap.widerRadii * body.radiusM)]);
 }
 
-function planWithin(problem: Problem, usable: Goal[], widerM: number): Path | undefined {
+function planWithin(problem: Problem, usable: Goal[], wider: Vec3[]): Path | undefined {
   const z = usable[0].position[2];
   const level = usable.filter(({ position }) => Math.abs(position[2] - z) < problem.body.radiusM);
-  const { map, goals } = searchAreaOf(problem, level, widerM);
+  const { map, goals } = searchAreaOf(problem, level, wider);
   function search(posed: Problem, avoidsGuesses: boolean): Path | undefined {
     const found = searchGrid(map, posed, goals);
     const path = found && pathBy(posed, smooth(map, posed, found), found.goal);
@@ -89,12 +91,12 @@ export function lengthOf(path: Path, problem: Problem): number {
 }
 
 /** The kind of ground at each step along the legs, leaving out what is too near for the camera to see. */
-function groundsAlong({ ground, start, blindRadiusM }: Problem, points: Vec3[]): Ground[] {
+function groundsAlong({ ground, start, blindRadiusM, horizonM }: Problem, points: Vec3[]): Ground[] {
   if (!ground) return [];
   const kinds: Ground[] = [];
   for (let leg = 1; leg < points.length; leg++) {
     const lengthM = planarDistance(points[leg - 1], points[leg]);
-    for (let alongM = stepM / 2; alongM < Math.min(lengthM, HORIZON_M); alongM += stepM) {
+    for (let alongM = stepM / 2; alongM < Math.min(lengthM, horizonM); alongM += stepM) {
       const point = lerp(points[leg - 1], points[leg], alongM / lengthM);
       const kind = groundAt(ground, point[0], point[1]);
       if (kind !== 'unseen' || planarDistance(point, start) > blindRadiusM) kinds.push(kind);

@@ -7,7 +7,7 @@ import { mobile } from './mobile/mobile.ts';
 import { roomAlong } from './obstacles.ts';
 import type { Path, Problem, Robot } from './problem.ts';
 import type { SideConstraint } from './sides.ts';
-import { HORIZON_M, PLANNING } from './thresholds.ts';
+import { HORIZON_M, HORIZON_WITH_MAP_M, PLANNING } from './thresholds.ts';
 
 export const robotOf = ({ options }: Situation): Robot => ({ mobile, arm })[options.robot.kind];
 
@@ -19,7 +19,9 @@ export function problemOf(situation: Situation, constraint: SideConstraint): Pro
   // With no tool frame, an arm's path starts over its base, at the height of the goal.
   const start = tool ?? atHeight(fixedFromBase.translation, goals[0].position[2]);
   const obstacles = robot.obstaclesOf(situation);
-  obstacles.points = obstacles.points.filter((point) => planarDistance(point, start) < HORIZON_M + 2 * body.radiusM);
+  const isMapped = world.mapWalls !== undefined;
+  const horizonM = isMapped ? HORIZON_WITH_MAP_M : HORIZON_M;
+  obstacles.points = obstacles.points.filter((point) => planarDistance(point, start) < horizonM + 2 * body.radiusM);
   const marginM = Math.min(PLANNING.margin.radii * body.radiusM, spec.standoffM);
   const minRoomM = Math.min(PLANNING.margin.minRadii * body.radiusM, marginM / 2);
 
@@ -53,6 +55,8 @@ export function problemOf(situation: Situation, constraint: SideConstraint): Pro
     minRoomM,
     ...robot.floorOf(situation),
     blindRadiusM: world.blindRadiusM,
+    horizonM,
+    isMapped,
     fence,
     maxUnseenPassM: PLANNING.costmap.maxUnseenPassRadii * body.radiusM,
     mayExplore: spec.end === 'destination' && (!fence || fence.isBehind),

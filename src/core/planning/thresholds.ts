@@ -2,6 +2,7 @@ import { radians, toNs } from '../geometry/index.ts';
 
 /** Farther than this, depth is too noisy to plan on, and a path goes straight. */
 export const HORIZON_M = 6;
+export const HORIZON_WITH_MAP_M = 12;
 
 // "Radii" are multiples of the robot's radius. A penalty is added to the length of a path.
 export const PLANNING = {
@@ -86,7 +87,7 @@ export const PLANNING = {
     maxCells: 40_000,
     /** Extra cost for each metre, as a multiple of free floor: next to an obstacle, and on ground that is not seen. */
     nearCost: 6,
-    groundCosts: { seen: 0, unseen: 0.4, hidden: 0.8, blank: 3, walled: 5, missing: 0 },
+    groundCosts: { seen: 0, unseen: 0.4, hidden: 0.8, blank: 3, walled: 5, missing: 0, mapped: 0.1 },
     /** A way around the outside of a wall is not a way past the obstacle. */
     walledBeforeFenceCost: 30,
     /** Nor is a way that passes this far from it, over floor that has never been in view. */

@@ -4,6 +4,7 @@ export { LidarTrial } from './lidar-trial.ts';
 export { turnOnTheSpot } from './lookout.ts';
 export { decisionMessage, objectsMessage, withdrawn, type Outcome } from './report.ts';
 export { TaskExecutor } from './task-executor.ts';
+export { readPlaces } from './places.ts';
 export { EMPTY_TASK, readRequest, taskSpecOf } from './task-spec.ts';
 export { TASKS } from './thresholds.ts';
 export { Surveyor } from './surveyor.ts';

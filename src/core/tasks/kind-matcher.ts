@@ -15,12 +15,14 @@ const keyOf = ({ id }: Track, names: string[]): string => JSON.stringify([id, na
 
 export class KindMatcher {
   readonly #context: EngineContext;
+  readonly #ofTask: StandingRule[];
   /** Undefined if no name fits. */
   readonly #matches = new Map<string, string | undefined>();
   #read = { text: '', rules: [] as StandingRule[] };
 
-  constructor(context: EngineContext) {
+  constructor(context: EngineContext, ofTask: StandingRule[]) {
     this.#context = context;
+    this.#ofTask = ofTask;
   }
 
   get rules(): StandingRule[] {
@@ -29,7 +31,7 @@ export class KindMatcher {
       const rules = readRules(text);
       this.#read = { text, rules: isFault(rules) ? [] : rules };
     }
-    return this.#read.rules;
+    return [...this.#ofTask, ...this.#read.rules];
   }
 
   /** A fault while the thing is being compared. A thing of no named kind gets the rule for everything. */

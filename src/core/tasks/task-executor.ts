@@ -59,7 +59,7 @@ export class TaskExecutor {
     this.#binder = new RoleBinder(spec, context, beliefs);
     this.#reviewer = new NameReviewer(spec, context, beliefs);
     this.#asker = new SideAsker(spec, context);
-    this.#kinds = new KindMatcher(context);
+    this.#kinds = new KindMatcher(context, spec.rules);
     this.#destination = spec.destination && new Destination(spec.destination);
   }
 

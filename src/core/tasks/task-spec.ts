@@ -2,9 +2,10 @@
 import { fault, isFault, type Fault, type Role, type Task } from '../contracts/index.ts';
 import { frameName, fromPose, IDENTITY, normalised, toPose } from '../geometry/index.ts';
 import { asPromptText, isCommand, nameOf, problemWithName, readHint, readSentence } from '../language/index.ts';
-import type { HintReading } from '../language/index.ts';
+import type { HintReading, StandingRule } from '../language/index.ts';
 import type { EngineOptions } from '../options.ts';
 import { endsBesideObstacle, SIDES, type GoalSpec, type NamedSide } from '../planning/index.ts';
+import { rulesIn, withPlaceAsDestination } from './places.ts';
 import { TASKS } from './thresholds.ts';
 
 /** A name to find, or a track id. */
@@ -21,6 +22,8 @@ export interface TaskSpec extends GoalSpec {
   viewpoint: string;
   hint: string;
   hintReading?: HintReading;
+  /** For this task alone. They come before the standing rules. */
+  rules: StandingRule[];
 }
 
 export const ROLES = ['target', 'obstacle', 'avoid'] as const;
@@ -116,15 +119,18 @@ const subjectOf = ({ target, obstacle, side, avoid, hint, destination: { header,
 
 /** Reads a task's sentence into its fields. They may be filled in already, as in a Decision's task that is sent back. */
 export function readRequest(task: Task, options: EngineOptions): { task: Task; refusal?: Fault } {
-  if (!task.instruction) return { task };
+  if (!task.instruction) return { task: withPlaceAsDestination(task, options) };
   const fields = readSentence(task.instruction, options);
   if (isFault(fields)) return { task, refusal: fields };
-  const allowed = [EMPTY_TASK, { ...EMPTY_TASK, ...fields }].map(subjectOf);
-  if (allowed.includes(subjectOf(task))) return { task: { ...task, ...fields } };
+  const allowed = [EMPTY_TASK, withPlaceAsDestination({ ...EMPTY_TASK, ...fields }, options)].map(subjectOf);
+  const read = withPlaceAsDestination({ ...task, destination: EMPTY_TASK.destination, ...fields }, options);
+  if (allowed.includes(subjectOf(task))) return { task: read };
   return { task, refusal: bad('The task has both an instruction and other fields; give one or the other.') };
 }
 
-export function taskSpecOf(task: Task, robotKind: 'mobile' | 'arm'): TaskSpec | Fault {
+export function taskSpecOf(request: Task, robotKind: 'mobile' | 'arm'): TaskSpec | Fault {
+  const rules = rulesIn(request);
+  const task = rules.length > 0 ? { ...request, obstacle: '', side: '' } : request;
   const { max } = TASKS;
   const things = thingsOf(task);
   const destination = destinationOf(task);
@@ -152,5 +158,5 @@ export function taskSpecOf(task: Task, robotKind: 'mobile' | 'arm'): TaskSpec | 
   const hintReading = kind.sideFrom === 'hint' ? readHint(others.hint, nameOf(task.obstacle)) : undefined;
   if (isFault(hintReading)) return hintReading;
   const { sideFrom, end } = kind;
-  return { ...others, hintReading, things, sideFrom, end, viewpoint: viewpoint || 'robot', standoffM };
+  return { ...others, hintReading, rules, things, sideFrom, end, viewpoint: viewpoint || 'robot', standoffM };
 }

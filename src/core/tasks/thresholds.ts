@@ -2,7 +2,7 @@ import { radians, toNs } from '../geometry/index.ts';
 
 export const TASKS = {
   /** Limits on a Task message, which keep a prompt short. */
-  max: { nameChars: 200, hintChars: 1000, standoffM: 100 },
+  max: { placesChars: 100_000, nameChars: 200, hintChars: 1000, standoffM: 100 },
   /** Used if the task's standoff is 0. */
   defaultStandoffM: { mobile: 0.2, arm: 0.05 },
   /** When a search that failed, or found no range, is run again. */

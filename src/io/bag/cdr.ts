@@ -1,10 +1,11 @@
 // Decodes the few message types that sidewise reads, and encodes a grid. Their definitions have not changed since ROS 2 began.
 import common from '@foxglove/rosmsg-msgs-common';
 import { MessageReader, MessageWriter } from '@foxglove/rosmsg2-serialization';
-import type { Header, ImageMessage, Pose, PoseStamped } from '../../core/contracts/index.ts';
+import type { Header, ImageMessage, PoseStamped } from '../../core/contracts/index.ts';
 import type { TransformStamped } from '../../core/geometry/index.ts';
 import type { CameraInfo } from '../sensors/calibration.ts';
 import type { LidarMessage } from '../sensors/lidar.ts';
+import type { GridMessage } from '../sensors/map.ts';
 
 export const TYPES = {
   image: 'sensor_msgs/msg/Image',
@@ -17,12 +18,6 @@ export const TYPES = {
   path: 'nav_msgs/msg/Path',
   goalStatuses: 'action_msgs/msg/GoalStatusArray',
 } as const;
-
-interface Grid {
-  header: Header;
-  info: { resolution: number; width: number; height: number; origin: Pose };
-  data: Int8Array;
-}
 
 interface GoalStatus {
   goal_info: { goal_id: { uuid: Uint8Array } };
@@ -56,7 +51,7 @@ function decode<Message>(type: string, bytes: Uint8Array): Message | undefined {
 export const decodeImage = (type: string, bytes: Uint8Array): ImageMessage | undefined => decode(type, bytes);
 export const decodeLidar = (type: string, bytes: Uint8Array): LidarMessage | undefined => decode(type, bytes);
 export const decodeInfo = (bytes: Uint8Array): CameraInfo | undefined => decode(TYPES.info, bytes);
-export const decodeGrid = (bytes: Uint8Array): Grid | undefined => decode(TYPES.grid, bytes);
+export const decodeGrid = (bytes: Uint8Array): GridMessage | undefined => decode(TYPES.grid, bytes);
 export const decodePath = (bytes: Uint8Array): { header: Header; poses: PoseStamped[] } | undefined =>
   decode(TYPES.path, bytes);
 export const decodeGoalStatuses = (bytes: Uint8Array): GoalStatus[] | undefined =>
@@ -64,7 +59,7 @@ export const decodeGoalStatuses = (bytes: Uint8Array): GoalStatus[] | undefined 
 export const decodeTf = (bytes: Uint8Array): TransformStamped[] | undefined =>
   decode<{ transforms: TransformStamped[] }>(TYPES.tf, bytes)?.transforms;
 
-export function encodeGrid(grid: Grid): Buffer {
+export function encodeGrid(grid: GridMessage): Buffer {
   const { buffer, byteOffset, byteLength } = GRID_WRITER.writeMessage(grid);
   return Buffer.from(buffer, byteOffset, byteLength);
 }

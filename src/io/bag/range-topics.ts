@@ -1,6 +1,7 @@
-// Finds the topics for a `depth.source`, and the source that fits the topics.
+// Finds the topics of the sensors and the map, and the source that fits the topics.
 import { InputError } from '../../core/contracts/index.ts';
 import type { Parameters } from '../config/schema.ts';
+import type { Settings } from '../config/settings.ts';
 import type { Topics } from '../sensors/intake.ts';
 import { LIVOX_ADVICE } from '../sensors/lidar.ts';
 import { findCamera, hasDepthImage } from './camera-topics.ts';
@@ -8,7 +9,8 @@ import { TYPES } from './cdr.ts';
 import { absoluteTopic, type Topic } from './storage.ts';
 
 export type DepthSource = Parameters['depth.source'];
-export type GivenTopics = Partial<Record<'image' | 'depth' | 'scan' | 'points', string>>;
+export type GivenTopics = Partial<Record<'image' | 'depth' | 'scan' | 'points' | 'map', string>>;
+export type Sources = Pick<Settings, 'depth' | 'lidar' | 'robot' | 'autoBase'>;
 
 /** Nav2 publishes these clouds for display. */
 const DISPLAY_CLOUD = /costmap|cost_cloud|clearing_endpoints|voxel_(marked|unknown)/;
@@ -46,9 +48,27 @@ function lidarTopic(kind: 'scan' | 'points', all: Topic[], given?: string): stri
   throw new InputError(`There is no ${type} among the topics; publish one, or set depth.source to ${sourceFor(all)}.`);
 }
 
-export function findTopics(all: Topic[], given: GivenTopics, source: DepthSource): Topics {
-  const camera = findCamera(all, given, source === 'sensor', sourceFor(all));
-  return source === 'scan' || source === 'points'
-    ? { ...camera, [source]: lidarTopic(source, all, given[source]) }
-    : camera;
+/** The kind of lidar that is read, in place of depth or beside it. */
+export const lidarKindOf = ({ depth, lidar }: Sources): 'scan' | 'points' | undefined =>
+  (['scan', 'points'] as const).find((kind) => kind === depth.source || kind === lidar.source);
+
+export const usesMap = ({ robot, autoBase }: Sources): boolean => robot.kind === 'mobile' && !autoBase;
+
+/** Costmaps are grids too, so only the usual name is taken unasked. */
+function mapTopic(all: Topic[], given?: string): string | undefined {
+  const grids = all.filter(({ type }) => type === TYPES.grid).map(({ name }) => name);
+  const name = absoluteTopic(given ?? 'map');
+  if (!given || grids.includes(name)) return grids.find((grid) => grid === name);
+  const advice = grids.length > 0 ? `give --map one of ${grids.join(', ')}` : 'leave out --map';
+  throw new InputError(`There is no OccupancyGrid on ${given}; ${advice}.`);
+}
+
+export function findTopics(all: Topic[], given: GivenTopics, sources: Sources): Topics {
+  const lidar = lidarKindOf(sources);
+  const map = usesMap(sources) && mapTopic(all, given.map);
+  return {
+    ...findCamera(all, given, sources.depth.source === 'sensor', sourceFor(all)),
+    ...(lidar && { [lidar]: lidarTopic(lidar, all, given[lidar]) }),
+    ...(map && { map }),
+  };
 }

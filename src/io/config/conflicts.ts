@@ -6,6 +6,7 @@ const MIN_MOBILE_SIZE_M = 0.05;
 
 export function conflictsIn(parameters: Parameters): string[] {
   const source = parameters['depth.source'];
+  const lidar = parameters['lidar.source'];
   const isAuto = parameters['frames.base'].toLowerCase() === 'auto';
   const isArm = parameters['robot.kind'] === 'arm';
   const tooSmall = (['robot.radius', 'robot.height'] as const).filter(
@@ -21,6 +22,12 @@ export function conflictsIn(parameters: Parameters): string[] {
     isArm &&
       source === 'scan' &&
       'an arm needs the heights of things, which depth.source scan lacks (use sensor or points)',
+    lidar !== 'none' &&
+      source !== 'sensor' &&
+      `lidar.source is for a lidar beside a depth image, and depth.source is ${source} (set it to sensor, or lidar.source to none)`,
+    lidar !== 'none' &&
+      (isArm || isAuto) &&
+      `lidar.source ${lidar} needs a mobile robot in TF (set robot.kind and frames.base, or set it to none)`,
     parameters['nav2.mode'] !== 'off' &&
       (isArm || isAuto) &&
       `nav2.mode ${parameters['nav2.mode']} needs a mobile robot in TF (set robot.kind and frames.base, or turn it off)`,

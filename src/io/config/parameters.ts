@@ -1,6 +1,7 @@
 // Converts and validates the parameter values that the user wrote.
 import { isDeepStrictEqual } from 'node:util';
 import { InputError, isFault } from '../../core/contracts/index.ts';
+import { readPlaces } from '../../core/tasks/index.ts';
 import { readRules } from '../../core/language/index.ts';
 import { withoutSecrets } from '../../model/secrets.ts';
 import { serverUrl } from '../../model/server.ts';
@@ -87,6 +88,8 @@ function problemWith(name: string, value: unknown): string | undefined {
   if (coerced === '' && (name === 'frames.base' || name === 'model.name')) return `${name} must not be empty`;
   const rules = name === 'side.rules' && readRules(coerced as string);
   if (isFault(rules)) return `${name}: ${rules.detail}`;
+  const places = name === 'map.places' && readPlaces(coerced as string);
+  if (isFault(places)) return `${name}: ${places.detail}`;
   try {
     if (name === 'model.url' && coerced) serverUrl(coerced as string);
     if (name === 'task.destination') parseDestination(coerced as string);

@@ -69,6 +69,11 @@ export const ParameterSchema = z.object({
   'robot.speed': number(0.3, 0.01, 5, {
     description: 'The robot’s speed in metres per second, used to predict whether it can avoid a moving object.',
   }),
+  'robot.step_height': number(0, 0, 0.5, {
+    description:
+      'The highest sill or step that the robot drives over, in metres. With 0, it avoids all that its sensor can tell from the floor.',
+  }),
+  'robot.max_slope': number(6, 0, 30, { description: 'The steepest ramp that the robot drives on, in degrees.' }),
   'model.url': text('', {
     description:
       'The model server’s address. If it is empty and the model is not embedded, Ollama is used at OLLAMA_HOST or its default port, or is started if none answers. Another machine can be named only at start-up.',
@@ -153,6 +158,14 @@ export const ParameterSchema = z.object({
     description:
       'Where ranges come from: a depth image (sensor), a LaserScan (scan), a PointCloud2 (points), or where things meet the floor (floor). none gives only sides.',
     fixed: true,
+  }),
+  'lidar.source': oneOf(['none', 'scan', 'points'], {
+    description: 'A lidar beside the depth camera: a LaserScan (scan), or a PointCloud2 (points).',
+    fixed: true,
+  }),
+  'map.places': text('', {
+    description:
+      'Places that a task can go to by name, in frames.map: NAME: X, Y and perhaps a heading in degrees, as in "kitchen: 4, 2.5; dock: 0, 0, 180".',
   }),
   'depth.max_range': number(8, 0.1, 50, { description: 'Depth beyond this distance, in metres, is ignored.' }),
   'depth.unit': number(0.001, 1e-5, 0.1, { description: 'Metres per unit of a 16-bit depth image.' }),

@@ -5,6 +5,7 @@ import type { CameraInfo } from './calibration.ts';
 import type { Capture } from './capture.ts';
 import { LidarQueue } from './lidar-queue.ts';
 import type { LidarCapture, LidarMessage } from './lidar.ts';
+import type { FramedMap } from './map.ts';
 import { opticalChildProblem } from './optical-frame.ts';
 import { Pairing, type Stamped, type Stream } from './pairing.ts';
 import { placementAt, type FrameNames } from './placement.ts';
@@ -21,9 +22,10 @@ export interface Topics {
   depth: string;
   colorInfo: string;
   depthInfo: string;
-  /** One of these is set if a lidar or a cloud stands in for the depth image. */
+  /** One of these is set for a lidar or a cloud, in place of the depth image or beside it. */
   scan?: string;
   points?: string;
+  map?: string;
 }
 
 export const namesOf = (topics: Topics): string[] => (Object.values(topics) as string[]).filter(Boolean);
@@ -53,6 +55,7 @@ export class Intake {
   readonly counts = { color: 0, depth: 0, lidar: 0, dropped: 0 };
   options: IntakeOptions;
   lidar?: LidarQueue;
+  map?: FramedMap;
   readonly #topics: Topics;
   #pairing = new Pairing<ImageMessage>();
   #newestNs: Partial<Record<Stream, bigint>> = {};
@@ -165,7 +168,7 @@ export class Intake {
     if (isFault(placement)) return placement;
     const notOptical = placement && opticalChildProblem(this.tf, optical);
     if (notOptical) return { ...notOptical, early: false };
-    const wantedS = this.#topics.scan ? RECENT_SCAN_S : input.max_skew;
+    const wantedS = this.#topics.scan || this.#topics.depth ? RECENT_SCAN_S : input.max_skew;
     const lidar = this.lidar?.nearest(color.stampNs, wantedS, input.timeout / 2, mayWait);
     if (isFault(lidar)) return lidar;
 

@@ -1,8 +1,9 @@
 // Holds a lidar's messages until TF has their poses.
 import { fault, isFault, type Fault } from '../../core/contracts/index.ts';
-import { frameName, stampToNs, toSeconds } from '../../core/geometry/index.ts';
+import { frameName, stampToNs, toNs, toSeconds } from '../../core/geometry/index.ts';
 import type { Lookup, TfBuffer, TfFault } from '../../core/geometry/index.ts';
-import { lidarProblem, LIVOX_ADVICE, OWN_CLOCK_ADVICE, type LidarCapture, type LidarMessage } from './lidar.ts';
+import { lidarProblem, LIVOX_ADVICE, OWN_CLOCK_ADVICE, scanDurationS } from './lidar.ts';
+import type { LidarCapture, LidarMessage } from './lidar.ts';
 import type { FrameNames } from './placement.ts';
 
 const MAX_WAITING = 16;
@@ -57,7 +58,10 @@ export class LidarQueue {
       const sensor = tf.lookup(fixed, frame, stampNs);
       const robot = tf.lookup(fixed, base, stampNs);
       const problem: TfFault | undefined = [sensor, robot].find((pose) => isFault(pose));
-      if (problem?.early && mayWait(sinceNs) && this.#waiting.length <= MAX_WAITING) break;
+      const durationNs = toNs(scanDurationS(message));
+      const atLastBeam = durationNs === 0n ? undefined : tf.lookup(fixed, frame, stampNs + durationNs);
+      const isEarly = problem?.early || (isFault(atLastBeam) && atLastBeam.early);
+      if (isEarly && mayWait(sinceNs) && this.#waiting.length <= MAX_WAITING) break;
       this.#waiting.shift();
       this.#problem = problem && this.#unplaced(problem, stampNs, tf.lookup(fixed, base, 0n));
       if (!isFault(sensor) && !isFault(robot))
@@ -67,6 +71,7 @@ export class LidarQueue {
           message,
           isOriginUnknown: 'fields' in message && !isSensorFrame(tf, frame, frames),
           fixedFromSensor: sensor.targetFromSource,
+          fixedFromSensorAtLastBeam: isFault(atLastBeam) ? undefined : atLastBeam?.targetFromSource,
           fixedFromBase: robot.targetFromSource,
         });
     }

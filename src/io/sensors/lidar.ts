@@ -1,12 +1,14 @@
 // Reads LaserScan and PointCloud2 messages.
 import { fault, type Fault, type Header } from '../../core/contracts/index.ts';
-import { axesOf, minus, plus, UP, type Rigid, type Vec3 } from '../../core/geometry/index.ts';
+import { apply, axesOf, compose, heading, IDENTITY, interpolate, invert } from '../../core/geometry/index.ts';
+import { minus, plus, scaled, UP, type Rigid, type Vec3 } from '../../core/geometry/index.ts';
 import type { Beams } from '../../core/perception/lidar/index.ts';
 
 export interface LaserScan {
   header: Header;
   angle_min: number;
   angle_increment: number;
+  time_increment?: number;
   range_min: number;
   range_max: number;
   ranges: ArrayLike<number>;
@@ -31,6 +33,8 @@ export interface LidarCapture {
   topic: string;
   message: LidarMessage;
   fixedFromSensor: Rigid;
+  /** For a scan that gives the times of its beams. */
+  fixedFromSensorAtLastBeam?: Rigid;
   fixedFromBase: Rigid;
   /** The points of a cloud are in another frame than the sensor's, such as odom or the base. */
   isOriginUnknown?: boolean;
@@ -41,6 +45,7 @@ const MAX = { beams: 100_000, points: 4_200_000 };
 const USED_POINTS = 320_000;
 /** How far a beam that met nothing is taken to have gone, if the scan does not say. */
 const MAX_MISS_M = 30;
+const MAX_SCAN_S = 0.4;
 /** Where a sensor is taken to be if its cloud does not say. Beams from too high clear no low thing by mistake. */
 const ASSUMED_HEIGHT_M = 1;
 
@@ -110,9 +115,22 @@ function collector(
   };
 }
 
+/** From a scan's first beam to its last. 0 if its driver gives no times, or none that can be right. */
+export function scanDurationS(message: LidarMessage): number {
+  const seconds = 'ranges' in message ? (message.time_increment ?? 0) * (message.ranges.length - 1) : 0;
+  return Math.abs(seconds) < MAX_SCAN_S ? seconds : 0;
+}
+
+/** `share` is from 0 for the first beam to 1 for the last. */
+export const poseAtBeam = ({ fixedFromSensor, fixedFromSensorAtLastBeam }: LidarCapture, share: number): Rigid =>
+  fixedFromSensorAtLastBeam ? interpolate(fixedFromSensor, fixedFromSensorAtLastBeam, share) : fixedFromSensor;
+
 /** As REP 117 has it: +Infinity met nothing, and -Infinity a thing too near. NaN and too short a range tell nothing. */
-function scanBeams(scan: LaserScan, fixedFromSensor: Rigid): Pick<Beams, 'hits' | 'misses' | 'stepRad'> {
+function scanBeams(scan: LaserScan, lidar: LidarCapture): Pick<Beams, 'hits' | 'misses' | 'stepRad'> {
   const { ranges, angle_min, angle_increment } = scan;
+  const { fixedFromSensor, fixedFromSensorAtLastBeam } = lidar;
+  const firstFromFixed = invert(fixedFromSensor);
+  const firstFromLast = fixedFromSensorAtLastBeam && compose(firstFromFixed, fixedFromSensorAtLastBeam);
   const minM = scan.range_min || 0;
   const maxM = scan.range_max > minM ? scan.range_max : Infinity;
   const hits = collector(fixedFromSensor, ranges.length);
@@ -121,7 +139,8 @@ function scanBeams(scan: LaserScan, fixedFromSensor: Rigid): Pick<Beams, 'hits' 
     const measuredM = ranges[i] === -Infinity ? minM : ranges[i];
     if (!(measuredM > 0 && measuredM >= minM)) continue;
     const [into, rangeM] = measuredM < maxM ? [hits, measuredM] : [misses, Math.min(maxM, MAX_MISS_M)];
-    into.add(rangeM * Math.cos(angle_min + i * angle_increment), rangeM * Math.sin(angle_min + i * angle_increment), 0);
+    const end = scaled(heading(angle_min + i * angle_increment), rangeM);
+    into.add(...(firstFromLast ? apply(interpolate(IDENTITY, firstFromLast, i / (ranges.length - 1)), end) : end));
   }
   return { hits: hits.points(), misses: misses.points(), stepRad: Math.abs(angle_increment) };
 }
@@ -153,9 +172,10 @@ function cloudBeams(cloud: PointCloud2, fixedFromSensor: Rigid, origin: Vec3): P
 }
 
 /** The message must have passed `lidarProblem`. */
-export function beamsOf({ stampNs, message, fixedFromSensor, fixedFromBase, isOriginUnknown }: LidarCapture): Beams {
+export function beamsOf(lidar: LidarCapture): Beams {
+  const { stampNs, message, fixedFromSensor, fixedFromBase, isOriginUnknown } = lidar;
   const origin = isOriginUnknown ? plus(fixedFromBase.translation, UP, ASSUMED_HEIGHT_M) : fixedFromSensor.translation;
-  const ends = 'ranges' in message ? scanBeams(message, fixedFromSensor) : cloudBeams(message, fixedFromSensor, origin);
+  const ends = 'ranges' in message ? scanBeams(message, lidar) : cloudBeams(message, fixedFromSensor, origin);
   return { stampNs, origin, fixedFromBase, ...ends };
 }
 

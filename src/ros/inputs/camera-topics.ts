@@ -1,5 +1,5 @@
 // The camera's topics. A driver's names depend on its settings and its namespace, so further sets can be given.
-import type { DepthSource } from '../../io/bag/range-topics.ts';
+import { lidarKindOf, usesMap, type Sources } from '../../io/bag/range-topics.ts';
 import type { Topics } from '../../io/sensors/intake.ts';
 import type { Log } from '../client/log.ts';
 import type { Node } from '../client/rcl.ts';
@@ -16,8 +16,9 @@ export interface Choice {
 const imagesOf = ({ color, depth }: Topics): string[] => [color, depth].filter(Boolean);
 
 /** The inputs as remapped, and then each further set that differs. */
-export function cameraChoices(node: Node, source: DepthSource): Choice[] {
-  const withDepth = source === 'sensor';
+export function cameraChoices(node: Node, sources: Sources): Choice[] {
+  const withDepth = sources.depth.source === 'sensor';
+  const lidar = lidarKindOf(sources);
   function choiceOf(prefix: string): Choice {
     function resolve(name: string): string {
       const topic = node.resolveTopicName(prefix + name);
@@ -29,7 +30,8 @@ export function cameraChoices(node: Node, source: DepthSource): Choice[] {
       colorInfo: resolve('camera_info'),
       depth: withDepth ? resolve('depth') : '',
       depthInfo: withDepth ? resolve('depth_camera_info') : '',
-      ...((source === 'scan' || source === 'points') && { [source]: node.resolveTopicName(source) }),
+      ...(lidar && { [lidar]: node.resolveTopicName(lidar) }),
+      ...(usesMap(sources) && { map: node.resolveTopicName('map') }),
     };
     return { topics, isAtRoot: prefix.startsWith('root/') };
   }

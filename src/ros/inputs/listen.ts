@@ -29,7 +29,7 @@ async function discover(node: Node, given: GivenTopics, settingsFor: SettingsFor
       const settings = settingsFor(all);
       // A depth image may still be on its way.
       if (settings.depth.source !== 'sensor' && tries < DISCOVERY_MS.triesForDepth) continue;
-      return [findTopics(all, given, settings.depth.source), settings];
+      return [findTopics(all, given, settings), settings];
     } catch (error) {
       if (tries === DISCOVERY_MS.tries) throw error;
     }

@@ -65,6 +65,7 @@ export function subscribeInputs(
     ...(['scan', 'points'] as const).flatMap((kind) =>
       topics[kind] ? subscribe(TYPES[kind], topics[kind], 'sensor', 5) : [],
     ),
+    ...(topics.map ? [subscribe(TYPES.grid, topics.map, 'latched', 1)] : []),
     subscribe(TYPES.tf, '/tf', 'reliable', 100),
     subscribe(TYPES.tf, '/tf_static', 'latched', 100),
   ];

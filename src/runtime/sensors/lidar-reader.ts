@@ -1,7 +1,8 @@
 // Turns a lidar's messages into sweeps or depth images, and refuses those that cannot be believed.
 import type { DepthGrid, Fault } from '../../core/contracts/index.ts';
 import { angleBetween, distance, getOrCreate, toSeconds, type Rigid, type Sight } from '../../core/geometry/index.ts';
-import { seesThrough, sweepOf, type Sweep } from '../../core/perception/lidar/index.ts';
+import { apply, heading, lerp, planarDistance, rotate, scaled, UP, type Vec3 } from '../../core/geometry/index.ts';
+import { floorZAt, seesThrough, sweepOf, type Stance, type Sweep } from '../../core/perception/lidar/index.ts';
 import { odometryJumped } from '../../core/tracking/index.ts';
 import type { Settings } from '../../io/config/settings.ts';
 import { depthOfCloud } from '../../io/sensors/cloud-depth.ts';
@@ -10,8 +11,11 @@ import { faultOf, type Finding } from '../checks/finding.ts';
 import { blindFinding, cloudSweepFinding, cloudValuesFinding, lidarError } from '../checks/lidar-checks.ts';
 import { mountFinding, scanValuesFinding } from '../checks/lidar-checks.ts';
 import { SectorWatch } from '../checks/scan-sectors.ts';
+import { SpeckFilter } from './specks.ts';
 
 const RECHECK_CLOUD_S = 2;
+const SETTLING_S = 0.7;
+const POST_REACH_M = 0.05;
 /** So many points must have left their place before equal ranges count as stuck. */
 const MIN_MOVED_POINTS = 3;
 
@@ -25,14 +29,30 @@ const isError = (found?: Finding): found is Finding => found?.level === 'error';
 const isSamePose = (a: Rigid, b: Rigid): boolean =>
   distance(a.translation, b.translation) < 1e-3 && angleBetween(a, b) < 1e-3;
 
+/** -Infinity says only that something is nearer than `range_min`. Where nearly all of that is inside the robot, it is the robot. */
+function withoutPosts(
+  scan: LaserScan,
+  { fixedFromSensor, fixedFromBase }: LidarCapture,
+  { robot }: Settings,
+): LaserScan {
+  function isOwn(beam: number): boolean {
+    const end = apply(fixedFromSensor, scaled(heading(scan.angle_min + beam * scan.angle_increment), scan.range_min));
+    return planarDistance(end, fixedFromBase.translation) < robot.radius + POST_REACH_M;
+  }
+  return {
+    ...scan,
+    ranges: Float32Array.from(scan.ranges, (metres, beam) => (metres === -Infinity && isOwn(beam) ? NaN : metres)),
+  };
+}
+
 export class LidarReader {
   readonly #onChecked: (found: Finding | undefined) => void;
   readonly #sweeps = new WeakMap<LidarCapture, Sweep | Fault>();
   readonly #sectors = new SectorWatch();
   /** Whether the clouds come from a depth camera, and the last one that was looked at. */
   #cloud?: { isImage: boolean; last: LidarCapture };
-  /** For a 3D lidar that loses sight of the floor: how far the base was above it. */
-  #baseHeightM?: number;
+  readonly #specks = new SpeckFilter();
+  readonly #stance: Stance & { stampNs?: bigint } = {};
   /** The first and the last of the messages that have had the same values. */
   #unchanged?: { first: LidarCapture; sweep: Sweep; last: LidarCapture };
 
@@ -43,7 +63,7 @@ export class LidarReader {
 
   /** Undefined for a depth camera's cloud, which is used with its frame, and until the first frame has shown the kind. */
   sweep(lidar: LidarCapture, settings: Settings): Sweep | Fault | undefined {
-    const isLidar = 'ranges' in lidar.message || this.#cloud?.isImage === false;
+    const isLidar = 'ranges' in lidar.message || settings.lidar.source !== 'none' || this.#cloud?.isImage === false;
     return isLidar ? getOrCreate(this.#sweeps, lidar, () => this.#read(lidar, settings)) : undefined;
   }
 
@@ -71,6 +91,7 @@ export class LidarReader {
 
   #read(lidar: LidarCapture, settings: Settings): Sweep | Fault {
     const { message } = lidar;
+    this.#followTilt(lidar);
     const read = 'ranges' in message ? this.#readScan(message, lidar, settings) : this.#readCloud(lidar, settings);
     const frozen = read.sweep && this.#frozenFinding(lidar, read.sweep, settings);
     const findings = [mountFinding(lidar, settings), frozen, ...read.findings];
@@ -79,8 +100,18 @@ export class LidarReader {
     if (error)
       return { ...faultOf(error), surfaceYawRad: read.findings.includes(error) ? read.surfaceYawRad : undefined };
     const sweep = read.sweep!;
-    if (sweep.isFloorKnown) this.#baseHeightM = sweep.fixedFromBase.translation[2] - sweep.floorZ;
+    const base = sweep.fixedFromBase.translation;
+    if (sweep.isFloorKnown) this.#stance.baseHeightM = base[2] - floorZAt(sweep, base);
     return sweep;
+  }
+
+  /** A tilt that lasts is a slope. One that passes is the robot rocking, and its scan may then meet the floor. */
+  #followTilt({ stampNs, fixedFromBase }: LidarCapture): void {
+    const [x, y, z] = rotate(fixedFromBase, UP);
+    const now: Vec3 = z > Math.SQRT1_2 ? [-x / z, -y / z, 0] : [0, 0, 0];
+    const { gradient = now, stampNs: lastNs = stampNs } = this.#stance;
+    this.#stance.gradient = lerp(gradient, now, Math.min(1, Math.abs(toSeconds(stampNs - lastNs)) / SETTLING_S));
+    this.#stance.stampNs = stampNs;
   }
 
   #readScan(scan: LaserScan, lidar: LidarCapture, settings: Settings): Read {
@@ -88,7 +119,8 @@ export class LidarReader {
     if (wrongValues) return { findings: [wrongValues] };
     const { isBlind, finding, ranges, surfaceYawRad } = this.#sectors.sectorsOf(scan, lidar, settings);
     if (isBlind) return { findings: [blindFinding(lidar.topic)] };
-    const sweep = sweepOf(beamsOf({ ...lidar, message: { ...scan, ranges } }), settings);
+    const message = this.#specks.withoutSpecks(withoutPosts({ ...scan, ranges }, lidar, settings), lidar);
+    const sweep = sweepOf(beamsOf({ ...lidar, message }), settings, this.#stance);
     return { sweep, findings: [finding], surfaceYawRad };
   }
 
@@ -96,7 +128,7 @@ export class LidarReader {
     const beams = beamsOf(lidar);
     const wrongValues = cloudValuesFinding(lidar.topic, beams, settings);
     if (wrongValues) return { findings: [wrongValues] };
-    const sweep = sweepOf(beams, settings, this.#baseHeightM);
+    const sweep = sweepOf(beams, settings, this.#stance);
     return { sweep, findings: [cloudSweepFinding(lidar.topic, sweep, settings)] };
   }
 

@@ -1,5 +1,6 @@
 // A scan or a point cloud. A cloud that a depth camera has made is turned back into a depth image.
 import { isFault, type Fault } from '../../core/contracts/index.ts';
+import type { Sighted } from '../../core/engine.ts';
 import { getOrCreate } from '../../core/geometry/index.ts';
 import type { Frame, Observation } from '../../core/perception/index.ts';
 import { observeSweep, type Sweep } from '../../core/perception/lidar/index.ts';
@@ -22,8 +23,8 @@ export class Lidar implements Sensor {
     this.#checks = checks;
   }
 
-  fits({ lidar }: Capture): boolean {
-    return lidar !== undefined;
+  fits({ lidar, depth }: Capture): boolean {
+    return lidar !== undefined && depth === undefined;
   }
 
   async observe(capture: Capture, given: Frame, _: Decoded, settings: Settings): Promise<Observed | Fault> {
@@ -35,9 +36,11 @@ export class Lidar implements Sensor {
   }
 
   /** What a message shows by itself, between the frames, if it can be believed. */
-  observeAlone(lidar: LidarCapture, settings: Settings): Observation | undefined {
+  observeAlone(lidar: LidarCapture, settings: Settings): Extract<Sighted, { kind: `measured${string}` }> | undefined {
     const sweep = this.reader.sweep(lidar, settings);
-    return !sweep || isFault(sweep) || this.#checks?.fault ? undefined : this.#observeSweep(sweep, settings);
+    if (!sweep || isFault(sweep) || this.#checks?.fault) return undefined;
+    const kind = settings.lidar.source === 'none' ? 'measured' : 'measured beside';
+    return { kind, observation: this.#observeSweep(sweep, settings) };
   }
 
   #observeSweep(sweep: Sweep, settings: Settings): Observation {

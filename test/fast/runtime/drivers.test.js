@@ -4,6 +4,7 @@ import { pinhole } from '../../../src/core/geometry/camera.ts';
 import { yawPose } from '../../../src/core/geometry/rigid.ts';
 import { TYPES } from '../../../src/io/bag/cdr.ts';
 import { findTopics } from '../../../src/io/bag/range-topics.ts';
+import { settingsFrom } from '../../../src/io/config/settings.ts';
 import { parseDestination } from '../../../src/io/config/tasks.ts';
 import { byDoctor, byNode, byReplay } from '../../../sim/shells.ts';
 import { cloudMessage, withLidar } from '../../../sim/lidars.ts';
@@ -76,7 +77,9 @@ describe('a 3D lidar', () => {
       { name: '/camera/camera_info', type: TYPES.info },
       { name: '/livox/lidar', type: 'livox_ros_driver2/msg/CustomMsg' },
     ];
-    expect(() => findTopics(topics, {}, 'points')).toThrow(/\/livox\/lidar .*xfer_format 0/);
+    expect(() => findTopics(topics, {}, settingsFrom({ 'depth.source': 'points' }))).toThrow(
+      /\/livox\/lidar .*xfer_format 0/,
+    );
   });
 
   test('whose cloud has rows but no points gives no_depth', async () => {

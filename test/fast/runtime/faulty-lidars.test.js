@@ -9,7 +9,6 @@ import {
   fromXyz,
   IDENTITY,
   invert,
-  lerp,
   radians,
   scaled,
   turnAbout,
@@ -18,6 +17,7 @@ import {
 import { parseDestination } from '../../../src/io/config/tasks.ts';
 import { mountPose } from '../../../src/evaluation/synthetic/render.ts';
 import { noShared, shared, sidewise } from '../../support/files.js';
+import { nearestApproachM } from '../../support/routes.js';
 import { byDoctor, byNode, byReplay } from '../../../sim/shells.ts';
 import { cloudMessage, pointsOf, scanIn, scanMessage, sweepIn, withLidar } from '../../../sim/lidars.ts';
 import { driveThrough } from '../../../sim/rooms/drive.ts';
@@ -49,11 +49,9 @@ const covered =
   (metres, bearingDeg) =>
     Math.abs(bearingDeg - middleDeg) <= halfDeg ? value : metres;
 
-function expectRoundTheBox({ status, vias, goal }) {
-  expect(status).toBe('ok');
-  const corners = [[0, 0, 0], ...[...vias, goal].map(({ position }) => fromXyz(position))];
-  const way = corners.slice(1).flatMap((to, leg) => times(50, (step) => lerp(corners[leg], to, step / 50)));
-  expect(Math.min(...way.map((point) => planarDistance(point, BOX.centre)))).toBeGreaterThan(0.45);
+function expectRoundTheBox(decision) {
+  expect(decision.status).toBe('ok');
+  expect(nearestApproachM(decision, BOX.centre)).toBeGreaterThan(0.45);
 }
 
 const refusal = (cause) => ({ status: 'no_depth', detail: expect.stringMatching(cause) });
@@ -431,6 +429,48 @@ describe('a depth camera on a base that is high above the floor', () => {
   });
 });
 
+describe('a scan with specks of sunlight', () => {
+  const sunlit = (share, solids) => {
+    const random = seededRandom(7);
+    const edit = (metres) => (random() < share ? Math.min(metres, 0.15 + 1.3 * random()) : metres);
+    return byReplay(
+      times(30, (i) => scanned(i, { solids, edit })),
+      jobOf('scan'),
+    );
+  };
+
+  test.each([0.01, 0.03])('gives the route round the box after the first few, with a share of %s', async (share) => {
+    for (const decision of (await sunlit(share, ROOM)).decisions.slice(5)) expectRoundTheBox(decision);
+  });
+
+  test('still shows a pole of 2 cm', async () => {
+    const { decisions } = await sunlit(0.01, [box('pole', 0.9, 0.01, [0.02, 0.02, 1]), ...WALLS]);
+    for (const decision of decisions.slice(5)) expect(nearestApproachM(decision, [0.9, 0.01])).toBeGreaterThan(0.27);
+  });
+});
+
+test("the robot's own posts, which a simulator reports as -Infinity, are no obstacle", async () => {
+  const scene = { laser: yawPose([-0.04, 0, 0.2], 0), edit: covered(-Infinity, 3, 135), fields: { range_min: 0.164 } };
+  const job = jobOf('scan', { 'robot.radius': 0.18 });
+  const { decisions } = await byReplay(
+    times(5, (i) => scanned(i, { ...scene, solids: WALLS })),
+    job,
+  );
+  expect(decisions.at(-1).clearance).toBeGreaterThan(1);
+});
+
+test.each([1.5, -1.5])('each beam is placed at its own time while the robot turns at %s rad/s', async (radPerS) => {
+  const poseAt = (seconds) => yawPose([0, 0, 0], radPerS * seconds);
+  const shots = times(12, (i) => {
+    const ranges = times(360, (beam) => scanIn(ROOM, compose(poseAt(i / 10 + beam / 3600), LASER))[beam]);
+    return scanned(i, { pose: poseAt(i / 10), edit: (_, deg) => ranges.at(deg), fields: { time_increment: 1 / 3600 } });
+  });
+  const { occupied } = (await byReplay(shots, jobOf('scan'))).worlds.at(-2);
+  const near = occupied.filter((point) => planarDistance(point, [0, 0, 0]) < 2.3);
+  expect(near.length).toBeGreaterThan(5);
+  for (const [, y] of near) expect(Math.abs(y)).toBeLessThan(0.23);
+});
+
 describe.skipIf(noShared)('the recorded lidars', () => {
   const lastOf = async (name, flags) => {
     const bag = shared('faulty-lidars/bags', name);
@@ -441,7 +481,43 @@ describe.skipIf(noShared)('the recorded lidars', () => {
     ['cloud-in-odom', ['--points', '/points']],
     ['high-base-cloud', ['--points', '/points']],
     ['high-base-upward-lidar', ['--points', '/points']],
+    ['uphill-cloud', ['--points', '/points']],
+    ['sunlight-scan', ['--scan', '/scan']],
   ])('%s gives a route round the box', async (name, flags) => expectRoundTheBox(await lastOf(name, flags)));
+
+  test.each([
+    ['downhill-scan', '--scan', '/scan'],
+    ['downhill-cloud', '--points', '/points'],
+  ])('%s gives a route round the box, on the floor that the robot stands on', async (name, ...flags) => {
+    const { status, vias, goal } = await lastOf(name, [...flags, '--destination', '4.5,0,base_link']);
+    expect(status).toBe('ok');
+    expect(Math.abs(vias[0].position.y)).toBeGreaterThan(0.5);
+    expect(goal.position.z).toBeCloseTo(0, 1);
+  });
+
+  test.each([
+    ['ramp-up', []],
+    ['ramp-down', []],
+    ['door-sill', ['--set', 'robot.step_height=0.04']],
+  ])('%s gives the straight way', async (name, flags) =>
+    expect(await lastOf(name, flags)).toMatchObject({ status: 'ok', vias: [] }),
+  );
+
+  test('turning-scan places each box within 15 cm, and none moves', async () => {
+    const bag = shared('faulty-lidars/bags/turning-scan');
+    const { messages } = await sidewise(['replay', bag, '--scan', '/scan', '--objects', '--json']);
+    const boxes = [
+      [2, 0, 0],
+      [-1.5, 0.1, 0],
+      [0, 1.7, 0],
+    ];
+    const objects = messages.flatMap((message) => message.objects);
+    expect(objects.length).toBeGreaterThan(40);
+    for (const { pose, velocity } of objects) {
+      expect(Math.min(...boxes.map((at) => planarDistance(at, fromXyz(pose.position))))).toBeLessThan(0.15);
+      expect(velocity).toEqual({ x: 0, y: 0, z: 0 });
+    }
+  });
 
   test('high-base-depth names frames.base', async () =>
     expect(await lastOf('high-base-depth', [])).toMatchObject({

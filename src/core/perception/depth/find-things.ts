@@ -7,10 +7,12 @@ import { depthNoiseM, type SceneOptions, type View } from '../frame.ts';
 import { occupiedCellM } from '../grid-cells.ts';
 import type { Occupied } from '../observation.ts';
 import type { Cloud, Group, Segment } from '../segment.ts';
+import type { Terrain } from '../terrain.ts';
 import { PERCEPTION } from '../thresholds.ts';
 import { backProject } from './cloud.ts';
 import { describeSegment, type DepthSegment } from './describe.ts';
-import { hasDropNear, splitGround } from './ground.ts';
+import { hasDropNear, markDrops } from './drops.ts';
+import { splitGround } from './ground.ts';
 import { groupCells } from './grouping.ts';
 import { splitAtLevels } from './levels.ts';
 import { splitArm, withoutLinks } from './own-body.ts';
@@ -18,13 +20,14 @@ import { joinPieces } from './pieces.ts';
 import { samplePatches } from './plane-fit.ts';
 import { DepthProbe } from './probe.ts';
 import { findSupport } from './support.ts';
-import { markDrops, occupiedCells, SURFACE } from './surfaces.ts';
+import { occupiedCells, SURFACE } from './surfaces.ts';
 import { DEPTH } from './thresholds.ts';
 import { removeWalls } from './walls.ts';
 
 /** Plain data, so that a worker can send it. */
 export interface DepthScene {
   support: PlaneFit;
+  terrain?: Terrain;
   segments: DepthSegment[];
   /** An arm avoids segments by their boxes, so for it only the other cells count. */
   occupied: Occupied;
@@ -46,10 +49,10 @@ export function findThings(view: View, options: SceneOptions): DepthScene | Faul
   }
   const isOnFloor = options.robot.kind === 'mobile' && view.body !== undefined;
   const patches = samplePatches(cloud, view);
-  const support = findSupport(patches, view, isOnFloor);
+  const support = findSupport(patches, view, isOnFloor, options.robot.max_slope);
   if (isFault(support)) return support;
 
-  const { raised, sunken, surfaces, blindRadiusM } = splitGround(cloud, view, support);
+  const { raised, sunken, surfaces, blindRadiusM, terrain } = splitGround(cloud, view, support, options);
   const { rest, walls } = removeWalls(cloud, view, withoutRobot(raised, cloud, view, options), support);
   const { minCells, maxCount } = DEPTH.things;
   const isArm = options.robot.kind === 'arm';
@@ -64,11 +67,11 @@ export function findThings(view: View, options: SceneOptions): DepthScene | Faul
   const unnamed = [walls, ...[...groups.slice(count), ...others].map(({ cells }) => cells)];
   const band: [number, number] = isArm ? [0, Infinity] : [DEPTH.occupied.minHeightM, options.robot.height];
   const solid = isArm ? unnamed : [walls, ...groups.map(({ cells }) => cells)];
-  const occupied = occupiedCells(solid, { cloud, view, support }, occupiedCellM(options), band);
+  const occupied = occupiedCells(solid, { cloud, view, support, terrain }, occupiedCellM(options), band);
   const building = others.filter(({ box }) => isPartOfBuilding(box)).map(({ cells }) => cells);
   for (const cells of [walls, ...building]) for (let i = 0; i < cells.length; i++) surfaces[cells[i]] = SURFACE.wall;
   if (isOnFloor && support.share > 0 && hasDropNear(sunken, cloud, view, support))
-    markDrops(surfaces, sunken, view.depth.columns);
+    markDrops(surfaces, sunken, view.depth);
   return {
     support,
     segments: [...segments.filter((segment) => !others.includes(segment)), ...(arm?.held.map(describe) ?? [])],
@@ -76,6 +79,7 @@ export function findThings(view: View, options: SceneOptions): DepthScene | Faul
     occupied,
     surfaces,
     blindRadiusM,
+    terrain,
   };
 }
 

@@ -1,11 +1,12 @@
 // Separates the ground from what is above and below it.
-import { cached, heightOver, lerp, median, planarDistance, type PlaneFit } from '../../geometry/index.ts';
-import type { View } from '../frame.ts';
-import { pointAt, type Cloud } from '../segment.ts';
+import { cached, median, type PlaneFit } from '../../geometry/index.ts';
+import type { SceneOptions, View } from '../frame.ts';
+import type { Cloud } from '../segment.ts';
+import { terrainHeightM, TerrainSurvey, type Terrain } from '../terrain.ts';
 import { SURFACE } from './surfaces.ts';
 import { DEPTH } from './thresholds.ts';
 
-const { warp, noise, drop, maxBlindRadiusM } = DEPTH.ground;
+const { warp, noise, drop, maxBlindRadiusM, terrainNoise } = DEPTH.ground;
 
 /** The measured height of the ground in each tile of the grid: the median over the tile and its neighbours. */
 function warpByTile(heightsM: Float32Array, { columns, rows, depthM }: View['depth']): Float64Array {
@@ -42,14 +43,36 @@ function heightsOver({ normal: [nx, ny, nz], offset }: PlaneFit, cloud: Cloud, {
   return heightsM;
 }
 
-/** The cells clearly above the ground, those far below it, and the distance from the base to the nearest ground. */
-type GroundSplit = { raised: number[]; sunken: number[]; surfaces: Uint8Array; blindRadiusM: number };
+/** Takes the ramps out of the heights. Every other cell is enough to find them. */
+function flattenRamps(heightsM: Float32Array, cloud: Cloud, view: View, maxSlopeDeg: number): Terrain | undefined {
+  const eye = view.fixedFromOptical.translation;
+  const survey = new TerrainSurvey(eye);
+  for (let cell = 0; cell < heightsM.length; cell += 2)
+    if (cloud[cell * 3 + 2] < eye[2])
+      survey.add(cloud[cell * 3] - eye[0], cloud[cell * 3 + 1] - eye[1], heightsM[cell]);
+  const terrain = survey.terrain({ maxSlopeDeg, noiseAt: (rangeM) => terrainNoise.baseM + terrainNoise.perM * rangeM });
+  for (let cell = 0; terrain && cell < heightsM.length; cell++)
+    heightsM[cell] -= terrainHeightM(terrain, cloud[cell * 3], cloud[cell * 3 + 1]);
+  return terrain;
+}
 
-export function splitGround(cloud: Cloud, view: View, support: PlaneFit): GroundSplit {
+/** The cells clearly above the ground, those far below it, and the distance from the base to the nearest ground. */
+type GroundSplit = {
+  raised: number[];
+  sunken: number[];
+  surfaces: Uint8Array;
+  blindRadiusM: number;
+  terrain?: Terrain;
+};
+
+export function splitGround(cloud: Cloud, view: View, support: PlaneFit, { robot }: SceneOptions): GroundSplit {
   const { tileCells } = warp;
   const { columns, rows, depthM } = view.depth;
   const [baseX, baseY] = view.fixedFromBase.translation;
   const heightsM = heightsOver(support, cloud, view);
+  const isMobile = robot.kind === 'mobile';
+  const terrain = isMobile ? flattenRamps(heightsM, cloud, view, robot.max_slope) : undefined;
+  const stepM = isMobile ? robot.step_height : 0;
   const warpM = warpByTile(heightsM, view.depth);
   const noisePerM = Math.max(noise.minPerM, noise.timesRoughness * support.roughness);
   const raised: number[] = [];
@@ -57,7 +80,7 @@ export function splitGround(cloud: Cloud, view: View, support: PlaneFit): Ground
   const { thing, ground, low } = SURFACE;
   const surfaces = new Uint8Array(depthM.length);
   const isLow = (cell: number): boolean =>
-    cell >= 0 && cell < depthM.length && heightsM[cell] < -drop.minM - drop.perM * depthM[cell];
+    cell >= 0 && cell < depthM.length && heightsM[cell] < -Math.max(drop.minM, stepM) - drop.perM * depthM[cell];
   let nearestM2 = Infinity;
   for (let row = 0, cell = 0; row < rows; row++) {
     for (let tile = Math.floor(row / tileCells) * Math.ceil(columns / tileCells); cell < (row + 1) * columns; tile++) {
@@ -65,10 +88,11 @@ export function splitGround(cloud: Cloud, view: View, support: PlaneFit): Ground
       for (const end = Math.min(cell + tileCells, (row + 1) * columns); cell < end; cell++) {
         const heightM = heightsM[cell] - groundM;
         const noiseM = noise.baseM + noisePerM * depthM[cell];
-        if (heightM > noiseM) {
+        const flatM = Math.max(noiseM, stepM + noiseM / 2);
+        if (heightM > flatM) {
           raised.push(cell);
           surfaces[cell] = thing;
-        } else if (heightM > -noiseM) {
+        } else if (heightM > -flatM) {
           surfaces[cell] = ground;
           if (cell % 7 === 0)
             nearestM2 = Math.min(nearestM2, (cloud[cell * 3] - baseX) ** 2 + (cloud[cell * 3 + 1] - baseY) ** 2);
@@ -82,15 +106,5 @@ export function splitGround(cloud: Cloud, view: View, support: PlaneFit): Ground
     }
   }
   const blindRadiusM = nearestM2 < Infinity ? Math.min(maxBlindRadiusM, Math.sqrt(nearestM2)) : 0;
-  return { raised, sunken, surfaces, blindRadiusM };
-}
-
-/** Whether the ground is missing within the range at which that can be told: stairs, pits, a loading dock. */
-export function hasDropNear(sunken: number[], cloud: Cloud, { fixedFromOptical }: View, support: PlaneFit): boolean {
-  const eye = fixedFromOptical.translation;
-  const eyeM = heightOver(support, eye);
-  return sunken
-    .map((cell) => pointAt(cloud, cell))
-    .map((point) => lerp(eye, point, eyeM / (eyeM - heightOver(support, point))))
-    .some((point) => planarDistance(point, eye) < drop.maxRangeM);
+  return { raised, sunken, surfaces, blindRadiusM, terrain };
 }

@@ -47,8 +47,8 @@ function groundTest(view: View, surfaces: Uint8Array): Observation['showsGroundA
 }
 
 /** Also beyond depth.max_range, since the picture goes on there. */
-function groundPixelsOf(cloud: Cloud, view: View, support: PlaneFit): Uint8Array {
-  const { raised, sunken } = splitGround(cloud, view, support);
+function groundPixelsOf(cloud: Cloud, view: View, support: PlaneFit, options: SceneOptions): Uint8Array {
+  const { raised, sunken } = splitGround(cloud, view, support, options);
   const ground = new Uint8Array(view.depth.depthM.map((metres) => Number(metres > 0)));
   for (const cells of [raised, sunken]) for (const cell of cells) ground[cell] = 0;
   return ground;
@@ -58,7 +58,7 @@ export function observeDepth(view: View, found: DepthScene, options: SceneOption
   const { support, segments, surfaces, occupied, blindRadiusM, armVoxels } = found;
   const probe = new DepthProbe(view);
   const cloud = once(() => backProject(view, Infinity));
-  const groundPixels = once(() => groundPixelsOf(cloud(), view, support));
+  const groundPixels = once(() => groundPixelsOf(cloud(), view, support, options));
   const measurable = once(() => ({
     ...found,
     view,
@@ -77,7 +77,7 @@ export function observeDepth(view: View, found: DepthScene, options: SceneOption
     clears: clearingTest(probe, view.depth, surfaces),
     showsGroundAt: groundTest(view, surfaces),
     seesTopOf: (point) => probe.locate(plus(point, UP, DEPTH.aboveTopM)) >= 0,
-    paintGround: (ground) => paintSurfaces(ground, view, support, surfaces),
+    paintGround: (ground) => paintSurfaces(ground, view, found),
     fan: () => fanOf(view),
     blindRadiusM,
     isOfArm: (samples) => isOfArm(samples, armVoxels),

@@ -1,10 +1,12 @@
 // What a depth image shows of each cell of the ground.
 import type { DepthGrid } from '../../contracts/index.ts';
-import { apply, atHeight, invert, minus, projectRay, rayOf, surfaceZ } from '../../geometry/index.ts';
-import type { Camera, Pixel, Plane, Vec3 } from '../../geometry/index.ts';
+import { apply, atHeight, invert, minus, projectRay, rayOf, rotate, surfaceZ, UP } from '../../geometry/index.ts';
+import type { Camera, Pixel, Vec3 } from '../../geometry/index.ts';
 import type { View } from '../frame.ts';
 import { GROUND, type GroundCells } from '../grid-cells.ts';
+import { terrainHeightM } from '../terrain.ts';
 import { PERCEPTION } from '../thresholds.ts';
+import type { DepthScene } from './find-things.ts';
 import { SURFACE } from './surfaces.ts';
 import { DEPTH } from './thresholds.ts';
 
@@ -38,7 +40,7 @@ function groundShownBy(at: number, rangeM: number, { columns, depthM }: DepthGri
 }
 
 /** Looks up each cell's piece of ground in the image. */
-export function paintSurfaces(ground: GroundCells, view: View, support: Plane, surfaces: Uint8Array): void {
+export function paintSurfaces(ground: GroundCells, view: View, { support, surfaces, terrain }: DepthScene): void {
   const { cells, side, cellM, firstColumn, firstRow } = ground;
   const { camera, depth } = view;
   const { columns, rows, stride } = depth;
@@ -48,6 +50,7 @@ export function paintSurfaces(ground: GroundCells, view: View, support: Plane, s
     return apply(opticalFromFixed, atHeight(point, surfaceZ(support, point)));
   }
   const [stepX, stepY, stepZ] = minus(opticalAt(1, 0), opticalAt(0, 0));
+  const [upX, upY, upZ] = rotate(opticalFromFixed, UP);
   const eyeColumn = view.fixedFromOptical.translation[0] / cellM - firstColumn;
   const eyeRow = view.fixedFromOptical.translation[1] / cellM - firstRow;
   const reach = PERCEPTION.maxGroundRangeM / cellM;
@@ -67,8 +70,11 @@ export function paintSurfaces(ground: GroundCells, view: View, support: Plane, s
       else if (perColumn < 0) first = Math.max(first, -atFirst / perColumn);
     }
     for (let column = Math.ceil(first); column <= last; column++) {
-      const z = z0 + column * stepZ;
-      if (z <= 0 || !projectRay(camera, (x0 + column * stepX) / z, (y0 + column * stepY) / z, pixel)) continue;
+      const rampM = terrainHeightM(terrain, (firstColumn + column) * cellM, (firstRow + row) * cellM);
+      const x = x0 + column * stepX + rampM * upX;
+      const y = y0 + column * stepY + rampM * upY;
+      const z = z0 + column * stepZ + rampM * upZ;
+      if (z <= 0 || !projectRay(camera, x / z, y / z, pixel)) continue;
       const u = Math.round(pixel[0] / stride);
       const v = Math.round(pixel[1] / stride);
       if (u >= 0 && v >= 0 && u < columns && v < rows)

@@ -3,6 +3,7 @@ import { cached, heightOver, type Plane, type Vec3 } from '../../geometry/index.
 import type { View } from '../frame.ts';
 import type { Occupied } from '../observation.ts';
 import type { Cloud } from '../segment.ts';
+import { terrainHeightM, type Terrain } from '../terrain.ts';
 import { DEPTH } from './thresholds.ts';
 
 /** What a cell of the depth image shows. `low` is under the ground, but not clearly a drop. */
@@ -24,7 +25,7 @@ function isFlying(depthM: Float32Array, cell: number, step: number): boolean {
 /** One point for each occupied cell of the grid, at the height of the highest thing in it. */
 export function occupiedCells(
   groups: ArrayLike<number>[],
-  { cloud, view, support }: { cloud: Cloud; view: View; support: Plane },
+  { cloud, view, support, terrain }: { cloud: Cloud; view: View; support: Plane; terrain?: Terrain },
   cellM: number,
   [minM, maxM]: [number, number],
 ): Occupied {
@@ -46,7 +47,8 @@ export function occupiedCells(
       const y = cloud[cell * 3 + 1];
       const z = cloud[cell * 3 + 2];
       const heightM = nx * x + ny * y + nz * z - support.offset;
-      if (!(heightM > minM && heightM < maxM)) continue;
+      const overGroundM = heightM - terrainHeightM(terrain, x, y);
+      if (!(overGroundM > minM && overGroundM < maxM)) continue;
       const key =
         (Math.floor(x * perM + 0.5) & (TABLE_SIDE - 1)) * TABLE_SIDE + (Math.floor(y * perM + 0.5) & (TABLE_SIDE - 1));
       const known = numbers[key] - 1;
@@ -71,14 +73,4 @@ export function occupiedCells(
   }
   for (const key of keys) numbers[key] = 0;
   return { points: occupied, heightsM: Float32Array.from(heightsM), rangesM: Float32Array.from(rangesM) };
-}
-
-/** Marks the drops, with the low cells that they touch: the far wall of a stairwell rises to the level of the floor. */
-export function markDrops(surfaces: Uint8Array, sunken: number[], columns: number): void {
-  const pending = [...sunken];
-  for (let cell; (cell = pending.pop()) !== undefined;) {
-    if (surfaces[cell] !== SURFACE.low) continue;
-    surfaces[cell] = SURFACE.drop;
-    pending.push(cell - 1, cell + 1, cell - columns, cell + columns);
-  }
 }

@@ -14,6 +14,7 @@ export const DEPTH = {
     /** With no floor in view, more than these shares of the image mean that TF is wrong. */
     maxShare: { belowFloor: 0.1, ceiling: 0.3, beyondTable: 0.03 },
     maxTableRangeM: 3.5,
+    minFloorShare: 0.05,
     assumedRoughnessPerM: 0.003,
     /** For a camera with no robot: when a plane counts as below it, and when it looks straight down. */
     noRobot: { minBelowCos: 0.3, minBelowShare: 0.08, straightDownCos: 0.95 },
@@ -23,8 +24,18 @@ export const DEPTH = {
     warp: { tileCells: 12, maxPerM: 0.03, minSamples: 6, minTiles: 3 },
     noise: { baseM: 0.004, minPerM: 0.006, timesRoughness: 2.5 },
     /** Lower ground is a stair or a table's edge. Beyond the range, a small tilt error would look the same. */
-    drop: { minLowM: 0.03, minM: 0.08, perM: 0.02, maxRangeM: 4 },
+    drop: {
+      minLowM: 0.03,
+      minM: 0.08,
+      perM: 0.02,
+      maxRangeM: 4,
+      /** Fewer are a glint. */
+      minCells: 25,
+      weakReturn: { edgeCells: 2, maxEdgeShare: 0.04, minBorderCells: 30, roughSigmas: 2, minRoughShare: 0.3 },
+    },
     maxBlindRadiusM: 2,
+    /** Of the lowest points of neighbouring rings. */
+    terrainNoise: { baseM: 0.004, perM: 0.003 },
   },
   walls: {
     ransac: { samples: 300, checkedCells: 1500, trials: 40, minInliers: 15, maxWalls: 4 },

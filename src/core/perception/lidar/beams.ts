@@ -12,7 +12,3 @@ export interface Beams {
   /** For a 2D lidar: the angle between its beams. */
   stepRad?: number;
 }
-
-/** Which of so many equal sectors, anticlockwise from the x axis, holds a bearing. */
-export const columnOf = (x: number, y: number, columns: number): number =>
-  Math.floor((Math.atan2(y, x) / (2 * Math.PI) + 1) * columns) % columns;

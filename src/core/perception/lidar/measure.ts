@@ -3,11 +3,11 @@ import { cellFinder, distanceToPolygon, dot, enclose, footprint, isInside, leftO
 import { level, middleOf, minus, planarDistance, plus, rayThrough, topOf, yawOf } from '../../geometry/index.ts';
 import type { Plane, Sight, Vec3 } from '../../geometry/index.ts';
 import { edgeMiddlesOf, isFootHidden, standOnFloor } from '../floor/measure.ts';
+import { columnOf } from '../grid-cells.ts';
 import type { Region } from '../observation.ts';
 import { segmentOfBox, withUnseenSide, type Segment } from '../segment.ts';
 import { PERCEPTION } from '../thresholds.ts';
-import { columnOf } from './beams.ts';
-import type { Sweep } from './sweep.ts';
+import { floorZAt, type Sweep } from './sweep.ts';
 import { LIDAR } from './thresholds.ts';
 
 const { gapM, minWidthShare, minWallShare, minWallM, clearOfScanM, errorM } = LIDAR.measure;
@@ -17,7 +17,7 @@ type Scene = { sight: Sight; sweep: Sweep; floor: Plane; maxRangeM: number };
 
 /** The lidar's points that the picture shows on the thing, in groups of about one range. */
 function pointsOn(region: Region, hiding: Region[], { sight, sweep }: Scene): Vec3[][] {
-  const { hits, origin, floorZ, stepRad, clusters } = sweep;
+  const { hits, origin, stepRad, clusters } = sweep;
   const cellAt = cellFinder(sight);
   const cells = region.cells && new Set(region.cells);
   const isOnThing = (cell: number): boolean =>
@@ -29,7 +29,7 @@ function pointsOn(region: Region, hiding: Region[], { sight, sweep }: Scene): Ve
   for (let at = 0; at < hits.length; at += 3) {
     const point: Vec3 = [hits[at] + origin[0], hits[at + 1] + origin[1], hits[at + 2] + origin[2]];
     const cell = cellAt(point);
-    if (cell < 0 || (!stepRad && point[2] - floorZ < LIDAR.minHeight.baseM)) continue;
+    if (cell < 0 || (!stepRad && point[2] - floorZAt(sweep, point) < LIDAR.minHeight.baseM)) continue;
     if (isOnThing(cell)) points.push(point);
   }
   const groups: Vec3[][] = [];
@@ -97,8 +97,9 @@ function placeByLidar(region: Region, hiding: Region[], scene: Scene, onFloor?: 
   const topZ = Math.max(eye[2] + (top[2] * nearM) / dot(top, away), points[0][2]);
   const near = points.filter((point) => dot(minus(point, eye), away) < nearM + Math.max(widthM, gapM));
   const sampled = near.filter((_, i) => i % Math.ceil(near.length / 500) === 0);
-  const seen = enclose([...sampled, leftEdge, rightEdge], yawOf(away), sweep.floorZ, topZ);
-  const box = withUnseenSide(seen, [eye[0], eye[1], sweep.floorZ]);
+  const floorZ = floorZAt(sweep, points[0]);
+  const seen = enclose([...sampled, leftEdge, rightEdge], yawOf(away), floorZ, topZ);
+  const box = withUnseenSide(seen, [eye[0], eye[1], floorZ]);
   const outline = footprint(box);
   const cells = [...sweep.occupied.keys()].filter((cell) => distanceToPolygon(sweep.occupied[cell], outline) < errorM);
   return {

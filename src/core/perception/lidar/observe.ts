@@ -1,15 +1,14 @@
 // A lidar's sweep as an Observation. Its cells are the sweep's occupied points.
 import { atHeight, convexHull, enclose, level, minus, once, planarDistance, plus } from '../../geometry/index.ts';
-import { spanOf, yawOf } from '../../geometry/index.ts';
+import { dot, spanOf, unit, UP, yawOf } from '../../geometry/index.ts';
 import type { Vec3 } from '../../geometry/index.ts';
 import type { SceneOptions } from '../frame.ts';
-import { GROUND, occupiedCellM, type GroundCells } from '../grid-cells.ts';
+import { columnOf, GROUND, occupiedCellM, type GroundCells } from '../grid-cells.ts';
 import { emptyObservation, type Observation, type Probe, type Ranges, type Slack } from '../observation.ts';
 import { segmentOfBox, withUnseenSide, type Segment } from '../segment.ts';
 import { PERCEPTION } from '../thresholds.ts';
-import { columnOf } from './beams.ts';
 import { measureByLidar } from './measure.ts';
-import { clustersOf, seesThrough, type Sweep } from './sweep.ts';
+import { clustersOf, floorZAt, seesThrough, type Sweep } from './sweep.ts';
 import { tableTops } from './table-tops.ts';
 import { LIDAR } from './thresholds.ts';
 
@@ -53,8 +52,10 @@ function rangesOf(sweep: Sweep, cellM: number): Ranges {
   return { stampNs, fixedFromSensor: { ...fixedFromBase, translation: origin }, cellCount: occupied.length, probe };
 }
 
-function segmentOf(cells: number[], { occupied, origin, floorZ }: Sweep): Segment {
+function segmentOf(cells: number[], sweep: Sweep): Segment {
+  const { occupied, origin } = sweep;
   const points = cells.map((cell) => occupied[cell]);
+  const floorZ = floorZAt(sweep, points[0]);
   const topZ = Math.max(floorZ + errorM, ...points.map((point) => point[2]));
   const seen = enclose(points, yawOf(level(minus(points[0], origin))), floorZ, topZ);
   return {
@@ -100,7 +101,8 @@ export function observeSweep(sweep: Sweep, options: SceneOptions): Observation {
   const { occupied, origin, floorZ, stepRad } = sweep;
   const ranges = rangesOf(sweep, occupiedCellM(options));
   const empty = emptyObservation(sweep.stampNs, ranges.fixedFromSensor, sweep.fixedFromBase);
-  const support = { ...empty.support, offset: floorZ };
+  const normal = unit(minus(UP, sweep.gradient));
+  const support = { ...empty.support, normal, offset: dot(normal, atHeight(origin, floorZ)) };
   const cellOf = new Map(occupied.map((point, cell) => [point, cell]));
   const cellsOf = (points: Vec3[]): number[] => points.map((point) => cellOf.get(point)!);
   const isThing = (points: Vec3[]): boolean => spanOf(enclose(points, 0, 0, 0)) < PERCEPTION.maxPersonSpanM;
@@ -120,7 +122,7 @@ export function observeSweep(sweep: Sweep, options: SceneOptions): Observation {
     describe: ({ cells }) => segmentOf(cells, sweep),
     occupied: {
       points: occupied,
-      heightsM: Float32Array.from(occupied, (point) => point[2] - floorZ),
+      heightsM: Float32Array.from(occupied, (point) => point[2] - floorZAt(sweep, point)),
       rangesM: Float32Array.from(occupied, (point) => planarDistance(point, origin)),
     },
     clears: (point) => seesThrough(sweep, point),

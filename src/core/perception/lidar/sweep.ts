@@ -1,13 +1,16 @@
 // One turn of a 2D or 3D lidar, in the fixed frame: where things are, and how far each beam went.
-import { minus, planarDistance, type Vec3 } from '../../geometry/index.ts';
+import { dot, minus, planarDistance, type Vec3 } from '../../geometry/index.ts';
 import type { SceneOptions } from '../frame.ts';
-import { cellKey, occupiedCellM } from '../grid-cells.ts';
-import { columnOf, type Beams } from './beams.ts';
-import { floorZOf } from './floor-height.ts';
+import { cellKey, columnOf, occupiedCellM } from '../grid-cells.ts';
+import { terrainHeightM, TerrainSurvey, type Terrain } from '../terrain.ts';
+import type { Beams } from './beams.ts';
+import { floorOf, levelled } from './floor-height.ts';
 import { LIDAR } from './thresholds.ts';
 
 export interface Sweep extends Omit<Beams, 'misses'> {
+  /** The floor's height under the lidar, and its rise for each metre along x and y. */
   floorZ: number;
+  gradient: Vec3;
   /** A 3D lidar shows the floor, or has shown it. Otherwise `floorZ` is the base's height. */
   isFloorKnown: boolean;
   /** One point for each occupied cell: the one nearest to the lidar's height, which is easiest to see again. */
@@ -53,25 +56,45 @@ function bridgeGaps(freeM: Float32Array): void {
   }
 }
 
-/** `baseHeightM` is how far the base was above the floor when a 3D lidar last showed that. */
-export function sweepOf(beams: Beams, options: SceneOptions, baseHeightM?: number): Sweep {
-  const { misses = new Float32Array(), ...kept } = beams;
-  const { hits, origin, stepRad } = beams;
-  const { radius, height, kind } = options.robot;
+export const floorZAt = ({ floorZ, gradient, origin }: Sweep, point: Vec3): number =>
+  floorZ + dot(gradient, minus(point, origin));
+
+function terrainUnder(hits: Float32Array, lidarHeightM: number, { robot }: SceneOptions): Terrain | undefined {
+  const survey = new TerrainSurvey([0, 0, 0]);
+  for (let at = 0; at < hits.length; at += 3)
+    if (hits[at + 2] < 0) survey.add(hits[at], hits[at + 1], hits[at + 2] + lidarHeightM);
+  return survey.terrain({ maxSlopeDeg: robot.max_slope, noiseAt: () => LIDAR.floor.noiseM });
+}
+
+/** What earlier sweeps and poses have shown of how the robot stands. */
+export interface Stance {
+  /** How far the base was above the floor when a 3D lidar last showed that. */
+  baseHeightM?: number;
+  /** Of the plane that the base has lately been parallel to. */
+  gradient?: Vec3;
+}
+
+export function sweepOf(beams: Beams, options: SceneOptions, { baseHeightM, gradient: ofBase }: Stance = {}): Sweep {
+  const { misses: givenMisses = new Float32Array(), ...kept } = beams;
+  const { origin, stepRad } = beams;
+  const { radius, height, kind, step_height: stepHeightM } = options.robot;
   const columns = columnsOf(beams);
   const cellM = occupiedCellM(options);
   const maxM = options.depth.max_range;
   const base = beams.fixedFromBase.translation;
   const [baseX, baseY] = minus(base, origin);
 
-  const shownZ = stepRad ? undefined : floorZOf(beams, options);
+  const { floorZ: shownZ, gradient } = floorOf(beams, ofBase ?? [0, 0, 0], options);
+  const hits = levelled(beams.hits, gradient);
+  const misses = levelled(givenMisses, gradient);
   const isFloorKnown = !stepRad && (shownZ ?? baseHeightM) !== undefined;
-  const floorZ = shownZ ?? base[2] - (stepRad ? 0 : (baseHeightM ?? 0));
+  const floorZ = shownZ ?? base[2] - dot(gradient, [baseX, baseY, 0]) - (stepRad ? 0 : (baseHeightM ?? 0));
   const lidarHeightM = origin[2] - floorZ;
   // A point that is taken for floor is not avoided. So none is, if the floor may be lower than the base.
   const maySeeFloor = stepRad ? lidarHeightM > 2 * minHeight.baseM : isFloorKnown || kind === 'arm';
   const topZ = stepRad ? maxScanRiseM : height - lidarHeightM;
   const groundZ = stepRad ? Math.min(-lidarHeightM, -maxScanRiseM) : -lidarHeightM;
+  const terrain = isFloorKnown && kind === 'mobile' ? terrainUnder(hits, lidarHeightM, options) : undefined;
 
   const rangesM = new Float32Array(columns * ROWS);
   const slopes = new Float32Array(columns * ROWS);
@@ -95,9 +118,10 @@ export function sweepOf(beams: Beams, options: SceneOptions, baseHeightM?: numbe
         slopes[index] = z / planarM;
         isMiss[index] = Number(ends === misses);
       }
-      const floorBandM = minHeight.baseM + (stepRad ? 0 : minHeight.perM * planarM);
-      farthestM[column] = Math.max(farthestM[column], reachOf(planarM, z, groundZ - floorBandM, topZ));
-      const heightM = z + lidarHeightM;
+      const floorBandM = stepRad ? minHeight.baseM : Math.max(minHeight.baseM, stepHeightM) + minHeight.perM * planarM;
+      const rampM = terrainHeightM(terrain, x, y);
+      farthestM[column] = Math.max(farthestM[column], reachOf(planarM, z, groundZ + rampM - floorBandM, topZ));
+      const heightM = z + lidarHeightM - rampM;
       const isFloor = maySeeFloor && heightM < floorBandM;
       if (ends === misses || planarM > maxM || isFloor || (heightM > height && !stepRad)) continue;
       if (planarM < nearestM[column]) nearestM[column] = planarM;
@@ -105,14 +129,15 @@ export function sweepOf(beams: Beams, options: SceneOptions, baseHeightM?: numbe
       point[1] = y + origin[1];
       const key = cellKey(point, cellM);
       const known = cells.get(key);
-      if (!known || Math.abs(z) < Math.abs(known[2] - origin[2])) cells.set(key, [point[0], point[1], z + origin[2]]);
+      const planeZ = origin[2] + gradient[0] * x + gradient[1] * y;
+      if (!known || Math.abs(z) < Math.abs(known[2] - planeZ)) cells.set(key, [point[0], point[1], z + planeZ]);
     }
   }
   const freeM = nearestM.map((metres, column) => Math.min(metres, farthestM[column], maxM));
   bridgeGaps(freeM);
   const occupied = [...cells.values()];
   const clusters = clustersOf(occupied, origin);
-  return { ...kept, floorZ, isFloorKnown, occupied, clusters, freeM, rangesM, slopes, isMiss };
+  return { ...kept, floorZ, gradient, isFloorKnown, occupied, clusters, freeM, rangesM, slopes, isMiss };
 }
 
 /**
@@ -120,13 +145,13 @@ export function sweepOf(beams: Beams, options: SceneOptions, baseHeightM?: numbe
  * it counts only if there is a thing close by, which may be what has moved from there.
  */
 export function seesThrough(
-  { origin, freeM, rangesM, slopes, isMiss, occupied }: Sweep,
+  { origin, gradient, freeM, rangesM, slopes, isMiss, occupied }: Sweep,
   point: Vec3,
   asideColumns = 1,
 ): boolean {
   const x = point[0] - origin[0];
   const y = point[1] - origin[1];
-  const z = point[2] - origin[2];
+  const z = point[2] - origin[2] - gradient[0] * x - gradient[1] * y;
   const planarM = Math.sqrt(x * x + y * y);
   const columns = freeM.length;
   const column = columnOf(x, y, columns);

@@ -2,7 +2,7 @@
 import { distanceToPolygon, dot, leftOf, level, minus, planarDistance, plus } from '../../geometry/index.ts';
 import type { Polygon, Vec3 } from '../../geometry/index.ts';
 import type { SceneOptions } from '../frame.ts';
-import { columnOf } from './beams.ts';
+import { columnOf } from '../grid-cells.ts';
 import type { Sweep } from './sweep.ts';
 import { LIDAR } from './thresholds.ts';
 

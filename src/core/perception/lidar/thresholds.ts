@@ -17,6 +17,9 @@ export const LIDAR = {
     band: { baseM: 0.04, perM: 0.04 },
     minShare: 1 / 3,
     minPoints: 3,
+    noiseM: 0.015,
+    /** A base that is tilted by less counts as level. */
+    minGradient: 0.01,
   },
   /** The beam of a tilted 2D lidar passes over things once it has risen by this much. */
   maxScanRiseM: 0.3,

@@ -1,6 +1,7 @@
 // A mobile robot drives on the floor, and is sent no farther than that floor is known.
 import { fault, isFault, type Fault } from '../../contracts/index.ts';
 import { dot, footprint, lerp, level, minus, planarDistance, rotate, yawOf, yawPose } from '../../geometry/index.ts';
+import { atHeight, surfaceZ, UP } from '../../geometry/index.ts';
 import type { Rigid, Vec3 } from '../../geometry/index.ts';
 import { subjectOf, type Situation } from '../goals.ts';
 import { planAround } from '../path.ts';
@@ -50,6 +51,14 @@ function headingAt(end: Vec3, start: Vec3, situation: Situation): Vec3 {
   return faced ? minus(faced, end) : minus(end, obstacle?.box.centre ?? start);
 }
 
+/** On a slope the floor goes on in the plane of the base. A base that leans over a level floor does not. */
+function baseZAt(point: Vec3, { fixedFromBase, world: { support } }: Situation): number {
+  const baseUp = rotate(fixedFromBase, UP);
+  const isOnSlope = dot(support.normal, baseUp) > support.normal[2];
+  const plane = { normal: baseUp, offset: dot(baseUp, fixedFromBase.translation) };
+  return isOnSlope ? surfaceZ(plane, point) : fixedFromBase.translation[2];
+}
+
 function posesOf([start, ...points]: Vec3[], situation: Situation): Rigid[] | Fault {
   const next = lastKnownGround(start, points[0], situation);
   // A sensor that does not look all round may see the way once the robot faces it.
@@ -59,7 +68,7 @@ function posesOf([start, ...points]: Vec3[], situation: Situation): Rigid[] | Fa
   else if (next !== points[0]) points.unshift(next);
   return points.map((point, i) => {
     const onwards = i + 1 < points.length ? minus(points[i + 1], point) : headingAt(point, start, situation);
-    return yawPose(point, yawOf(onwards));
+    return yawPose(atHeight(point, baseZAt(point, situation)), yawOf(onwards));
   });
 }
 

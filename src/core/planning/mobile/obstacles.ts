@@ -2,13 +2,15 @@
 import { bottomOf, distanceToPolygon, footprint, length, planarDistance, plus, spanOf } from '../../geometry/index.ts';
 import { heading, surfaceZ } from '../../geometry/index.ts';
 import type { Vec3 } from '../../geometry/index.ts';
-import { PERCEPTION } from '../../perception/index.ts';
+import { PERCEPTION, type Ground } from '../../perception/index.ts';
 import { boxAt, isMover, isMoving, type Track } from '../../tracking/index.ts';
 import type { Situation } from '../goals.ts';
 import { gridPointsOf, pointsAround, predictionTime, prismOf, type Obstacles } from '../obstacles.ts';
 import { PLANNING } from '../thresholds.ts';
 
 const { minTimedSpeed, cellsAroundM } = PLANNING.movers;
+
+const isOutOfView = (ground: Ground): boolean => ground === 'unseen' || ground === 'mapped';
 
 const hasRole = ({ id }: Track, { target, obstacle, avoid }: Situation): boolean =>
   [target, obstacle, avoid].some((thing) => thing?.id === id);
@@ -21,7 +23,7 @@ function addStill(found: Obstacles, track: Track, situation: Situation): void {
   const edge = (size: Vec3): Vec3[] => pointsAround(footprint({ ...box, size }), radius / 3);
   const isHidden = (point: Vec3): boolean => world.groundAt(point) === 'hidden';
   const isBelowView = (point: Vec3): boolean =>
-    world.groundAt(point) === 'unseen' && planarDistance(point, fixedFromBase.translation) > radius;
+    isOutOfView(world.groundAt(point)) && planarDistance(point, fixedFromBase.translation) > radius;
   // A thing that has just stopped may stand on floor that was seen before it came.
   const isUnseen = (point: Vec3): boolean =>
     (world.groundAt(point) !== 'seen' || isMover(track)) && planarDistance(point, fixedFromBase.translation) > radius;
@@ -74,7 +76,7 @@ function unseenFeetOf({ world, fixedFromBase, options }: Situation): Vec3[] {
   const { radius } = options.robot;
   const { widerM, ringPoints } = PLANNING.unseenFoot;
   const awayM = (point: Vec3): number => planarDistance(point, fixedFromBase.translation);
-  const isUnseen = (point: Vec3): boolean => world.groundAt(point) === 'unseen';
+  const isUnseen = (point: Vec3): boolean => isOutOfView(world.groundAt(point));
   const ring = Array.from({ length: ringPoints }, (_, i) => heading((2 * Math.PI * i) / ringPoints));
   return world.occupied
     .filter((point) => awayM(point) < world.blindRadiusM + widerM && isUnseen(point))
