@@ -52,15 +52,15 @@ export function* review(
 const isShownSince = (rival: Candidate, { seenIn }: Candidate): boolean =>
   rival.seenIn.frame.stampNs >= seenIn.frame.stampNs;
 
-/** A name stays through a poor view or two, but not once another thing fits it far better. */
-export function isRefuted(candidate: Candidate, rivals: Candidate[], least: number): boolean {
+/** A name stays through a poor view or two, but not once another thing fits it better by `lead`. */
+export function isRefuted(candidate: Candidate, rivals: Candidate[], least: number, lead: number = overtakes): boolean {
   const belief = beliefIn(candidate);
   const worst = Math.min(belief, candidate.lastScore);
   const isOvertaken =
     worst < believed &&
     rivals.some(
       (rival) =>
-        rival !== candidate && isShownSince(rival, candidate) && beliefIn(rival) > Math.max(accept, worst + overtakes),
+        rival !== candidate && isShownSince(rival, candidate) && beliefIn(rival) > Math.max(accept, worst + lead),
     );
   return belief < least || isOvertaken;
 }

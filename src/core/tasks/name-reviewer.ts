@@ -88,7 +88,9 @@ export class NameReviewer {
     if (isFromAfar && wouldTurnTo(outOfView!)) return { ...CHECKING, outOfView };
     const isSupported =
       target.candidate.lastScore > worthALook && (!isFromAfar || beliefIn(target.candidate) > believed);
-    const isSure = !this.isUnsure && !this.#refuted.has(target.candidate) && isSupported;
+    // There is no later view to wait for, so a rival needs no lead.
+    const isOutdone = isRefuted(target.candidate, this.#rivalsOf(target), keep, 0);
+    const isSure = !this.isUnsure && !this.#refuted.has(target.candidate) && isSupported && !isOutdone;
     this.#confirmed = isSure ? target.candidate : undefined;
     if (isSure) return undefined;
     target.candidate.byViews = GROUNDING.logOdds.missed;
@@ -177,12 +179,16 @@ export class NameReviewer {
     }
   }
 
-  #judge({ name, label, candidate }: Named): void {
+  /** A name with a place has passed over the others that fit its noun. */
+  #rivalsOf({ name, label }: Named): Candidate[] {
+    return placeIn(label) ? [] : this.#beliefs.of(name);
+  }
+
+  #judge(named: Named): void {
+    const { label, candidate } = named;
     this.#context.labels.setConfidence(label, candidate.id, confidenceOf(beliefIn(candidate)));
     if (beliefIn(candidate) >= accept) this.#onTrial.delete(candidate);
-    // A name with a place has passed over the others that fit its noun.
-    const rivals = placeIn(label) ? [] : this.#beliefs.of(name);
-    if (isRefuted(candidate, rivals, this.#onTrial.has(candidate) ? hopeless : keep)) this.#refuted.add(candidate);
+    if (isRefuted(candidate, this.#rivalsOf(named), this.#onTrial.has(candidate) ? hopeless : keep)) this.#refuted.add(candidate);
   }
 
   #drop({ label, candidate }: Named): void {

@@ -31,6 +31,16 @@ describe('while the robot drives', () => {
     expect(Math.hypot(pose.x - 4.8, pose.y + 0.6)).toBeLessThan(1);
   });
 
+  test('a doubtful thing is not reached while one beside it fits a little better', async () => {
+    const scoreOf = (_, { name, rangeM }) => (rangeM > 3.5 ? (name === 'red melon' ? 2 : -3) : name === 'red melon' ? 0.5 : 1.5);
+    const solids = [ball('red melon', 4.5, 0.35, 0.5), ball('red ball', 4.9, -0.35, 0.5)];
+    const { last } = await drive(worldWith(scoreOf), solids, { target: 'red ball' }, { seconds: 25 });
+    expect(last.status).toBe('reached');
+    const { x, y } = last.objects.find(({ role }) => role === 'target').pose.position;
+    expect(Math.hypot(x, y)).toBeLessThan(1.1);
+    expect(last.objects.find(({ role }) => role === 'target').label_confidence).toBeGreaterThan(0.75);
+  });
+
   test('a wrong name with no right thing is never reached', async () => {
     const { decisions, last } = await drive(worldWith(farMistake), [MELON], { target: 'red ball' }, { seconds: 18 });
     expect(decisions.some(({ status }) => status === 'ok')).toBe(true);
