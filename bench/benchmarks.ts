@@ -4,6 +4,7 @@ import { delays } from './accuracy/delays.ts';
 import { hints } from './accuracy/hints.ts';
 import { names } from './accuracy/names.ts';
 import { plainCamera } from './accuracy/plain-camera.ts';
+import { barn, crowds } from './accuracy/public-sets.ts';
 import { roomsOf } from './accuracy/rooms.ts';
 import { sentences } from './accuracy/sentences.ts';
 import { mounts, sides } from './accuracy/sides.ts';
@@ -69,6 +70,9 @@ export const BENCHMARKS: Benchmark[] = [
     about: 'those that a scan sees whole, with no depth',
     measure: roomsOf({ kind: 'usual', count: 150, first: 22_000, maxFailures: 5, hasScan: true }),
   },
+  { ...SIMULATED, name: 'rooms-long', about: 'a robot of 0.7 by 0.4 m, with inertia', measure: roomsOf({ kind: 'long robot', count: 1000, first: 20_000, maxFailures: 20 }) },
+  { ...SIMULATED, name: 'barn', about: 'clutter, with a footprint and inertia', needsRecordings: true, measure: barn },
+  { ...SIMULATED, name: 'crowds', about: 'crossing among recorded pedestrians', needsRecordings: true, measure: crowds },
   {
     ...SIMULATED,
     name: 'closed-side',

@@ -19,6 +19,8 @@
     robot.kind: "mobile"
     # The robot’s radius in metres, at least 0.05, or 0.005 for an arm. 0 means 0.25, or 0.05 for an arm. (0 to 5)
     robot.radius: 0.0
+    # A mobile robot’s outline as Nav2 writes it, such as "[[0.4, 0.2], [0.4, -0.2], [-0.3, -0.2], [-0.3, 0.2]]". It takes the place of robot.radius.
+    robot.footprint: ""
     # The robot’s height in metres, at least 0.05 for a mobile robot, which passes under anything higher. (0.01 to 10)
     robot.height: 1.5
     # The robot’s speed in metres per second, used to predict whether it can avoid a moving object. (0.01 to 5)

@@ -11,6 +11,7 @@ import { emptyGrid, type Frame } from '../../src/core/perception/frame.ts';
 import { observeSweep } from '../../src/core/perception/lidar/observe.ts';
 import type { Asked } from '../../src/core/prompts/index.ts';
 import { mountPose } from '../../src/evaluation/synthetic/render.ts';
+import { lidarKindOf } from '../../src/io/bag/range-topics.ts';
 import type { Overrides } from '../../src/io/config/parameters.ts';
 import { settingsFrom, type Settings } from '../../src/io/config/settings.ts';
 import type { LidarCapture } from '../../src/io/sensors/lidar.ts';
@@ -23,7 +24,7 @@ import { colorImageOf, photograph, thingsIn, type Photo } from './camera.ts';
 import { Judge, type Verdict } from './judge.ts';
 import { captureScan } from './lidar.ts';
 import { peopleOf, solidsAt, walk } from './movers.ts';
-import { commandFor, move, rigidOf, START, type FloorPose } from './robot.ts';
+import { Chassis, commandFor, move, rigidOf, START, type FloorPose } from './robot.ts';
 import type { Room } from './room.ts';
 
 export interface DriveOptions {
@@ -80,7 +81,9 @@ class Pilot {
   #feed(frame: Frame, scan?: LidarCapture): Decision {
     const sweep = scan && this.#lidar.sweep(scan, this.#settings);
     const observed = isFault(sweep) ? sweep : sweep && observeSweep(sweep, this.#settings);
-    const observation = observed ?? perceive(frame, this.#settings);
+    const isBeside = this.#settings.lidar.source !== 'none' && observed && !isFault(observed);
+    if (isBeside) this.#step({ kind: 'measured beside', atNs: frame.stampNs, observation: observed });
+    const observation = isBeside || !observed ? perceive(frame, this.#settings) : observed;
     return this.#step({ kind: 'seen', atNs: frame.stampNs, frame, observation });
   }
 
@@ -118,9 +121,16 @@ function frameAt(timeS: number, odometry: FloorPose, { camera, mount }: Room, wo
   };
 }
 
+function footprintOf({ rectangle }: Room): string {
+  if (!rectangle) return '';
+  const { frontM, backM, halfWidthM } = rectangle;
+  return JSON.stringify([[frontM, halfWidthM], [frontM, -halfWidthM], [-backM, -halfWidthM], [-backM, halfWidthM]]);
+}
+
 export async function driveThrough(room: Room, { parameters, onStep }: DriveOptions = {}): Promise<Run> {
-  const settings = settingsFrom({ 'search.enabled': Boolean(room.needsSearch), ...parameters });
-  const stepS = room.walkers.length > 0 || room.slide ? 0.1 : 0.2;
+  const settings = settingsFrom({ 'search.enabled': Boolean(room.needsSearch), 'robot.footprint': footprintOf(room), ...parameters });
+  const stepS = room.walkers.length > 0 || room.slide || room.hasInertia ? 0.1 : 0.2;
+  const chassis = room.hasInertia ? new Chassis(stepS) : undefined;
   const pilot = new Pilot(room, settings);
   const judge = new Judge(room);
   const people = peopleOf(room);
@@ -135,14 +145,14 @@ export async function driveThrough(room: Room, { parameters, onStep }: DriveOpti
     const solids = solidsAt(room, people, timeS);
     const { depthM, ...photo } = photograph(room, solids, pose);
     const frame = frameAt(timeS, odometry, room, workspace);
-    const scan = settings.depth.source === 'scan' ? captureScan(room, solids, pose, frame) : undefined;
-    if (!scan) frame.depth.depthM = depthM;
+    const scan = lidarKindOf(settings) && captureScan(room, solids, pose, frame);
+    if (settings.depth.source === 'sensor') frame.depth.depthM = depthM;
 
     const decision = await pilot.decide(frame, scan, photo);
     onStep?.({ engine: pilot.engine, decision });
     const verdict = judge.verdictAt({ solids, trail, decision, timeS, restS: stepsAtRest * stepS });
 
-    const command = commandFor(decision, stepS);
+    const command = chassis?.follow(decision) ?? commandFor(decision, stepS);
     trail.push(move(pose, command));
     odometry = move(odometry, command, room.odometry);
     drivenM += command.forwardM;

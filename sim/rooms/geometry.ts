@@ -2,10 +2,11 @@
 import type { PassingSide } from '../../src/core/contracts/messages.ts';
 import type { Vec3 } from '../../src/core/geometry/rigid.ts';
 import type { Part, Volume } from '../solids.ts';
-import { ROBOT } from './robot.ts';
+import { ROBOT, type FloorPose } from './robot.ts';
 import type { Room } from './room.ts';
 
 const CELL_M = 0.05;
+const OUTLINE_STEPS = 40;
 
 /** From a point to the outline of a solid or a pit; 0 inside. */
 export function gapTo({ shape, centre, size, yawRad = 0 }: Volume, x: number, y: number): number {
@@ -19,6 +20,22 @@ export function gapTo({ shape, centre, size, yawRad = 0 }: Volume, x: number, y:
 
 export const gapToAny = (solids: Volume[], x: number, y: number): number =>
   solids.reduce((gapM, solid) => Math.min(gapM, gapTo(solid, x, y)), Infinity);
+
+/** From the robot's outline to the nearest solid; negative if they touch. */
+export function gapFromBody(solids: Volume[], { x, y, yawRad }: FloorPose, { rectangle }: Room): number {
+  if (!rectangle) return gapToAny(solids, x, y) - ROBOT.radiusM;
+  const { frontM, backM, halfWidthM } = rectangle;
+  const near = solids.filter((solid) => gapTo(solid, x, y) < frontM + backM + 2 * halfWidthM);
+  const shares = Array.from({ length: OUTLINE_STEPS + 1 }, (_, i) => i / OUTLINE_STEPS);
+  const outline = shares.flatMap((share) => [
+    ...[frontM, -backM].map((ahead) => [ahead, (2 * share - 1) * halfWidthM]),
+    ...[halfWidthM, -halfWidthM].map((left) => [share * (frontM + backM) - backM, left]),
+  ]);
+  const cos = Math.cos(yawRad);
+  const sin = Math.sin(yawRad);
+  const gapM = Math.min(...outline.map(([ahead, left]) => gapToAny(near, x + ahead * cos - left * sin, y + ahead * sin + left * cos)));
+  return gapM > 0 ? gapM : -Number.EPSILON;
+}
 
 /** What the body can touch: anything over 2 cm high that it cannot pass under. */
 export const inBodyBand = ({ centre, size }: Volume): boolean =>

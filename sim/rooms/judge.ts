@@ -4,6 +4,7 @@ import type { Vec3 } from '../../src/core/geometry/rigid.ts';
 import type { Part } from '../solids.ts';
 import {
   endOf,
+  gapFromBody,
   gapToAny,
   inBodyBand,
   isWallBetween,
@@ -46,11 +47,14 @@ export class Judge {
   verdictAt(moment: Moment): Verdict | undefined {
     const { x, y } = moment.trail.at(-1)!;
     const { status } = moment.decision;
-    const gapM = gapToAny(moment.solids.filter(inBodyBand), x, y) - ROBOT.radiusM;
+    // A crowd also walks into a robot that stands still.
+    const solids = this.#room.crowdAt ? this.#room.solids : moment.solids;
+    const gapM = gapFromBody(solids.filter(inBodyBand), moment.trail.at(-1)!, this.#room);
     this.leastGapM = Math.min(this.leastGapM, gapM);
     if (gapM < 0) return 'collision';
     if (gapToAny(this.#room.pits, x, y) < 0.8 * ROBOT.radiusM) return 'fall';
     if (this.#reportsWrongSide(moment) || this.#comesAbreastOnWrongSide(moment)) return 'wrong side';
+    if (this.#room.limits?.toDestinationM && this.#isAtEnd(x, y)) return 'reached';
     if (status !== 'reached') return this.#isOutOfTime(moment) ? `gave up: ${status}` : undefined;
     if (this.#isWoundWrongly(moment)) return 'wrong side';
     return this.#isAtEnd(x, y) ? 'reached' : 'false reached';
@@ -83,16 +87,16 @@ export class Judge {
   }
 
   #isOutOfTime({ timeS, restS }: Moment): boolean {
-    const { maxRestS = LIMITS.restS, delayS = 0 } = this.#room;
-    return restS > maxRestS + delayS || timeS > LIMITS.totalS + delayS;
+    const { maxRestS = LIMITS.restS, delayS = 0, limits } = this.#room;
+    return restS > maxRestS + delayS || timeS > (limits ?? LIMITS).totalS + delayS;
   }
 
   #isAtEnd(x: number, y: number): boolean {
     const room = this.#room;
     const gapM = gapToAny(endOf(room), x, y);
-    if (room.destination) return gapM < LIMITS.toDestinationM;
+    if (room.destination) return gapM < (room.limits?.toDestinationM ?? LIMITS.toDestinationM);
     // The robot cannot get as near to a thing on a table, so there the distance is from its edge.
-    const limitM = LIMITS.toTargetM + (room.task.target === 'red vase' ? ROBOT.radiusM : 0);
+    const limitM = LIMITS.toTargetM + (room.task.target === 'red vase' ? ROBOT.radiusM : 0) + Math.max(0, (room.rectangle?.frontM ?? 0) - ROBOT.radiusM);
     return gapM <= limitM && !isWallBetween(room, x, y);
   }
 }

@@ -10,6 +10,8 @@ import { lateAnswers } from './late-answers.ts';
 import { ROBOT, START } from './robot.ts';
 import { betweenOf, type Dice, type Layout, type Room } from './room.ts';
 
+/** It fits wherever the round one has room to spare, but cannot turn everywhere there. */
+const LONG_ROBOT = { frontM: 0.35, backM: 0.35, halfWidthM: 0.2 };
 const FAMILY_NAMES = Object.keys(FAMILIES);
 
 export const familyOf = (seed: number): string => FAMILY_NAMES[seed % FAMILY_NAMES.length];
@@ -79,8 +81,11 @@ export function roomOnTheWay(seed: number, encounter: Encounter): Room {
   };
 }
 
+const usual = (seed: number): Room => fairRoom(seed, familyOf(seed), FAMILIES[familyOf(seed)], 1);
+
 export const KINDS = {
-  usual: (seed) => fairRoom(seed, familyOf(seed), FAMILIES[familyOf(seed)], 1),
+  usual,
+  'long robot': (seed) => ({ ...usual(seed), rectangle: LONG_ROBOT, hasInertia: true }),
   'closed side': (seed) => fairRoom(seed, 'closed side', closedSide, 5),
   'forbidden side': (seed) => fairRoom(seed, 'forbidden side', forbiddenSide, 5),
   'level end': (seed) => fairRoom(seed, 'level end', levelEnd, 1),

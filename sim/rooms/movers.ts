@@ -31,17 +31,17 @@ export function walk(person: Person, robot: FloorPose, nowS: number, stepS: numb
 }
 
 /** Everything in the room, where it is now. */
-export function solidsAt({ solids, slide, task }: Room, people: Person[], nowS: number): Part[] {
+export function solidsAt({ solids, slide, task, crowdAt }: Room, people: Person[], nowS: number): Part[] {
   function slid(solid: Part): Part {
     if (!slide || solid.name !== task.obstacle) return solid;
     const movedS = Math.max(0, Math.min(slide.durationS, nowS - slide.startS));
     return { ...solid, centre: plus(solid.centre, slide.velocity, movedS) };
   }
-  const bodyOf = ({ at }: Person): Part => ({
+  const bodyOf = (at: Point): Part => ({
     name: 'person',
     shape: 'cylinder',
     centre: [...at, 0.85],
     size: [0.4, 0.4, 1.7],
   });
-  return [...solids.map(slid), ...people.map(bodyOf)];
+  return [...solids.map(slid), ...[...people.map(({ at }) => at), ...(crowdAt?.(nowS) ?? [])].map(bodyOf)];
 }

@@ -2,6 +2,7 @@
 import type { PassingSide, Task } from '../../src/core/contracts/messages.ts';
 import type { Camera } from '../../src/core/geometry/camera.ts';
 import type { Vec3 } from '../../src/core/geometry/rigid.ts';
+import type { Rectangle } from '../../src/core/perception/frame.ts';
 import type { Mount } from '../../src/evaluation/synthetic/render.ts';
 import type { LaserScan } from '../../src/io/sensors/lidar.ts';
 import type { Part } from '../solids.ts';
@@ -49,6 +50,14 @@ export interface Layout {
   /** The target starts out of view. */
   needsSearch?: boolean;
   odometry?: OdometryError;
+  /** Without it, the robot is round. */
+  rectangle?: Rectangle;
+  /** Its speeds follow their commands late, and gradually. */
+  hasInertia?: boolean;
+  /** Where people are who take no notice of the robot. */
+  crowdAt?: (timeS: number) => Point[];
+  /** In place of the judge's own. */
+  limits?: { totalS: number; toDestinationM?: number };
   tiltErrorDeg?: number;
   /** `time of flight` if it is not given. */
   depthCamera?: 'time of flight' | 'stereo' | 'rendered';

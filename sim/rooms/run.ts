@@ -1,7 +1,7 @@
 // One seeded room from start to verdict.
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { driveThrough, type DriveOptions } from './drive.ts';
+import { driveThrough, type DriveOptions, type Run } from './drive.ts';
 import { detourOf, wentWell, type Verdict } from './judge.ts';
 import { KINDS, type Kind } from './kinds.ts';
 import { pictureOfRun } from './picture.ts';
@@ -20,6 +20,12 @@ export interface Result {
   leastGapM: number;
 }
 
+export function savePictureOf(run: Run): void {
+  const { family, seed } = run.room;
+  mkdirSync(PICTURES, { recursive: true });
+  writeFileSync(join(PICTURES, `${family.replaceAll(/\W+/g, '-')}-${seed}.png`), pictureOfRun(run));
+}
+
 /** A run that fails leaves a picture in out/rooms. */
 export async function runRoom(seed: number, options: DriveOptions & { kind?: Kind } = {}): Promise<Result> {
   const room = KINDS[options.kind ?? 'usual'](seed);
@@ -36,9 +42,6 @@ export async function runRoom(seed: number, options: DriveOptions & { kind?: Kin
     timeS,
     leastGapM,
   };
-  if (!result.wentWell) {
-    mkdirSync(PICTURES, { recursive: true });
-    writeFileSync(join(PICTURES, `${room.family.replaceAll(/\W+/g, '-')}-${seed}.png`), pictureOfRun(run));
-  }
+  if (!result.wentWell) savePictureOf(run);
   return result;
 }

@@ -2,13 +2,13 @@
 // Its caller, the "shell" (the node, or a command), feeds it events and answers its questions.
 import { fault, isFault } from './contracts/index.ts';
 import type { Decision, Fault, Reply, Task, TrackedObjects } from './contracts/index.ts';
-import { toSeconds, type Vec3 } from './geometry/index.ts';
+import { planarDistance, rotate, toSeconds, type Vec3 } from './geometry/index.ts';
 import { needsRecheck, PastViews, recheck } from './grounding/index.ts';
 import { placeIn } from './language/index.ts';
 import { WorldMemory, worldOfPicture, type WorldModel } from './mapping/index.ts';
 import type { EngineOptions, RobotState } from './options.ts';
 import type { Frame, Observation } from './perception/index.ts';
-import type { KeepoutZone } from './planning/index.ts';
+import { canTurn, type KeepoutZone } from './planning/index.ts';
 import { QueryScheduler, type Asked } from './prompts/index.ts';
 import { decisionMessage, EMPTY_TASK, LidarTrial, objectsMessage, readRequest, startSearch } from './tasks/index.ts';
 import { Surveyor, TaskExecutor, TASKS, taskSpecOf, turnOnTheSpot } from './tasks/index.ts';
@@ -48,6 +48,11 @@ const NO_INPUT = fault('no_input', 'No frame has arrived yet; check the camera t
 const NOT_MEASURED_SINCE = fault(
   'no_depth',
   'The odometry has restarted, and nothing has been measured since; check the lidar or the depth camera.',
+);
+
+const NO_ROOM_TO_TURN = fault(
+  'blocked',
+  'The robot must turn on the spot to see more, and its corners would hit something; move it to where it has room.',
 );
 
 const modelKeyOf = ({ model }: EngineOptions): string => JSON.stringify([model.name, model.encoder, model.profile]);
@@ -123,7 +128,7 @@ export class Engine {
     this.#updatePoseAndReset(event);
     this.#apply(event);
     const robot = this.#robot ?? this.#robotAtFrame();
-    this.#outcome = this.#decide(robot, event.atNs);
+    this.#outcome = this.#unlessCornersHit(this.#decide(robot, event.atNs), robot);
     this.#recheckIfIdle(event.atNs);
     if (event.kind === 'seen' && this.world && !this.#unusable)
       this.#surveyor.update(this.world, this.#context, event.atNs);
@@ -173,6 +178,18 @@ export class Engine {
     // There is no goal, but the side and the things that were found are still reported.
     if (isFault(world)) return { ...this.#outcome, result: world };
     return isFault(robot) ? { ...this.#outcome, result: robot } : executor.step(world, robot, nowNs);
+  }
+
+  /** A turn on the spot, to look for something, is not planned as a route is. */
+  #unlessCornersHit(outcome: Outcome, robot: RobotState | Fault): Outcome {
+    const { result } = outcome;
+    const { world } = this;
+    if (isFault(result) || isFault(robot) || !world || result.waypoints.length > 0 || result.isReached) return outcome;
+    const { translation } = robot.fixedFromBase;
+    const [from, to] = [robot.fixedFromBase, result.goal].map((pose) => rotate(pose, [1, 0, 0]));
+    const isOnTheSpot = planarDistance(translation, result.goal.translation) === 0;
+    const mayTurn = !isOnTheSpot || canTurn(translation, from, to, { world, options: this.#context.options });
+    return mayTurn ? outcome : { ...outcome, result: NO_ROOM_TO_TURN };
   }
 
   #turnToTestLidar(world: WorldModel | Fault, { fixedFromBase }: RobotState, nowNs: bigint): Outcome | undefined {

@@ -1,7 +1,7 @@
 // What a shell tells the engine, besides frames and tasks.
 import type { Profile } from './contracts/index.ts';
 import type { Rigid } from './geometry/index.ts';
-import type { PlacedMap } from './perception/index.ts';
+import type { PlacedMap, Rectangle } from './perception/index.ts';
 
 /** The parameters that the engine reads. docs/parameters.md describes each. */
 export interface EngineOptions {
@@ -12,7 +12,7 @@ export interface EngineOptions {
     height: number;
     speed: number;
     step_height: number;
-    max_slope: number;
+    max_slope: number; rectangle?: Rectangle
   };
   map: { places: string };
   model: { name: string; encoder: string; profile: Profile };

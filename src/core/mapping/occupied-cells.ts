@@ -18,6 +18,7 @@ export interface OccupiedCell {
   /** The frames since the last hit that have shown bare ground in its place. */
   misses: number;
   sinceNs: bigint;
+  lastNs: bigint;
   isTopSeen: boolean;
 }
 
@@ -50,7 +51,7 @@ export class OccupiedCells {
       const rangeM = rangesM[i];
       const cell = this.byKey.get(key);
       if (!cell) {
-        this.byKey.set(key, { point, heightM, rangeM, seenAt, hits: 1, misses: 0, sinceNs: stampNs, isTopSeen: false });
+        this.byKey.set(key, { point, heightM, rangeM, seenAt, hits: 1, misses: 0, sinceNs: stampNs, lastNs: stampNs, isTopSeen: false });
         continue;
       }
       // The top of a tall thing leaves the view as the robot comes near.
@@ -58,6 +59,7 @@ export class OccupiedCells {
       cell.heightM = heightM;
       cell.rangeM = rangeM;
       cell.seenAt = seenAt;
+      cell.lastNs = stampNs;
       cell.hits++;
       cell.misses = 0;
     }
@@ -73,7 +75,9 @@ export class OccupiedCells {
       const { maxHeightM, rangeShare, missesPerHit } = MAPPING.bumps;
       if (heightM < maxHeightM && observation.showsGroundAt(measured, rangeShare * rangeM)) cell.misses++;
       const isBump = cell.misses >= missesPerHit * hits;
-      if (isOld || isBump || cells.size > MAPPING.maxOccupiedCells || observation.clears(measured, rangeM, mayBeNoise))
+      // Behind a person in the open there may be nothing within range, to show that they have gone.
+      const hasPassed = cell.lastNs - cell.sinceNs < MAPPING.freshNs && observation.showsNothingAt(measured);
+      if (isOld || isBump || hasPassed || cells.size > MAPPING.maxOccupiedCells || observation.clears(measured, rangeM, mayBeNoise))
         cells.delete(key);
     });
   }

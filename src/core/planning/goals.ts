@@ -2,6 +2,7 @@
 import { dot, leftOf, radians, scaled, yawOf, type Rigid, type Vec3 } from '../geometry/index.ts';
 import type { WorldModel } from '../mapping/index.ts';
 import type { EngineOptions, RobotState } from '../options.ts';
+import type { Rectangle } from '../perception/index.ts';
 import type { PassingAxis, Placed, SideConstraint } from './sides.ts';
 import { PLANNING } from './thresholds.ts';
 
@@ -10,6 +11,8 @@ export interface Body {
   radiusM: number;
   halfHeightM: number;
   speed: number;
+  /** For a robot with a footprint. `radiusM` is then half its width. */
+  rectangle?: Rectangle;
 }
 
 export interface Goal {

@@ -8,4 +8,5 @@ export { Replanner, type Route } from './replanner.ts';
 export { firstInTheWay, openSides, roomierSide } from './side-room.ts';
 export { directionOf, keepTo, measureSide, nameOfSide, opposite, SIDES } from './sides.ts';
 export type { MeasuredSide, NamedSide, PassingAxis, Placed, SideConstraint } from './sides.ts';
+export { canTurn } from './mobile/mobile.ts';
 export { HORIZON_M } from './thresholds.ts';

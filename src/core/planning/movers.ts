@@ -2,6 +2,7 @@
 import { distanceToLeg, dot, leftOf, lerp, level, minus, planarDistance, plus, type Vec3 } from '../geometry/index.ts';
 import { roomAlong, type Mover } from './obstacles.ts';
 import type { Problem } from './problem.ts';
+import { turnRadiusOf } from './rectangle.ts';
 import { PLANNING } from './thresholds.ts';
 
 const { horizonS, stepS, gapRadii, speedShares } = PLANNING.movers;
@@ -18,7 +19,7 @@ function pointAfter(points: Vec3[], drivenM: number): Vec3 {
 /** The first mover that the robot would come too near if it drove along `points` now. */
 export function moverInTheWay({ start, body, obstacles }: Problem, points: Vec3[]): Mover | undefined {
   return obstacles.movers.find(({ centre, velocity, radiusM }) => {
-    const wantedM = Math.min((1 + gapRadii) * body.radiusM + radiusM, planarDistance(start, centre));
+    const wantedM = Math.min((body.rectangle ? turnRadiusOf(body.rectangle) : body.radiusM) + gapRadii * body.radiusM + radiusM, planarDistance(start, centre));
     for (let seconds = stepS; seconds <= horizonS; seconds += stepS) {
       const there = plus(centre, velocity, seconds);
       // The robot is slower while it turns.

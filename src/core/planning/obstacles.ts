@@ -59,8 +59,7 @@ export function prismOf(track: Track, nowNs: bigint): Prism {
   return { id: track.id, outline, bottom: bottomOf(box), top: topOf(box) };
 }
 
-export function gridPointsOf(situation: Situation): Vec3[] {
-  const { world, options } = situation;
+export function gridPointsOf({ world, options }: Pick<Situation, 'world' | 'options'>): Vec3[] {
   const tops = world.inferred.flatMap((top) => pointsAround(top, options.robot.radius / 2));
   return [...world.occupied, ...world.drops, ...tops, ...(world.mapWalls ?? [])];
 }
@@ -109,6 +108,10 @@ export function roomAlong({ points, prisms }: Solids, [a, b]: Leg, body: Body, i
   }
   return minM - body.radiusM;
 }
+
+/** With the outlines of the prisms, for a robot that has a footprint. */
+export const allPointsOf = ({ points, prisms }: Solids, { radiusM }: Body): readonly Vec3[] =>
+  prisms.length === 0 ? points : [...points, ...prisms.flatMap(({ outline }) => pointsAround(outline, radiusM / 4))];
 
 /** The least room along a path. NaN if there are no obstacles. */
 export function clearanceOf(path: Vec3[], obstacles: Solids, body: Body): number {

@@ -3,12 +3,14 @@ import { atHeight, distance, legsCross, lerp, level, minBy, minus, planarDistanc
 import { sumOf } from '../geometry/index.ts';
 import type { Vec3 } from '../geometry/index.ts';
 import { groundAt, type Ground } from '../perception/index.ts';
-import { heading } from '../geometry/index.ts';
+import { heading, yawOf } from '../geometry/index.ts';
 import { Costmap } from './costmap.ts';
 import type { Goal } from './goals.ts';
 import { searchGrid, smooth } from './grid-search.ts';
-import { roomAlong } from './obstacles.ts';
+import { searchLattice } from './lattice-search.ts';
+import { allPointsOf, roomAlong } from './obstacles.ts';
 import { barriersOf, type Path, type Problem } from './problem.ts';
+import { roomToDrive, turnRadiusOf } from './rectangle.ts';
 import { PLANNING } from './thresholds.ts';
 
 const { stepM, maxUnseenM } = PLANNING.ground;
@@ -18,8 +20,8 @@ const withGuesses = ({ obstacles, ...problem }: Problem): Problem => ({
   obstacles: { ...obstacles, points: [...obstacles.points, ...obstacles.guesses] },
 });
 
-/** -Infinity if the leg crosses a barrier. */
-function roomOn(problem: Problem, a: Vec3, b: Vec3): number {
+/** -Infinity if the leg crosses a barrier. A robot with a footprint must first turn to it, as it comes from `before`. */
+function roomOn(problem: Problem, a: Vec3, b: Vec3, before?: Vec3): number {
   if (barriersOf(problem).some((barrier) => legsCross(a, b, ...barrier))) return -Infinity;
   // Beyond the horizon a path is not planned, so it is not checked.
   const { start, obstacles, body, marginM, horizonM } = problem;
@@ -27,13 +29,15 @@ function roomOn(problem: Problem, a: Vec3, b: Vec3): number {
   const toM = planarDistance(start, b);
   if (fromM > horizonM) return marginM;
   const end = toM > horizonM ? lerp(a, b, (horizonM - fromM) / (toM - fromM)) : b;
-  return Math.min(marginM, roomAlong(obstacles, [a, end], body, a === start));
+  if (!body.rectangle) return Math.min(marginM, roomAlong(obstacles, [a, end], body, a === start));
+  const fromYawRad = a === start ? problem.startYawRad : before && yawOf(minus(a, before));
+  return Math.min(marginM, roomToDrive(allPointsOf(obstacles, body), [a, end], fromYawRad, body.rectangle, a === start));
 }
 
 export function pathBy(problem: Problem, waypoints: Vec3[], goal: Goal): Omit<Path, 'avoidsGuesses'> {
   const points = [problem.start, ...waypoints, goal.position];
   const { penaltyM } = problem.goals[goal.index];
-  const roomsM = points.slice(1).map((point, i) => roomOn(problem, points[i], point));
+  const roomsM = points.slice(1).map((point, i) => roomOn(problem, points[i], point, points[i - 1]));
   return { waypoints, goalIndex: goal.index, penaltyM, roomsM };
 }
 
@@ -61,15 +65,41 @@ export function planAround(problem: Problem, usable: Goal[]): Path | undefined {
   return planWithin(problem, usable, [plus(fence.from, fence.open, PLANNING.costmap.widerRadii * body.radiusM)]);
 }
 
+type Found = Omit<Path, 'avoidsGuesses'> | undefined;
+
+/** The search is in one plane and on cells, so its result is checked against the obstacles themselves. */
+const hasRoom = (path: Found): boolean => path !== undefined && Math.min(...path.roomsM) >= 0;
+
+/** A robot with a footprint gets room to turn anywhere on this path. */
+function pathOnGrid(map: Costmap, problem: Problem, goals: Goal[]): Found {
+  const { body, minRoomM, marginM } = problem;
+  const cornersM = body.rectangle ? turnRadiusOf(body.rectangle) - body.radiusM : 0;
+  const asCircle = { ...problem, minRoomM: minRoomM + cornersM, marginM: marginM + cornersM };
+  const found = searchGrid(map, asCircle, goals);
+  return found && pathBy(problem, smooth(map, asCircle, found), found.goal);
+}
+
+/** The lattice has few headings, so each corner that a straight leg can replace is dropped. */
+function pathOnLattice(map: Costmap, problem: Problem, goals: Goal[]): Found {
+  const found = problem.body.rectangle && searchGrid(map, problem, goals) && searchLattice(map, problem, goals);
+  if (!found) return undefined;
+  let path = pathBy(problem, found.corners, found.goal);
+  for (let i = 0; i < path.waypoints.length; ) {
+    const shorter = pathBy(problem, path.waypoints.toSpliced(i, 1), found.goal);
+    const wantedM = Math.min(...path.roomsM.slice(i, i + 3));
+    if (Math.min(...shorter.roomsM.slice(i, i + 2)) >= Math.min(wantedM, PLANNING.margin.shortcutShare * wantedM)) path = shorter;
+    else i++;
+  }
+  return path;
+}
+
 function planWithin(problem: Problem, usable: Goal[], wider: Vec3[]): Path | undefined {
   const z = usable[0].position[2];
   const level = usable.filter(({ position }) => Math.abs(position[2] - z) < problem.body.radiusM);
   const { map, goals } = searchAreaOf(problem, level, wider);
   function search(posed: Problem, avoidsGuesses: boolean): Path | undefined {
-    const found = searchGrid(map, posed, goals);
-    const path = found && pathBy(posed, smooth(map, posed, found), found.goal);
-    // The search is in one plane and on cells, so its result is checked against the obstacles themselves.
-    return path && Math.min(...path.roomsM) >= 0 ? { ...path, avoidsGuesses } : undefined;
+    const path = [pathOnGrid, pathOnLattice].values().map((find) => find(map, posed, goals)).find(hasRoom);
+    return path && { ...path, avoidsGuesses };
   }
   const path = search(problem, false);
   if (!path) return undefined;
@@ -136,6 +166,7 @@ export function keepPath(path: Path, given: Problem, toleranceM: number): Path |
     const isAtWaypoint = distance(start, points[0]) < toleranceM;
     const share = isAtWaypoint ? keptShare : shortcutShare;
     if (roomOn(problem, start, points[1]) < share * wantedM) break;
+    if (problem.body.rectangle && points.length > 2 && roomOn(problem, points[1], points[2], start) < share * roomsM[2]) break;
     // The planned room may have been to a guess, and says nothing of how near the shortcut comes to what is seen.
     const seen = { ...problem, obstacles: given.obstacles };
     const presentM = Math.min(roomOn(seen, start, points[0]), roomOn(seen, points[0], points[1]));
@@ -149,7 +180,7 @@ export function keepPath(path: Path, given: Problem, toleranceM: number): Path |
     // The robot's planner would stop at this waypoint, before the corner, so the waypoint is moved ahead.
     const leadM = Math.min(PLANNING.waypointLeadTolerances * toleranceM, PLANNING.maxWaypointLeadM);
     const further = plus(atHeight(start, points[0][2]), level(minus(points[0], start)), leadM);
-    const roomM = Math.min(roomOn(problem, start, further), roomOn(problem, further, points[1]));
+    const roomM = Math.min(roomOn(problem, start, further), roomOn(problem, further, points[1], start));
     if (roomM >= shortcutShare * Math.min(roomsM[0], roomsM[1])) points[0] = further;
     else if (planarDistance(start, points[0]) < PLANNING.onWaypointRadii * problem.body.radiusM) {
       // A robot that stands on the waypoint gains no room by keeping it, and would never move on.
@@ -160,8 +191,7 @@ export function keepPath(path: Path, given: Problem, toleranceM: number): Path |
       }
     }
   }
-  const isClear = points.every(
-    (point, i) => roomOn(problem, i === 0 ? start : points[i - 1], point) >= keptShare * roomsM[i],
-  );
+  const all = [start, ...points];
+  const isClear = points.every((point, i) => roomOn(problem, all[i], point, all[i - 1]) >= keptShare * roomsM[i]);
   return isClear ? { ...path, waypoints: points.slice(0, -1), roomsM } : undefined;
 }

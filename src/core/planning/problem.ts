@@ -9,6 +9,7 @@ import type { SideConstraint } from './sides.ts';
 
 export interface Problem {
   start: Vec3;
+  startYawRad: number;
   goals: Goal[];
   /** Whether the robot fits at a goal, and has done its task there. */
   isUsable(goal: Goal): boolean;

@@ -100,6 +100,8 @@ export const PLANNING = {
     maxCost: { timesStraight: 3, radii: 24 },
     squeezeCost: 12,
   },
+  /** With headings. A turn by one heading costs as much as this length. */
+  lattice: { greed: 2, turnCostRadii: 0.6, tightCost: 6, maxStates: 150_000 },
   /** A straight leg may cost this much more than the cells that it replaces, and keep this share of their room. */
   smoothing: { waypointCostRadii: 0.8, roomShare: 0.8, maxTries: 16 },
   /** An arm goes over if going around is `maxDetour` times as long. Heights are rounded, against noise. */

@@ -1,6 +1,7 @@
 // Converts and validates the parameter values that the user wrote.
 import { isDeepStrictEqual } from 'node:util';
 import { InputError, isFault } from '../../core/contracts/index.ts';
+import { isNoFootprint, rectangleOf } from './footprint.ts';
 import { readPlaces } from '../../core/tasks/index.ts';
 import { readRules } from '../../core/language/index.ts';
 import { withoutSecrets } from '../../model/secrets.ts';
@@ -88,6 +89,8 @@ function problemWith(name: string, value: unknown): string | undefined {
   if (coerced === '' && (name === 'frames.base' || name === 'model.name')) return `${name} must not be empty`;
   const rules = name === 'side.rules' && readRules(coerced as string);
   if (isFault(rules)) return `${name}: ${rules.detail}`;
+  if (name === 'robot.footprint' && !isNoFootprint(coerced as string) && !rectangleOf(coerced as string))
+    return `${name} must be three or more corners round the base, within 5 m of it and at least 0.1 m wide, as in "[[0.4, 0.2], [0.4, -0.2], [-0.3, -0.2], [-0.3, 0.2]]"`;
   const places = name === 'map.places' && readPlaces(coerced as string);
   if (isFault(places)) return `${name}: ${places.detail}`;
   try {

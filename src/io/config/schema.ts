@@ -63,6 +63,9 @@ export const ParameterSchema = z.object({
     description: 'The robot’s radius in metres, at least 0.05, or 0.005 for an arm. 0 means 0.25, or 0.05 for an arm.',
     smallest: 0.005,
   }),
+  'robot.footprint': text('', {
+    description: 'A mobile robot’s outline as Nav2 writes it, such as "[[0.4, 0.2], [0.4, -0.2], [-0.3, -0.2], [-0.3, 0.2]]". It takes the place of robot.radius.',
+  }),
   'robot.height': number(1.5, 0.01, 10, {
     description: 'The robot’s height in metres, at least 0.05 for a mobile robot, which passes under anything higher.',
   }),

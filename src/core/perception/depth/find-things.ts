@@ -3,7 +3,7 @@ import { fault, isFault, type Fault } from '../../contracts/index.ts';
 import { atHeight, cached, distanceToPolygon, footprint, lerp, spanOf, stands } from '../../geometry/index.ts';
 import { surfaceZ, topOf, widthOf } from '../../geometry/index.ts';
 import type { Box, PlaneFit, Vec3 } from '../../geometry/index.ts';
-import { depthNoiseM, type SceneOptions, type View } from '../frame.ts';
+import { depthNoiseM, ownBodyTest, type SceneOptions, type View } from '../frame.ts';
 import { occupiedCellM } from '../grid-cells.ts';
 import type { Occupied } from '../observation.ts';
 import type { Cloud, Group, Segment } from '../segment.ts';
@@ -125,15 +125,15 @@ function hasDepth(cloud: Cloud): boolean {
   return false;
 }
 
-function withoutRobot(cells: number[], cloud: Cloud, view: View, { robot }: SceneOptions): number[] {
-  if (!view.body || robot.kind === 'arm') return cells;
-  const { radius } = robot;
+function withoutRobot(cells: number[], cloud: Cloud, view: View, options: SceneOptions): number[] {
+  if (!view.body || options.robot.kind === 'arm') return cells;
+  const isOwn = ownBodyTest(options, view.fixedFromBase);
   const { 0: x, 1: y } = view.fixedFromBase.translation;
   let kept = 0;
   for (let i = 0; i < cells.length; i++) {
     const dx = cloud[cells[i] * 3] - x;
     const dy = cloud[cells[i] * 3 + 1] - y;
-    if (dx * dx + dy * dy >= radius * radius) cells[kept++] = cells[i];
+    if (!isOwn(dx, dy)) cells[kept++] = cells[i];
   }
   cells.length = kept;
   return withoutLinks(cells, cloud, view);

@@ -1,6 +1,6 @@
 // One turn of a 2D or 3D lidar, in the fixed frame: where things are, and how far each beam went.
 import { dot, minus, planarDistance, type Vec3 } from '../../geometry/index.ts';
-import type { SceneOptions } from '../frame.ts';
+import { ownBodyTest, type SceneOptions } from '../frame.ts';
 import { cellKey, columnOf, occupiedCellM } from '../grid-cells.ts';
 import { terrainHeightM, TerrainSurvey, type Terrain } from '../terrain.ts';
 import type { Beams } from './beams.ts';
@@ -77,7 +77,8 @@ export interface Stance {
 export function sweepOf(beams: Beams, options: SceneOptions, { baseHeightM, gradient: ofBase }: Stance = {}): Sweep {
   const { misses: givenMisses = new Float32Array(), ...kept } = beams;
   const { origin, stepRad } = beams;
-  const { radius, height, kind, step_height: stepHeightM } = options.robot;
+  const isOwn = ownBodyTest(options, beams.fixedFromBase);
+  const { height, kind, step_height: stepHeightM } = options.robot;
   const columns = columnsOf(beams);
   const cellM = occupiedCellM(options);
   const maxM = options.depth.max_range;
@@ -109,7 +110,7 @@ export function sweepOf(beams: Beams, options: SceneOptions, { baseHeightM, grad
       const y = ends[at + 1];
       const z = ends[at + 2];
       // The robot's own mast is no obstacle, and says nothing about what is behind it.
-      if ((x - baseX) ** 2 + (y - baseY) ** 2 < radius * radius) continue;
+      if (isOwn(x - baseX, y - baseY)) continue;
       const planarM = Math.sqrt(x * x + y * y);
       const column = columnOf(x, y, columns);
       const index = rowOf(z, planarM) * columns + column;

@@ -35,7 +35,9 @@ function cellsOf(target: Placed, { occupied, observation, tracks, support }: Wor
 }
 
 const onFloor = ({ fixedFromBase }: Situation, point: Vec3): Vec3 => atHeight(point, fixedFromBase.translation[2]);
-const gapOf = ({ options, spec }: Situation): number => options.robot.radius + spec.standoffM;
+/** The robot ends facing the thing. */
+const gapOf = ({ options: { robot }, spec }: Situation): number =>
+  Math.max(robot.radius, robot.rectangle?.frontM ?? 0) + spec.standoffM;
 
 /** A box stands out from a round or L-shaped thing, so the gap is measured to the thing's own cells. */
 function besideTarget(situation: Situation, cells: Vec3[], yawRad: number): Vec3 {

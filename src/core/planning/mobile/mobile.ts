@@ -1,11 +1,13 @@
 // A mobile robot drives on the floor, and is sent no farther than that floor is known.
 import { fault, isFault, type Fault } from '../../contracts/index.ts';
 import { dot, footprint, lerp, level, minus, planarDistance, rotate, yawOf, yawPose } from '../../geometry/index.ts';
-import { atHeight, surfaceZ, UP } from '../../geometry/index.ts';
-import type { Rigid, Vec3 } from '../../geometry/index.ts';
+import { atHeight, plus, surfaceZ, UP } from '../../geometry/index.ts';
+import type { Leg, Rigid, Vec3 } from '../../geometry/index.ts';
 import { subjectOf, type Situation } from '../goals.ts';
+import { gridPointsOf } from '../obstacles.ts';
 import { planAround } from '../path.ts';
 import type { Robot } from '../problem.ts';
+import { roomToDrive } from '../rectangle.ts';
 import { sightOfObstacle, sightOfTarget } from '../sight.ts';
 import { PLANNING } from '../thresholds.ts';
 import { spotsOf } from './goals.ts';
@@ -59,6 +61,13 @@ function baseZAt(point: Vec3, { fixedFromBase, world: { support } }: Situation):
   return isOnSlope ? surfaceZ(plane, point) : fixedFromBase.translation[2];
 }
 
+/** Whether a robot that stands at a place can turn from one heading to another. */
+export function canTurn(at: Vec3, from: Vec3, to: Vec3, { world, options }: Pick<Situation, 'world' | 'options'>): boolean {
+  const { rectangle } = options.robot;
+  const leg: Leg = [at, plus(at, level(to), 1e-3)];
+  return !rectangle || roomToDrive(gridPointsOf({ world, options }), leg, yawOf(from), rectangle, true) > 0;
+}
+
 function posesOf([start, ...points]: Vec3[], situation: Situation): Rigid[] | Fault {
   const next = lastKnownGround(start, points[0], situation);
   // A sensor that does not look all round may see the way once the robot faces it.
@@ -67,7 +76,10 @@ function posesOf([start, ...points]: Vec3[], situation: Situation): Rigid[] | Fa
   else if (isFault(next)) return next;
   else if (next !== points[0]) points.unshift(next);
   return points.map((point, i) => {
-    const onwards = i + 1 < points.length ? minus(points[i + 1], point) : headingAt(point, start, situation);
+    const arriving = minus(point, points[i - 1] ?? start);
+    const wanted = headingAt(point, start, situation);
+    const atEnd = (): Vec3 => (canTurn(point, arriving, wanted, situation) ? wanted : arriving);
+    const onwards = i + 1 < points.length ? minus(points[i + 1], point) : atEnd();
     return yawPose(atHeight(point, baseZAt(point, situation)), yawOf(onwards));
   });
 }
@@ -75,7 +87,7 @@ function posesOf([start, ...points]: Vec3[], situation: Situation): Rigid[] | Fa
 export const mobile: Robot = {
   canGoOver: false,
   knowsWhereItIs: () => true,
-  bodyOf: ({ options: { robot } }) => ({ radiusM: robot.radius, halfHeightM: Infinity, speed: robot.speed }),
+  bodyOf: ({ options: { robot } }) => ({ radiusM: robot.radius, halfHeightM: Infinity, speed: robot.speed, rectangle: robot.rectangle }),
   spotsOf,
   obstaclesOf,
   floorOf: (situation) => ({ ground: situation.world.ground, unseenWalls: unseenWallsOf(situation) }),
