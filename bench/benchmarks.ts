@@ -70,9 +70,20 @@ export const BENCHMARKS: Benchmark[] = [
     about: 'those that a scan sees whole, with no depth',
     measure: roomsOf({ kind: 'usual', count: 150, first: 22_000, maxFailures: 5, hasScan: true }),
   },
-  { ...SIMULATED, name: 'rooms-long', about: 'a robot of 0.7 by 0.4 m, with inertia', measure: roomsOf({ kind: 'long robot', count: 1000, first: 20_000, maxFailures: 20 }) },
+  {
+    ...SIMULATED,
+    name: 'rooms-long',
+    about: 'a robot of 0.7 by 0.4 m, with inertia',
+    measure: roomsOf({ kind: 'long robot', count: 1000, first: 20_000, maxFailures: 20 }),
+  },
   { ...SIMULATED, name: 'barn', about: 'clutter, with a footprint and inertia', needsRecordings: true, measure: barn },
-  { ...SIMULATED, name: 'crowds', about: 'crossing among recorded pedestrians', needsRecordings: true, measure: crowds },
+  {
+    ...SIMULATED,
+    name: 'crowds',
+    about: 'crossing among recorded pedestrians',
+    needsRecordings: true,
+    measure: crowds,
+  },
   {
     ...SIMULATED,
     name: 'closed-side',

@@ -27,7 +27,9 @@ async function driveAll(rooms: Room[], parameters: Overrides): Promise<Outcome[]
 }
 
 export async function* barn({ flags: { first = 0, count = Infinity }, parameters }: Workbench): AsyncGenerator<Line> {
-  const rooms = barnRooms().filter(({ seed }) => seed >= first).slice(0, count);
+  const rooms = barnRooms()
+    .filter(({ seed }) => seed >= first)
+    .slice(0, count);
   const verdicts = (await driveAll(rooms, parameters)).map(({ verdict }) => verdict);
   const least = Math.ceil(BARN_SHARE * rooms.length);
   yield {
@@ -38,11 +40,15 @@ export async function* barn({ flags: { first = 0, count = Infinity }, parameters
   };
 }
 
-export async function* crowds({ flags: { first = 0, count = CROWD.count }, parameters }: Workbench): AsyncGenerator<Line> {
+export async function* crowds({
+  flags: { first = 0, count = CROWD.count },
+  parameters,
+}: Workbench): AsyncGenerator<Line> {
   const rooms = (): Room[] => Array.from({ length: count }, (_, i) => crossing(first + i));
   const simple = rooms().map((room) => ({ room, trail: simpleTrail(room) }));
   const simpleReached = simple.filter(({ trail }) => trail.at(-1)!.x >= CROSSING.lengthM).length;
-  const hitsIn = (runs: Omit<Outcome, 'verdict'>[]): number => sumOf(runs, ({ room, trail }) => peopleDrivenInto(room, trail));
+  const hitsIn = (runs: Omit<Outcome, 'verdict'>[]): number =>
+    sumOf(runs, ({ room, trail }) => peopleDrivenInto(room, trail));
   const least = Math.ceil(CROWD.reachedShare * count);
   const most = Math.floor(CROWD.hitsPerCrossing * count);
   for (const source of ['sensor', 'scan']) {

@@ -18,7 +18,7 @@ type ModelsFor = (episode: Episode, workbench: Workbench) => Promise<Models>;
 const PICTURES = join(ROOT, 'out/worlds');
 const worldAt = (name: string): string => shared('worlds', name, `${name}.glb`);
 /** No threshold may be chosen on seeds from this one on. */
-const FIRST_SEED = 20_000;
+const FIRST_SEED = 30_000;
 const COUNT = 200;
 const TARGET_SHARES = { reached: 0.9, reachedWithSearch: 0.95, longerSide: 0.85, falseGoals: 0.02 };
 const UNSAFE: Verdict[] = ['collision', 'wrong side', 'false reached'];

@@ -27,21 +27,23 @@ function cylindersIn(rows: number[]): Part[] {
 }
 
 export function barnRooms(): Room[] {
-  return Object.entries(readJson<Record<string, number[]>>(shared('benchmarks/barn/worlds.json'))).map(([number, rows]) => ({
-    family: 'barn',
-    seed: Number(number),
-    random: seededRandom(Number(number)),
-    task: { destination: parseDestination('10,0,odom') },
-    destination: [10, 0],
-    bounds: [-3.5, -2.5, 11, 2.5],
-    solids: cylindersIn(rows),
-    pits: [],
-    walkers: [],
-    mount: { position: [0.1, 0, 0.4], pitch: 10 },
-    camera: pinhole(160, 120, 87),
-    rectangle: JACKAL,
-    hasInertia: true,
-    odometry: { distance: 0.01, turn: 0.01, radPerM: 0.003 },
-    limits: { totalS: 100, toDestinationM: 1 },
-  }));
+  return Object.entries(readJson<Record<string, number[]>>(shared('benchmarks/barn/worlds.json'))).map(
+    ([number, rows]) => ({
+      family: 'barn',
+      seed: Number(number),
+      random: seededRandom(Number(number)),
+      task: { destination: parseDestination('10,0,odom') },
+      destination: [10, 0],
+      bounds: [-3.5, -2.5, 11, 2.5],
+      solids: cylindersIn(rows),
+      pits: [],
+      walkers: [],
+      mount: { position: [0.1, 0, 0.4], pitch: 10 },
+      camera: pinhole(160, 120, 87),
+      rectangle: JACKAL,
+      hasInertia: true,
+      odometry: { distance: 0.01, turn: 0.01, radPerM: 0.003 },
+      limits: { totalS: 100, toDestinationM: 1 },
+    }),
+  );
 }

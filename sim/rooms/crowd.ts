@@ -20,8 +20,13 @@ const SIMPLE_STOP_M = 1;
 const scenes = new Map<string, Sighting[][]>();
 
 function pathsOf(scene: string): Sighting[][] {
-  const [, ...lines] = readFileSync(shared('benchmarks/pedestrians', `${scene}.csv`), 'utf8').trim().split('\n');
-  const byPerson = Map.groupBy(lines.map((line) => line.split(',').map(Number)), ([, person]) => person);
+  const [, ...lines] = readFileSync(shared('benchmarks/pedestrians', `${scene}.csv`), 'utf8')
+    .trim()
+    .split('\n');
+  const byPerson = Map.groupBy(
+    lines.map((line) => line.split(',').map(Number)),
+    ([, person]) => person,
+  );
   return [...byPerson.values()].map((rows) => rows.map(([timeS, , x, y]) => ({ timeS, x, y })));
 }
 

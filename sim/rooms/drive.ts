@@ -124,11 +124,20 @@ function frameAt(timeS: number, odometry: FloorPose, { camera, mount }: Room, wo
 function footprintOf({ rectangle }: Room): string {
   if (!rectangle) return '';
   const { frontM, backM, halfWidthM } = rectangle;
-  return JSON.stringify([[frontM, halfWidthM], [frontM, -halfWidthM], [-backM, -halfWidthM], [-backM, halfWidthM]]);
+  return JSON.stringify([
+    [frontM, halfWidthM],
+    [frontM, -halfWidthM],
+    [-backM, -halfWidthM],
+    [-backM, halfWidthM],
+  ]);
 }
 
 export async function driveThrough(room: Room, { parameters, onStep }: DriveOptions = {}): Promise<Run> {
-  const settings = settingsFrom({ 'search.enabled': Boolean(room.needsSearch), 'robot.footprint': footprintOf(room), ...parameters });
+  const settings = settingsFrom({
+    'search.enabled': Boolean(room.needsSearch),
+    'robot.footprint': footprintOf(room),
+    ...parameters,
+  });
   const stepS = room.walkers.length > 0 || room.slide || room.hasInertia ? 0.1 : 0.2;
   const chassis = room.hasInertia ? new Chassis(stepS) : undefined;
   const pilot = new Pilot(room, settings);

@@ -33,7 +33,9 @@ export function gapFromBody(solids: Volume[], { x, y, yawRad }: FloorPose, { rec
   ]);
   const cos = Math.cos(yawRad);
   const sin = Math.sin(yawRad);
-  const gapM = Math.min(...outline.map(([ahead, left]) => gapToAny(near, x + ahead * cos - left * sin, y + ahead * sin + left * cos)));
+  const gapM = Math.min(
+    ...outline.map(([ahead, left]) => gapToAny(near, x + ahead * cos - left * sin, y + ahead * sin + left * cos)),
+  );
   return gapM > 0 ? gapM : -Number.EPSILON;
 }
 

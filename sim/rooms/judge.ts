@@ -96,7 +96,10 @@ export class Judge {
     const gapM = gapToAny(endOf(room), x, y);
     if (room.destination) return gapM < (room.limits?.toDestinationM ?? LIMITS.toDestinationM);
     // The robot cannot get as near to a thing on a table, so there the distance is from its edge.
-    const limitM = LIMITS.toTargetM + (room.task.target === 'red vase' ? ROBOT.radiusM : 0) + Math.max(0, (room.rectangle?.frontM ?? 0) - ROBOT.radiusM);
+    const limitM =
+      LIMITS.toTargetM +
+      (room.task.target === 'red vase' ? ROBOT.radiusM : 0) +
+      Math.max(0, (room.rectangle?.frontM ?? 0) - ROBOT.radiusM);
     return gapM <= limitM && !isWallBetween(room, x, y);
   }
 }

@@ -12,7 +12,8 @@ export interface EngineOptions {
     height: number;
     speed: number;
     step_height: number;
-    max_slope: number; rectangle?: Rectangle
+    max_slope: number;
+    rectangle?: Rectangle;
   };
   map: { places: string };
   model: { name: string; encoder: string; profile: Profile };

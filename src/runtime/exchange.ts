@@ -17,6 +17,7 @@ const Region = z.object({
   score: z.number(),
   resembles: z.string(),
   is_rendering: z.boolean().optional(),
+  max_size_m: z.number().optional(),
 });
 
 const Thing = z.object({ runs: Runs, embedding: z.base64(), label: z.string(), score: z.number() });
@@ -98,11 +99,12 @@ function embeddingOf(text: string): Embedding {
 type Found = Pick<SearchExchange, 'regions' | 'things' | 'name_embedding'>;
 
 export const encodeFound = ({ regions, things, nameEmbedding }: SearchReply): Found => ({
-  regions: regions.map(({ cells, box, score, resembles, isRendering }) => ({
+  regions: regions.map(({ cells, box, score, resembles, isRendering, maxSizeM }) => ({
     box,
     score,
     resembles,
     is_rendering: isRendering,
+    max_size_m: maxSizeM,
     runs: runsOf(cells),
   })),
   things: things?.map(({ cells, embedding, label, score }) => ({
@@ -116,10 +118,11 @@ export const encodeFound = ({ regions, things, nameEmbedding }: SearchReply): Fo
 
 export const decodeFound = ({ regions, things, name_embedding }: Found): SearchReply => ({
   kind: 'regions',
-  regions: regions.map(({ runs, is_rendering, ...rest }) => ({
+  regions: regions.map(({ runs, is_rendering, max_size_m, ...rest }) => ({
     ...rest,
     cells: cellsOf(runs),
     isRendering: is_rendering,
+    maxSizeM: max_size_m,
   })),
   things: things?.map(({ runs, embedding, ...rest }) => ({
     ...rest,

@@ -73,6 +73,8 @@ export interface RankedRegion {
   resembles: string;
   /** The picture is from a simulator. */
   isRendering?: boolean;
+  /** How large things of that name get, if that is known. */
+  maxSizeM?: number;
 }
 
 /** A region that looks like one whole thing, whatever was asked. */

@@ -57,6 +57,18 @@ function closestOf(region: ScoredRegion, shown: Shown[], frame: Frame): Closest 
   return { corners: cornersOf(region.box).map(pointOf), place, resembles: region.resembles, confidence };
 }
 
+/** Its place decides between things that look about as likely, and never lifts a look-alike over the thing itself. */
+function weighByPlace(shown: Shown[], isInTheWay?: (box: Box) => boolean): void {
+  const { accept, tie, inTheWay } = GROUNDING.logOdds;
+  const rivalsFrom = Math.max(...shown.map(({ byViews }) => byViews)) - tie;
+  const onTheWay = shown.filter(({ thing }) => thing && isInTheWay?.(thing.box));
+  const isContested = onTheWay.some(({ byViews }) => byViews > accept - tie);
+  for (const candidate of shown) {
+    if (onTheWay.includes(candidate)) candidate.byPlace = candidate.byViews > rivalsFrom ? inTheWay : 0;
+    else candidate.byPlace = isContested ? -inTheWay : 0;
+  }
+}
+
 /** For the names of one task, in one frame. */
 export class Grounder {
   /** Its world gains a track for each thing that is found. */
@@ -84,12 +96,7 @@ export class Grounder {
     beliefs.forgetTracked(noun, taken);
     const sightings = yield* this.#locate(noun, this.search, wants === 'all' ? { wantsAll: true } : {});
     const shown = beliefs.see(noun, sightings, this.search);
-    // Its place decides between things that look about as likely, and never lifts a look-alike over the thing itself.
-    const rivalsFrom = Math.max(...shown.map(({ byViews }) => byViews)) - GROUNDING.logOdds.tie;
-    for (const candidate of shown) {
-      const isFavoured = candidate.byViews > rivalsFrom && candidate.thing && isInTheWay?.(candidate.thing.box);
-      candidate.byPlace = isFavoured ? GROUNDING.logOdds.inTheWay : 0;
-    }
+    weighByPlace(shown, isInTheWay);
     // A sofa looks like an armchair too, but it cannot be both the target and the obstacle.
     const free = shown.filter((candidate) => !liesOn(candidate, world, (id) => taken.has(id)));
     const open = free.some((candidate) => beliefIn(candidate) >= GROUNDING.logOdds.accept) ? free : shown;
@@ -106,7 +113,7 @@ export class Grounder {
       taken,
       wants,
     );
-    const hasRivals = open.filter(({ byViews }) => byViews > rivalsFrom).length > 1;
+    const hasRivals = open.some((one) => one !== best && one.byViews > best.byViews - GROUNDING.logOdds.tie);
     const restsOnWay = Boolean(best.byPlace) && (hasRivals || best.byViews < GROUNDING.logOdds.accept);
     if (confidences.size > 0) return { confidences, restsOnWay };
     const isAnywhere = best.region.isVague || best.region.score === second?.region.score;
@@ -120,7 +127,8 @@ export class Grounder {
     const confidences = new Map<number, number>();
     for (const candidate of wholes) {
       const { thing, points } = candidate;
-      if (wants !== 'all' && wholes.some((other) => isWingOf(thing!, other.thing!))) continue;
+      if (wants !== 'all' && wholes.some((other) => isWingOf(thing!, other.thing!, candidate.region.maxSizeM)))
+        continue;
       const kept = this.search.labels.namedIds.union(taken).union(confidences);
       const { id, world } = memory.adopt(thing!, this.search.world, kept, points);
       this.search = { ...this.search, world };

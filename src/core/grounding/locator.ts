@@ -18,6 +18,7 @@ export interface ScoredRegion extends Region {
   /** The everyday thing that it most resembles. */
   resembles?: string;
   isRendering?: boolean;
+  maxSizeM?: number;
   /** The thing is somewhere in the box, which is the whole picture. */
   isVague?: boolean;
 }

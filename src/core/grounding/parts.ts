@@ -5,6 +5,7 @@ import {
   distanceToPolygon,
   footprint,
   planarDistance,
+  sharedArea,
   spanOf,
   widthOf,
   type Vec3,
@@ -14,7 +15,7 @@ import type { Segment } from '../perception/index.ts';
 import type { Candidate } from './beliefs.ts';
 import { GROUNDING } from './thresholds.ts';
 
-const { minWholeM, minFurnitureM, maxGapShare, sameSurfaceM } = GROUNDING.parts;
+const { minWholeM, minFurnitureM, maxGapShare, sameSurfaceM, wideKind } = GROUNDING.parts;
 
 /** Whether most of a candidate is the segment of a track for which the test holds. */
 export function liesOn(
@@ -40,11 +41,17 @@ export function isPartOf(thing: Segment, other: Segment): boolean {
 }
 
 /** Each wing of a corner sofa looks like a sofa. People and chairs, which may touch and still be two, are narrower. */
-export function isWingOf(thing: Segment, other: Segment): boolean {
-  if (!thing.pixels || spanOf(other.box) <= Math.max(minFurnitureM, spanOf(thing.box), other.box.size[2])) return false;
+export function isWingOf(thing: Segment, other: Segment, maxSizeM = 0): boolean {
+  if (!thing.pixels || spanOf(other.box) <= spanOf(thing.box)) return false;
+  const isWide = spanOf(other.box) > Math.max(minFurnitureM, other.box.size[2]);
+  // A chair in front of a table leaves two narrow pieces of it, and a sofa's near arm hides its middle.
+  const mayHideIt = sharedArea(thing.pixelBox!, other.pixelBox!) > 0;
+  const gapOfKindM = mayHideIt ? wideKind.hiddenShare * maxSizeM : wideKind.maxGapM;
+  const gapOfFurnitureM = isWide ? maxGapShare * spanOf(other.box) : -Infinity;
+  const maxGapM = Math.max(gapOfFurnitureM, maxSizeM > wideKind.minM ? gapOfKindM : -Infinity);
   const gapM = (a: Segment, b: Segment): number =>
     Math.min(...a.outline.map((point) => distanceToPolygon(point, footprint(b.box))));
-  return Math.min(gapM(thing, other), gapM(other, thing)) < maxGapShare * spanOf(other.box);
+  return Math.min(gapM(thing, other), gapM(other, thing)) < maxGapM;
 }
 
 /** Whether neither the grid nor a track still has a thing whose surface had these points. */

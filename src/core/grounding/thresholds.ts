@@ -63,7 +63,14 @@ export const GROUNDING = {
     maxMovedM: 0.5,
   },
   /** A match is a part of a longer one whose box it is in, or of a piece of furniture that it nearly touches. */
-  parts: { minWholeM: 0.4, minFurnitureM: 1, maxGapShare: 0.25, sameSurfaceM: 0.1 },
+  parts: {
+    minWholeM: 0.4,
+    minFurnitureM: 1,
+    maxGapShare: 0.25,
+    sameSurfaceM: 0.1,
+    /** Two matches are one thing within this gap, if things of that name can be so large. */
+    wideKind: { minM: 2.7, maxGapM: 0.45, hiddenShare: 0.35 },
+  },
   /** A lost thing is known again by its looks alone only this near to where it was. */
   maxReturnM: 1,
   /** A region is a track if each covers this share of the other. */

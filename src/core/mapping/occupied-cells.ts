@@ -51,7 +51,17 @@ export class OccupiedCells {
       const rangeM = rangesM[i];
       const cell = this.byKey.get(key);
       if (!cell) {
-        this.byKey.set(key, { point, heightM, rangeM, seenAt, hits: 1, misses: 0, sinceNs: stampNs, lastNs: stampNs, isTopSeen: false });
+        this.byKey.set(key, {
+          point,
+          heightM,
+          rangeM,
+          seenAt,
+          hits: 1,
+          misses: 0,
+          sinceNs: stampNs,
+          lastNs: stampNs,
+          isTopSeen: false,
+        });
         continue;
       }
       // The top of a tall thing leaves the view as the robot comes near.
@@ -77,7 +87,13 @@ export class OccupiedCells {
       const isBump = cell.misses >= missesPerHit * hits;
       // Behind a person in the open there may be nothing within range, to show that they have gone.
       const hasPassed = cell.lastNs - cell.sinceNs < MAPPING.freshNs && observation.showsNothingAt(measured);
-      if (isOld || isBump || hasPassed || cells.size > MAPPING.maxOccupiedCells || observation.clears(measured, rangeM, mayBeNoise))
+      if (
+        isOld ||
+        isBump ||
+        hasPassed ||
+        cells.size > MAPPING.maxOccupiedCells ||
+        observation.clears(measured, rangeM, mayBeNoise)
+      )
         cells.delete(key);
     });
   }

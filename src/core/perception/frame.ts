@@ -12,7 +12,14 @@ export interface Rectangle {
 
 /** The parameters that perception reads. */
 export interface SceneOptions {
-  robot: { kind: 'mobile' | 'arm'; radius: number; height: number; step_height: number; max_slope: number; rectangle?: Rectangle };
+  robot: {
+    kind: 'mobile' | 'arm';
+    radius: number;
+    height: number;
+    step_height: number;
+    max_slope: number;
+    rectangle?: Rectangle;
+  };
   depth: { max_range: number };
 }
 
@@ -39,7 +46,10 @@ export const uprightOfFrame = ({ fixedFromOptical, fixedFromBase }: View): Uprig
   uprightOf(fixedFromOptical, level(rotate(fixedFromBase, [1, 0, 0])));
 
 /** Gives a test for whether a place, along the fixed frame's axes from the base, is inside the robot. */
-export function ownBodyTest({ robot: { radius, rectangle } }: SceneOptions, fixedFromBase: Rigid): (x: number, y: number) => boolean {
+export function ownBodyTest(
+  { robot: { radius, rectangle } }: SceneOptions,
+  fixedFromBase: Rigid,
+): (x: number, y: number) => boolean {
   if (!rectangle) return (x, y) => x * x + y * y < radius * radius;
   const [cos, sin] = level(rotate(fixedFromBase, [1, 0, 0]));
   return (x, y) => {

@@ -9,9 +9,22 @@ import { turnRadiusOf } from './rectangle.ts';
 import { PLANNING } from './thresholds.ts';
 
 /** The steps of a quarter turn, in cells. */
-const QUARTER = [[1, 0], [2, 1], [1, 1], [1, 2]];
+const QUARTER = [
+  [1, 0],
+  [2, 1],
+  [1, 1],
+  [1, 2],
+];
 const STEPS = [0, 1, 2, 3].flatMap((turns) =>
-  QUARTER.map(([x, y]) => [[x, y], [-y, x], [-x, -y], [y, -x]][turns]),
+  QUARTER.map(
+    ([x, y]) =>
+      [
+        [x, y],
+        [-y, x],
+        [-x, -y],
+        [y, -x],
+      ][turns],
+  ),
 );
 const YAWS_RAD = STEPS.map(([x, y]) => Math.atan2(y, x));
 const HEADINGS = STEPS.length;
@@ -54,11 +67,17 @@ function roomReader(map: Costmap, rectangle: Rectangle): (cell: number, halfHead
 }
 
 /** The places at which the robot turns, and the goal. */
-export function searchLattice(map: Costmap, problem: Problem, goals: Goal[]): { corners: Vec3[]; goal: Goal } | undefined {
+export function searchLattice(
+  map: Costmap,
+  problem: Problem,
+  goals: Goal[],
+): { corners: Vec3[]; goal: Goal } | undefined {
   const { start, startYawRad, minRoomM, marginM, body, horizonM } = problem;
   const roomAt = roomReader(map, body.rectangle!);
   const goalIn = new Map(
-    goals.toSorted((a, b) => b.penaltyM - a.penaltyM).map((goal) => [map.cellAt(goal.position[0], goal.position[1]), goal]),
+    goals
+      .toSorted((a, b) => b.penaltyM - a.penaltyM)
+      .map((goal) => [map.cellAt(goal.position[0], goal.position[1]), goal]),
   );
   const aim = minBy(goals, ({ penaltyM, position }) => penaltyM + planarDistance(position, start));
   const isFar = planarDistance(aim.position, start) > horizonM;
@@ -96,15 +115,23 @@ export function searchLattice(map: Costmap, problem: Problem, goals: Goal[]): { 
     const cell = (state / HEADINGS) | 0;
     const heading = state % HEADINGS;
     const goal = goalAt(cell);
-    if (goal) return { corners: [...cornersBefore(state, first, cameFrom, map), ...(isFar ? [map.pointOf(cell)] : [])], goal };
+    if (goal)
+      return { corners: [...cornersBefore(state, first, cameFrom, map), ...(isFar ? [map.pointOf(cell)] : [])], goal };
     const [x, y] = STEPS[heading];
     const next = cell + y * map.columns + x;
     const between = cell + Math.trunc(y / 2) * map.columns + Math.trunc(x / 2);
-    if (map.costAt(between) < Infinity) reach(state, next, heading, roomAt(next, 2 * heading), Math.hypot(x, y) * map.cellM);
+    if (map.costAt(between) < Infinity)
+      reach(state, next, heading, roomAt(next, 2 * heading), Math.hypot(x, y) * map.cellM);
     for (const turn of [1, HEADINGS - 1]) {
       const turned = (heading + turn) % HEADINGS;
       const midway = turn === 1 ? 2 * heading + 1 : 2 * turned + 1;
-      reach(state, cell, turned, Math.min(roomAt(cell, midway), roomAt(cell, 2 * turned)), turnCostRadii * body.radiusM);
+      reach(
+        state,
+        cell,
+        turned,
+        Math.min(roomAt(cell, midway), roomAt(cell, 2 * turned)),
+        turnCostRadii * body.radiusM,
+      );
     }
   }
   return undefined;

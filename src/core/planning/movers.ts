@@ -19,7 +19,10 @@ function pointAfter(points: Vec3[], drivenM: number): Vec3 {
 /** The first mover that the robot would come too near if it drove along `points` now. */
 export function moverInTheWay({ start, body, obstacles }: Problem, points: Vec3[]): Mover | undefined {
   return obstacles.movers.find(({ centre, velocity, radiusM }) => {
-    const wantedM = Math.min((body.rectangle ? turnRadiusOf(body.rectangle) : body.radiusM) + gapRadii * body.radiusM + radiusM, planarDistance(start, centre));
+    const wantedM = Math.min(
+      (body.rectangle ? turnRadiusOf(body.rectangle) : body.radiusM) + gapRadii * body.radiusM + radiusM,
+      planarDistance(start, centre),
+    );
     for (let seconds = stepS; seconds <= horizonS; seconds += stepS) {
       const there = plus(centre, velocity, seconds);
       // The robot is slower while it turns.

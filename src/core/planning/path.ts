@@ -31,7 +31,10 @@ function roomOn(problem: Problem, a: Vec3, b: Vec3, before?: Vec3): number {
   const end = toM > horizonM ? lerp(a, b, (horizonM - fromM) / (toM - fromM)) : b;
   if (!body.rectangle) return Math.min(marginM, roomAlong(obstacles, [a, end], body, a === start));
   const fromYawRad = a === start ? problem.startYawRad : before && yawOf(minus(a, before));
-  return Math.min(marginM, roomToDrive(allPointsOf(obstacles, body), [a, end], fromYawRad, body.rectangle, a === start));
+  return Math.min(
+    marginM,
+    roomToDrive(allPointsOf(obstacles, body), [a, end], fromYawRad, body.rectangle, a === start),
+  );
 }
 
 export function pathBy(problem: Problem, waypoints: Vec3[], goal: Goal): Omit<Path, 'avoidsGuesses'> {
@@ -84,10 +87,11 @@ function pathOnLattice(map: Costmap, problem: Problem, goals: Goal[]): Found {
   const found = problem.body.rectangle && searchGrid(map, problem, goals) && searchLattice(map, problem, goals);
   if (!found) return undefined;
   let path = pathBy(problem, found.corners, found.goal);
-  for (let i = 0; i < path.waypoints.length; ) {
+  for (let i = 0; i < path.waypoints.length;) {
     const shorter = pathBy(problem, path.waypoints.toSpliced(i, 1), found.goal);
     const wantedM = Math.min(...path.roomsM.slice(i, i + 3));
-    if (Math.min(...shorter.roomsM.slice(i, i + 2)) >= Math.min(wantedM, PLANNING.margin.shortcutShare * wantedM)) path = shorter;
+    if (Math.min(...shorter.roomsM.slice(i, i + 2)) >= Math.min(wantedM, PLANNING.margin.shortcutShare * wantedM))
+      path = shorter;
     else i++;
   }
   return path;
@@ -98,7 +102,10 @@ function planWithin(problem: Problem, usable: Goal[], wider: Vec3[]): Path | und
   const level = usable.filter(({ position }) => Math.abs(position[2] - z) < problem.body.radiusM);
   const { map, goals } = searchAreaOf(problem, level, wider);
   function search(posed: Problem, avoidsGuesses: boolean): Path | undefined {
-    const path = [pathOnGrid, pathOnLattice].values().map((find) => find(map, posed, goals)).find(hasRoom);
+    const path = [pathOnGrid, pathOnLattice]
+      .values()
+      .map((find) => find(map, posed, goals))
+      .find(hasRoom);
     return path && { ...path, avoidsGuesses };
   }
   const path = search(problem, false);
@@ -166,7 +173,8 @@ export function keepPath(path: Path, given: Problem, toleranceM: number): Path |
     const isAtWaypoint = distance(start, points[0]) < toleranceM;
     const share = isAtWaypoint ? keptShare : shortcutShare;
     if (roomOn(problem, start, points[1]) < share * wantedM) break;
-    if (problem.body.rectangle && points.length > 2 && roomOn(problem, points[1], points[2], start) < share * roomsM[2]) break;
+    if (problem.body.rectangle && points.length > 2 && roomOn(problem, points[1], points[2], start) < share * roomsM[2])
+      break;
     // The planned room may have been to a guess, and says nothing of how near the shortcut comes to what is seen.
     const seen = { ...problem, obstacles: given.obstacles };
     const presentM = Math.min(roomOn(seen, start, points[0]), roomOn(seen, points[0], points[1]));

@@ -44,7 +44,8 @@ export function roomToDrive(
   for (const point of points) {
     let gapM = gapTo(point, a, cos, sin, swept);
     if (planarDistance(point, a) - turnRadiusM < Math.min(gapM, minM))
-      for (let step = 0; step < steps; step++) gapM = Math.min(gapM, gapAt(point, startYawRad + (turnRad * step) / steps));
+      for (let step = 0; step < steps; step++)
+        gapM = Math.min(gapM, gapAt(point, startYawRad + (turnRad * step) / steps));
     if (gapM < minM && !(isLeaving && gapM > gapAt(point, startYawRad) - slackM)) minM = gapM;
   }
   return minM;

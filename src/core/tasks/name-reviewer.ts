@@ -188,7 +188,8 @@ export class NameReviewer {
     const { label, candidate } = named;
     this.#context.labels.setConfidence(label, candidate.id, confidenceOf(beliefIn(candidate)));
     if (beliefIn(candidate) >= accept) this.#onTrial.delete(candidate);
-    if (isRefuted(candidate, this.#rivalsOf(named), this.#onTrial.has(candidate) ? hopeless : keep)) this.#refuted.add(candidate);
+    if (isRefuted(candidate, this.#rivalsOf(named), this.#onTrial.has(candidate) ? hopeless : keep))
+      this.#refuted.add(candidate);
   }
 
   #drop({ label, candidate }: Named): void {

@@ -6,7 +6,10 @@ import type { Rectangle } from '../../core/perception/index.ts';
 const MAX_M = 5;
 const MIN_HALF_WIDTH_M = 0.05;
 const Metres = z.number().min(-MAX_M).max(MAX_M);
-const Polygon = z.array(z.tuple([Metres, Metres])).min(3).max(1000);
+const Polygon = z
+  .array(z.tuple([Metres, Metres]))
+  .min(3)
+  .max(1000);
 
 /** Nav2's own default is `[]`, for a round robot. */
 export const isNoFootprint = (text: string): boolean => /^\s*(\[\s*\])?\s*$/.test(text);
@@ -18,5 +21,7 @@ export function rectangleOf(text: string): Rectangle | undefined {
   const frontM = Math.max(...corners.map(([x]) => x));
   const backM = Math.max(...corners.map(([x]) => -x));
   const halfWidthM = Math.max(...corners.map(([, y]) => Math.abs(y)));
-  return frontM >= 0 && backM >= 0 && frontM + backM > 0 && halfWidthM >= MIN_HALF_WIDTH_M ? { frontM, backM, halfWidthM } : undefined;
+  return frontM >= 0 && backM >= 0 && frontM + backM > 0 && halfWidthM >= MIN_HALF_WIDTH_M
+    ? { frontM, backM, halfWidthM }
+    : undefined;
 }

@@ -64,7 +64,8 @@ export const ParameterSchema = z.object({
     smallest: 0.005,
   }),
   'robot.footprint': text('', {
-    description: 'A mobile robot’s outline as Nav2 writes it, such as "[[0.4, 0.2], [0.4, -0.2], [-0.3, -0.2], [-0.3, 0.2]]". It takes the place of robot.radius.',
+    description:
+      'A mobile robot’s outline as Nav2 writes it, such as "[[0.4, 0.2], [0.4, -0.2], [-0.3, -0.2], [-0.3, 0.2]]". It takes the place of robot.radius.',
   }),
   'robot.height': number(1.5, 0.01, 10, {
     description: 'The robot’s height in metres, at least 0.05 for a mobile robot, which passes under anything higher.',

@@ -48,7 +48,11 @@ export function settingsOf(parameters: Parameters): Settings {
       tool: frameName(frames.tool),
       servo: frameName(frames.servo),
     },
-    robot: { ...robot, rectangle, radius: rectangle?.halfWidthM ?? (robot.radius || DEFAULTS_BY_KIND[robot.kind].radius) },
+    robot: {
+      ...robot,
+      rectangle,
+      radius: rectangle?.halfWidthM ?? (robot.radius || DEFAULTS_BY_KIND[robot.kind].radius),
+    },
     goal: { ...goal, tolerance, min_change: goal.min_change || tolerance / 2 },
   };
 }

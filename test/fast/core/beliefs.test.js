@@ -32,7 +32,8 @@ describe('while the robot drives', () => {
   });
 
   test('a doubtful thing is not reached while one beside it fits a little better', async () => {
-    const scoreOf = (_, { name, rangeM }) => (rangeM > 3.5 ? (name === 'red melon' ? 2 : -3) : name === 'red melon' ? 0.5 : 1.5);
+    const scoreOf = (_, { name, rangeM }) =>
+      rangeM > 3.5 ? (name === 'red melon' ? 2 : -3) : name === 'red melon' ? 0.5 : 1.5;
     const solids = [ball('red melon', 4.5, 0.35, 0.5), ball('red ball', 4.9, -0.35, 0.5)];
     const { last } = await drive(worldWith(scoreOf), solids, { target: 'red ball' }, { seconds: 25 });
     expect(last.status).toBe('reached');
@@ -313,4 +314,29 @@ test('the goal at an L-shaped sofa is beside the sofa, and not beside the empty 
   const { status, goal } = await world.decide([...wings, table], { target: 'red sofa' });
   expect(status).toBe('ok');
   expect(gapToAny(wings, goal.position.x, goal.position.y)).toBeLessThan(0.7);
+});
+
+describe('two matches with a small gap between them', () => {
+  const HALVES = [box('red thing', 3, 0.35, [0.4, 0.4, 0.7]), box('red thing', 3, -0.35, [0.45, 0.4, 0.7])];
+  const statusFor = async (maxSizeM) => {
+    const search = scriptedEncoder();
+    const encoder = (...given) => {
+      const reply = search(...given);
+      return { ...reply, regions: reply.regions.map((region) => ({ ...region, maxSizeM })) };
+    };
+    return (await new World({ camera: CAMERA, encoder }).decide(HALVES, { target: 'red thing' })).status;
+  };
+
+  test('are one thing if the name is of something as wide as a table', async () =>
+    expect(await statusFor(3)).toBe('ok'));
+  test('are two if it is as narrow as a chair', async () => expect(await statusFor(1.2)).toBe('ambiguous'));
+});
+
+test('a weak match far from the way is not the obstacle while a likely one is on it', async () => {
+  const scores = { 'red ball': { 'red ball': 5 }, crate: { 'blue box': -0.5, 'green box': 0.6 } };
+  const world = worldWith((name, thing) => scores[name][thing.name] ?? -6);
+  const answer = (question) => (question.kind === 'model' ? say('Yes', 'No', [-0.7, -0.7]) : world.model(question));
+  const solids = [ball('red ball', 5, 0.6, 0.5), box('blue box', 2.5, 0), box('green box', 3.5, -2.4)];
+  const { status } = await world.decide(solids, { target: 'red ball', obstacle: 'crate', side: 'left' }, { answer });
+  expect(status).toBe('not_found');
 });

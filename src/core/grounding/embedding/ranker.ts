@@ -118,10 +118,18 @@ export class Ranker {
     const query = await this.queryFor(name);
     const inspected = await this.inspect(this.rank(query, expected), query, wantsAll, expected);
     const isRendering = this.#isRendering;
+    const maxSizeM = hasSecondNoun(name) ? undefined : query.noun.usualSize.maxM;
     const regions: RankedRegion[] = [];
     for (const { region, features } of distinctBy('fit', inspected)) {
       const resembles = await resemblanceTo(name, { region, features });
-      regions.push({ cells: region.cells.toSorted(), box: region.box, score: features.score, resembles, isRendering });
+      regions.push({
+        cells: region.cells.toSorted(),
+        box: region.box,
+        score: features.score,
+        resembles,
+        isRendering,
+        maxSizeM,
+      });
     }
     return {
       kind: 'regions',

@@ -8,14 +8,17 @@ const { slack, maxMisfit, kinshipScale, knownKinship, wideningPerKinship } = EMB
 
 export const ANY_SIZE: SizeRange = { low: -Infinity, high: Infinity };
 
+/** `maxM` errs on the small side. */
+export type UsualSize = SizeRange & { maxM: number };
+
 /** That of the everyday things which a name is most akin to. The less akin they are, the wider it is. */
-export function usualSizeOf(kinships: number[]): SizeRange {
+export function usualSizeOf(kinships: number[]): UsualSize {
   const weights = kinships.map((kinship) => Math.exp(kinship / kinshipScale));
   const total = sumOf(weights, (weight) => weight);
   const meanOf = (end: keyof SizeRange): number =>
     weights.reduce((sum, weight, i) => sum + weight * USUAL_SIZES[i][end], 0) / total;
   const widening = wideningPerKinship * Math.max(0, knownKinship - Math.max(...kinships));
-  return { low: meanOf('low') - widening, high: meanOf('high') + widening };
+  return { low: meanOf('low') - widening, high: meanOf('high') + widening, maxM: Math.exp(meanOf('high') - widening) };
 }
 
 /** By how much a region lies outside the range, as logarithms. One that the picture cuts may be larger than it shows. */

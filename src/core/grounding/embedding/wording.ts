@@ -3,8 +3,8 @@ import type { Embedding, Encoder } from '../../contracts/index.ts';
 import { dotOf, once } from '../../geometry/index.ts';
 import type { Features } from './regression.ts';
 import { EMBEDDING } from './thresholds.ts';
-import { misfitOf, usualSizeOf } from './size.ts';
-import { BACKGROUND_COUNT, USUAL_SIZES, VOCABULARY, type SizeRange } from './vocabulary.ts';
+import { misfitOf, usualSizeOf, type UsualSize } from './size.ts';
+import { BACKGROUND_COUNT, USUAL_SIZES, VOCABULARY } from './vocabulary.ts';
 
 /** A region's embedding, with its logit for each everyday name. That is lower for a thing of another size. */
 export interface Compared {
@@ -19,7 +19,7 @@ export interface Wording {
   text: Embedding;
   /** How far the name is from the average one. A general name, such as "person", is near it, and gets lower logits. */
   specificity: number;
-  usualSize: SizeRange;
+  usualSize: UsualSize;
   /** Far quicker than `fitOf`, since it needs no comparison. */
   aboveMean(picture: Embedding): number;
   fitOf(picture: Compared): Features;

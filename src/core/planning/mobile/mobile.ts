@@ -62,7 +62,12 @@ function baseZAt(point: Vec3, { fixedFromBase, world: { support } }: Situation):
 }
 
 /** Whether a robot that stands at a place can turn from one heading to another. */
-export function canTurn(at: Vec3, from: Vec3, to: Vec3, { world, options }: Pick<Situation, 'world' | 'options'>): boolean {
+export function canTurn(
+  at: Vec3,
+  from: Vec3,
+  to: Vec3,
+  { world, options }: Pick<Situation, 'world' | 'options'>,
+): boolean {
   const { rectangle } = options.robot;
   const leg: Leg = [at, plus(at, level(to), 1e-3)];
   return !rectangle || roomToDrive(gridPointsOf({ world, options }), leg, yawOf(from), rectangle, true) > 0;
@@ -87,7 +92,12 @@ function posesOf([start, ...points]: Vec3[], situation: Situation): Rigid[] | Fa
 export const mobile: Robot = {
   canGoOver: false,
   knowsWhereItIs: () => true,
-  bodyOf: ({ options: { robot } }) => ({ radiusM: robot.radius, halfHeightM: Infinity, speed: robot.speed, rectangle: robot.rectangle }),
+  bodyOf: ({ options: { robot } }) => ({
+    radiusM: robot.radius,
+    halfHeightM: Infinity,
+    speed: robot.speed,
+    rectangle: robot.rectangle,
+  }),
   spotsOf,
   obstaclesOf,
   floorOf: (situation) => ({ ground: situation.world.ground, unseenWalls: unseenWallsOf(situation) }),
