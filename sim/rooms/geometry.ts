@@ -25,7 +25,8 @@ export const gapToAny = (solids: Volume[], x: number, y: number): number =>
 export function gapFromBody(solids: Volume[], { x, y, yawRad }: FloorPose, { rectangle }: Room): number {
   if (!rectangle) return gapToAny(solids, x, y) - ROBOT.radiusM;
   const { frontM, backM, halfWidthM } = rectangle;
-  const near = solids.filter((solid) => gapTo(solid, x, y) < frontM + backM + 2 * halfWidthM);
+  const reachM = gapToAny(solids, x, y) + frontM + backM + halfWidthM;
+  const near = solids.filter((solid) => gapTo(solid, x, y) < reachM);
   const shares = Array.from({ length: OUTLINE_STEPS + 1 }, (_, i) => i / OUTLINE_STEPS);
   const outline = shares.flatMap((share) => [
     ...[frontM, -backM].map((ahead) => [ahead, (2 * share - 1) * halfWidthM]),

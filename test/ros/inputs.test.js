@@ -3,6 +3,7 @@ import { expect, test } from 'vitest';
 import { fakeOllama } from '../support/fake-ollama.js';
 import { sidewise } from '../support/files.js';
 import { ROS_ENV, rosGraph, running, SCENE } from '../support/ros.js';
+import { IDENTITY } from '../../src/core/geometry/rigid.ts';
 import { zstdImage } from '../../sim/bags.ts';
 import { START_S, World } from '../../sim/world.ts';
 
@@ -35,4 +36,22 @@ test('doctor reads the zstd transport, and says which of two cameras it took', a
   const { code, stdout } = await sidewise(words, { ...ROS_ENV, ...DOMAIN });
   expect(code).toBe(0);
   expect(stdout).toMatch(/image\/zstd is used, not \S+\/wide.*Level within/s);
+});
+
+test('a latched map leads the route round a wall that is out of view, to a named place', async () => {
+  const words = ['-p', 'map.places:="dock: -4, 0"', '-p', 'task.target:=dock'];
+  const graph = rosGraph();
+  const column = Array.from({ length: 10 }, (_, x) => (x === 7 ? 100 : 0));
+  const info = { resolution: 0.25, width: 10, height: 8, origin: { position: { x: -3.75, y: -0.5 } } };
+  const map = JSON.stringify({ header: { frame_id: 'map' }, info, data: Array(8).fill(column).flat() });
+  const latched = ['--qos-durability', 'transient_local', '--times', '1', '-w', '0', '--keep-alive', '60'];
+  graph.ros2(['topic', 'pub', ...latched, `${graph.namespace}/map`, 'nav_msgs/msg/OccupancyGrid', map]);
+  await graph.tell('listen', { topics: ['route'] });
+  await graph.tell('static', { parent: 'map', child: 'odom', pose: IDENTITY });
+  await graph.publishScene([]);
+  graph.node(words);
+  const beside = {
+    pose: expect.objectContaining({ position: expect.objectContaining({ y: expect.toSatisfy((y) => y < -0.7) }) }),
+  };
+  await graph.next('route', { poses: expect.arrayContaining([expect.objectContaining(beside)]) });
 });

@@ -118,6 +118,16 @@ test('the simulated TurtleBot 3 has simulated time and the optical frame, and a 
   expect(planOf(['camera:=usb_cam', 'field_of_view:=55']).node.ros_arguments).toContain('input.field_of_view:="55"');
 });
 
+test.each([
+  [['depth:=/depth', 'scan:=/scan'], 'lidar.source:=scan'],
+  [['camera:=turtlebot4', 'depth:=/oakd/stereo/image_raw'], 'lidar.source:=scan'],
+  [['camera:=realsense', 'points:=/points', 'lidar_source:=points'], 'lidar.source:="points"'],
+])('%j keeps the depth camera beside the lidar', (words, lidar) => {
+  const { ros_arguments } = planOf(words).node;
+  expect(ros_arguments).toContain(lidar);
+  expect(ros_arguments.findLast((word) => word.startsWith('depth.source'))).toBe('depth.source:=sensor');
+});
+
 test('a topic that is given replaces the preset and its fallback, and a parameter file can turn simulated time off', () => {
   const { node } = planOf(['camera:=gazebo', 'depth:=/mine/depth/compressedDepth', 'params_file:=robot.yaml']);
   expect(Object.fromEntries(node.remappings)).toMatchObject({

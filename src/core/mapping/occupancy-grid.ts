@@ -4,7 +4,7 @@ import type { EngineOptions } from '../options.ts';
 import { cellKey, groundAt, MapReader, occupiedCellM, paintMapped, shareOf } from '../perception/index.ts';
 import type { GroundCells, Observation, PlacedMap } from '../perception/index.ts';
 import { GroundMap } from './ground-map.ts';
-import { OccupiedCells, type BlindArea, type OccupiedCell } from './occupied-cells.ts';
+import { OccupiedCells, type BlindArea, type OccupiedCell, type Walker } from './occupied-cells.ts';
 import { barrierAt, openEndsAfter, type Barrier, type OpenEnd } from './open-ends.ts';
 import { MAPPING } from './thresholds.ts';
 
@@ -34,6 +34,7 @@ export interface OtherSources {
   /** The newest from a lidar beside a depth camera. */
   beside?: Observation;
   map?: PlacedMap;
+  walkers?: Walker[];
 }
 
 type Floor = Omit<GridSnapshot, 'occupied' | 'fresh' | 'walls' | 'inferred'>;
@@ -59,7 +60,7 @@ export class OccupancyGrid {
     others: OtherSources = {},
   ): GridSnapshot {
     const { stampNs } = observation.ranges;
-    const { beside } = others;
+    const { beside, walkers = [] } = others;
     const base = observation.fixedFromBase.translation;
     const isBlind: BlindArea = (x, y) => (x - base[0]) ** 2 + (y - base[1]) ** 2 < keptRadiusM ** 2;
     const cellM = occupiedCellM(options);
@@ -68,6 +69,7 @@ export class OccupancyGrid {
     this.#last = { stampNs, base, beside };
     this.#occupied.main.update(observation, cellM, this.#clock, isBlind);
     if (isBesideNew) this.#occupied.beside.update(beside, cellM, this.#clock, () => false);
+    if (walkers.length > 0) this.#occupied.main.dropTrails(walkers, this.#clock, stampNs);
     this.#updateInferred(observation);
     // A new cell size, from a new robot.radius, starts the ground again.
     if (this.#grounds?.main.cellM !== cellM) {

@@ -1,5 +1,5 @@
 // The cells that one sensor has shown to be occupied. Each sensor has its own, so none clears what only another can see.
-import { atHeight, surfaceZ, type Vec3 } from '../geometry/index.ts';
+import { atHeight, distanceToLeg, surfaceZ, type Leg, type Vec3 } from '../geometry/index.ts';
 import { cellKey, type Observation } from '../perception/index.ts';
 import { MAPPING } from './thresholds.ts';
 
@@ -22,6 +22,12 @@ export interface OccupiedCell {
   isTopSeen: boolean;
 }
 
+/** Where something that walks has just been. */
+export interface Walker {
+  way: Leg;
+  radiusM: number;
+}
+
 /** Whether the sensor cannot check a place, so that nothing there may be forgotten. */
 export type BlindArea = (x: number, y: number) => boolean;
 
@@ -36,6 +42,16 @@ export class OccupiedCells {
     this.#cellM = cellM;
     this.#add(observation, clock);
     this.#clear(observation, clock, isBlind);
+  }
+
+  /** A walker's cells last only while they are measured, since its track stands for it from then on. */
+  dropTrails(walkers: Walker[], clock: number, nowNs: bigint): void {
+    this.byKey.forEach((cell, key, cells) => {
+      const isFresh = cell.lastNs - cell.sinceNs < MAPPING.freshNs;
+      const isRecent = nowNs - cell.lastNs < MAPPING.freshNs;
+      if (cell.seenAt === clock || !isFresh || !isRecent) return;
+      if (walkers.some(({ way, radiusM }) => distanceToLeg(cell.point, ...way) < radiusM)) cells.delete(key);
+    });
   }
 
   markSeenTops(observation: Observation, clock: number): void {

@@ -20,6 +20,8 @@ export const MAPPING = {
   endlessM: 1000,
   /** A cell that has been occupied for longer is not part of something that walks. */
   freshNs: toNs(2),
+  /** People who walk together may have one track. */
+  walkers: { minSpeed: 0.35, maxSpanM: 2.5, backS: 0.8, aroundM: 0.15 },
   /** Inferred outlines are one if their middles share a cell of this size. One whose corners are mostly empty has gone. */
   inferred: { cellM: 0.1, keptNs: toNs(1), maxEmptyShare: 0.5 },
   /** A lower thing is no wall, such as a chair at a table. */

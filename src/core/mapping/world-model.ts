@@ -1,11 +1,12 @@
 // The world model: the tracks and the occupancy grid, with the newest picture.
 import type { Fault, PixelBox } from '../contracts/index.ts';
-import type { PlaneFit, Vec3 } from '../geometry/index.ts';
+import { length, plus, spanOf, toSeconds, type PlaneFit, type Vec3 } from '../geometry/index.ts';
 import type { EngineOptions } from '../options.ts';
 import { groundAt, observeNothing } from '../perception/index.ts';
 import type { Frame, Ground, Observation, Segment } from '../perception/index.ts';
 import {
   isLostInPlace,
+  isMoving,
   outlined,
   surfaceOf,
   Tracker,
@@ -15,6 +16,7 @@ import {
   type Tracks,
 } from '../tracking/index.ts';
 import { OccupancyGrid, type GridSnapshot, type OtherSources } from './occupancy-grid.ts';
+import type { Walker } from './occupied-cells.ts';
 import { MAPPING } from './thresholds.ts';
 
 export type Visible = Segment & { pixelBox: PixelBox };
@@ -43,6 +45,18 @@ function worldOf(measured: Measured, frame: Frame): WorldModel {
 
 function withTrack(known: Measured, id: number, revise: (track: Track) => Track | undefined): Measured {
   return { ...known, tracks: known.tracks.flatMap((track) => (track.id === id ? (revise(track) ?? []) : track)) };
+}
+
+/** A track gets its velocity some moments after it has appeared, so its way reaches back over those. */
+function walkersAmong(tracks: readonly Track[], { ranges: { stampNs } }: Observation): Walker[] {
+  const { minSpeed, maxSpanM, backS, aroundM } = MAPPING.walkers;
+  return tracks
+    .filter((track) => isMoving(track) && length(track.velocity) > minSpeed && spanOf(track.box) < maxSpanM)
+    .filter(({ lastSeenNs }) => toSeconds(stampNs - lastSeenNs) < backS)
+    .map(({ box, velocity }) => ({
+      way: [plus(box.centre, velocity, -backS), box.centre],
+      radiusM: spanOf(box) / 2 + aroundM,
+    }));
 }
 
 /** For a picture with no ranges, in which nothing has a position. */
@@ -82,7 +96,16 @@ export class WorldMemory {
     const isBlind = robot.kind === 'mobile' && observation.blindRadiusM !== undefined;
     const blindRadiusM = isBlind ? Math.max(MAPPING.minBlindRadiusM, observation.blindRadiusM!) + robot.radius : 0;
     const tracks = this.#tracker.update(last?.tracks ?? [], observation, { ...keep, blindRadiusM }, memory);
-    this.#set({ ...tracks, ...this.#grid.update(observation, blindRadiusM, options, this.others) }, frame);
+    this.#set(
+      {
+        ...tracks,
+        ...this.#grid.update(observation, blindRadiusM, options, {
+          ...this.others,
+          walkers: walkersAmong(tracks.tracks, observation),
+        }),
+      },
+      frame,
+    );
   }
 
   /** Gives a thing that was found in `foundIn` a track, there and in the newest model. Tracks in `kept` do not change. */

@@ -87,8 +87,9 @@ export class RoleBinder {
   }
 
   /** For a task that names no obstacle. */
-  setObstacle(id: number): Things {
-    return (this.things = new Map(this.things).set('obstacle', { state: 'tracked', id }));
+  setObstacle(id: number | undefined): Things {
+    const things = new Map([...this.things].filter(([role]) => role !== 'obstacle'));
+    return (this.things = id === undefined ? things : things.set('obstacle', { state: 'tracked', id }));
   }
 
   /** Searches for a name that has not been searched for, or that may now be found. */

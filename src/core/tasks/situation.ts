@@ -1,6 +1,6 @@
 // Reads the positions of a task's things from the world model.
 import type { Role } from '../contracts/index.ts';
-import { middleOf, planarDistance, pointAlong } from '../geometry/index.ts';
+import { distanceToLeg, middleOf, planarDistance, pointAlong } from '../geometry/index.ts';
 import { predictionTime, type Placed, type Situation } from '../planning/index.ts';
 import { boxAt, errorAt, isMoving, type Track } from '../tracking/index.ts';
 import { ROLES } from './task-spec.ts';
@@ -44,4 +44,11 @@ export function hasMoved(then: Situation, now: Situation): boolean {
     if (!was || !is) return was !== is;
     return planarDistance(was.box.centre, is.box.centre) > TASKS.movedErrors * (was.errorM + is.errorM);
   });
+}
+
+/** A passer-by who was in the way has no side any more, once they have walked off it or out of sight. */
+export function hasLeftTheWay({ obstacle, target, destination, fixedFromBase }: Situation, isLost: boolean): boolean {
+  const end = destination?.translation ?? target?.box.centre;
+  if (!obstacle?.isMoving || !end) return false;
+  return isLost || distanceToLeg(obstacle.box.centre, fixedFromBase.translation, end) > TASKS.inTheWay.leftM;
 }

@@ -19,7 +19,7 @@ import type { Outcome } from './report.ts';
 import { RoleBinder } from './role-binder.ts';
 import { SideAsker } from './side-asker.ts';
 import { chooseSide, type SideChoice } from './side-rules.ts';
-import { hasMoved, situationOf } from './situation.ts';
+import { hasLeftTheWay, hasMoved, situationOf } from './situation.ts';
 import { ROLES, type TaskSpec } from './task-spec.ts';
 import { advanced, isCommitted, keptObstacleOf, passingOf, startChoosing } from './task-state.ts';
 import type { Choosing, Following, TaskState } from './task-state.ts';
@@ -207,8 +207,14 @@ export class TaskExecutor {
     const now = { ...found, obstacle: found.obstacle ?? kept };
     const axis = passingOf(this.#state)?.axis;
     const isPast = axis !== undefined && progressPast(now, axis) > 0;
-    if (this.#spec.things.has('obstacle') || (now.obstacle && !isPast)) return now;
+    if (this.#spec.things.has('obstacle')) return now;
+    const hasLeft = hasLeftTheWay(now, found.obstacle === undefined);
+    if (now.obstacle && !isPast && !hasLeft) return now;
     const id = firstInTheWay(found, this.#kinds.rules.length > 0);
+    if (hasLeft && id === undefined) {
+      this.#restart();
+      return situationOf(found, this.#binder.setObstacle(undefined));
+    }
     if (id === undefined || id === kept?.id) return now;
     this.#restart();
     return situationOf(found, this.#binder.setObstacle(id));

@@ -29,7 +29,7 @@ export const TASKS = {
   /** An idle encoder looks at a new view at most this often. */
   survey: { firstAfterNs: toNs(0.45), everyNs: toNs(2) },
   /** A thing is on the straight way within `nearM`. It is not meant beyond `maxOffM`, or if another is `minFartherM` nearer. */
-  inTheWay: { aheadM: 6, nearM: 1, maxOffM: 2, minFartherM: 0.3 },
+  inTheWay: { aheadM: 6, nearM: 1, maxOffM: 2, minFartherM: 0.3, leftM: 1.3 },
   /** The turn that tests a lidar swings to each side of a surface. It is asked for again if the robot does not follow. */
   lidarTrial: { waitS: 3, patienceS: 5, retryS: 30, swingRad: radians(40), swings: 4, turnedRad: radians(3) },
   /** A thing has moved if its two positions differ by this many times the sum of their errors. */

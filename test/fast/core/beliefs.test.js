@@ -320,8 +320,8 @@ describe('two matches with a small gap between them', () => {
   const HALVES = [box('red thing', 3, 0.35, [0.4, 0.4, 0.7]), box('red thing', 3, -0.35, [0.45, 0.4, 0.7])];
   const statusFor = async (maxSizeM) => {
     const search = scriptedEncoder();
-    const encoder = (...given) => {
-      const reply = search(...given);
+    const encoder = async (...given) => {
+      const reply = await search(...given);
       return { ...reply, regions: reply.regions.map((region) => ({ ...region, maxSizeM })) };
     };
     return (await new World({ camera: CAMERA, encoder }).decide(HALVES, { target: 'red thing' })).status;
