@@ -1,7 +1,7 @@
 // What a shell tells the engine, besides frames and tasks.
 import type { Profile } from './contracts/index.ts';
 import type { Rigid } from './geometry/index.ts';
-import type { PlacedMap, Rectangle } from './perception/index.ts';
+import type { Rectangle } from './perception/index.ts';
 
 /** The parameters that the engine reads. docs/parameters.md describes each. */
 export interface EngineOptions {
@@ -23,6 +23,20 @@ export interface EngineOptions {
   depth: { max_range: number };
   input: { timeout: number };
   memory: { duration: number; coast: number; labels: boolean };
+}
+
+/** `cells` is as in nav_msgs/OccupancyGrid: row by row, -1 for unknown, and otherwise from 0 for free to 100. */
+export interface RobotMap {
+  cellM: number;
+  columns: number;
+  rows: number;
+  cells: Int8Array;
+}
+
+export interface PlacedMap {
+  map: RobotMap;
+  /** The grid's origin is the outer corner of its first cell. */
+  fixedFromGrid: Rigid;
 }
 
 /** The robot's pose at one time, from TF. */

@@ -41,11 +41,8 @@ test('doctor reads the zstd transport, and says which of two cameras it took', a
 test('a latched map leads the route round a wall that is out of view, to a named place', async () => {
   const words = ['-p', 'map.places:="dock: -4, 0"', '-p', 'task.target:=dock'];
   const graph = rosGraph();
-  const column = Array.from({ length: 10 }, (_, x) => (x === 7 ? 100 : 0));
-  const info = { resolution: 0.25, width: 10, height: 8, origin: { position: { x: -3.75, y: -0.5 } } };
-  const map = JSON.stringify({ header: { frame_id: 'map' }, info, data: Array(8).fill(column).flat() });
-  const latched = ['--qos-durability', 'transient_local', '--times', '1', '-w', '0', '--keep-alive', '60'];
-  graph.ros2(['topic', 'pub', ...latched, `${graph.namespace}/map`, 'nav_msgs/msg/OccupancyGrid', map]);
+  const row = Array.from({ length: 10 }, (_, x) => (x === 7 ? 100 : 0));
+  await graph.tell('map', { resolution: 0.25, x: -3.75, y: -0.5, rows: Array(8).fill(row) });
   await graph.tell('listen', { topics: ['route'] });
   await graph.tell('static', { parent: 'map', child: 'odom', pose: IDENTITY });
   await graph.publishScene([]);

@@ -135,6 +135,16 @@ class Peer:
         publisher = self.node.create_publisher(TFMessage, '/tf_static', 1 if volatile else LATCHED)
         publisher.publish(TFMessage(transforms=[transform(parent, child, pose)]))
 
+    def map(self, resolution, x, y, rows):
+        grid = OccupancyGrid(data=[cell for row in rows for cell in row])
+        grid.header.frame_id = 'map'
+        grid.info.resolution = resolution
+        grid.info.width = len(rows[0])
+        grid.info.height = len(rows)
+        grid.info.origin.position.x = x
+        grid.info.origin.position.y = y
+        self.node.create_publisher(OccupancyGrid, 'map', LATCHED).publish(grid)
+
     def camera(self, width, height, k, images, info='camera_info', frame='optical', reliable=False):
         messages = {info: CameraInfo(width=width, height=height, k=[float(value) for value in k])}
         for topic, (path, form) in images.items():

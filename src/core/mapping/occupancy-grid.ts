@@ -1,11 +1,12 @@
 // The occupancy grid around the robot: where the ground is free, and where something is in the robot's way.
 import { lerp, planarDistance, toSeconds, type Polygon, type Vec3 } from '../geometry/index.ts';
-import type { EngineOptions } from '../options.ts';
-import { cellKey, groundAt, MapReader, occupiedCellM, paintMapped, shareOf } from '../perception/index.ts';
-import type { GroundCells, Observation, PlacedMap } from '../perception/index.ts';
+import type { EngineOptions, PlacedMap } from '../options.ts';
+import { cellKey, groundAt, occupiedCellM, shareOf } from '../perception/index.ts';
+import type { GroundCells, Observation } from '../perception/index.ts';
 import { GroundMap } from './ground-map.ts';
 import { OccupiedCells, type BlindArea, type OccupiedCell, type Walker } from './occupied-cells.ts';
 import { barrierAt, openEndsAfter, type Barrier, type OpenEnd } from './open-ends.ts';
+import { MapReader, paintMapped } from './robot-map.ts';
 import { MAPPING } from './thresholds.ts';
 
 /** The grid at one time. */

@@ -20,6 +20,8 @@ export const MAPPING = {
   endlessM: 1000,
   /** A cell that has been occupied for longer is not part of something that walks. */
   freshNs: toNs(2),
+  /** A cell is occupied from `minOccupied`, as in Nav2. The map is read again after the robot has gone `rereadM`. */
+  map: { minOccupied: 65, reachM: 13, rereadM: 2 },
   /** People who walk together may have one track. */
   walkers: { minSpeed: 0.35, maxSpanM: 2.5, backS: 0.8, aroundM: 0.15 },
   /** Inferred outlines are one if their middles share a cell of this size. One whose corners are mostly empty has gone. */

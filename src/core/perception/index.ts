@@ -3,7 +3,6 @@ export { COLORS, colorsAt, likeness, paletteAt, paletteOf, type Color, type Pale
 export { depthNoiseM, emptyGrid, uprightOfFrame } from './frame.ts';
 export type { Frame, Picture, Rectangle, SceneOptions, View } from './frame.ts';
 export { cellKey, GROUND, groundAt, GROUNDS, occupiedCellM, type Ground, type GroundCells } from './grid-cells.ts';
-export { MapReader, paintMapped, type PlacedMap, type RobotMap } from './map/robot-map.ts';
 export { observeNothing, partOf, shareOf } from './observation.ts';
 export type { Fan, Observation, Probe, Ranges, Region } from './observation.ts';
 export { pointAt, segmentOfBox, withUnseenSide, type Cloud, type Segment } from './segment.ts';

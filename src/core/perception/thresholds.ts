@@ -32,8 +32,6 @@ export const PERCEPTION = {
     /** A ramp rises or falls steadily over several rings, on several bearings. */
     ramp: { minRings: 5, minGrade: 0.01, minBearings: 6 },
   },
-  /** A cell is occupied from `minOccupied`, as in Nav2. The map is read again after the robot has gone `rereadM`. */
-  map: { minOccupied: 65, reachM: 13, rereadM: 2 },
   /** Channel values go from 0 to 255. */
   colors: {
     maxHueDeg: { red: 16, orange: 38, yellow: 70, green: 160, cyan: 195, blue: 255, purple: 295, pink: 340 },

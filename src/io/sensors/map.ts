@@ -1,7 +1,7 @@
 // Reads the robot's map from a nav_msgs/OccupancyGrid.
 import type { Header, Pose } from '../../core/contracts/index.ts';
 import { frameName, fromPose, IDENTITY, normalised, type Rigid } from '../../core/geometry/index.ts';
-import type { RobotMap } from '../../core/perception/index.ts';
+import type { RobotMap } from '../../core/options.ts';
 
 export interface GridMessage {
   header: Header;

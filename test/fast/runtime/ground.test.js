@@ -7,10 +7,7 @@ import { parseDestination } from '../../../src/io/config/tasks.ts';
 import { byReplay } from '../../../sim/shells.ts';
 import { START_S, World } from '../../../sim/world.ts';
 import { nearestApproachM } from '../../support/routes.js';
-import { noShared, shared } from '../../support/files.js';
-import { engineAfter } from '../../../bench/still-frame.ts';
-import { settingsFrom } from '../../../src/io/config/settings.ts';
-import { readFrameFolder } from '../../../src/io/frame-folder.ts';
+import { noShared, shared, sidewise } from '../../support/files.js';
 
 const STEP_M = 0.004;
 
@@ -101,7 +98,15 @@ describe('a floor that seems to sink', () => {
   });
 
   test.skipIf(noShared)('the carpet in the lounge is floor', async () => {
-    const { capture } = await readFrameFolder(shared('real/rooms/lounge'), settingsFrom());
-    expect((await engineAfter(capture, settingsFrom())).world.drops).toEqual([]);
+    const words = [
+      'ask',
+      shared('real/rooms/lounge'),
+      '--destination',
+      '2.3,-1.1,base_link',
+      '--set',
+      'memory.labels=false',
+      '--json',
+    ];
+    expect((await sidewise(words)).messages).toMatchObject([{ status: 'ok' }]);
   });
 });

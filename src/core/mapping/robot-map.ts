@@ -1,23 +1,10 @@
 // The robot's own map, as one more source for the grid. Only the part near the robot is ever read.
-import { apply, atHeight, invert, minus, planarDistance, type Rigid, type Vec3 } from '../../geometry/index.ts';
-import { cellKey, GROUND, type GroundCells } from '../grid-cells.ts';
-import { PERCEPTION } from '../thresholds.ts';
+import { apply, atHeight, invert, minus, planarDistance, type Vec3 } from '../geometry/index.ts';
+import type { PlacedMap, RobotMap } from '../options.ts';
+import { cellKey, GROUND, type GroundCells } from '../perception/index.ts';
+import { MAPPING } from './thresholds.ts';
 
-/** `cells` is as in nav_msgs/OccupancyGrid: row by row, -1 for unknown, and otherwise from 0 for free to 100. */
-export interface RobotMap {
-  cellM: number;
-  columns: number;
-  rows: number;
-  cells: Int8Array;
-}
-
-export interface PlacedMap {
-  map: RobotMap;
-  /** The grid's origin is the outer corner of its first cell. */
-  fixedFromGrid: Rigid;
-}
-
-const { minOccupied, reachM, rereadM } = PERCEPTION.map;
+const { minOccupied, reachM, rereadM } = MAPPING.map;
 
 /** The occupied cells round `centre` that border on others, in the grid's frame, and no closer together than `spacingM`. */
 function outlinesIn({ cellM, columns, rows, cells }: RobotMap, centre: Vec3, spacingM: number): Vec3[] {
