@@ -187,7 +187,7 @@ export class Engine {
     if (isFault(result) || isFault(robot) || !world || result.waypoints.length > 0 || result.isReached) return outcome;
     const { translation } = robot.fixedFromBase;
     const [from, to] = [robot.fixedFromBase, result.goal].map((pose) => rotate(pose, [1, 0, 0]));
-    const isOnTheSpot = planarDistance(translation, result.goal.translation) === 0;
+    const isOnTheSpot = planarDistance(translation, result.goal.translation) < this.#context.options.goal.tolerance;
     const mayTurn = !isOnTheSpot || canTurn(translation, from, to, { world, options: this.#context.options });
     return mayTurn ? outcome : { ...outcome, result: NO_ROOM_TO_TURN };
   }

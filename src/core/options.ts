@@ -1,6 +1,6 @@
 // What a shell tells the engine, besides frames and tasks.
 import type { Profile } from './contracts/index.ts';
-import type { Rigid } from './geometry/index.ts';
+import type { Polygon, Rigid } from './geometry/index.ts';
 import type { Rectangle } from './perception/index.ts';
 
 /** The parameters that the engine reads. docs/parameters.md describes each. */
@@ -13,6 +13,7 @@ export interface EngineOptions {
     speed: number;
     step_height: number;
     max_slope: number;
+    outline?: Polygon;
     rectangle?: Rectangle;
   };
   map: { places: string };

@@ -27,9 +27,10 @@ export class GroundMap implements GroundCells {
     return { cellM, side, firstColumn, firstRow, cells: this.cells.slice() };
   }
 
-  /** For another sensor's snapshot of the same square. What that sensor has had in view stays as it is. */
+  /** For another sensor's snapshot of the same square. A lidar shows no drop or low thing, so its floor is not `seen`. */
   fillUnseen({ cells }: GroundCells): void {
-    for (let cell = 0; cell < cells.length; cell++) if (cells[cell] === UNSEEN) cells[cell] = this.cells[cell];
+    for (let cell = 0; cell < cells.length; cell++)
+      if (cells[cell] === UNSEEN) cells[cell] = this.cells[cell] === SEEN ? GROUND.mapped : this.cells[cell];
   }
 
   centreOn([x, y]: Vec3): void {

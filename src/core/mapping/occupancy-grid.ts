@@ -134,8 +134,8 @@ export class OccupancyGrid {
       grounds.beside.fillUnseen(ground);
     }
     // What the sensors see wins over the map.
-    const mapWalls =
-      map && this.#mapReader.wallsNear(base, map, ground.cellM).filter(([x, y]) => groundAt(ground, x, y) !== 'seen');
+    const isSeen = ([x, y]: Vec3): boolean => Object.values(grounds).some((one) => groundAt(one, x, y) === 'seen');
+    const mapWalls = map && this.#mapReader.wallsNear(base, map, ground.cellM).filter((point) => !isSeen(point));
     if (map) paintMapped(ground, map);
 
     for (const point of drops) this.#drops.set(cellKey(point, ground.cellM), point);

@@ -101,15 +101,7 @@ export class OccupiedCells {
       const { maxHeightM, rangeShare, missesPerHit } = MAPPING.bumps;
       if (heightM < maxHeightM && observation.showsGroundAt(measured, rangeShare * rangeM)) cell.misses++;
       const isBump = cell.misses >= missesPerHit * hits;
-      // Behind a person in the open there may be nothing within range, to show that they have gone.
-      const hasPassed = cell.lastNs - cell.sinceNs < MAPPING.freshNs && observation.showsNothingAt(measured);
-      if (
-        isOld ||
-        isBump ||
-        hasPassed ||
-        cells.size > MAPPING.maxOccupiedCells ||
-        observation.clears(measured, rangeM, mayBeNoise)
-      )
+      if (isOld || isBump || cells.size > MAPPING.maxOccupiedCells || observation.clears(measured, rangeM, mayBeNoise))
         cells.delete(key);
     });
   }

@@ -1,6 +1,6 @@
 import type { DepthGrid, ImageMessage, Rgb } from '../contracts/index.ts';
-import { level, rotate, uprightOf } from '../geometry/index.ts';
-import type { ImageSize, Leg, Rigid, Sight, Upright } from '../geometry/index.ts';
+import { length, level, rotate, uprightOf } from '../geometry/index.ts';
+import type { ImageSize, Leg, Polygon, Rigid, Sight, Upright } from '../geometry/index.ts';
 import { PERCEPTION } from './thresholds.ts';
 
 /** Round a robot's footprint, from its base. */
@@ -18,7 +18,7 @@ export interface SceneOptions {
     height: number;
     step_height: number;
     max_slope: number;
-    rectangle?: Rectangle;
+    outline?: Polygon;
   };
   depth: { max_range: number };
 }
@@ -47,15 +47,22 @@ export const uprightOfFrame = ({ fixedFromOptical, fixedFromBase }: View): Uprig
 
 /** Gives a test for whether a place, along the fixed frame's axes from the base, is inside the robot. */
 export function ownBodyTest(
-  { robot: { radius, rectangle } }: SceneOptions,
+  { robot: { radius, outline } }: SceneOptions,
   fixedFromBase: Rigid,
 ): (x: number, y: number) => boolean {
-  if (!rectangle) return (x, y) => x * x + y * y < radius * radius;
-  const [cos, sin] = level(rotate(fixedFromBase, [1, 0, 0]));
-  return (x, y) => {
-    const aheadM = x * cos + y * sin;
-    return aheadM < rectangle.frontM && aheadM > -rectangle.backM && Math.abs(y * cos - x * sin) < rectangle.halfWidthM;
-  };
+  if (!outline) return (x, y) => x * x + y * y < radius * radius;
+  const reachM = Math.max(...outline.map(length));
+  const turned = outline.map((corner) => rotate(fixedFromBase, corner));
+  return (x, y) => x * x + y * y < reachM * reachM && isInPolygon(x, y, turned);
+}
+
+/** By counting crossings, since a footprint need not be convex. */
+function isInPolygon(x: number, y: number, corners: Polygon): boolean {
+  const crossed = corners.filter(([x0, y0], i) => {
+    const [x1, y1] = corners.at(i - 1)!;
+    return y0 > y !== y1 > y && x < x0 + ((y - y0) * (x1 - x0)) / (y1 - y0);
+  });
+  return crossed.length % 2 === 1;
 }
 
 const { baseM, perM2 } = PERCEPTION.noise;

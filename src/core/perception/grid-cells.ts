@@ -6,7 +6,7 @@ import { PERCEPTION } from './thresholds.ts';
 /**
  * `unseen` has never been in view. `hidden` was behind a thing, and `walled` behind a wall. `blank` gave no depth.
  * `missing` is a drop. A higher value is stronger evidence, and a lower one does not replace it.
- * `mapped` is known only from the robot's map.
+ * `mapped` is known only from the robot's map, or from a lidar beside the camera.
  */
 export const GROUND = { unseen: 0, hidden: 1, walled: 2, blank: 3, seen: 4, missing: 5, mapped: 6 } as const;
 export type Ground = keyof typeof GROUND;

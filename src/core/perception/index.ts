@@ -1,6 +1,6 @@
 // What any sensor shows. The sensors themselves are in the folders here, and only the shell chooses among them.
 export { COLORS, colorsAt, likeness, paletteAt, paletteOf, type Color, type Palette } from './colors.ts';
-export { depthNoiseM, emptyGrid, uprightOfFrame } from './frame.ts';
+export { depthNoiseM, emptyGrid, ownBodyTest, uprightOfFrame } from './frame.ts';
 export type { Frame, Picture, Rectangle, SceneOptions, View } from './frame.ts';
 export { cellKey, GROUND, groundAt, GROUNDS, occupiedCellM, type Ground, type GroundCells } from './grid-cells.ts';
 export { observeNothing, partOf, shareOf } from './observation.ts';

@@ -86,8 +86,6 @@ export interface Observation {
   clears(point: Vec3, rangeM: number, mayBeNoise?: boolean): boolean;
   /** Whether bare ground shows in the place of a point, from no farther than this. */
   showsGroundAt(point: Vec3, maxRangeM: number): boolean;
-  /** Whether there is no return at all from a point's direction, while the ground under it shows. */
-  showsNothingAt(point: Vec3): boolean;
   seesTopOf(point: Vec3): boolean;
   /** Writes what it shows of the ground into cells that are all `unseen`. */
   paintGround(ground: GroundCells): void;
@@ -133,7 +131,6 @@ export function emptyObservation(stampNs: bigint, fixedFromSensor: Rigid, fixedF
     occupied: { points: [], heightsM: new Float32Array(), rangesM: new Float32Array() },
     clears: () => false,
     showsGroundAt: () => false,
-    showsNothingAt: () => false,
     seesTopOf: () => false,
     paintGround() {},
     fan: () => undefined,

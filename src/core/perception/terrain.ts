@@ -99,6 +99,19 @@ function copyToOtherBearings(heightsM: Float32Array, followed: number[]): void {
   }
 }
 
+/** The open side of a ramp lies between two bearings. Its upper rim is left out of the ground, so that it is avoided. */
+function cutAtCliffs(heightsM: Float32Array, isMeasured: Uint8Array, { maxSlopeDeg, noiseAt }: Limits): void {
+  const before = heightsM.slice();
+  const risePerM = (Math.tan(radians(maxSlopeDeg)) * 2 * Math.PI) / bearings;
+  for (let bin = 0; bin < before.length; bin++) {
+    const rangeM = ((bin % rings) + 0.5) * ringM;
+    const beside = (bin + rings) % before.length;
+    const isCliff = Math.abs(before[bin] - before[beside]) > ramp.minCliffM + risePerM * rangeM + noiseAt(rangeM);
+    if (isCliff && isMeasured[bin] && isMeasured[beside])
+      heightsM[bin] = heightsM[beside] = Math.min(before[bin], before[beside]);
+  }
+}
+
 export class TerrainSurvey {
   readonly #origin: Vec3;
   readonly #lowestM = new Float32Array(bearings * rings).fill(Infinity);
@@ -122,6 +135,7 @@ export class TerrainSurvey {
   terrain(limits: Limits): Terrain | undefined {
     const heightsM = new Float32Array(bearings * rings);
     const followed: number[] = [];
+    const isMeasured = new Uint8Array(heightsM.length);
     const signs = new Int8Array(heightsM.length);
     for (let first = 0; first < heightsM.length; first += rings) {
       const samples: Sample[] = [];
@@ -135,10 +149,12 @@ export class TerrainSurvey {
       fillRings(heightsM.subarray(first), outwards, 1);
       fillRings(heightsM.subarray(first), inwards, -1);
       for (const ground of [outwards, inwards]) markRamps(signs.subarray(first), ground, limits);
+      for (const { rangeM } of [...outwards, ...inwards]) isMeasured[first + Math.floor(rangeM / ringM)] = 1;
       followed.push(first / rings);
     }
     if (!hasRamp(signs)) return undefined;
     copyToOtherBearings(heightsM, followed);
+    cutAtCliffs(heightsM, isMeasured, limits);
     return { origin: this.#origin, heightsM };
   }
 }

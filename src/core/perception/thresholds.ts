@@ -30,7 +30,7 @@ export const PERCEPTION = {
     /** Over a wider gap the ground may have a step, which is hidden. */
     maxGap: { baseM: 0.25, perM: 0.15 },
     /** A ramp rises or falls steadily over several rings, on several bearings. */
-    ramp: { minRings: 5, minGrade: 0.01, minBearings: 6 },
+    ramp: { minRings: 5, minGrade: 0.01, minBearings: 6, minCliffM: 0.03 },
   },
   /** Channel values go from 0 to 255. */
   colors: {

@@ -1,8 +1,8 @@
 // Lets people and other fast things pass: the robot waits for one that will cross its way, and steps out of its path.
 import { distanceToLeg, dot, leftOf, lerp, level, minus, planarDistance, plus, type Vec3 } from '../geometry/index.ts';
-import { roomAlong, type Mover } from './obstacles.ts';
+import { allPointsOf, roomAlong, type Mover } from './obstacles.ts';
 import type { Problem } from './problem.ts';
-import { turnRadiusOf } from './rectangle.ts';
+import { roomToDrive, turnRadiusOf } from './rectangle.ts';
 import { PLANNING } from './thresholds.ts';
 
 const { horizonS, stepS, gapRadii, speedShares } = PLANNING.movers;
@@ -35,7 +35,7 @@ export function moverInTheWay({ start, body, obstacles }: Problem, points: Vec3[
 
 /** A free spot beside the mover's path, if the robot stands in that path. */
 export function spotAside(
-  { start, body, obstacles, minRoomM, fence }: Problem,
+  { start, startYawRad, body, obstacles, minRoomM, fence }: Problem,
   mover: Mover,
   minStepM: number,
 ): Vec3 | undefined {
@@ -46,5 +46,8 @@ export function spotAside(
   // If the mover is the task's obstacle, the robot steps to the side on which it will pass.
   const sign = (fence && planarDistance(fence.from, centre) < radiusM ? dot(fence.open, left) : leftM) < 0 ? -1 : 1;
   const spot = plus(start, left, sign * Math.max(minStepM, (1 + gapRadii) * body.radiusM + radiusM - sign * leftM));
-  return roomAlong(obstacles, [start, spot], body, true) >= minRoomM ? spot : undefined;
+  const roomM = body.rectangle
+    ? roomToDrive(allPointsOf(obstacles, body), [start, spot], startYawRad, body.rectangle, true)
+    : roomAlong(obstacles, [start, spot], body, true);
+  return roomM >= minRoomM ? spot : undefined;
 }

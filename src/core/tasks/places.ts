@@ -5,6 +5,7 @@ import { isPlural, nameOf, readRules, type StandingRule } from '../language/inde
 import type { EngineOptions } from '../options.ts';
 import { TASKS } from './thresholds.ts';
 
+const NO_DETERMINER = / (?:of|past|a?round|(?:keep|pass|leav)(?:e|ing)?)$/;
 const NUMBER = /^[+-]?(?:\d+\.?\d*|\.\d+)$/;
 
 /** Each pose is in the map's frame. */
@@ -38,8 +39,9 @@ export function withPlaceAsDestination(task: Task, { map, frames, robot }: Engin
 }
 
 /** On the way to a destination, "keeping right of people" is about any whom the robot meets, and "of the people" is not. */
-export function rulesIn({ instruction, obstacle, side, destination }: Task): StandingRule[] {
-  const isAboutAKind = isPlural(obstacle) && instruction.toLowerCase().includes(`${side} of ${obstacle}`);
+export function rulesIn({ instruction, obstacle, side, viewpoint, destination }: Task): StandingRule[] {
+  const [before] = instruction.toLowerCase().split(` ${obstacle}`);
+  const isAboutAKind = isPlural(obstacle) && NO_DETERMINER.test(before) && ['', 'robot'].includes(viewpoint);
   const rules = destination.header.frame_id && isAboutAKind ? readRules(`always keep ${side} of ${obstacle}`) : [];
   return isFault(rules) ? [] : rules;
 }

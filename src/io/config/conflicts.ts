@@ -1,4 +1,5 @@
 // Settings that are each valid, but cannot work together.
+import { frameName } from '../../core/geometry/index.ts';
 import type { Parameters } from './schema.ts';
 
 /** The grid is 64 radii wide, and counts what is from 2 cm up to the robot's height. A smaller one misses obstacles. */
@@ -28,6 +29,9 @@ export function conflictsIn(parameters: Parameters): string[] {
     lidar !== 'none' &&
       (isArm || isAuto) &&
       `lidar.source ${lidar} needs a mobile robot in TF (set robot.kind and frames.base, or set it to none)`,
+    parameters['map.places'].trim() !== '' &&
+      !frameName(parameters['frames.map']) &&
+      'map.places are in frames.map, which is empty (name that frame)',
     parameters['nav2.mode'] !== 'off' &&
       (isArm || isAuto) &&
       `nav2.mode ${parameters['nav2.mode']} needs a mobile robot in TF (set robot.kind and frames.base, or turn it off)`,

@@ -1,5 +1,6 @@
 // Reads robot.footprint, which is a polygon as Nav2 writes it.
 import { z } from 'zod';
+import type { Vec3 } from '../../core/geometry/index.ts';
 import { parseJson } from '../../core/language/index.ts';
 import type { Rectangle } from '../../core/perception/index.ts';
 
@@ -14,9 +15,12 @@ const Polygon = z
 /** Nav2's own default is `[]`, for a round robot. */
 export const isNoFootprint = (text: string): boolean => /^\s*(\[\s*\])?\s*$/.test(text);
 
+export const outlineOf = (text: string): Vec3[] | undefined =>
+  Polygon.safeParse(parseJson(text)).data?.map(([x, y]) => [x, y, 0]);
+
 /** The rectangle that holds the polygon, as wide on both sides. Undefined if it is not a polygon round the base. */
 export function rectangleOf(text: string): Rectangle | undefined {
-  const corners = Polygon.safeParse(parseJson(text)).data;
+  const corners = outlineOf(text);
   if (!corners) return undefined;
   const frontM = Math.max(...corners.map(([x]) => x));
   const backM = Math.max(...corners.map(([x]) => -x));

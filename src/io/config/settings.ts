@@ -1,11 +1,11 @@
 // Parameters as the program uses them: grouped, and with the defaults that depend on the kind of robot filled in.
 import type { Profile } from '../../core/contracts/index.ts';
-import { frameName } from '../../core/geometry/index.ts';
+import { frameName, type Polygon } from '../../core/geometry/index.ts';
 import type { Rectangle } from '../../core/perception/index.ts';
 import type { ModelOptions } from '../../model/client.ts';
 import { apiOf } from '../../model/model.ts';
 import { profileOf } from '../../model/profiles.ts';
-import { rectangleOf } from './footprint.ts';
+import { outlineOf, rectangleOf } from './footprint.ts';
 import { checkParameters, type Overrides } from './parameters.ts';
 import { groupOf, PARAMETER_NAMES, type Group, type ParameterName, type Parameters } from './schema.ts';
 
@@ -17,7 +17,7 @@ const GROUPED = PARAMETER_NAMES.filter((name) => name.includes('.') && !name.sta
 const GROUPS = [...new Set(GROUPED.map((name) => name.split('.')[0]))];
 
 export type Settings = Omit<Groups, 'model'> & {
-  robot: { rectangle?: Rectangle };
+  robot: { outline?: Polygon; rectangle?: Rectangle };
   model: Omit<Groups['model'], 'profile' | 'api'> & { profile: Profile; api: ModelOptions['api'] };
   /** A camera with no robot. */
   autoBase: boolean;
@@ -51,6 +51,7 @@ export function settingsOf(parameters: Parameters): Settings {
     robot: {
       ...robot,
       rectangle,
+      outline: rectangle && outlineOf(robot.footprint),
       radius: rectangle?.halfWidthM ?? (robot.radius || DEFAULTS_BY_KIND[robot.kind].radius),
     },
     goal: { ...goal, tolerance, min_change: goal.min_change || tolerance / 2 },

@@ -1,7 +1,8 @@
 // Turns a lidar's messages into sweeps or depth images, and refuses those that cannot be believed.
 import type { DepthGrid, Fault } from '../../core/contracts/index.ts';
 import { angleBetween, distance, getOrCreate, toSeconds, type Rigid, type Sight } from '../../core/geometry/index.ts';
-import { apply, heading, lerp, planarDistance, rotate, scaled, UP, type Vec3 } from '../../core/geometry/index.ts';
+import { apply, heading, lerp, level, minus, plus, rotate, scaled, UP, type Vec3 } from '../../core/geometry/index.ts';
+import { ownBodyTest } from '../../core/perception/index.ts';
 import { floorZAt, seesThrough, sweepOf, type Stance, type Sweep } from '../../core/perception/lidar/index.ts';
 import { odometryJumped } from '../../core/tracking/index.ts';
 import type { Settings } from '../../io/config/settings.ts';
@@ -33,11 +34,14 @@ const isSamePose = (a: Rigid, b: Rigid): boolean =>
 function withoutPosts(
   scan: LaserScan,
   { fixedFromSensor, fixedFromBase }: LidarCapture,
-  { robot }: Settings,
+  settings: Settings,
 ): LaserScan {
+  const isInside = ownBodyTest(settings, fixedFromBase);
   function isOwn(beam: number): boolean {
     const end = apply(fixedFromSensor, scaled(heading(scan.angle_min + beam * scan.angle_increment), scan.range_min));
-    return planarDistance(end, fixedFromBase.translation) < robot.radius + POST_REACH_M;
+    const fromBase = minus(end, fixedFromBase.translation);
+    const [x, y] = plus(fromBase, level(fromBase), -POST_REACH_M);
+    return isInside(x, y);
   }
   return {
     ...scan,

@@ -2,27 +2,27 @@
 import { apply, heading, planarDistance, scaled, type Vec3 } from '../../core/geometry/index.ts';
 import { poseAtBeam, type LaserScan, type LidarCapture } from '../../io/sensors/lidar.ts';
 
-/** A speck is no wider than this, and stands this far in front of the beams on both sides. */
-const SPECK = { maxBeams: 2, maxWidthM: 0.05, minInFrontM: 0.12 };
+/** A speck is no wider than this, and stands this far from the beams on both sides. */
+const SPECK = { maxBeams: 2, maxLostBeams: 3, maxWidthM: 0.05, minInFrontM: 0.12 };
 /** A thin thing is real if so many of the last scans showed something within this distance of it. */
-const CONFIRMED = { scans: 4, minScans: 3, baseM: 0.03, perM: 0.04 };
+const CONFIRMED = { scans: 6, minScans: 3, baseM: 0.03, perM: 0.04 };
 
-/** The beams of each run that could be a speck. */
-function thinRunsIn(ranges: ArrayLike<number>, stepRad: number): number[][] {
-  const isBehind = (beam: number, rangeM: number): boolean =>
-    !(ranges[beam] > 0 && ranges[beam] < rangeM + SPECK.minInFrontM);
-  const isApart = (beam: number, rangeM: number): boolean => !(Math.abs(ranges[beam] - rangeM) < SPECK.minInFrontM);
+/** The beams of each run that could be a speck. A dark thing loses beams, so those that tell nothing are skipped. */
+function thinRunsIn(ranges: Float32Array, stepRad: number): number[][] {
   const runs: number[][] = [];
-  for (let first = 0; first < ranges.length; first++) {
-    const rangeM = ranges[first];
-    if (!(rangeM > 0) || !isApart(first - 1, rangeM)) continue;
-    const run = [first];
-    while (!isApart(first + run.length, rangeM) && run.length <= SPECK.maxBeams) run.push(first + run.length);
-    const isThin = run.length <= SPECK.maxBeams && run.length * stepRad * rangeM < SPECK.maxWidthM;
-    // Its other neighbour may be a nearer speck.
-    if (isThin && (isBehind(first - 1, rangeM) || isBehind(first + run.length, rangeM))) runs.push(run);
+  for (const beam of ranges.keys().filter((one) => ranges[one] > 0)) {
+    const last = runs.at(-1)?.at(-1) ?? -Infinity;
+    if (beam - last <= SPECK.maxLostBeams + 1 && Math.abs(ranges[beam] - ranges[last]) < SPECK.minInFrontM)
+      runs.at(-1)!.push(beam);
+    else runs.push([beam]);
   }
-  return runs;
+  return runs.filter((run, i) => {
+    const rangeM = ranges[run[0]];
+    const beams = run.at(-1)! - run[0] + 1;
+    // One of its neighbours may be a nearer speck.
+    const isInFront = [runs[i - 1]?.at(-1), runs[i + 1]?.[0]].some((beam) => !(ranges[beam!] < rangeM));
+    return beams <= SPECK.maxBeams && beams * stepRad * rangeM < SPECK.maxWidthM && isInFront;
+  });
 }
 
 export class SpeckFilter {

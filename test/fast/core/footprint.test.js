@@ -2,7 +2,9 @@
 import { describe, expect, test } from 'vitest';
 import { pinhole } from '../../../src/core/geometry/camera.ts';
 import { between, seededRandom } from '../../../src/core/geometry/random.ts';
-import { heading, plus } from '../../../src/core/geometry/rigid.ts';
+import { heading, IDENTITY, plus } from '../../../src/core/geometry/rigid.ts';
+import { ownBodyTest } from '../../../src/core/perception/frame.ts';
+import { spotAside } from '../../../src/core/planning/movers.ts';
 import { roomToDrive } from '../../../src/core/planning/rectangle.ts';
 import { settingsFrom } from '../../../src/io/config/settings.ts';
 import { parseDestination } from '../../../src/io/config/tasks.ts';
@@ -75,6 +77,25 @@ test('the room for a turn and a leg is the least that the body has on the way', 
   }
 });
 
+test('a long robot does not step aside for a walker if its tail would hit the wall', () => {
+  const points = Array.from({ length: 40 }, (_, i) => [i / 20 - 1, -0.4, 1]);
+  const walker = { centre: [2, -0.01, 0], velocity: [-1, 0, 0], radiusM: 0.2 };
+  const spotFor = (rectangle) =>
+    spotAside(
+      {
+        start: [0, 0, 0],
+        startYawRad: 0,
+        body: { radiusM: 0.22, halfHeightM: Infinity, rectangle },
+        obstacles: { points, prisms: [] },
+        minRoomM: 0.03,
+      },
+      walker,
+      0.4,
+    );
+  expect(spotFor(undefined)[1]).toBeGreaterThan(0.4);
+  expect(spotFor(LONG)).toBeUndefined();
+});
+
 describe('robot.footprint', () => {
   const robotWith = (footprint) => settingsFrom({ 'robot.footprint': footprint, 'robot.radius': 0.3 }).robot;
 
@@ -83,6 +104,12 @@ describe('robot.footprint', () => {
       radius: 0.25,
       rectangle: { frontM: 0.4, backM: 0.1, halfWidthM: 0.25 },
     }));
+
+  test('hides only what is inside the polygon itself', () => {
+    const isOwn = ownBodyTest({ robot: robotWith('[[0.4, 0.5], [0.4, -0.2], [-0.4, -0.2], [-0.4, 0.5]]') }, IDENTITY);
+    expect(isOwn(0.3, 0.45)).toBe(true);
+    expect(isOwn(0.3, -0.45)).toBe(false);
+  });
 
   test("is none if it is Nav2's empty list", () => expect(robotWith('[]').radius).toBe(0.3));
 

@@ -443,6 +443,17 @@ describe('a scan with specks of sunlight', () => {
     for (const decision of (await sunlit(share, ROOM)).decisions.slice(5)) expectRoundTheBox(decision);
   });
 
+  test('still shows a dark person who comes nearer, and returns every other beam', async () => {
+    const edit = (metres, deg) => (metres < 2.5 && deg % 2 ? NaN : metres);
+    const shots = times(8, (i) =>
+      scanned(i, { solids: [box('person', 2.2 - 0.12 * i, 0, [0.3, 0.5, 1.7]), ...WALLS], edit }),
+    );
+    const { observation } = (await byReplay(shots, jobOf('scan'))).worlds.at(-1);
+    expect(
+      observation.occupied.points.filter((point) => planarDistance(point, [1.2, 0, 0]) < 0.3).length,
+    ).toBeGreaterThan(5);
+  });
+
   test('still shows a pole of 2 cm', async () => {
     const { decisions } = await sunlit(0.01, [box('pole', 0.9, 0.01, [0.02, 0.02, 1]), ...WALLS]);
     for (const decision of decisions.slice(5)) expect(nearestApproachM(decision, [0.9, 0.01])).toBeGreaterThan(0.27);

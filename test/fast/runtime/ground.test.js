@@ -62,6 +62,11 @@ describe('a ramp', () => {
 });
 
 describe('a step', () => {
+  test.each([5, -5])('is found along the open side of a ramp of %s degrees', async (degrees) => {
+    const { world } = await over((x, y) => (y > 0 ? ramp(degrees, 1)(x) : 0));
+    expect(obstaclesIn(world).filter(([x]) => x > 2).length).toBeGreaterThan(10);
+  });
+
   test.each([
     ['a kerb of 9 cm', (x) => (x > 2 ? 0.09 : 0)],
     ['a pit', (x) => (x > 2 && x < 3 ? -0.5 : 0)],
@@ -83,7 +88,7 @@ describe('a floor that seems to sink', () => {
   const hollow = (x, y) => -0.3 * Math.max(0, 1 - Math.hypot(x - 2, y) / 0.9);
   const scattered = (ground) => {
     const random = seededRandom(1);
-    return { scatterAt: (x, y) => (ground(x, y) < -0.03 ? between(random, -0.05, 0.05) : 0), cameraM: 1.2 };
+    return { scatterAt: (x, y) => (ground(x, y) < -0.03 ? between(random, -0.08, 0.08) : 0), cameraM: 1.2 };
   };
 
   test('is floor if it has no edge and its depths scatter, as on a dark carpet', async () =>
@@ -95,6 +100,13 @@ describe('a floor that seems to sink', () => {
   test('is a drop if it has an edge, however they scatter', async () => {
     const pit = (x, y) => (Math.hypot(x - 2, y) < 0.7 ? -0.3 : 0);
     expect((await over(pit, scattered(pit))).world.drops.length).toBeGreaterThan(50);
+  });
+
+  test('is a drop if its edge has no depth, and its noise is that of a stereo camera', async () => {
+    const random = seededRandom(2);
+    const pit = (x, y) => (x > 1.5 && x < 2.5 && Math.abs(y) < 0.6 ? -1 : 0);
+    const scatterAt = (x, y) => (x > 1.44 && x < 1.52 && Math.abs(y) < 0.6 ? NaN : between(random, -0.02, 0.02));
+    expect((await over(pit, { scatterAt })).world.drops.length).toBeGreaterThan(50);
   });
 
   test.skipIf(noShared)('the carpet in the lounge is floor', async () => {

@@ -38,6 +38,15 @@ describe('a lidar beside the depth camera', () => {
     expect(cellsAt((await byReplay(shots, { parameters })).worlds.at(-1), [2, 0])).toBeGreaterThan(5);
   });
 
+  test('does not vouch for floor that the camera has not seen', async () => {
+    const { worlds } = await byReplay(
+      times(3, (i) => shotOf(i, [])),
+      { parameters },
+    );
+    expect(worlds.at(-1).groundAt([-2, 0, 0])).toBe('mapped');
+    expect(worlds.at(-1).groundAt([2, 0, 0])).toBe('seen');
+  });
+
   test('keeps a pane that the camera sees through', async () => {
     const shots = times(5, (i) => shotOf(i, [], { forLidar: [box('pane', 2, 0, [0.02, 0.6, 1])] }));
     const { decisions } = await byReplay(shots, { task: to(4, 0), parameters });
@@ -155,8 +164,11 @@ describe('a named place', () => {
     expect((await decide(task)).status).toBe('ok');
   });
 
-  test.each(['left', 'right'])('"keeping %s of people" holds for any that are met, and needs none', async (side) => {
-    const task = { instruction: `go to the kitchen, keeping ${side} of people` };
+  test.each([
+    ['keeping left of people', 'left'],
+    ['keeping people on your left', 'right'],
+  ])('"%s" holds for any that are met, and needs none', async (words, side) => {
+    const task = { instruction: `go to the kitchen, ${words}` };
     expect(await decide(task)).toMatchObject({ status: 'ok', vias: [] });
     const world = new World();
     const inputs = [tfInput('map', 'odom', yawPose([1, 1, 0], 0))];

@@ -41,9 +41,14 @@ function isWeakReturn(
   surfaces: Uint8Array,
   { columns, depthM }: DepthGrid,
 ): boolean {
-  const { edgeCells, maxEdgeShare, minBorderCells, roughSigmas, minRoughShare } = drop.weakReturn;
-  const steps = [-1, 1, -columns, columns].map((step) => edgeCells * step);
-  const border = cells.filter((cell) => steps.some((step) => surfaces[cell + step] === SURFACE.ground));
+  const { edgeCells, maxHoleCells, maxEdgeShare, minBorderCells, roughSigmas, minRoughShare } = drop.weakReturn;
+  // A stereo camera has no depth along an edge.
+  function leadsToGround(cell: number, step: number): boolean {
+    let at = cell + edgeCells * step;
+    for (let holes = 0; holes < maxHoleCells && surfaces[at] === SURFACE.none; holes++) at += step;
+    return surfaces[at] === SURFACE.ground;
+  }
+  const border = cells.filter((cell) => [-1, 1, -columns, columns].some((step) => leadsToGround(cell, step)));
   const edge = border.filter((cell) => sunken.has(cell));
   const inner = cells.filter((cell) => depthM[cell - 1] > 0 && depthM[cell + 1] > 0);
   const rough = inner.filter(

@@ -1,6 +1,6 @@
 // A depth image as an Observation.
 import { isFault, type DepthGrid, type Fault } from '../../contracts/index.ts';
-import { atHeight, once, plus, surfaceZ, UP, type PlaneFit } from '../../geometry/index.ts';
+import { once, plus, UP, type PlaneFit } from '../../geometry/index.ts';
 import type { SceneOptions, View } from '../frame.ts';
 import { emptyObservation, type Observation, type Ranges } from '../observation.ts';
 import { pointAt, type Cloud } from '../segment.ts';
@@ -46,15 +46,6 @@ function groundTest(view: View, surfaces: Uint8Array): Observation['showsGroundA
   return (point, maxRangeM) => surfaces[probe.locate(point)] === SURFACE.ground && probe.rangeM < maxRangeM;
 }
 
-/** A dark thing gives no return either, but it hides the ground at its foot. */
-function nothingTest(probe: DepthProbe, surfaces: Uint8Array, support: PlaneFit): Observation['showsNothingAt'] {
-  return (point) => {
-    const result = probe.test(point);
-    const isOpen = result === 'blank' || (result === 'unknown' && probe.seesPast);
-    return isOpen && surfaces[probe.locate(atHeight(point, surfaceZ(support, point)))] === SURFACE.ground;
-  };
-}
-
 /** Also beyond depth.max_range, since the picture goes on there. */
 function groundPixelsOf(cloud: Cloud, view: View, support: PlaneFit, options: SceneOptions): Uint8Array {
   const { raised, sunken } = splitGround(cloud, view, support, options);
@@ -85,7 +76,6 @@ export function observeDepth(view: View, found: DepthScene, options: SceneOption
     occupied,
     clears: clearingTest(probe, view.depth, surfaces),
     showsGroundAt: groundTest(view, surfaces),
-    showsNothingAt: nothingTest(probe, surfaces, support),
     seesTopOf: (point) => probe.locate(plus(point, UP, DEPTH.aboveTopM)) >= 0,
     paintGround: (ground) => paintSurfaces(ground, view, found),
     fan: () => fanOf(view),

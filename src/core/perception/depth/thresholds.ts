@@ -31,7 +31,15 @@ export const DEPTH = {
       maxRangeM: 4,
       /** Fewer are a glint. */
       minCells: 25,
-      weakReturn: { edgeCells: 2, maxEdgeShare: 0.04, minBorderCells: 30, roughSigmas: 2, minRoughShare: 0.3 },
+      weakReturn: {
+        edgeCells: 2,
+        maxHoleCells: 6,
+        maxEdgeShare: 0.04,
+        minBorderCells: 30,
+        /** Twice the usual noise of a second difference. */
+        roughSigmas: 4.9,
+        minRoughShare: 0.25,
+      },
     },
     maxBlindRadiusM: 2,
     /** Of the lowest points of neighbouring rings. */
