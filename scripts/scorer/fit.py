@@ -30,42 +30,14 @@ def wording_of(picture: str) -> list[str]:
     return [f'{picture}.{one}' for one in ['aboveMean', 'aboveRival', 'aboveBackground', 'belowKin', 'kinship']]
 
 
-EDGES = [
-    'shapeEdge',
-    'colorEdge',
-    'openEdge',
-    'inFront',
-    'behind',
-    'raggedness',
-    'innerShape',
-    'innerGaps',
-]
+EDGES = ['shapeEdge', 'colorEdge', 'openEdge', 'inFront', 'behind', 'raggedness', 'innerShape', 'innerGaps']
 MERGING = ['rules', 'lifetime', 'isSegment']
-PLACE = [
-    'size',
-    'fill',
-    'tallness',
-    'cutSides',
-    'hasDepth',
-    'ground',
-    'groundMix',
-    'wall',
-    'wallMix',
-]
+PLACE = ['size', 'fill', 'tallness', 'cutSides', 'hasDepth', 'ground', 'groundMix', 'wall', 'wallMix']
 SEGMENTS = ['inSegment', 'ofSegment', 'inOtherSegments']
 METRES = ['width', 'height', 'depthSpread', 'lift', 'flatness']
 EXCESS = ['overWide', 'overHigh', 'largeGroundMix']
 NAME = ['specificity', 'color', 'exactColor', 'tooLarge', 'tooSmall']
-POOLED = [
-    'objectness',
-    *PLACE,
-    *SEGMENTS,
-    *METRES,
-    *EXCESS,
-    *wording_of('pooled'),
-    'belowBest',
-    *NAME,
-]
+POOLED = ['objectness', *PLACE, *SEGMENTS, *METRES, *EXCESS, *wording_of('pooled'), 'belowBest', *NAME]
 CROPPED = [
     'rank',
     'objectness',
@@ -87,23 +59,12 @@ ABSENT_SHARE_OF_TASKS = 0.1
 MIN_SHOWN_SHARE = 0.005
 
 RECIPES = {
-    'objectness': Recipe(
-        'shapes',
-        [*EDGES, *MERGING, *PLACE, *SEGMENTS, *METRES, *EXCESS],
-        'trueFit',
-        1e-4,
-    ),
+    'objectness': Recipe('shapes', [*EDGES, *MERGING, *PLACE, *SEGMENTS, *METRES, *EXCESS], 'trueFit', 1e-4),
     'rank': Recipe('patches', POOLED, 'trueFit', 2e-4, ranks=True),
     'label': Recipe('labels', ['objectness', 'size', *wording_of('pooled')[:3]], 'isRight', 1e-3),
     'fit': Recipe('crops', CROPPED, 'trueFit', 5e-3, ranks=True),
     'score': Recipe('crops', CROPPED, 'isRight', 5e-3, is_calibrated=True),
-    'evidence': Recipe(
-        'opinions',
-        ['saysYes', 'prefersIt', 'shapeFit'],
-        'isRight',
-        1e-3,
-        offset='score',
-    ),
+    'evidence': Recipe('opinions', ['saysYes', 'prefersIt', 'shapeFit'], 'isRight', 1e-3, offset='score'),
 }
 
 
@@ -130,10 +91,7 @@ class Regression:
     def source(self) -> str:
         columns = [[float(f'{value:.3g}') for value in one.tolist()] for one in (self.weights, self.low, self.high)]
         return json.dumps(
-            {
-                'bias': round(float(self.bias), 2),
-                'terms': list(zip(self.features, *columns, strict=True)),
-            }
+            {'bias': round(float(self.bias), 2), 'terms': list(zip(self.features, *columns, strict=True))}
         )
 
 
