@@ -18,7 +18,6 @@ export interface OccupiedCell {
   /** The frames since the last hit that have shown bare ground in its place. */
   misses: number;
   sinceNs: bigint;
-  lastNs: bigint;
   isTopSeen: boolean;
 }
 
@@ -47,9 +46,7 @@ export class OccupiedCells {
   /** A walker's cells last only while they are measured, since its track stands for it from then on. */
   dropTrails(walkers: Walker[], clock: number, nowNs: bigint): void {
     this.byKey.forEach((cell, key, cells) => {
-      const isFresh = cell.lastNs - cell.sinceNs < MAPPING.freshNs;
-      const isRecent = nowNs - cell.lastNs < MAPPING.freshNs;
-      if (cell.seenAt === clock || !isFresh || !isRecent) return;
+      if (cell.seenAt === clock || nowNs - cell.sinceNs > MAPPING.walkers.maxCellAgeNs) return;
       if (walkers.some(({ way, radiusM }) => distanceToLeg(cell.point, ...way) < radiusM)) cells.delete(key);
     });
   }
@@ -75,7 +72,6 @@ export class OccupiedCells {
           hits: 1,
           misses: 0,
           sinceNs: stampNs,
-          lastNs: stampNs,
           isTopSeen: false,
         });
         continue;
@@ -85,7 +81,6 @@ export class OccupiedCells {
       cell.heightM = heightM;
       cell.rangeM = rangeM;
       cell.seenAt = seenAt;
-      cell.lastNs = stampNs;
       cell.hits++;
       cell.misses = 0;
     }

@@ -22,8 +22,8 @@ export const MAPPING = {
   freshNs: toNs(2),
   /** A cell is occupied from `minOccupied`, as in Nav2. The map is read again after the robot has gone `rereadM`. */
   map: { minOccupied: 65, reachM: 13, rereadM: 2 },
-  /** People who walk together may have one track. */
-  walkers: { minSpeed: 0.35, maxSpanM: 2.5, backS: 0.8, aroundM: 0.15 },
+  /** People who walk together may have one track. An older cell was there before they came. */
+  walkers: { minSpeed: 0.35, maxSpanM: 2.5, backS: 0.8, aroundM: 0.15, maxCellAgeNs: toNs(1.2) },
   /** Inferred outlines are one if their middles share a cell of this size. One whose corners are mostly empty has gone. */
   inferred: { cellM: 0.1, keptNs: toNs(1), maxEmptyShare: 0.5 },
   /** A lower thing is no wall, such as a chair at a table. */
