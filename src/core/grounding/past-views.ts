@@ -7,10 +7,10 @@ import { confidenceOf } from './beliefs.ts';
 import type { Search } from './locator.ts';
 import { GROUNDING } from './thresholds.ts';
 
-const { maxViews, movedM, turnedRad, minLabelLogOdds, minLabelIou } = GROUNDING.memory;
+const { maxViews, movedM, turnedRad, replacedShare, minLabelLogOdds, minLabelIou } = GROUNDING.memory;
 
-const isSameView = ({ fixedFromOptical: a }: Frame, { fixedFromOptical: b }: Frame): boolean =>
-  distance(a.translation, b.translation) < movedM && angleBetween(a, b) < turnedRad;
+const isSameView = ({ fixedFromOptical: a }: Frame, { fixedFromOptical: b }: Frame, share = 1): boolean =>
+  distance(a.translation, b.translation) < share * movedM && angleBetween(a, b) < share * turnedRad;
 
 function labelTracks(things: SeenThing[], { world, labels }: Search): void {
   for (const { cells, label, score } of things.filter((thing) => thing.score > minLabelLogOdds)) {
@@ -29,7 +29,7 @@ export class PastViews {
     const { world, frame } = search;
     labelTracks(things, search);
     if (this.#views.some((view) => view.world.frame.stampNs > frame.stampNs)) return;
-    const others = this.#views.filter((view) => !isSameView(view.world.frame, frame));
+    const others = this.#views.filter((view) => !isSameView(view.world.frame, frame, replacedShare));
     this.#views = [...others, { world, embeddings: things.map(({ embedding }) => embedding) }].slice(-maxViews);
   }
 
@@ -50,7 +50,7 @@ export class PastViews {
       fit: Math.max(...embeddings.map((one) => dotOf(one, name))),
     }));
     const { here = [], elsewhere = [] } = Object.groupBy(fits, ({ world }) =>
-      isSameView(world.frame, frame) ? 'here' : 'elsewhere',
+      isSameView(world.frame, frame, replacedShare) ? 'here' : 'elsewhere',
     );
     return elsewhere
       .filter(({ fit }) => here.every((view) => fit > view.fit))

@@ -42,6 +42,8 @@ export const GROUNDING = {
     /** Two views are the same within these. */
     movedM: 0.8,
     turnedRad: radians(25),
+    /** A view replaces another only within this share of those, since a turn of 20° may lose a whole table. */
+    replacedShare: 0.3,
     /** So many earlier views are searched for a name that the present one does not show. */
     maxRecalls: 2,
     /** An everyday label goes to the track whose pixels overlap its region. */

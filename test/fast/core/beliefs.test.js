@@ -276,6 +276,15 @@ describe('the memory', () => {
     expect(placeOf(last, 'target').y).toBeCloseTo(-2.5, 0);
   });
 
+  test('finds a thing that a small turn has taken out of the picture', async () => {
+    const world = labelling();
+    const solids = [box('blue table', 2.5, -1.6), ball('red ball', 3, 1)];
+    const film = world.film(3, (t) => ({ solids, pose: yawPose([0, 0, 0], Math.min(0.4, Math.max(0, t - 1))) }));
+    expect((await world.decisions(film, { target: 'blue table' }, { taskFromS: START_S + 2.5 })).at(-1).status).toBe(
+      'ok',
+    );
+  });
+
   test('does not find a thing that was seen to leave', async () => {
     const world = labelling();
     const film = turningAway(world, (t) => (t < 0.7 ? SOLIDS : SOLIDS.slice(1)));
