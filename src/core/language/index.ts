@@ -5,5 +5,6 @@ export { mayBeTwoNumbers } from './numbers.ts';
 export { isPlural, singularOf } from './phrases.ts';
 export { placeIn, plainNamesIn, type PlacedName, type Relation } from './place.ts';
 export { readRules, type StandingRule } from './rules.ts';
-export { isCommand, readSentence } from './sentence.ts';
+export { isCommand, readSentence, readUtterance } from './sentence.ts';
+export type { Command, SceneQuestion, TaskFields, Utterance } from './utterance.ts';
 export { asPromptText, nameOf, parseJson, placeInWords, withArticle } from './words.ts';

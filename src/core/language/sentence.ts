@@ -1,5 +1,5 @@
 // Reads an English sentence into the fields of a task. It refuses what it cannot read in full.
-import { fault, type Fault, type Task } from '../contracts/index.ts';
+import { fault, isFault, type Fault } from '../contracts/index.ts';
 import { IDENTITY, toPose, type Vec3 } from '../geometry/index.ts';
 import type { EngineOptions } from '../options.ts';
 import { clausesOf, type Clause } from './clauses.ts';
@@ -9,8 +9,8 @@ import { coordinatesIn, metresOf } from './numbers.ts';
 import { isPlural, isPronoun, withoutDeterminer } from './phrases.ts';
 import { placeIn } from './place.ts';
 import { doubtAbout } from './scope.ts';
+import type { TaskFields as Fields, Utterance } from './utterance.ts';
 
-type Fields = Partial<Omit<Task, 'id'>>;
 type Robot = Pick<EngineOptions, 'frames' | 'robot'>;
 type NameField = 'target' | 'obstacle' | 'topic';
 
@@ -316,6 +316,12 @@ export function readSentence(sentence: string, options: Robot): Fields | Fault {
       `The instruction is refused, since ${error.message}. Understood: ${reading.understood}. ${example}`,
     );
   }
+}
+
+export function readUtterance(sentence: string, options: Robot): Utterance | Fault {
+  const fields = readSentence(sentence, options);
+  if (isFault(fields)) return fields;
+  return Object.keys(fields).length > 0 ? { kind: 'commands', commands: [{ kind: 'go', fields }] } : { kind: 'stop' };
 }
 
 /** Whether a description that was given as a name is a whole command. */
