@@ -112,6 +112,7 @@ export function thingsAt(
   const bearingRad = ({ box }: Track): number =>
     Math.atan2(dot(minus(box.centre, at), leftOf(ahead)), dot(minus(box.centre, at), ahead));
   const leftM = (thing: Track): number => bearingRad(thing) * Math.min(...things.map(rangeM));
+  if ('ordinal' in place || place.extreme === 'ahead') return [];
   const { extreme } = place;
   if (extreme === 'on the floor') return things.filter(({ box }) => stands(box, world.support));
   if (extreme === 'on the wall') return things.filter((thing) => isOnWall(thing, world));

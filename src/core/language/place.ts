@@ -1,12 +1,17 @@
 // Reads the place in a name, such as "the bottle on the left" or "the mug next to the laptop".
 
-export type Extreme = 'nearest' | 'farthest' | 'leftmost' | 'rightmost' | 'left' | 'right' | 'middle';
+export type Extreme = 'nearest' | 'farthest' | 'leftmost' | 'rightmost' | 'left' | 'right' | 'middle' | 'ahead';
 export type Relation = (typeof RELATIONS)[number][0];
 
 type ByTheRoom = 'on the floor' | 'on the wall' | 'by the wall';
 
 /** `head` is the name without its place. */
-export type PlacedName = { head: string } & ({ extreme: Extreme | ByTheRoom } | { relation: Relation; anchor: string });
+export type PlacedName = { head: string } & (
+  | { extreme: Extreme | ByTheRoom }
+  | { relation: Relation; anchor: string }
+  /** From 1. Counted outwards from the robot, `along` one side or on any, or else across the view `from` one side. */
+  | { ordinal: number; along?: 'left' | 'right'; from?: 'left' | 'right' }
+);
 
 const EXTREMES: [Extreme | 'on the floor', before: string, after: string][] = [
   ['nearest', 'nearest|closest|nearer|closer|near|nearby', '(?:nearest|closest)(?: to (?:you|the robot))?'],
@@ -20,6 +25,7 @@ const EXTREMES: [Extreme | 'on the floor', before: string, after: string][] = [
   ['left', 'left(?:-hand)?', '(?:on|to|at) (?:the|your) left(?:[- ]hand)?(?: side)?'],
   ['right', 'right(?:-hand)?', '(?:on|to|at) (?:the|your) right(?:[- ]hand)?(?: side)?'],
   ['middle', 'middle|cent(?:re|er|ral)', 'in the (?:middle|cent(?:re|er))'],
+  ['ahead', '(?!)', 'in front of you'],
   ['on the floor', '(?!)', 'on the (?:floor|ground)'],
 ];
 
@@ -63,7 +69,16 @@ function wallIn(name: string): PlacedName | undefined {
   return { head: name.slice(0, match.index), extreme: match.groups!.on ? 'on the wall' : 'by the wall' };
 }
 
+const ORDINALS = ['first', 'second', 'third', 'fourth', 'fifth'];
+const COUNTED =
+  /^(?<word>next|first|second|third|fourth|fifth) (?!aid |responder|hand )(?<head>.+?)(?: (?:on|to) (?:the|your) (?<along>left|right)| from the (?<from>left|right))?$/;
+
 export function placeIn(name: string): PlacedName | undefined {
+  const counted = COUNTED.exec(name)?.groups;
+  if (counted) {
+    const { word, head, along, from } = counted as Record<string, 'left' | 'right'>;
+    return { head, ordinal: Math.max(ORDINALS.indexOf(word), 0) + 1, ...(along && { along }), ...(from && { from }) };
+  }
   for (const { extreme, pattern } of AFTER) {
     const match = pattern.exec(name);
     if (match) return { head: name.slice(0, match.index), extreme };

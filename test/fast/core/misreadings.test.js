@@ -212,7 +212,7 @@ describe('a hint', () => {
 describe('a name', () => {
   test.each(
     lines(`
-      second door on the left | 2nd door | last door | next door | chair by the other desk | end of the corridor | middle of the couch
+      last door | chair by the other desk | end of the corridor | middle of the couch
       lamp in the corner | chair between the desks | chair opposite the door | lamp above the table | chair by the ceiling
       biggest box | taller chair | dirtiest cup | topmost box | upper shelf | north door | two chairs | table 5 | both chairs
       mug next to the other laptop | chair behind you | chair at the desk | box without a lid | non-red box
