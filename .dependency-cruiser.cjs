@@ -23,6 +23,7 @@ const CORE = [
   'grounding',
   'planning',
   'tasks',
+  'questions',
 ];
 
 // Tests, benchmarks and the demo share code only through sim.

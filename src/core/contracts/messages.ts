@@ -108,3 +108,15 @@ export interface Decision {
   step: number;
   step_count: number;
 }
+
+/** The response of srv/Ask.srv. */
+export interface SceneAnswer {
+  header: Header;
+  status: Status;
+  answer: string;
+  side: Side;
+  distance: number;
+  objects: TrackedObject[];
+  model_side: string;
+  geometry_side: string;
+}

@@ -8,6 +8,7 @@ export { Grounder, type Closest, type Located } from './grounder.ts';
 export type { Search } from './locator.ts';
 export { locatorFor, LOCATORS, openLocator, searchedNameOf } from './locators.ts';
 export { guessPosition } from './no-range.ts';
+export { isWingOf, liesOn } from './parts.ts';
 export { PastViews } from './past-views.ts';
 export { cellsInView, needsRecheck, recheck, recogniseLost } from './recheck.ts';
 export { canBeReviewed, isDueForReview, isRefuted, review } from './review.ts';

@@ -68,7 +68,7 @@ export function worldOfPicture(frame: Frame, cause: Fault): WorldModel {
 
 /** Feeds each observation to the tracker and the grid, and holds the newest world model. */
 export class WorldMemory {
-  readonly #tracker = new Tracker();
+  #tracker = new Tracker();
   #grid = new OccupancyGrid();
   /** A sensor may measure before the first frame has come. */
   #measured?: Measured;
@@ -78,6 +78,15 @@ export class WorldMemory {
 
   get world(): WorldModel | undefined {
     return this.#world;
+  }
+
+  /** A copy to adopt things in, which leaves this memory as it is. Its new ids are not used here. */
+  fork(): WorldMemory {
+    const copy = new WorldMemory();
+    copy.#tracker = this.#tracker;
+    copy.#measured = this.#measured;
+    copy.#world = this.#world;
+    return copy;
   }
 
   clear(): void {

@@ -1,4 +1,5 @@
 // Runs inquiries in two lanes, encoder and VLM, with one open question in each. Backs off after a failure.
+// One more inquiry may run beside those, for a user's question. The models then take the requests in turn.
 import { fault, type Fault, type Inquiry, type Question, type Reply } from '../contracts/index.ts';
 import { compose, invert, toNs, type Camera, type Rigid } from '../geometry/index.ts';
 import type { Frame } from '../perception/index.ts';
@@ -36,6 +37,7 @@ export class QueryScheduler {
   #background = { failuresInARow: 0, retryAtNs: 0n };
   #failedLane: Lane = 'vlm';
   readonly #lanes = new Map<Lane, Running & { id: number }>();
+  #beside?: Running & { id: number };
   #lastId = 0;
   #failuresInARow = 0;
   #retryAtNs = 0n;
@@ -67,8 +69,19 @@ export class QueryScheduler {
     return inquiry;
   }
 
+  /** It takes no lane, so it neither waits for another inquiry nor cancels one. It must catch its own failure. */
+  startBeside(inquiry: Inquiry<void>, frame: Frame): void {
+    this.#resumeBeside({ inquiry, about: aboutOf(frame) });
+  }
+
+  cancelBeside(): void {
+    if (this.#beside) this.#withdraw(this.#beside);
+    this.#beside = undefined;
+  }
+
   /** A late or repeated reply is dropped. */
   reply(id: number, reply: Reply, nowNs: bigint): void {
+    if (this.#beside?.id === id) return this.#resumeBeside(this.#beside, reply);
     const [lane, running] = [...this.#lanes].find(([, open]) => open.id === id) ?? [];
     if (!lane || !running) return;
     const hasRecovered = lane === this.#failedLane && (reply.kind === 'answer' || reply.kind === 'regions');
@@ -95,9 +108,21 @@ export class QueryScheduler {
     const running = this.#lanes.get(lane);
     if (!running) return;
     this.#lanes.delete(lane);
+    this.#withdraw(running);
+  }
+
+  #withdraw(running: Running & { id: number }): void {
     running.inquiry.return();
     this.#asks = this.#asks.filter(({ id }) => id !== running.id);
     this.#cancels.push(running.id);
+  }
+
+  #resumeBeside(running: Running, reply?: Reply): void {
+    this.#beside = undefined;
+    const next = reply ? running.inquiry.next(reply) : running.inquiry.next();
+    if (next.done) return;
+    this.#beside = { ...running, id: ++this.#lastId };
+    this.#asks.push({ ...running.about, ...next.value, id: this.#lastId });
   }
 
   #isFree(lane: Lane): boolean {

@@ -8,8 +8,10 @@ import { ambiguous, type Evidence } from './side-evidence.ts';
 import type { TaskSpec } from './task-spec.ts';
 import { TASKS } from './thresholds.ts';
 
-/** The direction in which the task's viewpoint faces. Its left follows from that. */
-function forwardOf(viewpoint: string, { now, axis }: Evidence): Vec3 | Fault {
+type Outlook = { now: Pick<Evidence['now'], 'world' | 'fixedFrom'>; axis: Vec3 };
+
+/** The direction in which a viewpoint faces. Its left follows from that. */
+export function forwardOf(viewpoint: string, { now, axis }: Outlook): Vec3 | Fault {
   if (viewpoint === 'robot') return axis;
   if (viewpoint === 'camera') return uprightOf(now.world.frame.fixedFromOptical, axis).ahead;
   const pose = now.fixedFrom.get(viewpoint);

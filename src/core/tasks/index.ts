@@ -2,9 +2,15 @@
 export { startSearch, type EngineContext } from './context.ts';
 export { LidarTrial } from './lidar-trial.ts';
 export { turnOnTheSpot } from './lookout.ts';
-export { decisionMessage, objectsMessage, withdrawn, type Outcome } from './report.ts';
+export { decisionMessage, objectAt, objectsMessage, withdrawn, type Outcome } from './report.ts';
 export { TaskExecutor } from './task-executor.ts';
 export { readPlaces } from './places.ts';
-export { EMPTY_TASK, readRequest, taskSpecOf } from './task-spec.ts';
+export { EMPTY_TASK, readRequest, referenceOf, taskSpecOf } from './task-spec.ts';
 export { TASKS } from './thresholds.ts';
 export { Surveyor } from './surveyor.ts';
+export { forwardOf } from './given-side.ts';
+export { failureOf } from './refusals.ts';
+export { isInFullView } from './role-search.ts';
+export { sideByModel } from './side-asker.ts';
+export { placed } from './situation.ts';
+export type { Thing } from './thing.ts';

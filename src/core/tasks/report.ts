@@ -36,14 +36,13 @@ function roleOf(id: number, { things = new Map(), failure }: Outcome): TrackedOb
   return role ?? (failure?.candidates?.includes(id) ? 'candidate' : '');
 }
 
-function objectOf(track: Track, report: Report, frameFromFixed: Rigid): TrackedObject {
-  const { context, stampNs } = report;
+/** A track as it is predicted for that time, with no label or role. */
+export function objectAt(track: Track, stampNs: bigint, frameFromFixed: Rigid): TrackedObject {
   const { centre, size, yawRad } = boxAt(track, stampNs);
-  const { label, confidence } = context.labels.bestLabelOf(track.id) ?? { label: '', confidence: 0 };
   return {
     id: track.id,
-    label,
-    role: roleOf(track.id, report),
+    label: '',
+    role: '',
     pose: toPose(compose(frameFromFixed, yawPose(centre, yawRad))),
     size: toXyz(size),
     velocity: toXyz(rotate(frameFromFixed, track.velocity)),
@@ -51,8 +50,14 @@ function objectOf(track: Track, report: Report, frameFromFixed: Rigid): TrackedO
     last_seen: nsToStamp(track.lastSeenNs),
     trajectory: [],
     trajectory_age: [],
-    label_confidence: confidence,
+    label_confidence: 0,
   };
+}
+
+function objectOf(track: Track, report: Report, frameFromFixed: Rigid): TrackedObject {
+  const { label, confidence } = report.context.labels.bestLabelOf(track.id) ?? { label: '', confidence: 0 };
+  const role = roleOf(track.id, report);
+  return { ...objectAt(track, report.stampNs, frameFromFixed), label, role, label_confidence: confidence };
 }
 
 export function objectsMessage(report: Report): TrackedObjects {

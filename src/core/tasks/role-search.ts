@@ -36,7 +36,7 @@ export function tracksOf({ things }: TaskSpec, labels: LabelStore, world: WorldM
 }
 
 /** Only then does a search that misses a thing count against the name that it had. */
-function isInFullView(track: Track, world: WorldModel): boolean {
+export function isInFullView(track: Track, world: WorldModel): boolean {
   const segment = world.visible.get(track.id);
   if (segment) return !segment.cut;
   return track.sensed !== undefined && cellsInView(track, world.frame) !== undefined;

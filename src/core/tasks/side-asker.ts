@@ -4,7 +4,7 @@ import { guessPosition } from '../grounding/index.ts';
 import type { WorldModel } from '../mapping/index.ts';
 import { measureSide, type PassingAxis } from '../planning/index.ts';
 import { askSide, mostRelevant, pixelsOf, remembered, sideOfBox, THINKING } from '../prompts/index.ts';
-import type { Remembered, SideAnswer, SideQuery } from '../prompts/index.ts';
+import type { Remembered, SideAnswer, SideClaims, SideQuery } from '../prompts/index.ts';
 import type { EngineContext } from './context.ts';
 import { placed } from './situation.ts';
 import type { TaskSpec } from './task-spec.ts';
@@ -15,6 +15,19 @@ export type ModelSide = SideAnswer | Fault | undefined;
 
 /** `searched` is the frame in which the things have just been found. */
 type Subject = { world: WorldModel; things: Things; axis: PassingAxis; searched?: WorldModel; depthSide?: PassingSide };
+
+/** If the target has no range, the position of its box in the picture also gives a side. */
+export function* sideByModel(query: SideQuery, things: Things, claims: SideClaims): Inquiry<SideAnswer> {
+  const targetBox = bearingOf(things.get('target'))?.box;
+  const isObstacleTracked = things.get('obstacle')?.state === 'tracked';
+  const isObstacleLocated = isObstacleTracked || bearingOf(things.get('obstacle'))?.box;
+  const byBox = targetBox && isObstacleLocated && sideOfBox(query, targetBox);
+  if (byBox && !isObstacleTracked) return byBox;
+  // The robot will drive on this side and depth cannot check it, so the box and the model must not disagree.
+  const byModel = yield* askSide(query, claims);
+  if (!byBox || byBox.modelSide === byModel.modelSide) return byModel;
+  return byModel.modelSide ? { ...byModel, imageSide: 'unsure', modelSide: undefined } : byBox;
+}
 
 export class SideAsker {
   /** `depthSide` and `hadRanges` describe the frame that was asked about, so that new evidence can be recognised. */
@@ -92,19 +105,10 @@ export class SideAsker {
       memory: mostRelevant([...references.keys()].map(describe), world, labels),
     };
     const measured = target && obstacle && measureSide(placed(target, frame), placed(obstacle, frame), axis);
-    this.answer = { ...(yield* this.#answerTo(query, things)), depthSide: measured?.side, hadRanges };
-  }
-
-  /** If the target has no range, the position of its box in the picture also gives a side. */
-  *#answerTo(query: SideQuery, things: Things): Inquiry<SideAnswer> {
-    const targetBox = bearingOf(things.get('target'))?.box;
-    const isObstacleTracked = things.get('obstacle')?.state === 'tracked';
-    const isObstacleLocated = isObstacleTracked || bearingOf(things.get('obstacle'))?.box;
-    const byBox = targetBox && isObstacleLocated && sideOfBox(query, targetBox);
-    if (byBox && !isObstacleTracked) return byBox;
-    // The robot will drive on this side and depth cannot check it, so the box and the model must not disagree.
-    const byModel = yield* askSide(query, this.#context.sideClaims);
-    if (!byBox || byBox.modelSide === byModel.modelSide) return byModel;
-    return byModel.modelSide ? { ...byModel, imageSide: 'unsure', modelSide: undefined } : byBox;
+    this.answer = {
+      ...(yield* sideByModel(query, things, this.#context.sideClaims)),
+      depthSide: measured?.side,
+      hadRanges,
+    };
   }
 }

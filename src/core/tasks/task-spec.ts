@@ -65,7 +65,7 @@ export const EMPTY_TASK: Task = {
 
 const bad = (detail: string): Fault => fault('bad_task', detail);
 
-function referenceOf(role: Role, description: string): Reference | Fault {
+export function referenceOf(role: Role | 'name', description: string): Reference | Fault {
   if (isCommand(description)) return bad(`The ${role} is a sentence; give it as the instruction, or name a thing.`);
   const { nameChars } = TASKS.max;
   if (description.length > nameChars)
