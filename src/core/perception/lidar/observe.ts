@@ -8,7 +8,7 @@ import { emptyObservation, type Observation, type Probe, type Ranges, type Slack
 import { segmentOfBox, withUnseenSide, type Segment } from '../segment.ts';
 import { PERCEPTION } from '../thresholds.ts';
 import { measureByLidar } from './measure.ts';
-import { clustersOf, floorZAt, seesThrough, type Sweep } from './sweep.ts';
+import { clustersOf, floorZAt, passOf, seesThrough, type Sweep } from './sweep.ts';
 import { tableTops } from './table-tops.ts';
 import { LIDAR } from './thresholds.ts';
 
@@ -44,8 +44,8 @@ function rangesOf(sweep: Sweep, cellM: number): Ranges {
         return this.cell >= 0 && planarDistance(occupied[this.cell], point) < marginM;
       },
       test(point) {
-        if (seesThrough(sweep, point, columns)) return 'empty';
-        return this.shows(point) ? 'filled' : 'unknown';
+        const pass = passOf(sweep, point, columns);
+        return pass !== 'empty' && this.shows(point) ? 'filled' : pass;
       },
     };
   }

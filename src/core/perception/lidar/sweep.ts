@@ -2,6 +2,7 @@
 import { dot, minus, planarDistance, type Vec3 } from '../../geometry/index.ts';
 import { ownBodyTest, type SceneOptions } from '../frame.ts';
 import { cellKey, columnOf, occupiedCellM } from '../grid-cells.ts';
+import type { ProbeResult } from '../observation.ts';
 import { terrainHeightM, TerrainSurvey, type Terrain } from '../terrain.ts';
 import type { Beams } from './beams.ts';
 import { floorOf, levelled } from './floor-height.ts';
@@ -145,11 +146,11 @@ export function sweepOf(beams: Beams, options: SceneOptions, { baseHeightM, grad
  * Whether the beams on both sides of a point went past it, at its height. A beam that met nothing may have failed, so
  * it counts only if there is a thing close by, which may be what has moved from there.
  */
-export function seesThrough(
+export function passOf(
   { origin, gradient, freeM, rangesM, slopes, isMiss, occupied }: Sweep,
   point: Vec3,
   asideColumns = 1,
-): boolean {
+): Exclude<ProbeResult, 'filled'> {
   const x = point[0] - origin[0];
   const y = point[1] - origin[1];
   const z = point[2] - origin[2] - gradient[0] * x - gradient[1] * y;
@@ -163,14 +164,17 @@ export function seesThrough(
     for (let up = -1; up <= 1; up++) {
       const index = (row + up) * columns + ((column + across + columns) % columns);
       if (!(rangesM[index] > 0) || Math.abs(slopes[index] * planarM - z) > pass.baseM + pass.perM * planarM) continue;
-      if (rangesM[index] < planarM + pass.beyondM) return false;
+      if (rangesM[index] < planarM + pass.beyondM) return 'unknown';
       passing++;
       missing += isMiss[index];
     }
   }
-  if (passing < 2) return false;
-  return missing < passing || occupied.some((other) => planarDistance(other, point) < pass.maxMovedM);
+  if (passing < 2) return 'unknown';
+  const counts = missing < passing || occupied.some((other) => planarDistance(other, point) < pass.maxMovedM);
+  return counts ? 'empty' : 'blank';
 }
+
+export const seesThrough = (sweep: Sweep, point: Vec3): boolean => passOf(sweep, point) === 'empty';
 
 export function clustersOf(occupied: Vec3[], origin: Vec3): Vec3[][] {
   const linkM = (point: Vec3): number => link.baseM + link.perM * planarDistance(point, origin);
