@@ -57,3 +57,4 @@ string side_reason      # one of REASON_*: what chose the side; empty with no si
 bool is_final           # false with no goal, and while the goal is not where the task ends
 uint32 step             # the step of the task that is being carried out, from 1; 0 with no task
 uint32 step_count       # how many steps the task has
+string[] steps          # how each step of the instruction was read, in plain words; empty with no instruction

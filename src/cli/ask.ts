@@ -112,12 +112,13 @@ export async function ask(folder: string, flags: AskFlags): Promise<number> {
     model.answer(question).finally(() => progress('questions to the model', ++questions, 0));
   try {
     for (const [index, task] of tasks.entries()) {
+      // Or "wait" and a remark would be about the task before.
+      engine.step({ kind: 'task', atNs: 0n, task: EMPTY_TASK });
       const first = engine.step({ kind: 'task', atNs: 0n, task });
       const { decision } = await settle(engine, first, answer, 0n);
       allHaveGoals &&= decision.route.poses.length > 0;
       const title = tasks.length > 1 ? `[${decision.task.id}] ` : '';
-      if (task.instruction && !flags.json && decision.status !== 'bad_task')
-        await print(title + readingOf(decision.task));
+      if (task.instruction && !flags.json && decision.status !== 'bad_task') await print(title + readingOf(decision));
       await print(flags.json ? JSON.stringify(decision) : title + describeDecision(decision));
       if (!pictures) continue;
       const view = viewOf(decision, engine, settings);

@@ -1,5 +1,5 @@
 // Results go to stdout; logs and progress go to stderr.
-import type { Decision, Pose, Progress, Task, TrackedObjects } from '../core/contracts/index.ts';
+import type { Decision, Pose, Progress, TrackedObjects } from '../core/contracts/index.ts';
 import { xyzText } from '../core/geometry/index.ts';
 import { evidenceOf, headlineOf } from '../io/drawing/decision-picture.ts';
 import { withoutSecrets } from '../model/secrets.ts';
@@ -53,14 +53,18 @@ export function progressBar(): Progress {
 const place = ({ position }: Pose): string => xyzText(position);
 
 /** How a sentence was read. */
-export function readingOf({ destination: { header, pose }, ...fields }: Task): string {
+export function readingOf({ task, steps }: Decision): string {
+  const { destination, ...fields } = task;
+  const { header, pose } = destination;
   const given = Object.entries({
     ...fields,
     id: '',
     instruction: '',
     destination: header.frame_id && `${place(pose)} in ${header.frame_id}`,
   });
-  return `read as: ${given.flatMap(([field, value]) => (value ? `${field} "${value}"` : [])).join(', ') || 'stop'}`;
+  const inWords = steps.map((text, i) => `\n  step ${i + 1}: ${text}`);
+  const inFields = given.flatMap(([field, value]) => (value ? `${field} "${value}"` : []));
+  return `read as: ${inFields.join(', ') || steps[0] || 'no task'}${inWords.join('')}`;
 }
 
 export function describeDecision(decision: Decision): string {

@@ -1,7 +1,7 @@
 // `sidewise replay`: a task, or just the tracks, over a recording.
 import { InputError, isFault } from '../core/contracts/index.ts';
 import { toNs, toSeconds } from '../core/geometry/index.ts';
-import { EMPTY_TASK, readRequest, taskSpecOf } from '../core/tasks/index.ts';
+import { EMPTY_TASK, readRequest } from '../core/tasks/index.ts';
 import { openBag } from '../io/bag/bag.ts';
 import { settingsOf, type Settings } from '../io/config/settings.ts';
 import { taskOf } from '../io/config/tasks.ts';
@@ -32,9 +32,8 @@ export async function replay(path: string, flags: ReplayFlags): Promise<number> 
   const settings = settingsOf(parameters);
   const task = taskOf(parameters);
   const delayNs = toNs(secondsOf('--delay', flags.delay ?? '0'));
-  const read = readRequest(task, settings);
-  const spec = read.refusal ?? taskSpecOf(read.task, settings.robot.kind);
-  if (isFault(spec) && spec.status === 'bad_task') throw new InputError(spec.detail);
+  const { steps } = readRequest(task, settings);
+  if (isFault(steps) && steps.status === 'bad_task') throw new InputError(steps.detail);
   const printing = task !== EMPTY_TASK || flags.objects;
   if (flags.saveFrame) requireEmptyFolder(flags.saveFrame);
   const progress = progressBar();

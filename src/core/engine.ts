@@ -4,15 +4,14 @@ import { fault, isFault } from './contracts/index.ts';
 import type { Decision, Fault, Reply, Task, TrackedObjects } from './contracts/index.ts';
 import { planarDistance, rotate, toSeconds, type Vec3 } from './geometry/index.ts';
 import { needsRecheck, PastViews, recheck } from './grounding/index.ts';
-import { placeIn } from './language/index.ts';
 import { WorldMemory, worldOfPicture, type WorldModel } from './mapping/index.ts';
 import type { EngineOptions, RobotState } from './options.ts';
 import type { Frame, Observation } from './perception/index.ts';
 import { canTurn, type KeepoutZone } from './planning/index.ts';
 import { QueryScheduler, type Asked } from './prompts/index.ts';
 import { decisionMessage, EMPTY_TASK, LidarTrial, objectsMessage, readRequest, startSearch } from './tasks/index.ts';
-import { Surveyor, TaskExecutor, TASKS, taskSpecOf, turnOnTheSpot } from './tasks/index.ts';
-import type { EngineContext, Outcome } from './tasks/index.ts';
+import { noTracks, PAUSED, Sequence, Surveyor, TASKS, turnOnTheSpot } from './tasks/index.ts';
+import type { EngineContext, NeededTracks, Outcome } from './tasks/index.ts';
 import { LabelStore, odometryJumped, OdometryWatch } from './tracking/index.ts';
 
 export type Sighted =
@@ -59,10 +58,10 @@ const modelKeyOf = ({ model }: EngineOptions): string => JSON.stringify([model.n
 
 export class Engine {
   readonly #context: EngineContext;
-  #task = EMPTY_TASK;
+  #request = EMPTY_TASK;
   #lastTaskNumber = 0;
   /** A fault if there is no task, or a bad one. */
-  #executor!: TaskExecutor | Fault;
+  #sequence!: Sequence | Fault;
   #robot?: RobotState | Fault;
   #odometry = new OdometryWatch();
   #surveyor = new Surveyor();
@@ -83,7 +82,13 @@ export class Engine {
       scheduler: new QueryScheduler(),
       sideClaims: new WeakMap(),
     };
-    this.#startTask(EMPTY_TASK);
+    this.#takeRequest(EMPTY_TASK);
+  }
+
+  /** With the fields of the step that is being carried out. */
+  get task(): Task {
+    if (isFault(this.#sequence)) return this.#request;
+    return { ...(this.#outcome.task ?? this.#sequence.task), id: this.#request.id };
   }
 
   /** The newest world model. */
@@ -133,8 +138,9 @@ export class Engine {
     if (event.kind === 'seen' && this.world && !this.#unusable)
       this.#surveyor.update(this.world, this.#context, event.atNs);
     const pose = isFault(robot) ? undefined : robot;
-    const report = { ...this.#outcome, context: this.#context, stampNs: pose?.stampNs ?? event.atNs };
-    const decision = decisionMessage(this.#task, report, pose);
+    const progress = isFault(this.#sequence) ? undefined : this.#sequence.progress;
+    const report = { ...this.#outcome, progress, context: this.#context, stampNs: pose?.stampNs ?? event.atNs };
+    const decision = decisionMessage(this.task, report, pose);
     return { decision, ...this.#context.scheduler.takeOutbox() };
   }
 
@@ -155,7 +161,7 @@ export class Engine {
     const cause = this.#unusable?.cause;
     if (!cause) this.#isWithdrawn = false;
     else if (cause.status === 'bad_calibration' || cause.withdrawsGoal) this.#isWithdrawn = true;
-    if (event.kind === 'task') this.#startTask(event.task);
+    if (event.kind === 'task') this.#takeRequest(event.task);
     if (event.kind === 'replied') this.#context.scheduler.reply(event.id, event.reply, event.atNs);
     if (event.kind === 'options') this.#setOptions(event.options);
   }
@@ -167,17 +173,18 @@ export class Engine {
   }
 
   #decide(robot: RobotState | Fault, nowNs: bigint): Outcome {
-    const executor = this.#executor;
-    if (isFault(executor)) return { result: executor };
-    if (!isFault(robot)) executor.placeDestination(robot);
-    const world = this.#usableWorld(executor, nowNs);
+    const sequence = this.#sequence;
+    if (isFault(sequence)) return { result: sequence };
+    if (!isFault(robot)) sequence.executor.placeDestination(robot);
+    if (sequence.isPaused) return { ...this.#outcome, result: PAUSED };
+    const world = this.#usableWorld(sequence.executor.canUsePicture, nowNs);
     // A wrong calibration may have swapped the sides.
     if (isFault(world) && world.status === 'bad_calibration') return { result: world };
     const turn = isFault(robot) ? undefined : this.#turnToTestLidar(world, robot, nowNs);
     if (turn) return turn;
     // There is no goal, but the side and the things that were found are still reported.
     if (isFault(world)) return { ...this.#outcome, result: world };
-    return isFault(robot) ? { ...this.#outcome, result: robot } : executor.step(world, robot, nowNs);
+    return isFault(robot) ? { ...this.#outcome, result: robot } : sequence.step(world, robot, nowNs);
   }
 
   /** A turn on the spot, to look for something, is not planned as a route is. */
@@ -203,7 +210,7 @@ export class Engine {
   }
 
   /** A lost frame does not stop the robot: the last world model is used until the timeout, or input that is wrong. */
-  #usableWorld({ canUsePicture }: TaskExecutor, nowNs: bigint): WorldModel | Fault {
+  #usableWorld(canUsePicture: boolean, nowNs: bigint): WorldModel | Fault {
     const { timeout } = this.#context.options.input;
     const { cause, picture } = this.#unusable ?? {};
     const isFresh = ({ frame }: WorldModel): boolean => toSeconds(nowNs - frame.stampNs) <= timeout;
@@ -222,8 +229,8 @@ export class Engine {
       startSearch((search) => recheck(search, inUse, memory), world, this.#context, nowNs);
   }
 
-  #neededByTask(): TaskExecutor['retention'] {
-    return isFault(this.#executor) ? { inUse: new Set(), predicted: new Set() } : this.#executor.retention;
+  #neededByTask(): NeededTracks {
+    return isFault(this.#sequence) ? noTracks() : this.#sequence.executor.retention;
   }
 
   #see({ frame, observation }: Sighted & { kind: 'seen' }): void {
@@ -266,7 +273,7 @@ export class Engine {
     this.#trial = undefined;
     this.#unusable = undefined;
     this.#outcome = { result: NO_INPUT };
-    if (!isFault(this.#executor)) this.#executor.forgetPositions();
+    if (!isFault(this.#sequence)) this.#sequence.executor.forgetPositions();
   }
 
   #setOptions(options: EngineOptions): void {
@@ -278,20 +285,19 @@ export class Engine {
       this.#context.sideClaims = new WeakMap();
     } else if (before.side.source === options.side.source) return;
     this.#context.scheduler.cancel();
-    if (!isFault(this.#executor)) this.#executor.forgetAnswers();
+    if (!isFault(this.#sequence)) this.#sequence.executor.forgetAnswers();
   }
 
-  #startTask(request: Task): void {
-    const { options, scheduler, labels } = this.#context;
-    scheduler.cancel();
-    const { task, refusal } = readRequest(request, options);
-    this.#task = task.id || request === EMPTY_TASK ? task : { ...task, id: `task-${++this.#lastTaskNumber}` };
+  #takeRequest(request: Task): void {
+    const { task, steps, aside } = readRequest(request, this.#context.options);
+    if (aside && !isFault(this.#sequence)) {
+      if (aside === 'wait' || aside === 'continue') this.#sequence.isPaused = aside === 'wait';
+      return;
+    }
+    this.#context.scheduler.cancel();
+    this.#request = task.id || request === EMPTY_TASK ? task : { ...task, id: `task-${++this.#lastTaskNumber}` };
     this.#outcome = { result: NO_INPUT };
     this.#trial = undefined;
-    // "The nearest chair" was another chair for an earlier task.
-    labels.unbind((name) => placeIn(name) !== undefined);
-    if (this.frame) labels.distrustBefore(this.frame.stampNs);
-    const spec = refusal ?? taskSpecOf(task, options.robot.kind);
-    this.#executor = isFault(spec) ? spec : new TaskExecutor(spec, this.#context);
+    this.#sequence = isFault(steps) ? steps : new Sequence(steps, this.#context, this.frame);
   }
 }

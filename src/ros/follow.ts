@@ -15,6 +15,8 @@ interface FollowHost {
   nowNs(): bigint;
   /** Calls `onDecision`, without waiting for the next frame or tick. */
   decideNow(this: void): void;
+  /** For "wait" or a remark, which leaves the running task in place: the decision after it. */
+  takeAside(task: Task): Decision | undefined;
   /** Starts a task; any goal in progress has ended by then. */
   begin(task: Task): void;
   /** A goal has ended. With `replaced`, another task follows at once. */
@@ -28,7 +30,7 @@ interface Running {
   startNs: bigint;
   latest?: Decision;
   stuckSinceNs?: bigint;
-  feedback: { status: string; atMs: number };
+  feedback: { key: string; atMs: number };
 }
 
 /** These statuses last until the scene changes. */
@@ -74,6 +76,7 @@ export class Follow {
     if (!running) return;
     const { timeout, stop_at_decision } = running.goal;
     const { status } = decision;
+    const key = `${decision.step} ${status}`;
     const nowNs = this.#host.nowNs();
     running.latest = decision;
     // Simulated time may not have begun, or may have started again.
@@ -92,17 +95,22 @@ export class Follow {
     else if (!(timeout > 0) && stuckNs > MAX_STUCK_NS) this.#finish('abort', decision);
     else if (timeout > 0 && Number(nowNs - running.startNs) > timeout * 1e9)
       stop('abort', fault('timeout', `The time ran out with status ${status}. ${decision.detail}`));
-    else if (status !== running.feedback.status || performance.now() - running.feedback.atMs > FEEDBACK_MS) {
-      running.feedback = { status, atMs: performance.now() };
+    else if (key !== running.feedback.key || performance.now() - running.feedback.atMs > FEEDBACK_MS) {
+      running.feedback = { key, atMs: performance.now() };
       running.handle.publishFeedback({ decision });
     }
   }
 
   #execute(handle: GoalHandle<FollowGoal>): Promise<{ decision: Decision }> {
     return new Promise((resolve) => {
-      this.preempt();
       const goal = handle.request.toPlainObject();
-      this.#running = { handle, goal, resolve, startNs: this.#host.nowNs(), feedback: { status: '', atMs: 0 } };
+      const decision = this.#host.takeAside(goal.task);
+      if (decision) {
+        handle.succeed();
+        return resolve({ decision });
+      }
+      this.preempt();
+      this.#running = { handle, goal, resolve, startNs: this.#host.nowNs(), feedback: { key: '', atMs: 0 } };
       this.#host.begin(goal.task);
     });
   }

@@ -2,7 +2,7 @@
 import { fault, isFault, type Decision, type Fault, type Task } from '../core/contracts/index.ts';
 import { frameName, invert, toPose } from '../core/geometry/index.ts';
 import type { RobotState } from '../core/options.ts';
-import { EMPTY_TASK, withdrawn } from '../core/tasks/index.ts';
+import { EMPTY_TASK, readRequest, withdrawn } from '../core/tasks/index.ts';
 import { TYPES } from '../io/bag/cdr.ts';
 import type { ParameterName, Parameters } from '../io/config/schema.ts';
 import { settingsOf, type Settings } from '../io/config/settings.ts';
@@ -37,6 +37,8 @@ interface Setup {
   log: Log;
   nowNs(this: void): bigint;
 }
+
+const headlineKeyOf = ({ task, step, status, side }: Decision): string => [task.id, step, status, side].join();
 
 export class SidewiseNode {
   /** Resolves when the planners have taken the stop of the last deactivation. */
@@ -94,6 +96,7 @@ export class SidewiseNode {
       nowNs,
       isActive: () => this.#active,
       decideNow: guard(() => this.#decide()),
+      takeAside: (task) => (this.#takeAside(task) ? this.#latest!.decision : undefined),
       begin: (task) => {
         this.#parameterTask.end();
         this.#run(task);
@@ -200,7 +203,17 @@ export class SidewiseNode {
     }
   }
 
+  /** False if the task is not something that may be said while another one runs. */
+  #takeAside(task: Task): boolean {
+    const { aside } = readRequest(task, this.#settings);
+    if (!aside || !this.#active || !this.#latest?.decision.step) return false;
+    if (aside === 'question') this.#log.warn('An instruction was a question, so the task goes on; ask it on ~/ask.');
+    this.#loop.setTask(task);
+    return true;
+  }
+
   #onTask(task: Task): void {
+    if (this.#takeAside(task)) return;
     // Also while inactive, or activating would start a task that has been stopped.
     this.#parameterTask.end();
     if (this.#active) this.#setTask(task);
@@ -225,7 +238,7 @@ export class SidewiseNode {
     if (touches('model.')) this.#model.reopen(this.#settings);
     this.#loop.configure(withSideQuestion(this.#settings, this.#model.fineTunedQuestion));
     if (this.#active && touches('goal.rate')) this.#startTimers();
-    if (this.#active && task) this.#setTask(task);
+    if (this.#active && task && !this.#takeAside(task)) this.#setTask(task);
   }
 
   #onDecision(own: Decision, robot: RobotState | Fault): void {
@@ -238,9 +251,9 @@ export class SidewiseNode {
     );
     const before = this.#latest?.decision;
     this.#latest = { decision, robot };
-    if (decision.status !== before?.status || decision.side !== before.side || decision.task.id !== before.task.id) {
+    if (!before || headlineKeyOf(decision) !== headlineKeyOf(before)) {
       const line = `${decision.status}: ${decision.detail}`;
-      if (['ok', 'reached', 'idle', 'thinking'].includes(decision.status))
+      if (['ok', 'reached', 'idle', 'thinking', 'paused'].includes(decision.status))
         this.#log.logger.info({ task: decision.task.id, side: decision.side }, line);
       else this.#log.warn(line);
     }

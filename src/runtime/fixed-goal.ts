@@ -4,27 +4,30 @@ import { angleBetween, distance, fromPose, fromXyz, stampToNs, toNs } from '../c
 
 const MAX_TURN_RAD = 0.5;
 /** By default, two times goal.min_change is goal.tolerance. */
-const REST = { withinM: 0.02, forNs: toNs(1), arrivedChanges: 2 };
+const REST = { withinM: 0.02, withinRad: 0.02, forNs: toNs(1), arrivedChanges: 2 };
 
 /** A pose from longer before the goal was lost is behind a moving robot, and would send it back. */
 const MAX_STOP_AGE_NS = toNs(0.25);
 
 const gapM = (a: PoseStamped, b: PoseStamped): number => distance(fromXyz(a.pose.position), fromXyz(b.pose.position));
 
-export const isSamePose = (a: PoseStamped, b: PoseStamped, withinM: number): boolean =>
+export const isSamePose = (a: PoseStamped, b: PoseStamped, withinM: number, withinRad = MAX_TURN_RAD): boolean =>
   a.header.frame_id === b.header.frame_id &&
   gapM(a, b) < withinM &&
-  angleBetween(fromPose(a.pose), fromPose(b.pose)) < MAX_TURN_RAD;
+  angleBetween(fromPose(a.pose), fromPose(b.pose)) < withinRad;
+
+const isExactly = (a: PoseStamped, b: PoseStamped): boolean => isSamePose(a, b, REST.withinM, REST.withinRad);
 
 export class FixedGoal {
   #sent?: PoseStamped;
+  #stepKey = '';
   #resting?: PoseStamped;
   /** When the goal was lost, until the stop has been sent. */
   #lostAtNs?: bigint;
 
   /** `own` is the robot's pose in the route's frame, with the stamp that it has in TF. */
   next(
-    { route, status }: Decision,
+    { route, status, task, step }: Decision,
     own: PoseStamped | undefined,
     minChangeM: number,
     nowNs: bigint,
@@ -34,7 +37,12 @@ export class FixedGoal {
     const sent = this.#sent;
     this.#lostAtNs = undefined;
     const restsShort = status === 'ok' && sent && own && this.#restsShortOf(own, wanted, sent, minChangeM);
-    return sent && isSamePose(wanted, sent, minChangeM) && !restsShort ? undefined : (this.#sent = wanted);
+    // A new step may ask for only a short move, or a small turn.
+    const stepKey = `${task.id} ${step}`;
+    const isSent =
+      stepKey === this.#stepKey ? sent && isSamePose(wanted, sent, minChangeM) : sent && isExactly(wanted, sent);
+    this.#stepKey = stepKey;
+    return isSent && !restsShort ? undefined : (this.#sent = wanted);
   }
 
   get owesStop(): boolean {

@@ -5,7 +5,7 @@ import { Engine, type Event } from '../core/engine.ts';
 import { frameName, stampToNs, toNs, toSeconds, type TransformStamped } from '../core/geometry/index.ts';
 import type { RobotState } from '../core/options.ts';
 import type { Asked } from '../core/prompts/index.ts';
-import { EMPTY_TASK } from '../core/tasks/index.ts';
+import { EMPTY_TASK, readRequest } from '../core/tasks/index.ts';
 import type { Settings } from '../io/config/settings.ts';
 import type { Capture } from '../io/sensors/capture.ts';
 import { Intake, type Topics } from '../io/sensors/intake.ts';
@@ -98,7 +98,7 @@ export class LiveLoop {
   }
 
   setTask(task: Task): void {
-    this.#task = task;
+    if (!readRequest(task, this.#settings).aside) this.#task = task;
     this.#step({ kind: 'task', task });
   }
 

@@ -107,6 +107,7 @@ export interface Decision {
   is_final: boolean;
   step: number;
   step_count: number;
+  steps: string[];
 }
 
 /** The response of srv/Ask.srv. */

@@ -15,6 +15,9 @@ export type Leg = [Vec3, Vec3];
 
 export const planarDistance = (a: Vec3, b: Vec3): number => Math.sqrt((a[0] - b[0]) ** 2 + (a[1] - b[1]) ** 2);
 
+/** The same direction, from -π to π. */
+export const wrapAngle = (rad: number): number => Math.atan2(Math.sin(rad), Math.cos(rad));
+
 /** The horizontal direction from the base to a point, or the base's forward direction for a point directly above. */
 export function directionFromBase(point: Vec3, fixedFromBase: Rigid): Vec3 {
   const isOverBase = planarDistance(point, fixedFromBase.translation) < 1e-6;

@@ -3,7 +3,10 @@ import { fault, type Fault } from '../contracts/index.ts';
 import { compose, IDENTITY, invert, type Rigid } from '../geometry/index.ts';
 import type { EngineOptions, RobotState } from '../options.ts';
 
-const LOST = 'The odometry or the clock has restarted, so the destination is lost; send the task again.';
+export const DESTINATION_LOST = fault(
+  'no_transform',
+  'The odometry or the clock has restarted, so the destination is lost; send the task again.',
+);
 const notInTf = (frame: string, fixed: string): Fault =>
   fault(
     'no_transform',
@@ -28,7 +31,7 @@ export class Destination {
     if (this.#inMap && fixedFromMap) this.#inFixed = compose(fixedFromMap, this.#inMap);
     if (this.#inFixed) return this.#inFixed;
     if (this.#inMap) return notInTf(frames.map, frames.fixed);
-    if (this.#wasPlaced) return fault('no_transform', LOST);
+    if (this.#wasPlaced) return DESTINATION_LOST;
 
     const fixedFromFrame =
       frame === frames.base ? fixedFromBase : frame === frames.fixed ? IDENTITY : fixedFrom.get(frame);

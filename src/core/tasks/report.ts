@@ -17,6 +17,12 @@ export interface Outcome {
   result: Route | Blocked;
   /** Why the robot moves: for its task, to look for a thing that is not found, to see what is out of view, or to test its lidar. */
   purpose?: 'task' | 'look' | 'glance' | 'test-lidar';
+  /** The goal is not where the task ends. */
+  goesOn?: boolean;
+  /** The task asks for a turn on the spot. */
+  isTurn?: boolean;
+  /** Of words with two readings, the one that this is about. */
+  task?: Task;
   things?: Things;
   /** Why a role has neither a track nor a bearing. */
   failure?: GroundingFailure;
@@ -28,8 +34,14 @@ export interface Outcome {
   rule?: StandingRule;
 }
 
+/** The step that is being carried out, from 1, and each step in words. */
+export interface Progress {
+  step: number;
+  texts: string[];
+}
+
 /** All that a message is made from. */
-type Report = Outcome & { context: EngineContext; stampNs: bigint };
+type Report = Outcome & { context: EngineContext; stampNs: bigint; progress?: Progress };
 
 function roleOf(id: number, { things = new Map(), failure }: Outcome): TrackedObject['role'] {
   const [role] = [...things].find(([, thing]) => idOf(thing) === id) ?? [];
@@ -74,7 +86,8 @@ export function objectsMessage(report: Report): TrackedObjects {
   };
 }
 
-function explain({ result, purpose, constraint, reason, answer, depthSide, things, context }: Report): string {
+function explain(report: Report): string {
+  const { result, purpose, constraint, reason, answer, depthSide, things, context } = report;
   if (isFault(result)) return result.detail;
   if (purpose === 'test-lidar')
     return 'The lidar has measured nothing ahead, so the robot turns on the spot to test it.';
@@ -82,6 +95,7 @@ function explain({ result, purpose, constraint, reason, answer, depthSide, thing
   if (purpose === 'glance')
     return 'The task needs something that is out of view, so the robot turns on the spot to see it.';
   if (result.isReached) return 'The goal is reached.';
+  if (report.isTurn) return 'Turn on the spot to the heading of the goal.';
   const side = constraint?.side;
   if (result.isVetoed) return `The ${opposite(side!)} side has no room, so the route takes the ${side}.`;
   const wayAround = result.waypoints.length > 0 ? 'Follow the waypoints to the goal' : 'The straight way is clear';
@@ -115,7 +129,9 @@ function detailOf(report: Report): string {
   const { world } = report.context.memory;
   const remarks = isFault(report.result) ? [] : remarksOn(report.result, report);
   const noRobot = world && !world.frame.body && 'There is no robot, so the base is on the surface below the camera.';
-  return [explain(report), ...remarks, noRobot].filter(Boolean).join(' ');
+  const { step = 0, texts = [] } = report.progress ?? {};
+  const whichStep = texts.length > 1 && `Step ${step} of ${texts.length}, "${texts[step - 1]}":`;
+  return [whichStep, explain(report), ...remarks, noRobot].filter(Boolean).join(' ');
 }
 
 /** Without the robot's pose, nothing can be given in the base frame. */
@@ -131,8 +147,7 @@ export function decisionMessage(task: Task, report: Report, robot?: RobotState):
   const route = planned ? [...planned.waypoints, planned.goal] : [];
   const poses = route.map((pose) => ({ header: routeHeader, pose: toPose(compose(routeFromFixed, pose)) }));
   const side = constraint ? nameOfSide(constraint) : 'none';
-  const hasTask = !isFault(result) || (result.status !== 'idle' && result.status !== 'bad_task');
-  const stepCount = hasTask ? 1 : 0;
+  const { step = 0, texts = [] } = report.progress ?? {};
 
   return {
     header: { stamp, frame_id: options.frames.base },
@@ -155,9 +170,10 @@ export function decisionMessage(task: Task, report: Report, robot?: RobotState):
       .map((track) => objectOf(track, report, baseFromFixed)),
     route: { header: routeHeader, poses },
     side_reason: (constraint && report.reason) ?? '',
-    is_final: !isFault(result) && report.purpose === 'task' && !endsShortOfTarget(report),
-    step: stepCount,
-    step_count: stepCount,
+    is_final: !isFault(result) && report.purpose === 'task' && !report.goesOn && !endsShortOfTarget(report),
+    step,
+    step_count: texts.length,
+    steps: texts.filter(Boolean),
   };
 }
 

@@ -137,7 +137,9 @@ export function* searchForRoles(
     const thing = untrackedOf(role, name, located, spec, grounder.search, context.options);
     untracked.set(role, thing);
     const mayLookForIt =
-      context.options.search.enabled && thing.state === 'missing' && thing.failure.status === 'not_found';
+      (context.options.search.enabled || spec.mayLookAround) &&
+      thing.state === 'missing' &&
+      thing.failure.status === 'not_found';
     if (thing.state === 'missing' && !mayLookForIt) break;
   }
   // A bearing's frame must also hold the tracks that were found after it.

@@ -11,9 +11,10 @@ import { THINKING } from '../prompts/index.ts';
 import type { Track } from '../tracking/index.ts';
 import type { EngineContext } from './context.ts';
 import { Destination } from './destination.ts';
+import type { Executor, NeededTracks } from './executor.ts';
 import { Glancer } from './glance.ts';
 import { KindMatcher } from './kind-matcher.ts';
-import { isAtView, nextView, startTurn, turnOnTheSpot } from './lookout.ts';
+import { facing, isAtView, nextView, startTurn, turnOnTheSpot } from './lookout.ts';
 import { NameReviewer } from './name-reviewer.ts';
 import type { Outcome } from './report.ts';
 import { RoleBinder } from './role-binder.ts';
@@ -25,6 +26,7 @@ import { advanced, isCommitted, keptObstacleOf, passingOf, startChoosing } from 
 import type { Choosing, Following, TaskState } from './task-state.ts';
 import { allIn, bearingOf, idOf, type Things } from './thing.ts';
 import { TASKS } from './thresholds.ts';
+import { Turner } from './turn.ts';
 
 const TARGET_NOT_REACHED = fault(
   'no_depth',
@@ -39,7 +41,7 @@ interface Chosen {
   report: Pick<Outcome, 'depthSide' | 'answer' | 'rule'>;
 }
 
-export class TaskExecutor {
+export class TaskExecutor implements Executor {
   readonly #spec: TaskSpec;
   readonly #context: EngineContext;
   readonly #binder: RoleBinder;
@@ -47,6 +49,7 @@ export class TaskExecutor {
   readonly #asker: SideAsker;
   readonly #kinds: KindMatcher;
   readonly #glancer = new Glancer();
+  readonly #turner = new Turner();
   readonly #destination?: Destination;
   #state: TaskState = { phase: 'grounding' };
   /** Since a thing went missing. The first is where the robot stands, and the second past the obstacle. */
@@ -80,7 +83,9 @@ export class TaskExecutor {
     const failure = this.#waitForThings(world, nowNs);
     if (failure) return this.#outcomeOf(failure);
 
-    const now = this.#situate({ ...robot, spec: this.#spec, options, world, destination });
+    const given = { ...robot, spec: this.#spec, options, world, destination };
+    if (this.#spec.onlyFaces) return this.#face(situationOf(given, this.#binder.things), nowNs);
+    const now = this.#situate(given);
     const { state, choice, noRange, report } = this.#choose(now, searched, nowNs);
     if (isFault(choice)) return { ...this.#outcomeOf(this.#waitForSide(state, choice, now)), ...report };
     const unreachable = this.#whyNoGoal(now, noRange);
@@ -89,12 +94,11 @@ export class TaskExecutor {
     return { ...this.#follow(state, choice, now), ...report };
   }
 
-  /** Fixes the destination in the world. This must not wait for a frame, since the robot may move meanwhile. */
   placeDestination(robot: RobotState): void {
     this.#destination?.poseFor(robot, this.#context.options);
   }
 
-  /** Whether a picture without depth can give this task a side. Once the robot is on its way, the side is kept. */
+  /** Once the robot is on its way, the side is kept. */
   get canUsePicture(): boolean {
     const { things, sideFrom } = this.#spec;
     const passing = passingOf(this.#state);
@@ -102,22 +106,19 @@ export class TaskExecutor {
     return things.values().every((reference) => typeof reference === 'string');
   }
 
-  /** The tracks that the task needs. Predicted positions are used to avoid a thing, never to place a goal. */
-  get retention(): { inUse: Set<number>; predicted: Set<number> } {
+  get retention(): NeededTracks {
     const idsOf = (roles: readonly Role[]): Set<number> =>
       new Set(roles.flatMap((role) => idOf(this.#binder.things.get(role)) ?? []));
     const isGoalAtObstacle = endsBesideObstacle(this.#spec) || this.#spec.end === 'past-obstacle';
     return { inUse: idsOf(ROLES), predicted: idsOf(isGoalAtObstacle ? ['avoid'] : ['avoid', 'obstacle']) };
   }
 
-  /** For a new model, or a new side.source. */
   forgetAnswers(): void {
     this.#asker.forget();
     this.#kinds.forget();
     this.#binder.forgetSearches();
   }
 
-  /** Called when the odometry or the clock has jumped. */
   forgetPositions(): void {
     this.#stopLooking();
     this.#turnsMade = 0;
@@ -129,6 +130,11 @@ export class TaskExecutor {
   #outcomeOf(result: Outcome['result']): Outcome {
     const { things, failure } = this.#binder;
     return { result, things, failure, purpose: failure || this.#reviewer.isUnsure ? 'look' : 'task' };
+  }
+
+  #face({ target, fixedFromBase }: Situation, nowNs: bigint): Outcome {
+    const turn = this.#turner.turnTo(facing(target!.box.centre, fixedFromBase), fixedFromBase, nowNs);
+    return { ...this.#outcomeOf(turn), isTurn: true };
   }
 
   #canTurn({ frame, observation }: WorldModel): boolean {
@@ -158,7 +164,7 @@ export class TaskExecutor {
   #look(world: WorldModel, nowNs: bigint): Route | Fault | undefined {
     const { frame } = world;
     const { options, scheduler } = this.#context;
-    const canLook = options.search.enabled && this.#canTurn(world);
+    const canLook = (options.search.enabled || this.#spec.mayLookAround) && this.#canTurn(world);
     if (!canLook || !this.#binder.failure) {
       this.#turnsMade = 0;
       return this.#stopLooking();
@@ -172,7 +178,7 @@ export class TaskExecutor {
     const turn = isAtView(state.turn, notFoundIn.frame) ? nextView(state.turn, frame) : state.turn;
     if (!turn) {
       this.#stopLooking();
-      return this.#reviewer.tryUnsure(this.#binder.things, world) ? THINKING : undefined;
+      return options.search.enabled && this.#reviewer.tryUnsure(this.#binder.things, world) ? THINKING : undefined;
     }
     this.#state = { ...state, turn };
     if (turn !== state.turn || !isAtView(turn, frame)) return turnOnTheSpot(turn.view, frame.fixedFromBase);

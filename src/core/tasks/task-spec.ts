@@ -1,11 +1,10 @@
 // Checks a Task message, and reads it once into what the rest of the core needs: things, a side rule and an end.
 import { fault, isFault, type Fault, type Role, type Task } from '../contracts/index.ts';
 import { frameName, fromPose, IDENTITY, normalised, toPose } from '../geometry/index.ts';
-import { asPromptText, isCommand, nameOf, problemWithName, readHint, readSentence } from '../language/index.ts';
+import { asPromptText, isCommand, nameOf, problemWithName, readHint } from '../language/index.ts';
 import type { HintReading, StandingRule } from '../language/index.ts';
-import type { EngineOptions } from '../options.ts';
 import { endsBesideObstacle, SIDES, type GoalSpec, type NamedSide } from '../planning/index.ts';
-import { rulesIn, withPlaceAsDestination } from './places.ts';
+import { rulesIn } from './places.ts';
 import { TASKS } from './thresholds.ts';
 
 /** A name to find, or a track id. */
@@ -24,6 +23,10 @@ export interface TaskSpec extends GoalSpec {
   hintReading?: HintReading;
   /** For this task alone. They come before the standing rules. */
   rules: StandingRule[];
+  /** The robot may turn on the spot to find a thing, even without `search.enabled`. */
+  mayLookAround?: boolean;
+  /** The robot turns to the target, and does not go there. */
+  onlyFaces?: boolean;
 }
 
 export const ROLES = ['target', 'obstacle', 'avoid'] as const;
@@ -63,6 +66,8 @@ export const EMPTY_TASK: Task = {
   instruction: '',
 };
 
+export const NO_TASK = fault('idle', 'There is no task; send one that names a target, an obstacle or a destination.');
+
 const bad = (detail: string): Fault => fault('bad_task', detail);
 
 export function referenceOf(role: Role | 'name', description: string): Reference | Fault {
@@ -101,8 +106,7 @@ function destinationOf({ destination: { header, pose } }: Task): TaskSpec['desti
 }
 
 function kindOf(given: Field[], isArm: boolean): Kind | Fault {
-  if (given.length === 0)
-    return fault('idle', 'There is no task; send one that names a target, an obstacle or a destination.');
+  if (given.length === 0) return NO_TASK;
   const fits = ({ needs, allows = [], isArmOnly }: Kind): boolean =>
     (isArm || !isArmOnly) &&
     needs.every((field) => given.includes(field)) &&
@@ -111,21 +115,6 @@ function kindOf(given: Field[], isArm: boolean): Kind | Fault {
     ? 'avoid and hint go with an obstacle alone, and destination with no target; leave out the field that does not fit.'
     : 'side, avoid and hint are about an obstacle, so name one; a destination goes with no target.';
   return KINDS.find(fits) ?? bad(advice);
-}
-
-/** The fields that choose the kind of task, as text that can be compared. */
-const subjectOf = ({ target, obstacle, side, avoid, hint, destination: { header, pose } }: Task): string =>
-  JSON.stringify([target, obstacle, side, avoid, hint, header.frame_id && [header.frame_id, fromPose(pose)]]);
-
-/** Reads a task's sentence into its fields. They may be filled in already, as in a Decision's task that is sent back. */
-export function readRequest(task: Task, options: EngineOptions): { task: Task; refusal?: Fault } {
-  if (!task.instruction) return { task: withPlaceAsDestination(task, options) };
-  const fields = readSentence(task.instruction, options);
-  if (isFault(fields)) return { task, refusal: fields };
-  const allowed = [EMPTY_TASK, withPlaceAsDestination({ ...EMPTY_TASK, ...fields }, options)].map(subjectOf);
-  const read = withPlaceAsDestination({ ...task, destination: EMPTY_TASK.destination, ...fields }, options);
-  if (allowed.includes(subjectOf(task))) return { task: read };
-  return { task, refusal: bad('The task has both an instruction and other fields; give one or the other.') };
 }
 
 export function taskSpecOf(request: Task, robotKind: 'mobile' | 'arm'): TaskSpec | Fault {

@@ -24,6 +24,10 @@ export const TASKS = {
   lookAround: { overlapShare: 0.15, toleranceRad: 0.3, maxTrials: 2 },
   /** A turn to what is out of view comes after `waitNs`, and is withdrawn if the robot stands for `patienceNs`. */
   glance: { waitNs: toNs(1), patienceNs: toNs(4), turnedRad: radians(3), maxTurns: 4, sameSpotM: 0.5, edgeShare: 0.05 },
+  /** A turn that a task asks for is reached within `exactRad`, or where the planner stops. A long one has stages. */
+  turn: { exactRad: radians(3), stageRad: radians(120) },
+  /** A robot stands still if it keeps within these. The next step waits for that, but no longer than `maxWaitNs`. */
+  rest: { withinM: 0.01, withinRad: radians(1), forNs: toNs(0.5), maxWaitNs: toNs(8) },
   /** Before `reached`, the robot turns to a target that it has seen only from beyond this. */
   farViewM: 2.5,
   /** An idle encoder looks at a new view at most this often. */

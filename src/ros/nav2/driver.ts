@@ -42,6 +42,7 @@ export class Driver {
   #sent?: { pose: PoseStamped; atMs: number; isSecondTry: boolean; arrivedAtMs?: number };
   /** Nav2 makes its last turn, so the idle status that follows a success is not a stop. */
   #isFinishing = false;
+  #step = 0;
 
   constructor(navigator: Navigator, goals: OwnGoals) {
     this.#navigator = navigator;
@@ -56,8 +57,11 @@ export class Driver {
   }
 
   /** Returns why Nav2 does not follow a decision that has a goal. */
-  update({ status, route }: Decision, keepout: Keepout, minChangeM: number): Fault | undefined {
+  update({ status, route, step }: Decision, keepout: Keepout, minChangeM: number): Fault | undefined {
     if (this.#isFinishing) return undefined;
+    // Each step has its own wall, and its goal may differ from the last by only a small turn.
+    if (step > this.#step) this.stop();
+    this.#step = step;
     const attempt = this.#attempt;
     const wanted = route.poses.at(-1);
     if (!wanted) this.stop();

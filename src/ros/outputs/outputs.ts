@@ -61,7 +61,8 @@ export class Outputs {
     const fixedGoal = this.#whenToSend.next(motion, own, settings.goal.min_change, this.#nowNs());
     if (fixedGoal) this.#fixedGoal.publish(fixedGoal);
 
-    const key = [decision.task.id, decision.status, decision.side, decision.image_side, decision.vias.length].join();
+    const { task, step, status, side, image_side, vias } = decision;
+    const key = [task.id, step, status, side, image_side, vias.length].join();
     if (key === this.#last.key && performance.now() - this.#last.atMs < REPEAT_MS) return;
     this.#last = { key, atMs: performance.now() };
     if (this.#route.subscriptionCount > 0) this.#route.publish(motion.route);

@@ -1,10 +1,10 @@
 // For nav2.mode advise: turns Nav2's own plan into the task that decides which side to close.
-import type { Decision, Header, Pose, Task } from '../../core/contracts/index.ts';
+import { isFault, type Decision, type Header, type Pose, type Task } from '../../core/contracts/index.ts';
 import { apply, frameName, fromXyz, IDENTITY, invert, planarDistance, toPose } from '../../core/geometry/index.ts';
 import type { Vec3 } from '../../core/geometry/index.ts';
 import type { EngineOptions, RobotState } from '../../core/options.ts';
 import { HORIZON_M, type KeepoutZone } from '../../core/planning/index.ts';
-import { EMPTY_TASK, readRequest } from '../../core/tasks/index.ts';
+import { EMPTY_TASK, readRequest, type Request } from '../../core/tasks/index.ts';
 import { footOf, pointAhead, shortOfLaterLegs, stretchAhead, thinned } from './plan-shape.ts';
 
 export interface Plan {
@@ -37,9 +37,16 @@ function missionOf(plan: Plan): Mission {
 const hasSameGoal = (a: Pick<Mission, 'frame' | 'goal'>, b: Mission | undefined): boolean =>
   a.frame === b?.frame && planarDistance(a.goal, b.goal) <= ADVICE.sameGoalM;
 
+/** No task, or one that says only how to pass a thing. Any other runs as it is. */
+function needsDestination({ task, steps }: Request): boolean {
+  if (isFault(steps)) return steps.status === 'idle';
+  const [{ command, readings }] = steps;
+  return steps.length === 1 && command.kind === 'go' && !readings && !task.target && !task.destination.header.frame_id;
+}
+
 export class Adviser {
   #request: Task = EMPTY_TASK;
-  #read?: ReturnType<typeof readRequest>;
+  #read?: Request;
   #mission?: Mission;
   /** What the running task was made from, in the plan's frame. */
   #given?: { frame: string; goal: Vec3; destination: Vec3 };
@@ -81,8 +88,8 @@ export class Adviser {
       ahead: ahead.map((point) => apply(fixedFromPlan, point)),
       goal: apply(fixedFromPlan, goal),
     };
-    const { task, refusal } = (this.#read ??= readRequest(this.#request, options));
-    if (refusal || task.target || task.destination.header.frame_id) return undefined;
+    const { task } = (this.#read ??= readRequest(this.#request, options));
+    if (!needsDestination(this.#read) || decision.status === 'paused') return undefined;
 
     const destination = task.obstacle ? goal : pointAhead(ahead, at, HORIZON_M);
     if (given && hasSameGoal(given, mission)) {

@@ -5,7 +5,8 @@ import * as fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { isFault } from '../../../src/core/contracts/fault.ts';
 import { readRules } from '../../../src/core/language/rules.ts';
-import { readRequest, taskSpecOf } from '../../../src/core/tasks/task-spec.ts';
+import { readRequest } from '../../../src/core/tasks/request.ts';
+import { taskSpecOf } from '../../../src/core/tasks/task-spec.ts';
 import { ROOT } from '../../support/files.js';
 import { COMPOUNDS, THINGS } from '../../support/everyday-names.js';
 import { settingsWith, taskWith } from '../../../sim/world.ts';
@@ -16,8 +17,8 @@ const lines = (text) => text.trim().split(/\s*[|\n]\s*/);
 
 /** As the engine reads it. */
 function specOf(fields) {
-  const { task, refusal } = readRequest(taskWith(fields), OPTIONS);
-  return refusal ?? taskSpecOf(task, 'mobile');
+  const { task, steps } = readRequest(taskWith(fields), OPTIONS);
+  return isFault(steps) ? steps : taskSpecOf(task, 'mobile');
 }
 const read = (instruction) => specOf({ instruction });
 

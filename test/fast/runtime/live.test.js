@@ -123,7 +123,7 @@ test('the fixed goal is sent when it changes, and the robot’s own pose once wh
   const at = (x) => ({ header, pose: toPose(yawPose([x, 0, 0], 0)) });
   const goal = new FixedGoal();
   const sent = [[], [3], [3.1], [3.2], [], []].map(
-    (xs) => goal.next({ header, route: { poses: xs.map(at) } }, at(1), 0.15, 1_000_000_000n)?.pose.position.x,
+    (xs) => goal.next({ task: {}, header, route: { poses: xs.map(at) } }, at(1), 0.15, 1_000_000_000n)?.pose.position.x,
   );
   expect(sent).toEqual([undefined, 3, undefined, 3.2, 1, undefined]);
 });

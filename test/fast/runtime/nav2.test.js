@@ -144,7 +144,8 @@ test('a wall that left no way stays down for that mission, also if the thing get
 test('the stop on the fixed goal is never a pose from before the goal was lost, and waits for TF', () => {
   const goal = new FixedGoal();
   const at = (seconds, x) => ({ header: headerAt(seconds, 'map'), pose: poseAt(x) });
-  const sent = (seconds, poses, own) => goal.next({ route: { poses } }, own, 0.15, toNs(seconds))?.pose.position.x;
+  const sent = (seconds, poses, own) =>
+    goal.next({ task: {}, route: { poses } }, own, 0.15, toNs(seconds))?.pose.position.x;
   expect(sent(1, [at(1, 5)], at(1, 0))).toBe(5);
   expect(sent(2.9, [], at(1, 0))).toBeUndefined();
   expect(sent(3.1, [], undefined)).toBeUndefined();
@@ -157,8 +158,8 @@ test('the fixed goal is sent again when the robot rests at an out-of-date pose',
   function sent(seconds, robotX, wantedX) {
     const header = headerAt(seconds, 'map');
     const route = { poses: [{ header, pose: poseAt(wantedX) }] };
-    return goal.next({ header, route, status: 'ok' }, { header, pose: poseAt(robotX) }, 0.15, toNs(seconds))?.pose
-      .position.x;
+    return goal.next({ task: {}, header, route, status: 'ok' }, { header, pose: poseAt(robotX) }, 0.15, toNs(seconds))
+      ?.pose.position.x;
   }
   const steps = [
     [1, 0, 3],

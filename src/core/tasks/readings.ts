@@ -1,0 +1,69 @@
+// Words with two readings, as in "past the rack on the right". The robot moves only if the scene allows just one.
+import { fault, isFault, type Fault, type Task } from '../contracts/index.ts';
+import type { WorldModel } from '../mapping/index.ts';
+import type { RobotState } from '../options.ts';
+import type { Executor, NeededTracks } from './executor.ts';
+import type { Outcome } from './report.ts';
+import { ROLES } from './task-spec.ts';
+import { idOf } from './thing.ts';
+
+export interface Reading {
+  task: Task;
+  /** In words that have only this reading. */
+  text: string;
+  executor: Executor;
+}
+
+const hasGoal = ({ result, purpose }: Outcome): boolean => !isFault(result) && purpose === 'task';
+
+const isRuledOut = ({ result, failure }: Outcome): boolean =>
+  failure?.status === 'not_found' || (isFault(result) && result.status === 'blocked');
+
+const comeToTheSame = (a: Outcome, b: Outcome): boolean =>
+  a.constraint?.side === b.constraint?.side &&
+  ROLES.every((role) => idOf(a.things?.get(role)) === idOf(b.things?.get(role)));
+
+const bothFit = ([first, second]: Reading[]): Fault =>
+  fault('ambiguous', `The words have two readings that the scene allows; say "${first.text}", or "${second.text}".`);
+
+export class EitherReading implements Executor {
+  readonly canUsePicture = false;
+  /** Two, until the scene has decided. */
+  #readings: Reading[];
+
+  constructor(readings: Reading[]) {
+    this.#readings = readings;
+  }
+
+  get retention(): NeededTracks {
+    const all = this.#readings.map(({ executor }) => executor.retention);
+    return {
+      inUse: new Set(all.flatMap(({ inUse }) => [...inUse])),
+      predicted: new Set(all.flatMap(({ predicted }) => [...predicted])),
+    };
+  }
+
+  step(world: WorldModel, robot: RobotState, nowNs: bigint): Outcome {
+    const outcomes = this.#readings.map(({ executor, task }) => ({ ...executor.step(world, robot, nowNs), task }));
+    const open = outcomes.filter((outcome) => !isRuledOut(outcome));
+    if (outcomes.length === 1 || open.length === 0) return outcomes[0];
+    const undecided = open.find((outcome) => !hasGoal(outcome));
+    if (undecided) return undecided;
+    if (open.length === 2 && !comeToTheSame(open[0], open[1]))
+      return { result: bothFit(this.#readings), things: open[0].things };
+    this.#readings = [this.#readings[outcomes.indexOf(open[0])]];
+    return open[0];
+  }
+
+  placeDestination(robot: RobotState): void {
+    for (const { executor } of this.#readings) executor.placeDestination(robot);
+  }
+
+  forgetAnswers(): void {
+    for (const { executor } of this.#readings) executor.forgetAnswers();
+  }
+
+  forgetPositions(): void {
+    for (const { executor } of this.#readings) executor.forgetPositions();
+  }
+}

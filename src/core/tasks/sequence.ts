@@ -1,0 +1,82 @@
+// Runs the steps of a task, one after another, and holds them while the robot is told to wait.
+import { fault, isFault, type Fault, type Task } from '../contracts/index.ts';
+import type { Rigid } from '../geometry/index.ts';
+import { placeIn } from '../language/index.ts';
+import type { WorldModel } from '../mapping/index.ts';
+import type { RobotState } from '../options.ts';
+import type { Frame } from '../perception/index.ts';
+import type { Route } from '../planning/index.ts';
+import type { EngineContext } from './context.ts';
+import type { Executor } from './executor.ts';
+import type { Outcome, Progress } from './report.ts';
+import { RestWatch } from './rest.ts';
+import type { TaskStep } from './steps.ts';
+import { TASKS } from './thresholds.ts';
+
+export const PAUSED: Fault = fault('paused', 'The robot waits; say "continue" to go on, or "stop".');
+
+export class Sequence {
+  isPaused = false;
+  /** Of the present step. */
+  executor!: Executor;
+  readonly #steps: TaskStep[];
+  readonly #context: EngineContext;
+  #index = 0;
+  /** The present step is reached, and the planner is finishing it. */
+  #ending?: { sinceNs: bigint; rest: RestWatch };
+
+  constructor(steps: TaskStep[], context: EngineContext, frame?: Frame) {
+    this.#steps = steps;
+    this.#context = context;
+    this.#start(0, frame);
+  }
+
+  get task(): Task {
+    return this.#steps[this.#index].task;
+  }
+
+  get progress(): Progress {
+    return { step: this.#index + 1, texts: this.#steps.map(({ text }) => text) };
+  }
+
+  step(world: WorldModel, robot: RobotState, nowNs: bigint): Outcome {
+    const outcome = this.executor.step(world, robot, nowNs);
+    if (this.#index === this.#steps.length - 1) return outcome;
+    const { result } = outcome;
+    if (isFault(result) || !result.isReached) {
+      this.#ending = undefined;
+      return { ...outcome, goesOn: true };
+    }
+    if (!this.#hasEnded(robot, nowNs))
+      return { ...outcome, result: { ...result, isReached: false }, keepout: undefined, goesOn: true };
+    this.#start(this.#index + 1, world.frame);
+    this.executor.placeDestination(this.#asPlanned(robot, result));
+    return this.step(world, robot, nowNs);
+  }
+
+  #start(index: number, frame?: Frame): void {
+    const { labels, scheduler } = this.#context;
+    scheduler.cancel();
+    // "The nearest chair" was another chair from where the robot stood before.
+    labels.unbind((name) => placeIn(name) !== undefined);
+    if (frame) labels.distrustBefore(frame.stampNs);
+    this.#index = index;
+    this.#ending = undefined;
+    this.executor = this.#steps[index].start(this.#context);
+  }
+
+  /** A step is reached within a tolerance, and the planner then still has the rest of the way and its last turn. */
+  #hasEnded({ fixedFromBase, fixedFrom }: RobotState, nowNs: bigint): boolean {
+    const { robot, frames } = this.#context.options;
+    const pose: Rigid = (robot.kind === 'arm' && fixedFrom.get(frames.tool)) || fixedFromBase;
+    const { sinceNs, rest } = (this.#ending ??= { sinceNs: nowNs, rest: new RestWatch() });
+    return rest.isAtRest(pose, nowNs) || nowNs - sinceNs > TASKS.rest.maxWaitNs;
+  }
+
+  /** The next step counts from where this one was to end, so that the planner's tolerances do not add up. */
+  #asPlanned(robot: RobotState, { goal }: Route): RobotState {
+    const { options } = this.#context;
+    if (options.robot.kind === 'mobile') return { ...robot, fixedFromBase: goal };
+    return { ...robot, fixedFrom: new Map([...robot.fixedFrom, [options.frames.tool, goal]]) };
+  }
+}

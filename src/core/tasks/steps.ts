@@ -1,0 +1,110 @@
+// Turns one command of a sentence into a step: the fields that a Decision shows for it, and what carries it out.
+import { fault, isFault, type Fault, type Task } from '../contracts/index.ts';
+import { toPose, yawPose, type Rigid } from '../geometry/index.ts';
+import { describeCommand, type Command, type TaskFields } from '../language/index.ts';
+import type { EngineOptions } from '../options.ts';
+import type { EngineContext } from './context.ts';
+import type { Executor } from './executor.ts';
+import { withPlaceAsDestination } from './places.ts';
+import { EitherReading } from './readings.ts';
+import { TaskExecutor } from './task-executor.ts';
+import { taskSpecOf, type TaskSpec } from './task-spec.ts';
+import { TurnExecutor } from './turn.ts';
+
+export interface TaskStep {
+  command: Command;
+  task: Task;
+  /** The step in plain words; empty if the task has no sentence. */
+  text: string;
+  /** If the words have two readings, the fields of each. */
+  readings?: Task[];
+  start(this: void, context: EngineContext): Executor;
+}
+
+export type RefusedStep = Fault & { task: Task };
+
+type Action = Omit<TaskStep, 'command' | 'text'> | RefusedStep;
+type CommandOf<Kind> = Command & { kind: Kind };
+
+/** What all the steps of a task have in common, and how this one is to be carried out. */
+interface Setting {
+  common: Task;
+  options: EngineOptions;
+  mayLookAround: boolean;
+}
+
+const KINDS_OF_ROBOT: Record<Exclude<Command['kind'], 'go'>, EngineOptions['robot']['kind']> = {
+  turn: 'mobile',
+  face: 'mobile',
+  between: 'mobile',
+  through: 'mobile',
+  follow: 'mobile',
+  put: 'arm',
+  shift: 'arm',
+};
+
+const inBase = (pose: Rigid, { common, options }: Setting): Task['destination'] => ({
+  header: { ...common.destination.header, frame_id: options.frames.base },
+  pose: toPose(pose),
+});
+
+function actionOf(task: Task, spec: TaskSpec | Fault, { mayLookAround }: Setting): Action {
+  if (isFault(spec)) return { ...spec, task };
+  return { task, start: (context) => new TaskExecutor({ mayLookAround, ...spec }, context) };
+}
+
+/** A command that is one of the `KINDS` of task, with more to it than the fields can say. */
+function varied(fields: TaskFields, more: Partial<TaskSpec>, setting: Setting): Action {
+  const task = { ...setting.common, ...fields };
+  const spec = taskSpecOf(task, setting.options.robot.kind);
+  return actionOf(task, isFault(spec) ? spec : { ...spec, ...more }, setting);
+}
+
+function go({ fields, otherwise, rules }: CommandOf<'go'>, setting: Setting): Action {
+  const { common, options } = setting;
+  const given = otherwise ? [fields, otherwise] : [fields];
+  const actions = given.map((one) =>
+    varied(withPlaceAsDestination({ ...common, ...one }, options), rules ? { rules } : {}, setting),
+  );
+  const readings = actions.flatMap((action, i) =>
+    isFault(action) ? [] : { ...action, text: describeCommand({ kind: 'go', fields: given[i] }, options) },
+  );
+  if (readings.length < 2) return readings.at(0) ?? actions[0];
+  return {
+    task: readings[0].task,
+    readings: readings.map(({ task }) => task),
+    start: (context) => new EitherReading(readings.map((one) => ({ ...one, executor: one.start(context) }))),
+  };
+}
+
+function turn({ yawRad }: CommandOf<'turn'>, setting: Setting): Action {
+  const task = { ...setting.common, destination: inBase(yawPose([0, 0, 0], yawRad), setting) };
+  return { task, start: () => new TurnExecutor(yawRad) };
+}
+
+function actionFor(command: Command, setting: Setting): Action {
+  if (command.kind === 'go') return go(command, setting);
+  const { common, options } = setting;
+  const refused = (detail: string): Action => ({ ...fault('bad_task', detail), task: common });
+  if (KINDS_OF_ROBOT[command.kind] !== options.robot.kind)
+    return refused(`A robot whose robot.kind is ${options.robot.kind} cannot "${describeCommand(command, options)}".`);
+  switch (command.kind) {
+    case 'turn':
+      return turn(command, setting);
+    case 'face':
+      return varied({ target: command.name }, { onlyFaces: true, mayLookAround: true }, setting);
+    default:
+      return refused(`The robot cannot "${describeCommand(command, options)}".`);
+  }
+}
+
+/** Nobody has pointed the robot at the things of a later step, so it may turn on the spot to find them. */
+export function stepOf(
+  command: Command,
+  common: Task,
+  options: EngineOptions,
+  isLater = false,
+): TaskStep | RefusedStep {
+  const text = common.instruction && describeCommand(command, options);
+  return { ...actionFor(command, { common, options, mayLookAround: isLater }), command, text };
+}
