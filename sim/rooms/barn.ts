@@ -42,6 +42,7 @@ export function barnRooms(): Room[] {
       camera: pinhole(160, 120, 87),
       rectangle: JACKAL,
       hasInertia: true,
+      framePeriodS: 0.1,
       odometry: { distance: 0.01, turn: 0.01, radPerM: 0.003 },
       limits: { totalS: 100, toDestinationM: 1 },
     }),

@@ -27,6 +27,8 @@ import { peopleOf, solidsAt, walk } from './movers.ts';
 import { Chassis, commandFor, move, rigidOf, START, type FloorPose } from './robot.ts';
 import type { Room } from './room.ts';
 
+const CHASSIS_STEP_S = 0.1;
+
 export interface DriveOptions {
   parameters?: Overrides;
   onStep?: (step: { engine: Engine; decision: Decision }) => void;
@@ -76,6 +78,14 @@ class Pilot {
       decision = this.#step({ kind: 'replied', atNs, id: question.id, reply: await this.#answer(question) });
     }
     return decision;
+  }
+
+  /** Between frames, the node gives goals from the odometry alone. */
+  tick(timeS: number, odometry: FloorPose): Decision {
+    const atNs = toNs(START_S + timeS);
+    const fixedFromBase = rigidOf(odometry);
+    const fixedFrom = new Map([[this.#settings.frames.base, fixedFromBase]]);
+    return this.#step({ kind: 'tick', atNs, where: { stampNs: atNs, fixedFromBase, fixedFrom } });
   }
 
   #feed(frame: Frame, scan?: LidarCapture): Decision {
@@ -138,7 +148,8 @@ export async function driveThrough(room: Room, { parameters, onStep }: DriveOpti
     'robot.footprint': footprintOf(room),
     ...parameters,
   });
-  const stepS = room.walkers.length > 0 || room.slide || room.hasInertia ? 0.1 : 0.2;
+  const framePeriodS = room.framePeriodS ?? (room.walkers.length > 0 || room.slide || room.crowdAt ? 0.1 : 0.2);
+  const stepS = room.hasInertia ? CHASSIS_STEP_S : framePeriodS;
   const chassis = room.hasInertia ? new Chassis(stepS) : undefined;
   const pilot = new Pilot(room, settings);
   const judge = new Judge(room);
@@ -149,16 +160,20 @@ export async function driveThrough(room: Room, { parameters, onStep }: DriveOpti
   let drivenM = 0;
   let stepsAtRest = 0;
 
-  for (let timeS = 0; ; timeS += stepS) {
-    const pose = trail.at(-1)!;
-    const solids = solidsAt(room, people, timeS);
+  async function look(solids: Part[], pose: FloorPose, timeS: number): Promise<Decision> {
     const { depthM, ...photo } = photograph(room, solids, pose);
     const frame = frameAt(timeS, odometry, room, workspace);
     const scan = lidarKindOf(settings) && captureScan(room, solids, pose, frame);
     if (settings.depth.source === 'sensor') frame.depth.depthM = depthM;
+    return pilot.decide(frame, scan, photo);
+  }
 
-    const decision = await pilot.decide(frame, scan, photo);
-    onStep?.({ engine: pilot.engine, decision });
+  for (let timeS = 0; ; timeS += stepS) {
+    const pose = trail.at(-1)!;
+    const solids = solidsAt(room, people, timeS);
+    const hasFrame = Math.round(timeS / stepS) % Math.round(framePeriodS / stepS) === 0;
+    const decision = hasFrame ? await look(solids, pose, timeS) : pilot.tick(timeS, odometry);
+    if (hasFrame) onStep?.({ engine: pilot.engine, decision });
     const verdict = judge.verdictAt({ solids, trail, decision, timeS, restS: stepsAtRest * stepS });
 
     const command = chassis?.follow(decision) ?? commandFor(decision, stepS);

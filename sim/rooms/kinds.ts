@@ -81,11 +81,16 @@ export function roomOnTheWay(seed: number, encounter: Encounter): Room {
   };
 }
 
-const usual = (seed: number): Room => fairRoom(seed, familyOf(seed), FAMILIES[familyOf(seed)], 1);
+/** The robot has inertia, and the odometry of a good wheeled base, unless the family gives it a worse one. */
+function usual(seed: number): Room {
+  const between = betweenOf(seededRandom(seed * 7919 + 3));
+  const odometry = { distance: between(-0.01, 0.01), turn: between(-0.01, 0.01), radPerM: between(-0.005, 0.005) };
+  return { odometry, hasInertia: true, ...fairRoom(seed, familyOf(seed), FAMILIES[familyOf(seed)], 1) };
+}
 
 export const KINDS = {
   usual,
-  'long robot': (seed) => ({ ...usual(seed), rectangle: LONG_ROBOT, hasInertia: true }),
+  'long robot': (seed) => ({ ...usual(seed), rectangle: LONG_ROBOT }),
   'closed side': (seed) => fairRoom(seed, 'closed side', closedSide, 5),
   'forbidden side': (seed) => fairRoom(seed, 'forbidden side', forbiddenSide, 5),
   'level end': (seed) => fairRoom(seed, 'level end', levelEnd, 1),

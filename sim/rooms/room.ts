@@ -54,6 +54,8 @@ export interface Layout {
   rectangle?: Rectangle;
   /** Its speeds follow their commands late, and gradually. */
   hasInertia?: boolean;
+  /** If it is not given, 0.1 among things that move, and otherwise 0.2. */
+  framePeriodS?: number;
   /** Where people are who take no notice of the robot. */
   crowdAt?: (timeS: number) => Point[];
   /** In place of the judge's own. */
