@@ -3,8 +3,9 @@ import { fault, isFault, type Fault } from '../../core/contracts/index.ts';
 import { frameName, stampToNs, toNs, toSeconds } from '../../core/geometry/index.ts';
 import type { Lookup, TfBuffer, TfFault } from '../../core/geometry/index.ts';
 import { lidarProblem, LIVOX_ADVICE, OWN_CLOCK_ADVICE, scanDurationS } from './lidar.ts';
-import type { LidarCapture, LidarMessage } from './lidar.ts';
+import type { LaserScan, LidarCapture, LidarMessage } from './lidar.ts';
 import type { FrameNames } from './placement.ts';
+import { ScanTiming, type PosesAround } from './scan-timing.ts';
 
 const MAX_WAITING = 16;
 /** The last few are kept, for a colour frame that comes late. */
@@ -21,7 +22,14 @@ function isSensorFrame(tf: TfBuffer, frame: string, { fixed, base }: FrameNames)
   return joint === base || !tf.ancestors(fixed).includes(joint);
 }
 
+/** TF may not reach as far as a scan's duration from its stamp. The sensor then counts as still on that side. */
+function posesAround({ targetFromSource: atStamp }: Lookup, ...others: (Lookup | Fault)[]): PosesAround {
+  const [before, after] = others.map((pose) => (isFault(pose) ? atStamp : pose.targetFromSource));
+  return [before, atStamp, after];
+}
+
 export class LidarQueue {
+  readonly #timing = new ScanTiming();
   readonly #topic: string;
   #waiting: { message: LidarMessage; stampNs: bigint; sinceNs: bigint }[] = [];
   #placed: LidarCapture[] = [];
@@ -59,8 +67,11 @@ export class LidarQueue {
       const robot = tf.lookup(fixed, base, stampNs);
       const problem: TfFault | undefined = [sensor, robot].find((pose) => isFault(pose));
       const durationNs = toNs(scanDurationS(message));
-      const atLastBeam = durationNs === 0n ? undefined : tf.lookup(fixed, frame, stampNs + durationNs);
-      const isEarly = problem?.early || (isFault(atLastBeam) && atLastBeam.early);
+      const [before, after] =
+        durationNs === 0n
+          ? []
+          : [-durationNs, durationNs].map((offsetNs) => tf.lookup(fixed, frame, stampNs + offsetNs));
+      const isEarly = problem?.early || [before, after].some((pose) => isFault(pose) && pose.early);
       if (isEarly && mayWait(sinceNs) && this.#waiting.length <= MAX_WAITING) break;
       this.#waiting.shift();
       this.#problem = problem && this.#unplaced(problem, stampNs, tf.lookup(fixed, base, 0n));
@@ -71,7 +82,8 @@ export class LidarQueue {
           message,
           isOriginUnknown: 'fields' in message && !isSensorFrame(tf, frame, frames),
           fixedFromSensor: sensor.targetFromSource,
-          fixedFromSensorAtLastBeam: isFault(atLastBeam) ? undefined : atLastBeam?.targetFromSource,
+          fixedFromSensorAtEnds:
+            before && this.#timing.posesOf(message as LaserScan, posesAround(sensor, before, after)),
           fixedFromBase: robot.targetFromSource,
         });
     }

@@ -1,6 +1,6 @@
 // Reads LaserScan and PointCloud2 messages.
 import { fault, type Fault, type Header } from '../../core/contracts/index.ts';
-import { apply, axesOf, compose, heading, IDENTITY, interpolate, invert } from '../../core/geometry/index.ts';
+import { apply, axesOf, compose, heading, interpolate, invert } from '../../core/geometry/index.ts';
 import { minus, plus, scaled, UP, type Rigid, type Vec3 } from '../../core/geometry/index.ts';
 import type { Beams } from '../../core/perception/lidar/index.ts';
 
@@ -33,8 +33,8 @@ export interface LidarCapture {
   topic: string;
   message: LidarMessage;
   fixedFromSensor: Rigid;
-  /** For a scan that gives the times of its beams. */
-  fixedFromSensorAtLastBeam?: Rigid;
+  /** At the first beam and at the last, for a scan that gives the times of its beams. */
+  fixedFromSensorAtEnds?: [Rigid, Rigid];
   fixedFromBase: Rigid;
   /** The points of a cloud are in another frame than the sensor's, such as odom or the base. */
   isOriginUnknown?: boolean;
@@ -122,15 +122,14 @@ export function scanDurationS(message: LidarMessage): number {
 }
 
 /** `share` is from 0 for the first beam to 1 for the last. */
-export const poseAtBeam = ({ fixedFromSensor, fixedFromSensorAtLastBeam }: LidarCapture, share: number): Rigid =>
-  fixedFromSensorAtLastBeam ? interpolate(fixedFromSensor, fixedFromSensorAtLastBeam, share) : fixedFromSensor;
+export const poseAtBeam = ({ fixedFromSensor, fixedFromSensorAtEnds }: LidarCapture, share: number): Rigid =>
+  fixedFromSensorAtEnds ? interpolate(...fixedFromSensorAtEnds, share) : fixedFromSensor;
 
 /** As REP 117 has it: +Infinity met nothing, and -Infinity a thing too near. NaN and too short a range tell nothing. */
 function scanBeams(scan: LaserScan, lidar: LidarCapture): Pick<Beams, 'hits' | 'misses' | 'stepRad'> {
   const { ranges, angle_min, angle_increment } = scan;
-  const { fixedFromSensor, fixedFromSensorAtLastBeam } = lidar;
-  const firstFromFixed = invert(fixedFromSensor);
-  const firstFromLast = fixedFromSensorAtLastBeam && compose(firstFromFixed, fixedFromSensorAtLastBeam);
+  const { fixedFromSensor, fixedFromSensorAtEnds } = lidar;
+  const [first, last] = fixedFromSensorAtEnds?.map((pose) => compose(invert(fixedFromSensor), pose)) ?? [];
   const minM = scan.range_min || 0;
   const maxM = scan.range_max > minM ? scan.range_max : Infinity;
   const hits = collector(fixedFromSensor, ranges.length);
@@ -140,7 +139,7 @@ function scanBeams(scan: LaserScan, lidar: LidarCapture): Pick<Beams, 'hits' | '
     if (!(measuredM > 0 && measuredM >= minM)) continue;
     const [into, rangeM] = measuredM < maxM ? [hits, measuredM] : [misses, Math.min(maxM, MAX_MISS_M)];
     const end = scaled(heading(angle_min + i * angle_increment), rangeM);
-    into.add(...(firstFromLast ? apply(interpolate(IDENTITY, firstFromLast, i / (ranges.length - 1)), end) : end));
+    into.add(...(first ? apply(interpolate(first, last, i / (ranges.length - 1)), end) : end));
   }
   return { hits: hits.points(), misses: misses.points(), stepRad: Math.abs(angle_increment) };
 }

@@ -5,7 +5,7 @@ import { poseAtBeam, type LaserScan, type LidarCapture } from '../../io/sensors/
 /** A speck is no wider than this, and stands this far from the beams on both sides. */
 const SPECK = { maxBeams: 2, maxLostBeams: 3, maxWidthM: 0.05, minInFrontM: 0.12 };
 /** A thin thing is real if so many of the last scans showed something within this distance of it. */
-const CONFIRMED = { scans: 6, minScans: 3, baseM: 0.03, perM: 0.04 };
+const CONFIRMED = { scans: 6, minScans: 3, baseM: 0.03, perM: 0.04, maxOtherBeams: 1000 };
 
 /** The beams of each run that could be a speck. A dark thing loses beams, so those that tell nothing are skipped. */
 function thinRunsIn(ranges: Float32Array, stepRad: number): number[][] {
@@ -45,9 +45,12 @@ export class SpeckFilter {
       const showing = earlier.filter((ends) => ends.some((other) => planarDistance(other, end) < nearM));
       return showing.length >= Math.min(CONFIRMED.minScans, earlier.length);
     }
-    const specks = thinRunsIn(ranges, stepRad).filter((run) => !isConfirmed(run));
-    const near = ranges.keys().filter((beam) => ranges[beam] > 0 && ranges[beam] * stepRad < 2 * SPECK.maxWidthM);
-    this.#earlier = [...earlier, Array.from(near, endOf)].slice(-CONFIRMED.scans);
+    const thin = thinRunsIn(ranges, stepRad);
+    const specks = thin.filter((run) => !isConfirmed(run));
+    const stride = Math.ceil(ranges.length / CONFIRMED.maxOtherBeams);
+    const isNear = (beam: number): boolean => ranges[beam] > 0 && ranges[beam] * stepRad < 2 * SPECK.maxWidthM;
+    const kept = new Set([...thin.flat(), ...ranges.keys().filter((beam) => beam % stride === 0 && isNear(beam))]);
+    this.#earlier = [...earlier, Array.from(kept, endOf)].slice(-CONFIRMED.scans);
     // The beams beside a speck would clear a pole that it hides.
     for (const beam of specks.flat()) ranges.fill(NaN, Math.max(0, beam - 1), beam + 2);
     return { ...scan, ranges };

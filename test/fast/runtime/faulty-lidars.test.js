@@ -20,6 +20,7 @@ import { noShared, shared, sidewise } from '../../support/files.js';
 import { nearestApproachM } from '../../support/routes.js';
 import { byDoctor, byNode, byReplay } from '../../../sim/shells.ts';
 import { cloudMessage, pointsOf, scanIn, scanMessage, sweepIn, withLidar } from '../../../sim/lidars.ts';
+import { gapToAny } from '../../../sim/rooms/geometry.ts';
 import { driveThrough } from '../../../sim/rooms/drive.ts';
 import { box, headerAt, START_S, tfInput, wall, World } from '../../../sim/world.ts';
 
@@ -480,6 +481,26 @@ test.each([1.5, -1.5])('each beam is placed at its own time while the robot turn
   const near = occupied.filter((point) => planarDistance(point, [0, 0, 0]) < 2.3);
   expect(near.length).toBeGreaterThan(5);
   for (const [, y] of near) expect(Math.abs(y)).toBeLessThan(0.23);
+});
+
+test.each([
+  ['stamps its first beam', (share) => share],
+  ['lists its beams against the order of time', (share) => 1 - share],
+  ['stamps its last beam', (share) => share - 1],
+  ['does both', (share) => -share],
+])('a driver that %s is told from the first turn, and places every beam', async (_, scansAfterStamp) => {
+  const poseAt = (seconds) => yawPose([0, 0, 0], 1.5 * Math.max(0, seconds - 0.4));
+  const shots = times(14, (i) => {
+    const poseOf = (beam) => compose(poseAt((i + scansAfterStamp(beam / 359)) / 10), LASER);
+    const scans = times(36, (tenth) => scanIn(ROOM, poseOf(10 * tenth + 5)));
+    const edit = (_, deg) => scans.at(Math.floor(deg / 10)).at(deg);
+    return scanned(i, { pose: poseAt(i / 10), edit, fields: { time_increment: 1 / 3600 } });
+  });
+  for (const { observation } of (await byReplay(shots, jobOf('scan'))).worlds.slice(6, -1)) {
+    const gapsM = observation.occupied.points.map(([x, y]) => gapToAny(ROOM, x, y));
+    expect(gapsM.length).toBeGreaterThan(100);
+    expect(Math.max(...gapsM)).toBeLessThan(0.04);
+  }
 });
 
 describe.skipIf(noShared)('the recorded lidars', () => {
