@@ -35,7 +35,7 @@ export function feed(intake: Intake, input: Input, nowNs: bigint): { restarted?:
       return {};
     case 'tf':
       return {
-        warning: input.transforms.map((transform) => intake.tf.insert(transform, input.isStatic)).find(Boolean),
+        warning: input.transforms.map((transform) => intake.addTransform(transform, input.isStatic)).find(Boolean),
       };
     case 'damaged':
       return { warning: `A damaged message on ${input.topic} was ignored.` };

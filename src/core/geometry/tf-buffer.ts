@@ -125,6 +125,19 @@ export class TfBuffer {
     if ((this.#edges.get(child)?.samples.at(-1)!.stampNs ?? 0n) > stampNs) this.#edges.delete(child);
   }
 
+  /**
+   * For a frame whose origin has just moved. What links it to its parent is dropped, but for a newest transform that
+   * differs from the one at `beforeNs`, and so is about the new origin.
+   */
+  forgetOrigin(frame: string, beforeNs: bigint): void {
+    const edge = this.#edges.get(frame);
+    if (!edge || edge.isStatic) return;
+    const old = edge.samples[Math.max(0, indexAfter(edge.samples, beforeNs) - 1)];
+    const newest = edge.samples.at(-1)!;
+    if (differ(old, newest)) edge.samples = [newest];
+    else this.#edges.delete(frame);
+  }
+
   frames(): string[] {
     return [...new Set([...this.#edges].flatMap(([child, { samples }]) => [samples.at(-1)!.parent, child]))];
   }

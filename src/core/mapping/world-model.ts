@@ -93,7 +93,7 @@ export class WorldMemory {
     this.#measured = undefined;
     this.#world = undefined;
     this.#grid = new OccupancyGrid();
-    this.others.beside = undefined;
+    this.others.beside = this.others.map = undefined;
     this.#tracker.forgetFrames();
   }
 

@@ -1,6 +1,8 @@
 // Turns messages from a bag or from live topics into complete captures, in order. The caller supplies the time.
 import { fault, isFault, type Fault, type ImageMessage } from '../../core/contracts/index.ts';
-import { frameName, stampToNs, TfBuffer, toNs, type TfFault } from '../../core/geometry/index.ts';
+import { frameName, stampToNs, TfBuffer, toNs, toSeconds } from '../../core/geometry/index.ts';
+import type { Rigid, TfFault, TransformStamped } from '../../core/geometry/index.ts';
+import { odometryJumped } from '../../core/tracking/index.ts';
 import type { CameraInfo } from './calibration.ts';
 import type { Capture } from './capture.ts';
 import { LidarQueue } from './lidar-queue.ts';
@@ -13,6 +15,7 @@ import { placementAt, type FrameNames } from './placement.ts';
 interface IntakeOptions {
   frames: FrameNames & { camera: string };
   autoBase: boolean;
+  robot: { speed: number };
   input: { timeout: number; max_skew: number; field_of_view: number; lens: 'auto' | 'raw' | 'rectified' };
 }
 
@@ -61,6 +64,7 @@ export class Intake {
   #newestNs: Partial<Record<Stream, bigint>> = {};
   #waiting: Pair[] = [];
   #dropped: Dropped[] = [];
+  #base?: { stampNs: bigint; fixedFromBase: Rigid };
 
   constructor(topics: Topics, options: IntakeOptions) {
     this.#topics = topics;
@@ -73,8 +77,23 @@ export class Intake {
     this.#pairing = new Pairing();
     this.#newestNs = {};
     this.#waiting = [];
+    this.#base = undefined;
     const topic = this.#topics.scan ?? this.#topics.points;
     this.lidar = topic ? new LidarQueue(topic, this.#topics.scan ? 'scan' : 'points') : undefined;
+  }
+
+  /** Returns the reason if it is refused. After a restart of the odometry, the map's last transform is wrong. */
+  addTransform(transform: TransformStamped, isStatic: boolean): string | undefined {
+    const refusal = this.tf.insert(transform, isStatic);
+    const { frames, robot, input } = this.options;
+    if (frameName(transform.header.frame_id) !== frames.fixed) return refusal;
+    const base = this.tf.lookup(frames.fixed, frames.base, 0n);
+    if (isFault(base)) return refusal;
+    const before = this.#base;
+    const now = (this.#base = { stampNs: base.stampNs, fixedFromBase: base.targetFromSource });
+    if (before && odometryJumped(before, now, robot.speed, toSeconds(now.stampNs - before.stampNs) > input.timeout))
+      this.tf.forgetOrigin(frames.fixed, before.stampNs);
+    return refusal;
   }
 
   addLidar(message: LidarMessage, nowNs: bigint): void {

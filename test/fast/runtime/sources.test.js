@@ -128,6 +128,30 @@ describe("the robot's map", () => {
     expect(nearestApproachM(decisions[0], [2, 0])).toBeGreaterThan(0.45);
   });
 
+  describe.each([byReplay, byNode])('after a restart of the odometry', (shell) => {
+    const DRIVEN = yawPose([3, 1, 0], 0);
+    const task = { destination: parseDestination('6, 1, map') };
+    const shotAt = (i, odomFromBase, inputs = []) =>
+      after(inputs, new World().shoot(START_S + i / 5, [], odomFromBase));
+    const mapTf = (i, mapFromOdom) => tfInput('map', 'odom', mapFromOdom, START_S + i / 5);
+    const aheadOf = ({ status, goal }) => (status === 'ok' ? Math.round(goal.position.x) : status);
+
+    test.each([0, 5])('waits for the localisation, which stamps %i frames ahead', async (lead) => {
+      const shots = [
+        shotAt(0, DRIVEN, [mapOf(() => false), mapTf(0, IDENTITY), mapTf(lead, IDENTITY)]),
+        shotAt(1, IDENTITY),
+        shotAt(2, IDENTITY),
+        shotAt(3, IDENTITY, [mapTf(3 + lead, DRIVEN)]),
+      ];
+      expect((await shell(shots, { task })).decisions.map(aheadOf)).toEqual([3, 'no_transform', 'no_transform', 3]);
+    });
+
+    test('goes on if the new transform came first', async () => {
+      const shots = [shotAt(0, DRIVEN, [mapTf(0, IDENTITY)]), shotAt(1, IDENTITY, [mapTf(1, DRIVEN)])];
+      expect((await shell(shots, { task })).decisions.map(aheadOf)).toEqual([3, 3]);
+    });
+  });
+
   test('is not used until the robot is localised', async () => {
     const { worlds } = await byReplay([after([mapOf(() => true)], new World().shoot(START_S, []))], FAR);
     expect(worlds[0].mapWalls).toBeUndefined();
