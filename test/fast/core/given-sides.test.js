@@ -58,10 +58,20 @@ test('when the thing to avoid moves to the robot’s side and the other has no r
     solids: [BOX, bench, box('green dog', 4.5, 1 - 0.6 * Math.min(t, 4), [0.3, 0.3, 1.2])],
   }));
   const decisions = await world.decisions(film, { obstacle: 'blue box', avoid: 'green dog' });
-  expect(decisions[0]).toMatchObject({ status: 'ok', side: 'right' });
-  // It may still turn on the spot, to see where the bench ends.
-  expect(decisions.slice(39).filter(({ goal }) => goal.position.x || goal.position.y)).toEqual([]);
-  expect(decisions.at(-1)).toMatchObject({ status: 'blocked', detail: expect.stringContaining('on the left') });
+  const blocked = { status: 'blocked', detail: expect.stringContaining('no room on the left') };
+  // The picture cuts the bench, so a turn to the left may show a way round it. This robot does not follow.
+  const turn = {
+    is_final: false,
+    vias: [],
+    goal: { position: { x: 0, y: 0 }, orientation: { z: expect.closeTo(0.28) } },
+  };
+  const phases = [
+    [0, 21, { status: 'ok', side: 'right', is_final: true }],
+    [21, 31, blocked],
+    [31, 72, { status: 'ok', ...turn }],
+    [72, 90, blocked],
+  ];
+  expect(decisions).toMatchObject(phases.flatMap(([from, to, wanted]) => Array(to - from).fill(wanted)));
 });
 
 describe('a hint', () => {
