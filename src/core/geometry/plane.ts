@@ -18,6 +18,10 @@ export const heightOver = ({ normal, offset }: Plane, point: Vec3): number => do
 export const surfaceZ = ({ normal, offset }: Plane, point: Vec3): number =>
   (offset - normal[0] * point[0] - normal[1] * point[1]) / normal[2];
 
+/** On a slope the floor is level with the robot, and not with the fixed frame, so the lesser of the two tilts counts. */
+export const tiltRadOf = ({ normal }: Plane, baseUp: Vec3): number =>
+  Math.acos(Math.min(1, Math.max(normal[2], dot(normal, baseUp))));
+
 /** A box stands on a plane if the gap under it is smaller. */
 const MAX_GAP_M = 0.01;
 

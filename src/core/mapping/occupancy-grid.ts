@@ -109,8 +109,9 @@ export class OccupancyGrid {
     const { stampNs } = ranges;
     for (const outline of inferred)
       this.#inferred.set(cellKey(lerp(outline[0], outline[2], 0.5), cellM), { outline, stampNs });
+    const probe = ranges.probe();
     for (const [key, old] of this.#inferred)
-      if (stampNs - old.stampNs > keptNs || shareOf('empty', old.outline, ranges.probe()) > maxEmptyShare)
+      if (stampNs - old.stampNs > keptNs || shareOf('empty', old.outline, probe) > maxEmptyShare)
         this.#inferred.delete(key);
   }
 

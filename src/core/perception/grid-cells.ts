@@ -12,6 +12,9 @@ export const GROUND = { unseen: 0, hidden: 1, walled: 2, blank: 3, seen: 4, miss
 export type Ground = keyof typeof GROUND;
 export const GROUNDS = Object.keys(GROUND) as Ground[];
 
+/** The main sensor has never had it in view. */
+export const isOutOfView = (ground: Ground): boolean => ground === 'unseen' || ground === 'mapped';
+
 /** A square of ground. `cells` holds values of GROUND, row by row, from the cell with the least x and y. */
 export interface GroundCells {
   readonly cellM: number;

@@ -2,6 +2,7 @@
 import { atHeight, distanceToPolygon, dot, footprint, minBy, minus, planarDistance } from '../geometry/index.ts';
 import { legsCross, plus, spanOf } from '../geometry/index.ts';
 import type { Vec3 } from '../geometry/index.ts';
+import { isOutOfView } from '../perception/index.ts';
 import { boxAt, isMoving, type Track } from '../tracking/index.ts';
 import type { Costmap } from './costmap.ts';
 import { isShortOf } from './fence.ts';
@@ -60,7 +61,7 @@ function cutOnTheWay(situation: Situation, constraint: SideConstraint, problem: 
   const isFarGuess = (point: Vec3): boolean =>
     fence !== undefined &&
     dot(minus(point, fence.from), fence.open) > maxUnseenPassM &&
-    world.groundAt(point) === 'unseen';
+    isOutOfView(world.groundAt(point));
   return crossed.at(0)?.end ?? points.find(isFarGuess);
 }
 

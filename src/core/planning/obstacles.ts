@@ -1,6 +1,6 @@
 // What a path must avoid, and the room that it leaves.
 import { bottomOf, convexHull, distanceToLeg, distanceToPolygon, footprint, legToPolygon } from '../geometry/index.ts';
-import { lerp, planarDistance, toNs, topOf } from '../geometry/index.ts';
+import { getOrCreate, lerp, planarDistance, toNs, topOf } from '../geometry/index.ts';
 import type { Leg, Polygon, Vec3 } from '../geometry/index.ts';
 import { boxAt, isMoving, type Track } from '../tracking/index.ts';
 import type { Body, Situation } from './goals.ts';
@@ -109,9 +109,13 @@ export function roomAlong({ points, prisms }: Solids, [a, b]: Leg, body: Body, i
   return minM - body.radiusM;
 }
 
-/** With the outlines of the prisms, for a robot that has a footprint. */
-export const allPointsOf = ({ points, prisms }: Solids, { radiusM }: Body): readonly Vec3[] =>
-  prisms.length === 0 ? points : [...points, ...prisms.flatMap(({ outline }) => pointsAround(outline, radiusM / 4))];
+const allPoints = new WeakMap<Solids, Vec3[]>();
+
+/** With the outlines of the prisms, for a robot that has a footprint. Every leg of every path asks for them. */
+export const allPointsOf = (solids: Solids, { radiusM }: Body): readonly Vec3[] =>
+  getOrCreate(allPoints, solids, () =>
+    solids.points.concat(solids.prisms.flatMap(({ outline }) => pointsAround(outline, radiusM / 4))),
+  );
 
 /** The least room along a path. NaN if there are no obstacles. */
 export function clearanceOf(path: Vec3[], obstacles: Solids, body: Body): number {

@@ -11,7 +11,7 @@ import { searchLattice } from './lattice-search.ts';
 import { allPointsOf, roomAlong } from './obstacles.ts';
 import { barriersOf, type Path, type Problem } from './problem.ts';
 import { roomToDrive, turnRadiusOf } from './rectangle.ts';
-import { PLANNING } from './thresholds.ts';
+import { HORIZON_WITH_MAP_M, PLANNING } from './thresholds.ts';
 
 const { stepM, maxUnseenM } = PLANNING.ground;
 
@@ -59,11 +59,11 @@ export function searchAreaOf(problem: Problem, usable: Goal[], wider: Vec3[] = [
 
 /** The usual area is small for the sake of speed. A row of things beside the obstacle, or a map's wall, may reach beyond it. */
 export function planAround(problem: Problem, usable: Goal[]): Path | undefined {
-  const { start, fence, ground, body, isMapped, horizonM } = problem;
+  const { start, fence, ground, body, horizonM } = problem;
   const path = planWithin(problem, usable, []);
   if (path || !ground) return path;
   const allRound = [0, 1, 2, 3].map((quarter) => plus(start, heading((quarter * Math.PI) / 2), horizonM));
-  if (isMapped) return planWithin(problem, usable, allRound);
+  if (horizonM === HORIZON_WITH_MAP_M) return planWithin(problem, usable, allRound);
   if (!fence || fence.isBehind) return undefined;
   return planWithin(problem, usable, [plus(fence.from, fence.open, PLANNING.costmap.widerRadii * body.radiusM)]);
 }

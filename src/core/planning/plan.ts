@@ -19,8 +19,7 @@ export function problemOf(situation: Situation, constraint: SideConstraint): Pro
   // With no tool frame, an arm's path starts over its base, at the height of the goal.
   const start = tool ?? atHeight(fixedFromBase.translation, goals[0].position[2]);
   const obstacles = robot.obstaclesOf(situation);
-  const isMapped = world.mapWalls !== undefined;
-  const horizonM = isMapped ? HORIZON_WITH_MAP_M : HORIZON_M;
+  const horizonM = world.mapWalls ? HORIZON_WITH_MAP_M : HORIZON_M;
   obstacles.points = obstacles.points.filter((point) => planarDistance(point, start) < horizonM + 2 * body.radiusM);
   const marginM = Math.min(PLANNING.margin.radii * body.radiusM, spec.standoffM);
   const minRoomM = Math.min(PLANNING.margin.minRadii * body.radiusM, marginM / 2);
@@ -57,7 +56,6 @@ export function problemOf(situation: Situation, constraint: SideConstraint): Pro
     ...robot.floorOf(situation),
     blindRadiusM: world.blindRadiusM,
     horizonM,
-    isMapped,
     fence,
     maxUnseenPassM: PLANNING.costmap.maxUnseenPassRadii * body.radiusM,
     mayExplore: spec.end === 'destination' && (!fence || fence.isBehind),

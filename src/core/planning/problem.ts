@@ -26,8 +26,6 @@ export interface Problem {
   blindRadiusM: number;
   /** Farther from the start, nothing is known well enough to plan on, and a path goes straight. */
   horizonM: number;
-  /** The robot has a map, so a way may be found far from the straight one. */
-  isMapped: boolean;
   fence?: Fence;
   /** Lines that stand for the unseen rest of walls. */
   unseenWalls: readonly Leg[];

@@ -1,7 +1,7 @@
 // Uses one frame's depth to check the depth unit, the lens model and the camera's transform.
 import { isFault } from '../../core/contracts/index.ts';
 import { degrees, dot, heightOver, IDENTITY, leftOf, level, radians, rayTable } from '../../core/geometry/index.ts';
-import { rotate, UP } from '../../core/geometry/index.ts';
+import { rotate, tiltRadOf, UP } from '../../core/geometry/index.ts';
 import type { Plane, PlaneFit, Sight } from '../../core/geometry/index.ts';
 import { backProject, fitPlane, samplePatches } from '../../core/perception/depth/index.ts';
 import type { Settings } from '../../io/config/settings.ts';
@@ -67,9 +67,7 @@ function groundFinding(
   const patches = samplePatches(backProject(sight, depth.max_range), sight);
   const belowBaseM = (plane: Plane): number => heightOver(plane, fixedFromBase.translation);
   const baseUp = rotate(fixedFromBase, UP);
-  // On a slope the floor is level with the robot, and not with the fixed frame.
-  const tiltOf = ({ normal }: Plane): number =>
-    degrees(Math.acos(Math.min(1, Math.max(normal[2], dot(normal, baseUp)))));
+  const tiltOf = (plane: Plane): number => degrees(tiltRadOf(plane, baseUp));
   const isAtBase = (plane: Plane): boolean =>
     robot.kind !== 'mobile' || (belowBaseM(plane) > BELOW_BASE_M.min && belowBaseM(plane) < BELOW_BASE_M.max);
   const find = (allowed: (plane: Plane) => boolean): PlaneFit | undefined =>

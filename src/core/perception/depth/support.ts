@@ -1,7 +1,7 @@
 // Finds the floor or table that things stand on, and uses it to check the camera's pose in TF.
 import { fault, type Fault } from '../../contracts/index.ts';
-import { BODY_FROM_OPTICAL, compose, degrees, dot, heightOver, IDENTITY, invert } from '../../geometry/index.ts';
-import { poseWithAxes, radians, rotate, scaled, UP } from '../../geometry/index.ts';
+import { BODY_FROM_OPTICAL, compose, degrees, heightOver, IDENTITY, invert } from '../../geometry/index.ts';
+import { poseWithAxes, radians, rotate, scaled, tiltRadOf, UP } from '../../geometry/index.ts';
 import type { Plane, PlaneFit, Rigid, Sight } from '../../geometry/index.ts';
 import type { View } from '../frame.ts';
 import { PERCEPTION } from '../thresholds.ts';
@@ -39,21 +39,20 @@ export function findSupport(patches: Patches, view: View, isOnFloor: boolean, ma
   const base = view.fixedFromBase.translation;
   const isUnderBase = (plane: Plane): boolean =>
     heightOver(plane, base) > baseHeightM.min && heightOver(plane, base) < baseHeightM.max;
-  // On a slope the floor is level with the robot, and not with the fixed frame.
   const baseUp = isOnFloor ? rotate(view.fixedFromBase, UP) : UP;
-  const tiltCosOf = ({ normal }: Plane): number => Math.max(normal[2], dot(normal, baseUp));
-  const isSupport = (plane: Plane): boolean => tiltCosOf(plane) > levelCos && (!isOnFloor || isUnderBase(plane));
+  const isLevel = (plane: Plane): boolean => Math.cos(tiltRadOf(plane, baseUp)) > levelCos;
+  const isSupport = (plane: Plane): boolean => isLevel(plane) && (!isOnFloor || isUnderBase(plane));
   if (looksAtCeiling(view.fixedFromOptical)) return CEILING_VIEW;
   const support = fitPlane(patches, isSupport);
   // A ramp that is too steep may fill more of the picture than the floor before it.
-  const isDrivable = (plane: Plane): boolean => isSupport(plane) && tiltCosOf(plane) > Math.cos(radians(maxSlopeDeg));
+  const isDrivable = (plane: Plane): boolean => isSupport(plane) && tiltRadOf(plane, baseUp) < radians(maxSlopeDeg);
   const floor = support && isOnFloor && !isDrivable(support) ? fitPlane(patches, isDrivable) : undefined;
   if (floor && floor.share > minFloorShare) return floor;
   if (support && support.share > trusted.share) return support;
 
   const outweighs = (other: PlaneFit | undefined): other is PlaneFit =>
     (other?.share ?? 0) > Math.max(trusted.share, trusted.timesFloor * (support?.share ?? 0));
-  const tilted = fitPlane(patches, (plane) => plane.normal[2] > nearlyLevelCos && tiltCosOf(plane) <= levelCos);
+  const tilted = fitPlane(patches, (plane) => plane.normal[2] > nearlyLevelCos && !isLevel(plane));
   if (outweighs(tilted)) {
     const tilt = degrees(Math.acos(tilted.normal[2])).toFixed(0);
     const advice = "check the camera's pitch and roll, and that its frame is optical";

@@ -3,6 +3,7 @@ import { atHeight, distanceToLeg, distanceToPolygon, footprint, level, minus } f
 import { planarDistance, plus, spanOf, topOf, yawOf } from '../../geometry/index.ts';
 import type { Leg, Vec3 } from '../../geometry/index.ts';
 import { MAPPING, type WorldModel } from '../../mapping/index.ts';
+import { isOutOfView } from '../../perception/index.ts';
 import type { Situation } from '../goals.ts';
 import type { Placed } from '../sides.ts';
 import { PLANNING } from '../thresholds.ts';
@@ -81,5 +82,5 @@ export function unseenWallsOf({ world, obstacle }: Situation): Leg[] {
 /** The cut end of a thing that is too near for its foot to be seen. Its barrier may be all that closes the way round it. */
 export function cutBesideRobot({ world, fixedFromBase }: Situation): Vec3 | undefined {
   const isNear = (end: Vec3): boolean => planarDistance(end, fixedFromBase.translation) < world.blindRadiusM;
-  return world.barriers.map(({ end }) => end).find((end) => isNear(end) && world.groundAt(end) === 'unseen');
+  return world.barriers.map(({ end }) => end).find((end) => isNear(end) && isOutOfView(world.groundAt(end)));
 }

@@ -80,11 +80,12 @@ function posesOf([start, ...points]: Vec3[], situation: Situation): Rigid[] | Fa
   if (mustTurn) points.unshift(start);
   else if (isFault(next)) return next;
   else if (next !== points[0]) points.unshift(next);
+  const end = points.at(-1)!;
+  const arriving = minus(end, points.at(-2) ?? start);
+  const wanted = headingAt(end, start, situation);
+  const atEnd = canTurn(end, arriving, wanted, situation) ? wanted : arriving;
   return points.map((point, i) => {
-    const arriving = minus(point, points[i - 1] ?? start);
-    const wanted = headingAt(point, start, situation);
-    const atEnd = (): Vec3 => (canTurn(point, arriving, wanted, situation) ? wanted : arriving);
-    const onwards = i + 1 < points.length ? minus(points[i + 1], point) : atEnd();
+    const onwards = i + 1 < points.length ? minus(points[i + 1], point) : atEnd;
     return yawPose(atHeight(point, baseZAt(point, situation)), yawOf(onwards));
   });
 }

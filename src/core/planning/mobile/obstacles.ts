@@ -2,15 +2,13 @@
 import { bottomOf, distanceToPolygon, footprint, length, planarDistance, plus, spanOf } from '../../geometry/index.ts';
 import { heading, surfaceZ } from '../../geometry/index.ts';
 import type { Vec3 } from '../../geometry/index.ts';
-import { PERCEPTION, type Ground } from '../../perception/index.ts';
+import { isOutOfView, PERCEPTION } from '../../perception/index.ts';
 import { boxAt, isMover, isMoving, type Track } from '../../tracking/index.ts';
 import type { Situation } from '../goals.ts';
 import { gridPointsOf, pointsAround, predictionTime, prismOf, type Obstacles } from '../obstacles.ts';
 import { PLANNING } from '../thresholds.ts';
 
 const { minTimedSpeed, cellsAroundM } = PLANNING.movers;
-
-const isOutOfView = (ground: Ground): boolean => ground === 'unseen' || ground === 'mapped';
 
 const hasRole = ({ id }: Track, { target, obstacle, avoid }: Situation): boolean =>
   [target, obstacle, avoid].some((thing) => thing?.id === id);
