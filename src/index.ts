@@ -4,7 +4,7 @@ import { openOracle, type Oracle } from './runtime/answer.ts';
 
 export { settingsFrom, type Settings } from './io/config/settings.ts';
 export type { Decision, Side, Status, Task, TrackedObject, TrackedObjects } from './core/contracts/index.ts';
-export type { Fault, Question, Reply } from './core/contracts/index.ts';
+export type { Fault, Question, Reply, SceneAnswer } from './core/contracts/index.ts';
 export { Engine, type Event, type Step } from './core/engine.ts';
 export { EMPTY_TASK } from './core/tasks/index.ts';
 export type { Oracle } from './runtime/answer.ts';

@@ -1,4 +1,4 @@
-// `sidewise ask`: tasks about one frame folder.
+// `sidewise ask`: tasks and questions about one frame folder.
 import { statSync } from 'node:fs';
 import { mkdir, writeFile } from 'node:fs/promises';
 import { dirname, extname } from 'node:path';
@@ -15,11 +15,11 @@ import { drawDecision, drawPhotoOnly } from '../io/drawing/decision-picture.ts';
 import { viewOf } from '../io/drawing/style.ts';
 import { readFrameFolder } from '../io/frame-folder.ts';
 import { requireOwnFile } from '../io/own-file.ts';
-import { openOracle, settingsFor, settle, type Answerer } from '../runtime/answer.ts';
+import { answerQuestion, openOracle, settingsFor, settle, type Answerer } from '../runtime/answer.ts';
 import { InputChecks } from '../runtime/checks/input-checks.ts';
 import { eventOf, Observer } from '../runtime/observer.ts';
 import { parametersOf, type SharedFlags } from './flags.ts';
-import { describeDecision, print, progressBar, readingOf, warn, warnOnce } from './output.ts';
+import { describeAnswer, describeDecision, print, progressBar, readingOf, warn, warnOnce } from './output.ts';
 import { readPhoto, type PhotoFlags } from './photo.ts';
 
 export interface AskFlags extends SharedFlags, PhotoFlags {
@@ -83,8 +83,9 @@ export async function ask(folder: string, flags: AskFlags): Promise<number> {
   const { capture, image } = isPhoto
     ? await readPhoto(folder, flags, parameters['input.field_of_view'])
     : await readFrameFolder(folder, settingsOf(parameters), warn);
-  if (tasks.length === 0)
-    throw new InputError('There is no task; give --instruction, --target, --obstacle or --tasks.');
+  if (tasks.length === 0 && !flags.question)
+    throw new InputError('There is no task; give --instruction, --target, --obstacle, --tasks or --question.');
+  if (tasks.length === 0 && flags.picture) warn('--picture draws the decision of a task, and there is none.');
   const pictures = flags.picture && picturePaths(flags.picture, tasks.length);
   // One frame has no odometry, so the base is also the fixed frame.
   const base = capture.placement ? parameters['frames.base'] : 'auto';
@@ -107,7 +108,7 @@ export async function ask(folder: string, flags: AskFlags): Promise<number> {
   const model = openOracle(settings.model, progress, warnOnce());
   engine.step({ kind: 'options', atNs: 0n, options: await settingsFor(model, settings) });
   let questions = 0;
-  let allHaveGoals = true;
+  let allSucceed = true;
   const answer: Answerer = (question) =>
     model.answer(question).finally(() => progress('questions to the model', ++questions, 0));
   try {
@@ -116,7 +117,7 @@ export async function ask(folder: string, flags: AskFlags): Promise<number> {
       engine.step({ kind: 'task', atNs: 0n, task: EMPTY_TASK });
       const first = engine.step({ kind: 'task', atNs: 0n, task });
       const { decision } = await settle(engine, first, answer, 0n);
-      allHaveGoals &&= decision.route.poses.length > 0;
+      allSucceed &&= decision.route.poses.length > 0;
       const title = tasks.length > 1 ? `[${decision.task.id}] ` : '';
       if (task.instruction && !flags.json && decision.status !== 'bad_task') await print(title + readingOf(decision));
       await print(flags.json ? JSON.stringify(decision) : title + describeDecision(decision));
@@ -124,8 +125,13 @@ export async function ask(folder: string, flags: AskFlags): Promise<number> {
       const view = viewOf(decision, engine, settings);
       await savePicture(pictures[index], view ? drawDecision(view, image) : drawPhotoOnly(decision, image));
     }
+    for (const text of flags.question ?? []) {
+      const answered = await answerQuestion(engine, text, answer, 0n);
+      allSucceed &&= answered.status === 'ok';
+      await print(flags.json ? JSON.stringify(answered) : describeAnswer(answered));
+    }
   } finally {
     await model.close();
   }
-  return allHaveGoals ? 0 : 1;
+  return allSucceed ? 0 : 1;
 }

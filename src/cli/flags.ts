@@ -30,6 +30,7 @@ export interface SharedFlags extends Partial<Record<keyof typeof TASK_FLAGS, str
   json?: boolean;
   record?: string;
   replies?: string;
+  question?: string[];
 }
 
 export type TopicFlags = SharedFlags & GivenTopics & { tf?: string };
@@ -41,6 +42,11 @@ export function withTaskFlags(command: Command): Command {
     command.option(`--${flag} <${value}>`, PARAMETERS.find(({ name }) => name === `task.${flag}`)!.description);
   }
   return command
+    .option(
+      '--question <TEXT>',
+      'a question about the scene, such as "which side of the box is the ball on?"; may be repeated',
+      collect,
+    )
     .option('--record <DIR>', 'save each question, picture and reply')
     .option(
       '--replies <DIR>',

@@ -37,7 +37,7 @@ const program = new Command('sidewise')
   .exitOverride();
 
 withSharedFlags(withTaskFlags(program.command('ask')))
-  .description('decide tasks about one frame')
+  .description('decide tasks, or answer questions, about one frame')
   .argument('<FOLDER>', 'color.png, depth.png and camera.json; or one photo')
   .option('--field-of-view <DEGREES>', 'for a photo: its horizontal field of view')
   .option('--height <METRES>', 'for a photo: the height of the camera above the floor')
@@ -52,6 +52,7 @@ withSharedFlags(withTaskFlags(withTopicFlags(program.command('replay'))))
   .description('decide a task for every frame of a recording')
   .argument('<BAG>', 'a ROS 2 bag: its folder, or one .mcap or .db3 file')
   .option('--delay <SECONDS>', 'delay the model’s answers by this long, in bag time')
+  .option('--at <SECONDS>', 'ask the questions this long after the first frame, and not at the last')
   .option('--objects', 'print the tracked objects instead; needs no task or model')
   .option('--save-frame <DIR>', 'write the first usable frame into a new folder')
   .action(async (bag: string, flags: ReplayFlags) => {

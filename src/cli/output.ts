@@ -1,5 +1,5 @@
 // Results go to stdout; logs and progress go to stderr.
-import type { Decision, Pose, Progress, TrackedObjects } from '../core/contracts/index.ts';
+import type { Decision, Pose, Progress, SceneAnswer, TrackedObjects } from '../core/contracts/index.ts';
 import { xyzText } from '../core/geometry/index.ts';
 import { evidenceOf, headlineOf } from '../io/drawing/decision-picture.ts';
 import { withoutSecrets } from '../model/secrets.ts';
@@ -77,6 +77,15 @@ export function describeDecision(decision: Decision): string {
     `goal ${place(goal)} m in ${header.frame_id}${Number.isNaN(clearance) ? '' : `, clearance ${clearance.toFixed(2)} m`}`,
   ];
   return [`${headlineOf(decision)}. ${detail}`, ...lines.filter(Boolean)].join('\n  ');
+}
+
+export function describeAnswer({ status, answer, objects, header, model_side, geometry_side }: SceneAnswer): string {
+  const sides = [model_side && `model: ${model_side}`, geometry_side && `depth: ${geometry_side}`].filter(Boolean);
+  const things = objects.map(
+    ({ id, label, pose }) =>
+      `${[id > 0 && `id:${id}`, label].filter(Boolean).join(' ')} at ${place(pose)} m in ${header.frame_id}`,
+  );
+  return [`${status}: ${answer}`, sides.join(', '), ...things].filter(Boolean).join('\n  ');
 }
 
 export function decisionLine(decision: Decision): string {

@@ -12,10 +12,11 @@ import { inputsOf } from '../runtime/inputs.ts';
 import { replayInputs } from '../runtime/replay.ts';
 import { chooseTopics, ignoredDepthNote } from './bag-topics.ts';
 import { parametersOf, secondsOf, type TopicFlags } from './flags.ts';
-import { decisionLine, objectsLine, print, progressBar, warn, warnOnce } from './output.ts';
+import { decisionLine, describeAnswer, objectsLine, print, progressBar, warn, warnOnce } from './output.ts';
 
 export interface ReplayFlags extends TopicFlags {
   delay?: string;
+  at?: string;
   objects?: boolean;
   saveFrame?: string;
 }
@@ -34,6 +35,9 @@ export async function replay(path: string, flags: ReplayFlags): Promise<number> 
   const delayNs = toNs(secondsOf('--delay', flags.delay ?? '0'));
   const { steps } = readRequest(task, settings);
   if (isFault(steps) && steps.status === 'bad_task') throw new InputError(steps.detail);
+  const askAfterS = flags.at === undefined ? Infinity : secondsOf('--at', flags.at);
+  if (flags.at !== undefined && !flags.question) warn('--at is the time of a --question, and there is none.');
+  const questions = [...(flags.question ?? [])];
   const printing = task !== EMPTY_TASK || flags.objects;
   if (flags.saveFrame) requireEmptyFolder(flags.saveFrame);
   const progress = progressBar();
@@ -43,16 +47,20 @@ export async function replay(path: string, flags: ReplayFlags): Promise<number> 
     const { topics, tfTopics, notes } = chooseTopics(bag.topics, flags, settings);
     const replies = await model.replies;
     if (isFault(replies)) throw new InputError(replies.detail);
-    if (!printing && !flags.saveFrame)
-      throw new InputError('There is no task; give --instruction, --target or --obstacle, or ask for --objects.');
+    if (!printing && !flags.saveFrame && !flags.question)
+      throw new InputError(
+        'There is no task; give --instruction, --target, --obstacle or --question, or ask for --objects.',
+      );
     const noObjects = flags.objects && noObjectsNote(settings, task !== EMPTY_TASK);
     for (const note of [...notes, ignoredDepthNote(flags, settings), noObjects]) if (note) warn(note);
     const inputs = inputsOf(bag, topics, tfTopics, (share) => progress('replaying', share, 1));
     let { saveFrame } = flags;
     let firstNs: bigint | undefined;
-    for await (const { capture, decision, engine } of replayInputs(inputs, {
+    let askQuestions = (): Promise<void> => Promise.resolve();
+    let allAreAnswered = true;
+    for await (const { capture, decision, engine, answerTo } of replayInputs(inputs, {
       topics,
-      settings: task === EMPTY_TASK ? settings : await settingsFor(model, settings),
+      settings: task === EMPTY_TASK && !flags.question ? settings : await settingsFor(model, settings),
       task,
       delayNs,
       answer: model.answer,
@@ -65,7 +73,7 @@ export async function replay(path: string, flags: ReplayFlags): Promise<number> 
         await writeFrameFolder(saveFrame, await filesOf(frame, capture, settings.depth.unit));
         warn(`The frame is in ${saveFrame}.`);
         saveFrame = undefined;
-        if (!printing) break;
+        if (!printing && !flags.question) break;
       }
       const objects = flags.objects ? engine.objects(capture.stampNs) : undefined;
       const time = `${toSeconds(capture.stampNs - firstNs)
@@ -77,12 +85,25 @@ export async function replay(path: string, flags: ReplayFlags): Promise<number> 
             ? JSON.stringify(objects ?? decision)
             : time + (objects ? objectsLine(objects) : decisionLine(decision)),
         );
+      askQuestions = async () => {
+        for (const text of questions.splice(0)) {
+          const answered = await answerTo(text);
+          allAreAnswered &&= answered.status === 'ok';
+          await print(flags.json ? JSON.stringify(answered) : time + describeAnswer(answered));
+        }
+      };
+      if (toSeconds(capture.stampNs - firstNs) < askAfterS) continue;
+      await askQuestions();
+      if (!printing && !saveFrame) break;
     }
+    if (askAfterS < Infinity && questions.length > 0)
+      warn('The recording ends before --at, so its last frame is asked about.');
+    await askQuestions();
     if (firstNs === undefined)
       throw new InputError(`${path} has no readable image on ${topics.color}; choose another with --image.`);
     if (saveFrame)
       throw new InputError(`No frame of ${path} could be used, so none was saved; \`sidewise doctor\` says why.`);
-    return 0;
+    return allAreAnswered ? 0 : 1;
   } finally {
     await Promise.all([model.close(), bag.close()]);
   }

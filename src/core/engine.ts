@@ -9,6 +9,7 @@ import type { EngineOptions, RobotState } from './options.ts';
 import type { Frame, Observation } from './perception/index.ts';
 import { canTurn, type KeepoutZone } from './planning/index.ts';
 import { QueryScheduler, type Asked } from './prompts/index.ts';
+import { QuestionDesk, type Answered, type Moment } from './questions/index.ts';
 import { decisionMessage, EMPTY_TASK, LidarTrial, objectsMessage, readRequest, startSearch } from './tasks/index.ts';
 import { noTracks, PAUSED, Sequence, Surveyor, TASKS, turnOnTheSpot } from './tasks/index.ts';
 import type { EngineContext, NeededTracks, Outcome } from './tasks/index.ts';
@@ -28,6 +29,10 @@ export type Sighted =
 export type Event = { atNs: bigint; where?: RobotState | Fault } & (
   | Sighted
   | { kind: 'task'; task: Task }
+  /** A user's question about the scene. This step or a later one has its answer, under the same id. */
+  | { kind: 'question'; id: number; text: string }
+  /** The wait for that answer is over. It is given now: with what is known, or else with this cause. */
+  | { kind: 'question expired'; id: number; cause: Fault }
   | { kind: 'replied'; id: number; reply: Reply }
   | { kind: 'tick' }
   /** Forgets all that was seen, and keeps the task: for example, after the clock has jumped back. */
@@ -40,6 +45,7 @@ export interface Step {
   ask?: Asked;
   /** The id of a question whose answer is no longer wanted. */
   cancel?: number;
+  answers: Answered[];
 }
 
 const NO_INPUT = fault('no_input', 'No frame has arrived yet; check the camera topics.');
@@ -58,6 +64,7 @@ const modelKeyOf = ({ model }: EngineOptions): string => JSON.stringify([model.n
 
 export class Engine {
   readonly #context: EngineContext;
+  readonly #desk: QuestionDesk;
   #request = EMPTY_TASK;
   #lastTaskNumber = 0;
   /** A fault if there is no task, or a bad one. */
@@ -82,6 +89,7 @@ export class Engine {
       scheduler: new QueryScheduler(),
       sideClaims: new WeakMap(),
     };
+    this.#desk = new QuestionDesk(this.#context);
     this.#takeRequest(EMPTY_TASK);
   }
 
@@ -124,6 +132,11 @@ export class Engine {
     return (isFault(result) ? result.status === 'blocked' : !result.isReached) ? keepout : undefined;
   }
 
+  /** The viewpoints of the open questions. `where` should give the poses of those that are TF frames. */
+  get askedViewpoints(): string[] {
+    return this.#desk.viewpoints;
+  }
+
   /** Every track, as predicted for that time. */
   objects(stampNs: bigint): TrackedObjects {
     return objectsMessage({ ...this.#outcome, context: this.#context, stampNs });
@@ -141,7 +154,15 @@ export class Engine {
     const progress = isFault(this.#sequence) ? undefined : this.#sequence.progress;
     const report = { ...this.#outcome, progress, context: this.#context, stampNs: pose?.stampNs ?? event.atNs };
     const decision = decisionMessage(this.task, report, pose);
-    return { decision, ...this.#context.scheduler.takeOutbox() };
+    const answers = this.#desk.update(this.#momentOf(robot, event.atNs), event.atNs);
+    return { decision, answers, ...this.#context.scheduler.takeOutbox() };
+  }
+
+  #momentOf(robot: RobotState | Fault, nowNs: bigint): Moment | Fault {
+    const world = this.#usableWorld(true, nowNs);
+    if (isFault(world)) return world;
+    const task = isFault(this.#sequence) ? undefined : { ...this.#outcome, ...this.#neededByTask() };
+    return isFault(robot) ? robot : { world, robot, task };
   }
 
   #updatePoseAndReset({ kind, where }: Event): void {
@@ -163,6 +184,8 @@ export class Engine {
     else if (cause.status === 'bad_calibration' || cause.withdrawsGoal) this.#isWithdrawn = true;
     if (event.kind === 'task') this.#takeRequest(event.task);
     if (event.kind === 'replied') this.#context.scheduler.reply(event.id, event.reply, event.atNs);
+    if (event.kind === 'question') this.#desk.add(event.id, event.text);
+    if (event.kind === 'question expired') this.#desk.giveUp(event.id, event.cause);
     if (event.kind === 'options') this.#setOptions(event.options);
   }
 
@@ -267,6 +290,7 @@ export class Engine {
     memory.clear();
     labels.clear();
     scheduler.cancel();
+    this.#desk.restart();
     this.#context.views = new PastViews();
     this.#context.sideClaims = new WeakMap();
     this.#surveyor = new Surveyor();
@@ -283,6 +307,7 @@ export class Engine {
       this.#context.labels.clear();
       this.#context.views = new PastViews();
       this.#context.sideClaims = new WeakMap();
+      this.#desk.restart();
     } else if (before.side.source === options.side.source) return;
     this.#context.scheduler.cancel();
     if (!isFault(this.#sequence)) this.#sequence.executor.forgetAnswers();

@@ -14,6 +14,7 @@ import { LiveLoop } from '../runtime/live.ts';
 import { perceiveInWorker } from '../runtime/perceive-worker.ts';
 import { robotStateAt } from '../runtime/robot-state.ts';
 import type { Observed } from '../runtime/sensors/sensor.ts';
+import { serveQuestions } from './ask.ts';
 import { every } from './client/every.ts';
 import type { Log } from './client/log.ts';
 import type { QosOverrides } from './client/qos-overrides.ts';
@@ -126,6 +127,7 @@ export class SidewiseNode {
     const others = [...TASK_TOPICS, '/tf', '/tf_static'].map((name) => node.resolveTopicName(name));
     const unused = qosOverrides.check([...choices.flatMap((choice) => namesOf(choice.topics)), ...others]);
     if (unused) warn(unused);
+    serveQuestions(node, log, (text) => this.#loop.answer(text));
     serveParameters(rcl, node, parameters, log, (changed, names) => this.#configure(changed, names));
   }
 

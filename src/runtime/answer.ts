@@ -3,7 +3,7 @@ import { existsSync, realpathSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { fault, InputError, isFault, reasonOf } from '../core/contracts/index.ts';
 import type { Answer, Fault, PictureSpec, Progress, Reply, SearchQuestion } from '../core/contracts/index.ts';
-import type { SearchReply } from '../core/contracts/index.ts';
+import type { SceneAnswer, SearchReply } from '../core/contracts/index.ts';
 import type { Engine, Step } from '../core/engine.ts';
 import { cameraOf } from '../core/geometry/index.ts';
 import { LOCATORS } from '../core/grounding/index.ts';
@@ -180,4 +180,20 @@ export async function settingsFor(oracle: Oracle, settings: Settings): Promise<S
 export async function settle(engine: Engine, step: Step, answer: Answerer, atNs: bigint): Promise<Step> {
   while (step.ask) step = engine.step({ kind: 'replied', atNs, id: step.ask.id, reply: await answer(step.ask) });
   return step;
+}
+
+/** Puts a user's question to an engine that has no other open. The engine's time stays at `atNs`. */
+export async function answerQuestion(
+  engine: Engine,
+  text: string,
+  answer: Answerer,
+  atNs: bigint,
+): Promise<SceneAnswer> {
+  let step = engine.step({ kind: 'question', atNs, id: 0, text });
+  const answers = [...step.answers];
+  while (step.ask) {
+    step = engine.step({ kind: 'replied', atNs, id: step.ask.id, reply: await answer(step.ask) });
+    answers.push(...step.answers);
+  }
+  return answers[0].answer;
 }

@@ -1,11 +1,12 @@
 // Runs the engine in real time, without ROS. Frames are processed while the model answers.
 import { fault, isFault, reasonOf } from '../core/contracts/index.ts';
-import type { Decision, Fault, ImageMessage, Question, Task } from '../core/contracts/index.ts';
+import type { Decision, Fault, ImageMessage, Question, SceneAnswer, Task } from '../core/contracts/index.ts';
 import { Engine, type Event } from '../core/engine.ts';
 import { frameName, stampToNs, toNs, toSeconds, type TransformStamped } from '../core/geometry/index.ts';
 import type { RobotState } from '../core/options.ts';
 import type { Asked } from '../core/prompts/index.ts';
 import { EMPTY_TASK, readRequest } from '../core/tasks/index.ts';
+import { unanswered } from '../core/questions/index.ts';
 import type { Settings } from '../io/config/settings.ts';
 import type { Capture } from '../io/sensors/capture.ts';
 import { Intake, type Topics } from '../io/sensors/intake.ts';
@@ -35,6 +36,13 @@ const MAX_IMAGE_AHEAD_S = 1;
 const MAX_CLOCK_STEP_NS = toNs(0.1);
 /** Localisation stamps its transforms one or two seconds in the future. */
 const MAX_TF_AHEAD_NS = toNs(3);
+/** On a steady clock, so that a paused simulator does not keep a caller waiting. */
+const MAX_ANSWER_S = 30;
+const TOO_SLOW = fault(
+  'timeout',
+  `The models have not answered in ${MAX_ANSWER_S} s; ask fewer questions at once, or see the diagnostics.`,
+);
+const NOT_ACTIVE = fault('cancelled', 'The node is not active; activate it, and ask again.');
 const NO_CLOCK = fault(
   'no_input',
   'use_sim_time is on but nothing has come on /clock; start the simulator, play the bag with --clock, or turn it off.',
@@ -80,6 +88,9 @@ export class LiveLoop {
   #observing = false;
   /** The open questions, by id. */
   readonly #asking = new Map<number, AbortController>();
+  /** The users who wait for an answer, by the id of their question. */
+  readonly #callers = new Map<number, (answer: SceneAnswer) => void>();
+  #lastCaller = 0;
 
   constructor(topics: Topics, settings: Settings, host: LiveHost) {
     this.#topics = topics;
@@ -93,6 +104,7 @@ export class LiveLoop {
 
   /** While inactive it keeps TF and the calibration, ignores images and reports no decision. */
   setActive(active: boolean): void {
+    if (!active) for (const id of this.#callers.keys()) this.#step({ kind: 'question expired', id, cause: NOT_ACTIVE });
     if (!active) this.#reset();
     this.#active = active;
   }
@@ -100,6 +112,23 @@ export class LiveLoop {
   setTask(task: Task): void {
     if (!readRequest(task, this.#settings).aside) this.#task = task;
     this.#step({ kind: 'task', task });
+  }
+
+  /** Answers a user's question about the scene. */
+  async answer(text: string): Promise<SceneAnswer> {
+    if (!this.#active) return unanswered(NOT_ACTIVE, this.#host.nowNs(), this.#settings);
+    const id = ++this.#lastCaller;
+    const { promise, resolve, reject } = Promise.withResolvers<SceneAnswer>();
+    const expire = async (): Promise<void> => this.#step({ kind: 'question expired', id, cause: TOO_SLOW });
+    const deadline = setTimeout(() => void expire().catch(reject), 1000 * MAX_ANSWER_S);
+    this.#callers.set(id, resolve);
+    try {
+      this.#step({ kind: 'question', id, text });
+      return await promise;
+    } finally {
+      clearTimeout(deadline);
+      this.#callers.delete(id);
+    }
   }
 
   configure(settings: Settings): void {
@@ -207,8 +236,9 @@ export class LiveLoop {
 
   #step(event: WithoutTime<Event>): void {
     const atNs = this.#host.nowNs();
-    const robot = robotStateAt(this.intake, this.#settings, this.#task, atNs);
-    const { decision, ask, cancel } = this.engine.step({ ...event, atNs, where: robot });
+    const robot = robotStateAt(this.intake, this.#settings, this.#task, atNs, this.engine.askedViewpoints);
+    const { decision, ask, cancel, answers } = this.engine.step({ ...event, atNs, where: robot });
+    for (const { id, answer } of answers) this.#callers.get(id)?.(answer);
     if (cancel !== undefined) this.#asking.get(cancel)?.abort();
     if (ask)
       this.#ask(ask).catch((error: unknown) =>

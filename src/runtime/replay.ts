@@ -1,5 +1,5 @@
 // Runs the engine over recorded inputs, using their stamps as the clock.
-import { isFault, type Decision, type Task } from '../core/contracts/index.ts';
+import { isFault, type Decision, type SceneAnswer, type Task } from '../core/contracts/index.ts';
 import { Engine, type Event } from '../core/engine.ts';
 import type { Asked } from '../core/prompts/index.ts';
 import { EMPTY_TASK } from '../core/tasks/index.ts';
@@ -30,6 +30,8 @@ interface Replayed {
   capture: Capture | Dropped;
   decision: Decision;
   engine: Engine;
+  /** Answers a user's question as of this frame, with no delay. */
+  answerTo(this: void, text: string): Promise<SceneAnswer>;
 }
 
 export async function* replayInputs(
@@ -43,11 +45,27 @@ export async function* replayInputs(
   const engine = new Engine(settings);
   const pending = new Map<number, Asked>();
   let begun = false;
+  let answered: SceneAnswer | undefined;
   function step(event: Event): Decision {
-    const { decision, ask, cancel } = engine.step(event);
+    const { decision, ask, cancel, answers } = engine.step(event);
+    answered = answers.at(0)?.answer ?? answered;
     if (cancel !== undefined) pending.delete(cancel);
     if (ask) pending.set(ask.id, ask);
     return decision;
+  }
+
+  async function answerAt(atNs: bigint, text: string): Promise<SceneAnswer> {
+    const earlier = new Set(pending.keys());
+    const before = answered;
+    step({ kind: 'question', atNs, id: 0, text });
+    for (const question of pending.values()) {
+      if (answered !== before) break;
+      if (earlier.has(question.id)) continue;
+      pending.delete(question.id);
+      const where = robotStateAt(intake, settings, task, atNs, engine.askedViewpoints);
+      step({ kind: 'replied', atNs, where, id: question.id, reply: await job.answer(question) });
+    }
+    return answered!;
   }
 
   async function play(capture: Capture | Dropped): Promise<Replayed> {
@@ -70,7 +88,7 @@ export async function* replayInputs(
       pending.delete(question.id);
       decision = step({ kind: 'replied', atNs, id: question.id, reply: await job.answer(question) });
     }
-    return { capture, decision, engine };
+    return { capture, decision, engine, answerTo: (text) => answerAt(atNs, text) };
   }
 
   async function* playAll(nowNs: bigint, end: boolean): AsyncGenerator<Replayed> {

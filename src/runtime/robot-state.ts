@@ -11,6 +11,7 @@ export function robotStateAt(
   { frames, autoBase, input, robot }: Settings,
   task: Task,
   nowNs: bigint,
+  otherFrames: string[] = [],
 ): RobotState | Fault {
   if (autoBase) return { stampNs: nowNs, fixedFromBase: IDENTITY, fixedFrom: new Map() };
   function locate(frame: string): Lookup | Fault {
@@ -39,7 +40,7 @@ export function robotStateAt(
     fixedFrom.set(frames.servo, compose(tool.targetFromSource, servo.targetFromSource));
   }
   const mapFrame = map?.frame || frames.map;
-  for (const frame of [frames.map, mapFrame, task.viewpoint.trim(), task.destination.header.frame_id]
+  for (const frame of [frames.map, mapFrame, task.viewpoint.trim(), task.destination.header.frame_id, ...otherFrames]
     .filter(Boolean)
     .map(frameName)) {
     // Localisation may publish rarely, and the route must stay in the map frame between its messages.

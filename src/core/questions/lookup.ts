@@ -1,0 +1,194 @@
+// From the names of a question to tracks. Each name is searched for in its own copy of the memory, so that neither a
+// task nor the other name is changed by it.
+import { fault, type Fault, type Inquiry, type PixelBox } from '../contracts/index.ts';
+import { cellOverlapOf } from '../geometry/index.ts';
+import { beliefIn, Beliefs, Grounder, isWingOf, liesOn, searchedNameOf } from '../grounding/index.ts';
+import type { Candidate, Located, Search } from '../grounding/index.ts';
+import { isPlural, placeIn } from '../language/index.ts';
+import type { WorldModel } from '../mapping/index.ts';
+import { failureOf, isInFullView, type EngineContext } from '../tasks/index.ts';
+import { appearanceOf, isMover, isSpeedKnown, type Track } from '../tracking/index.ts';
+import type { Moment } from './moment.ts';
+import { QUESTIONS } from './thresholds.ts';
+
+export interface Found {
+  /** Its id is 0 if the memory has no track for it alone. */
+  track: Track;
+  /** That the name is right; NaN if that is not known. */
+  confidence: number;
+  isInView: boolean;
+  /** Its place has been watched for long enough to tell whether it moves. */
+  isWatched: boolean;
+  /** What the search made of it, if it was searched for. */
+  sighting?: Candidate;
+}
+
+export interface Lookup {
+  name: string;
+  things: Found[];
+  /** Set if `things` is empty. */
+  failure?: Fault;
+  /** It is in the picture, but has no range. */
+  noRange?: { box?: PixelBox };
+  /** Why `things` may not be all that fit the name, or may be too many. Only a census sets it. */
+  doubt?: string;
+}
+
+export interface Searcher {
+  search: Search;
+  context: EngineContext;
+  task?: Moment['task'];
+  /** Left and right in a name are those of the picture. */
+  isCameraView: boolean;
+}
+
+const known = (track: Track, confidence: number, { segments }: WorldModel): Found => ({
+  track,
+  confidence,
+  isInView: segments.has(track.id),
+  isWatched: isSpeedKnown(track),
+});
+
+/** A part of a thing that moves, such as a walker's coat, moves with it. */
+function sighted(track: Track, confidence: number, sighting: Candidate | undefined, world: WorldModel): Found {
+  if (!sighting) return known(track, confidence, world);
+  const isInView = sighting.seenIn.frame === world.frame;
+  const host = world.tracks.find(
+    ({ id }) => id === track.id || (isInView && liesOn(sighting, world, (on) => on === id)),
+  );
+  if (host && isMover(host)) return known(host, confidence, world);
+  // A thing on a wall lies on no track, and would have one if it moved.
+  const isWatched = (host ? [host] : world.tracks).some(isSpeedKnown);
+  const id = world.tracks.some((one) => one.id === track.id) ? track.id : 0;
+  return { track: { ...track, id }, confidence, isInView, isWatched, sighting };
+}
+
+function* searchFor(
+  name: string,
+  wants: 'best' | 'likely' | 'all',
+  { search, context, isCameraView }: Searcher,
+): Inquiry<{ things: Found[]; located: Located; candidates: Candidate[]; failure: Fault }> {
+  const { memory, views, options } = context;
+  const beliefs = new Beliefs();
+  const grounder = new Grounder([name], search, { memory: memory.fork(), views, beliefs }, isCameraView);
+  const located = yield* grounder.find(name, new Set(), wants);
+  const { world } = grounder.search;
+  const candidates = beliefs.of(searchedNameOf(name));
+  const things = world.tracks
+    .filter(({ id }) => located.confidences.has(id))
+    .map((track) => {
+      const sighting = candidates.find(({ id }) => id === track.id);
+      return sighted(track, located.confidences.get(track.id)!, sighting, search.world);
+    });
+  // No question makes the robot look round, so that must not be the advice.
+  const failure = failureOf('target', name, located, world, { ...options, search: { enabled: true } });
+  return {
+    things: things.filter((one, i) => !things.slice(0, i).some((other) => areOne(one, other))),
+    located,
+    candidates,
+    failure,
+  };
+}
+
+export function areOne(a: Found, b: Found): boolean {
+  if (a.track.id > 0 && a.track.id === b.track.id) return true;
+  const [first, second] = [a.sighting, b.sighting];
+  if (!first?.thing || !second?.thing || first.seenIn.frame !== second.seenIn.frame) return false;
+  return cellOverlapOf(first.thing.cells, new Set(second.thing.cells)) > QUESTIONS.sameThingIou;
+}
+
+/** The tracks that had the name when they were last in view, and that this picture cannot tell about. */
+function remembered(name: string, { world, labels }: Search): Found[] {
+  const noun = placeIn(name) ? name : searchedNameOf(name);
+  return world.tracks.flatMap((track) => {
+    const bound = labels.lastLabelOf(noun);
+    const best = labels.bestLabelOf(track.id);
+    if (bound?.id === track.id) return isInFullView(track, world) ? [] : known(track, bound.confidence, world);
+    const fits = best?.label === noun && best.confidence >= QUESTIONS.confidence.sure;
+    return fits && !world.segments.has(track.id) ? known(track, best.confidence, world) : [];
+  });
+}
+
+/** The thing that the running task means by the name, or that this very frame has already been searched for. */
+function alreadyFound(name: string, { search: { world, labels }, task }: Searcher): Found | undefined {
+  const label = labels.lastLabelOf(name);
+  const track = world.tracks.find(({ id }) => id === label?.id);
+  if (!label || !track) return undefined;
+  const isCurrent = label.foundAtNs === world.frame.stampNs && !label.isOfOneTask;
+  return isCurrent || task?.inUse.has(track.id) ? known(track, label.confidence, world) : undefined;
+}
+
+function lookUpId(id: number, { world }: Search): Lookup {
+  const name = `id:${id}`;
+  const track = world.tracks.find((one) => one.id === id);
+  if (track) return { name, things: [known(track, NaN, world)] };
+  const failure = fault('not_found', `There is no ${name} in memory; take an id from the objects, or describe it.`);
+  return { name, things: [], failure };
+}
+
+/** "The chair". Several things mean that the name does not tell them apart. A plural means the nearest. */
+export function* lookUp(name: string | number, searcher: Searcher): Inquiry<Lookup> {
+  if (typeof name === 'number') return lookUpId(name, searcher.search);
+  const found = alreadyFound(name, searcher);
+  if (found) return { name, things: [found] };
+  const { things, located, failure } = yield* searchFor(name, isPlural(name) ? 'best' : 'likely', searcher);
+  if (things.some(({ isInView }) => isInView)) return { name, things };
+  if (located.noRange) return { name, things, failure, noRange: located.noRange };
+  // An earlier view would give a second track to a thing that still has one.
+  const earlier = [remembered(name, searcher.search), things].find(({ length }) => length > 0);
+  return earlier ? { name, things: earlier } : { name, things, failure };
+}
+
+function doubtAbout(name: string, { elsewhere, confidences }: Located, candidates: Candidate[]): string | undefined {
+  const { sure, doubt } = QUESTIONS.count;
+  const possible = candidates.filter((one) => beliefIn(one) > doubt);
+  if (possible.some((one) => beliefIn(one) < sure)) return 'a match is unsure';
+  if (possible.some(({ thing }) => !thing)) return 'a match has no depth';
+  const counted = possible.filter(({ id }) => confidences.has(id!)).map(({ thing }) => thing!);
+  if (counted.some((one) => counted.some((other) => isWingOf(one, other)))) return 'two matches may be one thing';
+  const place = placeIn(name);
+  const where = place && ('relation' in place ? place.relation : 'extreme' in place && place.extreme);
+  const givesAll = !place || /^(?:on|in|under)\b(?! front)/.test(where || '');
+  return givesAll || elsewhere?.ids.length === confidences.size ? undefined : 'its place picks out only the best fit';
+}
+
+/** Every thing of that name. It starts from `lookUp`, so that it never denies a thing that another question finds. */
+export function* census(name: string | number, searcher: Searcher): Inquiry<Lookup> {
+  const first = yield* lookUp(name, searcher);
+  if (typeof name === 'number' || first.things.length === 0) return first;
+  const { things, located, candidates } = yield* searchFor(name, 'all', searcher);
+  const missed = first.things.filter((one) => !things.some((other) => areOne(one, other)));
+  const inView = [...things, ...missed.filter((one) => one.isInView)];
+  const earlier = remembered(name, searcher.search).filter((one) => !one.isInView);
+  const outOfView = earlier.length > 0 ? earlier : missed.filter((one) => !one.isInView);
+  const doubt = inView.length > things.length ? 'two searches disagree' : doubtAbout(name, located, candidates);
+  return { name, things: [...inView, ...outOfView], doubt };
+}
+
+/** For an idle engine: gives each thing a track of its own and its name, as a task's search does. */
+export function remember(lookups: Lookup[], { search, context: { memory, labels } }: Searcher): Lookup[] {
+  let { world } = search;
+  const kept = labels.namedIds.union(new Set(lookups.flatMap(({ things }) => things.map(({ track }) => track.id))));
+  function withTrack(found: Found): Found {
+    const { thing, points, seenIn } = found.sighting ?? {};
+    if (!thing) return found;
+    const adopted = found.isInView
+      ? memory.adopt(thing, world, kept, points)
+      : { id: memory.recall(thing, seenIn!), world };
+    world = adopted.world;
+    return { ...found, track: { ...found.track, id: adopted.id } };
+  }
+  function name({ track: { id }, confidence, sighting, isInView }: Found, label: string, isOnlyOne: boolean): void {
+    const noun = searchedNameOf(label);
+    const appearance = isInView && sighting?.thing ? appearanceOf(sighting.thing, search) : undefined;
+    const foundAtNs = (sighting?.seenIn ?? search).frame.stampNs;
+    if (isOnlyOne && noun === label) labels.bind(label, { id, confidence, foundAtNs }, appearance);
+    else labels.suggest(id, { label: noun, confidence });
+  }
+  return lookups.map((lookup) => {
+    const things = lookup.things.map(withTrack);
+    const seen = things.filter(({ isInView, sighting }) => (isInView || sighting) && !lookup.name.startsWith('id:'));
+    for (const found of seen) name(found, lookup.name, things.length === 1);
+    return { ...lookup, things };
+  });
+}
