@@ -7,6 +7,7 @@ import { isMoving, samplesOf } from '../tracking/index.ts';
 import { fanOf, ringOf, subjectOf, type Body, type Goal, type Situation, type Spoke, type Spot } from './goals.ts';
 import { gridPointsOf, prismOf, type Obstacles, type Prism } from './obstacles.ts';
 import { lengthOf, pathBy, planAround } from './path.ts';
+import { carriedBodyOf, spotOnSupport } from './placement.ts';
 import type { Path, Problem, Robot } from './problem.ts';
 import type { SideConstraint } from './sides.ts';
 import { sightOfTarget } from './sight.ts';
@@ -15,18 +16,16 @@ import { PLANNING } from './thresholds.ts';
 const DOWN: Vec3 = [0, 0, -1];
 const SLICES = { points: 600, heightM: 0.06, minGapM: 0.05, maxUnseenM: 0.3 };
 
-function spotsOf(situation: Situation, constraint: SideConstraint, { radiusM, halfHeightM }: Body): Spot[] {
+function spotsOf(situation: Situation, constraint: SideConstraint, body: Body): Spot[] {
+  const { radiusM, halfHeightM } = body;
   const { spec, world, target, obstacle, destination } = situation;
   const atLeast = (point: Vec3, z: number): Vec3 =>
     atHeight(point, Math.max(z, surfaceZ(world.support, point) + halfHeightM));
   const above = (box: Box): Vec3 => atHeight(box.centre, topOf(box) + halfHeightM + spec.standoffM);
   function beside(box: Box, { yawRad, extraM, penaltyM }: Spoke): Spot {
     const point = pointOffBox(box, heading(yawRad), radiusM + spec.standoffM + extraM);
-    if (spec.end !== 'placement') return { position: atLeast(point, box.centre[2]), penaltyM };
-    // A thing is put down only on a surface that has been seen.
-    const under = [0, 1, 2, 3].map((i) => plus(point, heading((i * Math.PI) / 2), radiusM / 2));
-    const isSupported = under.every((one) => world.groundAt(one) === 'seen');
-    return { position: atLeast(point, -Infinity), penaltyM: isSupported ? penaltyM : Infinity };
+    if (spec.end === 'placement') return spotOnSupport(point, penaltyM, body, world);
+    return { position: atLeast(point, box.centre[2]), penaltyM };
   }
 
   if (destination) return [{ position: atLeast(destination.translation, destination.translation[2]), penaltyM: 0 }];
@@ -55,12 +54,12 @@ function slicesOf(id: number, { visible, support, frame }: WorldModel): Prism[] 
 }
 
 function obstaclesOf(situation: Situation): Obstacles {
-  const { world, spec, target, stampNs } = situation;
+  const { world, spec, target, hollow, stampNs } = situation;
   const carriedId = spec.end === 'placement' ? target?.id : undefined;
   const prisms = world.tracks
-    .filter((track) => track.id !== carriedId && !world.observation.isOfArm(track.samples))
+    .filter((track) => track.id !== carriedId && track.id !== hollow?.id && !world.observation.isOfArm(track.samples))
     .flatMap((track) => (!isMoving(track) && slicesOf(track.id, world)) || prismOf(track, stampNs));
-  return { points: gridPointsOf(situation), prisms, movers: [], guesses: [] };
+  return { points: [...gridPointsOf(situation), ...(hollow?.points ?? [])], prisms, movers: [], guesses: [] };
 }
 
 /** Straight, or else up, across and down. */
@@ -99,10 +98,11 @@ function toolPoseAt(end: Vec3, situation: Situation): Rigid {
 export const arm: Robot = {
   canGoOver: true,
   knowsWhereItIs: ({ tool }) => tool !== undefined,
-  bodyOf({ spec, options: { robot }, target }) {
-    if (spec.end !== 'placement') return { radiusM: robot.radius, halfHeightM: robot.radius, speed: robot.speed };
-    const [length, width, height] = target!.box.size;
-    return { radiusM: Math.hypot(length, width) / 2, halfHeightM: height / 2, speed: robot.speed };
+  bodyOf(situation) {
+    const { radius, speed } = situation.options.robot;
+    return situation.spec.end === 'placement'
+      ? carriedBodyOf(situation)
+      : { radiusM: radius, halfHeightM: radius, speed };
   },
   spotsOf,
   obstaclesOf,
@@ -116,7 +116,7 @@ export const arm: Robot = {
     return lengthOf(around, problem) > PLANNING.over.maxDetour * lengthOf(over, problem) ? over : around;
   },
   posesOf(points, situation) {
-    const { rotation } = toolPoseAt(points.at(-1)!, situation);
+    const rotation = situation.toolRotation ?? toolPoseAt(points.at(-1)!, situation).rotation;
     return points.slice(1).map((translation) => ({ translation, rotation }));
   },
 };

@@ -48,6 +48,12 @@ export interface Situation extends RobotState {
   destination?: Rigid;
   /** A point on the bearing of a target that has no range. */
   lookAt?: Vec3;
+  /** For a step that works out its own goals. */
+  spots?: Spot[];
+  /** A thing that an arm reaches in or onto, and so avoids by its measured points and not by its box. */
+  hollow?: { id: number; points: Vec3[] };
+  /** An arm's tool keeps this. */
+  toolRotation?: Rigid['rotation'];
 }
 
 /** If true, the task's side says where to stop. If false, it says how to pass the obstacle. */

@@ -10,3 +10,5 @@ export { directionOf, keepTo, measureSide, nameOfSide, opposite, SIDES } from '.
 export type { MeasuredSide, NamedSide, PassingAxis, Placed, SideConstraint } from './sides.ts';
 export { canTurn } from './mobile/mobile.ts';
 export { HORIZON_M } from './thresholds.ts';
+export type { Spot } from './goals.ts';
+export { carriedBodyOf, spotOnSupport, spotsToPut, surfacePointsOf, type PlaceRelation } from './placement.ts';

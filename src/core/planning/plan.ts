@@ -15,7 +15,10 @@ export function problemOf(situation: Situation, constraint: SideConstraint): Pro
   const { spec, world, fixedFromBase, tool } = situation;
   const robot = robotOf(situation);
   const body = robot.bodyOf(situation);
-  const goals = robot.spotsOf(situation, constraint, body).map((spot, index) => ({ ...spot, index }));
+  const goals = (situation.spots ?? robot.spotsOf(situation, constraint, body)).map((spot, index) => ({
+    ...spot,
+    index,
+  }));
   // With no tool frame, an arm's path starts over its base, at the height of the goal.
   const start = tool ?? atHeight(fixedFromBase.translation, goals[0].position[2]);
   const obstacles = robot.obstaclesOf(situation);

@@ -104,6 +104,20 @@ export const PLANNING = {
   lattice: { greed: 2, turnCostRadii: 0.6, tightCost: 6, maxStates: 150_000 },
   /** A straight leg may cost this much more than the cells that it replaces, and keep this share of their room. */
   smoothing: { waypointCostRadii: 0.8, roomShare: 0.8, maxTries: 16 },
+  /**
+   * A thing is put on a surface that is level within `flatM`, or in a hollow of `minHollowM`, and let go `liftM` above
+   * it. It goes only as deep as it has `roomRadii` all round.
+   */
+  placement: {
+    points: 1500,
+    stepsAcross: 7,
+    minProbeM: 0.015,
+    flatM: 0.025,
+    minHollowM: 0.015,
+    liftM: 0.005,
+    roomRadii: 0.25,
+    penaltyPerM: 3,
+  },
   /** An arm goes over if going around is `maxDetour` times as long. Heights are rounded, against noise. */
   over: { maxDetour: 1.6, stepsPerM: 50, marginShares: [1, 0.5, 0.2] },
   /** For another planner. It is long, so that going around its far end is the longer way. The first turn with room is used. */

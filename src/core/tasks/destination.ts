@@ -13,6 +13,10 @@ const notInTf = (frame: string, fixed: string): Fault =>
     `The destination's frame "${frame}" is not connected to ${fixed} in TF; correct or publish it.`,
   );
 
+/** A short move would otherwise count as reached before it has begun. */
+export const withToleranceFor = (moveM: number, options: EngineOptions): EngineOptions =>
+  moveM / 2 < options.goal.tolerance ? { ...options, goal: { ...options.goal, tolerance: moveM / 2 } } : options;
+
 export class Destination {
   readonly #given: { frame: string; pose: Rigid };
   #inFixed?: Rigid;

@@ -1,5 +1,6 @@
 import type { WorldModel } from '../mapping/index.ts';
 import type { RobotState } from '../options.ts';
+import type { Situation } from '../planning/index.ts';
 import type { Outcome } from './report.ts';
 
 /** The tracks that a task needs. Predicted positions are used to avoid a thing, never to place a goal. */
@@ -20,6 +21,14 @@ export interface Executor {
   forgetAnswers(): void;
   /** Called when the odometry or the clock has jumped. */
   forgetPositions(): void;
+}
+
+export type Motion = Pick<Outcome, 'result' | 'constraint' | 'reason' | 'isTurn' | 'goesOn'>;
+
+/** What a step does once its things are found, in place of choosing a side and passing an obstacle. */
+export interface Manoeuvre {
+  step(now: Situation, nowNs: bigint): Motion;
+  forgetPositions?(): void;
 }
 
 export const noTracks = (): NeededTracks => ({ inUse: new Set(), predicted: new Set() });

@@ -75,8 +75,6 @@ export class Sequence {
 
   /** The next step counts from where this one was to end, so that the planner's tolerances do not add up. */
   #asPlanned(robot: RobotState, { goal }: Route): RobotState {
-    const { options } = this.#context;
-    if (options.robot.kind === 'mobile') return { ...robot, fixedFromBase: goal };
-    return { ...robot, fixedFrom: new Map([...robot.fixedFrom, [options.frames.tool, goal]]) };
+    return this.#context.options.robot.kind === 'mobile' ? { ...robot, fixedFromBase: goal } : robot;
   }
 }

@@ -1,15 +1,16 @@
 // Turns one command of a sentence into a step: the fields that a Decision shows for it, and what carries it out.
 import { fault, isFault, type Fault, type Task } from '../contracts/index.ts';
-import { toPose, yawPose, type Rigid } from '../geometry/index.ts';
+import { fromXyz, length, toPose, yawPose, type Rigid } from '../geometry/index.ts';
 import { describeCommand, type Command, type TaskFields } from '../language/index.ts';
 import type { EngineOptions } from '../options.ts';
+import { Put, Shift } from './arm-moves.ts';
 import type { EngineContext } from './context.ts';
 import type { Executor } from './executor.ts';
 import { withPlaceAsDestination } from './places.ts';
 import { EitherReading } from './readings.ts';
 import { TaskExecutor } from './task-executor.ts';
-import { taskSpecOf, type TaskSpec } from './task-spec.ts';
-import { TurnExecutor } from './turn.ts';
+import { EMPTY_TASK, referenceOf, taskSpecOf, type TaskSpec } from './task-spec.ts';
+import { faceTarget, TurnExecutor } from './turn.ts';
 
 export interface TaskStep {
   command: Command;
@@ -63,9 +64,12 @@ function varied(fields: TaskFields, more: Partial<TaskSpec>, setting: Setting): 
 function go({ fields, otherwise, rules }: CommandOf<'go'>, setting: Setting): Action {
   const { common, options } = setting;
   const given = otherwise ? [fields, otherwise] : [fields];
-  const actions = given.map((one) =>
-    varied(withPlaceAsDestination({ ...common, ...one }, options), rules ? { rules } : {}, setting),
-  );
+  const actions = given.map((one) => {
+    const { header, pose } = one.destination ?? EMPTY_TASK.destination;
+    const distanceM = header.frame_id === options.frames.base ? length(fromXyz(pose.position)) : undefined;
+    const task = withPlaceAsDestination({ ...common, ...one }, options);
+    return varied(task, { distanceM, ...(rules && { rules }) }, setting);
+  });
   const readings = actions.flatMap((action, i) =>
     isFault(action) ? [] : { ...action, text: describeCommand({ kind: 'go', fields: given[i] }, options) },
   );
@@ -82,6 +86,29 @@ function turn({ yawRad }: CommandOf<'turn'>, setting: Setting): Action {
   return { task, start: () => new TurnExecutor(yawRad) };
 }
 
+/** A Decision shows the relation as the side, though no Task may have it. */
+function put({ name, relation, anchors: [anchor, second] }: CommandOf<'put'>, setting: Setting): Action {
+  const fields = { target: name, obstacle: anchor, side: 'above' };
+  const task = { ...setting.common, ...fields, side: relation };
+  const spec = taskSpecOf({ ...task, ...fields }, 'arm');
+  const other = second && referenceOf('obstacle', second);
+  if (isFault(spec)) return { ...spec, task };
+  if (isFault(other)) return { ...other, task };
+  const things = other ? new Map(spec.things).set('avoid', other) : spec.things;
+  return actionOf(
+    task,
+    { ...spec, things, sideFrom: 'depth', manoeuvre: (context) => new Put(relation, context) },
+    setting,
+  );
+}
+
+function shift({ name, offsetM }: CommandOf<'shift'>, setting: Setting): Action {
+  const manoeuvre = (context: EngineContext): Shift => new Shift(offsetM, context);
+  if (name) return varied({ target: name }, { end: 'placement', manoeuvre }, setting);
+  const destination = inBase(yawPose(offsetM, 0), setting);
+  return { ...varied({ destination }, { destination: undefined, manoeuvre }, setting), task: setting.common };
+}
+
 function actionFor(command: Command, setting: Setting): Action {
   if (command.kind === 'go') return go(command, setting);
   const { common, options } = setting;
@@ -92,7 +119,11 @@ function actionFor(command: Command, setting: Setting): Action {
     case 'turn':
       return turn(command, setting);
     case 'face':
-      return varied({ target: command.name }, { onlyFaces: true, mayLookAround: true }, setting);
+      return varied({ target: command.name }, { manoeuvre: faceTarget, mayLookAround: true }, setting);
+    case 'put':
+      return put(command, setting);
+    case 'shift':
+      return shift(command, setting);
     default:
       return refused(`The robot cannot "${describeCommand(command, options)}".`);
   }

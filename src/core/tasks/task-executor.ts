@@ -10,11 +10,11 @@ import type { Route, Situation } from '../planning/index.ts';
 import { THINKING } from '../prompts/index.ts';
 import type { Track } from '../tracking/index.ts';
 import type { EngineContext } from './context.ts';
-import { Destination } from './destination.ts';
-import type { Executor, NeededTracks } from './executor.ts';
+import { Destination, withToleranceFor } from './destination.ts';
+import type { Executor, Manoeuvre, NeededTracks } from './executor.ts';
 import { Glancer } from './glance.ts';
 import { KindMatcher } from './kind-matcher.ts';
-import { facing, isAtView, nextView, startTurn, turnOnTheSpot } from './lookout.ts';
+import { isAtView, nextView, startTurn, turnOnTheSpot } from './lookout.ts';
 import { NameReviewer } from './name-reviewer.ts';
 import type { Outcome } from './report.ts';
 import { RoleBinder } from './role-binder.ts';
@@ -26,7 +26,6 @@ import { advanced, isCommitted, keptObstacleOf, passingOf, startChoosing } from 
 import type { Choosing, Following, TaskState } from './task-state.ts';
 import { allIn, bearingOf, idOf, type Things } from './thing.ts';
 import { TASKS } from './thresholds.ts';
-import { Turner } from './turn.ts';
 
 const TARGET_NOT_REACHED = fault(
   'no_depth',
@@ -49,7 +48,7 @@ export class TaskExecutor implements Executor {
   readonly #asker: SideAsker;
   readonly #kinds: KindMatcher;
   readonly #glancer = new Glancer();
-  readonly #turner = new Turner();
+  readonly #manoeuvre?: Manoeuvre;
   readonly #destination?: Destination;
   #state: TaskState = { phase: 'grounding' };
   /** Since a thing went missing. The first is where the robot stands, and the second past the obstacle. */
@@ -63,6 +62,7 @@ export class TaskExecutor implements Executor {
     this.#reviewer = new NameReviewer(spec, context, beliefs);
     this.#asker = new SideAsker(spec, context);
     this.#kinds = new KindMatcher(context, spec.rules);
+    this.#manoeuvre = spec.manoeuvre?.(context);
     this.#destination = spec.destination && new Destination(spec.destination);
   }
 
@@ -73,7 +73,7 @@ export class TaskExecutor implements Executor {
   }
 
   #decide(world: WorldModel, robot: RobotState, nowNs: bigint): Outcome {
-    const { options } = this.#context;
+    const options = withToleranceFor(this.#spec.distanceM ?? Infinity, this.#context.options);
     const destination = this.#destination?.poseFor(robot, options);
     if (isFault(destination)) return { result: destination };
 
@@ -84,7 +84,8 @@ export class TaskExecutor implements Executor {
     if (failure) return this.#outcomeOf(failure);
 
     const given = { ...robot, spec: this.#spec, options, world, destination };
-    if (this.#spec.onlyFaces) return this.#face(situationOf(given, this.#binder.things), nowNs);
+    const motion = this.#manoeuvre?.step(situationOf(given, this.#binder.things), nowNs);
+    if (motion) return { ...this.#outcomeOf(motion.result), ...motion };
     const now = this.#situate(given);
     const { state, choice, noRange, report } = this.#choose(now, searched, nowNs);
     if (isFault(choice)) return { ...this.#outcomeOf(this.#waitForSide(state, choice, now)), ...report };
@@ -125,16 +126,12 @@ export class TaskExecutor implements Executor {
     this.#restart();
     this.#binder.forgetAll();
     this.#destination?.forgetPosition();
+    this.#manoeuvre?.forgetPositions?.();
   }
 
   #outcomeOf(result: Outcome['result']): Outcome {
     const { things, failure } = this.#binder;
     return { result, things, failure, purpose: failure || this.#reviewer.isUnsure ? 'look' : 'task' };
-  }
-
-  #face({ target, fixedFromBase }: Situation, nowNs: bigint): Outcome {
-    const turn = this.#turner.turnTo(facing(target!.box.centre, fixedFromBase), fixedFromBase, nowNs);
-    return { ...this.#outcomeOf(turn), isTurn: true };
   }
 
   #canTurn({ frame, observation }: WorldModel): boolean {

@@ -4,6 +4,8 @@ import { frameName, fromPose, IDENTITY, normalised, toPose } from '../geometry/i
 import { asPromptText, isCommand, nameOf, problemWithName, readHint } from '../language/index.ts';
 import type { HintReading, StandingRule } from '../language/index.ts';
 import { endsBesideObstacle, SIDES, type GoalSpec, type NamedSide } from '../planning/index.ts';
+import type { EngineContext } from './context.ts';
+import type { Manoeuvre } from './executor.ts';
 import { rulesIn } from './places.ts';
 import { TASKS } from './thresholds.ts';
 
@@ -25,8 +27,9 @@ export interface TaskSpec extends GoalSpec {
   rules: StandingRule[];
   /** The robot may turn on the spot to find a thing, even without `search.enabled`. */
   mayLookAround?: boolean;
-  /** The robot turns to the target, and does not go there. */
-  onlyFaces?: boolean;
+  /** The length of a move that was given as a distance. */
+  distanceM?: number;
+  manoeuvre?(this: void, context: EngineContext): Manoeuvre;
 }
 
 export const ROLES = ['target', 'obstacle', 'avoid'] as const;

@@ -4,8 +4,8 @@ import type { WorldModel } from '../mapping/index.ts';
 import type { RobotState } from '../options.ts';
 import type { Route } from '../planning/index.ts';
 import { DESTINATION_LOST } from './destination.ts';
-import { noTracks, type Executor } from './executor.ts';
-import { turnOnTheSpot } from './lookout.ts';
+import { noTracks, type Executor, type Manoeuvre } from './executor.ts';
+import { facing, turnOnTheSpot } from './lookout.ts';
 import type { Outcome } from './report.ts';
 import { RestWatch } from './rest.ts';
 import { TASKS } from './thresholds.ts';
@@ -16,7 +16,7 @@ const { toleranceRad } = TASKS.lookAround;
 const headingRadOf = (fixedFromBase: Rigid): number => yawOf(rotate(fixedFromBase, [1, 0, 0]));
 
 /** A turn to one heading, by the shorter way. */
-export class Turner {
+class Turner {
   readonly #rest = new RestWatch();
   readonly #toleranceRad: number;
   #isReached = false;
@@ -32,6 +32,16 @@ export class Turner {
     this.#isReached = leftRad < Math.min(exactRad, this.#toleranceRad) || (hasStopped && leftRad < this.#toleranceRad);
     return { ...turnOnTheSpot(view, fixedFromBase), isReached: this.#isReached };
   }
+}
+
+export function faceTarget(): Manoeuvre {
+  const turner = new Turner();
+  return {
+    step: ({ target, fixedFromBase }, nowNs) => ({
+      result: turner.turnTo(facing(target!.box.centre, fixedFromBase), fixedFromBase, nowNs),
+      isTurn: true,
+    }),
+  };
 }
 
 /** A pose cannot say which way to turn, so a turn of more than half a circle is given in stages. */

@@ -1,0 +1,96 @@
+// An arm puts a thing down, or moves it or the tool by an offset. No side is chosen, since it goes over what is in the way.
+import { fault, isFault, type Fault } from '../contracts/index.ts';
+import { directionFromBase, length, plus, rotate, surfaceZ, UP, type Rigid, type Vec3 } from '../geometry/index.ts';
+import { carriedBodyOf, Replanner, spotOnSupport, spotsToPut, surfacePointsOf } from '../planning/index.ts';
+import type { PlaceRelation, Route, Situation, Spot } from '../planning/index.ts';
+import type { EngineContext } from './context.ts';
+import { DESTINATION_LOST, withToleranceFor } from './destination.ts';
+import type { Manoeuvre, Motion } from './executor.ts';
+import { hasMoved } from './situation.ts';
+
+const NO_TOOL = fault('bad_task', 'A move by a distance starts at the tool; set frames.tool.');
+const BELOW_SURFACE = fault('blocked', 'That move would end in the table; give a shorter distance.');
+
+function replannerFor(now: Situation, { labels }: EngineContext): Replanner {
+  const axis = directionFromBase(now.spots![0].position, now.fixedFromBase);
+  return new Replanner({ axis, direction: UP }, now, false, labels);
+}
+
+const routeBy = (replanner: Replanner, now: Situation): Route | Fault => replanner.advance(now, replanner.constraint);
+
+export class Put implements Manoeuvre {
+  readonly #relation: PlaceRelation;
+  readonly #context: EngineContext;
+  /** Kept while the anchors stay where they are, since the arm will hide them. */
+  #plan?: { anchors: Situation; place: Pick<Situation, 'spots' | 'hollow'>; replanner: Replanner };
+
+  constructor(relation: PlaceRelation, context: EngineContext) {
+    this.#relation = relation;
+    this.#context = context;
+  }
+
+  step(now: Situation): Motion {
+    const anchors = { ...now, target: undefined };
+    const isOver = this.#relation === 'in' || this.#relation === 'on';
+    if (!this.#plan || hasMoved(this.#plan.anchors, anchors)) {
+      const { id } = now.obstacle!;
+      const points = surfacePointsOf(id, now.world);
+      const spots = spotsToPut(this.#relation, now, points);
+      if (isFault(spots)) return { result: spots };
+      const place = { spots, hollow: isOver ? { id, points } : undefined };
+      this.#plan = { anchors, place, replanner: replannerFor({ ...now, ...place }, this.#context) };
+    }
+    const { place, replanner } = this.#plan;
+    const result = routeBy(replanner, { ...now, ...place });
+    const { constraint } = replanner;
+    // A surface that had not been seen may come into view.
+    if (isFault(result)) this.#plan = undefined;
+    return isOver ? { result, constraint, reason: 'task' } : { result };
+  }
+
+  forgetPositions(): void {
+    this.#plan = undefined;
+  }
+}
+
+export class Shift implements Manoeuvre {
+  readonly #offsetInBase: Vec3;
+  readonly #context: EngineContext;
+  /** Where the thing or the tool is to end. It is fixed at first sight, since that then moves. */
+  #end?: Rigid | Fault;
+  #replanner?: Replanner;
+
+  constructor(offsetInBase: Vec3, context: EngineContext) {
+    this.#offsetInBase = offsetInBase;
+    this.#context = context;
+  }
+
+  step(given: Situation): Motion {
+    const end = (this.#end ??= this.#endFor(given));
+    if (isFault(end)) return { result: end };
+    const spot = this.#spotAt(end.translation, given);
+    if (isFault(spot)) return { result: spot };
+    const options = withToleranceFor(length(this.#offsetInBase), given.options);
+    const now = { ...given, options, spots: [spot], toolRotation: given.target ? undefined : end.rotation };
+    return { result: routeBy((this.#replanner ??= replannerFor(now, this.#context)), now) };
+  }
+
+  forgetPositions(): void {
+    this.#end &&= DESTINATION_LOST;
+  }
+
+  #endFor({ target, fixedFrom, fixedFromBase, options }: Situation): Rigid | Fault {
+    const start = target ? { ...fixedFromBase, translation: target.box.centre } : fixedFrom.get(options.frames.tool);
+    if (!start) return NO_TOOL;
+    return { ...start, translation: plus(start.translation, rotate(fixedFromBase, this.#offsetInBase)) };
+  }
+
+  #spotAt(position: Vec3, now: Situation): Spot | Fault {
+    const { target, world, options } = now;
+    const upM = this.#offsetInBase[2];
+    if (target && upM === 0) return spotOnSupport(position, 0, carriedBodyOf(now), world);
+    const belowM = target ? carriedBodyOf(now).halfHeightM - target.errorM : options.robot.radius;
+    const isTooLow = upM < 0 && position[2] - belowM < surfaceZ(world.support, position);
+    return isTooLow ? BELOW_SURFACE : { position, penaltyM: 0 };
+  }
+}
