@@ -2,6 +2,7 @@
 import { fault, isFault, type Fault } from '../contracts/index.ts';
 import { IDENTITY, toPose, type Vec3 } from '../geometry/index.ts';
 import type { EngineOptions } from '../options.ts';
+import { isChinese, readChinese } from './chinese/index.ts';
 import { clausesOf, type Clause } from './clauses.ts';
 import { strayWordIn } from './names.ts';
 import { normalise } from './normalise.ts';
@@ -319,6 +320,7 @@ export function readSentence(sentence: string, options: Robot): Fields | Fault {
 }
 
 export function readUtterance(sentence: string, options: Robot): Utterance | Fault {
+  if (isChinese(sentence)) return readChinese(sentence, options);
   const fields = readSentence(sentence, options);
   if (isFault(fields)) return fields;
   return Object.keys(fields).length > 0 ? { kind: 'commands', commands: [{ kind: 'go', fields }] } : { kind: 'stop' };

@@ -58,7 +58,7 @@ function readQuestion(text: string, options: EngineOptions): Read | Fault {
   const anchor = 'anchor' in question ? question.anchor : undefined;
   const names =
     anchor && !(question.kind === 'distance' && isCamera(anchor)) ? [question.name, anchor] : [question.name];
-  const references = names.map((name) => referenceOf('name', name));
+  const references = names.map((name) => referenceOf('name', name, options.model));
   return references.find(isFault) ?? { question, references: references as Read['references'] };
 }
 

@@ -1,7 +1,7 @@
 // Named places of the map, such as "kitchen: 4, 2.5; dock: 0, 0, 180". A task's target that names one is a destination.
 import { fault, isFault, type Fault, type Task } from '../contracts/index.ts';
 import { radians, toPose, yawPose, type Rigid } from '../geometry/index.ts';
-import { isPlural, nameOf, readRules, type StandingRule } from '../language/index.ts';
+import { englishNameOf, isPlural, nameOf, readRules, type StandingRule } from '../language/index.ts';
 import type { EngineOptions } from '../options.ts';
 import { TASKS } from './thresholds.ts';
 
@@ -32,7 +32,11 @@ export function withPlaceAsDestination(task: Task, { map, frames, robot }: Engin
   const isOpen =
     robot.kind === 'mobile' && task.target.length <= TASKS.max.nameChars && !task.destination.header.frame_id;
   const places = readPlaces(map.places);
-  const pose = isOpen && !isFault(places) && places.get(nameOf(task.target));
+  if (!isOpen || isFault(places)) return task;
+  // A Chinese sentence gives its names in English, and the places may be named in either language.
+  const name = nameOf(task.target);
+  const english = englishNameOf(name);
+  const pose = places.get(name) ?? places.entries().find(([other]) => englishNameOf(other) === english)?.[1];
   if (!pose) return task;
   const header = { ...task.destination.header, frame_id: frames.map };
   return { ...task, target: '', destination: { header, pose: toPose(pose) } };

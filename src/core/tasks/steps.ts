@@ -57,7 +57,7 @@ function actionOf(task: Task, spec: TaskSpec | Fault, { mayLookAround }: Setting
 /** A command that is one of the `KINDS` of task, with more to it than the fields can say. */
 function varied(fields: TaskFields, more: Partial<TaskSpec>, setting: Setting): Action {
   const task = { ...setting.common, ...fields };
-  const spec = taskSpecOf(task, setting.options.robot.kind);
+  const spec = taskSpecOf(task, setting.options.robot.kind, setting.options.model);
   return actionOf(task, isFault(spec) ? spec : { ...spec, ...more }, setting);
 }
 

@@ -1,8 +1,9 @@
 // Checks a Task message, and reads it once into what the rest of the core needs: things, a side rule and an end.
 import { fault, isFault, type Fault, type Role, type Task } from '../contracts/index.ts';
 import { frameName, fromPose, IDENTITY, normalised, toPose } from '../geometry/index.ts';
-import { asPromptText, isCommand, nameOf, problemWithName, readHint } from '../language/index.ts';
+import { asPromptText, englishNameOf, isCommand, nameOf, problemWithName, readHint } from '../language/index.ts';
 import type { HintReading, StandingRule } from '../language/index.ts';
+import type { EngineOptions } from '../options.ts';
 import { endsBesideObstacle, SIDES, type GoalSpec, type NamedSide } from '../planning/index.ts';
 import type { EngineContext } from './context.ts';
 import type { Manoeuvre } from './executor.ts';
@@ -73,12 +74,24 @@ export const NO_TASK = fault('idle', 'There is no task; send one that names a ta
 
 const bad = (detail: string): Fault => fault('bad_task', detail);
 
-export function referenceOf(role: Role | 'name', description: string): Reference | Fault {
+type Model = EngineOptions['model'];
+
+/** The first SigLIP was trained on English. Any other encoder, or a VLM that draws boxes, may know a word that the lexicon lacks. */
+const readsOnlyEnglish = (model?: Model): boolean =>
+  !model || (model.profile.locator === 'embedding' && /siglip-(?!.*multilingual)/.test(model.encoder));
+
+export function referenceOf(role: Role | 'name', description: string, model?: Model): Reference | Fault {
   if (isCommand(description)) return bad(`The ${role} is a sentence; give it as the instruction, or name a thing.`);
   const { nameChars } = TASKS.max;
   if (description.length > nameChars)
     return bad(`The ${role} is over ${nameChars} characters; name it in a few words.`);
-  const name = nameOf(description);
+  const given = nameOf(description);
+  const english = englishNameOf(given);
+  if (isFault(english) && readsOnlyEnglish(model))
+    return bad(
+      `The ${role} "${given}" is refused, since ${english.detail}. Use another word, English, or a model.encoder for many languages.`,
+    );
+  const name = isFault(english) ? given : english;
   if (!/[\p{L}\p{N}\p{S}]/u.test(name)) return bad(`The ${role} has no words in it; describe it, as in "the red cup".`);
   if (/^id ?: ?\d+$/.test(name)) return Number(name.split(':')[1]);
   if (/^id ?:/.test(name)) return bad(`The ${role} "${name}" is not a track id; write it as id:7.`);
@@ -87,10 +100,10 @@ export function referenceOf(role: Role | 'name', description: string): Reference
   return problem ? bad(`The ${role} "${name}" is refused, since ${problem}. ${advice}`) : name;
 }
 
-function thingsOf(task: Task): TaskSpec['things'] | Fault {
+function thingsOf(task: Task, model?: Model): TaskSpec['things'] | Fault {
   const things: TaskSpec['things'] = new Map();
   for (const role of ROLES.filter((field) => task[field].trim())) {
-    const reference = referenceOf(role, task[role]);
+    const reference = referenceOf(role, task[role], model);
     if (isFault(reference)) return reference;
     if ([...things.values()].includes(reference))
       return bad(`The ${role} has the same name as another object of the task; describe them so that they differ.`);
@@ -120,11 +133,11 @@ function kindOf(given: Field[], isArm: boolean): Kind | Fault {
   return KINDS.find(fits) ?? bad(advice);
 }
 
-export function taskSpecOf(request: Task, robotKind: 'mobile' | 'arm'): TaskSpec | Fault {
+export function taskSpecOf(request: Task, robotKind: 'mobile' | 'arm', model?: Model): TaskSpec | Fault {
   const rules = rulesIn(request);
   const task = rules.length > 0 ? { ...request, obstacle: '', side: '' } : request;
   const { max } = TASKS;
-  const things = thingsOf(task);
+  const things = thingsOf(task, model);
   const destination = destinationOf(task);
   if (isFault(things)) return things;
   if (isFault(destination)) return destination;

@@ -228,7 +228,7 @@ describe('a name', () => {
 
   test.each(
     lines(`
-      最右边的椅子 | 第二个门 | 桌子上的杯子 | 门旁边的椅子 | 中间的人 | 一番近い椅子 | 왼쪽 의자 | левый стул | الكرسي الأيسر
+      最大的椅子 | 最后一个门 | 角落里的杯子 | 门对面的椅子 | 另一个人 | 一番近い椅子 | 왼쪽 의자 | левый стул | الكرسي الأيسر
       der linke Stuhl | die zweite Tür | la chaise à droite | la chaise près de la porte | la silla más cercana
       Stuhl links | Stuhl am Fenster | sous la table | chaise sous table | la plus grande chaise | porte du fond | silla sin brazos
       chaise loin de la porte | silla mas grande | ghế bên trái`),

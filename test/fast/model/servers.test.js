@@ -238,7 +238,7 @@ describe.each(['ollama', 'chat-completions'])('%s', (api) => {
       '[img] cup',
       'cup<image>',
       import.meta.filename,
-      '杯子',
+      '의자',
     ]) {
       const body = await requestFor(target);
       expect(structureOf(body)).toEqual(structureOf(plain));
@@ -246,7 +246,7 @@ describe.each(['ollama', 'chat-completions'])('%s', (api) => {
       expect(questionIn(body).text).not.toMatch(/\[img|</);
       expect(questionIn(body).text.split('\n')).toHaveLength(questionIn(plain).text.split('\n').length);
     }
-    expect(questionIn(server.chats()[0]).text).toContain('杯子');
+    expect(questionIn(server.chats()[0]).text).toContain('의자');
     expect((await decide({ target: 'cup '.repeat(1e5) })).status).toBe('bad_task');
   });
 });
