@@ -1,49 +1,91 @@
-// Puts one step of a task into plain words.
-import { radians } from '../geometry/index.ts';
-import type { EngineOptions } from '../options.ts';
-import type { Command, TaskFields } from './utterance.ts';
+// Words one step as a short sentence, which the grammar reads back to the same step.
+import { degrees, type Vec3 } from '../geometry/index.ts';
+import type { Command, LanguageOptions, TaskFields } from './utterance.ts';
 
-const rounded = (value: number): number => Number(value.toFixed(3));
+type Go = Extract<Command, { kind: 'go' }>;
 
-function offsetInWords([x, y, z]: number[]): string {
-  const along = (metres: number, plus: string, minus: string): string[] =>
-    metres ? [`${rounded(Math.abs(metres))} m ${metres > 0 ? plus : minus}`] : [];
-  return [...along(x, 'ahead', 'back'), ...along(y, 'left', 'right'), ...along(z, 'up', 'down')].join(' and ');
+const WAYS = [
+  ['ahead', 'back'],
+  ['to the left', 'to the right'],
+  ['up', 'down'],
+];
+const BESIDE: Record<string, string> = {
+  left: 'to the left of',
+  right: 'to the right of',
+  front: 'in front of',
+  behind: 'behind',
+  above: 'above',
+};
+
+const the = (name: string): string => (name.startsWith('id:') ? name : `the ${name}`);
+const rounded = (value: number): number => Number(value.toFixed(4));
+
+const offsetInWords = (offsetM: Vec3): string =>
+  offsetM
+    .flatMap((metres, axis) => (metres ? `${rounded(Math.abs(metres))} m ${WAYS[axis][Number(metres < 0)]}` : []))
+    .join(' and ');
+
+function destinationInWords(
+  { header, pose }: NonNullable<TaskFields['destination']>,
+  options: LanguageOptions,
+): string {
+  const { frames, robot } = options;
+  const { x, y, z } = pose.position;
+  const isMove = header.frame_id === frames.base && robot.kind === 'mobile' && (x || y) && !z;
+  if (isMove) return `go ${offsetInWords([x, y, z])}`;
+  const frame = { [frames.base]: 'base', [frames.fixed]: 'odom', [frames.map]: 'map' }[header.frame_id];
+  return `go to x ${rounded(x)}, y ${rounded(y)}${z ? `, z ${rounded(z)}` : ''} in ${frame ?? header.frame_id}`;
 }
 
-function goInWords({ target, obstacle, side, avoid, hint, standoff, destination }: TaskFields, base: string): string {
-  const { x = 0, y = 0 } = destination?.pose.position ?? {};
-  const frame = destination?.header.frame_id;
-  const place = frame === base ? offsetInWords([x, y, 0]) : `to ${rounded(x)}, ${rounded(y)} in ${frame}`;
+function goalInWords({ fields, otherwise }: Go, options: LanguageOptions): string[] {
+  const { target, destination, obstacle, side, hint } = fields;
+  const goal = destination ? destinationInWords(destination, options) : target && `go to ${the(target)}`;
+  if (!obstacle) return goal ? [goal] : [];
+  const withPassing = (way: string): string[] => (goal ? [goal, `going ${way}`] : [`go ${way}`]);
+  if (otherwise) return withPassing(`past ${the(obstacle)} on the ${side}`);
+  if (side && target && options.robot.kind === 'arm') return [`put ${the(target)} ${BESIDE[side]} ${the(obstacle)}`];
+  if (goal && (side === 'left' || side === 'right')) return [goal, `passing ${side} of ${the(obstacle)}`];
+  if (side) return withPassing(`${BESIDE[side]} ${the(obstacle)}`);
+  if (!hint || !/^(?:behind|in front of) /.test(hint))
+    return [...withPassing(`round ${the(obstacle)}`), ...(hint ? [hint] : [])];
+  if (!hint.endsWith(` the ${obstacle}`)) return [...withPassing(`round ${the(obstacle)}`), `passing ${hint}`];
+  return goal ? [goal, `passing ${hint}`] : [`pass ${hint}`];
+}
+
+function goInWords(command: Go, options: LanguageOptions): string {
+  const { avoid, standoff, viewpoint } = command.fields;
   return [
-    target && `go to the ${target}`,
-    destination && `go ${place}`,
-    obstacle && (side ? `pass ${side} of the ${obstacle}` : `pass the ${obstacle}`),
-    avoid && `away from the ${avoid}`,
-    hint,
-    standoff && `stop ${rounded(standoff)} m from it`,
+    ...goalInWords(command, options),
+    ...(command.rules ?? []).map(({ text }) => text.replace('always keep', 'keeping')),
+    avoid && `away from ${the(avoid)}`,
+    standoff && `stopping ${rounded(standoff)} m away`,
+    viewpoint === 'camera' && 'as the camera sees it',
   ]
     .filter(Boolean)
     .join(', ');
 }
 
-export function describeCommand(command: Command, { frames }: Pick<EngineOptions, 'frames' | 'robot'>): string {
+const pairInWords = ([first, second]: string[]): string => `between ${the(first)} and ${the(second)}`;
+
+export function describeCommand(command: Command, options: LanguageOptions): string {
   switch (command.kind) {
     case 'go':
-      return goInWords(command.fields, frames.base);
+      return goInWords(command, options);
     case 'turn':
-      return `turn ${command.yawRad > 0 ? 'left' : 'right'} ${rounded(Math.abs(command.yawRad) / radians(1))} degrees`;
+      return `turn ${command.yawRad < 0 ? 'right' : 'left'} ${rounded(Math.abs(degrees(command.yawRad)))} degrees`;
     case 'face':
-      return `face the ${command.name}`;
+      return `face ${the(command.name)}`;
     case 'between':
-      return `${command.passes ? 'pass' : 'stop'} between the ${command.names.join(' and the ')}`;
+      return `${command.passes ? 'pass' : 'stop'} ${pairInWords(command.names)}`;
     case 'through':
-      return `go through the ${command.name}`;
+      return `go through ${the(command.name)}`;
     case 'follow':
-      return `follow the ${command.name}`;
-    case 'put':
-      return `put the ${command.name} ${command.relation} the ${command.anchors.join(' and the ')}`;
+      return `follow ${the(command.name)}${command.standoffM ? ` at ${rounded(command.standoffM)} m` : ''}`;
+    case 'put': {
+      const { name, relation, anchors } = command;
+      return `put ${the(name)} down ${relation === 'between' ? pairInWords(anchors) : `${relation} ${the(anchors[0])}`}`;
+    }
     case 'shift':
-      return `move ${command.name ? `the ${command.name} ` : ''}${offsetInWords(command.offsetM)}`;
+      return `move ${the(command.name ?? 'tool')} ${offsetInWords(command.offsetM)}`;
   }
 }

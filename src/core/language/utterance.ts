@@ -2,8 +2,10 @@
 // A name is as a task's `target`: lower case, with no article, and perhaps with a place ("second door on the left").
 import type { Task } from '../contracts/index.ts';
 import type { Vec3 } from '../geometry/index.ts';
+import type { EngineOptions } from '../options.ts';
 import type { StandingRule } from './rules.ts';
 
+export type LanguageOptions = Pick<EngineOptions, 'frames' | 'robot' | 'map'>;
 export type TaskFields = Partial<Omit<Task, 'id' | 'instruction'>>;
 
 /** One step of a task. A direction is the robot's when the step starts. */
