@@ -4,6 +4,7 @@ import { isInside, maxBy, minus, rotate, spread, type Vec3 } from '../geometry/i
 import type { WorldModel } from '../mapping/index.ts';
 import { depthNoiseM, segmentOfBox, type Frame, type Region, type Segment } from '../perception/index.ts';
 import { hasEverMoved, surfaceOf, type Track } from '../tracking/index.ts';
+import type { Count } from './count.ts';
 import type { ScoredRegion, Search, Sightings } from './locator.ts';
 import { GROUNDING } from './thresholds.ts';
 
@@ -102,6 +103,8 @@ function pointsAfter({ points, thing: before }: Candidate, thing: Segment, frame
 
 /** The candidates of each name of one task. */
 export class Beliefs {
+  /** By name with an ordinal. */
+  readonly counts = new Map<string, Count>();
   readonly #byName = new Map<string, Candidate[]>();
   /** The stamps of the last views that were searched for each name. */
   readonly #searchedNs = new Map<string, bigint[]>();
@@ -117,6 +120,7 @@ export class Beliefs {
 
   clear(): void {
     this.#byName.clear();
+    this.counts.clear();
     this.#searchedNs.clear();
   }
 

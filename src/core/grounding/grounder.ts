@@ -1,6 +1,14 @@
 // The one path from a name to tracks: locate regions, weigh them with earlier views, and adopt the things that match.
 import type { Embedding, Inquiry, PixelBox } from '../contracts/index.ts';
-import { cornersOf, medianDepthM, middleOf, minBy, planarDistance, pointAlong } from '../geometry/index.ts';
+import {
+  cornersOf,
+  getOrCreate,
+  medianDepthM,
+  middleOf,
+  minBy,
+  planarDistance,
+  pointAlong,
+} from '../geometry/index.ts';
 import type { Box, Pixel, Vec3 } from '../geometry/index.ts';
 import { placeIn, placeInWords, plainNamesIn, type PlacedName } from '../language/index.ts';
 import type { WorldMemory, WorldModel } from '../mapping/index.ts';
@@ -8,11 +16,12 @@ import type { Frame } from '../perception/index.ts';
 import { aboutFrame, pixelsOf } from '../prompts/index.ts';
 import { holds, isMover } from '../tracking/index.ts';
 import { beliefIn, confidenceOf, expectedOf, rangeTo, type Beliefs, type Shown } from './beliefs.ts';
+import { Count } from './count.ts';
 import type { Locate, ScoredRegion, Search } from './locator.ts';
 import { nounOf, openLocator } from './locators.ts';
 import { hasGone, isPartOf, isWingOf, liesOn } from './parts.ts';
 import type { PastViews } from './past-views.ts';
-import { thingsAt, viewpointOf } from './places.ts';
+import { facedBy, thingsAt, viewpointOf } from './places.ts';
 import { GROUNDING } from './thresholds.ts';
 import { matchesAmong, type Wants } from './verify/matches.ts';
 
@@ -36,6 +45,8 @@ export interface Located {
   elsewhere?: { name: string; ids: number[] };
   /** For a name with a place in it: the thing that gives the place, if that is not found. */
   missingAnchor?: string;
+  /** For a name with an ordinal: where a thing is that may be of its kind, and would change the count. */
+  uncounted?: Vec3;
 }
 
 export interface Closest {
@@ -171,6 +182,9 @@ export class Grounder {
   }
 
   *#findByPlace(name: string, place: PlacedName, taken: Set<number>): Inquiry<Located> {
+    const { beliefs } = this.#knowledge;
+    if ('ordinal' in place)
+      getOrCreate(beliefs.counts, name, () => new Count(facedBy(this.search.world, this.#isCameraView)));
     const heads = yield* this.find(place.head, taken, 'all');
     const headIds = new Set(heads.confidences.keys());
     if (headIds.size === 0) return heads;
@@ -182,9 +196,13 @@ export class Grounder {
     const anchors = world.tracks.filter(({ id }) => anchorIds.has(id));
     const lost = labels.lost.get(name)?.track;
     // The robot has moved since the name was given, so the same words could now fit another thing.
+    const count = beliefs.counts.get(name);
     const found = lost
       ? things.filter(({ box }) => planarDistance(box.centre, lost.box.centre) < GROUNDING.places.maxMovedM)
-      : thingsAt(place, things, anchors, viewpointOf(things, world, this.#isCameraView), world);
+      : (count?.pick(place, things, world) ??
+        thingsAt(place, things, anchors, viewpointOf(things, world, this.#isCameraView), world));
+    const uncounted = lost ? undefined : count?.doubtAbout(place, beliefs.of(nounOf(place.head)), world);
+    if (uncounted && found.length > 0) return { confidences: new Map(), uncounted };
     return {
       confidences: new Map(found.map(({ id }) => [id, heads.confidences.get(id)!])),
       elsewhere: { name: place.head, ids: [...headIds] },

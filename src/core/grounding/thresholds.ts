@@ -63,6 +63,27 @@ export const GROUNDING = {
     tieShare: 0.5,
     /** A thing that was named by its place, and then lost, is only looked for this near to where it was. */
     maxMovedM: 0.5,
+    /** A thing is in front of the robot within this. */
+    maxAheadRad: radians(30),
+    /** A count is in doubt if a candidate of these log-odds would change it. */
+    minCountedLogOdds: -0.7,
+  },
+  gaps: {
+    /** Points are thinned to one in each square of this size. */
+    cellM: 0.1,
+    minWidthM: 0.35,
+    /** Of a gap among things, and of an opening in a wall. */
+    maxWidthM: { gap: 2, doorway: 3.6 },
+    /** The points of a thing that are within this of its nearest to another make the side of the gap between them. */
+    sideM: 0.2,
+    wall: { minHeightM: 1.2, belowTopM: 0.15, lintelHeightsM: [2.15, 2.3] },
+    /** A wall goes on from an opening if it keeps within `offM` of its line for `lengthM`. A post is no wall. */
+    flank: { offM: 0.15, offShare: 0.25, maxHoleM: 0.25, lengthM: 0.45, stubM: 0.18, minExtentM: 0.3 },
+    /** A recess is no opening, so a lane this deep must be free behind it. Floor must be seen `seenM` in. */
+    beyond: { depthM: 0.9, laneShare: 0.3, maxLaneM: 0.25, seenM: 0.1 },
+    /** A door that the encoder finds is that of an opening this near to it. */
+    ownDoorM: 0.6,
+    errorM: 0.2,
   },
   /** A match is a part of a longer one whose box it is in, or of a piece of furniture that it nearly touches. */
   parts: {
@@ -73,6 +94,8 @@ export const GROUNDING = {
     /** Two matches are one thing within this gap, if things of that name can be so large. */
     wideKind: { minM: 2.7, maxGapM: 0.45, hiddenShare: 0.35 },
   },
+  /** Colours are compared in bands of this height, which have so many cells. A new view has this share of them. */
+  looks: { bandM: 0.45, minCells: 12, gain: 0.2 },
   /** A lost thing is known again by its looks alone only this near to where it was. */
   maxReturnM: 1,
   /** A region is a track if each covers this share of the other. */

@@ -1,5 +1,5 @@
 // Where a task may end. The list keeps its order from frame to frame, so a chosen goal follows its object.
-import { dot, leftOf, radians, scaled, yawOf, type Rigid, type Vec3 } from '../geometry/index.ts';
+import { dot, leftOf, radians, scaled, yawOf, type Leg, type Rigid, type Vec3 } from '../geometry/index.ts';
 import type { WorldModel } from '../mapping/index.ts';
 import type { EngineOptions, RobotState } from '../options.ts';
 import type { Rectangle } from '../perception/index.ts';
@@ -54,6 +54,8 @@ export interface Situation extends RobotState {
   hollow?: { id: number; points: Vec3[] };
   /** An arm's tool keeps this. */
   toolRotation?: Rigid['rotation'];
+  /** No path may cross these, so that it goes through a gap and not round. */
+  closedLines?: Leg[];
 }
 
 /** If true, the task's side says where to stop. If false, it says how to pass the obstacle. */

@@ -8,6 +8,7 @@ export { Replanner, type Route } from './replanner.ts';
 export { firstInTheWay, openSides, roomierSide } from './side-room.ts';
 export { directionOf, keepTo, measureSide, nameOfSide, opposite, SIDES } from './sides.ts';
 export type { MeasuredSide, NamedSide, PassingAxis, Placed, SideConstraint } from './sides.ts';
+export { cellsOf, gapOf } from './mobile/goals.ts';
 export { canTurn } from './mobile/mobile.ts';
 export { HORIZON_M } from './thresholds.ts';
 export type { Spot } from './goals.ts';

@@ -60,6 +60,7 @@ export function problemOf(situation: Situation, constraint: SideConstraint): Pro
     blindRadiusM: world.blindRadiusM,
     horizonM,
     fence,
+    closedLines: situation.closedLines,
     maxUnseenPassM: PLANNING.costmap.maxUnseenPassRadii * body.radiusM,
     mayExplore: spec.end === 'destination' && (!fence || fence.isBehind),
   };

@@ -27,6 +27,7 @@ export interface Problem {
   /** Farther from the start, nothing is known well enough to plan on, and a path goes straight. */
   horizonM: number;
   fence?: Fence;
+  closedLines?: readonly Leg[];
   /** Lines that stand for the unseen rest of walls. */
   unseenWalls: readonly Leg[];
   /** How far from the obstacle a way may pass it over floor that has never been in view. */
@@ -65,5 +66,5 @@ export interface Robot {
 }
 
 /** The lines that a path may not cross. */
-export const barriersOf = ({ fence, unseenWalls }: Problem): readonly Leg[] =>
-  fence ? [...linesOf(fence), ...unseenWalls] : unseenWalls;
+export const barriersOf = ({ fence, unseenWalls, closedLines }: Problem): readonly Leg[] =>
+  fence || closedLines ? [...(fence ? linesOf(fence) : []), ...(closedLines ?? []), ...unseenWalls] : unseenWalls;

@@ -26,6 +26,8 @@ export interface Route {
   /** The wanted side has no room, so the other is taken. */
   isVetoed: boolean;
   goesOver?: boolean;
+  /** The waypoint that another planner may not leave out, such as the one in a doorway. */
+  mustPass?: Rigid;
   /** Part of the route has never been in view. */
   crossesUnseen?: boolean;
   /** The route is a squeeze, and a turn to this point may show a better one. */

@@ -31,7 +31,20 @@ export function startSearch(inquire: Inquire, world: WorldModel, context: Engine
   return context.scheduler.start(withPicture(inquire, world, context), world.frame, nowNs, laneOf(world, context));
 }
 
-/** The same, if the encoder has nothing else to do. A VLM that draws boxes is too slow, or too costly, to ask for this. */
+/** For an inquiry that seldom needs more than the picture, and so does not disturb the encoder. Undefined if it must wait. */
+export function startLook(
+  inquire: Inquire,
+  world: WorldModel,
+  context: EngineContext,
+  nowNs: bigint,
+): Inquiry<void> | undefined {
+  const { scheduler } = context;
+  return scheduler.mayStart(nowNs)
+    ? scheduler.start(withPicture(inquire, world, context), world.frame, nowNs)
+    : undefined;
+}
+
+/** As `startSearch`, if the encoder has nothing else to do. A VLM that draws boxes is too slow, or too costly, to ask for this. */
 export function startInBackground(
   inquire: Inquire,
   world: WorldModel,

@@ -23,10 +23,14 @@ export interface Executor {
   forgetPositions(): void;
 }
 
-export type Motion = Pick<Outcome, 'result' | 'constraint' | 'reason' | 'isTurn' | 'goesOn'>;
+export type Motion = Omit<Outcome, 'task' | 'failure'>;
 
 /** What a step does once its things are found, in place of choosing a side and passing an obstacle. */
 export interface Manoeuvre {
+  /** The one track that it needs, even while that moves out of view. */
+  readonly followedId?: number;
+  /** Once it is, the task's names are no longer searched for or checked. */
+  isOnItsOwn?(world: WorldModel): boolean;
   step(now: Situation, nowNs: bigint): Motion;
   forgetPositions?(): void;
 }

@@ -25,7 +25,7 @@ function notFound(name: string, closest: Closest | undefined, { search, robot }:
 export function failureOf(
   role: Role,
   name: string,
-  { confidences, noRange, closest, elsewhere, missingAnchor }: Located,
+  { confidences, noRange, closest, elsewhere, missingAnchor, uncounted }: Located,
   world: WorldModel,
   options: EngineOptions,
 ): GroundingFailure {
@@ -37,6 +37,11 @@ export function failureOf(
     const detail = `"${name}" fits ${ids.map((id) => `id:${id}`).join(' and ')}; give one of these as the ${role}, or describe it more closely, as with "nearest".`;
     return { ...fault('ambiguous', `${detail} From the robot, ${places.join('; ')}.`), candidates: ids };
   }
+  if (uncounted)
+    return fault(
+      'ambiguous',
+      `The count in "${name}" is in doubt, since the thing ${placeInWords(uncounted, world.frame.fixedFromBase)} may be one of them; give a nearer view, or another place.`,
+    );
   if (missingAnchor)
     return fault(
       'not_found',

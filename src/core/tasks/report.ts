@@ -21,6 +21,8 @@ export interface Outcome {
   goesOn?: boolean;
   /** The task asks for a turn on the spot. */
   isTurn?: boolean;
+  /** The goal keeps a standoff behind the target, which may move on. */
+  isFollowing?: boolean;
   /** Of words with two readings, the one that this is about. */
   task?: Task;
   things?: Things;
@@ -95,6 +97,7 @@ function explain(report: Report): string {
   if (purpose === 'glance')
     return 'The task needs something that is out of view, so the robot turns on the spot to see it.';
   if (result.isReached) return 'The goal is reached.';
+  if (report.isFollowing) return 'The robot follows the target, and holds still while that is near.';
   if (report.isTurn) return 'Turn on the spot to the heading of the goal.';
   const side = constraint?.side;
   if (result.isVetoed) return `The ${opposite(side!)} side has no room, so the route takes the ${side}.`;

@@ -48,7 +48,9 @@ export function readRequest(task: Task, options: EngineOptions): Request {
 
   const common = { ...EMPTY_TASK, id, instruction, standoff, viewpoint };
   const commands = utterance.kind === 'commands' ? utterance.commands : [];
-  const steps = commands.map((command, index) => stepOf(command, common, options, index > 0));
+  const steps = commands.map((command, index) =>
+    stepOf(command, common, options, { isLater: index > 0, isLast: index === commands.length - 1 }),
+  );
   const allowed = [common, ...steps.flatMap((step) => (!isFault(step) && step.readings) || step.task)].map(subjectOf);
   if (!allowed.includes(subjectOf(task))) return { task, steps: TWO_TASKS };
   if (utterance.kind === 'commands') return requestOf(steps);

@@ -4,6 +4,7 @@ import type { Beliefs, Search } from '../grounding/index.ts';
 import type { WorldModel } from '../mapping/index.ts';
 import { THINKING } from '../prompts/index.ts';
 import { laneOf, startSearch, type EngineContext } from './context.ts';
+import { searchForPair } from './pair-search.ts';
 import { SearchHistory } from './retry.ts';
 import { searchForRoles, tracksOf, type SearchResult } from './role-search.ts';
 import type { Reference, TaskSpec } from './task-spec.ts';
@@ -126,7 +127,8 @@ export class RoleBinder {
 
   *#findAll(search: Search, keepsBearings: boolean): Inquiry<void> {
     try {
-      this.#take(yield* searchForRoles(this.#spec, search, this.#context, this.#beliefs), keepsBearings);
+      const searchFor = this.#spec.between ? searchForPair : searchForRoles;
+      this.#take(yield* searchFor(this.#spec, search, this.#context, this.#beliefs), keepsBearings);
     } catch (error) {
       // The old bearings are out of date, so the model's failure is reported in their place.
       if (!keepsBearings) this.#replace(['bearing']);

@@ -43,7 +43,12 @@ export function isInFullView(track: Track, world: WorldModel): boolean {
 }
 
 /** Gives the name to the one track that it fits, or leaves it with one that is out of view. False if there is none. */
-function bindName(name: string, { confidences, restsOnWay }: Located, search: Search, memory: WorldMemory): boolean {
+export function bindName(
+  name: string,
+  { confidences, restsOnWay }: Located,
+  search: Search,
+  memory: WorldMemory,
+): boolean {
   const { world, frame, labels } = search;
   const label = labels.lastLabelOf(name);
   const earlier = world.tracks.find(({ id }) => id === label?.id);
@@ -73,7 +78,7 @@ function cutPartOf({ noRange }: Located, frame: Frame): Vec3 | undefined {
   return isAtEdge ? pointAlong(frame, middleOf(box), GROUNDING.unknownRangeM) : undefined;
 }
 
-function untrackedOf(
+export function untrackedOf(
   role: Role,
   name: string,
   located: Located,

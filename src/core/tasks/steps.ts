@@ -4,12 +4,17 @@ import { fromXyz, length, toPose, yawPose, type Rigid } from '../geometry/index.
 import { describeCommand, type Command, type TaskFields } from '../language/index.ts';
 import type { EngineOptions } from '../options.ts';
 import { Put, Shift } from './arm-moves.ts';
+import { Between } from './between.ts';
 import type { EngineContext } from './context.ts';
 import type { Executor } from './executor.ts';
+import { Follow } from './follow.ts';
+import { namesOfPair } from './pair-search.ts';
 import { withPlaceAsDestination } from './places.ts';
 import { EitherReading } from './readings.ts';
 import { TaskExecutor } from './task-executor.ts';
 import { EMPTY_TASK, referenceOf, taskSpecOf, type TaskSpec } from './task-spec.ts';
+import { TASKS } from './thresholds.ts';
+import { Through } from './through.ts';
 import { faceTarget, TurnExecutor } from './turn.ts';
 
 export interface TaskStep {
@@ -32,6 +37,7 @@ interface Setting {
   common: Task;
   options: EngineOptions;
   mayLookAround: boolean;
+  isLast: boolean;
 }
 
 const KINDS_OF_ROBOT: Record<Exclude<Command['kind'], 'go'>, EngineOptions['robot']['kind']> = {
@@ -109,6 +115,24 @@ function shift({ name, offsetM }: CommandOf<'shift'>, setting: Setting): Action 
   return { ...varied({ destination }, { destination: undefined, manoeuvre }, setting), task: setting.common };
 }
 
+function between({ names, passes }: CommandOf<'between'>, setting: Setting): Action {
+  const [target, obstacle] = namesOfPair(names);
+  const manoeuvre = ({ labels }: EngineContext): Between => new Between(names, passes, labels);
+  return varied({ target, obstacle }, { sideFrom: 'depth', between: names, manoeuvre }, setting);
+}
+
+/** An opening has no track, so the task has no things. */
+function through({ name }: CommandOf<'through'>, setting: Setting): Action {
+  const manoeuvre = (context: EngineContext): Through => new Through(name, setting.mayLookAround, context);
+  return varied({ target: name }, { things: new Map(), end: 'destination', manoeuvre }, setting);
+}
+
+function follow({ name, standoffM }: CommandOf<'follow'>, setting: Setting): Action {
+  const standoff = standoffM || setting.common.standoff || TASKS.follow.standoffM;
+  const manoeuvre = (context: EngineContext): Follow => new Follow(name, !setting.isLast, context);
+  return varied({ target: name, standoff }, { manoeuvre }, setting);
+}
+
 function actionFor(command: Command, setting: Setting): Action {
   if (command.kind === 'go') return go(command, setting);
   const { common, options } = setting;
@@ -124,8 +148,12 @@ function actionFor(command: Command, setting: Setting): Action {
       return put(command, setting);
     case 'shift':
       return shift(command, setting);
-    default:
-      return refused(`The robot cannot "${describeCommand(command, options)}".`);
+    case 'between':
+      return between(command, setting);
+    case 'through':
+      return through(command, setting);
+    case 'follow':
+      return follow(command, setting);
   }
 }
 
@@ -134,8 +162,8 @@ export function stepOf(
   command: Command,
   common: Task,
   options: EngineOptions,
-  isLater = false,
+  { isLater, isLast } = { isLater: false, isLast: true },
 ): TaskStep | RefusedStep {
   const text = common.instruction && describeCommand(command, options);
-  return { ...actionFor(command, { common, options, mayLookAround: isLater }), command, text };
+  return { ...actionFor(command, { common, options, mayLookAround: isLater, isLast }), command, text };
 }

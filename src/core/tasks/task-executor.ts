@@ -77,15 +77,16 @@ export class TaskExecutor implements Executor {
     const destination = this.#destination?.poseFor(robot, options);
     if (isFault(destination)) return { result: destination };
 
+    const given = { ...robot, spec: this.#spec, options, world, destination };
+    if (this.#manoeuvre?.isOnItsOwn?.(world)) return this.#perform(this.#manoeuvre, given, nowNs);
+
     const searched = this.#bindThings(world, nowNs);
     const looking = this.#look(world, nowNs);
     if (looking) return this.#outcomeOf(looking);
     const failure = this.#waitForThings(world, nowNs);
     if (failure) return this.#outcomeOf(failure);
 
-    const given = { ...robot, spec: this.#spec, options, world, destination };
-    const motion = this.#manoeuvre?.step(situationOf(given, this.#binder.things), nowNs);
-    if (motion) return { ...this.#outcomeOf(motion.result), ...motion };
+    if (this.#manoeuvre) return this.#perform(this.#manoeuvre, given, nowNs);
     const now = this.#situate(given);
     const { state, choice, noRange, report } = this.#choose(now, searched, nowNs);
     if (isFault(choice)) return { ...this.#outcomeOf(this.#waitForSide(state, choice, now)), ...report };
@@ -108,6 +109,8 @@ export class TaskExecutor implements Executor {
   }
 
   get retention(): NeededTracks {
+    const followedId = this.#manoeuvre?.followedId;
+    if (followedId !== undefined) return { inUse: new Set([followedId]), predicted: new Set([followedId]) };
     const idsOf = (roles: readonly Role[]): Set<number> =>
       new Set(roles.flatMap((role) => idOf(this.#binder.things.get(role)) ?? []));
     const isGoalAtObstacle = endsBesideObstacle(this.#spec) || this.#spec.end === 'past-obstacle';
@@ -132,6 +135,11 @@ export class TaskExecutor implements Executor {
   #outcomeOf(result: Outcome['result']): Outcome {
     const { things, failure } = this.#binder;
     return { result, things, failure, purpose: failure || this.#reviewer.isUnsure ? 'look' : 'task' };
+  }
+
+  #perform(manoeuvre: Manoeuvre, given: Situation, nowNs: bigint): Outcome {
+    const motion = manoeuvre.step(situationOf(given, this.#binder.things), nowNs);
+    return { ...this.#outcomeOf(motion.result), ...motion };
   }
 
   #canTurn({ frame, observation }: WorldModel): boolean {

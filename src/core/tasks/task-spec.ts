@@ -31,6 +31,8 @@ export interface TaskSpec extends GoalSpec {
   /** The length of a move that was given as a distance. */
   distanceM?: number;
   manoeuvre?(this: void, context: EngineContext): Manoeuvre;
+  /** The names as they were given, if the robot goes between the target and the obstacle. */
+  between?: [string, string];
 }
 
 export const ROLES = ['target', 'obstacle', 'avoid'] as const;
@@ -49,6 +51,7 @@ const KINDS: Kind[] = [
   { needs: ['target', 'obstacle'], sideFrom: 'target', end: 'target' },
   { needs: ['target', 'obstacle', 'side'], isArmOnly: true, sideFrom: 'task', end: 'placement' },
   { needs: ['target', 'obstacle', 'side'], sideFrom: 'task', end: 'target' },
+  { needs: ['target', 'obstacle', 'hint'], sideFrom: 'hint', end: 'target' },
   { needs: ['obstacle', 'side'], sideFrom: 'task', end: 'side' },
   { needs: ['obstacle', 'side', 'destination'], sideFrom: 'task', end: 'destination' },
   { needs: ['obstacle', 'hint'], allows: ['avoid'], sideFrom: 'hint', end: 'past-obstacle' },
@@ -128,7 +131,7 @@ function kindOf(given: Field[], isArm: boolean): Kind | Fault {
     needs.every((field) => given.includes(field)) &&
     given.every((field) => needs.includes(field) || allows.includes(field));
   const advice = given.includes('obstacle')
-    ? 'avoid and hint go with an obstacle alone, and destination with no target; leave out the field that does not fit.'
+    ? 'avoid and destination go with no target, and hint with no side; leave out the field that does not fit.'
     : 'side, avoid and hint are about an obstacle, so name one; a destination goes with no target.';
   return KINDS.find(fits) ?? bad(advice);
 }

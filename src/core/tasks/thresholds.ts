@@ -28,6 +28,61 @@ export const TASKS = {
   turn: { exactRad: radians(3), stageRad: radians(120) },
   /** A robot stands still if it keeps within these. The next step waits for that, but no longer than `maxWaitNs`. */
   rest: { withinM: 0.01, withinRad: radians(1), forNs: toNs(0.5), maxWaitNs: toNs(8) },
+  crossing: {
+    /** This near to a gap, its things are no longer looked for. */
+    atGapM: 0.9,
+    /** The lines that close the ways round a gap lean forwards by this. */
+    funnelRad: radians(15),
+    /** Where a robot may stop in a gap, as shares of the way across it. */
+    acrossShares: [0.5, 0.4, 0.6, 0.3, 0.7, 0.2, 0.8],
+    /** A robot that passes ends clear of things up to `maxThickM` deep. */
+    beyond: { maxThickM: 0.8, spareM: 0.2, asideM: [0, 0.3, -0.3, 0.6, -0.6] },
+    penaltyPerM: 4,
+    /** A robot this near to the gap's line is in the gap, and one up to `maxStepM` beyond it has just come through. */
+    onLineM: 0.05,
+    maxStepM: 0.5,
+    /** If a narrower gap has no route, its width is given as the cause. */
+    minWidthRadii: 2.4,
+  },
+  /** Of several pairs of things, the one with the narrowest gap is meant if the next is clearly wider. */
+  pair: { clearlyWiderTimes: 1.5, sameGapM: 0.4 },
+  through: {
+    /** An opening of another width is called a door only if a door is found at it, or if there is no other. */
+    minDoorM: 0.55,
+    maxDoorM: 1.6,
+    /** An opening is measured again this often, among what is within `aroundM`, and may shift by `sameM`. */
+    everyNs: toNs(0.5),
+    aroundM: 1.5,
+    sameM: 0.5,
+    /** A door is known to be closed from within `maxViewM`, and not too far aside. Else the robot goes in front of it. */
+    maxViewM: 5,
+    minFrontalCosine: 0.6,
+    viewFromM: [1.2, 0.9, 0.6],
+  },
+  follow: {
+    /** Used if the task's standoff is 0. */
+    standoffM: 1,
+    turnsDeg: [0, 20, -20, 40, -40, 60, -60, 90, -90, 120, -120],
+    fartherM: [0, 0.5],
+    penaltyMPerDeg: 0.02,
+    /** The robot waits for a leader who comes towards it faster than this. */
+    approachMps: 0.25,
+    facingRad: radians(12),
+    /** Before another step, following ends when the leader has stood for `forNs`, or has not set off after `atFirstNs`. */
+    stands: { withinM: 0.3, forNs: toNs(4), atFirstNs: toNs(15) },
+    /** The robot stops short of where the leader was lost, looks `onwardsM` along their way, and then turns in steps. */
+    lost: { shortM: [0.7, 1, 1.4], patienceNs: toNs(6), onwardsM: 1.5, stepRad: radians(45), dwellNs: toNs(1.2) },
+    identity: {
+      everyNs: toNs(0.39),
+      maxUnseenNs: toNs(1.2),
+      /** Of colours, from 0 to 1. Another track takes the leader's place only with a `lead`. */
+      likeness: { same: 0.55, other: 0.35, lead: 0.2, maxDoubts: 2 },
+      /** How far a lost leader can have gone. */
+      reach: { baseM: 0.8, speedMps: 1.8 },
+      maxSizeRatio: 1.5,
+      apartM: 1.2,
+    },
+  },
   /** Before `reached`, the robot turns to a target that it has seen only from beyond this. */
   farViewM: 2.5,
   /** An idle encoder looks at a new view at most this often. */

@@ -14,7 +14,7 @@ const nearestM = (cells: Vec3[], point: Vec3): number =>
   cells.reduce((minM, cell) => Math.min(minM, planarDistance(cell, point)), Infinity);
 
 /** The box of a large thing, such as an L-shaped sofa, may also hold a table and the noise of a carpet. */
-function cellsOf(target: Placed, { occupied, observation, tracks, support }: WorldModel): Vec3[] {
+export function cellsOf(target: Placed, { occupied, observation, tracks, support }: WorldModel): Vec3[] {
   const { id, box, errorM, isPartlySensed } = target;
   const { maxSpanM, lowShare, slackM } = offTarget;
   const isInBox = nearBoxTest(box, errorM);
@@ -36,7 +36,7 @@ function cellsOf(target: Placed, { occupied, observation, tracks, support }: Wor
 
 const onFloor = ({ fixedFromBase }: Situation, point: Vec3): Vec3 => atHeight(point, fixedFromBase.translation[2]);
 /** The robot ends facing the thing. */
-const gapOf = ({ options: { robot }, spec }: Situation): number =>
+export const gapOf = ({ options: { robot }, spec }: Situation): number =>
   Math.max(robot.radius, robot.rectangle?.frontM ?? 0) + spec.standoffM;
 
 /** A box stands out from a round or L-shaped thing, so the gap is measured to the thing's own cells. */
@@ -112,6 +112,7 @@ function roundTarget(situation: Situation, target: Placed, { axis }: SideConstra
 
 export function spotsOf(situation: Situation, constraint: SideConstraint): Spot[] {
   const { spec, options, target, obstacle, destination } = situation;
+  if (situation.spots) return situation.spots.map((spot) => ({ ...spot, position: onFloor(situation, spot.position) }));
   if (destination) return [{ position: onFloor(situation, destination.translation), penaltyM: 0 }];
   if (spec.end === 'target') return roundTarget(situation, target!, constraint);
   return fanOf(spec, constraint, options.robot.radius).map(({ yawRad, extraM, penaltyM }) => ({

@@ -1,0 +1,170 @@
+// Keeps a standoff behind a person or another thing that moves.
+import { fault, isFault } from '../contracts/index.ts';
+import {
+  angleBetween,
+  distanceToPolygon,
+  dot,
+  footprint,
+  heading,
+  level,
+  minus,
+  planarDistance,
+} from '../geometry/index.ts';
+import { plus, pointOffBox, radians, rotate, yawOf, yawPose, type Rigid, type Vec3 } from '../geometry/index.ts';
+import type { WorldModel } from '../mapping/index.ts';
+import { gapOf, type Blocked, type Placed, type Route, type Situation, type Spot } from '../planning/index.ts';
+import { hasEverMoved, type Track } from '../tracking/index.ts';
+import type { EngineContext } from './context.ts';
+import { Leader } from './leader.ts';
+import { facing, turnOnTheSpot } from './lookout.ts';
+import type { Manoeuvre, Motion } from './executor.ts';
+import { Pilot } from './pilot.ts';
+import { placed } from './situation.ts';
+import { TASKS } from './thresholds.ts';
+
+const { turnsDeg, fartherM, penaltyMPerDeg, approachMps, facingRad, stands, lost } = TASKS.follow;
+
+/** The robot goes to where the leader was last seen, and then turns by `leftRad` more. */
+interface Pursuit {
+  turn?: { view: Rigid; sign: number; leftRad: number; atViewNs?: bigint };
+}
+
+/** On the robot's side of the leader if there is room, and else further round or further off. */
+function spotsBehind({ box }: Placed, now: Situation): Spot[] {
+  const toRobotRad = yawOf(minus(now.fixedFromBase.translation, box.centre));
+  return fartherM.flatMap((extraM) =>
+    turnsDeg.map((turn) => ({
+      position: pointOffBox(box, heading(toRobotRad + radians(turn)), gapOf(now) + extraM),
+      penaltyM: penaltyMPerDeg * Math.abs(turn) + 4 * extraM,
+    })),
+  );
+}
+
+/** A robot that turned to every sway would never be still. */
+function holding(towards: Vec3, fixedFromBase: Rigid): Route {
+  const view = facing(towards, fixedFromBase);
+  return turnOnTheSpot(angleBetween(view, fixedFromBase) > facingRad ? view : fixedFromBase, fixedFromBase);
+}
+
+export class Follow implements Manoeuvre {
+  readonly #name: string;
+  /** Another step comes after this one. */
+  readonly #ends: boolean;
+  readonly #context: EngineContext;
+  #leader?: Leader;
+  readonly #pilot: Pilot;
+  #pursuit?: Pursuit;
+  #standing?: { at: Vec3; sinceNs: bigint };
+  #hasWalked = false;
+
+  constructor(name: string, ends: boolean, context: EngineContext) {
+    this.#name = name;
+    this.#ends = ends;
+    this.#context = context;
+    this.#pilot = new Pilot(context.labels);
+  }
+
+  get followedId(): number | undefined {
+    return this.#leader?.id;
+  }
+
+  /** Until it moves, a nearer view may show that the name is on the wrong thing. After that, the name may fit anyone. */
+  isOnItsOwn({ tracks }: WorldModel): boolean {
+    const track = tracks.find(({ id }) => id === this.followedId);
+    this.#hasWalked ||= this.#leader !== undefined && (!track || hasEverMoved(track));
+    return this.#hasWalked;
+  }
+
+  step(now: Situation, nowNs: bigint): Motion {
+    const { world, target } = now;
+    if (!this.#hasWalked && target && target.id !== this.followedId)
+      this.#leader = new Leader(
+        world.tracks.find(({ id }) => id === target.id)!,
+        this.#name,
+        this.#context,
+      );
+    const track = this.#leader!.trackIn(world, nowNs);
+    if (!track) return { result: this.#pursue(now, nowNs), purpose: 'look', things: new Map() };
+    this.#pursuit = undefined;
+    const things = new Map([['target', { state: 'tracked', id: track.id }]] as const);
+    return { result: this.#keepUp(track, now, nowNs), purpose: 'task', things, goesOn: true, isFollowing: true };
+  }
+
+  forgetPositions(): void {
+    this.#leader = this.#pursuit = this.#standing = undefined;
+    this.#pilot.restart();
+    this.#hasWalked = false;
+  }
+
+  #keepUp(track: Track, given: Situation, nowNs: bigint): Route | Blocked {
+    const { fixedFromBase, options } = given;
+    const target = placed(track, given);
+    const base = fixedFromBase.translation;
+    const axis = level(minus(target.box.centre, base));
+    const hasStood = this.#hasStood(target.box.centre, nowNs);
+    const hold = { ...holding(target.box.centre, fixedFromBase), isReached: this.#ends && hasStood };
+    const isNear = distanceToPolygon(base, footprint(target.box)) < gapOf(given) + options.goal.tolerance;
+    if (isNear || dot(track.velocity, axis) < -approachMps) return isNear ? hold : { ...hold, isReached: false };
+
+    const now = {
+      ...given,
+      spec: { ...given.spec, end: 'target' as const },
+      target,
+      spots: spotsBehind(target, given),
+    };
+    const route = this.#pilot.routeIn(now);
+    return !isFault(route) && route.isReached ? hold : route;
+  }
+
+  /** One who has not yet set off gets longer. */
+  #hasStood(at: Vec3, nowNs: bigint): boolean {
+    if (!this.#standing || planarDistance(at, this.#standing.at) > stands.withinM)
+      this.#standing = { at, sinceNs: nowNs };
+    return nowNs - this.#standing.sinceNs >= (this.#hasWalked ? stands.forNs : stands.atFirstNs);
+  }
+
+  #pursue(given: Situation, nowNs: bigint): Route | Blocked {
+    const { fixedFromBase } = given;
+    const { last, direction } = this.#leader!;
+    const pursuit = (this.#pursuit ??= {});
+    const toLast = level(minus(last.box.centre, fixedFromBase.translation));
+    const onwards = direction ?? toLast;
+    this.#standing = undefined;
+    if (!pursuit.turn) {
+      // The leader may stand just out of sight, so the robot stops short of the place.
+      const spots = lost.shortM.map((metres, i) => ({ position: plus(last.box.centre, toLast, -metres), penaltyM: i }));
+      const destination = yawPose(last.box.centre, yawOf(plus(toLast, onwards)));
+      const now: Situation = {
+        ...given,
+        spec: { ...given.spec, end: 'destination' },
+        target: undefined,
+        destination,
+        spots,
+      };
+      const isThere = planarDistance(last.box.centre, fixedFromBase.translation) < lost.shortM[0];
+      const route = isThere ? undefined : this.#pilot.routeIn(now);
+      const mayWait = nowNs - last.lastSeenNs < lost.patienceNs;
+      if (route && (isFault(route) ? mayWait : !route.isReached)) return route;
+      const view = facing(plus(last.box.centre, onwards, lost.onwardsM), fixedFromBase);
+      pursuit.turn = {
+        view,
+        sign: Math.sign(dot(onwards, rotate(fixedFromBase, [0, 1, 0]))) || 1,
+        leftRad: 2 * Math.PI,
+      };
+    }
+    return this.#turnToFind(pursuit.turn, fixedFromBase, nowNs);
+  }
+
+  /** The robot stays at each view for long enough to see who moves there. */
+  #turnToFind(turn: NonNullable<Pursuit['turn']>, fixedFromBase: Rigid, nowNs: bigint): Route | Blocked {
+    if (angleBetween(turn.view, fixedFromBase) < TASKS.lookAround.toleranceRad) turn.atViewNs ??= nowNs;
+    if (turn.atViewNs !== undefined && nowNs - turn.atViewNs > lost.dwellNs) {
+      if (turn.leftRad <= 0)
+        return fault('not_found', `The ${this.#name} is lost; the robot goes on when they come back into view.`);
+      turn.view = yawPose(turn.view.translation, yawOf(rotate(turn.view, [1, 0, 0])) + turn.sign * lost.stepRad);
+      turn.leftRad -= lost.stepRad;
+      turn.atViewNs = undefined;
+    }
+    return turnOnTheSpot(turn.view, fixedFromBase);
+  }
+}
