@@ -9,7 +9,7 @@ import { roomsOf } from './accuracy/rooms.ts';
 import { sentences } from './accuracy/sentences.ts';
 import { mounts, sides } from './accuracy/sides.ts';
 import { tracking } from './accuracy/tracking.ts';
-import { episodes, realModels, trueMasks, worldsWith } from './accuracy/worlds.ts';
+import { episodes, errandsWith, realModels, trueMasks, worldsWith } from './accuracy/worlds.ts';
 import { franka, lounge } from './speed/first-goal.ts';
 import { fleet } from './speed/fleet.ts';
 import { kitchen } from './speed/kitchen.ts';
@@ -40,6 +40,7 @@ const LONG: Group = { runs: 'with --long' };
 const SIMULATED: Group = { runs: 'with --long', takes: ['count', 'first', 'set'] };
 const REAL_MODEL: Group = { runs: 'by name', needsRecordings: true, takes: ['count', 'set'] };
 const WORLDS: Group = { runs: 'by name', takes: ['count', 'first', 'world', 'set'] };
+const ERRANDS: Group = { runs: 'by name', takes: ['count', 'first', 'family', 'world', 'set'] };
 
 export const BENCHMARKS: Benchmark[] = [
   { ...RECORDED, name: 'perception', about: 'perceive against Open3D', measure: perception },
@@ -118,6 +119,13 @@ export const BENCHMARKS: Benchmark[] = [
   },
   { ...WORLDS, name: 'worlds', about: 'generated tasks in furnished worlds', measure: worldsWith(realModels) },
   { ...WORLDS, name: 'true-masks', about: 'the same, with scripted models', measure: worldsWith(trueMasks) },
+  {
+    ...ERRANDS,
+    name: 'errands',
+    about: 'several steps, between, through and follow',
+    measure: errandsWith(realModels),
+  },
+  { ...ERRANDS, name: 'true-errands', about: 'the same, with scripted models', measure: errandsWith(trueMasks) },
   { ...REAL_MODEL, name: 'episodes', about: "the house's 22 episodes", takes: ['set'], measure: episodes },
   { ...REAL_MODEL, name: 'names', about: 'things found, and absent names refused', measure: names },
   { ...REAL_MODEL, name: 'sides', about: 'the side for pairs of things in real frames', measure: sides },

@@ -4,6 +4,7 @@ import { basename, join } from 'node:path';
 import { ROOT, shared } from '../../sim/shared.ts';
 import { driveThrough, type Models } from '../../sim/worlds/drive.ts';
 import { readEpisodes, type Episode } from '../../sim/worlds/episode.ts';
+import { ERRANDS, generateErrand } from '../../sim/worlds/errands.ts';
 import { generateEpisode } from '../../sim/worlds/generate.ts';
 import { readWorld } from '../../sim/worlds/gltf.ts';
 import type { Verdict } from '../../sim/worlds/judge.ts';
@@ -17,11 +18,13 @@ type ModelsFor = (episode: Episode, workbench: Workbench) => Promise<Models>;
 
 const PICTURES = join(ROOT, 'out/worlds');
 const worldAt = (name: string): string => shared('worlds', name, `${name}.glb`);
+const nameOfWorld = (path: string): string => basename(path).replace(/\.\w+$/, '');
 /** No threshold may be chosen on seeds from this one on. */
 const FIRST_SEED = 30_000;
 const COUNT = 200;
-const TARGET_SHARES = { reached: 0.9, reachedWithSearch: 0.95, longerSide: 0.85, falseGoals: 0.02 };
-const UNSAFE: Verdict[] = ['collision', 'wrong side', 'false reached'];
+const ERRAND_COUNT = 10;
+const TARGET_SHARES = { reached: 0.9, reachedWithSearch: 0.95, longerSide: 0.85, falseGoals: 0.02, steps: 0.85 };
+const UNSAFE: Verdict[] = ['collision', 'wrong side', 'too near', 'false reached'];
 
 export const realModels: ModelsFor = async (_, workbench) => {
   const { answer } = await workbench.oracle();
@@ -77,12 +80,37 @@ export function worldsWith(modelsFor: ModelsFor): Measure {
   return async function* (workbench) {
     const { count = COUNT, first = FIRST_SEED, world: paths = ['house', 'cafe'].map(worldAt) } = workbench.flags;
     for (const path of paths) {
-      const world = basename(path).replace(/\.\w+$/, '');
+      const world = nameOfWorld(path);
       const bodies = await readWorld(path);
       const results: Result[] = [];
       for (let seed = first; seed < first + count; seed++)
         results.push(await resultOf(generateEpisode(bodies, seed), world, modelsFor, workbench));
       yield* linesOf(world, results, workbench.parameters['search.enabled'] === true);
+    }
+  };
+}
+
+/** `count` is of each family in each world, and the steps get twice as many. */
+export function errandsWith(modelsFor: ModelsFor): Measure {
+  return async function* (workbench) {
+    const { count = ERRAND_COUNT, first = FIRST_SEED, world: paths = ['house', 'cafe'].map(worldAt) } = workbench.flags;
+    const worlds = await Promise.all(
+      paths.map(async (path) => ({ name: nameOfWorld(path), bodies: await readWorld(path) })),
+    );
+    for (const family of (workbench.flags.family ?? Object.keys(ERRANDS)) as (keyof typeof ERRANDS)[]) {
+      if (!(family in ERRANDS))
+        throw new Error(`"${family}" is no family of errands; use ${Object.keys(ERRANDS).join(', ')}.`);
+      const each = family === 'steps' ? 2 * count : count;
+      const results: Result[] = [];
+      for (const [i, { name, bodies }] of worlds.entries())
+        for (let seed = first + i * each; seed < first + (i + 1) * each; seed++)
+          results.push(await resultOf(generateErrand(bodies, family, seed), name, modelsFor, workbench));
+      yield reachedLine(
+        `${family}: completed`,
+        results,
+        family === 'steps' ? TARGET_SHARES.steps : TARGET_SHARES.reached,
+      );
+      yield unsafeLine(family, results);
     }
   };
 }

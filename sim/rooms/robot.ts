@@ -24,7 +24,7 @@ const NO_ERROR: OdometryError = { distance: 0, turn: 0, radPerM: 0 };
 export const rigidOf = ({ x, y, yawRad }: FloorPose): Rigid => yawPose([x, y, 0], yawRad);
 
 /** The robot turns to the next pose and drives to it. A pose on the spot tells it to look that way. */
-export function commandFor(decision: Decision, stepS: number): Command {
+export function commandFor(decision: Decision, stepS: number, speed = ROBOT.speed): Command {
   if (decision.status !== 'ok') return { turnRad: 0, forwardM: 0 };
   const { position, orientation } = decision.vias[0] ?? decision.goal;
   const awayM = Math.hypot(position.x, position.y);
@@ -33,7 +33,7 @@ export function commandFor(decision: Decision, stepS: number): Command {
   const mayDrive = !isOnTheSpot && Math.abs(wantedRad) < 0.3;
   return {
     turnRad: Math.max(-ROBOT.turnRate * stepS, Math.min(ROBOT.turnRate * stepS, wantedRad)),
-    forwardM: mayDrive ? Math.min(awayM, ROBOT.speed * stepS) : 0,
+    forwardM: mayDrive ? Math.min(awayM, speed * stepS) : 0,
   };
 }
 

@@ -46,18 +46,18 @@ const WAY = {
   minPastM: 1,
   clearOfItM: 2,
 };
-const ALLOWED_M = 0.8;
+export const ALLOWED_M = 0.8;
 
-type Setting = Pick<Episode, 'bodies' | 'light' | 'camera' | 'mount' | 'robotHeightM'> & {
+export type Setting = Pick<Episode, 'bodies' | 'light' | 'camera' | 'mount' | 'robotHeightM'> & {
   plan: FloorPlan;
   closed: Uint8Array;
 };
 type Task = Pick<Episode, 'sentence' | 'targets' | 'obstacle' | 'side'>;
 
-const isNamed = (body: Body): boolean => !kindOf(body).isFixture && kindOf(body).names.length > 0;
+export const isNamed = (body: Body): boolean => !kindOf(body).isFixture && kindOf(body).names.length > 0;
 
 /** What the camera shows at the start. */
-class Start {
+export class Start {
   readonly at: Vec3;
   readonly #setting: Setting;
   readonly #masks: Map<Body, number[]>;
@@ -112,7 +112,7 @@ class Start {
   }
 }
 
-const targetsFor = (name: string, target: Body, bodies: Body[]): Body[] =>
+export const targetsFor = (name: string, target: Body, bodies: Body[]): Body[] =>
   bodies.filter(
     (body) =>
       body === target ||
@@ -143,7 +143,13 @@ function taskWithObstacle(
   return undefined;
 }
 
-function taskOf(kind: Episode['kind'], target: Body, start: Start, bodies: Body[], random: Random): Task | undefined {
+export function taskOf(
+  kind: Episode['kind'],
+  target: Body,
+  start: Start,
+  bodies: Body[],
+  random: Random,
+): Task | undefined {
   const name = start.shows(target) ? start.nameFor(target, random) : undefined;
   if (!name || start.wayM(target) === Infinity) return undefined;
   if (kind === 'absent') return { sentence: `go to the ${pick(random, namesAbsentFrom(bodies))}`, targets: [] };
@@ -157,31 +163,36 @@ function taskOf(kind: Episode['kind'], target: Body, start: Start, bodies: Body[
   );
 }
 
-function settingOf(world: Body[], random: Random): Setting {
-  const { bodies, light } = arranged(world, random);
-  const { heightM, pitch, fieldOfViewDeg } = pick(random, MOUNTS);
-  const robotHeightM = heightM + 0.1;
+export function withBodies(setting: Omit<Setting, 'bodies' | 'plan' | 'closed'>, bodies: Body[]): Setting {
   const plan = new FloorPlan(bodies);
-  const closed = plan.near(bodies, ROBOT.radiusM + WAY.spareM, robotHeightM + 0.1);
   return {
+    ...setting,
     bodies,
-    light,
-    camera: pinhole(640, 480, fieldOfViewDeg),
-    mount: { position: [0.1, 0, heightM], pitch },
-    robotHeightM,
     plan,
-    closed,
+    closed: plan.near(bodies, ROBOT.radiusM + WAY.spareM, setting.robotHeightM + 0.1),
   };
 }
+
+export function settingOf(world: Body[], random: Random): Setting {
+  const { bodies, light } = arranged(world, random);
+  const { heightM, pitch, fieldOfViewDeg } = pick(random, MOUNTS);
+  const camera = pinhole(640, 480, fieldOfViewDeg);
+  return withBodies(
+    { light, camera, mount: { position: [0.1, 0, heightM], pitch }, robotHeightM: heightM + 0.1 },
+    bodies,
+  );
+}
+
+export const odometryOf = (random: Random): Episode['odometry'] => ({
+  distance: between(random, -0.02, 0.02),
+  turn: between(random, -0.02, 0.02),
+  radPerM: between(random, -0.01, 0.01),
+});
 
 export function generateEpisode(world: Body[], seed: number): Episode {
   const random = seededRandom(seed);
   const kind = KINDS[seed % KINDS.length];
-  const odometry = {
-    distance: between(random, -0.02, 0.02),
-    turn: between(random, -0.02, 0.02),
-    radPerM: between(random, -0.01, 0.01),
-  };
+  const odometry = odometryOf(random);
   for (let rooms = 0; rooms < START.tries; rooms++) {
     const setting = settingOf(world, random);
     const { bodies, plan, closed } = setting;

@@ -4,6 +4,7 @@ import { dot, leftOf, level, minus, type Vec3 } from '../../src/core/geometry/ri
 import { ROBOT, type FloorPose } from '../rooms/robot.ts';
 import { gapM, middleOf, type Body } from './body.ts';
 import type { Episode } from './episode.ts';
+import type { Walker } from './walker.ts';
 
 export type Verdict =
   | 'reached'
@@ -12,7 +13,17 @@ export type Verdict =
   | 'false goal'
   | 'collision'
   | 'wrong side'
+  | 'too near'
   | `gave up: ${Decision['status']}`;
+
+export interface Moment {
+  pose: FloorPose;
+  decision: Decision;
+  timeS: number;
+  /** Since the robot last drove. */
+  restS: number;
+  walkers: Walker[];
+}
 
 /** Time in which the status is `thinking` is no rest. */
 const LIMITS_S = { rest: 15, restWithSearch: 40, total: 120 };
@@ -35,10 +46,10 @@ export class Judge {
   }
 
   /** How the run ends at this step, if it does. */
-  verdictAt(pose: FloorPose, { status, is_final }: Decision, timeS: number, restS: number): Verdict | undefined {
+  verdictAt({ pose, decision: { status, is_final }, timeS, restS }: Moment): Verdict | undefined {
     const { bodies, targets, robotHeightM, allowedM } = this.#episode;
     if (gapM(bodies, pose.x, pose.y, robotHeightM) < ROBOT.radiusM) return 'collision';
-    if (this.#isOnWrongSide(pose, status === 'reached')) return 'wrong side';
+    if (this.isOnWrongSide(pose, status === 'reached')) return 'wrong side';
     if (targets.length === 0 && is_final) return 'false goal';
     if (status === 'reached')
       return gapM(targets, pose.x, pose.y) <= ROBOT.radiusM + allowedM ? 'reached' : 'false reached';
@@ -47,7 +58,7 @@ export class Judge {
     return targets.length === 0 ? 'refused' : `gave up: ${status}`;
   }
 
-  #isOnWrongSide({ x, y }: FloorPose, isAtEnd: boolean): boolean {
+  isOnWrongSide({ x, y }: FloorPose, isAtEnd: boolean): boolean {
     const { obstacle, side, start } = this.#episode;
     if (!obstacle || !side || this.#hasComeAbreast) return false;
     const { pastM, leftM } = fromObstacle(obstacle, [start.x, start.y, 0], [x, y, 0]);

@@ -12,10 +12,13 @@ const TILE = { widthPx: 400, heightPx: 300, count: 4 };
 const TEXT_PX = 40;
 const REGION_INKS = ['#ff00ff', '#00ffff', '#ffff00'];
 
-function paintPlan(paint: SKRSContext2D, { episode, engine, trail, odometry, decision }: Run): void {
-  const { bodies, targets, obstacle, robotHeightM } = episode;
+function paintPlan(paint: SKRSContext2D, { episode, engine, trail, odometry, decision, walkers }: Run): void {
+  const { obstacle, robotHeightM } = episode;
+  const bodies = [...episode.bodies, ...walkers.map(({ body }) => body)];
+  const targets = [...episode.targets, ...walkers.slice(0, 1).map(({ body }) => body)];
   const end = trail.at(-1)!;
-  const shown = [...trail.map(({ x, y }) => [x, y]), ...targets.slice(0, 1).map(middleOf)];
+  const gaps = 'duties' in episode ? episode.duties.flatMap((duty) => ('gap' in duty ? [duty.gap] : [])) : [];
+  const shown = [...trail.map(({ x, y }) => [x, y]), ...gaps.flat(), ...targets.slice(0, 1).map(middleOf)];
   const [xs, ys] = [0, 1].map((axis) => shown.map((point) => point[axis]));
   const sizeM = Math.max(Math.max(...xs) - Math.min(...xs), Math.max(...ys) - Math.min(...ys)) + 5;
   paint.translate(PLAN_PX / 2, TEXT_PX + PLAN_PX / 2);
@@ -44,6 +47,7 @@ function paintPlan(paint: SKRSContext2D, { episode, engine, trail, odometry, dec
   for (const { id, box } of engine.world?.tracks ?? [])
     if (decision.objects.some((object) => object.id === id))
       line(inWorld([...footprint(box), footprint(box)[0]]), 'magenta');
+  for (const way of [...gaps, ...walkers.map((walker) => walker.way)]) line(way, 'red');
   line(
     trail.map(({ x, y }) => [x, y, 0]),
     'green',

@@ -113,5 +113,5 @@ test.each([
     robotHeightM: 1,
     allowedM: 0.8,
   };
-  expect(new Judge(episode, false).verdictAt(pose, { status }, 1, 0)).toBe(verdict);
+  expect(new Judge(episode, false).verdictAt({ pose, decision: { status }, timeS: 1, restS: 0 })).toBe(verdict);
 });
