@@ -11,7 +11,7 @@ import type {
 } from '../src/core/contracts/question.ts';
 import { layoutOf } from '../src/core/geometry/picture-layout.ts';
 import { overlapOf } from '../src/core/geometry/pixels.ts';
-import { singularOf } from '../src/core/language/phrases.ts';
+import { singularOf } from '../src/core/language/index.ts';
 import type { Asked } from '../src/core/prompts/index.ts';
 import { decodeColor } from '../src/io/sensors/color.ts';
 import type { Answerer } from '../src/runtime/answer.ts';

@@ -1,28 +1,47 @@
 // The sets of sentences, and how each one is read.
+import { createHash } from 'node:crypto';
 import { isDeepStrictEqual } from 'node:util';
 import { isFault } from '../src/core/contracts/fault.ts';
-import type { Task } from '../src/core/contracts/messages.ts';
-import { readSentence } from '../src/core/language/index.ts';
+import { describeCommand, readUtterance, type TaskFields } from '../src/core/language/index.ts';
 import { settingsFrom } from '../src/io/config/settings.ts';
-import { labelledSet, readJsonLines } from './shared.ts';
+import { labelledSet, readJsonLines, shared } from './shared.ts';
+
+type Label = Record<string, unknown>;
 
 interface Sentence {
   say: string;
   robot?: string;
-  /** A sentence without one must be refused. */
-  task?: { avoid?: string };
+  /** The fields of one task, which are none for a stop. */
+  task?: Label;
+  /** As `describeCommand` words them. A sentence with no `task` and no `steps` must move nothing. */
+  steps?: string[];
 }
 
 export interface Reading {
   say: string;
-  /** The task, or why there is none. */
-  read: Partial<Task> | string;
+  /** The steps, or why there are none. */
+  read: string[] | string;
   /** `misread` gives a task that the sentence does not ask for. */
   verdict: 'right' | 'refused' | 'misread';
 }
 
+const OPTIONS = Object.fromEntries(
+  ['mobile', 'arm'].map((kind) => [kind, settingsFrom({ 'robot.kind': kind, 'frames.fixed': 'odom' })]),
+);
+
+/** `fields` are there if one task holds all that was said. */
+function heard(say: string, robot = 'mobile'): { read: Reading['read']; fields?: TaskFields } {
+  const utterance = readUtterance(say, OPTIONS[robot]);
+  if (isFault(utterance)) return { read: utterance.detail };
+  if (utterance.kind === 'stop' || utterance.kind === 'wait') return { read: [utterance.kind], fields: {} };
+  if (utterance.kind !== 'commands') return { read: `It is a ${utterance.kind}.` };
+  const [first, ...more] = utterance.commands;
+  const read = utterance.commands.map((command) => describeCommand(command, OPTIONS[robot]));
+  return { read, fields: first.kind === 'go' && more.length === 0 ? first.fields : undefined };
+}
+
 /** In the form of the sets, which do not give a hint's words. */
-function asLabelled({ hint, destination, ...fields }: Partial<Task>, task: Sentence['task']): object {
+function asLabelled({ hint, destination, ...fields }: TaskFields, task?: Label): Label {
   const away = task?.avoid && /^away from the (.*)/.exec(hint ?? '')?.[1];
   const { x, y } = destination?.pose.position ?? {};
   return {
@@ -35,9 +54,49 @@ function asLabelled({ hint, destination, ...fields }: Partial<Task>, task: Sente
 export const sentencesOf = (set: string): Sentence[] => readJsonLines(labelledSet('sentences', `${set}.jsonl`));
 
 export function readSet(set: string): Reading[] {
-  return sentencesOf(set).map(({ say, robot = 'mobile', task }) => {
-    const read = readSentence(say, settingsFrom({ 'robot.kind': robot, 'frames.fixed': 'odom' }));
-    if (isFault(read)) return { say, read: read.detail, verdict: task ? 'refused' : 'right' };
-    return { say, read, verdict: isDeepStrictEqual(asLabelled(read, task), task) ? 'right' : 'misread' };
+  return sentencesOf(set).map(({ say, robot, task, steps }) => {
+    const { read, fields } = heard(say, robot);
+    if (typeof read === 'string') return { say, read, verdict: (task ?? steps) ? 'refused' : 'right' };
+    const isRight = steps
+      ? isDeepStrictEqual(read, steps)
+      : fields && isDeepStrictEqual(asLabelled(fields, task), task);
+    return { say, read, verdict: isRight ? 'right' : 'misread' };
+  });
+}
+
+interface Said {
+  sentence: string;
+  robot: string;
+  expected: Label | 'none';
+  also?: Label[];
+}
+
+export const PEOPLES_SENTENCES = shared('benchmarks/sentences/sentences.jsonl');
+
+/** A third of people's sentences, which were not read while the grammar was written. */
+export const isHeldOut = (sentence: string): boolean =>
+  createHash('sha256').update(`33:${sentence}`).digest()[0] % 3 === 0;
+
+/** The labels have one wording for each place, and leave out "in front of you". */
+function inOneWording(label: Label): Label {
+  const plain = (name: string): string =>
+    name
+      .replace(/\b(?:the|an?) /g, '')
+      .replace(/\b(?:(?:on|to|at) )?(left|right)(?: side)? of /g, '$1 of ')
+      .replace(/ in front of you$/, '');
+  return Object.fromEntries(
+    Object.entries(label).map(([key, value]) => [key, typeof value === 'string' ? plain(value) : value]),
+  );
+}
+
+/** Of the commands that people wrote or spoke, those that one task can hold. */
+export function readPeoplesCommands(): Reading[] {
+  return readJsonLines<Said>(PEOPLES_SENTENCES).flatMap(({ sentence: say, robot, expected, also = [] }) => {
+    if (expected === 'none') return [];
+    const { read, fields } = heard(say, robot);
+    if (typeof read === 'string') return { say, read, verdict: 'refused' };
+    const fits = (label: Label): boolean =>
+      fields !== undefined && isDeepStrictEqual(inOneWording(asLabelled(fields, label)), inOneWording(label));
+    return { say, read, verdict: [expected, ...also].some(fits) ? 'right' : 'misread' };
   });
 }

@@ -1,6 +1,6 @@
 // Checks a name before it is searched for. A locator sees what a thing looks like, and geometry checks the places that
 // `placeIn` reads. Any other word of place, order, number, comparison or negation would have no effect, so it is refused.
-import { withoutCompounds } from './compounds.ts';
+import { withoutCompounds } from './grammar/compounds.ts';
 import { FOREIGN_PLACE_SIGNS, FOREIGN_PLACE_WORD, UNLISTED_SCRIPT } from './foreign-words.ts';
 import { negatesAt, withoutContractions } from './negation.ts';
 import { plainNamesIn } from './place.ts';
@@ -46,8 +46,8 @@ export function strayWordIn(name: string): string | undefined {
 
 function uncheckedWordIn(plainName: string): string | undefined {
   const rest = withoutCompounds(plainName);
-  const english = rest.split(' ').find((word) => UNCHECKED.some((list) => list.test(word)));
-  return english ?? FOREIGN_PLACE_WORD.exec(rest)?.[0] ?? FOREIGN_PLACE_SIGNS.exec(plainName)?.[0];
+  const english = rest.find((word) => UNCHECKED.some((list) => list.test(word)));
+  return english ?? FOREIGN_PLACE_WORD.exec(rest.join(' '))?.[0] ?? FOREIGN_PLACE_SIGNS.exec(plainName)?.[0];
 }
 
 const MAX_PARTS = 4;

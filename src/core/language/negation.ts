@@ -1,5 +1,6 @@
 // The words that rule something out. The grammar reads a few of them, and text that holds any other is refused.
-import { BEFORE_A_NOUN, plainLetters, wordsOf } from './words.ts';
+import { standsBeforeNoun } from './grammar/lexicon.ts';
+import { plainLetters, wordsOf } from './words.ts';
 
 const AUXILIARY = 'do|does|did|ca|can|wo|sha|ai|is|are|was|were|has|have|had|must|should|would|could|might|need|ought';
 /** With any mark for the apostrophe, or none, before or after the n: "don`t", "do'nt", "don t". */
@@ -25,7 +26,7 @@ const COMMON = ['not', 'dont', 'never', 'avoid', 'without'];
 const MISTYPED = new Set(COMMON.flatMap((word) => word.split('').map((_, i) => withSingleLetters(swappedAt(word, i)))));
 
 /** `word` is in lower case, with no accents. */
-const isNegation = (word: string): boolean =>
+export const isNegation = (word: string): boolean =>
   NEGATIONS.has(word) || NEGATING_SIGNS.test(word) || (word.length < 9 && MISTYPED.has(withSingleLetters(word)));
 
 export const withoutContractions = (text: string): string => plainLetters(text).replace(CONTRACTION, '$1 not');
@@ -39,7 +40,7 @@ export function negatesAt(words: string[], i: number): boolean {
   if (!/^(?:skip|refuse|barred|sin)$/.test(words[i])) return true;
   const next = words.at(i + 1) ?? ',';
   if (words[i] === 'skip' && next === ',') return false;
-  const opensName = i === 0 || BEFORE_A_NOUN.test(words[i - 1]);
+  const opensName = i === 0 || standsBeforeNoun(words[i - 1]);
   return !opensName || /^(?:the|an?|left|right)$/.test(next);
 }
 

@@ -1,7 +1,28 @@
 // Reads the place in a name, such as "the bottle on the left" or "the mug next to the laptop".
+import { LRUCache } from 'lru-cache';
+import * as p from 'peberminta';
+import { NAMED_KIND, WORN } from './grammar/compounds.ts';
+import {
+  after,
+  ahead,
+  ANY_WORD,
+  END,
+  firstOf,
+  not,
+  opt,
+  or,
+  parse,
+  seq,
+  type Part,
+  type Rule,
+} from './grammar/notation.ts';
+import { AHEAD_OF_YOU, FARTHEST_FROM, IN, NEAREST_TO, NEXT_TO, ON, ON_A_SIDE, ORDINAL } from './grammar/relations.ts';
+import { SIDE, SIDE_OF, UNDER } from './grammar/relations.ts';
 
 export type Extreme = 'nearest' | 'farthest' | 'leftmost' | 'rightmost' | 'left' | 'right' | 'middle' | 'ahead';
-export type Relation = (typeof RELATIONS)[number][0];
+export type Relation =
+  | ('left of' | 'right of' | 'in front of' | 'behind')
+  | ('nearest to' | 'farthest from' | 'next to' | 'under' | 'on' | 'in');
 
 type ByTheRoom = 'on the floor' | 'on the wall' | 'by the wall';
 
@@ -13,89 +34,104 @@ export type PlacedName = { head: string } & (
   | { ordinal: number; along?: 'left' | 'right'; from?: 'left' | 'right' }
 );
 
-const EXTREMES: [Extreme | 'on the floor', before: string, after: string][] = [
-  ['nearest', 'nearest|closest|nearer|closer|near|nearby', '(?:nearest|closest)(?: to (?:you|the robot))?'],
-  [
-    'farthest',
-    'farthest|furthest|farther|further|far|most distant',
-    '(?:farthest|furthest)(?: away| from (?:you|the robot))?',
-  ],
-  ['leftmost', 'left-?most|far left', '(?:on|to|at) (?:the|your) far left|(?:farthest|furthest) (?:to the )?left'],
-  ['rightmost', 'right-?most|far right', '(?:on|to|at) (?:the|your) far right|(?:farthest|furthest) (?:to the )?right'],
-  ['left', 'left(?:-hand)?', '(?:on|to|at) (?:the|your) left(?:[- ]hand)?(?: side)?'],
-  ['right', 'right(?:-hand)?', '(?:on|to|at) (?:the|your) right(?:[- ]hand)?(?: side)?'],
-  ['middle', 'middle|cent(?:re|er|ral)', 'in the (?:middle|cent(?:re|er))'],
-  ['ahead', '(?!)', 'in front of you'],
-  ['on the floor', '(?!)', 'on the (?:floor|ground)'],
-];
+const means = <const Value>(value: Value, ...parts: Part[]): Rule<Value> => p.map(seq(...parts), () => value);
+const wordsUntil = (rule: Rule<unknown>): Rule<string> =>
+  p.ab(ANY_WORD, p.takeUntilP(ANY_WORD, rule), (first, more) => [first, ...more].join(' '));
+const REST = wordsUntil(END);
 
-const WALL = / (?:(?<on>on|in)|next to|near|beside|by|close to|against|along|at) (?:the |a )?wall$/;
+const A_SIDE = p.map(ON_A_SIDE, ({ lean }) => lean!);
+const FAR_SIDE = or(seq('on|to|at', 'the far|your far'), seq('farthest|furthest', opt('to the')));
 
-const RELATIONS = [
-  ['left of', '(?:(?:on|to) the )?left(?: side)? of'],
-  ['right of', '(?:(?:on|to) the )?right(?: side)? of'],
-  ['nearest to', '(?:nearest|closest)(?: to|(?= the ))'],
-  ['farthest from', '(?:farthest|furthest) from'],
-  ['next to', 'next to|near|beside|by|close to'],
-  ['in front of', 'in front of'],
-  ['behind', 'behind'],
-  ['under', 'under|underneath|below|beneath'],
-  ['on', 'on top of|on'],
-  ['in', '(?:in|inside)(?= (?:the|an?|my|your|that) )'],
-] as const;
+const EXTREME_AFTER: Rule<Extreme | ByTheRoom> = p.left(
+  firstOf<Extreme | ByTheRoom>(
+    means('leftmost', FAR_SIDE, 'left', opt('side')),
+    means('rightmost', FAR_SIDE, 'right', opt('side')),
+    means('nearest', 'nearest|closest', opt('to you|you|to the robot')),
+    means('farthest', 'farthest|furthest', opt('away|from you|from the robot')),
+    A_SIDE,
+    means('middle', 'in the', 'middle|centre|center'),
+    means('ahead', or(AHEAD_OF_YOU, 'straight ahead')),
+    means('on the floor', 'on the floor|on the ground'),
+  ),
+  END,
+);
 
-/** After "in", these are a part of what a thing looks like: a person's clothes, or a plant's pot. */
-export const WORN =
-  '(?:(?!(?:with|of|near|next|by) )\\S+ ){0,4}(?:\\S*shirt|jacket|coat|dress|suit|jumper|sweater|hoodie|vest|top|blouse|trousers|pants|jeans|shorts|skirt|uniform|overalls|apron|hat|cap|helmet|glasses|mask|scarf|boots|shoes|clothes|scrubs|gown|robe|costume|heels|gloves|sunglasses|vis|wheelchair|pot|vase|frame)s?';
+const EXTREME_BEFORE: Rule<Extreme> = p.left(
+  firstOf<Extreme>(
+    means('leftmost', 'leftmost|left-most|far left'),
+    means('rightmost', 'rightmost|right-most|far right'),
+    means('nearest', 'nearest|closest|nearer|closer|near|nearby'),
+    means('farthest', 'farthest|furthest|farther|further|far|most distant'),
+    SIDE,
+    means('middle', 'middle|centre|center|central'),
+  ),
+  not('of'),
+);
+
+const ARTICLE = 'the|a|an|my|your|that';
+const BY_SIDE = { left: 'left of', right: 'right of', front: 'in front of', behind: 'behind' } as const;
 
 /** Depth takes the first few for the room and not for things, and the others are part of the thing itself. */
-const NO_ANCHOR = new RegExp(
-  `^(?:wall|ceiling|floor|ground|wheels|legs|it|them|top)(?:$| (?:next|near|by|beside|behind|in|under|on)\\b)`,
+const NO_ANCHOR = seq(
+  'wall|ceiling|floor|ground|wheels|legs|it|them|top',
+  or(END, 'next|near|by|beside|behind|in|under|on|of it'),
 );
-const IS_WORN = new RegExp(`^${WORN}\\b`);
 
-const AFTER = EXTREMES.map(([extreme, , words]) => ({ extreme, pattern: new RegExp(` (?:${words})$`) }));
-const BEFORE = EXTREMES.map(([extreme, words]) => ({ extreme, pattern: new RegExp(`^(?:${words}) (?!of )`) }));
-const BETWEEN = RELATIONS.map(([relation, words]) => ({
-  relation,
-  pattern: new RegExp(` (?:${words}) (?:(?:the|an?|my|your|that) )?`),
-}));
+const RELATION: Rule<Relation> = p.left(
+  firstOf<Relation>(
+    p.map(SIDE_OF, (side) => BY_SIDE[side as keyof typeof BY_SIDE]),
+    means('nearest to', NEAREST_TO, or(after('to'), ahead('the'))),
+    means('farthest from', FARTHEST_FROM),
+    means('next to', NEXT_TO),
+    means('under', UNDER),
+    means('on', ON),
+    means('in', IN, ahead(ARTICLE, not(WORN))),
+  ),
+  seq(opt(ARTICLE), not(NO_ANCHOR), not(END)),
+);
 
-const byHead = (a: PlacedName, b: PlacedName): number => a.head.length - b.head.length;
+const WALL: Rule<ByTheRoom> = p.left(
+  p.eitherOr(means('on the wall', 'on|in'), means('by the wall', or(NEXT_TO, 'against|along|at'))),
+  seq(opt('the|a'), 'wall', END),
+);
 
-function wallIn(name: string): PlacedName | undefined {
-  const match = WALL.exec(name);
-  if (!match) return undefined;
-  return { head: name.slice(0, match.index), extreme: match.groups!.on ? 'on the wall' : 'by the wall' };
-}
+const COUNTED_WHERE: Rule<object> = p.left(
+  firstOf<object>(
+    p.map(A_SIDE, (along) => ({ along })),
+    p.map(p.right(seq('from the'), SIDE), (from) => ({ from })),
+    means({}, opt(AHEAD_OF_YOU)),
+  ),
+  END,
+);
 
-const ORDINALS = ['first', 'second', 'third', 'fourth', 'fifth'];
-const COUNTED =
-  /^(?<word>next|first|second|third|fourth|fifth) (?!aid |responder|hand )(?<head>.+?)(?: (?:on|to) (?:the|your) (?<along>left|right)| from the (?<from>left|right))?$/;
+const withExtremeAfter = (extreme: Rule<Extreme | ByTheRoom>): Rule<PlacedName> =>
+  p.ab(wordsUntil(extreme), extreme, (head, extreme) => ({ head, extreme }));
 
-export function placeIn(name: string): PlacedName | undefined {
-  const counted = COUNTED.exec(name)?.groups;
-  if (counted) {
-    const { word, head, along, from } = counted as Record<string, 'left' | 'right'>;
-    return { head, ordinal: Math.max(ORDINALS.indexOf(word), 0) + 1, ...(along && { along }), ...(from && { from }) };
-  }
-  for (const { extreme, pattern } of AFTER) {
-    const match = pattern.exec(name);
-    if (match) return { head: name.slice(0, match.index), extreme };
-  }
-  const related = BETWEEN.flatMap(({ relation, pattern }) => {
-    const match = pattern.exec(name);
-    if (!match) return [];
-    const anchor = name.slice(match.index + match[0].length);
-    if (NO_ANCHOR.test(anchor) || (relation === 'in' && IS_WORN.test(anchor))) return [];
-    return { head: name.slice(0, match.index), relation, anchor };
-  });
-  const ranked = BEFORE.flatMap(({ extreme, pattern }) =>
-    pattern.test(name) ? { head: name.replace(pattern, ''), extreme } : [],
-  );
-  // The wall comes last: it belongs to the noun before it, and "nearest" chooses among the things that are on it.
-  return related.sort(byHead).at(0) ?? ranked.sort(byHead).at(0) ?? wallIn(name);
-}
+/** The outermost place comes first. The wall belongs to the noun before it, and "nearest" chooses among the things on it. */
+const PLACED_NAME: Rule<PlacedName> = firstOf<PlacedName>(
+  p.abc(
+    p.right(not(NAMED_KIND), ORDINAL),
+    p.right(not('to|of'), wordsUntil(COUNTED_WHERE)),
+    COUNTED_WHERE,
+    (ordinal, head, where) => ({
+      head,
+      ordinal,
+      ...where,
+    }),
+  ),
+  withExtremeAfter(EXTREME_AFTER),
+  p.abc(wordsUntil(RELATION), RELATION, REST, (head, relation, anchor) => ({ head, relation, anchor })),
+  p.ab(EXTREME_BEFORE, REST, (extreme, head) => ({ head, extreme })),
+  withExtremeAfter(WALL),
+);
+
+/** The same few names are asked about on every frame. */
+const KNOWN = new LRUCache<string, { place?: PlacedName }>({
+  max: 256,
+  memoMethod: (name) => ({ place: parse(PLACED_NAME, name.replace(/\b(left|right)[- ]hand /g, '$1 ').split(' ')) }),
+});
+
+export const placeIn = (name: string): PlacedName | undefined => KNOWN.memo(name).place;
 
 /** The names that a locator is asked for: a name's head and its anchor, if it has a place in it. */
 export function plainNamesIn(name: string): string[] {

@@ -1,12 +1,27 @@
 // Reads standing rules, such as "pass people on the right; keep left of trolleys".
+import * as p from 'peberminta';
 import { fault, type Fault, type PassingSide } from '../contracts/index.ts';
+import { PASSED } from './grammar/names.ts';
+import {
+  as,
+  becomes,
+  firstOf,
+  not,
+  opt,
+  or,
+  parse,
+  seq,
+  textOf,
+  upTo,
+  type Part,
+  type Rule,
+} from './grammar/notation.ts';
+import { flipped, SIDE } from './grammar/relations.ts';
+import type { Slots } from './grammar/slots.ts';
+import { plainWordsOf } from './grammar/tokens.ts';
 import { problemWithName } from './names.ts';
-import { negationIn } from './negation.ts';
-import { normalise } from './normalise.ts';
-import { compile, Phrase } from './patterns.ts';
-import { PASSED, SIDE, singularOf, withoutDeterminer } from './phrases.ts';
 import { placeIn } from './place.ts';
-import { asPromptText } from './words.ts';
+import { asPromptText, singularOf } from './words.ts';
 
 export interface StandingRule {
   /** As the user wrote it. */
@@ -20,65 +35,87 @@ export interface StandingRule {
 
 const MAX_RULES = 16;
 const MAX_CHARS = 2000;
-const EVERYTHING = '(?:everything(?: else)?|anything(?: else)?|(?:all )?(?:other )?(?:things|obstacles|objects))';
-const THINGS = `(?:${EVERYTHING}|(?:all )?(?<names>.+?))`;
-const PASS = '(?:pass|overtake|go (?:a?round|past)|drive (?:a?round|past))';
-const KEEP = '(?:keep|stay|go|pass|drive|bear|stick|overtake)';
-const TO_SIDE = `(?:(?:on|to) (?:the |their |its )?)?(?<side>${SIDE})(?: side)?`;
 
-const PATTERNS = [
-  `(?:keep|leave) ${THINGS} (?:on|to) (?:your|the) (?<side>${SIDE})(?: side)?(?<kept>)`,
-  `${PASS} ${THINGS} (?:on|to) (?:the|their|its) (?<side>${SIDE})(?: side)?`,
-  `${KEEP} ${TO_SIDE} (?:of|a?round|past|when passing) ${THINGS}`,
-  `${KEEP} ${TO_SIDE}`,
-].map((pattern) =>
-  compile(
-    `(?:(?:always|otherwise|else|and|but|,) )*(?<not>(?:never|do not) )?(?:${pattern})(?: otherwise| by default)?$`,
-  ),
+/** One rule as it is said. With no names, it is about everything. */
+interface Said extends Slots {
+  names: string[];
+  text: string;
+}
+
+const KEEP = 'keep|stay|go|pass|drive|bear|stick|overtake';
+const EVERYTHING = or(
+  seq('everything|anything', opt('else')),
+  seq(opt('all'), opt('other'), 'things|obstacles|objects'),
 );
-const ALWAYS = /\balways\b/i;
-const ONE_NAME = compile(`${PASSED}$`);
-/** "Black and white cats" are one kind. */
-const BETWEEN_NAMES = / (?:, and|, or|,|or|(?<!black )and|and(?! white)) /;
+const KIND = firstOf(
+  becomes('person', 'everyone|everybody|anyone|anybody'),
+  p.map(p.right(opt('all'), PASSED), ({ text }) => singularOf(text.replace(/^other /, ''))),
+);
+const NEXT_KIND = p.right(seq(', and|, or|,|and|or', not(or(KEEP, 'always|otherwise|leave'))), KIND);
+/** One more than the limit is enough to be refused for it. */
+const THINGS: Rule<string[]> = firstOf(
+  p.map(EVERYTHING, () => []),
+  p.ab(KIND, p.takeMinMax(NEXT_KIND, 0, MAX_RULES), (first, more) => [first, ...more]),
+);
+
+const THE_SIDE = seq(as('lean', SIDE), opt('side'));
+const TO_SIDE = seq(opt('on|to', opt('the|their|its')), THE_SIDE);
+const ON_THEIR_SIDE = seq('on|to', 'the|their|its', THE_SIDE);
+const OPENING = seq(
+  upTo(3, or(seq('always', { isAlways: true }), 'otherwise|else|,')),
+  opt('never|do not', { isNegated: true }),
+);
+
+const form = (before: Part, things: Rule<string[]>, behind: Part): Rule<Said> =>
+  p.abc(seq(before), things, seq(behind, opt('otherwise|by default')), (first, names, last, { tokens }, from, to) => ({
+    ...first,
+    ...last,
+    names,
+    text: tokens.slice(from, to).join(' ').replaceAll(' ,', ','),
+  }));
+
+const RULE = firstOf(
+  form(seq(OPENING, 'keep|leave'), THINGS, seq('on|to', 'your|the', THE_SIDE, { isAgainst: true })),
+  form(seq(OPENING, or(seq('go|drive', 'around|round|past'), 'pass|overtake')), THINGS, ON_THEIR_SIDE),
+  form(seq(OPENING, KEEP, TO_SIDE, 'of|around|round|past|when passing'), THINGS, {}),
+  form(seq(OPENING, KEEP, TO_SIDE), p.emit([]), {}),
+);
+/** The second rule of "pass people on the right, trolleys on the left". */
+const WITHOUT_VERB = form({}, THINGS, ON_THEIR_SIDE);
+
+const LINK = textOf(opt(','), opt('and|but'));
+const SHORT_LINK = seq(', and|,|and');
+
+/** "Always" reaches over "and". A negation may or may not, so such a pair is not read. */
+function nextAfter(before: Said[]): Rule<Said[]> {
+  const last = before.at(-1)!;
+  const whole = p.ab(LINK, RULE, (link, said) => {
+    const isJoined = link.endsWith('and') && !/^(?:always|never|otherwise)/.test(said.text);
+    if (!link || (link.endsWith('and') && last.isNegated && !/^(?:always|never)/.test(said.text))) return undefined;
+    return isJoined && last.isAlways ? { ...said, isAlways: true, text: `always ${said.text}` } : said;
+  });
+  const short = p.ab(SHORT_LINK, WITHOUT_VERB, (_, said) => {
+    const verb = /^(?:always )?pass /.exec(last.text)?.[0];
+    return verb ? { ...said, isAlways: last.isAlways, text: verb + said.text } : undefined;
+  });
+  const next = p.filter(p.first(whole, short), (said) => said !== undefined);
+  return p.map(next, (said) => [...before, said!]);
+}
+
+const SENTENCE: Rule<Said[]> = p.chain(p.right(opt('and|but'), RULE), (first) =>
+  p.chainReduce([first], (before) => (before.length > MAX_RULES ? p.fail : nextAfter(before))),
+);
 
 /** A kind is only compared by its looks, so its name can hold no place. */
 const isKind = (name: string): boolean => !placeIn(name) && !problemWithName(name);
 
-function rulesIn(text: string): StandingRule[] | undefined {
-  const phrase = new Phrase(normalise(text).replace(/\b(?:every|any)(?:one|body)\b/, 'people'));
-  const groups = PATTERNS.map((pattern) => phrase.match(pattern)?.groups).find(Boolean);
-  if (!groups) return undefined;
-  const isReversed = (groups.not !== undefined) !== (groups.kept !== undefined);
-  const side = (groups.side === 'left') === isReversed ? 'right' : 'left';
-  const isStrict = groups.not !== undefined || ALWAYS.test(text);
-  if (!groups.names) return [{ text, side, isStrict }];
-  // One more than the limit is enough to be refused for it.
-  const listed = groups.names.split(BETWEEN_NAMES, MAX_RULES + 1);
-  if (!listed.every((words) => new Phrase(words).match(ONE_NAME))) return undefined;
-  const names = listed.map((words) => singularOf(withoutDeterminer(words).replace(/^other /, '')));
-  return names.every(isKind) ? names.map((name) => ({ text, name, side, isStrict })) : undefined;
-}
-
-const NEXT_RULE = /(,| and| but)(?= (?:always |never |otherwise,? )?(?:pass|keep|stay|go|overtake|leave)\b)/i;
-/** "Pass people on the right, trolleys on the left" has two rules. */
-const NEXT_KIND = /(?<= on the (?:left|right))(?:, and|,| and) (?=\w+(?: \w+)? on the (?:left|right))/i;
-
-/** A negation may reach over "and" into the next rule, so such a pair is left whole, and is then refused. */
-function textsOf(sentence: string): string[] {
-  const [first, ...others] = sentence.split(NEXT_RULE);
-  const texts = [first];
-  for (let i = 0; i < others.length && texts.length <= MAX_RULES; i += 2) {
-    const [link, next] = others.slice(i, i + 2);
-    const mayBeNegated = /and/i.test(link) && negationIn(texts.at(-1)!) && !/^ (?:always|never)/i.test(next);
-    if (mayBeNegated) return [sentence];
-    const isStillAlways =
-      /and/i.test(link) && ALWAYS.test(texts.at(-1)!) && !/^ (?:always|never|otherwise)/i.test(next);
-    texts.push(isStillAlways ? `always${next}` : next);
-  }
-  return texts.flatMap((text) => {
-    if (!/\bpass /i.test(text) || negationIn(text)) return text;
-    const verb = ALWAYS.test(text) ? 'always pass' : 'pass';
-    return text.split(NEXT_KIND).map((one, i) => (i ? `${verb} ${one}` : one));
+function rulesIn(sentence: string): StandingRule[] | undefined {
+  const all = parse(SENTENCE, plainWordsOf(sentence));
+  if (!all?.every(({ names }) => names.every(isKind))) return undefined;
+  return all.flatMap(({ names, lean, isNegated = false, isAgainst = false, isAlways = false, ...said }) => {
+    const text = all.length === 1 ? sentence : said.text;
+    const rule = { text, side: isNegated === isAgainst ? lean! : flipped(lean!), isStrict: isNegated || isAlways };
+    return names.length > 0 ? names.map((name) => ({ ...rule, name })) : rule;
   });
 }
 
@@ -86,15 +123,14 @@ function textsOf(sentence: string): string[] {
 export function readRules(given: string): StandingRule[] | Fault {
   const tooMany = fault('bad_task', `there are over ${MAX_RULES} rules or ${MAX_CHARS} characters; give fewer`);
   if (given.length > MAX_CHARS) return tooMany;
-  const sentences = given
+  const rules: StandingRule[] = [];
+  for (const sentence of given
     .split(/[;.\n]/)
     .map(asPromptText)
-    .filter(Boolean);
-  const rules: StandingRule[] = [];
-  for (const text of sentences.values().flatMap(textsOf).map(asPromptText).filter(Boolean)) {
-    const read = rulesIn(text);
+    .filter(Boolean)) {
+    const read = rulesIn(sentence);
     const advice = 'write rules such as "pass people on the right; keep left"';
-    if (!read) return fault('bad_task', `"${text.slice(0, 60)}" is not a rule; ${advice}`);
+    if (!read) return fault('bad_task', `"${sentence.slice(0, 60)}" is not a rule; ${advice}`);
     rules.push(...read);
     if (rules.length > MAX_RULES) return tooMany;
   }

@@ -1,58 +1,74 @@
-// Finds where it is unclear how far a negation reaches, or whether a word is one. Each clause alone may still be clear.
-import type { Clause, Spoken } from './clauses.ts';
+// Finds where it is unclear how far a negation reaches, or whether a word is one. Each phrase alone may still be clear.
+import { standsBeforeNoun } from './grammar/lexicon.ts';
+import type { Phrase } from './grammar/phrases.ts';
+import type { Slots } from './grammar/slots.ts';
+import { quoted } from './grammar/tokens.ts';
 import { mayBeNegation } from './negation.ts';
-import { BEFORE_A_NOUN } from './words.ts';
 
 const NEGATED = /^(?:not|without|do not|never) /;
 
-const givesSide = ({ side, keptSide, bareSide, hint }: Clause): boolean =>
-  Boolean(side ?? keptSide ?? bareSide ?? hint);
+const givesWay = ({ side, keptSide, lean, hint, verb, metres }: Slots): boolean =>
+  Boolean(side ?? keptSide ?? lean ?? hint ?? metres) || verb === 'turn';
 
-const rulesOut = ({ notSide, excluded, prohibited, shunned, hint }: Clause): boolean =>
+const rulesOut = ({ notSide, excluded, prohibited, shunned, hint }: Slots): boolean =>
   Boolean(notSide ?? excluded ?? prohibited ?? shunned) || NEGATED.test(hint ?? '');
 
-const NAME_FIELDS = ['target', 'obstacle', 'shunned', 'prohibited', 'excluded', 'topic', 'bare', 'from'] as const;
-const COMMAND = /^(?:go|get|move|drive|head|come|pass|keep|stay|take|leave|steer|put|make|continue|proceed) /;
+const NAME_SLOTS = [
+  'target',
+  'obstacle',
+  'shunned',
+  'prohibited',
+  'excluded',
+  'topic',
+  'bare',
+  'from',
+  'anchor',
+] as const;
+const MORE_NAME_SLOTS = ['faced', 'opening', 'followed'] as const;
 
 /** In "go to the sofa dunt pass left of the chair", the word after the noun may be a negation. */
-function endsInDoubt({ says, words }: Spoken): boolean {
-  const name = NAME_FIELDS.map((field) => says[field]).find((one) => one && words.endsWith(one));
-  const [last, beforeLast] = name?.split(' ').reverse() ?? [];
-  return beforeLast !== undefined && !BEFORE_A_NOUN.test(beforeLast) && mayBeNegation(last);
+function endsInDoubt({ says, words }: Phrase): boolean {
+  const endsInName = [...NAME_SLOTS, ...MORE_NAME_SLOTS].some((slot) => says[slot]?.text.endsWith(words.at(-1)!));
+  return endsInName && words.length > 1 && !standsBeforeNoun(words.at(-2)!) && mayBeNegation(words.at(-1)!);
 }
 
-/** "No" with no pause after it may correct a side or forbid one. Only "on the right no on the left" is sure. */
-function mayForbid(before: Spoken[], after: Spoken[]): boolean {
-  const pause = after.findIndex(({ words }) => words === ',');
-  const side = after.slice(0, pause < 0 ? undefined : pause).find(({ says }) => givesSide(says));
-  const { bare, correction } = after[0].says;
-  // "No the pencil" corrects a name, but "no room on the left" does not.
-  if (bare) return !/^(?:the|an?|my|your|that) /.test(bare);
-  if (!side || correction) return false;
-  return side.says.bareSide !== undefined || !before.some(({ says }) => givesSide(says));
+const startsCommand = ({ says, words }: Phrase): boolean =>
+  Boolean(says.verb ?? says.faced ?? says.keptSide) && !says.isAside && !says.isPurpose && words[0] !== 'with';
+
+/** "No" with no pause after it may correct or forbid. Only "no the pencil" and "on the right no on the left" are sure. */
+function mayForbid(before: Phrase[], [next]: Phrase[]): boolean {
+  const { bare, correction, lean, stop, point, metres } = next.says;
+  if (bare) return bare.isBare;
+  if (correction ?? stop ?? point) return false;
+  if (metres) return !before.some(({ says }) => says.metres ?? says.standoffM);
+  if (lean) return next.words.length === 1 || !before.some(({ says }) => givesWay(says));
+  return (
+    before.length === 0 || !before.some(({ says }) => (next.says.verb === 'steer' ? (says.side ?? says.lean) : true))
+  );
 }
 
-/** The reason to refuse a sentence of these clauses, if there is one. */
-export function doubtAbout(clauses: Spoken[]): string | undefined {
-  for (const [i, clause] of clauses.entries()) {
-    const { says, words } = clause;
-    const next = clauses.at(i + 1);
-    if (!next || clause.isLink) continue;
-    const addPause = `a comma or a full stop must show where "${words.slice(0, 60)}" ends`;
+/** The reason to refuse a sentence of these phrases, if there is one. */
+export function doubtAbout(phrases: Phrase[]): string | undefined {
+  for (const [i, phrase] of phrases.entries()) {
+    const { says, words } = phrase;
+    const next = phrases.at(i + 1);
+    if (!next || says.link) continue;
+    const addPause = `a comma or a full stop must show where ${quoted(words)} ends`;
+    const [nextWord] = next.words;
 
     // In "not to ever go left", what is ruled out is no thing.
-    const isNewCommand = COMMAND.test(next.words) && (!says.excluded || says.excluded.startsWith('the '));
-    if (isNewCommand && givesSide(next.says) && endsInDoubt(clause)) return addPause;
+    const isNewCommand = startsCommand(next) && !says.excluded?.isBare;
+    if (isNewCommand && endsInDoubt(phrase)) return addPause;
     if (isNewCommand && rulesOut(says)) continue;
 
     // "Do not go to the sofa by passing left of the chair" asks for nothing.
-    if (says.prohibited && !/^(?:,|but|instead)$/.test(next.words)) return addPause;
-    if (next.words === 'by' && NEGATED.test(words)) return addPause;
-    if (next.isLink) continue;
+    if (says.prohibited && ![',', 'but', 'instead'].includes(nextWord)) return addPause;
+    if (nextWord === 'by' && NEGATED.test(words.join(' '))) return addPause;
+    if (next.says.link) continue;
     // In "not turning left", the side is ruled out too.
-    if (rulesOut(says) && (givesSide(next.says) || says.excluded)) return addPause;
-    if (words === 'no' && mayForbid(clauses.slice(0, i), clauses.slice(i + 1)))
-      return `"no ${next.words.slice(0, 60)}" may ask for that or rule it out`;
+    if (rulesOut(says) && (givesWay(next.says) || next.says.verb === 'steer' || says.excluded)) return addPause;
+    if (says.correction === 'no' && mayForbid(phrases.slice(0, i), phrases.slice(i + 1)))
+      return `${quoted(['no', ...next.words])} may ask for that or rule it out`;
   }
   return undefined;
 }

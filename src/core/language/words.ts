@@ -35,13 +35,6 @@ export const wordsOf = (text: string): string[] =>
     .split(/[ -.:-@[-`{-~‒-―]+|(?<!\bw)\//)
     .filter(Boolean);
 
-export const COLOR = '(?:(?:dark|light) )?(?:black|white|red|blue|green|yellow|gr[ae]y|brown|pink|purple|orange|beige)';
-
-/** Words that cannot end a name, so the word after them is a part of it. */
-export const BEFORE_A_NOUN = new RegExp(
-  `^(?:the|an?|my|your|our|that|this|to|toward|${COLOR}|big|large|small|little|tall|wooden|metal|plastic|nearest|closest|farthest|leftmost|rightmost)$`,
-);
-
 export const withArticle = (name: string): string => `${/^[aeio]/.test(name) ? 'an' : 'a'} ${name}`;
 
 /** Such as "2.1 m ahead and 0.4 m to the left". */
@@ -59,3 +52,25 @@ export function parseJson(text: string): unknown {
     return undefined;
   }
 }
+
+const IRREGULAR: Record<string, string> = {
+  people: 'person',
+  men: 'man',
+  women: 'woman',
+  children: 'child',
+  shelves: 'shelf',
+  knives: 'knife',
+  loaves: 'loaf',
+  tomatoes: 'tomato',
+  potatoes: 'potato',
+};
+
+export function singularOf(name: string): string {
+  return name.replace(/[^ ]+$/, (word) =>
+    Object.hasOwn(IRREGULAR, word)
+      ? IRREGULAR[word]
+      : word.replace(/(?<=[^aeiou])ies$/, 'y').replace(/(?<=x|ch|sh|ss)es$|(?<![sui])s$/, ''),
+  );
+}
+
+export const isPlural = (name: string): boolean => singularOf(name) !== name;

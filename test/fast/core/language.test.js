@@ -5,12 +5,21 @@ import { seededRandom } from '../../../src/core/geometry/random.ts';
 import { readHint } from '../../../src/core/language/hint.ts';
 import { placeIn } from '../../../src/core/language/place.ts';
 import { readRules } from '../../../src/core/language/rules.ts';
-import { readSentence } from '../../../src/core/language/sentence.ts';
+import { readUtterance } from '../../../src/core/language/sentence.ts';
 import { readSet } from '../../../sim/sentences.ts';
 import { settingsWith } from '../../../sim/world.ts';
 
 const OPTIONS = settingsWith();
-const read = (sentence) => readSentence(sentence, OPTIONS);
+
+/** The fields of the first step, which are none for a stop. */
+function read(sentence) {
+  const utterance = readUtterance(sentence, OPTIONS);
+  return isFault(utterance)
+    ? utterance
+    : utterance.kind === 'stop'
+      ? {}
+      : (utterance.commands?.[0].fields ?? utterance);
+}
 
 describe('a sentence', () => {
   test('of the tuned set is read rightly', () =>
@@ -25,7 +34,6 @@ describe('a sentence', () => {
     'pass the chair on your left',
     'geh zum Sofa',
     'go to the sofa unless the dog is on it',
-    'go to the door, then the window',
   ])('is refused if any of it is not understood: %s', (sentence) => expect(read(sentence).status).toBe('bad_task'));
 
   test.each([
@@ -38,7 +46,6 @@ describe('a sentence', () => {
     'the door is to your right',
     'go to the box, not the red one',
     'go to the door and come back',
-    'go to the door, then pass left of the box',
     'go 2 m past the chair',
     'go to the kitchen in 5 minutes',
   ])('gives no goal that it does not ask for: %s', (sentence) => expect(read(sentence).status).toBe('bad_task'));

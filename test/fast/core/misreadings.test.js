@@ -38,6 +38,9 @@ describe('numbers', () => {
     ['go to one point five two point five', [1.5, 2.5, 0]],
     ['go to minus two and a half, twenty-one', [-2.5, 21, 0]],
     ['go zero point zero five metres ahead', [0.05, 0, 0]],
+    ['go 5 ft 6 inches ahead', [1.6764, 0, 0]],
+    ['go three quarters of a metre ahead', [0.75, 0, 0]],
+    ['go one hundred and fifty cm ahead', [1.5, 0, 0]],
     ['go back 18 inches', [-0.4572, 0, 0]],
   ])('"%s" goes to %j', (sentence, position) => expect(read(sentence).destination.pose.translation).toEqual(position));
 
@@ -45,9 +48,9 @@ describe('numbers', () => {
     lines(`
       go to 3 —1 | go to 3, - 1 | go to 3 – 1 | go to 3–1 | go to x–1 y 2 | go to -(3, 4) | go to 3, ±1 | go to 3, --1
       go –2 m ahead | go - 2 m ahead | go —2 m ahead | go minus two metres ahead | go 2–3 m ahead | go 2 to 3 m ahead
-      go 1 m 50 cm ahead | go 5 ft 6 inches ahead | go 1 m and 50 cm ahead | go 1 m, 50 cm ahead | go ahead 1 m 50
-      go 5' 6" ahead | go to 6", 8" | go 1 1/2 m ahead | go 1½ m ahead | go three quarters of a metre ahead
-      go 1,5 m ahead | go 1,200 mm ahead | go 1 200 mm ahead | go one hundred and fifty cm ahead | go 1.2.3 m ahead
+      go 1 m 50 cm ahead | go 1 m and 50 cm ahead | go 1 m, 50 cm ahead | go ahead 1 m 50
+      go 5' 6" ahead | go to 6", 8" | go 1 1/2 m ahead | go 1½ m ahead
+      go 1,5 m ahead | go 1,200 mm ahead | go 1 200 mm ahead | go 1.2.3 m ahead
       go to 1,5, 2 in odom | go to 1,200, 30 in map | go to 1,200,30 | go to 1 200, 30 | go to 1,5 2,5 | go to 1,000
       go to x 1 y 2,5 | go to x 1,5 | go to 2, 1,5 m | go to 3. 5, 2 | go to 3:45 | go to 1'200, 3 | go to ٣, ٤
       go to 50, 30 cm | go to 1 m 50 | go to 1 m 50 cm | go to two fifty, three | go to 3, 4 km | go 2 km ahead

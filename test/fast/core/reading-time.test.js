@@ -42,10 +42,10 @@ test.each(['stop', 'go to the 椅子, but don’t pass left of the box'])(
   'the first sentence of a process is read at once: %s',
   (sentence) => {
     const script = `
-      import { readSentence } from ${JSON.stringify(join(ROOT, 'src/core/language/sentence.ts'))};
+      import { readUtterance } from ${JSON.stringify(join(ROOT, 'src/core/language/sentence.ts'))};
       import { msOf } from ${JSON.stringify(join(ROOT, 'test/support/hard-texts.js'))};
-      const options = { frames: {}, robot: { kind: 'mobile' } };
-      console.log(msOf(() => readSentence(${JSON.stringify(sentence)}, options)));`;
+      const options = { frames: {}, map: { places: '' }, robot: { kind: 'mobile' } };
+      console.log(msOf(() => readUtterance(${JSON.stringify(sentence)}, options)));`;
     const firstMs = () => Number(execFileSync(process.execPath, ['--input-type=module', '--eval', script]));
     expect(bestMs(firstMs, MAX_FIRST_MS, 4)).toBeLessThan(MAX_FIRST_MS);
   },
