@@ -27,9 +27,9 @@ const COVER = { withinM: 0.25, minRad: radians(90), maxRatio: 1.2 };
 const RECEDING_SHARE = 0.75;
 /**
  * A gap has failed if it has swallowed more surface than a walker's, or had surfaces nearly all across it. Far beams
- * count as near ones, since a turn smears them.
+ * count as near ones, since a turn smears them. A surface within `walkedM` of one that has just arrived has walked there.
  */
-const VANISHED = { withinS: 1, maxScans: 40, minWidthM: 1.5, minShare: 0.8, maxRangeM: 4 };
+const VANISHED = { withinS: 1, maxScans: 40, minWidthM: 1.5, minShare: 0.8, maxRangeM: 4, walkedM: 1.5, arrivedM: 0.2 };
 /** A thing that stands alone in the robot's way, and how far beside it the beams are believed. */
 const LONE = { minRad: radians(6.5), maxRad: radians(45), besideRad: radians(30) };
 
@@ -168,6 +168,17 @@ function sectorFinding(topic: string, turn: Turn, readings: Reading[], sector: R
   );
 }
 
+/** The surfaces that have come into space that was free. */
+function arrivedAmong(now: { end: Vec3 }[], before: { end: Vec3 }[]): Vec3[] {
+  const freeM = new Float32Array(BINS).fill(Infinity);
+  for (const { end } of before)
+    for (const offset of [-1, 0, 1]) {
+      const bin = (binOf(end) + offset + BINS) % BINS;
+      freeM[bin] = Math.min(freeM[bin], Math.hypot(...end));
+    }
+  return now.map(({ end }) => end).filter((end) => Math.hypot(...end) < freeM[binOf(end)] - VANISHED.arrivedM);
+}
+
 export class SectorWatch {
   /** By bin: true once its beams have met a surface, and false once they have missed one. */
   readonly #works = new Map<number, boolean>();
@@ -253,10 +264,12 @@ export class SectorWatch {
 
     const [earlier] = this.#recent;
     const nowFromEarlier = compose(invert(lidar.fixedFromSensor), earlier.lidar.fixedFromSensor);
+    const before = earlier.surfaces.map(({ end, widthM }) => ({ end: apply(nowFromEarlier, end), widthM }));
+    const arrived = arrivedAmong(this.#recent.at(-1)!.surfaces, before);
     const widthsM = new Float32Array(BINS);
-    for (const { end, widthM } of earlier.surfaces) {
-      const point = apply(nowFromEarlier, end);
-      if (Math.hypot(...point) < RECEDING_SHARE * maxM) widthsM[binOf(point)] += widthM;
+    for (const { end, widthM } of before) {
+      const hasWalkedOn = arrived.some((other) => planarDistance(other, end) < VANISHED.walkedM);
+      if (!hasWalkedOn && Math.hypot(...end) < RECEDING_SHARE * maxM) widthsM[binOf(end)] += widthM;
     }
     return widthsM;
   }
