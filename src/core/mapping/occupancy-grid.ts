@@ -4,7 +4,7 @@ import type { EngineOptions, PlacedMap } from '../options.ts';
 import { cellKey, groundAt, occupiedCellM, shareOf } from '../perception/index.ts';
 import type { GroundCells, Observation } from '../perception/index.ts';
 import { GroundMap } from './ground-map.ts';
-import { OccupiedCells, type BlindArea, type OccupiedCell, type Walker } from './occupied-cells.ts';
+import { isPassing, OccupiedCells, type BlindArea, type OccupiedCell } from './occupied-cells.ts';
 import { barrierAt, openEndsAfter, type Barrier, type OpenEnd } from './open-ends.ts';
 import { MapReader, paintMapped } from './robot-map.ts';
 import { MAPPING } from './thresholds.ts';
@@ -13,8 +13,10 @@ import { MAPPING } from './thresholds.ts';
 export interface GridSnapshot {
   /** A point in each occupied cell, at the height of the highest thing in it. */
   readonly occupied: readonly Vec3[];
-  /** Those of `occupied` that have only just become so. */
-  readonly fresh: readonly Vec3[];
+  /** Those of `occupied` that may be people, since someone has walked near them. */
+  readonly amongPeople: readonly Vec3[];
+  /** Those of `amongPeople` that have not stood there for long. */
+  readonly passing: readonly Vec3[];
   /** Those of `occupied` that are high, or have never been seen to the top. */
   readonly walls: readonly Vec3[];
   /** With a map: those of its walls near the robot that no sensor has seen through. */
@@ -35,18 +37,22 @@ export interface OtherSources {
   /** The newest from a lidar beside a depth camera. */
   beside?: Observation;
   map?: PlacedMap;
-  walkers?: Walker[];
+  /** Where people walk now. */
+  walkers?: Vec3[];
 }
 
-type Floor = Omit<GridSnapshot, 'occupied' | 'fresh' | 'walls' | 'inferred'>;
+type Floor = Omit<GridSnapshot, 'occupied' | 'amongPeople' | 'passing' | 'walls' | 'inferred'>;
+
+const NOWHERE: BlindArea = () => false;
 
 export class OccupancyGrid {
-  #grounds?: { main: GroundMap; beside: GroundMap };
+  #grounds?: { main: GroundMap; beside?: GroundMap };
   #floor?: { stampNs: bigint; snapshot: Floor };
   #openEnds: OpenEnd[] = [];
   readonly #occupied = { main: new OccupiedCells(), beside: new OccupiedCells() };
   readonly #mapReader = new MapReader();
-  /** Both are by `cellKey`. */
+  /** All three are by `cellKey`. */
+  readonly #walked = new Map<number, { at: Vec3; stampNs: bigint }>();
   readonly #inferred = new Map<number, { outline: Polygon; stampNs: bigint }>();
   readonly #drops = new Map<number, Vec3>();
   /** Advances with time or with driving, whichever is faster, so that a cell lives for one unit. */
@@ -61,7 +67,8 @@ export class OccupancyGrid {
     others: OtherSources = {},
   ): GridSnapshot {
     const { stampNs } = observation.ranges;
-    const { beside, walkers = [] } = others;
+    const { beside } = others;
+    const walked = this.#placesWalked(others.walkers ?? [], stampNs);
     const base = observation.fixedFromBase.translation;
     const isBlind: BlindArea = (x, y) => (x - base[0]) ** 2 + (y - base[1]) ** 2 < keptRadiusM ** 2;
     const cellM = occupiedCellM(options);
@@ -69,12 +76,15 @@ export class OccupancyGrid {
     this.#advanceClock(stampNs, base, options);
     this.#last = { stampNs, base, beside };
     this.#occupied.main.update(observation, cellM, this.#clock, isBlind);
-    if (isBesideNew) this.#occupied.beside.update(beside, cellM, this.#clock, () => false);
-    if (walkers.length > 0) this.#occupied.main.dropTrails(walkers, this.#clock, stampNs);
+    this.#occupied.main.dropTrails(walked, observation, isBlind);
+    if (isBesideNew) {
+      this.#occupied.beside.update(beside, cellM, this.#clock, NOWHERE);
+      this.#occupied.beside.dropTrails(walked, beside, NOWHERE);
+    }
     this.#updateInferred(observation);
     // A new cell size, from a new robot.radius, starts the ground again.
     if (this.#grounds?.main.cellM !== cellM) {
-      this.#grounds = { main: new GroundMap(cellM), beside: new GroundMap(cellM) };
+      this.#grounds = { main: new GroundMap(cellM) };
       this.#floor = undefined;
     }
     if (!this.#floor || stampNs - this.#floor.stampNs >= MAPPING.groundPeriodNs) {
@@ -87,13 +97,14 @@ export class OccupancyGrid {
   #snapshot(): GridSnapshot {
     const { main, beside } = this.#occupied;
     const occupied: Vec3[] = [];
-    const fresh: Vec3[] = [];
-    const freshFromNs = this.#last!.stampNs - MAPPING.freshNs;
+    const amongPeople: Vec3[] = [];
+    const passing: Vec3[] = [];
     const walls: Vec3[] = [];
     const wallZ = this.#last!.base[2] + MAPPING.walls.minHeightM;
-    function add({ point, sinceNs }: OccupiedCell): void {
-      occupied.push(point);
-      if (sinceNs > freshFromNs) fresh.push(point);
+    function add(cell: OccupiedCell): void {
+      occupied.push(cell.point);
+      if (cell.isAmongPeople) amongPeople.push(cell.point);
+      if (isPassing(cell)) passing.push(cell.point);
     }
     for (const cell of main.byKey.values()) {
       add(cell);
@@ -101,7 +112,15 @@ export class OccupancyGrid {
     }
     for (const [key, cell] of beside.byKey) if (!main.byKey.has(key)) add(cell);
     const inferred = Array.from(this.#inferred.values(), ({ outline }) => outline);
-    return { ...this.#floor!.snapshot, occupied, fresh, walls, inferred };
+    return { ...this.#floor!.snapshot, occupied, amongPeople, passing, walls, inferred };
+  }
+
+  /** A track loses its velocity when little of the person is in view, so the places are remembered. */
+  #placesWalked(walkers: Vec3[], stampNs: bigint): Vec3[] {
+    const { placeM, keptNs } = MAPPING.people;
+    for (const at of walkers) this.#walked.set(cellKey(at, placeM), { at, stampNs });
+    for (const [key, old] of this.#walked) if (stampNs - old.stampNs > keptNs) this.#walked.delete(key);
+    return Array.from(this.#walked.values(), ({ at }) => at);
   }
 
   #updateInferred({ inferred, ranges }: Observation): void {
@@ -124,6 +143,7 @@ export class OccupancyGrid {
   #observeFloor(observation: Observation, { beside, map }: OtherSources, isBlind: BlindArea): Floor {
     const grounds = this.#grounds!;
     const base = observation.fixedFromBase.translation;
+    if (beside) grounds.beside ??= new GroundMap(grounds.main.cellM);
     for (const one of Object.values(grounds)) {
       one.centreOn(base);
       one.forget(this.#clock, isBlind);
@@ -131,8 +151,8 @@ export class OccupancyGrid {
     const { drops, nearestM } = grounds.main.update(observation, this.#clock);
     const ground = grounds.main.snapshot();
     if (beside) {
-      grounds.beside.update(beside, this.#clock);
-      grounds.beside.fillUnseen(ground);
+      grounds.beside!.update(beside, this.#clock);
+      grounds.beside!.fillUnseen(ground);
     }
     // What the sensors see wins over the map.
     const isSeen = ([x, y]: Vec3): boolean => Object.values(grounds).some((one) => groundAt(one, x, y) === 'seen');
@@ -142,7 +162,7 @@ export class OccupancyGrid {
     for (const point of drops) this.#drops.set(cellKey(point, ground.cellM), point);
     for (const [key, [x, y]] of this.#drops) if (groundAt(ground, x, y) !== 'missing') this.#drops.delete(key);
     this.#openEnds = openEndsAfter(this.#openEnds, observation)
-      .filter(({ at }) => this.#occupied.main.byKey.has(cellKey(at, ground.cellM)))
+      .filter(({ at }) => this.#occupied.main.standsAt(at))
       .filter((end) => barrierAt(end, ground));
     return {
       drops: [...this.#drops.values()],

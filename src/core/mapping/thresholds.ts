@@ -18,12 +18,23 @@ export const MAPPING = {
   checksPerLife: 30,
   /** The length of a line that has no end. */
   endlessM: 1000,
-  /** A cell that has been occupied for longer is not part of something that walks. */
-  freshNs: toNs(2),
   /** A cell is occupied from `minOccupied`, as in Nav2. The map is read again after the robot has gone `rereadM`. */
   map: { minOccupied: 65, reachM: 13, rereadM: 2 },
-  /** People who walk together may have one track. An older cell was there before they came. */
-  walkers: { minSpeed: 0.35, maxSpanM: 2.5, backS: 0.8, aroundM: 0.15, maxCellAgeNs: toNs(1.2) },
+  people: {
+    /** What is this near to where someone has walked within `keptNs` may be a person too. */
+    nearM: 3,
+    keptNs: toNs(5),
+    placeM: 1,
+    /** Such a cell stands once it has been measured for this long. */
+    standsNs: toNs(1),
+    /** Until then it has gone if it is not measured for `missedNs`. Later it must give no return for `blankNs`. */
+    missedNs: toNs(0.15),
+    blankNs: toNs(0.35),
+    rangeShare: 1.25,
+    /** A thing is high enough to show from near if it rises above `minHeightM` in a square of `columnM`. */
+    minHeightM: 0.4,
+    columnM: 0.25,
+  },
   /** Inferred outlines are one if their middles share a cell of this size. One whose corners are mostly empty has gone. */
   inferred: { cellM: 0.1, keptNs: toNs(1), maxEmptyShare: 0.5 },
   /** A lower thing is no wall, such as a chair at a table. */

@@ -1,12 +1,12 @@
 // The world model: the tracks and the occupancy grid, with the newest picture.
 import type { Fault, PixelBox } from '../contracts/index.ts';
-import { length, plus, spanOf, toSeconds, type PlaneFit, type Vec3 } from '../geometry/index.ts';
+import { type PlaneFit, type Vec3 } from '../geometry/index.ts';
 import type { EngineOptions } from '../options.ts';
 import { groundAt, observeNothing } from '../perception/index.ts';
 import type { Frame, Ground, Observation, Segment } from '../perception/index.ts';
 import {
   isLostInPlace,
-  isMoving,
+  isWalking,
   outlined,
   surfaceOf,
   Tracker,
@@ -16,7 +16,6 @@ import {
   type Tracks,
 } from '../tracking/index.ts';
 import { OccupancyGrid, type GridSnapshot, type OtherSources } from './occupancy-grid.ts';
-import type { Walker } from './occupied-cells.ts';
 import { MAPPING } from './thresholds.ts';
 
 export type Visible = Segment & { pixelBox: PixelBox };
@@ -47,22 +46,23 @@ function withTrack(known: Measured, id: number, revise: (track: Track) => Track 
   return { ...known, tracks: known.tracks.flatMap((track) => (track.id === id ? (revise(track) ?? []) : track)) };
 }
 
-/** A track gets its velocity some moments after it has appeared, so its way reaches back over those. */
-function walkersAmong(tracks: readonly Track[], { ranges: { stampNs } }: Observation): Walker[] {
-  const { minSpeed, maxSpanM, backS, aroundM } = MAPPING.walkers;
-  return tracks
-    .filter((track) => isMoving(track) && length(track.velocity) > minSpeed && spanOf(track.box) < maxSpanM)
-    .filter(({ lastSeenNs }) => toSeconds(stampNs - lastSeenNs) < backS)
-    .map(({ box, velocity }) => ({
-      way: [plus(box.centre, velocity, -backS), box.centre],
-      radiusM: spanOf(box) / 2 + aroundM,
-    }));
-}
+const walkersAmong = ({ tracks, segments }: Tracks): Vec3[] =>
+  tracks.filter((track) => isWalking(track) && segments.has(track.id)).map(({ box }) => box.centre);
 
 /** For a picture with no ranges, in which nothing has a position. */
 export function worldOfPicture(frame: Frame, cause: Fault): WorldModel {
   const ground = { cellM: 1, side: 0, firstColumn: 0, firstRow: 0, cells: new Uint8Array() };
-  const grid = { ground, occupied: [], fresh: [], walls: [], barriers: [], inferred: [], drops: [], blindRadiusM: 0 };
+  const grid = {
+    ground,
+    occupied: [],
+    amongPeople: [],
+    passing: [],
+    walls: [],
+    barriers: [],
+    inferred: [],
+    drops: [],
+    blindRadiusM: 0,
+  };
   return worldOf({ ...grid, observation: observeNothing(frame, cause), tracks: [], segments: new Map() }, frame);
 }
 
@@ -110,7 +110,7 @@ export class WorldMemory {
         ...tracks,
         ...this.#grid.update(observation, blindRadiusM, options, {
           ...this.others,
-          walkers: walkersAmong(tracks.tracks, observation),
+          walkers: walkersAmong(tracks),
         }),
       },
       frame,

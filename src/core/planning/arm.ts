@@ -59,7 +59,13 @@ function obstaclesOf(situation: Situation): Obstacles {
   const prisms = world.tracks
     .filter((track) => track.id !== carriedId && track.id !== hollow?.id && !world.observation.isOfArm(track.samples))
     .flatMap((track) => (!isMoving(track) && slicesOf(track.id, world)) || prismOf(track, stampNs));
-  return { points: [...gridPointsOf(situation), ...(hollow?.points ?? [])], prisms, movers: [], guesses: [] };
+  return {
+    points: [...gridPointsOf(situation), ...(hollow?.points ?? [])],
+    prisms,
+    movers: [],
+    passing: [],
+    guesses: [],
+  };
 }
 
 /** Straight, or else up, across and down. */

@@ -1,11 +1,10 @@
 // Says why there is no path, and what to do about it.
 import { fault, type Fault, type PassingSide } from '../contracts/index.ts';
-import { planarDistance } from '../geometry/index.ts';
+import { planarDistance, type Vec3 } from '../geometry/index.ts';
 import { placeInWords } from '../language/index.ts';
 import type { LabelStore } from '../tracking/index.ts';
 import type { Blockage, Blocker } from './blockers.ts';
 import type { Situation } from './goals.ts';
-import type { Passer } from './obstacles.ts';
 import { opposite, type SideConstraint } from './sides.ts';
 
 export interface Blocked extends Fault {
@@ -35,10 +34,19 @@ function nameOfBlocker({ what, isPredicted }: Blocker, labels: LabelStore): stri
   return isPredicted ? `the predicted path of ${name}` : name;
 }
 
-export function waitingFor({ id, centre }: Passer, { fixedFromBase }: Situation, labels: LabelStore): Blocked {
-  const blocker = { at: centre, what: id };
-  const detail = `The robot waits for ${nameOfBlocker(blocker, labels)} to pass, ${placeInWords(centre, fixedFromBase)}.`;
-  return { ...fault('blocked', detail), blockers: [blocker] };
+/** Without an id, it is something that has only just come there. */
+export function waitingFor(
+  at: Vec3,
+  id: number | undefined,
+  { fixedFromBase }: Situation,
+  labels: LabelStore,
+): Blocked {
+  const blocker: Blocker = { at, what: id ?? 'fixed' };
+  const name = id === undefined ? 'someone' : nameOfBlocker(blocker, labels);
+  return {
+    ...fault('blocked', `The robot waits for ${name} to pass, ${placeInWords(at, fixedFromBase)}.`),
+    blockers: [blocker],
+  };
 }
 
 /** `wayProblem` opens the sentence, unless the problem is at the goal. */

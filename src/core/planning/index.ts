@@ -4,6 +4,7 @@ export { isAlongside, progressPast } from './fence.ts';
 export { endsBesideObstacle, type GoalSpec, type Situation } from './goals.ts';
 export type { KeepoutZone } from './keepout.ts';
 export { predictionTime } from './obstacles.ts';
+export { hasSide } from './people.ts';
 export { Replanner, type Route } from './replanner.ts';
 export { firstInTheWay, openSides, roomierSide } from './side-room.ts';
 export { directionOf, keepTo, measureSide, nameOfSide, opposite, SIDES } from './sides.ts';

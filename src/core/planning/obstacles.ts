@@ -4,6 +4,7 @@ import { getOrCreate, lerp, planarDistance, toNs, topOf } from '../geometry/inde
 import type { Leg, Polygon, Vec3 } from '../geometry/index.ts';
 import { boxAt, isMoving, type Track } from '../tracking/index.ts';
 import type { Body, Situation } from './goals.ts';
+import { roomToDrive } from './rectangle.ts';
 import { PLANNING } from './thresholds.ts';
 
 /** A thing that is avoided by its box: all that an arm must avoid, and what the grid cannot hold. */
@@ -15,15 +16,13 @@ export interface Prism {
   top: number;
 }
 
-/** A moving thing that is avoided by timing, as a circle. */
+/** What is avoided by timing, and not by a way round it. */
 export interface Mover {
   id: number;
   centre: Vec3;
   velocity: Vec3;
   radiusM: number;
 }
-
-export type Passer = Pick<Mover, 'id' | 'centre'>;
 
 interface Solids {
   /** Points from the grid. Each stands for a column from the ground up to its z. */
@@ -33,6 +32,8 @@ interface Solids {
 
 export interface Obstacles extends Solids {
   movers: Mover[];
+  /** Cells that will soon be free again. The robot stops short of them. */
+  passing: readonly Vec3[];
   /** Points where the unseen back of a thing is likely to be. They are avoided if there is a way. */
   guesses: Vec3[];
 }
@@ -116,6 +117,18 @@ export const allPointsOf = (solids: Solids, { radiusM }: Body): readonly Vec3[] 
   getOrCreate(allPoints, solids, () =>
     solids.points.concat(solids.prisms.flatMap(({ outline }) => pointsAround(outline, radiusM / 4))),
   );
+
+/** The least room on a leg for either shape of robot. One with a footprint first turns to the leg from `fromYawRad`. */
+export function roomOnLeg(
+  solids: Solids,
+  leg: Leg,
+  fromYawRad: number | undefined,
+  body: Body,
+  isLeaving: boolean,
+): number {
+  if (!body.rectangle) return roomAlong(solids, leg, body, isLeaving);
+  return roomToDrive(allPointsOf(solids, body), leg, fromYawRad, body.rectangle, isLeaving);
+}
 
 /** The least room along a path. NaN if there are no obstacles. */
 export function clearanceOf(path: Vec3[], obstacles: Solids, body: Body): number {

@@ -8,9 +8,9 @@ import { Costmap } from './costmap.ts';
 import type { Goal } from './goals.ts';
 import { searchGrid, smooth } from './grid-search.ts';
 import { searchLattice } from './lattice-search.ts';
-import { allPointsOf, roomAlong } from './obstacles.ts';
+import { roomOnLeg } from './obstacles.ts';
 import { barriersOf, type Path, type Problem } from './problem.ts';
-import { roomToDrive, turnRadiusOf } from './rectangle.ts';
+import { turnRadiusOf } from './rectangle.ts';
 import { HORIZON_WITH_MAP_M, PLANNING } from './thresholds.ts';
 
 const { stepM, maxUnseenM } = PLANNING.ground;
@@ -29,12 +29,8 @@ function roomOn(problem: Problem, a: Vec3, b: Vec3, before?: Vec3): number {
   const toM = planarDistance(start, b);
   if (fromM > horizonM) return marginM;
   const end = toM > horizonM ? lerp(a, b, (horizonM - fromM) / (toM - fromM)) : b;
-  if (!body.rectangle) return Math.min(marginM, roomAlong(obstacles, [a, end], body, a === start));
   const fromYawRad = a === start ? problem.startYawRad : before && yawOf(minus(a, before));
-  return Math.min(
-    marginM,
-    roomToDrive(allPointsOf(obstacles, body), [a, end], fromYawRad, body.rectangle, a === start),
-  );
+  return Math.min(marginM, roomOnLeg(obstacles, [a, end], fromYawRad, body, a === start));
 }
 
 export function pathBy(problem: Problem, waypoints: Vec3[], goal: Goal): Omit<Path, 'avoidsGuesses'> {

@@ -9,7 +9,7 @@ import { endsInFront, isAlongside, turnOfFenceRad, windingOf } from './fence.ts'
 import type { GoalSpec, Situation } from './goals.ts';
 import { keepoutOf, type KeepoutZone } from './keepout.ts';
 import { cutBesideRobot } from './mobile/hidden-walls.ts';
-import { moverInTheWay, spotAside } from './movers.ts';
+import { cellInTheWay, moverInTheWay, spotAside } from './movers.ts';
 import { clearanceOf } from './obstacles.ts';
 import { crossesUnseenFloor, keepPath, pointsOf } from './path.ts';
 import { planPath, problemOf, robotOf } from './plan.ts';
@@ -41,7 +41,7 @@ export class Replanner {
   readonly #isObstacleNamed: boolean;
   readonly #labels: LabelStore;
   #path?: Path;
-  #detour?: Detour;
+  readonly #detour = new Detour();
   /** The last chosen goal. Each kind of end has its own list of goals. */
   #goal: { end: GoalSpec['end']; index?: number };
   #hasStarted = false;
@@ -89,10 +89,9 @@ export class Replanner {
 
   #keep(path: Path, problem: Problem, situation: Situation): Path | undefined {
     const kept = keepPath(path, problem, situation.options.goal.tolerance);
-    if (!kept) this.#detour = Detour.round(path, problem, situation) ?? this.#detour;
-    if (!kept || !this.#detour) return kept;
+    if (!kept) return undefined;
     const plan = (): Path | undefined => planPath(situation, this.constraint, kept.goalIndex, problem);
-    return this.#detour.shortened(kept, problem, situation.stampNs, plan);
+    return this.#detour.shortened(kept, problem, situation, plan);
   }
 
   #follow(path: Path, problem: Problem, situation: Situation, wanted: SideConstraint): Route | Blocked {
@@ -103,13 +102,12 @@ export class Replanner {
     this.#isReached = this.#isAtEnd(planned, situation);
 
     const mover = this.#isReached ? undefined : moverInTheWay(problem, planned);
-    const aside =
-      mover && spotAside(problem, mover, PLANNING.waypointLeadTolerances * situation.options.goal.tolerance);
-    const passer = this.#detour?.awaitedBefore(path, problem, situation.stampNs);
-    if (passer) this.#path = undefined;
-    const awaited = mover ?? passer;
-    if (awaited && !aside) return waitingFor(awaited, situation, this.#labels);
+    const leadM = PLANNING.waypointLeadTolerances * situation.options.goal.tolerance;
+    const aside = mover && mover.id === situation.obstacle?.id ? spotAside(problem, mover, leadM) : undefined;
+    if (mover && !aside) return waitingFor(mover.centre, mover.id, situation, this.#labels);
     const points = aside ? planned.toSpliced(1, 0, aside) : planned;
+    const cell = this.#isReached ? undefined : cellInTheWay(problem, points);
+    if (cell) return waitingFor(cell, undefined, situation, this.#labels);
 
     const poses = robotOf(situation).posesOf(points, situation);
     if (isFault(poses)) return poses;

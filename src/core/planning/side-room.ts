@@ -7,6 +7,7 @@ import { boxAt } from '../tracking/index.ts';
 import type { Situation } from './goals.ts';
 import { clearanceOf, pointsAround } from './obstacles.ts';
 import { lengthOf, pointsOf } from './path.ts';
+import { hasSide } from './people.ts';
 import { planPath, problemOf, robotOf } from './plan.ts';
 import { keepTo, type PassingAxis } from './sides.ts';
 import { PLANNING } from './thresholds.ts';
@@ -45,7 +46,7 @@ export function roomierSide(situation: Situation, axis: PassingAxis, ifEqual: Pa
 
 /**
  * The id of the nearest track on the straight way to the target or the destination. With `hasRules`, that includes a
- * thing that the robot would only brush past, and one that walks along the way and not across it.
+ * thing that the robot would only brush past, and one that walks towards it.
  */
 export function firstInTheWay(situation: Situation, hasRules: boolean): number | undefined {
   const { target, destination, tool, fixedFromBase, world, stampNs, options } = situation;
@@ -61,7 +62,7 @@ export function firstInTheWay(situation: Situation, hasRules: boolean): number |
   const { points, prisms, movers } = robot.obstaclesOf(situation);
   const atHeight = prisms.filter(({ top }) => !robot.canGoOver || top + radius > Math.min(start[2], aim[2]));
   const walkers = movers
-    .filter(({ velocity }) => hasRules && Math.abs(dot(level(velocity), along)) > Math.SQRT1_2)
+    .filter(({ id }) => hasRules && world.tracks.some((track) => track.id === id && hasSide(track, aim, situation)))
     .filter(({ centre, radiusM }) => distanceToLeg(centre, start, end) < halfWidthM + radiusM);
   const onTheWay = [...points, ...atHeight.flatMap(({ outline }) => pointsAround(outline, radius / 2))]
     .filter((point) => distanceToLeg(point, start, end) < halfWidthM)
@@ -71,6 +72,7 @@ export function firstInTheWay(situation: Situation, hasRules: boolean): number |
     .sort((a, b) => planarDistance(a, start) - planarDistance(b, start));
   const candidates = world.tracks
     .filter((track) => track.id !== target?.id && !world.observation.isOfArm(track.samples))
+    .filter((track) => robot.canGoOver || hasSide(track, aim, situation))
     .sort((a, b) => spanOf(a.box) - spanOf(b.box))
     .map((track) => ({ id: track.id, outline: footprint(boxAt(track, stampNs)) }));
   const idAt = (point: Vec3): number | undefined =>

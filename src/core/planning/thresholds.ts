@@ -10,15 +10,19 @@ export const PLANNING = {
     /** A moving thing is predicted this far ahead, in steps. */
     horizonS: 3,
     stepS: 0.2,
-    /** A slower thing blocks all that it will cross. A faster one is soon gone, so the robot waits for it. */
-    minTimedSpeed: 0.35,
-    /** The grid's fresh cells this near to a mover's box are the mover itself. */
-    cellsAroundM: 0.2,
-    gapRadii: 0.8,
-    speedShares: [0.5, 1],
+    gapRadii: { ahead: 0.4, beside: 0.3 },
+    yieldS: 2,
+    minWidthM: 0.4,
+    /** The robot drives if it can do so for this long, which is enough to stop in. */
+    commitS: 1,
+    /** People within `radii` of a destination count once the robot is `seconds` from being as near to them. */
+    atFarEnd: { radii: 3, seconds: 2 },
+    /** Someone who comes this near to head-on is passed on a side, except in a crowd. */
+    oncomingRad: radians(45),
+    crowd: { minWalkers: 3, nearM: 6 },
   },
-  /** A way that is `longerM` longer, because of a mover within `nearM` of the old one, is taken only after `waitNs`. */
-  detour: { nearM: 1, longerM: 0.75, waitNs: toNs(3), shorterM: 0.4, checkEveryNs: toNs(0.5), checkForNs: toNs(15) },
+  /** For `checkForNs` after people were about, a way that is `shorterM` shorter is looked for. */
+  detour: { shorterM: 0.4, checkEveryNs: toNs(0.5), checkForNs: toNs(15) },
   /** A robot this near a waypoint stands on it. */
   onWaypointRadii: 0.25,
   /** A search that has failed is repeated after this time. */

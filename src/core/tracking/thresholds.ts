@@ -82,6 +82,8 @@ export const TRACKING = {
     /** A predicted position is off by this share of the distance travelled. */
     errorShare: 0.2,
   },
+  /** People who walk together may have one track. */
+  walking: { minSpeedMps: 0.35, maxSpanM: 2.5 },
   /** The Kalman filter follows a change of speed in about half a second. */
   filter: { accelerationNoiseM2PerS3: 0.01, sigmasPerError: 5, hiddenSideErrors: 4, resumedSigmaMps: 0.6 },
   floorFix: {

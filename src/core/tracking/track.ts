@@ -83,6 +83,10 @@ const STILL: Vec3 = [0, 0, 0];
 
 export const isMoving = (track: Motion): boolean => length(track.velocity) > 0;
 
+/** It moves as people do, alone or in a group, and so is soon gone from where it is. */
+export const isWalking = (track: Motion): boolean =>
+  length(track.velocity) > TRACKING.walking.minSpeedMps && spanOf(track.box) < TRACKING.walking.maxSpanM;
+
 /** It moves, or did a moment ago, so it is followed by its box and not by its surface. */
 export const isMover = ({ shifts, lastMovedNs, lastSeenNs }: Track): boolean =>
   shifts > 0 || (lastMovedNs !== undefined && lastSeenNs - lastMovedNs < movableNs);

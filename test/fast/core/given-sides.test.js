@@ -63,7 +63,7 @@ test('when the thing to avoid moves to the robot’s side and the other has no r
   const turn = {
     is_final: false,
     vias: [],
-    goal: { position: { x: 0, y: 0 }, orientation: { z: expect.closeTo(0.28) } },
+    goal: { position: { x: 0, y: 0 }, orientation: { z: expect.closeTo(0.29) } },
   };
   const phases = [
     [0, 21, { status: 'ok', side: 'right', is_final: true }],

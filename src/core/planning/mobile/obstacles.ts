@@ -1,14 +1,15 @@
 // What a mobile robot avoids: the grid, the things that move, and the likely backs of things.
-import { bottomOf, distanceToPolygon, footprint, length, planarDistance, plus, spanOf } from '../../geometry/index.ts';
-import { heading, surfaceZ } from '../../geometry/index.ts';
+import { bottomOf, distanceToPolygon, footprint, planarDistance, plus, spanOf } from '../../geometry/index.ts';
+import { heading, widthOf, surfaceZ } from '../../geometry/index.ts';
 import type { Vec3 } from '../../geometry/index.ts';
 import { isOutOfView, PERCEPTION } from '../../perception/index.ts';
-import { boxAt, isMover, isMoving, type Track } from '../../tracking/index.ts';
+import { boxAt, isMover, isMoving, isWalking, type Track } from '../../tracking/index.ts';
 import type { Situation } from '../goals.ts';
-import { gridPointsOf, pointsAround, predictionTime, prismOf, type Obstacles } from '../obstacles.ts';
+import { gridPointsOf, pointsAround, predictionTime, prismOf, type Mover, type Obstacles } from '../obstacles.ts';
+import { mayBePerson } from '../people.ts';
 import { PLANNING } from '../thresholds.ts';
 
-const { minTimedSpeed, cellsAroundM } = PLANNING.movers;
+const { minWidthM, atFarEnd } = PLANNING.movers;
 
 const hasRole = ({ id }: Track, { target, obstacle, avoid }: Situation): boolean =>
   [target, obstacle, avoid].some((thing) => thing?.id === id);
@@ -27,7 +28,7 @@ function addStill(found: Obstacles, track: Track, situation: Situation): void {
     (world.groundAt(point) !== 'seen' || isMover(track)) && planarDistance(point, fixedFromBase.translation) > radius;
   // The grid may hold only the legs of a table, and nothing of a sheet of paper.
   if (track.sensed) found.prisms.push(prismOf(track, stampNs));
-  else if (isObstacle || spanOf(box) <= PERCEPTION.maxPersonSpanM)
+  else if (isObstacle || (spanOf(box) <= PERCEPTION.maxPersonSpanM && !mayBePerson(track, world)))
     found.guesses.push(...edge(box.size).filter(isUnseen));
   // The box of a large target may take in free floor in front of it.
   else if (hasRole(track, situation)) found.guesses.push(...edge(box.size).filter(isHidden));
@@ -40,8 +41,27 @@ function addStill(found: Obstacles, track: Track, situation: Situation): void {
     );
 }
 
-function addMoving(found: Obstacles, track: Track, situation: Situation): void {
+/** People who walk abreast have one long box, and leave far more room than a circle round it would. */
+function discsOf(track: Track, stampNs: bigint): Mover[] {
   const { id, velocity } = track;
+  const box = boxAt(track, stampNs);
+  const radiusM = Math.max(widthOf(box), Math.min(spanOf(box), minWidthM)) / 2;
+  const along = heading(box.yawRad + (box.size[0] < box.size[1] ? Math.PI / 2 : 0));
+  const reachM = spanOf(box) / 2 - radiusM;
+  const eachWay = Math.round(reachM / radiusM + 0.25);
+  return Array.from({ length: 2 * eachWay + 1 }, (_, i) => {
+    const centre = plus(box.centre, along, eachWay && (reachM * (i - eachWay)) / eachWay);
+    return { id, centre, velocity, radiusM };
+  });
+}
+
+/** Someone who has long been out of view may be anywhere. */
+function addTimed(found: Obstacles, track: Track, stampNs: bigint): void {
+  if (predictionTime(track, stampNs) === stampNs) found.movers.push(...discsOf(track, stampNs));
+}
+
+/** A slow thing, or one that the task must pass, closes all that it will cross. */
+function addSwept(found: Obstacles, track: Track, situation: Situation): void {
   const { radius } = situation.options.robot;
   const base = situation.fixedFromBase.translation;
   const stampNs = predictionTime(track, situation.stampNs);
@@ -53,18 +73,8 @@ function addMoving(found: Obstacles, track: Track, situation: Situation): void {
   if (isLost && fromItsWayM < 2 * radius) {
     const edge = pointsAround(footprint(box), radius / 3);
     found.guesses.push(...edge.filter((point) => planarDistance(point, base) > 2 * radius));
-    return;
-  }
-  const mover = { id, centre: box.centre, velocity, radiusM: spanOf(box) / 2 };
-  const isTimed = length(velocity) > minTimedSpeed && !hasRole(track, situation) && !isLost;
-  if (isTimed) {
-    found.movers.push(mover);
-    // A wall or a drop that it walks along is not its own.
-    const isOwn = (point: Vec3): boolean => planarDistance(point, track.box.centre) < mover.radiusM + cellsAroundM;
-    const own = new Set(situation.world.fresh.filter(isOwn));
-    found.points = found.points.filter((point) => !own.has(point));
   } else if (fromItsWayM < radius) {
-    found.movers.push(mover);
+    found.movers.push(...discsOf(track, stampNs));
     found.prisms.push({ ...prism, outline: footprint(box) });
   } else found.prisms.push(prism);
 }
@@ -76,18 +86,32 @@ function unseenFeetOf({ world, fixedFromBase, options }: Situation): Vec3[] {
   const awayM = (point: Vec3): number => planarDistance(point, fixedFromBase.translation);
   const isUnseen = (point: Vec3): boolean => isOutOfView(world.groundAt(point));
   const ring = Array.from({ length: ringPoints }, (_, i) => heading((2 * Math.PI * i) / ringPoints));
+  const people = new Set(world.amongPeople);
   return world.occupied
-    .filter((point) => awayM(point) < world.blindRadiusM + widerM && isUnseen(point))
+    .filter((point) => awayM(point) < world.blindRadiusM + widerM && isUnseen(point) && !people.has(point))
     .flatMap((point) => ring.map((outwards) => plus(point, outwards, widerM)))
     .filter((point) => awayM(point) > radius && isUnseen(point));
 }
 
+/** Someone who stands at the destination may leave before the robot comes, so it drives up to them. */
+function peopleAtFarEnd({ world, destination, fixedFromBase, options: { robot } }: Situation): Vec3[] {
+  if (!destination) return [];
+  const { radii, seconds } = atFarEnd;
+  const isFar = (cell: Vec3): boolean =>
+    planarDistance(cell, fixedFromBase.translation) > radii * robot.radius + seconds * robot.speed;
+  return world.amongPeople.filter(
+    (cell) => planarDistance(cell, destination.translation) < radii * robot.radius && isFar(cell),
+  );
+}
+
 export function obstaclesOf(situation: Situation): Obstacles {
   const { world, options, stampNs } = situation;
+  const soonGone = new Set([...world.passing, ...peopleAtFarEnd(situation)]);
   const found: Obstacles = {
-    points: gridPointsOf(situation),
+    points: gridPointsOf(situation).filter((point) => !soonGone.has(point)),
     prisms: [],
     movers: [],
+    passing: world.passing,
     guesses: unseenFeetOf(situation),
   };
   for (const track of world.tracks) {
@@ -95,7 +119,10 @@ export function obstaclesOf(situation: Situation): Obstacles {
     if (bottomOf(box) > surfaceZ(world.support, box.centre) + options.robot.height) continue;
     // A large thing that seems to move, and is no part of the task, is a wall that is coming into view.
     const isWall = spanOf(box) > PERCEPTION.maxPersonSpanM && !hasRole(track, situation);
-    if (isMoving(track) && !isWall) addMoving(found, track, situation);
+    // Slow people change their way too often for it to be closed.
+    const isTimed = isWalking(track) ? !hasRole(track, situation) : isMoving(track) && mayBePerson(track, world);
+    if (isTimed) addTimed(found, track, stampNs);
+    else if (isMoving(track) && !isWall) addSwept(found, track, situation);
     else addStill(found, track, situation);
   }
   return found;
