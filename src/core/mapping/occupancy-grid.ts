@@ -1,5 +1,5 @@
 // The occupancy grid around the robot: where the ground is free, and where something is in the robot's way.
-import { lerp, planarDistance, toSeconds, type Polygon, type Vec3 } from '../geometry/index.ts';
+import { lerp, planarDistance, plus, toSeconds, type Polygon, type Vec3 } from '../geometry/index.ts';
 import type { EngineOptions, PlacedMap } from '../options.ts';
 import { cellKey, groundAt, occupiedCellM, shareOf } from '../perception/index.ts';
 import type { GroundCells, Observation } from '../perception/index.ts';
@@ -25,7 +25,7 @@ export interface GridSnapshot {
   readonly inferred: readonly Polygon[];
   /** Lines that stand for the unseen rest of walls and other large things. */
   readonly barriers: readonly Barrier[];
-  /** The middle of each cell that has no ground. */
+  /** The middle of each cell that has no ground, and of each next to one, since the rim is somewhere between the two. */
   readonly drops: readonly Vec3[];
   readonly ground: GroundCells;
   /** Nearer to the base than this, the sensor cannot see the ground. */
@@ -44,6 +44,18 @@ export interface OtherSources {
 type Floor = Omit<GridSnapshot, 'occupied' | 'amongPeople' | 'passing' | 'walls' | 'inferred'>;
 
 const NOWHERE: BlindArea = () => false;
+
+/** `cells` is by `cellKey`. */
+function withNeighbours(cells: ReadonlyMap<number, Vec3>, cellM: number): Vec3[] {
+  const all = new Map(cells);
+  for (const point of cells.values()) {
+    for (let i = 0; i < 9; i++) {
+      const beside = plus(point, [(i % 3) - 1, Math.floor(i / 3) - 1, 0], cellM);
+      all.set(cellKey(beside, cellM), beside);
+    }
+  }
+  return [...all.values()];
+}
 
 export class OccupancyGrid {
   #grounds?: { main: GroundMap; beside?: GroundMap };
@@ -165,7 +177,7 @@ export class OccupancyGrid {
       .filter(({ at }) => this.#occupied.main.standsAt(at))
       .filter((end) => barrierAt(end, ground));
     return {
-      drops: [...this.#drops.values()],
+      drops: withNeighbours(this.#drops, ground.cellM),
       barriers: this.#openEnds.map((end) => barrierAt(end, ground)!),
       ground,
       mapWalls,

@@ -26,7 +26,9 @@ function markDropFrom(seed: number, surfaces: Uint8Array, columns: number): numb
     if (surfaces[cell] !== SURFACE.low) continue;
     surfaces[cell] = SURFACE.drop;
     marked.push(cell);
-    pending.push(cell - 1, cell + 1, cell - columns, cell + columns);
+    pending.push(cell - columns, cell + columns);
+    if (cell % columns > 0) pending.push(cell - 1);
+    if (cell % columns < columns - 1) pending.push(cell + 1);
   }
   return marked;
 }

@@ -97,7 +97,8 @@ export function splitGround(cloud: Cloud, view: View, support: PlaneFit, { robot
           if (cell % 7 === 0)
             nearestM2 = Math.min(nearestM2, (cloud[cell * 3] - baseX) ** 2 + (cloud[cell * 3 + 1] - baseY) ** 2);
         } else if (heightM < 0) {
-          surfaces[cell] = heightM > -drop.minLowM ? ground : low;
+          // The foot of a wall may have lifted the tile's height, where a pit leaves little floor.
+          surfaces[cell] = heightsM[cell] > -drop.minLowM ? ground : low;
           if (!(heightM < -drop.minM && isLow(cell))) continue;
           // Its neighbours must be low too, since a glossy floor gives single false depths.
           if (isLow(cell - 1) && isLow(cell + 1) && isLow(cell - columns) && isLow(cell + columns)) sunken.push(cell);

@@ -39,6 +39,22 @@ function groundShownBy(at: number, rangeM: number, { columns, depthM }: DepthGri
   return fromBorder > DEPTH.borderShare * columns ? GROUND.blank : GROUND.hidden;
 }
 
+/**
+ * The top of a pit's far wall is level with the ground, and a flat ray meets it after crossing much of the pit. The wall's
+ * lower part tells where the rim is.
+ */
+function isBeforeFarRim(at: number, rangeM: number, { columns, depthM }: DepthGrid, surfaces: Uint8Array): boolean {
+  const { reachCells, sameWallShare } = DEPTH.ground.drop.farRim;
+  const column = at % columns;
+  for (let away = -reachCells; away <= reachCells; away++) {
+    const beside = column + away >= 0 && column + away < columns ? at + away : at;
+    for (const other of [at + away * columns, beside])
+      if (surfaces[other] === SURFACE.drop && rangeM < depthM[other] && depthM[at] > sameWallShare * depthM[other])
+        return true;
+  }
+  return false;
+}
+
 /** Looks up each cell's piece of ground in the image. */
 export function paintSurfaces(ground: GroundCells, view: View, { support, surfaces, terrain }: DepthScene): void {
   const { cells, side, cellM, firstColumn, firstRow } = ground;
@@ -55,6 +71,7 @@ export function paintSurfaces(ground: GroundCells, view: View, { support, surfac
   const eyeRow = view.fixedFromOptical.translation[1] / cellM - firstRow;
   const reach = PERCEPTION.maxGroundRangeM / cellM;
   const edges = edgesOf(camera);
+  const dropRangeM = surfaces.includes(SURFACE.drop) ? DEPTH.ground.drop.maxRangeM : 0;
   const pixel: Pixel = [0.5, 0.5];
 
   for (let row = Math.max(0, Math.ceil(eyeRow - reach)); row < Math.min(side, eyeRow + reach); row++) {
@@ -77,8 +94,10 @@ export function paintSurfaces(ground: GroundCells, view: View, { support, surfac
       if (z <= 0 || !projectRay(camera, x / z, y / z, pixel)) continue;
       const u = Math.round(pixel[0] / stride);
       const v = Math.round(pixel[1] / stride);
-      if (u >= 0 && v >= 0 && u < columns && v < rows)
-        cells[row * side + column] = groundShownBy(v * columns + u, z, depth, surfaces);
+      if (u < 0 || v < 0 || u >= columns || v >= rows) continue;
+      const shown = groundShownBy(v * columns + u, z, depth, surfaces);
+      const isPit = shown === GROUND.seen && z < dropRangeM && isBeforeFarRim(v * columns + u, z, depth, surfaces);
+      cells[row * side + column] = isPit ? GROUND.missing : shown;
     }
   }
 }

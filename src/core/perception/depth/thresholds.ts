@@ -29,6 +29,7 @@ export const DEPTH = {
       minM: 0.08,
       perM: 0.02,
       maxRangeM: 4,
+      farRim: { reachCells: 4, sameWallShare: 0.97 },
       /** Fewer are a glint. */
       minCells: 25,
       weakReturn: {
