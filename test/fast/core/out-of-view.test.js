@@ -3,8 +3,11 @@ import { expect, test } from 'vitest';
 import { drive } from './driving.js';
 import { gapToAny } from '../../../sim/rooms/geometry.ts';
 import { ROBOT } from '../../../sim/rooms/robot.ts';
-import { ball, box, START_S, wall, World } from '../../../sim/world.ts';
+import { ball, box, START_S, tfInput, wall, World } from '../../../sim/world.ts';
 import { pinhole } from '../../../src/core/geometry/camera.ts';
+import { IDENTITY } from '../../../src/core/geometry/rigid.ts';
+import { cutBesideRobot } from '../../../src/core/planning/mobile/hidden-walls.ts';
+import { mapInput } from '../../../sim/maps.ts';
 
 const TASK = { target: 'red ball', obstacle: 'blue box', side: 'left' };
 const BALL = ball('red ball', 4.5, -0.9, 0.5);
@@ -80,4 +83,27 @@ test('a thing beside the start, whose foot is below the view, is passed with roo
   const { trail, last } = await drive(world, solids, { ...TASK, side: 'right' }, { seconds: 30 });
   expect(last.status).toBe('reached');
   expect(Math.min(...trail.map(({ x, y }) => gapToAny(stand, x, y)))).toBeGreaterThan(ROBOT.radiusM);
+});
+
+test('a far way round is looked at, though a map knows the floor before and after the pass', async () => {
+  const solids = [BOX, box('green bench', 2.2, 1.5, [0.4, 2, 0.3]), BALL];
+  const isBench = (x, y) => Math.abs(x - 2.2) < 0.2 && y > 0.5 && y < 2.5;
+  const isAbreast = (x, y) => Math.abs(x - 2.2 + 0.09 * (y - 0.2)) < 0.05;
+  const map = mapInput((x, y) => (isBench(x, y) ? 100 : isAbreast(x, y) ? -1 : 0));
+  const world = new World();
+  const shot = world.shoot(START_S, solids);
+  const [decision] = await world.decisions(
+    [{ ...shot, inputs: [tfInput('map', 'odom', IDENTITY), map, ...shot.inputs] }],
+    TASK,
+  );
+  expect(decision).toMatchObject({ status: 'blocked', detail: expect.stringMatching(/turn the robot to see/) });
+});
+
+test.each([
+  ['unseen', true],
+  ['mapped', true],
+  ['seen', false],
+])('a cut end beside the robot, on %s ground, is worth a look: %s', (ground, isWorthIt) => {
+  const world = { barriers: [{ end: [0.3, 0.5, 1] }], blindRadiusM: 1, groundAt: () => ground };
+  expect(cutBesideRobot({ world, fixedFromBase: IDENTITY }) !== undefined).toBe(isWorthIt);
 });

@@ -1,12 +1,13 @@
 // A lidar beside the depth camera, and the robot's map.
 import { describe, expect, test } from 'vitest';
 import { planarDistance } from '../../../src/core/geometry/planar.ts';
-import { compose, IDENTITY, toPose, yawPose } from '../../../src/core/geometry/rigid.ts';
+import { compose, IDENTITY, yawPose } from '../../../src/core/geometry/rigid.ts';
 import { settingsFrom } from '../../../src/io/config/settings.ts';
 import { parseDestination } from '../../../src/io/config/tasks.ts';
 import { scanIn, scanMessage } from '../../../sim/lidars.ts';
+import { mapInput } from '../../../sim/maps.ts';
 import { byDoctor, byNode, byReplay } from '../../../sim/shells.ts';
-import { box, headerAt, START_S, tfInput, wall, World } from '../../../sim/world.ts';
+import { box, START_S, tfInput, wall, World } from '../../../sim/world.ts';
 import { nearestApproachM, wayOf } from '../../support/routes.js';
 
 const times = (count, make) => Array.from({ length: count }, (_, i) => make(i));
@@ -82,19 +83,7 @@ describe('a lidar beside the depth camera', () => {
     expect(() => settingsFrom({ ...parameters, 'depth.source': 'scan' })).toThrow(/beside a depth image/));
 });
 
-/** A square of 30 m round the origin. */
-function mapOf(isWall, resolution = 0.05) {
-  const side = Math.round(30 / resolution);
-  const metresAt = (index) => (index + 0.5) * resolution - 15;
-  const data = Int8Array.from({ length: side ** 2 }, (_, cell) =>
-    isWall(metresAt(cell % side), metresAt(Math.floor(cell / side))) ? 100 : 0,
-  );
-  const origin = toPose(yawPose([-15, -15, 0], 0));
-  return {
-    kind: 'map',
-    grid: { header: headerAt(0, 'map'), info: { resolution, width: side, height: side, origin }, data },
-  };
-}
+const mapOf = (isWall, cellM) => mapInput((x, y) => (isWall(x, y) ? 100 : 0), { cellM });
 
 const localised = (i, inputs, mapFromOdom = IDENTITY, solids = []) =>
   after([tfInput('map', 'odom', mapFromOdom, START_S + i / 5), ...inputs], new World().shoot(START_S + i / 5, solids));
