@@ -1,6 +1,8 @@
 // A seeded sample of the closed loop in rooms. `./run bench --long` runs the whole sets.
 import { describe, expect, test } from 'vitest';
+import { driveThrough } from '../../sim/rooms/drive.ts';
 import { FAMILIES } from '../../sim/rooms/families.ts';
+import { endOf, gapToAny } from '../../sim/rooms/geometry.ts';
 import { familyOf, KINDS } from '../../sim/rooms/kinds.ts';
 import { runRoom } from '../../sim/rooms/run.ts';
 
@@ -26,6 +28,20 @@ test.each([
   ['takes no shortcut that grazes the corner of a table', 40064],
   ['moves on from a waypoint beside a wall', 20466],
 ])('the robot %s', async (_, seed) => expect(await verdictIn(seed)).toBe('reached'));
+
+test.each([
+  ['at a bin whose box has taken in a carton', 3113, {}],
+  ['at a bin that a carton stands in', 3269, {}],
+  ['at a bin that the edge of the picture has joined to a carton', 5037, { parameters: { 'lidar.source': 'scan' } }],
+  ['behind a pit, whose far corner it does not cut', 4015, { kind: 'long robot' }],
+  ['behind a pit that leaves little floor in the picture', 4210, { kind: 'long robot' }],
+])('the robot ends %s', async (_, seed, options) => expect(await verdictIn(seed, options)).toBe('reached'));
+
+test('the goal is measured from the newest cells, while the odometry drifts', async () => {
+  const run = await driveThrough({ ...KINDS.usual(60107), hasInertia: false });
+  expect(gapToAny(endOf(run.room), run.trail.at(-1).x, run.trail.at(-1).y)).toBeLessThan(0.75);
+  expect(run.verdict).toBe('reached');
+});
 
 test.each([
   ['round a chair', 132],

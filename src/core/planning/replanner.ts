@@ -1,7 +1,8 @@
 // Keeps a side and a path from frame to frame. If the wanted side has no room, the other is taken, unless it is fixed.
 import { fault, isFault, type PassingSide } from '../contracts/index.ts';
-import { distance, type Rigid, type Vec3 } from '../geometry/index.ts';
+import type { Rigid, Vec3 } from '../geometry/index.ts';
 import type { LabelStore } from '../tracking/index.ts';
+import { Arrival } from './arrival.ts';
 import { ENDS_IN_FRONT, explainBlockage, notKept, waitingFor, type Blocked } from './blocked.ts';
 import { blockageOf, type Blockage } from './blockers.ts';
 import { Detour } from './detour.ts';
@@ -47,7 +48,7 @@ export class Replanner {
   #hasStarted = false;
   /** See `windingOf`. It stops once the obstacle is passed. */
   #windingRad?: number;
-  #isReached = false;
+  readonly #arrival = new Arrival();
   #otherSideSinceNs?: bigint;
   /** The frame in which each side had no path. A search that fails is slow, so it is not repeated at once. */
   readonly #failures = new Map<PassingSide | undefined, bigint>();
@@ -99,36 +100,31 @@ export class Replanner {
     this.#blockage = undefined;
     const planned = pointsOf(path, problem);
     if (!path.ignoresSide) this.keepout = keepoutOf(problem, situation.obstacle!, planned.at(-1)!);
-    this.#isReached = this.#isAtEnd(planned, situation);
+    const isReached = this.#arrival.isReached(planned, situation);
 
-    const mover = this.#isReached ? undefined : moverInTheWay(problem, planned);
+    const mover = isReached ? undefined : moverInTheWay(problem, planned);
     const leadM = PLANNING.waypointLeadTolerances * situation.options.goal.tolerance;
     const aside = mover && mover.id === situation.obstacle?.id ? spotAside(problem, mover, leadM) : undefined;
     if (mover && !aside) return waitingFor(mover.centre, mover.id, situation, this.#labels);
     const points = aside ? planned.toSpliced(1, 0, aside) : planned;
-    const cell = this.#isReached ? undefined : cellInTheWay(problem, points);
+    const cell = isReached ? undefined : cellInTheWay(problem, points);
     if (cell) return waitingFor(cell, undefined, situation, this.#labels);
 
     const poses = robotOf(situation).posesOf(points, situation);
     if (isFault(poses)) return poses;
     this.#hasStarted = true;
-    const outOfView = path.avoidsGuesses || this.#isReached ? undefined : cutBesideRobot(situation);
+    const outOfView = path.avoidsGuesses || isReached ? undefined : cutBesideRobot(situation);
     if (outOfView) this.#path = undefined;
     return {
       waypoints: poses.slice(0, -1),
       goal: poses.at(-1)!,
       clearanceM: clearanceOf(points, problem.obstacles, problem.body),
-      isReached: this.#isReached,
+      isReached,
       isVetoed: this.#isVetoed(situation, wanted),
       goesOver: path.goesOver && poses.length > 1,
       crossesUnseen: crossesUnseenFloor(problem, planned),
       outOfView,
     };
-  }
-
-  #isAtEnd([start, ...rest]: Vec3[], situation: Situation): boolean {
-    const nearM = (this.#isReached ? PLANNING.reachedTolerances : 1) * situation.options.goal.tolerance;
-    return robotOf(situation).knowsWhereItIs(situation) && rest.length === 1 && distance(start, rest[0]) <= nearM;
   }
 
   #isVetoed(situation: Situation, wanted: SideConstraint): boolean {

@@ -39,8 +39,8 @@ export const PLANNING = {
   sideHoldNs: toNs(0.5),
   /** The line that closes a side stays this far before the task's end, but is never turned onto the robot's own way. */
   fence: { leadRad: radians(30), maxTurnRad: radians(60) },
-  /** A reached goal stays reached within this many times goal.tolerance. */
-  reachedTolerances: 1.5,
+  /** In multiples of goal.tolerance. A reached goal stays so within `keptTolerances`. */
+  arrival: { keptTolerances: 1.5, maxErrorTolerances: 1 / 3, movedTolerances: 0.05, restNs: toNs(0.5) },
   goals: {
     ringPoints: 24,
     /** Another goal must be this much better to replace the chosen one. */
@@ -54,6 +54,7 @@ export const PLANNING = {
       lowShare: 0.2,
       slackM: 0.02,
       ownM: 0.12,
+      neighbourM: 0.25,
       penaltyPerM: 40,
       cornerPenaltyPerM: 10,
     },

@@ -1,7 +1,7 @@
 // A mobile robot's goals, which are on the floor.
 import { atHeight, bottomOf, distanceToPolygon, footprint, heading, nearBoxTest } from '../../geometry/index.ts';
 import { planarDistance, plus, pointOffBox, radians, reachAlong, spanOf, stands, topOf } from '../../geometry/index.ts';
-import { yawOf } from '../../geometry/index.ts';
+import { enclose, minBy, yawOf } from '../../geometry/index.ts';
 import type { Box, Vec3 } from '../../geometry/index.ts';
 import type { WorldModel } from '../../mapping/index.ts';
 import { fanOf, ringOf, type Situation, type Spot } from '../goals.ts';
@@ -13,13 +13,20 @@ const { outwards, wall, offTarget } = PLANNING.goals;
 const nearestM = (cells: Vec3[], point: Vec3): number =>
   cells.reduce((minM, cell) => Math.min(minM, planarDistance(cell, point)), Infinity);
 
+/** A cell that the odometry's drift has left just beside a newly measured one is the same surface. */
+function undrifted(cell: Vec3, measured: Vec3[]): Vec3 {
+  const nearest = measured.length > 0 ? minBy(measured, (other) => planarDistance(other, cell)) : cell;
+  return planarDistance(nearest, cell) < offTarget.ownM ? atHeight(nearest, cell[2]) : cell;
+}
+
 /** The box of a large thing, such as an L-shaped sofa, may also hold a table and the noise of a carpet. */
 export function cellsOf(target: Placed, { occupied, observation, tracks, support }: WorldModel): Vec3[] {
   const { id, box, errorM, isPartlySensed } = target;
   const { maxSpanM, lowShare, slackM } = offTarget;
   const isInBox = nearBoxTest(box, errorM);
   // Its few cells are measured again all the time, and older ones have drifted.
-  const cells = (isPartlySensed ? observation.occupied.points : occupied).filter(isInBox);
+  const measured = observation.occupied.points.filter(isInBox);
+  const cells = isPartlySensed ? measured : occupied.filter(isInBox).map((cell) => undrifted(cell, measured));
   const outlined = target.cells && cells.filter((cell) => nearestM(target.cells!, cell) < offTarget.ownM + errorM / 2);
   if (outlined?.length) return outlined;
   if (spanOf(box) < maxSpanM) return cells;
@@ -85,6 +92,15 @@ function inAirPenaltyOf(situation: Situation, cells: Vec3[], yawRad: number): nu
   return offTarget.penaltyPerM * Math.max(0, awayM - gapOf(situation) - errorM);
 }
 
+/** Depth may join a small thing to its neighbour, and their box is then much wider than what the picture has outlined. */
+function withoutNeighbour(target: Placed): Placed {
+  const { box, cells } = target;
+  if (!cells?.length || spanOf(box) > offTarget.maxSpanM) return target;
+  const own = enclose(cells, box.yawRad, bottomOf(box), topOf(box));
+  if (spanOf(box) < spanOf(own) + offTarget.neighbourM) return target;
+  return { ...target, box: { ...own, size: [spanOf(own), spanOf(own), own.size[2]] } };
+}
+
 function roundTarget(situation: Situation, target: Placed, { axis }: SideConstraint): Spot[] {
   const { wallNormal, isEnclosed, isPartlySensed, box } = target;
   const cells = cellsOf(target, situation.world);
@@ -114,7 +130,8 @@ export function spotsOf(situation: Situation, constraint: SideConstraint): Spot[
   const { spec, options, target, obstacle, destination } = situation;
   if (situation.spots) return situation.spots.map((spot) => ({ ...spot, position: onFloor(situation, spot.position) }));
   if (destination) return [{ position: onFloor(situation, destination.translation), penaltyM: 0 }];
-  if (spec.end === 'target') return roundTarget(situation, target!, constraint);
+  const own = spec.end === 'target' && withoutNeighbour(target!);
+  if (own) return roundTarget({ ...situation, target: own }, own, constraint);
   return fanOf(spec, constraint, options.robot.radius).map(({ yawRad, extraM, penaltyM }) => ({
     position: onFloor(situation, pointOffBox(obstacle!.box, heading(yawRad), gapOf(situation) + extraM)),
     penaltyM,
