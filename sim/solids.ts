@@ -8,7 +8,8 @@ export type Volume = Pick<Solid, 'shape' | 'centre' | 'size' | 'yawRad'>;
 /** A thing, or one piece of it: the legs and the top of a table have the same name. */
 export type Part = Volume & { name: string };
 
-export type NamedSolid = Part & Solid;
+/** With `joins`, it is one thing with the first solid that has its name. */
+export type NamedSolid = Part & Solid & { joins?: boolean };
 
 const COLORS: Record<string, Vec3> = {
   red: [225, 40, 35],

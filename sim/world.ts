@@ -94,14 +94,15 @@ export function* inputsOn(topics: Topics, shots: Iterable<Shot>): Generator<{ in
 }
 
 function thingsIn(solids: NamedSolid[], { solidAt, color: { width } }: Rendering, eye: Vec3): Shot['things'] {
+  const owners = solids.map(({ name, joins }, i) => (joins ? solids.findIndex((other) => other.name === name) : i));
   const things: Shot['things'] = solids.map(({ name, centre }, i) => ({
     name,
     rangeM: distance(centre, eye),
     pixels: 0,
-    shows: (pixel) => solidAt[pixel] === i,
+    shows: (pixel) => owners[solidAt[pixel]] === i,
   }));
   for (let pixel = 0; pixel < solidAt.length; pixel++) {
-    const thing = things[solidAt[pixel]];
+    const thing = things[owners[solidAt[pixel]]];
     if (!thing) continue;
     const u = pixel % width;
     const v = Math.floor(pixel / width);

@@ -30,3 +30,19 @@ test('model.locator crops is read as embedding with a warning, at start-up and a
   const { values } = await graph.tell('service', { name: 'get_parameters', names: ['model.locator'] });
   expect(values).toMatchObject([{ string_value: 'embedding' }]);
 });
+
+test('the action shows each step, and neither a remark nor "wait" ends it', async () => {
+  const { graph } = await running(['decision', 'goal']);
+  // The robot stands still, so the first step is one that it has already done.
+  await graph.tell('follow', { task: { instruction: `face the blue box, then ${instruction}` } });
+  await graph.next('feedback', { step: 1, step_count: 2, is_final: false }, { from: 0 });
+  await graph.next('feedback', { status: 'ok', step: 2, is_final: true });
+  await graph.tell('instruction', { data: 'thank you' });
+  await graph.tell('instruction', { data: 'wait' });
+  await graph.next('feedback', { status: 'paused', step: 2 });
+  await graph.expectSilence('goal');
+  await graph.tell('instruction', { data: 'continue' });
+  await graph.next('feedback', { status: 'ok', step: 2, side: 'left' });
+  await graph.next('goal');
+  expect(graph.heard('result')).toEqual([]);
+});

@@ -1,7 +1,7 @@
 // Where an arm may put a thing down: in or on another, next to it, or between two. A spot is the carried thing's centre.
 import { fault, type Fault } from '../contracts/index.ts';
 import { atHeight, heading, leftOf, lerp, level, minus, planarDistance, plus, pointOffBox } from '../geometry/index.ts';
-import { reachAlong, spanOf, surfaceZ, topOf, widthOf, type Box, type Vec3 } from '../geometry/index.ts';
+import { median, reachAlong, spanOf, surfaceZ, topOf, widthOf, yawOf, type Box, type Vec3 } from '../geometry/index.ts';
 import type { WorldModel } from '../mapping/index.ts';
 import { samplesOf } from '../tracking/index.ts';
 import { ringOf, type Body, type Situation, type Spot } from './goals.ts';
@@ -78,7 +78,8 @@ function spotsNextTo(situation: Situation): Spot[] {
 
 /** The middle of the gap, and places off it that are still between the two. */
 function spotsBetween(situation: Situation): Spot[] {
-  const [first, second] = [situation.obstacle!.box, situation.avoid!.box];
+  const first = situation.obstacle!.box;
+  const second = situation.avoid!.box;
   const along = level(minus(second.centre, first.centre));
   const from = plus(first.centre, along, reachAlong(first, along));
   const to = plus(second.centre, along, -reachAlong(second, along));
@@ -87,7 +88,7 @@ function spotsBetween(situation: Situation): Spot[] {
   const gap: Box = {
     centre: middle,
     size: [planarDistance(from, to), acrossM, 0],
-    yawRad: Math.atan2(along[1], along[0]),
+    yawRad: yawOf(along),
   };
   const body = carriedBodyOf(situation);
   return pointsOver(gap, 0).map((point) =>
@@ -99,7 +100,9 @@ function spotsBetween(situation: Situation): Spot[] {
 export function spotsToPut(relation: PlaceRelation, situation: Situation, surface: Vec3[]): Spot[] | Fault {
   if (relation === 'next to') return spotsNextTo(situation);
   if (relation === 'between') return spotsBetween(situation);
-  const [carriedM, openingM] = [situation.target!, situation.obstacle!].map(({ box }) => widthOf(box));
+  // The back of a thing is not seen, so its least size may be too small.
+  const carriedM = median([...situation.target!.box.size]);
+  const openingM = widthOf(situation.obstacle!.box);
   const sizes = `The target is ${carriedM.toFixed(2)} m wide, and the container only ${openingM.toFixed(2)} m`;
   if (relation === 'in' && carriedM >= openingM) return fault('blocked', `${sizes}; choose another.`);
   const spots = spotsOnOrIn(relation, situation, surface);

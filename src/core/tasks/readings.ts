@@ -1,11 +1,14 @@
 // Words with two readings, as in "past the rack on the right". The robot moves only if the scene allows just one.
 import { fault, isFault, type Fault, type Task } from '../contracts/index.ts';
+import { apply, invert } from '../geometry/index.ts';
+import { placeIn } from '../language/index.ts';
 import type { WorldModel } from '../mapping/index.ts';
 import type { RobotState } from '../options.ts';
 import type { Executor, NeededTracks } from './executor.ts';
 import type { Outcome } from './report.ts';
 import { ROLES } from './task-spec.ts';
-import { idOf } from './thing.ts';
+import { idOf, trackOf } from './thing.ts';
+import { TASKS } from './thresholds.ts';
 
 export interface Reading {
   task: Task;
@@ -16,8 +19,19 @@ export interface Reading {
 
 const hasGoal = ({ result, purpose }: Outcome): boolean => !isFault(result) && purpose === 'task';
 
-const isRuledOut = ({ result, failure }: Outcome): boolean =>
-  failure?.status === 'not_found' || (isFault(result) && result.status === 'blocked');
+/** As a name, "the rack on the right" also fits an only rack that is straight ahead. As a reading, it does not. */
+function isAhead({ task, things }: Outcome, { fixedFromBase }: RobotState, world: WorldModel): boolean {
+  const place = placeIn(task!.obstacle);
+  const track = trackOf(things?.get('obstacle'), world);
+  if (!track || !place || !('extreme' in place) || !['left', 'right'].includes(place.extreme)) return false;
+  return Math.abs(apply(invert(fixedFromBase), track.box.centre)[1]) < TASKS.minAsideM;
+}
+
+function isRuledOut(outcome: Outcome, robot: RobotState, world: WorldModel): boolean {
+  const { result, failure } = outcome;
+  const isBlocked = isFault(result) && result.status === 'blocked';
+  return isBlocked || failure?.status === 'not_found' || isAhead(outcome, robot, world);
+}
 
 const comeToTheSame = (a: Outcome, b: Outcome): boolean =>
   a.constraint?.side === b.constraint?.side &&
@@ -45,7 +59,7 @@ export class EitherReading implements Executor {
 
   step(world: WorldModel, robot: RobotState, nowNs: bigint): Outcome {
     const outcomes = this.#readings.map(({ executor, task }) => ({ ...executor.step(world, robot, nowNs), task }));
-    const open = outcomes.filter((outcome) => !isRuledOut(outcome));
+    const open = outcomes.filter((outcome) => !isRuledOut(outcome, robot, world));
     if (outcomes.length === 1 || open.length === 0) return outcomes[0];
     const undecided = open.find((outcome) => !hasGoal(outcome));
     if (undecided) return undecided;

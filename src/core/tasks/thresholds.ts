@@ -83,6 +83,8 @@ export const TASKS = {
       apartM: 1.2,
     },
   },
+  /** A thing is to the robot's left or right if its centre is this far off the robot's heading. */
+  minAsideM: 0.4,
   /** Before `reached`, the robot turns to a target that it has seen only from beyond this. */
   farViewM: 2.5,
   /** An idle encoder looks at a new view at most this often. */

@@ -19,6 +19,7 @@ const headingRadOf = (fixedFromBase: Rigid): number => yawOf(rotate(fixedFromBas
 class Turner {
   readonly #rest = new RestWatch();
   readonly #toleranceRad: number;
+  #onHeadingSinceNs?: bigint;
   #isReached = false;
 
   /** A robot that has not begun a small turn is not within its tolerance. */
@@ -28,8 +29,11 @@ class Turner {
 
   turnTo(view: Rigid, fixedFromBase: Rigid, nowNs: bigint): Route {
     const leftRad = Math.abs(wrapAngle(headingRadOf(view) - headingRadOf(fixedFromBase)));
-    const hasStopped = this.#rest.isAtRest(fixedFromBase, nowNs) || this.#isReached;
-    this.#isReached = leftRad < Math.min(exactRad, this.#toleranceRad) || (hasStopped && leftRad < this.#toleranceRad);
+    // A robot that only swings through the heading has not reached it, and one that hunts about it never rests.
+    this.#onHeadingSinceNs = leftRad < exactRad ? (this.#onHeadingSinceNs ?? nowNs) : undefined;
+    const staysOnHeading = nowNs - (this.#onHeadingSinceNs ?? nowNs) >= TASKS.rest.forNs;
+    const hasStopped = this.#rest.isAtRest(fixedFromBase, nowNs) || staysOnHeading || this.#isReached;
+    this.#isReached = hasStopped && leftRad < this.#toleranceRad;
     return { ...turnOnTheSpot(view, fixedFromBase), isReached: this.#isReached };
   }
 }
