@@ -1,11 +1,10 @@
 // Named places of the map, such as "kitchen: 4, 2.5; dock: 0, 0, 180". A task's target that names one is a destination.
 import { fault, isFault, type Fault, type Task } from '../contracts/index.ts';
 import { radians, toPose, yawPose, type Rigid } from '../geometry/index.ts';
-import { englishNameOf, isPlural, nameOf, readRules, type StandingRule } from '../language/index.ts';
+import { englishNameOf, nameOf } from '../language/index.ts';
 import type { EngineOptions } from '../options.ts';
 import { TASKS } from './thresholds.ts';
 
-const NO_DETERMINER = / (?:of|past|a?round|(?:keep|pass|leav)(?:e|ing)?)$/;
 const NUMBER = /^[+-]?(?:\d+\.?\d*|\.\d+)$/;
 
 /** Each pose is in the map's frame. */
@@ -40,12 +39,4 @@ export function withPlaceAsDestination(task: Task, { map, frames, robot }: Engin
   if (!pose) return task;
   const header = { ...task.destination.header, frame_id: frames.map };
   return { ...task, target: '', destination: { header, pose: toPose(pose) } };
-}
-
-/** On the way to a destination, "keeping right of people" is about any whom the robot meets, and "of the people" is not. */
-export function rulesIn({ instruction, obstacle, side, viewpoint, destination }: Task): StandingRule[] {
-  const [before] = instruction.toLowerCase().split(` ${obstacle}`);
-  const isAboutAKind = isPlural(obstacle) && NO_DETERMINER.test(before) && ['', 'robot'].includes(viewpoint);
-  const rules = destination.header.frame_id && isAboutAKind ? readRules(`always keep ${side} of ${obstacle}`) : [];
-  return isFault(rules) ? [] : rules;
 }

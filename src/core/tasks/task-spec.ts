@@ -7,7 +7,6 @@ import type { EngineOptions } from '../options.ts';
 import { endsBesideObstacle, SIDES, type GoalSpec, type NamedSide } from '../planning/index.ts';
 import type { EngineContext } from './context.ts';
 import type { Manoeuvre } from './executor.ts';
-import { rulesIn } from './places.ts';
 import { TASKS } from './thresholds.ts';
 
 /** A name to find, or a track id. */
@@ -136,9 +135,7 @@ function kindOf(given: Field[], isArm: boolean): Kind | Fault {
   return KINDS.find(fits) ?? bad(advice);
 }
 
-export function taskSpecOf(request: Task, robotKind: 'mobile' | 'arm', model?: Model): TaskSpec | Fault {
-  const rules = rulesIn(request);
-  const task = rules.length > 0 ? { ...request, obstacle: '', side: '' } : request;
+export function taskSpecOf(task: Task, robotKind: 'mobile' | 'arm', model?: Model): TaskSpec | Fault {
   const { max } = TASKS;
   const things = thingsOf(task, model);
   const destination = destinationOf(task);
@@ -166,5 +163,5 @@ export function taskSpecOf(request: Task, robotKind: 'mobile' | 'arm', model?: M
   const hintReading = kind.sideFrom === 'hint' ? readHint(others.hint, nameOf(task.obstacle)) : undefined;
   if (isFault(hintReading)) return hintReading;
   const { sideFrom, end } = kind;
-  return { ...others, hintReading, rules, things, sideFrom, end, viewpoint: viewpoint || 'robot', standoffM };
+  return { ...others, hintReading, rules: [], things, sideFrom, end, viewpoint: viewpoint || 'robot', standoffM };
 }

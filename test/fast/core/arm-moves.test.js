@@ -11,11 +11,12 @@ const goalOf = ({ goal }) => fromXyz(goal.position);
 const near = (point, digits = 1.5) => point.map((metres) => expect.closeTo(metres, digits));
 
 /** An open tray, 0.22 m square and 0.06 m high. */
-const trayAt = (x, y) => [
-  box('green tray', x, y, [0.22, 0.22, 0.015]),
-  ...[-0.1, 0.1].map((dx) => box('green tray', x + dx, y, [0.02, 0.22, 0.06])),
-  ...[-0.1, 0.1].map((dy) => box('green tray', x, y + dy, [0.22, 0.02, 0.06])),
-].map((part) => ({ ...part, joins: true }));
+const trayAt = (x, y) =>
+  [
+    box('green tray', x, y, [0.22, 0.22, 0.015]),
+    ...[-0.1, 0.1].map((dx) => box('green tray', x + dx, y, [0.02, 0.22, 0.06])),
+    ...[-0.1, 0.1].map((dy) => box('green tray', x, y + dy, [0.22, 0.02, 0.06])),
+  ].map((part) => ({ ...part, joins: true }));
 
 /** One decision for each moment, which gives its solids and the tool's place. */
 function decisionsFor(instruction, moments, parameters = PARAMETERS) {
@@ -31,7 +32,8 @@ function decisionsFor(instruction, moments, parameters = PARAMETERS) {
   return world.decisions(shots, { instruction }, { parameters });
 }
 
-const decide = async (instruction, solids, parameters) => (await decisionsFor(instruction, [{ solids }], parameters))[0];
+const decide = async (instruction, solids, parameters) =>
+  (await decisionsFor(instruction, [{ solids }], parameters))[0];
 
 describe('a thing is put', () => {
   test('on the middle of the top of another', async () => {
@@ -112,6 +114,8 @@ describe('a move by a distance', () => {
   });
 
   test('of a thing is blocked if another stands there', async () => {
-    expect((await decide('move the red cube 35 cm to the left', [CUBE, { ...BLOCK, centre: [0.42, 0.1, 0.04] }])).status).toBe('blocked');
+    expect(
+      (await decide('move the red cube 35 cm to the left', [CUBE, { ...BLOCK, centre: [0.42, 0.1, 0.04] }])).status,
+    ).toBe('blocked');
   });
 });

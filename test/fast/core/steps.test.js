@@ -23,7 +23,8 @@ async function run(solids, instruction, { seconds = 40, said = {}, parameters, d
     const task = sentence && { kind: 'task', atNs: capture.stampNs, task: taskWith({ instruction: sentence }) };
     const decision = task ? engine.step(task).decision : own;
     log.push({ decision, pose });
-    const isThere = Math.hypot(...fromXyz(decision.goal.position)) < 0.05 && Math.abs(yawOfGoal(decision)) < deadBandRad;
+    const isThere =
+      Math.hypot(...fromXyz(decision.goal.position)) < 0.05 && Math.abs(yawOfGoal(decision)) < deadBandRad;
     pose = move(pose, chassis.follow(isThere ? { status: 'idle' } : decision));
   }
   return { log, pose, last: log.at(-1).decision, decisions: log.map(({ decision }) => decision) };
@@ -88,7 +89,9 @@ describe('a move by a distance', () => {
 
 describe('several steps', () => {
   test('are shown one by one, and only the last is final or reached', async () => {
-    const { decisions, pose } = await run([], 'go 1 m ahead, then turn left, then go 1.5 m ahead', { deadBandRad: 0.25 });
+    const { decisions, pose } = await run([], 'go 1 m ahead, then turn left, then go 1.5 m ahead', {
+      deadBandRad: 0.25,
+    });
     expect([...new Set(decisions.map(({ step }) => step))]).toEqual([1, 2, 3]);
     expect(decisions[0]).toMatchObject({ step_count: 3, detail: expect.stringContaining('Step 1 of 3') });
     expect(decisions[0].steps).toHaveLength(3);
@@ -110,7 +113,9 @@ describe('several steps', () => {
   });
 
   test('do not start if a later one is refused', async () => {
-    const decision = await new World().decide([BALL], { instruction: 'go to the red ball, then go above the blue box' });
+    const decision = await new World().decide([BALL], {
+      instruction: 'go to the red ball, then go above the blue box',
+    });
     expect(decision).toMatchObject({ status: 'bad_task', route: { poses: [] } });
   });
 
@@ -131,10 +136,13 @@ describe('while a task runs', () => {
     expect(new Set(decisions.map(({ status }) => status))).toEqual(new Set(['ok', 'reached']));
   });
 
-  test.each(['stop', 'no, not that one', 'wrong way', 'watch out', 'blorp the wug'])('"%s" ends it', async (sentence) => {
-    const { last } = await run([BALL], GO, { said: { '1.0': sentence }, seconds: 1.6 });
-    expect(['idle', 'bad_task']).toContain(last.status);
-  });
+  test.each(['stop', 'no, not that one', 'wrong way', 'watch out', 'blorp the wug'])(
+    '"%s" ends it',
+    async (sentence) => {
+      const { last } = await run([BALL], GO, { said: { '1.0': sentence }, seconds: 1.6 });
+      expect(['idle', 'bad_task']).toContain(last.status);
+    },
+  );
 
   test('"wait" withdraws the goal until "continue", and the same step goes on', async () => {
     const said = { '1.0': 'wait', '2.0': 'thank you', '4.0': 'continue' };
@@ -146,7 +154,7 @@ describe('while a task runs', () => {
   });
 
   test('"continue" does not bring back a task that was stopped', async () => {
-    const { last } = await run([BALL], GO, { said: { '0.4': 'wait', '0.8': 'stop', '1.2': 'continue' }, seconds: 1.6 });
+    const { last } = await run([BALL], GO, { said: { 0.4: 'wait', 0.8: 'stop', 1.2: 'continue' }, seconds: 1.6 });
     expect(last.status).toBe('idle');
   });
 });
@@ -156,7 +164,11 @@ describe('"go past the blue box on the right"', () => {
 
   test('means the box that is on the right, if a wall is on its right', async () => {
     const decision = await decide([box('blue box', 2.5, -0.8), wall(3, -1.15, 6, 0.1)]);
-    expect(decision).toMatchObject({ status: 'ok', side: 'left', task: { obstacle: 'blue box on the right', side: '' } });
+    expect(decision).toMatchObject({
+      status: 'ok',
+      side: 'left',
+      task: { obstacle: 'blue box on the right', side: '' },
+    });
   });
 
   test.each([0, 0.8])('means the right of the box, if that is at y = %f', async (y) => {
