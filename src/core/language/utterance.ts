@@ -35,8 +35,8 @@ export type SceneQuestion =
   /** With no anchor: from the robot. */
   | { kind: 'distance'; name: string; anchor?: string }
   | { kind: 'where'; name: string }
-  /** Also "is there a chair?". */
-  | { kind: 'count'; name: string }
+  /** With `asksIfAny`: "is there a chair?". */
+  | { kind: 'count'; name: string; asksIfAny?: boolean }
   | { kind: 'motion'; name: string }
   | { kind: 'future'; name: string; afterS: number };
 

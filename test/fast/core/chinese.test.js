@@ -38,13 +38,13 @@ function meaningOf(sentence, options) {
 }
 
 const FOR_A_MOBILE_ROBOT = table(`
-  去沙发那里 | 走到沙发旁边。 | 请你到沙发那儿去吧！ | 前往沙发 | 朝沙发前进 | 到沙发后停下 | 能帮我去一下沙发那里吗？ | 机器人，移动到那张沙发前 | 在沙发旁边停下 | 走到沙发旁边，然后停下 = go target=sofa
+  去沙发那里 | 走到沙发旁边。 | 请你到沙发那儿去吧！ | 前往沙发 | 朝沙发前进 | 往沙发那边走 | 往前走到沙发那里等我 | 到沙发后停下 | 能帮我去一下沙发那里吗？ | 机器人，移动到那张沙发前 | 在沙发旁边停下 | 走到沙发旁边，然后停下 = go target=sofa
   走到箱子的左边 | 从箱子左侧绕过去 | 从左边绕过箱子 | 走箱子左边 | 让箱子保持在你的右边 | 前面有个箱子，从它左边过去 = go obstacle=box side=left
   去桌子后面 = go obstacle=table side=behind
   走到桌子后左转 = go target=table; turn yawRad=1.57
   绕过纸箱 = go obstacle=cardboard box
   绕过箱子去红球那里 | 避开箱子，走到红色的球旁边 | 去红球那里，别撞到箱子 = go obstacle=box target=red ball
-  从椅子左边绕过去，走到门口 | 从椅子左边绕到门口 | 去门口，从椅子的左侧经过 | 先从左边绕过椅子，然后去门那里 | 从椅子左边绕过去门口 | 经过椅子的左边去门口 | 从椅子左边走到门口 | 绕过椅子去门口，走左边 = go obstacle=chair side=left target=door
+  从椅子左边绕过去，走到门口 | 从椅子左边绕到门口 | 去门口，从椅子的左侧经过 | 先从左边绕过椅子，然后去门那里 | 从椅子左边绕过去门口 | 经过椅子的左边去门口 | 从椅子左边走到门口 | 从椅子左边绕过去，走到门前面 | 绕过椅子去门口，走左边 = go obstacle=chair side=left target=door
   从相机的角度看，走到箱子右边 = go obstacle=box side=right viewpoint=camera
   在离垃圾桶半米的地方停下 | 走到距离垃圾桶50厘米处 | 去垃圾桶那里，保持０．５米的距离 = go standoff=0.5 target=trash can
   向前走一米五 | 前进1.5米 | 往前开一米半 = go x=1.5
@@ -55,11 +55,11 @@ const FOR_A_MOBILE_ROBOT = table(`
   穿过门 = through name=door
   从两把椅子中间穿过去 = between names=chair,chair passes=true
   跟着穿蓝色衣服的人 = follow name=person in blue
-  停 | 停下！ | 快停下来 | 别动 | 停，停，停！ | 請停止 = stop
+  停 | 停下！ | 快停下来 | 别动 | 停，停，停！ | 請停止 | 别再动了 | 好了，谢谢 = stop
   等一下 | 稍等 | 暂停 = wait
   继续 | 好的，继续走吧 = continue
   谢谢你 | 謝謝，辛苦了 = remark
-  球在箱子的哪一边？ | 球在箱子左边还是右边 | 请问，球是在箱子的左侧还是右侧呢？ | 箱子的哪边有球 | 球相对于箱子在哪一侧 = side anchor=box name=ball
+  球在箱子的哪一边？ | 球在箱子左边还是右边 | 请问，球是在箱子的左侧还是右侧呢？ | 箱子的哪边有球 | 球在箱子的左边还是在箱子的右边 | 球相对于箱子在哪一侧 = side anchor=box name=ball
   从相机的角度看，球在箱子的哪边？ | 在画面中，球在箱子的哪一侧 = side anchor=box name=ball viewpoint=camera
   从 tool0 看，球在箱子的哪边 = side anchor=box name=ball viewpoint=tool0
   球在箱子的左边吗？ | 球是不是在箱子左边 = side anchor=box asked=left name=ball
@@ -68,6 +68,7 @@ const FOR_A_MOBILE_ROBOT = table(`
   杯子和碗之间的距离是多少 | 杯子离碗有多远 | 杯子和碗相距多远 = distance anchor=bowl name=cup
   遥控器在哪里 | 遥控器在哪儿啊 | 你知道遥控器在什么地方吗 = where name=remote control
   有几把椅子？ | 房间里一共有多少椅子 | 你能看到几张椅子 | 椅子有几把 = count name=chair
+  有没有人 | 你看到人了吗？ = count asksIfAny=true name=person
   桌子上有几个杯子 = count name=cup on the table
   那个人在往哪边走 | 人在动吗 = motion name=person
   两秒后球会在哪里 = future afterS=2 name=ball`);

@@ -17,8 +17,8 @@ const step = (command: Command): Clause => ({ kind: 'step', command });
 const goal = (fields: TaskFields): Clause => ({ kind: 'goal', fields });
 const way = (fields: TaskFields): Clause => ({ kind: 'way', fields });
 
-const TRAVEL = '走 移 移动 开 行驶 跑 前进 导航 过去 走过去 开过去 过来 行进 运动';
-const THERE = '那里 那儿 那边 那 这里 这儿 处 跟前 面前 位置 所在的位置 所在位置 地方';
+const TRAVEL = '走 移 移动 开 驶 行驶 跑 前进 导航 过去 走过去 开过去 过来 行进 运动';
+const THERE = '那里 那儿 那边 那 这边 这里 这儿 处 跟前 面前 位置 所在的位置 所在位置 地方';
 const AND = '和 与 跟';
 const BETWEEN = '之间 中间 间';
 const ABOVE = '上方 正上方';
@@ -36,20 +36,27 @@ const there = p.first(
   phrase(['前', p.ahead(p.first(word(', 停 去 来 吧'), p.end))], () => true),
 );
 
+const away = phrase([length, '处 的地方 的位置'], (metres) => metres);
+
 /** Where a robot ends, by a thing. */
 const spot: Parser<Clause> = p.first(
   phrase([twoThings], (names) => step({ kind: 'between', names, passes: false })),
   phrase(['离 距离 距', name, length, '远?', '的?', '地方 处 位置?'], (target, standoff) => goal({ target, standoff })),
-  phrase([name, '的?', namedSide], (obstacle, named) => goal({ obstacle, side: named })),
-  phrase([name, maybe(there), maybe(phrase([length, '处 的地方'], (metres) => metres))], (target, _, standoff) =>
-    goal({ target, ...(standoff && { standoff }) }),
+  phrase([name, '的?', namedSide, maybe(away)], (obstacle, named, standoff) =>
+    goal({ obstacle, side: named, ...(standoff && { standoff }) }),
   ),
+  phrase([name, maybe(there), maybe(away)], (target, _, standoff) => goal({ target, ...(standoff && { standoff }) })),
 );
 
-const goingTo: Parser<Clause> = p.first(
-  phrase([`${TRAVEL} 来 回 去 绕?`, '到 至 去 向 往 到达', spot, '去 来?'], (clause) => clause),
+const goingTo: Parser<Clause> = p.longest(
+  phrase(['往前 向前 一直?', `${TRAVEL} 来 回 去 绕?`, '到 至 去 向 往 到达', spot, '去 来?'], (clause) => clause),
   phrase(
-    ['去 前往 靠近 接近 走近 去找 找 找到 寻找 返回 回 来 抵达 停在 停到 站在 站到 停靠在', '一下?', spot, '去?'],
+    [
+      '去 过去 过来 前往 靠近 接近 走近 去找 找 找到 寻找 返回 回 来 抵达 停在 停到 站在 站到 停靠在',
+      '一下?',
+      spot,
+      '去?',
+    ],
     (clause) => clause,
   ),
   phrase(['朝 朝着 向 向着 往', name, `${THERE} 的方向 方向?`, `${TRAVEL} 走去 去 靠近 开去`], (target) =>
@@ -80,11 +87,13 @@ const passing: Parser<Clause> = p.first(
   phrase([FROM, side, PASSES, name], (named, thing) => way({ obstacle: thing, side: named })),
   phrase(['从 靠 沿 沿着', side, passes], (named) => way({ side: named })),
   phrase(['走', side], (named) => way({ side: named })),
-  phrase([`${PASSES} 走 绕 走在`, obstacle, '的?', side, '过去?'], (thing, named) => way({ ...thing, side: named })),
+  phrase([`${PASSES} 走 绕 走在 保持在`, obstacle, '的?', side, '过去?'], (thing, named) =>
+    way({ ...thing, side: named }),
+  ),
   phrase(['穿过 穿越', name], (thing) => step({ kind: 'through', name: thing })),
   phrase([`${PASSES} 绕着 别撞到 不要撞到 别碰到 不要碰到 别撞 不要撞`, obstacle, '时 的时候?'], way),
   // The robot is on the other side of a thing that it keeps on one of its own.
-  phrase(['让 保持 使 把', name, '保持 始终 一直?', '在', YOU, '的?', side], (thing, own) =>
+  phrase(['让 保持 使 把', name, '保持 始终 一直 留?', '在', YOU, '的?', side], (thing, own) =>
     way({ obstacle: thing, side: own === 'left' ? 'right' : 'left' }),
   ),
 );
@@ -156,7 +165,7 @@ const putAt: Parser<(thing: string) => Clause> = p.first(
 );
 
 const placing: Parser<Clause> = p.first(
-  phrase([taken, PUTS, '到 在 至 于', putAt, '去?'], (thing, put) => put(thing)),
+  phrase([taken, PUTS, '到 在 至 于?', putAt, '去?'], (thing, put) => put(thing)),
   phrase([taken, PUTS, '进 入', name, `${IN}?`, '去?'], (thing, anchor) =>
     step({ kind: 'put', name: thing, relation: 'in', anchors: [anchor] }),
   ),

@@ -25,25 +25,29 @@ const POLITE =
   '请 请你 请您 麻烦 麻烦你 麻烦您 帮我 帮忙 给我 你 您 机器人 你好 您好 嘿 喂 好 好的 现在 先 首先 马上 立刻 立即 直接 小心 小心地 我想让你 我要你 我需要你 注意 记得 路上 途中 要';
 const ASKS = '能 能不能 能否 可以 可不可以';
 const THEN = '然后 再 接着 之后 以后 后 随后 最后 接下来';
-const PARTICLE = '吧 啊 呀 啦 哦 一下 就行 就好 就可以了 即可 好吗 好不好 行吗 可以吗 谢谢 谢谢你';
+const PARTICLE = '吧 啊 呀 啦 哦 一下 就行 就好 就可以了 即可 好吗 好不好 等我 等着 行吗 可以吗 谢谢 谢谢你';
 const STOP =
-  '停 停下 停下来 停止 停住 停车 停一下 站住 急停 紧急停止 刹车 别动 不要动 不许动 别走 不要走 停止移动 停止运动 停止前进 停止任务 取消 取消任务 结束任务 算了 不用了';
+  '停 停下 停下来 停止 停住 停车 停一下 站住 急停 紧急停止 刹车 停止移动 停止运动 停止前进 停止任务 取消 取消任务 结束任务 停止一切动作 算了 不用了 好了 行了 够了 可以了';
 
+const halt = phrase(['别 不要 不许 不准', '再?', '动 走 乱动 移动 前进 过去'], () => 'stop');
 const shortWord = meaning({
   stop: STOP,
   wait: '等 等等 等一下 等一等 等一会 等一会儿 等会 等会儿 等下 稍等 稍等一下 稍等片刻 稍候 暂停 等待 等着 原地等待',
-  continue: '继续 继续走 继续前进 继续任务 继续执行 接着走 恢复 走吧 可以走了',
+  continue: '继续 继续走 继续前进 继续任务 继续执行 接着走 恢复 走吧 可以走了 可以继续',
   remark:
     '谢谢 谢谢你 谢谢您 多谢 感谢 非常感谢 谢了 辛苦了 你好 您好 早上好 下午好 晚上好 早安 再见 很好 真棒 太棒了 不错 干得好 做得好 好的',
 });
 const filler = word(`${POLITE} , 快 赶快 赶紧 快点 吧 啊 呀 啦 了 一下`);
 
 /** "Stop", "wait", "continue" or "thank you", perhaps several times. Words that disagree stop the robot. */
-const short: Parser<Utterance> = phrase([p.many1(p.longest(shortWord as Parser<unknown>, filler)), p.end], (words) => {
-  const kinds = new Set(words.filter((one) => one !== 'word') as ('stop' | 'wait' | 'continue' | 'remark')[]);
-  if (kinds.size > 1) kinds.delete('remark');
-  return kinds.size > 0 ? { kind: kinds.size > 1 ? 'stop' : [...kinds][0] } : undefined;
-});
+const short: Parser<Utterance> = phrase(
+  [p.many1(p.longest<string, unknown, unknown>(shortWord, halt, filler)), p.end],
+  (words) => {
+    const kinds = new Set(words.filter((one) => one !== 'word') as ('stop' | 'wait' | 'continue' | 'remark')[]);
+    if (kinds.size > 1) kinds.delete('remark');
+    return kinds.size > 0 ? { kind: kinds.size > 1 ? 'stop' : [...kinds][0] } : undefined;
+  },
+);
 
 interface Linked {
   clause: Clause;
@@ -83,8 +87,16 @@ function partOf(one: Clause, { frames, robot }: Robot): Going | Command {
 
 const hasEnd = ({ kinds }: Going): boolean => kinds.some((kind) => kind !== 'way' && kind !== 'aside');
 
+/** A step has one obstacle. If the way takes that, 沙发前面 is simply the sofa. */
+function besideWay(going: Going, other: Going): Going {
+  const { obstacle, side, ...rest } = going.fields;
+  const isGoalInFront = side === 'front' && going.kinds.includes('goal') && other.kinds.includes('way');
+  return isGoalInFront ? { ...going, fields: { ...rest, target: obstacle } } : going;
+}
+
 /** 先绕过箱子，再去门口 is one step, since the way belongs to the goal. Two goals need a word such as 然后 between them. */
-function joined(last: Going, next: Going, isNext: boolean): Going | 'apart' | Fault {
+function joined(one: Going, other: Going, isNext: boolean): Going | 'apart' | Fault {
+  const [last, next] = [besideWay(one, other), besideWay(other, one)];
   const clashes = Object.entries(next.fields).some(
     ([field, value]) => (last.fields[field as keyof TaskFields] ?? value) !== value,
   );

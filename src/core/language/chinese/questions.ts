@@ -1,7 +1,7 @@
 // The questions that can be asked in Chinese.
 import * as p from 'peberminta';
 import type { SceneQuestion } from '../utterance.ts';
-import { BEHIND, FRONT, measureWord, name, placeOfThings, SIDES, YOU } from './names.ts';
+import { BEHIND, FRONT, measureWord, name, placeOfThings, side, SIDES, YOU } from './names.ts';
 import { latin, maybe, meaning, number, phrase, word, type Parser } from './words.ts';
 
 const CAMERA = '相机 摄像头 摄像机 镜头';
@@ -21,6 +21,7 @@ export const viewpoint: Parser<string> = p.first(
     (one) => one,
   ),
   phrase(['从 在 对 对于', frame, '上 中 里 这边?', '看 来看 看来 看去 来说 而言'], (one) => one),
+  phrase(['以', frame, '为', '参照 参考 基准 准 参照系 参考系'], (one) => one),
   phrase(['在?', PICTURE, '里 中 上 里面'], () => 'camera'),
 );
 
@@ -46,15 +47,21 @@ const whichSide: Parser<Pick<Unviewed, 'asked'>> = p.first(
 
 const ofAnchor = phrase([anchor, '的?'], (one) => one);
 
-const sideQuestion: Parser<Unviewed> = p.first(
+const sideQuestion: Parser<Unviewed> = p.longest(
   phrase([name, IS_AT, whichSide], (thing, asked) => ({ name: thing, ...asked })),
+  phrase(
+    [name, IS_AT, name, '的?', side, ',?', '还是', '在?', name, '的?', side],
+    (thing, one, first, other, second) =>
+      one === other && first !== second ? { name: thing, anchor: one } : undefined,
+  ),
+  phrase([name, IS_AT, ofAnchor, WHERE], (thing, of) => ({ name: thing, ...of })),
   phrase([name, IS_AT, ofAnchor, whichSide], (thing, of, asked) => ({ name: thing, ...of, ...asked })),
   phrase([name, '相对于 相对', ofAnchor, '来说 而言?', `${IS_AT}?`, whichSide], (thing, of, asked) => ({
     name: thing,
     ...of,
     ...asked,
   })),
-  phrase([ofAnchor, whichSide, '有 是', name], (of, asked, thing) => ({ name: thing, ...of, ...asked })),
+  phrase([maybe(ofAnchor), whichSide, '有 是', name], (of, asked, thing) => ({ name: thing, ...of, ...asked })),
   phrase([name, '在不在 是不是在 是否在', maybe(ofAnchor), direction], (thing, of, asked) => ({
     name: thing,
     ...of,
@@ -69,7 +76,7 @@ const sideQuestion: Parser<Unviewed> = p.first(
 
 const viewed = phrase([viewpoint, ',?'], (one) => one);
 
-const side: Parser<SceneQuestion> = phrase(
+const viewedSide: Parser<SceneQuestion> = phrase(
   [maybe(viewed), sideQuestion, maybe(phrase([',?', viewpoint], (one) => one))],
   (first, question, last) => {
     const given = new Set([first, question.viewpoint, last].filter((one) => one !== undefined));
@@ -79,7 +86,7 @@ const side: Parser<SceneQuestion> = phrase(
 
 /** Undefined is the robot. */
 const end: Parser<{ thing?: string }> = p.longest(
-  phrase([`${YOU} 这里 这儿`], () => ({})),
+  phrase([`${YOU} 我 我们 这里 这儿`], () => ({})),
   phrase([name], (thing) => ({ thing })),
 );
 
@@ -113,18 +120,21 @@ const HERE = `这里 这儿 那里 房间里 屋里 屋子里 周围 附近 视�
 const THERE_ARE = '有 看到 看见 看到了 看见了 能看到 能看见 看得到 看得见';
 const ALL = '一共 总共 共?';
 
-const counted: Parser<string> = p.first(
-  phrase([ALL, THERE_ARE, howMany, name], (_, thing) => thing),
-  phrase(['有没有 是否有', '看到 看见?', name], (thing) => thing),
-  phrase([THERE_ARE, name, '了?', '吗 么 没有'], (thing) => thing),
+type Count = SceneQuestion & { kind: 'count' };
+
+const counted: Parser<Count> = p.first(
+  phrase([ALL, THERE_ARE, howMany, name, '在房间里 在这里 在画面里?'], (_, thing) => ({ kind: 'count', name: thing })),
+  phrase(['有没有 是否有', '看到 看见?', name], (thing) => ({ kind: 'count', name: thing, asksIfAny: true })),
+  phrase([THERE_ARE, name, '了?', '吗 么 没有'], (thing) => ({ kind: 'count', name: thing, asksIfAny: true })),
 );
 
-const countOf = (thing?: string): SceneQuestion | undefined => (thing ? { kind: 'count', name: thing } : undefined);
-
 const count: Parser<SceneQuestion> = p.first(
-  phrase([`${HERE}?`, counted], countOf),
-  phrase([placeOfThings, counted], (place, thing) => countOf(place(thing))),
-  phrase([name, ALL, '有', howMany], (thing) => countOf(thing)),
+  phrase([`${HERE}?`, counted], (asked) => asked),
+  phrase([placeOfThings, counted], (place, asked) => {
+    const placed = place(asked.name);
+    return placed ? { ...asked, name: placed } : undefined;
+  }),
+  phrase([name, ALL, '有', howMany], (thing) => ({ kind: 'count', name: thing })),
 );
 
 const MOVES = '动 移动 运动 走 走动 跑 滚 滚动 开 去';
@@ -155,6 +165,6 @@ const opening = word(
 );
 
 export const question: Parser<SceneQuestion> = phrase(
-  [p.many(opening), p.longest(side, distance, where, count, motion, future), '呢 啊 呀 吗 了?', ',?', '谢谢?'],
+  [p.many(opening), p.longest(viewedSide, distance, where, count, motion, future), '呢 啊 呀 吗 了?', ',?', '谢谢?'],
   (_, asked) => asked,
 );

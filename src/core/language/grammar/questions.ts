@@ -51,7 +51,7 @@ const VIEWPOINT = or(
       seq(not(after('in')), or('the robot|you|where you are'), { viewpoint: 'robot' }),
       as(
         'viewpoint',
-        p.filter(ANY_WORD, (word) => /[_/]/.test(word) || word === 'map' || word === 'odom'),
+        p.filter(ANY_WORD, (word) => /[_/]|[a-z]\d/.test(word) || word === 'map' || word === 'odom'),
       ),
     ),
   ),
@@ -119,7 +119,11 @@ const KIND_THAT_IS = as(
 const COUNTS = [
   seq('how many', KIND, opt(or(YOU_SEE, seq(opt('there'), IS))), THERE),
   seq('how many', KIND_THAT_IS),
-  seq(or('is there|are there|if there is|if there are|whether there is|count', YOU_SEE), KIND, THERE),
+  seq('count', KIND, THERE),
+];
+
+const PRESENCES = [
+  seq(or('is there|are there|if there is|if there are|whether there is', YOU_SEE), KIND, THERE),
   seq(IS, KIND, 'there|here|in view|in sight|visible'),
 ];
 
@@ -196,4 +200,5 @@ export const QUESTION = firstOf(
   asking(MOTIONS, ({ name }) => ({ kind: 'motion', name })),
   asking(PLACES, ({ name }) => ({ kind: 'where', name })),
   asking(COUNTS, ({ name }) => ({ kind: 'count', name })),
+  asking(PRESENCES, ({ name }) => ({ kind: 'count', name, asksIfAny: true })),
 );
