@@ -105,6 +105,8 @@ function answerAbout(question: ModelQuestion, things: InView[], sideWord?: SideW
   }
   const [, anywhere] = /^Is there an? (.*) in this picture/.exec(text) ?? [];
   if (anywhere) return sayWhether(things.some(({ name }) => name === anywhere));
+  const [, counted] = /^How many (.*) are in this picture/.exec(text) ?? [];
+  if (counted) return say(String(things.filter(({ name }) => name.endsWith(singularOf(counted))).length));
   const [, first, second] = /^Is this an? (.*) or an? (.*)\? /.exec(text) ?? [];
   if (first) return sayWhether(isCropOf(first, picture.crop!, things), first, second);
   const [, cropped] = /^Is this an? (.*)\? /.exec(text) ?? [];

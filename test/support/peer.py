@@ -32,6 +32,7 @@ from rosgraph_msgs.msg import Clock
 from sensor_msgs.msg import CameraInfo, CompressedImage, Image
 from sidewise_msgs.action import Follow
 from sidewise_msgs.msg import Decision, Task, TrackedObjects
+from sidewise_msgs.srv import Ask
 from std_msgs.msg import String
 from tf2_msgs.msg import TFMessage
 from visualization_msgs.msg import MarkerArray
@@ -49,6 +50,7 @@ OUTPUTS = {
     'grid': OccupancyGrid,
 }
 SERVICES = {
+    'ask': Ask,
     'describe_parameters': DescribeParameters,
     'get_parameters': GetParameters,
     'get_parameter_types': GetParameterTypes,

@@ -2,13 +2,13 @@
 import { fault, isFault } from '../contracts/index.ts';
 import type { Fault, PassingSide, SceneAnswer, Side, TrackedObject } from '../contracts/index.ts';
 import { distance, distanceToPolygon, footprint, invert, length, nsToStamp } from '../geometry/index.ts';
-import { planarDistance, rotate, apply, toNs, toSeconds, type Vec3 } from '../geometry/index.ts';
+import { apply, maxBy, planarDistance, rotate, toNs, toSeconds, type Vec3 } from '../geometry/index.ts';
 import { searchedNameOf } from '../grounding/index.ts';
-import { placeInWords, type SceneQuestion } from '../language/index.ts';
+import { placeInWords, withArticle, type SceneQuestion } from '../language/index.ts';
 import type { EngineOptions } from '../options.ts';
 import { objectAt, placed } from '../tasks/index.ts';
 import { boxAt, errorAt, isMover, isMoving } from '../tracking/index.ts';
-import { areOne, type Found, type Lookup } from './lookup.ts';
+import { areOne, isInView, type Found, type Lookup } from './lookup.ts';
 import type { Moment } from './moment.ts';
 import { QUESTIONS } from './thresholds.ts';
 import { relationBetween, relationToViewpoint, viewpointNamed, viewpointOfTask } from './viewpoint.ts';
@@ -143,7 +143,7 @@ function doubtOfRest(thing: Named): Said | undefined {
 function motion(thing: Named, now: Now): Said {
   const { track } = thing;
   if (!isMoving(track))
-    return doubtOfRest(thing) ?? { answer: `${the(thing)} ${thing.isInView ? 'is' : 'was'} not moving.` };
+    return doubtOfRest(thing) ?? { answer: `${the(thing)} ${isInView(thing) ? 'is' : 'was'} not moving.` };
   const baseFromFixed = invert(now.robot.fixedFromBase);
   const [forward, leftward] = rotate(baseFromFixed, track.velocity);
   const away = forward * Math.sign(apply(baseFromFixed, centreOf(thing, now.robot.stampNs))[0]);
@@ -181,13 +181,21 @@ function count({ name, doubt }: Lookup, things: Named[], now: Now): Said {
   return doubt ? unsure(`The number is not certain, since ${doubt}. Here ${found}`) : { answer: found };
 }
 
+function presence({ name }: Lookup, things: Named[], now: Now): Said {
+  const surest = maxBy(things, ({ confidence }) => confidence || 1);
+  const found = `${withArticle(name)} is ${placeOf(surest, now)}.`;
+  return surest.confidence < QUESTIONS.confidence.sure
+    ? unsure(`Perhaps: what may be ${found}`)
+    : { answer: `Yes, ${found}` };
+}
+
 /** What the user should know of how a thing was found. */
 function caveatsOn(thing: Named, isCounted: boolean, { robot }: Now): string[] {
-  const { confidence, isInView, track } = thing;
+  const { confidence, track } = thing;
   const subject = isCounted ? 'one' : the(thing);
   const unseenS = Math.max(0, toSeconds(robot.stampNs - track.lastSeenNs));
   return [
-    ...(isInView ? [] : [`${subject} is out of view, and was last seen ${unseenS.toFixed(0)} s ago.`]),
+    ...(isInView(thing) ? [] : [`${subject} is out of view, and was last seen ${unseenS.toFixed(0)} s ago.`]),
     ...(confidence < QUESTIONS.confidence.sure && !isCounted
       ? [`It is only ${Math.round(100 * confidence)}% likely that this is ${subject}.`]
       : []),
@@ -199,7 +207,7 @@ function say(question: SceneQuestion, findings: Findings, things: Named[], now: 
   const missing = lookups.find(({ failure, noRange }) => failure && !noRange) ?? lookups.find(({ failure }) => failure);
   if (missing?.noRange && typeof modelSide === 'string') return sideInPicture(lookups, modelSide, missing.failure!);
   if (missing) return refusal(missing.failure!);
-  if (question.kind === 'count') return count(lookups[0], things, now);
+  if (question.kind === 'count') return (question.asksIfAny ? presence : count)(lookups[0], things, now);
   const shared = lookups.find((lookup) => lookup.things.length > 1);
   if (shared) {
     const places = placesOf(

@@ -7,7 +7,8 @@ import type { EngineOptions } from '../options.ts';
 import { InquiryFailed, pixelsOf } from '../prompts/index.ts';
 import { referenceOf, type EngineContext } from '../tasks/index.ts';
 import { answerOf, isCamera, unanswered, viewpointFor, type Findings } from './answers.ts';
-import { areOne, census, lookUp, remember, type Lookup, type Searcher } from './lookup.ts';
+import { census } from './census.ts';
+import { areOne, lookUp, remember, type Lookup, type Searcher } from './lookup.ts';
 import { modelSideOf } from './model-side.ts';
 import type { Moment } from './moment.ts';
 import { QUESTIONS } from './thresholds.ts';
@@ -42,11 +43,13 @@ const NO_QUESTION = fault(
 const TOO_MANY = fault('thinking', `${QUESTIONS.maxOpen} questions are open already; ask again when one is answered.`);
 const TOO_FAR_AHEAD = fault('bad_task', `A place is predicted for at most ${QUESTIONS.maxFutureS} s; ask for less.`);
 
-/** "Where are the chairs?" asks for all of them, and a frame is named as in a task. */
+/** "Where are the chairs?" asks for all of them, "the camera" is the robot's own, and a frame is named as in a task. */
 function asMeant(question: SceneQuestion): SceneQuestion {
   const { name } = question;
   if (question.kind === 'where' && isPlural(name) && searchedNameOf(name) !== name) return { kind: 'count', name };
-  return question.kind === 'side' ? { ...question, viewpoint: frameName(question.viewpoint) } : question;
+  if (question.kind !== 'side') return question;
+  if (isCamera(question.anchor)) return { ...question, anchor: undefined, viewpoint: 'camera' };
+  return { ...question, viewpoint: frameName(question.viewpoint) };
 }
 
 function readQuestion(text: string, options: EngineOptions): Read | Fault {
@@ -150,7 +153,7 @@ export class QuestionDesk {
     };
     const lookups: Lookup[] = [];
     for (const reference of references) {
-      const lookup = yield* (question.kind === 'count' ? census : lookUp)(reference, searcher);
+      const lookup = yield* (question.kind === 'count' && !question.asksIfAny ? census : lookUp)(reference, searcher);
       lookups.push(lookup);
       if (lookup.failure && !lookup.noRange) break;
     }

@@ -2,10 +2,11 @@
 // task nor the other name is changed by it.
 import { fault, type Fault, type Inquiry, type PixelBox } from '../contracts/index.ts';
 import { cellOverlapOf } from '../geometry/index.ts';
-import { beliefIn, Beliefs, Grounder, isWingOf, liesOn, searchedNameOf } from '../grounding/index.ts';
+import { beliefIn, Beliefs, confidenceOf, Grounder, GROUNDING, liesOn, searchedNameOf } from '../grounding/index.ts';
 import type { Candidate, Located, Search } from '../grounding/index.ts';
 import { isPlural, placeIn } from '../language/index.ts';
 import type { WorldModel } from '../mapping/index.ts';
+import type { Segment } from '../perception/index.ts';
 import { failureOf, isInFullView, type EngineContext } from '../tasks/index.ts';
 import { appearanceOf, isMover, isSpeedKnown, type Track } from '../tracking/index.ts';
 import type { Moment } from './moment.ts';
@@ -16,7 +17,8 @@ export interface Found {
   track: Track;
   /** That the name is right; NaN if that is not known. */
   confidence: number;
-  isInView: boolean;
+  /** What the searched frame shows of it; absent if it is out of view. */
+  segment?: Segment;
   /** Its place has been watched for long enough to tell whether it moves. */
   isWatched: boolean;
   /** What the search made of it, if it was searched for. */
@@ -42,63 +44,83 @@ export interface Searcher {
   isCameraView: boolean;
 }
 
+export const isInView = ({ segment }: Found): boolean => segment !== undefined;
+
 const known = (track: Track, confidence: number, { segments }: WorldModel): Found => ({
   track,
   confidence,
-  isInView: segments.has(track.id),
+  segment: segments.get(track.id),
   isWatched: isSpeedKnown(track),
 });
 
 /** A part of a thing that moves, such as a walker's coat, moves with it. */
 function sighted(track: Track, confidence: number, sighting: Candidate | undefined, world: WorldModel): Found {
   if (!sighting) return known(track, confidence, world);
-  const isInView = sighting.seenIn.frame === world.frame;
+  const isShown = sighting.seenIn.frame === world.frame;
   const host = world.tracks.find(
-    ({ id }) => id === track.id || (isInView && liesOn(sighting, world, (on) => on === id)),
+    ({ id }) => id === track.id || (isShown && liesOn(sighting, world, (on) => on === id)),
   );
   if (host && isMover(host)) return known(host, confidence, world);
   // A thing on a wall lies on no track, and would have one if it moved.
   const isWatched = (host ? [host] : world.tracks).some(isSpeedKnown);
   const id = world.tracks.some((one) => one.id === track.id) ? track.id : 0;
-  return { track: { ...track, id }, confidence, isInView, isWatched, sighting };
+  return { track: { ...track, id }, confidence, segment: isShown ? sighting.thing : undefined, isWatched, sighting };
 }
 
-function* searchFor(
-  name: string,
-  wants: 'best' | 'likely' | 'all',
-  { search, context, isCameraView }: Searcher,
-): Inquiry<{ things: Found[]; located: Located; candidates: Candidate[]; failure: Fault }> {
-  const { memory, views, options } = context;
+export interface Searched {
+  things: Found[];
+  located: Located;
+  /** Best first. */
+  candidates: Candidate[];
+  failure: Fault;
+  /** If nothing is accepted: the one thing that comes near to it. */
+  likeliest?: Found;
+}
+
+export function* searchFor(name: string, wants: 'best' | 'likely' | 'all', searcher: Searcher): Inquiry<Searched> {
+  const { search, context, isCameraView } = searcher;
+  const { views, options } = context;
+  const memory = context.memory.fork();
   const beliefs = new Beliefs();
-  const grounder = new Grounder([name], search, { memory: memory.fork(), views, beliefs }, isCameraView);
+  const grounder = new Grounder([name], search, { memory, views, beliefs }, isCameraView);
   const located = yield* grounder.find(name, new Set(), wants);
   const { world } = grounder.search;
   const candidates = beliefs.of(searchedNameOf(name));
-  const things = world.tracks
-    .filter(({ id }) => located.confidences.has(id))
-    .map((track) => {
-      const sighting = candidates.find(({ id }) => id === track.id);
-      return sighted(track, located.confidences.get(track.id)!, sighting, search.world);
-    });
+  function foundAs(id: number, confidence: number, { tracks }: WorldModel, sighting?: Candidate): Found[] {
+    return tracks.filter((one) => one.id === id).map((track) => sighted(track, confidence, sighting, search.world));
+  }
+  const things = [...located.confidences]
+    .flatMap(([id, confidence]) =>
+      foundAs(
+        id,
+        confidence,
+        world,
+        candidates.find((one) => one.id === id),
+      ),
+    )
+    .filter((one, i, all) => !all.slice(0, i).some((other) => areOne(one, other)));
   // No question makes the robot look round, so that must not be the advice.
   const failure = failureOf('target', name, located, world, { ...options, search: { enabled: true } });
-  return {
-    things: things.filter((one, i) => !things.slice(0, i).some((other) => areOne(one, other))),
-    located,
-    candidates,
-    failure,
-  };
+  const [near, rival] = candidates.filter(
+    (one) => one.seenIn.frame === world.frame && beliefIn(one) > QUESTIONS.minLogOdds,
+  );
+  if (things.length > 0 || !near?.thing || rival || placeIn(name)) return { things, located, candidates, failure };
+  const adopted = memory.adopt(near.thing, world, search.labels.namedIds, near.points);
+  const [likeliest] = foundAs(adopted.id, confidenceOf(beliefIn(near)), adopted.world, near);
+  return { things, located, candidates, failure, likeliest };
 }
+
+/** A task would not take it for the named thing. */
+export const isUnaccepted = ({ confidence }: Found): boolean => confidence < confidenceOf(GROUNDING.logOdds.accept);
 
 export function areOne(a: Found, b: Found): boolean {
   if (a.track.id > 0 && a.track.id === b.track.id) return true;
-  const [first, second] = [a.sighting, b.sighting];
-  if (!first?.thing || !second?.thing || first.seenIn.frame !== second.seenIn.frame) return false;
-  return cellOverlapOf(first.thing.cells, new Set(second.thing.cells)) > QUESTIONS.sameThingIou;
+  if (!a.segment || !b.segment) return false;
+  return cellOverlapOf(a.segment.cells, new Set(b.segment.cells)) > QUESTIONS.sameThingIou;
 }
 
 /** The tracks that had the name when they were last in view, and that this picture cannot tell about. */
-function remembered(name: string, { world, labels }: Search): Found[] {
+export function remembered(name: string, { world, labels }: Search): Found[] {
   const noun = placeIn(name) ? name : searchedNameOf(name);
   return world.tracks.flatMap((track) => {
     const bound = labels.lastLabelOf(noun);
@@ -131,38 +153,14 @@ export function* lookUp(name: string | number, searcher: Searcher): Inquiry<Look
   if (typeof name === 'number') return lookUpId(name, searcher.search);
   const found = alreadyFound(name, searcher);
   if (found) return { name, things: [found] };
-  const { things, located, failure } = yield* searchFor(name, isPlural(name) ? 'best' : 'likely', searcher);
-  if (things.some(({ isInView }) => isInView)) return { name, things };
+  const { things, located, failure, likeliest } = yield* searchFor(name, isPlural(name) ? 'best' : 'likely', searcher);
+  if (things.some(isInView)) return { name, things };
   if (located.noRange) return { name, things, failure, noRange: located.noRange };
   // An earlier view would give a second track to a thing that still has one.
-  const earlier = [remembered(name, searcher.search), things].find(({ length }) => length > 0);
+  const earlier = [remembered(name, searcher.search), things, likeliest ? [likeliest] : []].find(
+    ({ length }) => length > 0,
+  );
   return earlier ? { name, things: earlier } : { name, things, failure };
-}
-
-function doubtAbout(name: string, { elsewhere, confidences }: Located, candidates: Candidate[]): string | undefined {
-  const { sure, doubt } = QUESTIONS.count;
-  const possible = candidates.filter((one) => beliefIn(one) > doubt);
-  if (possible.some((one) => beliefIn(one) < sure)) return 'a match is unsure';
-  if (possible.some(({ thing }) => !thing)) return 'a match has no depth';
-  const counted = possible.filter(({ id }) => confidences.has(id!)).map(({ thing }) => thing!);
-  if (counted.some((one) => counted.some((other) => isWingOf(one, other)))) return 'two matches may be one thing';
-  const place = placeIn(name);
-  const where = place && ('relation' in place ? place.relation : 'extreme' in place && place.extreme);
-  const givesAll = !place || /^(?:on|in|under)\b(?! front)/.test(where || '');
-  return givesAll || elsewhere?.ids.length === confidences.size ? undefined : 'its place picks out only the best fit';
-}
-
-/** Every thing of that name. It starts from `lookUp`, so that it never denies a thing that another question finds. */
-export function* census(name: string | number, searcher: Searcher): Inquiry<Lookup> {
-  const first = yield* lookUp(name, searcher);
-  if (typeof name === 'number' || first.things.length === 0) return first;
-  const { things, located, candidates } = yield* searchFor(name, 'all', searcher);
-  const missed = first.things.filter((one) => !things.some((other) => areOne(one, other)));
-  const inView = [...things, ...missed.filter((one) => one.isInView)];
-  const earlier = remembered(name, searcher.search).filter((one) => !one.isInView);
-  const outOfView = earlier.length > 0 ? earlier : missed.filter((one) => !one.isInView);
-  const doubt = inView.length > things.length ? 'two searches disagree' : doubtAbout(name, located, candidates);
-  return { name, things: [...inView, ...outOfView], doubt };
 }
 
 /** For an idle engine: gives each thing a track of its own and its name, as a task's search does. */
@@ -171,24 +169,24 @@ export function remember(lookups: Lookup[], { search, context: { memory, labels 
   const kept = labels.namedIds.union(new Set(lookups.flatMap(({ things }) => things.map(({ track }) => track.id))));
   function withTrack(found: Found): Found {
     const { thing, points, seenIn } = found.sighting ?? {};
-    if (!thing) return found;
-    const adopted = found.isInView
+    if (!thing || isUnaccepted(found)) return found;
+    const adopted = isInView(found)
       ? memory.adopt(thing, world, kept, points)
       : { id: memory.recall(thing, seenIn!), world };
     world = adopted.world;
     return { ...found, track: { ...found.track, id: adopted.id } };
   }
-  function name({ track: { id }, confidence, sighting, isInView }: Found, label: string, isOnlyOne: boolean): void {
+  function name({ track: { id }, confidence, sighting, segment }: Found, label: string, isOnlyOne: boolean): void {
     const noun = searchedNameOf(label);
-    const appearance = isInView && sighting?.thing ? appearanceOf(sighting.thing, search) : undefined;
+    const appearance = segment && appearanceOf(segment, search);
     const foundAtNs = (sighting?.seenIn ?? search).frame.stampNs;
     if (isOnlyOne && noun === label) labels.bind(label, { id, confidence, foundAtNs }, appearance);
     else labels.suggest(id, { label: noun, confidence });
   }
   return lookups.map((lookup) => {
     const things = lookup.things.map(withTrack);
-    const seen = things.filter(({ isInView, sighting }) => (isInView || sighting) && !lookup.name.startsWith('id:'));
-    for (const found of seen) name(found, lookup.name, things.length === 1);
+    const seen = things.filter(({ segment, sighting }) => (segment ?? sighting) && !lookup.name.startsWith('id:'));
+    for (const found of seen.filter((one) => !isUnaccepted(one))) name(found, lookup.name, things.length === 1);
     return { ...lookup, things };
   });
 }

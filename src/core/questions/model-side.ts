@@ -5,7 +5,7 @@ import { guessPosition } from '../grounding/index.ts';
 import { opposite } from '../planning/index.ts';
 import { mostRelevant, remembered, type Remembered } from '../prompts/index.ts';
 import { sideByModel, type Thing } from '../tasks/index.ts';
-import type { Lookup, Searcher } from './lookup.ts';
+import { isInView, type Lookup, type Searcher } from './lookup.ts';
 import { axisTo, type Viewpoint } from './viewpoint.ts';
 
 /** Undefined if the model is unsure, or the picture does not show both. */
@@ -16,7 +16,7 @@ export function* modelSideOf(
 ): Inquiry<PassingSide | undefined> {
   const { world, frame, labels } = search;
   const pair = [thing, anchor];
-  if (!pair.every(({ things, noRange }) => noRange ?? (things.length === 1 && things[0].isInView))) return undefined;
+  if (!pair.every(({ things, noRange }) => noRange ?? (things.length === 1 && isInView(things[0])))) return undefined;
   const placeOf = ({ things, noRange }: Lookup): Vec3 =>
     things[0]?.track.box.centre ?? guessPosition(frame, noRange?.box);
   const rangeM = (one: Lookup): number => (one.noRange ? Number.MAX_VALUE : planarDistance(placeOf(one), viewpoint.at));
@@ -34,7 +34,7 @@ export function* modelSideOf(
     axis: axisTo(placeOf(near), viewpoint),
     obstacle: describe(near),
     obstacleAt: placeOf(near),
-    obstacleCells: obstacle && (obstacle.sighting?.thing ?? world.visible.get(obstacle.track.id))?.pixels,
+    obstacleCells: obstacle?.segment?.pixels,
     about: describe(far),
     memory: mostRelevant([far, near].map(describe), world, labels),
   };

@@ -15,8 +15,8 @@ async function ask(folder, ...words) {
   return sidewise(['ask', folder, '--set', `model.url=${(await fakeOllama()).url}`, ...words]);
 }
 
-const fieldsOf = (message) =>
-  [...readFileSync(join(ROOT, 'msg', `${message}.msg`), 'utf8').matchAll(/^[\w/[\]]+ ([a-z_]+)/gm)].map(
+const fieldsOf = (message, kind = 'msg') =>
+  [...readFileSync(join(ROOT, kind, `${message}.${kind}`), 'utf8').matchAll(/^[\w/[\]]+ ([a-z_]+)/gm)].map(
     ([, name]) => name,
   );
 
@@ -31,6 +31,22 @@ test('--json has exactly the fields of the messages, and NaN is null', async () 
   expect(Object.keys(decision)).toEqual(fieldsOf('Decision'));
   expect(Object.keys(decision.task)).toEqual(fieldsOf('Task'));
   expect(Object.keys(decision.objects[0])).toEqual(fieldsOf('TrackedObject'));
+});
+
+test('each --question gets the fields of the service, and one with no answer makes the exit code 1', async () => {
+  const questions = ['--question', 'which side of the blue box is the red ball on?'];
+  const folder = await frameFolder(SCENE);
+  const { code, messages } = await ask(folder, ...questions, '--question', 'go to the red ball', '--json');
+  expect(code).toBe(1);
+  expect(messages).toMatchObject([
+    { status: 'ok', side: 'left' },
+    { status: 'bad_task', distance: null },
+  ]);
+  expect(['question', ...Object.keys(messages[0])]).toEqual(fieldsOf('Ask', 'srv'));
+  expect(await ask(folder, ...questions)).toMatchObject({
+    code: 0,
+    stdout: expect.stringMatching(/^ok: The red ball/),
+  });
 });
 
 test('each task gets a decision and a picture, and one without a goal makes the exit code 1', async () => {

@@ -13,6 +13,22 @@ const mcapOf = (records) => writeMcap(join(scratch(), 'a.mcap'), records);
 const movedAside = (record) => ({ ...record, topic: record.topic === '/tf' ? '/odometry_tf' : record.topic });
 const serverFlags = async () => ['--model', 'qwen3-vl:4b-instruct', '--set', `model.url=${(await fakeOllama()).url}`];
 
+test('replay answers a question at the last frame, or at --at', async () => {
+  const stampOf = async (...words) => {
+    const { code, messages } = await sidewise([
+      'replay',
+      await mcapOf(RECORDS),
+      '--json',
+      '--question',
+      'where is id:1?',
+      ...words,
+    ]);
+    expect([code, messages]).toMatchObject([0, [{ status: 'ok', side: 'front' }]]);
+    return messages[0].header.stamp.nanosec;
+  };
+  expect([await stampOf(), await stampOf('--at', '0.1')]).toEqual([3e8, 1e8]);
+});
+
 describe.each(['sensor', 'floor', 'none'])('with depth.source %s', (source) => {
   const twoCameras = () => mcapOf([...RECORDS, ...recordsOf(SHOTS, '/rear')].map(movedAside));
   const choice = ['--image', '/rear/color/image_raw', '--depth', '/rear/depth/image_raw', '--tf', '/odometry_tf'];

@@ -4,7 +4,7 @@ import { START_S } from '../../../sim/world.ts';
 import { settle } from '../../../src/runtime/answer.ts';
 
 /** Follows the goals until it is told `reached`, or the time is up. */
-export async function drive(world, solids, task, { seconds = 25, midway, ...options } = {}) {
+export async function drive(world, solids, task, { seconds = 25, midway, onFrame, ...options } = {}) {
   let pose = START;
   const decisions = [];
   const trail = [];
@@ -12,7 +12,9 @@ export async function drive(world, solids, task, { seconds = 25, midway, ...opti
     for (let t = 0; t < seconds && decisions.at(-1)?.status !== 'reached'; t += 0.2)
       yield world.shoot(START_S + t, Array.isArray(solids) ? solids : solids(t), rigidOf(pose));
   }
-  for await (const { decision, engine, capture } of world.replay(shots(), task, { delayS: 0.3, ...options })) {
+  for await (const replayed of world.replay(shots(), task, { delayS: 0.3, ...options })) {
+    const { decision, engine, capture } = replayed;
+    await onFrame?.(replayed, decisions.length);
     decisions.push(decision);
     trail.push(pose);
     if (midway && pose.x > midway.x) {

@@ -1,0 +1,80 @@
+// Counts the things of one name. A number is given only if the encoder and the VLM leave little doubt of it.
+import type { Inquiry } from '../contracts/index.ts';
+import { areaOf, sharedArea } from '../geometry/index.ts';
+import { beliefIn, isWingOf, searchedNameOf, type Search } from '../grounding/index.ts';
+import { isPlural, placeIn } from '../language/index.ts';
+import { uprightOfFrame } from '../perception/index.ts';
+import { answerTo } from '../prompts/index.ts';
+import { areOne, isInView, isUnaccepted, lookUp, remembered, searchFor } from './lookup.ts';
+import type { Found, Lookup, Searched, Searcher } from './lookup.ts';
+import { QUESTIONS } from './thresholds.ts';
+
+const { sure, doubt, partShare, vlm, maxTokens } = QUESTIONS.count;
+
+/** Two searches may outline one thing differently, and a table's leg may look like a table. */
+function isPartOf(one: Found, other: Found): boolean {
+  const [part, whole] = [one, other].map(({ segment }) => segment?.pixelBox);
+  if (!part || !whole || areaOf(part) >= areaOf(whole)) return false;
+  return sharedArea(part, whole) > partShare * areaOf(part);
+}
+
+/** What the encoder alone is unsure of. */
+function doubtAbout(count: number, { candidates }: Searched): string | undefined {
+  const possible = candidates.filter((one) => beliefIn(one) > doubt);
+  if (possible.length !== count || possible.some((one) => beliefIn(one) < sure)) return 'a match is unsure';
+  if (possible.some(({ thing }) => !thing)) return 'a match has no depth';
+  const arePieces = possible.some((one) => possible.some((other) => isWingOf(one.thing!, other.thing!)));
+  return arePieces ? 'two matches may be one thing' : undefined;
+}
+
+/** "On the left" and "next to the door" pick out the best fit, and would leave the others uncounted. */
+function picksOnlyOne(name: string): boolean {
+  const place = placeIn(name);
+  if (!place) return false;
+  const where = 'relation' in place ? place.relation : 'extreme' in place ? place.extreme : '';
+  return !['on', 'in', 'under', 'on the floor', 'on the wall'].includes(where) || picksOnlyOne(place.head);
+}
+
+/** Undefined if the VLM gives no number. There is no memory block, since a small model counts its lines too. */
+function* probabilityOf(count: number, plural: string, mirror: boolean, search: Search): Inquiry<number | undefined> {
+  const { frame, image, profile } = search;
+  const picture = { image, format: profile.picture, turnRad: uprightOfFrame(frame).turnRad, mirror };
+  const question = `How many ${plural} are in this picture? Answer with a number.`;
+  const { text, tokens } = yield* answerTo({ context: '', picture, text: question, maxTokens });
+  const [said] = /\d+/.exec(text) ?? [];
+  if (!said) return undefined;
+  const top = tokens.find(({ token }) => token.trim() === said)?.top ?? [];
+  if (top.length < 2) return Number(Number(said) === count);
+  return Math.exp(top.find(({ token }) => token.trim() === String(count))?.logprob ?? -Infinity);
+}
+
+const pluralOf = (noun: string): string =>
+  `${noun}${/(?:s|x|ch|sh)$/.test(noun) ? 'es' : 's'}`.replace(/\bpersons$/, 'people');
+
+/** The encoder takes two things that touch for one, and misses some. The VLM errs too, but seldom in the same way. */
+function* checkedDoubt(name: string, inView: Found[], all: Searched, search: Search): Inquiry<string | undefined> {
+  const ofKind = all.located.elsewhere?.ids.length ?? inView.length;
+  if (inView.some(isUnaccepted)) return 'a match is unsure';
+  if (picksOnlyOne(name) && ofKind > inView.length) return 'its place picks out only the best fit';
+  if (ofKind === 0) return undefined;
+  const noun = searchedNameOf(name);
+  const plural = isPlural(noun) ? noun : pluralOf(noun);
+  const byVlm: number[] = [];
+  for (const mirror of [false, true]) byVlm.push((yield* probabilityOf(ofKind, plural, mirror, search)) ?? NaN);
+  if (byVlm.some((probability) => probability < vlm.vetoBelow)) return 'the VLM counts another';
+  if (byVlm.every((probability) => probability > vlm.confirmsAbove)) return undefined;
+  return doubtAbout(ofKind, all);
+}
+
+/** It starts from `lookUp`, so that it never denies a thing that another question finds. */
+export function* census(name: string | number, searcher: Searcher): Inquiry<Lookup> {
+  const first = yield* lookUp(name, searcher);
+  if (typeof name === 'number' || first.things.length === 0) return first;
+  const all = yield* searchFor(name, 'all', searcher);
+  const found = [...first.things, ...all.things.filter((one) => !first.things.some((other) => areOne(one, other)))];
+  const shown = found.filter(isInView);
+  const inView = shown.filter((one) => !shown.some((other) => isPartOf(one, other)));
+  const earlier = remembered(name, searcher.search).filter((one) => !isInView(one));
+  const outOfView = earlier.length > 0 ? earlier : found.filter((one) => !isInView(one));
+  return { name, things: [...inView, ...outOfView], doubt: yield* checkedDoubt(name, inView, all, searcher.search) };
+}
