@@ -1,10 +1,12 @@
 // Every benchmark. ./run installs ROS, Open3D and Ollama only for the names that it lists.
 import { agreement } from './accuracy/agreement.ts';
+import { chinese } from './accuracy/chinese.ts';
 import { delays } from './accuracy/delays.ts';
 import { hints } from './accuracy/hints.ts';
 import { names } from './accuracy/names.ts';
 import { plainCamera } from './accuracy/plain-camera.ts';
 import { barn, crowds } from './accuracy/public-sets.ts';
+import { questions } from './accuracy/questions.ts';
 import { roomsOf } from './accuracy/rooms.ts';
 import { sentences } from './accuracy/sentences.ts';
 import { mounts, sides } from './accuracy/sides.ts';
@@ -128,6 +130,8 @@ export const BENCHMARKS: Benchmark[] = [
   { ...ERRANDS, name: 'true-errands', about: 'the same, with scripted models', measure: errandsWith(trueMasks) },
   { ...REAL_MODEL, name: 'episodes', about: "the house's 22 episodes", takes: ['set'], measure: episodes },
   { ...REAL_MODEL, name: 'names', about: 'things found, and absent names refused', measure: names },
+  { ...REAL_MODEL, name: 'questions', about: 'answers about real frames', measure: questions },
+  { ...REAL_MODEL, name: 'chinese', about: 'Chinese commands and questions in real frames', measure: chinese },
   { ...REAL_MODEL, name: 'sides', about: 'the side for pairs of things in real frames', measure: sides },
   { ...REAL_MODEL, name: 'mounts', about: 'the side with six camera mounts', measure: mounts },
   { ...REAL_MODEL, name: 'hints', about: 'the side that a hint means', measure: hints },

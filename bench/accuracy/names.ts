@@ -1,47 +1,29 @@
 // How well the real models find named things in real frames. Each thing is asked for alone, by its label, and so are
 // names of things that are not there.
-import { labelledSet, readJson, shared } from '../../sim/shared.ts';
-import { objectsIn, ROOMS } from '../../sim/truth.ts';
+import { labelledSet, readJson } from '../../sim/shared.ts';
 import type { PixelBox } from '../../src/core/contracts/images.ts';
 import { areaOf, overlapOf, sharedArea } from '../../src/core/geometry/pixels.ts';
-import { settingsFrom } from '../../src/io/config/settings.ts';
-import { readFrameFolder } from '../../src/io/frame-folder.ts';
 import type { Answerer } from '../../src/runtime/answer.ts';
-import { decide, engineAfter } from '../still-frame.ts';
+import { decide } from '../still-frame.ts';
 import { note, type Line, type Workbench } from '../workbench.ts';
 import { countOf, sampleOf, scaledMax, scaledMin } from './cases.ts';
+import { engineFor, FRAMES, labelsOf } from './real-frames.ts';
 
 /** A name with no box is of a thing that is not there. */
 type Case = { frame: string; name: string; box?: PixelBox };
 type Outcome = 'found' | 'wrong box' | 'missed' | 'refused' | 'accepted';
 
-const inRooms = (rooms: string[]): string[] => rooms.map((room) => `rooms/${room}`);
-
-/** No weight or threshold may be chosen on a held-out set. */
 const SETS = [
-  { set: 'Rooms, tuned', frames: inRooms(ROOMS.tuned), limits: { found: 12, wrongBoxes: 2, accepted: 1 } },
-  { set: 'Rooms, held out', frames: inRooms(ROOMS['held out']), limits: { found: 12, wrongBoxes: 3, accepted: 2 } },
-  {
-    set: 'Tables, tuned',
-    frames: ['franka-table/00', 'tote/camera-0', 'tidy-tables/00', 'tidy-tables/02', 'tidy-tables/04'],
-    limits: { found: 25, wrongBoxes: 2, accepted: 3 },
-  },
-  {
-    set: 'Tables, held out',
-    frames: ['franka-table/01', 'tote/camera-1', 'ycb-video/000629', 'tidy-tables/01', 'tidy-tables/03'],
-    limits: { found: 22, wrongBoxes: 3, accepted: 3 },
-  },
+  { set: 'Rooms, tuned', frames: FRAMES.rooms.tuned, limits: { found: 12, wrongBoxes: 2, accepted: 1 } },
+  { set: 'Rooms, held out', frames: FRAMES.rooms.heldOut, limits: { found: 12, wrongBoxes: 3, accepted: 2 } },
+  { set: 'Tables, tuned', frames: FRAMES.tables.tuned, limits: { found: 25, wrongBoxes: 2, accepted: 3 } },
+  { set: 'Tables, held out', frames: FRAMES.tables.heldOut, limits: { found: 22, wrongBoxes: 3, accepted: 3 } },
 ];
 
 const ABSENT_NAMES = readJson<Record<string, string[]>>(labelledSet('absent-names.json'));
-/** For the frames that come with no labels. */
-const BOXES = readJson<Partial<Record<string, Record<string, PixelBox>>>>(labelledSet('tidy-table-labels.json'));
 
-function presentIn(frame: string): Case[] {
-  const boxes = BOXES[frame];
-  if (boxes) return Object.entries(boxes).map(([name, box]) => ({ frame, name, box }));
-  return objectsIn(`real/${frame}`).map(({ name, box_xyxy }) => ({ frame, name, box: box_xyxy }));
-}
+const presentIn = (frame: string): Case[] =>
+  labelsOf(frame).map(({ name, box_xyxy }) => ({ frame, name, box: box_xyxy }));
 
 const absentFrom = (frame: string): Case[] => ABSENT_NAMES[frame].map((name) => ({ frame, name }));
 
@@ -54,10 +36,7 @@ function outcomeOf(truth: PixelBox | undefined, shown: PixelBox | undefined, sta
 }
 
 async function outcomesIn(frame: string, cases: Case[], workbench: Workbench, answer: Answerer): Promise<Outcome[]> {
-  const parameters = { 'robot.kind': frame.startsWith('rooms') ? 'mobile' : 'arm', ...workbench.parameters };
-  const { capture } = await readFrameFolder(shared('real', frame), settingsFrom(parameters));
-  const base = capture.placement ? 'base_link' : 'auto';
-  const engine = await engineAfter(capture, settingsFrom({ ...parameters, 'frames.base': base }));
+  const engine = await engineFor(frame, workbench);
   const outcomes: Outcome[] = [];
   for (const { name, box } of cases) {
     const { status, objects } = await decide(engine, { target: name }, answer);
