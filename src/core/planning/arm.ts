@@ -7,7 +7,7 @@ import { isMoving, samplesOf } from '../tracking/index.ts';
 import { fanOf, ringOf, subjectOf, type Body, type Goal, type Situation, type Spoke, type Spot } from './goals.ts';
 import { gridPointsOf, prismOf, type Obstacles, type Prism } from './obstacles.ts';
 import { lengthOf, pathBy, planAround } from './path.ts';
-import { carriedBodyOf, spotOnSupport } from './placement.ts';
+import { carriedBodyOf, isCarried, raisedPartOfSupport, spotOnSupport } from './placement.ts';
 import type { Path, Problem, Robot } from './problem.ts';
 import type { SideConstraint } from './sides.ts';
 import { sightOfTarget } from './sight.ts';
@@ -54,18 +54,16 @@ function slicesOf(id: number, { visible, support, frame }: WorldModel): Prism[] 
 }
 
 function obstaclesOf(situation: Situation): Obstacles {
-  const { world, spec, target, hollow, stampNs } = situation;
-  const carriedId = spec.end === 'placement' ? target?.id : undefined;
-  const prisms = world.tracks
-    .filter((track) => track.id !== carriedId && track.id !== hollow?.id && !world.observation.isOfArm(track.samples))
-    .flatMap((track) => (!isMoving(track) && slicesOf(track.id, world)) || prismOf(track, stampNs));
-  return {
-    points: [...gridPointsOf(situation), ...(hollow?.points ?? [])],
-    prisms,
-    movers: [],
-    passing: [],
-    guesses: [],
-  };
+  const { world, hollow, stampNs } = situation;
+  const points = [...gridPointsOf(situation), ...(hollow?.points ?? [])];
+  const prisms: Prism[] = [];
+  for (const track of world.tracks) {
+    if (track.id === hollow?.id || isCarried(track, situation) || world.observation.isOfArm(track.samples)) continue;
+    const raised = raisedPartOfSupport(track, world);
+    if (raised) points.push(...raised);
+    else prisms.push(...((!isMoving(track) && slicesOf(track.id, world)) || [prismOf(track, stampNs)]));
+  }
+  return { points, prisms, movers: [], guesses: [] };
 }
 
 /** Straight, or else up, across and down. */

@@ -1,19 +1,59 @@
 // Where an arm may put a thing down: in or on another, next to it, or between two. A spot is the carried thing's centre.
 import { fault, type Fault } from '../contracts/index.ts';
 import { atHeight, heading, leftOf, lerp, level, minus, planarDistance, plus, pointOffBox } from '../geometry/index.ts';
-import { median, reachAlong, spanOf, surfaceZ, topOf, widthOf, yawOf, type Box, type Vec3 } from '../geometry/index.ts';
+import {
+  median,
+  nearBoxTest,
+  reachAlong,
+  spanOf,
+  surfaceZ,
+  topOf,
+  widthOf,
+  yawOf,
+  type Box,
+  type Vec3,
+} from '../geometry/index.ts';
 import type { WorldModel } from '../mapping/index.ts';
-import { samplesOf } from '../tracking/index.ts';
+import { samplesOf, type Track } from '../tracking/index.ts';
 import { ringOf, type Body, type Situation, type Spot } from './goals.ts';
 import { PLANNING } from './thresholds.ts';
 
 export type PlaceRelation = 'in' | 'on' | 'next to' | 'between';
 
-const { points: pointCount, stepsAcross, minProbeM, flatM, minHollowM, liftM, penaltyPerM } = PLANNING.placement;
+const {
+  points: pointCount,
+  stepsAcross,
+  minProbeM,
+  flatM,
+  minHollowM,
+  liftM,
+  penaltyPerM,
+  unsampledShare,
+} = PLANNING.placement;
 
-export function carriedBodyOf({ target, options }: Situation): Body {
-  const [length, width, height] = target!.box.size;
-  return { radiusM: Math.hypot(length, width) / 2, halfHeightM: height / 2, speed: options.robot.speed };
+/** A round thing does not fill the corners of its box, so its points give its radius. */
+export function carriedBodyOf({ target, world, options }: Situation): Body {
+  const { id, box } = target!;
+  const [length, width, height] = box.size;
+  const track = world.tracks.find((one) => one.id === id)!;
+  const reachM = Math.max(spanOf(box) / 2, ...track.samples.map((point) => planarDistance(point, track.box.centre)));
+  const radiusM = Math.min(Math.hypot(length, width) / 2, reachM * (1 + unsampledShare));
+  return { radiusM, halfHeightM: height / 2, speed: options.robot.speed };
+}
+
+/** Depth may split a cup into pieces, and they go with it, as does what is in it. */
+export function isCarried({ id, box }: Track, { spec, target }: Situation): boolean {
+  if (spec.end !== 'placement') return false;
+  return (
+    id === target!.id || (spanOf(box) <= spanOf(target!.box) && nearBoxTest(target!.box, target!.errorM)(box.centre))
+  );
+}
+
+/** The box of a table that was named holds all that stands on it, so only what rises from it is in the way. */
+export function raisedPartOfSupport({ id, box, samples }: Track, world: WorldModel): Vec3[] | undefined {
+  const heightOf = (point: Vec3): number => point[2] - surfaceZ(world.support, point);
+  const isSupport = spanOf(box) > minSupportSpanM && median(samples.map(heightOf)) < minHollowM;
+  return isSupport ? surfacePointsOf(id, world).filter((point) => heightOf(point) > minHollowM) : undefined;
 }
 
 const feetOf = (centre: Vec3, { radiusM }: Body): Vec3[] =>

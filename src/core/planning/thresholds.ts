@@ -121,6 +121,9 @@ export const PLANNING = {
     minHollowM: 0.015,
     liftM: 0.005,
     roomRadii: 0.25,
+    /** The carried thing may reach this much farther than its samples. */
+    unsampledShare: 0.1,
+    minSupportSpanM: 0.4,
     penaltyPerM: 3,
   },
   /** An arm goes over if going around is `maxDetour` times as long. Heights are rounded, against noise. */

@@ -93,11 +93,13 @@ function turn({ yawRad }: CommandOf<'turn'>, setting: Setting): Action {
 }
 
 /** A Decision shows the relation as the side, though no Task may have it. */
-function put({ name, relation, anchors: [anchor, second] }: CommandOf<'put'>, setting: Setting): Action {
+function put({ name, relation, anchors }: CommandOf<'put'>, setting: Setting): Action {
+  const { model } = setting.options;
+  const [anchor, second] = relation === 'between' ? namesOfPair([anchors[0], anchors[1]]) : anchors;
   const fields = { target: name, obstacle: anchor, side: 'above' };
   const task = { ...setting.common, ...fields, side: relation };
-  const spec = taskSpecOf({ ...task, ...fields }, 'arm');
-  const other = second && referenceOf('obstacle', second);
+  const spec = taskSpecOf({ ...task, ...fields }, 'arm', model);
+  const other = second && referenceOf('obstacle', second, model);
   if (isFault(spec)) return { ...spec, task };
   if (isFault(other)) return { ...other, task };
   const things = other ? new Map(spec.things).set('avoid', other) : spec.things;

@@ -81,6 +81,13 @@ describe('a thing is put', () => {
     expect(goalOf(decision)).toEqual(near([0.6, 0.05, 0.025]));
   });
 
+  test('between two of a kind', async () => {
+    const solids = [CUBE, ...[-0.05, 0.25].map((y) => box('blue block', 0.6, y, [0.1, 0.1, 0.08]))];
+    expect(goalOf(await decide('put the red cube between the two blue blocks', solids))).toEqual(
+      near([0.6, 0.1, 0.025]),
+    );
+  });
+
   test('not between two that leave no room', async () => {
     const solids = [CUBE, box('blue block', 0.6, 0.14, [0.1, 0.1, 0.08]), box('green block', 0.6, 0, [0.1, 0.1, 0.08])];
     const decision = await decide('put the red cube between the blue block and the green block', solids);
