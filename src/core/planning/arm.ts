@@ -63,7 +63,7 @@ function obstaclesOf(situation: Situation): Obstacles {
     if (raised) points.push(...raised);
     else prisms.push(...((!isMoving(track) && slicesOf(track.id, world)) || [prismOf(track, stampNs)]));
   }
-  return { points, prisms, movers: [], guesses: [] };
+  return { points, prisms, movers: [], passing: [], guesses: [] };
 }
 
 /** Straight, or else up, across and down. */

@@ -29,6 +29,7 @@ const {
   liftM,
   penaltyPerM,
   unsampledShare,
+  minSupportSpanM,
 } = PLANNING.placement;
 
 /** A round thing does not fill the corners of its box, so its points give its radius. */
