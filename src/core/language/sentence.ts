@@ -1,16 +1,16 @@
 // Reads a sentence: as an aside, a question or the steps of a task. It refuses what it cannot read in full.
 import { fault, type Fault } from '../contracts/index.ts';
 import { isChinese, readChinese } from './chinese/index.ts';
-import { Unreadable } from './go-step.ts';
 import { ASIDE } from './grammar/asides.ts';
 import { parse } from './grammar/notation.ts';
-import { phrasesOf, startsAsCommand } from './grammar/phrases.ts';
+import { phrasesOf, startsAsCommand } from './grammar/phrases/index.ts';
 import { QUESTION } from './grammar/questions.ts';
 import { plainWords, plainWordsOf, quoted, tokensOf } from './grammar/tokens.ts';
 import { strayWordIn } from './names.ts';
 import { isInAnotherLanguage } from './other-languages.ts';
-import { doubtAbout } from './scope.ts';
-import { Steps } from './steps.ts';
+import { Unreadable } from './steps/go-step.ts';
+import { addPhrase, commandsOf } from './steps/index.ts';
+import { Plan } from './steps/plan.ts';
 import type { LanguageOptions, SceneQuestion, Utterance } from './utterance.ts';
 
 const MAX_CHARS = 500;
@@ -26,7 +26,7 @@ function checked(question: SceneQuestion, sentence: string): SceneQuestion {
   return { ...question, viewpoint: written ?? question.viewpoint };
 }
 
-function readEnglish(sentence: string, steps: Steps, { robot }: LanguageOptions): Utterance {
+function readEnglish(sentence: string, plan: Plan): Utterance {
   const tokens = tokensOf(sentence);
   const aside = parse(ASIDE, tokens);
   if (aside) return { kind: aside };
@@ -36,27 +36,25 @@ function readEnglish(sentence: string, steps: Steps, { robot }: LanguageOptions)
   const question = parse(QUESTION, words);
   if (question) return { kind: 'question', question: checked(question, sentence) };
 
-  const { phrases, rest } = phrasesOf(words, robot.kind);
-  for (const { says } of phrases) steps.add(says);
+  const { phrases, rest } = phrasesOf(words, plan.options.robot.kind);
+  for (const { says } of phrases) addPhrase(plan, says);
   if (rest.length > 0) throw new Unreadable(`the words ${quoted(rest)} are not understood`);
-  const doubt = doubtAbout(phrases);
-  if (doubt) throw new Unreadable(doubt);
-  const commands = steps.finish();
+  const commands = commandsOf(plan, phrases);
   return commands.length > 0 ? { kind: 'commands', commands } : { kind: 'stop' };
 }
 
 export function readUtterance(sentence: string, options: LanguageOptions): Utterance | Fault {
   if (isChinese(sentence)) return readChinese(sentence, options);
-  const steps = new Steps(options);
+  const plan = new Plan(options);
   const refused = (reason: string): Fault =>
     fault(
       'bad_task',
-      `The instruction is refused, since ${reason}. Understood: ${steps.understood}. Use plain English, as in "${EXAMPLES[options.robot.kind]}".`,
+      `The instruction is refused, since ${reason}. Understood: ${plan.understood}. Use plain English, as in "${EXAMPLES[options.robot.kind]}".`,
     );
   if (sentence.length > MAX_CHARS) return refused(`it is over ${MAX_CHARS} characters`);
   if (sentence.trim() === '') return { kind: 'stop' };
   try {
-    return readEnglish(sentence, steps, options);
+    return readEnglish(sentence, plan);
   } catch (error) {
     if (!(error instanceof Unreadable)) throw error;
     return refused(isInAnotherLanguage(sentence) ? 'it is not in English or Chinese' : error.message);
@@ -65,3 +63,6 @@ export function readUtterance(sentence: string, options: LanguageOptions): Utter
 
 /** Whether a description that was given as a name is a whole command. */
 export const isCommand = (text: string): boolean => text.length <= MAX_CHARS && startsAsCommand(plainWordsOf(text));
+
+// V8 compiles a function when it first runs, and the first stop must not wait for that.
+phrasesOf(plainWordsOf('please go 1 m to the left of the box'), 'mobile');

@@ -37,11 +37,12 @@ export const OPENINGS = `door|doors|doorway|doorways|gap|opening|entrance|entran
   archway|passage|passageway|threshold|doorframe`;
 /** Other things stand on these. */
 export const SURFACES = `table|tabletop|counter|countertop|top|worktop|desk|shelf|bench|workbench|island|dresser|stand
-  nightstand|sofa|couch|bed|chair|armchair|ottoman|floor|ground|cabinet|vanity|cart`;
-/** Other things stand inside these, beside each other. */
-export const CUPBOARDS = 'fridge|refrigerator|microwave|oven|sink|basin|tub|bathtub|cabinet|cupboard|drawer|safe';
+  nightstand|sofa|couch|bed|chair|armchair|ottoman|floor|ground|cabinet|vanity|cart|shelves|unit|rack|tank|stool|seat|console|bookshelf|bookcase|surface`;
+/** These are too small for a thing in them to have a side of its own. */
+export const HOLDERS =
+  'plate|dish|saucer|bowl|cup|mug|glass|pot|pan|jar|tray|basket|box|bin|can|coaster|block|cube|book';
 /** A robot cannot follow these, since they do not move. */
-export const ROUTES = 'wall|walls|hall|hallway|corridor|aisle|path|line|road|track|route|fence|signs|arrows|edge';
+export const WAYS_ALONG = 'wall|walls|hall|hallway|corridor|aisle|path|line|road|track|route|fence|signs|arrows|edge';
 
 /** No name holds one of these. */
 const FUNCTION_WORDS = `${DETERMINERS}|its|his|her|their|it|them|him|he|she|they|me|you|i|we|there|here
@@ -52,7 +53,7 @@ const FUNCTION_WORDS = `${DETERMINERS}|its|his|her|their|it|them|him|he|she|they
   what|where|which|who|why|how|whichever|either
   go|going|get|getting|move|moving|drive|driving|heading|come|coming|pass|passing|keep|keeping|stay|staying|stop|stopping
   leave|leaving|take|taking|put|make|continue|proceed|wait|bring|fetch|grab|grasp|follow|tell|ask|say|find|see|steer
-  steering|dodging|skirting|using|hitting|touching|mind|rotate|turning|facing|wearing|holding|carrying|located|situated
+  steering|dodging|skirting|using|hitting|touching|mind|rotate|turning|facing|wearing|holding|carrying|containing|looking|located|situated
   placed|moved|goes|stays|remains|sits|lies|sleep|careful|watching|beware|relative|compared
   sorry|actually|rather|twice|first|afterwards|ahead|forward|backward|clockwise|counterclockwise|yonder|still|too|also|only
   provided|whenever|now|later|tomorrow|maybe|perhaps|slightly|something|anything|somewhere|anywhere|everything

@@ -9,6 +9,7 @@ import {
   isFunctionWord,
   MOSTLY_VERBS,
   NO_NAMES,
+  SURFACES,
   TRANSITIVE_VERBS,
   VERBS_OR_NOUNS,
 } from './lexicon.ts';
@@ -92,6 +93,8 @@ export function isOneOf(nouns: string): (name: Name) => boolean {
   return ({ noun }) => known.has(noun);
 }
 
+export const isSurface = isOneOf(SURFACES);
+
 /** These say nothing about which thing is meant. */
 const THAT_IS = opt(
   or(
@@ -118,15 +121,20 @@ const NO_ANCHOR = seq(
 /** "On the window side" is a side to pass on. */
 const ANCHOR = textOf(not(NO_ANCHOR), p.map(PLAIN_NAME, String), not('side'));
 
+const HAVING = p.first(
+  words('with|wearing|holding|carrying'),
+  becomes('with', 'that has|which has|containing|where there is|where there are'),
+);
 /** "With the lamp on your right" is a side to pass on, and "with the knife in hand" is how the robot goes. */
-const WITH = textOf(
-  'with|wearing|holding|carrying',
+const HAD = textOf(
   ANCHOR,
+  opt('of', ANCHOR),
   not('on|to|at', 'your', SIDE),
   not('in hand|in your hand|in your hands'),
-  opt('on it|in it|on them|in them|on top of it|inside it|inside of it'),
+  opt(or(ON, IN, UNDER, NEXT_TO, 'in front of|behind'), 'it|them'),
   opt('on top', not('of')),
 );
+const WITH = p.ab(HAVING, HAD, (having, had) => `${having} ${had}`);
 const WHERE_IT_IS = p.map(
   p.middle(words('where'), ANCHOR, seq('is|are|sits', opt('located'))),
   (anchor) => `with ${anchor}`,
@@ -184,7 +192,7 @@ const AFTER_A_COMMA = seq(
     or(
       SIDE_OF,
       'next to|beside|under|above|on top of',
-      seq('on|in', ANCHOR),
+      seq('on|in|at', ANCHOR),
       seq('on|to|at', 'your'),
       'that is|which is',
     ),
@@ -205,7 +213,7 @@ export function nameWith(places: Rule<string>[], before: Part = {}): Rule<Name> 
 const BY_A_THING = [DESCRIPTION, BY_A_SIDE, BY_NEARNESS, BY_HEIGHT, BY_OTHER_WORDS];
 
 /** With all its places. */
-export const NAME = nameWith([BY_THE_ROBOT, POINTING, ...BY_A_THING]);
+export const NAME = nameWith([BY_THE_ROBOT, POINTING, ...BY_A_THING], opt(',', ahead('on the', ANCHOR)));
 /** The end of a journey, whose place may come after a comma: "the counter, left of the sink". */
 export const GOAL = nameWith(
   [BY_THE_ROBOT, POINTING, becomes('', 'here|over here|there', not('is|are')), ...BY_A_THING],
@@ -215,7 +223,6 @@ export const GOAL = nameWith(
 export const PASSED = nameWith([becomes('', AHEAD_OF_YOU), POINTING, ...BY_A_THING]);
 
 const withText = (name: Name, text: string): Name => ({ ...name, text });
-const ONE_OF_TWO = nameWith([BY_THE_ROBOT, DESCRIPTION]);
 
 /** The two things of "between". */
 export const PAIR: Rule<[Name, Name]> = p.first(
@@ -229,7 +236,7 @@ export const PAIR: Rule<[Name, Name]> = p.first(
       withText(name, singularOf(name.text)),
     ],
   ),
-  p.abc(ONE_OF_TWO, seq('and'), NAME, (first, _, second): [Name, Name] => [first, second]),
+  p.abc(NAME, seq('and'), NAME, (first, _, second): [Name, Name] => [first, second]),
   meaning(p.right(opt(opt(DETERMINERS), 'two|2|both'), NAME), (name) => {
     const one = singularName(name);
     return one.text === name.text ? undefined : [one, one];

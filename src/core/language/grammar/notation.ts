@@ -12,29 +12,37 @@ export type Part = Rule<Slots | string> | string | Slots;
 
 export const listOf = (choices: string): string[] => choices.trim().split(/\s*[|\n]\s*/);
 
+const NO_MATCH = { matched: false } as const;
+const NO_PHRASES: never[] = [];
+const NOTHING: Slots = {};
+
 /** The longest of the choices, which are words or phrases with "|" or a new line between them. */
 export function words(choices: string): Rule<string> {
   const phrases = listOf(choices).map((text) => ({ text, tokens: text.split(' ') }));
   const longestFirst = phrases.toSorted((a, b) => b.tokens.length - a.tokens.length);
   const byFirstWord = Map.groupBy(longestFirst, ({ tokens }) => tokens[0]);
   return ({ tokens }, at) => {
-    const found = byFirstWord.get(tokens[at])?.find((one) => one.tokens.every((word, i) => word === tokens[at + i]));
-    return found ? { matched: true, position: at + found.tokens.length, value: found.text } : { matched: false };
+    for (const phrase of byFirstWord.get(tokens[at]) ?? NO_PHRASES)
+      if (isAt(phrase.tokens, tokens, at))
+        return { matched: true, position: at + phrase.tokens.length, value: phrase.text };
+    return NO_MATCH;
   };
 }
+
+const isAt = (phrase: string[], tokens: string[], at: number): boolean =>
+  phrase.every((word, i) => word === tokens[at + i]);
 
 const ruleOf = (part: Part): Rule<Slots | string> =>
   typeof part === 'string' ? words(part) : typeof part === 'object' ? p.emit(part) : part;
 
 /** Undefined if a slot is filled in two ways, as in "turn left to the right". */
 function merged(values: (Slots | string)[]): Slots | undefined {
-  const slots: Record<string, unknown> = {};
+  let slots = NOTHING;
   for (const value of values) {
-    if (typeof value === 'string') continue;
-    for (const [key, filler] of Object.entries(value)) {
-      if (key in slots && slots[key] !== filler) return undefined;
-      slots[key] = filler;
-    }
+    if (typeof value === 'string' || value === NOTHING) continue;
+    for (const key in slots)
+      if (key in value && slots[key as keyof Slots] !== value[key as keyof Slots]) return undefined;
+    slots = slots === NOTHING ? value : { ...slots, ...value };
   }
   return slots;
 }
@@ -43,11 +51,24 @@ function merged(values: (Slots | string)[]): Slots | undefined {
 export const meaning = <Value, Meaning>(
   rule: Rule<Value>,
   convert: (value: Value) => Meaning | undefined,
-): Rule<Meaning> => p.filter(p.map(rule, convert), (value) => value !== undefined) as Rule<Meaning>;
+): Rule<Meaning> =>
+  p.mapR(rule, ({ position, value }): p.Result<Meaning> => {
+    const meant = convert(value);
+    return meant === undefined ? NO_MATCH : { matched: true, position, value: meant };
+  });
 
-export const seq = (...parts: Part[]): Rule => meaning(p.all(...parts.map(ruleOf)), merged);
+/** Most rules fail at their first part, so nothing is made for the others until that fits. */
+export function seq(...parts: Part[]): Rule {
+  const [first, ...more] = parts.map(ruleOf);
+  const rest = p.all(...more);
+  return p.mapR(first, ({ position, value }, data): p.Result<Slots> => {
+    const read = rest(data, position);
+    const slots = read.matched ? merged([value, ...read.value]) : undefined;
+    return read.matched && slots ? { matched: true, position: read.position, value: slots } : NO_MATCH;
+  });
+}
+
 const inTurn = (parts: Part[]): Rule<Slots | string> => (parts.length === 1 ? ruleOf(parts[0]) : seq(...parts));
-const NOTHING: Slots = {};
 
 /** The first that fits. */
 export const or = (...choices: Part[]): Rule<Slots | string> => p.first(...choices.map(ruleOf));
@@ -100,3 +121,6 @@ export const becomes = (text: string, ...parts: Part[]): Rule<string> => p.map(i
 
 /** As `or`, for rules that give another kind of value. */
 export const firstOf = <Value>(...rules: Rule<Value>[]): Rule<Value> => p.first(...rules);
+
+/** Reads the words, and fills no slot. */
+export const unread = (rule: Rule<unknown>): Rule<string> => p.map(rule, () => '');

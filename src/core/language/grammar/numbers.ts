@@ -1,7 +1,7 @@
 // Numbers, lengths, angles and coordinates. What is written in no sure form is not read.
 import * as p from 'peberminta';
 import type { Vec3 } from '../../geometry/index.ts';
-import { listOf, meaning, not, opt, or, seq, textOf, words, type Part, type Rule } from './notation.ts';
+import { listOf, meaning, memoised, not, opt, or, seq, textOf, words, type Part, type Rule } from './notation.ts';
 
 /** A comma with a digit close on each side, which may be a decimal comma. */
 export const TIGHT_COMMA = ',,';
@@ -73,6 +73,7 @@ export const NUMBER: Amount = p.first(times(is(-1, 'minus|negative'), UNSIGNED),
 /** Before a unit: "half a", "three quarters of a", "a", "point five". */
 const COUNT = p.first(between({}, FRACTION, seq(opt('of'), opt('a|an'))), UNSIGNED, A, DECIMALS);
 const ROUGHLY = opt('about|around|roughly|approximately|almost|nearly|exactly|at least|maybe|like|say');
+const ANOTHER = opt('another|an additional|an extra|a further');
 const MORE = opt('more|additional|extra');
 const METRE = valuesOf(METRES_IN);
 
@@ -92,22 +93,29 @@ const ONE_UNIT = p.abc(between({}, COUNT, MORE), METRE, p.option(AND_A_FRACTION,
 );
 
 /** In metres. */
-export const LENGTH: Amount = between(
-  seq(ROUGHLY, opt('another|an additional|an extra|a further'), ROUGHLY, not(THOUSANDS)),
-  p.first(FEET_AND_INCHES, ONE_UNIT),
-  seq(not('stick|rule|ruler|stool|rest'), opt('or so')),
+export const LENGTH: Amount = memoised(
+  between(
+    seq(ROUGHLY, ANOTHER, ROUGHLY, not(THOUSANDS)),
+    p.first(FEET_AND_INCHES, ONE_UNIT),
+    seq(not('stick|rule|ruler|stool|rest'), opt('or so')),
+  ),
 );
 
 /** "One eighty" and "three sixty". */
 const SPOKEN_ANGLE = p.ab(within(1, 3, SMALL), within(10, 99, UNDER_100), (hundreds, rest) => 100 * hundreds + rest);
-export const ANGLE_COUNT: Amount = between(seq(ROUGHLY, opt('another'), ROUGHLY), p.first(SPOKEN_ANGLE, UNSIGNED));
+export const ANGLE_COUNT: Amount = between(
+  seq(ROUGHLY, ANOTHER, ROUGHLY, opt('a full|a complete')),
+  p.first(SPOKEN_ANGLE, UNSIGNED),
+);
 /** In degrees. */
-export const ANGLE: Amount = p.first(
-  between({}, ANGLE_COUNT, seq(MORE, DEGREES)),
-  between(opt('a'), ANGLE_COUNT, seq(MORE, DEGREES)),
-  times(
-    p.first(is(1, opt('a|one'), 'full|complete|whole'), between({}, FRACTION, seq(opt('of'), opt('a')))),
-    is(360, 'turn|circle|rotation'),
+export const ANGLE: Amount = memoised(
+  p.first(
+    between({}, ANGLE_COUNT, seq(MORE, DEGREES, MORE)),
+    between(opt('a'), ANGLE_COUNT, seq(MORE, DEGREES)),
+    times(
+      p.first(is(1, opt('a|one'), 'full|complete|whole'), between({}, FRACTION, seq(opt('of'), opt('a')))),
+      is(360, 'turn|circle|rotation'),
+    ),
   ),
 );
 

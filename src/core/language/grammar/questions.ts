@@ -5,7 +5,7 @@ import { BY_HEIGHT, BY_NEARNESS, BY_THE_ROBOT, DESCRIPTION, NAME, nameWith, PAIR
 import { after, ANY_WORD, as, END, firstOf, meaning, not, opt, or, seq, textOf, upTo, words } from './notation.ts';
 import type { Part, Rule } from './notation.ts';
 import { DURATION } from './numbers.ts';
-import { CAMERA } from './phrases.ts';
+import { CAMERA } from './phrases/sides.ts';
 import { AHEAD_OF_YOU, BETWEEN, SIDE, SIDE_OF } from './relations.ts';
 import type { Name, Slots } from './slots.ts';
 

@@ -36,7 +36,13 @@ export const IN = words('in|inside|inside of');
 export const BETWEEN = words('between|in between|in-between|inbetween');
 
 /** "On the left", "to your right side". */
-export const ON_A_SIDE = seq('on|to|at', or(seq('your', { isOwn: true }), 'the'), as('lean', SIDE), opt('side'));
+export const ON_A_SIDE = seq(
+  'on|to|at',
+  or(seq('your', { isOwn: true }), 'the'),
+  opt('immediate'),
+  as('lean', SIDE),
+  opt('side'),
+);
 export const AHEAD_OF_YOU = seq(opt('straight|right'), 'in front of you|ahead of you|in front of the robot');
 
 const ORDINALS = ['first|1st|next', 'second|2nd', 'third|3rd', 'fourth|4th', 'fifth|5th', 'sixth|6th'];

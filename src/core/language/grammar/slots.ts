@@ -59,6 +59,8 @@ interface Sides {
   lean: PassingSide;
   /** It is "your" left or right. */
   isOwn: boolean;
+  /** A goal comes straight after it. */
+  leadsOn: boolean;
   /** The side may also be where the obstacle stands. */
   mayPlaceObstacle: boolean;
   hint: string;
@@ -81,6 +83,7 @@ interface Measures {
   isReversing: boolean;
   turnSide: PassingSide;
   degrees: number;
+  isTwice: boolean;
   seconds: number;
 }
 
@@ -97,9 +100,8 @@ interface Phrasing {
   /** The robot goes on beyond a gap. */
   passes: boolean;
   correction: string;
-  stop: string;
-  /** It calls off all that was said before. */
-  halts: boolean;
+  /** `cancel` calls off all that was said before. */
+  stop: 'halt' | 'wait' | 'cancel';
   /** "Avoid the box" alone asks to pass it, but "do not hit the box" asks for nothing. */
   avoids: boolean;
   /** Each reverses a hint or a rule, and both together restore it. */

@@ -77,6 +77,7 @@ const SPELLINGS = {
 const respelled = rewriter(
   p.longest(
     ...Object.entries(SPELLINGS).map(([usual, others]) => becomes(usual, others)),
+    becomes('past', after('go|walk|move|drive|straight|forward'), 'passed|pass', ahead('the')),
     becomes('your', after('to|on'), 'you', ahead('left|right')),
     becomes('back up', 'backup', ahead(or(END, wordThat(isNumber)))),
   ),
@@ -99,7 +100,8 @@ const REQUEST = or(
   how about you|any chance you could|any chance of|why do not you|do me a favor|do me a favour|it is time to|time to
   your job is to|your task is to|it would be great if you could|it would be nice if you could|it would be good if you could
   it would be great if you|i was wondering if you could|i would appreciate it if you|i would appreciate it if you could
-  you should|you must|you can|you may|let us|try to|try and|remember to|do not forget to|can we|could we|be a dear and`,
+  you should|you must|you may|let us|try to|try and|remember to|do not forget to|can we|could we|be a dear and`,
+  seq(not(after('as|until|that')), 'you can'),
   seq('go ahead and', not('left|right|to|then')),
 );
 
@@ -118,7 +120,7 @@ const AT_ONCE = or(
   ),
   seq(not(after('right')), 'now'),
   seq(after('turn|rotate|degrees|the|your', 2), 'now'),
-  'immediately|asap|as soon as you can|as soon as possible',
+  'at once|immediately|asap|as soon as you can|as soon as possible',
 );
 
 /** Words that ask for nothing that a task would not do anyway. No word of speed, doubt or delay is one. */

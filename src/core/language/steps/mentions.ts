@@ -1,7 +1,9 @@
 // What "it" and "the blue one" refer to.
+import type { Name } from '../grammar/slots.ts';
+import { strayWordIn } from '../names.ts';
 import { Unreadable } from './go-step.ts';
-import type { Name } from './grammar/slots.ts';
-import { strayWordIn } from './names.ts';
+
+const ONE = /\bones?(?=$| (?:on|in|by|at|to|next|near|with|behind|under)\b)/;
 
 export class Mentions {
   /** The last thing that was named, with the name in full. */
@@ -19,10 +21,10 @@ export class Mentions {
       if (!text) throw unknown();
       return text;
     }
-    if (name.noun !== 'one' && name.noun !== 'ones') return (this.last = name).text;
+    if (!ONE.test(name.text)) return (this.last = name).text;
     const noun = (this.last ?? this.excluded.at(-1))?.noun;
     if (!noun || noun === 'one') throw unknown();
-    this.last = { ...name, noun, text: name.text.replace(/\bones?\b/, noun) };
+    this.last = { ...name, noun: name.noun.replace(ONE, noun), text: name.text.replace(ONE, noun) };
     return this.last.text;
   }
 

@@ -1,9 +1,9 @@
 // Finds where it is unclear how far a negation reaches, or whether a word is one. Each phrase alone may still be clear.
-import { standsBeforeNoun } from './grammar/lexicon.ts';
-import type { Phrase } from './grammar/phrases.ts';
-import type { Slots } from './grammar/slots.ts';
-import { quoted } from './grammar/tokens.ts';
-import { mayBeNegation } from './negation.ts';
+import { standsBeforeNoun } from '../grammar/lexicon.ts';
+import type { Phrase } from '../grammar/phrases/index.ts';
+import type { Slots } from '../grammar/slots.ts';
+import { quoted } from '../grammar/tokens.ts';
+import { mayBeNegation } from '../negation.ts';
 
 const NEGATED = /^(?:not|without|do not|never) /;
 

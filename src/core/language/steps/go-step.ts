@@ -1,12 +1,12 @@
 // One step that goes to a thing or a place, or takes a thing there, as its phrases fill it in.
-import type { PassingSide } from '../contracts/index.ts';
-import { IDENTITY, toPose, type Vec3 } from '../geometry/index.ts';
-import { flipped } from './grammar/relations.ts';
-import type { Side } from './grammar/slots.ts';
-import { placeIn } from './place.ts';
-import { readRules } from './rules.ts';
-import type { Command, LanguageOptions, TaskFields } from './utterance.ts';
-import { isPlural, nameOf } from './words.ts';
+import type { PassingSide } from '../../contracts/index.ts';
+import { IDENTITY, toPose, type Vec3 } from '../../geometry/index.ts';
+import { flipped } from '../grammar/relations.ts';
+import type { Side } from '../grammar/slots.ts';
+import { placeIn } from '../place.ts';
+import { readRules } from '../rules.ts';
+import type { Command, LanguageOptions, TaskFields } from '../utterance.ts';
+import { isPlural, nameOf } from '../words.ts';
 
 /** Thrown with the reason why a sentence is refused. */
 export class Unreadable extends Error {}
@@ -37,6 +37,18 @@ export interface GoStep {
   isAboutAKind?: boolean;
   /** The side may also be where the obstacle stands. */
   mayPlaceObstacle?: boolean;
+  /** A thing that has only been pointed out, and must get a role. */
+  topic?: string;
+  /** The goal was given as in "on the way to the door", so it is not where the words put it among the steps. */
+  isGoalAside?: boolean;
+  /** The target was given with "toward", so it may only be the way. */
+  isToward?: boolean;
+  /** The goal has been given, and then "then". */
+  isAfterGoal?: boolean;
+  /** The step ends at a side of its obstacle, and does not only pass there. */
+  endsAtSide?: boolean;
+  /** The last side was given as "keep it on your left". */
+  isSideKept?: boolean;
 }
 
 export const hasGoal = ({ target, point, offsetM }: GoStep): boolean => Boolean(target ?? point ?? offsetM);
