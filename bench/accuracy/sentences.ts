@@ -1,5 +1,6 @@
-// How many of the sentences in sim/sets/sentences are read rightly.
-import { readSet } from '../../sim/sentences.ts';
+// How many sentences are read rightly: the model-written sets in sim/sets/sentences, and people's commands.
+import { existsSync } from 'node:fs';
+import { isHeldOut, PEOPLES_SENTENCES, readPeoplesCommands, readSet, type Reading } from '../../sim/sentences.ts';
 import { note, type Line } from '../workbench.ts';
 
 const SETS = [
@@ -7,16 +8,35 @@ const SETS = [
   { set: 'held-out', maxRefused: 3 },
 ];
 
+function counted(readings: Reading[]): { measured: string; right: number; refused: number; misread: number } {
+  const { right = [], refused = [], misread = [] } = Object.groupBy(readings, ({ verdict }) => verdict);
+  for (const { verdict, say, read } of [...refused, ...misread]) note(`${verdict}: ${say} ${JSON.stringify(read)}`);
+  const measured = `${right.length} of ${readings.length} right, ${refused.length} refused, ${misread.length} misread`;
+  return { measured, right: right.length, refused: refused.length, misread: misread.length };
+}
+
+function peoples(part: string, readings: Reading[]): Line {
+  const { measured, right, misread } = counted(readings);
+  return {
+    what: `People's commands that one task can hold, ${part}`,
+    measured,
+    target: 'at least 90% right, and at most 1% misread',
+    held: right >= 0.9 * readings.length && misread <= 0.01 * readings.length,
+  };
+}
+
 export function* sentences(): Generator<Line> {
   for (const { set, maxRefused } of SETS) {
-    const readings = readSet(set);
-    const { right = [], refused = [], misread = [] } = Object.groupBy(readings, ({ verdict }) => verdict);
-    for (const { verdict, say, read } of [...refused, ...misread]) note(`${verdict}: ${say} ${JSON.stringify(read)}`);
+    const { measured, refused, misread } = counted(readSet(set));
     yield {
       what: `The ${set} sentences`,
-      measured: `${right.length} of ${readings.length} right, ${refused.length} refused, ${misread.length} misread`,
+      measured,
       target: `at most ${maxRefused} refused, and none misread`,
-      held: refused.length <= maxRefused && misread.length === 0,
+      held: refused <= maxRefused && misread === 0,
     };
   }
+  if (!existsSync(PEOPLES_SENTENCES)) return note(`People's commands are left out: ${PEOPLES_SENTENCES} is missing.`);
+  const parts = Object.groupBy(readPeoplesCommands(), ({ say }) => (isHeldOut(say) ? 'held out' : 'tuned on'));
+  yield peoples('tuned on', parts['tuned on']!);
+  yield peoples('held out', parts['held out']!);
 }

@@ -34,7 +34,7 @@ export type HintReading =
 
 const VERB = `go|going|pass|passing|keep|keeping|stay|staying|bear|bearing|veer|veering|overtake|overtaking|steer|steering
   swing|swinging|head|heading|walk|walking|turn|turning|take|use|drive|driving|move|cross|get|choose|pick|stick|prefer|hug`;
-const GO = opt(VERB, opt('it'), opt('around|round|past', not(p.map(PLAIN_NAME, String))), opt('it'));
+const GO = opt(VERB, opt('it'), opt('around|round|past'), opt('it'));
 const NOT = seq(opt('but'), opt('do not|not|never|without|avoid|avoiding', { isNegated: true }));
 const AGAINST = { isAgainst: true };
 const HOW_FAR = upTo(2, 'well|far|wide|over|slightly|a bit|a little');
@@ -138,7 +138,7 @@ const FORMS = [
   seq(GO, opt('well|far'), 'away from|clear of|off|mind|watch out for|beware of', THING, AGAINST),
   seq(
     NOT,
-    opt(VERB, opt('it')),
+    opt(VERB, opt('it'), opt('around|round')),
     'toward|near|next to|close to|by|beside|past|over|across|through|under|along|on',
     THING,
   ),

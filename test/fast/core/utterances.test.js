@@ -80,6 +80,9 @@ describe('a mobile robot', () => {
       turn left after going to the door => one after the other | go to the door, but first turn left => one after the other
       to get to the sofa, turn left => one after the other | go to the sofa. Go to the bed instead => "instead"
       go to the door and wait, then turn left => a wait | follow me, then turn left => no end | follow the wall => not the wall
+      turn left, then left around the desk => how to turn | move back and go to the door => by a length
+      go through the door, but avoid the box => keep away from | keep left of the box and face the door => keep away from
+      move a bit to the left and face the window => how far to go
       go round the corner => the corner | go in circles => "in circles" | go to the sink wash hands => "wash hands"
       move 2 m and take a picture => "take a picture" | take the knife to the sink => only an arm
       ${'turn left, '.repeat(9)}go 1 m => over 8 steps`),

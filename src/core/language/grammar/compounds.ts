@@ -49,7 +49,7 @@ export const NAMED_KIND = or(
   seq('set|flat|roof|screw|pop|table|counter|desk|work|lap|stove|tank|bottle|roll|glass', 'top'),
   `front desk|straight edge|top hat|top soil|top coat|inner tube|inner sole|corner flag|corner bath|corner guard
   corner brace|mid century|north face|west elm|upside down|bottom bracket|jack in the box|wd 40|first aid|first responder
-  second hand|door closer|dog closer|bird closer|6 pack|12 pack|six pack|twelve pack|stop sign|moving box|moving cart`,
+  second hand|door closer|dog closer|bird closer|6 pack|12 pack|six pack|twelve pack|stop sign`,
 );
 
 /** In a sentence, these would more often be words of the sentence. */
@@ -60,7 +60,7 @@ const KIND_IN_A_FIELD = or(
 
 const SEVERAL = wordThat((word) => isNumber(word) && word !== 'one');
 const NO_OBJECT = not('the|a|an|my|your|that|this|high|low|stairs|hall|hallway|corridor|aisle|ramp|hill|road|street');
-const PARTICIPLE = wordThat((word) => /\w\w(?:ing|ed)$/.test(word));
+export const PARTICIPLE = wordThat((word) => /\w\w(?:ing|ed)$/.test(word));
 
 /** A verb with its particle: "pull up bar", "man sitting down". With an object, as in "man walking up the ramp", it is a place. */
 const PHRASAL = or(

@@ -11,7 +11,7 @@ function withParticiples(verbs: string): string {
 
 export const VERBS = {
   go: withParticiples(`go|get|move|drive|head|come|roll|walk|navigate|proceed|travel|continue|carry on|return|scoot|step
-    cruise|wander|advance|route|run|shift|slide|make your way|work your way|find your way|take me|take us|take a detour
+    cruise|wander|advance|route|run|shift|slide|move your way|make your way|work your way|find your way|take me|take us|take a detour
     make a detour|do a detour`),
   steer: withParticiples(`steer|swing|slip|squeeze|sneak|cut|maneuver|manoeuvre|manoeuver|manouver|manuever|swerve|weave
     circle|loop|curve|edge|nip|sidestep|veer|bear`),

@@ -2,7 +2,7 @@
 import * as p from 'peberminta';
 import { negatesAt } from '../negation.ts';
 import { singularOf } from '../words.ts';
-import { COLOR, NAMED_KIND } from './compounds.ts';
+import { COLOR, NAMED_KIND, PARTICIPLE } from './compounds.ts';
 import {
   ADJECTIVES,
   DETERMINERS,
@@ -43,11 +43,14 @@ const STARTS_OTHER_WORDS = or(
     or('the|a|an|it|left|right|around|forward|back|straight|up', MEASURE),
   ),
   seq(not(after(DETERMINERS)), 'turn|walk|look|return', 'to|toward|at'),
+  seq(not(after(DETERMINERS)), 'head', 'for|toward|to', not(opt('the|your'), SIDE)),
   seq(after('a|little'), 'bit'),
   'side',
 );
 
-const FIRST_NOUN = memoised(or(NAMED_KIND, seq(not(STARTS_OTHER_WORDS), OPEN_WORD)));
+/** After an article, these are adjectives: "the holding tank", "the outside bin". */
+const ADJECTIVAL = seq(after('the|a|an'), or(PARTICIPLE, 'inside|outside|opposite|direction'), ahead(OPEN_WORD));
+const FIRST_NOUN = memoised(or(NAMED_KIND, ADJECTIVAL, seq(not(STARTS_OTHER_WORDS), OPEN_WORD)));
 /** Such as the "door" of "the right door". */
 export const NOUN_AHEAD = ahead(not(NO_NAMES), not(MOSTLY_VERBS), not(NUMBER_WORD), FIRST_NOUN);
 
@@ -59,7 +62,7 @@ const LATER_NOUN = or(
 );
 
 /** Alone, such a word would be one of the sentence. */
-const NO_NAME = seq(or(NO_NAMES, NUMBER_WORD), not(LATER_NOUN));
+const NO_NAME = seq(not(after('the'), 'step|steps'), or(NO_NAMES, NUMBER_WORD), not(LATER_NOUN));
 const PART = seq('middle|center|centre', ahead('of'));
 
 const NOUNS = textOf(
@@ -131,7 +134,7 @@ const HAD = textOf(
   opt('of', ANCHOR),
   not('on|to|at', 'your', SIDE),
   not('in hand|in your hand|in your hands'),
-  opt(or(ON, IN, UNDER, NEXT_TO, 'in front of|behind'), 'it|them'),
+  opt(opt('and', ANCHOR), or(ON, IN, UNDER, NEXT_TO, 'in front of|behind|above'), 'it|them'),
   opt('on top', not('of')),
 );
 const WITH = p.ab(HAVING, HAD, (having, had) => `${having} ${had}`);
@@ -158,7 +161,7 @@ const BY_OTHER_WORDS: Rule<string> = textOf(
 );
 
 /** "To the left" may also start a way, as in "to the left 2 m", or another name. */
-const ENDS_THE_SIDE = seq(not('of|side'), not(NOUN_AHEAD), not(opt('by|for'), MEASURE));
+const ENDS_THE_SIDE = seq(not('of|side'), not(NOUN_AHEAD), not(after('to', 3), opt('by|for'), MEASURE));
 const SIDE_OF_ROBOT = p.first(
   p.middle(seq(opt('on|to'), opt('the')), SIDE, seq(opt('side'), 'of you')),
   p.map(p.left(ON_A_SIDE, ENDS_THE_SIDE), ({ lean }) => lean!),

@@ -15,8 +15,8 @@ export interface Name {
 export type Side = PassingSide | 'front' | 'behind' | 'above';
 export type Way = PassingSide | 'ahead' | 'back' | 'up' | 'down';
 
-/** How the words after a verb are taken: "left" is a way to `go`, a side to `steer` to, and an angle to `turn` by. */
-export type Verb = 'go' | 'steer' | 'stand' | 'turn' | 'put';
+/** How the words after a verb are taken: "left" is a way to `go`, a side to `steer` or `keep` to, and an angle to `turn` by. */
+export type Verb = 'go' | 'steer' | 'keep' | 'stand' | 'turn' | 'put';
 
 interface Names {
   /** The thing that is gone to. */

@@ -70,6 +70,7 @@ const SPELLINGS = {
   'in front': 'infront',
   counterclockwise: 'counter clockwise|counter-clockwise|anticlockwise|anti clockwise|anti-clockwise',
   'u-turn': 'u turn|uturn',
+  about: "bout|'bout",
   odom: 'odometry',
   okay: 'ok|alright',
 };

@@ -47,6 +47,8 @@ export interface GoStep {
   isAfterGoal?: boolean;
   /** The step ends at a side of its obstacle, and does not only pass there. */
   endsAtSide?: boolean;
+  /** The robot is told to go past the obstacle, and not only how to treat it, as in "keep it on your left". */
+  isPassed?: boolean;
   /** The last side was given as "keep it on your left". */
   isSideKept?: boolean;
 }

@@ -72,7 +72,7 @@ export function addBare(plan: Plan, { bare }: Slots): void {
   const before = mentions.last?.text;
   const name = mentions.resolve(bare!);
   if (name === before) return;
-  if (plan.isBlank && (!before || gap.corrects)) step.topic = name;
+  if (gap.corrects ? plan.isBlank : !before) step.topic = name;
   else if (gap.corrects && plan.rename) plan.rename(name);
   else throw new Unreadable(`it does not say what to do about "${name}"`);
 }

@@ -6,7 +6,11 @@ import { OUT_OF_ORDER, Plan, UNCLEAR_CORRECTION } from './plan.ts';
 export function addVerb(plan: Plan, { verb, isAside, isPurpose = false }: Slots): void {
   // "Would you mind going" has no other verb.
   if (isAside && (plan.verb || isPurpose)) plan.isAside = true;
-  if (plan.motion?.ways.length && !isPurpose && !isAside) plan.motion.isApart = true;
+  if (plan.motion?.ways.length && !isPurpose && !isAside) {
+    plan.motion.isApart = true;
+    // In "move back and go to the door", it is no return.
+    plan.motion.isReversing ||= plan.motion.ways.includes('back');
+  }
   if (verb === 'go') plan.motion ??= { ways: [] };
   plan.verb = verb;
   plan.isPurpose = isPurpose;
@@ -21,6 +25,7 @@ export function addLink(plan: Plan, { link, isAside = false }: Slots): void {
   if (link !== 'other' && link !== 'instead') plan.isAside = link === 'first' && !isBlank;
   plan.isAside ||= isAside;
   gap.link = true;
+  gap.and ||= link === 'and';
   gap.then ||= link === 'then';
   step.isAfterGoal ||= link === 'then' && hasGoal(step) && !step.carries;
 }

@@ -19,6 +19,7 @@ interface OpenMotion {
 interface Gap {
   verb?: boolean;
   link?: boolean;
+  and?: boolean;
   then?: boolean;
   waits?: boolean;
   /** This phrase replaces what it contradicts. */
@@ -73,8 +74,13 @@ export class Plan {
     return [...done, ...(this.commands.length > 3 ? ['…'] : []), ...understoodIn(this.step)].join(', ') || 'nothing';
   }
 
-  closeStep(): void {
+  /** `hasNext` if another step follows. */
+  closeStep(hasNext = false): void {
     const { step } = this;
+    // In "go through the door, but avoid the box", the box is no step of its own.
+    const isCondition = !isEmpty(step) && !hasGoal(step) && !step.isPassed;
+    if (isCondition && (hasNext || this.commands.length > 0))
+      throw new Unreadable('only a step that goes to a thing or a place can be told what to keep away from');
     if (step.topic && ![step.target, step.obstacle, ...step.shunned].includes(step.topic))
       throw new Unreadable(`it does not say what to do about the ${step.topic}`);
     if (step.target) this.mentions.check(step.target);
@@ -85,7 +91,7 @@ export class Plan {
 
   startStep(): void {
     if (!this.isBlank && (this.isAside || this.step.isGoalAside)) throw new Unreadable(OUT_OF_ORDER);
-    this.closeStep();
+    this.closeStep(true);
   }
 
   /** For a phrase that adds to the open step. After a whole command, it starts the next, and cannot correct that one. */
@@ -142,7 +148,6 @@ export class Plan {
   /** A goal gives the open motion its end. The route finds its own way there, so "left" or "forward" adds nothing. */
   endMotion(): void {
     if (this.motion?.isReversing) throw new Unreadable('the robot can back up by a length, but not to a thing');
-    if (this.motion?.isApart && this.motion.ways.includes('back')) this.refuseOpenMotion();
     this.motion = undefined;
     this.isTurnOpen = false;
   }

@@ -52,7 +52,8 @@ export function addObstacle(plan: Plan, says: Slots): void {
   const { side, keptSide, notSide, mayPlaceObstacle } = says;
   const said = says.obstacle!;
   if (isPartOfBuilding(said)) throw new Unreadable(`the ${said.noun} is no thing that has a side to pass on`);
-  if (plan.isTurning) throw new Unreadable(`it is unclear how to turn by the ${said.noun}`);
+  if (plan.isTurning || (plan.verb === 'turn' && side))
+    throw new Unreadable(`it is unclear how to turn by the ${said.noun}`);
   // In "round the bed to the front of the desk", the desk is the goal.
   if (side === 'front' && plan.step.obstacle && !plan.step.carries && !plan.gap.link) return goTo(plan, said);
   const name = obstacleNamed(plan, said);
@@ -66,6 +67,7 @@ export function addObstacle(plan: Plan, says: Slots): void {
   else if (side ?? keptSide) setSide(plan, side ?? flipped(keptSide!), keptSide !== undefined);
   else takeSideFromMotion(plan);
   step.moves ||= !notSide;
+  step.isPassed ||= !notSide && !keptSide && verb !== 'keep';
   step.isAboutAKind = said.isBare && isPlural(name);
   step.mayPlaceObstacle ||= mayPlaceObstacle && !said.isPronoun;
   step.endsAtSide = side && (verb === 'stand' || (verb === 'go' && side !== 'left' && side !== 'right'));
@@ -79,7 +81,7 @@ export function addCrossed(plan: Plan, { crossed, side }: Slots): void {
   if (plan.gap.then) plan.startStep();
   plan.set('hint', `${side === 'front' ? 'in front of' : side} the ${name}`);
   plan.step.obstacle ??= name;
-  plan.step.moves = true;
+  plan.step.moves = plan.step.isPassed = true;
   plan.endMotion();
 }
 

@@ -30,12 +30,12 @@ export function addTurn(plan: Plan, { turnSide, degrees, isTwice, target }: Slot
   plan.push({ kind: 'turn', yawRad: (sign ?? 1) * angleRad * (isTwice ? 2 : 1) });
 }
 
-/** One who walks to face a thing goes to it. */
+/** One who walks to face a thing goes to it. One who takes a step and faces it may not. */
 export function addFaced(plan: Plan, says: Slots): void {
   const name = (says.faced ?? says.target)!;
   const { motion, gap } = plan;
   const isWalked = motion && plan.verb !== 'turn' && (motion.ways.length > 0 || motion.isVague || gap.verb);
-  if (isWalked && !(motion.ways.includes('back') && gap.link)) return goTo(plan, name);
+  if (isWalked && !(gap.link && (motion.isVague || motion.ways.includes('back')))) return goTo(plan, name);
   plan.refuseOpenMotion();
   const text = goalNamed(plan, name);
   plan.isTurnOpen = false;

@@ -2,8 +2,7 @@
 import * as p from 'peberminta';
 import { placeIn } from '../../place.ts';
 import { VERBS } from '../lexicon.ts';
-import { BY_A_SIDE, BY_NEARNESS, BY_THE_ROBOT, DESCRIPTION, isSurface, MEASURE, NAME, nameWith } from '../names.ts';
-import { PLAIN_NAME } from '../names.ts';
+import { BY_A_SIDE, BY_NEARNESS, BY_THE_ROBOT, DESCRIPTION, isSurface, NAME, nameWith, PLAIN_NAME } from '../names.ts';
 import { ahead, as, not, opt, or, seq, START, unread } from '../notation.ts';
 import { BETWEEN, NEXT_TO, ON, SIDE, SIDE_OF } from '../relations.ts';
 import { NEAR } from './goals.ts';
@@ -14,11 +13,7 @@ import { TOOL, verb } from './verbs.ts';
 
 const NO_TOOL = not(or(TOOL, A_LITTLE));
 /** The first place after the thing is where it goes, unless that is "next to" and a side follows. */
-export const CARRIED = nameWith([
-  DESCRIPTION,
-  p.left(BY_THE_ROBOT, not(ahead(MEASURE))),
-  p.left(BY_NEARNESS, ahead(BY_A_SIDE)),
-]);
+export const CARRIED = nameWith([DESCRIPTION, BY_THE_ROBOT, p.left(BY_NEARNESS, ahead(BY_A_SIDE))]);
 const SURFACE = p.filter(PLAIN_NAME, (name) => isSurface(name) && !placeIn(name.text));
 const NO_SURFACE = unread(p.filter(NAME, (name) => !isSurface(name)));
 

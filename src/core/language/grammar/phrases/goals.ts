@@ -79,9 +79,7 @@ export const VERB_ALONE = [
   seq(verb('go', 'veer|bear'), ahead(SIDE, 'to|toward')),
   seq(GO_A_WAY, { heading: 'back', isReversing: true }),
   seq(verb('stand', 'stay|staying'), ahead(or(NEXT_TO, 'at'))),
-  verb(
-    'steer',
-    or(VERBS.steer, VERBS.keep, 'pass|passing|do it|do so', seq(TAKE, ahead('the|its|whichever|whatever|left|right'))),
-  ),
+  verb('keep', VERBS.keep),
+  verb('steer', or(VERBS.steer, 'pass|passing|do it|do so', seq(TAKE, ahead('the|its|whichever|whatever|left|right')))),
   seq(verb('stand', STAND), not(PHRASE_ENDS)),
 ];

@@ -28,8 +28,9 @@ export const LINKS = [
   seq(
     or(
       seq('with|holding|carrying', unread(PLAIN_NAME), 'in hand|in your hand|in your hands'),
+      seq(or(START, after(',')), 'carrying|holding', unread(PLAIN_NAME), ahead(',')),
       seq('so|so that', 'it is|you are|it sits|it ends up'),
-      'until you are|so|also',
+      'until you are|so|also|make sure|make sure that',
     ),
     { link: 'other' },
   ),

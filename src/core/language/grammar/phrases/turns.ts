@@ -89,7 +89,7 @@ export const FACE = seq(
   or(
     seq(opt('to'), 'face|look at|look toward|point at|point toward', opt('toward')),
     seq('so|so that|until', 'you are facing|you face|you are looking at|you are standing facing'),
-    seq(opt('to be'), 'facing|facing toward|looking at'),
+    seq(opt('to|to be'), 'facing|facing toward|looking at'),
   ),
   opt('the side of|the front of'),
   as('faced', GOAL),
