@@ -1,5 +1,6 @@
 // Words one step as a short sentence, which the grammar reads back to the same step.
 import { degrees, type Vec3 } from '../geometry/index.ts';
+import { placeIn } from './place.ts';
 import type { Command, LanguageOptions, TaskFields } from './utterance.ts';
 
 type Go = Extract<Command, { kind: 'go' }>;
@@ -19,6 +20,9 @@ const BESIDE: Record<string, string> = {
 
 const the = (name: string): string => (name.startsWith('id:') ? name : `the ${name}`);
 const rounded = (value: number): number => Number(value.toFixed(4));
+
+/** A place in the name must not be taken for where the thing goes. */
+const put = (name: string): string => (placeIn(name) ? `pick up ${the(name)} and put it` : `put ${the(name)}`);
 
 const offsetInWords = (offsetM: Vec3): string =>
   offsetM
@@ -43,7 +47,7 @@ function goalInWords({ fields, otherwise }: Go, options: LanguageOptions): strin
   if (!obstacle) return goal ? [goal] : [];
   const withPassing = (way: string): string[] => (goal ? [goal, `going ${way}`] : [`go ${way}`]);
   if (otherwise) return withPassing(`past ${the(obstacle)} on the ${side}`);
-  if (side && target && options.robot.kind === 'arm') return [`put ${the(target)} ${BESIDE[side]} ${the(obstacle)}`];
+  if (side && target && options.robot.kind === 'arm') return [`${put(target)} ${BESIDE[side]} ${the(obstacle)}`];
   if (goal && (side === 'left' || side === 'right')) return [goal, `passing ${side} of ${the(obstacle)}`];
   if (side) return withPassing(`${BESIDE[side]} ${the(obstacle)}`);
   if (!hint || !/^(?:behind|in front of) /.test(hint))
@@ -83,7 +87,7 @@ export function describeCommand(command: Command, options: LanguageOptions): str
       return `follow ${the(command.name)}${command.standoffM ? ` at ${rounded(command.standoffM)} m` : ''}`;
     case 'put': {
       const { name, relation, anchors } = command;
-      return `put ${the(name)} down ${relation === 'between' ? pairInWords(anchors) : `${relation} ${the(anchors[0])}`}`;
+      return `${put(name)} ${relation === 'between' ? pairInWords(anchors) : `${relation} ${the(anchors[0])}`}`;
     }
     case 'shift':
       return `move ${the(command.name ?? 'tool')} ${offsetInWords(command.offsetM)}`;

@@ -116,16 +116,16 @@ describe('a mobile robot', () => {
 describe('an arm', () => {
   test.each(
     table(`
-      pick up the cup and put it in the bowl => put the cup down in the bowl
-      put the cup in the bowl, no, on the plate => put the cup down on the plate
-      put the egg on the plate to the left of the pan => put the egg down on the plate to the left of the pan
+      pick up the cup and put it in the bowl => put the cup in the bowl
+      put the cup in the bowl, no, on the plate => put the cup on the plate
+      put the egg on the plate to the left of the pan => put the egg on the plate to the left of the pan
       put the knife on the table to the left of the tomato => put the knife to the left of the tomato
-      place the cup on the counter beside the kettle => put the cup down next to the kettle
-      set the cup between the plates => put the cup down between the plate and the plate
+      place the cup on the counter beside the kettle => put the cup next to the kettle
+      set the cup between the plates => put the cup between the plate and the plate
       move the bottle 10 cm to the left => move the bottle 0.1 m to the left
       lift the cup 5 cm => move the cup 0.05 m up
       move down 3 cm and 2 cm back => move the tool 0.02 m back and 0.03 m down
-      put the cup on the tray, then move up 10 cm => put the cup down on the tray; move the tool 0.1 m up`),
+      put the cup on the tray, then move up 10 cm => put the cup on the tray; move the tool 0.1 m up`),
   )('reads "%s"', (sentence, steps) => expect(stepsOf(sentence, ARM)).toBe(steps));
 
   test.each(
@@ -150,7 +150,7 @@ test.each([
   ["what's the distance between you and the wall", { kind: 'distance', name: 'wall' }],
   ["where's the red cup", { kind: 'where', name: 'red cup' }],
   ['how many cups are on the table', { kind: 'count', name: 'cup on the table' }],
-  ['can you see any people?', { kind: 'count', name: 'person' }],
+  ['can you see any people?', { kind: 'count', name: 'person', asksIfAny: true }],
   ['which way is the man walking?', { kind: 'motion', name: 'man' }],
   ['where will he be in 2 s', { kind: 'future', name: 'person', afterS: 2 }],
 ])('the question "%s" is read', (sentence, question) =>
@@ -177,7 +177,14 @@ test.each(['geh zum Sofa', 'va à la porte', 've a la cocina', 'ga naar de deur'
 );
 
 describe('the words for a step are read back as that step', () => {
-  const name = fc.constantFrom('red box', 'second door on the left', 'mug next to the laptop', 'man in blue', 'id:7');
+  const name = fc.constantFrom(
+    'red box',
+    'cup on the table',
+    'second door on the left',
+    'mug next to the laptop',
+    'man in blue',
+    'id:7',
+  );
   const other = fc.constantFrom('chair', 'stack of books', 'bin under the desk');
   const side = fc.constantFrom('left', 'right');
   const metres = fc.integer({ min: -300, max: 300 }).map((cm) => cm / 100);

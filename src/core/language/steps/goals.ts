@@ -68,7 +68,7 @@ export function addPoint(plan: Plan, { point, relation, verb }: Slots): void {
 /** A name alone is the next goal after "then", corrects the last name, or is a thing that later words refer to. */
 export function addBare(plan: Plan, { bare }: Slots): void {
   const { step, gap, mentions } = plan;
-  if (gap.then && step.target && !step.carries && !bare!.isBare) return goTo(plan, bare!);
+  if (gap.saysThen && step.target && !step.carries && !bare!.isBare) return goTo(plan, bare!);
   const before = mentions.last?.text;
   const name = mentions.resolve(bare!);
   if (name === before) return;
@@ -81,7 +81,7 @@ export function addBare(plan: Plan, { bare }: Slots): void {
 function pushOnTheWay(plan: Plan, command: Command): void {
   const { step, gap } = plan;
   plan.endMotion();
-  const isBeforeGoal = hasGoal(step) && !gap.then && (plan.isAside || step.isGoalAside || !gap.verb);
+  const isBeforeGoal = hasGoal(step) && !gap.saysThen && (plan.isAside || step.isGoalAside || !gap.verb);
   if (!isBeforeGoal) return plan.push(command);
   const staysThere = command.kind === 'between' && !command.passes;
   if (!step.target || staysThere || gap.corrects) throw new Unreadable(OUT_OF_ORDER);

@@ -42,10 +42,10 @@ const CONTENTS: [keyof Slots, Add][] = [
 function withLeanRead({ verb, gap, step, last, motion }: Plan, says: Slots): Slots {
   const { lean, leadsOn } = says;
   if (!lean) return says;
-  if (verb === 'turn' && last?.kind === 'turn' && (gap.corrects || gap.then || gap.and))
+  if (verb === 'turn' && last?.kind === 'turn' && (gap.corrects || gap.saysThen || gap.saysAnd))
     return { verb, turnSide: lean };
   const hasObstacle = Boolean(step.obstacle ?? step.shunned[0]);
-  const isNewMove = gap.then || step.isAfterGoal || (gap.verb && leadsOn) || motion?.ways.length;
+  const isNewMove = gap.saysThen || step.isAfterGoal || (gap.verb && leadsOn) || motion?.ways.length;
   return verb === 'go' && (!hasObstacle || isNewMove) ? { heading: lean } : says;
 }
 

@@ -51,7 +51,7 @@ export function addLeg(plan: Plan, says: Slots): void {
   const offsetM = UNIT[isToward ? 'ahead' : wayOf(plan, says)].map((part) => part * metres) as Vec3;
   plan.motion = undefined;
   // "2 m ahead and 1 m to the left" is one place.
-  const before = says.way && !gap.verb && !gap.then && !gap.corrects ? step.offsetM : undefined;
+  const before = says.way && !gap.verb && !gap.saysThen && !gap.corrects ? step.offsetM : undefined;
   if (before?.every((part, axis) => !part || !offsetM[axis])) step.offsetM = plus(before, offsetM);
   else {
     if (!step.carries || step.offsetM || plan.verb === 'go') plan.startGoal();

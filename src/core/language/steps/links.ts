@@ -25,8 +25,8 @@ export function addLink(plan: Plan, { link, isAside = false }: Slots): void {
   if (link !== 'other' && link !== 'instead') plan.isAside = link === 'first' && !isBlank;
   plan.isAside ||= isAside;
   gap.link = true;
-  gap.and ||= link === 'and';
-  gap.then ||= link === 'then';
+  gap.saysAnd ||= link === 'and';
+  gap.saysThen ||= link === 'then';
   step.isAfterGoal ||= link === 'then' && hasGoal(step) && !step.carries;
 }
 

@@ -19,8 +19,8 @@ interface OpenMotion {
 interface Gap {
   verb?: boolean;
   link?: boolean;
-  and?: boolean;
-  then?: boolean;
+  saysAnd?: boolean;
+  saysThen?: boolean;
   waits?: boolean;
   /** This phrase replaces what it contradicts. */
   corrects?: boolean;
@@ -102,10 +102,10 @@ export class Plan {
 
   /** A new goal starts a new step if the words set it apart from the last. */
   startGoal(isSame = false): void {
-    const { verb, then, corrects } = this.gap;
+    const { verb, saysThen, corrects } = this.gap;
     this.continueStep();
     const isComplete = hasGoal(this.step) || (this.step.endsAtSide && !this.isPurpose);
-    if (isComplete && !isSame && !corrects && (verb || then)) this.startStep();
+    if (isComplete && !isSame && !corrects && (verb || saysThen)) this.startStep();
     if (!hasGoal(this.step)) this.step.isGoalAside = this.isAside;
     this.step.moves = true;
   }

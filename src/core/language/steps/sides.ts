@@ -41,7 +41,7 @@ function startsStep({ step, gap, verb, isAside }: Plan, name: string, { side, ob
   const isPlaceToBe =
     name === step.target || verb === 'stand' || (verb === 'go' && (side === 'front' || side === 'behind'));
   const isAnother = step.obstacle && (step.obstacle !== name || step.endsAtSide);
-  const isApart = gap.then || (gap.verb && !hasGoal(step));
+  const isApart = gap.saysThen || (gap.verb && !hasGoal(step));
   return Boolean(step.isAfterGoal || (isAnother && isApart) || (hasGoal(step) && gap.verb && isPlaceToBe && !isAside));
 }
 
@@ -78,7 +78,7 @@ export function addObstacle(plan: Plan, says: Slots): void {
 export function addCrossed(plan: Plan, { crossed, side }: Slots): void {
   const name = obstacleNamed(plan, crossed!);
   plan.continueStep();
-  if (plan.gap.then) plan.startStep();
+  if (plan.gap.saysThen) plan.startStep();
   plan.set('hint', `${side === 'front' ? 'in front of' : side} the ${name}`);
   plan.step.obstacle ??= name;
   plan.step.moves = plan.step.isPassed = true;
