@@ -25,7 +25,9 @@ function longestAt(letters: string[], start: number, isWord: (text: string) => b
 
 export function wordIn<Value>(meanings: ReadonlyMap<string, Value>): Parser<Value> {
   for (const known of meanings.keys()) KNOWN.add(known);
+  const firstLetters = new Set(meanings.keys().map(([first]) => first));
   return ({ tokens }, start) => {
+    if (!firstLetters.has(tokens[start])) return { matched: false };
     const position = start + longestAt(tokens, start, (text) => meanings.has(text));
     if (position === start) return { matched: false };
     return { matched: true, position, value: meanings.get(tokens.slice(start, position).join(''))! };
