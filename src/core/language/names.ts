@@ -20,7 +20,7 @@ const UNCHECKED = [
   // Order and number.
   anyOf(`
     first second third (?:four|fif|six|seven|eigh|nin|ten|eleven|twelf|\\w+teen)th \\d+(?:st|nd|rd|th) last final penultimate
-    previous preceding following former latter other others another same different remaining
+    starting original initial (?:un)?(?:explored|visited) previous preceding following former latter other others another same different remaining
     [^a-z]*\\d+(?:[kdcm]?m|mi|ft|in|yd|deg|°|s)? two three four five six seven eight nine ten eleven twelve \\w+teen(?<!canteen) twenty
     hundred thousand dozen both all every each either several`),
   // Comparison.

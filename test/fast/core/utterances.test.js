@@ -83,6 +83,7 @@ describe('a mobile robot', () => {
       turn left, then left around the desk => how to turn | move back and go to the door => by a length
       go through the door, but avoid the box => keep away from | keep left of the box and face the door => keep away from
       move a bit to the left and face the window => how far to go
+      move to the right five steps => how far to go | go to the left more => how far to go | face due east => "face due east"
       go round the corner => the corner | go in circles => "in circles" | go to the sink wash hands => "wash hands"
       move 2 m and take a picture => "take a picture" | take the knife to the sink => only an arm
       ${'turn left, '.repeat(9)}go 1 m => over 8 steps`),
@@ -160,7 +161,10 @@ test.each([
 test.each([
   ['wait', 'wait | Hold on a second, please. | pause | one moment'],
   ['continue', 'continue | okay, carry on | keep going'],
-  ['remark', 'thank you | Good job, robot! | hello | ok | how are you today? | I went to the shop yesterday.'],
+  [
+    'remark',
+    'thank you | Good job, robot! | hello | ok | well done | um | how are you today? | I went to the shop yesterday.',
+  ],
   ['stop', 'whoa | watch out! | ok stop | stop turning | turn left, no, stop | thanks, that is enough'],
   ['commands', 'can you go to the door? | thanks, now turn left | great, go ahead 2 m'],
   ['bad_task', 'no | not that one | wrong way | hey | no thanks | good, but not there | I told you yesterday | uh oh'],

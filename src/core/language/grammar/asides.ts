@@ -12,6 +12,7 @@ import {
   opt,
   or,
   seq,
+  unread,
   upTo,
   wordThat,
   type Part,
@@ -19,7 +20,10 @@ import {
 } from './notation.ts';
 import { HESITATION, THANKS } from './tokens.ts';
 
-const ADDRESS = or(HESITATION, 'robot|sidewise|buddy|mate|friend|my friend|there|everyone|please|now|and|so|oh|well|,');
+const ADDRESS = or(
+  HESITATION,
+  'robot|sidewise|buddy|mate|friend|my friend|there|everyone|please|now|then|and|so|oh|well|,',
+);
 const VERY = upTo(2, 'very|so|really|pretty|quite|such|a|an|the|absolutely');
 const GOOD = `good|great|nice|fine|perfect|excellent|awesome|amazing|wonderful|brilliant|fantastic|cool|lovely|super|neat
   smart|clever|cute|helpful|impressive|interesting|funny|beautiful|best|kind|sweet|correct`;
@@ -29,22 +33,28 @@ const GREETING = or(
   seq('have a', GOOD, 'day|evening|night|weekend|one'),
   seq('how are you|how are you doing|how is it going|how do you do|how was your day|what is up', opt('today')),
   seq('nice|good|pleased|glad', 'to', 'meet you|see you'),
-  seq('my name is', p.map(PLAIN_NAME, String)),
+  seq('my name is', unread(PLAIN_NAME)),
   `hello|hi|hiya|howdy|greetings|hey there|hey robot|morning|bye|goodbye|bye bye|see you|see you later|see you tomorrow
   welcome|welcome back|what is your name|who are you|happy birthday`,
 );
 
 const PRAISE = or(
-  seq(opt('what'), VERY, GOOD, opt('job|work|robot|boy|girl|one|stuff|going|driving|move|day|weather')),
+  seq(
+    opt('what'),
+    VERY,
+    GOOD,
+    opt('job|work|robot|boy|girl|one|stuff|going|driving|move|day|weather'),
+    opt('today|so far'),
+  ),
   seq(
     or(seq('that|this|it', 'is|was|looks|sounds'), 'you are|you were|you are doing|you did|looks|looking|sounds|i am'),
     VERY,
     GOOD,
     opt('job|robot|day|of you|today'),
   ),
-  seq('i', opt('really'), 'like|love|appreciate', 'it|that|you|this|your help'),
+  seq(opt('i'), opt('really'), 'like|love|appreciate', or('it|that|you|this', seq('your', unread(PLAIN_NAME)))),
   seq('you did', opt('it'), opt('very'), 'well'),
-  'well done|nicely done|bravo|congratulations|wow|yay|haha|ha ha|lol|much appreciated|appreciate it|you did it|you rock',
+  'well done|nicely done|bravo|congratulations|wow|yay|haha|ha ha|lol|much appreciated|appreciate it|you did it|you rock|keep it up|keep up the good work',
 );
 
 const AGREEMENT = `okay|yes|yeah|yep|yup|sure|all right|got it|i see|understood|roger|roger that|copy|copy that|noted|exactly
@@ -105,5 +115,11 @@ export const ASIDE = firstOf<'wait' | 'continue' | 'stop' | 'remark'>(
     ),
     () => 'stop',
   ),
-  p.map(seq(upTo(20, ADDRESS), ahead(PLEASANTRY), PADDING, END), () => 'remark'),
+  p.map(
+    or(
+      seq(upTo(20, not(PLEASANTRY), ADDRESS), ahead(PLEASANTRY), PADDING, END),
+      seq(HESITATION, upTo(9, or(HESITATION, ',')), END),
+    ),
+    () => 'remark',
+  ),
 );

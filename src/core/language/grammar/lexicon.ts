@@ -42,7 +42,8 @@ export const SURFACES = `table|tabletop|counter|countertop|top|worktop|desk|shel
 export const HOLDERS =
   'plate|dish|saucer|bowl|cup|mug|glass|pot|pan|jar|tray|basket|box|bin|can|coaster|block|cube|book';
 /** A robot cannot follow these, since they do not move. */
-export const WAYS_ALONG = 'wall|walls|hall|hallway|corridor|aisle|path|line|road|track|route|fence|signs|arrows|edge';
+export const WAYS_ALONG =
+  'wall|walls|hall|hallway|corridor|aisle|path|line|road|track|route|fence|signs|arrows|edge|lead|suit|orders|instructions';
 
 /** No name holds one of these. */
 const FUNCTION_WORDS = `${DETERMINERS}|its|his|her|their|it|them|him|he|she|they|me|you|i|we|there|here
@@ -70,9 +71,13 @@ export const TRANSITIVE_VERBS =
 /** With no article before them, these are verbs. */
 export const MOSTLY_VERBS = 'stand|walk|face|turn|look|reach|approach|enter|return|travel|carry|pick|veer|retrieve|use';
 
+/** No name ends with one of these, which give a way. */
+export const ADVERBS = `north|south|east|west|northeast|northwest|southeast|southwest|o'clock|more|further|farther|hard|sharp
+  sideways`;
+
 /** Alone, these name no thing. */
-export const NO_NAMES = `left|right|side|way|round|back|front|straight|reverse|further|farther|closer|nearer|close|more|little
-  middle|center|centre|steps|step|north|south|east|west|northeast|northwest|southeast|southwest|far|other|same|lot`;
+export const NO_NAMES = `left|right|side|way|round|back|front|straight|reverse|closer|nearer|close|little
+  middle|center|centre|steps|step|far|other|same|lot`;
 
 const NEVER_IN_A_NAME = new Set(listOf(FUNCTION_WORDS));
 const GRAMMAR_WORDS = new Set([...NEVER_IN_A_NAME, ...listOf('left|right|turn|face|walk|back|straight')]);

@@ -5,6 +5,7 @@ import { singularOf } from '../words.ts';
 import { COLOR, NAMED_KIND, PARTICIPLE } from './compounds.ts';
 import {
   ADJECTIVES,
+  ADVERBS,
   DETERMINERS,
   isFunctionWord,
   MOSTLY_VERBS,
@@ -36,6 +37,8 @@ const STARTS_OTHER_WORDS = or(
   MEASURE,
   seq('x|y|point|position|coordinate|coordinates', or(NUMBER_WORD, 'minus|negative')),
   seq(SIDE, 'of|side'),
+  seq('left|right|back|straight', NUMBER_WORD),
+  seq(or(NUMBER_WORD, 'few|couple|several'), 'step|steps|paces|times'),
   seq('closest|nearest|close|closer|nearer|farthest|furthest|adjacent', 'to|from'),
   seq(
     not(after(`${DETERMINERS}|${ADJECTIVES}`)),
@@ -52,7 +55,7 @@ const STARTS_OTHER_WORDS = or(
 const ADJECTIVAL = seq(after('the|a|an'), or(PARTICIPLE, 'inside|outside|opposite|direction'), ahead(OPEN_WORD));
 const FIRST_NOUN = memoised(or(NAMED_KIND, ADJECTIVAL, seq(not(STARTS_OTHER_WORDS), OPEN_WORD)));
 /** Such as the "door" of "the right door". */
-export const NOUN_AHEAD = ahead(not(NO_NAMES), not(MOSTLY_VERBS), not(NUMBER_WORD), FIRST_NOUN);
+export const NOUN_AHEAD = ahead(not(NO_NAMES), not(ADVERBS), not(MOSTLY_VERBS), not(NUMBER_WORD), FIRST_NOUN);
 
 const LATER_NOUN = or(
   seq(after(ADJECTIVES), ',|and', ahead(or(ADJECTIVES, 'orange'))),
@@ -71,6 +74,11 @@ const NOUNS = textOf(
   upTo(MAX_NOUNS, LATER_NOUN),
 );
 
+/** As in "keep traveling to the right". */
+const isVerb = ({ isBare, text }: Name): boolean => isBare && /^\w{3,}ing$/.test(text) && text !== 'ceiling';
+const endsInAdverb = isOneOf(ADVERBS);
+
+const POSTURES = listOf('sitting|standing|lying|hanging');
 const LOOKS_LIKE = seq('what', 'looks like|appears to be|seems to be');
 
 /** With no place in it. */
@@ -78,11 +86,10 @@ export const PLAIN_NAME: Rule<Name> = memoised(
   meaning(
     p.ab(textOf(opt(LOOKS_LIKE), or(DETERMINERS, not(MOSTLY_VERBS))), NOUNS, (determiner, nouns) => ({
       text: nouns.replaceAll(' , ', ' ').replace(/^very /, ''),
-      noun: nouns.slice(nouns.lastIndexOf(' ') + 1),
+      noun: nouns.split(' ').findLast((word, at) => at === 0 || !POSTURES.includes(word))!,
       isBare: determiner === '',
     })),
-    // In "keep traveling to the right", it is a verb.
-    (name) => (name.isBare && /^\w{3,}ing$/.test(name.text) && name.text !== 'ceiling' ? undefined : name),
+    (name) => (isVerb(name) || endsInAdverb(name) ? undefined : name),
   ),
 );
 

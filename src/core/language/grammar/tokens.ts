@@ -108,7 +108,7 @@ const REQUEST = or(
 
 export const THANKS = seq(
   'thanks|thank you|many thanks|cheers|thx',
-  opt('a lot|so much|very much|again'),
+  opt('a lot|a bunch|a million|so much|very much|again'),
   opt('for the help|for your help|for that|for helping'),
 );
 
