@@ -29,3 +29,17 @@ export function mapInput(
   const info = { resolution: cellM, width: side, height: side, origin };
   return { kind: 'map', grid: { header: headerAt(0, 'map'), info, data } };
 }
+
+const OFFICE = { lengthM: 5.8, widthM: 4.9, corner: [-0.95, -2.45], wallM: 0.12, doorM: 0.9, legM: 0.06 };
+
+/** Offices without end, each with a door in every wall and the legs of four desks. The origin's walls are the timed room's. */
+export function officesAt(x: number, y: number): number {
+  const { lengthM, widthM, corner, wallM, doorM, legM } = OFFICE;
+  const within = (metres: number, periodM: number): number => metres - periodM * Math.round(metres / periodM);
+  const along = within(x - corner[0], lengthM);
+  const across = within(y - corner[1], widthM);
+  const isWall = (offM: number, fromCornerM: number): boolean =>
+    Math.abs(offM) < wallM / 2 && Math.abs(fromCornerM - 1.5) > doorM / 2;
+  const isLeg = [along, across].every((metres) => Math.abs(Math.abs(Math.abs(metres) - 0.55) - 0.3) < legM / 2);
+  return isWall(along, across) || isWall(across, along) || isLeg ? 100 : 0;
+}

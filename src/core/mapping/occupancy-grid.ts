@@ -101,7 +101,7 @@ export class OccupancyGrid {
     }
     if (!this.#floor || stampNs - this.#floor.stampNs >= MAPPING.groundPeriodNs) {
       this.#occupied.main.markSeenTops(observation, this.#clock);
-      this.#floor = { stampNs, snapshot: this.#observeFloor(observation, others, isBlind) };
+      this.#floor = { stampNs, snapshot: this.#observeFloor(observation, others, isBlind, options.robot.radius) };
     }
     return this.#snapshot();
   }
@@ -152,7 +152,7 @@ export class OccupancyGrid {
     this.#clock += Math.max(byTime, planarDistance(base, last.base) / MAPPING.maxDrivenM, Number.EPSILON * 1e3);
   }
 
-  #observeFloor(observation: Observation, { beside, map }: OtherSources, isBlind: BlindArea): Floor {
+  #observeFloor(observation: Observation, { beside, map }: OtherSources, isBlind: BlindArea, radiusM: number): Floor {
     const grounds = this.#grounds!;
     const base = observation.fixedFromBase.translation;
     if (beside) grounds.beside ??= new GroundMap(grounds.main.cellM);
@@ -166,9 +166,12 @@ export class OccupancyGrid {
       grounds.beside!.update(beside, this.#clock);
       grounds.beside!.fillUnseen(ground);
     }
-    // What the sensors see wins over the map.
-    const isSeen = ([x, y]: Vec3): boolean => Object.values(grounds).some((one) => groundAt(one, x, y) === 'seen');
-    const mapWalls = map && this.#mapReader.wallsNear(base, map, ground.cellM).filter((point) => !isSeen(point));
+    // What the sensors see wins over the map, and so does the place where the robot stands.
+    const isFree = ({ 0: x, 1: y }: Vec3): boolean =>
+      groundAt(grounds.main, x, y) === 'seen' ||
+      (grounds.beside !== undefined && groundAt(grounds.beside, x, y) === 'seen') ||
+      (x - base[0]) ** 2 + (y - base[1]) ** 2 < radiusM ** 2;
+    const mapWalls = map && this.#mapReader.wallsNear(base, map, ground.cellM).filter((point) => !isFree(point));
     if (map) paintMapped(ground, map);
 
     for (const point of drops) this.#drops.set(cellKey(point, ground.cellM), point);

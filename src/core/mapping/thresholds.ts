@@ -19,7 +19,7 @@ export const MAPPING = {
   /** The length of a line that has no end. */
   endlessM: 1000,
   /** A cell is occupied from `minOccupied`, as in Nav2. The map is read again after the robot has gone `rereadM`. */
-  map: { minOccupied: 65, reachM: 13, rereadM: 2 },
+  map: { minOccupied: 65, reachM: 13, rereadM: 2, minSpacingM: 0.05 },
   people: {
     /** What is this near to where someone has walked within `keptNs` may be a person too. */
     nearM: 3,

@@ -23,11 +23,13 @@ export class Costmap {
   /** It covers `inside` with a margin, at the height `z`. */
   constructor(problem: Problem, inside: Vec3[], z: number) {
     const { body, obstacles } = problem;
-    const { paddingRadii, cellsPerRadius, maxCells } = PLANNING.costmap;
+    const { paddingRadii, cellsPerRadius, maxCells, coarsest } = PLANNING.costmap;
     const [xs, ys] = [0, 1].map((axis) => inside.map((point) => point[axis]));
     const paddingM = paddingRadii * body.radiusM;
     const [widthM, heightM] = [xs, ys].map((values) => Math.max(...values) - Math.min(...values) + 2 * paddingM);
-    const cellM = (this.cellM = Math.max(body.radiusM / cellsPerRadius, Math.sqrt((widthM * heightM) / maxCells)));
+    const coarsestM = Math.max(coarsest.radii * body.radiusM, coarsest.leastM);
+    const affordableM = Math.min(coarsestM, Math.sqrt((widthM * heightM) / maxCells));
+    const cellM = (this.cellM = Math.max(body.radiusM / cellsPerRadius, affordableM));
     this.columns = Math.ceil(widthM / cellM);
     this.rows = Math.ceil(heightM / cellM);
     // The start is in the middle of a cell.

@@ -80,6 +80,7 @@ function pathOnGrid(map: Costmap, problem: Problem, goals: Goal[]): Found {
 
 /** The lattice has few headings, so each corner that a straight leg can replace is dropped. */
 function pathOnLattice(map: Costmap, problem: Problem, goals: Goal[]): Found {
+  // If not even a circle as narrow as the robot has a way, the grid tells that from a sixteenth of the states.
   const found = problem.body.rectangle && searchGrid(map, problem, goals) && searchLattice(map, problem, goals);
   if (!found) return undefined;
   let path = pathBy(problem, found.corners, found.goal);
@@ -106,7 +107,8 @@ function planWithin(problem: Problem, usable: Goal[], wider: Vec3[]): Path | und
   }
   const path = search(problem, false);
   if (!path) return undefined;
-  const { roomsM } = pathBy(withGuesses(problem), path.waypoints, problem.goals[path.goalIndex]);
+  const obstacles = { ...problem.obstacles, points: problem.obstacles.guesses, prisms: [] };
+  const { roomsM } = pathBy({ ...problem, obstacles }, path.waypoints, problem.goals[path.goalIndex]);
   if (roomsM.every((roomM, i) => roomM >= PLANNING.margin.shortcutShare * path.roomsM[i]))
     return { ...path, avoidsGuesses: true };
   map.addPoints(problem.obstacles.guesses);

@@ -90,6 +90,8 @@ export const PLANNING = {
     widerRadii: 8,
     cellsPerRadius: 5,
     maxCells: 40_000,
+    /** On coarser cells, a small robot's way would step over a thin wall. */
+    coarsest: { radii: 0.75, leastM: 0.05 },
     /** Extra cost for each metre, as a multiple of free floor: next to an obstacle, and on ground that is not seen. */
     nearCost: 6,
     groundCosts: { seen: 0, unseen: 0.4, hidden: 0.8, blank: 3, walled: 5, missing: 0, mapped: 0.1 },

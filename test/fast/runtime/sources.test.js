@@ -5,7 +5,7 @@ import { compose, IDENTITY, yawPose } from '../../../src/core/geometry/rigid.ts'
 import { settingsFrom } from '../../../src/io/config/settings.ts';
 import { parseDestination } from '../../../src/io/config/tasks.ts';
 import { scanIn, scanMessage } from '../../../sim/lidars.ts';
-import { mapInput } from '../../../sim/maps.ts';
+import { mapInput, officesAt } from '../../../sim/maps.ts';
 import { byDoctor, byNode, byReplay } from '../../../sim/shells.ts';
 import { box, START_S, tfInput, wall, World } from '../../../sim/world.ts';
 import { nearestApproachM, wayOf } from '../../support/routes.js';
@@ -96,6 +96,25 @@ describe("the robot's map", () => {
   test.each([0.025, 0.05, 0.2])('leads through a door beyond the camera, with cells of %s m', async (resolution) => {
     const { decisions } = await byReplay([localised(0, [mapOf(wallWithDoorAt(5), resolution)])], FAR);
     expect(Math.abs(crossingOf(decisions[0]) - 5)).toBeLessThan(0.4);
+  });
+
+  test.each([
+    [0.01, 0.25],
+    [0.2, 0.25],
+    [0.05, 0.1],
+  ])('leads through offices, with a turned origin, cells of %s m and a radius of %s m', async (cellM, radius) => {
+    const map = mapInput(officesAt, { cellM, sideM: 16, yawRad: 2 });
+    const world = new World({ mount: { position: [0.1, 0, 0.4], pitch: 60 } });
+    const shot = after([tfInput('map', 'odom', IDENTITY), map], world.shoot(START_S, []));
+    const [decision] = (await byReplay([shot], { task: to(2, 5), parameters: { 'robot.radius': radius } })).decisions;
+    expect(decision.status).toBe('ok');
+    // The door to the next office is 1.5 m from either corner of the wall between them.
+    expect(Math.abs(Math.abs(wayOf(decision).find(([, y]) => y > 2.45)[0] + 0.95) - 1.5)).toBeLessThan(0.5 - radius);
+  });
+
+  test('does not hold a robot that stands where it has a thing', async () => {
+    const map = mapOf((x, y) => Math.hypot(x, y) < 0.15);
+    expect((await byReplay([localised(0, [map])], FAR)).decisions[0]).toMatchObject({ status: 'ok' });
   });
 
   test('is followed when it changes', async () => {
