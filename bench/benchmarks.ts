@@ -15,6 +15,7 @@ import { episodes, errandsWith, realModels, trueMasks, worldsWith } from './accu
 import { franka, lounge } from './speed/first-goal.ts';
 import { fleet } from './speed/fleet.ts';
 import { kitchen } from './speed/kitchen.ts';
+import { largeMap } from './speed/large-map.ts';
 import { lidar } from './speed/lidar.ts';
 import { longBag } from './speed/long-bag.ts';
 import { memory } from './speed/memory.ts';
@@ -52,6 +53,7 @@ export const BENCHMARKS: Benchmark[] = [
   { ...RECORDED, name: 'question', about: 'the embedded model against Ollama', measure: question },
   { ...RENDERED, name: 'node', about: 'the node on real topics', measure: liveNode },
   { ...RENDERED, name: 'lidar', about: 'the node with a scan or a cloud', measure: lidar },
+  { ...RENDERED, name: 'large-map', about: 'a map of 4,000 by 4,000 cells', measure: largeMap },
   { ...RECORDED, name: 'franka', about: 'the time to a first goal on a table', measure: franka },
   { ...RECORDED, name: 'lounge', about: 'the time to a first goal in a room', measure: lounge },
   { ...RECORDED, name: 'tracking', about: 'positions and velocities in bags', measure: tracking },

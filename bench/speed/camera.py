@@ -85,7 +85,8 @@ class Robot:
             message = lidar_message()
             self.lidar = node.create_publisher(type(message), f'{namespace}/{LIDAR["source"]}', qos_profile_sensor_data)
             self.sweep = bytearray(serialize_message(message))
-            self.streams.pop()
+            if not LIDAR.get('isBeside'):
+                self.streams.pop()
         node.create_publisher(TFMessage, f'{namespace}/tf_static', latched).publish(mount)
 
     def shoot(self, index: int, stamp_ns: int) -> None:

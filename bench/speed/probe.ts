@@ -7,7 +7,11 @@ import { LiveLoop } from '../../src/runtime/live.ts';
 import { Outputs } from '../../src/ros/outputs/outputs.ts';
 
 /** `value` is the stamp of an image, a transform or the frame behind a goal; for a tick or sweeps, how many were used so far. */
-export type Happening = [kind: 'image' | 'tf' | 'tick' | 'sweeps' | 'goal' | 'answer', atMs: number, value: number];
+export type Happening = [
+  kind: 'image' | 'tf' | 'map' | 'tick' | 'sweeps' | 'goal' | 'answer',
+  atMs: number,
+  value: number,
+];
 
 // A model's process must not load this too: its descriptor 3 is its channel to the node.
 delete process.env.NODE_OPTIONS;
@@ -29,6 +33,7 @@ Engine.prototype.step = function (event): Step {
 LiveLoop.prototype.receive = function (input): void {
   if (input.kind === 'image' && input.stream === 'color') note('image', toMs(stampToNs(input.image.header.stamp)));
   if (input.kind === 'tf' && !input.isStatic) note('tf', toMs(stampToNs(input.transforms[0].header.stamp)));
+  if (input.kind === 'map') note('map', 0);
   receive.value!.call(this, input);
 };
 LiveLoop.prototype.tick = function (): void {

@@ -28,8 +28,8 @@ interface Setup {
   driveM: number;
   robots: number;
   furniture?: Solid[];
-  /** Sent in place of depth. The file holds float32s: a range for each beam, or x, y, z and intensity for each point. */
-  lidar?: { source: 'scan' | 'points'; path: string; heightM: number };
+  /** Sent in place of depth, or beside it. The file holds float32s: a range for each beam, or x, y, z and intensity for each point. */
+  lidar?: { source: 'scan' | 'points'; path: string; heightM: number; isBeside?: boolean };
 }
 
 export interface Robot {
@@ -45,6 +45,8 @@ export interface Robots {
   picture: Rgb;
   /** Starts the peer that only counts the first robot's messages, and returns its process id. */
   startCounter(): number;
+  /** Publishes a serialised OccupancyGrid to the first robot, again after each period. */
+  startMapServer(path: string, periodS: number): void;
   stop(): Promise<void>;
 }
 
@@ -142,7 +144,7 @@ export async function startRobots(setup: Setup): Promise<Robots> {
         'error',
         ...remaps,
         ...Object.entries(setup.parameters ?? {}).flatMap(([name, value]) => ['-p', `${name}:=${value}`]),
-        ...(lidar ? ['-p', `depth.source:=${lidar.source}`] : []),
+        ...(lidar ? ['-p', `${lidar.isBeside ? 'lidar' : 'depth'}.source:=${lidar.source}`] : []),
       ],
       {
         NODE_OPTIONS: `${process.env.NODE_OPTIONS ?? ''} --import=${new URL('probe.ts', import.meta.url).href}`,
@@ -172,6 +174,8 @@ export async function startRobots(setup: Setup): Promise<Robots> {
     robots,
     picture: films[0].picture,
     startCounter: () => start('python3', [join(import.meta.dirname, 'counter.py'), namespaces[0]]).pid!,
+    startMapServer: (path, periodS) =>
+      void start('python3', [join(import.meta.dirname, 'map_server.py'), namespaces[0], path, `${periodS}`]),
     stop,
   };
 }
