@@ -170,7 +170,7 @@ async function nodeLine(map: Buffer, workbench: Workbench): Promise<Line> {
     const rate = goals.length / seconds / SETTINGS.goal.rate;
     return {
       what: `The node on real topics, while the map arrives every ${NODE.mapPeriodS} s`,
-      measured: `${maps.length} maps; ${(100 * used).toFixed(1)}% of frames used; goals at ${times(rate)} goal.rate, at most ${gapMs} ms apart`,
+      measured: `${maps.length} maps, each taken in ${median(maps.map(([, , ms]) => ms)).toFixed(0)} ms of CPU; ${(100 * used).toFixed(1)}% of frames used; goals at ${times(rate)} goal.rate, at most ${gapMs} ms apart`,
       target: `at least 95%, 0.95 times, and at most ${2 * GOAL_MS} ms`,
       held: maps.length > 1 && used >= 0.95 && rate >= 0.95 && gapMs <= 2 * GOAL_MS,
     };

@@ -6,7 +6,7 @@ import { stampToNs } from '../../src/core/geometry/time.ts';
 import { LiveLoop } from '../../src/runtime/live.ts';
 import { Outputs } from '../../src/ros/outputs/outputs.ts';
 
-/** `value` is the stamp of an image, a transform or the frame behind a goal; for a tick or sweeps, how many were used so far. */
+/** `value` is the stamp of an image, a transform or the frame behind a goal; for a tick or sweeps, how many were used so far; for a map, the CPU time that taking it cost at most. */
 export type Happening = [
   kind: 'image' | 'tf' | 'map' | 'tick' | 'sweeps' | 'goal' | 'answer',
   atMs: number,
@@ -24,6 +24,12 @@ const { publishGoal } = Object.getOwnPropertyDescriptors(Outputs.prototype);
 const { step } = Object.getOwnPropertyDescriptors(Engine.prototype);
 let frameStampNs = 0n;
 let sweepsUsed = 0;
+let lastUsage: NodeJS.CpuUsage | undefined;
+
+function cpuMsSinceLastInput(): number {
+  const { user, system } = process.threadCpuUsage(lastUsage);
+  return (user + system) / 1000;
+}
 
 Engine.prototype.step = function (event): Step {
   if (event.kind === 'measured') sweepsUsed++;
@@ -33,7 +39,8 @@ Engine.prototype.step = function (event): Step {
 LiveLoop.prototype.receive = function (input): void {
   if (input.kind === 'image' && input.stream === 'color') note('image', toMs(stampToNs(input.image.header.stamp)));
   if (input.kind === 'tf' && !input.isStatic) note('tf', toMs(stampToNs(input.transforms[0].header.stamp)));
-  if (input.kind === 'map') note('map', 0);
+  if (input.kind === 'map') note('map', cpuMsSinceLastInput());
+  lastUsage = process.threadCpuUsage();
   receive.value!.call(this, input);
 };
 LiveLoop.prototype.tick = function (): void {
