@@ -75,6 +75,8 @@
     moveit.scene: false
     # Where ranges come from: a depth image (sensor), a LaserScan (scan), a PointCloud2 (points), or where things meet the floor (floor). none gives only sides. (sensor, scan, points, floor, none)
     depth.source: "sensor"
+    # With a lidar as depth.source, the node takes the depth image once that is published, and keeps the lidar beside it.
+    depth.if_published: false
     # A lidar beside the depth camera: a LaserScan (scan), or a PointCloud2 (points). (none, scan, points)
     lidar.source: "none"
     # Places that a task can go to by name, in frames.map: NAME: X, Y and perhaps a heading in degrees, as in "kitchen: 4, 2.5; dock: 0, 0, 180".

@@ -41,7 +41,11 @@ CAMERAS = {
     'gazebo': [('/camera/image', '/camera/depth_image'), ('/rgbd_camera/image', '/rgbd_camera/depth_image')],
     'turtlebot3': [('/camera/image_raw', '')],
     'turtlebot3_gazebo': [('/camera/image_raw', '')],
-    'turtlebot4': [('/oakd/rgb/preview/image_raw', '')],
+    # The simulator's depth, and then the robot's, which has none unless its camera's pipeline is RGBD.
+    'turtlebot4': [
+        ('/oakd/rgb/preview/image_raw', '/oakd/rgb/preview/depth'),
+        ('/oakd/rgb/preview/image_raw', '/oakd/stereo/image_raw'),
+    ],
     # The node alone, and then as its launch file names it.
     'usb_cam': [('/image_raw', ''), ('/camera1/image_raw', '')],
 }
@@ -53,7 +57,7 @@ PRESET_PARAMETERS = {
     'turtlebot3': TURTLEBOT3,
     # The simulator stamps its images with a frame that is not optical.
     'turtlebot3_gazebo': [*TURTLEBOT3, 'use_sim_time:=true', 'frames.camera:=camera_rgb_optical_frame'],
-    'turtlebot4': ['depth.source:=scan', 'robot.radius:=0.18', 'robot.height:=0.36'],
+    'turtlebot4': ['depth.source:=scan', 'depth.if_published:=true', 'robot.radius:=0.18', 'robot.height:=0.36'],
     'usb_cam': ['depth.source:=floor'],
 }
 
@@ -172,6 +176,8 @@ def implied_sources(given: dict[str, str], defaults: list[str]) -> list[str]:
     lidars = [name for name in ('scan', 'points') if given[name]]
     if given['lidar_source'] not in ('', 'none'):
         return ['depth.source:=sensor']
+    if given['depth_source'] in ('scan', 'points') and 'depth.if_published:=true' in defaults:
+        return ['depth.if_published:=false']
     if given['depth'] and given['depth_source'] in ('', 'sensor'):
         beside = lidars or (['scan'] if 'depth.source:=scan' in defaults else [])
         return [one for name in beside for one in ('depth.source:=sensor', f'lidar.source:={name}')]

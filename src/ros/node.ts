@@ -7,7 +7,7 @@ import { TYPES } from '../io/bag/cdr.ts';
 import type { ParameterName, Parameters } from '../io/config/schema.ts';
 import { settingsOf, type Settings } from '../io/config/settings.ts';
 import { viewOf } from '../io/drawing/style.ts';
-import { namesOf } from '../io/sensors/intake.ts';
+import { namesOf, type Topics } from '../io/sensors/intake.ts';
 import { withSideQuestion } from '../runtime/answer.ts';
 import type { Input } from '../runtime/inputs.ts';
 import { LiveLoop } from '../runtime/live.ts';
@@ -20,7 +20,7 @@ import type { Log } from './client/log.ts';
 import type { QosOverrides } from './client/qos-overrides.ts';
 import { qosOf, type Node, type Publisher, type Rcl } from './client/rcl.ts';
 import { Follow } from './follow.ts';
-import { cameraChoices, watchForFallback } from './inputs/camera-topics.ts';
+import { cameraChoices, settingsFor, watchForFallback } from './inputs/camera-topics.ts';
 import { subscribeInputs } from './inputs/subscriptions.ts';
 import { subscribeTasks, TASK_TOPICS } from './inputs/task-topics.ts';
 import { ModelLink } from './model-link.ts';
@@ -58,6 +58,7 @@ export class SidewiseNode {
   readonly #autoBase?: Publisher;
   readonly #parameterTask: ParameterTask;
   readonly #stopWatching: () => void;
+  readonly #topics: Topics;
   #settings: Settings;
   #latest?: { decision: Decision; robot: RobotState | Fault };
   /** Empty while inactive. The timers run on a steady clock, so a paused simulator does not stop the diagnostics. */
@@ -69,15 +70,13 @@ export class SidewiseNode {
     this.#settings = settingsOf(parameters);
     const choices = cameraChoices(node, this.#settings);
     // Shared with the loop and the diagnostics, so that they see a switch to the fallback topics.
-    const topics = { ...choices[0].topics };
+    const topics = (this.#topics = { ...choices[0].topics });
     this.#parameterTask = new ParameterTask(parameters, warn, process.env.SIDEWISE_TASK_ENDED_FILE);
     // These refuse to start without their packages, so they come before anything that must be closed.
     this.#nav2 = new Nav2Link(rcl, node, this.#settings, log);
     if (this.#settings.moveit.scene) this.#planningScene = new PlanningScene(rcl, node, this.#settings, log);
     this.#worker = perceiveInWorker();
-    this.#model = new ModelLink(this.#settings, this.#log, () =>
-      this.#loop.configure(withSideQuestion(this.#settings, this.#model.fineTunedQuestion)),
-    );
+    this.#model = new ModelLink(this.#settings, this.#log, () => this.#configureLoop());
     this.#outputs = new Outputs(node, nowNs);
     this.#displays = new Displays(node, warn);
     this.#autoBase = this.#settings.autoBase
@@ -117,6 +116,7 @@ export class SidewiseNode {
     this.#stopWatching = watchForFallback(node, choices, log, (published) => {
       unsubscribe();
       Object.assign(topics, published);
+      this.#configureLoop();
       // The calibration of the other topics must not be applied to these.
       this.#loop.intake.info.color = this.#loop.intake.info.depth = undefined;
       this.#loop.intake.reset();
@@ -238,9 +238,13 @@ export class SidewiseNode {
     const task = this.#parameterTask.update(parameters, changed);
     this.#settings = settingsOf(parameters);
     if (touches('model.')) this.#model.reopen(this.#settings);
-    this.#loop.configure(withSideQuestion(this.#settings, this.#model.fineTunedQuestion));
+    this.#configureLoop();
     if (this.#active && touches('goal.rate')) this.#startTimers();
     if (this.#active && task && !this.#takeAside(task)) this.#setTask(task);
+  }
+
+  #configureLoop(): void {
+    this.#loop.configure(withSideQuestion(settingsFor(this.#topics, this.#settings), this.#model.fineTunedQuestion));
   }
 
   #onDecision(own: Decision, robot: RobotState | Fault): void {

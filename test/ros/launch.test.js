@@ -5,10 +5,12 @@ import { join } from 'node:path';
 import { describe, expect, test, vi } from 'vitest';
 import { EMPTY_TASK } from '../../src/core/tasks/task-spec.ts';
 import { pinhole } from '../../src/core/geometry/camera.ts';
+import { yawPose } from '../../src/core/geometry/rigid.ts';
+import { scanOf } from '../../sim/lidars.ts';
 import { fakeOllama } from '../support/fake-ollama.js';
 import { ROOT, scratch, scratchFile, sidewise } from '../support/files.js';
 import { ROS_ENV, rosGraph, SCENE } from '../support/ros.js';
-import { FORWARD, START_S, World } from '../../sim/world.ts';
+import { FORWARD, START_S, wall, World } from '../../sim/world.ts';
 
 const LAUNCH_FILE = join(ROOT, 'launch/sidewise.launch.py');
 const GO_RIGHT = ['obstacle:=id:1', 'side:=right'];
@@ -73,6 +75,22 @@ test('camera:=realsense takes the aligned depth alone if the driver publishes it
   startPlanned(graph, planOf([...common, 'camera:=realsense', ...GO_RIGHT]));
   await expectRightOfTheBox(graph);
   expect(await graph.tell('subscribers', { topic: `${REALSENSE}/depth/image_rect_raw` })).toBe(false);
+});
+
+test('camera:=turtlebot4 drives by its scan, and adds the depth camera once that is published', async () => {
+  const { graph, common } = await emptyGraph();
+  const colorTopic = '/oakd/rgb/preview/image_raw';
+  await publishAligned(graph, colorTopic);
+  // The scan shows nothing of the box.
+  const walls = [wall(0, 3, 13, 0.1), wall(0, -3, 13, 0.1), wall(6, 0, 0.1, 7), wall(-3, 0, 0.1, 7)];
+  await graph.tell('static', { parent: 'base_link', child: 'laser', pose: yawPose([0, 0, 0.2], 0) });
+  await graph.tell('scan', { ranges: [...scanOf(walls, [0, 0, 0.2], 1e-3)] });
+  startPlanned(graph, planOf([...common, 'camera:=turtlebot4', 'destination:=4,0,base_link']));
+  expect(await graph.next('decision', { status: 'ok' })).toMatchObject({ vias: [] });
+  await publishAligned(graph, colorTopic, '/oakd/rgb/preview/depth');
+  const isRoundTheBox = async () => expect((await graph.next('decision', { status: 'ok' })).vias).not.toEqual([]);
+  await vi.waitFor(isRoundTheBox, 30_000);
+  expect(await graph.tell('subscribers', { topic: 'scan' })).toHaveLength(1);
 });
 
 test('doctor names both of two live cameras, and takes the one that is chosen', async () => {

@@ -2,6 +2,7 @@
 
 import array
 import json
+import math
 import queue
 import sys
 import threading
@@ -29,7 +30,7 @@ from rclpy.parameter import Parameter
 from rclpy.qos import DurabilityPolicy, QoSProfile, qos_profile_sensor_data
 from rclpy.time import Time
 from rosgraph_msgs.msg import Clock
-from sensor_msgs.msg import CameraInfo, CompressedImage, Image
+from sensor_msgs.msg import CameraInfo, CompressedImage, Image, LaserScan
 from sidewise_msgs.action import Follow
 from sidewise_msgs.msg import Decision, Task, TrackedObjects
 from sidewise_msgs.srv import Ask
@@ -159,6 +160,12 @@ class Peer:
             message.header.frame_id = frame
             publisher = self.node.create_publisher(type(message), topic, 5 if reliable else qos_profile_sensor_data)
             self.streams.append((publisher, message))
+
+    def scan(self, ranges):
+        step = math.tau / len(ranges)
+        message = LaserScan(angle_max=math.tau, angle_increment=step, range_max=12.0, ranges=list(map(float, ranges)))
+        message.header.frame_id = 'laser'
+        self.streams.append((self.node.create_publisher(LaserScan, 'scan', qos_profile_sensor_data), message))
 
     def subscribers(self, topic):
         found = [each.qos_profile for each in self.node.get_subscriptions_info_by_topic(topic)]

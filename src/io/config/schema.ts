@@ -163,6 +163,11 @@ export const ParameterSchema = z.object({
       'Where ranges come from: a depth image (sensor), a LaserScan (scan), a PointCloud2 (points), or where things meet the floor (floor). none gives only sides.',
     fixed: true,
   }),
+  'depth.if_published': flag(false, {
+    description:
+      'With a lidar as depth.source, the node takes the depth image once that is published, and keeps the lidar beside it.',
+    fixed: true,
+  }),
   'lidar.source': oneOf(['none', 'scan', 'points'], {
     description: 'A lidar beside the depth camera: a LaserScan (scan), or a PointCloud2 (points).',
     fixed: true,

@@ -1,5 +1,6 @@
 // The camera's topics. A driver's names depend on its settings and its namespace, so further sets can be given.
 import { lidarKindOf, usesMap, type Sources } from '../../io/bag/range-topics.ts';
+import type { Settings } from '../../io/config/settings.ts';
 import type { Topics } from '../../io/sensors/intake.ts';
 import type { Log } from '../client/log.ts';
 import type { Node } from '../client/rcl.ts';
@@ -17,9 +18,8 @@ const imagesOf = ({ color, depth }: Topics): string[] => [color, depth].filter(B
 
 /** The inputs as remapped, and then each further set that differs. */
 export function cameraChoices(node: Node, sources: Sources): Choice[] {
-  const withDepth = sources.depth.source === 'sensor';
   const lidar = lidarKindOf(sources);
-  function choiceOf(prefix: string): Choice {
+  function choiceOf(prefix: string, withDepth: boolean): Choice {
     function resolve(name: string): string {
       const topic = node.resolveTopicName(prefix + name);
       const isRemapped = topic !== node.resolveTopicName(prefix + name, true);
@@ -35,23 +35,38 @@ export function cameraChoices(node: Node, sources: Sources): Choice[] {
     };
     return { topics, isAtRoot: prefix.startsWith('root/') };
   }
-  const byImages = Map.groupBy(PREFIXES.map(choiceOf), ({ topics }) => imagesOf(topics).join());
+  const mayAddDepth = sources.depth.if_published && lidar && sources.robot.kind === 'mobile';
+  const all = [sources.depth.source === 'sensor', ...(mayAddDepth ? [true] : [])].flatMap((withDepth) =>
+    PREFIXES.map((prefix) => choiceOf(prefix, withDepth)),
+  );
+  const byImages = Map.groupBy(all, ({ topics }) => imagesOf(topics).join());
   return [...byImages.values()].map(([first]) => first);
+}
+
+/** With a depth topic, a lidar is beside the camera. */
+export function settingsFor(topics: Topics, settings: Settings): Settings {
+  const source = lidarKindOf(settings);
+  if (!topics.depth || !source) return settings;
+  return { ...settings, depth: { ...settings.depth, source: 'sensor' }, lidar: { source } };
 }
 
 /**
  * Calls `use` when the images in use have no publisher and another choice's have. Once the robot's own camera has been
- * seen, one at the root is not used. Returns the function that stops it.
+ * seen, one at the root is not used, and once depth has, no choice without it.
+ * Returns the function that stops it.
  */
 export function watchForFallback(node: Node, all: Choice[], log: Log, use: (topics: Topics) => void): () => void {
   const isPublished = ({ topics }: Choice): boolean =>
     imagesOf(topics).every((topic) => node.getPublishersInfoByTopic(topic).length > 0);
-  const own = all.filter(({ isAtRoot }) => !isAtRoot);
-  let choices = all;
+  const everPublished = new Set<Choice>();
+  const preferring = (choices: Choice[], isBetter: (choice: Choice) => boolean): Choice[] =>
+    choices.some((choice) => isBetter(choice) && everPublished.has(choice)) ? choices.filter(isBetter) : choices;
   let [inUse] = all;
   let seenBefore: Choice | undefined;
   function poll(): void {
-    if (own.some(isPublished)) choices = own;
+    for (const choice of all.filter(isPublished)) everPublished.add(choice);
+    const own = preferring(all, ({ isAtRoot }) => !isAtRoot);
+    const choices = preferring(own, ({ topics }) => topics.depth !== '');
     const other = choices.includes(inUse) && isPublished(inUse) ? undefined : choices.find(isPublished);
     // A driver's publishers are discovered one by one, so a single check could miss the first choice.
     if (other && other === seenBefore) {
