@@ -11,6 +11,7 @@ import { roomsOf } from './accuracy/rooms.ts';
 import { sentences } from './accuracy/sentences.ts';
 import { mounts, sides } from './accuracy/sides.ts';
 import { tracking } from './accuracy/tracking.ts';
+import { walkers } from './accuracy/walkers.ts';
 import { episodes, errandsWith, realModels, trueMasks, worldsWith } from './accuracy/worlds.ts';
 import { franka, lounge } from './speed/first-goal.ts';
 import { fleet } from './speed/fleet.ts';
@@ -137,6 +138,7 @@ export const BENCHMARKS: Benchmark[] = [
   { ...REAL_MODEL, name: 'sides', about: 'the side for pairs of things in real frames', measure: sides },
   { ...REAL_MODEL, name: 'mounts', about: 'the side with six camera mounts', measure: mounts },
   { ...REAL_MODEL, name: 'hints', about: 'the side that a hint means', measure: hints },
+  { ...REAL_MODEL, name: 'walkers', about: 'behind and in front of real people', takes: ['set'], measure: walkers },
   { ...REAL_MODEL, name: 'plain-camera', about: 'places with no depth image', measure: plainCamera },
   { ...REAL_MODEL, name: 'delays', about: 'the goal when answers are late', takes: ['set'], measure: delays },
 ];

@@ -17,6 +17,7 @@ import type { Decision, Task, TrackedObject } from '../src/core/contracts/messag
 import { settingsFrom } from '../src/io/config/settings.ts';
 import type { Capture } from '../src/io/sensors/capture.ts';
 import type { Dropped } from '../src/io/sensors/intake.ts';
+import { mirrored } from './mirror.ts';
 import { noModel } from './scripted.ts';
 import { taskWith, type ReplayOptions, type Shot } from './world.ts';
 
@@ -145,7 +146,14 @@ export function writeSqlite(path: string, records: BagRecord[]): string {
 /** Each frame's decision and objects, and what was reported lost. */
 export async function replayBag(
   path: string,
-  { task, parameters, answer = noModel, delayS = 0 }: ReplayOptions & { task?: Partial<Task> } = {},
+  {
+    task,
+    parameters,
+    answer = noModel,
+    delayS = 0,
+    taskFromS = 0,
+    isMirrored,
+  }: ReplayOptions & { task?: Partial<Task>; isMirrored?: boolean } = {},
 ): Promise<{ frames: ReplayedFrame[]; warnings: string[] }> {
   const frames: ReplayedFrame[] = [];
   const warnings: string[] = [];
@@ -159,10 +167,11 @@ export async function replayBag(
       task: taskWith(task),
       answer,
       delayNs: toNs(delayS),
+      taskFromNs: toNs(taskFromS),
       warn,
     };
     const inputs = inputsOf(bag, topics, findTf(bag.topics, topics.color));
-    for await (const { capture, decision, engine } of replayInputs(inputs, job)) {
+    for await (const { capture, decision, engine } of replayInputs(isMirrored ? mirrored(inputs) : inputs, job)) {
       frames.push({ capture, decision, objects: engine.objects(capture.stampNs).objects });
     }
   } finally {

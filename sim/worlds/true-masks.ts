@@ -17,7 +17,7 @@ export function trueMasksOf({ camera, sentence, targets, obstacle, names }: Epis
     Math.floor(pixel / camera.width / grid.stride) * grid.columns + Math.floor((pixel % camera.width) / grid.stride);
   const [targetName, obstacleName] = (sentence.toLowerCase().match(/(?<=the )[^,]+/g) ?? []).map((name) => name.trim());
   function nameOf(body: Body): string {
-    if (names) return names.get(body.node) ?? kindOf(body).names[0] ?? '';
+    if (names) return (names.get(body.node) ?? kindOf(body).names[0] ?? '').toLowerCase();
     if (body !== obstacle && targets.includes(body)) return targetName;
     return body === obstacle || (obstacleName && fits(obstacleName, body))
       ? obstacleName

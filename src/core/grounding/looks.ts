@@ -1,41 +1,48 @@
-// A thing's colours at each height, which tell one person from another even if only their legs are in view.
-import { sumOf } from '../geometry/index.ts';
-import { COLORS, colorsAt, likeness, paletteOf, type Palette, type Segment } from '../perception/index.ts';
+// A thing's colour at each height, which tells one person from another even if only their legs are in view.
+import { distance, lerp, median, scaled, sumOf, type Vec3 } from '../geometry/index.ts';
+import { rgbAt, type Segment } from '../perception/index.ts';
 import type { Search } from './locator.ts';
 import { GROUNDING } from './thresholds.ts';
 
-const { bandM, minCells, gain } = GROUNDING.looks;
+const { bandM, minCells, gain, darkLevel, chromaSpread, logBrightnessSpread } = GROUNDING.looks;
+
+/** Shade changes a surface's brightness far more than its hue. */
+function likenessOf(first: Vec3, second: Vec3): number {
+  const [a, b] = [first, second].map((rgb) => rgb.map((level) => level + darkLevel) as Vec3);
+  const [sumA, sumB] = [a, b].map((rgb) => sumOf(rgb, Number));
+  const chroma = distance(scaled(a, 1 / sumA), scaled(b, 1 / sumB)) / chromaSpread;
+  return Math.exp(-(chroma ** 2) - (Math.log(sumA / sumB) / logBrightnessSpread) ** 2);
+}
 
 export class Looks {
-  /** By the number of the band, from the floor up. */
-  readonly #bands: Map<number, Palette>;
+  /** The median red, green and blue, by the number of the band from the floor up. */
+  readonly #bands: Map<number, Vec3>;
 
-  private constructor(bands: Map<number, Palette>) {
+  private constructor(bands: Map<number, Vec3>) {
     this.#bands = bands;
   }
 
   /** Undefined if the picture shows too little of the thing. */
-  static of({ pixels, points }: Segment, { frame, image }: Search): Looks | undefined {
+  static of({ pixels = new Int32Array(), points }: Segment, { frame, image }: Search): Looks | undefined {
     const floorZ = frame.fixedFromBase.translation[2];
-    const colors = pixels ? colorsAt(pixels, frame.depth, image) : [];
-    const byBand = Map.groupBy(colors, (_, i) => Math.floor((points[3 * i + 2] - floorZ) / bandM));
-    const bands = [...byBand].filter(([, some]) => some.length >= minCells);
-    return bands.length > 0 ? new Looks(new Map(bands.map(([band, some]) => [band, paletteOf(some)]))) : undefined;
+    const colors = Array.from(pixels, (cell) => rgbAt(cell, frame.depth, image));
+    const bands = [...Map.groupBy(colors, (_, i) => Math.floor((points[3 * i + 2] - floorZ) / bandM))]
+      .filter(([, some]) => some.length >= minCells)
+      .map(
+        ([band, some]) => [band, [0, 1, 2].map((channel) => median(some.map((rgb) => rgb[channel]))) as Vec3] as const,
+      );
+    return bands.length > 0 ? new Looks(new Map(bands)) : undefined;
   }
 
   /** From 0 to 1. Trousers are much alike, so the band that differs most counts as much as all together. */
   likenessTo(other: Looks): number {
     const shared = [...this.#bands].filter(([band]) => other.#bands.has(band));
-    const each = shared.map(([band, palette]) => likeness(palette, other.#bands.get(band)!));
+    const each = shared.map(([band, rgb]) => likenessOf(rgb, other.#bands.get(band)!));
     return each.length > 0 ? (sumOf(each, Number) / each.length + Math.min(...each)) / 2 : 0;
   }
 
   /** Light changes, and a person turns, so each new view counts a little. */
   add(view: Looks): void {
-    for (const [band, palette] of view.#bands) {
-      const known = this.#bands.get(band) ?? palette;
-      const shares = COLORS.map((color) => [color, known[color] + gain * (palette[color] - known[color])]);
-      this.#bands.set(band, Object.fromEntries(shares) as Palette);
-    }
+    for (const [band, rgb] of view.#bands) this.#bands.set(band, lerp(this.#bands.get(band) ?? rgb, rgb, gain));
   }
 }

@@ -64,7 +64,7 @@ export const GROUNDING = {
     /** A thing that was named by its place, and then lost, is only looked for this near to where it was. */
     maxMovedM: 0.5,
     /** A thing is in front of the robot within this. */
-    maxAheadRad: radians(30),
+    maxAheadRad: radians(20),
     /** A count is in doubt if a candidate of these log-odds would change it. */
     minCountedLogOdds: -0.7,
   },
@@ -95,7 +95,7 @@ export const GROUNDING = {
     wideKind: { minM: 2.7, maxGapM: 0.45, hiddenShare: 0.35 },
   },
   /** Colours are compared in bands of this height, which have so many cells. A new view has this share of them. */
-  looks: { bandM: 0.45, minCells: 12, gain: 0.2 },
+  looks: { bandM: 0.45, minCells: 12, gain: 0.2, darkLevel: 25, chromaSpread: 0.13, logBrightnessSpread: 1 },
   /** A lost thing is known again by its looks alone only this near to where it was. */
   maxReturnM: 1,
   /** A region is a track if each covers this share of the other. */

@@ -26,12 +26,13 @@ function colorOf(red: number, green: number, blue: number): Color {
   return color === 'orange' && value < maxValue.brown ? 'brown' : color;
 }
 
-export function colorsAt(cells: Int32Array, { columns, stride }: DepthGrid, { width, data }: Rgb): Color[] {
-  return Array.from(cells, (cell) => {
-    const at = (Math.floor(cell / columns) * width + (cell % columns)) * stride * 3;
-    return colorOf(data[at], data[at + 1], data[at + 2]);
-  });
+export function rgbAt(cell: number, { columns, stride }: DepthGrid, { width, data }: Rgb): [number, number, number] {
+  const at = (Math.floor(cell / columns) * width + (cell % columns)) * stride * 3;
+  return [data[at], data[at + 1], data[at + 2]];
 }
+
+export const colorsAt = (cells: Int32Array, grid: DepthGrid, image: Rgb): Color[] =>
+  Array.from(cells, (cell) => colorOf(...rgbAt(cell, grid, image)));
 
 export function paletteOf(colors: Color[]): Palette {
   const palette = Object.fromEntries(COLORS.map((color) => [color, 0])) as Palette;

@@ -1,5 +1,5 @@
 // What any sensor shows. The sensors themselves are in the folders here, and only the shell chooses among them.
-export { COLORS, colorsAt, likeness, paletteAt, paletteOf, type Color, type Palette } from './colors.ts';
+export { COLORS, colorsAt, likeness, paletteAt, paletteOf, rgbAt, type Color, type Palette } from './colors.ts';
 export { depthNoiseM, emptyGrid, ownBodyTest, uprightOfFrame } from './frame.ts';
 export type { Frame, Picture, Rectangle, SceneOptions, View } from './frame.ts';
 export { cellKey, GROUND, groundAt, GROUNDS, isOutOfView, occupiedCellM } from './grid-cells.ts';

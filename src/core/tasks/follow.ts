@@ -22,7 +22,7 @@ import { Pilot } from './pilot.ts';
 import { placed } from './situation.ts';
 import { TASKS } from './thresholds.ts';
 
-const { turnsDeg, fartherM, penaltyMPerDeg, approachMps, facingRad, stands, lost } = TASKS.follow;
+const { turnsDeg, fartherM, penaltyMPerDeg, replanNs, approachMps, facingRad, stands, lost } = TASKS.follow;
 
 /** The robot goes to where the leader was last seen, and then turns by `leftRad` more. */
 interface Pursuit {
@@ -56,6 +56,7 @@ export class Follow implements Manoeuvre {
   #pursuit?: Pursuit;
   #standing?: { at: Vec3; sinceNs: bigint };
   #hasWalked = false;
+  #plannedNs = 0n;
 
   constructor(name: string, ends: boolean, context: EngineContext) {
     this.#name = name;
@@ -112,6 +113,11 @@ export class Follow implements Manoeuvre {
       target,
       spots: spotsBehind(target, given),
     };
+    // The spots turn with the robot, so one that was kept for long would lead it round the leader.
+    if (nowNs - this.#plannedNs > replanNs) {
+      this.#pilot.restart();
+      this.#plannedNs = nowNs;
+    }
     const route = this.#pilot.routeIn(now);
     return !isFault(route) && route.isReached ? hold : route;
   }

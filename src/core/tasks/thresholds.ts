@@ -64,7 +64,8 @@ export const TASKS = {
     standoffM: 1,
     turnsDeg: [0, 20, -20, 40, -40, 60, -60, 90, -90, 120, -120],
     fartherM: [0, 0.5],
-    penaltyMPerDeg: 0.02,
+    penaltyMPerDeg: 0.03,
+    replanNs: toNs(0.5),
     /** The robot waits for a leader who comes towards it faster than this. */
     approachMps: 0.25,
     facingRad: radians(12),
