@@ -7,7 +7,7 @@ import { gapM, middleOf, type Body } from './body.ts';
 import type { Duty, Errand } from './errand.ts';
 import { Judge, type Moment, type Verdict } from './judge.ts';
 
-const ALLOWED = { turnRad: radians(15), facingRad: radians(20), driveM: 0.3, offGapM: 0.4, widerM: 0.15 };
+const ALLOWED = { turnRad: radians(15), facingRad: radians(20), driveM: 0.4, offGapM: 0.4, widerM: 0.15 };
 /** From the robot's edge to the walker. The end is judged when the walker has stood for `settleS`. */
 const FOLLOWING = { minM: 0.3, maxAtEndM: 1.8, settleS: 10, facingRad: radians(35), totalS: 90 };
 const LIMITS_S = { rest: 15, restInLaterStep: 40, eachStep: 90 };

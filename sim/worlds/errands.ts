@@ -107,7 +107,7 @@ function thingStep(
   const near = bodies.filter((body) => isNamed(body) && awayM(body) > 2 && awayM(body) < 7);
   const target = pick(random, isFirst ? near.filter((body) => Math.cos(towards(body) - from.yawRad) > 0.8) : near);
   if (!target) return undefined;
-  const start = new Start(setting, isFirst ? from : { ...from, yawRad: towards(target) });
+  const start = new Start(setting, isFirst ? from : { ...from, yawRad: towards(target) }, !isFirst);
   if (kind === 'face') {
     const name = start.shows(target) && start.nameFor(target, random);
     if (!name) return undefined;

@@ -1,8 +1,9 @@
 // Makes an episode from a seed. Its things are in view at the start, and it has a way with room to spare.
 import type { PassingSide } from '../../src/core/contracts/messages.ts';
+import { once } from '../../src/core/geometry/arrays.ts';
 import { pinhole } from '../../src/core/geometry/camera.ts';
 import { between, pick, seededRandom, shuffled, type Random } from '../../src/core/geometry/random.ts';
-import { compose, heading, plus, type Vec3 } from '../../src/core/geometry/rigid.ts';
+import { compose, heading, plus, type Rigid, type Vec3 } from '../../src/core/geometry/rigid.ts';
 import { mountPose } from '../../src/evaluation/synthetic/render.ts';
 import { rigidOf, ROBOT } from '../rooms/robot.ts';
 import { arranged } from './arrange.ts';
@@ -61,23 +62,32 @@ export class Start {
   readonly at: Vec3;
   readonly #setting: Setting;
   readonly #masks: Map<Body, number[]>;
+  readonly #otherViews: () => Map<Body, number[]>[];
   readonly #cellsAlone: (body: Body) => number;
   readonly #cellCount: number;
 
-  constructor(setting: Setting, pose: Episode['start']) {
+  /** With `looksRound`, whatever shows as the robot turns on the spot may be taken for a name. */
+  constructor(setting: Setting, pose: Episode['start'], looksRound = false) {
     const { bodies, camera, mount } = setting;
     const worldFromOptical = compose(rigidOf(pose), mountPose(mount));
     const raster = gridRasterOf(bodies, camera, worldFromOptical);
     this.at = [pose.x, pose.y, 0];
     this.#setting = setting;
     this.#masks = masksIn(raster, bodies);
+    const turnedBy = (sixths: number): Rigid =>
+      compose(rigidOf({ ...pose, yawRad: pose.yawRad + (sixths * Math.PI) / 3 }), mountPose(mount));
+    this.#otherViews = once(() =>
+      (looksRound ? [1, 2, 3, 4, 5] : []).map((sixths) =>
+        masksIn(gridRasterOf(bodies, camera, turnedBy(sixths)), bodies),
+      ),
+    );
     this.#cellCount = raster.bodyAt.length;
     const wide = { ...raster.camera, width: 3 * raster.camera.width, cx: raster.camera.cx + raster.camera.width };
     this.#cellsAlone = (body) => rasterise([body], wide, worldFromOptical).bodyAt.filter((index) => index === 0).length;
   }
 
-  #shareOf(body: Body): number {
-    return (this.#masks.get(body)?.length ?? 0) / this.#cellCount;
+  #shareOf(body: Body, masks = this.#masks): number {
+    return (masks.get(body)?.length ?? 0) / this.#cellCount;
   }
 
   shows(body: Body): boolean {
@@ -89,7 +99,9 @@ export class Start {
   nameFor(body: Body, random: Random, mayShareIt = (_other: Body): boolean => false): string | undefined {
     const { names, color } = kindOf(body);
     const isRival = (other: Body): boolean =>
-      other !== body && this.#shareOf(other) > IN_VIEW.minRivalShare && !mayShareIt(other);
+      other !== body &&
+      [this.#masks, ...this.#otherViews()].some((masks) => this.#shareOf(other, masks) > IN_VIEW.minRivalShare) &&
+      !mayShareIt(other);
     const name = pick(random, names);
     const rivals = this.#setting.bodies.filter((other) => fits(name, other) && isRival(other));
     if (rivals.length === 0) return color && random() < 0.3 ? `${color} ${name}` : name;

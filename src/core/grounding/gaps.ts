@@ -1,7 +1,9 @@
 // A gap is the free stretch between two things, seen from above.
-import { dot, leftOf, lerp, level, minus, planarDistance, plus, scaled } from '../geometry/index.ts';
+import { dot, leftOf, legsCross, lerp, level, minus, planarDistance, plus, scaled } from '../geometry/index.ts';
 import type { Leg, Vec3 } from '../geometry/index.ts';
+import { MAPPING } from '../mapping/index.ts';
 import { cellKey } from '../perception/index.ts';
+import type { Viewpoint } from './places.ts';
 import { GROUNDING } from './thresholds.ts';
 
 export interface Gap {
@@ -19,6 +21,9 @@ export const middleOfGap = ({ ends }: Gap): Vec3 => lerp(...ends, 0.5);
 /** How far a point is beyond the gap's line, for someone who has its first end on the left; negative before it. */
 export const pastGapM = ({ ends: [left, right] }: Gap, point: Vec3): number =>
   dot(minus(point, left), leftOf(level(minus(right, left))));
+
+export const isFaced = ({ ends }: Gap, { at, ahead }: Viewpoint): boolean =>
+  legsCross(at, plus(at, ahead, MAPPING.endlessM), ...ends);
 
 export const thinned = (points: readonly Vec3[]): Vec3[] => [
   ...new Map(points.map((point) => [cellKey(point, cellM), point])).values(),

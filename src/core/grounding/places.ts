@@ -128,7 +128,7 @@ function thingsAtCount({ ordinal, along, from }: Counted, things: Sited[], viewp
   const tieM = (thing: Sited): number =>
     Math.max(
       tieShare * Math.min(thing.errorM, picked.errorM),
-      from ? 0 : planarDistance(thing.box.centre, picked.box.centre) / 2,
+      from ? 0 : planarDistance(thing.box.centre, picked.box.centre) / 3,
     );
   return counted.filter((thing) => Math.abs(orderM(thing) - orderM(picked)) <= tieM(thing));
 }

@@ -40,6 +40,15 @@ function spotsBehind({ box }: Placed, now: Situation): Spot[] {
   );
 }
 
+/** A lost leader may stand just out of sight, so the robot stops short of the place: on their trail, which was free. */
+function spotsShortOf({ box, trajectory }: Track, toLast: Vec3): Spot[] {
+  const onTrail = lost.shortM
+    .flatMap((metres) => trajectory.findLast(({ centre }) => planarDistance(centre, box.centre) > metres) ?? [])
+    .map(({ centre }) => centre);
+  const onTheWay = lost.shortM.map((metres) => plus(box.centre, toLast, -metres));
+  return [...onTrail, ...onTheWay].map((position, i) => ({ position, penaltyM: i }));
+}
+
 /** A robot that turned to every sway would never be still. */
 function holding(towards: Vec3, fixedFromBase: Rigid): Route {
   const view = facing(towards, fixedFromBase);
@@ -132,13 +141,13 @@ export class Follow implements Manoeuvre {
   #pursue(given: Situation, nowNs: bigint): Route | Blocked {
     const { fixedFromBase } = given;
     const { last, direction } = this.#leader!;
+    if (!this.#pursuit) this.#pilot.restart();
     const pursuit = (this.#pursuit ??= {});
     const toLast = level(minus(last.box.centre, fixedFromBase.translation));
     const onwards = direction ?? toLast;
     this.#standing = undefined;
     if (!pursuit.turn) {
-      // The leader may stand just out of sight, so the robot stops short of the place.
-      const spots = lost.shortM.map((metres, i) => ({ position: plus(last.box.centre, toLast, -metres), penaltyM: i }));
+      const spots = spotsShortOf(last, toLast);
       const destination = yawPose(last.box.centre, yawOf(plus(toLast, onwards)));
       const now: Situation = {
         ...given,

@@ -7,6 +7,7 @@ import {
   gapsIn,
   Grounder,
   GROUNDING,
+  isFaced,
   middleOfGap,
   seenFrom,
   sitedAt,
@@ -112,11 +113,10 @@ class OpeningSearch {
 }
 
 /** A person does not count a crack among the ways through, or a gap to one side if the robot faces one. */
-function meantAmong(candidates: Candidate[], { at, ahead }: Viewpoint, minWidthM: number): Candidate[] {
+function meantAmong(candidates: Candidate[], viewpoint: Viewpoint, minWidthM: number): Candidate[] {
   const wide = candidates.filter(({ gap }) => gap.widthM > minWidthM);
   const some = wide.length > 0 ? wide : candidates;
-  const way = plus(at, ahead, TASKS.inTheWay.aheadM);
-  const faced = some.filter(({ gap }) => legsCross(at, way, ...gap.ends));
+  const faced = some.filter(({ gap }) => isFaced(gap, viewpoint));
   return faced.length === 1 ? faced : some;
 }
 

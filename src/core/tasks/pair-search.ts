@@ -1,7 +1,7 @@
 // One search of one frame for the two things that a robot goes between. Of several, two neighbours are meant.
 import { fault, type Inquiry, type Role } from '../contracts/index.ts';
-import { distanceToLeg, dot, leftOf, minus, planarDistance } from '../geometry/index.ts';
-import { Grounder, middleOfGap, recogniseLost } from '../grounding/index.ts';
+import { distanceToLeg, dot, footprint, leftOf, minus, planarDistance, type Box } from '../geometry/index.ts';
+import { facedBy, gapBetween, Grounder, isFaced, middleOfGap, recogniseLost } from '../grounding/index.ts';
 import type { Beliefs, Gap, Located, Search } from '../grounding/index.ts';
 import { placeInWords, singularOf } from '../language/index.ts';
 import type { WorldModel } from '../mapping/index.ts';
@@ -35,8 +35,8 @@ function pairsOf(firsts: Track[], seconds: Track[], isOneKind: boolean, world: W
   );
 }
 
-/** Neighbours before others, and a gap that the robot fits through before one that it does not. Then the narrowest, clearly. */
-function likeliest(pairs: Pair[], minWidthM: number): Pair[] {
+/** Neighbours before others, and a gap that the robot fits through before one that it does not. Then the narrowest, clearly, or the one that it faces. */
+function likeliest(pairs: Pair[], minWidthM: number, world: WorldModel): Pair[] {
   const all = pairs.flatMap(({ tracks }) => tracks);
   const areNeighbours = ({ tracks, gap }: Pair): boolean =>
     all.every((other) => tracks.includes(other) || planarDistance(other.box.centre, middleOfGap(gap)) > gap.widthM / 2);
@@ -48,7 +48,7 @@ function likeliest(pairs: Pair[], minWidthM: number): Pair[] {
   const isRival = ({ gap }: Pair): boolean =>
     gap.widthM < TASKS.pair.clearlyWiderTimes * first.gap.widthM &&
     distanceToLeg(middleOfGap(gap), ...first.gap.ends) > TASKS.pair.sameGapM;
-  return first ? [first, ...others.filter(isRival)] : [];
+  return preferring(first ? [first, ...others.filter(isRival)] : [], ({ gap }) => isFaced(gap, facedBy(world, false)));
 }
 
 function whyNoPair(pairs: Pair[], names: string[], { frame }: WorldModel): GroundingFailure {
@@ -64,57 +64,86 @@ function whyNoPair(pairs: Pair[], names: string[], { frame }: WorldModel): Groun
   return { ...fault('ambiguous', detail), candidates: pairs.flatMap(({ tracks }) => tracks.map(({ id }) => id)) };
 }
 
+/** Each name's candidates, or its track if it has one. */
+class PairSearch {
+  readonly #grounder: Grounder;
+  readonly #names: [string, string];
+  readonly #known: (number | undefined)[];
+
+  constructor(grounder: Grounder, names: [string, string], known: (number | undefined)[]) {
+    this.#grounder = grounder;
+    this.#names = names;
+    this.#known = known;
+  }
+
+  /** A thing that stands beside the one is likelier to be the other, so a name that fails gets a second try. */
+  *findBoth(): Inquiry<Located[]> {
+    const first = yield* this.#find(0);
+    if (this.#names[0] === this.#names[1] && this.#known.every((id) => id === undefined)) return [first, first];
+    const second = yield* this.#find(1, first);
+    const isWorthRetrying = first.confidences.size === 0 && second.confidences.size > 0;
+    return [isWorthRetrying ? yield* this.#find(0, second) : first, second];
+  }
+
+  *#find(index: number, other?: Located): Inquiry<Located> {
+    const id = this.#known[index];
+    if (id !== undefined) return { confidences: new Map([[id, NaN]]) };
+    const others = this.#grounder.search.world.tracks.filter((track) => other?.confidences.has(track.id));
+    const taken = new Set([...this.#known.flatMap((one) => one ?? []), ...(others.length === 1 ? [others[0].id] : [])]);
+    const isBeside = (box: Box): boolean =>
+      others.some((track) => {
+        const { widthM } = gapBetween(footprint(box), footprint(track.box));
+        return widthM > TASKS.pair.sameGapM && widthM < TASKS.pair.maxBesideM;
+      });
+    return yield* this.#grounder.find(
+      this.#names[index],
+      taken,
+      this.#names[0] === this.#names[1] ? 'all' : 'likely',
+      isBeside,
+    );
+  }
+}
+
 export function* searchForPair(
   spec: TaskSpec,
   search: Search,
   context: EngineContext,
   beliefs: Beliefs,
 ): Inquiry<SearchResult> {
+  const { memory, options, labels } = context;
   const names = spec.between!;
-  const isOneKind = names[0] === names[1];
   const grounder = new Grounder(names, search, { ...context, beliefs }, spec.viewpoint === 'camera');
+  const labelOf = (role: Role): string => spec.things.get(role) as string;
+  const trackIds = (): Map<Role, number> => tracksOf(spec, labels, grounder.search.world);
   recogniseLost(search);
-  const known = tracksOf(spec, search.labels, search.world);
-  const missing = (role: Role, failure: GroundingFailure): SearchResult => ({
-    world: grounder.search.world,
-    untracked: new Map([[role, { state: 'missing', failure, searchedIn: grounder.search.world }]]),
-  });
-
-  const found: Located[] = [];
-  let ofOneKind: Located | undefined;
-  for (const [i, role] of PAIR_ROLES.entries()) {
-    const taken = new Set([
-      ...known.values(),
-      ...(found[0]?.confidences.size === 1 ? found[0].confidences.keys() : []),
-    ]);
-    if (known.has(role)) found.push({ confidences: new Map([[known.get(role)!, NaN]]) });
-    else if (isOneKind) found.push((ofOneKind ??= yield* grounder.find(names[i], taken, 'all')));
-    else found.push(yield* grounder.find(names[i], taken, 'likely'));
-    if (found[i].confidences.size > 0) continue;
-    // A thing that an earlier task found may be out of view.
-    const label = spec.things.get(role) as string;
-    if (bindName(label, found[i], grounder.search, context.memory)) {
-      known.set(role, search.labels.idOf(label)!);
-      found[i] = { confidences: new Map([[known.get(role)!, NaN]]) };
-      continue;
-    }
-    const thing = untrackedOf(role, names[i], found[i], spec, grounder.search, context.options);
-    return { world: grounder.search.world, untracked: new Map([[role, thing]]) };
-  }
-
+  const known = PAIR_ROLES.map((role) => trackIds().get(role));
+  const found = yield* new PairSearch(grounder, names, known).findBoth();
   const { world } = grounder.search;
-  const [firsts, seconds] = found.map(({ confidences }) => world.tracks.filter(({ id }) => confidences.has(id)));
-  const pairs = likeliest(
-    pairsOf(firsts, seconds, isOneKind && known.size === 0, world),
-    2 * context.options.robot.radius,
-  );
-  const open = PAIR_ROLES.filter((role) => !known.has(role));
-  if (pairs.length !== 1) return missing(open[0], whyNoPair(pairs, names, world));
+
+  const sides: Track[][] = [];
+  for (const [i, role] of PAIR_ROLES.entries()) {
+    const { confidences } = found[i];
+    // A thing that an earlier step has found may be out of view.
+    if (confidences.size === 0 && !bindName(labelOf(role), found[i], grounder.search, memory))
+      return {
+        world,
+        untracked: new Map([[role, untrackedOf(role, names[i], found[i], spec, grounder.search, options)]]),
+      };
+    sides.push(
+      world.tracks.filter(({ id }) => (confidences.size > 0 ? confidences.has(id) : id === trackIds().get(role))),
+    );
+  }
+  const pairs = likeliest(pairsOf(sides[0], sides[1], found[0] === found[1], world), 2 * options.robot.radius, world);
+  const open = PAIR_ROLES.filter((role) => !trackIds().has(role));
+  if (pairs.length !== 1) {
+    const missing = { state: 'missing', failure: whyNoPair(pairs, names, world), searchedIn: world } as const;
+    return { world, untracked: new Map(open.map((role) => [role, missing])) };
+  }
   for (const role of open) {
     const i = PAIR_ROLES.indexOf(role);
     const { id } = pairs[0].tracks[i];
-    const located = { confidences: new Map([[id, found[i].confidences.get(id)!]]), restsOnWay: true };
-    bindName(spec.things.get(role) as string, located, grounder.search, context.memory);
+    const confidences = new Map([[id, found[i].confidences.get(id)!]]);
+    bindName(labelOf(role), { confidences, restsOnWay: true }, grounder.search, memory);
   }
   return { world, untracked: new Map() };
 }

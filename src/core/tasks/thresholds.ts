@@ -45,7 +45,7 @@ export const TASKS = {
     minWidthRadii: 2.4,
   },
   /** Of several pairs of things, the one with the narrowest gap is meant if the next is clearly wider. */
-  pair: { clearlyWiderTimes: 1.5, sameGapM: 0.4 },
+  pair: { clearlyWiderTimes: 1.5, sameGapM: 0.4, maxBesideM: 3 },
   through: {
     /** An opening of another width is called a door only if a door is found at it, or if there is no other. */
     minDoorM: 0.55,
@@ -72,7 +72,7 @@ export const TASKS = {
     /** Before another step, following ends when the leader has stood for `forNs`, or has not set off after `atFirstNs`. */
     stands: { withinM: 0.3, forNs: toNs(4), atFirstNs: toNs(15) },
     /** The robot stops short of where the leader was lost, looks `onwardsM` along their way, and then turns in steps. */
-    lost: { shortM: [0.7, 1, 1.4], patienceNs: toNs(6), onwardsM: 1.5, stepRad: radians(45), dwellNs: toNs(1.2) },
+    lost: { shortM: [0.5, 0.9, 1.4], patienceNs: toNs(6), onwardsM: 1.5, stepRad: radians(45), dwellNs: toNs(1.2) },
     identity: {
       everyNs: toNs(0.39),
       maxUnseenNs: toNs(1.2),
