@@ -137,6 +137,12 @@ export class Engine {
     return this.#desk.viewpoints;
   }
 
+  /** The index of the route's pose that another planner may not leave out, such as the one in a doorway. */
+  get requiredPose(): number | undefined {
+    const { result } = this.#outcome;
+    return isFault(result) || !result.mustPass ? undefined : result.waypoints.indexOf(result.mustPass);
+  }
+
   /** Every track, as predicted for that time. */
   objects(stampNs: bigint): TrackedObjects {
     return objectsMessage({ ...this.#outcome, context: this.#context, stampNs });

@@ -251,7 +251,7 @@ export class SidewiseNode {
     if (!this.#active) return;
     const { adviceOnly } = this.#follow;
     const decision = this.#nav2.update(
-      { decision: own, robot, wall: this.#loop.engine.keepout },
+      { decision: own, robot, wall: this.#loop.engine.keepout, requiredPose: this.#loop.engine.requiredPose },
       this.#settings,
       adviceOnly,
     );

@@ -18,6 +18,7 @@ interface Moment {
   decision: Decision;
   robot: RobotState | Fault;
   wall?: KeepoutZone;
+  requiredPose?: number;
 }
 
 const NO_WALL = fault(
@@ -29,6 +30,12 @@ const noWayOn = (side: string): Fault =>
     'blocked',
     `Nav2 finds no way on the ${side}, so the other side is open again, and the mission goes its own way.`,
   );
+
+/** Nav2 is sent only the route's last pose, and would take the shortest way there, round a gap or through another door. */
+function endingAt(index: number | undefined, decision: Decision): Decision {
+  const { route } = decision;
+  return index === undefined ? decision : { ...decision, route: { ...route, poses: route.poses.slice(0, index + 1) } };
+}
 
 export class Nav2Link {
   readonly #keepout: Keepout;
@@ -75,7 +82,11 @@ export class Nav2Link {
   }
 
   /** Returns the decision, or one with no goal if Nav2 will not follow it. With `adviceOnly`, Nav2 is left alone. */
-  update({ decision, robot, wall }: Moment, { robot: { kind }, goal }: Settings, adviceOnly: boolean): Decision {
+  update(
+    { decision, robot, wall, requiredPose }: Moment,
+    { robot: { kind }, goal }: Settings,
+    adviceOnly: boolean,
+  ): Decision {
     if (adviceOnly) {
       this.#release();
       return decision;
@@ -89,7 +100,7 @@ export class Nav2Link {
     if (wanted && !closed) return withdrawn(decision, noWayOn(decision.side));
     const unheeded = closed && this.#whyUnheeded(hasReader);
     const checked = unheeded ? withdrawn(decision, unheeded) : decision;
-    const problem = this.#driver?.update(checked, this.#keepout, goal.min_change);
+    const problem = this.#driver?.update(endingAt(requiredPose, checked), this.#keepout, goal.min_change);
     return problem ? withdrawn(decision, problem) : checked;
   }
 

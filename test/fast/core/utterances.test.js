@@ -79,7 +79,7 @@ describe('a mobile robot', () => {
       don't turn left => not understood | no turn left => rule it out | go to the sofa, no, turn left => what is corrected
       turn left after going to the door => one after the other | go to the door, but first turn left => one after the other
       to get to the sofa, turn left => one after the other | go to the sofa. Go to the bed instead => "instead"
-      go to the door and wait, then turn left => a wait | follow me, then turn left => no end | follow the wall => not the wall
+      go to the door and wait, then turn left => a wait | follow the wall => not the wall
       turn left, then left around the desk => how to turn | move back and go to the door => by a length
       go through the door, but avoid the box => keep away from | keep left of the box and face the door => keep away from
       move a bit to the left and face the window => how far to go

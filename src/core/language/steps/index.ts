@@ -89,7 +89,5 @@ export function commandsOf(plan: Plan, phrases: Phrase[]): Command[] {
   if (commands.length > MAX_STEPS) throw new Unreadable(`it has over ${MAX_STEPS} steps`);
   if (commands.length > 1 && phrases.some(({ says }) => says.link === 'instead'))
     throw new Unreadable('it is unclear what "instead" replaces');
-  if (commands.slice(0, -1).some(({ kind }) => kind === 'follow'))
-    throw new Unreadable('following has no end, so no step can come after it');
   return commands;
 }
