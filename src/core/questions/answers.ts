@@ -6,7 +6,7 @@ import { apply, maxBy, planarDistance, rotate, toNs, toSeconds, type Vec3 } from
 import { searchedNameOf } from '../grounding/index.ts';
 import { placeInWords, withArticle, type SceneQuestion } from '../language/index.ts';
 import type { EngineOptions } from '../options.ts';
-import { objectAt, placed } from '../tasks/index.ts';
+import { isInFullView, objectAt, placed } from '../tasks/index.ts';
 import { boxAt, errorAt, isMover, isMoving } from '../tracking/index.ts';
 import { areOne, isInView, type Found, type Lookup } from './lookup.ts';
 import type { Moment } from './moment.ts';
@@ -177,8 +177,10 @@ function future({ afterS }: Of<'future'>, thing: Named, now: Now): Said {
 const placesOf = (things: Found[], now: Now): string => things.map((thing) => placeOf(thing, now)).join('; ');
 
 function count({ name, doubt }: Lookup, things: Named[], now: Now): Said {
-  const found = `${things.length} ${things.length === 1 ? 'thing fits' : 'things fit'} "${name}": ${placesOf(things, now)}.`;
-  return doubt ? unsure(`The number is not certain, since ${doubt}. Here ${found}`) : { answer: found };
+  const scope = things.every(isInView) ? ' in view' : '';
+  const subject = things.length === 1 ? `1 thing${scope} fits` : `${things.length} things${scope} fit`;
+  const found = `${subject} "${name}": ${placesOf(things, now)}.`;
+  return doubt ? unsure(`The number is not certain, since ${doubt}. So far ${found}`) : { answer: found };
 }
 
 function presence({ name }: Lookup, things: Named[], now: Now): Said {
@@ -190,12 +192,14 @@ function presence({ name }: Lookup, things: Named[], now: Now): Said {
 }
 
 /** What the user should know of how a thing was found. */
-function caveatsOn(thing: Named, isCounted: boolean, { robot }: Now): string[] {
+function caveatsOn(thing: Named, isCounted: boolean, { robot, world }: Now): string[] {
   const { confidence, track } = thing;
   const subject = isCounted ? 'one' : the(thing);
   const unseenS = Math.max(0, toSeconds(robot.stampNs - track.lastSeenNs));
   return [
-    ...(isInView(thing) ? [] : [`${subject} is out of view, and was last seen ${unseenS.toFixed(0)} s ago.`]),
+    ...(isInView(thing) || isInFullView(track, world)
+      ? []
+      : [`${subject} is out of view, and was last seen ${unseenS.toFixed(0)} s ago.`]),
     ...(confidence < QUESTIONS.confidence.sure && !isCounted
       ? [`It is only ${Math.round(100 * confidence)}% likely that this is ${subject}.`]
       : []),

@@ -5,7 +5,7 @@ import { beliefIn, isWingOf, searchedNameOf, type Search } from '../grounding/in
 import { isPlural, placeIn } from '../language/index.ts';
 import { uprightOfFrame } from '../perception/index.ts';
 import { answerTo } from '../prompts/index.ts';
-import { areOne, isInView, isUnaccepted, lookUp, remembered, searchFor } from './lookup.ts';
+import { areOne, isInView, isUnaccepted, lookUp, remembered, searchFor, shareAPlace } from './lookup.ts';
 import type { Found, Lookup, Searched, Searcher } from './lookup.ts';
 import { QUESTIONS } from './thresholds.ts';
 
@@ -75,6 +75,13 @@ export function* census(name: string | number, searcher: Searcher): Inquiry<Look
   const shown = found.filter(isInView);
   const inView = shown.filter((one) => !shown.some((other) => isPartOf(one, other)));
   const earlier = remembered(name, searcher.search).filter((one) => !isInView(one));
-  const outOfView = earlier.length > 0 ? earlier : found.filter((one) => !isInView(one));
-  return { name, things: [...inView, ...outOfView], doubt: yield* checkedDoubt(name, inView, all, searcher.search) };
+  const outOfView = (earlier.length > 0 ? earlier : found.filter((one) => !isInView(one))).filter(
+    (one, i, others) => ![...inView, ...others.slice(0, i)].some(({ track }) => shareAPlace(track, one.track)),
+  );
+  // A view that was not searched for every thing of the name may have shown more of them.
+  const isOnlyGlimpsed = outOfView.some(({ track }) => !searcher.counted.has(track.id));
+  const cause = isOnlyGlimpsed
+    ? 'what is out of view was not counted'
+    : yield* checkedDoubt(name, inView, all, searcher.search);
+  return { name, things: [...inView, ...outOfView], doubt: cause };
 }

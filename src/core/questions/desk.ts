@@ -36,9 +36,10 @@ interface Open {
   work?: { began: Moment; searcher: Searcher; findings: Findings };
 }
 
+const EXAMPLE = '"which side of the box is the ball on?"';
 const NO_QUESTION = fault(
   'bad_task',
-  'This is not a question, and nothing was done; send a command as a task, or ask as in "which side of the box is the ball on?".',
+  `This is not a question, and nothing was done; send a command as a task, or ask as in ${EXAMPLE}.`,
 );
 const TOO_MANY = fault('thinking', `${QUESTIONS.maxOpen} questions are open already; ask again when one is answered.`);
 const TOO_FAR_AHEAD = fault('bad_task', `A place is predicted for at most ${QUESTIONS.maxFutureS} s; ask for less.`);
@@ -52,9 +53,13 @@ function asMeant(question: SceneQuestion): SceneQuestion {
   return { ...question, viewpoint: frameName(question.viewpoint) };
 }
 
+/** The grammar words its refusals for commands. */
+const asRefusedQuestion = (detail: string): string =>
+  detail.replace('The instruction', 'The question').replace(/ (?:Understood:|Use plain) .*/, ` Ask as in ${EXAMPLE}.`);
+
 function readQuestion(text: string, options: EngineOptions): Read | Fault {
   const utterance = readUtterance(text, options);
-  if (isFault(utterance)) return { ...utterance, detail: utterance.detail.replace('The instruction', 'The question') };
+  if (isFault(utterance)) return { ...utterance, detail: asRefusedQuestion(utterance.detail) };
   if (utterance.kind !== 'question') return NO_QUESTION;
   const question = asMeant(utterance.question);
   if (question.kind === 'future' && !(question.afterS <= QUESTIONS.maxFutureS)) return TOO_FAR_AHEAD;
@@ -74,6 +79,7 @@ export class QuestionDesk {
   readonly #context: EngineContext;
   /** Oldest first. Only the first that has not ended is worked on. */
   #open: Open[] = [];
+  #counted = new Set<number>();
 
   constructor(context: EngineContext) {
     this.#context = context;
@@ -149,6 +155,7 @@ export class QuestionDesk {
       search,
       context,
       task,
+      counted: this.#counted,
       isCameraView: question.kind === 'side' && question.viewpoint === 'camera',
     };
     const lookups: Lookup[] = [];
@@ -169,6 +176,7 @@ export class QuestionDesk {
     if (now && !now.task && (isPair || findings.lookups.length === 1))
       findings.lookups = remember(findings.lookups, searcher);
     const { lookups } = findings;
+    if (question.kind === 'count' && !question.asksIfAny && !lookups[0].doubt) this.#noteCounted(lookups[0]);
     const needsModel = this.#context.options.side.source !== 'geometry' || lookups.some(({ noRange }) => noRange);
     if (question.kind === 'side' && isPair && needsModel) {
       // The shell gives the pose of a viewpoint only from the step after the question.
@@ -181,6 +189,11 @@ export class QuestionDesk {
       if (!isFault(viewpoint)) findings.modelSide = yield* modelSideOf(lookups, viewpoint, searcher);
     }
     open.phase = 'done';
+  }
+
+  #noteCounted({ things }: Lookup): void {
+    const ids = this.#counted.union(new Set(things.map(({ track }) => track.id)));
+    this.#counted = ids.intersection(new Set(this.#context.memory.world?.tracks.map(({ id }) => id)));
   }
 
   #answerTo({ read, phase, work }: Open, now: Moment | Fault, nowNs: bigint): SceneAnswer {

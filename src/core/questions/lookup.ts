@@ -1,7 +1,7 @@
 // From the names of a question to tracks. Each name is searched for in its own copy of the memory, so that neither a
 // task nor the other name is changed by it.
 import { fault, type Fault, type Inquiry, type PixelBox } from '../contracts/index.ts';
-import { cellOverlapOf } from '../geometry/index.ts';
+import { cellOverlapOf, distance, overlapOf, spanOf } from '../geometry/index.ts';
 import { beliefIn, Beliefs, confidenceOf, Grounder, GROUNDING, liesOn, searchedNameOf } from '../grounding/index.ts';
 import type { Candidate, Located, Search } from '../grounding/index.ts';
 import { isPlural, placeIn } from '../language/index.ts';
@@ -40,6 +40,8 @@ export interface Searcher {
   search: Search;
   context: EngineContext;
   task?: Moment['task'];
+  /** The tracks that earlier counts were sure of. */
+  counted: ReadonlySet<number>;
   /** Left and right in a name are those of the picture. */
   isCameraView: boolean;
 }
@@ -113,10 +115,19 @@ export function* searchFor(name: string, wants: 'best' | 'likely' | 'all', searc
 /** A task would not take it for the named thing. */
 export const isUnaccepted = ({ confidence }: Found): boolean => confidence < confidenceOf(GROUNDING.logOdds.accept);
 
+/** For tracks that no one picture shows together. */
+export const shareAPlace = ({ box: a }: Track, { box: b }: Track): boolean =>
+  distance(a.centre, b.centre) < Math.max(spanOf(a), spanOf(b)) / 2;
+
 export function areOne(a: Found, b: Found): boolean {
   if (a.track.id > 0 && a.track.id === b.track.id) return true;
   if (!a.segment || !b.segment) return false;
-  return cellOverlapOf(a.segment.cells, new Set(b.segment.cells)) > QUESTIONS.sameThingIou;
+  const [first, second] = [a.segment, b.segment];
+  const isByPicture = (first.sensed ?? second.sensed) && first.pixelBox && second.pixelBox;
+  const overlap = isByPicture
+    ? overlapOf(first.pixelBox!, second.pixelBox!)
+    : cellOverlapOf(first.cells, new Set(second.cells));
+  return overlap > QUESTIONS.sameThingIou;
 }
 
 /** The tracks that had the name when they were last in view, and that this picture cannot tell about. */
@@ -127,7 +138,9 @@ export function remembered(name: string, { world, labels }: Search): Found[] {
     const best = labels.bestLabelOf(track.id);
     if (bound?.id === track.id) return isInFullView(track, world) ? [] : known(track, bound.confidence, world);
     const fits = best?.label === noun && best.confidence >= QUESTIONS.confidence.sure;
-    return fits && !world.segments.has(track.id) ? known(track, best.confidence, world) : [];
+    return fits && !world.segments.has(track.id) && !isInFullView(track, world)
+      ? known(track, best.confidence, world)
+      : [];
   });
 }
 
@@ -170,6 +183,9 @@ export function remember(lookups: Lookup[], { search, context: { memory, labels 
   function withTrack(found: Found): Found {
     const { thing, points, seenIn } = found.sighting ?? {};
     if (!thing || isUnaccepted(found)) return found;
+    // What only the picture shows has no segment, by which its track would be known again.
+    const earlier = thing.sensed && world.tracks.find((track) => track.sensed && shareAPlace(track, found.track));
+    if (earlier) return { ...found, track: { ...found.track, id: earlier.id } };
     const adopted = isInView(found)
       ? memory.adopt(thing, world, kept, points)
       : { id: memory.recall(thing, seenIn!), world };

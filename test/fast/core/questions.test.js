@@ -181,7 +181,7 @@ describe('a name', () => {
   });
 });
 
-test('a thing that is now out of view is answered from memory, and counted once', async () => {
+test('a thing that is now out of view is answered from memory, which gives no sure count', async () => {
   const world = new World({ encoder: labellingEncoder() });
   const turning = (seconds) => ({
     solids: [BOX, BALL],
@@ -191,9 +191,27 @@ test('a thing that is now out of view is answered from memory, and counted once'
   const where = await ask('where is the red ball?');
   expect(where).toMatchObject({ status: 'ok', side: 'left', answer: expect.stringMatching(/out of view/) });
   expect(where.objects[0].pose.position.y).toBeCloseTo(3, 0);
-  expect((await ask('how many red balls are there?')).objects).toMatchObject([{ id: where.objects[0].id }]);
+  const objects = [{ id: where.objects[0].id }];
+  expect(await ask('how many red balls are there?')).toMatchObject({ status: 'ambiguous', objects });
   expect(await ask(WHICH_SIDE)).toMatchObject({ status: 'ok', side: 'left', model_side: '' });
 });
+
+test.each(['sensor', 'floor'])(
+  'with depth.source %s, a count stays the same from frame to frame, and after a turn',
+  async (source) => {
+    const world = new World();
+    const solids = [BALL, ball('red ball', 2.5, -1)];
+    const shots = world.film(1.6, (seconds) => ({
+      solids,
+      pose: yawPose([0, 0, 0], radians(Math.max(0, seconds - 1) * 90)),
+    }));
+    const answers = [];
+    for await (const { answerTo } of world.replay(shots, {}, { parameters: { 'depth.source': source } }))
+      answers.push(await answerTo('how many red balls are there?'));
+    expect(answers.map(({ status, objects }) => `${status} ${objects.length}`)).toEqual(Array(16).fill('ok 2'));
+    expect(answers.at(-1).answer).toMatch(/One is out of view/);
+  },
+);
 
 test('a motion is told, and predicted, once it has been watched', async () => {
   const world = new World();
