@@ -6,11 +6,14 @@ import { isPlural, readUtterance, type SceneQuestion } from '../language/index.t
 import type { EngineOptions } from '../options.ts';
 import { InquiryFailed, pixelsOf } from '../prompts/index.ts';
 import { referenceOf, type EngineContext } from '../tasks/index.ts';
-import { answerOf, isCamera, unanswered, viewpointFor, type Findings } from './answers.ts';
+import { answerOf, isCamera, unanswered } from './answers.ts';
 import { census } from './census.ts';
-import { areOne, lookUp, remember, type Lookup, type Searcher } from './lookup.ts';
+import { areOne, lookUp, type Lookup, type Searcher } from './lookup.ts';
 import { modelSideOf } from './model-side.ts';
 import type { Moment } from './moment.ts';
+import { remember } from './remember.ts';
+import type { Findings } from './said.ts';
+import { viewpointFor } from './side-answer.ts';
 import { QUESTIONS } from './thresholds.ts';
 
 export interface Answered {

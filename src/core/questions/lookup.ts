@@ -8,7 +8,7 @@ import { isPlural, placeIn } from '../language/index.ts';
 import type { WorldModel } from '../mapping/index.ts';
 import type { Segment } from '../perception/index.ts';
 import { failureOf, isInFullView, type EngineContext } from '../tasks/index.ts';
-import { appearanceOf, isMover, isSpeedKnown, type Track } from '../tracking/index.ts';
+import { isMover, isSpeedKnown, type Track } from '../tracking/index.ts';
 import type { Moment } from './moment.ts';
 import { QUESTIONS } from './thresholds.ts';
 
@@ -174,35 +174,4 @@ export function* lookUp(name: string | number, searcher: Searcher): Inquiry<Look
     ({ length }) => length > 0,
   );
   return earlier ? { name, things: earlier } : { name, things, failure };
-}
-
-/** For an idle engine: gives each thing a track of its own and its name, as a task's search does. */
-export function remember(lookups: Lookup[], { search, context: { memory, labels } }: Searcher): Lookup[] {
-  let { world } = search;
-  const kept = labels.namedIds.union(new Set(lookups.flatMap(({ things }) => things.map(({ track }) => track.id))));
-  function withTrack(found: Found): Found {
-    const { thing, points, seenIn } = found.sighting ?? {};
-    if (!thing || isUnaccepted(found)) return found;
-    // What only the picture shows has no segment, by which its track would be known again.
-    const earlier = thing.sensed && world.tracks.find((track) => track.sensed && shareAPlace(track, found.track));
-    if (earlier) return { ...found, track: { ...found.track, id: earlier.id } };
-    const adopted = isInView(found)
-      ? memory.adopt(thing, world, kept, points)
-      : { id: memory.recall(thing, seenIn!), world };
-    world = adopted.world;
-    return { ...found, track: { ...found.track, id: adopted.id } };
-  }
-  function name({ track: { id }, confidence, sighting, segment }: Found, label: string, isOnlyOne: boolean): void {
-    const noun = searchedNameOf(label);
-    const appearance = segment && appearanceOf(segment, search);
-    const foundAtNs = (sighting?.seenIn ?? search).frame.stampNs;
-    if (isOnlyOne && noun === label) labels.bind(label, { id, confidence, foundAtNs }, appearance);
-    else labels.suggest(id, { label: noun, confidence });
-  }
-  return lookups.map((lookup) => {
-    const things = lookup.things.map(withTrack);
-    const seen = things.filter(({ segment, sighting }) => (segment ?? sighting) && !lookup.name.startsWith('id:'));
-    for (const found of seen.filter((one) => !isUnaccepted(one))) name(found, lookup.name, things.length === 1);
-    return { ...lookup, things };
-  });
 }

@@ -232,6 +232,13 @@ test('a motion is told, and predicted, once it has been watched', async () => {
   expect((await (await about([BOX, BALL]))('which way is the red ball moving?')).status).toBe('ambiguous');
 });
 
+test('a motion is not known without depth', async () => {
+  const world = new World();
+  const shots = world.film(1.5, (seconds) => ({ solids: [ball('red ball', 3, 1 - 0.4 * seconds)] }));
+  const ask = await after(world, shots, { task: { target: 'red ball' }, parameters: { 'depth.source': 'floor' } });
+  expect((await ask('which way is the red ball moving?')).answer).toMatch(/its motion is not known/);
+});
+
 test('questions on the way change no decision of the task, and get its side to the end', async () => {
   const scene = [BOX, BALL, box('green box', 3, -1.2)];
   const task = { target: 'red ball', obstacle: 'blue box' };
