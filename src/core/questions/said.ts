@@ -1,6 +1,6 @@
 // What every kind of answer is made from, and made of.
 import type { Fault, PassingSide, SceneAnswer } from '../contracts/index.ts';
-import { planarDistance, type Vec3 } from '../geometry/index.ts';
+import { distance, planarDistance, type Vec3 } from '../geometry/index.ts';
 import { placeInWords, type SceneQuestion } from '../language/index.ts';
 import type { EngineOptions } from '../options.ts';
 import { boxAt } from '../tracking/index.ts';

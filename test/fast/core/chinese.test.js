@@ -154,14 +154,14 @@ test.each(['椅子まで行ってください', '箱の左を通って', '의자
   },
 );
 
-test('no unknown word or negation is dropped, wherever it stands', () => {
+test('no unknown word or negation is dropped, wherever it stands', async () => {
   const commands = FOR_A_MOBILE_ROBOT.filter(([, meant]) => meant.startsWith('go')).map(([sentence]) => sentence);
   const inserted = fc.tuple(
     fc.constantFrom(...commands),
     fc.nat(),
     fc.constantFrom('榴', '不', '没', '勿', '非', '慢'),
   );
-  fc.assert(
+  await fc.assert(
     fc.property(inserted, ([sentence, at, word]) => {
       const cut = at % (sentence.length + 1);
       expect(readUtterance(sentence.slice(0, cut) + word + sentence.slice(cut), MOBILE).status).toBe('bad_task');

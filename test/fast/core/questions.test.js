@@ -92,7 +92,7 @@ describe('a side', () => {
     expect((await ask('where is the red ball?')).status).toBe('no_depth');
   });
 
-  test('of any two things, from any viewpoint, is opposite when they are swapped, and is never against a task', () => {
+  test('of any two things, from any viewpoint, is opposite when they are swapped, and is never against a task', async () => {
     const metres = fc.integer({ min: -500, max: 500 }).map((cm) => cm / 100);
     const thing = fc.record({
       box: fc.record({
@@ -108,7 +108,7 @@ describe('a side', () => {
       { ...level_, turnsToThings: false },
       { at: [0, 0, 1], ahead: [1, 0, 0], turnsToThings: true, opticalAxis: [0.8, 0, -0.6] },
     );
-    fc.assert(
+    await fc.assert(
       fc.property(thing, thing, viewpoint, (a, b, from) => {
         const [one, swapped] = [relationBetween(a, b, from), relationBetween(b, a, from)];
         expect([swapped.across, swapped.along]).toEqual([OPPOSITE[one.across], OPPOSITE[one.along]]);
