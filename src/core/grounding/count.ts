@@ -2,7 +2,6 @@
 import { distanceToPolygon, footprint, type Vec3 } from '../geometry/index.ts';
 import type { PlacedName } from '../language/index.ts';
 import type { WorldModel } from '../mapping/index.ts';
-import { beliefIn, type Candidate } from './beliefs.ts';
 import { thingsAt, type Sited, type Viewpoint } from './places.ts';
 import { GROUNDING } from './thresholds.ts';
 
@@ -30,11 +29,10 @@ export class Count {
   }
 
   /** Where a candidate is that was too unsure to be counted, and would change the result. */
-  doubtAbout(place: PlacedName, candidates: Candidate[], world: WorldModel): Vec3 | undefined {
+  doubtAbout(place: PlacedName, candidates: Omit<Sited, 'id'>[], world: WorldModel): Vec3 | undefined {
     const firstOf = (things: Sited[]): Sited | undefined => thingsAt(place, things, [], this.#viewpoint, world).at(0);
     return candidates
-      .filter((one) => one.thing && beliefIn(one) > GROUNDING.places.minCountedLogOdds)
-      .map(({ thing }) => ({ id: -1, box: thing!.box, errorM: thing!.errorM }))
+      .map(({ box, errorM }) => ({ id: -1, box, errorM }))
       .filter((unsure) => !this.#counted.some((thing) => isSamePlace(unsure, thing)))
       .find((unsure) => firstOf([...this.#counted, unsure]) !== firstOf(this.#counted))?.box.centre;
   }

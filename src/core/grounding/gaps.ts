@@ -18,9 +18,11 @@ const { cellM, minWidthM, sideM } = GROUNDING.gaps;
 
 export const middleOfGap = ({ ends }: Gap): Vec3 => lerp(...ends, 0.5);
 
-/** How far a point is beyond the gap's line, for someone who has its first end on the left; negative before it. */
-export const pastGapM = ({ ends: [left, right] }: Gap, point: Vec3): number =>
-  dot(minus(point, left), leftOf(level(minus(right, left))));
+/** The way through, for someone who has its first end on the left. */
+export const onwardsOf = ({ ends: [left, right] }: Gap): Vec3 => leftOf(level(minus(right, left)));
+
+/** How far a point is beyond the gap's line; negative before it. */
+export const pastGapM = (gap: Gap, point: Vec3): number => dot(minus(point, gap.ends[0]), onwardsOf(gap));
 
 export const isFaced = ({ ends }: Gap, { at, ahead }: Viewpoint): boolean =>
   legsCross(at, plus(at, ahead, MAPPING.endlessM), ...ends);

@@ -201,7 +201,14 @@ export class Grounder {
       ? things.filter(({ box }) => planarDistance(box.centre, lost.box.centre) < GROUNDING.places.maxMovedM)
       : (count?.pick(place, things, world) ??
         thingsAt(place, things, anchors, viewpointOf(things, world, this.#isCameraView), world));
-    const uncounted = lost ? undefined : count?.doubtAbout(place, beliefs.of(nounOf(place.head)), world);
+    const possible = beliefs.of(nounOf(place.head)).filter((one) => beliefIn(one) > GROUNDING.places.minCountedLogOdds);
+    const uncounted = lost
+      ? undefined
+      : count?.doubtAbout(
+          place,
+          possible.flatMap(({ thing }) => thing ?? []),
+          world,
+        );
     if (uncounted && found.length > 0) return { confidences: new Map(), uncounted };
     return {
       confidences: new Map(found.map(({ id }) => [id, heads.confidences.get(id)!])),

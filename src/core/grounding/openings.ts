@@ -3,7 +3,7 @@ import { atHeight, distanceToLeg, dot, leftOf, lerp, level, minus, planarDistanc
 import { plus, yawOf, type Vec3 } from '../geometry/index.ts';
 import type { WorldModel } from '../mapping/index.ts';
 import { PERCEPTION } from '../perception/index.ts';
-import { middleOfGap, narrowsAmong, pastGapM, thinned, type Gap } from './gaps.ts';
+import { middleOfGap, narrowsAmong, onwardsOf, pastGapM, thinned, type Gap } from './gaps.ts';
 import type { Sited } from './places.ts';
 import { GROUNDING } from './thresholds.ts';
 
@@ -39,7 +39,7 @@ function facingRobot(gap: Gap, { frame }: WorldModel): Gap {
 /** Floor is seen through it, and it is no recess. */
 function leadsOn(gap: Gap, points: Vec3[], world: WorldModel): boolean {
   const [left, right] = gap.ends;
-  const onwards = leftOf(level(minus(right, left)));
+  const onwards = onwardsOf(gap);
   const isFloor = (point: Vec3): boolean => ['seen', 'mapped'].includes(world.groundAt(point));
   const isFloorAt = (share: number): boolean =>
     [1, 3, 6].some((steps) => isFloor(plus(lerp(left, right, share), onwards, steps * beyond.seenM)));
@@ -60,6 +60,16 @@ function wallInLineM(end: Vec3, outwards: Vec3, flanks: Vec3[]): number {
   return alongM.reduce((reachM, metres) => (metres > reachM && metres < reachM + flank.maxHoleM ? metres : reachM), 0);
 }
 
+/** A wall that is seen at a glancing angle leaves few cells, but the floor shows where it stands. */
+function hidesFloor(end: Vec3, outwards: Vec3, onwards: Vec3, world: WorldModel): boolean {
+  return [flank.stubM, flank.lengthM].every((alongM) => {
+    const [before, behind] = [-1, 2].map((steps) =>
+      world.groundAt(plus(plus(end, outwards, alongM), onwards, steps * flank.offM)),
+    );
+    return before === 'seen' && behind === 'walled';
+  });
+}
+
 function hasLintel(gap: Gap, { observation, frame }: WorldModel): boolean {
   const probe = observation.ranges.probe();
   const floorZ = frame.fixedFromBase.translation[2];
@@ -68,7 +78,10 @@ function hasLintel(gap: Gap, { observation, frame }: WorldModel): boolean {
 
 function openingOf(gap: Gap, world: WorldModel): Opening {
   const { ends, flanks } = gap;
-  const wallsM = ends.map((end, i) => wallInLineM(end, level(minus(end, ends[1 - i])), flanks));
+  const wallsM = ends.map((end, i) => {
+    const outwards = level(minus(end, ends[1 - i]));
+    return hidesFloor(end, outwards, onwardsOf(gap), world) ? flank.lengthM : wallInLineM(end, outwards, flanks);
+  });
   const isInWall = Math.max(...wallsM) >= flank.lengthM;
   return { ...gap, isInWall, isFramed: isInWall && (Math.min(...wallsM) >= flank.stubM || hasLintel(gap, world)) };
 }

@@ -1,8 +1,8 @@
 // Drives into a gap, or through it. Lines from its two ends close every way round.
 import { fault, isFault, type Fault } from '../contracts/index.ts';
-import { dot, heading, leftOf, lerp, level, minus, planarDistance, plus, rotate } from '../geometry/index.ts';
+import { dot, heading, lerp, level, minus, planarDistance, plus, rotate } from '../geometry/index.ts';
 import { distanceToLeg, yawOf, yawPose, type Leg, type Rigid, type Vec3 } from '../geometry/index.ts';
-import { middleOfGap, pastGapM, type Gap } from '../grounding/index.ts';
+import { middleOfGap, onwardsOf, pastGapM, type Gap } from '../grounding/index.ts';
 import { placeInWords } from '../language/index.ts';
 import { MAPPING } from '../mapping/index.ts';
 import type { Blocked, Route, Situation, Spot } from '../planning/index.ts';
@@ -14,7 +14,6 @@ import { TASKS } from './thresholds.ts';
 const { atGapM, funnelRad, acrossShares, beyond, penaltyPerM } = TASKS.crossing;
 
 const acrossOf = ({ ends: [left, right] }: Gap): Vec3 => level(minus(right, left));
-const onwardsOf = (gap: Gap): Vec3 => leftOf(acrossOf(gap));
 const reversed = (gap: Gap): Gap => ({ ...gap, ends: [gap.ends[1], gap.ends[0]] });
 
 /** Along the gap's line, from its nearer end; negative between the ends. */

@@ -1,5 +1,5 @@
 // Keeps a standoff behind a person or another thing that moves.
-import { fault, isFault } from '../contracts/index.ts';
+import { isFault } from '../contracts/index.ts';
 import {
   angleBetween,
   distanceToPolygon,
@@ -10,7 +10,7 @@ import {
   minus,
   planarDistance,
 } from '../geometry/index.ts';
-import { plus, pointOffBox, radians, rotate, yawOf, yawPose, type Rigid, type Vec3 } from '../geometry/index.ts';
+import { pointOffBox, radians, yawOf, type Rigid, type Vec3 } from '../geometry/index.ts';
 import type { WorldModel } from '../mapping/index.ts';
 import { gapOf, type Blocked, type Placed, type Route, type Situation, type Spot } from '../planning/index.ts';
 import { hasEverMoved, type Track } from '../tracking/index.ts';
@@ -19,15 +19,11 @@ import { Leader } from './leader.ts';
 import { facing, turnOnTheSpot } from './lookout.ts';
 import type { Manoeuvre, Motion } from './executor.ts';
 import { Pilot } from './pilot.ts';
+import { Pursuit } from './pursuit.ts';
 import { placed } from './situation.ts';
 import { TASKS } from './thresholds.ts';
 
-const { turnsDeg, fartherM, penaltyMPerDeg, replanNs, approachMps, facingRad, stands, lost } = TASKS.follow;
-
-/** The robot goes to where the leader was last seen, and then turns by `leftRad` more. */
-interface Pursuit {
-  turn?: { view: Rigid; sign: number; leftRad: number; atViewNs?: bigint };
-}
+const { turnsDeg, fartherM, penaltyMPerDeg, penaltyPerM, replanNs, approachMps, facingRad, stands } = TASKS.follow;
 
 /** On the robot's side of the leader if there is room, and else further round or further off. */
 function spotsBehind({ box }: Placed, now: Situation): Spot[] {
@@ -35,18 +31,9 @@ function spotsBehind({ box }: Placed, now: Situation): Spot[] {
   return fartherM.flatMap((extraM) =>
     turnsDeg.map((turn) => ({
       position: pointOffBox(box, heading(toRobotRad + radians(turn)), gapOf(now) + extraM),
-      penaltyM: penaltyMPerDeg * Math.abs(turn) + 4 * extraM,
+      penaltyM: penaltyMPerDeg * Math.abs(turn) + penaltyPerM * extraM,
     })),
   );
-}
-
-/** A lost leader may stand just out of sight, so the robot stops short of the place: on their trail, which was free. */
-function spotsShortOf({ box, trajectory }: Track, toLast: Vec3): Spot[] {
-  const onTrail = lost.shortM
-    .flatMap((metres) => trajectory.findLast(({ centre }) => planarDistance(centre, box.centre) > metres) ?? [])
-    .map(({ centre }) => centre);
-  const onTheWay = lost.shortM.map((metres) => plus(box.centre, toLast, -metres));
-  return [...onTrail, ...onTheWay].map((position, i) => ({ position, penaltyM: i }));
 }
 
 /** A robot that turned to every sway would never be still. */
@@ -94,7 +81,11 @@ export class Follow implements Manoeuvre {
         this.#context,
       );
     const track = this.#leader!.trackIn(world, nowNs);
-    if (!track) return { result: this.#pursue(now, nowNs), purpose: 'look', things: new Map() };
+    if (!track) {
+      this.#standing = undefined;
+      this.#pursuit ??= new Pursuit(this.#name, this.#context.labels);
+      return { result: this.#pursuit.step(this.#leader!, now, nowNs), purpose: 'look', things: new Map() };
+    }
     this.#pursuit = undefined;
     const things = new Map([['target', { state: 'tracked', id: track.id }]] as const);
     return { result: this.#keepUp(track, now, nowNs), purpose: 'task', things, goesOn: true, isFollowing: true };
@@ -136,50 +127,5 @@ export class Follow implements Manoeuvre {
     if (!this.#standing || planarDistance(at, this.#standing.at) > stands.withinM)
       this.#standing = { at, sinceNs: nowNs };
     return nowNs - this.#standing.sinceNs >= (this.#hasWalked ? stands.forNs : stands.atFirstNs);
-  }
-
-  #pursue(given: Situation, nowNs: bigint): Route | Blocked {
-    const { fixedFromBase } = given;
-    const { last, direction } = this.#leader!;
-    if (!this.#pursuit) this.#pilot.restart();
-    const pursuit = (this.#pursuit ??= {});
-    const toLast = level(minus(last.box.centre, fixedFromBase.translation));
-    const onwards = direction ?? toLast;
-    this.#standing = undefined;
-    if (!pursuit.turn) {
-      const spots = spotsShortOf(last, toLast);
-      const destination = yawPose(last.box.centre, yawOf(plus(toLast, onwards)));
-      const now: Situation = {
-        ...given,
-        spec: { ...given.spec, end: 'destination' },
-        target: undefined,
-        destination,
-        spots,
-      };
-      const isThere = planarDistance(last.box.centre, fixedFromBase.translation) < lost.shortM[0];
-      const route = isThere ? undefined : this.#pilot.routeIn(now);
-      const mayWait = nowNs - last.lastSeenNs < lost.patienceNs;
-      if (route && (isFault(route) ? mayWait : !route.isReached)) return route;
-      const view = facing(plus(last.box.centre, onwards, lost.onwardsM), fixedFromBase);
-      pursuit.turn = {
-        view,
-        sign: Math.sign(dot(onwards, rotate(fixedFromBase, [0, 1, 0]))) || 1,
-        leftRad: 2 * Math.PI,
-      };
-    }
-    return this.#turnToFind(pursuit.turn, fixedFromBase, nowNs);
-  }
-
-  /** The robot stays at each view for long enough to see who moves there. */
-  #turnToFind(turn: NonNullable<Pursuit['turn']>, fixedFromBase: Rigid, nowNs: bigint): Route | Blocked {
-    if (angleBetween(turn.view, fixedFromBase) < TASKS.lookAround.toleranceRad) turn.atViewNs ??= nowNs;
-    if (turn.atViewNs !== undefined && nowNs - turn.atViewNs > lost.dwellNs) {
-      if (turn.leftRad <= 0)
-        return fault('not_found', `The ${this.#name} is lost; the robot goes on when they come back into view.`);
-      turn.view = yawPose(turn.view.translation, yawOf(rotate(turn.view, [1, 0, 0])) + turn.sign * lost.stepRad);
-      turn.leftRad -= lost.stepRad;
-      turn.atViewNs = undefined;
-    }
-    return turnOnTheSpot(turn.view, fixedFromBase);
   }
 }

@@ -1,7 +1,7 @@
 // One search of one frame for the door, doorway or gap that a name means. The grid gives the openings, and the locator
 // the doors that are closed, and all that a name says of their looks.
 import { fault, type Fault, type Inquiry } from '../contracts/index.ts';
-import { footprint, heading, legsCross, legToPolygon, plus, spanOf } from '../geometry/index.ts';
+import { footprint, heading, legsCross, legToPolygon, planarDistance, plus, spanOf } from '../geometry/index.ts';
 import {
   doorwaysIn,
   gapsIn,
@@ -99,10 +99,12 @@ class OpeningSearch {
     return this.#world.tracks.filter(({ id }) => confidences.has(id));
   }
 
-  /** One that the robot remembers behind it is meant only if there is no other. */
+  /** One that the robot remembers behind it is meant only if there is no other, and never the one that it has just left. */
   #ahead(openings: Opening[]): Opening[] {
     const ahead = openings.filter((gap) => seenFrom(this.#viewpoint, middleOfGap(gap))[0] > 0);
-    return ahead.length > 0 ? ahead : openings;
+    const isFar = (gap: Gap): boolean =>
+      planarDistance(middleOfGap(gap), this.#viewpoint.at) > TASKS.through.justPassedM;
+    return ahead.length > 0 ? ahead : openings.filter(isFar);
   }
 
   /** A room has many gaps. Those that the robot sees through another are not yet its choice. */

@@ -50,6 +50,8 @@ export const TASKS = {
     /** An opening of another width is called a door only if a door is found at it, or if there is no other. */
     minDoorM: 0.55,
     maxDoorM: 1.6,
+    /** The robot has just come through an opening that is this near behind it. */
+    justPassedM: 2,
     /** An opening is measured again this often, among what is within `aroundM`, and may shift by `sameM`. */
     everyNs: toNs(0.5),
     aroundM: 1.5,
@@ -65,6 +67,7 @@ export const TASKS = {
     turnsDeg: [0, 20, -20, 40, -40, 60, -60, 90, -90, 120, -120],
     fartherM: [0, 0.5],
     penaltyMPerDeg: 0.03,
+    penaltyPerM: 4,
     replanNs: toNs(0.5),
     /** The robot waits for a leader who comes towards it faster than this. */
     approachMps: 0.25,

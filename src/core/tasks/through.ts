@@ -1,12 +1,13 @@
 // Goes through a door, a doorway or a gap.
 import { fault, isFault, type Fault, type Inquiry } from '../contracts/index.ts';
-import { distanceToLeg, leftOf, level, minBy, minus, planarDistance, plus, scaled } from '../geometry/index.ts';
+import { distanceToLeg, minBy, planarDistance, plus, scaled } from '../geometry/index.ts';
 import { yawOf, yawPose } from '../geometry/index.ts';
 import {
   Beliefs,
   doorwaysIn,
   facedBy,
   middleOfGap,
+  onwardsOf,
   pastGapM,
   type Gap,
   type Search,
@@ -138,7 +139,7 @@ export class Through implements Manoeuvre {
     const closed = fault('blocked', `The ${this.#name}, ${place}, is closed; open it, or choose another way.`);
     if (isInFront) return { result: this.#toDoor ? { ...closed, outOfView: middle } : closed };
 
-    const outwards = scaled(leftOf(level(minus(door.ends[1], door.ends[0]))), Math.sign(pastM));
+    const outwards = scaled(onwardsOf(door), Math.sign(pastM));
     const spots = viewFromM.map((metres, i) => ({ position: plus(middle, outwards, metres), penaltyM: i }));
     const now = { ...given, destination: yawPose(middle, yawOf(scaled(outwards, -1))), spots };
     const route = (this.#toDoor ??= new Pilot(this.#context.labels)).routeIn(now);

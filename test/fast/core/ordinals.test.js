@@ -38,13 +38,13 @@ test('a thing that the robot has driven past still counts', () => {
 });
 
 test.each([
-  [2, -0.3, true],
-  [2, -2, false],
-  [6, -0.3, false],
-])('a candidate at x = %d with log-odds %d puts the count in doubt: %s', (x, byViews, isInDoubt) => {
+  [2, true],
+  [4, false],
+  [6, false],
+])('an unsure candidate at x = %d puts the count in doubt: %s', (x, isInDoubt) => {
   const count = new Count({ at: [0, 0, 0], ahead: [1, 0, 0] });
   const place = { head: 'bin', ordinal: 1, along: 'left' };
   count.pick(place, [{ id: 1, errorM: 0.1, box: bin(4, 1) }]);
-  const candidate = { byViews, thing: { errorM: 0.1, box: bin(x, 1) } };
+  const candidate = { errorM: 0.1, box: bin(x, 1) };
   expect(count.doubtAbout(place, [candidate]) !== undefined).toBe(isInDoubt);
 });

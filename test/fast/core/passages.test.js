@@ -77,6 +77,26 @@ describe('through', () => {
     expect(Math.abs(trail.find(({ x }) => x > 3).y - 1)).toBeLessThan(0.25);
   });
 
+  test('the next door is not the one that the robot has just come through', async () => {
+    const instruction = 'go through the door, then go through the next door';
+    const { pose, last } = await drive(worldOf(), wallWith([0]), { instruction });
+    expect(last).toMatchObject({ step: 2, status: 'not_found' });
+    expect(pose.x).toBeGreaterThan(3.3);
+  });
+
+  test('in a corridor, the second door on the left is counted along it', async () => {
+    const left = [wall(0.5, 0.9, 2, 0.1), wall(3, 0.9, 1, 0.1), wall(6, 0.9, 3, 0.1)];
+    const instruction = 'go through the second door on the left';
+    const { trail, last } = await drive(
+      worldOf(),
+      [...left, wall(3.5, -0.9, 8, 0.1)],
+      { instruction },
+      { seconds: 30 },
+    );
+    expect(last.status).toBe('reached');
+    expect(trail.find(({ y }) => y > 0.9).x).toBeCloseTo(4, 0);
+  });
+
   test.each([
     ['door on the left', 1.2],
     ['doorway on the right', -1.2],
@@ -108,7 +128,7 @@ test('no point lies in the circle of a narrow, and the two nearest points that a
   const point = fc
     .tuple(fc.integer({ min: 0, max: 8 }), fc.integer({ min: 0, max: 8 }))
     .map(([x, y]) => [x / 2, y / 2, 0]);
-  fc.assert(
+  void fc.assert(
     fc.property(fc.uniqueArray(point, { minLength: 2, selector: String }), (points) => {
       const narrows = narrowsAmong(points, Infinity);
       const leastM = Math.min(...points.flatMap((a, i) => points.slice(0, i).map((b) => planarDistance(a, b))));

@@ -8,6 +8,7 @@ import { photoOf } from '../../../sim/worlds/camera.ts';
 import { driveThrough } from '../../../sim/worlds/drive.ts';
 import { generateEpisode } from '../../../sim/worlds/generate.ts';
 import { readWorld } from '../../../sim/worlds/gltf.ts';
+import { ErrandJudge } from '../../../sim/worlds/errand-judge.ts';
 import { Judge } from '../../../sim/worlds/judge.ts';
 import { rasterise } from '../../../sim/worlds/rasteriser.ts';
 import { DAYLIGHT } from '../../../sim/worlds/shader.ts';
@@ -114,4 +115,44 @@ test.each([
     allowedM: 0.8,
   };
   expect(new Judge(episode, false).verdictAt({ pose, decision: { status }, timeS: 1, restS: 0 })).toBe(verdict);
+});
+
+const DOORWAY = {
+  kind: 'through',
+  gap: [
+    [2, 0.5, 0],
+    [2, -0.5, 0],
+  ],
+};
+
+test.each([
+  ['through the gap', DOORWAY, [[3, 0, 0]], 'reached'],
+  [
+    'round the gap',
+    DOORWAY,
+    [
+      [2, 2, 0],
+      [3, 0, 0],
+    ],
+    'false reached',
+  ],
+  [
+    'through the gap and back',
+    DOORWAY,
+    [
+      [3, 0, 0],
+      [1, 0, 0],
+    ],
+    'false reached',
+  ],
+  ['a turn the right way', { kind: 'turn', yawRad: 1.5 }, [[0, 0, 1.4]], 'reached'],
+  ['a turn the wrong way', { kind: 'turn', yawRad: 1.5 }, [[0, 0, -1.5]], 'false reached'],
+  ['forwards for backwards', { kind: 'drive', aheadM: -1 }, [[1, 0, 0]], 'false reached'],
+])('an errand is judged by what the robot did: %s', (_, duty, poses, verdict) => {
+  const judge = new ErrandJudge({ bodies: [], duties: [duty] });
+  const verdicts = [[0, 0, 0], ...poses].map(([x, y, yawRad], i) => {
+    const decision = { step: 1, status: i < poses.length ? 'ok' : 'reached' };
+    return judge.verdictAt({ pose: { x, y, yawRad }, decision, timeS: i, restS: 0 });
+  });
+  expect(verdicts.filter(Boolean)).toEqual([verdict]);
 });
