@@ -99,7 +99,7 @@
     memory.coast: 5.0
     # Let the idle encoder look at each new view, to label objects and to find them later.
     memory.labels: true
-    # A task as an English sentence, in place of its fields, such as "go to the sofa, passing left of the chair".
+    # A task as a sentence, in place of its fields, such as "go to the sofa, passing left of the chair".
     task.instruction: ""
     # What to go to: a description, or a track id such as id:7.
     task.target: ""

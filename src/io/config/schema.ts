@@ -202,7 +202,7 @@ export const ParameterSchema = z.object({
   }),
   'task.instruction': text('', {
     description:
-      'A task as an English sentence, in place of its fields, such as "go to the sofa, passing left of the chair".',
+      'A task as a sentence, in place of its fields, such as "go to the sofa, passing left of the chair".',
   }),
   'task.target': text('', { description: 'What to go to: a description, or a track id such as id:7.' }),
   'task.obstacle': text('', { description: 'What to pass, or to go to a side of.' }),
