@@ -37,6 +37,9 @@ test.each([
   ['behind a pit that leaves little floor in the picture', 4210, { kind: 'long robot' }],
 ])('the robot ends %s', async (_, seed, options) => expect(await verdictIn(seed, options)).toBe('reached'));
 
+test('the robot keeps off the unseen back of a carton, though another guess closes the way', async () =>
+  expect((await runRoom(100093)).leastGapM).toBeGreaterThan(0.04));
+
 test('the goal is measured from the newest cells, while the odometry drifts', async () => {
   const run = await driveThrough({ ...KINDS.usual(60107), hasInertia: false });
   expect(gapToAny(endOf(run.room), run.trail.at(-1).x, run.trail.at(-1).y)).toBeLessThan(0.75);

@@ -82,6 +82,12 @@ export class Costmap {
     }
   }
 
+  /** The points that were added since `roomM` was copied no longer close a cell, and still make it costly. */
+  restoreRoom(roomM: Float32Array): void {
+    for (let cell = 0; cell < roomM.length; cell++) if (roomM[cell] !== this.roomM[cell]) this.costAt(cell);
+    this.roomM.set(roomM);
+  }
+
   /** -1 outside the map, or on its border. */
   cellAt(x: number, y: number): number {
     const column = Math.round((x - this.#origin[0]) / this.cellM);

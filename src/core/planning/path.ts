@@ -20,6 +20,11 @@ const withGuesses = ({ obstacles, ...problem }: Problem): Problem => ({
   obstacles: { ...obstacles, points: [...obstacles.points, ...obstacles.guesses] },
 });
 
+const onlyGuesses = ({ obstacles, ...problem }: Problem): Problem => ({
+  ...problem,
+  obstacles: { ...obstacles, points: obstacles.guesses, prisms: [] },
+});
+
 /** -Infinity if the leg crosses a barrier. A robot with a footprint must first turn to it, as it comes from `before`. */
 function roomOn(problem: Problem, a: Vec3, b: Vec3, before?: Vec3): number {
   if (barriersOf(problem).some((barrier) => legsCross(a, b, ...barrier))) return -Infinity;
@@ -107,12 +112,16 @@ function planWithin(problem: Problem, usable: Goal[], wider: Vec3[]): Path | und
   }
   const path = search(problem, false);
   if (!path) return undefined;
-  const obstacles = { ...problem.obstacles, points: problem.obstacles.guesses, prisms: [] };
-  const { roomsM } = pathBy({ ...problem, obstacles }, path.waypoints, problem.goals[path.goalIndex]);
+  const { roomsM } = pathBy(onlyGuesses(problem), path.waypoints, problem.goals[path.goalIndex]);
   if (roomsM.every((roomM, i) => roomM >= PLANNING.margin.shortcutShare * path.roomsM[i]))
     return { ...path, avoidsGuesses: true };
+  const knownRoomM = map.roomM.slice();
   map.addPoints(problem.obstacles.guesses);
-  return search(withGuesses(problem), true) ?? path;
+  const avoiding = search(withGuesses(problem), true);
+  if (avoiding) return avoiding;
+  // A guess that closes the way in one place is no reason to graze the others.
+  map.restoreRoom(knownRoomM);
+  return search(problem, false) ?? path;
 }
 
 /** From the start to the goal. */
@@ -150,6 +159,14 @@ export function crossesUnseenFloor(problem: Problem, points: Vec3[]): boolean {
   return lengthOnM('unseen', 'walled') > maxUnseenM || lengthOnM('hidden') > PLANNING.maxHiddenM;
 }
 
+/** Whether going straight to `next` leaves less room to the likely backs of things than going by `waypoint` does. */
+function nearsGuesses(problem: Problem, waypoint: Vec3, next: Vec3): boolean {
+  const { start, marginM } = problem;
+  const guessed = onlyGuesses(problem);
+  const presentM = Math.min(roomOn(guessed, start, waypoint), roomOn(guessed, waypoint, next));
+  return roomOn(guessed, start, next) < presentM - (1 - PLANNING.margin.shortcutShare) * marginM;
+}
+
 /** The path without the waypoints that are passed; undefined if it is no longer clear. */
 export function keepPath(path: Path, given: Problem, toleranceM: number): Path | undefined {
   const problem = {
@@ -177,6 +194,7 @@ export function keepPath(path: Path, given: Problem, toleranceM: number): Path |
     const seen = { ...problem, obstacles: given.obstacles };
     const presentM = Math.min(roomOn(seen, start, points[0]), roomOn(seen, points[0], points[1]));
     if (!isAtWaypoint && roomOn(seen, start, points[1]) < keptShare * presentM) break;
+    if (!isAtWaypoint && !path.avoidsGuesses && nearsGuesses(problem, points[0], points[1])) break;
     const addedM = unseenCostOf(problem, [start, points[1]]) - unseenCostOf(problem, [start, points[0], points[1]]);
     if (!isAtWaypoint && addedM > problem.body.radiusM) break;
     points.shift();
