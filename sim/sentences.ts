@@ -1,8 +1,10 @@
 // The sets of sentences, and how each one is read.
 import { createHash } from 'node:crypto';
 import { isDeepStrictEqual } from 'node:util';
-import { isFault } from '../src/core/contracts/fault.ts';
-import { describeCommand, readUtterance, type TaskFields } from '../src/core/language/index.ts';
+import { isFault, type Task } from '../src/core/contracts/index.ts';
+import type { TaskFields } from '../src/core/language/index.ts';
+import { readRequest } from '../src/core/tasks/request.ts';
+import { EMPTY_TASK, NO_TASK } from '../src/core/tasks/task-spec.ts';
 import { settingsFrom } from '../src/io/config/settings.ts';
 import { labelledSet, readJsonLines, shared } from './shared.ts';
 
@@ -29,15 +31,16 @@ const OPTIONS = Object.fromEntries(
   ['mobile', 'arm'].map((kind) => [kind, settingsFrom({ 'robot.kind': kind, 'frames.fixed': 'odom' })]),
 );
 
-/** `fields` are there if one task holds all that was said. */
+/** As a Decision shows it, so a name that the task refuses is a refusal. `fields` are there if one task holds all that was said. */
 function heard(say: string, robot = 'mobile'): { read: Reading['read']; fields?: TaskFields } {
-  const utterance = readUtterance(say, OPTIONS[robot]);
-  if (isFault(utterance)) return { read: utterance.detail };
-  if (utterance.kind === 'stop' || utterance.kind === 'wait') return { read: [utterance.kind], fields: {} };
-  if (utterance.kind !== 'commands') return { read: `It is a ${utterance.kind}.` };
-  const [first, ...more] = utterance.commands;
-  const read = utterance.commands.map((command) => describeCommand(command, OPTIONS[robot]));
-  return { read, fields: first.kind === 'go' && more.length === 0 ? first.fields : undefined };
+  const { task, steps, aside } = readRequest({ ...EMPTY_TASK, instruction: say }, OPTIONS[robot]);
+  if (steps === NO_TASK) return { read: [aside ?? 'stop'], fields: {} };
+  if (isFault(steps)) return { read: steps.detail };
+  const isOneTask = steps.length === 1 && steps[0].command.kind === 'go';
+  const isSet = (value: unknown, field: string): boolean =>
+    field !== 'instruction' && !isDeepStrictEqual(value, EMPTY_TASK[field as keyof Task]);
+  const fields = Object.fromEntries(Object.entries(task).filter(([field, value]) => isSet(value, field)));
+  return { read: steps.map(({ text }) => text), fields: isOneTask ? fields : undefined };
 }
 
 /** In the form of the sets, which do not give a hint's words. */
@@ -77,13 +80,10 @@ export const PEOPLES_SENTENCES = shared('benchmarks/sentences/sentences.jsonl');
 export const isHeldOut = (sentence: string): boolean =>
   createHash('sha256').update(`33:${sentence}`).digest()[0] % 3 === 0;
 
-/** The labels have one wording for each place, and leave out "in front of you". */
+/** The labels have one wording for each place. */
 function inOneWording(label: Label): Label {
   const plain = (name: string): string =>
-    name
-      .replace(/\b(?:the|an?) /g, '')
-      .replace(/\b(?:(?:on|to|at) )?(left|right)(?: side)? of /g, '$1 of ')
-      .replace(/ in front of you$/, '');
+    name.replace(/\b(?:the|an?) /g, '').replace(/\b(?:(?:on|to|at) )?(left|right)(?: side)? of /g, '$1 of ');
   return Object.fromEntries(
     Object.entries(label).map(([key, value]) => [key, typeof value === 'string' ? plain(value) : value]),
   );

@@ -28,6 +28,9 @@ export const topOf = (box: Box): number => box.centre[2] + box.size[2] / 2;
 export const bottomOf = (box: Box): number => box.centre[2] - box.size[2] / 2;
 export const spanOf = (box: Box): number => Math.max(box.size[0], box.size[1]);
 export const widthOf = (box: Box): number => Math.min(box.size[0], box.size[1]);
+export const longAxisOf = ({ yawRad, size }: Box): Vec3 => heading(yawRad + (size[0] > size[1] ? 0 : Math.PI / 2));
+/** Any other has no ends that differ from its sides. */
+export const isOblong = (box: Box): boolean => spanOf(box) > 1.25 * widthOf(box);
 
 /** Positive if `point` is left of the line from a to b. */
 const turn = (a: Vec3, b: Vec3, point: Vec3): number =>

@@ -2,7 +2,8 @@
 import { distanceToPolygon, footprint, type Vec3 } from '../geometry/index.ts';
 import type { PlacedName } from '../language/index.ts';
 import type { WorldModel } from '../mapping/index.ts';
-import { thingsAt, type Sited, type Viewpoint } from './places.ts';
+import { thingsAt, type Viewpoint } from './places.ts';
+import type { Sited } from './relations.ts';
 import { GROUNDING } from './thresholds.ts';
 
 /** Two views of one thing, or a thing and a part of it, such as a door and its frame. */

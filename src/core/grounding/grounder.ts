@@ -10,7 +10,7 @@ import {
   pointAlong,
 } from '../geometry/index.ts';
 import type { Box, Pixel, Vec3 } from '../geometry/index.ts';
-import { placeIn, placeInWords, plainNamesIn, type PlacedName } from '../language/index.ts';
+import { anchorsOf, placeIn, placeInWords, plainNamesIn, type PlacedName } from '../language/index.ts';
 import type { WorldMemory, WorldModel } from '../mapping/index.ts';
 import type { Frame } from '../perception/index.ts';
 import { aboutFrame, pixelsOf } from '../prompts/index.ts';
@@ -188,12 +188,15 @@ export class Grounder {
     const heads = yield* this.find(place.head, taken, 'all');
     const headIds = new Set(heads.confidences.keys());
     if (headIds.size === 0) return heads;
-    const anchorIds = 'anchor' in place ? yield* this.#anchorsOf(place.anchor, headIds, taken) : new Set<number>();
-    if ('anchor' in place && anchorIds.size === 0) return { confidences: new Map(), missingAnchor: place.anchor };
+    const anchorIds: Set<number>[] = [];
+    for (const anchor of anchorsOf(place)) {
+      anchorIds.push(yield* this.#anchorsOf(anchor, headIds, taken));
+      if (anchorIds.at(-1)!.size === 0) return { confidences: new Map(), missingAnchor: anchor };
+    }
 
     const { world, labels } = this.search;
     const things = world.tracks.filter(({ id }) => headIds.has(id));
-    const anchors = world.tracks.filter(({ id }) => anchorIds.has(id));
+    const anchors = anchorIds.map((ids) => world.tracks.filter(({ id }) => ids.has(id)));
     const lost = labels.lost.get(name)?.track;
     // The robot has moved since the name was given, so the same words could now fit another thing.
     const count = beliefs.counts.get(name);

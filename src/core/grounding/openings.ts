@@ -4,7 +4,7 @@ import { plus, yawOf, type Vec3 } from '../geometry/index.ts';
 import type { WorldModel } from '../mapping/index.ts';
 import { PERCEPTION } from '../perception/index.ts';
 import { middleOfGap, narrowsAmong, onwardsOf, pastGapM, thinned, type Gap } from './gaps.ts';
-import type { Sited } from './places.ts';
+import type { Sited } from './relations.ts';
 import { GROUNDING } from './thresholds.ts';
 
 export interface Opening extends Gap {

@@ -1,19 +1,17 @@
 // Chooses among the things that fit a name, by the place that the name gives.
-import { bottomOf, distanceToPolygon, dot, footprint, leftOf, length, level, minus } from '../geometry/index.ts';
-import { planarDistance, plus, rotate, spanOf, stands, topOf, yawOf } from '../geometry/index.ts';
-import type { Vec3 } from '../geometry/index.ts';
-import type { PlacedName, Relation } from '../language/index.ts';
+import { dot, leftOf, length, level, minus, planarDistance, plus, reachAlong, rotate } from '../geometry/index.ts';
+import { stands, yawOf, type Vec3 } from '../geometry/index.ts';
+import type { PlacedName } from '../language/index.ts';
 import type { WorldModel } from '../mapping/index.ts';
 import { uprightOfFrame } from '../perception/index.ts';
-import type { Track } from '../tracking/index.ts';
+import { gapM, holds, isBetween, type Sited } from './relations.ts';
 import { GROUNDING } from './thresholds.ts';
+import { isInCorner, isOnWall, wallGapM } from './walls.ts';
 
-const { maxGapM, maxGapSpans, minOffCentreRad, minOffCentreM, tieShare, maxWallGapM, maxAheadRad } = GROUNDING.places;
+const { minOffCentreRad, minOffCentreM, tieShare, maxWallGapM, maxAheadRad, across } = GROUNDING.places;
 
 type Counted = Extract<PlacedName, { ordinal: number }>;
-
-/** All that a place needs to know of a thing. An opening has this too, and no track. */
-export type Sited = Pick<Track, 'id' | 'box' | 'errorM' | 'wallNormal'>;
+type Anchored = Extract<PlacedName, { anchor: string }>;
 
 /** From where left and right are meant. */
 export interface Viewpoint {
@@ -45,66 +43,6 @@ function least(things: Sited[], scoreM: (thing: Sited) => number): Sited[] {
   return things.filter((thing) => scoreM(thing) - scoreM(best) <= tieShare * Math.min(thing.errorM, best.errorM));
 }
 
-function gapM(a: Sited, b: Sited): number {
-  const first = footprint(a.box);
-  const second = footprint(b.box);
-  return Math.min(
-    ...[a.box.centre, ...first].map((point) => distanceToPolygon(point, second)),
-    ...second.map((point) => distanceToPolygon(point, first)),
-  );
-}
-
-function holds(relation: Relation, thing: Sited, anchor: Sited, { at }: Viewpoint): boolean {
-  const errorM = Math.min(thing.errorM + anchor.errorM, spanOf(anchor.box) / 2);
-  const isOver = distanceToPolygon(thing.box.centre, footprint(anchor.box)) < errorM;
-  const sizeM = Math.max(spanOf(thing.box), thing.box.size[2], spanOf(anchor.box));
-  const aboveFeetZ = bottomOf(anchor.box) + anchor.box.size[2] / 4;
-  const ahead = level(minus(anchor.box.centre, at));
-  const offset = minus(thing.box.centre, anchor.box.centre);
-  const beyondM = dot(offset, ahead);
-  const leftM = dot(offset, leftOf(ahead));
-  return {
-    // A sofa's box reaches above its seat, and a table's may hold what is on it.
-    on: isOver && bottomOf(thing.box) > aboveFeetZ,
-    // Depth sees only what stands out above the rim.
-    in: isOver && bottomOf(thing.box) < topOf(anchor.box) + errorM && topOf(thing.box) > bottomOf(anchor.box),
-    under: isOver && topOf(thing.box) < topOf(anchor.box) && bottomOf(thing.box) < aboveFeetZ,
-    'next to': gapM(thing, anchor) < Math.min(maxGapM, maxGapSpans * sizeM),
-    'nearest to': true,
-    'farthest from': true,
-    behind: beyondM > Math.abs(leftM) / 2,
-    'in front of': -beyondM > Math.abs(leftM) / 2,
-    'left of': leftM > Math.max(errorM, Math.abs(beyondM) / 2),
-    'right of': -leftM > Math.max(errorM, Math.abs(beyondM) / 2),
-  }[relation];
-}
-
-/** To the nearest wall in view. Only what rises above the thing counts, since depth takes long furniture for a wall. */
-function wallGapM({ box }: Sited, { observation }: WorldModel): number {
-  const outline = footprint(box);
-  const above = observation.wallPoints().filter((point) => point[2] > topOf(box));
-  return above.reduce((leastM, point) => Math.min(leastM, distanceToPolygon(point, outline)), Infinity);
-}
-
-/** On the floor, or on another thing. */
-function rests({ id, box, errorM }: Sited, { support, visible, tracks }: WorldModel): boolean {
-  const carries = (other: Track): boolean =>
-    bottomOf(other.box) < bottomOf(box) &&
-    topOf(other.box) > bottomOf(box) - errorM &&
-    distanceToPolygon(box.centre, footprint(other.box)) < errorM;
-  return stands(box, support) || Boolean(visible.get(id)?.isOnLevel) || tracks.some(carries);
-}
-
-/** Only a thing that is flush with its wall has a normal. A television may stand out on an arm. */
-const isOnWall = (thing: Sited, world: WorldModel): boolean =>
-  thing.wallNormal !== undefined || (!rests(thing, world) && wallGapM(thing, world) < maxWallGapM);
-
-function thingsByWall(things: Sited[], world: WorldModel): Sited[] {
-  const gapsM = new Map(things.map((thing) => [thing, thing.wallNormal ? 0 : wallGapM(thing, world)]));
-  const near = things.filter((thing) => gapsM.get(thing)! < maxWallGapM);
-  return least(near, (thing) => gapsM.get(thing)!);
-}
-
 /** In the viewpoint's own frame: x is ahead, and y to the left. */
 export function seenFrom({ at, ahead }: Viewpoint, point: Vec3): Vec3 {
   const offset = minus(point, at);
@@ -133,22 +71,49 @@ function thingsAtCount({ ordinal, along, from }: Counted, things: Sited[], viewp
   return counted.filter((thing) => Math.abs(orderM(thing) - orderM(picked)) <= tieM(thing));
 }
 
-/** None, one, or several that fit equally well. */
+function thingsByWall(things: Sited[], world: WorldModel): Sited[] {
+  const gapsM = new Map(things.map((thing) => [thing, wallGapM(thing, world)]));
+  const near = things.filter((thing) => gapsM.get(thing)! < maxWallGapM);
+  return least(near, (thing) => gapsM.get(thing)!);
+}
+
+function thingsByAnchors(
+  { relation }: Anchored,
+  things: Sited[],
+  [anchors, seconds]: Sited[][],
+  { at }: Viewpoint,
+): Sited[] {
+  const fits = (thing: Sited, anchor: Sited): boolean =>
+    relation === 'between'
+      ? seconds.some((second) => second.id !== anchor.id && isBetween(thing, anchor, second))
+      : holds(relation, thing, anchor, at);
+  const fitting = things.filter((thing) => anchors.some((anchor) => fits(thing, anchor)));
+  if (['on', 'in', 'under', 'above', 'between', 'opposite', 'at the end of'].includes(relation)) return fitting;
+  const sign = relation === 'farthest from' ? -1 : 1;
+  return least(fitting, (thing) => sign * Math.min(...anchors.map((anchor) => gapM(thing, anchor))));
+}
+
+function thingsAcross(things: Sited[], { at }: Viewpoint): Sited[] {
+  const rangesM = things.map(({ box }) => planarDistance(box.centre, at));
+  return things.filter((_, i) => rangesM[i] > Math.max(across.minRangeM, across.minShare * Math.max(...rangesM)));
+}
+
+/** A door in the side of a hall is as far ahead as one at its end may be, but it is not across the robot's way. */
+function isAcrossTheWay({ box, errorM }: Sited, viewpoint: Viewpoint): boolean {
+  const [aheadM, leftM] = seenFrom(viewpoint, box.centre);
+  return aheadM > 0 && Math.abs(leftM) < reachAlong(box, leftOf(viewpoint.ahead)) + minOffCentreM + errorM;
+}
+
+/** None, one, or several that fit equally well. `anchors` has the things of each anchor's name. */
 export function thingsAt(
   place: PlacedName,
   things: Sited[],
-  anchors: Sited[],
+  anchors: Sited[][],
   viewpoint: Viewpoint,
   world: WorldModel,
 ): Sited[] {
   if ('ordinal' in place) return thingsAtCount(place, things, viewpoint);
-  if ('relation' in place) {
-    const { relation } = place;
-    const fitting = things.filter((thing) => anchors.some((anchor) => holds(relation, thing, anchor, viewpoint)));
-    if (relation === 'on' || relation === 'in' || relation === 'under') return fitting;
-    const sign = relation === 'farthest from' ? -1 : 1;
-    return least(fitting, (thing) => sign * Math.min(...anchors.map((anchor) => gapM(thing, anchor))));
-  }
+  if ('relation' in place) return thingsByAnchors(place, things, anchors, viewpoint);
   const rangeM = ({ box }: Sited): number => planarDistance(box.centre, viewpoint.at);
   const bearingRad = ({ box }: Sited): number => yawOf(seenFrom(viewpoint, box.centre));
   const leftM = (thing: Sited): number => bearingRad(thing) * Math.min(...things.map(rangeM));
@@ -156,6 +121,12 @@ export function thingsAt(
   if (extreme === 'on the floor') return things.filter(({ box }) => stands(box, world.support));
   if (extreme === 'on the wall') return things.filter((thing) => isOnWall(thing, world));
   if (extreme === 'by the wall') return thingsByWall(things, world);
+  if (extreme === 'in the corner') return things.filter((thing) => isInCorner(thing, world));
+  if (extreme === 'across the room') return thingsAcross(things, viewpoint);
+  if (extreme === 'at the end of the hall')
+    return thingsAcross(things, viewpoint).filter((thing) => isAcrossTheWay(thing, viewpoint));
+  // A search takes a thing that has a role only if it finds no other.
+  if (extreme === 'other') return things;
   if (extreme === 'nearest' || extreme === 'farthest')
     return least(things, (thing) => (extreme === 'nearest' ? 1 : -1) * rangeM(thing));
   if (extreme === 'ahead') {

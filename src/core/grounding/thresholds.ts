@@ -65,6 +65,15 @@ export const GROUNDING = {
     maxMovedM: 0.5,
     /** A thing is in front of the robot within this. */
     maxAheadRad: radians(20),
+    /** A thing is above or under another if their outlines come this near on the floor plan. */
+    maxOverhangM: 0.15,
+    /** Things that are opposite have a way between them, and a thing's end is beyond this share of its length. */
+    minOppositeGapM: 0.5,
+    endShare: 0.75,
+    /** The two walls of a corner are both this near to the thing, and the second stands out from the first. */
+    corner: { maxGapM: 1, minOutM: 0.4, maxCosine: 0.7, minHeightM: 1.3 },
+    /** A thing across the room is this far away, and nearly as far as the farthest of its kind. */
+    across: { minRangeM: 2, minShare: 0.75 },
     /** A count is in doubt if a candidate of these log-odds would change it. */
     minCountedLogOdds: -0.7,
   },

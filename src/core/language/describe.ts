@@ -79,6 +79,8 @@ export function describeCommand(command: Command, options: LanguageOptions): str
       return `turn ${command.yawRad < 0 ? 'right' : 'left'} ${rounded(Math.abs(degrees(command.yawRad)))} degrees`;
     case 'face':
       return `face ${the(command.name)}`;
+    case 'abreast':
+      return `go ahead until ${the(command.name)} is on your ${command.side}`;
     case 'between':
       return `${command.passes ? 'pass' : 'stop'} ${pairInWords(command.names)}`;
     case 'through':

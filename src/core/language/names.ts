@@ -60,7 +60,8 @@ export function problemWithName(name: string): string | undefined {
   if (stray) return `a search cannot follow the word "${stray}"`;
   const plainNames = plainNamesIn(name);
   if (plainNames.length > MAX_PARTS) return `it names over ${MAX_PARTS} things`;
-  const unchecked = plainNames.map(uncheckedWordIn).find(Boolean);
+  // Only a task with two things of a kind has an other one.
+  const unchecked = /\bother\b(?! side| end)/.exec(name)?.[0] ?? plainNames.map(uncheckedWordIn).find(Boolean);
   if (unchecked) return `nothing can check the word "${unchecked}" in it`;
   if (plainNames.some((one) => UNLISTED_SCRIPT.test(one) && one.includes(' ')))
     return 'only a single word can be checked in that script';

@@ -11,10 +11,10 @@ import { isInAnotherLanguage } from './other-languages.ts';
 import { Unreadable } from './steps/go-step.ts';
 import { addPhrase, commandsOf } from './steps/index.ts';
 import { Plan } from './steps/plan.ts';
+import { LANGUAGE } from './thresholds.ts';
 import type { LanguageOptions, SceneQuestion, Utterance } from './utterance.ts';
 
-const MAX_CHARS = 500;
-const MAX_PAUSES = 30;
+const { sentenceChars: MAX_CHARS, pauses: MAX_PAUSES } = LANGUAGE.max;
 const EXAMPLES = { mobile: 'go to the sofa, passing left of the chair', arm: 'put the cup to the left of the bowl' };
 
 function checked(question: SceneQuestion, sentence: string): SceneQuestion {

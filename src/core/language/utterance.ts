@@ -1,6 +1,6 @@
 // What a sentence can mean. The grammar gives these, and the tasks and the questions take them.
 // A name is as a task's `target`: lower case, with no article, and perhaps with a place ("second door on the left").
-import type { Task } from '../contracts/index.ts';
+import type { PassingSide, Task } from '../contracts/index.ts';
 import type { Vec3 } from '../geometry/index.ts';
 import type { EngineOptions } from '../options.ts';
 import type { StandingRule } from './rules.ts';
@@ -18,6 +18,8 @@ export type Command =
   /** On the spot, and positive to the left. It may be more than half a turn. */
   | { kind: 'turn'; yawRad: number }
   | { kind: 'face'; name: string }
+  /** Straight ahead, until the thing is level with the robot on that side. */
+  | { kind: 'abreast'; name: string; side: PassingSide }
   /** The names are equal for "between the chairs". With `passes` the robot ends beyond the gap, and otherwise in it. */
   | { kind: 'between'; names: [string, string]; passes: boolean }
   /** `name` is a door, a doorway, a gap or the like. */

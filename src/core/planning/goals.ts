@@ -1,5 +1,6 @@
 // Where a task may end. The list keeps its order from frame to frame, so a chosen goal follows its object.
 import { dot, leftOf, radians, scaled, yawOf, type Leg, type Rigid, type Vec3 } from '../geometry/index.ts';
+import type { Part } from '../language/index.ts';
 import type { WorldModel } from '../mapping/index.ts';
 import type { EngineOptions, RobotState } from '../options.ts';
 import type { Rectangle } from '../perception/index.ts';
@@ -33,6 +34,8 @@ export interface GoalSpec {
   end: 'target' | 'side' | 'placement' | 'past-obstacle' | 'destination';
   destination?: { frame: string; pose: Rigid };
   standoffM: number;
+  /** Of a mobile robot's target. */
+  part?: Part;
 }
 
 /** Everything that a path depends on, at one time and in the fixed frame. */

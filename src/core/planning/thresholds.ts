@@ -58,6 +58,7 @@ export const PLANNING = {
       penaltyPerM: 40,
       cornerPenaltyPerM: 10,
     },
+    part: { nearEndShare: 0.85, besidePenaltyM: 5 },
     wall: { turnsDeg: [0, 15, -15, 30, -30, 45, -45, 60, -60], penaltyMPerDeg: 0.03 },
     /** Beside or past the obstacle: straight out is best, then turned, then further out. */
     fan: { besideDeg: [0, 15, -15, 30, -30, 40, -40], pastDeg: [0, 15, 30], stepsRadii: [0, 1, 2] },

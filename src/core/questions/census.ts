@@ -32,7 +32,18 @@ function picksOnlyOne(name: string): boolean {
   const place = placeIn(name);
   if (!place) return false;
   const where = 'relation' in place ? place.relation : 'extreme' in place ? place.extreme : '';
-  return !['on', 'in', 'under', 'on the floor', 'on the wall'].includes(where) || picksOnlyOne(place.head);
+  const keepsAll = [
+    'on',
+    'in',
+    'under',
+    'above',
+    'between',
+    'opposite',
+    'on the floor',
+    'on the wall',
+    'in the corner',
+  ];
+  return !keepsAll.includes(where) || picksOnlyOne(place.head);
 }
 
 /** Undefined if the VLM gives no number. There is no memory block, since a small model counts its lines too. */

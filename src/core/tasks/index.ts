@@ -6,7 +6,6 @@ export { decisionMessage, objectAt, objectsMessage, withdrawn, type Outcome } fr
 export { noTracks, type NeededTracks } from './executor.ts';
 export { readRequest, type Request } from './request.ts';
 export { PAUSED, Sequence } from './sequence.ts';
-export { readPlaces } from './places.ts';
 export { EMPTY_TASK, referenceOf } from './task-spec.ts';
 export { TASKS } from './thresholds.ts';
 export { Surveyor } from './surveyor.ts';

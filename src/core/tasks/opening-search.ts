@@ -1,7 +1,7 @@
 // One search of one frame for the door, doorway or gap that a name means. The grid gives the openings, and the locator
 // the doors that are closed, and all that a name says of their looks.
 import { fault, type Fault, type Inquiry } from '../contracts/index.ts';
-import { footprint, heading, legsCross, legToPolygon, planarDistance, plus, spanOf } from '../geometry/index.ts';
+import { footprint, legsCross, legToPolygon, longAxisOf, planarDistance, plus, spanOf } from '../geometry/index.ts';
 import {
   doorwaysIn,
   gapsIn,
@@ -14,7 +14,7 @@ import {
   thingsAt,
 } from '../grounding/index.ts';
 import type { Gap, Knowledge, Opening, Search, Sited, Viewpoint } from '../grounding/index.ts';
-import { placeIn, placeInWords } from '../language/index.ts';
+import { anchorsOf, placeIn, placeInWords } from '../language/index.ts';
 import type { WorldModel } from '../mapping/index.ts';
 import type { EngineOptions } from '../options.ts';
 import type { Track } from '../tracking/index.ts';
@@ -42,7 +42,7 @@ const isAt = ({ box }: Track, { ends }: Gap): boolean =>
 
 /** The door's own width. */
 function gapOfDoor({ box }: Track): Gap {
-  const along = heading(box.yawRad + (box.size[0] > box.size[1] ? 0 : Math.PI / 2));
+  const along = longAxisOf(box);
   const widthM = spanOf(box);
   return { ends: [plus(box.centre, along, widthM / 2), plus(box.centre, along, -widthM / 2)], widthM, flanks: [] };
 }
@@ -66,7 +66,9 @@ class OpeningSearch {
     const place = placeIn(name);
     if (!place) return yield* this.#named(name, wantsAll);
     const heads = yield* this.find(place.head, true);
-    const anchors = 'anchor' in place && heads.length > 0 ? yield* this.#tracksOf(place.anchor) : [];
+    if (heads.length === 0) return [];
+    const anchors: Track[][] = [];
+    for (const anchor of anchorsOf(place)) anchors.push(yield* this.#tracksOf(anchor));
     const picked = thingsAt(place, heads, anchors, this.#viewpoint, this.#world);
     return heads.filter((one) => picked.includes(one));
   }

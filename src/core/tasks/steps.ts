@@ -1,8 +1,9 @@
 // Turns one command of a sentence into a step: the fields that a Decision shows for it, and what carries it out.
 import { fault, isFault, type Fault, type Task } from '../contracts/index.ts';
-import { fromXyz, length, toPose, yawPose, type Rigid } from '../geometry/index.ts';
-import { describeCommand, type Command, type TaskFields } from '../language/index.ts';
+import { fromXyz, IDENTITY, length, toPose, yawPose, type Rigid } from '../geometry/index.ts';
+import { describeCommand, nameOf, partIn, type Command, type TaskFields } from '../language/index.ts';
 import type { EngineOptions } from '../options.ts';
+import { Abreast } from './abreast.ts';
 import { Put, Shift } from './arm-moves.ts';
 import { Between } from './between.ts';
 import type { EngineContext } from './context.ts';
@@ -15,7 +16,7 @@ import { TaskExecutor } from './task-executor.ts';
 import { EMPTY_TASK, referenceOf, taskSpecOf, type TaskSpec } from './task-spec.ts';
 import { TASKS } from './thresholds.ts';
 import { Through } from './through.ts';
-import { faceTarget, TurnExecutor } from './turn.ts';
+import { AfterTurningRound, faceTarget, TurnExecutor } from './turn.ts';
 
 export interface TaskStep {
   command: Command;
@@ -43,6 +44,7 @@ interface Setting {
 const KINDS_OF_ROBOT: Record<Exclude<Command['kind'], 'go'>, EngineOptions['robot']['kind']> = {
   turn: 'mobile',
   face: 'mobile',
+  abreast: 'mobile',
   between: 'mobile',
   through: 'mobile',
   follow: 'mobile',
@@ -74,7 +76,9 @@ function go({ fields, otherwise, rules }: CommandOf<'go'>, setting: Setting): Ac
     const { header, pose } = one.destination ?? EMPTY_TASK.destination;
     const distanceM = header.frame_id === options.frames.base ? length(fromXyz(pose.position)) : undefined;
     const task = withPlaceAsDestination({ ...common, ...one }, options);
-    return varied(task, { distanceM, ...(rules && { rules }) }, setting);
+    const named = options.robot.kind === 'mobile' ? partIn(nameOf(task.target)) : undefined;
+    const more = { distanceM, part: named?.part, ...(rules && { rules }) };
+    return { ...varied({ ...task, target: named?.whole ?? task.target }, more, setting), task };
   });
   const readings = actions.flatMap((action, i) =>
     isFault(action) ? [] : { ...action, text: describeCommand({ kind: 'go', fields: given[i] }, options) },
@@ -117,6 +121,12 @@ function shift({ name, offsetM }: CommandOf<'shift'>, setting: Setting): Action 
   return { ...varied({ destination }, { destination: undefined, manoeuvre }, setting), task: setting.common };
 }
 
+function abreast({ name, side }: CommandOf<'abreast'>, setting: Setting): Action {
+  const manoeuvre = ({ labels }: EngineContext): Abreast => new Abreast(name, side, labels);
+  const destination = { frame: setting.options.frames.base, pose: IDENTITY };
+  return varied({ target: name }, { destination, manoeuvre, mayLookAround: true }, setting);
+}
+
 function between({ names, passes }: CommandOf<'between'>, setting: Setting): Action {
   const [target, obstacle] = namesOfPair(names);
   const manoeuvre = ({ labels }: EngineContext): Between => new Between(names, passes, labels);
@@ -146,6 +156,8 @@ function actionFor(command: Command, setting: Setting): Action {
       return turn(command, setting);
     case 'face':
       return varied({ target: command.name }, { manoeuvre: faceTarget, mayLookAround: true }, setting);
+    case 'abreast':
+      return abreast(command, setting);
     case 'put':
       return put(command, setting);
     case 'shift':
@@ -159,6 +171,35 @@ function actionFor(command: Command, setting: Setting): Action {
   }
 }
 
+const BEHIND = / behind you$/;
+const AHEAD = / in front of you$/;
+
+/** Undefined unless the command is about one thing, which is behind the robot. */
+function turnedRound(command: Command): Command | undefined {
+  const turned = (name: string): string => name.replace(BEHIND, ' in front of you');
+  if (command.kind === 'face' || command.kind === 'through' || command.kind === 'follow')
+    return BEHIND.test(command.name) ? { ...command, name: turned(command.name) } : undefined;
+  if (command.kind !== 'go' || command.otherwise) return undefined;
+  const { target, obstacle, side, destination } = command.fields;
+  if (target && BEHIND.test(target) && !obstacle)
+    return { ...command, fields: { ...command.fields, target: turned(target) } };
+  // Left and right of a thing would swap with the turn.
+  const isBeside = obstacle && BEHIND.test(obstacle) && !target && !destination && side !== 'left' && side !== 'right';
+  return isBeside ? { ...command, fields: { ...command.fields, obstacle: turned(obstacle) } } : undefined;
+}
+
+/** A Decision names the thing of a sentence without "in front of you", which only guides the search. */
+function actionForSentence(command: Command, setting: Setting): Action {
+  const turned = setting.options.robot.kind === 'mobile' && turnedRound(command);
+  const action = turned ? actionFor(turned, { ...setting, mayLookAround: false }) : actionFor(command, setting);
+  const [target, obstacle] = [action.task.target, action.task.obstacle].map((name) =>
+    name.replace(AHEAD, turned ? ' behind you' : ''),
+  );
+  const task = { ...action.task, target, obstacle };
+  if (isFault(action) || !turned) return { ...action, task };
+  return { task, start: (context) => new AfterTurningRound(action.start(context)) };
+}
+
 /** Nobody has pointed the robot at the things of a later step, so it may turn on the spot to find them. */
 export function stepOf(
   command: Command,
@@ -167,5 +208,6 @@ export function stepOf(
   { isLater, isLast } = { isLater: false, isLast: true },
 ): TaskStep | RefusedStep {
   const text = common.instruction && describeCommand(command, options);
-  return { ...actionFor(command, { common, options, mayLookAround: isLater, isLast }), command, text };
+  const setting = { common, options, mayLookAround: isLater, isLast };
+  return { ...(common.instruction ? actionForSentence : actionFor)(command, setting), command, text };
 }

@@ -2,7 +2,7 @@
 import { fault, isFault, type Fault, type Role, type Task } from '../contracts/index.ts';
 import { frameName, fromPose, IDENTITY, normalised, toPose } from '../geometry/index.ts';
 import { asPromptText, englishNameOf, isCommand, nameOf, problemWithName, readHint } from '../language/index.ts';
-import type { HintReading, StandingRule } from '../language/index.ts';
+import { plainNamesIn, singularOf, type HintReading, type StandingRule } from '../language/index.ts';
 import type { EngineOptions } from '../options.ts';
 import { endsBesideObstacle, SIDES, type GoalSpec, type NamedSide } from '../planning/index.ts';
 import type { EngineContext } from './context.ts';
@@ -102,11 +102,21 @@ export function referenceOf(role: Role | 'name', description: string, model?: Mo
   return problem ? bad(`The ${role} "${name}" is refused, since ${problem}. ${advice}`) : name;
 }
 
+/** "The other cup" has a meaning beside a target that is a cup. */
+function kindOfOther({ target, obstacle }: Task): string | undefined {
+  const [, kind] = /^other (.+)/.exec(nameOf(obstacle)) ?? [];
+  const nounOf = (name: string): string => singularOf(plainNamesIn(name)[0].split(' with ')[0]).split(' ').at(-1)!;
+  const isShort = Math.max(target.length, obstacle.length) <= TASKS.max.nameChars;
+  return kind && isShort && nounOf(kind) === nounOf(nameOf(target)) ? kind : undefined;
+}
+
 function thingsOf(task: Task, model?: Model): TaskSpec['things'] | Fault {
   const things: TaskSpec['things'] = new Map();
   for (const role of ROLES.filter((field) => task[field].trim())) {
-    const reference = referenceOf(role, task[role], model);
-    if (isFault(reference)) return reference;
+    const ofKind = role === 'obstacle' && kindOfOther(task);
+    const named = referenceOf(role, ofKind || task[role], model);
+    if (isFault(named)) return named;
+    const reference = ofKind ? `other ${named}` : named;
     if ([...things.values()].includes(reference))
       return bad(`The ${role} has the same name as another object of the task; describe them so that they differ.`);
     things.set(role, reference);

@@ -2,7 +2,7 @@ import { radians, toNs } from '../geometry/index.ts';
 
 export const TASKS = {
   /** Limits on a Task message, which keep a prompt short. */
-  max: { placesChars: 100_000, nameChars: 200, hintChars: 1000, standoffM: 100 },
+  max: { nameChars: 200, hintChars: 1000, standoffM: 100 },
   /** Used if the task's standoff is 0. */
   defaultStandoffM: { mobile: 0.2, arm: 0.05 },
   /** When a search that failed, or found no range, is run again. */
@@ -44,6 +44,8 @@ export const TASKS = {
     /** If a narrower gap has no route, its width is given as the cause. */
     minWidthRadii: 2.4,
   },
+  /** Where a robot may stop that is to come level with a thing. */
+  abreast: { shortM: [0, 0.25, 0.5, 0.75, 1], asideM: [0, 0.3, -0.3], penaltyPerM: 4 },
   /** Of several pairs of things, the one with the narrowest gap is meant if the next is clearly wider. */
   pair: { clearlyWiderTimes: 1.5, sameGapM: 0.4, maxBesideM: 3 },
   through: {

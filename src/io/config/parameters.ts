@@ -2,8 +2,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import { InputError, isFault } from '../../core/contracts/index.ts';
 import { isNoFootprint, rectangleOf } from './footprint.ts';
-import { readPlaces } from '../../core/tasks/index.ts';
-import { readRules } from '../../core/language/index.ts';
+import { readPlaces, readRules } from '../../core/language/index.ts';
 import { withoutSecrets } from '../../model/secrets.ts';
 import { serverUrl } from '../../model/server.ts';
 import { conflictsIn } from './conflicts.ts';

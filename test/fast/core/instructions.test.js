@@ -27,6 +27,37 @@ describe('a sentence', () => {
     },
   );
 
+  test('shows a thing that is "in front of you" by its name, and finds it by its place', async () => {
+    const solids = [ball('red ball', 2.5, 0.1), ball('red ball', 2.2, 1.2)];
+    const decision = await decide(solids, { instruction: 'go to the red ball in front of you' });
+    expect(decision).toMatchObject({ task: { target: 'red ball' }, steps: ['go to the red ball in front of you'] });
+    expect(targetOf(decision).y).toBeCloseTo(0.1, 0);
+    expect(await decide(solids, decision.task)).toMatchObject({ status: 'ok', goal: decision.goal });
+  });
+
+  test('takes "the other" thing for the one that is not the target', async () => {
+    const solids = [ball('red ball', 2, -0.4), ball('red ball', 3.6, 0.9)];
+    const instruction = 'go to the farthest red ball, passing left of the other red ball';
+    const { status, objects } = await decide(solids, { instruction });
+    expect([status, objects.find(({ role }) => role === 'obstacle').pose.position.x]).toEqual([
+      'ok',
+      expect.closeTo(2, 0),
+    ]);
+    expect((await decide(solids.slice(1), { instruction })).status).toBe('ambiguous');
+    expect((await decide(solids, { target: 'blue box', obstacle: 'other red ball' })).status).toBe('bad_task');
+  });
+
+  test.each([
+    ['end', ({ y }) => Math.abs(y - 0.2) > 0.7],
+    ['middle', ({ y }) => Math.abs(y - 0.2) < 0.15],
+    ['corner', ({ x, y }) => Math.abs(y - 0.2) > 0.7 && x < 2.8],
+  ])('sends the robot to the %s of a thing', async (part, isThere) => {
+    const bench = box('green bench', 3, 0.2, [0.4, 1.8, 0.4]);
+    const { task, route } = await decide([bench], { instruction: `go to the ${part} of the green bench` });
+    expect(task.target).toBe(`${part} of the green bench`);
+    expect(route.poses.at(-1).pose.position).toSatisfy(isThere);
+  });
+
   test.each(['go to the red ball', 'find the red ball'])('"%s" as the target is refused', async (target) =>
     expect(await decide([BOX, BALL], { target })).toMatchObject({
       status: 'bad_task',
@@ -129,6 +160,24 @@ describe.each(['embedding', 'boxes'])('a name with a place, by the %s locator', 
     expect(targetOf(decision).y).toBeCloseTo(-0.8, 0);
   });
 
+  const redAt = (x, y) => ball('red ball', x, y, 0.3);
+  const blueAt = (x, y) => box('blue box', x, y, [0.4, 0.4, 0.4]);
+  const bench = box('green bench', 3.4, -0.2, [0.4, 1.8, 0.4]);
+
+  // The first ball is the one that is meant, and the second fits all of the name but its place.
+  test.each([
+    ['between the blue boxes', [redAt(3, 0.4), redAt(3, -1.3), blueAt(3, 1.3), blueAt(3, -0.5)]],
+    ['between the blue box and the green bench', [redAt(3.4, 1.2), redAt(2, -0.5), blueAt(3.4, 1.9), bench]],
+    ['at the end of the green bench', [redAt(3.4, 1.2), redAt(2.7, -0.2), bench]],
+    ['across from the green bench', [redAt(1.9, -0.3), redAt(3.4, 1.6), bench]],
+    ['across the room', [redAt(4, 1), redAt(1.8, -0.3)]],
+    ['at the end of the hall', [redAt(4.2, 0.1), redAt(4, -1.4)]],
+  ])('finds the ball %s, and no other in its stead', async (place, [meant, ...others]) => {
+    const { x, y } = targetOf(await find(`the red ball ${place}`, [meant, ...others]));
+    expect(Math.hypot(x - meant.centre[0], y - meant.centre[1])).toBeLessThan(0.3);
+    expect((await find(`the red ball ${place}`, others)).status).toBe('not_found');
+  });
+
   describe('by a wall', () => {
     const at = (solid, z) => ({ ...solid, centre: solid.centre.with(2, z) });
     const room = [wall(3.55, 0, 0.1, 8), box('green table', 3.15, -1, [0.6, 0.9, 0.5])];
@@ -145,6 +194,22 @@ describe.each(['embedding', 'boxes'])('a name with a place, by the %s locator', 
 
     test('does not take one on a table or the floor to be on it', async () =>
       expect((await find('the red box on the wall', [...room, onTable, onFloor])).status).toBe('not_found'));
+
+    test('finds the one in the corner, and none where there is one wall', async () => {
+      const inCorner = box('red box', 3.2, 1.1, [0.3, 0.3, 0.3]);
+      const inLine = { ...onFloor, centre: onFloor.centre.with(1, -0.2) };
+      const corner = [wall(3.55, 0, 0.1, 8), wall(2, 1.55, 3, 0.1)];
+      expect(targetOf(await find('the red box in the corner', [...corner, inCorner, inLine])).y).toBeCloseTo(1.1, 0);
+      expect((await find('the red box in the corner', [corner[0], inCorner, inLine])).status).toBe('not_found');
+    });
+
+    test('finds the one above another thing, and the one that it is above', async () => {
+      const overTable = at(box('red box', 3.38, -1, [0.24, 0.4, 0.3]), 1);
+      const found = await find('the red box above the green table', [...room, hanging, overTable, onFloor]);
+      expect(targetOf(found).y).toBeCloseTo(-1, 0);
+      expect((await find('the red box above the green table', [...room, hanging])).status).toBe('not_found');
+      expect((await find('the green table below the red box', [...room, overTable])).status).toBe('ok');
+    });
 
     test('finds the one that stands near it, and no other', async () => {
       expect(targetOf(await find('the red box by the wall', [...room, onFloor, inTheOpen])).x).toBeCloseTo(3.2, 0);

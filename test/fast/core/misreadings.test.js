@@ -216,12 +216,12 @@ describe('a hint', () => {
 describe('a name', () => {
   test.each(
     lines(`
-      last door | chair by the other desk | end of the corridor | middle of the couch
-      lamp in the corner | chair between the desks | chair opposite the door | lamp above the table | chair by the ceiling
+      last door | chair by the other desk | end of the corridor | middle of the room
+      lamp in the upper corner | bin between the desk and the wall | chair opposite the wall | chair by the ceiling
       biggest box | taller chair | dirtiest cup | topmost box | upper shelf | north door | two chairs | table 5 | both chairs
-      mug next to the other laptop | chair behind you | chair at the desk | box without a lid | non-red box
+      mug next to the other laptop | chair behind me | chair at home | box without a lid | non-red box
       top shelf | back chair | end seat | inner door | front wheel | corridor end | left end of the table | two red chairs
-      door down the hall | door down hall | box up high | up shelf | man walking up the ramp | light over table | sign in corner | room 101 door | 2 nd door | purest water`),
+      door down the hall | door down hall | box up high | up shelf | man walking up the ramp | light over table | room 101 door | 2 nd door | purest water`),
   )('with a word that nothing checks is refused, in a field and in a sentence: %s', (target) => {
     expect(specOf({ target })).toMatchObject({ ...REFUSED, detail: expect.stringMatching(/the word "/) });
     expect(read(`go to the ${target}`)).toMatchObject(REFUSED);

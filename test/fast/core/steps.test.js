@@ -112,6 +112,12 @@ describe('several steps', () => {
     expect(Math.hypot(pose.x, pose.y + 2.5)).toBeLessThan(1.15);
   });
 
+  test('are not needed for a thing behind the robot, which turns round before it looks', async () => {
+    const { last, pose } = await run([BALL, ball('red ball', -2.5, 0.4, 0.4)], 'go to the red ball behind you');
+    expect(last).toMatchObject({ status: 'reached', step_count: 1, task: { target: 'red ball behind you' } });
+    expect(Math.hypot(pose.x + 2.5, pose.y - 0.4)).toBeLessThan(0.95);
+  });
+
   test('do not start if a later one is refused', async () => {
     const decision = await new World().decide([BALL], {
       instruction: 'go to the red ball, then go above the blue box',

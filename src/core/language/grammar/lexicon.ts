@@ -41,6 +41,8 @@ export const SURFACES = `table|tabletop|counter|countertop|top|worktop|desk|shel
 /** These are too small for a thing in them to have a side of its own. */
 export const HOLDERS =
   'plate|dish|saucer|bowl|cup|mug|glass|pot|pan|jar|tray|basket|box|bin|can|coaster|block|cube|book';
+export const ROOMS = 'room|kitchen|living room|dining room|bedroom|bathroom|office';
+export const HALLS = 'hall|hallway|corridor|aisle';
 /** A robot cannot follow these, since they do not move. */
 export const WAYS_ALONG =
   'wall|walls|hall|hallway|corridor|aisle|path|line|road|track|route|fence|signs|arrows|edge|lead|suit|orders|instructions';

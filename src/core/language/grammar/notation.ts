@@ -119,6 +119,8 @@ export function rewriter(rule: Rule<string>): (tokens: string[]) => string[] {
 
 export const becomes = (text: string, ...parts: Part[]): Rule<string> => p.map(inTurn(parts), () => text);
 
+export const means = <const Value>(value: Value, ...parts: Part[]): Rule<Value> => p.map(seq(...parts), () => value);
+
 /** As `or`, for rules that give another kind of value. */
 export const firstOf = <Value>(...rules: Rule<Value>[]): Rule<Value> => p.first(...rules);
 

@@ -31,6 +31,7 @@ export const NEXT_TO = words('next to|near|near to|nearby|beside|by|close to|adj
 export const NEAREST_TO = seq('nearest|closest', opt('to'));
 export const FARTHEST_FROM = seq('farthest|furthest', opt('away'), 'from');
 export const UNDER = words('under|underneath|below|beneath');
+export const OPPOSITE = words('across from|opposite|opposite to|opposite of|opposite from');
 export const ON = words('on|on top of|on the top of|atop|upon');
 export const IN = words('in|inside|inside of');
 export const BETWEEN = words('between|in between|in-between|inbetween');
@@ -43,7 +44,10 @@ export const ON_A_SIDE = seq(
   as('lean', SIDE),
   opt('side'),
 );
-export const AHEAD_OF_YOU = seq(opt('straight|right'), 'in front of you|ahead of you|in front of the robot');
+export const AHEAD_OF_YOU = seq(
+  opt('straight|right'),
+  'in front of you|ahead of you|in front of the robot|across from you|opposite you',
+);
 
 const ORDINALS = ['first|1st|next', 'second|2nd', 'third|3rd', 'fourth|4th', 'fifth|5th', 'sixth|6th'];
 export const ORDINAL: Rule<number> = p.first(...ORDINALS.map((choices, i) => p.map(words(choices), () => i + 1)));

@@ -3,10 +3,11 @@ import type { PassingSide } from '../../contracts/index.ts';
 import { IDENTITY, toPose, type Vec3 } from '../../geometry/index.ts';
 import { flipped } from '../grammar/relations.ts';
 import type { Side } from '../grammar/slots.ts';
+import { poseOfPlace } from '../named-places.ts';
 import { placeIn } from '../place.ts';
 import { readRules } from '../rules.ts';
 import type { Command, LanguageOptions, TaskFields } from '../utterance.ts';
-import { isPlural, nameOf } from '../words.ts';
+import { isPlural } from '../words.ts';
 
 /** Thrown with the reason why a sentence is refused. */
 export class Unreadable extends Error {}
@@ -75,9 +76,6 @@ export function understoodIn({ target, obstacle, side, shunned, hint, standoff, 
   return Object.entries(given(fields)).map(([field, value]) => `${field} "${value}"`);
 }
 
-export const isNamedPlace = (name: string, { map }: LanguageOptions): boolean =>
-  map.places.split(/[;\n]/).some((entry) => nameOf(entry.split(':')[0]) === name);
-
 function sideOf({ side, notSide }: GoStep): Side | undefined {
   if (notSide && notSide === side) throw new Unreadable(`it both asks for the ${side} and rules it out`);
   return side ?? (notSide && flipped(notSide));
@@ -141,7 +139,7 @@ export function commandOf(step: GoStep, options: LanguageOptions): Command {
 
   const fields = given({ target, obstacle, side, avoid, hint, viewpoint, standoff, destination });
   const without = { obstacle: undefined, side: undefined };
-  const isToAPlace = destination ?? (target && !isArm && isNamedPlace(target, options));
+  const isToAPlace = destination ?? (target && !isArm && poseOfPlace(target, options));
   const rules = isToAPlace && step.isAboutAKind && !viewpoint && readRules(`always keep ${side} of ${obstacle}`);
   if (Array.isArray(rules)) return { kind: 'go', fields: given({ ...fields, ...without }), rules };
   if (!step.mayPlaceObstacle) return { kind: 'go', fields };

@@ -2,9 +2,10 @@
 import { OPENINGS, WAYS_ALONG } from '../grammar/lexicon.ts';
 import { isOneOf } from '../grammar/names.ts';
 import type { Name, Slots } from '../grammar/slots.ts';
+import { poseOfPlace } from '../named-places.ts';
 import { placeIn } from '../place.ts';
 import type { Command } from '../utterance.ts';
-import { hasGoal, isNamedPlace, Unreadable } from './go-step.ts';
+import { hasGoal, Unreadable } from './go-step.ts';
 import { OUT_OF_ORDER, Plan } from './plan.ts';
 
 const isOpening = isOneOf(OPENINGS);
@@ -120,7 +121,7 @@ export function addRelation(plan: Plan, { relation, ...says }: Slots): void {
   // A room is no thing that can be seen, but its doorway is.
   if (isEntered && SOME_ROOM.test(anchor.text))
     return pushOnTheWay(plan, { kind: 'through', name: anchor.text.replace('room', 'doorway') });
-  const isDefinite = !anchor.isBare || anchor.isPronoun || isNamedPlace(anchor.text, plan.options);
+  const isDefinite = !anchor.isBare || anchor.isPronoun || poseOfPlace(anchor.text, plan.options);
   const isPlace = relation === 'next to' || (relation !== 'out of' && isDefinite && !isManner(anchor));
   const isGoneTo = plan.verb === 'stand' || (plan.verb === 'go' && plan.motion && relation !== 'on');
   if (!isPlace || !isGoneTo || plan.isAside)

@@ -1,6 +1,7 @@
 // Makes the steps of a task from the phrases of a sentence, in the order in which they were said.
 import type { Phrase } from '../grammar/phrases/index.ts';
 import type { Slots } from '../grammar/slots.ts';
+import { LANGUAGE } from '../thresholds.ts';
 import type { Command } from '../utterance.ts';
 import { addCarried, addPlacement } from './arm.ts';
 import { Unreadable } from './go-step.ts';
@@ -12,7 +13,7 @@ import { doubtAbout } from './scope.ts';
 import { addCrossed, addExcludedSide, addHint, addLean, addObstacle, addShunned } from './sides.ts';
 import { addFaced, addTurn } from './turns.ts';
 
-const MAX_STEPS = 8;
+const MAX_STEPS = LANGUAGE.max.steps;
 
 type Add = (plan: Plan, says: Slots) => void;
 

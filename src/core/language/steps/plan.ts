@@ -104,7 +104,10 @@ export class Plan {
   startGoal(isSame = false): void {
     const { verb, saysThen, corrects } = this.gap;
     this.continueStep();
-    const isComplete = hasGoal(this.step) || (this.step.endsAtSide && !this.isPurpose);
+    const { side, endsAtSide } = this.step;
+    // A mobile robot passes a thing on the left or the right, so it goes in front of it or behind it as a step.
+    const isPlace = this.options.robot.kind === 'mobile' && (side === 'front' || side === 'behind');
+    const isComplete = hasGoal(this.step) || isPlace || (endsAtSide && !this.isPurpose);
     if (isComplete && !isSame && !corrects && (verb || saysThen)) this.startStep();
     if (!hasGoal(this.step)) this.step.isGoalAside = this.isAside;
     this.step.moves = true;

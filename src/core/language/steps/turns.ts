@@ -1,11 +1,12 @@
 // Steps that turn on the spot.
 import { radians } from '../../geometry/index.ts';
 import type { Slots } from '../grammar/slots.ts';
+import { LANGUAGE } from '../thresholds.ts';
 import { Unreadable } from './go-step.ts';
 import { goalNamed, goTo } from './goals.ts';
 import { Plan } from './plan.ts';
 
-const MAX_TURN_DEG = 720;
+const MAX_TURN_DEG = LANGUAGE.max.turnDeg;
 
 /** With no angle it is a quarter turn. A correction keeps the side or the angle that it does not give. */
 export function addTurn(plan: Plan, { turnSide, degrees, isTwice, target }: Slots): void {

@@ -7,6 +7,7 @@ import type { WorldModel } from '../../mapping/index.ts';
 import { fanOf, ringOf, type Situation, type Spot } from '../goals.ts';
 import type { Placed, SideConstraint } from '../sides.ts';
 import { PLANNING } from '../thresholds.ts';
+import { spokesTo } from './parts.ts';
 
 const { outwards, wall, offTarget } = PLANNING.goals;
 
@@ -104,6 +105,11 @@ function withoutNeighbour(target: Placed): Placed {
 function roundTarget(situation: Situation, target: Placed, { axis }: SideConstraint): Spot[] {
   const { wallNormal, isEnclosed, isPartlySensed, box } = target;
   const cells = cellsOf(target, situation.world);
+  const { part } = situation.spec;
+  if (part && part !== 'edge')
+    return spokesTo(part, box, gapOf(situation)).flatMap(({ yawRad, penaltyM }) =>
+      outFromTarget(situation, cells, yawRad, penaltyM),
+    );
   if (wallNormal)
     return wall.turnsDeg.flatMap((turn) =>
       outFromTarget(situation, cells, yawOf(wallNormal) + radians(turn), wall.penaltyMPerDeg * Math.abs(turn)),
