@@ -1,11 +1,13 @@
 // An arm puts a thing down, or moves it or the tool by an offset. No side is chosen, since it goes over what is in the way.
 import { fault, isFault, type Fault } from '../contracts/index.ts';
 import { directionFromBase, length, plus, rotate, surfaceZ, UP, type Rigid, type Vec3 } from '../geometry/index.ts';
+import type { WorldModel } from '../mapping/index.ts';
 import { carriedBodyOf, Replanner, spotOnSupport, spotsToPut, surfacePointsOf } from '../planning/index.ts';
 import type { PlaceRelation, Route, Situation, Spot } from '../planning/index.ts';
 import type { EngineContext } from './context.ts';
 import { DESTINATION_LOST, withToleranceFor } from './destination.ts';
 import type { Manoeuvre, Motion } from './executor.ts';
+import { Grip } from './grip.ts';
 import { hasMoved } from './situation.ts';
 
 const NO_TOOL = fault('bad_task', 'A move by a distance starts at the tool; set frames.tool.');
@@ -16,11 +18,16 @@ function replannerFor(now: Situation, { labels }: EngineContext): Replanner {
   return new Replanner({ axis, direction: UP }, now, false, labels);
 }
 
-const routeBy = (replanner: Replanner, now: Situation): Route | Fault => replanner.advance(now, replanner.constraint);
+/** The route is the tool's, and an empty tool at its end has moved nothing. */
+function routeBy(replanner: Replanner, now: Situation, grip: Grip): Route | Fault {
+  const route = replanner.advance(now, replanner.constraint);
+  return isFault(route) || !now.target || grip.isHolding ? route : { ...route, isReached: false };
+}
 
 export class Put implements Manoeuvre {
   readonly #relation: PlaceRelation;
   readonly #context: EngineContext;
+  readonly #grip = new Grip();
   /** Kept while the anchors stay where they are, since the arm will hide them. */
   #plan?: { anchors: Situation; place: Pick<Situation, 'spots' | 'hollow'>; replanner: Replanner };
 
@@ -29,7 +36,12 @@ export class Put implements Manoeuvre {
     this.#context = context;
   }
 
-  step(now: Situation): Motion {
+  isOnItsOwn(world: WorldModel): boolean {
+    return this.#grip.hidesTarget(world);
+  }
+
+  step(given: Situation): Motion {
+    const now = this.#grip.update(given);
     const anchors = { ...now, target: undefined };
     const isOver = this.#relation === 'in' || this.#relation === 'on';
     if (!this.#plan || hasMoved(this.#plan.anchors, anchors)) {
@@ -41,7 +53,7 @@ export class Put implements Manoeuvre {
       this.#plan = { anchors, place, replanner: replannerFor({ ...now, ...place }, this.#context) };
     }
     const { place, replanner } = this.#plan;
-    const result = routeBy(replanner, { ...now, ...place });
+    const result = routeBy(replanner, { ...now, ...place }, this.#grip);
     const { constraint } = replanner;
     // A surface that had not been seen may come into view.
     if (isFault(result)) this.#plan = undefined;
@@ -50,12 +62,14 @@ export class Put implements Manoeuvre {
 
   forgetPositions(): void {
     this.#plan = undefined;
+    this.#grip.forget();
   }
 }
 
 export class Shift implements Manoeuvre {
   readonly #offsetInBase: Vec3;
   readonly #context: EngineContext;
+  readonly #grip = new Grip();
   /** Where the thing or the tool is to end. It is fixed at first sight, since that then moves. */
   #end?: Rigid | Fault;
   #replanner?: Replanner;
@@ -65,18 +79,24 @@ export class Shift implements Manoeuvre {
     this.#context = context;
   }
 
-  step(given: Situation): Motion {
+  isOnItsOwn(world: WorldModel): boolean {
+    return this.#grip.hidesTarget(world);
+  }
+
+  step(seen: Situation): Motion {
+    const given = this.#grip.update(seen);
     const end = (this.#end ??= this.#endFor(given));
     if (isFault(end)) return { result: end };
     const spot = this.#spotAt(end.translation, given);
     if (isFault(spot)) return { result: spot };
     const options = withToleranceFor(length(this.#offsetInBase), given.options);
     const now = { ...given, options, spots: [spot], toolRotation: given.target ? undefined : end.rotation };
-    return { result: routeBy((this.#replanner ??= replannerFor(now, this.#context)), now) };
+    return { result: routeBy((this.#replanner ??= replannerFor(now, this.#context)), now, this.#grip) };
   }
 
   forgetPositions(): void {
     this.#end &&= DESTINATION_LOST;
+    this.#grip.forget();
   }
 
   #endFor({ target, fixedFrom, fixedFromBase, options }: Situation): Rigid | Fault {

@@ -1,7 +1,7 @@
 // An arm puts a thing in, on, next to or between others, and moves it or the tool by a distance.
 import { describe, expect, test } from 'vitest';
 import { ball, box, START_S, tfInput, World } from '../../../sim/world.ts';
-import { distanceToPolygon, footprint, fromXyz, pinhole, yawPose } from '../../../src/core/geometry/index.ts';
+import { distanceToPolygon, footprint, fromXyz, lerp, pinhole, yawPose } from '../../../src/core/geometry/index.ts';
 
 const CUBE = box('red cube', 0.4, -0.25, [0.05, 0.05, 0.05]);
 const BLOCK = box('blue block', 0.55, 0.1, [0.16, 0.16, 0.08]);
@@ -92,6 +92,37 @@ describe('a thing is put', () => {
     const solids = [CUBE, box('blue block', 0.6, 0.14, [0.1, 0.1, 0.08]), box('green block', 0.6, 0, [0.1, 0.1, 0.08])];
     const decision = await decide('put the red cube between the blue block and the green block', solids);
     expect(decision.status).toBe('blocked');
+  });
+});
+
+describe('the thing must go with the tool', () => {
+  test.each([
+    ['put the red cube on the blue block', [0.55, 0.1, 0.11]],
+    ['move the red cube 10 cm up', [0.4, -0.25, 0.125]],
+  ])('"%s" is not reached by an empty tool at the goal', async (instruction, tool) => {
+    const [decision] = await decisionsFor(instruction, [{ solids: [CUBE, BLOCK], tool }]);
+    expect(decision.status).toBe('ok');
+    expect(goalOf(decision)).toEqual(near(tool));
+  });
+
+  const stops = [CUBE.centre, CUBE.centre, [0.4, -0.25, 0.18], [0.55, 0.1, 0.18], [0.55, 0.1, 0.11], [0.55, 0.1, 0.11]];
+  const tools = stops.slice(1).flatMap((to, i) => [1, 2, 3, 4, 5].map((k) => lerp(stops[i], to, k / 5)));
+
+  test.each([
+    ['shows it', 'reached', (tool) => [{ ...CUBE, centre: tool }]],
+    ['hides it', 'reached', (_, i) => (i < 3 ? [CUBE] : [])],
+    ['misses it', 'ok', () => [CUBE]],
+  ])('a gripper that %s keeps the goal, and ends with %s', async (_, last, cubesAt) => {
+    const moments = tools.map((tool, i) => ({ tool, solids: [...cubesAt(tool, i), BLOCK] }));
+    const decisions = await decisionsFor('put the red cube on the blue block', moments);
+    for (const decision of decisions) expect(goalOf(decision)).toEqual(near([0.55, 0.1, 0.11]));
+    expect(decisions.at(-1).status).toBe(last);
+  });
+
+  test('so several steps are refused without its frame', async () => {
+    const steps = 'put the red cube on the blue block, then move the red cube 10 cm up';
+    const decision = await decide(steps, [CUBE, BLOCK], { 'robot.kind': 'arm' });
+    expect(decision).toMatchObject({ status: 'bad_task', detail: expect.stringContaining('frames.tool') });
   });
 });
 
