@@ -15,8 +15,8 @@ interface FollowHost {
   nowNs(): bigint;
   /** Calls `onDecision`, without waiting for the next frame or tick. */
   decideNow(this: void): void;
-  /** For "wait" or a remark, which leaves the running task in place: the decision after it. */
-  takeAside(task: Task): Decision | undefined;
+  /** For "wait" or a remark, which leaves the running task in place: the decision after it, or `bad_task`. */
+  takeAside(task: Task, adviceOnly: boolean): Decision | undefined;
   /** Starts a task; any goal in progress has ended by then. */
   begin(task: Task): void;
   /** A goal has ended. With `replaced`, another task follows at once. */
@@ -104,9 +104,9 @@ export class Follow {
   #execute(handle: GoalHandle<FollowGoal>): Promise<{ decision: Decision }> {
     return new Promise((resolve) => {
       const goal = handle.request.toPlainObject();
-      const decision = this.#host.takeAside(goal.task);
+      const decision = this.#host.takeAside(goal.task, goal.stop_at_decision);
       if (decision) {
-        handle.succeed();
+        handle[decision.status === 'bad_task' ? 'abort' : 'succeed']();
         return resolve({ decision });
       }
       this.preempt();

@@ -39,6 +39,13 @@ interface Setup {
   nowNs(this: void): bigint;
 }
 
+/** Each leaves the running task as it is. */
+const REFUSED_ASIDES = {
+  question: 'The instruction is a question, so the task goes on; ask it on ~/ask.',
+  wait: "With nav2.mode advise this node cannot make the robot wait, so the task goes on; cancel Nav2's goal.",
+  continue: 'A goal with stop_at_decision may not move the robot; send "continue" without it.',
+};
+
 const headlineKeyOf = ({ task, step, status, side }: Decision): string => [task.id, step, status, side].join();
 
 export class SidewiseNode {
@@ -96,7 +103,7 @@ export class SidewiseNode {
       nowNs,
       isActive: () => this.#active,
       decideNow: guard(() => this.#decide()),
-      takeAside: (task) => (this.#takeAside(task) ? this.#latest!.decision : undefined),
+      takeAside: (task, adviceOnly) => this.#takeAside(task, adviceOnly),
       begin: (task) => {
         this.#parameterTask.end();
         this.#run(task);
@@ -205,13 +212,18 @@ export class SidewiseNode {
     }
   }
 
-  /** False if the task is not something that may be said while another one runs. */
-  #takeAside(task: Task): boolean {
+  /** The decision after it; undefined if the task is not something that may be said while another one runs. */
+  #takeAside(task: Task, adviceOnly = false): Decision | undefined {
     const { aside } = readRequest(task, this.#settings);
-    if (!aside || !this.#active || !this.#latest?.decision.step) return false;
-    if (aside === 'question') this.#log.warn('An instruction was a question, so the task goes on; ask it on ~/ask.');
+    if (!aside || !this.#active || !this.#latest?.decision.step) return undefined;
+    if (aside === 'question' || (aside === 'wait' && this.#nav2.isAdvising) || (aside === 'continue' && adviceOnly)) {
+      this.#log.warn(REFUSED_ASIDES[aside]);
+      return withdrawn(this.#latest.decision, fault('bad_task', REFUSED_ASIDES[aside]));
+    }
+    // Or a respawn, an activation or a changed task.* parameter would set the robot off again.
+    if (aside === 'wait') this.#parameterTask.end();
     this.#loop.setTask(task);
-    return true;
+    return this.#latest.decision;
   }
 
   #onTask(task: Task): void {
@@ -240,7 +252,10 @@ export class SidewiseNode {
     if (touches('model.')) this.#model.reopen(this.#settings);
     this.#configureLoop();
     if (this.#active && touches('goal.rate')) this.#startTimers();
-    if (this.#active && task && !this.#takeAside(task)) this.#setTask(task);
+    if (!this.#active || !task) return;
+    // A "continue" that stays in task.instruction must not be said again when another task.* parameter changes.
+    if (this.#takeAside(task)) this.#parameterTask.end();
+    else this.#setTask(task);
   }
 
   #configureLoop(): void {

@@ -1,6 +1,6 @@
 // The fields of release 0.2.0, as a Python client sends and gets them.
 import { expect, test } from 'vitest';
-import { running } from '../support/ros.js';
+import { running, TRANSITION } from '../support/ros.js';
 
 const instruction = 'go to the red ball, passing left of the blue box';
 
@@ -45,4 +45,18 @@ test('the action shows each step, and neither a remark nor "wait" ends it', asyn
   await graph.next('feedback', { status: 'ok', step: 2, side: 'left' });
   await graph.next('goal');
   expect(graph.heard('result')).toEqual([]);
+});
+
+test('a robot that waits is not set off by a parameter, a goal for a decision only, or an activation', async () => {
+  const { graph } = await running(['decision', 'goal'], ['-p', 'task.target:=red ball']);
+  await graph.next('decision', { status: 'ok' });
+  await graph.tell('instruction', { data: 'wait' });
+  await graph.next('decision', { status: 'paused' });
+  await graph.tell('service', { name: 'set_parameters', parameters: [['task.viewpoint', 'camera']] });
+  await graph.tell('follow', { task: { instruction: 'continue' }, stop_at_decision: true });
+  expect((await graph.next('result', {}, { from: 0 })).result.decision.status).toBe('bad_task');
+  await graph.expectSilence('goal');
+  await graph.tell('transition', { number: TRANSITION.deactivate });
+  await graph.tell('transition', { number: TRANSITION.activate });
+  await graph.next('decision', { status: 'idle' });
 });

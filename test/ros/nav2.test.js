@@ -97,6 +97,8 @@ test('advise closes the side that the rule forbids, sends no goal, and opens it 
   await settles(graph, 'keepout', CLOSED);
   expect(valueAt(graph.heard('keepout').at(-1), 2, 0.7), 'left').toBe(100);
   expect(valueAt(graph.heard('keepout').at(-1), 2, -0.7), 'right').toBe(-1);
+  // Nav2 would drive on, with the wall gone.
+  await graph.tell('task', { instruction: 'wait' });
   // A tree may plan only once, and its mission still holds.
   await sleep(5000);
   expect(graph.heard('decision').at(-1)).toMatchObject({

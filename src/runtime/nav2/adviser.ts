@@ -89,7 +89,7 @@ export class Adviser {
       goal: apply(fixedFromPlan, goal),
     };
     const { task } = (this.#read ??= readRequest(this.#request, options));
-    if (!needsDestination(this.#read) || decision.status === 'paused') return undefined;
+    if (!needsDestination(this.#read)) return undefined;
 
     const destination = task.obstacle ? goal : pointAhead(ahead, at, HORIZON_M);
     if (given && hasSameGoal(given, mission)) {
