@@ -4,7 +4,7 @@ import { angleBetween, distance, fromPose, fromXyz, stampToNs, toNs } from '../c
 
 const MAX_TURN_RAD = 0.5;
 /** By default, two times goal.min_change is goal.tolerance. */
-const REST = { withinM: 0.02, withinRad: 0.02, forNs: toNs(1), arrivedChanges: 2 };
+const REST = { withinM: 0.02, withinRad: 0.02, turnedRad: 0.05, forNs: toNs(1), arrivedChanges: 2 };
 
 /** A pose from longer before the goal was lost is behind a moving robot, and would send it back. */
 const MAX_STOP_AGE_NS = toNs(0.25);
@@ -65,13 +65,12 @@ export class FixedGoal {
     return own;
   }
 
-  /** A planner stops within its own tolerance of the pose that was sent, which may be too far from the one now wanted. */
+  /** A planner stops within its own tolerance of the pose that was sent, which may be too far from the place or heading now wanted. */
   #restsShortOf(own: PoseStamped, wanted: PoseStamped, sent: PoseStamped, minChangeM: number): boolean {
     if (!this.#resting || !isSamePose(own, this.#resting, REST.withinM)) this.#resting = own;
     const ageOf = ({ header }: PoseStamped): bigint => stampToNs(wanted.header.stamp) - stampToNs(header.stamp);
     const hasArrived = gapM(own, sent) < REST.arrivedChanges * minChangeM;
-    return (
-      hasArrived && gapM(wanted, sent) > REST.withinM && [this.#resting, sent].every((pose) => ageOf(pose) > REST.forNs)
-    );
+    const hasChanged = !isSamePose(wanted, sent, REST.withinM, REST.turnedRad);
+    return hasArrived && hasChanged && [this.#resting, sent].every((pose) => ageOf(pose) > REST.forNs);
   }
 }

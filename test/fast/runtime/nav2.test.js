@@ -171,6 +171,17 @@ test('the fixed goal is sent again when the robot rests at an out-of-date pose',
   expect(steps.map((step) => sent(...step))).toEqual([3, undefined, undefined, 3.1, undefined]);
 });
 
+test('the fixed goal is sent again when the robot rests at an out-of-date heading', () => {
+  const goal = new FixedGoal();
+  function isSent(seconds, wantedRad) {
+    const header = headerAt(seconds, 'map');
+    const route = { poses: [{ header, pose: toPose(yawPose([0, 0, 0], wantedRad)) }] };
+    const decision = { task: {}, header, route, status: 'ok' };
+    return goal.next(decision, { header, pose: poseAt(0) }, 0.15, toNs(seconds)) !== undefined;
+  }
+  expect([isSent(1, 0), isSent(1.1, 0.4), isSent(2.5, 0.4), isSent(4, 0.4)]).toEqual([true, false, true, false]);
+});
+
 test.each([
   [{ 'nav2.mode': 'drive', 'robot.kind': 'arm' }, /needs a mobile robot/],
   [{ 'frames.servo': 'flange' }, /name frames\.tool/],
