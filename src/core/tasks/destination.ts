@@ -3,10 +3,10 @@ import { fault, type Fault } from '../contracts/index.ts';
 import { compose, IDENTITY, invert, type Rigid } from '../geometry/index.ts';
 import type { EngineOptions, RobotState } from '../options.ts';
 
-export const DESTINATION_LOST = fault(
-  'no_transform',
-  'The odometry or the clock has restarted, so the destination is lost; send the task again.',
-);
+export const DESTINATION_LOST: Fault = {
+  ...fault('no_transform', 'The odometry or the clock has restarted, so the destination is lost; send the task again.'),
+  isDeadEnd: true,
+};
 const notInTf = (frame: string, fixed: string): Fault =>
   fault(
     'no_transform',

@@ -4,6 +4,7 @@ import { apply, invert } from '../geometry/index.ts';
 import { placeIn } from '../language/index.ts';
 import type { WorldModel } from '../mapping/index.ts';
 import type { RobotState } from '../options.ts';
+import { hasEverMoved } from '../tracking/index.ts';
 import type { Executor, NeededTracks } from './executor.ts';
 import type { Outcome } from './report.ts';
 import { ROLES } from './task-spec.ts';
@@ -17,7 +18,21 @@ export interface Reading {
   executor: Executor;
 }
 
-const hasGoal = ({ result, purpose }: Outcome): boolean => !isFault(result) && purpose === 'task';
+/** A turn to look commits to nothing, but a route past the obstacle does, whatever it is for. */
+const hasGoal = ({ result, purpose, constraint }: Outcome): boolean =>
+  !isFault(result) && (purpose === 'task' || (purpose === 'look' && constraint !== undefined));
+
+/** The readings differ only in their obstacle, so another thing that is missing tells nothing. */
+function lacksObstacle({ things }: Outcome): boolean {
+  const obstacle = things?.get('obstacle');
+  return obstacle?.state === 'missing' && obstacle.failure.status === 'not_found';
+}
+
+/** A passer-by does not change what the words mean. */
+function isBlockedForGood({ result }: Outcome, { tracks }: WorldModel): boolean {
+  if (!isFault(result) || result.status !== 'blocked') return false;
+  return !tracks.some((track) => hasEverMoved(track) && result.blockers?.some(({ what }) => what === track.id));
+}
 
 /** As a name, "the rack on the right" also fits an only rack that is straight ahead. As a reading, it does not. */
 function isAhead({ task, things }: Outcome, { fixedFromBase }: RobotState, world: WorldModel): boolean {
@@ -27,11 +42,8 @@ function isAhead({ task, things }: Outcome, { fixedFromBase }: RobotState, world
   return Math.abs(apply(invert(fixedFromBase), track.box.centre)[1]) < TASKS.minAsideM;
 }
 
-function isRuledOut(outcome: Outcome, robot: RobotState, world: WorldModel): boolean {
-  const { result, failure } = outcome;
-  const isBlocked = isFault(result) && result.status === 'blocked';
-  return isBlocked || failure?.status === 'not_found' || isAhead(outcome, robot, world);
-}
+const isRuledOut = (outcome: Outcome, robot: RobotState, world: WorldModel): boolean =>
+  isBlockedForGood(outcome, world) || lacksObstacle(outcome) || isAhead(outcome, robot, world);
 
 const comeToTheSame = (a: Outcome, b: Outcome): boolean =>
   a.constraint?.side === b.constraint?.side &&
@@ -44,6 +56,7 @@ export class EitherReading implements Executor {
   readonly canUsePicture = false;
   /** Two, until the scene has decided. */
   #readings: Reading[];
+  #hadNoObstacle = false;
 
   constructor(readings: Reading[]) {
     this.#readings = readings;
@@ -59,6 +72,13 @@ export class EitherReading implements Executor {
 
   step(world: WorldModel, robot: RobotState, nowNs: bigint): Outcome {
     const outcomes = this.#readings.map(({ executor, task }) => ({ ...executor.step(world, robot, nowNs), task }));
+    const isNewlyFound = this.#hadNoObstacle && !outcomes.every(lacksObstacle);
+    this.#hadNoObstacle = outcomes.every(lacksObstacle);
+    if (isNewlyFound) {
+      // The other reading's search is from before the thing came into view.
+      this.#readings[outcomes.findIndex(lacksObstacle)]?.executor.forgetAnswers();
+      return this.step(world, robot, nowNs);
+    }
     const open = outcomes.filter((outcome) => !isRuledOut(outcome, robot, world));
     if (outcomes.length === 1 || open.length === 0) return outcomes[0];
     const undecided = open.find((outcome) => !hasGoal(outcome));

@@ -1,7 +1,7 @@
 // Reads a Task message, with its sentence or its fields, into steps. If one step is refused, none is started.
 import { fault, isFault, type Fault, type Task } from '../contracts/index.ts';
 import { fromPose } from '../geometry/index.ts';
-import { readUtterance, type Utterance } from '../language/index.ts';
+import { readUtterance, type Command, type Utterance } from '../language/index.ts';
 import type { EngineOptions } from '../options.ts';
 import { stepOf, type RefusedStep, type TaskStep } from './steps.ts';
 import { EMPTY_TASK, NO_TASK } from './task-spec.ts';
@@ -27,6 +27,11 @@ const WITH_NO_TASK: Record<Aside | 'stop', Fault> = {
 
 const TWO_TASKS = fault('bad_task', 'The task has both an instruction and other fields; give one or the other.');
 
+const STEPS_NEED_TOOL = fault(
+  'bad_task',
+  "Only the tool's place shows that an arm has finished a step; set frames.tool, or send the steps one by one.",
+);
+
 /** The fields that choose the kind of task, as text that can be compared. */
 const subjectOf = ({ target, obstacle, side, avoid, hint, destination: { header, pose } }: Task): string =>
   JSON.stringify([target, obstacle, side, avoid, hint, header.frame_id && [header.frame_id, fromPose(pose)]]);
@@ -39,6 +44,11 @@ function requestOf(steps: (TaskStep | RefusedStep)[]): Request {
   return { task, steps: fault(refused.status, which + refused.detail) };
 }
 
+const stepsOf = (commands: Command[], common: Task, options: EngineOptions): (TaskStep | RefusedStep)[] =>
+  commands.map((command, index) =>
+    stepOf(command, common, options, { isLater: index > 0, isLast: index === commands.length - 1 }),
+  );
+
 /** A sentence's fields may be filled in already, as in a Decision's task that is sent back. */
 export function readRequest(task: Task, options: EngineOptions): Request {
   const { id, instruction, standoff, viewpoint } = task;
@@ -46,13 +56,21 @@ export function readRequest(task: Task, options: EngineOptions): Request {
   const utterance = readUtterance(instruction, options);
   if (isFault(utterance)) return { task, steps: utterance };
 
-  const common = { ...EMPTY_TASK, id, instruction, standoff, viewpoint };
+  const bare = { ...EMPTY_TASK, id, instruction };
   const commands = utterance.kind === 'commands' ? utterance.commands : [];
-  const steps = commands.map((command, index) =>
-    stepOf(command, common, options, { isLater: index > 0, isLast: index === commands.length - 1 }),
-  );
-  const allowed = [common, ...steps.flatMap((step) => (!isFault(step) && step.readings) || step.task)].map(subjectOf);
-  if (!allowed.includes(subjectOf(task))) return { task, steps: TWO_TASKS };
-  if (utterance.kind === 'commands') return requestOf(steps);
-  return { task, steps: WITH_NO_TASK[utterance.kind], aside: utterance.kind === 'stop' ? undefined : utterance.kind };
+  const shown = stepsOf(commands, bare, options).flatMap((step) => (!isFault(step) && step.readings) || step.task);
+  const sentBack = [bare, ...shown].find((one) => subjectOf(one) === subjectOf(task));
+  if (!sentBack) return { task, steps: TWO_TASKS };
+  if (utterance.kind !== 'commands')
+    return { task, steps: WITH_NO_TASK[utterance.kind], aside: utterance.kind === 'stop' ? undefined : utterance.kind };
+  if (commands.length > 1 && options.robot.kind === 'arm' && !options.frames.tool)
+    return { task, steps: STEPS_NEED_TOOL };
+
+  // What the sentence says of one step must not spread to the others.
+  const common = {
+    ...bare,
+    standoff: standoff === sentBack.standoff ? 0 : standoff,
+    viewpoint: viewpoint === sentBack.viewpoint ? '' : viewpoint,
+  };
+  return requestOf(stepsOf(commands, common, options));
 }

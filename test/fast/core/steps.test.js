@@ -1,8 +1,9 @@
 // Tasks of several steps, turns, and what may be said while a task runs.
 import { describe, expect, test } from 'vitest';
 import { Chassis, move, rigidOf, START } from '../../../sim/rooms/robot.ts';
-import { ball, box, START_S, taskWith, wall, World } from '../../../sim/world.ts';
+import { ball, box, settingsWith, START_S, taskWith, wall, World } from '../../../sim/world.ts';
 import { fromXyz, radians, wrapAngle, yawPose } from '../../../src/core/geometry/index.ts';
+import { readRequest } from '../../../src/core/tasks/index.ts';
 
 const BALL = ball('red ball', 2.2, 0.3, 0.4);
 const STEP_S = 0.2;
@@ -128,8 +129,19 @@ describe('several steps', () => {
   test('a turn is lost when the odometry restarts', async () => {
     const world = new World();
     const shots = world.film(1, (t) => ({ solids: [], pose: yawPose([t < 0.5 ? 20 : 0, 0, 0], 0) }));
-    const decisions = await world.decisions(shots, { instruction: 'turn left' });
-    expect(decisions.at(-1)).toMatchObject({ status: 'no_transform', route: { poses: [] } });
+    const { decision, engine } = (await Array.fromAsync(world.replay(shots, { instruction: 'turn left' }))).at(-1);
+    expect(decision).toMatchObject({ status: 'no_transform', route: { poses: [] } });
+    expect(engine.isAtDeadEnd).toBe(true);
+  });
+
+  test.each([
+    { instruction: 'from the camera, pass the box on its left, then pass the chair on its right' },
+    { instruction: 'go to the ball, then follow the person' },
+    { instruction: 'go to the ball, then turn left, then go to the box', standoff: 0.5 },
+  ])("are the same when a Decision's task is sent back: %j", (given) => {
+    const tasksOf = (task) => readRequest(task, settingsWith()).steps.map((step) => step.task);
+    const tasks = tasksOf(taskWith(given));
+    for (const task of tasks) expect(tasksOf(task)).toEqual(tasks);
   });
 });
 
@@ -180,6 +192,17 @@ describe('"go past the blue box on the right"', () => {
   test.each([0, 0.8])('means the right of the box, if that is at y = %f', async (y) => {
     const decision = await decide([box('blue box', 2.5, y)]);
     expect(decision).toMatchObject({ status: 'ok', side: 'right', task: { obstacle: 'blue box', side: 'right' } });
+  });
+
+  test('is as ambiguous if the box comes into view later', async () => {
+    const world = new World();
+    const shots = world.film(2, (t) => ({ solids: t < 0.6 ? [] : [box('blue box', 3, -0.7)] }));
+    const decisions = await world.decisions(
+      shots,
+      { instruction: 'go past the blue box on the right' },
+      { delayS: 0.15 },
+    );
+    expect([...new Set(decisions.map(({ status }) => status))]).toEqual(['thinking', 'not_found', 'ambiguous']);
   });
 
   test('is ambiguous if a box on the right has room on both sides', async () => {
