@@ -50,6 +50,9 @@ function uncheckedWordIn(plainName: string): string | undefined {
   return english ?? FOREIGN_PLACE_WORD.exec(rest.join(' '))?.[0] ?? FOREIGN_PLACE_SIGNS.exec(plainName)?.[0];
 }
 
+/** A locator would find the whole thing. Only a task with two things of a kind has an other one. */
+const UNCHECKED_PHRASE = /\b(?:other\b(?! side| end)|(?:part|half)(?= of the )|head(?= of (?:the )?(?:bed|table)))/;
+
 const MAX_PARTS = 4;
 
 /** Why the name cannot be searched for, if it cannot. */
@@ -60,8 +63,7 @@ export function problemWithName(name: string): string | undefined {
   if (stray) return `a search cannot follow the word "${stray}"`;
   const plainNames = plainNamesIn(name);
   if (plainNames.length > MAX_PARTS) return `it names over ${MAX_PARTS} things`;
-  // Only a task with two things of a kind has an other one.
-  const unchecked = /\bother\b(?! side| end)/.exec(name)?.[0] ?? plainNames.map(uncheckedWordIn).find(Boolean);
+  const unchecked = UNCHECKED_PHRASE.exec(name)?.[0] ?? plainNames.map(uncheckedWordIn).find(Boolean);
   if (unchecked) return `nothing can check the word "${unchecked}" in it`;
   if (plainNames.some((one) => UNLISTED_SCRIPT.test(one) && one.includes(' ')))
     return 'only a single word can be checked in that script';

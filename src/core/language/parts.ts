@@ -2,6 +2,7 @@
 import * as p from 'peberminta';
 import { HALLS, isFunctionWord, ROOMS } from './grammar/lexicon.ts';
 import {
+  ahead,
   ANY_WORD,
   END,
   firstOf,
@@ -20,7 +21,7 @@ import {
 export type Part = 'end' | 'foot' | 'middle' | 'corner' | 'edge';
 
 const PART = firstOf<Part>(
-  means('end', 'end'),
+  means('end', or('end', seq('head', ahead('of the table')))),
   means('foot', 'foot'),
   means('middle', 'middle|center|centre'),
   means('corner', 'corner'),

@@ -90,7 +90,7 @@ const RELATION: Rule<Relation> = p.left(
     means('nearest to', NEAREST_TO, or(after('to'), ahead('the'))),
     means('farthest from', FARTHEST_FROM),
     means('at the end of', or('at', NEXT_TO), opt('the'), 'end|foot', 'of'),
-    means('next to', or(NEXT_TO, seq('at|against', ahead(ARTICLE)))),
+    means('next to', or(NEXT_TO, seq('at|against', ahead('the')))),
     means('above', or('above', seq('over', ahead(ARTICLE)))),
     means('opposite', OPPOSITE),
     means('under', UNDER),

@@ -1,7 +1,7 @@
 // Reads a sentence: as an aside, a question or the steps of a task. It refuses what it cannot read in full.
 import { fault, type Fault } from '../contracts/index.ts';
 import { isChinese, readChinese } from './chinese/index.ts';
-import { ASIDE } from './grammar/asides.ts';
+import { ASIDE, CHAT } from './grammar/asides.ts';
 import { parse } from './grammar/notation.ts';
 import { phrasesOf, startsAsCommand } from './grammar/phrases/index.ts';
 import { QUESTION } from './grammar/questions.ts';
@@ -57,6 +57,7 @@ export function readUtterance(sentence: string, options: LanguageOptions): Utter
     return readEnglish(sentence, plan);
   } catch (error) {
     if (!(error instanceof Unreadable)) throw error;
+    if (parse(CHAT, tokensOf(sentence))) return { kind: 'remark' };
     return refused(isInAnotherLanguage(sentence) ? 'it is not in English or Chinese' : error.message);
   }
 }

@@ -220,7 +220,7 @@ describe('a name', () => {
       lamp in the upper corner | bin between the desk and the wall | chair opposite the wall | chair by the ceiling
       biggest box | taller chair | dirtiest cup | topmost box | upper shelf | north door | two chairs | table 5 | both chairs
       mug next to the other laptop | chair behind me | chair at home | box without a lid | non-red box
-      top shelf | back chair | end seat | inner door | front wheel | corridor end | left end of the table | two red chairs
+      top shelf | back chair | end seat | inner door | front wheel | corridor end | head of the bed | right part of the room | two red chairs
       door down the hall | door down hall | box up high | up shelf | man walking up the ramp | light over table | room 101 door | 2 nd door | purest water`),
   )('with a word that nothing checks is refused, in a field and in a sentence: %s', (target) => {
     expect(specOf({ target })).toMatchObject({ ...REFUSED, detail: expect.stringMatching(/the word "/) });

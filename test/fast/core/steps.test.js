@@ -119,6 +119,17 @@ describe('several steps', () => {
     expect(Math.hypot(pose.x + 2.5, pose.y - 0.4)).toBeLessThan(0.95);
   });
 
+  test('end a leg with no length level with the thing that the robot then turns to', async () => {
+    const solids = [ball('red ball', 2.5, 1.2, 0.4)];
+    const { last, pose } = await run(solids, 'go forward, then turn left to face the red ball');
+    expect(last.status).toBe('reached');
+    expect([pose.x, pose.y, pose.yawRad]).toEqual([2.5, 0, Math.PI / 2].map((value) => expect.closeTo(value, 0)));
+    const decision = await new World().decide(solids, {
+      instruction: 'go forward, then turn right to face the red ball',
+    });
+    expect(decision).toMatchObject({ status: 'not_found', detail: expect.stringContaining('to the right') });
+  });
+
   test('do not start if a later one is refused', async () => {
     const decision = await new World().decide([BALL], {
       instruction: 'go to the red ball, then go above the blue box',

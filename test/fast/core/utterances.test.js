@@ -65,6 +65,30 @@ describe('a mobile robot', () => {
       go to the kitchen through the door => go through the door; go to the kitchen
       go to the second door on the left and go through it => go to the second door on the left; go through the nearest door
       face the chair on the right, then go to it => face the chair on the right; go to the chair in front of you
+      back up => go 0.5 m back
+      move back and go to the door => go 0.5 m back; go to the door
+      step back from the counter => face the counter; go 0.5 m back
+      back away from the wall two feet => face the wall; go 0.6096 m back
+      move a bit to the left and face the window => go 0.3 m to the left; face the window
+      move to the right five steps => go 2.5 m to the right
+      move forward a couple of feet => go 0.6096 m ahead
+      take two steps toward the couch => face the couch; go 1 m ahead
+      move a step to your right to stand in front of the stove => go in front of the stove
+      go past the box and take a step to the left => go round the box; go 0.5 m to the left
+      turn left a little => turn left 15 degrees
+      go forward, then turn left to the sink => go ahead until the sink is on your left; turn left 90 degrees; face the sink
+      cross the room, hang a right and go to the end of the bed => go ahead until the bed is on your right; turn right 90 degrees; go to the end of the bed
+      go to the table, then right again and go to the door => go to the table; turn right 90 degrees; go to the door
+      walk to the sink across the room => go to the sink across the room
+      go to the left end of the table => go to the left of the table
+      go around the bed to the other side => go behind the bed
+      go behind the couch to get to the lamp => go behind the couch; go to the lamp
+      turn around and go through the door behind you => turn left 180 degrees; go through the door
+      go to the cabinet carrying the plunger => go to the cabinet
+      follow the man carrying the box => follow the man carrying the box
+      turn to the table, where the bread is => face the table with the bread
+      move to the to the cone => go to the cone
+      move five deg five feet forward => go 1.524 m ahead
       leave the room => go through the doorway
       follow me => follow the person
       go to the man in blue and follow him at two metres => go to the man in blue; follow the man in blue at 2 m`),
@@ -72,7 +96,7 @@ describe('a mobile robot', () => {
 
   test.each(
     table(`
-      turn 90 degrees => which way | turn left a little => how far to turn | turn left 1000 degrees => up to 720
+      turn 90 degrees => which way | turn a little => how far to turn | turn left 1000 degrees => up to 720
       go forward, then turn left => how far to go | keep traveling to the right => how far to go
       go to the sink and move left => how far to go | back up to the wall => by a length
       turn all the way around and go to the door => not understood | spin around => not understood
@@ -80,10 +104,13 @@ describe('a mobile robot', () => {
       turn left after going to the door => one after the other | go to the door, but first turn left => one after the other
       to get to the sofa, turn left => one after the other | go to the sofa. Go to the bed instead => "instead"
       go to the door and wait, then turn left => a wait | follow the wall => not the wall
-      turn left, then left around the desk => how to turn | move back and go to the door => by a length
+      turn left, then left around the desk => how to turn | go back and go to the door => by a length
       go through the door, but avoid the box => keep away from | keep left of the box and face the door => keep away from
-      move a bit to the left and face the window => how far to go
-      move to the right five steps => how far to go | go to the left more => how far to go | face due east => "face due east"
+      move over a bit => how far to go | go forward and a bit to the right => how far to go | go back => how far to go
+      go to the sink, a bit to the left => how far to go | don't back up => not understood | go left and turn right to the sink => how far to go
+      go forward, turn left, go forward, turn left, go to the bin => how far to go | go forward, turn left to the second door => how far to go
+      go forward, turn left and go to the kitchen => how far to go | turn left and go to the sink behind you => before the turn
+      go to the left more => how far to go | face due east => "face due east"
       go round the corner => the corner | go in circles => "in circles" | go to the sink wash hands => "wash hands"
       move 2 m and take a picture => "take a picture" | take the knife to the sink => only an arm
       ${'turn left, '.repeat(9)}go 1 m => over 8 steps`),
@@ -131,7 +158,7 @@ describe('an arm', () => {
 
   test.each(
     lines(`
-      pick up the cup | move the cup to the bowl | move 5 cm | put the mug on the left side of the desk
+      pick up the cup | move the cup to the bowl | move 5 cm | move up a bit | put the cup at the far end of the table | put the mug on the left side of the desk
       put the egg in the drawer to the left of the spoon | put the apple left of the cup and in front of the salt`),
   )('refuses "%s"', (sentence) => expect(stepsOf(sentence, ARM).status).toBe('bad_task'));
 });
@@ -159,13 +186,29 @@ test.each([
 );
 
 test.each([
-  ['wait', 'wait | Hold on a second, please. | pause | one moment'],
+  ['wait', 'wait | Hold on a second, please. | pause | one moment | wait a bit'],
   ['continue', 'continue | okay, carry on | keep going'],
   [
     'remark',
     'thank you | Good job, robot! | hello | ok | well done | um | how are you today? | I went to the shop yesterday.',
   ],
-  ['stop', 'whoa | watch out! | ok stop | stop turning | turn left, no, stop | thanks, that is enough'],
+  [
+    'remark',
+    `nice weather today | I like your shoes | what time is it? | is the battery full? | my sister is visiting | I love pizza
+    it's raining today | who won the game last night? | do you like music? | hi robot, my mum is coming tomorrow
+    we watched a film yesterday, it was great | that's a nice hat | I work at a bank | what is the capital of France?`,
+  ],
+  [
+    'bad_task',
+    `the other one | that's the fridge | there's a child | I meant the chair | the red one | ow | help | the floor is wet
+    my foot is stuck | where are you going? | are you sure? | is that the sofa? | what about the chair? | I like the chair
+    I changed my mind | it is a sofa | the chair is fine | I am scared | he is coming | what is happening? | good grief
+    my sister is visiting, turn away | we are going to the kitchen tomorrow | hace buen tiempo | blorp zang | I blorp zang`,
+  ],
+  [
+    'stop',
+    'halt | stop for a bit | nice weather, stop | whoa | watch out! | ok stop | stop turning | turn left, no, stop | thanks, that is enough',
+  ],
   ['commands', 'can you go to the door? | thanks, now turn left | great, go ahead 2 m'],
   ['bad_task', 'no | not that one | wrong way | hey | no thanks | good, but not there | I told you yesterday | uh oh'],
 ])('%s is what these are: %s', (kind, sentences) => {
@@ -219,6 +262,7 @@ describe('the words for a step are read back as that step', () => {
     crossing,
     of('turn', { yawRad }),
     of('face', { name }),
+    of('abreast', { name, side }),
     of('between', { names: fc.tuple(name, other), passes: fc.boolean() }),
     of('through', { name: fc.constantFrom('gap', 'second door on the left') }),
     of('follow', { name, standoffM: length }),

@@ -1,6 +1,5 @@
 // What is said while a task runs, and is no new task. These rules read a whole sentence, with its polite words.
 import * as p from 'peberminta';
-import { isNegation } from '../negation.ts';
 import { PLAIN_NAME } from './names.ts';
 import {
   ahead,
@@ -14,10 +13,10 @@ import {
   seq,
   unread,
   upTo,
-  wordThat,
   type Part,
   type Rule,
 } from './notation.ts';
+import { GOOD, SMALL_TALK } from './small-talk.ts';
 import { HESITATION, THANKS } from './tokens.ts';
 
 const ADDRESS = or(
@@ -25,9 +24,6 @@ const ADDRESS = or(
   'robot|sidewise|buddy|mate|friend|my friend|there|everyone|please|now|then|and|so|oh|well|,',
 );
 const VERY = upTo(2, 'very|so|really|pretty|quite|such|a|an|the|absolutely');
-const GOOD = `good|great|nice|fine|perfect|excellent|awesome|amazing|wonderful|brilliant|fantastic|cool|lovely|super|neat
-  smart|clever|cute|helpful|impressive|interesting|funny|beautiful|best|kind|sweet|correct`;
-
 const GREETING = or(
   seq('good', 'morning|afternoon|evening|night|day|luck'),
   seq('have a', GOOD, 'day|evening|night|weekend|one'),
@@ -60,23 +56,7 @@ const PRAISE = or(
 const AGREEMENT = `okay|yes|yeah|yep|yup|sure|all right|got it|i see|understood|roger|roger that|copy|copy that|noted|exactly
   indeed|of course|uh huh|uh-huh|mhm|mm-hmm|no problem|no worries|you are welcome|that is right|that is okay|makes sense`;
 
-/** Any of these may make a story a warning or a request. */
-const mayMatter = (word: string): boolean =>
-  isNegation(word) ||
-  /^(?:you|your|stop|wait|go|come|move|turn|back|left|right|wrong|careful|watch|need|want|should|said|told|meant|broke\w*|wet)$/.test(
-    word,
-  );
-const ANOTHER_TIME = or(seq('last|next', 'week|night|year|month|weekend|summer'), 'yesterday|weather|holiday|vacation');
-const HARMLESS = wordThat((word) => word !== ',' && !mayMatter(word));
-/** "I went to the shop yesterday." */
-const STORY = seq(
-  ahead('i|we|my|it|the|he|she|they'),
-  upTo(12, not(ANOTHER_TIME), HARMLESS),
-  ANOTHER_TIME,
-  upTo(8, HARMLESS),
-);
-
-const PLEASANTRY = p.longest(or(THANKS), GREETING, PRAISE, or(AGREEMENT), STORY);
+const PLEASANTRY = p.longest(or(THANKS), GREETING, PRAISE, or(AGREEMENT));
 const PADDING = memoised(upTo(20, p.longest(ADDRESS, PLEASANTRY)));
 
 const WAIT = or(
@@ -105,6 +85,10 @@ const asked = (request: Part): Rule<string> =>
     PADDING,
     END,
   );
+
+const CHAT_CLAUSE = seq(upTo(9, not(SMALL_TALK), p.longest(ADDRESS, PLEASANTRY)), SMALL_TALK);
+/** It is tried last, since a question about the scene or a command may have the same form. */
+export const CHAT = seq(CHAT_CLAUSE, upTo(3, CHAT_CLAUSE), PADDING, END);
 
 export const ASIDE = firstOf<'wait' | 'continue' | 'stop' | 'remark'>(
   p.map(asked(WAIT), () => 'wait'),

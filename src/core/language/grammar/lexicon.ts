@@ -42,6 +42,7 @@ export const SURFACES = `table|tabletop|counter|countertop|top|worktop|desk|shel
 export const HOLDERS =
   'plate|dish|saucer|bowl|cup|mug|glass|pot|pan|jar|tray|basket|box|bin|can|coaster|block|cube|book';
 export const ROOMS = 'room|kitchen|living room|dining room|bedroom|bathroom|office';
+export const PEOPLE = 'person|people|man|woman|guy|lady|boy|girl|child|kid|worker|one';
 export const HALLS = 'hall|hallway|corridor|aisle';
 /** A robot cannot follow these, since they do not move. */
 export const WAYS_ALONG =

@@ -10,19 +10,21 @@ import {
   isFunctionWord,
   MOSTLY_VERBS,
   NO_NAMES,
+  PEOPLE,
+  ROOMS,
   SURFACES,
   TRANSITIVE_VERBS,
   VERBS_OR_NOUNS,
 } from './lexicon.ts';
 import { after, ahead, becomes, END, listOf, meaning, memoised, not, opt, or, seq } from './notation.ts';
-import { textOf, upTo, words, wordThat, type Part, type Rule } from './notation.ts';
+import { textOf, unread, upTo, words, wordThat, type Part, type Rule } from './notation.ts';
 import { ANGLE, isNumber, LENGTH } from './numbers.ts';
-import { AHEAD_OF_YOU, BETWEEN, FARTHEST_FROM, IN, NEAREST_TO, NEXT_TO, ON, ON_A_SIDE } from './relations.ts';
+import { AHEAD_OF_YOU, BETWEEN, FARTHEST_FROM, IN, NEAREST_TO, NEXT_TO, ON, ON_A_SIDE, OPPOSITE } from './relations.ts';
 import { SIDE, SIDE_OF, UNDER } from './relations.ts';
 import type { Name } from './slots.ts';
 
 const MAX_NOUNS = 7;
-const MAX_PLACES = 4;
+const MAX_PLACES = 5;
 
 export const MEASURE = memoised(or(p.map(LENGTH, String), p.map(ANGLE, String)));
 const NUMBER_WORD = wordThat(isNumber);
@@ -132,7 +134,9 @@ const NO_ANCHOR = seq(
 const ANCHOR = textOf(not(NO_ANCHOR), p.map(PLAIN_NAME, String), not('side'));
 
 const HAVING = p.first(
-  words('with|wearing|holding|carrying'),
+  words('with|wearing'),
+  // In "to the sink carrying the cup", it is the robot that carries.
+  p.left(words('holding|carrying'), or(after(PEOPLE, 2), seq(after('holding'), not('the')))),
   becomes('with', 'that has|which has|containing|where there is|where there are'),
 );
 /** "With the lamp on your right" is a side to pass on, and "with the knife in hand" is how the robot goes. */
@@ -146,7 +150,7 @@ const HAD = textOf(
 );
 const WITH = p.ab(HAVING, HAD, (having, had) => `${having} ${had}`);
 const WHERE_IT_IS = p.map(
-  p.middle(words('where'), ANCHOR, seq('is|are|sits', opt('located'))),
+  p.middle(words('where'), ANCHOR, seq('is|are|sits', opt('located|sitting'))),
   (anchor) => `with ${anchor}`,
 );
 
@@ -162,9 +166,8 @@ export const DESCRIPTION: Rule<string> = p.first(
 export const BY_A_SIDE: Rule<string> = textOf(not('to', not(opt('the'), SIDE)), SIDE_OF, ANCHOR);
 export const BY_NEARNESS: Rule<string> = textOf(or(NEXT_TO, NEAREST_TO, FARTHEST_FROM), ANCHOR);
 export const BY_HEIGHT: Rule<string> = textOf(or(ON, IN, UNDER, 'above|over'), ANCHOR);
-/** Nothing checks these. They are read so that the task can say which word that is. */
 const BY_OTHER_WORDS: Rule<string> = textOf(
-  or(seq('at|against|opposite|across from', ANCHOR), seq(BETWEEN, ANCHOR, opt('and', ANCHOR)), 'behind you'),
+  or(seq(or('at|against', OPPOSITE), ANCHOR), seq(BETWEEN, ANCHOR, opt('and', ANCHOR)), 'behind you'),
 );
 
 /** "To the left" may also start a way, as in "to the left 2 m", or another name. */
@@ -191,6 +194,7 @@ export const BY_THE_ROBOT: Rule<string> = p.first(
     or('closest to you|nearest to you|nearest you|farthest from you|furthest from you|farthest away|furthest away'),
   ),
   textOf('in the', 'middle|centre|center', not('of')),
+  textOf('across the', ROOMS, not(NOUN_AHEAD), not('to|toward')),
 );
 
 const POINTING = becomes('', 'ahead|up ahead|over there');
@@ -201,7 +205,9 @@ const AFTER_A_COMMA = seq(
   ahead(
     or(
       SIDE_OF,
-      'next to|beside|under|above|on top of',
+      'next to|beside|under|above|on top of|across from',
+      unread(WHERE_IT_IS),
+      seq('with', ANCHOR, 'on it'),
       seq('on|in|at', ANCHOR),
       seq('on|to|at', 'your'),
       'that is|which is',

@@ -1,7 +1,21 @@
 // Numbers, lengths, angles and coordinates. What is written in no sure form is not read.
 import * as p from 'peberminta';
 import type { Vec3 } from '../../geometry/index.ts';
-import { listOf, meaning, memoised, not, opt, or, seq, textOf, words, type Part, type Rule } from './notation.ts';
+import {
+  after,
+  END,
+  listOf,
+  meaning,
+  memoised,
+  not,
+  opt,
+  or,
+  seq,
+  textOf,
+  words,
+  type Part,
+  type Rule,
+} from './notation.ts';
 
 /** A comma with a digit close on each side, which may be a decimal comma. */
 export const TIGHT_COMMA = ',,';
@@ -75,7 +89,7 @@ const COUNT = p.first(between({}, FRACTION, seq(opt('of'), opt('a|an'))), UNSIGN
 const ROUGHLY = opt('about|around|roughly|approximately|almost|nearly|exactly|at least|maybe|like|say');
 const ANOTHER = opt('another|an additional|an extra|a further');
 const MORE = opt('more|additional|extra');
-const METRE = valuesOf(METRES_IN);
+export const METRE = valuesOf(METRES_IN);
 
 /** "1.200 mm" has a separator of thousands in much of Europe. */
 const THOUSANDS = seq(
@@ -88,8 +102,11 @@ const FEET_AND_INCHES = p.ab(
   times(between(opt('and'), COUNT), is(0.0254, 'inch|inches')),
   (feet, inches) => tidy(feet + inches),
 );
-const ONE_UNIT = p.abc(between({}, COUNT, MORE), METRE, p.option(AND_A_FRACTION, 0), (count, unitM, part) =>
-  tidy((count + part) * unitM),
+const ONE_UNIT = p.abc(
+  p.first(between({}, COUNT, MORE), is(1, after('another'))),
+  METRE,
+  p.option(AND_A_FRACTION, 0),
+  (count, unitM, part) => tidy((count + part) * unitM),
 );
 
 /** In metres. */
@@ -97,7 +114,7 @@ export const LENGTH: Amount = memoised(
   between(
     seq(ROUGHLY, ANOTHER, ROUGHLY, not(THOUSANDS)),
     p.first(FEET_AND_INCHES, ONE_UNIT),
-    seq(not('stick|rule|ruler|stool|rest'), opt('or so')),
+    seq(not('stick|rule|ruler|stool|rest'), opt(or('or so', seq('about', END)))),
   ),
 );
 

@@ -1,7 +1,7 @@
 // The words that place one thing by another, or by the robot. Names, commands, hints, rules and questions all use these.
 import * as p from 'peberminta';
 import type { PassingSide } from '../../contracts/index.ts';
-import { as, becomes, memoised, opt, or, seq, words, type Rule } from './notation.ts';
+import { after, ahead, as, becomes, END, memoised, opt, or, seq, words, type Rule } from './notation.ts';
 import type { Side } from './slots.ts';
 
 export const SIDE = words('left|right') as Rule<PassingSide>;
@@ -39,7 +39,7 @@ export const BETWEEN = words('between|in between|in-between|inbetween');
 /** "On the left", "to your right side". */
 export const ON_A_SIDE = seq(
   'on|to|at',
-  or(seq('your', { isOwn: true }), 'the'),
+  or(seq('your', { isOwn: true }), 'the', seq(after('on'), ahead(SIDE, or(',|and|then', END)))),
   opt('immediate'),
   as('lean', SIDE),
   opt('side'),

@@ -38,6 +38,10 @@ interface Names {
   /** A thing that moves, and is passed behind or in front of. */
   crossed: Name;
   faced: Name;
+  /** The thing that the robot backs away from. */
+  backedFrom: Name;
+  /** The thing that the robot is to come level with, on its `keptSide`. */
+  abreast: Name;
   followed: Name;
   opening: Name;
   /** The thing that a hint, a rule or a question is about. */
@@ -79,6 +83,10 @@ interface Measures {
   isMore: boolean;
   /** Such as "a bit" or "two steps". */
   isVague: boolean;
+  /** What such words stand for, if the move has no goal to end it. */
+  roughM: number;
+  /** The verb is "step", which gives a length if nothing else does. */
+  isStep: boolean;
   /** "Backward" is a way to drive, while "back" may only mean a return. */
   isReversing: boolean;
   turnSide: PassingSide;
@@ -94,8 +102,8 @@ interface Phrasing {
   /** The verb gives the aim of the one before it, as in "to get to". */
   isPurpose: boolean;
   link: 'pause' | 'and' | 'then' | 'first' | 'instead' | 'other';
-  /** The words give a way with no end, such as "forward" or "across the room". */
-  heading: Way;
+  /** The words give a way with no end, such as "forward" or "across the room". "Over" and "closer" give `any`. */
+  heading: Way | 'any';
   relation: 'to' | 'toward' | 'at' | 'in' | 'on' | 'next to' | 'out of';
   /** The robot goes on beyond a gap. */
   passes: boolean;

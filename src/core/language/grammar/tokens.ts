@@ -3,7 +3,7 @@ import * as p from 'peberminta';
 import { CONTRACTION, isNegation } from '../negation.ts';
 import { plainLetters } from '../words.ts';
 import { isGrammarWord, standsBeforeNoun } from './lexicon.ts';
-import { after, ahead, becomes, END, not, opt, or, rewriter, seq, START, wordThat } from './notation.ts';
+import { after, ahead, ANY_WORD, becomes, END, not, opt, or, rewriter, seq, START, wordThat } from './notation.ts';
 import { isNumber, isUnit, TIGHT_COMMA } from './numbers.ts';
 
 /** A mark that may belong to a number is no pause. It stays, as "~" or "-", and the grammar refuses it. */
@@ -80,6 +80,12 @@ const respelled = rewriter(
     ...Object.entries(SPELLINGS).map(([usual, others]) => becomes(usual, others)),
     becomes('past', after('go|walk|move|drive|straight|forward'), 'passed|pass', ahead('the')),
     becomes('your', after('to|on'), 'you', ahead('left|right')),
+    becomes('to the', after('go|walk|move|head|over'), 'the the'),
+    becomes('then', after(','), 'the', ahead('hang a|take a|make a|turn left|turn right|turn to|turn around')),
+    ...['left', 'right'].map((side) =>
+      becomes(`in the corner on the ${side}`, 'in the', side, 'corner', or('of the room', not('of'))),
+    ),
+    becomes('wall in front of you', 'opposite wall'),
     becomes('back up', 'backup', ahead(or(END, wordThat(isNumber)))),
   ),
 );
@@ -91,9 +97,10 @@ export const tokensOf = (sentence: string): string[] =>
 export const HESITATION = wordThat((word) => /^(?:um+|uh+m?|er+m?|hm+|ah+|mm+m)$/.test(word));
 
 const REQUEST = or(
-  seq('could|can|would|will', 'you', opt('mind|be so kind as to|possibly|be able to')),
+  seq('could|can|would|will|may', 'you', opt('mind|be so kind as to|possibly|be able to')),
   seq(or(seq(opt('i|we'), opt('would'), 'like|want|need|love'), 'would it be possible'), opt('for'), 'you to'),
   seq('i|we', opt('would'), 'like|want|need', 'to'),
+  seq('let us see|let me see', ahead(or(',', 'go|move|turn|can you'))),
   seq('you|we', opt('will'), 'have to|need to|ought to|want to|are going to'),
   seq('be|make|making', 'sure', 'to|you|that you'),
   seq(not(after('never')), 'mind', ahead(wordThat((word) => word.endsWith('ing')))),
@@ -148,8 +155,22 @@ const STUMBLE = wordThat((word, tokens, at) => {
     !isNumber(tokens[at - 1] ?? '') &&
     /^[a-z]+$/.test(word);
   const isSaidAgain = word === next || (isBegun && next?.startsWith(word) && !standsBeforeNoun(tokens[at - 1]));
-  return Boolean(isSaidAgain) && isGrammarWord(next!) && !isNumber(word) && !isNegation(word);
+  const isKnown = Boolean(isSaidAgain) && (isGrammarWord(next!) || isNumber(next!));
+  return isKnown && !isNumber(word) && !isNegation(word);
 });
+
+/** Two words that are said again, or a number whose unit is broken off: "to the to the door", "five deg five feet". */
+const RESTART = seq(
+  wordThat((word, tokens, at) => {
+    const [second, again, next] = tokens.slice(at + 1, at + 4);
+    const isSaidAgain = second === next && isGrammarWord(word);
+    return (
+      word === again &&
+      (isNumber(word) ? /^(?:d|de|deg|f|fe|fee)$/.test(second) : isSaidAgain && standsBeforeNoun(second))
+    );
+  }),
+  ANY_WORD,
+);
 
 const withoutFillers = rewriter(becomes('', FILLER));
 
@@ -166,7 +187,7 @@ const OPENING = seq(
 );
 
 const withoutOpenings = rewriter(
-  becomes('', or(OPENING, STUMBLE, seq(after('stop|left|right|around|feet|degrees|forward'), 'robot', END))),
+  becomes('', or(OPENING, STUMBLE, RESTART, seq(after('stop|left|right|around|feet|degrees|forward'), 'robot', END))),
 );
 const withoutSparePauses = rewriter(becomes('', or(seq(START, ','), seq(',', ahead(or(',', END))))));
 

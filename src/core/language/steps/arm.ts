@@ -9,7 +9,13 @@ const isHolder = isOneOf(HOLDERS);
 
 export function addCarried(plan: Plan, { carried, verb, from }: Slots): void {
   const { step, commands, mentions } = plan;
-  if (plan.options.robot.kind !== 'arm') throw new Unreadable('only an arm can move a thing, and robot.kind is mobile');
+  // In "move slowly to the door", nothing is carried.
+  if (plan.options.robot.kind !== 'arm')
+    throw new Unreadable(
+      carried!.isBare && /(?:ly|way)$/.test(carried!.text)
+        ? `the word "${carried!.text}" is not understood`
+        : 'only an arm can move a thing, and robot.kind is mobile',
+    );
   const previous = commands.at(-1);
   const named = mentions.resolve(carried!, step.target ?? (previous && 'name' in previous ? previous.name : undefined));
   const name = from ? `${named} on the ${from.text}` : named;

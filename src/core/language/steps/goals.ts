@@ -6,6 +6,7 @@ import { poseOfPlace } from '../named-places.ts';
 import { placeIn } from '../place.ts';
 import type { Command } from '../utterance.ts';
 import { hasGoal, Unreadable } from './go-step.ts';
+import { endMotionBeforeTurn, endRoughMotion } from './open-motion.ts';
 import { OUT_OF_ORDER, Plan } from './plan.ts';
 
 const isOpening = isOneOf(OPENINGS);
@@ -14,9 +15,19 @@ const isRoute = isOneOf(WAYS_ALONG);
 const isManner = isOneOf('line|circle|circles|time|angle|pace|speed|place|spot|position');
 const SOME_ROOM = /^(?:(?:first|next|second|third) )?room(?: on the \w+| in front of you)?$/;
 
+/** After half a turn, a thing is behind the robot no longer. After another turn, it is unclear which way is behind. */
+function namedAfterTurning({ commands, step }: Plan, name: Name): Name {
+  const text = name.text.replace(/ behind you$/, '');
+  const last = commands.at(-1);
+  if (text === name.text || last?.kind !== 'turn' || hasGoal(step)) return name;
+  if (Math.abs(last.yawRad) !== Math.PI) throw new Unreadable('"behind you" may be meant before the turn or after it');
+  return { ...name, text };
+}
+
 /** Once the robot has gone to "the second door on the left", or turned to it, those words would name another door. */
-export function namedAfterMoving({ mentions, commands, step }: Plan, name: Name, likely?: string): string {
-  const text = mentions.resolve(name, likely);
+export function namedAfterMoving(plan: Plan, name: Name, likely?: string): string {
+  const { mentions, commands, step } = plan;
+  const text = mentions.resolve(namedAfterTurning(plan, name), likely);
   const place = name.isPronoun ? placeIn(text) : undefined;
   if (!place || 'relation' in place || ('extreme' in place && place.extreme.includes(' the '))) return text;
   const last = commands.at(-1);
@@ -25,13 +36,10 @@ export function namedAfterMoving({ mentions, commands, step }: Plan, name: Name,
   return last?.kind === 'face' && last.name === text ? `${place.head} in front of you` : text;
 }
 
-/** "Turn and go to the sink behind you" is half a turn. After that, the thing is behind the robot no longer. */
+/** "Turn and go to the sink behind you" is half a turn. */
 export function goalNamed(plan: Plan, name: Name): string {
-  const text = name.text.replace(/ behind you$/, '');
-  if (text !== name.text && plan.isTurnOpen) plan.push({ kind: 'turn', yawRad: Math.PI });
-  const { last, commands, step } = plan;
-  const hasTurned = commands.length === 1 && last?.kind === 'turn' && Math.abs(last.yawRad) === Math.PI;
-  return namedAfterMoving(plan, hasTurned ? { ...name, text } : name, step.target ?? step.topic);
+  if (name.text.endsWith(' behind you') && plan.isTurnOpen) plan.push({ kind: 'turn', yawRad: Math.PI });
+  return namedAfterMoving(plan, name, plan.step.target ?? plan.step.topic);
 }
 
 export function goTo(plan: Plan, name: Name): void {
@@ -41,12 +49,29 @@ export function goTo(plan: Plan, name: Name): void {
   plan.name('target', text);
 }
 
+/** In "two steps toward the door", the door gives the way. */
+function stepToward(plan: Plan, name: Name): void {
+  const { motion } = plan;
+  if (motion!.ways.some((way) => way !== 'ahead' && way !== 'any')) plan.refuseOpenMotion();
+  plan.push({ kind: 'face', name: goalNamed(plan, name) });
+  motion!.ways = [];
+  endRoughMotion(plan);
+  plan.refuseOpenMotion();
+}
+
+export function addAbreast(plan: Plan, { abreast, keptSide }: Slots): void {
+  endMotionBeforeTurn(plan, keptSide!);
+  const { last } = plan;
+  if (last?.kind !== 'abreast' || last.name) throw new Unreadable('only a move straight ahead can end beside a thing');
+  last.name = plan.mentions.resolve(abreast!);
+}
+
 export function addTarget(plan: Plan, { target, relation }: Slots): void {
   const { offsetM, carries } = plan.step;
   const isJoined = !plan.gap.verb && !plan.gap.link;
   if (plan.isTurning) throw new Unreadable('it does not say how far to turn');
   if (carries && !plan.gap.verb) throw new Unreadable('it does not say where by that thing to put it');
-  if (relation === 'toward' && plan.motion?.isVague) plan.refuseOpenMotion();
+  if (relation === 'toward' && plan.motion?.isVague) return stepToward(plan, target!);
   // In "2 m toward the door", the door gives the way.
   if (relation === 'toward' && isJoined && offsetM && offsetM[0] > 0 && !offsetM[1])
     plan.commands.push({ kind: 'face', name: plan.mentions.resolve(target!) });

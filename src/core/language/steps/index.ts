@@ -5,9 +5,10 @@ import { LANGUAGE } from '../thresholds.ts';
 import type { Command } from '../utterance.ts';
 import { addCarried, addPlacement } from './arm.ts';
 import { Unreadable } from './go-step.ts';
-import { addBare, addFollowed, addGap, addOpening, addPoint, addRelation, addTarget } from './goals.ts';
-import { addLeg, addStandoff } from './lengths.ts';
+import { addAbreast, addBare, addFollowed, addGap, addOpening, addPoint, addRelation, addTarget } from './goals.ts';
+import { addBackedFrom, addLeg, addStandoff } from './lengths.ts';
 import { addCorrection, addHeading, addLink, addStop, addVerb } from './links.ts';
+import { endRoughMotion, nameWhatIsTurnedTo } from './open-motion.ts';
 import { Plan } from './plan.ts';
 import { doubtAbout } from './scope.ts';
 import { addCrossed, addExcludedSide, addHint, addLean, addObstacle, addShunned } from './sides.ts';
@@ -22,6 +23,7 @@ const CONTENTS: [keyof Slots, Add][] = [
   ['bare', addBare],
   ['carried', addCarried],
   ['faced', addFaced],
+  ['abreast', addAbreast],
   ['opening', addOpening],
   ['pair', addGap],
   ['anchor', addRelation],
@@ -46,7 +48,11 @@ function withLeanRead({ verb, gap, step, last, motion }: Plan, says: Slots): Slo
   if (verb === 'turn' && last?.kind === 'turn' && (gap.corrects || gap.saysThen || gap.saysAnd))
     return { verb, turnSide: lean };
   const hasObstacle = Boolean(step.obstacle ?? step.shunned[0]);
-  const isNewMove = gap.saysThen || step.isAfterGoal || (gap.verb && leadsOn) || motion?.ways.length;
+  const isNewMove =
+    gap.saysThen ||
+    step.isAfterGoal ||
+    (gap.verb && (leadsOn || motion?.roughM || motion?.isStep)) ||
+    motion?.ways.length;
   return verb === 'go' && (!hasObstacle || isNewMove) ? { heading: lean } : says;
 }
 
@@ -66,6 +72,7 @@ export function addPhrase(plan: Plan, phrase: Slots): void {
   if (phrase.viewpoint) plan.step.viewpoint = phrase.viewpoint;
   if (phrase.frame) plan.step.frame = phrase.frame;
   const says = withLeanRead(plan, phrase);
+  if (says.backedFrom) addBackedFrom(plan, says);
   if (says.heading ?? says.isVague) return addHeading(plan, says);
   const contents = contentsOf(plan, says);
   if (contents.length === 0) return;
@@ -82,8 +89,10 @@ export function commandsOf(plan: Plan, phrases: Phrase[]): Command[] {
   if (plan.gap.takesBack || (plan.gap.corrects && plan.last))
     throw new Unreadable('it ends with a correction that says nothing');
   if (plan.isTurnOpen && !plan.motion) throw new Unreadable('it does not say which way to turn');
+  endRoughMotion(plan);
   plan.refuseOpenMotion();
   plan.closeStep();
+  nameWhatIsTurnedTo(plan);
 
   const { commands } = plan;
   if (commands.length === 0) throw new Unreadable('it does not say where to go');

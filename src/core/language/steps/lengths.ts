@@ -1,25 +1,17 @@
 // Moves by a length, and how near to stop.
 import { plus, type Vec3 } from '../../geometry/index.ts';
 import type { Slots, Way } from '../grammar/slots.ts';
-import { Unreadable } from './go-step.ts';
+import { UNIT, Unreadable } from './go-step.ts';
 import { goTo } from './goals.ts';
 import { Plan } from './plan.ts';
 
-const UNIT: Record<Way, Vec3> = {
-  ahead: [1, 0, 0],
-  back: [-1, 0, 0],
-  left: [0, 1, 0],
-  right: [0, -1, 0],
-  up: [0, 0, 1],
-  down: [0, 0, -1],
-};
 const NO_PURPOSE = 'it does not say what the distance is for';
 
 /** "Move two feet" is ahead, and so are "up" and "down" for a mobile robot, as along a corridor. */
 function wayOf(plan: Plan, { way, isMore }: Slots): Way {
   const { motion, gap } = plan;
   const isArm = plan.options.robot.kind === 'arm';
-  const ways = new Set([...(motion?.ways ?? []), ...(way ? [way] : [])]);
+  const ways = new Set([...(motion?.ways ?? []), ...(way ? [way] : [])].map((one) => (one === 'any' ? 'ahead' : one)));
   // "Move over to the left 2 m" has one way.
   if (way && way !== 'ahead') ways.delete('ahead');
   const isAsked = (way ?? isMore ?? (plan.verb === 'go' && gap.verb)) && (!plan.last || gap.verb || gap.link);
@@ -57,6 +49,11 @@ export function addLeg(plan: Plan, says: Slots): void {
     if (!step.carries || step.offsetM || plan.verb === 'go') plan.startGoal();
     plan.set('offsetM', offsetM, 'goal');
   }
+}
+
+/** The robot faces the thing first, so that backing up leads away from it. */
+export function addBackedFrom(plan: Plan, { backedFrom }: Slots): void {
+  plan.push({ kind: 'face', name: plan.mentions.resolve(backedFrom!, plan.step.target) });
 }
 
 export function addStandoff(plan: Plan, { standoffM, from, keepsAway }: Slots): void {

@@ -6,11 +6,17 @@ import { commandOf, hasGoal, isEmpty, understoodIn, Unreadable, type GoStep } fr
 import { Mentions } from './mentions.ts';
 
 /** Motion that has been asked for, but has no end yet, as after "go forward". */
-interface OpenMotion {
-  ways: Way[];
+export interface OpenMotion {
+  ways: (Way | 'any')[];
   /** Such as "a bit". */
   isVague?: boolean;
+  roughM?: number;
+  isStep?: boolean;
   isReversing?: boolean;
+  /** How many verbs of going it has had. With none, its words may be about the phrase before them. */
+  verbs: number;
+  /** A pause, "and" or "then" has come after its way. */
+  isLinked?: boolean;
   /** Another verb has come since, so it is a move of its own. */
   isApart?: boolean;
 }
@@ -29,6 +35,7 @@ interface Gap {
 }
 
 export const OUT_OF_ORDER = 'it does not give its steps one after the other';
+export const HOW_FAR = 'it does not say how far to go; give a length or a thing';
 export const UNCLEAR_CORRECTION = 'it is unclear what is corrected';
 
 export class Plan {
@@ -70,8 +77,9 @@ export class Plan {
 
   /** For a message. */
   get understood(): string {
-    const done = this.commands.slice(0, 3).map((command) => `"${describeCommand(command, this.options)}"`);
-    return [...done, ...(this.commands.length > 3 ? ['…'] : []), ...understoodIn(this.step)].join(', ') || 'nothing';
+    const whole = this.commands.filter((command) => command.kind !== 'abreast' || command.name);
+    const done = whole.slice(0, 3).map((command) => `"${describeCommand(command, this.options)}"`);
+    return [...done, ...(whole.length > 3 ? ['…'] : []), ...understoodIn(this.step)].join(', ') || 'nothing';
   }
 
   /** `hasNext` if another step follows. */
@@ -144,8 +152,7 @@ export class Plan {
     if (!this.motion) return;
     const { ways, isVague, isApart } = this.motion;
     if (ways.length === 0 && !isVague) throw new Unreadable('it does not say where to go');
-    const what = this.verb === 'turn' && !isApart ? 'turn; give an angle' : 'go; give a length or a thing';
-    throw new Unreadable(`it does not say how far to ${what}`);
+    throw new Unreadable(this.verb === 'turn' && !isApart ? 'it does not say how far to turn; give an angle' : HOW_FAR);
   }
 
   /** A goal gives the open motion its end. The route finds its own way there, so "left" or "forward" adds nothing. */

@@ -4,6 +4,7 @@ import type { Slots } from '../grammar/slots.ts';
 import { LANGUAGE } from '../thresholds.ts';
 import { Unreadable } from './go-step.ts';
 import { goalNamed, goTo } from './goals.ts';
+import { endMotionBeforeTurn, endRoughMotion } from './open-motion.ts';
 import { Plan } from './plan.ts';
 
 const MAX_TURN_DEG = LANGUAGE.max.turnDeg;
@@ -18,6 +19,8 @@ export function addTurn(plan: Plan, { turnSide, degrees, isTwice, target }: Slot
   // "Go turn left" has no motion of its own.
   if (motion?.ways.length === 0 && !motion.isVague && !gap.link) plan.motion = undefined;
   if (motion) motion.isApart = true;
+  endRoughMotion(plan);
+  if (turnSide && (degrees ?? 90) === 90 && !isTwice) endMotionBeforeTurn(plan, turnSide);
   plan.refuseOpenMotion();
   plan.isTurnOpen = !turnSide && degrees === undefined;
   if (plan.isTurnOpen) return;
@@ -36,7 +39,8 @@ export function addFaced(plan: Plan, says: Slots): void {
   const name = (says.faced ?? says.target)!;
   const { motion, gap } = plan;
   const isWalked = motion && plan.verb !== 'turn' && (motion.ways.length > 0 || motion.isVague || gap.verb);
-  if (isWalked && !(gap.link && (motion.isVague || motion.ways.includes('back')))) return goTo(plan, name);
+  if (isWalked && !(motion.isLinked && (motion.isVague || motion.ways.includes('back')))) return goTo(plan, name);
+  endRoughMotion(plan);
   plan.refuseOpenMotion();
   const text = goalNamed(plan, name);
   plan.isTurnOpen = false;

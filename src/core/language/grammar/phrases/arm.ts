@@ -3,10 +3,11 @@ import * as p from 'peberminta';
 import { placeIn } from '../../place.ts';
 import { VERBS } from '../lexicon.ts';
 import { BY_A_SIDE, BY_NEARNESS, BY_THE_ROBOT, DESCRIPTION, isSurface, NAME, nameWith, PLAIN_NAME } from '../names.ts';
-import { ahead, as, not, opt, or, seq, START, unread } from '../notation.ts';
+import { ahead, as, not, opt, or, seq, START, unread, words } from '../notation.ts';
 import { BETWEEN, NEXT_TO, ON, SIDE, SIDE_OF } from '../relations.ts';
+import { A_LITTLE } from '../rough-amounts.ts';
 import { NEAR } from './goals.ts';
-import { A_LITTLE, FAR, LEG, WAY } from './lengths.ts';
+import { FAR, LEG, WAY } from './lengths.ts';
 import { AFTER_A_PAUSE } from './links.ts';
 import { BESIDE } from './sides.ts';
 import { TOOL, verb } from './verbs.ts';
@@ -52,7 +53,7 @@ export const CARRYING = [
 
 /** In "on the table to the left of the cup", the cup says where, and the table only holds both. */
 export const ON_A_SURFACE = seq(
-  or(ON, 'onto|on to'),
+  p.longest(ON, words('onto|on to')),
   unread(SURFACE),
   opt(','),
   opt('so that it is|so it is'),

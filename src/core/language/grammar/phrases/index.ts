@@ -4,7 +4,7 @@ import * as p from 'peberminta';
 import { ANY_WORD, meaning, memoised, or, parse, seq, type Rule } from '../notation.ts';
 import type { Slots } from '../slots.ts';
 import { CARRYING, ON_A_PART, ON_A_SURFACE, OTHER_CARRIED } from './arm.ts';
-import { GOALS, HEADINGS, TOPICS, VERB_ALONE } from './goals.ts';
+import { ENDS_OF_THINGS, GOALS, HEADINGS, TOPICS, VERB_ALONE } from './goals.ts';
 import { LENGTHS } from './lengths.ts';
 import { ALONE, LINKS } from './links.ts';
 import { CORRECTIONS, PROHIBITIONS, STOPS } from './prohibitions.ts';
@@ -41,7 +41,7 @@ const AFTER_PLACES = [...TOPICS, ...VERB_ALONE, ...STOPS, ...LINKS, ...HEADINGS,
 
 /** An arm's phrases come last for a mobile robot, which reads them only to say why it refuses. */
 const FOR_ROBOT = {
-  mobile: sentenceOf([...BEFORE_PLACES, ...PLACES, ...AFTER_PLACES, ...CARRYING]),
+  mobile: sentenceOf([...BEFORE_PLACES, ...ENDS_OF_THINGS, ...PLACES, ...AFTER_PLACES, ...CARRYING]),
   arm: sentenceOf([...BEFORE_PLACES, ...CARRYING, ON_A_SURFACE, OTHER_CARRIED, ...PLACES, ...AFTER_PLACES], ON_A_PART),
 };
 

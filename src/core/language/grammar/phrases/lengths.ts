@@ -1,10 +1,10 @@
 // Places in coordinates, moves by a length, and how near to stop.
 import * as p from 'peberminta';
-import { VERBS } from '../lexicon.ts';
+import { HALLS, VERBS } from '../lexicon.ts';
 import { MEASURE, NAME, NOUN_AHEAD } from '../names.ts';
-import { after, ahead, ANY_WORD, as, becomes, not, opt, or, seq, upTo, wordThat, type Part } from '../notation.ts';
+import { after, ahead, ANY_WORD, as, becomes, not, opt, or, seq, upTo, type Part } from '../notation.ts';
 import type { Rule } from '../notation.ts';
-import { COORDINATES, isNumber, LENGTH } from '../numbers.ts';
+import { COORDINATES, LENGTH } from '../numbers.ts';
 import { AHEAD_OF_YOU, SIDE } from '../relations.ts';
 import type { Way } from '../slots.ts';
 import { BESIDE } from './sides.ts';
@@ -53,7 +53,7 @@ export const GO_A_WAY = or(
   seq(verb('go', 'lower', opt(TOOL)), { way: 'down' }),
 );
 
-export const THE_ROOM = seq('the|this', 'room|hall|hallway|corridor|aisle|floor');
+export const THE_ROOM = seq(opt('the|this'), `room|floor|${HALLS}`, not(NOUN_AHEAD));
 
 export const LEG = or(
   seq(FAR, 'down|up|along|across', THE_ROOM, { way: 'ahead' }),
@@ -112,14 +112,3 @@ export const LENGTHS = [
   seq(ahead(MEASURE, 'away|short|standoff'), STANDOFF, FROM_WHAT, { keepsAway: true }),
   seq(LEG),
 ];
-
-export const A_LITTLE = or(
-  seq(
-    opt('a|one|a few|a couple|a couple of|few|several|some'),
-    opt(wordThat(isNumber)),
-    opt('small|more|big'),
-    'step|steps',
-  ),
-  seq('a few|a couple|a couple of|several|some', opt('more'), 'inches|feet|meters|metres|centimeters|centimetres|cm'),
-  'a bit|a little|a little bit|slightly|some more|further|farther|more',
-);

@@ -28,7 +28,7 @@ export const LINKS = [
   seq(
     or(
       seq('with|holding|carrying', unread(PLAIN_NAME), 'in hand|in your hand|in your hands'),
-      seq(or(START, after(',')), 'carrying|holding', unread(PLAIN_NAME), ahead(',')),
+      seq(opt('while'), opt('still'), 'carrying|holding', unread(PLAIN_NAME), PHRASE_ENDS),
       seq('so|so that', 'it is|you are|it sits|it ends up'),
       'until you are|so|also|make sure|make sure that',
     ),

@@ -11,7 +11,6 @@ import { GO, PASS, theSide, verb, VIA } from './verbs.ts';
 const KEPT = seq('on|to|at', 'your', as('keptSide', SIDE), opt('side'));
 export const BESIDE: Rule<Side> = p.first(
   p.right(opt('around|round|over'), SIDE_OF),
-  becomes('behind', opt('to|at'), 'the far end of') as Rule<Side>,
   becomes('above', or('above|right above', seq('over', ahead('the|it')))) as Rule<Side>,
 );
 const HINT_ENDS = or(',|and|then|when|as|to get|to reach', END);
@@ -118,7 +117,7 @@ const PAST = or('past', seq(not(after(VERBS.stand)), after(`${VERBS.go}|${VERBS.
 const onTheSide = (name: Name, side: string): Name => ({ ...name, text: `${name.text} on the ${side}` });
 
 export const PASSING = [
-  seq(PAST, as('obstacle', PASSED), 'on the', as('side', SIDE), opt('side'), not('of'), { mayPlaceObstacle: true }),
+  seq(PAST, as('obstacle', PASSED), 'on|on the', as('side', SIDE), opt('side'), not('of'), { mayPlaceObstacle: true }),
   as(
     'obstacle',
     p.abc(
