@@ -1,7 +1,8 @@
 // Reads what a hint is about. Where its things are is left to the model, or to the memory.
 import * as p from 'peberminta';
 import { fault, type Fault, type PassingSide } from '../contracts/index.ts';
-import { NAME, PASSED, PLAIN_NAME } from './grammar/names.ts';
+import { PLAIN_NAME } from './grammar/names.ts';
+import { NAME, PASSED } from './grammar/placed-names.ts';
 import {
   after,
   ahead,

@@ -1,7 +1,7 @@
 // Reads standing rules, such as "pass people on the right; keep left of trolleys".
 import * as p from 'peberminta';
 import { fault, type Fault, type PassingSide } from '../contracts/index.ts';
-import { PASSED } from './grammar/names.ts';
+import { PASSED } from './grammar/placed-names.ts';
 import {
   as,
   becomes,

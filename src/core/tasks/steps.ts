@@ -5,6 +5,7 @@ import { describeCommand, nameOf, partIn, type Command, type TaskFields } from '
 import type { EngineOptions } from '../options.ts';
 import { Abreast } from './abreast.ts';
 import { Put, Shift } from './arm-moves.ts';
+import { AfterTurningRound, turnedRound } from './behind.ts';
 import { Between } from './between.ts';
 import type { EngineContext } from './context.ts';
 import type { Executor } from './executor.ts';
@@ -16,7 +17,7 @@ import { TaskExecutor } from './task-executor.ts';
 import { EMPTY_TASK, referenceOf, taskSpecOf, type TaskSpec } from './task-spec.ts';
 import { TASKS } from './thresholds.ts';
 import { Through } from './through.ts';
-import { AfterTurningRound, faceTarget, TurnExecutor } from './turn.ts';
+import { faceTarget, TurnExecutor } from './turn.ts';
 
 export interface TaskStep {
   command: Command;
@@ -171,29 +172,12 @@ function actionFor(command: Command, setting: Setting): Action {
   }
 }
 
-const BEHIND = / behind you$/;
-const AHEAD = / in front of you$/;
-
-/** Undefined unless the command is about one thing, which is behind the robot. */
-function turnedRound(command: Command): Command | undefined {
-  const turned = (name: string): string => name.replace(BEHIND, ' in front of you');
-  if (command.kind === 'face' || command.kind === 'through' || command.kind === 'follow')
-    return BEHIND.test(command.name) ? { ...command, name: turned(command.name) } : undefined;
-  if (command.kind !== 'go' || command.otherwise) return undefined;
-  const { target, obstacle, side, destination } = command.fields;
-  if (target && BEHIND.test(target) && !obstacle)
-    return { ...command, fields: { ...command.fields, target: turned(target) } };
-  // Left and right of a thing would swap with the turn.
-  const isBeside = obstacle && BEHIND.test(obstacle) && !target && !destination && side !== 'left' && side !== 'right';
-  return isBeside ? { ...command, fields: { ...command.fields, obstacle: turned(obstacle) } } : undefined;
-}
-
 /** A Decision names the thing of a sentence without "in front of you", which only guides the search. */
 function actionForSentence(command: Command, setting: Setting): Action {
   const turned = setting.options.robot.kind === 'mobile' && turnedRound(command);
   const action = turned ? actionFor(turned, { ...setting, mayLookAround: false }) : actionFor(command, setting);
   const [target, obstacle] = [action.task.target, action.task.obstacle].map((name) =>
-    name.replace(AHEAD, turned ? ' behind you' : ''),
+    name.replace(/ in front of you$/, turned ? ' behind you' : ''),
   );
   const task = { ...action.task, target, obstacle };
   if (isFault(action) || !turned) return { ...action, task };

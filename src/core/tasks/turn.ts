@@ -1,11 +1,10 @@
 // Turns on the spot that a task asks for: by an angle, or to face a thing.
-import { isFault } from '../contracts/index.ts';
 import { rotate, wrapAngle, yawOf, yawPose, type Rigid } from '../geometry/index.ts';
 import type { WorldModel } from '../mapping/index.ts';
 import type { RobotState } from '../options.ts';
 import type { Route } from '../planning/index.ts';
 import { DESTINATION_LOST } from './destination.ts';
-import { noTracks, type Executor, type Manoeuvre, type NeededTracks } from './executor.ts';
+import { noTracks, type Executor, type Manoeuvre } from './executor.ts';
 import { facing, turnOnTheSpot } from './lookout.ts';
 import type { Outcome } from './report.ts';
 import { RestWatch } from './rest.ts';
@@ -88,40 +87,5 @@ export class TurnExecutor implements Executor {
 
   forgetPositions(): void {
     this.#isLost = this.#headings !== undefined;
-  }
-}
-
-/** Turns round, and then carries out a step about a thing that was behind the robot. */
-export class AfterTurningRound implements Executor {
-  readonly canUsePicture = false;
-  readonly #next: Executor;
-  #turn? = new TurnExecutor(Math.PI);
-
-  constructor(next: Executor) {
-    this.#next = next;
-  }
-
-  get retention(): NeededTracks {
-    return this.#next.retention;
-  }
-
-  placeDestination(robot: RobotState): void {
-    (this.#turn ?? this.#next).placeDestination(robot);
-  }
-
-  step(world: WorldModel, robot: RobotState, nowNs: bigint): Outcome {
-    const turning = this.#turn?.step(world, robot, nowNs);
-    if (turning && (isFault(turning.result) || !turning.result.isReached)) return { ...turning, goesOn: true };
-    this.#turn = undefined;
-    this.#next.placeDestination(robot);
-    return this.#next.step(world, robot, nowNs);
-  }
-
-  forgetAnswers(): void {
-    this.#next.forgetAnswers();
-  }
-
-  forgetPositions(): void {
-    (this.#turn ?? this.#next).forgetPositions();
   }
 }

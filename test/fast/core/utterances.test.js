@@ -87,6 +87,7 @@ describe('a mobile robot', () => {
       go to the cabinet carrying the plunger => go to the cabinet
       follow the man carrying the box => follow the man carrying the box
       turn to the table, where the bread is => face the table with the bread
+      go to the counter, between the stove and the fridge => go to the counter between the stove and the fridge
       move to the to the cone => go to the cone
       move five deg five feet forward => go 1.524 m ahead
       leave the room => go through the doorway
@@ -109,6 +110,7 @@ describe('a mobile robot', () => {
       move over a bit => how far to go | go forward and a bit to the right => how far to go | go back => how far to go
       go to the sink, a bit to the left => how far to go | don't back up => not understood | go left and turn right to the sink => how far to go
       go forward, turn left, go forward, turn left, go to the bin => how far to go | go forward, turn left to the second door => how far to go
+      go to the couch, at the door make a left => "at the door"
       go forward, turn left and go to the kitchen => how far to go | turn left and go to the sink behind you => before the turn
       go to the left more => how far to go | face due east => "face due east"
       go round the corner => the corner | go in circles => "in circles" | go to the sink wash hands => "wash hands"

@@ -1,7 +1,16 @@
 // Questions about the scene. These rules read a whole sentence.
 import * as p from 'peberminta';
 import type { SceneQuestion } from '../utterance.ts';
-import { BY_HEIGHT, BY_NEARNESS, BY_THE_ROBOT, DESCRIPTION, NAME, nameWith, PAIR, singularName } from './names.ts';
+import {
+  BY_HEIGHT,
+  BY_NEARNESS,
+  BY_THE_ROBOT,
+  DESCRIPTION,
+  NAME,
+  nameWith,
+  PAIR,
+  singularName,
+} from './placed-names.ts';
 import { after, ANY_WORD, as, END, firstOf, meaning, not, opt, or, seq, textOf, upTo, words } from './notation.ts';
 import type { Part, Rule } from './notation.ts';
 import { DURATION } from './numbers.ts';

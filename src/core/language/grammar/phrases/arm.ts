@@ -2,7 +2,8 @@
 import * as p from 'peberminta';
 import { placeIn } from '../../place.ts';
 import { VERBS } from '../lexicon.ts';
-import { BY_A_SIDE, BY_NEARNESS, BY_THE_ROBOT, DESCRIPTION, isSurface, NAME, nameWith, PLAIN_NAME } from '../names.ts';
+import { isSurface, PLAIN_NAME } from '../names.ts';
+import { BY_A_SIDE, BY_NEARNESS, BY_THE_ROBOT, DESCRIPTION, NAME, nameWith } from '../placed-names.ts';
 import { ahead, as, not, opt, or, seq, START, unread, words } from '../notation.ts';
 import { BETWEEN, NEXT_TO, ON, SIDE, SIDE_OF } from '../relations.ts';
 import { A_LITTLE } from '../rough-amounts.ts';

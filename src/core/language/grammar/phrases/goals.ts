@@ -1,6 +1,7 @@
 // Going to a thing, and ways that have no end.
 import { ROOMS, VERBS } from '../lexicon.ts';
-import { GOAL, NAME, NOUN_AHEAD, PASSED, PLAIN_NAME } from '../names.ts';
+import { NOUN_AHEAD, PLAIN_NAME } from '../names.ts';
+import { GOAL, NAME, PASSED } from '../placed-names.ts';
 import { after, ahead, as, not, opt, or, seq, unread } from '../notation.ts';
 import { IN, NEXT_TO, ON, ON_A_SIDE, SIDE } from '../relations.ts';
 import { A_LITTLE } from '../rough-amounts.ts';

@@ -1,7 +1,8 @@
 // Places in coordinates, moves by a length, and how near to stop.
 import * as p from 'peberminta';
 import { HALLS, VERBS } from '../lexicon.ts';
-import { MEASURE, NAME, NOUN_AHEAD } from '../names.ts';
+import { MEASURE, NOUN_AHEAD } from '../names.ts';
+import { NAME } from '../placed-names.ts';
 import { after, ahead, ANY_WORD, as, becomes, not, opt, or, seq, upTo, type Part } from '../notation.ts';
 import type { Rule } from '../notation.ts';
 import { COORDINATES, LENGTH } from '../numbers.ts';

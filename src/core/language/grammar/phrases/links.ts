@@ -1,6 +1,7 @@
 // What stands between the other phrases.
 import { VERBS } from '../lexicon.ts';
-import { NAME, PLAIN_NAME } from '../names.ts';
+import { PLAIN_NAME } from '../names.ts';
+import { NAME } from '../placed-names.ts';
 import { after, ahead, as, opt, or, seq, START, unread, wordThat } from '../notation.ts';
 import { POINT } from './lengths.ts';
 import { MOVE, PHRASE_ENDS } from './verbs.ts';

@@ -1,7 +1,8 @@
 // Corrections, prohibitions and stops.
 import * as p from 'peberminta';
 import { VERBS } from '../lexicon.ts';
-import { NAME, NOUN_AHEAD, PASSED } from '../names.ts';
+import { NOUN_AHEAD } from '../names.ts';
+import { NAME, PASSED } from '../placed-names.ts';
 import { after, ahead, ANY_WORD, as, becomes, END, not, opt, or, seq, textOf, unread, upTo } from '../notation.ts';
 import { words, wordThat, type Rule } from '../notation.ts';
 import type { Side } from '../slots.ts';

@@ -1,7 +1,8 @@
 // Going between things, through a door, or after a person.
 import * as p from 'peberminta';
 import { OPENINGS, VERBS } from '../lexicon.ts';
-import { GOAL, isOneOf, NAME, PAIR, PLAIN_NAME } from '../names.ts';
+import { isOneOf, PLAIN_NAME } from '../names.ts';
+import { GOAL, NAME, PAIR } from '../placed-names.ts';
 import { ahead, as, opt, or, seq, unread, words, type Rule } from '../notation.ts';
 import { BETWEEN } from '../relations.ts';
 import type { Name } from '../slots.ts';

@@ -1,7 +1,8 @@
 // Passing a thing, and the side to pass it on.
 import * as p from 'peberminta';
 import { VERBS } from '../lexicon.ts';
-import { NAME, PASSED, PLAIN_NAME } from '../names.ts';
+import { PLAIN_NAME } from '../names.ts';
+import { NAME, PASSED } from '../placed-names.ts';
 import { after, ahead, ANY_WORD, as, becomes, END, not, opt, or, seq, textOf, unread, upTo } from '../notation.ts';
 import type { Rule } from '../notation.ts';
 import { ON_A_SIDE, SIDE, SIDE_OF } from '../relations.ts';

@@ -2,7 +2,8 @@
 import * as p from 'peberminta';
 import { LANGUAGE } from '../../thresholds.ts';
 import { VERBS } from '../lexicon.ts';
-import { GOAL, MEASURE, NAME, NOUN_AHEAD } from '../names.ts';
+import { MEASURE, NOUN_AHEAD } from '../names.ts';
+import { GOAL, NAME } from '../placed-names.ts';
 import { after, ahead, as, END, memoised, not, opt, or, seq, upTo } from '../notation.ts';
 import { ANGLE, ANGLE_COUNT } from '../numbers.ts';
 import { SIDE } from '../relations.ts';
