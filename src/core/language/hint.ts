@@ -176,7 +176,7 @@ function readingOf(hint: string, obstacle: string): HintReading | Fault | undefi
   // A side or a pronoun in the name could mean anything. An edge is a thing that the model can see.
   if (
     /\b(?:left|right|far|safe$|closed$)\b/.test(name) ||
-    problemWithName(name.replace(/\b(?:edge|corner)s?(?= of |$)/, 'part')) ||
+    problemWithName(name.replace(/\b(?:edge|corner)s?(?= of |$)/, 'rim')) ||
     wordsOf(name).some((word) => SPEAKS_AGAINST.test(word)) ||
     (!wake && said.name!.isPronoun)
   )

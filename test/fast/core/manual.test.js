@@ -5,7 +5,7 @@ import { expect, test } from 'vitest';
 import { ball, box, settingsWith, START_S, taskWith, World } from '../../../sim/world.ts';
 import { Engine } from '../../../src/core/engine.ts';
 import { readHint, readRules, readUtterance } from '../../../src/core/language/index.ts';
-import { readPlaces } from '../../../src/core/tasks/index.ts';
+import { readPlaces } from '../../../src/core/language/named-places.ts';
 import { ROOT } from '../../support/files.js';
 
 const PAGE = readFileSync(join(ROOT, 'docs/tasks.md'), 'utf8');

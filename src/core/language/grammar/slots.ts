@@ -118,4 +118,4 @@ interface Phrasing {
   isAlways: boolean;
 }
 
-export type Slots = Partial<Names & Sides & Measures & Phrasing>;
+export interface Slots extends Partial<Names>, Partial<Sides>, Partial<Measures>, Partial<Phrasing> {}
