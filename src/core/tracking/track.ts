@@ -193,7 +193,8 @@ export function updateTrack(track: Track, segment: Segment, frame: TrackingFrame
   // A mover that is mostly hidden gives little evidence either way.
   const isHeld = isMoving(track) && segment.isCutAtSide && stampNs - shiftedAtNs! < heldNs;
   const shifts = hasEvidence || isHeld ? track.shifts + 1 : 0;
-  const isFollowed = isMover({ ...track, shifts }) && (shifts > 0 || track.pieced !== undefined);
+  // One that has stopped out of view is not where it was expected, and its box must not grow to take in both places.
+  const isFollowed = isMover({ ...track, shifts }) && (shifts > 0 || track.pieced !== undefined || isMoving(track));
   const shape = shapeAfter(track, segment, isFollowed, frame);
 
   const slid = isFollowed ? minus(shape.box.centre, track.box.centre) : STILL;
