@@ -73,16 +73,18 @@ export function crossing(seed: number): Room {
 
 /** How often the robot comes to touch a person ahead while it drives. */
 export function peopleDrivenInto({ crowdAt }: Room, trail: FloorPose[]): number {
-  const touched = trail.map(({ x, y, yawRad }, step) =>
-    crowdAt!(step * CROSSING.stepS)
-      .filter(([px, py]) => Math.hypot(px - x, py - y) < ROBOT.radiusM + PERSON_RADIUS_M)
-      .map(([px, py]) => Math.cos(Math.atan2(py - y, px - x) - yawRad)),
+  const touched = trail.map(({ x, y }, step) =>
+    crowdAt!(step * CROSSING.stepS).filter(([px, py]) => Math.hypot(px - x, py - y) < ROBOT.radiusM + PERSON_RADIUS_M),
   );
-  return trail.slice(1).filter(({ x, y }, before) => {
+  const hits = trail.slice(1).flatMap(({ x, y, yawRad }, before) => {
     const speed = Math.hypot(x - trail[before].x, y - trail[before].y) / CROSSING.stepS;
-    const isNewTouch = touched[before + 1].length > touched[before].length;
-    return isNewTouch && speed >= HIT.minSpeed && touched[before + 1].some((cos) => cos > Math.cos(HIT.maxBearingRad));
-  }).length;
+    const isNew = ([px, py]: Point): boolean =>
+      touched[before].every(([oldX, oldY]) => Math.hypot(px - oldX, py - oldY) > PERSON_RADIUS_M);
+    const isAhead = ([px, py]: Point): boolean =>
+      Math.cos(Math.atan2(py - y, px - x) - yawRad) > Math.cos(HIT.maxBearingRad);
+    return speed < HIT.minSpeed ? [] : touched[before + 1].filter((person) => isNew(person) && isAhead(person));
+  });
+  return hits.length;
 }
 
 /** A driver that knows where everyone is, goes straight, and stops at once for anyone near. */
