@@ -8,6 +8,7 @@ import { isPassing, OccupiedCells, type BlindArea, type OccupiedCell } from './o
 import { barrierAt, openEndsAfter, type Barrier, type OpenEnd } from './open-ends.ts';
 import { MapReader, paintMapped } from './robot-map.ts';
 import { MAPPING } from './thresholds.ts';
+import { Trails } from './trails.ts';
 
 /** The grid at one time. */
 export interface GridSnapshot {
@@ -63,8 +64,8 @@ export class OccupancyGrid {
   #openEnds: OpenEnd[] = [];
   readonly #occupied = { main: new OccupiedCells(), beside: new OccupiedCells() };
   readonly #mapReader = new MapReader();
-  /** All three are by `cellKey`. */
-  readonly #walked = new Map<number, { at: Vec3; stampNs: bigint }>();
+  readonly #trails = new Trails();
+  /** Both are by `cellKey`. */
   readonly #inferred = new Map<number, { outline: Polygon; stampNs: bigint }>();
   readonly #drops = new Map<number, Vec3>();
   /** Advances with time or with driving, whichever is faster, so that a cell lives for one unit. */
@@ -79,19 +80,26 @@ export class OccupancyGrid {
     others: OtherSources = {},
   ): GridSnapshot {
     const { stampNs } = observation.ranges;
-    const { beside } = others;
-    const walked = this.#placesWalked(others.walkers ?? [], stampNs);
+    const { beside, walkers = [] } = others;
     const base = observation.fixedFromBase.translation;
-    const isBlind: BlindArea = (x, y) => (x - base[0]) ** 2 + (y - base[1]) ** 2 < keptRadiusM ** 2;
+    const within =
+      (radiusM: number): BlindArea =>
+      (x, y) =>
+        (x - base[0]) ** 2 + (y - base[1]) ** 2 < radiusM ** 2;
+    const isBlind = within(keptRadiusM);
+    // Corners swing out where a camera does not look.
+    const { rectangle, radius } = options.robot;
+    const isInReach = rectangle ? within(Math.max(rectangle.frontM, rectangle.backM) + radius) : NOWHERE;
     const cellM = occupiedCellM(options);
     const isBesideNew = beside && beside !== this.#last?.beside;
     this.#advanceClock(stampNs, base, options);
     this.#last = { stampNs, base, beside };
     this.#occupied.main.update(observation, cellM, this.#clock, isBlind);
-    this.#occupied.main.dropTrails(walked, observation, isBlind);
+    this.#trails.noteWalkers(walkers, stampNs);
+    this.#trails.dropFrom(this.#occupied.main.byKey, observation, { isBlind, isInReach });
     if (isBesideNew) {
       this.#occupied.beside.update(beside, cellM, this.#clock, NOWHERE);
-      this.#occupied.beside.dropTrails(walked, beside, NOWHERE);
+      this.#trails.dropFrom(this.#occupied.beside.byKey, beside, { isBlind: NOWHERE, isInReach });
     }
     this.#updateInferred(observation);
     // A new cell size, from a new robot.radius, starts the ground again.
@@ -125,14 +133,6 @@ export class OccupancyGrid {
     for (const [key, cell] of beside.byKey) if (!main.byKey.has(key)) add(cell);
     const inferred = Array.from(this.#inferred.values(), ({ outline }) => outline);
     return { ...this.#floor!.snapshot, occupied, amongPeople, passing, walls, inferred };
-  }
-
-  /** A track loses its velocity when little of the person is in view, so the places are remembered. */
-  #placesWalked(walkers: Vec3[], stampNs: bigint): Vec3[] {
-    const { placeM, keptNs } = MAPPING.people;
-    for (const at of walkers) this.#walked.set(cellKey(at, placeM), { at, stampNs });
-    for (const [key, old] of this.#walked) if (stampNs - old.stampNs > keptNs) this.#walked.delete(key);
-    return Array.from(this.#walked.values(), ({ at }) => at);
   }
 
   #updateInferred({ inferred, ranges }: Observation): void {

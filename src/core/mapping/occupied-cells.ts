@@ -1,5 +1,5 @@
 // The cells that one sensor has shown to be occupied. Each sensor has its own, so none clears what only another can see.
-import { atHeight, once, planarDistance, plus, surfaceZ, type Vec3 } from '../geometry/index.ts';
+import { atHeight, plus, surfaceZ, type Vec3 } from '../geometry/index.ts';
 import { cellKey, type Observation } from '../perception/index.ts';
 import { MAPPING } from './thresholds.ts';
 
@@ -22,19 +22,19 @@ export interface OccupiedCell {
   isTopSeen: boolean;
   /** Someone has walked near it, so it may be a person too. */
   isAmongPeople: boolean;
-  isOfHighThing?: boolean;
+  /** It would show again from any distance, once the robot faces it. */
+  showsFromNear?: boolean;
+  /** It could be hit before it shows again, so it counts as standing, however briefly it was seen. */
+  isKept?: boolean;
   /** Since when the sensor has looked there and got no return. */
   blankSinceNs?: bigint;
 }
 
-const { nearM, standsNs, missedNs, blankNs, minHeightM, columnM } = MAPPING.people;
-const columnKey = (point: Vec3): number => cellKey(point, columnM);
-
 /** It may be a person who has not stopped there, even one whose motion no track has shown yet. */
-export const isPassing = ({ isAmongPeople, firstSeenNs, lastSeenNs }: OccupiedCell): boolean =>
-  isAmongPeople && lastSeenNs - firstSeenNs < standsNs;
+export const isPassing = ({ isAmongPeople, isKept, firstSeenNs, lastSeenNs }: OccupiedCell): boolean =>
+  isAmongPeople && !isKept && lastSeenNs - firstSeenNs < MAPPING.people.standsNs;
 
-const measuredPointOf = ({ point, heightM }: OccupiedCell, { support }: Observation): Vec3 =>
+export const measuredPointOf = ({ point, heightM }: OccupiedCell, { support }: Observation): Vec3 =>
   atHeight(point, surfaceZ(support, point) + heightM);
 
 /** Whether the sensor cannot check a place, so that nothing there may be forgotten. */
@@ -51,34 +51,6 @@ export class OccupiedCells {
     this.#cellM = cellM;
     this.#add(observation, clock);
     this.#clear(observation, clock, isBlind);
-  }
-
-  /**
-   * In open space nothing is seen behind the place that a person has left, and a camera soon looks elsewhere. So a cell
-   * among people takes less to clear.
-   */
-  dropTrails(walked: Vec3[], observation: Observation, isBlind: BlindArea): void {
-    const { stampNs, fixedFromSensor } = observation.ranges;
-    const probe = observation.ranges.probe();
-    const floorZ = observation.fixedFromBase.translation[2];
-    const highThings = once(
-      () => new Set(observation.occupied.points.filter((point) => point[2] > floorZ + minHeightM).map(columnKey)),
-    );
-    this.byKey.forEach((cell, key, cells) => {
-      const { point, lastSeenNs, rangeM } = cell;
-      cell.isAmongPeople ||= walked.some((place) => planarDistance(place, point) < nearM);
-      if (!cell.isAmongPeople) return;
-      cell.isOfHighThing ||= lastSeenNs === stampNs && highThings().has(columnKey(point));
-      // A dark thing may give a return only from near.
-      const isInRange = planarDistance(point, fixedFromSensor.translation) < MAPPING.people.rangeShare * rangeM;
-      const isBlank = lastSeenNs < stampNs && isInRange && probe.test(measuredPointOf(cell, observation)) === 'blank';
-      cell.blankSinceNs = isBlank ? (cell.blankSinceNs ?? stampNs) : undefined;
-      const hasLeft = isBlank && stampNs - cell.blankSinceNs! >= blankNs;
-      const hasPassed = isPassing(cell) && stampNs - lastSeenNs > missedNs;
-      // A low thing that is too near would not show again, so it is taken to stand.
-      if (hasPassed && isBlind(point[0], point[1]) && !cell.isOfHighThing) cell.firstSeenNs = lastSeenNs - standsNs;
-      else if (hasLeft || hasPassed) cells.delete(key);
-    });
   }
 
   /** Whether the point's cell is occupied by something that stands. Noise adds new cells beside such a thing. */

@@ -27,12 +27,13 @@ export const MAPPING = {
     placeM: 1,
     /** Such a cell stands once it has been measured for this long. */
     standsNs: toNs(1),
-    /** Until then it has gone if it is not measured for `missedNs`. Later it must give no return for `blankNs`. */
+    /** Until then it has gone if it is not measured for `missedNs`. Later, after so many times as long as it has stood. */
     missedNs: toNs(0.15),
-    blankNs: toNs(0.35),
-    rangeShare: 1.25,
-    /** A thing is high enough to show from near if it rises above `minHeightM` in a square of `columnM`. */
-    minHeightM: 0.4,
+    trustedTimes: 2n,
+    /** It has also gone if it gives no return for this long, from about as near as it was measured. */
+    blank: { forNs: toNs(0.35), rangeShare: 1.25 },
+    /** A thing is level with the sensor if it comes within `levelM` of that height, in a square of `columnM`. */
+    levelM: 0.1,
     columnM: 0.25,
   },
   /** Inferred outlines are one if their middles share a cell of this size. One whose corners are mostly empty has gone. */

@@ -53,11 +53,17 @@ export function waitingFor(
 export function explainBlockage(
   blockage: Blockage,
   wayProblem: string,
-  { obstacle, fixedFromBase }: Situation,
+  { obstacle, fixedFromBase, world }: Situation,
   { side }: SideConstraint,
   labels: LabelStore,
 ): Blocked {
-  const { blockers, isAtGoal, cutAt: outOfView } = blockage;
+  const { blockers, isAtGoal, cutAt } = blockage;
+  // Someone who is out of view may have left.
+  const mayHaveLeft = ({ at }: Blocker): boolean =>
+    world.amongPeople.includes(at) &&
+    world.observation.fan() !== undefined &&
+    !world.observation.ranges.probe().shows(at);
+  const outOfView = cutAt ?? blockers.find(mayHaveLeft)?.at;
   if (blockage.isUnsupported) return fault('blocked', UNSUPPORTED);
   if (blockage.isBehindWall) return { ...fault('blocked', BEHIND_WALL), blockers };
   const problem = isAtGoal ? 'There is no room at the goal' : wayProblem;

@@ -1,23 +1,13 @@
 // A route goes round what stands. This decides when to drive it, among people and other things that pass.
-import {
-  distanceToLeg,
-  dot,
-  leftOf,
-  lerp,
-  level,
-  minBy,
-  minus,
-  planarDistance,
-  plus,
-  type Vec3,
-} from '../geometry/index.ts';
+import { distanceToLeg, distanceToPolygon, dot, leftOf, lerp, level, minus } from '../geometry/index.ts';
+import { planarDistance, plus, type Vec3 } from '../geometry/index.ts';
 import { roomOnLeg, type Mover } from './obstacles.ts';
 import type { Problem } from './problem.ts';
 import { turnRadiusOf } from './rectangle.ts';
 import { PLANNING } from './thresholds.ts';
 
-const { horizonS, stepS, gapRadii, commitS, yieldS } = PLANNING.movers;
-const STEPS = Math.round(horizonS / stepS);
+const { horizonS, stepS, gapRadii, commitS, yieldS, noiseM } = PLANNING.movers;
+const stepsIn = (seconds: number): number => Math.round(seconds / stepS);
 
 function pointAfter(points: Vec3[], drivenM: number): Vec3 {
   for (let leg = 1, leftM = drivenM; leg < points.length; leg++) {
@@ -34,40 +24,50 @@ function pointAfter(points: Vec3[], drivenM: number): Vec3 {
  */
 export function moverInTheWay({ start, body, obstacles }: Problem, points: Vec3[]): Mover | undefined {
   const reachM = body.rectangle ? turnRadiusOf(body.rectangle) : body.radiusM;
-  const robotAt = Array.from({ length: STEPS + 2 }, (_, step) => pointAfter(points, body.speed * step * stepS));
+  const robotAt = Array.from({ length: stepsIn(yieldS) + 1 }, (_, step) =>
+    pointAfter(points, body.speed * step * stepS),
+  );
 
-  function conflicts({ centre, velocity, radiusM }: Mover, stopStep: number): boolean {
-    const touchM = reachM + radiusM;
-    const at = (step: number): Vec3 => plus(centre, velocity, step * stepS);
-    for (let step = 1; step <= stopStep; step++) {
-      const ahead = level(minus(robotAt[step], robotAt[step - 1]));
-      const isAhead = dot(minus(at(step), robotAt[step]), ahead) > 0;
-      const front = plus(robotAt[step], ahead, gapRadii.ahead * body.radiusM);
-      if (isAhead && distanceToLeg(at(step), robotAt[step], front) < touchM + gapRadii.beside * body.radiusM)
-        return true;
-    }
-    const lastStep = Math.round(yieldS / stepS);
-    const meetsAtStop = stopStep < lastStep && distanceToLeg(robotAt[stopStep], at(stopStep), at(lastStep)) < touchM;
-    return meetsAtStop && distanceToLeg(start, centre, at(STEPS)) >= touchM;
+  const placeOf = ({ centre, velocity }: Mover, step: number): Vec3 => plus(centre, velocity, step * stepS);
+
+  function drivesAt(mover: Mover, stopStep: number): boolean {
+    return robotAt.slice(1, stopStep + 1).some((robot, before) => {
+      const there = placeOf(mover, before + 1);
+      const ahead = level(minus(robot, robotAt[before]));
+      const roomM =
+        distanceToLeg(there, robot, plus(robot, ahead, gapRadii.ahead * body.radiusM)) - reachM - mover.radiusM;
+      return dot(minus(there, robot), ahead) > 0 && roomM < gapRadii.beside * body.radiusM;
+    });
   }
 
-  const firstStop = Math.round(commitS / stepS);
-  const inTheWay = (stopStep: number): Mover | undefined => obstacles.movers.find((one) => conflicts(one, stopStep));
-  for (let stopStep = firstStop; stopStep <= STEPS; stopStep++) if (!inTheWay(stopStep)) return undefined;
-  return inTheWay(firstStop);
+  function cutsOff(mover: Mover, stopStep: number): boolean {
+    const walksInto = (robot: Vec3, from: number, to: number): boolean =>
+      from < to && distanceToLeg(robot, placeOf(mover, from), placeOf(mover, to)) < reachM + mover.radiusM;
+    return walksInto(robotAt[stopStep], stopStep, stepsIn(yieldS)) && !walksInto(start, 0, stepsIn(horizonS));
+  }
+
+  const inTheWay = (stopStep: number): Mover | undefined =>
+    obstacles.movers.find((mover) => drivesAt(mover, stopStep) || cutsOff(mover, stopStep));
+  const stops = [...robotAt.keys()].slice(stepsIn(commitS));
+  return stops.every(inTheWay) ? inTheWay(stops[0]) : undefined;
 }
 
-/** The passing cell that the robot must stop short of, if any. Noise beside a wall is no nearer than that wall. */
-export function cellInTheWay(
-  { start, startYawRad, body, obstacles, marginM }: Problem,
-  points: Vec3[],
-): Vec3 | undefined {
+/**
+ * The passing cell that the robot must stop short of, if any. One that no track accounts for may go any way, so it gets
+ * more room, unless it is only noise beside something that stands.
+ */
+export function cellInTheWay({ start, startYawRad, body, obstacles }: Problem, points: Vec3[]): Vec3 | undefined {
   const end = pointAfter(points, body.speed * commitS);
-  const roomTo = (cells: readonly Vec3[]): number =>
-    roomOnLeg({ points: cells, prisms: [] }, [start, end], startYawRad, body, true);
-  const roomM = roomTo(obstacles.passing);
-  const isTight = roomM < PLANNING.margin.keptShare * Math.min(marginM, Math.max(0, roomTo(obstacles.points)));
-  return isTight ? minBy(obstacles.passing, (cell) => roomTo([cell])) : undefined;
+  const isTracked = (cell: Vec3): boolean =>
+    obstacles.movers.some(({ centre, radiusM }) => planarDistance(cell, centre) < radiusM + noiseM) ||
+    obstacles.prisms.some(({ outline }) => distanceToPolygon(cell, outline) < noiseM);
+  const isNoise = (cell: Vec3): boolean => obstacles.points.some((point) => planarDistance(point, cell) < noiseM);
+  return obstacles.passing.find((cell) => {
+    const roomM = roomOnLeg({ points: [cell], prisms: [] }, [start, end], startYawRad, body, true);
+    const roomRadii = roomM / body.radiusM;
+    if (roomRadii >= gapRadii.untracked) return false;
+    return roomM < 0 || (!isNoise(cell) && (roomRadii < gapRadii.beside || !isTracked(cell)));
+  });
 }
 
 /** A free spot beside the mover's path, if the robot stands in that path. */

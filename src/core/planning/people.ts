@@ -9,8 +9,9 @@ import {
   spanOf,
   type Vec3,
 } from '../geometry/index.ts';
+import type { StandingRule } from '../language/index.ts';
 import type { WorldModel } from '../mapping/index.ts';
-import { isWalking, type Track } from '../tracking/index.ts';
+import { isWalking, TRACKING, type Track } from '../tracking/index.ts';
 import type { Situation } from './goals.ts';
 import { PLANNING } from './thresholds.ts';
 
@@ -23,21 +24,30 @@ function holdsAny(cells: readonly Vec3[], { box, errorM }: Track): boolean {
 }
 
 /** People are about, and the grid holds nothing of it any more. */
-export const hasWalkedOff = (track: Track, world: WorldModel): boolean =>
+const hasWalkedOff = (track: Track, world: WorldModel): boolean =>
   world.amongPeople.length > 0 && !track.sensed && !holdsAny(world.occupied, track);
 
 export const mayBePerson = (track: Track, world: WorldModel): boolean =>
   holdsAny(world.amongPeople, track) || hasWalkedOff(track, world);
 
-/** A step aside for one walker would lead into another's way. */
+/** A person who is at the edge of the view, or in the box of a room's corner, would be taken for a thing of another kind. */
+export const isKnownBy = ({ box, isConfirmed, isCutAtSide }: Track, cell: Vec3, world: WorldModel): boolean =>
+  !world.amongPeople.includes(cell) || (isConfirmed && !isCutAtSide && spanOf(box) <= TRACKING.walking.maxSpanM);
+
 function isInCrowd({ world, fixedFromBase }: Situation): boolean {
   const isNear = ({ box }: Track): boolean => planarDistance(box.centre, fixedFromBase.translation) < crowd.nearM;
   return world.tracks.filter((track) => isWalking(track) && isNear(track)).length >= crowd.minWalkers;
 }
 
-/** Whether a thing that the task does not name is passed on a side. Other walkers are let by, or followed. */
-export function hasSide(track: Track, end: Vec3, situation: Situation): boolean {
-  if (!isWalking(track)) return !hasWalkedOff(track, situation.world);
-  const back = level(minus(situation.fixedFromBase.translation, end));
-  return dot(level(track.velocity), back) > Math.cos(oncomingRad) && !isInCrowd(situation);
+/**
+ * Whether a thing that the task does not name is passed on a side. A walker who is not oncoming is let by, or followed.
+ * In a crowd, a step aside for one person leads into another's way, so only a strict rule asks for it.
+ */
+export function hasSide(track: Track, end: Vec3, rules: StandingRule[], situation: Situation): boolean {
+  const { world, fixedFromBase, options } = situation;
+  if (options.robot.kind !== 'mobile') return true;
+  const isOneOfCrowd = isInCrowd(situation) && (isWalking(track) || mayBePerson(track, world));
+  if (isOneOfCrowd && !rules.some(({ isStrict }) => isStrict)) return false;
+  if (!isWalking(track)) return !hasWalkedOff(track, world);
+  return dot(level(track.velocity), level(minus(fixedFromBase.translation, end))) > Math.cos(oncomingRad);
 }

@@ -3,11 +3,12 @@ import type { PassingSide } from '../contracts/index.ts';
 import { distanceToLeg, distanceToPolygon, dot, footprint, lerp, level, minus } from '../geometry/index.ts';
 import { planarDistance, plus, spanOf } from '../geometry/index.ts';
 import type { Vec3 } from '../geometry/index.ts';
-import { boxAt } from '../tracking/index.ts';
+import type { StandingRule } from '../language/index.ts';
+import { boxAt, isWalking, type Track } from '../tracking/index.ts';
 import type { Situation } from './goals.ts';
 import { clearanceOf, pointsAround } from './obstacles.ts';
 import { lengthOf, pointsOf } from './path.ts';
-import { hasSide } from './people.ts';
+import { hasSide, isKnownBy } from './people.ts';
 import { planPath, problemOf, robotOf } from './plan.ts';
 import { keepTo, type PassingAxis } from './sides.ts';
 import { PLANNING } from './thresholds.ts';
@@ -45,10 +46,11 @@ export function roomierSide(situation: Situation, axis: PassingAxis, ifEqual: Pa
 }
 
 /**
- * The id of the nearest track on the straight way to the target or the destination. With `hasRules`, that includes a
+ * The id of the nearest track on the straight way to the target or the destination. With `rules`, that includes a
  * thing that the robot would only brush past, and one that walks towards it.
  */
-export function firstInTheWay(situation: Situation, hasRules: boolean): number | undefined {
+export function firstInTheWay(situation: Situation, rules: StandingRule[]): number | undefined {
+  const hasRules = rules.length > 0;
   const { target, destination, tool, fixedFromBase, world, stampNs, options } = situation;
   const { radius } = options.robot;
   const start = tool ?? fixedFromBase.translation;
@@ -61,8 +63,9 @@ export function firstInTheWay(situation: Situation, hasRules: boolean): number |
   const robot = robotOf(situation);
   const { points, prisms, movers } = robot.obstaclesOf(situation);
   const atHeight = prisms.filter(({ top }) => !robot.canGoOver || top + radius > Math.min(start[2], aim[2]));
+  const mayPass = (track: Track): boolean => hasSide(track, aim, rules, situation);
   const walkers = movers
-    .filter(({ id }) => hasRules && world.tracks.some((track) => track.id === id && hasSide(track, aim, situation)))
+    .filter(({ id }) => hasRules && world.tracks.some((track) => track.id === id && isWalking(track) && mayPass(track)))
     .filter(({ centre, radiusM }) => distanceToLeg(centre, start, end) < halfWidthM + radiusM);
   const onTheWay = [...points, ...atHeight.flatMap(({ outline }) => pointsAround(outline, radius / 2))]
     .filter((point) => distanceToLeg(point, start, end) < halfWidthM)
@@ -72,11 +75,13 @@ export function firstInTheWay(situation: Situation, hasRules: boolean): number |
     .sort((a, b) => planarDistance(a, start) - planarDistance(b, start));
   const candidates = world.tracks
     .filter((track) => track.id !== target?.id && !world.observation.isOfArm(track.samples))
-    .filter((track) => robot.canGoOver || hasSide(track, aim, situation))
     .sort((a, b) => spanOf(a.box) - spanOf(b.box))
-    .map((track) => ({ id: track.id, outline: footprint(boxAt(track, stampNs)) }));
-  const idAt = (point: Vec3): number | undefined =>
-    candidates.find(({ outline }) => distanceToPolygon(point, outline) < PLANNING.room.ownRadii * radius)?.id;
+    .map((track) => ({ track, outline: footprint(boxAt(track, stampNs)) }));
+  function idAt(point: Vec3): number | undefined {
+    const { track } =
+      candidates.find(({ outline }) => distanceToPolygon(point, outline) < PLANNING.room.ownRadii * radius) ?? {};
+    return track && mayPass(track) && isKnownBy(track, point, world) ? track.id : undefined;
+  }
   // A wall beside the way has no track, and must not hide the things beyond it.
   const nearest = ahead.find((point) => distanceToLeg(point, start, end) < radius || idAt(point) !== undefined);
   return nearest && idAt(nearest);

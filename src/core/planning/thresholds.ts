@@ -10,8 +10,13 @@ export const PLANNING = {
     /** A moving thing is predicted this far ahead, in steps. */
     horizonS: 3,
     stepS: 0.2,
-    gapRadii: { ahead: 0.4, beside: 0.3 },
+    /** Kept from where a mover will be, and from a passing cell whose motion is not known. */
+    gapRadii: { ahead: 0.4, beside: 0.3, untracked: 1.4 },
+    /** A cell this near to a mover, or to something that stands, is a part of it. */
+    noiseM: 0.1,
+    /** The robot does not stop where someone will walk within this time. */
     yieldS: 2,
+    /** Only a part of a mover may show. */
     minWidthM: 0.4,
     /** The robot drives if it can do so for this long, which is enough to stop in. */
     commitS: 1,

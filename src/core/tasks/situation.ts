@@ -1,6 +1,7 @@
 // Reads the positions of a task's things from the world model.
 import type { Role } from '../contracts/index.ts';
 import { distanceToLeg, middleOf, planarDistance, pointAlong } from '../geometry/index.ts';
+import type { StandingRule } from '../language/index.ts';
 import { hasSide, predictionTime, type Placed, type Situation } from '../planning/index.ts';
 import { boxAt, errorAt, isMoving, type Track } from '../tracking/index.ts';
 import { ROLES } from './task-spec.ts';
@@ -47,12 +48,12 @@ export function hasMoved(then: Situation, now: Situation): boolean {
 }
 
 /** A passer-by who was in the way has no side any more, once they have walked off it or out of sight. */
-export function hasLeftTheWay(situation: Situation, isLost: boolean): boolean {
-  const { obstacle, target, destination, fixedFromBase, world, options } = situation;
+export function hasLeftTheWay(situation: Situation, rules: StandingRule[], isLost: boolean): boolean {
+  const { obstacle, target, destination, fixedFromBase, world } = situation;
   const end = destination?.translation ?? target?.box.centre;
   if (!obstacle || !end) return false;
   const track = world.tracks.find(({ id }) => id === obstacle.id);
-  if (options.robot.kind === 'mobile' && track && !hasSide(track, end, situation)) return true;
+  if (track && !hasSide(track, end, rules, situation)) return true;
   if (!obstacle.isMoving && !(isLost && world.amongPeople.length > 0)) return false;
   return isLost || distanceToLeg(obstacle.box.centre, fixedFromBase.translation, end) > TASKS.inTheWay.leftM;
 }

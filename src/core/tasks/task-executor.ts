@@ -219,9 +219,9 @@ export class TaskExecutor implements Executor {
     const axis = passingOf(this.#state)?.axis;
     const isPast = axis !== undefined && progressPast(now, axis) > 0;
     if (this.#spec.things.has('obstacle')) return now;
-    const hasLeft = hasLeftTheWay(now, found.obstacle === undefined);
+    const hasLeft = hasLeftTheWay(now, this.#kinds.rules, found.obstacle === undefined);
     if (now.obstacle && !isPast && !hasLeft) return now;
-    const id = firstInTheWay(found, this.#kinds.rules.length > 0);
+    const id = firstInTheWay(found, this.#kinds.rules);
     if (hasLeft && id === undefined) {
       this.#restart();
       return situationOf(found, this.#binder.setObstacle(undefined));

@@ -1,7 +1,7 @@
 // What a mobile robot avoids: the grid, the things that move, and the likely backs of things.
 import { bottomOf, distanceToPolygon, footprint, planarDistance, plus, spanOf } from '../../geometry/index.ts';
 import { heading, widthOf, surfaceZ } from '../../geometry/index.ts';
-import type { Vec3 } from '../../geometry/index.ts';
+import type { Box, Vec3 } from '../../geometry/index.ts';
 import { isOutOfView, PERCEPTION } from '../../perception/index.ts';
 import { boxAt, isMover, isMoving, isWalking, type Track } from '../../tracking/index.ts';
 import type { Situation } from '../goals.ts';
@@ -42,12 +42,10 @@ function addStill(found: Obstacles, track: Track, situation: Situation): void {
 }
 
 /** People who walk abreast have one long box, and leave far more room than a circle round it would. */
-function discsOf(track: Track, stampNs: bigint): Mover[] {
-  const { id, velocity } = track;
-  const box = boxAt(track, stampNs);
-  const radiusM = Math.max(widthOf(box), Math.min(spanOf(box), minWidthM)) / 2;
+function discsOf({ id, velocity }: Track, box: Box): Mover[] {
+  const radiusM = Math.max(widthOf(box), minWidthM) / 2;
   const along = heading(box.yawRad + (box.size[0] < box.size[1] ? Math.PI / 2 : 0));
-  const reachM = spanOf(box) / 2 - radiusM;
+  const reachM = Math.max(0, spanOf(box) / 2 - radiusM);
   const eachWay = Math.round(reachM / radiusM + 0.25);
   return Array.from({ length: 2 * eachWay + 1 }, (_, i) => {
     const centre = plus(box.centre, along, eachWay && (reachM * (i - eachWay)) / eachWay);
@@ -55,9 +53,12 @@ function discsOf(track: Track, stampNs: bigint): Mover[] {
   });
 }
 
-/** Someone who has long been out of view may be anywhere. */
-function addTimed(found: Obstacles, track: Track, stampNs: bigint): void {
-  if (predictionTime(track, stampNs) === stampNs) found.movers.push(...discsOf(track, stampNs));
+/** A track's box keeps the size of a group that has parted, so what is seen now counts, or else one person. */
+function addTimed(found: Obstacles, track: Track, { world, stampNs }: Situation): void {
+  // Someone who has long been out of view may be anywhere.
+  if (predictionTime(track, stampNs) < stampNs) return;
+  const box = world.segments.get(track.id)?.box ?? { ...track.box, size: [0, 0, 0] };
+  found.movers.push(...discsOf(track, boxAt({ ...track, box }, stampNs)));
 }
 
 /** A slow thing, or one that the task must pass, closes all that it will cross. */
@@ -74,7 +75,7 @@ function addSwept(found: Obstacles, track: Track, situation: Situation): void {
     const edge = pointsAround(footprint(box), radius / 3);
     found.guesses.push(...edge.filter((point) => planarDistance(point, base) > 2 * radius));
   } else if (fromItsWayM < radius) {
-    found.movers.push(...discsOf(track, stampNs));
+    found.movers.push(...discsOf(track, box));
     found.prisms.push({ ...prism, outline: footprint(box) });
   } else found.prisms.push(prism);
 }
@@ -121,7 +122,7 @@ export function obstaclesOf(situation: Situation): Obstacles {
     const isWall = spanOf(box) > PERCEPTION.maxPersonSpanM && !hasRole(track, situation);
     // Slow people change their way too often for it to be closed.
     const isTimed = isWalking(track) ? !hasRole(track, situation) : isMoving(track) && mayBePerson(track, world);
-    if (isTimed) addTimed(found, track, stampNs);
+    if (isTimed) addTimed(found, track, situation);
     else if (isMoving(track) && !isWall) addSwept(found, track, situation);
     else addStill(found, track, situation);
   }
