@@ -30,6 +30,8 @@ export const MAPPING = {
     /** Until then it has gone if it is not measured for `missedNs`. Later, after so many times as long as it has stood. */
     missedNs: toNs(0.15),
     trustedTimes: 2n,
+    /** Beside the robot, a cell that was measured for this long is kept. */
+    pausedNs: toNs(0.35),
     /** It has also gone if it gives no return for this long, from about as near as it was measured. */
     blank: { forNs: toNs(0.35), rangeShare: 1.25 },
     /** A thing is level with the sensor if it comes within `levelM` of that height, in a square of `columnM`. */

@@ -5,9 +5,9 @@ import { cellKey, type Observation, type Probe } from '../perception/index.ts';
 import { isPassing, measuredPointOf, type BlindArea, type OccupiedCell } from './occupied-cells.ts';
 import { MAPPING } from './thresholds.ts';
 
-const { nearM, keptNs, placeM, missedNs, trustedTimes, blank, levelM, columnM } = MAPPING.people;
+const { nearM, keptNs, placeM, missedNs, pausedNs, trustedTimes, blank, levelM, columnM } = MAPPING.people;
 
-/** Where a forgotten thing could be hit before it shows again: a low or overhanging one, and any other. */
+/** Where a forgotten thing could be hit before it shows again. `isInReach` is where the corners of a footprint swing. */
 export interface Hazards {
   isBlind: BlindArea;
   isInReach: BlindArea;
@@ -36,6 +36,10 @@ function isStale(cell: OccupiedCell, nowNs: bigint): boolean {
   return Boolean(showsFromNear) && nowNs - lastSeenNs > trustedTimes * (lastSeenNs - firstSeenNs);
 }
 
+/** Near the robot: a low or overhanging thing, or someone who has paused beside it, whom it could brush as it turns. */
+const mayBeHit = ({ showsFromNear, firstSeenNs, lastSeenNs }: OccupiedCell): boolean =>
+  !showsFromNear || lastSeenNs - firstSeenNs >= pausedNs;
+
 export class Trails {
   /** By `cellKey`. A track loses its velocity when little of the person is in view, so the places are remembered. */
   readonly #walked = new Map<number, { at: Vec3; stampNs: bigint }>();
@@ -62,7 +66,7 @@ export class Trails {
         cell.blankSinceNs = undefined;
       } else if (hasLongBeenBlank(cell, observation, probe)) cells.delete(key);
       else if (!cell.isKept && isStale(cell, stampNs)) {
-        cell.isKept = isInReach(point[0], point[1]) || (!cell.showsFromNear && isBlind(point[0], point[1]));
+        cell.isKept = isInReach(point[0], point[1]) || (isBlind(point[0], point[1]) && mayBeHit(cell));
         if (!cell.isKept) cells.delete(key);
       }
     });

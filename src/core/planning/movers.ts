@@ -57,16 +57,19 @@ export function moverInTheWay({ start, body, obstacles }: Problem, points: Vec3[
  * more room, unless it is only noise beside something that stands.
  */
 export function cellInTheWay({ start, startYawRad, body, obstacles }: Problem, points: Vec3[]): Vec3 | undefined {
-  const end = pointAfter(points, body.speed * commitS);
+  const [end, farEnd] = [commitS, yieldS].map((seconds) => pointAfter(points, body.speed * seconds));
   const isTracked = (cell: Vec3): boolean =>
     obstacles.movers.some(({ centre, radiusM }) => planarDistance(cell, centre) < radiusM + noiseM) ||
     obstacles.prisms.some(({ outline }) => distanceToPolygon(cell, outline) < noiseM);
   const isNoise = (cell: Vec3): boolean => obstacles.points.some((point) => planarDistance(point, cell) < noiseM);
   return obstacles.passing.find((cell) => {
-    const roomM = roomOnLeg({ points: [cell], prisms: [] }, [start, end], startYawRad, body, true);
-    const roomRadii = roomM / body.radiusM;
-    if (roomRadii >= gapRadii.untracked) return false;
-    return roomM < 0 || (!isNoise(cell) && (roomRadii < gapRadii.beside || !isTracked(cell)));
+    const radiiTo = (to: Vec3): number =>
+      roomOnLeg({ points: [cell], prisms: [] }, [start, to], startYawRad, body, true) / body.radiusM;
+    const roomRadii = radiiTo(end);
+    // A track's velocity lags behind someone who turns towards the robot.
+    const isAhead = roomRadii < gapRadii.beside || radiiTo(farEnd) < 0;
+    if (!isAhead && roomRadii >= gapRadii.untracked) return false;
+    return roomRadii < 0 || (!isNoise(cell) && (isAhead || !isTracked(cell)));
   });
 }
 
