@@ -1,6 +1,6 @@
 // Counts the things of one name. A number is given only if the encoder and the VLM leave little doubt of it.
 import type { Inquiry } from '../contracts/index.ts';
-import { areaOf, sharedArea } from '../geometry/index.ts';
+import { areaOf, sharedArea, spanOf, sumOf } from '../geometry/index.ts';
 import { beliefIn, isWingOf, searchedNameOf, type Search } from '../grounding/index.ts';
 import { isPlural, placeIn } from '../language/index.ts';
 import { uprightOfFrame } from '../perception/index.ts';
@@ -9,13 +9,18 @@ import { areOne, isInView, isUnaccepted, lookUp, remembered, searchFor, shareAPl
 import type { Found, Lookup, Searched, Searcher } from './lookup.ts';
 import { QUESTIONS } from './thresholds.ts';
 
-const { sure, doubt, partShare, vlm, maxTokens } = QUESTIONS.count;
+const { sure, doubt, partShare, vlm, maxTokens, twins } = QUESTIONS.count;
 
 /** Two searches may outline one thing differently, and a table's leg may look like a table. */
 function isPartOf(one: Found, other: Found): boolean {
   const [part, whole] = [one, other].map(({ segment }) => segment?.pixelBox);
   if (!part || !whole || areaOf(part) >= areaOf(whole)) return false;
   return sharedArea(part, whole) > partShare * areaOf(part);
+}
+
+function mayBeTwo({ track: { box } }: Found, { track: { box: other } }: Found): boolean {
+  const [lowM, highM] = [box.size[2], other.size[2]].sort((a, b) => a - b);
+  return highM < twins.maxHeightRatio * lowM && spanOf(box) > twins.widerTimes * spanOf(other);
 }
 
 /** What the encoder alone is unsure of. */
@@ -46,17 +51,18 @@ function picksOnlyOne(name: string): boolean {
   return !keepsAll.includes(where) || picksOnlyOne(place.head);
 }
 
-/** Undefined if the VLM gives no number. There is no memory block, since a small model counts its lines too. */
-function* probabilityOf(count: number, plural: string, mirror: boolean, search: Search): Inquiry<number | undefined> {
+/** The probability of each number; empty if the VLM gives none. There is no memory block, since a small model counts its lines too. */
+function* countsByVlm(plural: string, mirror: boolean, search: Search): Inquiry<Map<string, number>> {
   const { frame, image, profile } = search;
   const picture = { image, format: profile.picture, turnRad: uprightOfFrame(frame).turnRad, mirror };
   const question = `How many ${plural} are in this picture? Answer with a number.`;
   const { text, tokens } = yield* answerTo({ context: '', picture, text: question, maxTokens });
   const [said] = /\d+/.exec(text) ?? [];
-  if (!said) return undefined;
+  if (!said) return new Map();
   const top = tokens.find(({ token }) => token.trim() === said)?.top ?? [];
-  if (top.length < 2) return Number(Number(said) === count);
-  return Math.exp(top.find(({ token }) => token.trim() === String(count))?.logprob ?? -Infinity);
+  if (top.length < 2) return new Map([[said, 1]]);
+  // Of two tokens for one number, the likelier counts.
+  return new Map(top.toReversed().map(({ token, logprob }) => [token.trim(), Math.exp(logprob)]));
 }
 
 const pluralOf = (noun: string): string =>
@@ -68,11 +74,16 @@ function* checkedDoubt(name: string, inView: Found[], all: Searched, search: Sea
   if (inView.some(isUnaccepted)) return 'a match is unsure';
   if (picksOnlyOne(name) && ofKind > inView.length) return 'its place picks out only the best fit';
   if (ofKind === 0) return undefined;
+  if (inView.some((one) => inView.some((other) => mayBeTwo(one, other)))) return 'a match may be two that touch';
   const noun = searchedNameOf(name);
   const plural = isPlural(noun) ? noun : pluralOf(noun);
-  const byVlm: number[] = [];
-  for (const mirror of [false, true]) byVlm.push((yield* probabilityOf(ofKind, plural, mirror, search)) ?? NaN);
-  if (byVlm.some((probability) => probability < vlm.vetoBelow)) return 'the VLM counts another';
+  const views = [yield* countsByVlm(plural, false, search), yield* countsByVlm(plural, true, search)];
+  const probabilitiesOf = (count: string): number[] => views.map((view) => view.get(count) ?? (view.size ? 0 : NaN));
+  const isFavoured = (count: string): boolean =>
+    sumOf(probabilitiesOf(count), Number) / views.length > vlm.confirmsAbove;
+  const byVlm = probabilitiesOf(String(ofKind));
+  const hasRival = views[0].keys().some((count) => count !== String(ofKind) && isFavoured(count));
+  if (hasRival || byVlm.some((probability) => probability < vlm.vetoBelow)) return 'the VLM counts another';
   if (byVlm.every((probability) => probability > vlm.confirmsAbove)) return undefined;
   return doubtAbout(ofKind, all);
 }

@@ -12,9 +12,11 @@ export const QUESTIONS = {
     /** Log-odds. Unless the VLM confirms the number, each thing must be above `sure`, and no other region above `doubt`. */
     sure: 1,
     doubt: -1,
-    /** The VLM's probability for the encoder's number, in the picture and in its mirror image. */
+    /** The VLM's probability for the encoder's number, in the picture and in its mirror image. Its mean for another number may not exceed `confirmsAbove`. */
     vlm: { vetoBelow: 0.1, confirmsAbove: 0.5 },
     maxTokens: 3,
+    /** Things of one kind and height are about equally wide, so a match that is so much wider may be two that touch. */
+    twins: { widerTimes: 2, maxHeightRatio: 1.3 },
     /** A match with this share of its box inside a larger one's is a part of that. */
     partShare: 0.7,
   },

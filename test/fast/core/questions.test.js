@@ -157,6 +157,20 @@ describe('a name', () => {
     expect(await ask('how many red balls are there?')).toMatchObject({ status: 'ambiguous', answer });
   });
 
+  test('has no count if the VLM leans to another number in both pictures', async () => {
+    const world = new World();
+    const isCount = ({ text }) => text?.startsWith('How many');
+    const answer = (question) => (isCount(question) ? say('3', '2', [-0.5, -1]) : world.model(question));
+    const ask = await about(TWO_BALLS, { world, answer });
+    expect((await ask('how many red balls are there?')).status).toBe('ambiguous');
+  });
+
+  test('has no count if one match is as wide as two of the other', async () => {
+    const ask = await about([box('blue box', 2.5, 0.7, [0.3, 0.9, 0.5]), box('blue box', 2.5, -0.7, [0.3, 0.35, 0.5])]);
+    const answer = expect.stringContaining('two that touch');
+    expect(await ask('how many blue boxes are there?')).toMatchObject({ status: 'ambiguous', answer });
+  });
+
   test('that a task would not quite accept is answered with its probability, and is neither counted nor kept', async () => {
     const world = new World({ encoder: scriptedEncoder((_, { name }) => (name === 'red ball' ? 0 : -6)) });
     const answer = (question) => (question.kind === 'model' ? say('Yes', 'No', [-0.7, -0.7]) : world.model(question));
