@@ -21,7 +21,7 @@ type Outcome = 'right' | 'wrong' | 'refused';
 
 const TARGET = { right: 25, of: 30 };
 /** Beyond the circle round a thing's box, which may hold only a part of it, such as a chair's feet. */
-const SLACK = { roomM: 0.2, tableM: 0.03 };
+const SLACK = { roomM: 0.1, tableM: 0.03 };
 
 function areTheThings({ frame, things }: Case, objects: TrackedObject[]): boolean {
   const slackM = isRoom(frame) ? SLACK.roomM : SLACK.tableM;
