@@ -38,13 +38,13 @@ function meaningOf(sentence, options) {
 }
 
 const FOR_A_MOBILE_ROBOT = table(`
-  去沙发那里 | 走到沙发旁边。 | 请你到沙发那儿去吧！ | 前往沙发 | 朝沙发前进 | 往沙发那边走 | 往前走到沙发那里等我 | 到沙发后停下 | 能帮我去一下沙发那里吗？ | 机器人，移动到那张沙发前 | 在沙发旁边停下 | 走到沙发旁边，然后停下 = go target=sofa
-  走到箱子的左边 | 从箱子左侧绕过去 | 从左边绕过箱子 | 走箱子左边 | 让箱子保持在你的右边 | 前面有个箱子，从它左边过去 = go obstacle=box side=left
+  去沙发那里 | 走到沙发旁边。 | 请你到沙发那儿去吧！ | 前往沙发 | 朝沙发前进 | 往沙发那边走 | 往前走到沙发那里等我 | 到沙发后停下 | 能帮我去一下沙发那里吗？ | 机器人，移动到那张沙发前 | 在沙发旁边停下 | 往前开，到沙发跟前停下 | 走到沙发旁边就别动了 | 一直往前走，直到沙发那里 | 走到沙发旁边，然后停下 = go target=sofa
+  走到箱子的左边 | 从箱子左侧绕过去 | 从左边绕过箱子 | 走箱子左边 | 贴着箱子的左侧过去 | 让箱子保持在你的右边 | 前面有个箱子，从它左边过去 = go obstacle=box side=left
   去桌子后面 = go obstacle=table side=behind
   走到桌子后左转 = go target=table; turn yawRad=1.57
   绕过纸箱 = go obstacle=cardboard box
   绕过箱子去红球那里 | 避开箱子，走到红色的球旁边 | 去红球那里，别撞到箱子 = go obstacle=box target=red ball
-  从椅子左边绕过去，走到门口 | 从椅子左边绕到门口 | 去门口，从椅子的左侧经过 | 先从左边绕过椅子，然后去门那里 | 从椅子左边绕过去门口 | 经过椅子的左边去门口 | 从椅子左边走到门口 | 从椅子左边绕过去，走到门前面 | 绕过椅子去门口，走左边 = go obstacle=chair side=left target=door
+  从椅子左边绕过去，走到门口 | 从椅子左边绕到门口 | 去门口，从椅子的左侧经过 | 先从左边绕过椅子，然后去门那里 | 从椅子左边绕过去门口 | 经过椅子的左边去门口 | 从椅子左边走到门口 | 从椅子左边绕过去，走到门前面 | 绕过椅子去门口，走左边 | 别从椅子右边走，去门口 | 去门口，不要走椅子的右边 = go obstacle=chair side=left target=door
   从相机的角度看，走到箱子右边 = go obstacle=box side=right viewpoint=camera
   在离垃圾桶半米的地方停下 | 走到距离垃圾桶50厘米处 | 去垃圾桶那里，保持０．５米的距离 = go standoff=0.5 target=trash can
   向前走一米五 | 前进1.5米 | 往前开一米半 = go x=1.5
@@ -52,17 +52,18 @@ const FOR_A_MOBILE_ROBOT = table(`
   左转，然后前进两米，再去门口 = turn yawRad=1.57; go x=2; go target=door
   向右转一百八十度 = turn yawRad=-3.14
   先去桌子那里，然后从箱子右边绕到门口 = go target=table; go obstacle=box side=right target=door
+  转过去对着门 = face name=door
   穿过门 = through name=door
   从两把椅子中间穿过去 = between names=chair,chair passes=true
   跟着穿蓝色衣服的人 = follow name=person in blue
-  停 | 停下！ | 快停下来 | 别动 | 停，停，停！ | 請停止 | 别再动了 | 好了，谢谢 = stop
+  停 | 停下！ | 快停下来 | 别动 | 停，停，停！ | 請停止 | 别再动了 | 好了，谢谢 | 不对，不是那个 | 继续，好了 = stop
   等一下 | 稍等 | 暂停 = wait
-  继续 | 好的，继续走吧 = continue
+  继续 | 好的，继续走吧 | 好了，可以接着走了 = continue
   谢谢你 | 謝謝，辛苦了 = remark
-  球在箱子的哪一边？ | 球在箱子左边还是右边 | 请问，球是在箱子的左侧还是右侧呢？ | 箱子的哪边有球 | 球在箱子的左边还是在箱子的右边 | 球相对于箱子在哪一侧 = side anchor=box name=ball
+  球在箱子的哪一边？ | 球在箱子左边还是右边 | 请问，球是在箱子的左侧还是右侧呢？ | 箱子的哪边有球 | 球在箱子的左边还是在箱子的右边 | 球相对于箱子在哪一侧 | 球和箱子哪个在左边 = side anchor=box name=ball
   从相机的角度看，球在箱子的哪边？ | 在画面中，球在箱子的哪一侧 = side anchor=box name=ball viewpoint=camera
   从 tool0 看，球在箱子的哪边 = side anchor=box name=ball viewpoint=tool0
-  球在箱子的左边吗？ | 球是不是在箱子左边 = side anchor=box asked=left name=ball
+  球在箱子的左边吗？ | 球是不是在箱子左边 | 箱子的左边是不是球 | 箱子左边是球吗 | 球放在箱子左边，对吧 = side anchor=box asked=left name=ball
   球在你的哪一边 | 球在左边还是右边 = side name=ball
   沙发离你多远？ | 沙发有多远 | 你离沙发有几米 | 到沙发的距离是多少 = distance name=sofa
   杯子和碗之间的距离是多少 | 杯子离碗有多远 | 杯子和碗相距多远 = distance anchor=bowl name=cup
@@ -78,7 +79,7 @@ const FOR_AN_ARM = table(`
   把苹果放进篮子里 | 把苹果放到篮子里面 = put anchors=basket name=apple relation=in
   把书放在桌子上 = put anchors=table name=book relation=on
   把桌子上的书放在门旁边的箱子上 = put anchors=box next to the door name=book on the table relation=on
-  把叉子摆到盘子旁边 = put anchors=plate name=fork relation=next to
+  把叉子摆到盘子旁边 | 叉子放在盘子旁边 | 叉子给我放到盘子旁边 = put anchors=plate name=fork relation=next to
   把球放在杯子和碗中间 = put anchors=cup,bowl name=ball relation=between
   把瓶子向左移动10厘米 = shift name=bottle offsetM=0,0.1,0
   向上移动五厘米 = shift offsetM=0,0,0.05
@@ -107,7 +108,7 @@ test.each(
     穿绿色上衣的人 = person in a green shirt
     那个穿着白色T恤的男人 = man in a white t-shirt
     戴眼镜的人 = person in glasses
-    黑衣人 = person in black
+    黑衣人 | 穿黑衣服的那位 = person in black
     深蓝色的塑料箱 = dark blue plastic box
     白板 = whiteboard
     金属杯子 = metal cup
@@ -134,6 +135,9 @@ test.each(
     如果门开着就去厨房 = the word "如果" is not known
     不要去沙发那里 | 别从箱子左边走 | 去沙发那里，不是椅子 | 去沙发还是椅子 | 你去沙发那里吗 | 去沙发那里，停！ | 去最大的箱子 | 前面有个箱子 | 到门口前左转 | 从你的左边绕过箱子 = is refused
     去沙发那里，去门口 | 从箱子左边绕过去，从箱子右边绕过去 = two goals or two ways
+    左转0度 | 右转1000度 = a turn must be
+    左转，右转，左转，右转，左转，右转，左转，右转，左转 = over 8 steps
+    前进0米 | 从 tool0 看，走到箱子右边 | 去门口，然后别从箱子左边走 | 左转，别从箱子左边走 = is refused
     从左边绕过去 = what to pass
     把杯子放到碗的左边 = only an arm
     去地上的箱子旁边的球那里 | 前进1,5米 | 前进-2米 | 前进一米五十 = is refused`),

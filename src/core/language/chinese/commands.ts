@@ -9,6 +9,8 @@ import { length, maybe, meaning, number, phrase, word, type Parser } from './wor
 export type Clause =
   /** `goal` ends at a thing, `way` passes one, `placing` moves one, and `aside` adds to the step that it is in. */
   | { kind: 'goal' | 'way' | 'placing' | 'aside'; fields: TaskFields }
+  /** A way that is given by forbidding the other. */
+  | { kind: 'ban'; fields: TaskFields }
   /** In the base frame: of the robot, or of an arm's tool. */
   | { kind: 'move'; offsetM: Vec3 }
   | { kind: 'step'; command: Command };
@@ -16,6 +18,8 @@ export type Clause =
 const step = (command: Command): Clause => ({ kind: 'step', command });
 const goal = (fields: TaskFields): Clause => ({ kind: 'goal', fields });
 const way = (fields: TaskFields): Clause => ({ kind: 'way', fields });
+
+const otherSide = (one: string): string => (one === 'left' ? 'right' : 'left');
 
 const TRAVEL = '走 移 移动 开 驶 行驶 跑 前进 导航 过去 走过去 开过去 过来 行进 运动';
 const THERE = '那里 那儿 那边 那 这边 这里 这儿 处 跟前 面前 位置 所在的位置 所在位置 地方';
@@ -38,6 +42,11 @@ const there = p.first(
 
 const away = phrase([length, '处 的地方 的位置'], (metres) => metres);
 
+const onAhead = p.first(
+  phrase(['一直?', '往前 向前 朝前', '一直?', TRAVEL], () => true),
+  word('直走 直行 一直走'),
+);
+
 /** Where a robot ends, by a thing. */
 const spot: Parser<Clause> = p.first(
   phrase([twoThings], (names) => step({ kind: 'between', names, passes: false })),
@@ -49,6 +58,7 @@ const spot: Parser<Clause> = p.first(
 );
 
 const goingTo: Parser<Clause> = p.longest(
+  phrase([onAhead, ',?', '一直?', `${TRAVEL}?`, '到 直到', spot], (_, clause) => clause),
   phrase(['往前 向前 一直?', `${TRAVEL} 来 回 去 绕?`, '到 至 去 向 往 到达', spot, '去 来?'], (clause) => clause),
   phrase(
     [
@@ -74,7 +84,8 @@ const passes = p.first(
   word(TRAVEL),
 );
 
-const FROM = '从 由 打 沿 沿着 靠 在 往 向';
+const ALONG = '从 由 打 沿 沿着 顺着 贴着 挨着 靠 靠着 在';
+const FROM = `${ALONG} 往 向`;
 const obstacle: Parser<TaskFields> = p.first(
   phrase([name], (thing) => ({ obstacle: thing })),
   phrase(['它 他 她'], () => ({})),
@@ -83,7 +94,11 @@ const obstacle: Parser<TaskFields> = p.first(
 const passing: Parser<Clause> = p.first(
   phrase(['从', twoThings, passes], (names) => step({ kind: 'between', names, passes: true })),
   phrase(['穿过 通过', twoThings], (names) => step({ kind: 'between', names, passes: true })),
-  phrase(['从 由 打 沿 沿着 靠 在', obstacle, '的?', side, passes], (thing, named) => way({ ...thing, side: named })),
+  phrase([ALONG, obstacle, '的?', side, passes], (thing, named) => way({ ...thing, side: named })),
+  phrase(['别 不要 不许', '从 走', obstacle, '的?', side, maybe(passes)], (thing, named) => ({
+    kind: 'ban',
+    fields: { ...thing, side: otherSide(named) },
+  })),
   phrase([FROM, side, PASSES, name], (named, thing) => way({ obstacle: thing, side: named })),
   phrase(['从 靠 沿 沿着', side, passes], (named) => way({ side: named })),
   phrase(['走', side], (named) => way({ side: named })),
@@ -94,7 +109,7 @@ const passing: Parser<Clause> = p.first(
   phrase([`${PASSES} 绕着 别撞到 不要撞到 别碰到 不要碰到 别撞 不要撞`, obstacle, '时 的时候?'], way),
   // The robot is on the other side of a thing that it keeps on one of its own.
   phrase(['让 保持 使 把', name, '保持 始终 一直 留?', '在', YOU, '的?', side], (thing, own) =>
-    way({ obstacle: thing, side: own === 'left' ? 'right' : 'left' }),
+    way({ obstacle: thing, side: otherSide(own) }),
   ),
 );
 
@@ -123,7 +138,7 @@ const offset: Parser<Vec3> = phrase(
     ),
     length,
   ],
-  (one, metres) => scaled(DIRECTIONS[one], metres).map((value) => value + 0) as Vec3,
+  (one, metres) => (metres > 0 ? (scaled(DIRECTIONS[one], metres).map((value) => value + 0) as Vec3) : undefined),
 );
 
 const degrees = phrase([number, '度 °'], (value) => value);
@@ -139,7 +154,9 @@ const moving: Parser<Clause> = p.first(
     turnBy(to, angleDeg),
   ),
   phrase(['原地?', '掉头 调头 向后转 往后转 转身 转过身 转过身去'], () => turnBy('left', 180)),
-  phrase(['面向 面对 面朝 转向 朝向 看向 对准', name], (thing) => step({ kind: 'face', name: thing })),
+  phrase(['转过去 转过来 转身?', '面向 面对 面朝 转向 朝向 看向 对准 对着', name], (thing) =>
+    step({ kind: 'face', name: thing }),
+  ),
   phrase(['跟着 跟随 跟上 跟住 跟踪', name, '走?'], (thing) => step({ kind: 'follow', name: thing })),
 );
 
@@ -148,6 +165,7 @@ const PUTS = '放 放置 摆 摆放 移 移动 挪 搬 拿 搁 推 扔 丢 装 �
 const taken = p.first(
   phrase(['把 将', name, maybe(phrase([PICKS, ',?', '然后 再?', p.ahead(word(PUTS))], () => true))], (thing) => thing),
   phrase([PICKS, name, ',?', '然后 再 并 并且?', '把它 将它 将其?'], (thing) => thing),
+  phrase([name, '给我 帮我?', p.ahead(word(PUTS))], (thing) => thing),
 );
 
 const relation = meaning({ on: ON, in: IN, 'next to': BESIDE });
@@ -175,7 +193,8 @@ const placing: Parser<Clause> = p.first(
 const aside: Parser<Clause> = phrase(
   [
     p.first<string, unknown, TaskFields>(
-      phrase([viewpoint], (from) => ({ viewpoint: from })),
+      // The shell looks up only a frame that the task's own field names.
+      phrase([viewpoint], (from) => (['robot', 'camera'].includes(from) ? { viewpoint: from } : undefined)),
       phrase([`${FRONT} 路上 中间`, '有', maybe(measureWord), name], (_, thing) => ({ obstacle: thing })),
       phrase(['保持', length, '的?', '距离'], (standoff) => ({ standoff })),
     ),

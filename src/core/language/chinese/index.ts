@@ -1,8 +1,9 @@
 // Reads a Chinese sentence, or a name, into what the English one would give. It refuses what it cannot read in full.
 import * as p from 'peberminta';
 import { fault, isFault, type Fault } from '../../contracts/index.ts';
-import { toPose, yawPose } from '../../geometry/index.ts';
+import { radians, toPose, yawPose } from '../../geometry/index.ts';
 import type { EngineOptions } from '../../options.ts';
+import { LANGUAGE } from '../thresholds.ts';
 import type { Command, TaskFields, Utterance } from '../utterance.ts';
 import { clause, type Clause } from './commands.ts';
 import { name } from './names.ts';
@@ -27,13 +28,17 @@ const ASKS = '能 能不能 能否 可以 可不可以';
 const THEN = '然后 再 接着 之后 以后 后 随后 最后 接下来';
 const PARTICLE = '吧 啊 呀 啦 哦 一下 就行 就好 就可以了 即可 好吗 好不好 等我 等着 行吗 可以吗 谢谢 谢谢你';
 const STOP =
-  '停 停下 停下来 停止 停住 停车 停一下 站住 急停 紧急停止 刹车 停止移动 停止运动 停止前进 停止任务 取消 取消任务 结束任务 停止一切动作 算了 不用了 好了 行了 够了 可以了';
+  '停 停下 停下来 停止 停住 停车 停一下 站住 急停 紧急停止 刹车 停止移动 停止运动 停止前进 停止任务 取消 取消任务 结束任务 停止一切动作 算了 不用了 够了';
+/** Alone, these mean "enough", and before another word "all right". */
+const ALL_RIGHT = '好了 行了 可以了';
+const CORRECTION = '不对 错了 走错了 搞错了 不是 不是那个 不是这个 危险';
 
 const halt = phrase(['别 不要 不许 不准', '再?', '往前 向前 继续?', '动 走 乱动 移动 前进 过去'], () => 'stop');
 const shortWord = meaning({
-  stop: STOP,
+  stop: `${STOP} ${CORRECTION}`,
+  enough: ALL_RIGHT,
   wait: '等 等等 等一下 等一等 等一会 等一会儿 等会 等会儿 等下 稍等 稍等一下 稍等片刻 稍候 暂停 等待 等着 原地等待',
-  continue: '继续 继续走 继续前进 继续任务 继续执行 接着走 恢复 走吧 可以走了 可以继续',
+  continue: '继续 继续走 继续前进 继续任务 继续执行 接着走 恢复 走吧 可以走了 可以继续 可以接着走',
   remark:
     '谢谢 谢谢你 谢谢您 多谢 感谢 非常感谢 谢了 辛苦了 你好 您好 早上好 下午好 晚上好 早安 再见 很好 真棒 太棒了 不错 干得好 做得好 好的',
 });
@@ -43,7 +48,9 @@ const filler = word(`${POLITE} , 快 赶快 赶紧 快点 吧 啊 呀 啦 了 �
 const short: Parser<Utterance> = phrase(
   [p.many1(p.longest<string, unknown, unknown>(shortWord, halt, filler)), p.end],
   (words) => {
-    const kinds = new Set(words.filter((one) => one !== 'word') as ('stop' | 'wait' | 'continue' | 'remark')[]);
+    const said = words.filter((one) => one !== 'word') as ('stop' | 'enough' | 'wait' | 'continue' | 'remark')[];
+    const meant = said[0] === 'enough' && said[1] === 'continue' ? said.slice(1) : said;
+    const kinds = new Set(meant.map((kind) => (kind === 'enough' ? 'stop' : kind)));
     if (kinds.size > 1) kinds.delete('remark');
     return kinds.size > 0 ? { kind: kinds.size > 1 ? 'stop' : [...kinds][0] } : undefined;
   },
@@ -62,8 +69,9 @@ const linked = phrase([links, clause], (words, one) => ({ words, clause: one, is
 
 /** After a pause, a stop may be a change of mind. Joined to the last clause, it only says that the task ends there. */
 const thenStop = p.first(
-  phrase([',', THEN, STOP], () => true),
-  phrase([`${THEN} 并 就?`, STOP], () => true),
+  phrase(['就', halt, '了?'], () => true),
+  phrase([',', THEN, `${STOP} ${ALL_RIGHT}`], () => true),
+  phrase([`${THEN} 并 就?`, `${STOP} ${ALL_RIGHT}`], () => true),
 );
 
 const commands: Parser<Linked[]> = phrase(
@@ -79,13 +87,14 @@ const refusal = (reason: string): Fault => fault('bad_task', reason);
 
 function partOf(one: Clause, { frames, robot }: Robot): Going | Command {
   if (one.kind === 'step') return one.command;
+  if (one.kind === 'ban') return { kinds: ['way', 'ban'], fields: one.fields };
   if (one.kind !== 'move') return { kinds: [one.kind], fields: one.fields };
   if (robot.kind === 'arm') return { kind: 'shift', offsetM: one.offsetM };
   const header = { stamp: { sec: 0, nanosec: 0 }, frame_id: frames.base };
   return { kinds: ['move'], fields: { destination: { header, pose: toPose(yawPose(one.offsetM, 0)) } } };
 }
 
-const hasEnd = ({ kinds }: Going): boolean => kinds.some((kind) => kind !== 'way' && kind !== 'aside');
+const hasEnd = ({ kinds }: Going): boolean => kinds.some((kind) => !['way', 'ban', 'aside'].includes(kind));
 
 /** A step has one obstacle. If the way takes that, 沙发前面 is simply the sofa. */
 function besideWay(going: Going, other: Going): Going {
@@ -110,7 +119,8 @@ function joined(one: Going, other: Going, isNext: boolean): Going | 'apart' | Fa
 function commandOf({ kinds, fields }: Going, { robot }: Robot): Command | Fault {
   const { target, obstacle, side, destination } = fields;
   if (kinds.includes('way') && !obstacle) return refusal('it does not say what to pass');
-  if (kinds.every((kind) => kind === 'aside')) return refusal('it does not say where to go');
+  const isOnlyBan = kinds.includes('ban') && !kinds.includes('goal');
+  if (isOnlyBan || kinds.every((kind) => kind === 'aside')) return refusal('it does not say where to go');
   if (kinds.includes('way') && kinds.includes('goal') && !target)
     return refusal('it both passes a thing and ends beside one');
   if (destination?.pose.position.z) return refusal('a mobile robot cannot go up or down');
@@ -119,6 +129,12 @@ function commandOf({ kinds, fields }: Going, { robot }: Robot): Command | Fault 
   if (robot.kind === 'arm' && target && side && !kinds.includes('placing'))
     return refusal('an arm cannot be told both a goal and the side to pass on');
   return { kind: 'go', fields };
+}
+
+function checked(command: Command): Command | Fault {
+  if (command.kind === 'turn' && !(command.yawRad !== 0 && Math.abs(command.yawRad) <= radians(LANGUAGE.max.turnDeg)))
+    return refusal(`a turn must be over 0 and up to ${LANGUAGE.max.turnDeg} degrees`);
+  return command;
 }
 
 function commandsOf(clauses: Linked[], options: Robot): Command[] | Fault {
@@ -132,7 +148,8 @@ function commandsOf(clauses: Linked[], options: Robot): Command[] | Fault {
     if (both === 'apart') steps.push(next);
     else steps[steps.length - 1] = both;
   }
-  const all = steps.map((step) => ('kinds' in step ? commandOf(step, options) : step));
+  if (steps.length > LANGUAGE.max.steps) return refusal(`it has over ${LANGUAGE.max.steps} steps`);
+  const all = steps.map((step) => ('kinds' in step ? commandOf(step, options) : checked(step)));
   return all.find(isFault) ?? (all as Command[]);
 }
 

@@ -86,7 +86,7 @@ const TABLEWARE = `
   spoon 勺子 勺 汤匙 调羹, ladle 汤勺, fork 叉子 叉, knife 刀 刀子 菜刀 小刀 餐刀, chopsticks 筷子, spatula 锅铲,
   whisk 打蛋器 搅拌器, tongs 食品夹, rolling pin 擀面杖, chopping board 砧板 菜板 案板, straw 吸管, lunch box 饭盒 便当盒,
   coaster 杯垫, napkin 餐巾 餐巾纸, tissue 纸巾 面纸, tissue box 纸巾盒 抽纸, toilet paper 卫生纸 卷纸, towel 毛巾 浴巾,
-  cloth 抹布, tablecloth 桌布, sponge 海绵, soap 肥皂 香皂, hand soap 洗手液, detergent 洗洁精 洗衣液 清洁剂, bleach 漂白剂,
+  cloth 抹布, tablecloth 桌布, sponge 海绵, soap 肥皂 香皂, hand soap 洗手液, detergent 洗洁精 洗衣液 清洁剂, bleach 漂白剂 漂白水 漂白液,
   shampoo 洗发水, toothbrush 牙刷, toothpaste 牙膏, comb 梳子, medicine 药 药品, lighter 打火机, ashtray 烟灰缸`;
 
 const FOOD = `

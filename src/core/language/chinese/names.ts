@@ -75,6 +75,7 @@ const looks: Parser<string> = p.first(
 
 const described: Parser<string> = p.first(
   phrase([maybe(determiner), looks, plain], (_, after, head) => `${head} ${after}`),
+  phrase([looks, '那位 这位'], (after) => `person ${after}`),
   plain,
 );
 

@@ -62,16 +62,25 @@ const sideQuestion: Parser<Unviewed> = p.longest(
     ...asked,
   })),
   phrase([maybe(ofAnchor), whichSide, '有 是', name], (of, asked, thing) => ({ name: thing, ...of, ...asked })),
+  phrase([name, '和 与 跟', name, ',?', '哪个 哪一个 谁', '在 更靠 靠', side], (thing, other) => ({
+    name: thing,
+    anchor: other,
+  })),
+  phrase([ofAnchor, direction, '的?', '是不是', name], (of, asked, thing) => ({ name: thing, ...of, asked })),
+  phrase([ofAnchor, direction, '的?', '是', name, '吗 么'], (of, asked, thing) => ({ name: thing, ...of, asked })),
   phrase([name, '在不在 是不是在 是否在', maybe(ofAnchor), direction], (thing, of, asked) => ({
     name: thing,
     ...of,
     asked,
   })),
-  phrase([name, IS_AT, maybe(ofAnchor), direction, ',?', '吗 么 对吗 是吗 对不对'], (thing, of, asked) => ({
-    name: thing,
-    ...of,
-    asked,
-  })),
+  phrase(
+    [name, `${IS_AT} 放在`, maybe(ofAnchor), direction, ',?', '吗 么 对吗 是吗 对不对 对吧 是吧'],
+    (thing, of, asked) => ({
+      name: thing,
+      ...of,
+      asked,
+    }),
+  ),
 );
 
 const viewed = phrase([viewpoint, ',?'], (one) => one);
