@@ -28,7 +28,10 @@ export interface Reading {
 }
 
 const OPTIONS = Object.fromEntries(
-  ['mobile', 'arm'].map((kind) => [kind, settingsFrom({ 'robot.kind': kind, 'frames.fixed': 'odom' })]),
+  ['mobile', 'arm'].map((kind) => [
+    kind,
+    settingsFrom({ 'robot.kind': kind, 'frames.fixed': 'odom', 'frames.tool': 'tool0' }),
+  ]),
 );
 
 /** As a Decision shows it, so a name that the task refuses is a refusal. `fields` are there if one task holds all that was said. */

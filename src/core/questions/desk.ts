@@ -42,7 +42,7 @@ interface Open {
 const EXAMPLE = '"which side of the box is the ball on?"';
 const NO_QUESTION = fault(
   'bad_task',
-  `This is not a question, and nothing was done; send a command as a task, or ask as in ${EXAMPLE}.`,
+  `This is not a question of a known kind, and nothing was done; send a command as a task, or ask as in ${EXAMPLE}.`,
 );
 const TOO_MANY = fault('thinking', `${QUESTIONS.maxOpen} questions are open already; ask again when one is answered.`);
 const TOO_FAR_AHEAD = fault('bad_task', `A place is predicted for at most ${QUESTIONS.maxFutureS} s; ask for less.`);

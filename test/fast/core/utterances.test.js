@@ -88,6 +88,7 @@ describe('a mobile robot', () => {
       follow the man carrying the box => follow the man carrying the box
       turn to the table, where the bread is => face the table with the bread
       go to the counter, between the stove and the fridge => go to the counter between the stove and the fridge
+      go to the counter turn and face the bread => go to the counter; face the bread
       move to the to the cone => go to the cone
       move five deg five feet forward => go 1.524 m ahead
       leave the room => go through the doorway
