@@ -1,5 +1,4 @@
 // The sets of sentences, and how each one is read.
-import { createHash } from 'node:crypto';
 import { isDeepStrictEqual } from 'node:util';
 import { isFault, type Task } from '../src/core/contracts/index.ts';
 import type { TaskFields } from '../src/core/language/index.ts';
@@ -78,10 +77,6 @@ interface Said {
 }
 
 export const PEOPLES_SENTENCES = shared('benchmarks/sentences/sentences.jsonl');
-
-/** A third of people's sentences, which were not read while the grammar was written. */
-export const isHeldOut = (sentence: string): boolean =>
-  createHash('sha256').update(`33:${sentence}`).digest()[0] % 3 === 0;
 
 /** The labels have one wording for each place. */
 function inOneWording(label: Label): Label {

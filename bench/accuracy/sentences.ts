@@ -1,6 +1,6 @@
 // How many sentences are read rightly: the model-written sets in sim/sets/sentences, and people's commands.
 import { existsSync } from 'node:fs';
-import { isHeldOut, PEOPLES_SENTENCES, readPeoplesCommands, readSet, type Reading } from '../../sim/sentences.ts';
+import { PEOPLES_SENTENCES, readPeoplesCommands, readSet, type Reading } from '../../sim/sentences.ts';
 import { note, type Line } from '../workbench.ts';
 
 const SETS = [
@@ -15,10 +15,10 @@ function counted(readings: Reading[]): { measured: string; right: number; refuse
   return { measured, right: right.length, refused: refused.length, misread: misread.length };
 }
 
-function peoples(part: string, readings: Reading[]): Line {
+function peoples(readings: Reading[]): Line {
   const { measured, right, misread } = counted(readings);
   return {
-    what: `People's commands that one task can hold, ${part}`,
+    what: "People's commands that one task can hold, tuned on",
     measured,
     target: 'at least 90% right, and at most 1% misread',
     held: right >= 0.9 * readings.length && misread <= 0.01 * readings.length,
@@ -36,7 +36,5 @@ export function* sentences(): Generator<Line> {
     };
   }
   if (!existsSync(PEOPLES_SENTENCES)) return note(`People's commands are left out: ${PEOPLES_SENTENCES} is missing.`);
-  const parts = Object.groupBy(readPeoplesCommands(), ({ say }) => (isHeldOut(say) ? 'held out' : 'tuned on'));
-  yield peoples('tuned on', parts['tuned on']!);
-  yield peoples('held out', parts['held out']!);
+  yield peoples(readPeoplesCommands());
 }

@@ -5,7 +5,7 @@ import { describe, expect, test } from 'vitest';
 import { isFault } from '../../../src/core/contracts/fault.ts';
 import { IDENTITY, radians, toPose } from '../../../src/core/geometry/index.ts';
 import { describeCommand, readUtterance } from '../../../src/core/language/index.ts';
-import { isHeldOut, PEOPLES_SENTENCES, readPeoplesCommands } from '../../../sim/sentences.ts';
+import { PEOPLES_SENTENCES, readPeoplesCommands } from '../../../sim/sentences.ts';
 import { settingsWith } from '../../../sim/world.ts';
 
 const MOBILE = settingsWith({ 'map.places': 'kitchen: 4, 2' });
@@ -291,8 +291,8 @@ describe('the words for a step are read back as that step', () => {
   });
 });
 
-test.skipIf(!existsSync(PEOPLES_SENTENCES))("none of people's commands that were tuned on is misread", () => {
-  const tuned = readPeoplesCommands().filter(({ say }) => !isHeldOut(say));
+test.skipIf(!existsSync(PEOPLES_SENTENCES))("none of people's commands is misread", () => {
+  const tuned = readPeoplesCommands();
   expect(tuned.filter(({ verdict }) => verdict === 'misread')).toEqual([]);
   expect(tuned.filter(({ verdict }) => verdict === 'right').length / tuned.length).toBeGreaterThan(0.95);
 });
