@@ -59,6 +59,7 @@ const IRREGULAR: Record<string, string> = {
   women: 'woman',
   children: 'child',
   shelves: 'shelf',
+  bookshelves: 'bookshelf',
   knives: 'knife',
   loaves: 'loaf',
   tomatoes: 'tomato',

@@ -1,7 +1,7 @@
 // One search of one frame for the two things that a robot goes between. Of several, two neighbours are meant.
 import { fault, type Inquiry, type Role } from '../contracts/index.ts';
 import { distanceToLeg, dot, footprint, leftOf, minus, planarDistance, type Box } from '../geometry/index.ts';
-import { facedBy, gapBetween, Grounder, isFaced, middleOfGap, recogniseLost } from '../grounding/index.ts';
+import { facedBy, gapBetween, Grounder, GROUNDING, isFaced, middleOfGap, recogniseLost } from '../grounding/index.ts';
 import type { Beliefs, Gap, Located, Search } from '../grounding/index.ts';
 import { placeInWords, singularOf } from '../language/index.ts';
 import type { WorldModel } from '../mapping/index.ts';
@@ -33,6 +33,16 @@ function pairsOf(firsts: Track[], seconds: Track[], isOneKind: boolean, world: W
       .filter((b) => a.id !== b.id && (!isOneKind || isLeftOf(a, b)))
       .map((b): Pair => ({ tracks: [a, b], gap: gapOfPair(placed(a, world.frame), placed(b, world.frame), world) })),
   );
+}
+
+/** A look-alike that stands near one of the two must not win by its narrow gap. A known thing has no confidence. */
+function bestBelieved(pairs: Pair[], found: Located[]): Pair[] {
+  function logOddsOf({ tracks }: Pair): number {
+    const least = Math.min(...tracks.map(({ id }, i) => found[i].confidences.get(id) || 1));
+    return Math.min(GROUNDING.logOdds.sure, Math.log(least / (1 - least)));
+  }
+  const best = Math.max(...pairs.map(logOddsOf));
+  return pairs.filter((pair) => logOddsOf(pair) > best - GROUNDING.logOdds.tie);
 }
 
 /** Neighbours before others, and a gap that the robot fits through before one that it does not. Then the narrowest, clearly, or the one that it faces. */
@@ -133,7 +143,11 @@ export function* searchForPair(
       world.tracks.filter(({ id }) => (confidences.size > 0 ? confidences.has(id) : id === trackIds().get(role))),
     );
   }
-  const pairs = likeliest(pairsOf(sides[0], sides[1], found[0] === found[1], world), 2 * options.robot.radius, world);
+  const pairs = likeliest(
+    bestBelieved(pairsOf(sides[0], sides[1], found[0] === found[1], world), found),
+    2 * options.robot.radius,
+    world,
+  );
   const open = PAIR_ROLES.filter((role) => !trackIds().has(role));
   if (pairs.length !== 1) {
     const missing = { state: 'missing', failure: whyNoPair(pairs, names, world), searchedIn: world } as const;
