@@ -205,7 +205,7 @@ test.each([
     'bad_task',
     `the other one | that's the fridge | there's a child | I meant the chair | the red one | ow | help | the floor is wet
     my foot is stuck | where are you going? | are you sure? | is that the sofa? | what about the chair? | I like the chair
-    I changed my mind | it is a sofa | the chair is fine | I am scared | he is coming | what is happening? | good grief
+    I changed my mind | it is a sofa | the chair is fine | I am scared | he is coming | she slumped | my sister fainted | what is happening? | good grief
     my sister is visiting, turn away | we are going to the kitchen tomorrow | hace buen tiempo | blorp zang | I blorp zang`,
   ],
   [

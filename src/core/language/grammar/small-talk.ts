@@ -22,7 +22,7 @@ const MAY_MATTER = {
   harm: `help|careful|watch|look|danger|dangerous|unsafe|safe|risk|emergency|alarm|fire|smoke|smoking|burning|hot|wet|slippery
     water|flood|flooded|leak|leaking|spill|spilled|spilt|gas|smell|glass|sharp|fragile|broke|broken|breaking|damage|damaged|loose
     stuck|trapped|caught|pinched|pinned|crushed|crushing|blocked|blocking|closed|locked|fall|falling|fell|fallen|tipping|slipped|tripped|crash|crashed|hit|bumped
-    hurt|hurting|pain|injured|bleeding|blood|sick|ill|dizzy|faint|choking|dying|dead|breathe|attack|scared|scaring|afraid|frightened|worried|nervous|uncomfortable|unhappy|angry|hate
+    hurt|hurting|pain|injured|bleeding|blood|sick|ill|dizzy|faint|fainted|unconscious|collapsed|unwell|choking|dying|dead|breathe|attack|scared|scaring|afraid|frightened|worried|nervous|uncomfortable|unhappy|angry|hate
     trouble|problem|bad|terrible|awful|low|empty|flat|failing|failed|ow|ouch|grief|god|lord|heavens|hell|noise|blind|deaf|asleep|sleeping|ambulance|police|doctor
     foot|feet|toe|leg|knee|ankle|hand|finger|arm|child|children|kid|baby|toddler|dog|cat|puppy|kitten|pet|someone|somebody|something|people`,
 };
@@ -88,7 +88,9 @@ const COMPLIMENT = or(
 
 const STATEMENT = or(
   STORY,
+  // With no topic, "he" or "she" is someone here.
   seq(
+    not('he|she|they'),
     SOMEONE,
     opt('really|just|also|always'),
     VERB,
