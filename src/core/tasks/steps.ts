@@ -81,8 +81,10 @@ function go({ fields, otherwise, rules }: CommandOf<'go'>, setting: Setting): Ac
     const more = { distanceM, part: named?.part, ...(rules && { rules }) };
     return { ...varied({ ...task, target: named?.whole ?? task.target }, more, setting), task };
   });
+  // "Round the box on the right" would be read as the side again.
+  const worded = [fields, { ...otherwise, obstacle: `${fields.side}most ${fields.obstacle}` }];
   const readings = actions.flatMap((action, i) =>
-    isFault(action) ? [] : { ...action, text: describeCommand({ kind: 'go', fields: given[i] }, options) },
+    isFault(action) ? [] : { ...action, text: describeCommand({ kind: 'go', fields: worded[i] }, options) },
   );
   if (readings.length < 2) return readings.at(0) ?? actions[0];
   return {

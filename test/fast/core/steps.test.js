@@ -2,7 +2,9 @@
 import { describe, expect, test } from 'vitest';
 import { Chassis, move, rigidOf, START } from '../../../sim/rooms/robot.ts';
 import { ball, box, settingsWith, START_S, taskWith, wall, World } from '../../../sim/world.ts';
+import { fault } from '../../../src/core/contracts/index.ts';
 import { fromXyz, radians, wrapAngle, yawPose } from '../../../src/core/geometry/index.ts';
+import { EitherReading } from '../../../src/core/tasks/readings.ts';
 import { readRequest } from '../../../src/core/tasks/index.ts';
 
 const BALL = ball('red ball', 2.2, 0.3, 0.4);
@@ -203,6 +205,26 @@ describe('"go past the blue box on the right"', () => {
   test.each([0, 0.8])('means the right of the box, if that is at y = %f', async (y) => {
     const decision = await decide([box('blue box', 2.5, y)]);
     expect(decision).toMatchObject({ status: 'ok', side: 'right', task: { obstacle: 'blue box', side: 'right' } });
+  });
+
+  test('offers a sentence for each reading', async () => {
+    const solids = [box('blue box', 3, -0.7)];
+    const offered = [...(await decide(solids)).detail.matchAll(/"(.*?)"/g)].map(([, instruction]) => ({ instruction }));
+    expect(await Promise.all(offered.map((task) => new World().decide(solids, task)))).toMatchObject([
+      { status: 'ok', side: 'right' },
+      { status: 'ok', task: { obstacle: 'rightmost blue box', side: '' } },
+    ]);
+  });
+
+  test.each([
+    ['stands', 0, 'left'],
+    ['walks', 1, undefined],
+  ])('gives up the right side only for a thing that stays there: one that %s', (_, shifts, side) => {
+    const readingWith = (outcome) => ({ task: taskWith(), executor: { step: () => outcome } });
+    const blocked = { result: { ...fault('blocked', ''), blockers: [{ what: 7 }] } };
+    const left = { result: { waypoints: [] }, purpose: 'task', constraint: { side: 'left' } };
+    const outcome = new EitherReading([blocked, left].map(readingWith)).step({ tracks: [{ id: 7, shifts }] }, {}, 0n);
+    expect(outcome.constraint?.side).toBe(side);
   });
 
   test('is as ambiguous if the box comes into view later', async () => {
