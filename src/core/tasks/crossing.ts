@@ -38,9 +38,9 @@ function spotsIn(gap: Gap): Spot[] {
 
 /** Clear of the things if there is room, and at least so far that all of the robot is through when it stops. */
 function spotsBeyond(gap: Gap, { options: { robot, goal } }: Situation): Spot[] {
-  const leastM = Math.max(robot.radius, robot.rectangle?.backM ?? 0) + goal.tolerance;
+  const leastM = Math.max(robot.radius, robot.rectangle?.backM ?? 0) + goal.tolerance + beyond.wallM;
   const thickM = Math.min(beyond.maxThickM, Math.max(0, ...gap.flanks.map((point) => pastGapM(gap, point))));
-  const bestM = leastM + thickM + beyond.spareM;
+  const bestM = leastM + thickM;
   const best = plus(middleOfGap(gap), onwardsOf(gap), bestM);
   return [bestM, (bestM + leastM) / 2, leastM].flatMap((pastM) =>
     beyond.asideM.map((asideM) => {

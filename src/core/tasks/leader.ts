@@ -102,7 +102,9 @@ export class Leader {
     // Two that look the same are told apart only by where they are.
     const [found, twin] = likeliest.length > 1 ? likeliest.filter((one) => this.#isWhereItWas(one, world)) : likeliest;
     if (!found || twin) return;
-    const isSure = hasEverMoved(found) || this.#isWhereItWas(found, world);
+    // A thing that comes into view may seem to move a little, but it does not walk.
+    const hasWalked = isMoving(found) && planarDistance(found.trajectory[0].centre, found.box.centre) > reach.baseM;
+    const isSure = hasWalked || this.#isWhereItWas(found, world);
     if (isSure || (yield* isOfKind(found, searchedNameOf(this.#name), search))) this.#take(found, search);
     else this.#stillOthers.add(found.id);
   }

@@ -35,8 +35,8 @@ export const TASKS = {
     funnelRad: radians(15),
     /** Where a robot may stop in a gap, as shares of the way across it. */
     acrossShares: [0.5, 0.4, 0.6, 0.3, 0.7, 0.2, 0.8],
-    /** A robot that passes ends clear of things up to `maxThickM` deep. */
-    beyond: { maxThickM: 0.8, spareM: 0.2, asideM: [0, 0.3, -0.3, 0.6, -0.6] },
+    /** A robot that passes ends clear of things up to `maxThickM` deep, and always of a wall's unseen depth. */
+    beyond: { maxThickM: 0.8, wallM: 0.2, asideM: [0, 0.3, -0.3, 0.6, -0.6] },
     penaltyPerM: 4,
     /** A robot this near to the gap's line is in the gap, and one up to `maxStepM` beyond it has just come through. */
     onLineM: 0.05,

@@ -13,7 +13,7 @@ import {
   type Search,
   type Viewpoint,
 } from '../grounding/index.ts';
-import { placeInWords } from '../language/index.ts';
+import { placeIn, placeInWords } from '../language/index.ts';
 import type { WorldModel } from '../mapping/index.ts';
 import type { Situation } from '../planning/index.ts';
 import { THINKING } from '../prompts/index.ts';
@@ -80,7 +80,8 @@ export class Through implements Manoeuvre {
     if (!this.#found || isFault(this.#found)) return this.#search(now, nowNs);
     const { gap, finder } = this.#found;
     const motion = finder ? { result: this.#crossing.advance(gap, now, nowNs) } : this.#goToSee(gap, now);
-    this.#hasSetOut ||= !isFault(motion.result);
+    // A place in the name would be another door's from where the robot has gone.
+    this.#hasSetOut ||= !isFault(motion.result) && Boolean(finder ?? placeIn(this.#name));
     return motion;
   }
 

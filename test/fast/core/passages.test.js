@@ -47,8 +47,8 @@ describe('between', () => {
     ).toMatchObject({ status: 'blocked', detail: expect.stringMatching(/is 0\.[34]\d m wide, and the robot 0.50 m/) }));
 
   test('a look-alike beside one of the two does not make the pair', async () => {
-    const encoder = scriptedEncoder((_, { name }) => (name === 'blue box' ? 3 : 0.8));
-    const scene = [box('blue box', 3, 0.4), box('blue box', 3, -1.8), box('red box', 3, 1.8)];
+    const encoder = scriptedEncoder((_, { name }) => (name === 'blue box' ? 3 : 1.4));
+    const scene = [box('blue box', 3, 0.4), box('blue box', 3, -1.8), box('red bin', 3, 1.8)];
     const world = new World({ camera: pinhole(160, 120, 90), encoder });
     expect(passesBy(await world.decide(scene, { instruction: 'stop between the boxes' }), 2.9, -0.7)).toBe(true);
   });
