@@ -50,7 +50,7 @@ export class Follow implements Manoeuvre {
   #leader?: Leader;
   readonly #pilot: Pilot;
   #pursuit?: Pursuit;
-  #standing?: { at: Vec3; sinceNs: bigint };
+  #standing?: { at: Vec3; sinceNs: bigint; watchedNs: bigint };
   #hasWalked = false;
   #plannedNs = 0n;
 
@@ -124,8 +124,10 @@ export class Follow implements Manoeuvre {
 
   /** One who has not yet set off gets longer. */
   #hasStood(at: Vec3, nowNs: bigint): boolean {
-    if (!this.#standing || planarDistance(at, this.#standing.at) > stands.withinM)
-      this.#standing = { at, sinceNs: nowNs };
+    const was = this.#standing;
+    // While the robot was told to wait, the leader may only have waited for it.
+    const standsOn = was && planarDistance(at, was.at) <= stands.withinM && nowNs - was.watchedNs < stands.maxGapNs;
+    this.#standing = standsOn ? { ...was, watchedNs: nowNs } : { at, sinceNs: nowNs, watchedNs: nowNs };
     return nowNs - this.#standing.sinceNs >= (this.#hasWalked ? stands.forNs : stands.atFirstNs);
   }
 }

@@ -75,7 +75,7 @@ export const TASKS = {
     approachMps: 0.25,
     facingRad: radians(12),
     /** Before another step, following ends when the leader has stood for `forNs`, or has not set off after `atFirstNs`. */
-    stands: { withinM: 0.3, forNs: toNs(4), atFirstNs: toNs(15) },
+    stands: { withinM: 0.3, forNs: toNs(4), atFirstNs: toNs(15), maxGapNs: toNs(1.5) },
     /** The robot stops short of where the leader was lost, looks `onwardsM` along their way, and then turns in steps. */
     lost: { shortM: [0.5, 0.9, 1.4], patienceNs: toNs(6), onwardsM: 1.5, stepRad: radians(45), dwellNs: toNs(1.2) },
     identity: {

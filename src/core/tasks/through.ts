@@ -28,10 +28,10 @@ import { TASKS } from './thresholds.ts';
 
 const { everyNs, sameM, aroundM, viewFromM, maxViewM, minFrontalCosine } = TASKS.through;
 
-const LOST = fault(
-  'no_transform',
-  'The odometry or the clock has restarted, so the opening is lost; send the task again.',
-);
+const LOST = {
+  ...fault('no_transform', 'The odometry or the clock has restarted, so the opening is lost; send the task again.'),
+  isDeadEnd: true,
+};
 
 /** The same opening, as the grid now has it. */
 function measuredAgain({ gap, finder = doorwaysIn }: Entrance, world: WorldModel): Entrance | undefined {

@@ -201,8 +201,7 @@ export const ParameterSchema = z.object({
     description: 'Let the idle encoder look at each new view, to label objects and to find them later.',
   }),
   'task.instruction': text('', {
-    description:
-      'A task as a sentence, in place of its fields, such as "go to the sofa, passing left of the chair".',
+    description: 'A task as a sentence, in place of its fields, such as "go to the sofa, passing left of the chair".',
   }),
   'task.target': text('', { description: 'What to go to: a description, or a track id such as id:7.' }),
   'task.obstacle': text('', { description: 'What to pass, or to go to a side of.' }),

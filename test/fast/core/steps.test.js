@@ -139,6 +139,12 @@ describe('several steps', () => {
     expect(decision).toMatchObject({ status: 'bad_task', route: { poses: [] } });
   });
 
+  test.each(['wait, then go to the red ball', 'pause and then turn left'])(
+    '"%s" does not move at once',
+    async (instruction) =>
+      expect(await new World().decide([BALL], { instruction })).toMatchObject({ status: 'bad_task' }),
+  );
+
   test('a turn is lost when the odometry restarts', async () => {
     const world = new World();
     const shots = world.film(1, (t) => ({ solids: [], pose: yawPose([t < 0.5 ? 20 : 0, 0, 0], 0) }));
@@ -182,6 +188,12 @@ describe('while a task runs', () => {
     for (const decision of waiting) expect(decision).toMatchObject({ status: 'paused', step: 1, route: { poses: [] } });
     expect(last).toMatchObject({ status: 'reached', step: 2, task: { id: 'task-1' } });
     expect(log.at(-1).pose.x).toBeCloseTo(1.5, 0.5);
+  });
+
+  test('the time of a wait does not count as the time for which a leader has stood', async () => {
+    const said = { 0.4: 'wait', '16.0': 'continue' };
+    const { last } = await run([box('blue box', 1.6, 0)], 'follow the blue box, then turn left', { said, seconds: 18 });
+    expect(last).toMatchObject({ status: 'ok', step: 1 });
   });
 
   test('"continue" does not bring back a task that was stopped', async () => {

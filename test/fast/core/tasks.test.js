@@ -274,7 +274,8 @@ describe('the other rows of the task table', () => {
     [{ target: 'id:seven' }, /id:7/],
     [{ target: 'cup '.repeat(99) }, /characters/],
     [{ target: 'cup', standoff: NaN }, /standoff/],
-    [{ ...TASK, hint: 'be quick' }, /obstacle alone/],
+    [{ ...TASK, avoid: 'dog' }, /no target/],
+    [{ ...TASK, side: 'left', hint: 'be quick' }, /hint with no side/],
   ])('%o is a bad task', async (task, detail) =>
     expect(await decide(SCENE, task)).toMatchObject({ status: 'bad_task', detail: expect.stringMatching(detail) }),
   );

@@ -31,6 +31,8 @@ export function addLink(plan: Plan, { link, isAside = false }: Slots): void {
   const { step, gap, isBlank, motion } = plan;
   if (motion) motion.isLinked ||= motion.ways.length > 0 || motion.isVague;
   if (link === 'first' && plan.commands.length + Number(!isEmpty(step)) > 1) throw new Unreadable(OUT_OF_ORDER);
+  // "Wait, go to the ball" only calls for attention.
+  if (link === 'then' && plan.saysWait && isBlank) gap.waits = true;
   if (link === 'then' && gap.corrects && !isBlank) throw new Unreadable(UNCLEAR_CORRECTION);
   // What comes after a late "first" may add to the step before it, but cannot follow it.
   if (link !== 'other' && link !== 'instead') plan.isAside = link === 'first' && !isBlank;
@@ -45,6 +47,7 @@ export function addCorrection(plan: Plan, { correction, excluded, prohibited }: 
   const name = excluded ?? prohibited;
   if (name) plan.mentions.excluded.push(name);
   plan.stops ||= correction === 'wait';
+  plan.saysWait ||= correction === 'wait';
   plan.gap.corrects ||= !prohibited || prohibited.text === plan.step.target;
   plan.gap.takesBack ||= correction !== undefined && !['wait', 'sorry', 'actually'].includes(correction);
 }
@@ -52,6 +55,7 @@ export function addCorrection(plan: Plan, { correction, excluded, prohibited }: 
 /** After a step, "and stop" is how it ends. "No, stop" calls it off. */
 export function addStop(plan: Plan, { stop }: Slots): void {
   plan.stops = true;
+  plan.saysWait ||= stop === 'wait';
   plan.gap.waits = stop === 'wait' && !plan.isBlank;
   if (stop !== 'cancel' && !plan.gap.corrects) return;
   plan.commands = [];

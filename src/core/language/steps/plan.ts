@@ -54,6 +54,7 @@ export class Plan {
   /** The last verb gives an aim, as in "to get to". */
   isPurpose = false;
   stops = false;
+  saysWait = false;
   /** Puts another name in the place of the last one. */
   rename?: (name: string) => void;
 
