@@ -64,6 +64,9 @@ export class Trails {
         const isCut = isPassing(cell) && !observation.seesTopOf(point);
         cell.showsFromNear = isCut || levelColumns().has(cellKey(point, columnM));
         cell.blankSinceNs = undefined;
+      } else if (isPassing(cell) && probe.shows(measuredPointOf(cell, observation))) {
+        // Noise moves a surface between neighbouring cells, and neither would ever be measured for long enough.
+        cell.lastSeenNs = stampNs;
       } else if (hasLongBeenBlank(cell, observation, probe)) cells.delete(key);
       else if (!cell.isKept && isStale(cell, stampNs)) {
         cell.isKept = isInReach(point[0], point[1]) || (isBlind(point[0], point[1]) && mayBeHit(cell));
