@@ -34,11 +34,11 @@ export class Looks {
     return bands.length > 0 ? new Looks(new Map(bands)) : undefined;
   }
 
-  /** From 0 to 1. Trousers are much alike, so the band that differs most counts as much as all together. */
-  likenessTo(other: Looks): number {
+  /** From 0 to 1, if they share a height. Trousers are much alike, so the least alike band counts as much as all. */
+  likenessTo(other: Looks): number | undefined {
     const shared = [...this.#bands].filter(([band]) => other.#bands.has(band));
     const each = shared.map(([band, rgb]) => likenessOf(rgb, other.#bands.get(band)!));
-    return each.length > 0 ? (sumOf(each, Number) / each.length + Math.min(...each)) / 2 : 0;
+    return each.length > 0 ? (sumOf(each, Number) / each.length + Math.min(...each)) / 2 : undefined;
   }
 
   /** Light changes, and a person turns, so each new view counts a little. */

@@ -74,7 +74,7 @@ export class Follow implements Manoeuvre {
 
   step(now: Situation, nowNs: bigint): Motion {
     const { world, target } = now;
-    if (!this.#hasWalked && target && target.id !== this.followedId)
+    if (!this.#hasWalked && target && target.id !== this.#leader?.namedId)
       this.#leader = new Leader(
         world.tracks.find(({ id }) => id === target.id)!,
         this.#name,

@@ -1,19 +1,42 @@
 // Knows which track is the thing that the robot follows. The tracker may lose it, or give its id to someone who crosses.
 import type { Inquiry } from '../contracts/index.ts';
-import { distanceToLeg, level, planarDistance, spanOf, toSeconds, type Vec3 } from '../geometry/index.ts';
+import {
+  bottomOf,
+  distanceToLeg,
+  level,
+  planarDistance,
+  spanOf,
+  topOf,
+  toSeconds,
+  type Vec3,
+} from '../geometry/index.ts';
 import { isOfKind, Looks, searchedNameOf, type Search } from '../grounding/index.ts';
 import type { WorldModel } from '../mapping/index.ts';
 import { boxAt, hasEverMoved, isMoving, type Track } from '../tracking/index.ts';
 import { startLook, type EngineContext } from './context.ts';
 import { TASKS } from './thresholds.ts';
 
-const { everyNs, maxUnseenNs, likeness, reach, maxSizeRatio, apartM } = TASKS.follow.identity;
+const { everyNs, maxUnseenNs, likeness, reach, maxSizeRatio, apartM, legs } = TASKS.follow.identity;
+
+/** "The person in the red shirt" may be found as the shirt alone. The track that walks on is then that of the legs. */
+function legsOf({ box }: Track, { tracks, visible, frame }: WorldModel): Track | undefined {
+  const floorZ = frame.fixedFromBase.translation[2];
+  const isUpperBody = bottomOf(box) > floorZ + legs.minHeightM && topOf(box) > floorZ + 2 * legs.minHeightM;
+  const isUnder = (other: Track): boolean =>
+    visible.has(other.id) &&
+    bottomOf(other.box) < floorZ + legs.minHeightM / 2 &&
+    spanOf(other.box) < legs.maxSpanM &&
+    planarDistance(other.box.centre, box.centre) < legs.maxSpanM / 2;
+  return isUpperBody ? tracks.find(isUnder) : undefined;
+}
 
 export class Leader {
   /** As last seen, while it was surely the leader. */
   last: Track;
   /** The way that it last went. */
   direction?: Vec3;
+  /** The track that the name was put on. */
+  readonly namedId: number;
   #id?: number;
   readonly #name: string;
   readonly #context: EngineContext;
@@ -29,7 +52,7 @@ export class Leader {
 
   constructor(track: Track, name: string, context: EngineContext) {
     this.last = track;
-    this.#id = track.id;
+    this.#id = this.namedId = track.id;
     this.#size = { heightM: track.box.size[2], spanM: spanOf(track.box) };
     this.#name = name;
     this.#context = context;
@@ -42,7 +65,9 @@ export class Leader {
   /** Undefined while it is lost. A thing that stands still may be hidden for long, and one that walks may not. */
   trackIn(world: WorldModel, nowNs: bigint): Track | undefined {
     const { stampNs } = world.frame;
-    const track = world.tracks.find(({ id }) => id === this.#id);
+    const known = world.tracks.find(({ id }) => id === this.#id);
+    const track = (known && legsOf(known, world)) ?? known;
+    if (track !== known) [this.#id, this.#looks] = [track!.id, undefined];
     const isLost = !track || (isMoving(track) && stampNs - track.lastSeenNs > maxUnseenNs);
     if (isLost) this.#id = undefined;
     else if (this.#doubts === 0) this.#note(track);
@@ -88,7 +113,7 @@ export class Leader {
     const view = segment && Looks.of(segment, search);
     this.#looks ??= view;
     const own = track && likenessOf(track);
-    if (own !== undefined && own >= likeness.same) return this.#confirm(track!, view!, world);
+    if (view && (own ?? 1) >= likeness.same) return this.#confirm(track, view, world);
     // A stranger is not followed, but one poor view may be of two people in one segment.
     this.#doubts = own !== undefined && own < likeness.other ? this.#doubts + 1 : 0;
     if (this.#doubts > likeness.maxDoubts) this.#id = undefined;

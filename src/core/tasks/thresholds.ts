@@ -87,6 +87,7 @@ export const TASKS = {
       reach: { baseM: 0.8, speedMps: 1.8 },
       maxSizeRatio: 1.5,
       apartM: 1.2,
+      legs: { minHeightM: 0.55, maxSpanM: 0.9 },
     },
   },
   /** A thing is to the robot's left or right if its centre is this far off the robot's heading. */
