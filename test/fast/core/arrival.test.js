@@ -7,7 +7,7 @@ test('a robot that still moves is `reached` only well within the tolerance, and 
   const task = { target: 'blue box' };
   const solids = [box('blue box', 1.8, 0, [0.5, 0.5, 0.6])];
   const goalX = (await world.decide(solids, task)).goal.position.x;
-  const film = world.film(3, (t) => ({ solids, pose: yawPose([Math.min(0.4 * t, goalX - 0.29), 0, 0], 0) }));
+  const film = world.film(3, (t) => ({ solids, pose: yawPose([goalX - 0.29 - 0.4 * Math.max(0, 1.5 - t), 0, 0], 0) }));
   const decisions = await world.decisions(film, task);
   const stopsAt = decisions.findIndex(({ goal }) => goal.position.x < 0.3);
   expect(decisions.slice(stopsAt).map(({ status }) => status)).toEqual([

@@ -2,6 +2,7 @@
 import * as p from 'peberminta';
 import { radians, scaled, type Vec3 } from '../../geometry/index.ts';
 import type { Command, TaskFields } from '../utterance.ts';
+import type { Memo } from '../grammar/notation.ts';
 import { BEHIND, BESIDE, FRONT, IN, measureWord, name, ON, side, SIDES, YOU } from './names.ts';
 import { viewpoint } from './questions.ts';
 import { length, maybe, meaning, number, phrase, word, type Parser } from './words.ts';
@@ -192,7 +193,7 @@ const placing: Parser<Clause> = p.first(
 
 const aside: Parser<Clause> = phrase(
   [
-    p.first<string, unknown, TaskFields>(
+    p.first<string, Memo, TaskFields>(
       // The shell looks up only a frame that the task's own field names.
       phrase([viewpoint], (from) => (['robot', 'camera'].includes(from) ? { viewpoint: from } : undefined)),
       phrase([`${FRONT} 路上 中间`, '有', maybe(measureWord), name], (_, thing) => ({ obstacle: thing })),

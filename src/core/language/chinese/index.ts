@@ -3,6 +3,7 @@ import * as p from 'peberminta';
 import { fault, isFault, type Fault } from '../../contracts/index.ts';
 import { radians, toPose, yawPose } from '../../geometry/index.ts';
 import type { EngineOptions } from '../../options.ts';
+import type { Memo } from '../grammar/notation.ts';
 import { LANGUAGE } from '../thresholds.ts';
 import type { Command, TaskFields, Utterance } from '../utterance.ts';
 import { clause, type Clause } from './commands.ts';
@@ -46,7 +47,7 @@ const filler = word(`${POLITE} , 快 赶快 赶紧 快点 吧 啊 呀 啦 了 �
 
 /** "Stop", "wait", "continue" or "thank you", perhaps several times. Words that disagree stop the robot. */
 const short: Parser<Utterance> = phrase(
-  [p.many1(p.longest<string, unknown, unknown>(shortWord, halt, filler)), p.end],
+  [p.many1(p.longest<string, Memo, unknown>(shortWord, halt, filler)), p.end],
   (words) => {
     const said = words.filter((one) => one !== 'word') as ('stop' | 'enough' | 'wait' | 'continue' | 'remark')[];
     const meant = said[0] === 'enough' && said[1] === 'continue' ? said.slice(1) : said;
@@ -153,7 +154,7 @@ function commandsOf(clauses: Linked[], options: Robot): Command[] | Fault {
   return all.find(isFault) ?? (all as Command[]);
 }
 
-const sentence = p.longest<string, unknown, Utterance | Linked[]>(
+const sentence = p.longest<string, Memo, Utterance | Linked[]>(
   short,
   p.map(question, (asked) => ({ kind: 'question', question: asked })),
   commands,
@@ -163,7 +164,7 @@ const sentence = p.longest<string, unknown, Utterance | Linked[]>(
 function readInFull<Value>(parser: Parser<Value>, text: string): Value | Fault {
   const plain = normalise(text);
   const tokens = Array.from(plain);
-  const read = parser({ tokens, options: undefined }, 0);
+  const read = parser({ tokens, options: new Map() }, 0);
   if (read.matched && read.position === tokens.length) return read.value;
   const unknown = unknownWordIn(plain);
   const rest = tokens

@@ -1,5 +1,6 @@
 // Reads a Chinese name into an English one, with any place in it: 桌子上的红杯子 is "red cup on the table".
 import * as p from 'peberminta';
+import { memoised } from '../grammar/notation.ts';
 import { withArticle } from '../words.ts';
 import { ADJECTIVES, CLOTHES, MEASURE_WORDS, NOUNS } from './lexicon.ts';
 import { latin, maybe, meaning, number, phrase, word, wordIn, type Parser } from './words.ts';
@@ -24,7 +25,7 @@ export const YOU = '你 您 妳 机器人';
 export const side = meaning(SIDES);
 export const measureWord = word(MEASURE_WORDS);
 
-const noun = p.first(wordIn(NOUNS), latin);
+const noun = memoised(p.first(wordIn(NOUNS), latin));
 const anyAdjective = wordIn(ADJECTIVES);
 
 /** The longer word decides: 白板 is a whiteboard and not a white board, and 金属 is not gold. */
@@ -44,7 +45,7 @@ const determiner = p.first(
   phrase(['那些 这些 那 这 我的 你的 我们的'], () => ''),
 );
 
-const adjectives = p.many(phrase([adjective, '的?', maybe(determiner)], (english) => english));
+const adjectives = memoised(p.many(phrase([adjective, '的?', maybe(determiner)], (english) => english)));
 
 const container = meaning({ bottle: '瓶', cup: '杯', can: '罐', box: '盒 箱', bag: '袋' });
 
@@ -117,9 +118,11 @@ const ownPlace: Parser<Qualifier> = p.first(
   ),
 );
 
-const placed: Parser<Name> = p.first(
-  phrase([maybe(determiner), ownPlace, '的?', described], (_, qualify, head) => qualify(head)),
-  phrase([described], (text) => ({ text })),
+const placed: Parser<Name> = memoised(
+  p.first(
+    phrase([maybe(determiner), ownPlace, '的?', described], (_, qualify, head) => qualify(head)),
+    phrase([described], (text) => ({ text })),
+  ),
 );
 
 function related(head: Name, relation: string, anchor: Name): Name | undefined {
@@ -167,7 +170,7 @@ const chained: Parser<Name> = phrase([first, p.many(link)], (start, links) =>
   links.reduce<Name | undefined>((anchor, { how, head }) => anchor && related(head, how, anchor), start),
 );
 
-export const name: Parser<string> = p.map(chained, ({ text }) => text);
+export const name: Parser<string> = memoised(p.map(chained, ({ text }) => text));
 
 /** 桌子上有几个杯子 gives the place of a thing before the thing. */
 export const placeOfThings: Parser<(head: string) => string | undefined> = p.first(

@@ -1,6 +1,7 @@
 // The questions that can be asked in Chinese.
 import * as p from 'peberminta';
 import type { SceneQuestion } from '../utterance.ts';
+import type { Memo } from '../grammar/notation.ts';
 import { BEHIND, FRONT, measureWord, name, placeOfThings, side, SIDES, YOU } from './names.ts';
 import { latin, maybe, meaning, number, phrase, word, type Parser } from './words.ts';
 
@@ -30,7 +31,7 @@ type Unviewed = { name: string; anchor?: string; viewpoint?: string; asked?: 'le
 const direction = meaning({ ...SIDES, front: `${FRONT} 前`, behind: `${BEHIND} 后` });
 
 /** A thing, or the viewpoint itself. */
-const anchor: Parser<Omit<Unviewed, 'name'>> = p.longest<string, unknown, Omit<Unviewed, 'name'>>(
+const anchor: Parser<Omit<Unviewed, 'name'>> = p.longest<string, Memo, Omit<Unviewed, 'name'>>(
   phrase([meaning({ robot: YOU, camera: `${CAMERA} ${PICTURE}` })], (own) => ({ viewpoint: own })),
   phrase([name], (thing) => ({ anchor: thing })),
 );

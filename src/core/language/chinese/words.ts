@@ -1,9 +1,10 @@
 // The smallest parts of the grammar. Chinese has no spaces, so each part reads the longest word of its own kind.
 import { sify } from 'chinese-conv';
 import * as p from 'peberminta';
+import type { Rule } from '../grammar/notation.ts';
 import { plainLetters } from '../words.ts';
 
-export type Parser<Value> = p.Parser<string, unknown, Value>;
+export type Parser<Value> = Rule<Value>;
 
 /** Simplified characters, one kind of pause, and a space only between Latin words or numbers. */
 export const normalise = (text: string): string =>

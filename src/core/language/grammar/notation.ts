@@ -4,7 +4,7 @@ import * as p from 'peberminta';
 import type { Slots } from './slots.ts';
 
 /** What each `memoised` rule gave at each position of the text. */
-type Memo = Map<unknown, p.Result<unknown>[]>;
+export type Memo = Map<unknown, p.Result<unknown>[]>;
 
 export type Rule<Value = Slots> = p.Parser<string, Memo, Value>;
 /** A string is a choice of `words`. Slots alone read nothing, and say what the words around them mean. */
