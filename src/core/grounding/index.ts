@@ -4,7 +4,7 @@ export { isInPicture, isOfKind } from './classify.ts';
 export { Ranker } from './embedding/ranker.ts';
 export { Vocabulary } from './embedding/wording.ts';
 export { VOCABULARY } from './embedding/vocabulary.ts';
-export { gapBetween, isFaced, middleOfGap, onwardsOf, pastGapM, type Gap } from './gaps.ts';
+export { gapBetween, thinned, isFaced, middleOfGap, onwardsOf, pastGapM, type Gap } from './gaps.ts';
 export { doorwaysIn, gapsIn, sitedAt, type Opening } from './openings.ts';
 export { Looks } from './looks.ts';
 export { facedBy, seenFrom, thingsAt, type Viewpoint } from './places.ts';

@@ -35,7 +35,7 @@ export const PLANNING = {
   /** The unseen back of the obstacle may reach this far beyond its box. */
   shadowRadii: 0.5,
   /** A foot that is below the camera's view may reach this far beyond what is seen above it. */
-  unseenFoot: { widerM: 0.2, ringPoints: 12 },
+  unseenFoot: { widerM: 0.2, ringPoints: 12, minPersonM: 1.1 },
   /** What blocks a way is looked for this near to its tightest place. That is slow, so the result is kept. */
   blockers: { insideCost: 30, nearRadii: 3, keptNs: toNs(2) },
   /** A robot that is too near a thing may come this much nearer as it leaves. */

@@ -1,12 +1,13 @@
 // Goes between the task's two things, which have the roles of target and obstacle.
-import { footprint } from '../geometry/index.ts';
+import { footprint, planarDistance } from '../geometry/index.ts';
 import type { Vec3 } from '../geometry/index.ts';
-import { gapBetween, type Gap } from '../grounding/index.ts';
+import { gapBetween, thinned, type Gap } from '../grounding/index.ts';
 import type { WorldModel } from '../mapping/index.ts';
 import { cellsOf, type Placed, type Situation } from '../planning/index.ts';
 import type { LabelStore } from '../tracking/index.ts';
 import { Crossing } from './crossing.ts';
 import type { Manoeuvre, Motion } from './executor.ts';
+import { TASKS } from './thresholds.ts';
 
 /** The grid lacks what is above the robot, such as a table's top, and lags behind a thing that moves. */
 function surfaceOf(thing: Placed, world: WorldModel): Vec3[] {
@@ -16,6 +17,18 @@ function surfaceOf(thing: Placed, world: WorldModel): Vec3[] {
 
 export const gapOfPair = (first: Placed, second: Placed, world: WorldModel): Gap =>
   gapBetween(surfaceOf(first, world), surfaceOf(second, world));
+
+/** The encoder may outline only one end of a long thing, and the robot must get past all that is joined to it. */
+function joinedTo(points: Vec3[], gap: Gap, { occupied }: WorldModel): Vec3[] {
+  const { linkM, reachM } = TASKS.crossing.joined;
+  const isNear = (cell: Vec3): boolean => gap.ends.some((end) => planarDistance(cell, end) < reachM);
+  const others = new Set(thinned(occupied.filter(isNear)));
+  const joined = points.filter(isNear);
+  // This loop also visits the cells that are added while it runs.
+  for (const point of joined)
+    for (const cell of others) if (planarDistance(cell, point) < linkM && others.delete(cell)) joined.push(cell);
+  return joined;
+}
 
 export class Between implements Manoeuvre {
   readonly #newCrossing: () => Crossing;
@@ -51,6 +64,7 @@ export class Between implements Manoeuvre {
     if (ids !== this.#measured?.ids) this.#crossing = this.#newCrossing();
     else if (stampNs === this.#measured.stampNs || this.#crossing.hasCrossed) return gap!;
     this.#measured = { ids, stampNs };
-    return gapOfPair(target, obstacle, world);
+    const measured = gapOfPair(target, obstacle, world);
+    return { ...measured, flanks: [...measured.flanks, ...joinedTo(measured.flanks, measured, world)] };
   }
 }

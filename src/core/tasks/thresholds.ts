@@ -38,6 +38,8 @@ export const TASKS = {
     /** A robot that passes ends clear of things up to `maxThickM` deep, and always of a wall's unseen depth. */
     beyond: { maxThickM: 0.8, wallM: 0.2, asideM: [0, 0.3, -0.3, 0.6, -0.6] },
     penaltyPerM: 4,
+    /** Cells that are `linkM` apart belong to one thing, up to `reachM` from the gap's end. */
+    joined: { linkM: 0.25, reachM: 1.6 },
     /** A robot this near to the gap's line is in the gap, and one up to `maxStepM` beyond it has just come through. */
     onLineM: 0.05,
     maxStepM: 0.5,

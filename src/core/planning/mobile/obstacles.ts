@@ -83,11 +83,13 @@ function addSwept(found: Obstacles, track: Track, situation: Situation): void {
 /** A thing that is too near for the camera to see its foot may be wider down there, as a cone or an office chair is. */
 function unseenFeetOf({ world, fixedFromBase, options }: Situation): Vec3[] {
   const { radius } = options.robot;
-  const { widerM, ringPoints } = PLANNING.unseenFoot;
+  const { widerM, ringPoints, minPersonM } = PLANNING.unseenFoot;
   const awayM = (point: Vec3): number => planarDistance(point, fixedFromBase.translation);
   const isUnseen = (point: Vec3): boolean => isOutOfView(world.groundAt(point));
   const ring = Array.from({ length: ringPoints }, (_, i) => heading((2 * Math.PI * i) / ringPoints));
-  const people = new Set(world.amongPeople);
+  // People are no wider at their feet. A cone that stands near them is.
+  const isTall = (point: Vec3): boolean => point[2] - surfaceZ(world.support, point) > minPersonM;
+  const people = new Set([...world.passing, ...world.amongPeople.filter(isTall)]);
   return world.occupied
     .filter((point) => awayM(point) < world.blindRadiusM + widerM && isUnseen(point) && !people.has(point))
     .flatMap((point) => ring.map((outwards) => plus(point, outwards, widerM)))
