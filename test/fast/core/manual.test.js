@@ -68,6 +68,12 @@ const QUOTED = {
   'Go past the rack on the right': said({
     commands: [{ fields: { obstacle: 'rack', side: 'right' }, otherwise: { obstacle: 'rack on the right' } }],
   }),
+  'turn left': decided('instruction', { steps: ['turn left 90 degrees'] }),
+  'back up': decided('instruction', { steps: ['go 0.5 m back'] }),
+  'move forward a bit': decided('instruction', { steps: ['go 0.3 m ahead'] }),
+  'go forward, then turn left to the sink': said({
+    commands: [{ kind: 'abreast', name: 'sink', side: 'left' }, { kind: 'turn' }, expect.anything()],
+  }),
   wait: said({ kind: 'wait' }),
   continue: said({ kind: 'continue' }),
   'thank you': said({ kind: 'remark' }),

@@ -35,6 +35,12 @@ describe('between', () => {
     expect(decision.goal.position.x).toBeGreaterThan(3.5);
   });
 
+  test('the route ends beyond all of a long thing of which only one end is outlined', async () => {
+    const rest = box('rack', 3.6, 1.8, [0.7, 0.2, 0.4]);
+    const decision = await decide([...PAIR, rest], 'pass between the blue box and the red bin');
+    expect(decision.goal.position.x).toBeGreaterThan(3.95 + 0.25);
+  });
+
   test('the robot is in the gap when it has reached that', async () => {
     const { last, pose } = await drive(worldOf(), PAIR, { instruction: 'stop between the blue box and the red bin' });
     expect(last.status).toBe('reached');

@@ -121,6 +121,16 @@ test('someone who walks along a wall or a drop leaves it in place', () => {
   expect(points.filter(isOfScreen)).toEqual(world.occupied.filter(isOfScreen));
 });
 
+test('among people, a low thing below the view still gets room for its foot, and a person does not', () => {
+  const world = remember(new WorldMemory(), observe(0, []));
+  const guessesRound = (cell) => {
+    const among = { ...world, occupied: [cell], amongPeople: [cell] };
+    return obstaclesOf({ ...world.frame, spec: {}, options: OPTIONS, world: among }).guesses;
+  };
+  expect(guessesRound([0.5, 0.3, 0.7]).length).toBeGreaterThan(0);
+  expect(guessesRound([0.5, 0.3, 1.4])).toEqual([]);
+});
+
 describe('with a lidar', () => {
   const LASER = yawPose([0, 0, 0.2], 0);
   const parameters = { 'depth.source': 'scan' };
