@@ -6,6 +6,8 @@ const instruction = 'go to the red ball, passing left of the blue box';
 
 test('the action and ~/task take a sentence, and the decision echoes it beside its fields', async () => {
   const { graph } = await running(['decision']);
+  // The reply to a goal can be lost while the two ends are still being matched.
+  await graph.next('decision');
   await graph.tell('follow', { task: { instruction }, stop_at_decision: true });
   expect((await graph.next('result')).result.decision).toMatchObject({
     status: 'ok',
@@ -33,6 +35,7 @@ test('model.locator crops is read as embedding with a warning, at start-up and a
 
 test('the action shows each step, and neither a remark nor "wait" ends it', async () => {
   const { graph } = await running(['decision', 'goal']);
+  await graph.next('decision');
   // The robot stands still, so the first step is one that it has already done.
   await graph.tell('follow', { task: { instruction: `face the blue box, then ${instruction}` } });
   await graph.next('feedback', { step: 1, step_count: 2, is_final: false }, { from: 0 });

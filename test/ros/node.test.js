@@ -213,6 +213,7 @@ test('the action: decision only, pre-emption, cancel, timeout, a bad task and ar
 
 test('a task that pre-empts an action and has a goal at once sends the planner no stop in between', async () => {
   const { graph } = await running(['decision', 'fixed_goal']);
+  await graph.next('decision');
   await graph.tell('follow', { task: TASK });
   const { objects } = await graph.next('feedback', { status: 'ok' });
   // A name is looked for again by each task, so only an id gives a goal at once.
