@@ -3,6 +3,7 @@ import * as p from 'peberminta';
 import { radians, scaled, type Vec3 } from '../../geometry/index.ts';
 import type { Command, TaskFields } from '../utterance.ts';
 import type { Memo } from '../grammar/notation.ts';
+import { flipped, UNIT } from '../grammar/relations.ts';
 import { BEHIND, BESIDE, FRONT, IN, measureWord, name, ON, side, SIDES, YOU } from './names.ts';
 import { viewpoint } from './questions.ts';
 import { length, maybe, meaning, number, phrase, word, type Parser } from './words.ts';
@@ -19,8 +20,6 @@ export type Clause =
 const step = (command: Command): Clause => ({ kind: 'step', command });
 const goal = (fields: TaskFields): Clause => ({ kind: 'goal', fields });
 const way = (fields: TaskFields): Clause => ({ kind: 'way', fields });
-
-const otherSide = (one: string): string => (one === 'left' ? 'right' : 'left');
 
 const TRAVEL = '走 移 移动 开 驶 行驶 跑 前进 导航 过去 走过去 开过去 过来 行进 运动';
 const THERE = '那里 那儿 那边 那 这边 这里 这儿 处 跟前 面前 位置 所在的位置 所在位置 地方';
@@ -98,7 +97,7 @@ const passing: Parser<Clause> = p.first(
   phrase([ALONG, obstacle, '的?', side, passes], (thing, named) => way({ ...thing, side: named })),
   phrase(['别 不要 不许', '从 走', obstacle, '的?', side, maybe(passes)], (thing, named) => ({
     kind: 'ban',
-    fields: { ...thing, side: otherSide(named) },
+    fields: { ...thing, side: flipped(named) },
   })),
   phrase([FROM, side, PASSES, name], (named, thing) => way({ obstacle: thing, side: named })),
   phrase(['从 靠 沿 沿着', side, passes], (named) => way({ side: named })),
@@ -110,18 +109,10 @@ const passing: Parser<Clause> = p.first(
   phrase([`${PASSES} 绕着 别撞到 不要撞到 别碰到 不要碰到 别撞 不要撞`, obstacle, '时 的时候?'], way),
   // The robot is on the other side of a thing that it keeps on one of its own.
   phrase(['让 保持 使 把', name, '保持 始终 一直 留?', '在', YOU, '的?', side], (thing, own) =>
-    way({ obstacle: thing, side: otherSide(own) }),
+    way({ obstacle: thing, side: flipped(own) }),
   ),
 );
 
-const DIRECTIONS: Record<string, Vec3> = {
-  ahead: [1, 0, 0],
-  back: [-1, 0, 0],
-  left: [0, 1, 0],
-  right: [0, -1, 0],
-  up: [0, 0, 1],
-  down: [0, 0, -1],
-};
 const direction = meaning({ ...SIDES, ahead: `前 ${FRONT}`, back: '后 后面 后方', up: '上 上方', down: '下 下方' });
 
 const offset: Parser<Vec3> = phrase(
@@ -139,7 +130,7 @@ const offset: Parser<Vec3> = phrase(
     ),
     length,
   ],
-  (one, metres) => (metres > 0 ? (scaled(DIRECTIONS[one], metres).map((value) => value + 0) as Vec3) : undefined),
+  (one, metres) => (metres > 0 ? (scaled(UNIT[one], metres).map((value) => value + 0) as Vec3) : undefined),
 );
 
 const degrees = phrase([number, '度 °'], (value) => value);

@@ -13,7 +13,6 @@ import { maybe, meaning, normalise, phrase, unknownWordIn, word, type Parser } f
 
 type Robot = Pick<EngineOptions, 'frames' | 'robot'>;
 
-const MAX_CHARS = 500;
 const EXAMPLES = { mobile: '从椅子左边绕过去，走到沙发旁边', arm: '把杯子放到碗的左边' };
 
 const HAN = /\p{Script=Han}/u;
@@ -177,7 +176,9 @@ function readInFull<Value>(parser: Parser<Value>, text: string): Value | Fault {
 }
 
 export function readChinese(text: string, options: Robot): Utterance | Fault {
-  const read = text.length > MAX_CHARS ? refusal(`it is over ${MAX_CHARS} characters`) : readInFull(sentence, text);
+  const { sentenceChars } = LANGUAGE.max;
+  const read =
+    text.length > sentenceChars ? refusal(`it is over ${sentenceChars} characters`) : readInFull(sentence, text);
   const meant = Array.isArray(read) ? commandsOf(read, options) : read;
   if (Array.isArray(meant)) return { kind: 'commands', commands: meant };
   if (!isFault(meant)) return meant;

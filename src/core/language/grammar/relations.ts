@@ -1,11 +1,22 @@
 // The words that place one thing by another, or by the robot. Names, commands, hints, rules and questions all use these.
 import * as p from 'peberminta';
 import type { PassingSide } from '../../contracts/index.ts';
+import type { Vec3 } from '../../geometry/index.ts';
 import { after, ahead, as, becomes, END, memoised, opt, or, seq, words, type Rule } from './notation.ts';
-import type { Side } from './slots.ts';
+import type { Side, Way } from './slots.ts';
 
 export const SIDE = words('left|right') as Rule<PassingSide>;
 export const flipped = (side: PassingSide): PassingSide => (side === 'left' ? 'right' : 'left');
+
+/** Of each way, in the base frame. */
+export const UNIT: Record<Way, Vec3> = {
+  ahead: [1, 0, 0],
+  back: [-1, 0, 0],
+  left: [0, 1, 0],
+  right: [0, -1, 0],
+  up: [0, 0, 1],
+  down: [0, 0, -1],
+};
 
 const ON_THE = seq(opt('on|to|at|by'), opt('the'));
 

@@ -2,7 +2,7 @@
 import type { PassingSide } from '../../contracts/index.ts';
 import { IDENTITY, toPose, type Vec3 } from '../../geometry/index.ts';
 import { flipped } from '../grammar/relations.ts';
-import type { Side, Way } from '../grammar/slots.ts';
+import type { Side } from '../grammar/slots.ts';
 import { poseOfPlace } from '../named-places.ts';
 import { placeIn } from '../place.ts';
 import { readRules } from '../rules.ts';
@@ -11,16 +11,6 @@ import { isPlural } from '../words.ts';
 
 /** Thrown with the reason why a sentence is refused. */
 export class Unreadable extends Error {}
-
-/** Of each way, in the base frame. */
-export const UNIT: Record<Way, Vec3> = {
-  ahead: [1, 0, 0],
-  back: [-1, 0, 0],
-  left: [0, 1, 0],
-  right: [0, -1, 0],
-  up: [0, 0, 1],
-  down: [0, 0, -1],
-};
 
 export type Placement = Pick<Extract<Command, { kind: 'put' }>, 'relation' | 'anchors'>;
 

@@ -1,7 +1,8 @@
 // Moves by a length, and how near to stop.
 import { plus, type Vec3 } from '../../geometry/index.ts';
 import type { Slots, Way } from '../grammar/slots.ts';
-import { UNIT, Unreadable } from './go-step.ts';
+import { UNIT } from '../grammar/relations.ts';
+import { Unreadable } from './go-step.ts';
 import { goTo } from './goals.ts';
 import { Plan } from './plan.ts';
 

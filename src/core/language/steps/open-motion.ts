@@ -5,7 +5,8 @@ import type { Way } from '../grammar/slots.ts';
 import { poseOfPlace } from '../named-places.ts';
 import { partIn } from '../parts.ts';
 import { LANGUAGE } from '../thresholds.ts';
-import { commandOf, UNIT, Unreadable } from './go-step.ts';
+import { UNIT } from '../grammar/relations.ts';
+import { commandOf, Unreadable } from './go-step.ts';
 import { HOW_FAR, type OpenMotion, type Plan } from './plan.ts';
 
 /** "Move over a bit" has none, and "go forward and a bit to the right" has two. */
