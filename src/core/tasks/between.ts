@@ -31,6 +31,7 @@ function joinedTo(points: Vec3[], gap: Gap, { occupied }: WorldModel): Vec3[] {
 }
 
 export class Between implements Manoeuvre {
+  readonly #passes: boolean;
   readonly #newCrossing: () => Crossing;
   #crossing: Crossing;
   /** The gap was last measured between these tracks, in this frame. */
@@ -38,6 +39,7 @@ export class Between implements Manoeuvre {
 
   constructor([first, second]: [string, string], passes: boolean, labels: LabelStore) {
     const what = first === second ? `gap between the two` : `gap between the ${first} and the ${second}`;
+    this.#passes = passes;
     this.#newCrossing = () => new Crossing(what, passes, labels);
     this.#crossing = this.#newCrossing();
   }
@@ -65,6 +67,7 @@ export class Between implements Manoeuvre {
     else if (stampNs === this.#measured.stampNs || this.#crossing.hasCrossed) return gap!;
     this.#measured = { ids, stampNs };
     const measured = gapOfPair(target, obstacle, world);
+    if (!this.#passes) return measured;
     return { ...measured, flanks: [...measured.flanks, ...joinedTo(measured.flanks, measured, world)] };
   }
 }
