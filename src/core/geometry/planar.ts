@@ -15,6 +15,9 @@ export type Leg = [Vec3, Vec3];
 
 export const planarDistance = (a: Vec3, b: Vec3): number => Math.sqrt((a[0] - b[0]) ** 2 + (a[1] - b[1]) ** 2);
 
+/** The yaw of a pose's x axis. */
+export const headingRadOf = (pose: Rigid): number => yawOf(rotate(pose, [1, 0, 0]));
+
 /** The same direction, from -π to π. */
 export const wrapAngle = (rad: number): number => Math.atan2(Math.sin(rad), Math.cos(rad));
 

@@ -1,5 +1,5 @@
 // Keeps a path on its side: a line from the obstacle outwards closes the other one.
-import { dot, minus, plus, reachAlong, scaled, type Leg, type Vec3 } from '../geometry/index.ts';
+import { dot, minus, plus, reachAlong, scaled, wrapAngle, type Leg, type Vec3 } from '../geometry/index.ts';
 import { MAPPING } from '../mapping/index.ts';
 import type { Situation } from './goals.ts';
 import type { PassingAxis, SideConstraint } from './sides.ts';
@@ -73,7 +73,7 @@ export function windingOf(situation: Situation, { axis, direction }: SideConstra
   const { tool, fixedFromBase, obstacle } = situation;
   const offset = minus(tool ?? fixedFromBase.translation, obstacle!.box.centre);
   const stepRad = Math.atan2(dot(offset, direction), dot(offset, axis)) - lastRad;
-  return lastRad + Math.atan2(Math.sin(stepRad), Math.cos(stepRad));
+  return lastRad + wrapAngle(stepRad);
 }
 
 /** Whether the robot would get to a point on the closed side without passing the obstacle. */

@@ -1,5 +1,5 @@
 // States the problem for the robot at hand, and plans a path for it.
-import { atHeight, getOrCreate, planarDistance, rotate, yawOf, type Vec3 } from '../geometry/index.ts';
+import { atHeight, getOrCreate, headingRadOf, planarDistance, type Vec3 } from '../geometry/index.ts';
 import { arm } from './arm.ts';
 import { fenceOf, isShortOf } from './fence.ts';
 import type { Goal, Situation } from './goals.ts';
@@ -48,7 +48,7 @@ export function problemOf(situation: Situation, constraint: SideConstraint): Pro
 
   return {
     start,
-    startYawRad: yawOf(rotate(fixedFromBase, [1, 0, 0])),
+    startYawRad: headingRadOf(fixedFromBase),
     goals,
     isUsable,
     seesItsThing,

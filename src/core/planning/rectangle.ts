@@ -1,5 +1,5 @@
 // The room that a robot with a footprint has, as it drives straight and as it turns on the spot.
-import { minus, planarDistance, radians, yawOf, type Leg, type Vec3 } from '../geometry/index.ts';
+import { minus, planarDistance, radians, wrapAngle, yawOf, type Leg, type Vec3 } from '../geometry/index.ts';
 import type { Rectangle } from '../perception/index.ts';
 import { PLANNING } from './thresholds.ts';
 
@@ -32,7 +32,7 @@ export function roomToDrive(
   const lengthM = planarDistance(a, b);
   const legYawRad = lengthM > 0 ? yawOf(minus(b, a)) : (fromYawRad ?? 0);
   const startYawRad = fromYawRad ?? legYawRad;
-  const turnRad = Math.atan2(Math.sin(legYawRad - startYawRad), Math.cos(legYawRad - startYawRad));
+  const turnRad = wrapAngle(legYawRad - startYawRad);
   const steps = Math.ceil(Math.abs(turnRad) / TURN_STEP_RAD);
   const swept = { ...rectangle, frontM: rectangle.frontM + lengthM };
   const slackM = PLANNING.escapeSlackRadii * rectangle.halfWidthM;

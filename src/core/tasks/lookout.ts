@@ -1,5 +1,5 @@
 // With search.enabled, the robot turns on the spot, view by view, to look for a thing that is not found.
-import { angleBetween, minus, rotate, yawOf, yawPose, type Rigid, type Vec3 } from '../geometry/index.ts';
+import { angleBetween, headingRadOf, minus, rotate, yawOf, yawPose, type Rigid, type Vec3 } from '../geometry/index.ts';
 import type { Frame } from '../perception/index.ts';
 import type { Route } from '../planning/index.ts';
 import { TASKS } from './thresholds.ts';
@@ -26,7 +26,7 @@ export const startTurn = (frame: Frame): Turn => ({ view: frame.fixedFromBase, v
 /** Undefined when the turn is complete. */
 export function nextView({ view, viewsLeft }: Turn, frame: Frame): Turn | undefined {
   if (viewsLeft === 0) return undefined;
-  const yawRad = yawOf(rotate(view, [1, 0, 0])) + (2 * Math.PI) / viewsAround(frame);
+  const yawRad = headingRadOf(view) + (2 * Math.PI) / viewsAround(frame);
   return { view: yawPose(view.translation, yawRad), viewsLeft: viewsLeft - 1 };
 }
 

@@ -1,7 +1,7 @@
 // Goes to where a leader was last seen, and turns there to find them.
 import { fault, isFault } from '../contracts/index.ts';
 import { angleBetween, dot, level, minus, planarDistance, plus, rotate, yawOf, yawPose } from '../geometry/index.ts';
-import type { Rigid, Vec3 } from '../geometry/index.ts';
+import { headingRadOf, type Rigid, type Vec3 } from '../geometry/index.ts';
 import type { Blocked, Route, Situation, Spot } from '../planning/index.ts';
 import type { LabelStore, Track } from '../tracking/index.ts';
 import type { Leader } from './leader.ts';
@@ -67,7 +67,7 @@ export class Pursuit {
     if (nowNs - (sweep.atViewNs ?? nowNs) <= dwellNs) return turnOnTheSpot(view, fixedFromBase);
     if (leftRad <= 0)
       return fault('not_found', `The ${this.#name} is lost; the robot goes on when they come back into view.`);
-    const next = yawPose(view.translation, yawOf(rotate(view, [1, 0, 0])) + sign * stepRad);
+    const next = yawPose(view.translation, headingRadOf(view) + sign * stepRad);
     this.#sweep = { view: next, sign, leftRad: leftRad - stepRad };
     return turnOnTheSpot(next, fixedFromBase);
   }

@@ -1,5 +1,5 @@
 // Turns on the spot that a task asks for: by an angle, or to face a thing.
-import { rotate, wrapAngle, yawOf, yawPose, type Rigid } from '../geometry/index.ts';
+import { headingRadOf, wrapAngle, yawPose, type Rigid } from '../geometry/index.ts';
 import type { WorldModel } from '../mapping/index.ts';
 import type { RobotState } from '../options.ts';
 import type { Route } from '../planning/index.ts';
@@ -12,8 +12,6 @@ import { TASKS } from './thresholds.ts';
 
 const { exactRad, stageRad } = TASKS.turn;
 const { toleranceRad } = TASKS.lookAround;
-
-const headingRadOf = (fixedFromBase: Rigid): number => yawOf(rotate(fixedFromBase, [1, 0, 0]));
 
 /** A turn to one heading, by the shorter way. */
 class Turner {

@@ -1,6 +1,6 @@
 // The parts of walls that have not been seen: behind something that hides them, or beyond the picture's edge.
 import { atHeight, distanceToLeg, distanceToPolygon, footprint, level, minus } from '../../geometry/index.ts';
-import { planarDistance, plus, spanOf, topOf, yawOf } from '../../geometry/index.ts';
+import { planarDistance, plus, spanOf, topOf, wrapAngle, yawOf } from '../../geometry/index.ts';
 import type { Leg, Vec3 } from '../../geometry/index.ts';
 import { MAPPING, type WorldModel } from '../../mapping/index.ts';
 import { isOutOfView } from '../../perception/index.ts';
@@ -16,7 +16,7 @@ function profileOf(points: readonly Vec3[], eye: Vec3, ahead: Vec3): Vec3[] {
   const byBin = new Map<number, Vec3>();
   for (const point of points) {
     const turnRad = yawOf(minus(point, eye)) - yawOf(ahead);
-    const bin = Math.round(Math.atan2(Math.sin(turnRad), Math.cos(turnRad)) / binRad);
+    const bin = Math.round(wrapAngle(turnRad) / binRad);
     const known = byBin.get(bin);
     if (!known || planarDistance(point, eye) > planarDistance(known, eye)) byBin.set(bin, point);
   }
