@@ -1,15 +1,12 @@
-// Writes labelled frame folders: rendered ones with exact truth, and ones from a recording.
+// Writes rendered frame folders, with exact truth.
 import { join } from 'node:path';
-import { apply, degrees, invert, pixelBoxOf, rotate, seededRandom, stands } from '../core/geometry/index.ts';
-import type { WorldModel } from '../core/mapping/index.ts';
-import { COLORS, colorsAt, paletteOf } from '../core/perception/index.ts';
+import { degrees, pixelBoxOf, seededRandom } from '../core/geometry/index.ts';
 import { writeFrameFolder, type FrameFiles } from '../io/frame-folder.ts';
-import { FROM_DEPTH, withPairs, type LabelledObject } from './labels.ts';
+import { withPairs } from './labels.ts';
 import { pixelsOf, render, type Rendering } from './synthetic/render.ts';
 import { randomScene, swapped, thingsAt, type SceneKind, type SceneSetup } from './synthetic/scenes.ts';
 
 const HISTORY_FRAMES = 10;
-const MIN_CELLS = 40;
 
 async function writeSetup(folder: string, setup: SceneSetup, noise: () => number): Promise<void> {
   const { camera, baseFromOptical, room, furniture, things, historyS } = setup;
@@ -60,29 +57,4 @@ export async function writeScene(folder: string, seed: number, index: number, ki
   const noise = seededRandom(seed + index);
   if (kind === 'full') await writeSetup(join(folder, 'swapped'), swapped(setup), noise);
   await writeSetup(folder, setup, noise);
-}
-
-/** Things are named by their colour, so only those with a unique colour get a label. */
-export function labelsOf(
-  { frame, tracks, visible, support }: WorldModel,
-  { image }: FrameFiles,
-): { objects: number; json: object } {
-  const baseFromFixed = invert(frame.fixedFromBase);
-  const objects = tracks.flatMap(({ id, box, velocity }): LabelledObject[] => {
-    const segment = visible.get(id);
-    if (!segment || segment.cells.length < MIN_CELLS || !stands(box, support)) return [];
-    const palette = paletteOf(colorsAt(segment.cells, frame.depth, image));
-    const color = COLORS.reduce((a, b) => (palette[b] > palette[a] ? b : a));
-    const place = {
-      centre_m: apply(baseFromFixed, box.centre),
-      size_m: box.size,
-      velocity_mps: rotate(baseFromFixed, velocity),
-    };
-    return [{ name: `${color} object`, box_xyxy: segment.pixelBox, ...place }];
-  });
-  const distinct = objects.filter((a) => objects.every((b) => a === b || a.name !== b.name));
-  return {
-    objects: distinct.length,
-    json: withPairs({ frame: 'base', source: FROM_DEPTH, history_s: {}, objects: distinct }),
-  };
 }
