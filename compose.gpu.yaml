@@ -20,6 +20,8 @@ services:
     cpu_shares: 128
     environment:
       OLLAMA_NO_CLOUD: '1'
+      # Ollama cannot tell JetPack's version from inside a container, and then uses the CPU.
+      JETSON_JETPACK:
     volumes: ['models:/root/.ollama']
     restart: unless-stopped
     deploy:

@@ -22,4 +22,4 @@ rm -rf "${APP:?}"/{bin,msg,src}
 cp -r "$ROOT"/{bin,msg,src,package.json,package-lock.json,LICENSE} "$APP"
 step "$APP/node_modules/.done" "$(digest "$APP/package-lock.json")" "installing the npm packages" install_packages
 step "$RCLNODEJS/.addon" "$3" "compiling the rclnodejs addon (a minute)" build_addon "$3"
-step "$RCLNODEJS/.messages" "$3 $(digest "$ROOT"/{msg,srv,action}/*)" "generating the message classes" generate_messages
+use_messages

@@ -17,9 +17,22 @@ build_addon() {
   node -e 'require(process.argv[1])' "$RCLNODEJS/build/Release/rclnodejs.node"
 }
 
+# Changes when a package of interfaces on AMENT_PREFIX_PATH is added, removed or changed.
+digest_of_interfaces() (
+  local prefixes prefix
+  shopt -s nullglob
+  IFS=: read -ra prefixes <<<"$AMENT_PREFIX_PATH"
+  for prefix in "${prefixes[@]}"; do cksum "$prefix"/share/*/*/*.{msg,srv,action} </dev/null; done | cksum
+)
+
 generate_messages() {
   rm -rf "$RCLNODEJS/generated"
   node "$RCLNODEJS/scripts/generate_messages.cjs"
   # The generator exits 0 on errors.
   test -f "$RCLNODEJS/generated/sidewise_msgs/sidewise_msgs__msg__Decision.js"
+}
+
+# rclnodejs makes no classes on demand for a package in ROS's own prefix, so one installed later needs them made again.
+use_messages() {
+  step "$RCLNODEJS/.messages" "$(digest_of_interfaces)" "generating the message classes" generate_messages
 }

@@ -70,5 +70,5 @@ use_ros() {
   set +u
   source "$workspace/install/local_setup.bash"
   set -u
-  step "$RCLNODEJS/.messages" "$prefix $interfaces" "generating the message classes" generate_messages
+  use_messages
 }

@@ -21,13 +21,16 @@
   <depend>rcl_action</depend>
   <depend>rcl_interfaces</depend>
   <depend>rcl_lifecycle</depend>
-  <depend>rmw_fastrtps_cpp</depend>
   <depend>rosgraph_msgs</depend>
   <depend>sensor_msgs</depend>
   <depend>sidewise_msgs</depend>
   <depend>std_msgs</depend>
   <depend>tf2_msgs</depend>
   <depend>visualization_msgs</depend>
+  <!-- The node starts without these, and refuses only the settings that need them. -->
+  <depend>moveit_msgs</depend>
+  <depend>nav2_msgs</depend>
+  <depend>vision_msgs</depend>
   <exec_depend>ament_index_python</exec_depend>
   <exec_depend>launch</exec_depend>
   <exec_depend>launch_ros</exec_depend>
