@@ -1,5 +1,6 @@
 // "Behind" and "in front of" a real person who walks, in a recording and in its mirror image.
 import { isFault } from '../../src/core/contracts/fault.ts';
+import { opposite } from '../../src/core/contracts/index.ts';
 import type { PassingSide } from '../../src/core/contracts/messages.ts';
 import { dot, leftOf, minus, type Vec3 } from '../../src/core/geometry/rigid.ts';
 import { replayBag } from '../../sim/bags.ts';
@@ -10,8 +11,6 @@ type Sighting = { frame: number; stamp_ns: number; torso_m: Vec3 };
 
 /** By their labels in the bag's truth. Each task is given when its person is first labelled. */
 const NAMES = { blue: 'person in blue', grey: 'person in grey' };
-
-const other = (side: PassingSide): PassingSide => (side === 'left' ? 'right' : 'left');
 
 /** The side that the person walks away from, for a robot at `base`. */
 function behindOf(sightings: Sighting[], base: Vec3): PassingSide {
@@ -28,7 +27,7 @@ export async function* walkers(workbench: Workbench): AsyncGenerator<Line> {
     const behind = behindOf(people[label], capture.placement!.fixedFromBase.translation);
     for (const isMirrored of [false, true]) {
       for (const where of ['behind', 'in front of']) {
-        const wanted = (where === 'behind') === isMirrored ? other(behind) : behind;
+        const wanted = (where === 'behind') === isMirrored ? opposite(behind) : behind;
         const instruction = `pass ${where} the ${name}`;
         const { frames } = await replayBag(shared('bags/people'), {
           task: { instruction },

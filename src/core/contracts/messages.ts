@@ -82,6 +82,7 @@ export type Status =
   | 'paused';
 
 export type PassingSide = 'left' | 'right';
+export const opposite = (side: PassingSide): PassingSide => (side === 'left' ? 'right' : 'left');
 export type Side = PassingSide | 'front' | 'behind' | 'above' | 'none';
 export type SideReason = 'task' | 'hint' | 'avoid' | 'rule' | 'model' | 'depth' | 'room';
 

@@ -2,6 +2,7 @@
 import { degrees, type Vec3 } from '../geometry/index.ts';
 import { placeIn } from './place.ts';
 import type { Command, LanguageOptions, TaskFields } from './utterance.ts';
+import { the } from './words.ts';
 
 type Go = Extract<Command, { kind: 'go' }>;
 
@@ -18,7 +19,6 @@ const BESIDE: Record<string, string> = {
   above: 'above',
 };
 
-const the = (name: string): string => (name.startsWith('id:') ? name : `the ${name}`);
 const rounded = (value: number): number => Number(value.toFixed(4));
 
 /** A place in the name must not be taken for where the thing goes. */

@@ -1,6 +1,6 @@
 // Reads what a hint is about. Where its things are is left to the model, or to the memory.
 import * as p from 'peberminta';
-import { fault, type Fault, type PassingSide } from '../contracts/index.ts';
+import { fault, opposite, type Fault, type PassingSide } from '../contracts/index.ts';
 import { PLAIN_NAME } from './grammar/names.ts';
 import { NAME, PASSED } from './grammar/placed-names.ts';
 import {
@@ -18,7 +18,7 @@ import {
   upTo,
   type Rule,
 } from './grammar/notation.ts';
-import { flipped, SIDE } from './grammar/relations.ts';
+import { SIDE } from './grammar/relations.ts';
 import type { Name, Side } from './grammar/slots.ts';
 import { plainWordsOf } from './grammar/tokens.ts';
 import { problemWithName } from './names.ts';
@@ -168,7 +168,7 @@ function readingOf(hint: string, obstacle: string): HintReading | Fault | undefi
   const isReversed = Boolean(said.isNegated) !== Boolean(said.isAgainst);
   if (passed && !isObstacle(passed.text, obstacle))
     return refused(`it gives a side of "${passed.text}", which is not the obstacle; write it as in "keep left"`);
-  if (lean) return { kind: 'side', side: isReversed ? flipped(lean) : lean };
+  if (lean) return { kind: 'side', side: isReversed ? opposite(lean) : lean };
   let name = said.name!.text;
   const hasPlace = placeIn(name) !== undefined;
   if (hasPlace && wake && name === obstacle) name = 'it';

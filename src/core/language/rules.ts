@@ -1,6 +1,6 @@
 // Reads standing rules, such as "pass people on the right; keep left of trolleys".
 import * as p from 'peberminta';
-import { fault, type Fault, type PassingSide } from '../contracts/index.ts';
+import { fault, opposite, type Fault, type PassingSide } from '../contracts/index.ts';
 import { PASSED } from './grammar/placed-names.ts';
 import {
   as,
@@ -16,7 +16,7 @@ import {
   type Part,
   type Rule,
 } from './grammar/notation.ts';
-import { flipped, SIDE } from './grammar/relations.ts';
+import { SIDE } from './grammar/relations.ts';
 import type { Slots } from './grammar/slots.ts';
 import { plainWordsOf } from './grammar/tokens.ts';
 import { problemWithName } from './names.ts';
@@ -114,7 +114,7 @@ function rulesIn(sentence: string): StandingRule[] | undefined {
   if (!all?.every(({ names }) => names.every(isKind))) return undefined;
   return all.flatMap(({ names, lean, isNegated = false, isAgainst = false, isAlways = false, ...said }) => {
     const text = all.length === 1 ? sentence : said.text;
-    const rule = { text, side: isNegated === isAgainst ? lean! : flipped(lean!), isStrict: isNegated || isAlways };
+    const rule = { text, side: isNegated === isAgainst ? lean! : opposite(lean!), isStrict: isNegated || isAlways };
     return names.length > 0 ? names.map((name) => ({ ...rule, name })) : rule;
   });
 }

@@ -1,11 +1,11 @@
 // Says why there is no path, and what to do about it.
-import { fault, type Fault, type PassingSide } from '../contracts/index.ts';
+import { fault, opposite, type Fault, type PassingSide } from '../contracts/index.ts';
 import { planarDistance, type Vec3 } from '../geometry/index.ts';
 import { placeInWords } from '../language/index.ts';
 import type { LabelStore } from '../tracking/index.ts';
 import type { Blockage, Blocker } from './blockers.ts';
 import type { Situation } from './goals.ts';
-import { opposite, type SideConstraint } from './sides.ts';
+import { type SideConstraint } from './sides.ts';
 
 export interface Blocked extends Fault {
   blockers?: Blocker[];

@@ -1,5 +1,5 @@
 // Keeps a side and a path from frame to frame. If the wanted side has no room, the other is taken, unless it is fixed.
-import { fault, isFault, type PassingSide } from '../contracts/index.ts';
+import { fault, isFault, opposite, type PassingSide } from '../contracts/index.ts';
 import type { Rigid, Vec3 } from '../geometry/index.ts';
 import type { LabelStore } from '../tracking/index.ts';
 import { Arrival } from './arrival.ts';
@@ -15,7 +15,7 @@ import { clearanceOf } from './obstacles.ts';
 import { crossesUnseenFloor, keepPath, pointsOf } from './path.ts';
 import { planPath, problemOf, robotOf } from './plan.ts';
 import type { Path, Problem } from './problem.ts';
-import { keepTo, opposite, type SideConstraint } from './sides.ts';
+import { keepTo, type SideConstraint } from './sides.ts';
 import { PLANNING } from './thresholds.ts';
 
 /** In the fixed frame. */

@@ -49,8 +49,6 @@ export interface MeasuredSide {
   errorM: number;
 }
 
-export const opposite = (side: PassingSide): PassingSide => (side === 'left' ? 'right' : 'left');
-
 export function directionOf(side: NamedSide, axis: PassingAxis): Vec3 {
   const left = leftOf(axis);
   return { left, right: scaled(left, -1), front: scaled(axis, -1), behind: axis, above: UP }[side];

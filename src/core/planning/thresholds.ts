@@ -4,6 +4,9 @@ import { radians, toNs } from '../geometry/index.ts';
 export const HORIZON_M = 6;
 export const HORIZON_WITH_MAP_M = 12;
 
+/** A robot stands still if it keeps within these. */
+export const REST = { withinM: 0.01, withinRad: radians(1), forNs: toNs(0.5) };
+
 // "Radii" are multiples of the robot's radius. A penalty is added to the length of a path.
 export const PLANNING = {
   movers: {
@@ -45,7 +48,7 @@ export const PLANNING = {
   /** The line that closes a side stays this far before the task's end, but is never turned onto the robot's own way. */
   fence: { leadRad: radians(30), maxTurnRad: radians(60) },
   /** In multiples of goal.tolerance. A reached goal stays so within `keptTolerances`. */
-  arrival: { keptTolerances: 1.5, maxErrorTolerances: 1 / 3, movedTolerances: 0.05, restNs: toNs(0.5) },
+  arrival: { keptTolerances: 1.5, maxErrorTolerances: 1 / 3, movedTolerances: 0.05 },
   goals: {
     ringPoints: 24,
     /** Another goal must be this much better to replace the chosen one. */

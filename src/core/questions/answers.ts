@@ -4,14 +4,14 @@ import type { Fault, SceneAnswer, TrackedObject } from '../contracts/index.ts';
 import { distance, distanceToPolygon, footprint, invert, nsToStamp } from '../geometry/index.ts';
 import { maxBy, toNs, toSeconds } from '../geometry/index.ts';
 import { searchedNameOf } from '../grounding/index.ts';
-import { withArticle, type SceneQuestion } from '../language/index.ts';
+import { the, withArticle, type SceneQuestion } from '../language/index.ts';
 import type { EngineOptions } from '../options.ts';
 import { isInFullView, objectAt } from '../tasks/index.ts';
 import { boxAt, isMover } from '../tracking/index.ts';
 import { areOne, isInView, type Found, type Lookup } from './lookup.ts';
 import type { Moment } from './moment.ts';
 import { QUESTIONS } from './thresholds.ts';
-import { capitalised, centreOf, metres, placeOf, rangeOf, refusal, the, unsure } from './said.ts';
+import { capitalised, centreOf, metres, placeOf, rangeOf, refusal, unsure } from './said.ts';
 import type { Findings, Named, Now, Of, Said } from './said.ts';
 import { bearingAt, side, sideInPicture } from './side-answer.ts';
 import { future, motion } from './motion-answers.ts';
@@ -23,17 +23,17 @@ function howFar({ anchor: from }: Of<'distance'>, [thing, anchor]: Named[], now:
   const centre = centreOf(thing, stampNs);
   if (anchor || isCamera(from)) {
     const apartM = distance(centre, anchor ? centreOf(anchor, stampNs) : now.world.frame.fixedFromOptical.translation);
-    const other = anchor ? `${the(anchor)}, centre to centre` : 'the camera';
-    return { distance: apartM, answer: `${the(thing)} is ${metres(apartM)} from ${other}.` };
+    const other = anchor ? `${the(anchor.name)}, centre to centre` : 'the camera';
+    return { distance: apartM, answer: `${the(thing.name)} is ${metres(apartM)} from ${other}.` };
   }
   const rangeM = rangeOf(centre, now);
   const nearM = distanceToPolygon(fixedFromBase.translation, footprint(boxAt(thing.track, stampNs)));
   const part = nearM < QUESTIONS.nearPartShare * rangeM ? `, and its nearest part ${metres(nearM)}` : '';
-  return { distance: rangeM, answer: `${the(thing)} is ${metres(rangeM)} from the robot${part}.` };
+  return { distance: rangeM, answer: `${the(thing.name)} is ${metres(rangeM)} from the robot${part}.` };
 }
 
 function where(thing: Named, now: Now): Said {
-  return { ...bearingAt(thing, now.robot.stampNs, now), answer: `${the(thing)} is ${placeOf(thing, now)}.` };
+  return { ...bearingAt(thing, now.robot.stampNs, now), answer: `${the(thing.name)} is ${placeOf(thing, now)}.` };
 }
 
 const placesOf = (things: Found[], now: Now): string => things.map((thing) => placeOf(thing, now)).join('; ');
@@ -56,7 +56,7 @@ function presence({ name }: Lookup, things: Named[], now: Now): Said {
 /** What the user should know of how a thing was found. */
 function caveatsOn(thing: Named, isCounted: boolean, { robot, world }: Now): string[] {
   const { confidence, track } = thing;
-  const subject = isCounted ? 'one' : the(thing);
+  const subject = isCounted ? 'one' : the(thing.name);
   const unseenS = Math.max(0, toSeconds(robot.stampNs - track.lastSeenNs));
   return [
     ...(isInView(thing) || isInFullView(track, world)

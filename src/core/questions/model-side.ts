@@ -1,8 +1,7 @@
 // The model's own side, which an answer gives beside depth's.
-import type { Inquiry, PassingSide } from '../contracts/index.ts';
+import { opposite, type Inquiry, type PassingSide } from '../contracts/index.ts';
 import { planarDistance, type Vec3 } from '../geometry/index.ts';
 import { guessPosition } from '../grounding/index.ts';
-import { opposite } from '../planning/index.ts';
 import { mostRelevant, remembered, type Remembered } from '../prompts/index.ts';
 import { sideByModel, type Thing } from '../tasks/index.ts';
 import { isInView, type Lookup, type Searcher } from './lookup.ts';

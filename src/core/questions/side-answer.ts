@@ -2,13 +2,14 @@
 import { isFault } from '../contracts/index.ts';
 import type { Fault, PassingSide, SceneAnswer, Side } from '../contracts/index.ts';
 import { distance } from '../geometry/index.ts';
+import { the } from '../language/index.ts';
 import { placed } from '../tasks/index.ts';
 import { boxAt, errorAt } from '../tracking/index.ts';
 import { type Found, type Lookup } from './lookup.ts';
 import type { Moment } from './moment.ts';
 import { relationBetween, relationToViewpoint, viewpointNamed, viewpointOfTask } from './viewpoint.ts';
 import type { Relation, Viewpoint } from './viewpoint.ts';
-import { rangeOf, refusal, the, unsure } from './said.ts';
+import { rangeOf, refusal, unsure } from './said.ts';
 import type { Findings, Named, Now, Of, Said } from './said.ts';
 
 const SIDE_OF_THING = { left: 'to the left of', right: 'to the right of', front: 'in front of', behind: 'behind' };
@@ -47,7 +48,7 @@ export function side(question: Of<'side'>, [thing, anchor]: Named[], { modelSide
   }
   const relation = isModelAlone ? { ...measured, across: byModel } : measured;
   const { across, along } = relation;
-  const other = anchor ? the(anchor) : question.viewpoint.replace(/^(?:robot|camera)$/, 'the $&');
+  const other = anchor ? the(anchor.name) : question.viewpoint.replace(/^(?:robot|camera)$/, 'the $&');
   const from = anchor ? `, ${viewpoint.words}` : '';
   const remark = remarkOn(modelSide, across);
   const isAlongAsked = asked === 'front' || asked === 'behind';
@@ -56,10 +57,10 @@ export function side(question: Of<'side'>, [thing, anchor]: Named[], { modelSide
     const inLine = along
       ? `${SIDE_OF_THING[along]} ${other}, and too nearly in line with it`
       : `too nearly in line with ${other}`;
-    return { ...evidence, ...unsure(`${the(thing)} is ${inLine} to tell left from right${from}.${remark}`) };
+    return { ...evidence, ...unsure(`${the(thing.name)} is ${inLine} to tell left from right${from}.${remark}`) };
   }
   const also = [across, along].find((one) => one && one !== found);
-  const statement = `${the(thing)} is ${SIDE_OF_THING[found]} ${other}${also ? ` and ${SIDE_OF_THING[also]} it` : ''}${from}.`;
+  const statement = `${the(thing.name)} is ${SIDE_OF_THING[found]} ${other}${also ? ` and ${SIDE_OF_THING[also]} it` : ''}${from}.`;
   return {
     ...evidence,
     side: found,
@@ -69,7 +70,7 @@ export function side(question: Of<'side'>, [thing, anchor]: Named[], { modelSide
 
 /** With no range there is no position, but the picture may still give the side, as it does for a task. */
 export function sideInPicture([thing, anchor]: Lookup[], modelSide: PassingSide, cause: Fault): Said {
-  const answer = `By the picture alone, ${the(thing)} is ${SIDE_OF_THING[modelSide]} ${the(anchor)}. ${cause.detail}`;
+  const answer = `By the picture alone, ${the(thing.name)} is ${SIDE_OF_THING[modelSide]} ${the(anchor.name)}. ${cause.detail}`;
   return { status: cause.status, answer, side: modelSide, model_side: modelSide };
 }
 

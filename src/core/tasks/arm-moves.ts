@@ -1,39 +1,35 @@
 // An arm puts a thing down, or moves it or the tool by an offset. No side is chosen, since it goes over what is in the way.
 import { fault, isFault, type Fault } from '../contracts/index.ts';
-import { directionFromBase, length, plus, rotate, surfaceZ, UP, type Rigid, type Vec3 } from '../geometry/index.ts';
+import { length, plus, rotate, surfaceZ, type Rigid, type Vec3 } from '../geometry/index.ts';
 import type { WorldModel } from '../mapping/index.ts';
-import { carriedBodyOf, Replanner, spotOnSupport, spotsToPut, surfacePointsOf } from '../planning/index.ts';
+import { carriedBodyOf, spotOnSupport, spotsToPut, surfacePointsOf } from '../planning/index.ts';
 import type { PlaceRelation, Route, Situation, Spot } from '../planning/index.ts';
 import type { EngineContext } from './context.ts';
 import { DESTINATION_LOST, withToleranceFor } from './destination.ts';
 import type { Manoeuvre, Motion } from './executor.ts';
 import { Grip } from './grip.ts';
+import { Pilot } from './pilot.ts';
 import { hasMoved } from './situation.ts';
 
 const NO_TOOL = fault('bad_task', 'A move by a distance starts at the tool; set frames.tool.');
 const BELOW_SURFACE = fault('blocked', 'That move would end in the table; give a shorter distance.');
 
-function replannerFor(now: Situation, { labels }: EngineContext): Replanner {
-  const axis = directionFromBase(now.spots![0].position, now.fixedFromBase);
-  return new Replanner({ axis, direction: UP }, now, false, labels);
-}
-
 /** The route is the tool's, and an empty tool at its end has moved nothing. */
-function routeBy(replanner: Replanner, now: Situation, grip: Grip): Route | Fault {
-  const route = replanner.advance(now, replanner.constraint);
+function routeBy(pilot: Pilot, now: Situation, grip: Grip): Route | Fault {
+  const route = pilot.routeIn(now);
   return isFault(route) || !now.target || grip.isHolding ? route : { ...route, isReached: false };
 }
 
 export class Put implements Manoeuvre {
   readonly #relation: PlaceRelation;
-  readonly #context: EngineContext;
+  readonly #pilot: Pilot;
   readonly #grip = new Grip();
   /** Kept while the anchors stay where they are, since the arm will hide them. */
-  #plan?: { anchors: Situation; place: Pick<Situation, 'spots' | 'hollow'>; replanner: Replanner };
+  #plan?: { anchors: Situation; place: Pick<Situation, 'spots' | 'hollow'> };
 
-  constructor(relation: PlaceRelation, context: EngineContext) {
+  constructor(relation: PlaceRelation, { labels }: EngineContext) {
     this.#relation = relation;
-    this.#context = context;
+    this.#pilot = new Pilot(labels);
   }
 
   isOnItsOwn(world: WorldModel): boolean {
@@ -49,12 +45,11 @@ export class Put implements Manoeuvre {
       const points = surfacePointsOf(id, now.world);
       const spots = spotsToPut(this.#relation, now, points);
       if (isFault(spots)) return { result: spots };
-      const place = { spots, hollow: isOver ? { id, points } : undefined };
-      this.#plan = { anchors, place, replanner: replannerFor({ ...now, ...place }, this.#context) };
+      this.#plan = { anchors, place: { spots, hollow: isOver ? { id, points } : undefined } };
+      this.#pilot.restart();
     }
-    const { place, replanner } = this.#plan;
-    const result = routeBy(replanner, { ...now, ...place }, this.#grip);
-    const { constraint } = replanner;
+    const result = routeBy(this.#pilot, { ...now, ...this.#plan.place }, this.#grip);
+    const { constraint } = this.#pilot;
     // A surface that had not been seen may come into view.
     if (isFault(result)) this.#plan = undefined;
     return isOver ? { result, constraint, reason: 'task' } : { result };
@@ -68,15 +63,14 @@ export class Put implements Manoeuvre {
 
 export class Shift implements Manoeuvre {
   readonly #offsetInBase: Vec3;
-  readonly #context: EngineContext;
+  readonly #pilot: Pilot;
   readonly #grip = new Grip();
   /** Where the thing or the tool is to end. It is fixed at first sight, since that then moves. */
   #end?: Rigid | Fault;
-  #replanner?: Replanner;
 
-  constructor(offsetInBase: Vec3, context: EngineContext) {
+  constructor(offsetInBase: Vec3, { labels }: EngineContext) {
     this.#offsetInBase = offsetInBase;
-    this.#context = context;
+    this.#pilot = new Pilot(labels);
   }
 
   isOnItsOwn(world: WorldModel): boolean {
@@ -91,7 +85,7 @@ export class Shift implements Manoeuvre {
     if (isFault(spot)) return { result: spot };
     const options = withToleranceFor(length(this.#offsetInBase), given.options);
     const now = { ...given, options, spots: [spot], toolRotation: given.target ? undefined : end.rotation };
-    return { result: routeBy((this.#replanner ??= replannerFor(now, this.#context)), now, this.#grip) };
+    return { result: routeBy(this.#pilot, now, this.#grip) };
   }
 
   forgetPositions(): void {

@@ -5,10 +5,9 @@ import { distanceToLeg, yawOf, yawPose, type Leg, type Rigid, type Vec3 } from '
 import { middleOfGap, onwardsOf, pastGapM, type Gap } from '../grounding/index.ts';
 import { placeInWords } from '../language/index.ts';
 import { MAPPING } from '../mapping/index.ts';
-import type { Blocked, Route, Situation, Spot } from '../planning/index.ts';
+import { RestWatch, type Blocked, type Route, type Situation, type Spot } from '../planning/index.ts';
 import type { LabelStore } from '../tracking/index.ts';
 import { Pilot } from './pilot.ts';
-import { RestWatch } from './rest.ts';
 import { TASKS } from './thresholds.ts';
 
 const { atGapM, funnelRad, acrossShares, beyond, penaltyPerM } = TASKS.crossing;

@@ -11,23 +11,34 @@ function viewsAround({ camera: { width, height, fx }, fixedFromOptical }: Frame)
   return Math.ceil(Math.PI / ((1 - TASKS.lookAround.overlapShare) * halfViewRad));
 }
 
-/** The pose that the robot turns to, and the number of views after that one. */
-export interface Turn {
-  view: Rigid;
-  viewsLeft: number;
-}
+/** One full turn. The view at its start counts as the first. */
+export class LookRound {
+  /** The pose that the robot turns to; undefined once the turn is complete. */
+  #view?: Rigid;
+  #viewsLeft: number;
 
-export const isAtView = ({ view }: Turn, { fixedFromBase }: Frame): boolean =>
-  angleBetween(fixedFromBase, view) < TASKS.lookAround.toleranceRad;
+  constructor(frame: Frame) {
+    this.#view = frame.fixedFromBase;
+    this.#viewsLeft = viewsAround(frame) - 1;
+  }
 
-/** The present view counts as the first. */
-export const startTurn = (frame: Frame): Turn => ({ view: frame.fixedFromBase, viewsLeft: viewsAround(frame) - 1 });
+  /** What to do now, given the frame of the last search, which found nothing. */
+  next(searched: Frame, frame: Frame): Route | 'search' | 'done' {
+    const isSearched = this.#isAtView(searched);
+    if (isSearched) this.#advance(frame);
+    if (!this.#view) return 'done';
+    return !isSearched && this.#isAtView(frame) ? 'search' : turnOnTheSpot(this.#view, frame.fixedFromBase);
+  }
 
-/** Undefined when the turn is complete. */
-export function nextView({ view, viewsLeft }: Turn, frame: Frame): Turn | undefined {
-  if (viewsLeft === 0) return undefined;
-  const yawRad = headingRadOf(view) + (2 * Math.PI) / viewsAround(frame);
-  return { view: yawPose(view.translation, yawRad), viewsLeft: viewsLeft - 1 };
+  #isAtView({ fixedFromBase }: Frame): boolean {
+    return this.#view !== undefined && angleBetween(fixedFromBase, this.#view) < TASKS.lookAround.toleranceRad;
+  }
+
+  #advance(frame: Frame): void {
+    const view = this.#view!;
+    const yawRad = headingRadOf(view) + (2 * Math.PI) / viewsAround(frame);
+    this.#view = this.#viewsLeft-- > 0 ? yawPose(view.translation, yawRad) : undefined;
+  }
 }
 
 export const facing = (point: Vec3, { translation }: Rigid): Rigid =>

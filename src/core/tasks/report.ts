@@ -1,11 +1,11 @@
 // Writes the engine's state as messages.
-import { isFault } from '../contracts/index.ts';
+import { isFault, opposite } from '../contracts/index.ts';
 import type { Decision, PassingSide, SideReason, Task, TrackedObject, TrackedObjects } from '../contracts/index.ts';
 import { compose, IDENTITY, invert, nsToStamp, rotate, toPose, toSeconds, toXyz, yawPose } from '../geometry/index.ts';
 import type { Rigid } from '../geometry/index.ts';
 import type { StandingRule } from '../language/index.ts';
 import type { RobotState } from '../options.ts';
-import { nameOfSide, opposite } from '../planning/index.ts';
+import { nameOfSide } from '../planning/index.ts';
 import type { Blocked, KeepoutZone, Route, SideConstraint } from '../planning/index.ts';
 import type { SideAnswer } from '../prompts/index.ts';
 import { boxAt, errorAt, type Track } from '../tracking/index.ts';

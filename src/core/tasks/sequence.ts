@@ -5,11 +5,10 @@ import { placeIn } from '../language/index.ts';
 import type { WorldModel } from '../mapping/index.ts';
 import type { RobotState } from '../options.ts';
 import type { Frame } from '../perception/index.ts';
-import type { Route } from '../planning/index.ts';
+import { RestWatch, type Route } from '../planning/index.ts';
 import type { EngineContext } from './context.ts';
 import type { Executor } from './executor.ts';
 import type { Outcome, Progress } from './report.ts';
-import { RestWatch } from './rest.ts';
 import type { TaskStep } from './steps.ts';
 import { TASKS } from './thresholds.ts';
 
@@ -70,7 +69,7 @@ export class Sequence {
     const { robot, frames } = this.#context.options;
     const pose: Rigid = (robot.kind === 'arm' && fixedFrom.get(frames.tool)) || fixedFromBase;
     const { sinceNs, rest } = (this.#ending ??= { sinceNs: nowNs, rest: new RestWatch() });
-    return rest.isAtRest(pose, nowNs) || nowNs - sinceNs > TASKS.rest.maxWaitNs;
+    return rest.isAtRest(pose, nowNs) || nowNs - sinceNs > TASKS.maxRestWaitNs;
   }
 
   /** The next step counts from where this one was to end, so that the planner's tolerances do not add up. */

@@ -1,7 +1,7 @@
 // Chooses the side. `RULES` lists every way to one, and the first rule that gives a side or a fault decides.
-import { isFault, type Fault, type PassingSide, type SideReason } from '../contracts/index.ts';
+import { isFault, opposite, type Fault, type PassingSide, type SideReason } from '../contracts/index.ts';
 import { dot, type Vec3 } from '../geometry/index.ts';
-import { endsBesideObstacle, keepTo, measureSide, openSides, opposite, roomierSide } from '../planning/index.ts';
+import { endsBesideObstacle, keepTo, measureSide, openSides, roomierSide } from '../planning/index.ts';
 import type { SideConstraint } from '../planning/index.ts';
 import { directionFor, passingSideFor, sideFromHint } from './given-side.ts';
 import { ambiguous, type Evidence } from './side-evidence.ts';

@@ -14,7 +14,7 @@ import { Destination, withToleranceFor } from './destination.ts';
 import type { Executor, Manoeuvre, NeededTracks } from './executor.ts';
 import { Glancer } from './glance.ts';
 import { KindMatcher } from './kind-matcher.ts';
-import { isAtView, nextView, startTurn, turnOnTheSpot } from './lookout.ts';
+import { LookRound } from './lookout.ts';
 import { NameReviewer } from './name-reviewer.ts';
 import type { Outcome } from './report.ts';
 import { RoleBinder } from './role-binder.ts';
@@ -180,20 +180,19 @@ export class TaskExecutor implements Executor {
     const state = this.#state;
     if (state.phase !== 'looking') return undefined;
 
-    const turn = isAtView(state.turn, notFoundIn.frame) ? nextView(state.turn, frame) : state.turn;
-    if (!turn) {
+    const next = state.round.next(notFoundIn.frame, frame);
+    if (next === 'done') {
       this.#stopLooking();
       return options.search.enabled && this.#reviewer.tryUnsure(this.#binder.things, world) ? THINKING : undefined;
     }
-    this.#state = { ...state, turn };
-    if (turn !== state.turn || !isAtView(turn, frame)) return turnOnTheSpot(turn.view, frame.fixedFromBase);
+    if (next !== 'search') return next;
     this.#binder.search(world, nowNs);
     return scheduler.failure ?? THINKING;
   }
 
   #startLooking(frame: Frame): void {
     if (this.#state.phase === 'looking') return;
-    this.#state = { phase: 'looking', turn: startTurn(frame), before: this.#state };
+    this.#state = { phase: 'looking', round: new LookRound(frame), before: this.#state };
     this.#turnsMade++;
   }
 

@@ -4,7 +4,7 @@ import { directionFromBase, nearBoxTest } from '../geometry/index.ts';
 import type { WorldModel } from '../mapping/index.ts';
 import { endsBesideObstacle, isAlongside, progressPast, Replanner } from '../planning/index.ts';
 import type { PassingAxis, Placed, Situation } from '../planning/index.ts';
-import type { Turn } from './lookout.ts';
+import type { LookRound } from './lookout.ts';
 import { hasMoved, situationOf } from './situation.ts';
 import type { TaskSpec } from './task-spec.ts';
 import type { Things } from './thing.ts';
@@ -22,7 +22,7 @@ export type Grounding = { phase: 'grounding' };
 export type Choosing = Passing & { phase: 'choosing'; foundIn: Situation };
 export type Following = Passing & { phase: 'following'; replanner: Replanner; reason?: SideReason };
 /** The robot turns on the spot to find a thing. `before` goes on afterwards, so that a side is not forgotten. */
-export type Looking = { phase: 'looking'; turn: Turn; before: Grounding | Choosing | Following };
+export type Looking = { phase: 'looking'; round: LookRound; before: Grounding | Choosing | Following };
 export type TaskState = Grounding | Looking | Choosing | Following;
 
 export function passingOf(state: TaskState): Choosing | Following | undefined {

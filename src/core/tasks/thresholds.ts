@@ -26,8 +26,8 @@ export const TASKS = {
   glance: { waitNs: toNs(1), patienceNs: toNs(4), turnedRad: radians(3), maxTurns: 4, sameSpotM: 0.5, edgeShare: 0.05 },
   /** A turn that a task asks for is reached within `exactRad`, or where the planner stops. A long one has stages. */
   turn: { exactRad: radians(3), stageRad: radians(120) },
-  /** A robot stands still if it keeps within these. The next step waits for that, but no longer than `maxWaitNs`. */
-  rest: { withinM: 0.01, withinRad: radians(1), forNs: toNs(0.5), maxWaitNs: toNs(8) },
+  /** The next step waits for the robot to stand still, but no longer than this. */
+  maxRestWaitNs: toNs(8),
   crossing: {
     /** This near to a gap, its things are no longer looked for. */
     atGapM: 0.9,

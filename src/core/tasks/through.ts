@@ -19,7 +19,7 @@ import type { Situation } from '../planning/index.ts';
 import { THINKING } from '../prompts/index.ts';
 import { laneOf, startSearch, type EngineContext } from './context.ts';
 import { Crossing } from './crossing.ts';
-import { isAtView, nextView, startTurn, turnOnTheSpot, type Turn } from './lookout.ts';
+import { LookRound } from './lookout.ts';
 import type { Manoeuvre, Motion } from './executor.ts';
 import { searchForOpening, type Entrance } from './opening-search.ts';
 import { Pilot } from './pilot.ts';
@@ -58,7 +58,7 @@ export class Through implements Manoeuvre {
   #measuredNs = 0n;
   #mostDoorways = 0;
   #hasSetOut = false;
-  #turn?: Turn | 'done';
+  #round?: LookRound;
   #toDoor?: Pilot;
 
   constructor(name: string, mayLookAround: boolean, context: EngineContext) {
@@ -105,17 +105,14 @@ export class Through implements Manoeuvre {
     const { frame } = world;
     const failure = this.#found as Fault | undefined;
     const looks = failure?.status === 'not_found' && (this.#mayLookAround || options.search.enabled) && frame.body;
-    if (looks && this.#turn !== 'done') {
-      const turn = this.#turn ?? startTurn(this.#searchedIn!.frame);
-      this.#turn = isAtView(turn, this.#searchedIn!.frame) ? (nextView(turn, frame) ?? 'done') : turn;
-    }
-    const turn = looks && this.#turn !== 'done' ? this.#turn : undefined;
-    if (turn && !isAtView(turn, frame))
-      return { result: turnOnTheSpot(turn.view, frame.fixedFromBase), purpose: 'look' };
-    const isDue = turn || !failure || this.#history.isWorthRetrying(world);
+    const searched = this.#searchedIn?.frame;
+    const next = looks && searched ? (this.#round ??= new LookRound(searched)).next(searched, frame) : 'done';
+    if (typeof next !== 'string') return { result: next, purpose: 'look' };
+    const isAtView = next === 'search';
+    const isDue = isAtView || !failure || this.#history.isWorthRetrying(world);
     if (isDue && !scheduler.isRunning(this.#inquiry) && scheduler.mayStart(nowNs, laneOf(world, this.#context)))
       this.#inquiry = startSearch((search) => this.#find(search), world, this.#context, nowNs);
-    return { result: scheduler.failure ?? (turn ? THINKING : (failure ?? THINKING)) };
+    return { result: scheduler.failure ?? (isAtView ? THINKING : (failure ?? THINKING)) };
   }
 
   *#find(search: Search): Inquiry<void> {
@@ -123,7 +120,7 @@ export class Through implements Manoeuvre {
     const now = facedBy(world, false);
     this.#viewpoint ??= now;
     const knowledge = { ...this.#context, beliefs: this.#beliefs };
-    this.#found = yield* searchForOpening(this.#name, this.#turn ? this.#viewpoint : now, search, knowledge);
+    this.#found = yield* searchForOpening(this.#name, this.#round ? this.#viewpoint : now, search, knowledge);
     this.#searchedIn = world;
     this.#mostDoorways = Math.max(doorwaysIn(world).length, this.#mostDoorways);
     this.#history.add(world);

@@ -2,12 +2,11 @@
 import { headingRadOf, wrapAngle, yawPose, type Rigid } from '../geometry/index.ts';
 import type { WorldModel } from '../mapping/index.ts';
 import type { RobotState } from '../options.ts';
-import type { Route } from '../planning/index.ts';
+import { REST, RestWatch, type Route } from '../planning/index.ts';
 import { DESTINATION_LOST } from './destination.ts';
 import { noTracks, type Executor, type Manoeuvre } from './executor.ts';
 import { facing, turnOnTheSpot } from './lookout.ts';
 import type { Outcome } from './report.ts';
-import { RestWatch } from './rest.ts';
 import { TASKS } from './thresholds.ts';
 
 const { exactRad, stageRad } = TASKS.turn;
@@ -29,7 +28,7 @@ class Turner {
     const leftRad = Math.abs(wrapAngle(headingRadOf(view) - headingRadOf(fixedFromBase)));
     // A robot that only swings through the heading has not reached it, and one that hunts about it never rests.
     this.#onHeadingSinceNs = leftRad < exactRad ? (this.#onHeadingSinceNs ?? nowNs) : undefined;
-    const staysOnHeading = nowNs - (this.#onHeadingSinceNs ?? nowNs) >= TASKS.rest.forNs;
+    const staysOnHeading = nowNs - (this.#onHeadingSinceNs ?? nowNs) >= REST.forNs;
     const hasStopped = this.#rest.isAtRest(fixedFromBase, nowNs) || staysOnHeading || this.#isReached;
     this.#isReached = hasStopped && leftRad < this.#toleranceRad;
     return { ...turnOnTheSpot(view, fixedFromBase), isReached: this.#isReached };

@@ -1,9 +1,10 @@
 // The clauses of a Chinese command. Each is a step, or a part of one: the way to a goal may have its own clause.
 import * as p from 'peberminta';
+import { opposite } from '../../contracts/index.ts';
 import { radians, scaled, type Vec3 } from '../../geometry/index.ts';
 import type { Command, TaskFields } from '../utterance.ts';
 import type { Memo } from '../grammar/notation.ts';
-import { flipped, UNIT } from '../grammar/relations.ts';
+import { UNIT } from '../grammar/relations.ts';
 import { BEHIND, BESIDE, FRONT, IN, measureWord, name, ON, side, SIDES, YOU } from './names.ts';
 import { viewpoint } from './questions.ts';
 import { length, maybe, meaning, number, phrase, word, type Parser } from './words.ts';
@@ -97,7 +98,7 @@ const passing: Parser<Clause> = p.first(
   phrase([ALONG, obstacle, '的?', side, passes], (thing, named) => way({ ...thing, side: named })),
   phrase(['别 不要 不许', '从 走', obstacle, '的?', side, maybe(passes)], (thing, named) => ({
     kind: 'ban',
-    fields: { ...thing, side: flipped(named) },
+    fields: { ...thing, side: opposite(named) },
   })),
   phrase([FROM, side, PASSES, name], (named, thing) => way({ obstacle: thing, side: named })),
   phrase(['从 靠 沿 沿着', side, passes], (named) => way({ side: named })),
@@ -109,7 +110,7 @@ const passing: Parser<Clause> = p.first(
   phrase([`${PASSES} 绕着 别撞到 不要撞到 别碰到 不要碰到 别撞 不要撞`, obstacle, '时 的时候?'], way),
   // The robot is on the other side of a thing that it keeps on one of its own.
   phrase(['让 保持 使 把', name, '保持 始终 一直 留?', '在', YOU, '的?', side], (thing, own) =>
-    way({ obstacle: thing, side: flipped(own) }),
+    way({ obstacle: thing, side: opposite(own) }),
   ),
 );
 

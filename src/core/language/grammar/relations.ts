@@ -6,7 +6,6 @@ import { after, ahead, as, becomes, END, memoised, opt, or, seq, words, type Rul
 import type { Side, Way } from './slots.ts';
 
 export const SIDE = words('left|right') as Rule<PassingSide>;
-export const flipped = (side: PassingSide): PassingSide => (side === 'left' ? 'right' : 'left');
 
 /** Of each way, in the base frame. */
 export const UNIT: Record<Way, Vec3> = {

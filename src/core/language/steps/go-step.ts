@@ -1,7 +1,6 @@
 // One step that goes to a thing or a place, or takes a thing there, as its phrases fill it in.
-import type { PassingSide } from '../../contracts/index.ts';
+import { opposite, type PassingSide } from '../../contracts/index.ts';
 import { IDENTITY, toPose, type Vec3 } from '../../geometry/index.ts';
-import { flipped } from '../grammar/relations.ts';
 import type { Side } from '../grammar/slots.ts';
 import { poseOfPlace } from '../named-places.ts';
 import { placeIn } from '../place.ts';
@@ -78,7 +77,7 @@ export function understoodIn({ target, obstacle, side, shunned, hint, standoff, 
 
 function sideOf({ side, notSide }: GoStep): Side | undefined {
   if (notSide && notSide === side) throw new Unreadable(`it both asks for the ${side} and rules it out`);
-  return side ?? (notSide && flipped(notSide));
+  return side ?? (notSide && opposite(notSide));
 }
 
 /** The first thing to stay away from is the obstacle, unless one is named. */

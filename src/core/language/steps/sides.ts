@@ -1,6 +1,6 @@
 // The obstacle of a step, and the side to pass it on.
+import { opposite } from '../../contracts/index.ts';
 import { isOneOf } from '../grammar/names.ts';
-import { flipped } from '../grammar/relations.ts';
 import type { Name, Side, Slots } from '../grammar/slots.ts';
 import { isPlural } from '../words.ts';
 import { hasGoal, Unreadable } from './go-step.ts';
@@ -24,7 +24,7 @@ export function addLean(plan: Plan, { lean, isOwn }: Slots): void {
   // "Pass it on your left" can mean either side, so this only corrects a "keep it on your right".
   if (isOwn && !isKept) throw new Unreadable(`"on your ${lean}" could mean either side`);
   if (isKept && !isOwn && plan.gap.verb) throw new Unreadable('it is unclear whose side the correction means');
-  setSide(plan, isKept ? flipped(lean!) : lean!, isKept);
+  setSide(plan, isKept ? opposite(lean!) : lean!, isKept);
   plan.motion = undefined;
 }
 
@@ -64,7 +64,7 @@ export function addObstacle(plan: Plan, says: Slots): void {
   const { step, verb } = plan;
   plan.name('obstacle', isNewStep || plan.last ? namedAfterMoving(plan, said, name) : name);
   if (notSide) plan.set('notSide', notSide, 'side');
-  else if (side ?? keptSide) setSide(plan, side ?? flipped(keptSide!), keptSide !== undefined);
+  else if (side ?? keptSide) setSide(plan, side ?? opposite(keptSide!), keptSide !== undefined);
   else takeSideFromMotion(plan);
   step.moves ||= !notSide;
   step.isPassed ||= !notSide && !keptSide && verb !== 'keep';

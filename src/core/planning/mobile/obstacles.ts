@@ -1,6 +1,6 @@
 // What a mobile robot avoids: the grid, the things that move, and the likely backs of things.
 import { bottomOf, distanceToPolygon, footprint, planarDistance, plus, spanOf } from '../../geometry/index.ts';
-import { heading, widthOf, surfaceZ } from '../../geometry/index.ts';
+import { heading, longAxisOf, widthOf, surfaceZ } from '../../geometry/index.ts';
 import type { Box, Vec3 } from '../../geometry/index.ts';
 import { isOutOfView, PERCEPTION } from '../../perception/index.ts';
 import { boxAt, isMover, isMoving, isWalking, type Track } from '../../tracking/index.ts';
@@ -44,7 +44,7 @@ function addStill(found: Obstacles, track: Track, situation: Situation): void {
 /** People who walk abreast have one long box, and leave far more room than a circle round it would. */
 function discsOf({ id, velocity }: Track, box: Box): Mover[] {
   const radiusM = Math.max(widthOf(box), minWidthM) / 2;
-  const along = heading(box.yawRad + (box.size[0] < box.size[1] ? Math.PI / 2 : 0));
+  const along = longAxisOf(box);
   const reachM = Math.max(0, spanOf(box) / 2 - radiusM);
   const eachWay = Math.round(reachM / radiusM + 0.25);
   return Array.from({ length: 2 * eachWay + 1 }, (_, i) => {
