@@ -2,6 +2,7 @@
 import { fault, type Fault } from '../contracts/index.ts';
 import { compose, IDENTITY, invert, type Rigid } from '../geometry/index.ts';
 import type { EngineOptions, RobotState } from '../options.ts';
+import { TASKS } from './thresholds.ts';
 
 export const DESTINATION_LOST: Fault = {
   ...fault('no_transform', 'The odometry or the clock has restarted, so the destination is lost; send the task again.'),
@@ -13,9 +14,11 @@ const notInTf = (frame: string, fixed: string): Fault =>
     `The destination's frame "${frame}" is not connected to ${fixed} in TF; correct or publish it.`,
   );
 
-/** A short move would otherwise count as reached before it has begun. */
-export const withToleranceFor = (moveM: number, options: EngineOptions): EngineOptions =>
-  moveM / 2 < options.goal.tolerance ? { ...options, goal: { ...options.goal, tolerance: moveM / 2 } } : options;
+/** A short move would otherwise count as reached before it has begun. One of no length has nothing to begin. */
+export function withToleranceFor(moveM: number, options: EngineOptions): EngineOptions {
+  const isShort = moveM >= TASKS.minMoveM && moveM / 2 < options.goal.tolerance;
+  return isShort ? { ...options, goal: { ...options.goal, tolerance: moveM / 2 } } : options;
+}
 
 export class Destination {
   readonly #given: { frame: string; pose: Rigid };

@@ -1,6 +1,6 @@
 // Turns one command of a sentence into a step: the fields that a Decision shows for it, and what carries it out.
 import { fault, isFault, type Fault, type Task } from '../contracts/index.ts';
-import { fromXyz, IDENTITY, length, toPose, yawPose, type Rigid } from '../geometry/index.ts';
+import { IDENTITY, toPose, yawPose, type Rigid } from '../geometry/index.ts';
 import { describeCommand, nameOf, partIn, type Command, type TaskFields } from '../language/index.ts';
 import type { EngineOptions } from '../options.ts';
 import { Abreast } from './abreast.ts';
@@ -75,7 +75,9 @@ function go({ fields, otherwise, rules }: CommandOf<'go'>, setting: Setting): Ac
   const given = otherwise ? [fields, otherwise] : [fields];
   const actions = given.map((one) => {
     const { header, pose } = one.destination ?? EMPTY_TASK.destination;
-    const distanceM = header.frame_id === options.frames.base ? length(fromXyz(pose.position)) : undefined;
+    // An arm's tool does not start at the base.
+    const isMove = options.robot.kind === 'mobile' && header.frame_id === options.frames.base;
+    const distanceM = isMove ? Math.hypot(pose.position.x, pose.position.y) : undefined;
     const task = withPlaceAsDestination({ ...common, ...one }, options);
     const named = options.robot.kind === 'mobile' ? partIn(nameOf(task.target)) : undefined;
     const more = { distanceM, part: named?.part, ...(rules && { rules }) };

@@ -26,6 +26,8 @@ export const TASKS = {
   glance: { waitNs: toNs(1), patienceNs: toNs(4), turnedRad: radians(3), maxTurns: 4, sameSpotM: 0.5, edgeShare: 0.05 },
   /** A turn that a task asks for is reached within `exactRad`, or where the planner stops. A long one has stages. */
   turn: { exactRad: radians(3), stageRad: radians(120) },
+  /** Anything shorter is a rounding error, and no move. */
+  minMoveM: 1e-4,
   /** The next step waits for the robot to stand still, but no longer than this. */
   maxRestWaitNs: toNs(8),
   crossing: {

@@ -83,6 +83,16 @@ describe('a move by a distance', () => {
     expect(decision).toMatchObject({ status: 'ok', goal: { position: { x: expect.closeTo(0.2) } } });
   });
 
+  test.each(['go to 0, 0 in base', 'go to x 0, y 0, z 0.001 in base', 'turn left, then go to 0, 0 in base'])(
+    'of no length is reached by a robot whose odometry creeps: %s',
+    async (instruction) => {
+      const world = new World();
+      const poseAt = (t) => yawPose([0.002 * t, 0, 0], t > 0 ? Math.min(Math.PI / 2, 3 * t) : 0);
+      const shots = world.film(3, (t) => ({ solids: [], pose: poseAt(t) }));
+      expect((await world.decisions(shots, { instruction })).at(-1).status).toBe('reached');
+    },
+  );
+
   test('backwards keeps the heading', async () => {
     const decision = await new World().decide([BALL], { instruction: 'back up half a metre' });
     expect(decision).toMatchObject({ status: 'ok', goal: { position: { x: expect.closeTo(-0.5) } } });
