@@ -1,4 +1,5 @@
 // Reads what users write, and words things for them and for models.
+export { shownNameOf } from './ahead-and-behind.ts';
 export { englishNameOf } from './chinese/index.ts';
 export { describeCommand } from './describe.ts';
 export { readHint, type HintReading } from './hint.ts';

@@ -1,5 +1,6 @@
 // Reads a sentence: as an aside, a question or the steps of a task. It refuses what it cannot read in full.
 import { fault, type Fault } from '../contracts/index.ts';
+import { withTurnRound } from './ahead-and-behind.ts';
 import { isChinese, readChinese } from './chinese/index.ts';
 import { ASIDE, CHAT } from './grammar/asides.ts';
 import { parse } from './grammar/notation.ts';
@@ -39,7 +40,8 @@ function readEnglish(sentence: string, plan: Plan): Utterance {
   const { phrases, rest } = phrasesOf(words, plan.options.robot.kind);
   for (const { says } of phrases) addPhrase(plan, says);
   if (rest.length > 0) throw new Unreadable(`the words ${quoted(rest)} are not understood`);
-  const commands = commandsOf(plan, phrases);
+  const said = commandsOf(plan, phrases);
+  const commands = plan.options.robot.kind === 'mobile' ? said.map(withTurnRound) : said;
   return commands.length > 0 ? { kind: 'commands', commands } : { kind: 'stop' };
 }
 

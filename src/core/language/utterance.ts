@@ -9,7 +9,12 @@ export type LanguageOptions = Pick<EngineOptions, 'frames' | 'robot' | 'map'>;
 export type TaskFields = Partial<Omit<Task, 'id' | 'instruction'>>;
 
 /** One step of a task. A direction is the robot's when the step starts. */
-export type Command =
+export type Command = Act & {
+  /** If its thing is "behind you": the same step for a robot that has made half a turn. */
+  afterTurningRound?: Command;
+};
+
+type Act =
   /**
    * All that the fields of one task can hold; "go 2 m ahead" and "back up a foot" are destinations in the base frame.
    * `otherwise` is a second reading of the same words, and the scene must rule one of the two out.

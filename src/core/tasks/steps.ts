@@ -1,11 +1,10 @@
 // Turns one command of a sentence into a step: the fields that a Decision shows for it, and what carries it out.
 import { fault, isFault, type Fault, type Task } from '../contracts/index.ts';
 import { IDENTITY, toPose, yawPose, type Rigid } from '../geometry/index.ts';
-import { describeCommand, nameOf, partIn, type Command, type TaskFields } from '../language/index.ts';
+import { describeCommand, nameOf, partIn, shownNameOf, type Command, type TaskFields } from '../language/index.ts';
 import type { EngineOptions } from '../options.ts';
 import { Abreast } from './abreast.ts';
 import { Put, Shift } from './arm-moves.ts';
-import { AfterTurningRound, turnedRound } from './behind.ts';
 import { Between } from './between.ts';
 import type { EngineContext } from './context.ts';
 import type { Executor } from './executor.ts';
@@ -176,16 +175,12 @@ function actionFor(command: Command, setting: Setting): Action {
   }
 }
 
-/** A Decision names the thing of a sentence without "in front of you", which only guides the search. */
 function actionForSentence(command: Command, setting: Setting): Action {
-  const turned = setting.options.robot.kind === 'mobile' && turnedRound(command);
-  const action = turned ? actionFor(turned, { ...setting, mayLookAround: false }) : actionFor(command, setting);
-  const [target, obstacle] = [action.task.target, action.task.obstacle].map((name) =>
-    name.replace(/ in front of you$/, turned ? ' behind you' : ''),
-  );
-  const task = { ...action.task, target, obstacle };
-  if (isFault(action) || !turned) return { ...action, task };
-  return { task, start: (context) => new AfterTurningRound(action.start(context)) };
+  const asSaid = actionFor(command, setting);
+  const { afterTurningRound } = command;
+  const action = afterTurningRound ? actionFor(afterTurningRound, { ...setting, mayLookAround: false }) : asSaid;
+  const { target, obstacle } = asSaid.task;
+  return { ...action, task: { ...asSaid.task, target: shownNameOf(target), obstacle: shownNameOf(obstacle) } };
 }
 
 /** Nobody has pointed the robot at the things of a later step, so it may turn on the spot to find them. */

@@ -131,6 +131,28 @@ describe('several steps', () => {
     expect(Math.hypot(pose.x + 2.5, pose.y - 0.4)).toBeLessThan(0.95);
   });
 
+  test('keep their numbers while the robot turns round for a thing behind it', async () => {
+    const { decisions, pose } = await run(
+      [ball('red ball', -2, 0.4, 0.4)],
+      'face the red ball behind you, then turn left',
+    );
+    expect([...new Set(decisions.map(({ step }) => step))]).toEqual([1, 2]);
+    expect(decisions.filter(({ step, is_final }) => step === 1 && is_final)).toEqual([]);
+    expect(decisions[0].task.target).toBe('red ball behind you');
+    expect(wrapAngle(pose.yawRad - Math.atan2(0.4, -2))).toBeCloseTo(Math.PI / 2, 0);
+  });
+
+  test.each([
+    ['go round the box behind you, away from the bin', true],
+    ['go round the box behind you, away from the bin on the left', false],
+    ['go round the box behind you, away from the bin in front of you', false],
+    ['go to the left chair behind you', false],
+    ['go to the left of the box behind you', false],
+  ])('turn round only if no other word changes its meaning by that: %s', (instruction, isTaken) => {
+    const { steps } = readRequest(taskWith({ instruction }), settingsWith());
+    expect(steps.status).toBe(isTaken ? undefined : 'bad_task');
+  });
+
   test('end a leg with no length level with the thing that the robot then turns to', async () => {
     const solids = [ball('red ball', 2.5, 1.2, 0.4)];
     const { last, pose } = await run(solids, 'go forward, then turn left to face the red ball');
