@@ -12,7 +12,7 @@ import { QueryScheduler, type Asked } from './prompts/index.ts';
 import { QuestionDesk, type Answered, type Moment } from './questions/index.ts';
 import { decisionMessage, EMPTY_TASK, LidarTrial, objectsMessage, readRequest, startSearch } from './tasks/index.ts';
 import { noTracks, PAUSED, Sequence, Surveyor, TASKS, turnOnTheSpot } from './tasks/index.ts';
-import type { EngineContext, NeededTracks, Outcome } from './tasks/index.ts';
+import type { EngineContext, NeededTracks, Outcome, Request } from './tasks/index.ts';
 import { LabelStore, odometryJumped, OdometryWatch } from './tracking/index.ts';
 
 export type Sighted =
@@ -29,6 +29,8 @@ export type Sighted =
 export type Event = { atNs: bigint; where?: RobotState | Fault } & (
   | Sighted
   | { kind: 'task'; task: Task }
+  /** A task that the shell had to read first, with the engine's options. */
+  | { kind: 'request'; request: Request }
   /** A user's question about the scene. This step or a later one has its answer, under the same id. */
   | { kind: 'question'; id: number; text: string }
   /** The wait for that answer is over. It is given now: with what is known, or else with this cause. */
@@ -90,7 +92,7 @@ export class Engine {
       sideClaims: new WeakMap(),
     };
     this.#desk = new QuestionDesk(this.#context);
-    this.#takeRequest(EMPTY_TASK);
+    this.#takeRequest(readRequest(EMPTY_TASK, options));
   }
 
   /** With the fields of the step that is being carried out. */
@@ -160,7 +162,7 @@ export class Engine {
     const progress = isFault(this.#sequence) ? undefined : this.#sequence.progress;
     const report = { ...this.#outcome, progress, context: this.#context, stampNs: pose?.stampNs ?? event.atNs };
     const decision = decisionMessage(this.task, report, pose);
-    const answers = this.#desk.update(this.#momentOf(robot, event.atNs), event.atNs);
+    const answers = this.#desk.isIdle ? [] : this.#desk.update(this.#momentOf(robot, event.atNs), event.atNs);
     return { decision, answers, ...this.#context.scheduler.takeOutbox() };
   }
 
@@ -188,7 +190,8 @@ export class Engine {
     const cause = this.#unusable?.cause;
     if (!cause) this.#isWithdrawn = false;
     else if (cause.status === 'bad_calibration' || cause.withdrawsGoal) this.#isWithdrawn = true;
-    if (event.kind === 'task') this.#takeRequest(event.task);
+    if (event.kind === 'task') this.#takeRequest(readRequest(event.task, this.#context.options));
+    if (event.kind === 'request') this.#takeRequest(event.request);
     if (event.kind === 'replied') this.#context.scheduler.reply(event.id, event.reply, event.atNs);
     if (event.kind === 'question') this.#desk.add(event.id, event.text);
     if (event.kind === 'question expired') this.#desk.giveUp(event.id, event.cause);
@@ -319,14 +322,13 @@ export class Engine {
     if (!isFault(this.#sequence)) this.#sequence.executor.forgetAnswers();
   }
 
-  #takeRequest(request: Task): void {
-    const { task, steps, aside } = readRequest(request, this.#context.options);
+  #takeRequest({ given, task, steps, aside }: Request): void {
     if (aside && !isFault(this.#sequence)) {
       if (aside === 'wait' || aside === 'continue') this.#sequence.isPaused = aside === 'wait';
       return;
     }
     this.#context.scheduler.cancel();
-    this.#request = task.id || request === EMPTY_TASK ? task : { ...task, id: `task-${++this.#lastTaskNumber}` };
+    this.#request = task.id || given === EMPTY_TASK ? task : { ...task, id: `task-${++this.#lastTaskNumber}` };
     this.#outcome = { result: NO_INPUT };
     this.#trial = undefined;
     this.#sequence = isFault(steps) ? steps : new Sequence(steps, this.#context, this.frame);

@@ -1,7 +1,7 @@
 // The ~/follow action: one task, until it is reached, fails, times out, or is pre-empted.
 import { fault, type Decision, type Fault, type Status, type Task } from '../core/contracts/index.ts';
 import { toNs } from '../core/geometry/index.ts';
-import { withdrawn } from '../core/tasks/index.ts';
+import { withdrawn, type Request } from '../core/tasks/index.ts';
 import type { GoalHandle, Node, Rcl } from './client/rcl.ts';
 
 interface FollowGoal {
@@ -15,10 +15,11 @@ interface FollowHost {
   nowNs(): bigint;
   /** Calls `onDecision`, without waiting for the next frame or tick. */
   decideNow(this: void): void;
+  read(task: Task): Request;
   /** For "wait" or a remark, which leaves the running task in place: the decision after it, or `bad_task`. */
-  takeAside(task: Task, adviceOnly: boolean): Decision | undefined;
+  takeAside(request: Request, adviceOnly: boolean): Decision | undefined;
   /** Starts a task; any goal in progress has ended by then. */
-  begin(task: Task): void;
+  begin(request: Request): void;
   /** A goal has ended. With `replaced`, another task follows at once. */
   end(last: Decision, replaced: boolean): void;
 }
@@ -104,14 +105,15 @@ export class Follow {
   #execute(handle: GoalHandle<FollowGoal>): Promise<{ decision: Decision }> {
     return new Promise((resolve) => {
       const goal = handle.request.toPlainObject();
-      const decision = this.#host.takeAside(goal.task, goal.stop_at_decision);
+      const request = this.#host.read(goal.task);
+      const decision = this.#host.takeAside(request, goal.stop_at_decision);
       if (decision) {
         handle[decision.status === 'bad_task' ? 'abort' : 'succeed']();
         return resolve({ decision });
       }
       this.preempt();
       this.#running = { handle, goal, resolve, startNs: this.#host.nowNs(), feedback: { key: '', atMs: 0 } };
-      this.#host.begin(goal.task);
+      this.#host.begin(request);
     });
   }
 

@@ -2,7 +2,7 @@
 import { fault, isFault, type Decision, type Fault, type Task } from '../core/contracts/index.ts';
 import { frameName, invert, toPose } from '../core/geometry/index.ts';
 import type { RobotState } from '../core/options.ts';
-import { EMPTY_TASK, readRequest, withdrawn } from '../core/tasks/index.ts';
+import { EMPTY_TASK, withdrawn, type Request } from '../core/tasks/index.ts';
 import { TYPES } from '../io/bag/cdr.ts';
 import type { ParameterName, Parameters } from '../io/config/schema.ts';
 import { settingsOf, type Settings } from '../io/config/settings.ts';
@@ -103,10 +103,11 @@ export class SidewiseNode {
       nowNs,
       isActive: () => this.#active,
       decideNow: guard(() => this.#decide()),
-      takeAside: (task, adviceOnly) => this.#takeAside(task, adviceOnly),
-      begin: (task) => {
+      read: (task) => this.#loop.read(task),
+      takeAside: (request, adviceOnly) => this.#takeAside(request, adviceOnly),
+      begin: (request) => {
         this.#parameterTask.end();
-        this.#run(task);
+        this.#run(request);
       },
       end: (last, replaced) => {
         // The next task may have a goal at once, and a stop in between would interrupt the planner.
@@ -114,7 +115,7 @@ export class SidewiseNode {
         const isReached = last.status === 'reached';
         if (isReached) this.#outputs.leaveToFinish();
         this.#outputs.update(last, this.#latest!.robot, this.#settings, true);
-        this.#run(EMPTY_TASK, isReached);
+        this.#run(this.#loop.read(EMPTY_TASK), isReached);
       },
     });
 
@@ -148,7 +149,7 @@ export class SidewiseNode {
     this.#displays.enabled = true;
     this.#model.prepare();
     this.#loop.setActive(true);
-    this.#setTask(this.#parameterTask.task);
+    this.#setTask(this.#loop.read(this.#parameterTask.task));
   }
 
   /** Tells the planner to stop, and then publishes nothing more. */
@@ -167,7 +168,7 @@ export class SidewiseNode {
         robotStateAt(this.#loop.intake, this.#settings, EMPTY_TASK, this.#nowNs());
       this.released = Promise.allSettled([planners, this.#outputs.finishStop(locate, this.#settings)]);
       this.#loop.setActive(false);
-      this.#run(EMPTY_TASK);
+      this.#run(this.#loop.read(EMPTY_TASK));
     }
   }
 
@@ -213,8 +214,8 @@ export class SidewiseNode {
   }
 
   /** The decision after it; undefined if the task is not something that may be said while another one runs. */
-  #takeAside(task: Task, adviceOnly = false): Decision | undefined {
-    const { aside } = readRequest(task, this.#settings);
+  #takeAside(request: Request, adviceOnly = false): Decision | undefined {
+    const { aside } = request;
     if (!aside || !this.#active || !this.#latest?.decision.step) return undefined;
     if (aside === 'question' || (aside === 'wait' && this.#nav2.isAdvising) || (aside === 'continue' && adviceOnly)) {
       this.#log.warn(REFUSED_ASIDES[aside]);
@@ -222,27 +223,28 @@ export class SidewiseNode {
     }
     // Or a respawn, an activation or a changed task.* parameter would set the robot off again.
     if (aside === 'wait') this.#parameterTask.end();
-    this.#loop.setTask(task);
+    this.#loop.take(request);
     return this.#latest.decision;
   }
 
   #onTask(task: Task): void {
-    if (this.#takeAside(task)) return;
+    const request = this.#loop.read(task);
+    if (this.#takeAside(request)) return;
     // Also while inactive, or activating would start a task that has been stopped.
     this.#parameterTask.end();
-    if (this.#active) this.#setTask(task);
+    if (this.#active) this.#setTask(request);
     else
       this.#log.warn('A task was not started, because the node is not active; activate it, and send the task again.');
   }
 
-  #setTask(task: Task): void {
+  #setTask(request: Request): void {
     this.#follow.preempt();
-    this.#run(task);
+    this.#run(request);
   }
 
-  #run(task: Task, afterSuccess = false): void {
-    this.#nav2.onTask(task, afterSuccess);
-    this.#loop.setTask(task);
+  #run(request: Request, afterSuccess = false): void {
+    this.#nav2.onTask(request.given, afterSuccess);
+    this.#loop.take(request);
   }
 
   #configure(parameters: Parameters, changed: ParameterName[]): void {
@@ -253,9 +255,10 @@ export class SidewiseNode {
     this.#configureLoop();
     if (this.#active && touches('goal.rate')) this.#startTimers();
     if (!this.#active || !task) return;
+    const request = this.#loop.read(task);
     // A "continue" that stays in task.instruction must not be said again when another task.* parameter changes.
-    if (this.#takeAside(task)) this.#parameterTask.end();
-    else this.#setTask(task);
+    if (this.#takeAside(request)) this.#parameterTask.end();
+    else this.#setTask(request);
   }
 
   #configureLoop(): void {

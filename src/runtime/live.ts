@@ -5,7 +5,7 @@ import { Engine, type Event } from '../core/engine.ts';
 import { frameName, stampToNs, toNs, toSeconds, type TransformStamped } from '../core/geometry/index.ts';
 import type { RobotState } from '../core/options.ts';
 import type { Asked } from '../core/prompts/index.ts';
-import { EMPTY_TASK, readRequest } from '../core/tasks/index.ts';
+import { EMPTY_TASK, readRequest, type Request } from '../core/tasks/index.ts';
 import { unanswered } from '../core/questions/index.ts';
 import type { Settings } from '../io/config/settings.ts';
 import type { Capture } from '../io/sensors/capture.ts';
@@ -109,9 +109,17 @@ export class LiveLoop {
     this.#active = active;
   }
 
+  read(task: Task): Request {
+    return readRequest(task, this.#settings);
+  }
+
+  take(request: Request): void {
+    if (!request.aside) this.#task = request.given;
+    this.#step({ kind: 'request', request });
+  }
+
   setTask(task: Task): void {
-    if (!readRequest(task, this.#settings).aside) this.#task = task;
-    this.#step({ kind: 'task', task });
+    this.take(this.read(task));
   }
 
   /** Answers a user's question about the scene. */

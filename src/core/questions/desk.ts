@@ -88,6 +88,10 @@ export class QuestionDesk {
     this.#context = context;
   }
 
+  get isIdle(): boolean {
+    return this.#open.length === 0;
+  }
+
   get viewpoints(): string[] {
     return this.#open.flatMap(({ read }) =>
       !isFault(read) && read.question.kind === 'side' ? read.question.viewpoint : [],

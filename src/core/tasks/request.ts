@@ -10,6 +10,8 @@ import { EMPTY_TASK, NO_TASK } from './task-spec.ts';
 type Aside = Exclude<Utterance['kind'], 'commands' | 'stop'>;
 
 export interface Request {
+  /** As it was sent. */
+  given: Task;
   /** With the fields of the first step, if the sentence was understood. */
   task: Task;
   /** For an aside, the fault is what to report if no task is running. */
@@ -36,7 +38,9 @@ const STEPS_NEED_TOOL = fault(
 const subjectOf = ({ target, obstacle, side, avoid, hint, destination: { header, pose } }: Task): string =>
   JSON.stringify([target, obstacle, side, avoid, hint, header.frame_id && [header.frame_id, fromPose(pose)]]);
 
-function requestOf(steps: (TaskStep | RefusedStep)[]): Request {
+type Meaning = Omit<Request, 'given'>;
+
+function meaningOfSteps(steps: (TaskStep | RefusedStep)[]): Meaning {
   const [{ task }] = steps;
   const refused = steps.find((step) => isFault(step));
   if (!refused) return { task, steps: steps as TaskStep[] };
@@ -50,9 +54,9 @@ const stepsOf = (commands: Command[], common: Task, options: EngineOptions): (Ta
   );
 
 /** A sentence's fields may be filled in already, as in a Decision's task that is sent back. */
-export function readRequest(task: Task, options: EngineOptions): Request {
+function meaningOf(task: Task, options: EngineOptions): Meaning {
   const { id, instruction, standoff, viewpoint } = task;
-  if (!instruction) return requestOf([stepOf({ kind: 'go', fields: {} }, task, options)]);
+  if (!instruction) return meaningOfSteps([stepOf({ kind: 'go', fields: {} }, task, options)]);
   const utterance = readUtterance(instruction, options);
   if (isFault(utterance)) return { task, steps: utterance };
 
@@ -72,5 +76,7 @@ export function readRequest(task: Task, options: EngineOptions): Request {
     standoff: standoff === sentBack.standoff ? 0 : standoff,
     viewpoint: viewpoint === sentBack.viewpoint ? '' : viewpoint,
   };
-  return requestOf(stepsOf(commands, common, options));
+  return meaningOfSteps(stepsOf(commands, common, options));
 }
+
+export const readRequest = (given: Task, options: EngineOptions): Request => ({ given, ...meaningOf(given, options) });

@@ -1,6 +1,7 @@
 // Questions about the scene. The models are scripted.
 import * as fc from 'fast-check';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
+import { QuestionDesk } from '../../../src/core/questions/desk.ts';
 import { drive } from './driving.js';
 import { robot } from '../../support/live.js';
 import { labellingEncoder, noModel, say, scriptedEncoder } from '../../../sim/scripted.ts';
@@ -338,4 +339,13 @@ describe('in the live loop', () => {
     stale.nowS += 10;
     expect((await stale.loop.answer(WHICH_SIDE)).status).toBe('stale_input');
   });
+});
+
+test('a frame costs nothing for questions while none is open', async () => {
+  const update = vi.spyOn(QuestionDesk.prototype, 'update');
+  onTestFinished(() => update.mockRestore());
+  const ask = await about([BOX, BALL], { task: { target: 'red ball' } });
+  expect(update).not.toHaveBeenCalled();
+  expect((await ask(WHICH_SIDE)).side).toBe('left');
+  expect(update).toHaveBeenCalled();
 });

@@ -2,13 +2,15 @@
 import { execFileSync } from 'node:child_process';
 import { join } from 'node:path';
 import * as fc from 'fast-check';
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test, vi } from 'vitest';
+import { byNode } from '../../../sim/shells.ts';
 import { readRules } from '../../../src/core/language/rules.ts';
+import { Plan } from '../../../src/core/language/steps/plan.ts';
 import { readRequest } from '../../../src/core/tasks/request.ts';
 import { taskSpecOf } from '../../../src/core/tasks/task-spec.ts';
 import { ROOT } from '../../support/files.js';
 import { hardText, msOf } from '../../support/hard-texts.js';
-import { settingsWith, taskWith } from '../../../sim/world.ts';
+import { settingsWith, START_S, taskWith, World } from '../../../sim/world.ts';
 
 const OPTIONS = settingsWith();
 const MAX_MS = 10;
@@ -50,3 +52,16 @@ test.each(['stop', 'go to the 椅子, but don’t pass left of the box'])(
     expect(bestMs(firstMs, MAX_FIRST_MS, 4)).toBeLessThan(MAX_FIRST_MS);
   },
 );
+
+test('the live loop and its engine read a task once between them', async () => {
+  const sentences = vi.spyOn(Plan.prototype, 'closeStep');
+  onTestFinished(() => sentences.mockRestore());
+  const task = { instruction: 'go to the red ball' };
+  readRequest(taskWith(task), OPTIONS);
+  const callsPerReading = sentences.mock.calls.length;
+  sentences.mockClear();
+  const { decisions } = await byNode([new World().shoot(START_S, [])], { task });
+  expect(decisions[0].task.target).toBe('red ball');
+  expect(callsPerReading).toBeGreaterThan(0);
+  expect(sentences).toHaveBeenCalledTimes(callsPerReading);
+});

@@ -18,7 +18,7 @@ function started(goal) {
       execute = onGoal;
     },
   };
-  const follow = new Follow(rcl, {}, { nowNs: () => action.nowNs, takeAside() {}, begin() {}, end() {} });
+  const follow = new Follow(rcl, {}, { nowNs: () => action.nowNs, read() {}, takeAside() {}, begin() {}, end() {} });
   void execute({
     request: { toPlainObject: () => ({ timeout: 0, stop_at_decision: false, ...goal }) },
     succeed: () => (action.ending = 'succeeded'),
