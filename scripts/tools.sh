@@ -90,3 +90,13 @@ use_open3d() {
   step "$DEPS/open3d/.done" 0.20.0 "installing Open3D, the benchmark's peer" install_open3d 0.20.0
   export OPEN3D_PYTHON=$DEPS/open3d/bin/python OPEN3D_LIBRARIES=$DEPS/open3d/desktop/lib
 }
+
+install_rosbags() {
+  rm -rf "$DEPS/rosbags"
+  python3 -m venv "$DEPS/rosbags"
+  "$DEPS/rosbags/bin/pip" install -q --no-compile "rosbags==$1"
+}
+
+use_rosbags() {
+  step "$DEPS/rosbags/.done" 0.11.9 "installing rosbags, which reads the tests' MCAP files" install_rosbags 0.11.9
+}

@@ -2,12 +2,10 @@
 import { writeFileSync } from 'node:fs';
 import { DatabaseSync } from 'node:sqlite';
 import { gzipSync, zstdCompressSync } from 'node:zlib';
-import common from '@foxglove/rosmsg-msgs-common';
-import { MessageWriter } from '@foxglove/rosmsg2-serialization';
 import { McapWriter, TempBuffer, type McapWriterOptions } from '@mcap/core';
 import { openBag } from '../src/io/bag/bag.ts';
 import { findCamera } from '../src/io/bag/camera-topics.ts';
-import { TYPES } from '../src/io/bag/cdr.ts';
+import { encode, TYPES } from '../src/io/bag/cdr.ts';
 import { toNs } from '../src/core/geometry/time.ts';
 import { findTf } from '../src/io/bag/tf-topics.ts';
 import { inputsOf, type Input } from '../src/runtime/inputs.ts';
@@ -33,12 +31,6 @@ export interface ReplayedFrame {
   capture: Capture | Dropped;
   decision: Decision;
   objects: TrackedObject[];
-}
-
-export function encode(type: string, message: object): Uint8Array {
-  const definitions = common.ros2jazzy;
-  const own = definitions[type.replace('/msg/', '/') as keyof typeof definitions];
-  return new MessageWriter([own, ...Object.values(definitions)]).writeMessage(message);
 }
 
 function published(input: Input, camera: string): { topic: string; type: string; message: object } {

@@ -11,7 +11,7 @@ import type { WorldModel } from '../../src/core/mapping/index.ts';
 import { planPath } from '../../src/core/planning/plan.ts';
 import { quantile } from '../../src/evaluation/report/statistics.ts';
 import { render } from '../../src/evaluation/synthetic/render.ts';
-import { encodeGrid, TYPES } from '../../src/io/bag/cdr.ts';
+import { encode, TYPES } from '../../src/io/bag/cdr.ts';
 import { settingsFrom } from '../../src/io/config/settings.ts';
 import { parseDestination } from '../../src/io/config/tasks.ts';
 import { Intake } from '../../src/io/sensors/intake.ts';
@@ -43,7 +43,7 @@ const OTHER_ROOMS = [-2, -1, 0, 1, 2]
 const FRAMES = { warmUp: 90, timed: 210, betweenMaps: 30 };
 const NODE = { windowS: 15, mapPeriodS: 2 };
 
-const bytesOf = (sideM: number): Buffer => encodeGrid(mapInput(officesAt, { sideM, yawRad: 0.3 }).grid);
+const bytesOf = (sideM: number): Buffer => encode(TYPES.grid, mapInput(officesAt, { sideM, yawRad: 0.3 }).grid);
 
 /** The inputs of each frame. The map comes with the first, and now and then again. */
 function* inputsWith(map: Buffer): Generator<{ input: Input; atNs: bigint }> {
@@ -120,7 +120,7 @@ async function replanLine(world: WorldModel): Promise<Line> {
 async function refusalLine(): Promise<Line> {
   const { grid } = mapInput(() => 0, { sideM: 1 });
   const side = 10_001;
-  const bytes = encodeGrid({
+  const bytes = encode(TYPES.grid, {
     ...grid,
     info: { ...grid.info, width: side, height: side },
     data: new Int8Array(side ** 2),

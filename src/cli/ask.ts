@@ -1,20 +1,20 @@
 // `sidewise ask`: tasks and questions about one frame folder.
 import { statSync } from 'node:fs';
-import { mkdir, writeFile } from 'node:fs/promises';
-import { dirname, extname } from 'node:path';
+import { writeFile } from 'node:fs/promises';
+import { extname } from 'node:path';
 import type { Canvas } from '@napi-rs/canvas';
-import sharp from 'sharp';
-import { InputError, reasonOf } from '../core/contracts/index.ts';
+import { InputError } from '../core/contracts/index.ts';
 import { Engine } from '../core/engine.ts';
 import { TfBuffer } from '../core/geometry/index.ts';
 import { EMPTY_TASK } from '../core/tasks/index.ts';
 import { conflictsIn } from '../io/config/conflicts.ts';
 import { settingsOf } from '../io/config/settings.ts';
 import { readTasks, taskOf } from '../io/config/tasks.ts';
+import { sharpOf } from '../io/drawing/animation.ts';
 import { drawDecision, drawPhotoOnly } from '../io/drawing/decision-picture.ts';
-import { viewOf } from '../io/drawing/style.ts';
+import { viewOf } from '../io/drawing/view.ts';
 import { readFrameFolder } from '../io/frame-folder.ts';
-import { requireOwnFile } from '../io/own-file.ts';
+import { OutputFile } from '../io/own-file.ts';
 import { answerQuestion, openOracle, settingsFor, settle, type Answerer } from '../runtime/answer.ts';
 import { InputChecks } from '../runtime/checks/input-checks.ts';
 import { eventOf, Observer } from '../runtime/observer.ts';
@@ -34,31 +34,17 @@ const SOFTWARE = 'sidewise ask';
 /** The words alone are not enough: a script or a note may hold them too. */
 const PICTURE_MARK = new RegExp(`^(?:\x89PNG.*eXIf|\xff\xd8.*Exif).*${SOFTWARE}\\0`, 's');
 
-const requireOwnPicture = (path: string): void =>
-  requireOwnFile(path, PICTURE_MARK, 'give --picture another name, or delete that file');
-
-function picturePaths(path: string, count: number): string[] {
+function pictureFiles(path: string, count: number): OutputFile[] {
   const extension = extname(path);
   const numbered = (index: number): string =>
     `${path.slice(0, -extension.length || undefined)}-${index + 1}${extension}`;
   const paths = count === 1 ? [path] : Array.from({ length: count }, (_, index) => numbered(index));
-  paths.forEach(requireOwnPicture);
-  return paths;
+  return paths.map((each) => new OutputFile(each, '--picture', PICTURE_MARK));
 }
 
 async function savePicture(path: string, canvas: Canvas): Promise<void> {
-  const picture = sharp(canvas.data(), { raw: { width: canvas.width, height: canvas.height, channels: 4 } }).withExif({
-    IFD0: { Software: SOFTWARE },
-  });
-  try {
-    await mkdir(dirname(path), { recursive: true });
-    // The model may have taken minutes, and the path may lead elsewhere now that its folder exists.
-    requireOwnPicture(path);
-    await writeFile(path, await (/\.jpe?g$/i.test(path) ? picture.jpeg({ quality: 90 }) : picture.png()).toBuffer());
-  } catch (error) {
-    if (error instanceof InputError) throw error;
-    throw new InputError(`Cannot write ${path} (${reasonOf(error)}); give --picture a file in a writable folder.`);
-  }
+  const picture = sharpOf(canvas).withExif({ IFD0: { Software: SOFTWARE } });
+  await writeFile(path, await (/\.jpe?g$/i.test(path) ? picture.jpeg({ quality: 90 }) : picture.png()).toBuffer());
 }
 
 export async function ask(folder: string, flags: AskFlags): Promise<number> {
@@ -86,7 +72,7 @@ export async function ask(folder: string, flags: AskFlags): Promise<number> {
   if (tasks.length === 0 && !flags.question)
     throw new InputError('There is no task; give --instruction, --target, --obstacle, --tasks or --question.');
   if (tasks.length === 0 && flags.picture) warn('--picture draws the decision of a task, and there is none.');
-  const pictures = flags.picture && picturePaths(flags.picture, tasks.length);
+  const pictures = flags.picture && pictureFiles(flags.picture, tasks.length);
   // One frame has no odometry, so the base is also the fixed frame.
   const base = capture.placement ? parameters['frames.base'] : 'auto';
   const settings = settingsOf({ ...parameters, 'frames.base': base, 'frames.fixed': base });
@@ -123,7 +109,8 @@ export async function ask(folder: string, flags: AskFlags): Promise<number> {
       await print(flags.json ? JSON.stringify(decision) : title + describeDecision(decision));
       if (!pictures) continue;
       const view = viewOf(decision, engine, settings);
-      await savePicture(pictures[index], view ? drawDecision(view, image) : drawPhotoOnly(decision, image));
+      const canvas = view ? drawDecision(view, image) : drawPhotoOnly(decision, image);
+      await pictures[index].create((path) => savePicture(path, canvas));
     }
     for (const text of flags.question ?? []) {
       const answered = await answerQuestion(engine, text, answer, 0n);

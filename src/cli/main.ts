@@ -55,6 +55,8 @@ withSharedFlags(withTaskFlags(withTopicFlags(program.command('replay'))))
   .option('--at <SECONDS>', 'ask the questions this long after the first frame, and not at the last')
   .option('--objects', 'print the tracked objects instead; needs no task or model')
   .option('--save-frame <DIR>', 'write the first usable frame into a new folder')
+  .option('--out <OUT.mcap>', 'write what the node would have published, with /tf')
+  .option('--picture <OUT.gif>', 'draw the decisions as an animation, .gif or .webp')
   .action(async (bag: string, flags: ReplayFlags) => {
     process.exitCode = await (await import('./replay.ts')).replay(bag, flags);
   });

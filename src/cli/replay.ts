@@ -13,12 +13,15 @@ import { replayInputs } from '../runtime/replay.ts';
 import { chooseTopics, ignoredDepthNote } from './bag-topics.ts';
 import { parametersOf, secondsOf, type TopicFlags } from './flags.ts';
 import { decisionLine, describeAnswer, objectsLine, print, progressBar, warn, warnOnce } from './output.ts';
+import { animationFile, mcapFile, type ReplayFile } from './replay-files.ts';
 
 export interface ReplayFlags extends TopicFlags {
   delay?: string;
   at?: string;
   objects?: boolean;
   saveFrame?: string;
+  out?: string;
+  picture?: string;
 }
 
 /** Why `--objects` will list nothing, if that is known beforehand. */
@@ -40,6 +43,12 @@ export async function replay(path: string, flags: ReplayFlags): Promise<number> 
   const questions = [...(flags.question ?? [])];
   const printing = task !== EMPTY_TASK || flags.objects;
   if (flags.saveFrame) requireEmptyFolder(flags.saveFrame);
+  const toOpen = [
+    ...(flags.out === undefined ? [] : [mcapFile(flags.out, settings)]),
+    ...(flags.picture === undefined ? [] : [animationFile(flags.picture, settings)]),
+  ];
+  const files: ReplayFile[] = [];
+  const needsAllFrames = printing || toOpen.length > 0;
   const progress = progressBar();
   const bag = await openBag(path, warn);
   const model = openOracle(settings.model, progress, warnOnce());
@@ -47,33 +56,37 @@ export async function replay(path: string, flags: ReplayFlags): Promise<number> 
     const { topics, tfTopics, notes } = chooseTopics(bag.topics, flags, settings);
     const replies = await model.replies;
     if (isFault(replies)) throw new InputError(replies.detail);
-    if (!printing && !flags.saveFrame && !flags.question)
+    if (!needsAllFrames && !flags.saveFrame && !flags.question)
       throw new InputError(
         'There is no task; give --instruction, --target, --obstacle or --question, or ask for --objects.',
       );
     const noObjects = flags.objects && noObjectsNote(settings, task !== EMPTY_TASK);
     for (const note of [...notes, ignoredDepthNote(flags, settings), noObjects]) if (note) warn(note);
+    for (const open of toOpen) files.push(await open());
     const inputs = inputsOf(bag, topics, tfTopics, (share) => progress('replaying', share, 1));
     let { saveFrame } = flags;
     let firstNs: bigint | undefined;
     let askQuestions = (): Promise<void> => Promise.resolve();
     let allAreAnswered = true;
-    for await (const { capture, decision, engine, answerTo } of replayInputs(inputs, {
+    for await (const replayed of replayInputs(inputs, {
       topics,
       settings: task === EMPTY_TASK && !flags.question ? settings : await settingsFor(model, settings),
       task,
       delayNs,
       answer: model.answer,
       taskFromNs: replies?.firstStampNs,
+      watchers: files,
       warn: warnOnce(),
     })) {
+      const { capture, decision, engine, answerTo } = replayed;
+      for (const file of files) await file.onFrame(replayed);
       firstNs ??= capture.stampNs;
       const frame = settings.depth.source === 'sensor' ? engine.world?.frame : engine.frame;
       if (saveFrame && !isFault(capture) && frame?.stampNs === capture.stampNs) {
         await writeFrameFolder(saveFrame, await filesOf(frame, capture, settings.depth.unit));
         warn(`The frame is in ${saveFrame}.`);
         saveFrame = undefined;
-        if (!printing && !flags.question) break;
+        if (!needsAllFrames && !flags.question) break;
       }
       const objects = flags.objects ? engine.objects(capture.stampNs) : undefined;
       const time = `${toSeconds(capture.stampNs - firstNs)
@@ -94,7 +107,7 @@ export async function replay(path: string, flags: ReplayFlags): Promise<number> 
       };
       if (toSeconds(capture.stampNs - firstNs) < askAfterS) continue;
       await askQuestions();
-      if (!printing && !saveFrame) break;
+      if (!needsAllFrames && !saveFrame) break;
     }
     if (askAfterS < Infinity && questions.length > 0)
       warn('The recording ends before --at, so its last frame is asked about.');
@@ -105,6 +118,6 @@ export async function replay(path: string, flags: ReplayFlags): Promise<number> 
       throw new InputError(`No frame of ${path} could be used, so none was saved; \`sidewise doctor\` says why.`);
     return allAreAnswered ? 0 : 1;
   } finally {
-    await Promise.all([model.close(), bag.close()]);
+    await Promise.all([model.close(), bag.close(), ...files.map((file) => file.close())]);
   }
 }

@@ -3,7 +3,7 @@
 import { fault, isFault } from './contracts/index.ts';
 import type { Decision, Fault, Reply, Task, TrackedObjects } from './contracts/index.ts';
 import { planarDistance, rotate, toSeconds, type Vec3 } from './geometry/index.ts';
-import { needsRecheck, PastViews, recheck } from './grounding/index.ts';
+import { contendersIn, needsRecheck, PastViews, recheck, type Contender } from './grounding/index.ts';
 import { WorldMemory, worldOfPicture, type WorldModel } from './mapping/index.ts';
 import type { EngineOptions, RobotState } from './options.ts';
 import type { Frame, Observation } from './perception/index.ts';
@@ -111,9 +111,13 @@ export class Engine {
     return (this.#unusable?.picture ?? this.world)?.frame;
   }
 
-  /** While a name is not found: the corners, in the fixed frame, of the region that came closest. */
-  get closest(): Vec3[] | undefined {
-    return this.#outcome.failure?.closest?.corners;
+  /** What the task's names may mean. For a name that nothing fits, the region that came closest. */
+  get contenders(): Contender[] {
+    const { beliefs, failure } = this.#outcome;
+    const believed = beliefs && this.world ? contendersIn(beliefs, this.world) : [];
+    const closest = failure?.closest;
+    if (!closest || closest.isCandidate) return believed;
+    return [...believed, { name: 'closest match', confidence: NaN, points: closest.corners }];
   }
 
   /** While the status is `blocked`: where the things in the way are, in the fixed frame. */

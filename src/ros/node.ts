@@ -1,12 +1,11 @@
 // The node: wires topics, parameters and the action to the live loop.
 import { fault, isFault, type Decision, type Fault, type Task } from '../core/contracts/index.ts';
-import { frameName, invert, toPose } from '../core/geometry/index.ts';
 import type { RobotState } from '../core/options.ts';
 import { EMPTY_TASK, withdrawn, type Request } from '../core/tasks/index.ts';
 import { TYPES } from '../io/bag/cdr.ts';
 import type { ParameterName, Parameters } from '../io/config/schema.ts';
 import { settingsOf, type Settings } from '../io/config/settings.ts';
-import { viewOf } from '../io/drawing/style.ts';
+import { viewOf } from '../io/drawing/view.ts';
 import { namesOf, type Topics } from '../io/sensors/intake.ts';
 import { withSideQuestion } from '../runtime/answer.ts';
 import type { Input } from '../runtime/inputs.ts';
@@ -26,6 +25,7 @@ import { subscribeTasks, TASK_TOPICS } from './inputs/task-topics.ts';
 import { ModelLink } from './model-link.ts';
 import { PlanningScene } from './moveit/planning-scene.ts';
 import { Nav2Link } from './nav2/nav2-link.ts';
+import { autoBaseMessageOf } from './outputs/auto-base.ts';
 import { Diagnostics } from './outputs/diagnostics.ts';
 import { Displays } from './outputs/displays.ts';
 import { Outputs } from './outputs/outputs.ts';
@@ -286,21 +286,8 @@ export class SidewiseNode {
   }
 
   #onFrame({ frame, baseChanged }: Observed): void {
-    if (baseChanged) {
-      const { position, orientation } = toPose(invert(frame.fixedFromOptical));
-      const header = { ...frame.color.header, frame_id: frameName(frame.color.header.frame_id) };
-      this.#autoBase?.publish({
-        transforms: [
-          {
-            header,
-            child_frame_id: this.#settings.frames.base,
-            transform: { translation: position, rotation: orientation },
-          },
-        ],
-      });
-    }
+    if (baseChanged) this.#autoBase?.publish(autoBaseMessageOf(frame, this.#settings));
     const { decision, robot } = this.#latest!;
-    const view = viewOf(decision, this.#loop.engine, this.#settings, isFault(robot) ? undefined : robot);
-    if (view) this.#displays.showFrame(this.#loop.engine, view);
+    void this.#displays.showFrame(() => viewOf(decision, this.#loop.engine, this.#settings, robot));
   }
 }

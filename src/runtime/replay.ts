@@ -1,6 +1,14 @@
 // Runs the engine over recorded inputs, using their stamps as the clock.
-import { isFault, type Decision, type SceneAnswer, type Task } from '../core/contracts/index.ts';
+import {
+  isFault,
+  type Decision,
+  type Fault,
+  type Question,
+  type SceneAnswer,
+  type Task,
+} from '../core/contracts/index.ts';
 import { Engine, type Event } from '../core/engine.ts';
+import type { RobotState } from '../core/options.ts';
 import type { Asked } from '../core/prompts/index.ts';
 import { EMPTY_TASK } from '../core/tasks/index.ts';
 import type { Settings } from '../io/config/settings.ts';
@@ -11,6 +19,13 @@ import { InputChecks } from './checks/input-checks.ts';
 import { feed, type Input } from './inputs.ts';
 import { eventOf, Observer } from './observer.ts';
 import { robotStateAt } from './robot-state.ts';
+import type { Observed } from './sensors/sensor.ts';
+
+/** Is told what happens between the frames. */
+export interface ReplayWatcher {
+  onInput?(input: Input, atNs: bigint): Promise<void> | void;
+  onQuestion?(question: Question): void;
+}
 
 interface ReplayJob {
   topics: Topics;
@@ -21,13 +36,16 @@ interface ReplayJob {
   delayNs?: bigint;
   /** The task begins with the first frame from this time on, unless that is an hour or more away. */
   taskFromNs?: bigint;
+  watchers?: ReplayWatcher[];
   warn(text: string): void;
 }
 
 const HOUR_NS = 3_600_000_000_000n;
 
-interface Replayed {
+export interface Replayed {
   capture: Capture | Dropped;
+  seen: Observed | Fault;
+  robot: RobotState | Fault;
   decision: Decision;
   engine: Engine;
   /** Answers a user's question as of this frame, with no delay. */
@@ -38,7 +56,7 @@ export async function* replayInputs(
   inputs: AsyncIterable<{ input: Input; atNs: bigint }> | Iterable<{ input: Input; atNs: bigint }>,
   job: ReplayJob,
 ): AsyncGenerator<Replayed> {
-  const { settings, task = EMPTY_TASK, delayNs = 0n } = job;
+  const { settings, task = EMPTY_TASK, delayNs = 0n, watchers = [] } = job;
   const intake = new Intake(job.topics, settings);
   const checks = new InputChecks(job.topics, intake.tf, ({ text }) => job.warn(text));
   const observer = new Observer(undefined, checks);
@@ -51,6 +69,7 @@ export async function* replayInputs(
     answered = answers.at(0)?.answer ?? answered;
     if (cancel !== undefined) pending.delete(cancel);
     if (ask) pending.set(ask.id, ask);
+    if (ask) for (const watcher of watchers) watcher.onQuestion?.(ask);
     return decision;
   }
 
@@ -88,7 +107,7 @@ export async function* replayInputs(
       pending.delete(question.id);
       decision = step({ kind: 'replied', atNs, id: question.id, reply: await job.answer(question) });
     }
-    return { capture, decision, engine, answerTo: (text) => answerAt(atNs, text) };
+    return { capture, seen, robot, decision, engine, answerTo: (text) => answerAt(atNs, text) };
   }
 
   async function* playAll(nowNs: bigint, end: boolean): AsyncGenerator<Replayed> {
@@ -101,6 +120,7 @@ export async function* replayInputs(
   }
 
   for await (const { input, atNs } of inputs) {
+    for (const watcher of watchers) await watcher.onInput?.(input, atNs);
     const { restarted, warning } = feed(intake, input, atNs);
     checks.checkMessage(input, settings, atNs);
     if (warning) job.warn(warning);

@@ -22,6 +22,8 @@ describe('a file that sidewise did not write is left as it is', () => {
   test.each([
     ['p.png', (out) => ['ask', SCENE, ...TASK, '--picture', join(out, 'p.png')], 2],
     ['p-2.png', (out) => ['ask', SCENE, '--tasks', twoTasks(), '--picture', join(out, 'p.png')], 2],
+    ['out.mcap', (out) => ['replay', scratch(), '--out', join(out, 'out.mcap')], 2],
+    ['p.gif', (out) => ['replay', scratch(), '--picture', join(out, 'p.gif')], 2],
     ['replies.jsonl', (out) => ['ask', SCENE, ...TASK, '--record', out], 0],
     ['report.json', (out) => ['eval', SCENE, ...ALONE, '--out', out], 2],
     ['report.html', (out) => ['eval', SCENE, ...ALONE, '--out', out], 2],

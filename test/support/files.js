@@ -55,7 +55,7 @@ export async function frameFolder(solids, changes = {}) {
 }
 
 /** It is printed only when a run is slow, which depends on the machine. */
-const PROGRESS_LINE = /^questions to the model: \d+\n/gm;
+const PROGRESS_LINE = /^(questions to the model: \d+|replaying( \[.*|: [\d.]+))\n/gm;
 
 /** Runs the command line as a user would. */
 export async function sidewise(words, env = {}) {

@@ -109,6 +109,10 @@ export class Beliefs {
   /** The stamps of the last views that were searched for each name. */
   readonly #searchedNs = new Map<string, bigint[]>();
 
+  get names(): string[] {
+    return [...this.#byName.keys()];
+  }
+
   /** Best first. */
   of(name: string): Candidate[] {
     return getOrCreate(this.#byName, name, () => []).sort((a, b) => beliefIn(b) - beliefIn(a));

@@ -52,6 +52,8 @@ export interface Located {
 export interface Closest {
   /** The corners of its box in the picture, at its range, in the fixed frame. */
   corners: Vec3[];
+  /** It scored well enough for the task to keep a belief about it. */
+  isCandidate: boolean;
   /** For a message. */
   place: string;
   resembles?: string;
@@ -65,7 +67,8 @@ function closestOf(region: ScoredRegion, shown: Shown[], frame: Frame): Closest 
   const place = rangeM ? `is ${placeInWords(pointOf(middleOf(region.box)), frame.fixedFromBase)}` : 'has no depth';
   const belief = Math.max(...shown.map(beliefIn));
   const confidence = belief > GROUNDING.logOdds.worthALook ? confidenceOf(belief) : undefined;
-  return { corners: cornersOf(region.box).map(pointOf), place, resembles: region.resembles, confidence };
+  const corners = cornersOf(region.box).map(pointOf);
+  return { corners, isCandidate: shown.length > 0, place, resembles: region.resembles, confidence };
 }
 
 /** Its place decides between things that look about as likely, and never lifts a look-alike over the thing itself. */

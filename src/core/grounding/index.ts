@@ -1,6 +1,7 @@
 // Finds the tracks that a name means.
 export { beliefIn, Beliefs, confidenceOf, type Candidate } from './beliefs.ts';
 export { isInPicture, isOfKind } from './classify.ts';
+export { contendersIn, type Contender } from './contenders.ts';
 export { Ranker } from './embedding/ranker.ts';
 export { Vocabulary } from './embedding/wording.ts';
 export { VOCABULARY } from './embedding/vocabulary.ts';

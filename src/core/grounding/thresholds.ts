@@ -36,6 +36,8 @@ export const GROUNDING = {
     newAngleRad: radians(50),
     maxPoints: 200,
     maxCandidates: 8,
+    /** So many for each name are shown to the user. */
+    maxContenders: 3,
   },
   memory: {
     maxViews: 10,

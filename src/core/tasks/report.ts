@@ -3,6 +3,7 @@ import { isFault, opposite } from '../contracts/index.ts';
 import type { Decision, PassingSide, SideReason, Task, TrackedObject, TrackedObjects } from '../contracts/index.ts';
 import { compose, IDENTITY, invert, nsToStamp, rotate, toPose, toSeconds, toXyz, yawPose } from '../geometry/index.ts';
 import type { Rigid } from '../geometry/index.ts';
+import type { Beliefs } from '../grounding/index.ts';
 import type { StandingRule } from '../language/index.ts';
 import type { RobotState } from '../options.ts';
 import { nameOfSide } from '../planning/index.ts';
@@ -28,6 +29,7 @@ export interface Outcome {
   things?: Things;
   /** Why a role has neither a track nor a bearing. */
   failure?: GroundingFailure;
+  beliefs?: Beliefs;
   reason?: SideReason;
   constraint?: SideConstraint;
   keepout?: KeepoutZone;

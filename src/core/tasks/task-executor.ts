@@ -43,6 +43,7 @@ interface Chosen {
 export class TaskExecutor implements Executor {
   readonly #spec: TaskSpec;
   readonly #context: EngineContext;
+  readonly #beliefs = new Beliefs();
   readonly #binder: RoleBinder;
   readonly #reviewer: NameReviewer;
   readonly #asker: SideAsker;
@@ -57,9 +58,8 @@ export class TaskExecutor implements Executor {
   constructor(spec: TaskSpec, context: EngineContext) {
     this.#spec = spec;
     this.#context = context;
-    const beliefs = new Beliefs();
-    this.#binder = new RoleBinder(spec, context, beliefs);
-    this.#reviewer = new NameReviewer(spec, context, beliefs);
+    this.#binder = new RoleBinder(spec, context, this.#beliefs);
+    this.#reviewer = new NameReviewer(spec, context, this.#beliefs);
     this.#asker = new SideAsker(spec, context);
     this.#kinds = new KindMatcher(context, spec.rules);
     this.#manoeuvre = spec.manoeuvre?.(context);
@@ -134,7 +134,8 @@ export class TaskExecutor implements Executor {
 
   #outcomeOf(result: Outcome['result']): Outcome {
     const { things, failure } = this.#binder;
-    return { result, things, failure, purpose: failure || this.#reviewer.isUnsure ? 'look' : 'task' };
+    const purpose = failure || this.#reviewer.isUnsure ? 'look' : 'task';
+    return { result, things, failure, beliefs: this.#beliefs, purpose };
   }
 
   #perform(manoeuvre: Manoeuvre, given: Situation, nowNs: bigint): Outcome {

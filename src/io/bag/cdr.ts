@@ -1,11 +1,11 @@
-// Decodes the few message types that sidewise reads, and encodes a grid. Their definitions have not changed since ROS 2 began.
-import common from '@foxglove/rosmsg-msgs-common';
+// Decodes the few message types that sidewise reads, whose definitions have not changed since ROS 2 began, and encodes any.
 import { MessageReader, MessageWriter } from '@foxglove/rosmsg2-serialization';
 import type { Header, ImageMessage, PoseStamped } from '../../core/contracts/index.ts';
-import type { TransformStamped } from '../../core/geometry/index.ts';
+import { getOrCreate, type TransformStamped } from '../../core/geometry/index.ts';
 import type { CameraInfo } from '../sensors/calibration.ts';
 import type { LidarMessage } from '../sensors/lidar.ts';
 import type { GridMessage } from '../sensors/map.ts';
+import { definitionsOf } from './definitions.ts';
 
 export const TYPES = {
   image: 'sensor_msgs/msg/Image',
@@ -24,17 +24,10 @@ interface GoalStatus {
   status: number;
 }
 
-type Definition = ConstructorParameters<typeof MessageReader>[0][number];
-
-function definitionsOf(type: string): Definition[] {
-  const all = common.ros2jazzy as Record<string, Definition>;
-  return [all[type.replace('/msg/', '/')], ...Object.values(all)];
-}
-
 const READERS: ReadonlyMap<string, MessageReader> = new Map(
   Object.values(TYPES).map((type) => [type, new MessageReader(definitionsOf(type))]),
 );
-const GRID_WRITER = new MessageWriter(definitionsOf(TYPES.grid));
+const writers = new Map<string, MessageWriter>();
 
 /** Undefined if the bytes are damaged, or the type is not in `TYPES`. */
 function decode<Message>(type: string, bytes: Uint8Array): Message | undefined {
@@ -59,7 +52,16 @@ export const decodeGoalStatuses = (bytes: Uint8Array): GoalStatus[] | undefined 
 export const decodeTf = (bytes: Uint8Array): TransformStamped[] | undefined =>
   decode<{ transforms: TransformStamped[] }>(TYPES.tf, bytes)?.transforms;
 
-export function encodeGrid(grid: GridMessage): Buffer {
-  const { buffer, byteOffset, byteLength } = GRID_WRITER.writeMessage(grid);
+/** The writer gives a string one byte for each character, and so would cut one that is not ASCII. */
+function withRoomForUtf8(value: unknown): unknown {
+  if (typeof value === 'string') return value.padEnd(Buffer.byteLength(value));
+  if (typeof value !== 'object' || !value || ArrayBuffer.isView(value)) return value;
+  if (Array.isArray(value)) return value.map(withRoomForUtf8);
+  return Object.fromEntries(Object.entries(value).map(([key, field]) => [key, withRoomForUtf8(field)]));
+}
+
+export function encode(type: string, message: object): Buffer {
+  const writer = getOrCreate(writers, type, () => new MessageWriter(definitionsOf(type)));
+  const { buffer, byteOffset, byteLength } = writer.writeMessage(withRoomForUtf8(message));
   return Buffer.from(buffer, byteOffset, byteLength);
 }

@@ -1,13 +1,25 @@
 // The world from above, in the base frame: x up the page, y to the left.
 import { createCanvas, ImageData, type SKRSContext2D } from '@napi-rs/canvas';
-import { apply, footprint, invert, level, plus, rotate, UP, type Pixel, type Vec3 } from '../../core/geometry/index.ts';
+import {
+  apply,
+  footprint,
+  invert,
+  level,
+  planarDistance,
+  plus,
+  rotate,
+  UP,
+  type Pixel,
+  type Vec3,
+} from '../../core/geometry/index.ts';
 import type { WorldModel } from '../../core/mapping/index.ts';
 import { boxAt, isMoving } from '../../core/tracking/index.ts';
 import { font } from './canvas.ts';
 import { fillCells, gridCornerOf, type CellKind } from './grid-cells.ts';
-import { captionOf, COLORS, dot, drawBlockers, drawLabel } from './style.ts';
-import { levelsOf, line, ROLE_COLORS, routeOf, stroke } from './style.ts';
-import type { DecisionView } from './style.ts';
+import { drawLabels } from './labels.ts';
+import { captionOf, CHOOSERS, COLORS, dot, drawBlockers, levelsOf, line, ROLE_COLORS, stroke } from './style.ts';
+import type { Label } from './style.ts';
+import { routeOf, type DecisionView } from './view.ts';
 
 const CELL_COLORS: Record<CellKind, string> = {
   free: '#ffffff',
@@ -18,6 +30,7 @@ const CELL_COLORS: Record<CellKind, string> = {
 const LEGEND: Record<CellKind, string> = { free: 'free', unknown: 'unseen', occupied: 'occupied', drop: 'drop' };
 const LINE_COLOR = `${COLORS.text}1c`;
 const FOOTER_PX = 40;
+const BARB = { lengthPx: 9, turnRad: 0.5 };
 
 /** The four bytes of an ImageData pixel, as one number. */
 const rgbaOf = (color: string): number => new Uint32Array(Uint8Array.of(...levelsOf(color), 255).buffer)[0];
@@ -40,6 +53,7 @@ function drawGrid(context: SKRSContext2D, world: WorldModel, at: (point: Vec3) =
 function drawFooter(context: SKRSContext2D, text: string, sidePx: number): void {
   context.fillStyle = '#f6f7f9';
   context.fillRect(0, sidePx - FOOTER_PX, sidePx, FOOTER_PX);
+  context.font = font(12);
   let left = 8;
   for (const [kind, name] of Object.entries(LEGEND)) {
     context.fillStyle = CELL_COLORS[kind as CellKind];
@@ -52,6 +66,27 @@ function drawFooter(context: SKRSContext2D, text: string, sidePx: number): void 
     left += context.measureText(name).width + 30;
   }
   context.fillText(text, 8, sidePx - 8);
+}
+
+/** Draws an arrow from the obstacle to the side that is taken, and returns a label that says what chose it. */
+function drawSide(context: SKRSContext2D, view: DecisionView, fromBase: (x: number, y: number) => Pixel): Label[] {
+  const { objects, side, side_direction, side_reason } = view.decision;
+  const obstacle = objects.find(({ role }) => role === 'obstacle');
+  if (!obstacle || !side_reason) return [];
+  const { x, y } = obstacle.pose.position;
+  const reachM = Math.hypot(obstacle.size.x, obstacle.size.y) / 2;
+  const lengthM = reachM + view.radiusM / 2;
+  const from = fromBase(x, y);
+  const tip = fromBase(x + side_direction.x * lengthM, y + side_direction.y * lengthM);
+  const backRad = Math.atan2(from[1] - tip[1], from[0] - tip[0]);
+  const barb = (turnRad: number): Pixel => [
+    tip[0] + BARB.lengthPx * Math.cos(backRad + turnRad),
+    tip[1] + BARB.lengthPx * Math.sin(backRad + turnRad),
+  ];
+  if (side !== 'above') stroke(context, [from, tip, barb(BARB.turnRad), tip, barb(-BARB.turnRad)], COLORS.text, 2);
+  return [
+    { text: `${side}, by ${CHOOSERS[side_reason]}`, color: COLORS.text, at: fromBase(x - reachM, y), isBelow: true },
+  ];
 }
 
 export function drawOverhead(context: SKRSContext2D, view: DecisionView, sidePx: number): void {
@@ -118,15 +153,20 @@ export function drawOverhead(context: SKRSContext2D, view: DecisionView, sidePx:
   dot(context, eye, ROLE_COLORS.avoid, 4);
   line(context, eye, at(plus(camera.translation, level(rotate(camera, UP)), 16 / scale)), ROLE_COLORS.avoid, 2);
 
-  const placed: number[][] = [];
-  for (const { box, object } of things) {
+  const names = things.flatMap(({ box, object }): Label[] => {
     const upperPx = Math.min(...footprint(box).map((corner) => at(corner)[1]));
-    if (object)
-      drawLabel(context, captionOf(object), [at(box.centre)[0], upperPx], ROLE_COLORS[object.role], sidePx, placed);
-  }
-  drawBlockers(context, blockers.map(at), sidePx, placed);
-  context.font = font(12);
-  context.fillStyle = ROLE_COLORS.avoid;
-  context.fillText('camera', eye[0] + Math.max(9, radiusM * scale + 4), eye[1] + 4);
+    return object
+      ? [{ text: captionOf(object), color: ROLE_COLORS[object.role], at: [at(box.centre)[0], upperPx] }]
+      : [];
+  });
+  const isOnRobot = planarDistance(camera.translation, fixedFromBase.translation) < radiusM;
+  const belowCamera = isOnRobot ? fromBase(-radiusM, 0) : eye;
+  const labels: Label[] = [
+    ...names,
+    ...drawSide(context, view, fromBase),
+    ...drawBlockers(context, blockers.map(at)),
+    { text: 'camera', color: ROLE_COLORS.avoid, at: belowCamera, isBelow: true },
+  ];
+  drawLabels(context, labels, [sidePx, sidePx - FOOTER_PX]);
   drawFooter(context, `${decision.header.frame_id} from above:  ↑ +x   ← +y   grid ${gridM} m`, sidePx);
 }

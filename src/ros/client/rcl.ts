@@ -7,6 +7,9 @@ export interface Publisher<Message = object> {
   publish(message: Message): void;
 }
 
+/** Where messages go: a node's topics, or the file that a replay writes. */
+export type Advertiser = Pick<Node, 'createPublisher'>;
+
 export interface Parameter {
   name: string;
   type: number;

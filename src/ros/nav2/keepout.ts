@@ -5,7 +5,7 @@ import { invert, planarDistance, toPose } from '../../core/geometry/index.ts';
 import type { Box, Vec3 } from '../../core/geometry/index.ts';
 import type { RobotState } from '../../core/options.ts';
 import type { KeepoutZone } from '../../core/planning/index.ts';
-import { decodeGrid, encodeGrid, TYPES } from '../../io/bag/cdr.ts';
+import { decodeGrid, encode, TYPES } from '../../io/bag/cdr.ts';
 import { areaFor, cellAt, cellsOf, maskOf, resendPeriodMs } from '../../runtime/nav2/mask.ts';
 import type { MaskArea, Opening } from '../../runtime/nav2/mask.ts';
 import type { Log } from '../client/log.ts';
@@ -175,7 +175,7 @@ export class Keepout {
     const header = { stamp: this.#stamp, frame_id: frame };
     const info = { map_load_time: this.#stamp, resolution: cellM, width, height, origin };
     // rclnodejs takes three times as long to serialise a large map.
-    this.#mask.publish(encodeGrid({ header, info, data: maskOf(this.#area, this.#shown?.cells ?? []) }));
+    this.#mask.publish(encode(TYPES.grid, { header, info, data: maskOf(this.#area, this.#shown?.cells ?? []) }));
     this.#sentAtMs = performance.now();
     this.#hasNewCostmap = false;
   }

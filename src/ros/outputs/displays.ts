@@ -1,24 +1,27 @@
 // The topics for visualisation and debugging. Each is built only while someone subscribes.
-import { isFault, reasonOf, type Question, type TrackedObjects } from '../../core/contracts/index.ts';
-import type { Engine } from '../../core/engine.ts';
+import { isFault, reasonOf, type Question } from '../../core/contracts/index.ts';
 import { drawDecision } from '../../io/drawing/decision-picture.ts';
-import type { DecisionView } from '../../io/drawing/style.ts';
+import type { DecisionView } from '../../io/drawing/view.ts';
 import { decodeColor } from '../../io/sensors/color.ts';
-import type { Node, Publisher } from '../client/rcl.ts';
+import type { Advertiser, Publisher } from '../client/rcl.ts';
 import { gridMessageOf } from './grid.ts';
 import { markersOf } from './markers.ts';
 
 /** The shortest time between two messages. Drawing shares a thread with /tf. */
 const PERIOD_MS = { objects: 90, markers: 190, image: 190, grid: 490 };
 
+type Display = keyof typeof PERIOD_MS;
+
 export class Displays {
-  readonly #publishers: Record<keyof typeof PERIOD_MS | 'prompt', Publisher>;
-  readonly #lastMs = { objects: 0, markers: 0, image: 0, grid: 0 };
+  readonly #publishers: Record<Display | 'prompt', Publisher>;
+  readonly #lastMs = new Map<Display, number>();
+  readonly #steadyMs: () => number;
   readonly #warn: (text: string) => void;
   /** Cleared when the node stops, so that a picture still being drawn is not published afterwards. */
   enabled = false;
 
-  constructor(node: Node, warn: (text: string) => void) {
+  constructor(node: Advertiser, warn: (text: string) => void, steadyMs = (): number => performance.now()) {
+    this.#steadyMs = steadyMs;
     this.#warn = warn;
     this.#publishers = {
       objects: node.createPublisher('sidewise_msgs/msg/TrackedObjects', '~/objects'),
@@ -33,20 +36,22 @@ export class Displays {
     if (question.kind === 'model') this.#publishers.prompt.publish({ data: `${question.context}\n${question.text}` });
   }
 
-  /** A failure here is reported and changes nothing else. */
-  showFrame(engine: Engine, view: DecisionView): void {
-    this.#show(engine, view).catch((error: unknown) =>
+  /** `viewOf` is called only if a display is due. A failure here is reported and changes nothing else. */
+  showFrame(viewOf: () => DecisionView | undefined): Promise<void> {
+    return this.#show(viewOf).catch((error: unknown) =>
       this.#warn(`Drawing failed (${reasonOf(error)}); the task continues.`),
     );
   }
 
-  async #show(engine: Engine, view: DecisionView): Promise<void> {
-    const { world } = view;
-    const objects = (): TrackedObjects => engine.objects(world.frame.stampNs);
-    if (this.#isDue('objects')) this.#publishers.objects.publish(objects());
-    if (this.#isDue('markers')) this.#publishers.markers.publish(markersOf(objects(), view));
-    if (this.#isDue('grid')) this.#publishers.grid.publish(gridMessageOf(world, objects().header));
-    if (this.#isDue('image')) await this.#showImage(view);
+  async #show(viewOf: () => DecisionView | undefined): Promise<void> {
+    const due = (Object.keys(PERIOD_MS) as Display[]).filter((display) => this.#isDue(display));
+    const view = due.length > 0 && viewOf();
+    if (!view) return;
+    for (const display of due) this.#lastMs.set(display, this.#steadyMs());
+    if (due.includes('objects')) this.#publishers.objects.publish(view.objects);
+    if (due.includes('markers')) this.#publishers.markers.publish(markersOf(view));
+    if (due.includes('grid')) this.#publishers.grid.publish(gridMessageOf(view.world, view.objects.header));
+    if (due.includes('image')) await this.#showImage(view);
   }
 
   async #showImage(subject: DecisionView): Promise<void> {
@@ -69,11 +74,8 @@ export class Displays {
       });
   }
 
-  #isDue(display: keyof typeof PERIOD_MS): boolean {
-    const due =
-      performance.now() - this.#lastMs[display] >= PERIOD_MS[display] &&
-      this.#publishers[display].subscriptionCount > 0;
-    if (due) this.#lastMs[display] = performance.now();
-    return due;
+  #isDue(display: Display): boolean {
+    const sinceMs = this.#steadyMs() - (this.#lastMs.get(display) ?? -Infinity);
+    return sinceMs >= PERIOD_MS[display] && this.#publishers[display].subscriptionCount > 0;
   }
 }

@@ -1,9 +1,9 @@
 // What RViz shows: boxes, names, trajectories, predictions, both sides of the obstacle, the route, and what blocks it.
-import type { Pose, TrackedObject, TrackedObjects, Xyz } from '../../core/contracts/index.ts';
+import type { Pose, TrackedObject, Xyz } from '../../core/contracts/index.ts';
 import { fromXyz, IDENTITY, length, plus, rotate, scaled, toPose, toXyz } from '../../core/geometry/index.ts';
 import type { Vec3 } from '../../core/geometry/index.ts';
-import { BLOCKER_CAPTION, captionOf, COLORS, levelsOf, ROLE_COLORS, routeOf } from '../../io/drawing/style.ts';
-import type { DecisionView } from '../../io/drawing/style.ts';
+import { BLOCKER_CAPTION, captionOf, COLORS, levelsOf, ROLE_COLORS } from '../../io/drawing/style.ts';
+import { routeOf, type DecisionView } from '../../io/drawing/view.ts';
 
 const SHAPE = { arrow: 0, cube: 1, sphere: 2, line: 4, spheres: 7, text: 9 };
 const DELETE_ALL = 3;
@@ -15,7 +15,8 @@ const colorOf = (ink: string, a = 1): object => {
   return { r, g, b, a };
 };
 
-export function markersOf({ header, objects }: TrackedObjects, view: DecisionView): object {
+export function markersOf(view: DecisionView): object {
+  const { header, objects } = view.objects;
   const { decision, blockers, fixedFromBase, radiusM } = view;
   const markers: object[] = [{ header, action: DELETE_ALL }];
   const widthM = radiusM / 10;

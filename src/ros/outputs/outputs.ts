@@ -6,7 +6,7 @@ import type { RobotState } from '../../core/options.ts';
 import { withdrawn } from '../../core/tasks/index.ts';
 import type { Settings } from '../../io/config/settings.ts';
 import { FixedGoal } from '../../runtime/fixed-goal.ts';
-import type { Node, Publisher } from '../client/rcl.ts';
+import type { Advertiser, Publisher } from '../client/rcl.ts';
 
 /** Decisions and routes are large, so between changes they go out at this period. */
 const REPEAT_MS = 95;
@@ -39,10 +39,12 @@ export class Outputs {
   readonly #decision: Publisher<Decision>;
   readonly #whenToSend = new FixedGoal();
   readonly #nowNs: () => bigint;
+  readonly #steadyMs: () => number;
   #last = { key: '', atMs: 0 };
   #next?: PoseStamped;
 
-  constructor(node: Node, nowNs: () => bigint) {
+  constructor(node: Advertiser, nowNs: () => bigint, steadyMs = (): number => performance.now()) {
+    this.#steadyMs = steadyMs;
     this.#nowNs = nowNs;
     this.#goal = node.createPublisher('geometry_msgs/msg/PoseStamped', '~/goal');
     this.#fixedGoal = node.createPublisher('geometry_msgs/msg/PoseStamped', '~/fixed_goal');
@@ -63,8 +65,8 @@ export class Outputs {
 
     const { task, step, status, side, image_side, vias } = decision;
     const key = [task.id, step, status, side, image_side, vias.length].join();
-    if (key === this.#last.key && performance.now() - this.#last.atMs < REPEAT_MS) return;
-    this.#last = { key, atMs: performance.now() };
+    if (key === this.#last.key && this.#steadyMs() - this.#last.atMs < REPEAT_MS) return;
+    this.#last = { key, atMs: this.#steadyMs() };
     if (this.#route.subscriptionCount > 0) this.#route.publish(motion.route);
     this.publishDecision(decision);
   }

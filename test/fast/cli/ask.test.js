@@ -2,8 +2,6 @@ import { readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import sharp from 'sharp';
 import { describe, expect, test } from 'vitest';
-import { createCanvas } from '@napi-rs/canvas';
-import { drawLabel } from '../../../src/io/drawing/style.ts';
 import { fakeOllama } from '../../support/fake-ollama.js';
 import { depthPng, frameFolder, ROOT, scratch, scratchFile, sidewise } from '../../support/files.js';
 import { ball, box } from '../../../sim/world.ts';
@@ -134,14 +132,6 @@ describe('bad input gets one line, never a stack trace', () => {
       expect.stringMatching(/model_unavailable.*ECONNREFUSED.*model.url/),
     ]);
   });
-});
-
-test('any number of labels can crowd the top of a picture', () => {
-  const paint = createCanvas(200, 200).getContext('2d');
-  const placed = [];
-  for (let i = 0; i < 20; i++) drawLabel(paint, `id:${i}`, [100, 63], 'red', 200, placed);
-  expect(placed).toHaveLength(20);
-  expect(new Set(placed.slice(0, 7).map(([, top]) => top)).size).toBe(7);
 });
 
 test('a misspelt lens model is not taken for none', async () => {

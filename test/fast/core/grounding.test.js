@@ -56,7 +56,7 @@ describe('verdicts', () => {
     expect(status).toBe('not_found');
     expect(world.model.asked).toHaveLength(0);
     expect(detail).toMatch(/closest match is 2\.\d m ahead and 0\.\d m to the left, and looks like a red ball/);
-    expect(engine.closest).toHaveLength(4);
+    expect(engine.contenders).toMatchObject([{ name: 'closest match', points: { length: 4 } }]);
   });
 
   test.each([

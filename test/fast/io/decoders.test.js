@@ -1,14 +1,14 @@
 import * as fc from 'fast-check';
 import sharp from 'sharp';
 import { describe, expect, test } from 'vitest';
-import { decodeImage, decodeInfo, decodeTf, TYPES } from '../../../src/io/bag/cdr.ts';
+import { decodeImage, decodeInfo, decodeTf, encode, TYPES } from '../../../src/io/bag/cdr.ts';
 import { isFault } from '../../../src/core/contracts/fault.ts';
 import { pinhole } from '../../../src/core/geometry/camera.ts';
 import { decodeColor } from '../../../src/io/sensors/color.ts';
 import { decodeDepth } from '../../../src/io/sensors/depth.ts';
 import { lidarProblem } from '../../../src/io/sensors/lidar.ts';
 import { cloudMessage } from '../../../sim/lidars.ts';
-import { encode, zstdImage } from '../../../sim/bags.ts';
+import { zstdImage } from '../../../sim/bags.ts';
 import { depthPng } from '../../support/files.js';
 import { IDENTITY } from '../../../src/core/geometry/rigid.ts';
 import { headerAt, transformOf } from '../../../sim/world.ts';

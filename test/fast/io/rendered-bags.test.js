@@ -9,8 +9,8 @@ import { TfBuffer } from '../../../src/core/geometry/tf-buffer.ts';
 import { toNs } from '../../../src/core/geometry/time.ts';
 import { mountPose } from '../../../src/evaluation/synthetic/render.ts';
 import { openBag } from '../../../src/io/bag/bag.ts';
-import { decodeTf, TYPES } from '../../../src/io/bag/cdr.ts';
-import { encode, recordsOf, replayBag, writeMcap } from '../../../sim/bags.ts';
+import { decodeTf, encode, TYPES } from '../../../src/io/bag/cdr.ts';
+import { recordsOf, replayBag, writeMcap } from '../../../sim/bags.ts';
 import { depthPng, scratch } from '../../support/files.js';
 import { box, FORWARD, START_S, tfInput, World } from '../../../sim/world.ts';
 

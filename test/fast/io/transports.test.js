@@ -5,12 +5,12 @@ import { gzipSync, zstdCompressSync } from 'node:zlib';
 import sharp from 'sharp';
 import { describe, expect, test } from 'vitest';
 import { findCamera, otherCamerasNote } from '../../../src/io/bag/camera-topics.ts';
-import { TYPES } from '../../../src/io/bag/cdr.ts';
+import { encode, TYPES } from '../../../src/io/bag/cdr.ts';
 import { findTf } from '../../../src/io/bag/tf-topics.ts';
 import { yawPose } from '../../../src/core/geometry/rigid.ts';
 import { decodeColor } from '../../../src/io/sensors/color.ts';
 import { decodeDepth } from '../../../src/io/sensors/depth.ts';
-import { encode, recordsOf, replayBag, writeMcap, writeSqlite, zstdImage } from '../../../sim/bags.ts';
+import { recordsOf, replayBag, writeMcap, writeSqlite, zstdImage } from '../../../sim/bags.ts';
 import { depthPng, scratch, scratchFile } from '../../support/files.js';
 import { box, transformOf, World } from '../../../sim/world.ts';
 

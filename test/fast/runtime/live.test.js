@@ -6,7 +6,7 @@ import { IDENTITY, toPose, yawPose } from '../../../src/core/geometry/rigid.ts';
 
 import { FixedGoal } from '../../../src/runtime/fixed-goal.ts';
 
-import { viewOf } from '../../../src/io/drawing/style.ts';
+import { viewOf } from '../../../src/io/drawing/view.ts';
 import { Displays } from '../../../src/ros/outputs/displays.ts';
 import { robot } from '../../support/live.js';
 import { headerAt, settingsWith, taskWith, tfInput, World } from '../../../sim/world.ts';
@@ -113,7 +113,7 @@ test('when drawing fails, it is reported and decisions go on', async () => {
     }),
   };
   const displays = new Displays({ createPublisher: () => full }, (text) => live.warnings.push(text));
-  displays.showFrame(live.loop.engine, viewOf(decision, live.loop.engine, settingsWith()));
+  await displays.showFrame(() => viewOf(decision, live.loop.engine, settingsWith()));
   expect((await live.frameAt(100.1)).status).toBe('ok');
   expect(live.warnings).toEqual([expect.stringMatching(/Drawing failed \(no space left\)/)]);
 });
