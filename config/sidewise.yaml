@@ -41,7 +41,7 @@
     model.threads: 0.0
     # The model’s family, which sets the defaults of the next five parameters. auto chooses it from model.name. (auto, smolvlm, qwen2.5-vl, qwen3-vl, qwen3.5, gemma3, gemma4, lfm2.5-vl-3b, lfm2.5-vl-1.6b, lfm2.5-vl)
     model.profile: "auto"
-    # How a named object is found: with the encoder (embedding), or from the model’s bounding boxes (boxes). (auto, embedding, boxes)
+    # What finds a named object: the encoder (embedding), the model (boxes), or a detector’s topic (detections). (auto, embedding, boxes, detections)
     model.locator: "auto"
     # How the model is asked for a side: what is in each part of the picture (parts), left or right in the picture (left-right), or as the robot sees it (from-base), for a model fine-tuned with the camera’s pose. auto also follows what a served model was fine-tuned on. (auto, parts, left-right, from-base)
     model.side_question: "auto"
@@ -57,6 +57,12 @@
     model.record: ""
     # A folder of saved replies, to use in place of the model. If it is model.record too, the model is asked for what is missing, and that is added.
     model.replies: ""
+    # For a detector that sends class numbers: coco (YOLO’s 80), coco91, or its names from 0 on, with commas.
+    detections.classes: ""
+    # The picture that the detector’s boxes are in, such as 640x640. Empty means the colour image.
+    detections.size: ""
+    # How the image got that size. pad and crop are centred; pad-end pads the right or the bottom. (stretch, pad, pad-end, crop)
+    detections.resize: "stretch"
     # What decides the side. checked uses depth when it gives a clear answer, otherwise the model. (checked, model, geometry)
     side.source: "checked"
     # Standing rules for a side that the task leaves open, such as "pass people on the right; keep left".

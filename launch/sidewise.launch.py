@@ -112,6 +112,7 @@ ARGUMENTS = {
     'scan': ('', 'LaserScan topic: beside depth if that is given too, and otherwise in its place. Default: scan.'),
     'points': ('', 'PointCloud2 topic, used like scan.'),
     'map': ('', 'OccupancyGrid topic of the map, used if it is published. Default: map.'),
+    'detections': ('', 'Detection2DArray topic of a detector, which then finds the names in place of the encoder.'),
     'tf': ('/tf', 'TF topic, with the static one beside it. `tf` puts both in the namespace.'),
     **{argument: ('', f'Sets the parameter {parameter}.') for argument, parameter in SHORTCUTS.items()},
     'log_level': ('info', 'debug, info, warn or error.'),
@@ -144,7 +145,7 @@ def camera_remappings(given: dict[str, str], is_namespaced: bool) -> list[tuple[
     camera = given['camera'].lower()
     if camera and camera not in CAMERAS:
         raise ValueError(f'camera:={camera} is not known; use one of {", ".join(CAMERAS)}, or set image and depth.')
-    topics = {name: given[name] for name in ('scan', 'points', 'map')}
+    topics = {name: given[name] for name in ('scan', 'points', 'map', 'detections')}
     pairs = dict(zip(('', 'fallback/'), CAMERAS.get(camera, [('', '')]), strict=False))
     if camera and is_namespaced:
         own = {prefix: tuple(topic.removeprefix('/') for topic in pair) for prefix, pair in pairs.items()}
@@ -193,6 +194,8 @@ def parameter_arguments(given: dict[str, str], inherited: list[str | tuple[str, 
         arguments += ['--params-file', wildcard_file(*source) if isinstance(source, tuple) else source]
     if given['params_file']:
         arguments += ['--params-file', str(Path(given['params_file']).expanduser())]
+    if given['detections']:
+        arguments += ['-p', 'model.locator:=detections']
     for argument, parameter in SHORTCUTS.items():
         if given[argument]:
             # The node removes one pair of quotes. In a dictionary, launch would read "box: red" as YAML.

@@ -19,7 +19,7 @@ import { mirrored } from './mirror.ts';
 import { noModel } from './scripted.ts';
 import { taskWith, type ReplayOptions, type Shot } from './world.ts';
 
-interface BagRecord {
+export interface BagRecord {
   topic: string;
   type: string;
   logTime: bigint;
@@ -51,6 +51,8 @@ function published(input: Input, camera: string): { topic: string; type: string;
     }
     case 'map':
       return { topic: '/map', type: TYPES.grid, message: input.grid };
+    case 'detections':
+      return { topic: '/detections', type: TYPES.detections, message: input.message };
     case 'damaged':
       throw new Error('A damaged input has no message to write.');
   }

@@ -14,6 +14,7 @@ import { lacksColorOf, opinionOn } from '../../src/core/grounding/verify/opinion
 import { WorldMemory } from '../../src/core/mapping/world-model.ts';
 import { perceive } from '../../src/core/perception/depth/observe.ts';
 import { observeFloor } from '../../src/core/perception/floor/observe.ts';
+import type { Asked } from '../../src/core/prompts/index.ts';
 import { LabelStore } from '../../src/core/tracking/label-store.ts';
 import { settingsFrom } from '../../src/io/config/settings.ts';
 import type { Answerer } from '../../src/runtime/answer.ts';
@@ -103,7 +104,7 @@ const opinions: Stage = async function* ({ search, names }, { encoder, vocabular
     );
     const about = { id: 0, frameStampNs: 0n, camera: frame.camera, baseFromOptical: frame.fixedFromOptical };
     let next = inquiry.next();
-    while (!next.done) next = inquiry.next(await answer({ ...next.value, ...about }));
+    while (!next.done) next = inquiry.next(await answer({ ...next.value, ...about } as Asked));
     yield { table: 'opinions', query, features: { ...region.features, ...next.value, ...truth(region.cells) } };
   }
 };

@@ -1,5 +1,7 @@
 // The topics that `replay` and `doctor` read from a bag, with warnings about that choice.
+import { InputError } from '../core/contracts/index.ts';
 import { otherCamerasNote } from '../io/bag/camera-topics.ts';
+import { TYPES } from '../io/bag/cdr.ts';
 import { findTopics } from '../io/bag/range-topics.ts';
 import type { Topic } from '../io/bag/storage.ts';
 import { findTf, tfTopicsIn } from '../io/bag/tf-topics.ts';
@@ -20,6 +22,10 @@ export function chooseTopics(
   settings: Settings,
 ): { topics: Topics; tfTopics: string[]; notes: string[] } {
   const topics = findTopics(all, flags, settings);
+  if (topics.detections && !all.some(({ type }) => type === TYPES.detections))
+    throw new InputError(
+      'The bag has no Detection2DArray; record the detector’s topic too, or set model.locator to embedding.',
+    );
   const tfTopics = findTf(all, topics.color, flags.tf);
   const unread = tfTopicsIn(all).filter((name) => !tfTopics.includes(name));
   const lacksTf = !settings.autoBase && tfTopics.every((name) => name.endsWith('_static')) && unread.length > 0;

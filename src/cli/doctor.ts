@@ -59,16 +59,16 @@ const quoted = (word: string): string => (/^[\w/:=.@+-]+$/.test(word) ? word : `
 const HAS_LAUNCH_ARGUMENT = /^(robot\.kind|frames\.(base|fixed)|model\.(url|api)|depth\.source)$/;
 
 /** The launch file has an argument for only some parameters, and takes one file. */
-function leftOutOfLaunch({ set = [], params = [] }: DoctorFlags): Finding[] {
+function leftOutOfLaunch({ set = [], params = [] }: DoctorFlags, { detections }: Topics): Finding[] {
   const names = set
     .flatMap((text) => Object.keys(parseAssignment(text)))
-    .filter((name) => !HAS_LAUNCH_ARGUMENT.test(name));
+    .filter((name) => !HAS_LAUNCH_ARGUMENT.test(name) && !(detections && name === 'model.locator'));
   const left = [...params.slice(0, -1), ...names].join(', ');
   return left ? [finding('ok', 'parameters', `The launch line leaves out ${left}; add that to its params_file.`)] : [];
 }
 
 function launchLine(
-  { color, depth, colorInfo, depthInfo, scan, points, map }: Topics,
+  { color, depth, colorInfo, depthInfo, scan, points, map, detections }: Topics,
   parameters: Parameters,
   flags: DoctorFlags,
   simulated: boolean,
@@ -82,6 +82,7 @@ function launchLine(
     scan,
     points,
     map: map !== '/map' && map,
+    detections,
     tf: flags.tf,
     params_file: flags.params?.at(-1),
     robot: parameters['robot.kind'] === 'arm' && 'arm',
@@ -130,7 +131,7 @@ export async function doctor(
     if (source !== settings.depth.source)
       warn('source', `There is no depth image, so set depth.source to ${source}, as the launch line does.`);
     if (livox && source !== 'sensor') warn('source', livox);
-    findings.push(...found, ...findingsOf(survey, !bag), ...leftOutOfLaunch(flags));
+    findings.push(...found, ...findingsOf(survey, !bag), ...leftOutOfLaunch(flags, survey.topics));
     launch = launchLine(survey.topics, { ...parameters, 'depth.source': source }, { tf, ...flags }, simulated);
   } catch (error) {
     // A live system with no camera is a finding; a bag that cannot be read is bad input.

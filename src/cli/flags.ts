@@ -61,6 +61,7 @@ export const withTopicFlags = (command: Command): Command =>
     .option('--scan <TOPIC>', 'the LaserScan topic, if there are several')
     .option('--points <TOPIC>', 'the PointCloud2 topic, if there are several')
     .option('--map <TOPIC>', 'the OccupancyGrid topic of the robot’s map, if it is not /map')
+    .option('--detections <TOPIC>', 'a detector’s Detection2DArray topic, to find names with in place of the encoder')
     .option('--tf <TOPIC>', 'the TF topic, if it is not /tf');
 
 export function withSharedFlags(command: Command, severalModels = false): Command {
@@ -99,13 +100,14 @@ const PARAMETER_OF = {
 };
 
 /** What the command line itself sets: --set, then the named flags. */
-export function typedSources(flags: SharedFlags): Source[] {
+export function typedSources(flags: TopicFlags): Source[] {
   return [
     ...(flags.set ?? []).map((assignment) => ({ place: '--set', values: parseAssignment(assignment) })),
     ...Object.entries(PARAMETER_OF).flatMap(([flag, name]) => {
       const value = flags[flag as keyof SharedFlags];
       return value === undefined ? [] : { place: `--${flag}`, values: { [name]: value } };
     }),
+    ...(flags.detections ? [{ place: '--detections', values: { 'model.locator': 'detections' } }] : []),
   ];
 }
 

@@ -4,6 +4,7 @@ import { extname } from 'node:path';
 import type { Canvas } from '@napi-rs/canvas';
 import { InputError, isFault } from '../core/contracts/index.ts';
 import { toSeconds } from '../core/geometry/index.ts';
+import { usesDetector } from '../core/grounding/index.ts';
 import { TYPES } from '../io/bag/cdr.ts';
 import { BagWriter, MCAP_MARK } from '../io/bag/mcap-writer.ts';
 import type { Settings } from '../io/config/settings.ts';
@@ -45,7 +46,8 @@ async function openMcap(file: OutputFile, settings: Settings): Promise<ReplayFil
   };
   const steadyMs = (): number => toMs(logTimeNs);
   const outputs = new Outputs(node, () => stampNs, steadyMs);
-  const displays = new Displays(node, warnOnce(), steadyMs);
+  // `ros2 bag play` needs the package of each topic, and only a detector's user is sure to have this one.
+  const displays = new Displays(node, warnOnce(), { steadyMs, hasVisionMsgs: usesDetector(settings.model.profile) });
   displays.enabled = true;
   return {
     async onInput(input, atNs) {

@@ -1,9 +1,10 @@
 // The engine: a synchronous state machine with no ROS, file, HTTP or clock.
 // Its caller, the "shell" (the node, or a command), feeds it events and answers its questions.
 import { fault, isFault } from './contracts/index.ts';
-import type { Decision, Fault, Reply, Task, TrackedObjects } from './contracts/index.ts';
+import type { Decision, Detections, Fault, Reply, Task, TrackedObjects } from './contracts/index.ts';
 import { planarDistance, rotate, toSeconds, type Vec3 } from './geometry/index.ts';
-import { contendersIn, needsRecheck, PastViews, recheck, type Contender } from './grounding/index.ts';
+import { contendersIn, Detector, labelByClass, needsLocating, needsRecheck, PastViews } from './grounding/index.ts';
+import { recheck, usesDetector, type Contender } from './grounding/index.ts';
 import { WorldMemory, worldOfPicture, type WorldModel } from './mapping/index.ts';
 import type { EngineOptions, RobotState } from './options.ts';
 import type { Frame, Observation } from './perception/index.ts';
@@ -28,6 +29,8 @@ export type Sighted =
 /** `where` is the robot's state at `atNs`. Without it, the pose of the newest frame is used. */
 export type Event = { atNs: bigint; where?: RobotState | Fault } & (
   | Sighted
+  /** For the `detections` locator: one message of the detector, or why that cannot be used. */
+  | { kind: 'detected'; detections: Detections | Fault }
   | { kind: 'task'; task: Task }
   /** A task that the shell had to read first, with the engine's options. */
   | { kind: 'request'; request: Request }
@@ -64,6 +67,9 @@ const NO_ROOM_TO_TURN = fault(
 
 const modelKeyOf = ({ model }: EngineOptions): string => JSON.stringify([model.name, model.encoder, model.profile]);
 
+const detectorFor = ({ model }: EngineOptions): Detector | undefined =>
+  usesDetector(model.profile) ? new Detector() : undefined;
+
 export class Engine {
   readonly #context: EngineContext;
   readonly #desk: QuestionDesk;
@@ -88,6 +94,7 @@ export class Engine {
       memory: new WorldMemory(),
       labels: new LabelStore(),
       views: new PastViews(),
+      detector: detectorFor(options),
       scheduler: new QueryScheduler(),
       sideClaims: new WeakMap(),
     };
@@ -138,6 +145,11 @@ export class Engine {
     return (isFault(result) ? result.status === 'blocked' : !result.isReached) ? keepout : undefined;
   }
 
+  /** Why the `detections` locator has no boxes to work with. */
+  get detectorFault(): Fault | undefined {
+    return this.#context.detector?.fault;
+  }
+
   /** The viewpoints of the open questions. `where` should give the poses of those that are TF frames. */
   get askedViewpoints(): string[] {
     return this.#desk.viewpoints;
@@ -157,8 +169,9 @@ export class Engine {
   step(event: Event): Step {
     this.#updatePoseAndReset(event);
     this.#apply(event);
+    this.#pairDetections(event);
     const robot = this.#robot ?? this.#robotAtFrame();
-    this.#outcome = this.#unlessCornersHit(this.#decide(robot, event.atNs), robot);
+    this.#outcome = this.#unlessDetectorFails(this.#unlessCornersHit(this.#decide(robot, event.atNs), robot));
     this.#recheckIfIdle(event.atNs);
     if (event.kind === 'seen' && this.world && !this.#unusable)
       this.#surveyor.update(this.world, this.#context, event.atNs);
@@ -200,6 +213,27 @@ export class Engine {
     if (event.kind === 'question') this.#desk.add(event.id, event.text);
     if (event.kind === 'question expired') this.#desk.giveUp(event.id, event.cause);
     if (event.kind === 'options') this.#setOptions(event.options);
+  }
+
+  #pairDetections(event: Event): void {
+    const { detector, labels, scheduler, options } = this.#context;
+    if (!detector) return;
+    const before = detector.newest;
+    const world = this.#unusable?.picture ?? this.world;
+    if (event.kind === 'seen' && world) detector.addFrame(world);
+    if (event.kind === 'detected') detector.add(event.detections);
+    const { newest } = detector;
+    if (newest && newest !== before && options.memory.labels)
+      labelByClass(newest, detector.boxesIn(newest.frame), labels);
+    scheduler.wake(event.atNs);
+  }
+
+  /** A search waits for as long as the detector is silent, and the status says why. */
+  #unlessDetectorFails(outcome: Outcome): Outcome {
+    const { result } = outcome;
+    const isWaiting = isFault(result) && this.#context.scheduler.isWaiting;
+    const restsOnBoxes = isWaiting && (result.status === 'thinking' || result === outcome.failure);
+    return restsOnBoxes && this.detectorFault ? { ...outcome, result: this.detectorFault } : outcome;
   }
 
   #robotAtFrame(): RobotState | Fault {
@@ -261,8 +295,9 @@ export class Engine {
     const { memory, labels, scheduler } = this.#context;
     if (!world || scheduler.busy || !scheduler.mayStart(nowNs)) return;
     const { inUse } = this.#neededByTask();
-    if (needsRecheck(world, labels, inUse))
-      startSearch((search) => recheck(search, inUse, memory), world, this.#context, nowNs);
+    if (!needsRecheck(world, labels, inUse)) return;
+    const locates = needsLocating(world, labels, inUse);
+    startSearch((search) => recheck(search, inUse, memory), world, this.#context, nowNs, locates);
   }
 
   #neededByTask(): NeededTracks {
@@ -305,6 +340,7 @@ export class Engine {
     scheduler.cancel();
     this.#desk.restart();
     this.#context.views = new PastViews();
+    this.#context.detector = detectorFor(this.#context.options);
     this.#context.sideClaims = new WeakMap();
     this.#surveyor = new Surveyor();
     this.#trial = undefined;
@@ -319,6 +355,7 @@ export class Engine {
     if (modelKeyOf(before) !== modelKeyOf(options)) {
       this.#context.labels.clear();
       this.#context.views = new PastViews();
+      this.#context.detector = detectorFor(options);
       this.#context.sideClaims = new WeakMap();
       this.#desk.restart();
     } else if (before.side.source === options.side.source) return;

@@ -9,6 +9,7 @@ import { beamsOf } from '../io/sensors/lidar.ts';
 import { opticalPoseProblem } from '../io/sensors/optical-frame.ts';
 import type { Stream } from '../io/sensors/pairing.ts';
 import { finding, type Finding } from '../runtime/checks/finding.ts';
+import { detectorFindings } from './detector.ts';
 import { mountDisagreement } from './lidar-mount.ts';
 import type { Survey } from './survey.ts';
 
@@ -198,5 +199,6 @@ export function findingsOf(survey: Survey, live: boolean): Finding[] {
     survey.dropped?.detail ?? 'No colour image had a matching depth image; listen for longer with --seconds.';
   if (survey.frame) found.push(...frameFindings(survey.frame, survey));
   else if (!hasError()) found.push(finding('error', 'frames', unpaired));
+  found.push(...detectorFindings(survey));
   return withContradictions(found, survey.contradictions);
 }

@@ -1,5 +1,5 @@
 // Watches the inputs for a while and keeps what `doctor` needs to judge them.
-import { isFault, type Fault, type ImageMessage } from '../core/contracts/index.ts';
+import { isFault, type Detections, type Fault, type ImageMessage } from '../core/contracts/index.ts';
 import { stampToNs } from '../core/geometry/index.ts';
 import type { Settings } from '../io/config/settings.ts';
 import { decodeCapture, type Capture, type Decoded } from '../io/sensors/capture.ts';
@@ -26,6 +26,8 @@ export class Survey {
     depth: { stampsNs: [], atNs: 0n },
   };
   readonly lidarStampsNs: bigint[] = [];
+  /** Each message of the detector, with the stamp of the newest image when it came. */
+  readonly detected: { detections: Detections | Fault; newestImageNs: bigint }[] = [];
   readonly warnings = new Set<string>();
   readonly contradictions: Finding[] = [];
   /** The first complete frame; or the first with a correct floor, if there was one. */
@@ -52,7 +54,8 @@ export class Survey {
     }
     if (input.kind === 'tf' && !input.isStatic && input.transforms.length > 0)
       this.newestTfNs = stampToNs(input.transforms[0].header.stamp);
-    const { warning } = feed(this.intake, input, atNs);
+    const { warning, detections } = feed(this.intake, input, atNs);
+    if (detections) this.detected.push({ detections, newestImageNs: this.streams.color.stampsNs.at(-1) ?? atNs });
     if (warning && this.warnings.size < 3) this.warnings.add(warning);
     this.#checks.checkMessage(input, this.settings, atNs);
     return this.#take(atNs, false);

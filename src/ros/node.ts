@@ -16,16 +16,18 @@ import type { Observed } from '../runtime/sensors/sensor.ts';
 import { serveQuestions } from './ask.ts';
 import { every } from './client/every.ts';
 import type { Log } from './client/log.ts';
+import { hasInterface } from './client/optional.ts';
 import type { QosOverrides } from './client/qos-overrides.ts';
 import { qosOf, type Node, type Publisher, type Rcl } from './client/rcl.ts';
 import { Follow } from './follow.ts';
-import { cameraChoices, settingsFor, watchForFallback } from './inputs/camera-topics.ts';
-import { subscribeInputs } from './inputs/subscriptions.ts';
+import { cameraChoices, detectionsTopicOf, settingsFor, watchForFallback } from './inputs/camera-topics.ts';
+import { needDetections, subscribeInputs } from './inputs/subscriptions.ts';
 import { subscribeTasks, TASK_TOPICS } from './inputs/task-topics.ts';
 import { ModelLink } from './model-link.ts';
 import { PlanningScene } from './moveit/planning-scene.ts';
 import { Nav2Link } from './nav2/nav2-link.ts';
 import { autoBaseMessageOf } from './outputs/auto-base.ts';
+import { DETECTIONS_3D } from './outputs/detections.ts';
 import { Diagnostics } from './outputs/diagnostics.ts';
 import { Displays } from './outputs/displays.ts';
 import { Outputs } from './outputs/outputs.ts';
@@ -80,12 +82,13 @@ export class SidewiseNode {
     const topics = (this.#topics = { ...choices[0].topics });
     this.#parameterTask = new ParameterTask(parameters, warn, process.env.SIDEWISE_TASK_ENDED_FILE);
     // These refuse to start without their packages, so they come before anything that must be closed.
+    if (topics.detections) needDetections(rcl);
     this.#nav2 = new Nav2Link(rcl, node, this.#settings, log);
     if (this.#settings.moveit.scene) this.#planningScene = new PlanningScene(rcl, node, this.#settings, log);
     this.#worker = perceiveInWorker();
     this.#model = new ModelLink(this.#settings, this.#log, () => this.#configureLoop());
     this.#outputs = new Outputs(node, nowNs);
-    this.#displays = new Displays(node, warn);
+    this.#displays = new Displays(node, warn, { hasVisionMsgs: hasInterface(rcl, DETECTIONS_3D) });
     this.#autoBase = this.#settings.autoBase
       ? node.createPublisher(TYPES.tf, '/tf_static', qosOf(rcl, 'latched', 1))
       : undefined;
@@ -121,14 +124,17 @@ export class SidewiseNode {
 
     const receive = guard((input: Input) => this.#loop.receive(input));
     let unsubscribe = subscribeInputs(rcl, node, topics, receive, qosOverrides);
-    this.#stopWatching = watchForFallback(node, choices, log, (published) => {
+    function useTopics(changed: Partial<Topics>): void {
       unsubscribe();
-      Object.assign(topics, published);
+      Object.assign(topics, changed);
+      unsubscribe = subscribeInputs(rcl, node, topics, receive, qosOverrides);
+    }
+    this.#stopWatching = watchForFallback(node, choices, log, (published) => {
+      useTopics({ ...published, detections: topics.detections });
       this.#configureLoop();
       // The calibration of the other topics must not be applied to these.
       this.#loop.intake.info.color = this.#loop.intake.info.depth = undefined;
       this.#loop.intake.reset();
-      unsubscribe = subscribeInputs(rcl, node, topics, receive, qosOverrides);
     });
     const onTask = guard((request: Task) => this.#onTask(request));
     subscribeTasks(rcl, node, qosOverrides, onTask);
@@ -136,7 +142,11 @@ export class SidewiseNode {
     const unused = qosOverrides.check([...choices.flatMap((choice) => namesOf(choice.topics)), ...others]);
     if (unused) warn(unused);
     serveQuestions(node, log, (text) => this.#loop.answer(text));
-    serveParameters(rcl, node, parameters, log, (changed, names) => this.#configure(changed, names));
+    serveParameters(rcl, node, parameters, log, (changed, names) => {
+      this.#configure(changed, names);
+      const detections = detectionsTopicOf(node, this.#settings);
+      if (detections !== topics.detections) useTopics({ detections });
+    });
   }
 
   get #active(): boolean {

@@ -6,6 +6,7 @@ import { requireKnownHost } from '../model/server.ts';
 import type { Log } from './client/log.ts';
 import type { Node, Parameter, Rcl } from './client/rcl.ts';
 import { serve } from './client/service.ts';
+import { needDetections } from './inputs/subscriptions.ts';
 import { replacedBy } from './parameter-task.ts';
 
 interface Change {
@@ -74,6 +75,7 @@ export function serveParameters(
           log.warn,
         );
         if (wanted['model.url'] !== current['model.url']) requireKnownHost(wanted['model.url'], initial['model.url']);
+        if (wanted['model.locator'] === 'detections') needDetections(rcl);
         current = wanted;
         accepted.push(...changes.map(({ name }) => name as ParameterName));
         return { successful: true, reason: '' };

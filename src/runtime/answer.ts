@@ -6,7 +6,7 @@ import type { Answer, Fault, PictureSpec, Progress, Reply, SearchQuestion } from
 import type { SceneAnswer, SearchReply } from '../core/contracts/index.ts';
 import type { Engine, Step } from '../core/engine.ts';
 import { cameraOf } from '../core/geometry/index.ts';
-import { LOCATORS } from '../core/grounding/index.ts';
+import { LOCATORS, usesDetector } from '../core/grounding/index.ts';
 import type { Asked } from '../core/prompts/index.ts';
 import type { Settings } from '../io/config/settings.ts';
 import { renderPicture } from '../io/drawing/model-picture.ts';
@@ -68,7 +68,8 @@ const notRecorded = (title: string): Fault =>
     `No reply to ${title} was recorded; use the task and parameters of the recorded run, or give the folder as both --replies and --record, to ask the model for what is missing.`,
   );
 
-export const usesEncoder = ({ profile }: Settings['model']): boolean => LOCATORS[profile.locator].lane === 'encoder';
+export const usesEncoder = ({ profile }: Settings['model']): boolean =>
+  LOCATORS[profile.locator].lane === 'encoder' && !usesDetector(profile);
 
 export function openOracle(
   options: Settings['model'] & ModelOptions,

@@ -1,9 +1,10 @@
 // The messages that sidewise reads, wherever they come from.
-import type { ImageMessage } from '../core/contracts/index.ts';
+import type { Detections, Fault, ImageMessage } from '../core/contracts/index.ts';
 import type { TransformStamped } from '../core/geometry/index.ts';
 import type { Bag } from '../io/bag/bag.ts';
-import { decodeGrid, decodeImage, decodeInfo, decodeLidar, decodeTf } from '../io/bag/cdr.ts';
+import { decodeDetections, decodeGrid, decodeImage, decodeInfo, decodeLidar, decodeTf } from '../io/bag/cdr.ts';
 import type { CameraInfo } from '../io/sensors/calibration.ts';
+import type { Detection2DArray } from '../io/sensors/detections.ts';
 import { namesOf, type Intake, type Topics } from '../io/sensors/intake.ts';
 import type { LidarMessage } from '../io/sensors/lidar.ts';
 import { mapOf, mapProblem, type GridMessage } from '../io/sensors/map.ts';
@@ -14,11 +15,20 @@ export type Input =
   | { kind: 'info'; stream: Stream; info: CameraInfo }
   | { kind: 'lidar'; message: LidarMessage }
   | { kind: 'map'; grid: GridMessage }
+  | { kind: 'detections'; message: Detection2DArray }
   | { kind: 'tf'; transforms: TransformStamped[]; isStatic: boolean }
   | { kind: 'damaged'; topic: string };
 
-/** `restarted`: time has jumped back, and the intake has been reset. `warning`: why a message was ignored. */
-export function feed(intake: Intake, input: Input, nowNs: bigint): { restarted?: boolean; warning?: string } {
+interface Fed {
+  /** Time has jumped back, and the intake has been reset. */
+  restarted?: boolean;
+  /** Why a message was ignored. */
+  warning?: string;
+  /** For the engine, which has the frames that they belong to. */
+  detections?: Detections | Fault;
+}
+
+export function feed(intake: Intake, input: Input, nowNs: bigint): Fed {
   switch (input.kind) {
     case 'image':
       return { restarted: intake.addImage(input.stream, input.image, nowNs) };
@@ -30,6 +40,8 @@ export function feed(intake: Intake, input: Input, nowNs: bigint): { restarted?:
       intake.map = problem || input.grid.data.length === 0 ? undefined : mapOf(input.grid);
       return { warning: problem && `The map is not used, since ${problem}.` };
     }
+    case 'detections':
+      return { detections: intake.readDetections(input.message) };
     case 'info':
       intake.info[input.stream] = input.info;
       return {};
@@ -56,6 +68,10 @@ export function decodeInputs(topics: Topics, topic: string, type: string, bytes:
   if (topic === topics.map) {
     const grid = decodeGrid(bytes);
     return grid ? [{ kind: 'map', grid }] : damaged;
+  }
+  if (topic === topics.detections) {
+    const message = decodeDetections(bytes);
+    return message ? [{ kind: 'detections', message }] : damaged;
   }
   const streams = (['color', 'depth'] as const).filter((stream) => topics[`${stream}Info`] === topic);
   if (streams.length > 0) {

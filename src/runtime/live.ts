@@ -161,10 +161,11 @@ export class LiveLoop {
       }
     }
     if (input.kind === 'tf' && !input.isStatic) this.#forgetFutureTransforms(input.transforms, nowNs);
-    const { restarted, warning } = feed(this.intake, input, nowNs);
+    const { restarted, warning, detections } = feed(this.intake, input, nowNs);
     if (warning) this.#host.warn(warning);
     this.checks.checkMessage(input, this.#settings, nowNs);
     if (restarted) this.#reset();
+    if (detections && this.#active) this.#step({ kind: 'detected', detections });
     this.#takeCaptures(nowNs);
   }
 

@@ -121,10 +121,11 @@ export async function* replayInputs(
 
   for await (const { input, atNs } of inputs) {
     for (const watcher of watchers) await watcher.onInput?.(input, atNs);
-    const { restarted, warning } = feed(intake, input, atNs);
+    const { restarted, warning, detections } = feed(intake, input, atNs);
     checks.checkMessage(input, settings, atNs);
     if (warning) job.warn(warning);
     if (restarted) step({ kind: 'reset', atNs });
+    if (detections) step({ kind: 'detected', detections, atNs: engine.frame?.stampNs ?? atNs });
     yield* playAll(atNs, false);
   }
   yield* playAll(0n, true);

@@ -157,6 +157,12 @@ test('a topic that is given replaces the preset and its fallback, and a paramete
   expect(node.ros_arguments.slice(2)).toEqual(['-p', 'use_sim_time:=true', '--params-file', 'robot.yaml']);
 });
 
+test('a detector’s topic chooses its locator, over a parameter file', () => {
+  const { node } = planOf(['detections:=/yolo/boxes', 'params_file:=robot.yaml']);
+  expect(node.remappings).toContainEqual(['detections', '/yolo/boxes']);
+  expect(node.ros_arguments.slice(2)).toEqual(['--params-file', 'robot.yaml', '-p', 'model.locator:=detections']);
+});
+
 test('every field of a task is an argument, and its text reaches the node as it was typed', async () => {
   const { graph, common } = await emptyGraph();
   const text = { target: 'box: red', obstacle: '007', side: 'no', viewpoint: '[camera]', avoid: '#1, a:=b' };

@@ -401,8 +401,8 @@ test('compressed topics and a camera with no robot work live, and doctor finds t
 test('the topics and services are those in test/released/topics.txt', async () => {
   const { graph } = await running(['decision']);
   await graph.next('decision');
-  // Those of ROS itself differ between its releases, and nav2_msgs is optional.
-  const isOurs = (line) => !/rcl_interfaces|type_description|nav2_msgs/.test(line);
+  // Those of ROS itself differ between its releases, and nav2_msgs and vision_msgs are optional.
+  const isOurs = (line) => !/rcl_interfaces|type_description|nav2_msgs|vision_msgs/.test(line);
   await vi.waitFor(
     async () =>
       expect((await graph.tell('endpoints')).filter(isOurs).sort()).toEqual(

@@ -118,5 +118,10 @@ export interface Answer {
 
 export type Reply = Answer | { kind: 'pixels'; image: Rgb } | SearchReply | Fault;
 
+/** Asks nothing of the shell: the inquiry goes on at the engine's next step, with no reply. */
+export interface Wait {
+  kind: 'wait';
+}
+
 /** A sequence of questions: it yields each one and is resumed with the reply. */
-export type Inquiry<T> = Generator<Question, T, Reply>;
+export type Inquiry<T> = Generator<Question | Wait, T, Reply>;

@@ -70,6 +70,12 @@ export const cornersOf = ([x0, y0, x1, y1]: PixelBox): Pixel[] => [
   [x0, y1],
 ];
 
+/** From the top left on, in a picture that is turned upright by this clockwise angle. */
+export function uprightCornersOf(box: PixelBox, turnRad: number): Pixel[] {
+  const quarters = (Math.round(turnRad / (Math.PI / 2)) + 4) % 4;
+  return cornersOf(box).map((_, i, all) => all[(i + 4 - quarters) % 4]);
+}
+
 /** Gives the cell that shows a point of the fixed frame, or -1 if that is outside the picture. */
 export function cellFinder({ camera, depth, fixedFromOptical }: Sight): (point: Vec3) => number {
   const opticalFromFixed = invert(fixedFromOptical);

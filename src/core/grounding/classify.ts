@@ -31,9 +31,11 @@ function showsTrack({ cells, box }: Region, track: Track, world: WorldModel): bo
   return points.filter((cell) => isInside(box, cell, world.frame)).length > points.length / 2;
 }
 
-/** The track must be in the picture. */
-export function* isOfKind(track: Track, name: string, search: Search): Inquiry<boolean> {
+/** Undefined if the picture, which may be later than the track was chosen, does not show it. */
+export function* isOfKind(id: number, name: string, search: Search): Inquiry<boolean | undefined> {
   const { world, labels, profile } = search;
+  const track = world.tracks.find((one) => one.id === id);
+  if (!track || !isInPicture(track, world)) return undefined;
   // A word of the label is not enough, since a dog bowl is no dog.
   if (labels.labelOf(track.id) === name) return true;
   const { regions } = yield* locatorFor(profile, world).open([name])(name, search, { wantsAll: true });

@@ -1,5 +1,5 @@
 // The one path from a name to tracks: locate regions, weigh them with earlier views, and adopt the things that match.
-import type { Embedding, Inquiry, PixelBox } from '../contracts/index.ts';
+import type { Inquiry, PixelBox } from '../contracts/index.ts';
 import {
   cornersOf,
   getOrCreate,
@@ -17,13 +17,14 @@ import { aboutFrame, pixelsOf } from '../prompts/index.ts';
 import { holds, isMover } from '../tracking/index.ts';
 import { beliefIn, confidenceOf, expectedOf, rangeTo, type Beliefs, type Shown } from './beliefs.ts';
 import { Count } from './count.ts';
-import type { Locate, ScoredRegion, Search } from './locator.ts';
-import { nounOf, openLocator } from './locators.ts';
+import type { Locate, PastView, ScoredRegion, Search } from './locator.ts';
+import { openLocator } from './locators.ts';
 import { hasGone, isPartOf, isWingOf, liesOn } from './parts.ts';
 import type { PastViews } from './past-views.ts';
 import { facedBy, thingsAt, viewpointOf } from './places.ts';
 import { GROUNDING } from './thresholds.ts';
 import { matchesAmong, type Wants } from './verify/matches.ts';
+import { nounOf } from './verify/name-words.ts';
 
 /** What is known before a search. `beliefs` are those of one task. */
 export interface Knowledge {
@@ -41,6 +42,8 @@ export interface Located {
   noRange?: { box?: PixelBox };
   /** If nothing is found: the region that fitted best. */
   closest?: Closest;
+  /** If nothing is found: the classes that a detector does find. */
+  classes?: string[];
   /** For a name with a place in it: the things that fit the rest of the name. */
   elsewhere?: { name: string; ids: number[] };
   /** For a name with a place in it: the thing that gives the place, if that is not found. */
@@ -117,9 +120,10 @@ export class Grounder {
     const matches = yield* matchesAmong(open, noun, this.search, wants);
     const [best, second] = matches;
     if (!best) {
-      const { regions, nameEmbedding } = sightings;
-      const recalled = nameEmbedding && wants !== 'all' ? yield* this.#recall(noun, nameEmbedding, taken) : undefined;
-      return recalled ?? { confidences: new Map(), closest: regions[0] && closestOf(regions[0], shown, frame) };
+      const { regions, classes, fitOfView } = sightings;
+      const recalled = fitOfView && wants !== 'all' ? yield* this.#recall(noun, fitOfView, taken) : undefined;
+      const closest = regions[0] && closestOf(regions[0], shown, frame);
+      return recalled ?? { confidences: new Map(), closest, classes };
     }
     const isAnyOfThem = noun !== name && wants === 'best';
     const confidences = this.#adopt(
@@ -153,10 +157,10 @@ export class Grounder {
   }
 
   /** Searches the earlier views that are likeliest to show the name. */
-  *#recall(name: string, embedding: Embedding, taken: Set<number>): Inquiry<Located | undefined> {
+  *#recall(name: string, fitOf: (view: PastView) => number, taken: Set<number>): Inquiry<Located | undefined> {
     const { memory, views, beliefs } = this.#knowledge;
     const now = this.search.world;
-    const unsearched = views.likeliestFor(embedding, now.frame).filter(({ frame }) => !beliefs.hasSeen(name, frame));
+    const unsearched = views.likeliestBy(fitOf, now.frame).filter(({ frame }) => !beliefs.hasSeen(name, frame));
     for (const world of unsearched.slice(0, GROUNDING.memory.maxRecalls)) {
       const found = yield* aboutFrame(world.frame, this.#matchesIn(world, name));
       const matches = found.filter(

@@ -1,18 +1,21 @@
 import type { Profile } from '../contracts/index.ts';
-import { placeIn, singularOf } from '../language/index.ts';
+import { placeIn } from '../language/index.ts';
 import type { WorldModel } from '../mapping/index.ts';
 import { boxLocator } from './boxes.ts';
-import { VOCABULARY } from './embedding/vocabulary.ts';
+import { detectionsLocator } from './detections/locator.ts';
 import { embeddingLocator } from './embedding/locator.ts';
 import type { Locate, Locator, Search } from './locator.ts';
 import type { PastViews } from './past-views.ts';
-import { hasSecondNoun } from './verify/name-words.ts';
+import { nounOf } from './verify/name-words.ts';
 
 /** By the value of `model.locator`. */
 export const LOCATORS: Record<string, Locator> = {
   embedding: embeddingLocator,
   boxes: boxLocator,
+  detections: detectionsLocator,
 };
+
+export const usesDetector = ({ locator }: Profile): boolean => LOCATORS[locator].usesDetector === true;
 
 export function locatorFor({ locator }: Profile, { observation }: WorldModel): Locator {
   const chosen = LOCATORS[locator];
@@ -27,12 +30,6 @@ export function openLocator(names: string[], { profile, world }: Search, views: 
     views.add(sightings.things ?? [], search);
     return sightings;
   };
-}
-
-/** A region shows one thing, so "cushions" is looked for as "cushion". "Glasses" and "person in jeans" stay as they are. */
-export function nounOf(name: string): string {
-  const isOneThing = hasSecondNoun(name) || VOCABULARY.includes(name.replace(/.* /, ''));
-  return isOneThing ? name : singularOf(name);
 }
 
 /** What the locator is asked for, to find the thing of this name. */

@@ -1,10 +1,10 @@
-// The last few views that the encoder has seen, with an embedding of each thing in them.
-import type { Embedding, SeenThing } from '../contracts/index.ts';
-import { angleBetween, cellOverlapOf, distance, dotOf, toSeconds } from '../geometry/index.ts';
+// The last few views that the locator has seen.
+import type { SeenThing } from '../contracts/index.ts';
+import { angleBetween, cellOverlapOf, distance, toSeconds } from '../geometry/index.ts';
 import type { WorldModel } from '../mapping/index.ts';
 import type { Frame } from '../perception/index.ts';
 import { confidenceOf } from './beliefs.ts';
-import type { Search } from './locator.ts';
+import type { PastView, Search } from './locator.ts';
 import { GROUNDING } from './thresholds.ts';
 
 const { maxViews, movedM, turnedRad, replacedShare, minLabelLogOdds, minLabelIou } = GROUNDING.memory;
@@ -22,7 +22,7 @@ function labelTracks(things: SeenThing[], { world, labels }: Search): void {
 
 export class PastViews {
   /** Oldest first. */
-  #views: { world: WorldModel; embeddings: Embedding[] }[] = [];
+  #views: PastView[] = [];
 
   /** It replaces an older view from the same place, and gives everyday labels to the tracks that it shows. */
   add(things: SeenThing[], search: Search): void {
@@ -44,11 +44,8 @@ export class PastViews {
   }
 
   /** The other views with a thing that fits a name better than any thing in this frame does. Best first. */
-  likeliestFor(name: Embedding, frame: Frame): WorldModel[] {
-    const fits = this.#views.map(({ world, embeddings }) => ({
-      world,
-      fit: Math.max(...embeddings.map((one) => dotOf(one, name))),
-    }));
+  likeliestBy(fitOf: (view: PastView) => number, frame: Frame): WorldModel[] {
+    const fits = this.#views.map((view) => ({ world: view.world, fit: fitOf(view) }));
     const { here = [], elsewhere = [] } = Object.groupBy(fits, ({ world }) =>
       isSameView(world.frame, frame, replacedShare) ? 'here' : 'elsewhere',
     );

@@ -81,6 +81,10 @@ export const needsRecheck = (world: WorldModel, labels: LabelStore, inUse: Set<n
   hasNewcomers(world, labels) ||
   dueForConfirmation(world, labels, inUse).length > 0;
 
+/** Whether a recheck will ask the locator. */
+export const needsLocating = (world: WorldModel, labels: LabelStore, inUse: Set<number>): boolean =>
+  dueForConfirmation(world, labels, inUse).some(({ fix }) => fix);
+
 /** What a new look makes of a thing whose range is estimated. Each new bearing refines its place. */
 function placedAgain(track: Track, { regions, others }: Sightings, search: Search): Track | undefined {
   const { observation } = search.world;

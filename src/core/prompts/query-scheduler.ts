@@ -16,7 +16,7 @@ interface About {
 export type Asked = Question & About & { id: number };
 export type Lane = 'encoder' | 'vlm';
 /** One in the background gives way to any other, and its failure is nobody's status. */
-type Running = { inquiry: Inquiry<void>; about: About; isInBackground?: boolean };
+type Running = { inquiry: Inquiry<void>; about: About; isInBackground?: boolean; isWaiting?: boolean };
 
 export const THINKING = fault('thinking', 'The model is looking at the picture; wait for its answer.');
 
@@ -46,6 +46,18 @@ export class QueryScheduler {
 
   get busy(): boolean {
     return this.#lanes.values().some(({ isInBackground }) => !isInBackground);
+  }
+
+  get isWaiting(): boolean {
+    return this.#lanes.get('encoder')?.isWaiting === true;
+  }
+
+  /** Lets an inquiry that waits look again at what it waits for. */
+  wake(nowNs: bigint): void {
+    const running = this.#lanes.get('encoder');
+    if (!running?.isWaiting) return;
+    this.#lanes.delete('encoder');
+    this.#resume(running, 'encoder', nowNs);
   }
 
   isRunning(inquiry?: Inquiry<void>): boolean {
@@ -114,13 +126,14 @@ export class QueryScheduler {
   #withdraw(running: Running & { id: number }): void {
     running.inquiry.return();
     this.#asks = this.#asks.filter(({ id }) => id !== running.id);
-    this.#cancels.push(running.id);
+    if (!running.isWaiting) this.#cancels.push(running.id);
   }
 
   #resumeBeside(running: Running, reply?: Reply): void {
     this.#beside = undefined;
     const next = reply ? running.inquiry.next(reply) : running.inquiry.next();
     if (next.done) return;
+    if (next.value.kind === 'wait') throw new Error('Only an inquiry in a lane can wait.');
     this.#beside = { ...running, id: ++this.#lastId };
     this.#asks.push({ ...running.about, ...next.value, id: this.#lastId });
   }
@@ -135,12 +148,12 @@ export class QueryScheduler {
     try {
       const next = reply ? inquiry.next(reply) : inquiry.next();
       if (next.done) return this.#end(running, lane, nowNs);
-      const nextLane = ({ search: 'encoder', model: 'vlm', decode: lane } as const)[next.value.kind];
+      const nextLane = ({ search: 'encoder', wait: 'encoder', model: 'vlm', decode: lane } as const)[next.value.kind];
       if (isInBackground && this.#lanes.has(nextLane)) return void inquiry.return();
       // A search that needs the VLM cancels the side question there, which is about things that are now lost.
       this.cancelLane(nextLane);
-      this.#lanes.set(nextLane, { ...running, id: ++this.#lastId });
-      this.#asks.push({ ...about, ...next.value, id: this.#lastId });
+      this.#lanes.set(nextLane, { ...running, isWaiting: next.value.kind === 'wait', id: ++this.#lastId });
+      if (next.value.kind !== 'wait') this.#asks.push({ ...about, ...next.value, id: this.#lastId });
     } catch (error) {
       if (!(error instanceof InquiryFailed)) throw error;
       this.#end(running, lane, nowNs, error.fault);
@@ -162,9 +175,14 @@ export class QueryScheduler {
   }
 }
 
-/** Runs an inquiry that is about another frame than the one that it is a part of. */
+/** Runs an inquiry that is about another frame than the one that it is a part of. Its own parts may name others again. */
 export function* aboutFrame<Result>(frame: Frame, inquiry: Inquiry<Result>): Inquiry<Result> {
-  let next = inquiry.next();
-  while (!next.done) next = inquiry.next(yield { ...next.value, ...aboutOf(frame) });
-  return next.value;
+  try {
+    let next = inquiry.next();
+    while (!next.done) next = inquiry.next(yield { ...aboutOf(frame), ...next.value });
+    return next.value;
+  } finally {
+    // A cancelled inquiry may have something to finish.
+    inquiry.return(undefined as Result);
+  }
 }

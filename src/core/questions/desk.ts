@@ -3,9 +3,10 @@ import { fault, isFault, type Fault, type Inquiry, type SceneAnswer } from '../c
 import { frameName } from '../geometry/index.ts';
 import { searchedNameOf } from '../grounding/index.ts';
 import { isPlural, readUtterance, type SceneQuestion } from '../language/index.ts';
+import type { WorldModel } from '../mapping/index.ts';
 import type { EngineOptions } from '../options.ts';
-import { InquiryFailed, pixelsOf } from '../prompts/index.ts';
-import { referenceOf, type EngineContext } from '../tasks/index.ts';
+import { InquiryFailed } from '../prompts/index.ts';
+import { referenceOf, searchOf, type EngineContext } from '../tasks/index.ts';
 import { answerOf, isCamera, unanswered } from './answers.ts';
 import { census } from './census.ts';
 import { areOne, lookUp, type Lookup, type Searcher } from './lookup.ts';
@@ -129,12 +130,20 @@ export class QuestionDesk {
   #advance(open: Open, read: Read, now: Moment | Fault): void {
     const { phase, work } = open;
     if (phase === 'waiting' && isFault(now)) open.phase = now;
-    else if (phase === 'waiting' && !isFault(now)) this.#run(open, this.#search(open, read, now), now);
+    else if (phase === 'waiting' && !isFault(now)) this.#begin(open, read, now);
     else if (phase === 'searched')
-      this.#run(open, this.#compare(open, read, isFault(now) ? undefined : now), work!.began);
+      this.#run(open, this.#compare(open, read, isFault(now) ? undefined : now), work!.searcher.search.world);
   }
 
-  #run(open: Open, inquiry: Inquiry<void>, about: Moment): void {
+  /** No later frame may come, so with a detector the newest one that has boxes is searched. */
+  #begin(open: Open, read: Read, now: Moment): void {
+    const detector = read.references.some((one) => typeof one === 'string') ? this.#context.detector : undefined;
+    const world = detector?.newest && detector.newest.frame !== now.world.frame ? detector.newest : now.world;
+    if (detector?.fault) open.phase = detector.fault;
+    else this.#run(open, this.#search(open, read, now, world), world);
+  }
+
+  #run(open: Open, inquiry: Inquiry<void>, about: WorldModel): void {
     function* untilFailure(): Inquiry<void> {
       try {
         yield* inquiry;
@@ -143,25 +152,16 @@ export class QuestionDesk {
         open.phase = error.fault;
       }
     }
-    this.#context.scheduler.startBeside(untilFailure(), about.world.frame);
+    this.#context.scheduler.startBeside(untilFailure(), about.frame);
   }
 
-  *#search(open: Open, { question, references }: Read, began: Moment): Inquiry<void> {
+  *#search(open: Open, { question, references }: Read, began: Moment, world: WorldModel): Inquiry<void> {
     open.phase = 'searching';
     const context = this.#context;
-    const { world, task } = began;
-    const { frame } = world;
-    const search = {
-      world,
-      frame,
-      labels: context.labels,
-      profile: context.options.model.profile,
-      image: yield* pixelsOf(frame),
-    };
     const searcher = {
-      search,
+      search: yield* searchOf(world, context),
       context,
-      task,
+      task: began.task,
       counted: this.#counted,
       isCameraView: question.kind === 'side' && question.viewpoint === 'camera',
     };
@@ -180,7 +180,9 @@ export class QuestionDesk {
     open.phase = 'comparing';
     const { began, searcher, findings } = open.work!;
     const isPair = areTwo(findings.lookups);
-    if (now && !now.task && (isPair || findings.lookups.length === 1))
+    // An earlier frame lacks the tracks that were made since, and would get them a second time.
+    const isCurrent = searcher.search.world === began.world;
+    if (now && !now.task && isCurrent && (isPair || findings.lookups.length === 1))
       findings.lookups = remember(findings.lookups, searcher);
     const { lookups } = findings;
     if (question.kind === 'count' && !question.asksIfAny && !lookups[0].doubt) this.#noteCounted(lookups[0]);

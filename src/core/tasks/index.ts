@@ -1,5 +1,5 @@
 // Runs one task, and reports on it.
-export { startSearch, type EngineContext } from './context.ts';
+export { searchOf, startSearch, type EngineContext } from './context.ts';
 export { LidarTrial } from './lidar-trial.ts';
 export { turnOnTheSpot } from './lookout.ts';
 export { decisionMessage, objectAt, objectsMessage, withdrawn, type Outcome } from './report.ts';

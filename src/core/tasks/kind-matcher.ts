@@ -71,7 +71,11 @@ export class KindMatcher {
 
   *#match(track: Track, names: string[], search: Search): Inquiry<void> {
     let match: string | undefined;
-    for (const name of names) if (!match && (yield* isOfKind(track, name, search))) match = name;
+    for (const name of names) {
+      const fits: boolean | undefined = !match && (yield* isOfKind(track.id, name, search));
+      if (fits === undefined) return;
+      if (fits) match = name;
+    }
     if (this.#matches.size >= MAX_MATCHES) this.forget();
     this.#matches.set(keyOf(track, names), match);
   }

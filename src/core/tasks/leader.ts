@@ -13,7 +13,7 @@ import {
 import { isOfKind, Looks, searchedNameOf, type Search } from '../grounding/index.ts';
 import type { WorldModel } from '../mapping/index.ts';
 import { boxAt, hasEverMoved, isMoving, type Track } from '../tracking/index.ts';
-import { startLook, type EngineContext } from './context.ts';
+import { onceLocatable, startLook, type EngineContext } from './context.ts';
 import { TASKS } from './thresholds.ts';
 
 const { everyNs, maxUnseenNs, likeness, reach, maxSizeRatio, apartM, legs } = TASKS.follow.identity;
@@ -130,8 +130,11 @@ export class Leader {
     // A thing that comes into view may seem to move a little, but it does not walk.
     const hasWalked = isMoving(found) && planarDistance(found.trajectory[0].centre, found.box.centre) > reach.baseM;
     const isSure = hasWalked || this.#isWhereItWas(found, world);
-    if (isSure || (yield* isOfKind(found, searchedNameOf(this.#name), search))) this.#take(found, search);
-    else this.#stillOthers.add(found.id);
+    const isNamed = (later: Search): Inquiry<boolean | undefined> =>
+      isOfKind(found.id, searchedNameOf(this.#name), later);
+    const fits = isSure || (yield* onceLocatable(isNamed, search, this.#context));
+    if (fits) this.#take(found, search);
+    else if (fits === false) this.#stillOthers.add(found.id);
   }
 
   #isWhereItWas({ box }: Track, { frame }: WorldModel): boolean {

@@ -1,12 +1,14 @@
 // Says why a name has no track, and what would help.
 import { fault, type Fault, type Role } from '../contracts/index.ts';
-import { leadingColor, type Closest, type Located } from '../grounding/index.ts';
+import { leadingColor, type Located } from '../grounding/index.ts';
 import { placeInWords, singularOf, withArticle } from '../language/index.ts';
 import type { WorldModel } from '../mapping/index.ts';
 import type { EngineOptions } from '../options.ts';
 import type { GroundingFailure } from './thing.ts';
 
-function notFound(name: string, closest: Closest | undefined, { search, robot }: EngineOptions): Fault {
+const MAX_CLASSES_SHOWN = 12;
+
+function notFound(name: string, { closest, classes }: Located, { search, robot }: EngineOptions): Fault {
   const isAlike = ` ${singularOf(name)}`.endsWith(` ${closest?.resembles}`);
   const looks = closest?.resembles && !isAlike ? `, and looks like ${withArticle(closest.resembles)}` : '';
   const match = closest ? ` The closest match ${closest.place}${looks}.` : '';
@@ -19,16 +21,23 @@ function notFound(name: string, closest: Closest | undefined, { search, robot }:
     );
   }
   const advice = leadingColor(name) ? 'check its colour and noun' : 'try another name for it';
-  return fault('not_found', `No "${name}" is found in the picture; ${advice}, or bring it into view.${match}`);
+  const detected = classes
+    ? ` The detector finds: ${classes.slice(0, MAX_CLASSES_SHOWN).join(', ') || 'nothing'}.`
+    : '';
+  return fault(
+    'not_found',
+    `No "${name}" is found in the picture; ${advice}, or bring it into view.${match}${detected}`,
+  );
 }
 
 export function failureOf(
   role: Role,
   name: string,
-  { confidences, noRange, closest, elsewhere, missingAnchor, uncounted }: Located,
+  located: Located,
   world: WorldModel,
   options: EngineOptions,
 ): GroundingFailure {
+  const { confidences, noRange, closest, elsewhere, missingAnchor, uncounted } = located;
   const ids = [...confidences.keys()];
   const places = world.tracks
     .filter(({ id }) => (ids.length > 1 ? ids : elsewhere?.ids)?.includes(id))
@@ -55,5 +64,5 @@ export function failureOf(
   const { fault: cause, whyUnmeasured } = world.observation;
   if (noRange)
     return cause ?? fault('no_depth', `"${name}" is in the picture, but ${whyUnmeasured}; move nearer to it.`);
-  return { ...notFound(name, closest, options), closest };
+  return { ...notFound(name, located, options), closest };
 }

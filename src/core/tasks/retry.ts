@@ -3,9 +3,10 @@ import { angleBetween, distance, toSeconds } from '../geometry/index.ts';
 import type { WorldModel } from '../mapping/index.ts';
 import type { Segment } from '../perception/index.ts';
 import type { Track } from '../tracking/index.ts';
+import type { EngineContext } from './context.ts';
 import { TASKS } from './thresholds.ts';
 
-const { minHits, grownTimes, movedM, turnedRad, untrackedNs, pictureOnlyNs } = TASKS.retry;
+const { minHits, grownTimes, movedM, turnedRad, untrackedNs, pictureOnlyNs, detectorNs } = TASKS.retry;
 
 function hasNewView({ frame: then }: WorldModel, { frame: now }: WorldModel): boolean {
   const awayM = distance(then.fixedFromOptical.translation, now.fixedFromOptical.translation);
@@ -26,13 +27,14 @@ export class SearchHistory {
   }
 
   /** `candidates` are the tracks of an ambiguous name, which stays so until one of them has gone. */
-  isWorthRetrying(now: WorldModel, candidates?: number[]): boolean {
+  isWorthRetrying(now: WorldModel, { detector }: EngineContext, candidates?: number[]): boolean {
     const last = this.#last;
     if (!last) return true;
     const { frame, observation } = now;
     this.#endedNs ??= frame.stampNs;
     if (frame.stampNs <= last.frame.stampNs) return false;
     if (candidates) return candidates.some((id) => !now.tracks.some((track) => track.id === id));
+    if (detector && frame.stampNs - this.#endedNs >= detectorNs) return true;
     const periodNs = observation.fault ? pictureOnlyNs : untrackedNs;
     if (!observation.showsNewThings && frame.stampNs - this.#endedNs > periodNs) return true;
     this.#forgetUnseen(now);

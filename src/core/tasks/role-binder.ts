@@ -98,13 +98,14 @@ export class RoleBinder {
     const missing = allIn('missing', this.things);
     if (!this.failure || missing.some(({ searchedIn }) => !searchedIn)) return;
     const isUnanswered = missing.length === 0 || this.#context.scheduler.failure;
-    if (isUnanswered || this.#history.isWorthRetrying(world, missing[0].failure.candidates)) this.search(world, nowNs);
+    if (isUnanswered || this.#history.isWorthRetrying(world, this.#context, missing[0].failure.candidates))
+      this.search(world, nowNs);
   }
 
   /** Looks again for things that have no range. With `keepsBearings`, one that is now hidden keeps its bearing. */
   searchForRange(world: WorldModel, keepsBearings: boolean, nowNs: bigint): void {
     if (allIn('bearing', this.things).length === 0 || this.#context.scheduler.busy) return;
-    if (this.#history.isWorthRetrying(world)) this.search(world, nowNs, keepsBearings);
+    if (this.#history.isWorthRetrying(world, this.#context)) this.search(world, nowNs, keepsBearings);
   }
 
   search(world: WorldModel, nowNs: bigint, keepsBearings = false): void {

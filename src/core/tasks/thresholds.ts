@@ -17,6 +17,8 @@ export const TASKS = {
     /** If the sensor does not tell of a new thing, searches repeat: more slowly with no ranges. */
     untrackedNs: toNs(3),
     pictureOnlyNs: toNs(10),
+    /** A detector misses a thing now and then, and its boxes cost nothing. */
+    detectorNs: toNs(0.5),
   },
   /** A thing that was out of view for longer may have been swapped for another, so its label is checked. */
   maxUnseenS: 1.5,

@@ -109,7 +109,7 @@ export class Through implements Manoeuvre {
     const next = looks && searched ? (this.#round ??= new LookRound(searched)).next(searched, frame) : 'done';
     if (typeof next !== 'string') return { result: next, purpose: 'look' };
     const isAtView = next === 'search';
-    const isDue = isAtView || !failure || this.#history.isWorthRetrying(world);
+    const isDue = isAtView || !failure || this.#history.isWorthRetrying(world, this.#context);
     if (isDue && !scheduler.isRunning(this.#inquiry) && scheduler.mayStart(nowNs, laneOf(world, this.#context)))
       this.#inquiry = startSearch((search) => this.#find(search), world, this.#context, nowNs);
     return { result: scheduler.failure ?? (isAtView ? THINKING : (failure ?? THINKING)) };

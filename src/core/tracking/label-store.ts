@@ -87,6 +87,10 @@ export class LabelStore {
     if (everyday.confidence > (this.#everyday.get(id)?.confidence ?? 0)) this.#everyday.set(id, everyday);
   }
 
+  relabel(id: number, everyday: EverydayLabel): void {
+    this.#everyday.set(id, everyday);
+  }
+
   setConfidence(name: string, id: number | undefined, confidence: number): void {
     const label = this.#byName.get(name);
     if (label && label.id === id) label.confidence = confidence;

@@ -1,8 +1,9 @@
-// Decodes the few message types that sidewise reads, whose definitions have not changed since ROS 2 began, and encodes any.
+// Decodes the few message types that sidewise reads, whose definitions have not changed since Humble, and encodes any.
 import { MessageReader, MessageWriter } from '@foxglove/rosmsg2-serialization';
 import type { Header, ImageMessage, PoseStamped } from '../../core/contracts/index.ts';
 import { getOrCreate, type TransformStamped } from '../../core/geometry/index.ts';
 import type { CameraInfo } from '../sensors/calibration.ts';
+import type { Detection2DArray } from '../sensors/detections.ts';
 import type { LidarMessage } from '../sensors/lidar.ts';
 import type { GridMessage } from '../sensors/map.ts';
 import { definitionsOf } from './definitions.ts';
@@ -17,6 +18,7 @@ export const TYPES = {
   grid: 'nav_msgs/msg/OccupancyGrid',
   path: 'nav_msgs/msg/Path',
   goalStatuses: 'action_msgs/msg/GoalStatusArray',
+  detections: 'vision_msgs/msg/Detection2DArray',
 } as const;
 
 interface GoalStatus {
@@ -45,6 +47,7 @@ export const decodeImage = (type: string, bytes: Uint8Array): ImageMessage | und
 export const decodeLidar = (type: string, bytes: Uint8Array): LidarMessage | undefined => decode(type, bytes);
 export const decodeInfo = (bytes: Uint8Array): CameraInfo | undefined => decode(TYPES.info, bytes);
 export const decodeGrid = (bytes: Uint8Array): GridMessage | undefined => decode(TYPES.grid, bytes);
+export const decodeDetections = (bytes: Uint8Array): Detection2DArray | undefined => decode(TYPES.detections, bytes);
 export const decodePath = (bytes: Uint8Array): { header: Header; poses: PoseStamped[] } | undefined =>
   decode(TYPES.path, bytes);
 export const decodeGoalStatuses = (bytes: Uint8Array): GoalStatus[] | undefined =>

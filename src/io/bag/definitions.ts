@@ -1,7 +1,8 @@
-// The definitions of messages: ROS's common ones, and the files in msg/.
+// The definitions of messages: ROS's common ones, those of vision_msgs, and the files in msg/.
 import { readFileSync } from 'node:fs';
 import rosmsg from '@foxglove/rosmsg';
 import common from '@foxglove/rosmsg-msgs-common';
+import { VISION_MSGS } from './vision-msgs.ts';
 
 type Definition = ReturnType<typeof rosmsg.parse>[number];
 type Field = Definition['definitions'][number];
@@ -11,9 +12,16 @@ const COMMON = common.ros2jazzy as Record<string, Definition>;
 /** The parser gives these two the names that they had in ROS 1, which the readers of ROS 2 do not know. */
 const TIME_TYPES: Record<string, string> = { time: 'builtin_interfaces/Time', duration: 'builtin_interfaces/Duration' };
 
+function textOf(name: string): string | undefined {
+  const [, message] = name.split('/');
+  if (name.startsWith(OWN_PACKAGE))
+    return readFileSync(new URL(`../../../msg/${message}.msg`, import.meta.url), 'utf8');
+  return name.startsWith('vision_msgs/') ? VISION_MSGS[message] : undefined;
+}
+
 function definitionOf(name: string): Definition {
-  if (!name.startsWith(OWN_PACKAGE)) return COMMON[name];
-  const text = readFileSync(new URL(`../../../msg/${name.slice(OWN_PACKAGE.length)}.msg`, import.meta.url), 'utf8');
+  const text = textOf(name);
+  if (!text) return COMMON[name];
   const [{ definitions }] = rosmsg.parse(text, { ros2: true, skipTypeFixup: true });
   const qualified = (field: Field): Field =>
     field.isComplex && !field.type.includes('/') ? { ...field, type: OWN_PACKAGE + field.type } : field;

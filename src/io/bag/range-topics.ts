@@ -1,5 +1,6 @@
-// Finds the topics of the sensors and the map, and the source that fits the topics.
+// Finds the topics of the sensors, the map and the detector, and the source that fits the topics.
 import { InputError } from '../../core/contracts/index.ts';
+import { usesDetector } from '../../core/grounding/index.ts';
 import type { Parameters } from '../config/schema.ts';
 import type { Settings } from '../config/settings.ts';
 import type { Topics } from '../sensors/intake.ts';
@@ -9,8 +10,8 @@ import { TYPES } from './cdr.ts';
 import { absoluteTopic, type Topic } from './storage.ts';
 
 export type DepthSource = Parameters['depth.source'];
-export type GivenTopics = Partial<Record<'image' | 'depth' | 'scan' | 'points' | 'map', string>>;
-export type Sources = Pick<Settings, 'depth' | 'lidar' | 'robot' | 'autoBase'>;
+export type GivenTopics = Partial<Record<'image' | 'depth' | 'scan' | 'points' | 'map' | 'detections', string>>;
+export type Sources = Pick<Settings, 'depth' | 'lidar' | 'robot' | 'autoBase' | 'model'>;
 
 /** Nav2 publishes these clouds for display. */
 const DISPLAY_CLOUD = /costmap|cost_cloud|clearing_endpoints|voxel_(marked|unknown)/;
@@ -63,6 +64,18 @@ function mapTopic(all: Topic[], given?: string): string | undefined {
   throw new InputError(`There is no OccupancyGrid on ${given}; ${advice}.`);
 }
 
+/** The usual name stands in if there is none, since a detector may start later. */
+function detectionsTopic(all: Topic[], given?: string): string {
+  const names = all.filter(({ type }) => type === TYPES.detections).map(({ name }) => name);
+  const usual = absoluteTopic(given ?? 'detections');
+  if (names.length === 0 || names.includes(usual)) return usual;
+  if (!given && names.length === 1) return names[0];
+  const problem = given
+    ? `There is no Detection2DArray on ${given}`
+    : `There are ${names.length} Detection2DArray topics`;
+  throw new InputError(`${problem}; give --detections one of ${names.join(', ')}.`);
+}
+
 export function findTopics(all: Topic[], given: GivenTopics, sources: Sources): Topics {
   const lidar = lidarKindOf(sources);
   const map = usesMap(sources) && mapTopic(all, given.map);
@@ -70,5 +83,6 @@ export function findTopics(all: Topic[], given: GivenTopics, sources: Sources): 
     ...findCamera(all, given, sources.depth.source === 'sensor', sourceFor(all)),
     ...(lidar && { [lidar]: lidarTopic(lidar, all, given[lidar]) }),
     ...(map && { map }),
+    ...(usesDetector(sources.model.profile) && { detections: detectionsTopic(all, given.detections) }),
   };
 }

@@ -5,6 +5,7 @@ import { isNoFootprint, rectangleOf } from './footprint.ts';
 import { readPlaces, readRules } from '../../core/language/index.ts';
 import { withoutSecrets } from '../../model/secrets.ts';
 import { serverUrl } from '../../model/server.ts';
+import { pictureSizeOf } from '../sensors/detections.ts';
 import { conflictsIn } from './conflicts.ts';
 import { PARAMETER_NAMES, PARAMETERS, ParameterSchema, type ParameterInfo, type Parameters } from './schema.ts';
 import { parseDestination } from './tasks.ts';
@@ -90,6 +91,8 @@ function problemWith(name: string, value: unknown): string | undefined {
   if (isFault(rules)) return `${name}: ${rules.detail}`;
   if (name === 'robot.footprint' && !isNoFootprint(coerced as string) && !rectangleOf(coerced as string))
     return `${name} must be three or more corners round the base, within 5 m of it and at least 0.1 m wide, as in "[[0.4, 0.2], [0.4, -0.2], [-0.3, -0.2], [-0.3, 0.2]]"`;
+  if (name === 'detections.size' && coerced && !pictureSizeOf(coerced as string))
+    return `${name} must be a width and a height in pixels, as in 640x480`;
   const places = name === 'map.places' && readPlaces(coerced as string);
   if (isFault(places)) return `${name}: ${places.detail}`;
   try {

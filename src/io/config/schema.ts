@@ -1,6 +1,6 @@
 // Every parameter, declared once. The type, the ROS declarations, config/sidewise.yaml and the docs are built from it.
 import { z } from 'zod';
-import { BOX_FORMATS, SIDE_QUESTIONS } from '../../core/contracts/index.ts';
+import { BOX_FORMATS, RESIZINGS, SIDE_QUESTIONS } from '../../core/contracts/index.ts';
 import { LOCATORS } from '../../core/grounding/index.ts';
 import { DEFAULT_ENCODER, DEFAULT_MODEL } from '../../model/pins.ts';
 import { FAMILY_NAMES } from '../../model/profiles.ts';
@@ -104,7 +104,7 @@ export const ParameterSchema = z.object({
   }),
   'model.locator': oneOf(['auto', ...Object.keys(LOCATORS)], {
     description:
-      'How a named object is found: with the encoder (embedding), or from the model’s bounding boxes (boxes).',
+      'What finds a named object: the encoder (embedding), the model (boxes), or a detector’s topic (detections).',
   }),
   'model.side_question': oneOf(['auto', ...SIDE_QUESTIONS], {
     description:
@@ -129,6 +129,16 @@ export const ParameterSchema = z.object({
   'model.replies': text('', {
     description:
       'A folder of saved replies, to use in place of the model. If it is model.record too, the model is asked for what is missing, and that is added.',
+  }),
+  'detections.classes': text('', {
+    description:
+      'For a detector that sends class numbers: coco (YOLO’s 80), coco91, or its names from 0 on, with commas.',
+  }),
+  'detections.size': text('', {
+    description: 'The picture that the detector’s boxes are in, such as 640x640. Empty means the colour image.',
+  }),
+  'detections.resize': oneOf(RESIZINGS, {
+    description: 'How the image got that size. pad and crop are centred; pad-end pads the right or the bottom.',
   }),
   'side.source': oneOf(['checked', 'model', 'geometry'], {
     description: 'What decides the side. checked uses depth when it gives a clear answer, otherwise the model.',

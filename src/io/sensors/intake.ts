@@ -1,10 +1,11 @@
 // Turns messages from a bag or from live topics into complete captures, in order. The caller supplies the time.
-import { fault, isFault, type Fault, type ImageMessage } from '../../core/contracts/index.ts';
+import { fault, isFault, type Detections, type Fault, type ImageMessage } from '../../core/contracts/index.ts';
 import { frameName, stampToNs, TfBuffer, toNs, toSeconds } from '../../core/geometry/index.ts';
 import type { Rigid, TfFault, TransformStamped } from '../../core/geometry/index.ts';
 import { odometryJumped } from '../../core/tracking/index.ts';
 import type { CameraInfo } from './calibration.ts';
 import type { Capture } from './capture.ts';
+import { detectionsOf, type Detection2DArray, type DetectionOptions } from './detections.ts';
 import { LidarQueue } from './lidar-queue.ts';
 import type { LidarCapture, LidarMessage } from './lidar.ts';
 import type { FramedMap } from './map.ts';
@@ -16,6 +17,7 @@ interface IntakeOptions {
   frames: FrameNames & { camera: string };
   autoBase: boolean;
   robot: { speed: number };
+  detections: DetectionOptions;
   input: { timeout: number; max_skew: number; field_of_view: number; lens: 'auto' | 'raw' | 'rectified' };
 }
 
@@ -29,6 +31,8 @@ export interface Topics {
   scan?: string;
   points?: string;
   map?: string;
+  /** Set if the locator uses a detector. */
+  detections?: string;
 }
 
 export const namesOf = (topics: Topics): string[] => (Object.values(topics) as string[]).filter(Boolean);
@@ -64,6 +68,8 @@ export class Intake {
   #newestNs: Partial<Record<Stream, bigint>> = {};
   #waiting: Pair[] = [];
   #dropped: Dropped[] = [];
+  /** The colour camera's frame, once an image has been completed. */
+  #optical = '';
   #base?: { stampNs: bigint; fixedFromBase: Rigid };
 
   constructor(topics: Topics, options: IntakeOptions) {
@@ -104,6 +110,10 @@ export class Intake {
   /** The lidar's messages that TF can place. Call it before `take`, which gives each frame one of them. */
   takeLidar(nowNs: bigint, end = false): LidarCapture[] {
     return this.lidar?.take(this.tf, this.options.frames, (sinceNs) => !end && nowNs - sinceNs < MAX_WAIT_NS) ?? [];
+  }
+
+  readDetections(message: Detection2DArray): Detections | Fault {
+    return detectionsOf(message, this.options.detections, this.#optical, this.tf);
   }
 
   /** Returns whether the stamp shows that the clock has restarted. The caller must then reset its own state too. */
@@ -173,7 +183,7 @@ export class Intake {
       );
     const colorFrame = frameName(color.message.header.frame_id || (colorInfo?.header.frame_id ?? ''));
     const depthFrame = frameName(depth?.message.header.frame_id ?? '') || colorFrame;
-    const optical = frames.camera || colorFrame;
+    const optical = (this.#optical = frames.camera || colorFrame);
     const depthStampNs = (depth ?? color).stampNs;
     const depthOptical = depthFrame === colorFrame ? optical : depthFrame;
     if (depthOptical !== optical && !depthInfo) {

@@ -1,4 +1,5 @@
 // The camera's topics. A driver's names depend on its settings and its namespace, so further sets can be given.
+import { usesDetector } from '../../core/grounding/index.ts';
 import { lidarKindOf, usesMap, type Sources } from '../../io/bag/range-topics.ts';
 import type { Settings } from '../../io/config/settings.ts';
 import type { Topics } from '../../io/sensors/intake.ts';
@@ -16,6 +17,9 @@ export interface Choice {
 
 const imagesOf = ({ color, depth }: Topics): string[] => [color, depth].filter(Boolean);
 
+export const detectionsTopicOf = (node: Node, { model }: Sources): string | undefined =>
+  usesDetector(model.profile) ? node.resolveTopicName('detections') : undefined;
+
 /** The inputs as remapped, and then each further set that differs. */
 export function cameraChoices(node: Node, sources: Sources): Choice[] {
   const lidar = lidarKindOf(sources);
@@ -32,6 +36,7 @@ export function cameraChoices(node: Node, sources: Sources): Choice[] {
       depthInfo: withDepth ? resolve('depth_camera_info') : '',
       ...(lidar && { [lidar]: node.resolveTopicName(lidar) }),
       ...(usesMap(sources) && { map: node.resolveTopicName('map') }),
+      detections: detectionsTopicOf(node, sources),
     };
     return { topics, isAtRoot: prefix.startsWith('root/') };
   }

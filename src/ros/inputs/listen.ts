@@ -9,7 +9,7 @@ import { Survey } from '../../doctor/survey.ts';
 import type { Topics } from '../../io/sensors/intake.ts';
 import { logOf } from '../client/log.ts';
 import { POLICY, startRos, type Node } from '../client/rcl.ts';
-import { mismatchesOf, simulatedTime, subscribeInputs, wallTimeNs } from './subscriptions.ts';
+import { mismatchesOf, needDetections, simulatedTime, subscribeInputs, wallTimeNs } from './subscriptions.ts';
 
 const DISCOVERY_MS = { first: 1500, step: 500, tries: 6, triesForDepth: 3 };
 
@@ -58,6 +58,7 @@ export async function listen(
     const simulatedNs = simulatedTime(rcl, node);
     node.spin();
     const [topics, settings] = await discover(node, given, settingsFor);
+    if (topics.detections) needDetections(rcl);
     const survey = new Survey(topics, settings);
     subscribeInputs(
       rcl,

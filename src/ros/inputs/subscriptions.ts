@@ -7,12 +7,15 @@ import { TYPES } from '../../io/bag/cdr.ts';
 import { namesOf, type Topics } from '../../io/sensors/intake.ts';
 import { decodeInputs, type Input } from '../../runtime/inputs.ts';
 import { collectImagesYoung } from '../client/garbage.ts';
+import { needInterface } from '../client/optional.ts';
 import { QosOverrides } from '../client/qos-overrides.ts';
 import { POLICY, qosOf, type Endpoint, type Node, type Rcl } from '../client/rcl.ts';
 
 export const wallTimeNs = (): bigint => BigInt(Date.now()) * 1_000_000n;
 
 const imageType = (topic: string): string => (isCompressedTopic(topic) ? TYPES.compressed : TYPES.image);
+
+export const needDetections = (rcl: Rcl): void => needInterface(rcl, TYPES.detections, 'model.locator detections');
 
 /** Limits how long one topic can delay the timers. */
 const MAX_BURST = 100;
@@ -66,6 +69,7 @@ export function subscribeInputs(
       topics[kind] ? subscribe(TYPES[kind], topics[kind], 'sensor', 5) : [],
     ),
     ...(topics.map ? [subscribe(TYPES.grid, topics.map, 'latched', 1)] : []),
+    ...(topics.detections ? [subscribe(TYPES.detections, topics.detections, 'sensor', 10)] : []),
     subscribe(TYPES.tf, '/tf', 'reliable', 100),
     subscribe(TYPES.tf, '/tf_static', 'latched', 100),
   ];
@@ -92,6 +96,18 @@ function qosMismatch({ qos_profile: offered }: Endpoint, { qos_profile: wanted }
   return undefined;
 }
 
+function typeMismatch(
+  topic: string,
+  { topic_type }: Endpoint,
+  { color, depth, detections }: Topics,
+): string | undefined {
+  if ([color, depth].includes(topic) && topic_type !== imageType(topic))
+    return `as ${topic_type}; only topics that end in /compressed, /compressedDepth or /zstd are read as compressed`;
+  if (topic === detections && topic_type !== TYPES.detections)
+    return `as ${topic_type}; convert it to ${TYPES.detections}`;
+  return undefined;
+}
+
 export interface Mismatch {
   topic: string;
   text: string;
@@ -109,7 +125,6 @@ function misplacedTf(node: Node): Mismatch[] {
 /** Publishers whose QoS or type does not match this node's subscriptions. DDS itself does not report them. */
 export function mismatchesOf(node: Node, topics: Topics, otherTopics: string[] = []): Mismatch[] {
   const tf = ['/tf', '/tf_static'].map((topic) => node.resolveTopicName(topic));
-  const images = [topics.color, topics.depth];
   // Zenoh connects a publisher and a subscription whatever their QoS.
   const matchesQos = !node.getRMWImplementationIdentifier().includes('zenoh');
   const isOwn = ({ node_namespace, node_name }: Endpoint): boolean =>
@@ -118,10 +133,7 @@ export function mismatchesOf(node: Node, topics: Topics, otherTopics: string[] =
   const unheard = [...all].flatMap((topic) => {
     const own = matchesQos && node.getSubscriptionsInfoByTopic(topic).find(isOwn);
     return node.getPublishersInfoByTopic(topic).flatMap((publisher) => {
-      const mismatch =
-        images.includes(topic) && publisher.topic_type !== imageType(topic)
-          ? `as ${publisher.topic_type}; only topics that end in /compressed, /compressedDepth or /zstd are read as compressed`
-          : own && qosMismatch(publisher, own);
+      const mismatch = typeMismatch(topic, publisher, topics) ?? (own && qosMismatch(publisher, own));
       return mismatch ? { topic, text: `${publisher.node_name} publishes ${topic} ${mismatch}.` } : [];
     });
   });

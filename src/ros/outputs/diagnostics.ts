@@ -1,7 +1,7 @@
 // /diagnostics: one status each for the inputs, TF, the model and the output.
 import { fault, type Decision, type Fault, type Status } from '../../core/contracts/index.ts';
 import type { Topics } from '../../io/sensors/intake.ts';
-import type { Finding } from '../../runtime/checks/finding.ts';
+import { finding, type Finding } from '../../runtime/checks/finding.ts';
 import type { LiveLoop } from '../../runtime/live.ts';
 import type { Log } from '../client/log.ts';
 import type { Node, Publisher } from '../client/rcl.ts';
@@ -80,7 +80,9 @@ export class Diagnostics {
     const hasOtherCause = color === 0 && loop.dropCause !== undefined && loop.dropCause !== this.#lastSilence;
     if (silence && !hasOtherCause) loop.drop((this.#lastSilence = silence));
 
-    const found = Object.groupBy(loop.checks.findings, ({ check }) => (check === 'tf' ? 'tf' : 'inputs'));
+    const found = Object.groupBy([...loop.checks.findings, ...this.#detectorFindings()], ({ check }) =>
+      check === 'tf' ? 'tf' : 'inputs',
+    );
     const timedOut = (now.atMs - this.#usedAtMs) / 1000 > timeoutS;
     const inputs = withFindings(this.#inputs(usedHz, timedOut, mismatches), found.inputs);
     const tf = tfFault ?? (loop.dropCause?.status === 'no_transform' ? loop.dropCause : undefined);
@@ -132,14 +134,28 @@ export class Diagnostics {
     );
     if (!stream) return undefined;
     const topic = this.#topics[stream];
-    const publishers = this.#node.getPublishersInfoByTopic(topic).length;
     const advice =
       mismatches.find((mismatch) => mismatch.topic === topic)?.text ??
       `start the camera or remap the topic; ${stream === 'color' ? '`sidewise doctor` finds it' : 'if it has no depth, set depth.source'}.`;
-    return fault(
-      'no_input',
-      `Nothing has come on ${topic}, which has ${publishers} publisher${publishers === 1 ? '' : 's'}; ${advice}`,
-    );
+    return fault('no_input', `Nothing has come on ${this.#withPublishers(topic)}; ${advice}`);
+  }
+
+  #detectorFindings(): Finding[] {
+    const { engine } = this.#loop;
+    const topic = this.#topics.detections;
+    if (!topic || !engine.frame || !engine.detectorFault) return [];
+    return [
+      finding(
+        'error',
+        'detections',
+        `${engine.detectorFault.detail} They are read from ${this.#withPublishers(topic)}.`,
+      ),
+    ];
+  }
+
+  #withPublishers(topic: string): string {
+    const count = this.#node.getPublishersInfoByTopic(topic).length;
+    return `${topic}, which has ${count} publisher${count === 1 ? '' : 's'}`;
   }
 
   #inputs(usedHz: number, timedOut: boolean, mismatches: Mismatch[]): Verdict {

@@ -4,13 +4,22 @@ import { drawDecision } from '../../io/drawing/decision-picture.ts';
 import type { DecisionView } from '../../io/drawing/view.ts';
 import { decodeColor } from '../../io/sensors/color.ts';
 import type { Advertiser, Publisher } from '../client/rcl.ts';
+import { DETECTIONS_3D, detectionsMessageOf } from './detections.ts';
 import { gridMessageOf } from './grid.ts';
 import { markersOf } from './markers.ts';
 
 /** The shortest time between two messages. Drawing shares a thread with /tf. */
-const PERIOD_MS = { objects: 90, markers: 190, image: 190, grid: 490 };
+const PERIOD_MS = { objects: 90, detections: 90, markers: 190, image: 190, grid: 490 };
 
 type Display = keyof typeof PERIOD_MS;
+
+interface Options {
+  /** Without it, there is no ~/detections. */
+  hasVisionMsgs?: boolean;
+  steadyMs?: () => number;
+}
+
+const UNHEARD: Publisher = { subscriptionCount: 0, publish() {} };
 
 export class Displays {
   readonly #publishers: Record<Display | 'prompt', Publisher>;
@@ -20,11 +29,16 @@ export class Displays {
   /** Cleared when the node stops, so that a picture still being drawn is not published afterwards. */
   enabled = false;
 
-  constructor(node: Advertiser, warn: (text: string) => void, steadyMs = (): number => performance.now()) {
+  constructor(
+    node: Advertiser,
+    warn: (text: string) => void,
+    { hasVisionMsgs, steadyMs = () => performance.now() }: Options = {},
+  ) {
     this.#steadyMs = steadyMs;
     this.#warn = warn;
     this.#publishers = {
       objects: node.createPublisher('sidewise_msgs/msg/TrackedObjects', '~/objects'),
+      detections: hasVisionMsgs ? node.createPublisher(DETECTIONS_3D, '~/detections') : UNHEARD,
       markers: node.createPublisher('visualization_msgs/msg/MarkerArray', '~/markers'),
       image: node.createPublisher('sensor_msgs/msg/Image', '~/debug_image'),
       grid: node.createPublisher('nav_msgs/msg/OccupancyGrid', '~/grid'),
@@ -49,6 +63,7 @@ export class Displays {
     if (!view) return;
     for (const display of due) this.#lastMs.set(display, this.#steadyMs());
     if (due.includes('objects')) this.#publishers.objects.publish(view.objects);
+    if (due.includes('detections')) this.#publishers.detections.publish(detectionsMessageOf(view.objects));
     if (due.includes('markers')) this.#publishers.markers.publish(markersOf(view));
     if (due.includes('grid')) this.#publishers.grid.publish(gridMessageOf(view.world, view.objects.header));
     if (due.includes('image')) await this.#showImage(view);

@@ -1,6 +1,7 @@
 // The `embedding` locator: the encoder ranks the regions of the picture.
 import { fault, isFault, type RankedRegion, type SearchFrame } from '../../contracts/index.ts';
-import { axesOf, cellFinder, cornersOf, dot, heightOver, rayTable, type Plane } from '../../geometry/index.ts';
+import { axesOf, cellFinder, dot, dotOf, heightOver, rayTable, uprightCornersOf } from '../../geometry/index.ts';
+import type { Plane } from '../../geometry/index.ts';
 import { uprightOfFrame, type Frame } from '../../perception/index.ts';
 import { InquiryFailed } from '../../prompts/index.ts';
 import type { Locator, ScoredRegion, Search } from '../locator.ts';
@@ -39,10 +40,9 @@ export function searchFrameOf({ world: { observation }, frame, image }: Search):
 
 /** A region may lack a thing's feet, or take in its shadow, so its edges are less sure than a drawn box's. */
 function scoredRegionOf(region: RankedRegion, { turnRad, depth }: SearchFrame): ScoredRegion {
-  const { box } = region;
-  const quarters = (Math.round(turnRad / (Math.PI / 2)) + 4) % 4;
-  const corners = cornersOf(box).map((_, i, all) => all[(i + 4 - quarters) % 4]);
-  const heightPx = quarters % 2 === 0 ? box[3] - box[1] : box[2] - box[0];
+  const corners = uprightCornersOf(region.box, turnRad);
+  const [topLeft, , , bottomLeft] = corners;
+  const heightPx = Math.hypot(topLeft[0] - bottomLeft[0], topLeft[1] - bottomLeft[1]);
   return { ...region, corners, errorPx: depth.stride + EMBEDDING.edgeErrorShare * heightPx };
 }
 
@@ -55,7 +55,14 @@ export const embeddingLocator: Locator = {
       const searched = (frame ??= searchFrameOf(search));
       const reply = yield { kind: 'search', name, frame: searched, ...wanted };
       if (reply.kind !== 'regions') throw new InquiryFailed(isFault(reply) ? reply : NO_ENCODER);
-      return { ...reply, regions: reply.regions.map((region) => scoredRegionOf(region, searched)), others: [] };
+      const { regions, things, nameEmbedding } = reply;
+      return {
+        regions: regions.map((region) => scoredRegionOf(region, searched)),
+        others: [],
+        things,
+        fitOfView:
+          nameEmbedding && (({ embeddings }) => Math.max(...embeddings.map((one) => dotOf(one, nameEmbedding)))),
+      };
     };
   },
 };

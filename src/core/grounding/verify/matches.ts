@@ -8,7 +8,11 @@ import { evidenceOn } from './opinion.ts';
 /** `best` is the best match, with those that fit about as well; `likely` adds all that are sure; `all` searches harder. */
 export type Wants = 'best' | 'likely' | 'all';
 
-const { accept, tie, sure } = GROUNDING.logOdds;
+const { accept, tie, sure, believed } = GROUNDING.logOdds;
+
+/** A detector's 0.99 and 0.8 are both chairs, so neither is the better match for "chair". */
+const isPlainlyOne = (candidate: Shown): boolean =>
+  candidate.region.isOfClass === true && beliefIn(candidate) >= believed;
 
 /** `bars` are the log-odds at which something is decided. The VLM is not asked twice from about the same range. */
 export function* getOpinion(
@@ -43,10 +47,11 @@ export function* matchesAmong(shown: Shown[], name: string, search: Search, want
   const accepted = before.find((candidate) => beliefIn(candidate) >= accept);
   const tied = shown.filter((candidate) => accepted && Math.abs(unaided(candidate) - unaided(accepted)) < tie);
   if (wants !== 'all' && tied.length > 1)
-    for (const candidate of tied) yield* getOpinion(candidate, shown, [unaided(candidate)], name, search);
+    for (const candidate of tied.filter((one) => !isPlainlyOne(one)))
+      yield* getOpinion(candidate, shown, [unaided(candidate)], name, search);
 
   const least = { best: Infinity, likely: sure, all: accept }[wants];
   return bestFirst().filter(
-    (one, _, [best]) => beliefIn(one) >= Math.max(accept, Math.min(beliefIn(best) - tie, least)),
+    (one, _, [best]) => isPlainlyOne(one) || beliefIn(one) >= Math.max(accept, Math.min(beliefIn(best) - tie, least)),
   );
 }

@@ -1,5 +1,7 @@
 // What the words of a name say about a thing's colour and shape.
+import { singularOf } from '../../language/index.ts';
 import { COLORS, type Color, type Palette } from '../../perception/index.ts';
+import { VOCABULARY } from '../embedding/vocabulary.ts';
 import type { Primitive } from './shape.ts';
 
 /** Lighting can turn a colour into one of these. */
@@ -45,6 +47,12 @@ export const withoutColor = (name: string): string => (leadingColor(name) ? name
 
 /** Such as "person in jeans", whose last word is not what it is. */
 export const hasSecondNoun = (name: string): boolean => / (?:in|with|of|wearing|holding|for) /.test(name);
+
+/** A region shows one thing, so "cushions" is looked for as "cushion". "Glasses" and "person in jeans" stay as they are. */
+export function nounOf(name: string): string {
+  const isOneThing = hasSecondNoun(name) || VOCABULARY.includes(name.replace(/.* /, ''));
+  return isOneThing ? name : singularOf(name);
+}
 
 /** Only for a name that is one shape word, with or without a colour. */
 export function shapeIn(name: string): Primitive | undefined {

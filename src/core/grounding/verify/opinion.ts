@@ -32,7 +32,7 @@ function shapeFitOf(name: string, segment?: Segment): number {
   return Number(possible.length === 1 && !/ (?:box|block|cube|ball)$/.test(` ${name}`));
 }
 
-const cellsOf = ({ cells, box }: Region, { frame }: Search): Int32Array =>
+export const cellsOf = ({ cells, box }: Region, { frame }: Search): Int32Array =>
   cells ?? Int32Array.from(frame.depth.depthM.keys().filter((cell) => isInside(box, cell, frame)));
 
 export function lacksColorOf(name: string, region: Region, search: Search): boolean {
