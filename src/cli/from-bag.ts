@@ -1,12 +1,14 @@
 // `sidewise synth --from-bag`: labelled frame folders from a recording.
 import { join } from 'node:path';
-import { fault, InputError, isFault, type Fault, type Progress } from '../core/contracts/index.ts';
-import { toNs } from '../core/geometry/index.ts';
-import { labelsOf } from '../evaluation/self-labels.ts';
+import { InputError, isFault, type Progress } from '../core/contracts/index.ts';
+import type { SearchQuestion, SearchReply } from '../core/contracts/index.ts';
+import type { Frame } from '../core/perception/index.ts';
+import { aboutOf } from '../core/prompts/index.ts';
+import { momentsOf, scenesAmong, writeRecordedScene } from '../evaluation/recorded/scenes.ts';
 import { folderName } from '../evaluation/synthesis.ts';
 import { openBag } from '../io/bag/bag.ts';
 import { settingsOf } from '../io/config/settings.ts';
-import { filesOf, writeFrameFolder } from '../io/frame-folder.ts';
+import { openOracle } from '../runtime/answer.ts';
 import { inputsOf } from '../runtime/inputs.ts';
 import { replayInputs } from '../runtime/replay.ts';
 import { chooseTopics } from './bag-topics.ts';
@@ -18,6 +20,9 @@ export interface BagFlags extends TopicFlags {
   every: string;
 }
 
+/** There is no task, and only the encoder is asked. */
+const UNUSED = /^(model\.(?!encoder$|threads$|timeout$|record$|replies$)|(task|side|goal)\.|memory\.labels$)/;
+
 export async function fromBag(
   path: string,
   out: string,
@@ -25,45 +30,36 @@ export async function fromBag(
   flags: BagFlags,
   progress: Progress,
 ): Promise<number> {
-  const settings = settingsOf(parametersOf(flags, /^(model|task|side|goal)\./));
-  const everyNs = toNs(secondsOf('--every', flags.every));
+  // The views are chosen here, so the engine need not look at any.
+  const settings = settingsOf({ ...parametersOf(flags, UNUSED), 'memory.labels': false });
+  const everyS = secondsOf('--every', flags.every);
   if (settings.depth.source !== 'sensor')
     throw new InputError(
       `--from-bag takes its labels from depth, and depth.source is ${settings.depth.source}; add --set depth.source=sensor if the recording has depth.`,
     );
   const bag = await openBag(path, warn);
+  const oracle = openOracle(settings.model, progress, warnOnce());
+  async function search(question: SearchQuestion, frame: Frame): Promise<SearchReply> {
+    const reply = await oracle.answer({ ...question, ...aboutOf(frame), id: 0 });
+    if (isFault(reply)) throw new InputError(reply.detail);
+    return reply as SearchReply;
+  }
   let written = 0;
-  let lastNs = -everyNs;
   try {
     const { topics, tfTopics, notes } = chooseTopics(bag.topics, flags, settings);
     notes.forEach(warn);
     const inputs = inputsOf(bag, topics, tfTopics, (share) => progress('labelling', share, 1));
-    const answer = (): Promise<Fault> => Promise.resolve(fault('model_unavailable', 'Labelling needs no model.'));
-    for await (const { capture, engine } of replayInputs(inputs, { topics, settings, answer, warn: warnOnce() })) {
-      const { world } = engine;
-      if (
-        isFault(capture) ||
-        world?.frame.stampNs !== capture.stampNs ||
-        (capture.stampNs > lastNs && capture.stampNs - lastNs < everyNs)
-      )
-        continue;
-      const files = await filesOf(world.frame, capture, settings.depth.unit);
-      const { objects, json } = labelsOf(world, files);
-      if (objects < 2) continue;
-      await writeFrameFolder(
-        join(out, folderName(written)),
-        { ...files, baseFromOptical: files.baseFromOptical ?? world.frame.fixedFromOptical },
-        json,
-      );
-      lastNs = capture.stampNs;
+    const replay = replayInputs(inputs, { topics, settings, answer: oracle.answer, warn: warnOnce() });
+    for await (const scene of scenesAmong(momentsOf(replay, settings.depth.unit), everyS, search)) {
+      await writeRecordedScene(join(out, folderName(written)), scene);
       if (++written === count) break;
     }
   } finally {
-    await bag.close();
+    await Promise.all([oracle.close(), bag.close()]);
   }
   if (written === 0)
     throw new InputError(
-      `No frame of ${path} shows two things of different colours; see \`sidewise replay --objects\`.`,
+      `No frame of ${path} shows two things that could be named; record everyday things for some seconds, and see \`sidewise replay --objects\`.`,
     );
   return written;
 }

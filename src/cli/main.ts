@@ -106,7 +106,7 @@ withSharedFlags(program.command('synth'))
   .addOption(
     new Option('--motion', 'pairs of scenes with the same last frame and opposite histories').conflicts('still'),
   )
-  .option('--from-bag <BAG>', 'label a recording from its depth and TF')
+  .option('--from-bag <BAG>', 'name and place the things in a recording, with the encoder, depth and TF')
   .option('--every <SECONDS>', 'the time between the frames taken from a recording', '2')
   .option('--image <TOPIC>', 'the colour topic, if there are several')
   .option('--depth <TOPIC>', 'the depth topic, if there are several')

@@ -14,11 +14,10 @@ import { wilson } from '../../src/evaluation/report/statistics.ts';
 import { writeScene } from '../../src/evaluation/synthesis.ts';
 import { decode } from '../../src/core/prompts/relations.ts';
 import { randomScene } from '../../src/evaluation/synthetic/scenes.ts';
-import { recordsOf, writeMcap } from '../../sim/bags.ts';
 import { fakeOllama, replyWith } from '../support/fake-ollama.js';
 import { readJson, scratch, sidewise } from '../support/files.js';
 import { say, scriptedModel } from '../../sim/scripted.ts';
-import { ball, box, settingsWith, World } from '../../sim/world.ts';
+import { settingsWith } from '../../sim/world.ts';
 
 const folder = mkdtempSync(join(tmpdir(), 'sidewise-test-'));
 // A camera that faces the robot, one that looks ahead at something moving, and one upside down.
@@ -196,19 +195,7 @@ describe('the commands', () => {
     expect(readJson(join(out, 'report.json')).sheets[0]).toMatchObject({ model: 'some-vlm', set: 'rendered' });
   });
 
-  test('synth labels a recording from depth and TF, and overwrites nothing', async () => {
-    const shots = [
-      ...new World().film(0.3, () => ({ solids: [box('blue box', 2, 0), ball('red ball', 2.2, 0.9, 0.5)] })),
-    ];
-    const bag = await writeMcap(join(scratch(), 'a.mcap'), recordsOf(shots));
-    const out = join(scratch(), 'scenes');
-    expect((await sidewise(['synth', out, '--from-bag', bag])).code).toBe(0);
-    const { set, things } = await readScene(join(out, '0000'), settingsWith());
-    expect(set).toBe('self-labelled');
-    expect(things.map(({ name, position }) => ({ name, y: position[1] }))).toEqual([
-      { name: 'blue object', y: expect.closeTo(0, 1) },
-      { name: 'red object', y: expect.closeTo(0.9, 1) },
-    ]);
-    expect((await sidewise(['synth', out])).stderr).toMatch(/not an empty folder/);
+  test('synth overwrites nothing', async () => {
+    expect((await sidewise(['synth', folder])).stderr).toMatch(/not an empty folder/);
   });
 });

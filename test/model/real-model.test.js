@@ -9,6 +9,7 @@ import sharp from 'sharp';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 
 import { pinhole } from '../../src/core/geometry/camera.ts';
+import { distance } from '../../src/core/geometry/rigid.ts';
 import { cacheFolder } from '../../src/model/hub.ts';
 import { freePort, startServer } from '../../src/model/server.ts';
 import { openOracle } from '../../src/runtime/answer.ts';
@@ -18,7 +19,7 @@ import { tinyLlama } from '../support/checkpoints.js';
 import { frameFolder, noShared, readJson, ROOT, scratch, scratchFile, shared, sidewise } from '../support/files.js';
 import { rosGraph } from '../support/ros.js';
 import { picturesIn } from '../../sim/scripted.ts';
-import { bagTruth, frankaPairs, mountTruth, spreadOf } from '../../sim/truth.ts';
+import { bagTruth, frankaPairs, mountTruth, objectsIn, spreadOf } from '../../sim/truth.ts';
 import { ball, box, FORWARD, settingsWith, World } from '../../sim/world.ts';
 
 // With that set, the default would be its Ollama.
@@ -307,4 +308,13 @@ test('an import takes the name of a model in Ollama only with --replace, and a f
   expect(manifests().map(({ path }) => path)).toEqual([before[0].path]);
   expect(existsSync(weightsOf(manifests()[0]))).toBe(true);
   expect(existsSync(weightsOf(before[0])), 'the old weights are freed').toBe(false);
+});
+
+test.skipIf(noShared)('synth names the things of a recording by itself', async () => {
+  const out = join(scratch(), 'scenes');
+  const flags = ['--from-bag', shared('bags/franka-realsense'), '--count', '1', '--set', 'robot.kind=arm'];
+  expect((await sidewise(['synth', out, ...flags])).code).toBe(0);
+  const { objects } = readJson(join(out, '0000/objects.json'));
+  const bowl = objectsIn('real/franka-table/00').find(({ name }) => name === 'red bowl');
+  expect(distance(objects.find(({ name }) => name.endsWith('bowl')).centre_m, bowl.surface_m)).toBeLessThan(0.06);
 });

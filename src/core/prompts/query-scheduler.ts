@@ -20,7 +20,7 @@ type Running = { inquiry: Inquiry<void>; about: About; isInBackground?: boolean;
 
 export const THINKING = fault('thinking', 'The model is looking at the picture; wait for its answer.');
 
-const aboutOf = ({ stampNs, camera, fixedFromBase, fixedFromOptical }: Frame): About => ({
+export const aboutOf = ({ stampNs, camera, fixedFromBase, fixedFromOptical }: Frame): About => ({
   frameStampNs: stampNs,
   camera,
   baseFromOptical: compose(invert(fixedFromBase), fixedFromOptical),

@@ -23,7 +23,11 @@ function heightsOf({ camera, depth, fixedFromOptical, workspace }: Frame, suppor
 }
 
 /** Uses the observation's segments and not the tracks, which earlier names may have changed. */
-export function searchFrameOf({ world: { observation }, frame, image }: Search): SearchFrame {
+export function searchFrameOf({
+  world: { observation },
+  frame,
+  image,
+}: Omit<Search, 'profile' | 'labels'>): SearchFrame {
   const walls = new Uint8Array(frame.depth.depthM.length);
   for (const cell of observation.wallPoints().map(cellFinder(frame))) walls[cell] = 1;
   return {
