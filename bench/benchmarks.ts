@@ -10,6 +10,7 @@ import { questions } from './accuracy/questions.ts';
 import { roomsOf } from './accuracy/rooms.ts';
 import { sentences } from './accuracy/sentences.ts';
 import { mounts, sides } from './accuracy/sides.ts';
+import { taught, taughtDistances, taughtMotion, taughtSides } from './accuracy/taught.ts';
 import { tracking } from './accuracy/tracking.ts';
 import { walkers } from './accuracy/walkers.ts';
 import { episodes, errandsWith, realModels, trueMasks, worldsWith } from './accuracy/worlds.ts';
@@ -43,6 +44,7 @@ const RECORDED: Group = { runs: 'usually', needsRecordings: true };
 const LONG: Group = { runs: 'with --long' };
 const SIMULATED: Group = { runs: 'with --long', takes: ['count', 'first', 'set'] };
 const REAL_MODEL: Group = { runs: 'by name', needsRecordings: true, takes: ['count', 'set'] };
+const TAUGHT: Group = { runs: 'by name', needsRecordings: true, takes: ['count', 'set'] };
 const WORLDS: Group = { runs: 'by name', takes: ['count', 'first', 'world', 'set'] };
 const ERRANDS: Group = { runs: 'by name', takes: ['count', 'first', 'family', 'world', 'set'] };
 
@@ -136,6 +138,10 @@ export const BENCHMARKS: Benchmark[] = [
   { ...REAL_MODEL, name: 'questions', about: 'answers about real frames', measure: questions },
   { ...REAL_MODEL, name: 'chinese', about: 'Chinese commands and questions in real frames', measure: chinese },
   { ...REAL_MODEL, name: 'sides', about: 'the side for pairs of things in real frames', measure: sides },
+  { ...TAUGHT, name: 'taught', about: 'the model alone: the next three', measure: taught },
+  { ...TAUGHT, name: 'taught-sides', about: 'sides in the picture and from the base', measure: taughtSides },
+  { ...TAUGHT, name: 'taught-metres', about: 'distances in real rooms', measure: taughtDistances },
+  { ...TAUGHT, name: 'taught-motion', about: 'where real people will be, from the memory', measure: taughtMotion },
   { ...REAL_MODEL, name: 'mounts', about: 'the side with six camera mounts', measure: mounts },
   { ...REAL_MODEL, name: 'hints', about: 'the side that a hint means', measure: hints },
   { ...REAL_MODEL, name: 'walkers', about: 'behind and in front of real people', takes: ['set'], measure: walkers },

@@ -67,7 +67,7 @@ export const pixelOf = (
   position: Vec3,
 ): Pixel | undefined => project(camera, baseFromOptical ? apply(invert(baseFromOptical), position) : position);
 
-function thingsOf({ objects, frame }: Labels, baseFromOptical?: Rigid): TrueThing[] {
+export function thingsOf({ objects, frame }: Labels, baseFromOptical?: Rigid): TrueThing[] {
   const named = objects.map((object) => ({ ...object, name: nameOf(object.name) }));
   function placed(point: Vec3): Vec3 | undefined {
     if (frame === 'base') return baseFromOptical && point;

@@ -1,8 +1,10 @@
 // The memory of a labelled scene: what the real tracker makes of its frames.
+import type { PixelBox, Rgb } from '../core/contracts/index.ts';
 import { Engine } from '../core/engine.ts';
-import { overlapOf, toNs, uprightOf, type Rigid, type Upright } from '../core/geometry/index.ts';
+import { cornersOf, maxBy, overlapOf, toNs, uprightOf, type Rigid, type Upright } from '../core/geometry/index.ts';
+import type { WorldModel } from '../core/mapping/index.ts';
 import { memoryBlock, type Remembered } from '../core/prompts/index.ts';
-import { isMoving, type Motion } from '../core/tracking/index.ts';
+import { isMoving, partTrackOf, type Motion, type Track } from '../core/tracking/index.ts';
 import type { Parameters } from '../io/config/schema.ts';
 import { settingsOf, type Settings } from '../io/config/settings.ts';
 import { readFrameFolder } from '../io/frame-folder.ts';
@@ -10,21 +12,26 @@ import { eventOf, Observer } from '../runtime/observer.ts';
 import type { TrueScene } from './dataset.ts';
 
 export const NOW_NS = toNs(1000);
-const MIN_BOX_OVERLAP = 0.3;
+const MIN_BOX_OVERLAP = { loose: 0.3, still: 0.5 };
 
 /** An engine that has seen the scene's history and its last frame. */
-export async function watch(scene: TrueScene, parameters: Parameters): Promise<{ engine: Engine; settings: Settings }> {
+export async function watch(
+  scene: TrueScene,
+  parameters: Parameters,
+): Promise<{ engine: Engine; settings: Settings; image: Rgb }> {
   // The engine runs as an arm: for a mobile robot, it would change the side where there is no room.
   const base = scene.baseFromOptical ? 'base_link' : 'auto';
   const settings = settingsOf({ ...parameters, 'robot.kind': 'arm', 'frames.base': base, 'frames.fixed': '' });
   const engine = new Engine(settings);
   const observer = new Observer();
-  for (const { folder, agoS } of [...scene.history, { folder: scene.folder, agoS: 0 }]) {
+  async function show(folder: string, agoS: number): Promise<Rgb> {
     const atNs = NOW_NS - toNs(agoS);
-    const { capture } = await readFrameFolder(folder, settings);
+    const { capture, image } = await readFrameFolder(folder, settings);
     engine.step({ ...eventOf(await observer.observe({ ...capture, stampNs: atNs }, settings)), atNs });
+    return image;
   }
-  return { engine, settings };
+  for (const { folder, agoS } of scene.history) await show(folder, agoS);
+  return { engine, settings, image: await show(scene.folder, 0) };
 }
 
 export const uprightFor = (baseFromOptical: Rigid): Upright => uprightOf(baseFromOptical, [1, 0, 0]);
@@ -39,18 +46,27 @@ export function blockFor(baseFromOptical: Rigid, things: Remembered<Motion>[]): 
   );
 }
 
+/** As in the node, a still thing that is only a part of a track, or has none, is measured and gets its own. */
+function trackAt(box: PixelBox, world: WorldModel, image: Rgb): Track | undefined {
+  const { tracks, visible, observation, frame } = world;
+  const overlapWith = ({ id }: Track): number => (visible.has(id) ? overlapOf(visible.get(id)!.pixelBox, box) : 0);
+  const near = tracks.filter((track) => overlapWith(track) >= MIN_BOX_OVERLAP.loose);
+  const best = near.length > 0 ? maxBy(near, overlapWith) : undefined;
+  if (best && (isMoving(best) || overlapWith(best) >= MIN_BOX_OVERLAP.still)) return best;
+  const segment = observation.measure({ box, corners: cornersOf(box) }, [], { frame, image });
+  return segment ? partTrackOf(0, segment, observation) : best;
+}
+
 /**
  * Only the names come from the labels, so that every model gets the same block, however well it finds things.
  * With the `names` of another scene, the block is a wrong one for that scene.
  */
 export async function trackedMemory(scene: TrueScene, parameters: Parameters, names: string[]): Promise<string> {
-  const world = (await watch(scene, parameters)).engine.world;
+  const { engine, image } = await watch(scene, parameters);
+  const { world } = engine;
   if (!world) return '';
-  const things = scene.things.slice(0, names.length).map(({ box }, i) => {
-    const overlaps = world.tracks.map(({ id }) =>
-      world.visible.has(id) ? overlapOf(world.visible.get(id)!.pixelBox, box) : 0,
-    );
-    return { name: names[i], track: world.tracks[overlaps.indexOf(Math.max(MIN_BOX_OVERLAP, ...overlaps))] };
-  });
+  const things = scene.things
+    .slice(0, names.length)
+    .map(({ box }, i) => ({ name: names[i], track: trackAt(box, world, image) }));
   return blockFor(world.frame.fixedFromOptical, things);
 }

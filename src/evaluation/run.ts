@@ -14,7 +14,8 @@ import { answererOf } from '../runtime/answer.ts';
 import { readReplies, record, Replies, sentWith } from '../runtime/recording.ts';
 import type { TrueScene } from './dataset.ts';
 import { evaluateScene, type ModelUnderTest, type Result } from './evaluate-scene.ts';
-import { isForEngineOnly, MEMORY_GIVEN, type Measure } from './question.ts';
+import { wrongPosesOf } from './poses.ts';
+import { isForEngineOnly, MEMORY_GIVEN, type EvalQuestion, type Measure } from './question.ts';
 import type { Tally } from './questions/choosing.ts';
 import { questionsAbout } from './questions/question-set.ts';
 import { score, type Row } from './report/scores.ts';
@@ -28,6 +29,8 @@ interface Evaluation {
   parallel: number;
   /** Only these, with no controls or styles. */
   measures?: Measure[];
+  /** For these scenes, in place of the usual ones. */
+  questions?: Map<TrueScene, EvalQuestion[]>;
   /** Leave the engine out. */
   alone?: boolean;
   /** Give a model that takes a camera the pose of another scene. */
@@ -132,14 +135,15 @@ function lendersAmong(scenes: TrueScene[]): Map<TrueScene, TrueScene> {
 
 export async function evaluate(job: Evaluation): Promise<Sheet[]> {
   const tally: Tally = new Map();
-  const poseLenders = lendersAmong(job.scenes.filter(({ baseFromOptical }) => job.shufflePoses && baseFromOptical));
+  const posed = job.scenes.filter(({ baseFromOptical }) => job.shufflePoses && baseFromOptical);
+  const poseLenders = wrongPosesOf(posed, lendersAmong(posed));
   const memoryLenders = lendersAmong(job.scenes.filter(({ history }) => history.length > 0));
   if (job.shufflePoses && poseLenders.size === 0)
-    job.warn('--shuffle-poses changes nothing, since it needs two scenes with a camera pose.');
+    job.warn('--shuffle-poses changes nothing, since no scene has a camera pose.');
   const questionSets = job.scenes.map((scene) => ({
     scene,
     lenders: { pose: poseLenders.get(scene), memory: memoryLenders.get(scene) },
-    questions: questionsAbout(scene, tally, job.measures)
+    questions: (job.questions?.get(scene) ?? questionsAbout(scene, tally, job.measures))
       .filter((one) => !job.alone || !isForEngineOnly(one))
       .filter(({ measure }) => MEMORY_GIVEN[measure] !== 'other' || memoryLenders.has(scene)),
   }));

@@ -3,12 +3,12 @@ import { length, plus } from '../../core/geometry/index.ts';
 import { TO_SIDE } from '../../core/prompts/index.ts';
 import { pixelOf, type TrueScene, type TrueThing } from '../dataset.ts';
 import type { EvalQuestion } from '../question.ts';
-import { balanced, bothWays, MARGINS, SIDES, type Pair, type Tally } from './choosing.ts';
+import { balanced, bothWays, MARGINS, pairsOf, SIDES, type Pair, type Tally } from './choosing.ts';
 
 const moves = ({ position, velocity }: TrueThing): boolean => !!position && !!velocity && length(velocity) > 0;
 
 const withMover = ({ things }: TrueScene): Pair[] =>
-  things.filter(moves).flatMap((mover) => things.flatMap((other): Pair[] => (other === mover ? [] : [[mover, other]])));
+  pairsOf([...things.filter(moves), ...things.filter((thing) => !moves(thing))]).filter(([first]) => moves(first));
 
 /** Undefined if it is not clear. With `seconds` -1, it is the side that the opposite motion would lead to. */
 function sideAfter(seconds: number, scene: TrueScene, pair: Pair): string | undefined {
