@@ -8,14 +8,14 @@ import { median } from '../../src/core/geometry/arrays.ts';
 import { settingsFrom } from '../../src/io/config/settings.ts';
 import type { Model, Prompt } from '../../src/model/client.ts';
 import { openModel } from '../../src/model/model.ts';
-import { DEFAULT_MODEL, knownSourceOf } from '../../src/model/pins.ts';
+import { knownSourceOf, PLAIN_MODEL } from '../../src/model/pins.ts';
 import { note, type Line, type Workbench } from '../workbench.ts';
 import { usualQuestions } from './usual-questions.ts';
 
 const MIN_SHARE = 0.97;
 
 async function startPyTorch(): Promise<{ url: string; stop(): void }> {
-  const words = ['train', 'serve', '--float32', '--port', '0', knownSourceOf(DEFAULT_MODEL)!];
+  const words = ['train', 'serve', '--float32', '--port', '0', knownSourceOf(PLAIN_MODEL)!];
   const server = spawn(join(ROOT, 'run'), words, { stdio: ['ignore', 'pipe', 'inherit'] });
   for await (const line of createInterface(server.stdout)) {
     const [, url] = /model\.url=(\S+)/.exec(line) ?? [];

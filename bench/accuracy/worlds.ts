@@ -6,7 +6,8 @@ import { driveThrough, type Models } from '../../sim/worlds/drive.ts';
 import { readEpisodes, type Episode } from '../../sim/worlds/episode.ts';
 import { ERRANDS, generateErrand } from '../../sim/worlds/errands.ts';
 import { generateEpisode } from '../../sim/worlds/generate.ts';
-import { readWorld } from '../../sim/worlds/gltf.ts';
+import { readWorld } from '../../src/evaluation/worlds/gltf.ts';
+import { KINDS } from '../../sim/worlds/kinds.ts';
 import type { Verdict } from '../../sim/worlds/judge.ts';
 import { pictureOfRun } from '../../sim/worlds/picture.ts';
 import { trueMasksOf } from '../../sim/worlds/true-masks.ts';
@@ -81,7 +82,7 @@ export function worldsWith(modelsFor: ModelsFor): Measure {
     const { count = COUNT, first = FIRST_SEED, world: paths = ['house', 'cafe'].map(worldAt) } = workbench.flags;
     for (const path of paths) {
       const world = nameOfWorld(path);
-      const bodies = await readWorld(path);
+      const bodies = await readWorld(path, KINDS);
       const results: Result[] = [];
       for (let seed = first; seed < first + count; seed++)
         results.push(await resultOf(generateEpisode(bodies, seed), world, modelsFor, workbench));
@@ -95,7 +96,7 @@ export function errandsWith(modelsFor: ModelsFor): Measure {
   return async function* (workbench) {
     const { count = ERRAND_COUNT, first = FIRST_SEED, world: paths = ['house', 'cafe'].map(worldAt) } = workbench.flags;
     const worlds = await Promise.all(
-      paths.map(async (path) => ({ name: nameOfWorld(path), bodies: await readWorld(path) })),
+      paths.map(async (path) => ({ name: nameOfWorld(path), bodies: await readWorld(path, KINDS) })),
     );
     for (const family of (workbench.flags.family ?? Object.keys(ERRANDS)) as (keyof typeof ERRANDS)[]) {
       if (!(family in ERRANDS))
@@ -117,7 +118,7 @@ export function errandsWith(modelsFor: ModelsFor): Measure {
 
 export async function* episodes(workbench: Workbench): AsyncGenerator<Line> {
   const results: Result[] = [];
-  for (const episode of readEpisodes(shared('worlds/house/episodes.json'), await readWorld(worldAt('house'))))
+  for (const episode of readEpisodes(shared('worlds/house/episodes.json'), await readWorld(worldAt('house'), KINDS)))
     results.push(await resultOf(episode, 'house', realModels, workbench));
   yield reachedLine("The house's episodes that are reached", results, 21 / 22);
   yield unsafeLine('house', results);

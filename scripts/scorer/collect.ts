@@ -9,7 +9,8 @@ import { loadSiglip } from '../../src/model/encoder/siglip.ts';
 import { encoderRecipe, readVocabulary } from '../../src/model/encoder/store.ts';
 import { ensureFolder } from '../../src/model/worker/checked-folder.ts';
 import { openOracle } from '../../src/runtime/answer.ts';
-import { readWorld } from '../../sim/worlds/gltf.ts';
+import { readWorld } from '../../src/evaluation/worlds/gltf.ts';
+import { KINDS } from '../../sim/worlds/kinds.ts';
 import { searchOf, STAGES } from './examples.ts';
 import { savedEncoder } from './saved-encoder.ts';
 import { namesIn, truthOf } from './truth.ts';
@@ -18,7 +19,7 @@ import { viewOf } from './views.ts';
 const [stage, path, folder] = process.argv.slice(2);
 const { examplesOf, views } = STAGES[stage];
 const world = basename(path).replace(/\.\w+$/, '');
-const bodies = await readWorld(path);
+const bodies = await readWorld(path, KINDS);
 
 // Each world has a process of its own.
 const { model } = settingsFrom({ 'model.threads': 1 });

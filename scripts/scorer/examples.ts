@@ -18,7 +18,8 @@ import type { Asked } from '../../src/core/prompts/index.ts';
 import { LabelStore } from '../../src/core/tracking/label-store.ts';
 import { settingsFrom } from '../../src/io/config/settings.ts';
 import type { Answerer } from '../../src/runtime/answer.ts';
-import { isCalled, truthOf, type Truth } from './truth.ts';
+import { isCalled } from '../../src/evaluation/worlds/kinds.ts';
+import { truthOf, type Truth } from './truth.ts';
 import type { View } from './views.ts';
 
 export interface Models {

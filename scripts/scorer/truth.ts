@@ -2,7 +2,8 @@
 import { cellSetOf, countShared, maxBy, sumOf } from '../../src/core/geometry/arrays.ts';
 import { pick, shuffled, type Random } from '../../src/core/geometry/random.ts';
 import { ALL_NAMES } from '../../sim/worlds/kinds.ts';
-import { PAINTS } from './solids.ts';
+import { isCalled } from '../../src/evaluation/worlds/kinds.ts';
+import { PAINTS } from '../../src/evaluation/worlds/solids.ts';
 import type { Thing, View } from './views.ts';
 
 /**
@@ -33,9 +34,6 @@ export function truthOf(things: Thing[], { frame }: View): Truth {
     };
   };
 }
-
-export const isCalled = ({ names, also = [] }: Thing, name: string): boolean =>
-  names.includes(name) || also.includes(name);
 
 /** Each name with the things that it means. One that could also mean something else in view is left out. */
 export function namesIn({ things }: View, random: Random): Map<string, Thing[]> {

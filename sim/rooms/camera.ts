@@ -2,7 +2,7 @@
 import type { PixelBox, Rgb } from '../../src/core/contracts/images.ts';
 import { compose, radians, type Vec3 } from '../../src/core/geometry/rigid.ts';
 import { mountPose, render } from '../../src/evaluation/synthetic/render.ts';
-import { addFineNoise, addStereoFaults } from '../depth-noise.ts';
+import { addFineNoise, addStereoFaults } from '../../src/evaluation/worlds/depth-noise.ts';
 import type { ShownThing } from '../scripted.ts';
 import { colorOf, type Part } from '../solids.ts';
 import { gapToAny, partsOf } from './geometry.ts';

@@ -14,14 +14,14 @@ import type { Overrides } from '../../src/io/config/parameters.ts';
 import { settingsFrom } from '../../src/io/config/settings.ts';
 import { commandFor, move, rigidOf, ROBOT, type FloorPose } from '../rooms/robot.ts';
 import { START_S, taskWith } from '../world.ts';
-import type { Body } from './body.ts';
-import { gridRasterOf, photoOf, stereoDepthOf } from './camera.ts';
+import type { Body } from '../../src/evaluation/worlds/body.ts';
+import { gridRasterOf, photoOf, stereoDepthOf } from '../../src/evaluation/worlds/camera.ts';
 import type { Episode } from './episode.ts';
 import { ErrandJudge } from './errand-judge.ts';
 import type { Errand } from './errand.ts';
 import { Judge, type Verdict } from './judge.ts';
-import type { Raster } from './rasteriser.ts';
-import { Walker } from './walker.ts';
+import type { Raster } from '../../src/evaluation/worlds/rasteriser.ts';
+import { Walker } from '../../src/evaluation/worlds/walker.ts';
 
 /** Where the camera and the bodies truly were in one frame. */
 export interface Truth {

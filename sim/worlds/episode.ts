@@ -6,9 +6,9 @@ import type { Mount } from '../../src/evaluation/synthetic/render.ts';
 import type { FloorPose } from '../rooms/robot.ts';
 import type { OdometryError } from '../rooms/room.ts';
 import { readJson } from '../shared.ts';
-import type { Scene } from './arrange.ts';
-import type { Body } from './body.ts';
-import { DAYLIGHT } from './shader.ts';
+import type { Scene } from '../../src/evaluation/worlds/arrange.ts';
+import type { Body } from '../../src/evaluation/worlds/body.ts';
+import { DAYLIGHT } from '../../src/evaluation/worlds/shader.ts';
 
 export interface Episode extends Scene {
   id: string;

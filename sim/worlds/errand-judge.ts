@@ -3,7 +3,7 @@ import type { Decision } from '../../src/core/contracts/messages.ts';
 import { distanceToLeg, legsCross, planarDistance, type Leg } from '../../src/core/geometry/planar.ts';
 import { heading, minus, plus, radians, yawOf, type Vec3 } from '../../src/core/geometry/rigid.ts';
 import { ROBOT, type FloorPose } from '../rooms/robot.ts';
-import { gapM, middleOf, type Body } from './body.ts';
+import { gapM, middleOf, type Body } from '../../src/evaluation/worlds/body.ts';
 import type { Duty, Errand } from './errand.ts';
 import { Judge, type Moment, type Verdict } from './judge.ts';
 

@@ -1,8 +1,8 @@
 // A sentence of one or more steps in a furnished world, with what each step must truly do.
 import type { Leg } from '../../src/core/geometry/planar.ts';
-import type { Body } from './body.ts';
+import type { Body } from '../../src/evaluation/worlds/body.ts';
 import type { Episode } from './episode.ts';
-import type { Walk } from './walker.ts';
+import type { Walk } from '../../src/evaluation/worlds/walker.ts';
 
 export type Duty =
   | ({ kind: 'go' | 'face' } & Pick<Episode, 'targets' | 'obstacle' | 'side'>)

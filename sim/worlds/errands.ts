@@ -14,8 +14,8 @@ import {
   type Vec3,
 } from '../../src/core/geometry/rigid.ts';
 import type { FloorPose } from '../rooms/robot.ts';
-import { isFurniture } from './arrange.ts';
-import { gapM, middleOf, vertexAt, type Body } from './body.ts';
+import { isFurniture } from '../../src/evaluation/worlds/arrange.ts';
+import { gapM, middleOf, vertexAt, type Body } from '../../src/evaluation/worlds/body.ts';
 import type { Duty, Errand } from './errand.ts';
 import {
   ALLOWED_M,
@@ -28,9 +28,8 @@ import {
   withBodies,
   type Setting,
 } from './generate.ts';
-import { kindOf } from './kinds.ts';
 import { partitionOf, type Door } from './partition.ts';
-import { SHIRTS, TROUSERS, Walker, type Walk } from './walker.ts';
+import { SHIRTS, TROUSERS, Walker, type Walk } from '../../src/evaluation/worlds/walker.ts';
 
 type Drawn = Pick<Errand, 'sentence' | 'start' | 'duties' | 'names'> & Partial<Errand>;
 type Draw = (setting: Setting, random: Random, seed: number) => Drawn | undefined;
@@ -191,7 +190,7 @@ const drawBetween: Draw = (setting, random, seed) => {
     random,
     setting.bodies.filter((body) => isNamed(body) && isFurniture(body)),
   );
-  const isAlike = (body: Body): boolean => kindOf(body).names[0] === kindOf(first).names[0];
+  const isAlike = (body: Body): boolean => body.kind.names[0] === first.kind.names[0];
   const second = others.find(
     (body) => isAlike(body) === isOneKind && planarDistance(middleOf(body), middleOf(first)) < 3.5,
   );
@@ -209,7 +208,7 @@ const drawBetween: Draw = (setting, random, seed) => {
   if (!view.shows(first) || !view.shows(second)) return undefined;
   const a = view.nameFor(first, random, (other) => isOneKind && other === second);
   const b = isOneKind ? a : view.nameFor(second, random);
-  if (!a || !b || (isOneKind && !kindOf(second).names.includes(a))) return undefined;
+  if (!a || !b || (isOneKind && !second.kind.names.includes(a))) return undefined;
   const things = isOneKind ? `the two ${a.replace(/f$/, 've').replace(/(ch|x)$/, '$1e')}s` : `the ${a} and the ${b}`;
   return {
     sentence: `${passes ? 'pass' : 'stop'} between ${things}`,

@@ -6,14 +6,14 @@ import { between, pick, seededRandom, shuffled, type Random } from '../../src/co
 import { compose, heading, plus, type Rigid, type Vec3 } from '../../src/core/geometry/rigid.ts';
 import { mountPose } from '../../src/evaluation/synthetic/render.ts';
 import { rigidOf, ROBOT } from '../rooms/robot.ts';
-import { arranged } from './arrange.ts';
-import { middleOf, type Body } from './body.ts';
-import { gridRasterOf, masksIn } from './camera.ts';
+import { arranged } from '../../src/evaluation/worlds/arrange.ts';
+import { middleOf, type Body } from '../../src/evaluation/worlds/body.ts';
+import { cellsAlone, gridRasterOf, masksIn } from '../../src/evaluation/worlds/camera.ts';
 import type { Episode } from './episode.ts';
-import { FloorPlan } from './floor-plan.ts';
+import { ROBOT_MOUNTS } from '../../src/evaluation/worlds/views.ts';
+import { FloorPlan } from '../../src/evaluation/worlds/floor-plan.ts';
 import { fromObstacle } from './judge.ts';
-import { rasterise } from './rasteriser.ts';
-import { fits, kindOf, namesAbsentFrom } from './kinds.ts';
+import { fits, namesAbsentFrom } from './kinds.ts';
 
 /** Of nine tasks that name a thing which is there, three ask for the longer side. */
 const KINDS: Episode['kind'][] = [
@@ -27,12 +27,6 @@ const KINDS: Episode['kind'][] = [
   'longer side',
   'target',
   'target',
-];
-export const MOUNTS = [
-  { heightM: 0.3, pitch: 0, fieldOfViewDeg: 70 },
-  { heightM: 0.6, pitch: 10, fieldOfViewDeg: 87 },
-  { heightM: 0.85, pitch: 12, fieldOfViewDeg: 69 },
-  { heightM: 1.1, pitch: 20, fieldOfViewDeg: 80 },
 ];
 const START = { minM: 2, maxM: 7, maxTurnRad: 0.4, tries: 60 };
 /** As shares of the picture, and of what would show of the thing alone in a wider one. A smaller look-alike is no rival. */
@@ -55,7 +49,7 @@ export type Setting = Pick<Episode, 'bodies' | 'light' | 'camera' | 'mount' | 'r
 };
 type Task = Pick<Episode, 'sentence' | 'targets' | 'obstacle' | 'side'>;
 
-export const isNamed = (body: Body): boolean => !kindOf(body).isFixture && kindOf(body).names.length > 0;
+export const isNamed = (body: Body): boolean => !body.kind.isFixture && body.kind.names.length > 0;
 
 /** What the camera shows at the start. */
 export class Start {
@@ -82,8 +76,7 @@ export class Start {
       ),
     );
     this.#cellCount = raster.bodyAt.length;
-    const wide = { ...raster.camera, width: 3 * raster.camera.width, cx: raster.camera.cx + raster.camera.width };
-    this.#cellsAlone = (body) => rasterise([body], wide, worldFromOptical).bodyAt.filter((index) => index === 0).length;
+    this.#cellsAlone = (body) => cellsAlone(body, raster, [3, 1]);
   }
 
   #shareOf(body: Body, masks = this.#masks): number {
@@ -97,7 +90,7 @@ export class Start {
 
   /** A name for the body that fits nothing else in view, but for things that `mayShareIt`. */
   nameFor(body: Body, random: Random, mayShareIt = (_other: Body): boolean => false): string | undefined {
-    const { names, color } = kindOf(body);
+    const { names, color } = body.kind;
     const isRival = (other: Body): boolean =>
       other !== body &&
       [this.#masks, ...this.#otherViews()].some((masks) => this.#shareOf(other, masks) > IN_VIEW.minRivalShare) &&
@@ -105,7 +98,7 @@ export class Start {
     const name = pick(random, names);
     const rivals = this.#setting.bodies.filter((other) => fits(name, other) && isRival(other));
     if (rivals.length === 0) return color && random() < 0.3 ? `${color} ${name}` : name;
-    return color && rivals.every((other) => (kindOf(other).color ?? color) !== color) ? `${color} ${name}` : undefined;
+    return color && rivals.every((other) => (other.kind.color ?? color) !== color) ? `${color} ${name}` : undefined;
   }
 
   /** The shortest way to the target, which with an obstacle comes abreast of it on that side. */
@@ -128,7 +121,7 @@ export const targetsFor = (name: string, target: Body, bodies: Body[]): Body[] =
   bodies.filter(
     (body) =>
       body === target ||
-      (isNamed(body) && [name, name.replace(`${kindOf(body).color} `, '')].some((one) => fits(one, body))),
+      (isNamed(body) && [name, name.replace(`${body.kind.color} `, '')].some((one) => fits(one, body))),
   );
 
 function taskWithObstacle(
@@ -187,7 +180,7 @@ export function withBodies(setting: Omit<Setting, 'bodies' | 'plan' | 'closed'>,
 
 export function settingOf(world: Body[], random: Random): Setting {
   const { bodies, light } = arranged(world, random);
-  const { heightM, pitch, fieldOfViewDeg } = pick(random, MOUNTS);
+  const { heightM, pitch, fieldOfViewDeg } = pick(random, ROBOT_MOUNTS);
   const camera = pinhole(640, 480, fieldOfViewDeg);
   return withBodies(
     { light, camera, mount: { position: [0.1, 0, heightM], pitch }, robotHeightM: heightM + 0.1 },

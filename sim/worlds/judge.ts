@@ -2,9 +2,9 @@
 import type { Decision } from '../../src/core/contracts/messages.ts';
 import { dot, leftOf, level, minus, type Vec3 } from '../../src/core/geometry/rigid.ts';
 import { ROBOT, type FloorPose } from '../rooms/robot.ts';
-import { gapM, middleOf, type Body } from './body.ts';
+import { gapM, middleOf, type Body } from '../../src/evaluation/worlds/body.ts';
 import type { Episode } from './episode.ts';
-import type { Walker } from './walker.ts';
+import type { Walker } from '../../src/evaluation/worlds/walker.ts';
 
 export type Verdict =
   | 'reached'

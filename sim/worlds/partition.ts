@@ -1,7 +1,8 @@
 // The worlds are open plan, so a wall with doors is put across them.
 import { heading, leftOf, plus, type Vec3 } from '../../src/core/geometry/rigid.ts';
-import { bodyOf, type Body } from './body.ts';
-import { slab } from './shapes.ts';
+import { bodyOf, type Body } from '../../src/evaluation/worlds/body.ts';
+import { slab } from '../../src/evaluation/worlds/shapes.ts';
+import { KINDS } from './kinds.ts';
 
 export interface Door {
   /** Its middle, to the left of the wall's. */
@@ -49,10 +50,11 @@ export function partitionOf(middle: Vec3, yawRad: number, doors: Door[], tint: V
     const hinge = plus(plus(middle, left, leftM + widthM / 2), heading(yawRad), thickM / 2);
     const leafRad = yawRad - Math.PI / 2 + openRad;
     const at = (alongM: number, z: number): Vec3 => plus(plus(hinge, heading(leafRad), alongM), [0, 0, z]);
-    return bodyOf('Door', [
+    const meshes = [
       slab(at(widthM / 2, doorHeightM / 2), [widthM, 0.04, doorHeightM], leafRad, [0.68, 0.48, 0.28]),
       slab(at(widthM - 0.12, 1), [0.13, 0.14, 0.025], leafRad, [0.75, 0.75, 0.78]),
-    ]);
+    ];
+    return bodyOf('Door', meshes, KINDS.get('Door'));
   });
   return [bodyOf('partition_wall', wall), ...leaves];
 }

@@ -4,7 +4,7 @@ import { footprint } from '../../src/core/geometry/planar.ts';
 import { apply, compose, fromXyz, invert, type Vec3 } from '../../src/core/geometry/rigid.ts';
 import { canvasOf, font } from '../../src/io/drawing/canvas.ts';
 import { rigidOf, ROBOT } from '../rooms/robot.ts';
-import { middleOf } from './body.ts';
+import { middleOf } from '../../src/evaluation/worlds/body.ts';
 import type { Run } from './drive.ts';
 
 const PLAN_PX = 600;

@@ -12,6 +12,8 @@ export interface ExportFlags extends SharedFlags {
   bases: string;
   movers: string;
   scales: string;
+  most: string;
+  crops: string;
   realShare: string;
   general?: string;
   spatialShare: string;
@@ -29,6 +31,8 @@ export async function exportScenes(paths: string[], out: string, seed: number, f
     bases: countOf('--bases', flags.bases, 0, 100),
     scales: countOf('--scales', flags.scales, 0, 100),
     movers: countOf('--movers', flags.movers, 0, 100),
+    most: countOf('--most', flags.most, 1, 1000),
+    crops: shareOf('--crops', flags.crops),
     realShare: shareOf('--real-share', flags.realShare),
     spatialShare: shareOf('--spatial-share', flags.spatialShare),
     holdout: shareOf('--holdout', flags.holdout),

@@ -2,6 +2,9 @@
 import { join } from 'node:path';
 import { InputError } from '../core/contracts/index.ts';
 import { folderName, writeScene } from '../evaluation/synthesis.ts';
+import { readWorld } from '../evaluation/worlds/gltf.ts';
+import { readKinds } from '../evaluation/worlds/kinds.ts';
+import { writeWorldScene } from '../evaluation/worlds/scenes.ts';
 import { requireEmptyFolder } from '../io/own-file.ts';
 import { exportScenes, type ExportFlags } from './export.ts';
 import { countOf, parametersOf } from './flags.ts';
@@ -11,18 +14,34 @@ import { print, progressBar } from './output.ts';
 export interface SynthFlags extends BagFlags, ExportFlags {
   still?: boolean;
   motion?: boolean;
+  world?: string;
+  names?: string;
   count: string;
   seed?: string;
 }
 
 const FLAGS_OF = {
-  '--export': ['measure', 'bases', 'scales', 'movers', 'realShare', 'general', 'spatialShare', 'holdout', 'seed'],
+  '--export': [
+    'measure',
+    'bases',
+    'scales',
+    'movers',
+    'most',
+    'crops',
+    'realShare',
+    'general',
+    'spatialShare',
+    'holdout',
+    'seed',
+  ],
   '--from-bag': ['fromBag', 'every', 'image', 'depth', 'tf', 'count'],
   'rendered scenes': ['still', 'motion', 'count', 'seed'],
+  '--world': ['world', 'names', 'still', 'count', 'seed'],
 };
 
 function checkFlags(flags: SynthFlags, isGiven: (flag: string) => boolean): void {
-  const own = FLAGS_OF[flags.export ? '--export' : flags.fromBag ? '--from-bag' : 'rendered scenes'];
+  const rendered = flags.world ? '--world' : 'rendered scenes';
+  const own = FLAGS_OF[flags.export ? '--export' : flags.fromBag ? '--from-bag' : rendered];
   for (const [job, names] of Object.entries(FLAGS_OF)) {
     const stray = names
       .find((name) => isGiven(name) && !own.includes(name))
@@ -30,6 +49,13 @@ function checkFlags(flags: SynthFlags, isGiven: (flag: string) => boolean): void
       .toLowerCase();
     if (stray) throw new InputError(`--${stray} would do nothing here, since it is for ${job}; leave it out.`);
   }
+}
+
+async function rendererOf(flags: SynthFlags, seed: number): Promise<(folder: string, index: number) => Promise<void>> {
+  const { world: path, names, motion, still: isStill = false } = flags;
+  if (!path) return (folder, index) => writeScene(folder, seed, index, motion ? 'motion' : isStill ? 'still' : 'full');
+  const world = await readWorld(path, names ? readKinds(names) : new Map());
+  return (folder, index) => writeWorldScene(folder, world, { seed, index, isStill });
 }
 
 export async function synth(out: string, flags: SynthFlags, isGiven: (flag: string) => boolean): Promise<number> {
@@ -42,10 +68,10 @@ export async function synth(out: string, flags: SynthFlags, isGiven: (flag: stri
   // Rendering uses no parameter. They are still checked, and a warning lists those on the command line.
   if (!flags.fromBag) parametersOf(flags, /./);
   const progress = progressBar();
-  const kind = flags.motion ? 'motion' : flags.still ? 'still' : 'full';
+  const render = await rendererOf(flags, seed);
   const count = flags.fromBag ? await fromBag(flags.fromBag, out, wanted, flags, progress) : wanted;
   for (let index = 0; index < count && !flags.fromBag; index++) {
-    await writeScene(join(out, folderName(index)), seed, index, kind);
+    await render(join(out, folderName(index)), index);
     progress('rendering', index + 1, count);
   }
   await print(

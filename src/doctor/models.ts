@@ -62,7 +62,7 @@ async function serverFinding(options: ModelOptions): Promise<Finding> {
 
 async function embeddedFinding(options: ModelOptions): Promise<Finding> {
   const { name } = options;
-  const cached = await cacheFinding('model', name, () => vlmRecipe(knownSourceOf(name) ?? name, quietly));
+  const cached = await cacheFinding('model', name, () => vlmRecipe(name, quietly));
   if (cached.level !== 'ok') return cached;
   const model = openModel(options, quietly, quietly);
   const problem = await model.prepare().finally(() => model.close());

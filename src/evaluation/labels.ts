@@ -48,6 +48,14 @@ export function readLabels(path: string): Labels {
   );
 }
 
+const HISTORY_FRAMES = 10;
+
+/** `history_s` for frames that are evenly spaced over so many seconds. */
+export const historyOf = (seconds: number): Labels['history_s'] =>
+  Object.fromEntries(
+    Array.from({ length: seconds > 0 ? HISTORY_FRAMES : 0 }, (_, i) => [`0${i}`, seconds * (1 - i / HISTORY_FRAMES)]),
+  );
+
 /** For JSON.stringify: to a tenth of a millimetre. */
 export const rounded = (_: string, value: unknown): unknown =>
   typeof value === 'number' ? Number(value.toFixed(4)) : value;

@@ -2,11 +2,9 @@
 import { join } from 'node:path';
 import { degrees, pixelBoxOf, seededRandom } from '../core/geometry/index.ts';
 import { writeFrameFolder, type FrameFiles } from '../io/frame-folder.ts';
-import { withPairs } from './labels.ts';
+import { historyOf, withPairs } from './labels.ts';
 import { pixelsOf, render, type Rendering } from './synthetic/render.ts';
 import { randomScene, swapped, thingsAt, type SceneKind, type SceneSetup } from './synthetic/scenes.ts';
-
-const HISTORY_FRAMES = 10;
 
 async function writeSetup(folder: string, setup: SceneSetup, noise: () => number): Promise<void> {
   const { camera, baseFromOptical, room, furniture, things, historyS } = setup;
@@ -20,11 +18,9 @@ async function writeSetup(folder: string, setup: SceneSetup, noise: () => number
       baseFromOptical,
     };
   }
-  const history = Array.from(
-    { length: historyS > 0 ? HISTORY_FRAMES : 0 },
-    (_, i) => [`0${i}`, historyS * (1 - i / HISTORY_FRAMES)] as const,
-  );
-  for (const [name, seconds] of history) await writeFrameFolder(join(folder, 'history', name), renderAt(-seconds));
+  const history = historyOf(historyS);
+  for (const [name, seconds] of Object.entries(history))
+    await writeFrameFolder(join(folder, 'history', name), renderAt(-seconds));
 
   const shot = renderAt(0);
   const grid = { columns: camera.width, rows: camera.height, stride: 1, depthM: shot.depthM };
@@ -43,11 +39,7 @@ async function writeSetup(folder: string, setup: SceneSetup, noise: () => number
     };
   });
   const about = { source: 'rendered', mount: setup.mount, gripper_yaw_deg: degrees(setup.gripperYawRad) };
-  await writeFrameFolder(
-    folder,
-    shot,
-    withPairs({ frame: 'base', ...about, history_s: Object.fromEntries(history), objects }),
-  );
+  await writeFrameFolder(folder, shot, withPairs({ frame: 'base', ...about, history_s: history, objects }));
 }
 
 export const folderName = (index: number): string => String(index).padStart(4, '0');

@@ -1,4 +1,5 @@
 // The checkpoints that the documented results were measured with. Any other hub id is taken from its main branch.
+import { fileURLToPath } from 'node:url';
 
 /** One commit of a repository, and the digest of each file that is needed from it. */
 export interface Pin {
@@ -6,7 +7,10 @@ export interface Pin {
   sha256: Record<string, string>;
 }
 
-export const DEFAULT_MODEL = 'smolvlm-500m-instruct';
+export const PLAIN_MODEL = 'smolvlm-500m-instruct';
+/** The plain model with the LoRA that ships. */
+export const DEFAULT_MODEL = 'smolvlm-500m-sidewise';
+export const DEFAULT_LORA = fileURLToPath(new URL('../../weights', import.meta.url));
 export const DEFAULT_ENCODER = 'google/siglip-base-patch16-224';
 
 export const PINS: Record<string, Pin | undefined> = {

@@ -43,10 +43,10 @@ export function answererOf(
       return isFault(image) ? image : { kind: 'pixels', image };
     }
     if (question.kind === 'search') return search(question, signal);
-    const { context, contextVaries, text, maxTokens, schema } = question;
+    const { context, contextVaries, text, maxTokens, schema, needsPose } = question;
     const picture = pictures.get(question.picture) ?? (await renderPicture(question.picture));
     pictures.set(question.picture, picture);
-    const camera = cameraOf(question.picture, question.camera, question.baseFromOptical);
+    const camera = needsPose ? cameraOf(question.picture, question.camera, question.baseFromOptical) : undefined;
     return ask({ context, contextVaries, text, picture, camera, maxTokens, schema }, signal, question.frameStampNs);
   };
 }

@@ -36,6 +36,8 @@ const Common = z.object({
 const ModelExchange = Common.extend({
   kind: z.literal('model'),
   context: z.string(),
+  /** The block's directions were the picture's, and are now the base's, so it cannot be compared. */
+  has_older_block: z.boolean().optional(),
   text: z.string(),
   max_tokens: z.number(),
   reply: z.string(),
@@ -63,7 +65,14 @@ const Format1 = ModelExchange.omit({ kind: true }).extend({ format: z.literal(1)
 function fromFormat1(line: z.infer<typeof Format1>): object {
   if (line.max_tokens > 0) {
     const { taught_side_question, ...sent } = line.sent;
-    return { ...line, format: 2, kind: 'model', sent: { ...sent, side_question: taught_side_question } };
+    const has_older_block = line.context !== '' && line.text.startsWith('As the robot sees it');
+    return {
+      ...line,
+      format: 2,
+      kind: 'model',
+      has_older_block,
+      sent: { ...sent, side_question: taught_side_question },
+    };
   }
   const [, all, name] = /^Find( all)?: (.*)$/s.exec(line.text) ?? [];
   return { ...line, format: 2, kind: 'search', name, wants_all: all !== undefined, regions: JSON.parse(line.reply) };

@@ -183,12 +183,12 @@ export class Replies {
 
   /** A question of about the same stamp also fits, if its picture, memory block and pose are all but the same. */
   async answer(prompt: Prompt, stampNs: bigint): Promise<Answer | undefined> {
-    const sent = { camera: prompt.camera ?? null, schema: prompt.schema ?? null };
+    const sent = { ...(prompt.camera && { camera: prompt.camera }), schema: prompt.schema ?? null };
     const exact = this.exactAnswer(prompt, sent);
     if (exact) return exact;
-    const alike = this.#withTextOf(prompt).filter(
-      (one) => isNear(one, stampNs) && agree(one, sent, isSamePose) && isSameMemory(one.context, prompt.context),
-    );
+    const alike = this.#withTextOf(prompt)
+      .filter((one) => isNear(one, stampNs) && agree(one, sent, isSamePose))
+      .filter((one) => one.has_older_block || isSameMemory(one.context, prompt.context));
     const found = await this.#withPicture(alike, prompt.picture, stampNs);
     return found && answerIn(found);
   }

@@ -8,7 +8,7 @@ import { writeScene } from '../../src/evaluation/synthesis.ts';
 import { pinhole, project } from '../../src/core/geometry/camera.ts';
 import { cameraOf, toImage } from '../../src/core/geometry/picture-layout.ts';
 import { apply, dot, IDENTITY, invert, leftOf, minus } from '../../src/core/geometry/rigid.ts';
-import { fakeOllama } from '../support/fake-ollama.js';
+import { fakeOllama, questionIn } from '../support/fake-ollama.js';
 import { readJson, scratch, scratchFile, sidewise } from '../support/files.js';
 
 const UNTOLD = 'from the base, pose untold';
@@ -58,6 +58,29 @@ test('no scene is in both splits, and each answer follows from the camera and th
     );
     expect(existsSync(join(out, images[0]))).toBe(true);
   }
+});
+
+test("the node's own question has a block from the base, which gives its answer", async () => {
+  const { lines } = await exported('--measure', 'own side, from-base', '--movers', '10', '--holdout', '0');
+  const ranged = lines('train').filter(({ measure }) => measure !== 'own side, no range');
+  expect(new Set(ranged.map(({ measure }) => measure))).toEqual(new Set(['own side, still', 'own side, moving']));
+  for (const { messages, objects, leftward_rad } of ranged) {
+    const bearings = objects.map(({ name }) => {
+      const line = messages[0].content[1].text.split('\n').find((one) => one.startsWith(`${name}: `));
+      const [, far, way, across, side] = [...line.matchAll(/([\d.]+) (ahead|behind), ([\d.]+) (\w+)/g)].at(-1);
+      return Math.atan2(side === 'left' ? across : -across, way === 'ahead' ? far : -far);
+    });
+    expect(Math.sin(bearings[0] - bearings[1])).toBeCloseTo(Math.sin(leftward_rad), 0.5);
+    expect(messages[1].content[0].text).toBe(leftward_rad > 0 ? 'Left' : 'Right');
+  }
+});
+
+test('--crops adds questions about parts of pictures, with no pose, and --most limits each kind', async () => {
+  const { lines } = await exported('--measure', 'distance', '--most', '2', '--crops', '1', '--holdout', '0');
+  const { naming, distance } = Object.groupBy(lines('train'), ({ measure }) => measure);
+  expect(distance).toHaveLength(2 * 4);
+  expect(new Set(naming.map(({ images }) => images[0])).size).toBe(4);
+  expect(naming.some(({ camera }) => camera)).toBe(false);
 });
 
 test('a larger or smaller copy of a scene has its camera and its distances at the same scale', async () => {
@@ -159,9 +182,13 @@ async function evaluated(offers, ...words) {
   return { rows: messages[0].rows, chats: server.chats(), page: readFileSync(join(out, 'report.html'), 'utf8') };
 }
 
-test('a server that lists them gets the camera with every question, and its attention is scored and shown', async () => {
+test('a server that lists them gets the camera with every question of space, and its attention is scored and shown', async () => {
   const { rows, chats, page } = await evaluated(['camera', 'attention']);
-  expect(chats.every(({ camera }) => camera.k.length === 9)).toBe(true);
+  const ofSpace = chats.filter(
+    (body) => !questionIn(body).text.includes('yes or no') && !questionIn(body).text.includes('Is this'),
+  );
+  expect(ofSpace.length).toBeGreaterThan(0);
+  expect(chats.filter(({ camera }) => camera?.k.length === 9)).toEqual(ofSpace);
   const { value, chance } = rows.find(({ group }) => group === 'Attention').model;
   expect(value).toBeCloseTo(chance, 6);
   expect(page).toContain('Where the model looked');

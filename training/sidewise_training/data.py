@@ -7,7 +7,7 @@ from itertools import groupby
 from pathlib import Path
 
 import torch
-from pydantic import BaseModel, Field, ValidationError
+from pydantic import BaseModel, Field, FiniteFloat, ValidationError
 from torch import Tensor
 
 from . import InputError
@@ -17,11 +17,19 @@ from .vlm import Vlm
 MOST_A_LESSON = 64
 
 
+class Thing(BaseModel):
+    name: str
+    box_xyxy: tuple[FiniteFloat, FiniteFloat, FiniteFloat, FiniteFloat] | None = None
+
+
 class Example(BaseModel):
     messages: list[Message] = Field(min_length=2)
     images: list[str] = Field(default=[], max_length=1)
     camera: Camera | None = None
     measure: str = 'general'
+    objects: list[Thing] = []
+    # The angle by which the first of two objects is left of the second.
+    leftward_rad: FiniteFloat | None = None
 
 
 @dataclass(frozen=True)

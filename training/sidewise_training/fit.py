@@ -88,6 +88,7 @@ def fit(data: Path, run: Path, recipe: Recipe) -> Losses:
     validation = random.Random(0).sample(validation, min(len(validation), MOST_VALIDATION_LESSONS))
     if not lessons:
         raise InputError(f'{data / "train.jsonl"} is empty; make it with `sidewise synth --export`.')
+    measures = {example.measure for lesson in lessons for example in lesson.examples}
     settings = asdict(recipe) | {'data': hashlib.sha256((data / 'train.jsonl').read_bytes()).hexdigest()}
     # Otherwise `missing/..` would pass for a new folder.
     run = run.resolve()
@@ -105,7 +106,7 @@ def fit(data: Path, run: Path, recipe: Recipe) -> Losses:
     losses = Losses(**checkpoint['losses']) if checkpoint else Losses([], {})
     if checkpoint:
         learner.load_state_dict(checkpoint['trained'], strict=False)
-        # A run that an earlier release began has no ruler, whose weights come last.
+        # A run that an earlier release began has no ruler or protractor, whose weights come last.
         checkpoint['optimizer']['param_groups'][0]['params'] = list(range(len(learner.trained)))
         optimizer.load_state_dict(checkpoint['optimizer'])
     shared = accelerator.prepare(learner)
@@ -129,6 +130,7 @@ def fit(data: Path, run: Path, recipe: Recipe) -> Losses:
             state = {'trained': learner.trained, 'optimizer': optimizer.state_dict(), 'losses': asdict(losses)}
             save_whole({'format': 1, 'settings': settings, **state}, run / CHECKPOINT_FILE)
             write_curve(losses, run)
+            learner.vlm.save_lora(run / 'lora', measures)
 
     if not checkpoint:
         validate()
@@ -153,7 +155,7 @@ def fit(data: Path, run: Path, recipe: Recipe) -> Losses:
             save()
             saved_at = time.monotonic()
     if leads:
-        learner.merge().save(run, {example.measure for lesson in lessons for example in lesson.examples})
+        learner.merge().save(run, measures)
     accelerator.end_training()
     return losses
 

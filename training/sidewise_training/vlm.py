@@ -14,6 +14,7 @@ from transformers import AutoConfig, AutoModelForImageTextToText, AutoTokenizer
 
 from . import InputError
 from .chat import Camera, Message
+from .lora import About, about_lora, merge_lora, save_lora
 from .pose import ADAPTERS, PoseInput, cells_of, in_words
 
 NEEDS_POSE = 'from the base, pose untold'
@@ -39,16 +40,20 @@ class Vlm:
         """`pose` changes how it gets the camera pose; by default, as it was trained."""
         dtype = dtype or best_dtype(device)
         try:
-            if AutoConfig.from_pretrained(source).model_type not in ('idefics3', 'smolvlm'):
+            lora = about_lora(source)
+            base = lora.base if lora else source
+            if AutoConfig.from_pretrained(base).model_type not in ('idefics3', 'smolvlm'):
                 raise InputError(f'{source} is not a SmolVLM; give the exported data to a trainer for its family.')
-            self.model: Any = AutoModelForImageTextToText.from_pretrained(source, dtype=dtype).to(device)
-            self.tokenizer: Any = AutoTokenizer.from_pretrained(source)
+            self.model: Any = AutoModelForImageTextToText.from_pretrained(base, dtype=dtype).to(device)
+            self.tokenizer: Any = AutoTokenizer.from_pretrained(base)
+            if lora:
+                merge_lora(self.model, lora, Path(source))
         except (OSError, ValueError) as error:
             reason = str(error).splitlines()[0][:200]
             raise InputError(f'Cannot load {source} ({reason}); give a hub id, or a finished run.') from error
         self.model.eval().requires_grad_(False)
         config = self.model.config
-        self.device = device
+        self.source, self.device = source, device
         trained_with: PoseInput = getattr(config, 'sidewise_pose', None) or 'none'
         self.pose: PoseInput = pose or trained_with
         if self.pose != trained_with:
@@ -107,6 +112,9 @@ class Vlm:
     def answer_tokens(self, text: str) -> list[int]:
         return [*self._text(f' {text}'), self.end_token]
 
+    def name_tokens(self, name: str) -> list[int]:
+        return self._text(f' {name}')
+
     def embed(self, tokens: Tensor, features: Tensor | None, camera: Camera | None) -> Tensor:
         embedded: Tensor = self.model.model.text_model.embed_tokens(tokens)
         places = (tokens == self.picture_token).nonzero()[:, 0]
@@ -122,9 +130,23 @@ class Vlm:
     def save(self, folder: Path, measures: set[str]) -> None:
         self.model.config.sidewise_taught = sorted({*self.fine_tuned_on, *measures})
         self.tokenizer.save_pretrained(folder)
+        self._save_adapter(folder)
+        self.model.save_pretrained(folder)
+
+    def save_lora(self, folder: Path, measures: set[str]) -> None:
+        """While it is being trained. A LoRA on top of another is only saved as a whole model."""
+        if about_lora(self.source):
+            return
+        base = str(Path(self.source).resolve()) if Path(self.source).is_dir() else self.source
+        taught = sorted({*self.fine_tuned_on, *measures})
+        save_lora(
+            self.model, About(base=base, sidewise_pose=self.model.config.sidewise_pose, sidewise_taught=taught), folder
+        )
+        self._save_adapter(folder)
+
+    def _save_adapter(self, folder: Path) -> None:
         if self.adapter:
             torch.save(self.adapter.state_dict(), folder / self.adapter.FILE)
-        self.model.save_pretrained(folder)
 
     def _control(self, token: str) -> int:
         return int(self.tokenizer.convert_tokens_to_ids(token))

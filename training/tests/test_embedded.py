@@ -13,6 +13,7 @@ from PIL import Image
 
 from sidewise_training.answering import Answerer
 from sidewise_training.chat import Camera, Message
+from sidewise_training.learner import Learner
 from sidewise_training.pose import ADAPTERS, cells_of, in_words
 from sidewise_training.vlm import NEEDS_POSE, Vlm
 
@@ -105,3 +106,30 @@ def test_the_embedded_model_has_the_probabilities_of_pytorch(tiny, data, pose):
         found = {one['token']: one['logprob'] for one in reversed(answer['tokens'][0]['top'])}
         assert [found.get(token) for token, _ in expected] == pytest.approx([p for _, p in expected], abs=MOST_ERROR)
     assert (embedded['answers'][1] == embedded['answers'][2]) == (pose == 'none')
+
+
+def test_a_lora_alone_answers_as_the_model_that_was_trained(tiny, data):
+    torch.manual_seed(0)
+    learner = Learner(Vlm(tiny, CPU, 'rays', torch.float32), 4)
+    plain = Answerer(Vlm(tiny, CPU, 'none', torch.float32))
+    for weights in learner.trained.values():
+        torch.nn.init.normal_(weights, std=0.1)
+    learner.vlm.save_lora(data / 'lora', {NEEDS_POSE})
+    picture = (data / 'red.png').read_bytes()
+    messages = [Message(role='user', content=[{'type': 'image'}, {'type': 'text', 'text': TEXT}])]
+    trained, loaded, untrained = (
+        dict(one.answer(messages, picture, Camera(**CAMERA), 1).tops[0])
+        for one in (Answerer(learner.merge()), Answerer(Vlm(str(data / 'lora'), CPU, dtype=torch.float32)), plain)
+    )
+    prompt = {'context': '', 'text': TEXT, 'picture': base64.b64encode(picture).decode(), 'maxTokens': 1}
+
+    embedded = in_node(ASK, folder=str(data / 'lora'), prompts=[prompt | {'camera': CAMERA}])
+
+    assert embedded['listing']['sideQuestion'] == 'from-base'
+    best = dict(list(trained.items())[:3])
+    assert not best.keys() <= untrained.keys()
+    for found in (
+        loaded,
+        {one['token']: one['logprob'] for one in reversed(embedded['answers'][0]['tokens'][0]['top'])},
+    ):
+        assert {token: found.get(token) for token in best} == pytest.approx(best, abs=MOST_ERROR)

@@ -17,7 +17,8 @@ from sidewise_training import serve as serving
 from sidewise_training.__main__ import main
 from sidewise_training.answering import Answerer
 from sidewise_training.chat import Camera, Message
-from sidewise_training.data import read_lessons
+from sidewise_training.coaching import cover_of, gaze_loss, protractor_loss
+from sidewise_training.data import Example, Lesson, read_lessons
 from sidewise_training.fit import Recipe, fit
 from sidewise_training.learner import Learner
 from sidewise_training.numbers import numbers_near
@@ -55,6 +56,46 @@ def test_questions_packed_together_have_the_loss_that_they_have_apart(tiny, data
     with torch.no_grad():
         apart = [float(learner(replace(lesson, examples=[example]))) for example in lesson.examples]
         assert float(learner(lesson)) == pytest.approx(sum(apart) / 2, rel=0.003)
+
+
+def lesson_about(data, **fields):
+    asked = [{'type': 'image'}, {'type': 'text', 'text': 'Is the red ball left of the box?'}]
+    messages = [{'role': 'user', 'content': asked}, {'role': 'assistant', 'content': 'Yes'}]
+    example = Example.model_validate({'messages': messages, 'images': ['red.png'], **fields})
+    return Lesson(data / 'red.png', example.camera, [example])
+
+
+def test_a_box_covers_its_cells_also_in_a_picture_that_is_padded():
+    assert cover_of((0, 0, 48, 32), Camera(**CAMERA), 2).tolist() == [1, 0.5, 0, 0]
+    assert cover_of((32, 16, 64, 32), Camera(**CAMERA | {'height': 32}), 4).nonzero()[:, 0].tolist() == [10, 11]
+
+
+def test_boxes_and_an_angle_teach_the_names_where_their_things_are(tiny, data):
+    torch.manual_seed(0)
+    learner = Learner(Vlm(tiny, CPU, 'rays', torch.float32), rank=4)
+    objects = [{'name': 'red ball', 'box_xyxy': [0, 0, 32, 32]}, {'name': 'box', 'box_xyxy': [32, 32, 64, 64]}]
+    lesson = lesson_about(data, camera=CAMERA, objects=objects, leftward_rad=0.5)
+
+    def losses():
+        with torch.no_grad():
+            seen = learner.predict(lesson)
+            return gaze_loss(lesson, seen, learner.vlm), protractor_loss(learner.protractor, lesson, seen, learner.vlm)
+
+    before, optimizer = losses(), torch.optim.Adam(learner.trained.values(), 5e-3)
+    for _ in range(40):
+        optimizer.zero_grad()
+        learner(lesson).backward()
+        optimizer.step()
+    assert [after < first / 2 for after, first in zip(losses(), before, strict=True)] == [True, True]
+
+
+def test_a_naming_lesson_asks_only_that_the_answer_stay_as_it_was(tiny, data):
+    learner, lesson = Learner(Vlm(tiny, CPU), rank=4), lesson_about(data, measure='naming')
+    with torch.no_grad():
+        assert learner(lesson) == 0
+        for weights in learner.trained.values():
+            torch.nn.init.normal_(weights, std=0.1)
+        assert learner(lesson) > 0.05
 
 
 def test_prepacked_weights_give_the_same_answer(tiny):

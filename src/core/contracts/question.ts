@@ -25,6 +25,8 @@ export interface ModelQuestion {
   contextVaries?: boolean;
   text: string;
   picture: PictureSpec;
+  /** A model that takes the camera's pose gets it. It would only disturb a question about what a picture shows. */
+  needsPose?: boolean;
   maxTokens: number;
   /** A JSON schema that the reply must fit. */
   schema?: object;

@@ -2,6 +2,7 @@
 import { fault } from '../contracts/index.ts';
 import type { Answer, Fault, ImageMessage, Inquiry, ModelQuestion, Rgb } from '../contracts/index.ts';
 import { PROMPTS } from './thresholds.ts';
+import { yesOrNo } from './wording.ts';
 
 export interface Choice {
   /** For the first word against the second. */
@@ -10,7 +11,7 @@ export interface Choice {
   isMeasured: boolean;
 }
 
-export type Shown = Pick<ModelQuestion, 'context' | 'contextVaries' | 'picture'>;
+export type Shown = Pick<ModelQuestion, 'context' | 'contextVaries' | 'picture' | 'needsPose'>;
 
 /** Thrown to end an inquiry, however deeply it is nested. The scheduler catches it. */
 export class InquiryFailed extends Error {
@@ -63,7 +64,7 @@ export function* choose(question: Shown & { text: string }, words: [string, stri
 
 /** Log-odds for yes. */
 export function* askYesNo(shown: Shown, question: string): Inquiry<number> {
-  return (yield* choose({ ...shown, text: `${question} Answer yes or no.` }, ['yes', 'no'])).logOdds;
+  return (yield* choose({ ...shown, text: yesOrNo(question) }, ['yes', 'no'])).logOdds;
 }
 
 export function* pixelsOf({ color }: { color: ImageMessage }): Inquiry<Rgb> {

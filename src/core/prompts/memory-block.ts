@@ -1,5 +1,5 @@
-// Describes the remembered things to the model, with directions as seen in the picture.
-import { degrees, distance, dot, minus, planarDistance, toNs, toSeconds } from '../geometry/index.ts';
+// Describes the remembered things to the model.
+import { degrees, distance, dot, minus, planarDistance, scaled, toNs, toSeconds } from '../geometry/index.ts';
 import type { Upright, Vec3 } from '../geometry/index.ts';
 import type { WorldModel } from '../mapping/index.ts';
 import { boxAt, isMoving, isSpeedKnown } from '../tracking/index.ts';
@@ -18,7 +18,7 @@ export interface Remembered<Tracked extends Motion = Track> {
   bearings?: BearingSighting[];
 }
 
-const HEADING = 'Distances are in metres from me. Ahead and left are as in this picture.';
+const AS_IN_PICTURE = 'Distances are in metres from me. Ahead and left are as in this picture.';
 const UNKNOWN_SPEED = 'speed not known yet';
 const { maxTokens, maxUnnamedStill, pastS, minPathM, fineRangeM } = PROMPTS.memory;
 
@@ -73,10 +73,14 @@ export function forYesOrNo(things: Remembered[], asked: string[], kept: number):
 /** Most tokenizers give each digit and each mark a token, and a common word one. */
 export const tokensIn = (text: string): number => text.match(/\p{L}{1,6}|\S|\n/gu)?.length ?? 0;
 
-/** `things` come most relevant first, and those past the token budget are left out. A mirrored picture gets a mirrored block. */
-export function memoryBlock(things: Remembered<Motion>[], upright: Upright, stampNs: bigint, mirror = false): string {
-  const { eye, ahead, left } = upright;
-  const leftward = (vector: Vec3): number => dot(vector, left) * (mirror ? -1 : 1);
+/** `things` come most relevant first, and those past the token budget are left out. */
+export function blockUnder(
+  heading: string,
+  things: Remembered<Motion>[],
+  { eye, ahead, left }: Pick<Upright, 'eye' | 'ahead' | 'left'>,
+  stampNs: bigint,
+): string {
+  const leftward = (vector: Vec3): number => dot(vector, left);
   const ago = (pastNs: bigint): string => `${Math.round(toSeconds(stampNs - pastNs) * 10) / 10} s ago`;
   function place(point: Vec3): string {
     const far = dot(minus(point, eye), ahead);
@@ -120,11 +124,16 @@ export function memoryBlock(things: Remembered<Motion>[], upright: Upright, stam
     return [place(boxAt(track, stampNs).centre), ...motion(track)];
   }
 
-  let block = HEADING;
+  let block = heading;
   for (const thing of things) {
     const facts = factsOf(thing);
     const longer = `${block}\n${thing.name}${thing.looksLike ? ` (${thing.looksLike})` : ''}: ${facts.join('; ')}`;
     if (facts.length > 0 && tokensIn(longer) <= maxTokens) block = longer;
   }
   return block;
+}
+
+/** With directions as in the picture. A mirrored picture gets a mirrored block. */
+export function memoryBlock(things: Remembered<Motion>[], upright: Upright, stampNs: bigint, mirror = false): string {
+  return blockUnder(AS_IN_PICTURE, things, { ...upright, left: scaled(upright.left, mirror ? -1 : 1) }, stampNs);
 }

@@ -2,10 +2,10 @@
 // obstacle, and the model is asked what is in each part.
 import type { Inquiry, PictureFormat, PictureSpec, Rgb } from '../contracts/index.ts';
 import { cellSetOf, invert, pixelBoxOf, rayTable, rotate, type Vec3 } from '../geometry/index.ts';
-import { isPlural, withArticle } from '../language/index.ts';
 import type { Frame } from '../perception/index.ts';
 import { choose, type Choice } from './choice.ts';
 import { PROMPTS } from './thresholds.ts';
+import { isThere, yesOrNo } from './wording.ts';
 
 export interface PartsQuery {
   frame: Frame;
@@ -52,7 +52,7 @@ function partsOf(query: PartsQuery): (PictureSpec | undefined)[] {
 
 /** Log-odds that the thing is on the normal's side; 0 if the model sees it in neither part, or in both alike. */
 export function* askParts(query: PartsQuery, name: string): Inquiry<PartsChoice> {
-  const text = `${isPlural(name) ? `Are there any ${name}` : `Is there ${withArticle(name)}`} in this picture? Answer yes or no.`;
+  const text = yesOrNo(isThere(name));
   const answers: Choice[] = [];
   for (const picture of partsOf(query)) {
     const question = picture && { context: query.context, text, picture };

@@ -5,12 +5,13 @@ import { rayThrough, scaled, spanOf, unit, uprightOf } from '../geometry/index.t
 import type { Upright, Vec3 } from '../geometry/index.ts';
 import { placeIn } from '../language/index.ts';
 import type { Frame } from '../perception/index.ts';
+import { baseQuestionOf } from './base-question.ts';
 import { choose, type Choice } from './choice.ts';
 import { forYesOrNo, memoryBlock, type Remembered } from './memory-block.ts';
 import { askParts, type PartsChoice } from './parts-question.ts';
 import { decode, type Claim } from './relations.ts';
 import { PROMPTS } from './thresholds.ts';
-import { sideInPicture, sideSeenBy, STYLES } from './wording.ts';
+import { sideInPicture, STYLES } from './wording.ts';
 
 export interface SideQuery {
   frame: Frame;
@@ -35,6 +36,8 @@ export interface SideAnswer {
   normal: Vec3;
   confidence: number;
   askedAtNs: bigint;
+  /** The side is that of one second later. */
+  isForecast?: boolean;
 }
 
 /** Earlier answers, by frame and direction, which a new answer must not contradict. */
@@ -88,7 +91,7 @@ function* vote(view: SideView, text: string, things: Remembered[], mirror: boole
   const inOrder = view.memory.toSorted((a, b) => rankOf(a) - rankOf(b));
   const context = memoryBlock(inOrder, upright, frame.stampNs, mirror);
   const picture = { image, format: profile.picture, turnRad: upright.turnRad, mirror };
-  const choice = yield* choose({ context, contextVaries: true, text, picture }, view.words);
+  const choice = yield* choose({ context, contextVaries: true, text, picture, needsPose: true }, view.words);
   return mirror && !view.isAcross ? opposite(choice) : choice;
 }
 
@@ -125,19 +128,19 @@ function* compareWithObstacle(view: SideView, target: Remembered): Inquiry<Choic
   return meanOf(votes);
 }
 
-/**
- * For a model that was fine-tuned with the camera's pose. It answers for the robot, so its choice is turned into one
- * between `view.words`. Both orders of the names are asked, but no mirrored picture, since its data had none.
- */
-function* askFromBase(view: SideView, target: Remembered): Inquiry<Choice> {
+/** The model answers for the robot, so its choice is turned into one between `view.words`. */
+function* askFromBase(view: SideView, target: Remembered): Inquiry<SideAnswer> {
+  const { frame, image, profile, upright, axis, normal } = view;
+  const baseAt = frame.fixedFromBase.translation;
   // The axis may be from an earlier pose, and the model answers for this one.
-  const agreement = dot(level(minus(view.obstacleAt, view.frame.fixedFromBase.translation)), view.axis);
-  if (agreement < Math.SQRT1_2) return NO_CHOICE;
-  const asked: SideView = { ...view, words: ['left', 'right'] };
-  const ask = (a: Remembered, b: Remembered): Inquiry<Choice> =>
-    vote(asked, STYLES.bare(sideSeenBy('the robot', a.name, b.name), 'one word'), [a, b], false);
-  const choice = meanOf([yield* ask(target, view.obstacle), opposite(yield* ask(view.obstacle, target))]);
-  return dot(view.normal, leftOf(view.axis)) > 0 ? choice : opposite(choice);
+  if (dot(level(minus(view.obstacleAt, baseAt)), axis) < Math.SQRT1_2) return answerFrom(view, NO_CHOICE);
+  const { isForecast, ...words } = baseQuestionOf({ ...view, baseAt, stampNs: frame.stampNs, target });
+  const picture = { image, format: profile.picture, turnRad: upright.turnRad, mirror: false };
+  const choice = yield* choose({ ...words, contextVaries: true, picture, needsPose: true }, ['left', 'right']);
+  return {
+    ...answerFrom(view, dot(normal, leftOf(axis)) > 0 ? choice : opposite(choice), decisiveLogOdds),
+    isForecast,
+  };
 }
 
 function claimsAbout(frame: Frame, direction: string, known: SideClaims): (Claim & PartsChoice)[] {
@@ -197,7 +200,7 @@ export function* askSide(query: SideQuery, known: SideClaims): Inquiry<SideAnswe
     if (!choice) return answerFrom(view, yield* askHintSide(view, hint));
     return answerFrom(parts, thing.isWanted ? choice : opposite(choice), PROMPTS.parts.minHintLogOdds);
   }
-  if (profile.sideQuestion === 'from-base') return answerFrom(view, yield* askFromBase(view, about), decisiveLogOdds);
+  if (profile.sideQuestion === 'from-base') return yield* askFromBase(view, about);
   const choice =
     parts && profile.sideQuestion === 'parts' ? yield* askWhatIsThere(parts, about.name, known) : undefined;
   if (choice && !choice.areAlike) return answerFrom(parts!, choice);

@@ -1,4 +1,5 @@
 // Wordings that the engine shares with `sidewise eval` and the training data, so a fine-tuned model knows them.
+import { isPlural, withArticle } from '../language/index.ts';
 
 export const TO_SIDE = 'to the left or to the right of';
 
@@ -6,6 +7,19 @@ export const sideInPicture = (a: string, b: string): string => `Is the ${a} ${TO
 
 export const sideSeenBy = (viewer: string, a: string, b: string): string =>
   `As ${viewer} sees it, is the ${a} ${TO_SIDE} the ${b}?`;
+
+export const sideInOneSecond = (a: string, b: string): string =>
+  `One second from now, will the ${a} be ${TO_SIDE} the ${b}?`;
+
+export const isThis = (name: string): string => `Is this ${withArticle(name)}?`;
+
+export const isThere = (name: string): string =>
+  `${isPlural(name) ? `Are there any ${name}` : `Is there ${withArticle(name)}`} in this picture?`;
+
+export const yesOrNo = (question: string): string => `${question} Answer yes or no.`;
+
+export const eitherOr = (first: string, second: string): string =>
+  `Is this ${withArticle(first)} or ${withArticle(second)}? Answer with one word.`;
 
 /** `sidewise eval` compares these. The engine uses `bare`. */
 export const STYLES = {

@@ -5,6 +5,7 @@ import type { WorldModel } from '../mapping/index.ts';
 import { measureSide, type PassingAxis } from '../planning/index.ts';
 import { askSide, mostRelevant, pixelsOf, remembered, sideOfBox, THINKING } from '../prompts/index.ts';
 import type { Remembered, SideAnswer, SideClaims, SideQuery } from '../prompts/index.ts';
+import { isMoving } from '../tracking/index.ts';
 import type { EngineContext } from './context.ts';
 import { placed } from './situation.ts';
 import type { TaskSpec } from './task-spec.ts';
@@ -15,6 +16,11 @@ export type ModelSide = SideAnswer | Fault | undefined;
 
 /** `searched` is the frame in which the things have just been found. */
 type Subject = { world: WorldModel; things: Things; axis: PassingAxis; searched?: WorldModel; depthSide?: PassingSide };
+
+const hasMover = (things: Things, world: WorldModel): boolean =>
+  [things.get('target'), things.get('obstacle')]
+    .map((thing) => trackOf(thing, world))
+    .some((track) => track && isMoving(track));
 
 /** If the target has no range, the position of its box in the picture also gives a side. */
 export function* sideByModel(query: SideQuery, things: Things, claims: SideClaims): Inquiry<SideAnswer> {
@@ -30,8 +36,8 @@ export function* sideByModel(query: SideQuery, things: Things, claims: SideClaim
 }
 
 export class SideAsker {
-  /** `depthSide` and `hadRanges` describe the frame that was asked about, so that new evidence can be recognised. */
-  answer?: SideAnswer & { depthSide?: PassingSide; hadRanges: boolean };
+  /** The added fields describe the frame that was asked about, so that new evidence can be recognised. */
+  answer?: SideAnswer & { depthSide?: PassingSide; hadRanges: boolean; hadMover: boolean };
   readonly #spec: TaskSpec;
   readonly #context: EngineContext;
   #inquiry?: Inquiry<void>;
@@ -58,8 +64,10 @@ export class SideAsker {
       bearing?.seenIn.frame.stampNs > askedAtNs && (things.get('obstacle')?.state === 'bearing' || !modelSide);
     if (hasDepthChanged || (!hadRanges && !bearing) || (hasNewerView && scheduler.failure)) this.answer = undefined;
 
-    const askIn = bearing?.seenIn ?? searched ?? world;
-    if ((!this.answer || hasNewerView) && this.#canAsk(askIn, things) && scheduler.mayStart(nowNs))
+    const readsMemory = this.#context.options.model.profile.sideQuestion === 'from-base';
+    const hasSetOff = readsMemory && hadRanges && !this.answer?.hadMover && hasMover(things, world);
+    const askIn = bearing?.seenIn ?? (hasSetOff ? world : (searched ?? world));
+    if ((!this.answer || hasNewerView || hasSetOff) && this.#canAsk(askIn, things) && scheduler.mayStart(nowNs))
       this.#inquiry = scheduler.start(this.#ask({ world: askIn, things, axis }), askIn.frame, nowNs);
     return this.answer ?? scheduler.failure ?? (scheduler.busy ? THINKING : undefined);
   }
@@ -109,6 +117,7 @@ export class SideAsker {
       ...(yield* sideByModel(query, things, this.#context.sideClaims)),
       depthSide: measured?.side,
       hadRanges,
+      hadMover: hasMover(things, world),
     };
   }
 }

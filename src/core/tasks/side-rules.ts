@@ -4,6 +4,7 @@ import { dot, type Vec3 } from '../geometry/index.ts';
 import { endsBesideObstacle, keepTo, measureSide, openSides, roomierSide } from '../planning/index.ts';
 import type { SideConstraint } from '../planning/index.ts';
 import { directionFor, passingSideFor, sideFromHint } from './given-side.ts';
+import { sideOfMover } from './mover-side.ts';
 import { ambiguous, type Evidence } from './side-evidence.ts';
 import type { TaskSpec } from './task-spec.ts';
 import { TASKS } from './thresholds.ts';
@@ -34,6 +35,7 @@ const RULES: SideRule[] = [
   { reason: 'rule', tasks: ['depth', 'target'], mayChange: false, revises: true, choose: sideOfStrictRule },
   { reason: 'rule', tasks: ['depth'], mayChange: true, revises: true, choose: sideOfAnyRule },
   { reason: 'model', tasks: ['target'], mayChange: true, revises: true, choose: sideByModelAlone },
+  { reason: 'model', tasks: ['target'], mayChange: true, revises: true, choose: sideOfMover },
   { reason: 'depth', tasks: ['depth', 'target'], mayChange: true, revises: true, choose: decisiveSideByDepth },
   { reason: 'model', tasks: ['target'], mayChange: true, revises: false, choose: sideWithoutRange },
   { reason: 'model', tasks: ['target'], mayChange: true, revises: false, choose: sideOfTargetInLine },

@@ -263,7 +263,7 @@ export class TaskExecutor implements Executor {
   /** If the model and depth are both sure of the side, and differ, they may not mean the same things. */
   #doubtNamesIfSidesDiffer(depthSide?: PassingSide): void {
     const { answer } = this.#asker;
-    const differs = depthSide && answer?.modelSide && answer.modelSide !== depthSide;
+    const differs = depthSide && answer?.modelSide && !answer.isForecast && answer.modelSide !== depthSide;
     if (differs && answer.confidence >= TASKS.minConfidence) this.#reviewer.doubt();
   }
 

@@ -1,6 +1,6 @@
 // Questions about where a moving thing will be.
 import { length, plus } from '../../core/geometry/index.ts';
-import { TO_SIDE } from '../../core/prompts/index.ts';
+import { sideInOneSecond } from '../../core/prompts/index.ts';
 import { pixelOf, type TrueScene, type TrueThing } from '../dataset.ts';
 import type { EvalQuestion } from '../question.ts';
 import { balanced, bothWays, MARGINS, pairsOf, SIDES, type Pair, type Tally } from './choosing.ts';
@@ -22,7 +22,7 @@ function sideAfter(seconds: number, scene: TrueScene, pair: Pair): string | unde
 function inOneSecond(scene: TrueScene, [a, b]: Pair): EvalQuestion | undefined {
   const truth = sideAfter(1, scene, [a, b]);
   if (!truth) return undefined;
-  const text = `One second from now, will the ${a.name} be ${TO_SIDE} the ${b.name}?`;
+  const text = sideInOneSecond(a.name, b.name);
   return { measure: 'in 1 s', subject: { kind: 'later', a: a.name, b: b.name }, text, words: SIDES, truth };
 }
 

@@ -4,16 +4,19 @@ import { join } from 'node:path';
 import { InputError, reasonOf, type PictureSpec, type Progress } from '../../core/contracts/index.ts';
 import { boxInPicture, cameraOf, seededRandom, shuffled } from '../../core/geometry/index.ts';
 import type { Parameters } from '../../io/config/schema.ts';
+import { renderPicture } from '../../io/drawing/model-picture.ts';
 import { promptParts } from '../../model/client.ts';
 import type { TrueScene } from '../dataset.ts';
 import { pictureFor } from '../evaluate-scene.ts';
 import { pairOf, rounded } from '../labels.ts';
-import { promptOf } from '../model-alone.ts';
-import { MEASURES, namesIn, type Measure } from '../question.ts';
+import { trackedMemory } from '../memory.ts';
+import { MEASURES, type Measure } from '../question.ts';
 import type { Tally } from '../questions/choosing.ts';
 import { folderName } from '../synthesis.ts';
 import type { Example } from './general-data.ts';
-import { lessonsAbout, type Lesson, type Syllabus } from './lessons.ts';
+import type { Exercise } from './lesson.ts';
+import { lessonsAbout, type Syllabus } from './lessons.ts';
+import { namingLesson } from './naming-lessons.ts';
 
 interface ExportJob extends Omit<Syllabus, 'measures'> {
   scenes: TrueScene[];
@@ -22,6 +25,8 @@ interface ExportJob extends Omit<Syllabus, 'measures'> {
   out: string;
   seed: number;
   measures?: Measure[];
+  /** The share of scenes that also give a lesson in naming. */
+  crops: number;
   realShare: number;
   spatialShare: number;
   holdout: number;
@@ -32,38 +37,36 @@ interface ExportJob extends Omit<Syllabus, 'measures'> {
 type Block = string[];
 
 /** These have no answer that a model could learn, or are for the engine. */
-const UNLEARNABLE = /^(in 1 s$|motion, (no|wrong)|own side)/;
+const UNLEARNABLE = /^(in 1 s$|motion, (no|wrong)|own side, (parts|left-right))/;
 const MAX_LINES = 2e7;
 
 const linesIn = (blocks: Block[]): number => blocks.reduce((sum, block) => sum + block.length, 0);
 
-function lineOf(
-  { question, memory = '' }: Lesson['asked'][number],
-  scene: TrueScene,
-  spec: PictureSpec,
-  image: string,
-): string {
-  const { truth, measure, subject } = question;
-  const answer =
-    typeof truth === 'number' ? String(Number(truth.toPrecision(2))) : truth[0].toUpperCase() + truth.slice(1);
-  const objects = namesIn(subject).map((wanted) => {
-    const { name, box, position } = scene.things.find((thing) => thing.name === wanted)!;
-    return { name, box_xyxy: boxInPicture(spec, box), centre_m: position };
-  });
-  const { text } = promptParts({ context: memory, contextVaries: true, text: promptOf(question) });
+/** A question about a part of a picture has no `camera`, since the node sends none. */
+function lineOf(exercise: Exercise, scene: TrueScene, spec: PictureSpec, image: string): string {
+  const { answer, measure, things, leftwardRad } = exercise;
+  const { baseFromOptical } = scene;
+  const objects = things.map(({ name, box, position }) => ({
+    name,
+    box_xyxy: boxInPicture(spec, box),
+    centre_m: position,
+  }));
+  const { system, text } = promptParts(exercise);
   const example = {
     messages: [
+      ...system.map(({ role, content }) => ({ role, content: [{ type: 'text', text: content }] })),
       { role: 'user', content: [{ type: 'image' }, { type: 'text', text }] },
       { role: 'assistant', content: [{ type: 'text', text: answer }] },
     ],
     images: [image],
-    camera: scene.baseFromOptical && cameraOf(spec, scene.camera, scene.baseFromOptical),
+    camera: baseFromOptical && !spec.crop ? cameraOf(spec, scene.camera, baseFromOptical) : undefined,
     scene: scene.folder,
     set: scene.set,
     measure,
-    frame: scene.baseFromOptical ? 'base' : 'optical',
+    frame: baseFromOptical ? 'base' : 'optical',
     objects,
-    pair: objects.length > 1 ? pairOf(objects[1], objects[0], scene.baseFromOptical !== undefined) : undefined,
+    pair: objects.length > 1 ? pairOf(objects[1], objects[0], baseFromOptical !== undefined) : undefined,
+    leftward_rad: leftwardRad,
   };
   return JSON.stringify(example, rounded);
 }
@@ -100,17 +103,28 @@ export async function writeTrainingData(
     }
   }
 
+  async function blocksAbout(scene: TrueScene, name: string): Promise<Block[]> {
+    const { spec, jpeg } = (await pictureFor({}, scene, job.parameters))!;
+    await write(`${name}.jpg`, jpeg);
+    const names = scene.things.map((thing) => thing.name);
+    const tracked = scene.history.length > 0 ? await trackedMemory(scene, job.parameters, names) : undefined;
+    const blocks = lessonsAbout(scene, { ...job, measures }, { tally, random, tracked }).map((lesson) =>
+      lesson.exercises.map((exercise) => lineOf(exercise, lesson.scene, spec, `${name}.jpg`)),
+    );
+    const naming = random() < job.crops && namingLesson(scene, random);
+    if (!naming) return blocks;
+    const part = { ...spec, ...naming.view };
+    await write(`${name}-part.jpg`, await renderPicture(part));
+    return [...blocks, naming.exercises.map((exercise) => lineOf(exercise, scene, part, `${name}-part.jpg`))];
+  }
+
   const blocks = { rendered: [] as Block[], real: [] as Block[], validation: [] as Block[] };
   let done = 0;
   for (const [kind, scenes] of Map.groupBy(job.scenes, ({ set }) => (set === 'rendered' ? set : 'real'))) {
     for (const [index, scene] of scenes.entries()) {
-      const { spec, jpeg } = (await pictureFor({}, scene, job.parameters))!;
-      const image = `images/${folderName(done)}.jpg`;
-      await write(image, jpeg);
       // The last scenes, not scattered ones: neighbours in a recording are nearly the same picture.
       const into = blocks[index < scenes.length - Math.round(job.holdout * scenes.length) ? kind : 'validation'];
-      for (const lesson of lessonsAbout(scene, { ...job, measures }, tally, random))
-        into.push(lesson.asked.map((asked) => lineOf(asked, lesson.scene, spec, image)));
+      into.push(...(await blocksAbout(scene, `images/${folderName(done)}`)));
       job.progress('exporting', ++done, job.scenes.length);
     }
   }

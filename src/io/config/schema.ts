@@ -2,7 +2,7 @@
 import { z } from 'zod';
 import { BOX_FORMATS, RESIZINGS, SIDE_QUESTIONS } from '../../core/contracts/index.ts';
 import { LOCATORS } from '../../core/grounding/index.ts';
-import { DEFAULT_ENCODER, DEFAULT_MODEL } from '../../model/pins.ts';
+import { DEFAULT_ENCODER, PLAIN_MODEL } from '../../model/pins.ts';
 import { FAMILY_NAMES } from '../../model/profiles.ts';
 
 type Metadata = {
@@ -86,7 +86,7 @@ export const ParameterSchema = z.object({
     description:
       'Where the model runs: in sidewise (embedded), or in a server with that API. auto is embedded for a SmolVLM if neither model.url nor OLLAMA_HOST is set, and otherwise ollama. An API key is read from SIDEWISE_API_KEY.',
   }),
-  'model.name': text(DEFAULT_MODEL, {
+  'model.name': text(PLAIN_MODEL, {
     description: 'The name of a vision model on the server, or a SmolVLM’s hub id or folder.',
   }),
   'model.timeout': number(60, 0.05, 290, {

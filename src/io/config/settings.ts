@@ -3,7 +3,7 @@ import type { Profile } from '../../core/contracts/index.ts';
 import { frameName, type Polygon } from '../../core/geometry/index.ts';
 import type { Rectangle } from '../../core/perception/index.ts';
 import type { ModelOptions } from '../../model/client.ts';
-import { apiOf } from '../../model/model.ts';
+import { apiOf, nameFor } from '../../model/model.ts';
 import { profileOf } from '../../model/profiles.ts';
 import { outlineOf, rectangleOf } from './footprint.ts';
 import { checkParameters, type Overrides } from './parameters.ts';
@@ -39,7 +39,7 @@ export function settingsOf(parameters: Parameters): Settings {
   return {
     ...given,
     autoBase,
-    model: { ...given.model, api, profile: profileOf({ ...given.model, api }) },
+    model: { ...given.model, api, name: nameFor(api, given.model.name), profile: profileOf({ ...given.model, api }) },
     frames: {
       base,
       fixed,

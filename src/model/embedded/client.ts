@@ -1,7 +1,7 @@
 // Passes prompts to the VLM's worker, which is started when it is first needed.
 import { fault, isFault, type Fault } from '../../core/contracts/index.ts';
 import { lacksPose, type Listing, type Model, type ModelOptions } from '../client.ts';
-import { knownSourceOf } from '../pins.ts';
+import { DEFAULT_MODEL } from '../pins.ts';
 import type { Reporter } from '../worker/checked-folder.ts';
 import { supervise } from '../worker/supervisor.ts';
 import type { VlmReply, VlmRequest } from './worker.ts';
@@ -14,18 +14,21 @@ const NO_BOXES = fault(
   'The embedded model cannot draw boxes; set model.locator to embedding, or use a larger model in a server.',
 );
 
+/** Known before the worker starts, so that a task which needs no model does not start it. */
+const DEFAULT_LISTING: Listing = { extraFields: ['camera'], sideQuestion: 'from-base' };
+
 export function embeddedModel(options: ModelOptions, reporter: Reporter): Model {
   const { name } = options;
   const supervisor = supervise<VlmRequest, VlmReply>({
     ...reporter,
     file: WORKER,
-    source: knownSourceOf(name) ?? name,
+    source: name,
     maxThreads: options.threads,
     title: `The model ${name}`,
     parameter: 'model.name',
     answerLimitS: options.timeout,
   });
-  let listing: Listing = { extraFields: [] };
+  let listing: Listing = name === DEFAULT_MODEL ? DEFAULT_LISTING : { extraFields: [] };
 
   async function request(sent: VlmRequest, signal: AbortSignal): Promise<VlmReply | Fault> {
     if (options.profile.locator === 'boxes') return NO_BOXES;

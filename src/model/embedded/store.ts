@@ -1,25 +1,20 @@
 // Converts a SmolVLM's checkpoint into the form that `loadSmolVlm` reads.
 import { writeFile } from 'node:fs/promises';
-import { join } from 'node:path';
-import { z } from 'zod';
+import { basename, join, resolve } from 'node:path';
 import type { Progress } from '../../core/contracts/index.ts';
 import type { Listing } from '../client.ts';
+import { DEFAULT_LORA, DEFAULT_MODEL, knownSourceOf } from '../pins.ts';
 import { EmbeddableConfig } from '../smolvlm-config.ts';
 import { revisionOf, type Recipe } from '../worker/checked-folder.ts';
-import { readJson, recipeOf, WEIGHTS, type Conversion } from '../worker/conversion.ts';
+import { newestOf, readJson, recipeOf, WEIGHTS, type Conversion } from '../worker/conversion.ts';
 import { chatTokenizer, type Vocabulary } from './chat-tokens.ts';
-import { POSE_INPUTS, poseFileOf, writePoseGraph, type PoseInput } from './pose.ts';
+import { holdsLora, merged, readLora, Training, type Lora } from './lora.ts';
+import { poseFileOf, writePoseGraph, type PoseInput } from './pose.ts';
 import { writeSmolVlmGraphs } from './smolvlm-graphs.ts';
 
-/** What `./run train` adds to a configuration. */
-const Training = z.object({
-  sidewise_pose: z.enum(POSE_INPUTS).nullish(),
-  /** The measures of the questions that it was fine-tuned on. */
-  sidewise_taught: z.array(z.string()).default([]),
-});
 const Config = EmbeddableConfig.and(Training);
 
-const SMOLVLM: Conversion = {
+const smolVlmWith = (lora?: Lora): Conversion => ({
   kind: 'vlms',
   version: [2],
   tokenizerFiles: ['tokenizer.json'],
@@ -31,15 +26,26 @@ const SMOLVLM: Conversion = {
   },
   async convert({ folder, config: given, tensor }, out) {
     const config = Config.parse(given);
+    const training = Training.parse(lora ?? config);
     const vocabulary = (await readJson(folder, 'tokenizer.json')) as Vocabulary;
-    await writePoseGraph(config.sidewise_pose ?? 'none', folder, config.text_config.hidden_size, out);
-    const shape = await writeSmolVlmGraphs(tensor, config, chatTokenizer(vocabulary).firstToken, out);
-    for (const [name, contents] of Object.entries({ shape, tokenizer: vocabulary, training: Training.parse(config) }))
+    const weights = lora ? await merged(lora, tensor) : tensor;
+    await writePoseGraph(training.sidewise_pose ?? 'none', lora?.folder ?? folder, config.text_config.hidden_size, out);
+    const shape = await writeSmolVlmGraphs(weights, config, chatTokenizer(vocabulary).firstToken, out);
+    for (const [name, contents] of Object.entries({ shape, tokenizer: vocabulary, training }))
       await writeFile(join(out, `${name}.json`), JSON.stringify(contents));
   },
-};
+});
 
-export const vlmRecipe = (source: string, progress: Progress): Promise<Recipe> => recipeOf(source, SMOLVLM, progress);
+export async function vlmRecipe(name: string, progress: Progress): Promise<Recipe> {
+  const source = name === DEFAULT_MODEL ? DEFAULT_LORA : (knownSourceOf(name) ?? name);
+  if (!holdsLora(source)) return recipeOf(source, smolVlmWith(), progress);
+  const lora = await readLora(source);
+  const conversion = smolVlmWith(lora);
+  const base = await recipeOf(lora.base, conversion, progress);
+  // The default's place in the cache must not depend on where sidewise is installed.
+  const model = name === DEFAULT_MODEL ? name : resolve(source);
+  return { ...base, ...newestOf(model, [basename(base.folder), lora.digests], conversion.kind) };
+}
 
 function sideQuestionOf(measures: string[], poseInput: PoseInput): Listing['sideQuestion'] {
   if (poseInput !== 'none' && measures.includes('from the base, pose untold')) return 'from-base';

@@ -31,7 +31,7 @@ const digestOf = (value: unknown): string =>
 export const readJson = async (folder: string, file: string): Promise<unknown> =>
   JSON.parse(await readFile(join(folder, file), 'utf8'));
 
-function requireFiles(folder: string, files: string[]): void {
+export function requireFiles(folder: string, files: string[]): void {
   const missing = files.filter((file) => !existsSync(join(folder, file)));
   if (missing.length > 0) throw new Error(`that folder has no ${missing.join(' and no ')}`);
 }
@@ -57,18 +57,23 @@ async function convert(folder: string, out: string, conversion: Conversion, prog
   await conversion.convert({ folder, config: await readJson(folder, CONFIG), tensor }, out);
 }
 
-async function fromFolder(source: string, conversion: Conversion, progress: Progress): Promise<Recipe> {
-  const cache = join(cacheFolder(), conversion.kind);
-  const ofPath = digestOf(resolve(source));
-  const name = `${ofPath}-${digestOf([await stampsOf(source, conversion), ...conversion.version])}`;
+/** One version of a model replaces the last. One that is trained again and again would otherwise fill the disk. */
+export function newestOf(model: string, version: unknown, kind: string): Omit<Recipe, 'build'> {
+  const cache = join(cacheFolder(), kind);
+  const name = `${digestOf(model)}-${digestOf(version)}`;
   return {
     folder: join(cache, name),
-    build: (out) => convert(source, out, conversion, progress),
-    // A model that is trained again and again would otherwise fill the disk.
     async removeOlder() {
-      for await (const older of glob(`${ofPath}-*`, { cwd: cache }))
+      for await (const older of glob(`${digestOf(model)}-*`, { cwd: cache }))
         if (!older.startsWith(name)) await rm(join(cache, older), { recursive: true, force: true });
     },
+  };
+}
+
+async function fromFolder(source: string, conversion: Conversion, progress: Progress): Promise<Recipe> {
+  return {
+    ...newestOf(resolve(source), [await stampsOf(source, conversion), ...conversion.version], conversion.kind),
+    build: (out) => convert(source, out, conversion, progress),
   };
 }
 

@@ -1,7 +1,7 @@
 // The tracker among the faults of real depth and odometry, and the memory that it gives the model.
 import { describe, expect, test } from 'vitest';
 import { replayBag } from '../../../sim/bags.ts';
-import { addStereoFaults } from '../../../sim/depth-noise.ts';
+import { addStereoFaults } from '../../../src/evaluation/worlds/depth-noise.ts';
 import { noModel, scriptedEncoder } from '../../../sim/scripted.ts';
 import { ball, box, wall, World } from '../../../sim/world.ts';
 import { Engine } from '../../../src/core/engine.ts';

@@ -2,21 +2,23 @@
 import { join } from 'node:path';
 import { Document, NodeIO } from '@gltf-transform/core';
 import * as fc from 'fast-check';
-import { expect, test } from 'vitest';
-import { gapM } from '../../../sim/worlds/body.ts';
-import { photoOf } from '../../../sim/worlds/camera.ts';
+import { describe, expect, test } from 'vitest';
+import { gapM } from '../../../src/evaluation/worlds/body.ts';
+import { photoOf } from '../../../src/evaluation/worlds/camera.ts';
 import { driveThrough } from '../../../sim/worlds/drive.ts';
 import { generateEpisode } from '../../../sim/worlds/generate.ts';
-import { readWorld } from '../../../sim/worlds/gltf.ts';
+import { readWorld } from '../../../src/evaluation/worlds/gltf.ts';
 import { ErrandJudge } from '../../../sim/worlds/errand-judge.ts';
 import { Judge } from '../../../sim/worlds/judge.ts';
-import { rasterise } from '../../../sim/worlds/rasteriser.ts';
-import { DAYLIGHT } from '../../../sim/worlds/shader.ts';
+import { rasterise } from '../../../src/evaluation/worlds/rasteriser.ts';
+import { DAYLIGHT } from '../../../src/evaluation/worlds/shader.ts';
 import { trueMasksOf } from '../../../sim/worlds/true-masks.ts';
+import { pixelOf, readScene } from '../../../src/evaluation/dataset.ts';
+import { settingsFrom } from '../../../src/io/config/settings.ts';
 import { box } from '../../../sim/world.ts';
 import { pinhole } from '../../../src/core/geometry/camera.ts';
 import { mountPose, render } from '../../../src/evaluation/synthetic/render.ts';
-import { scratch } from '../../support/files.js';
+import { readJson, scratch, scratchFile, sidewise } from '../../support/files.js';
 
 const SOLIDS = [
   box('Floor', 0, 0, [12, 12, 0.002]),
@@ -29,7 +31,7 @@ const FACES = [
 ];
 
 /** One cube, which each node scales and places. */
-async function worldWith(up) {
+async function worldFileWith(up) {
   const inFile = ([x, y, z]) => (up === 'z' ? [x, y, z] : [x, z, -y]);
   const document = new Document();
   const accessor = (type, values) => document.createAccessor().setType(type).setArray(values).setBuffer(buffer);
@@ -47,8 +49,10 @@ async function worldWith(up) {
     );
   const path = join(scratch(), 'room.glb');
   await new NodeIO().write(path, document);
-  return readWorld(path);
+  return path;
 }
+
+const worldWith = async (up) => readWorld(await worldFileWith(up), new Map());
 
 test.each(['y', 'z'])('a world with %s up has the depths of a ray caster, from any pose', async (up) => {
   const bodies = await worldWith(up);
@@ -115,6 +119,47 @@ test.each([
     allowedM: 0.8,
   };
   expect(new Judge(episode, false).verdictAt({ pose, decision: { status }, timeS: 1, restS: 0 })).toBe(verdict);
+});
+
+describe('synth --world', () => {
+  const synth = async (...words) => {
+    const out = join(scratch(), 'scenes');
+    return { out, ...(await sidewise(['synth', out, '--world', await worldFileWith('y'), '--count', '1', ...words])) };
+  };
+
+  test('labels each thing once, by the given name, at a place that shows inside its box', async () => {
+    const names = scratchFile('names.json', JSON.stringify({ RedLocker: { names: ['cupboard'] } }));
+    const { out } = await synth('--still', '--count', '4', '--names', names);
+    const all = [];
+    for (const index of [0, 1, 2, 3]) {
+      const scene = await readScene(join(out, `000${index}`), settingsFrom());
+      expect(scene.things).toHaveLength(readJson(join(scene.folder, 'objects.json')).objects.length);
+      for (const {
+        position,
+        box: [left, top, right, bottom],
+      } of scene.things) {
+        const [u, v] = pixelOf(scene, position);
+        expect(Math.min(u - left, right - u, v - top, bottom - v)).toBeGreaterThan(-8);
+      }
+      all.push(...scene.things.map(({ name }) => name));
+    }
+    expect(all.join()).toMatch(/cupboard/);
+    expect(all.join()).not.toMatch(/locker|floor/);
+  });
+
+  test('films people who walk', async () => {
+    const { history, things } = await readScene(join((await synth()).out, '0000'), settingsFrom());
+    expect(history).toHaveLength(10);
+    expect(things[0].name).toMatch(/^person/);
+    expect(Math.hypot(...things[0].velocity)).toBeGreaterThan(0.39);
+  });
+
+  test.each([
+    [() => ['--world', scratchFile('room.glb', 'text')], /Cannot read .*room.glb/],
+    [() => ['--names', scratchFile('names.json', '{"Sofa": "sofa"}')], /names.json has no usable Sofa/],
+  ])('refuses a bad file in one line', async (words, message) =>
+    expect(await synth(...words())).toMatchObject({ code: 2, stderr: expect.stringMatching(message) }),
+  );
 });
 
 const DOORWAY = {

@@ -1,9 +1,9 @@
 // The VLM's second opinion on a region. It is evidence with a fitted weight, and has no veto.
 import type { Inquiry } from '../../contracts/index.ts';
 import { isInside, level, medianDepthM, middleOf, minus, pointAlong, uprightOf } from '../../geometry/index.ts';
-import { withArticle } from '../../language/index.ts';
 import { paletteAt, type Region, type Segment } from '../../perception/index.ts';
-import { answerTo, askYesNo, forYesOrNo, memoryBlock, mostRelevant, type Shown } from '../../prompts/index.ts';
+import { answerTo, askYesNo, eitherOr, forYesOrNo, isThis, memoryBlock, mostRelevant } from '../../prompts/index.ts';
+import type { Shown } from '../../prompts/index.ts';
 import type { Track } from '../../tracking/index.ts';
 import { logOddsOf, type Features } from '../embedding/regression.ts';
 import { WEIGHTS } from '../embedding/weights.ts';
@@ -44,7 +44,7 @@ export function lacksColorOf(name: string, region: Region, search: Search): bool
 
 /** Log-odds for `first`. A rare word can start with a one-letter token, which `choose` would refuse. */
 function* askEitherOr(shown: Shown, first: string, second: string): Inquiry<number> {
-  const text = `Is this ${withArticle(first)} or ${withArticle(second)}? Answer with one word.`;
+  const text = eitherOr(first, second);
   const top = (yield* answerTo({ ...shown, text, maxTokens: 1 })).tokens[0]?.top ?? [];
   function logprobOf(word: string): number {
     const starts = top.filter(({ token }) => token.trim() && word.startsWith(token.trim().toLowerCase()));
@@ -74,7 +74,7 @@ export function* opinionOn({ region, rivals, segment, track }: Crop, name: strin
   const hidden = new Set(rivals.flatMap((rival) => [...(rival.cells ?? [])])).difference(new Set(cells));
   const hide = { cells: Int32Array.from(hidden), columns: depth.columns, stride: depth.stride };
   const picture = { image, format: profile.picture, turnRad: upright.turnRad, mirror: false, crop: region.box, hide };
-  const saysYes = yield* askYesNo({ context, picture }, `Is this ${withArticle(name)}?`);
+  const saysYes = yield* askYesNo({ context, picture }, isThis(name));
   const prefersIt = yield* preferenceFor(name, region.resembles, { context, picture });
   return { saysYes, prefersIt, shapeFit: shapeFitOf(name, segment) };
 }

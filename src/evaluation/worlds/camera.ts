@@ -1,10 +1,8 @@
 // A robot's camera in a furnished world.
-import type { DepthGrid, Rgb } from '../../src/core/contracts/images.ts';
-import type { Camera } from '../../src/core/geometry/camera.ts';
-import type { Random } from '../../src/core/geometry/random.ts';
-import type { Rigid } from '../../src/core/geometry/rigid.ts';
-import { emptyGrid } from '../../src/core/perception/frame.ts';
-import { addStereoFaults } from '../depth-noise.ts';
+import type { DepthGrid, Rgb } from '../../core/contracts/index.ts';
+import { type Camera, type Random, type Rigid } from '../../core/geometry/index.ts';
+import { emptyGrid } from '../../core/perception/index.ts';
+import { addStereoFaults } from './depth-noise.ts';
 import type { Scene } from './arrange.ts';
 import type { Body } from './body.ts';
 import { rasterise, type Raster } from './rasteriser.ts';
@@ -19,9 +17,12 @@ export function gridRasterOf(bodies: Body[], camera: Camera, worldFromOptical: R
   return rasterise(bodies, { width: columns, height: rows, fx, fy, cx, cy }, worldFromOptical);
 }
 
+/** 0 outside the camera's range. */
+export const measuredM = (metres: number): number => (metres > RANGE_M.min && metres < RANGE_M.max ? metres : 0);
+
 export const exactDepthOf = (raster: Raster, camera: Camera): DepthGrid => ({
   ...emptyGrid(camera),
-  depthM: raster.depthM.map((metres) => (metres > RANGE_M.min && metres < RANGE_M.max ? metres : 0)),
+  depthM: raster.depthM.map(measuredM),
 });
 
 export function stereoDepthOf(raster: Raster, camera: Camera, random: Random): DepthGrid {
@@ -37,4 +38,12 @@ export const photoOf = ({ bodies, light }: Scene, camera: Camera, worldFromOptic
 export function masksIn({ bodyAt }: Raster, bodies: Body[]): Map<Body, number[]> {
   const cells = bodyAt.keys().filter((cell) => bodyAt[cell] >= 0);
   return Map.groupBy(cells, (cell) => bodies[bodyAt[cell]]);
+}
+
+/** How many cells a body would fill with nothing in front of it, in a picture so many times as wide and high. */
+export function cellsAlone(body: Body, { camera, worldFromOptical }: Raster, times: [number, number]): number {
+  const [width, height] = [times[0] * camera.width, times[1] * camera.height];
+  const [cx, cy] = [camera.cx + (width - camera.width) / 2, camera.cy + (height - camera.height) / 2];
+  const wider = { ...camera, width, height, cx, cy };
+  return rasterise([body], wider, worldFromOptical).bodyAt.filter((index) => index === 0).length;
 }

@@ -1,10 +1,9 @@
-// Real cameras are less exact than a renderer, and the scorer must not count on sharp edges.
-import type { DepthGrid, Rgb } from '../../src/core/contracts/images.ts';
-import type { Camera } from '../../src/core/geometry/camera.ts';
-import { between, pick, type Random } from '../../src/core/geometry/random.ts';
-import { addFineNoise } from '../../sim/depth-noise.ts';
-import { exactDepthOf, stereoDepthOf } from '../../sim/worlds/camera.ts';
-import type { Raster } from '../../sim/worlds/rasteriser.ts';
+// Real cameras are less exact than a renderer, and what is fitted to them must not count on sharp edges.
+import type { DepthGrid, Rgb } from '../../core/contracts/index.ts';
+import { between, pick, type Camera, type Random } from '../../core/geometry/index.ts';
+import { addFineNoise } from './depth-noise.ts';
+import { exactDepthOf, stereoDepthOf } from './camera.ts';
+import type { Raster } from './rasteriser.ts';
 
 /** From stereo, or from a finer camera whose edges are smoothed or missing. It may be a cell off the colour image. */
 export function degradedDepth(raster: Raster, camera: Camera, random: Random): DepthGrid {
@@ -46,4 +45,23 @@ export function degradedImage({ width, height, data }: Rgb, random: Random): Rgb
     }
   }
   return { width, height, data: new Uint8Array(levels.buffer) };
+}
+
+/** A camera's own gain, contrast, saturation and dark corners. */
+export function exposureOf(random: Random): (image: Rgb) => Rgb {
+  const gain = between(random, 0.75, 1.35);
+  const gamma = between(random, 0.8, 1.4);
+  const saturation = between(random, 0.6, 1.15);
+  const vignette = between(random, 0, 0.6);
+  const curve = Float32Array.from({ length: 256 }, (_, level) => 255 * gain * (level / 255) ** gamma);
+  return ({ width, height, data }) => {
+    const levels = new Uint8ClampedArray(data.length);
+    for (let pixel = 0; pixel < width * height; pixel++) {
+      const offCentre = ((pixel % width) / width - 0.5) ** 2 + (pixel / width / height - 0.5) ** 2;
+      const grey = (curve[data[3 * pixel]] + curve[data[3 * pixel + 1]] + curve[data[3 * pixel + 2]]) / 3;
+      for (let i = 3 * pixel; i < 3 * pixel + 3; i++)
+        levels[i] = (1 - vignette * offCentre) * (grey + saturation * (curve[data[i]] - grey));
+    }
+    return { width, height, data: new Uint8Array(levels.buffer) };
+  };
 }

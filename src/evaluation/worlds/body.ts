@@ -1,5 +1,6 @@
 // One object of a furnished world: its triangles, and the floor that it covers.
-import type { Vec3 } from '../../src/core/geometry/rigid.ts';
+import type { Vec3 } from '../../core/geometry/index.ts';
+import { kindOfNode, type Kind } from './kinds.ts';
 
 /** Square RGB images, each half as wide as the one before. */
 export type Mipmaps = { sizePx: number; data: Uint8Array }[];
@@ -17,6 +18,9 @@ export interface Mesh {
 
 export interface Body {
   node: string;
+  kind: Kind;
+  /** The name of the thing that this is a small copy of. */
+  toyOf?: string;
   meshes: Mesh[];
   low: Vec3;
   high: Vec3;
@@ -64,7 +68,7 @@ function columnsOf(meshes: Mesh[]): Float32Array {
   return Float32Array.from([...lowest.values()].flat());
 }
 
-export function bodyOf(node: string, meshes: Mesh[], columns = columnsOf(meshes)): Body {
+export function bodyOf(node: string, meshes: Mesh[], kind = kindOfNode(node), columns = columnsOf(meshes)): Body {
   const low: Vec3 = [Infinity, Infinity, Infinity];
   const high: Vec3 = [-Infinity, -Infinity, -Infinity];
   for (const { positions } of meshes) {
@@ -73,7 +77,7 @@ export function bodyOf(node: string, meshes: Mesh[], columns = columnsOf(meshes)
       high[i % 3] = Math.max(high[i % 3], positions[i]);
     }
   }
-  return { node, meshes, low, high, columns };
+  return { node, kind, meshes, low, high, columns };
 }
 
 /** Turns and scales about `from`, and then takes that point to `to`. */
@@ -98,14 +102,14 @@ export function movedPoints(points: Float32Array, { from, to, turnRad, scale }: 
   return result;
 }
 
-export function moved({ node, meshes, columns }: Body, move: Move): Body {
+export function moved({ node, kind, meshes, columns }: Body, move: Move): Body {
   const turn: Move = { from: [0, 0, 0], to: [0, 0, 0], turnRad: move.turnRad, scale: 1 };
   const movedMesh = (mesh: Mesh): Mesh => ({
     ...mesh,
     positions: movedPoints(mesh.positions, move),
     normals: movedPoints(mesh.normals, turn),
   });
-  return bodyOf(node, meshes.map(movedMesh), movedPoints(columns, move));
+  return bodyOf(node, meshes.map(movedMesh), kind, movedPoints(columns, move));
 }
 
 /** Seen from above, to the parts of some bodies that are lower than `belowM`. */

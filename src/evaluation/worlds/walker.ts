@@ -1,6 +1,5 @@
 // The worlds have no person, so a figure of plain shapes stands in. It has clothes, a face, and limbs that swing.
-import { planarDistance } from '../../src/core/geometry/planar.ts';
-import { lerp, minus, yawOf, type Vec3 } from '../../src/core/geometry/rigid.ts';
+import { lerp, minus, planarDistance, yawOf, type Vec3 } from '../../core/geometry/index.ts';
 import { bodyOf, moved, type Body, type Mesh } from './body.ts';
 import { loft, type Ring } from './shapes.ts';
 

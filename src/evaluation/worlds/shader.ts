@@ -1,7 +1,6 @@
 // Colours a raster: textures with mipmaps, ambient light, one lamp far away and one at the camera. There are no shadows.
-import type { Rgb } from '../../src/core/contracts/images.ts';
-import { getOrCreate } from '../../src/core/geometry/arrays.ts';
-import { axesOf, type Vec3 } from '../../src/core/geometry/rigid.ts';
+import type { Rgb } from '../../core/contracts/index.ts';
+import { axesOf, getOrCreate, type Vec3 } from '../../core/geometry/index.ts';
 import type { Body, Mesh, Mipmaps } from './body.ts';
 import { homogeneous, writeEdges, type Raster } from './rasteriser.ts';
 

@@ -1,6 +1,5 @@
 // Finds the nearest triangle in each pixel. In homogeneous coordinates (Olano and Greer), so that none needs clipping.
-import type { Camera } from '../../src/core/geometry/camera.ts';
-import { axesOf, type Rigid } from '../../src/core/geometry/rigid.ts';
+import { axesOf, type Camera, type Rigid } from '../../core/geometry/index.ts';
 import type { Body, Mesh } from './body.ts';
 
 export interface Raster {

@@ -1,6 +1,6 @@
 // Where a robot fits in a world, and how long its ways are. It shares no code with the planner.
 import FlatQueue from 'flatqueue';
-import type { Vec3 } from '../../src/core/geometry/rigid.ts';
+import type { Vec3 } from '../../core/geometry/index.ts';
 import type { Body } from './body.ts';
 
 const CELL_M = 0.1;

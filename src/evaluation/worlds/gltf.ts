@@ -2,8 +2,10 @@
 import { NodeIO, type Node, type Primitive, type Texture } from '@gltf-transform/core';
 import { mat3, mat4, vec3 } from 'gl-matrix';
 import sharp from 'sharp';
-import type { Vec3 } from '../../src/core/geometry/rigid.ts';
+import { InputError, reasonOf } from '../../core/contracts/index.ts';
+import type { Vec3 } from '../../core/geometry/index.ts';
 import { bodyOf, PLAIN, type Body, type Mesh, type Mipmaps } from './body.ts';
+import { kindOfNode, type Kinds } from './kinds.ts';
 
 const TEXTURE_PX = 512;
 const TRIANGLES = 4;
@@ -61,8 +63,11 @@ function uprightOf(nodes: Node[]): mat4 {
   return mat4.fromXRotation(mat4.create(), extentM(1) < extentM(2) ? Math.PI / 2 : 0);
 }
 
-export async function readWorld(path: string): Promise<Body[]> {
-  const root = (await new NodeIO().read(path)).getRoot();
+export async function readWorld(path: string, kinds: Kinds): Promise<Body[]> {
+  const document = await new NodeIO().read(path).catch((error: unknown) => {
+    throw new InputError(`Cannot read ${path} (${reasonOf(error)}); give a glTF file with no compression.`);
+  });
+  const root = document.getRoot();
   const textures = new Map<Texture | null, Mipmaps>();
   for (const texture of root.listTextures()) textures.set(texture, await mipmapsOf(texture));
   const nodes = root.listNodes().filter((node) => node.getMesh());
@@ -76,6 +81,7 @@ export async function readWorld(path: string): Promise<Body[]> {
     return bodyOf(
       node.getName(),
       primitives.map((primitive) => meshOf(primitive, worldFromNode, textures)),
+      kindOfNode(node.getName(), kinds),
     );
   });
 }

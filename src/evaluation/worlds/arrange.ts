@@ -1,9 +1,8 @@
 // Makes another room of a world: the furniture moved about, other colours and textures, and another light.
-import { between, pick, shuffled, type Random } from '../../src/core/geometry/random.ts';
-import { heading, lerp, plus, unit, type Vec3 } from '../../src/core/geometry/rigid.ts';
+import { between, heading, lerp, pick, plus, shuffled, unit } from '../../core/geometry/index.ts';
+import type { Random, Vec3 } from '../../core/geometry/index.ts';
 import { middleOf, moved, movedPoints, spanOf, type Body, type Mesh, type Move } from './body.ts';
 import { FloorPlan } from './floor-plan.ts';
-import { kindOf } from './kinds.ts';
 import type { Light } from './shader.ts';
 
 export interface Scene {
@@ -16,7 +15,7 @@ const RECOLORED_SHARE = 0.35;
 const RETEXTURED_SHARE = 0.25;
 
 export const isFurniture = (body: Body): boolean =>
-  !kindOf(body).isFixture && body.low[2] < 0.1 && body.columns.length > 0 && spanOf(body) < MOVES.maxSpanM;
+  !body.kind.isFixture && body.low[2] < 0.1 && body.columns.length > 0 && spanOf(body) < MOVES.maxSpanM;
 
 function isOn(body: Body, { low, high }: Body): boolean {
   const [x, y] = middleOf(body);
@@ -27,7 +26,7 @@ function isOn(body: Body, { low, high }: Body): boolean {
 function freeMoveOf(body: Body, others: Body[], plan: FloorPlan, walls: Uint8Array, random: Random): Move | undefined {
   const from: Vec3 = [middleOf(body)[0], middleOf(body)[1], 0];
   const taken = plan.near(
-    others.filter((other) => !kindOf(other).isFixture),
+    others.filter((other) => !other.kind.isFixture),
     MOVES.gapM,
   );
   const isFree = (grid: Uint8Array, x: number, y: number): boolean => grid[plan.cellAt(x, y)] === 0;
@@ -45,7 +44,7 @@ function freeMoveOf(body: Body, others: Body[], plan: FloorPlan, walls: Uint8Arr
 function withFurnitureMoved(world: Body[], random: Random): Body[] {
   const plan = new FloorPlan(world);
   const walls = plan.near(
-    world.filter((body) => kindOf(body).isFixture),
+    world.filter((body) => body.kind.isFixture),
     MOVES.gapM,
     1.3,
   );
@@ -66,11 +65,11 @@ function withFurnitureMoved(world: Body[], random: Random): Body[] {
 
 /** A thing that has a colour in its name keeps it. Only what has no name gets another texture. */
 function repainted(body: Body, world: Body[], random: Random): Body {
-  const { names, color } = kindOf(body);
+  const { names, color } = body.kind;
   if (color || (names.length > 0 && random() > RECOLORED_SHARE)) return body;
   const grey = between(random, 0.6, 1);
   const tint = [0, 1, 2].map(() => grey * between(random, 0.75, 1.1));
-  const plain = world.filter((other) => kindOf(other).names.length === 0 && spanOf(other) > MOVES.maxSpanM);
+  const plain = world.filter((other) => other.kind.names.length === 0 && spanOf(other) > MOVES.maxSpanM);
   const repaint = (mesh: Mesh): Mesh => ({
     ...mesh,
     tint: mesh.tint.map((level, i) => level * tint[i]) as Vec3,

@@ -1,8 +1,7 @@
-// Simple things in plain colours, for the tables of the scorer's examples.
-import { between, pick, type Random } from '../../src/core/geometry/random.ts';
-import type { Vec3 } from '../../src/core/geometry/rigid.ts';
-import { bodyOf, PLAIN, type Body, type Mipmaps } from '../../sim/worlds/body.ts';
-import type { Kind } from '../../sim/worlds/kinds.ts';
+// Simple things in plain colours, to strew about a world.
+import { between, pick, type Random, type Vec3 } from '../../core/geometry/index.ts';
+import { bodyOf, PLAIN, type Body, type Mipmaps } from './body.ts';
+import type { Kind } from './kinds.ts';
 
 /** Radius and height, from the bottom up. */
 type Profile = number[][];
@@ -96,7 +95,7 @@ function bandsOf(random: Random): Mipmaps {
 }
 
 /** Some have bands, or are printed with one of the `textures` like a packet, and then have no colour. */
-export function solidOf(textures: Mipmaps[], random: Random): { body: Body; kind: Kind; maxM: number } {
+export function solidOf(textures: Mipmaps[], random: Random): { body: Body; maxM: number } {
   const { profile, sides = 20, maxM = Infinity, ...kind } = pick(random, SOLIDS);
   const stretch = profile === BALL ? 1 : between(random, 0.7, 1.4);
   const depth = sides === 4 ? between(random, 0.4, 1) : 1;
@@ -124,5 +123,5 @@ export function solidOf(textures: Mipmaps[], random: Random): { body: Body; kind
     texture: color ? PLAIN : random() < 0.5 ? pick(random, textures) : bandsOf(random),
     tint: (color ? PAINTS[color] : [1, 1, 1]).map((level) => level + between(random, -0.06, 0.06)) as Vec3,
   };
-  return { body: bodyOf(kind.names[0], [mesh], new Float32Array()), kind: { ...kind, color }, maxM };
+  return { body: bodyOf(kind.names[0], [mesh], { ...kind, color }, new Float32Array()), maxM };
 }

@@ -1,5 +1,5 @@
 // Plain meshes, for what the worlds lack.
-import { heading, leftOf, plus, scaled, unit, UP, type Vec3 } from '../../src/core/geometry/rigid.ts';
+import { heading, leftOf, plus, scaled, unit, UP, type Vec3 } from '../../core/geometry/index.ts';
 import { PLAIN, type Mesh } from './body.ts';
 
 /** A level ellipse of a loft: its middle, and its half axes along x and y. */

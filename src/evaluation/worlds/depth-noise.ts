@@ -1,5 +1,5 @@
 // The faults of depth cameras. Each function changes the image that it is given.
-import type { Camera } from '../src/core/geometry/camera.ts';
+import type { Camera } from '../../core/geometry/index.ts';
 
 const BASELINE_M = 0.05;
 
