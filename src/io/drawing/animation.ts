@@ -22,9 +22,14 @@ export const sharpOf = (canvas: Canvas): Sharp =>
 export class Animation {
   #frames: { atMs: number; jpeg: Buffer }[] = [];
   #size?: { width: number; height: number };
-  #periodMs = DELAY_MS.min;
+  #periodMs: number;
   /** The newest frame, if it came too soon. It is drawn if it stays the last. */
   #skipped?: { atMs: number; draw: Draw };
+
+  /** Frames are at least `periodMs` apart. */
+  constructor(periodMs = DELAY_MS.min) {
+    this.#periodMs = periodMs;
+  }
 
   /** `draw` is called only if the frame is needed, and may give none. */
   async add(atMs: number, draw: Draw): Promise<void> {
@@ -38,8 +43,8 @@ export class Animation {
     this.#periodMs = Math.max(this.#periodMs, gapsMs.sort((a, b) => a - b)[gapsMs.length >> 1]);
   }
 
-  /** Undefined if it has no frame. `colours` is the size of a GIF's palette. */
-  async encode(format: AnimationFormat, colours = 256): Promise<Buffer | undefined> {
+  /** Undefined if it has no frame. */
+  async encode(format: AnimationFormat): Promise<Buffer | undefined> {
     if (this.#skipped) await this.#keep(this.#skipped.atMs, this.#skipped.draw);
     this.#skipped = undefined;
     const frames = this.#frames;
@@ -56,7 +61,7 @@ export class Animation {
         .withExif({ IFD0: { Software: SOFTWARE } })
         .webp({ delay, effort: 0 })
         .toBuffer();
-    const gif = await joined.gif({ delay, colours, dither: 0, interFrameMaxError: 8, effort: 1 }).toBuffer();
+    const gif = await joined.gif({ delay, dither: 0, interFrameMaxError: 8, effort: 1 }).toBuffer();
     return Buffer.concat([gif.subarray(0, -1), GIF_ENDING]);
   }
 

@@ -1,20 +1,28 @@
 // The labels of a panel. Each goes as near to its point as it can without covering another.
 import type { SKRSContext2D } from '@napi-rs/canvas';
 import type { PixelBox } from '../../core/contracts/index.ts';
-import { minBy, sharedArea } from '../../core/geometry/index.ts';
+import { minBy, sharedArea, type Pixel } from '../../core/geometry/index.ts';
 import { font } from './canvas.ts';
 import { line, type Label } from './style.ts';
 
 type Size = [widthPx: number, heightPx: number];
+type Placed = Label & { box: PixelBox };
 
 const HEIGHT_PX = 19;
 const PADDING_PX = 5;
 const GAP_PX = 1;
 const DROP_PX = 5;
+/** Round a point that must stay in sight, such as the robot or its goal. */
+const CLEAR_PX = 18;
 /** Any farther from its point, a label would only confuse. */
 const MAX_SHIFT_PX = 120;
 
 const clamp = (value: number, low: number, high: number): number => Math.max(low, Math.min(high, value));
+
+function clearBoxOf(point: Pixel): PixelBox {
+  const [x, y] = point.map(Math.round);
+  return [x - CLEAR_PX, y - CLEAR_PX, x + CLEAR_PX, y + CLEAR_PX];
+}
 
 /** The nearest free place is the wanted one, or else it touches a label that is in the way. */
 function freePlaceFor(
@@ -38,14 +46,16 @@ function freePlaceFor(
 }
 
 /** Earlier labels get the better places, and one that finds no room is left out. Returns those that are drawn. */
-export function drawLabels(context: SKRSContext2D, labels: Label[], panel: Size): (Label & { box: PixelBox })[] {
+export function drawLabels(context: SKRSContext2D, labels: Label[], panel: Size, keptClear: Pixel[] = []): Placed[] {
   context.font = font(13);
-  const placed: (Label & { box: PixelBox })[] = [];
+  const placed: Placed[] = [];
+  const taken = keptClear.map(clearBoxOf);
   for (const label of labels) {
     const widthPx = Math.min(panel[0], Math.ceil(context.measureText(label.text).width) + 2 * PADDING_PX);
-    const taken = placed.map(({ box }) => box);
     const box = freePlaceFor(label, widthPx, taken, panel);
-    if (box) placed.push({ ...label, box });
+    if (!box) continue;
+    placed.push({ ...label, box });
+    taken.push(box);
   }
   // First, so that no line crosses a label.
   for (const { at, color, box } of placed)

@@ -1,17 +1,7 @@
 // The world from above, in the base frame: x up the page, y to the left.
 import { createCanvas, ImageData, type SKRSContext2D } from '@napi-rs/canvas';
-import {
-  apply,
-  footprint,
-  invert,
-  level,
-  planarDistance,
-  plus,
-  rotate,
-  UP,
-  type Pixel,
-  type Vec3,
-} from '../../core/geometry/index.ts';
+import { fromPose, fromXyz, headingRadOf, minBy, type Pixel, type Vec3 } from '../../core/geometry/index.ts';
+import { apply, footprint, invert, level, planarDistance, plus, rotate, UP } from '../../core/geometry/index.ts';
 import type { WorldModel } from '../../core/mapping/index.ts';
 import { boxAt, isMoving } from '../../core/tracking/index.ts';
 import { font } from './canvas.ts';
@@ -74,8 +64,14 @@ function drawSide(context: SKRSContext2D, view: DecisionView, fromBase: (x: numb
   const obstacle = objects.find(({ role }) => role === 'obstacle');
   if (!obstacle || !side_reason) return [];
   const { x, y } = obstacle.pose.position;
-  const reachM = Math.hypot(obstacle.size.x, obstacle.size.y) / 2;
-  const lengthM = reachM + view.radiusM / 2;
+  const { size, pose } = obstacle;
+  const lengthM = Math.hypot(size.x, size.y) / 2 + view.radiusM;
+  const corners = footprint({
+    centre: [x, y, 0],
+    size: fromXyz(size),
+    yawRad: headingRadOf(fromPose(pose)),
+  });
+  const [nearX, nearY] = minBy(corners, ([cornerX]) => cornerX);
   const from = fromBase(x, y);
   const tip = fromBase(x + side_direction.x * lengthM, y + side_direction.y * lengthM);
   const backRad = Math.atan2(from[1] - tip[1], from[0] - tip[0]);
@@ -85,7 +81,7 @@ function drawSide(context: SKRSContext2D, view: DecisionView, fromBase: (x: numb
   ];
   if (side !== 'above') stroke(context, [from, tip, barb(BARB.turnRad), tip, barb(-BARB.turnRad)], COLORS.text, 2);
   return [
-    { text: `${side}, by ${CHOOSERS[side_reason]}`, color: COLORS.text, at: fromBase(x - reachM, y), isBelow: true },
+    { text: `${side}, by ${CHOOSERS[side_reason]}`, color: COLORS.text, at: fromBase(nearX, nearY), isBelow: true },
   ];
 }
 
@@ -167,6 +163,6 @@ export function drawOverhead(context: SKRSContext2D, view: DecisionView, sidePx:
     ...drawBlockers(context, blockers.map(at)),
     { text: 'camera', color: ROLE_COLORS.avoid, at: belowCamera, isBelow: true },
   ];
-  drawLabels(context, labels, [sidePx, sidePx - FOOTER_PX]);
+  drawLabels(context, labels, [sidePx, sidePx - FOOTER_PX], [view.start, ...route.slice(-1)].map(at));
   drawFooter(context, `${decision.header.frame_id} from above:  ↑ +x   ← +y   grid ${gridM} m`, sidePx);
 }

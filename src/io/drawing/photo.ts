@@ -104,5 +104,10 @@ export function drawPhoto(context: SKRSContext2D, view: DecisionView, image: Rgb
   }
   context.setLineDash([]);
   const blockers = inPanel(view.blockers).filter(([x, y]) => x >= 0 && y >= 0 && x < panel[0] && y < panel[1]);
-  drawLabels(context, [...drawBlockers(context, blockers), ...labels], panel);
+  drawLabels(
+    context,
+    [...drawBlockers(context, blockers), ...labels],
+    panel,
+    inPanel([view.start, ...route.slice(-1)]),
+  );
 }

@@ -18,7 +18,7 @@ export const ROLE_COLORS: Record<TrackedObject['role'], string> = {
   obstacle: '#f26a00',
   avoid: '#d6204e',
   candidate: '#9447d6',
-  '': COLORS.faint,
+  '': '#66717f',
 };
 
 /** The red, green and blue of a colour such as #00a35c, from 0 to 255. */

@@ -37,6 +37,11 @@ describe('labels', () => {
       { seed: 1, numRuns: 60 },
     ));
 
+  test('leave the robot in sight', () => {
+    const [{ box }] = drawLabels(context, [{ text: 'box', color: 'red', at: [100, 100] }], PANEL, [[100, 90]]);
+    expect(sharedArea(box, [90, 80, 110, 100])).toBe(0);
+  });
+
   test('twenty at one point all find a place', () => {
     const labels = Array.from({ length: 20 }, (_, i) => ({ text: `id:${i}`, color: 'red', at: [100, 3] }));
     expect(drawLabels(context, labels, PANEL)).toHaveLength(20);
