@@ -1,87 +1,121 @@
-// `./run demo [FOLDER]`: the real node and model steer a simulated robot through a furnished room, round a box to a ball.
+// `./run demo [FOLDER]`: the real node and models steer a simulated robot through a living room, while a person crosses it.
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { mkdir } from 'node:fs/promises';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import sharp from 'sharp';
-import { TYPES } from '../src/io/bag/cdr.ts';
-import { describeDecision, print, warn } from '../src/cli/output.ts';
+import { loopbackOnly } from '../sim/loopback.ts';
+import { Simulator, STEP_S } from '../sim/on-topics.ts';
+import { ROOT } from '../sim/shared.ts';
 import { fetchModels } from '../src/cli/model-fetch.ts';
-import { settingsFrom } from '../src/io/config/settings.ts';
+import { describeDecision, print, warn } from '../src/cli/output.ts';
 import { reasonOf } from '../src/core/contracts/fault.ts';
 import type { RawImage } from '../src/core/contracts/images.ts';
 import type { Decision, PoseStamped } from '../src/core/contracts/messages.ts';
-import { loopbackOnly } from '../sim/loopback.ts';
+import { stampToNs } from '../src/core/geometry/time.ts';
+import { TYPES } from '../src/io/bag/cdr.ts';
+import { settingsFrom } from '../src/io/config/settings.ts';
 import { qosOf, startRos, type Node, type Rcl } from '../src/ros/client/rcl.ts';
-import { simulate } from '../sim/on-topics.ts';
-import { gapToRoomM } from '../sim/scenes/demo-room.ts';
-import { ROOT } from '../sim/shared.ts';
+import { Film } from './film.ts';
 
-const INSTRUCTION = 'Go round the blue box to the red ball.';
-const ROBOT_RADIUS_M = 0.25;
-const LIMIT_MS = 600_000;
+const INSTRUCTION = 'Go round the cardboard box to the plant, then go to the sofa.';
+const NODE_PARAMETERS = ['use_sim_time:=true', 'side.source:=model'];
 const FAILED = ['not_found', 'ambiguous', 'bad_task', 'model_unavailable', 'bad_answer'];
+/** In simulated time. The task starts when the person has been walking for `crossingS`. */
+const SCRIPT = { crossingS: 2.4, limitS: 60 };
+/** In real time. A frame may be lost, as all are before the node is up. */
+const PATIENCE_MS = { frame: 5000, model: 120_000, start: 300_000 };
 
-async function savePictures(folder: string, frames: RawImage[]): Promise<void> {
-  const [{ width, height }] = frames;
-  const open = ({ data }: RawImage): ReturnType<typeof sharp> => sharp(data, { raw: { width, height, channels: 4 } });
-  await mkdir(folder, { recursive: true });
-  await open(frames[0]).toFile(join(folder, 'demo.png'));
-  const small = await Promise.all(frames.map((frame) => open(frame).resize(840).png().toBuffer()));
-  const delay = small.map((_, i) => (i === 0 || i === small.length - 1 ? 1500 : 150));
-  await sharp(small, { join: { animated: true } })
-    .gif({ delay, colours: 96, dither: 0, interFrameMaxError: 6, effort: 4 })
-    .toFile(join(folder, 'demo.gif'));
+interface Heard {
+  decision?: Decision;
+  goal?: PoseStamped;
+  debug_image?: RawImage;
+  prompt?: { data: string };
 }
 
-/** Returns the debug images from the first goal to the last. */
-async function watch(
-  rcl: Rcl,
-  node: Node,
-  startFollower: () => void,
-  stillRunning: () => boolean,
-): Promise<RawImage[]> {
-  const latest: { decision?: Decision; goal?: PoseStamped; prompt?: string } = {};
-  const listen = <Message>(type: string, topic: string, callback: (message: Message) => void): object =>
-    node.createSubscription(type, `sidewise/${topic}`, qosOf(rcl, 'reliable', 10), callback);
-  listen<Decision>('sidewise_msgs/msg/Decision', 'decision', (decision) => (latest.decision = decision));
-  listen<PoseStamped>('geometry_msgs/msg/PoseStamped', 'goal', (goal) => (latest.goal = goal));
-  listen<{ data: string }>('std_msgs/msg/String', 'prompt', ({ data }) => warn(`asking: ${data.split('\n').at(-1)}`));
+/** Holds the last message of each topic. */
+function listen(rcl: Rcl, node: Node): Heard {
+  const heard: Heard = {};
+  const types = {
+    decision: 'sidewise_msgs/msg/Decision',
+    goal: 'geometry_msgs/msg/PoseStamped',
+    debug_image: TYPES.image,
+    prompt: 'std_msgs/msg/String',
+  };
+  for (const [topic, type] of Object.entries(types))
+    node.createSubscription(type, `sidewise/${topic}`, qosOf(rcl, 'reliable', 10), (message) =>
+      Object.assign(heard, { [topic]: message }),
+    );
+  return heard;
+}
+
+/** Returns the least clearance, in metres. */
+async function drive(rcl: Rcl, node: Node, film: Film, isRunning: () => boolean): Promise<number> {
+  const world = new Simulator(rcl, node);
+  const heard = listen(rcl, node);
   const tasks = node.createPublisher<{ data: string }>('std_msgs/msg/String', 'sidewise/instruction');
-  const deadlineMs = performance.now() + LIMIT_MS;
-  async function until(done: () => unknown): Promise<void> {
-    for (; !done(); await sleep(50)) {
-      const { status = 'no decision', detail = '' } = latest.decision ?? {};
-      if (FAILED.includes(status) || !stillRunning() || performance.now() > deadlineMs)
-        throw new Error(`it stopped at ${status}. ${detail}`);
+  node.spin();
+
+  function stop(): never {
+    const { status = 'no decision', detail = '' } = heard.decision ?? {};
+    throw new Error(`it stopped at ${status}. ${detail}`);
+  }
+  async function until(isDone: () => unknown, patienceMs: number): Promise<boolean> {
+    for (const endMs = performance.now() + patienceMs; performance.now() < endMs; await sleep(10)) {
+      if (!isRunning() || FAILED.includes(heard.decision?.status ?? '')) stop();
+      if (isDone()) return true;
     }
+    return false;
+  }
+  /** The clock waits for the node, for the models and for the follower. False if the frame was lost. */
+  async function step(): Promise<boolean> {
+    const stampNs = stampToNs(world.step().stamp);
+    const isDrawn = (): unknown => heard.debug_image && stampToNs(heard.debug_image.header.stamp) === stampNs;
+    if (!(await until(isDrawn, PATIENCE_MS.frame))) return false;
+    // The node draws no faster than this.
+    const paced = sleep(1000 * STEP_S);
+    await until(() => heard.decision?.status !== 'thinking', PATIENCE_MS.model);
+    // The first may be for an older goal.
+    const awaited = world.commands + 2;
+    await until(() => world.commands >= awaited, PATIENCE_MS.frame);
+    await paced;
+    return true;
   }
 
-  await until(() => latest.decision && tasks.subscriptionCount > 0);
+  const isUp = (): unknown => heard.decision && tasks.subscriptionCount > 0 && world.commands > 0;
+  if (!(await until(isUp, PATIENCE_MS.start))) stop();
+  const startS = world.timeS;
+  while (!(await step())) if (world.timeS - startS > SCRIPT.limitS) stop();
+  world.isCrossing = true;
+  for (let timeS = 0; timeS < SCRIPT.crossingS; timeS += STEP_S) await step();
+
   await print(`"${INSTRUCTION}" The camera faces the robot, and the model chooses the side.`);
   tasks.publish({ data: INSTRUCTION });
-  await until(() => latest.goal && latest.decision!.image_side);
-  const { header, pose } = latest.goal!;
-  await print(`~/decision  ${describeDecision(latest.decision!)}`);
-  await print(`~/goal      x ${pose.position.x.toFixed(2)}, y ${pose.position.y.toFixed(2)} in ${header.frame_id}`);
-
-  const frames: RawImage[] = [];
-  listen<RawImage>(TYPES.image, 'debug_image', (image) => frames.length < 300 && frames.push(image));
-  await until(() => frames.length > 0);
-  startFollower();
-  await until(() => latest.decision!.status === 'reached');
-  await sleep(1500);
-  await print(`~/decision  ${describeDecision(latest.decision!)}`);
-  return frames;
+  if (!(await until(() => heard.goal, PATIENCE_MS.model))) stop();
+  await print(`~/prompt    ${heard.prompt?.data.replaceAll('\n', '\n  ')}`);
+  for (let printedStep = 0; heard.decision!.status !== 'reached';) {
+    const { decision, goal } = heard as Required<Heard>;
+    if (decision.status === 'ok' && decision.step > printedStep) {
+      const { x, y } = goal.pose.position;
+      await print(`~/decision  ${describeDecision(decision)}`);
+      await print(`~/goal      x ${x.toFixed(2)}, y ${y.toFixed(2)} in ${goal.header.frame_id}`);
+      printedStep = decision.step;
+    }
+    if (world.timeS - startS > SCRIPT.limitS) stop();
+    if (await step()) await film.add(world.timeS, heard.debug_image!, heard.prompt?.data ?? '');
+  }
+  await print(`~/decision  ${describeDecision(heard.decision!)}`);
+  // The last picture may be from before the last look.
+  if (await step()) await film.add(world.timeS, heard.debug_image!, heard.prompt?.data ?? '');
+  return world.clearanceM;
 }
 
 async function demo(folder: string): Promise<void> {
   // Here rather than in the node, so that a first download shows its progress bar.
   await fetchModels(settingsFrom().model, () => Promise.resolve());
 
-  // Its own namespace, TF included, so that it cannot disturb a robot on the same network.
-  const remaps = ['--ros-args', '-r', `__ns:=/demo_${process.pid}`, '-r', '/tf:=tf', '-r', '/tf_static:=tf_static'];
+  // Its own namespace, TF and the clock included, so that it cannot disturb a robot on the same network.
+  const rules = [`__ns:=/demo_${process.pid}`, '/tf:=tf', '/tf_static:=tf_static', '/clock:=clock'];
+  const remaps = ['--ros-args', ...rules.flatMap((rule) => ['-r', rule])];
   Object.assign(process.env, {
     FASTRTPS_DEFAULT_PROFILES_FILE: join(ROOT, 'config/fastdds.xml'),
     ...loopbackOnly(),
@@ -96,25 +130,18 @@ async function demo(folder: string): Promise<void> {
     children.push({ stop: () => (child.kill('SIGINT'), exited) });
   }
 
-  const node = new rcl.Node('simulator');
-  const world = simulate(rcl, node);
   try {
-    node.spin();
-    start(join(ROOT, 'bin/sidewise'), 'node', '--ros-args', '--log-level', 'error', '-p', 'side.source:=model', '--');
-    const frames = await watch(
-      rcl,
-      node,
-      () => start('python3', join(ROOT, 'demo/follower.py')),
-      () => running,
-    );
-    const clearanceM = Math.min(...world.path.map(gapToRoomM)) - ROBOT_RADIUS_M;
+    const parameters = NODE_PARAMETERS.flatMap((parameter) => ['-p', parameter]);
+    start(join(ROOT, 'bin/sidewise'), 'node', '--ros-args', '--log-level', 'error', ...parameters, '--');
+    start('python3', join(ROOT, 'demo/follower.py'));
+    const film = new Film(INSTRUCTION);
+    const clearanceM = await drive(rcl, new rcl.Node('simulator'), film, () => running);
     if (clearanceM < 0) throw new Error('the robot touched something');
-    await savePictures(folder, frames);
+    await film.save(folder);
     await print(
       `The robot crossed the room with ${clearanceM.toFixed(2)} m to spare. Pictures: ${join(folder, 'demo.png')} and demo.gif`,
     );
   } finally {
-    world.stop();
     await Promise.allSettled(children.map((child) => child.stop()));
     rcl.shutdown();
   }
