@@ -67,10 +67,15 @@ function drawCaption(canvas: Canvas, decision: Decision): void {
     decision.route.poses.length > 0
       ? `    goal ${xyzText(decision.goal.position)} m in ${decision.header.frame_id}`
       : '';
-  for (const [i, line] of [headlineOf(decision) + goal, evidenceOf(decision), decision.detail]
-    .filter(Boolean)
-    .entries()) {
-    [context.font, context.fillStyle] = i === 0 ? [font(18), 'white'] : [font(14), '#c9d1db'];
-    context.fillText(line, 12, PANEL_PX + 24 + i * 21, canvas.width - 24);
-  }
+  const widthPx = canvas.width - 24;
+  context.font = font(18);
+  context.fillStyle = 'white';
+  context.fillText(headlineOf(decision) + goal, 12, PANEL_PX + 24, widthPx);
+  context.font = font(14);
+  context.fillStyle = '#c9d1db';
+  const { detail } = decision;
+  const evidence = evidenceOf(decision);
+  const breakAt = context.measureText(detail).width > widthPx ? detail.indexOf(' ', detail.length / 2) + 1 : 0;
+  const lines = evidence ? [evidence, detail] : [detail.slice(0, breakAt), detail.slice(breakAt)].filter(Boolean);
+  for (const [i, line] of lines.entries()) context.fillText(line, 12, PANEL_PX + 45 + i * 21, widthPx);
 }

@@ -98,7 +98,7 @@ export function drawPhoto(context: SKRSContext2D, view: DecisionView, image: Rgb
     const [left, top, right, bottom] = box.map((edge) => edge * scale);
     context.setLineDash(isDashed ? [7, 5] : []);
     context.strokeStyle = color;
-    context.lineWidth = 2;
+    context.lineWidth = color === ROLE_COLORS[''] ? 1 : 2;
     context.strokeRect(left, top, right - left, bottom - top);
     labels.unshift({ text, color, at: [(left + right) / 2, top] });
   }
