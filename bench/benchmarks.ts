@@ -44,7 +44,7 @@ const RECORDED: Group = { runs: 'usually', needsRecordings: true };
 const LONG: Group = { runs: 'with --long' };
 const SIMULATED: Group = { runs: 'with --long', takes: ['count', 'first', 'set'] };
 const REAL_MODEL: Group = { runs: 'by name', needsRecordings: true, takes: ['count', 'set'] };
-const TAUGHT: Group = { runs: 'by name', needsRecordings: true, takes: ['count', 'set'] };
+const TAUGHT: Group = { runs: 'by name', needsRecordings: true, takes: ['count', 'world', 'set'] };
 const WORLDS: Group = { runs: 'by name', takes: ['count', 'first', 'world', 'set'] };
 const ERRANDS: Group = { runs: 'by name', takes: ['count', 'first', 'family', 'world', 'set'] };
 

@@ -1,6 +1,6 @@
 // What fine-tuning teaches, asked of the model alone: sides, distances, and motion from the memory block.
 import { mkdtemp } from 'node:fs/promises';
-import { join } from 'node:path';
+import { basename, join } from 'node:path';
 import { progressBar } from '../../src/cli/output.ts';
 import { readScene, thingsOf, type TrueScene } from '../../src/evaluation/dataset.ts';
 import type { Result } from '../../src/evaluation/evaluate-scene.ts';
@@ -14,9 +14,12 @@ import { questionsAbout } from '../../src/evaluation/questions/question-set.ts';
 import { score, type Figure } from '../../src/evaluation/report/scores.ts';
 import { cellOf, numberOf } from '../../src/evaluation/report/table.ts';
 import { evaluate } from '../../src/evaluation/run.ts';
+import { readWorld } from '../../src/evaluation/worlds/gltf.ts';
+import { writeWorldScene } from '../../src/evaluation/worlds/scenes.ts';
 import { checkParameters } from '../../src/io/config/parameters.ts';
 import { settingsFrom } from '../../src/io/config/settings.ts';
 import { shared } from '../../sim/shared.ts';
+import { KINDS } from '../../sim/worlds/kinds.ts';
 import type { Line, Workbench } from '../workbench.ts';
 import { sampleOf } from './cases.ts';
 import { peopleScenes } from './people-scenes.ts';
@@ -43,6 +46,8 @@ const MOTION: Record<string, Measure> = {
 };
 const MIN_MOTION_QUESTIONS = 100;
 const TURNS = 4;
+/** No training data may have this seed. */
+const WORLD = { seed: 39_999, stillScenes: 10, movingScenes: 12 };
 
 const atLeast = (share: number, minCount = 1): Target => ({
   text: `at least ${100 * share}%${minCount > 1 ? ` of ${minCount} or more` : ''}`,
@@ -69,6 +74,24 @@ async function realPlace(name: string, folders: RegExp, workbench: Workbench): P
     return Promise.all(sampleOf(frames, workbench.flags.count).map((frame) => realScene(frame, workbench)));
   };
   return { name, halves: { tuned: await scenesOf('tuned'), 'held out': await scenesOf('heldOut') } };
+}
+
+/** One for each --world. */
+async function renderedPlaces(part: string, { flags, scratch, parameters }: Workbench): Promise<Place[] | undefined> {
+  if (!flags.world) return undefined;
+  const isStill = part !== 'motion';
+  const places: Place[] = [];
+  for (const path of flags.world) {
+    const world = await readWorld(path, KINDS);
+    const scenes: TrueScene[] = [];
+    for (let index = 0; index < (flags.count ?? (isStill ? WORLD.stillScenes : WORLD.movingScenes)); index++) {
+      const folder = await mkdtemp(join(scratch, part));
+      await writeWorldScene(folder, world, { seed: WORLD.seed, index, isStill });
+      scenes.push(await readScene(folder, settingsFrom(parameters)));
+    }
+    places.push({ name: basename(path), halves: { all: scenes } });
+  }
+  return places;
 }
 
 const scenesIn = (places: Place[]): TrueScene[] => places.flatMap(({ halves }) => Object.values(halves).flat());
@@ -147,9 +170,10 @@ function roundTheThings(scenes: TrueScene[]): { moved: Asked; misled: Asked } {
 }
 
 export async function* taughtSides(workbench: Workbench): AsyncGenerator<Line> {
-  const tables = [await realPlace('Franka and tote', /^(franka|tote)/, workbench)];
-  const rooms = [await realPlace('real rooms', /^rooms/, workbench)];
-  const franka = [await realPlace('Franka', /^franka/, workbench)];
+  const worlds = await renderedPlaces('sides', workbench);
+  const tables = worlds ?? [await realPlace('Franka and tote', /^(franka|tote)/, workbench)];
+  const rooms = worlds ? [] : [await realPlace('real rooms', /^rooms/, workbench)];
+  const franka = worlds ? [] : [await realPlace('Franka', /^franka/, workbench)];
   const real = askedIn(scenesIn([...tables, ...rooms]), everyPairIn);
   const { moved, misled } = roundTheThings(scenesIn(tables));
   // In the order of their pictures, so that each is encoded once.
@@ -163,12 +187,12 @@ export async function* taughtSides(workbench: Workbench): AsyncGenerator<Line> {
   }
   for (const place of [...franka, ...rooms])
     yield lineOf('from the base, with its pose', place, to(real), FROM_BASE, atLeast(0.85));
-  for (const place of [...franka, ...rooms])
+  for (const place of worlds ?? [...franka, ...rooms])
     yield lineOf('direction in the picture', place, to(real), 'direction', atLeast(0.9));
 }
 
 export async function* taughtDistances(workbench: Workbench): AsyncGenerator<Line> {
-  const places = [await realPlace('real rooms', /^rooms/, workbench)];
+  const places = (await renderedPlaces('distances', workbench)) ?? [await realPlace('real rooms', /^rooms/, workbench)];
   const asked = askedIn(scenesIn(places), (scene, tally) => questionsAbout(scene, tally, ['distance']));
   const results = await answersTo(asked, workbench);
   for (const place of places) yield lineOf('median distance error', place, results, 'distance', atMost(0.3));
@@ -212,7 +236,7 @@ function motionQuestionsIn(scenes: TrueScene[]): Asked {
 
 export async function* taughtMotion(workbench: Workbench): AsyncGenerator<Line> {
   const { flags, scratch } = workbench;
-  const places = [
+  const places = (await renderedPlaces('motion', workbench)) ?? [
     {
       name: 'people',
       halves: { all: sampleOf(await peopleScenes(await mkdtemp(join(scratch, 'people'))), flags.count) },
@@ -222,7 +246,7 @@ export async function* taughtMotion(workbench: Workbench): AsyncGenerator<Line> 
     new Map(places.flatMap((place) => [...motionQuestionsIn(scenesIn([place]))])),
     workbench,
   );
-  const skilled = atLeast(0.9, flags.count ? 1 : MIN_MOTION_QUESTIONS);
+  const skilled = atLeast(0.9, flags.count || flags.world ? 1 : MIN_MOTION_QUESTIONS);
   for (const place of places) {
     for (const [how, measure] of Object.entries(MOTION))
       yield lineOf(`in 1 s, ${how}`, place, results, measure, measure === 'motion, with memory' ? skilled : CHANCE);
