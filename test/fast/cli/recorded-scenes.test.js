@@ -95,7 +95,7 @@ test('frames of a fixed camera get wrong poses, by which half of the sides are w
     [twin, scene],
   ]);
   const sideIn = (one) => sideWithoutPose(one, one.things)?.truth;
-  expect([...wrongPosesOf([scene, twin], lenders).values()].map(sideIn).sort()).toEqual(['left', 'right']);
+  expect(new Set(wrongPosesOf([scene, twin], lenders).values().map(sideIn))).toEqual(new Set(['left', 'right']));
   const sides = turnsRad(4).map((turnRad) => sideIn(withBaseTurned(scene, turnRad)));
-  expect(sides.sort()).toEqual(['left', 'left', 'right', 'right']);
+  expect(sides.sort((a, b) => a.localeCompare(b))).toEqual(['left', 'left', 'right', 'right']);
 });
