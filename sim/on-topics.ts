@@ -7,8 +7,8 @@ import { asMessages, infoOf } from './camera-messages.ts';
 import { move, rigidOf, ROBOT, START } from './rooms/robot.ts';
 import { CAMERA, CROSSING, DemoRoom, ODOM_FROM_OPTICAL } from './scenes/demo-room.ts';
 import { headerAt, START_S, transformOf } from './world.ts';
-import { gapM } from './worlds/body.ts';
-import { Walker } from './worlds/walker.ts';
+import { gapM } from '../src/evaluation/worlds/body.ts';
+import { Walker } from '../src/evaluation/worlds/walker.ts';
 
 export const STEP_S = 0.2;
 

@@ -3,11 +3,11 @@ import { pinhole } from '../../src/core/geometry/camera.ts';
 import { heading, plus, type Vec3 } from '../../src/core/geometry/rigid.ts';
 import { mountPose, type Rendering } from '../../src/evaluation/synthetic/render.ts';
 import type { FloorPose } from '../rooms/robot.ts';
-import { bodyOf, type Body, type Mesh, type Mipmaps } from '../worlds/body.ts';
-import { rasterise } from '../worlds/rasteriser.ts';
-import { DAYLIGHT, shade } from '../worlds/shader.ts';
-import { loft, slab, type Ring } from '../worlds/shapes.ts';
-import { SHIRTS, TROUSERS, type Walk } from '../worlds/walker.ts';
+import { bodyOf, type Body, type Mesh, type Mipmaps } from '../../src/evaluation/worlds/body.ts';
+import { rasterise } from '../../src/evaluation/worlds/rasteriser.ts';
+import { DAYLIGHT, shade } from '../../src/evaluation/worlds/shader.ts';
+import { loft, slab, type Ring } from '../../src/evaluation/worlds/shapes.ts';
+import { SHIRTS, TROUSERS, type Walk } from '../../src/evaluation/worlds/walker.ts';
 import { books, cardboard, fabric, parquet, seascape, textured, wallpaper } from './textures.ts';
 
 export const CAMERA = pinhole(640, 480, 66);
@@ -158,23 +158,19 @@ function robotAt({ x, y, yawRad }: FloorPose): Body {
     ],
     IRON,
   );
-  return bodyOf(
-    'robot',
-    [
-      shell,
-      turned(
-        eyeX,
-        eyeY,
-        [
-          [0.2, 0.06],
-          [0.25, 0.05],
-          [0.27, 0],
-        ],
-        WHITE,
-      ),
-    ],
-    new Float32Array(),
-  );
+  return bodyOf('robot', [
+    shell,
+    turned(
+      eyeX,
+      eyeY,
+      [
+        [0.2, 0.06],
+        [0.25, 0.05],
+        [0.27, 0],
+      ],
+      WHITE,
+    ),
+  ]);
 }
 
 function render(bodies: Body[]): Rendering {
@@ -191,7 +187,7 @@ export class DemoRoom {
     const box = bodyOf('box', [block([1.55, -0.05, 0], [0.5, 0.7, 0.5], cardboard(), 0.25)]);
     const furniture = [box, plant(3, 0.95), sofa(-0.83, -1.4), bookcase(-1.12, 1.6), lamp(-1, 0.45)];
     const boards = block([1.85, 0, -0.02], [6.3, 6, 0.02], WHITE);
-    const floor = bodyOf('floor', [textured(boards, parquet(bodyOf('', [boards]), furniture))]);
+    const floor = bodyOf('floor', [textured(boards, parquet(boards, furniture))]);
     this.bodies = [...furniture, ...walls()];
     this.#still = render([floor, ...this.bodies]);
   }

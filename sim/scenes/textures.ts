@@ -1,7 +1,7 @@
 // Painted textures, and a way to put one on a plain mesh.
 import { createCanvas, type SKRSContext2D } from '@napi-rs/canvas';
 import { seededRandom, type Random } from '../../src/core/geometry/random.ts';
-import { bodyOf, vertexAt, type Body, type Mesh, type Mipmaps } from '../worlds/body.ts';
+import { vertexAt, type Body, type Mesh, type Mipmaps } from '../../src/evaluation/worlds/body.ts';
 
 /** `paint` draws on a square of side 1. */
 function painted(sizePx: number, ground: string, paint: (pen: SKRSContext2D, random: Random) => void): Mipmaps {
@@ -33,9 +33,14 @@ function shadeEdges(pen: SKRSContext2D): void {
   }
 }
 
+function boundsOf({ positions }: Mesh): { low: number[]; high: number[] } {
+  const byAxis = [0, 1, 2].map((axis) => positions.filter((_, i) => i % 3 === axis));
+  return { low: byAxis.map((values) => Math.min(...values)), high: byAxis.map((values) => Math.max(...values)) };
+}
+
 /** Stretches the texture over each face of the mesh, upright. On a level face, it runs along x and y. */
 export function textured(mesh: Mesh, texture: Mipmaps): Mesh {
-  const { low, high } = bodyOf('', [mesh], new Float32Array());
+  const { low, high } = boundsOf(mesh);
   const uvs = mesh.uvs.map((_, i) => {
     const normal = vertexAt(mesh.normals, i >> 1).map(Math.abs);
     const facing = normal.indexOf(Math.max(...normal));
@@ -47,7 +52,7 @@ export function textured(mesh: Mesh, texture: Mipmaps): Mesh {
 }
 
 /** Planks, with the shadow of each thing that stands on them, since the shader casts none. */
-export const parquet = (floor: Body, things: Body[]): Mipmaps =>
+export const parquet = (floor: Mesh, things: Body[]): Mipmaps =>
   painted(1024, '#6b4e33', (pen, random) => {
     const [width, length] = [1 / 34, 1 / 5];
     for (let y = 0; y < 1; y += width)
@@ -55,11 +60,12 @@ export const parquet = (floor: Body, things: Body[]): Mipmaps =>
         fill(pen, `hsl(31, ${34 + 8 * random()}%, ${58 + 9 * random()}%)`, x, y, length - 0.001, width - 0.001);
         for (let grain = 0; grain < 6; grain++) fill(pen, '#5a3a1a18', x, y + width * random(), length, 0.001);
       }
+    const edges = boundsOf(floor);
     const shareOf = (metres: number, axis: number): number =>
-      (metres - floor.low[axis]) / (floor.high[axis] - floor.low[axis]);
+      (metres - edges.low[axis]) / (edges.high[axis] - edges.low[axis]);
     pen.filter = 'blur(9px)';
     for (const { meshes } of things) {
-      const { low, high } = bodyOf('', meshes.slice(0, 1), new Float32Array());
+      const { low, high } = boundsOf(meshes[0]);
       const [x, y, endX, endY] = [low, high].flatMap((corner) => [shareOf(corner[0], 0), shareOf(corner[1], 1)]);
       fill(pen, '#00000080', x, y, endX - x, endY - y);
     }
