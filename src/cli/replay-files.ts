@@ -4,7 +4,6 @@ import { extname } from 'node:path';
 import type { Canvas } from '@napi-rs/canvas';
 import { InputError, isFault } from '../core/contracts/index.ts';
 import { toSeconds } from '../core/geometry/index.ts';
-import { usesDetector } from '../core/grounding/index.ts';
 import { TYPES } from '../io/bag/cdr.ts';
 import { BagWriter, MCAP_MARK } from '../io/bag/mcap-writer.ts';
 import type { Settings } from '../io/config/settings.ts';
@@ -46,8 +45,8 @@ async function openMcap(file: OutputFile, settings: Settings): Promise<ReplayFil
   };
   const steadyMs = (): number => toMs(logTimeNs);
   const outputs = new Outputs(node, () => stampNs, steadyMs);
-  // `ros2 bag play` needs the package of each topic, and only a detector's user is sure to have this one.
-  const displays = new Displays(node, warnOnce(), { steadyMs, hasVisionMsgs: usesDetector(settings.model.profile) });
+  // `ros2 bag play` skips a topic whose package is not installed.
+  const displays = new Displays(node, warnOnce(), { steadyMs, hasVisionMsgs: true });
   displays.enabled = true;
   return {
     async onInput(input, atNs) {

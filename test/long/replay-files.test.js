@@ -51,16 +51,31 @@ test('another reader decodes all that the node would have published, and gets th
   const topics = await readMcap(out);
   const messagesOn = (topic) => topics[`/sidewise/${topic}`].map(({ message }) => message);
 
-  const published = readFileSync(join(ROOT, 'test/released/topics.txt'), 'utf8');
-  const own = ['debug_image', 'decision', 'fixed_goal', 'goal', 'grid', 'markers', 'objects', 'prompt', 'route'];
+  const manual = readFileSync(join(ROOT, 'docs/interface.md'), 'utf8');
+  const own = [
+    'debug_image',
+    'decision',
+    'detections',
+    'fixed_goal',
+    'goal',
+    'grid',
+    'markers',
+    'objects',
+    'prompt',
+    'route',
+  ];
   expect(Object.keys(topics).sort()).toEqual([...own.map((name) => `/sidewise/${name}`), '/tf', '/tf_static']);
-  for (const name of own) expect(published).toContain(`/${name} ${topics[`/sidewise/${name}`][0].type}`);
+  for (const name of own)
+    expect(manual).toMatch(new RegExp(`\`~/${name}\`.*\\b${topics[`/sidewise/${name}`][0].type.split('/').at(-1)}\``));
 
   expect(run.messages.at(-1)).toMatchObject({ status: 'ok', side: 'left', task: { instruction } });
   expect(rounded(messagesOn('decision'))).toEqual(rounded(run.messages));
   expect(messagesOn('goal').map(({ pose }) => pose)).toEqual(run.messages.map(({ vias, goal }) => vias[0] ?? goal));
   expect(messagesOn('markers')[0].markers).toContainEqual(
     expect.objectContaining({ text: 'red ball', lifetime: { sec: 2, nanosec: 0 } }),
+  );
+  expect(messagesOn('detections')[0].detections.map(({ results }) => results[0].hypothesis.class_id)).toContain(
+    'red ball',
   );
   const [{ width, height, data }] = messagesOn('debug_image');
   expect(data.length).toBe(4 * width * height);
