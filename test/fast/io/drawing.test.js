@@ -66,7 +66,7 @@ describe('the outlines in the photo', () => {
   test('give the confidence of each named thing and of its rival, and the caption says what chose the side', async () => {
     const task = { target: 'red ball', obstacle: 'blue box' };
     const { outlines, decision } = await outlined({ 'red ball': 3, 'red globe': -1 }, task);
-    expect(outlines.toSorted()).toEqual([
+    expect(outlines.toSorted(([a], [b]) => a.localeCompare(b))).toEqual([
       ['blue box', 'obstacle: blue box 99%', false],
       ['red ball', 'target: red ball 95%', false],
       ['red globe', 'red ball? 27%', true],
@@ -78,12 +78,8 @@ describe('the outlines in the photo', () => {
     const twins = (world) => [world.shoot(START_S, SOLIDS.with(2, ball('red ball', 3, -0.9)))];
     const { outlines, decision } = await outlined({ 'red ball': 6 }, { target: 'red ball' }, twins);
     expect(decision.status).toBe('ambiguous');
-    expect(
-      outlines
-        .slice(0, 2)
-        .map(([, text]) => text)
-        .sort(),
-    ).toEqual(decision.objects.map(({ id }) => `id:${id} red ball? 99%`).sort());
+    const texts = outlines.slice(0, 2).map(([, text]) => text);
+    expect(new Set(texts)).toEqual(new Set(decision.objects.map(({ id }) => `id:${id} red ball? 99%`)));
   });
 
   test.each([
