@@ -12,7 +12,6 @@ import {
 import type { Box, Pixel, Vec3 } from '../geometry/index.ts';
 import { anchorsOf, placeIn, placeInWords, plainNamesIn, type PlacedName } from '../language/index.ts';
 import type { WorldMemory, WorldModel } from '../mapping/index.ts';
-import type { Frame } from '../perception/index.ts';
 import { aboutFrame, pixelsOf } from '../prompts/index.ts';
 import { holds, isMover } from '../tracking/index.ts';
 import { beliefIn, confidenceOf, expectedOf, rangeTo, type Beliefs, type Shown } from './beliefs.ts';
@@ -25,6 +24,7 @@ import { facedBy, thingsAt, viewpointOf } from './places.ts';
 import { GROUNDING } from './thresholds.ts';
 import { matchesAmong, type Wants } from './verify/matches.ts';
 import { nounOf } from './verify/name-words.ts';
+import { cellsOf } from './verify/opinion.ts';
 
 /** What is known before a search. `beliefs` are those of one task. */
 export interface Knowledge {
@@ -64,8 +64,9 @@ export interface Closest {
   confidence?: number;
 }
 
-function closestOf(region: ScoredRegion, shown: Shown[], frame: Frame): Closest {
-  const rangeM = medianDepthM(region.cells ?? [], frame.depth);
+function closestOf(region: ScoredRegion, shown: Shown[], search: Search): Closest {
+  const { frame } = search;
+  const rangeM = medianDepthM(cellsOf(region, search), frame.depth);
   const pointOf = (pixel: Pixel): Vec3 => pointAlong(frame, pixel, rangeM ?? GROUNDING.unknownRangeM);
   const place = rangeM ? `is ${placeInWords(pointOf(middleOf(region.box)), frame.fixedFromBase)}` : 'has no depth';
   const belief = Math.max(...shown.map(beliefIn));
@@ -122,7 +123,7 @@ export class Grounder {
     if (!best) {
       const { regions, classes, fitOfView } = sightings;
       const recalled = fitOfView && wants !== 'all' ? yield* this.#recall(noun, fitOfView, taken) : undefined;
-      const closest = regions[0] && closestOf(regions[0], shown, frame);
+      const closest = regions[0] && closestOf(regions[0], shown, this.search);
       return recalled ?? { confidences: new Map(), closest, classes };
     }
     const isAnyOfThem = noun !== name && wants === 'best';

@@ -123,11 +123,18 @@ describe('scores', () => {
     expectTargetAt((await run({ target: 'ball' }, { detect })).decision, SCENE[1]);
   });
 
+  test('a doubtful box is not taken for a thing that earlier frames showed without it, until it keeps coming', async () => {
+    const detect = (shot) => withClasses([{ box: 0.9 }, shot.seconds < 100.5 ? { apple: 0.9 } : { ball: 0.65 }])(shot);
+    const { decisions } = await run({ target: 'ball' }, { detect, seconds: 3, taskAtS: 0.55 });
+    expect(decisions[9].status).toBe('not_found');
+    expectTargetAt(decisions.at(-1), SCENE[1]);
+  });
+
   test('an unlikely box is not taken, and the status lists what is found', async () => {
     const { decision } = await run({ target: 'ball' }, { detect: withClasses([{ box: 0.9 }, { ball: 0.1 }]) });
     expect(decision).toMatchObject({
       status: 'not_found',
-      detail: expect.stringContaining('The detector finds: box.'),
+      detail: expect.stringMatching(/closest match is 2.7 m ahead.*The detector finds: box\./),
     });
   });
 

@@ -41,6 +41,8 @@ export class Detector {
   /** The frames since then, and the boxes that have come before their frame. Oldest first. */
   #worlds: WorldModel[] = [];
   #early: Detections[] = [];
+  /** Some of the last frames that have boxes. */
+  #recent: WorldModel[] = [];
   #nowNs = 0n;
   #exactNs?: bigint;
   #distrustedUntilNs = 0n;
@@ -57,6 +59,10 @@ export class Detector {
 
   boxesIn(frame: Frame): Detection[] {
     return this.#boxes.get(frame) ?? [];
+  }
+
+  before({ stampNs }: Frame): WorldModel[] {
+    return this.#recent.filter(({ frame }) => frame.stampNs < stampNs);
   }
 
   addFrame(world: WorldModel): void {
@@ -101,6 +107,13 @@ export class Detector {
     this.#worlds = this.#worlds.slice(this.#worlds.indexOf(world) + 1);
     this.#refusal = undefined;
     this.newest = world;
+    this.#remember(world);
+  }
+
+  #remember(world: WorldModel): void {
+    const ageNsOf = ({ frame }: WorldModel): bigint => world.frame.stampNs - frame.stampNs;
+    const recent = this.#recent.filter((one) => ageNsOf(one) <= maxAgeNs);
+    this.#recent = recent.every((one) => ageNsOf(one) >= DETECTIONS.recentEveryNs) ? [...recent, world] : recent;
   }
 
   #distrust(cause: Fault): void {

@@ -1,18 +1,24 @@
 // The `detections` locator: the boxes of another node's detector, with its scores as the evidence.
 import type { Detection, Inquiry } from '../../contracts/index.ts';
-import { getOrCreate, maxBy, overlapOf, uprightCornersOf } from '../../geometry/index.ts';
+import { cellFinder, getOrCreate, isInside, maxBy, overlapOf, sumOf, uprightCornersOf } from '../../geometry/index.ts';
+import type { Vec3 } from '../../geometry/index.ts';
 import type { WorldModel } from '../../mapping/index.ts';
-import { paletteAt, uprightOfFrame, type Color, type Region } from '../../perception/index.ts';
-import type { LabelStore } from '../../tracking/index.ts';
+import { paletteAt, uprightOfFrame, type Color, type Region, type Segment } from '../../perception/index.ts';
+import { surfaceOf, type LabelStore } from '../../tracking/index.ts';
 import type { Locator, ScoredRegion, Search, Sightings } from '../locator.ts';
+import { GROUNDING } from '../thresholds.ts';
 import { shareOfColor } from '../verify/name-words.ts';
 import { cellsOf } from '../verify/opinion.ts';
 import { VERIFY } from '../verify/thresholds.ts';
 import { classFitOf, type ClassFit } from './class-words.ts';
+import type { Detector } from './detector.ts';
 import { isLikely } from './image-boxes.ts';
 import { DETECTIONS } from './thresholds.ts';
 
 type Match = ClassFit & { detection: Detection; probability: number; isTopClass: boolean };
+
+const { hopeless, believed, missed } = GROUNDING.logOdds;
+const { gain, minShownShare } = GROUNDING.views;
 
 const isSameBox = (a: Detection, b: Detection): boolean => overlapOf(a.box, b.box) > DETECTIONS.duplicateIou;
 
@@ -31,19 +37,48 @@ function matchesOf(name: string, detections: Detection[]): Match[] {
   return kept;
 }
 
-/** A box also holds background, so only the thing's own pixels count where depth tells them. */
-function colorLogOdds(color: Color, region: Region, others: Region[], search: Search): number {
+function logOddsOf({ probability }: Match): number {
+  const limited = Math.min(probability, DETECTIONS.maxProbability);
+  return Math.log(limited / (1 - limited));
+}
+
+/** What an earlier frame's boxes say of a surface. Undefined if that was hidden, out of view, or not yet there. */
+function earlierLogOdds(name: string, points: Vec3[], then: WorldModel, detector: Detector): number | undefined {
+  const probe = then.observation.ranges.probe();
+  const cells = points
+    .filter((point) => probe.test(point) === 'filled')
+    .map(cellFinder(then.frame))
+    .filter((cell) => cell >= 0);
+  if (cells.length <= minShownShare * points.length) return undefined;
+  const same = matchesOf(name, detector.boxesIn(then.frame)).find(
+    ({ detection }) => cells.filter((cell) => isInside(detection.box, cell, then.frame)).length > cells.length / 2,
+  );
+  return Math.max(missed, same ? logOddsOf(same) : missed);
+}
+
+/** Over many frames, a detector gives a chair a weak "couch" now and then. The frames that did not are evidence too. */
+function withEarlierViews(logOdds: number, name: string, thing: Segment, { frame, detector }: Search): number {
+  const points = surfaceOf(thing);
+  const earlier = detector!.before(frame).flatMap((then) => earlierLogOdds(name, points, then, detector!) ?? []);
+  if (earlier.length === 0) return logOdds;
+  return Math.min(logOdds, gain * logOdds + ((1 - gain) * sumOf(earlier, Number)) / earlier.length);
+}
+
+function colorLogOdds(color: Color, cells: Int32Array, search: Search): number {
   const { logOddsPerShare, nearWeight } = DETECTIONS.color;
-  const cells = search.world.observation.measure(region, others, search)?.pixels ?? cellsOf(region, search);
   return logOddsPerShare * (shareOfColor(paletteAt(cells, search), color, nearWeight) - VERIFY.minColorShare);
 }
 
-function scoreOf({ probability, isNarrower, color }: Match, region: Region, others: Region[], search: Search): number {
-  const limited = Math.min(probability, DETECTIONS.maxProbability);
+function scoreOf(match: Match, name: string, region: Region, others: Region[], search: Search): number {
+  const { isNarrower, color } = match;
+  const logOdds = logOddsOf(match);
+  const isDoubtful = logOdds > hopeless && logOdds < believed;
+  const thing = isDoubtful || color ? search.world.observation.measure(region, others, search) : undefined;
   return Math.min(
-    Math.log(limited / (1 - limited)),
+    isDoubtful && thing ? withEarlierViews(logOdds, name, thing, search) : logOdds,
     isNarrower ? DETECTIONS.narrowerLogOdds : Infinity,
-    color ? colorLogOdds(color, region, others, search) : Infinity,
+    // A box also holds background, so only the thing's own pixels count where depth tells them.
+    color ? colorLogOdds(color, thing?.pixels ?? cellsOf(region, search), search) : Infinity,
   );
 }
 
@@ -59,7 +94,7 @@ function* locate(name: string, search: Search): Inquiry<Sightings> {
   const regions = matches.map((match): ScoredRegion => {
     const region = regionOf(match.detection);
     const resembles = match.isTopClass ? undefined : match.detection.classes[0].name;
-    return { ...region, score: scoreOf(match, region, others, search), resembles, isOfClass: !match.isNarrower };
+    return { ...region, score: scoreOf(match, name, region, others, search), resembles, isOfClass: !match.isNarrower };
   });
   return {
     regions: regions.sort((a, b) => b.score - a.score),

@@ -12,6 +12,8 @@ export const DETECTIONS = {
   },
   /** Many detectors do not clip their boxes. One that is farther out is in another picture, and so are those after it. */
   outside: { maxShare: 0.15, distrustNs: toNs(10) },
+  /** A doubtful box is weighed with frames that are this far apart. */
+  recentEveryNs: toNs(1),
   /** From here on, a box labels its track, and is taken for a thing when others are measured. */
   likelyProbability: 0.5,
   /** A later view can still take back a name that has this probability. */
