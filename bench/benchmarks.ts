@@ -2,6 +2,7 @@
 import { agreement } from './accuracy/agreement.ts';
 import { chinese } from './accuracy/chinese.ts';
 import { delays } from './accuracy/delays.ts';
+import { detector } from './accuracy/detector.ts';
 import { hints } from './accuracy/hints.ts';
 import { names } from './accuracy/names.ts';
 import { plainCamera } from './accuracy/plain-camera.ts';
@@ -145,6 +146,13 @@ export const BENCHMARKS: Benchmark[] = [
   { ...REAL_MODEL, name: 'mounts', about: 'the side with six camera mounts', measure: mounts },
   { ...REAL_MODEL, name: 'hints', about: 'the side that a hint means', measure: hints },
   { ...REAL_MODEL, name: 'walkers', about: 'behind and in front of real people', takes: ['set'], measure: walkers },
+  {
+    ...REAL_MODEL,
+    name: 'detector',
+    about: "the node with DETR's boxes, and no encoder",
+    takes: ['slower', 'set'],
+    measure: detector,
+  },
   { ...REAL_MODEL, name: 'plain-camera', about: 'places with no depth image', measure: plainCamera },
   { ...REAL_MODEL, name: 'delays', about: 'the goal when answers are late', takes: ['set'], measure: delays },
 ];

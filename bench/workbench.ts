@@ -24,6 +24,7 @@ export interface Line {
 export interface Flags {
   count?: number;
   first?: number;
+  slower?: number;
   family?: string[];
   world?: string[];
   set?: string[];
