@@ -130,6 +130,15 @@ describe('scores', () => {
     expectTargetAt(decisions.at(-1), SCENE[1]);
   });
 
+  test.each([
+    [100.8, 'ok'],
+    [100.85, 'not_found'],
+  ])('a doubtful box on a new thing must come twice: from %f s on, it gives %s', async (fromS, status) => {
+    const at = (seconds) => ({ solids: seconds < 0.5 ? [] : [SCENE[1]] });
+    const detect = (shot) => (shot.seconds < fromS ? [] : withClasses([{ ball: 0.65 }])(shot));
+    expect((await run({ target: 'ball' }, { at, detect, seconds: 1.1, taskAtS: 0.85 })).decision.status).toBe(status);
+  });
+
   test('an unlikely box is not taken, and the status lists what is found', async () => {
     const { decision } = await run({ target: 'ball' }, { detect: withClasses([{ box: 0.9 }, { ball: 0.1 }]) });
     expect(decision).toMatchObject({

@@ -37,7 +37,7 @@ function thinned(worlds: WorldModel[]): WorldModel[] {
 export class Detector {
   /** The newest world whose frame has boxes. */
   newest?: WorldModel;
-  readonly #boxes = new WeakMap<Frame, Detection[]>();
+  readonly #boxes = new WeakMap<Frame, { own: Detection[]; previous?: Detection[] }>();
   /** The frames since then, and the boxes that have come before their frame. Oldest first. */
   #worlds: WorldModel[] = [];
   #early: Detections[] = [];
@@ -58,7 +58,12 @@ export class Detector {
   }
 
   boxesIn(frame: Frame): Detection[] {
-    return this.#boxes.get(frame) ?? [];
+    return this.#boxes.get(frame)?.own ?? [];
+  }
+
+  /** Those of the last frame before it that had any answer. */
+  previousBoxesOf(frame: Frame): Detection[] | undefined {
+    return this.#boxes.get(frame)?.previous;
   }
 
   before({ stampNs }: Frame): WorldModel[] {
@@ -103,7 +108,7 @@ export class Detector {
     const boxes = boxesInImage(detections, world.frame.camera);
     if (isFault(boxes)) return this.#distrust(boxes);
     if (this.#nowNs < this.#distrustedUntilNs) return;
-    this.#boxes.set(world.frame, boxes);
+    this.#boxes.set(world.frame, { own: boxes, previous: this.newest && this.boxesIn(this.newest.frame) });
     this.#worlds = this.#worlds.slice(this.#worlds.indexOf(world) + 1);
     this.#refusal = undefined;
     this.newest = world;

@@ -57,11 +57,16 @@ function earlierLogOdds(name: string, points: Vec3[], then: WorldModel, detector
 }
 
 /** Over many frames, a detector gives a chair a weak "couch" now and then. The frames that did not are evidence too. */
-function withEarlierViews(logOdds: number, name: string, thing: Segment, { frame, detector }: Search): number {
-  const points = surfaceOf(thing);
+function withEarlierViews(match: Match, name: string, thing: Segment | undefined, { frame, detector }: Search): number {
+  const logOdds = logOddsOf(match);
+  const points = thing ? surfaceOf(thing) : [];
   const earlier = detector!.before(frame).flatMap((then) => earlierLogOdds(name, points, then, detector!) ?? []);
-  if (earlier.length === 0) return logOdds;
-  return Math.min(logOdds, gain * logOdds + ((1 - gain) * sumOf(earlier, Number)) / earlier.length);
+  if (earlier.length > 0)
+    return Math.min(logOdds, gain * logOdds + ((1 - gain) * sumOf(earlier, Number)) / earlier.length);
+  const previous = detector!.previousBoxesOf(frame);
+  const isSame = ({ detection }: Match): boolean =>
+    overlapOf(detection.box, match.detection.box) > DETECTIONS.once.minSameIou;
+  return !previous || matchesOf(name, previous).some(isSame) ? logOdds : Math.min(logOdds, DETECTIONS.once.logOdds);
 }
 
 function colorLogOdds(color: Color, cells: Int32Array, search: Search): number {
@@ -75,7 +80,7 @@ function scoreOf(match: Match, name: string, region: Region, others: Region[], s
   const isDoubtful = logOdds > hopeless && logOdds < believed;
   const thing = isDoubtful || color ? search.world.observation.measure(region, others, search) : undefined;
   return Math.min(
-    isDoubtful && thing ? withEarlierViews(logOdds, name, thing, search) : logOdds,
+    isDoubtful ? withEarlierViews(match, name, thing, search) : logOdds,
     isNarrower ? DETECTIONS.narrowerLogOdds : Infinity,
     // A box also holds background, so only the thing's own pixels count where depth tells them.
     color ? colorLogOdds(color, thing?.pixels ?? cellsOf(region, search), search) : Infinity,

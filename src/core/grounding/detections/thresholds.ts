@@ -14,6 +14,8 @@ export const DETECTIONS = {
   outside: { maxShare: 0.15, distrustNs: toNs(10) },
   /** A doubtful box is weighed with frames that are this far apart. */
   recentEveryNs: toNs(1),
+  /** Where those tell nothing, it has these log-odds, too low to ask the VLM, unless the previous message had it too. */
+  once: { logOdds: -1.1, minSameIou: 0.3 },
   /** From here on, a box labels its track, and is taken for a thing when others are measured. */
   likelyProbability: 0.5,
   /** A later view can still take back a name that has this probability. */
