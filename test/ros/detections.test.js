@@ -25,7 +25,15 @@ async function withCamera(topics) {
 test('a silent detector is reported, its boxes give a goal with no encoder, and the tracks come back', async () => {
   const { graph, url } = await withCamera(['decision', 'detections', '/diagnostics']);
   const cache = scratch();
-  const words = [...USE, '-r', 'detections:=yolo', '-p', `model.url:=${url}`, '-p', 'task.target:=red ball'];
+  const words = [
+    ...USE,
+    '-r',
+    'detections:=yolo',
+    '-p',
+    `model.url:=${url}`,
+    '-p',
+    'task.instruction:=go round the box to the red ball',
+  ];
   graph.node(words, { SIDEWISE_CACHE: cache });
   // At its first start with a stand-in, rclnodejs generates the classes.
   await graph.next('decision', {}, { timeout: 90_000 });
@@ -44,12 +52,12 @@ test('a silent detector is reported, its boxes give a goal with no encoder, and 
   expect(detections.toSorted((a, b) => a.bbox.center.position.x - b.bbox.center.position.x)).toMatchObject([
     {
       header,
-      results: [{ hypothesis: { class_id: 'box', score: 0.95 } }],
+      results: [{ hypothesis: { class_id: 'box' } }],
       bbox: { size: { z: expect.closeTo(0.5, 1) } },
     },
     {
       id: String(objects.find(({ role }) => role === 'target').id),
-      results: [{ hypothesis: { class_id: 'red ball' }, pose: { pose: near(3, 0.9) } }],
+      results: [{ hypothesis: { class_id: 'red ball', score: expect.closeTo(0.95) }, pose: { pose: near(3, 0.9) } }],
       bbox: { center: near(3, 0.9) },
     },
   ]);
