@@ -9,7 +9,7 @@ const CELL_M = 0.05;
 const OUTLINE_STEPS = 40;
 
 /** From a point to the outline of a solid or a pit; 0 inside. */
-export function gapTo({ shape, centre, size, yawRad = 0 }: Volume, x: number, y: number): number {
+function gapTo({ shape, centre, size, yawRad = 0 }: Volume, x: number, y: number): number {
   const dx = x - centre[0];
   const dy = y - centre[1];
   if (shape !== 'box') return Math.max(0, Math.sqrt(dx * dx + dy * dy) - size[0] / 2);

@@ -18,7 +18,7 @@ export interface Walker {
 }
 
 /** The obstacle moves at this velocity for a while. */
-export interface Slide {
+interface Slide {
   startS: number;
   durationS: number;
   velocity: Vec3;

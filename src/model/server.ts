@@ -42,8 +42,7 @@ export function serverUrl(address: string): string {
 }
 
 /** Where model.url leads, unless sidewise has to start an Ollama. */
-export const addressOf = (configuredUrl: string): string =>
-  serverUrl(configuredUrl || process.env.OLLAMA_HOST || '127.0.0.1');
+const addressOf = (configuredUrl: string): string => serverUrl(configuredUrl || process.env.OLLAMA_HOST || '127.0.0.1');
 
 /** The endings are those of one server's API. */
 const rootOf = (url: string): string => url.replace(/(\/v1)?(\/chat\/completions)?$/, '');

@@ -33,7 +33,7 @@ export interface ModelQuestion {
 }
 
 /** Decoding is asynchronous, so the shell does it, and only when an inquiry needs the pixels. */
-export interface DecodeQuestion {
+interface DecodeQuestion {
   kind: 'decode';
   image: ImageMessage;
 }
@@ -99,7 +99,7 @@ export interface SearchReply {
 
 export type Question = ModelQuestion | DecodeQuestion | SearchQuestion;
 
-export interface TokenChoice {
+interface TokenChoice {
   token: string;
   logprob: number;
 }

@@ -10,8 +10,7 @@ import { BETWEEN, OPPOSITE, SIDE, SIDE_OF, UNDER } from './grammar/relations.ts'
 import { isPlural, singularOf } from './words.ts';
 
 /** The `other` one is that which has no other role in the task. */
-export type Extreme =
-  'nearest' | 'farthest' | 'leftmost' | 'rightmost' | 'left' | 'right' | 'middle' | 'ahead' | 'other';
+type Extreme = 'nearest' | 'farthest' | 'leftmost' | 'rightmost' | 'left' | 'right' | 'middle' | 'ahead' | 'other';
 export type Relation =
   | ('left of' | 'right of' | 'in front of' | 'behind')
   | ('nearest to' | 'farthest from' | 'next to' | 'under' | 'on' | 'in')

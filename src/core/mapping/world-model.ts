@@ -18,7 +18,7 @@ import {
 import { OccupancyGrid, type GridSnapshot, type OtherSources } from './occupancy-grid.ts';
 import { MAPPING } from './thresholds.ts';
 
-export type Visible = Segment & { pixelBox: PixelBox };
+type Visible = Segment & { pixelBox: PixelBox };
 
 /** Never changed, so a slow question can keep the model of the frame that it is about. */
 export interface WorldModel extends Tracks, GridSnapshot {

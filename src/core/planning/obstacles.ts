@@ -113,7 +113,7 @@ export function roomAlong({ points, prisms }: Solids, [a, b]: Leg, body: Body, i
 const allPoints = new WeakMap<Solids, Vec3[]>();
 
 /** With the outlines of the prisms, for a robot that has a footprint. Every leg of every path asks for them. */
-export const allPointsOf = (solids: Solids, { radiusM }: Body): readonly Vec3[] =>
+const allPointsOf = (solids: Solids, { radiusM }: Body): readonly Vec3[] =>
   getOrCreate(allPoints, solids, () =>
     solids.points.concat(solids.prisms.flatMap(({ outline }) => pointsAround(outline, radiusM / 4))),
   );

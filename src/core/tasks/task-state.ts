@@ -17,12 +17,12 @@ interface Passing {
   isThere?: boolean;
 }
 
-export type Grounding = { phase: 'grounding' };
+type Grounding = { phase: 'grounding' };
 /** `foundIn` is the situation in which the things were found. */
 export type Choosing = Passing & { phase: 'choosing'; foundIn: Situation };
 export type Following = Passing & { phase: 'following'; replanner: Replanner; reason?: SideReason };
 /** The robot turns on the spot to find a thing. `before` goes on afterwards, so that a side is not forgotten. */
-export type Looking = { phase: 'looking'; round: LookRound; before: Grounding | Choosing | Following };
+type Looking = { phase: 'looking'; round: LookRound; before: Grounding | Choosing | Following };
 export type TaskState = Grounding | Looking | Choosing | Following;
 
 export function passingOf(state: TaskState): Choosing | Following | undefined {

@@ -15,7 +15,7 @@ import { TOOL, verb } from './verbs.ts';
 
 const NO_TOOL = not(or(TOOL, A_LITTLE));
 /** The first place after the thing is where it goes, unless that is "next to" and a side follows. */
-export const CARRIED = nameWith([DESCRIPTION, BY_THE_ROBOT, p.left(BY_NEARNESS, ahead(BY_A_SIDE))]);
+const CARRIED = nameWith([DESCRIPTION, BY_THE_ROBOT, p.left(BY_NEARNESS, ahead(BY_A_SIDE))]);
 const SURFACE = p.filter(PLAIN_NAME, (name) => isSurface(name) && !placeIn(name.text));
 const NO_SURFACE = unread(p.filter(NAME, (name) => !isSurface(name)));
 
