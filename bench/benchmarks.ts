@@ -63,7 +63,7 @@ export const BENCHMARKS: Benchmark[] = [
   { ...RECORDED, name: 'tracking', about: 'positions and velocities in bags', measure: tracking },
   { runs: 'usually', name: 'sentences', about: 'sentences read rightly', measure: sentences },
 
-  { ...LONG, name: 'fleet', about: 'ten nodes on one model server', measure: fleet },
+  { ...LONG, name: 'fleet', about: 'ten nodes on one batching server', measure: fleet, takes: ['count'] },
   { ...LONG, name: 'memory', about: 'the node over twenty minutes', measure: memory },
   { ...LONG, name: 'long-bag', about: 'replaying a bag that is ten times as long', measure: longBag },
   {

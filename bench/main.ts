@@ -87,7 +87,11 @@ const command = new Command('./run bench')
   .description('Prints each figure beside its target, and exits with 1 if one is missed.')
   .argument('[NAME...]', 'the benchmarks to run')
   .option('--long', 'also those that take many minutes')
-  .option('--count <N>', 'only so many rooms, or cases of each set; the targets scale with it', wholeNumberFrom(1))
+  .option(
+    '--count <N>',
+    'only so many rooms, nodes, or cases of each set; the targets scale with it',
+    wholeNumberFrom(1),
+  )
   .option('--first <SEED>', 'the seed of the first room, or of the questions', wholeNumberFrom(0))
   .option('--family <NAME>', 'only rooms or errands of this family; may be repeated', collect)
   .option('--slower <N>', 'play the bag so many times slower, on a busy machine', wholeNumberFrom(1))

@@ -73,6 +73,13 @@ use_ollama() {
   fi
 }
 
+use_llama_server() {
+  if type -P llama-server >/dev/null; then return; fi
+  from_conda llama 'llama.cpp=9222=cpu*' llama-server
+  # This build uses no AVX, except through BLAS.
+  export PATH=$PATH:$DEPS/llama/bin MTMD_BACKEND_DEVICE=BLAS LLAMA_ARG_FLASH_ATTN=off
+}
+
 install_open3d() {
   local client
   rm -rf "$DEPS/open3d"

@@ -1,6 +1,7 @@
 // Loaded into a node under test: notes when things happen in it, on descriptor 3. It changes nothing.
 import { writeSync } from 'node:fs';
 import { isMainThread } from 'node:worker_threads';
+import { isFault } from '../../src/core/contracts/fault.ts';
 import { Engine, type Step } from '../../src/core/engine.ts';
 import { stampToNs } from '../../src/core/geometry/time.ts';
 import { LiveLoop } from '../../src/runtime/live.ts';
@@ -8,7 +9,7 @@ import { Outputs } from '../../src/ros/outputs/outputs.ts';
 
 /** `value` is the stamp of an image, a transform or the frame behind a goal; for a tick or sweeps, how many were used so far; for a map, the CPU time that taking it cost at most. */
 export type Happening = [
-  kind: 'image' | 'tf' | 'map' | 'tick' | 'sweeps' | 'goal' | 'answer',
+  kind: 'image' | 'tf' | 'map' | 'tick' | 'sweeps' | 'goal' | 'answer' | 'failure' | 'side',
   atMs: number,
   value: number,
 ];
@@ -24,6 +25,7 @@ const { publishGoal } = Object.getOwnPropertyDescriptors(Outputs.prototype);
 const { step } = Object.getOwnPropertyDescriptors(Engine.prototype);
 let frameStampNs = 0n;
 let sweepsUsed = 0;
+let hadSide = false;
 let lastUsage: NodeJS.CpuUsage | undefined;
 
 function cpuMsSinceLastInput(): number {
@@ -34,7 +36,12 @@ function cpuMsSinceLastInput(): number {
 Engine.prototype.step = function (event): Step {
   if (event.kind === 'measured') sweepsUsed++;
   if (event.kind === 'replied' && event.reply.kind === 'answer') note('answer', 0);
-  return step.value!.call(this, event);
+  if (event.kind === 'replied' && isFault(event.reply)) note('failure', 0);
+  const result: Step = step.value!.call(this, event);
+  const hasSide = result.decision.image_side !== '';
+  if (hasSide && !hadSide) note('side', 0);
+  hadSide = hasSide;
+  return result;
 };
 LiveLoop.prototype.receive = function (input): void {
   if (input.kind === 'image' && input.stream === 'color') note('image', toMs(stampToNs(input.image.header.stamp)));
