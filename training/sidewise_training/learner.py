@@ -12,11 +12,13 @@ from .coaching import gaze_loss, protractor_loss, ruler_loss
 from .data import Features, Lesson
 from .numbers import metres_in, numbers_near
 from .packing import Packed, pack
+from .pose import RayEmbedding
 from .prediction import Prediction
 from .vlm import Vlm
 
 LORA_TARGETS = r'.*text_model.*\.(q|k|v|o|down)_proj'
 MOST_TOKENS = 2048
+AIM = 0.35
 # The measure whose answers stay as they were, for this many of the likeliest tokens.
 KEPT, KEPT_TOKENS = 'naming', 6
 
@@ -32,9 +34,20 @@ class Learner(nn.Module):
         self.protractor = nn.Linear(width, 1, bias=False, device=vlm.device)
         for weights in (*self.ruler.parameters(), self.protractor.weight):
             nn.init.zeros_(weights)
+        if isinstance(vlm.adapter, RayEmbedding):
+            self.aim_at(vlm.adapter)
         vlm.model.model.text_model.set_attn_implementation(PLAIN_ATTENTION)
         if vlm.device.type == 'cpu' and vlm.model.dtype == torch.bfloat16:
             vlm.model.model.vision_model.set_attn_implementation(PLAIN_ATTENTION)
+
+    @torch.no_grad()
+    def aim_at(self, rays: RayEmbedding) -> None:
+        """Starts LoRA's values on reading range and bearing. A random start sees a thirtieth as much of them."""
+        directions = nn.functional.normalize(rays.out.weight.T[: rays.PLAIN_COLUMNS])
+        for layer in self.vlm.model.model.text_model.layers:
+            rows = layer.self_attn.v_proj.lora_A['default'].weight[: len(directions)]
+            gains = layer.input_layernorm.weight.float()
+            rows += AIM * directions[: len(rows)] * gains / (gains.square() + gains.square().median() / 10)
 
     @property
     def trained(self) -> dict[str, nn.Parameter]:

@@ -106,6 +106,8 @@ class RayEmbedding(nn.Module):
     FIRST_STRENGTH = 0.5
     # The weights are kept small and multiplied by this, so that they learn faster than LoRA.
     GAIN = 4.0
+    # The first columns: range, the camera's height, bearing and order.
+    PLAIN_COLUMNS = 4
 
     def __init__(self, width: int) -> None:
         super().__init__()

@@ -33,10 +33,10 @@ export const someThingsOf = ({ things }: TrueScene, count: number, random: Rando
 /** What the tracker would hold, had it watched these things. A still one may have been seen only just now. */
 export function imaginedTracks(things: TrueThing[], random: Random): Remembered<Motion>[] {
   const watchedS = between(random, SEEN_S.min, SEEN_S.max);
-  const isFirstFrame = things.every(({ velocity }) => !velocity?.some(Boolean)) && random() < 0.5;
-  const seenS = isFirstFrame ? 0 : watchedS;
-  const steps = Number(toNs(seenS) / TRACKING.trajectory.stepNs);
+  const isStillKnown = random() < 0.5;
   return things.map(({ name, position, velocity = [0, 0, 0] }) => {
+    const seenS = isStillKnown || velocity.some(Boolean) ? watchedS : 0;
+    const steps = Number(toNs(seenS) / TRACKING.trajectory.stepNs);
     const centre = position!;
     const bend = scaled(heading(between(random, -Math.PI, Math.PI)), MAX_BEND * random() * Math.hypot(...velocity));
     const trajectory = Array.from({ length: steps + 1 }, (_, i) => {

@@ -12,7 +12,12 @@ import { exerciseOf, leftwardRadOf, placeInOneSecond, type Exercise, type Lesson
 /** The memory block is for an upright picture, and pictures are exported as the camera took them. */
 const MAX_TURN_RAD = 0.3;
 const MIN_SIDE_RAD = 0.04;
-const MOST = { thingsInBlock: 3, decided: 3, others: 2, tries: 30 };
+const MOST = { thingsInBlock: 3, decided: 4, others: 1, tries: 30 };
+/**
+ * Of the questions that do not start with the block's first thing. With both orders equally common, "moving left" goes
+ * with either answer equally often, and training finds nothing to start from.
+ */
+const OTHER_ORDER_SHARE = 0.5;
 const NO_RANGE_SHARE = 0.15;
 const BYSTANDER_SHARE = 0.15;
 
@@ -21,7 +26,9 @@ const readsMemory = ({ measure }: EvalQuestion): boolean => MEMORY_GIVEN[measure
 /** Where things will be in the picture, by this block. Without the others, "moving left" would always mean left. */
 export function forecastsFrom(block: string, scene: TrueScene, tally: Tally, random: Random): Lesson {
   const listed = { ...scene, things: scene.things.filter(({ name }) => block.includes(`\n${name}: `)) };
-  const decided = shuffled(random, sidesDecidedByMotion(listed).filter(readsMemory));
+  const isKept = ({ subject }: EvalQuestion): boolean =>
+    block.split('\n')[1].startsWith(`${subject.a}: `) || random() < OTHER_ORDER_SHARE;
+  const decided = shuffled(random, sidesDecidedByMotion(listed).filter(readsMemory)).filter(isKept);
   const others = laterSides(listed, tally).filter(
     (one) => readsMemory(one) && decided.every(({ text }) => text !== one.text),
   );
