@@ -39,8 +39,9 @@ test("a recording of format 1, whose block has the picture's directions, still g
   const replies = join(scratch(), 'replies');
   const { folder, messages } = await asked(TAUGHT, '--record', replies);
   const path = join(replies, 'replies.jsonl');
-  const asReleased = ({ kind: _, sent: { side_question, ...sent }, ...line }) => ({
+  const asReleased = ({ sent: { side_question, ...sent }, ...line }) => ({
     ...line,
+    kind: undefined,
     format: 1,
     context: 'Distances are in metres from me. Ahead and left are as in this picture.\nred ball: 2.8 ahead, 0.9 left',
     sent: { ...sent, taught_side_question: side_question },
