@@ -83,7 +83,7 @@ export class SidewiseNode {
     this.#parameterTask = new ParameterTask(parameters, warn, process.env.SIDEWISE_TASK_ENDED_FILE);
     // These refuse to start without their packages, so they come before anything that must be closed.
     if (topics.detections) needDetections(rcl);
-    this.#nav2 = new Nav2Link(rcl, node, this.#settings, log);
+    this.#nav2 = new Nav2Link(rcl, node, this.#settings, log, nowNs);
     if (this.#settings.moveit.scene) this.#planningScene = new PlanningScene(rcl, node, this.#settings, log);
     this.#worker = perceiveInWorker();
     this.#model = new ModelLink(this.#settings, this.#log, () => this.#configureLoop());

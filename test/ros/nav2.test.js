@@ -149,6 +149,19 @@ test('drive reports an abort, opens the side, and sends nothing more until the n
   await settles(graph, 'decision', { status: 'ok' });
 });
 
+test('drive sends a goal again that Nav2 aborts with no error code, five times at most', async () => {
+  const { graph } = await driving();
+  for (let sent = 0; sent <= 5; sent++) {
+    await graph.next('navigate', {}, { from: sent });
+    // An abort before the first feedback is a refusal.
+    await sleep(500);
+    await graph.tell('end', { how: 'abort' });
+  }
+  await graph.next('decision', blocked(/keeps aborting.*default_server_timeout/));
+  await graph.expectSilence('navigate');
+  expect(graph.heard('navigate')).toHaveLength(6);
+});
+
 test('drive tries once more when Nav2 stops short, and then says so', async () => {
   const { graph } = await driving();
   await graph.tell('end', { how: 'succeed' });

@@ -13,6 +13,8 @@ const MIN_PERIOD_MS = 500;
 const ARRIVAL_MS = 1000;
 /** A goal that Nav2 has kept for this long is not about to be refused, even if there is no feedback. */
 const KEPT_MS = 1000;
+/** On a busy computer, Nav2 drops a goal whenever one of its own servers replies late. */
+const MAX_DROPS = 5;
 
 const REFUSED = fault(
   'blocked',
@@ -21,6 +23,10 @@ const REFUSED = fault(
 const LOST = fault('blocked', 'Nav2 has stopped answering, or was restarted; the goal is sent again until it answers.');
 const CANCELLED = fault('blocked', "Another node has cancelled Nav2's goal; send the task again to go on.");
 const REPLACED = fault('blocked', "Another node has replaced Nav2's goal; send the task again to go on.");
+const KEEPS_DROPPING = fault(
+  'blocked',
+  'Nav2 keeps aborting the goal with no error code; see its log, raise its default_server_timeout, and send the task again.',
+);
 const STOPS_SHORT = fault(
   'blocked',
   "Nav2 stops short of the goal; set goal.tolerance above Nav2's xy_goal_tolerance, and send the task again.",
@@ -29,6 +35,8 @@ const STOPS_SHORT = fault(
 /** How one task has fared with Nav2. */
 interface Attempt {
   firstSentAtMs: number;
+  /** How often a dropped goal has been sent again. */
+  drops: number;
   /** Clears when Nav2 follows a goal. */
   setback?: Fault;
   /** Lasts until the next task. To try again would take the robot from whoever has stopped or replaced the goal. */
@@ -38,7 +46,7 @@ interface Attempt {
 export class Driver {
   readonly #navigator: Navigator;
   readonly #goals: OwnGoals;
-  #attempt: Attempt = { firstSentAtMs: Infinity };
+  #attempt: Attempt = { firstSentAtMs: Infinity, drops: 0 };
   #sent?: { pose: PoseStamped; atMs: number; isSecondTry: boolean; arrivedAtMs?: number };
   /** Nav2 makes its last turn, so the idle status that follows a success is not a stop. */
   #isFinishing = false;
@@ -50,7 +58,7 @@ export class Driver {
   }
 
   startTask(letsNav2Finish: boolean): void {
-    this.#attempt = { firstSentAtMs: Infinity };
+    this.#attempt = { firstSentAtMs: Infinity, drops: 0 };
     this.#isFinishing = letsNav2Finish;
     // The old goal must not be driven to while the new task's wall is on its way to the costmap.
     if (!letsNav2Finish) this.stop();
@@ -100,12 +108,13 @@ export class Driver {
     if (phase === 'running' || phase === 'succeeded' || isKept) attempt.setback = undefined;
   }
 
-  #failureOf({ firstSentAtMs }: Attempt): Fault | undefined {
+  #failureOf({ firstSentAtMs, drops }: Attempt): Fault | undefined {
     const { navigation } = this.#navigator;
     const sent = this.#sent;
     if (navigation && isUnderWay(navigation)) return undefined;
     if (this.#goals.hasOtherSince(firstSentAtMs)) return REPLACED;
     if (navigation?.phase === 'cancelled') return CANCELLED;
+    if (navigation?.phase === 'dropped' && drops >= MAX_DROPS) return KEEPS_DROPPING;
     if (navigation?.phase === 'aborted') {
       const reason = navigation.reason || 'another goal may have replaced it';
       return fault('blocked', `Nav2 has aborted the goal (${reason}); see its log, and send the task again.`);
@@ -120,7 +129,10 @@ export class Driver {
     if (this.#goals.isStopping) return false;
     const sent = this.#sent;
     if (!sent) return keepout.isSettled;
-    const { phase } = this.#navigator.navigation!;
+    const navigation = this.#navigator.navigation!;
+    const { phase } = navigation;
+    // A goal that has replaced it shows in the meantime.
+    if (phase === 'dropped') return performance.now() - navigation.atMs > MIN_PERIOD_MS;
     const ageMs = performance.now() - sent.atMs;
     if (phase === 'refused' || phase === 'lost') return ageMs > RETRY_MS;
     if (phase === 'sent' || ageMs < MIN_PERIOD_MS) return false;
@@ -131,6 +143,7 @@ export class Driver {
   #send(pose: PoseStamped, attempt: Attempt, minChangeM: number): void {
     const isSecondTry = this.#sent?.arrivedAtMs !== undefined && isSamePose(pose, this.#sent.pose, minChangeM);
     this.#sent = { pose, atMs: performance.now(), isSecondTry };
+    if (this.#navigator.navigation?.phase === 'dropped') attempt.drops++;
     attempt.firstSentAtMs = Math.min(attempt.firstSentAtMs, this.#sent.atMs);
     this.#navigator.send(pose);
   }

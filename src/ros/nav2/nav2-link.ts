@@ -47,12 +47,12 @@ export class Nav2Link {
   /** The wall that is in the mask. */
   #closed?: KeepoutZone;
 
-  constructor(rcl: Rcl, node: Node, { nav2: { mode }, frames }: Settings, log: Log) {
+  constructor(rcl: Rcl, node: Node, { nav2: { mode }, frames }: Settings, log: Log, nowNs: () => bigint) {
     if (mode !== 'off') needInterface(rcl, mode === 'drive' ? NAVIGATE : FILTER_INFO, `nav2.mode ${mode}`);
     this.#keepout = new Keepout(rcl, node, frames.fixed, log);
     // In every mode, since the node that was killed may have had another.
     this.#goals = new OwnGoals(rcl, node, log);
-    if (mode === 'drive') this.#driver = new Driver(new Navigator(rcl, node, this.#goals), this.#goals);
+    if (mode === 'drive') this.#driver = new Driver(new Navigator(rcl, node, this.#goals, nowNs), this.#goals);
     if (mode === 'advise') this.#plans = new Plans(rcl, node, log, () => this.#onNoWay());
     this.#noFilter = fault(
       'blocked',
