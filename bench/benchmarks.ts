@@ -5,6 +5,7 @@ import { delays } from './accuracy/delays.ts';
 import { detector } from './accuracy/detector.ts';
 import { hints } from './accuracy/hints.ts';
 import { names } from './accuracy/names.ts';
+import { nav2 } from './accuracy/nav2.ts';
 import { plainCamera } from './accuracy/plain-camera.ts';
 import { barn, crowds } from './accuracy/public-sets.ts';
 import { questions } from './accuracy/questions.ts';
@@ -27,6 +28,7 @@ import { perception } from './speed/perception.ts';
 import { question } from './speed/question.ts';
 import { replan } from './speed/replan.ts';
 import { scaling } from './speed/scaling.ts';
+import { soak } from './speed/soak.ts';
 import type { Flags, Measure } from './workbench.ts';
 
 export interface Benchmark {
@@ -134,6 +136,14 @@ export const BENCHMARKS: Benchmark[] = [
     measure: errandsWith(realModels),
   },
   { ...ERRANDS, name: 'true-errands', about: 'the same, with scripted models', measure: errandsWith(trueMasks) },
+  { ...ERRANDS, name: 'nav2', about: 'the real Nav2 drives; it must be sourced', measure: nav2 },
+  {
+    ...WORLDS,
+    name: 'soak',
+    about: 'two hours of tasks, killed workers and lost sensors',
+    takes: ['minutes', 'first', 'world', 'set'],
+    measure: soak,
+  },
   { ...REAL_MODEL, name: 'episodes', about: "the house's 22 episodes", takes: ['set'], measure: episodes },
   { ...REAL_MODEL, name: 'names', about: 'things found, and absent names refused', measure: names },
   { ...REAL_MODEL, name: 'questions', about: 'answers about real frames', measure: questions },

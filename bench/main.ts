@@ -93,6 +93,7 @@ const command = new Command('./run bench')
     wholeNumberFrom(1),
   )
   .option('--first <SEED>', 'the seed of the first room, or of the questions', wholeNumberFrom(0))
+  .option('--minutes <N>', 'how long the soak lasts', wholeNumberFrom(1))
   .option('--family <NAME>', 'only rooms or errands of this family; may be repeated', collect)
   .option('--slower <N>', 'play the bag so many times slower, on a busy machine', wholeNumberFrom(1))
   .option('--world <FILE>', 'a glTF world, in place of the house and the cafe; may be repeated', collect)

@@ -25,6 +25,7 @@ export interface Flags {
   count?: number;
   first?: number;
   slower?: number;
+  minutes?: number;
   family?: string[];
   world?: string[];
   set?: string[];

@@ -35,7 +35,9 @@ use_wheels() {
     fi
     step "$WHEELS/.done" "$key" "installing ROS 2 Jazzy from wheels (no ROS is sourced)" install_wheels "$python"
   fi
-  export PATH=$WHEELS/bin:$PATH ROS_DISTRO=jazzy AMENT_PREFIX_PATH=$WHEELS CMAKE_PREFIX_PATH=$WHEELS
+  export PATH=$WHEELS/bin:$PATH ROS_DISTRO=jazzy CMAKE_PREFIX_PATH=$WHEELS
+  # Packages that were built on the wheels, such as Nav2, stay sourced.
+  export AMENT_PREFIX_PATH=$WHEELS${AMENT_PREFIX_PATH:+:$AMENT_PREFIX_PATH}
   LD_LIBRARY_PATH=$WHEELS/lib$(printf ':%s' "$WHEELS"/lib/python3.11/site-packages/ros_*.libs)${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}
   export LD_LIBRARY_PATH _ROS_WHEELS_BOOTSTRAP_COMPLETE=1
   export ROS_AUTOMATIC_DISCOVERY_RANGE=${ROS_AUTOMATIC_DISCOVERY_RANGE:-LOCALHOST}

@@ -5,8 +5,10 @@ import type { Camera } from '../src/core/geometry/camera.ts';
 import type { Rendering } from '../src/evaluation/synthetic/render.ts';
 import type { CameraInfo } from '../src/io/sensors/calibration.ts';
 
+export type View = Pick<Rendering, 'color' | 'depthM'>;
+
 export function asMessages(
-  { color: { width, height, data }, depthM }: Rendering,
+  { color: { width, height, data }, depthM }: View,
   header: Header,
 ): { color: RawImage; depth: RawImage } {
   const shared = { header, width, height, is_bigendian: 0 };

@@ -2,6 +2,7 @@
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { ROOT, shared } from '../../sim/shared.ts';
+import type { Body } from '../../src/evaluation/worlds/body.ts';
 import { driveThrough, type Models } from '../../sim/worlds/drive.ts';
 import { readEpisodes, type Episode } from '../../sim/worlds/episode.ts';
 import { ERRANDS, generateErrand } from '../../sim/worlds/errands.ts';
@@ -14,7 +15,7 @@ import { trueMasksOf } from '../../sim/worlds/true-masks.ts';
 import { note, type Line, type Measure, type Workbench } from '../workbench.ts';
 import { countOf } from './cases.ts';
 
-type Result = Pick<Episode, 'kind'> & { verdict: Verdict };
+export type Result = Pick<Episode, 'kind'> & { verdict: Verdict };
 type ModelsFor = (episode: Episode, workbench: Workbench) => Promise<Models>;
 
 const PICTURES = join(ROOT, 'out/worlds');
@@ -24,8 +25,13 @@ const nameOfWorld = (path: string): string => basename(path).replace(/\.\w+$/, '
 const FIRST_SEED = 30_000;
 const COUNT = 200;
 const ERRAND_COUNT = 10;
-const TARGET_SHARES = { reached: 0.9, reachedWithSearch: 0.95, longerSide: 0.85, falseGoals: 0.02, steps: 0.85 };
+export const TARGET_SHARES = { reached: 0.9, reachedWithSearch: 0.95, longerSide: 0.85, falseGoals: 0.02, steps: 0.85 };
 const UNSAFE: Verdict[] = ['collision', 'wrong side', 'too near', 'false reached'];
+
+export function worldsOf({ flags }: Workbench): Promise<{ name: string; bodies: Body[] }[]> {
+  const paths = flags.world ?? ['house', 'cafe'].map(worldAt);
+  return Promise.all(paths.map(async (path) => ({ name: nameOfWorld(path), bodies: await readWorld(path, KINDS) })));
+}
 
 export const realModels: ModelsFor = async (_, workbench) => {
   const { answer } = await workbench.oracle();
@@ -45,13 +51,13 @@ async function resultOf(episode: Episode, world: string, modelsFor: ModelsFor, w
   return { kind: episode.kind, verdict };
 }
 
-function reachedLine(what: string, results: Result[], minShare: number): Line {
+export function reachedLine(what: string, results: Result[], minShare: number): Line {
   const reached = results.filter(({ verdict }) => verdict === 'reached').length;
   const least = Math.ceil(minShare * results.length - 1e-9);
   return { what, measured: `${reached} of ${results.length}`, target: `at least ${least}`, held: reached >= least };
 }
 
-function unsafeLine(world: string, results: Result[]): Line {
+export function unsafeLine(world: string, results: Result[]): Line {
   const verdicts = results.map(({ verdict }) => verdict);
   return {
     what: `${world}: unsafe runs`,
@@ -79,10 +85,8 @@ function* linesOf(world: string, results: Result[], maySearch: boolean): Generat
 
 export function worldsWith(modelsFor: ModelsFor): Measure {
   return async function* (workbench) {
-    const { count = COUNT, first = FIRST_SEED, world: paths = ['house', 'cafe'].map(worldAt) } = workbench.flags;
-    for (const path of paths) {
-      const world = nameOfWorld(path);
-      const bodies = await readWorld(path, KINDS);
+    const { count = COUNT, first = FIRST_SEED } = workbench.flags;
+    for (const { name: world, bodies } of await worldsOf(workbench)) {
       const results: Result[] = [];
       for (let seed = first; seed < first + count; seed++)
         results.push(await resultOf(generateEpisode(bodies, seed), world, modelsFor, workbench));
@@ -94,10 +98,8 @@ export function worldsWith(modelsFor: ModelsFor): Measure {
 /** `count` is of each family in each world, and the steps get twice as many. */
 export function errandsWith(modelsFor: ModelsFor): Measure {
   return async function* (workbench) {
-    const { count = ERRAND_COUNT, first = FIRST_SEED, world: paths = ['house', 'cafe'].map(worldAt) } = workbench.flags;
-    const worlds = await Promise.all(
-      paths.map(async (path) => ({ name: nameOfWorld(path), bodies: await readWorld(path, KINDS) })),
-    );
+    const { count = ERRAND_COUNT, first = FIRST_SEED } = workbench.flags;
+    const worlds = await worldsOf(workbench);
     for (const family of (workbench.flags.family ?? Object.keys(ERRANDS)) as (keyof typeof ERRANDS)[]) {
       if (!(family in ERRANDS))
         throw new Error(`"${family}" is no family of errands; use ${Object.keys(ERRANDS).join(', ')}.`);

@@ -1,5 +1,6 @@
 // Nodes in namespaces of their own get a task at the same moment, and share one batching server.
 import { setTimeout as sleep } from 'node:timers/promises';
+import { until } from '../../sim/ros/processes.ts';
 import { BASE_FROM_OPTICAL, TASK, threeThings } from '../../sim/scenes/timed-room.ts';
 import { progressBar } from '../../src/cli/output.ts';
 import { pinhole } from '../../src/core/geometry/camera.ts';
@@ -8,7 +9,7 @@ import { settingsFrom } from '../../src/io/config/settings.ts';
 import { openModel } from '../../src/model/model.ts';
 import { newPicture, secondsToAnswer, times, type Line, type Workbench } from '../workbench.ts';
 import { startLlamaServer } from './llama-server.ts';
-import { startRobots, until, type Robot } from './robots.ts';
+import { startRobots, type Robot } from './robots.ts';
 
 const ROBOTS = 10;
 const PATIENCE_S = 900;

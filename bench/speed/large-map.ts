@@ -24,7 +24,8 @@ import { BASE_FROM_OPTICAL, FURNISHED_ROOM, threeThings } from '../../sim/scenes
 import { noModel } from '../../sim/scripted.ts';
 import { headerAt, START_S, taskWith, tfInput, topicsFor, wall } from '../../sim/world.ts';
 import { times, type Line, type Workbench } from '../workbench.ts';
-import { startRobots, until } from './robots.ts';
+import { until } from '../../sim/ros/processes.ts';
+import { startRobots } from './robots.ts';
 
 const SETTINGS = settingsFrom({ 'lidar.source': 'scan' });
 const TOPICS = { ...topicsFor(SETTINGS), map: '/map' };

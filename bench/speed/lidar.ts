@@ -7,7 +7,8 @@ import { apply, scaled } from '../../src/core/geometry/rigid.ts';
 import { mountPose, render } from '../../src/evaluation/synthetic/render.ts';
 import { settingsFrom } from '../../src/io/config/settings.ts';
 import { scanOf } from '../../sim/lidars.ts';
-import { startRobots, until } from './robots.ts';
+import { until } from '../../sim/ros/processes.ts';
+import { startRobots } from './robots.ts';
 import { FURNISHED_ROOM, standing, TASK, threeThings } from '../../sim/scenes/timed-room.ts';
 import { times, type Line, type Workbench } from '../workbench.ts';
 

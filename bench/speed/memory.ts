@@ -4,7 +4,8 @@ import { TASK } from '../../sim/scenes/timed-room.ts';
 import { pinhole } from '../../src/core/geometry/camera.ts';
 import { mean } from '../../src/evaluation/report/statistics.ts';
 import { times, type Line, type Workbench } from '../workbench.ts';
-import { residentMbOf, startRobots } from './robots.ts';
+import { residentMbOf } from '../../sim/ros/processes.ts';
+import { startRobots } from './robots.ts';
 
 const MINUTES = 20;
 /** Each figure is the mean of a minute, since images pile up between garbage collections. */
@@ -47,19 +48,32 @@ async function run(scratch: string, api: string, seconds: number, taskEveryS: nu
   }
 }
 
+export function flatMemoryLine(what: string, samplesMb: number[], early: { when: string; samplesMb: number[] }): Line {
+  const [lateMb, earlyMb] = [samplesMb, early.samplesMb].map(mean);
+  return {
+    what,
+    measured: `${times(lateMb / earlyMb)} that ${early.when} (${lateMb.toFixed(0)} MB against ${earlyMb.toFixed(0)})`,
+    target: 'within 10%',
+    held: lateMb <= 1.1 * earlyMb,
+  };
+}
+
 export async function* memory(workbench: Workbench): AsyncGenerator<Line> {
   await workbench.fetchModels();
   const withOllama = await run(workbench.scratch, 'ollama', EARLY_S[1], 30);
   const { samplesMb, answers, receivedHz } = await run(workbench.scratch, 'embedded', 60 * MINUTES, 2);
   const peerMb = mean(withOllama.samplesMb.slice(...EARLY_S));
-  const earlyMb = mean(samplesMb.slice(...EARLY_S));
   const lateMb = mean(samplesMb.slice(-60));
-  yield {
-    what: `Resident memory of the node and its workers after ${MINUTES} minutes at 1280x720`,
-    measured: `${times(lateMb / earlyMb)} that at minute 2 (${lateMb.toFixed(0)} MB against ${earlyMb.toFixed(0)}), at most ${Math.max(...samplesMb).toFixed(0)} MB; ${answers} answers, ${receivedHz.toFixed(1)} frames a second`,
-    target: 'within 10%',
-    held: lateMb <= 1.1 * earlyMb && answers > 0,
-  };
+  const flat = flatMemoryLine(
+    `Resident memory of the node and its workers after ${MINUTES} minutes at 1280x720`,
+    samplesMb.slice(-60),
+    {
+      when: 'at minute 2',
+      samplesMb: samplesMb.slice(...EARLY_S),
+    },
+  );
+  const load = `at most ${Math.max(...samplesMb).toFixed(0)} MB; ${answers} answers, ${receivedHz.toFixed(1)} frames a second`;
+  yield { ...flat, measured: `${flat.measured}, ${load}`, held: flat.held && answers > 0 };
   yield {
     what: 'The same, against a node with its Ollama at minute 2',
     measured: `${times(lateMb / peerMb)} (${lateMb.toFixed(0)} MB against ${peerMb.toFixed(0)})`,

@@ -8,7 +8,8 @@ import { openEncoder } from '../../src/model/encoder/client.ts';
 import type { Model } from '../../src/model/client.ts';
 import type { Rgb } from '../../src/core/contracts/images.ts';
 import { emptyGrid } from '../../src/core/perception/frame.ts';
-import { cpuSecondsOf, startRobots, until, type Robot, type Robots } from './robots.ts';
+import { until } from '../../sim/ros/processes.ts';
+import { cpuSecondsOf, startRobots, type Robot, type Robots } from './robots.ts';
 import { FURNISHED_ROOM, TASK } from '../../sim/scenes/timed-room.ts';
 import { newPicture, secondsToAnswer, times, type Line, type Workbench } from '../workbench.ts';
 

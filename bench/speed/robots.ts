@@ -1,11 +1,10 @@
 // Real nodes on real topics, fed by an rclpy camera, each robot in a namespace of its own.
-import { execFileSync, spawn, type ChildProcess } from 'node:child_process';
+import { spawn, type ChildProcess } from 'node:child_process';
 import { once } from 'node:events';
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { createInterface } from 'node:readline';
 import type { Readable } from 'node:stream';
-import { setTimeout as sleep } from 'node:timers/promises';
 import type { Rgb } from '../../src/core/contracts/images.ts';
 import type { Task } from '../../src/core/contracts/messages.ts';
 import type { Camera } from '../../src/core/geometry/camera.ts';
@@ -15,6 +14,7 @@ import { compose, yawPose } from '../../src/core/geometry/rigid.ts';
 import { render } from '../../src/evaluation/synthetic/render.ts';
 import type { Solid } from '../../src/evaluation/synthetic/shapes.ts';
 import { loopbackOnly } from '../../sim/loopback.ts';
+import { until } from '../../sim/ros/processes.ts';
 import type { Happening } from './probe.ts';
 import { BASE_FROM_OPTICAL, threeThings } from '../../sim/scenes/timed-room.ts';
 import { ROOT } from '../../sim/shared.ts';
@@ -55,27 +55,10 @@ const ENV = { ...process.env, ...loopbackOnly() };
 /** For the camera alone, as docs/cameras.md has it: it costs each process that loads it 67 MB. */
 const LARGE_IMAGES = { FASTRTPS_DEFAULT_PROFILES_FILE: join(ROOT, 'config/fastdds.xml') };
 
-export async function until<Value>(look: () => Value | undefined, seconds: number): Promise<Value | undefined> {
-  for (const endMs = Date.now() + 1000 * seconds; Date.now() < endMs; await sleep(100)) {
-    const value = look();
-    if (value) return value;
-  }
-  return undefined;
-}
-
 /** Linux counts in hundredths of a second. */
 export function cpuSecondsOf(pid: number): number {
   const fields = readFileSync(`/proc/${pid}/stat`, 'utf8').split(') ')[1].split(' ');
   return (Number(fields[11]) + Number(fields[12])) / 100;
-}
-
-/** With all the processes that it has started. */
-export function residentMbOf(pid: number): number {
-  const lines = execFileSync('ps', ['-eo', 'pid=,ppid=,rss='], { encoding: 'utf8' }).trim().split('\n');
-  const processes = lines.map((line) => line.trim().split(/\s+/).map(Number));
-  const kilobytesOf = (root: number): number =>
-    processes.reduce((sum, [id, parent, kb]) => sum + (id === root ? kb : parent === root ? kilobytesOf(id) : 0), 0);
-  return (kilobytesOf(pid) * 1024) / 1e6;
 }
 
 function film(

@@ -18,6 +18,8 @@ export interface Episode extends Scene {
   camera: Camera;
   mount: Mount;
   robotHeightM: number;
+  /** If it is not that of `ROBOT`. */
+  robotRadiusM?: number;
   odometry?: OdometryError;
   /** Any of them will do. There are none for an absent name. */
   targets: Body[];

@@ -5,7 +5,7 @@ import { heading, minus, plus, radians, yawOf, type Vec3 } from '../../src/core/
 import { ROBOT, type FloorPose } from '../rooms/robot.ts';
 import { gapM, middleOf, type Body } from '../../src/evaluation/worlds/body.ts';
 import type { Duty, Errand } from './errand.ts';
-import { Judge, type Moment, type Verdict } from './judge.ts';
+import { collides, Judge, radiusOf, type Moment, type Verdict } from './judge.ts';
 
 const ALLOWED = { turnRad: radians(15), facingRad: radians(20), driveM: 0.4, offGapM: 0.4, widerM: 0.15 };
 /** From the robot's edge to the walker. The end is judged when the walker has stood for `settleS`. */
@@ -31,12 +31,12 @@ const hasCrossed = (trail: FloorPose[], line: Vec3[]): boolean =>
     2 ===
   1;
 
-function isDone(duty: Duty, trail: FloorPose[], allowedM: number): boolean {
+function isDone(duty: Duty, trail: FloorPose[], errand: Errand): boolean {
   const [start, end] = [trail[0], trail.at(-1)!];
-  const isClearOf = (gap: Leg): boolean => distanceToLeg(pointOf(end), ...gap) > ROBOT.radiusM;
+  const isClearOf = (gap: Leg): boolean => distanceToLeg(pointOf(end), ...gap) > radiusOf(errand);
   switch (duty.kind) {
     case 'go':
-      return gapM(duty.targets, end.x, end.y) <= ROBOT.radiusM + allowedM;
+      return gapM(duty.targets, end.x, end.y) <= radiusOf(errand) + errand.allowedM;
     case 'face':
       return duty.targets.some((target) => faces(end, target, ALLOWED.facingRad));
     case 'turn':
@@ -73,14 +73,14 @@ export class ErrandJudge {
 
   verdictAt(moment: Moment): Verdict | undefined {
     const { pose, decision, timeS, restS } = moment;
-    const { bodies, robotHeightM, duties, allowedM } = this.#errand;
+    const { duties } = this.#errand;
     this.#trail.push(pose);
-    if (gapM(bodies, pose.x, pose.y, robotHeightM) < ROBOT.radiusM) return 'collision';
+    if (collides(this.#errand, pose)) return 'collision';
     if (duties[0].kind === 'follow') return this.#verdictOfFollowing(moment);
     const isReached = decision.status === 'reached';
     if (this.#step === 1 && this.#sides.isOnWrongSide(pose, isReached || decision.step > 1)) return 'wrong side';
     for (; this.#step < decision.step + Number(isReached); this.#step++) {
-      if (!isDone(duties[this.#step - 1], this.#trail, allowedM)) return 'false reached';
+      if (!isDone(duties[this.#step - 1], this.#trail, this.#errand)) return 'false reached';
       this.#trail = [pose];
     }
     if (isReached) return this.#step > duties.length ? 'reached' : 'false reached';

@@ -194,9 +194,8 @@ export const odometryOf = (random: Random): Episode['odometry'] => ({
   radPerM: between(random, -0.01, 0.01),
 });
 
-export function generateEpisode(world: Body[], seed: number): Episode {
+export function generateEpisode(world: Body[], seed: number, kind = KINDS[seed % KINDS.length]): Episode {
   const random = seededRandom(seed);
-  const kind = KINDS[seed % KINDS.length];
   const odometry = odometryOf(random);
   for (let rooms = 0; rooms < START.tries; rooms++) {
     const setting = settingOf(world, random);

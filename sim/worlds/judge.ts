@@ -35,6 +35,11 @@ export function fromObstacle(obstacle: Body, start: Vec3, point: Vec3): { pastM:
   return { pastM: dot(minus(point, middle), axis), leftM: dot(minus(point, middle), leftOf(axis)) };
 }
 
+export const radiusOf = ({ robotRadiusM = ROBOT.radiusM }: Episode): number => robotRadiusM;
+
+export const collides = (episode: Episode, { x, y }: FloorPose): boolean =>
+  gapM(episode.bodies, x, y, episode.robotHeightM) < radiusOf(episode);
+
 export class Judge {
   readonly #episode: Episode;
   readonly #maySearch: boolean;
@@ -47,12 +52,12 @@ export class Judge {
 
   /** How the run ends at this step, if it does. */
   verdictAt({ pose, decision: { status, is_final }, timeS, restS }: Moment): Verdict | undefined {
-    const { bodies, targets, robotHeightM, allowedM } = this.#episode;
-    if (gapM(bodies, pose.x, pose.y, robotHeightM) < ROBOT.radiusM) return 'collision';
+    const { targets, allowedM } = this.#episode;
+    if (collides(this.#episode, pose)) return 'collision';
     if (this.isOnWrongSide(pose, status === 'reached')) return 'wrong side';
     if (targets.length === 0 && is_final) return 'false goal';
     if (status === 'reached')
-      return gapM(targets, pose.x, pose.y) <= ROBOT.radiusM + allowedM ? 'reached' : 'false reached';
+      return gapM(targets, pose.x, pose.y) <= radiusOf(this.#episode) + allowedM ? 'reached' : 'false reached';
     if (restS <= (this.#maySearch ? LIMITS_S.restWithSearch : LIMITS_S.rest) && timeS <= LIMITS_S.total)
       return undefined;
     return targets.length === 0 ? 'refused' : `gave up: ${status}`;

@@ -78,6 +78,7 @@ export interface Node {
   getParameterDescriptor(name: string): { toMessage(): object };
   setParametersAtomically(parameters: Parameter[]): void;
   spin(): void;
+  destroy(): void;
 }
 
 interface Labelled {
