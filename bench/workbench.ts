@@ -38,6 +38,8 @@ export interface Workbench {
   scratch: string;
   /** The models that the parameters name. It throws if the VLM cannot be used. */
   oracle(): Promise<Oracle>;
+  /** For an engine that those models answer: with the side question that the node would ask them. */
+  realParameters(): Promise<Overrides>;
   /** Brings the default models into the cache, so that no benchmark times a download. */
   fetchModels(): Promise<void>;
   /** The default model in its worker, loaded. */
@@ -91,16 +93,22 @@ export function openWorkbench(flags: Flags, parameters: Overrides): Workbench {
     return { url: server.url, model: await load({ 'model.url': server.url }) };
   }
 
+  async function prepared(): Promise<Oracle> {
+    oracle ??= openOracle(settingsFrom(parameters).model, progressBar(), console.error);
+    const problem = await oracle.prepare();
+    if (problem) throw new Error(problem.detail);
+    return oracle;
+  }
+
   return {
     flags,
     parameters,
     scratch,
-    async oracle() {
-      oracle ??= openOracle(settingsFrom(parameters).model, progressBar(), console.error);
-      const problem = await oracle.prepare();
-      if (problem) throw new Error(problem.detail);
-      return oracle;
-    },
+    oracle: prepared,
+    realParameters: async () => ({
+      'model.side_question': (await prepared()).fineTunedQuestion() ?? 'auto',
+      ...parameters,
+    }),
     fetchModels: () => fetchModels(settingsFrom({ 'model.api': 'embedded' }).model, () => Promise.resolve()),
     embedded: () => (embedded ??= load({ 'model.api': 'embedded' })),
     ollamaUrl: async () => (await (ollama ??= loadInOllama())).url,

@@ -33,8 +33,8 @@
     model.url: ""
     # Where the model runs: in sidewise (embedded), or in a server with that API. auto is embedded for a SmolVLM if neither model.url nor OLLAMA_HOST is set, and otherwise ollama. An API key is read from SIDEWISE_API_KEY. (auto, embedded, ollama, chat-completions)
     model.api: "auto"
-    # The name of a vision model on the server, or a SmolVLM’s hub id or folder.
-    model.name: "smolvlm-500m-instruct"
+    # The name of a vision model on the server, or a SmolVLM’s hub id or folder. For a server, the default means smolvlm-500m-instruct.
+    model.name: "smolvlm-500m-sidewise"
     # Seconds to wait for one answer. For a server it is tripled for the first question, and after an answer that took over a third of this time. (0.05 to 290)
     model.timeout: 60.0
     # The most threads that the encoder and the embedded model each compute with. 0 is one for each core, up to 4. (0 to 256)
@@ -43,7 +43,7 @@
     model.profile: "auto"
     # What finds a named object: the encoder (embedding), the model (boxes), or a detector’s topic (detections). (auto, embedding, boxes, detections)
     model.locator: "auto"
-    # How the model is asked for a side: what is in each part of the picture (parts), left or right in the picture (left-right), or as the robot sees it (from-base), for a model fine-tuned with the camera’s pose. auto also follows what a served model was fine-tuned on. (auto, parts, left-right, from-base)
+    # How the model is asked for a side: what is in each part of the picture (parts), left or right in the picture (left-right), or as the robot sees it (from-base), for a model fine-tuned with the camera’s pose. auto follows what the model was fine-tuned on. (auto, parts, left-right, from-base)
     model.side_question: "auto"
     # The order and the scale of the coordinates in the model’s bounding boxes. (auto, xyxy_1000, yxyx_1000, xyxy_1, yxyx_1, xyxy_pixels)
     model.box_format: "auto"

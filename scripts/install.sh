@@ -18,8 +18,8 @@ install_packages() {
 }
 
 mkdir -p "$APP"
-rm -rf "${APP:?}"/{bin,msg,src}
-cp -r "$ROOT"/{bin,msg,src,package.json,package-lock.json,LICENSE} "$APP"
+rm -rf "${APP:?}"/{bin,msg,src,weights}
+cp -r "$ROOT"/{bin,msg,src,weights,package.json,package-lock.json,LICENSE} "$APP"
 step "$APP/node_modules/.done" "$(digest "$APP/package-lock.json")" "installing the npm packages" install_packages
 step "$RCLNODEJS/.addon" "$3" "compiling the rclnodejs addon (a minute)" build_addon "$3"
 use_messages

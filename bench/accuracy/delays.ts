@@ -21,7 +21,7 @@ export async function* delays(workbench: Workbench): AsyncGenerator<Line> {
       if (question.kind === 'model') asked.push(question);
       return oracle.answer(question);
     };
-    const { parameters } = workbench;
+    const parameters = await workbench.realParameters();
     const { frames } = await replayBag(shared('bags/drive-past'), { task: TASK, parameters, answer, delayS });
     const decisions = frames.map(({ decision }) => decision);
     const goals = goalsOf(decisions);

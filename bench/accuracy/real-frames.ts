@@ -31,7 +31,7 @@ export function labelsOf(frame: string): LabelledObject[] {
 }
 
 export async function engineFor(frame: string, workbench: Workbench): Promise<Engine> {
-  const parameters = { 'robot.kind': isRoom(frame) ? 'mobile' : 'arm', ...workbench.parameters };
+  const parameters = { 'robot.kind': isRoom(frame) ? 'mobile' : 'arm', ...(await workbench.realParameters()) };
   const { capture } = await readFrameFolder(shared('real', frame), settingsFrom(parameters));
   const base = capture.placement ? 'base_link' : 'auto';
   return engineAfter(capture, settingsFrom({ ...parameters, 'frames.base': base }));

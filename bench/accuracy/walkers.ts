@@ -33,7 +33,7 @@ export async function* walkers(workbench: Workbench): AsyncGenerator<Line> {
           task: { instruction },
           taskFromS: people[label][0].stamp_ns / 1e9 - 0.01,
           answer: (question) => oracle.answer(question),
-          parameters: workbench.parameters,
+          parameters: await workbench.realParameters(),
           isMirrored,
         });
         const decisions = frames.slice(people[label][0].frame).map(({ decision }) => decision);

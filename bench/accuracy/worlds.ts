@@ -8,6 +8,7 @@ import { readEpisodes, type Episode } from '../../sim/worlds/episode.ts';
 import { ERRANDS, generateErrand } from '../../sim/worlds/errands.ts';
 import { generateEpisode } from '../../sim/worlds/generate.ts';
 import { readWorld } from '../../src/evaluation/worlds/gltf.ts';
+import type { Overrides } from '../../src/io/config/parameters.ts';
 import { KINDS } from '../../sim/worlds/kinds.ts';
 import type { Verdict } from '../../sim/worlds/judge.ts';
 import { pictureOfRun } from '../../sim/worlds/picture.ts';
@@ -16,7 +17,7 @@ import { note, type Line, type Measure, type Workbench } from '../workbench.ts';
 import { countOf } from './cases.ts';
 
 export type Result = Pick<Episode, 'kind'> & { verdict: Verdict };
-type ModelsFor = (episode: Episode, workbench: Workbench) => Promise<Models>;
+type ModelsFor = (episode: Episode, workbench: Workbench) => Promise<{ models: Models; parameters: Overrides }>;
 
 const PICTURES = join(ROOT, 'out/worlds');
 const worldAt = (name: string): string => shared('worlds', name, `${name}.glb`);
@@ -35,13 +36,15 @@ export function worldsOf({ flags }: Workbench): Promise<{ name: string; bodies: 
 
 export const realModels: ModelsFor = async (_, workbench) => {
   const { answer } = await workbench.oracle();
-  return (question) => answer(question);
+  return { models: (question) => answer(question), parameters: await workbench.realParameters() };
 };
 
-export const trueMasks: ModelsFor = (episode) => Promise.resolve(trueMasksOf(episode));
+export const trueMasks: ModelsFor = (episode, { parameters }) =>
+  Promise.resolve({ models: trueMasksOf(episode), parameters });
 
 async function resultOf(episode: Episode, world: string, modelsFor: ModelsFor, workbench: Workbench): Promise<Result> {
-  const run = await driveThrough(episode, await modelsFor(episode, workbench), workbench.parameters);
+  const { models, parameters } = await modelsFor(episode, workbench);
+  const run = await driveThrough(episode, models, parameters);
   const { verdict, timeS, decision } = run;
   if (verdict !== 'reached' && verdict !== 'refused') {
     note(`${world} ${episode.id}, "${episode.sentence}": ${verdict} after ${timeS.toFixed(0)} s. ${decision.detail}`);

@@ -36,10 +36,14 @@ async function* measure(
   await workbench.fetchModels();
   const model = await workbench.embedded();
   const encoder = openEncoder(settings.model, () => {}, console.error);
+  const { sideQuestion = 'auto' } = model.listing();
   let frames = 0;
   function onNewFrame(source = 'checked'): Promise<Engine> {
     frames++;
-    return engineAfter(capture, settingsFrom({ ...parameters, 'side.source': source }));
+    return engineAfter(
+      capture,
+      settingsFrom({ ...parameters, 'model.side_question': sideQuestion, 'side.source': source }),
+    );
   }
   /** The VLM would otherwise remember the pictures of an earlier task. A JPEG ignores what follows its end. */
   const answer = answererOf(

@@ -2,7 +2,7 @@
 import { z } from 'zod';
 import { BOX_FORMATS, RESIZINGS, SIDE_QUESTIONS } from '../../core/contracts/index.ts';
 import { LOCATORS } from '../../core/grounding/index.ts';
-import { DEFAULT_ENCODER, PLAIN_MODEL } from '../../model/pins.ts';
+import { DEFAULT_ENCODER, DEFAULT_MODEL } from '../../model/pins.ts';
 import { FAMILY_NAMES } from '../../model/profiles.ts';
 
 type Metadata = {
@@ -86,8 +86,8 @@ export const ParameterSchema = z.object({
     description:
       'Where the model runs: in sidewise (embedded), or in a server with that API. auto is embedded for a SmolVLM if neither model.url nor OLLAMA_HOST is set, and otherwise ollama. An API key is read from SIDEWISE_API_KEY.',
   }),
-  'model.name': text(PLAIN_MODEL, {
-    description: 'The name of a vision model on the server, or a SmolVLM’s hub id or folder.',
+  'model.name': text(DEFAULT_MODEL, {
+    description: 'The name of a vision model on the server, or a SmolVLM’s hub id or folder. For a server, the default means smolvlm-500m-instruct.',
   }),
   'model.timeout': number(60, 0.05, 290, {
     description:
@@ -108,7 +108,7 @@ export const ParameterSchema = z.object({
   }),
   'model.side_question': oneOf(['auto', ...SIDE_QUESTIONS], {
     description:
-      'How the model is asked for a side: what is in each part of the picture (parts), left or right in the picture (left-right), or as the robot sees it (from-base), for a model fine-tuned with the camera’s pose. auto also follows what a served model was fine-tuned on.',
+      'How the model is asked for a side: what is in each part of the picture (parts), left or right in the picture (left-right), or as the robot sees it (from-base), for a model fine-tuned with the camera’s pose. auto follows what the model was fine-tuned on.',
   }),
   'model.box_format': oneOf(['auto', ...BOX_FORMATS], {
     description: 'The order and the scale of the coordinates in the model’s bounding boxes.',

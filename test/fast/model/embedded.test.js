@@ -76,6 +76,12 @@ describe('model.api auto', () => {
     expect(apiFor({ 'model.api': 'embedded' })).toBe('embedded');
   });
 
+  test('gives a server the plain model in place of the default, which needs the pose', () => {
+    expect(settingsFrom().model.name).toBe('smolvlm-500m-sidewise');
+    expect(settingsFrom({ 'model.url': 'http://127.0.0.1:1' }).model.name).toBe('smolvlm-500m-instruct');
+    expect(modelFrom('smolvlm-500m-sidewise').listing().sideQuestion).toBe('from-base');
+  });
+
   test('asks a folder as a SmolVLM, whatever its name', () =>
     expect(settingsFrom({ 'model.name': '/qwen3-vl/mine' }).model.profile).toEqual(settingsFrom().model.profile));
 });
