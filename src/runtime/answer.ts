@@ -14,6 +14,7 @@ import { decodeColor } from '../io/sensors/color.ts';
 import type { Listing, Model, ModelOptions, Prompt } from '../model/client.ts';
 import { openEncoder } from '../model/encoder/client.ts';
 import { mayBeFineTuned, openModel } from '../model/model.ts';
+import { DEFAULT_MODEL } from '../model/pins.ts';
 import { plainTextWarning } from '../model/server.ts';
 import type { Exchange } from './exchange.ts';
 import { ensureRecording, readReplies, record, recordSearch, sentWith, type Replies } from './recording.ts';
@@ -174,7 +175,9 @@ export async function settingsFor(oracle: Oracle, settings: Settings): Promise<S
   const replies = await oracle.replies;
   if (isFault(replies)) throw new InputError(replies.detail);
   if (mayBeFineTuned(settings.model)) await oracle.prepare();
-  return withSideQuestion(settings, oracle.fineTunedQuestion());
+  // The default name must not be put on another model's recorded answers.
+  const name = (settings.model.name === DEFAULT_MODEL && replies?.modelName) || settings.model.name;
+  return withSideQuestion({ ...settings, model: { ...settings.model, name } }, oracle.fineTunedQuestion());
 }
 
 /** Answers until the engine has no more questions. The engine's time stays at `atNs`. */

@@ -159,6 +159,11 @@ export class Replies {
     return BigInt(this.exchanges[0]?.stamp_ns ?? 0);
   }
 
+  /** Of the model that gave the last answer. */
+  get modelName(): string | undefined {
+    return this.exchanges.findLast(({ kind }) => kind === 'model')?.model;
+  }
+
   /** What the server said of the model that gave the last answer; undefined if there is no answer. */
   get listing(): Omit<Listing, 'extraFields'> | undefined {
     const sent = this.exchanges.findLast(({ kind }) => kind === 'model')?.sent;

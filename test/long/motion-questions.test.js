@@ -75,7 +75,7 @@ test('the from-base question is refused for a model that takes no pose, before a
 
 test('training data has opposite answers for one picture, each as its memory block says', async () => {
   const out = join(scratch(), 'data');
-  await sidewise(['synth', out, '--export', scenes, '--measure', 'motion, with memory', '--movers', '40']);
+  await sidewise(['synth', out, '--export', scenes, '--measure', 'motion, with memory', '--movers', '8']);
   const examples = readFileSync(join(out, 'train.jsonl'), 'utf8')
     .trim()
     .split('\n')
@@ -84,18 +84,13 @@ test('training data has opposite answers for one picture, each as its memory blo
     .map(({ messages: [asked, said], images }) => ({
       text: asked.content[1].text,
       answer: said.content[0].text,
-      images,
+      picture: readFileSync(join(out, images[0]), 'base64'),
     }));
   const oneMover = examples.filter(
     ({ text }) => text.match(/moving/g).length === 1 && /moving (left|right)/.test(text),
   );
   expect(oneMover.length).toBeGreaterThanOrEqual(24);
   expect(oneMover.map(({ answer }) => answer)).toEqual(oneMover.map(({ text }) => readBlock(text)));
-  const byQuestion = Map.groupBy(examples, ({ text, images }) => images[0] + text.split('\n').at(-1));
-  // Each answer is guessed as the commonest of the others to that question about that picture.
-  const guessedRightly = [...byQuestion.values()].flatMap((alike) =>
-    alike.filter((one) => 2 * (alike.filter(({ answer }) => answer === one.answer).length - 1) > alike.length - 1),
-  );
-  expect(examples.length / byQuestion.size).toBeGreaterThan(4);
-  expect(guessedRightly.length / examples.length).toBeLessThan(0.6);
+  for (const alike of Map.groupBy(examples, ({ text, picture }) => picture + text.split('\n').at(-1)).values())
+    expect(alike.filter(({ answer }) => answer === 'Left')).toHaveLength(alike.length / 2);
 });

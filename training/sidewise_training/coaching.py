@@ -22,10 +22,10 @@ def _error_of(guessed: Tensor, true: list[float]) -> Tensor:
 
 
 def _mention_of(thing: Thing, path: list[int], seen: Prediction, vlm: Vlm) -> int | None:
-    """The token that ends the last mention of its name in a conversation."""
+    """The token that ends its name. None if the memory block has the name too, and so gives the answer."""
     name, tokens = vlm.name_tokens(thing.name), seen.packed.tokens[path].tolist()
     ends = [end for end in range(len(tokens)) if tokens[end + 1 - len(name) : end + 1] == name]
-    return path[ends[-1]] if ends else None
+    return path[ends[0]] if len(ends) == 1 else None
 
 
 def cover_of(box_xyxy: tuple[float, ...], camera: Camera, side: int) -> Tensor:

@@ -20,7 +20,7 @@ LORA_TARGETS = r'.*text_model.*\.(q|k|v|o|down)_proj'
 MOST_TOKENS = 2048
 AIM = 0.35
 # The measure whose answers stay as they were, for this many of the likeliest tokens.
-KEPT, KEPT_TOKENS = 'naming', 6
+KEPT, KEPT_TOKENS = 'naming', 3
 
 
 class Learner(nn.Module):

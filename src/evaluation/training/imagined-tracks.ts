@@ -14,7 +14,7 @@ const SEEN_S = { min: 0.4, max: 2.4 };
 const MAX_BEND = 0.3;
 
 /** The first thing moves, and any other may. */
-export function withMovers(scene: TrueScene, things: TrueThing[], random: Random): TrueScene {
+export function withMovers(scene: TrueScene, things: TrueThing[], random: Random): TrueThing[] {
   const acrossRad = yawOf(rotate(scene.baseFromOptical!, [1, 0, 0]));
   function velocityOf({ position }: TrueThing, index: number): Vec3 {
     if (index > 0 && random() > MOVER.otherMovesShare) return [0, 0, 0];
@@ -22,8 +22,11 @@ export function withMovers(scene: TrueScene, things: TrueThing[], random: Random
     const turnRad = MOVER.maxTurnRad * between(random, -1, 1) * random();
     return scaled(heading(acrossRad + turnRad), random() < 0.5 ? speedMps : -speedMps);
   }
-  return { ...scene, things: things.map((thing, i) => ({ ...thing, velocity: velocityOf(thing, i) })) };
+  return things.map((thing, i) => ({ ...thing, velocity: velocityOf(thing, i) }));
 }
+
+export const reversed = (things: TrueThing[]): TrueThing[] =>
+  things.map((thing) => ({ ...thing, velocity: scaled(thing.velocity!, -1) }));
 
 export const someThingsOf = ({ things }: TrueScene, count: number, random: Random): TrueThing[] =>
   shuffled(random, things)

@@ -35,7 +35,7 @@ function withRandomBase(scene: TrueScene, random: Random): TrueScene[] {
   // The pose says where a ray meets the ground, which is far beyond a high thing.
   const maxHeightM = MAX_HEIGHT_SHARE * scene.baseFromOptical.translation[2];
   const low = scene.things.filter(({ position }) => position && position[2] < maxHeightM);
-  if (low.length < 2) return [scene];
+  if (low.length < 2) return [];
   const places = low.map(({ position }) => position!);
   const middle = atHeight(
     places.reduce<Vec3>((sum, place) => plus(sum, place, 1 / places.length), [0, 0, 0]),
@@ -81,9 +81,9 @@ export function lessonsAbout(
     return { scene: about, exercises: chosen.map((question) => exerciseOf(about, question)) };
   }
   function variedLesson(index: number): Lesson[] {
-    const posed = index < bases ? withRandomBase(scene, random) : [scene];
-    const resized = index < scales ? posed.flatMap((one) => withRandomScale(one, random)) : posed;
-    const kinds = [...(index < bases ? ['from the base', 'direction'] : []), ...(index < scales ? ['distance'] : [])];
+    const [moved] = index < bases ? withRandomBase(scene, random) : [];
+    const resized = index < scales ? withRandomScale(moved ?? scene, random) : [moved ?? scene];
+    const kinds = [...(moved ? ['from the base', 'direction'] : []), ...(index < scales ? ['distance'] : [])];
     return resized.map((one) => lessonOf(one, kinds));
   }
   function moverLesson(): Lesson[] {
@@ -98,6 +98,6 @@ export function lessonsAbout(
     lessonOf(scene, ['']),
     ...times(Math.max(bases, scales), variedLesson),
     ...times(movers, moverLesson),
-    ...(tracked && measures.some(readsMemory) ? [forecastsFrom(tracked, scene, tally, random)] : []),
+    ...(tracked && measures.some(readsMemory) ? [{ scene, exercises: forecastsFrom(tracked, scene, tally) }] : []),
   ].filter(({ exercises }) => exercises.length > 0);
 }

@@ -1,49 +1,51 @@
-// Lessons whose answers are in the memory block.
-import { shuffled, type Random } from '../../core/geometry/index.ts';
+// Lessons whose answers are in the memory block. Each has two opposite blocks for one picture, so that all else cancels.
+import { heading, length, scaled, shuffled, yawOf, type Random, type Vec3 } from '../../core/geometry/index.ts';
 import { baseQuestionOf } from '../../core/prompts/index.ts';
 import type { TrueScene, TrueThing } from '../dataset.ts';
 import { blockFor, NOW_NS, uprightFor } from '../memory.ts';
 import { MEMORY_GIVEN, type EvalQuestion } from '../question.ts';
 import type { Tally } from '../questions/choosing.ts';
 import { laterSides, sidesDecidedByMotion } from '../questions/motion.ts';
-import { imaginedTracks, someThingsOf, withMovers } from './imagined-tracks.ts';
+import { imaginedTracks, reversed, someThingsOf, withMovers } from './imagined-tracks.ts';
 import { exerciseOf, leftwardRadOf, placeInOneSecond, type Exercise, type Lesson } from './lesson.ts';
 
 /** The memory block is for an upright picture, and pictures are exported as the camera took them. */
 const MAX_TURN_RAD = 0.3;
 const MIN_SIDE_RAD = 0.04;
-const MOST = { thingsInBlock: 3, decided: 4, others: 1, tries: 30 };
+const MAX_TRIES = 30;
 /**
- * Of the questions that do not start with the block's first thing. With both orders equally common, "moving left" goes
+ * A question that starts with the block's first thing is repeated. With both orders equally common, "moving left" goes
  * with either answer equally often, and training finds nothing to start from.
  */
-const OTHER_ORDER_SHARE = 0.5;
-const NO_RANGE_SHARE = 0.15;
-const BYSTANDER_SHARE = 0.15;
+const MOVER_FIRST_TIMES = 3;
+const SHARES = { thirdThing: 0.4, bystander: 0.15, noRange: 0.3 };
 
 const readsMemory = ({ measure }: EvalQuestion): boolean => MEMORY_GIVEN[measure] === 'own';
 
-/** Where things will be in the picture, by this block. Without the others, "moving left" would always mean left. */
-export function forecastsFrom(block: string, scene: TrueScene, tally: Tally, random: Random): Lesson {
+/** Where things will be in the picture. One pair may not pass each other, or "moving left" would always mean left. */
+export function forecastsFrom(block: string, scene: TrueScene, tally: Tally): Exercise[] {
   const listed = { ...scene, things: scene.things.filter(({ name }) => block.includes(`\n${name}: `)) };
-  const isKept = ({ subject }: EvalQuestion): boolean =>
-    block.split('\n')[1].startsWith(`${subject.a}: `) || random() < OTHER_ORDER_SHARE;
-  const decided = shuffled(random, sidesDecidedByMotion(listed).filter(readsMemory)).filter(isKept);
+  const decided = sidesDecidedByMotion(listed).filter(readsMemory);
+  const timesOf = ({ subject }: EvalQuestion): number =>
+    block.split('\n')[1].startsWith(`${subject.a}: `) ? MOVER_FIRST_TIMES : 1;
+  const repeated = decided.flatMap((one) => Array<EvalQuestion>(timesOf(one)).fill(one));
   const others = laterSides(listed, tally).filter(
     (one) => readsMemory(one) && decided.every(({ text }) => text !== one.text),
   );
-  const questions = [...decided.slice(0, MOST.decided), ...shuffled(random, others).slice(0, MOST.others)];
-  return { scene, exercises: questions.map((question) => exerciseOf(scene, question, block)) };
+  return [...repeated, ...others.slice(0, 1)].map((question) => exerciseOf(scene, question, block));
 }
 
 export function imaginedForecasts(scene: TrueScene, tally: Tally, random: Random): Lesson[] {
   const { baseFromOptical } = scene;
   if (!baseFromOptical || Math.abs(uprightFor(baseFromOptical).turnRad) > MAX_TURN_RAD) return [];
-  for (let tries = 0; tries < MOST.tries; tries++) {
-    const moving = withMovers(scene, someThingsOf(scene, MOST.thingsInBlock, random), random);
-    if (sidesDecidedByMotion(moving).length === 0) continue;
-    const block = blockFor(baseFromOptical, shuffled(random, imaginedTracks(moving.things, random)));
-    return [forecastsFrom(block, moving, tally, random)];
+  const count = random() < SHARES.thirdThing ? 3 : 2;
+  for (let tries = 0; tries < MAX_TRIES; tries++) {
+    const things = withMovers(scene, someThingsOf(scene, count, random), random);
+    if (sidesDecidedByMotion({ ...scene, things }).length === 0) continue;
+    const exercises = [things, reversed(things)].flatMap((past) =>
+      forecastsFrom(blockFor(baseFromOptical, imaginedTracks(past, random)), { ...scene, things: past }, tally),
+    );
+    return [{ scene, exercises }];
   }
   return [];
 }
@@ -65,15 +67,25 @@ function nodeExerciseOf(things: TrueThing[], isTargetRanged: boolean, random: Ra
   return [{ ...prompt, contextVaries: true, answer, measure, things: things.slice(0, 2), leftwardRad }];
 }
 
-/** The node's own side question, about two still things and about two of which one moves. */
+/** The target as far to the other side of the obstacle. */
+function mirrored([target, obstacle]: TrueThing[]): TrueThing[] {
+  const [x, y, z] = target.position!;
+  const [newX, newY] = scaled(heading(2 * yawOf(obstacle.position!) - yawOf(target.position!)), length([x, y, 0]));
+  return [{ ...target, position: [newX, newY, z] as Vec3 }, obstacle];
+}
+
+/** The node's own side question, about two still things, or about two of which one moves. */
 export function nodeLesson(scene: TrueScene, random: Random): Lesson[] {
-  const still = someThingsOf(scene, 2, random).map((thing) => ({ ...thing, velocity: undefined }));
-  if (!scene.baseFromOptical || still.length < 2) return [];
-  const chosen = someThingsOf(scene, random() < BYSTANDER_SHARE ? 3 : 2, random);
-  const [mover, other, ...bystanders] = withMovers(scene, chosen, random).things;
-  const exercises = [
-    ...nodeExerciseOf(still, random() > NO_RANGE_SHARE, random),
-    ...nodeExerciseOf([...shuffled(random, [mover, other]), ...bystanders], true, random),
-  ];
-  return [{ scene, exercises }];
+  const chosen = someThingsOf(scene, random() < SHARES.bystander ? 3 : 2, random);
+  if (!scene.baseFromOptical || chosen.length < 2) return [];
+  const exercisesOf = (...pasts: TrueThing[][]): Exercise[] =>
+    pasts.flatMap((things) => nodeExerciseOf(things, true, random));
+  if (random() < 0.5) {
+    const [mover, other, ...bystanders] = withMovers(scene, chosen, random);
+    const things = [...shuffled(random, [mover, other]), ...bystanders];
+    return [{ scene, exercises: exercisesOf(things, reversed(things)) }];
+  }
+  const still = chosen.slice(0, 2).map((thing) => ({ ...thing, velocity: undefined }));
+  const fromPicture = random() < SHARES.noRange ? nodeExerciseOf(still, false, random) : [];
+  return [{ scene, exercises: [...exercisesOf(still, mirrored(still)), ...fromPicture] }];
 }

@@ -87,7 +87,8 @@ export const ParameterSchema = z.object({
       'Where the model runs: in sidewise (embedded), or in a server with that API. auto is embedded for a SmolVLM if neither model.url nor OLLAMA_HOST is set, and otherwise ollama. An API key is read from SIDEWISE_API_KEY.',
   }),
   'model.name': text(DEFAULT_MODEL, {
-    description: 'The name of a vision model on the server, or a SmolVLM’s hub id or folder. For a server, the default means smolvlm-500m-instruct.',
+    description:
+      'The name of a vision model on the server, or a SmolVLM’s hub id or folder. For a server, the default means smolvlm-500m-instruct.',
   }),
   'model.timeout': number(60, 0.05, 290, {
     description:
