@@ -83,7 +83,9 @@ test('the container speaks the host’s middleware, and gets an Ollama only for 
   const read = (name) => readFileSync(join(ROOT, name), 'utf8');
   const [plain, gpu] = ['compose.yaml', 'compose.gpu.yaml'].map((name) => parse(read(name)).services);
   expect(plain.sidewise.environment.RMW_IMPLEMENTATION).toMatch(/^\$\{RMW_IMPLEMENTATION:-/);
-  expect(read('Dockerfile').split('\nFROM ').at(-1)).toMatch(/rmw-cyclonedds-cpp.*rmw-zenoh-cpp/);
+  const stages = read('Dockerfile').split('\nFROM ');
+  const [base] = stages.at(-1).split('\n');
+  expect(stages.find((stage) => stage.includes(` AS ${base}\n`))).toMatch(/rmw-cyclonedds-cpp.*rmw-zenoh-cpp/);
   expect(Object.keys(plain)).toEqual(['sidewise']);
   expect(gpu.sidewise.command).toEqual([...plain.sidewise.command, expect.stringMatching(/^model_url:=/)]);
   expect(gpu.ollama.deploy.resources.reservations.devices[0].capabilities).toEqual(['gpu']);
