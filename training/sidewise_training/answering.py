@@ -35,7 +35,7 @@ class Answerer:
     """Keeps what it computed for the last prompt, so that another question about its picture costs little."""
 
     def __init__(self, vlm: Vlm) -> None:
-        self.vlm, self._eyes = vlm, vlm.eyes
+        self.vlm, self._eyes = vlm, f'{vlm.eyes} {vlm.model.dtype}'
         self._about: object = None
         self._tokens: list[int] = []
         self._cache: Any = None

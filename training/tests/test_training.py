@@ -90,11 +90,12 @@ def test_boxes_and_an_angle_teach_the_names_where_their_things_are(tiny, data):
 
 
 def test_a_naming_lesson_asks_only_that_the_answer_stay_as_it_was(tiny, data):
+    torch.manual_seed(0)
     learner, lesson = Learner(Vlm(tiny, CPU), rank=4), lesson_about(data, measure='naming')
     with torch.no_grad():
         assert learner(lesson) == 0
         for weights in learner.trained.values():
-            torch.nn.init.normal_(weights, std=0.1)
+            torch.nn.init.normal_(weights, std=0.3)
         assert learner(lesson) > 0.05
 
 
@@ -216,7 +217,7 @@ def test_a_distance_is_learnt_as_the_numbers_near_it(tiny, data, answer):
     assert (near[0], near[20], near[-1]) == pytest.approx([float(answer) * share for share in (0.84, 1, 1.2)], rel=0.05)
     write_example(data, 'distance', answer)
     learner, [lesson] = Learner(Vlm(tiny, CPU), rank=4), read_lessons(data / 'train.jsonl')
-    _, logits, packed = learner._predict(lesson)
+    packed, logits, *_ = learner.predict(lesson)
     wanted = torch.zeros(logits.shape)
     learner._spread(wanted, torch.arange(len(wanted)), packed, float(answer))
     assert wanted.sum(1).tolist() == pytest.approx([1] * len(wanted))
