@@ -9,7 +9,7 @@ fit_vlm() {
     sidewise synth "$out/walks" "${world[@]}" --count 44 --seed 3
     sidewise synth "$out/rooms" "${world[@]}" --count 700 --seed 1 --still
     sidewise synth "$out/data" --export "$out/walks" "$out/rooms" \
-      --bases 2 --scales 2 --movers 2 --most 3 --crops 0.5 --holdout 0.02 \
+      --bases 2 --scales 2 --movers 2 --most 3 --holdout 0.02 \
       --measure direction --measure distance --measure "from the base, pose untold" \
       --measure "own side, from-base" --measure "motion, with memory" --measure "in 1 s, with memory"
   fi

@@ -1,6 +1,6 @@
 // Whether the embedded model, in eight bits, answers as PyTorch does in float32.
 import { spawn } from 'node:child_process';
-import { basename, join } from 'node:path';
+import { join } from 'node:path';
 import { createInterface } from 'node:readline';
 import { ROOT } from '../../sim/shared.ts';
 import { isFault, type Answer } from '../../src/core/contracts/index.ts';
@@ -8,14 +8,14 @@ import { median } from '../../src/core/geometry/arrays.ts';
 import { settingsFrom } from '../../src/io/config/settings.ts';
 import type { Model, Prompt } from '../../src/model/client.ts';
 import { openModel } from '../../src/model/model.ts';
-import { DEFAULT_LORA } from '../../src/model/pins.ts';
+import { knownSourceOf, PLAIN_MODEL } from '../../src/model/pins.ts';
 import { note, type Line, type Workbench } from '../workbench.ts';
 import { usualQuestions } from './usual-questions.ts';
 
 const MIN_SHARE = 0.97;
 
 async function startPyTorch(): Promise<{ url: string; stop(): void }> {
-  const words = ['train', 'serve', '--float32', '--port', '0', DEFAULT_LORA];
+  const words = ['train', 'serve', '--float32', '--port', '0', knownSourceOf(PLAIN_MODEL)!];
   const server = spawn(join(ROOT, 'run'), words, { stdio: ['ignore', 'pipe', 'inherit'] });
   for await (const line of createInterface(server.stdout)) {
     const [, url] = /model\.url=(\S+)/.exec(line) ?? [];
@@ -45,7 +45,7 @@ export async function* agreement(workbench: Workbench): AsyncGenerator<Line> {
   const server = await startPyTorch();
   const { model: options } = settingsFrom({
     'model.api': 'chat-completions',
-    'model.name': basename(DEFAULT_LORA),
+
     'model.url': server.url,
   });
   const pyTorch = openModel(options, () => {}, console.error);

@@ -62,7 +62,7 @@ test('no scene is in both splits, and each answer follows from the camera and th
 
 test("the node's own question has a block from the base, which gives its answer", async () => {
   const { lines } = await exported('--measure', 'own side, from-base', '--movers', '10', '--holdout', '0');
-  const ranged = lines('train').filter(({ measure }) => measure !== 'own side, no range');
+  const ranged = lines('train');
   expect(new Set(ranged.map(({ measure }) => measure))).toEqual(new Set(['own side, still', 'own side, moving']));
   for (const { messages, objects, leftward_rad } of ranged) {
     const bearings = objects.map(({ name }) => {

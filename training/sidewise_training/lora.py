@@ -1,4 +1,4 @@
-"""What training has changed, without the model: a few megabytes, which sidewise merges when it converts the model."""
+"""What training has changed, without the model: a few megabytes, which sidewise adds when it converts the model."""
 
 from pathlib import Path
 from typing import Any, Literal

@@ -123,9 +123,10 @@ def test_a_lora_alone_answers_as_the_model_that_was_trained(tiny, data):
     )
     prompt = {'context': '', 'text': TEXT, 'picture': base64.b64encode(picture).decode(), 'maxTokens': 1}
 
-    embedded = in_node(ASK, folder=str(data / 'lora'), prompts=[prompt | {'camera': CAMERA}])
+    embedded = in_node(ASK, folder=str(data / 'lora'), prompts=[prompt | {'camera': CAMERA}, prompt])
 
     assert embedded['listing']['sideQuestion'] == 'from-base'
+    assert embedded['answers'][1] == in_node(ASK, folder=tiny, prompts=[prompt])['answers'][0], 'plain without a pose'
     best = dict(list(trained.items())[:3])
     assert not best.keys() <= untrained.keys()
     for found in (

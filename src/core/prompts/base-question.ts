@@ -22,17 +22,14 @@ export interface BaseQuestion extends Pick<ModelQuestion, 'context' | 'text'> {
 
 const moves = ({ track, isLost }: Remembered<Motion>): boolean => track !== undefined && !isLost && isMoving(track);
 
-/**
- * The block is from the base too, so that the model converts no frames. It has the two things, and what else moves.
- * A thing with no range is left out: its side must come from the picture, as a check on its box.
- */
+/** The block is from the base too, so that the model converts no frames. It has the two things, and what else moves. */
 export function baseQuestionOf({ baseAt, obstacleAt, stampNs, target, obstacle, memory }: BaseQuery): BaseQuestion {
   const pair = [target, obstacle];
   const others = memory.filter((thing) => moves(thing) && pair.every(({ track }) => track !== thing.track));
   const ahead = level(minus(obstacleAt, baseAt));
   const heading = `Distances are in metres from me. I face the ${obstacle.name}.`;
   const context = blockUnder(heading, [...pair, ...others], { eye: baseAt, ahead, left: leftOf(ahead) }, stampNs);
-  const isForecast = pair.some(moves) && pair.every(({ track }) => track);
+  const isForecast = pair.some(moves);
   const question = isForecast
     ? sideInOneSecond(target.name, obstacle.name)
     : sideSeenBy('the robot', target.name, obstacle.name);

@@ -91,7 +91,8 @@ function* vote(view: SideView, text: string, things: Remembered[], mirror: boole
   const inOrder = view.memory.toSorted((a, b) => rankOf(a) - rankOf(b));
   const context = memoryBlock(inOrder, upright, frame.stampNs, mirror);
   const picture = { image, format: profile.picture, turnRad: upright.turnRad, mirror };
-  const choice = yield* choose({ context, contextVaries: true, text, picture, needsPose: true }, view.words);
+  const needsPose = !('hint' in view.about);
+  const choice = yield* choose({ context, contextVaries: true, text, picture, needsPose }, view.words);
   return mirror && !view.isAcross ? opposite(choice) : choice;
 }
 
@@ -200,12 +201,14 @@ export function* askSide(query: SideQuery, known: SideClaims): Inquiry<SideAnswe
     if (!choice) return answerFrom(view, yield* askHintSide(view, hint));
     return answerFrom(parts, thing.isWanted ? choice : opposite(choice), PROMPTS.parts.minHintLogOdds);
   }
-  if (profile.sideQuestion === 'from-base') return yield* askFromBase(view, about);
-  const choice =
-    parts && profile.sideQuestion === 'parts' ? yield* askWhatIsThere(parts, about.name, known) : undefined;
+  if (profile.sideQuestion === 'from-base' && about.track && view.obstacle.track)
+    return yield* askFromBase(view, about);
+  // With no range the memory has no side, and a small model does best if it is asked what is in the picture.
+  const needsParts = profile.sideQuestion === 'parts' || profile.sideQuestion === 'from-base';
+  const choice = parts && needsParts ? yield* askWhatIsThere(parts, about.name, known) : undefined;
   if (choice && !choice.areAlike) return answerFrom(parts!, choice);
   // A model that needs the parts question is poor at this one, so it must be sure.
-  const minLogOdds = profile.sideQuestion === 'parts' ? decisiveLogOdds : undefined;
+  const minLogOdds = needsParts ? decisiveLogOdds : undefined;
   return answerFrom(view, yield* askTargetSide(view, about, known), minLogOdds);
 }
 

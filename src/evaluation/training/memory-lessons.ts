@@ -18,7 +18,7 @@ const MAX_TRIES = 30;
  * with either answer equally often, and training finds nothing to start from.
  */
 const MOVER_FIRST_TIMES = 3;
-const SHARES = { thirdThing: 0.4, bystander: 0.15, noRange: 0.3 };
+const SHARES = { thirdThing: 0.4, bystander: 0.15 };
 
 const readsMemory = ({ measure }: EvalQuestion): boolean => MEMORY_GIVEN[measure] === 'own';
 
@@ -50,19 +50,19 @@ export function imaginedForecasts(scene: TrueScene, tally: Tally, random: Random
   return [];
 }
 
-function nodeExerciseOf(things: TrueThing[], isTargetRanged: boolean, random: Random): Exercise[] {
+function nodeExerciseOf(things: TrueThing[], random: Random): Exercise[] {
   const [target, obstacle, ...memory] = imaginedTracks(things, random);
   const { isForecast, ...prompt } = baseQuestionOf({
     baseAt: [0, 0, 0],
     obstacleAt: things[1].position!,
     stampNs: NOW_NS,
-    target: isTargetRanged ? target : { name: target.name },
+    target,
     obstacle,
     memory,
   });
   const leftwardRad = leftwardRadOf(placeInOneSecond(things[0]), placeInOneSecond(things[1]));
   if (Math.abs(leftwardRad) < MIN_SIDE_RAD) return [];
-  const measure = `own side, ${isForecast ? 'moving' : isTargetRanged ? 'still' : 'no range'}`;
+  const measure = `own side, ${isForecast ? 'moving' : 'still'}`;
   const answer = leftwardRad > 0 ? 'Left' : 'Right';
   return [{ ...prompt, contextVaries: true, answer, measure, things: things.slice(0, 2), leftwardRad }];
 }
@@ -79,13 +79,12 @@ export function nodeLesson(scene: TrueScene, random: Random): Lesson[] {
   const chosen = someThingsOf(scene, random() < SHARES.bystander ? 3 : 2, random);
   if (!scene.baseFromOptical || chosen.length < 2) return [];
   const exercisesOf = (...pasts: TrueThing[][]): Exercise[] =>
-    pasts.flatMap((things) => nodeExerciseOf(things, true, random));
+    pasts.flatMap((things) => nodeExerciseOf(things, random));
   if (random() < 0.5) {
     const [mover, other, ...bystanders] = withMovers(scene, chosen, random);
     const things = [...shuffled(random, [mover, other]), ...bystanders];
     return [{ scene, exercises: exercisesOf(things, reversed(things)) }];
   }
   const still = chosen.slice(0, 2).map((thing) => ({ ...thing, velocity: undefined }));
-  const fromPicture = random() < SHARES.noRange ? nodeExerciseOf(still, false, random) : [];
-  return [{ scene, exercises: [...exercisesOf(still, mirrored(still)), ...fromPicture] }];
+  return [{ scene, exercises: exercisesOf(still, mirrored(still)) }];
 }

@@ -37,11 +37,29 @@ export async function readLora(folder: string): Promise<Lora> {
   return { ...about, folder, digests: await Promise.all(files.map((file) => sha256Of(join(folder, file)))) };
 }
 
-async function plusProduct(weight: StoredTensor, up: StoredTensor, down: StoredTensor): Promise<Float32Array> {
-  const [rows, columns] = weight.shape;
-  const [rank] = down.shape;
-  if (`${up.shape.join()} ${down.shape.join()}` !== `${rows},${rank} ${rank},${columns}`)
-    throw new Error(`its ${WEIGHTS} does not fit the ${weight.name} of its base model`);
+/** The layer's weight gains `up` times `down`. */
+interface Change {
+  up: StoredTensor;
+  down: StoredTensor;
+}
+
+/** By the name of a layer. */
+export type Changes = (layer: string) => Change | undefined;
+
+export async function changesOf({ folder }: Lora, base: TensorNamed): Promise<Changes> {
+  const stored = new Map((await listTensors(join(folder, WEIGHTS))).map((one) => [one.name, one]));
+  return (layer) => {
+    const [up, down] = [stored.get(`${layer}.up`), stored.get(`${layer}.down`)];
+    if (!up || !down) return undefined;
+    const [[rows, columns], [rank]] = [base(`${layer}.weight`).shape, down.shape];
+    if (`${up.shape.join()} ${down.shape.join()}` !== `${rows},${rank} ${rank},${columns}`)
+      throw new Error(`its ${WEIGHTS} does not fit the ${layer} of its base model`);
+    return { up, down };
+  };
+}
+
+async function plusProduct(weight: StoredTensor, { up, down }: Change): Promise<Float32Array> {
+  const [[rows, columns], [rank]] = [weight.shape, down.shape];
   const [sum, ups, downs] = await Promise.all([weight.read(), up.read(), down.read()]);
   for (let row = 0; row < rows; row++)
     for (let inner = 0; inner < rank; inner++) {
@@ -53,11 +71,9 @@ async function plusProduct(weight: StoredTensor, up: StoredTensor, down: StoredT
 }
 
 /** The base model's tensors, each with its change. */
-export async function merged({ folder }: Lora, tensor: TensorNamed): Promise<TensorNamed> {
-  const changes = new Map((await listTensors(join(folder, WEIGHTS))).map((one) => [one.name, one]));
-  return (name) => {
-    const weight = tensor(name);
-    const [up, down] = ['up', 'down'].map((part) => changes.get(name.replace(/weight$/, part)));
-    return up && down ? { ...weight, read: () => plusProduct(weight, up, down) } : weight;
+export const merged =
+  (changes: Changes, base: TensorNamed): TensorNamed =>
+  (name) => {
+    const [weight, change] = [base(name), changes(name.replace(/\.weight$/, ''))];
+    return change ? { ...weight, read: () => plusProduct(weight, change) } : weight;
   };
-}

@@ -13,6 +13,7 @@ interface ReadPrompt {
   tokens: number[];
   /** Identifies the picture and its camera. */
   view: string;
+  withLora: boolean;
   cache: KvCache;
 }
 
@@ -55,14 +56,19 @@ export function responderOf(vlm: SmolVlm): Responder {
   }
 
   /** The last token is always read again, since the answer starts from its output. */
-  function longestPrefix(tokens: number[], view: string): { known: number; cache: KvCache } {
+  function longestPrefix(tokens: number[], view: string, withLora: boolean): { known: number; cache: KvCache } {
     const lengthIn = (earlier: ReadPrompt): number =>
       tokens.findIndex(
         (token, i) =>
           i === tokens.length - 1 || token !== earlier.tokens[i] || (token === vlm.cellToken && view !== earlier.view),
       );
-    const prefixes = [...prompts.values()].map((earlier) => ({ known: lengthIn(earlier), cache: earlier.cache }));
-    return prefixes.reduce((best, one) => (one.known > best.known ? one : best), { known: 1, cache: vlm.firstCache });
+    const prefixes = [...prompts.values()]
+      .filter((earlier) => earlier.withLora === withLora)
+      .map((earlier) => ({ known: lengthIn(earlier), cache: earlier.cache }));
+    return prefixes.reduce((best, one) => (one.known > best.known ? one : best), {
+      known: 1,
+      cache: vlm.firstCache(withLora),
+    });
   }
 
   async function embeddingsOf(tokens: number[], features: () => Promise<Float32Array>): Promise<Float32Array[]> {
@@ -82,7 +88,9 @@ export function responderOf(vlm: SmolVlm): Responder {
 
     const digest = picture ? createHash('sha256').update(picture).digest('hex') : '';
     const view = JSON.stringify([digest, vlm.pose.input !== 'none' && camera]);
-    let { known, cache } = longestPrefix(tokens, view);
+    // A LoRA that takes the pose is for questions of space, which come with it.
+    const withLora = Boolean(vlm.shape.hasLora && (vlm.pose.input === 'none' || camera));
+    let { known, cache } = longestPrefix(tokens, view, withLora);
     const unread = await embeddingsOf(tokens.slice(known), () => featuresOf(prompt, digest));
 
     const said: number[] = [];
@@ -90,11 +98,11 @@ export function responderOf(vlm: SmolVlm): Responder {
     while (said.length < maxTokens) {
       if (signal.aborted) return CANCELLED;
       const next = unread.splice(0, TOKENS_PER_CALL);
-      const output = await vlm.read(next, known, cache);
+      const output = await vlm.read(next, known, cache, withLora);
       cache = output.cache;
       known += next.length;
       if (unread.length > 0) continue;
-      if (said.length === 0) prompts.set(JSON.stringify([view, opening]), { tokens, view, cache });
+      if (said.length === 0) prompts.set(JSON.stringify([view, opening]), { tokens, view, withLora, cache });
 
       const best = likeliest(output.logits);
       if (best[0].id === vlm.endToken) break;

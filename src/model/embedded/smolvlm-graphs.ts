@@ -3,9 +3,11 @@ import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { OnnxGraph } from '../onnx/graph.ts';
 import { Layers, type Precision, type TensorNamed } from '../onnx/layers.ts';
-import { inFloat32, inInt8, inInt8Blocks, inInt8ByToken, rotated } from '../onnx/multiply.ts';
+import { inFloat32, inInt8, inInt8Blocks, inInt8ByToken, rotated, type Multiply } from '../onnx/multiply.ts';
+import type { StoredTensor } from '../safetensors.ts';
 import type { SmolVlmConfig } from '../smolvlm-config.ts';
 import { firstTokenCache } from './first-token.ts';
+import { merged, type Changes } from './lora.ts';
 
 /** The values that are needed to run the graphs. */
 export interface SmolVlmShape {
@@ -17,6 +19,8 @@ export interface SmolVlmShape {
   layers: number;
   cacheHeads: number;
   headSize: number;
+  /** The language model has a LoRA, which each call turns on or off. */
+  hasLora?: boolean;
 }
 
 /** Of a prompt and its answer together. */
@@ -60,7 +64,7 @@ function rotaryTables(graph: OnnxGraph, { text_config: text }: SmolVlmConfig, he
  * Input: the embeddings of the new tokens, the count with the earlier ones, and a cache that starts with those.
  * Output: the logits of the next token, and the cache with the new ones.
  */
-async function writeText(layers: Layers, config: SmolVlmConfig, shape: SmolVlmShape): Promise<void> {
+async function writeText(layers: Layers, config: SmolVlmConfig, shape: SmolVlmShape, changes?: Changes): Promise<void> {
   const { graph } = layers;
   const { num_attention_heads: heads, rms_norm_eps: epsilon } = config.text_config;
   const total = graph.input('total', [1], 'Int32Array');
@@ -71,11 +75,22 @@ async function writeText(layers: Layers, config: SmolVlmConfig, shape: SmolVlmSh
   const norm = async (x: string, name: string): Promise<string> =>
     graph.op('SimplifiedLayerNormalization', [x, await layers.constant(`${name}.weight`)], { epsilon });
 
+  // Merged into the weights, a LoRA would also change what the model says of a photo's things.
+  const gain = changes && graph.input('lora_gain', [1]);
+  const times = async (x: string, { shape: [outputs, inputs], ...weight }: StoredTensor): Promise<string> =>
+    inFloat32(graph, x, { values: await weight.read(), outputs, inputs }, '');
+  async function project(x: string, name: string, multiply: Multiply): Promise<string> {
+    const plain = await layers.project(x, name, multiply);
+    const change = changes?.(name);
+    if (!gain || !change) return plain;
+    return graph.op('Add', [plain, await times(graph.op('Mul', [await times(x, change.down), gain]), change.up)]);
+  }
+
   async function attention(x: string, name: string, layer: number): Promise<string> {
-    const query = await layers.project(x, `${name}.q_proj`, TEXT);
+    const query = await project(x, `${name}.q_proj`, TEXT);
     // These two are small, and every later token inherits their errors.
-    const key = await layers.project(x, `${name}.k_proj`, inFloat32);
-    const value = await layers.project(x, `${name}.v_proj`, inFloat32);
+    const key = await project(x, `${name}.k_proj`, inFloat32);
+    const value = await project(x, `${name}.v_proj`, inFloat32);
     const past = ['keys', 'values'].map((part) =>
       graph.input(`past.${part}.${layer}`, [1, shape.cacheHeads, 'past', shape.headSize]),
     );
@@ -84,14 +99,14 @@ async function writeText(layers: Layers, config: SmolVlmConfig, shape: SmolVlmSh
     const [attended, keys, values] = graph.contribOutputs('GroupQueryAttention', inputs, sizes, 3);
     caches[`keys.${layer}`] = keys;
     caches[`values.${layer}`] = values;
-    return layers.project(attended, `${name}.o_proj`, TEXT);
+    return project(attended, `${name}.o_proj`, TEXT);
   }
 
   async function mlp(x: string, name: string): Promise<string> {
-    const gate = await layers.project(x, `${name}.gate_proj`, TEXT);
+    const gate = await project(x, `${name}.gate_proj`, TEXT);
     const activated = graph.op('Mul', [gate, graph.op('Sigmoid', [gate])]);
-    const hidden = graph.op('Mul', [activated, await layers.project(x, `${name}.up_proj`, TEXT)]);
-    return layers.project(hidden, `${name}.down_proj`, TEXT_DOWN);
+    const hidden = graph.op('Mul', [activated, await project(x, `${name}.up_proj`, TEXT)]);
+    return project(hidden, `${name}.down_proj`, TEXT_DOWN);
   }
 
   let x = graph.input('embeddings', [1, 'tokens', shape.width]);
@@ -104,12 +119,13 @@ async function writeText(layers: Layers, config: SmolVlmConfig, shape: SmolVlmSh
   graph.save({ logits: await layers.project(last, 'lm_head', LOGITS), ...caches });
 }
 
-/** Writes vision.onnx, text.onnx, tokens.f32 and first-token.f32. */
+/** Writes vision.onnx, text.onnx, tokens.f32, and the first token's cache without and with a LoRA. */
 export async function writeSmolVlmGraphs(
   tensor: TensorNamed,
   config: SmolVlmConfig,
   firstToken: number,
   folder: string,
+  changes?: Changes,
 ): Promise<SmolVlmShape> {
   const { text_config: text, vision_config: vision } = config;
   const shape = {
@@ -120,12 +136,18 @@ export async function writeSmolVlmGraphs(
     layers: text.num_hidden_layers,
     cacheHeads: text.num_key_value_heads ?? text.num_attention_heads,
     headSize: text.hidden_size / text.num_attention_heads,
+    hasLora: changes && true,
   };
   await writeVision(new Layers(join(folder, 'vision.onnx'), tensor), config, shape);
-  await writeText(new Layers(join(folder, 'text.onnx'), tensor), config, shape);
+  await writeText(new Layers(join(folder, 'text.onnx'), tensor), config, shape, changes);
   const table = await tensor('model.text_model.embed_tokens.weight').read();
   await writeFile(join(folder, 'tokens.f32'), table);
   const embedding = table.subarray(firstToken * shape.width, (firstToken + 1) * shape.width);
   await writeFile(join(folder, 'first-token.f32'), await firstTokenCache(tensor, config, embedding));
+  if (changes)
+    await writeFile(
+      join(folder, 'first-token-lora.f32'),
+      await firstTokenCache(merged(changes, tensor), config, embedding),
+    );
   return shape;
 }

@@ -14,13 +14,18 @@ export interface SmolVlm extends ChatTokenizer {
   shape: SmolVlmShape;
   pose: Pose;
   /** Of the first token, which every prompt starts with. */
-  firstCache: KvCache;
+  firstCache(withLora: boolean): KvCache;
   embed(token: number): Float32Array;
   tokensIn(cache: KvCache): number;
   /** One embedding for each cell of the picture, row by row. */
   see(this: void, picture: Uint8Array): Promise<Float32Array>;
   /** Reads on after the first `known` tokens of the cache, which stays as it is. */
-  read(embeddings: Float32Array[], known: number, cache: KvCache): Promise<{ logits: Float32Array; cache: KvCache }>;
+  read(
+    embeddings: Float32Array[],
+    known: number,
+    cache: KvCache,
+    withLora: boolean,
+  ): Promise<{ logits: Float32Array; cache: KvCache }>;
 }
 
 const GREY = '#808080';
@@ -32,13 +37,17 @@ export async function loadSmolVlm(folder: string, poseInput: PoseInput, maxThrea
   const vision = await openGraph(join(folder, 'vision.onnx'), maxThreads, true);
   const text = await openGraph(join(folder, 'text.onnx'), maxThreads);
   const cacheNames = Array.from({ length: shape.layers }, (_, i) => [`keys.${i}`, `values.${i}`]).flat();
-  const firstRow = openRows(join(folder, 'first-token.f32'), cacheHeads * headSize);
-  const firstTensors = cacheNames.map((name, i) => [name, new Tensor(firstRow(i), [1, cacheHeads, 1, headSize])]);
+  function cacheIn(file: string): KvCache {
+    const row = openRows(join(folder, file), cacheHeads * headSize);
+    return Object.fromEntries(cacheNames.map((name, i) => [name, new Tensor(row(i), [1, cacheHeads, 1, headSize])]));
+  }
+  const plainFirst = cacheIn('first-token.f32');
+  const loraFirst = shape.hasLora ? cacheIn('first-token-lora.f32') : plainFirst;
 
   return {
     ...chatTokenizer((await readJson(folder, 'tokenizer.json')) as Vocabulary),
     shape,
-    firstCache: Object.fromEntries(firstTensors),
+    firstCache: (withLora) => (withLora ? loraFirst : plainFirst),
     pose: await loadPose(poseInput, shape, folder),
     tokensIn: (cache) => cache[cacheNames[0]].dims[2],
     embed: openRows(join(folder, 'tokens.f32'), width),
@@ -47,10 +56,11 @@ export async function loadSmolVlm(folder: string, poseInput: PoseInput, maxThrea
       const { columns, rows, tokens } = patchesOf(await square.ensureAlpha().raw().toBuffer(), picturePx, patchPx);
       return (await vision.run({ patches: new Tensor(tokens, [1, columns * rows, 3 * patchPx ** 2]) })).features.data;
     },
-    async read(embeddings, known, past) {
+    async read(embeddings, known, past, withLora) {
       const { logits, ...cache } = await text.run({
         embeddings: new Tensor(joined(embeddings), [1, embeddings.length, width]),
         total: new Tensor(Int32Array.of(known + embeddings.length), [1]),
+        ...(shape.hasLora && { lora_gain: new Tensor(Float32Array.of(Number(withLora)), [1]) }),
         ...Object.fromEntries(cacheNames.map((name) => [`past.${name}`, past[name]])),
       });
       return { logits: logits.data, cache };

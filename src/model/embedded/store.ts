@@ -8,7 +8,7 @@ import { EmbeddableConfig } from '../smolvlm-config.ts';
 import { revisionOf, type Recipe } from '../worker/checked-folder.ts';
 import { newestOf, readJson, recipeOf, WEIGHTS, type Conversion } from '../worker/conversion.ts';
 import { chatTokenizer, type Vocabulary } from './chat-tokens.ts';
-import { holdsLora, merged, readLora, Training, type Lora } from './lora.ts';
+import { changesOf, holdsLora, readLora, Training, type Lora } from './lora.ts';
 import { poseFileOf, writePoseGraph, type PoseInput } from './pose.ts';
 import { writeSmolVlmGraphs } from './smolvlm-graphs.ts';
 
@@ -16,7 +16,7 @@ const Config = EmbeddableConfig.and(Training);
 
 const smolVlmWith = (lora?: Lora): Conversion => ({
   kind: 'vlms',
-  version: [2],
+  version: [lora ? 3 : 2],
   tokenizerFiles: ['tokenizer.json'],
   weightFilesFor(config) {
     const { data } = Config.safeParse(config);
@@ -28,9 +28,9 @@ const smolVlmWith = (lora?: Lora): Conversion => ({
     const config = Config.parse(given);
     const training = Training.parse(lora ?? config);
     const vocabulary = (await readJson(folder, 'tokenizer.json')) as Vocabulary;
-    const weights = lora ? await merged(lora, tensor) : tensor;
+    const changes = lora && (await changesOf(lora, tensor));
     await writePoseGraph(training.sidewise_pose ?? 'none', lora?.folder ?? folder, config.text_config.hidden_size, out);
-    const shape = await writeSmolVlmGraphs(weights, config, chatTokenizer(vocabulary).firstToken, out);
+    const shape = await writeSmolVlmGraphs(tensor, config, chatTokenizer(vocabulary).firstToken, out, changes);
     for (const [name, contents] of Object.entries({ shape, tokenizer: vocabulary, training }))
       await writeFile(join(out, `${name}.json`), JSON.stringify(contents));
   },
