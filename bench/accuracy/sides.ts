@@ -25,16 +25,16 @@ const PLACES: Place[] = [
     name: 'the Franka table',
     minRight: 89,
     halves: [
-      { half: 'tuned', cases: () => onTable('00'), modelSide: { minRight: 33, maxWrong: 2 } },
-      { half: 'held out', cases: () => onTable('01'), modelSide: { minRight: 36, maxWrong: 12 } },
+      { half: 'tuned', cases: () => onTable('00'), modelSide: { minRight: 48, maxWrong: 1 } },
+      { half: 'held out', cases: () => onTable('01'), modelSide: { minRight: 47, maxWrong: 1 } },
     ],
   },
   {
     name: 'real rooms',
     minRight: 62,
     halves: [
-      { half: 'tuned', cases: () => inRooms(ROOMS.tuned), modelSide: { minRight: 30, maxWrong: 4 } },
-      { half: 'held out', cases: () => inRooms(ROOMS['held out']), modelSide: { minRight: 25, maxWrong: 2 } },
+      { half: 'tuned', cases: () => inRooms(ROOMS.tuned), modelSide: { minRight: 40, maxWrong: 1 } },
+      { half: 'held out', cases: () => inRooms(ROOMS['held out']), modelSide: { minRight: 27, maxWrong: 1 } },
     ],
   },
 ];
