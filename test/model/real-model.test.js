@@ -54,7 +54,7 @@ describe('in a real Ollama', () => {
 test('the demo passes the box on the side that the camera sees mirrored, remembers the walker, and takes both steps', async () => {
   const folder = scratch();
   const { stdout } = await promisify(execFile)(join(ROOT, 'run'), ['demo', folder]);
-  expect(stdout).toMatch(/~\/prompt .*moving right at 0\.\d m\/s.*ok: left of the cardboard box.*chosen by the model/s);
+  expect(stdout).toMatch(/~\/prompt .*moving left at 0\.\d m\/s.*ok: left of the cardboard box.*chosen by the model/s);
   expect(stdout).toMatch(/~\/goal +x [\d.]+, y 0\.\d+ in base_link.*reached: [^\n]*Step 2 of 2.*to spare/s);
   expect((await sharp(join(folder, 'demo.gif')).metadata()).pages).toBeGreaterThan(5);
 });
