@@ -7,7 +7,6 @@ import { Layers, type TensorNamed } from '../onnx/layers.ts';
 import { inFloat32 } from '../onnx/multiply.ts';
 import { loadRuntime, openGraph } from '../onnx/runtime.ts';
 import { poseEncoding, poseInWords } from './pose-encoding.ts';
-import type { SmolVlmShape } from './smolvlm-graphs.ts';
 
 export const POSE_INPUTS = ['none', 'text', 'adapter', 'rays'] as const;
 export type PoseInput = (typeof POSE_INPUTS)[number];
@@ -73,7 +72,11 @@ export async function writePoseGraph(input: PoseInput, run: string, width: numbe
   graph.save({ posed: graph.op('Add', [features, graph.op('Mul', [size, change])]) });
 }
 
-export async function loadPose(input: PoseInput, { width, cellColumns }: SmolVlmShape, folder: string): Promise<Pose> {
+export async function loadPose(
+  input: PoseInput,
+  { width, cellColumns }: Record<'width' | 'cellColumns', number>,
+  folder: string,
+): Promise<Pose> {
   const wordsFor = (camera: PictureCamera): string[] => (input === 'text' ? [poseInWords(camera)] : []);
   if (input === 'none' || input === 'text') return { input, wordsFor, addTo: (features) => Promise.resolve(features) };
   const { Tensor } = loadRuntime();
