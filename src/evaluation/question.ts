@@ -53,6 +53,8 @@ export const MEMORY_GIVEN: Partial<Record<Measure, 'own' | 'other'>> = {
   'motion, wrong memory': 'other',
 };
 
+export const readsMemory = (measure: Measure): boolean => MEMORY_GIVEN[measure] === 'own';
+
 export interface EvalQuestion {
   measure: Measure;
   subject: Subject;

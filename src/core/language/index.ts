@@ -11,4 +11,5 @@ export { anchorsOf, placeIn, plainNamesIn, type PlacedName, type Relation } from
 export { readRules, type StandingRule } from './rules.ts';
 export { isCommand, readUtterance } from './sentence.ts';
 export type { Command, SceneQuestion, TaskFields, Utterance } from './utterance.ts';
-export { asPromptText, isPlural, nameOf, parseJson, placeInWords, singularOf, the, withArticle } from './words.ts';
+export { asPromptText, capitalised, isPlural, nameOf, parseJson, placeInWords } from './words.ts';
+export { singularOf, the, withArticle } from './words.ts';

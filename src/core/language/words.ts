@@ -36,6 +36,7 @@ export const wordsOf = (text: string): string[] =>
     .filter(Boolean);
 
 export const withArticle = (name: string): string => `${/^[aeio]/.test(name) ? 'an' : 'a'} ${name}`;
+export const capitalised = (text: string): string => text[0].toUpperCase() + text.slice(1);
 export const the = (name: string): string => (name.startsWith('id:') ? name : `the ${name}`);
 
 /** Such as "2.1 m ahead and 0.4 m to the left". */

@@ -20,7 +20,6 @@ export type Said = Partial<Omit<SceneAnswer, 'header' | 'objects'>> & { answer: 
 export type Of<Kind> = SceneQuestion & { kind: Kind };
 
 export const metres = (value: number): string => `${value.toFixed(value < 1 ? 2 : 1)} m`;
-export const capitalised = (text: string): string => text[0].toUpperCase() + text.slice(1);
 export const unsure = (answer: string): Said => ({ status: 'ambiguous', answer });
 export const refusal = ({ status, detail }: Fault): Said => ({ status, answer: detail });
 export const centreOf = ({ track }: Found, stampNs: bigint): Vec3 => boxAt(track, stampNs).centre;

@@ -180,8 +180,10 @@ function arrange(random: Random, things: Thing[], view: View, scaleM: number, ki
   }
 }
 
+export const randomForScene = (seed: number, index: number): Random => seededRandom(seed * 100_003 + index * 7919 + 1);
+
 function layoutOf(seed: number, index: number, kind: SceneKind): SceneSetup {
-  const random = seededRandom(seed * 100_003 + index * 7919 + 1);
+  const random = randomForScene(seed, index);
   const mounts = Object.entries(MOUNTS).filter(([, { moving }]) => moving || kind !== 'motion');
   const [mount, { table, moving = false, position, yaw = 0, pitch = 0, roll }] = mounts[index % mounts.length];
   const scaleM = table ? 0.085 : 0.32;

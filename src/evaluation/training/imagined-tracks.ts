@@ -1,6 +1,6 @@
 // The past does not show in a picture, so any past can be imagined for it.
-import { between, distance, heading, plus, rotate, scaled, shuffled, toNs } from '../../core/geometry/index.ts';
-import { yawOf, type Random, type Vec3 } from '../../core/geometry/index.ts';
+import { between, distance, heading, headingRadOf, plus, scaled, shuffled, toNs } from '../../core/geometry/index.ts';
+import type { Random, Vec3 } from '../../core/geometry/index.ts';
 import type { Remembered } from '../../core/prompts/index.ts';
 import { TRACKING, type Motion } from '../../core/tracking/index.ts';
 import type { TrueScene, TrueThing } from '../dataset.ts';
@@ -15,7 +15,7 @@ const MAX_BEND = 0.3;
 
 /** The first thing moves, and any other may. */
 export function withMovers(scene: TrueScene, things: TrueThing[], random: Random): TrueThing[] {
-  const acrossRad = yawOf(rotate(scene.baseFromOptical!, [1, 0, 0]));
+  const acrossRad = headingRadOf(scene.baseFromOptical!);
   function velocityOf({ position }: TrueThing, index: number): Vec3 {
     if (index > 0 && random() > MOVER.otherMovesShare) return [0, 0, 0];
     const speedMps = between(random, MOVER.minShare, MOVER.maxShare) * distance(position!, cameraPositionOf(scene));

@@ -1,5 +1,6 @@
 // Questions about one picture with one camera pose. A trainer can share the picture among them.
 import { apply, invert, plus, wrapAngle, yawOf, type Vec3 } from '../../core/geometry/index.ts';
+import { capitalised } from '../../core/language/index.ts';
 import type { Prompt } from '../../model/client.ts';
 import type { TrueScene, TrueThing } from '../dataset.ts';
 import { promptOf } from '../model-alone.ts';
@@ -38,7 +39,7 @@ export function exerciseOf(scene: TrueScene, question: EvalQuestion, context = '
     context,
     contextVaries: true,
     text: promptOf(question),
-    answer: typeof truth === 'number' ? String(Number(truth.toPrecision(2))) : truth[0].toUpperCase() + truth.slice(1),
+    answer: typeof truth === 'number' ? String(Number(truth.toPrecision(2))) : capitalised(truth),
     measure,
     things,
     leftwardRad: leftwardRadIn(scene, question, things),

@@ -1,9 +1,10 @@
 // The training questions about one picture. Rendering and encoding it is costly, but the robot's place, the size of
 // the world and the past do not show in it, so they can be varied for nothing.
-import { apply, atHeight, between, compose, distance, heading, invert, plus } from '../../core/geometry/index.ts';
-import { scaled, shuffled, yawPose, type Random, type Vec3 } from '../../core/geometry/index.ts';
+import { atHeight, between, distance, heading, plus, scaled, shuffled } from '../../core/geometry/index.ts';
+import type { Random } from '../../core/geometry/index.ts';
 import type { TrueScene } from '../dataset.ts';
-import { MEMORY_GIVEN, type Measure } from '../question.ts';
+import { middleOfThings, withBaseAt } from '../poses.ts';
+import { readsMemory, type Measure } from '../question.ts';
 import type { Tally } from '../questions/choosing.ts';
 import { trainingQuestionsAbout } from '../questions/question-set.ts';
 import { exerciseOf, type Lesson } from './lesson.ts';
@@ -24,8 +25,6 @@ const MAX_SCALE = 1.7;
 const MAX_HEIGHT_SHARE = 0.4;
 const NODES_QUESTION = 'own side, from-base';
 
-const readsMemory = (measure: Measure): boolean => MEMORY_GIVEN[measure] === 'own';
-
 const times = <Item>(count: number, make: (index: number) => Item[]): Item[] =>
   Array.from({ length: count }, (_, index) => make(index)).flat();
 
@@ -34,27 +33,14 @@ function withRandomBase(scene: TrueScene, random: Random): TrueScene[] {
   if (!scene.baseFromOptical) return [];
   // The pose says where a ray meets the ground, which is far beyond a high thing.
   const maxHeightM = MAX_HEIGHT_SHARE * scene.baseFromOptical.translation[2];
-  const low = scene.things.filter(({ position }) => position && position[2] < maxHeightM);
-  if (low.length < 2) return [];
-  const places = low.map(({ position }) => position!);
-  const middle = atHeight(
-    places.reduce<Vec3>((sum, place) => plus(sum, place, 1 / places.length), [0, 0, 0]),
-    0,
-  );
+  const low = { ...scene, things: scene.things.filter(({ position }) => position && position[2] < maxHeightM) };
+  if (low.things.length < 2) return [];
+  const middle = atHeight(middleOfThings(low), 0);
   const awayM = between(random, 0.6, 1.3) * distance(middle, scene.baseFromOptical.translation);
   const towardsRad = between(random, -Math.PI, Math.PI);
   // A robot mostly faces its work, but may have it at its side or behind it.
   const yawRad = towardsRad + Math.PI * between(random, -1, 1) ** 3;
-  const newFromOld = invert(yawPose(plus(middle, heading(towardsRad), -awayM), yawRad));
-  const things = low.map((thing) => ({ ...thing, position: apply(newFromOld, thing.position!) }));
-  return [
-    {
-      ...scene,
-      things,
-      baseFromOptical: compose(newFromOld, scene.baseFromOptical),
-      gripperYawRad: scene.gripperYawRad - yawRad,
-    },
-  ];
+  return [withBaseAt(low, plus(middle, heading(towardsRad), -awayM), yawRad)];
 }
 
 /** The same picture of a larger or smaller world, so that a distance can come only from the camera's pose. */
@@ -66,7 +52,7 @@ function withRandomScale(scene: TrueScene, random: Random): TrueScene[] {
   return [{ ...scene, things, baseFromOptical: { ...pose, translation: scaled(pose.translation, scale) } }];
 }
 
-/** `tracked` is the block that the real tracker makes of the scene's history, if it has one. */
+/** `tracked` is the block that the real tracker makes of the scene's history, if it has one and that is wanted. */
 export function lessonsAbout(
   scene: TrueScene,
   { measures, bases, scales, movers, most }: Syllabus,
@@ -98,6 +84,6 @@ export function lessonsAbout(
     lessonOf(scene, ['']),
     ...times(Math.max(bases, scales), variedLesson),
     ...times(movers, moverLesson),
-    ...(tracked && measures.some(readsMemory) ? [{ scene, exercises: forecastsFrom(tracked, scene, tally) }] : []),
+    ...(tracked ? [{ scene, exercises: forecastsFrom(tracked, scene, tally) }] : []),
   ].filter(({ exercises }) => exercises.length > 0);
 }

@@ -3,7 +3,7 @@ import { heading, length, scaled, shuffled, yawOf, type Random, type Vec3 } from
 import { baseQuestionOf } from '../../core/prompts/index.ts';
 import type { TrueScene, TrueThing } from '../dataset.ts';
 import { blockFor, NOW_NS, uprightFor } from '../memory.ts';
-import { MEMORY_GIVEN, type EvalQuestion } from '../question.ts';
+import { readsMemory, type EvalQuestion } from '../question.ts';
 import type { Tally } from '../questions/choosing.ts';
 import { laterSides, sidesDecidedByMotion } from '../questions/motion.ts';
 import { imaginedTracks, reversed, someThingsOf, withMovers } from './imagined-tracks.ts';
@@ -20,17 +20,15 @@ const MAX_TRIES = 30;
 const MOVER_FIRST_TIMES = 3;
 const SHARES = { thirdThing: 0.4, bystander: 0.15 };
 
-const readsMemory = ({ measure }: EvalQuestion): boolean => MEMORY_GIVEN[measure] === 'own';
-
 /** Where things will be in the picture. One pair may not pass each other, or "moving left" would always mean left. */
 export function forecastsFrom(block: string, scene: TrueScene, tally: Tally): Exercise[] {
   const listed = { ...scene, things: scene.things.filter(({ name }) => block.includes(`\n${name}: `)) };
-  const decided = sidesDecidedByMotion(listed).filter(readsMemory);
+  const decided = sidesDecidedByMotion(listed).filter(({ measure }) => readsMemory(measure));
   const timesOf = ({ subject }: EvalQuestion): number =>
     block.split('\n')[1].startsWith(`${subject.a}: `) ? MOVER_FIRST_TIMES : 1;
   const repeated = decided.flatMap((one) => Array<EvalQuestion>(timesOf(one)).fill(one));
   const others = laterSides(listed, tally).filter(
-    (one) => readsMemory(one) && decided.every(({ text }) => text !== one.text),
+    (one) => readsMemory(one.measure) && decided.every(({ text }) => text !== one.text),
   );
   return [...repeated, ...others.slice(0, 1)].map((question) => exerciseOf(scene, question, block));
 }

@@ -2,6 +2,7 @@
 import type { PictureSpec, PixelBox } from '../../core/contracts/index.ts';
 import { pick, shuffled, type Random } from '../../core/geometry/index.ts';
 import { VOCABULARY } from '../../core/grounding/index.ts';
+import { capitalised } from '../../core/language/index.ts';
 import { eitherOr, isThere, isThis, yesOrNo } from '../../core/prompts/index.ts';
 import type { TrueScene } from '../dataset.ts';
 import { blockFor } from '../memory.ts';
@@ -14,8 +15,6 @@ export interface NamingLesson {
 }
 
 const ABSENT_NAMES = 3;
-
-const capitalised = (word: string): string => word[0].toUpperCase() + word.slice(1);
 
 /** One thing's crop, as for a second opinion; or what is to one side of it, as for a hint. */
 export function namingLesson(scene: TrueScene, random: Random): NamingLesson | undefined {

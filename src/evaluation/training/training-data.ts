@@ -10,7 +10,7 @@ import type { TrueScene } from '../dataset.ts';
 import { pictureFor } from '../evaluate-scene.ts';
 import { pairOf, rounded } from '../labels.ts';
 import { trackedMemory } from '../memory.ts';
-import { MEASURES, type Measure } from '../question.ts';
+import { MEASURES, readsMemory, type Measure } from '../question.ts';
 import type { Tally } from '../questions/choosing.ts';
 import { folderName } from '../synthesis.ts';
 import type { Example } from './general-data.ts';
@@ -107,7 +107,8 @@ export async function writeTrainingData(
     const { spec, jpeg } = (await pictureFor({}, scene, job.parameters))!;
     await write(`${name}.jpg`, jpeg);
     const names = scene.things.map((thing) => thing.name);
-    const tracked = scene.history.length > 0 ? await trackedMemory(scene, job.parameters, names) : undefined;
+    const isTracked = scene.history.length > 0 && measures.some(readsMemory);
+    const tracked = isTracked ? await trackedMemory(scene, job.parameters, names) : undefined;
     const blocks = lessonsAbout(scene, { ...job, measures }, { tally, random, tracked }).map((lesson) =>
       lesson.exercises.map((exercise) => lineOf(exercise, lesson.scene, spec, `${name}.jpg`)),
     );

@@ -1,9 +1,9 @@
 // People who walk through a staged view, on free floor.
-import { apply, atHeight, between, heading, lerp, pick, plus, rayOf } from '../../core/geometry/index.ts';
+import { atHeight, between, heading, lerp, pick, plus } from '../../core/geometry/index.ts';
 import { scaled, shuffled, type Random, type Vec3 } from '../../core/geometry/index.ts';
 import { gapM, type Body } from './body.ts';
 import { gridRasterOf } from './camera.ts';
-import type { Raster } from './rasteriser.ts';
+import { pointIn, type Raster } from './rasteriser.ts';
 import type { Staged } from './views.ts';
 import { SHIRTS, TROUSERS, Walker, type Walk } from './walker.ts';
 
@@ -17,11 +17,12 @@ const WALK = { seenS: 2, minMps: 0.4, maxMps: 1.3, minRangeM: 1.5, maxRangeM: 7,
 const FLOOR_M = 0.05;
 const FAR_AWAY: Vec3 = [Infinity, 0, 0];
 
-function floorSpotIn({ camera, depthM, worldFromOptical }: Raster, random: Random): Vec3 | undefined {
+function floorSpotIn(raster: Raster, random: Random): Vec3 | undefined {
+  const { camera, depthM } = raster;
   const u = Math.floor(between(random, 0.1, 0.9) * camera.width);
   const v = Math.floor(random() * camera.height);
   const rangeM = depthM[v * camera.width + u];
-  const spot = apply(worldFromOptical, scaled(rayOf(camera, u, v), rangeM));
+  const spot = pointIn(raster, u, v);
   return rangeM > WALK.minRangeM && rangeM < WALK.maxRangeM && spot[2] < FLOOR_M ? atHeight(spot, 0) : undefined;
 }
 

@@ -1,5 +1,5 @@
 // Finds the nearest triangle in each pixel. In homogeneous coordinates (Olano and Greer), so that none needs clipping.
-import { axesOf, type Camera, type Rigid } from '../../core/geometry/index.ts';
+import { apply, axesOf, rayOf, scaled, type Camera, type Rigid, type Vec3 } from '../../core/geometry/index.ts';
 import type { Body, Mesh } from './body.ts';
 
 export interface Raster {
@@ -15,6 +15,10 @@ export interface Raster {
 }
 
 const NEAR_M = 0.05;
+
+/** What a pixel shows, in the world. */
+export const pointIn = ({ camera, depthM, worldFromOptical }: Raster, u: number, v: number): Vec3 =>
+  apply(worldFromOptical, scaled(rayOf(camera, u, v), depthM[v * camera.width + u]));
 
 /** For each point: its pixel times its depth, and that depth. */
 export function homogeneous(points: ArrayLike<number>, { camera, worldFromOptical }: Raster): Float64Array {

@@ -2,17 +2,18 @@
 import { join } from 'node:path';
 import { InputError } from '../../core/contracts/index.ts';
 import { apply, atHeight, between, compose, invert, median, minus, pick } from '../../core/geometry/index.ts';
-import { pixelBoxOf, rayOf, rotate, scaled, seededRandom, shuffled, yawOf } from '../../core/geometry/index.ts';
+import { pixelBoxOf, rotate, seededRandom, shuffled, yawOf } from '../../core/geometry/index.ts';
 import { yawPose, type Random, type Rigid, type Vec3 } from '../../core/geometry/index.ts';
 import { writeFrameFolder, type FrameFiles } from '../../io/frame-folder.ts';
 import { historyOf, withPairs, type LabelledObject } from '../labels.ts';
+import { randomForScene } from '../synthetic/scenes.ts';
 import type { Body } from './body.ts';
 import { cellsAlone, gridRasterOf, masksIn, measuredM } from './camera.ts';
 import { degradedImage, exposureOf } from './degrade.ts';
 import { addStereoFaults } from './depth-noise.ts';
 import { isCalled } from './kinds.ts';
 import { peopleIn, type Person } from './people.ts';
-import { rasterise, type Raster } from './rasteriser.ts';
+import { pointIn, rasterise, type Raster } from './rasteriser.ts';
 import { shade } from './shader.ts';
 import { staged, type Staged } from './views.ts';
 
@@ -36,10 +37,9 @@ function nameFor(body: Body, shown: Body[], random: Random): string | undefined 
 }
 
 /** The median of what shows, as in the labels of real frames. */
-function surfaceOf(cells: number[], { camera, depthM, worldFromOptical }: Raster): Vec3 {
-  const points = cells.map((cell) =>
-    apply(worldFromOptical, scaled(rayOf(camera, cell % camera.width, Math.floor(cell / camera.width)), depthM[cell])),
-  );
+function surfaceOf(cells: number[], raster: Raster): Vec3 {
+  const { width } = raster.camera;
+  const points = cells.map((cell) => pointIn(raster, cell % width, Math.floor(cell / width)));
   return [0, 1, 2].map((axis) => median(points.map((point) => point[axis]))) as Vec3;
 }
 
@@ -113,7 +113,7 @@ export async function writeWorldScene(
   world: Body[],
   { seed, index, isStill }: { seed: number; index: number; isStill: boolean },
 ): Promise<void> {
-  const random = seededRandom(seed * 100_003 + index * 7919 + 1);
+  const random = randomForScene(seed, index);
   for (let tries = 0; tries < THINGS.tries; tries++) {
     const scene = sometimesWide(staged(world, index, random), random);
     const hasPeople = scene.stance !== 'table' && (!isStill || random() < PEOPLE_SHARE);

@@ -1,13 +1,13 @@
 // Views of a world: from a robot, from a hand, and down onto small things.
 import { InputError } from '../../core/contracts/index.ts';
-import { apply, atHeight, between, degrees, distance, heading, minus, pick } from '../../core/geometry/index.ts';
-import { pinhole, plus, rayOf, scaled, unit, type Random, type Vec3 } from '../../core/geometry/index.ts';
+import { atHeight, between, degrees, distance, heading, minus, pick } from '../../core/geometry/index.ts';
+import { pinhole, plus, unit, type Random, type Vec3 } from '../../core/geometry/index.ts';
 import type { Frame } from '../../core/perception/index.ts';
 import { mountPose } from '../synthetic/render.ts';
 import { arranged, type Scene } from './arrange.ts';
 import { gapM, middleOf, moved, spanOf, type Body } from './body.ts';
 import { gridRasterOf } from './camera.ts';
-import type { Raster } from './rasteriser.ts';
+import { pointIn, type Raster } from './rasteriser.ts';
 import { solidOf } from './solids.ts';
 
 type Stance = 'robot' | 'hand' | 'table';
@@ -86,15 +86,11 @@ function shotIn(bodies: Body[], stance: Stance, random: Random): Shot {
 }
 
 /** A point of a surface, near the middle of the picture. */
-function spotIn(
-  { camera, depthM, worldFromOptical }: Raster,
-  random: Random,
-): { at: Vec3; rangeM: number; isLevel: boolean } {
+function spotIn(raster: Raster, random: Random): { at: Vec3; rangeM: number; isLevel: boolean } {
+  const { camera, depthM } = raster;
   const u = Math.floor(between(random, 0.12, 0.88) * camera.width);
   const v = Math.floor(between(random, 0.15, 0.9) * camera.height);
-  const [at, above] = [v, v - 2].map((row) =>
-    apply(worldFromOptical, scaled(rayOf(camera, u, row), depthM[row * camera.width + u])),
-  );
+  const [at, above] = [v, v - 2].map((row) => pointIn(raster, u, row));
   return { at, rangeM: depthM[v * camera.width + u], isLevel: Math.abs(at[2] - above[2]) < 0.005 };
 }
 
