@@ -20,6 +20,17 @@ function readBlock(text) {
   return text.includes(`will the ${mover} be`) === (way === 'left') ? 'Left' : 'Right';
 }
 
+/** For any number of movers: compares the bearings of the last places in the two things' lines. */
+function readForecast(text) {
+  const [, ...names] = /will the (.*) be to the left or to the right of the (.*)\?/.exec(text);
+  const [first, second] = names.map((name) => {
+    const line = text.split('\n').find((one) => one.startsWith(`${name}: `));
+    const [, ahead, across, side] = [...line.matchAll(/([\d.]+) ahead, ([\d.]+) (left|right)/g)].at(-1);
+    return (side === 'left' ? across : -across) / ahead;
+  });
+  return first > second ? 'Left' : 'Right';
+}
+
 async function evaluated(out, listed) {
   const server = await fakeOllama({ listed });
   server.chat = (response, body, url) => response.end(replyWith(url, readBlock(questionIn(body).text)));
@@ -86,11 +97,8 @@ test('training data has opposite answers for one picture, each as its memory blo
       answer: said.content[0].text,
       picture: readFileSync(join(out, images[0]), 'base64'),
     }));
-  const oneMover = examples.filter(
-    ({ text }) => text.match(/moving/g).length === 1 && /moving (left|right)/.test(text),
-  );
-  expect(oneMover.length).toBeGreaterThanOrEqual(24);
-  expect(oneMover.map(({ answer }) => answer)).toEqual(oneMover.map(({ text }) => readBlock(text)));
+  expect(examples.length).toBeGreaterThanOrEqual(24);
+  expect(examples.map(({ answer }) => answer)).toEqual(examples.map(({ text }) => readForecast(text)));
   for (const alike of Map.groupBy(examples, ({ text, picture }) => picture + text.split('\n').at(-1)).values())
     expect(alike.filter(({ answer }) => answer === 'Left')).toHaveLength(alike.length / 2);
 });

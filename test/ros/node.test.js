@@ -78,7 +78,7 @@ test('a served model that was taught with the pose is asked as it was taught', a
   await graph.publishScene(SCENE);
   const served = [`model.url:=${server.url}`, 'model.api:=chat-completions', 'model.name:=served-vlm'];
   graph.node([...served.flatMap((word) => ['-p', word]), ...AS_PARAMETERS]);
-  await graph.next('decision', { status: 'ok', image_side: expect.stringMatching(/left|right/) });
+  await graph.next('decision', { status: 'ok', image_side: 'left' });
   const sides = server.chats().filter((body) => questionIn(body).text.includes('to the left or'));
   expect(sides).toHaveLength(1);
   expect(questionIn(sides[0]).text).toContain('\nAs the robot sees it');
