@@ -21,8 +21,16 @@ const NO_MATCH = 1e6;
 /** The index of the segment that shows most of a track; -1 if none does. */
 const mainSegmentOf = (votes: Uint16Array): number => votes.indexOf(Math.max(1, ...votes));
 
+/** Such as the leg of a chair beside it. Piece by piece, the track would creep onto its neighbours. */
+function isPieceOffOutline({ track, box, errorM }: Expected, segment: Segment): boolean {
+  const { slackM, maxPieceShare } = TRACKING.outlined;
+  if (!track.cells || spanOf(segment.box) > maxPieceShare * spanOf(box)) return false;
+  return track.cells.every((cell) => planarDistance(cell, segment.centroid) > errorM + slackM);
+}
+
 function mayBeStill(one: Expected, segment: Segment, share: number): boolean {
   if (one.track.pieced && share > 0) return true;
+  if (share === 0 && isPieceOffOutline(one, segment)) return false;
   // A thing that is known only in part is where its surface is. A near segment is more likely its neighbour.
   return !(one.track.pieced && isSpeedKnown(one.track)) && one.distanceTo(segment.centroid) <= one.reachM;
 }

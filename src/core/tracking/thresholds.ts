@@ -8,8 +8,8 @@ export const TRACKING = {
   /** A frame is a miss if it sees through this share of the samples. */
   minEmptyShare: 0.3,
   samples: 48,
-  /** A thing that the picture has outlined keeps a box that holds this share of its cells. */
-  outlined: { samples: 120, minHeldShare: 0.7, slackM: 0.1 },
+  /** A thing that the picture has outlined keeps a box that holds `minHeldShare` of its cells. A piece has under `maxPieceShare` of its span. */
+  outlined: { samples: 120, minHeldShare: 0.7, slackM: 0.1, maxPieceShare: 0.5 },
   trajectory: { stepNs: toNs(0.2), points: 50 },
   /** Points of a still thing that are remembered while they are hidden or out of view. */
   hiddenSamples: 96,

@@ -3,6 +3,7 @@ import { planarDistance } from '../../../src/core/geometry/planar.ts';
 import { distance, yawPose } from '../../../src/core/geometry/rigid.ts';
 import { toNs } from '../../../src/core/geometry/time.ts';
 import { boxAt, isMoving } from '../../../src/core/tracking/track.ts';
+import { surfaceOf } from '../../../src/core/tracking/adopt.ts';
 import { Tracker } from '../../../src/core/tracking/tracker.ts';
 import { ball, box, START_S } from '../../../sim/world.ts';
 import { KEEP_NOTHING, observe, OPTIONS } from './frames.js';
@@ -73,4 +74,22 @@ test('a track ends when its place is seen empty, even if the task uses it, and i
   expect(gone.tracks).toEqual([]);
   const again = follow(tracker, [observe(2, SCENE)], gone);
   expect(new Set([...idsOf(seen), ...idsOf(again)]).size).toBe(4);
+});
+
+test('a thing that the picture has outlined does not creep onto a piece of its neighbour', () => {
+  const tracker = new Tracker();
+  const cupboard = box('blue cupboard', 2.5, 1.2, [0.8, 0.8, 1]);
+  const seen = follow(
+    tracker,
+    steps(4, (t) => observe(t, [cupboard], { pose: yawPose([0, 0, 0], 0.4) })),
+  );
+  const named = { ...seen.tracks[0], cells: surfaceOf(seen.segments.get(seen.tracks[0].id)) };
+  // The picture's edge now cuts a post, and the cupboard is beyond that edge.
+  const beside = observe(1.5, [cupboard, box('red post', 2.4, 0.35, [0.15, 0.15, 0.9])], {
+    pose: yawPose([0, 0, 0], -0.45),
+  });
+  const { tracks } = follow(tracker, [beside], { tracks: [named] }, { inUse: new Set([named.id]) });
+  expect(beside.observation.segments).toMatchObject([{ cut: true }]);
+  expect(tracks[0].box).toEqual(named.box);
+  expect(tracks).toHaveLength(2);
 });
