@@ -1,6 +1,7 @@
 // Finds where the picture's edge cuts a wall or another large thing, which must be taken to go on out of view.
 import { heading, leftOf, minus, planarDistance, plus, scaled, yawOf, type Leg, type Vec3 } from '../geometry/index.ts';
 import { cellKey, groundAt, type Fan, type GroundCells, type Observation } from '../perception/index.ts';
+import { takeLinked } from './linked.ts';
 import { MAPPING } from './thresholds.ts';
 
 export interface OpenEnd {
@@ -21,23 +22,6 @@ const { minSpanM, minHeightM, nearEndM, linkM, sameBearingRad, outwardsRad, maxA
   MAPPING.openEnds;
 
 const isInside = (point: Vec3, fan: Fan): boolean => !fan.isAtEdge(point, 1) && !fan.isAtEdge(point, -1);
-
-/** The points that are linked to `seed`, which are taken out of `buckets`. */
-function takeLinked(seed: Vec3, buckets: Map<number, Vec3[]>): Vec3[] {
-  const linked: Vec3[] = [];
-  const pending = [seed];
-  for (const point of pending) {
-    for (let i = 0; i < 9; i++) {
-      const key = cellKey(plus(point, [(i % 3) - 1, Math.floor(i / 3) - 1, 0], linkM), linkM);
-      const bucket = buckets.get(key);
-      if (!bucket) continue;
-      buckets.delete(key);
-      linked.push(...bucket);
-      pending.push(bucket[0]);
-    }
-  }
-  return linked;
-}
 
 /** `sign` is 1 for the left edge, and -1 for the right one. The nearest and the farthest may be a table and the wall behind it. */
 function endsAtEdge(thing: Vec3[], sign: number, fan: Fan): OpenEnd[] {
@@ -60,7 +44,7 @@ function endsIn(fan: Fan, occupied: Vec3[], floorZ: number): OpenEnd[] {
   const ends: OpenEnd[] = [];
   for (const seed of occupied) {
     if (isInside(seed, fan) || !buckets.has(cellKey(seed, linkM))) continue;
-    const thing = takeLinked(seed, buckets);
+    const thing = takeLinked([seed], buckets, linkM);
     const cut = [1, -1].flatMap((sign) => endsAtEdge(thing, sign, fan));
     const isHigh = (point: Vec3): boolean => point[2] > Math.min(floorZ + minHeightM, fan.topZAt(point));
     const isLarge = ({ at }: OpenEnd): boolean =>

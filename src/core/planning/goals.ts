@@ -57,7 +57,7 @@ export interface Situation extends RobotState {
   hollow?: { id: number; points: Vec3[] };
   /** An arm's tool keeps this. */
   toolRotation?: Rigid['rotation'];
-  /** No path may cross these, so that it goes through a gap and not round. */
+  /** No path may cross these, so that it goes through a gap and not round, or round a table and not under. */
   closedLines?: Leg[];
 }
 

@@ -129,10 +129,10 @@ export function pointsOf({ waypoints, goalIndex }: Path, { start, goals }: Probl
   return [start, ...waypoints, goals[goalIndex].position];
 }
 
-export function lengthOf(path: Path, problem: Problem): number {
-  const points = pointsOf(path, problem);
-  return points.slice(1).reduce((sum, point, i) => sum + distance(points[i], point), 0);
-}
+export const lengthAlong = (points: Vec3[]): number =>
+  points.slice(1).reduce((sum, point, i) => sum + distance(points[i], point), 0);
+
+export const lengthOf = (path: Path, problem: Problem): number => lengthAlong(pointsOf(path, problem));
 
 /** The kind of ground at each step along the legs, leaving out what is too near for the camera to see. */
 function groundsAlong({ ground, start, blindRadiusM, horizonM }: Problem, points: Vec3[]): Ground[] {

@@ -10,6 +10,7 @@ import { endsInFront, isAlongside, turnOfFenceRad, windingOf } from './fence.ts'
 import type { GoalSpec, Situation } from './goals.ts';
 import { keepoutOf, type KeepoutZone } from './keepout.ts';
 import { cutBesideRobot } from './mobile/hidden-walls.ts';
+import { Overhang } from './mobile/overhang.ts';
 import { cellInTheWay, moverInTheWay, spotAside } from './movers.ts';
 import { clearanceOf } from './obstacles.ts';
 import { crossesUnseenFloor, keepPath, pointsOf } from './path.ts';
@@ -37,12 +38,13 @@ export interface Route {
 
 export class Replanner {
   constraint: SideConstraint;
-  /** Closes the other side, while this side has a path and the robot is not yet past the obstacle. */
+  /** Closes the other side, while this side has a path and another planner might take the other. */
   keepout?: KeepoutZone;
   readonly #isObstacleNamed: boolean;
   readonly #labels: LabelStore;
   #path?: Path;
   readonly #detour = new Detour();
+  readonly #overhang = new Overhang();
   /** The last chosen goal. Each kind of end has its own list of goals. */
   #goal: { end: GoalSpec['end']; index?: number };
   #hasStarted = false;
@@ -59,12 +61,13 @@ export class Replanner {
     this.constraint = constraint;
     this.#isObstacleNamed = isObstacleNamed;
     this.#labels = labels;
-    this.#path = this.#plan(chosenIn, constraint);
+    this.#path = this.#plan(this.#withOverhang(chosenIn, constraint), constraint);
     this.#goal = { end: chosenIn.spec.end, index: this.#path?.goalIndex };
   }
 
   /** `wanted` is the side that the evidence now favours. */
-  advance(situation: Situation, wanted: SideConstraint): Route | Blocked {
+  advance(given: Situation, wanted: SideConstraint): Route | Blocked {
+    const situation = this.#withOverhang(given, wanted);
     this.keepout = undefined;
     this.#updateConstraint(situation, wanted);
     if (this.#hasGoneTheOtherWay(situation)) return notKept(this.constraint.side!);
@@ -73,6 +76,11 @@ export class Replanner {
     if (this.#isOnForbiddenSide(wanted)) return this.#whyNotChanged(situation, wanted);
     if (!this.#path) return this.#whyBlocked(situation, this.constraint);
     return this.#follow(this.#path, problem, situation, wanted);
+  }
+
+  /** A way under the obstacle is on neither side of it. That does not matter for a thing that is merely in the way. */
+  #withOverhang(situation: Situation, { isFixed }: SideConstraint): Situation {
+    return this.#isObstacleNamed || isFixed ? this.#overhang.closedIn(situation) : situation;
   }
 
   /** Keeps the path or plans another, on the other side if need be. Returns the problem that the path is for. */
@@ -99,7 +107,7 @@ export class Replanner {
     this.#goal.index = path.goalIndex;
     this.#blockage = undefined;
     const planned = pointsOf(path, problem);
-    if (!path.ignoresSide) this.keepout = keepoutOf(problem, situation.obstacle!, planned.at(-1)!);
+    if (!path.ignoresSide) this.keepout = keepoutOf(problem, situation.obstacle!, planned);
     const isReached = this.#arrival.isReached(planned, situation);
 
     const mover = isReached ? undefined : moverInTheWay(problem, planned);

@@ -39,6 +39,8 @@ export const PLANNING = {
   shadowRadii: 0.5,
   /** A foot that is below the camera's view may reach this far beyond what is seen above it. */
   unseenFoot: { widerM: 0.2, ringPoints: 12, minPersonM: 1.1 },
+  /** A top goes on within `levelM` of its height, through neighbouring squares of `linkM`, up to `reachM` from the track. */
+  overhang: { cellM: 0.05, linkM: 0.125, levelM: 0.1, reachM: 3.5, spokes: 8 },
   /** What blocks a way is looked for this near to its tightest place. That is slow, so the result is kept. */
   blockers: { insideCost: 30, nearRadii: 3, keptNs: toNs(2) },
   /** A robot that is too near a thing may come this much nearer as it leaves. */

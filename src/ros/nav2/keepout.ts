@@ -29,6 +29,7 @@ interface Shown {
   obstacleId: number;
   /** In the mask's frame. */
   box: Box;
+  spokes: Box[];
   openings: Opening[];
   /** An opening takes cells from the wall. */
   isBreached: boolean;
@@ -107,10 +108,11 @@ export class Keepout {
   }
 
   /** `missionGoal` is in the fixed frame. */
-  show({ obstacleId, box: inFixed }: KeepoutZone, { route }: Decision, robot: RobotState, missionGoal?: Vec3): void {
+  show(zone: KeepoutZone, { route }: Decision, robot: RobotState, missionGoal?: Vec3): void {
     const { frame_id: frame, stamp } = route.header;
     const maskFromFixed = invert(robot.fixedFrom.get(frame) ?? IDENTITY);
-    const box = boxIn(maskFromFixed, inFixed);
+    const { obstacleId } = zone;
+    const [box, ...spokes] = [zone.box, ...zone.spokes].map((one) => boxIn(maskFromFixed, one));
     const points = route.poses.map(({ pose }) => fromXyz(pose.position));
     const start = apply(maskFromFixed, robot.fixedFromBase.translation);
     const end = missionGoal ? apply(maskFromFixed, missionGoal) : points.at(-1);
@@ -120,16 +122,17 @@ export class Keepout {
       was?.obstacleId === obstacleId &&
       frame === this.#area.frame &&
       dot(heading(was.box.yawRad), heading(box.yawRad)) > 0;
-    if (isSameSide && !this.#isOutdated(was, box, ends)) return;
+    if (isSameSide && !this.#isOutdated(was, [box, ...spokes], ends)) return;
     this.#area = areaFor(frame, box, points, this.#costmap);
     this.#stamp = stamp;
     // The wall is as thick as the robot is wide.
     const openings = ends.map((centre) => ({ centre, radiusM: box.size[1] / 2 }));
     const uptake = isSameSide ? was.uptake : { sinceMs: performance.now(), recentBoxes: [], costmaps: 0, bestShare: 0 };
     uptake.recentBoxes = [box, ...uptake.recentBoxes].slice(0, RECENT_BOXES);
-    const cells = cellsOf(box, this.#area, openings);
-    const isBreached = cells.length < cellsOf(box, this.#area).length;
-    this.#shown = { obstacleId, box, openings, isBreached, cells, uptake };
+    const cellsBut = (some: Opening[]): number[] => [box, ...spokes].flatMap((one) => cellsOf(one, this.#area, some));
+    const cells = cellsBut(openings);
+    const isBreached = cells.length < cellsBut([]).length;
+    this.#shown = { obstacleId, box, spokes, openings, isBreached, cells, uptake };
     this.#publish();
   }
 
@@ -140,13 +143,16 @@ export class Keepout {
     this.#publish();
   }
 
-  #isOutdated(shown: Shown, box: Box, ends: Vec3[]): boolean {
+  #isOutdated(shown: Shown, boxes: Box[], ends: Vec3[]): boolean {
     if (ends.some((point) => shown.cells.includes(cellAt(point, this.#area)))) return true;
     if (performance.now() - this.#sentAtMs < resendPeriodMs(this.#area)) return false;
     const haveEndsMoved = shown.openings.some(
       ({ centre }, i) => planarDistance(centre, ends[i] ?? centre) > RESEND_SHIFT_M,
     );
-    return this.#hasNewCostmap || boxShiftM(shown.box, box) > RESEND_SHIFT_M || (shown.isBreached && haveEndsMoved);
+    const before = [shown.box, ...shown.spokes];
+    const hasMoved =
+      before.length !== boxes.length || boxes.some((box, i) => boxShiftM(before[i], box) > RESEND_SHIFT_M);
+    return this.#hasNewCostmap || hasMoved || (shown.isBreached && haveEndsMoved);
   }
 
   #onCostmap(bytes: Uint8Array): void {

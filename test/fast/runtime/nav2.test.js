@@ -17,12 +17,29 @@ test.each([
   ['a robot beside the obstacle', [1.9, -0.9, 0], [5, 0, 0]],
 ])('the wall closes the right, and keeps off the robot and the goal: %s', (_, start, end) => {
   const fence = { from: [2, 0, 0], direction: [0, -1, 0], normal: [1, 0, 0] };
-  const wall = keepoutOf({ fence, start, body: { radiusM: 0.25 } }, { id: 1, box: box('box', 2, 0) }, end);
+  const wall = keepoutOf({ fence, start, body: { radiusM: 0.25 } }, { id: 1, box: box('box', 2, 0) }, [start, end]);
   const outline = footprint(wall.box);
   expect(Math.min(...[start, end].map((point) => distanceToPolygon(point, outline)))).toBeGreaterThan(0.2);
   const by = (y) => Math.min(legToPolygon(start, [2, y, 0], outline), legToPolygon([2, y, 0], end, outline));
   expect(by(-1)).toBe(0);
   expect(distanceToPolygon([2, 0.5, 0], outline)).toBeGreaterThan(0.3);
+});
+
+test.each([
+  [
+    'stays while the way back round it is shorter',
+    [
+      [5, 1, 0],
+      [5, -1, 0],
+    ],
+    true,
+  ],
+  ['goes once the way on is shorter', [[3, 0.5, 0]], false],
+])('past the centre of a thing that goes on, the wall %s', (_, waypoints, isUp) => {
+  const fence = { from: [2, 0, 0], direction: [0, -1, 0], normal: [1, 0, 0], isBehind: true };
+  const route = [[2.1, 1, 0], ...waypoints, [3.5, -1.5, 0]];
+  const wall = keepoutOf({ fence, start: route[0], body: { radiusM: 0.25 } }, { id: 1, box: box('box', 2, 0) }, route);
+  expect(wall !== undefined).toBe(isUp);
 });
 
 test('a mask is never smaller than a costmap in another frame, and a wall off the map closes nothing', () => {
