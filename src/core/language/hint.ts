@@ -6,6 +6,7 @@ import { NAME, PASSED } from './grammar/placed-names.ts';
 import {
   after,
   ahead,
+  allButLast,
   as,
   becomes,
   END,
@@ -96,7 +97,7 @@ const FORMS = [
     AGAINST,
   ),
   seq(NOT, GO, as('side', WAKE), THING),
-  seq(NOT, GO, A_SIDE, 'where|with', 'nobody|no one|no people', opt(IS), { name: PERSON }, AGAINST),
+  seq(NOT, GO, opt(A_SIDE), 'where|with', 'nobody|no one|no people', opt(IS), { name: PERSON }, AGAINST),
   seq(
     NOT,
     GO,
@@ -125,6 +126,8 @@ const FORMS = [
     opt('on it'),
   ),
   seq(NOT, GO, opt(A_SIDE), opt('where'), THING, IS, opt('on')),
+  // "Stand" may end a name, but after "where" the last word is the verb.
+  seq(NOT, GO, opt(A_SIDE), 'where', allButLast(THING), IS),
   seq(
     NOT,
     GO,

@@ -111,6 +111,14 @@ export function memoised<Value>(rule: Rule<Value>): Rule<Value> {
 export const parse = <Value>(rule: Rule<Value>, tokens: string[]): Value | undefined =>
   p.tryParse(p.left(rule, p.end), tokens, new Map());
 
+/** Reads all the remaining words but the last, which a greedy rule would take too. */
+export function allButLast<Value>(rule: Rule<Value>): Rule<Value> {
+  return ({ tokens }, at) => {
+    const value = parse(rule, tokens.slice(at, -1));
+    return value === undefined ? NO_MATCH : { matched: true, position: tokens.length - 1, value };
+  };
+}
+
 /** Each run of words that `rule` reads is replaced by the words that it gives. */
 export function rewriter(rule: Rule<string>): (tokens: string[]) => string[] {
   const pieces = p.many(p.first(rule, ANY_WORD));
