@@ -3,8 +3,8 @@
 import { fault, isFault } from './contracts/index.ts';
 import type { Decision, Detections, Fault, Reply, Task, TrackedObjects } from './contracts/index.ts';
 import { planarDistance, rotate, toSeconds, type Vec3 } from './geometry/index.ts';
-import { contendersIn, Detector, labelByClass, needsLocating, needsRecheck, PastViews } from './grounding/index.ts';
-import { recheck, usesDetector, type Contender } from './grounding/index.ts';
+import { contendersIn, detectorFor, needsLocating, needsRecheck, PastViews } from './grounding/index.ts';
+import { recheck, type Contender } from './grounding/index.ts';
 import { WorldMemory, worldOfPicture, type WorldModel } from './mapping/index.ts';
 import type { EngineOptions, RobotState } from './options.ts';
 import type { Frame, Observation } from './perception/index.ts';
@@ -67,9 +67,6 @@ const NO_ROOM_TO_TURN = fault(
 
 const modelKeyOf = ({ model }: EngineOptions): string => JSON.stringify([model.name, model.encoder, model.profile]);
 
-const detectorFor = ({ model }: EngineOptions): Detector | undefined =>
-  usesDetector(model.profile) ? new Detector() : undefined;
-
 export class Engine {
   readonly #context: EngineContext;
   readonly #desk: QuestionDesk;
@@ -94,7 +91,7 @@ export class Engine {
       memory: new WorldMemory(),
       labels: new LabelStore(),
       views: new PastViews(),
-      detector: detectorFor(options),
+      detector: detectorFor(options.model.profile),
       scheduler: new QueryScheduler(),
       sideClaims: new WeakMap(),
     };
@@ -115,7 +112,11 @@ export class Engine {
 
   /** The newest frame, with or without depth. */
   get frame(): Frame | undefined {
-    return (this.#unusable?.picture ?? this.world)?.frame;
+    return this.#pictured?.frame;
+  }
+
+  get #pictured(): WorldModel | undefined {
+    return this.#unusable?.picture ?? this.world;
   }
 
   /** What the task's names may mean. For a name that nothing fits, the region that came closest. */
@@ -169,7 +170,7 @@ export class Engine {
   step(event: Event): Step {
     this.#updatePoseAndReset(event);
     this.#apply(event);
-    this.#pairDetections(event);
+    this.#feedDetector(event);
     const robot = this.#robot ?? this.#robotAtFrame();
     this.#outcome = this.#unlessDetectorFails(this.#unlessCornersHit(this.#decide(robot, event.atNs), robot));
     this.#recheckIfIdle(event.atNs);
@@ -215,16 +216,11 @@ export class Engine {
     if (event.kind === 'options') this.#setOptions(event.options);
   }
 
-  #pairDetections(event: Event): void {
+  #feedDetector(event: Event): void {
     const { detector, labels, scheduler, options } = this.#context;
-    if (!detector) return;
-    const before = detector.newest;
-    const world = this.#unusable?.picture ?? this.world;
-    if (event.kind === 'seen' && world) detector.addFrame(world);
-    if (event.kind === 'detected') detector.add(event.detections);
-    const { newest } = detector;
-    if (newest && newest !== before && options.memory.labels)
-      labelByClass(newest, detector.boxesIn(newest.frame), labels);
+    const everyday = options.memory.labels ? labels : undefined;
+    if (event.kind === 'seen' && this.#pictured) detector?.addFrame(this.#pictured, everyday);
+    if (event.kind === 'detected') detector?.add(event.detections, everyday);
     scheduler.wake(event.atNs);
   }
 
@@ -334,14 +330,9 @@ export class Engine {
   }
 
   #forget(): void {
-    const { memory, labels, scheduler } = this.#context;
-    memory.clear();
-    labels.clear();
-    scheduler.cancel();
-    this.#desk.restart();
-    this.#context.views = new PastViews();
-    this.#context.detector = detectorFor(this.#context.options);
-    this.#context.sideClaims = new WeakMap();
+    this.#context.memory.clear();
+    this.#context.scheduler.cancel();
+    this.#forgetWhatModelsSaid();
     this.#surveyor = new Surveyor();
     this.#trial = undefined;
     this.#unusable = undefined;
@@ -349,16 +340,19 @@ export class Engine {
     if (!isFault(this.#sequence)) this.#sequence.executor.forgetPositions();
   }
 
+  #forgetWhatModelsSaid(): void {
+    this.#context.labels.clear();
+    this.#context.views = new PastViews();
+    this.#context.detector = detectorFor(this.#context.options.model.profile);
+    this.#context.sideClaims = new WeakMap();
+    this.#desk.restart();
+  }
+
   #setOptions(options: EngineOptions): void {
     const before = this.#context.options;
     this.#context.options = options;
-    if (modelKeyOf(before) !== modelKeyOf(options)) {
-      this.#context.labels.clear();
-      this.#context.views = new PastViews();
-      this.#context.detector = detectorFor(options);
-      this.#context.sideClaims = new WeakMap();
-      this.#desk.restart();
-    } else if (before.side.source === options.side.source) return;
+    if (modelKeyOf(before) !== modelKeyOf(options)) this.#forgetWhatModelsSaid();
+    else if (before.side.source === options.side.source) return;
     this.#context.scheduler.cancel();
     if (!isFault(this.#sequence)) this.#sequence.executor.forgetAnswers();
   }

@@ -2,6 +2,7 @@ import type { Profile } from '../contracts/index.ts';
 import { placeIn } from '../language/index.ts';
 import type { WorldModel } from '../mapping/index.ts';
 import { boxLocator } from './boxes.ts';
+import { Detector } from './detections/detector.ts';
 import { detectionsLocator } from './detections/locator.ts';
 import { embeddingLocator } from './embedding/locator.ts';
 import type { Locate, Locator, Search } from './locator.ts';
@@ -16,6 +17,9 @@ export const LOCATORS: Record<string, Locator> = {
 };
 
 export const usesDetector = ({ locator }: Profile): boolean => LOCATORS[locator].usesDetector === true;
+
+export const detectorFor = (profile: Profile): Detector | undefined =>
+  usesDetector(profile) ? new Detector() : undefined;
 
 export function locatorFor({ locator }: Profile, { observation }: WorldModel): Locator {
   const chosen = LOCATORS[locator];

@@ -4,7 +4,9 @@ import { minBy, toSeconds } from '../../geometry/index.ts';
 import type { WorldModel } from '../../mapping/index.ts';
 import type { Frame } from '../../perception/index.ts';
 import { InquiryFailed } from '../../prompts/index.ts';
+import type { LabelStore } from '../../tracking/index.ts';
 import { boxesInImage } from './image-boxes.ts';
+import { labelByClass } from './labels.ts';
 import { DETECTIONS } from './thresholds.ts';
 
 const { maxAgeNs, maxWaiting, maxSkewNs, exactForNs } = DETECTIONS.pairing;
@@ -70,18 +72,19 @@ export class Detector {
     return this.#recent.filter(({ frame }) => frame.stampNs < stampNs);
   }
 
-  addFrame(world: WorldModel): void {
+  /** Here and in `add`: when a frame gets its boxes, their classes go into `labels`. */
+  addFrame(world: WorldModel, labels?: LabelStore): void {
     const { stampNs } = world.frame;
     if (stampNs <= this.#nowNs) return;
     this.#nowNs = stampNs;
     this.#worlds = thinned([...this.#worlds.filter(({ frame }) => stampNs - frame.stampNs <= maxAgeNs), world]);
-    for (const detections of this.#early.splice(0)) this.add(detections);
+    for (const detections of this.#early.splice(0)) this.add(detections, labels);
   }
 
-  add(detections: Detections | Fault): void {
+  add(detections: Detections | Fault, labels?: LabelStore): void {
     if (isFault(detections)) return this.#refuse(detections);
     const aheadNs = detections.stampNs - this.#nowNs;
-    if (aheadNs <= 0n) return this.#pair(detections);
+    if (aheadNs <= 0n) return this.#pair(detections, labels);
     if (aheadNs > maxAgeNs && this.#nowNs > 0n) return this.#refuse(unmatchedStamp(aheadNs));
     this.#early = [...this.#early, detections].slice(-maxWaiting);
   }
@@ -96,7 +99,7 @@ export class Detector {
     return this.newest.frame === world.frame ? world : this.newest;
   }
 
-  #pair(detections: Detections): void {
+  #pair(detections: Detections, labels?: LabelStore): void {
     const { stampNs } = detections;
     const skewNsOf = ({ frame }: WorldModel): number => Math.abs(Number(frame.stampNs - stampNs));
     const world = this.#worlds.length > 0 ? minBy(this.#worlds, skewNsOf) : undefined;
@@ -113,6 +116,7 @@ export class Detector {
     this.#refusal = undefined;
     this.newest = world;
     this.#remember(world);
+    if (labels) labelByClass(world, boxes, labels);
   }
 
   #remember(world: WorldModel): void {

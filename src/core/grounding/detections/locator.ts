@@ -1,10 +1,10 @@
 // The `detections` locator: the boxes of another node's detector, with its scores as the evidence.
 import type { Detection, Inquiry } from '../../contracts/index.ts';
-import { cellFinder, getOrCreate, isInside, maxBy, overlapOf, sumOf, uprightCornersOf } from '../../geometry/index.ts';
+import { cellFinder, getOrCreate, isInside, overlapOf, sumOf, uprightCornersOf } from '../../geometry/index.ts';
 import type { Vec3 } from '../../geometry/index.ts';
 import type { WorldModel } from '../../mapping/index.ts';
 import { paletteAt, uprightOfFrame, type Color, type Region, type Segment } from '../../perception/index.ts';
-import { surfaceOf, type LabelStore } from '../../tracking/index.ts';
+import { surfaceOf } from '../../tracking/index.ts';
 import type { Locator, ScoredRegion, Search, Sightings } from '../locator.ts';
 import { GROUNDING } from '../thresholds.ts';
 import { shareOfColor } from '../verify/name-words.ts';
@@ -110,14 +110,3 @@ function* locate(name: string, search: Search): Inquiry<Sightings> {
 }
 
 export const detectionsLocator: Locator = { lane: 'encoder', usesDetector: true, open: () => locate };
-
-/** Gives each track in view the class of its box. Two things may have shared a track, so the newest view counts. */
-export function labelByClass({ visible }: WorldModel, detections: Detection[], labels: LabelStore): void {
-  const likely = detections.filter(isLikely);
-  for (const [id, { pixelBox }] of visible) {
-    const own = likely.filter(({ box }) => overlapOf(box, pixelBox) > DETECTIONS.minLabelIou);
-    if (own.length === 0) continue;
-    const [{ name, probability }] = maxBy(own, ({ classes }) => classes[0].probability).classes;
-    labels.relabel(id, { label: name, confidence: probability });
-  }
-}
