@@ -5,7 +5,7 @@ import { shareOf, type Segment } from '../perception/index.ts';
 import { divide } from './division.ts';
 import { expect, votesOf, type Expected } from './expected.ts';
 import { TRACKING } from './thresholds.ts';
-import { isMoving, isSpeedKnown, samplesOf, type Track, type TrackingFrame } from './track.ts';
+import { hasShifted, isMoving, isSpeedKnown, samplesOf, type Track, type TrackingFrame } from './track.ts';
 
 interface Association {
   matched: Map<number, Segment>;
@@ -69,6 +69,14 @@ function staysInPlace({ track, isMover }: Expected, { stampNs, probe }: Tracking
   return !track.samples.some((point) => probe.test(point) === 'empty');
 }
 
+/** While someone hides a carved thing, a patch of the wall beside it is a segment of about its size. */
+function isBesideHidden({ track }: Expected, segment: Segment, { probe, evidence }: TrackingFrame): boolean {
+  if (!track.isCarved || !segment.cut) return false;
+  return (
+    shareOf('empty', track.samples, probe) < TRACKING.minEmptyShare && !hasShifted(track, samplesOf(segment), evidence)
+  );
+}
+
 /** `share` is the share of the track's votes that the segment has. */
 function costOf(one: Expected, segment: Segment, share: number, frame: TrackingFrame): number {
   const { track, box, errorM, isMover } = one;
@@ -82,6 +90,7 @@ function costOf(one: Expected, segment: Segment, share: number, frame: TrackingF
   // A carved thing that is hidden or gone must not pass its label to what it stood on, or to what hides it.
   const hasOtherWidth = exceeds(spanOf(segment.box), spanOf(box)) || exceeds(spanOf(box), spanOf(segment.box));
   if (track.isCarved && (isTaller || isLower || hasOtherWidth)) return NO_MATCH;
+  if (share === 0 && isBesideHidden(one, segment, frame)) return NO_MATCH;
   const misfitM = distance(box.centre, segment.box.centre) + Math.abs(spanOf(box) - spanOf(segment.box));
   const fitM = cost.offsetWeight * offM + (segment.cut ? cost.cutMisfitWeight : 1) * misfitM;
   return fitM + cost.unsharedM * (1 - share);

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { planarDistance } from '../../../src/core/geometry/planar.ts';
+import { footprint, planarDistance } from '../../../src/core/geometry/planar.ts';
 import { distance, yawPose } from '../../../src/core/geometry/rigid.ts';
 import { toNs } from '../../../src/core/geometry/time.ts';
 import { boxAt, isMoving } from '../../../src/core/tracking/track.ts';
@@ -92,4 +92,18 @@ test('a thing that the picture has outlined does not creep onto a piece of its n
   expect(beside.observation.segments).toMatchObject([{ cut: true }]);
   expect(tracks[0].box).toEqual(named.box);
   expect(tracks).toHaveLength(2);
+});
+
+test('a carved thing that is hidden does not take the part of its neighbour that shows', () => {
+  const tracker = new Tracker();
+  const scene = [box('blue bottle', 3, 0.2, [0.25, 0.25, 0.7]), box('red shelf', 3, -0.2, [0.25, 0.3, 0.9])];
+  const seen = follow(
+    tracker,
+    steps(4, (t) => observe(t, scene)),
+  );
+  const bottle = seen.tracks.find((track) => track.box.centre[1] > 0);
+  const carved = { ...bottle, isCarved: true, errorM: 0.3, pieced: { outline: footprint(bottle.box), widestM: 0.25 } };
+  const hidden = observe(0.8, [...scene, box('green person', 1.5, 0.11, [0.2, 0.3, 1.6])]);
+  const { tracks } = follow(tracker, [hidden], { tracks: [carved] }, { inUse: new Set([carved.id]) });
+  expect(tracks[0]).toMatchObject({ box: carved.box, isCarved: true });
 });
