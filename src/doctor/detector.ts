@@ -1,13 +1,12 @@
 // Whether another node's detector gives boxes that the `detections` locator can use.
 import { isFault, type Detection, type Detections } from '../core/contracts/index.ts';
 import { median, minBy, toSeconds, type ImageSize } from '../core/geometry/index.ts';
-import { boxesInImage, DETECTIONS, isLikely, unmatchedStamp } from '../core/grounding/index.ts';
+import { boxesInImage, classesAmong, DETECTIONS, isLikely, unmatchedStamp } from '../core/grounding/index.ts';
 import { finding, type Finding } from '../runtime/checks/finding.ts';
 import type { Survey } from './survey.ts';
 
 /** Boxes that all keep within this share of the image's width may be from a smaller picture. */
 const SMALLER_PICTURE = { minBoxes: 10, maxShare: 0.66 };
-const MAX_CLASSES_SHOWN = 12;
 
 const error = (text: string): Finding[] => [finding('error', 'detections', text)];
 
@@ -43,8 +42,7 @@ export function detectorFindings({ topics, detected, streams, frame }: Survey): 
   const misfit = inImage.find(isFault) ?? problem;
   if (misfit) return error(misfit.detail);
   const boxes = (inImage as Detection[][]).flat().filter(isLikely);
-  const classes = [...new Set(boxes.map((one) => one.classes[0].name))].slice(0, MAX_CLASSES_SHOWN).join(', ');
   const behindS = median(paired.map(({ detections, newestImageNs }) => toSeconds(newestImageNs - detections.stampNs)));
-  const text = `${topics.detections}: boxes for ${paired.length} of ${streams.color.stampsNs.length} images, ${Math.max(0, behindS).toFixed(1)} s behind the camera. It finds: ${classes || 'nothing'}.`;
+  const text = `${topics.detections}: boxes for ${paired.length} of ${streams.color.stampsNs.length} images, ${Math.max(0, behindS).toFixed(1)} s behind the camera. It finds: ${classesAmong(boxes)}.`;
   return [finding('ok', 'detections', text), ...smallerPictureFindings(boxes, camera)];
 }

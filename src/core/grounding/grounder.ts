@@ -42,8 +42,8 @@ export interface Located {
   noRange?: { box?: PixelBox };
   /** If nothing is found: the region that fitted best. */
   closest?: Closest;
-  /** If nothing is found: the classes that a detector does find. */
-  classes?: string[];
+  /** If nothing is found: what the locator has to say about that. */
+  note?: string;
   /** For a name with a place in it: the things that fit the rest of the name. */
   elsewhere?: { name: string; ids: number[] };
   /** For a name with a place in it: the thing that gives the place, if that is not found. */
@@ -121,10 +121,10 @@ export class Grounder {
     const matches = yield* matchesAmong(open, noun, this.search, wants);
     const [best, second] = matches;
     if (!best) {
-      const { regions, classes, fitOfView } = sightings;
+      const { regions, note, fitOfView } = sightings;
       const recalled = fitOfView && wants !== 'all' ? yield* this.#recall(noun, fitOfView, taken) : undefined;
       const closest = regions[0] && closestOf(regions[0], shown, this.search);
-      return recalled ?? { confidences: new Map(), closest, classes };
+      return recalled ?? { confidences: new Map(), closest, note };
     }
     const isAnyOfThem = noun !== name && wants === 'best';
     const confidences = this.#adopt(

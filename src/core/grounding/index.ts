@@ -3,7 +3,7 @@ export { beliefIn, Beliefs, confidenceOf, type Candidate } from './beliefs.ts';
 export { isInPicture, isOfKind } from './classify.ts';
 export { contendersIn, type Contender } from './contenders.ts';
 export { unmatchedStamp, type Detector } from './detections/detector.ts';
-export { boxesInImage, isLikely } from './detections/image-boxes.ts';
+export { boxesInImage, classesAmong, isLikely } from './detections/image-boxes.ts';
 export { DETECTIONS } from './detections/thresholds.ts';
 export { Ranker } from './embedding/ranker.ts';
 export { Vocabulary } from './embedding/wording.ts';

@@ -39,8 +39,8 @@ export interface Sightings extends Pick<SearchReply, 'things'> {
   regions: ScoredRegion[];
   /** Where other things are, if the locator knows. */
   others: Region[];
-  /** The classes that a detector finds in the picture. */
-  classes?: string[];
+  /** Sentences for the user, if the name is not found. */
+  note?: string;
   /** Higher for an earlier view that is likelier to show the name. Without it, none is searched. */
   fitOfView?: (view: PastView) => number;
 }

@@ -6,28 +6,21 @@ import type { WorldModel } from '../mapping/index.ts';
 import type { EngineOptions } from '../options.ts';
 import type { GroundingFailure } from './thing.ts';
 
-const MAX_CLASSES_SHOWN = 12;
-
-function notFound(name: string, { closest, classes }: Located, { search, robot }: EngineOptions): Fault {
+function notFound(name: string, { closest, note }: Located, { search, robot }: EngineOptions): Fault {
   const isAlike = ` ${singularOf(name)}`.endsWith(` ${closest?.resembles}`);
   const looks = closest?.resembles && !isAlike ? `, and looks like ${withArticle(closest.resembles)}` : '';
   const match = closest ? ` The closest match ${closest.place}${looks}.` : '';
+  const noted = note ? ` ${note}` : '';
   if (closest?.confidence !== undefined) {
     const mayGo = robot.kind === 'mobile' && !search.enabled ? ', or set search.enabled' : '';
     const chance = `at best ${Math.round(100 * closest.confidence)}% likely`;
     return fault(
       'not_found',
-      `"${name}" is ${chance} to be in the picture; give the camera a nearer view of it${mayGo}.${match}`,
+      `"${name}" is ${chance} to be in the picture; give the camera a nearer view of it${mayGo}.${match}${noted}`,
     );
   }
   const advice = leadingColor(name) ? 'check its colour and noun' : 'try another name for it';
-  const detected = classes
-    ? ` The detector finds: ${classes.slice(0, MAX_CLASSES_SHOWN).join(', ') || 'nothing'}.`
-    : '';
-  return fault(
-    'not_found',
-    `No "${name}" is found in the picture; ${advice}, or bring it into view.${match}${detected}`,
-  );
+  return fault('not_found', `No "${name}" is found in the picture; ${advice}, or bring it into view.${match}${noted}`);
 }
 
 export function failureOf(

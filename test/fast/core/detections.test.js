@@ -139,6 +139,21 @@ describe('scores', () => {
     expect((await run({ target: 'ball' }, { at, detect, seconds: 1.1, taskAtS: 0.85 })).decision.status).toBe(status);
   });
 
+  test('a sure box is not taken for a thing that earlier frames showed without it, unless the VLM agrees', async () => {
+    const detect = (shot) =>
+      withClasses([{ box: 0.9 }, shot.seconds < 100.3 ? { ball: 0.9 } : { suitcase: 0.99 }])(shot);
+    const { decision } = await run({ target: 'suitcase' }, { detect, seconds: 0.6, taskAtS: 0.35 });
+    expect(decision.status).toBe('not_found');
+  });
+
+  test.each([
+    ['blue box', 'not_found'],
+    ['giant bottle', 'ok'],
+  ])('a sure box that is far too large for a bottle is left to the VLM: on a %s, it gives %s', async (name, status) => {
+    const options = { solids: [box(name, 2.5, 0, [0.4, 0.4, 0.8])], detect: withClasses([{ bottle: 0.99 }]) };
+    expect((await run({ target: 'bottle' }, options)).decision.status).toBe(status);
+  });
+
   test('an unlikely box is not taken, and the status lists what is found', async () => {
     const { decision } = await run({ target: 'ball' }, { detect: withClasses([{ box: 0.9 }, { ball: 0.1 }]) });
     expect(decision).toMatchObject({
@@ -236,6 +251,8 @@ describe('a resized picture', () => {
 
   test.each([
     ['640x640', scaled(4, 640 / 120), /outside the 160x120 image; set detections.size/],
+    ['80x60', scaled(1 / 2, 1 / 2), /do not fit the things in the 160x120 image.* 80x60 and stretch/],
+    ['120x120', scaled(3 / 4, 1), /do not fit the things in the 160x120 image.* 120x120 and stretch/],
     ['1x1', scaled(1 / 160, 1 / 120), /set detections.size to 1x1/],
   ])('of %s is refused until its size is given', async (size, detect, advice) => {
     const { decision } = await run({ target: 'ball' }, { detect });
@@ -244,6 +261,37 @@ describe('a resized picture', () => {
       (await run({ target: 'ball' }, { detect, parameters: { 'detections.size': size } })).decision,
       SCENE[1],
     );
+  });
+
+  // Halved, the ball's box lies on the shelf.
+  const solids = [box('blue shelf', 2.6, 0.9, [0.3, 1.6, 2]), ball('red ball', 2.5, -0.3, 0.5)];
+  const ballAt = (share) => (shot) => scaled(share, share)(shot).filter(({ classes }) => classes.ball);
+
+  test.each(['sensor', 'floor'])(
+    'that is smaller gives no goal at another thing, with depth.source %s',
+    async (source) => {
+      const { decisions } = await run(
+        { target: 'ball' },
+        { solids, detect: ballAt(0.55), parameters: { 'depth.source': source } },
+      );
+      expect(decisions.flatMap(({ route }) => route.poses)).toEqual([]);
+      expect(decisions.at(-1).detail).toContain('set detections.size');
+    },
+  );
+
+  test('need not be given if depth cannot tell, since the VLM then checks the box', async () => {
+    const options = { solids, detect: ballAt(1), parameters: { 'depth.source': 'floor' } };
+    const [unknown, given] = [
+      await run({ target: 'ball' }, options),
+      await run(
+        { target: 'ball' },
+        { ...options, parameters: { ...options.parameters, 'detections.size': '160x120' } },
+      ),
+    ];
+    expect([unknown, given].map(({ decision, asked }) => [decision.status, asked.length])).toEqual([
+      ['ok', 1],
+      ['ok', 0],
+    ]);
   });
 });
 

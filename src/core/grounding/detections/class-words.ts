@@ -1,5 +1,6 @@
 // Tells whether a user's name means one of a detector's classes.
 import { COLORS, type Color } from '../../perception/index.ts';
+import { USUAL_SIZES, VOCABULARY } from '../embedding/vocabulary.ts';
 import { colorsIn, leadingColor, nounOf, withoutColor } from '../verify/name-words.ts';
 
 /** Each word of a row after the first, with that first word. */
@@ -38,6 +39,12 @@ export interface ClassFit {
 }
 
 const usual = (noun: string): string => USUAL_WORDS.get(noun) ?? noun;
+
+/** The longest side that things of a class usually have; Infinity if that is not known. */
+export function usualMaxSizeM(className: string): number {
+  const sizes = USUAL_SIZES.filter((_, i) => usual(VOCABULARY[i]) === usual(nounOf(className)));
+  return sizes.length > 0 ? Math.exp(Math.max(...sizes.map(({ high }) => high))) : Infinity;
+}
 
 /** A thing's own word, and those of the kinds that it belongs to: an office chair is a chair, and a man a person. */
 function kindsOf(name: string): string[] {

@@ -7,6 +7,7 @@ import { InquiryFailed } from '../../prompts/index.ts';
 import type { LabelStore } from '../../tracking/index.ts';
 import { boxesInImage } from './image-boxes.ts';
 import { labelByClass } from './labels.ts';
+import { PictureCheck } from './picture-check.ts';
 import { DETECTIONS } from './thresholds.ts';
 
 const { maxAgeNs, maxWaiting, maxSkewNs, exactForNs } = DETECTIONS.pairing;
@@ -45,6 +46,8 @@ export class Detector {
   #early: Detections[] = [];
   /** Some of the last frames that have boxes. */
   #recent: WorldModel[] = [];
+  /** Absent if the detector's picture is given. */
+  #pictureCheck?: PictureCheck;
   #nowNs = 0n;
   #exactNs?: bigint;
   #distrustedUntilNs = 0n;
@@ -57,6 +60,11 @@ export class Detector {
     if (this.newest && isRecent(this.newest.frame.stampNs)) return undefined;
     if (this.#refusal && isRecent(this.#refusal.atNs)) return this.#refusal.cause;
     return this.newest || this.#refusal ? SILENT : NEVER_HEARD;
+  }
+
+  /** False while the boxes may be from a smaller picture, and so lie on other things. */
+  get isPictureKnown(): boolean {
+    return this.#pictureCheck?.isSure ?? true;
   }
 
   boxesIn(frame: Frame): Detection[] {
@@ -109,8 +117,10 @@ export class Detector {
     else if (this.#exactNs !== undefined && stampNs - this.#exactNs < exactForNs) return;
 
     const boxes = boxesInImage(detections, world.frame.camera);
-    if (isFault(boxes)) return this.#distrust(boxes);
+    if (isFault(boxes)) return this.#distrust(boxes, DETECTIONS.outside.distrustNs);
     if (this.#nowNs < this.#distrustedUntilNs) return;
+    const misfit = this.#checkPicture(detections, world);
+    if (misfit) return this.#distrust(misfit, 0n);
     this.#boxes.set(world.frame, { own: boxes, previous: this.newest && this.boxesIn(this.newest.frame) });
     this.#worlds = this.#worlds.slice(this.#worlds.indexOf(world) + 1);
     this.#refusal = undefined;
@@ -119,14 +129,24 @@ export class Detector {
     if (labels) labelByClass(world, boxes, labels);
   }
 
+  #checkPicture({ found, resized }: Detections, { frame: { camera }, observation }: WorldModel): Fault | undefined {
+    if (resized) this.#pictureCheck = undefined;
+    else if (!this.#pictureCheck?.isFor(camera)) this.#pictureCheck = new PictureCheck(camera);
+    this.#pictureCheck?.add(
+      found,
+      observation.segments.flatMap(({ pixelBox }) => (pixelBox ? [pixelBox] : [])),
+    );
+    return this.#pictureCheck?.fault;
+  }
+
   #remember(world: WorldModel): void {
     const ageNsOf = ({ frame }: WorldModel): bigint => world.frame.stampNs - frame.stampNs;
     const recent = this.#recent.filter((one) => ageNsOf(one) <= maxAgeNs);
     this.#recent = recent.every((one) => ageNsOf(one) >= DETECTIONS.recentEveryNs) ? [...recent, world] : recent;
   }
 
-  #distrust(cause: Fault): void {
-    this.#distrustedUntilNs = this.#nowNs + DETECTIONS.outside.distrustNs;
+  #distrust(cause: Fault, forNs: bigint): void {
+    this.#distrustedUntilNs = this.#nowNs + forNs;
     this.#refusal = { cause, atNs: this.#distrustedUntilNs };
     this.newest = undefined;
   }

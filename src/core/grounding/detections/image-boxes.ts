@@ -3,11 +3,17 @@ import { fault, type Detection, type Detections, type Fault, type PixelBox } fro
 import { areaOf, clippedTo, type ImageSize } from '../../geometry/index.ts';
 import { DETECTIONS } from './thresholds.ts';
 
-type Resized = NonNullable<Detections['resized']>;
+export type Resized = NonNullable<Detections['resized']>;
 
 export const isLikely = ({ classes }: Detection): boolean => classes[0].probability >= DETECTIONS.likelyProbability;
 
-function unresized(box: PixelBox, { width, height, by }: Resized, image: ImageSize): PixelBox {
+/** For a message. */
+export function classesAmong(detections: Detection[]): string {
+  const names = new Set(detections.filter(isLikely).map(({ classes }) => classes[0].name));
+  return [...names].slice(0, DETECTIONS.maxClassesShown).join(', ') || 'nothing';
+}
+
+export function unresized(box: PixelBox, { width, height, by }: Resized, image: ImageSize): PixelBox {
   const stretches = [width / image.width, height / image.height];
   const evenly = by === 'crop' ? Math.max(...stretches) : Math.min(...stretches);
   const scales = by === 'stretch' ? stretches : [evenly, evenly];
@@ -16,7 +22,7 @@ function unresized(box: PixelBox, { width, height, by }: Resized, image: ImageSi
   return box.map((px, i) => (px - offsetsPx[i % 2]) / scales[i % 2]) as PixelBox;
 }
 
-function isOutside({ box: [x0, y0, x1, y1] }: Detection, { width, height }: ImageSize): boolean {
+export function isOutside([x0, y0, x1, y1]: PixelBox, { width, height }: ImageSize): boolean {
   const shareOutside = Math.max(-x0 / width, -y0 / height, x1 / width - 1, y1 / height - 1);
   return shareOutside > DETECTIONS.outside.maxShare;
 }
@@ -27,7 +33,7 @@ export function boxesInImage({ found, resized }: Detections, image: ImageSize): 
   const likely = moved.filter(isLikely);
   if (likely.length > 0 && likely.every(({ box: [x0, y0, x1, y1] }) => Math.max(x1 - x0, y1 - y0) < 1.5))
     return fault('bad_answer', 'The detections are a pixel wide; if they go from 0 to 1, set detections.size to 1x1.');
-  if (likely.some((one) => isOutside(one, image)))
+  if (likely.some(({ box }) => isOutside(box, image)))
     return fault(
       'bad_answer',
       `A detection lies outside the ${image.width}x${image.height} image; set detections.size and detections.resize to those of the detector's picture.`,

@@ -1,7 +1,7 @@
 // The `detections` locator: the boxes of another node's detector, with its scores as the evidence.
 import type { Detection, Inquiry } from '../../contracts/index.ts';
 import { cellFinder, getOrCreate, isInside, overlapOf, sumOf, uprightCornersOf } from '../../geometry/index.ts';
-import type { Vec3 } from '../../geometry/index.ts';
+import { dot, minus, rotate, type Vec3 } from '../../geometry/index.ts';
 import type { WorldModel } from '../../mapping/index.ts';
 import { paletteAt, uprightOfFrame, type Color, type Region, type Segment } from '../../perception/index.ts';
 import { surfaceOf } from '../../tracking/index.ts';
@@ -10,12 +10,12 @@ import { GROUNDING } from '../thresholds.ts';
 import { shareOfColor } from '../verify/name-words.ts';
 import { cellsOf } from '../verify/opinion.ts';
 import { VERIFY } from '../verify/thresholds.ts';
-import { classFitOf, type ClassFit } from './class-words.ts';
+import { classFitOf, usualMaxSizeM, type ClassFit } from './class-words.ts';
 import type { Detector } from './detector.ts';
-import { isLikely } from './image-boxes.ts';
+import { classesAmong, isLikely } from './image-boxes.ts';
 import { DETECTIONS } from './thresholds.ts';
 
-type Match = ClassFit & { detection: Detection; probability: number; isTopClass: boolean };
+type Match = ClassFit & { detection: Detection; className: string; probability: number; isTopClass: boolean };
 
 const { hopeless, believed, missed } = GROUNDING.logOdds;
 const { gain, minShownShare } = GROUNDING.views;
@@ -28,7 +28,7 @@ function matchesOf(name: string, detections: Detection[]): Match[] {
   const all = detections.flatMap((detection) =>
     detection.classes.flatMap(({ name: className, probability }, i) => {
       const fit = getOrCreate(fits, className, () => classFitOf(name, className));
-      return fit ? { ...fit, detection, probability, isTopClass: i === 0 } : [];
+      return fit ? { ...fit, detection, className, probability, isTopClass: i === 0 } : [];
     }),
   );
   const kept: Match[] = [];
@@ -56,13 +56,14 @@ function earlierLogOdds(name: string, points: Vec3[], then: WorldModel, detector
   return Math.max(missed, same ? logOddsOf(same) : missed);
 }
 
-/** Over many frames, a detector gives a chair a weak "couch" now and then. The frames that did not are evidence too. */
+/** Over many frames, a detector gives a chair a "couch" now and then. The frames that did not are evidence too. */
 function withEarlierViews(match: Match, name: string, thing: Segment | undefined, { frame, detector }: Search): number {
   const logOdds = logOddsOf(match);
   const points = thing ? surfaceOf(thing) : [];
   const earlier = detector!.before(frame).flatMap((then) => earlierLogOdds(name, points, then, detector!) ?? []);
   if (earlier.length > 0)
     return Math.min(logOdds, gain * logOdds + ((1 - gain) * sumOf(earlier, Number)) / earlier.length);
+  if (logOdds >= believed) return logOdds;
   const previous = detector!.previousBoxesOf(frame);
   const isSame = ({ detection }: Match): boolean =>
     overlapOf(detection.box, match.detection.box) > DETECTIONS.once.minSameIou;
@@ -74,14 +75,22 @@ function colorLogOdds(color: Color, cells: Int32Array, search: Search): number {
   return logOddsPerShare * (shareOfColor(paletteAt(cells, search), color, nearWeight) - VERIFY.minColorShare);
 }
 
+function isTooLarge({ className, detection }: Match, { centroid }: Segment, { frame }: Search): boolean {
+  const [x0, y0, x1, y1] = detection.box;
+  const depthM = dot(minus(centroid, frame.fixedFromOptical.translation), rotate(frame.fixedFromOptical, [0, 0, 1]));
+  const sizeM = (Math.max(x1 - x0, y1 - y0) * depthM) / frame.camera.fx;
+  return sizeM > DETECTIONS.maxSizeTimes * usualMaxSizeM(className);
+}
+
 function scoreOf(match: Match, name: string, region: Region, others: Region[], search: Search): number {
   const { isNarrower, color } = match;
   const logOdds = logOddsOf(match);
-  const isDoubtful = logOdds > hopeless && logOdds < believed;
-  const thing = isDoubtful || color ? search.world.observation.measure(region, others, search) : undefined;
+  if (logOdds <= hopeless) return logOdds;
+  const thing = search.world.observation.measure(region, others, search);
+  const isUndecided = isNarrower || !search.detector!.isPictureKnown || (thing && isTooLarge(match, thing, search));
   return Math.min(
-    isDoubtful ? withEarlierViews(match, name, thing, search) : logOdds,
-    isNarrower ? DETECTIONS.narrowerLogOdds : Infinity,
+    withEarlierViews(match, name, thing, search),
+    isUndecided ? DETECTIONS.undecidedLogOdds : Infinity,
     // A box also holds background, so only the thing's own pixels count where depth tells them.
     color ? colorLogOdds(color, thing?.pixels ?? cellsOf(region, search), search) : Infinity,
   );
@@ -101,10 +110,15 @@ function* locate(name: string, search: Search): Inquiry<Sightings> {
     const resembles = match.isTopClass ? undefined : match.detection.classes[0].name;
     return { ...region, score: scoreOf(match, name, region, others, search), resembles, isOfClass: !match.isNarrower };
   });
+  const { width, height } = frame.camera;
+  const doubt =
+    matches.length > 0 && !detector!.isPictureKnown
+      ? ` Its boxes may be from a smaller picture; set detections.size to its size, or to the image's ${width}x${height}.`
+      : '';
   return {
     regions: regions.sort((a, b) => b.score - a.score),
     others,
-    classes: [...new Set(likely.map(({ classes }) => classes[0].name))],
+    note: `The detector finds: ${classesAmong(detections)}.${doubt}`,
     fitOfView: ({ world }) => matchesOf(name, detector!.boxesIn(world.frame)).at(0)?.probability ?? 0,
   };
 }

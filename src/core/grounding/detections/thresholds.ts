@@ -12,7 +12,19 @@ export const DETECTIONS = {
   },
   /** Many detectors do not clip their boxes. One that is farther out is in another picture, and so are those after it. */
   outside: { maxShare: 0.15, distrustNs: toNs(10) },
-  /** A doubtful box is weighed with frames that are this far apart. */
+  /** Without detections.size, the boxes are tried in other pictures. A fit is about the number that outline a segment. */
+  picture: {
+    widthsPx: [224, 256, 300, 320, 384, 416, 448, 512, 640, 800, 960, 1280],
+    widthShares: [1, 3 / 4, 2 / 3, 1 / 2, 1 / 3, 1 / 4],
+    maxBoxes: 10,
+    minIou: 0.5,
+    gain: 0.1,
+    /** Another picture with this lead gives a fault. The image is believed if it has a lead, or a box reaches far right. */
+    minOtherLead: 0.8,
+    minOwnLead: 0.3,
+    fullReachShare: 0.85,
+  },
+  /** A box is weighed with frames that are this far apart. */
   recentEveryNs: toNs(1),
   /** Where those tell nothing, it has these log-odds, too low to ask the VLM, unless the previous message had it too. */
   once: { logOdds: -1.1, minSameIou: 0.3 },
@@ -21,10 +33,13 @@ export const DETECTIONS = {
   /** A later view can still take back a name that has this probability. */
   maxProbability: 0.999,
   minLabelIou: 0.5,
+  maxClassesShown: 12,
   /** Two boxes of one name are one thing. */
   duplicateIou: 0.6,
-  /** The log-odds of a name that says more than the class does, such as "office chair". The VLM then decides. */
-  narrowerLogOdds: 0,
+  /** The log-odds where the score is not enough, as for "office chair" and the class chair. The VLM then decides. */
+  undecidedLogOdds: 0,
+  /** A thing may be this many times the usual size of its class. */
+  maxSizeTimes: 1.5,
   /** The log-odds that a thing has a colour rise so much with its share. Shade alone gives little more than even odds. */
   color: { logOddsPerShare: 12, nearWeight: 0.25 },
 } as const;
