@@ -149,17 +149,24 @@ test('drive reports an abort, opens the side, and sends nothing more until the n
   await settles(graph, 'decision', { status: 'ok' });
 });
 
-test('drive sends a goal again that Nav2 aborts with no error code, five times at most', async () => {
+test('drive sends a goal again that Nav2 aborts with no error code, five times in a row, and then halts the controller', async () => {
   const { graph } = await driving();
-  for (let sent = 0; sent <= 5; sent++) {
+  let droppedAtMs;
+  // An abort before the first feedback is a refusal. The second goal lasts, so the count starts again.
+  for (const [sent, lastsMs] of [500, 4000, 500, 500, 500, 500, 500].entries()) {
     await graph.next('navigate', {}, { from: sent });
-    // An abort before the first feedback is a refusal.
-    await sleep(500);
+    await sleep(lastsMs);
+    expect(graph.heard('controller_cancel')).toEqual([]);
+    droppedAtMs = Date.now();
     await graph.tell('end', { how: 'abort' });
   }
   await graph.next('decision', blocked(/keeps aborting.*default_server_timeout/));
   await graph.expectSilence('navigate');
-  expect(graph.heard('navigate')).toHaveLength(6);
+  expect(graph.heard('navigate')).toHaveLength(7);
+  const [stamp, ...more] = graph.heard('controller_cancel');
+  // The cancel also covers a goal that the controller accepts a second after the drop.
+  expect(1e3 * stamp.sec + stamp.nanosec / 1e6).toBeGreaterThan(droppedAtMs + 1000);
+  expect(more).toEqual([]);
 });
 
 test('drive tries once more when Nav2 stops short, and then says so', async () => {
@@ -345,6 +352,7 @@ test('drive waits until the robot is localised, but never takes it back from a m
   await sleep(2500);
   expect(graph.heard('navigate').map(({ behavior_tree }) => behavior_tree)).toEqual(['', 'mission']);
   expect(graph.heard('ended')).toEqual(['abort', 'succeed']);
+  expect(graph.heard('controller_cancel')).toEqual([]);
 });
 
 test('advise opens the side when Nav2 finds no way with it closed, says so, and closes it in the next mission', async () => {

@@ -3,6 +3,7 @@
 import time
 
 from action_msgs.msg import GoalStatus, GoalStatusArray
+from action_msgs.srv import CancelGoal
 from geometry_msgs.msg import PoseStamped
 from nav2_msgs.action import NavigateToPose
 from nav2_msgs.msg import CostmapFilterInfo
@@ -75,6 +76,11 @@ class Nav2Peer(Peer):
         self.wait(client.send_goal_async(NavigateToPose.Goal(behavior_tree='mission')))
 
     def navigator(self):
+        def halt(request, response):
+            emit('controller_cancel', request.goal_info.stamp)
+            return response
+
+        self.node.create_service(CancelGoal, 'follow_path/_action/cancel_goal', halt)
         ActionServer(
             self.node,
             NavigateToPose,

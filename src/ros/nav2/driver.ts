@@ -13,8 +13,8 @@ const MIN_PERIOD_MS = 500;
 const ARRIVAL_MS = 1000;
 /** A goal that Nav2 has kept for this long is not about to be refused, even if there is no feedback. */
 const KEPT_MS = 1000;
-/** On a busy computer, Nav2 drops a goal whenever one of its own servers replies late. */
-const MAX_DROPS = 5;
+/** On a busy computer, Nav2 drops a goal whenever one of its own servers replies late. One that lasted is no repeat. */
+const DROPS = { maxInARow: 5, lastedMs: 3000 };
 
 const REFUSED = fault(
   'blocked',
@@ -35,8 +35,8 @@ const STOPS_SHORT = fault(
 /** How one task has fared with Nav2. */
 interface Attempt {
   firstSentAtMs: number;
-  /** How often a dropped goal has been sent again. */
-  drops: number;
+  /** When each of the goals that were dropped in a row was sent again. */
+  resentAtMs: number[];
   /** Clears when Nav2 follows a goal. */
   setback?: Fault;
   /** Lasts until the next task. To try again would take the robot from whoever has stopped or replaced the goal. */
@@ -46,7 +46,7 @@ interface Attempt {
 export class Driver {
   readonly #navigator: Navigator;
   readonly #goals: OwnGoals;
-  #attempt: Attempt = { firstSentAtMs: Infinity, drops: 0 };
+  #attempt: Attempt = { firstSentAtMs: Infinity, resentAtMs: [] };
   #sent?: { pose: PoseStamped; atMs: number; isSecondTry: boolean; arrivedAtMs?: number };
   /** Nav2 makes its last turn, so the idle status that follows a success is not a stop. */
   #isFinishing = false;
@@ -58,7 +58,7 @@ export class Driver {
   }
 
   startTask(letsNav2Finish: boolean): void {
-    this.#attempt = { firstSentAtMs: Infinity, drops: 0 };
+    this.#attempt = { firstSentAtMs: Infinity, resentAtMs: [] };
     this.#isFinishing = letsNav2Finish;
     // The old goal must not be driven to while the new task's wall is on its way to the costmap.
     if (!letsNav2Finish) this.stop();
@@ -106,15 +106,17 @@ export class Driver {
     }
     const isKept = phase === 'accepted' && performance.now() - this.#sent!.atMs > KEPT_MS;
     if (phase === 'running' || phase === 'succeeded' || isKept) attempt.setback = undefined;
+    const hasLasted = attempt.resentAtMs.every((atMs) => performance.now() - atMs > DROPS.lastedMs);
+    if (phase === 'running' && hasLasted) attempt.resentAtMs = [];
   }
 
-  #failureOf({ firstSentAtMs, drops }: Attempt): Fault | undefined {
+  #failureOf({ firstSentAtMs, resentAtMs }: Attempt): Fault | undefined {
     const { navigation } = this.#navigator;
     const sent = this.#sent;
     if (navigation && isUnderWay(navigation)) return undefined;
     if (this.#goals.hasOtherSince(firstSentAtMs)) return REPLACED;
     if (navigation?.phase === 'cancelled') return CANCELLED;
-    if (navigation?.phase === 'dropped' && drops >= MAX_DROPS) return KEEPS_DROPPING;
+    if (navigation?.phase === 'dropped' && resentAtMs.length >= DROPS.maxInARow) return KEEPS_DROPPING;
     if (navigation?.phase === 'aborted') {
       const reason = navigation.reason || 'another goal may have replaced it';
       return fault('blocked', `Nav2 has aborted the goal (${reason}); see its log, and send the task again.`);
@@ -143,7 +145,7 @@ export class Driver {
   #send(pose: PoseStamped, attempt: Attempt, minChangeM: number): void {
     const isSecondTry = this.#sent?.arrivedAtMs !== undefined && isSamePose(pose, this.#sent.pose, minChangeM);
     this.#sent = { pose, atMs: performance.now(), isSecondTry };
-    if (this.#navigator.navigation?.phase === 'dropped') attempt.drops++;
+    if (this.#navigator.navigation?.phase === 'dropped') attempt.resentAtMs.push(this.#sent.atMs);
     attempt.firstSentAtMs = Math.min(attempt.firstSentAtMs, this.#sent.atMs);
     this.#navigator.send(pose);
   }

@@ -70,6 +70,9 @@ export class Navigator {
         // A lost goal is cancelled by this node, which must not pass for another node's doing.
         if (isUnderWay(goal.navigation)) goal.navigation = end;
         this.#goals.forget(id);
+        if (end.phase !== 'dropped') return;
+        this.#goals.noteDrop(this.#nowNs());
+        if (!this.#newest) this.#goals.cancelAll();
       });
   }
 

@@ -1,22 +1,37 @@
 // Tells this node's goals on navigate_to_pose from those of others, and cancels its own until they have ended.
 import { createHash, randomBytes } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { nsToStamp, toNs } from '../../core/geometry/index.ts';
 import type { Log } from '../client/log.ts';
 import type { Client, Node, Rcl } from '../client/rcl.ts';
 import { isActive, watchGoals, type Statuses } from './goal-status.ts';
 
 export const NAVIGATOR = 'navigate_to_pose';
+const CONTROLLER = 'follow_path';
 /** A request can be lost, and a cancel can overtake its goal, so it is repeated. */
 const CANCEL = { periodMs: 200, confirmMs: 2000, pollMs: 10 };
 const HALF_ID_BYTES = 8;
 const UNKNOWN_GOAL = 2;
+/** With this id, a cancel is for all goals up to its stamp. */
+const ANY_GOAL = new Uint8Array(2 * HALF_ID_BYTES);
+/** A goal is stamped when it is accepted, which a late controller does after the drop. */
+const MAX_LATE_NS = toNs(2);
 
 export const uuidOf = (id: string): Uint8Array => Uint8Array.from(Buffer.from(id, 'hex'));
+
+type Canceller = Client<{ return_code: number }>;
+
+/** An action client can cancel only a goal that it has sent, and only after the reply to it has come. */
+const cancellerOf = (node: Node, action: string): Canceller =>
+  node.createClient('action_msgs/srv/CancelGoal', `${node.resolveTopicName(action)}/_action/cancel_goal`);
 
 export class OwnGoals {
   readonly #node: Node;
   readonly #log: Log;
-  readonly #client: Client<{ return_code: number }>;
+  readonly #client: Canceller;
+  readonly #controller: Canceller;
+  /** When Nav2 last dropped a goal, since the last stop. */
+  #droppedAtNs?: bigint;
   readonly #statusTopic: string;
   /** The first half of each id comes from the node's name, so a node that was killed knows its goals when it is back. */
   readonly #signature: string;
@@ -36,11 +51,8 @@ export class OwnGoals {
       .update(node.getFullyQualifiedName())
       .digest()
       .toString('hex', 0, HALF_ID_BYTES);
-    // An action client can cancel only a goal that it has sent, and only after the reply to it has come.
-    this.#client = node.createClient(
-      'action_msgs/srv/CancelGoal',
-      `${node.resolveTopicName(NAVIGATOR)}/_action/cancel_goal`,
-    );
+    this.#client = cancellerOf(node, NAVIGATOR);
+    this.#controller = cancellerOf(node, CONTROLLER);
     this.#statusTopic = watchGoals(rcl, node, NAVIGATOR, log, (statuses) => this.#onStatuses(statuses));
     const repeat = log.guard(() => this.#repeat());
     this.#timer = setInterval(repeat, CANCEL.periodMs).unref();
@@ -73,8 +85,19 @@ export class OwnGoals {
     this.#cancelledAtMs.delete(id);
   }
 
+  /** Nav2 leaves its controller driving when it drops a goal because that has replied late. */
+  noteDrop(atNs: bigint): void {
+    this.#droppedAtNs = atNs;
+  }
+
   cancelAll(): void {
     for (const id of this.#wanted) this.#cancel(id);
+    // A goal that has replaced this node's has taken over the controller.
+    if (this.#droppedAtNs !== undefined && this.#othersSinceMs.size === 0) {
+      const goal_info = { goal_id: { uuid: ANY_GOAL }, stamp: nsToStamp(this.#droppedAtNs + MAX_LATE_NS) };
+      this.#controller.sendRequest({ goal_info }, () => {});
+    }
+    this.#droppedAtNs = undefined;
   }
 
   /** Resolves when Nav2 has ended the cancelled goals, or has not answered. */
