@@ -3,6 +3,9 @@ import { join } from 'node:path';
 import { defineConfig } from 'vitest/config';
 import { noShared } from './sim/shared.ts';
 
+// Tests start hundreds of processes, and each would spend half a second on stripping types and compiling.
+process.env.NODE_COMPILE_CACHE ??= join(import.meta.dirname, 'node_modules/.cache/node');
+
 // Only the tests of real models may use the real encoder, whatever this machine has in its cache.
 const withColorEncoder = (name) => ({
   env: { HF_ENDPOINT: 'http://127.0.0.1:1', SIDEWISE_CACHE: join(tmpdir(), `sidewise-test-${name}-${process.pid}`) },

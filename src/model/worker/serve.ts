@@ -1,4 +1,5 @@
 // The worker's side of `supervise`. It is a process, because ONNX Runtime blocks its thread and cannot be interrupted.
+import { flushCompileCache } from 'node:module';
 import { getPriority, setPriority } from 'node:os';
 import { reasonOf, type Progress } from '../../core/contracts/index.ts';
 import { loadRuntime } from '../onnx/runtime.ts';
@@ -42,6 +43,8 @@ export async function serve<Request, Reply>(
   try {
     // Fails before the download, which is useless without the runtime.
     loadRuntime();
+    // Node would write NODE_COMPILE_CACHE at the exit, but a worker is killed.
+    flushCompileCache();
     const recipe = await recipeFor(options.source, progress, options.maxThreads);
     // A conversion leaves a gigabyte of unused memory behind.
     if (!(await ensureFolder(recipe, { progress, warn }))) return send({ kind: 'restart' });

@@ -48,7 +48,9 @@ test.each(['stop', 'go to the 椅子, but don’t pass left of the box'])(
       import { msOf } from ${JSON.stringify(join(ROOT, 'test/support/hard-texts.js'))};
       const options = { frames: {}, map: { places: '' }, robot: { kind: 'mobile' } };
       console.log(msOf(() => readUtterance(${JSON.stringify(sentence)}, options)));`;
-    const firstMs = () => Number(execFileSync(process.execPath, ['--input-type=module', '--eval', script]));
+    // A user's process has no compiled code to start from.
+    const env = { ...process.env, NODE_DISABLE_COMPILE_CACHE: '1' };
+    const firstMs = () => Number(execFileSync(process.execPath, ['--input-type=module', '--eval', script], { env }));
     expect(bestMs(firstMs, MAX_FIRST_MS, 4)).toBeLessThan(MAX_FIRST_MS);
   },
 );
