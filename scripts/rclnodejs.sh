@@ -17,12 +17,12 @@ build_addon() {
   node -e 'require(process.argv[1])' "$RCLNODEJS/build/Release/rclnodejs.node"
 }
 
-# Changes when a package of interfaces on AMENT_PREFIX_PATH is added, removed or changed.
+# Changes when a package of interfaces on AMENT_PREFIX_PATH is added, removed or changed, but not when a prefix is listed twice.
 digest_of_interfaces() (
   local prefixes prefix
   shopt -s nullglob
   IFS=: read -ra prefixes <<<"$AMENT_PREFIX_PATH"
-  for prefix in "${prefixes[@]}"; do cksum "$prefix"/share/*/*/*.{msg,srv,action} </dev/null; done | cksum
+  for prefix in "${prefixes[@]}"; do cksum "$prefix"/share/*/*/*.{msg,srv,action} </dev/null; done | sort -u | cksum
 )
 
 generate_messages() {

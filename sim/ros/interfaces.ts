@@ -9,6 +9,9 @@ import { ROOT } from '../shared.ts';
 
 type Texts = Record<string, string>;
 
+/** rclpy and rclnodejs use the C types, and those for C++ are half of the build. */
+const WITHOUT_CPP = 'list(FILTER AMENT_EXTENSIONS_rosidl_generate_idl_interfaces EXCLUDE REGEX "_cpp:")';
+
 export const prefixOf = (name: string): string | undefined =>
   process.env.AMENT_PREFIX_PATH?.split(':').find((prefix) =>
     existsSync(join(prefix, 'share/ament_index/resource_index/packages', name)),
@@ -21,7 +24,8 @@ export function withPackage(name: string, definitions: Texts): Texts {
     readFileSync(join(ROOT, 'scripts/tf2_msgs', file), 'utf8')
       .replaceAll('tf2_msgs', name)
       .replace('msg/TFMessage.msg', Object.keys(definitions).join(' '));
-  const files = { ...definitions, 'CMakeLists.txt': like('CMakeLists.txt'), 'package.xml': like('package.xml') };
+  const cmake = like('CMakeLists.txt').replace('rosidl_generate_interfaces(', `${WITHOUT_CPP}\n$&`);
+  const files = { ...definitions, 'CMakeLists.txt': cmake, 'package.xml': like('package.xml') };
   const key = createHash('sha256')
     .update(JSON.stringify([files, prefixOf('rcl')]))
     .digest('hex')

@@ -44,6 +44,8 @@ test('a new build makes the message classes again once a package of interfaces i
   expect(buildWith(ros, 'nav2_msgs/action/Wait.action', '---\n---')).toBe(GENERATING);
   expect(buildWith(ros, 'nav2_msgs/action/Wait.action', '---\nuint16 error_code\n---')).toBe(GENERATING);
   expect(buildWith(ros, 'rviz2/package.xml', '<package/>')).toBe('');
+  env.AMENT_PREFIX_PATH += `:${ros}`;
+  expect(build(), './run inside ./run').toBe('');
 });
 
 test('package.xml, from which rosdep and the image install, names every package whose interfaces the node uses', () => {
