@@ -27,10 +27,8 @@ function table(): string {
   );
   return `# Parameters
 
-Set them in a parameter file (\`config/sidewise.yaml\` is one to copy), with \`-p NAME:=VALUE\` for the node, or with
-\`--params FILE\` and \`--set NAME=VALUE\` on the command line.
-An unknown name or a bad value stops the start-up with a list of all problems. At run time, \`ros2 param set\` is refused
-with the same message, and the old value is kept. A change to a \`task.*\` parameter [starts the task](robot.md#3-send-a-task) that these parameters then describe.
+Set them in a file (copy \`config/sidewise.yaml\`), with \`-p NAME:=VALUE\` for the node, or on the [command line](command-line.md). The later value is used, with a warning.
+An unknown name or a bad value stops the start-up, or is refused by \`ros2 param set\`. A change to \`task.*\` [starts that task](robot.md#3-send-a-task).
 
 | Name | Default | Allowed | Meaning |
 | --- | --- | --- | --- |
@@ -41,18 +39,13 @@ ${rows.join('\n')}
 A file is read as ROS reads it: with repeated keys, several documents, nested or dotted names, and the keys \`/**\`, \`/ns/*\` or
 \`/ns/sidewise\`. Anchors work too, and a bare \`sidewise\` applies in any namespace. Files must be UTF-8, or UTF-16 with a byte order mark.
 
-| In the file | Result |
-| --- | --- |
-| An unknown name under the node's own key | Refused, with the most similar known name. |
-| An unknown name under a wildcard | Left to other nodes, with a warning. One that is spelt like a parameter, such as \`robot_radius\`, is refused unless the file also sets that parameter. |
-| A sidewise parameter that is not indented under \`ros__parameters\` | Refused, with its line number. |
-| One name twice, with different values | The later value is used, with a warning. A named section always overrides a wildcard, whereas ROS would use the later one. |
-| A name with no value, \`null\` or \`~\` | The default, with a warning. |
-| Different values for several robots | The node uses its own values. The command line needs \`--node /robot1/sidewise\`. |
+- **An unknown name** under a wildcard is left to other nodes, with a warning. A near miss, such as \`robot_radius\`, is refused unless the file also sets the real one.
+- **A parameter outside** \`ros__parameters\` is refused.
+- **A named section** always overrides a wildcard, whereas ROS would use the later one.
+- **No value,** \`null\` or \`~\` gives the default, with a warning.
+- **With values for several robots,** the command line needs \`--node /robot1/sidewise\`.
 
-Between files, \`-p\`, \`--set\` and flags, the later value is used, and a warning names the value that it overrides.
-
-This page is written by \`npm run generate\` from \`src/io/config/schema.ts\`.
+\`npm run generate\` writes this page.
 `;
 }
 

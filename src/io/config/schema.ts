@@ -29,201 +29,150 @@ const flag = (initial: boolean, metadata: Metadata): z.ZodDefault<z.ZodBoolean> 
   z.boolean().default(initial).meta(metadata);
 
 export const ParameterSchema = z.object({
-  autostart: flag(true, { description: 'Configure and activate the node at start-up.', fixed: true }),
+  autostart: flag(true, { description: 'Configure and activate the node.', fixed: true }),
   'frames.base': text('base_link', {
-    description: 'Goals are given in this frame. Use auto for a camera with no robot.',
+    description: 'The frame of goals; auto for a camera with no robot.',
     fixed: true,
   }),
   'frames.fixed': text('', {
-    description:
-      'Objects are tracked in this frame, which must not jump. Empty means odom, or the base frame for an arm.',
+    description: 'The frame of tracks, which must not jump. Empty means odom, or an arm’s base.',
     fixed: true,
   }),
-  'frames.map': text('map', {
-    description: 'Routes are given in this frame if TF has it, otherwise in the fixed frame.',
-  }),
+  'frames.map': text('map', { description: 'The frame of routes, if TF has it; otherwise the fixed frame.' }),
   'frames.camera': text('', {
-    description:
-      'The colour camera’s optical frame (z forward, x right, y down), if its images name another. Empty means the images’ own frame id.',
+    description: 'The colour camera’s optical frame (z forward, x right, y down), if its images name another.',
     fixed: true,
   }),
   'frames.tool': text('', {
-    description:
-      'The frame where an arm’s route starts and its progress is measured. If empty, the base is used and the status is never reached.',
+    description: 'Where an arm’s route starts. Empty means the base, and the status is never reached.',
   }),
   'frames.servo': text('', {
-    description:
-      'The link that MoveIt Servo moves, if it is not frames.tool. ~/goal is then the pose of this link that puts the tool at the goal.',
+    description: 'The link that MoveIt Servo moves, if not frames.tool. ~/goal is then this link’s pose.',
   }),
-  'robot.kind': oneOf(['mobile', 'arm'], {
-    description: 'Goals are poses on the floor (mobile), or poses for a tool (arm).',
-    fixed: true,
-  }),
+  'robot.kind': oneOf(['mobile', 'arm'], { description: 'Goals are on the floor, or for a tool.', fixed: true }),
   'robot.radius': number(0, 0, 5, {
-    description: 'The robot’s radius in metres, at least 0.05, or 0.005 for an arm. 0 means 0.25, or 0.05 for an arm.',
+    description: 'In metres, at least 0.05 (arm: 0.005). 0 means 0.25 (arm: 0.05).',
     smallest: 0.005,
   }),
   'robot.footprint': text('', {
-    description:
-      'A mobile robot’s outline as Nav2 writes it, such as "[[0.4, 0.2], [0.4, -0.2], [-0.3, -0.2], [-0.3, 0.2]]". It takes the place of robot.radius.',
+    description: 'An outline in place of robot.radius, as Nav2 writes it: "[[0.4, 0.2], [0.4, -0.2], [-0.3, 0.0]]".',
   }),
   'robot.height': number(1.5, 0.01, 10, {
-    description: 'The robot’s height in metres, at least 0.05 for a mobile robot, which passes under anything higher.',
+    description: 'In metres, at least 0.05 for a mobile robot, which passes under anything higher.',
   }),
-  'robot.speed': number(0.3, 0.01, 5, {
-    description: 'The robot’s speed in metres per second, used to predict whether it can avoid a moving object.',
-  }),
+  'robot.speed': number(0.3, 0.01, 5, { description: 'In metres per second.' }),
   'robot.step_height': number(0, 0, 0.5, {
     description:
-      'The highest sill or step that the robot drives over, in metres. With 0, it avoids all that its sensor can tell from the floor.',
+      'The highest step that it drives over, in metres. With 0, it avoids all that it can tell from the floor.',
   }),
-  'robot.max_slope': number(6, 0, 30, { description: 'The steepest ramp that the robot drives on, in degrees.' }),
+  'robot.max_slope': number(6, 0, 30, { description: 'The steepest ramp that it drives on, in degrees.' }),
   'model.url': text('', {
     description:
-      'The model server’s address. If it is empty and the model is not embedded, Ollama is used at OLLAMA_HOST or its default port, or is started if none answers. Another machine can be named only at start-up.',
+      'The model server’s address; empty means the embedded model or Ollama. Another machine can be named only at start-up.',
   }),
   'model.api': oneOf(['auto', 'embedded', 'ollama', 'chat-completions'], {
     description:
-      'Where the model runs: in sidewise (embedded), or in a server with that API. auto is embedded for a SmolVLM if neither model.url nor OLLAMA_HOST is set, and otherwise ollama. An API key is read from SIDEWISE_API_KEY.',
+      'auto is embedded for a SmolVLM if neither model.url nor OLLAMA_HOST is set, and otherwise ollama. A key is read from SIDEWISE_API_KEY.',
   }),
-  'model.name': text(DEFAULT_MODEL, {
-    description:
-      'The name of a vision model on the server, or a SmolVLM’s hub id or folder. For a server, the default means smolvlm-500m-instruct.',
-  }),
+  'model.name': text(DEFAULT_MODEL, { description: 'A vision model on the server, or a SmolVLM’s hub id or folder.' }),
   'model.timeout': number(60, 0.05, 290, {
-    description:
-      'Seconds to wait for one answer. For a server it is tripled for the first question, and after an answer that took over a third of this time.',
+    description: 'Seconds for one answer. A server gets triple for the first, and after one that took over a third.',
   }),
   'model.threads': number(0, 0, 256, {
-    description:
-      'The most threads that the encoder and the embedded model each compute with. 0 is one for each core, up to 4.',
+    description: 'The most threads for each embedded model. 0 is one for each core, up to 4.',
     smallest: 1,
   }),
   'model.profile': oneOf(['auto', ...FAMILY_NAMES], {
-    description:
-      'The model’s family, which sets the defaults of the next five parameters. auto chooses it from model.name.',
+    description: 'Sets the defaults of the next five parameters. auto follows model.name.',
   }),
   'model.locator': oneOf(['auto', ...Object.keys(LOCATORS)], {
-    description:
-      'What finds a named object: the encoder (embedding), the model (boxes), or a detector’s topic (detections).',
+    description: 'What finds a name: the encoder, the model’s boxes, or a detector.',
   }),
   'model.side_question': oneOf(['auto', ...SIDE_QUESTIONS], {
-    description:
-      'How the model is asked for a side: what is in each part of the picture (parts), left or right in the picture (left-right), or as the robot sees it (from-base), for a model fine-tuned with the camera’s pose. auto follows what the model was fine-tuned on.',
+    description: 'How the model is asked for a side. auto follows what it was fine-tuned on.',
   }),
   'model.box_format': oneOf(['auto', ...BOX_FORMATS], {
-    description: 'The order and the scale of the coordinates in the model’s bounding boxes.',
+    description: 'The order and scale of the model’s box coordinates.',
   }),
   'model.picture_size': number(0, 0, 4096, {
-    description:
-      'The size of the picture sent to the model, in pixels: the side of a square with the same area, at least 32. 0 uses the profile’s value.',
+    description: 'The root of the sent picture’s area, in pixels, at least 32. 0 follows the profile.',
     smallest: 32,
   }),
   'model.picture_grid': number(0, 0, 256, {
-    description: 'The picture’s width and height are multiples of this number of pixels. 0 uses the profile’s value.',
+    description: 'Its sides are multiples of this many pixels. 0 follows the profile.',
   }),
-  'model.encoder': text(DEFAULT_ENCODER, {
-    description:
-      'The SigLIP or SigLIP 2 model for the embedding locator: a Hugging Face id, or the folder of a checkpoint.',
-  }),
-  'model.record': text('', { description: 'A folder in which to save each question, picture and reply.', fixed: true }),
-  'model.replies': text('', {
-    description:
-      'A folder of saved replies, to use in place of the model. If it is model.record too, the model is asked for what is missing, and that is added.',
-  }),
+  'model.encoder': text(DEFAULT_ENCODER, { description: 'A SigLIP or SigLIP 2: a hub id or a folder.' }),
+  'model.record': text('', { description: 'A folder for each question, picture and reply.', fixed: true }),
+  'model.replies': text('', { description: 'A folder of saved replies, in place of the model.' }),
   'detections.classes': text('', {
-    description:
-      'For a detector that sends class numbers: coco (YOLO’s 80), coco91, or its names from 0 on, with commas.',
+    description: 'For class numbers: coco (YOLO’s 80), coco91, or the names from 0 on, with commas.',
   }),
   'detections.size': text('', {
-    description: 'The picture that the detector’s boxes are in, such as 640x640. Empty means the colour image.',
+    description: 'The detector’s picture, such as 640x640. Empty means the colour image.',
   }),
   'detections.resize': oneOf(RESIZINGS, {
     description: 'How the image got that size. pad and crop are centred; pad-end pads the right or the bottom.',
   }),
   'side.source': oneOf(['checked', 'model', 'geometry'], {
-    description: 'What decides the side. checked uses depth when it gives a clear answer, otherwise the model.',
+    description: 'What decides the side. checked uses depth if that is clear, otherwise the model.',
   }),
-  'side.rules': text('', {
-    description: 'Standing rules for a side that the task leaves open, such as "pass people on the right; keep left".',
-  }),
-  'search.enabled': flag(false, {
-    description:
-      'Look for a thing that is not in view, by turning on the spot, passing the named obstacle, and going nearer to an unsure target.',
-  }),
-  'goal.rate': number(20, 0.1, 200, { description: 'How often ~/goal is published, in hertz.' }),
+  'side.rules': text('', { description: 'Standing rules, such as "pass people on the right; keep left".' }),
+  'search.enabled': flag(false, { description: 'Turn and drive to look for a thing that is not in view.' }),
+  'goal.rate': number(20, 0.1, 200, { description: 'The rate of ~/goal, in hertz.' }),
   'goal.tolerance': number(0, 0, 5, {
-    description:
-      'The goal is reached within this distance, in metres, at least 0.001. 0 means 0.3, or 0.02 for an arm.',
+    description: 'Metres within which a goal is reached, at least 0.001. 0 means 0.3 (arm: 0.02).',
     smallest: 0.001,
   }),
   'goal.min_change': number(0, 0, 5, {
-    description: 'Metres that the pose must move before ~/fixed_goal is sent again. 0 means half of goal.tolerance.',
+    description: 'Metres of change before ~/fixed_goal is sent again. 0 means half of goal.tolerance.',
   }),
   'nav2.mode': oneOf(['off', 'advise', 'drive'], {
-    description:
-      'advise reads Nav2’s own plan and only closes the other side, with ~/keepout. drive also sends Nav2 the task’s goal.',
+    description: 'advise closes the other side for Nav2’s own plan. drive also sends the goal.',
     fixed: true,
   }),
   'moveit.scene': flag(false, {
-    description: 'Keep the tracked objects, and a wall on the other side, in MoveIt’s planning scene.',
+    description: 'Keep the tracks, and a wall on the other side, in MoveIt’s planning scene.',
     fixed: true,
   }),
   'depth.source': oneOf(['sensor', 'scan', 'points', 'floor', 'none'], {
     description:
-      'Where ranges come from: a depth image (sensor), a LaserScan (scan), a PointCloud2 (points), or where things meet the floor (floor). none gives only sides.',
+      'Ranges come from a depth image, a LaserScan, a PointCloud2, or where things meet the floor. none gives only sides.',
     fixed: true,
   }),
   'depth.if_published': flag(false, {
-    description:
-      'With a lidar as depth.source, the node takes the depth image once that is published, and keeps the lidar beside it.',
+    description: 'With a lidar as depth.source, add the depth image once that is published.',
     fixed: true,
   }),
-  'lidar.source': oneOf(['none', 'scan', 'points'], {
-    description: 'A lidar beside the depth camera: a LaserScan (scan), or a PointCloud2 (points).',
-    fixed: true,
-  }),
+  'lidar.source': oneOf(['none', 'scan', 'points'], { description: 'A lidar beside the depth camera.', fixed: true }),
   'map.places': text('', {
-    description:
-      'Places that a task can go to by name, in frames.map: NAME: X, Y and perhaps a heading in degrees, as in "kitchen: 4, 2.5; dock: 0, 0, 180".',
+    description: 'Names with x, y and perhaps degrees in frames.map, as in "kitchen: 4, 2.5; dock: 0, 0, 180".',
   }),
-  'depth.max_range': number(8, 0.1, 50, { description: 'Depth beyond this distance, in metres, is ignored.' }),
+  'depth.max_range': number(8, 0.1, 50, { description: 'Metres beyond which depth is ignored.' }),
   'depth.unit': number(0.001, 1e-5, 0.1, { description: 'Metres per unit of a 16-bit depth image.' }),
   'input.timeout': number(2, 0.05, 600, {
-    description: 'Seconds after which a frame or TF is stale, and the goal is withdrawn.',
+    description: 'Seconds after which a frame or TF is stale, and the goal withdrawn.',
   }),
-  'input.max_skew': number(0.05, 0, 2, { description: 'Seconds by which the stamps of colour and depth may differ.' }),
+  'input.max_skew': number(0.05, 0, 2, { description: 'The most seconds between the stamps of colour and depth.' }),
   'input.lens': oneOf(['auto', 'raw', 'rectified'], {
-    description:
-      'Whether images still have lens distortion. auto treats a topic as rectified if its name contains "rect".',
+    description: 'Whether images have lens distortion. With auto, a topic whose name contains "rect" has none.',
   }),
   'input.field_of_view': number(0, 0, 160, {
     description:
-      'The colour camera’s horizontal field of view in degrees, at least 5, used in place of its calibration. With 0, the camera must have a calibration of its own.',
+      'The colour camera’s horizontal angle in degrees, at least 5, in place of its calibration. 0 uses the calibration.',
     smallest: 5,
   }),
-  'memory.duration': number(30, 1, 3600, {
-    description: 'Seconds for which a stationary object is remembered after it leaves the view.',
-  }),
-  'memory.coast': number(5, 0.1, 60, {
-    description: 'Seconds for which a moving object is assumed to keep moving after it leaves the view.',
-  }),
-  'memory.labels': flag(true, {
-    description: 'Let the idle encoder look at each new view, to label objects and to find them later.',
-  }),
-  'task.instruction': text('', {
-    description: 'A task as a sentence, in place of its fields, such as "go to the sofa, passing left of the chair".',
-  }),
+  'memory.duration': number(30, 1, 3600, { description: 'Seconds for which a still thing is remembered out of view.' }),
+  'memory.coast': number(5, 0.1, 60, { description: 'Seconds for which a mover is taken to go on out of view.' }),
+  'memory.labels': flag(true, { description: 'Let the idle encoder label each new view, to find things later.' }),
+  'task.instruction': text('', { description: 'A sentence in place of the fields, such as "go to the sofa".' }),
   'task.target': text('', { description: 'What to go to: a description, or a track id such as id:7.' }),
   'task.obstacle': text('', { description: 'What to pass, or to go to a side of.' }),
   'task.side': text('', { description: 'left, right, front, behind or above.' }),
-  'task.viewpoint': text('', {
-    description: 'The viewpoint that defines the side: robot (the default), camera, or a TF frame.',
-  }),
+  'task.viewpoint': text('', { description: 'Whose side is meant: robot (the default), camera, or a TF frame.' }),
   'task.avoid': text('', { description: 'Pass on the side away from this object.' }),
   'task.hint': text('', { description: 'Free text from which the model chooses a side.' }),
   'task.standoff': number(0, 0, 100, {
-    description: 'Metres from the robot’s edge to the object’s surface. 0 means 0.2, or 0.05 for an arm.',
+    description: 'Metres from the robot’s edge to the object’s surface. 0 means 0.2 (arm: 0.05).',
   }),
   'task.destination': text('', {
     description: 'Where to go, after the obstacle if there is one: X,Y,FRAME or X,Y,Z,FRAME.',
