@@ -4,7 +4,7 @@ import { once } from 'node:events';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { loopbackOnly } from '../sim/loopback.ts';
-import { Simulator, STEP_S } from '../sim/on-topics.ts';
+import { SimulatedRobot } from '../sim/ros/robot.ts';
 import { ROOT } from '../sim/shared.ts';
 import { fetchModels } from '../src/cli/model-fetch.ts';
 import { describeDecision, print, warn } from '../src/cli/output.ts';
@@ -16,10 +16,13 @@ import { TYPES } from '../src/io/bag/cdr.ts';
 import { settingsFrom } from '../src/io/config/settings.ts';
 import { qosOf, startRos, type Node, type Rcl } from '../src/ros/client/rcl.ts';
 import { Film } from './film.ts';
+import { Scene } from './scene.ts';
 
 const INSTRUCTION = 'Go round the cardboard box to the plant, then go to the sofa.';
 const NODE_PARAMETERS = ['use_sim_time:=true', 'side.source:=model'];
 const FAILED = ['not_found', 'ambiguous', 'bad_task', 'model_unavailable', 'bad_answer'];
+/** The clock stands still between two steps, so a busy machine changes nothing but the time that the demo takes. */
+const STEP_S = 0.2;
 /** In simulated time. The task starts when the person has been walking for `crossingS`. */
 const SCRIPT = { crossingS: 2.4, limitS: 60 };
 /** In real time. A frame may be lost, as all are before the node is up. */
@@ -50,7 +53,8 @@ function listen(rcl: Rcl, node: Node): Heard {
 
 /** Returns the least clearance, in metres. */
 async function drive(rcl: Rcl, node: Node, film: Film, isRunning: () => boolean): Promise<number> {
-  const world = new Simulator(rcl, node);
+  const scene = new Scene();
+  const robot = new SimulatedRobot(rcl, node, scene.surroundings);
   const heard = listen(rcl, node);
   const tasks = node.createPublisher<{ data: string }>('std_msgs/msg/String', 'sidewise/instruction');
   node.spin();
@@ -68,24 +72,26 @@ async function drive(rcl: Rcl, node: Node, film: Film, isRunning: () => boolean)
   }
   /** The clock waits for the node, for the models and for the follower. False if the frame was lost. */
   async function step(): Promise<boolean> {
-    const stampNs = stampToNs(world.step().stamp);
+    robot.advance(STEP_S);
+    scene.advance(robot.pose, robot.nowS, STEP_S);
+    const stampNs = stampToNs(robot.sense().stamp);
     const isDrawn = (): unknown => heard.debug_image && stampToNs(heard.debug_image.header.stamp) === stampNs;
     if (!(await until(isDrawn, PATIENCE_MS.frame))) return false;
     // The node draws no faster than this.
     const paced = sleep(1000 * STEP_S);
     await until(() => heard.decision?.status !== 'thinking', PATIENCE_MS.model);
     // The first may be for an older goal.
-    const awaited = world.commands + 2;
-    await until(() => world.commands >= awaited, PATIENCE_MS.frame);
+    const awaited = robot.commandCount + 2;
+    await until(() => robot.commandCount >= awaited, PATIENCE_MS.frame);
     await paced;
     return true;
   }
 
-  const isUp = (): unknown => heard.decision && tasks.subscriptionCount > 0 && world.commands > 0;
+  const isUp = (): unknown => heard.decision && tasks.subscriptionCount > 0 && robot.commandCount > 0;
   if (!(await until(isUp, PATIENCE_MS.start))) stop();
-  const startS = world.timeS;
-  while (!(await step())) if (world.timeS - startS > SCRIPT.limitS) stop();
-  world.isCrossing = true;
+  const startS = robot.nowS;
+  while (!(await step())) if (robot.nowS - startS > SCRIPT.limitS) stop();
+  scene.isCrossing = true;
   for (let timeS = 0; timeS < SCRIPT.crossingS; timeS += STEP_S) await step();
 
   await print(`"${INSTRUCTION}" The camera faces the robot, and the model chooses the side.`);
@@ -100,13 +106,13 @@ async function drive(rcl: Rcl, node: Node, film: Film, isRunning: () => boolean)
       await print(`~/goal      x ${x.toFixed(2)}, y ${y.toFixed(2)} in ${goal.header.frame_id}`);
       printedStep = decision.step;
     }
-    if (world.timeS - startS > SCRIPT.limitS) stop();
-    if (await step()) await film.add(world.timeS, heard.debug_image!, heard.prompt?.data ?? '');
+    if (robot.nowS - startS > SCRIPT.limitS) stop();
+    if (await step()) await film.add(robot.nowS, heard.debug_image!, heard.prompt?.data ?? '');
   }
   await print(`~/decision  ${describeDecision(heard.decision!)}`);
   // The last picture may be from before the last look.
-  if (await step()) await film.add(world.timeS, heard.debug_image!, heard.prompt?.data ?? '');
-  return world.clearanceM;
+  if (await step()) await film.add(robot.nowS, heard.debug_image!, heard.prompt?.data ?? '');
+  return scene.clearanceM;
 }
 
 async function demo(folder: string): Promise<void> {

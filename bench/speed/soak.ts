@@ -182,7 +182,7 @@ export async function* soak(workbench: Workbench): AsyncGenerator<Line> {
   await workbench.fetchModels();
   yield* inOwnDomain(async function* (rcl) {
     const node = new rcl.Node('robot');
-    const robot = new SimulatedRobot(rcl, node, surroundingsOf(episode, world));
+    const robot = new SimulatedRobot(rcl, node, surroundingsOf(episode, world)).start();
     robot.isStuckAt = (pose) => collides(episode, pose);
     const station = new Station(rcl, node, parameters);
     const { program } = station;

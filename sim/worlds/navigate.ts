@@ -62,7 +62,11 @@ async function navigate(
   parameters?: Overrides,
 ): Promise<Navigation> {
   const node = new rcl.Node('robot');
-  const robot = new SimulatedRobot(rcl, node, surroundingsOf(episode, world, 'glass' in episode ? episode.glass : []));
+  const robot = new SimulatedRobot(
+    rcl,
+    node,
+    surroundingsOf(episode, world, 'glass' in episode ? episode.glass : []),
+  ).start();
   const nav2 = startNav2();
   const body = {
     'robot.radius': NAV2_ROBOT.radiusM,

@@ -37,7 +37,7 @@ describe.skipIf(missingNav2Packages().length > 0)('with the real Nav2 in a names
     const namespace = `/robot_${started++}`;
     const node = new rcl.Node('robot', namespace);
     const room = roomWith(solids, startX);
-    const robot = new SimulatedRobot(rcl, node, room);
+    const robot = new SimulatedRobot(rcl, node, room).start();
     const path = [];
     robot.onStep = () => path.push(pointOf(robot));
     if (!isLocalised) robot.lost.add('localisation');
