@@ -1,6 +1,6 @@
 // What the embedded model and the two kinds of model server have in common.
 import { z } from 'zod';
-import { fault, reasonOf, type Answer, type Fault, type Profile } from '../core/contracts/index.ts';
+import { asksFromBase, fault, reasonOf, type Answer, type Fault, type Profile } from '../core/contracts/index.ts';
 import type { PictureCamera } from '../core/geometry/index.ts';
 import { HttpError } from './http.ts';
 import { withoutSecrets } from './secrets.ts';
@@ -108,7 +108,7 @@ export function failureOf(url: string, error: unknown): Fault | RateLimited {
 
 /** Without the pose it would answer for the picture, which is the wrong side if the camera faces the robot. */
 export function lacksPose({ name, profile }: ModelOptions, { extraFields }: Listing): Fault | undefined {
-  if (profile.sideQuestion !== 'from-base' || extraFields.includes('camera')) return undefined;
+  if (!asksFromBase(profile) || extraFields.includes('camera')) return undefined;
   return fault(
     'model_unavailable',
     `${name} takes no camera pose, so it cannot be asked from-base; set model.side_question to auto.`,

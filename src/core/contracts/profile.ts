@@ -27,3 +27,6 @@ export interface Profile {
   /** The model writes its reasoning first, unless that is turned off. */
   thinks: boolean;
 }
+
+/** Such a model has learnt to read the camera's pose and the memory. */
+export const asksFromBase = ({ sideQuestion }: Pick<Profile, 'sideQuestion'>): boolean => sideQuestion === 'from-base';

@@ -1,5 +1,12 @@
 // Asks for a side as seen in the picture, and converts the answer to the robot's left or right.
-import type { Inquiry, PassingSide, PixelBox, Profile, Rgb } from '../contracts/index.ts';
+import {
+  asksFromBase,
+  type Inquiry,
+  type PassingSide,
+  type PixelBox,
+  type Profile,
+  type Rgb,
+} from '../contracts/index.ts';
 import { cornersOf, cross, distance, dot, getOrCreate, leftOf, level, middleOf, minus } from '../geometry/index.ts';
 import { rayThrough, scaled, spanOf, unit, uprightOf } from '../geometry/index.ts';
 import type { Upright, Vec3 } from '../geometry/index.ts';
@@ -201,10 +208,9 @@ export function* askSide(query: SideQuery, known: SideClaims): Inquiry<SideAnswe
     if (!choice) return answerFrom(view, yield* askHintSide(view, hint));
     return answerFrom(parts, thing.isWanted ? choice : opposite(choice), PROMPTS.parts.minHintLogOdds);
   }
-  if (profile.sideQuestion === 'from-base' && about.track && view.obstacle.track)
-    return yield* askFromBase(view, about);
+  if (asksFromBase(profile) && about.track && view.obstacle.track) return yield* askFromBase(view, about);
   // With no range the memory has no side, and a small model does best if it is asked what is in the picture.
-  const needsParts = profile.sideQuestion === 'parts' || profile.sideQuestion === 'from-base';
+  const needsParts = profile.sideQuestion === 'parts' || asksFromBase(profile);
   const choice = parts && needsParts ? yield* askWhatIsThere(parts, about.name, known) : undefined;
   if (choice && !choice.areAlike) return answerFrom(parts!, choice);
   // A model that needs the parts question is poor at this one, so it must be sure.

@@ -1,5 +1,5 @@
 // The side of a thing that moves. The model reads it from the memory, and the tracker's own forecast checks it.
-import { isFault, type Fault, type PassingSide } from '../contracts/index.ts';
+import { asksFromBase, isFault, type Fault, type PassingSide } from '../contracts/index.ts';
 import { level, minus, toNs } from '../geometry/index.ts';
 import { measureSide } from '../planning/index.ts';
 import type { Evidence } from './side-evidence.ts';
@@ -20,7 +20,7 @@ function forecastSide({ now: { world, stampNs, target, obstacle, fixedFromBase }
 /** A model that fails, or that the forecast does not bear out, leaves the side to depth. */
 export function sideOfMover(evidence: Evidence): PassingSide | Fault | undefined {
   const { now, depth, model } = evidence;
-  const readsMemory = now.options.model.profile.sideQuestion === 'from-base' && now.options.side.source !== 'geometry';
+  const readsMemory = asksFromBase(now.options.model.profile) && now.options.side.source !== 'geometry';
   if (!readsMemory || !depth || !model || !(now.target?.isMoving || now.obstacle?.isMoving)) return undefined;
   if (isFault(model)) return model.status === 'thinking' ? model : undefined;
   if (!model.isForecast || model.confidence < TASKS.minConfidence) return undefined;

@@ -1,5 +1,5 @@
 // Decides when to ask the model which side, and holds its answer.
-import type { Fault, Inquiry, PassingSide, Role } from '../contracts/index.ts';
+import { asksFromBase, type Fault, type Inquiry, type PassingSide, type Role } from '../contracts/index.ts';
 import { guessPosition } from '../grounding/index.ts';
 import type { WorldModel } from '../mapping/index.ts';
 import { measureSide, type PassingAxis } from '../planning/index.ts';
@@ -64,7 +64,7 @@ export class SideAsker {
       bearing?.seenIn.frame.stampNs > askedAtNs && (things.get('obstacle')?.state === 'bearing' || !modelSide);
     if (hasDepthChanged || (!hadRanges && !bearing) || (hasNewerView && scheduler.failure)) this.answer = undefined;
 
-    const readsMemory = this.#context.options.model.profile.sideQuestion === 'from-base';
+    const readsMemory = asksFromBase(this.#context.options.model.profile);
     const hasSetOff = readsMemory && hadRanges && !this.answer?.hadMover && hasMover(things, world);
     const askIn = bearing?.seenIn ?? (hasSetOff ? world : (searched ?? world));
     if ((!this.answer || hasNewerView || hasSetOff) && this.#canAsk(askIn, things) && scheduler.mayStart(nowNs))
