@@ -1,7 +1,7 @@
 // One question for the robot's own left or right, for a model that has learnt to read the pose and the memory.
 import type { ModelQuestion } from '../contracts/index.ts';
-import { leftOf, level, minus, type Vec3 } from '../geometry/index.ts';
-import { isMoving, type Motion } from '../tracking/index.ts';
+import { leftOf, level, minus, toNs, type Vec3 } from '../geometry/index.ts';
+import { boxAt, isMoving, type Motion } from '../tracking/index.ts';
 import { blockUnder, type Remembered } from './memory-block.ts';
 import { sideInOneSecond, sideSeenBy, STYLES } from './wording.ts';
 
@@ -26,8 +26,11 @@ const moves = ({ track, isLost }: Remembered<Motion>): boolean => track !== unde
 export function baseQuestionOf({ baseAt, obstacleAt, stampNs, target, obstacle, memory }: BaseQuery): BaseQuestion {
   const pair = [target, obstacle];
   const others = memory.filter((thing) => moves(thing) && pair.every(({ track }) => track !== thing.track));
-  const ahead = level(minus(obstacleAt, baseAt));
-  const heading = `Distances are in metres from me. I face the ${obstacle.name}.`;
+  // Facing the obstacle at the time that is asked about, the target's own place is the answer.
+  const facedAt = moves(obstacle) ? boxAt(obstacle.track!, stampNs + toNs(1)).centre : obstacleAt;
+  const faced = moves(obstacle) ? `where the ${obstacle.name} will be` : `the ${obstacle.name}`;
+  const ahead = level(minus(facedAt, baseAt));
+  const heading = `Distances are in metres from me. I face ${faced}.`;
   const context = blockUnder(heading, [...pair, ...others], { eye: baseAt, ahead, left: leftOf(ahead) }, stampNs);
   const isForecast = pair.some(moves);
   const question = isForecast

@@ -6,13 +6,13 @@ const TASK = { target: 'red ball', obstacle: 'blue box' };
 const FROM_BASE = { 'model.side_question': 'from-base' };
 
 /** The ball is left of the box when the task comes, and will be right of it a second later. */
-async function firstGoal(sideWord, parameters, taskFromS = 1.5) {
+async function firstGoal(sideWord, parameters, taskFromS = 1.5, task = TASK) {
   const asked = [];
   const world = new World({ sideWord: (question) => (asked.push(question), sideWord) });
   const shots = world.film(1.7, (seconds) => ({
     solids: [box('blue box', 2, 0, [0.3, 0.3, 0.12]), ball('red ball', 3.5, 1.9 - seconds)],
   }));
-  const decisions = await world.decisions(shots, TASK, { parameters, taskFromS: START_S + taskFromS });
+  const decisions = await world.decisions(shots, task, { parameters, taskFromS: START_S + taskFromS });
   return { decision: decisions.find(({ status }) => status === 'ok'), asked };
 }
 
@@ -28,6 +28,11 @@ test('one question, about a second from now, gives the side', async () => {
       needsPose: true,
     },
   ]);
+});
+
+test('the robot faces where a moving obstacle will be, so the side in the block is that of a second later', async () => {
+  const { asked } = await firstGoal('left', FROM_BASE, 1.5, { target: 'blue box', obstacle: 'red ball' });
+  expect(asked[0].context).toMatch(/I face where the red ball will be\.\nblue box: [\d.]+ ahead, 0\.[1-9] left;/);
 });
 
 test('a thing that sets off after the first question is asked about again', async () => {
