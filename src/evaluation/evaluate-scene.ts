@@ -1,5 +1,5 @@
 // One scene, one model: every question, by the model alone and through the engine.
-import type { Answer, PictureSpec } from '../core/contracts/index.ts';
+import type { Answer, PictureSpec, Profile } from '../core/contracts/index.ts';
 import { cameraOf } from '../core/geometry/index.ts';
 import type { Parameters } from '../io/config/schema.ts';
 import { settingsOf } from '../io/config/settings.ts';
@@ -9,13 +9,15 @@ import type { Prompt } from '../model/client.ts';
 import type { Answerer } from '../runtime/answer.ts';
 import { attentionOverlapOf, type AttentionOverlap } from './attention.ts';
 import type { TrueScene } from './dataset.ts';
-import { trackedMemory } from './memory.ts';
+import { blockAbout, trackedMemory, type TrackedMemory } from './memory.ts';
 import { askAlone, type Response } from './model-alone.ts';
-import { isForEngineOnly, MEMORY_GIVEN, type EvalQuestion } from './question.ts';
+import { isForEngineOnly, MEMORY_GIVEN, namesIn, type EvalQuestion } from './question.ts';
 import { answererWithEngine } from './with-engine.ts';
 
 export interface ModelUnderTest {
   parameters: Parameters;
+  /** With the side question that the model was fine-tuned on. */
+  profile: Profile;
   /** Asks the model without the engine. Undefined for a reply that cannot be used. */
   alone(prompt: Prompt, question: EvalQuestion): Promise<Answer | undefined>;
   /** Absent if only the model alone is wanted. */
@@ -67,7 +69,7 @@ export async function evaluateScene(
 
   const rememberedIn = ({ measure }: EvalQuestion): TrueScene | undefined =>
     MEMORY_GIVEN[measure] && { own: scene, other: lender }[MEMORY_GIVEN[measure]];
-  const memories = new Map<TrueScene | undefined, string>();
+  const memories = new Map<TrueScene | undefined, TrackedMemory | undefined>();
   for (const source of new Set(questions.map(rememberedIn)))
     if (source) memories.set(source, await trackedMemory(source, tested.parameters, names));
 
@@ -78,7 +80,8 @@ export async function evaluateScene(
     const picture = await pictureFor(sharingPicture[0], scene, tested.parameters);
     const camera = picture && posedAs.baseFromOptical && cameraOf(picture.spec, scene.camera, posedAs.baseFromOptical);
     for (const question of sharingPicture) {
-      const context = memories.get(rememberedIn(question)) ?? '';
+      const memory = memories.get(rememberedIn(question));
+      const context = memory ? blockAbout(namesIn(question.subject), memory, tested.profile) : '';
       const given = { context, contextVaries: true, picture: picture?.jpeg, camera, attention: !question.variant };
       const response = await askAlone(question, given, (prompt) => tested.alone(prompt, question));
       const overlap =

@@ -1,9 +1,9 @@
 // The memory of a labelled scene: what the real tracker makes of its frames.
-import type { PixelBox, Rgb } from '../core/contracts/index.ts';
+import { asksFromBase, type PixelBox, type Profile, type Rgb } from '../core/contracts/index.ts';
 import { Engine } from '../core/engine.ts';
 import { cornersOf, maxBy, overlapOf, toNs, uprightOf, type Rigid, type Upright } from '../core/geometry/index.ts';
 import type { WorldModel } from '../core/mapping/index.ts';
-import { memoryBlock, type Remembered } from '../core/prompts/index.ts';
+import { baseQuestionOf, memoryBlock, type Remembered } from '../core/prompts/index.ts';
 import { isMoving, partTrackOf, type Motion, type Track } from '../core/tracking/index.ts';
 import type { Parameters } from '../io/config/schema.ts';
 import { settingsOf, type Settings } from '../io/config/settings.ts';
@@ -57,16 +57,34 @@ function trackAt(box: PixelBox, world: WorldModel, image: Rgb): Track | undefine
   return segment ? partTrackOf(0, segment, observation) : best;
 }
 
+/** What the tracker holds of a scene's things. */
+export interface TrackedMemory {
+  fixedFromOptical: Rigid;
+  things: Remembered[];
+}
+
 /**
- * Only the names come from the labels, so that every model gets the same block, however well it finds things.
- * With the `names` of another scene, the block is a wrong one for that scene.
+ * Only the names come from the labels, so that every model gets the same memory, however well it finds things.
+ * With the `names` of another scene, the memory is a wrong one for that scene.
  */
-export async function trackedMemory(scene: TrueScene, parameters: Parameters, names: string[]): Promise<string> {
+export async function trackedMemory(
+  scene: TrueScene,
+  parameters: Parameters,
+  names: string[],
+): Promise<TrackedMemory | undefined> {
   const { engine, image } = await watch(scene, parameters);
   const { world } = engine;
-  if (!world) return '';
+  if (!world) return undefined;
   const things = scene.things
     .slice(0, names.length)
     .map(({ box }, i) => ({ name: names[i], track: trackAt(box, world, image) }));
-  return blockFor(world.frame.fixedFromOptical, things);
+  return { fixedFromOptical: world.frame.fixedFromOptical, things };
+}
+
+/** The block that the node would give this model for the side of two things. The robot stands at the camera. */
+export function blockAbout(pair: string[], { fixedFromOptical, things }: TrackedMemory, profile: Profile): string {
+  const [target, obstacle] = pair.map((wanted) => things.find(({ name }) => name === wanted));
+  if (!asksFromBase(profile) || !target?.track || !obstacle?.track) return blockFor(fixedFromOptical, things);
+  const places = { baseAt: fixedFromOptical.translation, obstacleAt: obstacle.track.box.centre };
+  return baseQuestionOf({ ...places, stampNs: NOW_NS, target, obstacle, memory: things }).context!;
 }

@@ -10,7 +10,7 @@ import { settingsOf } from '../io/config/settings.ts';
 import type { Model, Prompt } from '../model/client.ts';
 import { openEncoder } from '../model/encoder/client.ts';
 import { openModel } from '../model/model.ts';
-import { answererOf } from '../runtime/answer.ts';
+import { answererOf, withSideQuestion } from '../runtime/answer.ts';
 import { readReplies, record, Replies, sentWith } from '../runtime/recording.ts';
 import type { TrueScene } from './dataset.ts';
 import { evaluateScene, type ModelUnderTest, type Result } from './evaluate-scene.ts';
@@ -79,7 +79,8 @@ async function openModelUnderTest(
   parameters: Parameters,
   job: Evaluation,
 ): Promise<ModelUnderTest & { close(): Promise<void> }> {
-  const options = settingsOf(parameters).model;
+  const settings = settingsOf(parameters);
+  const options = settings.model;
   // A llama-server answers to any name, so its address is needed to identify the model.
   const identity = [options.name, options.url, job.shufflePoses && 'shuffled'].filter(Boolean).join('@');
   const folder = join(job.out, 'replies', encodeURIComponent(identity).replaceAll('.', '%2E'));
@@ -92,6 +93,7 @@ async function openModelUnderTest(
   );
   const encoder = openEncoder(options, job.progress, (text) => job.warn(text));
   const { signal } = new AbortController();
+  const sideQuestion = (isReachable ? model.listing() : saved.listing)?.sideQuestion;
   function sentOf(prompt: Prompt): Record<string, unknown> {
     const listing = isReachable ? model.listing() : { extraFields: ['camera', 'attention'] };
     return { revision, ...sentWith(prompt, options, listing) };
@@ -118,6 +120,7 @@ async function openModelUnderTest(
   }
   return {
     parameters,
+    profile: withSideQuestion(settings, sideQuestion).model.profile,
     alone: (prompt) => ask(prompt).then((reply) => (isFault(reply) ? undefined : reply)),
     forEngine: job.alone ? undefined : answererOf(ask, search),
     close() {

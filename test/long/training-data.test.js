@@ -64,15 +64,17 @@ test("the node's own question has a block from the base, which gives its answer"
   const { lines } = await exported('--measure', 'own side, from-base', '--movers', '10', '--holdout', '0');
   const ranged = lines('train');
   expect(new Set(ranged.map(({ measure }) => measure))).toEqual(new Set(['own side, still', 'own side, moving']));
-  for (const { messages, objects, leftward_rad } of ranged) {
-    const bearings = objects.map(({ name }) => {
+  for (const { messages, objects } of ranged) {
+    const [target, obstacle] = objects.map(({ name }) => {
       const line = messages[0].content[1].text.split('\n').find((one) => one.startsWith(`${name}: `));
-      const [, far, way, across, side] = [...line.matchAll(/([\d.]+) (ahead|behind), ([\d.]+) (\w+)/g)].at(-1);
-      return Math.atan2(side === 'left' ? across : -across, way === 'ahead' ? far : -far);
+      const [, , way, across, side] = [...line.matchAll(/([\d.]+) (ahead|behind), ([\d.]+) (\w+)/g)].at(-1);
+      return { way, acrossM: Number(across), side };
     });
-    expect(Math.sin(bearings[0] - bearings[1])).toBeCloseTo(Math.sin(leftward_rad), 0.5);
-    expect(messages[1].content[0].text).toBe(leftward_rad > 0 ? 'Left' : 'Right');
+    expect(obstacle).toMatchObject({ way: 'ahead', acrossM: 0 });
+    expect(messages[1].content[0].text.toLowerCase()).toBe(target.side);
   }
+  const answers = ranged.map(({ messages }) => messages[1].content[0].text);
+  expect(answers.filter((answer, i) => i % 2 === 1 && answer === answers[i - 1])).toEqual([]);
 });
 
 test('--crops adds questions about parts of pictures, with no pose, and --most limits each kind', async () => {

@@ -1,5 +1,6 @@
 // Lessons whose answers are in the memory block. Each has two opposite blocks for one picture, so that all else cancels.
-import { heading, length, scaled, shuffled, yawOf, type Random, type Vec3 } from '../../core/geometry/index.ts';
+import { heading, length, plus, scaled, shuffled, wrapAngle, yawOf } from '../../core/geometry/index.ts';
+import type { Random, Vec3 } from '../../core/geometry/index.ts';
 import { baseQuestionOf } from '../../core/prompts/index.ts';
 import type { TrueScene, TrueThing } from '../dataset.ts';
 import { blockFor, NOW_NS, uprightFor } from '../memory.ts';
@@ -7,7 +8,7 @@ import { readsMemory, type EvalQuestion } from '../question.ts';
 import type { Tally } from '../questions/choosing.ts';
 import { laterSides, sidesDecidedByMotion } from '../questions/motion.ts';
 import { imaginedTracks, reversed, someThingsOf, withMovers } from './imagined-tracks.ts';
-import { exerciseOf, leftwardRadOf, placeInOneSecond, type Exercise, type Lesson } from './lesson.ts';
+import { exerciseOf, type Exercise, type Lesson } from './lesson.ts';
 
 /** The memory block is for an upright picture, and pictures are exported as the camera took them. */
 const MAX_TURN_RAD = 0.3;
@@ -18,7 +19,7 @@ const MAX_TRIES = 30;
  * with either answer equally often, and training finds nothing to start from.
  */
 const MOVER_FIRST_TIMES = 3;
-const SHARES = { thirdThing: 0.4, bystander: 0.15 };
+const SHARES = { thirdThing: 0.4, passerBy: 0.2, still: 0.3 };
 
 /** Where things will be in the picture. One pair may not pass each other, or "moving left" would always mean left. */
 export function forecastsFrom(block: string, scene: TrueScene, tally: Tally): Exercise[] {
@@ -58,11 +59,14 @@ function nodeExerciseOf(things: TrueThing[], random: Random): Exercise[] {
     obstacle,
     memory,
   });
-  const leftwardRad = leftwardRadOf(placeInOneSecond(things[0]), placeInOneSecond(things[1]));
+  const [targetRad, obstacleRad] = things.map(({ position, velocity }) =>
+    yawOf(plus(position!, velocity ?? [0, 0, 0])),
+  );
+  const leftwardRad = wrapAngle(targetRad - obstacleRad);
   if (Math.abs(leftwardRad) < MIN_SIDE_RAD) return [];
   const measure = `own side, ${isForecast ? 'moving' : 'still'}`;
   const answer = leftwardRad > 0 ? 'Left' : 'Right';
-  return [{ ...prompt, contextVaries: true, answer, measure, things: things.slice(0, 2), leftwardRad }];
+  return [{ ...prompt, contextVaries: true, answer, measure, things: things.slice(0, 2) }];
 }
 
 /** The target as far to the other side of the obstacle. */
@@ -72,17 +76,19 @@ function mirrored([target, obstacle]: TrueThing[]): TrueThing[] {
   return [{ ...target, position: [newX, newY, z] as Vec3 }, obstacle];
 }
 
-/** The node's own side question, about two still things, or about two of which one moves. */
+/** The node's own side question, about two still things, or two that may pass each other. A third may go by. */
 export function nodeLesson(scene: TrueScene, random: Random): Lesson[] {
-  const chosen = someThingsOf(scene, random() < SHARES.bystander ? 3 : 2, random);
-  if (!scene.baseFromOptical || chosen.length < 2) return [];
-  const exercisesOf = (...pasts: TrueThing[][]): Exercise[] =>
-    pasts.flatMap((things) => nodeExerciseOf(things, random));
-  if (random() < 0.5) {
-    const [mover, other, ...bystanders] = withMovers(scene, chosen, random);
-    const things = [...shuffled(random, [mover, other]), ...bystanders];
-    return [{ scene, exercises: exercisesOf(things, reversed(things)) }];
+  if (!scene.baseFromOptical) return [];
+  const isStill = random() < SHARES.still;
+  const count = random() < SHARES.passerBy ? 3 : 2;
+  for (let tries = 0; tries < MAX_TRIES; tries++) {
+    const chosen = someThingsOf(scene, count, random).map((thing) => ({ ...thing, velocity: undefined }));
+    if (chosen.length < 2) break;
+    const passersBy = withMovers(scene, chosen.slice(2), random);
+    const pair = isStill ? chosen.slice(0, 2) : shuffled(random, withMovers(scene, chosen.slice(0, 2), random));
+    const opposite = isStill ? mirrored(pair) : reversed(pair);
+    const exercises = [pair, opposite].flatMap((things) => nodeExerciseOf([...things, ...passersBy], random));
+    if (new Set(exercises.map(({ answer }) => answer)).size === 2) return [{ scene, exercises }];
   }
-  const still = chosen.slice(0, 2).map((thing) => ({ ...thing, velocity: undefined }));
-  return [{ scene, exercises: exercisesOf(still, mirrored(still)) }];
+  return [];
 }

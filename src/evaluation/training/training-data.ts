@@ -9,7 +9,7 @@ import { promptParts } from '../../model/client.ts';
 import type { TrueScene } from '../dataset.ts';
 import { pictureFor } from '../evaluate-scene.ts';
 import { pairOf, rounded } from '../labels.ts';
-import { trackedMemory } from '../memory.ts';
+import { blockFor, trackedMemory } from '../memory.ts';
 import { MEASURES, readsMemory, type Measure } from '../question.ts';
 import type { Tally } from '../questions/choosing.ts';
 import { folderName } from '../synthesis.ts';
@@ -44,7 +44,7 @@ const linesIn = (blocks: Block[]): number => blocks.reduce((sum, block) => sum +
 
 /** A question about a part of a picture has no `camera`, since the node sends none. */
 function lineOf(exercise: Exercise, scene: TrueScene, spec: PictureSpec, image: string): string {
-  const { answer, measure, things, leftwardRad } = exercise;
+  const { answer, measure, things } = exercise;
   const { baseFromOptical } = scene;
   const objects = things.map(({ name, box, position }) => ({
     name,
@@ -66,7 +66,6 @@ function lineOf(exercise: Exercise, scene: TrueScene, spec: PictureSpec, image: 
     frame: baseFromOptical ? 'base' : 'optical',
     objects,
     pair: objects.length > 1 ? pairOf(objects[1], objects[0], baseFromOptical !== undefined) : undefined,
-    leftward_rad: leftwardRad,
   };
   return JSON.stringify(example, rounded);
 }
@@ -108,7 +107,8 @@ export async function writeTrainingData(
     await write(`${name}.jpg`, jpeg);
     const names = scene.things.map((thing) => thing.name);
     const isTracked = scene.history.length > 0 && measures.some(readsMemory);
-    const tracked = isTracked ? await trackedMemory(scene, job.parameters, names) : undefined;
+    const memory = isTracked ? await trackedMemory(scene, job.parameters, names) : undefined;
+    const tracked = memory && blockFor(memory.fixedFromOptical, memory.things);
     const blocks = lessonsAbout(scene, { ...job, measures }, { tally, random, tracked }).map((lesson) =>
       lesson.exercises.map((exercise) => lineOf(exercise, lesson.scene, spec, `${name}.jpg`)),
     );

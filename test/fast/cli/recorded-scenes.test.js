@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { pixelBoxOf, yawPose } from '../../../src/core/geometry/index.ts';
 import { readScene } from '../../../src/evaluation/dataset.ts';
-import { trackedMemory } from '../../../src/evaluation/memory.ts';
+import { blockAbout, trackedMemory } from '../../../src/evaluation/memory.ts';
 import { turnsRad, withBaseTurned, wrongPosesOf } from '../../../src/evaluation/poses.ts';
 import { sideWithoutPose } from '../../../src/evaluation/questions/level-two.ts';
 import { sidesDecidedByMotion } from '../../../src/evaluation/questions/motion.ts';
@@ -81,8 +81,10 @@ test("a mover's history gives the motion questions, and the robot's own motion i
   const scene = await saved((await scenesOf(at, { seconds: 1.7 })).at(-1));
   const names = scene.things.map(({ name }) => name);
   expect(sidesDecidedByMotion(scene)[0]).toMatchObject({ subject: { a: 'ball', b: 'box' }, truth: 'right' });
-  expect(await trackedMemory(scene, checkParameters({}), names)).toMatch(
-    /\nball: .*moving right at 0.5.*\nbox: .*still$/,
+  const memory = await trackedMemory(scene, checkParameters({}), names);
+  expect(blockAbout(['box', 'ball'], memory, {})).toMatch(/\nball: .*moving right at 0.5.*\nbox: .*still$/);
+  expect(blockAbout(['box', 'ball'], memory, { sideQuestion: 'from-base' })).toMatch(
+    /I face where the ball will be\.\nbox: [\d.]+ ahead, [\d.]+ left; still\nball: .*in 1 s [\d.]+ ahead, 0\.0+ \w+$/,
   );
 });
 
