@@ -2,18 +2,15 @@
 
 fit_vlm() {
   (($# == 1)) || { say "give one glTF world"; return 2; }
-  local out=$ROOT/out/vlm world=(--world "$1" --names "$ROOT/sim/sets/world-kinds.json")
-  # Only the training resumes, so the same command goes on from there.
-  if [[ ! -e $out/run ]]; then
+  local out=$ROOT/out/vlm train=("${TRAINING_PYTHON[@]}" -m sidewise_training)
+  # The same command again goes on from the last step that is whole.
+  if [[ ! -e $out/data/train.jsonl ]]; then
     rm -rf "$out"
-    sidewise synth "$out/walks" "${world[@]}" --count 44 --seed 3
-    sidewise synth "$out/rooms" "${world[@]}" --count 700 --seed 1 --still
-    sidewise synth "$out/data" --export "$out/walks" "$out/rooms" \
-      --bases 2 --scales 2 --movers 2 --most 3 --holdout 0.02 \
-      --measure direction --measure distance --measure "from the base, pose untold" \
-      --measure "own side, from-base" --measure "motion, with memory" --measure "in 1 s, with memory"
+    sidewise synth "$out/rooms" --world "$1" --names "$ROOT/sim/sets/world-kinds.json" --count 440 --seed 1 --still
+    sidewise synth "$out/data" --export "$out/rooms" --bases 2 --scales 1 --movers 1 --most 3 --holdout 0.02 \
+      --measure direction --measure distance --measure "from the base, pose untold" --measure "own side, from-base"
   fi
-  "${TRAINING_PYTHON[@]}" -m sidewise_training fit "$out/data" "$out/run" \
-    --model HuggingFaceTB/SmolVLM-500M-Instruct --pose rays --batch 1 --rate 4e-4 --rank 12 --steps 3000
+  [[ -e $out/wired ]] || "${train[@]}" wire "$out/data" "$out/wired" --model HuggingFaceTB/SmolVLM-500M-Instruct
+  "${train[@]}" fit "$out/data" "$out/run" --model "$out/wired" --batch 1 --rate 4e-4 --rank 12 --steps 600
   cp "$out"/run/lora/* "$ROOT/weights"
 }

@@ -26,6 +26,12 @@ def _parser() -> argparse.ArgumentParser:
     parser.add_argument('--quick', action='store_true', help='train a few steps, and ask the result')
     commands = parser.add_subparsers(dest='command')
 
+    wire = commands.add_parser('wire', help='wire a plain model for sides and distances, for fit to start from')
+    wire.add_argument('data', type=Path, help='a folder that `sidewise synth --export` has written')
+    wire.add_argument('lora', type=Path, help='a new folder, for the LoRA')
+    wire.add_argument('--model', default=BASE_MODEL, help='a SmolVLM: a hub id, or a folder')
+    wire.add_argument('--seed', type=int, default=0)
+
     fit = commands.add_parser('fit', help='fine-tune with LoRA; the same command again resumes')
     fit.add_argument('data', type=Path, help='a folder that `sidewise synth --export` has written')
     fit.add_argument('run', type=Path, help='a new folder, which becomes the model')
@@ -52,6 +58,13 @@ def check_hub_settings() -> None:
         raise InputError('HF_ENDPOINT must have no user, password or query; a token goes in HF_TOKEN.')
     if not re.fullmatch(r'[!-~]*', os.environ.get('HF_TOKEN', '').strip()):
         raise InputError('HF_TOKEN holds a space, a line break or a character that is not ASCII.')
+
+
+def _wire(given: argparse.Namespace) -> None:
+    from .wire import wire
+
+    wire(given.data, given.lora, given.model, given.seed)
+    print(f'Go on with: ./run train fit {given.data} RUN --model {given.lora}')
 
 
 def _fit(given: argparse.Namespace) -> None:
@@ -98,7 +111,7 @@ def main() -> int:
     parser = _parser()
     given = parser.parse_args()
     if given.quick == bool(given.command):
-        parser.error('give fit, serve or --quick')
+        parser.error('give wire, fit, serve or --quick')
     os.environ.setdefault('HF_HUB_DISABLE_TELEMETRY', '1')
     from transformers.utils import logging
 
@@ -111,7 +124,7 @@ def main() -> int:
 
             quick(BASE_MODEL)
         else:
-            {'fit': _fit, 'serve': _serve}[given.command](given)
+            {'wire': _wire, 'fit': _fit, 'serve': _serve}[given.command](given)
     except (InputError, OSError) as error:
         print(f'sidewise: {error}', file=sys.stderr)
         return 2

@@ -20,6 +20,7 @@ MOST_A_LESSON = 64
 class Thing(BaseModel):
     name: str
     box_xyxy: tuple[FiniteFloat, FiniteFloat, FiniteFloat, FiniteFloat] | None = None
+    centre_m: tuple[FiniteFloat, FiniteFloat, FiniteFloat] | None = None
 
 
 class Example(BaseModel):
@@ -28,8 +29,10 @@ class Example(BaseModel):
     camera: Camera | None = None
     measure: str = 'general'
     objects: list[Thing] = []
-    # The angle by which the first of two objects is left of the second.
-    leftward_rad: FiniteFloat | None = None
+
+    @property
+    def answer(self) -> str:
+        return ''.join(part.text or '' for part in self.messages[-1].content)
 
 
 @dataclass(frozen=True)

@@ -19,6 +19,7 @@ from . import InputError
 from .curve import Losses, write_curve
 from .data import Lesson, read_lessons, save_whole
 from .learner import Learner
+from .lora import trained_lora
 from .pose import PoseInput
 from .vlm import Vlm
 
@@ -106,7 +107,7 @@ def fit(data: Path, run: Path, recipe: Recipe) -> Losses:
     losses = Losses(**checkpoint['losses']) if checkpoint else Losses([], {})
     if checkpoint:
         learner.load_state_dict(checkpoint['trained'], strict=False)
-        # A run that an earlier release began has no ruler or protractor, whose weights come last.
+        # A run that an earlier release began has no ruler, whose weights come last.
         checkpoint['optimizer']['param_groups'][0]['params'] = list(range(len(learner.trained)))
         optimizer.load_state_dict(checkpoint['optimizer'])
     shared = accelerator.prepare(learner)
@@ -114,7 +115,9 @@ def fit(data: Path, run: Path, recipe: Recipe) -> Losses:
     batches = _batches_of(lessons, recipe, workers)
     steps = len(batches) // workers
     pictures = sorted({lesson.picture for batch in [*batches, validation] for lesson in batch if lesson.picture})
-    for picture in tqdm(pictures[accelerator.process_index :: workers], 'pictures', disable=not leads, **_bar()):
+    for picture in tqdm(
+        pictures[accelerator.process_index :: workers], 'pictures', disable=not leads, **bar_settings()
+    ):
         learner.features.of(picture)
 
     def validate() -> None:
@@ -130,13 +133,13 @@ def fit(data: Path, run: Path, recipe: Recipe) -> Losses:
             state = {'trained': learner.trained, 'optimizer': optimizer.state_dict(), 'losses': asdict(losses)}
             save_whole({'format': 1, 'settings': settings, **state}, run / CHECKPOINT_FILE)
             write_curve(losses, run)
-            learner.vlm.save_lora(run / 'lora', measures)
+            learner.vlm.save_lora(trained_lora(learner.vlm.model), run / 'lora', measures)
 
     if not checkpoint:
         validate()
         save()
     saved_at, done = time.monotonic(), len(losses.steps)
-    for step in (bar := tqdm(range(done, steps), 'training', steps, initial=done, disable=not leads, **_bar())):
+    for step in (bar := tqdm(range(done, steps), 'training', steps, initial=done, disable=not leads, **bar_settings())):
         batch, total = batches[step * workers + accelerator.process_index], 0.0
         for index, lesson in enumerate(batch, 1):
             with nullcontext() if index == len(batch) else accelerator.no_sync(shared):
@@ -160,6 +163,6 @@ def fit(data: Path, run: Path, recipe: Recipe) -> Losses:
     return losses
 
 
-def _bar() -> dict[str, float]:
+def bar_settings() -> dict[str, float]:
     """In a log, a line every few seconds is enough."""
     return {'mininterval': 0.2 if sys.stderr.isatty() else 10}

@@ -8,46 +8,38 @@ from peft import LoraConfig, get_peft_model
 from torch import Tensor, nn
 
 from .attention import PLAIN_ATTENTION
-from .coaching import gaze_loss, protractor_loss, ruler_loss
+from .coaching import gaze_loss, ruler_loss
 from .data import Features, Lesson
 from .numbers import metres_in, numbers_near
 from .packing import Packed, pack
-from .pose import RayEmbedding
 from .prediction import Prediction
 from .vlm import Vlm
 
-LORA_TARGETS = r'.*text_model.*\.(q|k|v|o|down)_proj'
+# A wired model is trained from this many layers before its first pointing head, which saves a fifth of the time.
+LAYERS_BEFORE_POINTING = 4
 MOST_TOKENS = 2048
-AIM = 0.35
 # The measure whose answers stay as they were, for this many of the likeliest tokens.
 KEPT, KEPT_TOKENS = 'naming', 3
+
+
+def _targets_in(vlm: Vlm) -> str:
+    first = min((layer for layer, _ in vlm.pointing_heads), default=0) - LAYERS_BEFORE_POINTING
+    layers = '|'.join(map(str, range(max(0, first), vlm.model.config.text_config.num_hidden_layers)))
+    return rf'.*text_model\.layers\.({layers})\..*\.(q|k|v|o|down)_proj'
 
 
 class Learner(nn.Module):
     def __init__(self, vlm: Vlm, rank: int) -> None:
         super().__init__()
         self.vlm, self.features, self.adapter = vlm, Features(vlm), vlm.adapter
-        self.lora = get_peft_model(vlm.model, LoraConfig(r=rank, lora_alpha=2 * rank, target_modules=LORA_TARGETS))
-        # These two serve training only, and are not part of the model.
-        width = vlm.model.config.text_config.hidden_size
-        self.ruler = nn.Linear(width, 1, device=vlm.device)
-        self.protractor = nn.Linear(width, 1, bias=False, device=vlm.device)
-        for weights in (*self.ruler.parameters(), self.protractor.weight):
-            nn.init.zeros_(weights)
-        if isinstance(vlm.adapter, RayEmbedding):
-            self.aim_at(vlm.adapter)
+        self.lora = get_peft_model(vlm.model, LoraConfig(r=rank, lora_alpha=2 * rank, target_modules=_targets_in(vlm)))
+        # It serves training only, and is not part of the model.
+        self.ruler = nn.Linear(vlm.model.config.text_config.hidden_size, 1, device=vlm.device)
+        nn.init.zeros_(self.ruler.weight)
+        nn.init.zeros_(self.ruler.bias)
         vlm.model.model.text_model.set_attn_implementation(PLAIN_ATTENTION)
         if vlm.device.type == 'cpu' and vlm.model.dtype == torch.bfloat16:
             vlm.model.model.vision_model.set_attn_implementation(PLAIN_ATTENTION)
-
-    @torch.no_grad()
-    def aim_at(self, rays: RayEmbedding) -> None:
-        """Starts LoRA's values on reading range and bearing. A random start sees a thirtieth as much of them."""
-        directions = nn.functional.normalize(rays.out.weight.T[: rays.PLAIN_COLUMNS])
-        for layer in self.vlm.model.model.text_model.layers:
-            rows = layer.self_attn.v_proj.lora_A['default'].weight[: len(directions)]
-            gains = layer.input_layernorm.weight.float()
-            rows += AIM * directions[: len(rows)] * gains / (gains.square() + gains.square().median() / 10)
 
     @property
     def trained(self) -> dict[str, nn.Parameter]:
@@ -58,8 +50,7 @@ class Learner(nn.Module):
         if all(example.measure == KEPT for example in lesson.examples):
             return self._drift(lesson, seen)
         total = self._word_loss(lesson, seen) + ruler_loss(self.ruler, lesson, seen)
-        total = total + protractor_loss(self.protractor, lesson, seen, self.vlm) + gaze_loss(lesson, seen, self.vlm)
-        return total / len(lesson.examples)
+        return (total + gaze_loss(lesson, seen, self.vlm)) / len(lesson.examples)
 
     @torch.no_grad()
     def validate(self, lessons: list[Lesson]) -> tuple[float, dict[str, float]]:

@@ -12,9 +12,8 @@ SAMPLES = 41
 
 def metres_in(example: Example) -> float:
     """0 unless the example asks one distance, and its answer is a plain number."""
-    answer = ''.join(part.text or '' for part in example.messages[-1].content)
     is_distance = example.measure == 'distance' and len(example.messages) == 2
-    return float(answer) if is_distance and re.fullmatch(r'\d{1,3}(\.\d+)?', answer) else 0
+    return float(example.answer) if is_distance and re.fullmatch(r'\d{1,3}(\.\d+)?', example.answer) else 0
 
 
 def numbers_near(metres: float) -> list[str]:

@@ -11,6 +11,8 @@ from .chat import Camera
 PoseInput = Literal['none', 'text', 'adapter', 'rays']
 
 FARTHEST_M = 8.0
+PER_PICTURE = 3.5
+NEAR_BASE_SHARE = 0.3
 
 
 def rotation_of(camera: Camera) -> Tensor:
@@ -52,6 +54,19 @@ class Cells(NamedTuple):
     bearing: Tensor
     order: Tensor
     height_m: Tensor
+    # From the middle of the picture, or of the view from the base, and scaled like `order`.
+    picture_up: Tensor
+    picture_left: Tensor
+    base_left: Tensor
+
+
+def _leftward(ground: Tensor, range_m: Tensor) -> Tensor:
+    """The sine of a bearing, from the middle of the near cells. Unlike the angle, it does not leap where a camera
+    that faces the robot looks past its base."""
+    weights = range_m**-2 / (range_m**-2).sum()
+    middle, usual_m = (weights * ground.sgn()).sum().sgn(), (weights * ground.abs()).sum()
+    sines = (ground * middle.conj()).imag / ground.abs().clamp(min=NEAR_BASE_SHARE * usual_m)
+    return sines / (sines.std() + 1e-3)
 
 
 def cells_of(camera: Camera, side: int) -> Cells:
@@ -62,7 +77,9 @@ def cells_of(camera: Camera, side: int) -> Cells:
     ground = torch.view_as_complex((eye + range_m[:, None] * rays)[:, :2].contiguous())
     # From the middle of the view, so that a camera that looks backwards has no seam at 180 degrees.
     bearing = (ground * ground.sgn().sum().conj()).angle()
-    return Cells(rays, range_m, ground, bearing, bearing / (bearing.std() + 1e-3), eye[2].expand(len(rays)))
+    order = bearing / (bearing.std() + 1e-3)
+    up, left = PER_PICTURE * (0.5 - torch.cartesian_prod(centres, centres).T)
+    return Cells(rays, range_m, ground, bearing, order, eye[2].expand(len(rays)), up, left, _leftward(ground, range_m))
 
 
 def _size_of(features: Tensor) -> Tensor:
@@ -84,7 +101,7 @@ class PoseAdapter(nn.Module):
         nn.init.zeros_(self.out.bias)
 
     def forward(self, features: Tensor, cells: Cells) -> Tensor:
-        rays, range_m, ground, bearing, order, height_m = cells
+        rays, range_m, ground, bearing, order, height_m, *_ = cells
         columns = [*rays.T, range_m.log(), (ground.abs() + 0.05).log(), 2 * bearing, order]
         columns += [ground.sgn().real, ground.sgn().imag, (range_m < FARTHEST_M).float(), height_m.asinh()]
         plain = torch.stack(columns, dim=-1)
@@ -106,13 +123,17 @@ class RayEmbedding(nn.Module):
     FIRST_STRENGTH = 0.5
     # The weights are kept small and multiplied by this, so that they learn faster than LoRA.
     GAIN = 4.0
-    # The first columns: range, the camera's height, bearing and order.
-    PLAIN_COLUMNS = 4
+    # For each column. Wiring reads a few, and two last ones that others lack; the rest would only blur the picture.
+    WIRED_SHARES = (1.0, 0.7, 0.0, 0.0, *[0.4] * 4, *[0.0] * 6, 1.0, 0.5, 0.0, 0.0, 1.0, 1.3)
 
-    def __init__(self, width: int) -> None:
+    def __init__(self, width: int, is_wired: bool = False) -> None:
         super().__init__()
-        self.out = nn.Linear(18, width, bias=False)
+        shares = torch.tensor(self.WIRED_SHARES) if is_wired else torch.ones(18)
+        self.out = nn.Linear(len(shares), width, bias=False)
         nn.init.normal_(self.out.weight, std=self.FIRST_STRENGTH / math.sqrt(18 / 2) / self.GAIN)
+        self.out.weight.data *= shares
+        # The wiring is fitted to it as it is.
+        self.requires_grad_(not is_wired)
 
     def forward(self, features: Tensor, cells: Cells) -> Tensor:
         # Each column has a mean near 0 and a spread near 1 in a room.
@@ -122,7 +143,8 @@ class RayEmbedding(nn.Module):
         columns += [0.7 * wave(frequency * across) for frequency in (1.5, 3) for wave in (torch.sin, torch.cos)]
         columns += [2 * cells.rays[:, 2] + 1, (cells.range_m < FARTHEST_M).float() - 0.8]
         columns += [0.5 * ((cells.ground.abs() + 0.05) / 1.5).log(), 0.5 * (2 * cells.order).sin()]
-        change: Tensor = self.GAIN * _size_of(features) * self.out(torch.stack(columns, dim=-1).to(features.device))
+        encoding = torch.stack([*columns, cells.picture_left, cells.base_left][: self.out.in_features], dim=-1)
+        change: Tensor = self.GAIN * _size_of(features) * self.out(encoding.to(features.device))
         return features + change.to(features.dtype)
 
 

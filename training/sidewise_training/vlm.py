@@ -14,8 +14,8 @@ from transformers import AutoConfig, AutoModelForImageTextToText, AutoTokenizer
 
 from . import InputError
 from .chat import Camera, Message
-from .lora import About, about_lora, merge_lora, save_lora
-from .pose import ADAPTERS, PoseInput, cells_of, in_words
+from .lora import About, about_lora, merge_lora, read_lora, save_lora
+from .pose import ADAPTERS, PoseInput, RayEmbedding, cells_of, in_words
 
 NEEDS_POSE = 'from the base, pose untold'
 GREY = (128, 128, 128)
@@ -46,14 +46,15 @@ class Vlm:
                 raise InputError(f'{source} is not a SmolVLM; give the exported data to a trainer for its family.')
             self.model: Any = AutoModelForImageTextToText.from_pretrained(base, dtype=dtype).to(device)
             self.tokenizer: Any = AutoTokenizer.from_pretrained(base)
+            self._earlier_lora = read_lora(Path(source)) if lora else {}
             if lora:
-                merge_lora(self.model, lora, Path(source))
+                merge_lora(self.model, lora, self._earlier_lora)
         except (OSError, ValueError) as error:
             reason = str(error).splitlines()[0][:200]
             raise InputError(f'Cannot load {source} ({reason}); give a hub id, or a finished run.') from error
         self.model.eval().requires_grad_(False)
         config = self.model.config
-        self.source, self.device = source, device
+        self._base, self.device = base, device
         trained_with: PoseInput = getattr(config, 'sidewise_pose', None) or 'none'
         self.pose: PoseInput = pose or trained_with
         if self.pose != trained_with:
@@ -61,7 +62,10 @@ class Vlm:
         config.sidewise_pose = None if self.pose == 'none' else self.pose
         self.side: int = config.vision_config.image_size // config.vision_config.patch_size // config.scale_factor
         self.picture_token, self.end_token = self._control('<image>'), self._control('<end_of_utterance>')
-        self.adapter = ADAPTERS[self.pose](config.text_config.hidden_size).to(device) if self.pose in ADAPTERS else None
+        width = config.text_config.hidden_size
+        self.adapter = ADAPTERS[self.pose](width).to(device) if self.pose in ADAPTERS else None
+        if self.pointing_heads and self.pose == 'rays':
+            self.adapter = RayEmbedding(width, is_wired=True).to(device)
         if self.adapter and (saved := Path(source, self.adapter.FILE)).exists():
             self.adapter.load_state_dict(torch.load(saved, map_location='cpu'))
 
@@ -69,6 +73,11 @@ class Vlm:
     def fine_tuned_on(self) -> list[str]:
         """The measures of the questions that it was fine-tuned on."""
         return getattr(self.model.config, 'sidewise_taught', [])
+
+    @property
+    def pointing_heads(self) -> list[tuple[int, int]]:
+        """Empty unless it is wired."""
+        return getattr(self.model.config, 'sidewise_pointing_heads', [])
 
     @property
     def revision(self) -> str:
@@ -133,15 +142,15 @@ class Vlm:
         self._save_adapter(folder)
         self.model.save_pretrained(folder)
 
-    def save_lora(self, folder: Path, measures: set[str]) -> None:
-        """While it is being trained. A LoRA on top of another is only saved as a whole model."""
-        if about_lora(self.source):
-            return
-        base = str(Path(self.source).resolve()) if Path(self.source).is_dir() else self.source
-        taught = sorted({*self.fine_tuned_on, *measures})
-        save_lora(
-            self.model, About(base=base, sidewise_pose=self.model.config.sidewise_pose, sidewise_taught=taught), folder
+    def save_lora(self, weights: dict[str, Tensor], folder: Path, measures: set[str]) -> None:
+        """Together with the LoRA that it started from."""
+        about = About(
+            base=str(Path(self._base).resolve()) if Path(self._base).is_dir() else self._base,
+            sidewise_pose=self.model.config.sidewise_pose,
+            sidewise_taught=sorted({*self.fine_tuned_on, *measures}),
+            sidewise_pointing_heads=self.pointing_heads,
         )
+        save_lora([self._earlier_lora, weights], about, folder)
         self._save_adapter(folder)
 
     def _save_adapter(self, folder: Path) -> None:

@@ -18,18 +18,21 @@ CAMERA = {
 }
 
 
-@pytest.fixture(scope='session')
-def tiny(tmp_path_factory):
-    folder = tmp_path_factory.mktemp('tiny')
+def write_model(folder, **text_sizes):
     config = AutoConfig.from_pretrained(BASE_MODEL)
     sizes = {'hidden_size': 32, 'intermediate_size': 32, 'num_hidden_layers': 2, 'num_attention_heads': 2}
     config.text_config.update(sizes | {'head_dim': 16, 'initializer_range': 0.2})
-    config.text_config.update({'intermediate_size': 256, 'num_key_value_heads': 1})
+    config.text_config.update({'intermediate_size': 256, 'num_key_value_heads': 1} | text_sizes)
     config.vision_config.update(sizes | {'image_size': 128})
     torch.manual_seed(0)
     AutoModelForImageTextToText.from_config(config).save_pretrained(folder)
     AutoTokenizer.from_pretrained(BASE_MODEL).save_pretrained(folder)
     return str(folder)
+
+
+@pytest.fixture(scope='session')
+def tiny(tmp_path_factory):
+    return write_model(tmp_path_factory.mktemp('tiny'))
 
 
 @pytest.fixture

@@ -14,7 +14,8 @@ from PIL import Image
 from sidewise_training.answering import Answerer
 from sidewise_training.chat import Camera, Message
 from sidewise_training.learner import Learner
-from sidewise_training.pose import ADAPTERS, cells_of, in_words
+from sidewise_training.lora import trained_lora
+from sidewise_training.pose import ADAPTERS, RayEmbedding, cells_of, in_words
 from sidewise_training.vlm import NEEDS_POSE, Vlm
 
 CPU = torch.device('cpu')
@@ -42,9 +43,9 @@ ADD_POSE = """
 import { json } from 'node:stream/consumers';
 import { poseInWords } from './src/model/embedded/pose-encoding.ts';
 import { loadPose, writePoseGraph } from './src/model/embedded/pose.ts';
-const { folder, pose, features, cameras } = await json(process.stdin);
+const { folder, pose, isWired, features, cameras } = await json(process.stdin);
 const width = features[0].length;
-await writePoseGraph(pose, folder, width, folder);
+await writePoseGraph({ input: pose, isWired }, folder, width, folder);
 const { addTo } = await loadPose(pose, { width, cellColumns: Math.sqrt(features.length) }, folder);
 const posed = [];
 for (const camera of cameras) posed.push([...(await addTo(Float32Array.from(features.flat()), camera))]);
@@ -64,10 +65,10 @@ def in_node(program, **given):
     return json.loads(done.stdout)
 
 
-@pytest.mark.parametrize('pose', ['adapter', 'rays'])
-def test_any_pose_is_encoded_as_in_training(tmp_path, pose):
+@pytest.mark.parametrize(('pose', 'is_wired'), [('adapter', False), ('rays', False), ('rays', True)])
+def test_any_pose_is_encoded_as_in_training(tmp_path, pose, is_wired):
     torch.manual_seed(0)
-    adapter, features = ADAPTERS[pose](32), torch.randn(64, 32)
+    adapter, features = RayEmbedding(32, is_wired) if is_wired else ADAPTERS[pose](32), torch.randn(64, 32)
     for weights in adapter.parameters():
         torch.nn.init.normal_(weights, std=0.1)
     torch.save(adapter.state_dict(), tmp_path / adapter.FILE)
@@ -75,7 +76,9 @@ def test_any_pose_is_encoded_as_in_training(tmp_path, pose):
     poses = [{'translation': torch.randn(3).tolist(), 'rotation': turn} for turn in turns]
     cameras = CAMERAS + [CAMERA | {'base_from_optical': one} for one in poses]
 
-    found = in_node(ADD_POSE, folder=str(tmp_path), pose=pose, features=features.tolist(), cameras=cameras)
+    found = in_node(
+        ADD_POSE, folder=str(tmp_path), pose=pose, isWired=is_wired, features=features.tolist(), cameras=cameras
+    )
 
     assert found['words'] == [in_words(Camera(**camera)) for camera in cameras]
     for camera, posed in zip(cameras, found['posed'], strict=True):
@@ -114,7 +117,7 @@ def test_a_lora_alone_answers_as_the_model_that_was_trained(tiny, data):
     plain = Answerer(Vlm(tiny, CPU, 'none', torch.float32))
     for weights in learner.trained.values():
         torch.nn.init.normal_(weights, std=0.1)
-    learner.vlm.save_lora(data / 'lora', {NEEDS_POSE})
+    learner.vlm.save_lora(trained_lora(learner.vlm.model), data / 'lora', {NEEDS_POSE})
     picture = (data / 'red.png').read_bytes()
     messages = [Message(role='user', content=[{'type': 'image'}, {'type': 'text', 'text': TEXT}])]
     trained, loaded, untrained = (

@@ -17,14 +17,15 @@ from sidewise_training import serve as serving
 from sidewise_training.__main__ import main
 from sidewise_training.answering import Answerer
 from sidewise_training.chat import Camera, Message
-from sidewise_training.coaching import cover_of, gaze_loss, protractor_loss
 from sidewise_training.data import Example, Lesson, read_lessons
 from sidewise_training.fit import Recipe, fit
 from sidewise_training.learner import Learner
+from sidewise_training.mentions import cover_of
 from sidewise_training.numbers import numbers_near
 from sidewise_training.pose import PoseAdapter, RayEmbedding, cells_of, in_words, rays_through
 from sidewise_training.prepacked import prepack
 from sidewise_training.serve import open_server
+from sidewise_training.survey import pointing_of
 from sidewise_training.vlm import Vlm
 
 CPU = torch.device('cpu')
@@ -70,23 +71,24 @@ def test_a_box_covers_its_cells_also_in_a_picture_that_is_padded():
     assert cover_of((32, 16, 64, 32), Camera(**CAMERA | {'height': 32}), 4).nonzero()[:, 0].tolist() == [10, 11]
 
 
-def test_boxes_and_an_angle_teach_the_names_where_their_things_are(tiny, data):
+def test_a_box_teaches_the_pointing_heads_where_its_thing_is(tiny, data):
     torch.manual_seed(0)
     learner = Learner(Vlm(tiny, CPU, 'rays', torch.float32), rank=4)
+    learner.vlm.model.config.sidewise_pointing_heads = [(1, 0)]
     objects = [{'name': 'red ball', 'box_xyxy': [0, 0, 32, 32]}, {'name': 'box', 'box_xyxy': [32, 32, 64, 64]}]
-    lesson = lesson_about(data, camera=CAMERA, objects=objects, leftward_rad=0.5)
+    lesson = lesson_about(data, camera=CAMERA, objects=objects)
 
-    def losses():
+    def on_things():
         with torch.no_grad():
-            seen = learner.predict(lesson)
-            return gaze_loss(lesson, seen, learner.vlm), protractor_loss(learner.protractor, lesson, seen, learner.vlm)
+            return pointing_of(lesson, learner.predict(lesson), learner.vlm, [1])[:, 0, 0]
 
-    before, optimizer = losses(), torch.optim.Adam(learner.trained.values(), 5e-3)
+    before, optimizer = on_things(), torch.optim.Adam(learner.trained.values(), 5e-3)
     for _ in range(40):
         optimizer.zero_grad()
         learner(lesson).backward()
         optimizer.step()
-    assert [after < first / 2 for after, first in zip(losses(), before, strict=True)] == [True, True]
+    assert before.min() < 0.5
+    assert (on_things() > 0.8).tolist() == [True, True]
 
 
 def test_a_naming_lesson_asks_only_that_the_answer_stay_as_it_was(tiny, data):

@@ -13,6 +13,8 @@ export const Training = z.object({
   sidewise_pose: z.enum(POSE_INPUTS).nullish(),
   /** The measures of the questions that it was fine-tuned on. */
   sidewise_taught: z.array(z.string()).default([]),
+  /** Empty unless `./run train wire` has wired it. */
+  sidewise_pointing_heads: z.array(z.unknown()).default([]),
 });
 
 /** `base` is the hub id or the folder of the model that it changes. */

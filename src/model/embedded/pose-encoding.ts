@@ -24,9 +24,14 @@ interface Cell {
   /** The bearing, scaled to a standard deviation of 1. */
   order: number;
   cameraHeightM: number;
+  /** From the middle of the picture, as a share of its width. */
+  leftShare: number;
+  /** The sine of its bearing from the middle of the near cells, scaled like `order`. */
+  baseLeft: number;
 }
 
 const FARTHEST_M = 8;
+const NEAR_BASE_SHARE = 0.3;
 const WAVES = [Math.sin, Math.cos];
 
 /** A unit ray in the base frame, for a point given as shares of the picture's width and height. */
@@ -50,24 +55,48 @@ export function poseInWords(camera: PictureCamera): string {
   return `Camera from the robot: x ${x}, y ${y}, z ${z} m, ${angles.join(', ')}.`;
 }
 
+function withUnitSpread(values: number[]): number[] {
+  const mean = sumOf(values, (value) => value) / values.length;
+  const deviation = Math.sqrt(sumOf(values, (value) => (value - mean) ** 2) / (values.length - 1));
+  return values.map((value) => value / (deviation + 1e-3));
+}
+
+type Hit = Pick<Cell, 'rangeM' | 'groundM' | 'azimuthRad'>;
+
+function leftwardSines(hits: Hit[]): number[] {
+  const nearSum = (valueOf: (hit: Hit) => number): number => sumOf(hits, (hit) => valueOf(hit) / hit.rangeM ** 2);
+  const [y, x] = WAVES.map((wave) => nearSum(({ azimuthRad }) => wave(azimuthRad)));
+  const nearBaseM = (NEAR_BASE_SHARE * nearSum(({ groundM }) => groundM)) / nearSum(() => 1);
+  return hits.map(
+    ({ azimuthRad, groundM }) => Math.sin(azimuthRad - Math.atan2(y, x)) * Math.min(1, groundM / nearBaseM),
+  );
+}
+
 function cellsOf(camera: PictureCamera, columns: number): Cell[] {
   const [eyeX, eyeY, cameraHeightM] = camera.base_from_optical.translation;
   const hits = Array.from({ length: columns ** 2 }, (_, i) => {
-    const ray = rayAt(camera, ((i % columns) + 0.5) / columns, (Math.floor(i / columns) + 0.5) / columns);
+    const across = ((i % columns) + 0.5) / columns;
+    const ray = rayAt(camera, across, (Math.floor(i / columns) + 0.5) / columns);
     const rangeM = Math.min(FARTHEST_M, Math.max(0.01, Math.abs(cameraHeightM)) / Math.max(1e-6, -ray[2]));
     const x = eyeX + rangeM * ray[0];
     const y = eyeY + rangeM * ray[1];
-    return { ray, rangeM, groundM: Math.hypot(x, y), azimuthRad: Math.atan2(y, x), cameraHeightM };
+    return {
+      ray,
+      rangeM,
+      groundM: Math.hypot(x, y),
+      azimuthRad: Math.atan2(y, x),
+      cameraHeightM,
+      leftShare: 0.5 - across,
+    };
   });
   const azimuths = hits.map(({ azimuthRad }) => azimuthRad);
   const middleRad = Math.atan2(sumOf(azimuths, Math.sin), sumOf(azimuths, Math.cos));
   const bearings = azimuths.map((rad) => Math.atan2(Math.sin(rad - middleRad), Math.cos(rad - middleRad)));
-  const mean = sumOf(bearings, (rad) => rad) / bearings.length;
-  const deviation = Math.sqrt(sumOf(bearings, (rad) => (rad - mean) ** 2) / (bearings.length - 1));
-  return hits.map((hit, i) => ({ ...hit, bearingRad: bearings[i], order: bearings[i] / (deviation + 1e-3) }));
+  const [orders, baseLefts] = [bearings, leftwardSines(hits)].map(withUnitSpread);
+  return hits.map((hit, i) => ({ ...hit, bearingRad: bearings[i], order: orders[i], baseLeft: baseLefts[i] }));
 }
 
-function forRays({ ray, rangeM, groundM, bearingRad, order, cameraHeightM }: Cell): number[] {
+function forRays({ ray, rangeM, groundM, bearingRad, order, cameraHeightM, leftShare, baseLeft }: Cell): number[] {
   const far = Math.log(rangeM / 1.5);
   const across = 2 * bearingRad;
   return [
@@ -81,6 +110,8 @@ function forRays({ ray, rangeM, groundM, bearingRad, order, cameraHeightM }: Cel
     Number(rangeM < FARTHEST_M) - 0.8,
     0.5 * Math.log((groundM + 0.05) / 1.5),
     0.5 * Math.sin(2 * order),
+    3.5 * leftShare,
+    baseLeft,
   ];
 }
 

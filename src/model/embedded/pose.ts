@@ -18,7 +18,8 @@ export interface Pose {
   addTo(features: Float32Array, camera: PictureCamera): Promise<Float32Array>;
 }
 
-const RAY_COLUMNS = 18;
+/** Only a wired model reads the encoding's last two columns. */
+const RAY_COLUMNS = { wired: 20, plain: 18 };
 const RAY_GAIN = 4;
 const ADAPTER_COLUMNS = 77;
 const ADAPTER_WIDTH = 512;
@@ -49,10 +50,16 @@ const adapterShapes = (width: number): Record<string, number[]> => ({
 });
 
 /** Input: the features and the pose's encoding. The change to a feature is in units of that feature's size. */
-export async function writePoseGraph(input: PoseInput, run: string, width: number, folder: string): Promise<void> {
+export async function writePoseGraph(
+  { input, isWired }: { input: PoseInput; isWired: boolean },
+  run: string,
+  width: number,
+  folder: string,
+): Promise<void> {
   const [file] = poseFileOf(input);
   if (!file) return;
-  const shapes = input === 'rays' ? { 'out.weight': [width, RAY_COLUMNS] } : adapterShapes(width);
+  const rayColumns = RAY_COLUMNS[isWired ? 'wired' : 'plain'];
+  const shapes = input === 'rays' ? { 'out.weight': [width, rayColumns] } : adapterShapes(width);
   const layers = new Layers(join(folder, 'pose.onnx'), await tensorsIn(join(run, file), shapes));
   const { graph } = layers;
   const features = graph.input('features', [1, 'cells', width]);
@@ -60,7 +67,8 @@ export async function writePoseGraph(input: PoseInput, run: string, width: numbe
   const size = graph.op('Sqrt', [graph.op('ReduceMean', [graph.op('Mul', [features, features])], { axes: [2] })]);
 
   async function fromRays(): Promise<string> {
-    const embedding = await layers.project(encoding, 'out', inFloat32);
+    const read = graph.op('Slice', [encoding, graph.integers(0), graph.integers(rayColumns), graph.integers(2)]);
+    const embedding = await layers.project(read, 'out', inFloat32);
     return graph.op('Mul', [embedding, graph.constant(Float32Array.of(RAY_GAIN))]);
   }
   async function fromAdapter(): Promise<string> {

@@ -16,7 +16,7 @@ const Config = EmbeddableConfig.and(Training);
 
 const smolVlmWith = (lora?: Lora): Conversion => ({
   kind: 'vlms',
-  version: [lora ? 3 : 2],
+  version: [4],
   tokenizerFiles: ['tokenizer.json'],
   weightFilesFor(config) {
     const { data } = Config.safeParse(config);
@@ -29,7 +29,8 @@ const smolVlmWith = (lora?: Lora): Conversion => ({
     const training = Training.parse(lora ?? config);
     const vocabulary = (await readJson(folder, 'tokenizer.json')) as Vocabulary;
     const changes = lora && (await changesOf(lora, tensor));
-    await writePoseGraph(training.sidewise_pose ?? 'none', lora?.folder ?? folder, config.text_config.hidden_size, out);
+    const pose = { input: training.sidewise_pose ?? 'none', isWired: training.sidewise_pointing_heads.length > 0 };
+    await writePoseGraph(pose, lora?.folder ?? folder, config.text_config.hidden_size, out);
     const shape = await writeSmolVlmGraphs(tensor, config, chatTokenizer(vocabulary).firstToken, out, changes);
     for (const [name, contents] of Object.entries({ shape, tokenizer: vocabulary, training }))
       await writeFile(join(out, `${name}.json`), JSON.stringify(contents));

@@ -1,0 +1,83 @@
+"""Wires a model for sides and distances by least squares, from one pass over a few lessons.
+
+Some heads already lead from a name to its thing in the picture. They are made to bring back the thing's place, and
+later heads take that to the answer. Gradients need thousands of lessons to find these two steps.
+"""
+
+import math
+
+import torch
+from torch import Tensor
+
+from .circuit import Circuit, Head, quiet_directions, reader_of, rms_of
+from .survey import USUAL_RANGE_M, Survey, middle_layers
+from .vlm import Vlm
+
+POINTING_HEADS = 3
+# Their attention is spread so widely that every place would be near the middle.
+SHARPER = 2.0
+PLACE = ('picture left', 'picture up', 'base left', 'distance')
+# Against the size of a state's usual channel. The model damps a direction that it does not use, to about this share.
+PLACE_SIZE, KEPT_SHARE = 5.0, 0.35
+# Attention, in logits: enough to keep a name's on the picture, and to take all of an answer's.
+TO_PICTURE, TO_SOURCE = 8.0, 30.0
+# For each unit of a number, what each first word of an answer gains, as a share of LOGITS.
+LEFT = {' Left': 1.0, ' Right': -1.0}
+UP = {' Above': 1.0, ' Below': -1.0}
+DIGITS = {str(digit): math.log((digit + 0.5) / USUAL_RANGE_M) for digit in range(7)}
+# The later layers let through a part of this, and add a liking of their own for one word.
+LOGITS = 8.0
+# One head for each: the question, the token whose number answers it, the words that it raises, and its sign.
+ROUTES = [
+    ('distance', 'is first name', DIGITS, 1),
+    ('block', 'is latest place', LEFT, 1),
+    ('picture left', 'is first name', LEFT, 1),
+    ('picture left', 'is second name', LEFT, -1),
+    ('picture up', 'is first name', UP, 1),
+    ('picture up', 'is second name', UP, -1),
+    ('base left', 'is first name', LEFT, 1),
+    ('base left', 'is second name', LEFT, -1),
+]
+
+
+def pointing_heads(pointing: Tensor) -> list[Head]:
+    middle = middle_layers(pointing.shape[1])
+    shares = pointing.mean(0)[middle.start : middle.stop]
+    best = shares.flatten().topk(POINTING_HEADS).indices.tolist()
+    return [Head(middle.start + index // shares.shape[1], index % shares.shape[1]) for index in best]
+
+
+def _saying(logits: dict[str, float], vlm: Vlm, last_states: Tensor) -> Tensor:
+    """The smallest change of a state that changes the words' logits so."""
+    words = [vlm.tokenizer.encode(word, add_special_tokens=False)[0] for word in logits]
+    rows = (vlm.model.lm_head.weight[words] * vlm.model.model.text_model.norm.weight).float().cpu()
+    change: Tensor = torch.linalg.pinv(rows) @ torch.tensor(list(logits.values()))
+    return change * rms_of(last_states).median()
+
+
+def _bring_back_places(circuit: Circuit, survey: Survey, pointers: list[Head], layer: int) -> dict[str, Tensor]:
+    """Gives the direction along which each number of its place can be read from a name, at that layer."""
+    facts, states, _ = survey
+    quiet = dict(zip(PLACE, quiet_directions(states[layer][facts['is cell'] == 0], len(PLACE)), strict=True))
+    size = PLACE_SIZE * rms_of(states[layer][facts['is name'] == 1]).median()
+    for head in pointers:
+        read = {fact: reader_of(states[head.layer], facts[fact]) for fact in ('is name', 'is cell', *PLACE)}
+        circuit.sharpen(head, SHARPER)
+        circuit.attend(head, read['is name'], read['is cell'], TO_PICTURE)
+        for number in PLACE:
+            circuit.carry(head, read[number], quiet[number] * size / len(pointers))
+    return {number: direction / (KEPT_SHARE * PLACE_SIZE) for number, direction in quiet.items()}
+
+
+def wiring_of(survey: Survey, pointers: list[Head], vlm: Vlm) -> dict[str, Tensor]:
+    facts, states, _ = survey
+    circuit, layer = Circuit(vlm.model, states), max(head.layer for head in pointers) + 1
+    numbers = _bring_back_places(circuit, survey, pointers, layer)
+    numbers['block'] = reader_of(states[layer], facts['block'])
+    for index, (question, source, words, sign) in enumerate(ROUTES):
+        if (is_asked := facts[f'asks {question}'] == 1).any():
+            head, asks = Head(layer, index), reader_of(states[layer], facts[f'asks {question}'])
+            # Any other question reads -1, so the head then rests on the first token.
+            circuit.attend(head, asks, reader_of(states[layer], facts[source] - facts['is start']), TO_SOURCE)
+            circuit.carry(head, numbers[question], sign * LOGITS * _saying(words, vlm, states[max(states)][is_asked]))
+    return circuit.lora()
