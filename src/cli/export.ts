@@ -55,7 +55,7 @@ export async function exportScenes(paths: string[], out: string, seed: number, f
   await print(
     flags.json
       ? JSON.stringify({ folder: out, ...counts })
-      : `Wrote ${rendered} rendered, ${real} real and ${general} general examples to ${out}, and ${validation} for validation. Train with: ./run train fit ${out} RUN`,
+      : `Wrote ${rendered} rendered, ${real} real and ${general} general examples to ${out}, and ${validation} for validation. Go on with: ./run train wire ${out} LORA`,
   );
   return 0;
 }

@@ -63,7 +63,7 @@ def check_hub_settings() -> None:
 def _wire(given: argparse.Namespace) -> None:
     from .wire import wire
 
-    wire(given.data, given.lora, given.model, given.seed)
+    print(f'Wired for: {", ".join(wire(given.data, given.lora, given.model, given.seed))}.')
     print(f'Go on with: ./run train fit {given.data} RUN --model {given.lora}')
 
 

@@ -6,6 +6,8 @@ from typing import Any, NamedTuple
 import torch
 from torch import Tensor, nn
 
+from .pose import rms_of
+
 # Against the mean square of a normalised state's channels, which is 1.
 RIDGE = 1e-3
 # The rotary embedding hardly turns this many pairs of a key's channels, so they match at any distance.
@@ -17,10 +19,6 @@ KEY_SIZE = 2.0
 class Head(NamedTuple):
     layer: int
     number: int
-
-
-def rms_of(states: Tensor) -> Tensor:
-    return states.float().square().mean(-1, keepdim=True).sqrt()
 
 
 def reader_of(states: Tensor, wanted: Tensor) -> Tensor:

@@ -11,7 +11,7 @@ from .data import Example, Thing
 from .packing import Packed
 from .vlm import Vlm
 
-# A line of the memory block, up to the end of any of its places.
+# A line of the block that memory-block.ts writes, up to the end of any of its places.
 LINE = re.compile(r'(?P<name>.+?): (?P<before>.*?)[\d.]+ (ahead|behind), [\d.]+ (?P<side>left|right)')
 
 
@@ -56,7 +56,7 @@ def entries_in(path: list[int], packed: Packed, vlm: Vlm) -> list[Entry]:
 
 
 def mentions_in(example: Example, path: list[int], packed: Packed, vlm: Vlm) -> list[Mention]:
-    """A name that follows a space twice is left out, as "table" does beside "coffee table"."""
+    """A name is left out if it is not clear which tokens mean it, as with "table" beside "coffee table"."""
     tokens, mentions = packed.tokens[path].tolist(), []
     for thing in example.objects:
         name = vlm.name_tokens(thing.name)

@@ -82,7 +82,7 @@ def cells_of(camera: Camera, side: int) -> Cells:
     return Cells(rays, range_m, ground, bearing, order, eye[2].expand(len(rays)), up, left, _leftward(ground, range_m))
 
 
-def _size_of(features: Tensor) -> Tensor:
+def rms_of(features: Tensor) -> Tensor:
     return features.float().square().mean(-1, keepdim=True).sqrt()
 
 
@@ -106,7 +106,7 @@ class PoseAdapter(nn.Module):
         columns += [ground.sgn().real, ground.sgn().imag, (range_m < FARTHEST_M).float(), height_m.asinh()]
         plain = torch.stack(columns, dim=-1)
         waves = [0.3 * wave(frequency * plain) for frequency in self.FREQUENCIES for wave in (torch.sin, torch.cos)]
-        encoding, size = torch.cat([plain, *waves], dim=-1).to(features.device), _size_of(features)
+        encoding, size = torch.cat([plain, *waves], dim=-1).to(features.device), rms_of(features)
         change: Tensor = size * self.out(nn.functional.gelu(self.picture(features / size) + self.pose(encoding)))
         return features + change.to(features.dtype)
 
@@ -123,7 +123,7 @@ class RayEmbedding(nn.Module):
     FIRST_STRENGTH = 0.5
     # The weights are kept small and multiplied by this, so that they learn faster than LoRA.
     GAIN = 4.0
-    # For each column. Wiring reads a few, and two last ones that others lack; the rest would only blur the picture.
+    # The strength of each column in a wired model, which has two more. Those that it does not read are 0.
     WIRED_SHARES = (1.0, 0.7, 0.0, 0.0, *[0.4] * 4, *[0.0] * 6, 1.0, 0.5, 0.0, 0.0, 1.0, 1.3)
 
     def __init__(self, width: int, is_wired: bool = False) -> None:
@@ -144,7 +144,7 @@ class RayEmbedding(nn.Module):
         columns += [2 * cells.rays[:, 2] + 1, (cells.range_m < FARTHEST_M).float() - 0.8]
         columns += [0.5 * ((cells.ground.abs() + 0.05) / 1.5).log(), 0.5 * (2 * cells.order).sin()]
         encoding = torch.stack([*columns, cells.picture_left, cells.base_left][: self.out.in_features], dim=-1)
-        change: Tensor = self.GAIN * _size_of(features) * self.out(encoding.to(features.device))
+        change: Tensor = self.GAIN * rms_of(features) * self.out(encoding.to(features.device))
         return features + change.to(features.dtype)
 
 

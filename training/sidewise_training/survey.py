@@ -20,7 +20,8 @@ from .vlm import NEEDS_POSE, Vlm
 FIRST_DEPTH, LAST_DEPTH = 0.28, 0.68
 USUAL_RANGE_M = 1.5
 MIN_COVER = 0.5
-# The present place is read before it is known whether a forecast will follow.
+# The head takes the place with the highest of these. A model reads left to right, so at a thing's present place it
+# cannot know whether a forecast will follow.
 LATEST = {'forecast': 1.0, 'now': 0.55, 'past': -0.1}
 QUESTIONS = ('picture left', 'picture up', 'base left', 'block', 'distance')
 
@@ -30,7 +31,7 @@ Facts = dict[str, Tensor]
 
 class Survey(NamedTuple):
     facts: Facts
-    # By layer: each token's state before it. The last is after the last layer.
+    # For the middle layers and the last one: each token's state before that layer.
     states: dict[int, Tensor]
     # See `pointing_of`.
     pointing: Tensor
@@ -41,8 +42,11 @@ def middle_layers(layers: int) -> range:
     return range(first, max(first + 1, round(LAST_DEPTH * layers)))
 
 
-def _question_of(example: Example) -> str | None:
-    if example.measure == 'direction':
+def question_of(example: Example) -> str | None:
+    """One of QUESTIONS, or None for any other."""
+    if not example.objects:
+        return None
+    if example.measure in ('direction', 'in the picture'):
         return 'picture up' if example.answer in ('Above', 'Below') else 'picture left'
     if example.measure.startswith('own side'):
         return 'block'
@@ -78,7 +82,7 @@ def facts_of(lesson: Lesson, seen: Prediction, vlm: Vlm) -> Facts:
     facts['is start'][0] = 1
     assert lesson.camera
     for number, (example, path) in enumerate(zip(lesson.examples, packed.paths, strict=True)):
-        cells, question = cells_in(path, packed, vlm), _question_of(example)
+        cells, question = cells_in(path, packed, vlm), question_of(example)
         _note_cells(facts, cells, lesson.camera, vlm.side)
         mentions = {mention.thing.name: mention for mention in mentions_in(example, path, packed, vlm)}
         for role, thing in zip(('is first name', 'is second name'), example.objects, strict=False):

@@ -9,13 +9,14 @@ from typing import Any
 import numpy as np
 import torch
 from PIL import Image, ImageOps
+from safetensors import SafetensorError
 from torch import Tensor
 from transformers import AutoConfig, AutoModelForImageTextToText, AutoTokenizer
 
 from . import InputError
 from .chat import Camera, Message
 from .lora import About, about_lora, merge_lora, read_lora, save_lora
-from .pose import ADAPTERS, PoseInput, RayEmbedding, cells_of, in_words
+from .pose import ADAPTERS, PoseAdapter, PoseInput, RayEmbedding, cells_of, in_words
 
 NEEDS_POSE = 'from the base, pose untold'
 GREY = (128, 128, 128)
@@ -49,7 +50,7 @@ class Vlm:
             self._earlier_lora = read_lora(Path(source)) if lora else {}
             if lora:
                 merge_lora(self.model, lora, self._earlier_lora)
-        except (OSError, ValueError) as error:
+        except (OSError, ValueError, SafetensorError) as error:
             reason = str(error).splitlines()[0][:200]
             raise InputError(f'Cannot load {source} ({reason}); give a hub id, or a finished run.') from error
         self.model.eval().requires_grad_(False)
@@ -62,12 +63,21 @@ class Vlm:
         config.sidewise_pose = None if self.pose == 'none' else self.pose
         self.side: int = config.vision_config.image_size // config.vision_config.patch_size // config.scale_factor
         self.picture_token, self.end_token = self._control('<image>'), self._control('<end_of_utterance>')
-        width = config.text_config.hidden_size
-        self.adapter = ADAPTERS[self.pose](width).to(device) if self.pose in ADAPTERS else None
-        if self.pointing_heads and self.pose == 'rays':
-            self.adapter = RayEmbedding(width, is_wired=True).to(device)
-        if self.adapter and (saved := Path(source, self.adapter.FILE)).exists():
-            self.adapter.load_state_dict(torch.load(saved, map_location='cpu'))
+        self.adapter = self._adapter_in(Path(source))
+
+    def _adapter_in(self, folder: Path) -> PoseAdapter | RayEmbedding | None:
+        """A new one if the folder has none. Wiring, though, reads only the rays that it was fitted to."""
+        width = self.model.config.text_config.hidden_size
+        if self.pointing_heads and self.pose != 'rays':
+            raise InputError(f'{folder} is wired to its rays; leave out --pose.')
+        if self.pointing_heads and not (folder / RayEmbedding.FILE).exists():
+            raise InputError(f'Cannot load {folder} (it has no {RayEmbedding.FILE}); wire it again.')
+        if self.pose not in ADAPTERS:
+            return None
+        adapter = RayEmbedding(width, is_wired=True) if self.pointing_heads else ADAPTERS[self.pose](width)
+        if (folder / adapter.FILE).exists():
+            adapter.load_state_dict(torch.load(folder / adapter.FILE, map_location='cpu'))
+        return adapter.to(self.device)
 
     @property
     def fine_tuned_on(self) -> list[str]:

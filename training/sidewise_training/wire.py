@@ -1,6 +1,7 @@
 """`./run train wire`: from data to a LoRA that `fit` can start from."""
 
 import random
+from dataclasses import replace
 from pathlib import Path
 
 import torch
@@ -12,18 +13,28 @@ from .data import Lesson, read_lessons
 from .fit import bar_settings
 from .learner import Learner
 from .pose import RayEmbedding
-from .survey import Survey, joined, survey_of
+from .survey import QUESTIONS, Survey, joined, question_of, survey_of
 from .vlm import Vlm
 from .wiring import ROUTES, pointing_heads, wiring_of
 
-MOST_LESSONS = 130
+# Every token's states are held, which for these is about 4 GB.
+MOST_LESSONS, MOST_A_LESSON = 130, 10
+
+
+def _wired_part_of(lesson: Lesson) -> Lesson:
+    examples = [example for example in lesson.examples if question_of(example)]
+    chosen = random.Random(0).sample(range(len(examples)), min(len(examples), MOST_A_LESSON))
+    return replace(lesson, examples=[examples[index] for index in sorted(chosen)])
 
 
 def lessons_in(data: Path, seed: int) -> list[Lesson]:
     """Each with a picture of its own, since one picture's cells teach a reader little the second time."""
-    lessons = [lesson for lesson in read_lessons(data / 'train.jsonl') if lesson.picture and lesson.camera]
+    parts = map(_wired_part_of, read_lessons(data / 'train.jsonl'))
+    lessons = [lesson for lesson in parts if lesson.picture and lesson.camera and lesson.examples]
     if len(lessons) == 0:
-        raise InputError(f"{data / 'train.jsonl'} has no picture with a camera's pose; export frames that have one.")
+        raise InputError(
+            f"{data / 'train.jsonl'} asks no side or distance with a camera's pose; export such questions."
+        )
     random.Random(seed).shuffle(lessons)
     return list({lesson.picture: lesson for lesson in lessons}.values())[:MOST_LESSONS]
 
@@ -36,7 +47,8 @@ def surveyed(lessons: list[Lesson], vlm: Vlm) -> Survey:
     return joined(surveys)
 
 
-def wire(data: Path, folder: Path, model: str, seed: int) -> None:
+def wire(data: Path, folder: Path, model: str, seed: int) -> list[str]:
+    """Gives the kinds of question that the data let it wire."""
     if folder.exists():
         raise InputError(f'{folder} exists; give a new folder.')
     lessons = lessons_in(data, seed)
@@ -52,4 +64,7 @@ def wire(data: Path, folder: Path, model: str, seed: int) -> None:
         raise InputError(f'No question in {data / "train.jsonl"} names a thing with a box; export it again.')
     heads = pointing_heads(survey.pointing)
     vlm.model.config.sidewise_pointing_heads = heads
-    vlm.save_lora(wiring_of(survey, heads, vlm), folder, set())
+    partial = folder.with_name(f'{folder.name}.part')
+    vlm.save_lora(wiring_of(survey, heads, vlm), partial, set())
+    partial.rename(folder)
+    return [kind for kind in QUESTIONS if (survey.facts[f'asks {kind}'] == 1).any()]

@@ -9,7 +9,8 @@ import math
 import torch
 from torch import Tensor
 
-from .circuit import Circuit, Head, quiet_directions, reader_of, rms_of
+from .circuit import Circuit, Head, quiet_directions, reader_of
+from .pose import rms_of
 from .survey import USUAL_RANGE_M, Survey, middle_layers
 from .vlm import Vlm
 
@@ -17,15 +18,17 @@ POINTING_HEADS = 3
 # Their attention is spread so widely that every place would be near the middle.
 SHARPER = 2.0
 PLACE = ('picture left', 'picture up', 'base left', 'distance')
-# Against the size of a state's usual channel. The model damps a direction that it does not use, to about this share.
-PLACE_SIZE, KEPT_SHARE = 5.0, 0.35
+# One unit of a place is written this many times as large as a state's root mean square.
+PLACE_SIZE = 5.0
+# The layers on the way damp what is written, to about this share.
+KEPT_SHARE = 0.35
 # Attention, in logits: enough to keep a name's on the picture, and to take all of an answer's.
 TO_PICTURE, TO_SOURCE = 8.0, 30.0
-# For each unit of a number, what each first word of an answer gains, as a share of LOGITS.
+# A route adds its number, times one of these, times LOGITS, to the logit of an answer's first word.
 LEFT = {' Left': 1.0, ' Right': -1.0}
 UP = {' Above': 1.0, ' Below': -1.0}
 DIGITS = {str(digit): math.log((digit + 0.5) / USUAL_RANGE_M) for digit in range(7)}
-# The later layers let through a part of this, and add a liking of their own for one word.
+# Large, since the later layers damp it and add a bias of their own.
 LOGITS = 8.0
 # One head for each: the question, the token whose number answers it, the words that it raises, and its sign.
 ROUTES = [

@@ -6,11 +6,12 @@ import torch
 from conftest import CAMERA, write_model
 
 from sidewise_training import InputError
-from sidewise_training.circuit import quiet_directions, reader_of, rms_of
+from sidewise_training.circuit import quiet_directions, reader_of
 from sidewise_training.data import read_lessons
 from sidewise_training.fit import Recipe, fit
 from sidewise_training.learner import Learner
 from sidewise_training.mentions import entries_in
+from sidewise_training.pose import rms_of
 from sidewise_training.vlm import Vlm
 from sidewise_training.wire import wire
 
@@ -95,7 +96,7 @@ def test_a_run_on_top_of_a_lora_has_one_that_holds_both(small, data):
 
 
 def test_what_cannot_be_wired_is_refused_with_its_cause(small, tiny, data):
-    with pytest.raises(InputError, match='names a thing with a box'):
+    with pytest.raises(InputError, match='no side or distance'):
         wire(data, data / 'wired', small, seed=0)
     random_blocks(data, seed=1)
     with pytest.raises(InputError, match='too few heads'):
@@ -105,3 +106,16 @@ def test_what_cannot_be_wired_is_refused_with_its_cause(small, tiny, data):
         wire(data, data / 'wired', small, seed=0)
     with pytest.raises(InputError, match='has been trained already'):
         wire(data, data / 'twice', str(data / 'wired'), seed=0)
+
+
+def test_a_wired_model_is_refused_without_the_rays_that_it_reads(small, data):
+    random_blocks(data, seed=1)
+    assert wire(data, data / 'wired', small, seed=0) == ['block']
+    with pytest.raises(InputError, match='leave out --pose'):
+        Vlm(str(data / 'wired'), CPU, 'none')
+    (data / 'wired/pose-rays.pt').unlink()
+    with pytest.raises(InputError, match=r'Cannot load .*pose-rays'):
+        Vlm(str(data / 'wired'), CPU)
+    (data / 'wired/lora.safetensors').write_text('cut')
+    with pytest.raises(InputError, match='Cannot load'):
+        Vlm(str(data / 'wired'), CPU)

@@ -98,7 +98,8 @@ function* vote(view: SideView, text: string, things: Remembered[], mirror: boole
   const inOrder = view.memory.toSorted((a, b) => rankOf(a) - rankOf(b));
   const context = memoryBlock(inOrder, upright, frame.stampNs, mirror);
   const picture = { image, format: profile.picture, turnRad: upright.turnRad, mirror };
-  const needsPose = !('hint' in view.about);
+  // A model that is asked from the base has learnt nothing of hints, or of closer and farther.
+  const needsPose = !('hint' in view.about) && !(view.isAcross && asksFromBase(profile));
   const choice = yield* choose({ context, contextVaries: true, text, picture, needsPose }, view.words);
   return mirror && !view.isAcross ? opposite(choice) : choice;
 }
