@@ -11,6 +11,6 @@ fit_vlm() {
       --measure direction --measure distance --measure "from the base, pose untold" --measure "own side, from-base"
     "${train[@]}" wire "$out/data" "$out/wired" --model HuggingFaceTB/SmolVLM-500M-Instruct
   fi
-  "${train[@]}" fit "$out/data" "$out/run" --model "$out/wired" --batch 1 --rate 4e-4 --rank 12 --steps 600
+  "${train[@]}" fit "$out/data" "$out/run" --model "$out/wired" --batch 1 --rate 4e-4 --rank 12 --steps 400
   cp "$out"/run/lora/* "$ROOT/weights"
 }

@@ -1,4 +1,4 @@
-"""Losses on the steps towards an answer. One word says too little for a few thousand lessons to find those steps."""
+"""Where the plain loss on an answer's words would teach too little, or the wrong thing."""
 
 import math
 
@@ -8,10 +8,12 @@ from torch import Tensor, nn
 from .data import Lesson
 from .numbers import metres_in
 from .prediction import Prediction
-from .survey import pointing_of
+from .survey import question_of
 from .vlm import Vlm
 
-WEIGHTS = {'ruler': 3.0, 'gaze': 1.0}
+RULER_WEIGHT = 3.0
+SIDE_TEMPERATURE = 6.0
+SIDE_WORDS = {'picture left': ('Left', 'Right'), 'base left': ('Left', 'Right'), 'picture up': ('Above', 'Below')}
 
 
 def ruler_loss(ruler: nn.Linear, lesson: Lesson, seen: Prediction) -> Tensor:
@@ -24,13 +26,18 @@ def ruler_loss(ruler: nn.Linear, lesson: Lesson, seen: Prediction) -> Tensor:
             log_metres.append(math.log(metres))
     guessed = ruler(seen.hidden[before_digits].float())[:, 0]
     true = torch.tensor(log_metres, device=guessed.device)
-    return WEIGHTS['ruler'] * nn.functional.smooth_l1_loss(guessed, true, reduction='sum', beta=0.1)
+    return RULER_WEIGHT * nn.functional.smooth_l1_loss(guessed, true, reduction='sum', beta=0.1)
 
 
-def gaze_loss(lesson: Lesson, seen: Prediction, vlm: Vlm) -> Tensor:
-    """The heads that bring back a thing's place must look at that thing."""
-    if not vlm.pointing_heads:
-        return torch.zeros(())
-    layers, heads = zip(*vlm.pointing_heads, strict=True)
-    on_things = pointing_of(lesson, seen, vlm, layers)[:, range(len(layers)), heads]
-    return WEIGHTS['gaze'] * -(on_things + 0.02).log().mean(1).sum()
+def softened(lesson: Lesson, seen: Prediction, vlm: Vlm) -> Tensor:
+    """The logits, with those of a side in the picture drawn together.
+
+    Wiring is as sure where a name has led to the wrong thing. The quickest way to lower that loss is to undo it.
+    """
+    logits = seen.logits.clone()
+    for number, example in enumerate(lesson.examples):
+        if vlm.pointing_heads and (words := SIDE_WORDS.get(question_of(example) or '')):
+            row, pair = seen.rows_of(number)[0], [vlm.answer_tokens(word)[0] for word in words]
+            both = seen.logits[row, pair]
+            logits[row, pair] = both.mean() + (both - both.mean()) / SIDE_TEMPERATURE
+    return logits

@@ -8,7 +8,7 @@ from peft import LoraConfig, get_peft_model
 from torch import Tensor, nn
 
 from .attention import PLAIN_ATTENTION
-from .coaching import gaze_loss, ruler_loss
+from .coaching import ruler_loss, softened
 from .data import Features, Lesson
 from .numbers import metres_in, numbers_near
 from .packing import Packed, pack
@@ -50,7 +50,7 @@ class Learner(nn.Module):
         if all(example.measure == KEPT for example in lesson.examples):
             return self._drift(lesson, seen)
         total = self._word_loss(lesson, seen) + ruler_loss(self.ruler, lesson, seen)
-        return (total + gaze_loss(lesson, seen, self.vlm)) / len(lesson.examples)
+        return total / len(lesson.examples)
 
     @torch.no_grad()
     def validate(self, lessons: list[Lesson]) -> tuple[float, dict[str, float]]:
@@ -83,7 +83,9 @@ class Learner(nn.Module):
         for number, example in enumerate(lesson.examples):
             if metres := metres_in(example):
                 self._spread(wanted, seen.rows_of(number), seen.packed, metres)
-        return nn.functional.cross_entropy(seen.logits, wanted.to(self.vlm.device), reduction='sum')
+        return nn.functional.cross_entropy(
+            softened(lesson, seen, self.vlm), wanted.to(self.vlm.device), reduction='sum'
+        )
 
     def _spread(self, wanted: Tensor, rows: Tensor, packed: Packed, metres: float) -> None:
         """Gives each token of a distance its probability among the near numbers that begin the same way."""

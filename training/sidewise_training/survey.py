@@ -2,7 +2,6 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Iterable
 from typing import NamedTuple
 
 import torch
@@ -33,7 +32,7 @@ class Survey(NamedTuple):
     facts: Facts
     # For the middle layers and the last one: each token's state before that layer.
     states: dict[int, Tensor]
-    # See `pointing_of`.
+    # See `_pointing_of`.
     pointing: Tensor
 
 
@@ -104,7 +103,7 @@ def _free(values: Tensor) -> Tensor:
     return values.where(values != 0, math.nan)
 
 
-def pointing_of(lesson: Lesson, seen: Prediction, vlm: Vlm, layers: Iterable[int]) -> Tensor:
+def _pointing_of(lesson: Lesson, seen: Prediction, vlm: Vlm) -> Tensor:
     """By mention, layer and head: the share of its attention to the picture that goes to its thing."""
     is_cell, covers = seen.packed.tokens == vlm.picture_token, {}
     for example, path in zip(lesson.examples, seen.packed.paths, strict=True):
@@ -114,7 +113,7 @@ def pointing_of(lesson: Lesson, seen: Prediction, vlm: Vlm, layers: Iterable[int
                 covers[token] = cover_of(thing.box_xyxy, lesson.camera, vlm.side).repeat(
                     int(is_cell.sum()) // vlm.side**2
                 )
-    paid = torch.stack([seen.attentions[layer][0, :, list(covers)] for layer in layers])[..., is_cell].float()
+    paid = torch.stack([layer[0, :, list(covers)] for layer in seen.attentions])[..., is_cell].float()
     cover = torch.stack(list(covers.values())).to(paid) if covers else paid
     return ((paid * cover).sum(-1) / (paid.sum(-1) + 1e-9)).permute(2, 0, 1)
 
@@ -122,9 +121,7 @@ def pointing_of(lesson: Lesson, seen: Prediction, vlm: Vlm, layers: Iterable[int
 def survey_of(lesson: Lesson, seen: Prediction, vlm: Vlm) -> Survey:
     middle = middle_layers(len(seen.attentions))
     states = {layer: seen.states[layer][0].cpu() for layer in [*middle, middle.stop, len(seen.attentions) - 1]}
-    return Survey(
-        facts_of(lesson, seen, vlm), states, pointing_of(lesson, seen, vlm, range(len(seen.attentions))).cpu()
-    )
+    return Survey(facts_of(lesson, seen, vlm), states, _pointing_of(lesson, seen, vlm).cpu())
 
 
 def joined(surveys: list[Survey]) -> Survey:

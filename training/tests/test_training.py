@@ -17,6 +17,7 @@ from sidewise_training import serve as serving
 from sidewise_training.__main__ import main
 from sidewise_training.answering import Answerer
 from sidewise_training.chat import Camera, Message
+from sidewise_training.coaching import softened
 from sidewise_training.data import Example, Lesson, read_lessons
 from sidewise_training.fit import Recipe, fit
 from sidewise_training.learner import Learner
@@ -25,7 +26,6 @@ from sidewise_training.numbers import numbers_near
 from sidewise_training.pose import PoseAdapter, RayEmbedding, cells_of, in_words, rays_through
 from sidewise_training.prepacked import prepack
 from sidewise_training.serve import open_server
-from sidewise_training.survey import pointing_of
 from sidewise_training.vlm import Vlm
 
 CPU = torch.device('cpu')
@@ -71,24 +71,20 @@ def test_a_box_covers_its_cells_also_in_a_picture_that_is_padded():
     assert cover_of((32, 16, 64, 32), Camera(**CAMERA | {'height': 32}), 4).nonzero()[:, 0].tolist() == [10, 11]
 
 
-def test_a_box_teaches_the_pointing_heads_where_its_thing_is(tiny, data):
-    torch.manual_seed(0)
+def test_only_a_wired_models_side_in_the_picture_is_softened(tiny, data):
     learner = Learner(Vlm(tiny, CPU, 'rays', torch.float32), rank=4)
-    learner.vlm.model.config.sidewise_pointing_heads = [(1, 0)]
-    objects = [{'name': 'red ball', 'box_xyxy': [0, 0, 32, 32]}, {'name': 'box', 'box_xyxy': [32, 32, 64, 64]}]
-    lesson = lesson_about(data, camera=CAMERA, objects=objects)
+    left, right = (learner.vlm.answer_tokens(word)[0] for word in ('Left', 'Right'))
 
-    def on_things():
+    def kept_share(measure):
+        lesson = lesson_about(data, camera=CAMERA, objects=[{'name': 'box'}], measure=measure)
         with torch.no_grad():
-            return pointing_of(lesson, learner.predict(lesson), learner.vlm, [1])[:, 0, 0]
+            seen = learner.predict(lesson)
+            after, before = softened(lesson, seen, learner.vlm)[0], seen.logits[0]
+        return float((after[left] - after[right]) / (before[left] - before[right]))
 
-    before, optimizer = on_things(), torch.optim.Adam(learner.trained.values(), 5e-3)
-    for _ in range(40):
-        optimizer.zero_grad()
-        learner(lesson).backward()
-        optimizer.step()
-    assert before.min() < 0.5
-    assert (on_things() > 0.8).tolist() == [True, True]
+    assert kept_share('direction') == 1
+    learner.vlm.model.config.sidewise_pointing_heads = [(1, 0)]
+    assert [kept_share('direction'), kept_share('own side, still')] == pytest.approx([1 / 6, 1], abs=1e-3)
 
 
 def test_a_naming_lesson_asks_only_that_the_answer_stay_as_it_was(tiny, data):
