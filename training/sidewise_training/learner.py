@@ -14,17 +14,17 @@ from .numbers import metres_in, numbers_near
 from .packing import Packed, pack
 from .prediction import Prediction
 from .vlm import Vlm
+from .wiring import answering_layer
 
-# A wired model is trained from this many layers before its first pointing head, which saves a fifth of the time.
-LAYERS_BEFORE_POINTING = 4
 MOST_TOKENS = 2048
 # The measure whose answers stay as they were, for this many of the likeliest tokens.
 KEPT, KEPT_TOKENS = 'naming', 3
 
 
 def _targets_in(vlm: Vlm) -> str:
-    first = min((layer for layer, _ in vlm.pointing_heads), default=0) - LAYERS_BEFORE_POINTING
-    layers = '|'.join(map(str, range(max(0, first), vlm.model.config.text_config.num_hidden_layers)))
+    """A wired model is trained only above its wiring, since a change below sends questions down other routes."""
+    first = answering_layer(vlm.pointing_heads) + 1 if vlm.pointing_heads else 0
+    layers = '|'.join(map(str, range(first, vlm.model.config.text_config.num_hidden_layers)))
     return rf'.*text_model\.layers\.({layers})\..*\.(q|k|v|o|down)_proj'
 
 

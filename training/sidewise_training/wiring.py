@@ -5,6 +5,7 @@ later heads take that to the answer. Gradients need thousands of lessons to find
 """
 
 import math
+from collections.abc import Sequence
 
 import torch
 from torch import Tensor
@@ -50,6 +51,10 @@ def pointing_heads(pointing: Tensor) -> list[Head]:
     return [Head(middle.start + index // shares.shape[1], index % shares.shape[1]) for index in best]
 
 
+def answering_layer(pointers: Sequence[tuple[int, int]]) -> int:
+    return max(layer for layer, _ in pointers) + 1
+
+
 def _saying(logits: dict[str, float], vlm: Vlm, last_states: Tensor) -> Tensor:
     """The smallest change of a state that changes the words' logits so."""
     words = [vlm.tokenizer.encode(word, add_special_tokens=False)[0] for word in logits]
@@ -74,7 +79,7 @@ def _bring_back_places(circuit: Circuit, survey: Survey, pointers: list[Head], l
 
 def wiring_of(survey: Survey, pointers: list[Head], vlm: Vlm) -> dict[str, Tensor]:
     facts, states, _ = survey
-    circuit, layer = Circuit(vlm.model, states), max(head.layer for head in pointers) + 1
+    circuit, layer = Circuit(vlm.model, states), answering_layer(pointers)
     numbers = _bring_back_places(circuit, survey, pointers, layer)
     numbers['block'] = reader_of(states[layer], facts['block'])
     for index, (question, source, words, sign) in enumerate(ROUTES):

@@ -10,6 +10,7 @@ from sidewise_training.circuit import quiet_directions, reader_of
 from sidewise_training.data import read_lessons
 from sidewise_training.fit import Recipe, fit
 from sidewise_training.learner import Learner
+from sidewise_training.lora import read_lora
 from sidewise_training.mentions import entries_in
 from sidewise_training.pose import rms_of
 from sidewise_training.vlm import Vlm
@@ -20,7 +21,7 @@ CPU = torch.device('cpu')
 
 @pytest.fixture(scope='module')
 def small(tmp_path_factory):
-    sizes = {'hidden_size': 128, 'num_hidden_layers': 4, 'num_attention_heads': 8, 'num_key_value_heads': 4}
+    sizes = {'hidden_size': 128, 'num_hidden_layers': 6, 'num_attention_heads': 8, 'num_key_value_heads': 4}
     return write_model(tmp_path_factory.mktemp('small'), **sizes, initializer_range=0.02)
 
 
@@ -91,6 +92,9 @@ def test_a_run_on_top_of_a_lora_has_one_that_holds_both(small, data):
     wired, whole, lora = (side_logits(data / name, lesson).flatten() for name in ('wired', 'run', 'run/lora'))
     assert lora.tolist() == pytest.approx(whole.tolist(), abs=0.2)
     assert (lora - wired).abs().max() > 0.2
+    trained = {name for name in read_lora(data / 'run/lora') if 'down_proj' in name}
+    wired_layers = {int(name.split('.')[3]) for name in read_lora(data / 'wired')}
+    assert min(int(name.split('.')[3]) for name in trained) == max(wired_layers) + 1
     before, after = (torch.load(data / name / 'pose-rays.pt')['out.weight'] for name in ('wired', 'run/lora'))
     assert torch.equal(before, after)
 
