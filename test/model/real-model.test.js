@@ -20,7 +20,7 @@ import { frameFolder, noShared, readJson, ROOT, scratch, scratchFile, shared, si
 import { rosGraph } from '../support/ros.js';
 import { picturesIn } from '../../sim/scripted.ts';
 import { bagTruth, frankaPairs, mountTruth, objectsIn, spreadOf } from '../../sim/truth.ts';
-import { ball, box, FORWARD, settingsWith, World } from '../../sim/world.ts';
+import { ball, box, FORWARD, settingsWith, START_S, World } from '../../sim/world.ts';
 
 // With that set, the default would be its Ollama.
 delete process.env.OLLAMA_HOST;
@@ -121,6 +121,23 @@ describe('on a rendered scene', () => {
     expect(messages).toMatchObject([{ status: 'ok', image_side: expect.stringMatching(/./) }]);
     expect(readdirSync(home)).toEqual([]);
     expect(readdirSync(temporary)).toEqual([]);
+  });
+
+  test.each([
+    ['left', 0.6],
+    ['right', -0.6],
+  ])('for one picture, a ball that the memory sends to the %s gets that side from the model', async (side, leftMps) => {
+    const world = new World();
+    const shots = world.film(1.7, (seconds) => ({
+      solids: [box('blue box', 2, 0, [0.3, 0.3, 0.12]), ball('red ball', 3.5, leftMps * (seconds - 1.5))],
+    }));
+    const parameters = { 'model.side_question': 'from-base' };
+    const decisions = await world.decisions(shots, TASK, {
+      answer: model.answer,
+      parameters,
+      taskFromS: START_S + 1.5,
+    });
+    expect(decisions.find(({ status }) => status === 'ok')).toMatchObject({ side, side_reason: 'model' });
   });
 
   test('a camera on its side finds the things and gives the right side', async () => {

@@ -116,7 +116,7 @@ def test_a_lora_alone_answers_as_the_model_that_was_trained(tiny, data):
     learner = Learner(Vlm(tiny, CPU, 'rays', torch.float32), 4)
     plain = Answerer(Vlm(tiny, CPU, 'none', torch.float32))
     for weights in learner.trained.values():
-        torch.nn.init.normal_(weights, std=0.1)
+        torch.nn.init.normal_(weights, std=0.15)
     learner.vlm.save_lora(trained_lora(learner.vlm.model), data / 'lora', {NEEDS_POSE})
     picture = (data / 'red.png').read_bytes()
     messages = [Message(role='user', content=[{'type': 'image'}, {'type': 'text', 'text': TEXT}])]
