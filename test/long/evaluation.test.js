@@ -44,7 +44,7 @@ async function rowsFor(reply) {
       ...(await evaluateScene(
         scene,
         questions,
-        { parameters: checkParameters({}), alone, forEngine: scriptedModel(() => scene.things) },
+        { parameters: checkParameters({}), alone, profile: {}, forEngine: scriptedModel(() => scene.things) },
         () => {},
       )),
     );
