@@ -218,9 +218,10 @@ export class Engine {
 
   #feedDetector(event: Event): void {
     const { detector, labels, scheduler, options } = this.#context;
+    if (!detector) return;
     const everyday = options.memory.labels ? labels : undefined;
-    if (event.kind === 'seen' && this.#pictured) detector?.addFrame(this.#pictured, everyday);
-    if (event.kind === 'detected') detector?.add(event.detections, everyday);
+    if (event.kind === 'seen' && this.#pictured) detector.addFrame(this.#pictured, everyday);
+    if (event.kind === 'detected') detector.add(event.detections, everyday);
     scheduler.wake(event.atNs);
   }
 
