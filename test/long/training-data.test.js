@@ -64,14 +64,19 @@ test("the node's own question has a block from the base, which gives its answer"
   const { lines } = await exported('--measure', 'own side, from-base', '--movers', '10', '--holdout', '0');
   const ranged = lines('train');
   expect(new Set(ranged.map(({ measure }) => measure))).toEqual(new Set(['own side, still', 'own side, moving']));
-  for (const { messages, objects } of ranged) {
+  for (const { messages, objects, measure } of ranged) {
     const [target, obstacle] = objects.map(({ name }) => {
       const line = messages[0].content[1].text.split('\n').find((one) => one.startsWith(`${name}: `));
-      const [, , way, across, side] = [...line.matchAll(/([\d.]+) (ahead|behind), ([\d.]+) (\w+)/g)].at(-1);
-      return { way, acrossM: Number(across), side };
+      const [, far, way, across, side] = [...line.matchAll(/([\d.]+) (ahead|behind), ([\d.]+) (\w+)/g)].at(-1);
+      const bearingRad = Math.atan2(side === 'left' ? across : -across, way === 'ahead' ? far : -far);
+      return { way, acrossM: Number(across), side, bearingRad };
     });
     expect(obstacle).toMatchObject({ way: 'ahead', acrossM: 0 });
     expect(messages[1].content[0].text.toLowerCase()).toBe(target.side);
+    // The export has no velocity, so only a still pair's true angle is known.
+    const [targetRad, obstacleRad] = objects.map(({ centre_m: [x, y] }) => Math.atan2(y, x));
+    if (measure === 'own side, still')
+      expect(Math.sin(target.bearingRad - obstacle.bearingRad)).toBeCloseTo(Math.sin(targetRad - obstacleRad), 0.5);
   }
   const answers = ranged.map(({ messages }) => messages[1].content[0].text);
   expect(answers.filter((answer, i) => i % 2 === 1 && answer === answers[i - 1])).toEqual([]);
