@@ -12,6 +12,7 @@ import { inNamespace, lastWordsOf, startProgram, until } from './processes.ts';
 
 export interface Nav2 {
   log(): string;
+  hasFailed(): boolean;
   stop(signal?: NodeJS.Signals): Promise<unknown>;
 }
 
@@ -31,6 +32,8 @@ const PROGRAMS = { ...SERVERS, nav2_lifecycle_manager: 'lifecycle_manager' };
 const PACKAGES = [...Object.keys(PROGRAMS), 'nav2_navfn_planner', 'nav2_mppi_controller', 'nav2_bringup'];
 /** With no bonds, a busy machine does not get the servers shut down. */
 const MANAGER = { autostart: true, node_names: `[${Object.values(SERVERS).join()}]`, bond_timeout: '0.0' };
+/** A costmap that starts to wait for TF before it has heard the clock counts all the simulated time so far. */
+const START_UP = { initial_transform_timeout: '1000000.0' };
 const START_S = 90;
 
 export const missingNav2Packages = (): string[] => PACKAGES.filter((name) => !prefixOf(name));
@@ -55,18 +58,20 @@ export function startNav2(moved?: { namespace: string; scratch: string }, parame
     return startProgram(
       join(prefixOf(name)!, 'lib', name, program),
       ['--ros-args', ...inNamespace(moved?.namespace ?? ''), ...remaps, ...files],
-      { ...(program === 'lifecycle_manager' && MANAGER), ...parameters },
+      { ...START_UP, ...(program === 'lifecycle_manager' && MANAGER), ...parameters },
     );
   });
   return {
     log: () => programs.map(({ log }) => log).join(''),
+    hasFailed: () => programs.some(({ hasEnded, log }) => hasEnded || log.includes('Aborting bringup')),
     stop: (signal) => Promise.all(programs.map((program) => program.stop(signal))),
   };
 }
 
 export async function untilActive(nav2: Nav2): Promise<void> {
-  if (!(await until(() => nav2.log().includes('Managed nodes are active'), START_S)))
-    throw new Error(`Nav2 has not started in ${START_S} s: ${lastWordsOf(nav2.log())}`);
+  const isActive = (): boolean => nav2.log().includes('Managed nodes are active');
+  await until(() => isActive() || nav2.hasFailed(), START_S);
+  if (!isActive()) throw new Error(`Nav2 has not started: ${lastWordsOf(nav2.log())}`);
 }
 
 /** Sends a goal in the map, as the robot's own mission would. `status` is one of GOAL_STATUS once it has ended. */

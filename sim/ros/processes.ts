@@ -1,6 +1,7 @@
 // Real ROS programs as child processes, in a domain of their own on this machine.
 import { execFileSync, spawn } from 'node:child_process';
 import { once } from 'node:events';
+import { createServer } from 'node:net';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Overrides } from '../../src/io/config/parameters.ts';
@@ -15,12 +16,9 @@ export interface Program {
   stop(signal?: NodeJS.Signals): Promise<void>;
 }
 
-/** The domain keeps /cmd_vel from a real robot. */
-const ENV = {
-  ...loopbackOnly(),
-  ROS_DOMAIN_ID: '73',
-  FASTRTPS_DEFAULT_PROFILES_FILE: join(ROOT, 'config/fastdds.xml'),
-};
+const ENV = { ...loopbackOnly(), FASTRTPS_DEFAULT_PROFILES_FILE: join(ROOT, 'config/fastdds.xml') };
+/** Robots seldom use these, so /cmd_vel reaches no real one. Their ports are above Linux's ephemeral range. */
+const DOMAINS = { first: 215, last: 232 };
 const KILL_AFTER_MS = 10_000;
 
 /** For this process, until `work` is done. */
@@ -33,8 +31,18 @@ export async function* inOwnDomain<Each>(work: (rcl: Rcl) => AsyncIterable<Each>
   }
 }
 
-export function joinOwnDomain(): Promise<Rcl> {
-  Object.assign(process.env, ENV);
+/** Two runs in one domain would mix their clocks. The kernel frees an abstract socket's name when its process ends. */
+async function claimDomain(): Promise<number> {
+  for (let domain = DOMAINS.first; domain <= DOMAINS.last; domain++) {
+    const claim = createServer().listen(`\0sidewise-domain-${domain}`).unref();
+    if (await once(claim, 'listening').catch(() => false)) return domain;
+  }
+  throw new Error(`Other runs have all the ROS domains from ${DOMAINS.first} to ${DOMAINS.last}.`);
+}
+
+/** The programs that are started afterwards are in it too. */
+export async function joinOwnDomain(): Promise<Rcl> {
+  Object.assign(process.env, ENV, { ROS_DOMAIN_ID: `${await claimDomain()}` });
   return startRos([]);
 }
 
@@ -48,7 +56,6 @@ export const inNamespace = (namespace: string): string[] =>
 export function startProgram(command: string, words: string[], parameters: Overrides = {}): Program {
   const assignments = Object.entries({ use_sim_time: true, ...parameters }).map(([name, value]) => `${name}:=${value}`);
   const child = spawn(command, [...words, ...assignments.flatMap((assignment) => ['-p', assignment])], {
-    env: { ...process.env, ...ENV },
     stdio: ['ignore', 'ignore', 'pipe'],
   });
   const closed = once(child, 'close').then(() => (program.hasEnded = true));
