@@ -8,12 +8,11 @@ from torch import Tensor, nn
 from .data import Lesson
 from .numbers import metres_in
 from .prediction import Prediction
-from .survey import question_of
+from .survey import SIDE_WORDS, question_of
 from .vlm import Vlm
 
 RULER_WEIGHT = 3.0
 SIDE_TEMPERATURE = 6.0
-SIDE_WORDS = {'picture left': ('Left', 'Right'), 'base left': ('Left', 'Right'), 'picture up': ('Above', 'Below')}
 
 
 def ruler_loss(ruler: nn.Linear, lesson: Lesson, seen: Prediction) -> Tensor:

@@ -23,6 +23,8 @@ MIN_COVER = 0.5
 # cannot know whether a forecast will follow.
 LATEST = {'forecast': 1.0, 'now': 0.55, 'past': -0.1}
 QUESTIONS = ('picture left', 'picture up', 'base left', 'block', 'distance')
+# The answers to those that ask for a side in the picture or from the base.
+SIDE_WORDS = {'picture left': ('Left', 'Right'), 'base left': ('Left', 'Right'), 'picture up': ('Above', 'Below')}
 
 # By name, one number for each token: 0 unless it is set, and NaN where any value will do.
 Facts = dict[str, Tensor]
@@ -46,7 +48,7 @@ def question_of(example: Example) -> str | None:
     if not example.objects:
         return None
     if example.measure in ('direction', 'in the picture'):
-        return 'picture up' if example.answer in ('Above', 'Below') else 'picture left'
+        return 'picture up' if example.answer in SIDE_WORDS['picture up'] else 'picture left'
     if example.measure.startswith('own side'):
         return 'block'
     return 'distance' if metres_in(example) else {NEEDS_POSE: 'base left'}.get(example.measure)

@@ -12,7 +12,7 @@ from torch import Tensor
 
 from .circuit import Circuit, Head, quiet_directions, reader_of
 from .pose import rms_of
-from .survey import USUAL_RANGE_M, Survey, middle_layers
+from .survey import SIDE_WORDS, USUAL_RANGE_M, Survey, middle_layers
 from .vlm import Vlm
 
 POINTING_HEADS = 3
@@ -26,8 +26,9 @@ KEPT_SHARE = 0.35
 # Attention, in logits: enough to keep a name's on the picture, and to take all of an answer's.
 TO_PICTURE, TO_SOURCE = 8.0, 30.0
 # A route adds its number, times one of these, times LOGITS, to the logit of an answer's first word.
-LEFT = {' Left': 1.0, ' Right': -1.0}
-UP = {' Above': 1.0, ' Below': -1.0}
+LEFT, UP = (
+    {f' {first}': 1.0, f' {second}': -1.0} for first, second in (SIDE_WORDS['picture left'], SIDE_WORDS['picture up'])
+)
 DIGITS = {str(digit): math.log((digit + 0.5) / USUAL_RANGE_M) for digit in range(7)}
 # Large, since the later layers damp it and add a bias of their own.
 LOGITS = 8.0
