@@ -1,5 +1,6 @@
 // Tells when two matches of one name are one thing, and what the memory already knows of a match.
 import {
+  bottomOf,
   cellSetOf,
   countShared,
   distanceToPolygon,
@@ -37,7 +38,10 @@ export function isPartOf(thing: Segment, other: Segment): boolean {
     );
   // Small things may be stacked.
   const isLarger = spanOf(other.box) > Math.max(minWholeM, spanOf(thing.box));
-  return isLarger && distanceToPolygon(thing.centroid, footprint(other.box)) < thing.errorM;
+  const isWithin = (a: Segment, b: Segment): boolean => distanceToPolygon(a.centroid, footprint(b.box)) < a.errorM;
+  // A chair's back is over its seat, but the seat is in front of the back.
+  const isOnTop = bottomOf(other.box) > thing.box.centre[2] && isWithin(other, thing);
+  return isLarger && (isWithin(thing, other) || isOnTop);
 }
 
 /** Each wing of a corner sofa looks like a sofa. People and chairs, which may touch and still be two, are narrower. */

@@ -1,5 +1,6 @@
 // Keeps one value for each role of a task (target, obstacle, avoid), and searches for the things that have none.
 import { fault, type Inquiry, type Role } from '../contracts/index.ts';
+import { cellFinder, type Vec3 } from '../geometry/index.ts';
 import type { Beliefs, Search } from '../grounding/index.ts';
 import type { WorldModel } from '../mapping/index.ts';
 import { THINKING } from '../prompts/index.ts';
@@ -35,6 +36,8 @@ export class RoleBinder {
   readonly #context: EngineContext;
   readonly #beliefs: Beliefs;
   things: Things = new Map();
+  /** Where the track of each role last was, in the fixed frame, until a search has shown that it is not there. */
+  readonly #lastPlaces = new Map<Role, Vec3>();
   #history = new SearchHistory();
   #inquiry?: Inquiry<void>;
   #justSearched?: WorldModel;
@@ -82,6 +85,8 @@ export class RoleBinder {
 
     const lostRoles = [...before].filter(([role, was]) => was.state === 'tracked' && idOf(things.get(role)) !== was.id);
     const bindings = { hasChanged: lostRoles.some(([role]) => isNeeded(role)), searched: this.#justSearched };
+    for (const [role, thing] of things)
+      if (thing.state === 'tracked') this.#lastPlaces.set(role, trackOf(thing, world)!.box.centre);
     this.things = things;
     this.#justSearched = undefined;
     return bindings;
@@ -124,6 +129,7 @@ export class RoleBinder {
   forgetAll(): void {
     this.forgetSearches();
     this.things = new Map();
+    this.#lastPlaces.clear();
   }
 
   *#findAll(search: Search, keepsBearings: boolean): Inquiry<void> {
@@ -141,7 +147,17 @@ export class RoleBinder {
     this.#history.add(world);
     this.#justSearched = world;
     if (keepsBearings && allIn('missing', untracked).length > 0) return;
-    this.#replace(['missing', 'bearing', 'searching'], untracked);
+    const found = [...untracked].map(([role, thing]) => [role, this.#withLastPlace(role, thing, world)] as const);
+    this.#replace(['missing', 'bearing', 'searching'], new Map(found));
+  }
+
+  /** A picture that does not show where a lost thing was says nothing about it, so the robot turns there. */
+  #withLastPlace(role: Role, thing: Thing, { frame }: WorldModel): Thing {
+    const place = this.#lastPlaces.get(role);
+    if (!place || thing.state !== 'missing' || thing.failure.status !== 'not_found') return thing;
+    if (cellFinder(frame)(place) < 0) return { ...thing, failure: { ...thing.failure, outOfView: place } };
+    this.#lastPlaces.delete(role);
+    return thing;
   }
 
   /** Each thing in one of these states becomes what a search has made of it, or else is searched for. */

@@ -69,6 +69,20 @@ describe('while the robot drives', () => {
     expect(decisions.map(({ status }) => status)).not.toContain('reached');
   });
 
+  test.each([
+    ['is turned to, if the robot has turned away meanwhile', 5.2, true],
+    ['is not turned to, if a later search has shown its place', 9, false],
+  ])('a thing that the views have refuted %s', async (_, turnedAtS, isTurnedTo) => {
+    const world = worldWith(farMistake);
+    const ramp = (value, most) => Math.max(0, Math.min(most, value));
+    const poseAt = (t) => yawPose([ramp(t - 2, 3.2), 0, 0], ramp(1.5 * (t - turnedAtS), 1.5));
+    const shots = Array.from({ length: 100 }, (_, i) => world.shoot(START_S + i / 5, [MELON], poseAt(i / 5)));
+    const decisions = await world.decisions(shots, { target: 'red ball' }, { delayS: 1 });
+    const isTurnRight = ({ status, is_final, goal }) => status === 'ok' && !is_final && goal.orientation.z < -0.5;
+    expect(decisions.some(isTurnRight)).toBe(isTurnedTo);
+    expect(decisions.at(-1).status).toBe('not_found');
+  });
+
   test('one poor view lowers the confidence, and does not take the name', async () => {
     const world = worldWith((_, { rangeM }) => (rangeM > 2 && rangeM < 3.5 ? -2 : 4));
     const { decisions, last } = await drive(world, [BALL], { target: 'red ball' });
@@ -323,6 +337,13 @@ test('the goal at an L-shaped sofa is beside the sofa, and not beside the empty 
   const { status, goal } = await world.decide([...wings, table], { target: 'red sofa' });
   expect(status).toBe('ok');
   expect(gapToAny(wings, goal.position.x, goal.position.y)).toBeLessThan(0.7);
+});
+
+test('a back and a seat that each look like a chair are one chair', async () => {
+  const seat = box('red chair', 3, 0, [0.45, 0.45, 0.4]);
+  const back = { ...box('red chair', 3.2, 0, [0.08, 0.5, 0.45]), centre: [3.2, 0, 0.625] };
+  const world = worldWith(undefined, { mount: { position: [0.1, 0, 0.3], pitch: 0 } });
+  expect(await world.decide([seat, back], { target: 'red chair' })).toMatchObject({ status: 'ok' });
 });
 
 describe('two matches with a small gap between them', () => {
