@@ -76,9 +76,10 @@ function advising(what: string, isClosed: boolean): Family {
     const [aloneKept, advisedKept] = (['alone', 'advised'] as const).map(
       (mode) => completed.filter((pair) => keptSide(pair[mode])).length,
     );
+    const masked = possible.filter(({ advised }) => advised.keepout!.length > 0);
     yield {
       what: `advise, ${what}: missions completed, of those that Nav2 alone completes`,
-      measured: `${completed.length} of ${possible.length}, from ${pairs.length} missions; ${advisedKept} on the asked side, against ${aloneKept} alone`,
+      measured: `${completed.length} of ${possible.length}, from ${pairs.length} missions; ${masked.length} with a mask; ${advisedKept} on the asked side, against ${aloneKept} alone`,
       target: 'all',
       held: completed.length === possible.length && possible.length > 0,
     };

@@ -1,11 +1,12 @@
 // The real Nav2 drives through a furnished world, with or without the real node, until the judge ends the run.
-import type { Task } from '../../src/core/contracts/messages.ts';
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { Decision, Task } from '../../src/core/contracts/messages.ts';
 import { fromXyz, plus, type Vec3 } from '../../src/core/geometry/rigid.ts';
 import { decodeGrid, TYPES } from '../../src/io/bag/cdr.ts';
 import type { Overrides } from '../../src/io/config/parameters.ts';
 import { GOAL_STATUS, qosOf, type Node, type Rcl } from '../../src/ros/client/rcl.ts';
 import { NAV2_ROBOT, sendMission, startNav2, untilActive } from '../ros/nav2.ts';
-import { lastWordsOf } from '../ros/processes.ts';
+import { lastWordsOf, until } from '../ros/processes.ts';
 import { SimulatedRobot } from '../ros/robot.ts';
 import { Station } from '../ros/station.ts';
 import type { Body } from '../../src/evaluation/worlds/body.ts';
@@ -35,6 +36,8 @@ type Begin = (rig: Rig) => Promise<(timeS: number) => Verdict | undefined>;
 
 /** Nav2 drives on after `reached`, so a run lasts until the robot stands. */
 const LIMITS_S = { stillAtEnd: 1, mission: 180 };
+/** Nav2 aborts a goal that comes before its navigator has heard TF. */
+const TF_SETTLE_S = 4;
 
 /** Gives the cells of the last mask that had any. */
 function watchKeepout(rcl: Rcl, node: Node): () => Vec3[] {
@@ -78,7 +81,7 @@ async function navigate(
   node.spin();
   try {
     await untilActive(nav2);
-    await station?.untilReady();
+    await (station?.untilReady() ?? sleep(1000 * TF_SETTLE_S));
     const verdictAt = await begin({ node, robot, station });
     const [startS, startMs] = [robot.nowS, performance.now()];
     const trail = [robot.pose];
@@ -137,7 +140,12 @@ export function runMission(
 ): Promise<Navigation> {
   const mission = { ...given, robotRadiusM: NAV2_ROBOT.radiusM };
   const begin: Begin = async ({ node, robot, station }) => {
-    if (advice?.task) station!.send(advice.task);
+    if (advice?.task) {
+      // A short mission would be over before the obstacle is found, and would show nothing.
+      station!.send({ ...advice.task, id: 'advice' });
+      const hasAnswer = ({ task, status }: Decision): boolean => task.id === 'advice' && status !== 'thinking';
+      await until(() => hasAnswer(station!.decision!), LIMITS_S.mission);
+    }
     const goal = await sendMission(rcl, node, mission.goal);
     return (timeS) => {
       if (collides(mission, robot.pose)) return 'collision';
