@@ -34,7 +34,8 @@ const PACKAGES = [...Object.keys(PROGRAMS), 'nav2_navfn_planner', 'nav2_mppi_con
 const MANAGER = { autostart: true, node_names: `[${Object.values(SERVERS).join()}]`, bond_timeout: '0.0' };
 /** A costmap that starts to wait for TF before it has heard the clock counts all the simulated time so far. */
 const START_UP = { initial_transform_timeout: '1000000.0' };
-const START_S = 90;
+const START_S = 30;
+const MAX_STARTS = 3;
 
 export const missingNav2Packages = (): string[] => PACKAGES.filter((name) => !prefixOf(name));
 
@@ -72,6 +73,20 @@ export async function untilActive(nav2: Nav2): Promise<void> {
   const isActive = (): boolean => nav2.log().includes('Managed nodes are active');
   await until(() => isActive() || nav2.hasFailed(), START_S);
   if (!isActive()) throw new Error(`Nav2 has not started: ${lastWordsOf(nav2.log())}`);
+}
+
+/** The lifecycle manager waits for ever for a reply that DDS has lost, so it may need a new start. */
+export async function activeNav2(): Promise<Nav2> {
+  for (let starts = 1; ; starts++) {
+    const nav2 = startNav2();
+    try {
+      await untilActive(nav2);
+      return nav2;
+    } catch (error) {
+      await nav2.stop('SIGKILL');
+      if (starts === MAX_STARTS) throw error;
+    }
+  }
 }
 
 /** Sends a goal in the map, as the robot's own mission would. `status` is one of GOAL_STATUS once it has ended. */

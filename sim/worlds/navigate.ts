@@ -5,7 +5,7 @@ import { fromXyz, plus, type Vec3 } from '../../src/core/geometry/rigid.ts';
 import { decodeGrid, TYPES } from '../../src/io/bag/cdr.ts';
 import type { Overrides } from '../../src/io/config/parameters.ts';
 import { GOAL_STATUS, qosOf, type Node, type Rcl } from '../../src/ros/client/rcl.ts';
-import { NAV2_ROBOT, sendMission, startNav2, untilActive } from '../ros/nav2.ts';
+import { activeNav2, NAV2_ROBOT, sendMission, type Nav2 } from '../ros/nav2.ts';
 import { lastWordsOf, until } from '../ros/processes.ts';
 import { SimulatedRobot } from '../ros/robot.ts';
 import { Station } from '../ros/station.ts';
@@ -70,7 +70,7 @@ async function navigate(
     node,
     surroundingsOf(episode, world, 'glass' in episode ? episode.glass : []),
   ).start();
-  const nav2 = startNav2();
+  let nav2: Nav2 | undefined;
   const body = {
     'robot.radius': NAV2_ROBOT.radiusM,
     'robot.height': episode.robotHeightM,
@@ -80,7 +80,7 @@ async function navigate(
   const keepout = watchKeepout(rcl, node);
   node.spin();
   try {
-    await untilActive(nav2);
+    nav2 = await activeNav2();
     await (station?.untilReady() ?? sleep(1000 * TF_SETTLE_S));
     const verdictAt = await begin({ node, robot, station });
     const [startS, startMs] = [robot.nowS, performance.now()];
@@ -98,7 +98,7 @@ async function navigate(
     return { episode, verdict, decision: station?.decision, trail, keepout: keepout(), log, ...times };
   } finally {
     robot.onStep = () => {};
-    await Promise.all([station?.program.stop(), nav2.stop()]);
+    await Promise.all([station?.program.stop(), nav2?.stop()]);
     robot.stop();
     node.destroy();
   }
