@@ -63,7 +63,7 @@ export async function byNode(
   for (const shot of shots) {
     nowNs = toNs(shot.seconds);
     for (const { input } of inputsOn(topics, [shot])) loop.receive(input);
-    if (shot === shots[0]) loop.setTask(taskWith(task));
+    if (shot === shots[0]) loop.take(loop.read(taskWith(task)));
     await sleep(0);
     loop.tick();
     decisions.push(newest);

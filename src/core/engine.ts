@@ -65,7 +65,10 @@ const NO_ROOM_TO_TURN = fault(
   'The robot must turn on the spot to see more, and its corners would hit something; move it to where it has room.',
 );
 
-const modelKeyOf = ({ model }: EngineOptions): string => JSON.stringify([model.name, model.encoder, model.profile]);
+/** A model tells its side question only once it has loaded. The robot may be on its way by then, so the names must stay. */
+const modelKeyOf = ({ model }: EngineOptions): string =>
+  JSON.stringify([model.name, model.encoder, { ...model.profile, sideQuestion: undefined }]);
+const sideKeyOf = ({ model, side }: EngineOptions): string => [side.source, model.profile.sideQuestion].join();
 
 export class Engine {
   readonly #context: EngineContext;
@@ -353,12 +356,13 @@ export class Engine {
     const before = this.#context.options;
     this.#context.options = options;
     if (modelKeyOf(before) !== modelKeyOf(options)) this.#forgetWhatModelsSaid();
-    else if (before.side.source === options.side.source) return;
+    else if (sideKeyOf(before) === sideKeyOf(options)) return;
+    this.#context.sideClaims = new WeakMap();
     this.#context.scheduler.cancel();
     if (!isFault(this.#sequence)) this.#sequence.executor.forgetAnswers();
   }
 
-  #takeRequest({ given, task, steps, aside }: Request): void {
+  #takeRequest({ given, task, steps, aside, isRenewal }: Request): void {
     if (aside && !isFault(this.#sequence)) {
       if (aside === 'wait' || aside === 'continue') this.#sequence.isPaused = aside === 'wait';
       return;
@@ -367,6 +371,6 @@ export class Engine {
     this.#request = task.id || given === EMPTY_TASK ? task : { ...task, id: `task-${++this.#lastTaskNumber}` };
     this.#outcome = { result: NO_INPUT };
     this.#trial = undefined;
-    this.#sequence = isFault(steps) ? steps : new Sequence(steps, this.#context, this.frame);
+    this.#sequence = isFault(steps) ? steps : new Sequence(steps, this.#context, isRenewal ? undefined : this.frame);
   }
 }

@@ -198,7 +198,7 @@ export class SidewiseNode {
       const { world, keepout } = this.#loop.engine;
       this.#planningScene?.update(world, keepout);
       const advice = this.#nav2.taskFromPlan(this.#latest!, this.#settings);
-      if (advice) this.#loop.setTask(advice);
+      if (advice) this.#loop.take({ ...this.#loop.read(advice), isRenewal: true });
     };
     const report = (): void => {
       const { decision, robot } = this.#latest!;

@@ -118,10 +118,6 @@ export class LiveLoop {
     this.#step({ kind: 'request', request });
   }
 
-  setTask(task: Task): void {
-    this.take(this.read(task));
-  }
-
   /** Answers a user's question about the scene. */
   async answer(text: string): Promise<SceneAnswer> {
     if (!this.#active) return unanswered(NOT_ACTIVE, this.#host.nowNs(), this.#settings);

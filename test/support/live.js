@@ -26,6 +26,6 @@ export function robot(parameters, world = new World()) {
   };
   live.loop.receive(tfInput('base_link', 'optical', world.baseFromOptical));
   live.loop.setActive(true);
-  live.loop.setTask(taskWith({ target: 'red ball', obstacle: 'blue box' }));
+  live.loop.take(live.loop.read(taskWith({ target: 'red ball', obstacle: 'blue box' })));
   return live;
 }

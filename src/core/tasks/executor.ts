@@ -17,7 +17,7 @@ export interface Executor {
   step(world: WorldModel, robot: RobotState, nowNs: bigint): Outcome;
   /** The first call fixes what is relative to the robot. It must not wait for a frame, since the robot may move meanwhile. */
   placeDestination(robot: RobotState): void;
-  /** For a new model, or a new side.source. */
+  /** For a new model, or a new way to choose the side. */
   forgetAnswers(): void;
   /** Called when the odometry or the clock has jumped. */
   forgetPositions(): void;

@@ -17,6 +17,8 @@ export interface Request {
   /** For an aside, the fault is what to report if no task is running. */
   steps: TaskStep[] | Fault;
   aside?: Aside;
+  /** It is the running task with another destination, so its names stay on their things. */
+  isRenewal?: boolean;
 }
 
 const WITH_NO_TASK: Record<Aside | 'stop', Fault> = {

@@ -34,6 +34,7 @@ export class Sequence {
   /** The present step is reached, and the planner is finishing it. */
   #ending?: { sinceNs: bigint; rest: RestWatch };
 
+  /** Names that were found before `frame` are looked for again. */
   constructor(steps: TaskStep[], context: EngineContext, frame?: Frame) {
     this.#steps = steps;
     this.#stages = steps.flatMap(stagesOf);

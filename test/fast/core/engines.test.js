@@ -1,10 +1,11 @@
 // What one engine has learnt stays with it, and follows its options.
-import { expect, test } from 'vitest';
+import { describe, expect, test } from 'vitest';
 import { picturesIn } from '../../../sim/scripted.ts';
 import { ball, box, settingsWith, START_S, taskWith, wall, World } from '../../../sim/world.ts';
 import { Engine } from '../../../src/core/engine.ts';
 import { perceive } from '../../../src/core/perception/depth/observe.ts';
-import { settle } from '../../../src/runtime/answer.ts';
+import { readRequest } from '../../../src/core/tasks/request.ts';
+import { settle, withSideQuestion } from '../../../src/runtime/answer.ts';
 
 const SCENE = [box('blue box', 2, 0), ball('red ball', 3.6, 0.9, 0.5)];
 const TASK = taskWith({ target: 'red ball', obstacle: 'blue box' });
@@ -53,6 +54,32 @@ test('an engine asks about a frame once, and again when the model changes', asyn
   expect(picturesIn(unasked.asked)).toBe(0);
   engine.step({ kind: 'options', atNs: frame.stampNs, options: settingsWith({ ...BY_MODEL, 'model.name': 'other' }) });
   expect(await sideBy(engine, modelThatSays('right'))).toBe('right');
+});
+
+describe('a task that has its things', () => {
+  const GIVEN = { ...TASK, side: 'left' };
+  async function onItsWay() {
+    const frame = await frameOf(new World(), SCENE);
+    const settings = settingsWith();
+    const engine = see(new Engine(settings), frame, settings);
+    const atNs = frame.stampNs;
+    await settle(engine, engine.step({ kind: 'task', atNs, task: GIVEN }), modelThatSays('left'), atNs);
+    see(engine, { ...frame, stampNs: atNs + 1n }, settings);
+    return { statusAfter: (event) => engine.step({ ...event, atNs: atNs + 1n }).decision.status, settings };
+  }
+
+  test('keeps its goal when the model has loaded, and tells its side question', async () => {
+    const { statusAfter, settings } = await onItsWay();
+    expect(statusAfter({ kind: 'options', options: withSideQuestion(settings, 'from-base') })).toBe('ok');
+  });
+
+  test.each([
+    ['keeps them when it is renewed', true, 'ok'],
+    ['looks for them again when it is sent again', false, 'thinking'],
+  ])('%s', async (_, isRenewal, status) => {
+    const { statusAfter, settings } = await onItsWay();
+    expect(statusAfter({ kind: 'request', request: { ...readRequest(GIVEN, settings), isRenewal } })).toBe(status);
+  });
 });
 
 test.each([

@@ -293,7 +293,7 @@ describe('in the live loop', () => {
     const answers = Array.from({ length: 17 }, (_, i) =>
       live.loop.answer(`where is the ${i % 2 ? 'blue box' : 'red ball'}?`),
     );
-    live.loop.setTask(taskWith({ target: 'blue box' }));
+    live.loop.take(live.loop.read(taskWith({ target: 'blue box' })));
     const labels = (await Promise.all(answers)).map(({ objects, status }) => objects[0]?.label ?? status);
     expect(labels).toEqual([...Array(8).fill(['red ball', 'blue box']).flat(), 'thinking']);
     await vi.waitFor(() => expect(live.decision.status).toBe('ok'));
@@ -305,7 +305,7 @@ describe('in the live loop', () => {
     onTestFinished(() => vi.useRealTimers());
     live.answer = (question) => (question.name === 'dog' ? never() : live.world.model(question));
     const answer = live.loop.answer('where is the dog?');
-    live.loop.setTask(taskWith({ target: 'blue box' }));
+    live.loop.take(live.loop.read(taskWith({ target: 'blue box' })));
     await vi.waitFor(() => expect(live.decision).toMatchObject({ status: 'ok', task: { target: 'blue box' } }));
     vi.advanceTimersByTime(30_000);
     expect((await answer).status).toBe('timeout');

@@ -197,7 +197,7 @@ describe.each(['ollama', 'chat-completions'])('%s', (api) => {
     await live.frameAt(100);
     await vi.waitFor(() => expect(held).toHaveLength(1), 5000);
     server.chat = undefined;
-    live.loop.setTask(taskWith({ id: 'newer', target: 'green box' }));
+    live.loop.take(live.loop.read(taskWith({ id: 'newer', target: 'green box' })));
     await vi.waitFor(() => {
       expect(live.decision.status).toBe('not_found');
       expect(server.abandoned).toBe(1);

@@ -94,7 +94,7 @@ test('a late answer about an earlier task is discarded', async () => {
   live.answer = (question) => new Promise((resolve) => held.push(() => resolve(live.world.model(question))));
   await live.frameAt(100);
   live.answer = live.world.model;
-  live.loop.setTask(taskWith({ id: 'newer', target: 'blue box' }));
+  live.loop.take(live.loop.read(taskWith({ id: 'newer', target: 'blue box' })));
   held[0]();
   expect(await live.frameAt(100.1)).toMatchObject({
     status: 'ok',
