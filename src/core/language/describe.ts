@@ -37,7 +37,8 @@ function destinationInWords(
   const { x, y, z } = pose.position;
   const isMove = header.frame_id === frames.base && robot.kind === 'mobile' && (x || y) && !z;
   if (isMove) return `go ${offsetInWords([x, y, z])}`;
-  const frame = { [frames.base]: 'base', [frames.fixed]: 'odom', [frames.map]: 'map' }[header.frame_id];
+  // The base comes last, since an arm's is also its fixed frame.
+  const frame = { [frames.fixed]: 'odom', [frames.map]: 'map', [frames.base]: 'base' }[header.frame_id];
   return `go to x ${rounded(x)}, y ${rounded(y)}${z ? `, z ${rounded(z)}` : ''} in ${frame ?? header.frame_id}`;
 }
 

@@ -159,6 +159,11 @@ describe('an arm', () => {
       put the cup on the tray, then move up 10 cm => put the cup on the tray; move the tool 0.1 m up`),
   )('reads "%s"', (sentence, steps) => expect(stepsOf(sentence, ARM)).toBe(steps));
 
+  test('calls its base "base", although that is also its fixed frame', () =>
+    expect(stepsOf('go to x 0, y 0.1 in base', settingsWith({ 'robot.kind': 'arm' }))).toBe(
+      'go to x 0, y 0.1 in base',
+    ));
+
   test.each(
     lines(`
       pick up the cup | move the cup to the bowl | move 5 cm | move up a bit | put the cup at the far end of the table | put the mug on the left side of the desk
