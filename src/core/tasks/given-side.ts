@@ -48,7 +48,7 @@ function moverNamed(name: string, evidence: Evidence): Track | Fault {
     if (fits) fitting.push(track);
   }
   const mover = fitting.find(isObstacle) ?? fitting.at(0);
-  if (!mover) return ambiguous(`No "${name}" is seen to move, so it has no behind yet`, 'wait, or give a side');
+  if (!mover) return ambiguous(`No "${name}" is seen to move, so it has no front or back yet`, 'wait, or give a side');
   if (fitting.length > 1 && !isObstacle(mover))
     return ambiguous(`Several things that move fit "${name}"`, 'make one the obstacle, or give a side');
   return mover;

@@ -113,6 +113,11 @@ describe('a hint', () => {
     }),
   );
 
+  test('about the front of a thing that does not move says that it has none', async () =>
+    expect((await decide([BOX, BALL], { obstacle: 'blue box', hint: 'in front of the walker' })).detail).toMatch(
+      /has no front/,
+    ));
+
   test.each([
     ['behind the walker', 'left'],
     ['in front of the walker', 'right'],
