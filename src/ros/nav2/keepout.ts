@@ -21,8 +21,8 @@ const RESUBSCRIBE_MS = 2000;
 const SETTLE_MS = 2500;
 /** In a published costmap, 99 and 100 cannot be entered. */
 const MIN_LETHAL = 99;
-/** Less of the wall than this share, in so many costmaps, is only what the sensors have put there. */
-const MISSING = { share: 0.25, costmaps: 2 };
+/** The map and the furniture may close most of the wall's cells, and still leave a way. The filter closes them all. */
+const MISSING = { share: 0.95, costmaps: 2 };
 const RECENT_BOXES = 6;
 
 interface Shown {
@@ -49,7 +49,9 @@ interface Uptake {
 
 function noteUptake({ uptake, openings }: Shown, area: MaskArea, costs: Int8Array): void {
   function shareOf(box: Box): number {
-    const cells = cellsOf(box, area, openings);
+    // On another grid than the mask's, the cells along its faces may fall outside it.
+    const [lengthM, thicknessM, heightM] = box.size;
+    const cells = cellsOf({ ...box, size: [lengthM, thicknessM / 2, heightM] }, area, openings);
     return cells.length === 0 ? 1 : cells.filter((cell) => costs[cell] >= MIN_LETHAL).length / cells.length;
   }
   uptake.costmaps++;
