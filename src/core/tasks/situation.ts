@@ -52,6 +52,8 @@ export function hasLeftTheWay(situation: Situation, rules: StandingRule[], isLos
   const { obstacle, target, destination, fixedFromBase, world } = situation;
   const end = destination?.translation ?? target?.box.centre;
   if (!obstacle || !end) return false;
+  // A target that has been moved is an unnamed thing until its name is found again.
+  if (obstacle.id === target?.id) return true;
   const track = world.tracks.find(({ id }) => id === obstacle.id);
   if (track && !hasSide(track, end, rules, situation)) return true;
   if (!obstacle.isMoving && !(isLost && world.amongPeople.length > 0)) return false;

@@ -14,6 +14,15 @@ const SCENE = [BOX, ball('red ball', 3.6, 0.35, 0.5)];
 const TASK = { target: 'red ball', obstacle: 'blue box' };
 const at = (x, y = 0, yawRad = 0) => yawPose([x, y, 0], yawRad);
 
+test('a target that is put down on the way to where it was is no obstacle, once it is found again', async () => {
+  const world = new World();
+  const shots = world.film(4, (seconds) => ({
+    solids: [ball('red ball', seconds < 1 ? 4 : 2.2, seconds < 1 ? 0 : 0.1, 0.5)],
+  }));
+  const last = (await world.decisions(shots, { target: 'red ball' })).at(-1);
+  expect(last).toMatchObject({ status: 'ok', side: 'none' });
+});
+
 /** Changes the depth of every pixel that shows the floor inside a rectangle. */
 function withFloor(world, shot, [x0, x1, y0, y1], change) {
   const { camera, baseFromOptical } = world;
