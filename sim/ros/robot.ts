@@ -29,9 +29,9 @@ export interface Surroundings {
 export const SENSORS = ['color', 'depth', 'scan', 'odometry'] as const;
 export type Sensor = (typeof SENSORS)[number];
 
-/** Nav2 counts its default_server_timeout, 20 ms, on this clock, so a single step must not use it up. */
-const STEP_MS = 18;
-const STEPS_PER_FRAME = 11;
+/** Nav2 counts its default_server_timeout, 20 ms, on this clock, and adds a wait of 5 ms. One step must not use it up. */
+const STEP_MS = 14;
+const STEPS_PER_FRAME = 14;
 /** The base stops when its commands do. */
 const COMMAND_TIMEOUT_S = 1;
 /** AMCL dates its transform ahead by this much. */
