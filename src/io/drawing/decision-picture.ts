@@ -15,7 +15,7 @@ const CAPTION_PX = 76;
 export function evidenceOf({ image_side, model_side, geometry_side, confidence, side_reason }: Decision): string {
   const confidenceText = Number.isNaN(confidence) ? '' : ` (${confidence.toFixed(2)})`;
   const model = model_side
-    ? `model: "${image_side}" in the picture${confidenceText}, which is the robot's ${model_side}`
+    ? `model: the robot's ${model_side}${confidenceText}, which is ${image_side} in the picture`
     : image_side && 'model: unsure';
   const chooser = side_reason && `side chosen by ${CHOOSERS[side_reason]}`;
   return [chooser, model, geometry_side && `depth: ${geometry_side}`].filter(Boolean).join('; ');

@@ -168,7 +168,7 @@ export function qosOf(
 }
 
 export async function startRos(argv: string[]): Promise<Rcl> {
-  const advice = 'start it with ./run, which sets up ROS 2, or source your ROS workspace';
+  const advice = 'source your ROS workspace, or in a checkout start it with ./run';
   if (!process.env.AMENT_PREFIX_PATH) throw new InputError(`This command needs ROS 2, and none is sourced; ${advice}.`);
   let rcl: Rcl;
   try {
