@@ -46,10 +46,16 @@ export async function joinOwnDomain(): Promise<Rcl> {
   return startRos([]);
 }
 
-/** As Nav2's bringup does it, TF moves into the namespace. So does the clock, which each simulated robot has. */
+/**
+ * As Nav2's bringup does it, TF moves into the namespace. So does each simulated robot's clock, by its full name, since
+ * a costmap has a namespace of its own.
+ */
 export const inNamespace = (namespace: string): string[] =>
   namespace
-    ? [`__ns:=${namespace}`, '/tf:=tf', '/tf_static:=tf_static', '/clock:=clock'].flatMap((rule) => ['-r', rule])
+    ? [`__ns:=${namespace}`, '/tf:=tf', '/tf_static:=tf_static', `/clock:=${namespace}/clock`].flatMap((rule) => [
+        '-r',
+        rule,
+      ])
     : [];
 
 /** It runs on simulated time. */

@@ -102,7 +102,10 @@ describe.skipIf(missingNav2Packages().length > 0)('with the real Nav2 in a names
   }
 
   const toGoal = (rig, [x, y] = GOAL) => sendMission(rcl, rig.node, { x, y, yawRad: 0 });
-  const succeeds = (mission) => until(() => expect(mission.status).toBe(GOAL_STATUS.succeeded), 120_000);
+  async function succeeds(mission) {
+    await until(() => expect(mission.status).toBeGreaterThanOrEqual(GOAL_STATUS.succeeded), 120_000);
+    expect(mission.status).toBe(GOAL_STATUS.succeeded);
+  }
   const isDriven = ({ stillS }) => stillS < 1;
   const jackUp = ({ robot }, isUp = true) => (robot.isStuckAt = () => isUp);
   const sideOf = (path, { centre } = OBSTACLE) =>
