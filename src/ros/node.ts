@@ -197,7 +197,7 @@ export class SidewiseNode {
       this.#outputs.publishGoal();
       const { world, keepout } = this.#loop.engine;
       this.#planningScene?.update(world, keepout);
-      const advice = this.#nav2.taskFromPlan(this.#latest!, this.#settings);
+      const advice = this.#nav2.taskFromPlan(this.#latest!, world, this.#settings);
       if (advice) this.#loop.take({ ...this.#loop.read(advice), isRenewal: true });
     };
     const report = (): void => {

@@ -1,5 +1,6 @@
 // All that the node does for Nav2: the mask in every mode, and the plan or the goals as nav2.mode says.
 import { fault, isFault, type Decision, type Fault, type Task } from '../../core/contracts/index.ts';
+import type { WorldModel } from '../../core/mapping/index.ts';
 import type { RobotState } from '../../core/options.ts';
 import type { KeepoutZone } from '../../core/planning/index.ts';
 import { withdrawn } from '../../core/tasks/index.ts';
@@ -72,11 +73,11 @@ export class Nav2Link {
   }
 
   /** The task that Nav2's plan now calls for, if it is not the running one. */
-  taskFromPlan({ decision, robot }: Moment, settings: Settings): Task | undefined {
+  taskFromPlan({ decision, robot }: Moment, world: WorldModel | undefined, settings: Settings): Task | undefined {
     if (!this.#plans || isFault(robot)) return undefined;
     return this.#adviser.next(
       this.#plans.current,
-      { decision, robot, isSideClosed: this.#closed !== undefined },
+      { decision, robot, world, isSideClosed: this.#closed !== undefined },
       settings,
     );
   }

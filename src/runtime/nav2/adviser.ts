@@ -1,7 +1,8 @@
 // For nav2.mode advise: turns Nav2's own plan into the task that decides which side to close.
 import { isFault, type Decision, type Header, type Pose, type Task } from '../../core/contracts/index.ts';
 import { apply, frameName, fromXyz, IDENTITY, invert, planarDistance, toPose } from '../../core/geometry/index.ts';
-import type { Vec3 } from '../../core/geometry/index.ts';
+import { distanceToPolygon, footprint, type Vec3 } from '../../core/geometry/index.ts';
+import type { WorldModel } from '../../core/mapping/index.ts';
 import type { EngineOptions, RobotState } from '../../core/options.ts';
 import { HORIZON_M, type KeepoutZone } from '../../core/planning/index.ts';
 import { EMPTY_TASK, readRequest, type Request } from '../../core/tasks/index.ts';
@@ -20,6 +21,13 @@ interface Mission {
   goal: Vec3;
 }
 
+interface Moment {
+  decision: Decision;
+  robot: RobotState;
+  world?: Pick<WorldModel, 'occupied' | 'tracks'>;
+  isSideClosed: boolean;
+}
+
 const ADVICE = {
   /** The destination is renewed when the point ahead has moved by this much. */
   renewM: 1,
@@ -27,6 +35,8 @@ const ADVICE = {
   sameGoalM: 0.5,
   /** A wall that starts this near to one that left no way would leave none either. */
   samePlaceM: 1,
+  /** The point ahead keeps this much more than the robot's radius from all that has been seen. */
+  spareM: 0.3,
 };
 
 function missionOf(plan: Plan): Mission {
@@ -36,6 +46,14 @@ function missionOf(plan: Plan): Mission {
 
 const hasSameGoal = (a: Pick<Mission, 'frame' | 'goal'>, b: Mission | undefined): boolean =>
   a.frame === b?.frame && planarDistance(a.goal, b.goal) <= ADVICE.sameGoalM;
+
+const isClear = (
+  point: Vec3,
+  byM: number,
+  { occupied, tracks }: Moment['world'] = { occupied: [], tracks: [] },
+): boolean =>
+  occupied.every((cell) => planarDistance(cell, point) > byM) &&
+  tracks.every(({ box }) => distanceToPolygon(point, footprint(box)) > byM);
 
 /** No task, or one that says only how to pass a thing. Any other runs as it is. */
 function needsDestination({ task, steps }: Request): boolean {
@@ -71,7 +89,7 @@ export class Adviser {
   /** The task that replaces the running one, if any does. `plan` is absent while Nav2 has no mission. */
   next(
     plan: Plan | undefined,
-    { decision, robot, isSideClosed }: { decision: Decision; robot: RobotState; isSideClosed: boolean },
+    { decision, robot, world, isSideClosed }: Moment,
     options: EngineOptions,
   ): Task | undefined {
     const given = this.#given;
@@ -91,8 +109,11 @@ export class Adviser {
     const { task } = (this.#read ??= readRequest(this.#request, options));
     if (!needsDestination(this.#read)) return undefined;
 
-    const destination = task.obstacle ? goal : pointAhead(ahead, at, HORIZON_M);
-    if (given && hasSameGoal(given, mission)) {
+    const hasRoom = (point: Vec3): boolean =>
+      !fixedFromPlan || isClear(apply(fixedFromPlan, point), options.robot.radius + ADVICE.spareM, world);
+    const destination = task.obstacle ? goal : pointAhead(ahead, at, HORIZON_M, hasRoom);
+    const isTaken = given && decision.status === 'blocked' && !hasRoom(given.destination) && hasRoom(destination);
+    if (given && hasSameGoal(given, mission) && !isTaken) {
       // A new task would choose the side afresh, and the wall itself bends the plan.
       const isBusy = isSideClosed || decision.status === 'thinking';
       const hasLeft = planarDistance(at, given.destination) > HORIZON_M + ADVICE.renewM;

@@ -8,6 +8,8 @@ const PLAN = {
   stretchPoints: 400,
   /** A plan that leaves the straight line by more than this is turning a corner, not passing a thing. */
   maxBendM: 1.5,
+  /** So many points at the end are tried for one that has room. */
+  backOffPoints: 20,
 };
 
 /** Keeps both ends. */
@@ -32,13 +34,17 @@ export function stretchAhead(points: Vec3[], robot: Vec3): Vec3[] {
   return points.slice(first, first + PLAN.stretchPoints);
 }
 
-/** The farthest point that is within range, and to which the plan is roughly straight. */
-export function pointAhead(ahead: Vec3[], robot: Vec3, maxRangeM: number): Vec3 {
+/**
+ * The farthest point that is within range, and to which the plan is roughly straight. Unless the plan ends there, it is
+ * one that has room: Nav2 plans through whatever is beyond the range of its own sensors.
+ */
+export function pointAhead(ahead: Vec3[], robot: Vec3, maxRangeM: number, hasRoom: (point: Vec3) => boolean): Vec3 {
   const isTooFar = (end: Vec3, index: number): boolean =>
     planarDistance(end, robot) > maxRangeM ||
     ahead.slice(0, index).some((point) => distanceToLeg(point, robot, end) > PLAN.maxBendM);
   const beyond = ahead.findIndex((point, index) => index > 0 && isTooFar(point, index));
-  return ahead.at(beyond < 0 ? -1 : beyond - 1)!;
+  if (beyond < 0) return ahead.at(-1)!;
+  return ahead.slice(0, beyond).slice(-PLAN.backOffPoints).findLast(hasRoom) ?? ahead[beyond - 1];
 }
 
 /** The end of a wall that is at the obstacle. */

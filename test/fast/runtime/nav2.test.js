@@ -74,10 +74,10 @@ test('a moving wall is sent less often on a large map', () => {
 
 function advising(request, adviser = new Adviser()) {
   if (request) adviser.setRequest(taskWith(request));
-  return (points, x = 0, isSideClosed = false) => {
+  return (points, x = 0, isSideClosed = false, moment = {}) => {
     const plan = points && { header: headerAt(1, 'odom'), poses: points.map((point) => ({ pose: poseAt(...point) })) };
     const robot = { fixedFromBase: yawPose([x, 0, 0], 0), fixedFrom: new Map() };
-    return adviser.next(plan, { decision: { status: 'ok' }, robot, isSideClosed }, settingsWith());
+    return adviser.next(plan, { decision: { status: 'ok' }, robot, isSideClosed, ...moment }, settingsWith());
   };
 }
 const straight = (metres) => Array.from({ length: 2 * metres + 1 }, (_, i) => [i / 2, 0]);
@@ -92,6 +92,19 @@ test('advice looks six metres along the plan, and is not renewed while a side is
   expect(endOf(next(straight(5), 3, true))).toEqual([5, 0]);
   expect(next(undefined)).toEqual(taskWith({}));
   expect(next(undefined)).toBeUndefined();
+});
+
+test('advice ends short of a thing that Nav2 plans through, and is renewed at once if that is only seen later', () => {
+  const world = { occupied: [[6, 0.1, 0]], tracks: [] };
+  expect(endOf(advising()(straight(20), 0, false, { world }))).toEqual([5, 0]);
+  expect(endOf(advising()(straight(6), 0, false, { world }))).toEqual([6, 0]);
+
+  const next = advising();
+  expect(endOf(next(straight(20)))).toEqual([6, 0]);
+  expect(next(straight(20), 0, true, { world })).toBeUndefined();
+  const blocked = { world, decision: { status: 'blocked' } };
+  expect(endOf(next(straight(20), 0, true, blocked))).toEqual([5, 0]);
+  expect(next(straight(20), 0, true, blocked)).toBeUndefined();
 });
 
 test('advice does not look far around a corner', () => {
