@@ -13,12 +13,12 @@ import type { Box, Pixel, Vec3 } from '../geometry/index.ts';
 import { anchorsOf, placeIn, placeInWords, plainNamesIn, type PlacedName } from '../language/index.ts';
 import type { WorldMemory, WorldModel } from '../mapping/index.ts';
 import { aboutFrame, pixelsOf } from '../prompts/index.ts';
-import { holds, isMover } from '../tracking/index.ts';
-import { beliefIn, confidenceOf, expectedOf, rangeTo, type Beliefs, type Shown } from './beliefs.ts';
+import { holds, isMover, outlined, surfaceOf } from '../tracking/index.ts';
+import { beliefIn, confidenceOf, expectedOf, rangeTo, type Beliefs, type Candidate, type Shown } from './beliefs.ts';
 import { Count } from './count.ts';
 import type { Locate, PastView, ScoredRegion, Search } from './locator.ts';
 import { openLocator } from './locators.ts';
-import { hasGone, isPartOf, isWingOf, liesOn } from './parts.ts';
+import { hasGone, isPartOf, isWingOf, liesOn, withoutNeighbour } from './parts.ts';
 import type { PastViews } from './past-views.ts';
 import { facedBy, thingsAt, viewpointOf } from './places.ts';
 import { GROUNDING } from './thresholds.ts';
@@ -103,7 +103,7 @@ export class Grounder {
     this.#isCameraView = isCameraView;
   }
 
-  /** `taken` are the tracks that already have another role in the task. They may be found again, but never change. */
+  /** `taken` are the tracks that already have another role in the task. They may be found again, but are never split. */
   *find(name: string, taken: Set<number>, wants: Wants = 'best', isInTheWay?: (box: Box) => boolean): Inquiry<Located> {
     const place = placeIn(name);
     if (place) return yield* this.#findByPlace(name, place, taken);
@@ -132,6 +132,11 @@ export class Grounder {
       taken,
       wants,
     );
+    if (confidences.size === 1)
+      this.#cutOutOfOthers(
+        matches.find(({ id }) => id !== undefined && confidences.has(id))!,
+        taken,
+      );
     const hasRivals = open.some((one) => one !== best && one.byViews > best.byViews - GROUNDING.logOdds.tie);
     const restsOnWay = Boolean(best.byPlace) && (hasRivals || best.byViews < GROUNDING.logOdds.accept);
     if (confidences.size > 0) return { confidences, restsOnWay };
@@ -155,6 +160,22 @@ export class Grounder {
       if (!confidences.has(id)) confidences.set(id, confidenceOf(beliefIn(candidate)));
     }
     return confidences;
+  }
+
+  /** The table's outline may hold the bin in front of it, and a goal beside that is not at the table. */
+  #cutOutOfOthers({ id, thing }: Candidate, taken: Set<number>): void {
+    const { memory, beliefs } = this.#knowledge;
+    for (const other of beliefs.names.flatMap((name) => beliefs.of(name))) {
+      const { world } = this.search;
+      if (other.id === undefined || other.id === id || !taken.has(other.id) || other.seenIn.frame !== world.frame)
+        continue;
+      const rest = withoutNeighbour(other.thing!, thing!, world);
+      if (!rest) continue;
+      Object.assign(other, { thing: rest, points: surfaceOf(rest) });
+      memory.outline(other.id, rest, other.points);
+      const tracks = world.tracks.map((track) => (track.id === other.id ? outlined(track, rest, other.points) : track));
+      this.search = { ...this.search, world: { ...world, tracks } };
+    }
   }
 
   /** Searches the earlier views that are likeliest to show the name. */

@@ -12,11 +12,11 @@ import {
   type Vec3,
 } from '../geometry/index.ts';
 import type { WorldModel } from '../mapping/index.ts';
-import type { Segment } from '../perception/index.ts';
+import { partOf, type Segment } from '../perception/index.ts';
 import type { Candidate } from './beliefs.ts';
 import { GROUNDING } from './thresholds.ts';
 
-const { minWholeM, minFurnitureM, maxGapShare, sameSurfaceM, wideKind } = GROUNDING.parts;
+const { minWholeM, minFurnitureM, maxGapShare, minLeftShare, sameSurfaceM, wideKind } = GROUNDING.parts;
 
 /** Whether most of a candidate is the segment of a track for which the test holds. */
 export function liesOn(
@@ -56,6 +56,15 @@ export function isWingOf(thing: Segment, other: Segment, maxSizeM = 0): boolean 
   const gapM = (a: Segment, b: Segment): number =>
     Math.min(...a.outline.map((point) => distanceToPolygon(point, footprint(b.box))));
   return Math.min(gapM(thing, other), gapM(other, thing)) < maxGapM;
+}
+
+/** What is left of an outline that has taken in a neighbour. Undefined if it has not, or if little else is in it. */
+export function withoutNeighbour(whole: Segment, neighbour: Segment, { observation }: WorldModel): Segment | undefined {
+  if (whole.sensed || neighbour.sensed) return undefined;
+  const taken = new Set(neighbour.cells);
+  const left = [...whole.cells.keys()].filter((index) => !taken.has(whole.cells[index]));
+  const hasIt = whole.cells.length - left.length > taken.size / 2;
+  return hasIt && left.length > minLeftShare * whole.cells.length ? partOf(whole, left, observation) : undefined;
 }
 
 /** Whether neither the grid nor a track still has a thing whose surface had these points. */

@@ -102,6 +102,8 @@ export const GROUNDING = {
     minFurnitureM: 1,
     maxGapShare: 0.25,
     sameSurfaceM: 0.1,
+    /** An outline that keeps less than this without a named neighbour is that neighbour. */
+    minLeftShare: 0.3,
     /** Two matches are one thing within this gap, if things of that name can be so large. */
     wideKind: { minM: 2.7, maxGapM: 0.45, hiddenShare: 0.35 },
   },

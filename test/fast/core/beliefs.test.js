@@ -346,6 +346,23 @@ test('a back and a seat that each look like a chair are one chair', async () => 
   expect(await world.decide([seat, back], { target: 'red chair' })).toMatchObject({ status: 'ok' });
 });
 
+test('a target whose outline has taken in the obstacle is not reached at the obstacle', async () => {
+  const solids = [box('blue bin', 2, -0.3, [0.3, 0.3, 0.4]), box('red table', 2.7, 0.3, [0.6, 1.1, 0.5])];
+  const search = scriptedEncoder();
+  const encoder = async (question, shown) => {
+    const reply = await search(question, shown);
+    if (question.name !== 'red table' || reply.regions.length < 2) return reply;
+    const [table, bin] = reply.regions;
+    const both = table.box.map((edge, i) => (i < 2 ? Math.min : Math.max)(edge, bin.box[i]));
+    return { ...reply, regions: [{ ...table, box: both, cells: Int32Array.from([...table.cells, ...bin.cells]) }] };
+  };
+  const task = { target: 'red table', obstacle: 'blue bin', side: 'right' };
+  const { status, route } = await new World({ camera: CAMERA, encoder }).decide(solids, task);
+  const { x, y } = route.poses.at(-1).pose.position;
+  expect(status).toBe('ok');
+  expect(gapToAny([solids[1]], x, y)).toBeLessThan(0.7);
+});
+
 describe('two matches with a small gap between them', () => {
   const HALVES = [box('red thing', 3, 0.35, [0.4, 0.4, 0.7]), box('red thing', 3, -0.35, [0.45, 0.4, 0.7])];
   const statusFor = async (maxSizeM) => {
