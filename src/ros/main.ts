@@ -2,6 +2,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { InputError, reasonOf } from '../core/contracts/index.ts';
 import { checkParameters, isTrue, type Overrides } from '../io/config/parameters.ts';
+import { lowerPriority } from '../model/worker/priority.ts';
 import { splitArguments } from './client/arguments.ts';
 import { logOf } from './client/log.ts';
 import { QosOverrides } from './client/qos-overrides.ts';
@@ -55,6 +56,8 @@ export async function runNode(argv: string[]): Promise<void> {
     const simulated = usesSimulatedTime(overrides);
     if (simulated) node.setParametersAtomically([new rcl.Parameter('use_sim_time', 1, true)]);
     const nowNs = simulated ? simulatedTime(rcl, node) : wallTimeNs;
+    // Nav2 aborts a mission if one of its own servers is 20 ms late, and advice can wait.
+    if (parameters['nav2.mode'] === 'advise') lowerPriority();
     const sidewise = new SidewiseNode(rcl, node, { parameters, qosOverrides, log, nowNs });
     serveLifecycle(rcl, node, sidewise, log);
     if (parameters.autostart) {

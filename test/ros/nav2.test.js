@@ -1,4 +1,5 @@
 // What the node sends to Nav2 and how it takes the replies, with an rclpy peer in Nav2's place.
+import { getPriority } from 'node:os';
 import { readFileSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { beforeAll, expect, onTestFinished, test, vi } from 'vitest';
@@ -355,8 +356,8 @@ test('drive waits until the robot is localised, but never takes it back from a m
   expect(graph.heard('controller_cancel')).toEqual([]);
 });
 
-test('advise opens the side when Nav2 finds no way with it closed, says so, and closes it in the next mission', async () => {
-  const { graph } = await beside('advise', ['filter'], ['-p', 'side.rules:=pass blue boxes on the right']);
+test('advise opens the side when Nav2 finds no way with it closed or is stuck, says so, and closes it in the next mission', async () => {
+  const { graph, node } = await beside('advise', ['filter'], ['-p', 'side.rules:=pass blue boxes on the right']);
   const points = Array.from({ length: 51 }, (_, i) => [i / 10, 0.7 * Math.sin((i / 50) * Math.PI)]);
   async function beginMission() {
     await graph.tell('mission', { status: STATUS.executing });
@@ -372,6 +373,9 @@ test('advise opens the side when Nav2 finds no way with it closed, says so, and 
   await graph.tell('mission', { status: STATUS.succeeded });
   await settles(graph, 'decision', { status: 'idle' });
   await beginMission();
+  await graph.tell('recovery', { status: STATUS.executing });
+  await settles(graph, 'keepout', OPEN);
+  expect(getPriority(node.child.pid), 'Nav2 gets the processor first').toBe(Math.min(19, getPriority() + 5));
 });
 
 for (const [setting, name] of [

@@ -25,6 +25,7 @@ class Nav2Peer(Peer):
         self.costmaps = self.node.create_publisher(OccupancyGrid, 'global_costmap/costmap', LATCHED)
         self.missions = self.node.create_publisher(GoalStatusArray, 'navigate_through_poses/_action/status', LATCHED)
         self.searches = self.node.create_publisher(GoalStatusArray, 'compute_path_to_pose/_action/status', LATCHED)
+        self.spins = self.node.create_publisher(GoalStatusArray, 'spin/_action/status', LATCHED)
         self.node.create_timer(0.02, self.end_cancelled)
         self.node.create_timer(0.1, self.give_feedback)
 
@@ -68,6 +69,9 @@ class Nav2Peer(Peer):
 
     def search(self, status):
         self.searches.publish(GoalStatusArray(status_list=[GoalStatus(status=status)]))
+
+    def recovery(self, status):
+        self.spins.publish(GoalStatusArray(status_list=[GoalStatus(status=status)]))
 
     def own_goal(self):
         """Sends a goal as the robot's mission would."""

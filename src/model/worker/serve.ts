@@ -1,9 +1,9 @@
 // The worker's side of `supervise`. It is a process, because ONNX Runtime blocks its thread and cannot be interrupted.
 import { flushCompileCache } from 'node:module';
-import { getPriority, setPriority } from 'node:os';
 import { reasonOf, type Progress } from '../../core/contracts/index.ts';
 import { loadRuntime } from '../onnx/runtime.ts';
 import { ensureFolder, type Recipe } from './checked-folder.ts';
+import { lowerPriority } from './priority.ts';
 
 export type WorkerMessage<Reply> =
   | { kind: 'progress'; label: string; done: number; total: number }
@@ -23,9 +23,6 @@ export interface WorkerOptions {
 
 type Responder<Request, Reply> = (request: Request, signal: AbortSignal) => Promise<Reply>;
 
-/** A lower priority than the node. Linux would ignore that for a detached process, so this one is not. */
-const NICENESS = 5;
-
 /** Prepares the model's folder in the cache, loads it, and answers requests. */
 export async function serve<Request, Reply>(
   recipeFor: (source: string, progress: Progress, maxThreads: number) => Promise<Recipe>,
@@ -36,7 +33,8 @@ export async function serve<Request, Reply>(
   const fail = (error: unknown): void => send({ kind: 'failed', reason: reasonOf(error) });
   const progress: Progress = (label, done, total) => send({ kind: 'progress', label, done, total });
   const warn = (text: string): void => send({ kind: 'warning', text });
-  setPriority(Math.max(NICENESS, getPriority()));
+  // A lower priority than the node. Linux would ignore that for a detached process, so this one is not.
+  lowerPriority();
   // Ctrl-C and a closed terminal are for the parent, which then ends the worker.
   process.on('SIGINT', () => {}).on('SIGHUP', () => {});
   process.on('disconnect', () => process.exit());

@@ -6,7 +6,9 @@ import { GOAL_STATUS, qosOf, type Node, type Rcl } from '../client/rcl.ts';
 import { isActive, watchGoals, type Statuses } from './goal-status.ts';
 
 const NAVIGATORS = ['navigate_to_pose', 'navigate_through_poses'];
-const PLANNERS = ['compute_path_to_pose', 'compute_path_through_poses'];
+const isAborted = (status: number | undefined): boolean => status === GOAL_STATUS.aborted;
+/** By action. Each new plan aborts the controller's goal, so a robot that is stuck shows only in the recovery. */
+const NO_WAY = { compute_path_to_pose: isAborted, compute_path_through_poses: isAborted, spin: isActive };
 /** How long a plan counts if no known navigator runs. The slower stock tree plans every three seconds. */
 const MAX_AGE_MS = 4000;
 
@@ -30,12 +32,10 @@ export class Plans {
         else if (this.#running.delete(topic) && this.#running.size === 0) this.#newest = undefined;
       });
     }
-    for (const planner of PLANNERS) {
+    for (const [action, showsNoWay] of Object.entries(NO_WAY)) {
       let before: Statuses = new Map();
-      watchGoals(rcl, node, planner, log, (statuses) => {
-        const isNewAbort = (id: string): boolean =>
-          statuses.get(id) === GOAL_STATUS.aborted && before.get(id) !== GOAL_STATUS.aborted;
-        if ([...statuses.keys()].some(isNewAbort)) onNoWay();
+      watchGoals(rcl, node, action, log, (statuses) => {
+        if ([...statuses].some(([id, status]) => showsNoWay(status) && !showsNoWay(before.get(id)))) onNoWay();
         before = statuses;
       });
     }
