@@ -1,24 +1,22 @@
-// The default model in llama.cpp's server, which batches the questions of its slots.
+// The default model, without its LoRA, in llama.cpp's server, which batches the questions of its slots.
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { progressBar } from '../../src/cli/output.ts';
-import { settingsFrom } from '../../src/io/config/settings.ts';
 import { cacheFolder } from '../../src/model/hub.ts';
 import { exportGguf } from '../../src/model/import/import.ts';
-import { knownSourceOf } from '../../src/model/pins.ts';
+import { knownSourceOf, PLAIN_MODEL } from '../../src/model/pins.ts';
 import { freePort } from '../../src/model/server.ts';
 
 /** A memory block, a picture and a question fit in this. */
 const TOKENS_PER_SLOT = 1024;
 
 async function ggufFiles(): Promise<string[]> {
-  const { name } = settingsFrom().model;
-  const folder = join(cacheFolder(), 'gguf', name);
+  const folder = join(cacheFolder(), 'gguf', PLAIN_MODEL);
   const files = ['model.gguf', 'projector.gguf'].map((file) => join(folder, file));
-  const job = { source: knownSourceOf(name)!, progress: progressBar(), signal: new AbortController().signal };
+  const job = { source: knownSourceOf(PLAIN_MODEL)!, progress: progressBar(), signal: new AbortController().signal };
   return files.every((file) => existsSync(file)) ? files : exportGguf(job, folder, () => {});
 }
 
