@@ -38,5 +38,10 @@ test_everything() {
   use_ros
   use_rosbags
   await_background
-  exec node_modules/.bin/vitest run
+  node_modules/.bin/vitest run --project fast
+  # The tests on real topics mostly wait, so those that only compute get the time between.
+  in_background nice -n 10 node_modules/.bin/vitest run --project long
+  node_modules/.bin/vitest run --project ros --project model
+  await_background
+  exit
 }
