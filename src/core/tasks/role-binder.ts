@@ -4,6 +4,7 @@ import { cellFinder, type Vec3 } from '../geometry/index.ts';
 import type { Beliefs, Search } from '../grounding/index.ts';
 import type { WorldModel } from '../mapping/index.ts';
 import { THINKING } from '../prompts/index.ts';
+import { isMoving, type Track } from '../tracking/index.ts';
 import { laneOf, startSearch, type EngineContext } from './context.ts';
 import { searchForPair } from './pair-search.ts';
 import { SearchHistory } from './retry.ts';
@@ -85,8 +86,7 @@ export class RoleBinder {
 
     const lostRoles = [...before].filter(([role, was]) => was.state === 'tracked' && idOf(things.get(role)) !== was.id);
     const bindings = { hasChanged: lostRoles.some(([role]) => isNeeded(role)), searched: this.#justSearched };
-    for (const [role, thing] of things)
-      if (thing.state === 'tracked') this.#lastPlaces.set(role, trackOf(thing, world)!.box.centre);
+    for (const [role, thing] of things) this.#notePlace(role, trackOf(thing, world));
     this.things = things;
     this.#justSearched = undefined;
     return bindings;
@@ -149,6 +149,12 @@ export class RoleBinder {
     if (keepsBearings && allIn('missing', untracked).length > 0) return;
     const found = [...untracked].map(([role, thing]) => [role, this.#withLastPlace(role, thing, world)] as const);
     this.#replace(['missing', 'bearing', 'searching'], new Map(found));
+  }
+
+  /** A thing that moves has not stayed where it was lost. */
+  #notePlace(role: Role, track?: Track): void {
+    if (track && isMoving(track)) this.#lastPlaces.delete(role);
+    else if (track) this.#lastPlaces.set(role, track.box.centre);
   }
 
   /** A picture that does not show where a lost thing was says nothing about it, so the robot turns there. */
