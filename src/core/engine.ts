@@ -283,9 +283,12 @@ export class Engine {
   #usableWorld(canUsePicture: boolean, nowNs: bigint): WorldModel | Fault {
     const { timeout } = this.#context.options.input;
     const { cause, picture } = this.#unusable ?? {};
-    const isFresh = ({ frame }: WorldModel): boolean => toSeconds(nowNs - frame.stampNs) <= timeout;
-    if (this.world && isFresh(this.world) && !this.#isWithdrawn) return this.world;
-    if (cause && (!picture || isFresh(picture))) return picture && canUsePicture ? picture : cause;
+    const isFresh = ({ stampNs }: { stampNs: bigint }): boolean => toSeconds(nowNs - stampNs) <= timeout;
+    const { world, others } = this.#context.memory;
+    // A frame may have been given a scan that was already old.
+    const inputs = world && [world.frame, world.observation.ranges, others.beside?.ranges ?? world.frame];
+    if (inputs?.every(isFresh) && !this.#isWithdrawn) return world!;
+    if (cause && (!picture || isFresh(picture.frame))) return picture && canUsePicture ? picture : cause;
     const stale = `The last usable frame is over ${timeout} s old; check the camera, or raise input.timeout.`;
     return this.frame ? fault('stale_input', stale) : NO_INPUT;
   }

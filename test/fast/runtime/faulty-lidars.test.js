@@ -148,6 +148,22 @@ describe('a scan that cannot be believed', () => {
     expect(await byDoctor(shots, jobOf('scan'))).toMatchObject([{ level: 'error', check: 'lidar' }]);
   });
 
+  test('is not stuck if the robot came to rest while TF was silent', async () => {
+    const stopped = yawPose([0, 0, 0], 0.5);
+    const isTf = ({ kind, isStatic }) => kind === 'tf' && !isStatic;
+    const withoutTf = (shot) => ({ ...shot, inputs: shot.inputs.filter((input) => !isTf(input)) });
+    const shots = times(45, (i) => scanned(i, { pose: i < 3 ? IDENTITY : stopped }));
+    const withGap = shots.map((shot, i) => (i >= 3 && i < 25 ? withoutTf(shot) : shot));
+    expect((await byNode(withGap, jobOf('scan'))).findings.filter(({ check }) => check === 'lidar')).toEqual([]);
+  });
+
+  test('leaves no goal once its last scan is older than input.timeout, though frames have used that since', async () => {
+    const withoutScan = (shot) => ({ ...shot, inputs: shot.inputs.filter(({ kind }) => kind !== 'lidar') });
+    const shots = times(25, (i) => (i < 3 ? scanned(i) : withoutScan(scanned(i))));
+    const { decisions } = await byNode(shots, jobOf('scan'));
+    expect([decisions[15].status, decisions.at(-1).status]).toEqual(['ok', 'stale_input']);
+  });
+
   test('withdraws the goal when most of a room turns to +Infinity at once', async () => {
     const shots = times(8, (i) => scanned(i, { edit: i >= 2 ? covered(Infinity, 135) : undefined }));
     const { decisions } = await byReplay(shots, jobOf('scan'));
