@@ -1,16 +1,17 @@
 // Text is read on the thread that sends goals and takes a stop, so no text may hold it up.
+// These run with the real models' tests, since a test on the other core adds to the times.
 import { execFileSync } from 'node:child_process';
 import { join } from 'node:path';
 import * as fc from 'fast-check';
 import { expect, onTestFinished, test, vi } from 'vitest';
-import { byNode } from '../../../sim/shells.ts';
-import { readRules } from '../../../src/core/language/rules.ts';
-import { Plan } from '../../../src/core/language/steps/plan.ts';
-import { readRequest } from '../../../src/core/tasks/request.ts';
-import { taskSpecOf } from '../../../src/core/tasks/task-spec.ts';
-import { ROOT } from '../../support/files.js';
-import { hardText, msOf } from '../../support/hard-texts.js';
-import { settingsWith, START_S, taskWith, World } from '../../../sim/world.ts';
+import { byNode } from '../../sim/shells.ts';
+import { readRules } from '../../src/core/language/rules.ts';
+import { Plan } from '../../src/core/language/steps/plan.ts';
+import { readRequest } from '../../src/core/tasks/request.ts';
+import { taskSpecOf } from '../../src/core/tasks/task-spec.ts';
+import { ROOT } from '../support/files.js';
+import { hardText, msOf } from '../support/hard-texts.js';
+import { settingsWith, START_S, taskWith, World } from '../../sim/world.ts';
 
 const OPTIONS = settingsWith();
 const MAX_MS = 10;
