@@ -58,14 +58,17 @@ async function giveTasks(rig: Rig, nextSentence: () => string): Promise<string[]
   const statuses: string[] = [];
   while (!rig.isOver()) {
     const id = `${statuses.length}`;
-    station.send({ id, instruction: nextSentence() });
+    const instruction = nextSentence();
+    station.send({ id, instruction });
     let busyS = robot.nowS;
     await within(rig, SIMULATED_S.task, () => {
       const { task, status } = station.decision!;
       if (task.id !== id || ['ok', 'thinking'].includes(status) || robot.lost.size > 0) busyS = robot.nowS;
       return (task.id === id && status === 'reached') || robot.nowS - busyS > SIMULATED_S.refused;
     });
-    statuses.push(station.decision!.status);
+    const { status, detail } = station.decision!;
+    if (status !== 'reached') note(`Task ${id}, "${instruction}": ${status}. ${detail}`);
+    statuses.push(status);
   }
   return statuses;
 }

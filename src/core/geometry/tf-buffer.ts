@@ -29,6 +29,8 @@ interface Edge {
 const HISTORY_NS = toNs(10);
 const MAX_SAMPLES = 20_000;
 const MAX_FRAMES = 10_000;
+/** A silence of a publisher is a pause if it is longer than both. */
+const PAUSE = { minS: 0.5, minPeriods: 5 };
 
 export const frameName = (id: string): string => id.replace(/^\//, '');
 const tfFault = (detail: string, early = false): TfFault => ({ ...fault('no_transform', detail), early });
@@ -43,6 +45,19 @@ function indexAfter(samples: Sample[], stampNs: bigint): number {
     else low = middle + 1;
   }
   return low;
+}
+
+/** Nothing tells when in a pause of its publisher a frame moved, so a pose from there is a guess. */
+function pauseAt(child: string, { samples }: Edge, stampNs: bigint): TfFault | undefined {
+  const next = indexAfter(samples, stampNs);
+  const [older, newer] = [samples[next - 1], samples[next]];
+  if (next < 2 || !newer || older.stampNs === stampNs || !differ(older, newer)) return undefined;
+  const silenceS = toSeconds(newer.stampNs - older.stampNs);
+  const periodS = toSeconds(older.stampNs - samples[0].stampNs) / (next - 1);
+  if (silenceS <= Math.max(PAUSE.minS, PAUSE.minPeriods * periodS)) return undefined;
+  return tfFault(
+    `TF ${older.parent} > ${child} paused for ${silenceS.toFixed(1)} s around the stamp ${toSeconds(stampNs).toFixed(2)}, and moved meanwhile; check its publisher.`,
+  );
 }
 
 function sampleAt(child: string, { isStatic, samples }: Edge, stampNs: bigint): Sample | TfFault {
@@ -155,13 +170,16 @@ export class TfBuffer {
     return [...chain];
   }
 
+  /** For placing a measurement. Unlike tf2, it does not interpolate across a pause. */
+  lookupSensor(target: string, source: string, stampNs: bigint): Lookup | TfFault {
+    const edges = this.#branches(target, source, stampNs)?.flat() ?? [];
+    const pause = edges.map((child) => pauseAt(child, this.#edges.get(child)!, stampNs)).find(Boolean);
+    return pause ?? this.lookup(target, source, stampNs);
+  }
+
   lookup(target: string, source: string, stampNs: bigint): Lookup | TfFault {
-    const fromTarget = this.ancestors(target, stampNs);
-    const fromSource = this.ancestors(source, stampNs);
-    const common = fromSource.find((frame) => fromTarget.includes(frame));
-    if (common === undefined) return this.#unconnected(target, source);
-    // Edges above the common ancestor need no data.
-    const branches = [fromTarget, fromSource].map((chain) => chain.slice(0, chain.indexOf(common)));
+    const branches = this.#branches(target, source, stampNs);
+    if (!branches) return this.#unconnected(target, source);
     const newest = branches
       .flat()
       .map((child) => this.#edges.get(child)!)
@@ -179,6 +197,15 @@ export class TfBuffer {
       }
     }
     return { targetFromSource: compose(invert(commonFrom[0]), commonFrom[1]), stampNs };
+  }
+
+  /** From each of the two frames up to their common ancestor. Edges above that need no data. */
+  #branches(target: string, source: string, stampNs: bigint): string[][] | undefined {
+    const fromTarget = this.ancestors(target, stampNs);
+    const fromSource = this.ancestors(source, stampNs);
+    const common = fromSource.find((frame) => fromTarget.includes(frame));
+    if (common === undefined) return undefined;
+    return [fromTarget, fromSource].map((chain) => chain.slice(0, chain.indexOf(common)));
   }
 
   #noteOverwrite(child: string, { isStatic: wasStatic, samples }: Edge, sample: Sample, isStatic: boolean): void {

@@ -13,7 +13,7 @@ import type { Box, Pixel, Vec3 } from '../geometry/index.ts';
 import { anchorsOf, placeIn, placeInWords, plainNamesIn, type PlacedName } from '../language/index.ts';
 import type { WorldMemory, WorldModel } from '../mapping/index.ts';
 import { aboutFrame, pixelsOf } from '../prompts/index.ts';
-import { holds, isMover, outlined, surfaceOf } from '../tracking/index.ts';
+import { holds, isMover, surfaceOf } from '../tracking/index.ts';
 import { beliefIn, confidenceOf, expectedOf, rangeTo, type Beliefs, type Candidate, type Shown } from './beliefs.ts';
 import { Count } from './count.ts';
 import type { Locate, PastView, ScoredRegion, Search } from './locator.ts';
@@ -172,9 +172,7 @@ export class Grounder {
       const rest = withoutNeighbour(other.thing!, thing!, world);
       if (!rest) continue;
       Object.assign(other, { thing: rest, points: surfaceOf(rest) });
-      memory.outline(other.id, rest, other.points);
-      const tracks = world.tracks.map((track) => (track.id === other.id ? outlined(track, rest, other.points) : track));
-      this.search = { ...this.search, world: { ...world, tracks } };
+      this.search = { ...this.search, world: memory.outline(other.id, rest, other.points, world) };
     }
   }
 

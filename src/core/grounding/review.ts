@@ -43,7 +43,7 @@ export function* review(
   const sighted = shown.find((one) => one === candidate);
   if (!sighted) return;
   if (candidate.id !== undefined && sighted.region.score > keep)
-    memory.outline(candidate.id, candidate.thing!, candidate.points);
+    memory.outline(candidate.id, candidate.thing!, candidate.points, world);
   const bars = isDoubted ? [unaided(candidate)] : [keep, accept].filter((bar) => beliefIn(candidate) < bar);
   yield* getOpinion(sighted, shown, bars, name, search);
 }

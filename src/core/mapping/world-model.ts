@@ -128,10 +128,9 @@ export class WorldMemory {
     // Noise may have ended the thing's track while the picture was searched. If the thing is still there, it gets another.
     const tracks = foundIn.tracks.filter((track) => !isLostInPlace(track, newest));
     const adoption = this.#tracker.adopt(thing, { ...foundIn, tracks }, kept);
-    const withCells = (known: Measured): Measured =>
-      withTrack(known, adoption.id, (track) => outlined(track, thing, cells));
-    this.#set(withCells(withAdoption(newest, adoption, newest.observation === foundIn.observation)));
-    return { id: adoption.id, world: worldOf(withCells(withAdoption(foundIn, adoption, true)), foundIn.frame) };
+    this.#set(withAdoption(newest, adoption, newest.observation === foundIn.observation));
+    const adopted = worldOf(withAdoption(foundIn, adoption, true), foundIn.frame);
+    return { id: adoption.id, world: this.outline(adoption.id, thing, cells, adopted) };
   }
 
   /** Gives a track to a thing of a much earlier view. All other tracks have moved on since, and stay as they are. */
@@ -140,8 +139,11 @@ export class WorldMemory {
     return this.adopt(thing, { ...seenIn, tracks }, new Set(tracks.map(({ id }) => id))).id;
   }
 
-  outline(id: number, thing: Segment, cells: Vec3[]): void {
-    this.#set(withTrack(this.#measured!, id, (track) => outlined(track, thing, cells)));
+  /** Returns `foundIn` with the same outline. */
+  outline(id: number, thing: Segment, cells: Vec3[], foundIn: WorldModel): WorldModel {
+    const withCells = (known: Measured): Measured => withTrack(known, id, (track) => outlined(track, thing, cells));
+    this.#set(withCells(this.#measured!));
+    return worldOf(withCells(foundIn), foundIn.frame);
   }
 
   /** For a thing that the sensor does not show. `revised` is what a new look makes of it; undefined if it has gone. */

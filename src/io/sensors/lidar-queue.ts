@@ -63,14 +63,14 @@ export class LidarQueue {
     while (this.#waiting.length > 0) {
       const [{ message, stampNs, sinceNs }] = this.#waiting;
       const frame = frameName(message.header.frame_id);
-      const sensor = tf.lookup(fixed, frame, stampNs);
-      const robot = tf.lookup(fixed, base, stampNs);
+      const sensor = tf.lookupSensor(fixed, frame, stampNs);
+      const robot = tf.lookupSensor(fixed, base, stampNs);
       const problem: TfFault | undefined = [sensor, robot].find((pose) => isFault(pose));
       const durationNs = toNs(scanDurationS(message));
       const [before, after] =
         durationNs === 0n
           ? []
-          : [-durationNs, durationNs].map((offsetNs) => tf.lookup(fixed, frame, stampNs + offsetNs));
+          : [-durationNs, durationNs].map((offsetNs) => tf.lookupSensor(fixed, frame, stampNs + offsetNs));
       const isEarly = problem?.early || [before, after].some((pose) => isFault(pose) && pose.early);
       if (isEarly && mayWait(sinceNs) && this.#waiting.length <= MAX_WAITING) break;
       this.#waiting.shift();

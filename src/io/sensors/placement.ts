@@ -29,9 +29,9 @@ export function placementAt(
   stampNs: bigint,
   depthStampNs: bigint,
 ): Placement | TfFault {
-  const base = tf.lookup(frames.fixed, frames.base, stampNs);
+  const base = tf.lookupSensor(frames.fixed, frames.base, stampNs);
   if (isFault(base)) return base;
-  const camera = tf.lookup(frames.fixed, optical, depthStampNs);
+  const camera = tf.lookupSensor(frames.fixed, optical, depthStampNs);
   if (isFault(camera)) return camera;
   const body = linksAt(tf, frames, depthStampNs);
   return isFault(body)

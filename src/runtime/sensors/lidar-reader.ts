@@ -19,8 +19,6 @@ const SETTLING_S = 0.7;
 const POST_REACH_M = 0.05;
 /** So many points must have left their place before equal ranges count as stuck. */
 const MIN_MOVED_POINTS = 3;
-/** If TF has paused, the first messages after it get poses from across the gap, which move although the robot stands. */
-const GAP = { minS: 1.5, settlingS: 1 };
 
 interface Read {
   sweep?: Sweep;
@@ -61,7 +59,6 @@ export class LidarReader {
   readonly #stance: Stance & { stampNs?: bigint } = {};
   /** The first and the last of the messages that have had the same values. */
   #unchanged?: { first: LidarCapture; sweep: Sweep; last: LidarCapture };
-  #resumedNs?: bigint;
 
   /** `onChecked` gets the worst finding of each message, if it has one. */
   constructor(onChecked: (found: Finding | undefined) => void = () => {}) {
@@ -143,9 +140,7 @@ export class LidarReader {
   #frozenFinding(lidar: LidarCapture, sweep: Sweep, { robot }: Settings): Finding | undefined {
     const before = this.#unchanged;
     const isSame = before && hasSameValues(before.first.message, lidar.message);
-    if (before && toSeconds(lidar.stampNs - before.last.stampNs) > GAP.minS) this.#resumedNs = lidar.stampNs;
-    const sinceGapS = this.#resumedNs === undefined ? Infinity : Math.abs(toSeconds(lidar.stampNs - this.#resumedNs));
-    if (!isSame || sinceGapS < GAP.settlingS || odometryJumped(before.last, lidar, robot.speed)) {
+    if (!isSame || odometryJumped(before.last, lidar, robot.speed)) {
       this.#unchanged = { first: lidar, sweep, last: lidar };
       return undefined;
     }

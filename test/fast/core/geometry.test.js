@@ -150,6 +150,24 @@ describe('the TF buffer', () => {
     expect(tf.lookup('odom', 'base', toNs(1) - 1n)).toMatchObject({ status: 'no_transform', early: false });
   });
 
+  test('a sensor that moved while TF paused has no pose in the pause', () => {
+    function poseAt(stampS, publishedS, lastX) {
+      const tf = bufferOf(...publishedS.map((s) => ['odom', 'base', at(s === publishedS.at(-1) ? lastX : 0), s]));
+      const found = tf.lookupSensor('odom', 'base', toNs(stampS));
+      return found.targetFromSource?.translation[0] ?? found;
+    }
+    const paused = [1, 1.1, 1.2, 3.2];
+    expect(poseAt(2.2, paused, 1)).toMatchObject({
+      status: 'no_transform',
+      detail: expect.stringContaining('odom > base paused for 2.0 s'),
+      early: false,
+    });
+    expect([poseAt(1.2, paused, 1), poseAt(3.2, paused, 1)]).toEqual([0, 1]);
+    expect(poseAt(2.2, paused, 0), 'it stood still').toBe(0);
+    expect(poseAt(4, [1, 3, 5], 1), 'it is always slow').toBeCloseTo(0.5);
+    expect(poseAt(1.17, [1, 1.01, 1.02, 1.32], 1), 'a few messages were lost').toBeCloseTo(0.5);
+  });
+
   test('time zero is the latest common time, and a stale edge above the common ancestor does not matter', () => {
     const tf = bufferOf(
       ['map', 'odom', at(0), 1],
