@@ -23,9 +23,12 @@ export interface Fence {
   isBehind: boolean;
 }
 
+const endOf = ({ destination, target }: Situation): Vec3 | undefined => destination?.translation ?? target?.box.centre;
+
 /** The angle round the obstacle from the closed side to where the task ends: 0 if level, a quarter turn if straight in front. */
-function bearingOfEndRad({ obstacle, target, destination }: Situation, constraint: SideConstraint): number {
-  const end = destination?.translation ?? target?.box.centre;
+function bearingOfEndRad(situation: Situation, constraint: SideConstraint): number {
+  const { obstacle } = situation;
+  const end = endOf(situation);
   if (!obstacle || !end || !constraint.side || constraint.isPassed) return -Math.PI / 2;
   const offset = minus(end, obstacle.box.centre);
   return Math.atan2(-dot(offset, constraint.axis), -dot(offset, constraint.direction));
@@ -80,6 +83,21 @@ export function windingOf(situation: Situation, { axis, direction }: SideConstra
 export function isShortOf({ from, normal, open }: Fence, point: Vec3): boolean {
   const offset = minus(point, from);
   return dot(offset, open) < 0 && dot(offset, normal) < 0;
+}
+
+/**
+ * Whether a goal that is short of the fence is ruled out. A robot that has passed would get there by going back, as to
+ * the near end of a long sofa, which only a target that has moved there can call for.
+ */
+export function mustEndBeyond(
+  fence: Fence,
+  situation: Situation,
+  { isFixed, isPassed }: SideConstraint,
+  canGoOver: boolean,
+): boolean {
+  if (!isPassed) return !canGoOver || Boolean(isFixed);
+  const end = endOf(situation);
+  return Boolean(isFixed) && end !== undefined && !isShortOf(fence, end);
 }
 
 /** How far the robot has come past the obstacle's centre, along the axis; negative before it. */

@@ -1,7 +1,7 @@
 // States the problem for the robot at hand, and plans a path for it.
 import { atHeight, getOrCreate, headingRadOf, planarDistance, type Vec3 } from '../geometry/index.ts';
 import { arm } from './arm.ts';
-import { fenceOf, isShortOf } from './fence.ts';
+import { fenceOf, isShortOf, mustEndBeyond } from './fence.ts';
 import type { Goal, Situation } from './goals.ts';
 import { mobile } from './mobile/mobile.ts';
 import { roomAlong } from './obstacles.ts';
@@ -37,7 +37,7 @@ export function problemOf(situation: Situation, constraint: SideConstraint): Pro
   const roomAt = (point: Vec3): number => getOrCreate(rooms, point, () => roomAlong(nearGoals, [point, point], body));
   const seesItsThing = robot.sightOf(situation, nearGoals, body, constraint);
   const fence = fenceOf(situation, constraint, robot.canGoOver);
-  const mustPass = fence && !constraint.isPassed && (!robot.canGoOver || constraint.isFixed);
+  const mustPass = fence && mustEndBeyond(fence, situation, constraint, robot.canGoOver);
   // If the nearest free floor cannot be reached, a goal further out would give a false `reached`.
   const isUsable = (goal: Goal): boolean =>
     goal.penaltyM < Infinity &&

@@ -1,9 +1,10 @@
 import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
+import { minBy } from '../../../src/core/geometry/index.ts';
 import { footprint, legToPolygon, planarDistance } from '../../../src/core/geometry/planar.ts';
 import { IDENTITY, lerp, yawPose } from '../../../src/core/geometry/rigid.ts';
 import { WorldMemory } from '../../../src/core/mapping/world-model.ts';
-import { planPath } from '../../../src/core/planning/plan.ts';
+import { planPath, problemOf } from '../../../src/core/planning/plan.ts';
 import { keepTo } from '../../../src/core/planning/sides.ts';
 import { placed } from '../../../src/core/tasks/situation.ts';
 import { box } from '../../../sim/world.ts';
@@ -53,6 +54,35 @@ test.each(['left', 'right'])(
     expect(gapTo(BOX, points)).toBeGreaterThan(radius);
   },
 );
+
+test('a robot that has passed on a fixed side does not go back for the near end of a long target', () => {
+  const solids = [BOX, box('sofa', 2.9, 1.1, [3, 0.6, 0.4])];
+  const world = remember(new WorldMemory(), observe(0, solids, { mount: OVERHEAD }));
+  const [obstacle, target] = solids.map(({ centre }) =>
+    placed(
+      minBy(world.tracks, (track) => planarDistance(track.box.centre, centre)),
+      world.frame,
+    ),
+  );
+  const situation = {
+    stampNs: world.frame.stampNs,
+    fixedFromBase: yawPose([2.05, -1.2, 0], 0),
+    spec: { end: 'target', standoffM: 0.2 },
+    options: OPTIONS,
+    world,
+    obstacle,
+    target,
+  };
+  const passed = { ...keepTo('right', AHEAD), isFixed: true, isPassed: true };
+  function usableXs(given) {
+    const problem = problemOf(given, passed);
+    return problem.goals.filter((goal) => problem.isUsable(goal)).map(({ position: [x] }) => x);
+  }
+  expect(usableXs(situation)).not.toEqual([]);
+  expect(Math.min(...usableXs(situation))).toBeGreaterThan(obstacle.box.centre[0]);
+  const moved = { ...target, box: { ...target.box, centre: [0, 2, 0.2] } };
+  expect(Math.min(...usableXs({ ...situation, target: moved })), 'unless it has moved there').toBeLessThan(0);
+});
 
 test('a side that is narrower than the robot has no path, and the other side has one', () => {
   const solids = [BOX, box('bench', 2, 2.7, [0.4, 4, 0.4])];
