@@ -39,11 +39,13 @@ export const withArticle = (name: string): string => `${/^[aeio]/.test(name) ? '
 export const capitalised = (text: string): string => text[0].toUpperCase() + text.slice(1);
 export const the = (name: string): string => (name.startsWith('id:') ? name : `the ${name}`);
 
-/** Such as "2.1 m ahead and 0.4 m to the left". */
+/** Such as "2.1 m ahead and 0.4 m to the left". A part that rounds to nothing is left out. */
 export function placeInWords(point: Vec3, fixedFromBase: Rigid): string {
   const [x, y] = apply(invert(fixedFromBase), point);
   const metres = (value: number): string => `${Math.abs(value).toFixed(Math.hypot(x, y) < 1 ? 2 : 1)} m`;
-  return `${metres(x)} ${x < 0 ? 'behind' : 'ahead'} and ${metres(y)} to the ${y < 0 ? 'right' : 'left'}`;
+  const along = `${metres(x)} ${x < 0 ? 'behind' : 'ahead'}`;
+  const across = `${metres(y)} to the ${y < 0 ? 'right' : 'left'}`;
+  return [along, across].filter((part) => parseFloat(part) > 0).join(' and ') || along;
 }
 
 /** Undefined if it is not JSON. */

@@ -1,5 +1,7 @@
 // Sentences, hints, rules and places, as text.
 import { describe, expect, test } from 'vitest';
+import { IDENTITY } from '../../../src/core/geometry/index.ts';
+import { placeInWords } from '../../../src/core/language/index.ts';
 import { isFault } from '../../../src/core/contracts/fault.ts';
 import { seededRandom } from '../../../src/core/geometry/random.ts';
 import { readHint } from '../../../src/core/language/hint.ts';
@@ -102,6 +104,13 @@ test.each([
   ['not near the edge of the platform', { kind: 'thing', name: 'edge of the platform', isWanted: false }],
   ['whatever looks safest', undefined],
 ])('the hint "%s" is read', (hint, reading) => expect(readHint(hint)).toEqual(reading));
+
+test.each([
+  [[2.1, 0.4], '2.1 m ahead and 0.4 m to the left'],
+  [[-2.1, 0.04], '2.1 m behind'],
+  [[0.001, -0.5], '0.50 m to the right'],
+  [[0, 0], '0.00 m ahead'],
+])('the place %j is said as "%s"', ([x, y], words) => expect(placeInWords([x, y, 0], IDENTITY)).toBe(words));
 
 test('rules about named things come before the rule for everything', () =>
   expect(readRules('Keep right. Pass people and dogs on the right; keep trolleys on your right')).toMatchObject(
