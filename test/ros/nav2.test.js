@@ -332,7 +332,8 @@ test('drive sends the next task’s goal only when Nav2 has halted, drives on wh
   await graph.next('decision', blocked(/No costmap reads/));
   await graph.tell('filter');
   for (const width of [80, 81]) {
-    await graph.tell('costmap', { frame: 'odom', width, height: 64, x: -2, y: -4 });
+    // Furniture may close most of the wall's cells, and still leave a way.
+    await graph.tell('costmap', { frame: 'odom', width, height: 64, x: -2, y: -4, closed_share: 0.6 });
     await settles(graph, 'keepout', { info: expect.objectContaining({ width }) });
   }
   await settles(graph, 'decision', blocked(/does not show the wall/));

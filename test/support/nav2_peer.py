@@ -48,8 +48,8 @@ class Nav2Peer(Peer):
         time.sleep(0.3)
         self.filter()
 
-    def costmap(self, frame, width, height, x, y):
-        grid = OccupancyGrid(data=[0] * (width * height))
+    def costmap(self, frame, width, height, x, y, closed_share=0):
+        grid = OccupancyGrid(data=[100 if cell % 10 < 10 * closed_share else 0 for cell in range(width * height)])
         grid.header.frame_id = frame
         grid.info.resolution, grid.info.width, grid.info.height = 0.125, width, height
         grid.info.origin.position.x, grid.info.origin.position.y = float(x), float(y)
