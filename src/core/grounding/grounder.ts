@@ -16,7 +16,7 @@ import { aboutFrame, pixelsOf } from '../prompts/index.ts';
 import { holds, isMover, surfaceOf } from '../tracking/index.ts';
 import { beliefIn, confidenceOf, expectedOf, rangeTo, type Beliefs, type Candidate, type Shown } from './beliefs.ts';
 import { Count } from './count.ts';
-import type { Locate, PastView, ScoredRegion, Search } from './locator.ts';
+import type { Locate, PastView, ScoredRegion, Search, Sightings } from './locator.ts';
 import { openLocator } from './locators.ts';
 import { hasGone, isPartOf, isWingOf, liesOn, withoutNeighbour } from './parts.ts';
 import type { PastViews } from './past-views.ts';
@@ -112,7 +112,7 @@ export class Grounder {
     const { world, frame } = this.search;
     const noun = nounOf(name);
     beliefs.forgetTracked(noun, taken);
-    const sightings = yield* this.#locate(noun, this.search, wants === 'all' ? { wantsAll: true } : {});
+    const sightings = yield* this.#sight(noun, taken, wants, isInTheWay);
     const shown = beliefs.see(noun, sightings, this.search);
     weighByPlace(shown, isInTheWay);
     // A sofa looks like an armchair too, but it cannot be both the target and the obstacle.
@@ -142,6 +142,26 @@ export class Grounder {
     if (confidences.size > 0) return { confidences, restsOnWay };
     const isAnywhere = best.region.isVague || best.region.score === second?.region.score;
     return { confidences, noRange: { box: isAnywhere ? undefined : best.region.box } };
+  }
+
+  /** If all that fits the name has another role or stands aside, the rest of the picture is searched too. */
+  *#sight(noun: string, taken: Set<number>, wants: Wants, isInTheWay?: (box: Box) => boolean): Inquiry<Sightings> {
+    const { search } = this;
+    const first = yield* this.#locate(noun, search, wants === 'all' ? { wantsAll: true } : {});
+    if (!first.mayHaveMore || (taken.size === 0 && !isInTheWay)) return first;
+    function isRuledOut(region: ScoredRegion): boolean {
+      const thing = search.world.observation.measure(region, first.others, search);
+      return (
+        thing !== undefined &&
+        (liesOn({ thing }, search.world, (id) => taken.has(id)) || isInTheWay?.(thing.box) === false)
+      );
+    }
+    const fitting = first.regions.filter(({ score }) => score >= GROUNDING.logOdds.accept);
+    if (fitting.length === 0 || !fitting.every(isRuledOut)) return first;
+    const { regions } = yield* this.#locate(noun, search, { wantsAll: true });
+    const known = new Set(first.regions.flatMap((region) => [...cellsOf(region, search)]));
+    const more = regions.filter((region) => !cellsOf(region, search).some((cell) => known.has(cell)));
+    return { ...first, regions: [...first.regions, ...more].sort((a, b) => b.score - a.score) };
   }
 
   #adopt(matches: Shown[], taken: Set<number>, wants: Wants): Located['confidences'] {

@@ -39,6 +39,8 @@ export interface Sightings extends Pick<SearchReply, 'things'> {
   regions: ScoredRegion[];
   /** Where other things are, if the locator knows. */
   others: Region[];
+  /** The search stopped at a good match, and one with `wantsAll` may give more. */
+  mayHaveMore?: boolean;
   /** Sentences for the user, if the name is not found. */
   note?: string;
   /** Higher for an earlier view that is likelier to show the name. Without it, none is searched. */

@@ -20,7 +20,7 @@ const { minWholeM, minFurnitureM, maxGapShare, minLeftShare, sameSurfaceM, wideK
 
 /** Whether most of a candidate is the segment of a track for which the test holds. */
 export function liesOn(
-  { thing }: Candidate,
+  { thing }: Pick<Candidate, 'thing'>,
   { segments, observation }: WorldModel,
   isIt: (id: number) => boolean,
 ): boolean {

@@ -109,7 +109,7 @@ class PairSearch {
       this.#names[index],
       taken,
       this.#names[0] === this.#names[1] ? 'all' : 'likely',
-      isBeside,
+      others.length > 0 ? isBeside : undefined,
     );
   }
 }

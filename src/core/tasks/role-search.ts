@@ -105,9 +105,15 @@ function* findInTheWay(name: string, tracks: Map<Role, number>, grounder: Ground
     name,
     new Set(tracks.values()),
     'likely',
-    (box) => tracks.has('target') && isOn(way, box),
+    tracks.has('target') ? (box) => isOn(way, box) : undefined,
   );
   return nearestTo(way, located, grounder.search.world);
+}
+
+/** Those of `names` that are on the same track as `name`, and fit it less well. */
+function outdoneBy(name: string, names: string[], labels: LabelStore): string[] {
+  const { id, confidence } = labels.lastLabelOf(name)!;
+  return names.filter((other) => labels.idOf(other) === id && labels.lastLabelOf(other)!.confidence < confidence);
 }
 
 /** Finds each thing that has no track yet. Unless the robot may look around, the first that is missing ends it. */
@@ -120,6 +126,7 @@ export function* searchForRoles(
   const names = [...spec.things.values()].filter((reference) => typeof reference === 'string');
   const grounder = new Grounder(names, search, { ...context, beliefs }, spec.viewpoint === 'camera');
   const untracked = new Map<Role, Thing>();
+  const mayRetry = new Set(names);
   recogniseLost(search);
 
   // Finding one name can split the track of another, which must then be found again among the parts.
@@ -138,7 +145,12 @@ export function* searchForRoles(
     const located = yield* isPassed
       ? findInTheWay(name, tracks, grounder)
       : grounder.find(name, new Set(tracks.values()));
-    if (bindName(name, located, grounder.search, context.memory)) continue;
+    if (bindName(name, located, grounder.search, context.memory)) {
+      // Each is searched for again, but only once, or two names of one thing would take it in turns for ever.
+      const outdone = outdoneBy(name, names, search.labels);
+      search.labels.unbind((other) => outdone.includes(other) && mayRetry.delete(other));
+      continue;
+    }
     const thing = untrackedOf(role, name, located, spec, grounder.search, context.options);
     untracked.set(role, thing);
     const mayLookForIt =

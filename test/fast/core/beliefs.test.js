@@ -379,6 +379,46 @@ describe('two matches with a small gap between them', () => {
   test('are two if it is as narrow as a chair', async () => expect(await statusFor(1.2)).toBe('ambiguous'));
 });
 
+describe('an encoder that stops at its first good match', () => {
+  function worldOf(scores) {
+    const search = scriptedEncoder((name, thing) => scores[name][thing.name] ?? -6);
+    const order = ['blue crate', 'green crate', 'red bin'];
+    async function encoder(question, shown) {
+      const reply = await search(question, shown);
+      const good = reply.regions.filter(({ score }) => score > 0);
+      const first = good.sort((a, b) => order.indexOf(a.resembles) - order.indexOf(b.resembles)).slice(0, 1);
+      return question.wantsAll ? reply : { ...reply, regions: first };
+    }
+    return new World({ camera: CAMERA, encoder });
+  }
+  const BIN = box('red bin', 4, 0.9);
+  const TASK = { target: 'bin', obstacle: 'crate', side: 'right' };
+
+  test.each([
+    ['target', { bin: { 'blue crate': 3, 'red bin': 3 }, crate: { 'blue crate': 4 } }],
+    ['obstacle', { crate: { 'blue crate': 3, 'red bin': 3 }, bin: { 'blue crate': 4 } }],
+  ])('searches on if the %s has matched the thing that the other name fits better', async (role, scores) => {
+    const [near, far] = role === 'target' ? ['blue crate', 'red bin'] : ['red bin', 'blue crate'];
+    const decision = await worldOf(scores).decide([box(near, 2, 0), box(far, 4, 0.9)], TASK);
+    expect(decision.status).toBe('ok');
+    expect([placeOf(decision, 'obstacle').x, placeOf(decision, 'target').x].map(Math.round)).toEqual([2, 4]);
+  });
+
+  test('says so if both names fit one thing alone', async () => {
+    const world = worldOf({ bin: { 'blue crate': 3 }, crate: { 'blue crate': 4 } });
+    expect(await world.decide([box('blue crate', 2, 0), BIN], TASK)).toMatchObject({
+      status: 'ambiguous',
+      detail: expect.stringContaining('fit the same object'),
+    });
+  });
+
+  test('searches on if the obstacle that it has matched stands aside', async () => {
+    const world = worldOf({ bin: { 'red bin': 4 }, crate: { 'blue crate': 4, 'green crate': 4 } });
+    const decision = await world.decide([box('blue crate', 3, -1.8), box('green crate', 2, 0.1), BIN], TASK);
+    expect(placeOf(decision, 'obstacle').y).toBeCloseTo(0.1, 0);
+  });
+});
+
 test('a weak match far from the way is not the obstacle while a likely one is on it', async () => {
   const scores = { 'red ball': { 'red ball': 5 }, crate: { 'blue box': -0.5, 'green box': 0.6 } };
   const world = worldWith((name, thing) => scores[name][thing.name] ?? -6);

@@ -63,6 +63,7 @@ export const embeddingLocator: Locator = {
       return {
         regions: regions.map((region) => scoredRegionOf(region, searched)),
         others: [],
+        mayHaveMore: !wanted?.wantsAll,
         things,
         fitOfView:
           nameEmbedding && (({ embeddings }) => Math.max(...embeddings.map((one) => dotOf(one, nameEmbedding)))),
