@@ -49,7 +49,8 @@ class Nav2Peer(Peer):
         self.filter()
 
     def costmap(self, frame, width, height, x, y, closed_share=0):
-        grid = OccupancyGrid(data=[100 if cell % 10 < 10 * closed_share else 0 for cell in range(width * height)])
+        diagonals = [(row + column) % 10 for row in range(height) for column in range(width)]
+        grid = OccupancyGrid(data=[100 if diagonal < 10 * closed_share else 0 for diagonal in diagonals])
         grid.header.frame_id = frame
         grid.info.resolution, grid.info.width, grid.info.height = 0.125, width, height
         grid.info.origin.position.x, grid.info.origin.position.y = float(x), float(y)
