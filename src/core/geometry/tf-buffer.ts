@@ -30,7 +30,7 @@ const HISTORY_NS = toNs(10);
 const MAX_SAMPLES = 20_000;
 const MAX_FRAMES = 10_000;
 /** A silence of a publisher is a pause if it is longer than both. */
-const PAUSE = { minS: 0.5, minPeriods: 5 };
+const PAUSE = { minS: 0.5, minPeriods: 3 };
 
 export const frameName = (id: string): string => id.replace(/^\//, '');
 const tfFault = (detail: string, early = false): TfFault => ({ ...fault('no_transform', detail), early });
@@ -47,14 +47,21 @@ function indexAfter(samples: Sample[], stampNs: bigint): number {
   return low;
 }
 
+/** The median over time, and not over messages, since these may come in bursts. */
+function usualPeriodS(samples: Sample[]): number {
+  const gapsS = samples.slice(1).map(({ stampNs }, i) => toSeconds(stampNs - samples[i].stampNs));
+  let leftS = toSeconds(samples.at(-1)!.stampNs - samples[0].stampNs) / 2;
+  return gapsS.sort((a, b) => a - b).find((gapS) => (leftS -= gapS) <= 0) ?? PAUSE.minS;
+}
+
 /** Nothing tells when in a pause of its publisher a frame moved, so a pose from there is a guess. */
 function pauseAt(child: string, { samples }: Edge, stampNs: bigint): TfFault | undefined {
   const next = indexAfter(samples, stampNs);
   const [older, newer] = [samples[next - 1], samples[next]];
-  if (next < 2 || !newer || older.stampNs === stampNs || !differ(older, newer)) return undefined;
+  if (!older || !newer || older.stampNs === stampNs) return undefined;
   const silenceS = toSeconds(newer.stampNs - older.stampNs);
-  const periodS = toSeconds(older.stampNs - samples[0].stampNs) / (next - 1);
-  if (silenceS <= Math.max(PAUSE.minS, PAUSE.minPeriods * periodS)) return undefined;
+  if (silenceS <= PAUSE.minS || !differ(older, newer)) return undefined;
+  if (silenceS <= PAUSE.minPeriods * usualPeriodS(samples.slice(0, next))) return undefined;
   return tfFault(
     `TF ${older.parent} > ${child} paused for ${silenceS.toFixed(1)} s around the stamp ${toSeconds(stampNs).toFixed(2)}, and moved meanwhile; check its publisher.`,
   );

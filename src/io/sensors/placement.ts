@@ -14,7 +14,7 @@ function linksAt(tf: TfBuffer, { base, fixed, tool }: FrameNames, stampNs: bigin
   const chain = tool ? tf.ancestors(tool) : [];
   const joints: Vec3[] = [];
   for (const frame of chain.slice(0, chain.indexOf(base) + 1)) {
-    const found = tf.lookup(fixed, frame, stampNs);
+    const found = tf.lookupSensor(fixed, frame, stampNs);
     if (isFault(found)) return found;
     joints.push(found.targetFromSource.translation);
   }

@@ -165,6 +165,9 @@ describe('the TF buffer', () => {
     expect([poseAt(1.2, paused, 1), poseAt(3.2, paused, 1)]).toEqual([0, 1]);
     expect(poseAt(2.2, paused, 0), 'it stood still').toBe(0);
     expect(poseAt(4, [1, 3, 5], 1), 'it is always slow').toBeCloseTo(0.5);
+    expect(poseAt(1.9, [1, 1.001, 1.002, 1.6, 1.601, 1.602, 2.202], 1), 'it comes in bursts').toBeCloseTo(0.5, 1);
+    expect(poseAt(3, [1, 1.5, 2, 4.4], 1).status, 'it is slow, and paused').toBe('no_transform');
+    expect(poseAt(2, [1, 3], 1).status, 'it paused at once').toBe('no_transform');
     expect(poseAt(1.17, [1, 1.01, 1.02, 1.32], 1), 'a few messages were lost').toBeCloseTo(0.5);
   });
 
