@@ -2,6 +2,7 @@
 import type { Inquiry, PixelBox } from '../contracts/index.ts';
 import {
   cornersOf,
+  countShared,
   getOrCreate,
   medianDepthM,
   middleOf,
@@ -144,7 +145,7 @@ export class Grounder {
     return { confidences, noRange: { box: isAnywhere ? undefined : best.region.box } };
   }
 
-  /** If all that fits the name has another role or stands aside, the rest of the picture is searched too. */
+  /** If all that fits the name has another role or stands aside, the rest of the picture is searched for as good a match. */
   *#sight(noun: string, taken: Set<number>, wants: Wants, isInTheWay?: (box: Box) => boolean): Inquiry<Sightings> {
     const { search } = this;
     const first = yield* this.#locate(noun, search, wants === 'all' ? { wantsAll: true } : {});
@@ -159,8 +160,14 @@ export class Grounder {
     const fitting = first.regions.filter(({ score }) => score >= GROUNDING.logOdds.accept);
     if (fitting.length === 0 || !fitting.every(isRuledOut)) return first;
     const { regions } = yield* this.#locate(noun, search, { wantsAll: true });
-    const known = new Set(first.regions.flatMap((region) => [...cellsOf(region, search)]));
-    const more = regions.filter((region) => !cellsOf(region, search).some((cell) => known.has(cell)));
+    const known = new Set(fitting.flatMap((region) => [...cellsOf(region, search)]));
+    const isNew = (cells: Int32Array): boolean => countShared(cells, known) < GROUNDING.minSameShare * cells.length;
+    const more = regions.filter(
+      (region) =>
+        region.score > fitting[0].score - GROUNDING.logOdds.tie &&
+        isNew(cellsOf(region, search)) &&
+        !isRuledOut(region),
+    );
     return { ...first, regions: [...first.regions, ...more].sort((a, b) => b.score - a.score) };
   }
 

@@ -39,7 +39,7 @@ export interface Sightings extends Pick<SearchReply, 'things'> {
   regions: ScoredRegion[];
   /** Where other things are, if the locator knows. */
   others: Region[];
-  /** The search stopped at a good match, and one with `wantsAll` may give more. */
+  /** A search with `wantsAll` may give more regions. */
   mayHaveMore?: boolean;
   /** Sentences for the user, if the name is not found. */
   note?: string;

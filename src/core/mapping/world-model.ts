@@ -139,7 +139,7 @@ export class WorldMemory {
     return this.adopt(thing, { ...seenIn, tracks }, new Set(tracks.map(({ id }) => id))).id;
   }
 
-  /** Returns `foundIn` with the same outline. */
+  /** Also returns `foundIn` with that outline. */
   outline(id: number, thing: Segment, cells: Vec3[], foundIn: WorldModel): WorldModel {
     const withCells = (known: Measured): Measured => withTrack(known, id, (track) => outlined(track, thing, cells));
     this.#set(withCells(this.#measured!));

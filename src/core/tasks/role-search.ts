@@ -110,10 +110,17 @@ function* findInTheWay(name: string, tracks: Map<Role, number>, grounder: Ground
   return nearestTo(way, located, grounder.search.world);
 }
 
-/** Those of `names` that are on the same track as `name`, and fit it less well. */
-function outdoneBy(name: string, names: string[], labels: LabelStore): string[] {
-  const { id, confidence } = labels.lastLabelOf(name)!;
-  return names.filter((other) => labels.idOf(other) === id && labels.lastLabelOf(other)!.confidence < confidence);
+/** Another name of the task fits the same track better, so this one moves, but only to a thing that it fits as well. */
+function* moveName(name: string, taken: Set<number>, grounder: Grounder, memory: WorldMemory): Inquiry<void> {
+  const { confidence } = grounder.search.labels.lastLabelOf(name)!;
+  const located = yield* grounder.find(name, taken);
+  const [best, ...others] = located.confidences.values();
+  if (best >= confidence && others.length === 0) bindName(name, located, grounder.search, memory);
+}
+
+function isOutdoneBy(name: string, other: string, labels: LabelStore): boolean {
+  const { id, confidence } = labels.lastLabelOf(other)!;
+  return labels.idOf(name) === id && labels.lastLabelOf(name)!.confidence < confidence;
 }
 
 /** Finds each thing that has no track yet. Unless the robot may look around, the first that is missing ends it. */
@@ -126,7 +133,7 @@ export function* searchForRoles(
   const names = [...spec.things.values()].filter((reference) => typeof reference === 'string');
   const grounder = new Grounder(names, search, { ...context, beliefs }, spec.viewpoint === 'camera');
   const untracked = new Map<Role, Thing>();
-  const mayRetry = new Set(names);
+  const mayMove = new Set(names);
   recogniseLost(search);
 
   // Finding one name can split the track of another, which must then be found again among the parts.
@@ -146,9 +153,9 @@ export function* searchForRoles(
       ? findInTheWay(name, tracks, grounder)
       : grounder.find(name, new Set(tracks.values()));
     if (bindName(name, located, grounder.search, context.memory)) {
-      // Each is searched for again, but only once, or two names of one thing would take it in turns for ever.
-      const outdone = outdoneBy(name, names, search.labels);
-      search.labels.unbind((other) => outdone.includes(other) && mayRetry.delete(other));
+      const outdone = names.find((other) => !placeIn(other) && isOutdoneBy(other, name, search.labels));
+      if (outdone && mayMove.delete(outdone))
+        yield* moveName(outdone, new Set(tracks.values()), grounder, context.memory);
       continue;
     }
     const thing = untrackedOf(role, name, located, spec, grounder.search, context.options);

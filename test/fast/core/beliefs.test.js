@@ -404,8 +404,12 @@ describe('an encoder that stops at its first good match', () => {
     expect([placeOf(decision, 'obstacle').x, placeOf(decision, 'target').x].map(Math.round)).toEqual([2, 4]);
   });
 
-  test('says so if both names fit one thing alone', async () => {
-    const world = worldOf({ bin: { 'blue crate': 3 }, crate: { 'blue crate': 4 } });
+  test.each([
+    ['alone', {}, {}],
+    ['far better than the target fits another', { 'red bin': 1.5 }, {}],
+    ['far better than the obstacle fits another', {}, { 'red bin': 1.5 }],
+  ])('says so if both names fit one thing %s', async (_, bin, crate) => {
+    const world = worldOf({ bin: { 'blue crate': 3, ...bin }, crate: { 'blue crate': 4, ...crate } });
     expect(await world.decide([box('blue crate', 2, 0), BIN], TASK)).toMatchObject({
       status: 'ambiguous',
       detail: expect.stringContaining('fit the same object'),
