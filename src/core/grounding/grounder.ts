@@ -34,6 +34,9 @@ export interface Knowledge {
   beliefs: Beliefs;
 }
 
+/** Where a thing stands, for a task that expects it in a certain place. */
+export type PlaceOf = (box: Box) => keyof typeof GROUNDING.logOdds.byPlace;
+
 export interface Located {
   /** The tracks that a name may mean, each with the probability that it does: none, one, or several. */
   confidences: Map<number, number>;
@@ -77,14 +80,15 @@ function closestOf(region: ScoredRegion, shown: Shown[], search: Search): Closes
 }
 
 /** Its place decides between things that look about as likely, and never lifts a look-alike over the thing itself. */
-function weighByPlace(shown: Shown[], isInTheWay?: (box: Box) => boolean): void {
-  const { accept, tie, inTheWay } = GROUNDING.logOdds;
+function weighByPlace(shown: Shown[], placeOf?: PlaceOf): void {
+  const { accept, tie, byPlace } = GROUNDING.logOdds;
   const rivalsFrom = Math.max(...shown.map(({ byViews }) => byViews)) - tie;
-  const onTheWay = shown.filter(({ thing }) => thing && isInTheWay?.(thing.box));
+  const onTheWay = shown.filter(({ thing }) => thing && placeOf?.(thing.box) === 'inTheWay');
   const isContested = onTheWay.some(({ byViews }) => byViews > accept - tie);
   for (const candidate of shown) {
-    if (onTheWay.includes(candidate)) candidate.byPlace = candidate.byViews > rivalsFrom ? inTheWay : 0;
-    else candidate.byPlace = isContested ? -inTheWay : 0;
+    const place = (candidate.thing && placeOf?.(candidate.thing.box)) ?? 'aside';
+    const counts = place === 'inTheWay' ? candidate.byViews > rivalsFrom : isContested;
+    candidate.byPlace = counts ? byPlace[place] : 0;
   }
 }
 
@@ -105,7 +109,7 @@ export class Grounder {
   }
 
   /** `taken` are the tracks that already have another role in the task. They may be found again, but are never split. */
-  *find(name: string, taken: Set<number>, wants: Wants = 'best', isInTheWay?: (box: Box) => boolean): Inquiry<Located> {
+  *find(name: string, taken: Set<number>, wants: Wants = 'best', placeOf?: PlaceOf): Inquiry<Located> {
     const place = placeIn(name);
     if (place) return yield* this.#findByPlace(name, place, taken);
 
@@ -113,9 +117,9 @@ export class Grounder {
     const { world, frame } = this.search;
     const noun = nounOf(name);
     beliefs.forgetTracked(noun, taken);
-    const sightings = yield* this.#sight(noun, taken, wants, isInTheWay);
+    const sightings = yield* this.#sight(noun, taken, wants, placeOf);
     const shown = beliefs.see(noun, sightings, this.search);
-    weighByPlace(shown, isInTheWay);
+    weighByPlace(shown, placeOf);
     // A sofa looks like an armchair too, but it cannot be both the target and the obstacle.
     const free = shown.filter((candidate) => !liesOn(candidate, world, (id) => taken.has(id)));
     const open = free.some((candidate) => beliefIn(candidate) >= GROUNDING.logOdds.accept) ? free : shown;
@@ -146,15 +150,16 @@ export class Grounder {
   }
 
   /** If all that fits the name has another role or stands aside, the rest of the picture is searched for as good a match. */
-  *#sight(noun: string, taken: Set<number>, wants: Wants, isInTheWay?: (box: Box) => boolean): Inquiry<Sightings> {
+  *#sight(noun: string, taken: Set<number>, wants: Wants, placeOf?: PlaceOf): Inquiry<Sightings> {
     const { search } = this;
     const first = yield* this.#locate(noun, search, wants === 'all' ? { wantsAll: true } : {});
-    if (!first.mayHaveMore || (taken.size === 0 && !isInTheWay)) return first;
+    if (!first.mayHaveMore || (taken.size === 0 && !placeOf)) return first;
     function isRuledOut(region: ScoredRegion): boolean {
       const thing = search.world.observation.measure(region, first.others, search);
       return (
         thing !== undefined &&
-        (liesOn({ thing }, search.world, (id) => taken.has(id)) || isInTheWay?.(thing.box) === false)
+        (liesOn({ thing }, search.world, (id) => taken.has(id)) ||
+          (placeOf !== undefined && placeOf(thing.box) !== 'inTheWay'))
       );
     }
     const fitting = first.regions.filter(({ score }) => score >= GROUNDING.logOdds.accept);

@@ -14,7 +14,7 @@ export { doorwaysIn, gapsIn, sitedAt, type Opening } from './openings.ts';
 export { Looks } from './looks.ts';
 export { facedBy, seenFrom, thingsAt, type Viewpoint } from './places.ts';
 export type { Sited } from './relations.ts';
-export { Grounder, type Closest, type Knowledge, type Located } from './grounder.ts';
+export { Grounder, type Closest, type Knowledge, type Located, type PlaceOf } from './grounder.ts';
 export type { Search } from './locator.ts';
 export { detectorFor, locatorFor, LOCATORS, openLocator, searchedNameOf, usesDetector } from './locators.ts';
 export { guessPosition } from './no-range.ts';

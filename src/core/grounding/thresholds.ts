@@ -16,8 +16,8 @@ export const GROUNDING = {
     overtakes: 1.5,
     /** What a view says that should show a candidate, and does not. */
     missed: -3.5,
-    /** Added for an obstacle that is in the way, as nearly all are, and about a third of other things. */
-    inTheWay: 1,
+    /** Added for an obstacle that is in the way, as nearly all are, and about a third of other things. Few are `away`. */
+    byPlace: { inTheWay: 1, aside: -1, away: -2 },
     /** With search.enabled, the robot goes to see such a candidate better. */
     worthALook: -1.5,
   },

@@ -1,7 +1,7 @@
 // Of several things that fit an obstacle's name, the one in the way is meant.
 import { dot, footprint, legToPolygon, level, minus, planarDistance, plus, rotate } from '../geometry/index.ts';
 import type { Box, Leg, Vec3 } from '../geometry/index.ts';
-import type { Located } from '../grounding/index.ts';
+import type { Located, PlaceOf } from '../grounding/index.ts';
 import type { WorldModel } from '../mapping/index.ts';
 import { TASKS } from './thresholds.ts';
 
@@ -21,6 +21,10 @@ function placeOn([start, end]: Leg, box: Box): { alongM: number; offM: number } 
 }
 
 export const isOn = (way: Leg, box: Box): boolean => placeOn(way, box).offM < nearM;
+
+export function placesBy(way: Leg): PlaceOf {
+  return (box) => (isOn(way, box) ? 'inTheWay' : placeOn(way, box).offM < maxOffM ? 'aside' : 'away');
+}
 
 /** The first that the way runs into, or else the nearest to it. Those that are about as near all stay. */
 export function nearestTo(way: Leg, located: Located, { tracks }: WorldModel): Located {

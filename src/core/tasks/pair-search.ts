@@ -109,7 +109,7 @@ class PairSearch {
       this.#names[index],
       taken,
       this.#names[0] === this.#names[1] ? 'all' : 'likely',
-      others.length > 0 ? isBeside : undefined,
+      others.length > 0 ? (box) => (isBeside(box) ? 'inTheWay' : 'aside') : undefined,
     );
   }
 }

@@ -10,7 +10,7 @@ import type { Frame } from '../perception/index.ts';
 import { endsBesideObstacle } from '../planning/index.ts';
 import { appearanceOf, type LabelStore, type Track } from '../tracking/index.ts';
 import type { EngineContext } from './context.ts';
-import { isOn, nearestTo, wayTo } from './in-the-way.ts';
+import { nearestTo, placesBy, wayTo } from './in-the-way.ts';
 import { failureOf } from './refusals.ts';
 import type { TaskSpec } from './task-spec.ts';
 import type { Thing } from './thing.ts';
@@ -105,7 +105,7 @@ function* findInTheWay(name: string, tracks: Map<Role, number>, grounder: Ground
     name,
     new Set(tracks.values()),
     'likely',
-    tracks.has('target') ? (box) => isOn(way, box) : undefined,
+    tracks.has('target') ? placesBy(way) : undefined,
   );
   return nearestTo(way, located, grounder.search.world);
 }

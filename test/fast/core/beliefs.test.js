@@ -423,8 +423,8 @@ describe('an encoder that stops at its first good match', () => {
   });
 });
 
-test('a weak match far from the way is not the obstacle while a likely one is on it', async () => {
-  const scores = { 'red ball': { 'red ball': 5 }, crate: { 'blue box': -0.5, 'green box': 0.6 } };
+test.each([0.6, 1.5])('a match of %f far from the way is not the obstacle while a likely one is on it', async (far) => {
+  const scores = { 'red ball': { 'red ball': 5 }, crate: { 'blue box': -0.5, 'green box': far } };
   const world = worldWith((name, thing) => scores[name][thing.name] ?? -6);
   const answer = (question) => (question.kind === 'model' ? say('Yes', 'No', [-0.7, -0.7]) : world.model(question));
   const solids = [ball('red ball', 5, 0.6, 0.5), box('blue box', 2.5, 0), box('green box', 3.5, -2.4)];
