@@ -1,7 +1,7 @@
 // Keeps a path on its side: a line from the obstacle outwards closes the other one.
 import { dot, minus, plus, reachAlong, scaled, wrapAngle, type Leg, type Vec3 } from '../geometry/index.ts';
 import { MAPPING } from '../mapping/index.ts';
-import type { Situation } from './goals.ts';
+import { endOf, type Situation } from './goals.ts';
 import type { PassingAxis, SideConstraint } from './sides.ts';
 import { PLANNING } from './thresholds.ts';
 
@@ -22,8 +22,6 @@ export interface Fence {
   /** The robot is past it, and it only keeps the robot from going back and round the other side. */
   isBehind: boolean;
 }
-
-const endOf = ({ destination, target }: Situation): Vec3 | undefined => destination?.translation ?? target?.box.centre;
 
 /** The angle round the obstacle from the closed side to where the task ends: 0 if level, a quarter turn if straight in front. */
 function bearingOfEndRad(situation: Situation, constraint: SideConstraint): number {

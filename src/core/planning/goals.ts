@@ -64,6 +64,9 @@ export interface Situation extends RobotState {
 /** If true, the task's side says where to stop. If false, it says how to pass the obstacle. */
 export const endsBesideObstacle = ({ end }: Pick<GoalSpec, 'end'>): boolean => end === 'side' || end === 'placement';
 
+export const endOf = ({ destination, target }: Situation): Vec3 | undefined =>
+  destination?.translation ?? target?.box.centre;
+
 /** The centre of the thing that the goal is beside. */
 export const subjectOf = ({ spec, obstacle, target }: Situation): Vec3 | undefined =>
   (endsBesideObstacle(spec) ? obstacle : target)?.box.centre;

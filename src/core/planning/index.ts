@@ -1,7 +1,7 @@
 // From a situation and a side to a route, or to the reason why there is none.
 export type { Blocked } from './blocked.ts';
 export { isAlongside, progressPast } from './fence.ts';
-export { endsBesideObstacle, type GoalSpec, type Situation } from './goals.ts';
+export { endOf, endsBesideObstacle, type GoalSpec, type Situation } from './goals.ts';
 export type { KeepoutZone } from './keepout.ts';
 export { predictionTime } from './obstacles.ts';
 export { hasSide } from './people.ts';

@@ -5,7 +5,7 @@ import { planarDistance, plus, spanOf } from '../geometry/index.ts';
 import type { Vec3 } from '../geometry/index.ts';
 import type { StandingRule } from '../language/index.ts';
 import { boxAt, isWalking, type Track } from '../tracking/index.ts';
-import type { Situation } from './goals.ts';
+import { endOf, type Situation } from './goals.ts';
 import { clearanceOf, pointsAround } from './obstacles.ts';
 import { lengthOf, pointsOf } from './path.ts';
 import { hasSide, isKnownBy } from './people.ts';
@@ -51,10 +51,10 @@ export function roomierSide(situation: Situation, axis: PassingAxis, ifEqual: Pa
  */
 export function firstInTheWay(situation: Situation, rules: StandingRule[]): number | undefined {
   const hasRules = rules.length > 0;
-  const { target, destination, tool, fixedFromBase, world, stampNs, options } = situation;
+  const { target, tool, fixedFromBase, world, stampNs, options } = situation;
   const { radius } = options.robot;
   const start = tool ?? fixedFromBase.translation;
-  const aim = destination?.translation ?? target!.box.centre;
+  const aim = endOf(situation)!;
   const shortM = target ? planarDistance(start, aim) - distanceToPolygon(start, footprint(target.box)) + radius : 0;
   if (planarDistance(start, aim) <= shortM) return undefined;
   const end = plus(aim, level(minus(start, aim)), shortM);

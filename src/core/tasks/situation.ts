@@ -2,7 +2,7 @@
 import type { Role } from '../contracts/index.ts';
 import { distanceToLeg, middleOf, planarDistance, pointAlong } from '../geometry/index.ts';
 import type { StandingRule } from '../language/index.ts';
-import { hasSide, predictionTime, type Placed, type Situation } from '../planning/index.ts';
+import { endOf, hasSide, predictionTime, type Placed, type Situation } from '../planning/index.ts';
 import { boxAt, errorAt, isMoving, type Track } from '../tracking/index.ts';
 import { ROLES } from './task-spec.ts';
 import { bearingOf, trackOf, type Things } from './thing.ts';
@@ -49,8 +49,8 @@ export function hasMoved(then: Situation, now: Situation): boolean {
 
 /** A passer-by who was in the way has no side any more, once they have walked off it or out of sight. */
 export function hasLeftTheWay(situation: Situation, rules: StandingRule[], isLost: boolean): boolean {
-  const { obstacle, target, destination, fixedFromBase, world } = situation;
-  const end = destination?.translation ?? target?.box.centre;
+  const { obstacle, target, fixedFromBase, world } = situation;
+  const end = endOf(situation);
   if (!obstacle || !end) return false;
   // A target that has been moved is an unnamed thing until its name is found again.
   if (obstacle.id === target?.id) return true;
