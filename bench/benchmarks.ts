@@ -26,6 +26,7 @@ import { memory } from './speed/memory.ts';
 import { liveNode } from './speed/node.ts';
 import { perception } from './speed/perception.ts';
 import { question } from './speed/question.ts';
+import { reading } from './speed/reading.ts';
 import { replan } from './speed/replan.ts';
 import { scaling } from './speed/scaling.ts';
 import { soak } from './speed/soak.ts';
@@ -56,6 +57,7 @@ export const BENCHMARKS: Benchmark[] = [
   { ...RENDERED, name: 'scaling', about: 'a frame with more objects, driving or pixels', measure: scaling },
   { ...RECORDED, name: 'kitchen', about: 'the time for a frame of a real recording', measure: kitchen },
   { ...RENDERED, name: 'replan', about: 'the time of a replan', measure: replan },
+  { runs: 'usually', name: 'reading', about: 'the time to read the hardest texts', measure: reading },
   { ...RECORDED, name: 'question', about: 'the embedded model against Ollama', measure: question },
   { ...RENDERED, name: 'node', about: 'the node on real topics', measure: liveNode },
   { ...RENDERED, name: 'lidar', about: 'the node with a scan or a cloud', measure: lidar },

@@ -1,13 +1,18 @@
-// Texts that are made to be slow to read, and the time that reading takes.
+// Texts that are made to be slow to read.
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import * as fc from 'fast-check';
-import { ROOT } from './files.js';
+import type { Task } from '../src/core/contracts/index.ts';
+import { readRules } from '../src/core/language/rules.ts';
+import { readRequest } from '../src/core/tasks/request.ts';
+import { taskSpecOf } from '../src/core/tasks/task-spec.ts';
+import { ROOT } from './shared.ts';
+import { settingsWith, taskWith } from './world.ts';
 
 const SENTENCES = readFileSync(join(ROOT, 'sim/sets/sentences/tuned.jsonl'), 'utf8')
   .trim()
   .split('\n')
-  .map((line) => JSON.parse(line).say);
+  .map((line) => (JSON.parse(line) as { say: string }).say);
 
 /** Pieces that the grammar can read in several ways, or nearly can. */
 const PIECES =
@@ -26,7 +31,7 @@ const runOfWords = fc
 const piece = fc.oneof(fc.constantFrom(...PIECES), runOfWords);
 
 /** A start, a few pieces that repeat until the text has `maxChars`, and an end that may spoil it. */
-export const hardText = (maxChars) =>
+const hardText = (maxChars: number): fc.Arbitrary<string> =>
   fc
     .record({
       start: fc.constantFrom('', 'go to ', 'pass ', 'put the ', 'keep left of ', 'on the side with ', 'box '),
@@ -40,11 +45,23 @@ export const hardText = (maxChars) =>
       return `${start}${repeated.repeat(Math.max(1, times))} ${end}`.slice(0, maxChars);
     });
 
-/** Other programs add to the clock's time, and V8's helper threads to the processor's, so the lesser is nearer. */
-export function msOf(work) {
-  const startMs = performance.now();
-  const startUsage = process.cpuUsage();
-  work();
-  const { user, system } = process.cpuUsage(startUsage);
-  return Math.min(performance.now() - startMs, (user + system) / 1000);
-}
+const OPTIONS = settingsWith();
+
+const readTask = (fields: Partial<Task>): unknown => {
+  const { task } = readRequest(taskWith(fields), OPTIONS);
+  return taskSpecOf(task, 'mobile');
+};
+
+/** Each kind of text that users give, with the longest that is taken. */
+export const READERS: { kind: string; maxChars: number; read(this: void, text: string): unknown }[] = [
+  { kind: 'sentence', maxChars: 500, read: (instruction) => readTask({ instruction }) },
+  { kind: 'hint', maxChars: 1000, read: (hint) => readTask({ obstacle: 'box', hint }) },
+  { kind: 'name', maxChars: 200, read: (target) => readTask({ target }) },
+  { kind: 'list of rules', maxChars: 2000, read: readRules },
+];
+
+export const hardTexts = async (maxChars: number): Promise<string[]> => [
+  '1'.repeat(maxChars),
+  `pass ${'any person in front of any door, '.repeat(maxChars / 40)}any cart on the rigth`,
+  ...(await fc.sample(hardText(maxChars), { seed: 1, numRuns: 1000 })),
+];
