@@ -38,11 +38,23 @@ function roomOn(problem: Problem, a: Vec3, b: Vec3, before?: Vec3): number {
   return Math.min(marginM, roomOnLeg(obstacles, [a, end], fromYawRad, body, a === start));
 }
 
+export type ChosenGoal = Pick<Path, 'goalIndex' | 'goalCount' | 'goalAt'>;
+
+const placeOf = ({ index, position }: Goal, { goals }: Problem): ChosenGoal => ({
+  goalIndex: index,
+  goalCount: goals.length,
+  goalAt: position,
+});
+
+/** A target has other goals on a table or a wall than in the open, and an index of one list means nothing in another. */
+export const sameGoalIn = ({ goals }: Problem, { goalIndex, goalCount, goalAt }: ChosenGoal): Goal =>
+  goals.length === goalCount ? goals[goalIndex] : minBy(goals, ({ position }) => distance(position, goalAt));
+
 export function pathBy(problem: Problem, waypoints: Vec3[], goal: Goal): Omit<Path, 'avoidsGuesses'> {
   const points = [problem.start, ...waypoints, goal.position];
   const { penaltyM } = problem.goals[goal.index];
   const roomsM = points.slice(1).map((point, i) => roomOn(problem, points[i], point, points[i - 1]));
-  return { waypoints, goalIndex: goal.index, penaltyM, roomsM };
+  return { waypoints, ...placeOf(goal, problem), penaltyM, roomsM };
 }
 
 /** Goals beyond the horizon count only if there is no other, and then only the best one. The area also takes in the points of `wider`. */
@@ -175,9 +187,8 @@ export function keepPath(path: Path, given: Problem, toleranceM: number): Path |
   };
   const { start } = problem;
   const { keptShare, shortcutShare } = PLANNING.margin;
-  // The list of goals gets shorter if the target leaves a table or a wall.
-  const goal = problem.goals.at(path.goalIndex);
-  if (!goal || !problem.isUsable(goal)) return undefined;
+  const goal = sameGoalIn(problem, path);
+  if (!problem.isUsable(goal)) return undefined;
   if (goal.penaltyM > path.penaltyM + PLANNING.goals.changePenaltyRadii * problem.body.radiusM) return undefined;
   const points = [...path.waypoints, goal.position];
   const roomsM = [...path.roomsM];
@@ -217,5 +228,5 @@ export function keepPath(path: Path, given: Problem, toleranceM: number): Path |
   }
   const all = [start, ...points];
   const isClear = points.every((point, i) => roomOn(problem, all[i], point, all[i - 1]) >= keptShare * roomsM[i]);
-  return isClear ? { ...path, waypoints: points.slice(0, -1), roomsM } : undefined;
+  return isClear ? { ...path, ...placeOf(goal, problem), waypoints: points.slice(0, -1), roomsM } : undefined;
 }

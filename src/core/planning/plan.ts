@@ -1,10 +1,11 @@
 // States the problem for the robot at hand, and plans a path for it.
-import { atHeight, getOrCreate, headingRadOf, planarDistance, type Vec3 } from '../geometry/index.ts';
+import { atHeight, distance, getOrCreate, headingRadOf, planarDistance, type Vec3 } from '../geometry/index.ts';
 import { arm } from './arm.ts';
 import { fenceOf, isShortOf, mustEndBeyond } from './fence.ts';
 import type { Goal, Situation } from './goals.ts';
 import { mobile } from './mobile/mobile.ts';
 import { roomAlong } from './obstacles.ts';
+import { sameGoalIn, type ChosenGoal } from './path.ts';
 import type { Path, Problem, Robot } from './problem.ts';
 import type { SideConstraint } from './sides.ts';
 import { HORIZON_M, HORIZON_WITH_MAP_M, PLANNING } from './thresholds.ts';
@@ -66,16 +67,20 @@ export function problemOf(situation: Situation, constraint: SideConstraint): Pro
   };
 }
 
-/** The goal that was chosen before is kept, unless another is much better. Pass `problem` if it is already built. */
+/** The goal that was chosen before is kept, unless another is much better. A far one must be better still. Pass `problem` if it is already built. */
 export function planPath(
   situation: Situation,
   constraint: SideConstraint,
-  preferredGoal?: number,
+  chosen?: ChosenGoal,
   problem: Problem = problemOf(situation, constraint),
 ): Path | undefined {
-  const changeM = preferredGoal === undefined ? 0 : PLANNING.goals.changePenaltyRadii * problem.body.radiusM;
+  const kept = chosen && sameGoalIn(problem, chosen);
+  const { changePenaltyRadii, changePenaltyPerM } = PLANNING.goals;
+  const changeM = changePenaltyRadii * problem.body.radiusM;
+  const changeToM = (goal: Goal): number =>
+    !kept || goal === kept ? 0 : changeM + changePenaltyPerM * distance(goal.position, kept.position);
   const usable = problem.goals
     .filter((goal) => problem.isUsable(goal))
-    .map((goal) => ({ ...goal, penaltyM: goal.penaltyM + (goal.index === preferredGoal ? 0 : changeM) }));
+    .map((goal) => ({ ...goal, penaltyM: goal.penaltyM + changeToM(goal) }));
   return usable.length > 0 ? robotOf(situation).plan(problem, usable, situation, constraint) : undefined;
 }

@@ -38,7 +38,11 @@ export interface Problem {
 
 export interface Path {
   waypoints: Vec3[];
+  /** Among `goalCount` goals, which move with their thing. */
   goalIndex: number;
+  goalCount: number;
+  /** Where the goal last was. */
+  goalAt: Vec3;
   /** The goal's penalty when it was chosen. */
   penaltyM: number;
   /** The room that each leg had when it was planned, up to the margin. */

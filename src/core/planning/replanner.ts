@@ -13,7 +13,7 @@ import { cutBesideRobot } from './mobile/hidden-walls.ts';
 import { Overhang } from './mobile/overhang.ts';
 import { cellInTheWay, moverInTheWay, spotAside } from './movers.ts';
 import { clearanceOf } from './obstacles.ts';
-import { crossesUnseenFloor, keepPath, pointsOf } from './path.ts';
+import { crossesUnseenFloor, keepPath, pointsOf, type ChosenGoal } from './path.ts';
 import { planPath, problemOf, robotOf } from './plan.ts';
 import type { Path, Problem } from './problem.ts';
 import { keepTo, type SideConstraint } from './sides.ts';
@@ -46,7 +46,7 @@ export class Replanner {
   readonly #detour = new Detour();
   readonly #overhang = new Overhang();
   /** The last chosen goal. Each kind of end has its own list of goals. */
-  #goal: { end: GoalSpec['end']; index?: number };
+  #goal: { end: GoalSpec['end']; chosen?: ChosenGoal };
   #hasStarted = false;
   /** See `windingOf`. It stops once the obstacle is passed. */
   #windingRad?: number;
@@ -62,7 +62,7 @@ export class Replanner {
     this.#isObstacleNamed = isObstacleNamed;
     this.#labels = labels;
     this.#path = this.#plan(this.#withOverhang(chosenIn, constraint), constraint);
-    this.#goal = { end: chosenIn.spec.end, index: this.#path?.goalIndex };
+    this.#goal = { end: chosenIn.spec.end, chosen: this.#path };
   }
 
   /** `wanted` is the side that the evidence now favours. */
@@ -91,7 +91,7 @@ export class Replanner {
     }
     const problem = problemOf(situation, this.constraint);
     this.#path &&= this.#keep(this.#path, problem, situation);
-    this.#path ??= this.#plan(situation, this.constraint, this.#goal.index, problem);
+    this.#path ??= this.#plan(situation, this.constraint, this.#goal.chosen, problem);
     const isAnotherSide = this.#changeSide(situation, wanted) || this.#dropSide(situation);
     return isAnotherSide ? problemOf(situation, this.constraint) : problem;
   }
@@ -99,12 +99,12 @@ export class Replanner {
   #keep(path: Path, problem: Problem, situation: Situation): Path | undefined {
     const kept = keepPath(path, problem, situation.options.goal.tolerance);
     if (!kept) return undefined;
-    const plan = (): Path | undefined => planPath(situation, this.constraint, kept.goalIndex, problem);
+    const plan = (): Path | undefined => planPath(situation, this.constraint, kept, problem);
     return this.#detour.shortened(kept, problem, situation, plan);
   }
 
   #follow(path: Path, problem: Problem, situation: Situation, wanted: SideConstraint): Route | Blocked {
-    this.#goal.index = path.goalIndex;
+    this.#goal.chosen = path;
     this.#blockage = undefined;
     const planned = pointsOf(path, problem);
     if (!path.ignoresSide) this.keepout = keepoutOf(problem, situation.obstacle!, planned);
@@ -119,7 +119,11 @@ export class Replanner {
     if (cell) return waitingFor(cell, undefined, situation, this.#labels);
 
     const poses = robotOf(situation).posesOf(points, situation);
-    if (isFault(poses)) return poses;
+    if (isFault(poses)) {
+      // Another planner may have brought the robot here, and there may be better ground beside it.
+      this.#path = undefined;
+      return poses;
+    }
     this.#hasStarted = true;
     const outOfView = path.avoidsGuesses || isReached ? undefined : cutBesideRobot(situation);
     if (outOfView) this.#path = undefined;
@@ -182,9 +186,9 @@ export class Replanner {
     return stampNs !== undefined && world.frame.stampNs - stampNs < PLANNING.retryNs;
   }
 
-  #plan(situation: Situation, constraint: SideConstraint, goalIndex?: number, problem?: Problem): Path | undefined {
+  #plan(situation: Situation, constraint: SideConstraint, chosen?: ChosenGoal, problem?: Problem): Path | undefined {
     if (this.#hasJustFailed(constraint.side, situation)) return undefined;
-    const path = planPath(situation, constraint, goalIndex, problem);
+    const path = planPath(situation, constraint, chosen, problem);
     if (!path) this.#failures.set(constraint.side, situation.world.frame.stampNs);
     return path;
   }

@@ -53,8 +53,9 @@ export const PLANNING = {
   arrival: { keptTolerances: 1.5, maxErrorTolerances: 1 / 3, movedTolerances: 0.05 },
   goals: {
     ringPoints: 24,
-    /** Another goal must be this much better to replace the chosen one. */
+    /** Another goal must be this much better to replace the chosen one, and more for each metre between them. */
     changePenaltyRadii: 6,
+    changePenaltyPerM: 2,
     /** Around a thing on furniture or a wall, where the nearest floor may not be free. */
     outwards: { stepsM: [0, 0.1, 0.2, 0.35, 0.5, 0.75, 1, 1.5], penaltyPerM: 15, unseenPenaltyM: 1 },
     /** Depth joins a small target to lower things that touch it, so a goal should be near to its top part. */
@@ -106,6 +107,8 @@ export const PLANNING = {
     /** Extra cost for each metre, as a multiple of free floor: next to an obstacle, and on ground that is not seen. */
     nearCost: 6,
     groundCosts: { seen: 0, unseen: 0.4, hidden: 0.8, blank: 3, walled: 5, missing: 0, mapped: 0.1 },
+    /** The robot is not sent onto ground that gave no depth, and from so near it cannot measure that again. */
+    nearBlankCost: 30,
     /** A way around the outside of a wall is not a way past the obstacle. */
     walledBeforeFenceCost: 30,
     /** Nor is a way that passes this far from it, over floor that has never been in view. */

@@ -6,7 +6,6 @@ import { OdometryWatch } from '../../../src/core/tracking/odometry.ts';
 import { pinhole } from '../../../src/core/geometry/camera.ts';
 import { fromPose, rotate, UP, yawPose } from '../../../src/core/geometry/rigid.ts';
 import { toNs } from '../../../src/core/geometry/time.ts';
-import { keepPath } from '../../../src/core/planning/path.ts';
 import { ball, box, settingsWith, START_S, tfInput, World } from '../../../sim/world.ts';
 
 const BOX = box('blue box', 2, 0, [0.5, 0.7, 0.3]);
@@ -71,11 +70,6 @@ test('after the clock and the odometry restart, a destination in the map waits f
   const decisions = await world.decisions(shots, { obstacle: 'blue box', destination: parseDestination('103,0,map') });
   expect([0, 2, 3].map((i) => decisions[i].status)).toEqual(['ok', 'no_transform', 'ok']);
   expect(decisions[3].goal.position.x).toBeCloseTo(4);
-});
-
-test('a path is not kept if its goal is gone, as when the target is taken off a table', () => {
-  const problem = { start: [0, 0, 0], goals: [{ position: [1, 0, 0], penaltyM: 0 }], obstacles: [] };
-  expect(keepPath({ waypoints: [], goalIndex: 30, marginM: 0.1 }, problem, 0.1)).toBeUndefined();
 });
 
 test('a thing in the blind patch is not forgotten, and one further off is', async () => {

@@ -1,12 +1,16 @@
 import * as fc from 'fast-check';
-import { expect, test } from 'vitest';
+import { describe, expect, test } from 'vitest';
 import { minBy } from '../../../src/core/geometry/index.ts';
 import { footprint, legToPolygon, planarDistance } from '../../../src/core/geometry/planar.ts';
 import { IDENTITY, lerp, yawPose } from '../../../src/core/geometry/rigid.ts';
 import { WorldMemory } from '../../../src/core/mapping/world-model.ts';
+import { GROUND, groundAt } from '../../../src/core/perception/index.ts';
+import { keepPath, pointsOf } from '../../../src/core/planning/path.ts';
 import { planPath, problemOf } from '../../../src/core/planning/plan.ts';
+import { Replanner } from '../../../src/core/planning/replanner.ts';
 import { keepTo } from '../../../src/core/planning/sides.ts';
 import { placed } from '../../../src/core/tasks/situation.ts';
+import { LabelStore } from '../../../src/core/tracking/index.ts';
 import { box } from '../../../sim/world.ts';
 import { observe, OPTIONS, remember } from './frames.js';
 
@@ -82,6 +86,64 @@ test('a robot that has passed on a fixed side does not go back for the near end 
   expect(Math.min(...usableXs(situation))).toBeGreaterThan(obstacle.box.centre[0]);
   const moved = { ...target, box: { ...target.box, centre: [0, 2, 0.2] } };
   expect(Math.min(...usableXs({ ...situation, target: moved })), 'unless it has moved there').toBeLessThan(0);
+});
+
+describe('the goal at a target', () => {
+  const world = remember(new WorldMemory(), observe(0, [BOX]));
+  const constraint = { axis: AHEAD, direction: AHEAD };
+  const situationWith = (isEnclosed) => ({
+    stampNs: world.frame.stampNs,
+    fixedFromBase: IDENTITY,
+    spec: { end: 'target', standoffM: 0.2 },
+    options: OPTIONS,
+    world,
+    target: { ...placed(world.tracks[0], world.frame), isEnclosed },
+  });
+
+  test.each([true, false])('stays where it is when the target gets another list of goals (%#)', (wasEnclosed) => {
+    const path = planPath(situationWith(wasEnclosed), constraint);
+    const now = situationWith(!wasEnclosed);
+    const problem = problemOf(now, constraint);
+    expect(problem.goals.length).not.toBe(path.goalCount);
+    for (const next of [keepPath(path, problem, 0.1), planPath(now, constraint, path)])
+      expect(planarDistance(pointsOf(next, problem).at(-1), path.goalAt)).toBeLessThan(0.1);
+  });
+
+  test('is replaced by one near to it, if it can no longer be used', () => {
+    const situation = situationWith(false);
+    const problem = problemOf(situation, constraint);
+    const beside = minBy(problem.goals, ({ position }) => planarDistance(position, [2, 2, 0]));
+    const chosen = { goalIndex: beside.index, goalCount: problem.goals.length, goalAt: beside.position };
+    const isUsable = (goal) => goal !== beside && problem.isUsable(goal);
+    const { goalAt } = planPath(situation, constraint, chosen, { ...problem, isUsable });
+    expect(planarDistance(goalAt, beside.position)).toBeLessThan(0.5);
+  });
+});
+
+test('a robot that has been brought to the edge of ground with no depth gets a way round it', () => {
+  const seen = remember(new WorldMemory(), observe(0, [], { mount: OVERHEAD }));
+  const { cellM, side, firstColumn, firstRow } = seen.ground;
+  const isInPatch = (x, y) => x > 1.5 && x < 2.2 && Math.abs(y) < 0.9;
+  const cells = seen.ground.cells.map((_, cell) =>
+    isInPatch((firstColumn + (cell % side)) * cellM, (firstRow + Math.floor(cell / side)) * cellM)
+      ? GROUND.blank
+      : GROUND.seen,
+  );
+  const ground = { ...seen.ground, cells };
+  const world = { ...seen, ground, blindRadiusM: 1.2, groundAt: ([x, y]) => groundAt(ground, x, y) };
+  const at = (x, y) => ({
+    stampNs: world.frame.stampNs,
+    fixedFromBase: yawPose([x, y, 0], 0),
+    spec: { end: 'destination', standoffM: 0.2 },
+    options: OPTIONS,
+    world,
+    destination: yawPose([2.6, 0, 0], 0),
+  });
+  const constraint = { axis: AHEAD, direction: AHEAD };
+  const replanner = new Replanner(constraint, at(2.6, 1.5), false, new LabelStore());
+  const [first, second] = [0, 1].map(() => replanner.advance(at(1.45, 0), constraint));
+  expect(first.status).toBe('no_depth');
+  expect(Math.max(...second.waypoints.map(({ translation: [, y] }) => Math.abs(y)))).toBeGreaterThan(0.8);
 });
 
 test('a side that is narrower than the robot has no path, and the other side has one', () => {
