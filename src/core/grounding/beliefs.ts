@@ -33,7 +33,7 @@ export interface Candidate {
 export type Shown = Candidate & { region: ScoredRegion };
 
 const { hopeless, missed, worthALook } = GROUNDING.logOdds;
-const { gain, minShownShare, minSameShare, maxPoints, maxCandidates, hiddenErrors } = GROUNDING.views;
+const { gain, minShownShare, minSameShare, maxPoints, maxCandidates, hiddenErrors, leftOutM } = GROUNDING.views;
 
 /** The belief without the second opinion. */
 export const unaided = ({ byViews, byPlace = 0 }: Candidate): number => byViews + byPlace;
@@ -94,10 +94,18 @@ function revise(candidate: Candidate, score: number, isGoodView: boolean, { fram
   candidate.lookedFrom = frame.fixedFromOptical.translation;
 }
 
-/** The points that this view could show are replaced by what it does show. */
+const nearestM = (points: Vec3[], point: Vec3): number => Math.min(...points.map((other) => distance(other, point)));
+
+/**
+ * The points that this view could show are replaced by what it does show. If it leaves out a neighbour that an earlier
+ * outline took in, the unseen rest of that neighbour goes too.
+ */
 function pointsAfter({ points, thing: before }: Candidate, thing: Segment, frame: Frame): Vec3[] {
+  const shown = pointsOf(thing);
   const cellOf = unhiddenCellFinder(frame, before ?? thing);
-  const all = [...points.filter((point) => !thing.sensed && cellOf(point) < 0), ...pointsOf(thing)];
+  const leftOut = points.filter((point) => cellOf(point) >= 0 && nearestM(shown, point) > leftOutM + thing.errorM);
+  const unseen = thing.sensed ? [] : points.filter((point) => cellOf(point) < 0);
+  const all = [...unseen.filter((point) => nearestM(shown, point) < nearestM(leftOut, point)), ...shown];
   return spread(all.length, maxPoints).map((i) => all[i]);
 }
 

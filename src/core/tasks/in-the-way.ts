@@ -1,8 +1,9 @@
 // Of several things that fit an obstacle's name, the one in the way is meant.
-import { dot, footprint, legToPolygon, level, minus, planarDistance, plus, rotate } from '../geometry/index.ts';
+import { dot, footprint, leftOf, legToPolygon, level, minus, planarDistance, plus, rotate } from '../geometry/index.ts';
 import type { Box, Leg, Vec3 } from '../geometry/index.ts';
 import type { Located, PlaceOf } from '../grounding/index.ts';
 import type { WorldModel } from '../mapping/index.ts';
+import type { NamedSide } from '../planning/index.ts';
 import { TASKS } from './thresholds.ts';
 
 const { aheadM, nearM, maxOffM, minFartherM } = TASKS.inTheWay;
@@ -22,8 +23,14 @@ function placeOn([start, end]: Leg, box: Box): { alongM: number; offM: number } 
 
 export const isOn = (way: Leg, box: Box): boolean => placeOn(way, box).offM < nearM;
 
-export function placesBy(way: Leg): PlaceOf {
-  return (box) => (isOn(way, box) ? 'inTheWay' : placeOn(way, box).offM < maxOffM ? 'aside' : 'away');
+/** Nobody need ask for a side of a thing that the straight way already passes well on that side. */
+export function placesBy(way: Leg, asked?: NamedSide): PlaceOf {
+  const [start, end] = way;
+  return (box) => {
+    if (isOn(way, box)) return 'inTheWay';
+    const passedOn = dot(minus(box.centre, start), leftOf(minus(end, start))) > 0 ? 'right' : 'left';
+    return placeOn(way, box).offM < maxOffM && passedOn !== asked ? 'aside' : 'away';
+  };
 }
 
 /** The first that the way runs into, or else the nearest to it. Those that are about as near all stay. */

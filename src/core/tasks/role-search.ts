@@ -98,14 +98,19 @@ export function untrackedOf(
 }
 
 /** Without a target, the way is too unsure to speak for a weak match. */
-function* findInTheWay(name: string, tracks: Map<Role, number>, grounder: Grounder): Inquiry<Located> {
+function* findInTheWay(
+  name: string,
+  { side, viewpoint }: TaskSpec,
+  tracks: Map<Role, number>,
+  grounder: Grounder,
+): Inquiry<Located> {
   const { world } = grounder.search;
   const way = wayTo(world.tracks.find(({ id }) => id === tracks.get('target'))?.box.centre, world);
   const located = yield* grounder.find(
     name,
     new Set(tracks.values()),
     'likely',
-    tracks.has('target') ? placesBy(way) : undefined,
+    tracks.has('target') ? placesBy(way, viewpoint === 'robot' ? side : undefined) : undefined,
   );
   return nearestTo(way, located, grounder.search.world);
 }
@@ -150,7 +155,7 @@ export function* searchForRoles(
     }
     const isPassed = role === 'obstacle' && !endsBesideObstacle(spec) && !placeIn(name);
     const located = yield* isPassed
-      ? findInTheWay(name, tracks, grounder)
+      ? findInTheWay(name, spec, tracks, grounder)
       : grounder.find(name, new Set(tracks.values()));
     if (bindName(name, located, grounder.search, context.memory)) {
       const outdone = names.find((other) => !placeIn(other) && isOutdoneBy(other, name, search.labels));

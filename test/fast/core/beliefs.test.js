@@ -4,10 +4,15 @@ import { labellingEncoder, say, scriptedEncoder } from '../../../sim/scripted.ts
 import { ball, box, settingsWith, START_S, taskWith, World } from '../../../sim/world.ts';
 import { fault } from '../../../src/core/contracts/fault.ts';
 import { pinhole } from '../../../src/core/geometry/camera.ts';
+import { pixelBoxOf } from '../../../src/core/geometry/index.ts';
 import { yawPose } from '../../../src/core/geometry/rigid.ts';
+import { Beliefs } from '../../../src/core/grounding/index.ts';
+import { WorldMemory } from '../../../src/core/mapping/index.ts';
+import { render } from '../../../src/evaluation/synthetic/render.ts';
 import { settle } from '../../../src/runtime/answer.ts';
 import { gapToAny } from '../../../sim/rooms/geometry.ts';
 import { drive } from './driving.js';
+import { observe, remember } from './frames.js';
 
 const CAMERA = pinhole(160, 120, 85);
 const worldWith = (scoreOf, options) => new World({ camera: CAMERA, encoder: scriptedEncoder(scoreOf), ...options });
@@ -245,6 +250,20 @@ describe('of several things that fit a name', () => {
     expect(placeOf(decision, 'obstacle').y).toBeCloseTo(-1.8, 0);
   });
 
+  test.each([
+    ['left', 0.1],
+    ['right', -1.4],
+  ])(
+    'a better match on the right is no reason to pass a good one in the way on the wrong side: %s',
+    async (side, y) => {
+      const scores = { 'red ball': { 'red ball': 5 }, box: { 'blue box': 1.2, 'green box': 3.4 } };
+      const world = worldWith((name, thing) => scores[name][thing.name] ?? -6);
+      const solids = [box('green box', 3, -1.4), box('blue box', 2, 0.1), ball('red ball', 4.5, 0.9)];
+      const decision = await world.decide(solids, { target: 'red ball', obstacle: 'box', side });
+      expect(placeOf(decision, 'obstacle').y).toBeCloseTo(y, 0);
+    },
+  );
+
   test('two obstacles on both sides of the way stay ambiguous', async () => {
     const solids = [box('blue box', 2.5, -1), box('blue box', 2.5, 1), ball('red ball', 4, 0)];
     const decision = await worldWith().decide(solids, { target: 'red ball', obstacle: 'blue box', side: 'right' });
@@ -361,6 +380,25 @@ test('a target whose outline has taken in the obstacle is not reached at the obs
   const { x, y } = route.poses.at(-1).pose.position;
   expect(status).toBe('ok');
   expect(gapToAny([solids[1]], x, y)).toBeLessThan(0.7);
+});
+
+test('a neighbour that a nearer view leaves out of the outline is left out whole, though its near end is out of view', () => {
+  const solids = [box('red sofa', 4.4, 0, [0.8, 2, 0.8]), box('blue bench', 3.5, 0, [1, 1, 0.4])];
+  const [memory, beliefs] = [new WorldMemory(), new Beliefs()];
+  function nearestXAfterView(t, x, outlined) {
+    const world = remember(
+      memory,
+      observe(t, solids, { pose: yawPose([x, 0, 0], 0), mount: { position: [0, 0, 1], pitch: 0 } }),
+    );
+    const { frame } = world;
+    const { solidAt } = render(solids, frame.camera, frame.fixedFromOptical);
+    const cells = Int32Array.from(solidAt.keys().filter((cell) => outlined.includes(solidAt[cell])));
+    const regions = [{ cells, box: pixelBoxOf(cells, frame.depth, frame.camera), score: 3 }];
+    const [{ points }] = beliefs.see('sofa', { regions, others: [] }, { world, frame });
+    return Math.min(...points.map(([pointX]) => pointX));
+  }
+  expect(nearestXAfterView(0, 0, [0, 1])).toBeLessThan(3.1);
+  expect(nearestXAfterView(1, 2, [0])).toBeGreaterThan(3.6);
 });
 
 describe('two matches with a small gap between them', () => {
