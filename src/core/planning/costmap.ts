@@ -6,7 +6,7 @@ import { barriersOf, type Problem } from './problem.ts';
 import { PLANNING } from './thresholds.ts';
 
 const FAR = 1e7;
-const { nearCost, groundCosts, nearBlankCost, walledBeforeFenceCost } = PLANNING.costmap;
+const { nearCost, groundCosts, walledBeforeFenceCost } = PLANNING.costmap;
 
 export class Costmap {
   readonly cellM: number;
@@ -189,9 +189,7 @@ export class Costmap {
     const nearness = Math.max(0, 1 - this.roomM[cell] / marginM);
     const cost = 1 + nearCost * nearness * nearness;
     const kind = ground ? groundAt(ground, x, y) : 'seen';
-    const isTooNearToSee = (x - start[0]) ** 2 + (y - start[1]) ** 2 < blindRadiusM ** 2;
-    if (isTooNearToSee && kind === 'unseen') return cost;
-    if (isTooNearToSee && kind === 'blank') return cost + nearBlankCost;
+    if (kind === 'unseen' && (x - start[0]) ** 2 + (y - start[1]) ** 2 < blindRadiusM ** 2) return cost;
     return cost + (kind === 'walled' && pastM < 0 ? walledBeforeFenceCost : groundCosts[kind]);
   }
 }

@@ -1,5 +1,6 @@
 // For nav2.mode drive: sends the route's goal to Nav2, stops it when there is none, and says why Nav2 does not go.
 import { fault, type Decision, type Fault, type PoseStamped } from '../../core/contracts/index.ts';
+import { toNs } from '../../core/geometry/index.ts';
 import { isSamePose } from '../../runtime/fixed-goal.ts';
 import type { Keepout } from './keepout.ts';
 import { isUnderWay, type Navigator } from './navigator.ts';
@@ -9,8 +10,8 @@ import type { OwnGoals } from './own-goals.ts';
 const RETRY_MS = 2000;
 /** Each goal pre-empts the one before. */
 const MIN_PERIOD_MS = 500;
-/** TF may show the robot's arrival later than Nav2 reports it. */
-const ARRIVAL_MS = 1000;
+/** After Nav2's success the robot still brakes, and a step ends only when TF has shown it at rest. This is ROS time. */
+const ARRIVAL_NS = toNs(3);
 /** A goal that Nav2 has kept for this long is not about to be refused, even if there is no feedback. */
 const KEPT_MS = 1000;
 /** On a busy computer, Nav2 drops a goal whenever one of its own servers replies late. One that lasted is no repeat. */
@@ -46,15 +47,17 @@ interface Attempt {
 export class Driver {
   readonly #navigator: Navigator;
   readonly #goals: OwnGoals;
+  readonly #nowNs: () => bigint;
   #attempt: Attempt = { firstSentAtMs: Infinity, resentAtMs: [] };
-  #sent?: { pose: PoseStamped; atMs: number; isSecondTry: boolean; arrivedAtMs?: number };
+  #sent?: { pose: PoseStamped; atMs: number; isSecondTry: boolean; arrivedAtNs?: bigint };
   /** Nav2 makes its last turn, so the idle status that follows a success is not a stop. */
   #isFinishing = false;
   #step = 0;
 
-  constructor(navigator: Navigator, goals: OwnGoals) {
+  constructor(navigator: Navigator, goals: OwnGoals, nowNs: () => bigint) {
     this.#navigator = navigator;
     this.#goals = goals;
+    this.#nowNs = nowNs;
   }
 
   startTask(letsNav2Finish: boolean): void {
@@ -122,8 +125,8 @@ export class Driver {
       return fault('blocked', `Nav2 has aborted the goal (${reason}); see its log, and send the task again.`);
     }
     if (!sent || navigation?.phase !== 'succeeded') return undefined;
-    sent.arrivedAtMs ??= performance.now();
-    return sent.isSecondTry && performance.now() - sent.arrivedAtMs > ARRIVAL_MS ? STOPS_SHORT : undefined;
+    sent.arrivedAtNs ??= this.#nowNs();
+    return sent.isSecondTry && this.#nowNs() - sent.arrivedAtNs > ARRIVAL_NS ? STOPS_SHORT : undefined;
   }
 
   #isDue(wanted: PoseStamped, keepout: Keepout, minChangeM: number): boolean {
@@ -139,11 +142,11 @@ export class Driver {
     if (phase === 'refused' || phase === 'lost') return ageMs > RETRY_MS;
     if (phase === 'sent' || ageMs < MIN_PERIOD_MS) return false;
     // Nav2's tolerance and an out-of-date pose can add up to more than goal.tolerance.
-    return (sent.arrivedAtMs !== undefined && !sent.isSecondTry) || !isSamePose(wanted, sent.pose, minChangeM);
+    return (sent.arrivedAtNs !== undefined && !sent.isSecondTry) || !isSamePose(wanted, sent.pose, minChangeM);
   }
 
   #send(pose: PoseStamped, attempt: Attempt, minChangeM: number): void {
-    const isSecondTry = this.#sent?.arrivedAtMs !== undefined && isSamePose(pose, this.#sent.pose, minChangeM);
+    const isSecondTry = this.#sent?.arrivedAtNs !== undefined && isSamePose(pose, this.#sent.pose, minChangeM);
     this.#sent = { pose, atMs: performance.now(), isSecondTry };
     if (this.#navigator.navigation?.phase === 'dropped') attempt.resentAtMs.push(this.#sent.atMs);
     attempt.firstSentAtMs = Math.min(attempt.firstSentAtMs, this.#sent.atMs);

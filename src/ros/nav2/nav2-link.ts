@@ -53,7 +53,7 @@ export class Nav2Link {
     this.#keepout = new Keepout(rcl, node, frames.fixed, log);
     // In every mode, since the node that was killed may have had another.
     this.#goals = new OwnGoals(rcl, node, log);
-    if (mode === 'drive') this.#driver = new Driver(new Navigator(rcl, node, this.#goals, nowNs), this.#goals);
+    if (mode === 'drive') this.#driver = new Driver(new Navigator(rcl, node, this.#goals, nowNs), this.#goals, nowNs);
     if (mode === 'advise') this.#plans = new Plans(rcl, node, log, () => this.#onNoWay());
     this.#noFilter = fault(
       'blocked',
