@@ -103,3 +103,7 @@ export function rootOf(parent: Int32Array, cell: number): number {
   while (parent[cell] !== cell) cell = parent[cell] = parent[parent[cell]];
   return cell;
 }
+
+/** Those that pass the test, or all if none does. */
+export const preferring = <Item>(items: Item[], test: (item: Item) => boolean): Item[] =>
+  items.some(test) ? items.filter(test) : items;

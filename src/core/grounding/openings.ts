@@ -2,7 +2,7 @@
 import { atHeight, distanceToLeg, dot, leftOf, lerp, level, minus, planarDistance } from '../geometry/index.ts';
 import { plus, yawOf, type Vec3 } from '../geometry/index.ts';
 import type { WorldModel } from '../mapping/index.ts';
-import { PERCEPTION } from '../perception/index.ts';
+import { PERCEPTION, type Ground } from '../perception/index.ts';
 import { middleOfGap, narrowsAmong, onwardsOf, pastGapM, thinned, type Gap } from './gaps.ts';
 import type { Sited } from './relations.ts';
 import { GROUNDING } from './thresholds.ts';
@@ -12,6 +12,8 @@ export interface Opening extends Gap {
   isInWall: boolean;
   /** That wall also goes on from its other end, or over it. */
   isFramed: boolean;
+  /** The floor beyond it has been seen, and is not only on the map. */
+  isSeen: boolean;
 }
 
 /** A part of the floor. */
@@ -36,17 +38,18 @@ function facingRobot(gap: Gap, { frame }: WorldModel): Gap {
   return pastGapM(gap, frame.fixedFromBase.translation) < 0 ? gap : { ...gap, ends: [gap.ends[1], gap.ends[0]] };
 }
 
-/** Floor is seen through it, and it is no recess. */
+const groundsBeyond = (gap: Gap, world: WorldModel): Ground[] =>
+  [0.2, 0.5, 0.8].flatMap((share) =>
+    [1, 3, 6].map((steps) => world.groundAt(plus(lerp(...gap.ends, share), onwardsOf(gap), steps * beyond.seenM))),
+  );
+
+/** Floor is known beyond it, and it is no recess. */
 function leadsOn(gap: Gap, points: Vec3[], world: WorldModel): boolean {
-  const [left, right] = gap.ends;
-  const onwards = onwardsOf(gap);
-  const isFloor = (point: Vec3): boolean => ['seen', 'mapped'].includes(world.groundAt(point));
-  const isFloorAt = (share: number): boolean =>
-    [1, 3, 6].some((steps) => isFloor(plus(lerp(left, right, share), onwards, steps * beyond.seenM)));
+  const hasFloor = groundsBeyond(gap, world).some((ground) => ground === 'seen' || ground === 'mapped');
   const middle = middleOfGap(gap);
   const laneM = Math.min(beyond.maxLaneM, beyond.laneShare * gap.widthM);
-  const end = plus(middle, onwards, beyond.depthM - laneM);
-  return [0.2, 0.5, 0.8].some(isFloorAt) && points.every((point) => distanceToLeg(point, middle, end) > laneM);
+  const end = plus(middle, onwardsOf(gap), beyond.depthM - laneM);
+  return hasFloor && points.every((point) => distanceToLeg(point, middle, end) > laneM);
 }
 
 /** How far a wall goes on from a gap's end, in line with the gap. A far wall has holes of noise. */
@@ -83,7 +86,8 @@ function openingOf(gap: Gap, world: WorldModel): Opening {
     return hidesFloor(end, outwards, onwardsOf(gap), world) ? flank.lengthM : wallInLineM(end, outwards, flanks);
   });
   const isInWall = Math.max(...wallsM) >= flank.lengthM;
-  return { ...gap, isInWall, isFramed: isInWall && (Math.min(...wallsM) >= flank.stubM || hasLintel(gap, world)) };
+  const isFramed = isInWall && (Math.min(...wallsM) >= flank.stubM || hasLintel(gap, world));
+  return { ...gap, isInWall, isFramed, isSeen: groundsBeyond(gap, world).includes('seen') };
 }
 
 /** A passage with parallel sides narrows all along its length, and is one opening. */

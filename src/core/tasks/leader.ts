@@ -5,6 +5,7 @@ import {
   distanceToLeg,
   level,
   planarDistance,
+  preferring,
   spanOf,
   topOf,
   toSeconds,
@@ -122,8 +123,7 @@ export class Leader {
     const fitting = world.tracks
       .filter((other) => other !== track && this.#couldBe(other, world))
       .filter((other) => (likenessOf(other) ?? (!track && this.#isWhereItWas(other, world) ? 1 : 0)) >= least);
-    const moving = fitting.filter(hasEverMoved);
-    const likeliest = moving.length > 0 ? moving : fitting;
+    const likeliest = preferring(fitting, hasEverMoved);
     // Two that look the same are told apart only by where they are.
     const [found, twin] = likeliest.length > 1 ? likeliest.filter((one) => this.#isWhereItWas(one, world)) : likeliest;
     if (!found || twin) return;

@@ -1,7 +1,16 @@
 // One search of one frame for the door, doorway or gap that a name means. The grid gives the openings, and the locator
 // the doors that are closed, and all that a name says of their looks.
 import { fault, type Fault, type Inquiry } from '../contracts/index.ts';
-import { footprint, legsCross, legToPolygon, longAxisOf, planarDistance, plus, spanOf } from '../geometry/index.ts';
+import {
+  footprint,
+  legsCross,
+  legToPolygon,
+  longAxisOf,
+  planarDistance,
+  plus,
+  preferring,
+  spanOf,
+} from '../geometry/index.ts';
 import {
   doorwaysIn,
   gapsIn,
@@ -101,12 +110,12 @@ class OpeningSearch {
     return this.#world.tracks.filter(({ id }) => confidences.has(id));
   }
 
-  /** One that the robot remembers behind it is meant only if there is no other, and never the one that it has just left. */
+  /** One that is behind the robot, or only on the map, is meant only if there is no other. The one just left is never meant. */
   #ahead(openings: Opening[]): Opening[] {
     const ahead = openings.filter((gap) => seenFrom(this.#viewpoint, middleOfGap(gap))[0] > 0);
     const isFar = (gap: Gap): boolean =>
       planarDistance(middleOfGap(gap), this.#viewpoint.at) > TASKS.through.justPassedM;
-    return ahead.length > 0 ? ahead : openings.filter(isFar);
+    return ahead.length > 0 ? preferring(ahead, ({ isSeen }) => isSeen) : openings.filter(isFar);
   }
 
   /** A room has many gaps. Those that the robot sees through another are not yet its choice. */
@@ -118,8 +127,7 @@ class OpeningSearch {
 
 /** A person does not count a crack among the ways through, or a gap to one side if the robot faces one. */
 function meantAmong(candidates: Candidate[], viewpoint: Viewpoint, minWidthM: number): Candidate[] {
-  const wide = candidates.filter(({ gap }) => gap.widthM > minWidthM);
-  const some = wide.length > 0 ? wide : candidates;
+  const some = preferring(candidates, ({ gap }) => gap.widthM > minWidthM);
   const faced = some.filter(({ gap }) => isFaced(gap, viewpoint));
   return faced.length === 1 ? faced : some;
 }

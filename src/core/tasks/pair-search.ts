@@ -1,6 +1,15 @@
 // One search of one frame for the two things that a robot goes between. Of several, two neighbours are meant.
 import { fault, type Inquiry, type Role } from '../contracts/index.ts';
-import { distanceToLeg, dot, footprint, leftOf, minus, planarDistance, type Box } from '../geometry/index.ts';
+import {
+  distanceToLeg,
+  dot,
+  footprint,
+  leftOf,
+  minus,
+  planarDistance,
+  preferring,
+  type Box,
+} from '../geometry/index.ts';
 import { facedBy, gapBetween, Grounder, GROUNDING, isFaced, middleOfGap, recogniseLost } from '../grounding/index.ts';
 import type { Beliefs, Gap, Located, Search } from '../grounding/index.ts';
 import { placeInWords, singularOf } from '../language/index.ts';
@@ -50,8 +59,6 @@ function likeliest(pairs: Pair[], minWidthM: number, world: WorldModel): Pair[] 
   const all = pairs.flatMap(({ tracks }) => tracks);
   const areNeighbours = ({ tracks, gap }: Pair): boolean =>
     all.every((other) => tracks.includes(other) || planarDistance(other.box.centre, middleOfGap(gap)) > gap.widthM / 2);
-  const preferring = (some: Pair[], test: (pair: Pair) => boolean): Pair[] =>
-    some.some(test) ? some.filter(test) : some;
   const open = preferring(preferring(pairs, areNeighbours), ({ gap }) => gap.widthM > minWidthM);
   const [first, ...others] = open.sort((a, b) => a.gap.widthM - b.gap.widthM);
   // Two pieces of one thing give the same gap twice.

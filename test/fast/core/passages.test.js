@@ -3,9 +3,11 @@ import * as fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { pinhole } from '../../../src/core/geometry/camera.ts';
 import { planarDistance } from '../../../src/core/geometry/planar.ts';
+import { IDENTITY } from '../../../src/core/geometry/rigid.ts';
 import { narrowsAmong } from '../../../src/core/grounding/gaps.ts';
 import { scriptedEncoder } from '../../../sim/scripted.ts';
-import { box, wall, World } from '../../../sim/world.ts';
+import { mapInput } from '../../../sim/maps.ts';
+import { box, tfInput, wall, World } from '../../../sim/world.ts';
 import { drive } from './driving.js';
 
 const worldOf = () =>
@@ -154,3 +156,19 @@ test('no point lies in the circle of a narrow, and the two nearest points that a
     { seed: 1 },
   );
 });
+
+test.each(['the doorway', 'the doorway on the right'])(
+  '"%s" is the one in view, and not one that the map has behind the wall',
+  async (name) => {
+    const isWall = (x, y, wallX, doorY) => Math.abs(x - wallX) < 0.06 && Math.abs(y - doorY) > 0.5;
+    const map = mapInput((x, y) => (isWall(x, y, 3, -0.9) || isWall(x, y, 4.4, -2.8) ? 100 : 0));
+    const world = worldOf();
+    const shots = [
+      ...world.film(1, () => ({ solids: [...wallWith([-0.9]), wall(4.4, 1.2, 0.1, 7), wall(4.4, -4.3, 0.1, 2)] })),
+    ];
+    for (const shot of shots) shot.inputs.unshift(tfInput('map', 'odom', IDENTITY, shot.seconds), map);
+    const decision = (await world.decisions(shots, { instruction: `go through ${name}` })).at(-1);
+    expect(decision.status).toBe('ok');
+    expect(Math.hypot(decision.goal.position.x - 3.5, decision.goal.position.y + 0.9)).toBeLessThan(0.6);
+  },
+);
