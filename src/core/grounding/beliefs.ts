@@ -33,7 +33,7 @@ export interface Candidate {
 export type Shown = Candidate & { region: ScoredRegion };
 
 const { hopeless, missed, worthALook } = GROUNDING.logOdds;
-const { gain, minShownShare, minSameShare, maxPoints, maxCandidates, hiddenErrors, leftOutM } = GROUNDING.views;
+const { gain, minShownShare, minSameShare, maxPoints, maxCandidates, hiddenErrors, leftOut } = GROUNDING.views;
 
 /** The belief without the second opinion. */
 export const unaided = ({ byViews, byPlace = 0 }: Candidate): number => byViews + byPlace;
@@ -52,13 +52,15 @@ function pointsOf(thing: Segment): Vec3[] {
   return sensed ? [box.centre, ...footprint(box).map((corner) => atHeight(corner, bottomOf(box)))] : surfaceOf(thing);
 }
 
+const depthOf = (point: Vec3, { fixedFromOptical }: Frame): number =>
+  dot(minus(point, fixedFromOptical.translation), rotate(fixedFromOptical, [0, 0, 1]));
+
 /** Tells which cell shows a point; -1 if that is outside the picture, or hidden. */
 function unhiddenCellFinder(frame: Frame, { noiseM }: Segment): (point: Vec3) => number {
   const cellOf = cellFinder(frame);
-  const ahead = rotate(frame.fixedFromOptical, [0, 0, 1]);
   return (point) => {
     const cell = cellOf(point);
-    const depthM = dot(minus(point, frame.fixedFromOptical.translation), ahead);
+    const depthM = depthOf(point, frame);
     const shownM = frame.depth.depthM[cell];
     return shownM > 0 &&
       shownM < depthM * (1 - GROUNDING.views.hiddenShare) - hiddenErrors * (depthNoiseM(depthM) + noiseM)
@@ -94,7 +96,21 @@ function revise(candidate: Candidate, score: number, isGoodView: boolean, { fram
   candidate.lookedFrom = frame.fixedFromOptical.translation;
 }
 
-const nearestM = (points: Vec3[], point: Vec3): number => Math.min(...points.map((other) => distance(other, point)));
+const distanceToAny = (points: Vec3[], point: Vec3): number =>
+  Math.min(...points.map((other) => distance(other, point)));
+
+/** The points that depth still shows, but as something else than the thing. A few of them are noise. */
+function leftOutOf(points: Vec3[], thing: Segment, shown: Vec3[], frame: Frame): Vec3[] {
+  const cellOf = cellFinder(frame);
+  const own = cellSetOf(thing.cells, frame.depth.depthM.length);
+  const nearM = leftOut.awayM + thing.errorM;
+  const isMeasured = (point: Vec3): boolean =>
+    Math.abs(frame.depth.depthM[cellOf(point)] - depthOf(point, frame)) < nearM;
+  const others = points.filter(
+    (point) => isMeasured(point) && !own.has(cellOf(point)) && distanceToAny(shown, point) > nearM,
+  );
+  return others.length >= leftOut.minPoints ? others : [];
+}
 
 /**
  * The points that this view could show are replaced by what it does show. If it leaves out a neighbour that an earlier
@@ -102,10 +118,11 @@ const nearestM = (points: Vec3[], point: Vec3): number => Math.min(...points.map
  */
 function pointsAfter({ points, thing: before }: Candidate, thing: Segment, frame: Frame): Vec3[] {
   const shown = pointsOf(thing);
+  if (thing.sensed) return shown;
   const cellOf = unhiddenCellFinder(frame, before ?? thing);
-  const leftOut = points.filter((point) => cellOf(point) >= 0 && nearestM(shown, point) > leftOutM + thing.errorM);
-  const unseen = thing.sensed ? [] : points.filter((point) => cellOf(point) < 0);
-  const all = [...unseen.filter((point) => nearestM(shown, point) < nearestM(leftOut, point)), ...shown];
+  const neighbour = leftOutOf(points, thing, shown, frame);
+  const isOwn = (point: Vec3): boolean => distanceToAny(shown, point) <= distanceToAny(neighbour, point);
+  const all = [...points.filter((point) => cellOf(point) < 0 && isOwn(point)), ...shown];
   return spread(all.length, maxPoints).map((i) => all[i]);
 }
 

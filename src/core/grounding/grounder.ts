@@ -79,7 +79,7 @@ function closestOf(region: ScoredRegion, shown: Shown[], search: Search): Closes
   return { corners, isCandidate: shown.length > 0, place, resembles: region.resembles, confidence };
 }
 
-/** Its place decides between things that look about as likely, and never lifts a look-alike over the thing itself. */
+/** A thing on the way gains only if it looks about as likely as the best. The others lose only if one on the way may be meant. */
 function weighByPlace(shown: Shown[], placeOf?: PlaceOf): void {
   const { accept, tie, byPlace } = GROUNDING.logOdds;
   const rivalsFrom = Math.max(...shown.map(({ byViews }) => byViews)) - tie;

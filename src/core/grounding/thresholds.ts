@@ -30,8 +30,8 @@ export const GROUNDING = {
     /** A point is hidden by what is nearer than this share of its depth, and this many times the noise. */
     hiddenShare: 0.08,
     hiddenErrors: 3,
-    /** A point is no part of an outline that is this far from it. */
-    leftOutM: 0.25,
+    /** A neighbour of a thing has so many points, this far from its outline. */
+    leftOut: { minPoints: 4, awayM: 0.25 },
     /** A view is new from this share of the last range, or from this far round the thing. */
     nearerShare: 0.6,
     partial: { nearerShare: 0.45, minShownShare: 0.25 },

@@ -178,7 +178,7 @@ export class Costmap {
   }
 
   #costOf(cell: number): number {
-    const { start, marginM, ground, blindRadiusM, fence } = this.#problem;
+    const { start, marginM, ground, blindRadiusM, fence, avoidsBlank } = this.#problem;
     const { columns, cellM } = this;
     const row = (cell / columns) | 0;
     const column = cell - row * columns;
@@ -189,6 +189,7 @@ export class Costmap {
     const nearness = Math.max(0, 1 - this.roomM[cell] / marginM);
     const cost = 1 + nearCost * nearness * nearness;
     const kind = ground ? groundAt(ground, x, y) : 'seen';
+    if (kind === 'blank' && avoidsBlank) return Infinity;
     if (kind === 'unseen' && (x - start[0]) ** 2 + (y - start[1]) ** 2 < blindRadiusM ** 2) return cost;
     return cost + (kind === 'walled' && pastM < 0 ? walledBeforeFenceCost : groundCosts[kind]);
   }

@@ -40,7 +40,7 @@ function roomOn(problem: Problem, a: Vec3, b: Vec3, before?: Vec3): number {
 
 export type ChosenGoal = Pick<Path, 'goalIndex' | 'goalCount' | 'goalAt'>;
 
-const placeOf = ({ index, position }: Goal, { goals }: Problem): ChosenGoal => ({
+const chosenGoalOf = ({ index, position }: Goal, { goals }: Problem): ChosenGoal => ({
   goalIndex: index,
   goalCount: goals.length,
   goalAt: position,
@@ -54,7 +54,7 @@ export function pathBy(problem: Problem, waypoints: Vec3[], goal: Goal): Omit<Pa
   const points = [problem.start, ...waypoints, goal.position];
   const { penaltyM } = problem.goals[goal.index];
   const roomsM = points.slice(1).map((point, i) => roomOn(problem, points[i], point, points[i - 1]));
-  return { waypoints, ...placeOf(goal, problem), penaltyM, roomsM };
+  return { waypoints, ...chosenGoalOf(goal, problem), penaltyM, roomsM };
 }
 
 /** Goals beyond the horizon count only if there is no other, and then only the best one. The area also takes in the points of `wider`. */
@@ -228,5 +228,5 @@ export function keepPath(path: Path, given: Problem, toleranceM: number): Path |
   }
   const all = [start, ...points];
   const isClear = points.every((point, i) => roomOn(problem, all[i], point, all[i - 1]) >= keptShare * roomsM[i]);
-  return isClear ? { ...path, ...placeOf(goal, problem), waypoints: points.slice(0, -1), roomsM } : undefined;
+  return isClear ? { ...path, ...chosenGoalOf(goal, problem), waypoints: points.slice(0, -1), roomsM } : undefined;
 }

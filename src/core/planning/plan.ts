@@ -67,7 +67,7 @@ export function problemOf(situation: Situation, constraint: SideConstraint): Pro
   };
 }
 
-/** The goal that was chosen before is kept, unless another is much better. A far one must be better still. Pass `problem` if it is already built. */
+/** The goal that was chosen before is kept, unless another is much better, and more so if far from it. Pass `problem` if it is already built. */
 export function planPath(
   situation: Situation,
   constraint: SideConstraint,

@@ -34,6 +34,8 @@ export interface Problem {
   maxUnseenPassM: number;
   /** A long way through unseen space is allowed. */
   mayExplore: boolean;
+  /** Ground that gave no depth is closed, and not only costly. */
+  avoidsBlank?: boolean;
 }
 
 export interface Path {

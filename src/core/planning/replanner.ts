@@ -48,6 +48,7 @@ export class Replanner {
   /** The last chosen goal. Each kind of end has its own list of goals. */
   #goal: { end: GoalSpec['end']; chosen?: ChosenGoal };
   #hasStarted = false;
+  #hasTriedRoundBlank = false;
   /** See `windingOf`. It stops once the obstacle is passed. */
   #windingRad?: number;
   readonly #arrival = new Arrival();
@@ -120,8 +121,7 @@ export class Replanner {
 
     const poses = robotOf(situation).posesOf(points, situation);
     if (isFault(poses)) {
-      // Another planner may have brought the robot here, and there may be better ground beside it.
-      this.#path = undefined;
+      if (poses.status === 'no_depth') this.#goRoundBlank(path, problem, situation);
       return poses;
     }
     this.#hasStarted = true;
@@ -137,6 +137,13 @@ export class Replanner {
       crossesUnseen: crossesUnseenFloor(problem, planned),
       outOfView,
     };
+  }
+
+  /** From its edge, ground that gave no depth is too near to measure again. One try is all, so the robot cannot dither. */
+  #goRoundBlank(path: Path, problem: Problem, situation: Situation): void {
+    if (this.#hasTriedRoundBlank) return;
+    this.#hasTriedRoundBlank = true;
+    this.#path = planPath(situation, this.constraint, path, { ...problem, avoidsBlank: true }) ?? path;
   }
 
   #isVetoed(situation: Situation, wanted: SideConstraint): boolean {

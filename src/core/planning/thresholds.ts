@@ -107,8 +107,6 @@ export const PLANNING = {
     /** Extra cost for each metre, as a multiple of free floor: next to an obstacle, and on ground that is not seen. */
     nearCost: 6,
     groundCosts: { seen: 0, unseen: 0.4, hidden: 0.8, blank: 3, walled: 5, missing: 0, mapped: 0.1 },
-    /** The robot is not sent onto ground that gave no depth, and from so near it cannot measure that again. */
-    nearBlankCost: 30,
     /** A way around the outside of a wall is not a way past the obstacle. */
     walledBeforeFenceCost: 30,
     /** Nor is a way that passes this far from it, over floor that has never been in view. */

@@ -23,7 +23,10 @@ function placeOn([start, end]: Leg, box: Box): { alongM: number; offM: number } 
 
 export const isOn = (way: Leg, box: Box): boolean => placeOn(way, box).offM < nearM;
 
-/** Nobody need ask for a side of a thing that the straight way already passes well on that side. */
+/**
+ * A thing that the straight way already passes well on the asked side counts as `away`. If it is meant after all, a route
+ * on that side of a look-alike on the way keeps to that side of it too.
+ */
 export function placesBy(way: Leg, asked?: NamedSide): PlaceOf {
   const [start, end] = way;
   return (box) => {

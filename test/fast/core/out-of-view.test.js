@@ -4,8 +4,8 @@ import { drive } from './driving.js';
 import { gapToAny } from '../../../sim/rooms/geometry.ts';
 import { ROBOT } from '../../../sim/rooms/robot.ts';
 import { ball, box, START_S, tfInput, wall, World } from '../../../sim/world.ts';
-import { pinhole } from '../../../src/core/geometry/camera.ts';
-import { IDENTITY } from '../../../src/core/geometry/rigid.ts';
+import { pinhole, rayOf } from '../../../src/core/geometry/camera.ts';
+import { apply, compose, IDENTITY } from '../../../src/core/geometry/rigid.ts';
 import { cutBesideRobot } from '../../../src/core/planning/mobile/hidden-walls.ts';
 import { mapInput } from '../../../sim/maps.ts';
 
@@ -106,4 +106,24 @@ test.each([
 ])('a cut end beside the robot, on %s ground, is worth a look: %s', (ground, isWorthIt) => {
   const world = { barriers: [{ end: [0.3, 0.5, 1] }], blindRadiusM: 1, groundAt: () => ground };
   expect(cutBesideRobot({ world, fixedFromBase: IDENTITY }) !== undefined).toBe(isWorthIt);
+});
+
+test('a robot that finds no way round a mat with no depth stays off it, and keeps saying why', async () => {
+  const world = new World();
+  const shoot = world.shoot.bind(world);
+  world.shoot = (seconds, solids, pose) => {
+    const shot = shoot(seconds, solids, pose);
+    const { data, width } = shot.depth;
+    const depthsM = new Float32Array(data.buffer, data.byteOffset, data.length / 4);
+    const fixedFromOptical = compose(pose, world.baseFromOptical);
+    depthsM.forEach((metres, pixel) => {
+      const [right, down] = rayOf(world.camera, pixel % width, Math.floor(pixel / width));
+      const [x, , z] = apply(fixedFromOptical, [right * metres, down * metres, metres]);
+      if (z < 0.03 && x > 1.5 && x < 2.7) depthsM[pixel] = 0;
+    });
+    return shot;
+  };
+  const { decisions, pose } = await drive(world, [box('red box', 4.5, 0)], { target: 'red box' }, { seconds: 14 });
+  expect(new Set(decisions.slice(-15).map(({ status }) => status))).toEqual(new Set(['no_depth']));
+  expect(pose.x).toBeLessThan(1.5);
 });
