@@ -17,7 +17,7 @@ export interface Nav2 {
 }
 
 /** As in the stock parameters. */
-export const NAV2_ROBOT = { radiusM: 0.22, speed: 0.5 };
+export const NAV2_ROBOT = { radiusM: 0.22, speed: 0.5, yawToleranceRad: 0.25 };
 
 /** By package, in the order in which they are activated. */
 const SERVERS = {

@@ -31,7 +31,7 @@ const hasCrossed = (trail: FloorPose[], line: Vec3[]): boolean =>
     2 ===
   1;
 
-function isDone(duty: Duty, trail: FloorPose[], errand: Errand): boolean {
+function isDone(duty: Duty, trail: FloorPose[], errand: Errand, startErrorRad: number): boolean {
   const [start, end] = [trail[0], trail.at(-1)!];
   const isClearOf = (gap: Leg): boolean => distanceToLeg(pointOf(end), ...gap) > radiusOf(errand);
   switch (duty.kind) {
@@ -40,7 +40,7 @@ function isDone(duty: Duty, trail: FloorPose[], errand: Errand): boolean {
     case 'face':
       return duty.targets.some((target) => faces(end, target, ALLOWED.facingRad));
     case 'turn':
-      return offRad(end.yawRad - start.yawRad, duty.yawRad) < ALLOWED.turnRad;
+      return offRad(end.yawRad - start.yawRad, duty.yawRad) < ALLOWED.turnRad + startErrorRad;
     case 'drive':
       return planarDistance(pointOf(end), plus(pointOf(start), heading(start.yawRad), duty.aheadM)) < ALLOWED.driveM;
     case 'through':
@@ -62,11 +62,14 @@ export class ErrandJudge {
   readonly #errand: Errand;
   /** Of the first step, which alone may have a side. */
   readonly #sides: Judge;
+  readonly #yawToleranceRad: number;
   #step = 1;
   /** Since the step began. */
   #trail: FloorPose[] = [];
 
-  constructor(errand: Errand) {
+  /** A turn counts from the heading that the step before asked for, which a planner may miss by `yawToleranceRad`. */
+  constructor(errand: Errand, yawToleranceRad = 0) {
+    this.#yawToleranceRad = yawToleranceRad;
     this.#errand = errand;
     this.#sides = new Judge(errand, false);
   }
@@ -80,7 +83,8 @@ export class ErrandJudge {
     const isReached = decision.status === 'reached';
     if (this.#step === 1 && this.#sides.isOnWrongSide(pose, isReached || decision.step > 1)) return 'wrong side';
     for (; this.#step < decision.step + Number(isReached); this.#step++) {
-      if (!isDone(duties[this.#step - 1], this.#trail, this.#errand)) return 'false reached';
+      const startErrorRad = this.#step > 1 ? this.#yawToleranceRad : 0;
+      if (!isDone(duties[this.#step - 1], this.#trail, this.#errand, startErrorRad)) return 'false reached';
       this.#trail = [pose];
     }
     if (isReached) return this.#step > duties.length ? 'reached' : 'false reached';

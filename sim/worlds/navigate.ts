@@ -113,7 +113,9 @@ export function driveWithNav2(
 ): Promise<Navigation> {
   const episode = { ...given, robotRadiusM: NAV2_ROBOT.radiusM };
   const judge =
-    'duties' in episode ? new ErrandJudge(episode) : new Judge(episode, parameters['search.enabled'] === true);
+    'duties' in episode
+      ? new ErrandJudge(episode, NAV2_ROBOT.yawToleranceRad)
+      : new Judge(episode, parameters['search.enabled'] === true);
   const begin: Begin = ({ robot, station }) => {
     station!.send({ instruction: episode.sentence });
     let verdict: Verdict | undefined;
