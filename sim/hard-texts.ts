@@ -1,18 +1,13 @@
 // Texts that are made to be slow to read.
-import { readFileSync } from 'node:fs';
-import { join } from 'node:path';
 import * as fc from 'fast-check';
 import type { Task } from '../src/core/contracts/index.ts';
 import { readRules } from '../src/core/language/rules.ts';
 import { readRequest } from '../src/core/tasks/request.ts';
 import { taskSpecOf } from '../src/core/tasks/task-spec.ts';
-import { ROOT } from './shared.ts';
+import { sentencesOf } from './sentences.ts';
 import { settingsWith, taskWith } from './world.ts';
 
-const SENTENCES = readFileSync(join(ROOT, 'sim/sets/sentences/tuned.jsonl'), 'utf8')
-  .trim()
-  .split('\n')
-  .map((line) => (JSON.parse(line) as { say: string }).say);
+const SENTENCES = sentencesOf('tuned').map(({ say }) => say);
 
 /** Pieces that the grammar can read in several ways, or nearly can. */
 const PIECES =

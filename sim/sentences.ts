@@ -56,7 +56,7 @@ function asLabelled({ hint, destination, ...fields }: TaskFields, task?: Label):
   };
 }
 
-const sentencesOf = (set: string): Sentence[] => readJsonLines(labelledSet('sentences', `${set}.jsonl`));
+export const sentencesOf = (set: string): Sentence[] => readJsonLines(labelledSet('sentences', `${set}.jsonl`));
 
 export function readSet(set: string): Reading[] {
   return sentencesOf(set).map(({ say, robot, task, steps }) => {

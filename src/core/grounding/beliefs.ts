@@ -52,15 +52,18 @@ function pointsOf(thing: Segment): Vec3[] {
   return sensed ? [box.centre, ...footprint(box).map((corner) => atHeight(corner, bottomOf(box)))] : surfaceOf(thing);
 }
 
-const depthOf = (point: Vec3, { fixedFromOptical }: Frame): number =>
-  dot(minus(point, fixedFromOptical.translation), rotate(fixedFromOptical, [0, 0, 1]));
+function depthFinder({ fixedFromOptical }: Frame): (point: Vec3) => number {
+  const ahead = rotate(fixedFromOptical, [0, 0, 1]);
+  return (point) => dot(minus(point, fixedFromOptical.translation), ahead);
+}
 
 /** Tells which cell shows a point; -1 if that is outside the picture, or hidden. */
 function unhiddenCellFinder(frame: Frame, { noiseM }: Segment): (point: Vec3) => number {
   const cellOf = cellFinder(frame);
+  const depthOf = depthFinder(frame);
   return (point) => {
     const cell = cellOf(point);
-    const depthM = depthOf(point, frame);
+    const depthM = depthOf(point);
     const shownM = frame.depth.depthM[cell];
     return shownM > 0 &&
       shownM < depthM * (1 - GROUNDING.views.hiddenShare) - hiddenErrors * (depthNoiseM(depthM) + noiseM)
@@ -102,10 +105,10 @@ const distanceToAny = (points: Vec3[], point: Vec3): number =>
 /** The points that depth still shows, but as something else than the thing. A few of them are noise. */
 function leftOutOf(points: Vec3[], thing: Segment, shown: Vec3[], frame: Frame): Vec3[] {
   const cellOf = cellFinder(frame);
+  const depthOf = depthFinder(frame);
   const own = cellSetOf(thing.cells, frame.depth.depthM.length);
   const nearM = leftOut.awayM + thing.errorM;
-  const isMeasured = (point: Vec3): boolean =>
-    Math.abs(frame.depth.depthM[cellOf(point)] - depthOf(point, frame)) < nearM;
+  const isMeasured = (point: Vec3): boolean => Math.abs(frame.depth.depthM[cellOf(point)] - depthOf(point)) < nearM;
   const others = points.filter(
     (point) => isMeasured(point) && !own.has(cellOf(point)) && distanceToAny(shown, point) > nearM,
   );

@@ -38,10 +38,12 @@ function facingRobot(gap: Gap, { frame }: WorldModel): Gap {
   return pastGapM(gap, frame.fixedFromBase.translation) < 0 ? gap : { ...gap, ends: [gap.ends[1], gap.ends[0]] };
 }
 
-const groundsBeyond = (gap: Gap, world: WorldModel): Ground[] =>
-  [0.2, 0.5, 0.8].flatMap((share) =>
-    [1, 3, 6].map((steps) => world.groundAt(plus(lerp(...gap.ends, share), onwardsOf(gap), steps * beyond.seenM))),
+function groundsBeyond(gap: Gap, world: WorldModel): Ground[] {
+  const onwards = onwardsOf(gap);
+  return [0.2, 0.5, 0.8].flatMap((share) =>
+    [1, 3, 6].map((steps) => world.groundAt(plus(lerp(...gap.ends, share), onwards, steps * beyond.seenM))),
   );
+}
 
 /** Floor is known beyond it, and it is no recess. */
 function leadsOn(gap: Gap, points: Vec3[], world: WorldModel): boolean {
